@@ -1,0 +1,65 @@
+/* The shader compiler: GLSL or SPIR-V in, a GCN program out. */
+#ifndef COMPILER_COMPILER_H
+#define COMPILER_COMPILER_H
+
+#include "isa/program.h"
+#include "util/file.h"
+
+struct compilation;
+
+enum language { LANGUAGE_GLSL, LANGUAGE_SPIRV_TEXT, LANGUAGE_SPIRV };
+
+struct shader_source {
+    enum language language;
+    struct bytes code;    /* text has a NUL after it */
+    const char *path;     /* for messages */
+    uint32_t line_offset; /* lines of that file before the code */
+    enum stage stage;
+    bool any_stage;          /* SPIR-V: take the stage from the entry point */
+    const char *entry_point; /* NULL for the only one, or else "main" */
+    uint32_t spirv_version;  /* as in a module's header; 0 for the default */
+};
+
+struct specialization {
+    uint32_t id;
+    uint64_t bits;
+};
+
+/* What the shader must know of the pipeline around it. Zeros suit a lone shader. */
+struct pipeline_key {
+    uint32_t instanced_inputs; /* vertex input locations that advance per instance */
+    enum export_format color_formats[MAX_COLOR_TARGETS]; /* NONE means 32_ABGR */
+    const struct specialization *specializations;
+    uint32_t specialization_count;
+};
+
+/* Called with the shader as read ("read-spirv"), and then after every pass that ran. */
+struct pass_observer {
+    void (*after_pass)(void *context, const char *pass, bool progress,
+                       const struct compilation *compilation);
+    void *context;
+};
+
+struct compile_options {
+    struct target target;
+    enum environment environment;
+    bool unoptimized;   /* -O0: the required passes only */
+    bool validate;      /* check the IR after every pass */
+    uint32_t max_vgprs; /* 0 for no limit */
+    const char *const *disabled_passes;
+    uint32_t disabled_count;
+    const char *injected_bug; /* may be NULL */
+    struct pipeline_key key;
+    struct pass_observer observer;
+};
+
+struct compile_stats {
+    uint32_t instructions, vgprs, sgprs, spills;
+};
+
+/* The program has one kernel and lives in the arena. `stats` may be NULL. */
+struct program *compile_shader(struct arena *arena, const struct shader_source *source,
+                               const struct compile_options *options, struct compile_stats *stats,
+                               struct error *error);
+
+#endif

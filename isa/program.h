@@ -1,0 +1,198 @@
+/* A code object in memory: its image, and what each entry point needs from whoever launches it.
+ * The compiler, the assembler and the ELF loaders all produce this one form. */
+#ifndef ISA_PROGRAM_H
+#define ISA_PROGRAM_H
+
+#include "isa/target.h"
+#include "util/array.h"
+
+enum { MAX_USER_SGPRS = 16, MAX_COLOR_TARGETS = 8, MAX_PARAMETERS = 32 };
+
+/* Values of enums in this file are stored in shader.bin: add at the end. */
+enum stage { STAGE_COMPUTE, STAGE_VERTEX, STAGE_FRAGMENT };
+
+/* What the launcher puts in a run of user SGPRs. */
+enum user_data_kind {
+    USER_ZERO,
+    USER_SCRATCH_DESCRIPTOR, /* 4: swizzled; the wave's offset comes in the last system SGPR */
+    USER_DISPATCH_POINTER,   /* 2: the HSA packet */
+    USER_QUEUE_POINTER,      /* 2 */
+    USER_KERNARG_POINTER,    /* 2 */
+    USER_DISPATCH_ID,        /* 2 */
+    USER_FLAT_SCRATCH_INIT,  /* 2 */
+    USER_PRIVATE_SIZE,       /* 1 */
+    USER_GROUP_COUNT,        /* 1: workgroups along axis `index` */
+    USER_RESOURCE_TABLE,     /* 2: the address of the table that kernel.bindings describes */
+    USER_PUSH_POINTER,       /* 2: the address of the push constants */
+    USER_PUSH_CONSTANT,      /* 1: dword `index` of the push constants */
+    USER_DESCRIPTOR,         /* 4 or 8: the resource table's dwords from byte `index` */
+    USER_BASE_VERTEX,        /* 1: not included in the vertex id VGPR */
+    USER_BASE_INSTANCE,      /* 1: not included in the instance id VGPR */
+};
+
+struct user_data {
+    enum user_data_kind kind;
+    uint32_t sgpr, dwords, index;
+};
+
+/* What one element of a binding holds in the resource table. */
+enum binding_kind {
+    BINDING_UNIFORM_BUFFER, /* V#: stride 0, size in bytes */
+    BINDING_STORAGE_BUFFER, /* V#: likewise */
+    BINDING_TEXEL_BUFFER,   /* V#: with a format, and the texel's size as stride */
+    BINDING_SAMPLED_IMAGE,  /* T# */
+    BINDING_STORAGE_IMAGE,  /* T# */
+    BINDING_SAMPLER,        /* S# */
+    BINDING_IMAGE_SAMPLER,  /* T#, then S# */
+    BINDING_VERTEX_INPUT,   /* V#: see struct binding */
+};
+
+static inline uint32_t binding_element_bytes(enum binding_kind kind)
+{
+    if (kind == BINDING_IMAGE_SAMPLER)
+        return 48;
+    return kind == BINDING_SAMPLED_IMAGE || kind == BINDING_STORAGE_IMAGE ? 32 : 16;
+}
+
+/* A vertex input's `binding` is its location. Its V# has the attribute's address, stride, format
+ * and dst_sel; the shader indexes it by vertex, or by instance where the compiler was told so. */
+struct binding {
+    const char *name;
+    enum binding_kind kind;
+    uint32_t set, binding;
+    uint32_t count; /* 0 for an array of unknown size, which is then last in the table */
+    uint32_t table_offset;
+};
+
+/* Parameter n of a vertex shader's exports, or attribute n of a fragment shader. */
+struct varying {
+    uint32_t location;
+    bool flat;
+};
+
+/* Locations of the varyings that the rasteriser or the shader interface defines. */
+enum { LOCATION_POINT_COORD = 1000, LOCATION_PRIMITIVE_ID, LOCATION_CLIP_DISTANCE };
+
+/* SPI_SHADER_COL_FORMAT */
+enum export_format {
+    EXPORT_FORMAT_NONE,
+    EXPORT_FORMAT_32_R,
+    EXPORT_FORMAT_32_GR,
+    EXPORT_FORMAT_32_AR,
+    EXPORT_FORMAT_FP16,
+    EXPORT_FORMAT_UNORM16,
+    EXPORT_FORMAT_SNORM16,
+    EXPORT_FORMAT_UINT16,
+    EXPORT_FORMAT_SINT16,
+    EXPORT_FORMAT_32_ABGR,
+};
+
+/* Bit numbers in SPI_PS_INPUT_ENA and SPI_PS_INPUT_ADDR. */
+enum pixel_input {
+    PIXEL_PERSP_SAMPLE,
+    PIXEL_PERSP_CENTER,
+    PIXEL_PERSP_CENTROID,
+    PIXEL_PERSP_PULL_MODEL,
+    PIXEL_LINEAR_SAMPLE,
+    PIXEL_LINEAR_CENTER,
+    PIXEL_LINEAR_CENTROID,
+    PIXEL_LINE_STIPPLE,
+    PIXEL_POSITION_X,
+    PIXEL_POSITION_Y,
+    PIXEL_POSITION_Z,
+    PIXEL_POSITION_W, /* w itself: gl_FragCoord.w is its reciprocal */
+    PIXEL_FRONT_FACE, /* a float, positive at the front */
+    PIXEL_ANCILLARY,
+    PIXEL_COVERAGE,
+    PIXEL_POSITION_FIXED,
+    PIXEL_INPUT_COUNT,
+};
+
+/* A vertex wave starts with v0 = vertex id, v1 = instance id. Position exports are packed from
+ * pos0: the position; the point size in x, if written; each used vec4 of clip then cull distances.
+ */
+struct vertex_interface {
+    bool writes_point_size;
+    uint32_t clip_distances, cull_distances;
+};
+
+/* A pixel wave's M0 value follows its user SGPRs. Depth is exported in x of MRTZ, the stencil
+ * reference in y and the sample mask in z. */
+struct pixel_interface {
+    uint32_t input_enable, input_address;
+    enum export_format color_formats[MAX_COLOR_TARGETS];
+    bool writes_depth, writes_stencil, writes_sample_mask;
+    bool discards, has_side_effects, early_tests;
+};
+
+/* An HSA kernel argument. `kind` is the metadata's .value_kind: "by_value", "global_buffer",
+ * "dynamic_shared_pointer", "hidden_global_offset_x" and so on. The strings are never NULL. */
+struct kernel_arg {
+    const char *name, *type_name, *kind, *address_space;
+    uint32_t offset, size, pointee_align;
+};
+
+struct kernel {
+    const char *name;
+    enum stage stage;
+    enum environment environment;
+    uint64_t entry, code_size; /* in the image */
+    uint32_t rsrc1, rsrc2;     /* the stage's own PGM_RSRC registers */
+    uint32_t vgprs, sgprs;
+    uint32_t lds_bytes;     /* per workgroup */
+    uint32_t scratch_bytes; /* per lane */
+    uint32_t scratch_element_bytes;
+    bool dynamic_stack;
+    ARRAY(struct user_data) user_data;
+
+    uint32_t group_size[3]; /* zeros if the launch chooses */
+    uint32_t max_group_size;
+    ARRAY(struct kernel_arg) args;
+    uint32_t kernarg_bytes;
+
+    ARRAY(struct binding) bindings;
+    uint32_t push_constant_bytes;
+    ARRAY(struct varying) varyings;
+    struct vertex_interface vertex;
+    struct pixel_interface pixel;
+};
+
+struct section {
+    const char *name;
+    uint64_t offset, size;
+    bool executable;
+};
+
+struct symbol {
+    const char *name;
+    uint64_t offset, size;
+    bool is_function;
+};
+
+/* The loader stores bits 31:0, 63:32 or all of (load address + addend) at `offset`. */
+struct relocation {
+    enum { RELOCATE_LOW32, RELOCATE_HIGH32, RELOCATE_64 } kind;
+    uint64_t offset;
+    int64_t addend;
+};
+
+/* Code from `offset` up to the next entry's came from this line. */
+struct source_line {
+    uint64_t offset;
+    uint32_t line;
+};
+
+/* Offsets in the image are the addresses that disassembly and reports show as the PC. */
+struct program {
+    struct target target;
+    uint8_t *image;
+    uint64_t image_size;
+    ARRAY(struct section) sections;
+    ARRAY(struct symbol) symbols;
+    ARRAY(struct relocation) relocations;
+    ARRAY(struct kernel) kernels;
+    const char *source_path; /* may be NULL */
+    ARRAY(struct source_line) lines;
+};
+
+#endif

@@ -1,0 +1,25 @@
+find_sources(sources .)
+find_sources(vector_sources vector)
+list(FILTER sources EXCLUDE REGEX "/vector/[^/]*$")
+add_library(gcnsim_sim STATIC ${sources})
+target_link_libraries(gcnsim_sim PUBLIC gcnsim_isa PRIVATE Threads::Threads)
+
+# vector/ is built once for each host path; host.c picks one at run time.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    set(default_paths portable avx2 avx512)
+else()
+    set(default_paths portable)
+endif()
+set(GCNSIM_HOST_PATHS "${default_paths}" CACHE STRING "The builds of the vector handlers")
+set(flags_avx2 -mavx2 -mfma -mf16c -mbmi -mbmi2 -mlzcnt -mpopcnt)
+set(flags_avx512 ${flags_avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512cd
+                 -mprefer-vector-width=512)
+foreach(path ${GCNSIM_HOST_PATHS})
+    string(TOUPPER ${path} upper)
+    add_library(gcnsim_${path} OBJECT ${vector_sources})
+    target_compile_definitions(gcnsim_${path} PRIVATE HOST_PATH=${path})
+    target_compile_options(gcnsim_${path} PRIVATE ${flags_${path}} -ftree-vectorize
+                           -fno-trapping-math -Wno-psabi)
+    target_compile_definitions(gcnsim_sim PRIVATE HAVE_PATH_${upper})
+    target_sources(gcnsim_sim PRIVATE $<TARGET_OBJECTS:gcnsim_${path}>)
+endforeach()

@@ -1,0 +1,1 @@
+add_suites(util gcnsim_util)

@@ -1,0 +1,93 @@
+#include "util/arena.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SMALL_ALIGNMENT = 16, VECTOR_ALIGNMENT = 64 };
+
+/* Under AddressSanitizer every allocation is a chunk of its own, so that overruns are seen. */
+#ifdef __SANITIZE_ADDRESS__
+static const size_t chunk_size = 0;
+#else
+static const size_t chunk_size = 64 * 1024;
+#endif
+
+struct arena_chunk {
+    struct arena_chunk *next;
+};
+
+static size_t padding(const char *address, size_t alignment)
+{
+    return -(uintptr_t)address & (alignment - 1);
+}
+
+static char *add_chunk(struct arena *arena, size_t size)
+{
+    struct arena_chunk *chunk = calloc(1, sizeof *chunk + VECTOR_ALIGNMENT + size);
+    if (!chunk)
+        abort();
+    chunk->next = arena->chunks;
+    arena->chunks = chunk;
+    char *data = (char *)(chunk + 1);
+    return data + padding(data, VECTOR_ALIGNMENT);
+}
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+    if (size >= chunk_size / 4)
+        return add_chunk(arena, size);
+
+    size_t skip =
+        padding(arena->next, size % VECTOR_ALIGNMENT ? SMALL_ALIGNMENT : VECTOR_ALIGNMENT);
+    if (skip + size >= arena->left) {
+        arena->next = add_chunk(arena, chunk_size);
+        arena->left = chunk_size;
+        skip = 0;
+    }
+    char *block = arena->next + skip;
+    arena->next = block + size;
+    arena->left -= skip + size;
+    return block;
+}
+
+void *arena_copy(struct arena *arena, const void *data, size_t size)
+{
+    void *copy = arena_alloc(arena, size);
+    return size ? memcpy(copy, data, size) : copy;
+}
+
+char *arena_strndup(struct arena *arena, const char *string, size_t length)
+{
+    return memcpy(arena_alloc(arena, length + 1), string, length);
+}
+
+char *arena_strdup(struct arena *arena, const char *string)
+{
+    return arena_strndup(arena, string, strlen(string));
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, args) + 1;
+    va_end(args);
+
+    char *string = arena_alloc(arena, size);
+    va_start(args, format);
+    vsnprintf(string, size, format, args);
+    va_end(args);
+    return string;
+}
+
+void arena_free(struct arena *arena)
+{
+    while (arena->chunks) {
+        struct arena_chunk *next = arena->chunks->next;
+        free(arena->chunks);
+        arena->chunks = next;
+    }
+    *arena = (struct arena){0};
+}

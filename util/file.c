@@ -1,0 +1,103 @@
+#include "util/file.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/text.h"
+
+static bool fail_errno(struct error *error, const char *verb, const char *path)
+{
+    return fail(error, STATUS_BAD_INPUT, "cannot %s %s: %s", verb, path, strerror(errno));
+}
+
+static bool read_stream(FILE *file, struct text *contents)
+{
+    char block[1 << 16];
+    while (!feof(file) && !ferror(file)) {
+        text_append_bytes(contents, block, fread(block, 1, sizeof block, file));
+        if (contents->length > FILE_SIZE_LIMIT) {
+            errno = EFBIG;
+            return false;
+        }
+    }
+    return !ferror(file);
+}
+
+bool file_read(struct arena *arena, const char *path, struct bytes *contents, struct error *error)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return fail_errno(error, "read", path);
+
+    struct text text = {.arena = arena};
+    bool read = read_stream(file, &text) || fail_errno(error, "read", path);
+    fclose(file);
+    *contents = (struct bytes){(const uint8_t *)text.chars, text.length};
+    return read;
+}
+
+char *file_read_text(struct arena *arena, const char *path, struct error *error)
+{
+    struct bytes contents;
+    if (!file_read(arena, path, &contents, error))
+        return NULL;
+    if (memchr(contents.data, 0, contents.size)) {
+        fail(error, STATUS_BAD_INPUT, "%s is not UTF-8 text (it is binary, or UTF-16)", path);
+        return NULL;
+    }
+
+    const char *from = (const char *)contents.data;
+    char *text = arena_alloc(arena, contents.size + 1), *to = text;
+    if (strncmp(from, "\xef\xbb\xbf", 3) == 0)
+        from += 3;
+    for (; *from; from++) {
+        if (*from != '\r')
+            *to++ = *from;
+        else if (from[1] != '\n')
+            *to++ = '\n';
+    }
+    return text;
+}
+
+static bool write_directly(const char *path, const void *data, size_t size)
+{
+    FILE *file = fopen(path, "wb");
+    if (!file)
+        return false;
+    bool written = size == 0 || fwrite(data, 1, size, file) == size;
+    return fclose(file) == 0 && written;
+}
+
+bool file_write(const char *path, const void *data, size_t size, struct error *error)
+{
+    struct stat old;
+    if (lstat(path, &old) == 0 && !S_ISREG(old.st_mode))
+        return write_directly(path, data, size) || fail_errno(error, "write", path);
+
+    char partial[PATH_MAX + 32];
+    snprintf(partial, sizeof partial, "%s.%d.part", path, (int)gettid());
+    if (write_directly(partial, data, size) && rename(partial, path) == 0)
+        return true;
+    fail_errno(error, "write", path);
+    unlink(partial);
+    return false;
+}
+
+bool path_has_extension(const char *path, const char *extension)
+{
+    size_t length = strlen(path), wanted = strlen(extension);
+    return length >= wanted && strcasecmp(path + length - wanted, extension) == 0;
+}
+
+char *path_beside(struct arena *arena, const char *neighbour, const char *relative)
+{
+    const char *slash = strrchr(neighbour, '/');
+    int folder_length = slash && relative[0] != '/' ? (int)(slash + 1 - neighbour) : 0;
+    return arena_printf(arena, "%.*s%s", folder_length, neighbour, relative);
+}
