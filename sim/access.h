@@ -1,0 +1,78 @@
+/* How handlers reach memory. A handler works out addresses; the engine's port moves the bytes,
+ * through caches or not. The data is there when the call returns: an engine that wants a result to
+ * arrive late hides the destination registers itself. */
+#ifndef SIM_ACCESS_H
+#define SIM_ACCESS_H
+
+#include "sim/wave.h"
+
+enum { MAX_ACCESS_DWORDS = 4 };
+
+enum access_kind { ACCESS_LOAD, ACCESS_STORE, ACCESS_ATOMIC };
+
+enum access_path {
+    PATH_VECTOR,  /* the CU's L1: buffer and flat instructions */
+    PATH_TEXTURE, /* the same L1, for format and image instructions */
+    PATH_SCALAR,  /* the scalar cache; lane n stands for dword n */
+    PATH_LDS,
+    PATH_GDS,
+};
+
+struct cache_policy {
+    bool glc, slc;
+    bool nv;       /* gfx9, from the descriptor or the instruction: 0 means volatile */
+    uint8_t mtype; /* gfx7/8, from the descriptor or SH_MEM_CONFIG */
+};
+
+/* One instruction makes any number of these. */
+struct access {
+    enum access_kind kind;
+    enum access_path path;
+    struct cache_policy policy;
+    uint32_t bytes; /* for each lane: 1, 2, 4, 8, 12 or 16, at any alignment */
+    uint64_t lanes;
+    /* Dword d of a lane is data[d][lane]; loads of less are zero-extended, and other lanes are left
+     * alone. An atomic's old value goes here. */
+    uint32_t (*data)[WAVE_LANES];
+    /* An atomic's operation and its operands, as the instruction's registers hold them. */
+    enum atomic_op atomic;
+    uint32_t (*operands[2])[WAVE_LANES];
+    _Alignas(64) uint64_t address[WAVE_LANES];
+};
+
+enum cache_command {
+    CACHE_INVALIDATE_L1,
+    CACHE_INVALIDATE_L1_VOLATILE,
+    CACHE_INVALIDATE_SCALAR,
+    CACHE_INVALIDATE_SCALAR_VOLATILE,
+    CACHE_WRITE_BACK_SCALAR,
+    CACHE_WRITE_BACK_SCALAR_VOLATILE,
+    CACHE_INVALIDATE_INSTRUCTIONS,
+};
+
+/* A wave whose port is NULL works on flat memory. */
+struct memory_port {
+    /* Performs an access whose addresses are known to be mapped. */
+    void (*access)(struct wave *wave, const struct op *op, const struct access *access);
+    void (*command)(struct wave *wave, enum cache_command command);
+    /* Hears of an LDS or GDS access, which the handler performs itself. `data` is not set. */
+    void (*note_shared)(struct wave *wave, const struct op *op, const struct access *access);
+};
+
+/* Checks every lane's address and performs the access. On false the wave has faulted, and the
+ * handler returns NULL. */
+bool wave_access(struct wave *wave, const struct op *op, const struct access *access);
+
+void wave_cache_command(struct wave *wave, enum cache_command command);
+
+/* The host's view of a range, if the wave works on flat memory and the range is mapped. A handler
+ * may then skip wave_access. */
+static inline uint8_t *wave_flat_bytes(const struct wave *wave, uint64_t address, uint64_t size)
+{
+    return wave->port ? NULL : memory_bytes(&wave->group->gpu->memory, address, size);
+}
+
+/* Moves one lane's part of any access, atomics included, to or from `bytes`. */
+void access_transfer(const struct access *access, uint32_t lane, uint8_t *bytes);
+
+#endif

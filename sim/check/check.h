@@ -1,0 +1,60 @@
+/* The checkers. They follow the program's order and not its timing, so they fire even when the
+ * values come out right. The accurate engine calls them if gpu->checker is set. */
+#ifndef SIM_CHECK_CHECK_H
+#define SIM_CHECK_CHECK_H
+
+#include "sim/access.h"
+
+enum finding_kind {
+    FINDING_MISSING_WAITCNT,
+    FINDING_MISSING_WAIT_STATES,
+    FINDING_STALE_READ,
+    FINDING_LDS_RACE,
+    FINDING_UNDEFINED_VALUE,
+    FINDING_MISALIGNED_ATOMIC,
+    FINDING_MISSING_EXPORT,
+    FINDING_UNALLOCATED_REGISTER,
+    FINDING_KIND_COUNT,
+};
+
+/* Repeats of one kind at one instruction are folded into the first. */
+struct finding {
+    enum finding_kind kind;
+    enum stage stage;
+    uint64_t pc, address; /* in its image, and in GPU memory */
+    const char *disassembly, *message;
+    uint64_t wave;
+    int32_t lane; /* or NO_LANE */
+    uint64_t count;
+};
+
+struct finding_info {
+    const char *name; /* "missing-waitcnt": the JSON's kind */
+    const char *rule, *fix;
+};
+
+const struct finding_info *finding_info(enum finding_kind kind);
+
+/* All so far, in the order found; none without checkers. */
+uint32_t gpu_finding_count(const struct gpu *gpu);
+const struct finding *gpu_finding(const struct gpu *gpu, uint32_t index);
+
+struct checker *checker_create(void);
+void checker_destroy(struct checker *checker);
+
+/* Once after group_create, with the same arena. */
+void check_attach(struct arena *arena, struct group *group, uint32_t waves_per_group);
+/* After the workload has started the group. */
+void check_group_start(struct group *group);
+/* When the group's waves leave a barrier. */
+void check_barrier(struct group *group);
+/* Just before each handler. */
+void check_op(struct wave *wave, const struct op *op);
+/* From the port's note_shared. */
+void check_shared_access(struct wave *wave, const struct op *op, const struct access *access);
+
+/* Records a finding, such as the caches' stale reads. */
+void check_report(struct wave *wave, const struct op *op, enum finding_kind kind, int32_t lane,
+                  const char *format, ...) PRINTF_LIKE(5);
+
+#endif

@@ -1,0 +1,82 @@
+/* The simulated GPU as a driver sees it: memory, code and launches. */
+#ifndef SIM_GPU_H
+#define SIM_GPU_H
+
+#include <stdatomic.h>
+
+#include "isa/program.h"
+#include "sim/host.h"
+#include "sim/memory.h"
+
+struct accurate;
+struct checker;
+struct code;
+struct observer;
+
+enum { GDS_BYTES = 64 * 1024, MAX_LDS_BYTES = 64 * 1024, MAX_GROUP_WAVES = 16 };
+
+/* FLAT reaches LDS and scratch through these 4 GiB windows of the address space. */
+#define SHARED_APERTURE UINT64_C(0x0001000000000000)
+#define PRIVATE_APERTURE UINT64_C(0x0002000000000000)
+
+#define DEFAULT_STEP_LIMIT UINT64_C(100000000)
+
+struct gpu_options {
+    struct target target;
+    bool fast;           /* flat memory on all host cores; no caches, cycles or checkers */
+    bool no_checkers;    /* for the accurate engine */
+    uint32_t threads;    /* for the fast engine; 0 for one on each host core */
+    uint64_t step_limit; /* instructions before a wave counts as hung; 0 for the default */
+    enum host_path host_path;
+    const atomic_bool *cancel;       /* may be NULL; when set, the launch ends in an error */
+    const struct observer *observer; /* may be NULL; sees the accurate engine's every step */
+};
+
+/* Totals over every launch so far. */
+struct gpu_counts {
+    uint64_t instructions; /* executed, each counted once for its wave */
+    uint64_t waves;
+    uint64_t out_of_range; /* lanes that failed a buffer's range check, which is legal */
+};
+
+struct gpu {
+    struct gpu_options options;
+    struct memory memory;
+    struct gpu_counts counts;
+    struct accurate *accurate; /* NULL with the fast engine */
+    struct checker *checker;   /* NULL with the fast engine or without checkers */
+    uint8_t *gds;
+    uint64_t scratch_address, scratch_size;
+    struct arena arena;
+};
+
+/* The registers that a driver writes to set up one shader stage. */
+struct shader_state {
+    const struct code *code;
+    uint64_t entry; /* an address */
+    enum stage stage;
+    uint32_t rsrc1, rsrc2;
+    uint32_t user_sgprs[MAX_USER_SGPRS];
+    uint32_t lds_bytes;     /* per workgroup; rounded up to the chip's granule */
+    uint32_t scratch_bytes; /* per lane, as given to gpu_reserve_scratch */
+    uint32_t default_mtype; /* SH_MEM_CONFIG: the type of FLAT and scalar pointer accesses */
+};
+
+struct dispatch {
+    struct shader_state shader;
+    uint32_t grid[3]; /* in work-items; the last group on an axis may be partial */
+    uint32_t group[3];
+};
+
+struct gpu *gpu_create(const struct gpu_options *options, struct error *error);
+void gpu_destroy(struct gpu *gpu);
+
+/* Makes room for every wave slot to have this much private memory for each lane. The result is
+ * gpu->scratch_address, valid until the next call; each wave gets its offset from there. */
+bool gpu_reserve_scratch(struct gpu *gpu, uint32_t bytes_per_lane, struct error *error);
+
+/* Runs a compute grid to its end. As drivers do, every launch starts with the caches invalidated
+ * and ends with them written back, so the host may use memory freely between launches. */
+bool gpu_dispatch(struct gpu *gpu, const struct dispatch *dispatch, struct error *error);
+
+#endif

@@ -1,0 +1,18 @@
+/* Each family of vector instructions chooses its own handlers. All return false for an op that has
+ * none. This folder is compiled once for each host path, so external names go through HOST. */
+#ifndef SIM_VECTOR_BIND_H
+#define SIM_VECTOR_BIND_H
+
+#include "sim/code.h"
+
+bool HOST(vector_bind)(struct op *op, const struct target *target);
+
+bool HOST(valu_bind)(struct op *op, const struct target *target);
+bool HOST(interp_bind)(struct op *op, const struct target *target); /* every v_interp */
+bool HOST(export_bind)(struct op *op, const struct target *target);
+bool HOST(image_bind)(struct op *op, const struct target *target);
+bool HOST(buffer_bind)(struct op *op, const struct target *target);
+bool HOST(flat_bind)(struct op *op, const struct target *target);
+bool HOST(ds_bind)(struct op *op, const struct target *target);
+
+#endif

@@ -1,0 +1,107 @@
+/* The state of a wave and of its workgroup. */
+#ifndef SIM_WAVE_H
+#define SIM_WAVE_H
+
+#include "sim/code.h"
+#include "util/bits.h"
+
+#define foreach_lane(lane, mask) foreach_bit (lane, mask)
+
+enum { NO_LANE = -1 };
+
+enum wave_state { WAVE_RUNNING, WAVE_AT_BARRIER, WAVE_ENDED, WAVE_FAULTED };
+
+struct export_slot {
+    uint32_t values[4][WAVE_LANES]; /* with compr, two registers of packed halves */
+    uint64_t lanes;
+    uint8_t enable;
+    bool compr;
+};
+
+/* What a wave has exported. A slot's fields are meaningful only if its bit is in `written`. */
+struct exports {
+    struct export_slot slots[EXPORT_TARGET_COUNT];
+    uint64_t written;
+    uint64_t valid_lanes; /* EXEC at the last export with VM set */
+    bool has_valid_mask, done;
+};
+
+struct wave {
+    uint32_t (*vgpr)[WAVE_LANES]; /* aligned to 64 bytes, with 4 to spare after the last */
+    uint32_t *sgpr;               /* by operand code, so with VCC, M0 and EXEC */
+    bool scc;
+    uint32_t mode;
+    uint32_t trap_status, priority;
+
+    enum wave_state state;
+    const struct op *op; /* the next to run, while no handler is running */
+    uint64_t executed, out_of_range;
+    uint64_t clock; /* what s_memtime reads; the accurate engine keeps it */
+
+    struct group *group;
+    struct memory_port *port;
+    struct exports *exports; /* NULL if the code has no export */
+    uint64_t number;         /* in the launch, for reports */
+    uint32_t index;          /* in the group */
+    uint32_t slot;           /* unique among running waves: it selects the wave's scratch */
+    uint32_t hardware_id;    /* the HW_ID register */
+
+    struct wave_check *check; /* the checkers' shadow of this wave, or NULL */
+};
+
+struct group {
+    struct gpu *gpu;
+    const struct shader_state *shader;
+    const struct op *entry;
+    struct wave *waves;
+    uint32_t wave_count;
+    uint32_t id[3];
+    uint8_t *lds;
+    uint32_t lds_bytes;
+    void *data; /* workload.group_bytes of the workload's own */
+    struct error *error;
+    struct group_check *check;
+};
+
+static inline uint64_t wave_sgpr64(const struct wave *wave, uint32_t number)
+{
+    return wave->sgpr[number] | (uint64_t)wave->sgpr[number + 1] << 32;
+}
+
+static inline void wave_set_sgpr64(struct wave *wave, uint32_t number, uint64_t value)
+{
+    wave->sgpr[number] = (uint32_t)value;
+    wave->sgpr[number + 1] = (uint32_t)(value >> 32);
+}
+
+static inline uint64_t wave_exec(const struct wave *wave)
+{
+    return wave_sgpr64(wave, SGPR_EXEC);
+}
+
+static inline const struct target *wave_target(const struct wave *wave)
+{
+    return &wave->group->gpu->options.target;
+}
+
+/* Ends the wave, or parks it at a barrier, after `op`. Returns NULL. */
+static inline const struct op *wave_stop(struct wave *wave, const struct op *op,
+                                         enum wave_state state)
+{
+    wave->state = state;
+    wave->op = op + 1;
+    return NULL;
+}
+
+/* Ends the launch with an error that gives the cause, then PC, instruction, wave and lane (or
+ * NO_LANE). Returns NULL. */
+const struct op *wave_fault(struct wave *wave, const struct op *op, enum status status,
+                            int32_t lane, const char *format, ...) PRINTF_LIKE(5);
+
+/* The fault of a wave that passed the step limit, or whose launch was cancelled. True if so. */
+bool wave_must_stop(struct wave *wave);
+
+/* The wave's byte offset in scratch memory. */
+uint32_t wave_scratch_offset(const struct wave *wave);
+
+#endif
