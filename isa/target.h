@@ -7,7 +7,7 @@
 
 #include "util/error.h"
 
-enum { WAVE_LANES = 64 };
+enum { WAVE_LANES = 64, SIMDS_PER_CU = 4 };
 
 enum gfx_level { GFX6, GFX7, GFX8, GFX9, GFX_LEVEL_COUNT };
 
@@ -28,6 +28,8 @@ enum feature {
     QUIRK_SMEM_CORRUPTS_VCCZ = 1 << 4,
 };
 
+enum dram_kind { DRAM_GDDR5, DRAM_HBM, DRAM_HBM2 };
+
 struct target {
     const char *name;     /* "fiji" */
     const char *gfx_name; /* "gfx803" */
@@ -40,6 +42,7 @@ struct target {
     uint32_t sgprs_per_simd, sgpr_granule, lds_granule;
     uint32_t cus_per_scalar_cache;
     uint32_t l2_slices, l2_slice_bytes, dram_channels;
+    enum dram_kind dram;
     uint32_t f64_rate;        /* f64 FMA runs at 1/f64_rate of the f32 rate */
     uint32_t volatile_mtypes; /* gfx7/8: bit n is set if MTYPE n marks cache lines volatile */
 };
@@ -48,7 +51,11 @@ struct target {
 const struct target *target_at(uint32_t index);
 const struct target *target_default(void);
 
-/* A chip or gfx name with optional overrides: "fiji,cus=56,mhz=1050,mem-gbps=512". */
+/* The chip nearest to an EF_AMDGPU_MACH value; NULL unless it is one of gfx6 to gfx906. */
+const struct target *target_for_elf_machine(uint32_t machine);
+
+/* A chip or gfx name with optional overrides: "fiji,cus=56,mhz=1050,mem-gbps=512". The others are
+ * f64-rate and volatile-mtypes, which set the fields of those names. */
 bool target_parse(const char *spec, struct target *target, struct error *error);
 
 static inline bool target_has(const struct target *target, enum feature feature)

@@ -1,0 +1,181 @@
+/* The table of chips, and the names and overrides that select one.
+ *
+ * Geometry is from AMD's PAL, device_info and amdkfd, and from Mesa's ac_gpu_info.c. Clock and
+ * bandwidth are those of the card named on each row. */
+#include "isa/target.h"
+
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "util/array.h"
+
+enum chip { TAHITI, BONAIRE, HAWAII, TONGA, FIJI, POLARIS10, VEGA10, VEGA20 };
+
+enum {
+    KIB = 1024,
+    EARLY_QUIRKS = QUIRK_SOFFSET_CLAMP | QUIRK_SMEM_CORRUPTS_VCCZ,
+    /* An assumption: only MTYPE 0 has "NV" in its name (PAL, amdkfd). */
+    ALL_MTYPES_BUT_0 = 0xfe,
+};
+
+/* clang-format off */
+static const struct target chips[] = {
+    [TAHITI] = { /* Radeon HD 7970 */
+        "tahiti", "gfx600", GFX6, EARLY_QUIRKS | FEATURE_FAST_FMA, 0x20,
+        .cus = 32, .shader_engines = 2, .mhz = 925, .mem_gbps = 264, .f64_rate = 4,
+        .wave_slots = 10, .sgprs_per_simd = 512, .sgpr_granule = 8, .lds_granule = 256,
+        .cus_per_scalar_cache = 4, .l2_slices = 12, .l2_slice_bytes = 64 * KIB,
+        .dram_channels = 12, .dram = DRAM_GDDR5, .volatile_mtypes = ALL_MTYPES_BUT_0},
+    [BONAIRE] = { /* Radeon HD 7790 */
+        "bonaire", "gfx704", GFX7, EARLY_QUIRKS, 0x26,
+        .cus = 14, .shader_engines = 2, .mhz = 1000, .mem_gbps = 96, .f64_rate = 16,
+        .wave_slots = 10, .sgprs_per_simd = 512, .sgpr_granule = 8, .lds_granule = 512,
+        .cus_per_scalar_cache = 4, .l2_slices = 4, .l2_slice_bytes = 128 * KIB,
+        .dram_channels = 4, .dram = DRAM_GDDR5, .volatile_mtypes = ALL_MTYPES_BUT_0},
+    [HAWAII] = { /* Radeon R9 290X */
+        "hawaii", "gfx701", GFX7, EARLY_QUIRKS | FEATURE_FAST_FMA | FEATURE_FAST_INT_MUL, 0x23,
+        .cus = 44, .shader_engines = 4, .mhz = 1000, .mem_gbps = 320, .f64_rate = 8,
+        .wave_slots = 10, .sgprs_per_simd = 512, .sgpr_granule = 8, .lds_granule = 512,
+        .cus_per_scalar_cache = 4, .l2_slices = 16, .l2_slice_bytes = 64 * KIB,
+        .dram_channels = 16, .dram = DRAM_GDDR5, .volatile_mtypes = ALL_MTYPES_BUT_0},
+    [TONGA] = { /* Radeon R9 380X */
+        "tonga", "gfx802", GFX8, 0, 0x29,
+        .cus = 32, .shader_engines = 4, .mhz = 970, .mem_gbps = 182, .f64_rate = 16,
+        .wave_slots = 10, .sgprs_per_simd = 800, .sgpr_granule = 16, .lds_granule = 512,
+        .cus_per_scalar_cache = 4, .l2_slices = 8, .l2_slice_bytes = 64 * KIB,
+        .dram_channels = 8, .dram = DRAM_GDDR5, .volatile_mtypes = ALL_MTYPES_BUT_0},
+    [FIJI] = { /* Radeon R9 Nano */
+        "fiji", "gfx803", GFX8, 0, 0x2a,
+        .cus = 64, .shader_engines = 4, .mhz = 1000, .mem_gbps = 512, .f64_rate = 16,
+        .wave_slots = 10, .sgprs_per_simd = 800, .sgpr_granule = 16, .lds_granule = 512,
+        .cus_per_scalar_cache = 4, .l2_slices = 16, .l2_slice_bytes = 128 * KIB,
+        .dram_channels = 32, .dram = DRAM_HBM, .volatile_mtypes = ALL_MTYPES_BUT_0},
+    [POLARIS10] = { /* Radeon RX 480 */
+        "polaris10", "gfx803", GFX8, 0, 0x2a,
+        .cus = 36, .shader_engines = 4, .mhz = 1266, .mem_gbps = 256, .f64_rate = 16,
+        .wave_slots = 8, .sgprs_per_simd = 800, .sgpr_granule = 16, .lds_granule = 512,
+        .cus_per_scalar_cache = 3, .l2_slices = 8, .l2_slice_bytes = 256 * KIB,
+        .dram_channels = 8, .dram = DRAM_GDDR5, .volatile_mtypes = ALL_MTYPES_BUT_0},
+    [VEGA10] = { /* Radeon RX Vega 64 */
+        "vega10", "gfx900", GFX9, FEATURE_FAST_FMA, 0x2c,
+        .cus = 64, .shader_engines = 4, .mhz = 1536, .mem_gbps = 484, .f64_rate = 16,
+        .wave_slots = 10, .sgprs_per_simd = 800, .sgpr_granule = 16, .lds_granule = 512,
+        .cus_per_scalar_cache = 3, .l2_slices = 16, .l2_slice_bytes = 256 * KIB,
+        .dram_channels = 16, .dram = DRAM_HBM2},
+    [VEGA20] = { /* Radeon VII */
+        "vega20", "gfx906", GFX9, FEATURE_GFX906_INSTS | FEATURE_FAST_FMA | FEATURE_FAST_INT_MUL,
+        0x2f, .cus = 60, .shader_engines = 4, .mhz = 1750, .mem_gbps = 1024, .f64_rate = 4,
+        .wave_slots = 10, .sgprs_per_simd = 800, .sgpr_granule = 16, .lds_granule = 512,
+        .cus_per_scalar_cache = 3, .l2_slices = 16, .l2_slice_bytes = 256 * KIB,
+        .dram_channels = 32, .dram = DRAM_HBM2},
+};
+/* clang-format on */
+
+/* LLVM's processors, each with the chip that runs the same instructions. */
+static const struct processor {
+    const char *name;
+    uint32_t elf_machine;
+    enum chip chip;
+} processors[] = {
+    {"gfx600", 0x20, TAHITI},  {"gfx601", 0x21, TAHITI},  {"gfx602", 0x3a, TAHITI},
+    {"gfx700", 0x22, BONAIRE}, {"gfx701", 0x23, HAWAII},  {"gfx702", 0x24, HAWAII},
+    {"gfx703", 0x25, BONAIRE}, {"gfx704", 0x26, BONAIRE}, {"gfx705", 0x3b, BONAIRE},
+    {"gfx801", 0x28, TONGA},   {"gfx802", 0x29, TONGA},   {"gfx803", 0x2a, FIJI},
+    {"gfx805", 0x3c, TONGA},   {"gfx810", 0x2b, TONGA},   {"gfx900", 0x2c, VEGA10},
+    {"gfx902", 0x2d, VEGA10},  {"gfx904", 0x2e, VEGA20},  {"gfx906", 0x2f, VEGA20},
+    {"gfx909", 0x31, VEGA10},  {"gfx90c", 0x32, VEGA10},
+};
+
+static const struct setting {
+    const char *name;
+    size_t field;
+    uint32_t least, most;
+} settings[] = {
+    {"cus", offsetof(struct target, cus), 1, 128},
+    {"mhz", offsetof(struct target, mhz), 1, 10000},
+    {"mem-gbps", offsetof(struct target, mem_gbps), 1, 100000},
+    {"f64-rate", offsetof(struct target, f64_rate), 2, 16},
+    {"volatile-mtypes", offsetof(struct target, volatile_mtypes), 0, 0xff},
+};
+
+const struct target *target_at(uint32_t index)
+{
+    return index < COUNT_OF(chips) ? &chips[index] : NULL;
+}
+
+const struct target *target_default(void)
+{
+    return &chips[FIJI];
+}
+
+const struct target *target_for_elf_machine(uint32_t machine)
+{
+    for (size_t i = 0; i < COUNT_OF(processors); i++)
+        if (processors[i].elf_machine == machine)
+            return &chips[processors[i].chip];
+    return NULL;
+}
+
+static bool is_name(const char *name, const char *text, size_t length)
+{
+    return strlen(name) == length && strncasecmp(name, text, length) == 0;
+}
+
+static const struct target *find_chip(const char *name, size_t length)
+{
+    for (size_t i = 0; i < COUNT_OF(chips); i++)
+        if (is_name(chips[i].name, name, length))
+            return &chips[i];
+    for (size_t i = 0; i < COUNT_OF(processors); i++)
+        if (is_name(processors[i].name, name, length))
+            return &chips[processors[i].chip];
+    return NULL;
+}
+
+static const struct setting *find_setting(const char *name, size_t length)
+{
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        if (is_name(settings[i].name, name, length))
+            return &settings[i];
+    return NULL;
+}
+
+/* Applies "name=value", which ends at a comma or with the text. */
+static bool apply_override(const char *text, struct target *target, struct error *error)
+{
+    size_t name_length = strcspn(text, "=,");
+    const struct setting *setting = find_setting(text, name_length);
+    if (!setting)
+        return fail(error, STATUS_BAD_INPUT,
+                    "unknown GPU setting '%.*s': the settings are cus, mhz, mem-gbps, f64-rate "
+                    "and volatile-mtypes",
+                    (int)name_length, text);
+
+    const char *digits = text + name_length + (text[name_length] == '=');
+    char *end;
+    unsigned long long value = strtoull(digits, &end, strncasecmp(digits, "0x", 2) ? 10 : 16);
+    if (end == digits || (*end && *end != ',') || value < setting->least || value > setting->most)
+        return fail(error, STATUS_BAD_INPUT, "'%.*s': %s takes a whole number from %u to %u",
+                    (int)strcspn(text, ","), text, setting->name, setting->least, setting->most);
+    *(uint32_t *)((char *)target + setting->field) = (uint32_t)value;
+    return true;
+}
+
+bool target_parse(const char *spec, struct target *target, struct error *error)
+{
+    size_t length = strcspn(spec, ",");
+    const struct target *chip = find_chip(spec, length);
+    if (!chip)
+        return fail(error, STATUS_BAD_INPUT,
+                    "unknown GPU '%.*s': use tahiti, bonaire, hawaii, tonga, fiji, polaris10, "
+                    "vega10, vega20, or a name from gfx600 to gfx906",
+                    (int)length, spec);
+
+    *target = *chip;
+    for (const char *comma = strchr(spec, ','); comma; comma = strchr(comma + 1, ','))
+        if (!apply_override(comma + 1, target, error))
+            return false;
+    return true;
+}
