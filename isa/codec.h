@@ -1,0 +1,37 @@
+/* One instruction between its three shapes: machine words, struct inst and text. */
+#ifndef ISA_CODEC_H
+#define ISA_CODEC_H
+
+#include "isa/inst.h"
+#include "util/text.h"
+
+enum { MAX_INST_WORDS = 2 };
+
+/* Decodes the instruction that starts at `bytes`, of which `size` may be read. Fails if the words
+ * are cut short, or name an opcode, operand code or register range that the target lacks. Like the
+ * hardware, it ignores unused bits and does not mind the constant bus. */
+bool isa_decode(const struct target *target, const void *bytes, size_t size, struct inst *inst);
+
+/* Whether the target can encode the instruction in its form; if not, the error says why.
+ * Registers above the hardware's count pass as virtual ones, so machine IR can be checked too. */
+bool isa_validate(const struct target *target, const struct inst *inst, struct error *error);
+
+/* Validates and encodes. Returns the number of words, or 0. */
+uint32_t isa_encode(const struct target *target, const struct inst *inst,
+                    uint32_t words[MAX_INST_WORDS], struct error *error);
+
+/* Appends the instruction in LLVM's syntax, with no newline. It need not be valid. */
+void isa_print(const struct target *target, const struct inst *inst, struct text *text);
+
+/* Appends a register or constant as isa_print would, without its modifiers. */
+void isa_print_operand(const struct target *target, struct operand operand, enum operand_type type,
+                       struct text *text);
+
+/* The registers of data that a buffer or image instruction moves, not counting TFE's. */
+uint32_t inst_data_dwords(const struct target *target, const struct inst *inst);
+
+/* MIMG does not encode its number of address registers, which depends on the T#. This is the
+ * least that the opcode takes, and what the decoder puts in src[0].dwords. */
+uint32_t inst_least_address_dwords(const struct inst *inst);
+
+#endif
