@@ -5,7 +5,8 @@
 
 #include "util/array.h"
 
-enum { NO = -1, TYPE__ = TYPE_NONE, OPCODE__ = 0, ACCESS__ = 0 };
+enum { NO = -1, OPCODE__ = 0, ACCESS__ = 0 };
+#define TYPE__ TYPE_NONE
 
 /* Each list is padded with _, so that a row names only what it has. */
 #define TYPES(a, b, c, d, ...) {TYPE_##a, TYPE_##b, TYPE_##c, TYPE_##d}
