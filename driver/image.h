@@ -1,0 +1,47 @@
+/* Pictures with 8-bit RGBA pixels: their files, and how two of them differ. */
+#ifndef DRIVER_IMAGE_H
+#define DRIVER_IMAGE_H
+
+#include "util/file.h"
+
+/* The limit on a side is the hardware's. */
+enum { IMAGE_CHANNELS = 4, MAX_IMAGE_SIDE = 16384 };
+
+/* Rows run from top to bottom with nothing between them. */
+struct image {
+    uint32_t width, height;
+    uint8_t *pixels;
+};
+
+struct image_difference {
+    uint64_t pixels;  /* how many have a channel that is off by more than the tolerance */
+    uint32_t largest; /* in any channel */
+    uint32_t first_x, first_y, worst_x, worst_y;
+};
+
+/* Transparent black. */
+struct image image_create(struct arena *arena, uint32_t width, uint32_t height);
+
+static inline uint8_t *image_pixel(const struct image *image, uint32_t x, uint32_t y)
+{
+    return image->pixels + ((size_t)y * image->width + x) * IMAGE_CHANNELS;
+}
+
+bool image_read_png(struct arena *arena, const char *path, struct image *image,
+                    struct error *error);
+bool image_encode_png(struct arena *arena, const struct image *image, struct bytes *png,
+                      struct error *error);
+
+/* The path ends in .png or .ppm; PPM has no alpha. */
+bool image_write(const struct image *image, const char *path, struct error *error);
+
+/* Both take images of one size. */
+struct image_difference image_compare(const struct image *a, const struct image *b,
+                                      uint32_t tolerance);
+
+/* Black where the two agree. Elsewhere it shows the differences, times `gain`, with that of alpha
+ * in every channel. */
+struct image image_subtract(struct arena *arena, const struct image *a, const struct image *b,
+                            uint32_t gain);
+
+#endif
