@@ -1,0 +1,148 @@
+/* Parses a command's options, and prints its help. */
+#include <getopt.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "driver/cli/cli.h"
+#include "driver/number.h"
+#include "util/text.h"
+
+/* getopt_long returns an option's letter, or this plus its id if it has none. */
+enum { LONG_ONLY = 256 };
+enum { HELP_COLUMN = 26 };
+
+static const struct option_info infos[OPTION_COUNT] = {
+#define OPTION(id, ...) [OPTION_##id] = {__VA_ARGS__, false},
+#define SETTING(id, ...) [OPTION_##id] = {__VA_ARGS__, true},
+#include "driver/cli/options.def"
+#undef SETTING
+#undef OPTION
+};
+
+const struct option_info *cli_option_info(enum option_id id)
+{
+    return &infos[id];
+}
+
+static int getopt_code(enum option_id id)
+{
+    return infos[id].letter ? infos[id].letter : LONG_ONLY + (int)id;
+}
+
+static enum option_id option_with_code(const struct command *command, int code)
+{
+    const enum option_id *id = command->options;
+    while (*id && getopt_code(*id) != code)
+        id++;
+    return *id;
+}
+
+static void describe_for_getopt(const struct command *command, struct option *long_options,
+                                struct text *letters)
+{
+    text_append(letters, command->runs_program ? "+:h" : ":h");
+    *long_options++ = (struct option){"help", no_argument, NULL, 'h'};
+    for (const enum option_id *id = command->options; *id; id++) {
+        const struct option_info *info = &infos[*id];
+        *long_options++ = (struct option){
+            info->name, info->value_name ? required_argument : no_argument, NULL, getopt_code(*id)};
+        if (info->letter)
+            text_printf(letters, "%c%s", info->letter, info->value_name ? ":" : "");
+    }
+}
+
+static bool refuse_option(const struct command *command, int code, const char *word,
+                          struct error *error)
+{
+    const struct option_info *known = &infos[option_with_code(command, optopt)];
+
+    if (code == ':')
+        return fail(error, STATUS_BAD_INPUT, "%s needs a value: %s", word, known->value_name);
+    if (known->name)
+        return fail(error, STATUS_BAD_INPUT, "--%s takes no value", known->name);
+    char letter[] = {'-', (char)optopt, '\0'};
+    return fail(error, STATUS_BAD_INPUT, "unknown option '%s'; see 'gcnsim %s --help'",
+                optopt ? letter : word, command->name);
+}
+
+static bool check_operands(const struct command *command, const struct invocation *invocation,
+                           struct error *error)
+{
+    if (invocation->operand_count < command->min_operands)
+        return fail(error, STATUS_BAD_INPUT, "missing operand; usage: gcnsim %s %s", command->name,
+                    command->usage);
+    if (invocation->operand_count > command->max_operands)
+        return fail(error, STATUS_BAD_INPUT, "unexpected operand '%s'; usage: gcnsim %s %s",
+                    invocation->operands[command->max_operands], command->name, command->usage);
+    return true;
+}
+
+bool cli_parse(const struct command *command, int argc, char **argv, struct invocation *invocation,
+               struct error *error)
+{
+    struct option long_options[OPTION_COUNT + 1] = {0};
+    struct text letters = {.arena = invocation->arena};
+
+    describe_for_getopt(command, long_options, &letters);
+    for (int code; (code = getopt_long(argc, argv, letters.chars, long_options, NULL)) != -1;) {
+        if (code == 'h') {
+            invocation->wants_help = true;
+            return true;
+        }
+        enum option_id id = option_with_code(command, code);
+        if (!id)
+            return refuse_option(command, code, argv[optind - 1], error);
+        const char *value = infos[id].value_name ? optarg : NULL;
+        if (infos[id].is_setting &&
+            !settings_set(&invocation->settings, infos[id].name, value, error))
+            return false;
+        array_push(invocation->arena, &invocation->values[id], value ? value : "");
+    }
+    invocation->operands = argv + optind;
+    invocation->operand_count = (uint32_t)(argc - optind);
+    return check_operands(command, invocation, error);
+}
+
+const char *cli_value(const struct invocation *invocation, enum option_id id)
+{
+    return invocation->values[id].count ? *array_last(&invocation->values[id]) : NULL;
+}
+
+bool cli_number(const struct invocation *invocation, enum option_id id, uint64_t low, uint64_t high,
+                uint64_t *number, struct error *error)
+{
+    const char *value = cli_value(invocation, id);
+    return !value || number_parse_u64(value, low, high, number, error) ||
+           fail_in(error, "--%s", infos[id].name);
+}
+
+/* Prints the lines of `text` at a column; the cursor is at `column_now` on the first. */
+static void print_indented(const char *text, int column_now, int column)
+{
+    while (*text) {
+        int length = (int)strcspn(text, "\n");
+        printf("%*s%.*s\n", column - column_now, "", length, text);
+        text += length + (text[length] == '\n');
+        column_now = 0;
+    }
+}
+
+static void print_option(const struct option_info *info)
+{
+    int width = info->letter ? printf("  -%c, ", info->letter) : printf("  ");
+    width += printf("--%s %s", info->name, info->value_name ? info->value_name : "");
+    print_indented(info->help, width, HELP_COLUMN);
+}
+
+void cli_print_help(const struct command *command)
+{
+    printf("Usage: gcnsim %s %s\n%s.\n", command->name, command->usage, command->summary);
+    if (command->details)
+        printf("\n%s", command->details);
+    if (command->options[0])
+        puts("\nOptions:");
+    for (const enum option_id *id = command->options; *id; id++)
+        print_option(&infos[*id]);
+    puts("\nExamples:");
+    print_indented(command->examples, 0, 2);
+}

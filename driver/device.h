@@ -1,0 +1,46 @@
+/* A GPU with programs loaded, and the register state with which a driver starts their kernels. */
+#ifndef DRIVER_DEVICE_H
+#define DRIVER_DEVICE_H
+
+#include "driver/settings.h"
+#include "sim/code.h"
+
+struct device {
+    struct gpu *gpu;
+    struct settings settings;
+    ARRAY(struct code *) loaded;
+    uint32_t scratch_bytes; /* per lane: the most that any kernel has needed */
+    struct arena arena;
+};
+
+/* What a kernel's user SGPRs may ask for (enum user_data_kind). Leave the rest zero. */
+struct user_values {
+    uint64_t resource_table, push_constants; /* addresses, also read for inline copies */
+    uint64_t dispatch_packet, queue, kernargs, dispatch_id;
+    uint32_t group_count[3];
+    uint32_t base_vertex, base_instance;
+};
+
+struct device *device_create(const struct settings *settings, struct error *error);
+void device_destroy(struct device *device);
+
+/* The code lasts until it is unloaded or the device is destroyed. */
+struct code *device_load(struct device *device, const struct program *program, struct error *error);
+void device_unload(struct device *device, struct code *code);
+
+/* Where the kernel runs: as the settings say, or else as it was built. */
+enum environment device_environment(const struct device *device, const struct kernel *kernel);
+
+/* The MTYPE for descriptors and for SH_MEM_CONFIG: 0 in graphics, a volatile type under HSA. */
+uint32_t device_mtype(const struct device *device, enum environment environment);
+
+/* Makes sure of the kernel's scratch memory, which may move it. device_bind does this too, so only
+ * a launch with several stages needs it: for each of them, before it binds the first. */
+bool device_reserve_scratch(struct device *device, const struct kernel *kernel,
+                            struct error *error);
+
+/* Sets up a stage. The entry point is kernel->entry bytes after code->base. */
+bool device_bind(struct device *device, const struct code *code, const struct kernel *kernel,
+                 const struct user_values *values, struct shader_state *state, struct error *error);
+
+#endif

@@ -1,0 +1,34 @@
+/* The FILE of a command, whatever its kind. */
+#ifndef DRIVER_INPUT_H
+#define DRIVER_INPUT_H
+
+#include "driver/settings.h"
+
+enum input_kind {
+    INPUT_SOURCE,  /* GLSL or SPIR-V */
+    INPUT_PROGRAM, /* an ELF, assembly, or OpenCL C, which clang has compiled */
+    INPUT_RAW,     /* machine words, made into a program with no kernels */
+    INPUT_SCENE,
+};
+
+struct input {
+    enum input_kind kind;
+    const char *path;
+    struct shader_source source; /* of INPUT_SOURCE */
+    struct program *program;     /* of INPUT_PROGRAM and INPUT_RAW */
+};
+
+/* Tells the kind by the contents and then by the extension. A scene is left for its own parser.
+ * If no chip is chosen yet, a program chooses its own in `settings`. */
+bool input_read(struct arena *arena, const char *path, struct settings *settings,
+                struct input *input, struct error *error);
+
+/* The input's program; source is compiled first. */
+struct program *input_program(struct arena *arena, const struct input *input,
+                              const struct settings *settings, struct error *error);
+
+/* The kernel of that name or, if `name` is NULL, the only one. */
+const struct kernel *input_find_kernel(const struct program *program, const char *name,
+                                       struct error *error);
+
+#endif

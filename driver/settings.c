@@ -1,0 +1,205 @@
+/* The options that settings take, by name. */
+#include "driver/settings.h"
+
+#include <string.h>
+
+#include "driver/number.h"
+
+enum { MAX_THREADS = 1024, MIN_VGPRS = 4, MAX_VGPRS = 256 };
+
+static bool set_gpu(struct settings *settings, const char *value, struct error *error)
+{
+    return target_parse(value, &settings->gpu.target, error);
+}
+
+static bool set_env(struct settings *settings, const char *value, struct error *error)
+{
+    bool hsa = strcmp(value, "hsa") == 0;
+    if (!hsa && strcmp(value, "graphics") != 0)
+        return fail(error, STATUS_BAD_INPUT, "'%s' is neither graphics nor hsa", value);
+    settings->environment = hsa ? ENV_HSA : ENV_GRAPHICS;
+    settings->has_environment = true;
+    return true;
+}
+
+static bool set_threads(struct settings *settings, const char *value, struct error *error)
+{
+    return number_parse_u32(value, 1, MAX_THREADS, &settings->gpu.threads, error);
+}
+
+static bool set_max_steps(struct settings *settings, const char *value, struct error *error)
+{
+    return number_parse_u64(value, 1, UINT64_MAX, &settings->gpu.step_limit, error);
+}
+
+static bool set_host(struct settings *settings, const char *value, struct error *error)
+{
+    static const char *const names[HOST_PATH_COUNT] = {"best", "portable", "avx2", "avx512"};
+
+    for (enum host_path path = HOST_BEST; path < HOST_PATH_COUNT; path++) {
+        if (strcmp(value, names[path]) == 0) {
+            settings->gpu.host_path = path;
+            return true;
+        }
+    }
+    return fail(error, STATUS_BAD_INPUT, "'%s' is not portable, avx2 or avx512", value);
+}
+
+static bool set_optimize(struct settings *settings, const char *value, struct error *error)
+{
+    uint32_t level = 0;
+    if (!number_parse_u32(value, 0, 3, &level, error))
+        return false;
+    settings->unoptimized = level == 0;
+    return true;
+}
+
+static bool set_max_vgprs(struct settings *settings, const char *value, struct error *error)
+{
+    return number_parse_u32(value, MIN_VGPRS, MAX_VGPRS, &settings->max_vgprs, error);
+}
+
+static bool set_disable(struct settings *settings, const char *value, struct error *error)
+{
+    if (settings->disabled_count == MAX_DISABLED_PASSES)
+        return fail(error, STATUS_BAD_INPUT, "more than %d passes", MAX_DISABLED_PASSES);
+    settings->disabled_passes[settings->disabled_count++] = value;
+    return true;
+}
+
+static bool set_inject(struct settings *settings, const char *value, struct error *error)
+{
+    (void)error;
+    settings->injected_bug = value;
+    return true;
+}
+
+/* An option has a setter for its value, or else is a switch at this offset in the settings. */
+static const struct setting {
+    const char *name;
+    bool (*set)(struct settings *settings, const char *value, struct error *error);
+    size_t switch_offset;
+} table[] = {
+    {"gpu", set_gpu},
+    {"env", set_env},
+    {"fast", NULL, offsetof(struct settings, gpu.fast)},
+    {"no-checkers", NULL, offsetof(struct settings, gpu.no_checkers)},
+    {"threads", set_threads},
+    {"max-steps", set_max_steps},
+    {"host", set_host},
+    {"optimize", set_optimize},
+    {"validate", NULL, offsetof(struct settings, validate)},
+    {"max-vgprs", set_max_vgprs},
+    {"disable", set_disable},
+    {"inject", set_inject},
+};
+
+static const struct setting *find_setting(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(table); i++) {
+        if (strcmp(name, table[i].name) == 0)
+            return &table[i];
+    }
+    return NULL;
+}
+
+bool settings_set(struct settings *settings, const char *name, const char *value,
+                  struct error *error)
+{
+    const struct setting *setting = find_setting(name);
+    if (!setting)
+        return fail(error, STATUS_BAD_INPUT, "unknown option '--%s'", name);
+    if (!setting->set != !value)
+        return fail(error, STATUS_BAD_INPUT, "--%s %s value", name, value ? "takes no" : "needs a");
+    if (setting->set)
+        return setting->set(settings, value, error) || fail_in(error, "--%s", name);
+    *(bool *)((char *)settings + setting->switch_offset) = true;
+    return true;
+}
+
+/* Applies the option that starts with `word`; its value may be the next word in `rest`. */
+static bool read_option(struct settings *settings, char *word, char **rest, struct error *error)
+{
+    if (strncmp(word, "-O", 2) == 0)
+        return settings_set(settings, "optimize", word + 2, error);
+    if (strncmp(word, "--", 2) != 0)
+        return fail(error, STATUS_BAD_INPUT, "'%s' is not an option", word);
+    char *value = word + 2;
+    const char *name = strsep(&value, "=");
+    const struct setting *setting = find_setting(name);
+    if (!value && setting && setting->set)
+        value = strtok_r(NULL, " \t", rest);
+    return settings_set(settings, name, value, error);
+}
+
+static bool fill_in(struct settings *settings, const struct settings *weaker, struct error *error)
+{
+    struct gpu_options *gpu = &settings->gpu;
+
+    if (!settings_has_target(settings))
+        gpu->target = weaker->gpu.target;
+    if (!settings->has_environment)
+        settings->environment = weaker->environment;
+    if (!settings->injected_bug)
+        settings->injected_bug = weaker->injected_bug;
+    settings->has_environment |= weaker->has_environment;
+    settings->unoptimized |= weaker->unoptimized;
+    settings->validate |= weaker->validate;
+    settings->max_vgprs = settings->max_vgprs ? settings->max_vgprs : weaker->max_vgprs;
+    gpu->fast |= weaker->gpu.fast;
+    gpu->no_checkers |= weaker->gpu.no_checkers;
+    gpu->threads = gpu->threads ? gpu->threads : weaker->gpu.threads;
+    gpu->step_limit = gpu->step_limit ? gpu->step_limit : weaker->gpu.step_limit;
+    gpu->host_path = gpu->host_path ? gpu->host_path : weaker->gpu.host_path;
+    for (uint32_t i = 0; i < weaker->disabled_count; i++) {
+        if (!set_disable(settings, weaker->disabled_passes[i], error))
+            return false;
+    }
+    return true;
+}
+
+bool settings_read_line(struct arena *arena, struct settings *settings, const char *line,
+                        struct error *error)
+{
+    struct settings from_line = {0};
+    char *rest = NULL;
+
+    for (char *word = strtok_r(arena_strdup(arena, line), " \t", &rest); word;
+         word = strtok_r(NULL, " \t", &rest)) {
+        if (!read_option(&from_line, word, &rest, error))
+            return false;
+    }
+    return fill_in(settings, &from_line, error);
+}
+
+const struct target *settings_target(const struct settings *settings)
+{
+    return settings_has_target(settings) ? &settings->gpu.target : target_default();
+}
+
+bool settings_adopt_target(struct settings *settings, const struct program *program,
+                           struct error *error)
+{
+    const struct target *built = &program->target, *chosen = &settings->gpu.target;
+
+    if (!settings_has_target(settings))
+        settings->gpu.target = *built;
+    if (chosen->gfx != built->gfx)
+        return fail(error, STATUS_BAD_INPUT, "code for %s (%s) does not run on %s (%s)",
+                    built->name, built->gfx_name, chosen->name, chosen->gfx_name);
+    return true;
+}
+
+struct compile_options settings_compile_options(const struct settings *settings)
+{
+    return (struct compile_options){
+        .target = *settings_target(settings),
+        .environment = settings->environment,
+        .unoptimized = settings->unoptimized,
+        .validate = settings->validate,
+        .max_vgprs = settings->max_vgprs,
+        .disabled_passes = settings->disabled_passes,
+        .disabled_count = settings->disabled_count,
+        .injected_bug = settings->injected_bug,
+    };
+}
