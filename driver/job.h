@@ -43,11 +43,17 @@ struct job {
     const struct scene *scene; /* of JOB_SCENE */
 };
 
-/* Lets the caller compile, replace or keep each shader; the module stays the caller's. It is asked
+/* A shader that is ready to launch. */
+struct loaded_shader {
+    const struct kernel *kernel;
+    struct code *code;
+};
+
+/* Lets the caller compile, replace or keep each shader; the code stays the caller's. It is asked
  * once in a run for each one that is used, but not for the driver's own vertex shaders. */
 struct shader_hook {
-    const struct module *(*load)(void *context, const struct job_shader *shader,
-                                 struct error *error);
+    bool (*load)(void *context, const struct job_shader *shader, struct loaded_shader *loaded,
+                 struct error *error);
     void *context;
 };
 
@@ -86,8 +92,8 @@ struct job *job_open(struct arena *arena, const char *path, const struct job_opt
 bool job_execute(struct job_run *run, struct error *error);
 
 /* What a run does with a shader if there is no hook. The program goes in the arena. */
-struct module *job_load_shader(struct arena *arena, struct device *device,
-                               const struct job_shader *shader, struct error *error);
+bool job_load_shader(struct arena *arena, struct device *device, const struct job_shader *shader,
+                     struct loaded_shader *loaded, struct error *error);
 
 /* An image output as a screen shows it: clamped to 0..1, and opaque. */
 struct image job_output_image(struct arena *arena, const struct job_output *output);
