@@ -22,8 +22,9 @@ enum {
 struct buffer_descriptor {
     uint64_t address;
     uint32_t stride, num_records;
-    struct format format; /* DFMT_INVALID marks an unbound buffer, even for untyped access */
-    uint8_t select[4];    /* enum select */
+    struct element_format
+        format;        /* DFMT_INVALID marks an unbound buffer, even for untyped access */
+    uint8_t select[4]; /* enum select */
     bool swizzle, add_tid;
     uint8_t index_stride;  /* 8, 16, 32 or 64; packing takes 0 for 8 */
     uint8_t element_bytes; /* 2, 4, 8 or 16, and always 4 on gfx9; packing takes 0 for 2 */
@@ -53,7 +54,7 @@ struct image_descriptor {
     uint32_t base_level, last_level;
     uint32_t min_lod; /* in units of 1 / LOD_ONE */
     enum image_type type;
-    struct format format;
+    struct element_format format;
     uint8_t select[4];
     uint8_t mtype;
     bool nv;

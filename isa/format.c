@@ -45,7 +45,7 @@ const struct format_layout *format_layout(enum data_format data)
     return &layouts[data % DFMT_COUNT];
 }
 
-bool format_is_supported(struct format format)
+bool format_is_supported(struct element_format format)
 {
     const struct format_layout *layout = format_layout(format.data);
 
@@ -204,7 +204,7 @@ uint32_t format_encode_field(enum number_format number, uint32_t bits, uint32_t 
     return (uint64_t)encode_unmasked(number, bits, channel) & low_mask(bits);
 }
 
-static enum number_format channel_number(struct format format, uint32_t channel)
+static enum number_format channel_number(struct element_format format, uint32_t channel)
 {
     bool has_stencil = format.data >= DFMT_8_24 && format.data <= DFMT_X24_8_32;
 
@@ -243,7 +243,7 @@ static uint32_t encode_shared_exponent(const uint32_t channels[4])
     return word;
 }
 
-void format_decode(struct format format, const void *element, uint32_t channels[4])
+void format_decode(struct element_format format, const void *element, uint32_t channels[4])
 {
     const struct format_layout *layout = format_layout(format.data);
     uint32_t words[4] = {0};
@@ -261,7 +261,7 @@ void format_decode(struct format format, const void *element, uint32_t channels[
     }
 }
 
-void format_encode(struct format format, const uint32_t channels[4], void *element)
+void format_encode(struct element_format format, const uint32_t channels[4], void *element)
 {
     const struct format_layout *layout = format_layout(format.data);
     uint32_t words[4] = {0};
@@ -276,17 +276,17 @@ void format_encode(struct format format, const uint32_t channels[4], void *eleme
     memcpy(element, words, layout->bytes);
 }
 
-uint16_t format_narrow(struct format format, uint32_t channel)
+uint16_t format_narrow(struct element_format format, uint32_t channel)
 {
     return format_is_integer(format) ? channel : encode_float(16, channel);
 }
 
-uint32_t format_widen(struct format format, uint16_t half)
+uint32_t format_widen(struct element_format format, uint16_t half)
 {
     return format_decode_field(format_is_integer(format) ? format.number : NFMT_FLOAT, 16, half);
 }
 
-void format_read(struct format format, const uint8_t select[4], const void *element,
+void format_read(struct element_format format, const uint8_t select[4], const void *element,
                  uint32_t components[4])
 {
     uint32_t choices[SELECT_W + 1] = {[SELECT_ONE] = format_one(format)};
@@ -296,8 +296,8 @@ void format_read(struct format format, const uint8_t select[4], const void *elem
         components[c] = choices[select[c]];
 }
 
-void format_write(struct format format, const uint8_t select[4], const uint32_t components[4],
-                  void *element)
+void format_write(struct element_format format, const uint8_t select[4],
+                  const uint32_t components[4], void *element)
 {
     uint32_t choices[SELECT_W + 1] = {0};
 

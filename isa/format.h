@@ -57,7 +57,7 @@ enum select { SELECT_ZERO, SELECT_ONE, SELECT_X = 4, SELECT_Y, SELECT_Z, SELECT_
 
 #define SELECT_XYZW {SELECT_X, SELECT_Y, SELECT_Z, SELECT_W}
 
-struct format {
+struct element_format {
     uint8_t data;   /* enum data_format */
     uint8_t number; /* enum number_format */
 };
@@ -69,44 +69,44 @@ struct format_layout {
 
 const struct format_layout *format_layout(enum data_format data);
 
-static inline uint32_t format_bytes(struct format format)
+static inline uint32_t format_bytes(struct element_format format)
 {
     return format_layout(format.data)->bytes;
 }
 
-static inline bool format_is_integer(struct format format)
+static inline bool format_is_integer(struct element_format format)
 {
     return format.number == NFMT_UINT || format.number == NFMT_SINT;
 }
 
 /* One, as the format's channels give it. */
-static inline uint32_t format_one(struct format format)
+static inline uint32_t format_one(struct element_format format)
 {
     return format_is_integer(format) ? 1 : FLOAT_ONE_BITS;
 }
 
 /* Whether the pair has a meaning. The others convert harmlessly, to bits of no significance. */
-bool format_is_supported(struct format format);
+bool format_is_supported(struct element_format format);
 
 /* Channels are the bits of floats, or integers for UINT and SINT. Those that the format lacks read
  * as 0, 0, 0, 1. Encoding clamps to the format's range, and takes NaN to zero unless it fits. */
-void format_decode(struct format format, const void *element, uint32_t channels[4]);
-void format_encode(struct format format, const uint32_t channels[4], void *element);
+void format_decode(struct element_format format, const void *element, uint32_t channels[4]);
+void format_encode(struct element_format format, const uint32_t channels[4], void *element);
 
 /* The same for one field of `bits` bits. */
 uint32_t format_decode_field(enum number_format number, uint32_t bits, uint32_t field);
 uint32_t format_encode_field(enum number_format number, uint32_t bits, uint32_t channel);
 
 /* A channel as d16 instructions give it to a shader, and take it back. */
-uint16_t format_narrow(struct format format, uint32_t channel);
-uint32_t format_widen(struct format format, uint16_t half);
+uint16_t format_narrow(struct element_format format, uint32_t channel);
+uint32_t format_widen(struct element_format format, uint16_t half);
 
 /* format_decode and then dst_sel. */
-void format_read(struct format format, const uint8_t select[4], const void *element,
+void format_read(struct element_format format, const uint8_t select[4], const void *element,
                  uint32_t components[4]);
 
 /* The reverse: each channel takes the first component that selects it, or else zero. */
-void format_write(struct format format, const uint8_t select[4], const uint32_t components[4],
-                  void *element);
+void format_write(struct element_format format, const uint8_t select[4],
+                  const uint32_t components[4], void *element);
 
 #endif

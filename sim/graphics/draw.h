@@ -144,7 +144,7 @@ struct blend_equation {
 
 struct color_target {
     struct surface surface;
-    struct format format;
+    struct element_format format;
     uint8_t select[4];  /* as in a T# that reads the target: BGRA has Z, Y, X, W */
     uint8_t write_mask; /* bit 0 for red */
     bool blend;
