@@ -1,0 +1,71 @@
+/* A wave's 64 lanes as a few host vectors (util/vector.h). A row is one VGPR, or any array with a
+ * dword for each lane; a lane mask is laid out like EXEC. */
+#ifndef SIM_VECTOR_LANES_H
+#define SIM_VECTOR_LANES_H
+
+#include "isa/target.h"
+#include "util/vector.h"
+
+#define ALL_LANES UINT64_MAX
+
+/* Declares `first`, the first lane of each vector of the wave. */
+#define foreach_vector(first) for (size_t first = 0; first < WAVE_LANES; first += VECTOR_LANES)
+
+/* The same, but only for the vectors that hold a lane of the mask. */
+#define foreach_active_vector(first, lanes) foreach_bit (first, vector_starts(lanes))
+
+/* The first lane of each vector that holds one of `lanes`. */
+INLINE uint64_t vector_starts(uint64_t lanes)
+{
+    const uint64_t firsts = UINT64_MAX / ((UINT64_C(1) << VECTOR_LANES) - 1);
+    const uint64_t lasts = firsts << (VECTOR_LANES - 1);
+    /* Any bit below a vector's last carries into it. */
+    return ((((lanes & ~lasts) + ~lasts) | lanes) & lasts) >> (VECTOR_LANES - 1);
+}
+
+/* One vector's share of a lane mask. */
+INLINE vmask lanes_at(uint64_t lanes, size_t first)
+{
+    return vmask_from_bits((uint32_t)(lanes >> first));
+}
+
+/* The reverse, to be ORed into a lane mask. */
+INLINE uint64_t lanes_of(vmask mask, size_t first)
+{
+    return (uint64_t)vmask_bits(mask) << first;
+}
+
+INLINE vu32 row_load(const uint32_t *row, size_t first)
+{
+    return vu32_load(row + first);
+}
+
+INLINE void row_store(uint32_t *row, size_t first, vu32 value)
+{
+    vu32_store(row + first, value);
+}
+
+/* Stores only the vector's share of `lanes`. */
+INLINE void row_merge(uint32_t *row, size_t first, vu32 value, uint64_t lanes)
+{
+    row_store(row, first, vu32_select(lanes_at(lanes, first), value, row_load(row, first)));
+}
+
+INLINE void row_fill(uint32_t *row, uint32_t value)
+{
+    foreach_vector (first)
+        row_store(row, first, vu32_splat(value));
+}
+
+INLINE void row_copy(uint32_t *to, const uint32_t *from, uint64_t lanes)
+{
+    if (lanes == ALL_LANES) {
+        foreach_vector (first)
+            row_store(to, first, row_load(from, first));
+    } else {
+        foreach_active_vector (first, lanes)
+            row_merge(to, first, row_load(from, first), lanes);
+    }
+}
+
+#endif

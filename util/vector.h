@@ -1,0 +1,403 @@
+/* The host's vectors, through GCC's vector extensions. Their width follows the flags that the
+ * including file is built with; every function gives the same bits at every width. Only this file
+ * uses intrinsics.
+ *
+ * A cast between the types keeps the bits. A comparison gives a vmask, whose lanes are 0 or -1. */
+#ifndef UTIL_VECTOR_H
+#define UTIL_VECTOR_H
+
+#include <math.h>
+
+#include "util/bits.h"
+#include "util/half.h"
+
+#if defined(__AVX512F__)
+#include <immintrin.h>
+#define VECTOR_LANES 16
+#define VECTOR_AVX512
+#define INTRINSIC(name) _mm512_##name
+typedef __m512i host_integers;
+#elif defined(__AVX2__) && defined(__FMA__) && defined(__F16C__)
+#include <immintrin.h>
+#define VECTOR_LANES 8
+#define VECTOR_AVX2
+#define INTRINSIC(name) _mm256_##name
+typedef __m256i host_integers;
+#elif defined(PORTABLE_LANES)
+#define VECTOR_LANES PORTABLE_LANES
+#else
+#define VECTOR_LANES 4
+#endif
+
+#define INLINE static inline __attribute__((always_inline))
+
+typedef uint32_t vu32 __attribute__((vector_size(4 * VECTOR_LANES)));
+typedef int32_t vi32 __attribute__((vector_size(4 * VECTOR_LANES)));
+typedef float vf32 __attribute__((vector_size(4 * VECTOR_LANES)));
+typedef vi32 vmask;
+
+#define F32_SIGN UINT32_C(0x80000000)
+#define F32_INFINITY UINT32_C(0x7f800000)
+#define F32_QUIET UINT32_C(0x00400000)
+#define F32_DEFAULT_NAN UINT32_C(0xffc00000)
+
+INLINE vu32 vu32_splat(uint32_t value)
+{
+    return (vu32){0} + value;
+}
+
+INLINE vi32 vi32_splat(int32_t value)
+{
+    return (vi32){0} + value;
+}
+
+INLINE vf32 vf32_splat(float value)
+{
+    return (vf32)vu32_splat(f32_bits(value));
+}
+
+/* Loads and stores take any alignment. */
+INLINE vu32 vu32_load(const void *from)
+{
+    vu32 value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+INLINE void vu32_store(void *to, vu32 value)
+{
+    memcpy(to, &value, sizeof value);
+}
+
+/* 0, 1, 2 and so on. */
+INLINE vu32 vu32_lane_numbers(void)
+{
+    static const uint32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return vu32_load(numbers);
+}
+
+/* Lane n is set if bit n is. Higher bits are ignored. */
+INLINE vmask vmask_from_bits(uint32_t bits)
+{
+#ifdef VECTOR_AVX512
+    return (vmask)_mm512_movm_epi32((__mmask16)bits);
+#else
+    vu32 own_bit = vu32_splat(1) << vu32_lane_numbers();
+    return (vu32_splat(bits) & own_bit) == own_bit;
+#endif
+}
+
+INLINE uint32_t vmask_bits(vmask mask)
+{
+#if defined(VECTOR_AVX512)
+    return _mm512_movepi32_mask((host_integers)mask);
+#elif defined(VECTOR_AVX2)
+    return (uint32_t)_mm256_movemask_ps((vf32)mask);
+#else
+    uint32_t bits = 0;
+    for (int i = 0; i < VECTOR_LANES; i++)
+        bits |= (uint32_t)mask[i] >> 31 << i;
+    return bits;
+#endif
+}
+
+INLINE vu32 vu32_select(vmask mask, vu32 set, vu32 clear)
+{
+#ifdef VECTOR_AVX2
+    vu32 result; /* GCC would follow the intrinsic with a needless comparison */
+    __asm__("vblendvps %3, %2, %1, %0" : "=x"(result) : "x"(clear), "xm"(set), "x"(mask));
+    return result;
+#else
+    return ((vu32)mask & set) | (~(vu32)mask & clear);
+#endif
+}
+
+INLINE vi32 vi32_select(vmask mask, vi32 set, vi32 clear)
+{
+    return (vi32)vu32_select(mask, (vu32)set, (vu32)clear);
+}
+
+INLINE vf32 vf32_select(vmask mask, vf32 set, vf32 clear)
+{
+    return (vf32)vu32_select(mask, (vu32)set, (vu32)clear);
+}
+
+/* The dword at base + offset for each lane of the mask, and 0 for the others. */
+INLINE vu32 vu32_gather(const void *base, vi32 offsets, vmask mask)
+{
+#if defined(VECTOR_AVX512)
+    return (vu32)_mm512_mask_i32gather_epi32(_mm512_setzero_si512(), (__mmask16)vmask_bits(mask),
+                                             (host_integers)offsets, base, 1);
+#elif defined(VECTOR_AVX2)
+    return (vu32)_mm256_mask_i32gather_epi32(_mm256_setzero_si256(), base, (host_integers)offsets,
+                                             (host_integers)mask, 1);
+#else
+    vu32 result = {0};
+    for (int i = 0; i < VECTOR_LANES; i++) {
+        uint32_t dword = 0;
+        if (mask[i])
+            memcpy(&dword, (const uint8_t *)base + offsets[i], sizeof dword);
+        result[i] = dword;
+    }
+    return result;
+#endif
+}
+
+#ifdef INTRINSIC
+#define INTEGER_CHOICE(name, a, b, first_if) INTRINSIC(name)((host_integers)a, (host_integers)b)
+#else
+#define INTEGER_CHOICE(name, a, b, first_if) vu32_select(first_if, (vu32)a, (vu32)b)
+#endif
+
+INLINE vu32 vu32_min(vu32 a, vu32 b)
+{
+    return (vu32)INTEGER_CHOICE(min_epu32, a, b, a < b);
+}
+
+INLINE vu32 vu32_max(vu32 a, vu32 b)
+{
+    return (vu32)INTEGER_CHOICE(max_epu32, a, b, a > b);
+}
+
+INLINE vi32 vi32_min(vi32 a, vi32 b)
+{
+    return (vi32)INTEGER_CHOICE(min_epi32, a, b, a < b);
+}
+
+INLINE vi32 vi32_max(vi32 a, vi32 b)
+{
+    return (vi32)INTEGER_CHOICE(max_epi32, a, b, a > b);
+}
+
+INLINE vi32 vi32_clamp(vi32 x, int32_t low, int32_t high)
+{
+    return vi32_min(vi32_max(x, vi32_splat(low)), vi32_splat(high));
+}
+
+/* The top half of the 64-bit product. */
+INLINE vu32 vu32_mul_high(vu32 a, vu32 b)
+{
+#ifdef INTRINSIC
+    typedef uint64_t pairs __attribute__((vector_size(sizeof a)));
+    pairs even = (pairs)INTRINSIC(mul_epu32)((host_integers)a, (host_integers)b);
+    pairs odd = (pairs)INTRINSIC(mul_epu32)((host_integers)((pairs)a >> 32),
+                                            (host_integers)((pairs)b >> 32));
+    return (vu32)(even >> 32 | (odd & ~(uint64_t)UINT32_MAX));
+#else
+    for (int i = 0; i < VECTOR_LANES; i++)
+        a[i] = (uint32_t)((uint64_t)a[i] * b[i] >> 32);
+    return a;
+#endif
+}
+
+INLINE vf32 vf32_abs(vf32 x)
+{
+    return (vf32)((vu32)x & ~F32_SIGN);
+}
+
+INLINE vmask vf32_is_nan(vf32 x)
+{
+    return x != x; /* NOLINT(misc-redundant-expression) */
+}
+
+INLINE vmask vf32_unordered(vf32 a, vf32 b)
+{
+#ifdef VECTOR_AVX2
+    return (vmask)_mm256_cmp_ps(a, b, _CMP_UNORD_Q);
+#else
+    return vf32_is_nan(a) | vf32_is_nan(b);
+#endif
+}
+
+/* `x` must be a NaN. */
+INLINE vf32 vf32_quiet(vf32 x)
+{
+    return (vf32)((vu32)x | F32_QUIET);
+}
+
+/* Denormals become zeros of the same sign. */
+INLINE vf32 vf32_flush(vf32 x)
+{
+    vmask tiny = ((vu32)x & F32_INFINITY) == 0;
+    return (vf32)((vu32)x & ~((vu32)tiny >> 1));
+}
+
+/* Both give `b` if either is a NaN, or if they are equal. */
+INLINE vf32 vf32_min(vf32 a, vf32 b)
+{
+#ifdef INTRINSIC
+    return INTRINSIC(min_ps)(a, b);
+#else
+    return vf32_select(a < b, a, b);
+#endif
+}
+
+INLINE vf32 vf32_max(vf32 a, vf32 b)
+{
+#ifdef INTRINSIC
+    return INTRINSIC(max_ps)(a, b);
+#else
+    return vf32_select(a > b, a, b);
+#endif
+}
+
+/* The arithmetic below differs from C's operators only in being exact about NaNs: the result is
+ * the first operand that is a NaN, quieted, or else the default NaN. x86 has the same rule, as long
+ * as the compiler is kept from reordering the operands. */
+#ifdef INTRINSIC
+#define IN_ORDER(mnemonic, a, b) __asm__(mnemonic " %2, %1, %0" : "=v"(a) : "v"(a), "vm"(b))
+#define FUSED_IN_ORDER(mnemonic, a, b, c) \
+    __asm__(mnemonic " %2, %1, %0" : "+v"(a) : "v"(c), "vm"(b))
+#else
+static inline vf32 vf32_choose_nan(vf32 result, vf32 a, vf32 b, vf32 c)
+{
+    if (!vmask_bits(vf32_is_nan(result)))
+        return result;
+    vf32 nan = vf32_select(vf32_is_nan(c), c, (vf32)vu32_splat(F32_DEFAULT_NAN));
+    nan = vf32_select(vf32_is_nan(a), a, vf32_select(vf32_is_nan(b), b, nan));
+    return vf32_select(vf32_is_nan(result), vf32_quiet(nan), result);
+}
+#define IN_C(a, operator, b) vf32_choose_nan(a operator b, a, b, b)
+#endif
+
+INLINE vf32 vf32_add(vf32 a, vf32 b)
+{
+#ifdef INTRINSIC
+    IN_ORDER("vaddps", a, b);
+    return a;
+#else
+    return IN_C(a, +, b);
+#endif
+}
+
+INLINE vf32 vf32_sub(vf32 a, vf32 b)
+{
+#ifdef INTRINSIC
+    IN_ORDER("vsubps", a, b);
+    return a;
+#else
+    return IN_C(a, -, b);
+#endif
+}
+
+INLINE vf32 vf32_mul(vf32 a, vf32 b)
+{
+#ifdef INTRINSIC
+    IN_ORDER("vmulps", a, b);
+    return a;
+#else
+    return IN_C(a, *, b);
+#endif
+}
+
+INLINE vf32 vf32_div(vf32 a, vf32 b)
+{
+#ifdef INTRINSIC
+    IN_ORDER("vdivps", a, b);
+    return a;
+#else
+    return IN_C(a, /, b);
+#endif
+}
+
+/* a * b + c, rounded once. */
+INLINE vf32 vf32_fma(vf32 a, vf32 b, vf32 c)
+{
+#ifdef INTRINSIC
+    FUSED_IN_ORDER("vfmadd132ps", a, b, c);
+    return a;
+#else
+    vf32 result = a;
+    for (int i = 0; i < VECTOR_LANES; i++)
+        result[i] = fmaf(a[i], b[i], c[i]);
+    return vf32_choose_nan(result, a, b, c);
+#endif
+}
+
+INLINE vf32 vf32_sqrt(vf32 x)
+{
+#ifdef INTRINSIC
+    return INTRINSIC(sqrt_ps)(x);
+#else
+    vf32 result = x;
+    for (int i = 0; i < VECTOR_LANES; i++)
+        result[i] = sqrtf(x[i]);
+    return vf32_choose_nan(result, x, x, x);
+#endif
+}
+
+#if defined(VECTOR_AVX512)
+#define ROUND_LANES(x, direction) _mm512_roundscale_ps(x, direction | _MM_FROUND_NO_EXC)
+#define HALVES(x, direction) (vu32) _mm512_cvtepu16_epi32(_mm512_cvtps_ph(x, direction))
+#elif defined(VECTOR_AVX2)
+#define ROUND_LANES(x, direction) _mm256_round_ps(x, direction | _MM_FROUND_NO_EXC)
+#define HALVES(x, direction) (vu32) _mm256_cvtepu16_epi32(_mm256_cvtps_ph(x, direction))
+#endif
+
+/* To a whole number, whatever the host's rounding state. */
+INLINE vf32 vf32_round(vf32 x, enum rounding rounding)
+{
+#ifdef INTRINSIC
+    return rounding == ROUND_NEAREST_EVEN ? ROUND_LANES(x, _MM_FROUND_TO_NEAREST_INT)
+           : rounding == ROUND_UP         ? ROUND_LANES(x, _MM_FROUND_TO_POS_INF)
+           : rounding == ROUND_DOWN       ? ROUND_LANES(x, _MM_FROUND_TO_NEG_INF)
+                                          : ROUND_LANES(x, _MM_FROUND_TO_ZERO);
+#else
+    static float (*const round_by[])(float) = {roundevenf, ceilf, floorf, truncf};
+    vf32 result = x;
+    for (int i = 0; i < VECTOR_LANES; i++)
+        result[i] = round_by[rounding](x[i]);
+    return vf32_choose_nan(result, x, x, x);
+#endif
+}
+
+INLINE vf32 vf32_floor(vf32 x)
+{
+    return vf32_round(x, ROUND_DOWN);
+}
+
+INLINE vf32 vf32_from_int(vi32 x)
+{
+    return __builtin_convertvector(x, vf32);
+}
+
+/* Truncates. A NaN, or a value out of range, gives INT32_MIN. */
+INLINE vi32 vf32_to_int(vf32 x)
+{
+#ifdef INTRINSIC
+    vi32 result; /* GCC folds the intrinsic as if it saturated */
+    __asm__("vcvttps2dq %1, %0" : "=v"(result) : "vm"(x));
+    return result;
+#else
+    return __builtin_convertvector(vf32_select(vf32_abs(x) < 0x1p31f, x, vf32_splat(-0x1p31f)),
+                                   vi32);
+#endif
+}
+
+/* As half_from_double, into the low half of each lane. */
+INLINE vu32 vf32_to_half(vf32 x, enum rounding rounding)
+{
+#ifdef INTRINSIC
+    return rounding == ROUND_NEAREST_EVEN ? HALVES(x, _MM_FROUND_TO_NEAREST_INT)
+           : rounding == ROUND_UP         ? HALVES(x, _MM_FROUND_TO_POS_INF)
+           : rounding == ROUND_DOWN       ? HALVES(x, _MM_FROUND_TO_NEG_INF)
+                                          : HALVES(x, _MM_FROUND_TO_ZERO);
+#else
+    vu32 result = {0};
+    for (int i = 0; i < VECTOR_LANES; i++)
+        result[i] = half_from_double(x[i], rounding);
+    return result;
+#endif
+}
+
+/* As half_to_float, from the low half of each lane. */
+INLINE vf32 vf32_from_half(vu32 half)
+{
+    const uint32_t rebias = (127 - 15) << 23;
+    vi32 magnitude = (vi32)(half & 0x7fff);
+    vu32 normal = ((vu32)magnitude << 13) + rebias + ((vu32)(magnitude >= 0x7c00) & rebias);
+    vu32 denormal = (vu32)(vf32_from_int(magnitude) * 0x1p-24f);
+    return (vf32)(vu32_select(magnitude < 0x400, denormal, normal) | (half << 16 & F32_SIGN));
+}
+
+#endif
