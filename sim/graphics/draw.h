@@ -80,7 +80,7 @@ struct surface {
 
 enum depth_format { DEPTH_UNORM16, DEPTH_UNORM24, DEPTH_FLOAT32 };
 
-/* DEPTH_UNORM24 touches three bytes of each pixel, so stencil may share its dwords. */
+/* DEPTH_UNORM24 leaves the top byte of its dwords alone, so stencil may live there. */
 struct depth_state {
     struct surface surface;
     enum depth_format format;

@@ -1,0 +1,158 @@
+/* Clipping, and the projection of what remains onto the screen.
+ *
+ * The side planes are those of the guard band, and the rasteriser trims the rest. As on the chip,
+ * new corners get no attributes of their own, only the weights of the primitive's vertices. */
+#include "sim/graphics/pipeline.h"
+
+struct point {
+    double x, y, z, w;
+    double i, j;
+    double distances[MAX_DISTANCES];
+};
+
+/* The position, with x and y scaled so that dividing by w gives pixels. */
+static void place_point(const struct viewport *viewport, float4 position, struct point *point)
+{
+    double half_width = 0.5 * viewport->width, half_height = 0.5 * viewport->height;
+
+    point->z = position[2];
+    point->w = position[3];
+    point->x = position[0] * half_width + (viewport->x + half_width) * point->w;
+    point->y = position[1] * half_height + (viewport->y + half_height) * point->w;
+    point->i = point->j = 0;
+}
+
+/* Negative outside. */
+static inline double plane_distance(const struct point *point, enum clip_plane plane)
+{
+    switch (plane) {
+    case CLIP_NEAR:
+        return point->z;
+    case CLIP_FAR:
+        return point->w - point->z;
+    case CLIP_LEFT:
+        return point->x - GUARD_LOW * point->w;
+    case CLIP_RIGHT:
+        return GUARD_HIGH * point->w - point->x;
+    case CLIP_TOP:
+        return point->y - GUARD_LOW * point->w;
+    case CLIP_BOTTOM:
+        return GUARD_HIGH * point->w - point->y;
+    default:
+        return point->distances[plane - CLIP_DISTANCE];
+    }
+}
+
+static struct corner project(const struct viewport *viewport, const struct point *point)
+{
+    double inverse_w = 1 / point->w, depth_range = (double)viewport->max_depth - viewport->min_depth;
+
+    return (struct corner){
+        .x = snap_to_subpixel(point->x * inverse_w),
+        .y = snap_to_subpixel(point->y * inverse_w),
+        .values = {(float)(viewport->min_depth + depth_range * point->z * inverse_w),
+                   (float)inverse_w, (float)(point->i * inverse_w), (float)(point->j * inverse_w)},
+    };
+}
+
+void clip_classify(const struct draw *draw, struct vertex *vertex)
+{
+    uint32_t distances = draw->vertex.clip_distances + draw->vertex.cull_distances, outside = 0;
+    struct point point;
+
+    place_point(&draw->raster.viewport, vertex->position, &point);
+#pragma GCC unroll 6
+    for (enum clip_plane plane = CLIP_NEAR; plane < CLIP_DISTANCE; plane++)
+        outside |= (uint32_t)(plane_distance(&point, plane) < 0) << plane;
+    if (draw->raster.depth_clamp)
+        outside &= ~(1u << CLIP_NEAR | 1u << CLIP_FAR);
+    for (uint32_t n = 0; n < distances; n++)
+        outside |= (uint32_t)(vertex->distances[n] < 0) << (CLIP_DISTANCE + n);
+    /* The eye itself is inside every plane, but has no place on the screen. */
+    if (quad_bits(vertex->position * 0 == 0) != QUAD_FULL || (!outside && point.w == 0))
+        outside |= 1u << CLIP_NOT_FINITE;
+    vertex->outside = outside;
+    vertex->corner = project(&draw->raster.viewport, &point);
+}
+
+static double mix(double from, double to, double fraction)
+{
+    return from + (to - from) * fraction;
+}
+
+/* Always from the inside, so that the primitives on both sides of an edge cut it alike. */
+static struct point cut_edge(const struct point *inside, const struct point *outside,
+                             enum clip_plane plane)
+{
+    double distance = plane_distance(inside, plane);
+    double t = distance / (distance - plane_distance(outside, plane));
+    struct point point = {
+        mix(inside->x, outside->x, t), mix(inside->y, outside->y, t), mix(inside->z, outside->z, t),
+        mix(inside->w, outside->w, t), mix(inside->i, outside->i, t), mix(inside->j, outside->j, t),
+    };
+
+    for (uint32_t n = 0; n < MAX_DISTANCES; n++)
+        point.distances[n] = mix(inside->distances[n], outside->distances[n], t);
+    return point;
+}
+
+/* Sutherland and Hodgman's step. A line, of two points, has no closing edge. */
+static uint32_t cut_polygon(struct point *points, uint32_t count, enum clip_plane plane)
+{
+    struct point kept[2 * MAX_CLIPPED_CORNERS];
+    uint32_t kept_count = 0, edges = count == 2 ? 1 : count;
+
+    for (uint32_t n = 0; n < count; n++) {
+        const struct point *from = &points[n], *to = &points[(n + 1) % count];
+        bool from_outside = plane_distance(from, plane) < 0;
+        if (!from_outside)
+            kept[kept_count++] = *from;
+        if (n < edges && from_outside != (plane_distance(to, plane) < 0))
+            kept[kept_count++] = from_outside ? cut_edge(to, from, plane) : cut_edge(from, to, plane);
+    }
+    /* Only rounding can make a convex polygon gain more than one corner. */
+    kept_count = MIN(kept_count, MAX_CLIPPED_CORNERS);
+    memcpy(points, kept, kept_count * sizeof *kept);
+    return kept_count;
+}
+
+static uint32_t cut_primitive(const struct viewport *viewport,
+                              const struct vertex *const vertices[3], uint32_t count,
+                              uint32_t planes, struct corner *corners)
+{
+    struct point points[MAX_CLIPPED_CORNERS];
+
+    for (uint32_t n = 0; n < count; n++) {
+        place_point(viewport, vertices[n]->position, &points[n]);
+        points[n].i = n == 1;
+        points[n].j = n == 2;
+        for (uint32_t d = 0; d < MAX_DISTANCES; d++)
+            points[n].distances[d] = vertices[n]->distances[d];
+    }
+    foreach_bit (plane, planes)
+        count = cut_polygon(points, count, plane);
+    for (uint32_t n = 0; n < count; n++) {
+        if (!(points[n].w > 0))
+            return 0;
+        corners[n] = project(viewport, &points[n]);
+    }
+    return count;
+}
+
+uint32_t clip_primitive(const struct draw *draw, const struct vertex *const vertices[3],
+                        uint32_t count, struct corner corners[MAX_CLIPPED_CORNERS])
+{
+    uint32_t any = vertices[0]->outside | vertices[1]->outside | vertices[2]->outside;
+    uint32_t all = vertices[0]->outside & vertices[1]->outside & vertices[2]->outside;
+    uint32_t cutting = any & low_mask(CLIP_DISTANCE + draw->vertex.clip_distances);
+
+    if (all || get_bit(any, CLIP_NOT_FINITE))
+        return 0;
+    if (cutting)
+        return cut_primitive(&draw->raster.viewport, vertices, count, cutting, corners);
+    for (uint32_t n = 0; n < 3; n++)
+        corners[n] = vertices[n]->corner;
+    corners[1].values += (float4){[VALUE_I_OVER_W] = corners[1].values[VALUE_INVERSE_W]};
+    corners[2].values += (float4){[VALUE_J_OVER_W] = corners[2].values[VALUE_INVERSE_W]};
+    return count;
+}

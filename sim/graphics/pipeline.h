@@ -1,0 +1,224 @@
+/* The stages of a draw, and what passes between them.
+ *
+ * A draw goes through in batches of bounded size: assemble primitives, shade their vertices, clip
+ * and set them up as shapes, sort those into screen tiles, and shade each tile's pixels. Tiles
+ * share no pixel and keep their shapes in order, so threads cannot change the picture. */
+#ifndef SIM_GRAPHICS_PIPELINE_H
+#define SIM_GRAPHICS_PIPELINE_H
+
+#include "sim/graphics/draw.h"
+#include "sim/graphics/surface.h"
+#include "sim/workload.h"
+
+enum {
+    SUBPIXEL_BITS = 8,
+    SUBPIXELS = 1 << SUBPIXEL_BITS,
+    /* The guard band, in pixels. Within it, a tile's edge functions fit in 32 bits. */
+    GUARD_LOW = -8191,
+    GUARD_HIGH = MAX_IMAGE_SIZE + 8191,
+    TILE_SIZE = 64,
+    TILE_QUADS = TILE_SIZE * TILE_SIZE / QUAD_LANES,
+    MAX_DISTANCES = 8, /* clip and cull together */
+};
+
+/* The components of a corner's `values`, all of which are linear on the screen. I and J are the
+ * weights of the primitive's second and third vertices. */
+enum { VALUE_DEPTH, VALUE_INVERSE_W, VALUE_I_OVER_W, VALUE_J_OVER_W };
+
+struct corner {
+    float4 values;
+    int32_t x, y; /* in subpixels */
+};
+
+/* Bit numbers in vertex.outside. */
+enum clip_plane {
+    CLIP_NEAR,
+    CLIP_FAR,
+    CLIP_LEFT,
+    CLIP_RIGHT,
+    CLIP_TOP,
+    CLIP_BOTTOM,
+    CLIP_DISTANCE,
+    CLIP_NOT_FINITE = CLIP_DISTANCE + MAX_DISTANCES,
+};
+
+struct vertex {
+    float4 position;
+    struct corner corner; /* without I and J; meaningful if it is outside no plane */
+    float point_size;
+    uint32_t outside;
+    float distances[MAX_DISTANCES];
+};
+
+struct vertex_name {
+    uint32_t id, instance;
+};
+
+/* Points and lines repeat their first vertex. */
+struct primitive {
+    uint16_t vertices[3], provoking;
+    uint32_t id;
+};
+
+struct batch {
+    struct vertex_name *names;
+    struct vertex *vertices;
+    float4 *attributes; /* draw.attribute_count for each vertex */
+    struct primitive *primitives;
+    uint32_t vertex_count, primitive_count, capacity;
+    uint64_t waves_before;
+};
+
+/* Which edges bound a shape, besides its box. */
+enum shape_kind {
+    SHAPE_BOX,      /* none */
+    SHAPE_STRIP,    /* that from corner 0 to 1, and its parallel through corner 2 */
+    SHAPE_TRIANGLE, /* those between the corners */
+};
+
+/* What the rasteriser fills: a clipped piece of a primitive. Its corners are never in line. */
+struct shape {
+    struct corner corners[3];
+    struct rectangle box; /* not scissored, so that the scissor cannot change any value */
+    uint32_t primitive;
+    enum shape_kind kind;
+    bool front;
+};
+
+/* Tile `number` has the shapes listed in entries[first] and on. */
+struct bin {
+    uint32_t number, first, count;
+};
+
+struct bins {
+    ARRAY(struct shape) shapes;
+    ARRAY(struct bin) tiles; /* those that have shapes */
+    ARRAY(uint32_t) entries;
+    uint32_t *counts; /* for every tile */
+    uint32_t columns, rows, entry_count;
+};
+
+struct pipeline {
+    struct gpu *gpu;
+    const struct draw *draw;
+    struct rectangle bounds; /* the scissor and the viewport together */
+    struct mapped_surface depth, stencil, colors[MAX_COLOR_TARGETS];
+    struct batch batch;
+    struct bins bins;
+    struct arena arena;
+};
+
+static inline struct rectangle rectangle_overlap(struct rectangle a, struct rectangle b)
+{
+    return (struct rectangle){MAX(a.left, b.left), MAX(a.top, b.top), MIN(a.right, b.right),
+                              MIN(a.bottom, b.bottom)};
+}
+
+static inline bool rectangle_is_empty(struct rectangle rectangle)
+{
+    return rectangle.left >= rectangle.right || rectangle.top >= rectangle.bottom;
+}
+
+/* draw.c */
+bool pipeline_run(const struct pipeline *pipeline, const struct workload *workload,
+                  struct error *error);
+/* Starts a group of one wave, whose system SGPRs are these and then its scratch offset. */
+struct wave *pipeline_start_wave(struct group *group, uint64_t number, const uint32_t *sgprs,
+                                 uint32_t sgpr_count);
+
+/* assembly.c */
+struct assembly {
+    const struct geometry *geometry;
+    const uint8_t *indices;
+    uint32_t instance, primitive_id;
+    uint32_t start, end; /* of the current run of indices between restarts */
+    uint32_t next;       /* primitive in that run */
+};
+
+uint32_t topology_vertices(enum topology topology);
+struct assembly assembly_start(const struct geometry *geometry, const uint8_t *indices);
+/* Refills the batch's names and primitives. False if the draw has no more. */
+bool assemble_batch(struct assembly *assembly, struct batch *batch);
+
+/* vertex.c */
+bool shade_vertices(struct pipeline *pipeline, struct error *error);
+
+/* clip.c */
+enum { MAX_CLIPPED_CORNERS = 3 + CLIP_NOT_FINITE };
+
+/* Sets `outside` and `corner` from the rest. */
+void clip_classify(const struct draw *draw, struct vertex *vertex);
+/* Returns how many corners remain of a primitive of `count` vertices. */
+uint32_t clip_primitive(const struct draw *draw, const struct vertex *const vertices[3],
+                        uint32_t count, struct corner corners[MAX_CLIPPED_CORNERS]);
+
+/* setup.c */
+int32_t snap_to_subpixel(double coordinate);
+struct rectangle viewport_pixels(const struct viewport *viewport);
+void setup_primitive(struct pipeline *pipeline, uint32_t primitive);
+void setup_rectangle(struct pipeline *pipeline);
+
+/* bin.c */
+void bins_create(struct pipeline *pipeline);
+void bins_add(struct pipeline *pipeline, const struct shape *shape);
+bool bins_are_full(const struct bins *bins);
+void bins_sort(struct pipeline *pipeline);
+void bins_clear(struct bins *bins);
+struct rectangle bins_tile_pixels(const struct bins *bins, uint32_t tile);
+
+/* raster.c */
+/* A shape's values, as planes from the centre of pixel (x, y). */
+struct planes {
+    float4 base, step_x, step_y;
+    int32_t x, y;
+};
+
+/* Writes the quads that have a covered pixel in `area`, which lies in one tile. Returns how many;
+ * one more may be overwritten. */
+uint32_t rasterize(const struct shape *shape, struct rectangle area, uint8_t slot,
+                   struct quad *quads);
+struct planes shape_planes(const struct shape *shape, struct rectangle tile);
+
+static inline float4 planes_value(const struct planes *planes, uint32_t value, struct quad quad)
+{
+    float4 x = quad_to_float(quad.x - planes->x + (int4){0, 1, 0, 1});
+    float4 y = quad_to_float(quad.y - planes->y + (int4){0, 0, 1, 1});
+    return planes->base[value] + (planes->step_x[value] * x + planes->step_y[value] * y);
+}
+
+/* pixel.c */
+/* Draws the binned shapes, and empties the bins. */
+bool shade_pixels(struct pipeline *pipeline, struct error *error);
+
+/* pixel_input.c */
+enum { SHAPE_SLOTS = 2 * WAVE_QUADS };
+
+struct shape_slot {
+    const struct shape *shape;
+    struct planes planes;
+};
+
+/* Starts a pixel wave on the quads, with its registers and its attributes in LDS. */
+void start_pixel_wave(const struct pipeline *pipeline, struct group *group, uint64_t number,
+                      const struct quad *quads, uint32_t count, const struct shape_slot *slots);
+
+/* depth.c */
+/* Tests and updates stencil and depth, and returns the pixels that pass. `references` replaces the
+ * stencil reference unless it is NULL. */
+uint32_t test_quad(const struct pipeline *pipeline, struct quad quad, bool front, float4 depth,
+                   const uint32_t *references);
+
+/* color.c */
+/* Writes a wave's colour exports to its quads' covered pixels. The exports are overwritten. */
+void write_colors(const struct pipeline *pipeline, struct exports *exports,
+                  const struct quad *quads, uint32_t count);
+
+/* blend.c */
+struct blend_inputs {
+    float4 source[4], second_source[4], destination[4], constant[4];
+};
+
+void blend_quad(const struct color_target *target, const struct blend_inputs *inputs,
+                float4 result[4]);
+
+#endif

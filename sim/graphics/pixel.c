@@ -1,0 +1,235 @@
+/* Pixel waves. Each tile is a stream: its shapes' quads queue up, and leave sixteen at a time. */
+#include "sim/graphics/parameters.h"
+#include "sim/graphics/pipeline.h"
+
+/* Reports number a tile's waves from this times the tile's own number. */
+#define TILE_WAVE_NUMBERS UINT64_C(1000000)
+
+struct pixel_stage {
+    const struct pipeline *pipeline;
+    bool tests_early, tests_late;
+};
+
+struct tile {
+    struct rectangle pixels;
+    const uint32_t *next_entry, *last_entry;
+    uint32_t first, end; /* of the queue */
+    uint32_t next_slot;
+    struct shape_slot slots[SHAPE_SLOTS];
+    struct quad queue[WAVE_QUADS + TILE_QUADS];
+};
+
+/* What a running wave needs of its tile, which may have moved on by the time it ends. */
+struct pixel_wave {
+    uint32_t count;
+    struct quad quads[WAVE_QUADS];
+    const struct shape *shapes[WAVE_QUADS];
+    const struct primitive *primitives;
+    float4 depths[WAVE_QUADS]; /* for late tests */
+};
+
+static void start_tile(const struct bins *bins, const struct bin *bin, struct tile *tile)
+{
+    tile->pixels = bins_tile_pixels(bins, bin->number);
+    tile->next_entry = &bins->entries.items[bin->first];
+    tile->last_entry = tile->next_entry + bin->count - 1;
+    tile->first = tile->end = 0;
+}
+
+/* Keeps the quads in which some pixel passes. */
+static uint32_t test_early(const struct pipeline *pipeline, const struct shape_slot *slot,
+                           struct quad *quads, uint32_t count)
+{
+    uint32_t kept = 0;
+
+    for (uint32_t n = 0; n < count; n++) {
+        struct quad quad = quads[n];
+        quad.covered = test_quad(pipeline, quad, slot->shape->front,
+                                 planes_value(&slot->planes, VALUE_DEPTH, quad), NULL);
+        quads[kept] = quad;
+        kept += quad.covered != 0;
+    }
+    return kept;
+}
+
+static void queue_next_shape(const struct pixel_stage *stage, struct tile *tile)
+{
+    const struct pipeline *pipeline = stage->pipeline;
+    const struct shape *shape = &pipeline->bins.shapes.items[*tile->next_entry++];
+    struct rectangle area =
+        rectangle_overlap(shape->box, rectangle_overlap(tile->pixels, pipeline->bounds));
+    struct shape_slot *slot = &tile->slots[tile->next_slot];
+    struct quad *quads = &tile->queue[tile->end];
+    uint32_t count = rasterize(shape, area, tile->next_slot, quads);
+
+    if (!count)
+        return;
+    *slot = (struct shape_slot){shape, shape_planes(shape, tile->pixels)};
+    if (stage->tests_early)
+        count = test_early(pipeline, slot, quads, count);
+    tile->end += count;
+    tile->next_slot = (tile->next_slot + (count != 0)) % SHAPE_SLOTS;
+}
+
+/* Queues enough quads for a wave, or all that the tile has left. */
+static void fill_queue(const struct pixel_stage *stage, struct tile *tile)
+{
+    if (tile->end - tile->first >= WAVE_QUADS)
+        return;
+    tile->end -= tile->first;
+    memmove(tile->queue, &tile->queue[tile->first], tile->end * sizeof *tile->queue);
+    tile->first = 0;
+    while (tile->end < WAVE_QUADS && tile->next_entry <= tile->last_entry)
+        queue_next_shape(stage, tile);
+}
+
+static bool next_pixel_wave(void *context, struct stream *stream, struct group *group)
+{
+    const struct pixel_stage *stage = context;
+    const struct pipeline *pipeline = stage->pipeline;
+    const struct bin *bin = &pipeline->bins.tiles.items[stream->index];
+    struct tile *tile = stream->data;
+    struct pixel_wave *wave = group->data;
+
+    if (!stream->groups_started)
+        start_tile(&pipeline->bins, bin, tile);
+    fill_queue(stage, tile);
+    if (tile->first == tile->end)
+        return false;
+
+    wave->count = MIN(tile->end - tile->first, WAVE_QUADS);
+    wave->primitives = pipeline->batch.primitives;
+    for (uint32_t n = 0; n < wave->count; n++) {
+        struct quad quad = tile->queue[tile->first + n];
+        wave->quads[n] = quad;
+        wave->shapes[n] = tile->slots[quad.slot].shape;
+        if (stage->tests_late)
+            wave->depths[n] = planes_value(&tile->slots[quad.slot].planes, VALUE_DEPTH, quad);
+    }
+    tile->first += wave->count;
+    start_pixel_wave(pipeline, group, bin->number * TILE_WAVE_NUMBERS + stream->groups_started,
+                     wave->quads, wave->count, tile->slots);
+    return true;
+}
+
+/* A channel of the MRTZ export, if the draw takes it and the wave wrote it. */
+static const uint32_t *depth_export(const struct exports *exports, bool wanted, uint32_t channel)
+{
+    const struct export_slot *slot = &exports->slots[EXPORT_MRTZ];
+
+    if (!wanted || !get_bit(exports->written, EXPORT_MRTZ) || !get_bit(slot->enable, channel))
+        return NULL;
+    return slot->values[channel];
+}
+
+static uint64_t surviving_lanes(const struct pixel_interface *pixel, const struct exports *exports)
+{
+    const uint32_t *sample_masks = depth_export(exports, pixel->writes_sample_mask, 2);
+    uint64_t lanes = exports->has_valid_mask ? exports->valid_lanes : UINT64_MAX;
+
+    for (uint32_t lane = 0; sample_masks && lane < WAVE_LANES; lane++)
+        lanes &= ~((uint64_t)!(sample_masks[lane] & 1) << lane);
+    return lanes;
+}
+
+static void test_late(const struct pipeline *pipeline, const struct exports *exports,
+                      struct pixel_wave *wave)
+{
+    const struct pixel_interface *pixel = &pipeline->draw->pixel;
+    const uint32_t *depths = depth_export(exports, pixel->writes_depth, 0);
+    const uint32_t *references = depth_export(exports, pixel->writes_stencil, 1);
+
+    for (uint32_t n = 0; n < wave->count; n++)
+        wave->quads[n].covered = test_quad(pipeline, wave->quads[n], wave->shapes[n]->front,
+                                           depths ? quad_get(depths, n) : wave->depths[n],
+                                           references ? references + n * QUAD_LANES : NULL);
+}
+
+static void retire_pixel_wave(void *context, struct group *group)
+{
+    const struct pixel_stage *stage = context;
+    struct exports *exports = group->waves->exports;
+    struct pixel_wave *wave = group->data;
+
+    if (!exports)
+        return;
+    uint64_t lanes = surviving_lanes(&stage->pipeline->draw->pixel, exports);
+    for (uint32_t n = 0; n < wave->count; n++)
+        wave->quads[n].covered &= lanes >> n * QUAD_LANES;
+    if (stage->tests_late)
+        test_late(stage->pipeline, exports, wave);
+    write_colors(stage->pipeline, exports, wave->quads, wave->count);
+}
+
+bool draw_lane_pixel(const struct wave *wave, uint32_t lane, struct lane_pixel *pixel)
+{
+    const struct pixel_wave *data = wave->group->data;
+    uint32_t n = lane / QUAD_LANES, place = lane % QUAD_LANES;
+
+    if (wave->group->shader->stage != STAGE_FRAGMENT || !data || n >= data->count)
+        return false;
+    *pixel = (struct lane_pixel){
+        .x = data->quads[n].x + place % 2,
+        .y = data->quads[n].y + place / 2,
+        .primitive = data->primitives[data->shapes[n]->primitive].id,
+        .helper = !get_bit(data->quads[n].covered, place),
+    };
+    return true;
+}
+
+/* Whether testing before the shader runs gives what testing after it would. */
+static bool can_test_early(const struct draw *draw)
+{
+    const struct pixel_interface *pixel = &draw->pixel;
+
+    return !draw->pixel_shader.code || pixel->early_tests ||
+           !(pixel->discards || pixel->writes_depth || pixel->writes_stencil ||
+             pixel->writes_sample_mask || pixel->has_side_effects);
+}
+
+static void test_without_shader(const struct pixel_stage *stage)
+{
+    const struct bins *bins = &stage->pipeline->bins;
+    struct tile tile = {0};
+
+    array_foreach (bin, &bins->tiles)
+        for (start_tile(bins, bin, &tile); tile.next_entry <= tile.last_entry; tile.end = 0)
+            queue_next_shape(stage, &tile);
+}
+
+static bool run_pixel_waves(struct pixel_stage *stage, struct error *error)
+{
+    const struct pipeline *pipeline = stage->pipeline;
+    struct shader_state shader = pipeline->draw->pixel_shader;
+    uint32_t primitives = MIN(pipeline->bins.shapes.count, WAVE_QUADS);
+    struct workload workload = {
+        .shader = &shader,
+        .waves_per_group = 1,
+        .stream_count = pipeline->bins.tiles.count,
+        .stream_bytes = sizeof(struct tile),
+        .group_bytes = sizeof(struct pixel_wave),
+        .context = stage,
+        .next_group = next_pixel_wave,
+        .retire_group = retire_pixel_wave,
+    };
+
+    shader.lds_bytes += parameter_record(pipeline->draw->attribute_count, 0, primitives);
+    return pipeline_run(pipeline, &workload, error);
+}
+
+bool shade_pixels(struct pipeline *pipeline, struct error *error)
+{
+    bool tests = pipeline->depth.bytes || pipeline->stencil.bytes;
+    bool early = can_test_early(pipeline->draw), shaded = true;
+    struct pixel_stage stage = {pipeline, tests && early, tests && !early};
+
+    if (!pipeline->bins.shapes.count)
+        return true;
+    bins_sort(pipeline);
+    if (pipeline->draw->pixel_shader.code)
+        shaded = run_pixel_waves(&stage, error);
+    else
+        test_without_shader(&stage);
+    bins_clear(&pipeline->bins);
+    return shaded;
+}

@@ -1,0 +1,111 @@
+/* The four pixels of a 2x2 quad as one host vector: top left, top right, bottom left, bottom right.
+ * The same types hold a vertex's x, y, z and w. */
+#ifndef SIM_GRAPHICS_QUAD_H
+#define SIM_GRAPHICS_QUAD_H
+
+#include "isa/target.h"
+#include "util/bits.h"
+
+typedef float float4 __attribute__((vector_size(16)));
+typedef int32_t int4 __attribute__((vector_size(16)));
+typedef uint32_t uint4 __attribute__((vector_size(16)));
+typedef double double4 __attribute__((vector_size(32)));
+
+enum {
+    QUAD_LANES = 4,
+    WAVE_QUADS = WAVE_LANES / QUAD_LANES,
+    QUAD_FULL = 0xf,
+    QUAD_LEFT = 0x5,
+    QUAD_RIGHT = 0xa,
+    QUAD_TOP = 0x3,
+    QUAD_BOTTOM = 0xc,
+};
+
+struct quad {
+    uint16_t x, y;   /* of the top left pixel; both are even */
+    uint8_t covered; /* a bit for each pixel */
+    uint8_t slot;    /* where its tile keeps the planes of its shape */
+};
+
+static inline float4 splat(float value)
+{
+    return (float4){value, value, value, value};
+}
+
+/* All ones in the pixels whose bit is set. */
+static inline int4 quad_mask(uint32_t bits)
+{
+    return ((int32_t)bits & (int4){1, 2, 4, 8}) != 0;
+}
+
+/* A bit for each negative pixel, and so the inverse of quad_mask. */
+static inline uint32_t quad_bits(int4 mask)
+{
+#ifdef __SSE__
+    return (uint32_t)__builtin_ia32_movmskps((float4)mask);
+#else
+    int4 bits = (mask < 0) & (int4){1, 2, 4, 8};
+    return (uint32_t)(bits[0] | bits[1] | bits[2] | bits[3]);
+#endif
+}
+
+static inline int4 choose_int(int4 mask, int4 set, int4 clear)
+{
+    return (set & mask) | (clear & ~mask);
+}
+
+static inline float4 choose(int4 mask, float4 set, float4 clear)
+{
+    return (float4)choose_int(mask, (int4)set, (int4)clear);
+}
+
+/* Both give `b` if either is NaN. */
+static inline float4 quad_min(float4 a, float4 b)
+{
+#ifdef __SSE__
+    return __builtin_ia32_minps(a, b);
+#else
+    return choose(a < b, a, b);
+#endif
+}
+
+static inline float4 quad_max(float4 a, float4 b)
+{
+#ifdef __SSE__
+    return __builtin_ia32_maxps(a, b);
+#else
+    return choose(a > b, a, b);
+#endif
+}
+
+/* NaN becomes `low`. */
+static inline float4 quad_clamp(float4 value, float low, float high)
+{
+    return quad_min(quad_max(value, splat(low)), splat(high));
+}
+
+static inline float4 quad_to_float(int4 value)
+{
+    return __builtin_convertvector(value, float4);
+}
+
+/* As format_encode_field, for values from 0 to 1 and a `largest` of 2 to 24 bits. */
+static inline int4 quad_to_unorm(float4 value, double largest)
+{
+    return __builtin_convertvector(__builtin_convertvector(value, double4) * largest + 0.5, int4);
+}
+
+/* A quad's lanes of a vector register. */
+static inline float4 quad_get(const uint32_t *lanes, uint32_t quad)
+{
+    float4 value;
+    memcpy(&value, lanes + quad * QUAD_LANES, sizeof value);
+    return value;
+}
+
+static inline void quad_set(uint32_t *lanes, uint32_t quad, float4 value)
+{
+    memcpy(lanes + quad * QUAD_LANES, &value, sizeof value);
+}
+
+#endif
