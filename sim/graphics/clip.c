@@ -45,7 +45,8 @@ static inline double plane_distance(const struct point *point, enum clip_plane p
 
 static struct corner project(const struct viewport *viewport, const struct point *point)
 {
-    double inverse_w = 1 / point->w, depth_range = (double)viewport->max_depth - viewport->min_depth;
+    double inverse_w = 1 / point->w,
+           depth_range = (double)viewport->max_depth - viewport->min_depth;
 
     return (struct corner){
         .x = snap_to_subpixel(point->x * inverse_w),
@@ -108,7 +109,8 @@ static uint32_t cut_polygon(struct point *points, uint32_t count, enum clip_plan
         if (!from_outside)
             kept[kept_count++] = *from;
         if (n < edges && from_outside != (plane_distance(to, plane) < 0))
-            kept[kept_count++] = from_outside ? cut_edge(to, from, plane) : cut_edge(from, to, plane);
+            kept[kept_count++] =
+                from_outside ? cut_edge(to, from, plane) : cut_edge(from, to, plane);
     }
     /* Only rounding can make a convex polygon gain more than one corner. */
     kept_count = MIN(kept_count, MAX_CLIPPED_CORNERS);
@@ -152,7 +154,6 @@ uint32_t clip_primitive(const struct draw *draw, const struct vertex *const vert
         return cut_primitive(&draw->raster.viewport, vertices, count, cutting, corners);
     for (uint32_t n = 0; n < 3; n++)
         corners[n] = vertices[n]->corner;
-    corners[1].values += (float4){[VALUE_I_OVER_W] = corners[1].values[VALUE_INVERSE_W]};
-    corners[2].values += (float4){[VALUE_J_OVER_W] = corners[2].values[VALUE_INVERSE_W]};
+    weigh_corners(corners);
     return count;
 }

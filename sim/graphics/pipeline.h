@@ -30,6 +30,13 @@ struct corner {
     int32_t x, y; /* in subpixels */
 };
 
+/* Makes I one at the second of three corners, and J at the third. Both must have been zero. */
+static inline void weigh_corners(struct corner corners[3])
+{
+    corners[1].values += corners[1].values[VALUE_INVERSE_W] * (float4){0, 0, 1, 0};
+    corners[2].values += corners[2].values[VALUE_INVERSE_W] * (float4){0, 0, 0, 1};
+}
+
 /* Bit numbers in vertex.outside. */
 enum clip_plane {
     CLIP_NEAR,

@@ -192,9 +192,11 @@ static void test_without_shader(const struct pixel_stage *stage)
     const struct bins *bins = &stage->pipeline->bins;
     struct tile tile = {0};
 
-    array_foreach (bin, &bins->tiles)
-        for (start_tile(bins, bin, &tile); tile.next_entry <= tile.last_entry; tile.end = 0)
+    for (uint32_t n = 0; n < bins->tiles.count; n++) {
+        start_tile(bins, &bins->tiles.items[n], &tile);
+        for (; tile.next_entry <= tile.last_entry; tile.end = 0)
             queue_next_shape(stage, &tile);
+    }
 }
 
 static bool run_pixel_waves(struct pixel_stage *stage, struct error *error)

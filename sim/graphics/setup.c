@@ -40,21 +40,12 @@ static struct shape box_shape(int32_t x0, int32_t y0, int32_t x1, int32_t y1, fl
     return shape;
 }
 
-/* Makes I and J run from 0 to 1 across a box. */
-static void span_box(struct shape *shape)
-{
-    float inverse_w = shape->corners[0].values[VALUE_INVERSE_W];
-
-    shape->corners[1].values[VALUE_I_OVER_W] = inverse_w;
-    shape->corners[2].values[VALUE_J_OVER_W] = inverse_w;
-}
-
 static struct shape viewport_shape(const struct viewport *viewport)
 {
     return box_shape(snap_to_subpixel(viewport->x), snap_to_subpixel(viewport->y),
                      snap_to_subpixel((double)viewport->x + viewport->width),
                      snap_to_subpixel((double)viewport->y + viewport->height),
-                     (float4){[VALUE_INVERSE_W] = 1});
+                     (float4){0, 1, 0, 0});
 }
 
 struct rectangle viewport_pixels(const struct viewport *viewport)
@@ -68,7 +59,7 @@ void setup_rectangle(struct pipeline *pipeline)
 
     pipeline->batch.vertices[0].position = (float4){0, 0, 0, 1};
     shape.front = true;
-    span_box(&shape);
+    weigh_corners(shape.corners);
     bins_add(pipeline, &shape);
 }
 
@@ -152,7 +143,8 @@ static void bias_depth(const struct draw *draw, struct corner *corners, uint32_t
         corners[n].values[VALUE_DEPTH] = (float)(corners[n].values[VALUE_DEPTH] + bias);
 }
 
-static void add_shape(struct pipeline *pipeline, struct shape *shape, uint32_t primitive, bool front)
+static void add_shape(struct pipeline *pipeline, struct shape *shape, uint32_t primitive,
+                      bool front)
 {
     shape->primitive = primitive;
     shape->front = front;
@@ -160,8 +152,8 @@ static void add_shape(struct pipeline *pipeline, struct shape *shape, uint32_t p
 }
 
 /* A fan, less the slivers that snapping has turned over. */
-static void fill_polygon(struct pipeline *pipeline, uint32_t primitive, const struct corner *corners,
-                         uint32_t count, int64_t area, bool front)
+static void fill_polygon(struct pipeline *pipeline, uint32_t primitive,
+                         const struct corner *corners, uint32_t count, int64_t area, bool front)
 {
     for (uint32_t n = 2; n < count; n++) {
         const struct corner *a = corners, *b = &corners[n - 1], *c = &corners[n];
@@ -212,7 +204,7 @@ static void setup_point(struct pipeline *pipeline, uint32_t primitive, const str
 {
     struct shape shape = point_shape(&vertex->corner, vertex->point_size);
 
-    span_box(&shape);
+    weigh_corners(shape.corners);
     if (MAX(fabsf(vertex->position[0]), fabsf(vertex->position[1])) <= vertex->position[3])
         add_shape(pipeline, &shape, primitive, true);
 }
