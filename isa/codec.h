@@ -27,6 +27,12 @@ void isa_print(const struct target *target, const struct inst *inst, struct text
 void isa_print_operand(const struct target *target, struct operand operand, enum operand_type type,
                        struct text *text);
 
+/* Whether the target has the opcode in this form. FORM_VOP3 is true of VOP3 rows too. */
+bool inst_form_exists(const struct target *target, enum opcode op, enum form form);
+
+/* Whether neg and abs apply to src[index], in a form that has them. */
+bool source_takes_float_modifiers(enum opcode op, uint32_t index);
+
 /* The registers of data that a buffer or image instruction moves, not counting TFE's. */
 uint32_t inst_data_dwords(const struct target *target, const struct inst *inst);
 

@@ -145,6 +145,15 @@ int32_t hwreg_pack(struct hwreg hwreg)
                      put_bits(hwreg.width - 1, 15, 11));
 }
 
+bool dpp_control_exists(uint32_t control)
+{
+    if (control < DPP_ROW_SHL)
+        return true;
+    if (control < DPP_WAVE_SHL)
+        return control % 16 != 0;
+    return control < DPP_ROW_MIRROR ? control % 4 == 0 : control <= DPP_ROW_BCAST31;
+}
+
 uint32_t mode_from_rsrc1(uint32_t rsrc1)
 {
     return field_get(rsrc1, RSRC1_FLOAT_MODE) | (rsrc1 & RSRC1_DX10_CLAMP ? MODE_DX10_CLAMP : 0) |

@@ -88,6 +88,8 @@ enum dpp_control {
     DPP_ROW_BCAST31 = 0x143,
 };
 
+bool dpp_control_exists(uint32_t control);
+
 /* The fields below are masks in place: field_get(rsrc1, RSRC1_VGPRS). */
 static inline uint32_t field_get(uint32_t word, uint32_t mask)
 {

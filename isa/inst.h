@@ -45,6 +45,7 @@ enum {
     INLINE_PRIVATE_LIMIT = 238,
     INLINE_POPS_WAVE_ID = 239,
     INLINE_HALF = 240, /* then -0.5, 1, -1, 2, -2, 4, -4, and from gfx8 1/(2 pi) */
+    INLINE_INVERSE_2PI = 248,
     INLINE_VCCZ = 251,
     INLINE_EXECZ = 252,
     INLINE_SCC = 253,
@@ -93,9 +94,11 @@ struct valu_fields {
     bool bound_ctrl;
 };
 
+enum interp_parameter { INTERP_P10, INTERP_P20, INTERP_P0 };
+
 struct interp_fields {
     uint8_t attribute, channel;
-    uint8_t parameter; /* v_interp_mov_f32: 0 P10, 1 P20, 2 P0 */
+    uint8_t parameter; /* v_interp_mov_f32: enum interp_parameter */
     bool high;
 };
 
@@ -146,6 +149,12 @@ static inline struct operand sgpr_operand(uint32_t number, uint32_t dwords)
 static inline struct operand vgpr_operand(uint32_t number, uint32_t dwords)
 {
     return (struct operand){.kind = OPERAND_VGPR, .value = number, .dwords = (uint8_t)dwords};
+}
+
+static inline bool operand_is_virtual(struct operand operand)
+{
+    return (operand.kind == OPERAND_SGPR && operand.value >= SGPR_HARDWARE_COUNT) ||
+           (operand.kind == OPERAND_VGPR && operand.value >= VGPR_HARDWARE_COUNT);
 }
 
 #endif

@@ -1,0 +1,71 @@
+/* What the printer and the parser share: the order of operands, and LLVM's names for things. */
+#ifndef ISA_ASM_SYNTAX_H
+#define ISA_ASM_SYNTAX_H
+
+#include "isa/codec/signature.h"
+
+/* What stands between two commas: an operand's number, or one of these. */
+enum item {
+    ITEM_SIMM = OPERAND_COUNT,
+    ITEM_SCALAR_OFFSET,
+    ITEM_ATTRIBUTE,
+    ITEM_PARAMETER,
+};
+
+struct item_list {
+    uint8_t items[OPERAND_COUNT];
+    uint32_t count;
+};
+
+/* Depends on the opcode and on the glc, lds and compr modifiers. */
+struct item_list syntax_items(const struct inst *inst);
+
+enum simm_syntax {
+    SIMM_NUMBER,
+    SIMM_BRANCH,
+    SIMM_WAITCNT,
+    SIMM_HWREG,
+    SIMM_MESSAGE,
+    SIMM_INDEX_MODE
+};
+
+enum simm_syntax simm_syntax(enum opcode op);
+
+/* Tables of names end with a NULL name. */
+struct name {
+    const char *name;
+    uint32_t value;
+    enum gfx_level since;
+};
+
+extern const struct name syntax_inlines[], syntax_parts[], syntax_unused_bits[],
+    syntax_parameters[], syntax_hwregs[], syntax_messages[], syntax_gs_operations[],
+    syntax_system_operations[], syntax_index_modes[], syntax_data_formats[],
+    syntax_number_formats[], syntax_dpp_controls[];
+
+/* The first name for the value that the generation has, or NULL. */
+const char *syntax_name(const struct name *names, uint32_t value, enum gfx_level gfx);
+const struct name *syntax_find(const struct name *names, const char *word, size_t length,
+                               enum gfx_level gfx);
+
+/* Export targets are a name and, if count > 1, a number. The last has a NULL name. */
+struct export_name {
+    const char *name;
+    uint32_t first, count;
+};
+
+extern const struct export_name syntax_exports[];
+
+/* s_sendmsg's immediate. */
+enum { MESSAGE_ID = 0xf, MESSAGE_OPERATION = 7 << 4, MESSAGE_STREAM = 3 << 8 };
+enum { MESSAGE_GS = 2, MESSAGE_GS_DONE = 3, MESSAGE_SYSTEM = 15 };
+
+/* The names of a message's operations; NULL if it has none. */
+const struct name *syntax_operations(uint32_t message);
+
+/* ds_swizzle's offset: a quad permutation, or masks for the lane number. */
+enum { SWIZZLE_QUAD = 0x8000, SWIZZLE_AND = 31, SWIZZLE_OR = 31 << 5, SWIZZLE_XOR = 31 << 10 };
+
+enum { DEFAULT_DFMT = 1 };
+
+#endif
