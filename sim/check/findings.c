@@ -1,0 +1,134 @@
+/* The list of findings, in which repeats are folded. */
+#include <stdio.h>
+
+#include "isa/codec.h"
+#include "sim/check/shadow.h"
+
+enum { BUCKETS = 256 };
+
+struct entry {
+    struct finding finding;
+    struct entry *next_in_bucket;
+};
+
+struct checker {
+    ARRAY(struct entry *) entries;
+    struct entry *buckets[BUCKETS];
+    struct arena arena;
+};
+
+static const struct finding_info infos[FINDING_KIND_COUNT] = {
+    [FINDING_MISSING_WAITCNT] =
+        {"missing-waitcnt",
+         "A register belongs to a memory or export instruction until s_waitcnt has covered it.",
+         "Put the s_waitcnt that the message gives before this instruction."},
+    [FINDING_MISSING_WAIT_STATES] =
+        {"missing-wait-states",
+         "The hardware does not interlock this pair of instructions.",
+         "Put s_nop or independent instructions between the two."},
+    [FINDING_STALE_READ] =
+        {"stale-read",
+         "L1 and scalar caches are not kept coherent with other CUs' stores.",
+         "Load with glc, or invalidate first: buffer_wbinvl1 (_vol drops only volatile lines) or "
+         "s_dcache_inv."},
+    [FINDING_LDS_RACE] =
+        {"lds-race",
+         "Two waves may use the same LDS bytes only in a known order, if either writes them.",
+         "Put s_waitcnt lgkmcnt(0) and then s_barrier between the two accesses."},
+    [FINDING_UNDEFINED_VALUE] =
+        {"undefined-value",
+         "A register that was never written holds whatever the last wave left there.",
+         "Write the register first, on every path and in every lane that uses it."},
+    [FINDING_MISALIGNED_ATOMIC] =
+        {"misaligned-atomic",
+         "Each part of an atomic's address must be aligned, and not only their sum.",
+         "Split the offset so that voffset, soffset and the immediate are multiples of 4."},
+    [FINDING_MISSING_EXPORT] =
+        {"missing-export",
+         "A pixel or vertex wave that ends without a `done` export hangs the GPU.",
+         "End every path, even one that discards all pixels, with an export such as "
+         "`exp null off, off, off, off done vm`."},
+    [FINDING_UNALLOCATED_REGISTER] =
+        {"unallocated-register",
+         "The hardware reads v0 for a VGPR beyond the wave's allocation, and drops writes to one.",
+         "Raise the VGPR count in RSRC1."},
+};
+
+const struct finding_info *finding_info(enum finding_kind kind)
+{
+    return &infos[kind];
+}
+
+struct checker *checker_create(void)
+{
+    struct arena arena = {0};
+    struct checker *checker = arena_new(&arena, struct checker);
+    checker->arena = arena;
+    return checker;
+}
+
+void checker_destroy(struct checker *checker)
+{
+    struct arena arena = checker->arena; /* it holds the checker itself */
+    arena_free(&arena);
+}
+
+uint32_t gpu_finding_count(const struct gpu *gpu)
+{
+    return gpu->checker ? gpu->checker->entries.count : 0;
+}
+
+const struct finding *gpu_finding(const struct gpu *gpu, uint32_t index)
+{
+    return &gpu->checker->entries.items[index]->finding;
+}
+
+const char *register_name(const struct wave *wave, struct operand operand, uint32_t dword,
+                          char name[REGISTER_NAME_BYTES])
+{
+    const struct operand one = {.kind = operand.kind, .value = operand.value + dword, .dwords = 1};
+    struct arena arena = {0};
+    struct text text = {.arena = &arena};
+
+    isa_print_operand(wave_target(wave), one, TYPE_B32, &text);
+    snprintf(name, REGISTER_NAME_BYTES, "%s", text_string(&text));
+    arena_free(&arena);
+    return name;
+}
+
+void check_report(struct wave *wave, const struct op *op, enum finding_kind kind, int32_t lane,
+                  const char *format, ...)
+{
+    struct checker *checker = wave->group->gpu->checker;
+    if (!checker)
+        return;
+
+    struct entry **bucket = &checker->buckets[op->address / 4 % BUCKETS];
+    for (struct entry *entry = *bucket; entry; entry = entry->next_in_bucket) {
+        if (entry->finding.address == op->address && entry->finding.kind == kind) {
+            entry->finding.count++;
+            return;
+        }
+    }
+
+    struct text message = {.arena = &checker->arena}, disassembly = {.arena = &checker->arena};
+    va_list args;
+    va_start(args, format);
+    text_vprintf(&message, format, args);
+    va_end(args);
+    isa_print(wave_target(wave), &op->inst, &disassembly);
+
+    struct entry *entry = arena_new(&checker->arena, struct entry);
+    entry->finding = (struct finding){.kind = kind,
+                                      .stage = wave->group->shader->stage,
+                                      .pc = wave_pc(wave, op),
+                                      .address = op->address,
+                                      .disassembly = text_string(&disassembly),
+                                      .message = text_string(&message),
+                                      .wave = wave->number,
+                                      .lane = lane,
+                                      .count = 1};
+    entry->next_in_bucket = *bucket;
+    *bucket = entry;
+    array_push(&checker->arena, &checker->entries, entry);
+}
