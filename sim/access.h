@@ -55,9 +55,20 @@ struct memory_port {
     /* Performs an access whose addresses are known to be mapped. */
     void (*access)(struct wave *wave, const struct op *op, const struct access *access);
     void (*command)(struct wave *wave, enum cache_command command);
-    /* Hears of an LDS or GDS access, which the handler performs itself. `data` is not set. */
+    /* Hears of an LDS or GDS access, just before the handler performs it. */
     void (*note_shared)(struct wave *wave, const struct op *op, const struct access *access);
 };
+
+/* Sets everything but `data` and `address`, which is too large to clear for each instruction. */
+static inline void access_prepare(struct access *access, enum access_kind kind,
+                                  enum access_path path, uint32_t bytes, uint64_t lanes)
+{
+    memset(access, 0, offsetof(struct access, address));
+    access->kind = kind;
+    access->path = path;
+    access->bytes = bytes;
+    access->lanes = lanes;
+}
 
 /* Checks every lane's address and performs the access. On false the wave has faulted, and the
  * handler returns NULL. */

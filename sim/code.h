@@ -20,8 +20,10 @@ struct op {
     struct alu_operands alu;        /* prepared when the handler was chosen */
     struct inst inst;
     uint64_t address;
-    uint32_t word; /* the first, for reporting an unknown opcode */
-    bool valid;    /* false where the bytes are no instruction; running it faults */
+    uint32_t hazards_started, hazards_ended; /* see isa/hazard.h; for the accurate engine only */
+    uint32_t vgpr_end;                       /* one past the highest VGPR that it names */
+    uint32_t word;                           /* the first, for reporting an unknown opcode */
+    bool valid; /* false where the bytes are no instruction; running it faults */
 };
 
 /* Which of the hardware's rules the code is meant to keep. Finished code keeps all; machine IR

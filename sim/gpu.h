@@ -11,6 +11,7 @@
 struct accurate;
 struct checker;
 struct code;
+struct gws;
 struct observer;
 
 enum { GDS_BYTES = 64 * 1024, MAX_LDS_BYTES = 64 * 1024, MAX_GROUP_WAVES = 16 };
@@ -46,6 +47,7 @@ struct gpu {
     struct accurate *accurate; /* NULL with the fast engine */
     struct checker *checker;   /* NULL with the fast engine or without checkers */
     uint8_t *gds;
+    struct gws *gws;
     uint64_t scratch_address, scratch_size;
     struct arena arena;
 };

@@ -36,7 +36,8 @@ struct wave {
     enum wave_state state;
     const struct op *op; /* the next to run, while no handler is running */
     uint64_t executed, out_of_range;
-    uint64_t clock; /* what s_memtime reads; the accurate engine keeps it */
+    uint32_t gws_ticket; /* not 0 while the wave is queued at a global wave sync resource */
+    uint64_t clock;      /* what s_memtime reads; the accurate engine keeps it */
 
     struct group *group;
     struct memory_port *port;
@@ -56,6 +57,9 @@ struct group {
     struct wave *waves;
     uint32_t wave_count;
     uint32_t id[3];
+    /* How many registers, from s0 and v0, the launch gave a value. The checkers take the rest as
+     * undefined. group_start says that all have one. */
+    uint32_t defined_sgprs, defined_vgprs;
     uint8_t *lds;
     uint32_t lds_bytes;
     void *data; /* workload.group_bytes of the workload's own */
@@ -84,6 +88,15 @@ static inline const struct target *wave_target(const struct wave *wave)
     return &wave->group->gpu->options.target;
 }
 
+/* The PC that disassembly and reports show. */
+static inline uint64_t wave_pc(const struct wave *wave, const struct op *op)
+{
+    return op->address - wave->group->shader->code->base;
+}
+
+/* One or two SGPRs, or an integer's constant; 0 for any other operand. */
+uint64_t wave_scalar(const struct wave *wave, struct operand operand);
+
 /* Ends the wave, or parks it at a barrier, after `op`. Returns NULL. */
 static inline const struct op *wave_stop(struct wave *wave, const struct op *op,
                                          enum wave_state state)
@@ -103,5 +116,9 @@ bool wave_must_stop(struct wave *wave);
 
 /* The wave's byte offset in scratch memory. */
 uint32_t wave_scratch_offset(const struct wave *wave);
+uint64_t scratch_bytes_per_wave(uint32_t bytes_per_lane);
+
+/* How many VGPRs each wave is granted. */
+uint32_t shader_allocated_vgprs(const struct shader_state *shader);
 
 #endif

@@ -32,8 +32,8 @@ void *array_grow(struct arena *arena, void *items, uint32_t *capacity, uint32_t 
 #define array_last(array) (&(array)->items[(array)->count - 1])
 
 /* Declares `item`, a pointer to each entry in turn. */
-#define array_foreach(item, array)                         \
-    for (__typeof__((array)->items) item = (array)->items; \
+#define array_foreach(item, array)                             \
+    for (__typeof__((array)->items + 0) item = (array)->items; \
          item && item < (array)->items + (array)->count; item++)
 
 #endif

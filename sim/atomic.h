@@ -1,0 +1,10 @@
+/* What each atomic operation does, for buffers, images, flat and scalar memory, LDS and GDS. */
+#ifndef SIM_ATOMIC_H
+#define SIM_ATOMIC_H
+
+#include "sim/access.h"
+
+/* Performs one lane's atomic on aligned host bytes, atomically unless they are LDS. */
+void atomic_perform(const struct access *access, uint32_t lane, uint8_t *bytes);
+
+#endif

@@ -1,0 +1,99 @@
+#include "sim/gpu.h"
+
+#include <sched.h>
+#include <stdlib.h>
+
+#include "sim/accurate/accurate.h"
+#include "sim/check/check.h"
+#include "sim/fast.h"
+#include "sim/gws.h"
+
+enum { MAX_THREADS = 256, SIMDS = 4 };
+
+static uint32_t host_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint32_t)CPU_COUNT(&cores) : 1;
+}
+
+static struct gpu_options with_defaults(struct gpu_options options)
+{
+    if (options.host_path == HOST_BEST)
+        options.host_path = host_path_best();
+    if (!options.step_limit)
+        options.step_limit = DEFAULT_STEP_LIMIT;
+    if (!options.threads)
+        options.threads = host_cores();
+    options.threads = MIN(options.threads, MAX_THREADS);
+    return options;
+}
+
+struct gpu *gpu_create(const struct gpu_options *options, struct error *error)
+{
+    struct gpu_options chosen = with_defaults(*options);
+    if (!host_path_usable(chosen.host_path)) {
+        fail(error, STATUS_UNSUPPORTED, "this build or this CPU lacks the %s code path",
+             host_path_name(chosen.host_path));
+        return NULL;
+    }
+
+    struct arena arena = {0};
+    struct gpu *gpu = arena_new(&arena, struct gpu);
+    *gpu = (struct gpu){.options = chosen, .arena = arena};
+    gpu->gds = arena_alloc(&gpu->arena, GDS_BYTES + CACHE_LINE_BYTES);
+    gpu->gws = arena_new(&gpu->arena, struct gws);
+    if (!chosen.fast) {
+        gpu->checker = chosen.no_checkers ? NULL : checker_create();
+        gpu->accurate = accurate_create(gpu);
+    }
+    return gpu;
+}
+
+void gpu_destroy(struct gpu *gpu)
+{
+    if (!gpu)
+        return;
+    if (gpu->accurate)
+        accurate_destroy(gpu->accurate);
+    if (gpu->checker)
+        checker_destroy(gpu->checker);
+    memory_free(&gpu->memory);
+    struct arena arena = gpu->arena; /* it holds the GPU itself */
+    arena_free(&arena);
+}
+
+uint32_t gpu_wave_slots(const struct gpu *gpu)
+{
+    const struct target *target = &gpu->options.target;
+    return gpu->options.fast ? gpu->options.threads * MAX_GROUP_WAVES
+                             : target->cus * SIMDS * target->wave_slots;
+}
+
+bool gpu_reserve_scratch(struct gpu *gpu, uint32_t bytes_per_lane, struct error *error)
+{
+    uint64_t size = scratch_bytes_per_wave(bytes_per_lane) * gpu_wave_slots(gpu);
+    if (size <= gpu->scratch_size)
+        return true;
+    if (size > UINT32_MAX) /* a wave's offset is one SGPR */
+        return fail(error, STATUS_UNSUPPORTED,
+                    "%u bytes of scratch for each work-item is more than the 4 GiB ring can hold",
+                    bytes_per_lane);
+
+    memory_release(&gpu->memory, gpu->scratch_address);
+    gpu->scratch_address = memory_allocate(&gpu->memory, size, "scratch", error);
+    gpu->scratch_size = gpu->scratch_address ? size : 0;
+    return gpu->scratch_address;
+}
+
+bool gpu_run(struct gpu *gpu, const struct workload *workload, struct error *error)
+{
+    const struct shader_state *shader = workload->shader;
+    uint32_t lds_limit = gpu->options.target.gfx == GFX6 ? MAX_LDS_BYTES / 2 : MAX_LDS_BYTES;
+
+    if (!code_op_at(shader->code, shader->entry))
+        return fail(error, STATUS_BAD_INPUT, "there is no instruction at the entry point");
+    if (shader->lds_bytes > lds_limit)
+        return fail(error, STATUS_BAD_INPUT, "a workgroup needs %u bytes of LDS; %s allows %u",
+                    shader->lds_bytes, gpu->options.target.name, lds_limit);
+    return gpu->options.fast ? fast_run(gpu, workload, error) : accurate_run(gpu, workload, error);
+}

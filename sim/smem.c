@@ -1,0 +1,150 @@
+#include "sim/smem.h"
+
+#include "isa/descriptor.h"
+#include "sim/access.h"
+
+enum { REALTIME_MHZ = 100, CYCLES_PER_ISSUE = 4 };
+
+/* Where an instruction's dwords are. Only the first `in_range` of them exist. */
+struct place {
+    uint64_t address;
+    uint32_t in_range;
+    struct cache_policy policy;
+};
+
+static uint64_t offset_of(const struct wave *wave, const struct inst *inst)
+{
+    uint64_t in_register = inst->src[1].kind == OPERAND_SGPR ? wave->sgpr[inst->src[1].value] : 0;
+    if (opcode_info(inst->opcode)->access & ACCESS_SCRATCH)
+        in_register *= WAVE_LANES;
+    return (in_register & ~UINT64_C(3)) + (uint64_t)(inst->memory.offset & ~INT64_C(3));
+}
+
+static struct place locate(struct wave *wave, const struct inst *inst)
+{
+    const struct opcode_info *info = opcode_info(inst->opcode);
+    const uint64_t offset = offset_of(wave, inst);
+    uint64_t base = wave_sgpr64(wave, inst->src[0].value);
+    struct place place = {.in_range = info->bytes / 4,
+                          .policy = {.glc = inst->memory.glc,
+                                     .nv = inst->memory.nv,
+                                     .mtype = (uint8_t)wave->group->shader->default_mtype}};
+
+    if (info->access & ACCESS_BUFFER) {
+        struct buffer_descriptor buffer =
+            buffer_descriptor_unpack(wave_target(wave)->gfx, &wave->sgpr[inst->src[0].value]);
+        uint64_t size = (uint64_t)buffer.num_records * MAX(buffer.stride, 1);
+        base = buffer.address;
+        place.in_range = offset < size ? (uint32_t)MIN(place.in_range, (size - offset) / 4) : 0;
+        place.policy.mtype = buffer.mtype;
+        place.policy.nv = buffer.nv;
+        wave->out_of_range += place.in_range < info->bytes / 4;
+    }
+    place.address = (base & ~UINT64_C(3)) + offset;
+    return place;
+}
+
+static bool move_dwords(struct wave *wave, const struct op *op, enum access_kind kind,
+                        struct place place, uint32_t *sgprs)
+{
+    uint32_t row[1][WAVE_LANES];
+    struct access access;
+
+    access_prepare(&access, kind, PATH_SCALAR, 4, low_mask(place.in_range));
+    access.policy = place.policy;
+    access.data = row;
+    for (uint32_t i = 0; i < place.in_range; i++)
+        access.address[i] = place.address + 4 * i;
+    memcpy(row, sgprs, 4 * place.in_range);
+    if (!wave_access(wave, op, &access))
+        return false;
+    memcpy(sgprs, row, 4 * place.in_range);
+    return true;
+}
+
+static const struct op *run_load(struct wave *wave, const struct op *op)
+{
+    const struct place place = locate(wave, &op->inst);
+    const uint8_t *bytes = wave_flat_bytes(wave, place.address, 4 * place.in_range);
+    uint32_t *sgprs = &wave->sgpr[op->inst.dst.value];
+
+    if (!bytes && !move_dwords(wave, op, ACCESS_LOAD, place, sgprs))
+        return NULL;
+    if (bytes)
+        memcpy(sgprs, bytes, 4 * place.in_range);
+    for (uint32_t i = place.in_range; i < op->inst.dst.dwords; i++)
+        sgprs[i] = 0;
+    return op + 1;
+}
+
+static const struct op *run_store(struct wave *wave, const struct op *op)
+{
+    uint32_t *sgprs = &wave->sgpr[op->inst.src[2].value];
+    return move_dwords(wave, op, ACCESS_STORE, locate(wave, &op->inst), sgprs) ? op + 1 : NULL;
+}
+
+static const struct op *run_atomic(struct wave *wave, const struct op *op)
+{
+    const struct inst *inst = &op->inst;
+    const struct opcode_info *info = opcode_info(inst->opcode);
+    const struct place place = locate(wave, inst);
+    const uint32_t dwords = info->bytes / 4;
+    uint32_t operands[MAX_ACCESS_DWORDS][WAVE_LANES] = {{0}}, old[2][WAVE_LANES] = {{0}};
+    struct access access;
+
+    access_prepare(&access, ACCESS_ATOMIC, PATH_SCALAR, info->bytes, place.in_range == dwords);
+    access.policy = place.policy;
+    access.data = old;
+    access.atomic = info->atomic;
+    access.operands[0] = operands;
+    access.operands[1] = operands + dwords;
+    access.address[0] = place.address & ~(uint64_t)(info->bytes - 1);
+    for (uint32_t i = 0; i < inst->src[2].dwords; i++)
+        operands[i][0] = wave->sgpr[inst->src[2].value + i];
+    if (!wave_access(wave, op, &access))
+        return NULL;
+    for (uint32_t i = 0; inst->dst.kind == OPERAND_SGPR && i < dwords; i++)
+        wave->sgpr[inst->dst.value + i] = old[i][0];
+    return op + 1;
+}
+
+static const struct op *run_clock(struct wave *wave, const struct op *op)
+{
+    /* The fast engine has no time, but no clock stands still. */
+    uint64_t cycles = wave->port ? wave->clock : (wave->clock += CYCLES_PER_ISSUE);
+    if (op->inst.opcode == OP_s_memrealtime)
+        cycles = divide_up(cycles * REALTIME_MHZ, wave_target(wave)->mhz);
+    wave_set_sgpr64(wave, op->inst.dst.value, cycles);
+    return op + 1;
+}
+
+/* Probes and discards are hints, and do nothing here. */
+static const struct op *run_cache_command(struct wave *wave, const struct op *op)
+{
+    if (op->inst.opcode == OP_s_dcache_inv)
+        wave_cache_command(wave, CACHE_INVALIDATE_SCALAR);
+    else if (op->inst.opcode == OP_s_dcache_inv_vol)
+        wave_cache_command(wave, CACHE_INVALIDATE_SCALAR_VOLATILE);
+    else if (op->inst.opcode == OP_s_dcache_wb)
+        wave_cache_command(wave, CACHE_WRITE_BACK_SCALAR);
+    else if (op->inst.opcode == OP_s_dcache_wb_vol)
+        wave_cache_command(wave, CACHE_WRITE_BACK_SCALAR_VOLATILE);
+    return op + 1;
+}
+
+bool smem_bind(struct op *op)
+{
+    const enum opcode opcode = op->inst.opcode;
+
+    if (opcode_has(opcode, OPCODE_LOAD))
+        op->run = run_load;
+    else if (opcode_has(opcode, OPCODE_STORE))
+        op->run = run_store;
+    else if (opcode_has(opcode, OPCODE_ATOMIC))
+        op->run = run_atomic;
+    else if (opcode == OP_s_memtime || opcode == OP_s_memrealtime)
+        op->run = run_clock;
+    else
+        op->run = run_cache_command;
+    return true;
+}

@@ -1,0 +1,20 @@
+#include "sim/vector/bind.h"
+
+bool HOST(vector_bind)(struct op *op, const struct target *target)
+{
+    const enum format format = opcode_info(op->inst.opcode)->format;
+
+    if (opcode_has(op->inst.opcode, OPCODE_INTERP))
+        return HOST(interp_bind)(op, target);
+    if (format_is_valu(format))
+        return HOST(valu_bind)(op, target);
+    if (format_is_flat(format))
+        return HOST(flat_bind)(op, target);
+    if (format == FORMAT_DS)
+        return HOST(ds_bind)(op, target);
+    if (format == FORMAT_MIMG)
+        return HOST(image_bind)(op, target);
+    if (format == FORMAT_EXP)
+        return HOST(export_bind)(op, target);
+    return HOST(buffer_bind)(op, target);
+}

@@ -1,0 +1,143 @@
+/* FLAT, GLOBAL and SCRATCH: access by address. FLAT's apertures lead to LDS and to scratch. */
+#include "sim/vector/bind.h"
+#include "sim/vector/transfer.h"
+
+enum { SCRATCH_UNIT = 256, SCRATCH_OFFSET_BITS = 24 };
+
+struct scratch {
+    uint64_t base;
+    const uint32_t *offsets;
+};
+
+static bool begin(struct transfer *transfer, struct wave *wave, const struct op *op)
+{
+    const struct memory_fields *fields = &op->inst.memory;
+
+    if (!HOST(transfer_begin)(transfer, wave, op, PATH_VECTOR))
+        return false;
+    transfer->access.policy = (struct cache_policy){fields->glc, fields->slc, fields->nv,
+                                                    (uint8_t)wave->group->shader->default_mtype};
+    return true;
+}
+
+/* The sum of the VGPRs, the SGPRs and the immediate, whichever the instruction has. */
+static void sum_addresses(const struct transfer *transfer, struct addresses *addresses)
+{
+    const struct wave *wave = transfer->wave;
+    const struct inst *inst = &transfer->op->inst;
+    const struct operand vaddr = inst->src[0], saddr = inst->src[2];
+    const uint32_t mask = transfer->access.kind == ACCESS_ATOMIC ? -transfer->access.bytes : ~0u;
+    uint64_t base = (uint64_t)inst->memory.offset;
+
+    if (saddr.kind == OPERAND_SGPR)
+        base += saddr.dwords == 2 ? wave_sgpr64(wave, saddr.value) : wave->sgpr[saddr.value];
+    foreach_vector (first) {
+        vu32 low = {0}, high = {0};
+        if (vaddr.kind == OPERAND_VGPR)
+            low = row_load(wave->vgpr[vaddr.value], first);
+        if (vaddr.dwords == 2)
+            high = row_load(wave->vgpr[vaddr.value + 1], first);
+        addresses_store(addresses, first, low, high, base);
+        row_store(addresses->low, first, row_load(addresses->low, first) & mask);
+    }
+}
+
+/* FLAT_SCRATCH is an address on gfx9. Before, its high half is an offset into the scratch ring. */
+static uint64_t scratch_base(const struct wave *wave)
+{
+    const enum gfx_level gfx = wave_target(wave)->gfx;
+    const uint64_t value = wave_sgpr64(wave, flat_scratch_sgpr(gfx));
+
+    if (gfx == GFX9)
+        return value;
+    return wave->group->gpu->scratch_address +
+           (value >> 32 & low_mask(SCRATCH_OFFSET_BITS)) * SCRATCH_UNIT;
+}
+
+/* The lanes' dwords are interleaved. */
+static uint64_t locate_scratch(const void *context, uint32_t skip, uint32_t bytes,
+                               struct addresses *addresses)
+{
+    const struct scratch *scratch = context;
+
+    (void)bytes;
+    foreach_vector (first) {
+        vu32 offset = row_load(scratch->offsets, first) + skip;
+        vu32 lane = vu32_lane_numbers() + (uint32_t)first;
+        addresses_store(addresses, first, (offset & ~3u) * WAVE_LANES + lane * 4 + (offset & 3),
+                        vu32_splat(0), scratch->base);
+    }
+    return ALL_LANES;
+}
+
+static bool move_scratch(struct transfer *transfer, const uint32_t *offsets)
+{
+    const struct scratch scratch = {scratch_base(transfer->wave), offsets};
+    uint32_t piece = MIN(transfer->access.bytes, 4);
+
+    if (transfer->access.kind == ACCESS_ATOMIC && transfer->access.bytes > piece)
+        return wave_fault(transfer->wave, transfer->op, STATUS_FAULT,
+                          (int32_t)lowest_bit(transfer->access.lanes),
+                          "memory fault: a 64-bit atomic on swizzled scratch");
+    foreach_lane (lane, transfer->access.lanes) {
+        if (offsets[lane] % 4 + piece > 4)
+            piece = 1;
+    }
+    return HOST(transfer_pieces)(transfer, piece, locate_scratch, &scratch);
+}
+
+/* The VGPRs alone choose the aperture, before the immediate is added. */
+static uint64_t lanes_in_aperture(const struct transfer *transfer, uint64_t aperture)
+{
+    const uint32_t *high = transfer->wave->vgpr[transfer->op->inst.src[0].value + 1];
+    uint64_t lanes = 0;
+    foreach_vector (first)
+        lanes |= lanes_of(row_load(high, first) == (uint32_t)(aperture >> 32), first);
+    return lanes & transfer->access.lanes;
+}
+
+static const struct op *run_flat(struct wave *wave, const struct op *op)
+{
+    struct transfer transfer;
+    struct addresses addresses;
+    struct access *access = &transfer.access;
+
+    if (!begin(&transfer, wave, op))
+        return op + 1;
+    sum_addresses(&transfer, &addresses);
+    const uint64_t shared = lanes_in_aperture(&transfer, SHARED_APERTURE);
+    const uint64_t private = lanes_in_aperture(&transfer, PRIVATE_APERTURE);
+
+    access->lanes &= ~(shared | private);
+    if (!HOST(move_global)(wave, op, access, addresses.low, addresses.high))
+        return NULL;
+    access->lanes = private;
+    if (private && !move_scratch(&transfer, addresses.low))
+        return NULL;
+    access->lanes = shared;
+    access->path = PATH_LDS;
+    if (shared)
+        HOST(move_shared)(wave, op, access, addresses.low, 0, wave->group->lds_bytes);
+    return HOST(transfer_end)(&transfer);
+}
+
+static const struct op *run_one_segment(struct wave *wave, const struct op *op)
+{
+    struct transfer transfer;
+    struct addresses addresses;
+
+    if (!begin(&transfer, wave, op))
+        return op + 1;
+    sum_addresses(&transfer, &addresses);
+    bool moved = transfer.info->format == FORMAT_SCRATCH
+                     ? move_scratch(&transfer, addresses.low)
+                     : HOST(move_global)(wave, op, &transfer.access, addresses.low, addresses.high);
+    return moved ? HOST(transfer_end)(&transfer) : NULL;
+}
+
+bool HOST(flat_bind)(struct op *op, const struct target *target)
+{
+    (void)target;
+    op->run = opcode_info(op->inst.opcode)->format == FORMAT_FLAT ? run_flat : run_one_segment;
+    return true;
+}

@@ -1,0 +1,23 @@
+/* Moving a whole wave's data between registers and host bytes. */
+#ifndef SIM_VECTOR_MOVE_H
+#define SIM_VECTOR_MOVE_H
+
+#include "sim/access.h"
+
+/* Performs the access with each lane at base + offsets[lane], ignoring access->address. Offsets
+ * are below 2^31, and the host may read a vector's worth past any of them. */
+void HOST(move_lanes)(const struct access *access, uint8_t *base, const uint32_t *offsets);
+
+/* Performs an access to GPU memory, given the halves of each lane's address. False on a fault. */
+bool HOST(move_global)(struct wave *wave, const struct op *op, struct access *access,
+                       const uint32_t *low, const uint32_t *high);
+
+/* The same for LDS or GDS, by access->path. Lanes that end beyond `limit` load zeros and store
+ * nothing; `base` is added after that check. */
+void HOST(move_shared)(struct wave *wave, const struct op *op, struct access *access,
+                       const uint32_t *offsets, uint32_t base, uint32_t limit);
+
+/* Gives these lanes of a load or an atomic the result zero. */
+void HOST(zero_results)(const struct access *access, uint64_t lanes);
+
+#endif

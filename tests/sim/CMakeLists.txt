@@ -1,0 +1,1 @@
+add_suites(sim gcnsim_sim)
