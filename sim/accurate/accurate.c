@@ -1,0 +1,212 @@
+/* The accurate engine from outside: launches, and what they leave for reports. */
+#include "sim/accurate/accurate.h"
+
+#include "sim/accurate/schedule.h"
+
+struct accurate *accurate_create(struct gpu *gpu)
+{
+    struct arena arena = {0};
+    struct accurate *accurate = arena_new(&arena, struct accurate);
+
+    accurate->arena = arena;
+    accurate->gpu = gpu;
+    accurate->latencies = latencies_of(&gpu->options.target);
+    hierarchy_init(&accurate->hierarchy, &accurate->arena, gpu, &accurate->latencies,
+                   &accurate->statistics);
+    return accurate;
+}
+
+void accurate_destroy(struct accurate *accurate)
+{
+    struct arena arena = accurate->arena; /* it holds the engine itself */
+    arena_free(&arena);
+}
+
+static struct profile *profile_for(struct accurate *accurate, const struct shader_state *shader)
+{
+    const struct code *code = shader->code;
+    for (uint32_t i = accurate->profiles.count; i--;) {
+        struct profile *profile = accurate->profiles.items[i];
+        if (profile->base == code->base && profile->op_count == code->op_count)
+            return profile;
+    }
+    struct profile *profile = arena_new(&accurate->arena, struct profile);
+    *profile = (struct profile){code->base, shader->stage,
+                                arena_array(&accurate->arena, struct op_profile, code->op_count),
+                                code->op_count};
+    array_push(&accurate->arena, &accurate->profiles, profile);
+    return profile;
+}
+
+static void create_cus(struct launch *launch)
+{
+    const struct target *target = &launch->gpu->options.target;
+
+    launch->cus = arena_array(&launch->arena, struct cu, target->cus);
+    launch->scalar_ports =
+        arena_array(&launch->arena, struct server, launch->accurate->hierarchy.shared_count);
+    for (uint32_t index = 0; index < target->cus; index++) {
+        struct cu *cu = &launch->cus[index];
+        cu->index = index;
+        cu->shared_index = hierarchy_shared_index(target, index);
+        for (uint32_t i = 0; i < SIMDS_PER_CU; i++) {
+            cu->simds[i].index = i;
+            cu->simds[i].next = NEVER;
+        }
+    }
+}
+
+static void set_up(struct launch *launch)
+{
+    static const struct observer nobody;
+    const struct gpu *gpu = launch->gpu;
+    const uint32_t late_rules = RULE_ALLOCATED | RULE_WAITS;
+
+    launch->accurate = gpu->accurate;
+    launch->code = launch->workload->shader->code;
+    launch->observer = gpu->options.observer ? gpu->options.observer : &nobody;
+    launch->watches_ops = launch->observer->before_op || launch->observer->after_op;
+    launch->has_late_results = (launch->code->rules & late_rules) == late_rules;
+    launch->checks = gpu->checker;
+    launch->profile = profile_for(gpu->accurate, launch->workload->shader);
+    launch->steps = arena_array(&launch->arena, struct step, launch->code->op_count);
+    launch->host_state = alu_save_host_state();
+    create_cus(launch);
+}
+
+static double busiest(struct server *servers, uint32_t count)
+{
+    double most = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        double cycles = server_collect(&servers[i]);
+        most = MAX(most, cycles);
+    }
+    return most;
+}
+
+static void collect_busy_cycles(struct launch *launch, const struct dispatcher *dispatcher)
+{
+    const struct target *target = &launch->gpu->options.target;
+    struct hierarchy *hierarchy = &launch->accurate->hierarchy;
+    double *busy = launch->accurate->statistics.busy_cycles;
+    double cus = 0, lds = 0, l1 = 0;
+
+    for (struct cu *cu = launch->cus; cu < launch->cus + target->cus; cu++) {
+        double ports = busiest(cu->lds_ports, COUNT_OF(cu->lds_ports));
+        double banks = server_collect(&cu->lds_banks);
+        cus += cu->used;
+        lds += MAX(ports, banks);
+        l1 += server_collect(&cu->l1);
+    }
+    cus = MAX(cus, 1);
+    busy[RESOURCE_VALU] += (double)launch->unit_cycles[UNIT_VALU] / SIMDS_PER_CU / cus;
+    busy[RESOURCE_SALU] += (double)launch->unit_cycles[UNIT_SCALAR] / SIMDS_PER_CU / cus;
+    busy[RESOURCE_LDS] += lds / cus;
+    busy[RESOURCE_L1] += l1 / cus;
+    busy[RESOURCE_SCALAR_CACHE] += busiest(launch->scalar_ports, hierarchy->shared_count);
+    busy[RESOURCE_L2] += busiest(hierarchy->l2.slices, target->l2_slices);
+    busy[RESOURCE_DRAM] += busiest(hierarchy->l2.channels, target->dram_channels);
+    busy[RESOURCE_EXPORT] += busiest(launch->export_buses, target->shader_engines);
+    busy[RESOURCE_DISPATCH] += (double)dispatcher->busy_cycles;
+}
+
+static void count_launch(struct launch *launch, uint64_t end)
+{
+    struct accurate *accurate = launch->accurate;
+    struct statistics *statistics = &accurate->statistics;
+
+    if (end - statistics->cycles > accurate->longest_launch) {
+        accurate->longest_launch = end - statistics->cycles;
+        statistics->occupancy = launch->capacity.occupancy;
+    }
+    statistics->launches++;
+    statistics->cycles = end;
+    statistics->seconds = (double)end / (launch->gpu->options.target.mhz * 1e6);
+    statistics->overhead_cycles += accurate->latencies.launch_start + accurate->latencies.launch_end;
+}
+
+bool accurate_run(struct gpu *gpu, const struct workload *workload, struct error *error)
+{
+    struct accurate *accurate = gpu->accurate;
+    struct launch launch = {.gpu = gpu, .workload = workload, .error = error};
+    struct dispatcher dispatcher;
+    uint64_t cycle = accurate->statistics.cycles;
+
+    if (!capacity_for(&gpu->options.target, workload, &launch.capacity, error))
+        return false;
+    set_up(&launch);
+    if (launch.observer->launch_start)
+        launch.observer->launch_start(launch.observer->context, workload, cycle);
+
+    /* Starting on a whole turn makes a launch take as long whatever came before it. */
+    dispatcher_init(&dispatcher, &launch,
+                    align_up(cycle + accurate->latencies.launch_start, ISSUE_CYCLES));
+    cycle = schedule_run(&launch, &dispatcher);
+    if (launch.failed)
+        dispatcher_abandon(&dispatcher);
+    cycle = hierarchy_flush(&accurate->hierarchy, cycle) + accurate->latencies.launch_end;
+    cycle = align_up(cycle, ISSUE_CYCLES);
+
+    collect_busy_cycles(&launch, &dispatcher);
+    count_launch(&launch, cycle);
+    if (launch.observer->launch_end)
+        launch.observer->launch_end(launch.observer->context, workload, cycle);
+    arena_free(&launch.arena);
+    return !launch.failed;
+}
+
+const struct statistics *accurate_statistics(const struct gpu *gpu)
+{
+    return gpu->accurate ? &gpu->accurate->statistics : NULL;
+}
+
+const struct profile *accurate_profile(const struct gpu *gpu, uint32_t index)
+{
+    const struct accurate *accurate = gpu->accurate;
+    return accurate && index < accurate->profiles.count ? accurate->profiles.items[index] : NULL;
+}
+
+/* Adds a view if the cache holds the line. */
+static struct line_view *view_cache(struct line_view *view, const struct cache *cache,
+                                    uint64_t address, enum memory_level level, uint32_t unit)
+{
+    const struct line *line = cache->tags ? cache_find(cache, address) : NULL;
+    if (!line)
+        return view;
+    *view = (struct line_view){level, unit, line->is_volatile, line->dirty};
+    memcpy(view->bytes, line->bytes, CACHE_LINE_BYTES);
+    return view + 1;
+}
+
+static struct line_view *view_caches(struct line_view *view, const struct hierarchy *hierarchy,
+                                     uint64_t address)
+{
+    const struct target *target = hierarchy->target;
+    const struct cache *scalar_caches = hierarchy->data_caches + target->cus;
+
+    view = view_cache(view, &hierarchy->l2.cache, address, LEVEL_L2,
+                      l2_slice(&hierarchy->l2, address));
+    for (uint32_t cu = 0; cu < target->cus; cu++)
+        view = view_cache(view, &hierarchy->data_caches[cu], address, LEVEL_VECTOR_L1, cu);
+    for (uint32_t cu = 0; cu < target->cus; cu++) {
+        if (cu / target->shader_engines % target->cus_per_scalar_cache == 0)
+            view = view_cache(view, &scalar_caches[hierarchy_shared_index(target, cu)], address,
+                              LEVEL_SCALAR_CACHE, cu);
+    }
+    return view;
+}
+
+uint32_t accurate_view_line(const struct gpu *gpu, uint64_t address, struct arena *arena,
+                            struct line_view **views)
+{
+    const uint8_t *bytes = memory_line_bytes(&gpu->memory, line_address(address), CACHE_LINE_BYTES);
+    if (!bytes)
+        return 0;
+
+    struct line_view *view = arena_array(arena, struct line_view, 2 + 2 * gpu->options.target.cus);
+    *views = view;
+    memcpy(view++->bytes, bytes, CACHE_LINE_BYTES);
+    if (gpu->accurate)
+        view = view_caches(view, &gpu->accurate->hierarchy, line_address(address));
+    return (uint32_t)(view - *views);
+}

@@ -1,0 +1,20 @@
+/* How long the addresses of an access keep LDS, or the path to L1, busy. */
+#ifndef SIM_ACCURATE_BANKS_H
+#define SIM_ACCURATE_BANKS_H
+
+#include "sim/access.h"
+
+/* L1 takes the addresses of four lanes in a cycle. */
+enum { QUAD_CYCLES = WAVE_LANES / 4 };
+
+struct bank_cycles {
+    uint32_t total;
+    uint32_t conflicts; /* the part that better addresses would have saved */
+};
+
+struct bank_cycles lds_cycles(const struct access *access);
+
+uint32_t l1_cycles(const struct target *target, const struct inst *inst,
+                   const struct access *access);
+
+#endif

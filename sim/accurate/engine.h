@@ -1,0 +1,154 @@
+/* The accurate engine's own state: CUs, SIMDs and the waves in their slots.
+ *
+ * Nothing ticks. Each wave knows the cycle from which it can take its next action, each SIMD which
+ * of its waves comes first, and launch.c always turns to the CU that is furthest behind. */
+#ifndef SIM_ACCURATE_ENGINE_H
+#define SIM_ACCURATE_ENGINE_H
+
+#include "sim/accurate/accurate.h"
+#include "sim/accurate/counter.h"
+#include "sim/accurate/hierarchy.h"
+#include "sim/accurate/occupancy.h"
+#include "sim/accurate/step.h"
+#include "sim/accurate/window.h"
+
+#define NEVER (UINT64_MAX >> 8) /* leaves room to pack a number below a cycle */
+
+enum { MAX_WAVE_SLOTS = 10, MAX_SHADER_ENGINES = 4 };
+
+/* A SIMD issues to each of these at most once in a turn. */
+enum unit { UNIT_NONE, UNIT_VALU, UNIT_SCALAR, UNIT_BRANCH, UNIT_LDS, UNIT_VMEM, UNIT_EXPORT, UNITS };
+
+/* What lasts from launch to launch. */
+struct accurate {
+    struct gpu *gpu;
+    struct latencies latencies;
+    struct hierarchy hierarchy;
+    struct statistics statistics;
+    uint64_t longest_launch;
+    ARRAY(struct profile *) profiles;
+    struct arena arena;
+};
+
+/* What the accesses of the memory instruction that is running add up to. */
+struct memory_work {
+    struct trip trip;
+    uint32_t l1_cycles, lds_cycles, lds_conflicts, scalar_dwords;
+    bool formats;
+};
+
+struct timed_wave {
+    struct memory_port port; /* first, so that wave->port leads here */
+    struct wave *wave;
+    struct launch *launch;
+    struct timed_group *group;
+    struct cu *cu;
+    struct simd *simd;
+
+    const struct step *step; /* the next */
+    enum action action;
+    uint64_t ready;       /* when nothing but its unit keeps it from acting */
+    uint64_t salu_ready;  /* when the VALU's scalar results are in */
+    uint64_t parked_at; /* its `ready`, which is NEVER while it waits at a barrier */
+    uint64_t fetched_line;
+    uint64_t vm_end, lds_end; /* of the latest operation in each queue that keeps its order */
+    struct wave_event event;
+
+    struct windows windows;
+    struct late_results late;
+    struct counter counters[COUNTER_KINDS];
+};
+
+struct timed_group {
+    struct group *group;
+    struct timed_wave *waves;
+    struct cu *cu;
+    uint32_t running;    /* waves that have not ended */
+    uint32_t at_barrier; /* of those */
+    uint32_t resident;   /* waves that still hold a slot */
+    uint64_t acquired;   /* as in struct trip */
+    /* Its neighbours among the stream's groups that have yet to retire. */
+    struct timed_group *earlier, *later;
+};
+
+struct simd {
+    uint64_t next;   /* the cycle of its next action, or NEVER */
+    uint32_t chosen; /* whose that is */
+    uint32_t index, count;
+    uint32_t used_slots; /* a bit for each */
+    uint64_t unit_free[UNITS];
+    /* By priority, then age. */
+    uint64_t ready[MAX_WAVE_SLOTS];
+    uint8_t units[MAX_WAVE_SLOTS];
+    struct timed_wave *waves[MAX_WAVE_SLOTS];
+};
+
+struct cu {
+    struct simd simds[SIMDS_PER_CU];
+    uint32_t index, shared_index;
+    uint32_t waves, groups;
+    uint32_t next_simd;
+    bool used;
+    struct server lds_ports[SIMDS_PER_CU / 2], lds_banks, l1;
+};
+
+struct launch {
+    struct gpu *gpu;
+    struct accurate *accurate;
+    const struct workload *workload;
+    const struct code *code;
+    const struct observer *observer; /* never NULL */
+    struct error *error;
+    bool failed;
+    bool watches_ops, has_late_results, checks;
+    struct capacity capacity;
+    struct profile *profile;
+    struct step *steps; /* as code->ops */
+    uint64_t host_state;
+    const struct wave *entered; /* whose MODE the host's floating-point state has */
+
+    struct cu *cus;
+    struct server *scalar_ports; /* one for each scalar cache */
+    struct server export_buses[MAX_SHADER_ENGINES], gds;
+    struct memory_work work;
+    uint64_t unit_cycles[UNITS];
+    uint64_t instructions;
+    struct arena arena;
+};
+
+/* The first cycle from `cycle` on in which the SIMD has its turn. */
+static inline uint64_t simd_turn(const struct simd *simd, uint64_t cycle)
+{
+    return cycle + (simd->index - cycle) % ISSUE_CYCLES;
+}
+
+/* Before a call to anything but a handler that may compute with floats. */
+static inline void leave_handlers(struct launch *launch)
+{
+    if (launch->entered)
+        alu_restore_host_state(launch->host_state);
+    launch->entered = NULL;
+}
+
+/* issue.c */
+
+/* Gives a started wave a slot, from which it can fetch at `cycle`. */
+void simd_admit(struct simd *simd, struct timed_wave *timed, uint64_t cycle);
+void simd_dismiss(struct simd *simd, struct timed_wave *timed);
+/* Takes the SIMD's next action, which is not ACTION_LEAVE. */
+void simd_issue(struct launch *launch, struct simd *simd);
+
+/* queues.c */
+
+extern const struct memory_port timed_port;
+
+/* Before and after a memory instruction's handler. The second returns when its wave can go on. */
+void queues_begin(struct timed_wave *timed, uint64_t now);
+uint64_t queues_finish(struct timed_wave *timed, uint64_t now);
+
+/* hang.c */
+
+/* Whether the wave is sure to pass the step limit, in which case it has faulted. */
+bool wave_will_hang(struct launch *launch, struct wave *wave);
+
+#endif

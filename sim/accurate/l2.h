@@ -1,0 +1,60 @@
+/* The sliced write-back L2, where all CUs agree on the data, and the DRAM channels behind it. */
+#ifndef SIM_ACCURATE_L2_H
+#define SIM_ACCURATE_L2_H
+
+#include "sim/accurate/cache.h"
+#include "sim/accurate/latency.h"
+#include "sim/accurate/server.h"
+#include "sim/accurate/statistics.h"
+#include "sim/wave.h"
+
+/* One instruction's trip through the memory system. Its data moves at once; the trip works out
+ * when the wave gets to know. */
+struct trip {
+    struct wave *wave;
+    const struct op *op;
+    uint32_t cu;
+    uint64_t now;      /* the cycle of issue, by which all queues are ordered */
+    uint64_t start;    /* when the first cache gets to it */
+    uint64_t acquired; /* when the workgroup last tried to see other CUs' writes; 0 if never */
+
+    uint64_t ready;    /* when its slowest line is in the first cache, or acknowledged to it */
+    uint32_t l2_lines; /* moved between the first cache and L2 */
+    uint32_t l1_misses, l2_misses;
+};
+
+struct l2 {
+    struct cache cache;
+    struct server *slices, *channels;
+    const struct target *target;
+    const struct latencies *latencies;
+    const struct memory *memory;
+    struct statistics *statistics;
+};
+
+struct l2_request {
+    uint64_t address; /* of a line */
+    uint64_t written; /* the bytes that the caller will change */
+    bool reads;
+    bool bypass;     /* misses, and leaves nothing dirty */
+    uint32_t cycles; /* for which it keeps the slice busy */
+};
+
+void l2_init(struct l2 *l2, struct arena *arena, struct gpu *gpu, const struct latencies *latencies,
+             struct statistics *statistics);
+
+/* Returns the line, for the caller to read or write before its next request, and sets `*ready` to
+ * when the cache above has the answer. A caller that writes must then call l2_written. */
+struct line *l2_open(struct l2 *l2, struct trip *trip, const struct l2_request *request,
+                     uint64_t *ready);
+void l2_written(struct l2 *l2, struct trip *trip, const struct l2_request *request,
+                struct line *line);
+
+/* What a read would return, without making one. */
+const uint8_t *l2_peek(const struct l2 *l2, uint64_t address);
+uint32_t l2_slice(const struct l2 *l2, uint64_t address);
+
+/* Writes back and drops every line. Returns the cycle at which that is done. */
+uint64_t l2_flush(struct l2 *l2, uint64_t now);
+
+#endif

@@ -1,0 +1,211 @@
+/* Each instruction's unit and issue cost, after CLRX's GcnTimings. */
+#include "sim/accurate/step.h"
+
+#include "isa/fields.h"
+#include "isa/hazard.h"
+#include "sim/accurate/cache.h"
+#include "sim/accurate/window.h"
+
+enum {
+    SLEEP_CYCLES = 64,
+    /* gfx6 and gfx7 fetch in blocks, and are slow with what lies late in one. */
+    FETCH_BLOCK_DWORDS = 8,
+    LAST_FREE_DWORD = 2,
+    LAST_FREE_BRANCH_DWORD = 3,
+    LAST_FREE_TARGET_DWORD = 4,
+};
+
+/* In turns of the SIMD, as a fixed number and one that is multiplied by target.f64_rate / 2. */
+static const struct {
+    enum action action;
+    uint8_t turns, f64_turns;
+} costs[COST_COUNT] = {
+    [COST_INTERNAL] = {ACTION_INTERNAL, 1},
+    [COST_SALU] = {ACTION_SALU, 1},
+    [COST_SALU_2X] = {ACTION_SALU, 2},
+    [COST_BRANCH] = {ACTION_BRANCH, 1},
+    [COST_FULL] = {ACTION_VALU, 1},
+    [COST_HALF] = {ACTION_VALU, 2},
+    [COST_QUARTER] = {ACTION_VALU, 4},
+    [COST_TRANS] = {ACTION_VALU, 4},
+    [COST_FMA32] = {ACTION_VALU, 4},
+    [COST_MUL32] = {ACTION_VALU, 4},
+    [COST_INT64] = {ACTION_VALU, 0, 1},
+    [COST_CVT64] = {ACTION_VALU, 0, 1},
+    [COST_ADD64] = {ACTION_VALU, 0, 1},
+    [COST_MUL64] = {ACTION_VALU, 0, 2},
+    [COST_TRANS64] = {ACTION_VALU, 0, 2},
+    [COST_INTERP] = {ACTION_VALU, 1},
+    [COST_SMEM] = {ACTION_SCALAR_MEMORY, 1},
+    [COST_LDS] = {ACTION_LDS, 1},
+    [COST_VMEM] = {ACTION_VECTOR_MEMORY, 1},
+    [COST_SAMPLE] = {ACTION_VECTOR_MEMORY, 1},
+    [COST_EXPORT] = {ACTION_EXPORT, 1},
+};
+
+static enum action action_of(const struct op *op)
+{
+    if (!op->valid)
+        return ACTION_INTERNAL;
+    if (op->inst.memory.gds)
+        return ACTION_GDS;
+    return op->inst.opcode == OP_s_icache_inv ? ACTION_SCALAR_MEMORY
+                                              : costs[opcode_info(op->inst.opcode)->cost].action;
+}
+
+/* A turn moves one register between a SIMD and LDS: the address and data out, or the result in. */
+static uint32_t lds_turns(const struct inst *inst)
+{
+    uint32_t returned = inst->dst.dwords == 3 ? 4 : inst->dst.dwords;
+    if (!opcode_has(inst->opcode, OPCODE_STORE | OPCODE_ATOMIC))
+        return MAX(returned, 1);
+    return 1 + inst->src[1].dwords + inst->src[2].dwords;
+}
+
+static uint32_t turns_of(const struct target *target, const struct inst *inst)
+{
+    enum cost cost = opcode_info(inst->opcode)->cost;
+
+    if (inst->opcode == OP_s_nop)
+        return wait_states_supplied(inst);
+    if (inst->opcode == OP_s_sleep)
+        return 1 + get_bits((uint32_t)inst->simm, target->gfx >= GFX8 ? 6 : 2, 0) * SLEEP_CYCLES /
+                       ISSUE_CYCLES;
+    if (cost == COST_FMA32 && target_has(target, FEATURE_FAST_FMA))
+        return 1;
+    if (cost == COST_MUL32 && target_has(target, FEATURE_FAST_INT_MUL))
+        return 2;
+    if (cost == COST_LDS)
+        return lds_turns(inst);
+    if (cost == COST_SMEM)
+        return MAX(inst->dst.dwords / 4, 1);
+    return costs[cost].turns + costs[cost].f64_turns * (target->f64_rate / 2);
+}
+
+static uint32_t turns_past(uint32_t dword, uint32_t last_free)
+{
+    return dword > last_free ? dword - last_free : 0;
+}
+
+static void add_block_penalties(struct step *step)
+{
+    const struct inst *inst = &step->op->inst;
+    uint32_t dword = step->op->address / 4 % FETCH_BLOCK_DWORDS;
+
+    if (inst->size > 4 && dword > LAST_FREE_DWORD && step->cycles == ISSUE_CYCLES &&
+        (step->action == ACTION_VALU || step->action == ACTION_SALU))
+        step->fetch_penalty = ISSUE_CYCLES;
+    if (step->action == ACTION_BRANCH)
+        step->fetch_penalty = (uint8_t)(ISSUE_CYCLES * turns_past(dword, LAST_FREE_BRANCH_DWORD));
+    step->landing_penalty = (uint8_t)(ISSUE_CYCLES * turns_past(dword, LAST_FREE_TARGET_DWORD));
+}
+
+static void add_conditions(struct step *step)
+{
+    const struct inst *inst = &step->op->inst;
+    const struct operand vcc = sgpr_operand(SGPR_VCC, 2);
+
+    if (opcode_has(inst->opcode, OPCODE_WRITES_SCC))
+        step->conditions_set |= CONDITION_SCC;
+    if (operands_overlap(inst->dst, vcc) || operands_overlap(inst->sdst, vcc))
+        step->conditions_set |= CONDITION_VCC;
+    if (inst_writes_exec(inst))
+        step->conditions_set |= CONDITION_EXEC;
+
+    if (step->action != ACTION_BRANCH)
+        return;
+    if (opcode_has(inst->opcode, OPCODE_READS_SCC))
+        step->conditions_tested = CONDITION_SCC | CONDITION_VCC | CONDITION_EXEC;
+    if (opcode_has(inst->opcode, OPCODE_READS_VCC | OPCODE_READS_EXEC))
+        step->conditions_tested = CONDITION_VCC | CONDITION_EXEC;
+}
+
+static void wait_for(struct step *step, enum counter_kind kind, uint32_t count, uint32_t limit)
+{
+    if (count < limit) {
+        step->waits |= 1 << kind;
+        step->counts[kind] = (uint8_t)count;
+    }
+}
+
+/* A memory instruction waits while its counter is full. */
+static void add_waits(struct step *step, enum gfx_level gfx)
+{
+    const struct inst *inst = &step->op->inst;
+    const struct waitcnt limits = waitcnt_limits(gfx);
+    struct waitcnt counts = limits;
+
+    if (inst->opcode == OP_s_waitcnt)
+        counts = waitcnt_unpack(inst->simm, gfx);
+    if (step->action == ACTION_VECTOR_MEMORY)
+        counts.vm--;
+    if (step->action == ACTION_EXPORT)
+        counts.exp--;
+    if (step->action == ACTION_LDS || step->action == ACTION_GDS ||
+        step->action == ACTION_SCALAR_MEMORY || opcode_info(inst->opcode)->format == FORMAT_FLAT)
+        counts.lgkm--;
+    wait_for(step, COUNTER_VM, counts.vm, limits.vm);
+    wait_for(step, COUNTER_LGKM, counts.lgkm, limits.lgkm);
+    wait_for(step, COUNTER_EXP, counts.exp, limits.exp);
+}
+
+static void add_registers(struct step *step)
+{
+    const struct inst *inst = &step->op->inst;
+
+    for (uint32_t i = 0; i < COUNT_OF(inst->src); i++)
+        register_set_add(&step->touched, inst->src[i]);
+    if (step->action < ACTION_LDS) {
+        register_set_add(&step->touched, inst->dst);
+        register_set_add(&step->touched, inst->sdst);
+    }
+    if (opcode_has(inst->opcode, OPCODE_READS_VCC))
+        register_set_add(&step->touched, sgpr_operand(SGPR_VCC, 2));
+}
+
+/* A carry or a lane read takes a while to reach the scalar registers; so does a compare's mask, but
+ * that is hidden. */
+static bool delays_salu(const struct inst *inst)
+{
+    bool has_carry = inst->dst.kind == OPERAND_VGPR && inst->sdst.kind == OPERAND_SGPR;
+    return has_carry || opcode_has(inst->opcode, OPCODE_SCALAR_DST);
+}
+
+static uint64_t fetch_line_of(const struct op *op)
+{
+    return line_address(op->address + MAX(op->inst.size, 1) - 1);
+}
+
+static void prepare(struct step *step, const struct code *code)
+{
+    const struct op *op = step->op;
+
+    step->action = action_of(op);
+    step->fetch_line = fetch_line_of(op);
+    step->cycles = ISSUE_CYCLES;
+    if (!op->valid)
+        return;
+    step->profile->pc = op->address - code->base;
+    step->profile->inst = op->inst;
+    step->cycles = (uint16_t)(ISSUE_CYCLES * turns_of(&code->target, &op->inst));
+    step->continues = (step->action == ACTION_VALU || step->action == ACTION_SALU) &&
+                      action_of(op + 1) == step->action && fetch_line_of(op + 1) == step->fetch_line;
+    step->delays_salu = step->action == ACTION_VALU && delays_salu(&op->inst);
+    step->opens_window = window_needed(code, op);
+    if (code->target.gfx < GFX8)
+        add_block_penalties(step);
+    add_conditions(step);
+    add_waits(step, code->target.gfx);
+    add_registers(step);
+}
+
+void steps_prepare(struct step *steps, uint32_t index, const struct code *code,
+                   struct profile *profile)
+{
+    for (; steps[index].action == ACTION_UNKNOWN; index++) {
+        steps[index] = (struct step){.op = &code->ops[index], .profile = &profile->ops[index]};
+        prepare(&steps[index], code);
+        if (!steps[index].continues)
+            break;
+    }
+}

@@ -1,0 +1,22 @@
+/* Hazard windows. An instruction that follows another too closely, by isa/hazard.h, reads the
+ * registers as they were before that other. This is an assumption: the manuals only say that the
+ * result is undefined. */
+#ifndef SIM_ACCURATE_WINDOW_H
+#define SIM_ACCURATE_WINDOW_H
+
+#include "sim/wave.h"
+
+struct windows {
+    uint32_t open; /* a bit for each item */
+    struct window *items;
+};
+
+/* Whether some way on from the op meets a hazard in too few wait states. Only such an op needs a
+ * window, so correct code has none. */
+bool window_needed(const struct code *code, const struct op *op);
+
+/* Runs the op's handler inside the wave's open windows, and opens the op's own if told to. */
+const struct op *windows_run(struct windows *windows, struct arena *arena, struct wave *wave,
+                             const struct op *op, bool opens);
+
+#endif
