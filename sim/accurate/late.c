@@ -1,8 +1,6 @@
 /* The old values of registers that loads are on their way to. */
 #include "sim/accurate/late.h"
 
-enum { SPARE_VGPRS = 4 }; /* as in struct wave */
-
 static bool is_register(struct operand operand)
 {
     return operand.kind == OPERAND_SGPR || operand.kind == OPERAND_VGPR;
@@ -28,7 +26,7 @@ void register_set_add(struct register_set *set, struct operand operand)
 
 void late_init(struct late_results *late, struct arena *arena, const struct code *code)
 {
-    uint32_t vgprs = code->vgpr_count + SPARE_VGPRS;
+    uint32_t vgprs = code->vgpr_count;
     *late = (struct late_results){
         .registers = arena_array(arena, struct late_register, SGPR_HARDWARE_COUNT + vgprs),
         .old_sgpr = arena_array(arena, uint32_t, SGPR_HARDWARE_COUNT),
@@ -40,7 +38,8 @@ void late_save(struct late_results *late, const struct wave *wave, struct operan
 {
     for (uint32_t number = first_of(dst); number < end_of(dst); number++) {
         struct late_register *state = &late->registers[number];
-        bool pending = get_bit(late->pending.words[number / 64], number % 64) && state->arrival > now;
+        bool pending =
+            get_bit(late->pending.words[number / 64], number % 64) && state->arrival > now;
         uint32_t vgpr = number - SGPR_HARDWARE_COUNT;
 
         if (dst.kind == OPERAND_SGPR) {

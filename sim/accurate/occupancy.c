@@ -3,7 +3,7 @@
 
 #include "isa/fields.h"
 
-enum { VGPR_BLOCK = 4, SGPR_BLOCK = 8, BARRIERS_PER_CU = 16 };
+enum { SGPR_BLOCK = 8, BARRIERS_PER_CU = 16 };
 
 struct limit {
     uint32_t count;
@@ -20,7 +20,7 @@ static struct limit simd_limit(const struct target *target, const struct shader_
 {
     struct limit waves = {target->wave_slots, LIMITER_WAVE_SLOTS};
     if (shader->code->rules & RULE_ALLOCATED) {
-        uint32_t vgprs = (field_get(shader->rsrc1, RSRC1_VGPRS) + 1) * VGPR_BLOCK;
+        uint32_t vgprs = shader_allocated_vgprs(shader);
         uint32_t sgprs = (field_get(shader->rsrc1, RSRC1_SGPRS) + 1) * SGPR_BLOCK;
         sgprs = (uint32_t)align_up(sgprs, target->sgpr_granule);
         tighten(&waves, VGPR_HARDWARE_COUNT / vgprs, LIMITER_VGPRS);
