@@ -1,0 +1,196 @@
+/* Makes a scene of a lone shader and its arguments. */
+#include "driver/frame.h"
+
+#include <math.h>
+
+#include "util/text.h"
+
+enum { FRAMES_PER_SECOND = 60, VEC4_BYTES = 16 };
+
+struct frame_constants frame_constants(const struct job_options *options,
+                                       const struct pipeline *pipeline)
+{
+    float width = (float)pipeline->width, height = (float)pipeline->height;
+    double frame = (double)options->time * FRAMES_PER_SECOND;
+    struct frame_constants constants = {
+        .resolution = {width, height},
+        .time = options->time,
+        .frame = (int32_t)fmin(fmax(frame + 0.5, 0), INT32_MAX),
+        .date = {0, 0, 0, options->time},
+        .resolution_and_aspect = {width, height, 1},
+        .time_step = 1.0F / FRAMES_PER_SECOND,
+        .frame_rate = FRAMES_PER_SECOND,
+    };
+    memcpy(constants.mouse, options->mouse, sizeof constants.mouse);
+    return constants;
+}
+
+static struct scene_command add_frame(struct arena *arena, struct scene *scene,
+                                      struct pipeline *pipeline, const struct job_options *options)
+{
+    struct scene_buffer *frame =
+        scene_add_buffer(arena, scene, "frame", data_type_from_format(arena, "R8G8B8A8_UNORM"));
+    scene->picture = pipeline->colors[0].buffer = frame;
+    pipeline->width = options->width ? options->width : DEFAULT_FRAME_WIDTH;
+    pipeline->height = options->height ? options->height : DEFAULT_FRAME_HEIGHT;
+    pipeline_fit_frame(pipeline);
+    return (struct scene_command){COMMAND_DRAW, .pipeline = pipeline,
+                                  .draw = {TOPOLOGY_RECTANGLE, .count = 1, .instances = 1}};
+}
+
+struct scene *frame_scene(struct arena *arena, const struct job *job,
+                          const struct job_options *options, struct error *error)
+{
+    if (MAX(options->width, options->height) > MAX_IMAGE_SIZE) {
+        fail(error, STATUS_BAD_INPUT, "a frame is at most %d pixels wide and high", MAX_IMAGE_SIZE);
+        return NULL;
+    }
+    const struct input *input = &job->input;
+    enum stage stage = job->kind == JOB_COMPUTE ? STAGE_COMPUTE : STAGE_FRAGMENT;
+    struct scene_shader *shader = arena_new(arena, struct scene_shader);
+    *shader = (struct scene_shader){input->path, input->source, input->program};
+    shader->source.path = input->path;
+
+    struct scene *scene = arena_new(arena, struct scene);
+    struct pipeline *pipeline = scene_add_pipeline(arena, scene, input->path);
+    scene->path = input->path;
+    pipeline->is_compute = stage == STAGE_COMPUTE;
+    pipeline->stages[stage] = (struct pipeline_stage){shader, stage, options->kernel_name};
+
+    struct scene_command command = {COMMAND_DISPATCH, .pipeline = pipeline};
+    if (pipeline->is_compute) {
+        command.dispatch.counts_items = true;
+        for (uint32_t axis = 0; axis < 3; axis++)
+            command.dispatch.size[axis] = MAX(options->grid[axis], 1);
+        memcpy(pipeline->stages[stage].interface.group_size, options->group, sizeof options->group);
+    } else {
+        command = add_frame(arena, scene, pipeline, options);
+    }
+    array_push(arena, &scene->commands, command);
+    return scene;
+}
+
+static struct scene_buffer *add_bytes(struct arena *arena, struct scene *scene, const char *name,
+                                      const uint8_t *data, uint64_t size)
+{
+    struct scene_buffer *buffer =
+        scene_add_buffer(arena, scene, name, data_type_from_name(arena, "uint8", LAYOUT_STD430));
+    buffer->count = size;
+    buffer->initial = (struct bytes){data, data ? size : 0};
+    return buffer;
+}
+
+/* Each value is aligned as the vector of its size is in std430. */
+static void pack_values(struct arena *arena, struct scene *scene, const struct job_options *options)
+{
+    struct text packed = {.arena = arena};
+    for (uint32_t i = 0; i < options->argument_count; i++) {
+        const struct argument *argument = &options->arguments[i];
+        if (argument->kind != ARGUMENT_VALUE)
+            continue;
+        uint64_t alignment = 1;
+        while (alignment < MIN(argument->size, VEC4_BYTES))
+            alignment *= 2;
+        while (packed.length % alignment)
+            text_append_bytes(&packed, "", 1);
+        text_append_bytes(&packed, (const char *)argument->data, argument->size);
+    }
+    if (packed.length)
+        scene->pipelines.items[0]->push_constants =
+            add_bytes(arena, scene, NULL, (const uint8_t *)packed.chars, packed.length);
+}
+
+static bool is_buffer(const struct binding *binding)
+{
+    return binding->kind == BINDING_UNIFORM_BUFFER || binding->kind == BINDING_STORAGE_BUFFER;
+}
+
+/* Moves past the next buffer argument and returns it, or NULL. */
+static const struct argument *next_buffer(const struct job_options *options, uint32_t *next)
+{
+    while (*next < options->argument_count) {
+        const struct argument *argument = &options->arguments[(*next)++];
+        if (argument->kind != ARGUMENT_VALUE)
+            return argument;
+    }
+    return NULL;
+}
+
+/* Returns whether each buffer had an argument and each argument a buffer. */
+static bool bind_buffers(struct arena *arena, struct scene *scene, const struct kernel *kernel,
+                         const struct job_options *options)
+{
+    uint32_t next = 0;
+    array_foreach (binding, &kernel->bindings) {
+        struct scene_binding bound = {USE_STORAGE, binding->set, binding->binding};
+        struct pipeline *pipeline = scene->pipelines.items[0];
+        if (!is_buffer(binding) || pipeline_find_binding(pipeline, bound.set, bound.binding))
+            continue;
+        for (uint32_t i = 0; i < MAX(binding->count, 1); i++) {
+            const struct argument *argument = next_buffer(options, &next);
+            if (!argument || argument->kind != ARGUMENT_BUFFER)
+                return !argument && kernel->stage == STAGE_FRAGMENT;
+            struct scene_buffer *buffer =
+                add_bytes(arena, scene, *binding->name ? binding->name : argument->spec,
+                          argument->data, argument->size);
+            buffer->output_path = argument->output_path;
+            array_push(arena, &bound.elements, (struct resource){buffer, .range = WHOLE_BUFFER});
+        }
+        array_push(arena, &pipeline->bindings, bound);
+    }
+    return !next_buffer(options, &next);
+}
+
+static bool explain_arguments(struct arena *arena, const char *path, const struct kernel *kernel,
+                              struct error *error)
+{
+    struct text list = {.arena = arena}, command = {.arena = arena};
+    if (kernel->stage == STAGE_COMPUTE)
+        text_append(&command, " --grid X[,Y,Z]");
+    array_foreach (binding, &kernel->bindings) {
+        if (!is_buffer(binding))
+            continue;
+        bool is_uniform = binding->kind == BINDING_UNIFORM_BUFFER;
+        text_printf(&list, "\n  set %u, binding %u: %s %s", binding->set, binding->binding,
+                    is_uniform ? "uniform" : "buffer", binding->name);
+        for (uint32_t i = 0; i < MIN(MAX(binding->count, 1), MAX_USER_SGPRS); i++)
+            text_append(&command, is_uniform ? " --arg in=FILE" : " --arg inout=FILE:OUTFILE");
+    }
+    if (kernel->push_constant_bytes && kernel->stage == STAGE_COMPUTE) {
+        text_printf(&list, "\n  %u bytes of push constants", kernel->push_constant_bytes);
+        text_append(&command, " --arg TYPE=VALUE...");
+    }
+    return fail(error, STATUS_BAD_INPUT, "%s takes%s\ncomplete the command: gcnsim run %s%s", path,
+                list.length ? text_string(&list) : " no buffers", path, text_string(&command));
+}
+
+static bool check_compute(const char *path, const struct kernel *kernel,
+                          const struct job_options *options, struct error *error)
+{
+    const uint32_t *size = kernel->group_size;
+    if (options->group[0] && memcmp(options->group, size, sizeof options->group) != 0)
+        return fail(error, STATUS_BAD_INPUT, "%s has workgroups of %u,%u,%u: leave out --group",
+                    path, size[0], size[1], size[2]);
+    array_foreach (binding, &kernel->bindings) {
+        if (!is_buffer(binding))
+            return fail(error, STATUS_BAD_INPUT,
+                        "%s: --arg gives only buffers, so '%s' needs an AmberScript scene", path,
+                        binding->name);
+    }
+    return true;
+}
+
+bool frame_bind_arguments(struct arena *arena, struct scene *scene, const struct kernel *kernel,
+                          const struct job_options *options, struct error *error)
+{
+    bool is_compute = kernel->stage == STAGE_COMPUTE;
+    if (is_compute && !check_compute(scene->path, kernel, options, error))
+        return false;
+
+    bool is_complete = bind_buffers(arena, scene, kernel, options);
+    pack_values(arena, scene, options);
+    if (is_compute && (!options->grid[0] ||
+                       (kernel->push_constant_bytes && !scene->pipelines.items[0]->push_constants)))
+        is_complete = false;
+    return is_complete || explain_arguments(arena, scene->path, kernel, error);
+}

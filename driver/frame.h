@@ -1,0 +1,34 @@
+/* The scene that stands for a lone shader: one frame of a fragment shader, or one grid of a compute
+ * shader. */
+#ifndef DRIVER_FRAME_H
+#define DRIVER_FRAME_H
+
+#include "driver/job.h"
+#include "driver/scene/scene.h"
+
+/* The push constants of a frame. The first two members are all that a plain shader needs; the rest
+ * are for Shadertoy's form. */
+struct frame_constants {
+    float resolution[2];
+    float time;
+    int32_t frame;
+    float mouse[4];
+    float date[4];
+    float resolution_and_aspect[3];
+    float time_step;
+    float frame_rate;
+};
+
+struct frame_constants frame_constants(const struct job_options *options,
+                                       const struct pipeline *pipeline);
+
+/* A scene with one pipeline and one command, and as yet no arguments. */
+struct scene *frame_scene(struct arena *arena, const struct job *job,
+                          const struct job_options *options, struct error *error);
+
+/* Binds buffer arguments in the order of the kernel's bindings, and packs values into the push
+ * constants. A compute shader must get all that it needs; a fragment shader reads zeros. */
+bool frame_bind_arguments(struct arena *arena, struct scene *scene, const struct kernel *kernel,
+                          const struct job_options *options, struct error *error);
+
+#endif

@@ -1,0 +1,253 @@
+/* Resource tables: a descriptor for each of a kernel's bindings, from what the pipeline binds.
+ * What is left unbound gets a null descriptor, through which a shader reads zeros. */
+#include <inttypes.h>
+
+#include "driver/scene/runner.h"
+#include "driver/scene/texel_format.h"
+
+#define USES(a, b) (1U << (a) | 1U << (b))
+
+/* For each kind of binding in a shader: its name, and the uses that can fill it. */
+static const struct {
+    const char *name;
+    uint32_t uses;
+} binding_kinds[] = {
+    [BINDING_UNIFORM_BUFFER] = {"a uniform buffer", USES(USE_UNIFORM, USE_STORAGE)},
+    [BINDING_STORAGE_BUFFER] = {"a storage buffer", USES(USE_STORAGE, USE_UNIFORM)},
+    [BINDING_TEXEL_BUFFER] = {"a texel buffer", USES(USE_UNIFORM_TEXELS, USE_STORAGE_TEXELS)},
+    [BINDING_SAMPLED_IMAGE] = {"a sampled image", USES(USE_SAMPLED_IMAGE, USE_IMAGE_SAMPLER)},
+    [BINDING_STORAGE_IMAGE] = {"a storage image", 1U << USE_STORAGE_IMAGE},
+    [BINDING_SAMPLER] = {"a sampler", USES(USE_SAMPLER, USE_IMAGE_SAMPLER)},
+    [BINDING_IMAGE_SAMPLER] = {"a combined image and sampler", 1U << USE_IMAGE_SAMPLER},
+};
+
+struct table_writer {
+    struct runner *runner;
+    const struct scene_command *command;
+    enum gfx_level gfx;
+    uint8_t mtype;
+};
+
+/* Elements in the GPU's memory. */
+struct texel_view {
+    uint64_t address, count;
+    uint32_t stride;
+    struct texel_format format;
+};
+
+/* As drivers do with a format that the hardware lacks, gives the shader a converted copy. */
+static bool widen_view(struct runner *runner, const struct data_type *type, bool is_written,
+                       struct texel_view *view)
+{
+    if (is_written || !type->channels[0].bits)
+        return fail(runner->error, STATUS_UNSUPPORTED,
+                    "%s texels of type %s is not supported: GCN has no such format",
+                    is_written ? "storing" : "reading", type->name);
+
+    uint8_t *wide = NULL;
+    uint64_t address = runner_allocate(runner, view->count * MAX_ELEMENT_BYTES, type->name, &wide);
+    if (!address)
+        return false;
+    const uint8_t *narrow = memory_bytes(runner->memory, view->address, 0);
+    view->format = texels_widen(type, narrow, view->stride, view->count, wide);
+    view->address = address;
+    view->stride = MAX_ELEMENT_BYTES;
+    return true;
+}
+
+static bool write_typed_buffer(const struct table_writer *writer, const struct data_type *type,
+                               bool is_written, struct texel_view view, uint32_t *words)
+{
+    bool is_native = texel_format_find(type, &view.format) &&
+                     view.format.format.data <= DFMT_32_32_32_32 &&
+                     view.format.format.number <= NFMT_FLOAT;
+    if (!is_native && !widen_view(writer->runner, type, is_written, &view))
+        return false;
+
+    /* Only gfx8 counts a strided buffer's records in bytes. */
+    uint64_t bytes = view.count * view.stride;
+    if (view.count && format_bytes(view.format.format) > view.stride)
+        bytes += format_bytes(view.format.format) - view.stride;
+    struct buffer_descriptor descriptor = {
+        .address = view.address,
+        .stride = view.stride,
+        .num_records = MIN(writer->gfx == GFX8 ? bytes : view.count, UINT32_MAX),
+        .format = view.format.format,
+        .mtype = writer->mtype,
+    };
+    memcpy(descriptor.select, view.format.select, sizeof descriptor.select);
+    buffer_descriptor_pack(writer->gfx, &descriptor, words);
+    return true;
+}
+
+/* The bytes of an element up to the end of its last channel. */
+static uint32_t texel_bytes(const struct data_type *type)
+{
+    const struct scalar *last = array_last(&type->values);
+    return (last->bit_offset + last->bits) / 8;
+}
+
+/* A dvec3 or dvec4 goes on into the next location. */
+static struct vertex_input find_vertex_input(const struct table_writer *writer, uint32_t location)
+{
+    struct vertex_input input = draw_vertex_input(writer->command, location);
+    if (input.buffer || location == 0)
+        return input;
+    struct vertex_input before = draw_vertex_input(writer->command, location - 1);
+    if (!before.buffer || before.type->channels[2].bits != 64)
+        return input;
+    const char *rest = before.type->channels[3].bits ? "R64G64_UINT" : "R64_UINT";
+    before.type = data_type_from_format(&writer->runner->arena, rest);
+    before.offset += MAX_ELEMENT_BYTES;
+    return before;
+}
+
+static bool write_vertex_input(const struct table_writer *writer, uint32_t location,
+                               uint32_t *words)
+{
+    struct vertex_input input = find_vertex_input(writer, location);
+    if (!input.buffer)
+        return true;
+    uint64_t size = buffer_size(input.buffer),
+             end = (uint64_t)input.offset + texel_bytes(input.type);
+    struct texel_view view = {
+        .address = writer->runner->placements[input.buffer->index].address + input.offset,
+        .count = end <= size ? (size - end) / input.stride + 1 : 0,
+        .stride = input.stride,
+    };
+    return write_typed_buffer(writer, input.type, false, view, words);
+}
+
+static bool write_buffer(const struct table_writer *writer, enum resource_use use,
+                         const struct resource *resource, uint32_t *words)
+{
+    const struct scene_buffer *buffer = resource->buffer;
+    uint64_t size = buffer_size(buffer), offset = resource->offset;
+    uint64_t range = resource->range == WHOLE_BUFFER ? size - MIN(offset, size) : resource->range;
+    if (offset + range > size)
+        return fail(writer->runner->error, STATUS_BAD_INPUT,
+                    "the bound range runs past the end of '%s', which has %" PRIu64 " bytes",
+                    buffer->name, size);
+
+    uint64_t address = writer->runner->placements[buffer->index].address + offset;
+    if (use == USE_UNIFORM_TEXELS || use == USE_STORAGE_TEXELS) {
+        struct texel_view view = {address, range / buffer->type->size, buffer->type->size};
+        return write_typed_buffer(writer, buffer->type, use == USE_STORAGE_TEXELS, view, words);
+    }
+    /* Uniforms are loaded in whole dwords, however narrow they are. */
+    struct buffer_descriptor descriptor = {
+        .address = address,
+        .num_records = use == USE_UNIFORM ? align_up(range, sizeof(uint32_t)) : range,
+        .format = {DFMT_32, NFMT_FLOAT},
+        .select = SELECT_XYZW,
+        .mtype = writer->mtype,
+    };
+    buffer_descriptor_pack(writer->gfx, &descriptor, words);
+    return true;
+}
+
+static bool write_image(const struct table_writer *writer, const struct resource *resource,
+                        bool is_written, uint32_t *words)
+{
+    struct runner *runner = writer->runner;
+    const struct data_type *type = resource->buffer->type;
+    struct image_descriptor image = runner_image(runner, resource->buffer);
+    if (!resource->buffer->count || image.width > MAX_IMAGE_SIZE)
+        return fail(runner->error, STATUS_BAD_INPUT,
+                    "'%s' is bound as an image, but has no WIDTH and is no attachment",
+                    resource->buffer->name);
+
+    uint64_t size = runner->placements[resource->buffer->index].size;
+    struct texel_view view = {image.address, size / type->size, type->size};
+    bool is_native =
+        texel_format_find(type, &view.format) && format_bytes(view.format.format) == type->size;
+    if (!is_native && !widen_view(runner, type, is_written, &view))
+        return false;
+
+    image.address = view.address;
+    image.format = view.format.format;
+    memcpy(image.select, view.format.select, sizeof image.select);
+    image.base_level = resource->base_level;
+    image.mtype = writer->mtype;
+    image_descriptor_pack(writer->gfx, &image, words);
+    return true;
+}
+
+static bool write_resource(const struct table_writer *writer, enum binding_kind kind,
+                           enum resource_use use, const struct resource *resource, uint32_t *words)
+{
+    switch (kind) {
+    case BINDING_SAMPLER:
+        sampler_descriptor_pack(&resource->sampler->state, words);
+        return true;
+    case BINDING_IMAGE_SAMPLER:
+        sampler_descriptor_pack(&resource->sampler->state, words + IMAGE_DESCRIPTOR_DWORDS);
+        return write_image(writer, resource, false, words);
+    case BINDING_SAMPLED_IMAGE:
+    case BINDING_STORAGE_IMAGE:
+        return write_image(writer, resource, use == USE_STORAGE_IMAGE, words);
+    default:
+        return write_buffer(writer, use, resource, words);
+    }
+}
+
+static uint32_t element_count(const struct pipeline *pipeline, const struct binding *binding)
+{
+    if (binding->count)
+        return binding->count;
+    const struct scene_binding *bound =
+        pipeline_find_binding(pipeline, binding->set, binding->binding);
+    return bound ? bound->elements.count : 1;
+}
+
+static bool write_binding(const struct table_writer *writer, const struct binding *binding,
+                          uint32_t *words)
+{
+    const struct pipeline *pipeline = writer->command->pipeline;
+    uint32_t count = element_count(pipeline, binding);
+    uint32_t dwords = binding_element_bytes(binding->kind) / sizeof *words;
+    if (binding->kind == BINDING_VERTEX_INPUT) {
+        for (uint32_t i = 0; i < count; i++) {
+            if (!write_vertex_input(writer, binding->binding + i, words + i * dwords))
+                return false;
+        }
+        return true;
+    }
+
+    const struct scene_binding *bound =
+        pipeline_find_binding(pipeline, binding->set, binding->binding);
+    if (bound && !get_bit(binding_kinds[binding->kind].uses, bound->use))
+        return fail(writer->runner->error, STATUS_BAD_INPUT,
+                    "the shader has %s at set %u, binding %u, but '%s' binds something else there",
+                    binding_kinds[binding->kind].name, binding->set, binding->binding,
+                    pipeline->name);
+    for (uint32_t i = 0; bound && i < MIN(count, bound->elements.count); i++) {
+        if (!write_resource(writer, binding->kind, bound->use, &bound->elements.items[i],
+                            words + i * dwords))
+            return false;
+    }
+    return true;
+}
+
+uint64_t runner_resource_table(struct runner *runner, const struct scene_command *command,
+                               const struct kernel *kernel)
+{
+    const struct device *device = runner->device;
+    const struct table_writer writer = {runner, command, device->gpu->options.target.gfx,
+                                        device_mtype(device, device_environment(device, kernel))};
+    uint64_t size = 0;
+    array_foreach (binding, &kernel->bindings) {
+        uint64_t count = element_count(command->pipeline, binding);
+        size = MAX(size, align_up(binding->table_offset, sizeof(uint32_t)) +
+                             count * binding_element_bytes(binding->kind));
+    }
+
+    uint8_t *table = NULL;
+    uint64_t address = runner_allocate(runner, size, "the resource table", &table);
+    array_foreach (binding, &kernel->bindings) {
+        uint32_t first = binding->table_offset / sizeof(uint32_t);
+        if (!address || !write_binding(&writer, binding, (uint32_t *)(void *)table + first))
+            return 0;
+    }
+    return address;
+}

@@ -1,0 +1,231 @@
+/* Puts a scene's buffers in the GPU's memory, executes its commands, and collects the results. */
+#include "driver/scene/run.h"
+
+#include <math.h>
+
+#include "driver/frame.h"
+#include "driver/scene/expect.h"
+#include "driver/scene/runner.h"
+
+bool runner_place_error(struct runner *runner, const struct scene_command *command)
+{
+    return command->line && fail_in(runner->error, "%s:%u", runner->scene->path, command->line);
+}
+
+bool runner_fail(struct runner *runner, const struct scene_command *command, const char *cause)
+{
+    fail(runner->error, STATUS_BAD_INPUT, "%s", cause);
+    return runner_place_error(runner, command);
+}
+
+uint64_t runner_allocate(struct runner *runner, uint64_t size, const char *name, uint8_t **bytes)
+{
+    uint64_t address = memory_allocate(runner->memory, MAX(size, 1), name, runner->error);
+    if (address) {
+        array_push(&runner->arena, &runner->temporaries, address);
+        *bytes = memory_bytes(runner->memory, address, size);
+    }
+    return address;
+}
+
+uint8_t *runner_bytes(const struct runner *runner, const struct scene_buffer *buffer)
+{
+    const struct placement *placement = &runner->placements[buffer->index];
+    return memory_bytes(runner->memory, placement->address, placement->size);
+}
+
+struct image_descriptor runner_image(const struct runner *runner, const struct scene_buffer *image)
+{
+    uint32_t width = image->width ? image->width : MAX(image->count, 1);
+    return (struct image_descriptor){
+        .address = runner->placements[image->index].address,
+        .width = width,
+        .pitch = width,
+        .height = MAX(image->height, 1),
+        .depth = MAX(image->depth, 1),
+        .last_level = image->levels - 1,
+        .type = image->image_type,
+        .format = {DFMT_8},
+    };
+}
+
+static bool place_buffer(struct runner *runner, const struct scene_buffer *buffer)
+{
+    struct placement *placement = &runner->placements[buffer->index];
+    const char *name = buffer->name ? buffer->name : "a rectangle's vertices";
+    struct image_descriptor image = runner_image(runner, buffer);
+    placement->size = buffer_size(buffer);
+    if (buffer->levels > 1)
+        placement->size = image_level(&image, buffer->levels).offset * buffer->type->size;
+    placement->address =
+        memory_allocate(runner->memory, MAX(placement->size, 1), name, runner->error);
+    if (!placement->address)
+        return false;
+    if (buffer->initial.size)
+        memcpy(runner_bytes(runner, buffer), buffer->initial.data,
+               MIN(buffer->initial.size, buffer_size(buffer)));
+
+    if (!buffer->type->has_depth || !buffer->type->has_stencil)
+        return true;
+    placement->stencil =
+        memory_allocate(runner->memory, MAX(buffer->count, 1), name, runner->error);
+    return placement->stencil;
+}
+
+static bool set_up(struct runner *runner)
+{
+    const struct scene *scene = runner->scene;
+    const struct target *target = &runner->device->gpu->options.target;
+    array_foreach (requirement, &scene->requirements) {
+        if (target->gfx < requirement->since)
+            return fail_at(runner->error, STATUS_UNSUPPORTED, scene->path, requirement->line,
+                           "%s is not supported: %s lacks it", requirement->name, target->name);
+    }
+    runner->clears = clear_values_create(&runner->arena, scene);
+    runner->placements = arena_array(&runner->arena, struct placement, scene->buffers.count);
+    array_foreach (buffer, &scene->buffers) {
+        if (!place_buffer(runner, *buffer))
+            return fail_in(runner->error, "%s", scene->path);
+    }
+    return true;
+}
+
+static bool copy_buffer(struct runner *runner, const struct scene_command *command)
+{
+    const struct scene_buffer *from = command->copy.from, *to = command->copy.to;
+    if (buffer_size(from) != buffer_size(to))
+        return runner_fail(runner, command, "COPY needs two buffers of one size");
+    memmove(runner_bytes(runner, to), runner_bytes(runner, from),
+            MIN(runner->placements[from->index].size, runner->placements[to->index].size));
+    return true;
+}
+
+static void check(struct runner *runner, const struct scene_command *command)
+{
+    const struct expectation *expectation = command->expectation;
+    struct job_run *run = runner->run;
+    const char *failure =
+        expectation_check(run->arena, expectation, runner_bytes(runner, expectation->buffer),
+                          expectation->other ? runner_bytes(runner, expectation->other) : NULL);
+    run->result.expectations++;
+    if (failure)
+        array_push(
+            run->arena, &run->result.failures,
+            arena_printf(run->arena, "%s:%u: %s", runner->scene->path, command->line, failure));
+}
+
+static bool execute(struct runner *runner, const struct scene_command *command)
+{
+    switch (command->kind) {
+    case COMMAND_DISPATCH:
+        return runner_dispatch(runner, command);
+    case COMMAND_DRAW:
+        return runner_draw(runner, command);
+    case COMMAND_CLEAR:
+        return runner_clear(runner, command->pipeline) || runner_place_error(runner, command);
+    case COMMAND_COPY:
+        return copy_buffer(runner, command);
+    case COMMAND_EXPECT:
+        check(runner, command);
+        return true;
+    default:
+        clear_values_update(runner->clears, command);
+        return true;
+    }
+}
+
+static bool execute_and_release(void *context, const struct scene_command *command)
+{
+    struct runner *runner = context;
+    bool executed = execute(runner, command);
+    while (runner->temporaries.count)
+        memory_release(runner->memory, array_pop(&runner->temporaries));
+    return executed;
+}
+
+static void collect_outputs(struct runner *runner)
+{
+    struct arena *arena = runner->run->arena;
+    struct job_result *result = &runner->run->result;
+    array_reserve(arena, &result->outputs, runner->scene->buffers.count);
+    array_foreach (entry, &runner->scene->buffers) {
+        const struct scene_buffer *buffer = *entry;
+        if (!buffer->name)
+            continue;
+        uint64_t size = buffer_size(buffer);
+        struct bytes bytes = {arena_copy(arena, runner_bytes(runner, buffer), size), size};
+        array_push(arena, &result->outputs,
+                   (struct job_output){buffer->name, buffer->output_path, bytes, buffer->width,
+                                       buffer->height, buffer->type});
+        if (buffer == runner->scene->picture)
+            result->picture = array_last(&result->outputs);
+    }
+}
+
+static void tear_down(struct runner *runner)
+{
+    for (uint32_t i = 0; runner->placements && i < runner->scene->buffers.count; i++) {
+        const struct placement *placement = &runner->placements[i];
+        if (placement->address)
+            memory_release(runner->memory, placement->address);
+        if (placement->stencil)
+            memory_release(runner->memory, placement->stencil);
+    }
+    arena_free(&runner->arena);
+}
+
+/* A lone shader's arguments follow its bindings, so it is compiled before its scene is made. */
+static const struct scene *lone_scene(struct runner *runner)
+{
+    struct job_run *run = runner->run;
+    struct scene *scene = frame_scene(run->arena, run->job, &run->options, runner->error);
+    if (!scene)
+        return NULL;
+    const struct pipeline *pipeline = scene->pipelines.items[0];
+    const struct pipeline_stage *stage =
+        &pipeline->stages[pipeline->is_compute ? STAGE_COMPUTE : STAGE_FRAGMENT];
+    struct prepared_stage prepared;
+    if (!runner_prepare(runner, pipeline, stage, &(struct pipeline_key){0}, &prepared) ||
+        !frame_bind_arguments(run->arena, scene, &prepared.kernel, &run->options, runner->error))
+        return NULL;
+    return scene;
+}
+
+bool scene_job_execute(struct job_run *run, struct error *error)
+{
+    struct runner runner = {
+        .run = run, .device = run->device, .memory = &run->device->gpu->memory, .error = error};
+    run->result = (struct job_result){0};
+    runner.scene = run->job->kind == JOB_SCENE ? run->job->scene : lone_scene(&runner);
+    bool finished = runner.scene && set_up(&runner) &&
+                    scene_foreach_command(runner.scene, execute_and_release, &runner);
+    if (finished)
+        collect_outputs(&runner);
+    tear_down(&runner);
+    return finished;
+}
+
+/* Normalised channels are shown as they are stored, so that sRGB stays encoded. */
+static uint8_t display_level(const struct scalar *channel, const uint8_t *element)
+{
+    if (!channel->bits)
+        return 0;
+    uint64_t bits = scalar_load(channel, element);
+    if (channel->bits == 8 && !scalar_is_signed(channel))
+        return bits;
+    double value = scalar_meaning(channel, bits) * (scalar_is_integer(channel) ? 1 : UINT8_MAX);
+    return (uint8_t)(fmin(fmax(value, 0), UINT8_MAX) + 0.5);
+}
+
+struct image job_output_image(struct arena *arena, const struct job_output *output)
+{
+    const struct data_type *type = output->type;
+    struct image image = image_create(arena, output->width, output->height);
+    for (size_t i = 0; i < (size_t)image.width * image.height; i++) {
+        uint8_t *pixel = image.pixels + i * IMAGE_CHANNELS;
+        for (uint32_t c = 0; c < IMAGE_CHANNELS - 1; c++)
+            pixel[c] = display_level(&type->channels[c], output->bytes.data + i * type->size);
+        pixel[IMAGE_CHANNELS - 1] = UINT8_MAX;
+    }
+    return image;
+}

@@ -1,0 +1,72 @@
+/* What the parts of the scene runner share. */
+#ifndef DRIVER_SCENE_RUNNER_H
+#define DRIVER_SCENE_RUNNER_H
+
+#include "driver/job.h"
+#include "driver/scene/scene.h"
+
+/* Where a scene's buffer is in the GPU's memory. */
+struct placement {
+    uint64_t address, size; /* with every level */
+    uint64_t stencil;       /* the address of the plane beside a depth image, or 0 */
+};
+
+/* A shader with all that its code depends on, and that code. */
+struct variant {
+    struct job_shader request;
+    const struct scene_shader *shader;
+    struct loaded_shader loaded;
+};
+
+struct runner {
+    struct job_run *run;
+    struct device *device;
+    struct memory *memory;
+    const struct scene *scene;
+    struct placement *placements; /* by buffer */
+    struct clear_values *clears;  /* by pipeline */
+    ARRAY(struct variant) variants;
+    ARRAY(uint64_t) temporaries; /* allocations that last for one command */
+    struct arena arena;
+    struct error *error;
+};
+
+/* One stage of a launch. The kernel is a copy, which a GCN_INTERFACE may have changed. */
+struct prepared_stage {
+    struct kernel kernel;
+    const struct code *code;
+    const struct machine_interface *interface;
+};
+
+/* Compiles or assembles the shader, unless this run has done so already. */
+bool runner_prepare(struct runner *runner, const struct pipeline *pipeline,
+                    const struct pipeline_stage *stage, const struct pipeline_key *key,
+                    struct prepared_stage *prepared);
+
+/* Fills in what a foreign or hand-written kernel leaves unsaid: from the scene, or its code. */
+bool complete_interface(struct arena *arena, const struct pipeline *pipeline,
+                        struct prepared_stage *stage, struct error *error);
+
+/* Returns the address of zeros that last until the command ends, or 0. */
+uint64_t runner_allocate(struct runner *runner, uint64_t size, const char *name, uint8_t **bytes);
+
+/* The host's view of a buffer, with all its levels. */
+uint8_t *runner_bytes(const struct runner *runner, const struct scene_buffer *buffer);
+
+/* A descriptor of the whole image as if each texel were a byte, so that its levels' offsets count
+ * texels. */
+struct image_descriptor runner_image(const struct runner *runner, const struct scene_buffer *image);
+
+/* Builds the resource table that the kernel describes. Returns its address, or 0. */
+uint64_t runner_resource_table(struct runner *runner, const struct scene_command *command,
+                               const struct kernel *kernel);
+
+/* Both put the command's file and line before the error, if it has a line, and return false. */
+bool runner_fail(struct runner *runner, const struct scene_command *command, const char *cause);
+bool runner_place_error(struct runner *runner, const struct scene_command *command);
+
+bool runner_dispatch(struct runner *runner, const struct scene_command *command);
+bool runner_draw(struct runner *runner, const struct scene_command *command);
+bool runner_clear(struct runner *runner, const struct pipeline *pipeline);
+
+#endif

@@ -1,0 +1,25 @@
+/* A scene's types as the hardware's formats. */
+#ifndef DRIVER_SCENE_TEXEL_FORMAT_H
+#define DRIVER_SCENE_TEXEL_FORMAT_H
+
+#include "driver/scene/data_type.h"
+#include "isa/format.h"
+#include "isa/program.h"
+
+struct texel_format {
+    struct element_format format;
+    uint8_t select[TEXEL_CHANNELS];
+};
+
+/* False if the hardware has no such format. 64-bit channels become pairs of dwords, of which the
+ * format has the first four. */
+bool texel_format_find(const struct data_type *type, struct texel_format *found);
+
+/* Converts elements that are `stride` bytes apart to four dwords each, and gives their format. */
+struct texel_format texels_widen(const struct data_type *type, const uint8_t *from, uint64_t stride,
+                                 uint64_t count, void *to);
+
+/* The narrowest export that keeps a colour target's precision, as drivers choose it. */
+enum export_format texel_export_format(const struct data_type *type);
+
+#endif
