@@ -1,0 +1,240 @@
+/* Each checker is shown a wrong program and its mended twin. The rules come from the manuals'
+ * wait-state and s_waitcnt sections. */
+#include "isa/descriptor.h"
+#include "isa/fields.h"
+#include "sim/check/check.h"
+#include "tests/sim/rig.h"
+
+enum { CLEAN = FINDING_KIND_COUNT, DEFINED_SGPRS = 8, DEFINED_VGPRS = 4 };
+
+/* s[0:3] is a buffer and s[4:5] its address; v0 is 4 * lane, v[2:3] an address for each lane. */
+static struct rig *make_rig(const char *chip, uint32_t waves)
+{
+    struct rig *rig = rig_create(chip, RIG_ACCURATE);
+    struct buffer_descriptor buffer = {
+        .num_records = 1024, .format = {DFMT_32, NFMT_UINT}, .select = SELECT_XYZW};
+
+    rig_memory(rig, 1024, &buffer.address);
+    buffer_descriptor_pack(rig->gpu->options.target.gfx, &buffer, rig->sgpr);
+    rig_set_sgpr64(rig, 4, buffer.address);
+    rig_ramp(rig, 0, 0, 4);
+    rig_ramp(rig, 2, (uint32_t)buffer.address, 4);
+    rig_ramp(rig, 3, (uint32_t)(buffer.address >> 32), 0);
+    rig->waves = waves;
+    return rig;
+}
+
+/* Expects no finding, or only findings of one kind, the first of which mentions `clue`. */
+static void expect_in(struct rig *rig, const char *code, uint32_t kind, const char *clue)
+{
+    rig_run(rig, "%s", code);
+    const uint32_t count = gpu_finding_count(rig->gpu);
+
+    CHECK(count > 0 || kind == CLEAN, "no finding in: %s", code);
+    for (uint32_t i = 0; i < count; i++)
+        CHECK(gpu_finding(rig->gpu, i)->kind == kind, "\"%s\" in: %s",
+              gpu_finding(rig->gpu, i)->message, code);
+    if (count && clue)
+        CHECK_CONTAINS(gpu_finding(rig->gpu, 0)->message, clue);
+    rig_destroy(rig);
+}
+
+/* Runs before + after, which is wrong, and before + cure + after, which is right. */
+static void expect_cure(const char *chip, uint32_t waves, const char *before, const char *cure,
+                        const char *after, enum finding_kind kind, const char *clue)
+{
+    expect_in(make_rig(chip, waves), arena_printf(test_arena(), "%s\n%s", before, after), kind,
+              clue);
+    expect_in(make_rig(chip, waves), arena_printf(test_arena(), "%s\n%s\n%s", before, cure, after),
+              CLEAN, NULL);
+}
+
+static void expect_wait(const char *chip, const char *before, const char *cure, const char *after,
+                        const char *clue)
+{
+    expect_cure(chip, 1, before, cure, after, FINDING_MISSING_WAITCNT, clue);
+}
+
+#define LOAD(reg) "buffer_load_dword " reg ", v0, s[0:3], 0 offen\n"
+
+TEST(loads_need_their_wait)
+{
+    expect_wait("fiji", LOAD("v4"), "s_waitcnt vmcnt(0)", "v_mov_b32 v5, v4", "v4 is read");
+    expect_wait("fiji", LOAD("v4"), "s_waitcnt vmcnt(0)", "v_mov_b32 v4, 0", "v4 is written");
+    expect_wait("vega10", LOAD("v4") LOAD("v5") LOAD("v6") "s_waitcnt vmcnt(2)",
+                "s_waitcnt vmcnt(1)", "v_mov_b32 v7, v5", "vmcnt(1)");
+    expect_wait("hawaii", "ds_read_b32 v4, v0; ds_read_b32 v5, v0", "s_waitcnt lgkmcnt(1)",
+                "v_mov_b32 v7, v4", "lgkmcnt(1)");
+    expect_in(make_rig("fiji", 1), LOAD("v4") LOAD("v4"), CLEAN, NULL);
+}
+
+TEST(time_does_not_replace_a_wait)
+{
+    expect_wait("fiji", LOAD("v4") "s_sleep 127", "s_waitcnt vmcnt(0)", "v_mov_b32 v5, v4",
+                "vmcnt");
+}
+
+TEST(scalar_loads_return_in_any_order)
+{
+    expect_wait("fiji",
+                "s_load_dword s8, s[4:5], 0; s_load_dword s9, s[4:5], 4; s_waitcnt lgkmcnt(1)",
+                "s_waitcnt lgkmcnt(0)", "s_mov_b32 s10, s8", "lgkmcnt(0)");
+}
+
+TEST(flat_into_lds_counts_on_lgkm)
+{
+    expect_wait("fiji", "v_mov_b32 v1, 0x10000; flat_load_dword v4, v[0:1]; s_waitcnt vmcnt(0)",
+                "s_waitcnt lgkmcnt(0)", "v_mov_b32 v5, v4", "lgkmcnt(0)");
+}
+
+TEST(exports_and_old_stores_read_late)
+{
+    static const char store[] = "buffer_store_dword v1, v0, s[0:3], 0 offen";
+    expect_wait("fiji", "exp mrt0 v1, off, off, off", "s_waitcnt expcnt(0)", "v_mov_b32 v1, 0",
+                "v1 is overwritten");
+    expect_wait("fiji", "exp mrt0 v1, off, off, off", "s_waitcnt expcnt(0)", "s_mov_b64 exec, 1",
+                "exec_lo is overwritten");
+    expect_wait("tahiti", store, "s_waitcnt expcnt(0)", "v_mov_b32 v1, 0", "expcnt(0)");
+    expect_in(make_rig("hawaii", 1), arena_printf(test_arena(), "%s; v_mov_b32 v1, 0", store),
+              CLEAN, NULL);
+}
+
+TEST(scalar_loads_corrupt_vccz_before_gfx8)
+{
+    static const char before[] =
+        "s_load_dword s8, s[4:5], 0; v_cmp_eq_u32 vcc, 0, v0; s_waitcnt lgkmcnt(0)";
+    expect_wait("hawaii", before, "s_mov_b64 vcc, vcc", "s_cbranch_vccz 0", "VCCZ");
+    expect_in(make_rig("fiji", 1), arena_printf(test_arena(), "%s; s_cbranch_vccz 0", before),
+              CLEAN, NULL);
+}
+
+TEST(hazards_need_exactly_their_wait_states)
+{
+    static const struct {
+        const char *chip, *first, *then;
+        uint32_t waits;
+    } rows[] = {
+        {"tahiti", "s_setreg_imm32_b32 hwreg(1, 0, 2), 0", "s_getreg_b32 s8, hwreg(1)", 2},
+        {"vega10", "s_setreg_imm32_b32 hwreg(1, 0, 2), 0", "s_setreg_imm32_b32 hwreg(1, 2, 2), 0",
+         2},
+        {"hawaii", "v_cmp_eq_u32 vcc, 0, v0", "v_mov_b32 v4, vccz", 5},
+        {"fiji", "v_readfirstlane_b32 s8, v0", "v_readlane_b32 s9, v0, s8", 4},
+        {"tahiti", "v_cmp_eq_u32 vcc, 0, v0", "v_div_fmas_f32 v4, v1, v1, v1", 4},
+        {"fiji", "v_readfirstlane_b32 s8, v0", "buffer_load_dword v4, off, s[0:3], s8", 5},
+        {"fiji", "flat_store_dwordx4 v[2:3], v[4:7]", "v_mov_b32 v6, 0", 1},
+        {"fiji", "v_mov_b32 v4, v0", "v_mov_b32 v5, v4 row_shl:1", 2},
+        {"vega10", "v_cmpx_eq_u32 vcc, v0, v0", "v_mov_b32 v5, v0 row_shl:1", 5},
+        {"vega10", "s_mov_b32 m0, 0", "s_movrels_b32 s8, s0", 1},
+        {"tahiti", "v_readfirstlane_b32 s8, v0", "s_load_dword s9, s[4:5], s8", 4},
+    };
+    for (uint32_t i = 0; i < COUNT_OF(rows); i++) {
+        const char *one_short = rows[i].waits == 1 ? rows[i].first
+                                                   : arena_printf(test_arena(), "%s; s_nop %u",
+                                                                  rows[i].first, rows[i].waits - 2);
+        expect_cure(rows[i].chip, 1, one_short, "s_mov_b32 s20, 0", rows[i].then,
+                    FINDING_MISSING_WAIT_STATES, "wait states");
+    }
+}
+
+/* Wave 0 writes what wave 1 reads. */
+#define FIRST_WAVE(code) "s_cmp_lg_u32 s100, 0; s_cbranch_scc1 first\n" code "\nfirst:\n"
+#define SECOND_WAVE(code) "s_cmp_eq_u32 s100, 0; s_cbranch_scc1 second\n" code "\nsecond:\n"
+
+TEST(lds_needs_a_wait_and_a_barrier)
+{
+    expect_cure("fiji", 2, FIRST_WAVE("ds_write_b32 v0, v2") "s_waitcnt lgkmcnt(0)", "s_barrier",
+                SECOND_WAVE("ds_read_b32 v4, v0"), FINDING_LDS_RACE, "LDS address 0x0");
+    expect_cure("fiji", 2, FIRST_WAVE("ds_write_b32 v0, v2"), "s_waitcnt lgkmcnt(0)",
+                "s_barrier\n" SECOND_WAVE("ds_read_b32 v4, v0"), FINDING_LDS_RACE, "wave 0 wrote");
+    expect_cure("fiji", 2, FIRST_WAVE("ds_read_b32 v4, v0") "s_waitcnt lgkmcnt(0)", "s_barrier",
+                SECOND_WAVE("s_sleep 4; ds_write_b32 v0, v2"), FINDING_LDS_RACE, "wave 0 read");
+}
+
+TEST(lds_sharing_that_is_no_race)
+{
+    expect_in(make_rig("fiji", 2),
+              FIRST_WAVE("ds_write_b8 v0, v2") SECOND_WAVE("ds_write_b8 v0, v3 offset:1"), CLEAN,
+              NULL);
+    expect_in(make_rig("fiji", 4), "ds_add_u32 v0, v2", CLEAN, NULL);
+    expect_in(make_rig("fiji", 4), "ds_read_b32 v4, v0", CLEAN, NULL);
+    expect_in(make_rig("fiji", 4), "ds_write_b32 v0, v2", CLEAN, NULL);
+}
+
+static void expect_undefined(const char *code, const char *clue)
+{
+    struct rig *rig = make_rig("fiji", 1);
+    rig->defined_sgprs = DEFINED_SGPRS;
+    rig->defined_vgprs = DEFINED_VGPRS;
+    expect_in(rig, code, clue ? FINDING_UNDEFINED_VALUE : CLEAN, clue);
+}
+
+#define STORE(reg) "\nflat_store_dword v[2:3], " reg
+
+TEST(undefined_values_are_followed_to_their_use)
+{
+    expect_undefined("v_add_f32 v5, v4, v0", NULL);
+    expect_undefined("v_add_f32 v5, v4, v0" STORE("v5"), "v5 holds an undefined value");
+    expect_undefined("s_add_u32 s9, s8, 1; v_mov_b32 v5, s9" STORE("v5"), "a store");
+    expect_undefined("v_mov_b32 v4, 0; flat_store_dwordx2 v[2:3], v[4:5]", "v5");
+    expect_undefined(LOAD("v4") "buffer_load_dword v5, v6, s[0:3], 0 offen", "an address");
+    expect_undefined("exp mrt0 v0, v4, off, off", "an export");
+    expect_undefined("s_cmp_eq_u32 s8, 0; s_cbranch_scc0 0", "SCC");
+    expect_undefined("v_cmp_eq_u32 vcc, 0, v4; s_and_saveexec_b64 s[8:9], vcc", "EXEC");
+    expect_undefined("ds_read_b32 v4, v0", "m0");
+}
+
+TEST(undefined_values_are_followed_by_lane_and_dword)
+{
+    expect_undefined("s_mov_b64 exec, 15; v_mov_b32 v4, 1" STORE("v4"), NULL);
+    expect_undefined("s_mov_b64 exec, 15; v_mov_b32 v4, 1; s_mov_b64 exec, 31" STORE("v4"), "v4");
+    expect_undefined("s_mov_b64 vcc, 0; v_cndmask_b32 v5, v0, v4, vcc" STORE("v5"), NULL);
+    expect_undefined("s_mov_b64 vcc, 2; v_cndmask_b32 v5, v0, v4, vcc" STORE("v5"), "v5");
+    expect_undefined("v_mov_b32 v4, 1; v_mad_u64_u32 v[6:7], vcc, v0, v0, v[4:5]" STORE("v6"),
+                     NULL);
+    expect_undefined("v_mov_b32 v4, 1; v_mad_u64_u32 v[6:7], vcc, v0, v0, v[4:5]" STORE("v7"),
+                     "v7");
+    /* How LLVM merges lane masks in a loop. */
+    expect_undefined("s_andn2_b64 s[8:9], s[8:9], exec; s_or_b64 s[8:9], s[8:9], 5\n"
+                     "s_and_saveexec_b64 s[10:11], s[8:9]",
+                     NULL);
+}
+
+TEST(each_part_of_an_atomics_address_is_aligned)
+{
+    expect_in(make_rig("fiji", 1), "buffer_atomic_add v1, v0, s[0:3], 3 offen offset:1",
+              FINDING_MISALIGNED_ATOMIC, "soffset 3 and immediate 1");
+    expect_in(make_rig("fiji", 1), "buffer_atomic_add v1, v0, s[0:3], 4 offen offset:4", CLEAN,
+              NULL);
+    expect_in(make_rig("fiji", 1), "ds_add_u64 v0, v[2:3]", FINDING_MISALIGNED_ATOMIC,
+              "multiple of 8");
+}
+
+TEST(a_pixel_wave_exports_done)
+{
+    for (uint32_t done = 0; done < 2; done++) {
+        struct rig *rig = make_rig("fiji", 1);
+        rig->shader.stage = STAGE_FRAGMENT;
+        expect_in(rig, done ? "exp null off, off, off, off done" : "exp mrt0 v0, v0, v0, v0",
+                  done ? CLEAN : FINDING_MISSING_EXPORT, "pixel");
+    }
+}
+
+TEST(registers_stay_within_the_allocation)
+{
+    for (uint32_t vgprs = 8; vgprs <= 12; vgprs += 4) {
+        struct rig *rig = make_rig("fiji", 1);
+        rig->shader.rsrc1 = rsrc1_pack(vgprs, 16, rig->mode);
+        expect_in(rig, "v_mov_b32 v8, 0", vgprs == 8 ? FINDING_UNALLOCATED_REGISTER : CLEAN, "v8");
+    }
+}
+
+TEST(repeats_are_folded)
+{
+    struct rig *rig = make_rig("fiji", 3);
+    rig_run(rig, "s_nop 0\n" LOAD("v4") "v_mov_b32 v5, v4");
+    REQUIRE(gpu_finding_count(rig->gpu) == 1, "%u findings", gpu_finding_count(rig->gpu));
+    CHECK_EQUAL(gpu_finding(rig->gpu, 0)->count, 3);
+    CHECK_EQUAL(gpu_finding(rig->gpu, 0)->pc, 12);
+    CHECK_STRING(gpu_finding(rig->gpu, 0)->disassembly, "v_mov_b32_e32 v5, v4");
+    rig_destroy(rig);
+}
