@@ -1,5 +1,6 @@
 /* The CU's queues for LDS, scalar memory, vector memory and exports: when a memory instruction
- * lets its wave go on, and when it ends. Each queue serves waves in the order in which they came. */
+ * lets its wave go on, and when it ends. Each queue serves waves in the order in which they came.
+ */
 #include "sim/accurate/engine.h"
 
 #include "sim/accurate/banks.h"
@@ -107,8 +108,8 @@ static struct outcome queue_lds(struct timed_wave *timed, uint64_t now)
     uint64_t port_turn = server_take_cycles(port, now, port_cycles);
     uint64_t bank_turn =
         server_take_cycles(gds ? &launch->gds : &timed->cu->lds_banks, now, bank_cycles);
-    uint64_t served = MAX(port_turn + port_cycles - ISSUE_CYCLES, bank_turn) +
-                      launch->work.lds_conflicts;
+    uint64_t served =
+        MAX(port_turn + port_cycles - ISSUE_CYCLES, bank_turn) + launch->work.lds_conflicts;
 
     timed->lds_end = MAX(timed->lds_end, served + (gds ? latencies->gds : latencies->lds));
     counter_add(&timed->counters[COUNTER_LGKM], timed->lds_end);
@@ -147,8 +148,11 @@ static struct outcome queue_vector(struct timed_wave *timed, uint64_t now)
 
     if (info->format == FORMAT_FLAT) /* it asks LDS too */
         end = MAX(end, queue_lds(timed, now).end);
-    timed->vm_end = MAX(timed->vm_end, end);
-    counter_add(&timed->counters[COUNTER_VM], timed->vm_end);
+    if (info->flags & (OPCODE_LOAD | OPCODE_STORE | OPCODE_ATOMIC) || info->dst != TYPE_NONE ||
+        info->format == FORMAT_MIMG) { /* not the invalidates */
+        timed->vm_end = MAX(timed->vm_end, end);
+        counter_add(&timed->counters[COUNTER_VM], timed->vm_end);
+    }
 
     uint64_t sent = now + (info->flags & OPCODE_STORE ? STORE_SEND_CYCLES : LOAD_SEND_CYCLES);
     return (struct outcome){MAX(sent, before(turn, VMEM_QUEUE_CYCLES)), timed->vm_end};
