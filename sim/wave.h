@@ -30,6 +30,7 @@ struct wave {
     uint32_t (*vgpr)[WAVE_LANES]; /* aligned to 64 bytes, with 4 to spare after the last */
     uint32_t *sgpr;               /* by operand code, so with VCC, M0 and EXEC */
     bool scc;
+    struct alu_state alu;
     uint32_t mode;
     uint32_t trap_status, priority;
 

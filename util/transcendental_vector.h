@@ -68,7 +68,7 @@ INLINE vf32 vf32_log2(vf32 x)
     const uint32_t root_of_half = 0x3f3504f3;
     vi32 exponent = (vi32)((vu32)x - root_of_half) >> 23;
     vf32 f = (vf32)((vu32)x - ((vu32)exponent << 23)) - 1;
-    vf32 log = vf32_fma(f, vf32_splat(1.5f), f * POLYNOMIAL(f, rest)) + vf32_from_int(exponent);
+    vf32 log = vf32_fma(f, POLYNOMIAL(f, rest), f * 1.5f) + vf32_from_int(exponent);
 
     vf32 special = vf32_select(vf32_is_nan(x), vf32_quiet(x), x);
     special = vf32_select(x < 0, (vf32)vu32_splat(F32_DEFAULT_NAN), special);

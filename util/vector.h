@@ -190,6 +190,17 @@ INLINE vu32 vu32_mul_high(vu32 a, vu32 b)
 #endif
 }
 
+INLINE vi32 vi32_mul_high(vi32 a, vi32 b)
+{
+    return (vi32)(vu32_mul_high((vu32)a, (vu32)b) - (vu32)(a >> 31 & b) - (vu32)(b >> 31 & a));
+}
+
+/* The low dword of high:low >> count, for a count below 32. */
+INLINE vu32 vu32_funnel_right(vu32 high, vu32 low, vu32 count)
+{
+    return low >> count | high << 1 << (count ^ 31);
+}
+
 INLINE vf32 vf32_abs(vf32 x)
 {
     return (vf32)((vu32)x & ~F32_SIGN);
@@ -345,8 +356,8 @@ INLINE vf32 vf32_round(vf32 x, enum rounding rounding)
 #else
     static float (*const round_by[])(float) = {roundevenf, ceilf, floorf, truncf};
     vf32 result = x;
-    for (int i = 0; i < VECTOR_LANES; i++)
-        result[i] = round_by[rounding](x[i]);
+    for (int i = 0; i < VECTOR_LANES; i++) /* the comparison lets the host flush a denormal */
+        result[i] = copysignf(x[i] == 0 ? 0 : round_by[rounding](x[i]), x[i]);
     return vf32_choose_nan(result, x, x, x);
 #endif
 }

@@ -1,0 +1,368 @@
+#include "sim/scalar/control.h"
+
+#include <inttypes.h>
+
+#include "isa/fields.h"
+#include "sim/access.h"
+#include "sim/scalar/operand.h"
+#include "util/array.h"
+
+static uint64_t source(const struct wave *wave, const struct op *op, uint32_t number)
+{
+    return alu_read_scalar(wave, op->inst.src[number], opcode_info(op->inst.opcode)->src[number]);
+}
+
+static uint64_t next_address(const struct op *op)
+{
+    return op->address + op->inst.size;
+}
+
+static uint64_t branch_address(const struct op *op)
+{
+    return next_address(op) + 4 * (int64_t)op->inst.simm;
+}
+
+static const struct op *jump(struct wave *wave, const struct op *op, uint64_t address)
+{
+    const struct op *target = code_op_at(wave->group->shader->code, address & ~UINT64_C(3));
+    if (target)
+        return target;
+    return wave_fault(wave, op, STATUS_FAULT, NO_LANE,
+                      "jump to 0x%" PRIx64 ", where there is no instruction", address);
+}
+
+static const struct op *s_branch(struct wave *wave, const struct op *op)
+{
+    return op->branch_target ? op->branch_target : jump(wave, op, branch_address(op));
+}
+
+static const struct op *s_cbranch_scc0(struct wave *wave, const struct op *op)
+{
+    return !wave->scc ? s_branch(wave, op) : op + 1;
+}
+
+static const struct op *s_cbranch_scc1(struct wave *wave, const struct op *op)
+{
+    return wave->scc ? s_branch(wave, op) : op + 1;
+}
+
+static const struct op *s_cbranch_vccz(struct wave *wave, const struct op *op)
+{
+    return !wave_sgpr64(wave, SGPR_VCC) ? s_branch(wave, op) : op + 1;
+}
+
+static const struct op *s_cbranch_vccnz(struct wave *wave, const struct op *op)
+{
+    return wave_sgpr64(wave, SGPR_VCC) ? s_branch(wave, op) : op + 1;
+}
+
+static const struct op *s_cbranch_execz(struct wave *wave, const struct op *op)
+{
+    return !wave_exec(wave) ? s_branch(wave, op) : op + 1;
+}
+
+static const struct op *s_cbranch_execnz(struct wave *wave, const struct op *op)
+{
+    return wave_exec(wave) ? s_branch(wave, op) : op + 1;
+}
+
+static const struct op *s_getpc_b64(struct wave *wave, const struct op *op)
+{
+    wave_set_sgpr64(wave, op->inst.dst.value, next_address(op));
+    return op + 1;
+}
+
+static const struct op *s_setpc_b64(struct wave *wave, const struct op *op)
+{
+    return jump(wave, op, source(wave, op, 0));
+}
+
+static const struct op *s_swappc_b64(struct wave *wave, const struct op *op)
+{
+    uint64_t target = source(wave, op, 0);
+    s_getpc_b64(wave, op);
+    return jump(wave, op, target);
+}
+
+static const struct op *s_call_b64(struct wave *wave, const struct op *op)
+{
+    s_getpc_b64(wave, op);
+    return s_branch(wave, op);
+}
+
+/* The branch stack lies in s0 and up: each entry is a lane mask and then an address. */
+enum { STACK_ENTRY_SGPRS = 4 };
+#define STACK_STEP (UINT32_C(1) << MODE_CSP_SHIFT)
+
+static uint32_t stack_top(const struct wave *wave)
+{
+    return (wave->mode >> MODE_CSP_SHIFT) * STACK_ENTRY_SGPRS;
+}
+
+/* Runs the side with fewer lanes first, and leaves the other on the stack. */
+static const struct op *fork_to(struct wave *wave, const struct op *op, uint64_t target)
+{
+    uint64_t pass = source(wave, op, 0) & wave_exec(wave), fail = wave_exec(wave) & ~pass;
+
+    if (!fail)
+        return jump(wave, op, target);
+    if (!pass)
+        return op + 1;
+
+    bool fail_first = count_bits(fail) < count_bits(pass);
+    wave_set_sgpr64(wave, SGPR_EXEC, fail_first ? fail : pass);
+    wave_set_sgpr64(wave, stack_top(wave), fail_first ? pass : fail);
+    wave_set_sgpr64(wave, stack_top(wave) + 2, fail_first ? target : next_address(op));
+    wave->mode += STACK_STEP;
+    return fail_first ? op + 1 : jump(wave, op, target);
+}
+
+static const struct op *s_cbranch_i_fork(struct wave *wave, const struct op *op)
+{
+    return fork_to(wave, op, branch_address(op));
+}
+
+static const struct op *s_cbranch_g_fork(struct wave *wave, const struct op *op)
+{
+    return fork_to(wave, op, source(wave, op, 1));
+}
+
+static const struct op *s_cbranch_join(struct wave *wave, const struct op *op)
+{
+    if (wave->mode >> MODE_CSP_SHIFT == source(wave, op, 0))
+        return op + 1;
+    wave->mode -= STACK_STEP;
+    wave_set_sgpr64(wave, SGPR_EXEC, wave_sgpr64(wave, stack_top(wave)));
+    return jump(wave, op, wave_sgpr64(wave, stack_top(wave) + 2));
+}
+
+/* Waiting is the engine's business. */
+static const struct op *s_nop(struct wave *wave, const struct op *op)
+{
+    (void)wave;
+    return op + 1;
+}
+
+static const struct op *s_endpgm(struct wave *wave, const struct op *op)
+{
+    return wave_stop(wave, op, WAVE_ENDED);
+}
+
+static const struct op *s_barrier(struct wave *wave, const struct op *op)
+{
+    return wave_stop(wave, op, WAVE_AT_BARRIER);
+}
+
+static const struct op *s_setprio(struct wave *wave, const struct op *op)
+{
+    wave->priority = get_bits((uint32_t)op->inst.simm, 1, 0);
+    return op + 1;
+}
+
+static const struct op *s_icache_inv(struct wave *wave, const struct op *op)
+{
+    wave_cache_command(wave, CACHE_INVALIDATE_INSTRUCTIONS);
+    return op + 1;
+}
+
+static const struct op *s_trap(struct wave *wave, const struct op *op)
+{
+    return wave_fault(wave, op, STATUS_FAULT, NO_LANE, "the program raised trap %u",
+                      get_bits((uint32_t)op->inst.simm, 7, 0));
+}
+
+static const struct op *refuse(struct wave *wave, const struct op *op)
+{
+    return wave_fault(wave, op, STATUS_UNSUPPORTED, NO_LANE,
+                      "%s is for trap handlers and debuggers, which are not simulated",
+                      opcode_info(op->inst.opcode)->name);
+}
+
+/* An interrupt has no listener. The other messages go to hardware that is not simulated. */
+static const struct op *s_sendmsg(struct wave *wave, const struct op *op)
+{
+    enum { MESSAGE_INTERRUPT = 1 };
+    uint32_t message = get_bits((uint32_t)op->inst.simm, 3, 0);
+
+    if (message == MESSAGE_INTERRUPT)
+        return op + 1;
+    return wave_fault(wave, op, STATUS_UNSUPPORTED, NO_LANE,
+                      "s_sendmsg with message %u is not simulated", message);
+}
+
+static uint32_t replace_bits(uint32_t word, uint32_t mask, uint64_t bits)
+{
+    return (word & ~mask) | ((uint32_t)bits & mask);
+}
+
+static void set_mode(struct wave *wave, uint32_t mask, uint64_t bits)
+{
+    wave->mode = replace_bits(wave->mode, mask, bits);
+    alu_enter(wave);
+}
+
+static const struct op *s_setvskip(struct wave *wave, const struct op *op)
+{
+    bool skip = get_bit(source(wave, op, 0), source(wave, op, 1) & 31);
+    set_mode(wave, MODE_VSKIP, skip ? MODE_VSKIP : 0);
+    return op + 1;
+}
+
+enum { M0_INDEX = 0xff, M0_INDEX_MODE = 0xf << 12 };
+
+static const struct op *s_set_gpr_idx_idx(struct wave *wave, const struct op *op)
+{
+    wave->sgpr[SGPR_M0] = replace_bits(wave->sgpr[SGPR_M0], M0_INDEX, source(wave, op, 0));
+    return op + 1;
+}
+
+static const struct op *s_set_gpr_idx_mode(struct wave *wave, const struct op *op)
+{
+    uint32_t mode = field_put((uint32_t)op->inst.simm, M0_INDEX_MODE);
+    wave->sgpr[SGPR_M0] = replace_bits(wave->sgpr[SGPR_M0], M0_INDEX_MODE, mode);
+    return op + 1;
+}
+
+static const struct op *s_set_gpr_idx_on(struct wave *wave, const struct op *op)
+{
+    set_mode(wave, MODE_GPR_IDX_EN, MODE_GPR_IDX_EN);
+    s_set_gpr_idx_idx(wave, op);
+    return s_set_gpr_idx_mode(wave, op);
+}
+
+static const struct op *s_set_gpr_idx_off(struct wave *wave, const struct op *op)
+{
+    set_mode(wave, MODE_GPR_IDX_EN, 0);
+    return op + 1;
+}
+
+static uint64_t status_register(const struct wave *wave)
+{
+    bool in_group = wave->group->wave_count > 1, valid = true;
+    return put_bits(wave->scc, 0, 0) | put_bits(wave->priority, 4, 3) |
+           put_bits(!wave_exec(wave), 9, 9) | put_bits(!wave_sgpr64(wave, SGPR_VCC), 10, 10) |
+           put_bits(in_group, 11, 11) | put_bits(valid, 16, 16);
+}
+
+/* Allocations have their true sizes, and all start at 0. */
+static uint64_t hardware_register(const struct wave *wave, uint32_t id)
+{
+    enum { LDS_ALLOC_UNIT = 256 };
+    uint32_t rsrc1 = wave->group->shader->rsrc1;
+
+    switch (id) {
+    case HWREG_MODE:
+        return wave->mode;
+    case HWREG_STATUS:
+        return status_register(wave);
+    case HWREG_TRAPSTS:
+        return wave->trap_status;
+    case HWREG_HW_ID:
+        return wave->hardware_id;
+    case HWREG_GPR_ALLOC:
+        return put_bits(field_get(rsrc1, RSRC1_VGPRS), 13, 8) |
+               put_bits(field_get(rsrc1, RSRC1_SGPRS), 27, 24);
+    case HWREG_LDS_ALLOC:
+        return put_bits(wave->group->lds_bytes / LDS_ALLOC_UNIT, 20, 12);
+    case HWREG_SH_MEM_BASES:
+        return put_bits(SHARED_APERTURE >> 48, 31, 16) | put_bits(PRIVATE_APERTURE >> 48, 15, 0);
+    default:
+        return 0;
+    }
+}
+
+static const struct op *s_getreg_b32(struct wave *wave, const struct op *op)
+{
+    struct hwreg field = hwreg_unpack(op->inst.simm);
+    uint64_t value = hardware_register(wave, field.id) >> field.offset & low_mask(field.width);
+    wave->sgpr[op->inst.dst.value] = (uint32_t)value;
+    return op + 1;
+}
+
+/* The other registers are read-only. */
+static const struct op *s_setreg_b32(struct wave *wave, const struct op *op)
+{
+    struct hwreg field = hwreg_unpack(op->inst.simm);
+    uint32_t mask = (uint32_t)(low_mask(field.width) << field.offset);
+    uint64_t bits = source(wave, op, 0) << field.offset;
+
+    if (field.id == HWREG_MODE)
+        set_mode(wave, mask, bits);
+    else if (field.id == HWREG_TRAPSTS)
+        wave->trap_status = replace_bits(wave->trap_status, mask, bits);
+    return op + 1;
+}
+
+static const struct op *s_movrel(struct wave *wave, const struct op *op)
+{
+    struct inst inst = op->inst;
+    enum operand_type type = opcode_info(inst.opcode)->dst;
+
+    if (alu_apply_index(wave, &inst)) {
+        uint64_t value = alu_read_scalar(wave, inst.src[0], type);
+        memcpy(&wave->sgpr[inst.dst.value], &value, type_dwords(type) * sizeof(uint32_t));
+    }
+    return op + 1;
+}
+
+static op_handler *const handlers[] = {
+    [OP_s_branch] = s_branch,
+    [OP_s_cbranch_scc0] = s_cbranch_scc0,
+    [OP_s_cbranch_scc1] = s_cbranch_scc1,
+    [OP_s_cbranch_vccz] = s_cbranch_vccz,
+    [OP_s_cbranch_vccnz] = s_cbranch_vccnz,
+    [OP_s_cbranch_execz] = s_cbranch_execz,
+    [OP_s_cbranch_execnz] = s_cbranch_execnz,
+    [OP_s_getpc_b64] = s_getpc_b64,
+    [OP_s_setpc_b64] = s_setpc_b64,
+    [OP_s_swappc_b64] = s_swappc_b64,
+    [OP_s_call_b64] = s_call_b64,
+    [OP_s_cbranch_i_fork] = s_cbranch_i_fork,
+    [OP_s_cbranch_g_fork] = s_cbranch_g_fork,
+    [OP_s_cbranch_join] = s_cbranch_join,
+    [OP_s_endpgm] = s_endpgm,
+    [OP_s_endpgm_ordered_ps_done] = s_endpgm,
+    [OP_s_barrier] = s_barrier,
+    [OP_s_setprio] = s_setprio,
+    [OP_s_icache_inv] = s_icache_inv,
+    [OP_s_sendmsg] = s_sendmsg,
+    [OP_s_trap] = s_trap,
+
+    [OP_s_setvskip] = s_setvskip,
+    [OP_s_set_gpr_idx_idx] = s_set_gpr_idx_idx,
+    [OP_s_set_gpr_idx_mode] = s_set_gpr_idx_mode,
+    [OP_s_set_gpr_idx_on] = s_set_gpr_idx_on,
+    [OP_s_set_gpr_idx_off] = s_set_gpr_idx_off,
+    [OP_s_getreg_b32] = s_getreg_b32,
+    [OP_s_setreg_b32] = s_setreg_b32,
+    [OP_s_setreg_imm32_b32] = s_setreg_b32,
+    [OP_s_movrels_b32] = s_movrel,
+    [OP_s_movrels_b64] = s_movrel,
+    [OP_s_movreld_b32] = s_movrel,
+    [OP_s_movreld_b64] = s_movrel,
+
+    [OP_s_nop] = s_nop,
+    [OP_s_waitcnt] = s_nop,
+    [OP_s_sleep] = s_nop,
+    [OP_s_wakeup] = s_nop,
+    [OP_s_incperflevel] = s_nop,
+    [OP_s_decperflevel] = s_nop,
+    [OP_s_ttracedata] = s_nop,
+    /* No debugger is attached, so these are never taken. */
+    [OP_s_cbranch_cdbgsys] = s_nop,
+    [OP_s_cbranch_cdbguser] = s_nop,
+    [OP_s_cbranch_cdbgsys_or_user] = s_nop,
+    [OP_s_cbranch_cdbgsys_and_user] = s_nop,
+
+    [OP_s_rfe_b64] = refuse,
+    [OP_s_rfe_restore_b64] = refuse,
+    [OP_s_setkill] = refuse,
+    [OP_s_sethalt] = refuse,
+    [OP_s_sendmsghalt] = refuse,
+    [OP_s_endpgm_saved] = refuse,
+};
+
+op_handler *control_handler(enum opcode opcode)
+{
+    return opcode < COUNT_OF(handlers) ? handlers[opcode] : NULL;
+}

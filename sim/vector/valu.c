@@ -1,0 +1,152 @@
+/* Chooses the handler of a vector ALU instruction. */
+#include "sim/vector/valu.h"
+
+#include "util/array.h"
+
+static const struct valu_row *find_in(const struct valu_row *rows, enum opcode opcode)
+{
+    for (const struct valu_row *row = rows; row->opcode != OP_COUNT; row++)
+        if (row->opcode == opcode)
+            return row;
+    return NULL;
+}
+
+static const struct valu_row *find_row(enum opcode opcode)
+{
+    static const struct valu_row *const lists[] = {
+        HOST(valu_float_rows), HOST(valu_integer_rows), HOST(valu_convert_rows),
+        HOST(valu_wide_rows),  HOST(valu_compare_rows),
+    };
+    const struct valu_row *row = NULL;
+    for (size_t i = 0; !row && i < COUNT_OF(lists); i++)
+        row = find_in(lists[i], opcode);
+    return row;
+}
+
+static enum operand_type widened(enum operand_type type)
+{
+    return type == TYPE_F16   ? TYPE_F32
+           : type == TYPE_I16 ? TYPE_I32
+           : type == TYPE_U16 ? TYPE_U32
+                              : type;
+}
+
+static uint32_t swap_relations(uint32_t relations)
+{
+    return (relations & (RELATION_EQUAL | RELATION_UNORDERED)) |
+           (relations & RELATION_LESS ? RELATION_GREATER : 0) |
+           (relations & RELATION_GREATER ? RELATION_LESS : 0);
+}
+
+/* Finds the listed compare that equals this one with its sources swapped, its result inverted, or
+ * both. */
+static const struct valu_row *find_compare(struct op *op)
+{
+    enum operand_type type = widened(opcode_info(op->inst.opcode)->src[0]);
+    uint32_t wanted = opcode_relations(op->inst.opcode);
+    uint32_t all = RELATION_LESS | RELATION_EQUAL | RELATION_GREATER |
+                   (type_is_float(type) ? RELATION_UNORDERED : 0);
+
+    for (const struct valu_row *row = HOST(valu_compare_rows); row->opcode != OP_COUNT; row++) {
+        const struct opcode_info *info = opcode_info(row->opcode);
+        if (info->src[0] != type || info->src[1] != type)
+            continue;
+        for (uint32_t way = 0; way < 4; way++) {
+            uint32_t relations = opcode_relations(row->opcode);
+            op->alu.swapped = way & 1;
+            op->alu.inverted = way & 2;
+            relations = op->alu.swapped ? swap_relations(relations) : relations;
+            if ((op->alu.inverted ? relations ^ all : relations) == wanted)
+                return row;
+        }
+    }
+    return NULL;
+}
+
+static bool has_output_modifier(const struct inst *inst)
+{
+    return inst->valu.clamp || inst->valu.omod;
+}
+
+static bool works_in_place(const struct inst *inst)
+{
+    const struct opcode_info *info = opcode_info(inst->opcode);
+
+    if (inst->form == FORM_SDWA || inst->form == FORM_DPP || alu_reads_status(inst) ||
+        opcode_has(inst->opcode, OPCODE_WRITES_EXEC | OPCODE_READS_M0) ||
+        info->format == FORMAT_VOP3P)
+        return false;
+    if (has_output_modifier(inst) && info->dst != TYPE_F32)
+        return false;
+    return !type_is_16bit(info->dst) && !type_is_16bit(info->src[0]);
+}
+
+static op_handler *bind_in_place(struct op *op, const struct valu_forms *forms)
+{
+    const struct opcode_info *info = opcode_info(op->inst.opcode);
+    uint32_t uniform = 0;
+    bool modified = false;
+
+    op->alu.dst = op->inst.dst.value * sizeof(uint32_t[WAVE_LANES]);
+    op->alu.sdst = op->inst.sdst.value;
+    for (uint32_t n = 0; n < VALU_SOURCES && info->src[n] != TYPE_NONE; n++) {
+        struct operand source = op->inst.src[n];
+        uint32_t slot = n < 2 ? n ^ op->alu.swapped : n;
+        alu_bind_source(&op->alu, slot, source, info->src[n]);
+        if (source.kind == OPERAND_VGPR)
+            modified |= source.abs || source.neg;
+        else if (info->src[n] != TYPE_MASK)
+            uniform |= 1 << slot;
+    }
+    return !modified && forms->plain[uniform] ? forms->plain[uniform] : forms->direct;
+}
+
+static void bind_vectors(struct op *op, const struct valu_forms *forms)
+{
+    const struct opcode_info *info = opcode_info(op->inst.opcode);
+    bool on_halves = (info->src[0] == TYPE_F16 || info->src[0] == TYPE_PK_F16) &&
+                     !opcode_has(op->inst.opcode, OPCODE_MIX);
+
+    op->alu.need = on_halves && forms->need == NEED_F32 ? NEED_F64_UNFLUSHED : forms->need;
+    op->alu.on_vectors = forms->on_frame;
+    op->run = HOST(valu_general);
+    if (forms->direct && works_in_place(&op->inst)) {
+        op->alu.inner = bind_in_place(op, forms);
+        op->run = has_output_modifier(&op->inst) ? HOST(valu_then_modify) : op->alu.inner;
+    }
+}
+
+static bool bind_lanes(struct op *op)
+{
+    enum opcode opcode = op->inst.opcode;
+
+    op->alu.on_lane = lane_float_meaning(opcode);
+    if (!op->alu.on_lane)
+        op->alu.on_lane = lane_division_meaning(opcode);
+    if (!op->alu.on_lane)
+        op->alu.on_lane = lane_integer_meaning(opcode);
+    op->alu.need = lane_need(opcode);
+    op->run = op->alu.on_lane ? HOST(valu_general) : HOST(valu_lane_handler)(opcode);
+    return op->run != NULL;
+}
+
+bool HOST(valu_bind)(struct op *op, const struct target *target)
+{
+    const struct valu_row *row = find_row(op->inst.opcode);
+
+    op->alu = (struct alu_operands){.gfx = target->gfx, .swapped = row && row->swapped};
+    if (!row && opcode_info(op->inst.opcode)->format == FORMAT_VOPC)
+        row = find_compare(op);
+    if (!row)
+        return bind_lanes(op);
+    bind_vectors(op, row->forms);
+    return true;
+}
+
+const struct op *HOST(valu_detour)(struct wave *wave, const struct op *op)
+{
+    if (wave->mode & (MODE_VSKIP | MODE_GPR_IDX_EN))
+        return HOST(valu_general)(wave, op);
+    alu_need(wave, op->alu.need);
+    return op->run(wave, op);
+}

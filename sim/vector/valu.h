@@ -1,0 +1,119 @@
+/* The vector ALU. An instruction's meaning is a function on one host vector, and its handlers are
+ * stamped from that function:
+ *
+ *   direct    works on the registers in place, and takes abs and neg
+ *   plain     the same without abs and neg, once for each choice of which sources are VGPRs
+ *   general   valu_general.c gathers the operands into a frame, so it takes every modifier */
+#ifndef SIM_VECTOR_VALU_H
+#define SIM_VECTOR_VALU_H
+
+#include "isa/fields.h"
+#include "sim/lane/lane.h"
+#include "sim/scalar/operand.h"
+#include "sim/vector/bind.h"
+#include "sim/vector/lanes.h"
+#include "util/vector_f64.h"
+
+/* 16-bit integers arrive extended and halves as floats, so most share a 32-bit meaning. */
+struct value {
+    union {
+        vu32 u;
+        vi32 i;
+        vf32 f;
+    };
+    vu32 high; /* of a 64-bit operand */
+};
+
+struct valu {
+    struct value s0, s1, s2, d;
+    vmask mask;        /* the lane mask that the instruction reads, writes or both */
+    size_t first_lane; /* of this vector */
+    uint32_t mode;
+    enum gfx_level gfx;
+    bool clamp; /* for a result that is not one float */
+};
+
+typedef void valu_meaning(struct valu *v);
+
+struct valu_forms {
+    enum alu_need need;
+    void (*on_frame)(struct valu_frame *frame);
+    op_handler *direct;
+    op_handler *plain[1 << VALU_SOURCES]; /* bit n of the index: source n is no VGPR */
+};
+
+struct valu_row {
+    enum opcode opcode; /* OP_COUNT ends a list */
+    bool swapped;
+    const struct valu_forms *forms;
+};
+
+extern const struct valu_row HOST(valu_float_rows)[], HOST(valu_convert_rows)[],
+    HOST(valu_integer_rows)[], HOST(valu_wide_rows)[], HOST(valu_compare_rows)[];
+
+op_handler HOST(valu_general);
+
+/* For a direct handler whose need is not met, or under VSKIP or GPR indexing. */
+op_handler HOST(valu_detour);
+
+/* Runs alu.inner, and then applies omod and clamp to its f32 result. */
+op_handler HOST(valu_then_modify);
+
+/* NULL unless the instruction moves data between lanes and SGPRs, or does nothing. */
+op_handler *HOST(valu_lane_handler)(enum opcode opcode);
+
+INLINE struct vu64 value_u64(struct value value)
+{
+    return (struct vu64){value.u, value.high};
+}
+
+INLINE struct vf64 value_f64(struct value value)
+{
+    return vf64_from_bits(value_u64(value));
+}
+
+INLINE struct value value_from_u64(struct vu64 bits)
+{
+    return (struct value){.u = bits.low, .high = bits.high};
+}
+
+/* Halves have the modes of f64. Before gfx8 they are only converted, with denormals and with the
+ * rounding of f32 (CLRX, GcnInstrsVop1). */
+INLINE uint32_t mode_for_halves(uint32_t mode, enum gfx_level gfx)
+{
+    if (gfx >= GFX8)
+        return gfx == GFX9 ? mode : mode & ~MODE_FP16_OVFL;
+    return (mode & ~(MODE_ROUND_F64 | MODE_FP16_OVFL)) | field_put(mode, MODE_ROUND_F64) |
+           MODE_DENORM_IN_F64 | MODE_DENORM_OUT_F64;
+}
+
+enum { F16_SIGN = 0x8000, F16_INFINITY = 0x7c00, F16_QUIET = 0x200 };
+
+INLINE vu32 flush_half(vu32 half)
+{
+    return vu32_select((half & F16_INFINITY) == 0, half & F16_SIGN, half);
+}
+
+/* A signalling NaN stays one: it can only have come from a half that was passed through. */
+INLINE vu32 round_to_half(vf32 x, uint32_t mode)
+{
+    vu32 half = vf32_to_half(x, field_get(mode, MODE_ROUND_F64));
+    half &= ~((vu32)vf32_is_nan(x) & ~(vu32)x >> 13 & F16_QUIET);
+    if (mode & MODE_FP16_OVFL)
+        half -= (vu32)((half & ~F16_SIGN) == F16_INFINITY) & (vu32)(vf32_abs(x) < INFINITY) & 1;
+    return mode & MODE_DENORM_OUT_F64 ? half : flush_half(half);
+}
+
+/* To [0, 1], given the word that holds the exponent. */
+INLINE vu32 clamp_float_word(vu32 word, vmask is_nan, uint32_t one, uint32_t mode)
+{
+    vu32 clamped = (vu32)vi32_clamp((vi32)word, 0, (int32_t)one);
+    return vu32_select(is_nan, mode & MODE_DX10_CLAMP ? vu32_splat(0) : word, clamped);
+}
+
+INLINE vf32 clamp_f32(vf32 x, uint32_t mode)
+{
+    return (vf32)clamp_float_word((vu32)x, vf32_is_nan(x), f32_bits(1), mode);
+}
+
+#endif

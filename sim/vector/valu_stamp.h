@@ -1,0 +1,213 @@
+/* Stamps handlers from meanings. A file of meanings includes its list twice, with ROW defined as
+ * VALU_STAMP and then as VALU_ENTRY. The kinds of row are
+ *
+ *   ROW(HOT1 to HOT3, mnemonic, need)   every form, for that many sources that may be VGPRs
+ *   ROW(WARM, mnemonic, need)           the direct and general forms
+ *   ROW(COLD, mnemonic, need)           the general form
+ *   ROW(SAME, mnemonic, other)          the meaning of another row in the list
+ *   ROW(SWAPPED, mnemonic, other)       the same, with the first two sources exchanged
+ *
+ * and a meaning bears its mnemonic's name. */
+#ifndef SIM_VECTOR_VALU_STAMP_H
+#define SIM_VECTOR_VALU_STAMP_H
+
+#include "sim/vector/valu.h"
+
+enum word_form { WORD_ABSENT, WORD_VGPR, WORD_UNIFORM, WORD_ANY };
+
+/* Stands for the index of a plain form. */
+enum { DIRECT_FORM = -1 };
+
+/* An alu_word, made ready before the first store can be thought to change it. */
+struct open_word {
+    enum word_form form;
+    const uint32_t *row;
+    vu32 keep, flip;
+};
+
+struct open_op {
+    struct open_word low[VALU_SOURCES], high[VALU_SOURCES];
+    uint32_t *dst;
+    uint64_t mask_in;
+    uint32_t types, mode;
+    enum gfx_level gfx;
+};
+
+INLINE uint32_t *row_at(const struct wave *wave, uint32_t offset)
+{
+    return (uint32_t *)((char *)wave->vgpr + offset);
+}
+
+INLINE struct open_word open_word(const struct wave *wave, const struct alu_word *word,
+                                  enum word_form form)
+{
+    return (struct open_word){form, row_at(wave, word->row), vu32_splat(word->row_keep),
+                              vu32_splat(alu_scalar_word(wave, word))};
+}
+
+INLINE vu32 read_word(struct open_word word, size_t first)
+{
+    if (word.form == WORD_ABSENT)
+        return vu32_splat(0);
+    if (word.form == WORD_UNIFORM)
+        return word.flip;
+    vu32 value = row_load(word.row, first);
+    return word.form == WORD_VGPR ? value : (value & word.keep) ^ word.flip;
+}
+
+INLINE void open_source(struct open_op *open, const struct wave *wave, const struct op *op,
+                        uint32_t slot, int plain)
+{
+    enum operand_type type = type_at(open->types, FIELD_SRC0 + slot);
+    enum word_form form = type == TYPE_NONE || type == TYPE_MASK ? WORD_ABSENT
+                          : plain == DIRECT_FORM                 ? WORD_ANY
+                          : plain >> slot & 1                    ? WORD_UNIFORM
+                                                                 : WORD_VGPR;
+    open->low[slot] = open_word(wave, &op->alu.low[slot], form);
+    open->high[slot] =
+        open_word(wave, &op->alu.high[slot], type_is_pair(type) ? form : WORD_ABSENT);
+    if (type == TYPE_MASK)
+        open->mask_in = alu_scalar_pair(wave, op, slot);
+}
+
+INLINE struct value read_source(const struct open_op *open, uint32_t slot, size_t first)
+{
+    return (struct value){.u = read_word(open->low[slot], first),
+                          .high = read_word(open->high[slot], first)};
+}
+
+INLINE void write_word(uint32_t *row, size_t first, vu32 value, uint64_t exec, bool all_lanes)
+{
+    if (all_lanes)
+        row_store(row, first, value);
+    else
+        row_merge(row, first, value, exec);
+}
+
+/* Returns this vector's share of the lane mask. */
+INLINE uint64_t run_vector(const struct open_op *open, valu_meaning *meaning, size_t first,
+                           uint64_t exec, bool all_lanes)
+{
+    enum operand_type dst = type_at(open->types, FIELD_DST);
+    struct valu v = {
+        .s0 = read_source(open, 0, first),
+        .s1 = read_source(open, 1, first),
+        .s2 = read_source(open, 2, first),
+        .mask = lanes_at(open->mask_in, first),
+        .first_lane = first,
+        .mode = open->mode,
+        .gfx = open->gfx,
+    };
+
+    meaning(&v);
+    if (dst != TYPE_NONE)
+        write_word(open->dst, first, v.d.u, exec, all_lanes);
+    if (type_is_pair(dst))
+        write_word(open->dst + WAVE_LANES, first, v.d.high, exec, all_lanes);
+    return lanes_of(v.mask, first);
+}
+
+INLINE const struct op *run_in_place(struct wave *wave, const struct op *op, valu_meaning *meaning,
+                                     uint32_t types, enum alu_need need, int plain)
+{
+    if (__builtin_expect(!(wave->alu.direct & 1 << need), false))
+        return HOST(valu_detour)(wave, op);
+
+    uint64_t exec = wave_exec(wave), mask = 0;
+    struct open_op open = {
+        .dst = row_at(wave, op->alu.dst), .types = types, .mode = wave->mode, .gfx = op->alu.gfx};
+    open_source(&open, wave, op, 0, plain);
+    open_source(&open, wave, op, 1, plain);
+    open_source(&open, wave, op, 2, plain);
+
+    if (exec == ALL_LANES) {
+#pragma GCC unroll 8
+        foreach_vector (first)
+            mask |= run_vector(&open, meaning, first, exec, true);
+    } else {
+        foreach_active_vector (first, exec)
+            mask |= run_vector(&open, meaning, first, exec, false);
+    }
+    if (type_at(types, FIELD_SDST) == TYPE_MASK)
+        wave_set_sgpr64(wave, op->alu.sdst, (op->alu.inverted ? ~mask : mask) & exec);
+    return op + 1;
+}
+
+INLINE struct value frame_source(const struct valu_frame *frame, uint32_t slot, size_t first)
+{
+    return (struct value){.u = row_load(frame->src[slot][0], first),
+                          .high = row_load(frame->src[slot][1], first)};
+}
+
+INLINE void run_on_frame(struct valu_frame *frame, valu_meaning *meaning, uint32_t types)
+{
+    frame->mask_out = 0;
+    foreach_vector (first) {
+        struct valu v = {
+            .s0 = frame_source(frame, 0, first),
+            .s1 = frame_source(frame, 1, first),
+            .s2 = frame_source(frame, 2, first),
+            .mask = lanes_at(frame->mask_in, first),
+            .first_lane = first,
+            .mode = frame->mode,
+            .gfx = frame->gfx,
+            .clamp = frame->clamp,
+        };
+        meaning(&v);
+        row_store(frame->dst[0], first, v.d.u);
+        if (type_is_pair(type_at(types, FIELD_DST)))
+            row_store(frame->dst[1], first, v.d.high);
+        if (type_at(types, FIELD_SDST) == TYPE_MASK)
+            frame->mask_out |= lanes_of(v.mask, first);
+    }
+}
+
+#define IN_PLACE(name, need, form)                                                \
+    static const struct op *name##_##form(struct wave *wave, const struct op *op) \
+    {                                                                             \
+        return run_in_place(wave, op, name, TYPES_##name, need, form);            \
+    }
+#define FORMS(name, needed, ...)                       \
+    static void name##_frame(struct valu_frame *frame) \
+    {                                                  \
+        run_on_frame(frame, name, TYPES_##name);       \
+    }                                                  \
+    static const struct valu_forms name##_forms = {needed, name##_frame, __VA_ARGS__};
+
+/* clang-format off */
+#define PLAIN1(name, need) IN_PLACE(name, need, DIRECT_FORM) IN_PLACE(name, need, 0) \
+                           IN_PLACE(name, need, 1)
+#define PLAIN2(name, need) PLAIN1(name, need) IN_PLACE(name, need, 2)
+#define PLAIN3(name, need) PLAIN2(name, need) IN_PLACE(name, need, 4) IN_PLACE(name, need, 5) \
+                           IN_PLACE(name, need, 6)
+
+#define STAMP_SAME(name, other)
+#define STAMP_SWAPPED(name, other)
+#define STAMP_COLD(name, need) FORMS(name, need, NULL)
+#define STAMP_WARM(name, need) IN_PLACE(name, need, DIRECT_FORM) FORMS(name, need, name##_DIRECT_FORM)
+#ifdef INTRINSIC
+#define STAMP_HOT1(name, need) PLAIN1(name, need) \
+    FORMS(name, need, name##_DIRECT_FORM, {name##_0, name##_1})
+#define STAMP_HOT2(name, need) PLAIN2(name, need) \
+    FORMS(name, need, name##_DIRECT_FORM, {name##_0, name##_1, name##_2})
+#define STAMP_HOT3(name, need) PLAIN3(name, need) \
+    FORMS(name, need, name##_DIRECT_FORM, {name##_0, name##_1, name##_2, NULL, name##_4, name##_5, name##_6})
+#else /* the portable path is built small */
+#define STAMP_HOT1 STAMP_WARM
+#define STAMP_HOT2 STAMP_WARM
+#define STAMP_HOT3 STAMP_WARM
+#endif
+
+#define ENTRY_SAME(name, other) {OP_##name, false, &other##_forms},
+#define ENTRY_SWAPPED(name, other) {OP_##name, true, &other##_forms},
+#define ENTRY_COLD(name, need) ENTRY_SAME(name, name)
+#define ENTRY_WARM ENTRY_COLD
+#define ENTRY_HOT1 ENTRY_COLD
+#define ENTRY_HOT2 ENTRY_COLD
+#define ENTRY_HOT3 ENTRY_COLD
+/* clang-format on */
+
+#define VALU_STAMP(kind, name, detail) STAMP_##kind(name, detail)
+#define VALU_ENTRY(kind, name, detail) ENTRY_##kind(name, detail)
+
+#endif
