@@ -11,10 +11,14 @@ enum { TAKEN_BRANCH_CYCLES = 20, CONDITION_CYCLES = 4, VALU_TO_SALU_CYCLES = 16 
 enum { BARRIER_CYCLES = 16 };
 
 static const uint8_t units[] = {
-    [ACTION_VALU] = UNIT_VALU,          [ACTION_SALU] = UNIT_SCALAR,
-    [ACTION_BRANCH] = UNIT_BRANCH,      [ACTION_LDS] = UNIT_LDS,
-    [ACTION_GDS] = UNIT_LDS,            [ACTION_SCALAR_MEMORY] = UNIT_SCALAR,
-    [ACTION_VECTOR_MEMORY] = UNIT_VMEM, [ACTION_EXPORT] = UNIT_EXPORT,
+    [ACTION_VALU] = UNIT_VALU,
+    [ACTION_SALU] = UNIT_SCALAR,
+    [ACTION_BRANCH] = UNIT_BRANCH,
+    [ACTION_LDS] = UNIT_LDS,
+    [ACTION_GDS] = UNIT_LDS,
+    [ACTION_SCALAR_MEMORY] = UNIT_SCALAR,
+    [ACTION_VECTOR_MEMORY] = UNIT_VMEM,
+    [ACTION_EXPORT] = UNIT_EXPORT,
     [ACTION_LEAVE] = UNIT_NONE,
 };
 
@@ -140,7 +144,7 @@ static void fetch(struct launch *launch, struct timed_wave *timed, uint64_t now)
     await_step(timed);
 }
 
-static inline void enter(struct launch *launch, const struct wave *wave)
+static inline void enter(struct launch *launch, struct wave *wave)
 {
     if (launch->entered != wave)
         alu_enter(wave);
@@ -172,10 +176,10 @@ static const struct op *execute_with_care(struct launch *launch, struct timed_wa
     if (launch->checks)
         check_op(wave, op);
     enter(launch, wave);
-    const struct op *next = step->opens_window || timed->windows.open
-                                ? windows_run(&timed->windows, &launch->arena, wave, op,
-                                              step->opens_window)
-                                : op->run(wave, op);
+    const struct op *next =
+        step->opens_window || timed->windows.open
+            ? windows_run(&timed->windows, &launch->arena, wave, op, step->opens_window)
+            : op->run(wave, op);
 
     if (step->action >= ACTION_LDS) { /* what it has just loaded replaces the earlier load's */
         struct register_set loaded = {0};
