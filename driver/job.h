@@ -40,7 +40,8 @@ struct job_options {
 struct job {
     enum job_kind kind;
     struct input input;
-    const struct scene *scene; /* of JOB_SCENE */
+    const struct scene *scene;   /* of JOB_SCENE */
+    const struct kernel *kernel; /* in input.program; NULL for source, a scene or bare code */
 };
 
 /* A shader that is ready to launch. */
@@ -94,6 +95,10 @@ bool job_execute(struct job_run *run, struct error *error);
 /* What a run does with a shader if there is no hook. The program goes in the arena. */
 bool job_load_shader(struct arena *arena, struct device *device, const struct job_shader *shader,
                      struct loaded_shader *loaded, struct error *error);
+
+/* Moves an allocation out of the GPU's memory and into the run's outputs. */
+void job_take_output(struct job_run *run, const char *name, const char *path, uint64_t address,
+                     uint64_t size);
 
 /* An image output as a screen shows it: clamped to 0..1, and opaque. */
 struct image job_output_image(struct arena *arena, const struct job_output *output);

@@ -130,6 +130,7 @@ struct pixel_interface {
 struct kernel_arg {
     const char *name, *type_name, *kind, *address_space;
     uint32_t offset, size, pointee_align;
+    bool is_const, is_restrict, is_volatile;
 };
 
 struct kernel {

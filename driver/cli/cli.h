@@ -21,6 +21,7 @@ enum option_id {
     OPTION_OPTIMIZE, OPTION_DISABLE, OPTION_MAX_VGPRS, OPTION_INJECT, OPTION_VALIDATE
 #define ENGINE_OPTIONS \
     OPTION_FAST, OPTION_THREADS, OPTION_NO_CHECKERS, OPTION_MAX_STEPS, OPTION_HOST
+#define RECORD_OPTIONS OPTION_PROFILE, OPTION_TRACE, OPTION_TIMELINE
 #define JOB_OPTIONS \
     OPTION_SIZE, OPTION_TIME, OPTION_KERNEL, OPTION_GRID, OPTION_GROUP, OPTION_ARG, OPTION_STATE
 
@@ -75,5 +76,8 @@ const char *cli_value(const struct invocation *invocation, enum option_id id);
 /* Leaves `number` alone if the option was not given. */
 bool cli_number(const struct invocation *invocation, enum option_id id, uint64_t low, uint64_t high,
                 uint64_t *number, struct error *error);
+
+/* Refuses RECORD_OPTIONS with the fast engine. */
+bool cli_check_recording(const struct invocation *invocation, struct error *error);
 
 #endif

@@ -26,7 +26,7 @@ static void print_overview(void)
          "2 bad usage or input; 3 valid but unsupported; 4 the simulated GPU faulted or hung.");
 }
 
-static bool run_command(const struct command *command, int argc, char **argv, struct error *error)
+static bool invoke(const struct command *command, int argc, char **argv, struct error *error)
 {
     struct arena arena = {0};
     struct invocation invocation = {.arena = &arena};
@@ -55,7 +55,7 @@ static bool dispatch(int argc, char **argv, struct error *error)
     }
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (strcmp(word, commands[i]->name) == 0)
-            return run_command(commands[i], argc - 1, argv + 1, error);
+            return invoke(commands[i], argc - 1, argv + 1, error);
     }
     return fail(error, STATUS_BAD_INPUT, "unknown command '%s'; see 'gcnsim --help'", word);
 }

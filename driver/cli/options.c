@@ -116,6 +116,18 @@ bool cli_number(const struct invocation *invocation, enum option_id id, uint64_t
            fail_in(error, "--%s", infos[id].name);
 }
 
+bool cli_check_recording(const struct invocation *invocation, struct error *error)
+{
+    static const enum option_id ids[] = {RECORD_OPTIONS};
+
+    for (size_t i = 0; i < COUNT_OF(ids); i++) {
+        if (invocation->settings.gpu.fast && cli_value(invocation, ids[i]))
+            return fail(error, STATUS_BAD_INPUT, "--%s needs the accurate engine, not --fast",
+                        infos[ids[i]].name);
+    }
+    return true;
+}
+
 /* Prints the lines of `text` at a column; the cursor is at `column_now` on the first. */
 static void print_indented(const char *text, int column_now, int column)
 {

@@ -1,0 +1,184 @@
+/* Creates the GPU, loads programs, and fills in user SGPRs and scratch as a driver does. */
+#include "driver/device.h"
+
+#include "isa/descriptor.h"
+#include "isa/fields.h"
+
+enum {
+    SCRATCH_LANE_GRANULE = 16,       /* COMPUTE_TMPRING_SIZE counts a wave's scratch in KiB */
+    DYNAMIC_STACK_BYTES = 16 * 1024, /* per lane, where the compiler cannot bound the stack */
+    MTYPE_HSA = 1,                   /* CACHED on gfx7, NC on gfx8: see docs/accuracy.md */
+};
+
+struct device *device_create(const struct settings *settings, struct error *error)
+{
+    struct gpu_options options = settings->gpu;
+    options.target = *settings_target(settings);
+
+    struct gpu *gpu = gpu_create(&options, error);
+    if (!gpu)
+        return NULL;
+    struct arena arena = {0};
+    struct device *device = arena_new(&arena, struct device);
+    *device = (struct device){.gpu = gpu, .settings = *settings, .arena = arena};
+    return device;
+}
+
+void device_destroy(struct device *device)
+{
+    if (!device)
+        return;
+    array_foreach (code, &device->loaded)
+        code_unload(device->gpu, *code);
+    gpu_destroy(device->gpu);
+    struct arena arena = device->arena;
+    arena_free(&arena);
+}
+
+struct code *device_load(struct device *device, const struct program *program, struct error *error)
+{
+    struct code *code = code_load(device->gpu, program, error);
+    if (code)
+        array_push(&device->arena, &device->loaded, code);
+    return code;
+}
+
+void device_unload(struct device *device, struct code *code)
+{
+    array_foreach (entry, &device->loaded) {
+        if (*entry == code) {
+            *entry = array_pop(&device->loaded);
+            break;
+        }
+    }
+    code_unload(device->gpu, code);
+}
+
+enum environment device_environment(const struct device *device, const struct kernel *kernel)
+{
+    return device->settings.has_environment ? device->settings.environment : kernel->environment;
+}
+
+uint32_t device_mtype(const struct device *device, enum environment environment)
+{
+    enum gfx_level gfx = device->gpu->options.target.gfx;
+    return environment == ENV_HSA && (gfx == GFX7 || gfx == GFX8) ? MTYPE_HSA : 0;
+}
+
+uint32_t device_scratch_bytes(const struct kernel *kernel)
+{
+    uint64_t bytes = kernel->scratch_bytes;
+    if (kernel->dynamic_stack)
+        bytes += DYNAMIC_STACK_BYTES;
+    return (uint32_t)MIN(align_up(bytes, SCRATCH_LANE_GRANULE), UINT32_MAX);
+}
+
+bool device_reserve_scratch(struct device *device, const struct kernel *kernel, struct error *error)
+{
+    uint32_t bytes = device_scratch_bytes(kernel);
+
+    if (bytes <= device->scratch_bytes)
+        return true;
+    if (!gpu_reserve_scratch(device->gpu, bytes, error))
+        return false;
+    device->scratch_bytes = bytes;
+    return true;
+}
+
+static void pack_scratch_descriptor(const struct device *device, const struct kernel *kernel,
+                                    uint32_t words[BUFFER_DESCRIPTOR_DWORDS])
+{
+    struct buffer_descriptor scratch = {
+        .address = device->gpu->scratch_address,
+        .num_records = UINT32_MAX,
+        .format = {DFMT_32, NFMT_UINT},
+        .select = {SELECT_X, SELECT_Y, SELECT_Z, SELECT_W},
+        .swizzle = true,
+        .add_tid = true,
+        .index_stride = WAVE_LANES,
+        .element_bytes = kernel->scratch_element_bytes ? kernel->scratch_element_bytes : 4,
+        .mtype = device_mtype(device, device_environment(device, kernel)),
+    };
+    buffer_descriptor_pack(device->gpu->options.target.gfx, &scratch, words);
+}
+
+/* Before gfx9: an offset from the start of scratch memory, and the size for each lane. */
+static uint64_t flat_scratch_init(const struct gpu *gpu, const struct kernel *kernel)
+{
+    if (gpu->options.target.gfx >= GFX9)
+        return gpu->scratch_address;
+    return (uint64_t)device_scratch_bytes(kernel) << 32;
+}
+
+/* The kinds of user data that are a number of one or two dwords. */
+static uint64_t user_number(const struct gpu *gpu, const struct kernel *kernel,
+                            const struct user_data *data, const struct user_values *values)
+{
+    const uint64_t numbers[] = {
+        [USER_DISPATCH_POINTER] = values->dispatch_packet,
+        [USER_QUEUE_POINTER] = values->queue,
+        [USER_KERNARG_POINTER] = values->kernargs,
+        [USER_DISPATCH_ID] = values->dispatch_id,
+        [USER_FLAT_SCRATCH_INIT] = flat_scratch_init(gpu, kernel),
+        [USER_PRIVATE_SIZE] = device_scratch_bytes(kernel),
+        [USER_GROUP_COUNT] = values->group_count[data->index % 3],
+        [USER_RESOURCE_TABLE] = values->resource_table,
+        [USER_PUSH_POINTER] = values->push_constants,
+        [USER_BASE_VERTEX] = values->base_vertex,
+        [USER_BASE_INSTANCE] = values->base_instance,
+    };
+    return data->kind < COUNT_OF(numbers) ? numbers[data->kind] : 0;
+}
+
+/* What the launch does not provide reads as zeros, like an unbound resource. */
+static void copy_from_gpu(const struct gpu *gpu, uint64_t address, uint32_t *words, size_t size)
+{
+    const uint8_t *bytes = memory_bytes(&gpu->memory, address, size);
+    if (bytes)
+        memcpy(words, bytes, size);
+}
+
+static void fill_user_data(const struct device *device, const struct kernel *kernel,
+                           const struct user_data *data, const struct user_values *values,
+                           uint32_t *sgprs)
+{
+    const struct gpu *gpu = device->gpu;
+    uint32_t words[MAX_USER_SGPRS] = {0};
+    size_t size = data->dwords * sizeof(uint32_t);
+
+    if (data->kind == USER_SCRATCH_DESCRIPTOR) {
+        pack_scratch_descriptor(device, kernel, words);
+    } else if (data->kind == USER_PUSH_CONSTANT) {
+        copy_from_gpu(gpu, values->push_constants + data->index * sizeof(uint32_t), words, size);
+    } else if (data->kind == USER_DESCRIPTOR) {
+        copy_from_gpu(gpu, values->resource_table + data->index, words, size);
+    } else {
+        uint64_t number = user_number(gpu, kernel, data, values);
+        memcpy(words, &number, sizeof number);
+    }
+    memcpy(sgprs + data->sgpr, words, size);
+}
+
+bool device_bind(struct device *device, const struct code *code, const struct kernel *kernel,
+                 const struct user_values *values, struct shader_state *state, struct error *error)
+{
+    if (!device_reserve_scratch(device, kernel, error))
+        return false;
+    *state = (struct shader_state){
+        .code = code,
+        .entry = code->base + kernel->entry,
+        .stage = kernel->stage,
+        .rsrc1 = kernel->rsrc1,
+        .rsrc2 = kernel->rsrc2,
+        .lds_bytes = kernel->lds_bytes,
+        .scratch_bytes = device_scratch_bytes(kernel),
+        .default_mtype = device_mtype(device, device_environment(device, kernel)),
+    };
+    array_foreach (data, &kernel->user_data) {
+        if ((uint64_t)data->sgpr + data->dwords > MAX_USER_SGPRS)
+            return fail(error, STATUS_BAD_INPUT, "%s asks for more than %d user SGPRs",
+                        kernel->name, MAX_USER_SGPRS);
+        fill_user_data(device, kernel, data, values, state->user_sgprs);
+    }
+    return true;
+}

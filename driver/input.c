@@ -1,0 +1,234 @@
+/* Tells what kind of file a command was given, and reads it. */
+#include "driver/input.h"
+
+#include <spirv/unified1/spirv.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "driver/kernel/clang.h"
+#include "driver/shadertoy.h"
+#include "isa/assembler.h"
+#include "isa/elf.h"
+#include "util/bits.h"
+
+#define SPIRV_MAGIC "\x03\x02\x23\x07"
+enum { SPIRV_HEADER_WORDS = 5 };
+
+struct reading {
+    struct arena *arena;
+    struct settings *settings;
+    struct input *input;
+    struct bytes contents; /* of a text file, without BOM and CR */
+    enum stage stage;      /* that the extension names */
+};
+
+static bool read_glsl(const struct reading *reading, struct error *error)
+{
+    (void)error;
+    reading->input->source.stage = reading->stage;
+    shadertoy_wrap(reading->arena, &reading->input->source);
+    return true;
+}
+
+/* The two SPIR-V readers only peek at the first entry point; the compiler judges the module. */
+static bool read_spirv_text(const struct reading *reading, struct error *error)
+{
+    struct shader_source *source = &reading->input->source;
+    const char *entry = strstr((const char *)source->code.data, "OpEntryPoint");
+    char model[16] = "";
+
+    (void)error;
+    if (entry)
+        sscanf(entry, "%*s %15s", model);
+    source->language = LANGUAGE_SPIRV_TEXT;
+    source->any_stage = true;
+    source->stage = strcmp(model, "Fragment") == 0 ? STAGE_FRAGMENT
+                    : strcmp(model, "Vertex") == 0 ? STAGE_VERTEX
+                                                   : STAGE_COMPUTE;
+    return true;
+}
+
+static bool read_spirv(const struct reading *reading, struct error *error)
+{
+    struct shader_source *source = &reading->input->source;
+    const uint32_t *words = (const uint32_t *)source->code.data;
+    size_t count = source->code.size / sizeof *words, at = SPIRV_HEADER_WORDS;
+
+    (void)error;
+    while (at + 1 < count && (words[at] & SpvOpCodeMask) != SpvOpEntryPoint)
+        at += MAX(words[at] >> SpvWordCountShift, 1);
+    uint32_t model = at + 1 < count ? words[at + 1] : SpvExecutionModelGLCompute;
+    source->language = LANGUAGE_SPIRV;
+    source->any_stage = true;
+    source->stage = model == SpvExecutionModelFragment ? STAGE_FRAGMENT
+                    : model == SpvExecutionModelVertex ? STAGE_VERTEX
+                                                       : STAGE_COMPUTE;
+    return true;
+}
+
+static bool read_elf(const struct reading *reading, struct error *error)
+{
+    struct input *input = reading->input;
+
+    return (program_read_elf(reading->arena, reading->contents, input->program, error) &&
+            settings_adopt_target(reading->settings, input->program, error)) ||
+           fail_in(error, "%s", input->path);
+}
+
+static bool read_assembly(const struct reading *reading, struct error *error)
+{
+    struct settings *settings = reading->settings;
+    struct input *input = reading->input;
+
+    return isa_assemble(reading->arena,
+                        settings_has_target(settings) ? &settings->gpu.target : NULL, input->path,
+                        (const char *)reading->contents.data, input->program, error) &&
+           settings_adopt_target(settings, input->program, error);
+}
+
+static bool read_opencl(const struct reading *reading, struct error *error)
+{
+    struct arena *arena = reading->arena;
+    const char *path = reading->input->path;
+    struct clang_result result;
+    struct clang_build build = {
+        .target = settings_target(reading->settings),
+        .source = arena_printf(arena, "#line 1 \"%s\"\n%s", strpbrk(path, "\"\\\n") ? "" : path,
+                               (const char *)reading->contents.data),
+    };
+
+    array_push(arena, &build.options, arena_printf(arena, "-I%s", path_beside(arena, path, ".")));
+    array_push(arena, &build.options, "-fno-caret-diagnostics");
+    if (reading->settings->unoptimized)
+        array_push(arena, &build.options, "-O0");
+    if (!clang_run(arena, &build, &result, error))
+        return false;
+    struct reading built = *reading;
+    built.contents = result.binary;
+    return read_elf(&built, error);
+}
+
+static bool read_raw(const struct reading *reading, struct error *error)
+{
+    const char *path = reading->input->path;
+
+    if (!settings_has_target(reading->settings))
+        return fail(error, STATUS_BAD_INPUT,
+                    "%s is not an AMDGPU ELF or a .vert, .frag, .comp, .spv, .spvasm, .s, .cl or "
+                    ".amber file; raw code needs --gpu",
+                    path);
+    program_from_code(reading->arena, &reading->settings->gpu.target, reading->contents,
+                      reading->input->program);
+    return true;
+}
+
+struct file_type {
+    const char *extension;
+    enum input_kind kind;
+    bool is_text;
+    bool (*read)(const struct reading *reading, struct error *error);
+    enum stage stage;
+};
+
+static const struct file_type elf_type = {NULL, INPUT_PROGRAM, false, read_elf};
+static const struct file_type raw_type = {NULL, INPUT_RAW, false, read_raw};
+static const struct file_type spirv_type = {NULL, INPUT_SOURCE, false, read_spirv};
+static const struct file_type named_types[] = {
+    {".vert", INPUT_SOURCE, true, read_glsl, STAGE_VERTEX},
+    {".frag", INPUT_SOURCE, true, read_glsl, STAGE_FRAGMENT},
+    {".comp", INPUT_SOURCE, true, read_glsl, STAGE_COMPUTE},
+    {".spvasm", INPUT_SOURCE, true, read_spirv_text},
+    {".spv", INPUT_SOURCE, false, read_spirv},
+    {".s", INPUT_PROGRAM, true, read_assembly},
+    {".cl", INPUT_PROGRAM, true, read_opencl},
+    {".amber", INPUT_SCENE, true},
+};
+
+static const struct file_type *type_of(const char *path, struct bytes contents)
+{
+    if (is_elf(contents))
+        return &elf_type;
+    if (strncmp((const char *)contents.data, SPIRV_MAGIC, strlen(SPIRV_MAGIC)) == 0)
+        return &spirv_type;
+    for (size_t i = 0; i < COUNT_OF(named_types); i++) {
+        if (path_has_extension(path, named_types[i].extension))
+            return &named_types[i];
+    }
+    return &raw_type;
+}
+
+static bool refuse_other_stages(const char *path, struct error *error)
+{
+    static const char *const extensions[] = {".geom", ".tesc", ".tese", ".mesh", ".task", ".rgen"};
+
+    for (size_t i = 0; i < COUNT_OF(extensions); i++) {
+        if (path_has_extension(path, extensions[i]))
+            return fail(error, STATUS_UNSUPPORTED,
+                        "%s: geometry, tessellation, mesh and ray tracing shaders are unsupported",
+                        path);
+    }
+    return true;
+}
+
+bool input_read(struct arena *arena, const char *path, struct settings *settings,
+                struct input *input, struct error *error)
+{
+    struct reading reading = {arena, settings, input};
+
+    if (!file_read(arena, path, &reading.contents, error) || !refuse_other_stages(path, error))
+        return false;
+    if (reading.contents.size == 0)
+        return fail(error, STATUS_BAD_INPUT, "%s is empty", path);
+    const struct file_type *type = type_of(path, reading.contents);
+    if (type->is_text) {
+        const char *text = file_read_text(arena, path, error);
+        if (!text)
+            return false;
+        reading.contents = (struct bytes){(const uint8_t *)text, strlen(text)};
+    }
+    reading.stage = type->stage;
+    *input = (struct input){.kind = type->kind, .path = path};
+    if (type->kind == INPUT_SOURCE)
+        input->source = (struct shader_source){.code = reading.contents, .path = path};
+    else if (type->kind != INPUT_SCENE)
+        input->program = arena_new(arena, struct program);
+    return !type->read || type->read(&reading, error);
+}
+
+struct program *input_program(struct arena *arena, const struct input *input,
+                              const struct settings *settings, struct error *error)
+{
+    if (input->kind == INPUT_SCENE)
+        fail(error, STATUS_BAD_INPUT, "%s is a scene, not one shader", input->path);
+    if (input->kind != INPUT_SOURCE)
+        return input->program;
+    struct compile_options options = settings_compile_options(settings);
+    return compile_shader(arena, &input->source, &options, NULL, error);
+}
+
+static void refuse_kernel(const struct program *program, const char *name, struct error *error)
+{
+    struct arena arena = {0};
+    struct text names = {.arena = &arena};
+
+    array_foreach (kernel, &program->kernels)
+        text_printf(&names, "%s%s", names.length ? ", " : "", kernel->name);
+    if (program->kernels.count == 0)
+        fail(error, STATUS_BAD_INPUT, "there is no kernel in it; bare code needs --state");
+    else if (name)
+        fail(error, STATUS_BAD_INPUT, "no kernel is named '%s'; there is %s", name, names.chars);
+    else
+        fail(error, STATUS_BAD_INPUT, "choose a kernel with --kernel: %s", names.chars);
+    arena_free(&arena);
+}
+
+const struct kernel *input_find_kernel(const struct program *program, const char *name,
+                                       struct error *error)
+{
+    array_foreach (kernel, &program->kernels) {
+        if (name ? strcmp(kernel->name, name) == 0 : program->kernels.count == 1)
+            return kernel;
+    }
+    refuse_kernel(program, name, error);
+    return NULL;
+}

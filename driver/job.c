@@ -1,0 +1,121 @@
+/* Tells what kind of job a file is, and hands it to the part that runs that kind. */
+#include "driver/job.h"
+
+#include "driver/kernel/arguments.h"
+#include "driver/raw/state.h"
+#include "driver/scene/run.h"
+#include "driver/scene/scene.h"
+
+static bool open_scene(struct arena *arena, struct job *job, struct settings *settings,
+                       struct error *error)
+{
+    const struct scene *scene = scene_read(arena, job->input.path, error);
+
+    job->kind = JOB_SCENE;
+    job->scene = scene;
+    if (!scene)
+        return false;
+    if (scene->options && !settings_read_line(arena, settings, scene->options, error))
+        return fail_in(error, "%s:%u", job->input.path, scene->options_line);
+    return !scene->code_object || settings_adopt_target(settings, scene->code_object, error) ||
+           fail_in(error, "%s", job->input.path);
+}
+
+static bool open_shader(struct job *job, enum stage stage, struct error *error)
+{
+    job->kind = stage == STAGE_FRAGMENT ? JOB_FRAME : JOB_COMPUTE;
+    return stage != STAGE_VERTEX ||
+           fail(error, STATUS_BAD_INPUT,
+                "%s is a vertex shader, which needs a scene (.amber) to run in", job->input.path);
+}
+
+/* Kernels reach memory through arguments, and shaders through bindings. */
+static bool is_hsa_kernel(const struct kernel *kernel)
+{
+    return kernel->stage == STAGE_COMPUTE && !kernel->bindings.count &&
+           !kernel->push_constant_bytes;
+}
+
+static bool open_program(struct job *job, const struct job_options *options, struct error *error)
+{
+    const struct program *program = job->input.program;
+
+    job->kind = JOB_STATE;
+    if (!program->kernels.count && !options->kernel_name)
+        return true;
+    job->kernel = input_find_kernel(program, options->kernel_name, error);
+    if (!job->kernel)
+        return fail_in(error, "%s", job->input.path);
+    if (options->state_path || options->dump_state_path)
+        return true;
+    job->kind = JOB_KERNEL;
+    return is_hsa_kernel(job->kernel) || open_shader(job, job->kernel->stage, error);
+}
+
+static bool open_input(struct arena *arena, struct job *job, const struct job_options *options,
+                       struct settings *settings, struct error *error)
+{
+    if (job->input.program)
+        return open_program(job, options, error);
+    if (options->state_path || options->dump_state_path)
+        return fail(error, STATUS_BAD_INPUT, "%s: a state goes with machine code, not with source",
+                    job->input.path);
+    if (job->input.kind == INPUT_SCENE)
+        return open_scene(arena, job, settings, error);
+    job->input.source.entry_point = options->kernel_name;
+    return open_shader(job, job->input.source.stage, error);
+}
+
+struct job *job_open(struct arena *arena, const char *path, const struct job_options *options,
+                     struct settings *settings, struct error *error)
+{
+    struct job *job = arena_new(arena, struct job);
+
+    if (!input_read(arena, path, settings, &job->input, error))
+        return NULL;
+    return open_input(arena, job, options, settings, error) ? job : NULL;
+}
+
+bool job_execute(struct job_run *run, struct error *error)
+{
+    run->result = (struct job_result){0};
+    switch (run->job->kind) {
+    case JOB_KERNEL:
+        return kernel_job_execute(run, error);
+    case JOB_STATE:
+        return state_job_execute(run, error);
+    default:
+        return scene_job_execute(run, error);
+    }
+}
+
+bool job_load_shader(struct arena *arena, struct device *device, const struct job_shader *shader,
+                     struct loaded_shader *loaded, struct error *error)
+{
+    struct settings settings = device->settings;
+    const struct program *program = shader->program;
+
+    settings.gpu.target = device->gpu->options.target;
+    if (!program) {
+        struct compile_options options = settings_compile_options(&settings);
+        options.key = shader->key;
+        program = compile_shader(arena, &shader->source, &options, NULL, error);
+    }
+    if (!program || !settings_adopt_target(&settings, program, error))
+        return false;
+    loaded->kernel = input_find_kernel(program, NULL, error);
+    loaded->code = loaded->kernel ? device_load(device, program, error) : NULL;
+    return loaded->code;
+}
+
+void job_take_output(struct job_run *run, const char *name, const char *path, uint64_t address,
+                     uint64_t size)
+{
+    struct memory *memory = &run->device->gpu->memory;
+    struct job_output output = {.name = name, .path = path, .bytes.size = size};
+
+    if (size)
+        output.bytes.data = arena_copy(run->arena, memory_bytes(memory, address, size), size);
+    array_push(run->arena, &run->result.outputs, output);
+    memory_release(memory, address);
+}

@@ -1,0 +1,220 @@
+/* Runs an HSA kernel on the arguments of a command line, or says what that still lacks. */
+#include "driver/kernel/arguments.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/kernel/launch.h"
+#include "util/text.h"
+
+static const struct {
+    const char *opencl, *ours;
+} scalar_types[] = {
+    {"char", "i8"},  {"uchar", "u8"},  {"short", "i16"},  {"ushort", "u16"},
+    {"int", "i32"},  {"uint", "u32"},  {"long", "i64"},   {"ulong", "u64"},
+    {"half", "f16"}, {"float", "f32"}, {"double", "f64"},
+};
+
+static const char *parameter_name(struct arena *arena, const struct kernel *kernel, uint32_t index)
+{
+    const char *name = kernel->args.items[index].name;
+    return *name ? name : arena_printf(arena, "arg%u", index);
+}
+
+/* The --arg type for a value, or for the elements of a vector. */
+static const char *value_type(const struct kernel_arg *arg)
+{
+    size_t length = strcspn(arg->type_name, "0123456789");
+
+    for (size_t i = 0; i < COUNT_OF(scalar_types); i++) {
+        if (strlen(scalar_types[i].opencl) == length &&
+            strncmp(arg->type_name, scalar_types[i].opencl, length) == 0)
+            return scalar_types[i].ours;
+    }
+    return arg->size % sizeof(uint32_t) ? "u8" : "u32";
+}
+
+static const char *suggest_argument(struct arena *arena, const struct kernel *kernel,
+                                    uint32_t index)
+{
+    const struct kernel_arg *arg = &kernel->args.items[index];
+    const char *name = parameter_name(arena, kernel, index);
+
+    if (kernel_parameter_kind(arg) == PARAMETER_LOCAL)
+        return "local=BYTES";
+    if (kernel_parameter_kind(arg) == PARAMETER_BUFFER)
+        return arg->is_const ? arena_printf(arena, "in=%s.bin", name)
+                             : arena_printf(arena, "inout=%s.bin:%s.out", name, name);
+    const char *type = value_type(arg);
+    bool is_list = arg->size * 8 != strtoul(type + 1, NULL, 10);
+    return arena_printf(arena, "%s=%s", type, is_list ? "X,Y,..." : "VALUE");
+}
+
+/* Appends a space and the word, quoted if a shell would not take it as it is. */
+static void append_word(struct text *text, const char *word)
+{
+    bool plain = !strpbrk(word, " \t\n!\"#$&'()*;<>?[\\]^`{|}~");
+
+    text_append(text, plain ? " " : " '");
+    for (; *word; word++) {
+        if (*word == '\'')
+            text_append(text, "'\\'");
+        text_append_bytes(text, word, 1);
+    }
+    text_append(text, plain ? "" : "'");
+}
+
+static void append_extent(struct text *text, const char *option, const uint32_t extent[3])
+{
+    if (extent[0])
+        text_printf(text, " %s %u,%u,%u", option, extent[0], extent[1], extent[2]);
+    else
+        text_printf(text, " %s X[,Y,Z]", option);
+}
+
+static bool ask_for_the_rest(const struct job_run *run, struct error *error)
+{
+    const struct job_options *options = &run->options;
+    const struct kernel *kernel = run->job->kernel;
+    uint32_t count = kernel_parameter_count(kernel);
+    struct text text = {.arena = run->arena};
+
+    text_printf(&text, "kernel %s needs a grid and %u argument%s", kernel->name, count,
+                count == 1 ? "" : "s");
+    for (uint32_t i = 0; i < count; i++) {
+        const struct kernel_arg *arg = &kernel->args.items[i];
+        text_printf(&text, "\n  %s: %s%s%s", parameter_name(run->arena, kernel, i),
+                    arg->address_space, *arg->address_space ? " " : "",
+                    *arg->type_name ? arg->type_name : arg->kind);
+    }
+    text_append(&text, "\nComplete this command:\n  gcnsim run");
+    append_word(&text, run->job->input.path);
+    text_append(&text, " --kernel");
+    append_word(&text, kernel->name);
+    append_extent(&text, "--grid", options->grid);
+    append_extent(&text, "--group", options->group[0] ? options->group : kernel->group_size);
+    for (uint32_t i = 0; i < count; i++) {
+        text_append(&text, " --arg");
+        append_word(&text, i < options->argument_count ? options->arguments[i].spec
+                                                       : suggest_argument(run->arena, kernel, i));
+    }
+    return fail(error, STATUS_BAD_INPUT, "%s", text.chars);
+}
+
+/* A vector of three elements takes the room of four. */
+static bool value_fits(const struct kernel_arg *arg, const struct argument *argument)
+{
+    size_t length = strlen(arg->type_name);
+    bool has_three = length && arg->type_name[length - 1] == '3';
+
+    return argument->size == arg->size || (has_three && argument->size * 4 == arg->size * 3);
+}
+
+static bool check_argument(const struct job_run *run, uint32_t index, struct error *error)
+{
+    const struct kernel *kernel = run->job->kernel;
+    const struct kernel_arg *arg = &kernel->args.items[index];
+    const struct argument *argument = &run->options.arguments[index];
+    enum parameter_kind kind = kernel_parameter_kind(arg);
+
+    if (kind == PARAMETER_VALUE    ? argument->kind == ARGUMENT_VALUE && value_fits(arg, argument)
+        : kind == PARAMETER_BUFFER ? argument->kind == ARGUMENT_BUFFER
+                                   : argument->kind == ARGUMENT_LOCAL)
+        return true;
+    return fail(error, STATUS_BAD_INPUT, "--arg %s: parameter %s is %s (%u bytes), and takes %s",
+                argument->spec, parameter_name(run->arena, kernel, index), arg->type_name,
+                arg->size, suggest_argument(run->arena, kernel, index));
+}
+
+static bool check_command(const struct job_run *run, struct error *error)
+{
+    const struct kernel *kernel = run->job->kernel;
+    uint32_t count = kernel_parameter_count(kernel), given = run->options.argument_count;
+
+    for (uint32_t i = 0; i < count; i++) {
+        if (kernel_parameter_kind(&kernel->args.items[i]) == PARAMETER_OPAQUE)
+            return fail(error, STATUS_UNSUPPORTED,
+                        "%s: kernel arguments of kind %s are unsupported", kernel->name,
+                        kernel->args.items[i].kind);
+    }
+    if (given < count || !run->options.grid[0])
+        return ask_for_the_rest(run, error);
+    if (given > count && kernel->args.count)
+        return fail(error, STATUS_BAD_INPUT, "kernel %s takes %u arguments, not %u", kernel->name,
+                    count, given);
+    for (uint32_t i = 0; i < count; i++) {
+        if (!check_argument(run, i, error))
+            return false;
+    }
+    return true;
+}
+
+static const char *buffer_name(const struct job_run *run, uint32_t index)
+{
+    const struct kernel *kernel = run->job->kernel;
+    return index < kernel->args.count ? parameter_name(run->arena, kernel, index)
+                                      : run->options.arguments[index].spec;
+}
+
+/* `addresses` gets one for each argument that is a buffer. */
+static bool upload(const struct job_run *run, struct launch_argument *values, uint64_t *addresses,
+                   struct error *error)
+{
+    struct memory *memory = &run->device->gpu->memory;
+
+    for (uint32_t i = 0; i < run->options.argument_count; i++) {
+        const struct argument *argument = &run->options.arguments[i];
+        values[i] = (struct launch_argument){argument->data, argument->size};
+        if (argument->kind != ARGUMENT_BUFFER)
+            continue;
+        const char *name = buffer_name(run, i);
+        addresses[i] = argument->data
+                           ? memory_upload(memory, argument->data, argument->size, name, error)
+                           : memory_allocate(memory, argument->size, name, error);
+        if (!addresses[i])
+            return false;
+        values[i] = (struct launch_argument){&addresses[i], sizeof *addresses};
+    }
+    return true;
+}
+
+static void download(struct job_run *run, const uint64_t *addresses)
+{
+    for (uint32_t i = 0; i < run->options.argument_count; i++) {
+        const struct argument *argument = &run->options.arguments[i];
+        if (addresses[i])
+            job_take_output(run, buffer_name(run, i), argument->output_path, addresses[i],
+                            argument->size);
+    }
+}
+
+static void shape_launch(const struct job_options *options, struct launch *launch)
+{
+    memcpy(launch->grid, options->grid, sizeof launch->grid);
+    memcpy(launch->group, options->group, sizeof launch->group);
+    if (!launch->group[0])
+        kernel_choose_group(launch->kernel, launch->grid, launch->group);
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        if (axis == 0 || launch->grid[axis] > 1 || launch->group[axis] > 1)
+            launch->dimensions = axis + 1;
+    }
+}
+
+bool kernel_job_execute(struct job_run *run, struct error *error)
+{
+    if (!check_command(run, error))
+        return false;
+    struct code *code = device_load(run->device, run->job->input.program, error);
+    if (!code)
+        return false;
+
+    uint32_t count = run->options.argument_count;
+    struct launch_argument *values = arena_array(run->arena, struct launch_argument, count);
+    uint64_t *addresses = arena_array(run->arena, uint64_t, count);
+    struct launch launch = {code, run->job->kernel, .arguments = values, .argument_count = count};
+    shape_launch(&run->options, &launch);
+    bool ran = upload(run, values, addresses, error) && launch_run(run->device, &launch, error);
+    download(run, addresses);
+    device_unload(run->device, code);
+    return ran;
+}

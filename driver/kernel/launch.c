@@ -1,0 +1,259 @@
+/* The memory through which an HSA kernel learns of its launch: the dispatch packet, the queue and
+ * the arguments, both explicit and hidden. Layouts are from LLVM's AMDGPUUsage and ROCr. */
+#include "driver/kernel/launch.h"
+
+#include <inttypes.h>
+
+#include "util/bits.h"
+
+enum {
+    PACKET_TYPE_KERNEL_DISPATCH = 2,
+    MAX_GROUP_SIZE = MAX_GROUP_WAVES * WAVE_LANES,
+    USUAL_GROUP_SIZE = 256,
+    LARGEST_ALIGNMENT = 16,
+    HIDDEN_ARGUMENT_BYTES = 256,
+    MAX_KERNARG_BYTES = 1 << 20,
+};
+
+/* hsa_kernel_dispatch_packet_t */
+struct dispatch_packet {
+    uint16_t header, dimensions;
+    uint16_t group[3], reserved;
+    uint32_t grid[3];
+    uint32_t private_bytes, lds_bytes;
+    uint64_t kernel_object, kernargs;
+    uint64_t unused[2];
+};
+
+/* amd_queue_t, of which kernels read only the high dwords of the apertures. */
+struct queue {
+    uint8_t before[0x40];
+    uint32_t shared_aperture, private_aperture;
+    uint8_t after[0x100 - 0x48];
+};
+
+struct launch_memory {
+    struct dispatch_packet packet;
+    struct queue queue;
+    uint8_t full_buffer[CACHE_LINE_BYTES]; /* zeros, which describe a printf buffer with no room */
+    uint8_t kernargs[];
+};
+
+static bool is_hidden(const struct kernel_arg *arg)
+{
+    return strncmp(arg->kind, "hidden_", strlen("hidden_")) == 0;
+}
+
+uint32_t kernel_parameter_count(const struct kernel *kernel)
+{
+    uint32_t count = 0;
+    while (count < kernel->args.count && !is_hidden(&kernel->args.items[count]))
+        count++;
+    return count;
+}
+
+enum parameter_kind kernel_parameter_kind(const struct kernel_arg *arg)
+{
+    if (strcmp(arg->kind, "by_value") == 0)
+        return PARAMETER_VALUE;
+    if (strcmp(arg->kind, "global_buffer") == 0)
+        return PARAMETER_BUFFER;
+    return strcmp(arg->kind, "dynamic_shared_pointer") == 0 ? PARAMETER_LOCAL : PARAMETER_OPAQUE;
+}
+
+uint32_t kernel_group_limit(const struct kernel *kernel)
+{
+    return kernel->max_group_size ? MIN(kernel->max_group_size, MAX_GROUP_SIZE) : MAX_GROUP_SIZE;
+}
+
+void kernel_choose_group(const struct kernel *kernel, const uint32_t grid[3], uint32_t group[3])
+{
+    uint32_t room = MIN(kernel_group_limit(kernel), USUAL_GROUP_SIZE);
+
+    if (kernel->group_size[0]) {
+        memcpy(group, kernel->group_size, sizeof kernel->group_size);
+        return;
+    }
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        group[axis] = room;
+        while (grid[axis] % group[axis])
+            group[axis]--;
+        room /= group[axis];
+    }
+}
+
+bool kernel_check_group(const struct kernel *kernel, const uint32_t group[3], struct error *error)
+{
+    const uint32_t *required = kernel->group_size;
+    uint32_t limit = kernel_group_limit(kernel);
+
+    if (required[0] && memcmp(required, group, sizeof kernel->group_size) != 0)
+        return fail(error, STATUS_BAD_INPUT, "%s was built for groups of %u,%u,%u", kernel->name,
+                    required[0], required[1], required[2]);
+    if ((double)group[0] * group[1] * group[2] > limit)
+        return fail(error, STATUS_BAD_INPUT, "%s takes at most %u work-items in a group",
+                    kernel->name, limit);
+    return true;
+}
+
+/* Where argument `index` starts in LDS, if those before it end at `used`. */
+static uint64_t place_in_lds(const struct kernel *kernel, uint32_t index, uint64_t used)
+{
+    uint32_t alignment = index < kernel->args.count ? kernel->args.items[index].pointee_align : 0;
+    return align_up(used, alignment ? alignment : LARGEST_ALIGNMENT);
+}
+
+uint64_t launch_lds_bytes(const struct launch *launch)
+{
+    uint64_t used = launch->kernel->lds_bytes;
+
+    for (uint32_t i = 0; i < launch->argument_count; i++) {
+        if (!launch->arguments[i].bytes)
+            used = place_in_lds(launch->kernel, i, used) + launch->arguments[i].size;
+    }
+    return used;
+}
+
+/* Enough for the metadata's layout, and for any that natural alignment gives. */
+static uint64_t kernarg_room(const struct launch *launch)
+{
+    uint64_t described = launch->kernel->kernarg_bytes, natural = HIDDEN_ARGUMENT_BYTES;
+
+    array_foreach (arg, &launch->kernel->args)
+        described = MAX(described, (uint64_t)arg->offset + arg->size);
+    for (uint32_t i = 0; i < launch->argument_count; i++)
+        natural += launch->arguments[i].size + 2 * LARGEST_ALIGNMENT;
+    return MAX(described, natural);
+}
+
+static void write_explicit_arguments(const struct launch *launch, uint8_t *kernargs)
+{
+    const struct kernel *kernel = launch->kernel;
+    uint64_t lds_used = kernel->lds_bytes, next = 0;
+
+    for (uint32_t i = 0; i < launch->argument_count; i++) {
+        struct launch_argument argument = launch->arguments[i];
+        uint32_t lds_offset = (uint32_t)place_in_lds(kernel, i, lds_used);
+        if (!argument.bytes) {
+            lds_used = lds_offset + argument.size;
+            argument = (struct launch_argument){&lds_offset, sizeof lds_offset};
+        }
+        if (i < kernel->args.count) {
+            const struct kernel_arg *arg = &kernel->args.items[i];
+            memcpy(kernargs + arg->offset, argument.bytes, MIN(argument.size, arg->size));
+        } else {
+            next = align_up(next, MIN(argument.size & -argument.size, LARGEST_ALIGNMENT));
+            memcpy(kernargs + next, argument.bytes, argument.size);
+            next += argument.size;
+        }
+    }
+}
+
+/* Those not listed are zero: they serve device-side enqueue, the heap and multi-GPU grids. */
+static uint64_t hidden_value(const struct launch *launch, const char *kind, uint64_t address)
+{
+    const uint32_t *grid = launch->grid, *group = launch->group;
+    uint64_t printf_buffer = launch->printf_buffer
+                                 ? launch->printf_buffer
+                                 : address + offsetof(struct launch_memory, full_buffer);
+    const struct {
+        const char *kind;
+        uint64_t value;
+    } values[] = {
+        {"hidden_global_offset_x", launch->global_offset[0]},
+        {"hidden_global_offset_y", launch->global_offset[1]},
+        {"hidden_global_offset_z", launch->global_offset[2]},
+        {"hidden_block_count_x", grid[0] / group[0]},
+        {"hidden_block_count_y", grid[1] / group[1]},
+        {"hidden_block_count_z", grid[2] / group[2]},
+        {"hidden_group_size_x", group[0]},
+        {"hidden_group_size_y", group[1]},
+        {"hidden_group_size_z", group[2]},
+        {"hidden_remainder_x", grid[0] % group[0]},
+        {"hidden_remainder_y", grid[1] % group[1]},
+        {"hidden_remainder_z", grid[2] % group[2]},
+        {"hidden_grid_dims", launch->dimensions},
+        {"hidden_dynamic_lds_size", launch_lds_bytes(launch) - launch->kernel->lds_bytes},
+        {"hidden_private_base", PRIVATE_APERTURE >> 32},
+        {"hidden_shared_base", SHARED_APERTURE >> 32},
+        {"hidden_queue_ptr", address + offsetof(struct launch_memory, queue)},
+        {"hidden_printf_buffer", printf_buffer},
+        {"hidden_hostcall_buffer", address + offsetof(struct launch_memory, full_buffer)},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        if (strcmp(kind, values[i].kind) == 0)
+            return values[i].value;
+    }
+    return 0;
+}
+
+static void write_launch_memory(const struct launch *launch, uint64_t address,
+                                struct launch_memory *memory)
+{
+    const struct kernel *kernel = launch->kernel;
+
+    memory->packet = (struct dispatch_packet){
+        .header = PACKET_TYPE_KERNEL_DISPATCH,
+        .dimensions = launch->dimensions,
+        .group = {launch->group[0], launch->group[1], launch->group[2]},
+        .grid = {launch->grid[0], launch->grid[1], launch->grid[2]},
+        .private_bytes = device_scratch_bytes(kernel),
+        .lds_bytes = launch_lds_bytes(launch),
+        .kernargs = address + offsetof(struct launch_memory, kernargs),
+    };
+    memory->queue.shared_aperture = SHARED_APERTURE >> 32;
+    memory->queue.private_aperture = PRIVATE_APERTURE >> 32;
+    write_explicit_arguments(launch, memory->kernargs);
+    for (uint32_t i = kernel_parameter_count(kernel); i < kernel->args.count; i++) {
+        const struct kernel_arg *arg = &kernel->args.items[i];
+        uint64_t value = hidden_value(launch, arg->kind, address);
+        memcpy(memory->kernargs + arg->offset, &value, MIN(arg->size, sizeof value));
+    }
+}
+
+static bool dispatch_grid(struct device *device, const struct launch *launch, uint64_t address,
+                          struct error *error)
+{
+    struct dispatch dispatch;
+    struct user_values values = {
+        .dispatch_packet = address + offsetof(struct launch_memory, packet),
+        .queue = address + offsetof(struct launch_memory, queue),
+        .kernargs = address + offsetof(struct launch_memory, kernargs),
+    };
+
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        dispatch.grid[axis] = launch->grid[axis];
+        dispatch.group[axis] = launch->group[axis];
+        values.group_count[axis] = (uint32_t)divide_up(launch->grid[axis], launch->group[axis]);
+    }
+    if (!device_bind(device, launch->code, launch->kernel, &values, &dispatch.shader, error))
+        return false;
+    dispatch.shader.lds_bytes = (uint32_t)launch_lds_bytes(launch);
+    return gpu_dispatch(device->gpu, &dispatch, error);
+}
+
+bool launch_run(struct device *device, const struct launch *launch, struct error *error)
+{
+    struct memory *memory = &device->gpu->memory;
+    uint64_t room = kernarg_room(launch), lds_bytes = launch_lds_bytes(launch);
+    uint32_t lds_limit = device_lds_limit(&device->gpu->options.target);
+
+    if (!kernel_check_group(launch->kernel, launch->group, error))
+        return false;
+    if (lds_bytes > lds_limit)
+        return fail(error, STATUS_BAD_INPUT, "%s needs %" PRIu64 " bytes of LDS; a group has %u",
+                    launch->kernel->name, lds_bytes, lds_limit);
+    if (room > MAX_KERNARG_BYTES)
+        return fail(error, STATUS_BAD_INPUT, "the arguments of %s take more than %d bytes",
+                    launch->kernel->name, MAX_KERNARG_BYTES);
+
+    uint64_t size = sizeof(struct launch_memory) + room;
+    uint64_t address = memory_allocate(memory, size, "kernel arguments", error);
+    if (!address)
+        return false;
+    write_launch_memory(launch, address, (void *)memory_bytes(memory, address, size));
+    bool ran = dispatch_grid(device, launch, address, error);
+    memory_release(memory, address);
+    return ran;
+}

@@ -1,0 +1,46 @@
+/* Launches a kernel as an HSA runtime does. */
+#ifndef DRIVER_KERNEL_LAUNCH_H
+#define DRIVER_KERNEL_LAUNCH_H
+
+#include "driver/device.h"
+
+/* The bytes of one explicit argument, which for a buffer are its address. */
+struct launch_argument {
+    const void *bytes; /* NULL to ask for `size` bytes of LDS */
+    uint64_t size;
+};
+
+struct launch {
+    const struct code *code;
+    const struct kernel *kernel;
+    uint32_t dimensions;
+    uint32_t grid[3], group[3]; /* in work-items; 1 on the axes that are not used */
+    uint64_t global_offset[3];
+    uint64_t printf_buffer; /* an address; 0 drops what the kernel prints */
+
+    /* They must match the kernel's metadata. Without any, they are laid out as in a C struct. */
+    const struct launch_argument *arguments;
+    uint32_t argument_count;
+};
+
+enum parameter_kind { PARAMETER_VALUE, PARAMETER_BUFFER, PARAMETER_LOCAL, PARAMETER_OPAQUE };
+
+/* The kernel's explicit arguments are the first this many of kernel->args. */
+uint32_t kernel_parameter_count(const struct kernel *kernel);
+enum parameter_kind kernel_parameter_kind(const struct kernel_arg *arg);
+
+/* The most work-items that the kernel takes in one group. */
+uint32_t kernel_group_limit(const struct kernel *kernel);
+
+/* The shape that the kernel requires, or else a large one that divides the grid. */
+void kernel_choose_group(const struct kernel *kernel, const uint32_t grid[3], uint32_t group[3]);
+
+/* Whether the group's shape is one that the kernel was built for. */
+bool kernel_check_group(const struct kernel *kernel, const uint32_t group[3], struct error *error);
+
+/* The kernel's own LDS and that of its arguments. */
+uint64_t launch_lds_bytes(const struct launch *launch);
+
+bool launch_run(struct device *device, const struct launch *launch, struct error *error);
+
+#endif

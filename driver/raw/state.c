@@ -1,0 +1,177 @@
+/* Starts code from a raw state. */
+#include "driver/raw/state.h"
+
+#include <inttypes.h>
+
+#include "driver/report.h"
+#include "isa/fields.h"
+#include "sim/workload.h"
+
+enum { HSA_MODE = MODE_GRAPHICS_DEFAULT | MODE_IEEE };
+
+struct lone_wave {
+    const struct raw_state *state;
+    struct registers initial;
+    struct raw_result *result;
+};
+
+struct raw_state *state_create(struct arena *arena, const struct settings *settings,
+                               const struct kernel *kernel)
+{
+    struct raw_state *state = arena_new(arena, struct raw_state);
+    const struct target *target = settings_target(settings);
+    uint32_t mode = settings->environment == ENV_HSA ? HSA_MODE : MODE_GRAPHICS_DEFAULT;
+
+    state->rsrc1 = rsrc1_pack(VGPR_HARDWARE_COUNT, SGPR_VCC + 2, mode);
+    state->rsrc2 = field_put(MAX_USER_SGPRS, RSRC2_USER_SGPRS);
+    state->lds_bytes = device_lds_limit(target);
+    if (kernel) {
+        state->stage = kernel->stage;
+        state->entry = kernel->entry;
+        state->rsrc1 = kernel->rsrc1;
+        state->rsrc2 = kernel->rsrc2;
+    }
+    return state;
+}
+
+static bool start_wave(void *context, struct stream *stream, struct group *group)
+{
+    struct lone_wave *lone = context;
+    const struct raw_state *state = lone->state;
+
+    if (stream->groups_started)
+        return false;
+    group_start(group, 1, 0);
+    if (state->lds.size)
+        memcpy(group->lds, state->lds.data, MIN(state->lds.size, group->lds_bytes));
+    registers_put(&state->registers, group->waves);
+    registers_read(&lone->initial, group->waves);
+    return true;
+}
+
+static void retire_wave(void *context, struct group *group)
+{
+    struct lone_wave *lone = context;
+    struct registers *final = &lone->result->registers;
+
+    *final = lone->initial;
+    registers_read(final, group->waves);
+    registers_mark_written(final, &lone->initial, group->shader->code);
+    if (group->waves->exports)
+        lone->result->exports = *group->waves->exports;
+}
+
+static bool run_wave(struct job_run *run, const struct shader_state *shader,
+                     const struct raw_state *state, struct raw_result *result, struct error *error)
+{
+    struct lone_wave *lone = arena_new(run->arena, struct lone_wave);
+    struct workload workload = {
+        .shader = shader,
+        .waves_per_group = 1,
+        .stream_count = 1,
+        .context = lone,
+        .next_group = start_wave,
+        .retire_group = retire_wave,
+    };
+
+    *lone = (struct lone_wave){state, state->registers, result};
+    return gpu_run(run->device->gpu, &workload, error);
+}
+
+static bool run_grid(struct job_run *run, const struct shader_state *shader, struct error *error)
+{
+    struct dispatch dispatch = {.shader = *shader};
+
+    if (shader->stage != STAGE_COMPUTE || !run->options.group[0])
+        return fail(error, STATUS_BAD_INPUT, "--grid needs a compute state and --group");
+    memcpy(dispatch.grid, run->options.grid, sizeof dispatch.grid);
+    memcpy(dispatch.group, run->options.group, sizeof dispatch.group);
+    return gpu_dispatch(run->device->gpu, &dispatch, error);
+}
+
+static bool run_code(struct job_run *run, const struct raw_state *state, struct raw_result *result,
+                     struct error *error)
+{
+    struct device *device = run->device;
+    const struct kernel *kernel = run->job->kernel;
+    struct code *code = device_load(device, run->job->input.program, error);
+
+    if (!code)
+        return false;
+    struct shader_state shader = {
+        .code = code,
+        .entry = code->base + state->entry,
+        .stage = state->stage,
+        .rsrc1 = state->rsrc1,
+        .rsrc2 = state->rsrc2,
+        .lds_bytes = state->lds_bytes,
+        .default_mtype = device_mtype(device, kernel ? device_environment(device, kernel)
+                                                     : device->settings.environment),
+    };
+    for (uint32_t i = 0; i < MAX_USER_SGPRS; i++)
+        shader.user_sgprs[i] = state->registers.values[i][0];
+    bool ran = run->options.grid[0] ? run_grid(run, &shader, error)
+                                    : run_wave(run, &shader, state, result, error);
+    device_unload(device, code);
+    return ran;
+}
+
+static bool map_range(struct memory *memory, const struct mapped_range *range, struct error *error)
+{
+    if (!memory_map(memory, range->address, range->size, range->name, error))
+        return false;
+    if (range->contents.size)
+        memcpy(memory_bytes(memory, range->address, range->size), range->contents.data,
+               range->contents.size);
+    return true;
+}
+
+bool state_run(struct job_run *run, const struct raw_state *state, struct raw_result *result,
+               struct error *error)
+{
+    uint32_t mapped = 0;
+
+    while (mapped < state->memory.count &&
+           map_range(&run->device->gpu->memory, &state->memory.items[mapped], error))
+        mapped++;
+    bool ran = mapped == state->memory.count && run_code(run, state, result, error);
+    for (uint32_t i = 0; i < mapped; i++) {
+        const struct mapped_range *range = &state->memory.items[i];
+        job_take_output(run, range->name, range->save_path, range->address, range->size);
+    }
+    return ran;
+}
+
+/* The exports are outputs too, so that two runs can be compared. */
+static void add_exports(struct job_run *run, const struct exports *exports)
+{
+    foreach_bit (target, exports->written) {
+        const struct export_slot *slot = &exports->slots[target];
+        struct job_output output = {
+            .name = arena_printf(run->arena, "export %" PRIu64, target),
+            .bytes = {(const uint8_t *)slot->values, sizeof slot->values},
+        };
+        array_push(run->arena, &run->result.outputs, output);
+    }
+}
+
+bool state_job_execute(struct job_run *run, struct error *error)
+{
+    const struct job_options *options = &run->options;
+    const struct target *target = &run->device->gpu->options.target;
+    struct raw_state *state = state_create(run->arena, &run->device->settings, run->job->kernel);
+    struct raw_result *result = arena_new(run->arena, struct raw_result);
+
+    if (options->argument_count)
+        return fail(error, STATUS_BAD_INPUT, "--arg needs a kernel; raw code takes --state");
+    if (options->dump_state_path && options->grid[0])
+        return fail(error, STATUS_BAD_INPUT, "--dump-state is for one wave, not for a --grid");
+    if (options->state_path && !state_read(run->arena, options->state_path, target, state, error))
+        return false;
+    if (!state_run(run, state, result, error))
+        return false;
+    add_exports(run, &result->exports);
+    return !options->dump_state_path ||
+           report_write_json(state_dump(run->arena, state, result, target->gfx),
+                             options->dump_state_path, error);
+}

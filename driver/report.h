@@ -1,0 +1,25 @@
+/* What a GPU has done so far, for people and for scripts. */
+#ifndef DRIVER_REPORT_H
+#define DRIVER_REPORT_H
+
+#include <jansson.h>
+
+#include "sim/check/check.h"
+#include "util/text.h"
+
+/* A few lines: work, cycles, occupancy, hit rates and the bottleneck. */
+void report_summary(const struct gpu *gpu, struct text *text);
+
+/* Where it happened, what happened, the rule and the usual fix. */
+void report_finding(const struct finding *finding, struct text *text);
+
+/* docs/commands.md lists the keys. */
+json_t *report_json(const struct gpu *gpu);
+
+/* A JSON string of text that need not be UTF-8: if it is not, bytes above 127 become '?'. */
+json_t *report_string(const char *text);
+
+/* Writes the value, and gives up the caller's reference to it. */
+bool report_write_json(json_t *json, const char *path, struct error *error);
+
+#endif
