@@ -1,0 +1,159 @@
+/* Questions about instructions, and the small analyses that many passes share. */
+#include "compiler/gcn/mir.h"
+
+bool mir_is_copy(const struct mir_inst *inst)
+{
+    const struct inst *hw = &inst->hw;
+    if (hw->opcode == OP_v_mov_b32)
+        return hw->form != FORM_DPP && hw->form != FORM_SDWA;
+    return hw->opcode == OP_s_mov_b32 || hw->opcode == OP_s_mov_b64;
+}
+
+bool mir_reads(const struct mir_inst *inst, struct operand registers)
+{
+    for (uint32_t i = 0; i < COUNT_OF(inst->hw.src); i++)
+        if (operands_overlap(inst->hw.src[i], registers))
+            return true;
+    return false;
+}
+
+bool mir_writes(const struct mir_inst *inst, struct operand registers)
+{
+    return operands_overlap(inst->hw.dst, registers) || operands_overlap(inst->hw.sdst, registers);
+}
+
+bool mir_reads_exec(const struct mir_inst *inst)
+{
+    enum opcode op = inst->hw.opcode;
+    if (op == OP_v_readlane_b32 || op == OP_v_writelane_b32)
+        return false;
+    return mir_format(inst) > FORMAT_SMEM || mir_has(inst, OPCODE_READS_EXEC) ||
+           mir_reads(inst, EXEC_OPERAND);
+}
+
+struct operand *mir_tied_source(struct mir_inst *inst)
+{
+    enum format format = mir_format(inst);
+    if (mir_has(inst, OPCODE_READS_DST))
+        return &inst->hw.src[format == FORMAT_SOPK ? 0 : 2];
+    bool returns = mir_has(inst, OPCODE_ATOMIC) && inst->hw.dst.kind;
+    return returns && (format == FORMAT_MUBUF || format == FORMAT_MIMG) ? &inst->hw.src[1] : NULL;
+}
+
+bool mir_has_effect(const struct mir_inst *inst)
+{
+    const struct inst *hw = &inst->hw;
+    if (!mir_result(inst).kind)
+        return mir_format(inst) != FORMAT_SOPC;
+    return mir_has(inst, OPCODE_ATOMIC | OPCODE_WRITES_EXEC) || inst->flags & MIR_VOLATILE ||
+           (hw->dst.kind && !is_virtual(hw->dst)) || (hw->sdst.kind && !is_virtual(hw->sdst));
+}
+
+bool mir_falls_through(const struct mir_block *block)
+{
+    const struct mir_inst *last = block->last;
+    return !last || (last->hw.opcode != OP_s_branch && last->hw.opcode != OP_s_endpgm);
+}
+
+void mir_link_blocks(struct mir *mir)
+{
+    for (uint32_t i = 0; i < mir->blocks.count; i++) {
+        mir->blocks.items[i]->index = i;
+        mir->blocks.items[i]->preds[BANK_SGPR].count = 0;
+    }
+    mir_foreach_block (block, mir) {
+        struct mir_block *next = NULL, *target = block->last ? block->last->target : NULL;
+        if (mir_falls_through(block) && block->index + 1 < mir->blocks.count) {
+            next = mir->blocks.items[block->index + 1];
+            array_push(mir->arena, &next->preds[BANK_SGPR], block);
+        }
+        if (target && target != next)
+            array_push(mir->arena, &target->preds[BANK_SGPR], block);
+    }
+}
+
+static void count_use(struct mir *mir, struct operand operand)
+{
+    for (uint32_t i = 0; is_register(operand) && i < operand.dwords; i++)
+        mir_register(mir, operand)[i].uses++;
+}
+
+void mir_count_uses(struct mir *mir)
+{
+    for (enum bank bank = 0; bank < BANK_COUNT; bank++) {
+        array_foreach (reg, &mir->registers[bank]) {
+            reg->uses = 0;
+            reg->def = NULL;
+        }
+    }
+    mir_foreach_block (block, mir) {
+        array_foreach (phi, &block->phis)
+            array_foreach (source, &phi->sources)
+                count_use(mir, source->value);
+        mir_foreach_inst (inst, block) {
+            mir_foreach_src (src, inst)
+                count_use(mir, *src);
+            mir_foreach_def (def, inst)
+                for (uint32_t i = 0; is_virtual(*def) && i < def->dwords; i++)
+                    mir_register(mir, *def)[i].def = inst;
+        }
+    }
+}
+
+bool mir_used_once(const struct mir *mir, struct operand operand)
+{
+    if (!is_virtual(operand))
+        return false;
+    for (uint32_t i = 0; i < operand.dwords; i++)
+        if (mir_register(mir, operand)[i].uses != 1)
+            return false;
+    return true;
+}
+
+uint32_t mir_number(struct mir *mir)
+{
+    uint32_t position = 0;
+    mir_foreach_block (block, mir) {
+        block->start = position;
+        position += 2;
+        mir_foreach_inst (inst, block) {
+            inst->position = position;
+            position += 2;
+        }
+        position += 2;
+        block->end = position;
+    }
+    return position;
+}
+
+static struct mir_block *common_dominator(struct mir_block *a, struct mir_block *b, enum bank bank)
+{
+    while (a != b) {
+        if (a->index > b->index)
+            a = a->dominator[bank];
+        else
+            b = b->dominator[bank];
+    }
+    return a;
+}
+
+/* One sweep is enough, for the graphs are reducible and laid out in order. */
+void mir_find_dominators(struct mir *mir)
+{
+    mir_foreach_block (block, mir) {
+        for (enum bank bank = 0; bank < BANK_COUNT; bank++) {
+            struct mir_block *found = block->index ? NULL : block;
+            array_foreach (pred, &block->preds[bank])
+                if ((*pred)->index < block->index && (*pred)->dominator[bank])
+                    found = found ? common_dominator(found, *pred, bank) : *pred;
+            block->dominator[bank] = found;
+        }
+    }
+}
+
+bool mir_dominates(const struct mir_block *a, const struct mir_block *b, enum bank bank)
+{
+    while (b && b->index > a->index)
+        b = b->dominator[bank];
+    return a == b;
+}

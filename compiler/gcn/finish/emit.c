@@ -1,0 +1,130 @@
+/* Lays the blocks out, encodes them, and completes the program.
+ *
+ * A branch reaches 2^15 words. One that must go further computes its target from the PC, in a pair
+ * of SGPRs above all the others; SCC is never live there. */
+#include "compiler/gcn/encoding.h"
+#include "compiler/gcn/finish/kernel.h"
+#include "isa/codec.h"
+
+enum { LONG_JUMP_WORDS = 5 };
+
+struct emitter {
+    struct compilation *compilation;
+    const struct mir *mir;
+    uint32_t *starts; /* by block, in words; one more for the end */
+    bool *far;        /* by block: its branch is a long one */
+    struct operand pc;
+    ARRAY(uint32_t) words;
+    uint32_t instructions;
+};
+
+static bool put(struct emitter *e, struct inst hw)
+{
+    uint32_t words[MAX_INST_WORDS];
+    uint32_t count = isa_encode(e->mir->target, &hw, words, e->compilation->error);
+    for (uint32_t i = 0; i < count; i++)
+        array_push(e->compilation->scratch, &e->words, words[i]);
+    e->instructions++;
+    return count;
+}
+
+static struct operand literal(uint32_t value)
+{
+    return (struct operand){.kind = OPERAND_LITERAL, .value = value, .dwords = 1};
+}
+
+static bool put_long_branch(struct emitter *e, enum opcode op, uint32_t target)
+{
+    struct operand low = slice(e->pc, 0, 1), high = slice(e->pc, 1, 1);
+    if (op != OP_s_branch && !put(e, (struct inst){inverse_branch(op), .simm = LONG_JUMP_WORDS}))
+        return false;
+    int32_t distance = 4 * (int32_t)(target - (e->words.count + 1));
+    struct operand carry = mir_u32(e->mir, distance < 0 ? UINT32_MAX : 0);
+    return put(e, (struct inst){OP_s_getpc_b64, .dst = e->pc}) &&
+           put(e, (struct inst){OP_s_add_u32, .dst = low,
+                                .src = {low, literal((uint32_t)distance)}}) &&
+           put(e, (struct inst){OP_s_addc_u32, .dst = high, .src = {high, carry}}) &&
+           put(e, (struct inst){OP_s_setpc_b64, .src = {e->pc}});
+}
+
+static bool put_inst(struct emitter *e, const struct mir_inst *inst)
+{
+    struct program *program = e->compilation->program;
+    if (inst->line && (!program->lines.count || array_last(&program->lines)->line != inst->line))
+        array_push(e->compilation->output, &program->lines,
+                   (struct source_line){4 * (uint64_t)e->words.count, inst->line});
+    struct inst hw = inst->hw;
+    if (!inst->target)
+        return put(e, hw);
+    uint32_t target = e->starts[inst->target->index];
+    if (e->far[inst->block->index])
+        return put_long_branch(e, hw.opcode, target);
+    hw.simm = (int16_t)(target - (e->words.count + 1));
+    return put(e, hw);
+}
+
+/* Branches use the starts of the round before, which are right once no branch has grown. */
+static bool put_blocks(struct emitter *e)
+{
+    e->words.count = e->instructions = e->compilation->program->lines.count = 0;
+    mir_foreach_block (block, e->mir) {
+        e->starts[block->index] = e->words.count;
+        mir_foreach_inst (inst, block)
+            if (!put_inst(e, inst))
+                return false;
+    }
+    e->starts[e->mir->blocks.count] = e->words.count;
+    return true;
+}
+
+static bool lengthen_branches(struct emitter *e)
+{
+    bool grew = false;
+    mir_foreach_block (block, e->mir) {
+        if (!block->last || !block->last->target || e->far[block->index])
+            continue;
+        int32_t distance =
+            (int32_t)(e->starts[block->last->target->index] - e->starts[block->index + 1]);
+        e->far[block->index] = distance < INT16_MIN || distance > INT16_MAX;
+        grew |= e->far[block->index];
+    }
+    return grew;
+}
+
+static void fill_program(const struct emitter *e)
+{
+    struct compilation *compilation = e->compilation;
+    struct program *program = compilation->program;
+    struct kernel *kernel = compilation->kernel;
+    uint64_t size = 4 * (uint64_t)e->words.count;
+    program->image = arena_copy(compilation->output, e->words.items, size);
+    program->image_size = kernel->code_size = size;
+    array_push(compilation->output, &program->sections, (struct section){".text", 0, size, true});
+    array_push(compilation->output, &program->symbols,
+               (struct symbol){kernel->name, 0, size, true});
+    compilation->stats =
+        (struct compile_stats){e->instructions, kernel->vgprs, kernel->sgprs, e->mir->spills};
+}
+
+bool gcn_emit(struct compilation *compilation)
+{
+    const struct mir *mir = mir_of(compilation);
+    uint32_t sgprs = mir_registers_used(mir, BANK_SGPR);
+    struct emitter e = {
+        .compilation = compilation,
+        .mir = mir,
+        .starts = arena_array(compilation->scratch, uint32_t, mir->blocks.count + 1),
+        .far = arena_array(compilation->scratch, bool, mir->blocks.count),
+        .pc = sgpr_operand((uint32_t)align_up(sgprs, 2), 2),
+    };
+    bool encoded = put_blocks(&e);
+    while (encoded && lengthen_branches(&e)) {
+        sgprs = e.pc.value + e.pc.dwords;
+        encoded = put_blocks(&e);
+    }
+    if (!encoded || (mir->blocks.count > 1 && !put_blocks(&e)))
+        return fail_in(compilation->error, "%s: internal error", compilation->path);
+    mir_finish_kernel(mir, compilation->kernel, sgprs, mir_registers_used(mir, BANK_VGPR));
+    fill_program(&e);
+    return true;
+}

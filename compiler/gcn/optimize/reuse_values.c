@@ -1,0 +1,131 @@
+/* Value numbering of ALU instructions. The IR has had its own, so what repeats here is what the
+ * back end made: constants, copies between banks, and the large parts of offsets.
+ *
+ * A value is reused only while it is recent, for a register costs more than one instruction. */
+#include "compiler/gcn/mir.h"
+
+/* In positions, since the value was made or last reused. */
+static const uint32_t reach[BANK_COUNT] = {[BANK_SGPR] = 1024, [BANK_VGPR] = 128};
+
+enum { KEY_WORDS = 11, TABLE_SIZE = 4096 };
+
+struct entry {
+    uint32_t key[KEY_WORDS];
+    const struct mir_inst *inst;
+    uint32_t last_use;
+};
+
+struct numbering {
+    struct mir *mir;
+    struct entry *table;            /* a collision evicts */
+    uint32_t *replaced[BANK_COUNT]; /* by register: the one that stands for it, or 0 */
+    uint32_t exec_written;          /* the position of the last change, or the block's start */
+};
+
+static void make_key(const struct inst *hw, uint32_t key[KEY_WORDS])
+{
+    *key++ = hw->opcode | (uint32_t)hw->form << 16 | (uint32_t)hw->valu.clamp << 24;
+    *key++ = hw->valu.dpp_control | (uint32_t)hw->valu.omod << 16;
+    memcpy(key++, &hw->interp, sizeof hw->interp);
+    for (const struct operand *src = hw->src; src < hw->src + COUNT_OF(hw->src); src++) {
+        *key++ = src->value;
+        *key++ = src->kind | (uint32_t)src->neg << 8 | (uint32_t)src->abs << 9;
+    }
+}
+
+static struct entry *find_entry(const struct numbering *n, const uint32_t key[KEY_WORDS])
+{
+    uint32_t hash = 0;
+    for (uint32_t i = 0; i < KEY_WORDS; i++)
+        hash = (hash ^ key[i]) * UINT32_C(0x9e3779b1);
+    return &n->table[(uint64_t)hash * TABLE_SIZE >> 32];
+}
+
+/* It must make one whole tuple from stable values, and stand alone. */
+static bool is_numberable(const struct mir *mir, struct mir_inst *inst)
+{
+    enum format format = mir_format(inst);
+    struct operand result = mir_result(inst);
+    if (!(format_is_salu(format) || format_is_valu(format)) || !is_virtual(result) ||
+        mir_register(mir, result)->dwords != result.dwords || inst->flags & MIR_GLUED ||
+        mir_has(inst, OPCODE_WRITES_EXEC) || (inst->next && inst->next->flags & MIR_GLUED))
+        return false;
+    if (inst->hw.dst.kind && is_virtual(inst->hw.sdst) && mir_register(mir, inst->hw.sdst)->uses)
+        return false;
+    mir_foreach_src (src, inst)
+        if (!mir_is_stable(mir, *src))
+            return false;
+    return true;
+}
+
+static bool is_available(const struct numbering *n, const struct entry *entry,
+                         const struct mir_inst *inst)
+{
+    enum bank bank = bank_of(mir_result(inst));
+    bool sees_other_lanes =
+        inst->hw.form == FORM_DPP || (bank == BANK_SGPR && mir_reads_exec(inst));
+    if (inst->position - entry->last_use > reach[bank])
+        return false;
+    if (sees_other_lanes)
+        return entry->inst->position > n->exec_written;
+    return mir_dominates(entry->inst->block, inst->block, bank);
+}
+
+static void replace(struct numbering *n, struct mir_inst *inst, struct operand value)
+{
+    struct operand result = mir_result(inst);
+    for (uint32_t i = 0; i < result.dwords; i++)
+        n->replaced[bank_of(result)][result.value + i] = value.value + i;
+    mir_remove(inst);
+}
+
+static void rename_operand(const struct numbering *n, struct operand *operand)
+{
+    if (is_register(*operand) && n->replaced[bank_of(*operand)][operand->value])
+        operand->value = n->replaced[bank_of(*operand)][operand->value];
+}
+
+static bool number_inst(struct numbering *n, struct mir_inst *inst)
+{
+    mir_foreach_src (src, inst)
+        rename_operand(n, src);
+    if (inst_writes_exec(&inst->hw))
+        n->exec_written = inst->position;
+    if (!is_numberable(n->mir, inst))
+        return false;
+    uint32_t key[KEY_WORDS];
+    make_key(&inst->hw, key);
+    struct entry *entry = find_entry(n, key);
+    bool found =
+        entry->inst && !memcmp(entry->key, key, sizeof key) && is_available(n, entry, inst);
+    if (found) {
+        replace(n, inst, mir_result(entry->inst));
+    } else {
+        memcpy(entry->key, key, sizeof key);
+        entry->inst = inst;
+    }
+    entry->last_use = inst->position;
+    return found;
+}
+
+bool gcn_reuse_values(struct compilation *compilation)
+{
+    struct mir *mir = mir_of(compilation);
+    struct numbering n = {mir, arena_array(compilation->scratch, struct entry, TABLE_SIZE)};
+    for (enum bank bank = 0; bank < BANK_COUNT; bank++)
+        n.replaced[bank] = arena_array(compilation->scratch, uint32_t, mir->registers[bank].count);
+    mir_count_uses(mir);
+    mir_number(mir);
+    mir_find_dominators(mir);
+    bool progress = false;
+    mir_foreach_block (block, mir) {
+        n.exec_written = block->start;
+        mir_foreach_inst (inst, block)
+            progress |= number_inst(&n, inst);
+    }
+    mir_foreach_block (block, mir)
+        array_foreach (phi, &block->phis)
+            array_foreach (source, &phi->sources)
+                rename_operand(&n, &source->value);
+    return progress;
+}

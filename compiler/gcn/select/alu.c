@@ -1,0 +1,353 @@
+/* Arithmetic, on the scalar unit where it can be and on the vector unit otherwise. */
+#include "compiler/gcn/select/selector.h"
+
+#define NONE OP_COUNT
+
+struct alu_row {
+    enum opcode vector, scalar;
+    enum opcode vector64, scalar64; /* for a first source of 64 bits, or a boolean */
+    bool reversed;                  /* the vector opcodes take the second source first */
+};
+
+/* Ops with only NONE, and a few others, are handled by name below. */
+static const struct alu_row rows[IR_OP_COUNT] = {
+    [IR_IADD] = {OP_v_add_u32, OP_s_add_u32, NONE, OP_s_add_u32},
+    [IR_ISUB] = {OP_v_sub_u32, OP_s_sub_u32, NONE, OP_s_sub_u32},
+    [IR_IMUL] = {OP_v_mul_lo_u32, OP_s_mul_i32, NONE, NONE},
+    [IR_UMUL24] = {OP_v_mul_u32_u24, OP_s_mul_i32, NONE, NONE},
+    [IR_UMUL_HIGH] = {OP_v_mul_hi_u32, OP_s_mul_hi_u32, NONE, NONE},
+    [IR_IMUL_HIGH] = {OP_v_mul_hi_i32, OP_s_mul_hi_i32, NONE, NONE},
+    [IR_IABS] = {NONE, OP_s_abs_i32, NONE, NONE},
+    [IR_IMIN] = {OP_v_min_i32, OP_s_min_i32, NONE, NONE},
+    [IR_IMAX] = {OP_v_max_i32, OP_s_max_i32, NONE, NONE},
+    [IR_UMIN] = {OP_v_min_u32, OP_s_min_u32, NONE, NONE},
+    [IR_UMAX] = {OP_v_max_u32, OP_s_max_u32, NONE, NONE},
+    [IR_AND] = {OP_v_and_b32, OP_s_and_b32, NONE, OP_s_and_b64},
+    [IR_OR] = {OP_v_or_b32, OP_s_or_b32, NONE, OP_s_or_b64},
+    [IR_XOR] = {OP_v_xor_b32, OP_s_xor_b32, NONE, OP_s_xor_b64},
+    [IR_NOT] = {OP_v_not_b32, OP_s_not_b32, NONE, OP_s_not_b64},
+    [IR_SHL] = {OP_v_lshlrev_b32, OP_s_lshl_b32, OP_v_lshlrev_b64, OP_s_lshl_b64, true},
+    [IR_USHR] = {OP_v_lshrrev_b32, OP_s_lshr_b32, OP_v_lshrrev_b64, OP_s_lshr_b64, true},
+    [IR_ISHR] = {OP_v_ashrrev_i32, OP_s_ashr_i32, OP_v_ashrrev_i64, OP_s_ashr_i64, true},
+    [IR_UBFE] = {OP_v_bfe_u32, OP_s_bfe_u32, NONE, NONE},
+    [IR_IBFE] = {OP_v_bfe_i32, OP_s_bfe_i32, NONE, NONE},
+    [IR_BFI] = {OP_v_bfi_b32, NONE, NONE, NONE},
+    [IR_BIT_REVERSE] = {OP_v_bfrev_b32, OP_s_brev_b32, NONE, NONE},
+    [IR_BIT_COUNT] = {OP_v_bcnt_u32_b32, OP_s_bcnt1_i32_b32, NONE, NONE},
+    [IR_FIND_LSB] = {OP_v_ffbl_b32, OP_s_ff1_i32_b32, NONE, NONE},
+    [IR_LEADING_ZEROS] = {OP_v_ffbh_u32, OP_s_flbit_i32_b32, NONE, NONE},
+    [IR_IEQ] = {OP_v_cmp_eq_u32, OP_s_cmp_eq_u32, NONE, OP_s_xnor_b64},
+    [IR_INE] = {OP_v_cmp_ne_u32, OP_s_cmp_lg_u32, NONE, OP_s_xor_b64},
+    [IR_ILT] = {OP_v_cmp_lt_i32, OP_s_cmp_lt_i32, NONE, NONE},
+    [IR_IGE] = {OP_v_cmp_ge_i32, OP_s_cmp_ge_i32, NONE, NONE},
+    [IR_ULT] = {OP_v_cmp_lt_u32, OP_s_cmp_lt_u32, NONE, NONE},
+    [IR_UGE] = {OP_v_cmp_ge_u32, OP_s_cmp_ge_u32, NONE, NONE},
+    [IR_SELECT] = {NONE, NONE, NONE, OP_s_cselect_b32},
+    [IR_FADD] = {OP_v_add_f32, NONE, OP_v_add_f64, NONE},
+    [IR_FSUB] = {OP_v_sub_f32, NONE, OP_v_add_f64, NONE},
+    [IR_FMUL] = {OP_v_mul_f32, NONE, OP_v_mul_f64, NONE},
+    [IR_FFMA] = {OP_v_fma_f32, NONE, OP_v_fma_f64, NONE},
+    [IR_FMIN] = {OP_v_min_f32, NONE, OP_v_min_f64, NONE},
+    [IR_FMAX] = {OP_v_max_f32, NONE, OP_v_max_f64, NONE},
+    [IR_FNEG] = {OP_v_xor_b32, OP_s_xor_b32, OP_v_xor_b32, OP_s_xor_b32},
+    [IR_FABS] = {OP_v_and_b32, OP_s_and_b32, OP_v_and_b32, OP_s_and_b32},
+    [IR_FSAT] = {OP_v_mul_f32, NONE, OP_v_mul_f64, NONE},
+    [IR_FFLOOR] = {OP_v_floor_f32, NONE, OP_v_floor_f64, NONE},
+    [IR_FCEIL] = {OP_v_ceil_f32, NONE, OP_v_ceil_f64, NONE},
+    [IR_FTRUNC] = {OP_v_trunc_f32, NONE, OP_v_trunc_f64, NONE},
+    [IR_FROUND] = {OP_v_rndne_f32, NONE, OP_v_rndne_f64, NONE},
+    [IR_FFRACT] = {OP_v_fract_f32, NONE, NONE, NONE},
+    [IR_FRCP] = {OP_v_rcp_f32, NONE, OP_v_rcp_f64, NONE},
+    [IR_FRSQ] = {OP_v_rsq_f32, NONE, OP_v_rsq_f64, NONE},
+    [IR_FSQRT] = {OP_v_sqrt_f32, NONE, NONE, NONE},
+    [IR_FEXP2] = {OP_v_exp_f32, NONE, NONE, NONE},
+    [IR_FLOG2] = {OP_v_log_f32, NONE, NONE, NONE},
+    [IR_FSIN] = {OP_v_sin_f32, NONE, NONE, NONE},
+    [IR_FCOS] = {OP_v_cos_f32, NONE, NONE, NONE},
+    [IR_LDEXP] = {OP_v_ldexp_f32, NONE, OP_v_ldexp_f64, NONE},
+    [IR_FREXP_MANT] = {OP_v_frexp_mant_f32, NONE, OP_v_frexp_mant_f64, NONE},
+    [IR_FREXP_EXP] = {OP_v_frexp_exp_i32_f32, NONE, OP_v_frexp_exp_i32_f64, NONE},
+    [IR_CUBE_ID] = {OP_v_cubeid_f32, NONE, NONE, NONE},
+    [IR_CUBE_SC] = {OP_v_cubesc_f32, NONE, NONE, NONE},
+    [IR_CUBE_TC] = {OP_v_cubetc_f32, NONE, NONE, NONE},
+    [IR_CUBE_MA] = {OP_v_cubema_f32, NONE, NONE, NONE},
+    [IR_FEQ] = {OP_v_cmp_eq_f32, NONE, OP_v_cmp_eq_f64, NONE},
+    [IR_FLT] = {OP_v_cmp_lt_f32, NONE, OP_v_cmp_lt_f64, NONE},
+    [IR_FGE] = {OP_v_cmp_ge_f32, NONE, OP_v_cmp_ge_f64, NONE},
+    [IR_FNEQ] = {OP_v_cmp_neq_f32, NONE, OP_v_cmp_neq_f64, NONE},
+    [IR_FNLT] = {OP_v_cmp_nlt_f32, NONE, OP_v_cmp_nlt_f64, NONE},
+    [IR_FNGE] = {OP_v_cmp_nge_f32, NONE, OP_v_cmp_nge_f64, NONE},
+    [IR_F2F] = {OP_v_cvt_f64_f32, NONE, OP_v_cvt_f32_f64, NONE},
+    [IR_F2I] = {OP_v_cvt_i32_f32, NONE, OP_v_cvt_i32_f64, NONE},
+    [IR_F2U] = {OP_v_cvt_u32_f32, NONE, OP_v_cvt_u32_f64, NONE},
+    [IR_I2F] = {OP_v_cvt_f32_i32, NONE, OP_v_cvt_f64_i32, NONE}, /* these two: by their result */
+    [IR_U2F] = {OP_v_cvt_f32_u32, NONE, OP_v_cvt_f64_u32, NONE},
+    [IR_TO_HALF] = {OP_v_cvt_f16_f32, NONE, NONE, NONE},
+    [IR_FROM_HALF] = {OP_v_cvt_f32_f16, NONE, NONE, NONE},
+    [IR_PACK64] = {NONE, OP_s_mov_b32, NONE, NONE},
+    [IR_LOW32] = {NONE, NONE, NONE, OP_s_mov_b32},
+    [IR_HIGH32] = {NONE, NONE, NONE, OP_s_mov_b32},
+};
+
+/* What older chips have in place of a row's opcode. */
+static const struct {
+    enum opcode newer, older;
+} substitutes[] = {
+    {OP_v_add_u32, OP_v_add_co_u32},   {OP_v_sub_u32, OP_v_sub_co_u32},
+    {OP_v_lshlrev_b64, OP_v_lshl_b64}, {OP_v_lshrrev_b64, OP_v_lshr_b64},
+    {OP_v_ashrrev_i64, OP_v_ashr_i64},
+};
+
+static enum opcode for_target(const struct selector *s, enum opcode op)
+{
+    for (uint32_t i = 0; i < COUNT_OF(substitutes); i++)
+        if (substitutes[i].newer == op && !opcode_exists(op, s->mir->target))
+            return substitutes[i].older;
+    return op;
+}
+
+enum opcode select_vector_opcode(const struct selector *s, enum ir_op op)
+{
+    return for_target(s, rows[op].vector);
+}
+
+static bool is_wide(const struct ir_inst *inst)
+{
+    bool from_integer = inst->op == IR_I2F || inst->op == IR_U2F;
+    return (from_integer ? inst : ir_src(inst, 0))->bit_size != 32;
+}
+
+static enum opcode scalar_opcode(const struct ir_inst *inst)
+{
+    return is_wide(inst) ? rows[inst->op].scalar64 : rows[inst->op].scalar;
+}
+
+static bool is_bit_field(const struct ir_inst *inst)
+{
+    return inst->op == IR_UBFE || inst->op == IR_IBFE;
+}
+
+bool select_has_scalar_form(const struct selector *s, const struct ir_inst *inst)
+{
+    if (is_bit_field(inst) && !(ir_is_const(ir_src(inst, 1)) && ir_is_const(ir_src(inst, 2))))
+        return false;
+    enum opcode op = scalar_opcode(inst);
+    return op != NONE && opcode_exists(op, s->mir->target);
+}
+
+static bool runs_on_scalar_unit(const struct selector *s, const struct ir_inst *inst)
+{
+    for (uint32_t i = 0; i < inst->src_count; i++)
+        if (is_vgpr(s->values[ir_src(inst, i)->id]))
+            return false;
+    return select_has_scalar_form(s, inst);
+}
+
+static bool is_scalar_compare(const struct selector *s, const struct ir_inst *inst)
+{
+    return ir_has(inst, IR_IS_ALU) && runs_on_scalar_unit(s, inst) &&
+           opcode_info(scalar_opcode(inst))->format == FORMAT_SOPC;
+}
+
+/* A compare is repeated at each use, which is cheaper than keeping SCC alive. */
+bool select_scc(struct selector *s, const struct ir_inst *condition)
+{
+    if (condition->op == IR_NOT)
+        return !select_scc(s, ir_src(condition, 0));
+    if (is_scalar_compare(s, condition)) {
+        struct operand x = select_src(s, condition, 0), y = select_src(s, condition, 1);
+        mir_op_to(&s->b, scalar_opcode(condition), NO_OPERAND, x, y);
+    } else {
+        mir_op_to(&s->b, OP_s_and_b64, NO_OPERAND, select_value(s, condition), EXEC_OPERAND);
+    }
+    return true;
+}
+
+static struct operand select_choice(struct selector *s, const struct ir_inst *inst,
+                                    const struct operand *src)
+{
+    struct mir_builder *b = &s->b;
+    if (inst->bit_size == 1) {
+        struct operand chosen = mir_op(b, OP_s_and_b64, src[1], src[0]);
+        struct operand other = mir_op(b, OP_s_andn2_b64, src[2], src[0]);
+        return mir_op(b, OP_s_or_b64, chosen, other);
+    }
+    if (s->facts[inst->id].vector || !runs_on_scalar_unit(s, inst))
+        return mir_op(b, OP_v_cndmask_b32, src[2], src[1], src[0]);
+    bool holds = select_scc(s, ir_src(inst, 0));
+    return mir_op(b, OP_s_cselect_b32, src[holds ? 1 : 2], src[holds ? 2 : 1]);
+}
+
+struct operand select_add64(struct selector *s, struct operand x, struct operand y, bool subtract)
+{
+    static const enum opcode opcodes[BANK_COUNT][2][2] = {
+        {{OP_s_add_u32, OP_s_addc_u32}, {OP_s_sub_u32, OP_s_subb_u32}},
+        {{OP_v_add_co_u32, OP_v_addc_co_u32}, {OP_v_sub_co_u32, OP_v_subb_co_u32}},
+    };
+    enum bank bank = is_vgpr(x) || is_vgpr(y) ? BANK_VGPR : BANK_SGPR;
+    struct operand sum = mir_new_register(s->mir, bank, 2), carry = NO_OPERAND;
+    for (uint32_t i = 0; i < 2; i++)
+        carry = mir_op_to(&s->b, opcodes[bank][subtract][i], slice(sum, i, 1),
+                          mir_dword(s->mir, x, i), mir_dword(s->mir, y, i), carry)
+                    ->hw.sdst;
+    return sum;
+}
+
+/* Negation and absolute value change one bit. fold-mods knows these shapes. */
+static struct operand select_sign_change(struct selector *s, enum ir_op op, struct operand value)
+{
+    uint32_t high = value.dwords - 1;
+    struct operand result = mir_new_register(s->mir, bank_of(value), value.dwords);
+    if (high)
+        mir_copy(&s->b, slice(result, 0, 1), mir_dword(s->mir, value, 0));
+    mir_op_to(&s->b, is_vgpr(value) ? rows[op].vector : rows[op].scalar, slice(result, high, 1),
+              mir_u32(s->mir, op == IR_FNEG ? SIGN_BIT : ~SIGN_BIT),
+              mir_dword(s->mir, value, high));
+    return result;
+}
+
+static struct operand negated(struct selector *s, struct operand value)
+{
+    if (is_constant(value))
+        return mir_u32(s->mir, constant_u32(value) ^ SIGN_BIT);
+    return select_sign_change(s, IR_FNEG, value);
+}
+
+static bool only_feeds_sums(const struct ir_inst *value)
+{
+    ir_foreach_use (use, value) {
+        const struct ir_inst *user = use->user;
+        bool sum = (user->op == IR_FADD || user->op == IR_FSUB) && !(user->flags & IR_EXACT);
+        if (user->block != value->block || !(sum || (user->op == IR_FNEG && only_feeds_sums(user))))
+            return false;
+    }
+    return true;
+}
+
+/* The product behind a term of a sum, if v_mac can absorb it at every use. */
+static const struct ir_inst *absorbable_product(const struct ir_inst *term)
+{
+    enum { MAX_USES = 8 };
+    const struct ir_inst *product = term->op == IR_FNEG ? ir_src(term, 0) : term;
+    if (product->op != IR_FMUL || product->flags & IR_EXACT)
+        return NULL;
+    uint32_t uses = 0;
+    ir_foreach_use (use, product)
+        if (++uses > MAX_USES)
+            return NULL;
+    return only_feeds_sums(product) ? product : NULL;
+}
+
+/* v_mac rounds twice, just as the pair that it replaces, but always flushes denormals. */
+static struct mir_inst *select_multiply_add(struct selector *s, const struct ir_inst *sum)
+{
+    if (sum->bit_size != 32 || s->mir->mode & MODE_DENORM_OUT_F32)
+        return NULL;
+    const struct ir_inst *products[] = {absorbable_product(ir_src(sum, 0)),
+                                        absorbable_product(ir_src(sum, 1))};
+    uint32_t side = products[1] && (!products[0] || ir_has_one_use(products[1]));
+    if (!products[side])
+        return NULL;
+    struct operand x = select_src(s, products[side], 0), y = select_src(s, products[side], 1);
+    struct operand addend = select_src(s, sum, !side);
+    if (sum->op == IR_FSUB && side == 0)
+        addend = negated(s, addend);
+    if ((sum->op == IR_FSUB && side == 1) != (ir_src(sum, side)->op == IR_FNEG)) {
+        struct operand *factor = is_constant(y) ? &y : &x;
+        *factor = negated(s, *factor);
+    }
+    return mir_op_to(&s->b, OP_v_mac_f32, NO_OPERAND, x, y, addend);
+}
+
+bool select_cannot_wrap(const struct selector *s, const struct ir_inst *add)
+{
+    const struct ir_inst *x = ir_src(add, 0), *y = ir_src(add, 1);
+    if (add->flags & IR_NO_WRAP)
+        return true;
+    return (ir_is_const(x) || ir_is_const(y)) &&
+           (uint64_t)ir_upper_bound(s->shader, x) + ir_upper_bound(s->shader, y) <= UINT32_MAX;
+}
+
+static struct mir_inst *select_scalar_row(struct selector *s, const struct ir_inst *inst,
+                                          struct operand *src)
+{
+    enum { FIELD_MASK = 31, WIDTH_SHIFT = 16 };
+    if (is_bit_field(inst)) {
+        uint32_t offset = constant_u32(src[1]) & FIELD_MASK;
+        uint32_t width = MIN(constant_u32(src[2]) & FIELD_MASK, 32 - offset);
+        src[1] = mir_u32(s->mir, offset | width << WIDTH_SHIFT);
+        src[2] = NO_OPERAND;
+    }
+    struct mir_inst *machine = mir_emit_alu(&s->b, scalar_opcode(inst), NO_OPERAND, src);
+    if (mir_format(machine) != FORMAT_SOPC)
+        return machine;
+    return mir_op_to(&s->b, OP_s_cselect_b64, NO_OPERAND, mir_inline64(s->mir, UINT64_MAX),
+                     mir_inline64(s->mir, 0));
+}
+
+static struct mir_inst *select_vector_row(struct selector *s, const struct ir_inst *inst,
+                                          struct operand *src)
+{
+    const struct alu_row *row = &rows[inst->op];
+    enum opcode listed = is_wide(inst) ? row->vector64 : row->vector, op = for_target(s, listed);
+    if (inst->op == IR_IABS) {
+        src[1] = mir_op(&s->b, select_vector_opcode(s, IR_ISUB), mir_u32(s->mir, 0), src[0]);
+        op = OP_v_max_i32;
+    } else if (inst->op == IR_BIT_COUNT) {
+        src[1] = mir_u32(s->mir, 0);
+    } else if (inst->op == IR_FSAT) { /* fold-clamp knows this shape */
+        src[1] = src[0];
+        src[0] = is_wide(inst) ? mir_inline64(s->mir, f64_bits(1)) : mir_u32(s->mir, f32_bits(1));
+    } else if (inst->op == IR_FSUB && is_wide(inst)) {
+        src[1].neg = true;
+    } else if (inst->op == IR_FROM_HALF && is_constant(src[0])) { /* would be read as a half */
+        src[0] = mir_copy_to_bank(&s->b, BANK_VGPR, src[0]);
+    }
+    if (row->reversed && op == listed)
+        return mir_op_to(&s->b, op, NO_OPERAND, src[1], src[0]);
+    struct mir_inst *machine = mir_emit_alu(&s->b, op, NO_OPERAND, src);
+    machine->hw.valu.clamp = inst->op == IR_FSAT;
+    return machine;
+}
+
+static struct operand select_row(struct selector *s, const struct ir_inst *inst,
+                                 struct operand *src)
+{
+    struct mir_inst *machine = NULL;
+    if (inst->op == IR_FADD || inst->op == IR_FSUB)
+        machine = select_multiply_add(s, inst);
+    if (!machine && runs_on_scalar_unit(s, inst))
+        machine = select_scalar_row(s, inst, src);
+    if (!machine)
+        machine = select_vector_row(s, inst, src);
+    if (inst->flags & IR_NSZ)
+        machine->flags |= MIR_NSZ;
+    if (inst->op == IR_IADD && select_cannot_wrap(s, inst))
+        machine->flags |= MIR_NO_WRAP;
+    return mir_result(machine);
+}
+
+struct operand select_alu(struct selector *s, const struct ir_inst *inst)
+{
+    if (inst->op == IR_LOW32 || inst->op == IR_HIGH32)
+        return select_component(s, ir_src(inst, 0), inst->op == IR_HIGH32);
+    struct operand src[4] = {0};
+    for (uint32_t i = 0; i < inst->src_count; i++)
+        src[i] = select_src(s, inst, i);
+    switch (inst->op) {
+    case IR_PACK64:
+        return select_gather(s, runs_on_scalar_unit(s, inst) ? BANK_SGPR : BANK_VGPR, src, 2);
+    case IR_SELECT:
+        return select_choice(s, inst, src);
+    case IR_FNEG:
+    case IR_FABS:
+        return select_sign_change(s, inst->op, src[0]);
+    case IR_IADD:
+    case IR_ISUB:
+        if (is_wide(inst))
+            return select_add64(s, src[0], src[1], inst->op == IR_ISUB);
+        return select_row(s, inst, src);
+    default:
+        return select_row(s, inst, src);
+    }
+}

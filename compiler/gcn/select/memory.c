@@ -1,0 +1,361 @@
+/* Loads, stores, atomics, images and barriers. Buffer offsets are left whole, for
+ * split-buffer-offset; coherence and fences are left as flags, for legalize-memory. */
+#include "compiler/gcn/select/selector.h"
+#include "isa/descriptor.h"
+
+enum { KIND_FLAGS = OPCODE_LOAD | OPCODE_STORE | OPCODE_ATOMIC };
+
+static const enum atomic_op atomic_ops[] = {
+    [IR_ATOMIC_ADD] = ATOMIC_ADD,
+    [IR_ATOMIC_SUB] = ATOMIC_SUB,
+    [IR_ATOMIC_IMIN] = ATOMIC_SMIN,
+    [IR_ATOMIC_UMIN] = ATOMIC_UMIN,
+    [IR_ATOMIC_IMAX] = ATOMIC_SMAX,
+    [IR_ATOMIC_UMAX] = ATOMIC_UMAX,
+    [IR_ATOMIC_AND] = ATOMIC_AND,
+    [IR_ATOMIC_OR] = ATOMIC_OR,
+    [IR_ATOMIC_XOR] = ATOMIC_XOR,
+    [IR_ATOMIC_SWAP] = ATOMIC_SWAP,
+    [IR_ATOMIC_COMPARE_SWAP] = ATOMIC_CMPSWAP,
+};
+
+/* What is wanted of a row of the opcode table. */
+struct access {
+    uint32_t kind; /* one of KIND_FLAGS */
+    uint32_t bytes, flags;
+    enum atomic_op atomic;
+    bool returns;
+};
+
+/* Searches from a format's first row. */
+static enum opcode find_opcode(enum opcode first, struct access wanted)
+{
+    for (enum opcode op = first;; op++) {
+        const struct opcode_info *info = opcode_info(op);
+        bool image = info->format == FORMAT_MIMG;
+        if ((info->flags & KIND_FLAGS) == wanted.kind && info->access == wanted.flags &&
+            info->atomic == wanted.atomic && (image || info->bytes == wanted.bytes) &&
+            (info->format != FORMAT_DS || !!info->dst == wanted.returns))
+            return op;
+    }
+}
+
+static struct access access_of(const struct ir_inst *inst, enum ir_atomic atomic, uint32_t bytes)
+{
+    if (inst->op == IR_ATOMIC || inst->op == IR_IMAGE_ATOMIC)
+        return (struct access){OPCODE_ATOMIC, inst->bit_size / 8, 0, atomic_ops[atomic],
+                               inst->uses != NULL};
+    bool loads = inst->bit_size;
+    return (struct access){loads ? OPCODE_LOAD : OPCODE_STORE, bytes, .returns = loads};
+}
+
+static struct operand finish(struct selector *s, struct inst hw, uint32_t ir_access)
+{
+    hw.memory.slc = ir_access & IR_ACCESS_STREAMING && opcode_has(hw.opcode, KIND_FLAGS) &&
+                    format_is_vmem(opcode_info(hw.opcode)->format);
+    struct mir_inst *machine = mir_emit(&s->b, hw);
+    if (ir_access & IR_ACCESS_READ_ONLY)
+        machine->flags |= MIR_REORDERABLE;
+    if (ir_access & IR_ACCESS_COHERENT)
+        machine->flags |= MIR_COHERENT;
+    if (ir_access & IR_ACCESS_VOLATILE)
+        machine->flags |= MIR_COHERENT | MIR_VOLATILE;
+    return hw.dst;
+}
+
+/* Fills in the data and the result of a vector memory instruction, and returns the IR's value. */
+static struct operand attach_data(struct selector *s, const struct ir_inst *inst, struct inst *hw)
+{
+    const struct opcode_info *info = opcode_info(hw->opcode);
+    uint32_t dwords = inst->bit_size == 64 ? 2 : inst->components;
+    if (info->atomic == ATOMIC_CMPSWAP) {
+        struct operand both[4];
+        for (uint32_t i = 0; i < 2 * dwords; i++)
+            both[i] = select_component(s, ir_src(inst, 2 + i / dwords), i % dwords);
+        hw->src[1] = select_gather(s, BANK_VGPR, both, 2 * dwords);
+    } else if (info->flags & (OPCODE_STORE | OPCODE_ATOMIC)) {
+        hw->src[1] = select_tuple(s, BANK_VGPR, ir_src(inst, 2));
+    }
+    if (!inst->uses && info->flags & (OPCODE_STORE | OPCODE_ATOMIC))
+        return NO_OPERAND;
+    hw->memory.glc = info->atomic;
+    hw->dst = mir_new_register(s->mir, BANK_VGPR, dwords);
+    return hw->dst;
+}
+
+/* Takes the constant addend out of an offset, where the sum cannot wrap or that does not matter. */
+static uint32_t peel_constant(const struct selector *s, const struct ir_inst **offset,
+                              bool may_wrap, uint32_t limit)
+{
+    const struct ir_inst *whole = *offset;
+    if (ir_is_const(whole) && whole->bits <= limit) {
+        *offset = NULL;
+        return (uint32_t)whole->bits;
+    }
+    for (uint32_t i = 0; whole->op == IR_IADD && i < 2; i++) {
+        const struct ir_inst *term = ir_src(whole, i);
+        if (ir_is_const(term) && term->bits <= limit &&
+            (may_wrap || select_cannot_wrap(s, whole))) {
+            *offset = ir_src(whole, !i);
+            return (uint32_t)term->bits;
+        }
+    }
+    return 0;
+}
+
+bool select_is_scalar_load(const struct ir_inst *inst)
+{
+    if (inst->op != IR_LOAD || inst->divergent)
+        return false;
+    const struct ir_memory *memory = &inst->memory;
+    if (memory->space == IR_SPACE_PUSH || memory->space == IR_SPACE_TABLE)
+        return true;
+    return (memory->space == IR_SPACE_BUFFER || memory->space == IR_SPACE_GLOBAL) &&
+           memory->access & IR_ACCESS_READ_ONLY && memory->bytes >= 4 &&
+           (memory->align >= 4 || memory->bytes > 16);
+}
+
+static struct operand scalar_base(struct selector *s, const struct ir_inst *inst)
+{
+    if (inst->memory.space == IR_SPACE_PUSH)
+        return s->inputs.push_pointer;
+    if (inst->memory.space == IR_SPACE_TABLE)
+        return s->inputs.table_pointer;
+    return select_tuple(s, BANK_SGPR, ir_src(inst, 0));
+}
+
+static struct operand scalar_load(struct selector *s, const struct ir_inst *inst, uint32_t first,
+                                  uint32_t dwords)
+{
+    enum gfx_level gfx = s->mir->target->gfx;
+    uint32_t flags = inst->memory.space == IR_SPACE_BUFFER ? ACCESS_BUFFER : 0;
+    struct inst hw = {
+        .opcode = find_opcode(OP_s_load_dword, (struct access){OPCODE_LOAD, 4 * dwords, flags}),
+        .dst = mir_new_register(s->mir, BANK_SGPR, dwords),
+        .src = {scalar_base(s, inst)},
+    };
+    const struct ir_inst *rest = ir_src(inst, 1);
+    uint32_t constant = peel_constant(s, &rest, false, INT32_MAX) + 4 * first;
+    /* Only gfx9 adds an immediate to a register. */
+    if (constant % 4 == 0 && offset_fits(hw.opcode, constant, gfx) && (!rest || gfx >= GFX9)) {
+        hw.memory.offset = constant;
+        hw.memory.has_offset = constant || !rest;
+        hw.src[1] = rest ? select_tuple(s, BANK_SGPR, rest) : NO_OPERAND;
+    } else {
+        hw.src[1] = select_tuple(s, BANK_SGPR, ir_src(inst, 1));
+        if (first)
+            hw.src[1] = mir_op(&s->b, OP_s_add_u32, hw.src[1], mir_u32(s->mir, 4 * first));
+    }
+    return finish(s, hw, IR_ACCESS_READ_ONLY);
+}
+
+static struct operand select_scalar_load(struct selector *s, const struct ir_inst *inst)
+{
+    struct operand result = select_preloaded(s, inst);
+    if (result.kind)
+        return result;
+    if (inst->components != 3)
+        return scalar_load(s, inst, 0, inst->components);
+    if (inst->memory.space == IR_SPACE_BUFFER) /* reading too much is harmless there */
+        return slice(scalar_load(s, inst, 0, 4), 0, 3);
+    result = mir_new_register(s->mir, BANK_SGPR, 3);
+    mir_copy(&s->b, slice(result, 0, 2), scalar_load(s, inst, 0, 2));
+    mir_copy(&s->b, slice(result, 2, 1), scalar_load(s, inst, 2, 1));
+    return result;
+}
+
+static struct operand select_lds(struct selector *s, const struct ir_inst *inst,
+                                 struct access access)
+{
+    enum gfx_level gfx = s->mir->target->gfx;
+    /* Two halves need less alignment than the whole, but have only 8 bits for their offsets. */
+    bool pair = access.kind != OPCODE_ATOMIC && access.bytes > 4 &&
+                (inst->memory.align < access.bytes || (access.bytes == 16 && gfx == GFX6));
+    uint32_t dwords = (uint32_t)divide_up(access.bytes, 4), half = access.bytes / 2;
+    const struct ir_inst *rest = ir_src(inst, 1);
+    uint32_t offset = peel_constant(s, &rest, gfx > GFX6, pair ? half * 254 : UINT16_MAX);
+    if (pair && offset % half) {
+        rest = ir_src(inst, 1);
+        offset = 0;
+    }
+    struct inst hw = {.src = {rest ? select_value(s, rest) : mir_u32(s->mir, 0)}};
+    hw.memory.offset = pair ? offset / half : offset;
+    if (access.kind != OPCODE_LOAD)
+        hw.src[1] = select_tuple(s, BANK_VGPR, ir_src(inst, 2));
+    if (pair) {
+        hw.memory.offset1 = (uint8_t)(offset / half + 1);
+        access.bytes = half;
+        access.flags = ACCESS_PAIR;
+    }
+    if (pair && access.kind == OPCODE_STORE) {
+        hw.src[2] = slice(hw.src[1], dwords / 2, dwords / 2);
+        hw.src[1].dwords /= 2;
+    }
+    if (access.atomic == ATOMIC_CMPSWAP) {
+        access.atomic = ATOMIC_CMPST;
+        hw.src[2] = hw.src[1];
+        hw.src[1] = select_tuple(s, BANK_VGPR, ir_src(inst, 3));
+    }
+    access.returns |= access.atomic == ATOMIC_SWAP;
+    hw.opcode = find_opcode(OP_ds_add_u32, access);
+    if (access.returns)
+        hw.dst = mir_new_register(s->mir, BANK_VGPR, dwords);
+    return finish(s, hw, inst->memory.access & IR_ACCESS_VOLATILE);
+}
+
+/* A descriptor for all of memory from `base`. */
+static struct operand unbounded_descriptor(struct selector *s, struct operand base)
+{
+    struct buffer_descriptor descriptor = {.num_records = UINT32_MAX,
+                                           .format = {DFMT_32, NFMT_FLOAT}};
+    uint32_t words[BUFFER_DESCRIPTOR_DWORDS];
+    buffer_descriptor_pack(s->mir->target->gfx, &descriptor, words);
+    struct operand dwords[] = {mir_dword(s->mir, base, 0), mir_dword(s->mir, base, 1),
+                               mir_u32(s->mir, words[2]), mir_u32(s->mir, words[3])};
+    return select_gather(s, BANK_SGPR, dwords, BUFFER_DESCRIPTOR_DWORDS);
+}
+
+/* Buffers, scratch, and the push constants and descriptors that lanes index differently. */
+static struct inst buffer_access(struct selector *s, const struct ir_inst *inst,
+                                 struct access access)
+{
+    struct inst hw = {
+        .opcode = find_opcode(OP_buffer_load_format_x, access),
+        .src = {[0] = select_src(s, inst, 1), [3] = mir_u32(s->mir, 0)},
+        .memory.offen = true,
+    };
+    if (inst->memory.space == IR_SPACE_SCRATCH) {
+        hw.src[2] = s->mir->scratch_descriptor;
+        hw.src[3] = s->mir->scratch_offset;
+    } else if (inst->memory.space == IR_SPACE_BUFFER) {
+        hw.src[2] = scalar_base(s, inst);
+    } else {
+        hw.src[2] = unbounded_descriptor(s, scalar_base(s, inst));
+    }
+    return hw;
+}
+
+/* MUBUF takes 64-bit addresses up to gfx7; gfx8 has only FLAT, with no offset. */
+static struct inst global_access(struct selector *s, const struct ir_inst *inst,
+                                 struct access access)
+{
+    static const enum opcode first_rows[] = {OP_buffer_load_format_x, OP_buffer_load_format_x,
+                                             OP_flat_load_ubyte, OP_global_load_ubyte};
+    enum gfx_level gfx = s->mir->target->gfx;
+    struct inst hw = {.opcode = find_opcode(first_rows[gfx], access)};
+    struct operand address = select_src(s, inst, 0);
+    uint32_t offset = (uint32_t)ir_src(inst, 1)->bits;
+    if (offset_fits(hw.opcode, offset, gfx)) {
+        hw.memory.offset = offset;
+    } else {
+        struct operand wide[] = {mir_u32(s->mir, offset), mir_u32(s->mir, 0)};
+        address = select_add64(s, address, select_gather(s, BANK_SGPR, wide, 2), false);
+    }
+    hw.src[0] = address;
+    if (gfx <= GFX7) {
+        hw.src[2] = unbounded_descriptor(s, mir_inline64(s->mir, 0));
+        hw.src[3] = mir_u32(s->mir, 0);
+        hw.memory.addr64 = true;
+    } else if (gfx == GFX9 && is_sgpr(address)) {
+        hw.src[0] = mir_u32(s->mir, 0);
+        hw.src[2] = address;
+    }
+    return hw;
+}
+
+struct operand select_memory(struct selector *s, const struct ir_inst *inst)
+{
+    const struct ir_memory *memory = &inst->memory;
+    struct access access = access_of(inst, memory->atomic, memory->bytes);
+    if (select_is_scalar_load(inst))
+        return select_scalar_load(s, inst);
+    if (memory->space == IR_SPACE_SHARED)
+        return select_lds(s, inst, access);
+    struct inst hw = memory->space == IR_SPACE_GLOBAL ? global_access(s, inst, access)
+                                                      : buffer_access(s, inst, access);
+    struct operand result = attach_data(s, inst, &hw);
+    finish(s, hw, memory->access);
+    if (memory->space == IR_SPACE_SCRATCH)
+        s->b.block->last->flags |= MIR_PRIVATE;
+    return result;
+}
+
+static enum opcode image_opcode(const struct ir_inst *inst)
+{
+    static const uint32_t sampler_flags[][2] = {
+        {IR_IMAGE_OFFSET, ACCESS_OFFSET},       {IR_IMAGE_BIAS, ACCESS_BIAS},
+        {IR_IMAGE_COMPARE, ACCESS_COMPARE},     {IR_IMAGE_GRADIENT, ACCESS_DERIV},
+        {IR_IMAGE_LEVEL, ACCESS_LOD},           {IR_IMAGE_CLAMP, ACCESS_LOD_CLAMP},
+        {IR_IMAGE_LEVEL_ZERO, ACCESS_LOD_ZERO},
+    };
+    const struct ir_image *image = &inst->image;
+    struct access access = access_of(inst, image->atomic, 4 * count_bits(image->mask));
+    if (inst->op == IR_IMAGE_SIZE || inst->op == IR_IMAGE_LOD)
+        return inst->op == IR_IMAGE_SIZE ? OP_image_get_resinfo : OP_image_get_lod;
+    if (image->flags & IR_IMAGE_BUFFER) {
+        access.flags = access.atomic ? 0 : ACCESS_FORMAT;
+        return find_opcode(OP_buffer_load_format_x, access);
+    }
+    if (inst->op == IR_IMAGE_SAMPLE || inst->op == IR_IMAGE_GATHER) {
+        access.flags = ACCESS_SAMPLER | (inst->op == IR_IMAGE_GATHER ? ACCESS_GATHER : 0);
+        for (uint32_t i = 0; i < COUNT_OF(sampler_flags); i++)
+            access.flags |= image->flags & sampler_flags[i][0] ? sampler_flags[i][1] : 0;
+    } else if (image->flags & IR_IMAGE_LEVEL) {
+        access.flags = ACCESS_MIP;
+    }
+    return find_opcode(OP_image_load, access);
+}
+
+struct operand select_image(struct selector *s, const struct ir_inst *inst)
+{
+    const struct ir_image *image = &inst->image;
+    struct inst hw = {.opcode = image_opcode(inst)};
+    const struct opcode_info *info = opcode_info(hw.opcode);
+    hw.src[2] = select_tuple(s, BANK_SGPR, ir_src(inst, 0));
+    hw.src[0] = select_tuple(s, BANK_VGPR, ir_src(inst, 1));
+    struct operand result = attach_data(s, inst, &hw);
+    uint32_t access = image->access;
+    if (image->flags & IR_IMAGE_BUFFER) {
+        hw.src[3] = mir_u32(s->mir, 0);
+        hw.memory.idxen = true;
+    } else {
+        bool samples = info->access & ACCESS_SAMPLER;
+        hw.src[3] = samples ? select_tuple(s, BANK_SGPR, ir_src(inst, 2)) : NO_OPERAND;
+        hw.memory.dmask = (uint8_t)(info->atomic ? low_mask(hw.src[1].dwords) : image->mask);
+        hw.memory.da = image->flags & IR_IMAGE_ARRAY;
+        hw.memory.unorm = !samples;
+        if (samples || inst->op == IR_IMAGE_SIZE)
+            access |= IR_ACCESS_READ_ONLY;
+    }
+    finish(s, hw, access);
+    return result;
+}
+
+/* One wave's accesses are in order as they are, so only the scheduler need know of its fences. */
+static bool spans_waves(const struct selector *s, enum ir_scope scope)
+{
+    const uint32_t *size = s->compilation->kernel->group_size;
+    return scope == IR_SCOPE_DEVICE ||
+           (scope == IR_SCOPE_GROUP && size[0] * size[1] * size[2] > WAVE_LANES);
+}
+
+static void fence(struct selector *s, const struct ir_barrier *barrier, uint32_t direction)
+{
+    uint32_t flags = direction | (barrier->memory == IR_SCOPE_DEVICE ? MIR_COHERENT : 0);
+    if (barrier->ordering & IR_ORDER_SHARED && spans_waves(s, MIN(barrier->memory, IR_SCOPE_GROUP)))
+        flags |= MIR_ORDERS_LDS;
+    if (barrier->ordering & IR_ORDER_GLOBAL && spans_waves(s, barrier->memory))
+        flags |= MIR_ORDERS_MEMORY;
+    mir_emit(&s->b, (struct inst){.opcode = OP_s_nop})->flags = flags;
+}
+
+void select_barrier(struct selector *s, const struct ir_inst *inst)
+{
+    const struct ir_barrier *barrier = &inst->barrier;
+    if (barrier->ordering & IR_ORDER_RELEASE)
+        fence(s, barrier, MIR_RELEASE);
+    if (spans_waves(s, MIN(barrier->execution, IR_SCOPE_GROUP)))
+        mir_emit(&s->b, (struct inst){.opcode = OP_s_barrier});
+    if (barrier->ordering & IR_ORDER_ACQUIRE)
+        fence(s, barrier, MIR_ACQUIRE);
+}

@@ -1,0 +1,77 @@
+/* The graphics stages' own instructions: interpolation and exports. */
+#include "compiler/gcn/select/selector.h"
+
+enum { PARAMETER_P0 = 2 };
+
+struct operand select_interpolation(struct selector *s, const struct ir_inst *inst)
+{
+    struct interp_fields slot = {(uint8_t)inst->slot.index, (uint8_t)inst->slot.channel};
+    if (inst->op == IR_FLAT_INPUT) {
+        struct mir_inst *move = mir_op_to(&s->b, OP_v_interp_mov_f32, NO_OPERAND, NO_OPERAND);
+        slot.parameter = PARAMETER_P0;
+        move->hw.interp = slot;
+        return move->hw.dst;
+    }
+    struct operand i = select_src(s, inst, 0), j = select_src(s, inst, 1);
+    struct mir_inst *first = mir_op_to(&s->b, OP_v_interp_p1_f32, NO_OPERAND, i);
+    struct mir_inst *second =
+        mir_op_to(&s->b, OP_v_interp_p2_f32, NO_OPERAND, j, NO_OPERAND, first->hw.dst);
+    first->hw.interp = second->hw.interp = slot;
+    return second->hw.dst;
+}
+
+/* The channels that each colour format sends, and for 16-bit formats what packs two of them. */
+static const struct {
+    uint8_t channels;
+    bool packed;
+    enum opcode pack;
+} color_formats[] = {
+    [EXPORT_FORMAT_NONE] = {0xf},
+    [EXPORT_FORMAT_32_R] = {0x1},
+    [EXPORT_FORMAT_32_GR] = {0x3},
+    [EXPORT_FORMAT_32_AR] = {0x9},
+    [EXPORT_FORMAT_FP16] = {0xf, true, OP_v_cvt_pkrtz_f16_f32},
+    [EXPORT_FORMAT_UNORM16] = {0xf, true, OP_v_cvt_pknorm_u16_f32},
+    [EXPORT_FORMAT_SNORM16] = {0xf, true, OP_v_cvt_pknorm_i16_f32},
+    [EXPORT_FORMAT_UINT16] = {0xf, true, OP_v_cvt_pk_u16_u32},
+    [EXPORT_FORMAT_SINT16] = {0xf, true, OP_v_cvt_pk_i16_i32},
+    [EXPORT_FORMAT_32_ABGR] = {0xf},
+};
+
+void select_export(struct selector *s, const struct ir_inst *inst)
+{
+    uint32_t target = inst->export.target;
+    enum export_format format = target < MAX_COLOR_TARGETS
+                                    ? s->compilation->kernel->pixel.color_formats[target]
+                                    : EXPORT_FORMAT_32_ABGR;
+    uint32_t mask = inst->export.mask & color_formats[format].channels;
+    struct inst hw = {.opcode = OP_exp, .export = {(uint8_t)target, (uint8_t)mask}};
+    if (color_formats[format].packed) {
+        hw.export.compr = true;
+        for (uint32_t i = 0; i < 2; i++) {
+            if (!(mask & 3 << 2 * i))
+                continue;
+            struct operand low = select_src(s, inst, 2 * i), high = select_src(s, inst, 2 * i + 1);
+            hw.src[i] = mir_op(&s->b, color_formats[format].pack, low, high);
+            hw.export.enable |= 3 << 2 * i;
+        }
+    } else {
+        foreach_bit (channel, mask)
+            hw.src[channel] = select_src(s, inst, (uint32_t)channel);
+    }
+    struct mir_inst *machine = mir_emit(&s->b, hw);
+    if (target < EXPORT_PARAM0)
+        s->last_export = machine;
+}
+
+void select_epilogue(struct selector *s)
+{
+    bool pixels = s->compilation->kernel->stage == STAGE_FRAGMENT;
+    if (pixels && !s->last_export)
+        s->last_export = mir_emit(&s->b, (struct inst){OP_exp, .export.target = EXPORT_NULL});
+    if (s->last_export) {
+        s->last_export->hw.export.done = true;
+        s->last_export->hw.export.vm = pixels;
+    }
+    mir_emit(&s->b, (struct inst){.opcode = OP_s_endpgm});
+}

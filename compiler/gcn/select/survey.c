@@ -1,0 +1,105 @@
+/* What selection must know before it emits anything: whether helper lanes run, how lanes can leave
+ * each construct, and which values need the vector unit. */
+#include "compiler/gcn/select/selector.h"
+
+bool select_needs_helpers(const struct selector *s, const struct ir_inst *inst)
+{
+    const uint32_t explicit_lod = IR_IMAGE_GRADIENT | IR_IMAGE_LEVEL | IR_IMAGE_LEVEL_ZERO;
+    if (s->compilation->kernel->stage != STAGE_FRAGMENT)
+        return false;
+    if (inst->op == IR_IMAGE_SAMPLE || inst->op == IR_IMAGE_GATHER || inst->op == IR_IMAGE_LOD)
+        return !(inst->image.flags & explicit_lod);
+    return inst->op == IR_QUAD_SWIZZLE || inst->op == IR_IS_HELPER;
+}
+
+struct exits {
+    bool falls, breaks, kills;
+};
+
+/* A terminated lane goes on as a helper unless a loop might then wait for it. */
+static bool turns_lanes_off(const struct selector *s, const struct ir_inst *inst,
+                            uint32_t last_in_loop)
+{
+    if (inst->op == IR_TERMINATE && inst->id <= last_in_loop)
+        return true;
+    return (inst->op == IR_TERMINATE || inst->op == IR_DEMOTE) && !s->needs_helpers;
+}
+
+static struct exits survey_block(struct selector *s, const struct ir_block *block,
+                                 uint32_t last_in_loop)
+{
+    struct exits exits = {.falls = true};
+    ir_foreach_inst (inst, block) {
+        struct value_facts *facts = &s->facts[inst->id];
+        facts->kills = turns_lanes_off(s, inst, last_in_loop);
+        for (uint32_t i = 0; i < ir_child_count(inst); i++) {
+            struct exits child = survey_block(s, ir_child(inst, i), last_in_loop);
+            facts->arm_falls[i] = child.falls;
+            facts->breaks |= child.breaks && inst->op == IR_IF;
+            facts->kills |= child.kills;
+        }
+        s->kills_in_loops |= inst->op == IR_LOOP && inst->divergent && facts->kills;
+        exits.breaks |= facts->breaks || inst->op == IR_BREAK;
+        exits.kills |= facts->kills;
+        if (inst->op == IR_BREAK ||
+            (inst->op == IR_IF && !facts->arm_falls[0] && !facts->arm_falls[1]))
+            exits.falls = false;
+    }
+    return exits;
+}
+
+/* Whether the result is in SGPRs wherever the sources are. */
+static bool always_scalar(const struct ir_inst *inst)
+{
+    return inst->op == IR_BALLOT || inst->op == IR_READ_FIRST || inst->op == IR_READ_LANE ||
+           (inst->op == IR_REDUCE && inst->reduction.cluster == WAVE_LANES) ||
+           select_is_scalar_load(inst);
+}
+
+static bool needs_vector_unit(const struct selector *s, const struct ir_inst *inst)
+{
+    if (inst->divergent)
+        return true;
+    if (inst->op == IR_PHI) {
+        const struct ir_inst *construct = inst->construct;
+        const bool *falls = s->facts[construct->id].arm_falls;
+        bool merges = construct->op == IR_IF ? falls[0] && falls[1] : !ir_is_header_phi(inst);
+        return construct->divergent && merges;
+    }
+    if (ir_has(inst, IR_IS_ALU))
+        return !select_has_scalar_form(s, inst);
+    return inst->op != IR_VEC && inst->op != IR_EXTRACT && inst->op != IR_SYSTEM;
+}
+
+static void find_vector_values(struct selector *s, const struct ir_inst *first)
+{
+    ARRAY(const struct ir_inst *) work = {0};
+    for (const struct ir_inst *inst = first; inst; inst = ir_next_in_tree(inst)) {
+        if (inst->bit_size && !always_scalar(inst) && needs_vector_unit(s, inst)) {
+            s->facts[inst->id].vector = true;
+            array_push(s->compilation->scratch, &work, inst);
+        }
+    }
+    while (work.count) {
+        const struct ir_inst *value = array_pop(&work);
+        ir_foreach_use (use, value) {
+            if (s->facts[use->user->id].vector || always_scalar(use->user))
+                continue;
+            s->facts[use->user->id].vector = true;
+            array_push(s->compilation->scratch, &work, use->user);
+        }
+    }
+}
+
+void select_survey(struct selector *s)
+{
+    const struct ir_block *body = ir_entry_block(s->shader);
+    uint32_t last_in_loop = 0;
+    for (const struct ir_inst *inst = body->first; inst; inst = ir_next_in_tree(inst)) {
+        s->needs_helpers |= select_needs_helpers(s, inst);
+        if (ir_enclosing_loop(inst->block))
+            last_in_loop = inst->id;
+    }
+    survey_block(s, body, last_in_loop);
+    find_vector_values(s, body->first);
+}

@@ -1,0 +1,19 @@
+/* The words of machine IR's text form, for its printer and its parser.
+ *
+ *     machine no_signed_zeros memory_legal
+ *     block0: all_lanes
+ *         v_mov_b32_e32 v256, v0
+ *         s_branch block1
+ *     block1: depth 1 from block0 block1
+ *         phi v257, block0 v256, block1 v258
+ *         v_mul_f32_e32 v258, 2.0, v257 ! nsz
+ *
+ * Instructions are in the assembler's syntax. `from` lists the predecessors in the lanes' graph. */
+#ifndef COMPILER_GCN_SYNTAX_H
+#define COMPILER_GCN_SYNTAX_H
+
+/* Both by bit number, and ended by NULL. */
+extern const char *const mir_flag_names[];
+extern const char *const mir_property_names[];
+
+#endif
