@@ -23,6 +23,11 @@ uint32_t isa_encode(const struct target *target, const struct inst *inst,
 /* Appends the instruction in LLVM's syntax, with no newline. It need not be valid. */
 void isa_print(const struct target *target, const struct inst *inst, struct text *text);
 
+/* Reads one instruction, with no labels or comments. The result may have virtual registers, and is
+ * not validated. Without a suffix such as _e64 it gets the short form if that is valid. */
+bool isa_parse(const struct target *target, const char *text, struct inst *inst,
+               struct error *error);
+
 /* Appends a register or constant as isa_print would, without its modifiers. */
 void isa_print_operand(const struct target *target, struct operand operand, enum operand_type type,
                        struct text *text);

@@ -189,10 +189,11 @@ struct program {
     uint8_t *image;
     uint64_t image_size;
     ARRAY(struct section) sections;
-    ARRAY(struct symbol) symbols;
+    ARRAY(struct symbol) symbols; /* by offset */
     ARRAY(struct relocation) relocations;
     ARRAY(struct kernel) kernels;
-    const char *source_path; /* may be NULL */
+    ARRAY(const char *) printf_formats; /* as in the metadata: "ID:COUNT:SIZE...:FORMAT" */
+    const char *source_path;            /* may be NULL */
     ARRAY(struct source_line) lines;
 };
 

@@ -224,15 +224,6 @@ const char *syntax_name(const struct name *names, uint32_t value, enum gfx_level
     return names->name;
 }
 
-const struct name *syntax_find(const struct name *names, const char *word, size_t length,
-                               enum gfx_level gfx)
-{
-    for (; names->name; names++)
-        if (!strncmp(names->name, word, length) && !names->name[length] && gfx >= names->since)
-            return names;
-    return NULL;
-}
-
 const struct name *syntax_operations(uint32_t message)
 {
     if (message == MESSAGE_GS || message == MESSAGE_GS_DONE)

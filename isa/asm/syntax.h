@@ -45,8 +45,6 @@ extern const struct name syntax_inlines[], syntax_parts[], syntax_unused_bits[],
 
 /* The first name for the value that the generation has, or NULL. */
 const char *syntax_name(const struct name *names, uint32_t value, enum gfx_level gfx);
-const struct name *syntax_find(const struct name *names, const char *word, size_t length,
-                               enum gfx_level gfx);
 
 /* Export targets are a name and, if count > 1, a number. The last has a NULL name. */
 struct export_name {

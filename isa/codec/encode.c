@@ -170,7 +170,7 @@ uint32_t isa_encode(const struct target *target, const struct inst *inst,
 {
     for (enum field index = 0; index < OPERAND_COUNT; index++)
         if (operand_is_virtual(inst_operand(inst, index)))
-            return fail(error, STATUS_BAD_INPUT, "%s is not a hardware register",
+            return fail(error, STATUS_BAD_INPUT, "%s lies beyond the last register",
                         field_name(index));
     return encode(target, inst, words, error);
 }
