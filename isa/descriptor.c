@@ -128,18 +128,28 @@ void sampler_descriptor_pack(const struct sampler_descriptor *sampler, uint32_t 
     words[3] = put_bits(sampler->border, 31, 30);
 }
 
-struct image_level image_level(const struct image_descriptor *image, uint32_t level)
+void image_levels(const struct image_descriptor *image, uint32_t count, struct image_level *levels)
 {
     uint32_t pitch = MAX(image->pitch, image->width), texel_bytes = format_bytes(image->format);
-    struct image_level place = {0};
+    uint64_t offset = 0;
 
-    for (uint32_t n = 0; n <= level; n++) {
-        place.offset += place.slice_bytes * place.depth;
-        place.width = MAX(image->width >> n, 1);
-        place.height = MAX(image->height >> n, 1);
-        place.depth = MAX(image->type == IMAGE_3D ? image->depth >> n : image->depth, 1);
-        place.row_bytes = MAX(pitch >> n, 1) * texel_bytes;
-        place.slice_bytes = (uint64_t)place.row_bytes * place.height;
+    for (uint32_t n = 0; n < count; n++) {
+        struct image_level *level = &levels[n];
+        level->offset = offset;
+        level->width = MAX(image->width >> n, 1);
+        level->height = MAX(image->height >> n, 1);
+        level->depth = MAX(image->type == IMAGE_3D ? image->depth >> n : image->depth, 1);
+        level->row_bytes = MAX(pitch >> n, 1) * texel_bytes;
+        level->slice_bytes = (uint64_t)level->row_bytes * level->height;
+        offset += level->slice_bytes * level->depth;
     }
-    return place;
+}
+
+struct image_level image_level(const struct image_descriptor *image, uint32_t level)
+{
+    struct image_level levels[MAX_IMAGE_LEVELS + 1];
+
+    level = MIN(level, MAX_IMAGE_LEVELS);
+    image_levels(image, level + 1, levels);
+    return levels[level];
 }

@@ -13,6 +13,7 @@ enum {
     IMAGE_ALIGNMENT = 256,
     MAX_IMAGE_SIZE = 16384,
     MAX_IMAGE_DEPTH = 8192,
+    MAX_IMAGE_LEVELS = 16,
     CUBE_FACES = 6,
     LOD_FRACTION_BITS = 8,
     LOD_ONE = 1 << LOD_FRACTION_BITS,
@@ -150,5 +151,6 @@ void sampler_descriptor_pack(const struct sampler_descriptor *sampler, uint32_t 
  * padding is level 0's pitch, which halves like the width. The offset of the level after the last
  * is the image's size. */
 struct image_level image_level(const struct image_descriptor *image, uint32_t level);
+void image_levels(const struct image_descriptor *image, uint32_t count, struct image_level *levels);
 
 #endif
