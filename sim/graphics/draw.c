@@ -59,7 +59,8 @@ struct wave *pipeline_start_wave(struct group *group, uint64_t number, const uin
     for (uint32_t n = 0; n < sgpr_count; n++)
         wave->sgpr[next++] = sgprs[n];
     if (group->shader->rsrc2 & RSRC2_SCRATCH)
-        wave->sgpr[next] = wave_scratch_offset(wave);
+        wave->sgpr[next++] = wave_scratch_offset(wave);
+    group->defined_sgprs = next;
     return wave;
 }
 

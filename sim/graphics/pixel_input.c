@@ -107,6 +107,7 @@ static void load_vgprs(const struct pipeline *pipeline, struct wave *wave, const
                          input_value(&pipeline->batch, value, quads[n], &slots[quads[n].slot]));
         }
     }
+    wave->group->defined_vgprs = vgpr;
 }
 
 static void write_record(uint8_t *record, float4 p0, float4 p10, float4 p20)

@@ -1,6 +1,8 @@
 /* Vertex waves: 64 of a batch's vertices each. Their exports become the batch's vertices. */
 #include "sim/graphics/pipeline.h"
 
+enum { VERTEX_INPUT_VGPRS = 2 };
+
 static uint32_t first_vertex(const struct group *group)
 {
     return group->id[0] * WAVE_LANES;
@@ -26,6 +28,7 @@ static bool next_vertex_wave(void *context, struct stream *stream, struct group 
         wave->vgpr[0][lane] = names[lane].id;
         wave->vgpr[1][lane] = names[lane].instance;
     }
+    group->defined_vgprs = VERTEX_INPUT_VGPRS;
     wave_set_sgpr64(wave, SGPR_EXEC, low_mask(count));
     return true;
 }

@@ -1,0 +1,297 @@
+/* From exports to the targets, by Vulkan's chapters "Fragment Operations" and "The Framebuffer". */
+#include "tests/graphics/canvas.h"
+#include "util/random.h"
+
+static const float red[] = {1, 0, 0, 0};
+
+static void check_color(const struct canvas *canvas, const float wanted[4])
+{
+    for (uint32_t c = 0; c < 4; c++)
+        CHECK_NEAR(canvas->colors[0][c], wanted[c], 0);
+}
+
+TEST(each_depth_comparison_passes_its_own_pixels)
+{
+    static const char *const wanted[] = {"... ", "..1 ", ".1. ", ".11 ", "1.. ", "1.1 ", "11. ", "111 "};
+    struct canvas *canvas = canvas_create(3, 1);
+
+    canvas->draw.depth.test = true;
+    for (enum compare_op op = COMPARE_NEVER; op <= COMPARE_ALWAYS; op++) {
+        canvas_clear(canvas);
+        memcpy(canvas->depths, (float[]){0.25f, 0.5f, 0.75f}, sizeof(float[3]));
+        canvas->draw.depth.compare = op;
+        canvas->draw.depth.write = op != COMPARE_ALWAYS;
+        canvas_fill(canvas, 0.5f, red);
+        CHECK_STRING(canvas_picture(canvas), wanted[op]);
+        CHECK_NEAR(canvas->depths[2], canvas->draw.depth.write && wanted[op][2] == '1' ? 0.5 : 0.75, 0);
+    }
+    canvas->draw.depth = (struct depth_state){canvas->draw.depth.surface, DEPTH_FLOAT32,
+                                              .test_bounds = true, .min_bound = 0.5f, .max_bound = 0.6f};
+    memset(canvas->colors, 0, sizeof(float[3][4]));
+    canvas_fill(canvas, 0, red);
+    CHECK_STRING(canvas_picture(canvas), ".1. ");
+    canvas_destroy(canvas);
+}
+
+TEST(unorm_depth_is_rounded_and_can_share_dwords_with_stencil)
+{
+    struct canvas *canvas = canvas_create(3, 3);
+    struct draw *draw = &canvas->draw;
+
+    draw->depth = (struct depth_state){.test = true, .write = true, .compare = COMPARE_GREATER};
+    const uint16_t *shorts = canvas_surface(canvas, 2, &draw->depth.surface);
+    canvas_fill(canvas, 0.75f, red);
+    CHECK_EQUAL(shorts[8], 49151); /* 49151.25 */
+
+    const uint32_t *dwords = canvas_surface(canvas, 4, &draw->depth.surface);
+    draw->depth.format = DEPTH_UNORM24;
+    draw->stencil = (struct stencil_state){draw->depth.surface, true};
+    draw->stencil.surface.address += 3;
+    draw->stencil.front = (struct stencil_face){
+        .pass = STENCIL_REPLACE, .compare = COMPARE_ALWAYS, .write_mask = 0xff, .reference = 0xa5};
+    canvas_fill(canvas, 0.25f, red);
+    canvas_fill(canvas, 0.5f, red);
+    CHECK_EQUAL(dwords[0], 0xa5800000);
+    CHECK_EQUAL(dwords[8], 0xa5800000);
+    canvas_destroy(canvas);
+}
+
+TEST(depth_bias_has_a_constant_a_slope_and_a_clamp)
+{
+    struct canvas *canvas = canvas_create(8, 8);
+    struct raster_state *raster = &canvas->draw.raster;
+    const struct canvas_vertex ramp[] = {canvas_at(canvas, 0, 0, 0.25f, 1), canvas_at(canvas, 0, 8, 0.25f, 1),
+                                         canvas_at(canvas, 8, 0, 0.75f, 1)};
+
+    canvas->draw.depth.test = canvas->draw.depth.write = true;
+    canvas->draw.depth.compare = COMPARE_ALWAYS;
+    raster->bias_slope = 2;
+    raster->bias_constant = 1024;
+    canvas_draw(canvas, TOPOLOGY_TRIANGLE_LIST, ramp, 3);
+    CHECK_NEAR(canvas->depths[0], 0.28125 + 2 / 16. + 1024 * 0x1p-24, 0);
+    raster->bias_clamp = 0.0625f;
+    canvas_draw(canvas, TOPOLOGY_TRIANGLE_LIST, ramp, 3);
+    CHECK_NEAR(canvas->depths[0], 0.28125 + 0.0625, 0);
+    canvas_destroy(canvas);
+}
+
+TEST(each_stencil_operation_gives_its_value)
+{
+    static const uint8_t before[] = {0, 0x35, 0xff};
+    static const uint8_t after[][3] = {
+        [STENCIL_KEEP] = {0, 0x35, 0xff},
+        [STENCIL_ZERO] = {0, 0, 0},
+        [STENCIL_REPLACE] = {7, 7, 7},
+        [STENCIL_INCREMENT_CLAMP] = {1, 0x36, 0xff},
+        [STENCIL_DECREMENT_CLAMP] = {0, 0x34, 0xfe},
+        [STENCIL_INVERT] = {0xff, 0xca, 0},
+        [STENCIL_INCREMENT_WRAP] = {1, 0x36, 0},
+        [STENCIL_DECREMENT_WRAP] = {0xff, 0x34, 0xfe},
+    };
+    struct canvas *canvas = canvas_create(3, 1);
+
+    canvas->draw.stencil.test = true;
+    for (enum stencil_op op = 0; op < COUNT_OF(after); op++) {
+        memcpy(canvas->stencils, before, sizeof before);
+        canvas->draw.stencil.front =
+            (struct stencil_face){.pass = op, .compare = COMPARE_ALWAYS, .write_mask = 0xff, .reference = 7};
+        canvas_fill(canvas, 0, red);
+        CHECK(!memcmp(canvas->stencils, after[op], sizeof before), "operation %d", op);
+    }
+    canvas_destroy(canvas);
+}
+
+TEST(stencil_tells_apart_its_three_outcomes_and_two_faces)
+{
+    struct canvas *canvas = canvas_create(3, 1);
+
+    memcpy(canvas->stencils, (uint8_t[]){0x84, 0x82, 0x82}, 3);
+    canvas->depths[1] = 0;
+    canvas->draw.stencil.test = canvas->draw.depth.test = canvas->draw.raster.front_is_clockwise = true;
+    canvas->draw.depth.compare = COMPARE_LESS;
+    canvas->draw.stencil.back = (struct stencil_face){.fail = STENCIL_ZERO,
+                                                      .depth_fail = STENCIL_INVERT,
+                                                      .pass = STENCIL_INCREMENT_WRAP,
+                                                      .compare = COMPARE_GREATER,
+                                                      .compare_mask = 0x0f,
+                                                      .write_mask = 0x3f,
+                                                      .reference = 0x13};
+    canvas_fill(canvas, 0.5f, red);
+    CHECK_STRING(canvas_picture(canvas), "..1 ");
+    CHECK(!memcmp(canvas->stencils, (uint8_t[]){0x80, 0xbd, 0x83}, 3), "stencil values");
+    canvas_destroy(canvas);
+}
+
+TEST(discarded_pixels_keep_their_depth_unless_tests_are_early)
+{
+    struct canvas *canvas = canvas_create(2, 1);
+
+    canvas->draw.pixel.discards = canvas->draw.depth.test = canvas->draw.depth.write = true;
+    canvas->draw.depth.compare = COMPARE_LESS;
+    canvas_pixel_shader(canvas, INTERPOLATE_COLOR "exp mrt0 v2, v3, v4, v5; s_mov_b64 exec, 2;"
+                                                  "exp null off, off, off, off done vm");
+    canvas_fill(canvas, 0.5f, red);
+    CHECK_STRING(canvas_picture(canvas), ".1 ");
+    CHECK(canvas->depths[0] == 1 && canvas->depths[1] == 0.5f, "late depths");
+    canvas->draw.pixel.early_tests = true;
+    canvas_fill(canvas, 0.25f, red);
+    CHECK_STRING(canvas_picture(canvas), ".1 ");
+    CHECK_NEAR(canvas->depths[0], 0.25, 0);
+    canvas_destroy(canvas);
+}
+
+TEST(a_shader_can_export_depth_stencil_and_coverage)
+{
+    struct canvas *canvas = canvas_create(2, 1);
+    struct draw *draw = &canvas->draw;
+
+    draw->pixel = (struct pixel_interface){1 << PIXEL_POSITION_FIXED, .writes_depth = true,
+                                           .writes_stencil = true, .writes_sample_mask = true};
+    draw->depth.test = draw->depth.write = draw->stencil.test = true;
+    draw->depth.compare = COMPARE_LESS;
+    draw->stencil.front =
+        (struct stencil_face){.pass = STENCIL_REPLACE, .compare = COMPARE_ALWAYS, .write_mask = 0xff};
+    canvas_pixel_shader(canvas, "v_mov_b32 v1, 0.5; v_mov_b32 v2, 42; exp mrtz v1, v2, v0, off done vm");
+    canvas_fill(canvas, 1, red);
+    CHECK(canvas->depths[0] == 1 && canvas->depths[1] == 0.5f, "depths");
+    CHECK(canvas->stencils[0] == 0 && canvas->stencils[1] == 42, "stencil values");
+    canvas_destroy(canvas);
+}
+
+TEST(without_a_pixel_shader_only_depth_is_drawn)
+{
+    struct canvas *canvas = canvas_create(70, 2);
+    const struct code *code = canvas->draw.pixel_shader.code;
+
+    canvas->draw.pixel_shader.code = NULL;
+    canvas->draw.depth.test = canvas->draw.depth.write = true;
+    canvas->draw.depth.compare = COMPARE_LESS;
+    canvas_fill(canvas, 0.5f, red);
+    CHECK(canvas->depths[0] == 0.5f && canvas->depths[139] == 0.5f, "depths");
+    CHECK_NEAR(canvas->colors[0][0], 0, 0);
+    canvas->draw.pixel_shader.code = code;
+    canvas_destroy(canvas);
+}
+
+static void blend_once(struct canvas *canvas, struct blend_equation equation)
+{
+    struct color_target *target = canvas->draw.colors;
+
+    target->blend = true;
+    target->color = target->alpha = equation;
+    memcpy(canvas->colors[0], (float[]){0.125f, 0, 0, 0.625f}, sizeof(float[4]));
+    canvas_fill(canvas, 0, (float[]){0.5f, 0, 0, 0.75f});
+}
+
+TEST(each_blend_factor_and_operation_follows_its_table_row)
+{
+    /* The factors for red and for alpha. The second source is 2 and 4. */
+    static const float factors[][2] = {
+        {0, 0},           {1, 1},           {0.5f, 0.75f},    {0.5f, 0.25f},    {0.125f, 0.625f},
+        {0.875f, 0.375f}, {0.75f, 0.75f},   {0.25f, 0.25f},   {0.625f, 0.625f}, {0.375f, 0.375f},
+        {3, 5},           {-2, -4},         {5, 5},           {-4, -4},         {0.375f, 1},
+        {2, 4},           {-1, -3},         {4, 4},           {-3, -3}};
+    static const float results[] = {0.5f + 0.25f, 0.5f - 0.25f, 0.25f - 0.5f, 0.125f, 0.5f};
+    struct canvas *canvas = canvas_create(1, 1);
+
+    memcpy(canvas->draw.blend_constant, (float[]){3, 0, 0, 5}, sizeof(float[4]));
+    canvas_pixel_shader(canvas, INTERPOLATE_COLOR "v_mov_b32 v6, 2.0; v_mov_b32 v7, 4.0;"
+                                                  "exp mrt1 v6, v6, v6, v7;" EXPORT_COLOR);
+    for (enum blend_factor factor = 0; factor < COUNT_OF(factors); factor++) {
+        blend_once(canvas, (struct blend_equation){factor, BLEND_ZERO});
+        check_color(canvas, (float[]){0.5f * factors[factor][0], 0, 0, 0.75f * factors[factor][1]});
+    }
+    for (enum blend_op op = 0; op < COUNT_OF(results); op++) {
+        blend_once(canvas, (struct blend_equation){BLEND_ONE, BLEND_SRC1_COLOR, op});
+        CHECK_NEAR(canvas->colors[0][0], results[op], 0);
+    }
+    canvas_destroy(canvas);
+}
+
+TEST(export_formats_unpack_their_halves)
+{
+    static const struct {
+        enum export_format format;
+        enum number_format number;
+        uint32_t wanted[4];
+    } cases[] = {
+        {EXPORT_FORMAT_FP16, NFMT_FLOAT, {0x3f800000, 0x80000000, 0x33800000, 0xffffe000}},
+        {EXPORT_FORMAT_UNORM16, NFMT_FLOAT, {0x3e7000f0, 0x3f000080, 0x37800080, 0x3f800000}},
+        {EXPORT_FORMAT_SNORM16, NFMT_FLOAT, {0x3ef001e0, 0xbf800000, 0x38000100, 0xb8000100}},
+        {EXPORT_FORMAT_UINT16, NFMT_UINT, {0x3c00, 0x8000, 1, 0xffff}},
+        {EXPORT_FORMAT_SINT16, NFMT_SINT, {0x3c00, 0xffff8000, 1, 0xffffffff}},
+        {EXPORT_FORMAT_32_R, NFMT_UINT, {0x80003c00, 0, 0, 1}},
+        {EXPORT_FORMAT_32_GR, NFMT_UINT, {0x80003c00, 0xffff0001, 0, 1}},
+        {EXPORT_FORMAT_32_AR, NFMT_UINT, {0x80003c00, 0, 0, 0xffff0001}},
+    };
+    struct canvas *canvas = canvas_create(1, 1);
+
+    for (uint32_t n = 0; n < COUNT_OF(cases); n++) {
+        bool packed = cases[n].format >= EXPORT_FORMAT_FP16;
+        canvas_pixel_shader(
+            canvas, arena_printf(test_arena(),
+                                 "v_mov_b32 v2, 0x80003c00; v_mov_b32 v3, 0xffff0001; exp mrt0 %s",
+                                 packed ? "v2, v2, v3, v3 done compr vm" : "v2, v3, v2, v3 done vm"));
+        canvas->draw.pixel.color_formats[0] = cases[n].format;
+        canvas->draw.colors[0].format.number = cases[n].number;
+        canvas_fill(canvas, 0, red);
+        for (uint32_t c = 0; c < 4; c++)
+            CHECK_EQUAL(f32_bits(canvas->colors[0][c]), cases[n].wanted[c]);
+    }
+    canvas_destroy(canvas);
+}
+
+TEST(several_targets_take_their_own_formats_and_masks)
+{
+    struct canvas *canvas = canvas_create(3, 3);
+    struct color_target *targets = canvas->draw.colors;
+
+    targets[2] = (struct color_target){.format = {DFMT_8_8_8_8, NFMT_UNORM},
+                                       .select = {SELECT_Z, SELECT_Y, SELECT_X, SELECT_W},
+                                       .write_mask = 0xd};
+    targets[5] = (struct color_target){
+        .format = {DFMT_8_8_8_8, NFMT_SRGB}, .select = SELECT_XYZW, .write_mask = 0xf};
+    targets[7] = (struct color_target){
+        .format = {DFMT_16_16, NFMT_FLOAT}, .select = SELECT_XYZW, .write_mask = 0x2};
+    uint32_t *bgra = canvas_surface(canvas, 4, &targets[2].surface);
+    const uint32_t *srgb = canvas_surface(canvas, 4, &targets[5].surface);
+    uint32_t *halves = canvas_surface(canvas, 4, &targets[7].surface);
+    memset(bgra, 0x11, sizeof(uint32_t[9]));
+    memset(halves, 0x22, sizeof(uint32_t[9]));
+    canvas_pixel_shader(canvas, INTERPOLATE_COLOR "exp mrt2 v2, v3, v4, v5; exp mrt5 v2, v3, v4, v5;"
+                                                  "exp mrt7 v2, v3, v4, v5 done vm");
+    canvas_fill(canvas, 0, (float[]){2, 0.5f, -1, 0.5f});
+    for (uint32_t n = 0; n < 9; n++) {
+        CHECK_EQUAL(bgra[n], 0x80ff1100);
+        CHECK_EQUAL(srgb[n], 0x8000bcff);
+        CHECK_EQUAL(halves[n], 0x38002222);
+    }
+    check_color(canvas, (float[]){0, 0, 0, 0});
+    canvas_destroy(canvas);
+}
+
+/* A target without alpha takes the general path, whose conversions are tested on their own. */
+TEST(the_quick_rgba8_path_agrees_with_the_general_one)
+{
+    struct canvas *canvas = canvas_create(33, 17);
+    struct color_target *targets = canvas->draw.colors;
+    struct random random = {3};
+
+    targets[0] = targets[1] = (struct color_target){.format = {DFMT_8_8_8_8, NFMT_UNORM},
+                                                    .select = SELECT_XYZW,
+                                                    .write_mask = 0x7,
+                                                    .color = {BLEND_SRC_ALPHA, BLEND_ONE_MINUS_SRC_COLOR}};
+    targets[1].select[3] = SELECT_ONE;
+    const void *quick = canvas_surface(canvas, 4, &targets[0].surface);
+    const void *general = canvas_surface(canvas, 4, &targets[1].surface);
+    canvas_pixel_shader(canvas, INTERPOLATE_COLOR "exp mrt1 v2, v3, v4, v5;" EXPORT_COLOR);
+    for (uint32_t round = 0; round < 20; round++) {
+        struct canvas_vertex vertices[] = {{{-1, -1, 0, 1}}, {{-1, 2, 0, 1}}, {{2, -1, 0, 1}}};
+        for (uint32_t n = 0; n < 12; n++)
+            vertices[n / 4].color[n % 4] = (float)random_below(&random, 1400) / 1000 - 0.2f;
+        targets[0].blend = targets[1].blend = round % 2;
+        canvas_draw(canvas, TOPOLOGY_TRIANGLE_LIST, vertices, 3);
+        CHECK(!memcmp(quick, general, sizeof(uint32_t[33][17])), "round %u", round);
+    }
+    canvas_destroy(canvas);
+}
