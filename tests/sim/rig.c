@@ -88,6 +88,11 @@ static struct code *load_assembly(struct rig *rig, struct arena *arena, const ch
     return code;
 }
 
+struct code *rig_load(struct rig *rig, const char *source)
+{
+    return load_assembly(rig, test_arena(), source);
+}
+
 static bool run_formatted(struct rig *rig, const char *format, va_list args)
 {
     struct arena arena = {0};

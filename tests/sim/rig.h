@@ -32,6 +32,9 @@ void rig_destroy(struct rig *rig);
 bool rig_try(struct rig *rig, const char *format, ...) PRINTF_LIKE(2);
 void rig_run(struct rig *rig, const char *format, ...) PRINTF_LIKE(2);
 
+/* Assembles and loads code for the caller to launch and unload. */
+struct code *rig_load(struct rig *rig, const char *source);
+
 /* Allocates zeroed GPU memory, and returns the host's view of it. */
 void *rig_memory(struct rig *rig, uint64_t size, uint64_t *address);
 
