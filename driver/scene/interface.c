@@ -39,17 +39,20 @@ static void note_pixel_export(struct pixel_interface *pixel, const struct export
         pixel->writes_depth |= get_bit(export->enable, EXPORTS_DEPTH);
         pixel->writes_stencil |= get_bit(export->enable, EXPORTS_STENCIL);
         pixel->writes_sample_mask |= get_bit(export->enable, EXPORTS_SAMPLE_MASK);
-    } else if (export->target < MAX_COLOR_TARGETS && !pixel->color_formats[export->target]) {
-        pixel->color_formats[export->target] =
-            export->compr ? EXPORT_FORMAT_FP16 : EXPORT_FORMAT_32_ABGR;
-        /* Nothing says that it does not, so depth is tested after the shader. */
-        pixel->discards = pixel->has_side_effects = true;
+    } else if (export->target < MAX_COLOR_TARGETS) {
+        enum export_format *format = &pixel->color_formats[export->target];
+        bool is_packed = *format >= EXPORT_FORMAT_FP16 && *format <= EXPORT_FORMAT_SINT16;
+        if (*format == EXPORT_FORMAT_NONE || is_packed != export->compr)
+            *format = export->compr ? EXPORT_FORMAT_FP16 : EXPORT_FORMAT_32_ABGR;
     }
 }
 
 /* Slot n is location n, and each export has the plainest format that fits it. */
 static void describe_from_code(struct arena *arena, struct kernel *kernel, const struct code *code)
 {
+    /* Nothing says that it does neither, so depth is tested after the shader. */
+    kernel->pixel.discards = kernel->pixel.has_side_effects = true;
+
     uint32_t slots = 0;
     for (const struct op *op = code->ops; op < code->ops + code->op_count; op++) {
         const struct inst *inst = &op->inst;

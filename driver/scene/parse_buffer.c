@@ -308,6 +308,23 @@ static int32_t read_lod(struct reader *in)
     return (int32_t)fmin(fmax(read_real(in) * LOD_ONE, 0), LOD_LARGEST);
 }
 
+static void parse_border(struct reader *in, struct scene_sampler *sampler)
+{
+    enum { INTEGER = 1 << 8 };
+    static const struct keyword borders[] = {
+        {"float_transparent_black", BORDER_TRANSPARENT_BLACK},
+        {"float_opaque_black", BORDER_OPAQUE_BLACK},
+        {"float_opaque_white", BORDER_OPAQUE_WHITE},
+        {"int_transparent_black", BORDER_TRANSPARENT_BLACK | INTEGER},
+        {"int_opaque_black", BORDER_OPAQUE_BLACK | INTEGER},
+        {"int_opaque_white", BORDER_OPAQUE_WHITE | INTEGER},
+        {0},
+    };
+    uint32_t border = read_keyword(in, borders);
+    sampler->state.border = border & ~INTEGER;
+    sampler->has_integer_border = border & INTEGER;
+}
+
 static void parse_sampler_property(struct reader *in, struct scene_sampler *sampler)
 {
     static const struct keyword filters[] = {
@@ -321,13 +338,6 @@ static void parse_sampler_property(struct reader *in, struct scene_sampler *samp
                                            {"mirrored_clamp_to_edge", WRAP_MIRROR_ONCE_EDGE},
                                            {"mirror_clamp_to_edge", WRAP_MIRROR_ONCE_EDGE},
                                            {0}};
-    static const struct keyword borders[] = {{"float_transparent_black", BORDER_TRANSPARENT_BLACK},
-                                             {"int_transparent_black", BORDER_TRANSPARENT_BLACK},
-                                             {"float_opaque_black", BORDER_OPAQUE_BLACK},
-                                             {"int_opaque_black", BORDER_OPAQUE_BLACK},
-                                             {"float_opaque_white", BORDER_OPAQUE_WHITE},
-                                             {"int_opaque_white", BORDER_OPAQUE_WHITE},
-                                             {0}};
 
     struct sampler_descriptor *state = &sampler->state;
     uint32_t axis = 0;
@@ -338,7 +348,7 @@ static void parse_sampler_property(struct reader *in, struct scene_sampler *samp
     else if (read_optional_keyword(in, axes, &axis))
         state->wrap[axis] = read_keyword(in, wraps);
     else if (read_optional(in, "BORDER_COLOR"))
-        state->border = read_keyword(in, borders);
+        parse_border(in, sampler);
     else if (read_optional(in, "MIN_LOD"))
         state->min_lod = read_lod(in);
     else if (read_optional(in, "MAX_LOD"))

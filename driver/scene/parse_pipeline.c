@@ -1,13 +1,6 @@
 /* PIPELINE and DERIVE_PIPELINE, and the shaders that they attach. */
 #include "driver/scene/parser.h"
-
-static const char *stage_name(enum stage stage)
-{
-    const struct keyword *keyword = stage_keywords;
-    while (keyword->value != stage)
-        keyword++;
-    return keyword->word;
-}
+#include "isa/stage.h"
 
 static struct specialization parse_specialization(struct parser *parser)
 {

@@ -28,7 +28,7 @@ struct scene_buffer {
 struct scene_sampler {
     const char *name;
     struct sampler_descriptor state;
-    bool compares;
+    bool compares, has_integer_border; /* GCN learns these from the instruction and the image */
 };
 
 /* Source, a code object, or GCN assembly. */
@@ -72,6 +72,11 @@ enum resource_use {
     USE_IMAGE_SAMPLER,
     USE_SAMPLER,
 };
+
+static inline bool use_is_image(enum resource_use use)
+{
+    return use == USE_SAMPLED_IMAGE || use == USE_STORAGE_IMAGE || use == USE_IMAGE_SAMPLER;
+}
 
 struct resource {
     const struct scene_buffer *buffer;

@@ -1,6 +1,7 @@
 /* Gets machine code for a pipeline's shaders, once for each way in which one is used. */
 #include "driver/scene/runner.h"
 #include "isa/assembler.h"
+#include "isa/stage.h"
 #include "util/text.h"
 
 static bool same_keys(const struct pipeline_key *a, const struct pipeline_key *b)
@@ -40,11 +41,11 @@ static const struct program *choose_kernel(struct runner *runner, const struct p
     struct kernel bare = {"main", source->stage, .code_size = whole->image_size};
     const struct kernel *kernel =
         whole->kernels.count ? input_find_kernel(whole, source->entry_point, runner->error) : &bare;
-    if (!kernel || !settings_adopt_target(&runner->device->settings, whole, runner->error))
+    if (!kernel)
         return NULL;
     if (kernel->stage != source->stage) {
-        fail(runner->error, STATUS_BAD_INPUT, "'%s' in %s was built for another stage",
-             kernel->name, source->path);
+        fail(runner->error, STATUS_BAD_INPUT, "'%s' in %s is a %s shader, not a %s shader",
+             kernel->name, source->path, stage_name(kernel->stage), stage_name(source->stage));
         return NULL;
     }
 
