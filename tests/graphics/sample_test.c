@@ -1,0 +1,408 @@
+/* Instructions with a sampler. Operands follow the Vega manual's section 8.4, and values Vulkan's
+ * chapter "Image Operations". */
+#include "tests/graphics/texture.h"
+#include "util/random.h"
+
+#define SAMPLE "image_sample v20, v[0:3], s[0:7], s[8:11] dmask:1"
+#define SAMPLE_L "image_sample_l v20, v[0:3], s[0:7], s[8:11] dmask:1"
+#define SAMPLE_RGBA "image_sample v[20:23], v[0:3], s[0:7], s[8:11] dmask:0xf"
+#define BILINEAR .mag_filter = FILTER_LINEAR, .min_filter = FILTER_LINEAR
+
+static float result_of(struct rig *rig, const char *instruction)
+{
+    rig_run(rig, "%s; s_waitcnt vmcnt(0)", instruction);
+    return lane_float(rig, 20, 0);
+}
+
+static bool has_suffix(const char *name, const char *suffix)
+{
+    return strstr(arena_printf(test_arena(), "%s_", name), arena_printf(test_arena(), "_%s_", suffix));
+}
+
+/* Neighbours are 2 texels apart, gradients are 4, the bias is 1, the LOD 3 and the clamp 4. */
+static int32_t wanted_level(const char *name)
+{
+    if (has_suffix(name, "cl"))
+        return 4;
+    if (has_suffix(name, "l") || has_suffix(name, "lz"))
+        return has_suffix(name, "l") ? 3 : 0;
+    return has_suffix(name, "d") || has_suffix(name, "cd") || has_suffix(name, "b") ? 2 : 1;
+}
+
+/* Sets one lane's address for an image 64 texels square. Gives the texels that it must find, and
+ * returns the address's length. */
+static uint32_t address_lane(struct rig *rig, const char *name, uint32_t lane, float texels[4])
+{
+    int32_t level = wanted_level(name), shift = has_suffix(name, "o");
+    uint32_t column = lane / 4 + lane % 2 * 2, row = lane & 2, count = 0;
+    float x = 20.25f + (float)column, y = 30.25f + (float)row, scale = 1.0f / (float)(1 << level);
+    float half = strstr(name, "gather") ? 0.5f : 0, address[12];
+    int32_t i = (int32_t)(x * scale - half) - shift, j = (int32_t)(y * scale - half) + shift;
+    int32_t last = (64 >> level) - 1;
+
+    for (int32_t n = 0; n < 4; n++)
+        texels[n] = texel_number((i + (half && (n == 1 || n == 2))) & last, j + (half && n < 2), 0, level);
+    if (shift)
+        address[count++] = f32_from_bits(0x013f);
+    if (has_suffix(name, "b"))
+        address[count++] = 1;
+    if (has_suffix(name, "c"))
+        address[count++] = texels[lane % 4];
+    for (uint32_t n = 0; n < 4 && (has_suffix(name, "d") || has_suffix(name, "cd")); n++)
+        address[count++] = n == 3 ? -4 / 64.0f : 0;
+    address[count++] = x / 64;
+    address[count++] = y / 64;
+    if (has_suffix(name, "l") || has_suffix(name, "cl"))
+        address[count++] = (float)level;
+    for (uint32_t n = 0; n < count; n++)
+        rig->vgpr[n][lane] = f32_bits(address[n]);
+    return count;
+}
+
+static void check_opcode(struct rig *rig, const char *name)
+{
+    uint32_t results = strstr(name, "gather") ? 4 : 1, length = 0, wrong = 0;
+    float texels[WAVE_LANES][4];
+
+    for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
+        length = address_lane(rig, name, lane, texels[lane]);
+    rig_run(rig, "%s v[20:%u], v[0:%u], s[0:7], s[8:11] dmask:1; s_waitcnt vmcnt(0)", name,
+            19 + results, length - 1);
+    for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
+        for (uint32_t n = 0; n < results; n++) {
+            float texel = texels[lane][n], passed = texel == texels[lane][lane % 4] ? 1 : 0;
+            wrong += lane_float(rig, 20 + n, lane) != (has_suffix(name, "c") ? passed : texel);
+        }
+    }
+    CHECK(!wrong, "%s: %u wrong values", name, wrong);
+}
+
+TEST(every_sample_and_gather_opcode_finds_its_texels)
+{
+    static const char *const chips[] = {"tahiti", "hawaii", "fiji", "vega10"};
+
+    for (uint32_t n = 0; n < COUNT_OF(chips); n++) {
+        struct rig *rig = rig_create(chips[n], n % 2 ? RIG_ACCURATE : RIG_FAST);
+        uint32_t checked = 0;
+        bind_numbered_image(
+            rig, &(struct image_descriptor){.type = IMAGE_2D, .width = 64, .height = 64, .last_level = 6});
+        bind_sampler(rig, (struct sampler_descriptor){.mip_filter = MIP_POINT, .compare = COMPARE_EQUAL});
+        for (enum opcode op = 0; op < OP_COUNT; op++) {
+            const char *name = opcode_info(op)->name;
+            if ((strstr(name, "image_sample") || strstr(name, "image_gather")) && op != OP_image_gather4h) {
+                check_opcode(rig, name);
+                checked++;
+            }
+        }
+        CHECK_EQUAL(checked, 40 + 24);
+        rig_destroy(rig);
+    }
+}
+
+TEST(wrap_modes_follow_their_equations)
+{
+    /* Texels -7 to 9 of a row of three; B is the border. */
+    static const char *const wanted[] = {
+        [WRAP_REPEAT] = "20120120120120120",
+        [WRAP_MIRROR] = "00122100122100122",
+        [WRAP_EDGE] = "00000000122222222",
+        [WRAP_MIRROR_ONCE_EDGE] = "22222100122222222",
+        [WRAP_HALF_BORDER] = "00000000122222222",
+        [WRAP_MIRROR_ONCE_HALF_BORDER] = "22222100122222222",
+        [WRAP_BORDER] = "BBBBBBB012BBBBBBB",
+        [WRAP_MIRROR_ONCE_BORDER] = "BBBB210012BBBBBBB",
+    };
+    struct rig *rig = rig_create("fiji", RIG_FAST);
+    float *texels =
+        bind_image(rig, &(struct image_descriptor){.type = IMAGE_1D, .width = 3, .format = FLOAT_TEXELS});
+
+    memcpy(texels, (float[]){2, 3, 4}, sizeof(float[3]));
+    for (enum wrap_mode mode = 0; mode < COUNT_OF(wanted); mode++) {
+        for (enum filter filter = FILTER_POINT; filter <= FILTER_LINEAR; filter++) {
+            char found[18] = {0};
+            if (filter == FILTER_LINEAR && (mode == WRAP_HALF_BORDER || mode == WRAP_MIRROR_ONCE_HALF_BORDER))
+                continue;
+            bind_sampler(rig, (struct sampler_descriptor){{mode}, filter, filter, .border = BORDER_OPAQUE_WHITE});
+            for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
+                rig->vgpr[0][lane] = f32_bits(((float)lane - 6.5f) / 3);
+            result_of(rig, SAMPLE);
+            for (uint32_t lane = 0; lane < 17; lane++)
+                found[lane] = "?B012"[(uint32_t)lane_float(rig, 20, lane) % 5];
+            CHECK_STRING(found, wanted[mode]);
+        }
+    }
+    bind_sampler(rig, (struct sampler_descriptor){{WRAP_HALF_BORDER}, BILINEAR});
+    SET_FLOATS(rig, 7);
+    CHECK_NEAR(result_of(rig, SAMPLE), (4 + 0) / 2., 0);
+    rig_destroy(rig);
+}
+
+TEST(weights_have_eight_bits)
+{
+    struct rig *rig = rig_create("fiji", RIG_FAST);
+
+    bind_numbered_image(rig, &(struct image_descriptor){.type = IMAGE_2D, .width = 4, .height = 4});
+    bind_sampler(rig, (struct sampler_descriptor){BILINEAR});
+    SET_FLOATS(rig, (1.5f + 1 / 3.0f) / 4, 0.75f / 4);
+    CHECK_NEAR(result_of(rig, SAMPLE), 1 + 85 / 256. + 25, 0);
+    SET_FLOATS(rig, 0, 0.5f / 4);
+    CHECK_NEAR(result_of(rig, SAMPLE), (3 + 0) / 2., 0);
+
+    SET_FLOATS(rig, 1.999f, 0);
+    bind_sampler(rig, (struct sampler_descriptor){.wrap = {WRAP_EDGE, WRAP_EDGE}});
+    CHECK_NEAR(result_of(rig, SAMPLE " unorm"), 2, 0);
+    bind_sampler(rig, (struct sampler_descriptor){.unnormalized = true, .truncate = true});
+    CHECK_NEAR(result_of(rig, SAMPLE), 1, 0);
+    rig_destroy(rig);
+}
+
+TEST(levels_are_chosen_clamped_and_blended)
+{
+    struct image_descriptor image = {.type = IMAGE_2D, .width = 16, .height = 16, .last_level = 4};
+    struct rig *rig = rig_create("fiji", RIG_FAST);
+
+    bind_numbered_image(rig, &image);
+    SET_FLOATS(rig, 0, 0, 1.25f);
+    bind_sampler(rig, (struct sampler_descriptor){.mip_filter = MIP_LINEAR});
+    CHECK_NEAR(result_of(rig, SAMPLE_L), 1.25e6, 0);
+    bind_sampler(rig, (struct sampler_descriptor){.mip_filter = MIP_LINEAR, .lod_bias = -LOD_ONE / 2});
+    CHECK_NEAR(result_of(rig, SAMPLE_L), 0.75e6, 0);
+    bind_sampler(rig, (struct sampler_descriptor){.mip_filter = MIP_POINT, .lod_bias = LOD_ONE / 4});
+    CHECK_NEAR(result_of(rig, SAMPLE_L), 1e6, 0); /* a tie goes down */
+    bind_sampler(rig, (struct sampler_descriptor){.mip_filter = MIP_LINEAR, .max_lod = LOD_ONE / 2});
+    CHECK_NEAR(result_of(rig, SAMPLE_L), 0.5e6, 0);
+    bind_sampler(rig, (struct sampler_descriptor){.mip_filter = MIP_LINEAR, .min_lod = 9 * LOD_ONE});
+    CHECK_NEAR(result_of(rig, SAMPLE_L), 4e6, 0);
+
+    /* Without mipmaps the LOD still chooses the filter. */
+    bind_sampler(rig, (struct sampler_descriptor){.min_filter = FILTER_LINEAR});
+    CHECK_NEAR(result_of(rig, SAMPLE_L), 7.5 + 750, 0);
+    CHECK_NEAR(result_of(rig, SAMPLE), 0, 0);
+
+    image.base_level = 2;
+    rebind_image(rig, &image);
+    bind_sampler(rig, (struct sampler_descriptor){.mip_filter = MIP_LINEAR});
+    CHECK_NEAR(result_of(rig, SAMPLE_L), 3.25e6, 0);
+    image.min_lod = 7 * LOD_ONE / 2;
+    rebind_image(rig, &image);
+    CHECK_NEAR(result_of(rig, SAMPLE_L), 3.5e6, 0);
+    rig_destroy(rig);
+}
+
+TEST(get_lod_gives_the_logarithm_of_the_longer_gradient)
+{
+    struct rig *rig = rig_create("fiji", RIG_FAST);
+
+    bind_numbered_image(
+        rig, &(struct image_descriptor){.type = IMAGE_2D, .width = 64, .height = 32, .last_level = 3});
+    bind_sampler(rig, (struct sampler_descriptor){.mip_filter = MIP_LINEAR});
+    for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
+        float step = powf(1.41f, (float)(lane >> 2) - 4), right = (float)(lane & 1), down = lane & 2 ? 1 : 0;
+        rig->vgpr[0][lane] = f32_bits((0.6f * right + 0.1f * down) * step / 64);
+        rig->vgpr[1][lane] = f32_bits((0.8f * right - 0.5f * down) * step / 32);
+    }
+    result_of(rig, "image_get_lod v[20:21], v[0:1], s[0:7], s[8:11] dmask:3");
+    for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
+        double lod = log2(1.41) * ((double)(lane >> 2) - 4);
+        CHECK_NEAR(lane_float(rig, 20, lane), CLAMP(lod, 0, 3), 1 / 256.);
+        CHECK_NEAR(lane_float(rig, 21, lane), lod, 1 / 256.);
+    }
+    rig_destroy(rig);
+}
+
+TEST(volumes_filter_in_depth_and_arrays_round_their_layer)
+{
+    struct image_descriptor image = {.type = IMAGE_3D, .width = 4, .height = 4, .depth = 4, .last_level = 1};
+    struct rig *rig = rig_create("fiji", RIG_FAST);
+
+    bind_numbered_image(rig, &image);
+    bind_sampler(rig, (struct sampler_descriptor){BILINEAR, .mip_filter = MIP_POINT});
+    SET_FLOATS(rig, 0.25f, 0.5f, 0.75f, 1);
+    CHECK_NEAR(result_of(rig, SAMPLE), 0.5 + 150 + 25000, 0);
+    CHECK_NEAR(result_of(rig, SAMPLE_L), 0 + 50 + 10000 + 1e6, 0);
+    bind_sampler(rig, (struct sampler_descriptor){BILINEAR, .z_filter = MIP_POINT});
+    CHECK_NEAR(result_of(rig, SAMPLE), 0.5 + 150 + 30000, 0);
+
+    image.type = IMAGE_2D_ARRAY;
+    image.base_layer = 1;
+    bind_numbered_image(rig, &image);
+    bind_sampler(rig, (struct sampler_descriptor){.mip_filter = MIP_POINT});
+    static const float layers[][2] = {{-3, 1}, {0.5f, 1}, {0.6f, 2}, {1.5f, 3}, {99, 3}};
+    for (uint32_t n = 0; n < COUNT_OF(layers); n++) {
+        SET_FLOATS(rig, 0.5f, 0, layers[n][0], 1);
+        CHECK_NEAR(result_of(rig, SAMPLE_L " da"), texel_number(1, 0, (int32_t)layers[n][1], 1), 0);
+    }
+    CHECK_NEAR(result_of(rig, SAMPLE), texel_number(2, 0, 1, 0), 0); /* no layer without DA */
+
+    bind_numbered_image(rig, &(struct image_descriptor){.type = IMAGE_1D_ARRAY, .width = 4, .depth = 3});
+    SET_FLOATS(rig, 0.8f, 2);
+    CHECK_NEAR(result_of(rig, SAMPLE " da"), texel_number(3, 0, 2, 0), 0);
+    rig_destroy(rig);
+}
+
+/* Vulkan's table of cube map face selection, turned round: the point at (s, t), each from -1 to 1. */
+static void cube_point(uint32_t face, float s, float t, float point[3])
+{
+    const float points[CUBE_FACES][3] = {{1, -t, -s}, {-1, -t, s}, {s, 1, t},
+                                         {s, -1, -t}, {s, -t, 1},  {-s, -t, -1}};
+    memcpy(point, points[face], sizeof points[face]);
+}
+
+/* Each texel holds its own place in space, so a sample on an edge must be near that edge. */
+TEST(cubes_filter_across_all_their_edges)
+{
+    enum { SIZE = 8 };
+    struct image_descriptor image = {.type = IMAGE_CUBE, .width = SIZE, .height = SIZE, .depth = 12,
+                                     .format = {DFMT_32_32_32, NFMT_FLOAT}};
+    struct rig *rig = rig_create("fiji", RIG_FAST);
+    float(*texels)[SIZE][SIZE][3] = bind_image(rig, &image);
+
+    for (uint32_t n = 0; n < CUBE_FACES * SIZE * SIZE; n++) {
+        uint32_t face = n / (SIZE * SIZE), y = n / SIZE % SIZE, x = n % SIZE;
+        cube_point(face, (float)(2 * x + 1) / SIZE - 1, (float)(2 * y + 1) / SIZE - 1,
+                   texels[CUBE_FACES + face][y][x]);
+    }
+    bind_sampler(rig, (struct sampler_descriptor){BILINEAR});
+    for (uint32_t n = 0; n < 4 * CUBE_FACES; n++) {
+        float edge = n & 1 ? 1 : -1, s = n & 2 ? edge : 0.25f, t = n & 2 ? 0.25f : edge, point[3];
+        SET_FLOATS(rig, s / 2 + 1.5f, t / 2 + 1.5f, (float)(8 + (n >> 2)));
+        result_of(rig, SAMPLE_RGBA " da");
+        cube_point(n / 4, s, t, point);
+        for (uint32_t c = 0; c < 3; c++)
+            CHECK_NEAR(lane_float(rig, 20 + c, 0),
+                       fabsf(point[c]) == 1 ? point[c] * (1 - 0.5 / SIZE) : point[c], 0);
+    }
+    rig_destroy(rig);
+}
+
+TEST(a_quad_on_two_faces_keeps_a_small_lod)
+{
+    struct rig *rig = rig_create("fiji", RIG_FAST);
+
+    bind_numbered_image(rig, &(struct image_descriptor){
+                                 .type = IMAGE_CUBE, .width = 64, .height = 64, .depth = 6, .last_level = 6});
+    SET_FLOATS(rig, 2 - 1 / 64.0f, 1.5f, 4);
+    rig->vgpr[0][1] = f32_bits(1 + 1 / 64.0f); /* right of +Z lies +X */
+    rig->vgpr[2][1] = f32_bits(0);
+    CHECK_NEAR(result_of(rig, "image_get_lod v20, v[0:2], s[0:7], s[8:11] dmask:2 da"), 1, 0.05);
+    rig_destroy(rig);
+}
+
+TEST(comparisons_come_before_the_filter)
+{
+    struct rig *rig = rig_create("fiji", RIG_FAST);
+    uint16_t *depths = bind_image(
+        rig, &(struct image_descriptor){.type = IMAGE_2D, .width = 2, .height = 2, .format = {DFMT_16, NFMT_UNORM}});
+    /* The weights are 3/16, 1/16, 9/16 and 3/16, and a reference of 2 is clamped to 1. */
+    static const float sixteenths[] = {0, 0, 1, 1, 15, 15, 16, 16}, halfway[] = {0, 10, 0, 10, 6, 16, 6, 16};
+
+    memcpy(depths, (uint16_t[]){0, 0xffff, 0x8000, 0x7fff}, sizeof(uint16_t[4]));
+    for (enum compare_op op = COMPARE_NEVER; op <= COMPARE_ALWAYS; op++) {
+        bind_sampler(rig, (struct sampler_descriptor){BILINEAR, .compare = op});
+        SET_FLOATS(rig, 2, 0.375f, 0.625f);
+        rig->vgpr[0][1] = f32_bits(0.5f);
+        CHECK_NEAR(result_of(rig, "image_sample_c_lz v20, v[0:2], s[0:7], s[8:11] dmask:1"),
+                   sixteenths[op] / 16, 0);
+        CHECK_NEAR(lane_float(rig, 20, 1), halfway[op] / 16, 0);
+    }
+    rig_destroy(rig);
+}
+
+TEST(srgb_is_decoded_before_the_filter_and_dst_sel_applied_after)
+{
+    struct image_descriptor image = {.type = IMAGE_1D, .width = 2, .format = {DFMT_8_8_8_8, NFMT_SRGB},
+                                     .select = {SELECT_W, SELECT_X, SELECT_ONE, SELECT_Z}};
+    struct rig *rig = rig_create("vega10", RIG_FAST);
+
+    memcpy(bind_image(rig, &image), (uint32_t[]){0x000000ff, 0x66000000}, 8);
+    bind_sampler(rig, (struct sampler_descriptor){{WRAP_BORDER}, BILINEAR, .border = BORDER_OPAQUE_BLACK});
+    SET_FLOATS(rig, 0.5f);
+    CHECK_NEAR(result_of(rig, SAMPLE_RGBA), 0.2f, 0);
+    CHECK_NEAR(lane_float(rig, 21, 0), 0.5, 0);
+    CHECK_NEAR(lane_float(rig, 22, 0), 1, 0);
+    SET_FLOATS(rig, 1);
+    CHECK_NEAR(result_of(rig, SAMPLE), 0.7f, 0);
+
+    SET_FLOATS(rig, 0.5f);
+    result_of(rig, "image_gather4 v[20:23], v[0:1], s[0:7], s[8:11] dmask:2");
+    CHECK(lane_float(rig, 22, 0) == 0 && lane_float(rig, 23, 0) == 1, "green comes from X");
+    rig_destroy(rig);
+}
+
+TEST(reductions_take_the_least_or_greatest_texel_with_weight)
+{
+    struct rig *rig = rig_create("fiji", RIG_FAST);
+
+    bind_numbered_image(rig, &(struct image_descriptor){.type = IMAGE_2D, .width = 4, .height = 4});
+    SET_FLOATS(rig, 0.5f, 0.375f);
+    bind_sampler(rig, (struct sampler_descriptor){BILINEAR, .reduction = REDUCE_MIN});
+    CHECK_NEAR(result_of(rig, SAMPLE), 101, 0);
+    bind_sampler(rig, (struct sampler_descriptor){BILINEAR, .reduction = REDUCE_MAX});
+    CHECK_NEAR(result_of(rig, SAMPLE), 102, 0);
+    rig_destroy(rig);
+}
+
+TEST(gfx9_takes_addresses_and_gives_data_in_halves)
+{
+    struct rig *rig = rig_create("vega10", RIG_FAST);
+
+    bind_numbered_image(
+        rig, &(struct image_descriptor){.type = IMAGE_2D, .width = 16, .height = 16, .last_level = 4});
+    bind_sampler(rig, (struct sampler_descriptor){.mip_filter = MIP_POINT});
+    SET_INTEGERS(rig, 0x38003400, 0x4000); /* 0.25 and 0.5, then a LOD of 2 */
+    CHECK_NEAR(result_of(rig, "image_sample_l v20, v[0:1], s[0:7], s[8:11] dmask:1 a16"),
+               texel_number(1, 2, 0, 2), 0);
+    SET_INTEGERS(rig, 0x3000, 0, 0x38003400); /* a gradient of 0.125 */
+    CHECK_NEAR(result_of(rig, "image_sample_d v20, v[0:2], s[0:7], s[8:11] dmask:1 a16"),
+               texel_number(2, 4, 0, 1), 0);
+    SET_FLOATS(rig, 0.25f, 0);
+    result_of(rig, "image_sample v20, v[0:1], s[0:7], s[8:11] dmask:9 d16");
+    CHECK_EQUAL(rig->vgpr[20][0], 0x3c004400);
+    rig_destroy(rig);
+}
+
+/* Any descriptors, at wild coordinates, on an image whose allocation is no larger than it. */
+static void sample_at_random(struct rig *rig, struct random *random)
+{
+    static const float wild[] = {NAN, INFINITY, -INFINITY, 1e30f, -3e9f, 0};
+    struct image_descriptor image = {
+        .type = IMAGE_1D + random_below(random, 6), .width = 1 + random_below(random, 9),
+        .height = 1 + random_below(random, 9), .depth = 6 + 6 * random_below(random, 2),
+        .last_level = random_below(random, 5), .base_level = random_below(random, 2)};
+
+    image.last_level += image.base_level;
+    do
+        image.format = (struct element_format){random_below(random, 36), random_below(random, 10)};
+    while (!format_is_supported(image.format));
+    uint8_t *bytes = bind_image(rig, &image);
+    for (uint64_t n = 0; n < image_level(&image, image.last_level + 1).offset; n++)
+        bytes[n] = random_next(random);
+    for (uint32_t n = 8; n < 12; n++)
+        rig->sgpr[n] = random_next(random) & (n == 11 ? INT32_MAX : n == 9 ? 0xfff000 : UINT32_MAX);
+    for (uint32_t n = 0; n < 6 * WAVE_LANES; n++) {
+        float tame = (float)random_below(random, 4000) / 1000 - 1;
+        rig->vgpr[n / WAVE_LANES][n % WAVE_LANES] =
+            f32_bits(random_below(random, 16) ? tame : wild[random_below(random, COUNT_OF(wild))]);
+    }
+    rig_set_sgpr64(rig, SGPR_EXEC, random_next(random) | random_next(random));
+    result_of(rig, "image_sample_b_o v[20:23], v[0:5], s[0:7], s[8:11] dmask:0xf da;"
+                   "image_gather4_c_l v[24:27], v[0:5], s[0:7], s[8:11] dmask:1 da");
+}
+
+TEST(engines_and_host_paths_agree_on_random_descriptors)
+{
+    for (enum host_path path = HOST_PORTABLE; path < HOST_PATH_COUNT; path++) {
+        if (!host_path_usable(path))
+            continue;
+        struct rig *fast = rig_create_with("fiji", (struct gpu_options){.fast = true, .host_path = path});
+        struct rig *accurate = rig_create("fiji", RIG_ACCURATE);
+        for (uint64_t seed = 0; seed < 300; seed++) {
+            sample_at_random(fast, &(struct random){seed});
+            sample_at_random(accurate, &(struct random){seed});
+            CHECK(!memcmp(fast->vgpr[20], accurate->vgpr[20], 8 * sizeof fast->vgpr[20]), "%s, seed %u",
+                  host_path_name(path), (uint32_t)seed);
+        }
+        rig_destroy(fast);
+        rig_destroy(accurate);
+    }
+}
