@@ -75,22 +75,25 @@ static struct shape point_shape(const struct corner *centre, float size)
                      centre->values);
 }
 
-/* Vulkan's non-strict line: a parallelogram whose short sides lie along the minor axis. */
+/* Vulkan's non-strict line: a parallelogram whose short sides lie along the minor axis. It has its
+ * start and not its end, so that joined lines draw the joint once. */
 static struct shape line_shape(const struct corner *from, const struct corner *to, float width)
 {
     bool x_major = abs(to->x - from->x) >= abs(to->y - from->y);
     int32_t across_x = x_major ? 0 : half_width(width), across_y = x_major ? half_width(width) : 0;
+    int32_t back_x = x_major && to->x < from->x, back_y = !x_major && to->y < from->y;
     struct shape shape = {
         .kind = SHAPE_STRIP,
         .corners = {{from->values, from->x - across_x, from->y - across_y},
                     {to->values, to->x - across_x, to->y - across_y},
                     {from->values, from->x + across_x, from->y + across_y}},
     };
-    struct corner low = {.x = MIN(from->x, to->x) - across_x, .y = MIN(from->y, to->y) - across_y};
-    struct corner high = {.x = MAX(from->x, to->x) + across_x, .y = MAX(from->y, to->y) + across_y};
 
     if (across_x || across_y)
-        shape.box = box_around(&low, &high, &high);
+        shape.box = (struct rectangle){first_pixel(MIN(from->x, to->x) - across_x + back_x),
+                                       first_pixel(MIN(from->y, to->y) - across_y + back_y),
+                                       first_pixel(MAX(from->x, to->x) + across_x + back_x),
+                                       first_pixel(MAX(from->y, to->y) + across_y + back_y)};
     return shape;
 }
 
