@@ -148,8 +148,7 @@ static struct outcome queue_vector(struct timed_wave *timed, uint64_t now)
 
     if (info->format == FORMAT_FLAT) /* it asks LDS too */
         end = MAX(end, queue_lds(timed, now).end);
-    if (info->flags & (OPCODE_LOAD | OPCODE_STORE | OPCODE_ATOMIC) || info->dst != TYPE_NONE ||
-        info->format == FORMAT_MIMG) { /* not the invalidates */
+    if (info->format != FORMAT_MUBUF || info->bytes) { /* the invalidates are not counted */
         timed->vm_end = MAX(timed->vm_end, end);
         counter_add(&timed->counters[COUNTER_VM], timed->vm_end);
     }

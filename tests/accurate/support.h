@@ -1,0 +1,26 @@
+/* What the accurate engine's suites share. */
+#ifndef TESTS_ACCURATE_SUPPORT_H
+#define TESTS_ACCURATE_SUPPORT_H
+
+#include "sim/accurate/accurate.h"
+#include "sim/check/check.h"
+#include "tests/sim/rig.h"
+
+struct memory_type {
+    uint8_t mtype;
+    bool nv;
+};
+
+/* Allocates a buffer, and puts its address at `sgpr` and its V# at `sgpr` + 4. */
+uint32_t *bind_buffer(struct rig *rig, uint32_t sgpr, uint32_t bytes, struct memory_type type);
+
+/* Asks for few enough registers that every wave slot can be used. */
+void use_few_registers(struct rig *rig);
+
+/* The first finding of that kind, or NULL. */
+const struct finding *finding_of(const struct rig *rig, enum finding_kind kind);
+
+/* The text, that many times over. */
+const char *repeated(const char *text, uint32_t count);
+
+#endif
