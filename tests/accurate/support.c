@@ -11,7 +11,7 @@ uint32_t *bind_buffer(struct rig *rig, uint32_t sgpr, uint32_t bytes, struct mem
     uint32_t *words = rig_memory(rig, bytes, &buffer.address);
 
     rig_set_sgpr64(rig, sgpr, buffer.address);
-    buffer_descriptor_pack(&buffer, rig->gpu->options.target.gfx, &rig->sgpr[sgpr + 4]);
+    buffer_descriptor_pack(rig->gpu->options.target.gfx, &buffer, &rig->sgpr[sgpr + 4]);
     return words;
 }
 

@@ -1,0 +1,199 @@
+"""Our versions of the published benchmarks. Each returns a prediction in its row's unit.
+
+Long benchmarks are scaled down: they run at two sizes, and the slope is carried to the published
+size. Those whose CUs do not affect each other also run on fewer CUs.
+"""
+
+import json
+import subprocess
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+KERNELS = Path(__file__).parent / "kernels"
+MIB = 1 << 20
+
+
+@dataclass(frozen=True)
+class Gpu:
+    """A chip, and the program that simulates it."""
+
+    gcnsim: str
+    spec: str
+    cus: int
+    mhz: int
+
+    def with_cus(self, cus: int) -> "Gpu":
+        return replace(self, spec=f"{self.spec},cus={cus}", cus=cus)
+
+    def nanoseconds(self, cycles: float) -> float:
+        return cycles * 1000 / self.mhz
+
+    def cycles(
+        self,
+        kernel: str,
+        macros: dict[str, object],
+        *,
+        groups: int = 1,
+        group: int = 64,
+        n: int = 0,
+        size: int = MIB,
+    ) -> int:
+        """Runs kernels/KERNEL.cl on `size` zero bytes and the number n."""
+        with tempfile.TemporaryDirectory() as folder:
+            source, report = Path(folder, "kernel.cl"), Path(folder, "report.json")
+            defines = "".join(f"#define {name} {value}\n" for name, value in macros.items())
+            source.write_text(defines + (KERNELS / f"{kernel}.cl").read_text())
+            command = [self.gcnsim, "run", str(source), "--gpu", self.spec, "--no-checkers"]
+            command += ["--grid", str(groups * group), "--group", str(group), "--json", str(report)]
+            command += ["--arg", f"out=/dev/null:{size}", "--arg", f"u32={n}"]
+            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+            return int(json.loads(report.read_text())["cycles"])
+
+
+def slope(cycles: Callable[[int], int], small: int, large: int) -> float:
+    return (cycles(large) - cycles(small)) / (large - small)
+
+
+def issue(gpu: Gpu, code: str, base: str = "0") -> float:
+    macros: dict[str, object] = {"CODE": json.dumps(code.replace(";", "\n"))}
+    return slope(lambda n: gpu.cycles("issue", macros, n=n), 1, 3) / 1024 - int(base)
+
+
+def compute(gpu: Gpu, kind: str, shape: str = "straight") -> float:
+    macros: dict[str, object] = {
+        "TYPE": kind,
+        "MAD(a, b, c)": "a * b + c" if kind == "int" else "mad(a, b, c)",
+        "UNROLL": 1024 if shape == "straight" else 8,
+    }
+    one = gpu.with_cus(1)
+    per_group = slope(lambda g: one.cycles("compute", macros, groups=g, group=256), 20, 60)
+    operations = 256 * 2048 * 2 * (2 if kind == "half2" else 1)
+    return gpu.cus * operations / gpu.nanoseconds(per_group)
+
+
+def bandwidth(gpu: Gpu, width: str) -> float:
+    group_bytes = 256 * 16 * 4 * int(width)
+
+    def cycles(size: int) -> int:
+        groups = size // group_bytes
+        macros: dict[str, object] = {"WIDTH": width}
+        return gpu.cycles("bandwidth", macros, groups=groups, group=256, n=size // 4, size=2 * size)
+
+    return 1 / gpu.nanoseconds(slope(cycles, 16 * MIB, 64 * MIB))
+
+
+def l1_loads(gpu: Gpu, view: str, start: str, size: str, components: str) -> float:
+    macros: dict[str, object] = {
+        "VIEW": view,
+        "START": start,
+        "BYTES": size,
+        "COMPONENTS": components,
+    }
+    # Enough CUs that each scalar cache has all its users.
+    few = gpu.with_cus(48 if (view, start) == ("raw", "same") else 1)
+    per_round = slope(
+        lambda g: few.cycles("l1_loads", macros, groups=g * few.cus, group=256),
+        *((10, 20) if few.cus > 1 else (20, 80)),
+    )
+    return gpu.nanoseconds(30 * 4096 / gpu.cus * per_round) / 1e6
+
+
+def empty(gpu: Gpu, groups: int, group: int) -> int:
+    return gpu.cycles("straight", {"COUNT": 0}, groups=groups, group=group)
+
+
+def group_time(gpu: Gpu, waves: str) -> float:
+    return gpu.nanoseconds(slope(lambda g: empty(gpu, g, 64 * int(waves)), 128, 1024))
+
+
+def launch_time(gpu: Gpu) -> float:
+    return (gpu.nanoseconds(empty(gpu, 128, 64)) - 128 * group_time(gpu, "1")) / 1000
+
+
+def launch_rate(gpu: Gpu, group: str) -> float:
+    return int(group) / slope(lambda g: empty(gpu, g, int(group)), 1024, 4096)
+
+
+def empty_grid(gpu: Gpu, group: str) -> float:
+    return gpu.nanoseconds(2**30 / launch_rate(gpu, group)) / 1e6
+
+
+def cold_fetch(gpu: Gpu, fewest: str, most: str) -> float:
+    cycles = slope(lambda count: gpu.cycles("straight", {"COUNT": count}), int(fewest), int(most))
+    return gpu.nanoseconds(cycles)
+
+
+def walk_cycles(gpu: Gpu, first: int, again: int, stride: int = 64) -> int:
+    return gpu.cycles("walk", {"FIRST": first, "AGAIN": again, "STRIDE": stride})
+
+
+def walk(gpu: Gpu, first: str, again: str) -> float:
+    return gpu.nanoseconds(walk_cycles(gpu, int(first), int(again))) / 1000
+
+
+def same_address(gpu: Gpu) -> float:
+    return gpu.nanoseconds(slope(lambda count: walk_cycles(gpu, count, 0, 0), 0, 4096))
+
+
+def reread(gpu: Gpu) -> float:
+    return gpu.nanoseconds(slope(lambda count: walk_cycles(gpu, 4096, count), 0, 128))
+
+
+def mad_cycles(gpu: Gpu, groups: int, group: int, mads: int, loops: int) -> float:
+    """For one more multiply-add in each lane."""
+    macros: dict[str, object] = {"MADS": mads, "LOOPS": loops}
+    trips = (5, 25) if groups > 1 else (50, 250)
+    per_trip = slope(
+        lambda n: gpu.cycles("mad_loop", macros, groups=groups, group=group, n=n), *trips
+    )
+    return per_trip / mads
+
+
+def mad_time(gpu: Gpu, groups: str, group: str, mads: str, loops: str) -> float:
+    """A million multiply-adds take as many milliseconds as one takes nanoseconds."""
+    return gpu.nanoseconds(mad_cycles(gpu, int(groups), int(group), int(mads), int(loops)))
+
+
+def mad_rate(gpu: Gpu, group: str) -> float:
+    return int(group) / mad_cycles(gpu, 1, int(group), 100, 1)
+
+
+def chase(gpu: Gpu, stride: str, span: str = str(16 * MIB)) -> float:
+    macros: dict[str, object] = {"STRIDE": stride, "SPAN": span}
+    return slope(lambda n: gpu.cycles("chase", macros, group=1, n=n, size=int(span)), 4096, 8192)
+
+
+def chase_time(gpu: Gpu, stride: str) -> float:
+    return gpu.nanoseconds(2**20 * chase(gpu, stride)) / 1e6
+
+
+def lds_chase(gpu: Gpu, stride: str) -> float:
+    macros: dict[str, object] = {"STRIDE": stride}
+    lanes = 64 if int(stride) else 1
+    return slope(lambda n: gpu.cycles("lds_chase", macros, group=lanes, n=n), 2, 12) / 100
+
+
+def store_fold(gpu: Gpu, size: str) -> float:
+    macros: dict[str, object] = {"BYTES": size}
+    per_group = slope(
+        lambda g: gpu.cycles("store_fold", macros, groups=g, group=256, size=16 * MIB), 4096, 16384
+    )
+    return 1024 / gpu.nanoseconds(per_group) * 1e9 / 2**30
+
+
+def intensity(gpu: Gpu, kind: str, steps: str) -> float:
+    macros: dict[str, object] = {"TYPE": kind, "STEPS": steps}
+    per_group = slope(
+        lambda g: gpu.cycles("intensity", macros, groups=g, group=256, size=16 * MIB), 80, 160
+    )
+    return gpu.nanoseconds(4096 * per_group) / 1e6
+
+
+ALL: list[Callable[..., float]] = [
+    issue, compute, bandwidth, l1_loads, group_time, launch_time, launch_rate, empty_grid,
+    cold_fetch, walk, same_address, reread, mad_time, mad_rate, chase, chase_time, lds_chase,
+    store_fold, intensity,
+]  # fmt: skip
+MODELS = {model.__name__: model for model in ALL}
