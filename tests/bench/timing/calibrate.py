@@ -7,7 +7,6 @@ benchmark (a function of models.py, with arguments), and the reason if it is lef
 
 import argparse
 import csv
-import json
 import shlex
 import subprocess
 import sys
@@ -36,9 +35,9 @@ def read_table(path: Path) -> dict[str, dict[str, str]]:
 
 def open_gpu(gcnsim: str, spec: str) -> Gpu:
     name, *overrides = spec.split(",")
-    command = [gcnsim, "list", "gpus", "--json", "/dev/stderr"]
-    listing = subprocess.run(command, check=True, capture_output=True).stderr
-    chip = next(gpu for gpu in json.loads(listing)["gpus"] if gpu["name"] == name)
+    listing = subprocess.check_output([gcnsim, "list", "gpus"], text=True)
+    header, *chips = (line.split() for line in listing.splitlines())
+    chip = next(dict(zip(header, fields)) for fields in chips if fields[0] == name)
     chip |= dict(override.split("=") for override in overrides)
     return Gpu(gcnsim, spec, int(chip["cus"]), int(chip["mhz"]))
 
