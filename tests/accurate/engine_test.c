@@ -48,9 +48,8 @@ static struct outcome *run_random(const char *chip, struct gpu_options options, 
     for (uint32_t i = 0; i < COUNT_OF(outcome->memory); i++)
         memory[i] = (uint32_t)random_next(&random);
     rig_ramp(rig, 0, 0, 1);
-    rig->groups = GROUPS;
     rig->waves = WAVES;
-    rig_run(rig, "%s", random_accesses(&random));
+    run_groups(rig, GROUPS, "%s", random_accesses(&random));
 
     memcpy(outcome->memory, memory, sizeof outcome->memory);
     memcpy(outcome->sums, sums, sizeof outcome->sums);
@@ -107,7 +106,7 @@ TEST(cycles_depend_on_neither_the_run_nor_checkers_nor_observers)
     struct tally tally = {0};
     const struct observer observer = {&tally, .wave_start = count_start, .wave_end = count_end,
                                       .before_op = count_before, .after_op = count_after};
-    const struct gpu_options variants[] = {{0}, {.no_checkers = true}, {.observer = &observer}};
+    const struct gpu_options variants[] = {{.fast = false}, {.no_checkers = true}, {.observer = &observer}};
     const struct outcome *first = run_random("fiji,cus=5", variants[0], 1);
 
     for (uint32_t i = 0; i < COUNT_OF(variants); i++)
@@ -177,8 +176,7 @@ TEST(spinning_waves_do_not_starve_a_younger_one)
     struct rig *rig = rig_create_with("fiji,cus=1", (struct gpu_options){.step_limit = 10000});
     use_few_registers(rig);
     bind_buffer(rig, 0, 4096, (struct memory_type){0});
-    rig->groups = 40;
-    rig_run(rig, "s_cmp_eq_u32 s99, 39; s_cbranch_scc0 spin;"
+    run_groups(rig, 40, "s_cmp_eq_u32 s99, 39; s_cbranch_scc0 spin;"
                  "v_mov_b32 v4, 1; buffer_store_dword v4, off, s[4:7], 0;"
                  "spin: buffer_load_dwordx4 v[0:3], off, s[4:7], 0 glc; s_waitcnt 0;"
                  "v_cmp_eq_u32 vcc, 0, v0; s_cbranch_vccnz spin");
@@ -190,8 +188,7 @@ TEST(an_endless_loop_on_a_full_chip_ends_without_every_wave_reaching_the_limit)
     enum { STEP_LIMIT = 2000000 };
     struct rig *rig = rig_create_with("fiji", (struct gpu_options){.step_limit = STEP_LIMIT});
     use_few_registers(rig);
-    rig->groups = 2560;
-    CHECK(!rig_try(rig, "again: s_add_u32 s20, s20, 1; s_branch again"), "it ended");
+    CHECK(!try_groups(rig, 2560, "again: s_add_u32 s20, s20, 1; s_branch again"), "it ended");
     CHECK_EQUAL(rig->error.status, STATUS_FAULT);
     CHECK_CONTAINS(rig->error.message, "step limit");
     CHECK(rig->gpu->counts.instructions < 4 * STEP_LIMIT, "it ran too long");

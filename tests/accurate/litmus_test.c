@@ -36,9 +36,8 @@ static struct rig *run_litmus(struct litmus test)
     *bind_buffer(rig, 0, 64, test.type) = STALE;
     bind_buffer(rig, 8, 128, (struct memory_type){0});
     rig->shader.default_mtype = test.type.mtype;
-    rig->groups = 2;
     rig_set_sgpr64(rig, SGPR_EXEC, 1);
-    rig_run(rig,
+    run_groups(rig, 2,
             "v_mov_b32 v3, 1; v_mov_b32 v4, s0; v_mov_b32 v5, s1;"
             "s_cmp_eq_u32 s99, 0; s_cbranch_scc0 writer;"
             "%s; s_waitcnt 0; buffer_store_dword v3, off, s[12:15], 0;"
@@ -190,9 +189,8 @@ TEST(the_first_guess_of_a_compare_and_swap_loop_is_no_finding)
     struct rig *rig = rig_create("fiji", RIG_ACCURATE);
     uint32_t *sum = bind_buffer(rig, 0, 64, (struct memory_type){0});
 
-    rig->groups = 8;
     rig_set_sgpr64(rig, SGPR_EXEC, 1);
-    rig_run(rig, "buffer_load_dword v1, off, s[4:7], 0; s_waitcnt 0;"
+    run_groups(rig, 8, "buffer_load_dword v1, off, s[4:7], 0; s_waitcnt 0;"
                  "s_mov_b32 s20, s99;"
                  "delay: s_sleep 10; s_sub_u32 s20, s20, 1; s_cbranch_scc0 delay;"
                  "buffer_load_dword v1, off, s[4:7], 0; s_waitcnt 0;"

@@ -13,8 +13,7 @@ static struct rig *run_program(const struct observer *observer)
     struct rig *rig = rig_create_with("fiji", (struct gpu_options){.observer = observer});
     bind_buffer(rig, 0, 256, (struct memory_type){0});
     rig_ramp(rig, 0, 0, 4);
-    rig->groups = 3;
-    rig_run(rig, program);
+    run_groups(rig, 3, program);
     return rig;
 }
 

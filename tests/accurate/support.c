@@ -15,6 +15,54 @@ uint32_t *bind_buffer(struct rig *rig, uint32_t sgpr, uint32_t bytes, struct mem
     return words;
 }
 
+enum { GROUP_SGPR = 99, WAVE_SGPR = 100, SHARED_VGPRS = 2 };
+
+static bool start_group(void *context, struct stream *stream, struct group *group)
+{
+    const struct rig *rig = context;
+    if (stream->groups_started)
+        return false;
+
+    group_start(group, rig->waves, stream->index * rig->waves);
+    for (struct wave *wave = group->waves; wave < group->waves + rig->waves; wave++) {
+        memcpy(wave->sgpr, rig->sgpr, sizeof rig->sgpr);
+        memcpy(wave->vgpr, rig->vgpr, SHARED_VGPRS * sizeof *rig->vgpr);
+        wave->sgpr[GROUP_SGPR] = (uint32_t)stream->index;
+        wave->sgpr[WAVE_SGPR] = wave->index;
+    }
+    return true;
+}
+
+static void retire_group(void *context, struct group *group)
+{
+    struct rig *rig = context;
+    if (group->waves->number == 0)
+        memcpy(rig->vgpr, group->waves->vgpr, SHARED_VGPRS * sizeof *rig->vgpr);
+}
+
+bool try_groups(struct rig *rig, uint32_t groups, const char *source)
+{
+    struct code *code = rig_load(rig, arena_printf(test_arena(), "%s\ns_endpgm", source));
+    struct workload workload = {&rig->shader, rig->waves, groups, .context = rig,
+                                .next_group = start_group, .retire_group = retire_group};
+
+    rig->shader.code = code;
+    rig->shader.entry = code->base;
+    bool finished = gpu_run(rig->gpu, &workload, &rig->error);
+    code_unload(rig->gpu, code);
+    return finished;
+}
+
+void run_groups(struct rig *rig, uint32_t groups, const char *format, ...)
+{
+    struct text source = {.arena = test_arena()};
+    va_list args;
+    va_start(args, format);
+    text_vprintf(&source, format, args);
+    va_end(args);
+    CHECK(try_groups(rig, groups, text_string(&source)), "%s", rig->error.message);
+}
+
 void use_few_registers(struct rig *rig)
 {
     rig->shader.rsrc1 = rsrc1_pack(24, 48, rig->mode);

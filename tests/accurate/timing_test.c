@@ -179,9 +179,8 @@ TEST(the_bottleneck_is_named)
         bind_buffer(rig, 0, 8192, (struct memory_type){0});
         rig_ramp(rig, 0, 0, 128);
         rig->shader.lds_bytes = 8192;
-        rig->groups = cases[i].groups;
         rig->waves = cases[i].groups > 1 ? 4 : 1;
-        rig_run(rig, "s_mov_b32 s20, 30; again: %s; s_sub_u32 s20, s20, 1; s_cbranch_scc0 again",
+        run_groups(rig, cases[i].groups, "s_mov_b32 s20, 30; again: %s; s_sub_u32 s20, s20, 1; s_cbranch_scc0 again",
                 cases[i].code);
         CHECK_STRING(statistics_bottleneck(accurate_statistics(rig->gpu)), cases[i].bottleneck);
         rig_destroy(rig);
