@@ -46,7 +46,8 @@ bool mir_has_effect(const struct mir_inst *inst)
     if (!mir_result(inst).kind)
         return mir_format(inst) != FORMAT_SOPC;
     return mir_has(inst, OPCODE_ATOMIC | OPCODE_WRITES_EXEC) || inst->flags & MIR_VOLATILE ||
-           (hw->dst.kind && !is_virtual(hw->dst)) || (hw->sdst.kind && !is_virtual(hw->sdst));
+           (hw->dst.kind && !operand_is_virtual(hw->dst)) ||
+           (hw->sdst.kind && !operand_is_virtual(hw->sdst));
 }
 
 bool mir_falls_through(const struct mir_block *block)
@@ -94,7 +95,7 @@ void mir_count_uses(struct mir *mir)
             mir_foreach_src (src, inst)
                 count_use(mir, *src);
             mir_foreach_def (def, inst)
-                for (uint32_t i = 0; is_virtual(*def) && i < def->dwords; i++)
+                for (uint32_t i = 0; operand_is_virtual(*def) && i < def->dwords; i++)
                     mir_register(mir, *def)[i].def = inst;
         }
     }
@@ -102,7 +103,7 @@ void mir_count_uses(struct mir *mir)
 
 bool mir_used_once(const struct mir *mir, struct operand operand)
 {
-    if (!is_virtual(operand))
+    if (!operand_is_virtual(operand))
         return false;
     for (uint32_t i = 0; i < operand.dwords; i++)
         if (mir_register(mir, operand)[i].uses != 1)

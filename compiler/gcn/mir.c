@@ -1,6 +1,8 @@
 /* Making machine IR: registers, constants, blocks and instructions. */
 #include "compiler/gcn/mir.h"
 
+#include "isa/descriptor.h"
+
 struct operand mir_u32(const struct mir *mir, uint32_t value)
 {
     return constant_operand(value, TYPE_B32, mir->target->gfx);
@@ -131,6 +133,15 @@ struct operand mir_fix_register(struct mir *mir, enum bank bank, uint32_t dwords
     for (uint32_t i = 0; i < dwords; i++)
         mir->registers[bank].items[first + i].reserved = reserved;
     return register_operand(bank, first, dwords);
+}
+
+void mir_end_inputs(struct mir *mir)
+{
+    memcpy(mir->inputs, mir->fixed, sizeof mir->inputs);
+    mir->scratch_descriptor = sgpr_operand(0, BUFFER_DESCRIPTOR_DWORDS);
+    mir->scratch_offset = mir_fix_register(mir, BANK_SGPR, 1, true);
+    for (uint32_t i = 0; i < BUFFER_DESCRIPTOR_DWORDS; i++)
+        mir->registers[BANK_SGPR].items[i].reserved = true;
 }
 
 struct mir_builder mir_before(struct mir *mir, struct mir_inst *inst)

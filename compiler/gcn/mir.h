@@ -99,9 +99,9 @@ struct mir {
     ARRAY(struct mir_block *) blocks; /* in layout order, which puts dominators first */
     ARRAY(struct mir_register) registers[BANK_COUNT]; /* by number */
 
-    uint32_t input_sgprs;       /* below this, SGPRs keep the values that the wave starts with */
-    uint32_t fixed[BANK_COUNT]; /* hardware registers below this are inputs or have a fixed job */
-    struct operand live_mask;   /* the lanes that are no helpers; OPERAND_NONE without helpers */
+    uint32_t inputs[BANK_COUNT]; /* registers that the wave starts with; such SGPRs never change */
+    uint32_t fixed[BANK_COUNT];  /* hardware registers below this are inputs or have a fixed job */
+    struct operand live_mask;    /* the lanes that are no helpers; OPERAND_NONE without helpers */
     struct operand scratch_descriptor, scratch_offset;
     uint32_t scratch_bytes; /* per lane */
     uint32_t spills;        /* dwords of either bank */
@@ -188,11 +188,6 @@ static inline uint32_t tuple_alignment(enum bank bank, uint32_t dwords)
     return bank == BANK_VGPR ? 1 : dwords > 2 ? 4 : dwords;
 }
 
-static inline bool is_virtual(struct operand operand)
-{
-    return is_register(operand) && operand.value >= first_virtual(bank_of(operand));
-}
-
 static inline bool has_modifiers(struct operand operand)
 {
     return operand.neg || operand.abs;
@@ -227,8 +222,8 @@ struct operand mir_inline64(const struct mir *mir, uint64_t bits);
 /* Whether it has the same value wherever it can be read, while the code is in SSA form. */
 static inline bool mir_is_stable(const struct mir *mir, struct operand operand)
 {
-    return !is_register(operand) || is_virtual(operand) ||
-           (is_sgpr(operand) && operand.value < mir->input_sgprs);
+    return !is_register(operand) || operand_is_virtual(operand) ||
+           (is_sgpr(operand) && operand.value < mir->inputs[BANK_SGPR]);
 }
 
 /* One dword of a register or constant. */
@@ -254,6 +249,10 @@ struct operand mir_new_register(struct mir *mir, enum bank bank, uint32_t dwords
 
 /* The next free hardware registers, kept from the allocator if `reserved`. */
 struct operand mir_fix_register(struct mir *mir, enum bank bank, uint32_t dwords, bool reserved);
+
+/* Declares the registers fixed so far to be the inputs. The first four SGPRs among them, and the
+ * one that follows them all, are reserved for scratch memory. */
+void mir_end_inputs(struct mir *mir);
 
 struct mir_builder mir_before(struct mir *mir, struct mir_inst *inst);
 struct mir_builder mir_after(struct mir *mir, struct mir_inst *inst);

@@ -56,7 +56,14 @@ static void print_label(struct text *text, const struct mir *mir, const struct m
 
 void mir_print(struct text *text, const struct mir *mir)
 {
-    text_printf(text, "machine%s", mir->no_signed_zeros ? " no_signed_zeros" : "");
+    text_printf(text, "machine mode 0x%x inputs %u %u fixed %u %u", mir->mode,
+                mir->inputs[BANK_SGPR], mir->inputs[BANK_VGPR], mir->fixed[BANK_SGPR],
+                mir->fixed[BANK_VGPR]);
+    if (mir->scratch_bytes)
+        text_printf(text, " scratch %u", mir->scratch_bytes);
+    if (mir->live_mask.kind)
+        text_printf(text, " live %u", mir->live_mask.value);
+    text_append(text, mir->no_signed_zeros ? " no_signed_zeros" : "");
     foreach_bit (bit, mir->properties)
         text_printf(text, " %s", mir_property_names[bit]);
     text_append(text, "\n");

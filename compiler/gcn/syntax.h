@@ -1,6 +1,6 @@
 /* The words of machine IR's text form, for its printer and its parser.
  *
- *     machine no_signed_zeros memory_legal
+ *     machine mode 0x1c0 inputs 8 1 fixed 9 1 no_signed_zeros memory_legal
  *     block0: all_lanes
  *         v_mov_b32_e32 v256, v0
  *         s_branch block1
@@ -8,7 +8,9 @@
  *         phi v257, block0 v256, block1 v258
  *         v_mul_f32_e32 v258, 2.0, v257 ! nsz
  *
- * Instructions are in the assembler's syntax. `from` lists the predecessors in the lanes' graph. */
+ * The first line gives fields of struct mir, SGPRs before VGPRs; all but `inputs` are optional.
+ * Instructions are in the assembler's syntax, and `;` starts a comment. `from` lists the
+ * predecessors in the lanes' graph. Registers that some operand names together form a tuple. */
 #ifndef COMPILER_GCN_SYNTAX_H
 #define COMPILER_GCN_SYNTAX_H
 

@@ -16,7 +16,7 @@ static bool broken(const struct validator *v, const char *rule)
 
 static bool check_operand(const struct validator *v, struct operand operand)
 {
-    if (!is_virtual(operand))
+    if (!operand_is_virtual(operand))
         return true;
     if (v->mir->properties & MIR_ALLOCATED)
         return broken(v, "a virtual register outlives allocation");
@@ -31,7 +31,7 @@ static bool check_def(const struct validator *v, struct operand def)
 {
     if (!check_operand(v, def))
         return false;
-    for (uint32_t i = 0; is_virtual(def) && i < def.dwords; i++) {
+    for (uint32_t i = 0; operand_is_virtual(def) && i < def.dwords; i++) {
         bool *written = &v->written[bank_of(def)][def.value + i];
         if (*written && !(v->mir->properties & MIR_OUT_OF_SSA))
             return broken(v, "a register is written twice in SSA form");

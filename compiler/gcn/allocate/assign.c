@@ -97,7 +97,7 @@ static struct register_set busy_during(const struct assigner *a, const struct li
 
 static void add_hint(struct assigner *a, struct operand operand, struct operand other)
 {
-    if (!in_bank(operand, a->bank) || !in_bank(other, a->bank) || !is_virtual(operand))
+    if (!in_bank(operand, a->bank) || !in_bank(other, a->bank) || !operand_is_virtual(operand))
         return;
     uint32_t first = mir_register(a->mir, operand)->first;
     struct hint *hint = arena_new(a->arena, struct hint);
@@ -118,7 +118,7 @@ static void hint_copy(struct assigner *a, struct operand operand, struct operand
 {
     add_hint(a, operand, other);
     if (in_bank(operand, a->bank) && in_bank(other, a->bank) && other.value != SGPR_EXEC &&
-        !is_virtual(other))
+        !operand_is_virtual(other))
         a->fixed_hint[mir_register(a->mir, operand)->first] = true;
 }
 

@@ -23,8 +23,8 @@ static bool check_shape(const struct checker *c, struct operand operand, struct 
     bool whole = base != UNASSIGNED && base % tuple_alignment(c->bank, operand.dwords) == 0;
     for (uint32_t i = 0; whole && i < operand.dwords; i++) {
         uint32_t number = c->numbers[operand.value + i];
-        whole = number == base + i &&
-                (!is_virtual(operand) || !c->mir->registers[c->bank].items[number].reserved);
+        whole = number == base + i && (!operand_is_virtual(operand) ||
+                                       !c->mir->registers[c->bank].items[number].reserved);
     }
     return whole || fail(error, STATUS_MISMATCH, "register %u has no proper place", operand.value);
 }

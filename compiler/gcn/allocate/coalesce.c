@@ -55,8 +55,9 @@ static bool coalesce_bank(struct compilation *compilation, enum bank bank)
     ARRAY(struct mir_inst *) copies = {0};
     mir_foreach_block (block, mir)
         mir_foreach_inst (inst, block)
-            if (mir_is_copy(inst) && is_virtual(inst->hw.dst) && is_virtual(inst->hw.src[0]) &&
-                in_bank(inst->hw.dst, bank) && in_bank(inst->hw.src[0], bank))
+            if (mir_is_copy(inst) && operand_is_virtual(inst->hw.dst) &&
+                operand_is_virtual(inst->hw.src[0]) && in_bank(inst->hw.dst, bank) &&
+                in_bank(inst->hw.src[0], bank))
                 array_push(arena, &copies, inst);
     if (!copies.count)
         return false;

@@ -84,7 +84,8 @@ static bool keep_literal(struct mir *mir, struct mir_inst *inst)
         return false;
     if (hw->opcode == OP_v_mad_f32)
         return keep_mad_literal(&b, hw);
-    bool needs_carry = hw->dst.kind && is_virtual(hw->sdst) && mir_register(mir, hw->sdst)->uses;
+    bool needs_carry =
+        hw->dst.kind && operand_is_virtual(hw->sdst) && mir_register(mir, hw->sdst)->uses;
     if (!has_short_form(mir, hw->opcode) || opcode_info(hw->opcode)->src[2] == TYPE_MASK ||
         needs_carry ||
         !(is_literal(hw->src[0]) || (is_literal(hw->src[1]) && swap_sources(mir, hw))))

@@ -59,7 +59,7 @@ static const struct fusion *find_fusion(const struct combiner *c, const struct f
 
 static bool is_unread(const struct mir *mir, struct operand carry)
 {
-    return !carry.kind || (is_virtual(carry) && !mir_register(mir, carry)->uses);
+    return !carry.kind || (operand_is_virtual(carry) && !mir_register(mir, carry)->uses);
 }
 
 static bool rewrite(const struct combiner *c, enum opcode op, const struct operand src[3])

@@ -26,7 +26,8 @@ static struct operand double_sign_changed_from(const struct mir *mir, struct ope
     struct operand low = copy->hw.src[0];
     if (low.kind != high.kind || low.value + 1 != high.value ||
         low.value % tuple_alignment(bank_of(low), 2) ||
-        (is_virtual(low) && mir_register(mir, low)->first != mir_register(mir, high)->first))
+        (operand_is_virtual(low) &&
+         mir_register(mir, low)->first != mir_register(mir, high)->first))
         return NO_OPERAND;
     high.value--;
     return slice(high, 0, 2);
@@ -34,7 +35,7 @@ static struct operand double_sign_changed_from(const struct mir *mir, struct ope
 
 static bool fold_source(const struct mir *mir, struct operand *src)
 {
-    if (!is_virtual(*src))
+    if (!operand_is_virtual(*src))
         return false;
     struct operand inner =
         src->dwords == 2 ? double_sign_changed_from(mir, *src) : sign_changed_from(mir, *src);

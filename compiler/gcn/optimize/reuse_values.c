@@ -46,11 +46,12 @@ static bool is_numberable(const struct mir *mir, struct mir_inst *inst)
 {
     enum format format = mir_format(inst);
     struct operand result = mir_result(inst);
-    if (!(format_is_salu(format) || format_is_valu(format)) || !is_virtual(result) ||
+    if (!(format_is_salu(format) || format_is_valu(format)) || !operand_is_virtual(result) ||
         mir_register(mir, result)->dwords != result.dwords || inst->flags & MIR_GLUED ||
         mir_has(inst, OPCODE_WRITES_EXEC) || (inst->next && inst->next->flags & MIR_GLUED))
         return false;
-    if (inst->hw.dst.kind && is_virtual(inst->hw.sdst) && mir_register(mir, inst->hw.sdst)->uses)
+    if (inst->hw.dst.kind && operand_is_virtual(inst->hw.sdst) &&
+        mir_register(mir, inst->hw.sdst)->uses)
         return false;
     mir_foreach_src (src, inst)
         if (!mir_is_stable(mir, *src))

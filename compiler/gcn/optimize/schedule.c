@@ -39,7 +39,7 @@ static bool is_movable(const struct mir *mir, struct mir_inst *inst)
     mir_foreach_src (src, inst)
         if (!mir_is_stable(mir, *src))
             return false;
-    bool only_clobbers_vcc = is_virtual(inst->hw.dst) && format_is_valu(mir_format(inst));
+    bool only_clobbers_vcc = operand_is_virtual(inst->hw.dst) && format_is_valu(mir_format(inst));
     return (!mir_has_effect(inst) || only_clobbers_vcc) && !(inst->flags & MIR_GLUED) &&
            !(inst->next && inst->next->flags & MIR_GLUED);
 }
@@ -56,7 +56,7 @@ static bool feeds(const struct mir_inst *inst, const struct group *group)
 static void join(const struct mir *mir, struct group *group, struct mir_inst *inst)
 {
     group->members[group->count++] = inst;
-    if (is_virtual(mir_result(inst)))
+    if (operand_is_virtual(mir_result(inst)))
         group->growth[bank_of(mir_result(inst))] += mir_result(inst).dwords;
     mir_foreach_src (src, inst) {
         const struct mir_inst *def = mir_def(mir, *src);

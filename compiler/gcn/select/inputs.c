@@ -129,7 +129,7 @@ static uint32_t share_room(const struct selector *s, struct wants *wants)
 static void lay_out_user_data(struct selector *s, struct wants *wants)
 {
     struct inputs *inputs = &s->inputs;
-    s->mir->scratch_descriptor = add_user_data(s, USER_ZERO, BUFFER_DESCRIPTOR_DWORDS, 0);
+    add_user_data(s, USER_ZERO, BUFFER_DESCRIPTOR_DWORDS, 0);
     uint32_t room = share_room(s, wants);
     array_foreach (descriptor, &inputs->descriptors) {
         uint32_t dwords = descriptor->sgprs.dwords;
@@ -217,11 +217,7 @@ void select_inputs(struct selector *s)
         vertex_inputs(s, &wants);
     else
         pixel_inputs(s, &wants);
-    mir->input_sgprs = mir->fixed[BANK_SGPR];
-    mir->scratch_offset = mir_fix_register(mir, BANK_SGPR, 1, true);
-    for (uint32_t i = 0; i < mir->scratch_descriptor.dwords; i++)
-        mir_register(mir, mir->scratch_descriptor)[i].reserved = true;
-
+    mir_end_inputs(mir);
     if (s->needs_helpers) {
         mir->live_mask = mir_fix_register(mir, BANK_SGPR, 2, false);
         struct mir_builder start = mir_at_start(mir, s->b.block);

@@ -40,7 +40,7 @@ static bool in_place(const struct mir *mir, enum bank bank, const struct operand
     for (uint32_t i = 0; i < count; i++) {
         if (!in_bank(dwords[i], bank) || dwords[i].value != dwords[0].value + i)
             return false;
-        if (is_virtual(dwords[i]) &&
+        if (operand_is_virtual(dwords[i]) &&
             mir_register(mir, dwords[i])->first != mir_register(mir, dwords[0])->first)
             return false;
     }
