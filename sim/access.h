@@ -76,11 +76,26 @@ bool wave_access(struct wave *wave, const struct op *op, const struct access *ac
 
 void wave_cache_command(struct wave *wave, enum cache_command command);
 
+/* The allocation that holds the range, or NULL. An instruction mostly finds the one that it found
+ * last time. */
+static inline const struct allocation *wave_allocation(const struct wave *wave, const struct op *op,
+                                                       uint64_t address, uint64_t size)
+{
+    const struct allocation **recent = &wave->group->recent[op->address / 4 % RECENT_ALLOCATIONS];
+
+    if (allocation_holds(*recent, address, size))
+        return *recent;
+    *recent = memory_nearest(&wave->group->gpu->memory, address);
+    return allocation_holds(*recent, address, size) ? *recent : NULL;
+}
+
 /* The host's view of a range, if the wave works on flat memory and the range is mapped. A handler
  * may then skip wave_access. */
-static inline uint8_t *wave_flat_bytes(const struct wave *wave, uint64_t address, uint64_t size)
+static inline uint8_t *wave_flat_bytes(const struct wave *wave, const struct op *op,
+                                       uint64_t address, uint64_t size)
 {
-    return wave->port ? NULL : memory_bytes(&wave->group->gpu->memory, address, size);
+    const struct allocation *found = wave->port ? NULL : wave_allocation(wave, op, address, size);
+    return found ? found->bytes + (address - found->address) : NULL;
 }
 
 /* Moves one lane's part of any access, atomics included, to or from `bytes`. */

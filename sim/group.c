@@ -53,6 +53,7 @@ static void wave_start(struct wave *wave, uint64_t number)
     memcpy(wave->sgpr, shader->user_sgprs, user_sgprs * sizeof *wave->sgpr);
     wave_set_sgpr64(wave, SGPR_EXEC, UINT64_MAX);
     wave->scc = false;
+    wave->alu = (struct alu_state){0};
     wave->mode = mode_from_rsrc1(shader->rsrc1);
     wave->trap_status = wave->priority = wave->gws_ticket = 0;
     wave->state = WAVE_RUNNING;

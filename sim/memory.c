@@ -137,9 +137,8 @@ void memory_free(struct memory *memory)
 uint8_t *memory_bytes(const struct memory *memory, uint64_t address, uint64_t size)
 {
     const struct allocation *found = memory_nearest(memory, address);
-    if (!found || size > found->size || address - found->address > found->size - size)
-        return NULL;
-    return found->bytes + (address - found->address);
+    return allocation_holds(found, address, size) ? found->bytes + (address - found->address)
+                                                  : NULL;
 }
 
 uint8_t *memory_line_bytes(const struct memory *memory, uint64_t address, uint64_t size)

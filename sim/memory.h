@@ -41,6 +41,14 @@ void memory_free(struct memory *memory);
 /* The last allocation whose first cache line starts at or below the address, or NULL. */
 const struct allocation *memory_nearest(const struct memory *memory, uint64_t address);
 
+/* False for NULL. */
+static inline bool allocation_holds(const struct allocation *allocation, uint64_t address,
+                                    uint64_t size)
+{
+    return allocation && size <= allocation->size &&
+           address - allocation->address <= allocation->size - size;
+}
+
 /* The host's view of the range, or NULL unless one allocation holds all of it. */
 uint8_t *memory_bytes(const struct memory *memory, uint64_t address, uint64_t size);
 

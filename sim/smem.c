@@ -12,12 +12,23 @@ struct place {
     struct cache_policy policy;
 };
 
-static uint64_t offset_of(const struct wave *wave, const struct inst *inst)
+static inline uint64_t offset_of(const struct wave *wave, const struct inst *inst)
 {
     uint64_t in_register = inst->src[1].kind == OPERAND_SGPR ? wave->sgpr[inst->src[1].value] : 0;
     if (opcode_info(inst->opcode)->access & ACCESS_SCRATCH)
         in_register *= WAVE_LANES;
     return (in_register & ~UINT64_C(3)) + (uint64_t)(inst->memory.offset & ~INT64_C(3));
+}
+
+static inline struct buffer_descriptor descriptor_of(const struct wave *wave,
+                                                     const struct inst *inst)
+{
+    return buffer_descriptor_unpack(wave_target(wave)->gfx, &wave->sgpr[inst->src[0].value]);
+}
+
+static inline uint64_t size_of(struct buffer_descriptor buffer)
+{
+    return (uint64_t)buffer.num_records * MAX(buffer.stride, 1);
 }
 
 static struct place locate(struct wave *wave, const struct inst *inst)
@@ -31,9 +42,8 @@ static struct place locate(struct wave *wave, const struct inst *inst)
                                      .mtype = (uint8_t)wave->group->shader->default_mtype}};
 
     if (info->access & ACCESS_BUFFER) {
-        struct buffer_descriptor buffer =
-            buffer_descriptor_unpack(wave_target(wave)->gfx, &wave->sgpr[inst->src[0].value]);
-        uint64_t size = (uint64_t)buffer.num_records * MAX(buffer.stride, 1);
+        struct buffer_descriptor buffer = descriptor_of(wave, inst);
+        uint64_t size = size_of(buffer);
         base = buffer.address;
         place.in_range = offset < size ? (uint32_t)MIN(place.in_range, (size - offset) / 4) : 0;
         place.policy.mtype = buffer.mtype;
@@ -65,17 +75,46 @@ static bool move_dwords(struct wave *wave, const struct op *op, enum access_kind
 static const struct op *run_load(struct wave *wave, const struct op *op)
 {
     const struct place place = locate(wave, &op->inst);
-    const uint8_t *bytes = wave_flat_bytes(wave, place.address, 4 * place.in_range);
     uint32_t *sgprs = &wave->sgpr[op->inst.dst.value];
 
-    if (!bytes && !move_dwords(wave, op, ACCESS_LOAD, place, sgprs))
+    if (!move_dwords(wave, op, ACCESS_LOAD, place, sgprs))
         return NULL;
-    if (bytes)
-        memcpy(sgprs, bytes, 4 * place.in_range);
     for (uint32_t i = place.in_range; i < op->inst.dst.dwords; i++)
         sgprs[i] = 0;
     return op + 1;
 }
+
+/* A load from flat memory that is wholly in range. */
+static inline __attribute__((always_inline)) const struct op *
+try_shortcut(struct wave *wave, const struct op *op, uint32_t bytes)
+{
+    const struct inst *inst = &op->inst;
+    const uint64_t offset = offset_of(wave, inst);
+    uint64_t base = wave_sgpr64(wave, inst->src[0].value);
+
+    if (opcode_info(inst->opcode)->access & ACCESS_BUFFER) {
+        struct buffer_descriptor buffer = descriptor_of(wave, inst);
+        if (offset > UINT32_MAX || offset + bytes > size_of(buffer))
+            return run_load(wave, op);
+        base = buffer.address;
+    }
+    const uint8_t *from = wave_flat_bytes(wave, op, (base & ~UINT64_C(3)) + offset, bytes);
+    if (!from)
+        return run_load(wave, op);
+    memcpy(&wave->sgpr[inst->dst.value], from, bytes);
+    return op + 1;
+}
+
+#define SHORTCUT(dwords)                                                                   \
+    static const struct op *try_shortcut_x##dwords(struct wave *wave, const struct op *op) \
+    {                                                                                      \
+        return try_shortcut(wave, op, 4 * dwords);                                         \
+    }
+SHORTCUT(1)
+SHORTCUT(2)
+SHORTCUT(4)
+SHORTCUT(8)
+SHORTCUT(16)
 
 static const struct op *run_store(struct wave *wave, const struct op *op)
 {
@@ -134,10 +173,12 @@ static const struct op *run_cache_command(struct wave *wave, const struct op *op
 
 bool smem_bind(struct op *op)
 {
+    static op_handler *const loads[] = {try_shortcut_x1, try_shortcut_x2, try_shortcut_x4,
+                                        try_shortcut_x8, try_shortcut_x16};
     const enum opcode opcode = op->inst.opcode;
 
     if (opcode_has(opcode, OPCODE_LOAD))
-        op->run = run_load;
+        op->run = loads[lowest_bit(opcode_info(opcode)->bytes / 4)];
     else if (opcode_has(opcode, OPCODE_STORE))
         op->run = run_store;
     else if (opcode_has(opcode, OPCODE_ATOMIC))

@@ -7,7 +7,7 @@
 
 #define foreach_lane(lane, mask) foreach_bit (lane, mask)
 
-enum { NO_LANE = -1 };
+enum { NO_LANE = -1, RECENT_ALLOCATIONS = 64 };
 
 enum wave_state { WAVE_RUNNING, WAVE_AT_BARRIER, WAVE_ENDED, WAVE_FAULTED };
 
@@ -63,6 +63,8 @@ struct group {
     uint32_t defined_sgprs, defined_vgprs;
     uint8_t *lds;
     uint32_t lds_bytes;
+    /* What recent instructions found in GPU memory, by their PC: see wave_allocation. */
+    const struct allocation *recent[RECENT_ALLOCATIONS];
     void *data; /* workload.group_bytes of the workload's own */
     struct error *error;
     struct group_check *check;

@@ -101,6 +101,15 @@ INLINE uint32_t vmask_bits(vmask mask)
 #endif
 }
 
+INLINE bool vu32_is_zero(vu32 x)
+{
+#ifdef VECTOR_AVX2
+    return _mm256_testz_si256((host_integers)x, (host_integers)x);
+#else
+    return !vmask_bits(x != 0);
+#endif
+}
+
 INLINE vu32 vu32_select(vmask mask, vu32 set, vu32 clear)
 {
 #ifdef VECTOR_AVX2
@@ -140,6 +149,32 @@ INLINE vu32 vu32_gather(const void *base, vi32 offsets, vmask mask)
         result[i] = dword;
     }
     return result;
+#endif
+}
+
+/* Loads four dwords from each lane's place, into that lane of the four results. */
+INLINE void vu32_load_quads(const uint8_t *const places[VECTOR_LANES], vu32 results[4])
+{
+#ifdef VECTOR_AVX2
+    vf32 rows[4];
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++)
+        rows[i] = (vf32)_mm256_loadu2_m128i((const void *)places[i + 4], (const void *)places[i]);
+
+    __m256d xy01 = (__m256d)_mm256_unpacklo_ps(rows[0], rows[1]);
+    __m256d zw01 = (__m256d)_mm256_unpackhi_ps(rows[0], rows[1]);
+    __m256d xy23 = (__m256d)_mm256_unpacklo_ps(rows[2], rows[3]);
+    __m256d zw23 = (__m256d)_mm256_unpackhi_ps(rows[2], rows[3]);
+    results[0] = (vu32)_mm256_unpacklo_pd(xy01, xy23);
+    results[1] = (vu32)_mm256_unpackhi_pd(xy01, xy23);
+    results[2] = (vu32)_mm256_unpacklo_pd(zw01, zw23);
+    results[3] = (vu32)_mm256_unpackhi_pd(zw01, zw23);
+#else
+    uint32_t columns[4][VECTOR_LANES];
+    for (int lane = 0; lane < VECTOR_LANES; lane++)
+        for (int i = 0; i < 4; i++)
+            memcpy(&columns[i][lane], places[lane] + 4 * i, 4);
+    memcpy(results, columns, sizeof columns);
 #endif
 }
 

@@ -1,6 +1,7 @@
 /* MUBUF and MTBUF: untyped and typed access through a buffer descriptor. */
 #include "sim/vector/bind.h"
 #include "sim/vector/buffer_address.h"
+#include "sim/vector/shortcut.h"
 
 static void set_policy(struct transfer *transfer, const struct buffer_descriptor *buffer)
 {
@@ -56,6 +57,29 @@ static const struct op *run_untyped(struct wave *wave, const struct op *op)
         return NULL;
     HOST(transfer_end)(&transfer);
     return clear_fault_status(wave, op);
+}
+
+/* For an instruction that has a voffset and no index, on a plain array of bytes. */
+static const struct op *try_shortcut(struct wave *wave, const struct op *op)
+{
+    const struct inst *inst = &op->inst;
+    const struct target *target = wave_target(wave);
+    const struct buffer_descriptor buffer =
+        buffer_descriptor_unpack(target->gfx, &wave->sgpr[inst->src[2].value]);
+    const uint32_t soffset = (uint32_t)wave_scalar(wave, inst->src[3]);
+    const uint32_t immediate = (uint32_t)inst->memory.offset;
+    const uint32_t limit = buffer_byte_limit(target, buffer.num_records, soffset);
+    const uint32_t reach = immediate + opcode_info(inst->opcode)->bytes;
+    const uint32_t misalignment = target->gfx == GFX6 ? 3 : shortcut_misalignment(op);
+    struct span span = {.offsets = wave->vgpr[inst->src[0].value], .lanes = wave_exec(wave)};
+
+    if (!shortcut_is_open(wave) || buffer.stride || buffer.swizzle || buffer.add_tid ||
+        buffer.format.data == DFMT_INVALID || reach > limit ||
+        (soffset | immediate) & misalignment ||
+        !shortcut_locate(wave, op, &span, buffer.address + soffset + immediate, limit - reach,
+                         misalignment))
+        return run_untyped(wave, op);
+    return shortcut_move(wave, op, &span, true);
 }
 
 /* What a typed instruction converts between. */
@@ -164,6 +188,7 @@ static const struct op *run_typed(struct wave *wave, const struct op *op)
 
     if (!HOST(transfer_begin)(&transfer, wave, op, PATH_TEXTURE))
         return op + 1;
+    alu_need(wave, NEED_NEAREST);
     access->bytes = format_bytes(conversion.format);
     access->data = transfer.staging;
     HOST(buffer_parts_read)(&parts, wave, &op->inst, access->bytes);
@@ -203,5 +228,7 @@ bool HOST(buffer_bind)(struct op *op, const struct target *target)
 
     (void)target;
     op->run = info->access & ACCESS_FORMAT ? run_typed : info->bytes ? run_untyped : run_invalidate;
+    if (shortcut_suits(&op->inst) && op->inst.memory.offen && !op->inst.memory.idxen)
+        op->run = try_shortcut;
     return true;
 }

@@ -16,17 +16,6 @@ static enum range_check choose_check(enum gfx_level gfx, const struct buffer_des
     return buffer->swizzle ? RANGE_RECORD : RANGE_BYTES;
 }
 
-/* Before gfx9, soffset comes off the limit. gfx6 and gfx7 are known to clamp wrongly with it: we
- * assume that the subtraction wraps, so that a large soffset puts everything in range. */
-static uint32_t byte_limit(const struct target *target, uint32_t num_records, uint32_t soffset)
-{
-    if (target->gfx == GFX9)
-        return num_records;
-    if (soffset > num_records && !target_has(target, QUIRK_SOFFSET_CLAMP))
-        return 0;
-    return num_records - soffset;
-}
-
 static void read_vgprs(struct buffer_parts *parts, const struct wave *wave, const struct inst *inst,
                        uint32_t part_mask)
 {
@@ -71,7 +60,7 @@ void HOST(buffer_parts_read)(struct buffer_parts *parts, const struct wave *wave
     parts->check = buffer->format.data == DFMT_INVALID && !long_stride
                        ? RANGE_UNBOUND
                        : choose_check(target->gfx, buffer, &inst->memory);
-    parts->byte_limit = byte_limit(target, buffer->num_records, soffset);
+    parts->byte_limit = buffer_byte_limit(target, buffer->num_records, soffset);
     parts->immediate = (uint32_t)inst->memory.offset & part_mask;
     parts->base = buffer->address + soffset;
     parts->addr64 = inst->memory.addr64;

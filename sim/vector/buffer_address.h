@@ -26,6 +26,18 @@ struct buffer_parts {
     uint32_t index[WAVE_LANES]; /* with addr64, the high half of voffset */
 };
 
+/* Before gfx9, soffset comes off the limit. gfx6 and gfx7 are known to clamp wrongly with it: we
+ * assume that the subtraction wraps, so that a large soffset puts everything in range. */
+INLINE uint32_t buffer_byte_limit(const struct target *target, uint32_t num_records,
+                                  uint32_t soffset)
+{
+    if (target->gfx == GFX9)
+        return num_records;
+    if (soffset > num_records && !target_has(target, QUIRK_SOFFSET_CLAMP))
+        return 0;
+    return num_records - soffset;
+}
+
 /* Reads the descriptor and the registers. `bytes` is what each lane moves. */
 void HOST(buffer_parts_read)(struct buffer_parts *parts, const struct wave *wave,
                              const struct inst *inst, uint32_t bytes);

@@ -1,6 +1,7 @@
 /* DS: the local and global data shares, and the lane crossbar that LDS also serves. */
 #include "sim/gws.h"
 #include "sim/vector/bind.h"
+#include "sim/vector/shortcut.h"
 #include "sim/vector/transfer.h"
 
 enum { M0_LIMIT_BITS = 17, SWIZZLE_QUADS = 0x8000, SWIZZLE_ROTATE = 0xc000, SWIZZLE_FFT = 0xe000 };
@@ -12,19 +13,21 @@ struct window {
 
 static bool begin(struct transfer *transfer, struct wave *wave, const struct op *op)
 {
+    if (opcode_info(op->inst.opcode)->atomic == ATOMIC_FADD)
+        alu_need(wave, NEED_F32);
     return HOST(transfer_begin)(transfer, wave, op, op->inst.memory.gds ? PATH_GDS : PATH_LDS);
 }
 
 /* M0 holds GDS's base and size. It limits LDS too, until gfx9 (Mesa, README-ISA.md). */
-static struct window window_of(const struct wave *wave, const struct inst *inst)
+INLINE struct window window_of(const struct wave *wave, const struct op *op)
 {
     const uint32_t m0 = wave->sgpr[SGPR_M0], allocated = wave->group->lds_bytes;
 
-    if (inst->memory.gds) {
+    if (op->inst.memory.gds) {
         uint32_t base = m0 >> 16 & ~7u;
         return (struct window){base, MIN(m0 & 0xffff, GDS_BYTES - base)};
     }
-    if (wave_target(wave)->gfx == GFX9)
+    if (op->alu.gfx == GFX9)
         return (struct window){0, allocated};
     return (struct window){0, MIN((uint32_t)(m0 & low_mask(M0_LIMIT_BITS)), allocated)};
 }
@@ -47,7 +50,7 @@ static void add_offset(const struct transfer *transfer, uint32_t offset, uint32_
 
 static void move_at(struct transfer *transfer, const uint32_t *offsets)
 {
-    const struct window window = window_of(transfer->wave, &transfer->op->inst);
+    const struct window window = window_of(transfer->wave, transfer->op);
     HOST(move_shared)(transfer->wave, transfer->op, &transfer->access, offsets, window.base,
                       window.limit);
 }
@@ -87,6 +90,62 @@ static const struct op *run_pair(struct wave *wave, const struct op *op)
     move_at(&transfer, offsets[1]);
     access->data = data;
     return HOST(transfer_end)(&transfer);
+}
+
+/* Finds a span for aligned lanes that are in range at each offset from `low` to `high`. */
+INLINE bool locate_shortcut(const struct wave *wave, const struct op *op, uint32_t low,
+                            uint32_t high, struct span *span)
+{
+    const uint32_t bytes = opcode_info(op->inst.opcode)->bytes;
+    const uint32_t misalignment = (bytes == 12 ? 16 : bytes) - 1;
+    const uint32_t bias = op->alu.gfx == GFX6 ? 0 : low; /* only there the sum must not wrap */
+    const uint32_t reach = high - bias + bytes, limit = window_of(wave, op).limit;
+
+    if (!shortcut_is_open(wave) || reach > limit || (low - bias) & misalignment)
+        return false;
+    *span = (struct span){wave->group->lds + (low - bias), wave->vgpr[op->inst.src[0].value], bias,
+                          wave_exec(wave)};
+    return span_fits(span, limit - reach, misalignment);
+}
+
+static const struct op *try_single_shortcut(struct wave *wave, const struct op *op)
+{
+    const uint32_t offset = (uint32_t)op->inst.memory.offset;
+    struct span span;
+
+    if (!locate_shortcut(wave, op, offset, offset, &span))
+        return run_single(wave, op);
+    return shortcut_move(wave, op, &span, false);
+}
+
+static const struct op *try_pair_shortcut(struct wave *wave, const struct op *op)
+{
+    const struct inst *inst = &op->inst;
+    const struct opcode_info *info = opcode_info(inst->opcode);
+    const uint32_t unit = info->bytes * (info->access & ACCESS_ST64 ? 64 : 1);
+    const uint32_t first = (uint32_t)inst->memory.offset * unit;
+    const uint32_t second = inst->memory.offset1 * unit;
+    const ptrdiff_t distance = (ptrdiff_t)second - first;
+    struct span span;
+
+    if (!locate_shortcut(wave, op, MIN(first, second), MAX(first, second), &span))
+        return run_pair(wave, op);
+    span.base += first - MIN(first, second);
+    if (info->flags & OPCODE_STORE) {
+        HOST(span_store)(&span, info->bytes, &wave->vgpr[inst->src[1].value]);
+        span.base += distance;
+        if (distance)
+            HOST(span_store)(&span, info->bytes, &wave->vgpr[inst->src[2].value]);
+    } else if (info->bytes == 4) {
+        HOST(span_load_pair)(&span, distance, &wave->vgpr[inst->dst.value]);
+    } else {
+        uint32_t offsets[WAVE_LANES]; /* the first load may overwrite their register */
+        span.offsets = memcpy(offsets, span.offsets, sizeof offsets);
+        HOST(span_load)(&span, info->bytes, &wave->vgpr[inst->dst.value]);
+        span.base += distance;
+        HOST(span_load)(&span, info->bytes, &wave->vgpr[inst->dst.value + 2]);
+    }
+    return op + 1;
 }
 
 static const struct op *run_addtid(struct wave *wave, const struct op *op)
@@ -226,7 +285,11 @@ static op_handler *choose_handler(enum opcode opcode)
 
 bool HOST(ds_bind)(struct op *op, const struct target *target)
 {
-    (void)target;
+    op->alu.gfx = target->gfx;
     op->run = choose_handler(op->inst.opcode);
+    if (op->run == run_single && shortcut_suits(&op->inst))
+        op->run = try_single_shortcut;
+    if (op->run == run_pair && shortcut_suits(&op->inst))
+        op->run = try_pair_shortcut;
     return op->run;
 }

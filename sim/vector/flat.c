@@ -1,5 +1,6 @@
 /* FLAT, GLOBAL and SCRATCH: access by address. FLAT's apertures lead to LDS and to scratch. */
 #include "sim/vector/bind.h"
+#include "sim/vector/shortcut.h"
 #include "sim/vector/transfer.h"
 
 enum { SCRATCH_UNIT = 256, SCRATCH_OFFSET_BITS = 24 };
@@ -135,9 +136,49 @@ static const struct op *run_one_segment(struct wave *wave, const struct op *op)
     return moved ? HOST(transfer_end)(&transfer) : NULL;
 }
 
+INLINE bool is_same_in_all(const uint32_t *row, uint32_t value, uint64_t lanes)
+{
+    vu32 differences = {0};
+
+    if (lanes == ALL_LANES) {
+#pragma GCC unroll 8
+        foreach_vector (first)
+            differences |= row_load(row, first) ^ value;
+    } else {
+        foreach_active_vector (first, lanes)
+            differences |= (row_load(row, first) ^ value) & (vu32)lanes_at(lanes, first);
+    }
+    return vu32_is_zero(differences);
+}
+
+/* No allocation lies in an aperture, so this serves FLAT as well as GLOBAL. */
+static const struct op *try_shortcut(struct wave *wave, const struct op *op)
+{
+    const struct operand vaddr = op->inst.src[0], saddr = op->inst.src[2];
+    struct span span = {.offsets = wave->vgpr[vaddr.value], .lanes = wave_exec(wave)};
+    uint64_t origin = (uint64_t)op->inst.memory.offset;
+
+    if (!shortcut_is_open(wave))
+        return op->alu.inner(wave, op);
+    if (saddr.kind == OPERAND_SGPR)
+        origin += wave_sgpr64(wave, saddr.value);
+    if (vaddr.dwords == 2) {
+        const uint32_t *high = wave->vgpr[vaddr.value + 1], lead = high[lowest_bit(span.lanes)];
+        if (!is_same_in_all(high, lead, span.lanes))
+            return op->alu.inner(wave, op);
+        origin += (uint64_t)lead << 32;
+    }
+    if (!shortcut_locate(wave, op, &span, origin, UINT32_MAX, shortcut_misalignment(op)))
+        return op->alu.inner(wave, op);
+    return shortcut_move(wave, op, &span, true);
+}
+
 bool HOST(flat_bind)(struct op *op, const struct target *target)
 {
+    const enum format format = opcode_info(op->inst.opcode)->format;
+
     (void)target;
-    op->run = opcode_info(op->inst.opcode)->format == FORMAT_FLAT ? run_flat : run_one_segment;
+    op->alu.inner = format == FORMAT_FLAT ? run_flat : run_one_segment;
+    op->run = format != FORMAT_SCRATCH && shortcut_suits(&op->inst) ? try_shortcut : op->alu.inner;
     return true;
 }

@@ -45,7 +45,9 @@ static bool measure_image(struct texture *texture)
     texture->levels = &texture->all_levels[image->base_level];
 
     uint64_t size = texture->all_levels[image->last_level + 1].offset;
-    texture->flat = size <= INT32_MAX ? wave_flat_bytes(texture->wave, image->address, size) : NULL;
+    texture->flat = size <= INT32_MAX
+                        ? wave_flat_bytes(texture->wave, texture->op, image->address, size)
+                        : NULL;
     return size <= UINT32_MAX || refuse(texture, "an image of 4 GiB or more");
 }
 
@@ -114,7 +116,8 @@ static void write_selected(const struct texture *texture, const struct texels *t
 
     row_fill(ones, format_one(texture->image.format));
     for (uint32_t c = 0; c < 4; c++) {
-        enum select select = component_source(texture, gathers ? lowest_bit(data_mask(texture)) : c);
+        enum select select =
+            component_source(texture, gathers ? lowest_bit(data_mask(texture)) : c);
         rows[c] = select == SELECT_ONE ? ones : NULL;
         if (select >= SELECT_X)
             rows[c] = texels->rows[gathers ? c : select - SELECT_X];
@@ -143,8 +146,9 @@ static bool get_lod(struct texture *texture)
     HOST(lod_clamp)(texture, result.rows[0]);
     for (uint32_t c = 0; c < 2; c++)
         foreach_vector (first)
-            row_store(result.rows[c], first,
-                      (vu32)(vf32_from_int((vi32)row_load(result.rows[c], first)) / (float)LOD_ONE));
+            row_store(
+                result.rows[c], first,
+                (vu32)(vf32_from_int((vi32)row_load(result.rows[c], first)) / (float)LOD_ONE));
     write_rows(texture, &result);
     return true;
 }

@@ -1,100 +1,20 @@
 #include "sim/vector/move.h"
 
-#include "sim/vector/lanes.h"
+#include "sim/vector/span.h"
 
 enum { OFFSET_LIMIT = INT32_MAX };
 
-/* Whether the lanes' offsets go up by `step` from one lane to the next. */
-INLINE bool offsets_step_by(const uint32_t *offsets, uint64_t lanes, uint32_t step)
-{
-    const uint32_t lead = lowest_bit(lanes);
-    vu32 wanted = vu32_splat(offsets[lead] - lead * step) + vu32_lane_numbers() * step;
-    vmask differs = {0};
-
-    foreach_vector (first) {
-        vmask here = row_load(offsets, first) != wanted;
-        differs |= lanes == ALL_LANES ? here : here & lanes_at(lanes, first);
-        wanted += VECTOR_LANES * step;
-    }
-    return !vmask_bits(differs);
-}
-
-static void broadcast(const struct access *access, const uint8_t *from)
-{
-    for (uint32_t i = 0; i < access->bytes / 4; i++) {
-        uint32_t value;
-        memcpy(&value, from + 4 * i, 4);
-        if (access->lanes == ALL_LANES) {
-            row_fill(access->data[i], value);
-        } else {
-            foreach_active_vector (first, access->lanes)
-                row_merge(access->data[i], first, vu32_splat(value), access->lanes);
-        }
-    }
-}
-
-/* Plain loads beat the hosts' gather instructions. */
-INLINE void move_each_lane(const struct access *access, uint8_t *base, const uint32_t *offsets,
-                           uint32_t bytes, bool is_load)
-{
-    uint32_t(*const data)[WAVE_LANES] = access->data;
-    const uint32_t piece = MIN(bytes, 4);
-
-    foreach_lane (lane, access->lanes) {
-        uint8_t *place = base + offsets[lane];
-        for (uint32_t i = 0; i < bytes / piece; i++) {
-            uint32_t value = is_load ? 0 : data[i][lane];
-            if (is_load) {
-                memcpy(&value, place + 4 * i, piece);
-                data[i][lane] = value;
-            } else {
-                memcpy(place + 4 * i, &value, piece);
-            }
-        }
-    }
-}
-
-INLINE void move_by_size(const struct access *access, uint8_t *base, const uint32_t *offsets,
-                         bool is_load)
-{
-    /* clang-format off */
-    switch (access->bytes) {
-    case 1:  move_each_lane(access, base, offsets, 1, is_load); break;
-    case 2:  move_each_lane(access, base, offsets, 2, is_load); break;
-    case 4:  move_each_lane(access, base, offsets, 4, is_load); break;
-    case 8:  move_each_lane(access, base, offsets, 8, is_load); break;
-    case 12: move_each_lane(access, base, offsets, 12, is_load); break;
-    default: move_each_lane(access, base, offsets, 16, is_load); break;
-    }
-    /* clang-format on */
-}
-
-static bool is_one_block(const struct access *access, const uint32_t *offsets)
-{
-    return access->bytes == 4 && access->lanes == ALL_LANES &&
-           offsets_step_by(offsets, ALL_LANES, 4);
-}
-
 void HOST(move_lanes)(const struct access *access, uint8_t *base, const uint32_t *offsets)
 {
-    if (!access->lanes)
-        return;
-    uint8_t *const lead = base + offsets[lowest_bit(access->lanes)];
+    const struct span span = {base, offsets, 0, access->lanes};
 
-    if (access->kind == ACCESS_ATOMIC) {
+    if (access->kind == ACCESS_LOAD) {
+        HOST(span_load)(&span, access->bytes, access->data);
+    } else if (access->kind == ACCESS_STORE) {
+        HOST(span_store)(&span, access->bytes, access->data);
+    } else {
         foreach_lane (lane, access->lanes)
             access_transfer(access, lane, base + offsets[lane]);
-    } else if (access->kind == ACCESS_STORE) {
-        if (is_one_block(access, offsets))
-            memcpy(lead, access->data[0], sizeof *access->data);
-        else
-            move_by_size(access, base, offsets, false);
-    } else if (is_one_block(access, offsets)) {
-        memcpy(access->data[0], lead, sizeof *access->data);
-    } else if (access->bytes >= 4 && offsets_step_by(offsets, access->lanes, 0)) {
-        broadcast(access, lead);
-    } else {
-        move_by_size(access, base, offsets, true);
     }
 }
 

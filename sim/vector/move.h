@@ -4,8 +4,7 @@
 
 #include "sim/access.h"
 
-/* Performs the access with each lane at base + offsets[lane], ignoring access->address. Offsets
- * are below 2^31, and the host may read a vector's worth past any of them. */
+/* Performs the access with each lane at base + offsets[lane], ignoring access->address. */
 void HOST(move_lanes)(const struct access *access, uint8_t *base, const uint32_t *offsets);
 
 /* Performs an access to GPU memory, given the halves of each lane's address. False on a fault. */

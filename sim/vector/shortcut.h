@@ -1,0 +1,74 @@
+/* The usual memory instruction on flat memory: its data goes straight between the registers and
+ * one allocation, and every lane is in range. A handler tries this first, and if anything is
+ * unusual, it has done nothing and goes the long way round. */
+#ifndef SIM_VECTOR_SHORTCUT_H
+#define SIM_VECTOR_SHORTCUT_H
+
+#include "isa/fields.h"
+#include "sim/access.h"
+#include "sim/vector/span.h"
+
+/* Whether the instruction, whatever its addresses, is one that shortcut_move performs. */
+static inline bool shortcut_suits(const struct inst *inst)
+{
+    const struct opcode_info *info = opcode_info(inst->opcode);
+    const uint32_t unusual =
+        ACCESS_SIGNED | ACCESS_D16 | ACCESS_FORMAT | ACCESS_SRC2 | ACCESS_ADDTID | ACCESS_GDS;
+    bool adds = info->atomic == ATOMIC_ADD && info->bytes == 4;
+
+    return (info->flags & (OPCODE_LOAD | OPCODE_STORE) || adds) && !(info->access & unusual) &&
+           !inst->memory.lds && !inst->memory.gds && !inst->memory.tfe &&
+           inst->src[0].kind == OPERAND_VGPR;
+}
+
+INLINE bool shortcut_is_open(const struct wave *wave)
+{
+    return !wave->port && !(wave->mode & MODE_VSKIP) && wave_exec(wave);
+}
+
+/* The address bits that must be clear, even where the hardware allows unaligned access. */
+INLINE uint32_t shortcut_misalignment(const struct op *op)
+{
+    return opcode_has(op->inst.opcode, OPCODE_ATOMIC) ? 3 : 0;
+}
+
+/* `contended` as for span_add. */
+INLINE const struct op *shortcut_move(struct wave *wave, const struct op *op,
+                                      const struct span *span, bool contended)
+{
+    const struct inst *inst = &op->inst;
+    const struct opcode_info *info = opcode_info(inst->opcode);
+
+    if (info->flags & OPCODE_LOAD)
+        HOST(span_load)(span, info->bytes, &wave->vgpr[inst->dst.value]);
+    else if (info->flags & OPCODE_STORE)
+        HOST(span_store)(span, info->bytes, &wave->vgpr[inst->src[1].value]);
+    else
+        HOST(span_add)(span, wave->vgpr[inst->src[1].value],
+                       inst->dst.kind == OPERAND_VGPR ? wave->vgpr[inst->dst.value] : NULL,
+                       contended);
+    return op + 1;
+}
+
+/* Sets span->base and bias for lanes at `origin` + span->offsets in GPU memory. False unless one
+ * allocation holds them all, no offset is above `limit`, and no address has a bit of
+ * `misalignment`. */
+INLINE bool shortcut_locate(struct wave *wave, const struct op *op, struct span *span,
+                            uint64_t origin, uint32_t limit, uint32_t misalignment)
+{
+    const uint32_t bytes = opcode_info(op->inst.opcode)->bytes;
+    const uint64_t lead = origin + span->offsets[lowest_bit(span->lanes)];
+    const struct allocation *allocation = wave_allocation(wave, op, lead, bytes);
+    if (!allocation)
+        return false;
+
+    const int64_t start = (int64_t)(allocation->address - origin);
+    const int64_t lowest = MAX(start, 0);
+    const int64_t highest = MIN(start + (int64_t)(allocation->size - bytes), (int64_t)limit);
+    span->base = allocation->bytes + (lowest - start);
+    span->bias = -(uint32_t)lowest;
+    return lowest <= highest && !((origin | (uint64_t)lowest) & misalignment) &&
+           span_fits(span, (uint32_t)(highest - lowest), misalignment);
+}
+
+#endif

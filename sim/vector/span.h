@@ -1,0 +1,55 @@
+/* Moving a wave's data to or from host bytes that are known to hold every lane's part. */
+#ifndef SIM_VECTOR_SPAN_H
+#define SIM_VECTOR_SPAN_H
+
+#include <stddef.h>
+
+#include "sim/host.h"
+#include "sim/vector/lanes.h"
+
+/* A lane's bytes are at base + (offsets[lane] + bias), where the sum in brackets wraps. The data
+ * may share a register with the offsets. */
+struct span {
+    uint8_t *base;
+    const uint32_t *offsets;
+    uint32_t bias;
+    uint64_t lanes;
+};
+
+/* Whether every lane's sum is at most `last`, and has none of the bits of `misalignment`. */
+INLINE bool span_fits(const struct span *span, uint32_t last, uint32_t misalignment)
+{
+    vu32 highest = {0}, any = {0};
+
+    if (span->lanes == ALL_LANES) {
+#pragma GCC unroll 8
+        foreach_vector (first) {
+            vu32 sum = row_load(span->offsets, first) + span->bias;
+            highest = vu32_max(highest, sum);
+            any |= sum;
+        }
+    } else {
+        foreach_active_vector (first, span->lanes) {
+            vu32 sum =
+                (row_load(span->offsets, first) + span->bias) & (vu32)lanes_at(span->lanes, first);
+            highest = vu32_max(highest, sum);
+            any |= sum;
+        }
+    }
+    return vu32_is_zero((vu32_max(highest, vu32_splat(last)) ^ last) | (any & misalignment));
+}
+
+/* Each lane moves 1, 2, 4, 8, 12 or 16 bytes. Loads of less than a dword are zero-extended. */
+void HOST(span_load)(const struct span *span, uint32_t bytes, uint32_t (*data)[WAVE_LANES]);
+void HOST(span_store)(const struct span *span, uint32_t bytes, uint32_t (*data)[WAVE_LANES]);
+
+/* Loads two dwords that lie `distance` bytes apart. */
+void HOST(span_load_pair)(const struct span *span, ptrdiff_t distance,
+                          uint32_t (*data)[WAVE_LANES]);
+
+/* The commonest atomic, on aligned dwords. `old` may be NULL. Unless the bytes are `contended` by
+ * other host threads, the host need not be atomic. */
+void HOST(span_add)(const struct span *span, const uint32_t *addends, uint32_t *old,
+                    bool contended);
+
+#endif

@@ -1,0 +1,108 @@
+/* The fast engine's shortcuts through memory do what the accurate engine does the long way. */
+#include "isa/descriptor.h"
+#include "tests/sim/rig.h"
+#include "util/array.h"
+#include "util/random.h"
+
+enum { BUFFER_BYTES = 4096, RECORD_BYTES = 3072, TRIALS = 24 };
+
+/* v0 is an offset and v[2:3] its address; s[0:3] is a descriptor. Results overlap the addresses. */
+static const struct {
+    const char *text;
+    enum gfx_level first;
+} instructions[] = {
+    {"buffer_load_ubyte v0, v0, s[0:3], 0 offen offset:3", GFX6},
+    {"buffer_load_ushort v0, v0, s[0:3], 2 offen", GFX6},
+    {"buffer_load_dword v0, v0, s[0:3], 16 offen offset:8", GFX6},
+    {"buffer_load_dwordx2 v[0:1], v0, s[0:3], 0 offen", GFX6},
+    {"buffer_load_dwordx3 v[0:2], v0, s[0:3], 0 offen", GFX7},
+    {"buffer_load_dwordx4 v[0:3], v0, s[0:3], 0 offen", GFX6},
+    {"buffer_store_short v4, v0, s[0:3], 0 offen", GFX6},
+    {"buffer_store_dword v4, v0, s[0:3], 4 offen offset:4", GFX6},
+    {"buffer_store_dwordx4 v[4:7], v0, s[0:3], 0 offen", GFX6},
+    {"buffer_atomic_add v4, v0, s[0:3], 0 offen glc", GFX6},
+    {"flat_load_dword v2, v[2:3]", GFX7},
+    {"flat_load_dwordx4 v[2:5], v[2:3]", GFX7},
+    {"flat_store_dwordx2 v[2:3], v[4:5]", GFX7},
+    {"flat_atomic_add v2, v[2:3], v4 glc", GFX7},
+    {"global_load_dword v0, v0, s[0:1] offset:12", GFX9},
+    {"global_store_byte v[2:3], v4, off offset:5", GFX9},
+    {"ds_read_u16 v0, v0 offset:2", GFX6},
+    {"ds_read_b32 v0, v0 offset:1020", GFX6},
+    {"ds_read_b128 v[0:3], v0", GFX7},
+    {"ds_read2_b32 v[0:1], v0 offset0:9 offset1:2", GFX6},
+    {"ds_read2st64_b64 v[0:3], v0 offset1:2", GFX6},
+    {"ds_write_b32 v0, v4 offset:6", GFX6},
+    {"ds_write2_b32 v0, v4, v5 offset0:1 offset1:200", GFX6},
+    {"ds_write2_b64 v0, v[4:5], v[6:7] offset0:3 offset1:3", GFX6},
+    {"ds_add_u32 v0, v4", GFX6},
+    {"ds_add_rtn_u32 v0, v0, v4 offset:4", GFX6},
+    {"s_buffer_load_dwordx4 s[0:3], s[0:3], s4", GFX6},
+    {"s_load_dwordx8 s[0:7], s[0:1], s4", GFX6},
+};
+
+/* Rows of lanes that are consecutive, all alike, strided or scattered; some end out of range. */
+static void choose_offsets(struct random *random, uint32_t *offsets)
+{
+    static const uint32_t steps[] = {0, 4, 4, 16, 3};
+    const uint32_t row = 4 << random_below(random, 5), reach = 1024 << random_below(random, 3);
+    const uint32_t step = steps[random_below(random, COUNT_OF(steps))];
+    const uint32_t alignment = random_below(random, 4) ? 16 : 1;
+
+    for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
+        uint32_t offset =
+            lane % row ? offsets[lane - 1] + step : random_below(random, reach) & -alignment;
+        offsets[lane] = MIN(offset, BUFFER_BYTES - 32);
+    }
+}
+
+static const uint8_t *run_trial(struct rig *rig, const char *text, struct random random)
+{
+    uint64_t address, exec = random_next(&random) | low_mask(random_below(&random, 128));
+    uint8_t *memory = rig_memory(rig, BUFFER_BYTES, &address);
+    const struct buffer_descriptor buffer = {
+        .address = address, .num_records = RECORD_BYTES, .format = {DFMT_32, NFMT_UINT}};
+
+    for (uint32_t i = 0; i < BUFFER_BYTES; i++)
+        memory[i] = rig->lds[i] = (uint8_t)random_next(&random);
+    for (uint32_t vgpr = 0; vgpr < 8; vgpr++)
+        rig_ramp(rig, vgpr, (uint32_t)random_next(&random), (uint32_t)random_next(&random));
+    choose_offsets(&random, rig->vgpr[0]);
+    foreach_lane (lane, exec) {
+        rig->vgpr[2][lane] = (uint32_t)address + rig->vgpr[0][lane];
+        rig->vgpr[3][lane] = (uint32_t)(address >> 32);
+    }
+    buffer_descriptor_pack(rig->gpu->options.target.gfx, &buffer, rig->sgpr);
+    rig->sgpr[4] = rig->vgpr[0][0];
+    rig_set_sgpr64(rig, SGPR_EXEC, exec);
+    rig_run(rig, "%s; s_waitcnt 0", text);
+    return memory;
+}
+
+static void compare_engines(const char *chip)
+{
+    struct rig *fast = rig_create(chip, RIG_FAST), *accurate = rig_create(chip, RIG_ACCURATE);
+
+    for (uint32_t i = 0; i < COUNT_OF(instructions) * TRIALS; i++) {
+        const char *text = instructions[i / TRIALS].text;
+        if (fast->gpu->options.target.gfx < instructions[i / TRIALS].first)
+            continue;
+        const uint8_t *got = run_trial(fast, text, (struct random){i});
+        const uint8_t *wanted = run_trial(accurate, text, (struct random){i});
+        CHECK(!memcmp(got, wanted, BUFFER_BYTES) &&
+                  !memcmp(fast->lds, accurate->lds, BUFFER_BYTES) &&
+                  !memcmp(fast->vgpr, accurate->vgpr, 8 * sizeof *fast->vgpr) &&
+                  !memcmp(fast->sgpr, accurate->sgpr, sizeof fast->sgpr),
+              "%s differs on %s with seed %u", text, chip, i);
+    }
+    CHECK_EQUAL(fast->gpu->counts.out_of_range, accurate->gpu->counts.out_of_range);
+    rig_destroy(fast);
+    rig_destroy(accurate);
+}
+
+TEST(shortcuts_match_the_long_way)
+{
+    compare_engines("tahiti");
+    compare_engines("fiji");
+    compare_engines("vega10");
+}
