@@ -37,10 +37,6 @@ find_package(Threads REQUIRED)
 # Sets RESULT to the C files in FOLDER and below it.
 function(find_sources result folder)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/*.c)
-    if(NOT sources) # a layer that is still empty
-        file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/empty.c CONTENT "")
-        set(sources ${CMAKE_CURRENT_BINARY_DIR}/empty.c)
-    endif()
     set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
@@ -49,6 +45,7 @@ add_subdirectory(isa)
 add_subdirectory(sim)
 add_subdirectory(compiler)
 add_subdirectory(driver)
+target_link_libraries(gcnsim_driver PRIVATE resolv) # base64
 
 if(GCNSIM_TESTS)
     enable_testing()

@@ -1,20 +1,12 @@
 #include "sim/gpu.h"
 
-#include <sched.h>
-#include <stdlib.h>
-
 #include "sim/accurate/accurate.h"
 #include "sim/check/check.h"
 #include "sim/fast.h"
 #include "sim/gws.h"
+#include "util/parallel.h"
 
 enum { MAX_THREADS = 256, SIMDS = 4 };
-
-static uint32_t host_cores(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint32_t)CPU_COUNT(&cores) : 1;
-}
 
 static struct gpu_options with_defaults(struct gpu_options options)
 {

@@ -1,3 +1,3 @@
 find_sources(sources .)
 add_library(gcnsim_util STATIC ${sources})
-target_link_libraries(gcnsim_util PUBLIC m)
+target_link_libraries(gcnsim_util PUBLIC m Threads::Threads)

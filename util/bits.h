@@ -6,8 +6,10 @@
 #include <stdint.h>
 #include <string.h>
 
+#ifndef MIN /* some system headers have the same two */
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+#endif
 #define CLAMP(x, low, high) MIN(MAX(x, low), high)
 
 /* Declares `bit`, the number of each set bit of a 64-bit mask, lowest first. */

@@ -1,19 +1,16 @@
 #include "util/file.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
+#include "util/output.h"
 #include "util/text.h"
 
-static bool fail_errno(struct error *error, const char *verb, const char *path)
+static bool fail_reading(struct error *error, const char *path)
 {
-    return fail(error, STATUS_BAD_INPUT, "cannot %s %s: %s", verb, path, strerror(errno));
+    return fail(error, STATUS_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
 }
 
 static bool read_stream(FILE *file, struct text *contents)
@@ -33,10 +30,10 @@ bool file_read(struct arena *arena, const char *path, struct bytes *contents, st
 {
     FILE *file = fopen(path, "rb");
     if (!file)
-        return fail_errno(error, "read", path);
+        return fail_reading(error, path);
 
     struct text text = {.arena = arena};
-    bool read = read_stream(file, &text) || fail_errno(error, "read", path);
+    bool read = read_stream(file, &text) || fail_reading(error, path);
     fclose(file);
     *contents = (struct bytes){(const uint8_t *)text.chars, text.length};
     return read;
@@ -65,28 +62,12 @@ char *file_read_text(struct arena *arena, const char *path, struct error *error)
     return text;
 }
 
-static bool write_directly(const char *path, const void *data, size_t size)
-{
-    FILE *file = fopen(path, "wb");
-    if (!file)
-        return false;
-    bool written = size == 0 || fwrite(data, 1, size, file) == size;
-    return fclose(file) == 0 && written;
-}
-
 bool file_write(const char *path, const void *data, size_t size, struct error *error)
 {
-    struct stat old;
-    if (lstat(path, &old) == 0 && !S_ISREG(old.st_mode))
-        return write_directly(path, data, size) || fail_errno(error, "write", path);
-
-    char partial[PATH_MAX + 32];
-    snprintf(partial, sizeof partial, "%s.%d.part", path, (int)gettid());
-    if (write_directly(partial, data, size) && rename(partial, path) == 0)
-        return true;
-    fail_errno(error, "write", path);
-    unlink(partial);
-    return false;
+    struct output output;
+    if (!output_open(&output, path, error))
+        return false;
+    return output_close(&output, size == 0 || fwrite(data, 1, size, output.file) == size, error);
 }
 
 bool path_has_extension(const char *path, const char *extension)
