@@ -373,21 +373,27 @@ INLINE vf32 vf32_sqrt(vf32 x)
 }
 
 #if defined(VECTOR_AVX512)
-#define ROUND_LANES(x, direction) _mm512_roundscale_ps(x, direction | _MM_FROUND_NO_EXC)
+#define ROUND_FLOATS(x, direction) _mm512_roundscale_ps(x, direction | _MM_FROUND_NO_EXC)
+#define ROUND_DOUBLES(x, direction) _mm512_roundscale_pd(x, direction | _MM_FROUND_NO_EXC)
 #define HALVES(x, direction) (vu32) _mm512_cvtepu16_epi32(_mm512_cvtps_ph(x, direction))
 #elif defined(VECTOR_AVX2)
-#define ROUND_LANES(x, direction) _mm256_round_ps(x, direction | _MM_FROUND_NO_EXC)
+#define ROUND_FLOATS(x, direction) _mm256_round_ps(x, direction | _MM_FROUND_NO_EXC)
+#define ROUND_DOUBLES(x, direction) _mm256_round_pd(x, direction | _MM_FROUND_NO_EXC)
 #define HALVES(x, direction) (vu32) _mm256_cvtepu16_epi32(_mm256_cvtps_ph(x, direction))
 #endif
+
+/* The intrinsics take their direction as a literal. */
+#define IN_DIRECTION(apply, x, rounding)                                  \
+    (rounding == ROUND_NEAREST_EVEN ? apply(x, _MM_FROUND_TO_NEAREST_INT) \
+     : rounding == ROUND_UP         ? apply(x, _MM_FROUND_TO_POS_INF)     \
+     : rounding == ROUND_DOWN       ? apply(x, _MM_FROUND_TO_NEG_INF)     \
+                                    : apply(x, _MM_FROUND_TO_ZERO))
 
 /* To a whole number, whatever the host's rounding state. */
 INLINE vf32 vf32_round(vf32 x, enum rounding rounding)
 {
 #ifdef INTRINSIC
-    return rounding == ROUND_NEAREST_EVEN ? ROUND_LANES(x, _MM_FROUND_TO_NEAREST_INT)
-           : rounding == ROUND_UP         ? ROUND_LANES(x, _MM_FROUND_TO_POS_INF)
-           : rounding == ROUND_DOWN       ? ROUND_LANES(x, _MM_FROUND_TO_NEG_INF)
-                                          : ROUND_LANES(x, _MM_FROUND_TO_ZERO);
+    return IN_DIRECTION(ROUND_FLOATS, x, rounding);
 #else
     static float (*const round_by[])(float) = {roundevenf, ceilf, floorf, truncf};
     vf32 result = x;
@@ -424,10 +430,7 @@ INLINE vi32 vf32_to_int(vf32 x)
 INLINE vu32 vf32_to_half(vf32 x, enum rounding rounding)
 {
 #ifdef INTRINSIC
-    return rounding == ROUND_NEAREST_EVEN ? HALVES(x, _MM_FROUND_TO_NEAREST_INT)
-           : rounding == ROUND_UP         ? HALVES(x, _MM_FROUND_TO_POS_INF)
-           : rounding == ROUND_DOWN       ? HALVES(x, _MM_FROUND_TO_NEG_INF)
-                                          : HALVES(x, _MM_FROUND_TO_ZERO);
+    return IN_DIRECTION(HALVES, x, rounding);
 #else
     vu32 result = {0};
     for (int i = 0; i < VECTOR_LANES; i++)

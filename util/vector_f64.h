@@ -130,6 +130,21 @@ INLINE struct vf64 vf64_fma(struct vf64 a, struct vf64 b, struct vf64 c)
     return vf64_apply(F64_FMA, a, b, c);
 }
 
+/* As vf32_round, but for numbers that are neither NaN nor denormal. */
+INLINE struct vf64 vf64_round(struct vf64 x, enum rounding rounding)
+{
+    for (int half = 0; half < 2; half++) {
+#ifdef INTRINSIC
+        x.half[half] = IN_DIRECTION(ROUND_DOUBLES, x.half[half], rounding);
+#else
+        static double (*const round_by[])(double) = {roundeven, ceil, floor, trunc};
+        for (int i = 0; i < VECTOR_LANES / 2; i++)
+            x.half[half][i] = copysign(round_by[rounding](x.half[half][i]), x.half[half][i]);
+#endif
+    }
+    return x;
+}
+
 INLINE struct vf64 vf64_sqrt(struct vf64 x)
 {
     return vf64_apply(F64_SQRT, x, x, x);

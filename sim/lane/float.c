@@ -13,6 +13,12 @@ static void set_result(struct lane *l, double result)
     l->d.f = f64_choose_nan(result, l->s0.f, 0, 0);
 }
 
+/* GCC's own floor gives -0 for a small positive number while the host rounds down. */
+static double signed_floor(double x)
+{
+    return copysign(floor(x), x);
+}
+
 static void v_trunc_f64(struct lane *l)
 {
     set_result(l, trunc(l->s0.f));
@@ -20,12 +26,12 @@ static void v_trunc_f64(struct lane *l)
 
 static void v_ceil_f64(struct lane *l)
 {
-    set_result(l, ceil(l->s0.f));
+    set_result(l, -signed_floor(-l->s0.f));
 }
 
 static void v_floor_f64(struct lane *l)
 {
-    set_result(l, floor(l->s0.f));
+    set_result(l, signed_floor(l->s0.f));
 }
 
 static void v_rndne_f64(struct lane *l)
@@ -35,7 +41,7 @@ static void v_rndne_f64(struct lane *l)
 
 static void v_fract_f64(struct lane *l)
 {
-    double fraction = l->s0.f - floor(l->s0.f);
+    double fraction = l->s0.f - signed_floor(l->s0.f);
     set_result(l, fraction == 1 ? 0x1.fffffffffffffp-1 : fraction);
 }
 

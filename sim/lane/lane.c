@@ -77,6 +77,14 @@ static uint64_t result_bits(const struct valu_frame *frame, struct lane_value d)
     }
 }
 
+lane_meaning *lane_meaning_of(enum opcode opcode)
+{
+    lane_meaning *meaning = lane_float_meaning(opcode);
+    if (!meaning)
+        meaning = lane_division_meaning(opcode);
+    return meaning ? meaning : lane_integer_meaning(opcode);
+}
+
 enum alu_need lane_need(enum opcode opcode)
 {
     const struct opcode_info *info = opcode_info(opcode);

@@ -40,7 +40,8 @@ struct lane {
 
 typedef void lane_meaning(struct lane *lane);
 
-/* Each is NULL for an instruction that is not its own. */
+/* NULL for an instruction that is not defined here. The other three are its parts. */
+lane_meaning *lane_meaning_of(enum opcode opcode);
 lane_meaning *lane_float_meaning(enum opcode opcode);
 lane_meaning *lane_division_meaning(enum opcode opcode);
 lane_meaning *lane_integer_meaning(enum opcode opcode);

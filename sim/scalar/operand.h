@@ -27,15 +27,16 @@ static inline uint64_t alu_scalar_pair(const struct wave *wave, const struct op 
 }
 
 /* Each ALU row's operand types as a constant, TYPES_v_add_f32, for stamping its handlers. */
-enum type_field { FIELD_DST, FIELD_SDST, FIELD_SRC0, FIELD_SRC1, FIELD_SRC2 };
+enum type_field { FIELD_DST, FIELD_SDST, FIELD_SRC0, FIELD_SRC1, FIELD_SRC2, FIELD_SRC3 };
 enum { TYPE_FIELD_BITS = 5, TYPE__ = TYPE_NONE };
 
 #define AT_FIELD(type, field) TYPE_##type << (field) * TYPE_FIELD_BITS
 #define DST_FIELDS(a, b, ...) AT_FIELD(a, FIELD_DST) | AT_FIELD(b, FIELD_SDST)
-#define SRC_FIELDS(a, b, c, ...) \
-    AT_FIELD(a, FIELD_SRC0) | AT_FIELD(b, FIELD_SRC1) | AT_FIELD(c, FIELD_SRC2)
+#define SRC_FIELDS(a, b, c, d, ...)                                               \
+    AT_FIELD(a, FIELD_SRC0) | AT_FIELD(b, FIELD_SRC1) | AT_FIELD(c, FIELD_SRC2) | \
+        AT_FIELD(d, FIELD_SRC3)
 #define DST(...) DST_FIELDS(__VA_ARGS__, _, _)
-#define SRC(...) SRC_FIELDS(__VA_ARGS__, _, _, _)
+#define SRC(...) SRC_FIELDS(__VA_ARGS__, _, _, _, _)
 #define OP(mnemonic, format, gfx6, gfx7, gfx8, gfx900, gfx906, cost, dst, src, ...) \
     TYPES_##mnemonic = dst | src,
 enum {

@@ -15,7 +15,7 @@ static const struct valu_row *find_row(enum opcode opcode)
 {
     static const struct valu_row *const lists[] = {
         HOST(valu_float_rows), HOST(valu_integer_rows), HOST(valu_convert_rows),
-        HOST(valu_wide_rows),  HOST(valu_compare_rows),
+        HOST(valu_wide_rows),  HOST(valu_compare_rows), HOST(valu_usual_rows),
     };
     const struct valu_row *row = NULL;
     for (size_t i = 0; !row && i < COUNT_OF(lists); i++)
@@ -110,24 +110,12 @@ static void bind_vectors(struct op *op, const struct valu_forms *forms)
     op->alu.need = on_halves && forms->need == NEED_F32 ? NEED_F64_UNFLUSHED : forms->need;
     op->alu.on_vectors = forms->on_frame;
     op->run = HOST(valu_general);
+    if (!forms->on_frame && has_output_modifier(&op->inst))
+        return; /* its rare operands would be modified twice */
     if (forms->direct && works_in_place(&op->inst)) {
         op->alu.inner = bind_in_place(op, forms);
         op->run = has_output_modifier(&op->inst) ? HOST(valu_then_modify) : op->alu.inner;
     }
-}
-
-static bool bind_lanes(struct op *op)
-{
-    enum opcode opcode = op->inst.opcode;
-
-    op->alu.on_lane = lane_float_meaning(opcode);
-    if (!op->alu.on_lane)
-        op->alu.on_lane = lane_division_meaning(opcode);
-    if (!op->alu.on_lane)
-        op->alu.on_lane = lane_integer_meaning(opcode);
-    op->alu.need = lane_need(opcode);
-    op->run = op->alu.on_lane ? HOST(valu_general) : HOST(valu_lane_handler)(opcode);
-    return op->run != NULL;
 }
 
 bool HOST(valu_bind)(struct op *op, const struct target *target)
@@ -137,10 +125,12 @@ bool HOST(valu_bind)(struct op *op, const struct target *target)
     op->alu = (struct alu_operands){.gfx = target->gfx, .swapped = row && row->swapped};
     if (!row && opcode_info(op->inst.opcode)->format == FORMAT_VOPC)
         row = find_compare(op);
-    if (!row)
-        return bind_lanes(op);
-    bind_vectors(op, row->forms);
-    return true;
+    op->alu.on_lane = lane_meaning_of(op->inst.opcode);
+    if (row)
+        bind_vectors(op, row->forms);
+    else
+        op->run = op->alu.on_lane ? HOST(valu_general) : HOST(valu_lane_handler)(op->inst.opcode);
+    return op->run != NULL;
 }
 
 const struct op *HOST(valu_detour)(struct wave *wave, const struct op *op)

@@ -27,6 +27,7 @@ struct value {
 struct valu {
     struct value s0, s1, s2, d;
     vmask mask;        /* the lane mask that the instruction reads, writes or both */
+    vmask rare;        /* see valu_usual.c */
     size_t first_lane; /* of this vector */
     uint32_t mode;
     enum gfx_level gfx;
@@ -37,7 +38,7 @@ typedef void valu_meaning(struct valu *v);
 
 struct valu_forms {
     enum alu_need need;
-    void (*on_frame)(struct valu_frame *frame);
+    void (*on_frame)(struct valu_frame *frame); /* NULL if sim/lane/ has the general form */
     op_handler *direct;
     op_handler *plain[1 << VALU_SOURCES]; /* bit n of the index: source n is no VGPR */
 };
@@ -49,7 +50,8 @@ struct valu_row {
 };
 
 extern const struct valu_row HOST(valu_float_rows)[], HOST(valu_convert_rows)[],
-    HOST(valu_integer_rows)[], HOST(valu_wide_rows)[], HOST(valu_compare_rows)[];
+    HOST(valu_integer_rows)[], HOST(valu_wide_rows)[], HOST(valu_compare_rows)[],
+    HOST(valu_usual_rows)[];
 
 op_handler HOST(valu_general);
 
@@ -62,18 +64,14 @@ op_handler HOST(valu_then_modify);
 /* NULL unless the instruction moves data between lanes and SGPRs, or does nothing. */
 op_handler *HOST(valu_lane_handler)(enum opcode opcode);
 
-INLINE struct vu64 value_u64(struct value value)
-{
-    return (struct vu64){value.u, value.high};
-}
-
 INLINE struct vf64 value_f64(struct value value)
 {
-    return vf64_from_bits(value_u64(value));
+    return vf64_from_bits((struct vu64){value.u, value.high});
 }
 
-INLINE struct value value_from_u64(struct vu64 bits)
+INLINE struct value value_from_f64(struct vf64 x)
 {
+    struct vu64 bits = vf64_bits(x);
     return (struct value){.u = bits.low, .high = bits.high};
 }
 

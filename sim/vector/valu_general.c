@@ -289,10 +289,11 @@ static void compute(struct execution *e, bool high)
     bool modified = e->inst.valu.clamp || e->inst.valu.omod;
 
     gather(e, high);
-    alu_need(e->wave, alu->need);
     if (alu->on_vectors) {
+        alu_need(e->wave, alu->need);
         alu->on_vectors(frame);
     } else {
+        alu_need(e->wave, lane_need(e->inst.opcode));
         memset(frame->dst, 0, sizeof frame->dst);
         lane_run(alu->on_lane, frame);
     }

@@ -4,6 +4,7 @@
  *   ROW(HOT1 to HOT3, mnemonic, need)   every form, for that many sources that may be VGPRs
  *   ROW(WARM, mnemonic, need)           the direct and general forms
  *   ROW(COLD, mnemonic, need)           the general form
+ *   ROW(USUAL, mnemonic, need)          the direct form, for lanes that are not rare
  *   ROW(SAME, mnemonic, other)          the meaning of another row in the list
  *   ROW(SWAPPED, mnemonic, other)       the same, with the first two sources exchanged
  *
@@ -15,8 +16,8 @@
 
 enum word_form { WORD_ABSENT, WORD_VGPR, WORD_UNIFORM, WORD_ANY };
 
-/* Stands for the index of a plain form. */
-enum { DIRECT_FORM = -1 };
+/* These stand in for the index of a plain form. */
+enum { DIRECT_FORM = -1, USUAL_FORM = -2 };
 
 /* An alu_word, made ready before the first store can be thought to change it. */
 struct open_word {
@@ -60,7 +61,7 @@ INLINE void open_source(struct open_op *open, const struct wave *wave, const str
 {
     enum operand_type type = type_at(open->types, FIELD_SRC0 + slot);
     enum word_form form = type == TYPE_NONE || type == TYPE_MASK ? WORD_ABSENT
-                          : plain == DIRECT_FORM                 ? WORD_ANY
+                          : plain < 0                            ? WORD_ANY
                           : plain >> slot & 1                    ? WORD_UNIFORM
                                                                  : WORD_VGPR;
     open->low[slot] = open_word(wave, &op->alu.low[slot], form);
@@ -84,11 +85,8 @@ INLINE void write_word(uint32_t *row, size_t first, vu32 value, uint64_t exec, b
         row_merge(row, first, value, exec);
 }
 
-/* Returns this vector's share of the lane mask. */
-INLINE uint64_t run_vector(const struct open_op *open, valu_meaning *meaning, size_t first,
-                           uint64_t exec, bool all_lanes)
+INLINE struct valu evaluate(const struct open_op *open, valu_meaning *meaning, size_t first)
 {
-    enum operand_type dst = type_at(open->types, FIELD_DST);
     struct valu v = {
         .s0 = read_source(open, 0, first),
         .s1 = read_source(open, 1, first),
@@ -98,8 +96,17 @@ INLINE uint64_t run_vector(const struct open_op *open, valu_meaning *meaning, si
         .mode = open->mode,
         .gfx = open->gfx,
     };
-
     meaning(&v);
+    return v;
+}
+
+/* Returns this vector's share of the lane mask. */
+INLINE uint64_t run_vector(const struct open_op *open, valu_meaning *meaning, size_t first,
+                           uint64_t exec, bool all_lanes)
+{
+    enum operand_type dst = type_at(open->types, FIELD_DST);
+    struct valu v = evaluate(open, meaning, first);
+
     if (dst != TYPE_NONE)
         write_word(open->dst, first, v.d.u, exec, all_lanes);
     if (type_is_pair(dst))
@@ -107,8 +114,16 @@ INLINE uint64_t run_vector(const struct open_op *open, valu_meaning *meaning, si
     return lanes_of(v.mask, first);
 }
 
+INLINE bool has_rare_lane(const struct open_op *open, valu_meaning *meaning, uint64_t exec)
+{
+    uint64_t rare = 0;
+    foreach_vector (first)
+        rare |= lanes_of(evaluate(open, meaning, first).rare, first);
+    return rare & exec;
+}
+
 INLINE const struct op *run_in_place(struct wave *wave, const struct op *op, valu_meaning *meaning,
-                                     uint32_t types, enum alu_need need, int plain)
+                                     uint32_t types, enum alu_need need, int form)
 {
     if (__builtin_expect(!(wave->alu.direct & 1 << need), false))
         return HOST(valu_detour)(wave, op);
@@ -116,11 +131,15 @@ INLINE const struct op *run_in_place(struct wave *wave, const struct op *op, val
     uint64_t exec = wave_exec(wave), mask = 0;
     struct open_op open = {
         .dst = row_at(wave, op->alu.dst), .types = types, .mode = wave->mode, .gfx = op->alu.gfx};
-    open_source(&open, wave, op, 0, plain);
-    open_source(&open, wave, op, 1, plain);
-    open_source(&open, wave, op, 2, plain);
+    open_source(&open, wave, op, 0, form);
+    open_source(&open, wave, op, 1, form);
+    open_source(&open, wave, op, 2, form);
+    if (type_at(types, FIELD_SRC3) == TYPE_MASK)
+        open.mask_in = wave_sgpr64(wave, op->inst.src[3].value);
+    if (form == USUAL_FORM && has_rare_lane(&open, meaning, exec))
+        return HOST(valu_general)(wave, op);
 
-    if (exec == ALL_LANES) {
+    if (__builtin_expect(exec == ALL_LANES, true)) {
 #pragma GCC unroll 8
         foreach_vector (first)
             mask |= run_vector(&open, meaning, first, exec, true);
@@ -185,6 +204,8 @@ INLINE void run_on_frame(struct valu_frame *frame, valu_meaning *meaning, uint32
 #define STAMP_SWAPPED(name, other)
 #define STAMP_COLD(name, need) FORMS(name, need, NULL)
 #define STAMP_WARM(name, need) IN_PLACE(name, need, DIRECT_FORM) FORMS(name, need, name##_DIRECT_FORM)
+#define STAMP_USUAL(name, need) IN_PLACE(name, need, USUAL_FORM) \
+    static const struct valu_forms name##_forms = {need, NULL, name##_USUAL_FORM};
 #ifdef INTRINSIC
 #define STAMP_HOT1(name, need) PLAIN1(name, need) \
     FORMS(name, need, name##_DIRECT_FORM, {name##_0, name##_1})
@@ -201,6 +222,7 @@ INLINE void run_on_frame(struct valu_frame *frame, valu_meaning *meaning, uint32
 #define ENTRY_SAME(name, other) {OP_##name, false, &other##_forms},
 #define ENTRY_SWAPPED(name, other) {OP_##name, true, &other##_forms},
 #define ENTRY_COLD(name, need) ENTRY_SAME(name, name)
+#define ENTRY_USUAL ENTRY_COLD
 #define ENTRY_WARM ENTRY_COLD
 #define ENTRY_HOT1 ENTRY_COLD
 #define ENTRY_HOT2 ENTRY_COLD

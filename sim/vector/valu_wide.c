@@ -1,39 +1,34 @@
 /* The common instructions on 64 bits. The others are in sim/lane/. */
 #include "sim/vector/valu_stamp.h"
 
-INLINE void set_f64(struct valu *v, struct vf64 result)
-{
-    v->d = value_from_u64(vf64_bits(result));
-}
-
 INLINE void v_add_f64(struct valu *v)
 {
-    set_f64(v, vf64_add(value_f64(v->s0), value_f64(v->s1)));
+    v->d = value_from_f64(vf64_add(value_f64(v->s0), value_f64(v->s1)));
 }
 
 INLINE void v_mul_f64(struct valu *v)
 {
-    set_f64(v, vf64_mul(value_f64(v->s0), value_f64(v->s1)));
+    v->d = value_from_f64(vf64_mul(value_f64(v->s0), value_f64(v->s1)));
 }
 
 INLINE void v_fma_f64(struct valu *v)
 {
-    set_f64(v, vf64_fma(value_f64(v->s0), value_f64(v->s1), value_f64(v->s2)));
+    v->d = value_from_f64(vf64_fma(value_f64(v->s0), value_f64(v->s1), value_f64(v->s2)));
 }
 
 INLINE void v_rcp_f64(struct valu *v)
 {
-    set_f64(v, vf64_div(vf64_splat(1), value_f64(v->s0)));
+    v->d = value_from_f64(vf64_div(vf64_splat(1), value_f64(v->s0)));
 }
 
 INLINE void v_sqrt_f64(struct valu *v)
 {
-    set_f64(v, vf64_sqrt(value_f64(v->s0)));
+    v->d = value_from_f64(vf64_sqrt(value_f64(v->s0)));
 }
 
 INLINE void v_rsq_f64(struct valu *v)
 {
-    set_f64(v, vf64_div(vf64_splat(1), vf64_sqrt(value_f64(v->s0))));
+    v->d = value_from_f64(vf64_div(vf64_splat(1), vf64_sqrt(value_f64(v->s0))));
 }
 
 INLINE void v_lshlrev_b64(struct valu *v)

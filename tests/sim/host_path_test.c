@@ -40,13 +40,22 @@ static uint32_t random_dword(struct random *random)
     }
 }
 
-static void fill_registers(struct random *random, struct registers *registers)
+/* A number near 1 both as an f32 and as the high dword of an f64, or now and then a zero. */
+static uint32_t ordinary_dword(struct random *random, uint32_t lane)
+{
+    uint32_t bits = (uint32_t)random_next(random);
+    return lane % 16 == 5 && bits & 1 ? 0 : (bits & 0x83ffffff) + 0x3dc00000;
+}
+
+/* Some handlers serve ordinary numbers themselves, and pass on a wave that has any other. */
+static void fill_registers(struct random *random, struct registers *registers, bool ordinary)
 {
     for (uint32_t vgpr = 0; vgpr < VGPRS; vgpr++)
         for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
-            registers->vgpr[vgpr][lane] = random_dword(random);
+            registers->vgpr[vgpr][lane] =
+                ordinary ? ordinary_dword(random, lane) : random_dword(random);
     for (uint32_t sgpr = 0; sgpr < SGPR_HARDWARE_COUNT; sgpr++)
-        registers->sgpr[sgpr] = random_dword(random);
+        registers->sgpr[sgpr] = ordinary ? ordinary_dword(random, 0) : random_dword(random);
 }
 
 static bool one_in(struct random *random, uint32_t count)
@@ -138,6 +147,13 @@ static uint32_t random_mode(struct random *random)
     return one_in(random, 2) ? bits : bits & ~rounding;
 }
 
+/* Often a single lane, so that its operands alone choose the path. */
+static uint64_t random_lanes(struct random *random)
+{
+    uint32_t lane = random_below(random, WAVE_LANES);
+    return one_in(random, 2) ? UINT64_C(1) << lane : random_next(random) >> lane / 2;
+}
+
 static void run(const struct target *target, enum host_path path, const struct inst *inst,
                 uint32_t mode, struct registers *registers)
 {
@@ -198,11 +214,11 @@ static void check_opcode(struct random *random, enum opcode opcode, const struct
     struct registers before;
 
     for (uint32_t trial = 0; trial < TRIALS; trial++) {
-        uint64_t exec = trial % 2 ? UINT64_MAX : random_next(random) >> random_below(random, 32);
+        uint64_t exec = trial % 2 ? UINT64_MAX : random_lanes(random);
         struct inst inst = random_valid_inst(random, opcode, target);
 
         if (trial % 4 == 0)
-            fill_registers(random, &before);
+            fill_registers(random, &before, trial % 12 == 0);
         memcpy(&before.sgpr[SGPR_EXEC], &exec, sizeof exec);
         before.sgpr[SGPR_M0] = 0;
         if (!all_ways_agree(target, &inst, random_mode(random), &before))
