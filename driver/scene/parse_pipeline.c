@@ -52,11 +52,17 @@ static struct pipeline_stage *parse_attached(struct parser *parser)
     return NULL;
 }
 
-/* These options are for other tools, and do not change what a valid shader means. */
+/* These options are for other tools. All but one leave the shader's meaning as it is. */
 static void parse_tool_options(struct parser *parser)
 {
+    struct reader *in = parser->in;
     parse_attached(parser);
-    read_verbatim(parser->in, "list of options");
+    for (uint32_t line = in->line; reader_in_block(in, "list of options", line);) {
+        if (reader_at(in, "--graphics-robust-access"))
+            reader_refuse(
+                in, "spirv-opt's --graphics-robust-access, which clamps indices, is not supported");
+        read_name(in, "an option");
+    }
 }
 
 static void parse_subgroup(struct parser *parser)

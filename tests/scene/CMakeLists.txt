@@ -1,0 +1,1 @@
+add_suites(scene gcnsim_driver)
