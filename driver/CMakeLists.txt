@@ -13,7 +13,7 @@ find_sources(sources .)
 list(FILTER sources EXCLUDE REGEX "/(cli|opencl)/[^/]*$")
 add_library(gcnsim_driver STATIC ${sources})
 target_link_libraries(gcnsim_driver PUBLIC gcnsim_sim gcnsim_compiler PkgConfig::JANSSON
-                      PRIVATE PNG::PNG ZLIB::ZLIB Threads::Threads)
+                      PRIVATE PNG::PNG ZLIB::ZLIB Threads::Threads resolv)
 
 find_sources(cli_sources cli)
 add_executable(gcnsim ${cli_sources})

@@ -70,6 +70,7 @@ struct job_output {
 struct job_result {
     ARRAY(struct job_output) outputs; /* in order of declaration, or of the arguments */
     const struct job_output *picture; /* the image that was drawn last, or NULL */
+    const char *printed;              /* by a kernel's printf; may be NULL */
     uint32_t expectations;            /* how many were checked */
     ARRAY(const char *) failures;     /* of those: each with file, line, place and values */
 };

@@ -1,11 +1,12 @@
 /* gcnsim exec: runs an OpenCL program with our driver as its only platform. */
 #include <errno.h>
 #include <limits.h>
-#include <spawn.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -61,14 +62,24 @@ static void pass_path(const struct invocation *invocation, enum option_id id, co
         setenv(variable, path, true);
 }
 
+static _Noreturn void become_program(char **argv)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* whoever stops gcnsim means to stop the program too */
+    execvp(argv[0], argv);
+    fprintf(stderr, "gcnsim: cannot run %s: %s\n", argv[0], strerror(errno));
+    _exit(STATUS_BAD_INPUT);
+}
+
 /* Gives the exit status as a shell would. */
 static bool run_program(char **argv, int *status, struct error *error)
 {
-    pid_t child = 0;
-    int code = posix_spawnp(&child, argv[0], NULL, NULL, argv, environ), how = 0;
+    pid_t child = fork();
+    int how = 0;
 
-    if (code)
-        return fail(error, STATUS_BAD_INPUT, "cannot run %s: %s", argv[0], strerror(code));
+    if (child < 0)
+        return fail(error, STATUS_BAD_INPUT, "cannot run %s: %s", argv[0], strerror(errno));
+    if (child == 0)
+        become_program(argv);
     while (waitpid(child, &how, 0) < 0 && errno == EINTR)
         continue;
     if (WIFSIGNALED(how))

@@ -2,7 +2,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "compiler/compilation.h"
 #include "driver/cli/cli.h"
+
+enum { PARAGRAPH_WIDTH = 76 };
 
 static void list_gpus(void)
 {
@@ -18,12 +21,50 @@ static void list_gpus(void)
     }
 }
 
+static void list_passes(void)
+{
+    const struct pass *pass;
+
+    for (uint32_t i = 0; (pass = pass_at(i)); i++) {
+        bool listed = false;
+        for (uint32_t earlier = 0; earlier < i; earlier++)
+            listed |= strcmp(pass_at(earlier)->name, pass->name) == 0;
+        if (!listed)
+            printf("%-29s %-8s %-7s %s\n", pass->name,
+                   pass->flags & PASS_REQUIRED ? "required" : "optional",
+                   pass->flags & PASS_INEXACT ? "inexact" : "exact", pass->summary);
+    }
+}
+
+/* Prints the text indented, broken into lines at spaces. */
+static void print_paragraph(const char *text)
+{
+    while (*text) {
+        const char *space =
+            strlen(text) > PARAGRAPH_WIDTH ? memrchr(text, ' ', PARAGRAPH_WIDTH) : NULL;
+        int length = space ? (int)(space - text) : (int)strlen(text);
+        printf("    %.*s\n", length, text);
+        text += length + (space != NULL);
+    }
+}
+
+static void list_bugs(void)
+{
+    const struct bug_info *bug;
+
+    for (uint32_t i = 0; (bug = bug_at(i)); i++) {
+        printf("%s (in %s)\n", bug->name, bug->pass);
+        print_paragraph(bug->story);
+        printf("    Source: %s\n", bug->source);
+    }
+}
+
 static bool list(struct invocation *invocation, struct error *error)
 {
     static const struct {
         const char *name;
         void (*print)(void);
-    } topics[] = {{"gpus", list_gpus}};
+    } topics[] = {{"gpus", list_gpus}, {"passes", list_passes}, {"bugs", list_bugs}};
 
     for (size_t i = 0; i < COUNT_OF(topics); i++) {
         if (strcmp(invocation->operands[0], topics[i].name) == 0) {

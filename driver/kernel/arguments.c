@@ -211,9 +211,13 @@ bool kernel_job_execute(struct job_run *run, struct error *error)
     uint32_t count = run->options.argument_count;
     struct launch_argument *values = arena_array(run->arena, struct launch_argument, count);
     uint64_t *addresses = arena_array(run->arena, uint64_t, count);
-    struct launch launch = {code, run->job->kernel, .arguments = values, .argument_count = count};
+    struct launch launch = {run->job->input.program, code, run->job->kernel, .arguments = values,
+                            .argument_count = count};
+    struct text printed = {.arena = run->arena};
     shape_launch(&run->options, &launch);
-    bool ran = upload(run, values, addresses, error) && launch_run(run->device, &launch, error);
+    bool ran =
+        upload(run, values, addresses, error) && launch_run(run->device, &launch, &printed, error);
+    run->result.printed = text_string(&printed);
     download(run, addresses);
     device_unload(run->device, code);
     return ran;

@@ -130,10 +130,8 @@ static struct command_line start_command(struct arena *arena, const struct clang
         add_word(&line, words[i]);
     array_foreach (option, &build->options)
         add_word(&line, *option);
-    if (build->to_bitcode) {
-        add_word(&line, "-c");
-        add_word(&line, "-emit-llvm");
-    }
+    if (build->to_bitcode) /* the passes run when it is linked */
+        add_word(&line, "-Xclang=-disable-llvm-passes");
     return line;
 }
 
@@ -144,17 +142,22 @@ static void describe_file(struct text *key, const char *path)
     text_printf(key, "%jd %jd\n", (intmax_t)status.st_size, (intmax_t)status.st_mtime);
 }
 
+static bool includes_files(const char *source)
+{
+    for (const char *hash = source; (hash = strchr(hash, '#')); hash++) {
+        if (strncmp(hash + 1 + strspn(hash + 1, " \t"), "include", strlen("include")) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* NULL if the result may depend on other files than the source and the compiler's own. */
 static const char *cache_key(const struct command_line *line, const struct clang_build *build)
 {
     struct text key = {.arena = line->arena};
 
-    if (build->objects.count)
+    if (build->objects.count || includes_files(build->source))
         return NULL;
-    for (const char *hash = build->source; (hash = strchr(hash, '#')); hash++) {
-        if (strncmp(hash + 1 + strspn(hash + 1, " \t"), "include", strlen("include")) == 0)
-            return NULL;
-    }
     describe_file(&key, line->words.items[0]);
     describe_file(&key, arena_printf(line->arena, "%s/opencl.bc", device_libraries()));
     array_foreach (word, &line->words)
@@ -188,16 +191,16 @@ static bool add_inputs(struct command_line *line, const struct clang_build *buil
 }
 
 /* Waits for the end but ignores the exit status, which a host that ignores SIGCHLD never gets. */
-static bool spawn(struct command_line *line, const char *input, const char *log,
+static bool spawn(const struct command_line *line, const char *input, const char *log,
                   struct error *error)
 {
     posix_spawn_file_actions_t actions;
     pid_t child = 0;
 
-    add_word(line, NULL);
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, input, O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY | O_CREAT, S_IRWXU);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY | O_CREAT | O_APPEND,
+                                     S_IRWXU);
     posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     char *const *argv = (char *const *)line->words.items;
     int code = posix_spawnp(&child, argv[0], &actions, NULL, argv, environ);
@@ -211,24 +214,61 @@ static bool spawn(struct command_line *line, const char *input, const char *log,
     return true;
 }
 
-static bool build_in(const char *folder, struct command_line *line, const struct clang_build *build,
-                     struct clang_result *result, struct error *error)
+/* A copy of the command, with more words. */
+static struct command_line extend(const struct command_line *line, const char *const *words)
 {
-    struct arena *arena = line->arena;
-    const char *source = arena_printf(arena, "%s/source", folder);
-    const char *output = arena_printf(arena, "%s/output", folder);
+    struct command_line longer = {line->arena};
+
+    array_foreach (word, &line->words)
+        add_word(&longer, *word);
+    while (*words)
+        add_word(&longer, *words++);
+    return longer;
+}
+
+/* Runs the command on one file of the folder to make another. */
+static bool run_stage(struct command_line line, const char *folder, const char *from,
+                      const char *to, struct clang_result *result, struct error *error)
+{
+    struct arena *arena = line.arena;
+    const char *output = arena_printf(arena, "%s/%s", folder, to);
     const char *log_path = arena_printf(arena, "%s/log", folder);
     struct bytes log;
 
-    add_word(line, "-");
-    add_word(line, arena_printf(arena, "-o%s", output));
-    if (!add_inputs(line, build, folder, error) ||
-        !file_write(source, build->source, strlen(build->source), error) ||
-        !spawn(line, source, log_path, error) || !file_read(arena, log_path, &log, error))
+    line = extend(&line, (const char *[]){"-", "-o", output, NULL});
+    add_word(&line, NULL);
+    if (!spawn(&line, arena_printf(arena, "%s/%s", folder, from), log_path, error) ||
+        !file_read(arena, log_path, &log, error))
         return false;
     result->log = log.size ? (const char *)log.data : "";
     return file_read(arena, output, &result->binary, error) ||
            fail(error, STATUS_BAD_INPUT, "%s", log.size ? result->log : "clang was stopped");
+}
+
+/* LLVM lowers printf only while it is undefined, and rocm-device-libs 5 defines it as a stub. So
+ * code that might call it gets that library in a second run of clang. */
+static bool needs_two_stages(const struct clang_build *build)
+{
+    return build->objects.count || strstr(build->source, "printf") || includes_files(build->source);
+}
+
+static bool build_in(const char *folder, const struct command_line *line,
+                     const struct clang_build *build, struct clang_result *result,
+                     struct error *error)
+{
+    const char *source = arena_printf(line->arena, "%s/source", folder);
+
+    if (!file_write(source, build->source, strlen(build->source), error))
+        return false;
+    if (!build->to_bitcode && !needs_two_stages(build))
+        return run_stage(*line, folder, "source", "object", result, error);
+
+    struct command_line first =
+        extend(line, (const char *[]){"-nogpulib", "-c", "-emit-llvm", NULL});
+    struct command_line second = extend(line, (const char *[]){"-xir", "-Qunused-arguments", NULL});
+    return add_inputs(&first, build, folder, error) &&
+           run_stage(first, folder, "source", "bitcode", result, error) &&
+           (build->to_bitcode || run_stage(second, folder, "bitcode", "object", result, error));
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)

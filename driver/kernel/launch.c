@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "driver/kernel/printf.h"
 #include "util/bits.h"
 
 enum {
@@ -35,7 +36,7 @@ struct queue {
 struct launch_memory {
     struct dispatch_packet packet;
     struct queue queue;
-    uint8_t full_buffer[CACHE_LINE_BYTES]; /* zeros, which describe a printf buffer with no room */
+    uint8_t no_room[CACHE_LINE_BYTES]; /* zeros: the printf buffer of a program with no formats */
     uint8_t kernargs[];
 };
 
@@ -150,12 +151,11 @@ static void write_explicit_arguments(const struct launch *launch, uint8_t *kerna
 }
 
 /* Those not listed are zero: they serve device-side enqueue, the heap and multi-GPU grids. */
-static uint64_t hidden_value(const struct launch *launch, const char *kind, uint64_t address)
+static uint64_t hidden_value(const struct launch *launch, const char *kind, uint64_t address,
+                             uint64_t printf_buffer)
 {
     const uint32_t *grid = launch->grid, *group = launch->group;
-    uint64_t printf_buffer = launch->printf_buffer
-                                 ? launch->printf_buffer
-                                 : address + offsetof(struct launch_memory, full_buffer);
+    uint64_t no_room = address + offsetof(struct launch_memory, no_room);
     const struct {
         const char *kind;
         uint64_t value;
@@ -177,8 +177,8 @@ static uint64_t hidden_value(const struct launch *launch, const char *kind, uint
         {"hidden_private_base", PRIVATE_APERTURE >> 32},
         {"hidden_shared_base", SHARED_APERTURE >> 32},
         {"hidden_queue_ptr", address + offsetof(struct launch_memory, queue)},
-        {"hidden_printf_buffer", printf_buffer},
-        {"hidden_hostcall_buffer", address + offsetof(struct launch_memory, full_buffer)},
+        {"hidden_printf_buffer", printf_buffer ? printf_buffer : no_room},
+        {"hidden_hostcall_buffer", no_room},
     };
 
     for (size_t i = 0; i < COUNT_OF(values); i++) {
@@ -189,7 +189,7 @@ static uint64_t hidden_value(const struct launch *launch, const char *kind, uint
 }
 
 static void write_launch_memory(const struct launch *launch, uint64_t address,
-                                struct launch_memory *memory)
+                                uint64_t printf_buffer, struct launch_memory *memory)
 {
     const struct kernel *kernel = launch->kernel;
 
@@ -207,7 +207,7 @@ static void write_launch_memory(const struct launch *launch, uint64_t address,
     write_explicit_arguments(launch, memory->kernargs);
     for (uint32_t i = kernel_parameter_count(kernel); i < kernel->args.count; i++) {
         const struct kernel_arg *arg = &kernel->args.items[i];
-        uint64_t value = hidden_value(launch, arg->kind, address);
+        uint64_t value = hidden_value(launch, arg->kind, address, printf_buffer);
         memcpy(memory->kernargs + arg->offset, &value, MIN(arg->size, sizeof value));
     }
 }
@@ -233,27 +233,53 @@ static bool dispatch_grid(struct device *device, const struct launch *launch, ui
     return gpu_dispatch(device->gpu, &dispatch, error);
 }
 
-bool launch_run(struct device *device, const struct launch *launch, struct error *error)
+static bool check_limits(const struct launch *launch, const struct target *target,
+                         struct error *error)
 {
-    struct memory *memory = &device->gpu->memory;
-    uint64_t room = kernarg_room(launch), lds_bytes = launch_lds_bytes(launch);
-    uint32_t lds_limit = device_lds_limit(&device->gpu->options.target);
+    uint64_t lds_bytes = launch_lds_bytes(launch);
 
-    if (!kernel_check_group(launch->kernel, launch->group, error))
-        return false;
-    if (lds_bytes > lds_limit)
+    if (lds_bytes > device_lds_limit(target))
         return fail(error, STATUS_BAD_INPUT, "%s needs %" PRIu64 " bytes of LDS; a group has %u",
-                    launch->kernel->name, lds_bytes, lds_limit);
-    if (room > MAX_KERNARG_BYTES)
+                    launch->kernel->name, lds_bytes, device_lds_limit(target));
+    if (kernarg_room(launch) > MAX_KERNARG_BYTES)
         return fail(error, STATUS_BAD_INPUT, "the arguments of %s take more than %d bytes",
                     launch->kernel->name, MAX_KERNARG_BYTES);
+    return kernel_check_group(launch->kernel, launch->group, error);
+}
 
-    uint64_t size = sizeof(struct launch_memory) + room;
+static bool run_with_arguments(struct device *device, const struct launch *launch,
+                               uint64_t printf_buffer, struct error *error)
+{
+    struct memory *memory = &device->gpu->memory;
+    uint64_t size = sizeof(struct launch_memory) + kernarg_room(launch);
     uint64_t address = memory_allocate(memory, size, "kernel arguments", error);
+
     if (!address)
         return false;
-    write_launch_memory(launch, address, (void *)memory_bytes(memory, address, size));
+    write_launch_memory(launch, address, printf_buffer,
+                        (void *)memory_bytes(memory, address, size));
     bool ran = dispatch_grid(device, launch, address, error);
+    memory_release(memory, address);
+    return ran;
+}
+
+bool launch_run(struct device *device, const struct launch *launch, struct text *printed,
+                struct error *error)
+{
+    struct memory *memory = &device->gpu->memory;
+
+    if (!check_limits(launch, &device->gpu->options.target, error))
+        return false;
+    if (!launch->program->printf_formats.count)
+        return run_with_arguments(device, launch, 0, error);
+
+    uint64_t address = memory_allocate(memory, PRINTF_BUFFER_BYTES, "the printf buffer", error);
+    if (!address)
+        return false;
+    struct printf_buffer *buffer = (void *)memory_bytes(memory, address, sizeof *buffer);
+    buffer->size = sizeof *buffer;
+    bool ran = run_with_arguments(device, launch, address, error);
+    printf_format_records(launch->program, buffer, printed);
     memory_release(memory, address);
     return ran;
 }

@@ -3,6 +3,7 @@
 #define DRIVER_KERNEL_LAUNCH_H
 
 #include "driver/device.h"
+#include "util/text.h"
 
 /* The bytes of one explicit argument, which for a buffer are its address. */
 struct launch_argument {
@@ -11,12 +12,12 @@ struct launch_argument {
 };
 
 struct launch {
+    const struct program *program;
     const struct code *code;
     const struct kernel *kernel;
     uint32_t dimensions;
     uint32_t grid[3], group[3]; /* in work-items; 1 on the axes that are not used */
     uint64_t global_offset[3];
-    uint64_t printf_buffer; /* an address; 0 drops what the kernel prints */
 
     /* They must match the kernel's metadata. Without any, they are laid out as in a C struct. */
     const struct launch_argument *arguments;
@@ -41,6 +42,8 @@ bool kernel_check_group(const struct kernel *kernel, const uint32_t group[3], st
 /* The kernel's own LDS and that of its arguments. */
 uint64_t launch_lds_bytes(const struct launch *launch);
 
-bool launch_run(struct device *device, const struct launch *launch, struct error *error);
+/* Appends to `printed` what the kernel prints, even if it then faults. */
+bool launch_run(struct device *device, const struct launch *launch, struct text *printed,
+                struct error *error);
 
 #endif

@@ -16,27 +16,21 @@ static const struct step_codes compile_codes = {
 static const struct step_codes link_codes = {CL_INVALID_LINKER_OPTIONS, CL_LINKER_NOT_AVAILABLE,
                                              CL_LINK_PROGRAM_FAILURE};
 
-static bool run_clang(cl_program program, struct clang_build *build, struct error *error)
+static cl_int run_clang(cl_program program, struct clang_build *build,
+                        const struct step_codes *codes, struct error *error)
 {
     struct clang_result result;
 
     build->target = session_target();
-    program->binary = (struct bytes){0};
-    program->binary_type = CL_PROGRAM_BINARY_TYPE_NONE;
+    program_clear_binary(program);
     bool built = clang_run(&program->object.arena, build, &result, error);
     program->log = result.log;
-    return built && program_set_binary(program, result.binary, error);
+    if (!built && error->status == STATUS_UNSUPPORTED)
+        return codes->no_tool;
+    return built && program_set_binary(program, result.binary, error) ? CL_SUCCESS : codes->failed;
 }
 
-static bool load(cl_program program, struct error *error)
-{
-    if (program->binary_type != CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
-        return true;
-    program->code = device_load(session_device(), &program->executable, error);
-    return program->code;
-}
-
-/* Runs clang unless `build` has no source, and loads what the program then holds. */
+/* Without source, the program holds an executable already. */
 static cl_int run_step(cl_program program, struct clang_build *build, const char *options,
                        const struct step_codes *codes)
 {
@@ -44,16 +38,12 @@ static cl_int run_step(cl_program program, struct clang_build *build, const char
     struct error error;
     cl_int code = CL_SUCCESS;
 
-    if (program->code)
-        device_unload(session_device(), program->code);
-    program->code = NULL;
     program->log = "";
     program->options = arena_strdup(arena, options ? options : "");
     if (!clang_add_options(arena, build, program->options, &error))
         code = codes->bad_options;
-    else if ((build->source && !run_clang(program, build, &error)) || !load(program, &error))
-        code = error.status == STATUS_UNSUPPORTED && !program->binary.size ? codes->no_tool
-                                                                           : codes->failed;
+    else if (build->source)
+        code = run_clang(program, build, codes, &error);
     if (code && !*program->log)
         program->log = arena_printf(arena, "%s\n", error.message);
     program->status = code ? CL_BUILD_ERROR : CL_BUILD_SUCCESS;

@@ -1,4 +1,5 @@
 /* The device, and what it says of itself. */
+#include "driver/kernel/printf.h"
 #include "driver/opencl/icd.h"
 
 enum {
@@ -49,7 +50,7 @@ static const struct number fixed_numbers[] = {
      CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE},
     {CL_DEVICE_PROFILING_TIMER_RESOLUTION, SIZE, 1},
     {CL_DEVICE_PREFERRED_INTEROP_USER_SYNC, UINT, CL_TRUE},
-    {CL_DEVICE_PRINTF_BUFFER_SIZE, SIZE, 1 << 20},
+    {CL_DEVICE_PRINTF_BUFFER_SIZE, SIZE, PRINTF_BUFFER_BYTES},
 
     {CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, UINT, 3},
     {CL_DEVICE_MAX_WORK_GROUP_SIZE, SIZE, DEVICE_GROUP_LIMIT},

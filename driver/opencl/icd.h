@@ -17,7 +17,7 @@
 
 enum {
     DEVICE_GROUP_LIMIT = 256, /* what clang builds for, unless a kernel asks for more */
-    BUFFER_ALIGNMENT = 256,
+    BUFFER_ALIGNMENT = 128,   /* that of long16 */
 };
 
 #define MAX_BUFFER_BYTES (UINT64_C(1) << 31)
@@ -249,8 +249,10 @@ cl_int event_wait(cl_event event);
 
 cl_program program_create(cl_context context);
 
-/* Takes a code object for our chip, or bitcode, that lives as long as the program. */
+/* Takes bitcode, or a code object for our chip, which it loads. It must last as long as the
+ * program. */
 bool program_set_binary(cl_program program, struct bytes binary, struct error *error);
+void program_clear_binary(cl_program program);
 
 /* kernel.c */
 

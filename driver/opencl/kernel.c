@@ -81,6 +81,8 @@ static cl_int check_argument(const struct kernel_arg *arg, size_t size, const vo
             return CL_INVALID_ARG_VALUE;
         return size ? CL_SUCCESS : CL_INVALID_ARG_SIZE;
     default:
+        if (size != sizeof(void *))
+            return CL_INVALID_ARG_SIZE;
         return strcmp(arg->kind, "sampler") == 0 ? CL_INVALID_SAMPLER : CL_INVALID_MEM_OBJECT;
     }
 }
@@ -122,6 +124,7 @@ void kernel_snapshot(struct arena *arena, cl_kernel kernel, struct launch *launc
         if (argument->bytes)
             arguments[i].bytes = arena_copy(arena, argument->bytes, argument->size);
     }
+    launch->program = &kernel->program->executable;
     launch->code = kernel->program->code;
     launch->kernel = kernel->kernel;
     launch->arguments = arguments;
@@ -195,7 +198,8 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info na
     if (index >= kernel->argument_count)
         return CL_INVALID_ARG_INDEX;
     const struct kernel_arg *arg = &kernel->kernel->args.items[index];
-    if (!*arg->name)
+    cl_program program = kernel->program;
+    if (!*arg->name || (program->source && !strstr(program->options, "-cl-kernel-arg-info")))
         return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
     switch (name) {
     case CL_KERNEL_ARG_NAME:

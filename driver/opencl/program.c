@@ -5,12 +5,19 @@
 
 #define BITCODE_MAGIC "BC\xc0\xde"
 
-static void destroy(void *object)
+void program_clear_binary(cl_program program)
 {
-    cl_program program = object;
-
     if (program->code)
         device_unload(session_device(), program->code);
+    program->code = NULL;
+    program->executable = (struct program){0};
+    program->binary = (struct bytes){0};
+    program->binary_type = CL_PROGRAM_BINARY_TYPE_NONE;
+}
+
+static void destroy(void *object)
+{
+    program_clear_binary(object);
 }
 
 cl_program program_create(cl_context context)
@@ -21,18 +28,23 @@ cl_program program_create(cl_context context)
     return program;
 }
 
+static bool load(cl_program program, struct bytes binary, struct error *error)
+{
+    struct settings settings = {.gpu.target = *session_target()};
+
+    if (program_read_elf(&program->object.arena, binary, &program->executable, error) &&
+        settings_adopt_target(&settings, &program->executable, error))
+        program->code = device_load(session_device(), &program->executable, error);
+    return program->code;
+}
+
 bool program_set_binary(cl_program program, struct bytes binary, struct error *error)
 {
     size_t magic_size = strlen(BITCODE_MAGIC);
     bool is_bitcode = binary.size > magic_size && !memcmp(binary.data, BITCODE_MAGIC, magic_size);
 
-    program->executable = (struct program){0};
-    if (!is_bitcode) {
-        struct settings settings = {.gpu.target = *session_target()};
-        if (!program_read_elf(&program->object.arena, binary, &program->executable, error) ||
-            !settings_adopt_target(&settings, &program->executable, error))
-            return false;
-    }
+    if (!is_bitcode && !load(program, binary, error))
+        return false;
     program->binary = binary;
     program->binary_type =
         is_bitcode ? CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT : CL_PROGRAM_BINARY_TYPE_EXECUTABLE;

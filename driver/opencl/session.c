@@ -144,9 +144,16 @@ static void show_new_findings(const char *kernel_name)
 
 cl_int session_launch(cl_context context, const struct launch *launch)
 {
+    struct arena arena = {0};
+    struct text printed = {.arena = &arena};
     struct error error;
-    bool ran = launch_run(session.device, launch, &error);
+    bool ran = launch_run(session.device, launch, &printed, &error);
 
+    if (printed.length) {
+        fwrite(printed.chars, 1, printed.length, stdout);
+        fflush(stdout);
+    }
+    arena_free(&arena);
     show_new_findings(launch->kernel->name);
     if (ran)
         return CL_SUCCESS;

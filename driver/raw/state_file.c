@@ -1,6 +1,7 @@
 /* The JSON file of a raw state. JSON has no hexadecimal, so any number may be a string. */
 #include <inttypes.h>
 
+#include "driver/json_file.h"
 #include "driver/number.h"
 #include "driver/raw/state.h"
 #include "isa/fields.h"
@@ -180,14 +181,10 @@ static bool read_root(const struct state_reader *reader, json_t *root, struct er
 bool state_read(struct arena *arena, const char *path, const struct target *target,
                 struct raw_state *state, struct error *error)
 {
-    const char *text = file_read_text(arena, path, error);
-    json_error_t problem;
+    json_t *root = json_file_read(path, error);
 
-    if (!text)
-        return false;
-    json_t *root = json_loads(text, JSON_REJECT_DUPLICATES, &problem);
     if (!root)
-        return fail_at(error, STATUS_BAD_INPUT, path, (uint32_t)problem.line, "%s", problem.text);
+        return false;
     bool read = read_root(&(struct state_reader){arena, path, target, state}, root, error);
     json_decref(root);
     return read || fail_in(error, "%s", path);

@@ -1,0 +1,6 @@
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+add_suites(cli PkgConfig::JANSSON)
+target_compile_definitions(cli_tests PRIVATE CLANG="${GCNSIM_CLANG}"
+                           DEVICE_LIBS="${GCNSIM_DEVICE_LIBS}")
+add_dependencies(cli_tests gcnsim gcnsim_opencl)

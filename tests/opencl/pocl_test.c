@@ -1,0 +1,124 @@
+/* Our kernels give PoCL's results: as clang's own objects through --arg, and through the driver. */
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "tests/opencl/witness/workloads.h"
+#include "tests/support/test.h"
+#include "util/text.h"
+
+static void succeed(struct test_output output)
+{
+    REQUIRE(output.status == 0, "status %d:\n%s", output.status, output.text);
+}
+
+static struct bytes read_buffer(const char *folder, uint32_t index)
+{
+    const char *path = test_path(arena_printf(test_arena(), "%s/%u.bin", folder, index));
+    struct bytes bytes;
+    struct error error;
+
+    REQUIRE(file_read(test_arena(), path, &bytes, &error), "%s", error.message);
+    return bytes;
+}
+
+static bool floats_agree(const float *ours, const float *theirs, size_t count, float tolerance)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!(fabsf(ours[i] - theirs[i]) <= tolerance * fmaxf(fabsf(theirs[i]), 1)))
+            return false;
+    }
+    return true;
+}
+
+static void compare_with_pocl(const struct work *work, const char *how)
+{
+    uint32_t changed = 0;
+
+    for (uint32_t i = 0; work->arguments[i].kind != WORK_END; i++) {
+        const struct work_argument *argument = &work->arguments[i];
+        if (argument->kind != WORK_BUFFER)
+            continue;
+        struct bytes ours = read_buffer("ours", i), theirs = read_buffer("pocl", i);
+        REQUIRE(ours.size == argument->size && theirs.size == ours.size, "argument %u's size", i);
+        CHECK(argument->tolerance
+                  ? floats_agree((const float *)ours.data, (const float *)theirs.data,
+                                 ours.size / sizeof(float), argument->tolerance)
+                  : memcmp(ours.data, theirs.data, ours.size) == 0,
+              "argument %u differs from PoCL's with %s", i, how);
+        changed += memcmp(ours.data, work_buffer_contents(test_arena(), work, i), ours.size) != 0;
+    }
+    CHECK(changed, "the kernel wrote nothing");
+    succeed(test_shell("rm '%s'/*", test_path("ours")));
+}
+
+/* Writes the input files too. */
+static const char *launch_options(const struct work *work)
+{
+    struct text text = {.arena = test_arena()};
+    struct error error;
+
+    text_printf(&text, "--grid %zu,%zu --group %zu,%zu", work->grid[0],
+                work->grid[1] ? work->grid[1] : 1, work->group[0],
+                work->group[1] ? work->group[1] : 1);
+    for (uint32_t i = 0; work->arguments[i].kind != WORK_END; i++) {
+        const struct work_argument *argument = &work->arguments[i];
+        const char *input = test_path(arena_printf(test_arena(), "%u.in", i));
+        if (argument->kind == WORK_VALUE) {
+            text_printf(&text, " --arg u%zu=%" PRIu64, 8 * argument->size, argument->bits);
+        } else if (argument->kind == WORK_LOCAL) {
+            text_printf(&text, " --arg local=%zu", argument->size);
+        } else {
+            REQUIRE(file_write(input, work_buffer_contents(test_arena(), work, i), argument->size,
+                               &error),
+                    "%s", error.message);
+            text_printf(&text, " --arg 'inout=%s:%s/%u.bin'", input, test_path("ours"), i);
+        }
+    }
+    return text.chars;
+}
+
+/* The object is built for `clang_options`, and run on both engines. */
+static void check_workload(const char *name, const char *clang_options, const char *exec_options)
+{
+    const struct workload *workload = workload_find(name);
+    struct work work = workload->describe(1);
+    const char *object = test_path("kernel.hsaco"), *options = launch_options(&work);
+
+    succeed(test_shell("mkdir '%s' '%s'", test_path("ours"), test_path("pocl")));
+    succeed(
+        test_shell("env -u OCL_ICD_FILENAMES OCL_ICD_VENDORS=pocl.icd ASAN_OPTIONS=detect_leaks=0 "
+                   "opencl_witness -o '%s' %s",
+                   test_path("pocl"), name));
+    succeed(test_shell(CLANG " -x cl -cl-std=CL1.2 -target amdgcn-amd-amdhsa -O2 %s "
+                             "--rocm-device-lib-path=" DEVICE_LIBS " '%s' -o '%s'",
+                       clang_options, workload_source_path(test_arena(), workload), object));
+
+    succeed(test_shell("gcnsim run '%s' %s", object, options));
+    compare_with_pocl(&work, "the accurate engine");
+    succeed(test_shell("gcnsim run '%s' %s --fast --threads 2", object, options));
+    compare_with_pocl(&work, "the fast engine");
+    succeed(test_shell("gcnsim exec %s -- opencl_witness -o '%s' %s", exec_options,
+                       test_path("ours"), name));
+    compare_with_pocl(&work, exec_options);
+}
+
+TEST(nbody)
+{
+    check_workload("nbody", "-mcpu=gfx803", "--gpu tahiti");
+}
+
+TEST(matmul)
+{
+    check_workload("matmul", "-mcpu=gfx803 -mcode-object-version=4", "--gpu vega20");
+}
+
+TEST(histogram)
+{
+    check_workload("histogram", "-mcpu=gfx803", "--gpu hawaii");
+}
+
+TEST(private_sort)
+{
+    check_workload("private_sort", "-mcpu=gfx900", "--gpu fiji --fast");
+}

@@ -1,0 +1,121 @@
+/* The launch and the arguments of each kernel. */
+#include "tests/opencl/witness/workloads.h"
+
+#include "util/array.h"
+#include "util/bits.h"
+#include "util/random.h"
+
+/* Platforms may fuse and reorder, and their square roots differ in the last place. */
+#define ROUNDING 1e-4F
+
+static struct work_argument u32(uint32_t value)
+{
+    return (struct work_argument){WORK_VALUE, sizeof value, value};
+}
+
+static struct work_argument f32(float value)
+{
+    return u32(f32_bits(value));
+}
+
+static struct work_argument local(size_t size)
+{
+    return (struct work_argument){WORK_LOCAL, size};
+}
+
+static struct work_argument buffer(size_t size, enum contents contents, float tolerance)
+{
+    return (struct work_argument){WORK_BUFFER, size, 0, contents, tolerance};
+}
+
+static struct work nbody(uint32_t scale)
+{
+    size_t bodies = 256 * (size_t)scale, bytes = bodies * sizeof(float[4]);
+
+    return (struct work){{bodies},
+                         {64},
+                         {buffer(bytes, RANDOM_FLOATS, 0), buffer(bytes, RANDOM_FLOATS, ROUNDING),
+                          buffer(bytes, ZEROS, ROUNDING), f32(0.001F), f32(0.01F)}};
+}
+
+static struct work matmul(uint32_t scale)
+{
+    enum { TILE = 16 };
+    uint32_t size = 4 * TILE * scale;
+    size_t bytes = sizeof(float) * size * size;
+
+    return (struct work){{size, size},
+                         {TILE, TILE},
+                         {buffer(bytes, RANDOM_FLOATS, 0), buffer(bytes, RANDOM_FLOATS, 0),
+                          buffer(bytes, ZEROS, ROUNDING), local(sizeof(float[TILE][TILE])),
+                          u32(size)}};
+}
+
+static struct work histogram(uint32_t scale)
+{
+    uint32_t count = 100003 * scale;
+
+    return (struct work){
+        {4096},
+        {128},
+        {buffer(count, RANDOM_BITS, 0), u32(count), buffer(sizeof(uint32_t[256]), ZEROS, 0)}};
+}
+
+static struct work private_sort(uint32_t scale)
+{
+    enum { RUN = 80 };
+    size_t items = 256 * (size_t)scale;
+
+    return (struct work){{items}, {128}, {buffer(items * sizeof(uint32_t[RUN]), RANDOM_BITS, 0)}};
+}
+
+static const struct workload workloads[] = {
+    {"nbody", nbody},
+    {"matmul", matmul},
+    {"histogram", histogram},
+    {"private_sort", private_sort},
+};
+
+const struct workload *workload_at(uint32_t index)
+{
+    return index < COUNT_OF(workloads) ? &workloads[index] : NULL;
+}
+
+const struct workload *workload_find(const char *name)
+{
+    const struct workload *workload;
+    uint32_t index = 0;
+
+    while ((workload = workload_at(index)) && strcmp(workload->name, name) != 0)
+        index++;
+    return workload;
+}
+
+const char *workload_source_path(struct arena *arena, const struct workload *workload)
+{
+    return arena_printf(arena, KERNEL_FOLDER "/%s.cl", workload->name);
+}
+
+static uint64_t random_word(struct random *random, enum contents contents)
+{
+    uint64_t bits = random_next(random);
+
+    if (contents == RANDOM_DOUBLES)
+        return f64_bits((double)bits * 0x1p-64);
+    if (contents == RANDOM_FLOATS)
+        return f32_bits((float)(uint32_t)bits * 0x1p-32F) |
+               (uint64_t)f32_bits((float)(bits >> 32) * 0x1p-32F) << 32;
+    return bits;
+}
+
+uint8_t *work_buffer_contents(struct arena *arena, const struct work *work, uint32_t index)
+{
+    const struct work_argument *argument = &work->arguments[index];
+    size_t count = divide_up(argument->size, sizeof(uint64_t));
+    uint64_t *words = arena_array(arena, uint64_t, count);
+    struct random random = {index};
+
+    for (size_t i = 0; argument->contents != ZEROS && i < count; i++)
+        words[i] = random_word(&random, argument->contents);
+    return (uint8_t *)words;
+}
