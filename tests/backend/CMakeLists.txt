@@ -1,0 +1,1 @@
+add_suites(backend gcnsim_driver)

@@ -1,0 +1,280 @@
+/* Shaders that are run after every machine pass, on every generation, against the same work in C. */
+#include "tests/backend/machine.h"
+#include "util/bits.h"
+
+#define foreach_lane(i) for (uint32_t i = 0; i < WAVE_LANES; i++)
+
+/* Text that is both GLSL and C. It gives `result` for lane `i`, reading the input with IN(n). */
+#define IN(n) input_word(n)
+#define TWIN_TEST(name, ...)                                                                     \
+    static void name##_in_c(uint32_t *dst)                                                       \
+    {                                                                                            \
+        typedef uint32_t uint;                                                                   \
+        foreach_lane (i) {                                                                       \
+            uint result = 0;                                                                     \
+            __VA_ARGS__                                                                          \
+            dst[i] = result;                                                                     \
+        }                                                                                        \
+    }                                                                                            \
+    TEST(name)                                                                                   \
+    {                                                                                            \
+        check_everywhere(&(struct shader_case){"#define IN(n) src[n]",                           \
+                                               "uint result = 0;" #__VA_ARGS__ "dst[i] = result;", \
+                                               .wanted = name##_in_c});                          \
+    }
+
+/* clang-format off */
+TWIN_TEST(divergent_branches,
+    uint x = IN(i);
+    if (x % 3u == 0u) {
+        if (IN(7) > 5u) result = IN(x >> 24); else result = 1u;
+    } else if (i > 100u) {
+        result = IN(i + 1u);
+    } else {
+        result = x ^ IN(i + 64u);
+    }
+    result += x;
+)
+
+TWIN_TEST(breaks_and_continues,
+    for (uint a = 0u; a < (IN(0) & 15u) + 6u; a++) {
+        uint x = IN(i + a);
+        if (x > 0xe0000000u) { result ^= IN(a); break; }
+        if ((x & 16u) != 0u) {
+            if ((x & 0x300u) == 0u) break;
+            result += IN(a + 9u);
+            if ((x & 0xc00u) == 0u) continue;
+        } else {
+            for (uint b = 0u; b < (x >> 29); b++) {
+                if (IN(b) < 0x40000000u) continue;
+                result = result * 3u + IN(b + i);
+                if (result % 7u == 0u) break;
+            }
+        }
+        result += a;
+    }
+)
+
+TWIN_TEST(uniform_values_leave_a_divergent_loop,
+    uint n = 0u, last = 0u;
+    bool odd = false;
+    for (;;) {
+        last = IN(n);
+        odd = !odd;
+        if (n >= i % 5u) break;
+        n++;
+    }
+    result = odd ? last : n;
+)
+
+TWIN_TEST(booleans_cross_joins,
+    bool p = IN(i) > 0x80000000u, q = IN(3) > 9u;
+    for (uint k = 0u; k < (IN(1) & 3u) + 2u; k++) {
+        bool old = p;
+        if ((IN(i + k) & 0x100u) != 0u) p = IN(i * 2u + k) < 0x60000000u && q;
+        q = old != q;
+    }
+    result = (p ? 1u : 0u) + (q ? 2u : 0u);
+)
+
+TWIN_TEST(literals_and_scalars_share_the_constant_bus,
+    uint s = IN(1), t = IN(2), x = IN(i);
+    result = (x > 0x12345678u ? s : t) + (0x87654321u - x) * 0x1001u + (s < x ? 0x11111u : 0x22222u);
+    result ^= (0xf0f0f0u >> (x & 7u)) + (s << (x & 15u)) + (x >> (t & 31u)) + (s > t ? 0x777u : 0x999u);
+)
+
+TWIN_TEST(offsets_around_the_immediate,
+    result = IN(i + 1023u) ^ IN(i + 1024u) * 3u ^ IN(i + 1040u) * 5u ^ IN(i + 2047u) * 7u;
+    result += IN((i | 64u) - 4u) + IN((IN(0) | 0xfffffff0u) + 16u + i) + IN(2049);
+)
+
+TWIN_TEST(private_arrays,
+    uint table[80];
+    for (uint k = 0u; k < 80u; k++) table[k] = k * i;
+    table[IN(i) % 80u] = 5u;
+    result = table[IN(i + 1u) % 80u] + table[79];
+)
+
+TWIN_TEST(many_live_values_in_divergent_code,
+    uint v[14];
+    for (uint k = 0u; k < 14u; k++) v[k] = IN(i + k * 64u);
+    for (uint round = 0u; round < i % 4u; round++) {
+        if ((v[3] & 0x400u) != 0u) for (uint k = 0u; k < 14u; k++) v[k] += v[(k + 5u) % 14u];
+        else for (uint k = 0u; k < 7u; k++) { uint t = v[k]; v[k] = v[13u - k]; v[13u - k] = t; }
+    }
+    for (uint k = 0u; k < 14u; k++) result = result * 31u + v[k];
+)
+/* clang-format on */
+
+enum { CLUSTER = 8 };
+
+static bool takes_part(uint32_t lane)
+{
+    return input_word(lane) >> 29 != 0;
+}
+
+static void subgroup_in_c(uint32_t *dst)
+{
+    foreach_lane (i) {
+        uint32_t *out = &dst[8 * i];
+        out[5] = 1;
+        foreach_lane (j) {
+            uint32_t x = input_word(j);
+            if (!takes_part(j))
+                continue;
+            out[0] += x;
+            out[1] += j <= i ? x : 0;
+            out[2] = j < i ? MAX(out[2], x) : out[2];
+            out[3] ^= j / CLUSTER == i / CLUSTER ? x : 0;
+            out[4] += j < i;
+            out[5] *= j <= i ? x | 1 : 1;
+        }
+        if (!takes_part(i))
+            memset(out, 0, 6 * sizeof *out);
+        out[6] = input_word(i ^ 1) - input_word(i) + input_word(37);
+    }
+}
+
+/* Inactive lanes hold a value across the whole-wave code, which must not touch it. */
+TEST(subgroup_operations_with_some_lanes_off)
+{
+    check_everywhere(&(struct shader_case){
+        "#extension GL_KHR_shader_subgroup_arithmetic : require\n"
+        "#extension GL_KHR_shader_subgroup_clustered : require\n"
+        "#extension GL_KHR_shader_subgroup_ballot : require\n"
+        "#extension GL_KHR_shader_subgroup_quad : require",
+        "uint x = src[i], kept = subgroupQuadSwapHorizontal(x) - x + subgroupBroadcast(x, 37);"
+        "if (x >> 29 != 0) {"
+        "    dst[8 * i] = subgroupAdd(x);"
+        "    dst[8 * i + 1] = subgroupInclusiveAdd(x);"
+        "    dst[8 * i + 2] = subgroupExclusiveMax(x);"
+        "    dst[8 * i + 3] = subgroupClusteredXor(x, 8);"
+        "    dst[8 * i + 4] = subgroupBallotExclusiveBitCount(subgroupBallot(true));"
+        "    dst[8 * i + 5] = subgroupInclusiveMul(x | 1);"
+        "}"
+        "dst[8 * i + 6] = kept;",
+        .wanted = subgroup_in_c});
+}
+
+enum { GROUP = 128 };
+
+static void exchange_in_c(uint32_t *dst)
+{
+    for (uint32_t i = 0; i < GROUP; i++) {
+        dst[i] = input_word(GROUP - 1 - i) + (GROUP - 1 - i);
+        dst[GROUP] = MAX(dst[GROUP], input_word(i));
+        dst[GROUP + 1] += input_word(i);
+        dst[2 * GROUP + i] = i;
+    }
+}
+
+TEST(barriers_and_atomics_across_waves)
+{
+    check_everywhere(&(struct shader_case){
+        "shared uvec2 cells[128]; shared uint largest;",
+        "cells[i] = uvec2(src[i], i); if (i == 0) largest = 0; barrier();"
+        "atomicMax(largest, src[i]); atomicAdd(dst[129], src[i]); barrier();"
+        "dst[i] = cells[127 - i].x + cells[127 - i].y; if (i == 70) dst[128] = largest;"
+        "atomicCompSwap(dst[256 + i], atomicCompSwap(dst[256 + i], 1, 99), i);",
+        GROUP, exchange_in_c});
+}
+
+static void doubles_in_c(uint32_t *dst)
+{
+    foreach_lane (i) {
+        double x = input_word(i), y = -(double)(int32_t)input_word(5);
+        uint64_t bits = f64_bits((y < 0 ? -y : y) * 0.25 - x);
+        memcpy(&dst[2 * i], &bits, sizeof bits);
+    }
+}
+
+TEST(doubles_with_modifiers)
+{
+    check_everywhere(&(struct shader_case){
+        NULL,
+        "double x = src[i], y = -double(int(src[5]));"
+        "uvec2 bits = unpackDouble2x32(abs(y) * 0.25 - x); dst[2 * i] = bits.x; dst[2 * i + 1] = bits.y;",
+        .wanted = doubles_in_c});
+}
+
+enum { SCALARS = 150 };
+
+static void scalars_in_c(uint32_t *dst)
+{
+    foreach_lane (i)
+        for (uint32_t round = 0; round < i % 3; round++)
+            for (uint32_t k = 0; k < SCALARS; k++)
+                dst[i] = dst[i] * 3 + input_word(k);
+}
+
+TEST(sgprs_spill_in_divergent_code)
+{
+    struct text body = {.arena = test_arena()};
+    for (uint32_t k = 0; k < SCALARS; k++)
+        text_printf(&body, "uint s%u = subgroupBroadcastFirst(src[%u + i]);", k, k);
+    text_append(&body, "uint sum = 0; for (uint round = 0; round < i % 3; round++) {");
+    for (uint32_t k = 0; k < SCALARS; k++)
+        text_printf(&body, "sum = sum * 3 + s%u;", k);
+    text_append(&body, "} dst[i] = sum;");
+    struct shader_case shader = {"#extension GL_KHR_shader_subgroup_ballot : require",
+                                 text_string(&body), .wanted = scalars_in_c};
+    CHECK(check_every_stage(&shader, test_options("tahiti")).spills > 0, "nothing was spilled");
+}
+
+enum { KEPT = 16 };
+
+static void frame_in_c(uint32_t *dst)
+{
+    foreach_lane (i)
+        for (uint32_t k = 0; k < KEPT; k++)
+            dst[i] = dst[i] * 5 + input_word(i + 64 * k) + (k + i) * 7;
+}
+
+TEST(spills_above_four_kilobytes_of_scratch)
+{
+    struct shader_case shader = {
+        NULL,
+        "uint frame[1100], kept[16], sum = 0;"
+        "for (uint k = 0; k < 80 + src[0] % 2; k++) frame[k] = k * 7;"
+        "for (uint k = 0; k < 16; k++) kept[k] = src[i + 64 * k];"
+        "dst[i] = 1;"
+        "for (uint k = 0; k < 16; k++) sum = sum * 5 + kept[k] + frame[k + i];"
+        "dst[i] = sum;",
+        .wanted = frame_in_c};
+    for (uint32_t chip = 0; chip < CHIP_COUNT; chip++) {
+        struct compile_options options = test_options(test_chips[chip]);
+        options.max_vgprs = 8;
+        struct compile_stats stats;
+        struct outcome outcome = run_program(compile_case(&shader, &options, &stats));
+        CHECK(stats.spills && outcome.clean && gives_wanted(&shader, &outcome), "%s", test_chips[chip]);
+        options.injected_bug = "spill-offset";
+        outcome = run_program(compile_case(&shader, &options, NULL));
+        CHECK(!gives_wanted(&shader, &outcome), "%s survives the bug", test_chips[chip]);
+    }
+}
+
+enum { STEPS = 9000 };
+
+static void long_loop_in_c(uint32_t *dst)
+{
+    foreach_lane (i)
+        for (uint32_t round = 0; round < i % 3; round++)
+            for (uint32_t k = 0; k < STEPS; k++)
+                dst[i] = (dst[i] ^ (k + 1000)) + (k + 77777);
+}
+
+TEST(branches_reach_past_sixteen_bits)
+{
+    struct text body = {.arena = test_arena()};
+    text_append(&body, "uint x = 0; for (uint round = 0; round < i % 3; round++) {");
+    for (uint32_t k = 0; k < STEPS; k++)
+        text_printf(&body, "x = (x ^ %uu) + %uu;\n", k + 1000, k + 77777);
+    text_append(&body, "} dst[i] = x;");
+    struct shader_case shader = {NULL, text_string(&body), .wanted = long_loop_in_c};
+    struct compile_options options = test_options("fiji");
+    options.validate = false;
+    const struct program *program = compile_case(&shader, &options, NULL);
+    struct outcome outcome = run_program(program);
+    CHECK(program->image_size > 4 * (INT16_MAX + 1), "the loop is too short");
+    CHECK(outcome.clean && gives_wanted(&shader, &outcome), "wrong result");
+}

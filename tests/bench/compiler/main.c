@@ -1,0 +1,246 @@
+/* Our compiler beside ACO: instructions, VGPRs, occupancy and compile time.
+ *
+ *     compiler_bench [--gpu CHIP] [--listing] SHADER...     .vert, .frag and .comp files
+ *     compiler_bench [--gpu CHIP] --scaling                 our time as shaders grow
+ *
+ * RADV compiles whole pipelines, so a vertex or fragment shader gets a partner that keeps all its
+ * varyings alive. Both compilers are timed on both stages, from the same SPIR-V. */
+#include <math.h>
+#include <stdio.h>
+
+#include "compiler/gcn/allocate/allocate.h"
+#include "tests/bench/compiler/radv.h"
+
+enum { REPEATS = 3 }; /* the fastest counts */
+enum { INSTRUCTIONS, VGPRS, WAVES, TIME, COLUMNS };
+
+struct bench {
+    struct compile_options options;
+    struct radv radv;
+    bool listing;
+    double log_ratios[COLUMNS];
+    uint32_t shaders, fewer_waves;
+    struct error error;
+};
+
+static bool compile_stage(struct bench *bench, struct arena *arena, struct pipeline_stage *stage,
+                          const char *path, struct figures *figures)
+{
+    struct shader_source source = {
+        .language = LANGUAGE_SPIRV,
+        .code = {(const uint8_t *)stage->module.words, 4 * stage->module.count},
+        .path = path,
+        .any_stage = true,
+    };
+    struct compile_stats stats;
+    double start = cpu_seconds();
+    struct program *program = compile_shader(arena, &source, &bench->options, &stats, &bench->error);
+    if (!program)
+        return false;
+    *figures = (struct figures){stats.instructions, (uint32_t)align_up(stats.vgprs, 4),
+                                cpu_seconds() - start};
+    stage->kernel = &program->kernels.items[0];
+    return true;
+}
+
+static bool prepare_stage(struct bench *bench, struct arena *arena, const char *path,
+                          const char *glsl, enum stage kind, struct pipeline_stage *stage)
+{
+    enum { SPIRV_1_3 = 0x10300 };
+    struct shader_source source = {LANGUAGE_GLSL, {(const uint8_t *)glsl, strlen(glsl)}, path,
+                                   .stage = kind, .spirv_version = SPIRV_1_3};
+    return spirv_from_source(arena, &source, &stage->module, &bench->error) &&
+           compile_stage(bench, arena, stage, path, &(struct figures){0});
+}
+
+static const char *partner_source(struct arena *arena, const struct kernel *kernel)
+{
+    bool vertex = kernel->stage == STAGE_FRAGMENT;
+    struct text head = {.arena = arena}, body = {.arena = arena};
+    array_foreach (varying, &kernel->varyings) {
+        uint32_t at = varying->location;
+        if (at >= MAX_PARAMETERS)
+            continue;
+        text_printf(&head, "layout(location = %u) %s vec4 v%u;\n", at, vertex ? "out" : "in", at);
+        text_printf(&body, vertex ? "v%1$u = vec4(gl_VertexIndex ^ ivec4(1, 2, 3, 4) + 4 * %1$u);\n"
+                                  : "color += v%1$u;\n", at);
+    }
+    return arena_printf(arena, "#version 450\n%s%s\n%s}\n", text_string(&head),
+                        vertex ? "void main() { gl_Position = vec4(gl_VertexIndex);"
+                               : "layout(location = 0) out vec4 color;\n"
+                                 "void main() { color = vec4(1);",
+                        text_string(&body));
+}
+
+static bool prepare_pipeline(struct bench *bench, struct arena *arena, const char *path,
+                             struct bench_pipeline *pipeline)
+{
+    enum stage kind = path_has_extension(path, ".vert")   ? STAGE_VERTEX
+                      : path_has_extension(path, ".frag") ? STAGE_FRAGMENT
+                                                          : STAGE_COMPUTE;
+    const char *glsl = file_read_text(arena, path, &bench->error);
+    pipeline->count = kind == STAGE_COMPUTE ? 1 : 2;
+    pipeline->measured = kind == STAGE_FRAGMENT;
+    struct pipeline_stage *stage = &pipeline->stages[pipeline->measured];
+    if (!glsl || !prepare_stage(bench, arena, path, glsl, kind, stage))
+        return false;
+    return kind == STAGE_COMPUTE ||
+           prepare_stage(bench, arena, "its partner", partner_source(arena, stage->kernel),
+                         kind == STAGE_VERTEX ? STAGE_FRAGMENT : STAGE_VERTEX,
+                         &pipeline->stages[!pipeline->measured]);
+}
+
+static bool measure(struct bench *bench, struct arena *arena, const char *path,
+                    struct bench_pipeline *pipeline, struct figures *ours, struct figures *theirs)
+{
+    double our_best = INFINITY, their_best = INFINITY;
+    for (uint32_t i = 0; i < REPEATS; i++) {
+        struct figures stages[2] = {0};
+        for (uint32_t stage = 0; stage < pipeline->count; stage++)
+            if (!compile_stage(bench, arena, &pipeline->stages[stage], path, &stages[stage]))
+                return false;
+        if (!radv_compile(&bench->radv, pipeline, theirs, NULL, &bench->error))
+            return false;
+        *ours = stages[pipeline->measured];
+        our_best = fmin(our_best, stages[0].seconds + stages[1].seconds);
+        their_best = fmin(their_best, theirs->seconds);
+    }
+    ours->seconds = our_best;
+    theirs->seconds = their_best;
+    return true;
+}
+
+/* RADV reports more SGPRs than it uses, so only ours are counted against occupancy. */
+static void report(struct bench *bench, const char *path, const struct kernel *kernel,
+                   struct figures ours, struct figures theirs)
+{
+    const struct target *target = &bench->options.target;
+    uint32_t waves = MIN(waves_with(target, BANK_VGPR, ours.vgprs),
+                         waves_with(target, BANK_SGPR, kernel->sgprs - VCC_OPERAND.dwords));
+    double pairs[COLUMNS][2] = {
+        [INSTRUCTIONS] = {ours.instructions, theirs.instructions},
+        [VGPRS] = {ours.vgprs, theirs.vgprs},
+        [WAVES] = {waves, waves_with(target, BANK_VGPR, theirs.vgprs)},
+        [TIME] = {ours.seconds * 1e3, theirs.seconds * 1e3},
+    };
+    printf("%-24s", basename(path));
+    for (uint32_t i = 0; i < COLUMNS; i++) {
+        int decimals = i == TIME ? 2 : 0;
+        printf(" %7.*f %6.*f", decimals, pairs[i][0], decimals, pairs[i][1]);
+        bench->log_ratios[i] += log(pairs[i][0] / pairs[i][1]);
+    }
+    printf("\n");
+    bench->shaders++;
+    bench->fewer_waves += pairs[WAVES][0] < pairs[WAVES][1];
+}
+
+static bool compare(struct bench *bench, const char *path)
+{
+    struct arena arena = {0};
+    struct bench_pipeline pipeline = {0};
+    struct figures ours, theirs;
+    struct text listing = {.arena = &arena};
+    bool done = prepare_pipeline(bench, &arena, path, &pipeline) &&
+                measure(bench, &arena, path, &pipeline, &ours, &theirs);
+    if (done)
+        report(bench, path, pipeline.stages[pipeline.measured].kernel, ours, theirs);
+    if (done && bench->listing)
+        done = radv_compile(&bench->radv, &pipeline, &theirs, &listing, &bench->error);
+    fputs(text_string(&listing), stdout);
+    arena_free(&arena);
+    return done;
+}
+
+static bool compare_all(struct bench *bench, char **paths, int count)
+{
+    if (!radv_open(&bench->radv, &bench->options.target, &bench->error))
+        return false;
+    printf("%-24s %14s %14s %14s %14s\n", bench->options.target.name, "instructions", "VGPRs",
+           "waves", "milliseconds");
+    printf("%-24s%s\n", "", "    ours    ACO    ours    ACO    ours    ACO    ours   RADV");
+    bool done = true;
+    for (int i = 0; done && i < count; i++)
+        done = compare(bench, paths[i]);
+    radv_close(&bench->radv);
+    if (!done)
+        return false;
+    printf("%-24s", "ours / theirs, geomean");
+    for (uint32_t i = 0; i < COLUMNS; i++)
+        printf(" %14.3f", exp(bench->log_ratios[i] / bench->shaders));
+    printf("\n%u shaders, %u of them at lower occupancy than ACO\n", bench->shaders,
+           bench->fewer_waves);
+    return true;
+}
+
+/* Arithmetic, loads, branches and loops over a pool of live values. */
+static const char *long_shader(struct arena *arena, uint32_t statements)
+{
+    enum { VALUES = 24 };
+    static const char *const shapes[] = {
+        "v%1$u = v%2$u * v%3$u + sqrt(abs(v%1$u)) - %4$u.5;\n",
+        "v%1$u = max(v%1$u, data[i + %4$u]) * clamp(v%2$u - v%3$u, 0, 1);\n",
+        "if (v%2$u > v%3$u) { data[i * 3 + %4$u] = v%1$u; v%1$u = sin(v%2$u); }\n",
+        "v%1$u = mix(v%2$u, v%3$u, fract(v%1$u * %4$u.25));\n",
+        "while (v%1$u < %4$u) v%1$u += exp2(v%2$u) * v%3$u;\n",
+    };
+    struct text text = {.arena = arena};
+    text_append(&text, "#version 450\nlayout(local_size_x = 64) in;\n"
+                       "layout(binding = 0) buffer B { float data[]; };\n"
+                       "void main() { uint i = gl_GlobalInvocationID.x;\n");
+    for (uint32_t i = 0; i < VALUES; i++)
+        text_printf(&text, "float v%1$u = data[i * 32 + %1$u];\n", i);
+    for (uint32_t i = 0; i < statements; i++)
+        text_printf(&text, shapes[i % COUNT_OF(shapes)], i % VALUES, (i + 7) % VALUES,
+                    (i + 13) % VALUES, i);
+    for (uint32_t i = 0; i < VALUES; i++)
+        text_printf(&text, "data[i * 32 + %1$u] = v%1$u;\n", i);
+    text_append(&text, "}\n");
+    return text_string(&text);
+}
+
+static bool show_scaling(struct bench *bench)
+{
+    enum { FEWEST = 125, MOST = 16000 };
+    bool done = true;
+    printf("%12s %14s %16s\n", "instructions", "milliseconds", "microseconds each");
+    for (uint32_t statements = FEWEST; done && statements <= MOST; statements *= 2) {
+        struct arena arena = {0};
+        struct pipeline_stage stage;
+        struct figures figures;
+        const char *glsl = long_shader(&arena, statements);
+        done = prepare_stage(bench, &arena, "long", glsl, STAGE_COMPUTE, &stage) &&
+               compile_stage(bench, &arena, &stage, "long", &figures);
+        if (done)
+            printf("%12u %14.1f %16.2f\n", figures.instructions, figures.seconds * 1e3,
+                   figures.seconds * 1e6 / figures.instructions);
+        arena_free(&arena);
+    }
+    return done;
+}
+
+static bool run(struct bench *bench, int argc, char **argv)
+{
+    int next = 1;
+    for (; next < argc && argv[next][0] == '-'; next++) {
+        if (!strcmp(argv[next], "--scaling"))
+            return show_scaling(bench);
+        if (!strcmp(argv[next], "--listing"))
+            bench->listing = true;
+        else if (strcmp(argv[next], "--gpu") != 0 || next + 1 == argc)
+            break;
+        else if (!target_parse(argv[++next], &bench->options.target, &bench->error))
+            return false;
+    }
+    if (next == argc || argv[next][0] == '-')
+        return fail(&bench->error, STATUS_BAD_INPUT,
+                    "usage: compiler_bench [--gpu CHIP] (--scaling | [--listing] SHADER...)");
+    return compare_all(bench, argv + next, argc - next);
+}
+
+int main(int argc, char **argv)
+{
+    struct bench bench = {.options.target = *target_default()};
+    if (!run(&bench, argc, argv))
+        fprintf(stderr, "compiler_bench: %s\n", bench.error.message);
+    return bench.error.status;
+}
