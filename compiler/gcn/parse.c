@@ -187,6 +187,20 @@ static bool parse_phi(struct parser *p)
     return true;
 }
 
+static bool parse_operation(struct parser *p, char *text, struct mir_inst *inst)
+{
+    char *tied = strstr(text, " tied ");
+    if (tied)
+        *tied = '\0';
+    if (!isa_parse(p->mir->target, text, &inst->hw, p->error))
+        return false;
+    if (!tied)
+        return true;
+    struct operand *source = mir_tied_source(inst);
+    p->rest = tied + strlen(" tied ");
+    return source ? parse_operand(p, source->dwords == 2, source) : complain(p, "the end", "tied");
+}
+
 static bool parse_instruction(struct parser *p)
 {
     char *text = strsep(&p->rest, "!");
@@ -199,7 +213,7 @@ static bool parse_instruction(struct parser *p)
             return false;
         memcpy(label, " 0", sizeof " 0");
     }
-    if (!isa_parse(p->mir->target, text, &inst->hw, p->error))
+    if (!parse_operation(p, text, inst))
         return false;
     p->rest = flags;
     for (const char *word = next_word(p); *word; word = next_word(p))

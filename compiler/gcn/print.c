@@ -13,13 +13,26 @@ const char *const mir_property_names[] = {
     "allocated",    "waits",          "wait_states", NULL,
 };
 
+/* The assembler's syntax has one operand for a result and the source that is tied to it. */
+static void print_operation(struct text *text, const struct mir *mir, struct mir_inst inst)
+{
+    struct operand *tied = mir_tied_source(&inst), source = tied ? *tied : NO_OPERAND;
+    if (tied)
+        *tied = slice(inst.hw.dst, 0, source.dwords);
+    isa_print(mir->target, &inst.hw, text);
+    if (tied && !same_operand(*tied, source)) {
+        text_append(text, " tied ");
+        isa_print_operand(mir->target, source, TYPE_B32, text);
+    }
+}
+
 void mir_print_inst(struct text *text, const struct mir *mir, const struct mir_inst *inst)
 {
-    struct inst hw = inst->hw;
     if (inst->target)
-        text_printf(text, "%s block%u", opcode_name(hw.opcode, mir->target), inst->target->index);
+        text_printf(text, "%s block%u", opcode_name(inst->hw.opcode, mir->target),
+                    inst->target->index);
     else
-        isa_print(mir->target, &hw, text);
+        print_operation(text, mir, *inst);
     /* After allocation they guide nothing that a reader looks for. */
     uint32_t flags = mir->properties & MIR_ALLOCATED ? 0 : inst->flags;
     if (flags)

@@ -6,7 +6,7 @@
  *         s_branch block1
  *     block1: depth 1 from block0 block1
  *         phi v257, block0 v256, block1 v258
- *         v_mul_f32_e32 v258, 2.0, v257 ! nsz
+ *         v_mac_f32_e32 v258, 2.0, v257 tied v256 ! nsz
  *
  * The first line gives fields of struct mir, SGPRs before VGPRs; all but `inputs` are optional.
  * Instructions are in the assembler's syntax, and `;` starts a comment. `from` lists the

@@ -32,7 +32,7 @@ static uint32_t *allocate_words(struct device *device, uint32_t count, uint64_t 
     struct error error;
     *address = memory_allocate(&device->gpu->memory, 4 * count, "test buffer", &error);
     REQUIRE(*address, "%s", error.message);
-    return memory_bytes(&device->gpu->memory, *address, 4 * count);
+    return (uint32_t *)memory_bytes(&device->gpu->memory, *address, 4 * count);
 }
 
 static uint32_t *bind_buffer(struct device *device, uint32_t words, uint32_t *descriptor)
@@ -67,7 +67,7 @@ static struct outcome launch(struct device *device, const struct code *code,
     REQUIRE(device_bind(device, code, kernel, &values, &dispatch.shader, &error), "%s",
             error.message);
     struct outcome outcome = {.clean = gpu_dispatch(device->gpu, &dispatch, &error)};
-    outcome.clean &= !checker_findings(device->gpu->checker)->count;
+    outcome.clean &= !gpu_finding_count(device->gpu);
     memcpy(outcome.words, output, sizeof outcome.words);
     return outcome;
 }
@@ -104,16 +104,17 @@ const struct program *compile_case(const struct shader_case *shader,
                                    struct compile_stats *stats)
 {
     enum { SPIRV_1_3 = 0x10300 };
-    const char *glsl = arena_printf(
-        test_arena(),
-        "#version 450\n%s\nlayout(local_size_x = %u) in;\n"
-        "layout(binding = 0) buffer Src { uint src[]; };\n"
-        "layout(binding = 1) buffer Dst { uint dst[]; };\n"
-        "void main() { uint i = gl_LocalInvocationID.x;\n%s\n}\n",
-        shader->declarations ? shader->declarations : "",
-        shader->lanes ? shader->lanes : WAVE_LANES, shader->body);
-    struct shader_source source = {LANGUAGE_GLSL, {(const uint8_t *)glsl, strlen(glsl)},
-                                   "test.comp", .spirv_version = SPIRV_1_3};
+    const char *glsl = arena_printf(test_arena(),
+                                    "#version 450\n%s\nlayout(local_size_x = %u) in;\n"
+                                    "layout(binding = 0) buffer Src { uint src[]; };\n"
+                                    "layout(binding = 1) buffer Dst { uint dst[]; };\n"
+                                    "void main() { uint i = gl_LocalInvocationID.x;\n%s\n}\n",
+                                    shader->declarations ? shader->declarations : "",
+                                    shader->lanes ? shader->lanes : WAVE_LANES, shader->body);
+    struct shader_source source = {LANGUAGE_GLSL,
+                                   {(const uint8_t *)glsl, strlen(glsl)},
+                                   "test.comp",
+                                   .spirv_version = SPIRV_1_3};
     struct error error;
     const struct program *program = compile_shader(test_arena(), &source, options, stats, &error);
     REQUIRE(program, "%s: %s", options->target.name, error.message);
@@ -153,7 +154,8 @@ struct compile_stats check_every_stage(const struct shader_case *shader,
 {
     struct compile_stats stats;
     options.observer = (struct pass_observer){check_stage, (void *)shader};
-    check_outcome(shader, &options, "encoding", run_program(compile_case(shader, &options, &stats)));
+    check_outcome(shader, &options, "encoding",
+                  run_program(compile_case(shader, &options, &stats)));
     return stats;
 }
 
@@ -164,8 +166,10 @@ void check_everywhere(const struct shader_case *shader)
         struct compile_options options = test_options(test_chips[chip]);
         check_every_stage(shader, options);
         options.max_vgprs = FEW_VGPRS;
-        check_outcome(shader, &options, "encoding", run_program(compile_case(shader, &options, NULL)));
+        check_outcome(shader, &options, "encoding",
+                      run_program(compile_case(shader, &options, NULL)));
         options.unoptimized = true;
-        check_outcome(shader, &options, "encoding", run_program(compile_case(shader, &options, NULL)));
+        check_outcome(shader, &options, "encoding",
+                      run_program(compile_case(shader, &options, NULL)));
     }
 }
