@@ -162,7 +162,7 @@ static bool run_instruction(struct assembly *assembly)
         return fail_in(scanner->error, "%s", opcode_name(inst.opcode, scanner->target));
     struct source_line line = {current_offset(assembly), assembly->line_number};
     array_push(assembly->arena, &assembly->object.program->lines, line);
-    assembly->has_target = true;
+
     count_registers(assembly, &inst);
     asm_add_fixup(assembly, &literal, 4, 4);
     return asm_emit(assembly, words, 4 * count, 1);
@@ -270,8 +270,23 @@ static void place_sections(struct assembly *assembly)
     assembly->object.program->image_size = end;
 }
 
+/* llc names the chip of a Mesa shader after its code. */
+static bool find_target(struct assembly *assembly, struct lines lines)
+{
+    for (; !assembly->has_target && lines.next < lines.end; lines.next++) {
+        assembly->scanner.at = lines.next->text;
+        assembly->line_number = lines.next->number;
+        struct word name = scan_word(&assembly->scanner);
+        if (word_is(name, ".amdgcn_target") || word_is(name, ".amd_amdgpu_isa"))
+            return run_directive(assembly, name);
+    }
+    return true;
+}
+
 static bool run_passes(struct assembly *assembly, struct lines lines)
 {
+    if (!find_target(assembly, lines))
+        return false;
     for (uint64_t previous = 0; assembly->pass < MAX_PASSES; previous = assembly->digest) {
         start_pass(assembly);
         if (!asm_run(assembly, lines))

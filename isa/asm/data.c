@@ -93,8 +93,22 @@ static bool emit_value(struct assembly *assembly, uint32_t size, bool is_float)
     return asm_emit(assembly, &bits, size, 1);
 }
 
+static bool is_debug_information(const struct assembly *assembly)
+{
+    return word_starts_with(word_of(assembly->section->name), ".debug");
+}
+
+static bool debug_number(struct assembly *assembly, uint32_t variant)
+{
+    return is_debug_information(assembly)
+               ? ignore(assembly, variant)
+               : fail(assembly->scanner.error, STATUS_UNSUPPORTED, "LEB128 data is not supported");
+}
+
 static bool emit_values(struct assembly *assembly, uint32_t size, bool is_float)
 {
+    if (is_debug_information(assembly))
+        return ignore(assembly, 0);
     do {
         if (!emit_value(assembly, size, is_float))
             return false;
@@ -262,6 +276,8 @@ const struct directive asm_data_directives[] = {
     {".ident", ignore},
     {".file", ignore},
     {".loc", ignore},
+    {".uleb128", debug_number},
+    {".sleb128", debug_number},
     {".amdhsa_code_object_version", ignore},
     {".hsa_code_object_version", ignore},
     {".hsa_code_object_isa", ignore},

@@ -14,19 +14,13 @@ struct listing {
     uint32_t next_symbol;
 };
 
-/* LLVM's syntax has no DPP compares and no nv, although the hardware and our assembler do. */
-static bool llvm_can_write(const struct inst *inst)
-{
-    return !inst->memory.nv && !(inst->form == FORM_DPP && !inst->dst.kind && inst->sdst.kind);
-}
-
 static bool assembles_to(const struct target *target, const char *line, const uint8_t *bytes,
                          uint32_t size)
 {
     struct inst inst;
     struct error ignored;
     uint32_t words[MAX_INST_WORDS];
-    return isa_parse(target, line, &inst, &ignored) && llvm_can_write(&inst) &&
+    return isa_parse(target, line, &inst, &ignored) && llvm_can_write(target, &inst) &&
            4 * isa_encode(target, &inst, words, &ignored) == size && !memcmp(words, bytes, size);
 }
 

@@ -77,15 +77,17 @@ static void print_operand(const struct printer *printer, enum field index)
     bool is_number = operand.kind == OPERAND_LITERAL ||
                      (operand.kind == OPERAND_INLINE && inline_is_number(operand.value));
     bool spells_neg = neg && is_number && !operand.abs; /* -1 is another constant */
+    enum operand_type type = inst_operand_type(inst, index);
+    bool is_k = index != FIELD_SRC0 && opcode_has(inst->opcode, OPCODE_K_SRC1 | OPCODE_K_SRC2);
     uint32_t code;
-    if (inst->opcode == OP_s_setreg_imm32_b32 && operand.kind == OPERAND_LITERAL &&
-        inline_find(operand.value, TYPE_B32, printer->target->gfx, &code))
+    if (operand.kind == OPERAND_LITERAL && !is_k &&
+        inline_find(literal_value(operand.value, type), type, printer->target->gfx, &code))
         operand = (struct operand){.kind = OPERAND_INLINE, .value = code};
 
     text_append(printer->text, operand.sext ? "sext(" : "");
     text_append(printer->text, spells_neg ? "neg(" : neg ? "-" : "");
     text_append(printer->text, operand.abs ? "|" : "");
-    isa_print_operand(printer->target, operand, inst_operand_type(inst, index), printer->text);
+    isa_print_operand(printer->target, operand, type, printer->text);
     text_append(printer->text, operand.abs ? "|" : "");
     text_append(printer->text, spells_neg ? ")" : "");
     text_append(printer->text, operand.sext ? ")" : "");
@@ -300,6 +302,13 @@ static void print_valu_modifiers(const struct printer *printer)
         print_dpp(printer->text, &inst->valu);
 }
 
+/* Other masks have the same effect as these, and so no spelling of their own. */
+static bool masks_are_minimal(uint32_t offset)
+{
+    uint32_t keep = field_get(offset, SWIZZLE_AND);
+    return !(field_get(offset, SWIZZLE_OR) & keep) && !(field_get(offset, SWIZZLE_XOR) & ~keep);
+}
+
 static void print_swizzle_masks(struct text *text, uint32_t offset)
 {
     uint32_t keep = field_get(offset, SWIZZLE_AND), set = field_get(offset, SWIZZLE_OR);
@@ -326,9 +335,9 @@ static void print_offset(struct text *text, const struct inst *inst)
     if (!bits)
         return;
     text_append(text, opcode_info(inst->opcode)->access & ACCESS_PAIR ? " offset0:" : " offset:");
-    if (is_swizzle && bits < SWIZZLE_QUAD)
+    if (is_swizzle && bits < SWIZZLE_QUAD && masks_are_minimal(bits))
         print_swizzle_masks(text, bits);
-    else if (is_swizzle && bits <= (SWIZZLE_QUAD | UINT8_MAX))
+    else if (is_swizzle && (bits & ~UINT8_MAX) == SWIZZLE_QUAD)
         text_printf(text, "swizzle(QUAD_PERM,%u,%u,%u,%u)", get_bits(bits, 1, 0),
                     get_bits(bits, 3, 2), get_bits(bits, 5, 4), get_bits(bits, 7, 6));
     else
@@ -376,10 +385,8 @@ static void print_memory_modifiers(const struct printer *printer)
 
 static void print_export_target(struct text *text, uint32_t target)
 {
-    const struct export_name *name = syntax_exports;
-    while (name->name && target - name->first >= name->count)
-        name++;
-    if (!name->name)
+    const struct export_name *name = syntax_export_name(target);
+    if (!name)
         text_printf(text, " invalid_target_%u", target);
     else if (name->count == 1)
         text_printf(text, " %s", name->name);
@@ -389,6 +396,9 @@ static void print_export_target(struct text *text, uint32_t target)
 
 static const char *form_suffix(const struct target *target, const struct inst *inst)
 {
+    if (inst->form == FORM_SDWA && target->gfx == GFX8 &&
+        opcode_info(inst->opcode)->format == FORMAT_VOPC)
+        return "";
     if (inst->form == FORM_SDWA || inst->form == FORM_DPP)
         return inst->form == FORM_SDWA ? "_sdwa" : "_dpp";
     if (opcode_format(inst->opcode, target) == FORMAT_VOP3 ||

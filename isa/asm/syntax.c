@@ -224,6 +224,14 @@ const char *syntax_name(const struct name *names, uint32_t value, enum gfx_level
     return names->name;
 }
 
+const struct export_name *syntax_export_name(uint32_t target)
+{
+    for (const struct export_name *name = syntax_exports; name->name; name++)
+        if (target - name->first < name->count)
+            return name;
+    return NULL;
+}
+
 const struct name *syntax_operations(uint32_t message)
 {
     if (message == MESSAGE_GS || message == MESSAGE_GS_DONE)

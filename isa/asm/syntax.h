@@ -54,6 +54,9 @@ struct export_name {
 
 extern const struct export_name syntax_exports[];
 
+/* NULL for a reserved target. */
+const struct export_name *syntax_export_name(uint32_t target);
+
 /* s_sendmsg's immediate. */
 enum { MESSAGE_ID = 0xf, MESSAGE_OPERATION = 7 << 4, MESSAGE_STREAM = 3 << 8 };
 enum { MESSAGE_GS = 2, MESSAGE_GS_DONE = 3, MESSAGE_SYSTEM = 15 };
@@ -65,5 +68,8 @@ const struct name *syntax_operations(uint32_t message);
 enum { SWIZZLE_QUAD = 0x8000, SWIZZLE_AND = 31, SWIZZLE_OR = 31 << 5, SWIZZLE_XOR = 31 << 10 };
 
 enum { DEFAULT_DFMT = 1 };
+
+/* Whether LLVM's assembler reads what isa_print writes for this valid instruction. */
+bool llvm_can_write(const struct target *target, const struct inst *inst);
 
 #endif

@@ -1,5 +1,5 @@
 /* Operand classes, register alignment, the constant bus, and which modifiers mean something.
- * Where the manuals are silent, we refuse what LLVM's assembler refuses. */
+ * Where the manuals are silent on a modifier, we refuse what LLVM's assembler refuses. */
 #include "isa/codec/rules.h"
 
 #include <inttypes.h>
@@ -151,10 +151,9 @@ static bool check_output_modifiers(const struct check *check)
     const struct inst *inst = check->inst;
     const struct opcode_info *info = check->info;
     bool is_float = type_is_float(info->dst);
-    bool clamps =
-        is_float || (inst->form == FORM_SDWA && info->src[0]) ||
-        (info->flags & OPCODE_CLAMP && (check->target->gfx >= GFX8 || type_is_float(info->src[0])));
-    bool scales = is_float || info->flags & OPCODE_OMOD;
+    bool clamps = is_float || (inst->form == FORM_SDWA && info->src[0]) ||
+                  (info->flags & OPCODE_CLAMP && check->target->gfx >= GFX8);
+    bool scales = is_float || (info->flags & OPCODE_OMOD && inst->form != FORM_SDWA);
     if (info->flags & OPCODE_INTERP && info->dst == TYPE_F16)
         scales = false;
     uint32_t selectable = info->src[2] ? 7 : 3;
@@ -176,6 +175,8 @@ static bool check_valu(const struct check *check)
     return check_constant_bus(check) && check_output_modifiers(check) &&
            require(check, inst->form != FORM_DPP || dpp_control_exists(inst->valu.dpp_control),
                    "there is no such DPP control") &&
+           require(check, inst->valu.dst_unused <= (inst->dst.kind ? UNUSED_PRESERVE : 0),
+                   "dst_unused does not apply here") &&
            require(check, inst->interp.parameter <= INTERP_P0, "there is no such parameter");
 }
 
@@ -226,8 +227,10 @@ static bool check_image(const struct check *check)
 {
     const struct memory_fields *memory = &check->inst->memory;
     const struct opcode_info *info = check->info;
-    bool atomic_mask = memory->dmask == 1 || memory->dmask == 3 || memory->dmask == 15;
-    return require(check, !info->atomic || atomic_mask, "an atomic's dmask is 0x1, 0x3 or 0xf") &&
+    uint32_t narrow = type_dwords(info->src[1]);
+    bool atomic_mask = memory->dmask == low_mask(narrow) || memory->dmask == low_mask(2 * narrow);
+    return require(check, !info->atomic || atomic_mask,
+                   "an atomic's dmask is 0x1 or 0x3, and for a compare-and-swap 0x3 or 0xf") &&
            require(check, !(info->access & ACCESS_GATHER) || is_power_of_two(memory->dmask),
                    "a gather's dmask picks one channel") &&
            require(check,
@@ -243,7 +246,21 @@ static bool check_memory(const struct check *check)
     const struct opcode_info *info = check->info;
     bool from_lds = inst->opcode == OP_buffer_store_lds_dword;
     bool has_vaddr = memory->offen || memory->idxen;
+    bool has_place = info->format == FORMAT_SMEM ? info->src[0]
+                                                 : info->dst || info->src[0] || info->src[1] ||
+                                                       from_lds || info->access & ACCESS_GDS;
+    bool has_policy = memory->glc || memory->slc;
+    bool is_local = inst->opcode == OP_ds_permute_b32 || inst->opcode == OP_ds_bpermute_b32;
     return (info->format != FORMAT_MIMG || check_image(check)) &&
+           require(check,
+                   has_place || !(memory->offset || has_policy || has_vaddr || memory->addr64 ||
+                                  memory->gds),
+                   "this instruction takes no modifiers") &&
+           require(check, info->format != FORMAT_SMEM || info->bytes || !has_policy,
+                   "this instruction takes no glc") &&
+           require(check, !is_local || !memory->gds, "lanes cannot be permuted through GDS") &&
+           require(check, !format_is_flat(info->format) || inst->src[2].value != SADDR_OFF,
+                   "exec_hi cannot be saddr: its code means off") &&
            require(check, !memory->addr64 || !has_vaddr, "addr64 excludes offen and idxen") &&
            require(check, !from_lds || (memory->lds && !has_vaddr),
                    "this instruction needs lds, and has no address VGPR") &&

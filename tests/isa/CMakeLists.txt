@@ -1,0 +1,1 @@
+add_suites(isa gcnsim_isa)
