@@ -45,7 +45,6 @@ add_subdirectory(isa)
 add_subdirectory(sim)
 add_subdirectory(compiler)
 add_subdirectory(driver)
-target_link_libraries(gcnsim_driver PRIVATE resolv) # base64
 
 if(GCNSIM_TESTS)
     enable_testing()

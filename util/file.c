@@ -39,11 +39,9 @@ bool file_read(struct arena *arena, const char *path, struct bytes *contents, st
     return read;
 }
 
-char *file_read_text(struct arena *arena, const char *path, struct error *error)
+char *file_decode_text(struct arena *arena, const char *path, struct bytes contents,
+                       struct error *error)
 {
-    struct bytes contents;
-    if (!file_read(arena, path, &contents, error))
-        return NULL;
     if (memchr(contents.data, 0, contents.size)) {
         fail(error, STATUS_BAD_INPUT, "%s is not UTF-8 text (it is binary, or UTF-16)", path);
         return NULL;
@@ -60,6 +58,13 @@ char *file_read_text(struct arena *arena, const char *path, struct error *error)
             *to++ = '\n';
     }
     return text;
+}
+
+char *file_read_text(struct arena *arena, const char *path, struct error *error)
+{
+    struct bytes contents;
+    return file_read(arena, path, &contents, error) ? file_decode_text(arena, path, contents, error)
+                                                    : NULL;
 }
 
 bool file_write(const char *path, const void *data, size_t size, struct error *error)

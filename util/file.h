@@ -21,6 +21,10 @@ bool file_read(struct arena *arena, const char *path, struct bytes *contents, st
 /* The one way to read text: drops a byte-order mark and turns CRLF and CR into LF. */
 char *file_read_text(struct arena *arena, const char *path, struct error *error);
 
+/* The same for contents that are in memory already, with a NUL after them. */
+char *file_decode_text(struct arena *arena, const char *path, struct bytes contents,
+                       struct error *error);
+
 /* Replaces the file whole or leaves it as it was. Devices and pipes are written directly. */
 bool file_write(const char *path, const void *data, size_t size, struct error *error);
 
