@@ -12,7 +12,7 @@ struct wave;
 /* One dword of a source. Its value is (row & row_keep) ^ (SGPR & sgpr_keep) ^ flip, which covers
  * both kinds of register, constants, abs and neg without a branch. */
 struct alu_word {
-    uint32_t row; /* in bytes from v0 */
+    int32_t row; /* in bytes from v0 */
     uint32_t sgpr, sgpr_keep, flip, row_keep;
 };
 
@@ -24,6 +24,7 @@ struct alu_operands {
     uint8_t need;  /* enum alu_need */
     bool swapped;  /* the meaning takes src[0] and src[1] the other way round */
     bool inverted; /* the meaning gives the opposite lane mask */
+    bool modifies; /* omod or clamp applies to an f32 result */
     struct alu_word low[3], high[3];
     const struct op *(*inner)(struct wave *wave, const struct op *op); /* for a wrapping handler */
     void (*on_vectors)(struct valu_frame *frame);

@@ -9,13 +9,18 @@
 struct op;
 struct wave;
 
-/* Executes the op and returns the wave's next, normally op + 1. To stop the wave it returns what
- * wave_stop or wave_fault does. Register numbers in op->inst are only places in the wave's files:
- * they may exceed the hardware's, for machine IR that has not been allocated. */
+/* Executes the op and returns the wave's next, normally op + 1 or what op_continue does. To stop
+ * the wave it returns what wave_stop or wave_fault does. Register numbers in op->inst are only
+ * places in the wave's files: they may exceed the hardware's, for machine IR that has not been
+ * allocated. */
 typedef const struct op *op_handler(struct wave *wave, const struct op *op);
 
 struct op {
     op_handler *run;
+    /* How op_continue goes on. Only the fast engine's code has them set. */
+    op_handler *then;
+    const struct op *next;
+    uint32_t steps; /* to count on the way there, beyond the one that the engine counts */
     const struct op *branch_target; /* of a SOPP or SOPK branch; NULL if no instruction is there */
     struct alu_operands alu;        /* prepared when the handler was chosen */
     struct inst inst;

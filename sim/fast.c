@@ -27,13 +27,12 @@ struct worker {
 static void run_turn(struct wave *wave)
 {
     const struct op *op = wave->op;
-    uint32_t steps = 0;
+    const uint64_t turn_end = wave->executed + STEPS_PER_TURN;
 
     alu_enter(wave);
     do
         op = op->run(wave, op);
-    while (++steps < STEPS_PER_TURN && op);
-    wave->executed += steps;
+    while (++wave->executed < turn_end && op);
     if (op) {
         wave->op = op;
         wave_must_stop(wave);

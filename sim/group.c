@@ -10,7 +10,9 @@ static void wave_create(struct arena *arena, struct group *group, uint32_t index
     struct wave *wave = &group->waves[index];
 
     *wave = (struct wave){.group = group, .index = index, .slot = slot, .state = WAVE_ENDED};
-    wave->vgpr = arena_alloc(arena, (code->vgpr_count + SPARE_VGPRS) * sizeof *wave->vgpr);
+    wave->vgpr =
+        arena_alloc(arena, (size_t)(HIDDEN_VGPRS + code->vgpr_count + SPARE_VGPRS) * VGPR_BYTES);
+    wave->vgpr += HIDDEN_VGPRS;
     wave->sgpr = arena_array(arena, uint32_t, align_up(code->sgpr_count, 16));
     if (code->has_exports)
         wave->exports = arena_new(arena, struct exports);

@@ -102,7 +102,7 @@ try_shortcut(struct wave *wave, const struct op *op, uint32_t bytes)
     if (!from)
         return run_load(wave, op);
     memcpy(&wave->sgpr[inst->dst.value], from, bytes);
-    return op + 1;
+    return op_continue(wave, op);
 }
 
 #define SHORTCUT(dwords)                                                                   \

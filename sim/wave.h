@@ -7,6 +7,7 @@
 
 #define foreach_lane(lane, mask) foreach_bit (lane, mask)
 
+enum { VGPR_BYTES = 4 * WAVE_LANES, HIDDEN_VGPRS = 2 };
 enum { NO_LANE = -1, RECENT_ALLOCATIONS = 64 };
 
 enum wave_state { WAVE_RUNNING, WAVE_AT_BARRIER, WAVE_ENDED, WAVE_FAULTED };
@@ -27,8 +28,10 @@ struct exports {
 };
 
 struct wave {
-    uint32_t (*vgpr)[WAVE_LANES]; /* aligned to 64 bytes, with 4 to spare after the last */
-    uint32_t *sgpr;               /* by operand code, so with VCC, M0 and EXEC */
+    /* Aligned to 64 bytes, with 4 to spare after the last, and HIDDEN_VGPRS before v0 that a
+     * handler may use as it likes. */
+    uint32_t (*vgpr)[WAVE_LANES];
+    uint32_t *sgpr; /* by operand code, so with VCC, M0 and EXEC */
     bool scc;
     struct alu_state alu;
     uint32_t mode;
@@ -99,6 +102,16 @@ static inline uint64_t wave_pc(const struct wave *wave, const struct op *op)
 
 /* One or two SGPRs, or an integer's constant; 0 for any other operand. */
 uint64_t wave_scalar(const struct wave *wave, struct operand operand);
+
+/* Ends a common handler in place of op + 1. In the fast engine it jumps straight to the next
+ * handler, which costs the host half as much as a return and a call. */
+static inline const struct op *op_continue(struct wave *wave, const struct op *op)
+{
+    if (!op->then)
+        return op + 1;
+    wave->executed += op->steps;
+    return op->then(wave, op->next);
+}
 
 /* Ends the wave, or parks it at a barrier, after `op`. Returns NULL. */
 static inline const struct op *wave_stop(struct wave *wave, const struct op *op,

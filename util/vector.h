@@ -152,6 +152,19 @@ INLINE vu32 vu32_gather(const void *base, vi32 offsets, vmask mask)
 #endif
 }
 
+/* Each lane takes the lane of its own four that the low two bits of `choice` name. */
+INLINE vu32 vu32_permute_quads(vu32 x, vu32 choice)
+{
+#ifdef INTRINSIC
+    return (vu32)INTRINSIC(permutevar_ps)((vf32)x, (host_integers)choice);
+#else
+    vu32 result = x;
+    for (int i = 0; i < VECTOR_LANES; i++)
+        result[i] = x[(i & ~3) + choice[i] % 4];
+    return result;
+#endif
+}
+
 /* Loads four dwords from each lane's place, into that lane of the four results. */
 INLINE void vu32_load_quads(const uint8_t *const places[VECTOR_LANES], vu32 results[4])
 {

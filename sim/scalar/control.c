@@ -38,32 +38,32 @@ static const struct op *s_branch(struct wave *wave, const struct op *op)
 
 static const struct op *s_cbranch_scc0(struct wave *wave, const struct op *op)
 {
-    return !wave->scc ? s_branch(wave, op) : op + 1;
+    return !wave->scc ? s_branch(wave, op) : op_continue(wave, op);
 }
 
 static const struct op *s_cbranch_scc1(struct wave *wave, const struct op *op)
 {
-    return wave->scc ? s_branch(wave, op) : op + 1;
+    return wave->scc ? s_branch(wave, op) : op_continue(wave, op);
 }
 
 static const struct op *s_cbranch_vccz(struct wave *wave, const struct op *op)
 {
-    return !wave_sgpr64(wave, SGPR_VCC) ? s_branch(wave, op) : op + 1;
+    return !wave_sgpr64(wave, SGPR_VCC) ? s_branch(wave, op) : op_continue(wave, op);
 }
 
 static const struct op *s_cbranch_vccnz(struct wave *wave, const struct op *op)
 {
-    return wave_sgpr64(wave, SGPR_VCC) ? s_branch(wave, op) : op + 1;
+    return wave_sgpr64(wave, SGPR_VCC) ? s_branch(wave, op) : op_continue(wave, op);
 }
 
 static const struct op *s_cbranch_execz(struct wave *wave, const struct op *op)
 {
-    return !wave_exec(wave) ? s_branch(wave, op) : op + 1;
+    return !wave_exec(wave) ? s_branch(wave, op) : op_continue(wave, op);
 }
 
 static const struct op *s_cbranch_execnz(struct wave *wave, const struct op *op)
 {
-    return wave_exec(wave) ? s_branch(wave, op) : op + 1;
+    return wave_exec(wave) ? s_branch(wave, op) : op_continue(wave, op);
 }
 
 static const struct op *s_getpc_b64(struct wave *wave, const struct op *op)
@@ -139,8 +139,7 @@ static const struct op *s_cbranch_join(struct wave *wave, const struct op *op)
 /* Waiting is the engine's business. */
 static const struct op *s_nop(struct wave *wave, const struct op *op)
 {
-    (void)wave;
-    return op + 1;
+    return op_continue(wave, op);
 }
 
 static const struct op *s_endpgm(struct wave *wave, const struct op *op)

@@ -63,7 +63,7 @@ static struct alu_word bind_word(struct operand operand, enum operand_type type,
 
     if (operand.kind == OPERAND_VGPR)
         return (struct alu_word){
-            .row = number * sizeof(uint32_t[WAVE_LANES]), .row_keep = keep, .flip = flip};
+            .row = (int32_t)(number * VGPR_BYTES), .row_keep = keep, .flip = flip};
     if (operand.kind == OPERAND_SGPR)
         return (struct alu_word){.sgpr = number, .sgpr_keep = keep, .flip = flip};
     return (struct alu_word){.flip = (constant_value(operand, type) >> 32 * dword & keep) ^ flip};

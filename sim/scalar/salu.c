@@ -390,7 +390,7 @@ execute(struct wave *wave, const struct op *op, void (*meaning)(struct salu *), 
         wave->sgpr[op->alu.dst] = (uint32_t)s.d;
     if (exec_use != LEAVES_EXEC)
         wave_set_sgpr64(wave, SGPR_EXEC, s.d);
-    return op + 1;
+    return op_continue(wave, op);
 }
 
 #define ROW(mnemonic, meaning, exec_use)                                           \
@@ -410,7 +410,7 @@ static op_handler *const handlers[] = {
 /* Turns every source into the constant that it now reads as. */
 static const struct op *run_with_status(struct wave *wave, const struct op *op)
 {
-    struct op fixed = *op;
+    struct op fixed = {.alu.dst = op->alu.dst};
     for (uint32_t slot = 0; slot < 2; slot++) {
         enum operand_type type = opcode_info(op->inst.opcode)->src[slot];
         uint64_t value = alu_read_scalar(wave, op->inst.src[slot], type);

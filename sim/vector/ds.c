@@ -145,7 +145,7 @@ static const struct op *try_pair_shortcut(struct wave *wave, const struct op *op
         span.base += distance;
         HOST(span_load)(&span, info->bytes, &wave->vgpr[inst->dst.value + 2]);
     }
-    return op + 1;
+    return op_continue(wave, op);
 }
 
 static const struct op *run_addtid(struct wave *wave, const struct op *op)

@@ -47,7 +47,7 @@ INLINE const struct op *shortcut_move(struct wave *wave, const struct op *op,
         HOST(span_add)(span, wave->vgpr[inst->src[1].value],
                        inst->dst.kind == OPERAND_VGPR ? wave->vgpr[inst->dst.value] : NULL,
                        contended);
-    return op + 1;
+    return op_continue(wave, op);
 }
 
 /* Sets span->base and bias for lanes at `origin` + span->offsets in GPU memory. False unless one

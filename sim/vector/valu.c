@@ -72,7 +72,10 @@ static bool works_in_place(const struct inst *inst)
 {
     const struct opcode_info *info = opcode_info(inst->opcode);
 
-    if (inst->form == FORM_SDWA || inst->form == FORM_DPP || alu_reads_status(inst) ||
+    if (inst->form == FORM_DPP && (inst->valu.dpp_control >= DPP_ROW_SHL ||
+                                   (inst->valu.row_mask & inst->valu.bank_mask) != 0xf))
+        return false;
+    if (inst->dst.part != PART_DWORD || alu_reads_status(inst) ||
         opcode_has(inst->opcode, OPCODE_WRITES_EXEC | OPCODE_READS_M0) ||
         info->format == FORMAT_VOP3P)
         return false;
@@ -87,11 +90,16 @@ static op_handler *bind_in_place(struct op *op, const struct valu_forms *forms)
     uint32_t uniform = 0;
     bool modified = false;
 
-    op->alu.dst = op->inst.dst.value * sizeof(uint32_t[WAVE_LANES]);
+    op->alu.dst = op->inst.dst.value * VGPR_BYTES;
+    op->alu.modifies = has_output_modifier(&op->inst);
     op->alu.sdst = op->inst.sdst.value;
     for (uint32_t n = 0; n < VALU_SOURCES && info->src[n] != TYPE_NONE; n++) {
         struct operand source = op->inst.src[n];
         uint32_t slot = n < 2 ? n ^ op->alu.swapped : n;
+        if (source.part != PART_DWORD || valu_dpp_moves(&op->inst, n)) {
+            source.kind = OPERAND_VGPR;
+            source.value = hidden_vgpr(n);
+        }
         alu_bind_source(&op->alu, slot, source, info->src[n]);
         if (source.kind == OPERAND_VGPR)
             modified |= source.abs || source.neg;
@@ -110,11 +118,11 @@ static void bind_vectors(struct op *op, const struct valu_forms *forms)
     op->alu.need = on_halves && forms->need == NEED_F32 ? NEED_F64_UNFLUSHED : forms->need;
     op->alu.on_vectors = forms->on_frame;
     op->run = HOST(valu_general);
-    if (!forms->on_frame && has_output_modifier(&op->inst))
-        return; /* its rare operands would be modified twice */
     if (forms->direct && works_in_place(&op->inst)) {
         op->alu.inner = bind_in_place(op, forms);
-        op->run = has_output_modifier(&op->inst) ? HOST(valu_then_modify) : op->alu.inner;
+        op->run = op->inst.form == FORM_SDWA  ? HOST(valu_select_first)
+                  : op->inst.form == FORM_DPP ? HOST(valu_permute_first)
+                                              : op->alu.inner;
     }
 }
 

@@ -58,11 +58,25 @@ op_handler HOST(valu_general);
 /* For a direct handler whose need is not met, or under VSKIP or GPR indexing. */
 op_handler HOST(valu_detour);
 
-/* Runs alu.inner, and then applies omod and clamp to its f32 result. */
-op_handler HOST(valu_then_modify);
+/* Finishes a direct handler by applying omod and clamp to its f32 result. */
+op_handler HOST(valu_modify);
+
+/* These put the sources that SDWA selects from, or that DPP moves within quads, in the hidden VGPRs
+ * of their numbers. Then they run alu.inner, which is bound to those. */
+op_handler HOST(valu_select_first), HOST(valu_permute_first);
+
+INLINE uint32_t hidden_vgpr(uint32_t source)
+{
+    return source - HIDDEN_VGPRS;
+}
 
 /* NULL unless the instruction moves data between lanes and SGPRs, or does nothing. */
 op_handler *HOST(valu_lane_handler)(enum opcode opcode);
+
+INLINE bool valu_dpp_moves(const struct inst *inst, uint32_t source)
+{
+    return inst->form == FORM_DPP && source == opcode_has(inst->opcode, OPCODE_DPP_SRC1);
+}
 
 INLINE struct vf64 value_f64(struct value value)
 {

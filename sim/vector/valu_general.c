@@ -22,7 +22,7 @@ static const struct {
     [PART_BYTE3] = {24, 8}, [PART_WORD0] = {0, 16}, [PART_WORD1] = {16, 16},
 };
 
-static vu32 extract(vu32 value, enum part part, bool sign_extended)
+INLINE vu32 extract(vu32 value, enum part part, bool sign_extended)
 {
     uint32_t unused = 32 - parts[part].width;
     value <<= unused - parts[part].shift;
@@ -130,7 +130,7 @@ static const uint32_t *fetch(struct execution *e, uint32_t n, uint32_t dword, ui
         return spare;
     }
     const uint32_t *row = e->wave->vgpr[source.value + dword];
-    if (e->inst.form != FORM_DPP || n != opcode_has(e->inst.opcode, OPCODE_DPP_SRC1))
+    if (!valu_dpp_moves(&e->inst, n))
         return row;
     apply_dpp(e, spare, row);
     return spare;
@@ -217,19 +217,32 @@ static vf32 scale_f32(vf32 x, float factor)
     return vf32_select(x == 0, vf32_splat(0), x);
 }
 
-static void modify_f32(struct wave *wave, const struct inst *inst, uint32_t *row, uint64_t lanes)
+INLINE void modify_row(uint32_t *row, uint64_t lanes, float factor, bool clamp, uint32_t mode)
 {
-    uint32_t mode = wave->mode;
-    float factor = omod_factor(inst, mode, MODE_DENORM_OUT_F32);
-    bool clamp = inst->valu.clamp;
-
-    if (factor != 0)
-        alu_need(wave, NEED_F32);
-    foreach_active_vector (first, lanes) {
+#pragma GCC unroll 8
+    foreach_vector (first) {
         vf32 x = (vf32)row_load(row, first);
         x = factor != 0 ? scale_f32(x, factor) : x;
-        row_merge(row, first, (vu32)(clamp ? clamp_f32(x, mode) : x), lanes);
+        x = clamp ? clamp_f32(x, mode) : x;
+        if (lanes == ALL_LANES)
+            row_store(row, first, (vu32)x);
+        else
+            row_merge(row, first, (vu32)x, lanes);
     }
+}
+
+INLINE void modify_f32(struct wave *wave, const struct inst *inst, uint32_t *row, uint64_t lanes)
+{
+    float factor = omod_factor(inst, wave->mode, MODE_DENORM_OUT_F32);
+
+    if (factor != 0) {
+        alu_need(wave, NEED_F32);
+        modify_row(row, lanes, factor, false, 0);
+    }
+    if (inst->valu.clamp && wave->mode & MODE_DX10_CLAMP)
+        modify_row(row, lanes, 0, true, MODE_DX10_CLAMP);
+    else if (inst->valu.clamp)
+        modify_row(row, lanes, 0, true, 0);
 }
 
 static void modify_f64(struct execution *e)
@@ -420,11 +433,46 @@ const struct op *HOST(valu_general)(struct wave *wave, const struct op *op)
     return op + 1;
 }
 
-const struct op *HOST(valu_then_modify)(struct wave *wave, const struct op *op)
+const struct op *HOST(valu_modify)(struct wave *wave, const struct op *op)
 {
-    if (!get_bit(wave->alu.direct, op->alu.need))
-        return HOST(valu_detour)(wave, op);
-    op->alu.inner(wave, op);
-    modify_f32(wave, &op->inst, wave->vgpr[op->inst.dst.value], wave_exec(wave));
-    return op + 1;
+    uint32_t *row = wave->vgpr[op->inst.dst.value];
+
+    if (wave_exec(wave) == ALL_LANES)
+        modify_f32(wave, &op->inst, row, ALL_LANES);
+    else
+        modify_f32(wave, &op->inst, row, wave_exec(wave));
+    return op_continue(wave, op);
+}
+
+const struct op *HOST(valu_select_first)(struct wave *wave, const struct op *op)
+{
+    for (uint32_t n = 0; n < HIDDEN_VGPRS; n++) {
+        const struct operand source = op->inst.src[n];
+        uint32_t *to = wave->vgpr[(int32_t)hidden_vgpr(n)];
+        if (source.part == PART_DWORD)
+            continue;
+        if (source.kind != OPERAND_VGPR)
+            return HOST(valu_general)(wave, op);
+
+        const uint32_t *from = wave->vgpr[source.value];
+#pragma GCC unroll 8
+        foreach_vector (first)
+            row_store(to, first, extract(row_load(from, first), source.part, source.sext));
+    }
+    return op->alu.inner(wave, op);
+}
+
+const struct op *HOST(valu_permute_first)(struct wave *wave, const struct op *op)
+{
+    const uint32_t n = valu_dpp_moves(&op->inst, 1), *from = wave->vgpr[op->inst.src[n].value];
+    const uint64_t exec = wave_exec(wave), quad_starts = UINT64_MAX / 0xf;
+    const vu32 choice = vu32_splat(op->inst.valu.dpp_control) >> vu32_lane_numbers() % 4 * 2;
+    uint32_t *to = wave->vgpr[(int32_t)hidden_vgpr(n)];
+
+    if (exec != (exec & quad_starts) * 0xf) /* a source lane may be inactive */
+        return HOST(valu_general)(wave, op);
+#pragma GCC unroll 8
+    foreach_vector (first)
+        row_store(to, first, vu32_permute_quads(row_load(from, first), choice));
+    return op->alu.inner(wave, op);
 }

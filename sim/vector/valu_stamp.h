@@ -34,7 +34,7 @@ struct open_op {
     enum gfx_level gfx;
 };
 
-INLINE uint32_t *row_at(const struct wave *wave, uint32_t offset)
+INLINE uint32_t *row_at(const struct wave *wave, int64_t offset)
 {
     return (uint32_t *)((char *)wave->vgpr + offset);
 }
@@ -149,7 +149,9 @@ INLINE const struct op *run_in_place(struct wave *wave, const struct op *op, val
     }
     if (type_at(types, FIELD_SDST) == TYPE_MASK)
         wave_set_sgpr64(wave, op->alu.sdst, (op->alu.inverted ? ~mask : mask) & exec);
-    return op + 1;
+    if (type_at(types, FIELD_DST) == TYPE_F32 && __builtin_expect(op->alu.modifies, false))
+        return HOST(valu_modify)(wave, op);
+    return op_continue(wave, op);
 }
 
 INLINE struct value frame_source(const struct valu_frame *frame, uint32_t slot, size_t first)

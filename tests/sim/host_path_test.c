@@ -100,12 +100,16 @@ static void add_modifiers(struct random *random, struct inst *inst)
     if (info->format == FORMAT_VOP3P)
         inst->valu.op_sel_hi = random_below(random, 8);
     if (inst->form == FORM_SDWA) {
-        inst->src[0].part = random_below(random, PART_WORD1 + 1);
-        inst->dst.part = info->dst ? random_below(random, PART_WORD1 + 1) : PART_DWORD;
+        struct operand *source = &inst->src[info->src[1] && one_in(random, 2)];
+        source->part = random_below(random, PART_WORD1 + 1);
+        source->sext = one_in(random, 3);
+        inst->dst.part =
+            info->dst && one_in(random, 2) ? random_below(random, PART_WORD1 + 1) : PART_DWORD;
     }
     if (inst->form == FORM_DPP) {
         inst->valu.dpp_control = random_below(random, DPP_ROW_BCAST31 + 1);
-        inst->valu.row_mask = inst->valu.bank_mask = random_below(random, 16);
+        inst->valu.row_mask = inst->valu.bank_mask =
+            one_in(random, 2) ? 0xf : random_below(random, 16);
     }
 }
 
@@ -159,8 +163,12 @@ static void run(const struct target *target, enum host_path path, const struct i
 {
     const struct code code = {.vgpr_count = VGPRS, .sgpr_count = SGPR_HARDWARE_COUNT};
     struct group group = {.shader = &(struct shader_state){.code = &code}};
-    struct wave wave = {
-        .vgpr = registers->vgpr, .sgpr = registers->sgpr, .mode = mode, .group = &group};
+    _Alignas(64) uint32_t vgprs[HIDDEN_VGPRS + VGPRS][WAVE_LANES] = {0};
+    struct wave wave = {.vgpr =
+                            memcpy(vgprs + HIDDEN_VGPRS, registers->vgpr, sizeof registers->vgpr),
+                        .sgpr = registers->sgpr,
+                        .mode = mode,
+                        .group = &group};
     struct op op = {.inst = *inst};
     uint64_t host_state = alu_save_host_state();
 
@@ -169,6 +177,7 @@ static void run(const struct target *target, enum host_path path, const struct i
     alu_enter(&wave);
     op.run(&wave, &op);
     alu_restore_host_state(host_state);
+    memcpy(registers->vgpr, wave.vgpr, sizeof registers->vgpr);
 }
 
 static void report(const struct target *target, const struct inst *inst, const char *way,

@@ -69,11 +69,83 @@ static struct work private_sort(uint32_t scale)
     return (struct work){{items}, {128}, {buffer(items * sizeof(uint32_t[RUN]), RANDOM_BITS, 0)}};
 }
 
+static struct work_argument floats(size_t count)
+{
+    return buffer(count * sizeof(float), RANDOM_FLOATS, 0);
+}
+
+static struct work_argument float_results(size_t count)
+{
+    return buffer(count * sizeof(float), ZEROS, ROUNDING);
+}
+
+static struct work triad(uint32_t scale)
+{
+    size_t count = 16384 * (size_t)scale;
+    return (struct work){
+        {count}, {256}, {floats(count), floats(count), float_results(count), f32(3)}};
+}
+
+static struct work blur(uint32_t scale)
+{
+    size_t size = 64 * (size_t)scale;
+    return (struct work){{size, size},
+                         {16, 16},
+                         {floats(size * size), float_results(size * size), u32((uint32_t)size)}};
+}
+
+/* The scale must be a power of two for the columns to be spread evenly. */
+static struct work spmv(uint32_t scale)
+{
+    enum { ROW_LENGTH = 16 };
+    size_t rows = 1024 * (size_t)scale, entries = rows * ROW_LENGTH;
+
+    return (struct work){{rows},
+                         {256},
+                         {buffer(entries * sizeof(uint32_t), RANDOM_BITS, 0), floats(entries),
+                          floats(rows), float_results(rows), u32(ROW_LENGTH)}};
+}
+
+static struct work mandelbrot(uint32_t scale)
+{
+    size_t size = 32 * (size_t)scale;
+    return (struct work){
+        {size, size},
+        {8, 8},
+        {buffer(size * size * sizeof(uint32_t), ZEROS, 0), f32(2.5F / (float)size), u32(200)}};
+}
+
+static struct work hash(uint32_t scale)
+{
+    size_t items = 512 * (size_t)scale, bytes = items * sizeof(uint32_t);
+    return (struct work){
+        {items}, {256}, {buffer(bytes, RANDOM_BITS, 0), buffer(bytes, ZEROS, 0), u32(100)}};
+}
+
+static struct work orbit(uint32_t scale)
+{
+    size_t items = 256 * (size_t)scale;
+    return (struct work){{items}, {64}, {floats(items), float_results(items), u32(100)}};
+}
+
+static struct work reduce(uint32_t scale)
+{
+    enum { GROUP = 256 };
+    size_t groups = 16 * (size_t)scale;
+    return (struct work){
+        {groups * GROUP}, {GROUP}, {floats(groups * GROUP), float_results(groups)}};
+}
+
+static struct work options(uint32_t scale)
+{
+    size_t count = 4096 * (size_t)scale;
+    return (struct work){{count}, {256}, {floats(count), floats(count), float_results(count)}};
+}
+
 static const struct workload workloads[] = {
-    {"nbody", nbody},
-    {"matmul", matmul},
-    {"histogram", histogram},
-    {"private_sort", private_sort},
+    {"nbody", nbody}, {"matmul", matmul}, {"histogram", histogram}, {"private_sort", private_sort},
+    {"triad", triad}, {"blur", blur},     {"spmv", spmv},           {"mandelbrot", mandelbrot},
+    {"hash", hash},   {"orbit", orbit},   {"reduce", reduce},       {"options", options},
 };
 
 const struct workload *workload_at(uint32_t index)

@@ -9,7 +9,7 @@ static float normal_below(float x)
 kernel void options(global const float *spots, global const float *terms, global float *prices)
 {
     const float rate = 0.02f, volatility = 0.3f, strike = 1;
-    float spot = 0.5f + spots[get_global_id(0)], years = 0.25f + terms[get_global_id(0)];
+    float spot = 0.9f + spots[get_global_id(0)], years = 0.25f + terms[get_global_id(0)];
     float spread = volatility * sqrt(years);
     float d = (log(spot / strike) + (rate + volatility * volatility / 2) * years) / spread;
 
