@@ -1,18 +1,16 @@
 #include "sim/host.h"
 
-bool vector_bind_portable(struct op *op, const struct target *target);
-bool vector_bind_avx2(struct op *op, const struct target *target);
-bool vector_bind_avx512(struct op *op, const struct target *target);
+extern const struct host_routines routines_portable, routines_avx2, routines_avx512;
 
-static bool (*const binders[HOST_PATH_COUNT])(struct op *op, const struct target *target) = {
+static const struct host_routines *const builds[HOST_PATH_COUNT] = {
 #ifdef HAVE_PATH_PORTABLE
-    [HOST_PORTABLE] = vector_bind_portable,
+    [HOST_PORTABLE] = &routines_portable,
 #endif
 #ifdef HAVE_PATH_AVX2
-    [HOST_AVX2] = vector_bind_avx2,
+    [HOST_AVX2] = &routines_avx2,
 #endif
 #ifdef HAVE_PATH_AVX512
-    [HOST_AVX512] = vector_bind_avx512,
+    [HOST_AVX512] = &routines_avx512,
 #endif
 };
 
@@ -38,7 +36,7 @@ static bool cpu_can_run(enum host_path path)
 
 bool host_path_usable(enum host_path path)
 {
-    return binders[path] && cpu_can_run(path);
+    return builds[path] && cpu_can_run(path);
 }
 
 enum host_path host_path_best(void)
@@ -51,5 +49,10 @@ enum host_path host_path_best(void)
 
 bool host_bind(enum host_path path, struct op *op, const struct target *target)
 {
-    return binders[path](op, target);
+    return builds[path]->bind(op, target);
+}
+
+const struct host_routines *host_routines(enum host_path path)
+{
+    return builds[path];
 }

@@ -4,8 +4,12 @@
 
 #include <stdbool.h>
 
+struct exports;
 struct op;
+struct pipeline;
 struct target;
+struct wave;
+struct wave_quads;
 
 enum host_path { HOST_BEST, HOST_PORTABLE, HOST_AVX2, HOST_AVX512, HOST_PATH_COUNT };
 
@@ -22,5 +26,16 @@ enum host_path host_path_best(void);
 
 /* Chooses a vector instruction's handler. False if it has none. */
 bool host_bind(enum host_path path, struct op *op, const struct target *target);
+
+/* The ways into one build; sim/vector/bind.h describes them. */
+struct host_routines {
+    bool (*bind)(struct op *op, const struct target *target);
+    void (*load_pixel_inputs)(const struct pipeline *pipeline, const struct wave_quads *quads,
+                              struct wave *wave);
+    void (*write_colors)(const struct pipeline *pipeline, struct exports *exports,
+                         const struct wave_quads *quads);
+};
+
+const struct host_routines *host_routines(enum host_path path);
 
 #endif

@@ -4,67 +4,75 @@
 
 enum { UNORM24_LARGEST = 0xffffff };
 
-static uint32_t compare(enum compare_op op, float4 a, float4 b)
+/* What the depth test needs of a draw. */
+struct depth_test {
+    struct mapped_surface surface;
+    enum depth_format format;
+    enum compare_op compare;
+    bool write;
+    float low, high;
+};
+
+static inline uint32_t compare(enum compare_op op, float4 a, float4 b)
 {
     return (op & COMPARE_LESS ? quad_bits(a < b) : 0) | (op & COMPARE_EQUAL ? quad_bits(a == b) : 0) |
            (op & COMPARE_GREATER ? ~quad_bits(a <= b) & QUAD_FULL : 0);
 }
 
-static int4 load_depth(const struct pipeline *pipeline, struct quad quad)
+static struct depth_test depth_test_of(const struct pipeline *pipeline)
 {
-    if (pipeline->draw->depth.format == DEPTH_UNORM16)
-        return surface_load(&pipeline->depth, quad, 2);
-    return surface_load(&pipeline->depth, quad, 4);
+    const struct depth_state *state = &pipeline->draw->depth;
+    const struct viewport *viewport = &pipeline->draw->raster.viewport;
+    struct depth_test test = {pipeline->depth, state->format, state->compare, state->write, 0, 1};
+
+    if (pipeline->draw->raster.depth_clamp) {
+        float4 range = quad_clamp((float4){viewport->min_depth, viewport->max_depth}, 0, 1);
+        test.low = MIN(range[0], range[1]);
+        test.high = MAX(range[0], range[1]);
+    }
+    return test;
 }
 
-static void store_depth(const struct pipeline *pipeline, struct quad quad, int4 bits, int4 old)
+static inline int4 load_depth(const struct depth_test *test, struct quad quad)
 {
-    enum depth_format format = pipeline->draw->depth.format;
-
-    if (format == DEPTH_UNORM16)
-        surface_store(&pipeline->depth, quad, 2, bits);
-    else
-        surface_store(&pipeline->depth, quad, 4,
-                      format == DEPTH_UNORM24 ? (old & ~UNORM24_LARGEST) | bits : bits);
+    return test->format == DEPTH_UNORM16 ? surface_load(&test->surface, quad, 2)
+                                         : surface_load(&test->surface, quad, 4);
 }
 
-static int4 encode_depth(enum depth_format format, float4 depth)
+/* The depths must be from 0 to 1. */
+static inline int4 encode_depth(enum depth_format format, float4 depth)
 {
-    depth = quad_clamp(depth, 0, 1);
     if (format == DEPTH_FLOAT32)
         return (int4)depth;
     return quad_to_unorm(depth, format == DEPTH_UNORM16 ? UINT16_MAX : UNORM24_LARGEST);
 }
 
-static float4 comparable(enum depth_format format, int4 bits)
+static inline float4 comparable(enum depth_format format, int4 bits)
 {
     return format == DEPTH_FLOAT32 ? (float4)bits : quad_to_float(bits & UNORM24_LARGEST);
 }
 
 static uint32_t test_bounds(const struct depth_state *state, int4 stored)
 {
-    float4 bounds = {state->min_bound, state->max_bound}, value = comparable(state->format, stored);
+    float4 bounds = quad_clamp((float4){state->min_bound, state->max_bound}, 0, 1);
+    float4 value = comparable(state->format, stored);
 
     bounds = comparable(state->format, encode_depth(state->format, bounds));
     return quad_bits((value >= bounds[0]) & (value <= bounds[1]));
 }
 
-static uint32_t test_depth(const struct pipeline *pipeline, struct quad quad, float4 depth)
+__attribute__((always_inline)) static inline uint32_t test_depth(const struct depth_test *test,
+                                                                 struct quad quad, float4 depth)
 {
-    const struct depth_state *state = &pipeline->draw->depth;
-    const struct viewport *viewport = &pipeline->draw->raster.viewport;
+    int4 bits = encode_depth(test->format, quad_clamp(depth, test->low, test->high));
+    int4 old = load_depth(test, quad);
 
-    if (!pipeline->depth.bytes || !state->test)
-        return quad.covered;
-    if (pipeline->draw->raster.depth_clamp)
-        depth = quad_clamp(depth, MIN(viewport->min_depth, viewport->max_depth),
-                           MAX(viewport->min_depth, viewport->max_depth));
-
-    int4 bits = encode_depth(state->format, depth), old = load_depth(pipeline, quad);
-    quad.covered &=
-        compare(state->compare, comparable(state->format, bits), comparable(state->format, old));
-    if (state->write)
-        store_depth(pipeline, quad, bits, old);
+    quad.covered &= compare(test->compare, comparable(test->format, bits), comparable(test->format, old));
+    if (test->write && test->format == DEPTH_UNORM16)
+        surface_store(&test->surface, quad, 2, bits);
+    else if (test->write)
+        surface_store(&test->surface, quad, 4,
+                      test->format == DEPTH_UNORM24 ? (old & ~UNORM24_LARGEST) | bits : bits);
     return quad.covered;
 }
 
@@ -91,35 +99,57 @@ static int4 apply_stencil_op(enum stencil_op op, int4 value, int4 reference)
     }
 }
 
-static uint32_t test_stencil_and_depth(const struct pipeline *pipeline, struct quad quad,
-                                       const struct stencil_face *face, float4 depth,
-                                       const uint32_t *references)
+/* Those that are `visible` passed the depth test as well as being `passing`. */
+static void update_stencil(const struct pipeline *pipeline, const struct stencil_face *face,
+                           struct quad quad, uint32_t passing, uint32_t visible, int4 reference)
 {
-    int4 reference = references ? (int4)quad_get(references, 0) : (int4){0} + face->reference;
     int4 old = surface_load(&pipeline->stencil, quad, 1);
-    struct quad passing = quad;
-
-    passing.covered &= compare(face->compare, quad_to_float(reference & face->compare_mask),
-                               quad_to_float(old & face->compare_mask));
-    uint32_t visible = test_depth(pipeline, passing, depth);
-
     int4 value = apply_stencil_op(face->fail, old, reference);
-    value = choose_int(quad_mask(passing.covered),
-                       apply_stencil_op(face->depth_fail, old, reference), value);
+
+    value = choose_int(quad_mask(passing), apply_stencil_op(face->depth_fail, old, reference), value);
     value = choose_int(quad_mask(visible), apply_stencil_op(face->pass, old, reference), value);
     surface_store(&pipeline->stencil, quad, 1, choose_int((int4){0} + face->write_mask, value, old));
-    return visible;
 }
 
 uint32_t test_quad(const struct pipeline *pipeline, struct quad quad, bool front, float4 depth,
                    const uint32_t *references)
 {
     const struct draw *draw = pipeline->draw;
+    const struct stencil_face *face = front ? &draw->stencil.front : &draw->stencil.back;
+    int4 reference = references ? (int4)quad_get(references, 0) : (int4){0} + face->reference;
+    struct depth_test test = depth_test_of(pipeline);
 
-    if (pipeline->depth.bytes && draw->depth.test_bounds)
-        quad.covered &= test_bounds(&draw->depth, load_depth(pipeline, quad));
-    if (!pipeline->stencil.bytes)
-        return test_depth(pipeline, quad, depth);
-    return test_stencil_and_depth(pipeline, quad, front ? &draw->stencil.front : &draw->stencil.back,
-                                  depth, references);
+    if (test.surface.bytes && draw->depth.test_bounds)
+        quad.covered &= test_bounds(&draw->depth, load_depth(&test, quad));
+
+    struct quad passing = quad;
+    if (pipeline->stencil.bytes)
+        passing.covered &=
+            compare(face->compare, quad_to_float(reference & face->compare_mask),
+                    quad_to_float(surface_load(&pipeline->stencil, quad, 1) & face->compare_mask));
+    uint32_t visible =
+        test.surface.bytes && draw->depth.test ? test_depth(&test, passing, depth) : passing.covered;
+    if (pipeline->stencil.bytes)
+        update_stencil(pipeline, face, quad, passing.covered, visible, reference);
+    return visible;
+}
+
+uint32_t test_shape(const struct pipeline *pipeline, const struct shape_slot *slot,
+                    struct quad *quads, uint32_t count)
+{
+    const struct depth_test test = depth_test_of(pipeline);
+    const struct planes planes = slot->planes;
+    bool depth_only = !pipeline->stencil.bytes && !pipeline->draw->depth.test_bounds;
+    uint32_t kept = 0;
+
+    for (uint32_t n = 0; n < count; n++) {
+        struct quad quad = quads[n];
+        float4 depth = planes_value(&planes, VALUE_DEPTH, quad);
+        uint32_t covered = depth_only ? test_depth(&test, quad, depth)
+                                      : test_quad(pipeline, quad, slot->shape->front, depth, NULL);
+        quads[kept] = quads[n];
+        quads[kept].covered = covered;
+        kept += covered != 0;
+    }
+    return kept;
 }

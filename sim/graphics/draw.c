@@ -1,4 +1,6 @@
 /* Checks a draw, and takes it through the pipeline batch by batch. */
+#include <fenv.h>
+
 #include "isa/fields.h"
 #include "sim/graphics/pipeline.h"
 
@@ -182,12 +184,13 @@ static bool draw_geometry(struct pipeline *pipeline, struct error *error)
     return true;
 }
 
-bool gpu_draw(struct gpu *gpu, const struct draw *draw, struct error *error)
+static bool run_draw(struct gpu *gpu, const struct draw *draw, struct error *error)
 {
     struct rectangle screen = {.right = MAX_IMAGE_SIZE, .bottom = MAX_IMAGE_SIZE};
     struct rectangle scissor = rectangle_overlap(draw->raster.scissor, screen);
     struct pipeline pipeline = {
         .gpu = gpu,
+        .host = host_routines(gpu->options.host_path),
         .draw = draw,
         .bounds = rectangle_overlap(scissor, viewport_pixels(&draw->raster.viewport)),
     };
@@ -202,5 +205,17 @@ bool gpu_draw(struct gpu *gpu, const struct draw *draw, struct error *error)
     bool drawn = draw->geometry.topology == TOPOLOGY_RECTANGLE ? draw_rectangle(&pipeline, error)
                                                                : draw_geometry(&pipeline, error);
     arena_free(&pipeline.arena);
+    return drawn;
+}
+
+/* The pipeline's own arithmetic must not follow the caller's rounding or denormal settings. */
+bool gpu_draw(struct gpu *gpu, const struct draw *draw, struct error *error)
+{
+    fenv_t callers;
+
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
+    bool drawn = run_draw(gpu, draw, error);
+    fesetenv(&callers);
     return drawn;
 }

@@ -107,6 +107,7 @@ struct bins {
 
 struct pipeline {
     struct gpu *gpu;
+    const struct host_routines *host;
     const struct draw *draw;
     struct rectangle bounds; /* the scissor and the viewport together */
     struct mapped_surface depth, stencil, colors[MAX_COLOR_TARGETS];
@@ -194,38 +195,33 @@ static inline float4 planes_value(const struct planes *planes, uint32_t value, s
 }
 
 /* pixel.c */
-/* Draws the binned shapes, and empties the bins. */
-bool shade_pixels(struct pipeline *pipeline, struct error *error);
-
-/* pixel_input.c */
-enum { SHAPE_SLOTS = 2 * WAVE_QUADS };
-
 struct shape_slot {
     const struct shape *shape;
     struct planes planes;
 };
 
-/* Starts a pixel wave on the quads, with its registers and its attributes in LDS. */
-void start_pixel_wave(const struct pipeline *pipeline, struct group *group, uint64_t number,
-                      const struct quad *quads, uint32_t count, const struct shape_slot *slots);
+/* A pixel wave's quads. Entries past `count` repeat the last, with no pixel covered. */
+struct wave_quads {
+    uint32_t count;
+    struct quad quads[WAVE_QUADS];
+    const struct shape_slot *slots[WAVE_QUADS]; /* valid only while the wave is being started */
+};
+
+/* Draws the binned shapes, and empties the bins. */
+bool shade_pixels(struct pipeline *pipeline, struct error *error);
+
+/* attributes.c */
+/* `first_quads` has a bit for the first quad of each primitive. */
+void load_attributes(const struct pipeline *pipeline, const struct wave_quads *quads,
+                     uint32_t first_quads, uint8_t *lds);
 
 /* depth.c */
 /* Tests and updates stencil and depth, and returns the pixels that pass. `references` replaces the
  * stencil reference unless it is NULL. */
 uint32_t test_quad(const struct pipeline *pipeline, struct quad quad, bool front, float4 depth,
                    const uint32_t *references);
-
-/* color.c */
-/* Writes a wave's colour exports to its quads' covered pixels. The exports are overwritten. */
-void write_colors(const struct pipeline *pipeline, struct exports *exports,
-                  const struct quad *quads, uint32_t count);
-
-/* blend.c */
-struct blend_inputs {
-    float4 source[4], second_source[4], destination[4], constant[4];
-};
-
-void blend_quad(const struct color_target *target, const struct blend_inputs *inputs,
-                float4 result[4]);
+/* The same for a shape's quads. Keeps those in which some pixel passes, and returns how many. */
+uint32_t test_shape(const struct pipeline *pipeline, const struct shape_slot *slot,
+                    struct quad *quads, uint32_t count);
 
 #endif

@@ -5,6 +5,8 @@
 /* Reports number a tile's waves from this times the tile's own number. */
 #define TILE_WAVE_NUMBERS UINT64_C(1000000)
 
+enum { SHAPE_SLOTS = 2 * WAVE_QUADS };
+
 struct pixel_stage {
     const struct pipeline *pipeline;
     bool tests_early, tests_late;
@@ -16,13 +18,12 @@ struct tile {
     uint32_t first, end; /* of the queue */
     uint32_t next_slot;
     struct shape_slot slots[SHAPE_SLOTS];
-    struct quad queue[WAVE_QUADS + TILE_QUADS];
+    struct quad queue[WAVE_QUADS + TILE_QUADS + WAVE_QUADS];
 };
 
 /* What a running wave needs of its tile, which may have moved on by the time it ends. */
 struct pixel_wave {
-    uint32_t count;
-    struct quad quads[WAVE_QUADS];
+    struct wave_quads own;
     const struct shape *shapes[WAVE_QUADS];
     const struct primitive *primitives;
     float4 depths[WAVE_QUADS]; /* for late tests */
@@ -34,22 +35,6 @@ static void start_tile(const struct bins *bins, const struct bin *bin, struct ti
     tile->next_entry = &bins->entries.items[bin->first];
     tile->last_entry = tile->next_entry + bin->count - 1;
     tile->first = tile->end = 0;
-}
-
-/* Keeps the quads in which some pixel passes. */
-static uint32_t test_early(const struct pipeline *pipeline, const struct shape_slot *slot,
-                           struct quad *quads, uint32_t count)
-{
-    uint32_t kept = 0;
-
-    for (uint32_t n = 0; n < count; n++) {
-        struct quad quad = quads[n];
-        quad.covered = test_quad(pipeline, quad, slot->shape->front,
-                                 planes_value(&slot->planes, VALUE_DEPTH, quad), NULL);
-        quads[kept] = quad;
-        kept += quad.covered != 0;
-    }
-    return kept;
 }
 
 static void queue_next_shape(const struct pixel_stage *stage, struct tile *tile)
@@ -66,7 +51,7 @@ static void queue_next_shape(const struct pixel_stage *stage, struct tile *tile)
         return;
     *slot = (struct shape_slot){shape, shape_planes(shape, tile->pixels)};
     if (stage->tests_early)
-        count = test_early(pipeline, slot, quads, count);
+        count = test_shape(pipeline, slot, quads, count);
     tile->end += count;
     tile->next_slot = (tile->next_slot + (count != 0)) % SHAPE_SLOTS;
 }
@@ -83,6 +68,45 @@ static void fill_queue(const struct pixel_stage *stage, struct tile *tile)
         queue_next_shape(stage, tile);
 }
 
+static void take_quads(const struct pixel_stage *stage, struct tile *tile, struct pixel_wave *wave)
+{
+    struct wave_quads *own = &wave->own;
+
+    own->count = MIN(tile->end - tile->first, WAVE_QUADS);
+    memcpy(own->quads, &tile->queue[tile->first], sizeof own->quads);
+    tile->first += own->count;
+    for (uint32_t n = own->count; n < WAVE_QUADS; n++) {
+        own->quads[n] = own->quads[n - 1];
+        own->quads[n].covered = 0;
+    }
+    for (uint32_t n = 0; n < WAVE_QUADS; n++) {
+        own->slots[n] = &tile->slots[own->quads[n].slot];
+        wave->shapes[n] = own->slots[n]->shape;
+    }
+    for (uint32_t n = 0; n < own->count && stage->tests_late; n++)
+        wave->depths[n] = planes_value(&own->slots[n]->planes, VALUE_DEPTH, own->quads[n]);
+    wave->primitives = stage->pipeline->batch.primitives;
+}
+
+static void start_wave(const struct pipeline *pipeline, const struct wave_quads *quads,
+                       uint64_t number, struct group *group)
+{
+    uint64_t covered = quads->quads[0].covered;
+    uint32_t new_primitives = 0;
+
+#pragma GCC unroll 16
+    for (uint32_t n = 1; n < WAVE_QUADS; n++) {
+        covered |= (uint64_t)quads->quads[n].covered << n * QUAD_LANES;
+        new_primitives |= (uint32_t)(quads->slots[n] != quads->slots[n - 1]) << n;
+    }
+    uint32_t m0 = new_primitives << M0_NEW_PRIMITIVE_SHIFT;
+    struct wave *wave = pipeline_start_wave(group, number, &m0, 1);
+
+    wave_set_sgpr64(wave, SGPR_EXEC, covered);
+    pipeline->host->load_pixel_inputs(pipeline, quads, wave);
+    load_attributes(pipeline, quads, new_primitives | 1, group->lds);
+}
+
 static bool next_pixel_wave(void *context, struct stream *stream, struct group *group)
 {
     const struct pixel_stage *stage = context;
@@ -96,19 +120,8 @@ static bool next_pixel_wave(void *context, struct stream *stream, struct group *
     fill_queue(stage, tile);
     if (tile->first == tile->end)
         return false;
-
-    wave->count = MIN(tile->end - tile->first, WAVE_QUADS);
-    wave->primitives = pipeline->batch.primitives;
-    for (uint32_t n = 0; n < wave->count; n++) {
-        struct quad quad = tile->queue[tile->first + n];
-        wave->quads[n] = quad;
-        wave->shapes[n] = tile->slots[quad.slot].shape;
-        if (stage->tests_late)
-            wave->depths[n] = planes_value(&tile->slots[quad.slot].planes, VALUE_DEPTH, quad);
-    }
-    tile->first += wave->count;
-    start_pixel_wave(pipeline, group, bin->number * TILE_WAVE_NUMBERS + stream->groups_started,
-                     wave->quads, wave->count, tile->slots);
+    take_quads(stage, tile, wave);
+    start_wave(pipeline, &wave->own, bin->number * TILE_WAVE_NUMBERS + stream->groups_started, group);
     return true;
 }
 
@@ -139,8 +152,8 @@ static void test_late(const struct pipeline *pipeline, const struct exports *exp
     const uint32_t *depths = depth_export(exports, pixel->writes_depth, 0);
     const uint32_t *references = depth_export(exports, pixel->writes_stencil, 1);
 
-    for (uint32_t n = 0; n < wave->count; n++)
-        wave->quads[n].covered = test_quad(pipeline, wave->quads[n], wave->shapes[n]->front,
+    for (uint32_t n = 0; n < wave->own.count; n++)
+        wave->own.quads[n].covered = test_quad(pipeline, wave->own.quads[n], wave->shapes[n]->front,
                                            depths ? quad_get(depths, n) : wave->depths[n],
                                            references ? references + n * QUAD_LANES : NULL);
 }
@@ -153,12 +166,11 @@ static void retire_pixel_wave(void *context, struct group *group)
 
     if (!exports)
         return;
-    uint64_t lanes = surviving_lanes(&stage->pipeline->draw->pixel, exports);
-    for (uint32_t n = 0; n < wave->count; n++)
-        wave->quads[n].covered &= lanes >> n * QUAD_LANES;
+    uncover_quads(wave->own.quads, wave->own.count,
+ surviving_lanes(&stage->pipeline->draw->pixel, exports));
     if (stage->tests_late)
         test_late(stage->pipeline, exports, wave);
-    write_colors(stage->pipeline, exports, wave->quads, wave->count);
+    stage->pipeline->host->write_colors(stage->pipeline, exports, &wave->own);
 }
 
 bool draw_lane_pixel(const struct wave *wave, uint32_t lane, struct lane_pixel *pixel)
@@ -166,13 +178,13 @@ bool draw_lane_pixel(const struct wave *wave, uint32_t lane, struct lane_pixel *
     const struct pixel_wave *data = wave->group->data;
     uint32_t n = lane / QUAD_LANES, place = lane % QUAD_LANES;
 
-    if (wave->group->shader->stage != STAGE_FRAGMENT || !data || n >= data->count)
+    if (wave->group->shader->stage != STAGE_FRAGMENT || !data || n >= data->own.count)
         return false;
     *pixel = (struct lane_pixel){
-        .x = data->quads[n].x + place % 2,
-        .y = data->quads[n].y + place / 2,
+        .x = data->own.quads[n].x + place % 2,
+        .y = data->own.quads[n].y + place / 2,
         .primitive = data->primitives[data->shapes[n]->primitive].id,
-        .helper = !get_bit(data->quads[n].covered, place),
+        .helper = !get_bit(data->own.quads[n].covered, place),
     };
     return true;
 }
@@ -222,7 +234,7 @@ static bool run_pixel_waves(struct pixel_stage *stage, struct error *error)
 bool shade_pixels(struct pipeline *pipeline, struct error *error)
 {
     bool tests = pipeline->depth.bytes || pipeline->stencil.bytes;
-    bool early = can_test_early(pipeline->draw), shaded = true;
+    bool early = can_test_shape(pipeline->draw), shaded = true;
     struct pixel_stage stage = {pipeline, tests && early, tests && !early};
 
     if (!pipeline->bins.shapes.count)

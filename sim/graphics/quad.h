@@ -21,11 +21,20 @@ enum {
     QUAD_BOTTOM = 0xc,
 };
 
+/* Both coordinates, of the top left pixel, are even. Eight bytes are the quickest to copy. */
 struct quad {
-    uint16_t x, y;   /* of the top left pixel; both are even */
+    _Alignas(8) uint16_t x;
+    uint16_t y;
     uint8_t covered; /* a bit for each pixel */
     uint8_t slot;    /* where its tile keeps the planes of its shape */
 };
+
+/* Leaves covered only the pixels of a wave's quads that are in `lanes`. */
+static inline void uncover_quads(struct quad *quads, uint32_t count, uint64_t lanes)
+{
+    for (uint32_t n = 0; n < count && lanes != UINT64_MAX; n++)
+        quads[n].covered &= lanes >> n * QUAD_LANES;
+}
 
 static inline float4 splat(float value)
 {

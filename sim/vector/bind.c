@@ -18,3 +18,6 @@ bool HOST(vector_bind)(struct op *op, const struct target *target)
         return HOST(export_bind)(op, target);
     return HOST(buffer_bind)(op, target);
 }
+
+const struct host_routines HOST(routines) = {HOST(vector_bind), HOST(load_pixel_inputs),
+                                             HOST(write_colors)};

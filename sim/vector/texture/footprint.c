@@ -1,7 +1,7 @@
 /* From coordinates to texels: scaling, rounding to 1/256 texel, offsets, wrap modes, cube seams. */
-#include "sim/vector/footprint.h"
+#include "sim/vector/texture/footprint.h"
 
-#include "sim/vector/cube.h"
+#include "sim/vector/texture/cube.h"
 
 enum { TEXEL_OFFSET_BITS = 6 };
 
@@ -13,25 +13,36 @@ static bool is_seamless(const struct texture *texture)
     return texture->image.type == IMAGE_CUBE && !texture->sampler.no_cube_wrap;
 }
 
-/* The position along an axis, in 1/256 texel. */
-INLINE vi32 axis_position(const struct texture *texture, uint32_t axis, enum wrap_mode mode,
-                          size_t first, vi32 size, vmask linear)
-{
-    vf32 position = row_floats(texture->address.coordinates[axis], first);
+/* Each lane's level, along one axis. */
+struct axis_extent {
+    _Alignas(64) uint32_t sizes[WAVE_LANES];
+    uint32_t strides[WAVE_LANES];
+};
 
-    if (texture->image.type == IMAGE_CUBE)
-        position -= 1;
-    if (!texture->sampler.unnormalized) {
-        if (mode <= WRAP_MIRROR)
-            position -= 2 * vf32_round(position * 0.5f, ROUND_TO_ZERO);
+/* How an instruction's coordinates on one axis become positions. */
+struct axis_scale {
+    const uint32_t *coordinates, *offsets;
+    uint32_t offset_shift; /* brings the axis's texel offset to the top of the dword */
+    float origin;
+    bool normalized, truncate;
+};
+
+/* The position along an axis, in 1/256 texel. */
+INLINE vi32 axis_position(struct axis_scale scale, enum wrap_mode mode, size_t first, vi32 size,
+                          vmask linear)
+{
+    vf32 position = row_floats(scale.coordinates, first) - scale.origin;
+
+    if (scale.normalized && mode <= WRAP_MIRROR)
+        position -= 2 * vf32_round(position * 0.5f, ROUND_TO_ZERO);
+    if (scale.normalized)
         position *= vf32_from_int(size);
-    }
-    if (texture->sampler.truncate)
+    if (scale.truncate)
         position = vf32_select(linear, position, vf32_floor(position));
 
     vi32 fixed = nearest_within(position * (float)WEIGHT_ONE, POSITION_LIMIT);
-    if (texture->address.offsets) {
-        vu32 top = row_load(texture->address.offsets, first) << (32 - TEXEL_OFFSET_BITS - 8 * axis);
+    if (scale.offsets) {
+        vu32 top = row_load(scale.offsets, first) << scale.offset_shift;
         fixed += ((vi32)top >> (32 - TEXEL_OFFSET_BITS)) * WEIGHT_ONE;
     }
     if (mode == WRAP_MIRROR_ONCE_HALF_BORDER)
@@ -44,9 +55,12 @@ INLINE vi32 axis_position(const struct texture *texture, uint32_t axis, enum wra
 
 INLINE void repeat_pair(vi32 places[2], vi32 period)
 {
-    vf32 turns = vf32_floor((vf32_from_int(places[0]) + 0.5f) / vf32_from_int(period));
-
-    places[0] -= vf32_to_int(turns) * period;
+    if (vmask_bits((period & (period - 1)) != 0)) {
+        vf32 turns = vf32_floor((vf32_from_int(places[0]) + 0.5f) / vf32_from_int(period));
+        places[0] -= vf32_to_int(turns) * period;
+    } else {
+        places[0] &= period - 1;
+    }
     places[1] = (places[0] + 1) & (places[0] + 1 != period);
 }
 
@@ -55,6 +69,7 @@ INLINE void wrap_pair(enum wrap_mode mode, vi32 size, vi32 places[2])
 {
     if (mode <= WRAP_MIRROR)
         repeat_pair(places, mode == WRAP_MIRROR ? 2 * size : size);
+#pragma GCC unroll 2
     for (uint32_t n = 0; n < 2; n++) {
         if (mode == WRAP_MIRROR)
             places[n] = vi32_min(places[n], 2 * size - 1 - places[n]);
@@ -66,25 +81,51 @@ INLINE void wrap_pair(enum wrap_mode mode, vi32 size, vi32 places[2])
     }
 }
 
-INLINE void place_on_axis(const struct texture *texture, struct footprint *footprint, uint32_t axis,
-                          size_t first, vi32 size, vu32 stride)
+INLINE void place_in_mode(struct axis_scale scale, enum wrap_mode mode,
+                          const struct axis_extent *extent, uint64_t linear_lanes,
+                          struct footprint_axis *out)
 {
-    struct footprint_axis *out = &footprint->axes[axis];
-    enum wrap_mode mode = is_seamless(texture) ? WRAP_HALF_BORDER : texture->sampler.wrap[axis];
-    vmask linear = lanes_at(footprint->linear[axis], first);
-    vi32 position = axis_position(texture, axis, mode, first, size, linear) - (linear & WEIGHT_ONE / 2);
-    vf32 weight = vf32_from_int(position & linear & (WEIGHT_ONE - 1)) * (1.0f / WEIGHT_ONE);
-    vi32 places[2] = {position >> WEIGHT_BITS, (position >> WEIGHT_BITS) + 1};
+    out->outside[0] = out->outside[1] = 0;
+    foreach_vector (first) {
+        vi32 size = (vi32)row_load(extent->sizes, first);
+        vmask linear = linear_lanes == ALL_LANES ? vi32_splat(-1) : lanes_at(linear_lanes, first);
+        vi32 position = axis_position(scale, mode, first, size, linear) - (linear & WEIGHT_ONE / 2);
+        vi32 places[2] = {position >> WEIGHT_BITS, (position >> WEIGHT_BITS) + 1};
 
-    row_store(out->weights[0], first, (vu32)(1 - weight));
-    row_store(out->weights[1], first, (vu32)weight);
-    row_store(out->places, first, (vu32)places[0]);
-    wrap_pair(mode, size, places);
-    for (uint32_t n = 0; n < 2; n++) {
-        row_store(out->offsets[n], first, (vu32)places[n] * stride);
-        if (mode >= WRAP_HALF_BORDER)
-            out->outside[n] |= lanes_of((vu32)places[n] >= (vu32)size, first);
+        row_store(out->fractions, first, (vu32)(position & linear & (WEIGHT_ONE - 1)));
+        row_store(out->places, first, (vu32)places[0]);
+        wrap_pair(mode, size, places);
+#pragma GCC unroll 2
+        for (uint32_t n = 0; n < 2; n++) {
+            row_store(out->offsets[n], first, (vu32)places[n] * row_load(extent->strides, first));
+            if (mode >= WRAP_HALF_BORDER)
+                out->outside[n] |= lanes_of((vu32)places[n] >= (vu32)size, first);
+        }
     }
+}
+
+static void place_on_axis(const struct texture *texture, uint32_t axis,
+                          const struct axis_extent *extent, struct footprint *footprint)
+{
+    enum wrap_mode mode = is_seamless(texture) ? WRAP_HALF_BORDER : texture->sampler.wrap[axis];
+    struct footprint_axis *out = &footprint->axes[axis];
+    struct axis_scale scale = {
+        .coordinates = texture->address.coordinates[axis],
+        .offsets = texture->address.offsets,
+        .offset_shift = 32 - TEXEL_OFFSET_BITS - 8 * axis,
+        .origin = texture->image.type == IMAGE_CUBE ? 1 : 0,
+        .normalized = !texture->sampler.unnormalized,
+        .truncate = texture->sampler.truncate,
+    };
+
+    /* The commonest modes get loops of their own. */
+    if (mode == WRAP_REPEAT)
+        place_in_mode(scale, WRAP_REPEAT, extent, footprint->linear[axis], out);
+    else if (mode == WRAP_EDGE)
+        place_in_mode(scale, WRAP_EDGE, extent, footprint->linear[axis], out);
+    else
+        place_in_mode(scale, mode, extent, footprint->linear[axis], out);
+    footprint->has_border |= !is_seamless(texture) && (out->outside[0] | out->outside[1]);
 }
 
 INLINE vi32 sampled_layers(const struct texture *texture, size_t first)
@@ -96,18 +137,36 @@ INLINE vi32 sampled_layers(const struct texture *texture, size_t first)
     return vi32_clamp(layers, 0, (int32_t)texture->layer_count - 1);
 }
 
+static bool has_one_level(const uint32_t *levels)
+{
+    vmask differs = {0};
+
+    foreach_vector (first)
+        differs |= row_load(levels, first) != levels[0];
+    return !vmask_bits(differs);
+}
+
 void HOST(footprint_place)(const struct texture *texture, struct footprint *footprint)
 {
-    for (uint32_t axis = 0; axis < MAX_AXES; axis++)
-        footprint->axes[axis].outside[0] = footprint->axes[axis].outside[1] = 0;
+    bool one_level = has_one_level(footprint->levels), has_layers = texture->layer_count > 1;
+    struct level_vectors level = texture_level(texture, vi32_splat((int32_t)footprint->levels[0]));
+    struct axis_extent extents[MAX_AXES];
+
     foreach_vector (first) {
-        struct level_vectors level = texture_level(texture, (vi32)row_load(footprint->levels, first));
-        vu32 layers = texture->layer_count > 1 ? (vu32)sampled_layers(texture, first) : vu32_splat(0);
+        if (!one_level)
+            level = texture_level(texture, (vi32)row_load(footprint->levels, first));
+        vu32 layers = has_layers ? (vu32)sampled_layers(texture, first) : vu32_splat(0);
         row_store(footprint->layers, first, layers);
         row_store(footprint->starts, first, level.offset + layers * level.strides[2]);
-        for (uint32_t axis = 0; axis < texture->axes; axis++)
-            place_on_axis(texture, footprint, axis, first, level.sizes[axis], level.strides[axis]);
+#pragma GCC unroll 3
+        for (uint32_t axis = 0; axis < MAX_AXES; axis++) {
+            row_store(extents[axis].sizes, first, (vu32)level.sizes[axis]);
+            row_store(extents[axis].strides, first, level.strides[axis]);
+        }
     }
+    footprint->has_border = false;
+    for (uint32_t axis = 0; axis < texture->axes; axis++)
+        place_on_axis(texture, axis, &extents[axis], footprint);
 }
 
 /* The offset of the texel on the next face, for one just off its own. Off a corner, where only

@@ -1,5 +1,5 @@
 /* The order and packing of operands follow the Vega manual, section 8.4.1. */
-#include "sim/vector/image_operands.h"
+#include "sim/vector/texture/operands.h"
 
 static const uint32_t zeros[WAVE_LANES];
 

@@ -1,8 +1,8 @@
 /* How the faces of a cube meet. Faces are numbered +X, -X, +Y, -Y, +Z, -Z. */
-#ifndef SIM_VECTOR_CUBE_H
-#define SIM_VECTOR_CUBE_H
+#ifndef SIM_VECTOR_TEXTURE_CUBE_H
+#define SIM_VECTOR_TEXTURE_CUBE_H
 
-#include "sim/vector/texture.h"
+#include "sim/vector/texture/texture.h"
 
 /* With a sampler, the third coordinate is the face plus this times the cube's number. */
 enum { FACE_ID_STRIDE = 8 };

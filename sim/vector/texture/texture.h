@@ -1,17 +1,12 @@
 /* The texture unit's work on one image instruction. Every step handles the whole wave, as rows. */
-#ifndef SIM_VECTOR_TEXTURE_H
-#define SIM_VECTOR_TEXTURE_H
+#ifndef SIM_VECTOR_TEXTURE_TEXTURE_H
+#define SIM_VECTOR_TEXTURE_TEXTURE_H
 
 #include "isa/descriptor.h"
 #include "sim/access.h"
-#include "sim/vector/lanes.h"
+#include "sim/vector/convert.h"
 
 enum { MAX_AXES = 3, WEIGHT_BITS = 8, WEIGHT_ONE = 1 << WEIGHT_BITS };
-
-/* Four channels or components for every lane. */
-struct texels {
-    _Alignas(64) uint32_t rows[4][WAVE_LANES];
-};
 
 /* The parts of an instruction's address. Those that it lacks are NULL, but a missing coordinate or
  * layer is a row of zeros. */
@@ -34,8 +29,7 @@ struct texture {
     uint32_t last_level;  /* counted from the base level, like every level below */
     uint32_t layer_count; /* of the view */
     uint32_t channels;    /* a bit for each that the result needs */
-    /* Normalised channels are filtered as whole numbers, which is exact, and then divided. */
-    float divisors[4];
+    struct converter converter;
     uint8_t *flat; /* the whole image, if it may be reached directly */
     const struct image_level *levels;
     struct image_level all_levels[MAX_IMAGE_LEVELS + 1];
@@ -69,7 +63,7 @@ INLINE struct level_vectors texture_level(const struct texture *texture, vi32 le
                   is_3d ? (vi32)level_field(&levels->depth, level, uniform)
                         : vi32_splat((int32_t)texture->layer_count)},
         .offset = level_field(&levels->offset, level, uniform),
-        .strides = {vu32_splat(format_bytes(texture->image.format)),
+        .strides = {vu32_splat(texture->converter.layout->bytes),
                     level_field(&levels->row_bytes, level, uniform)},
     };
 
@@ -78,31 +72,19 @@ INLINE struct level_vectors texture_level(const struct texture *texture, vi32 le
     return vectors;
 }
 
-INLINE vf32 row_floats(const uint32_t *row, size_t first)
-{
-    return (vf32)row_load(row, first);
-}
-
 /* The nearest integer, with NaN as 0 and within the limit on both sides. */
 INLINE vi32 nearest_within(vf32 value, float limit)
 {
-    value = vf32_select(vf32_is_nan(value), vf32_splat(0), value);
-    value = vf32_min(vf32_max(value, vf32_splat(-limit)), vf32_splat(limit));
-    return vf32_to_int(vf32_round(value, ROUND_NEAREST_EVEN));
+    return vf32_to_int(vf32_round(clamp_number(value, -limit, limit), ROUND_NEAREST_EVEN));
 }
 
 /* texel.c */
-void HOST(texel_set_divisors)(struct texture *texture);
 /* Performs an access of `kind`, `lanes` and data at byte offsets in the image. False on a fault. */
 bool HOST(texel_access)(const struct texture *texture, struct access *access,
                         const uint32_t *offsets);
 /* Reads the texels' dwords. Other lanes get zeros. */
 bool HOST(texel_read)(const struct texture *texture, const uint32_t *offsets, uint64_t lanes,
-                      struct texels *dwords);
-/* Gives the needed channels, not yet divided. */
-void HOST(texel_decode)(const struct texture *texture, const struct texels *dwords,
-                        struct texels *channels);
-void HOST(texel_divide)(const struct texture *texture, struct texels *channels);
+                      uint32_t (*dwords)[WAVE_LANES]);
 
 /* lod.c: in units of 1 / LOD_ONE */
 /* With the biases, before any clamp. */

@@ -1,6 +1,6 @@
 /* The level of detail, as in Vulkan's "Scale Factor Operation, LOD Operation and Image Level(s)
  * Selection", without anisotropy. */
-#include "sim/vector/cube.h"
+#include "sim/vector/texture/cube.h"
 
 enum { LANES_PER_QUAD = 4 };
 

@@ -1,9 +1,7 @@
 /* MIMG: opens the image that a descriptor names, and runs each kind of instruction on it. */
 #include "isa/fields.h"
 #include "sim/vector/bind.h"
-#include "sim/vector/image_operands.h"
-
-enum { ALL_COMPONENTS = 0xf };
+#include "sim/vector/texture/operands.h"
 
 static bool refuse(const struct texture *texture, const char *what)
 {
@@ -67,7 +65,7 @@ static bool open_image(struct texture *texture)
                    format.number);
         return false;
     }
-    HOST(texel_set_divisors)(texture);
+    texture->converter = HOST(converter_for)(format);
     return measure_image(texture);
 }
 
@@ -122,7 +120,7 @@ static void write_selected(const struct texture *texture, const struct texels *t
         if (select >= SELECT_X)
             rows[c] = texels->rows[gathers ? c : select - SELECT_X];
     }
-    HOST(image_write_result)(texture, rows, gathers ? ALL_COMPONENTS : data_mask(texture));
+    HOST(image_write_result)(texture, rows, gathers ? ALL_CHANNELS : data_mask(texture));
 }
 
 static bool sample(struct texture *texture)
@@ -213,15 +211,15 @@ static bool load(struct texture *texture)
     uint64_t lanes = locate_texels(texture, offsets);
     struct texels dwords, channels;
 
-    if (!HOST(texel_read)(texture, offsets, lanes, &dwords))
+    if (!HOST(texel_read)(texture, offsets, lanes, dwords.rows))
         return false;
     if (texture->flags & ACCESS_PACKED) {
         write_packed(texture, &dwords);
         return true;
     }
     choose_channels(texture);
-    HOST(texel_decode)(texture, &dwords, &channels);
-    HOST(texel_divide)(texture, &channels);
+    HOST(convert_decode)(&texture->converter, texture->channels, &dwords, &channels);
+    HOST(convert_divide)(&texture->converter, texture->channels, &channels);
     write_selected(texture, &channels);
     return true;
 }
@@ -229,21 +227,17 @@ static bool load(struct texture *texture)
 static bool store(struct texture *texture)
 {
     _Alignas(64) uint32_t offsets[WAVE_LANES];
-    struct texels data;
+    struct texels data, dwords;
+    const uint32_t *const components[] = {data.rows[0], data.rows[1], data.rows[2], data.rows[3]};
+    bool converts = !(texture->flags & ACCESS_PACKED);
     struct access access = {.kind = ACCESS_STORE,
-                            .bytes = format_bytes(texture->image.format),
+                            .bytes = texture->converter.layout->bytes,
                             .lanes = locate_texels(texture, offsets),
-                            .data = data.rows};
+                            .data = converts ? dwords.rows : data.rows};
 
     HOST(image_read_data)(texture, &data);
-    foreach_lane (lane, texture->flags & ACCESS_PACKED ? 0 : access.lanes) {
-        uint32_t components[4], element[4] = {0};
-        for (uint32_t c = 0; c < 4; c++)
-            components[c] = data.rows[c][lane];
-        format_write(texture->image.format, texture->image.select, components, element);
-        for (uint32_t n = 0; n < 4; n++)
-            data.rows[n][lane] = element[n];
-    }
+    if (converts)
+        HOST(convert_encode)(&texture->converter, texture->image.select, components, &dwords);
     return HOST(texel_access)(texture, &access, offsets);
 }
 

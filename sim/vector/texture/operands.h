@@ -1,8 +1,8 @@
 /* The register side of an image instruction: descriptors, address parts and data. */
-#ifndef SIM_VECTOR_IMAGE_OPERANDS_H
-#define SIM_VECTOR_IMAGE_OPERANDS_H
+#ifndef SIM_VECTOR_TEXTURE_OPERANDS_H
+#define SIM_VECTOR_TEXTURE_OPERANDS_H
 
-#include "sim/vector/texture.h"
+#include "sim/vector/texture/texture.h"
 
 enum { MAX_HALF_PARTS = 11 };
 
