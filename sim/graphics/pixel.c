@@ -121,7 +121,8 @@ static bool next_pixel_wave(void *context, struct stream *stream, struct group *
     if (tile->first == tile->end)
         return false;
     take_quads(stage, tile, wave);
-    start_wave(pipeline, &wave->own, bin->number * TILE_WAVE_NUMBERS + stream->groups_started, group);
+    start_wave(pipeline, &wave->own, bin->number * TILE_WAVE_NUMBERS + stream->groups_started,
+               group);
     return true;
 }
 
@@ -154,8 +155,8 @@ static void test_late(const struct pipeline *pipeline, const struct exports *exp
 
     for (uint32_t n = 0; n < wave->own.count; n++)
         wave->own.quads[n].covered = test_quad(pipeline, wave->own.quads[n], wave->shapes[n]->front,
-                                           depths ? quad_get(depths, n) : wave->depths[n],
-                                           references ? references + n * QUAD_LANES : NULL);
+                                               depths ? quad_get(depths, n) : wave->depths[n],
+                                               references ? references + n * QUAD_LANES : NULL);
 }
 
 static void retire_pixel_wave(void *context, struct group *group)
@@ -167,7 +168,7 @@ static void retire_pixel_wave(void *context, struct group *group)
     if (!exports)
         return;
     uncover_quads(wave->own.quads, wave->own.count,
- surviving_lanes(&stage->pipeline->draw->pixel, exports));
+                  surviving_lanes(&stage->pipeline->draw->pixel, exports));
     if (stage->tests_late)
         test_late(stage->pipeline, exports, wave);
     stage->pipeline->host->write_colors(stage->pipeline, exports, &wave->own);
@@ -234,7 +235,7 @@ static bool run_pixel_waves(struct pixel_stage *stage, struct error *error)
 bool shade_pixels(struct pipeline *pipeline, struct error *error)
 {
     bool tests = pipeline->depth.bytes || pipeline->stencil.bytes;
-    bool early = can_test_shape(pipeline->draw), shaded = true;
+    bool early = can_test_early(pipeline->draw), shaded = true;
     struct pixel_stage stage = {pipeline, tests && early, tests && !early};
 
     if (!pipeline->bins.shapes.count)

@@ -7,21 +7,23 @@ static enum number_format channel_number(struct element_format format, uint32_t 
     return format.number == NFMT_SRGB && channel == 3 ? NFMT_UNORM : format.number;
 }
 
-struct converter HOST(converter_for)(struct element_format format)
+void HOST(converter_init)(struct converter *converter, struct element_format format)
 {
     const struct format_layout *layout = format_layout(format.data);
     bool is_bits = format_is_integer(format) || format.number == NFMT_FLOAT;
-    struct converter converter = {format, layout, .divisors = {1, 1, 1, 1}};
 
+    converter->format = format;
+    converter->layout = layout;
     /* Each field must be a channel of its own, and fit in a float if it becomes one. */
-    converter.on_vectors = format.data <= DFMT_4_4_4_4 && format.number != NFMT_SNORM_OGL &&
-                           (is_bits || layout->bits[0] < 32);
-    for (uint32_t c = 0; c < layout->channels && converter.on_vectors; c++) {
+    converter->on_vectors = format.data <= DFMT_4_4_4_4 && format.number != NFMT_SNORM_OGL &&
+                            (is_bits || layout->bits[0] < 32);
+#pragma GCC unroll 4
+    for (uint32_t c = 0; c < 4; c++) {
         enum number_format number = channel_number(format, c);
-        if (number == NFMT_UNORM || number == NFMT_SNORM)
-            converter.divisors[c] = (float)MAX((1 << (layout->bits[c] - (number == NFMT_SNORM))) - 1, 1);
+        bool divided = converter->on_vectors && (number == NFMT_UNORM || number == NFMT_SNORM);
+        int32_t steps = divided ? 1 << layout->bits[c] >> (number == NFMT_SNORM) : 0;
+        converter->divisors[c] = (float)MAX(steps - 1, 1);
     }
-    return converter;
 }
 
 /* `top` has the field in its top `bits` bits. */
@@ -119,7 +121,8 @@ INLINE vu32 encode_srgb(vf32 value)
     vf32 estimate = vf32_select(value < 0.0031308f, value * (12.92f * UINT8_MAX), curve);
     vi32 code = vi32_min(vf32_to_int(estimate), vi32_splat(SRGB_CODES - 2));
 
-    return (vu32)(code - (value >= (vf32)vu32_gather(srgb_thresholds + 1, code * 4, vi32_splat(-1))));
+    return (vu32)(code -
+                  (value >= (vf32)vu32_gather(srgb_thresholds + 1, code * 4, vi32_splat(-1))));
 }
 
 /* Bits above the field are not cleared. */
@@ -181,7 +184,8 @@ void HOST(convert_encode)(const struct converter *converter, const uint8_t selec
         encode_each_lane(converter, channels, dwords);
         return;
     }
-    for (uint32_t c = 0, at = 0; c < converter->layout->channels; at += converter->layout->bits[c++]) {
+    for (uint32_t c = 0, at = 0; c < converter->layout->channels;
+         at += converter->layout->bits[c++]) {
         enum number_format number = channel_number(converter->format, c);
         uint32_t bits = converter->layout->bits[c];
         if (number == NFMT_UNORM) /* the commonest gets a loop of its own */

@@ -22,7 +22,7 @@ struct converter {
     float divisors[4];
 };
 
-struct converter HOST(converter_for)(struct element_format format);
+void HOST(converter_init)(struct converter *converter, struct element_format format);
 
 /* `wanted` has a bit for each channel. */
 void HOST(convert_decode)(const struct converter *converter, uint32_t wanted,

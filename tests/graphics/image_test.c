@@ -1,4 +1,5 @@
 /* Image instructions without a sampler, by the Vega manual's sections 8.3, 8.4.1 and 12.16. */
+#include "isa/srgb.h"
 #include "sim/graphics/image_operation.h"
 #include "tests/graphics/texture.h"
 #include "util/random.h"
@@ -21,18 +22,22 @@ TEST(loads_find_texels_and_give_zero_outside)
 {
     for (enum rig_engine engine = RIG_FAST; engine <= RIG_ACCURATE; engine++) {
         struct rig *rig = rig_create("fiji", engine);
-        bind_numbered_image(rig, &(struct image_descriptor){.type = IMAGE_2D_ARRAY, .width = 10, .height = 6,
-                                                            .depth = 3, .last_level = 2});
+        bind_numbered_image(
+            rig,
+            &(struct image_descriptor){
+                .type = IMAGE_2D_ARRAY, .width = 10, .height = 6, .depth = 3, .last_level = 2});
         SET_INTEGERS(rig, 0, 2, 1, 1);
         rig_ramp(rig, 0, -1, 1);
         rig->vgpr[1][1] = 3;
         rig->vgpr[2][2] = rig->vgpr[3][3] = 3;
-        run(rig, "image_load v20, v[0:2], s[0:7] dmask:1 da; image_load_mip v21, v[0:3], s[0:7] dmask:1 da");
+        run(rig,
+            "image_load v20, v[0:2], s[0:7] dmask:1 da; image_load_mip v21, v[0:3], s[0:7] dmask:1 da");
         for (int32_t lane = 0; lane < WAVE_LANES; lane++) {
             bool first_inside = lane >= 1 && lane <= 10 && lane != 2;
             CHECK_NEAR(lane_float(rig, 20, lane),
                        first_inside ? texel_number(lane - 1, lane == 1 ? 3 : 2, 1, 0) : 0, 0);
-            CHECK_NEAR(lane_float(rig, 21, lane), lane == 4 || lane == 5 ? texel_number(lane - 1, 2, 1, 1) : 0, 0);
+            CHECK_NEAR(lane_float(rig, 21, lane),
+                       lane == 4 || lane == 5 ? texel_number(lane - 1, 2, 1, 1) : 0, 0);
         }
         rig_destroy(rig);
     }
@@ -49,8 +54,9 @@ TEST(loads_of_every_format_agree_with_format_decode)
         uint32_t size = format_bytes(format), wrong = 0;
         if (!format_is_supported(format))
             continue;
-        uint8_t *bytes =
-            bind_image(rig, &(struct image_descriptor){.type = IMAGE_1D, .width = WAVE_LANES, .format = format});
+        uint8_t *bytes = bind_image(
+            rig,
+            &(struct image_descriptor){.type = IMAGE_1D, .width = WAVE_LANES, .format = format});
         for (uint32_t k = size; k < size * WAVE_LANES; k++)
             bytes[k] = k < 2 * size ? 0xff : k < 3 * size ? 0x80 : random_next(&random);
         run(rig, "image_load v[20:23], v0, s[0:7] dmask:0xf");
@@ -65,9 +71,52 @@ TEST(loads_of_every_format_agree_with_format_decode)
     rig_destroy(rig);
 }
 
+/* Floats near the range of normalised formats, any bits at all, and the steps of sRGB. */
+static uint32_t random_channel(struct random *random)
+{
+    uint32_t kind = random_below(random, 3);
+
+    if (kind == 0)
+        return f32_bits((float)random_below(random, 1 << 20) * 0x1p-18f - 2);
+    return kind == 1 ? random_next(random)
+                     : srgb_thresholds[1 + random_below(random, SRGB_CODES - 1)] -
+                           random_below(random, 2);
+}
+
+TEST(stores_of_every_format_agree_with_format_encode)
+{
+    struct rig *rig = rig_create("fiji", RIG_FAST);
+    struct random random = {2};
+
+    rig_ramp(rig, 0, 0, 1);
+    for (uint32_t n = 0; n < 8 * DFMT_COUNT * NFMT_COUNT; n++) {
+        struct element_format format = {n / NFMT_COUNT % DFMT_COUNT, n % NFMT_COUNT};
+        uint8_t wanted[WAVE_LANES * MAX_ELEMENT_BYTES];
+        if (!format_is_supported(format))
+            continue;
+        const void *bytes = bind_image(
+            rig,
+            &(struct image_descriptor){.type = IMAGE_1D, .width = WAVE_LANES, .format = format});
+        for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
+            uint32_t channels[4];
+            for (uint32_t c = 0; c < 4; c++)
+                rig->vgpr[1 + c][lane] = channels[c] = random_channel(&random);
+            format_encode(format, channels, &wanted[lane * format_bytes(format)]);
+        }
+        run(rig, "image_store v[1:4], v0, s[0:7] dmask:0xf unorm");
+        CHECK(!memcmp(bytes, wanted, WAVE_LANES * format_bytes(format)),
+              "data format %u, number format %u", format.data, format.number);
+    }
+    rig_destroy(rig);
+}
+
 TEST(stores_convert_and_zero_the_channels_outside_dmask)
 {
-    struct image_descriptor image = {.type = IMAGE_2D, .width = 4, .height = 2, .pitch = 8, .last_level = 1,
+    struct image_descriptor image = {.type = IMAGE_2D,
+                                     .width = 4,
+                                     .height = 2,
+                                     .pitch = 8,
+                                     .last_level = 1,
                                      .format = {DFMT_8_8_8_8, NFMT_UNORM},
                                      .select = {SELECT_Z, SELECT_Y, SELECT_X, SELECT_W}};
     struct rig *rig = rig_create("tahiti", RIG_ACCURATE);
@@ -77,7 +126,8 @@ TEST(stores_convert_and_zero_the_channels_outside_dmask)
     SET_INTEGERS(rig, 0, 1, 0, 0, 1, f32_bits(1), f32_bits(0.2f));
     rig_ramp(rig, 0, 3, 1);
     rig_ramp(rig, 2, 1, 1);
-    run(rig, "image_store v[5:6], v[0:1], s[0:7] dmask:9 unorm; image_store_mip v6, v[2:4], s[0:7] dmask:2 unorm");
+    run(rig,
+        "image_store v[5:6], v[0:1], s[0:7] dmask:9 unorm; image_store_mip v6, v[2:4], s[0:7] dmask:2 unorm");
     for (uint32_t n = 0; n < 16 + 4; n++)
         CHECK_EQUAL(texels[n], n == 11 ? 0x33ff0000 : n == 17 ? 0x00003300 : 0x55555555);
     rig_destroy(rig);
@@ -85,14 +135,16 @@ TEST(stores_convert_and_zero_the_channels_outside_dmask)
 
 TEST(packed_forms_move_bits_unchanged)
 {
-    struct image_descriptor image = {.type = IMAGE_1D, .width = 2, .last_level = 1, .format = {DFMT_8_8, NFMT_UNORM}};
+    struct image_descriptor image = {
+        .type = IMAGE_1D, .width = 2, .last_level = 1, .format = {DFMT_8_8, NFMT_UNORM}};
     struct rig *rig = rig_create("fiji", RIG_FAST);
     const uint16_t *texels = bind_image(rig, &image);
 
     SET_INTEGERS(rig, 0, 1, 0x77778123, 0x9456);
-    run(rig, "image_store_pck v2, v0, s[0:7] dmask:1 unorm; image_store_mip_pck v3, v[0:1], s[0:7] dmask:1 unorm;"
-             "image_load_pck v20, v0, s[0:7] dmask:1; image_load_pck_sgn v21, v0, s[0:7] dmask:1;"
-             "image_load_mip_pck v22, v[0:1], s[0:7] dmask:1; image_load_mip_pck_sgn v23, v[0:1], s[0:7] dmask:1");
+    run(rig,
+        "image_store_pck v2, v0, s[0:7] dmask:1 unorm; image_store_mip_pck v3, v[0:1], s[0:7] dmask:1 unorm;"
+        "image_load_pck v20, v0, s[0:7] dmask:1; image_load_pck_sgn v21, v0, s[0:7] dmask:1;"
+        "image_load_mip_pck v22, v[0:1], s[0:7] dmask:1; image_load_mip_pck_sgn v23, v[0:1], s[0:7] dmask:1");
     CHECK(texels[0] == 0x8123 && texels[1] == 0 && texels[2] == 0x9456, "stored texels");
     CHECK_RESULTS(rig, 0x8123, 0xffff8123, 0x9456, 0xffff9456);
     rig_destroy(rig);
@@ -102,11 +154,14 @@ TEST(d16_data_is_packed_only_on_gfx9)
 {
     for (uint32_t packs = 0; packs < 2; packs++) {
         struct rig *rig = rig_create(packs ? "vega10" : "fiji", RIG_FAST);
-        const float *texel = bind_image(
-            rig, &(struct image_descriptor){.type = IMAGE_1D, .width = 1, .format = {DFMT_32_32, NFMT_FLOAT}});
+        const float *texel =
+            bind_image(rig, &(struct image_descriptor){
+                                .type = IMAGE_1D, .width = 1, .format = {DFMT_32_32, NFMT_FLOAT}});
         SET_INTEGERS(rig, 0, 0x44003c00, 0xc000);
-        rig_run(rig, "image_store v[1:%u], v0, s[0:7] dmask:3 unorm d16;"
-                     "image_load v[20:%u], v0, s[0:7] dmask:3 d16", 2 - packs, 21 - packs);
+        rig_run(rig,
+                "image_store v[1:%u], v0, s[0:7] dmask:3 unorm d16;"
+                "image_load v[20:%u], v0, s[0:7] dmask:3 d16",
+                2 - packs, 21 - packs);
         CHECK(texel[0] == 1 && texel[1] == (packs ? 4 : -2), "stored texel");
         CHECK_RESULTS(rig, packs ? 0x44003c00 : 0x3c00, packs ? 0 : 0xc000);
         rig_destroy(rig);
@@ -115,8 +170,13 @@ TEST(d16_data_is_packed_only_on_gfx9)
 
 TEST(resinfo_gives_the_views_sizes)
 {
-    struct image_descriptor image = {.type = IMAGE_3D, .width = 40, .height = 9, .depth = 12, .base_level = 1,
-                                     .last_level = 4, .format = FLOAT_TEXELS};
+    struct image_descriptor image = {.type = IMAGE_3D,
+                                     .width = 40,
+                                     .height = 9,
+                                     .depth = 12,
+                                     .base_level = 1,
+                                     .last_level = 4,
+                                     .format = FLOAT_TEXELS};
     const char *query = "image_get_resinfo v[20:23], v0, s[0:7] dmask:0xf";
 
     for (uint32_t n = 0; n < 2; n++) {
@@ -145,20 +205,22 @@ TEST(every_atomic_stores_its_result_and_returns_the_old_value)
     const struct {
         const char *name;
         uint32_t wanted;
-    } cases[] = {{"swap", data},      {"cmpswap", data}, {"add", old + data}, {"sub", old - data},
-                 {"smin", old},       {"umin", data},    {"smax", data},      {"umax", old},
-                 {"and", 1},          {"or", 0xff800007}, {"xor", 0xff800006}, {"inc", 0},
-                 {"dec", data},       {"fcmpswap", data}, {"fmin", old},       {"fmax", data}};
+    } cases[] = {{"swap", data}, {"cmpswap", data},  {"add", old + data}, {"sub", old - data},
+                 {"smin", old},  {"umin", data},     {"smax", data},      {"umax", old},
+                 {"and", 1},     {"or", 0xff800007}, {"xor", 0xff800006}, {"inc", 0},
+                 {"dec", data},  {"fcmpswap", data}, {"fmin", old},       {"fmax", data}};
     struct rig *rig = rig_create("hawaii", RIG_ACCURATE);
     uint32_t *texels = bind_image(
-        rig, &(struct image_descriptor){.type = IMAGE_2D, .width = 2, .height = 2, .format = {DFMT_32, NFMT_UINT}});
+        rig, &(struct image_descriptor){
+                 .type = IMAGE_2D, .width = 2, .height = 2, .format = {DFMT_32, NFMT_UINT}});
 
     for (uint32_t n = 0; n < COUNT_OF(cases); n++) {
         bool compares = strstr(cases[n].name, "cmp");
         texels[3] = old;
         SET_INTEGERS(rig, 0, 1, data, old);
         rig_ramp(rig, 0, 1, 1);
-        rig_run(rig, "image_atomic_%s v[2:%d], v[0:1], s[0:7] dmask:%d unorm glc; s_waitcnt vmcnt(0)",
+        rig_run(rig,
+                "image_atomic_%s v[2:%d], v[0:1], s[0:7] dmask:%d unorm glc; s_waitcnt vmcnt(0)",
                 cases[n].name, 2 + compares, 1 + 2 * compares);
         CHECK(texels[3] == cases[n].wanted, "%s stored 0x%x", cases[n].name, texels[3]);
         CHECK_EQUAL(rig->vgpr[2][0], old);
@@ -170,8 +232,9 @@ TEST(every_atomic_stores_its_result_and_returns_the_old_value)
 TEST(atomics_can_be_64_bits_wide_and_count_every_lane)
 {
     struct rig *rig = rig_create("vega10", RIG_FAST);
-    const uint64_t *texel = bind_image(
-        rig, &(struct image_descriptor){.type = IMAGE_1D, .width = 1, .format = {DFMT_32_32, NFMT_UINT}});
+    const uint64_t *texel =
+        bind_image(rig, &(struct image_descriptor){
+                            .type = IMAGE_1D, .width = 1, .format = {DFMT_32_32, NFMT_UINT}});
 
     SET_INTEGERS(rig, 0, 0x80000000, 1);
     run(rig, "image_atomic_add v[1:2], v0, s[0:7] dmask:3 unorm");
@@ -193,10 +256,12 @@ TEST(an_unbound_image_and_the_tfe_status_read_zero)
     rig_destroy(rig);
 }
 
-static void check_fault(struct rig *rig, struct image_descriptor image, enum status status, const char *cause)
+static void check_fault(struct rig *rig, struct image_descriptor image, enum status status,
+                        const char *cause)
 {
     rebind_image(rig, &image);
-    CHECK(!rig_try(rig, "image_sample v20, v[0:1], s[0:7], s[8:11] dmask:1"), "%s was accepted", cause);
+    CHECK(!rig_try(rig, "image_sample v20, v[0:1], s[0:7], s[8:11] dmask:1"), "%s was accepted",
+          cause);
     CHECK_EQUAL(rig->error.status, status);
     CHECK_CONTAINS(rig->error.message, cause);
 }
@@ -240,18 +305,24 @@ TEST(operations_run_without_machine_code)
 
     bind_numbered_image(rig, &image);
     bind_sampler(rig, (struct sampler_descriptor){.mip_filter = MIP_POINT});
-    CHECK_EQUAL(operate(rig, (struct image_operation){IMAGE_ACTION_SAMPLE, ACCESS_LOD,
-                                                      .address = {{f32_bits(0.5f)}, {f32_bits(1)}}}),
-                f32_bits(texel_number(2, 0, 0, 1)));
+    CHECK_EQUAL(
+        operate(rig, (struct image_operation){IMAGE_ACTION_SAMPLE, ACCESS_LOD,
+                                              .address = {{f32_bits(0.5f)}, {f32_bits(1)}}}),
+        f32_bits(texel_number(2, 0, 0, 1)));
     CHECK_EQUAL(operate(rig, (struct image_operation){IMAGE_ACTION_SIZE, .address = {{1}}}), 4);
     operate(rig, (struct image_operation){IMAGE_ACTION_STORE, .address = {{5}}, .data = {{77}}});
     CHECK_EQUAL(operate(rig, (struct image_operation){IMAGE_ACTION_ATOMIC, 0, ATOMIC_CMPSWAP,
-                                                      .address = {{5}}, .data = {{88}, {77}}}), 77);
+                                                      .address = {{5}}, .data = {{88}, {77}}}),
+                77);
 
     struct buffer_descriptor buffer = {image.address, 4, 32, {DFMT_32, NFMT_UINT}, SELECT_XYZW};
     buffer_descriptor_pack(GFX8, &buffer, rig->sgpr);
-    CHECK_EQUAL(operate(rig, (struct image_operation){IMAGE_ACTION_ATOMIC, 0, ATOMIC_ADD, .buffer = true,
-                                                      .address = {{5}}, .data = {{11}}}), 88);
-    CHECK_EQUAL(operate(rig, (struct image_operation){IMAGE_ACTION_LOAD, .buffer = true, .address = {{5}}}), 99);
+    CHECK_EQUAL(
+        operate(rig, (struct image_operation){IMAGE_ACTION_ATOMIC, 0, ATOMIC_ADD, .buffer = true,
+                                              .address = {{5}}, .data = {{11}}}),
+        88);
+    CHECK_EQUAL(
+        operate(rig, (struct image_operation){IMAGE_ACTION_LOAD, .buffer = true, .address = {{5}}}),
+        99);
     rig_destroy(rig);
 }

@@ -1,6 +1,5 @@
 /* From exports to the targets, by Vulkan's chapters "Fragment Operations" and "The Framebuffer". */
 #include "tests/graphics/canvas.h"
-#include "util/random.h"
 
 static const float red[] = {1, 0, 0, 0};
 
@@ -12,7 +11,8 @@ static void check_color(const struct canvas *canvas, const float wanted[4])
 
 TEST(each_depth_comparison_passes_its_own_pixels)
 {
-    static const char *const wanted[] = {"... ", "..1 ", ".1. ", ".11 ", "1.. ", "1.1 ", "11. ", "111 "};
+    static const char *const wanted[] = {"... ", "..1 ", ".1. ", ".11 ",
+                                         "1.. ", "1.1 ", "11. ", "111 "};
     struct canvas *canvas = canvas_create(3, 1);
 
     canvas->draw.depth.test = true;
@@ -23,10 +23,12 @@ TEST(each_depth_comparison_passes_its_own_pixels)
         canvas->draw.depth.write = op != COMPARE_ALWAYS;
         canvas_fill(canvas, 0.5f, red);
         CHECK_STRING(canvas_picture(canvas), wanted[op]);
-        CHECK_NEAR(canvas->depths[2], canvas->draw.depth.write && wanted[op][2] == '1' ? 0.5 : 0.75, 0);
+        CHECK_NEAR(canvas->depths[2], canvas->draw.depth.write && wanted[op][2] == '1' ? 0.5 : 0.75,
+                   0);
     }
-    canvas->draw.depth = (struct depth_state){canvas->draw.depth.surface, DEPTH_FLOAT32,
-                                              .test_bounds = true, .min_bound = 0.5f, .max_bound = 0.6f};
+    canvas->draw.depth =
+        (struct depth_state){canvas->draw.depth.surface, DEPTH_FLOAT32, .test_bounds = true,
+                             .min_bound = 0.5f, .max_bound = 0.6f};
     memset(canvas->colors, 0, sizeof(float[3][4]));
     canvas_fill(canvas, 0, red);
     CHECK_STRING(canvas_picture(canvas), ".1. ");
@@ -60,7 +62,8 @@ TEST(depth_bias_has_a_constant_a_slope_and_a_clamp)
 {
     struct canvas *canvas = canvas_create(8, 8);
     struct raster_state *raster = &canvas->draw.raster;
-    const struct canvas_vertex ramp[] = {canvas_at(canvas, 0, 0, 0.25f, 1), canvas_at(canvas, 0, 8, 0.25f, 1),
+    const struct canvas_vertex ramp[] = {canvas_at(canvas, 0, 0, 0.25f, 1),
+                                         canvas_at(canvas, 0, 8, 0.25f, 1),
                                          canvas_at(canvas, 8, 0, 0.75f, 1)};
 
     canvas->draw.depth.test = canvas->draw.depth.write = true;
@@ -93,8 +96,8 @@ TEST(each_stencil_operation_gives_its_value)
     canvas->draw.stencil.test = true;
     for (enum stencil_op op = 0; op < COUNT_OF(after); op++) {
         memcpy(canvas->stencils, before, sizeof before);
-        canvas->draw.stencil.front =
-            (struct stencil_face){.pass = op, .compare = COMPARE_ALWAYS, .write_mask = 0xff, .reference = 7};
+        canvas->draw.stencil.front = (struct stencil_face){
+            .pass = op, .compare = COMPARE_ALWAYS, .write_mask = 0xff, .reference = 7};
         canvas_fill(canvas, 0, red);
         CHECK(!memcmp(canvas->stencils, after[op], sizeof before), "operation %d", op);
     }
@@ -107,7 +110,8 @@ TEST(stencil_tells_apart_its_three_outcomes_and_two_faces)
 
     memcpy(canvas->stencils, (uint8_t[]){0x84, 0x82, 0x82}, 3);
     canvas->depths[1] = 0;
-    canvas->draw.stencil.test = canvas->draw.depth.test = canvas->draw.raster.front_is_clockwise = true;
+    canvas->draw.stencil.test = canvas->draw.depth.test = canvas->draw.raster.front_is_clockwise =
+        true;
     canvas->draw.depth.compare = COMPARE_LESS;
     canvas->draw.stencil.back = (struct stencil_face){.fail = STENCIL_ZERO,
                                                       .depth_fail = STENCIL_INVERT,
@@ -149,9 +153,10 @@ TEST(a_shader_can_export_depth_stencil_and_coverage)
                                            .writes_stencil = true, .writes_sample_mask = true};
     draw->depth.test = draw->depth.write = draw->stencil.test = true;
     draw->depth.compare = COMPARE_LESS;
-    draw->stencil.front =
-        (struct stencil_face){.pass = STENCIL_REPLACE, .compare = COMPARE_ALWAYS, .write_mask = 0xff};
-    canvas_pixel_shader(canvas, "v_mov_b32 v1, 0.5; v_mov_b32 v2, 42; exp mrtz v1, v2, v0, off done vm");
+    draw->stencil.front = (struct stencil_face){
+        .pass = STENCIL_REPLACE, .compare = COMPARE_ALWAYS, .write_mask = 0xff};
+    canvas_pixel_shader(canvas,
+                        "v_mov_b32 v1, 0.5; v_mov_b32 v2, 42; exp mrtz v1, v2, v0, off done vm");
     canvas_fill(canvas, 1, red);
     CHECK(canvas->depths[0] == 1 && canvas->depths[1] == 0.5f, "depths");
     CHECK(canvas->stencils[0] == 0 && canvas->stencils[1] == 42, "stencil values");
@@ -187,10 +192,10 @@ TEST(each_blend_factor_and_operation_follows_its_table_row)
 {
     /* The factors for red and for alpha. The second source is 2 and 4. */
     static const float factors[][2] = {
-        {0, 0},           {1, 1},           {0.5f, 0.75f},    {0.5f, 0.25f},    {0.125f, 0.625f},
-        {0.875f, 0.375f}, {0.75f, 0.75f},   {0.25f, 0.25f},   {0.625f, 0.625f}, {0.375f, 0.375f},
-        {3, 5},           {-2, -4},         {5, 5},           {-4, -4},         {0.375f, 1},
-        {2, 4},           {-1, -3},         {4, 4},           {-3, -3}};
+        {0, 0},           {1, 1},         {0.5f, 0.75f},  {0.5f, 0.25f},    {0.125f, 0.625f},
+        {0.875f, 0.375f}, {0.75f, 0.75f}, {0.25f, 0.25f}, {0.625f, 0.625f}, {0.375f, 0.375f},
+        {3, 5},           {-2, -4},       {5, 5},         {-4, -4},         {0.375f, 1},
+        {2, 4},           {-1, -3},       {4, 4},         {-3, -3}};
     static const float results[] = {0.5f + 0.25f, 0.5f - 0.25f, 0.25f - 0.5f, 0.125f, 0.5f};
     struct canvas *canvas = canvas_create(1, 1);
 
@@ -229,9 +234,10 @@ TEST(export_formats_unpack_their_halves)
     for (uint32_t n = 0; n < COUNT_OF(cases); n++) {
         bool packed = cases[n].format >= EXPORT_FORMAT_FP16;
         canvas_pixel_shader(
-            canvas, arena_printf(test_arena(),
-                                 "v_mov_b32 v2, 0x80003c00; v_mov_b32 v3, 0xffff0001; exp mrt0 %s",
-                                 packed ? "v2, v2, v3, v3 done compr vm" : "v2, v3, v2, v3 done vm"));
+            canvas,
+            arena_printf(test_arena(),
+                         "v_mov_b32 v2, 0x80003c00; v_mov_b32 v3, 0xffff0001; exp mrt0 %s",
+                         packed ? "v2, v2, v3, v3 done compr vm" : "v2, v3, v2, v3 done vm"));
         canvas->draw.pixel.color_formats[0] = cases[n].format;
         canvas->draw.colors[0].format.number = cases[n].number;
         canvas_fill(canvas, 0, red);
@@ -258,8 +264,9 @@ TEST(several_targets_take_their_own_formats_and_masks)
     uint32_t *halves = canvas_surface(canvas, 4, &targets[7].surface);
     memset(bgra, 0x11, sizeof(uint32_t[9]));
     memset(halves, 0x22, sizeof(uint32_t[9]));
-    canvas_pixel_shader(canvas, INTERPOLATE_COLOR "exp mrt2 v2, v3, v4, v5; exp mrt5 v2, v3, v4, v5;"
-                                                  "exp mrt7 v2, v3, v4, v5 done vm");
+    canvas_pixel_shader(canvas,
+                        INTERPOLATE_COLOR "exp mrt2 v2, v3, v4, v5; exp mrt5 v2, v3, v4, v5;"
+                                          "exp mrt7 v2, v3, v4, v5 done vm");
     canvas_fill(canvas, 0, (float[]){2, 0.5f, -1, 0.5f});
     for (uint32_t n = 0; n < 9; n++) {
         CHECK_EQUAL(bgra[n], 0x80ff1100);
@@ -270,28 +277,36 @@ TEST(several_targets_take_their_own_formats_and_masks)
     canvas_destroy(canvas);
 }
 
-/* A target without alpha takes the general path, whose conversions are tested on their own. */
-TEST(the_quick_rgba8_path_agrees_with_the_general_one)
+TEST(blending_into_unorm_clamps_its_inputs_and_reads_a_missing_alpha_as_one)
 {
-    struct canvas *canvas = canvas_create(33, 17);
-    struct color_target *targets = canvas->draw.colors;
-    struct random random = {3};
+    struct canvas *canvas = canvas_create(3, 3);
+    struct color_target *target = canvas->draw.colors;
 
-    targets[0] = targets[1] = (struct color_target){.format = {DFMT_8_8_8_8, NFMT_UNORM},
-                                                    .select = SELECT_XYZW,
-                                                    .write_mask = 0x7,
-                                                    .color = {BLEND_SRC_ALPHA, BLEND_ONE_MINUS_SRC_COLOR}};
-    targets[1].select[3] = SELECT_ONE;
-    const void *quick = canvas_surface(canvas, 4, &targets[0].surface);
-    const void *general = canvas_surface(canvas, 4, &targets[1].surface);
-    canvas_pixel_shader(canvas, INTERPOLATE_COLOR "exp mrt1 v2, v3, v4, v5;" EXPORT_COLOR);
-    for (uint32_t round = 0; round < 20; round++) {
-        struct canvas_vertex vertices[] = {{{-1, -1, 0, 1}}, {{-1, 2, 0, 1}}, {{2, -1, 0, 1}}};
-        for (uint32_t n = 0; n < 12; n++)
-            vertices[n / 4].color[n % 4] = (float)random_below(&random, 1400) / 1000 - 0.2f;
-        targets[0].blend = targets[1].blend = round % 2;
-        canvas_draw(canvas, TOPOLOGY_TRIANGLE_LIST, vertices, 3);
-        CHECK(!memcmp(quick, general, sizeof(uint32_t[33][17])), "round %u", round);
-    }
+    *target = (struct color_target){.format = {DFMT_8_8, NFMT_UNORM},
+                                    .select = {SELECT_X, SELECT_Y, SELECT_ZERO, SELECT_ONE},
+                                    .write_mask = 0xf,
+                                    .blend = true,
+                                    .color = {BLEND_SRC_ALPHA, BLEND_DST_ALPHA}};
+    uint16_t *pixels = canvas_surface(canvas, 2, &target->surface);
+    memset(pixels, 0x33, sizeof(uint16_t[9]));
+    canvas_fill(canvas, 0, (float[]){7, -3, 0, 0.2f});
+    for (uint32_t n = 0; n < 9; n++)
+        CHECK_EQUAL(pixels[n], 0x3366);
+    canvas_destroy(canvas);
+}
+
+TEST(primitives_that_overlap_within_a_wave_blend_in_order)
+{
+    struct canvas *canvas = canvas_create(2, 2);
+    struct canvas_vertex points[6];
+
+    for (uint32_t n = 0; n < COUNT_OF(points); n++)
+        points[n] = canvas_at(canvas, n % 3 ? 0.5f : 1.5f, 0.5f, 0, (float)n + 1);
+    canvas_accumulate(canvas);
+    canvas->draw.colors[0].color.destination = BLEND_CONSTANT_COLOR;
+    canvas->draw.blend_constant[0] = 10;
+    canvas_draw(canvas, TOPOLOGY_POINT_LIST, points, COUNT_OF(points));
+    CHECK_NEAR(canvas->colors[0][0], 2356, 0);
+    CHECK_NEAR(canvas->colors[1][0], 14, 0);
     canvas_destroy(canvas);
 }

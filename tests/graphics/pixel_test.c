@@ -1,4 +1,6 @@
 /* What pixel waves are given, and that neither engine nor threads change the picture. */
+#include <fenv.h>
+
 #include "tests/graphics/canvas.h"
 #include "util/random.h"
 
@@ -42,18 +44,22 @@ static void draw_perspective_triangle(struct canvas *canvas)
 
 TEST(every_input_arrives_in_its_register)
 {
-    const double i_over_w = 5 / 16. / 2, j_over_w = 3 / 16. / 4, inverse_w = 0.5 + i_over_w + j_over_w;
+    const double i_over_w = 5 / 16. / 2, j_over_w = 3 / 16. / 4,
+                 inverse_w = 0.5 + i_over_w + j_over_w;
     const double i = i_over_w / inverse_w, j = j_over_w / inverse_w;
     /* In the order of the bits of SPI_PS_INPUT_ENA. */
-    const double wanted[] = {i,       j,       i,        j,        i,         j,       i_over_w,
-                             j_over_w, inverse_w, 5 / 16., 3 / 16., 5 / 16., 3 / 16., 5 / 16.,
-                             3 / 16., 0,       1.5,      2.5,      11 / 32.,  1 / inverse_w, 1};
+    const double wanted[] = {i,       j,        i,        j,         i,
+                             j,       i_over_w, j_over_w, inverse_w, 5 / 16.,
+                             3 / 16., 5 / 16.,  3 / 16.,  5 / 16.,   3 / 16.,
+                             0,       1.5,      2.5,      11 / 32.,  1 / inverse_w,
+                             1};
     const uint32_t integers[] = {0, 1, 0x00020001};
     struct canvas *canvas = canvas_create(8, 8);
 
     canvas->draw.pixel.input_enable = canvas->draw.pixel.input_address = 0xffff;
     for (uint32_t n = 0; n < COUNT_OF(wanted) + COUNT_OF(integers); n++) {
-        canvas_pixel_shader(canvas, arena_printf(test_arena(), "exp mrt0 v%u, off, off, off done vm", n));
+        canvas_pixel_shader(canvas,
+                            arena_printf(test_arena(), "exp mrt0 v%u, off, off, off done vm", n));
         draw_perspective_triangle(canvas);
         if (n < COUNT_OF(wanted))
             CHECK_NEAR(canvas_pixel(canvas, 1, 2)[0], wanted[n], 1e-6);
@@ -89,12 +95,14 @@ TEST(attributes_are_interpolated_in_perspective)
 TEST(helper_lanes_give_derivatives_and_write_nothing)
 {
     struct canvas *canvas = canvas_create(4, 2);
-    const struct canvas_vertex sliver[] = {canvas_at(canvas, 0, 0, 0, 0), canvas_at(canvas, 1.5f, 0, 0, 6),
+    const struct canvas_vertex sliver[] = {canvas_at(canvas, 0, 0, 0, 0),
+                                           canvas_at(canvas, 1.5f, 0, 0, 6),
                                            canvas_at(canvas, 0, 1.5f, 0, 0)};
 
-    canvas_pixel_shader(canvas, "s_mov_b64 s[2:3], exec; s_wqm_b64 exec, exec;" INTERPOLATE_COLOR
-                                "v_sub_f32 v2, v2, v2 quad_perm:[1,1,1,1] row_mask:0xf bank_mask:0xf;"
-                                "s_bcnt1_i32_b64 s2, s[2:3]; v_cvt_f32_u32 v3, s2;" EXPORT_COLOR);
+    canvas_pixel_shader(canvas,
+                        "s_mov_b64 s[2:3], exec; s_wqm_b64 exec, exec;" INTERPOLATE_COLOR
+                        "v_sub_f32 v2, v2, v2 quad_perm:[1,1,1,1] row_mask:0xf bank_mask:0xf;"
+                        "s_bcnt1_i32_b64 s2, s[2:3]; v_cvt_f32_u32 v3, s2;" EXPORT_COLOR);
     canvas_draw(canvas, TOPOLOGY_TRIANGLE_LIST, sliver, 3);
     CHECK_STRING(canvas_picture(canvas), "4... .... ");
     CHECK_NEAR(canvas_pixel(canvas, 0, 0)[1], 1, 0); /* the lanes that started active */
@@ -107,7 +115,8 @@ TEST(sixteen_primitives_share_a_wave)
     struct canvas_vertex points[16];
 
     for (uint32_t n = 0; n < 16; n++)
-        points[n] = canvas_at(canvas, (float)(n % 8) + 0.5f, n < 8 ? 0.5f : 1.5f, 0, (float)(n % 9 + 1));
+        points[n] =
+            canvas_at(canvas, (float)(n % 8) + 0.5f, n < 8 ? 0.5f : 1.5f, 0, (float)(n % 9 + 1));
     canvas_draw(canvas, TOPOLOGY_POINT_LIST, points, 16);
     CHECK_STRING(canvas_picture(canvas), "12345678 91234567 ");
     CHECK_EQUAL(canvas->rig->gpu->counts.waves, 1 + 1);
@@ -139,7 +148,8 @@ static bool watch_lanes(void *context, struct gpu *gpu, const struct workload *w
     struct stream stream = {.data = arena_alloc(test_arena(), workload->stream_bytes)};
     for (; workload->next_group(workload->context, &stream, group); stream.groups_started++) {
         struct lane_pixel pixel;
-        for (uint32_t lane = 0; lane < WAVE_LANES && draw_lane_pixel(group->waves, lane, &pixel); lane++) {
+        for (uint32_t lane = 0; lane < WAVE_LANES && draw_lane_pixel(group->waves, lane, &pixel);
+             lane++) {
             CHECK_EQUAL(pixel.y << 16 | pixel.x, group->waves->vgpr[0][lane]);
             CHECK_EQUAL(pixel.helper, pixel.x + pixel.y >= 7);
             watcher->helpers += pixel.helper;
@@ -164,7 +174,7 @@ TEST(an_executor_can_stand_in_and_ask_for_a_lanes_pixel)
 }
 
 /* Overlapping, clipped triangles, whose blend and late depth test both depend on order. */
-static const void *draw_pile(const char *chip, struct gpu_options options)
+static const void *draw_pile(const char *chip, struct gpu_options options, int host_rounding)
 {
     struct canvas *canvas = canvas_create_with(150, 100, chip, options);
     struct canvas_vertex vertices[3 * 40] = {0};
@@ -173,17 +183,21 @@ static const void *draw_pile(const char *chip, struct gpu_options options)
     for (uint32_t n = 0; n < COUNT_OF(vertices); n++) {
         for (uint32_t c = 0; c < 4; c++) {
             vertices[n].color[c] = (float)random_below(&random, 1000) / 1000;
-            vertices[n].position[c] = (float)random_below(&random, 1000) / 400 - (c < 2 ? 1.25f : 0.2f);
+            vertices[n].position[c] =
+                (float)random_below(&random, 1000) / 400 - (c < 2 ? 1.25f : 0.2f);
         }
     }
     canvas_accumulate(canvas);
     canvas->draw.colors[0].color.destination = BLEND_SRC_ALPHA;
     canvas->draw.pixel.discards = canvas->draw.depth.test = canvas->draw.depth.write = true;
     canvas->draw.depth.compare = COMPARE_LESS;
+    fesetround(host_rounding);
     canvas_draw(canvas, TOPOLOGY_TRIANGLE_LIST, vertices, COUNT_OF(vertices));
+    fesetround(FE_TONEAREST);
     CHECK(canvas_pixel(canvas, 75, 50)[0] > 0, "nothing was drawn");
 
-    const void *picture = arena_copy(test_arena(), canvas->colors, sizeof *canvas->colors * 150 * 100);
+    const void *picture =
+        arena_copy(test_arena(), canvas->colors, sizeof *canvas->colors * 150 * 100);
     canvas_destroy(canvas);
     return picture;
 }
@@ -191,15 +205,19 @@ static const void *draw_pile(const char *chip, struct gpu_options options)
 TEST(engines_threads_and_host_paths_give_the_same_bits)
 {
     const size_t size = sizeof(float[4]) * 150 * 100;
-    const void *wanted = draw_pile("fiji", (struct gpu_options){.fast = true, .threads = 1});
+    const void *wanted =
+        draw_pile("fiji", (struct gpu_options){.fast = true, .threads = 1}, FE_TONEAREST);
 
     for (enum host_path path = HOST_PORTABLE; path < HOST_PATH_COUNT; path++) {
         struct gpu_options options = {.fast = true, .threads = 3, .host_path = path};
         if (host_path_usable(path))
-            CHECK(!memcmp(wanted, draw_pile("fiji", options), size), "%s", host_path_name(path));
+            CHECK(!memcmp(wanted, draw_pile("fiji", options, FE_UPWARD), size), "%s",
+                  host_path_name(path));
     }
-    CHECK(!memcmp(wanted, draw_pile("tahiti", (struct gpu_options){0}), size), "accurate gfx6");
-    CHECK(!memcmp(wanted, draw_pile("vega10", (struct gpu_options){0}), size), "accurate gfx9");
+    CHECK(!memcmp(wanted, draw_pile("tahiti", (struct gpu_options){0}, FE_TONEAREST), size),
+          "accurate gfx6");
+    CHECK(!memcmp(wanted, draw_pile("vega10", (struct gpu_options){0}, FE_TONEAREST), size),
+          "accurate gfx9");
 }
 
 static void check_refusal(struct canvas *canvas, struct draw draw, enum status status,

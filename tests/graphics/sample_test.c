@@ -16,7 +16,8 @@ static float result_of(struct rig *rig, const char *instruction)
 
 static bool has_suffix(const char *name, const char *suffix)
 {
-    return strstr(arena_printf(test_arena(), "%s_", name), arena_printf(test_arena(), "_%s_", suffix));
+    return strstr(arena_printf(test_arena(), "%s_", name),
+                  arena_printf(test_arena(), "_%s_", suffix));
 }
 
 /* Neighbours are 2 texels apart, gradients are 4, the bias is 1, the LOD 3 and the clamp 4. */
@@ -41,7 +42,8 @@ static uint32_t address_lane(struct rig *rig, const char *name, uint32_t lane, f
     int32_t last = (64 >> level) - 1;
 
     for (int32_t n = 0; n < 4; n++)
-        texels[n] = texel_number((i + (half && (n == 1 || n == 2))) & last, j + (half && n < 2), 0, level);
+        texels[n] =
+            texel_number((i + (half && (n == 1 || n == 2))) & last, j + (half && n < 2), 0, level);
     if (shift)
         address[count++] = f32_from_bits(0x013f);
     if (has_suffix(name, "b"))
@@ -84,12 +86,14 @@ TEST(every_sample_and_gather_opcode_finds_its_texels)
     for (uint32_t n = 0; n < COUNT_OF(chips); n++) {
         struct rig *rig = rig_create(chips[n], n % 2 ? RIG_ACCURATE : RIG_FAST);
         uint32_t checked = 0;
-        bind_numbered_image(
-            rig, &(struct image_descriptor){.type = IMAGE_2D, .width = 64, .height = 64, .last_level = 6});
-        bind_sampler(rig, (struct sampler_descriptor){.mip_filter = MIP_POINT, .compare = COMPARE_EQUAL});
+        bind_numbered_image(rig, &(struct image_descriptor){
+                                     .type = IMAGE_2D, .width = 64, .height = 64, .last_level = 6});
+        bind_sampler(
+            rig, (struct sampler_descriptor){.mip_filter = MIP_POINT, .compare = COMPARE_EQUAL});
         for (enum opcode op = 0; op < OP_COUNT; op++) {
             const char *name = opcode_info(op)->name;
-            if ((strstr(name, "image_sample") || strstr(name, "image_gather")) && op != OP_image_gather4h) {
+            if ((strstr(name, "image_sample") || strstr(name, "image_gather")) &&
+                op != OP_image_gather4h) {
                 check_opcode(rig, name);
                 checked++;
             }
@@ -113,16 +117,18 @@ TEST(wrap_modes_follow_their_equations)
         [WRAP_MIRROR_ONCE_BORDER] = "BBBB210012BBBBBBB",
     };
     struct rig *rig = rig_create("fiji", RIG_FAST);
-    float *texels =
-        bind_image(rig, &(struct image_descriptor){.type = IMAGE_1D, .width = 3, .format = FLOAT_TEXELS});
+    float *texels = bind_image(
+        rig, &(struct image_descriptor){.type = IMAGE_1D, .width = 3, .format = FLOAT_TEXELS});
 
     memcpy(texels, (float[]){2, 3, 4}, sizeof(float[3]));
     for (enum wrap_mode mode = 0; mode < COUNT_OF(wanted); mode++) {
         for (enum filter filter = FILTER_POINT; filter <= FILTER_LINEAR; filter++) {
             char found[18] = {0};
-            if (filter == FILTER_LINEAR && (mode == WRAP_HALF_BORDER || mode == WRAP_MIRROR_ONCE_HALF_BORDER))
+            if (filter == FILTER_LINEAR &&
+                (mode == WRAP_HALF_BORDER || mode == WRAP_MIRROR_ONCE_HALF_BORDER))
                 continue;
-            bind_sampler(rig, (struct sampler_descriptor){{mode}, filter, filter, .border = BORDER_OPAQUE_WHITE});
+            bind_sampler(rig, (struct sampler_descriptor){
+                                  {mode}, filter, filter, .border = BORDER_OPAQUE_WHITE});
             for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
                 rig->vgpr[0][lane] = f32_bits(((float)lane - 6.5f) / 3);
             result_of(rig, SAMPLE);
@@ -156,6 +162,34 @@ TEST(weights_have_eight_bits)
     rig_destroy(rig);
 }
 
+TEST(rgba8_is_filtered_with_one_rounding)
+{
+    struct image_descriptor image = {
+        .type = IMAGE_2D, .width = 2, .height = 2, .format = {DFMT_8_8_8_8, NFMT_UNORM}};
+    struct rig *rig = rig_create("fiji", RIG_FAST);
+    uint8_t(*texels)[4] = bind_image(rig, &image);
+    struct random random = {5};
+
+    for (uint32_t n = 0; n < 16; n++)
+        texels[n / 4][n % 4] = n % 4 ? random_next(&random) : UINT8_MAX;
+    /* The last lane reaches the border only in the second mode, which takes the general path. */
+    for (enum wrap_mode mode = WRAP_EDGE; mode <= WRAP_BORDER; mode += WRAP_BORDER - WRAP_EDGE) {
+        bind_sampler(rig, (struct sampler_descriptor){{mode, mode}, BILINEAR});
+        for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
+            rig->vgpr[0][lane] = f32_bits(lane < 63 ? 0.25f + (float)(lane * 4) / 512 : 9);
+            rig->vgpr[1][lane] = f32_bits(0.25f + (float)(lane * 37 % 256) / 512);
+        }
+        result_of(rig, SAMPLE_RGBA);
+        for (uint32_t n = 0; n < 63 * 4; n++) {
+            uint32_t lane = n / 4, c = n % 4, a = lane * 4, b = lane * 37 % 256;
+            uint32_t sum = (texels[0][c] * (256 - a) + texels[1][c] * a) * (256 - b) +
+                           (texels[2][c] * (256 - a) + texels[3][c] * a) * b;
+            CHECK_NEAR(lane_float(rig, 20 + c, lane), (float)(sum / (65536. * 255)), 0);
+        }
+    }
+    rig_destroy(rig);
+}
+
 TEST(levels_are_chosen_clamped_and_blended)
 {
     struct image_descriptor image = {.type = IMAGE_2D, .width = 16, .height = 16, .last_level = 4};
@@ -165,13 +199,17 @@ TEST(levels_are_chosen_clamped_and_blended)
     SET_FLOATS(rig, 0, 0, 1.25f);
     bind_sampler(rig, (struct sampler_descriptor){.mip_filter = MIP_LINEAR});
     CHECK_NEAR(result_of(rig, SAMPLE_L), 1.25e6, 0);
-    bind_sampler(rig, (struct sampler_descriptor){.mip_filter = MIP_LINEAR, .lod_bias = -LOD_ONE / 2});
+    bind_sampler(rig,
+                 (struct sampler_descriptor){.mip_filter = MIP_LINEAR, .lod_bias = -LOD_ONE / 2});
     CHECK_NEAR(result_of(rig, SAMPLE_L), 0.75e6, 0);
-    bind_sampler(rig, (struct sampler_descriptor){.mip_filter = MIP_POINT, .lod_bias = LOD_ONE / 4});
+    bind_sampler(rig,
+                 (struct sampler_descriptor){.mip_filter = MIP_POINT, .lod_bias = LOD_ONE / 4});
     CHECK_NEAR(result_of(rig, SAMPLE_L), 1e6, 0); /* a tie goes down */
-    bind_sampler(rig, (struct sampler_descriptor){.mip_filter = MIP_LINEAR, .max_lod = LOD_ONE / 2});
+    bind_sampler(rig,
+                 (struct sampler_descriptor){.mip_filter = MIP_LINEAR, .max_lod = LOD_ONE / 2});
     CHECK_NEAR(result_of(rig, SAMPLE_L), 0.5e6, 0);
-    bind_sampler(rig, (struct sampler_descriptor){.mip_filter = MIP_LINEAR, .min_lod = 9 * LOD_ONE});
+    bind_sampler(rig,
+                 (struct sampler_descriptor){.mip_filter = MIP_LINEAR, .min_lod = 9 * LOD_ONE});
     CHECK_NEAR(result_of(rig, SAMPLE_L), 4e6, 0);
 
     /* Without mipmaps the LOD still chooses the filter. */
@@ -193,11 +231,12 @@ TEST(get_lod_gives_the_logarithm_of_the_longer_gradient)
 {
     struct rig *rig = rig_create("fiji", RIG_FAST);
 
-    bind_numbered_image(
-        rig, &(struct image_descriptor){.type = IMAGE_2D, .width = 64, .height = 32, .last_level = 3});
+    bind_numbered_image(rig, &(struct image_descriptor){
+                                 .type = IMAGE_2D, .width = 64, .height = 32, .last_level = 3});
     bind_sampler(rig, (struct sampler_descriptor){.mip_filter = MIP_LINEAR});
     for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
-        float step = powf(1.41f, (float)(lane >> 2) - 4), right = (float)(lane & 1), down = lane & 2 ? 1 : 0;
+        float step = powf(1.41f, (float)(lane >> 2) - 4), right = (float)(lane & 1),
+              down = lane & 2 ? 1 : 0;
         rig->vgpr[0][lane] = f32_bits((0.6f * right + 0.1f * down) * step / 64);
         rig->vgpr[1][lane] = f32_bits((0.8f * right - 0.5f * down) * step / 32);
     }
@@ -212,7 +251,8 @@ TEST(get_lod_gives_the_logarithm_of_the_longer_gradient)
 
 TEST(volumes_filter_in_depth_and_arrays_round_their_layer)
 {
-    struct image_descriptor image = {.type = IMAGE_3D, .width = 4, .height = 4, .depth = 4, .last_level = 1};
+    struct image_descriptor image = {
+        .type = IMAGE_3D, .width = 4, .height = 4, .depth = 4, .last_level = 1};
     struct rig *rig = rig_create("fiji", RIG_FAST);
 
     bind_numbered_image(rig, &image);
@@ -234,13 +274,15 @@ TEST(volumes_filter_in_depth_and_arrays_round_their_layer)
     }
     CHECK_NEAR(result_of(rig, SAMPLE), texel_number(2, 0, 1, 0), 0); /* no layer without DA */
 
-    bind_numbered_image(rig, &(struct image_descriptor){.type = IMAGE_1D_ARRAY, .width = 4, .depth = 3});
+    bind_numbered_image(rig,
+                        &(struct image_descriptor){.type = IMAGE_1D_ARRAY, .width = 4, .depth = 3});
     SET_FLOATS(rig, 0.8f, 2);
     CHECK_NEAR(result_of(rig, SAMPLE " da"), texel_number(3, 0, 2, 0), 0);
     rig_destroy(rig);
 }
 
-/* Vulkan's table of cube map face selection, turned round: the point at (s, t), each from -1 to 1. */
+/* Vulkan's table of cube map face selection, turned round: the point at (s, t), each from -1 to 1.
+ */
 static void cube_point(uint32_t face, float s, float t, float point[3])
 {
     const float points[CUBE_FACES][3] = {{1, -t, -s}, {-1, -t, s}, {s, 1, t},
@@ -252,7 +294,10 @@ static void cube_point(uint32_t face, float s, float t, float point[3])
 TEST(cubes_filter_across_all_their_edges)
 {
     enum { SIZE = 8 };
-    struct image_descriptor image = {.type = IMAGE_CUBE, .width = SIZE, .height = SIZE, .depth = 12,
+    struct image_descriptor image = {.type = IMAGE_CUBE,
+                                     .width = SIZE,
+                                     .height = SIZE,
+                                     .depth = 12,
                                      .format = {DFMT_32_32_32, NFMT_FLOAT}};
     struct rig *rig = rig_create("fiji", RIG_FAST);
     float(*texels)[SIZE][SIZE][3] = bind_image(rig, &image);
@@ -279,8 +324,9 @@ TEST(a_quad_on_two_faces_keeps_a_small_lod)
 {
     struct rig *rig = rig_create("fiji", RIG_FAST);
 
-    bind_numbered_image(rig, &(struct image_descriptor){
-                                 .type = IMAGE_CUBE, .width = 64, .height = 64, .depth = 6, .last_level = 6});
+    bind_numbered_image(
+        rig, &(struct image_descriptor){
+                 .type = IMAGE_CUBE, .width = 64, .height = 64, .depth = 6, .last_level = 6});
     SET_FLOATS(rig, 2 - 1 / 64.0f, 1.5f, 4);
     rig->vgpr[0][1] = f32_bits(1 + 1 / 64.0f); /* right of +Z lies +X */
     rig->vgpr[2][1] = f32_bits(0);
@@ -292,9 +338,11 @@ TEST(comparisons_come_before_the_filter)
 {
     struct rig *rig = rig_create("fiji", RIG_FAST);
     uint16_t *depths = bind_image(
-        rig, &(struct image_descriptor){.type = IMAGE_2D, .width = 2, .height = 2, .format = {DFMT_16, NFMT_UNORM}});
+        rig, &(struct image_descriptor){
+                 .type = IMAGE_2D, .width = 2, .height = 2, .format = {DFMT_16, NFMT_UNORM}});
     /* The weights are 3/16, 1/16, 9/16 and 3/16, and a reference of 2 is clamped to 1. */
-    static const float sixteenths[] = {0, 0, 1, 1, 15, 15, 16, 16}, halfway[] = {0, 10, 0, 10, 6, 16, 6, 16};
+    static const float sixteenths[] = {0, 0, 1, 1, 15, 15, 16, 16},
+                       halfway[] = {0, 10, 0, 10, 6, 16, 6, 16};
 
     memcpy(depths, (uint16_t[]){0, 0xffff, 0x8000, 0x7fff}, sizeof(uint16_t[4]));
     for (enum compare_op op = COMPARE_NEVER; op <= COMPARE_ALWAYS; op++) {
@@ -310,12 +358,15 @@ TEST(comparisons_come_before_the_filter)
 
 TEST(srgb_is_decoded_before_the_filter_and_dst_sel_applied_after)
 {
-    struct image_descriptor image = {.type = IMAGE_1D, .width = 2, .format = {DFMT_8_8_8_8, NFMT_SRGB},
+    struct image_descriptor image = {.type = IMAGE_1D,
+                                     .width = 2,
+                                     .format = {DFMT_8_8_8_8, NFMT_SRGB},
                                      .select = {SELECT_W, SELECT_X, SELECT_ONE, SELECT_Z}};
     struct rig *rig = rig_create("vega10", RIG_FAST);
 
     memcpy(bind_image(rig, &image), (uint32_t[]){0x000000ff, 0x66000000}, 8);
-    bind_sampler(rig, (struct sampler_descriptor){{WRAP_BORDER}, BILINEAR, .border = BORDER_OPAQUE_BLACK});
+    bind_sampler(
+        rig, (struct sampler_descriptor){{WRAP_BORDER}, BILINEAR, .border = BORDER_OPAQUE_BLACK});
     SET_FLOATS(rig, 0.5f);
     CHECK_NEAR(result_of(rig, SAMPLE_RGBA), 0.2f, 0);
     CHECK_NEAR(lane_float(rig, 21, 0), 0.5, 0);
@@ -346,8 +397,8 @@ TEST(gfx9_takes_addresses_and_gives_data_in_halves)
 {
     struct rig *rig = rig_create("vega10", RIG_FAST);
 
-    bind_numbered_image(
-        rig, &(struct image_descriptor){.type = IMAGE_2D, .width = 16, .height = 16, .last_level = 4});
+    bind_numbered_image(rig, &(struct image_descriptor){
+                                 .type = IMAGE_2D, .width = 16, .height = 16, .last_level = 4});
     bind_sampler(rig, (struct sampler_descriptor){.mip_filter = MIP_POINT});
     SET_INTEGERS(rig, 0x38003400, 0x4000); /* 0.25 and 0.5, then a LOD of 2 */
     CHECK_NEAR(result_of(rig, "image_sample_l v20, v[0:1], s[0:7], s[8:11] dmask:1 a16"),
@@ -365,10 +416,12 @@ TEST(gfx9_takes_addresses_and_gives_data_in_halves)
 static void sample_at_random(struct rig *rig, struct random *random)
 {
     static const float wild[] = {NAN, INFINITY, -INFINITY, 1e30f, -3e9f, 0};
-    struct image_descriptor image = {
-        .type = IMAGE_1D + random_below(random, 6), .width = 1 + random_below(random, 9),
-        .height = 1 + random_below(random, 9), .depth = 6 + 6 * random_below(random, 2),
-        .last_level = random_below(random, 5), .base_level = random_below(random, 2)};
+    struct image_descriptor image = {.type = IMAGE_1D + random_below(random, 6),
+                                     .width = 1 + random_below(random, 9),
+                                     .height = 1 + random_below(random, 9),
+                                     .depth = 6 + 6 * random_below(random, 2),
+                                     .last_level = random_below(random, 5),
+                                     .base_level = random_below(random, 2)};
 
     image.last_level += image.base_level;
     do
@@ -389,18 +442,31 @@ static void sample_at_random(struct rig *rig, struct random *random)
                    "image_gather4_c_l v[24:27], v[0:5], s[0:7], s[8:11] dmask:1 da");
 }
 
+static void check_same_results(const struct rig *one, const struct rig *other, uint32_t seed)
+{
+    for (uint32_t n = 20 * WAVE_LANES; n < 28 * WAVE_LANES; n++) {
+        uint32_t vgpr = n / WAVE_LANES, lane = n % WAVE_LANES;
+        if (one->vgpr[vgpr][lane] == other->vgpr[vgpr][lane])
+            continue;
+        CHECK(false, "%s, seed %u, v%u, lane %u: 0x%x, not 0x%x",
+              host_path_name(one->gpu->options.host_path), seed, vgpr, lane, one->vgpr[vgpr][lane],
+              other->vgpr[vgpr][lane]);
+        return;
+    }
+}
+
 TEST(engines_and_host_paths_agree_on_random_descriptors)
 {
     for (enum host_path path = HOST_PORTABLE; path < HOST_PATH_COUNT; path++) {
         if (!host_path_usable(path))
             continue;
-        struct rig *fast = rig_create_with("fiji", (struct gpu_options){.fast = true, .host_path = path});
+        struct rig *fast =
+            rig_create_with("fiji", (struct gpu_options){.fast = true, .host_path = path});
         struct rig *accurate = rig_create("fiji", RIG_ACCURATE);
         for (uint64_t seed = 0; seed < 300; seed++) {
             sample_at_random(fast, &(struct random){seed});
             sample_at_random(accurate, &(struct random){seed});
-            CHECK(!memcmp(fast->vgpr[20], accurate->vgpr[20], 8 * sizeof fast->vgpr[20]), "%s, seed %u",
-                  host_path_name(path), (uint32_t)seed);
+            check_same_results(fast, accurate, seed);
         }
         rig_destroy(fast);
         rig_destroy(accurate);

@@ -30,9 +30,10 @@ struct color_writer {
 
 static void unpack_halves(struct export_slot *slot, enum number_format number)
 {
-    struct converter converter = HOST(converter_for)((struct element_format){DFMT_16_16_16_16, number});
+    struct converter converter;
     struct texels dwords, channels;
 
+    HOST(converter_init)(&converter, (struct element_format){DFMT_16_16_16_16, number});
     memcpy(dwords.rows, slot->values, 2 * sizeof *dwords.rows);
     HOST(convert_decode)(&converter, ALL_CHANNELS, &dwords, &channels);
     HOST(convert_divide)(&converter, ALL_CHANNELS, &channels);
@@ -92,7 +93,8 @@ static void read_destination(struct color_writer *writer, uint32_t start, uint32
     for (uint32_t c = 0; c < 4; c++) {
         enum select select = writer->target->select[c];
         if (select < SELECT_X)
-            row_fill(constants->rows[c], select == SELECT_ONE ? format_one(writer->target->format) : 0);
+            row_fill(constants->rows[c],
+                     select == SELECT_ONE ? format_one(writer->target->format) : 0);
         writer->inputs.destination[c] =
             select < SELECT_X ? constants->rows[c] : channels->rows[select - SELECT_X];
     }
@@ -148,7 +150,7 @@ static void write_target(const struct pipeline *pipeline, const struct exports *
 
     writer.target = target;
     writer.surface = pipeline->colors[number];
-    writer.converter = HOST(converter_for)(target->format);
+    HOST(converter_init)(&writer.converter, target->format);
     writer.blends = target->blend && !format_is_integer(target->format);
     writer.inputs.constant = pipeline->draw->blend_constant;
     for (uint32_t c = 0; c < 4; c++) {

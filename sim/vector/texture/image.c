@@ -65,7 +65,7 @@ static bool open_image(struct texture *texture)
                    format.number);
         return false;
     }
-    texture->converter = HOST(converter_for)(format);
+    HOST(converter_init)(&texture->converter, format);
     return measure_image(texture);
 }
 

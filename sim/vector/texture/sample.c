@@ -67,7 +67,8 @@ static void compare_texels(const struct texture *texture, struct texels *texels)
         vf32 depth = row_floats(texels->rows[0], first);
         if (texture->image.format.number == NFMT_UNORM)
             reference = vf32_min(vf32_max(reference, vf32_splat(0)), vf32_splat(1));
-        vi32 relation = ((reference < depth) & COMPARE_LESS) | ((reference == depth) & COMPARE_EQUAL) |
+        vi32 relation = ((reference < depth) & COMPARE_LESS) |
+                        ((reference == depth) & COMPARE_EQUAL) |
                         (~(reference <= depth) & COMPARE_GREATER);
         row_store(texels->rows[0], first, (vu32)((relation & (int32_t)op) != 0) & FLOAT_ONE_BITS);
     }
@@ -90,15 +91,16 @@ static bool fetch_corner(const struct texture *texture, const struct footprint *
     return true;
 }
 
-/* A texel of weight zero has no effect, even if it is not finite. */
+/* A texel of weight zero has no effect, even if it is not finite. Hosts differ in whether their
+ * minimum and maximum flush denormals. */
 INLINE void reduce_row(enum reduction reduction, const uint32_t *weights, const uint32_t *texels,
                        uint32_t *sums)
 {
     foreach_vector (first) {
         vf32 weight = row_floats(weights, first), texel = row_floats(texels, first);
         vf32 sum = row_floats(sums, first);
-        vf32 next = reduction == REDUCE_MIN   ? vf32_min(texel, sum)
-                    : reduction == REDUCE_MAX ? vf32_max(texel, sum)
+        vf32 next = reduction == REDUCE_MIN   ? vf32_min(vf32_flush(texel), sum)
+                    : reduction == REDUCE_MAX ? vf32_max(vf32_flush(texel), sum)
                                               : vf32_fma(weight, texel, sum);
         row_store(sums, first, (vu32)vf32_select(weight == 0, sum, next));
     }
@@ -132,7 +134,8 @@ static void weigh_corner(const struct texture *texture, const struct footprint *
         foreach_vector (first) {
             vi32 fraction = (vi32)row_load(fractions, first);
             vf32 share = vf32_from_int(get_bit(corner, axis) ? fraction : WEIGHT_ONE - fraction);
-            row_store(weights, first, (vu32)(row_floats(weights, first) * share * (1.0f / WEIGHT_ONE)));
+            row_store(weights, first,
+                      (vu32)(row_floats(weights, first) * share * (1.0f / WEIGHT_ONE)));
         }
     }
 }
@@ -233,7 +236,8 @@ static bool filter_two_levels(const struct texture *texture, struct mip_choice *
     return true;
 }
 
-static bool gather(const struct texture *texture, struct footprint *footprint, struct texels *result)
+static bool gather(const struct texture *texture, struct footprint *footprint,
+                   struct texels *result)
 {
     static const uint8_t corners[] = {2, 3, 1, 0}; /* anticlockwise from the bottom left */
     struct texels texels;
