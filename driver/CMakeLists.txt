@@ -10,7 +10,7 @@ set_source_files_properties(kernel/clang.c PROPERTIES COMPILE_DEFINITIONS
     "GCNSIM_CLANG=\"${GCNSIM_CLANG}\";GCNSIM_DEVICE_LIBS=\"${GCNSIM_DEVICE_LIBS}\"")
 
 find_sources(sources .)
-list(FILTER sources EXCLUDE REGEX "/(cli|opencl)/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/(api|cli|opencl)/[^/]*$")
 add_library(gcnsim_driver STATIC ${sources})
 target_link_libraries(gcnsim_driver PUBLIC gcnsim_sim gcnsim_compiler PkgConfig::JANSSON
                       PRIVATE PNG::PNG ZLIB::ZLIB Threads::Threads resolv)

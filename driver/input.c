@@ -170,18 +170,18 @@ static bool refuse_other_stages(const char *path, struct error *error)
     return true;
 }
 
-bool input_read(struct arena *arena, const char *path, struct settings *settings,
-                struct input *input, struct error *error)
+bool input_parse(struct arena *arena, const char *path, struct bytes contents,
+                 struct settings *settings, struct input *input, struct error *error)
 {
-    struct reading reading = {arena, settings, input};
+    struct reading reading = {arena, settings, input, contents};
 
-    if (!file_read(arena, path, &reading.contents, error) || !refuse_other_stages(path, error))
+    if (!refuse_other_stages(path, error))
         return false;
-    if (reading.contents.size == 0)
+    if (contents.size == 0)
         return fail(error, STATUS_BAD_INPUT, "%s is empty", path);
-    const struct file_type *type = type_of(path, reading.contents);
+    const struct file_type *type = type_of(path, contents);
     if (type->is_text) {
-        const char *text = file_read_text(arena, path, error);
+        const char *text = file_decode_text(arena, path, contents, error);
         if (!text)
             return false;
         reading.contents = (struct bytes){(const uint8_t *)text, strlen(text)};
@@ -193,6 +193,14 @@ bool input_read(struct arena *arena, const char *path, struct settings *settings
     else if (type->kind != INPUT_SCENE)
         input->program = arena_new(arena, struct program);
     return !type->read || type->read(&reading, error);
+}
+
+bool input_read(struct arena *arena, const char *path, struct settings *settings,
+                struct input *input, struct error *error)
+{
+    struct bytes contents;
+    return file_read(arena, path, &contents, error) &&
+           input_parse(arena, path, contents, settings, input, error);
 }
 
 struct program *input_program(struct arena *arena, const struct input *input,

@@ -23,6 +23,11 @@ struct input {
 bool input_read(struct arena *arena, const char *path, struct settings *settings,
                 struct input *input, struct error *error);
 
+/* The same for contents in memory, which are aligned, have a NUL after them and outlast the input.
+ */
+bool input_parse(struct arena *arena, const char *path, struct bytes contents,
+                 struct settings *settings, struct input *input, struct error *error);
+
 /* The input's program; source is compiled first. */
 struct program *input_program(struct arena *arena, const struct input *input,
                               const struct settings *settings, struct error *error);

@@ -66,14 +66,24 @@ static bool open_input(struct arena *arena, struct job *job, const struct job_op
     return open_shader(job, job->input.source.stage, error);
 }
 
-struct job *job_open(struct arena *arena, const char *path, const struct job_options *options,
-                     struct settings *settings, struct error *error)
+struct job *job_create(struct arena *arena, const struct input *input,
+                       const struct job_options *options, struct settings *settings,
+                       struct error *error)
 {
     struct job *job = arena_new(arena, struct job);
 
-    if (!input_read(arena, path, settings, &job->input, error))
-        return NULL;
+    job->input = *input;
     return open_input(arena, job, options, settings, error) ? job : NULL;
+}
+
+struct job *job_open(struct arena *arena, const char *path, const struct job_options *options,
+                     struct settings *settings, struct error *error)
+{
+    struct input input;
+
+    if (!input_read(arena, path, settings, &input, error))
+        return NULL;
+    return job_create(arena, &input, options, settings, error);
 }
 
 bool job_execute(struct job_run *run, struct error *error)

@@ -90,6 +90,11 @@ struct job_run {
 struct job *job_open(struct arena *arena, const char *path, const struct job_options *options,
                      struct settings *settings, struct error *error);
 
+/* The same for an input that has been read. A scene is still read from its path. */
+struct job *job_create(struct arena *arena, const struct input *input,
+                       const struct job_options *options, struct settings *settings,
+                       struct error *error);
+
 /* A failed expectation is not an error. The job's buffers leave the device's memory. */
 bool job_execute(struct job_run *run, struct error *error);
 

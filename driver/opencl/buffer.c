@@ -1,6 +1,12 @@
 /* Buffers and sub-buffers. A CL_MEM_USE_HOST_PTR buffer is a copy in the GPU's memory, as on a
  * discrete card: mapping it is what brings the host's bytes up to date. */
+#include <stdio.h>
+
 #include "driver/opencl/icd.h"
+
+/* Memory is mapped in whole pages, so on a card a small overrun does not fault, and programs come
+ * to rely on that: four of piglit's do. */
+enum { PAGE_BYTES = 4096 };
 
 enum {
     KERNEL_ACCESS = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY,
@@ -56,7 +62,8 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
         return icd_result(NULL, CL_INVALID_BUFFER_SIZE, code_out);
     if (!host_pointer != !(flags & FROM_HOST))
         return icd_result(NULL, CL_INVALID_HOST_PTR, code_out);
-    uint64_t address = memory_allocate(&session_device()->gpu->memory, size, "a buffer", &error);
+    uint64_t address = memory_allocate(&session_device()->gpu->memory, align_up(size, PAGE_BYTES),
+                                       "a buffer's pages", &error);
     if (!address)
         return icd_result(NULL, CL_MEM_OBJECT_ALLOCATION_FAILURE, code_out);
 
@@ -66,6 +73,18 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
     if (flags & CL_MEM_USE_HOST_PTR)
         buffer->host_pointer = host_pointer;
     return icd_result(buffer, CL_SUCCESS, code_out);
+}
+
+void buffer_warn_of_overrun(cl_mem buffer, const char *kernel_name)
+{
+    static const uint8_t untouched[PAGE_BYTES];
+    cl_mem root = buffer_root(buffer);
+
+    if (root->overrun || !memcmp(root->bytes + root->size, untouched, -root->size % PAGE_BYTES))
+        return;
+    root->overrun = true;
+    fprintf(stderr, "gcnsim: warning: kernel %s stored past the end of a buffer of %zu bytes\n",
+            kernel_name, root->size);
 }
 
 /* A sub-buffer may give up access that its parent has, but not gain any. */

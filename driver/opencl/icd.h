@@ -95,6 +95,7 @@ struct _cl_mem {
     uint64_t address;
     uint8_t *bytes; /* the host's view of the GPU's memory */
     uint8_t *host_pointer;
+    bool overrun; /* has been reported */
     ARRAY(struct mapping) mappings;
     struct callback *destructors;
 };
@@ -140,6 +141,11 @@ struct _cl_event {
     ARRAY(void *) held; /* what the command uses, its waits too, retained until it has run */
     cl_event next_pending;
 };
+
+static inline cl_mem buffer_root(cl_mem buffer)
+{
+    return buffer->parent ? buffer->parent : buffer;
+}
 
 static inline bool buffer_holds(cl_mem buffer, size_t offset, size_t size)
 {
@@ -244,6 +250,11 @@ cl_int events_check(cl_context context, cl_uint count, const cl_event *events);
 
 /* Returns CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST if it ends in failure. */
 cl_int event_wait(cl_event event);
+
+/* buffer.c */
+
+/* Says so, once, if the rest of the buffer's last page is no longer zeros. */
+void buffer_warn_of_overrun(cl_mem buffer, const char *kernel_name);
 
 /* program.c */
 

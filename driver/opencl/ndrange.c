@@ -8,7 +8,14 @@ struct range {
 
 static cl_int execute_launch(cl_event command)
 {
-    return session_launch(command->object.context, command->data);
+    const struct launch *launch = command->data;
+    cl_int code = session_launch(command->object.context, launch);
+
+    array_foreach (object, &command->held) {
+        if (object_is(*object, OBJECT_BUFFER))
+            buffer_warn_of_overrun(*object, launch->kernel->name);
+    }
+    return code;
 }
 
 static cl_int check_kernel(cl_kernel kernel, cl_context context)

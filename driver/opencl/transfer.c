@@ -80,17 +80,12 @@ static bool place(struct side *side, const size_t extent[3])
     return true;
 }
 
-static cl_mem root_of(cl_mem buffer)
-{
-    return buffer->parent ? buffer->parent : buffer;
-}
-
 /* The rows of each box lie in order of address, so the two lists can be merged. */
 static bool boxes_overlap(const struct copy *copy)
 {
     size_t height = copy->extent[1], rows = height * copy->extent[2];
 
-    if (root_of(copy->to.buffer) != root_of(copy->from.buffer))
+    if (buffer_root(copy->to.buffer) != buffer_root(copy->from.buffer))
         return false;
     for (size_t to = 0, from = 0; to < rows && from < rows;) {
         const uint8_t *a = row_start(&copy->to, to % height, to / height);

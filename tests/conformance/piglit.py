@@ -21,6 +21,14 @@ FOLDERS = ["tests/cl/program/execute", "generated_tests/cl"]
 CHIPS = ["tahiti", "hawaii", "fiji", "vega10"]
 SECONDS_PER_FILE = 300
 
+# Why some files fail with clang 19 and rocm-device-libs 5.2, as they would on a card. Each was
+# traced in clang's output. They still count as failures.
+EXPLANATIONS = {
+    r"builtin-(int|long)-abs_diff": "the library subtracts with signed overflow, and LLVM folds it",
+    r"vstorea_half-\w+-private": "the library stores 4 halves in room for 3, so LLVM drops the store",
+    r"call-clobbers-amdgcn": "the test expects v32 to survive a call, as in an older ABI",
+}
+
 
 class Verdict(enum.Enum):
     PASS = "pass"
@@ -52,7 +60,7 @@ def judge(status: int, output: str) -> Outcome:
     def outcome(verdict: Verdict, cause: str = "") -> Outcome:
         return Outcome(verdict, cause, passed, passed + len(failed))
 
-    if complaint := first_match(r"^gcnsim: (?:findings in kernel .*\n)?(.*)", output):
+    if complaint := first_match(r"^gcnsim: (?!warning)(?:findings in kernel .*\n)?(.*)", output):
         return outcome(Verdict.FAIL, complaint)
     if "CL_BUILD_PROGRAM_FAILURE" in output:
         by_clang = first_match(r"\berror: (.*)", output)
@@ -62,7 +70,7 @@ def judge(status: int, output: str) -> Outcome:
     if result == "pass" and status == 0:
         return outcome(Verdict.PASS)
     if result == "skip":
-        return outcome(Verdict.SKIP, first_match(r"^.*(Skipping .*)", output) or "skipped")
+        return outcome(Verdict.SKIP, first_match(r"^(?:>> )?(.*)\n# Result:", output))
     detail = first_match(r"^((?:Expecting|Could not|Failed|Invalid) .*)", output)
     return outcome(Verdict.FAIL, f"{', '.join(failed[:3]) or result}: {detail}")
 
@@ -83,6 +91,12 @@ def run_file(command: list[str], path: pathlib.Path) -> Outcome:
     return judge(done.returncode, done.stdout.decode(errors="replace"))
 
 
+def describe(chip: str, path: pathlib.Path, outcome: Outcome) -> str:
+    line = f"{outcome.verdict.value:9} {chip} {path.name}: {outcome.cause}"
+    reasons = [why for pattern, why in EXPLANATIONS.items() if re.match(pattern, path.name)]
+    return "\n          because ".join([line, *reasons])
+
+
 def find_files(piglit: pathlib.Path, pattern: str) -> list[pathlib.Path]:
     paths = (path for folder in FOLDERS for path in (piglit / folder).rglob("*"))
     tests = (path for path in paths if path.suffix in (".cl", ".program_test"))
@@ -97,7 +111,7 @@ def run_chip(options: argparse.Namespace, chip: str, files: list[pathlib.Path]) 
         for path, outcome in zip(files, pool.map(lambda path: run_file(command, path), files)):
             outcomes.append(outcome)
             if outcome.verdict is not Verdict.PASS:
-                print(f"{outcome.verdict.value:9} {chip} {path.name}: {outcome.cause}", flush=True)
+                print(describe(chip, path, outcome), flush=True)
     return outcomes
 
 
