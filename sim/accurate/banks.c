@@ -107,22 +107,13 @@ static uint32_t quad_cycles(const struct access *access,
     return cycles;
 }
 
-/* A sample reads each tap with an access of its own. The filter takes a quad's four 32-bit taps in
- * a cycle, and wider ones in proportion. */
-static uint32_t image_cycles(const struct inst *inst, const struct access *access)
-{
-    if (opcode_info(inst->opcode)->cost == COST_SAMPLE)
-        return MAX(access->bytes, 4);
-    return access->bytes > 8 ? quad_cycles(access, quad_sectors_collide) : QUAD_CYCLES;
-}
-
 uint32_t l1_cycles(const struct target *target, const struct inst *inst,
                    const struct access *access)
 {
     const struct opcode_info *info = opcode_info(inst->opcode);
 
     if (info->format == FORMAT_MIMG)
-        return image_cycles(inst, access);
+        return access->bytes > 8 ? quad_cycles(access, quad_sectors_collide) : QUAD_CYCLES;
     if (access->kind == ACCESS_ATOMIC)
         return info->atomic == ATOMIC_CMPSWAP || info->atomic == ATOMIC_FCMPSWAP ? 2 * QUAD_CYCLES
                                                                                  : QUAD_CYCLES;
@@ -131,4 +122,11 @@ uint32_t l1_cycles(const struct target *target, const struct inst *inst,
 
     bool slow_pair = access->bytes == 8 && access->kind == ACCESS_LOAD && target->gfx < GFX9;
     return quad_cycles(access, quad_is_misaligned) + (slow_pair ? 2 : 0);
+}
+
+/* The filter takes four 32-bit taps for each of four lanes in a cycle, and wider ones in
+ * proportion. */
+uint32_t tap_cycles(const struct access *access)
+{
+    return QUAD_CYCLES / 4 * (uint32_t)divide_up(access->bytes, 4);
 }

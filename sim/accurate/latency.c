@@ -5,16 +5,16 @@
 #include "sim/memory.h"
 
 /* DRAM and the command processor do not follow the core clock. */
-enum { LAUNCH_START_NS = 1500, LAUNCH_END_NS = 1000 };
+enum { LAUNCH_START_NS = 1700, LAUNCH_END_NS = 1000 };
 
 static const struct dram {
     uint32_t latency_ns;
     uint32_t
         efficiency_percent; /* of the peak: refresh, row changes and turnarounds take the rest */
 } drams[] = {
-    [DRAM_GDDR5] = {200, 85},
-    [DRAM_HBM] = {200, 85},
-    [DRAM_HBM2] = {200, 75},
+    [DRAM_GDDR5] = {200, 90},
+    [DRAM_HBM] = {190, 90},
+    [DRAM_HBM2] = {220, 75},
 };
 
 static uint32_t cycles_in(const struct target *target, uint32_t nanoseconds)
@@ -32,12 +32,12 @@ static uint32_t dram_line_ticks(const struct target *target)
 struct latencies latencies_of(const struct target *target)
 {
     return (struct latencies){
-        .lds = 48,
+        .lds = 52,
         .gds = 100,
         .scalar_cache = 40,
-        .l1 = 116,
-        .texture_l1 = 148,
-        .l2 = target->gfx == GFX9 ? 150 : 100,
+        .l1 = target->gfx == GFX9 ? 132 : 116,
+        .format = 32,
+        .l2 = target->gfx == GFX9 ? 140 : 100,
         .dram = cycles_in(target, drams[target->dram].latency_ns),
         .export = 32,
         .wave_start = 16,

@@ -6,7 +6,8 @@
 
 struct latencies {
     /* From an instruction's issue to its result, for a hit at that level. */
-    uint32_t lds, gds, scalar_cache, l1, texture_l1;
+    uint32_t lds, gds, scalar_cache, l1;
+    uint32_t format;   /* what conversion or filtering adds */
     uint32_t l2, dram; /* what a miss in the level above adds */
     uint32_t export;
     uint32_t wave_start;               /* from the dispatcher to the first fetch */

@@ -30,10 +30,14 @@ static void port_access(struct wave *wave, const struct op *op, const struct acc
     struct launch *launch = timed->launch;
     struct memory_work *work = &launch->work;
 
-    if (access->path == PATH_SCALAR)
+    if (access->path == PATH_SCALAR) {
         work->scalar_dwords += count_bits(access->lanes) * (uint32_t)divide_up(access->bytes, 4);
-    else
-        work->l1_cycles += l1_cycles(wave_target(wave), &op->inst, access);
+    } else if (opcode_info(op->inst.opcode)->cost == COST_SAMPLE) {
+        work->l1_cycles += tap_cycles(access);
+    } else { /* a handler may split what the hardware does at once */
+        uint32_t cycles = l1_cycles(wave_target(wave), &op->inst, access);
+        work->l1_cycles = MAX(work->l1_cycles, cycles);
+    }
     work->formats |= access->path == PATH_TEXTURE;
     if (access->kind == ACCESS_LOAD && access->policy.glc)
         timed->group->acquired = work->trip.now;
@@ -143,8 +147,8 @@ static struct outcome queue_vector(struct timed_wave *timed, uint64_t now)
     uint32_t least = info->format == FORMAT_MIMG || info->bytes > 4 ? QUAD_CYCLES : ISSUE_CYCLES;
     uint32_t cycles = MAX(MAX(work->l1_cycles, least), work->trip.l2_lines);
     uint64_t turn = server_take_cycles(&timed->cu->l1, now, cycles);
-    uint64_t end = MAX(turn + cycles, work->trip.ready) +
-                   (work->formats ? latencies->texture_l1 : latencies->l1);
+    uint64_t end = MAX(turn + cycles, work->trip.ready) + latencies->l1 +
+                   (work->formats ? latencies->format : 0);
 
     if (info->format == FORMAT_FLAT) /* it asks LDS too */
         end = MAX(end, queue_lds(timed, now).end);

@@ -58,7 +58,7 @@ def slope(cycles: Callable[[int], int], small: int, large: int) -> float:
 
 def issue(gpu: Gpu, code: str, base: str = "0") -> float:
     macros: dict[str, object] = {"CODE": json.dumps(code.replace(";", "\n"))}
-    return slope(lambda n: gpu.cycles("issue", macros, n=n), 1, 3) / 1024 - int(base)
+    return slope(lambda n: gpu.cycles("issue", macros, n=n), 1, 3) / 512 - int(base)
 
 
 def compute(gpu: Gpu, kind: str, shape: str = "straight") -> float:
@@ -81,7 +81,7 @@ def bandwidth(gpu: Gpu, width: str) -> float:
         macros: dict[str, object] = {"WIDTH": width}
         return gpu.cycles("bandwidth", macros, groups=groups, group=256, n=size // 4, size=2 * size)
 
-    return 1 / gpu.nanoseconds(slope(cycles, 16 * MIB, 64 * MIB))
+    return 1 / gpu.nanoseconds(slope(cycles, 8 * MIB, 24 * MIB))
 
 
 def l1_loads(gpu: Gpu, view: str, start: str, size: str, components: str) -> float:

@@ -1,4 +1,4 @@
-/* One wave runs CODE 1024 times in each of n trips. s[24:27] is a V# and v40 a lane's dword. */
+/* One wave runs CODE 512 times in each of n trips. s[24:27] is a V# and v40 a lane's dword. */
 kernel void run(global uint *data, uint n)
 {
     local uint shared[1024];
@@ -7,7 +7,7 @@ kernel void run(global uint *data, uint n)
     __asm volatile("s_mov_b32 m0, -1\n"
                    ".p2align 5\n"
                    "1:\n"
-                   ".rept 1024\n" CODE "\n.endr\n"
+                   ".rept 512\n" CODE "\n.endr\n"
                    "s_sub_u32 %0, %0, 1\n"
                    "s_cbranch_scc0 1b\n"
                    "s_waitcnt 0"

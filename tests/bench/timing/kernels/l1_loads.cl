@@ -40,7 +40,7 @@ static value load_element(ulong base, uint element)
 
 static value load_from_texture(ulong base, uint lane, uint i)
 {
-    uint8 image = (uint8)((uint)(base >> 8), base >> 40 | DFMT << 20 | NFMT << 26, 31 | 31 << 14,
+    uint8 image = (uint8)(__builtin_amdgcn_readfirstlane(base >> 8), base >> 40 | DFMT << 20 | NFMT << 26, 31 | 31 << 14,
                           XYZW | TYPE_2D << 28, 31 << 13, 0, 0, 0);
     uint x = START == linear ? lane % 16 : lane % 16 * 3 & 4;
     uint y = START == linear ? lane / 16 : lane / 16 * 3 & 4;

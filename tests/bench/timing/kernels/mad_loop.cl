@@ -1,5 +1,5 @@
 /* n trips of MADS dependent multiply-adds, in each of LOOPS loops. */
-kernel void run(global uint *data, uint n)
+__attribute__((amdgpu_flat_work_group_size(1, 1024))) kernel void run(global uint *data, uint n)
 {
     for (int loop = 0; loop < LOOPS; loop++)
         __asm volatile("s_mov_b32 s20, %0\n"
