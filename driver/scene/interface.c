@@ -3,7 +3,10 @@
 #include "driver/scene/runner.h"
 #include "isa/fields.h"
 
-enum { VGPR_BLOCK = 4, SGPR_BLOCK = 8, SPECIAL_SGPRS = 6, LAUNCH_VGPRS = 3 };
+enum { VGPR_BLOCK = 4, SGPR_BLOCK = 8 };
+
+/* The most that a launch loads, and the room that VCC, FLAT_SCRATCH and XNACK_MASK take. */
+enum { LAUNCH_VGPRS = 3, LAUNCH_SGPRS = MAX_USER_SGPRS + 4, SPECIAL_SGPRS = 6 };
 
 /* MRTZ's channels. */
 enum { EXPORTS_DEPTH, EXPORTS_STENCIL, EXPORTS_SAMPLE_MASK };
@@ -15,12 +18,29 @@ static const enum binding_kind descriptor_kinds[] = {
     [USE_IMAGE_SAMPLER] = BINDING_IMAGE_SAMPLER, [USE_SAMPLER] = BINDING_SAMPLER,
 };
 
+static uint32_t sgpr_end(const struct inst *inst)
+{
+    const struct operand operands[] = {inst->dst,    inst->sdst,   inst->src[0],
+                                       inst->src[1], inst->src[2], inst->src[3]};
+    uint32_t end = 0;
+    for (uint32_t i = 0; i < COUNT_OF(operands); i++) {
+        if (operands[i].kind == OPERAND_SGPR)
+            end = MAX(end, operands[i].value + operands[i].dwords);
+    }
+    return end;
+}
+
 /* Bare code gets the registers that it names, the MODE of graphics, and its stage's usual inputs.
  */
 static void describe_registers(struct kernel *kernel, const struct code *code)
 {
-    kernel->vgprs = MAX(code->vgpr_count, LAUNCH_VGPRS);
-    kernel->sgprs = MAX(code->sgpr_count, MAX_USER_SGPRS) + SPECIAL_SGPRS;
+    kernel->vgprs = LAUNCH_VGPRS;
+    kernel->sgprs = LAUNCH_SGPRS;
+    for (const struct op *op = code->ops; op < code->ops + code->op_count; op++) {
+        kernel->vgprs = MAX(kernel->vgprs, op->vgpr_end);
+        kernel->sgprs = MAX(kernel->sgprs, sgpr_end(&op->inst));
+    }
+    kernel->sgprs += SPECIAL_SGPRS;
     kernel->rsrc1 = field_put(divide_up(kernel->vgprs, VGPR_BLOCK) - 1, RSRC1_VGPRS) |
                     field_put(divide_up(kernel->sgprs, SGPR_BLOCK) - 1, RSRC1_SGPRS) |
                     field_put(MODE_GRAPHICS_DEFAULT & UINT8_MAX, RSRC1_FLOAT_MODE) |

@@ -38,7 +38,7 @@ bool texel_format_find(const struct data_type *type, struct texel_format *found)
         *found = (struct texel_format){{data, NFMT_UINT}, SELECT_XYZW};
         return true;
     }
-    for (uint8_t data = 0; data < DFMT_COUNT; data++) {
+    for (enum data_format data = 0; data < DFMT_COUNT; data++) {
         found->format = (struct element_format){data, number_formats[type->channels[0].kind]};
         if (format_is_supported(found->format) &&
             select_fields(type, format_layout(data), found->select))
