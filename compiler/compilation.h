@@ -32,6 +32,7 @@ struct compilation {
     struct error *error; /* a pass gives up by filling this in */
 
     struct ir_shader *shader;
+    const struct rule_set *rules; /* the algebraic rules, once they are parsed */
     struct machine_stage machine;
     struct program *program; /* has its target, source path and one kernel from the start */
     struct kernel *kernel;

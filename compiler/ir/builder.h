@@ -4,6 +4,9 @@
 
 #include "compiler/ir/ir.h"
 
+/* The quad_swizzle in which lanes 0 to 3 read these lanes. */
+#define IR_QUAD(a, b, c, d) ((a) | (b) << 2 | (c) << 4 | (d) << 6)
+
 struct ir_builder {
     struct ir_shader *shader;
     struct ir_block *block; /* NULL where only constants can be made */
@@ -21,6 +24,7 @@ struct ir_inst *ir_build(struct ir_builder *b, enum ir_op op, uint32_t bit_size,
                          struct ir_inst *const *srcs);
 
 /* Ops whose size follows from ops.def. */
+struct ir_inst *ir_op(struct ir_builder *b, enum ir_op op, struct ir_inst *const *srcs);
 struct ir_inst *ir_op1(struct ir_builder *b, enum ir_op op, struct ir_inst *x);
 struct ir_inst *ir_op2(struct ir_builder *b, enum ir_op op, struct ir_inst *x, struct ir_inst *y);
 struct ir_inst *ir_op3(struct ir_builder *b, enum ir_op op, struct ir_inst *x, struct ir_inst *y,
@@ -57,10 +61,17 @@ struct ir_inst *ir_extract(struct ir_builder *b, struct ir_inst *vector, uint32_
 
 struct ir_inst *ir_system(struct ir_builder *b, enum ir_system_value value);
 struct ir_inst *ir_lane_id(struct ir_builder *b);
+struct ir_inst *ir_local_id(struct ir_builder *b, uint32_t axis);
+struct ir_inst *ir_local_index(struct ir_builder *b);
 
 /* The difference across a quad along x (axis 0) or y, for each pair of lanes if `fine`. */
 struct ir_inst *ir_derivative(struct ir_builder *b, struct ir_inst *x, uint32_t axis, bool fine);
 struct ir_inst *ir_quad_swizzle(struct ir_builder *b, struct ir_inst *x, uint32_t pattern);
+
+struct ir_inst *ir_load(struct ir_builder *b, struct ir_memory memory, struct ir_inst *base,
+                        struct ir_inst *offset);
+struct ir_inst *ir_store(struct ir_builder *b, struct ir_memory memory, struct ir_inst *base,
+                         struct ir_inst *offset, struct ir_inst *data);
 
 /* `dwords` of the resource table, from a byte offset. */
 struct ir_inst *ir_load_table(struct ir_builder *b, struct ir_inst *offset, uint32_t dwords);

@@ -56,6 +56,9 @@ struct ir_op_info {
 
 extern const struct ir_op_info ir_ops[IR_OP_COUNT];
 
+/* IR_OP_COUNT if there is none of that name. */
+enum ir_op ir_find_op(const char *name, size_t length);
+
 enum ir_flag {
     IR_EXACT = 1 << 0,   /* `precise`: no rewrite may change its value */
     IR_NSZ = 1 << 1,     /* the sign of a zero does not matter, nor do infinities and NaNs */
@@ -85,6 +88,7 @@ struct ir_inst {
     struct ir_use *srcs, *uses;
     struct ir_block *block; /* NULL for constants, undef and removed instructions */
     struct ir_inst *prev, *next;
+    struct ir_inst *copy; /* see clone.h; NULL between passes */
 
     union {
         uint64_t bits;            /* const: zero-extended */
@@ -93,7 +97,10 @@ struct ir_inst {
             struct ir_block *body;
             ARRAY(struct ir_inst *) breaks;
         } loop;
-        struct ir_inst *construct; /* phi: its `if` or loop; break: its loop */
+        struct {
+            struct ir_inst *construct; /* phi: its `if` or loop; break: its loop */
+            uint32_t break_index;      /* in loop.breaks */
+        };
         struct ir_function *callee;
         struct ir_deref deref;
 
@@ -129,6 +136,9 @@ struct ir_shader {
     ARRAY(struct ir_function *) functions; /* the entry point is first */
     ARRAY(struct ir_variable *) variables;
     uint32_t id_count;
+    bool laid_out;    /* private and shared variables have offsets, and their types strides */
+    bool lowered;     /* it is as instruction selection wants it */
+    bool zero_shared; /* shared variables start as zeros */
 
     struct ir_inst **constants; /* a hash table: equal constants are the same instruction */
     uint32_t constant_count, constant_capacity;
@@ -147,6 +157,12 @@ struct ir_shader {
     for (struct ir_inst *phi = (start), *phi##_next = NULL; \
          phi && phi->op == IR_PHI && (phi##_next = phi->next, true); phi = phi##_next)
 
+/* Every instruction of a function's body, nested ones too. The loop's body may remove `inst` unless
+ * it holds blocks, and does not meet what it inserts before it. */
+#define ir_foreach_node(inst, body)                                 \
+    for (struct ir_inst *inst = (body)->first, *inst##_next = NULL; \
+         inst && (inst##_next = ir_next_in_tree(inst), true); inst = inst##_next)
+
 #define ir_foreach_use(use, inst) for (struct ir_use *use = (inst)->uses; use; use = use->next)
 
 static inline struct ir_inst *ir_src(const struct ir_inst *inst, uint32_t index)
@@ -157,6 +173,13 @@ static inline struct ir_inst *ir_src(const struct ir_inst *inst, uint32_t index)
 static inline bool ir_has(const struct ir_inst *inst, enum ir_property property)
 {
     return ir_ops[inst->op].properties & property;
+}
+
+/* Whether the second source has 32 bits whatever the size of the first. */
+static inline bool ir_takes_count(enum ir_op op)
+{
+    return op == IR_SHL || op == IR_USHR || op == IR_ISHR || op == IR_LDEXP || op == IR_READ_LANE ||
+           op == IR_SHUFFLE;
 }
 
 static inline bool ir_is_const(const struct ir_inst *inst)
@@ -194,6 +217,14 @@ static inline struct ir_block *ir_entry_block(const struct ir_shader *shader)
     return &shader->functions.items[0]->body;
 }
 
+/* The first instruction from `inst` on that is no phi, or NULL. */
+static inline struct ir_inst *ir_skip_phis(struct ir_inst *inst)
+{
+    while (inst && inst->op == IR_PHI)
+        inst = inst->next;
+    return inst;
+}
+
 /* How many blocks an instruction holds, and each of them. */
 static inline uint32_t ir_child_count(const struct ir_inst *inst)
 {
@@ -215,6 +246,9 @@ bool ir_block_contains(const struct ir_block *outer, const struct ir_block *inne
 /* The largest unsigned value that a 32-bit value can have, as far as a short search shows. */
 uint32_t ir_upper_bound(const struct ir_shader *shader, const struct ir_inst *value);
 
+/* How many low bits of a value are known to be zero. */
+uint32_t ir_trailing_zeros(const struct ir_inst *value);
+
 struct ir_shader *ir_shader_create(struct arena *arena, struct kernel *kernel);
 struct ir_function *ir_function_create(struct ir_shader *shader, const char *name);
 struct ir_variable *ir_variable_create(struct ir_shader *shader, const char *name,
@@ -227,9 +261,15 @@ struct ir_inst *ir_inst_create(struct ir_shader *shader, enum ir_op op, uint32_t
                                uint32_t src_count);
 void ir_set_src(struct ir_inst *inst, uint32_t index, struct ir_inst *value);
 
+/* Appends a source. */
+void ir_add_src(struct ir_shader *shader, struct ir_inst *inst, struct ir_inst *value);
+
 /* `before` is NULL for the end of the block. A break is made known to its loop by ir_break(). */
 void ir_insert(struct ir_block *block, struct ir_inst *before, struct ir_inst *inst);
 void ir_move(struct ir_block *block, struct ir_inst *before, struct ir_inst *inst);
+
+/* Moves all that `from` holds. */
+void ir_splice(struct ir_block *block, struct ir_inst *before, struct ir_block *from);
 
 /* Drops an instruction and all that it holds. A break takes its phi sources with it. */
 void ir_remove(struct ir_inst *inst);

@@ -63,9 +63,10 @@ struct ir_variable {
     uint32_t index; /* in shader->variables */
     enum ir_mode mode;
     const struct ir_type *type;
-    /* In bytes: in the resource table, or in LDS or scratch once `laid_out`. */
+    /* In bytes: in the resource table, or in LDS or scratch once the shader is laid out. */
     uint32_t offset;
-    bool laid_out;
+    /* Nothing may rely on this, but it makes every stage agree on what a careless shader reads. */
+    bool starts_as_zero;
     struct ir_io *io; /* inputs and outputs: one for each scalar */
 };
 

@@ -1,0 +1,129 @@
+/* What a short search up a value's sources shows about its bits. */
+#include "compiler/ir/ir.h"
+
+enum { MAX_DEPTH = 6 };
+
+static uint64_t system_bound(const struct ir_shader *shader, enum ir_system_value value)
+{
+    if (value <= IR_SYSTEM_LOCAL_ID_Z)
+        return (uint32_t)(shader->kernel->group_size[value - IR_SYSTEM_LOCAL_ID_X] - 1);
+    return UINT32_MAX;
+}
+
+static uint64_t bound(const struct ir_shader *shader, const struct ir_inst *value, uint32_t depth);
+
+static uint64_t binary_bound(const struct ir_shader *shader, const struct ir_inst *value,
+                             uint32_t depth)
+{
+    const struct ir_inst *second = ir_src(value, 1);
+    uint64_t x = bound(shader, ir_src(value, 0), depth), y = bound(shader, second, depth);
+    uint32_t least_shift = ir_is_const(second) ? y % 32 : 0;
+    switch (value->op) {
+    case IR_IADD:
+        return x + y;
+    case IR_IMUL:
+    case IR_UMUL24:
+        return x * y;
+    case IR_UMUL_HIGH:
+        return x * y >> 32;
+    case IR_AND:
+    case IR_UMIN:
+        return MIN(x, y);
+    case IR_OR:
+    case IR_XOR:
+        return low_mask(highest_bit(x | y | 1) + 1);
+    case IR_UMAX:
+        return MAX(x, y);
+    case IR_IMIN:
+        return MAX(x, y) <= INT32_MAX ? MIN(x, y) : UINT32_MAX;
+    case IR_IMAX:
+        return MAX(x, y) <= INT32_MAX ? MAX(x, y) : MIN(x, y) <= INT32_MAX ? INT32_MAX : UINT32_MAX;
+    case IR_SHL:
+        return x << MIN(y, 31);
+    case IR_USHR:
+        return x >> least_shift;
+    case IR_ISHR:
+        return x <= INT32_MAX ? x >> least_shift : UINT32_MAX;
+    case IR_UDIV:
+        return ir_is_const(second) && y ? x / y : UINT32_MAX;
+    case IR_UREM:
+        return ir_is_const(second) && y ? y - 1 : x;
+    default:
+        return UINT32_MAX;
+    }
+}
+
+static uint64_t unlimited_bound(const struct ir_shader *shader, const struct ir_inst *value,
+                                uint32_t depth)
+{
+    switch (value->op) {
+    case IR_SYSTEM:
+        return system_bound(shader, value->system);
+    case IR_COUNT_BELOW:
+        return WAVE_LANES - 1;
+    case IR_BIT_COUNT:
+        return ir_src(value, 0)->bit_size;
+    case IR_TO_HALF:
+        return UINT16_MAX;
+    case IR_LOAD:
+        return low_mask(8 * MIN(value->memory.bytes, 4));
+    case IR_UBFE:
+        return ir_is_const(ir_src(value, 2)) ? low_mask(ir_src(value, 2)->bits % 32) : INT32_MAX;
+    case IR_READ_FIRST:
+        return bound(shader, ir_src(value, 0), depth);
+    case IR_SELECT: {
+        uint64_t x = bound(shader, ir_src(value, 1), depth);
+        uint64_t y = x < UINT32_MAX ? bound(shader, ir_src(value, 2), depth) : x;
+        return MAX(x, y);
+    }
+    default:
+        return ir_has(value, IR_IS_ALU) && !ir_has(value, IR_READS_FLOAT) && value->src_count == 2
+                   ? binary_bound(shader, value, depth)
+                   : UINT32_MAX;
+    }
+}
+
+static uint64_t bound(const struct ir_shader *shader, const struct ir_inst *value, uint32_t depth)
+{
+    if (value->bit_size != 32)
+        return UINT32_MAX;
+    if (ir_is_const(value))
+        return value->bits;
+    uint64_t found = depth ? unlimited_bound(shader, value, depth - 1) : UINT32_MAX;
+    return MIN(found, UINT32_MAX);
+}
+
+uint32_t ir_upper_bound(const struct ir_shader *shader, const struct ir_inst *value)
+{
+    return (uint32_t)bound(shader, value, MAX_DEPTH);
+}
+
+static uint32_t zeros(const struct ir_inst *value, uint32_t depth)
+{
+    if (ir_is_const(value))
+        return value->bits ? lowest_bit(value->bits) : value->bit_size;
+    if (!depth || !ir_has(value, IR_IS_ALU) || value->src_count != 2)
+        return 0;
+    const struct ir_inst *second = ir_src(value, 1);
+    uint32_t x = zeros(ir_src(value, 0), depth - 1), y = zeros(second, depth - 1);
+    switch (value->op) {
+    case IR_IADD:
+    case IR_ISUB:
+    case IR_OR:
+        return MIN(x, y);
+    case IR_AND:
+        return MAX(x, y);
+    case IR_IMUL:
+    case IR_UMUL24:
+        return MIN(x + y, value->bit_size);
+    case IR_SHL:
+        return MIN(x + (ir_is_const(second) ? second->bits % value->bit_size : 0), value->bit_size);
+    default:
+        return 0;
+    }
+}
+
+uint32_t ir_trailing_zeros(const struct ir_inst *value)
+{
+    return zeros(value, MAX_DEPTH);
+}

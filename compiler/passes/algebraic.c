@@ -1,0 +1,245 @@
+/* Applies the rules of rules.def, whose tests are here. */
+#include <math.h>
+
+#include "compiler/ir/evaluate.h"
+#include "compiler/passes/pattern.h"
+#include "compiler/passes/rewrite.h"
+
+static uint32_t bound(const struct match *m, const struct ir_inst *value)
+{
+    return ir_upper_bound(m->shader, value);
+}
+
+static double number(const struct ir_inst *constant)
+{
+    return ir_float_value(constant->bit_size, constant->bits);
+}
+
+static bool a_has_32_bits(const struct match *m)
+{
+    return m->a->bit_size == 32;
+}
+
+static bool b_is_boolean(const struct match *m)
+{
+    return m->b->bit_size == 1;
+}
+
+static bool c_is_undefined(const struct match *m)
+{
+    return m->c->op == IR_UNDEF;
+}
+
+static bool b_is_power_of_two(const struct match *m)
+{
+    return is_power_of_two(m->b->bits);
+}
+
+static bool b_is_shift_in_32_bits(const struct match *m)
+{
+    return a_has_32_bits(m) && b_is_power_of_two(m) && m->b->bits > 1;
+}
+
+static bool b_is_low_mask(const struct match *m)
+{
+    return a_has_32_bits(m) && m->b->bits < UINT32_MAX && is_power_of_two(m->b->bits + 1);
+}
+
+static bool a_is_positive(const struct match *m)
+{
+    return bound(m, m->a) <= INT32_MAX;
+}
+
+static bool a_is_below_b(const struct match *m)
+{
+    return a_has_32_bits(m) && bound(m, m->a) < m->b->bits;
+}
+
+static bool both_fit_24_bits(const struct match *m)
+{
+    return bound(m, m->b) >> 24 == 0 && bound(m, m->a) >> 24 == 0;
+}
+
+static bool b_keeps_all_of_a(const struct match *m)
+{
+    uint64_t possible =
+        low_mask(highest_bit(bound(m, m->a) | 1) + 1) & ~low_mask(ir_trailing_zeros(m->a));
+    return a_has_32_bits(m) && !(possible & ~m->b->bits);
+}
+
+static bool b_shifts_out_a(const struct match *m)
+{
+    return a_has_32_bits(m) && bound(m, m->a) >> m->b->bits % 32 == 0;
+}
+
+static bool shifts_add_up(const struct match *m)
+{
+    return m->b->bits + m->c->bits < m->a->bit_size;
+}
+
+static bool a_is_whole(const struct match *m)
+{
+    enum ir_op op = m->a->op;
+    return op == IR_I2F || op == IR_U2F || op == IR_FFLOOR || op == IR_FCEIL || op == IR_FTRUNC ||
+           op == IR_FROUND;
+}
+
+static bool a_is_positive_float(const struct match *m)
+{
+    enum ir_op op = m->a->op;
+    return op == IR_FABS || op == IR_FSAT || op == IR_FEXP2 || op == IR_U2F ||
+           (op == IR_FMUL && ir_src(m->a, 0) == ir_src(m->a, 1));
+}
+
+/* Far from both ends of the range, even that of f16. */
+static bool is_ordinary(double x, uint32_t bit_size)
+{
+    double limit = bit_size == 16 ? 0x1p10 : 0x1p60;
+    return fabs(x) < limit && fabs(x) > 1 / limit;
+}
+
+static bool is_exact_scale(const struct ir_inst *constant)
+{
+    double x = number(constant);
+    return is_ordinary(x, constant->bit_size) && fabs(frexp(x, &(int){0})) == 0.5;
+}
+
+static bool b_has_exact_inverse(const struct match *m)
+{
+    return is_exact_scale(m->b);
+}
+
+static bool c_scales_exactly(const struct match *m)
+{
+    return a_has_32_bits(m) && is_exact_scale(m->c) && is_ordinary(number(m->b), 32);
+}
+
+static bool product_is_ordinary(const struct match *m)
+{
+    return is_ordinary(number(m->b) * number(m->c), m->b->bit_size);
+}
+
+/* A large constant that is added and taken away again is there to round. */
+static bool constants_are_alike(const struct match *m)
+{
+    return fabs(number(m->b)) < 0x1p8 && fabs(number(m->c)) < 0x1p8;
+}
+
+static const struct rule_text {
+    const char *pattern, *replacement;
+    bool (*test)(const struct match *match);
+    bool is_exact;
+} rule_texts[] = {
+#define EXACT(pattern, replacement, test) {pattern, replacement, test, true},
+#define FAST(pattern, replacement, test) {pattern, replacement, test, false},
+#include "compiler/passes/rules.def"
+#undef EXACT
+#undef FAST
+};
+
+struct rule {
+    const struct rule_text *text;
+    const struct pattern *pattern, *replacement;
+    const struct rule *next;
+};
+
+struct rule_set {
+    const struct rule *rules[2][IR_OP_COUNT]; /* by is_exact, and by the op at the root */
+};
+
+static const struct rule_set *parse_rules(struct arena *arena)
+{
+    struct rule_set *set = arena_new(arena, struct rule_set);
+    for (uint32_t i = COUNT_OF(rule_texts); i-- > 0;) {
+        const struct rule_text *text = &rule_texts[i];
+        struct rule rule = {text, pattern_parse(arena, text->pattern),
+                            pattern_parse(arena, text->replacement)};
+        const struct rule **first = &set->rules[text->is_exact][rule.pattern->op];
+        rule.next = *first;
+        *first = arena_copy(arena, &rule, sizeof rule);
+    }
+    return set;
+}
+
+static struct ir_inst *apply_rules(struct ir_builder *b, struct ir_inst *inst,
+                                   const struct rule *rule)
+{
+    for (; rule; rule = rule->next) {
+        struct match match = {b->shader, rule->text->test, rule->text->is_exact ? 0 : IR_NSZ, inst};
+        if (pattern_match(rule->pattern, &match))
+            return pattern_build(b, rule->replacement, &match, inst->bit_size);
+    }
+    return NULL;
+}
+
+static bool is_select_of_constants(const struct ir_inst *value)
+{
+    return value->op == IR_SELECT && ir_is_const(ir_src(value, 1)) && ir_is_const(ir_src(value, 2));
+}
+
+/* op(select(c, k1, k2), k3) is select(c, op(k1, k3), op(k2, k3)). */
+static struct ir_inst *spread_over_select(struct ir_builder *b, const struct ir_inst *inst)
+{
+    const struct ir_inst *select = NULL;
+    for (uint32_t i = 0; i < inst->src_count; i++) {
+        const struct ir_inst *src = ir_src(inst, i);
+        if (!ir_is_const(src) && (select || !is_select_of_constants(src)))
+            return NULL;
+        select = ir_is_const(src) ? select : src;
+    }
+    if (!select || inst->bit_size == 64 || (inst->bit_size > 1 && !ir_has_one_use(select)))
+        return NULL;
+    struct ir_inst *arms[2], *srcs[3];
+    for (uint32_t arm = 0; arm < 2; arm++) {
+        for (uint32_t i = 0; i < inst->src_count; i++)
+            srcs[i] = ir_src(inst, i) == select ? ir_src(select, 1 + arm) : ir_src(inst, i);
+        arms[arm] = ir_build(b, inst->op, inst->bit_size, inst->src_count, srcs);
+    }
+    return ir_select(b, ir_src(select, 0), arms[0], arms[1]);
+}
+
+/* A constant goes second, where later passes look for it. */
+static bool order_sources(struct ir_inst *inst)
+{
+    struct ir_inst *first = ir_src(inst, 0);
+    if (!ir_has(inst, IR_COMMUTES) || !ir_is_const(first) || ir_is_const(ir_src(inst, 1)))
+        return false;
+    ir_set_src(inst, 0, ir_src(inst, 1));
+    ir_set_src(inst, 1, first);
+    return true;
+}
+
+static struct ir_inst *simplify_exactly(struct ir_builder *b, struct ir_inst *inst, void *context)
+{
+    const struct compilation *compilation = context;
+    if (!ir_has(inst, IR_IS_ALU) || !inst->uses)
+        return NULL;
+    struct ir_inst *result = ir_fold(b, inst);
+    bool reordered = !result && order_sources(inst);
+    result = result ? result : spread_over_select(b, inst);
+    result = result ? result : apply_rules(b, inst, compilation->rules->rules[true][inst->op]);
+    return result || !reordered ? result : inst;
+}
+
+static struct ir_inst *simplify_fast(struct ir_builder *b, struct ir_inst *inst, void *context)
+{
+    const struct compilation *compilation = context;
+    return inst->uses ? apply_rules(b, inst, compilation->rules->rules[false][inst->op]) : NULL;
+}
+
+static bool simplify(struct compilation *compilation, ir_rewriter *rewriter)
+{
+    if (!compilation->rules)
+        compilation->rules = parse_rules(compilation->arena);
+    return ir_rewrite(compilation->shader, rewriter, compilation);
+}
+
+bool pass_algebraic(struct compilation *compilation)
+{
+    return simplify(compilation, simplify_exactly);
+}
+
+bool pass_fast_math(struct compilation *compilation)
+{
+    return simplify(compilation, simplify_fast);
+}

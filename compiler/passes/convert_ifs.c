@@ -1,0 +1,69 @@
+/* If-conversion: when both arms are short and harmless, all lanes run both, and phis become
+ * selects. That saves the work on EXEC and the branches. */
+#include "compiler/passes/rewrite.h"
+
+enum { MAX_COST = 12, TOO_COSTLY = MAX_COST + 1 };
+
+static uint32_t speculation_cost(const struct ir_inst *inst)
+{
+    if (inst->op == IR_DEMOTE || inst->op == IR_TERMINATE)
+        return 1;
+    if (ir_is_safe_load(inst))
+        return inst->memory.space != IR_SPACE_TABLE;
+    return ir_has(inst, IR_IS_PURE) && inst->op != IR_IMAGE_SIZE && inst->op != IR_DESCRIPTOR
+               ? ir_cost(inst)
+               : TOO_COSTLY;
+}
+
+static bool is_worth_converting(const struct ir_inst *branch)
+{
+    uint32_t cost = 0;
+    for (uint32_t i = 0; i < 2; i++) {
+        for (const struct ir_inst *inst = branch->arms[i]->first; inst && cost <= MAX_COST;
+             inst = inst->next)
+            cost += speculation_cost(inst);
+    }
+    return cost <= MAX_COST;
+}
+
+static void hoist_arm(struct ir_shader *shader, struct ir_inst *branch, uint32_t index)
+{
+    ir_foreach_inst_safe (inst, branch->arms[index]) {
+        ir_move(branch->block, branch, inst);
+        if (!ir_has(inst, IR_HAS_EFFECT))
+            continue;
+        struct ir_builder b = ir_builder_before(shader, inst);
+        struct ir_inst *taken = index ? ir_op1(&b, IR_NOT, ir_src(branch, 0)) : ir_src(branch, 0);
+        ir_set_src(inst, 0, ir_op2(&b, IR_AND, taken, ir_src(inst, 0)));
+    }
+}
+
+static void convert(struct ir_shader *shader, struct ir_inst *branch)
+{
+    hoist_arm(shader, branch, 0);
+    hoist_arm(shader, branch, 1);
+    struct ir_builder b = ir_builder_before(shader, branch);
+    ir_foreach_phi (phi, branch->next)
+        ir_replace(phi, ir_select(&b, ir_src(branch, 0), ir_src(phi, 0), ir_src(phi, 1)));
+}
+
+static bool convert_block(struct ir_shader *shader, struct ir_block *block)
+{
+    bool progress = false;
+    for (struct ir_inst *inst = block->first, *next; inst; inst = next) {
+        for (uint32_t i = 0; i < ir_child_count(inst); i++)
+            progress |= convert_block(shader, ir_child(inst, i));
+        next = ir_skip_phis(inst->next);
+        if (inst->op == IR_IF && is_worth_converting(inst)) {
+            convert(shader, inst);
+            ir_remove(inst);
+            progress = true;
+        }
+    }
+    return progress;
+}
+
+bool pass_convert_ifs(struct compilation *compilation)
+{
+    return convert_block(compilation->shader, ir_entry_block(compilation->shader));
+}

@@ -1,0 +1,260 @@
+/* Joins dword loads and stores of one block that are next to each other in memory: loads where the
+ * first was, stores where the last was. Also drops the channels of image reads that nothing uses.
+ */
+#include <stdlib.h>
+
+#include "compiler/passes/rewrite.h"
+
+/* How far a load may move up, in instructions: its result takes registers all the way. */
+enum { VECTOR_REACH = 64, SCALAR_REACH = 256, MAX_STORES = 64 };
+
+/* The offset is root + constant. */
+struct access {
+    struct ir_inst *inst, *root;
+    int64_t constant;
+    uint32_t position;
+    bool no_wrap;
+};
+
+struct accesses {
+    struct access *items;
+    uint32_t count, capacity;
+};
+
+struct merger {
+    struct arena *arena;
+    struct ir_shader *shader;
+    enum gfx_level gfx;
+    bool progress;
+};
+
+static struct access describe(const struct ir_shader *shader, struct ir_inst *inst,
+                              uint32_t position)
+{
+    struct ir_inst *offset = ir_src(inst, 1);
+    if (ir_is_const(offset))
+        return (struct access){inst, NULL, (int64_t)offset->bits, position, true};
+    if (offset->op != IR_IADD || !ir_is_const(ir_src(offset, 1)))
+        return (struct access){inst, offset, 0, position, true};
+    struct access access = {inst, ir_src(offset, 0), sign_extend(ir_src(offset, 1)->bits, 32),
+                            position};
+    access.no_wrap = access.constant >= 0 &&
+                     (offset->flags & IR_NO_WRAP ||
+                      (uint64_t)access.constant >> ir_trailing_zeros(access.root) == 0 ||
+                      ir_upper_bound(shader, access.root) + access.constant <= UINT32_MAX);
+    return access;
+}
+
+static int compare_numbers(int64_t a, int64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int compare_families(const struct access *a, const struct access *b)
+{
+    int order = compare_numbers(a->inst->memory.space, b->inst->memory.space);
+    order = order ? order : compare_numbers(a->inst->memory.access, b->inst->memory.access);
+    order = order ? order : compare_numbers(ir_src(a->inst, 0)->id, ir_src(b->inst, 0)->id);
+    return order ? order
+                 : compare_numbers(a->root ? a->root->id + 1 : 0, b->root ? b->root->id + 1 : 0);
+}
+
+static int compare_accesses(const void *left, const void *right)
+{
+    const struct access *a = left, *b = right;
+    int order = compare_families(a, b);
+    order = order ? order : compare_numbers(a->constant, b->constant);
+    return order ? order : compare_numbers(a->position, b->position);
+}
+
+static bool is_scalar_load(const struct ir_inst *inst)
+{
+    return inst->op == IR_LOAD && !inst->divergent && inst->memory.access & IR_ACCESS_READ_ONLY;
+}
+
+/* The access that covers `dwords`, or 0 if there is none. A buffer's range check lets a scalar load
+ * take more than it needs. */
+static uint32_t width_for(const struct merger *m, const struct ir_inst *inst, uint32_t dwords)
+{
+    if (is_scalar_load(inst) && inst->memory.space == IR_SPACE_BUFFER)
+        return dwords <= IR_MAX_COMPONENTS ? 1u << (highest_bit(2 * dwords - 1)) : 0;
+    if (is_scalar_load(inst))
+        return dwords <= IR_MAX_COMPONENTS && is_power_of_two(dwords) ? dwords : 0;
+    bool has_three = m->gfx > GFX6 && inst->memory.space != IR_SPACE_SHARED;
+    return dwords <= 4 && (dwords != 3 || has_three) ? dwords : 0;
+}
+
+/* How many accesses from `first` on become one. Loads may skip as many dwords as they use. */
+static uint32_t run_length(const struct merger *m, const struct access *first, uint32_t available)
+{
+    bool is_scalar = is_scalar_load(first->inst);
+    uint32_t best = 1, earliest = first->position, latest = first->position;
+    for (uint32_t count = 2; count <= available; count++) {
+        const struct access *last = &first[count - 1];
+        int64_t span = last->constant - first->constant, step = last->constant - last[-1].constant;
+        earliest = MIN(earliest, last->position);
+        latest = MAX(latest, last->position);
+        if (compare_families(first, last) || step % 4 || span >= 4 * IR_MAX_COMPONENTS ||
+            (step > 4 && !is_scalar) ||
+            (!last->no_wrap && last->inst->memory.space == IR_SPACE_BUFFER))
+            break;
+        if (last->inst->op == IR_LOAD &&
+            latest - earliest > (is_scalar ? SCALAR_REACH : VECTOR_REACH))
+            break;
+        uint32_t width = width_for(m, first->inst, (uint32_t)span / 4 + 1);
+        if (width && width <= 2 * count)
+            best = count;
+    }
+    return best;
+}
+
+static void merge_run(struct merger *m, const struct access *run, uint32_t count)
+{
+    bool is_load = run->inst->op == IR_LOAD;
+    const struct access *anchor = run;
+    for (uint32_t i = 1; i < count; i++) {
+        if ((run[i].position < anchor->position) == is_load)
+            anchor = &run[i];
+    }
+    struct ir_builder b = ir_builder_before(m->shader, anchor->inst);
+    struct ir_inst *offset = run->root ? run->root : ir_u32(&b, (uint32_t)run->constant);
+    if (run->root && run->constant) {
+        offset = ir_op_int(&b, IR_IADD, run->root, (uint64_t)run->constant);
+        offset->flags = run->no_wrap ? IR_NO_WRAP : 0;
+    }
+    struct ir_memory memory = run->inst->memory;
+    uint32_t width =
+        width_for(m, run->inst, (uint32_t)(run[count - 1].constant - run->constant) / 4 + 1);
+    memory.bytes = 4 * width;
+    if (memory.space == IR_SPACE_SHARED)
+        memory.align = 1u << CLAMP(ir_trailing_zeros(offset), 2, 4);
+
+    struct ir_inst *base = ir_src(run->inst, 0), *parts[IR_MAX_COMPONENTS] = {0};
+    struct ir_inst *load = is_load ? ir_load(&b, memory, base, offset) : NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t index = (uint32_t)(run[i].constant - run->constant) / 4;
+        parts[index] = is_load ? ir_extract(&b, load, index) : ir_src(run[i].inst, 2);
+        parts[index]->divergent |= is_load && run[i].inst->divergent;
+        ir_replace_uses(run[i].inst, parts[index]);
+    }
+    if (!is_load)
+        ir_store(&b, memory, base, offset, ir_vec(&b, width, parts));
+    for (uint32_t i = 0; i < count; i++)
+        ir_remove(run[i].inst);
+    m->progress = true;
+}
+
+/* Merging replaces loads, which may be the roots of other accesses; so each is described anew. */
+static void flush(struct merger *m, struct accesses *accesses)
+{
+    array_foreach (access, accesses)
+        *access = describe(m->shader, access->inst, access->position);
+    if (accesses->count > 1)
+        qsort(accesses->items, accesses->count, sizeof *accesses->items, compare_accesses);
+    for (uint32_t i = 0, count; i < accesses->count; i += count) {
+        struct access *run = &accesses->items[i];
+        count = run_length(m, run, accesses->count - i);
+        *run = describe(m->shader, run->inst, run->position);
+        if (count > 1)
+            merge_run(m, run, count);
+    }
+    accesses->count = 0;
+}
+
+static bool is_mergeable(const struct ir_inst *inst)
+{
+    return (inst->op == IR_LOAD || inst->op == IR_STORE) && inst->memory.bytes == 4 &&
+           !(inst->memory.access & IR_ACCESS_VOLATILE) && inst->memory.space != IR_SPACE_SCRATCH;
+}
+
+/* Accesses that are waiting to be merged, to LDS or to the rest of memory. */
+struct window {
+    struct accesses loads, stores;
+};
+
+/* Stores of different families may alias, so only one family waits at a time. */
+static void add_to_window(struct merger *m, struct window *window, struct access access)
+{
+    bool is_load = access.inst->op == IR_LOAD;
+    if (!is_load)
+        flush(m, &window->loads);
+    if (window->stores.count) {
+        struct access waiting = describe(m->shader, window->stores.items->inst, 0);
+        access = describe(m->shader, access.inst, access.position);
+        if (is_load || window->stores.count == MAX_STORES || compare_families(&waiting, &access))
+            flush(m, &window->stores);
+    }
+    array_push(m->arena, is_load ? &window->loads : &window->stores, access);
+}
+
+static bool touches_memory(const struct ir_inst *inst)
+{
+    if (inst->op == IR_LOAD)
+        return !(inst->memory.access & IR_ACCESS_READ_ONLY);
+    return ir_has(inst, IR_HAS_EFFECT) || ir_child_count(inst) || inst->op == IR_IMAGE_LOAD;
+}
+
+static void close_windows(struct merger *m, struct window *windows)
+{
+    for (uint32_t i = 0; i < 2; i++) {
+        flush(m, &windows[i].loads);
+        flush(m, &windows[i].stores);
+    }
+}
+
+static void merge_block(struct merger *m, struct ir_block *block)
+{
+    struct accesses constants = {0};
+    struct window windows[2] = {0};
+    uint32_t position = 0;
+    ir_foreach_inst (inst, block) {
+        struct access access = {inst, .position = position++};
+        if (is_mergeable(inst) && inst->memory.access & IR_ACCESS_READ_ONLY)
+            array_push(m->arena, &constants, access);
+        else if (is_mergeable(inst))
+            add_to_window(m, &windows[inst->memory.space == IR_SPACE_SHARED], access);
+        else if (touches_memory(inst))
+            close_windows(m, windows);
+        for (uint32_t i = 0; i < ir_child_count(inst); i++)
+            merge_block(m, ir_child(inst, i));
+        if (ir_child_count(inst))
+            position += VECTOR_REACH;
+    }
+    close_windows(m, windows);
+    flush(m, &constants);
+}
+
+static bool drop_channels(struct ir_inst *inst)
+{
+    uint32_t used = 0, mask = 0, index = 0;
+    ir_foreach_use (use, inst)
+        used |= use->user->op == IR_EXTRACT ? 1u << use->user->index : low_mask(inst->components);
+    if (used && inst->image.flags & IR_IMAGE_BUFFER)
+        used = (uint32_t)low_mask(highest_bit(used) + 1);
+    if (!used || used == low_mask(inst->components))
+        return false;
+    foreach_bit (channel, inst->image.mask)
+        mask |= get_bit(used, index++) << channel;
+    inst->image.mask = mask;
+    inst->components = count_bits(mask);
+    for (struct ir_use *use = inst->uses, *next; use; use = next) {
+        next = use->next;
+        use->user->index = count_bits(used & low_mask(use->user->index));
+        if (inst->components == 1)
+            ir_replace(use->user, inst);
+    }
+    return true;
+}
+
+bool pass_merge_memory(struct compilation *compilation)
+{
+    struct ir_shader *shader = compilation->shader;
+    struct merger merger = {compilation->scratch, shader, compilation->options->target.gfx};
+    ir_find_divergence(shader);
+    merge_block(&merger, ir_entry_block(shader));
+    for (struct ir_inst *inst = ir_entry_block(shader)->first; inst; inst = ir_next_in_tree(inst)) {
+        if (ir_ops[inst->op].attributes == IR_ATTRIBUTES_IMAGE && inst->op != IR_IMAGE_GATHER)
+            merger.progress |= drop_channels(inst);
+    }
+    return merger.progress;
+}

@@ -1,0 +1,534 @@
+/* Turns a function's graph of blocks into nested ifs and loops, by walking its dominator tree.
+ *
+ * A block with one predecessor is read right at the branch to it. Any other, and a loop's merge
+ * block, is a join: it is read after the block that dominates it, or after its loop. A branch to a
+ * join makes no code, but for a break if it leaves a loop: its lanes just fall out of whatever ifs
+ * they are in. If lanes that are bound elsewhere fall along with them, the join is put under an
+ * `if` on a flag that the branches set. A return is a branch to a join that is never read.
+ * Phis and flags are variables, which promote-vars turns into the IR's own phis. */
+#include "compiler/spirv/reader.h"
+
+struct spirv_block {
+    const uint32_t *first, *branch; /* after the label; the terminator */
+    struct spirv_block *loop_merge; /* of a loop's header */
+    ARRAY(struct spirv_block *) successors;
+    ARRAY(struct spirv_block *) predecessors; /* without back edges */
+    uint32_t label;
+    uint32_t order; /* in post-order, from 1; 0 if unreachable */
+    bool seen;
+    struct spirv_block *dominator;
+
+    bool is_join;
+    ARRAY(struct spirv_block *) joins; /* read after this block, in this order */
+    uint32_t loop_depth;               /* at which a join is read */
+    ARRAY(struct place) arrivals;      /* of the branches to a join */
+};
+
+/* In the IR: after `after`, or first in the block. */
+struct place {
+    struct ir_block *block;
+    struct ir_inst *after;
+};
+
+/* A branch out of the loop that is being read. */
+struct exit {
+    struct spirv_block *target;
+    struct place place;
+};
+
+struct loop {
+    const struct spirv_block *merge;
+    ARRAY(struct exit) exits;
+    struct loop *outer;
+};
+
+struct flow {
+    struct reader *r;
+    const struct spirv_function *function;
+    struct spirv_block end; /* where returns go */
+    struct loop *loop;
+    uint32_t loop_depth, depth;
+    uint32_t falling; /* branches whose lanes are falling towards a join */
+};
+
+static struct spirv_block *block_at(const struct flow *flow, uint32_t label)
+{
+    struct reader *r = flow->r;
+    if (!r->ids[label].block) {
+        r->ids[label].block = arena_new(r->arena, struct spirv_block);
+        r->ids[label].block->label = label;
+    }
+    return r->ids[label].block;
+}
+
+static void add_successor(struct flow *flow, struct spirv_block *block, uint32_t label)
+{
+    struct spirv_block *target = block_at(flow, label);
+    array_foreach (successor, &block->successors) {
+        if (*successor == target)
+            return;
+    }
+    array_push(flow->r->arena, &block->successors, target);
+}
+
+/* The words of each literal of an OpSwitch. */
+static uint32_t literal_words(const struct flow *flow, const struct spirv_inst *inst)
+{
+    return flow->r->ids[inst->args[0]].value.type->bit_size == 64 ? 2 : 1;
+}
+
+static bool read_terminator(struct flow *flow, struct spirv_block *block,
+                            const struct spirv_inst *inst)
+{
+    switch (inst->op) {
+    case SpvOpBranch:
+        add_successor(flow, block, inst->args[0]);
+        return true;
+    case SpvOpBranchConditional:
+        add_successor(flow, block, inst->args[1]);
+        add_successor(flow, block, inst->args[2]);
+        return true;
+    case SpvOpSwitch:
+        for (uint32_t i = 1; i < inst->count; i += 1 + literal_words(flow, inst))
+            add_successor(flow, block, inst->args[i]);
+        return true;
+    default:
+        return inst->op == SpvOpReturn || inst->op == SpvOpReturnValue || inst->op == SpvOpKill ||
+               inst->op == SpvOpTerminateInvocation || inst->op == SpvOpUnreachable;
+    }
+}
+
+/* Returns the function's first block. */
+static struct spirv_block *find_blocks(struct flow *flow, const uint32_t *words)
+{
+    struct reader *r = flow->r;
+    struct spirv_block *entry = block_at(flow, words[1]), *block = entry;
+    for (; (words[0] & SpvOpCodeMask) != SpvOpFunctionEnd; words = spirv_next(words)) {
+        struct spirv_inst inst = spirv_decode(words);
+        if (inst.type)
+            r->ids[inst.result].value.type = spirv_type(r, inst.type);
+        if (inst.op == SpvOpLabel) {
+            block = block_at(flow, inst.result);
+            block->first = spirv_next(words);
+        } else if (inst.op == SpvOpLoopMerge) {
+            block->loop_merge = block_at(flow, inst.args[0]);
+        } else if (inst.op == SpvOpPhi) {
+            r->ids[inst.result].variable = ir_variable_create(r->shader, "phi", IR_MODE_PRIVATE,
+                                                              spirv_type(r, inst.type)->in_memory);
+        } else if (read_terminator(flow, block, &inst)) {
+            block->branch = words;
+        }
+    }
+    return entry;
+}
+
+struct block_list {
+    struct spirv_block **items;
+    uint32_t count, capacity;
+};
+
+static struct block_list post_order(struct arena *arena, struct spirv_block *entry)
+{
+    struct visit {
+        struct spirv_block *block;
+        uint32_t left; /* successors; the last goes first, so that the first ends up earliest */
+    };
+    struct block_list order = {0};
+    ARRAY(struct visit) stack = {0};
+    entry->seen = true;
+    array_push(arena, &stack, (struct visit){entry, entry->successors.count});
+    while (stack.count) {
+        struct visit *top = array_last(&stack);
+        struct spirv_block *block = top->block;
+        if (!top->left) {
+            array_push(arena, &order, block);
+            block->order = order.count;
+            stack.count--;
+            continue;
+        }
+        struct spirv_block *next = block->successors.items[--top->left];
+        bool is_back_edge = next->seen && !next->order;
+        if (!is_back_edge)
+            array_push(arena, &next->predecessors, block);
+        if (!next->seen) {
+            next->seen = true;
+            array_push(arena, &stack, (struct visit){next, next->successors.count});
+        }
+    }
+    return order;
+}
+
+static struct spirv_block *common_dominator(struct spirv_block *a, struct spirv_block *b)
+{
+    while (a != b) {
+        if (a->order < b->order)
+            a = a->dominator;
+        else
+            b = b->dominator;
+    }
+    return a;
+}
+
+static void find_joins(struct arena *arena, struct spirv_block *entry)
+{
+    struct block_list order = post_order(arena, entry);
+    for (uint32_t i = order.count - 1; i-- > 0;) {
+        struct spirv_block *block = order.items[i];
+        block->dominator = block->predecessors.items[0];
+        array_foreach (predecessor, &block->predecessors)
+            block->dominator = common_dominator(block->dominator, *predecessor);
+        if (block->loop_merge)
+            block->loop_merge->is_join = true;
+        if (!block->is_join && block->predecessors.count > 1) {
+            block->is_join = true;
+            array_push(arena, &block->dominator->joins, block);
+        }
+    }
+}
+
+static struct place here(const struct flow *flow)
+{
+    return (struct place){flow->r->b->block, flow->r->b->block->last};
+}
+
+static void store_flag(struct flow *flow, struct place place, struct ir_variable *flag, bool value)
+{
+    struct ir_inst *before = place.after ? place.after->next : place.block->first;
+    struct ir_builder b = {flow->r->shader, place.block, before, flow->r->b->line};
+    ir_store_deref(&b, ir_deref_var(&b, flag), 0, ir_bool(&b, value));
+}
+
+static struct ir_variable *create_flag(struct flow *flow, const char *name, struct place cleared)
+{
+    struct ir_variable *flag =
+        ir_variable_create(flow->r->shader, name, IR_MODE_PRIVATE, ir_scalar_type(1));
+    store_flag(flow, cleared, flag, false);
+    return flag;
+}
+
+static struct ir_inst *begin_if_flag(struct flow *flow, struct ir_variable *flag)
+{
+    struct ir_builder *b = flow->r->b;
+    return ir_begin_if(b, ir_load_deref(b, ir_deref_var(b, flag), 0));
+}
+
+static void go_to_join(struct flow *flow, struct spirv_block *join)
+{
+    struct reader *r = flow->r;
+    array_push(r->arena, &join->arrivals, here(flow));
+    if (join->loop_depth == flow->loop_depth) {
+        flow->falling++;
+        return;
+    }
+    array_push(r->arena, &flow->loop->exits, (struct exit){join, here(flow)});
+    ir_break(r->b);
+}
+
+static void store_phis(struct flow *flow, const struct spirv_block *from,
+                       const struct spirv_block *to)
+{
+    struct reader *r = flow->r;
+    for (const uint32_t *words = to->first;; words = spirv_next(words)) {
+        struct spirv_inst phi = spirv_decode(words);
+        if (phi.op == SpvOpLine || phi.op == SpvOpNoLine || phi.op == SpvOpExtInst)
+            continue;
+        if (phi.op != SpvOpPhi)
+            return;
+        for (uint32_t i = 0; i < phi.count; i += 2) {
+            if (phi.args[i + 1] == from->label)
+                spirv_store(r, ir_deref_var(r->b, r->ids[phi.result].variable),
+                            spirv_value(r, phi.args[i]));
+        }
+    }
+}
+
+/* Returns the block that is to be read here next, if there is one. */
+static struct spirv_block *take_edge(struct flow *flow, const struct spirv_block *from,
+                                     struct spirv_block *to)
+{
+    store_phis(flow, from, to);
+    if (to->order >= from->order)
+        flow->falling++; /* the back edge: to the end of the loop's body */
+    else if (to->is_join)
+        go_to_join(flow, to);
+    else
+        return to;
+    return NULL;
+}
+
+static void read_blocks(struct flow *flow, struct spirv_block *block);
+
+/* Reads the edge to `taken` under the condition, and leaves the builder where other lanes go on:
+ * after the `if` when none come out of it, or else in its other arm. Returns that `if` if open. */
+static struct ir_inst *branch_if(struct flow *flow, const struct spirv_block *from,
+                                 struct ir_inst *condition, struct spirv_block *taken)
+{
+    uint32_t falling = flow->falling;
+    struct ir_inst *branch = ir_begin_if(flow->r->b, condition);
+    read_blocks(flow, take_edge(flow, from, taken));
+    if (flow->falling == falling) {
+        spirv_close(flow->r, branch);
+        return NULL;
+    }
+    ir_begin_else(flow->r->b, branch);
+    return branch;
+}
+
+/* Whether the edge is known to lead straight out of the loop or the shader. */
+static bool is_way_out(const struct flow *flow, const struct spirv_block *to)
+{
+    if (to->is_join)
+        return to->loop_depth < flow->loop_depth;
+    SpvOp op = to->branch[0] & SpvOpCodeMask;
+    if (op == SpvOpBranch)
+        return flow->loop && to->successors.items[0] == flow->loop->merge;
+    return op == SpvOpKill || op == SpvOpTerminateInvocation;
+}
+
+static struct spirv_block *read_conditional(struct flow *flow, const struct spirv_block *block,
+                                            struct ir_inst *condition)
+{
+    struct spirv_block *first = block->successors.items[0],
+                       *second = *array_last(&block->successors);
+    if (first == second)
+        return take_edge(flow, block, first);
+    if (is_way_out(flow, second)) {
+        condition = ir_op1(flow->r->b, IR_NOT, condition);
+        second = first;
+        first = block->successors.items[1];
+    }
+    struct ir_inst *open = branch_if(flow, block, condition, first);
+    if (!open)
+        return take_edge(flow, block, second);
+    read_blocks(flow, take_edge(flow, block, second));
+    spirv_close(flow->r, open);
+    return NULL;
+}
+
+static struct ir_inst *matches_case(struct flow *flow, const struct spirv_inst *inst,
+                                    struct ir_inst *selector, uint32_t label)
+{
+    struct ir_builder *b = flow->r->b;
+    uint32_t words = literal_words(flow, inst);
+    struct ir_inst *any = NULL;
+    for (uint32_t i = 2; i < inst->count; i += words + 1) {
+        if (inst->args[i + words] != label)
+            continue;
+        uint64_t literal = inst->args[i] | (uint64_t)(words > 1 ? inst->args[i + 1] : 0) << 32;
+        struct ir_inst *equal = ir_op_int(b, IR_IEQ, selector, literal);
+        any = any ? ir_op2(b, IR_OR, any, equal) : equal;
+    }
+    return any;
+}
+
+/* A chain of ifs, with the default last. A case that another falls into is a join. */
+static void read_switch(struct flow *flow, const struct spirv_block *block,
+                        const struct spirv_inst *inst)
+{
+    struct reader *r = flow->r;
+    struct ir_inst *selector = spirv_scalar(r, inst->args[0]);
+    ARRAY(struct ir_inst *) open = {0};
+    for (uint32_t i = 1; i < block->successors.count; i++) {
+        struct spirv_block *target = block->successors.items[i];
+        struct ir_inst *condition = matches_case(flow, inst, selector, target->label);
+        struct ir_inst *branch = branch_if(flow, block, condition, target);
+        if (branch) {
+            array_push(r->arena, &open, branch);
+            flow->depth++;
+        }
+    }
+    read_blocks(flow, take_edge(flow, block, block->successors.items[0]));
+    flow->depth -= open.count;
+    while (open.count)
+        spirv_close(r, array_pop(&open));
+}
+
+static struct spirv_block *read_branch(struct flow *flow, const struct spirv_block *block)
+{
+    struct reader *r = flow->r;
+    struct spirv_inst inst = spirv_decode(block->branch);
+    switch (inst.op) {
+    case SpvOpBranch:
+        return take_edge(flow, block, block->successors.items[0]);
+    case SpvOpBranchConditional:
+        return read_conditional(flow, block, spirv_scalar(r, inst.args[0]));
+    case SpvOpSwitch:
+        read_switch(flow, block, &inst);
+        return NULL;
+    case SpvOpReturnValue:
+        spirv_store(r, ir_deref_var(r->b, flow->function->result), spirv_value(r, inst.args[0]));
+        go_to_join(flow, &flow->end);
+        return NULL;
+    case SpvOpReturn:
+        go_to_join(flow, &flow->end);
+        return NULL;
+    case SpvOpUnreachable:
+        return NULL;
+    default: /* it does not matter where these lanes fall */
+        ir_op1(r->b, IR_TERMINATE, ir_bool(r->b, true));
+        r->kernel->pixel.discards = true;
+        return NULL;
+    }
+}
+
+static void read_instructions(struct flow *flow, const struct spirv_block *block)
+{
+    struct reader *r = flow->r;
+    for (const uint32_t *words = block->first; words < block->branch; words = spirv_next(words)) {
+        struct spirv_inst inst = spirv_decode(words);
+        if (inst.op == SpvOpPhi) {
+            spirv_define(r, &inst);
+            spirv_load(r, ir_deref_var(r->b, r->ids[inst.result].variable),
+                       r->ids[inst.result].value);
+        } else if (inst.op != SpvOpSelectionMerge && inst.op != SpvOpLoopMerge) {
+            spirv_read_instruction(r, &inst);
+        }
+    }
+}
+
+/* A block whose joins are still to be read, and how things stood before it. */
+struct owner {
+    struct place start;
+    uint32_t falling;
+};
+
+/* Returns the join itself if it needs no guard, for the caller to read. */
+static struct spirv_block *reach_join(struct flow *flow, struct owner owner,
+                                      struct spirv_block *join)
+{
+    if (!join->arrivals.count)
+        return NULL;
+    flow->falling -= join->arrivals.count;
+    if (flow->falling == owner.falling)
+        return join;
+    /* Stores at one place come out in reverse order, so the one that clears goes in last. */
+    struct ir_variable *flag =
+        ir_variable_create(flow->r->shader, "reached", IR_MODE_PRIVATE, ir_scalar_type(1));
+    array_foreach (arrival, &join->arrivals)
+        store_flag(flow, *arrival, flag, true);
+    store_flag(flow, owner.start, flag, false);
+    struct ir_inst *guard = begin_if_flag(flow, flag);
+    read_blocks(flow, join);
+    spirv_close(flow->r, guard);
+    return NULL;
+}
+
+static struct spirv_block *read_block_and_joins(struct flow *flow, struct spirv_block *block)
+{
+    struct owner owner = {here(flow), flow->falling};
+    array_foreach (join, &block->joins)
+        (*join)->loop_depth = flow->loop_depth;
+    read_instructions(flow, block);
+    struct spirv_block *next = read_branch(flow, block);
+    array_foreach (join, &block->joins) {
+        read_blocks(flow, next);
+        next = reach_join(flow, owner, *join);
+    }
+    return next;
+}
+
+/* Lanes that left a loop for a join beyond the next one out must leave that one too. */
+static void pass_on_exits(struct flow *flow, const struct loop *loop, struct place start)
+{
+    struct ir_variable *flag = NULL;
+    array_foreach (exit, &loop->exits) {
+        if (exit->target->loop_depth == flow->loop_depth) {
+            flow->falling++;
+            continue;
+        }
+        if (!flag)
+            flag = create_flag(flow, "leaving", start);
+        store_flag(flow, exit->place, flag, true);
+        array_push(flow->r->arena, &flow->loop->exits, *exit);
+    }
+    if (flag) {
+        struct ir_inst *branch = begin_if_flag(flow, flag);
+        ir_break(flow->r->b);
+        spirv_close(flow->r, branch);
+    }
+}
+
+static struct spirv_block *read_loop(struct flow *flow, struct spirv_block *header)
+{
+    struct owner owner = {here(flow), flow->falling};
+    struct loop loop = {.merge = header->loop_merge, .outer = flow->loop};
+    header->loop_merge->loop_depth = flow->loop_depth++;
+    flow->loop = &loop;
+
+    struct ir_inst *construct = ir_begin_loop(flow->r->b);
+    read_blocks(flow, read_block_and_joins(flow, header));
+    if (flow->falling == owner.falling && !ir_ends_in_break(flow->r->b->block))
+        ir_break(flow->r->b); /* no lane that matters gets here */
+    spirv_close(flow->r, construct);
+
+    flow->loop = loop.outer;
+    flow->loop_depth--;
+    flow->falling = owner.falling;
+    pass_on_exits(flow, &loop, owner.start);
+    return reach_join(flow, owner, header->loop_merge);
+}
+
+static void read_blocks(struct flow *flow, struct spirv_block *block)
+{
+    if (++flow->depth > SPIRV_MAX_DEPTH)
+        spirv_refuse(flow->r, "control flow nested over %d deep", SPIRV_MAX_DEPTH);
+    while (block)
+        block = block->loop_merge ? read_loop(flow, block) : read_block_and_joins(flow, block);
+    flow->depth--;
+}
+
+/* Returns the place after the last parameter that it made. */
+static struct ir_inst **make_parameters(struct ir_builder *b, const struct ir_type *type,
+                                        struct ir_inst **scalars, uint32_t *count)
+{
+    for (uint32_t i = 0; i < type->length && type->scalars; i++)
+        scalars = make_parameters(b, ir_type_child(type, i), scalars, count);
+    if (type->kind == IR_TYPE_SCALAR) {
+        *scalars = ir_build(b, IR_PARAM, type->bit_size, 0, NULL);
+        (*scalars++)->index = (*count)++;
+    }
+    return scalars;
+}
+
+void spirv_read_function(struct reader *r, const struct spirv_function *function)
+{
+    struct flow flow = {.r = r, .function = function};
+    r->b->block = &function->ir->body;
+    uint32_t parameters = 0;
+    const uint32_t *words = function->words;
+    for (; (words[0] & SpvOpCodeMask) != SpvOpLabel; words = spirv_next(words)) {
+        struct spirv_inst inst = spirv_decode(words);
+        if (inst.op == SpvOpFunctionParameter)
+            make_parameters(r->b, spirv_type(r, inst.type)->in_memory, spirv_define(r, &inst),
+                            &parameters);
+    }
+    struct spirv_block *entry = find_blocks(&flow, words);
+    find_joins(r->arena, entry);
+    read_blocks(&flow, entry);
+}
+
+/* A function leaves its result in a variable of its own. */
+bool spirv_read_call(struct reader *r, const struct spirv_inst *inst)
+{
+    if (inst->op != SpvOpFunctionCall)
+        return false;
+    struct spirv_function *callee = r->ids[inst->args[0]].function;
+    const struct spirv_type *type = spirv_type(r, inst->type);
+    if (!callee->ir) {
+        const char *name = r->ids[inst->args[0]].name;
+        callee->ir = ir_function_create(r->shader, name ? name : "function");
+        callee->result = ir_variable_create(r->shader, "result", IR_MODE_PRIVATE, type->in_memory);
+        array_push(r->arena, &r->called, callee);
+    }
+    ARRAY(struct ir_inst *) arguments = {0};
+    for (uint32_t i = 1; i < inst->count; i++) {
+        struct spirv_value argument = spirv_value(r, inst->args[i]);
+        for (uint32_t j = 0; j < argument.type->scalars; j++)
+            array_push(r->arena, &arguments, argument.scalars[j]);
+    }
+    ir_build(r->b, IR_CALL, 0, arguments.count, arguments.items)->callee = callee->ir;
+    spirv_define(r, inst);
+    if (type->scalars)
+        spirv_load(r, ir_deref_var(r->b, callee->result), r->ids[inst->result].value);
+    return true;
+}

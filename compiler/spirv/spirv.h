@@ -1,0 +1,25 @@
+/* The compiler's input: source text to a valid SPIR-V module, and that to the IR. */
+#ifndef COMPILER_SPIRV_SPIRV_H
+#define COMPILER_SPIRV_SPIRV_H
+
+#include "compiler/compilation.h"
+
+enum { SPIRV_HEADER_WORDS = 5 };
+
+struct spirv_module {
+    const uint32_t *words;
+    size_t count;
+};
+
+/* Compiles, assembles or copies the source, and validates the result. */
+bool spirv_from_source(struct arena *arena, const struct shader_source *source,
+                       struct spirv_module *module, struct error *error);
+
+/* One instruction in assembly syntax, or just its opcode's name if it needs its context. */
+const char *spirv_describe(struct arena *arena, const uint32_t *instruction);
+
+/* Sets compilation->shader, and the kernel's name, stage and interface. */
+bool spirv_read(struct compilation *compilation, const struct shader_source *source,
+                struct spirv_module module);
+
+#endif
