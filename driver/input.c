@@ -99,8 +99,6 @@ static bool read_opencl(const struct reading *reading, struct error *error)
 
     array_push(arena, &build.options, arena_printf(arena, "-I%s", path_beside(arena, path, ".")));
     array_push(arena, &build.options, "-fno-caret-diagnostics");
-    if (reading->settings->unoptimized)
-        array_push(arena, &build.options, "-O0");
     if (!clang_run(arena, &build, &result, error))
         return false;
     struct reading built = *reading;

@@ -42,6 +42,33 @@ static bool check_output_option(const struct invocation *invocation, const struc
     return true;
 }
 
+static void warn_if_given(const struct invocation *invocation, enum option_id id)
+{
+    if (cli_value(invocation, id))
+        fprintf(stderr, "gcnsim: warning: --%s has no effect on %s\n", cli_option_info(id)->name,
+                invocation->operands[0]);
+}
+
+static void warn_of_idle_options(const struct invocation *invocation, const struct job *job)
+{
+    enum { GRIDS = 1 << JOB_COMPUTE | 1 << JOB_KERNEL | 1 << JOB_STATE };
+    static const struct {
+        enum option_id id;
+        uint32_t kinds; /* a bit for each enum job_kind that uses it */
+    } uses[] = {
+        {OPTION_SIZE, 1 << JOB_FRAME}, {OPTION_TIME, 1 << JOB_FRAME}, {OPTION_GRID, GRIDS},
+        {OPTION_GROUP, GRIDS},         {OPTION_ARG, GRIDS},
+    };
+    static const enum option_id for_source[] = {COMPILER_OPTIONS};
+
+    for (size_t i = 0; i < COUNT_OF(uses); i++) {
+        if (!get_bit(uses[i].kinds, job->kind))
+            warn_if_given(invocation, uses[i].id);
+    }
+    for (size_t i = 0; job->input.program && i < COUNT_OF(for_source); i++)
+        warn_if_given(invocation, for_source[i]);
+}
+
 static bool save_picture(const struct invocation *invocation, const struct job_run *run,
                          struct error *error)
 {
@@ -163,6 +190,7 @@ static bool run_file(struct invocation *invocation, struct error *error)
     if (!run.job || !check_output_option(invocation, run.job, error) ||
         !cli_check_recording(invocation, error))
         return false;
+    warn_of_idle_options(invocation, run.job);
     struct recorder *recorder = recorder_open(run.arena, &recording, error);
     if (!recorder)
         return false;

@@ -21,6 +21,16 @@ static const char *parameter_name(struct arena *arena, const struct kernel *kern
     return *name ? name : arena_printf(arena, "arg%u", index);
 }
 
+/* Only kernels from OpenCL C have type names. */
+static const char *parameter_type(struct arena *arena, const struct kernel_arg *arg)
+{
+    if (kernel_parameter_kind(arg) != PARAMETER_VALUE)
+        return arena_printf(arena, "%s %s", arg->address_space,
+                            *arg->type_name ? arg->type_name : "pointer");
+    return arena_printf(arena, "%s (%u bytes)", *arg->type_name ? arg->type_name : "value",
+                        arg->size);
+}
+
 /* The --arg type for a value, or for the elements of a vector. */
 static const char *value_type(const struct kernel_arg *arg)
 {
@@ -82,10 +92,8 @@ static bool ask_for_the_rest(const struct job_run *run, struct error *error)
     text_printf(&text, "kernel %s needs a grid and %u argument%s", kernel->name, count,
                 count == 1 ? "" : "s");
     for (uint32_t i = 0; i < count; i++) {
-        const struct kernel_arg *arg = &kernel->args.items[i];
-        text_printf(&text, "\n  %s: %s%s%s", parameter_name(run->arena, kernel, i),
-                    arg->address_space, *arg->address_space ? " " : "",
-                    *arg->type_name ? arg->type_name : arg->kind);
+        text_printf(&text, "\n  %s: %s", parameter_name(run->arena, kernel, i),
+                    parameter_type(run->arena, &kernel->args.items[i]));
     }
     text_append(&text, "\nComplete this command:\n  gcnsim run");
     append_word(&text, run->job->input.path);
@@ -121,9 +129,18 @@ static bool check_argument(const struct job_run *run, uint32_t index, struct err
         : kind == PARAMETER_BUFFER ? argument->kind == ARGUMENT_BUFFER
                                    : argument->kind == ARGUMENT_LOCAL)
         return true;
-    return fail(error, STATUS_BAD_INPUT, "--arg %s: parameter %s is %s (%u bytes), and takes %s",
-                argument->spec, parameter_name(run->arena, kernel, index), arg->type_name,
-                arg->size, suggest_argument(run->arena, kernel, index));
+    return fail(error, STATUS_BAD_INPUT, "--arg %s: parameter %s is %s, and takes %s",
+                argument->spec, parameter_name(run->arena, kernel, index),
+                parameter_type(run->arena, arg), suggest_argument(run->arena, kernel, index));
+}
+
+static bool has_kernarg_pointer(const struct kernel *kernel)
+{
+    array_foreach (data, &kernel->user_data) {
+        if (data->kind == USER_KERNARG_POINTER)
+            return true;
+    }
+    return false;
 }
 
 static bool check_command(const struct job_run *run, struct error *error)
@@ -137,6 +154,10 @@ static bool check_command(const struct job_run *run, struct error *error)
                         "%s: kernel arguments of kind %s are unsupported", kernel->name,
                         kernel->args.items[i].kind);
     }
+    if (given && !kernel->args.count && !has_kernarg_pointer(kernel))
+        return fail(error, STATUS_BAD_INPUT,
+                    "%s does not say where it takes arguments; give its registers with --state",
+                    kernel->name);
     if (given < count || !run->options.grid[0])
         return ask_for_the_rest(run, error);
     if (given > count && kernel->args.count)

@@ -11,7 +11,7 @@ TEST(a_kernel_that_lacks_arguments_says_what_to_type)
         "{ *out = *in * by.z; }\n");
     expect_error(STATUS_BAD_INPUT, "gcnsim run 'my kernels.cl'", "--kernel: other, scale");
     const char *text = expect_status(STATUS_BAD_INPUT, "gcnsim run 'my kernels.cl' --kernel scale");
-    CHECK_CONTAINS(text, "  in: global float*\n  out: global float*\n  by: float3\n");
+    CHECK_CONTAINS(text, "  in: global float*\n  out: global float*\n  by: float3 (16 bytes)\n");
     CHECK_CONTAINS(text, "gcnsim run 'my kernels.cl' --kernel scale --grid X[,Y,Z] --group X[,Y,Z] "
                          "--arg in=in.bin --arg inout=out.bin:out.out --arg f32=X,Y,... "
                          "--arg local=BYTES\n");

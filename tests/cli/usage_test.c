@@ -86,6 +86,15 @@ TEST(bad_files)
                  "absent/a.json");
 }
 
+TEST(options_that_do_nothing_get_a_warning)
+{
+    test_file("a.s", "s_endpgm\n");
+    CHECK_STRING(
+        expect_status(STATUS_OK, "gcnsim run a.s --size 8x8 --inject lost-clamp >/dev/null"),
+        "gcnsim: warning: --size has no effect on a.s\n"
+        "gcnsim: warning: --inject has no effect on a.s\n");
+}
+
 TEST(exec_passes_on_the_programs_status_and_arguments)
 {
     CHECK_EQUAL(test_shell("gcnsim exec -- sh -c 'exit 7'").status, 7);
