@@ -1,0 +1,26 @@
+find_package(Vulkan REQUIRED)
+
+find_sources(sources lavapipe)
+add_executable(lavapipe ${sources})
+target_link_libraries(lavapipe PRIVATE gcnsim_driver Vulkan::Vulkan)
+
+# The witness leaves its Vulkan objects for the process's end to free.
+function(add_witness_test script)
+    get_filename_component(name ${script} NAME_WE)
+    add_test(NAME lavapipe.${name} COMMAND lavapipe ${script} ${ARGN})
+    set_tests_properties(lavapipe.${name} PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+endfunction()
+
+# The gallery's pictures match, but for the one in GCN assembly.
+file(GLOB gallery CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*.frag
+                                    ${PROJECT_SOURCE_DIR}/shaders/*.amber)
+list(FILTER gallery EXCLUDE REGEX "ripples")
+foreach(script ${gallery})
+    add_witness_test(${script} --compare --with=--fast)
+endforeach()
+
+# The expected values in our own scripts hold on lavapipe too.
+file(GLOB scripts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/scene/scripts/*.amber)
+foreach(script ${scripts})
+    add_witness_test(${script})
+endforeach()
