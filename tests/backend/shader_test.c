@@ -1,4 +1,5 @@
-/* Shaders that are run after every machine pass, on every generation, against the same work in C. */
+/* Shaders that are run after every machine pass, on every generation, against the same work in C.
+ */
 #include "tests/backend/machine.h"
 #include "util/bits.h"
 
@@ -6,21 +7,21 @@
 
 /* Text that is both GLSL and C. It gives `result` for lane `i`, reading the input with IN(n). */
 #define IN(n) input_word(n)
-#define TWIN_TEST(name, ...)                                                                     \
-    static void name##_in_c(uint32_t *dst)                                                       \
-    {                                                                                            \
-        typedef uint32_t uint;                                                                   \
-        foreach_lane (i) {                                                                       \
-            uint result = 0;                                                                     \
-            __VA_ARGS__                                                                          \
-            dst[i] = result;                                                                     \
-        }                                                                                        \
-    }                                                                                            \
-    TEST(name)                                                                                   \
-    {                                                                                            \
-        check_everywhere(&(struct shader_case){"#define IN(n) src[n]",                           \
+#define TWIN_TEST(name, ...)                                                                       \
+    static void name##_in_c(uint32_t *dst)                                                         \
+    {                                                                                              \
+        typedef uint32_t uint;                                                                     \
+        foreach_lane (i) {                                                                         \
+            uint result = 0;                                                                       \
+            __VA_ARGS__                                                                            \
+            dst[i] = result;                                                                       \
+        }                                                                                          \
+    }                                                                                              \
+    TEST(name)                                                                                     \
+    {                                                                                              \
+        check_everywhere(&(struct shader_case){"#define IN(n) src[n]",                             \
                                                "uint result = 0;" #__VA_ARGS__ "dst[i] = result;", \
-                                               .wanted = name##_in_c});                          \
+                                               .wanted = name##_in_c});                            \
     }
 
 /* clang-format off */
@@ -227,7 +228,7 @@ static void frame_in_c(uint32_t *dst)
 {
     foreach_lane (i)
         for (uint32_t k = 0; k < KEPT; k++)
-            dst[i] = dst[i] * 5 + input_word(i + 64 * k) + (k + i) * 7;
+            dst[i] = dst[i] * 5 + input_word(i + 64 * k) + (k + 2 * i) * 7;
 }
 
 TEST(spills_above_four_kilobytes_of_scratch)
@@ -235,10 +236,10 @@ TEST(spills_above_four_kilobytes_of_scratch)
     struct shader_case shader = {
         NULL,
         "uint frame[1100], kept[16], sum = 0;"
-        "for (uint k = 0; k < 80 + src[0] % 2; k++) frame[k] = k * 7;"
+        "for (uint k = 0; k < 160 + src[0] % 2; k++) frame[k] = k * 7;"
         "for (uint k = 0; k < 16; k++) kept[k] = src[i + 64 * k];"
         "dst[i] = 1;"
-        "for (uint k = 0; k < 16; k++) sum = sum * 5 + kept[k] + frame[k + i];"
+        "for (uint k = 0; k < 16; k++) sum = sum * 5 + kept[k] + frame[k + 2 * i];"
         "dst[i] = sum;",
         .wanted = frame_in_c};
     for (uint32_t chip = 0; chip < CHIP_COUNT; chip++) {
@@ -246,7 +247,8 @@ TEST(spills_above_four_kilobytes_of_scratch)
         options.max_vgprs = 8;
         struct compile_stats stats;
         struct outcome outcome = run_program(compile_case(&shader, &options, &stats));
-        CHECK(stats.spills && outcome.clean && gives_wanted(&shader, &outcome), "%s", test_chips[chip]);
+        CHECK(stats.spills && outcome.clean && gives_wanted(&shader, &outcome), "%s",
+              test_chips[chip]);
         options.injected_bug = "spill-offset";
         outcome = run_program(compile_case(&shader, &options, NULL));
         CHECK(!gives_wanted(&shader, &outcome), "%s survives the bug", test_chips[chip]);
