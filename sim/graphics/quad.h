@@ -16,9 +16,7 @@ enum {
     WAVE_QUADS = WAVE_LANES / QUAD_LANES,
     QUAD_FULL = 0xf,
     QUAD_LEFT = 0x5,
-    QUAD_RIGHT = 0xa,
     QUAD_TOP = 0x3,
-    QUAD_BOTTOM = 0xc,
 };
 
 /* Both coordinates, of the top left pixel, are even. Eight bytes are the quickest to copy. */
@@ -63,34 +61,15 @@ static inline int4 choose_int(int4 mask, int4 set, int4 clear)
     return (set & mask) | (clear & ~mask);
 }
 
-static inline float4 choose(int4 mask, float4 set, float4 clear)
-{
-    return (float4)choose_int(mask, (int4)set, (int4)clear);
-}
-
-/* Both give `b` if either is NaN. */
-static inline float4 quad_min(float4 a, float4 b)
-{
-#ifdef __SSE__
-    return __builtin_ia32_minps(a, b);
-#else
-    return choose(a < b, a, b);
-#endif
-}
-
-static inline float4 quad_max(float4 a, float4 b)
-{
-#ifdef __SSE__
-    return __builtin_ia32_maxps(a, b);
-#else
-    return choose(a > b, a, b);
-#endif
-}
-
 /* NaN becomes `low`. */
 static inline float4 quad_clamp(float4 value, float low, float high)
 {
-    return quad_min(quad_max(value, splat(low)), splat(high));
+#ifdef __SSE__
+    return __builtin_ia32_minps(__builtin_ia32_maxps(value, splat(low)), splat(high));
+#else
+    value = (float4)choose_int(value > low, (int4)value, (int4)splat(low));
+    return (float4)choose_int(value < high, (int4)value, (int4)splat(high));
+#endif
 }
 
 static inline float4 quad_to_float(int4 value)

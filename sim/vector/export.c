@@ -19,9 +19,13 @@ static void export_data(struct wave *wave, const struct inst *inst, uint64_t lan
         slot->lanes = slot->enable = 0;
     uint32_t filled = enabled_registers(slot->enable, slot->compr);
     foreach_bit (n, enabled_registers(fields->enable, fields->compr)) {
-        if (!get_bit(filled, n) && lanes != ALL_LANES)
-            row_fill(slot->values[n], 0);
-        row_copy(slot->values[n], wave->vgpr[inst->src[n].value], lanes);
+        const uint32_t *source = wave->vgpr[inst->src[n].value];
+        if (get_bit(filled, n) || lanes == ALL_LANES)
+            row_copy(slot->values[n], source, lanes);
+        else
+            foreach_vector (first)
+                row_store(slot->values[n], first,
+                          row_load(source, first) & (vu32)lanes_at(lanes, first));
     }
     slot->lanes |= lanes;
     slot->enable = (slot->compr == fields->compr ? slot->enable : 0) | fields->enable;

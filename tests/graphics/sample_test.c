@@ -437,7 +437,8 @@ static void sample_at_random(struct rig *rig, struct random *random)
         rig->vgpr[n / WAVE_LANES][n % WAVE_LANES] =
             f32_bits(random_below(random, 16) ? tame : wild[random_below(random, COUNT_OF(wild))]);
     }
-    rig_set_sgpr64(rig, SGPR_EXEC, random_next(random) | random_next(random));
+    uint64_t half_of_lanes = random_next(random);
+    rig_set_sgpr64(rig, SGPR_EXEC, half_of_lanes | random_next(random));
     result_of(rig, "image_sample_b_o v[20:23], v[0:5], s[0:7], s[8:11] dmask:0xf da;"
                    "image_gather4_c_l v[24:27], v[0:5], s[0:7], s[8:11] dmask:1 da");
 }

@@ -1,8 +1,7 @@
 /* The level of detail, as in Vulkan's "Scale Factor Operation, LOD Operation and Image Level(s)
  * Selection", without anisotropy. */
+#include "sim/graphics/quad.h"
 #include "sim/vector/texture/cube.h"
-
-enum { LANES_PER_QUAD = 4 };
 
 /* Beyond any level or clamp, and so for a LOD of infinity. */
 #define LOD_LIMIT (128.0f * LOD_ONE)
@@ -13,7 +12,7 @@ struct gradients {
 
 static void fill_quad(float *row, uint32_t first, float value)
 {
-    for (uint32_t n = 0; n < LANES_PER_QUAD; n++)
+    for (uint32_t n = 0; n < QUAD_LANES; n++)
         row[first + n] = value;
 }
 
@@ -23,7 +22,7 @@ static void subtract_neighbours(const struct texture *texture, struct gradients 
 {
     for (uint32_t axis = 0; axis < texture->axes; axis++) {
         const uint32_t *row = texture->address.coordinates[axis];
-        for (uint32_t first = 0; first < WAVE_LANES; first += LANES_PER_QUAD)
+        for (uint32_t first = 0; first < WAVE_LANES; first += QUAD_LANES)
             for (uint32_t way = 0; way < 2; way++)
                 fill_quad(gradients->rows[way][axis], first,
                           f32_from_bits(row[first + 1 + way]) - f32_from_bits(row[first]));
@@ -45,7 +44,7 @@ static void subtract_across_faces(const struct texture *texture, struct gradient
     foreach_vector (first)
         row_store(faces, first,
                   (vu32)cube_layers(texture, row_floats(texture->address.layer, first)) % CUBE_FACES);
-    for (uint32_t first = 0; first < WAVE_LANES; first += LANES_PER_QUAD) {
+    for (uint32_t first = 0; first < WAVE_LANES; first += QUAD_LANES) {
         for (uint32_t way = 0, lane = first + 1; way < 2; way++, lane++) {
             if (faces[lane] == faces[first])
                 continue;
@@ -67,7 +66,7 @@ static void find_gradients(const struct texture *texture, struct gradients *grad
             subtract_across_faces(texture, gradients);
         return;
     }
-    uint32_t own_bits = texture->flags & ACCESS_COARSE ? ~(LANES_PER_QUAD - 1u) : ~0u;
+    uint32_t own_bits = texture->flags & ACCESS_COARSE ? ~(QUAD_LANES - 1u) : ~0u;
     for (uint32_t way = 0; way < 2; way++)
         for (uint32_t axis = 0; axis < texture->axes; axis++)
             for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
