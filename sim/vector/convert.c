@@ -1,3 +1,4 @@
+/* Decodes and encodes elements field by field on host vectors, and the odd formats lane by lane. */
 #include "sim/vector/convert.h"
 
 #include "isa/srgb.h"
