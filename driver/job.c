@@ -122,10 +122,11 @@ void job_take_output(struct job_run *run, const char *name, const char *path, ui
                      uint64_t size)
 {
     struct memory *memory = &run->device->gpu->memory;
-    struct job_output output = {.name = name, .path = path, .bytes.size = size};
+    struct job_output output = {name, path, {memory_bytes(memory, address, size), size}};
 
-    if (size)
-        output.bytes.data = arena_copy(run->arena, memory_bytes(memory, address, size), size);
+    if (!run->lends_outputs) {
+        output.bytes.data = size ? arena_copy(run->arena, output.bytes.data, size) : NULL;
+        memory_release(memory, address);
+    }
     array_push(run->arena, &run->result.outputs, output);
-    memory_release(memory, address);
 }

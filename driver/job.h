@@ -82,6 +82,7 @@ struct job_run {
     struct job_options options;
     struct device *device;
     struct shader_hook hook; /* if unset, shaders are compiled as the device's settings say */
+    bool lends_outputs; /* they may stay in the device's memory, and then last only as long as it */
     struct job_result result;
 };
 
@@ -102,7 +103,7 @@ bool job_execute(struct job_run *run, struct error *error);
 bool job_load_shader(struct arena *arena, struct device *device, const struct job_shader *shader,
                      struct loaded_shader *loaded, struct error *error);
 
-/* Moves an allocation out of the GPU's memory and into the run's outputs. */
+/* Makes an allocation one of the run's outputs, and releases it unless the run lends them. */
 void job_take_output(struct job_run *run, const char *name, const char *path, uint64_t address,
                      uint64_t size);
 

@@ -111,7 +111,7 @@ static bool eval(struct invocation *invocation, struct error *error)
     struct arena *arena = invocation->arena;
     struct settings *settings = &invocation->settings;
     struct job job = {.kind = JOB_STATE};
-    struct job_run run = {.arena = arena, .job = &job};
+    struct job_run run = {.arena = arena, .job = &job, .lends_outputs = true};
     struct raw_result *result = arena_new(arena, struct raw_result);
 
     settings->gpu.fast = true;

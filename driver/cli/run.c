@@ -174,7 +174,7 @@ static bool execute(const struct invocation *invocation, struct job_run *run,
 
 static bool run_file(struct invocation *invocation, struct error *error)
 {
-    struct job_run run = {.arena = invocation->arena};
+    struct job_run run = {.arena = invocation->arena, .lends_outputs = true};
     struct progress_line line = {time(NULL)};
     struct recorder_options recording = {
         cli_value(invocation, OPTION_TRACE),

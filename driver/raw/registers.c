@@ -59,14 +59,22 @@ static bool parse_name(enum gfx_level gfx, const char *name, struct named_regist
     return last < (*name == 'v' ? VGPR_HARDWARE_COUNT : addressable_sgprs(gfx));
 }
 
-bool register_parse_value(const char *text, uint32_t width, uint64_t *bits, struct error *error)
+static bool looks_like_float(const char *text)
 {
     const char *magnitude = text + (*text == '-');
+
+    if (strncasecmp(magnitude, "0x", 2) == 0)
+        return strchr(magnitude, '.');
+    return strpbrk(magnitude, ".eE") || strncasecmp(magnitude, "inf", 3) == 0 ||
+           strncasecmp(magnitude, "nan", 3) == 0;
+}
+
+bool register_parse_value(const char *text, uint32_t width, uint64_t *bits, struct error *error)
+{
     size_t length = strlen(text);
     char half[MAX_VALUE_CHARS + 1];
 
-    if (!strchr(text, '.') && strncasecmp(magnitude, "inf", 3) != 0 &&
-        strncasecmp(magnitude, "nan", 3) != 0)
+    if (!looks_like_float(text))
         return number_parse_bits(text, width, bits, error);
     if (text[length - 1] != 'h')
         return number_parse_float(text, width, bits, error);

@@ -95,7 +95,7 @@ static bool read_range(const struct state_reader *reader, json_t *object,
     range->contents.size = MIN(range->contents.size, range->size);
     range->save_path = save ? path_beside(arena, reader->path, save) : NULL;
     range->name = file ? arena_strdup(arena, file)
-                       : arena_printf(arena, "memory at 0x%" PRIx64, range->address);
+                       : arena_printf(arena, "memory[%u]", reader->state->memory.count);
     return range->size || fail(error, STATUS_BAD_INPUT, "it has no bytes: give a size");
 }
 

@@ -24,6 +24,7 @@ TEST(only_written_registers_are_shown)
 
 TEST(values_take_their_registers_width)
 {
+    CHECK_STRING(eval("'s_mov_b64 vcc, s[0:1]' s0=0x1e3 s1=1e3"), "vcc = 0x447a0000000001e3\n");
     CHECK_STRING(eval("'s_mov_b64 s[2:3], s[0:1]' 's[0:1]=-2.0'"),
                  "s2 = 0x00000000\ns3 = 0xc0000000\n");
     CHECK_STRING(eval("'s_mov_b64 vcc, s[0:1]' 's[0:1]=-1,1.5h'"), "vcc = 0x00003e00ffffffff\n");
