@@ -4,6 +4,7 @@
 
 #include "isa/codec.h"
 #include "isa/hazard.h"
+#include "sim/chain.h"
 #include "sim/smem.h"
 #include "sim/wave.h"
 
@@ -11,7 +12,6 @@ enum {
     WORD_BYTES = 4,
     INPUT_VGPRS = 32,       /* more than any stage's launch writes */
     MAX_ADDRESS_VGPRS = 16, /* of an image instruction, which does not encode the number */
-    MAX_CHAIN_OPS = 256,
     MAX_CODE_BYTES = 64 << 20,
 };
 
@@ -121,30 +121,12 @@ static struct loader start_loading(struct gpu *gpu, uint64_t base, uint64_t most
     return (struct loader){gpu, code};
 }
 
-static bool only_waits(const struct op *op)
-{
-    return op->valid && (op->inst.opcode == OP_s_waitcnt || op->inst.opcode == OP_s_nop);
-}
-
-/* Chains are cut short, for a build without tail calls keeps a frame for each link. */
-static void link_chains(struct code *code)
-{
-    for (uint32_t i = code->op_count - MIN(code->op_count, 1); i-- > 0;) {
-        struct op *op = &code->ops[i];
-        if (i % MAX_CHAIN_OPS == MAX_CHAIN_OPS - 1)
-            continue;
-        op->next = only_waits(op + 1) && op[1].next ? op[1].next : op + 1;
-        op->then = op->next->run;
-        op->steps = (uint32_t)(op->next - op);
-    }
-}
-
 static struct code *link_ops(struct loader loader)
 {
     struct code *code = loader.code;
 
     if (loader.gpu->options.fast)
-        link_chains(code);
+        code_chain(code, loader.gpu->options.host_path);
     for (struct op *op = code->ops; op < code->ops + code->op_count; op++) {
         if (op->valid && opcode_has(op->inst.opcode, OPCODE_BRANCH))
             op->branch_target =

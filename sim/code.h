@@ -15,12 +15,20 @@ struct wave;
  * allocated. */
 typedef const struct op *op_handler(struct wave *wave, const struct op *op);
 
+/* Work that a handler may leave out, given the instructions that follow: see sim/chain.c. */
+enum op_saving {
+    SAVING_NONE,
+    SAVING_DEAD_CARRY, /* nothing reads the carry of this addition or subtraction */
+    SAVING_ADD_PAIR,   /* it takes in the next op, the high half, whose carry nothing reads */
+};
+
 struct op {
     op_handler *run;
     /* How op_continue goes on. Only the fast engine's code has them set. */
     op_handler *then;
     const struct op *next;
     uint32_t steps; /* to count on the way there, beyond the one that the engine counts */
+    enum op_saving saving;
     const struct op *branch_target; /* of a SOPP or SOPK branch; NULL if no instruction is there */
     struct alu_operands alu;        /* prepared when the handler was chosen */
     struct inst inst;

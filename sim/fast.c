@@ -24,12 +24,16 @@ struct worker {
     bool has_thread;
 };
 
-static void run_turn(struct wave *wave)
+/* `previous` had the last turn, if any has since the host's controls were saved. */
+static void run_turn(struct wave *wave, const struct wave *previous)
 {
     const struct op *op = wave->op;
     const uint64_t turn_end = wave->executed + STEPS_PER_TURN;
 
-    alu_enter(wave);
+    if (previous && previous->mode == wave->mode)
+        wave->alu = previous->alu;
+    else
+        alu_enter(wave);
     do
         op = op->run(wave, op);
     while (++wave->executed < turn_end && op);
@@ -41,14 +45,16 @@ static void run_turn(struct wave *wave)
 
 /* Gives each running wave a turn, and opens the barrier if none is left running. Returns
  * WAVE_RUNNING while there is more to do. */
-static enum wave_state run_round(struct group *group)
+static enum wave_state run_round(struct group *group, const struct wave **previous)
 {
     bool running = false, waiting = false;
     struct wave *const end = group->waves + group->wave_count;
 
     for (struct wave *wave = group->waves; wave < end; wave++) {
-        if (wave->state == WAVE_RUNNING)
-            run_turn(wave);
+        if (wave->state == WAVE_RUNNING) {
+            run_turn(wave, *previous);
+            *previous = wave;
+        }
         if (wave->state == WAVE_FAULTED)
             return WAVE_FAULTED;
         running |= wave->state == WAVE_RUNNING;
@@ -69,9 +75,10 @@ static bool abandoned(const struct worker *worker)
 static bool run_group(struct worker *worker)
 {
     enum wave_state state = wave_must_stop(worker->group->waves) ? WAVE_FAULTED : WAVE_RUNNING;
+    const struct wave *previous = NULL;
     uint64_t host_state = alu_save_host_state();
     while (state == WAVE_RUNNING && !abandoned(worker))
-        state = run_round(worker->group);
+        state = run_round(worker->group, &previous);
     alu_restore_host_state(host_state);
     group_count(worker->group, &worker->counts);
     return state == WAVE_ENDED;

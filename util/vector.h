@@ -281,13 +281,19 @@ INLINE vf32 vf32_flush(vf32 x)
     return (vf32)((vu32)x & ~((vu32)tiny >> 1));
 }
 
+/* Flushes only if the host's controls flush inputs. */
+INLINE vf32 vf32_as_compared(vf32 x)
+{
+    return vf32_select(x == 0, vf32_flush(x), x);
+}
+
 /* Both give `b` if either is a NaN, or if they are equal. */
 INLINE vf32 vf32_min(vf32 a, vf32 b)
 {
 #ifdef INTRINSIC
     return INTRINSIC(min_ps)(a, b);
 #else
-    return vf32_select(a < b, a, b);
+    return vf32_as_compared(vf32_select(a < b, a, b));
 #endif
 }
 
@@ -296,7 +302,7 @@ INLINE vf32 vf32_max(vf32 a, vf32 b)
 #ifdef INTRINSIC
     return INTRINSIC(max_ps)(a, b);
 #else
-    return vf32_select(a > b, a, b);
+    return vf32_as_compared(vf32_select(a > b, a, b));
 #endif
 }
 
@@ -409,9 +415,9 @@ INLINE vf32 vf32_round(vf32 x, enum rounding rounding)
     return IN_DIRECTION(ROUND_FLOATS, x, rounding);
 #else
     static float (*const round_by[])(float) = {roundevenf, ceilf, floorf, truncf};
-    vf32 result = x;
-    for (int i = 0; i < VECTOR_LANES; i++) /* the comparison lets the host flush a denormal */
-        result[i] = copysignf(x[i] == 0 ? 0 : round_by[rounding](x[i]), x[i]);
+    vf32 result = vf32_as_compared(x);
+    for (int i = 0; i < VECTOR_LANES; i++)
+        result[i] = copysignf(round_by[rounding](result[i]), x[i]);
     return vf32_choose_nan(result, x, x, x);
 #endif
 }

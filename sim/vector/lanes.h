@@ -53,15 +53,23 @@ INLINE void row_merge(uint32_t *row, size_t first, vu32 value, uint64_t lanes)
 
 INLINE void row_fill(uint32_t *row, uint32_t value)
 {
+#pragma GCC unroll 8
     foreach_vector (first)
         row_store(row, first, vu32_splat(value));
+}
+
+/* A row's worth of bytes, at any alignment. */
+INLINE void block_copy(void *to, const void *from)
+{
+#pragma GCC unroll 8
+    foreach_vector (first)
+        vu32_store((uint8_t *)to + 4 * first, vu32_load((const uint8_t *)from + 4 * first));
 }
 
 INLINE void row_copy(uint32_t *to, const uint32_t *from, uint64_t lanes)
 {
     if (lanes == ALL_LANES) {
-        foreach_vector (first)
-            row_store(to, first, row_load(from, first));
+        block_copy(to, from);
     } else {
         foreach_active_vector (first, lanes)
             row_merge(to, first, row_load(from, first), lanes);

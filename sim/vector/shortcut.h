@@ -39,14 +39,21 @@ INLINE const struct op *shortcut_move(struct wave *wave, const struct op *op,
     const struct inst *inst = &op->inst;
     const struct opcode_info *info = opcode_info(inst->opcode);
 
-    if (info->flags & OPCODE_LOAD)
+    if (span->is_block && info->bytes == 4 && !(info->flags & OPCODE_ATOMIC)) {
+        uint8_t *block = span->base + (uint32_t)(span->offsets[0] + span->bias);
+        if (info->flags & OPCODE_LOAD)
+            block_copy(wave->vgpr[inst->dst.value], block);
+        else
+            block_copy(block, wave->vgpr[inst->src[1].value]);
+    } else if (info->flags & OPCODE_LOAD) {
         HOST(span_load)(span, info->bytes, &wave->vgpr[inst->dst.value]);
-    else if (info->flags & OPCODE_STORE)
+    } else if (info->flags & OPCODE_STORE) {
         HOST(span_store)(span, info->bytes, &wave->vgpr[inst->src[1].value]);
-    else
+    } else {
         HOST(span_add)(span, wave->vgpr[inst->src[1].value],
                        inst->dst.kind == OPERAND_VGPR ? wave->vgpr[inst->dst.value] : NULL,
                        contended);
+    }
     return op_continue(wave, op);
 }
 

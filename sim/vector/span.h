@@ -14,13 +14,35 @@ struct span {
     const uint32_t *offsets;
     uint32_t bias;
     uint64_t lanes;
+    bool is_block; /* span_fits found all 64 lanes a dword apart */
 };
 
+enum { BLOCK_REACH = 4 * (WAVE_LANES - 1) };
+
+INLINE bool offsets_are_block(const uint32_t *offsets)
+{
+    const uint32_t lead = offsets[0];
+    vu32 differences = {0};
+
+    if (offsets[WAVE_LANES - 1] - lead != BLOCK_REACH)
+        return false;
+#pragma GCC unroll 8
+    foreach_vector (first)
+        differences |=
+            (row_load(offsets, first) - lead) ^ (vu32_lane_numbers() + (uint32_t)first) * 4;
+    return vu32_is_zero(differences);
+}
+
 /* Whether every lane's sum is at most `last`, and has none of the bits of `misalignment`. */
-INLINE bool span_fits(const struct span *span, uint32_t last, uint32_t misalignment)
+INLINE bool span_fits(struct span *span, uint32_t last, uint32_t misalignment)
 {
     vu32 highest = {0}, any = {0};
 
+    if (span->lanes == ALL_LANES && misalignment < 4 && offsets_are_block(span->offsets)) {
+        const uint32_t lead = span->offsets[0] + span->bias;
+        span->is_block = true;
+        return (uint64_t)lead + BLOCK_REACH <= last && !(lead & misalignment);
+    }
     if (span->lanes == ALL_LANES) {
 #pragma GCC unroll 8
         foreach_vector (first) {

@@ -126,18 +126,40 @@ static void bind_vectors(struct op *op, const struct valu_forms *forms)
     }
 }
 
+static enum opcode without_carry(enum opcode opcode)
+{
+    return opcode == OP_v_add_co_u32   ? OP_v_add_u32
+           : opcode == OP_v_sub_co_u32 ? OP_v_sub_u32
+                                       : OP_v_subrev_u32;
+}
+
+/* The next op has been bound already. Its two sources may be taken in either order. */
+static void bind_add_pair(struct op *op)
+{
+    const struct alu_word *high = op[1].alu.low;
+    bool exchange = !high[1].row_keep;
+
+    op->alu.high[0] = high[exchange];
+    op->alu.high[1] = high[!exchange];
+    op->run = HOST(valu_add_pair_handler)(&op->alu);
+}
+
 bool HOST(valu_bind)(struct op *op, const struct target *target)
 {
-    const struct valu_row *row = find_row(op->inst.opcode);
+    enum opcode opcode = op->inst.opcode;
+    const struct valu_row *row =
+        find_row(op->saving == SAVING_DEAD_CARRY ? without_carry(opcode) : opcode);
 
     op->alu = (struct alu_operands){.gfx = target->gfx, .swapped = row && row->swapped};
-    if (!row && opcode_info(op->inst.opcode)->format == FORMAT_VOPC)
+    if (!row && opcode_info(opcode)->format == FORMAT_VOPC)
         row = find_compare(op);
-    op->alu.on_lane = lane_meaning_of(op->inst.opcode);
+    op->alu.on_lane = lane_meaning_of(opcode);
     if (row)
         bind_vectors(op, row->forms);
     else
-        op->run = op->alu.on_lane ? HOST(valu_general) : HOST(valu_lane_handler)(op->inst.opcode);
+        op->run = op->alu.on_lane ? HOST(valu_general) : HOST(valu_lane_handler)(opcode);
+    if (op->saving == SAVING_ADD_PAIR)
+        bind_add_pair(op);
     return op->run != NULL;
 }
 

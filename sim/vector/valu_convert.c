@@ -45,11 +45,10 @@ INLINE void v_cvt_u32_f32(struct valu *v)
     v->d.u = vu32_select(x >= 0x1p31f, large, small) | (vu32)(x >= 0x1p32f);
 }
 
-/* The operands' types do the converting. A denormal equals 0 if MODE flushes inputs. */
+/* The operands' types do the converting. */
 INLINE void v_cvt_f16_f32(struct valu *v)
 {
-    v->d.f = vf32_select(vf32_is_nan(v->s0.f), vf32_quiet(v->s0.f),
-                         vf32_select(v->s0.f == 0, vf32_flush(v->s0.f), v->s0.f));
+    v->d.f = vf32_select(vf32_is_nan(v->s0.f), vf32_quiet(v->s0.f), vf32_as_compared(v->s0.f));
 }
 
 INLINE vu32 truncate_to_half(const struct valu *v, vf32 x)

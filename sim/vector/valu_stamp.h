@@ -17,7 +17,11 @@
 enum word_form { WORD_ABSENT, WORD_VGPR, WORD_UNIFORM, WORD_ANY };
 
 /* These stand in for the index of a plain form. */
-enum { DIRECT_FORM = -1, USUAL_FORM = -2 };
+enum {
+    DIRECT_FORM = -1,
+    USUAL_FORM = -2,
+    HALF_UNIFORM_FORM = 1 << VALU_SOURCES | 1, /* only the low word of source 0 is no VGPR */
+};
 
 /* An alu_word, made ready before the first store can be thought to change it. */
 struct open_word {
@@ -56,17 +60,22 @@ INLINE vu32 read_word(struct open_word word, size_t first)
     return word.form == WORD_VGPR ? value : (value & word.keep) ^ word.flip;
 }
 
+INLINE enum word_form word_form(enum operand_type type, int form, uint32_t uniform_bit)
+{
+    if (type == TYPE_NONE || type == TYPE_MASK)
+        return WORD_ABSENT;
+    return form < 0 ? WORD_ANY : form >> uniform_bit & 1 ? WORD_UNIFORM : WORD_VGPR;
+}
+
 INLINE void open_source(struct open_op *open, const struct wave *wave, const struct op *op,
-                        uint32_t slot, int plain)
+                        uint32_t slot, int form)
 {
     enum operand_type type = type_at(open->types, FIELD_SRC0 + slot);
-    enum word_form form = type == TYPE_NONE || type == TYPE_MASK ? WORD_ABSENT
-                          : plain < 0                            ? WORD_ANY
-                          : plain >> slot & 1                    ? WORD_UNIFORM
-                                                                 : WORD_VGPR;
-    open->low[slot] = open_word(wave, &op->alu.low[slot], form);
-    open->high[slot] =
-        open_word(wave, &op->alu.high[slot], type_is_pair(type) ? form : WORD_ABSENT);
+    enum operand_type high_type = type_is_pair(type) ? type : TYPE_NONE;
+    int high_form = form == HALF_UNIFORM_FORM ? 0 : form;
+
+    open->low[slot] = open_word(wave, &op->alu.low[slot], word_form(type, form, slot));
+    open->high[slot] = open_word(wave, &op->alu.high[slot], word_form(high_type, high_form, slot));
     if (type == TYPE_MASK)
         open->mask_in = alu_scalar_pair(wave, op, slot);
 }

@@ -91,6 +91,26 @@ INLINE void v_mad_i64_i32(struct valu *v)
     }
 }
 
+/* v_add_co_u32 and the v_addc_co_u32 after it, without the last carry. */
+INLINE void add_pair(struct valu *v)
+{
+    v->d.u = v->s0.u + v->s1.u;
+    v->d.high = v->s0.high + v->s1.high - (vu32)(v->d.u < v->s0.u);
+}
+
+enum { TYPES_add_pair = DST_FIELDS(B64, _, _) | SRC_FIELDS(B64, B64, _, _, _) };
+PLAIN1(add_pair, NEED_NOTHING)
+IN_PLACE(add_pair, NEED_NOTHING, HALF_UNIFORM_FORM)
+
+op_handler *HOST(valu_add_pair_handler)(const struct alu_operands *alu)
+{
+    if (!alu->low[1].row_keep || !alu->high[1].row_keep)
+        return add_pair_DIRECT_FORM;
+    if (alu->low[0].row_keep)
+        return alu->high[0].row_keep ? add_pair_0 : add_pair_DIRECT_FORM;
+    return alu->high[0].row_keep ? add_pair_HALF_UNIFORM_FORM : add_pair_1;
+}
+
 #define ROW VALU_STAMP
 #include "sim/vector/valu_wide.def"
 #undef ROW

@@ -44,8 +44,8 @@ static const struct {
 /* Rows of lanes that are consecutive, all alike, strided or scattered; some end out of range. */
 static void choose_offsets(struct random *random, uint32_t *offsets)
 {
-    static const uint32_t steps[] = {0, 4, 4, 16, 3};
-    const uint32_t row = 4 << random_below(random, 5), reach = 1024 << random_below(random, 3);
+    static const uint32_t steps[] = {0, 4, 4, 4, 16, 3};
+    const uint32_t row = 4 << random_below(random, 7), reach = 1024 << random_below(random, 3);
     const uint32_t step = steps[random_below(random, COUNT_OF(steps))];
     const uint32_t alignment = random_below(random, 4) ? 16 : 1;
 
