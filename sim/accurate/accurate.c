@@ -50,8 +50,7 @@ static void create_cus(struct launch *launch)
         cu->index = index;
         cu->shared_index = hierarchy_shared_index(target, index);
         for (uint32_t i = 0; i < SIMDS_PER_CU; i++) {
-            cu->simds[i].index = i;
-            cu->simds[i].next = NEVER;
+            cu->simds[i] = (struct simd){.cu = cu, .next = NEVER, .index = i};
         }
     }
 }
@@ -60,16 +59,15 @@ static void set_up(struct launch *launch)
 {
     static const struct observer nobody;
     const struct gpu *gpu = launch->gpu;
-    const uint32_t late_rules = RULE_ALLOCATED | RULE_WAITS;
 
     launch->accurate = gpu->accurate;
     launch->code = launch->workload->shader->code;
     launch->observer = gpu->options.observer ? gpu->options.observer : &nobody;
     launch->watches_ops = launch->observer->before_op || launch->observer->after_op;
-    launch->has_late_results = (launch->code->rules & late_rules) == late_rules;
     launch->checks = gpu->checker;
-    launch->profile = profile_for(gpu->accurate, launch->workload->shader);
-    launch->steps = arena_array(&launch->arena, struct step, launch->code->op_count);
+    launch->steps =
+        (struct steps){arena_array(&launch->arena, struct step, launch->code->op_count),
+                       launch->code, profile_for(gpu->accurate, launch->workload->shader)};
     launch->host_state = alu_save_host_state();
     create_cus(launch);
 }
@@ -119,10 +117,14 @@ static void count_launch(struct launch *launch, uint64_t end)
         accurate->longest_launch = end - statistics->cycles;
         statistics->occupancy = launch->capacity.occupancy;
     }
+    for (enum stall stall = 0; stall < STALL_COUNT; stall++)
+        statistics->stalls[stall] += launch->stalls[stall];
+    steps_collect(&launch->steps);
     statistics->launches++;
     statistics->cycles = end;
     statistics->seconds = (double)end / (launch->gpu->options.target.mhz * 1e6);
-    statistics->overhead_cycles += accurate->latencies.launch_start + accurate->latencies.launch_end;
+    statistics->overhead_cycles +=
+        accurate->latencies.launch_start + accurate->latencies.launch_end;
 }
 
 bool accurate_run(struct gpu *gpu, const struct workload *workload, struct error *error)

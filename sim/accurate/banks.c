@@ -32,6 +32,21 @@ static uint32_t conflict_degree(const struct access *access, uint64_t lanes, uin
     return degree;
 }
 
+/* The common case, without a branch: every lane finds its own word in its bank. */
+static bool is_conflict_free(const uint64_t *addresses, uint32_t count, uint32_t shift)
+{
+    const uint32_t last_bank = (LDS_ROW_BYTES >> shift) - 1;
+    uint32_t wanted[LDS_BANKS], differences = 0;
+
+#pragma GCC unroll 8
+    for (uint32_t i = 0; i < count; i++)
+        wanted[addresses[i] >> shift & last_bank] = (uint32_t)addresses[i];
+#pragma GCC unroll 8
+    for (uint32_t i = 0; i < count; i++)
+        differences |= wanted[addresses[i] >> shift & last_bank] ^ (uint32_t)addresses[i];
+    return differences < LDS_ROW_BYTES;
+}
+
 /* Each cycle serves as many lanes as could fill a row. */
 struct bank_cycles lds_cycles(const struct access *access)
 {
@@ -40,9 +55,12 @@ struct bank_cycles lds_cycles(const struct access *access)
     struct bank_cycles cycles = {WAVE_LANES / together, 0};
 
     for (uint32_t first = 0; first < WAVE_LANES; first += together) {
-        uint32_t degree =
-            conflict_degree(access, access->lanes & low_mask(together) << first, shift);
-        cycles.conflicts += degree ? degree - 1 : 0;
+        uint64_t all = low_mask(together) << first, lanes = access->lanes & all;
+        if (lanes == all && access->kind != ACCESS_ATOMIC &&
+            is_conflict_free(&access->address[first], together, shift))
+            continue;
+        if (lanes)
+            cycles.conflicts += conflict_degree(access, lanes, shift) - 1;
     }
     cycles.total += cycles.conflicts;
     return cycles;

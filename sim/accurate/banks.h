@@ -8,8 +8,8 @@
 enum { QUAD_CYCLES = WAVE_LANES / 4 };
 
 struct bank_cycles {
-    uint32_t total;
-    uint32_t conflicts; /* the part that better addresses would have saved */
+    uint16_t total;
+    uint16_t conflicts; /* the part that better addresses would have saved */
 };
 
 struct bank_cycles lds_cycles(const struct access *access);

@@ -1,6 +1,7 @@
 /* Groups start in the workload's order, and go round the CUs. */
 #include "sim/accurate/dispatcher.h"
 
+#include "isa/fields.h"
 #include "sim/check/check.h"
 
 /* The cycles that one shader engine takes to start a wave: it sets up 16 work-items or pixels in a
@@ -54,6 +55,7 @@ static struct cu *find_room(const struct dispatcher *dispatcher)
 static struct timed_group *create_group(struct launch *launch, uint32_t first_slot)
 {
     const uint32_t waves = launch->workload->waves_per_group;
+    const struct waitcnt limits = waitcnt_limits(launch->code->target.gfx);
     struct arena *arena = &launch->arena;
     struct timed_group *group = arena_new(arena, struct timed_group);
 
@@ -68,8 +70,9 @@ static struct timed_group *create_group(struct launch *launch, uint32_t first_sl
         timed->group = group;
         timed->wave = &group->group->waves[i];
         timed->wave->port = &timed->port;
-        if (launch->has_late_results)
-            late_init(&timed->late, arena, launch->code);
+        timed->counters[COUNTER_VM] = counter_create(arena, limits.vm);
+        timed->counters[COUNTER_LGKM] = counter_create(arena, limits.lgkm);
+        timed->counters[COUNTER_EXP] = counter_create(arena, limits.exp);
     }
     return group;
 }
@@ -138,7 +141,6 @@ static void start_wave(struct launch *launch, struct timed_wave *timed, struct c
     uint32_t slot = lowest_bit(~simd->used_slots);
 
     simd->used_slots |= 1u << slot;
-    timed->cu = cu;
     timed->event = (struct wave_event){timed->wave, now, cu->index, simd->index, slot, now};
     timed->wave->hardware_id = hardware_id(&launch->code->target, &timed->event);
     if (launch->observer->wave_start)
@@ -161,7 +163,8 @@ struct cu *dispatcher_start_group(struct dispatcher *dispatcher)
 
     leave_handlers(launch);
     dispatcher->next = NEVER;
-    if (!cu || !find_idle_group(dispatcher) || !take_work(dispatcher, *array_last(&dispatcher->idle)))
+    if (!cu || !find_idle_group(dispatcher) ||
+        !take_work(dispatcher, *array_last(&dispatcher->idle)))
         return NULL;
 
     struct timed_group *group = array_pop(&dispatcher->idle);
@@ -208,15 +211,16 @@ void dispatcher_end_wave(struct dispatcher *dispatcher, struct timed_wave *timed
 
     leave_handlers(launch);
     timed->event.cycle = now;
+    timed->event.stall_cycles = timed->stall_cycles;
     if (launch->observer->wave_end)
         launch->observer->wave_end(launch->observer->context, &timed->event);
     launch->accurate->statistics.wave_cycles += now - timed->event.start_cycle;
     timed->simd->used_slots &= ~(1u << timed->event.slot);
     simd_dismiss(timed->simd, timed);
-    timed->cu->waves--;
+    group->cu->waves--;
 
     if (--group->resident == 0) {
-        timed->cu->groups--;
+        group->cu->groups--;
         group_count(group->group, &launch->gpu->counts);
         retire(dispatcher, group);
     }

@@ -6,18 +6,20 @@
 #define SIM_ACCURATE_ENGINE_H
 
 #include "sim/accurate/accurate.h"
+#include "sim/accurate/banks.h"
 #include "sim/accurate/counter.h"
 #include "sim/accurate/hierarchy.h"
+#include "sim/accurate/late.h"
 #include "sim/accurate/occupancy.h"
 #include "sim/accurate/step.h"
 #include "sim/accurate/window.h"
 
 #define NEVER (UINT64_MAX >> 8) /* leaves room to pack a number below a cycle */
 
-enum { MAX_WAVE_SLOTS = 10, MAX_SHADER_ENGINES = 4 };
+enum { MAX_WAVE_SLOTS = 10, MAX_SHADER_ENGINES = 4, SCRIPT_NOTES = 27 };
 
 /* A SIMD issues to each of these at most once in a turn. */
-enum unit { UNIT_NONE, UNIT_VALU, UNIT_SCALAR, UNIT_BRANCH, UNIT_LDS, UNIT_VMEM, UNIT_EXPORT, UNITS };
+enum unit { UNIT_NONE, UNIT_VALU, UNIT_SCALAR, UNIT_LDS, UNIT_VMEM, UNIT_EXPORT, UNITS };
 
 /* What lasts from launch to launch. */
 struct accurate {
@@ -33,30 +35,44 @@ struct accurate {
 /* What the accesses of the memory instruction that is running add up to. */
 struct memory_work {
     struct trip trip;
-    uint32_t l1_cycles, lds_cycles, lds_conflicts, scalar_dwords;
+    struct bank_cycles banks;
+    uint32_t l1_cycles, scalar_dwords;
     bool formats;
+};
+
+/* What a wave has executed, but has yet to spend the time for. */
+struct script {
+    struct step *next; /* after all of it; NULL if the wave stopped */
+    uint16_t ops;
+    uint8_t read, written;
+    /* One for each branch and LDS instruction among them. */
+    union note {
+        uint32_t target; /* the index of the op that came next */
+        struct bank_cycles banks;
+    } notes[SCRIPT_NOTES];
 };
 
 struct timed_wave {
     struct memory_port port; /* first, so that wave->port leads here */
-    struct wave *wave;
-    struct launch *launch;
     struct timed_group *group;
-    struct cu *cu;
-    struct simd *simd;
-
-    const struct step *step; /* the next */
-    enum action action;
-    uint64_t ready;       /* when nothing but its unit keeps it from acting */
-    uint64_t salu_ready;  /* when the VALU's scalar results are in */
-    uint64_t parked_at; /* its `ready`, which is NEVER while it waits at a barrier */
-    uint64_t fetched_line;
-    uint64_t vm_end, lds_end; /* of the latest operation in each queue that keeps its order */
     struct wave_event event;
-
     struct windows windows;
     struct late_results late;
+    uint64_t parked_at; /* its `ready`, which is NEVER while it waits at a barrier */
+
+    /* The rest is all that a wave with a script needs, and is kept together for the host's sake. */
+    _Alignas(CACHE_LINE_BYTES) struct wave *wave;
+    struct launch *launch;
+    struct simd *simd;
+    struct step *step;   /* the next to be timed */
+    uint64_t ready;      /* when nothing but its unit keeps it from acting */
+    uint64_t salu_ready; /* when the VALU's scalar results are in */
+    uint64_t fetched_line;
+    uint64_t stall_cycles;
+    uint64_t vm_end, lds_end; /* of the latest operation in each queue that keeps its order */
     struct counter counters[COUNTER_KINDS];
+    enum action action;
+    struct script script;
 };
 
 struct timed_group {
@@ -72,6 +88,7 @@ struct timed_group {
 };
 
 struct simd {
+    struct cu *cu;
     uint64_t next;   /* the cycle of its next action, or NEVER */
     uint32_t chosen; /* whose that is */
     uint32_t index, count;
@@ -100,10 +117,9 @@ struct launch {
     const struct observer *observer; /* never NULL */
     struct error *error;
     bool failed;
-    bool watches_ops, has_late_results, checks;
+    bool watches_ops, checks;
     struct capacity capacity;
-    struct profile *profile;
-    struct step *steps; /* as code->ops */
+    struct steps steps;
     uint64_t host_state;
     const struct wave *entered; /* whose MODE the host's floating-point state has */
 
@@ -112,6 +128,7 @@ struct launch {
     struct server export_buses[MAX_SHADER_ENGINES], gds;
     struct memory_work work;
     uint64_t unit_cycles[UNITS];
+    uint64_t stalls[STALL_COUNT];
     uint64_t instructions;
     struct arena arena;
 };
@@ -138,12 +155,22 @@ void simd_dismiss(struct simd *simd, struct timed_wave *timed);
 /* Takes the SIMD's next action, which is not ACTION_LEAVE. */
 void simd_issue(struct launch *launch, struct simd *simd);
 
+/* execute.c */
+
+/* Executes the run at the wave's step, which issues at `now`, and perhaps some that follow. The
+ * wave's script must be empty. */
+void execute_from_step(struct timed_wave *timed, uint64_t now);
+/* Calls an observer's hook for the wave, if it is not NULL. */
+void observe_op(struct timed_wave *timed, const struct op *op,
+                void (*hook)(void *context, const struct wave_event *event, const struct op *op));
+
 /* queues.c */
 
 extern const struct memory_port timed_port;
 
-/* Before and after a memory instruction's handler. The second returns when its wave can go on. */
+/* Before the handler of a memory instruction that reaches beyond the CU. */
 void queues_begin(struct timed_wave *timed, uint64_t now);
+/* After that of any memory instruction. Returns the cycle from which its wave can go on. */
 uint64_t queues_finish(struct timed_wave *timed, uint64_t now);
 
 /* hang.c */

@@ -1,6 +1,6 @@
-/* Results that arrive late. A load writes its registers at once, and what they held is kept here.
- * Only an instruction that touches them too early, which correct code never has, pays for putting
- * the old values back while it runs. */
+/* Results that arrive late. A load writes its registers at once. If some instruction might touch
+ * them before it is waited for, what they held is kept, and put back while that instruction runs.
+ * So correct code pays nothing. */
 #ifndef SIM_ACCURATE_LATE_H
 #define SIM_ACCURATE_LATE_H
 
@@ -13,39 +13,30 @@ struct register_set {
     uint64_t words[REGISTER_SET_WORDS];
 };
 
-/* Ignores an operand that is no register. */
-void register_set_add(struct register_set *set, struct operand operand);
-
+/* Zeroed, it has nothing pending. */
 struct late_results {
     bool any;
-    struct register_set pending;
-    struct late_register {
-        uint64_t arrival, lanes;
-    } *registers;
-    uint32_t *old_sgpr;
-    uint32_t (*old_vgpr)[WAVE_LANES];
+    struct late_store *store; /* made on demand */
 };
 
-void late_init(struct late_results *late, struct arena *arena, const struct code *code);
-
-/* Before a load's handler, and after it. */
-void late_save(struct late_results *late, const struct wave *wave, struct operand dst,
-               uint64_t now);
-void late_schedule(struct late_results *late, struct operand dst, uint64_t arrival);
-
-/* Forgets the results that have arrived. */
-void late_settle(struct late_results *late, uint64_t now);
-
-static inline bool late_affects(const struct late_results *late, const struct register_set *touched)
+/* The L1 invalidates are the vector memory instructions that vmcnt does not count. */
+static inline bool inst_is_invalidate(const struct inst *inst)
 {
-    uint64_t common = 0;
-    for (uint32_t i = 0; i < REGISTER_SET_WORDS; i++)
-        common |= late->pending.words[i] & touched->words[i];
-    return common;
+    return opcode_info(inst->opcode)->format == FORMAT_MUBUF && !opcode_info(inst->opcode)->bytes;
 }
 
-/* Exchanges the loaded and the old values of those registers that are pending. */
-void late_exchange(struct late_results *late, struct wave *wave,
-                   const struct register_set *registers);
+/* Whether the memory instruction's result could be used too early. */
+bool late_needed(const struct code *code, const struct op *load);
+
+/* Before such a load's handler, and after it. */
+void late_save(struct late_results *late, struct arena *arena, const struct wave *wave,
+               struct operand dst, uint64_t now);
+void late_schedule(struct late_results *late, struct operand dst, uint64_t arrival);
+
+/* Around the handler of an instruction that issues while any result is pending. */
+struct register_set late_hide(struct late_results *late, struct wave *wave, const struct inst *inst,
+                              uint64_t now);
+void late_reveal(struct late_results *late, struct wave *wave, const struct inst *inst,
+                 struct register_set hidden);
 
 #endif

@@ -3,7 +3,6 @@
  */
 #include "sim/accurate/engine.h"
 
-#include "sim/accurate/banks.h"
 #include "sim/check/check.h"
 
 enum {
@@ -57,10 +56,13 @@ static void port_command(struct wave *wave, enum cache_command command)
 static void port_note_shared(struct wave *wave, const struct op *op, const struct access *access)
 {
     struct launch *launch = timed_of(wave)->launch;
-    struct bank_cycles cycles = lds_cycles(access);
+    struct bank_cycles *sum = &launch->work.banks;
+    /* The second of a pair is the first again, moved by a constant. */
+    bool repeats = sum->total && opcode_info(op->inst.opcode)->access & ACCESS_PAIR;
+    struct bank_cycles cycles = repeats ? *sum : lds_cycles(access);
 
-    launch->work.lds_cycles += cycles.total;
-    launch->work.lds_conflicts += cycles.conflicts;
+    sum->total += cycles.total;
+    sum->conflicts += cycles.conflicts;
     if (launch->checks)
         check_shared_access(wave, op, access);
 }
@@ -81,13 +83,12 @@ void queues_begin(struct timed_wave *timed, uint64_t now)
 {
     struct launch *launch = timed->launch;
     const struct op *op = timed->step->op;
-    uint64_t start = timed->action == ACTION_VECTOR_MEMORY ? server_free_cycle(&timed->cu->l1) : 0;
+    uint64_t start =
+        timed->action == ACTION_VECTOR_MEMORY ? server_free_cycle(&timed->simd->cu->l1) : 0;
 
     launch->work = (struct memory_work){
-        {timed->wave, op, timed->cu->index, now, MAX(now, start), timed->group->acquired}};
+        {timed->wave, op, timed->simd->cu->index, now, MAX(now, start), timed->group->acquired}};
     timed->wave->clock = now;
-    if (launch->has_late_results)
-        late_save(&timed->late, timed->wave, op->inst.dst, now);
 }
 
 /* When the wave can go on, and when the instruction ends. */
@@ -106,19 +107,21 @@ static struct outcome queue_lds(struct timed_wave *timed, uint64_t now)
     struct launch *launch = timed->launch;
     const struct latencies *latencies = &launch->accurate->latencies;
     const bool gds = timed->action == ACTION_GDS;
-    const uint32_t port_cycles = timed->step->cycles, bank_cycles = launch->work.lds_cycles;
+    const uint32_t port_cycles = timed->step->run.busy;
+    const struct bank_cycles banks = timed->action == ACTION_LDS
+                                         ? timed->script.notes[timed->script.read++].banks
+                                         : launch->work.banks;
 
-    struct server *port = &timed->cu->lds_ports[timed->simd->index / 2];
+    struct server *port = &timed->simd->cu->lds_ports[timed->simd->index / 2];
     uint64_t port_turn = server_take_cycles(port, now, port_cycles);
     uint64_t bank_turn =
-        server_take_cycles(gds ? &launch->gds : &timed->cu->lds_banks, now, bank_cycles);
-    uint64_t served =
-        MAX(port_turn + port_cycles - ISSUE_CYCLES, bank_turn) + launch->work.lds_conflicts;
+        server_take_cycles(gds ? &launch->gds : &timed->simd->cu->lds_banks, now, banks.total);
+    uint64_t served = MAX(port_turn + port_cycles - ISSUE_CYCLES, bank_turn) + banks.conflicts;
 
     timed->lds_end = MAX(timed->lds_end, served + (gds ? latencies->gds : latencies->lds));
     counter_add(&timed->counters[COUNTER_LGKM], timed->lds_end);
-    timed->step->profile->lds_conflict_cycles += launch->work.lds_conflicts;
-    launch->accurate->statistics.lds_conflict_cycles += launch->work.lds_conflicts;
+    timed->step->profile->lds_conflict_cycles += banks.conflicts;
+    launch->accurate->statistics.lds_conflict_cycles += banks.conflicts;
     return (struct outcome){before(MAX(port_turn, bank_turn), LDS_QUEUE_CYCLES), timed->lds_end};
 }
 
@@ -129,7 +132,7 @@ static struct outcome queue_scalar(struct timed_wave *timed, uint64_t now)
     const struct memory_work *work = &launch->work;
     uint32_t share = MAX(ISSUE_CYCLES, SCALAR_DWORD_CYCLES * work->scalar_dwords);
     uint64_t ticks = share * TICKS_PER_CYCLE / launch->code->target.cus_per_scalar_cache;
-    uint64_t turn = server_take(&launch->scalar_ports[timed->cu->shared_index], now, ticks);
+    uint64_t turn = server_take(&launch->scalar_ports[timed->simd->cu->shared_index], now, ticks);
     uint64_t end = MAX(turn + ticks / TICKS_PER_CYCLE, work->trip.ready) +
                    launch->accurate->latencies.scalar_cache;
 
@@ -146,19 +149,23 @@ static struct outcome queue_vector(struct timed_wave *timed, uint64_t now)
     /* A line passes between L1 and L2 in a cycle. */
     uint32_t least = info->format == FORMAT_MIMG || info->bytes > 4 ? QUAD_CYCLES : ISSUE_CYCLES;
     uint32_t cycles = MAX(MAX(work->l1_cycles, least), work->trip.l2_lines);
-    uint64_t turn = server_take_cycles(&timed->cu->l1, now, cycles);
+    uint64_t turn = server_take_cycles(&timed->simd->cu->l1, now, cycles);
     uint64_t end = MAX(turn + cycles, work->trip.ready) + latencies->l1 +
                    (work->formats ? latencies->format : 0);
 
-    if (info->format == FORMAT_FLAT) /* it asks LDS too */
-        end = MAX(end, queue_lds(timed, now).end);
-    if (info->format != FORMAT_MUBUF || info->bytes) { /* the invalidates are not counted */
+    if (info->format == FORMAT_FLAT) { /* it asks LDS too */
+        queue_lds(timed, now);
+        end = MAX(end, timed->lds_end);
+    }
+    if (!inst_is_invalidate(&timed->step->op->inst)) {
         timed->vm_end = MAX(timed->vm_end, end);
         counter_add(&timed->counters[COUNTER_VM], timed->vm_end);
     }
 
     uint64_t sent = now + (info->flags & OPCODE_STORE ? STORE_SEND_CYCLES : LOAD_SEND_CYCLES);
-    return (struct outcome){MAX(sent, before(turn, VMEM_QUEUE_CYCLES)), timed->vm_end};
+    bool only_lds = work->banks.total && !work->l1_cycles;
+    return (struct outcome){MAX(sent, before(turn, VMEM_QUEUE_CYCLES)),
+                            only_lds ? timed->lds_end : timed->vm_end};
 }
 
 static struct outcome queue_export(struct timed_wave *timed, uint64_t now)
@@ -166,7 +173,7 @@ static struct outcome queue_export(struct timed_wave *timed, uint64_t now)
     struct launch *launch = timed->launch;
     const struct export_fields *export = &timed->step->op->inst.export;
     uint32_t cycles = EXPORT_CYCLES * (!export->compr && count_bits(export->enable) > 2 ? 2 : 1);
-    uint32_t engine = timed->cu->index % launch->code->target.shader_engines;
+    uint32_t engine = timed->simd->cu->index % launch->code->target.shader_engines;
     uint64_t end = server_take_cycles(&launch->export_buses[engine], now, cycles) + cycles +
                    launch->accurate->latencies.export;
 
@@ -186,8 +193,10 @@ uint64_t queues_finish(struct timed_wave *timed, uint64_t now)
     const struct trip *trip = &timed->launch->work.trip;
     struct outcome outcome = queues[timed->action](timed, now);
 
-    if (timed->launch->has_late_results)
+    if (timed->step->is_late)
         late_schedule(&timed->late, timed->step->op->inst.dst, outcome.end);
+    if (timed->action == ACTION_LDS)
+        return outcome.resume;
     timed->step->profile->l1_misses += trip->l1_misses;
     timed->step->profile->l2_misses += trip->l2_misses;
     timed->event.l1_misses += trip->l1_misses;

@@ -4,10 +4,12 @@
 #include "isa/fields.h"
 #include "isa/hazard.h"
 #include "sim/accurate/cache.h"
+#include "sim/accurate/late.h"
 #include "sim/accurate/window.h"
 
 enum {
     SLEEP_CYCLES = 64,
+    VALU_TO_SALU_CYCLES = 16,
     /* gfx6 and gfx7 fetch in blocks, and are slow with what lies late in one. */
     FETCH_BLOCK_DWORDS = 8,
     LAST_FREE_DWORD = 2,
@@ -20,26 +22,16 @@ static const struct {
     enum action action;
     uint8_t turns, f64_turns;
 } costs[COST_COUNT] = {
-    [COST_INTERNAL] = {ACTION_INTERNAL, 1},
-    [COST_SALU] = {ACTION_SALU, 1},
-    [COST_SALU_2X] = {ACTION_SALU, 2},
-    [COST_BRANCH] = {ACTION_BRANCH, 1},
-    [COST_FULL] = {ACTION_VALU, 1},
-    [COST_HALF] = {ACTION_VALU, 2},
-    [COST_QUARTER] = {ACTION_VALU, 4},
-    [COST_TRANS] = {ACTION_VALU, 4},
-    [COST_FMA32] = {ACTION_VALU, 4},
-    [COST_MUL32] = {ACTION_VALU, 4},
-    [COST_INT64] = {ACTION_VALU, 0, 1},
-    [COST_CVT64] = {ACTION_VALU, 0, 1},
-    [COST_ADD64] = {ACTION_VALU, 0, 1},
-    [COST_MUL64] = {ACTION_VALU, 0, 2},
-    [COST_TRANS64] = {ACTION_VALU, 0, 2},
-    [COST_INTERP] = {ACTION_VALU, 1},
-    [COST_SMEM] = {ACTION_SCALAR_MEMORY, 1},
-    [COST_LDS] = {ACTION_LDS, 1},
-    [COST_VMEM] = {ACTION_VECTOR_MEMORY, 1},
-    [COST_SAMPLE] = {ACTION_VECTOR_MEMORY, 1},
+    [COST_INTERNAL] = {ACTION_INTERNAL, 1},  [COST_SALU] = {ACTION_SALU, 1},
+    [COST_SALU_2X] = {ACTION_SALU, 2},       [COST_BRANCH] = {ACTION_BRANCH, 1},
+    [COST_FULL] = {ACTION_VALU, 1},          [COST_HALF] = {ACTION_VALU, 2},
+    [COST_QUARTER] = {ACTION_VALU, 4},       [COST_TRANS] = {ACTION_VALU, 4},
+    [COST_FMA32] = {ACTION_VALU, 4},         [COST_MUL32] = {ACTION_VALU, 4},
+    [COST_INT64] = {ACTION_VALU, 0, 1},      [COST_CVT64] = {ACTION_VALU, 0, 1},
+    [COST_ADD64] = {ACTION_VALU, 0, 1},      [COST_MUL64] = {ACTION_VALU, 0, 2},
+    [COST_TRANS64] = {ACTION_VALU, 0, 2},    [COST_INTERP] = {ACTION_VALU, 1},
+    [COST_SMEM] = {ACTION_SCALAR_MEMORY, 1}, [COST_LDS] = {ACTION_LDS, 1},
+    [COST_VMEM] = {ACTION_VECTOR_MEMORY, 1}, [COST_SAMPLE] = {ACTION_VECTOR_MEMORY, 1},
     [COST_EXPORT] = {ACTION_EXPORT, 1},
 };
 
@@ -49,6 +41,9 @@ static enum action action_of(const struct op *op)
         return ACTION_INTERNAL;
     if (op->inst.memory.gds)
         return ACTION_GDS;
+    if (op->inst.opcode == OP_s_nop || op->inst.opcode == OP_s_waitcnt ||
+        op->inst.opcode == OP_s_sleep)
+        return ACTION_PAUSE;
     return op->inst.opcode == OP_s_icache_inv ? ACTION_SCALAR_MEMORY
                                               : costs[opcode_info(op->inst.opcode)->cost].action;
 }
@@ -94,9 +89,9 @@ static void add_block_penalties(struct step *step)
 
     if (inst->size > 4 && dword > LAST_FREE_DWORD && step->cycles == ISSUE_CYCLES &&
         (step->action == ACTION_VALU || step->action == ACTION_SALU))
-        step->fetch_penalty = ISSUE_CYCLES;
+        step->cycles += ISSUE_CYCLES;
     if (step->action == ACTION_BRANCH)
-        step->fetch_penalty = (uint8_t)(ISSUE_CYCLES * turns_past(dword, LAST_FREE_BRANCH_DWORD));
+        step->cycles += ISSUE_CYCLES * turns_past(dword, LAST_FREE_BRANCH_DWORD);
     step->landing_penalty = (uint8_t)(ISSUE_CYCLES * turns_past(dword, LAST_FREE_TARGET_DWORD));
 }
 
@@ -149,20 +144,6 @@ static void add_waits(struct step *step, enum gfx_level gfx)
     wait_for(step, COUNTER_EXP, counts.exp, limits.exp);
 }
 
-static void add_registers(struct step *step)
-{
-    const struct inst *inst = &step->op->inst;
-
-    for (uint32_t i = 0; i < COUNT_OF(inst->src); i++)
-        register_set_add(&step->touched, inst->src[i]);
-    if (step->action < ACTION_LDS) {
-        register_set_add(&step->touched, inst->dst);
-        register_set_add(&step->touched, inst->sdst);
-    }
-    if (opcode_has(inst->opcode, OPCODE_READS_VCC))
-        register_set_add(&step->touched, sgpr_operand(SGPR_VCC, 2));
-}
-
 /* A carry or a lane read takes a while to reach the scalar registers; so does a compare's mask, but
  * that is hidden. */
 static bool delays_salu(const struct inst *inst)
@@ -176,36 +157,66 @@ static uint64_t fetch_line_of(const struct op *op)
     return line_address(op->address + MAX(op->inst.size, 1) - 1);
 }
 
+/* Waves that do not race in LDS cannot tell in which order their plain accesses happen. */
+static bool is_private(const struct step *step)
+{
+    if (step->action == ACTION_LDS)
+        return !step->is_late && !opcode_has(step->op->inst.opcode, OPCODE_ATOMIC);
+    return step->action <= ACTION_PAUSE && !step->opens_window;
+}
+
+/* As a run of its own. */
 static void prepare(struct step *step, const struct code *code)
 {
     const struct op *op = step->op;
+    const uint16_t busy = (uint16_t)(ISSUE_CYCLES * turns_of(&code->target, &op->inst));
 
-    step->action = action_of(op);
-    step->fetch_line = fetch_line_of(op);
-    step->cycles = ISSUE_CYCLES;
-    if (!op->valid)
-        return;
-    step->profile->pc = op->address - code->base;
-    step->profile->inst = op->inst;
-    step->cycles = (uint16_t)(ISSUE_CYCLES * turns_of(&code->target, &op->inst));
-    step->continues = (step->action == ACTION_VALU || step->action == ACTION_SALU) &&
-                      action_of(op + 1) == step->action && fetch_line_of(op + 1) == step->fetch_line;
-    step->delays_salu = step->action == ACTION_VALU && delays_salu(&op->inst);
+    step->cycles = busy;
     step->opens_window = window_needed(code, op);
+    step->is_late = late_needed(code, op);
     if (code->target.gfx < GFX8)
         add_block_penalties(step);
     add_conditions(step);
     add_waits(step, code->target.gfx);
-    add_registers(step);
+    step->run = (struct run){1, busy, step->cycles, .is_private = is_private(step)};
+    if (step->action == ACTION_VALU && delays_salu(&op->inst))
+        step->run.salu_delay = step->cycles + VALU_TO_SALU_CYCLES;
 }
 
-void steps_prepare(struct step *steps, uint32_t index, const struct code *code,
-                   struct profile *profile)
+static void join(struct run *run, const struct run *rest)
 {
-    for (; steps[index].action == ACTION_UNKNOWN; index++) {
-        steps[index] = (struct step){.op = &code->ops[index], .profile = &profile->ops[index]};
-        prepare(&steps[index], code);
-        if (!steps[index].continues)
-            break;
+    if (rest->salu_delay)
+        run->salu_delay = run->cycles + rest->salu_delay;
+    run->length += rest->length;
+    run->busy += rest->busy;
+    run->cycles += rest->cycles;
+    run->is_private &= rest->is_private;
+}
+
+void steps_prepare(const struct steps *steps, uint32_t index)
+{
+    const struct op *op = &steps->code->ops[index];
+    struct step *step = &steps->items[index];
+
+    *step = (struct step){op, &steps->profile->ops[index], fetch_line_of(op), .run.length = 1,
+                          .action = action_of(op)};
+    if (!op->valid)
+        return;
+    prepare(step, steps->code);
+    if ((step->action == ACTION_VALU || step->action == ACTION_SALU) &&
+        action_of(op + 1) == step->action && fetch_line_of(op + 1) == step->fetch_line)
+        join(&step->run, &step_at(steps, op + 1)->run);
+}
+
+void steps_collect(const struct steps *steps)
+{
+    for (const struct step *step = steps->items; step < steps->items + steps->code->op_count;
+         step++) {
+        if (!step->issues || !step->op->valid)
+            continue;
+        step->profile->pc = step->op->address - steps->code->base;
+        step->profile->inst = step->op->inst;
+        step->profile->issues += step->issues;
+        step->profile->cycles += step->issues * step->cycles;
     }
 }

@@ -2,8 +2,8 @@
 #ifndef SIM_ACCURATE_STEP_H
 #define SIM_ACCURATE_STEP_H
 
-#include "sim/accurate/late.h"
 #include "sim/accurate/statistics.h"
+#include "sim/code.h"
 
 /* A SIMD gets a turn to issue this often. */
 enum { ISSUE_CYCLES = SIMDS_PER_CU };
@@ -14,6 +14,7 @@ enum action {
     ACTION_VALU,
     ACTION_SALU,
     ACTION_BRANCH,
+    ACTION_PAUSE, /* s_nop, s_waitcnt or s_sleep */
     ACTION_INTERNAL,
     ACTION_LDS,
     /* Those from here on reach beyond the CU, and so must happen in order of time. */
@@ -30,25 +31,49 @@ enum counter_kind { COUNTER_VM, COUNTER_LGKM, COUNTER_EXP, COUNTER_KINDS };
 
 enum condition { CONDITION_SCC = 1 << 0, CONDITION_VCC = 1 << 1, CONDITION_EXEC = 1 << 2 };
 
+/* ALU instructions issue in runs, which end with the ALU or with the line of code. Any other
+ * instruction is a run of its own. */
+struct run {
+    uint8_t length;
+    uint16_t busy;       /* cycles for which it keeps its unit from the SIMD's other waves */
+    uint16_t cycles;     /* for which it keeps its own wave, if it does not jump */
+    uint16_t salu_delay; /* from its start until the SALU has its results; 0 if that is no issue */
+    bool is_private;     /* what it does depends on no time, and shows to no other wave */
+};
+
 struct step {
     const struct op *op;
     struct op_profile *profile;
-    uint64_t fetch_line;   /* the line that holds its last byte */
-    uint16_t cycles;       /* for which it keeps its unit from the SIMD's other waves */
-    uint8_t action;        /* enum action */
-    uint8_t fetch_penalty; /* cycles that only its own wave loses, if it does not jump */
+    uint64_t fetch_line; /* the line that holds its last byte */
+    uint64_t issues;
+    struct run run;  /* from here on */
+    uint16_t cycles; /* its own part of run.cycles */
+    uint8_t action;  /* enum action */
     uint8_t landing_penalty;
     uint8_t conditions_set, conditions_tested; /* enum condition */
     /* A bit for each enum counter_kind that must first be at or below its entry of `counts`. */
     uint8_t waits, counts[COUNTER_KINDS];
-    bool continues; /* the next step follows without arbitration: same ALU, same line */
-    bool delays_salu;
-    bool opens_window;
-    struct register_set touched; /* not a load's destination */
+    bool opens_window, is_late;
 };
 
-/* Prepares steps[index] and those that it continues into. */
-void steps_prepare(struct step *steps, uint32_t index, const struct code *code,
-                   struct profile *profile);
+/* One for each op of the code, prepared when a wave first comes to it. */
+struct steps {
+    struct step *items;
+    const struct code *code;
+    struct profile *profile;
+};
+
+void steps_prepare(const struct steps *steps, uint32_t index);
+
+static inline struct step *step_at(const struct steps *steps, const struct op *op)
+{
+    uint32_t index = (uint32_t)(op - steps->code->ops);
+    if (steps->items[index].action == ACTION_UNKNOWN)
+        steps_prepare(steps, index);
+    return &steps->items[index];
+}
+
+/* Adds the steps' issues, and their cycles, to the profile. */
+void steps_collect(const struct steps *steps);
 
 #endif
