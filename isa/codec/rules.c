@@ -239,37 +239,48 @@ static bool check_image(const struct check *check)
                    "this instruction takes no d16");
 }
 
-static bool check_memory(const struct check *check)
+static bool check_addressing(const struct check *check)
 {
     const struct inst *inst = check->inst;
     const struct memory_fields *memory = &inst->memory;
-    const struct opcode_info *info = check->info;
+    bool is_indexed = memory->offen || memory->idxen;
     bool from_lds = inst->opcode == OP_buffer_store_lds_dword;
-    bool has_vaddr = memory->offen || memory->idxen;
-    bool has_place = info->format == FORMAT_SMEM ? info->src[0]
-                                                 : info->dst || info->src[0] || info->src[1] ||
-                                                       from_lds || info->access & ACCESS_GDS;
-    bool has_policy = memory->glc || memory->slc;
-    bool is_local = inst->opcode == OP_ds_permute_b32 || inst->opcode == OP_ds_bpermute_b32;
-    return (info->format != FORMAT_MIMG || check_image(check)) &&
-           require(check,
-                   has_place || !(memory->offset || has_policy || has_vaddr || memory->addr64 ||
-                                  memory->gds),
-                   "this instruction takes no modifiers") &&
-           require(check, info->format != FORMAT_SMEM || info->bytes || !has_policy,
-                   "this instruction takes no glc") &&
-           require(check, !is_local || !memory->gds, "lanes cannot be permuted through GDS") &&
-           require(check, !format_is_flat(info->format) || inst->src[2].value != SADDR_OFF,
-                   "exec_hi cannot be saddr: its code means off") &&
-           require(check, !memory->addr64 || !has_vaddr, "addr64 excludes offen and idxen") &&
-           require(check, !from_lds || (memory->lds && !has_vaddr),
+    bool has_saddr = format_is_flat(check->info->format) && inst->src[2].kind;
+    return require(check, !memory->addr64 || !is_indexed, "addr64 excludes offen and idxen") &&
+           require(check, !from_lds || (memory->lds && !is_indexed),
                    "this instruction needs lds, and has no address VGPR") &&
-           require(check, !memory->lds || from_lds || loads_to_lds(info),
+           require(check, !has_saddr || inst->src[2].value != SADDR_OFF,
+                   "exec_hi cannot be saddr: its code means off");
+}
+
+static bool check_data_path(const struct check *check)
+{
+    enum opcode op = check->inst->opcode;
+    const struct memory_fields *memory = &check->inst->memory;
+    const struct opcode_info *info = check->info;
+    bool is_permute = op == OP_ds_permute_b32 || op == OP_ds_bpermute_b32;
+    return require(check, !memory->lds || op == OP_buffer_store_lds_dword || loads_to_lds(info),
                    "only loads of up to a dword can go to lds") &&
            require(check, !memory->tfe || (info->dst && !info->atomic && !memory->lds),
                    "only loads into registers take tfe") &&
            require(check, memory->gds || !(info->access & ACCESS_GDS),
-                   "this instruction needs gds");
+                   "this instruction needs gds") &&
+           require(check, !is_permute || !memory->gds, "lanes cannot be permuted through GDS");
+}
+
+static bool check_memory(const struct check *check)
+{
+    const struct memory_fields *memory = &check->inst->memory;
+    const struct opcode_info *info = check->info;
+    bool moves_data = info->bytes || info->format == FORMAT_MIMG;
+    bool has_address = moves_data || info->src[0] || info->access & ACCESS_GDS;
+    bool is_addressed =
+        memory->offset || memory->offen || memory->idxen || memory->addr64 || memory->gds;
+    return require(check, has_address || !is_addressed, "this instruction has no address") &&
+           require(check, moves_data || !(memory->glc || memory->slc),
+                   "this instruction takes no glc or slc") &&
+           check_addressing(check) && check_data_path(check) &&
+           (info->format != FORMAT_MIMG || check_image(check));
 }
 
 bool inst_check_rules(const struct target *target, const struct inst *inst,

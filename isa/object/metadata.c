@@ -3,6 +3,8 @@
 
 #include <yaml.h>
 
+#include "util/array.h"
+
 enum { MAX_DEPTH = 32 };
 
 static void move_to_arena(struct arena *arena, msgpack_object *node)
@@ -25,14 +27,59 @@ static void move_to_arena(struct arena *arena, msgpack_object *node)
     }
 }
 
+/* What follows an item's first byte: a big-endian count, then bytes or further items. */
+struct item_shape {
+    uint8_t count_bytes, fixed_bytes, bytes_each, items_each;
+};
+
+static struct item_shape shape_of(uint8_t tag, uint64_t *count)
+{
+    /* clang-format off */
+    static const struct item_shape from_0xc4[] = {
+        {1, 0, 1}, {2, 0, 1}, {4, 0, 1},                        /* bin */
+        {1, 1, 1}, {2, 1, 1}, {4, 1, 1},                        /* ext */
+        {0, 4}, {0, 8},                                         /* float */
+        {0, 1}, {0, 2}, {0, 4}, {0, 8},                         /* uint */
+        {0, 1}, {0, 2}, {0, 4}, {0, 8},                         /* int */
+        {0, 2}, {0, 3}, {0, 5}, {0, 9}, {0, 17},                /* fixext */
+        {1, 0, 1}, {2, 0, 1}, {4, 0, 1},                        /* str */
+        {2, 0, 0, 1}, {4, 0, 0, 1}, {2, 0, 0, 2}, {4, 0, 0, 2}, /* array, map */
+    };
+    /* clang-format on */
+    enum { FIXMAP = 0x80, FIXARRAY = 0x90, FIXSTR = 0xa0, NIL = 0xc0, BIN8 = 0xc4 };
+    *count = 0;
+    if (tag < FIXMAP || tag >= NIL)
+        return (size_t)(tag - BIN8) < COUNT_OF(from_0xc4) ? from_0xc4[tag - BIN8]
+                                                          : (struct item_shape){0};
+    *count = tag >= FIXSTR ? tag - FIXSTR : tag % 16;
+    return (struct item_shape){.bytes_each = tag >= FIXSTR,
+                               .items_each = (tag < FIXSTR) + (tag < FIXARRAY)};
+}
+
+/* libmsgpack allocates for any count that it reads, so four bad bytes could cost 200 GB. */
+static bool counts_fit(struct bytes packed)
+{
+    uint64_t at = 0, count;
+    for (uint64_t items = 1; items > 0; items--) {
+        if (at + items > packed.size)
+            return false;
+        struct item_shape shape = shape_of(packed.data[at++], &count);
+        for (uint32_t i = 0; i < shape.count_bytes && at < packed.size; i++)
+            count = count << 8 | packed.data[at++];
+        at += shape.fixed_bytes + count * shape.bytes_each;
+        items += count * shape.items_each;
+    }
+    return true;
+}
+
 const msgpack_object *metadata_from_msgpack(struct arena *arena, struct bytes packed,
                                             struct error *error)
 {
     msgpack_unpacked unpacked;
     msgpack_object *root = NULL;
     msgpack_unpacked_init(&unpacked);
-    if (msgpack_unpack_next(&unpacked, (const char *)packed.data, packed.size, NULL) ==
-        MSGPACK_UNPACK_SUCCESS) {
+    if (counts_fit(packed) && msgpack_unpack_next(&unpacked, (const char *)packed.data, packed.size,
+                                                  NULL) == MSGPACK_UNPACK_SUCCESS) {
         root = arena_copy(arena, &unpacked.data, sizeof *root);
         move_to_arena(arena, root);
     } else {

@@ -39,7 +39,7 @@ TEST(labels_and_expressions)
 
 TEST(data_and_alignment)
 {
-    check_as_llvm("fiji", "start: .byte 1, -1, 255\n.p2align 4\n.short -2, 0x1234\n"
+    check_as_llvm("fiji", "start: .byte 1, -1, 255, 0\n.p2align 4\n.short -2, 0x1234\n"
                           ".long end - start, -1\n.quad 0xfedcba9876543210\n"
                           ".float 1.5, -2\n.double 0.1\n"
                           ".ascii \"a;b//\\n\\\"\\101\\x42\", \"c\"\n.asciz \"\"\n"
@@ -138,8 +138,8 @@ TEST(endless_nesting_is_refused)
 {
     struct program program;
     struct error error;
-    char *deep = memset(arena_alloc(test_arena(), 100000), '(', 99999);
-    memcpy(deep, ".long ", 6);
+    const char *brackets = memset(arena_alloc(test_arena(), 100000), '(', 99999);
+    const char *deep = arena_printf(test_arena(), ".long %s", brackets);
     CHECK(!isa_assemble(test_arena(), NULL, "a.s", deep, &program, &error), "it assembles");
     CHECK_CONTAINS(error.message, "nested too deeply");
     CHECK(!isa_assemble(test_arena(), NULL, "a.s", ".macro m\nm\n.endm\nm", &program, &error),

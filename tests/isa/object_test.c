@@ -383,6 +383,7 @@ TEST(bad_files_are_refused_with_the_cause)
     CHECK_CONTAINS(refusal(patched(file, "version", 0, 2)).message, "later release");
     CHECK_CONTAINS(refusal(patched(file, "entry", 0, 8)).message,
                    "kernel main: its code lies outside");
+    CHECK_CONTAINS(refusal(patched(file, "kernels", 0, 0xdd)).message, "metadata is damaged");
     CHECK_CONTAINS(refusal(patched(file, "stage", 0, 9)).message, "\"stage\"");
 
     test_file("other.s", "s_mov_b32 s0, missing@rel32@lo\n");

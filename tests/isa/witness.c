@@ -60,7 +60,7 @@ char *next_line(const char **text)
 struct bytes llvm_assemble(const struct target *target, const char *source)
 {
     test_file("llvm.s", source);
-    witness_run("llvm-mc-19 -triple=amdgcn -mcpu=%s -filetype=obj llvm.s -o llvm.o && "
+    witness_run("timeout 20 llvm-mc-19 -triple=amdgcn -mcpu=%s -filetype=obj llvm.s -o llvm.o && "
                 "llvm-objcopy-19 -O binary -j .text llvm.o llvm.raw",
                 target->gfx_name);
     return read_test_file("llvm.raw");
