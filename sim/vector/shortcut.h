@@ -32,15 +32,25 @@ INLINE uint32_t shortcut_misalignment(const struct op *op)
     return opcode_has(op->inst.opcode, OPCODE_ATOMIC) ? 3 : 0;
 }
 
-/* `contended` as for span_add. */
+/* The waves that follow are likely to want the blocks that follow, and the host's own prefetcher
+ * is slow to see that. */
+INLINE void prefetch_stream(const uint8_t *block)
+{
+    enum { BLOCKS_AHEAD = 4 };
+    for (uint32_t line = 0; line < VGPR_BYTES; line += CACHE_LINE_BYTES)
+        __builtin_prefetch(block + BLOCKS_AHEAD * VGPR_BYTES + line);
+}
+
 INLINE const struct op *shortcut_move(struct wave *wave, const struct op *op,
-                                      const struct span *span, bool contended)
+                                      const struct span *span, bool is_global)
 {
     const struct inst *inst = &op->inst;
     const struct opcode_info *info = opcode_info(inst->opcode);
 
     if (span->is_block && info->bytes == 4 && !(info->flags & OPCODE_ATOMIC)) {
         uint8_t *block = span->base + (uint32_t)(span->offsets[0] + span->bias);
+        if (is_global)
+            prefetch_stream(block);
         if (info->flags & OPCODE_LOAD)
             block_copy(wave->vgpr[inst->dst.value], block);
         else
@@ -52,7 +62,7 @@ INLINE const struct op *shortcut_move(struct wave *wave, const struct op *op,
     } else {
         HOST(span_add)(span, wave->vgpr[inst->src[1].value],
                        inst->dst.kind == OPERAND_VGPR ? wave->vgpr[inst->dst.value] : NULL,
-                       contended);
+                       is_global);
     }
     return op_continue(wave, op);
 }
