@@ -7,7 +7,7 @@ void cache_init(struct cache *cache, struct arena *arena, uint32_t bytes, uint32
     *cache = (struct cache){
         .sets = lines / ways,
         .ways = ways,
-        .tags = arena_array(arena, struct tag, lines),
+        .tags = arena_array(arena, uint64_t, lines),
         .lines = arena_array(arena, struct line, lines),
         .used_sets = arena_array(arena, uint64_t, divide_up(lines / ways, 64)),
     };
@@ -15,41 +15,44 @@ void cache_init(struct cache *cache, struct arena *arena, uint32_t bytes, uint32
 
 struct line *cache_claim(struct cache *cache, uint64_t address)
 {
-    uint32_t set = cache_set(cache, address);
-    struct tag *tags = &cache->tags[set * cache->ways];
-    uint32_t victim = 0, oldest = UINT32_MAX;
+    const uint32_t set = cache_set(cache, address);
+    const uint64_t *tags = &cache->tags[set * cache->ways];
+    uint32_t rank = cache->ways - 1;
+    uint64_t way = tags[rank] & TAG_WAY;
 
-    for (uint32_t way = 0; way < cache->ways; way++) {
-        if (tags[way].last_use < oldest) {
-            oldest = tags[way].last_use;
-            victim = way;
-        }
+    if (!tags[rank]) {
+        uint64_t used_ways = 0;
+        for (rank = 0; tags[rank]; rank++)
+            used_ways |= UINT64_C(1) << (tags[rank] & TAG_WAY);
+        way = lowest_bit(~used_ways);
+        cache->used_sets[set / 64] |= UINT64_C(1) << set % 64;
     }
-    tags[victim] = (struct tag){.key = address + 1, .last_use = ++cache->clock};
-    cache->used_sets[set / 64] |= UINT64_C(1) << set % 64;
-
-    struct line *line = &cache->lines[victim * cache->sets + set];
-    line->way = victim;
-    return line;
+    return cache_promote(cache, set, rank, address | TAG_VALID | way);
 }
 
 void cache_drop(struct cache *cache, const struct line *line)
 {
-    cache->tags[cache_set(cache, line->address) * cache->ways + line->way] = (struct tag){0};
+    const uint32_t set = cache_set(cache, line->address);
+    uint64_t *tags = &cache->tags[set * cache->ways];
+
+    for (uint32_t rank = cache_rank(cache, set, line->address); rank < cache->ways; rank++)
+        tags[rank] = rank + 1 < cache->ways ? tags[rank + 1] : 0;
 }
 
 /* Returns whether the set still holds anything. */
 static bool sweep_set(struct cache *cache, uint32_t set,
                       bool (*visit)(void *context, struct line *line), void *context)
 {
-    bool used = false;
-    for (uint32_t way = 0; way < cache->ways; way++) {
-        struct tag *tag = &cache->tags[set * cache->ways + way];
-        if (tag->key && (!visit || visit(context, &cache->lines[way * cache->sets + set])))
-            *tag = (struct tag){0};
-        used |= tag->key != 0;
+    uint64_t *tags = &cache->tags[set * cache->ways];
+    uint32_t kept = 0;
+
+    for (uint32_t rank = 0; rank < cache->ways && tags[rank]; rank++) {
+        uint64_t tag = tags[rank];
+        tags[rank] = 0;
+        if (visit && !visit(context, cache_line(cache, set, tag)))
+            tags[kept++] = tag;
     }
-    return used;
+    return kept;
 }
 
 void cache_sweep(struct cache *cache, bool (*visit)(void *context, struct line *line),

@@ -7,6 +7,8 @@
 
 #define WHOLE_LINE UINT64_MAX
 
+enum { TAG_VALID = CACHE_LINE_BYTES / 2, TAG_WAY = TAG_VALID - 1 };
+
 /* Masks have a bit for each byte. */
 struct line {
     uint64_t address;
@@ -16,19 +18,16 @@ struct line {
         uint64_t stale; /* above L2: what has been written there since the line was read */
         uint8_t *home;  /* in L2: the line's place in memory */
     };
-    uint32_t way;
     bool is_volatile;
     bool fetched; /* in L2: DRAM was read, which a write does not need */
-    uint8_t bytes[CACHE_LINE_BYTES];
+    _Alignas(CACHE_LINE_BYTES) uint8_t bytes[CACHE_LINE_BYTES];
 };
 
 struct cache {
     uint32_t sets, ways;
-    uint32_t clock;
-    struct tag {
-        uint64_t key; /* the line's address + 1; 0 if the way is empty */
-        uint32_t last_use;
-    } *tags;             /* by set, then way */
+    /* For each set, from the most recently used: a line's address, with TAG_VALID and its way.
+     * Then zeros. */
+    uint64_t *tags;
     struct line *lines;  /* by way, then set, so that neighbours in memory are neighbours here */
     uint64_t *used_sets; /* a bit for each set that may hold something */
 };
@@ -45,29 +44,49 @@ static inline uint32_t cache_set(const struct cache *cache, uint64_t address)
                                                    : number % cache->sets);
 }
 
-/* Addresses here are those of whole lines. NULL on a miss. */
+/* The line's place among the set's tags, or cache->ways. Addresses here are those of lines. */
+static inline uint32_t cache_rank(const struct cache *cache, uint32_t set, uint64_t address)
+{
+    const uint64_t *tags = &cache->tags[set * cache->ways];
+    uint32_t rank = 0;
+    while (rank < cache->ways && (tags[rank] & ~(uint64_t)TAG_WAY) != (address | TAG_VALID))
+        rank++;
+    return rank;
+}
+
+static inline struct line *cache_line(const struct cache *cache, uint32_t set, uint64_t tag)
+{
+    return &cache->lines[(tag & TAG_WAY) * cache->sets + set];
+}
+
+/* Puts a tag first in its set, in place of the one at `rank`. */
+static inline struct line *cache_promote(struct cache *cache, uint32_t set, uint32_t rank,
+                                         uint64_t tag)
+{
+    uint64_t *tags = &cache->tags[set * cache->ways], moving = tag;
+    for (uint32_t i = 0; i <= rank; i++) {
+        uint64_t displaced = tags[i];
+        tags[i] = moving;
+        moving = displaced;
+    }
+    return cache_line(cache, set, tag);
+}
+
+/* NULL on a miss. */
 static inline struct line *cache_find(const struct cache *cache, uint64_t address)
 {
-    uint32_t set = cache_set(cache, address);
-    const struct tag *tags = &cache->tags[set * cache->ways];
-    for (uint32_t way = 0; way < cache->ways; way++)
-        if (tags[way].key == address + 1)
-            return &cache->lines[way * cache->sets + set];
-    return NULL;
+    uint32_t set = cache_set(cache, address), rank = cache_rank(cache, set, address);
+    return rank < cache->ways ? cache_line(cache, set, cache->tags[set * cache->ways + rank])
+                              : NULL;
 }
 
 /* As cache_find, and makes the line the most recently used. */
 static inline struct line *cache_use(struct cache *cache, uint64_t address)
 {
-    uint32_t set = cache_set(cache, address);
-    struct tag *tags = &cache->tags[set * cache->ways];
-    for (uint32_t way = 0; way < cache->ways; way++) {
-        if (tags[way].key == address + 1) {
-            tags[way].last_use = ++cache->clock;
-            return &cache->lines[way * cache->sets + set];
-        }
-    }
-    return NULL;
+    uint32_t set = cache_set(cache, address), rank = cache_rank(cache, set, address);
+    return rank < cache->ways
+               ? cache_promote(cache, set, rank, cache->tags[set * cache->ways + rank])
+               : NULL;
 }
 
 void cache_init(struct cache *cache, struct arena *arena, uint32_t bytes, uint32_t ways);

@@ -35,6 +35,12 @@ static inline void choose(struct simd *simd)
     }
     simd->next = first / PLACES;
     simd->chosen = first % PLACES;
+
+    /* Other SIMDs usually act first, which gives the host time to fetch the wave. */
+    const struct timed_wave *chosen = simd->waves[simd->chosen];
+    for (size_t offset = offsetof(struct timed_wave, wave); chosen && offset < sizeof *chosen;
+         offset += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)chosen + offset);
 }
 
 /* Tells the arbiter of a wave's next action. */

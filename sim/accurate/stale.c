@@ -79,9 +79,9 @@ static void mark(struct stale_watch *watch, const struct trip *trip, const struc
 
 static bool holds_bucket(const struct cache *cache, uint64_t address)
 {
-    const struct tag *tags = &cache->tags[cache_set(cache, address) * cache->ways];
+    const uint64_t *tags = &cache->tags[cache_set(cache, address) * cache->ways];
     for (uint32_t way = 0; way < cache->ways; way++)
-        if (tags[way].key && bucket_of(tags[way].key) == bucket_of(address))
+        if (tags[way] && bucket_of(tags[way]) == bucket_of(address))
             return true;
     return false;
 }
