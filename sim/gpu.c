@@ -4,6 +4,7 @@
 #include "sim/check/check.h"
 #include "sim/fast.h"
 #include "sim/gws.h"
+#include "util/owner.h"
 #include "util/parallel.h"
 
 enum { MAX_THREADS = 256, SIMDS = 4 };
@@ -29,9 +30,8 @@ struct gpu *gpu_create(const struct gpu_options *options, struct error *error)
         return NULL;
     }
 
-    struct arena arena = {0};
-    struct gpu *gpu = arena_new(&arena, struct gpu);
-    *gpu = (struct gpu){.options = chosen, .arena = arena};
+    struct gpu *gpu = arena_new_owner(struct gpu, arena);
+    gpu->options = chosen;
     gpu->gds = arena_alloc(&gpu->arena, GDS_BYTES + CACHE_LINE_BYTES);
     gpu->gws = arena_new(&gpu->arena, struct gws);
     if (!chosen.fast) {
@@ -50,8 +50,7 @@ void gpu_destroy(struct gpu *gpu)
     if (gpu->checker)
         checker_destroy(gpu->checker);
     memory_free(&gpu->memory);
-    struct arena arena = gpu->arena; /* it holds the GPU itself */
-    arena_free(&arena);
+    arena_free(&gpu->arena);
 }
 
 uint32_t gpu_wave_slots(const struct gpu *gpu)

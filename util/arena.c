@@ -84,10 +84,12 @@ char *arena_printf(struct arena *arena, const char *format, ...)
 
 void arena_free(struct arena *arena)
 {
-    while (arena->chunks) {
-        struct arena_chunk *next = arena->chunks->next;
-        free(arena->chunks);
-        arena->chunks = next;
+    struct arena_chunk *chunk = arena->chunks;
+
+    *arena = (struct arena){0}; /* first, for it may lie in one of its own chunks */
+    while (chunk) {
+        struct arena_chunk *next = chunk->next;
+        free(chunk);
+        chunk = next;
     }
-    *arena = (struct arena){0};
 }

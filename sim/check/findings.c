@@ -3,6 +3,7 @@
 
 #include "isa/codec.h"
 #include "sim/check/shadow.h"
+#include "util/owner.h"
 
 enum { BUCKETS = 256 };
 
@@ -61,16 +62,12 @@ const struct finding_info *finding_info(enum finding_kind kind)
 
 struct checker *checker_create(void)
 {
-    struct arena arena = {0};
-    struct checker *checker = arena_new(&arena, struct checker);
-    checker->arena = arena;
-    return checker;
+    return arena_new_owner(struct checker, arena);
 }
 
 void checker_destroy(struct checker *checker)
 {
-    struct arena arena = checker->arena; /* it holds the checker itself */
-    arena_free(&arena);
+    arena_free(&checker->arena);
 }
 
 uint32_t gpu_finding_count(const struct gpu *gpu)
