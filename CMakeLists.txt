@@ -45,6 +45,8 @@ add_subdirectory(isa)
 add_subdirectory(sim)
 add_subdirectory(compiler)
 add_subdirectory(driver)
+pkg_check_modules(EDIT REQUIRED IMPORTED_TARGET libedit)
+target_link_libraries(gcnsim PRIVATE PkgConfig::EDIT)
 add_subdirectory(driver/api)
 add_subdirectory(packaging)
 

@@ -1,6 +1,7 @@
 /* A compute grid as a workload: each workgroup is a stream. */
+#include "sim/dispatch.h"
+
 #include "isa/fields.h"
-#include "sim/workload.h"
 
 enum { MAX_GROUP_ITEMS = MAX_GROUP_WAVES * WAVE_LANES };
 
@@ -60,6 +61,11 @@ static void set_up_waves(struct group *group, uint32_t items, uint32_t ids[3][MA
     }
 }
 
+static uint32_t group_extent(const struct dispatch *dispatch, const struct group *group, uint32_t axis)
+{
+    return MIN(dispatch->group[axis], dispatch->grid[axis] - group->id[axis] * dispatch->group[axis]);
+}
+
 static bool next_group(void *context, struct stream *stream, struct group *group)
 {
     struct grid *grid = context;
@@ -72,8 +78,7 @@ static bool next_group(void *context, struct stream *stream, struct group *group
     for (uint32_t axis = 0; axis < 3; axis++) {
         group->id[axis] = (uint32_t)(rest % grid->groups[axis]);
         rest /= grid->groups[axis];
-        size[axis] = MIN(dispatch->group[axis],
-                         dispatch->grid[axis] - group->id[axis] * dispatch->group[axis]);
+        size[axis] = group_extent(dispatch, group, axis);
     }
     group_start(group, (uint32_t)divide_up(volume(size), WAVE_LANES),
                 stream->index * divide_up(volume(dispatch->group), WAVE_LANES));
@@ -86,6 +91,22 @@ static bool next_group(void *context, struct stream *stream, struct group *group
         set_up_waves(group, volume(size), ids);
     }
     return true;
+}
+
+bool dispatch_lane_item(const struct workload *workload, const struct wave *wave, uint32_t lane,
+                        uint32_t id[3])
+{
+    if (workload->next_group != next_group)
+        return false;
+    const struct dispatch *dispatch = ((const struct grid *)workload->context)->dispatch;
+    uint32_t rest = wave->index * WAVE_LANES + lane;
+
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        uint32_t extent = group_extent(dispatch, wave->group, axis);
+        id[axis] = wave->group->id[axis] * dispatch->group[axis] + rest % extent;
+        rest /= extent;
+    }
+    return rest == 0;
 }
 
 bool gpu_dispatch(struct gpu *gpu, const struct dispatch *dispatch, struct error *error)
