@@ -1,4 +1,5 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(EDIT REQUIRED IMPORTED_TARGET libedit)
 find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
 
@@ -17,7 +18,9 @@ target_link_libraries(gcnsim_driver PUBLIC gcnsim_sim gcnsim_compiler PkgConfig:
 
 find_sources(cli_sources cli)
 add_executable(gcnsim ${cli_sources})
-target_link_libraries(gcnsim PRIVATE gcnsim_driver)
+target_link_libraries(gcnsim PRIVATE gcnsim_driver PkgConfig::EDIT)
+
+add_subdirectory(api)
 
 # The OpenCL driver. -Bsymbolic keeps the loader's functions from replacing ours of the same names.
 find_sources(opencl_sources opencl)

@@ -113,6 +113,7 @@ bool job_load_shader(struct arena *arena, struct device *device, const struct jo
     }
     if (!program || !settings_adopt_target(&settings, program, error))
         return false;
+    loaded->program = program;
     loaded->kernel = input_find_kernel(program, NULL, error);
     loaded->code = loaded->kernel ? device_load(device, program, error) : NULL;
     return loaded->code;

@@ -48,6 +48,7 @@ struct job {
 struct loaded_shader {
     const struct kernel *kernel;
     struct code *code;
+    const struct program *program; /* for its source lines; may be NULL */
 };
 
 /* Lets the caller compile, replace or keep each shader; the code stays the caller's. It is asked

@@ -69,6 +69,14 @@ static bool looks_like_float(const char *text)
            strncasecmp(magnitude, "nan", 3) == 0;
 }
 
+bool register_find(enum gfx_level gfx, const char *name, struct named_register *named,
+                   struct error *error)
+{
+    return parse_name(gfx, name, named) ||
+           fail(error, STATUS_BAD_INPUT,
+                "'%s' is not a register such as v0, s1, s[4:7], vcc, exec, m0, scc or mode", name);
+}
+
 bool register_parse_value(const char *text, uint32_t width, uint64_t *bits, struct error *error)
 {
     size_t length = strlen(text);
@@ -138,10 +146,8 @@ bool registers_assign(struct registers *registers, enum gfx_level gfx, const cha
 {
     struct named_register named;
 
-    if (!parse_name(gfx, name, &named))
-        return fail(error, STATUS_BAD_INPUT,
-                    "'%s' is not a register such as v0, s1, s[4:7], vcc, exec, m0, scc or mode",
-                    name);
+    if (!register_find(gfx, name, &named, error))
+        return false;
     bool by_dword = named.place < PLACE_SCC && strchr(value, ',');
     if (!(by_dword ? assign_dwords : assign_lanes)(registers, &named, value, error))
         return fail_in(error, "%s", name);

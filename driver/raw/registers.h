@@ -23,6 +23,9 @@ struct named_register {
     uint32_t place, dwords;
 };
 
+bool register_find(enum gfx_level gfx, const char *name, struct named_register *named,
+                   struct error *error);
+
 /* An integer, or a float with a point, which is f16 if it ends in 'h'. */
 bool register_parse_value(const char *text, uint32_t width, uint64_t *bits, struct error *error);
 

@@ -1,0 +1,2 @@
+add_suites(debug)
+add_dependencies(debug_tests gcnsim)
