@@ -39,12 +39,17 @@ static double read_float(const struct ir_float_mode *mode, uint32_t bit_size, ui
     return ir_float_value(bit_size, flush(mode, bit_size, bits));
 }
 
+static bool rounds_to_zero(const struct ir_float_mode *mode, uint32_t bit_size)
+{
+    return bit_size == 32 ? mode->round_to_zero32 : mode->round_to_zero16_64;
+}
+
 /* The true result is value + residual. */
 static uint64_t write_float(const struct ir_float_mode *mode, uint32_t bit_size, double value,
                             double residual)
 {
     uint64_t bits = ir_float_bits(bit_size, value);
-    if (bit_size == 32 ? mode->round_to_zero32 : mode->round_to_zero16_64) {
+    if (rounds_to_zero(mode, bit_size)) {
         double rounded = ir_float_value(bit_size, bits);
         bool was_smaller = value > 0 ? residual < 0 : value < 0 && residual > 0;
         if (fabs(rounded) > fabs(value) || (rounded == value && was_smaller))
@@ -190,6 +195,22 @@ static uint64_t float_to_other(const struct ir_operation *operation, const doubl
     }
 }
 
+/* What a double cannot hold of the true result. */
+static double residual_of(enum ir_op op, const double *x, double value)
+{
+    if (op == IR_FADD || op == IR_FSUB)
+        return sum_residual(x[0], op == IR_FADD ? x[1] : -x[1]);
+    if (op == IR_FMUL || op == IR_FFMA)
+        return fma(x[0], x[1], (op == IR_FFMA ? x[2] : 0) - value);
+    return 0;
+}
+
+static void read_floats(const struct ir_operation *operation, const uint64_t srcs[3], double *x)
+{
+    for (uint32_t i = 0; i < 3; i++)
+        x[i] = read_float(&operation->mode, operation->src_size, srcs[i]);
+}
+
 static uint64_t evaluate_float(const struct ir_operation *operation, const uint64_t srcs[3])
 {
     enum ir_op op = operation->op;
@@ -197,17 +218,14 @@ static uint64_t evaluate_float(const struct ir_operation *operation, const uint6
         return srcs[0] ^ sign_bit(operation->bit_size);
     if (op == IR_FABS)
         return srcs[0] & ~sign_bit(operation->bit_size);
-    double x[3] = {0};
-    for (int32_t i = 0; i < ir_ops[op].src_count; i++)
-        x[i] = read_float(&operation->mode, operation->src_size, srcs[i]);
+    double x[3];
+    read_floats(operation, srcs, x);
     if (!(ir_ops[op].properties & IR_MAKES_FLOAT))
         return float_to_other(operation, x);
 
-    double value = float_function(op, operation->bit_size, x, (int32_t)srcs[1]), residual = 0;
-    if (op == IR_FADD || op == IR_FSUB)
-        residual = sum_residual(x[0], op == IR_FADD ? x[1] : -x[1]);
-    else if (op == IR_FMUL && operation->bit_size == 64)
-        residual = fma(x[0], x[1], -value);
+    double value = float_function(op, operation->bit_size, x, (int32_t)srcs[1]);
+    double residual =
+        rounds_to_zero(&operation->mode, operation->bit_size) ? residual_of(op, x, value) : 0;
     return write_float(&operation->mode, operation->bit_size, value, residual);
 }
 
@@ -352,6 +370,68 @@ uint64_t ir_evaluate(const struct ir_operation *operation, const uint64_t srcs[3
             ? other_to_float(operation, srcs[0])
             : evaluate_integer(operation->op, operation->src_size, srcs[0], srcs[1], srcs[2]);
     return result & low_mask(operation->bit_size);
+}
+
+bool ir_is_rounded(const struct ir_operation *operation, const uint64_t srcs[3])
+{
+    enum ir_op op = operation->op;
+    if (op != IR_FADD && op != IR_FSUB && op != IR_FMUL && op != IR_FFMA && op != IR_F2F)
+        return false;
+    double x[3];
+    read_floats(operation, srcs, x);
+    double value = float_function(op, operation->bit_size, x, 0);
+    return residual_of(op, x, value) != 0 ||
+           ir_float_value(operation->bit_size, ir_float_bits(operation->bit_size, value)) != value;
+}
+
+/* With the op and sizes as constants, the compiler reduces this to the op itself. */
+static inline __attribute__((always_inline)) void evaluate_plain(enum ir_op op, bool is_float,
+                                                                 const uint64_t *const srcs[3],
+                                                                 uint64_t lanes, uint64_t *results)
+{
+    const struct ir_operation operation = {op, 32, 32};
+    foreach_bit (lane, lanes) {
+        uint64_t x[] = {srcs[0][lane], srcs[1][lane], srcs[2][lane]};
+        results[lane] = (uint32_t)(is_float ? evaluate_float(&operation, x)
+                                            : evaluate_integer(op, 32, x[0], x[1], x[2]));
+    }
+}
+
+/* The commonest operations, at 32 bits in the usual mode. Returns false for any other. */
+__attribute__((flatten)) static bool evaluate_common(enum ir_op op, const uint64_t *const srcs[3],
+                                                     uint64_t lanes, uint64_t *results)
+{
+    if (op == IR_FADD)
+        evaluate_plain(IR_FADD, true, srcs, lanes, results);
+    else if (op == IR_FSUB)
+        evaluate_plain(IR_FSUB, true, srcs, lanes, results);
+    else if (op == IR_FMUL)
+        evaluate_plain(IR_FMUL, true, srcs, lanes, results);
+    else if (op == IR_FMIN)
+        evaluate_plain(IR_FMIN, true, srcs, lanes, results);
+    else if (op == IR_FMAX)
+        evaluate_plain(IR_FMAX, true, srcs, lanes, results);
+    else if (op == IR_FABS)
+        evaluate_plain(IR_FABS, true, srcs, lanes, results);
+    else if (op == IR_IADD)
+        evaluate_plain(IR_IADD, false, srcs, lanes, results);
+    else if (op == IR_SELECT)
+        evaluate_plain(IR_SELECT, false, srcs, lanes, results);
+    else
+        return false;
+    return true;
+}
+
+void ir_evaluate_lanes(const struct ir_operation *operation, const uint64_t *const srcs[3],
+                       uint64_t lanes, uint64_t *results)
+{
+    bool is_plain = operation->bit_size == 32 && !operation->mode.keep_denormals32 &&
+                    !operation->mode.round_to_zero32;
+    if (is_plain && evaluate_common(operation->op, srcs, lanes, results))
+        return;
+    foreach_bit (lane, lanes)
+        results[lane] =
+            ir_evaluate(operation, (uint64_t[]){srcs[0][lane], srcs[1][lane], srcs[2][lane]});
 }
 
 uint64_t ir_identity(enum ir_op op, uint32_t bit_size)

@@ -197,6 +197,19 @@ static inline bool ir_is_deref(const struct ir_inst *inst)
     return ir_ops[inst->op].attributes == IR_ATTRIBUTES_DEREF;
 }
 
+/* Of a load, store or atomic, through a deref or not. */
+static inline enum ir_space ir_space_of(const struct ir_inst *access)
+{
+    return ir_has(access, IR_IS_HIGH) ? ir_mode_space(ir_src(access, 0)->deref.mode)
+                                      : access->memory.space;
+}
+
+/* The conversion that keeps a number's value. */
+static inline enum ir_op ir_widening(enum ir_number number)
+{
+    return number == IR_NUMBER_FLOAT ? IR_F2F : number == IR_NUMBER_SIGNED ? IR_I2I : IR_U2U;
+}
+
 static inline bool ir_has_one_use(const struct ir_inst *inst)
 {
     return inst->uses && !inst->uses->next;

@@ -50,3 +50,13 @@ uint64_t ir_type_extent(const struct ir_type *type)
     }
     return extent;
 }
+
+enum ir_space ir_mode_space(enum ir_mode mode)
+{
+    static const enum ir_space spaces[IR_MODE_COUNT] = {
+        [IR_MODE_PRIVATE] = IR_SPACE_SCRATCH, [IR_MODE_OUTPUT] = IR_SPACE_SCRATCH,
+        [IR_MODE_PUSH] = IR_SPACE_PUSH,       [IR_MODE_SHARED] = IR_SPACE_SHARED,
+        [IR_MODE_BUFFER] = IR_SPACE_BUFFER,   [IR_MODE_GLOBAL] = IR_SPACE_GLOBAL,
+    };
+    return spaces[mode];
+}

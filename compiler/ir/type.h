@@ -89,6 +89,9 @@ const struct ir_type *ir_struct_type(struct arena *arena, struct ir_member *memb
 /* Bytes from the start to the end of the last scalar, by the type's strides and offsets. */
 uint64_t ir_type_extent(const struct ir_type *type);
 
+/* Where the memory of a mode ends up. Opaque variables and inputs have none. */
+enum ir_space ir_mode_space(enum ir_mode mode);
+
 /* A boolean in memory takes a dword. */
 static inline uint32_t ir_scalar_bytes(uint32_t bit_size)
 {

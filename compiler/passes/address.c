@@ -160,13 +160,8 @@ static struct ir_inst *build_store(struct ir_builder *b, struct site site, struc
 /* 64 bits move as two dwords, for merge-memory to join, unless the access must stay whole. */
 static struct ir_memory describe(const struct ir_inst *access, enum ir_mode mode, uint32_t bit_size)
 {
-    static const enum ir_space spaces[IR_MODE_COUNT] = {
-        [IR_MODE_PRIVATE] = IR_SPACE_SCRATCH, [IR_MODE_PUSH] = IR_SPACE_PUSH,
-        [IR_MODE_SHARED] = IR_SPACE_SHARED,   [IR_MODE_BUFFER] = IR_SPACE_BUFFER,
-        [IR_MODE_GLOBAL] = IR_SPACE_GLOBAL,
-    };
-    struct ir_memory memory = {spaces[mode], ir_scalar_bytes(bit_size), 0, access->memory.access,
-                               access->memory.atomic};
+    struct ir_memory memory = {ir_mode_space(mode), ir_scalar_bytes(bit_size), 0,
+                               access->memory.access, access->memory.atomic};
     if (mode == IR_MODE_PUSH || mode == IR_MODE_PRIVATE)
         memory.access = mode == IR_MODE_PUSH ? IR_ACCESS_READ_ONLY : 0;
     else if (memory.access & IR_ACCESS_COHERENT || access->op != IR_LOAD_DEREF)

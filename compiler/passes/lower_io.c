@@ -126,7 +126,6 @@ struct exports {
 static const struct ir_io *collect(struct ir_builder *b, struct exports *exports,
                                    struct ir_inst *deref, const struct ir_io *io)
 {
-    static const enum ir_op widenings[] = {IR_F2F, IR_I2I, IR_U2U};
     const struct ir_type *type = deref->deref.type;
     if (type->kind != IR_TYPE_SCALAR) {
         for (uint32_t i = 0; i < type->length; i++)
@@ -141,7 +140,7 @@ static const struct ir_io *collect(struct ir_builder *b, struct exports *exports
         channel[0] = ir_op1(b, IR_LOW32, value);
         channel[1] = ir_op1(b, IR_HIGH32, value);
     } else {
-        channel[0] = ir_convert(b, widenings[io->number], 32, value);
+        channel[0] = ir_convert(b, ir_widening(io->number), 32, value);
     }
     return io + 1;
 }

@@ -31,15 +31,10 @@ static enum state memory_of(const struct ir_inst *inst)
 {
     if (ir_ops[inst->op].attributes != IR_ATTRIBUTES_MEMORY)
         return STATE_DEVICE;
-    if (ir_has(inst, IR_IS_HIGH)) {
-        enum ir_mode mode = ir_src(inst, 0)->deref.mode;
-        return mode == IR_MODE_SHARED    ? STATE_SHARED
-               : mode == IR_MODE_PRIVATE ? STATE_PRIVATE
-                                         : STATE_DEVICE;
-    }
-    return inst->memory.space == IR_SPACE_SHARED    ? STATE_SHARED
-           : inst->memory.space == IR_SPACE_SCRATCH ? STATE_PRIVATE
-                                                    : STATE_DEVICE;
+    enum ir_space space = ir_space_of(inst);
+    return space == IR_SPACE_SHARED    ? STATE_SHARED
+           : space == IR_SPACE_SCRATCH ? STATE_PRIVATE
+                                       : STATE_DEVICE;
 }
 
 static enum state state_read_by(const struct ir_inst *inst)

@@ -1,0 +1,104 @@
+/* The interpreter's ALU, and its operations across lanes. */
+#include "compiler/interpreter/state.h"
+#include "compiler/ir/evaluate.h"
+#include "util/random.h"
+
+/* Zero, infinity and NaN stay as they are, and are not reached. */
+static uint64_t perturb(const struct ir_inst *inst, uint64_t seed, const uint64_t srcs[3],
+                        uint64_t result)
+{
+    struct random random = {seed};
+    for (uint32_t i = 0; i < 3; i++)
+        random.state = random_next(&random) ^ srcs[i];
+    random.state += inst->op;
+    uint64_t moved = result + random_below(&random, 3) - 1;
+    uint64_t magnitude = low_mask(inst->bit_size - 1);
+    uint64_t infinity = ir_float_bits(inst->bit_size, __builtin_inf());
+    bool is_ordinary = (result & magnitude) > 1 && (result & magnitude) < infinity - 1;
+    return is_ordinary ? moved : result;
+}
+
+/* Even a precise quotient may be off. */
+static bool may_move(const struct ir_inst *inst)
+{
+    return ir_has(inst, IR_MAKES_FLOAT) && (!(inst->flags & IR_EXACT) || inst->op == IR_FDIV);
+}
+
+void interpret_alu(struct wave_state *w, const struct ir_inst *inst)
+{
+    struct ir_operation operation = {inst->op, inst->bit_size, ir_src(inst, 0)->bit_size,
+                                     w->interpreter->shader->float_mode};
+    uint64_t *result = interpreter_row(w, inst)->lanes, lanes = interpreter_pure_lanes(w);
+    const uint64_t *srcs[3];
+    for (uint32_t i = 0; i < 3; i++)
+        srcs[i] = interpreter_source(w, inst, i < inst->src_count ? i : 0);
+    ir_evaluate_lanes(&operation, srcs, lanes, result);
+
+    uint64_t seed = w->interpreter->environment->perturbation_seed;
+    foreach_bit (lane, seed && may_move(inst) ? lanes : 0) {
+        uint64_t values[3] = {srcs[0][lane], srcs[1][lane], srcs[2][lane]};
+        if (ir_has(inst, IR_IS_ROUGH) || ir_is_rounded(&operation, values))
+            result[lane] = perturb(inst, seed, values, result[lane]);
+    }
+}
+
+static uint64_t contributors(const struct ir_inst *inst, uint32_t lane)
+{
+    uint32_t cluster = inst->reduction.cluster;
+    if (inst->op == IR_REDUCE)
+        return low_mask(cluster) << (lane & ~(cluster - 1));
+    return low_mask(lane + (inst->op == IR_INCLUSIVE_SCAN));
+}
+
+static uint64_t reduce(const struct wave_state *w, const struct ir_inst *inst, uint64_t lanes)
+{
+    struct ir_operation operation = {inst->reduction.op, inst->bit_size, inst->bit_size,
+                                     w->interpreter->shader->float_mode};
+    uint64_t total = ir_identity(operation.op, inst->bit_size);
+    foreach_bit (lane, lanes)
+        total = ir_evaluate(&operation, (uint64_t[3]){total, interpreter_source(w, inst, 0)[lane]});
+    /* The order of a float sum is the back end's choice. */
+    uint64_t seed = w->interpreter->environment->perturbation_seed;
+    if (seed && (operation.op == IR_FADD || operation.op == IR_FMUL))
+        return perturb(inst, seed, (uint64_t[3]){total}, total);
+    return total;
+}
+
+static uint64_t ballot(const struct wave_state *w, const uint64_t *conditions)
+{
+    uint64_t mask = 0;
+    foreach_bit (lane, w->active)
+        mask |= conditions[lane] << lane;
+    return mask;
+}
+
+static uint64_t lane_result(const struct wave_state *w, const struct ir_inst *inst, uint32_t lane)
+{
+    const uint64_t *x = interpreter_source(w, inst, 0);
+    switch (inst->op) {
+    case IR_BALLOT:
+        return ballot(w, x);
+    case IR_COUNT_BELOW:
+        return count_bits(x[lane] & low_mask(lane));
+    case IR_READ_FIRST:
+        return x[lowest_bit(w->active)];
+    case IR_READ_LANE:
+        return x[interpreter_source(w, inst, 1)[lowest_bit(w->active)] % WAVE_LANES];
+    case IR_SHUFFLE:
+        return x[interpreter_source(w, inst, 1)[lane] % WAVE_LANES];
+    case IR_QUAD_SWIZZLE:
+        return x[(lane & ~3u) | (inst->index >> 2 * (lane % 4) & 3)];
+    default:
+        return reduce(w, inst, w->active & contributors(inst, lane));
+    }
+}
+
+void interpret_across_lanes(struct wave_state *w, const struct ir_inst *inst)
+{
+    uint64_t *result = interpreter_row(w, inst)->lanes, lanes = interpreter_pure_lanes(w);
+    bool is_uniform =
+        inst->op == IR_BALLOT || (inst->op == IR_REDUCE && inst->reduction.cluster == WAVE_LANES);
+    uint32_t first = lowest_bit(lanes);
+    foreach_bit (lane, lanes)
+        result[lane] = is_uniform && lane != first ? result[first] : lane_result(w, inst, lane);
+}

@@ -1,0 +1,378 @@
+/* The interpreter's control flow. A wave walks the tree with a stack of its own, so that it can
+ * stop at a barrier; phis get their values lane by lane, as each lane takes its edge. */
+#include "compiler/interpreter/state.h"
+
+/* A wave gives way after this many steps, in case it waits for another without a barrier. */
+enum { TIME_SLICE = 1 << 14, MAX_MEMORY_BYTES = 1 << 22 };
+
+static void add_rows(struct ir_interpreter *interpreter, const struct ir_inst *value)
+{
+    interpreter->first_row[value->id] = interpreter->row_count;
+    interpreter->row_count += value->components;
+}
+
+static bool needs_helpers(const struct ir_inst *inst)
+{
+    uint32_t has_level = IR_IMAGE_GRADIENT | IR_IMAGE_LEVEL | IR_IMAGE_LEVEL_ZERO;
+    if (inst->op == IR_IMAGE_SAMPLE || inst->op == IR_IMAGE_GATHER || inst->op == IR_IMAGE_LOD)
+        return !(inst->image.flags & has_level);
+    return inst->op == IR_QUAD_SWIZZLE || inst->op == IR_INTERPOLATE_DEREF;
+}
+
+static void place_variable(struct ir_interpreter *interpreter, const struct ir_variable *variable)
+{
+    uint64_t *used =
+        variable->mode == IR_MODE_SHARED ? &interpreter->shared_bytes : &interpreter->private_bytes;
+    bool has_cells = variable->mode == IR_MODE_SHARED || variable->mode == IR_MODE_PRIVATE ||
+                     variable->mode == IR_MODE_OUTPUT;
+    if (!has_cells || interpreter->cell_offsets[variable->index])
+        return;
+    interpreter->cell_offsets[variable->index] = *used;
+    *used += (uint64_t)variable->type->scalars * CELL_BYTES;
+}
+
+static void add_output(struct ir_interpreter *interpreter, const struct ir_variable *variable)
+{
+    place_variable(interpreter, variable);
+    array_push(interpreter->arena, &interpreter->outputs, variable);
+    for (uint32_t i = 0; i < variable->type->scalars; i++) {
+        if (variable->io[i].slot.index != IR_NO_SLOT)
+            interpreter->output_targets |= UINT64_C(1) << variable->io[i].slot.index;
+    }
+}
+
+static bool exports_position(const struct ir_shader *shader)
+{
+    ir_foreach_inst (inst, ir_entry_block(shader)) {
+        if (inst->op == IR_EXPORT && inst->export.target == IR_TARGET_POSITION)
+            return true;
+    }
+    return false;
+}
+
+static void survey(struct ir_interpreter *interpreter, const struct ir_block *body)
+{
+    const struct ir_shader *shader = interpreter->shader;
+    ir_foreach_node (inst, body) {
+        add_rows(interpreter, inst);
+        interpreter->needs_helpers |=
+            needs_helpers(inst) && shader->kernel->stage == STAGE_FRAGMENT;
+        if (inst->op == IR_DEREF_VAR && !shader->laid_out)
+            place_variable(interpreter, inst->deref.variable);
+    }
+}
+
+struct ir_interpreter *ir_interpreter_create(struct arena *arena, const struct ir_shader *shader)
+{
+    struct ir_interpreter *interpreter = arena_new(arena, struct ir_interpreter);
+    *interpreter = (struct ir_interpreter){
+        .arena = arena,
+        .shader = shader,
+        .first_row = arena_array(arena, uint32_t, shader->id_count + 1),
+        .cell_offsets = arena_array(arena, uint64_t, shader->variables.count + 1),
+        /* No variable is at offset 0, which stands for one that has no cells yet. */
+        .private_bytes = MAX(shader->kernel->scratch_bytes, CELL_BYTES),
+        .shared_bytes = MAX(shader->kernel->lds_bytes, CELL_BYTES),
+    };
+    for (uint32_t i = 0; i < shader->constant_capacity; i++) {
+        if (shader->constants[i] && shader->constants[i]->uses)
+            add_rows(interpreter, shader->constants[i]);
+    }
+    array_foreach (function, &shader->functions)
+        survey(interpreter, &(*function)->body);
+    array_foreach (variable, &shader->variables) {
+        if ((*variable)->mode == IR_MODE_OUTPUT)
+            add_output(interpreter, *variable);
+    }
+    if (shader->kernel->stage == STAGE_VERTEX && !exports_position(shader))
+        interpreter->output_targets |= UINT64_C(1) << IR_TARGET_POSITION;
+    return interpreter;
+}
+
+static void add_wave(struct ir_interpreter *interpreter)
+{
+    struct arena *arena = interpreter->arena;
+    const struct ir_shader *shader = interpreter->shader;
+    struct wave_state *w = arena_new(arena, struct wave_state);
+    w->interpreter = interpreter;
+    w->index = interpreter->waves.count;
+    w->rows = arena_array(arena, struct row, interpreter->row_count + 1);
+    w->private_memory = arena_alloc(arena, interpreter->private_bytes * WAVE_LANES);
+    for (uint32_t i = 0; i < shader->constant_capacity; i++) {
+        const struct ir_inst *constant = shader->constants[i];
+        for (uint32_t lane = 0; constant && constant->uses && lane < WAVE_LANES; lane++)
+            interpreter_row(w, constant)->lanes[lane] = constant->bits;
+    }
+    array_push(arena, &interpreter->waves, w);
+}
+
+static uint64_t whole_quads(uint64_t lanes)
+{
+    const uint64_t first_of_each = UINT64_C(0x1111111111111111);
+    return ((lanes | lanes >> 1 | lanes >> 2 | lanes >> 3) & first_of_each) * 0xf;
+}
+
+uint64_t interpreter_pure_lanes(const struct wave_state *w)
+{
+    return w->interpreter->needs_helpers ? whole_quads(w->active) : w->active;
+}
+
+bool interpreter_fault(const struct wave_state *w, const struct ir_inst *inst, uint32_t lane,
+                       const char *what)
+{
+    return fail(w->interpreter->error, STATUS_FAULT, "%s at %%%u (%s, line %u), wave %u, lane %u",
+                what, inst->id, ir_ops[inst->op].name, inst->line, w->index, lane);
+}
+
+static void copy_lanes(struct row *to, const struct row *from, uint64_t lanes)
+{
+    if (lanes == UINT64_MAX) {
+        *to = *from;
+        return;
+    }
+    foreach_bit (lane, lanes)
+        to->lanes[lane] = from->lanes[lane];
+}
+
+/* The active lanes go to the phis from `start` on, as their source `index`. */
+static void take_edge(struct wave_state *w, struct ir_inst *start, uint32_t index)
+{
+    struct ir_interpreter *interpreter = w->interpreter;
+    if (!w->active)
+        return;
+    interpreter->incoming.count = 0;
+    ir_foreach_phi (phi, start)
+        array_push(interpreter->arena, &interpreter->incoming,
+                   *interpreter_row(w, ir_src(phi, index)));
+    const struct row *incoming = interpreter->incoming.items;
+    ir_foreach_phi (phi, start)
+        copy_lanes(interpreter_row(w, phi), incoming++, w->active);
+}
+
+static uint64_t true_lanes(const struct wave_state *w, const struct ir_inst *inst)
+{
+    const uint64_t *condition = interpreter_source(w, inst, 0);
+    uint64_t lanes = 0;
+    for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
+        lanes |= condition[lane] << lane;
+    return lanes & w->active;
+}
+
+static void enter(struct wave_state *w, const struct ir_inst *inst, const struct ir_block *block,
+                  uint64_t waiting)
+{
+    array_push(w->interpreter->arena, &w->frames, (struct frame){inst, block, waiting});
+    w->active &= ~waiting;
+    w->next = block->first;
+}
+
+static void call(struct wave_state *w, const struct ir_inst *inst)
+{
+    const struct ir_block *body = &inst->callee->body;
+    for (const struct ir_inst *param = body->first; param && param->op == IR_PARAM;
+         param = param->next)
+        *interpreter_row(w, param) = *interpreter_row(w, ir_src(inst, param->index));
+    enter(w, inst, body, 0);
+}
+
+static void leave_loop(struct wave_state *w, const struct ir_inst *inst)
+{
+    struct frame *frame = array_last(&w->frames);
+    while (frame->inst != inst->construct)
+        frame--;
+    take_edge(w, inst->construct->next, inst->break_index);
+    frame->finished |= w->active;
+    w->active = 0;
+}
+
+static void end_block(struct wave_state *w)
+{
+    struct frame *frame = array_last(&w->frames);
+    const struct ir_inst *inst = frame->inst;
+    if (inst && inst->op == IR_LOOP) {
+        frame->finished |= w->active & w->terminated;
+        w->active &= ~w->terminated;
+        take_edge(w, frame->block->first, 1);
+        w->next = frame->block->first;
+        if (w->active)
+            return;
+    } else if (inst && inst->op == IR_IF) {
+        take_edge(w, inst->next, frame->block == inst->arms[1]);
+    }
+    frame->finished |= w->active;
+    if (inst && frame->waiting) {
+        w->active = frame->waiting;
+        w->next = inst->arms[1]->first;
+        *frame = (struct frame){inst, inst->arms[1], 0, frame->finished};
+        return;
+    }
+    w->active = frame->finished;
+    w->next = inst ? inst->next : NULL;
+    w->frames.count--;
+}
+
+static void discard(struct wave_state *w, const struct ir_inst *inst)
+{
+    uint64_t lanes = true_lanes(w, inst);
+    w->wave->lanes &= ~lanes;
+    if (inst->op == IR_TERMINATE)
+        w->terminated |= lanes;
+    if (!w->wave->lanes)
+        w->frames.count = 0;
+}
+
+static void fill(struct wave_state *w, const struct ir_inst *inst)
+{
+    struct row *result = interpreter_row(w, inst);
+    if (inst->op == IR_EXTRACT) {
+        *result = interpreter_row(w, ir_src(inst, 0))[inst->index];
+    } else if (inst->op == IR_VEC) {
+        for (uint32_t i = 0; i < inst->src_count; i++)
+            result[i] = *interpreter_row(w, ir_src(inst, i));
+    } else {
+        for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
+            result->lanes[lane] = inst->op == IR_SYSTEM ? w->wave->system[inst->system][lane]
+                                  : inst->op == IR_IS_HELPER
+                                      ? !get_bit(w->wave->lanes, lane)
+                                      : (uint32_t)interpreter_source(w, inst, 0)[lane];
+    }
+}
+
+static bool execute_operation(struct wave_state *w, const struct ir_inst *inst)
+{
+    enum ir_attributes attributes = ir_ops[inst->op].attributes;
+    if (attributes == IR_ATTRIBUTES_MEMORY) {
+        bool is_input = ir_has(inst, IR_IS_HIGH) && ir_src(inst, 0)->deref.mode == IR_MODE_INPUT;
+        return is_input ? interpret_input_deref(w, inst) : interpret_memory(w, inst);
+    }
+    if (attributes == IR_ATTRIBUTES_IMAGE)
+        return interpret_image(w, inst);
+    if (ir_has(inst, IR_IS_ALU))
+        interpret_alu(w, inst);
+    else if (attributes == IR_ATTRIBUTES_DEREF)
+        interpret_deref(w, inst);
+    else if (attributes == IR_ATTRIBUTES_SLOT)
+        interpret_attribute(w, inst);
+    else if (ir_has(inst, IR_CROSSES_LANES) || inst->op == IR_COUNT_BELOW)
+        interpret_across_lanes(w, inst);
+    else if (inst->op == IR_DESCRIPTOR)
+        interpret_descriptor(w, inst);
+    else if (inst->op == IR_EXPORT)
+        interpret_export(w, inst);
+    else
+        fill(w, inst);
+    return true;
+}
+
+static bool execute(struct wave_state *w, const struct ir_inst *inst)
+{
+    w->next = inst->next;
+    switch (inst->op) {
+    case IR_PHI:
+    case IR_PARAM:
+        return true;
+    case IR_IF:
+        enter(w, inst, inst->arms[0], w->active & ~true_lanes(w, inst));
+        return true;
+    case IR_LOOP:
+        take_edge(w, inst->loop.body->first, 0);
+        enter(w, inst, inst->loop.body, 0);
+        return true;
+    case IR_BREAK:
+        leave_loop(w, inst);
+        return true;
+    case IR_CALL:
+        call(w, inst);
+        return true;
+    case IR_BARRIER:
+        w->at_barrier = inst->barrier.execution >= IR_SCOPE_GROUP;
+        return true;
+    case IR_DEMOTE:
+    case IR_TERMINATE:
+        discard(w, inst);
+        return true;
+    default:
+        return execute_operation(w, inst);
+    }
+}
+
+static bool run_slice(struct wave_state *w)
+{
+    uint64_t limit = w->interpreter->environment->step_limit;
+    for (uint32_t i = 0; i < TIME_SLICE && w->frames.count && !w->at_barrier; i++) {
+        if (w->steps++ == limit && limit)
+            return fail(w->interpreter->error, STATUS_FAULT,
+                        "wave %u has not ended after %llu steps of the IR", w->index,
+                        (unsigned long long)limit);
+        if (!w->next || !w->active)
+            end_block(w);
+        else if (!execute(w, w->next))
+            return false;
+        if (!w->frames.count)
+            interpret_outputs(w);
+    }
+    return true;
+}
+
+static void start_wave(struct wave_state *w, struct ir_wave *wave)
+{
+    const struct ir_interpreter *interpreter = w->interpreter;
+    w->wave = wave;
+    w->active = wave->lanes;
+    w->active = interpreter_pure_lanes(w);
+    w->terminated = w->steps = w->frames.count = 0;
+    w->at_barrier = false;
+    memset(w->private_memory, 0, interpreter->private_bytes * WAVE_LANES);
+    enter(w, NULL, ir_entry_block(interpreter->shader), 0);
+}
+
+/* Each round gives every wave a slice. A barrier opens once no wave can go on. */
+static bool run_waves(struct wave_state *const *waves, uint32_t count)
+{
+    for (;;) {
+        bool any_running = false, any_waiting = false;
+        for (uint32_t i = 0; i < count; i++) {
+            if (!run_slice(waves[i]))
+                return false;
+            any_waiting |= waves[i]->at_barrier;
+            any_running |= waves[i]->frames.count && !waves[i]->at_barrier;
+        }
+        if (!any_running && !any_waiting)
+            return true;
+        for (uint32_t i = 0; i < count && !any_running; i++)
+            waves[i]->at_barrier = false;
+    }
+}
+
+bool ir_interpret(struct ir_interpreter *interpreter, const struct ir_environment *environment,
+                  struct ir_wave *waves, uint32_t wave_count, struct error *error)
+{
+    if (MAX(interpreter->private_bytes, interpreter->shared_bytes) > MAX_MEMORY_BYTES)
+        return fail(error, STATUS_UNSUPPORTED, "the shader's variables are too large to interpret");
+    interpreter->environment = environment;
+    interpreter->error = error;
+    if (!interpreter->shared_memory)
+        interpreter->shared_memory = arena_alloc(interpreter->arena, interpreter->shared_bytes);
+    memset(interpreter->shared_memory, 0, interpreter->shared_bytes);
+    while (interpreter->waves.count < wave_count)
+        add_wave(interpreter);
+    for (uint32_t i = 0; i < wave_count; i++)
+        start_wave(interpreter->waves.items[i], &waves[i]);
+    return run_waves(interpreter->waves.items, wave_count);
+}
+
+void ir_start_compute_wave(const struct kernel *kernel, const uint32_t group[3],
+                           const uint32_t group_count[3], uint32_t index, struct ir_wave *wave)
+{
+    const uint32_t *size = kernel->group_size;
+    wave->lanes = low_mask(size[0] * size[1] * size[2] - index * WAVE_LANES);
+    for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
+        uint32_t rest = index * WAVE_LANES + lane;
+        for (uint32_t axis = 0; axis < 3; axis++) {
+            wave->system[IR_SYSTEM_LOCAL_ID_X + axis][lane] = rest % size[axis];
+            wave->system[IR_SYSTEM_GROUP_ID_X + axis][lane] = group[axis];
+            wave->system[IR_SYSTEM_GROUP_COUNT_X + axis][lane] = group_count[axis];
+            rest /= size[axis];
+        }
+    }
+}
