@@ -25,7 +25,7 @@ SECONDS_PER_FILE = 300
 # traced in clang's output. They still count as failures.
 EXPLANATIONS = {
     r"builtin-(int|long)-abs_diff": "the library subtracts with signed overflow, and LLVM folds it",
-    r"vstorea_half-\w+-private": "the library stores 4 halves in room for 3, so LLVM drops the store",
+    r"vstorea_half-\w+-private": "the library stores 4 halves in room for 3, and LLVM drops that",
     r"call-clobbers-amdgcn": "the test expects v32 to survive a call, as in an older ABI",
 }
 
