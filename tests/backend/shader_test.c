@@ -205,7 +205,7 @@ static void scalars_in_c(uint32_t *dst)
     foreach_lane (i)
         for (uint32_t round = 0; round < i % 3; round++)
             for (uint32_t k = 0; k < SCALARS; k++)
-                dst[i] = dst[i] * 3 + input_word(k);
+                dst[i] = dst[i] * 3 + (uint32_t)((uint64_t)input_word(k) * input_word(k) >> 32);
 }
 
 TEST(sgprs_spill_in_divergent_code)
@@ -213,13 +213,15 @@ TEST(sgprs_spill_in_divergent_code)
     struct text body = {.arena = test_arena()};
     for (uint32_t k = 0; k < SCALARS; k++)
         text_printf(&body, "uint s%u = subgroupBroadcastFirst(src[%u + i]);", k, k);
-    text_append(&body, "uint sum = 0; for (uint round = 0; round < i % 3; round++) {");
+    text_append(&body, "uint sum = 0, high, low; for (uint round = 0; round < i % 3; round++) {");
     for (uint32_t k = 0; k < SCALARS; k++)
-        text_printf(&body, "sum = sum * 3 + s%u;", k);
+        text_printf(&body, "umulExtended(s%1$u, s%1$u, high, low); sum = sum * 3 + high;", k);
     text_append(&body, "} dst[i] = sum;");
     struct shader_case shader = {"#extension GL_KHR_shader_subgroup_ballot : require",
                                  text_string(&body), .wanted = scalars_in_c};
-    CHECK(check_every_stage(&shader, test_options("tahiti")).spills > 0, "nothing was spilled");
+    struct compile_options options = test_options("tahiti");
+    options.unoptimized = true; /* keeps the products, which read an SGPR twice, in the loop */
+    CHECK(check_every_stage(&shader, options).spills > 0, "nothing was spilled");
 }
 
 enum { KEPT = 16 };

@@ -216,10 +216,13 @@ static void spill_in(const struct spiller *s, struct mir_inst *inst)
     const struct operand *tied = mir_tied_source(inst);
     mir_foreach_src (src, inst) {
         struct operand spilled = *src;
-        if (is_spilled(s, spilled)) {
-            src->value = new_temporary(s, spilled.dwords);
-            transfer(s, &before, *src, spilled, false);
-        }
+        if (!is_spilled(s, spilled))
+            continue;
+        uint32_t temporary = new_temporary(s, spilled.dwords);
+        mir_foreach_src (twin, inst) /* two SGPRs would not fit the constant bus */
+            if (same_operand(*twin, spilled))
+                twin->value = temporary;
+        transfer(s, &before, *src, spilled, false);
     }
     mir_foreach_def (def, inst) {
         struct operand spilled = *def;
