@@ -11,6 +11,7 @@
 struct output {
     FILE *file;
     const char *path;
+    char final[PATH_MAX];
     char partial[PATH_MAX + 32]; /* where it is until it is complete; empty if written directly */
 };
 

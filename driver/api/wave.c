@@ -12,12 +12,26 @@ struct gcnsim_wave {
     struct arena arena;
 };
 
+/* The fast engine's code would run on from one instruction into the next. */
+static struct code *load_for_stepping(struct device *device, const struct program *program,
+                                      struct error *error)
+{
+    struct gpu_options *options = &device->gpu->options;
+    const bool fast = options->fast;
+
+    options->fast = false;
+    struct code *code = device_load(device, program, error);
+    options->fast = fast;
+    return code;
+}
+
 static bool start(gcnsim_wave *handle, const struct program *program, struct error *error)
 {
-    const struct raw_state *state = state_create(&handle->arena, &handle->device->settings,
-                                                 program->kernels.count ? program->kernels.items : NULL);
+    const struct raw_state *state =
+        state_create(&handle->arena, &handle->device->settings,
+                     program->kernels.count ? program->kernels.items : NULL);
 
-    handle->code = device_load(handle->device, program, error);
+    handle->code = load_for_stepping(handle->device, program, error);
     if (!handle->code)
         return false;
     handle->code->vgpr_count = MAX(handle->code->vgpr_count, VGPR_HARDWARE_COUNT);
@@ -28,7 +42,8 @@ static bool start(gcnsim_wave *handle, const struct program *program, struct err
                                            .lds_bytes = MAX_LDS_BYTES};
 
     const struct workload workload = {.shader = &handle->shader, .waves_per_group = 1};
-    struct group *group = group_create(&handle->arena, handle->device->gpu, &workload, 0, &handle->fault);
+    struct group *group =
+        group_create(&handle->arena, handle->device->gpu, &workload, 0, &handle->fault);
     if (!group->entry)
         return fail(error, STATUS_BAD_INPUT, "there is no instruction at the entry point");
     group_start(group, 1, 0);

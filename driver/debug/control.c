@@ -1,4 +1,5 @@
-/* Runs the job under an observer, and prompts from inside its hooks whenever there is cause to stop. */
+/* Runs the job under an observer, and prompts from inside its hooks whenever there is cause to
+ * stop. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -77,6 +78,7 @@ static void before_op(void *context, const struct wave_event *event, const struc
 
     if (debugger->cancel)
         return;
+    debugger->latest = event;
     bool stops = *debugger->console->interrupt;
     if (is_watched(debugger, wave)) {
         stops |= breakpoints_check_before(debugger, wave, op) | step_is_over(debugger, wave, op);
@@ -99,12 +101,8 @@ static void after_op(void *context, const struct wave_event *event, const struct
     struct debugger *debugger = context;
     const struct wave *wave = event->wave;
 
-    if (debugger->cancel)
-        return;
-    bool stops = is_watched(debugger, wave) && breakpoints_check_after(debugger, wave, op);
-    if (wave->state == WAVE_FAULTED)
-        text_printf(&debugger->output, "%s\n", wave->group->error->message);
-    if (stops || wave->state == WAVE_FAULTED)
+    if (!debugger->cancel && is_watched(debugger, wave) &&
+        breakpoints_check_after(debugger, wave, op))
         stop(debugger, event, op, true);
 }
 
@@ -113,6 +111,20 @@ static void launch_start(void *context, const struct workload *workload, uint64_
     struct debugger *debugger = context;
     (void)cycle;
     debugger->workload = workload;
+    debugger->latest = NULL;
+}
+
+/* A fault ends the launch at once, but the wave is still there to be looked at. */
+static void launch_end(void *context, const struct workload *workload, uint64_t cycle)
+{
+    struct debugger *debugger = context;
+    const struct wave *wave = debugger->latest ? debugger->latest->wave : NULL;
+
+    (void)workload, (void)cycle;
+    if (!debugger->cancel && wave && wave->state == WAVE_FAULTED) {
+        text_printf(&debugger->output, "%s\n", wave->group->error->message);
+        stop(debugger, debugger->latest, wave->op, false);
+    }
 }
 
 static void wave_start(void *context, const struct wave_event *event)
@@ -127,14 +139,14 @@ static void wave_end(void *context, const struct wave_event *event)
 
     if (debugger->stepped != event->wave)
         return;
-    if (debugger->steps_left)
+    if (debugger->steps_left && event->wave->state == WAVE_ENDED)
         text_printf(&debugger->output, "Wave %" PRIu64 " has ended.\n", event->wave->number);
     debugger->stepped = NULL;
     debugger->steps_left = MIN(debugger->steps_left, 1);
 }
 
-static bool load_shader(void *context, const struct job_shader *shader, struct loaded_shader *loaded,
-                        struct error *error)
+static bool load_shader(void *context, const struct job_shader *shader,
+                        struct loaded_shader *loaded, struct error *error)
 {
     struct debugger *debugger = context;
 
@@ -161,8 +173,12 @@ static void report_end(struct debugger *debugger)
 
 static void execute(struct debugger *debugger)
 {
-    const struct observer observer = {debugger, launch_start, .wave_start = wave_start,
-                                      .wave_end = wave_end, .before_op = before_op,
+    const struct observer observer = {debugger,
+                                      launch_start,
+                                      launch_end,
+                                      .wave_start = wave_start,
+                                      .wave_end = wave_end,
+                                      .before_op = before_op,
                                       .after_op = after_op};
     struct settings settings = debugger->settings;
     struct arena arena = {0};
@@ -175,8 +191,11 @@ static void execute(struct debugger *debugger)
     debugger->focus.stops_at_start = debugger->focus.kind != FOCUS_ALL;
     debugger->shaders.count = 0;
     debugger->stepped = NULL;
-    debugger->run = (struct job_run){&arena, debugger->job, debugger->options,
-                                     device_create(&settings, &error), {load_shader, debugger}};
+    debugger->run = (struct job_run){&arena,
+                                     debugger->job,
+                                     debugger->options,
+                                     device_create(&settings, &error),
+                                     {load_shader, debugger}};
 
     struct device *device = debugger->run.device;
     if (device)
@@ -247,7 +266,8 @@ static bool step(struct debugger *debugger, const char *count, bool lines, struc
            resume(debugger, steps, lines);
 }
 
-bool debug_step_instruction(struct debugger *debugger, const char *const *words, struct error *error)
+bool debug_step_instruction(struct debugger *debugger, const char *const *words,
+                            struct error *error)
 {
     return step(debugger, words[1], false, error);
 }
@@ -255,7 +275,8 @@ bool debug_step_instruction(struct debugger *debugger, const char *const *words,
 /* Code without a line table is stepped by instruction. */
 bool debug_step_line(struct debugger *debugger, const char *const *words, struct error *error)
 {
-    const struct program *program = debugger->event ? debug_program(debugger, debugger->event->wave) : NULL;
+    const struct program *program =
+        debugger->event ? debug_program(debugger, debugger->event->wave) : NULL;
     return step(debugger, words[1], program && program->lines.count, error);
 }
 
@@ -264,7 +285,9 @@ bool debug_focus(struct debugger *debugger, const char *const *words, struct err
     struct focus focus = {.serial = debugger->focus.serial + 1};
 
     if (words[0][0] != 'w' || strcmp(words[1], "all") != 0) {
-        focus.kind = words[0][0] == 'p' ? FOCUS_PIXEL : words[0][0] == 'i' ? FOCUS_ITEM : FOCUS_WAVE;
+        focus.kind = words[0][0] == 'p'   ? FOCUS_PIXEL
+                     : words[0][0] == 'i' ? FOCUS_ITEM
+                                          : FOCUS_WAVE;
         focus.stops_at_start = true;
         for (uint32_t i = 0; words[1 + i]; i++) {
             if (!number_parse_u32(words[1 + i], 0, UINT32_MAX, &focus.id[i], error))
@@ -272,8 +295,9 @@ bool debug_focus(struct debugger *debugger, const char *const *words, struct err
         }
     }
     debugger->focus = focus;
-    text_append(&debugger->output, focus.kind == FOCUS_ALL ? "Breakpoints fire in every wave.\n"
-                                                           : "The run stops when it meets that wave.\n");
+    text_append(&debugger->output, focus.kind == FOCUS_ALL
+                                       ? "Breakpoints fire in every wave.\n"
+                                       : "The run stops when it meets that wave.\n");
     return true;
 }
 

@@ -28,7 +28,7 @@ struct breakpoint {
 struct focus {
     enum { FOCUS_ALL, FOCUS_PIXEL, FOCUS_ITEM, FOCUS_WAVE } kind;
     uint32_t id[3];
-    uint32_t serial; /* rises whenever the focus moves */
+    uint32_t serial;     /* rises whenever the focus moves */
     bool stops_at_start; /* until the first such wave has been met */
 };
 
@@ -56,7 +56,8 @@ struct debugger {
     atomic_bool cancel;
     ARRAY(struct loaded_shader) shaders;
     const struct workload *workload;
-    struct wave_note *notes; /* by wave slot */
+    const struct wave_event *latest; /* of the last instruction to start */
+    struct wave_note *notes;         /* by wave slot */
     uint64_t steps_left; /* instructions, or source lines, before the next stop; 0 to run on */
     bool steps_lines;
     const struct wave *stepped; /* NULL for whichever wave is next */
@@ -69,7 +70,8 @@ struct debugger {
     uint32_t lane;
 };
 
-typedef bool debug_handler(struct debugger *debugger, const char *const *words, struct error *error);
+typedef bool debug_handler(struct debugger *debugger, const char *const *words,
+                           struct error *error);
 
 /* commands.c */
 void debug_prompt(struct debugger *debugger); /* returns once a command resumes or quits */
@@ -80,14 +82,17 @@ debug_handler debug_run, debug_start, debug_continue, debug_step_instruction, de
 
 /* breakpoints.c. The two checks describe what fired, and return whether anything did. */
 debug_handler debug_break, debug_watch, debug_delete, debug_info_breakpoints;
-bool breakpoints_check_before(struct debugger *debugger, const struct wave *wave, const struct op *op);
-bool breakpoints_check_after(struct debugger *debugger, const struct wave *wave, const struct op *op);
+bool breakpoints_check_before(struct debugger *debugger, const struct wave *wave,
+                              const struct op *op);
+bool breakpoints_check_after(struct debugger *debugger, const struct wave *wave,
+                             const struct op *op);
 void breakpoints_remember(struct debugger *debugger, const struct wave *wave, const struct op *op);
 
 /* source.c */
 const struct program *debug_program(const struct debugger *debugger, const struct wave *wave);
 debug_handler debug_where, debug_list, debug_disassemble;
-uint32_t debug_line_of(const struct debugger *debugger, const struct wave *wave, const struct op *op);
+uint32_t debug_line_of(const struct debugger *debugger, const struct wave *wave,
+                       const struct op *op);
 void debug_show_position(struct debugger *debugger);
 
 /* values.c */

@@ -39,7 +39,8 @@ static void expect_scaling(const char *name, const char *source)
         CHECK_EQUAL(numbers[i], 9 * i);
     CHECK_EQUAL(gcnsim_gpu_count(gpu, GCNSIM_WAVES), 4);
     CHECK_EQUAL(gcnsim_gpu_count(gpu, GCNSIM_FINDINGS), 0);
-    CU_ASSERT(gcnsim_gpu_count(gpu, GCNSIM_CYCLES) > 0 && gcnsim_gpu_count(gpu, GCNSIM_L2_MISSES) > 0);
+    CU_ASSERT(gcnsim_gpu_count(gpu, GCNSIM_CYCLES) > 0 &&
+              gcnsim_gpu_count(gpu, GCNSIM_L2_MISSES) > 0);
     CHECK_CONTAINS(gcnsim_program_disassemble(program), "s_endpgm");
     CU_ASSERT_FALSE(gcnsim_draw(program, 1, 1, 0, (uint8_t[4]){0}, &error));
     CHECK_CONTAINS(error.message, "no fragment shader");
@@ -64,7 +65,7 @@ TEST(a_draw_gives_pixels_and_findings)
         gpu, "a.frag",
         "#version 450\nlayout(location = 0) out vec4 color;\n"
         "layout(binding = 0) buffer B { float n[]; };\n"
-        "void main() { int x = int(gl_FragCoord.x); color = vec4(n[x] + n[x + 9], x, 0.2, 1); }\n");
+        "void main() { int x = int(gl_FragCoord.x); color = vec4(n[x], x, 0.2, 1); }\n");
     uint8_t pixels[8];
     gcnsim_finding finding;
 
@@ -72,7 +73,8 @@ TEST(a_draw_gives_pixels_and_findings)
     CU_ASSERT(pixels[1] == 0 && pixels[5] == 255 && pixels[6] == 51);
     REQUIRE(gcnsim_gpu_finding(gpu, 0, &finding), "no finding");
     CHECK_STRING(finding.kind, "missing-waitcnt");
-    CU_ASSERT_FALSE(gcnsim_gpu_finding(gpu, (uint32_t)gcnsim_gpu_count(gpu, GCNSIM_FINDINGS), &finding));
+    CU_ASSERT_FALSE(
+        gcnsim_gpu_finding(gpu, (uint32_t)gcnsim_gpu_count(gpu, GCNSIM_FINDINGS), &finding));
     gcnsim_program_destroy(program);
     gcnsim_gpu_destroy(gpu);
 }
@@ -81,8 +83,8 @@ TEST(a_wave_steps_over_mapped_memory_until_it_faults)
 {
     gcnsim_gpu *gpu = make_gpu("--gpu hawaii --fast");
     uint32_t *memory = gcnsim_gpu_map(gpu, 0x4000, 256, NULL);
-    gcnsim_program *program =
-        make_program(gpu, "a.s", "s_load_dword s4, s[0:1], 1\ns_barrier\ns_load_dword s4, s[2:3], 0");
+    gcnsim_program *program = make_program(
+        gpu, "a.s", "s_load_dword s4, s[0:1], 1\ns_barrier\ns_load_dword s4, s[2:3], 0");
     gcnsim_wave *wave = gcnsim_wave_create(program, NULL);
     gcnsim_error error;
 

@@ -5,7 +5,7 @@ static const char frame[] = "#version 450\n"
                             "layout(location = 0) out vec4 color;\n"
                             "void main() {\n"
                             "    float x = gl_FragCoord.x * 3.0;\n"
-                            "    float y = sqrt(x + 2.5);\n"
+                            "    float y = sqrt(x);\n"
                             "    color = vec4(y, 0, 0, 1);\n"
                             "}\n";
 
@@ -36,7 +36,7 @@ TEST(a_pixel_is_followed_to_a_source_line)
         transcript("a.frag --size 32x32", "pixel 20 9\r\nbreak 5\r\nrun\r\nc\r\nlist\r\n");
     CHECK_CONTAINS(text, "(pixel 20 9)");
     CHECK_CONTAINS(text, "Breakpoint 1, 5\n[fragment wave");
-    CHECK_CONTAINS(text, "=> 5          float y = sqrt(x + 2.5);");
+    CHECK_CONTAINS(text, "=> 5          float y = sqrt(x);");
 }
 
 TEST(registers_are_stepped_watched_and_printed)
@@ -45,7 +45,7 @@ TEST(registers_are_stepped_watched_and_printed)
                      "s_load_dword s4, s[0:1], 0\ns_endpgm\n");
     const char *text =
         transcript("a.s", "start\nwatch v2\nc\ndelete\nbreak *0x10\nc\nlane 2\np/f v2\n"
-                          "p $exec\np mode\np waits\nsi\nc\n");
+                          "p $exec\np mode\np waits\nsi\n");
     CHECK_CONTAINS(text, "0x00000000 (0) became 0x3f800000 (1)\n[compute wave 0, lane 1,");
     CHECK_CONTAINS(text, "v2 in lane 2 = 2\n   0:    0  (1)    2  (3)");
     CHECK_CONTAINS(text, "$exec = 0x0000000000000005 (2 lanes)");
