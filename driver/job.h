@@ -52,7 +52,7 @@ struct loaded_shader {
 };
 
 /* Lets the caller compile, replace or keep each shader; the code stays the caller's. It is asked
- * once in a run for each one that is used, but not for the driver's own vertex shaders. */
+ * once in a run for each one that is used. */
 struct shader_hook {
     bool (*load)(void *context, const struct job_shader *shader, struct loaded_shader *loaded,
                  struct error *error);

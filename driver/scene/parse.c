@@ -55,6 +55,13 @@ void parser_adopt_error(struct parser *parser)
         reader_fail(parser->in, "%s", cause->message);
 }
 
+bool parser_check_size(struct parser *parser)
+{
+    if (!parser->in->failed && !scene_check_size(parser->scene, parser->in->error))
+        parser_adopt_error(parser);
+    return !parser->in->failed;
+}
+
 bool parse_statement(struct parser *parser, const struct statement *statements)
 {
     for (const struct statement *statement = statements; statement->keyword; statement++) {

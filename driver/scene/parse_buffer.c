@@ -103,7 +103,7 @@ static uint64_t parse_values(struct reader *in, struct scene_buffer *buffer, boo
     uint64_t count = 0, offset = 0;
     for (; has_end ? reader_in_block(in, "DATA", line) : reader_next_line(in); count++) {
         const struct scalar *scalar = data_type_value(buffer->type, count, &offset);
-        if (offset + buffer->type->size >= MAX_BUFFER_BYTES)
+        if (offset + buffer->type->size >= MAX_SCENE_BYTES)
             return reader_fail(in, "buffer '%s' is over 2 GiB", buffer->name);
         bytes.count = offset + buffer->type->size;
         array_reserve(in->arena, &bytes, bytes.count);
@@ -227,9 +227,9 @@ static void parse_data(struct parser *parser, struct scene_buffer *buffer)
 static void parse_initializer(struct parser *parser, struct scene_buffer *buffer)
 {
     struct reader *in = parser->in;
-    if (buffer_size(buffer) > MAX_BUFFER_BYTES)
-        reader_fail(in, "buffer '%s' is over 2 GiB", buffer->name);
-    else if (read_optional(in, "DATA"))
+    if (!parser_check_size(parser))
+        return;
+    if (read_optional(in, "DATA"))
         parse_data(parser, buffer);
     else if (read_optional(in, "FILE"))
         parse_file(parser, buffer);
@@ -285,6 +285,7 @@ static struct scene_buffer *parse_declaration(struct parser *parser)
     while (parse_property(parser->in, buffer))
         continue;
     parse_initializer(parser, buffer);
+    parser_check_size(parser);
     return buffer;
 }
 

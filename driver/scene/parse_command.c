@@ -70,6 +70,7 @@ static void parse_cells(struct parser *parser, struct scene_command *command, bo
     struct scene_buffer *positions = scene_add_buffer(
         parser->arena, parser->scene, NULL, data_type_from_format(parser->arena, "R32G32_SFLOAT"));
     positions->count = count;
+    parser_check_size(parser);
     positions->initial = (struct bytes){(const uint8_t *)vertices, buffer_size(positions)};
     command->draw = (struct draw_command){
         .topology = is_grid ? TOPOLOGY_TRIANGLE_LIST : TOPOLOGY_TRIANGLE_STRIP,

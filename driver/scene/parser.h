@@ -54,6 +54,9 @@ const char *parse_path(struct parser *parser);
 /* Makes the error that a call has left in the reader the script's own, at the present line. */
 void parser_adopt_error(struct parser *parser);
 
+/* False if the scene's buffers have grown too large, or after any other mistake. */
+bool parser_check_size(struct parser *parser);
+
 /* Returns NULL after a mistake. */
 const struct data_type *parse_format(struct parser *parser);
 

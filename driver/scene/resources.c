@@ -97,7 +97,7 @@ static struct vertex_input find_vertex_input(const struct table_writer *writer, 
     if (!before.buffer || before.type->channels[2].bits != 64)
         return input;
     const char *rest = before.type->channels[3].bits ? "R64G64_UINT" : "R64_UINT";
-    before.type = data_type_from_format(&writer->runner->arena, rest);
+    before.type = data_type_from_format(&writer->runner->command_arena, rest);
     before.offset += MAX_ELEMENT_BYTES;
     return before;
 }

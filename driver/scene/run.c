@@ -81,6 +81,9 @@ static bool set_up(struct runner *runner)
             return fail_at(runner->error, STATUS_UNSUPPORTED, scene->path, requirement->line,
                            "%s is not supported: %s lacks it", requirement->name, target->name);
     }
+    if (!scene_check_size(scene, runner->error))
+        return fail_in(runner->error, "%s", scene->path);
+    runner->has_failed = arena_array(&runner->arena, bool, scene->commands.count);
     runner->clears = clear_values_create(&runner->arena, scene);
     runner->placements = arena_array(&runner->arena, struct placement, scene->buffers.count);
     array_foreach (buffer, &scene->buffers) {
@@ -100,14 +103,19 @@ static bool copy_buffer(struct runner *runner, const struct scene_command *comma
     return true;
 }
 
+/* An expectation that has failed is not checked again in a REPEAT. */
 static void check(struct runner *runner, const struct scene_command *command)
 {
     const struct expectation *expectation = command->expectation;
     struct job_run *run = runner->run;
+    bool *has_failed = &runner->has_failed[command - runner->scene->commands.items];
+    if (*has_failed)
+        return;
     const char *failure =
         expectation_check(run->arena, expectation, runner_bytes(runner, expectation->buffer),
                           expectation->other ? runner_bytes(runner, expectation->other) : NULL);
     run->result.expectations++;
+    *has_failed = failure;
     if (failure)
         array_push(
             run->arena, &run->result.failures,
@@ -140,6 +148,7 @@ static bool execute_and_release(void *context, const struct scene_command *comma
     bool executed = execute(runner, command);
     while (runner->temporaries.count)
         memory_release(runner->memory, array_pop(&runner->temporaries));
+    arena_free(&runner->command_arena);
     return executed;
 }
 
@@ -171,6 +180,7 @@ static void tear_down(struct runner *runner)
         if (placement->stencil)
             memory_release(runner->memory, placement->stencil);
     }
+    arena_free(&runner->command_arena);
     arena_free(&runner->arena);
 }
 

@@ -25,9 +25,10 @@ struct runner {
     const struct scene *scene;
     struct placement *placements; /* by buffer */
     struct clear_values *clears;  /* by pipeline */
+    bool *has_failed;             /* by command */
     ARRAY(struct variant) variants;
     ARRAY(uint64_t) temporaries; /* allocations that last for one command */
-    struct arena arena;
+    struct arena arena, command_arena;
     struct error *error;
 };
 

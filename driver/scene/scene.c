@@ -16,6 +16,17 @@ struct scene_buffer *scene_add_buffer(struct arena *arena, struct scene *scene, 
     return buffer;
 }
 
+bool scene_check_size(const struct scene *scene, struct error *error)
+{
+    uint64_t left = MAX_SCENE_BYTES;
+    array_foreach (buffer, &scene->buffers) {
+        if ((*buffer)->count > left / (*buffer)->type->size)
+            return fail(error, STATUS_BAD_INPUT, "the buffers take more than the limit of 2 GiB");
+        left -= buffer_size(*buffer);
+    }
+    return true;
+}
+
 void buffer_set_extent(struct scene_buffer *buffer, uint32_t width, uint32_t height, uint32_t depth)
 {
     buffer->width = width;

@@ -7,7 +7,7 @@
 #include "driver/scene/data_type.h"
 #include "sim/graphics/draw.h"
 
-#define MAX_BUFFER_BYTES (UINT64_C(1) << 31)
+#define MAX_SCENE_BYTES (UINT64_C(1) << 31)
 #define WHOLE_BUFFER UINT64_MAX
 
 enum { MAX_VERTEX_INPUTS = 32, STAGE_COUNT = STAGE_FRAGMENT + 1 };
@@ -210,6 +210,9 @@ struct scene *scene_read(struct arena *arena, const char *path, struct error *er
 
 struct scene_buffer *scene_add_buffer(struct arena *arena, struct scene *scene, const char *name,
                                       const struct data_type *type);
+
+/* Fails if the buffers together are over MAX_SCENE_BYTES. */
+bool scene_check_size(const struct scene *scene, struct error *error);
 
 /* With Amber's default state. */
 struct pipeline *scene_add_pipeline(struct arena *arena, struct scene *scene, const char *name);

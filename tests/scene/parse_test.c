@@ -129,7 +129,7 @@ TEST(a_mistake_gives_file_line_and_cause)
         {"BUFFER b FORMAT R8G8B8A8", "2: 'R8G8B8A8' is not a format"},
         {"BUFFER b DATA_TYPE int32 DATA\n1\n2.5\nEND", "4: expected an integer, not '2.5'"},
         {"BUFFER b DATA_TYPE vec2<float> DATA 1 2 3 END", "2: vec2<float> has 2 values"},
-        {"BUFFER b DATA_TYPE double SIZE 4000000000 FILL 1", "2: buffer 'b' is over 2 GiB"},
+        {"BUFFER b DATA_TYPE double SIZE 4000000000 FILL 1", "2: the buffers take more than"},
         {"BUFFER b FORMAT R8_UINT\n\nBUFFER b FORMAT R8_UINT",
          "4: buffer 'b' was already declared on line 2"},
         {"IMAGE i FORMAT R8_UINT DIM_2D WIDTH 2 HEIGHT 2 DATA 1 END", "2: 'i' has 4 elements"},

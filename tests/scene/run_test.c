@@ -78,6 +78,23 @@ TEST(every_failed_expectation_is_reported)
     CHECK_CONTAINS(run.text, "s.amber:14: b at byte 0: wanted less than 2, got 2");
 }
 
+TEST(a_repeated_expectation_fails_once)
+{
+    struct test_output run = run_script(
+        COUNTER("n++;") BIND_AND_RUN "REPEAT 9\nRUN p 1 1 1\nEXPECT b IDX 0 LT 5\nEND\n", "");
+    CHECK_CONTAINS(run.text, "wanted less than 5, got 5\ngcnsim: 1 failed expectation");
+}
+
+TEST(attachments_count_towards_the_limit_on_size)
+{
+    struct test_output run = run_script(
+        "#!amber\nSHADER vertex v PASSTHROUGH\nBUFFER b FORMAT R32G32B32A32_UINT\n"
+        "PIPELINE graphics p\nATTACH v\nFRAMEBUFFER_SIZE 16384 16384\nBIND BUFFER b AS color LOCATION 0\nEND\n",
+        "");
+    CHECK_EQUAL(run.status, STATUS_BAD_INPUT);
+    CHECK_CONTAINS(run.text, "s.amber: the buffers take more than the limit of 2 GiB");
+}
+
 TEST(errors_in_shaders_have_the_scripts_line)
 {
     struct test_output run = run_script(COUNTER("m++;") BIND_AND_RUN, "");
