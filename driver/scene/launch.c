@@ -123,6 +123,11 @@ static bool attach_targets(struct runner *runner, const struct pipeline *pipelin
     return true;
 }
 
+static bool uses_second_source(const struct blend_equation *equation)
+{
+    return MAX(equation->source, equation->destination) >= BLEND_SRC1_COLOR;
+}
+
 static struct pipeline_key stage_key(const struct scene_command *command, enum stage stage)
 {
     const struct pipeline *pipeline = command->pipeline;
@@ -136,6 +141,8 @@ static struct pipeline_key stage_key(const struct scene_command *command, enum s
         if (pipeline->colors[i].buffer)
             key.color_formats[i] = texel_export_format(pipeline->colors[i].buffer->type);
     }
+    if (uses_second_source(&pipeline->blend.color) || uses_second_source(&pipeline->blend.alpha))
+        key.color_formats[1] = key.color_formats[0];
     return key;
 }
 
