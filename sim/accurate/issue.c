@@ -13,7 +13,6 @@ enum { BARRIER_CYCLES = 16 };
 static const uint8_t units[] = {
     [ACTION_VALU] = UNIT_VALU,
     [ACTION_SALU] = UNIT_SCALAR,
-
     [ACTION_LDS] = UNIT_LDS,
     [ACTION_GDS] = UNIT_LDS,
     [ACTION_SCALAR_MEMORY] = UNIT_SCALAR,

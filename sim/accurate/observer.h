@@ -1,5 +1,5 @@
 /* How traces, debuggers and heat maps watch the accurate engine. Watching changes neither results
- * nor cycles.
+ * nor cycles, unless waves race in LDS with plain accesses.
  *
  * Hooks run on the thread that launched, and may take as long as they like: a debugger prompts
  * inside one. Each wave's events come in order, but different waves' may come ahead of each other's

@@ -16,15 +16,20 @@ static void tighten(struct limit *limit, uint32_t count, enum occupancy_limiter 
         *limit = (struct limit){count, limiter};
 }
 
-static struct limit simd_limit(const struct target *target, const struct shader_state *shader)
+static struct limit simd_limit(const struct target *target, const struct workload *workload)
 {
+    const struct shader_state *shader = workload->shader;
     struct limit waves = {target->wave_slots, LIMITER_WAVE_SLOTS};
+    uint32_t by_vgprs = VGPR_HARDWARE_COUNT / shader_allocated_vgprs(shader);
+
     if (shader->code->rules & RULE_ALLOCATED) {
-        uint32_t vgprs = shader_allocated_vgprs(shader);
         uint32_t sgprs = (field_get(shader->rsrc1, RSRC1_SGPRS) + 1) * SGPR_BLOCK;
         sgprs = (uint32_t)align_up(sgprs, target->sgpr_granule);
-        tighten(&waves, VGPR_HARDWARE_COUNT / vgprs, LIMITER_VGPRS);
+        tighten(&waves, by_vgprs, LIMITER_VGPRS);
         tighten(&waves, target->sgprs_per_simd / sgprs, LIMITER_SGPRS);
+    } else { /* virtual registers take only the host's memory, and a group always fits */
+        uint32_t one_group = (uint32_t)divide_up(workload->waves_per_group, SIMDS_PER_CU);
+        tighten(&waves, MAX(by_vgprs, one_group), LIMITER_VGPRS);
     }
     return waves;
 }
@@ -44,7 +49,7 @@ bool capacity_for(const struct target *target, const struct workload *workload,
                   struct capacity *capacity, struct error *error)
 {
     const uint32_t group_waves = workload->waves_per_group;
-    const struct limit waves = simd_limit(target, workload->shader);
+    const struct limit waves = simd_limit(target, workload);
     const struct limit groups = cu_limit(target, workload);
 
     struct limit fitting = {waves.count * SIMDS_PER_CU / group_waves, waves.limiter};

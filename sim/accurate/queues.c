@@ -1,6 +1,5 @@
 /* The CU's queues for LDS, scalar memory, vector memory and exports: when a memory instruction
- * lets its wave go on, and when it ends. Each queue serves waves in the order in which they came.
- */
+ * lets its wave go on, and when it ends. Each queue is first come, first served. */
 #include "sim/accurate/engine.h"
 
 #include "sim/check/check.h"
@@ -146,7 +145,7 @@ static struct outcome queue_vector(struct timed_wave *timed, uint64_t now)
     const struct memory_work *work = &timed->launch->work;
     const struct opcode_info *info = opcode_info(timed->step->op->inst.opcode);
 
-    /* A line passes between L1 and L2 in a cycle. */
+    /* Lanes that are idle or out of range still take their turn; a line to or from L2 takes one. */
     uint32_t least = info->format == FORMAT_MIMG || info->bytes > 4 ? QUAD_CYCLES : ISSUE_CYCLES;
     uint32_t cycles = MAX(MAX(work->l1_cycles, least), work->trip.l2_lines);
     uint64_t turn = server_take_cycles(&timed->simd->cu->l1, now, cycles);
