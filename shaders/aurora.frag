@@ -10,7 +10,8 @@ float hash(ivec2 cell)
 float noise(float x, int seed)
 {
     int cell = int(floor(x));
-    return mix(hash(ivec2(cell, seed)), hash(ivec2(cell + 1, seed)), smoothstep(0.0, 1.0, fract(x)));
+    return mix(hash(ivec2(cell, seed)), hash(ivec2(cell + 1, seed)),
+               smoothstep(0.0, 1.0, fract(x)));
 }
 
 float ridge(float x, int seed)
@@ -37,7 +38,8 @@ vec3 curtain(vec2 p, int layer)
     float glow = smoothstep(-0.03, 0.015, above) * exp(-max(above, 0.0) * (17.0 - 13.0 * rays));
     vec3 tint = mix(vec3(0.05, 1.0, 0.35), vec3(0.9, 0.12, 1.0), smoothstep(0.02, 0.28, above));
     float presence = smoothstep(0.1, 0.9, noise(x * 1.4 + 0.3, layer + 11));
-    return (0.15 + presence) * (tint * glow * (0.25 + rays) + vec3(0.0, 0.035, 0.03) * exp(-6.0 * abs(above)));
+    return (0.15 + presence) *
+           (tint * glow * (0.25 + rays) + vec3(0.0, 0.035, 0.03) * exp(-6.0 * abs(above)));
 }
 
 vec3 stars(vec2 p)
@@ -50,12 +52,15 @@ vec3 stars(vec2 p)
 
 vec3 landscape(vec2 p)
 {
-    vec3 light = mix(vec3(0.012, 0.04, 0.07), vec3(0.002, 0.003, 0.016), smoothstep(0.0, 0.6, p.y)) + stars(p);
+    vec3 light =
+        mix(vec3(0.012, 0.04, 0.07), vec3(0.002, 0.003, 0.016), smoothstep(0.0, 0.6, p.y)) +
+        stars(p);
     for (int layer = 0; layer < 3; layer++)
         light += curtain(p, layer) * (0.8 - 0.2 * float(layer));
 
     float pixel = 1.0 / iResolution.y;
-    float far = 0.24 * ridge(p.x * 4.0 + 3.0, 21) - 0.02, near = 0.3 * ridge(p.x * 3.0, 25) * p.x * p.x + 0.004;
+    float far = 0.24 * ridge(p.x * 4.0 + 3.0, 21) - 0.02,
+          near = 0.3 * ridge(p.x * 3.0, 25) * p.x * p.x + 0.004;
     vec3 snow = mix(vec3(0.012, 0.04, 0.055), vec3(0.004, 0.012, 0.025), smoothstep(0.0, 0.1, p.y));
     light = mix(light, snow, smoothstep(pixel, -pixel, p.y - far));
     return mix(light, vec3(0.0008, 0.002, 0.005), smoothstep(pixel, -pixel, p.y - near));

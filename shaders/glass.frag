@@ -8,7 +8,8 @@ const float CELLS = 15.0;
 
 vec3 hash(ivec2 cell)
 {
-    uvec3 h = (uint(cell.x) * 0x9e3779b1u ^ uint(cell.y) * 0x85ebca77u) * uvec3(0x2c1b3c6d, 0x297a2d39, 0x68e31da5);
+    uvec3 h = (uint(cell.x) * 0x9e3779b1u ^ uint(cell.y) * 0x85ebca77u) *
+              uvec3(0x2c1b3c6d, 0x297a2d39, 0x68e31da5);
     h = (h ^ h >> 15) * 0x7feb352du;
     return vec3(h >> 8) / 16777216.0;
 }
@@ -25,7 +26,8 @@ vec3 sunset(vec2 p)
     float sun = length(p - vec2(0, 0.04));
     if (p.y < -0.1) {
         float path = exp(-pow(abs(p.x) / (0.07 - 0.35 * p.y), 2.0));
-        return mix(mix(vec3(0.0, 0.25, 0.42), vec3(0.0, 0.03, 0.22), -2.0 * p.y), vec3(1.3, 0.6, 0.1), path * (1.0 + p.y));
+        return mix(mix(vec3(0.0, 0.25, 0.42), vec3(0.0, 0.03, 0.22), -2.0 * p.y),
+                   vec3(1.3, 0.6, 0.1), path * (1.0 + p.y));
     }
     vec3 sky = mix(vec3(1.2, 0.3, 0.02), vec3(0.6, 0.02, 0.12), smoothstep(0.2, 0.55, sun));
     sky = mix(sky, vec3(0.07, 0.02, 0.3), smoothstep(0.45, 0.95, sun));
@@ -66,8 +68,10 @@ void main()
     vec3 random = hash(pane + 100);
     float facing = dot(outward, vec2(-0.6, 0.8));
     float streaks = sin(dot(p, random.xy - 0.5) * 26.0 + 2.0 * sin(5.0 * p.y + 9.0 * random.z));
-    vec3 glass = sunset(mix(centre, p, 0.25) / CELLS) * (0.6 + 0.6 * random.z + 0.25 * random) * (1.0 + 0.07 * streaks);
-    glass *= (0.45 + 0.55 * smoothstep(0.0, 0.3, border)) * (1.0 + 0.7 * facing * smoothstep(0.16, 0.05, border));
+    vec3 glass = sunset(mix(centre, p, 0.25) / CELLS) * (0.6 + 0.6 * random.z + 0.25 * random) *
+                 (1.0 + 0.07 * streaks);
+    glass *= (0.45 + 0.55 * smoothstep(0.0, 0.3, border)) *
+             (1.0 + 0.7 * facing * smoothstep(0.16, 0.05, border));
     float pixel = CELLS / resolution.y;
     vec3 lit = mix(vec3(0.006, 0.005, 0.007), glass, smoothstep(-pixel, pixel, border - 0.045));
     color = vec4(pow(1.0 - exp(-1.5 * lit), vec3(1.0 / 2.2)), 1);

@@ -16,8 +16,8 @@ float smooth_max(float a, float b, float width)
 
 float shell(vec3 p)
 {
-    vec3 q = p * 7.0 + vec3(0.6, time * 0.5, 1.1);
-    float lattice = (abs(dot(sin(q), cos(q.zxy))) - 0.42) / 11.0;
+    vec3 q = p * 9.0 + vec3(0.6, time * 0.5, 1.1);
+    float lattice = (abs(dot(sin(q), cos(q.zxy))) - 0.42) / 14.0;
     return smooth_max(abs(length(p) - 0.95) - 0.05, lattice, 0.04);
 }
 
@@ -33,17 +33,17 @@ float sunlight(vec3 p)
     vec2 span = sphere(p, SUN, BOUND);
     float light = smoothstep(CORE - 0.1, CORE + 0.1, length(p + SUN * max(-dot(p, SUN), 0.0)));
     float t = max(span.x, 0.04);
-    for (int i = 0; i < 20 && t < span.y; i++) {
+    for (int i = 0; i < 48 && t < span.y; i++) {
         float gap = shell(p + SUN * t);
-        light = min(light, 0.3 + 22.0 * gap / t);
-        t += clamp(gap, 0.05, 0.2);
+        light = min(light, 0.4 + 14.0 * gap / t);
+        t += clamp(gap, 0.02, 0.2);
     }
     return smoothstep(0.0, 1.0, light);
 }
 
 vec3 sky(vec3 ray)
 {
-    return mix(vec3(0.035, 0.05, 0.085), vec3(0.25, 0.4, 0.7), smoothstep(0.0, 0.9, ray.y));
+    return mix(vec3(0.012, 0.02, 0.042), vec3(0.25, 0.4, 0.7), smoothstep(0.0, 0.9, ray.y));
 }
 
 vec3 shade_shell(vec3 p, vec3 ray)
@@ -54,7 +54,8 @@ vec3 shade_shell(vec3 p, vec3 ray)
     float outward = dot(n, normalize(p)), rim = pow(clamp(1.0 + dot(n, ray), 0.0, 1.0), 4.0);
     vec3 mirror = reflect(ray, n), glaze = vec3(0.55, 0.68, 0.72);
     float sun = max(dot(n, SUN), 0.0), gleam = pow(max(dot(mirror, SUN), 0.0), 48.0);
-    vec3 lit = vec3(1.5, 1.35, 1.15) * (glaze * sun + gleam) * smoothstep(-0.2, 0.5, dot(p, SUN) + outward * 0.4);
+    vec3 lit = vec3(1.5, 1.35, 1.15) * (glaze * sun + gleam) *
+               smoothstep(-0.2, 0.5, dot(p, SUN) + outward * 0.4);
     lit += glaze * sky(n) * smoothstep(-0.3, 1.0, outward) + rim * sky(mirror);
     return lit + EMBER * 1.3 * smoothstep(0.45, -0.8, outward);
 }
@@ -63,8 +64,9 @@ vec3 shade_floor(vec3 p, vec3 ray)
 {
     float reach = length(p.xz), contact = smoothstep(0.0, 1.5, reach);
     float spill = smoothstep(-0.03, 0.05, shell(normalize(p) * 0.95));
-    vec3 lit = vec3(0.2, 0.2, 0.21) * sunlight(p) * exp(-0.09 * reach * reach) + 0.035 * contact * vec3(0.6, 0.85, 1.4);
-    lit += EMBER * spill * 0.75 / pow(dot(p, p), 1.7);
+    vec3 lit = vec3(0.13, 0.16, 0.21) * sunlight(p) * exp(-0.1 * reach * reach) +
+               0.014 * contact * vec3(0.6, 0.85, 1.4);
+    lit += EMBER * spill * 0.8 / pow(dot(p, p), 2.2);
     return mix(lit, sky(ray), smoothstep(2.0, 9.0, reach));
 }
 

@@ -32,7 +32,8 @@ void main()
         vec2 downhill = normalize(times(z, normalize(slope) * vec2(1, -1)));
         float relief = 0.6 + 0.4 * dot(downhill, vec2(-0.6, 0.8));
 
-        vec3 ground = mix(vec3(0.002, 0.006, 0.03), vec3(0.0, 0.2, 0.36), smoothstep(2.0, 16.0, depth));
+        vec3 ground =
+            mix(vec3(0.002, 0.006, 0.03), vec3(0.0, 0.2, 0.36), smoothstep(2.0, 16.0, depth));
         ground = mix(ground, vec3(0.85, 0.13, 0.06), smoothstep(13.0, 42.0, depth));
         lit = mix(GOLD, ground * relief * 1.3, smoothstep(0.0, 1.0, sqrt(pixels * 0.7)));
     }

@@ -1,5 +1,5 @@
 #version 450
-// Cords woven over hexagonal Truchet tiles, smoothed by derivatives. It is cheap enough to play live.
+// Cords woven over hexagonal Truchet tiles, smoothed by derivatives.
 
 layout(push_constant) uniform Frame { vec2 resolution; float time; };
 layout(location = 0) out vec4 color;
@@ -44,7 +44,8 @@ void main()
     uint turn = hash(ivec2(2.0 * tile)) % 6u;
     float inside = smoothstep(0.52, 0.36, length(q));
 
-    vec3 dye = mix(vec3(0.0, 0.4, 0.5), vec3(0.95, 0.2, 0.04), smoothstep(-0.7, 0.7, view.x + 0.6 * view.y));
+    vec3 dye = mix(vec3(0.0, 0.4, 0.5), vec3(0.95, 0.2, 0.04),
+                   smoothstep(-0.7, 0.7, view.x + 0.6 * view.y));
     vec3 lit = vec3(0.008, 0.012, 0.028);
 
     // Two wide arcs cross each other, and a tight one joins the two edges that are left.

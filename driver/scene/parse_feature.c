@@ -3,8 +3,6 @@
  * often declare more than they use. Its use is refused by name. */
 #include "driver/scene/parser.h"
 
-#define NO_CHIP GFX_LEVEL_COUNT
-
 static const char common_features[] =
     " robustBufferAccess fullDrawIndexUint32 imageCubeArray independentBlend geometryShader"
     " tessellationShader sampleRateShading dualSrcBlend logicOp multiDrawIndirect"
@@ -41,47 +39,47 @@ static const char common_features[] =
     " SubgroupSupportedStages.fragment SubgroupSupportedStages.compute ";
 
 /* Features and extensions, each with the first generation that has it. */
-static const struct keyword limited[] = {
+static const struct keyword later_features[] = {
     {"Float16Int8Features.shaderFloat16", GFX8},
     {"Storage16BitFeatures.storageInputOutput16", GFX8},
     {"VK_AMD_gpu_shader_half_float", GFX8},
-    {"textureCompressionETC2", NO_CHIP},
-    {"textureCompressionASTC_LDR", NO_CHIP},
-    {"sparseResidency2Samples", NO_CHIP},
-    {"sparseResidency4Samples", NO_CHIP},
-    {"sparseResidency8Samples", NO_CHIP},
-    {"sparseResidency16Samples", NO_CHIP},
-    {"CooperativeMatrixFeaturesKHR.cooperativeMatrix", NO_CHIP},
-    {"RayTracingPipelineFeaturesKHR.rayTracingPipeline", NO_CHIP},
-    {"AccelerationStructureFeaturesKHR.accelerationStructure", NO_CHIP},
-    {"ShaderLongVectorFeaturesEXT.longVector", NO_CHIP},
-    {"VK_KHR_acceleration_structure", NO_CHIP},
-    {"VK_KHR_cooperative_matrix", NO_CHIP},
-    {"VK_KHR_fragment_shading_rate", NO_CHIP},
-    {"VK_KHR_ray_query", NO_CHIP},
-    {"VK_KHR_ray_tracing_pipeline", NO_CHIP},
-    {"VK_EXT_blend_operation_advanced", NO_CHIP},
-    {"VK_EXT_mesh_shader", NO_CHIP},
-    {"VK_EXT_shader_long_vector", NO_CHIP},
     {0},
 };
 
+/* Those that no GCN chip has. */
+static const struct statement absent_features[] = {
+    {"textureCompressionETC2", .subject = "ETC2 compression"},
+    {"textureCompressionASTC_LDR", .subject = "ASTC compression"},
+    {"sparseResidency2Samples", .subject = "multisampling"},
+    {"sparseResidency4Samples", .subject = "multisampling"},
+    {"sparseResidency8Samples", .subject = "multisampling"},
+    {"sparseResidency16Samples", .subject = "multisampling"},
+    {"CooperativeMatrixFeaturesKHR.cooperativeMatrix", .subject = "a cooperative matrix"},
+    {"VK_KHR_cooperative_matrix", .subject = "a cooperative matrix"},
+    {"RayTracingPipelineFeaturesKHR.rayTracingPipeline", .subject = "ray tracing"},
+    {"AccelerationStructureFeaturesKHR.accelerationStructure", .subject = "ray tracing"},
+    {"VK_KHR_acceleration_structure", .subject = "ray tracing"},
+    {"VK_KHR_ray_query", .subject = "ray tracing"},
+    {"VK_KHR_ray_tracing_pipeline", .subject = "ray tracing"},
+    {"ShaderLongVectorFeaturesEXT.longVector", .subject = "a long vector"},
+    {"VK_EXT_shader_long_vector", .subject = "a long vector"},
+    {"VK_KHR_fragment_shading_rate", .subject = "variable-rate shading"},
+    {"VK_EXT_blend_operation_advanced", .subject = "advanced blending"},
+    {"VK_EXT_mesh_shader", .subject = "mesh shading"},
+    {0},
+};
+
+/* Takes a feature or extension that not every chip has, if one comes next. */
 static bool parse_limited(struct parser *parser)
 {
-    const struct keyword *feature = limited;
-    while (feature->word && !read_optional(parser->in, feature->word))
-        feature++;
-    if (!feature->word)
-        return false;
-
-    if (feature->value == NO_CHIP)
-        reader_refuse(parser->in, "%s is not supported: no GCN chip has it%s", feature->word,
-                      strcasestr(feature->word, "ray") || strcasestr(feature->word, "acceleration")
-                          ? " (ray tracing)"
-                          : "");
-    array_push(parser->arena, &parser->scene->requirements,
-               (struct requirement){feature->word, parser->in->line, feature->value});
-    return true;
+    for (const struct keyword *feature = later_features; feature->word; feature++) {
+        if (read_optional(parser->in, feature->word)) {
+            array_push(parser->arena, &parser->scene->requirements,
+                       (struct requirement){feature->word, parser->in->line, feature->value});
+            return true;
+        }
+    }
+    return parse_statement(parser, absent_features);
 }
 
 void parse_device_feature(struct parser *parser)

@@ -158,7 +158,7 @@ TEST(what_is_unsupported_is_refused_by_name)
         {"SHADER compute s HLSL", "2: this shader format is not supported (HLSL)"},
         {"PIPELINE ray_tracing p", "2: ray tracing is not supported"},
         {"BUFFER b FORMAT R8_UNORM SAMPLES 4", "2: multisampling is not supported"},
-        {"DEVICE_EXTENSION VK_KHR_ray_query", "2: VK_KHR_ray_query is not supported"},
+        {"DEVICE_EXTENSION VK_KHR_ray_query", "2: ray tracing is not supported (VK_KHR_ray_query)"},
         {GRAPHICS "BIND BUFFER b AS resolve", "6: multisampling is not supported"},
         {GRAPHICS "BLEND\nCOLOR_OP screen", "7: advanced blending is not supported"},
         {GRAPHICS "END\nRUN p DRAW_ARRAY AS PATCH_LIST", "7: tessellation is not supported"},
