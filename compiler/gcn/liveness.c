@@ -1,18 +1,17 @@
 /* Live ranges, found for one register at a time by walking back from each read to the writes. */
 #include "compiler/gcn/liveness.h"
 
-#include <stdlib.h>
-
 /* A read if the position is even, a write if it is odd. */
 struct occurrence {
-    uint32_t position;
-    struct mir_block *block;
+    uint32_t position, block;
     struct occurrence *next;
 };
 
+/* All that the walk needs of a block, packed together. */
 struct block_marks {
+    const uint32_t *preds;
+    uint32_t pred_count, start, end;
     uint32_t live_in, live_out, written; /* the register for which this holds, plus one */
-    uint32_t last_write;
 };
 
 struct finder {
@@ -21,17 +20,19 @@ struct finder {
     enum bank bank;
     struct occurrence **occurrences; /* by register, in order of position */
     struct block_marks *marks;
-    ARRAY(struct mir_block *) work;
+    ARRAY(uint32_t) work;
+    uint32_t lowest, highest; /* of the blocks that the register touches */
     struct live_ranges found;
 };
 
 /* Called in falling order of position. */
-static void note(struct finder *f, struct operand operand, struct mir_block *block,
+static void note(struct finder *f, struct operand operand, const struct mir_block *block,
                  uint32_t position)
 {
     for (uint32_t i = 0; in_bank(operand, f->bank) && i < operand.dwords; i++) {
         struct occurrence *occurrence = arena_new(f->arena, struct occurrence);
-        *occurrence = (struct occurrence){position, block, f->occurrences[operand.value + i]};
+        *occurrence =
+            (struct occurrence){position, block->index, f->occurrences[operand.value + i]};
         f->occurrences[operand.value + i] = occurrence;
     }
 }
@@ -60,72 +61,80 @@ static void note_occurrences(struct finder *f)
     }
 }
 
-static void add_range(struct finder *f, uint32_t start, uint32_t end)
+static void mark_live_in(struct finder *f, uint32_t block, uint32_t stamp)
 {
-    struct live_range *last = f->found.count ? array_last(&f->found) : NULL;
-    if (last && last->start == start)
-        last->end = MAX(last->end, end);
-    else
-        array_push(f->arena, &f->found, (struct live_range){start, end});
-}
-
-static void mark_live_in(struct finder *f, struct mir_block *block, uint32_t stamp)
-{
-    if (f->marks[block->index].live_in != stamp)
+    if (f->marks[block].live_in != stamp)
         array_push(f->arena, &f->work, block);
-    f->marks[block->index].live_in = stamp;
+    f->marks[block].live_in = stamp;
 }
 
-static void find_ranges(struct finder *f, uint32_t reg)
+static void include_block(struct finder *f, uint32_t block)
+{
+    f->lowest = MIN(f->lowest, block);
+    f->highest = MAX(f->highest, block);
+}
+
+/* Walks back from the reads, and stops at the blocks that write the register. */
+static void mark_blocks(struct finder *f, uint32_t reg)
 {
     uint32_t stamp = reg + 1;
+    f->lowest = f->highest = f->occurrences[reg]->block;
     for (const struct occurrence *at = f->occurrences[reg]; at; at = at->next) {
-        struct block_marks *marks = &f->marks[at->block->index];
-        if (at->position & 1) {
-            marks->written = stamp;
-            marks->last_write = at->position;
-        }
-        bool local = marks->written == stamp;
-        add_range(f, local ? marks->last_write : at->block->start, at->position + 1);
-        if (!local)
+        include_block(f, at->block);
+        if (at->position & 1)
+            f->marks[at->block].written = stamp;
+        else if (f->marks[at->block].written != stamp)
             mark_live_in(f, at->block, stamp);
     }
     while (f->work.count) {
-        const struct mir_block *block = array_pop(&f->work);
-        array_foreach (pred, &block->preds[f->bank]) {
-            struct block_marks *marks = &f->marks[(*pred)->index];
-            if (marks->live_out == stamp)
-                continue;
-            marks->live_out = stamp;
-            bool local = marks->written == stamp;
-            add_range(f, local ? marks->last_write : (*pred)->start, (*pred)->end);
-            if (!local)
+        const struct block_marks *marks = &f->marks[array_pop(&f->work)];
+        for (const uint32_t *pred = marks->preds; pred < marks->preds + marks->pred_count; pred++) {
+            include_block(f, *pred);
+            f->marks[*pred].live_out = stamp;
+            if (f->marks[*pred].written != stamp)
                 mark_live_in(f, *pred, stamp);
         }
     }
 }
 
-static int compare_starts(const void *a, const void *b)
+static void start_range(struct finder *f, uint32_t position)
 {
-    const struct live_range *x = a, *y = b;
-    return (x->start > y->start) - (x->start < y->start);
+    if (!f->found.count || array_last(&f->found)->end < position)
+        array_push(f->arena, &f->found, (struct live_range){position, position + 1});
 }
 
-/* Sorts what was found, and joins ranges that touch. */
-static struct live_ranges take_ranges(struct finder *f)
+static struct live_ranges collect_ranges(struct finder *f, uint32_t reg)
 {
-    struct live_range *items = f->found.items;
-    if (f->found.count > 1)
-        qsort(items, f->found.count, sizeof *items, compare_starts);
-    uint32_t count = 0;
-    array_foreach (range, &f->found) {
-        if (count && range->start <= items[count - 1].end)
-            items[count - 1].end = MAX(items[count - 1].end, range->end);
-        else
-            items[count++] = *range;
-    }
+    const struct occurrence *at = f->occurrences[reg];
+    uint32_t stamp = reg + 1;
     f->found.count = 0;
-    return (struct live_ranges){arena_copy(f->arena, items, count * sizeof *items), count, count};
+    for (uint32_t block = f->lowest; block <= f->highest; block++) {
+        const struct block_marks *marks = &f->marks[block];
+        if (marks->live_in == stamp)
+            start_range(f, marks->start);
+        for (; at && at->block == block; at = at->next) {
+            if (at->position & 1)
+                start_range(f, at->position);
+            array_last(&f->found)->end = at->position + 1;
+        }
+        if (marks->live_out == stamp)
+            array_last(&f->found)->end = marks->end;
+    }
+    uint32_t count = f->found.count;
+    return (struct live_ranges){
+        arena_copy(f->arena, f->found.items, count * sizeof *f->found.items), count, count};
+}
+
+static struct block_marks *copy_graph(struct arena *arena, const struct mir *mir, enum bank bank)
+{
+    struct block_marks *marks = arena_array(arena, struct block_marks, mir->blocks.count);
+    mir_foreach_block (block, mir) {
+        uint32_t count = block->preds[bank].count, *preds = arena_array(arena, uint32_t, count);
+        for (uint32_t i = 0; i < count; i++)
+            preds[i] = block->preds[bank].items[i]->index;
+        marks[block->index] = (struct block_marks){preds, count, block->start, block->end};
+    }
+    return marks;
 }
 
 struct liveness mir_liveness(struct arena *arena, struct mir *mir, enum bank bank)
@@ -137,15 +146,15 @@ struct liveness mir_liveness(struct arena *arena, struct mir *mir, enum bank ban
         .mir = mir,
         .bank = bank,
         .occurrences = arena_array(arena, struct occurrence *, live.registers),
-        .marks = arena_array(arena, struct block_marks, mir->blocks.count),
+        .marks = copy_graph(arena, mir, bank),
     };
     note_occurrences(&f);
     for (uint32_t reg = 0; reg < live.registers; reg++) {
         bool special = bank == BANK_SGPR && reg >= SGPR_M0 && reg < SGPR_HARDWARE_COUNT;
         if (!f.occurrences[reg] || special || mir->registers[bank].items[reg].reserved)
             continue;
-        find_ranges(&f, reg);
-        live.of[reg] = take_ranges(&f);
+        mark_blocks(&f, reg);
+        live.of[reg] = collect_ranges(&f, reg);
     }
     return live;
 }

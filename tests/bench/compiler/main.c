@@ -34,7 +34,8 @@ static bool compile_stage(struct bench *bench, struct arena *arena, struct pipel
     };
     struct compile_stats stats;
     double start = cpu_seconds();
-    struct program *program = compile_shader(arena, &source, &bench->options, &stats, &bench->error);
+    struct program *program =
+        compile_shader(arena, &source, &bench->options, &stats, &bench->error);
     if (!program)
         return false;
     *figures = (struct figures){stats.instructions, (uint32_t)align_up(stats.vgprs, 4),
@@ -47,8 +48,11 @@ static bool prepare_stage(struct bench *bench, struct arena *arena, const char *
                           const char *glsl, enum stage kind, struct pipeline_stage *stage)
 {
     enum { SPIRV_1_3 = 0x10300 };
-    struct shader_source source = {LANGUAGE_GLSL, {(const uint8_t *)glsl, strlen(glsl)}, path,
-                                   .stage = kind, .spirv_version = SPIRV_1_3};
+    struct shader_source source = {LANGUAGE_GLSL,
+                                   {(const uint8_t *)glsl, strlen(glsl)},
+                                   path,
+                                   .stage = kind,
+                                   .spirv_version = SPIRV_1_3};
     return spirv_from_source(arena, &source, &stage->module, &bench->error) &&
            compile_stage(bench, arena, stage, path, &(struct figures){0});
 }
@@ -62,8 +66,10 @@ static const char *partner_source(struct arena *arena, const struct kernel *kern
         if (at >= MAX_PARAMETERS)
             continue;
         text_printf(&head, "layout(location = %u) %s vec4 v%u;\n", at, vertex ? "out" : "in", at);
-        text_printf(&body, vertex ? "v%1$u = vec4(gl_VertexIndex ^ ivec4(1, 2, 3, 4) + 4 * %1$u);\n"
-                                  : "color += v%1$u;\n", at);
+        text_printf(&body,
+                    vertex ? "v%1$u = vec4(gl_VertexIndex ^ ivec4(1, 2, 3, 4) + 4 * %1$u);\n"
+                           : "color += v%1$u;\n",
+                    at);
     }
     return arena_printf(arena, "#version 450\n%s%s\n%s}\n", text_string(&head),
                         vertex ? "void main() { gl_Position = vec4(gl_VertexIndex);"
@@ -175,12 +181,14 @@ static bool compare_all(struct bench *bench, char **paths, int count)
 /* Arithmetic, loads, branches and loops over a pool of live values. */
 static const char *long_shader(struct arena *arena, uint32_t statements)
 {
-    enum { VALUES = 24 };
+    enum { VALUES = 24, CONSTANTS = 997, BRANCH_EVERY = 16 };
     static const char *const shapes[] = {
         "v%1$u = v%2$u * v%3$u + sqrt(abs(v%1$u)) - %4$u.5;\n",
         "v%1$u = max(v%1$u, data[i + %4$u]) * clamp(v%2$u - v%3$u, 0, 1);\n",
-        "if (v%2$u > v%3$u) { data[i * 3 + %4$u] = v%1$u; v%1$u = sin(v%2$u); }\n",
         "v%1$u = mix(v%2$u, v%3$u, fract(v%1$u * %4$u.25));\n",
+    };
+    static const char *const branches[] = {
+        "if (v%2$u > v%3$u) { data[i * 3 + %4$u] = v%1$u; v%1$u = sin(v%2$u); }\n",
         "while (v%1$u < %4$u) v%1$u += exp2(v%2$u) * v%3$u;\n",
     };
     struct text text = {.arena = arena};
@@ -189,30 +197,61 @@ static const char *long_shader(struct arena *arena, uint32_t statements)
                        "void main() { uint i = gl_GlobalInvocationID.x;\n");
     for (uint32_t i = 0; i < VALUES; i++)
         text_printf(&text, "float v%1$u = data[i * 32 + %1$u];\n", i);
-    for (uint32_t i = 0; i < statements; i++)
-        text_printf(&text, shapes[i % COUNT_OF(shapes)], i % VALUES, (i + 7) % VALUES,
-                    (i + 13) % VALUES, i);
+    for (uint32_t i = 0; i < statements; i++) {
+        const char *shape = i % BRANCH_EVERY ? shapes[i % COUNT_OF(shapes)]
+                                             : branches[i / BRANCH_EVERY % COUNT_OF(branches)];
+        text_printf(&text, shape, i % VALUES, (i + 7) % VALUES, (i + 13) % VALUES, i % CONSTANTS);
+    }
     for (uint32_t i = 0; i < VALUES; i++)
         text_printf(&text, "data[i * 32 + %1$u] = v%1$u;\n", i);
     text_append(&text, "}\n");
     return text_string(&text);
 }
 
+/* When each phase of a compilation ended. */
+struct phases {
+    double reading, middle, back;
+};
+
+static void note_phase(void *context, const char *pass, bool progress,
+                       const struct compilation *compilation)
+{
+    struct phases *phases = context;
+    (void)progress;
+    if (!strcmp(pass, "read-spirv"))
+        phases->reading = cpu_seconds();
+    *(compilation->machine.code ? &phases->back : &phases->middle) = cpu_seconds();
+}
+
+static bool time_long_shader(struct bench *bench, struct arena *arena, uint32_t statements)
+{
+    const char *glsl = long_shader(arena, statements);
+    struct shader_source source = {LANGUAGE_GLSL, {(const uint8_t *)glsl, strlen(glsl)}, "long"};
+    struct phases phases;
+    struct compile_stats stats;
+    bench->options.observer = (struct pass_observer){note_phase, &phases};
+    double start = cpu_seconds();
+    if (!compile_shader(arena, &source, &bench->options, &stats, &bench->error))
+        return false;
+    double scale = 1e6 / stats.instructions;
+    printf("%12u %24.1f %10.1f %10.1f\n", stats.instructions, (phases.reading - start) * scale,
+           (phases.middle - phases.reading) * scale, (phases.back - phases.middle) * scale);
+    return true;
+}
+
 static bool show_scaling(struct bench *bench)
 {
-    enum { FEWEST = 125, MOST = 16000 };
-    bool done = true;
-    printf("%12s %14s %16s\n", "instructions", "milliseconds", "microseconds each");
-    for (uint32_t statements = FEWEST; done && statements <= MOST; statements *= 2) {
+    enum { FEWEST = 400, MOST = 25600 };
+    struct arena warm_up = {0}; /* glslang builds its tables at the first shader */
+    struct pipeline_stage stage;
+    bool done =
+        prepare_stage(bench, &warm_up, "long", long_shader(&warm_up, 1), STAGE_COMPUTE, &stage);
+    arena_free(&warm_up);
+    printf("Microseconds of CPU time for each instruction\n%12s %24s %10s %10s\n", "instructions",
+           "glslang, validate, read", "IR passes", "back end");
+    for (uint32_t statements = FEWEST; done && statements <= MOST; statements *= 4) {
         struct arena arena = {0};
-        struct pipeline_stage stage;
-        struct figures figures;
-        const char *glsl = long_shader(&arena, statements);
-        done = prepare_stage(bench, &arena, "long", glsl, STAGE_COMPUTE, &stage) &&
-               compile_stage(bench, &arena, &stage, "long", &figures);
-        if (done)
-            printf("%12u %14.1f %16.2f\n", figures.instructions, figures.seconds * 1e3,
-                   figures.seconds * 1e6 / figures.instructions);
+        done = time_long_shader(bench, &arena, statements);
         arena_free(&arena);
     }
     return done;
@@ -240,6 +279,7 @@ static bool run(struct bench *bench, int argc, char **argv)
 int main(int argc, char **argv)
 {
     struct bench bench = {.options.target = *target_default()};
+    setlinebuf(stdout);
     if (!run(&bench, argc, argv))
         fprintf(stderr, "compiler_bench: %s\n", bench.error.message);
     return bench.error.status;
