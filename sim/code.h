@@ -23,7 +23,7 @@ enum op_saving {
 };
 
 struct op {
-    op_handler *run;
+    _Alignas(64) op_handler *run;
     /* How op_continue goes on. Only the fast engine's code has them set. */
     op_handler *then;
     const struct op *next;

@@ -52,7 +52,8 @@ static void wave_start(struct wave *wave, uint64_t number)
 
     memset(wave->vgpr, 0, vgprs * sizeof *wave->vgpr);
     memset(wave->sgpr, 0, shader->code->sgpr_count * sizeof *wave->sgpr);
-    memcpy(wave->sgpr, shader->user_sgprs, user_sgprs * sizeof *wave->sgpr);
+    for (uint32_t i = 0; i < MAX_USER_SGPRS; i++)
+        wave->sgpr[i] = i < user_sgprs ? shader->user_sgprs[i] : 0;
     wave_set_sgpr64(wave, SGPR_EXEC, UINT64_MAX);
     wave->scc = false;
     wave->alu = (struct alu_state){0};

@@ -8,7 +8,7 @@
 #define foreach_lane(lane, mask) foreach_bit (lane, mask)
 
 enum { VGPR_BYTES = 4 * WAVE_LANES, HIDDEN_VGPRS = 2 };
-enum { NO_LANE = -1, RECENT_ALLOCATIONS = 64 };
+enum { NO_LANE = -1, PREFETCHED_OPS = 4, RECENT_ALLOCATIONS = 64 };
 
 enum wave_state { WAVE_RUNNING, WAVE_AT_BARRIER, WAVE_ENDED, WAVE_FAULTED };
 
@@ -52,6 +52,10 @@ struct wave {
     uint32_t hardware_id;    /* the HW_ID register */
 
     struct wave_check *check; /* the checkers' shadow of this wave, or NULL */
+
+    /* The last partial EXEC that the VALU met, and the same with a whole dword for each lane. */
+    uint64_t spread_exec;
+    _Alignas(64) uint32_t exec_row[WAVE_LANES];
 };
 
 struct group {
@@ -109,6 +113,9 @@ static inline const struct op *op_continue(struct wave *wave, const struct op *o
 {
     if (!op->then)
         return op + 1;
+    /* A large shader's ops overflow the host's first cache. Each has two busy lines. */
+    __builtin_prefetch(op + PREFETCHED_OPS);
+    __builtin_prefetch((const char *)(op + PREFETCHED_OPS) + CACHE_LINE_BYTES);
     wave->executed += op->steps;
     return op->then(wave, op->next);
 }

@@ -170,3 +170,12 @@ const struct op *HOST(valu_detour)(struct wave *wave, const struct op *op)
     alu_need(wave, op->alu.need);
     return op->run(wave, op);
 }
+
+const struct op *HOST(valu_spread_exec)(struct wave *wave, const struct op *op)
+{
+    const uint64_t exec = wave->spread_exec = wave_exec(wave);
+#pragma GCC unroll 8
+    foreach_vector (first)
+        row_store(wave->exec_row, first, (vu32)lanes_at(exec, first));
+    return op->run(wave, op);
+}

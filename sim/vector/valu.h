@@ -58,6 +58,9 @@ op_handler HOST(valu_general);
 /* For a direct handler whose need is not met, or under VSKIP or GPR indexing. */
 op_handler HOST(valu_detour);
 
+/* Brings wave->exec_row up to date, and starts the handler again. */
+op_handler HOST(valu_spread_exec);
+
 /* Finishes a direct handler by applying omod and clamp to its f32 result. */
 op_handler HOST(valu_modify);
 

@@ -250,8 +250,8 @@ INLINE void v_log_f32(struct valu *v)
 INLINE vf32 angle_of(const struct valu *v)
 {
     vf32 size = vf32_abs(v->s0.f);
-    return vf32_select((size > (v->gfx < GFX9 ? 256 : INFINITY)) & (size < INFINITY), vf32_splat(0),
-                       v->s0.f);
+    vmask too_large = (size > (v->gfx < GFX9 ? 256 : INFINITY)) & (size < INFINITY);
+    return (vf32)(v->s0.i & ~too_large);
 }
 
 INLINE void v_sin_f32(struct valu *v)

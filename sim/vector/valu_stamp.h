@@ -86,12 +86,12 @@ INLINE struct value read_source(const struct open_op *open, uint32_t slot, size_
                           .high = read_word(open->high[slot], first)};
 }
 
-INLINE void write_word(uint32_t *row, size_t first, vu32 value, uint64_t exec, bool all_lanes)
+/* `exec_row` is NULL if all lanes are active. */
+INLINE void write_word(uint32_t *row, size_t first, vu32 value, const uint32_t *exec_row)
 {
-    if (all_lanes)
-        row_store(row, first, value);
-    else
-        row_merge(row, first, value, exec);
+    if (exec_row)
+        value = vu32_select((vmask)row_load(exec_row, first), value, row_load(row, first));
+    row_store(row, first, value);
 }
 
 INLINE struct valu evaluate(const struct open_op *open, valu_meaning *meaning, size_t first)
@@ -111,15 +111,15 @@ INLINE struct valu evaluate(const struct open_op *open, valu_meaning *meaning, s
 
 /* Returns this vector's share of the lane mask. */
 INLINE uint64_t run_vector(const struct open_op *open, valu_meaning *meaning, size_t first,
-                           uint64_t exec, bool all_lanes)
+                           const uint32_t *exec_row)
 {
     enum operand_type dst = type_at(open->types, FIELD_DST);
     struct valu v = evaluate(open, meaning, first);
 
     if (dst != TYPE_NONE)
-        write_word(open->dst, first, v.d.u, exec, all_lanes);
+        write_word(open->dst, first, v.d.u, exec_row);
     if (type_is_pair(dst))
-        write_word(open->dst + WAVE_LANES, first, v.d.high, exec, all_lanes);
+        write_word(open->dst + WAVE_LANES, first, v.d.high, exec_row);
     return lanes_of(v.mask, first);
 }
 
@@ -137,6 +137,8 @@ INLINE const struct op *run_in_place(struct wave *wave, const struct op *op, val
     if (__builtin_expect(!(wave->alu.direct & 1 << need), false))
         return HOST(valu_detour)(wave, op);
 
+    /* Skipping idle vectors costs branches, which only slow arithmetic repays. */
+    const bool is_cheap = need != NEED_NEAREST && need != NEED_F64 && form != USUAL_FORM;
     uint64_t exec = wave_exec(wave), mask = 0;
     struct open_op open = {
         .dst = row_at(wave, op->alu.dst), .types = types, .mode = wave->mode, .gfx = op->alu.gfx};
@@ -151,10 +153,16 @@ INLINE const struct op *run_in_place(struct wave *wave, const struct op *op, val
     if (__builtin_expect(exec == ALL_LANES, true)) {
 #pragma GCC unroll 8
         foreach_vector (first)
-            mask |= run_vector(&open, meaning, first, exec, true);
+            mask |= run_vector(&open, meaning, first, NULL);
+    } else if (exec != wave->spread_exec) {
+        return HOST(valu_spread_exec)(wave, op);
+    } else if (is_cheap) {
+#pragma GCC unroll 8
+        foreach_vector (first)
+            mask |= run_vector(&open, meaning, first, wave->exec_row);
     } else {
         foreach_active_vector (first, exec)
-            mask |= run_vector(&open, meaning, first, exec, false);
+            mask |= run_vector(&open, meaning, first, wave->exec_row);
     }
     if (type_at(types, FIELD_SDST) == TYPE_MASK)
         wave_set_sgpr64(wave, op->alu.sdst, (op->alu.inverted ? ~mask : mask) & exec);
