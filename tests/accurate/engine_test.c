@@ -204,3 +204,50 @@ TEST(a_long_loop_that_ends_is_not_taken_for_a_hang)
     CHECK_EQUAL(rig->sgpr[20], 390000);
     rig_destroy(rig);
 }
+
+enum { STREAM_GROUPS = 12 };
+
+struct order {
+    uint32_t retired, overtaken;
+};
+
+/* Each group sleeps for less time than the one before. */
+static bool start_sleeper(void *context, struct stream *stream, struct group *group)
+{
+    (void)context;
+    if (stream->groups_started == STREAM_GROUPS)
+        return false;
+    group_start(group, 1, stream->groups_started);
+    group->waves->sgpr[0] = STREAM_GROUPS - (uint32_t)stream->groups_started;
+    return true;
+}
+
+static void end_sleeper(void *context, const struct wave_event *event)
+{
+    struct order *order = context;
+    order->overtaken += event->wave->number > order->retired;
+}
+
+static void retire_sleeper(void *context, struct group *group)
+{
+    struct order *order = context;
+    CHECK_EQUAL(group->waves->number, order->retired++);
+}
+
+TEST(a_streams_groups_retire_in_order_although_they_end_out_of_order)
+{
+    struct order order = {0};
+    struct observer observer = {&order, .wave_end = end_sleeper};
+    struct rig *rig = rig_create_with("fiji,cus=2", (struct gpu_options){.observer = &observer});
+    struct code *code = rig_load(rig, "again: s_sleep 5; s_sub_u32 s0, s0, 1; s_cbranch_scc0 again; s_endpgm");
+    struct workload workload = {&rig->shader, 1, 1, .context = &order, .next_group = start_sleeper,
+                                .retire_group = retire_sleeper};
+
+    rig->shader.code = code;
+    rig->shader.entry = code->base;
+    CHECK(gpu_run(rig->gpu, &workload, &rig->error), "%s", rig->error.message);
+    CHECK_EQUAL(order.retired, STREAM_GROUPS);
+    CHECK(order.overtaken > 0, "the groups ended in order");
+    code_unload(rig->gpu, code);
+    rig_destroy(rig);
+}

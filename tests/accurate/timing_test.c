@@ -186,3 +186,25 @@ TEST(the_bottleneck_is_named)
         rig_destroy(rig);
     }
 }
+
+/* Waves 0 and 4 share a SIMD. Returns how long the older takes over 256 instructions. */
+static uint32_t oldest_waves_cycles(uint32_t priority_of_others)
+{
+    struct rig *rig = rig_create("fiji", RIG_ACCURATE);
+    use_few_registers(rig);
+    rig->waves = 5;
+    rig_run(rig,
+            "s_mov_b32 s30, 1; s_cmp_eq_u32 s100, 0; s_cbranch_scc1 again; s_setprio %u;"
+            "again: s_barrier; s_memtime s[32:33]; s_waitcnt 0; %s s_memtime s[34:35]; s_waitcnt 0;"
+            "s_sub_u32 s30, s30, 1; s_cbranch_scc0 again",
+            priority_of_others, repeated("v_nop", 256));
+    uint32_t cycles = rig->sgpr[34] - rig->sgpr[32];
+    rig_destroy(rig);
+    return cycles;
+}
+
+TEST(priority_wins_over_age)
+{
+    CHECK_EQUAL(oldest_waves_cycles(0) / (256 * 4), 1);
+    CHECK_EQUAL(oldest_waves_cycles(3) / (256 * 4), 2);
+}
