@@ -11,9 +11,10 @@ enum { GROUPS = 24, WAVES = 2, REGION_BYTES = 1000, TOTAL_BYTES = GROUPS * WAVES
 static const char *random_accesses(struct random *random)
 {
     static const char *const accesses[] = {
-        "load_ubyte v2",      "load_sshort v3",      "load_dword v4",       "load_dwordx2 v[2:3]",
-        "load_dwordx3 v[3:5]", "load_dwordx4 v[2:5]", "store_byte v6",       "store_short v6",
-        "store_dword v6",     "store_dwordx2 v[5:6]", "store_dwordx3 v[4:6]", "store_dwordx4 v[3:6]",
+        "load_ubyte v2",        "load_sshort v3",       "load_dword v4",
+        "load_dwordx2 v[2:3]",  "load_dwordx3 v[3:5]",  "load_dwordx4 v[2:5]",
+        "store_byte v6",        "store_short v6",       "store_dword v6",
+        "store_dwordx2 v[5:6]", "store_dwordx3 v[4:6]", "store_dwordx4 v[3:6]",
     };
     static const char *const policies[] = {"", "", "", "glc", "slc"};
     struct text code = {.arena = test_arena()};
@@ -23,7 +24,8 @@ static const char *random_accesses(struct random *random)
                 "v_mov_b32 v6, v0;",
                 WAVES, REGION_BYTES);
     for (uint32_t i = 0; i < 40; i++) {
-        text_printf(&code, "v_mul_u32_u24 v1, %u, v0; buffer_%s, v1, s[4:7], s20 offen offset:%u %s;",
+        text_printf(&code,
+                    "v_mul_u32_u24 v1, %u, v0; buffer_%s, v1, s[4:7], s20 offen offset:%u %s;",
                     random_below(random, 14), accesses[random_below(random, COUNT_OF(accesses))],
                     random_below(random, 160), policies[random_below(random, COUNT_OF(policies))]);
         text_printf(&code, "s_waitcnt 0; v_mad_u32_u24 v6, v6, 33, v%u;", 2 + i % 4);
@@ -55,7 +57,8 @@ static struct outcome *run_random(const char *chip, struct gpu_options options, 
     memcpy(outcome->sums, sums, sizeof outcome->sums);
     outcome->instructions = rig->gpu->counts.instructions;
     outcome->cycles = options.fast ? 0 : accurate_statistics(rig->gpu)->cycles;
-    CHECK(!finding_of(rig, FINDING_STALE_READ), "%s", finding_of(rig, FINDING_STALE_READ) ? finding_of(rig, FINDING_STALE_READ)->message : "");
+    CHECK(!finding_of(rig, FINDING_STALE_READ), "%s",
+          finding_of(rig, FINDING_STALE_READ) ? finding_of(rig, FINDING_STALE_READ)->message : "");
     rig_destroy(rig);
     return outcome;
 }
@@ -106,7 +109,8 @@ TEST(cycles_depend_on_neither_the_run_nor_checkers_nor_observers)
     struct tally tally = {0};
     const struct observer observer = {&tally, .wave_start = count_start, .wave_end = count_end,
                                       .before_op = count_before, .after_op = count_after};
-    const struct gpu_options variants[] = {{.fast = false}, {.no_checkers = true}, {.observer = &observer}};
+    const struct gpu_options variants[] = {
+        {.fast = false}, {.no_checkers = true}, {.observer = &observer}};
     const struct outcome *first = run_random("fiji,cus=5", variants[0], 1);
 
     for (uint32_t i = 0; i < COUNT_OF(variants); i++)
@@ -176,10 +180,11 @@ TEST(spinning_waves_do_not_starve_a_younger_one)
     struct rig *rig = rig_create_with("fiji,cus=1", (struct gpu_options){.step_limit = 10000});
     use_few_registers(rig);
     bind_buffer(rig, 0, 4096, (struct memory_type){0});
-    run_groups(rig, 40, "s_cmp_eq_u32 s99, 39; s_cbranch_scc0 spin;"
-                 "v_mov_b32 v4, 1; buffer_store_dword v4, off, s[4:7], 0;"
-                 "spin: buffer_load_dwordx4 v[0:3], off, s[4:7], 0 glc; s_waitcnt 0;"
-                 "v_cmp_eq_u32 vcc, 0, v0; s_cbranch_vccnz spin");
+    run_groups(rig, 40,
+               "s_cmp_eq_u32 s99, 39; s_cbranch_scc0 spin;"
+               "v_mov_b32 v4, 1; buffer_store_dword v4, off, s[4:7], 0;"
+               "spin: buffer_load_dwordx4 v[0:3], off, s[4:7], 0 glc; s_waitcnt 0;"
+               "v_cmp_eq_u32 vcc, 0, v0; s_cbranch_vccnz spin");
     rig_destroy(rig);
 }
 
@@ -239,8 +244,13 @@ TEST(a_streams_groups_retire_in_order_although_they_end_out_of_order)
     struct order order = {0};
     struct observer observer = {&order, .wave_end = end_sleeper};
     struct rig *rig = rig_create_with("fiji,cus=2", (struct gpu_options){.observer = &observer});
-    struct code *code = rig_load(rig, "again: s_sleep 5; s_sub_u32 s0, s0, 1; s_cbranch_scc0 again; s_endpgm");
-    struct workload workload = {&rig->shader, 1, 1, .context = &order, .next_group = start_sleeper,
+    struct code *code =
+        rig_load(rig, "again: s_sleep 5; s_sub_u32 s0, s0, 1; s_cbranch_scc0 again; s_endpgm");
+    struct workload workload = {&rig->shader,
+                                1,
+                                1,
+                                .context = &order,
+                                .next_group = start_sleeper,
                                 .retire_group = retire_sleeper};
 
     rig->shader.code = code;

@@ -38,15 +38,16 @@ static struct rig *run_litmus(struct litmus test)
     rig->shader.default_mtype = test.type.mtype;
     rig_set_sgpr64(rig, SGPR_EXEC, 1);
     run_groups(rig, 2,
-            "v_mov_b32 v3, 1; v_mov_b32 v4, s0; v_mov_b32 v5, s1;"
-            "s_cmp_eq_u32 s99, 0; s_cbranch_scc0 writer;"
-            "%s; s_waitcnt 0; buffer_store_dword v3, off, s[12:15], 0;"
-            "%s; %s; s_waitcnt 0; %s; s_waitcnt 0; s_endpgm;"
-            "writer: %s; v_mov_b32 v1, %u; %s; s_waitcnt 0;"
-            "buffer_store_dword v3, off, s[12:15], 0 offset:64",
-            load, wait_for_flag(64), test.between ? test.between : "s_nop 0",
-            test.reload ? test.reload : load, wait_for_flag(0), test.written ? test.written : FRESH,
-            test.write ? test.write : "buffer_store_dword v1, off, s[4:7], 0");
+               "v_mov_b32 v3, 1; v_mov_b32 v4, s0; v_mov_b32 v5, s1;"
+               "s_cmp_eq_u32 s99, 0; s_cbranch_scc0 writer;"
+               "%s; s_waitcnt 0; buffer_store_dword v3, off, s[12:15], 0;"
+               "%s; %s; s_waitcnt 0; %s; s_waitcnt 0; s_endpgm;"
+               "writer: %s; v_mov_b32 v1, %u; %s; s_waitcnt 0;"
+               "buffer_store_dword v3, off, s[12:15], 0 offset:64",
+               load, wait_for_flag(64), test.between ? test.between : "s_nop 0",
+               test.reload ? test.reload : load, wait_for_flag(0),
+               test.written ? test.written : FRESH,
+               test.write ? test.write : "buffer_store_dword v1, off, s[4:7], 0");
     return rig;
 }
 
@@ -78,8 +79,9 @@ TEST(glc_or_a_full_invalidate_is_fresh_on_every_chip)
         for (uint8_t mtype = 0; mtype < 4; mtype++) {
             struct memory_type type = {mtype, .nv = mtype % 2};
             expect((struct litmus){chip, type, .between = "buffer_wbinvl1"}, FRESH);
-            expect((struct litmus){chip, type, .reload = "buffer_load_dword v1, off, s[4:7], 0 glc"},
-                   FRESH);
+            expect(
+                (struct litmus){chip, type, .reload = "buffer_load_dword v1, off, s[4:7], 0 glc"},
+                FRESH);
             expect((struct litmus){chip, type, scalar_load, .between = "s_dcache_inv"}, FRESH);
         }
     }
@@ -125,8 +127,10 @@ TEST(on_gfx9_zero_bits_are_volatile)
 
 TEST(the_volatile_mtypes_are_a_setting)
 {
-    expect((struct litmus){"fiji,volatile-mtypes=0x1", {0}, .between = "buffer_wbinvl1_vol"}, FRESH);
-    expect((struct litmus){"fiji,volatile-mtypes=0x1", {1}, .between = "buffer_wbinvl1_vol"}, STALE);
+    expect((struct litmus){"fiji,volatile-mtypes=0x1", {0}, .between = "buffer_wbinvl1_vol"},
+           FRESH);
+    expect((struct litmus){"fiji,volatile-mtypes=0x1", {1}, .between = "buffer_wbinvl1_vol"},
+           STALE);
 }
 
 TEST(only_uncached_memory_needs_no_invalidate)
@@ -190,13 +194,14 @@ TEST(the_first_guess_of_a_compare_and_swap_loop_is_no_finding)
     uint32_t *sum = bind_buffer(rig, 0, 64, (struct memory_type){0});
 
     rig_set_sgpr64(rig, SGPR_EXEC, 1);
-    run_groups(rig, 8, "buffer_load_dword v1, off, s[4:7], 0; s_waitcnt 0;"
-                 "s_mov_b32 s20, s99;"
-                 "delay: s_sleep 10; s_sub_u32 s20, s20, 1; s_cbranch_scc0 delay;"
-                 "buffer_load_dword v1, off, s[4:7], 0; s_waitcnt 0;"
-                 "again: v_mov_b32 v3, v1; v_add_u32 v2, vcc, 1, v1;"
-                 "buffer_atomic_cmpswap v[2:3], off, s[4:7], 0 glc; s_waitcnt 0;"
-                 "v_cmp_ne_u32 vcc, v2, v1; v_mov_b32 v1, v2; s_cbranch_vccnz again");
+    run_groups(rig, 8,
+               "buffer_load_dword v1, off, s[4:7], 0; s_waitcnt 0;"
+               "s_mov_b32 s20, s99;"
+               "delay: s_sleep 10; s_sub_u32 s20, s20, 1; s_cbranch_scc0 delay;"
+               "buffer_load_dword v1, off, s[4:7], 0; s_waitcnt 0;"
+               "again: v_mov_b32 v3, v1; v_add_u32 v2, vcc, 1, v1;"
+               "buffer_atomic_cmpswap v[2:3], off, s[4:7], 0 glc; s_waitcnt 0;"
+               "v_cmp_ne_u32 vcc, v2, v1; v_mov_b32 v1, v2; s_cbranch_vccnz again");
     CHECK_EQUAL(*sum, 8);
     CHECK(accurate_statistics(rig->gpu)->l1.hits > 0, "no guess came from L1");
     CHECK_EQUAL(gpu_finding_count(rig->gpu), 0);

@@ -52,7 +52,8 @@ TEST(the_trace_has_a_version_and_a_line_for_each_instruction)
     CHECK_STRING(test_shell("zcat '%s' | head -n 1", path).text, "gcnsim-trace 1\n");
     CHECK_STRING(test_shell("zgrep -c ' 0x[0-9a-f]* ffffffffffffffff ' '%s'", path).text, "18\n");
     /* Python's zlib.crc32 gives this for the dwords 4n + 1. */
-    CHECK_CONTAINS(test_shell("zcat '%s'", path).text, "v_or_b32_e32 v2, 1, v0 = 00000001~c71fbc63\n");
+    CHECK_CONTAINS(test_shell("zcat '%s'", path).text,
+                   "v_or_b32_e32 v2, 1, v0 = 00000001~c71fbc63\n");
     CHECK_CONTAINS(test_shell("zcat '%s'", path).text, "s_mov_b32 s20, 17 = 00000011\n");
 }
 

@@ -43,8 +43,12 @@ static void retire_group(void *context, struct group *group)
 bool try_groups(struct rig *rig, uint32_t groups, const char *source)
 {
     struct code *code = rig_load(rig, arena_printf(test_arena(), "%s\ns_endpgm", source));
-    struct workload workload = {&rig->shader, rig->waves, groups, .context = rig,
-                                .next_group = start_group, .retire_group = retire_group};
+    struct workload workload = {&rig->shader,
+                                rig->waves,
+                                groups,
+                                .context = rig,
+                                .next_group = start_group,
+                                .retire_group = retire_group};
 
     rig->shader.code = code;
     rig->shader.entry = code->base;

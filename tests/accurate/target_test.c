@@ -27,10 +27,10 @@ TEST(machine_numbers_lead_to_a_chip_of_the_same_generation)
 TEST(mistakes_are_named)
 {
     static const char *const cases[][2] = {
-        {"", "unknown GPU ''"},          {"navi10", "unknown GPU 'navi10'"},
+        {"", "unknown GPU ''"},           {"navi10", "unknown GPU 'navi10'"},
         {"fiji,", "unknown GPU setting"}, {"fiji,cores=4", "'cores'"},
-        {"fiji,cus", "from 1 to 128"},   {"fiji,cus=0", "'cus=0'"},
-        {"fiji,mhz=-5", "'mhz=-5'"},     {"fiji,mhz=1e3", "'mhz=1e3'"},
+        {"fiji,cus", "from 1 to 128"},    {"fiji,cus=0", "'cus=0'"},
+        {"fiji,mhz=-5", "'mhz=-5'"},      {"fiji,mhz=1e3", "'mhz=1e3'"},
     };
     for (uint32_t i = 0; i < COUNT_OF(cases); i++) {
         struct target target;

@@ -98,12 +98,12 @@ static struct statistics read_twice(uint32_t bytes)
     struct rig *rig = rig_create("tonga", RIG_ACCURATE);
     bind_buffer(rig, 0, bytes, (struct memory_type){0});
     rig_ramp(rig, 0, 0, CACHE_LINE_BYTES);
-        rig_run(rig,
-                "s_mov_b32 s21, 1; pass: s_mov_b32 s20, 0;"
-                "next: buffer_load_dword v1, v0, s[4:7], s20 offen; s_add_u32 s20, s20, 4096;"
-                "s_cmp_lt_u32 s20, %u; s_cbranch_scc1 next; s_sub_u32 s21, s21, 1;"
-                "s_cbranch_scc0 pass",
-                bytes);
+    rig_run(rig,
+            "s_mov_b32 s21, 1; pass: s_mov_b32 s20, 0;"
+            "next: buffer_load_dword v1, v0, s[4:7], s20 offen; s_add_u32 s20, s20, 4096;"
+            "s_cmp_lt_u32 s20, %u; s_cbranch_scc1 next; s_sub_u32 s21, s21, 1;"
+            "s_cbranch_scc0 pass",
+            bytes);
     struct statistics statistics = *accurate_statistics(rig->gpu);
     rig_destroy(rig);
     return statistics;
@@ -180,8 +180,9 @@ TEST(the_bottleneck_is_named)
         rig_ramp(rig, 0, 0, 128);
         rig->shader.lds_bytes = 8192;
         rig->waves = cases[i].groups > 1 ? 4 : 1;
-        run_groups(rig, cases[i].groups, "s_mov_b32 s20, 30; again: %s; s_sub_u32 s20, s20, 1; s_cbranch_scc0 again",
-                cases[i].code);
+        run_groups(rig, cases[i].groups,
+                   "s_mov_b32 s20, 30; again: %s; s_sub_u32 s20, s20, 1; s_cbranch_scc0 again",
+                   cases[i].code);
         CHECK_STRING(statistics_bottleneck(accurate_statistics(rig->gpu)), cases[i].bottleneck);
         rig_destroy(rig);
     }
