@@ -71,7 +71,12 @@ struct varying {
 };
 
 /* Locations of the varyings that the rasteriser or the shader interface defines. */
-enum { LOCATION_POINT_COORD = 1000, LOCATION_PRIMITIVE_ID, LOCATION_CLIP_DISTANCE };
+enum {
+    LOCATION_POINT_COORD = 1000,
+    LOCATION_PRIMITIVE_ID,
+    LOCATION_CLIP_DISTANCE, /* and the next */
+    LOCATION_CULL_DISTANCE = LOCATION_CLIP_DISTANCE + 2,
+};
 
 /* SPI_SHADER_COL_FORMAT */
 enum export_format {

@@ -6,8 +6,7 @@
 
 struct validator {
     const struct ir_shader *shader;
-    struct arena *arena;
-    struct error *error;
+    struct ir_flaw *flaw;
     bool *is_visible; /* by id */
     const struct ir_inst *loop;
     uint32_t breaks; /* found in that loop */
@@ -97,6 +96,9 @@ static const char *check_image(const struct ir_inst *inst)
         return "the descriptor has the wrong size";
     if (inst->op <= IR_IMAGE_LOD && ir_src(inst, 2)->components != 4)
         return "a sampler has four dwords";
+    if (inst->op == IR_IMAGE_ATOMIC &&
+        !(is_scalar(ir_src(inst, 2), 32) && is_scalar(ir_src(inst, 3), 32)))
+        return "an image atomic works on one dword";
     const struct ir_inst *data = inst->op == IR_IMAGE_STORE ? ir_src(inst, 2) : inst;
     uint32_t wanted = inst->op == IR_IMAGE_GATHER ? 4 : count_bits(image->mask);
     return data->components == wanted && wanted <= 4 ? NULL : "the data must match the mask";
@@ -128,6 +130,27 @@ static const char *check_break(const struct validator *v, const struct ir_inst *
     return inst->next ? "a break must be last in its block" : NULL;
 }
 
+static const char *check_call(const struct ir_inst *call)
+{
+    const struct ir_inst *param = call->callee->body.first;
+    for (; param && param->op == IR_PARAM; param = param->next) {
+        if (param->index >= call->src_count ||
+            !is_scalar(ir_src(call, param->index), param->bit_size))
+            return "a call needs a source for each parameter";
+    }
+    return NULL;
+}
+
+static const char *check_reduction(const struct ir_inst *inst)
+{
+    const struct ir_reduction *reduction = &inst->reduction;
+    bool combines = ir_ops[reduction->op].properties & IR_COMMUTES &&
+                    ir_ops[reduction->op].size == IR_SIZE_SAME;
+    if (!combines || !is_power_of_two(reduction->cluster) || reduction->cluster > WAVE_LANES)
+        return "a reduction needs an op that commutes, and clusters that divide the wave";
+    return check_alu_sources(inst);
+}
+
 static const char *check_operands(const struct validator *v, const struct ir_inst *inst)
 {
     switch (inst->op) {
@@ -152,6 +175,16 @@ static const char *check_operands(const struct validator *v, const struct ir_ins
         return inst->block->parent || inst->export.target >= IR_TARGET_COUNT
                    ? "an export goes to a real target from the outermost block"
                    : NULL;
+    case IR_CALL:
+        return check_call(inst);
+    case IR_PARAM:
+        return inst->block->parent || (inst->prev && inst->prev->op != IR_PARAM)
+                   ? "parameters come first"
+                   : NULL;
+    case IR_REDUCE:
+    case IR_INCLUSIVE_SCAN:
+    case IR_EXCLUSIVE_SCAN:
+        return check_reduction(inst);
     case IR_COUNT_BELOW:
         return check_alu_sources(inst);
     default:
@@ -191,6 +224,12 @@ static const char *check_lowered(const struct ir_inst *inst)
     return NULL;
 }
 
+static bool takes_vectors(const struct ir_inst *inst)
+{
+    return inst->op == IR_EXTRACT || inst->op == IR_LOAD || inst->op == IR_STORE ||
+           inst->op == IR_ATOMIC || ir_ops[inst->op].attributes == IR_ATTRIBUTES_IMAGE;
+}
+
 static bool is_visible(const struct validator *v, const struct ir_inst *value)
 {
     return ir_is_const(value) || value->op == IR_UNDEF || v->is_visible[value->id];
@@ -206,6 +245,8 @@ static const char *check_inst(const struct validator *v, const struct ir_inst *i
         if (!use->value || use->user != inst ||
             (use->prev ? use->prev->next : use->value->uses) != use)
             return "each source must be in its value's list of uses";
+        if (use->value->components > 1 && !takes_vectors(inst))
+            return "a source must be a scalar";
         if (inst->op != IR_PHI && !is_visible(v, use->value))
             return "a source is not visible here";
     }
@@ -216,9 +257,8 @@ static const char *check_inst(const struct validator *v, const struct ir_inst *i
 
 static bool report(const struct validator *v, const struct ir_inst *inst, const char *rule)
 {
-    struct text text = {.arena = v->arena};
-    ir_print_inst(v->shader, inst, &text);
-    return fail(v->error, STATUS_BAD_INPUT, "invalid IR: %s: %s", rule, text_string(&text));
+    *v->flaw = (struct ir_flaw){inst, rule};
+    return false;
 }
 
 /* Source `index` of the phis from `start` on is read here. */
@@ -271,13 +311,26 @@ static bool check_block(struct validator *v, const struct ir_block *block, struc
     return valid;
 }
 
-bool ir_validate(const struct ir_shader *shader, struct error *error)
+struct ir_flaw ir_find_flaw(const struct ir_shader *shader)
 {
     struct arena arena = {0};
-    struct validator v = {shader, &arena, error, arena_array(&arena, bool, shader->id_count + 1)};
-    bool valid = true;
-    for (uint32_t i = 0; valid && i < shader->functions.count; i++)
-        valid = check_block(&v, &shader->functions.items[i]->body, NULL, 0);
+    struct ir_flaw flaw = {0};
+    struct validator v = {shader, &flaw, arena_array(&arena, bool, shader->id_count + 1)};
+    for (uint32_t i = 0; !flaw.inst && i < shader->functions.count; i++)
+        check_block(&v, &shader->functions.items[i]->body, NULL, 0);
     arena_free(&arena);
-    return valid;
+    return flaw;
+}
+
+bool ir_validate(const struct ir_shader *shader, struct error *error)
+{
+    struct ir_flaw flaw = ir_find_flaw(shader);
+    if (!flaw.inst)
+        return true;
+    struct arena arena = {0};
+    struct text text = {.arena = &arena};
+    ir_print_inst(shader, flaw.inst, &text);
+    fail(error, STATUS_BAD_INPUT, "invalid IR: %s: %s", flaw.rule, text_string(&text));
+    arena_free(&arena);
+    return false;
 }

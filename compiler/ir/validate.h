@@ -4,6 +4,13 @@
 
 #include "compiler/ir/ir.h"
 
+struct ir_flaw {
+    const struct ir_inst *inst; /* NULL if there is no flaw */
+    const char *rule;
+};
+
+struct ir_flaw ir_find_flaw(const struct ir_shader *shader);
+
 /* The error gives the rule and the first instruction that breaks it. */
 bool ir_validate(const struct ir_shader *shader, struct error *error);
 

@@ -26,7 +26,7 @@ static struct ir_inst *divide64(struct ir_builder *b, struct ir_inst *x, struct 
     struct ir_inst *exponent = ir_op1(b, IR_FREXP_EXP, x);
     exponent = ir_op2(b, IR_ISUB, exponent, ir_op1(b, IR_FREXP_EXP, y));
     struct ir_inst *scaled = ir_op2(b, IR_LDEXP, quotient, exponent);
-    struct ir_inst *special = ir_op2(b, IR_FMUL, x, ir_op1(b, IR_FRCP, y));
+    struct ir_inst *special = ir_op2(b, IR_FMUL, x, estimate);
     struct ir_inst *is_ordinary =
         ir_op2(b, IR_FLT, ir_float(b, 64, 0), ir_op1(b, IR_FABS, quotient));
     return ir_select(b, is_ordinary, scaled, special);

@@ -84,6 +84,12 @@ static uint32_t width_for(const struct merger *m, const struct ir_inst *inst, ui
     return dwords <= 4 && (dwords != 3 || has_three) ? dwords : 0;
 }
 
+/* If the first offset is just below zero, one range check would refuse both. */
+static bool may_wrap_between(const struct access *first, const struct access *last)
+{
+    return first->inst->memory.space == IR_SPACE_BUFFER && !(first->no_wrap && last->no_wrap);
+}
+
 /* How many accesses from `first` on become one. Loads may skip as many dwords as they use. */
 static uint32_t run_length(const struct merger *m, const struct access *first, uint32_t available)
 {
@@ -95,8 +101,7 @@ static uint32_t run_length(const struct merger *m, const struct access *first, u
         earliest = MIN(earliest, last->position);
         latest = MAX(latest, last->position);
         if (compare_families(first, last) || step % 4 || span >= 4 * IR_MAX_COMPONENTS ||
-            (step > 4 && !is_scalar) ||
-            (!last->no_wrap && last->inst->memory.space == IR_SPACE_BUFFER))
+            (step > 4 && !is_scalar) || may_wrap_between(first, last))
             break;
         if (last->inst->op == IR_LOAD &&
             latest - earliest > (is_scalar ? SCALAR_REACH : VECTOR_REACH))

@@ -7,7 +7,8 @@ bool spirv_is_computed_builtin(const struct reader *r, uint32_t id)
     const struct spirv_decoration *builtin =
         spirv_decoration(r, id, WHOLE_ID, SpvDecorationBuiltIn);
     return builtin && builtin->value != SpvBuiltInPointCoord &&
-           builtin->value != SpvBuiltInPrimitiveId && builtin->value != SpvBuiltInClipDistance;
+           builtin->value != SpvBuiltInPrimitiveId && builtin->value != SpvBuiltInClipDistance &&
+           builtin->value != SpvBuiltInCullDistance;
 }
 
 static struct ir_inst *global_id(struct reader *r, uint32_t axis)

@@ -8,7 +8,7 @@ enum { MAX_LOCATIONS = 32, MAX_DISTANCES = 8, CHANNELS = 4 };
 struct port {
     const struct spirv_type *type;
     const struct spirv_decoration *builtin;
-    const struct ir_variable *variable;
+    struct ir_variable *variable;
     struct ir_io *io; /* of the next scalar */
     uint32_t location, component;
     enum ir_interpolation interpolation;
@@ -19,6 +19,16 @@ struct port {
 struct builtin_ports {
     ARRAY(struct port) ports;
 };
+
+static struct port open_port(struct reader *r, struct ir_variable *variable,
+                             const struct spirv_type *type)
+{
+    variable->io = arena_array(r->shader->arena, struct ir_io, type->scalars);
+    for (uint32_t i = 0; i < type->scalars; i++)
+        variable->io[i].slot.index = IR_NO_SLOT;
+    return (struct port){
+        .type = type, .variable = variable, .io = variable->io, .member = WHOLE_ID};
+}
 
 static uint32_t find_varying(struct reader *r, uint32_t location, bool flat)
 {
@@ -122,7 +132,7 @@ static void assign_locations(struct reader *r, struct port *port, struct builtin
             child.type = spirv_child_type(type, i);
             if (type->op == SpvOpTypeStruct)
                 apply_decorations(r, &child, type->id, (int32_t)i);
-            child.member = MIN(i, 63);
+            child.member = (int32_t)i;
             assign_locations(r, &child, builtins);
             port->io = child.io;
             port->location = child.location;
@@ -133,7 +143,7 @@ static void assign_locations(struct reader *r, struct port *port, struct builtin
 static bool is_used(const struct port *port)
 {
     return port->member == WHOLE_ID ? port->members_used
-                                    : get_bit(port->members_used, port->member);
+                                    : get_bit(port->members_used, MIN(port->member, 63));
 }
 
 /* Its scalars take the channels from `first` on, running over into the following slots. */
@@ -141,15 +151,16 @@ static void assign_run(struct port *port, uint32_t index, uint32_t first)
 {
     const struct spirv_type *type = port->type;
     for (uint32_t i = first; i < first + type->scalars; i++)
-        assign_scalar(port, type, index == IR_NO_SLOT ? index : index + i / CHANNELS, i % CHANNELS);
+        assign_scalar(port, type, index + i / CHANNELS, i % CHANNELS);
 }
 
-static void assign_builtin_input(struct reader *r, struct port *port)
+static void assign_builtin_varying(struct reader *r, struct port *port)
 {
     SpvBuiltIn builtin = port->builtin->value;
     uint32_t location = builtin == SpvBuiltInPointCoord     ? LOCATION_POINT_COORD
                         : builtin == SpvBuiltInPrimitiveId  ? LOCATION_PRIMITIVE_ID
                         : builtin == SpvBuiltInClipDistance ? LOCATION_CLIP_DISTANCE
+                        : builtin == SpvBuiltInCullDistance ? LOCATION_CULL_DISTANCE
                                                             : 0;
     if (!location)
         spirv_refuse_instruction(r, port->builtin->words);
@@ -189,7 +200,25 @@ static void note_builtin_output(struct reader *r, const struct port *port)
         spirv_refuse(r, "a total of over %d clip and cull distances", MAX_DISTANCES);
 }
 
-static void assign_builtin_output(const struct reader *r, struct port *port)
+/* A fragment shader may read the distances, so they are exported a second time, as varyings. */
+static void pass_on_distances(struct reader *r, const struct port *port)
+{
+    struct ir_variable *variable =
+        ir_variable_create(r->shader, "distances", IR_MODE_OUTPUT, port->type->in_memory);
+    struct port copy = open_port(r, variable, port->type);
+    copy.builtin = port->builtin;
+    assign_builtin_varying(r, &copy);
+
+    r->b->block = ir_entry_block(r->shader);
+    struct ir_inst *original = ir_deref_var(r->b, port->variable);
+    struct spirv_value value = {port->type, spirv_new_scalars(r, port->type)};
+    spirv_load(r,
+               port->member == WHOLE_ID ? original : ir_deref_child(r->b, original, port->member),
+               value);
+    spirv_store(r, ir_deref_var(r->b, variable), value);
+}
+
+static void assign_builtin_output(struct reader *r, struct port *port)
 {
     const struct vertex_interface *vertex = &r->kernel->vertex;
     uint32_t distances = IR_TARGET_POSITION + 1 + vertex->writes_point_size;
@@ -202,9 +231,11 @@ static void assign_builtin_output(const struct reader *r, struct port *port)
         break;
     case SpvBuiltInClipDistance:
         assign_run(port, distances, 0);
+        pass_on_distances(r, port);
         break;
     case SpvBuiltInCullDistance:
         assign_run(port, distances, vertex->clip_distances);
+        pass_on_distances(r, port);
         break;
     case SpvBuiltInFragDepth:
         assign_run(port, IR_TARGET_DEPTH, 0);
@@ -223,16 +254,11 @@ static void assign_variable(struct reader *r, uint32_t id, struct builtin_ports 
     const struct spirv_type *type = r->ids[id].value.type->element;
     if (type->scalars > MAX_LOCATIONS * CHANNELS)
         spirv_refuse(r, "an input or output of %u scalars", type->scalars);
-    if (spirv_decoration_or(r, id, WHOLE_ID, SpvDecorationIndex, 0))
-        spirv_refuse(r, "dual-source blending");
-    variable->io = arena_array(r->shader->arena, struct ir_io, type->scalars);
-    for (uint32_t i = 0; i < type->scalars; i++)
-        variable->io[i].slot.index = IR_NO_SLOT;
-
-    struct port port = {.type = type, .variable = variable, .io = variable->io};
-    port.member = WHOLE_ID;
+    struct port port = open_port(r, variable, type);
     port.members_used = r->ids[id].members_used;
     apply_decorations(r, &port, id, WHOLE_ID);
+    /* The second source of a blend goes to the next target. */
+    port.location += spirv_decoration_or(r, id, WHOLE_ID, SpvDecorationIndex, 0);
     if (r->ids[id].in_interface && (port.members_used || variable->mode == IR_MODE_OUTPUT))
         assign_locations(r, &port, builtins);
 }
@@ -254,6 +280,6 @@ void spirv_assign_interface(struct reader *r)
         if (is_used(port) && port->variable->mode == IR_MODE_OUTPUT)
             assign_builtin_output(r, port);
         else if (is_used(port))
-            assign_builtin_input(r, port);
+            assign_builtin_varying(r, port);
     }
 }

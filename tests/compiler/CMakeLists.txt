@@ -1,0 +1,1 @@
+add_suites(compiler gcnsim_compiler m)

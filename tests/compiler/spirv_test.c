@@ -1,0 +1,135 @@
+/* SPIR-V that glslang never writes, and input that must be refused. */
+#include "tests/compiler/harness.h"
+
+/* The body has %i, the lane, and %x, its input word, and must end in a block that defines %r. */
+static void check_body(const char *declarations, const char *body, uint32_t (*wanted)(uint32_t i))
+{
+    struct shader_test test = {.language = LANGUAGE_SPIRV_TEXT};
+    test.source = arena_printf(
+        test_arena(),
+        "OpCapability Shader\nOpCapability Int64\nOpCapability VariablePointers\n"
+        "OpMemoryModel Logical GLSL450\nOpEntryPoint GLCompute %%main \"main\" %%index\n"
+        "OpExecutionMode %%main LocalSize 64 1 1\nOpDecorate %%index BuiltIn LocalInvocationIndex\n"
+        "OpDecorate %%words ArrayStride 4\nOpDecorate %%word ArrayStride 4\n"
+        "OpDecorate %%block Block\nOpMemberDecorate %%block 0 Offset 0\n"
+        "OpDecorate %%set DescriptorSet 0\n%%set = OpDecorationGroup\nOpGroupDecorate %%set %%src %%dst\n"
+        "OpDecorate %%src Binding 0\nOpDecorate %%dst Binding 1\n"
+        "%%void = OpTypeVoid\n%%fn = OpTypeFunction %%void\n%%bool = OpTypeBool\n%%u32 = OpTypeInt 32 0\n"
+        "%%u64 = OpTypeInt 64 0\n%%words = OpTypeRuntimeArray %%u32\n%%block = OpTypeStruct %%words\n"
+        "%%buffer = OpTypePointer StorageBuffer %%block\n%%word = OpTypePointer StorageBuffer %%u32\n"
+        "%%input = OpTypePointer Input %%u32\n%%index = OpVariable %%input Input\n"
+        "%%src = OpVariable %%buffer StorageBuffer\n%%dst = OpVariable %%buffer StorageBuffer\n"
+        "%%c0 = OpConstant %%u32 0\n%%c1 = OpConstant %%u32 1\n%%c3 = OpConstant %%u32 3\n%s\n"
+        "%%main = OpFunction %%void None %%fn\n%%entry = OpLabel\n%%i = OpLoad %%u32 %%index\n"
+        "%%from = OpAccessChain %%word %%src %%c0 %%i\n%%x = OpLoad %%u32 %%from\n%s\n"
+        "%%to = OpAccessChain %%word %%dst %%c0 %%i\nOpStore %%to %%r\nOpReturn\nOpFunctionEnd\n",
+        declarations, body);
+    for (uint32_t i = 0; i < BUFFER_WORDS; i++) {
+        test.buffers.input[i] = 10 * i;
+        test.buffers.output[i] = i < WAVE_LANES ? wanted(i) : 0;
+    }
+    harness_check_stages(&test);
+}
+
+static uint32_t after_swaps(uint32_t i)
+{
+    return i % 2 ? i : 10 * i;
+}
+
+TEST(phis_swap_and_leave_a_one_block_loop)
+{
+    check_body("",
+               "OpBranch %loop\n%loop = OpLabel\n%n = OpPhi %u32 %c0 %entry %m %loop\n"
+               "%a = OpPhi %u32 %x %entry %b %loop\n%b = OpPhi %u32 %i %entry %a %loop\n"
+               "%m = OpIAdd %u32 %n %c1\n%more = OpULessThan %bool %n %i\n"
+               "OpLoopMerge %end %loop None\nOpBranchConditional %more %loop %end\n"
+               "%end = OpLabel\n%r = OpCopyObject %u32 %a",
+               after_swaps);
+}
+
+static uint32_t through_pointer(uint32_t i)
+{
+    return i < 3 ? 0 : 10 * (i - 1 + i);
+}
+
+TEST(variable_pointers_cross_buffers_and_loops)
+{
+    check_body("%minus = OpConstant %u32 0xffffffff\n%null = OpConstantNull %word",
+               "%low = OpULessThan %bool %i %c3\n%spare = OpAccessChain %word %dst %c0 %c1\n"
+               "%first = OpSelect %word %low %spare %from\nOpBranch %loop\n%loop = OpLabel\n"
+               "%p = OpPhi %word %first %entry %q %loop\n%n = OpPhi %u32 %c0 %entry %m %loop\n"
+               "%q = OpPtrAccessChain %word %p %c1\n%m = OpIAdd %u32 %n %c1\n"
+               "%more = OpULessThan %bool %n %i\nOpLoopMerge %end %loop None\n"
+               "OpBranchConditional %more %loop %end\n%end = OpLabel\n"
+               "%back = OpPtrAccessChain %word %p %minus\n%r = OpLoad %u32 %back",
+               through_pointer);
+}
+
+static uint32_t after_switch(uint32_t i)
+{
+    return i == 1 ? 3 + 1 : i == 2 ? 0 + 1 : i == 5 ? 50 : 3;
+}
+
+TEST(a_wide_switch_falls_through)
+{
+    check_body(
+        "%c32 = OpConstant %u32 32",
+        "%narrow = OpUConvert %u64 %i\n%wide = OpShiftLeftLogical %u64 %narrow %c32\n"
+        "OpSelectionMerge %end None\n"
+        "OpSwitch %wide %other 0x100000000 %one 0x200000000 %two 0x500000000 %end 5 %other\n"
+        "%one = OpLabel\nOpBranch %two\n%two = OpLabel\n%t = OpPhi %u32 %c0 %entry %c3 %one\n"
+        "%u = OpIAdd %u32 %t %c1\nOpBranch %end\n%other = OpLabel\nOpBranch %end\n"
+        "%end = OpLabel\n%r = OpPhi %u32 %x %entry %u %two %c3 %other",
+        after_switch);
+}
+
+static void check_refusal(struct error error, enum status status, const char *part)
+{
+    CHECK_EQUAL(error.status, status);
+    CHECK_CONTAINS(error.message, part);
+}
+
+TEST(errors_name_their_place_and_cause)
+{
+    check_refusal(
+        harness_refusal(LANGUAGE_GLSL, STAGE_FRAGMENT, "#version 450\n\nvoid main() { x = 1; }\n"),
+        STATUS_BAD_INPUT, "test:3: 'x' : undeclared identifier");
+    check_refusal(harness_refusal(LANGUAGE_GLSL, STAGE_VERTEX, "#version 450\n"), STATUS_BAD_INPUT,
+                  "entry point");
+    check_refusal(
+        harness_refusal(LANGUAGE_SPIRV_TEXT, STAGE_COMPUTE, "OpCapability Shader\nOpBogus\n"),
+        STATUS_BAD_INPUT, "test:2: ");
+    check_refusal(harness_refusal(LANGUAGE_SPIRV_TEXT, STAGE_COMPUTE, "OpCapability Shader\n"),
+                  STATUS_BAD_INPUT, "test: invalid SPIR-V: ");
+    check_refusal(harness_refusal(LANGUAGE_SPIRV, STAGE_COMPUTE, "not a module at all, this"),
+                  STATUS_BAD_INPUT, "not a SPIR-V module");
+}
+
+TEST(the_unsupported_is_refused_by_name)
+{
+    static const struct {
+        enum stage stage;
+        const char *source, *name;
+    } cases[] = {
+        {STAGE_FRAGMENT, "layout(binding = 0) uniform sampler2DMS s; void main() {}",
+         "a multisampled image"},
+        {STAGE_FRAGMENT,
+         "layout(binding = 0, input_attachment_index = 0) uniform subpassInput s; void main() {}",
+         "OpCapability InputAttachment"},
+        {STAGE_COMPUTE, "layout(local_size_x = 1024, local_size_y = 2) in; void main() {}",
+         "1024x2x1"},
+        {STAGE_COMPUTE, "shared uint s[20000]; void main() { s[gl_WorkGroupID.x] = 1u; }",
+         "80000 bytes of shared"},
+    };
+    for (uint32_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *source = arena_printf(test_arena(), "#version 450\n%s\n", cases[i].source);
+        check_refusal(harness_refusal(LANGUAGE_GLSL, cases[i].stage, source), STATUS_UNSUPPORTED,
+                      cases[i].name);
+    }
+}
+
+TEST(every_bug_lives_in_a_real_pass)
+{
+    for (uint32_t i = 0; bug_at(i); i++)
+        CHECK(pass_find(bug_at(i)->pass), "%s is in no pass", bug_at(i)->name);
+}
