@@ -28,6 +28,7 @@ endif()
 if(GCNSIM_SANITIZE)
     add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
     add_link_options(-fsanitize=address,undefined)
+    add_compile_definitions(GCNSIM_SANITIZE)
 endif()
 include_directories(${PROJECT_SOURCE_DIR})
 

@@ -8,7 +8,7 @@
 enum { SMALL_ALIGNMENT = 16, VECTOR_ALIGNMENT = 64 };
 
 /* Under AddressSanitizer every allocation is a chunk of its own, so that overruns are seen. */
-#ifdef __SANITIZE_ADDRESS__
+#ifdef GCNSIM_SANITIZE
 static const size_t chunk_size = 0;
 #else
 static const size_t chunk_size = 64 * 1024;

@@ -5,6 +5,7 @@
 #include "driver/debug/state.h"
 #include "driver/number.h"
 #include "isa/codec.h"
+#include "isa/source_line.h"
 #include "isa/stage.h"
 #include "sim/dispatch.h"
 #include "sim/graphics/draw.h"
@@ -20,16 +21,10 @@ const struct program *debug_program(const struct debugger *debugger, const struc
     return debugger->job->input.program;
 }
 
-uint32_t debug_line_of(const struct debugger *debugger, const struct wave *wave, const struct op *op)
+uint32_t debug_line_of(const struct debugger *debugger, const struct wave *wave,
+                       const struct op *op)
 {
-    const struct program *program = debug_program(debugger, wave);
-    uint32_t line = 0;
-
-    for (uint32_t i = 0; program && i < program->lines.count; i++) {
-        if (program->lines.items[i].offset <= wave_pc(wave, op))
-            line = program->lines.items[i].line;
-    }
-    return line;
+    return program_line_at(debug_program(debugger, wave), wave_pc(wave, op));
 }
 
 static bool show_lines(struct debugger *debugger, uint32_t first, uint32_t last, uint32_t marked,
@@ -45,7 +40,8 @@ static bool show_lines(struct debugger *debugger, uint32_t first, uint32_t last,
     for (uint32_t line = 1; *text && line <= last; line++) {
         int length = (int)strcspn(text, "\n");
         if (line >= first)
-            text_printf(&debugger->output, "%s %-6u %.*s\n", line == marked ? "=>" : "  ", line, length, text);
+            text_printf(&debugger->output, "%s %-6u %.*s\n", line == marked ? "=>" : "  ", line,
+                        length, text);
         text += length + (text[length] == '\n');
     }
     return true;
@@ -56,12 +52,14 @@ static void show_op(struct debugger *debugger, const struct op *op)
     const struct wave *wave = debugger->event->wave;
     const bool is_current = op == debugger->op;
 
-    text_printf(&debugger->output, "%s 0x%04" PRIx64 " ", is_current ? "=>" : "  ", wave_pc(wave, op));
+    text_printf(&debugger->output, "%s 0x%04" PRIx64 " ", is_current ? "=>" : "  ",
+                wave_pc(wave, op));
     if (op->valid)
         isa_print(wave_target(wave), &op->inst, &debugger->output);
     else
         text_printf(&debugger->output, ".long 0x%08x", op->word);
-    text_append(&debugger->output, is_current && debugger->op_has_run ? "  ; has just run\n" : "\n");
+    text_append(&debugger->output,
+                is_current && debugger->op_has_run ? "  ; has just run\n" : "\n");
 }
 
 static void show_wave(struct debugger *debugger)
@@ -71,13 +69,14 @@ static void show_wave(struct debugger *debugger)
     struct lane_pixel pixel;
     uint32_t id[3];
 
-    text_printf(output, "[%s wave %" PRIu64 ", lane %u", stage_name(event->wave->group->shader->stage),
-                event->wave->number, debugger->lane);
+    text_printf(output, "[%s wave %" PRIu64 ", lane %u",
+                stage_name(event->wave->group->shader->stage), event->wave->number, debugger->lane);
     if (draw_lane_pixel(event->wave, debugger->lane, &pixel))
         text_printf(output, " (%spixel %u %u)", pixel.helper ? "helper at " : "", pixel.x, pixel.y);
     else if (dispatch_lane_item(debugger->workload, event->wave, debugger->lane, id))
         text_printf(output, " (item %u %u %u)", id[0], id[1], id[2]);
-    text_printf(output, ", CU %u, SIMD %u, cycle %" PRIu64 "]\n", event->cu, event->simd, event->cycle);
+    text_printf(output, ", CU %u, SIMD %u, cycle %" PRIu64 "]\n", event->cu, event->simd,
+                event->cycle);
 }
 
 void debug_show_position(struct debugger *debugger)
@@ -104,7 +103,8 @@ bool debug_list(struct debugger *debugger, const char *const *words, struct erro
     uint32_t middle = current;
 
     return (!words[1] || number_parse_u32(words[1], 1, INT32_MAX, &middle, error)) &&
-           show_lines(debugger, middle - MIN(middle, CONTEXT_LINES), middle + CONTEXT_LINES, current, error);
+           show_lines(debugger, middle - MIN(middle, CONTEXT_LINES), middle + CONTEXT_LINES,
+                      current, error);
 }
 
 bool debug_disassemble(struct debugger *debugger, const char *const *words, struct error *error)

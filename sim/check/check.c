@@ -1,4 +1,5 @@
-/* Keeps the checkers' shadows, calls each checker in turn, and has the three that need no memory. */
+/* Keeps the checkers' shadows, calls each checker in turn, and has the three that need no memory.
+ */
 #include "sim/check/shadow.h"
 
 void check_attach(struct arena *arena, struct group *group, uint32_t waves_per_group)
@@ -15,6 +16,8 @@ void check_attach(struct arena *arena, struct group *group, uint32_t waves_per_g
         check->waits.sgprs = arena_array(arena, struct register_claims, code->sgpr_count);
         check->undefined.vgprs = arena_array(arena, uint64_t, code->vgpr_count);
         check->undefined.sgprs = arena_array(arena, uint32_t, code->sgpr_count);
+        if (waves_per_group > 1 && group->lds_bytes)
+            check->lds_log = arena_array(arena, struct lds_read, LDS_LOG_READS);
         check->allocated_vgprs = shader_allocated_vgprs(group->shader);
         group->waves[i].check = check;
     }

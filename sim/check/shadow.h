@@ -53,18 +53,28 @@ struct undefined_shadow {
     bool scc;
 };
 
+enum { LDS_LOG_READS = 64 };
+
+struct lds_read {
+    uint64_t lanes;
+    uint32_t ticket, bytes;
+    uint16_t addresses[WAVE_LANES];
+};
+
 struct wave_check {
     struct wait_shadow waits;
     struct hazard_shadow hazards;
     struct undefined_shadow undefined;
     uint32_t lds_published; /* other waves are ordered after LDS tickets up to this one */
+    uint32_t lds_written;   /* the ticket of its last write */
+    uint32_t lds_logged, lds_logged_ticket; /* how many reads, and the last one's ticket */
+    struct lds_read *lds_log;
     uint32_t allocated_vgprs;
 };
 
 struct lds_touch {
     uint32_t ticket;
     uint8_t wave, bytes; /* a bit for each byte of the dword */
-    bool atomic;
 };
 
 struct lds_shadow {
@@ -95,7 +105,8 @@ const char *register_name(const struct wave *wave, struct operand operand, uint3
 void publish_lds(struct wave_check *check);
 
 /* The lanes for which an operand is undefined: all or none, for an SGPR. */
-static inline uint64_t undefined_lanes(const struct undefined_shadow *shadow, struct operand operand)
+static inline uint64_t undefined_lanes(const struct undefined_shadow *shadow,
+                                       struct operand operand)
 {
     uint64_t lanes = 0;
     if (operand.kind == OPERAND_VGPR) {

@@ -146,8 +146,19 @@ TEST(lds_needs_a_wait_and_a_barrier)
                 SECOND_WAVE("ds_read_b32 v4, v0"), FINDING_LDS_RACE, "LDS address 0x0");
     expect_cure("fiji", 2, FIRST_WAVE("ds_write_b32 v0, v2"), "s_waitcnt lgkmcnt(0)",
                 "s_barrier\n" SECOND_WAVE("ds_read_b32 v4, v0"), FINDING_LDS_RACE, "wave 0 wrote");
-    expect_cure("fiji", 2, FIRST_WAVE("ds_read_b32 v4, v0") "s_waitcnt lgkmcnt(0)", "s_barrier",
-                SECOND_WAVE("s_sleep 4; ds_write_b32 v0, v2"), FINDING_LDS_RACE, "wave 0 read");
+    expect_cure("fiji", 2, FIRST_WAVE("ds_read_b32 v4, v0"), "s_waitcnt lgkmcnt(0)",
+                "s_barrier\n" SECOND_WAVE("ds_write_b32 v0, v2"), FINDING_LDS_RACE, "wave 0 read");
+}
+
+TEST(an_lds_read_is_remembered_through_many_more)
+{
+    static const char reads[] =
+        FIRST_WAVE("ds_read_b32 v4, v0\n.rept 100\nds_read_b32 v5, v0 offset:512\n"
+                   ".endr\ns_waitcnt lgkmcnt(0)");
+    expect_cure("fiji", 2, reads, "s_barrier",
+                SECOND_WAVE("buffer_load_dword v6, v0, s[0:3], 0 offen; s_waitcnt vmcnt(0)\n"
+                            "s_sleep 100; s_memtime s[8:9]; ds_write_b32 v0, v2"),
+                FINDING_LDS_RACE, "wave 0 read");
 }
 
 TEST(lds_sharing_that_is_no_race)
