@@ -37,7 +37,8 @@ find_package(Threads REQUIRED)
 
 # Sets RESULT to the C files in FOLDER and below it.
 function(find_sources result folder)
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/*.c)
+    get_filename_component(folder ${folder} ABSOLUTE)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
     set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 

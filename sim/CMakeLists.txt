@@ -1,6 +1,6 @@
 find_sources(sources .)
 find_sources(vector_sources vector)
-list(FILTER sources EXCLUDE REGEX "/sim/vector/")
+list(REMOVE_ITEM sources ${vector_sources})
 add_library(gcnsim_sim STATIC ${sources})
 target_link_libraries(gcnsim_sim PUBLIC gcnsim_isa PRIVATE Threads::Threads)
 
