@@ -6,6 +6,7 @@
 #include "util/text.h"
 
 struct ir_shader;
+struct spirv_module;
 
 enum bug {
     BUG_NONE,
@@ -30,6 +31,7 @@ struct compilation {
     const char *path;
     enum bug bug;
     struct error *error; /* a pass gives up by filling this in */
+    uint32_t steps_left; /* passes that may yet run */
 
     struct ir_shader *shader;
     const struct rule_set *rules; /* the algebraic rules, once they are parsed */
@@ -44,6 +46,13 @@ static inline bool bug_injected(const struct compilation *compilation, enum bug 
 {
     return compilation->bug == bug;
 }
+
+/* Compiles a module from spirv_from_source until `steps` passes have run, and leaves the
+ * compilation as it then stands in the arena. The options must last as long. */
+struct compilation *compile_steps(struct arena *arena, const struct shader_source *source,
+                                  const struct spirv_module *module,
+                                  const struct compile_options *options, uint32_t steps,
+                                  struct error *error);
 
 /* Appends the shader as it now stands, in either IR. */
 void compilation_print(const struct compilation *compilation, struct text *text);

@@ -76,9 +76,10 @@ static void finish_pass(struct compilation *c, const char *name, bool progress)
 /* Does nothing once a pass has failed. */
 static bool run_pass(struct compilation *c, const struct pass *pass)
 {
-    if (c->error->status || !is_enabled(c->options, pass))
+    if (c->error->status || !c->steps_left || !is_enabled(c->options, pass))
         return false;
     bool progress = pass->run(c);
+    c->steps_left--;
     finish_pass(c, pass->name, progress);
     return progress;
 }
@@ -180,27 +181,48 @@ static void create_program(struct compilation *c)
     c->kernel = c->program->kernels.items;
 }
 
+/* The caller gives the arenas that last, the options, the path and the steps. */
+static bool compile_module(struct compilation *c, const struct shader_source *source,
+                           struct spirv_module module, struct error *error)
+{
+    struct arena scratch = {0};
+    struct error failure = {0};
+    c->scratch = &scratch;
+    c->error = &failure;
+    create_program(c);
+    if (apply_options(c) && spirv_read(c, source, module)) {
+        finish_pass(c, "read-spirv", true);
+        run_pipeline(c);
+    }
+    arena_free(&scratch);
+    c->scratch = NULL;
+    c->error = NULL;
+    if (failure.status)
+        *error = failure;
+    return !failure.status;
+}
+
+struct compilation *compile_steps(struct arena *arena, const struct shader_source *source,
+                                  const struct spirv_module *module,
+                                  const struct compile_options *options, uint32_t steps,
+                                  struct error *error)
+{
+    struct compilation *c = arena_new(arena, struct compilation);
+    *c = (struct compilation){arena, NULL, arena, options, source->path, .steps_left = steps};
+    return compile_module(c, source, *module, error) ? c : NULL;
+}
+
 struct program *compile_shader(struct arena *arena, const struct shader_source *source,
                                const struct compile_options *options, struct compile_stats *stats,
                                struct error *error)
 {
-    struct arena own = {0}, scratch = {0};
-    struct error failure = {0};
-    struct compilation c = {&own, &scratch, arena, options, source->path, .error = &failure};
+    struct arena own = {0};
+    struct compilation c = {&own, NULL, arena, options, source->path, .steps_left = UINT32_MAX};
     struct spirv_module module;
-    create_program(&c);
-    if (apply_options(&c) && spirv_from_source(&own, source, &module, &failure) &&
-        spirv_read(&c, source, module)) {
-        finish_pass(&c, "read-spirv", true);
-        run_pipeline(&c);
-    }
-    arena_free(&scratch);
+    bool compiled = spirv_from_source(&own, source, &module, error) &&
+                    compile_module(&c, source, module, error);
     arena_free(&own);
-    if (failure.status) {
-        *error = failure;
-        return NULL;
-    }
-    if (stats)
+    if (compiled && stats)
         *stats = c.stats;
-    return c.program;
+    return compiled ? c.program : NULL;
 }

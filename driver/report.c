@@ -82,21 +82,24 @@ json_t *report_string(const char *text)
     return string;
 }
 
+json_t *report_finding_json(const struct finding *finding)
+{
+    const struct finding_info *info = finding_info(finding->kind);
+    json_t *lane = finding->lane == NO_LANE ? json_null() : json_integer(finding->lane);
+
+    return json_pack("{s:s, s:I, s:o, s:s, s:I, s:o, s:I, s:s, s:s}", "kind", info->name, "pc",
+                     (json_int_t)finding->pc, "message", report_string(finding->message),
+                     "instruction", finding->disassembly, "wave", (json_int_t)finding->wave, "lane",
+                     lane, "count", (json_int_t)finding->count, "rule", info->rule, "fix",
+                     info->fix);
+}
+
 static json_t *findings_json(const struct gpu *gpu)
 {
     json_t *list = json_array();
 
-    for (uint32_t i = 0; i < gpu_finding_count(gpu); i++) {
-        const struct finding *finding = gpu_finding(gpu, i);
-        const struct finding_info *info = finding_info(finding->kind);
-        json_t *lane = finding->lane == NO_LANE ? json_null() : json_integer(finding->lane);
-        json_array_append_new(
-            list, json_pack("{s:s, s:I, s:o, s:s, s:I, s:o, s:I, s:s, s:s}", "kind", info->name,
-                            "pc", (json_int_t)finding->pc, "message",
-                            report_string(finding->message), "instruction", finding->disassembly,
-                            "wave", (json_int_t)finding->wave, "lane", lane, "count",
-                            (json_int_t)finding->count, "rule", info->rule, "fix", info->fix));
-    }
+    for (uint32_t i = 0; i < gpu_finding_count(gpu); i++)
+        json_array_append_new(list, report_finding_json(gpu_finding(gpu, i)));
     return list;
 }
 

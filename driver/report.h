@@ -12,6 +12,7 @@ void report_summary(const struct gpu *gpu, struct text *text);
 
 /* Where it happened, what happened, the rule and the usual fix. */
 void report_finding(const struct finding *finding, struct text *text);
+json_t *report_finding_json(const struct finding *finding);
 
 /* docs/commands.md lists the keys. */
 json_t *report_json(const struct gpu *gpu);

@@ -86,5 +86,12 @@ bool gpu_run(struct gpu *gpu, const struct workload *workload, struct error *err
     if (shader->lds_bytes > lds_limit)
         return fail(error, STATUS_BAD_INPUT, "a workgroup needs %u bytes of LDS; %s allows %u",
                     shader->lds_bytes, gpu->options.target.name, lds_limit);
+    if (gpu->options.executor.run)
+        return gpu->options.executor.run(gpu->options.executor.context, gpu, workload, error);
+    return gpu_run_engine(gpu, workload, error);
+}
+
+bool gpu_run_engine(struct gpu *gpu, const struct workload *workload, struct error *error)
+{
     return gpu->options.fast ? fast_run(gpu, workload, error) : accurate_run(gpu, workload, error);
 }

@@ -11,8 +11,10 @@
 struct accurate;
 struct checker;
 struct code;
+struct gpu;
 struct gws;
 struct observer;
+struct workload;
 
 enum { GDS_BYTES = 64 * 1024, MAX_LDS_BYTES = 64 * 1024, MAX_GROUP_WAVES = 16 };
 
@@ -21,6 +23,14 @@ enum { GDS_BYTES = 64 * 1024, MAX_LDS_BYTES = 64 * 1024, MAX_GROUP_WAVES = 16 };
 #define PRIVATE_APERTURE UINT64_C(0x0002000000000000)
 
 #define DEFAULT_STEP_LIMIT UINT64_C(100000000)
+
+/* Stands in for the engine, for whoever executes waves by other means. A dispatch makes one call,
+ * and a draw may make many for each of its stages. */
+struct executor {
+    bool (*run)(void *context, struct gpu *gpu, const struct workload *workload,
+                struct error *error);
+    void *context;
+};
 
 struct gpu_options {
     struct target target;
@@ -31,6 +41,7 @@ struct gpu_options {
     enum host_path host_path;
     const atomic_bool *cancel;       /* may be NULL; when set, the launch ends in an error */
     const struct observer *observer; /* may be NULL; sees the accurate engine's every step */
+    struct executor executor;        /* zeros for the GPU's own engine */
 };
 
 /* Totals over every launch so far. */

@@ -31,6 +31,9 @@ struct workload {
 
 bool gpu_run(struct gpu *gpu, const struct workload *workload, struct error *error);
 
+/* For executors: leaves a workload to the engine. */
+bool gpu_run_engine(struct gpu *gpu, const struct workload *workload, struct error *error);
+
 /* For workloads: readies the first `wave_count` waves at the entry point, with zeroed registers
  * and LDS, the user SGPRs, MODE from RSRC1, and full EXEC. */
 void group_start(struct group *group, uint32_t wave_count, uint64_t first_wave_number);

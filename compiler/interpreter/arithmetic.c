@@ -1,28 +1,6 @@
 /* The interpreter's ALU, and its operations across lanes. */
 #include "compiler/interpreter/state.h"
 #include "compiler/ir/evaluate.h"
-#include "util/random.h"
-
-/* Zero, infinity and NaN stay as they are, and are not reached. */
-static uint64_t perturb(const struct ir_inst *inst, uint64_t seed, const uint64_t srcs[3],
-                        uint64_t result)
-{
-    struct random random = {seed};
-    for (uint32_t i = 0; i < 3; i++)
-        random.state = random_next(&random) ^ srcs[i];
-    random.state += inst->op;
-    uint64_t moved = result + random_below(&random, 3) - 1;
-    uint64_t magnitude = low_mask(inst->bit_size - 1);
-    uint64_t infinity = ir_float_bits(inst->bit_size, __builtin_inf());
-    bool is_ordinary = (result & magnitude) > 1 && (result & magnitude) < infinity - 1;
-    return is_ordinary ? moved : result;
-}
-
-/* Even a precise quotient may be off. */
-static bool may_move(const struct ir_inst *inst)
-{
-    return ir_has(inst, IR_MAKES_FLOAT) && (!(inst->flags & IR_EXACT) || inst->op == IR_FDIV);
-}
 
 void interpret_alu(struct wave_state *w, const struct ir_inst *inst)
 {
@@ -34,11 +12,10 @@ void interpret_alu(struct wave_state *w, const struct ir_inst *inst)
         srcs[i] = interpreter_source(w, inst, i < inst->src_count ? i : 0);
     ir_evaluate_lanes(&operation, srcs, lanes, result);
 
-    uint64_t seed = w->interpreter->environment->perturbation_seed;
-    foreach_bit (lane, seed && may_move(inst) ? lanes : 0) {
+    const struct ir_perturbation *perturbation = &w->interpreter->environment->perturbation;
+    foreach_bit (lane, perturbation->seed ? lanes : 0) {
         uint64_t values[3] = {srcs[0][lane], srcs[1][lane], srcs[2][lane]};
-        if (ir_has(inst, IR_IS_ROUGH) || ir_is_rounded(&operation, values))
-            result[lane] = perturb(inst, seed, values, result[lane]);
+        result[lane] = perturb_alu(perturbation, inst, &operation, values, result[lane]);
     }
 }
 
@@ -58,9 +35,9 @@ static uint64_t reduce(const struct wave_state *w, const struct ir_inst *inst, u
     foreach_bit (lane, lanes)
         total = ir_evaluate(&operation, (uint64_t[3]){total, interpreter_source(w, inst, 0)[lane]});
     /* The order of a float sum is the back end's choice. */
-    uint64_t seed = w->interpreter->environment->perturbation_seed;
-    if (seed && (operation.op == IR_FADD || operation.op == IR_FMUL))
-        return perturb(inst, seed, (uint64_t[3]){total}, total);
+    const struct ir_perturbation *perturbation = &w->interpreter->environment->perturbation;
+    if (perturbation->seed && (operation.op == IR_FADD || operation.op == IR_FMUL))
+        return perturb_total(perturbation, inst->bit_size, total);
     return total;
 }
 

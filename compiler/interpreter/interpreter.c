@@ -93,6 +93,7 @@ static void add_wave(struct ir_interpreter *interpreter)
 {
     struct arena *arena = interpreter->arena;
     const struct ir_shader *shader = interpreter->shader;
+    uint64_t undefined = perturb_undefined(&interpreter->environment->perturbation);
     struct wave_state *w = arena_new(arena, struct wave_state);
     w->interpreter = interpreter;
     w->index = interpreter->waves.count;
@@ -101,7 +102,9 @@ static void add_wave(struct ir_interpreter *interpreter)
     for (uint32_t i = 0; i < shader->constant_capacity; i++) {
         const struct ir_inst *constant = shader->constants[i];
         for (uint32_t lane = 0; constant && constant->uses && lane < WAVE_LANES; lane++)
-            interpreter_row(w, constant)->lanes[lane] = constant->bits;
+            interpreter_row(w, constant)->lanes[lane] =
+                constant->op == IR_UNDEF ? undefined & low_mask(constant->bit_size)
+                                         : constant->bits;
     }
     array_push(arena, &interpreter->waves, w);
 }
@@ -298,7 +301,10 @@ static bool execute(struct wave_state *w, const struct ir_inst *inst)
 
 static bool run_slice(struct wave_state *w)
 {
+    const atomic_bool *cancel = w->interpreter->environment->cancel;
     uint64_t limit = w->interpreter->environment->step_limit;
+    if (cancel && *cancel)
+        return fail(w->interpreter->error, STATUS_FAULT, "cancelled");
     for (uint32_t i = 0; i < TIME_SLICE && w->frames.count && !w->at_barrier; i++) {
         if (w->steps++ == limit && limit)
             return fail(w->interpreter->error, STATUS_FAULT,
@@ -322,7 +328,8 @@ static void start_wave(struct wave_state *w, struct ir_wave *wave)
     w->active = interpreter_pure_lanes(w);
     w->terminated = w->steps = w->frames.count = 0;
     w->at_barrier = false;
-    memset(w->private_memory, 0, interpreter->private_bytes * WAVE_LANES);
+    memset(w->private_memory, (uint8_t)perturb_undefined(&interpreter->environment->perturbation),
+           interpreter->private_bytes * WAVE_LANES);
     enter(w, NULL, ir_entry_block(interpreter->shader), 0);
 }
 

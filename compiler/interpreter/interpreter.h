@@ -6,6 +6,8 @@
 #ifndef COMPILER_INTERPRETER_INTERPRETER_H
 #define COMPILER_INTERPRETER_INTERPRETER_H
 
+#include <stdatomic.h>
+
 #include "compiler/ir/ir.h"
 #include "util/file.h"
 
@@ -31,6 +33,14 @@ struct ir_attribute {
     uint32_t p0, p10, p20;
 };
 
+/* A seed other than 0 varies what the shader leaves open: undefined values, NaNs, and the sign of
+ * zero under IR_NSZ. Each float result that was rounded or approximated, and is not `precise`, also
+ * moves by up to `ulps`. */
+struct ir_perturbation {
+    uint64_t seed;
+    uint32_t ulps;
+};
+
 /* `wave` is an index into the group. A callback may be NULL if the shader has no use for it. */
 struct ir_environment {
     void *context;
@@ -46,10 +56,9 @@ struct ir_environment {
     void (*export)(void *context, uint32_t wave, struct ir_export export, uint64_t lanes,
                    const uint32_t values[4][WAVE_LANES]);
 
-    /* If not 0, each float result that was rounded or approximated, and is not `precise`, moves by
-     * up to an ulp. The move depends on the seed and on the operation's sources alone. */
-    uint64_t perturbation_seed;
-    uint64_t step_limit; /* instructions for each wave; 0 for none */
+    struct ir_perturbation perturbation;
+    uint64_t step_limit;       /* instructions for each wave; 0 for none */
+    const atomic_bool *cancel; /* may be NULL; when set, the run ends in a fault */
 };
 
 struct ir_interpreter;

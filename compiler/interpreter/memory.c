@@ -230,7 +230,7 @@ static bool access_one_cell(struct wave_state *w, const struct ir_inst *inst, ui
     uint64_t stride = w->interpreter->private_bytes;
     foreach_bit (lane, lanes) {
         if (inst->bit_size)
-            memcpy(&values[lane], cell + lane * stride, CELL_BYTES);
+            values[lane] = read_bytes(cell + lane * stride, CELL_BYTES) & low_mask(inst->bit_size);
         else
             memcpy(cell + lane * stride, &values[lane], CELL_BYTES);
     }

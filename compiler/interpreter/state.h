@@ -3,6 +3,7 @@
 #define COMPILER_INTERPRETER_STATE_H
 
 #include "compiler/interpreter/interpreter.h"
+#include "compiler/ir/evaluate.h"
 
 /* Until variables are laid out, each of their scalars takes this many bytes. */
 enum { CELL_BYTES = 8 };
@@ -75,6 +76,14 @@ bool interpreter_fault(const struct wave_state *w, const struct ir_inst *inst, u
 void interpret_alu(struct wave_state *w, const struct ir_inst *inst);
 void interpret_across_lanes(struct wave_state *w, const struct ir_inst *inst);
 void interpret_deref(struct wave_state *w, const struct ir_inst *inst);
+
+/* Under a perturbation: an ALU result, a float reduction's total, and what is undefined. The last
+ * has equal bytes, which are zero without a seed. */
+uint64_t perturb_alu(const struct ir_perturbation *perturbation, const struct ir_inst *inst,
+                     const struct ir_operation *operation, const uint64_t srcs[3], uint64_t result);
+uint64_t perturb_total(const struct ir_perturbation *perturbation, uint32_t bit_size,
+                       uint64_t total);
+uint64_t perturb_undefined(const struct ir_perturbation *perturbation);
 
 /* Those that return bool may fault. */
 bool interpret_memory(struct wave_state *w, const struct ir_inst *inst);

@@ -20,12 +20,13 @@ struct diff_subject {
 struct diff_stage {
     const char *pass, *shader_name;
     uint32_t shader; /* counted in the order of turns */
-    uint32_t step;   /* 0 for the shader as read */
+    uint32_t step;   /* passes that have run: 0 for the shader as read */
     bool is_machine, is_exact;
 };
 
-/* Passes that made no progress have no stage. The options' time and size may be changed between
- * runs, and several threads may run stages at once. */
+/* A pass that changed nothing has no stage, unless it brings in a rule of the hardware. The
+ * options' time and size may be changed between runs, and several threads may run stages at once.
+ */
 struct diff_walk {
     struct diff_subject subject;
     ARRAY(struct diff_stage) stages;
@@ -33,10 +34,10 @@ struct diff_walk {
 };
 
 struct diff_run {
-    struct job_result result;       /* empty after a fault */
-    const char *fault;              /* or NULL */
-    ARRAY(struct finding) findings; /* at a stage, only those in its own shader */
-    uint64_t instructions;          /* of machine code */
+    struct job_result result;                  /* empty after a fault */
+    const char *fault;                         /* or NULL */
+    ARRAY(struct finding) findings;            /* at a stage, only those in its own shader */
+    uint64_t instructions, pixel_instructions; /* of machine code */
 };
 
 /* Compiles the job's shaders, and lists its stages: none if it has no source. */

@@ -41,16 +41,6 @@ void draw_link(struct draw *draw, const struct kernel *vertex, const struct kern
         draw->attributes[n] = link_varying(vertex, &pixel->varyings.items[n]);
 }
 
-bool pipeline_run(const struct pipeline *pipeline, const struct workload *workload,
-                  struct error *error)
-{
-    const struct draw_executor *executor = &pipeline->draw->executor;
-
-    if (executor->run)
-        return executor->run(executor->context, pipeline->gpu, workload, error);
-    return gpu_run(pipeline->gpu, workload, error);
-}
-
 struct wave *pipeline_start_wave(struct group *group, uint64_t number, const uint32_t *sgprs,
                                  uint32_t sgpr_count)
 {
@@ -135,7 +125,8 @@ static void create_batch(struct pipeline *pipeline, uint32_t capacity)
     pipeline->batch = (struct batch){
         .names = arena_array(arena, struct vertex_name, capacity),
         .vertices = arena_array(arena, struct vertex, capacity),
-        .attributes = arena_array(arena, float4, capacity * MAX(pipeline->draw->attribute_count, 1)),
+        .attributes =
+            arena_array(arena, float4, capacity * MAX(pipeline->draw->attribute_count, 1)),
         .primitives = arena_array(arena, struct primitive, capacity),
         .capacity = capacity,
     };

@@ -7,7 +7,6 @@
 #include "sim/gpu.h"
 
 struct wave;
-struct workload;
 
 enum topology {
     TOPOLOGY_POINT_LIST,
@@ -151,14 +150,6 @@ struct color_target {
     struct blend_equation color, alpha;
 };
 
-/* Stands in for gpu_run, for whoever executes a stage's waves by other means. The workload's
- * shader->stage tells which; one draw may make many calls for each. */
-struct draw_executor {
-    bool (*run)(void *context, struct gpu *gpu, const struct workload *workload,
-                struct error *error);
-    void *context;
-};
-
 struct draw {
     struct shader_state vertex_shader;
     struct shader_state pixel_shader; /* without code, the draw writes only depth and stencil */
@@ -173,8 +164,6 @@ struct draw {
     struct stencil_state stencil;
     struct color_target colors[MAX_COLOR_TARGETS];
     float blend_constant[4];
-
-    struct draw_executor executor; /* zeros for the GPU's own engine */
 };
 
 /* One instance of TOPOLOGY_RECTANGLE, with viewport and scissor over a frame of this size, lines

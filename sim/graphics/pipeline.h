@@ -128,8 +128,6 @@ static inline bool rectangle_is_empty(struct rectangle rectangle)
 }
 
 /* draw.c */
-bool pipeline_run(const struct pipeline *pipeline, const struct workload *workload,
-                  struct error *error);
 /* Starts a group of one wave, whose system SGPRs are these and then its scratch offset. */
 struct wave *pipeline_start_wave(struct group *group, uint64_t number, const uint32_t *sgprs,
                                  uint32_t sgpr_count);

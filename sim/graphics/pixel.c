@@ -229,7 +229,7 @@ static bool run_pixel_waves(struct pixel_stage *stage, struct error *error)
     };
 
     shader.lds_bytes += parameter_record(pipeline->draw->attribute_count, 0, primitives);
-    return pipeline_run(pipeline, &workload, error);
+    return gpu_run(pipeline->gpu, &workload, error);
 }
 
 bool shade_pixels(struct pipeline *pipeline, struct error *error)

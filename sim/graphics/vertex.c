@@ -100,7 +100,7 @@ bool shade_vertices(struct pipeline *pipeline, struct error *error)
         .next_group = next_vertex_wave,
         .retire_group = retire_vertex_wave,
     };
-    bool shaded = pipeline_run(pipeline, &workload, error);
+    bool shaded = gpu_run(pipeline->gpu, &workload, error);
 
     pipeline->batch.waves_before += workload.stream_count;
     return shaded;

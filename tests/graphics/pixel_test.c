@@ -142,7 +142,7 @@ static bool watch_lanes(void *context, struct gpu *gpu, const struct workload *w
 
     if (workload->shader->stage == STAGE_VERTEX) {
         watcher->vertex_runs++;
-        return gpu_run(gpu, workload, error);
+        return gpu_run_engine(gpu, workload, error);
     }
     struct group *group = group_create(test_arena(), gpu, workload, 0, error);
     struct stream stream = {.data = arena_alloc(test_arena(), workload->stream_bytes)};
@@ -165,7 +165,7 @@ TEST(an_executor_can_stand_in_and_ask_for_a_lanes_pixel)
     struct watcher watcher = {0};
 
     canvas->draw.pixel.input_enable = canvas->draw.pixel.input_address = 1 << PIXEL_POSITION_FIXED;
-    canvas->draw.executor = (struct draw_executor){watch_lanes, &watcher};
+    canvas->gpu->options.executor = (struct executor){watch_lanes, &watcher};
     draw_perspective_triangle(canvas);
     CHECK_EQUAL(watcher.vertex_runs, 1);
     CHECK_EQUAL(watcher.covered, 7 * 8 / 2);

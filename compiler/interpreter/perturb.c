@@ -1,0 +1,81 @@
+/* Other results that an operation might rightly have had. Which one is taken depends on the seed
+ * and the sources alone, so an expression that is computed twice still equals itself. */
+#include <math.h>
+
+#include "compiler/interpreter/state.h"
+#include "util/random.h"
+
+static struct random random_for(const struct ir_perturbation *perturbation, enum ir_op op,
+                                const uint64_t srcs[3])
+{
+    struct random random = {perturbation->seed};
+    for (uint32_t i = 0; i < 3; i++)
+        random.state = random_next(&random) ^ srcs[i];
+    random.state += op;
+    return random;
+}
+
+/* Zero, infinity and NaN are not reached. */
+static uint64_t move(struct random *random, uint32_t ulps, uint32_t bit_size, uint64_t result)
+{
+    uint64_t magnitude = result & low_mask(bit_size - 1);
+    bool is_ordinary = magnitude > ulps && magnitude < ir_float_bits(bit_size, INFINITY) - ulps;
+    return is_ordinary ? result + random_below(random, 2 * ulps + 1) - ulps : result;
+}
+
+/* A NaN's sign and payload are never specified. IR_NSZ also frees the sign of a zero that
+ * arithmetic gives, and lets a NaN be a number; so too an infinity, where rounding may change. */
+static uint64_t vary_special(struct random *random, const struct ir_inst *inst, uint32_t ulps,
+                             uint64_t result)
+{
+    static const double numbers[] = {0, 0, 1, -1, 0.5, 1000, -1000, NAN};
+    uint64_t infinity = ir_float_bits(inst->bit_size, INFINITY);
+    uint64_t magnitude = result & low_mask(inst->bit_size - 1);
+    uint64_t sign = (random_next(random) & 1) << (inst->bit_size - 1);
+    bool is_free = inst->flags & IR_NSZ, is_arithmetic = inst->op >= IR_FADD && inst->op <= IR_FSAT;
+
+    if (is_free && (magnitude > infinity || (magnitude == infinity && ulps)))
+        return ir_float_bits(inst->bit_size, numbers[random_below(random, COUNT_OF(numbers))]);
+    if (magnitude > infinity)
+        return (result ^ sign) ^ 1;
+    return is_free && is_arithmetic && !magnitude ? sign : result;
+}
+
+/* Even a precise quotient may be off. */
+static bool may_move(const struct ir_inst *inst, const struct ir_operation *operation,
+                     const uint64_t srcs[3])
+{
+    return (!(inst->flags & IR_EXACT) || inst->op == IR_FDIV) &&
+           (ir_has(inst, IR_IS_ROUGH) || ir_is_rounded(operation, srcs));
+}
+
+uint64_t perturb_alu(const struct ir_perturbation *perturbation, const struct ir_inst *inst,
+                     const struct ir_operation *operation, const uint64_t srcs[3], uint64_t result)
+{
+    bool divides = inst->op >= IR_UDIV && inst->op <= IR_IREM;
+    if (divides ? srcs[1] != 0 : !ir_has(inst, IR_MAKES_FLOAT))
+        return result;
+
+    struct random random = random_for(perturbation, inst->op, srcs);
+    if (divides)
+        return random_next(&random) & low_mask(inst->bit_size);
+    if (perturbation->ulps && may_move(inst, operation, srcs))
+        result = move(&random, perturbation->ulps, inst->bit_size, result);
+    return vary_special(&random, inst, perturbation->ulps, result);
+}
+
+uint64_t perturb_total(const struct ir_perturbation *perturbation, uint32_t bit_size,
+                       uint64_t total)
+{
+    enum { ULPS = 8 }; /* six levels of partial sums, each of them rounded */
+    struct random random = random_for(perturbation, IR_REDUCE, (uint64_t[3]){total});
+    return move(&random, ULPS, bit_size, total);
+}
+
+uint64_t perturb_undefined(const struct ir_perturbation *perturbation)
+{
+    /* As floats these are small, large, negative and NaN; as booleans, both values. */
+    static const uint8_t fills[] = {0x01, 0x3e, 0x43, 0xc2, 0xff};
+    uint64_t fill = perturbation->seed ? fills[perturbation->seed % COUNT_OF(fills)] : 0;
+    return fill * (UINT64_MAX / UINT8_MAX);
+}

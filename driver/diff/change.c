@@ -1,0 +1,122 @@
+/* Lines are matched greedily: after a mismatch, the nearest pair of equal lines ends the hunk. That
+ * suits the IR, where nearly every line names a value of its own. */
+#include "driver/diff/change.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "util/array.h"
+#include "util/bits.h"
+#include "util/text.h"
+
+enum { MAX_HUNK_LINES = 2000 }; /* a longer one runs to the end */
+
+struct lines {
+    char **items;
+    uint32_t count, capacity;
+};
+
+/* Each field is for the old text, and then for the new. */
+struct hunk {
+    uint32_t start[2], length[2];
+    const char *shape;
+    uint32_t repeats;
+};
+
+static struct lines split_lines(struct arena *arena, const char *text)
+{
+    struct lines lines = {0};
+
+    while (*text) {
+        size_t length = strcspn(text, "\n");
+        array_push(arena, &lines, arena_strndup(arena, text, length));
+        text += length + (text[length] == '\n');
+    }
+    return lines;
+}
+
+static bool lines_match(const struct lines texts[2], uint32_t old, uint32_t new)
+{
+    return old < texts[0].count && new < texts[1].count &&
+           !strcmp(texts[0].items[old], texts[1].items[new]);
+}
+
+static struct hunk hunk_at(const struct lines texts[2], uint32_t old, uint32_t new)
+{
+    uint32_t rest[] = {texts[0].count - old, texts[1].count - new};
+
+    for (uint32_t total = 1; total < MIN(rest[0] + rest[1], MAX_HUNK_LINES); total++) {
+        for (uint32_t gone = 0; gone <= total; gone++) {
+            if (lines_match(texts, old + gone, new + total - gone))
+                return (struct hunk){{old, new}, {gone, total - gone}};
+        }
+    }
+    return (struct hunk){{old, new}, {rest[0], rest[1]}};
+}
+
+/* The words that are no operand: opcodes and modifiers. */
+static void append_shape(struct text *shape, const char *line)
+{
+    while (*line) {
+        size_t length = strcspn(line, " ,");
+        bool is_operand = *line == '%' || isdigit((unsigned char)line[*line == '-']) ||
+                          (length > 1 && (isdigit((unsigned char)line[1]) || line[1] == '['));
+        if (!is_operand)
+            text_append_bytes(shape, line, strcspn(line, " ,%"));
+        line += length + (line[length] != '\0');
+    }
+}
+
+static const char *shape_of(struct arena *arena, const struct lines texts[2],
+                            const struct hunk *hunk)
+{
+    struct text shape = {.arena = arena};
+
+    for (uint32_t side = 0; side < 2; side++) {
+        for (uint32_t i = 0; i < hunk->length[side]; i++)
+            append_shape(&shape, texts[side].items[hunk->start[side] + i]);
+        text_append(&shape, "\n");
+    }
+    return text_string(&shape);
+}
+
+static void print_hunk(struct text *text, const struct lines texts[2], const struct hunk *hunk)
+{
+    text_printf(text, "@@ -%u +%u @@", hunk->start[0] + 1, hunk->start[1] + 1);
+    if (hunk->repeats)
+        text_printf(text, " and %u more like it", hunk->repeats);
+    text_append(text, "\n");
+    for (uint32_t side = 0; side < 2; side++) {
+        for (uint32_t i = 0; i < hunk->length[side]; i++)
+            text_printf(text, "%c%s\n", "-+"[side], texts[side].items[hunk->start[side] + i]);
+    }
+}
+
+const char *change_describe(struct arena *arena, const char *before, const char *after)
+{
+    struct arena scratch = {0};
+    const struct lines texts[] = {split_lines(&scratch, before), split_lines(&scratch, after)};
+    ARRAY(struct hunk) hunks = {0};
+    struct text text = {.arena = arena};
+
+    for (uint32_t old = 0, new = 0; old < texts[0].count || new < texts[1].count;) {
+        struct hunk hunk = {.length = {1, 1}};
+        if (!lines_match(texts, old, new)) {
+            hunk = hunk_at(texts, old, new);
+            hunk.shape = shape_of(&scratch, texts, &hunk);
+            uint32_t like = 0;
+            while (like < hunks.count && strcmp(hunks.items[like].shape, hunk.shape) != 0)
+                like++;
+            if (like < hunks.count)
+                hunks.items[like].repeats++;
+            else
+                array_push(&scratch, &hunks, hunk);
+        }
+        old += hunk.length[0];
+        new += hunk.length[1];
+    }
+    array_foreach (hunk, &hunks)
+        print_hunk(&text, texts, hunk);
+    arena_free(&scratch);
+    return text_string(&text);
+}

@@ -1,0 +1,330 @@
+/* The hunt for the first pass that changes a job's result. It compares the ends of each shader's
+ * stages, halves every stretch whose ends differ, and judges neighbours. */
+#include "driver/diff/change.h"
+#include "driver/diff/spread.h"
+#include "driver/diff/walk.h"
+
+/* For EFFORT_FITTED, in instructions that waves of the finished code execute. */
+enum {
+    THOROUGH_BUDGET = 2000000, /* over all stages */
+    PIXEL_BUDGET = 250000,     /* in one stage */
+    MAX_BAND_STRIDE = 15,
+};
+
+/* Perturbed runs go on until every difference is explained. A fused or reassociated expression can
+ * be off by more than an ulp, so the later ones move results further. */
+static const uint8_t exact_rounds[] = {0, 0, 0, 0, 0, 0};
+static const uint8_t inexact_rounds[] = {1, 1, 1, 1, 2, 2, 4, 4, 8, 8, 16, 16, 16, 16};
+
+/* A shader can have these as it is written. The other kinds are always the compiler's. */
+enum {
+    AUTHORS_FINDINGS = 1 << FINDING_STALE_READ | 1 << FINDING_LDS_RACE |
+                       1 << FINDING_UNDEFINED_VALUE | 1 << FINDING_MISALIGNED_ATOMIC,
+};
+
+struct hunt {
+    struct arena *arena; /* the result's */
+    struct arena scratch;
+    const struct diff_walk *walk;
+    struct diff_result *result;
+    struct error *error;
+
+    bool every_stage;
+    struct diff_run **runs; /* by stage; NULL until it has run */
+    uint32_t own_kinds;     /* of finding, in the shader whose turn it is */
+};
+
+/* Searching goes on while functions return true: false means a verdict or an error. */
+
+static bool run_varied(struct hunt *hunt, struct arena *arena, uint32_t stage,
+                       struct run_variation variation, struct diff_run *run)
+{
+    variation.band_stride = hunt->result->band_stride;
+    return walk_run_stage(arena, hunt->walk, stage, variation, run, hunt->error);
+}
+
+static const struct diff_run *run_once(struct hunt *hunt, uint32_t stage)
+{
+    if (hunt->runs[stage])
+        return hunt->runs[stage];
+    hunt->runs[stage] = arena_new(&hunt->scratch, struct diff_run);
+    hunt->result->stages_run++;
+    return run_varied(hunt, &hunt->scratch, stage, (struct run_variation){0}, hunt->runs[stage])
+               ? hunt->runs[stage]
+               : NULL;
+}
+
+static struct finding copy_finding(struct arena *arena, struct finding finding)
+{
+    finding.disassembly = arena_strdup(arena, finding.disassembly);
+    finding.message = arena_strdup(arena, finding.message);
+    return finding;
+}
+
+static const struct finding *new_finding(const struct hunt *hunt, const struct diff_run *run)
+{
+    array_foreach (finding, &run->findings) {
+        if (!get_bit(hunt->own_kinds, finding->kind))
+            return finding;
+    }
+    return NULL;
+}
+
+/* The first machine stage is the first that the checkers see. */
+static void take_own_findings(struct hunt *hunt, const struct diff_run *run)
+{
+    array_foreach (finding, &run->findings) {
+        if (!get_bit(AUTHORS_FINDINGS & ~hunt->own_kinds, finding->kind))
+            continue;
+        hunt->own_kinds |= 1U << finding->kind;
+        array_push(hunt->arena, &hunt->result->own_findings, copy_finding(hunt->arena, *finding));
+    }
+}
+
+/* Output names may be a run's own. */
+static void note_places(struct hunt *hunt, struct diff_places *places, const struct sites *sites,
+                        const struct job_result *before, const struct job_result *after)
+{
+    struct diff_places found = sites_describe(hunt->arena, sites, before, after);
+
+    if (found.count > places->count) {
+        *places = found;
+        places->output = arena_strdup(hunt->arena, found.output);
+    }
+}
+
+static void note_all_differences(struct hunt *hunt, struct diff_places *places,
+                                 const struct job_result *before, const struct job_result *after)
+{
+    struct arena arena = {0};
+    struct sites sites = results_compare(&arena, before, after);
+
+    note_places(hunt, places, &sites, before, after);
+    arena_free(&arena);
+}
+
+/* The pictures show every pixel, even if only some were judged. */
+static bool illustrate(struct hunt *hunt, uint32_t stage)
+{
+    struct diff_run before = *hunt->runs[stage - 1], after = *hunt->runs[stage];
+
+    if (hunt->result->band_stride > 1 &&
+        (!diff_run_stage(&hunt->scratch, hunt->walk, stage - 1, &before, hunt->error) ||
+         !diff_run_stage(&hunt->scratch, hunt->walk, stage, &after, hunt->error)))
+        return false;
+    if (!before.fault)
+        results_picture(hunt->arena, &before.result, &after.result, hunt->result);
+    return true;
+}
+
+static bool blame(struct hunt *hunt, uint32_t stage, enum diff_verdict verdict)
+{
+    struct diff_result *result = hunt->result;
+
+    result->before = diff_stage_text(hunt->arena, hunt->walk, stage - 1, hunt->error);
+    result->after = diff_stage_text(hunt->arena, hunt->walk, stage, hunt->error);
+    if (!result->before || !result->after || !illustrate(hunt, stage))
+        return false;
+    result->change = change_describe(hunt->arena, result->before, result->after);
+    result->verdict = verdict;
+    result->stage = stage;
+    result->first_bad_pass = hunt->walk->stages.items[stage].pass;
+    result->shader_name = arena_strdup(hunt->arena, hunt->walk->stages.items[stage].shader_name);
+    return false;
+}
+
+static bool perturb(struct hunt *hunt, struct spread *spread, enum side side, uint32_t stage,
+                    struct ir_perturbation perturbation)
+{
+    struct arena arena = {0};
+    struct diff_run run;
+    bool ran =
+        run_varied(hunt, &arena, stage, (struct run_variation){.perturbation = perturbation}, &run);
+
+    if (ran && !run.fault)
+        spread_widen(spread, side, &run.result);
+    arena_free(&arena);
+    return ran;
+}
+
+/* Machine code cannot be perturbed, so the last stage of the IR speaks for it. */
+static bool measure_spread(struct hunt *hunt, struct spread *spread, uint32_t stage)
+{
+    const struct diff_stage *stages = hunt->walk->stages.items;
+    const uint8_t *ulps = spread->is_exact ? exact_rounds : inexact_rounds;
+    uint32_t rounds = spread->is_exact ? COUNT_OF(exact_rounds) : COUNT_OF(inexact_rounds);
+    uint32_t before = stage - 1;
+
+    while (stages[before].is_machine)
+        before--;
+    for (uint32_t round = 0; round < rounds && spread->unexplained; round++) {
+        struct ir_perturbation perturbation = {1 + round, ulps[round]};
+        if (!perturb(hunt, spread, BEFORE, before, perturbation))
+            return false;
+        perturbation.seed += rounds;
+        if (spread->unexplained && !stages[stage].is_machine &&
+            !perturb(hunt, spread, AFTER, stage, perturbation))
+            return false;
+    }
+    return true;
+}
+
+static bool judge_numbers(struct hunt *hunt, uint32_t stage, const struct job_result *before,
+                          const struct job_result *after)
+{
+    struct diff_result *result = hunt->result;
+    bool is_exact = hunt->walk->stages.items[stage].is_exact;
+    struct arena arena = {0};
+    struct spread spread = spread_start(&arena, before, after, is_exact);
+    struct sites wrong = {0}, unstable = {0};
+    bool measured = measure_spread(hunt, &spread, stage);
+
+    spread_sort(&spread, &wrong, &unstable);
+    note_places(hunt, &result->wrong, &wrong, before, after);
+    note_places(hunt, is_exact ? &result->unspecified : &result->ill_conditioned, &unstable, before,
+                after);
+    arena_free(&arena);
+    return measured && (!wrong.count || blame(hunt, stage, DIFF_VALUES));
+}
+
+/* New code means new timing. So a difference in machine code counts only if it is still there when
+ * the waves of both stages run in the interpreter's order. */
+static bool judge_in_order(struct hunt *hunt, uint32_t stage)
+{
+    const struct run_variation in_order = {.in_order = true};
+    const struct diff_run *before = hunt->runs[stage - 1], *after = hunt->runs[stage];
+    struct arena arena = {0};
+    struct diff_run ordered[SIDE_COUNT] = {*before};
+    bool ran = (!hunt->walk->stages.items[stage - 1].is_machine ||
+                run_varied(hunt, &arena, stage - 1, in_order, &ordered[BEFORE])) &&
+               run_varied(hunt, &arena, stage, in_order, &ordered[AFTER]);
+
+    if (ran && !ordered[BEFORE].fault && !ordered[AFTER].fault) {
+        note_all_differences(hunt, &hunt->result->order_dependent, &ordered[AFTER].result,
+                             &after->result);
+        before = &ordered[BEFORE];
+        after = &ordered[AFTER];
+    }
+    bool goes_on = ran && judge_numbers(hunt, stage, &before->result, &after->result);
+
+    arena_free(&arena);
+    return goes_on;
+}
+
+static bool judge(struct hunt *hunt, uint32_t stage)
+{
+    const struct diff_stage *stages = hunt->walk->stages.items;
+    const struct diff_run *before = hunt->runs[stage - 1], *after = hunt->runs[stage];
+    struct diff_result *result = hunt->result;
+
+    if (!stages[stage - 1].is_machine)
+        take_own_findings(hunt, after);
+    const struct finding *finding = new_finding(hunt, after);
+    if (finding) {
+        struct finding copy = copy_finding(hunt->arena, *finding);
+        result->finding = arena_copy(hunt->arena, &copy, sizeof copy);
+    }
+    if (after->fault) {
+        result->fault = arena_strdup(hunt->arena, after->fault);
+        return blame(hunt, stage, DIFF_FAULT);
+    }
+    if (finding) {
+        note_all_differences(hunt, &result->wrong, &before->result, &after->result);
+        return blame(hunt, stage, DIFF_FINDING);
+    }
+    if (results_equal(&before->result, &after->result))
+        return true;
+    return stages[stage].is_machine ? judge_in_order(hunt, stage)
+                                    : judge_numbers(hunt, stage, &before->result, &after->result);
+}
+
+/* Results usually change at an inexact pass, so the stretch is cut beside one if it has any. */
+static uint32_t choose_cut(const struct hunt *hunt, uint32_t good, uint32_t last)
+{
+    if (hunt->every_stage)
+        return good + 1;
+    for (uint32_t stage = last; stage > good; stage--) {
+        if (!hunt->walk->stages.items[stage].is_exact)
+            return stage == last ? stage - 1 : stage;
+    }
+    return (good + last) / 2;
+}
+
+/* Stage `good` has run, and has been found right. */
+static bool search(struct hunt *hunt, uint32_t good, uint32_t last)
+{
+    while (good < last) {
+        if (!hunt->every_stage || last == good + 1) {
+            const struct diff_run *run = run_once(hunt, last);
+            if (!run || last == good + 1)
+                return run && judge(hunt, last);
+            if (!run->fault && !new_finding(hunt, run) &&
+                results_equal(&hunt->runs[good]->result, &run->result))
+                return true;
+        }
+        uint32_t cut = choose_cut(hunt, good, last);
+        if (!search(hunt, good, cut))
+            return false;
+        good = cut;
+    }
+    return true;
+}
+
+static bool search_shader(struct hunt *hunt, uint32_t first, uint32_t last)
+{
+    const struct diff_run *run = run_once(hunt, first);
+
+    if (run && run->fault)
+        return fail(hunt->error, STATUS_FAULT, "before any pass: %s", run->fault);
+    hunt->own_kinds = 0;
+    return run && search(hunt, first, last);
+}
+
+/* An odd stride keeps the bands out of step with patterns whose period is a power of two. */
+static bool fit_effort(struct hunt *hunt)
+{
+    uint32_t count = hunt->walk->stages.count;
+    struct diff_run run;
+
+    if (!run_varied(hunt, &hunt->scratch, count - 1, (struct run_variation){.in_order = true},
+                    &run))
+        return false;
+    hunt->every_stage = run.instructions * count <= THOROUGH_BUDGET;
+    hunt->result->band_stride = MIN(run.pixel_instructions / PIXEL_BUDGET | 1, MAX_BAND_STRIDE);
+    return true;
+}
+
+static void search_all(struct hunt *hunt, enum diff_effort effort)
+{
+    const struct diff_walk *walk = hunt->walk;
+    uint32_t first = 0;
+
+    hunt->result->stage_count = walk->stages.count;
+    hunt->runs = arena_array(&hunt->scratch, struct diff_run *, walk->stages.count);
+    hunt->every_stage = effort == EFFORT_THOROUGH;
+    if (walk->stages.count && effort == EFFORT_FITTED && !fit_effort(hunt))
+        return;
+    array_foreach (shader, &walk->shaders) {
+        if (!search_shader(hunt, first, first + (*shader)->stages.count - 1))
+            return;
+        first += (*shader)->stages.count;
+    }
+}
+
+bool diff_hunt(struct arena *arena, const struct diff_subject *subject, enum diff_effort effort,
+               struct diff_result *result, struct error *error)
+{
+    struct error failure = {0};
+    struct hunt hunt = {arena, .result = result, .error = &failure};
+    struct diff_subject checked = *subject;
+
+    *result = (struct diff_result){.band_stride = 1};
+    checked.settings.gpu.fast = checked.settings.gpu.no_checkers = false;
+    hunt.walk = diff_walk_open(&hunt.scratch, &checked, &failure);
+    if (hunt.walk)
+        search_all(&hunt, effort);
+    arena_free(&hunt.scratch);
+    if (failure.status)
+        *error = failure;
+    return !failure.status;
+}
