@@ -28,7 +28,8 @@ endif()
 if(GCNSIM_SANITIZE)
     add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
     add_link_options(-fsanitize=address,undefined)
-    add_compile_definitions(GCNSIM_SANITIZE)
+    # Forced inlining would make the instrumented vector handlers take minutes to compile.
+    add_compile_definitions(GCNSIM_SANITIZE always_inline=unused)
 endif()
 include_directories(${PROJECT_SOURCE_DIR})
 
