@@ -85,8 +85,7 @@ static const struct op *run_load(struct wave *wave, const struct op *op)
 }
 
 /* A load from flat memory that is wholly in range. */
-static inline __attribute__((always_inline)) const struct op *
-try_shortcut(struct wave *wave, const struct op *op, uint32_t bytes)
+INLINE const struct op *try_shortcut(struct wave *wave, const struct op *op, uint32_t bytes)
 {
     const struct inst *inst = &op->inst;
     const uint64_t offset = offset_of(wave, inst);

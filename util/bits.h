@@ -7,6 +7,13 @@
 #include <string.h>
 
 #ifndef MIN /* some system headers have the same two */
+/* For code that is specialised by constant arguments. Sanitizing every copy would take minutes. */
+#ifdef GCNSIM_SANITIZE
+#define INLINE static inline
+#else
+#define INLINE static inline __attribute__((always_inline))
+#endif
+
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif

@@ -29,8 +29,6 @@ typedef __m256i host_integers;
 #define VECTOR_LANES 4
 #endif
 
-#define INLINE static inline __attribute__((always_inline))
-
 typedef uint32_t vu32 __attribute__((vector_size(4 * VECTOR_LANES)));
 typedef int32_t vi32 __attribute__((vector_size(4 * VECTOR_LANES)));
 typedef float vf32 __attribute__((vector_size(4 * VECTOR_LANES)));

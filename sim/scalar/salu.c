@@ -366,9 +366,9 @@ static inline uint64_t read_source(const struct wave *wave, const struct op *op,
     return alu_scalar_word(wave, &op->alu.low[slot]);
 }
 
-static inline __attribute__((always_inline)) const struct op *
-execute(struct wave *wave, const struct op *op, void (*meaning)(struct salu *), uint32_t types,
-        enum exec_use exec_use)
+INLINE const struct op *execute(struct wave *wave, const struct op *op,
+                                void (*meaning)(struct salu *), uint32_t types,
+                                enum exec_use exec_use)
 {
     enum operand_type dst = type_at(types, FIELD_DST), src = type_at(types, FIELD_SRC0);
     struct salu s = {
