@@ -129,6 +129,7 @@ static void run_pipeline(struct compilation *c)
     if (run(c, pass_lower_indirect))
         optimize(c);
 
+    run(c, pass_hoist_tables);
     run(c, pass_lower_vars_to_explicit_types);
     if (run(c, pass_lower_explicit_io))
         optimize(c);

@@ -20,6 +20,11 @@ static bool a_has_32_bits(const struct match *m)
     return m->a->bit_size == 32;
 }
 
+static bool a_has_64_bits(const struct match *m)
+{
+    return m->a->bit_size == 64;
+}
+
 static bool b_is_boolean(const struct match *m)
 {
     return m->b->bit_size == 1;

@@ -2,17 +2,25 @@
 #include "compiler/ir/clone.h"
 #include "compiler/passes/rewrite.h"
 
-enum { MAX_INSTRUCTIONS = 4 << 20 };
+enum { MAX_INSTRUCTIONS = 4 << 20, MAX_CALL_NESTING = 4096 };
+
+static uint32_t nesting_of(const struct ir_block *block)
+{
+    uint32_t depth = 0;
+    for (; block->parent; block = block->parent->block)
+        depth++;
+    return depth;
+}
 
 static struct ir_inst *inline_call(struct ir_builder *b, struct ir_inst *call, void *context)
 {
     struct compilation *compilation = context;
     if (call->op != IR_CALL)
         return NULL;
-    if (b->shader->id_count > MAX_INSTRUCTIONS) {
+    if (b->shader->id_count > MAX_INSTRUCTIONS || nesting_of(call->block) > MAX_CALL_NESTING) {
         fail(compilation->error, STATUS_UNSUPPORTED,
-             "%s: a shader of over %d instructions after inlining is not supported",
-             compilation->path, MAX_INSTRUCTIONS);
+             "%s: inlining to over %d instructions, or over %d blocks deep, is not supported",
+             compilation->path, MAX_INSTRUCTIONS, MAX_CALL_NESTING);
         return NULL;
     }
     struct ir_block *body = &call->callee->body;

@@ -8,6 +8,9 @@
 /* Unrolling is worth more when it lets an array live in registers. */
 enum { MAX_TRIPS = 32, MAX_COST = 320, MAX_ARRAY_TRIPS = 64, MAX_ARRAY_COST = 2048 };
 
+/* A loop that waits on each trip gains little from losing its branch. */
+enum { BARRIER_COST = 64 };
+
 struct known {
     uint64_t bits;
     bool is_known;
@@ -91,7 +94,7 @@ static void weigh(const struct unroller *u, const struct ir_block *block, struct
 {
     for (const struct ir_inst *inst = block->first; inst && weight->cost <= MAX_ARRAY_COST;
          inst = inst->next) {
-        weight->cost += ir_cost(inst);
+        weight->cost += inst->op == IR_BARRIER ? BARRIER_COST : ir_cost(inst);
         if (inst->op == IR_DEREF_ELEMENT && inst->deref.mode == IR_MODE_PRIVATE)
             weight->indexes_array |=
                 !ir_is_const(ir_src(inst, 1)) && value_of(u, ir_src(inst, 1)).is_known;

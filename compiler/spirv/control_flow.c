@@ -8,6 +8,10 @@
  * Phis and flags are variables, which promote-vars turns into the IR's own phis. */
 #include "compiler/spirv/reader.h"
 
+/* Each case of a switch, and each early return, nests what follows one level deeper, and each level
+ * holds an EXEC mask. Beyond this many they take a flat form. */
+enum { MAX_NESTED_EXITS = 12 };
+
 struct spirv_block {
     const uint32_t *first, *branch; /* after the label; the terminator */
     struct spirv_block *loop_merge; /* of a loop's header */
@@ -47,7 +51,7 @@ struct flow {
     const struct spirv_function *function;
     struct spirv_block end; /* where returns go */
     struct loop *loop;
-    uint32_t loop_depth, depth;
+    uint32_t loop_depth, depth, returns;
     uint32_t falling; /* branches whose lanes are falling towards a join */
 };
 
@@ -117,6 +121,7 @@ static struct spirv_block *find_blocks(struct flow *flow, const uint32_t *words)
                                                               spirv_type(r, inst.type)->in_memory);
         } else if (read_terminator(flow, block, &inst)) {
             block->branch = words;
+            flow->returns += inst.op == SpvOpReturn || inst.op == SpvOpReturnValue;
         }
     }
     return entry;
@@ -282,6 +287,8 @@ static bool is_way_out(const struct flow *flow, const struct spirv_block *to)
     SpvOp op = to->branch[0] & SpvOpCodeMask;
     if (op == SpvOpBranch)
         return flow->loop && to->successors.items[0] == flow->loop->merge;
+    if (op == SpvOpReturn || op == SpvOpReturnValue)
+        return flow->loop;
     return op == SpvOpKill || op == SpvOpTerminateInvocation;
 }
 
@@ -321,26 +328,39 @@ static struct ir_inst *matches_case(struct flow *flow, const struct spirv_inst *
     return any;
 }
 
-/* A chain of ifs, with the default last. A case that another falls into is a join. */
-static void read_switch(struct flow *flow, const struct spirv_block *block,
-                        const struct spirv_inst *inst)
+/* A chain of else-ifs, with the default last. A case that another falls into is a join. */
+static void read_short_switch(struct flow *flow, const struct spirv_block *block,
+                              const struct spirv_inst *inst, struct ir_inst *selector)
 {
-    struct reader *r = flow->r;
-    struct ir_inst *selector = spirv_scalar(r, inst->args[0]);
-    ARRAY(struct ir_inst *) open = {0};
+    struct ir_inst *open[MAX_NESTED_EXITS];
+    uint32_t open_count = 0;
     for (uint32_t i = 1; i < block->successors.count; i++) {
         struct spirv_block *target = block->successors.items[i];
         struct ir_inst *condition = matches_case(flow, inst, selector, target->label);
-        struct ir_inst *branch = branch_if(flow, block, condition, target);
-        if (branch) {
-            array_push(r->arena, &open, branch);
-            flow->depth++;
-        }
+        open[open_count] = branch_if(flow, block, condition, target);
+        open_count += open[open_count] != NULL;
     }
     read_blocks(flow, take_edge(flow, block, block->successors.items[0]));
-    flow->depth -= open.count;
-    while (open.count)
-        spirv_close(r, array_pop(&open));
+    while (open_count)
+        spirv_close(flow->r, open[--open_count]);
+}
+
+/* One `if` after another. */
+static void read_long_switch(struct flow *flow, const struct spirv_block *block,
+                             const struct spirv_inst *inst, struct ir_inst *selector)
+{
+    struct ir_builder *b = flow->r->b;
+    struct ir_inst *matched = ir_bool(b, false);
+    for (uint32_t i = 1; i <= block->successors.count; i++) {
+        bool is_default = i == block->successors.count;
+        struct spirv_block *target = block->successors.items[is_default ? 0 : i];
+        struct ir_inst *condition = is_default ? ir_op1(b, IR_NOT, matched)
+                                               : matches_case(flow, inst, selector, target->label);
+        matched = ir_op2(b, IR_OR, matched, condition);
+        struct ir_inst *open = branch_if(flow, block, condition, target);
+        if (open)
+            spirv_close(flow->r, open);
+    }
 }
 
 static struct spirv_block *read_branch(struct flow *flow, const struct spirv_block *block)
@@ -353,7 +373,10 @@ static struct spirv_block *read_branch(struct flow *flow, const struct spirv_blo
     case SpvOpBranchConditional:
         return read_conditional(flow, block, spirv_scalar(r, inst.args[0]));
     case SpvOpSwitch:
-        read_switch(flow, block, &inst);
+        if (block->successors.count <= MAX_NESTED_EXITS)
+            read_short_switch(flow, block, &inst, spirv_scalar(r, inst.args[0]));
+        else
+            read_long_switch(flow, block, &inst, spirv_scalar(r, inst.args[0]));
         return NULL;
     case SpvOpReturnValue:
         spirv_store(r, ir_deref_var(r->b, flow->function->result), spirv_value(r, inst.args[0]));
@@ -477,6 +500,20 @@ static void read_blocks(struct flow *flow, struct spirv_block *block)
     flow->depth--;
 }
 
+/* In a loop that runs once, a return is just a break. */
+static void read_in_loop(struct flow *flow, struct spirv_block *entry)
+{
+    struct loop loop = {.merge = &flow->end};
+    struct ir_inst *construct = ir_begin_loop(flow->r->b);
+    flow->loop = &loop;
+    flow->loop_depth++;
+    read_blocks(flow, entry);
+    if (!ir_ends_in_break(construct->loop.body))
+        ir_break(flow->r->b);
+    spirv_close(flow->r, construct);
+    flow->loop = NULL;
+}
+
 /* Returns the place after the last parameter that it made. */
 static struct ir_inst **make_parameters(struct ir_builder *b, const struct ir_type *type,
                                         struct ir_inst **scalars, uint32_t *count)
@@ -504,7 +541,10 @@ void spirv_read_function(struct reader *r, const struct spirv_function *function
     }
     struct spirv_block *entry = find_blocks(&flow, words);
     find_joins(r->arena, entry);
-    read_blocks(&flow, entry);
+    if (flow.returns > MAX_NESTED_EXITS)
+        read_in_loop(&flow, entry);
+    else
+        read_blocks(&flow, entry);
 }
 
 /* A function leaves its result in a variable of its own. */

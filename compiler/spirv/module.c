@@ -166,6 +166,9 @@ static void decorate(struct reader *r, uint32_t id, struct spirv_decoration deco
     r->ids[id].decorations = arena_copy(r->arena, &decoration, sizeof decoration);
     if (decoration.kind == SpvDecorationCoherent || decoration.kind == SpvDecorationVolatile)
         r->pointer_access = IR_ACCESS_COHERENT;
+    /* Other shaders must get the same bits from the same expression. */
+    if (decoration.kind == SpvDecorationInvariant)
+        r->forbids_fast_math = true;
 }
 
 static void read_decoration(struct reader *r, const struct spirv_inst *inst)
@@ -269,13 +272,13 @@ static void read_execution_mode(struct reader *r, const struct spirv_inst *inst)
         break;
     case SpvExecutionModeDenormFlushToZero:
         mode->flush_denormals16_64 |= !is_32_bit;
-        r->preserves_special_floats = true; /* x * 1 is then no longer x */
+        r->forbids_fast_math = true; /* x * 1 is then no longer x */
         break;
     case SpvExecutionModeRoundingModeRTZ:
         *(is_32_bit ? &mode->round_to_zero32 : &mode->round_to_zero16_64) = true;
         break;
     case SpvExecutionModeSignedZeroInfNanPreserve:
-        r->preserves_special_floats = true;
+        r->forbids_fast_math = true;
         break;
     case SpvExecutionModeLocalSize:
     case SpvExecutionModeLocalSizeId: /* see read_group_size() */
@@ -365,7 +368,7 @@ static void read_extended(struct reader *r, const struct spirv_inst *inst)
 void spirv_read_instruction(struct reader *r, const struct spirv_inst *inst)
 {
     bool is_precise = spirv_decoration(r, inst->result, WHOLE_ID, SpvDecorationNoContraction);
-    r->b->flags = is_precise ? IR_EXACT : r->preserves_special_floats ? 0 : IR_NSZ;
+    r->b->flags = is_precise ? IR_EXACT : r->forbids_fast_math ? 0 : IR_NSZ;
 
     switch (inst->op) {
     case SpvOpLine:

@@ -91,7 +91,7 @@ struct reader {
     ARRAY(struct spirv_inst) globals; /* each OpVariable outside functions */
     ARRAY(struct spirv_function *) called;
     ARRAY(bool) closed; /* by IR id: this `if` or loop is finished */
-    bool preserves_special_floats;
+    bool forbids_fast_math;
     uint32_t pointer_access; /* assumed of a pointer whose variable is unknown */
 };
 

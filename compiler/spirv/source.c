@@ -10,6 +10,9 @@
 
 enum { DEFAULT_GLSL_VERSION = 450 };
 
+/* The validator's time is quadratic in a function's blocks, so beyond this glslang is trusted. */
+enum { MAX_CHECKED_GLSLANG_WORDS = 1 << 16 };
+
 /* The first error of a log whose lines read "ERROR: name:LINE: cause". */
 static bool fail_with_log(const struct shader_source *source, const char *log, struct error *error)
 {
@@ -177,7 +180,8 @@ bool spirv_from_source(struct arena *arena, const struct shader_source *source,
                   : assemble(arena, context, source, module, error);
     if (ok && source->language == LANGUAGE_SPIRV_TEXT && !source->spirv_version)
         ok = validate_any_version(context, source->path, *module, error);
-    else if (ok)
+    else if (ok &&
+             (source->language != LANGUAGE_GLSL || module->count <= MAX_CHECKED_GLSLANG_WORDS))
         ok = is_valid(context, source->path, *module, error);
     spvContextDestroy(context);
     return ok;

@@ -46,7 +46,7 @@ struct spirv_value spirv_value(struct reader *r, uint32_t id)
 {
     struct spirv_id *entry = &r->ids[id];
     struct spirv_value value = entry->value;
-    if (!value.type)
+    if (!value.scalars && !entry->variable)
         spirv_refuse(r, "the use of %%%u as a value", id);
     if (!value.scalars) {
         value.scalars = spirv_new_scalars(r, value.type);

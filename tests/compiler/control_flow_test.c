@@ -175,3 +175,26 @@ TEST(from_spirv_opt)
         harness_check_stages(test);
     }
 }
+
+TEST(long_switches_and_many_returns)
+{
+    enum { COUNT = 20 };
+    struct text text = {.arena = test_arena()};
+    text_append(&text,
+                "layout(local_size_x = 64) in; uint f(uint i) { uint x = 0u; switch (i / 2u) {");
+    for (uint32_t k = 0; k < COUNT; k++)
+        text_printf(&text, "case %uu: x += %uu; %s\n", k, k + 1, k % 2 ? "break;" : "");
+    text_append(&text, "default: x = 100u; }\n");
+    for (uint32_t k = 0; k < COUNT; k++)
+        text_printf(&text, "if (i %% 32u == %uu) return x; x += 1000u;\n", k);
+    text_append(
+        &text,
+        "return x; } void main() { dst[gl_LocalInvocationIndex] = f(gl_LocalInvocationIndex); }");
+
+    struct shader_test test = {text_string(&text)};
+    for (uint32_t i = 0; i < WAVE_LANES; i++) {
+        uint32_t k = i / 2, x = k >= COUNT ? 100 : k % 2 ? k + 1 : 2 * k + 3;
+        test.buffers.output[i] = x + 1000 * MIN(i % 32, COUNT);
+    }
+    harness_check_stages(&test);
+}
