@@ -1,6 +1,14 @@
 /* Questions about instructions, and the small analyses that many passes share. */
 #include "compiler/gcn/mir.h"
 
+bool mir_sources_are_stable(const struct mir *mir, const struct inst *hw)
+{
+    for (uint32_t i = 0; i < COUNT_OF(hw->src); i++)
+        if (!mir_is_stable(mir, hw->src[i]))
+            return false;
+    return true;
+}
+
 bool mir_is_copy(const struct mir_inst *inst)
 {
     const struct inst *hw = &inst->hw;
@@ -48,6 +56,13 @@ bool mir_has_effect(const struct mir_inst *inst)
     return mir_has(inst, OPCODE_ATOMIC | OPCODE_WRITES_EXEC) || inst->flags & MIR_VOLATILE ||
            (hw->dst.kind && !operand_is_virtual(hw->dst)) ||
            (hw->sdst.kind && !operand_is_virtual(hw->sdst));
+}
+
+bool mir_is_movable(const struct mir *mir, const struct mir_inst *inst)
+{
+    bool at_most_clobbers_vcc = operand_is_virtual(inst->hw.dst) && format_is_valu(mir_format(inst));
+    return (!mir_has_effect(inst) || at_most_clobbers_vcc) && !mir_is_glued(inst) &&
+           mir_sources_are_stable(mir, &inst->hw);
 }
 
 bool mir_falls_through(const struct mir_block *block)

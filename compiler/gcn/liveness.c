@@ -177,6 +177,14 @@ uint32_t *mir_pressure(struct arena *arena, const struct mir *mir, enum bank ban
     return pressure;
 }
 
+uint32_t highest_pressure(const uint32_t *pressure, uint32_t start, uint32_t end)
+{
+    uint32_t highest = 0;
+    for (uint32_t position = start; position < end; position++)
+        highest = MAX(highest, pressure[position]);
+    return highest;
+}
+
 /* The index of the first range that ends after the position. */
 static uint32_t first_after(const struct live_ranges *ranges, uint32_t position)
 {

@@ -27,6 +27,8 @@ struct liveness mir_liveness(struct arena *arena, struct mir *mir, enum bank ban
 uint32_t *mir_pressure(struct arena *arena, const struct mir *mir, enum bank bank,
                        const struct liveness *live);
 
+uint32_t highest_pressure(const uint32_t *pressure, uint32_t start, uint32_t end);
+
 bool live_at(const struct live_ranges *ranges, uint32_t position);
 bool live_ranges_overlap(const struct live_ranges *a, const struct live_ranges *b);
 

@@ -310,6 +310,14 @@ static inline struct mir_inst *mir_def(const struct mir *mir, struct operand ope
 }
 bool mir_used_once(const struct mir *mir, struct operand operand);
 
+/* To its neighbour on either side. */
+static inline bool mir_is_glued(const struct mir_inst *inst)
+{
+    return inst->flags & MIR_GLUED || (inst->next && inst->next->flags & MIR_GLUED);
+}
+
+bool mir_sources_are_stable(const struct mir *mir, const struct inst *hw);
+
 /* A move with no modifiers. */
 bool mir_is_copy(const struct mir_inst *inst);
 bool mir_reads(const struct mir_inst *inst, struct operand registers);
@@ -321,6 +329,9 @@ struct operand *mir_tied_source(struct mir_inst *inst);
 
 /* Whether it does more than compute virtual registers and SCC. */
 bool mir_has_effect(const struct mir_inst *inst);
+
+/* In SSA form, whether only its operands, EXEC and memory tie it to its place. */
+bool mir_is_movable(const struct mir *mir, const struct mir_inst *inst);
 
 /* Whether the wave can run off the block's end into the next. */
 bool mir_falls_through(const struct mir_block *block);

@@ -127,6 +127,21 @@ static bool fuse_scalar_shift(const struct combiner *c)
            rewrite(c, shifted[row], src);
 }
 
+/* high << (32 - n) | low >> n, which is a rotation if the two are one value. */
+static bool fuse_funnel_shift(const struct combiner *c)
+{
+    const struct inst *left = &c->inner->hw;
+    struct operand other = c->outer->hw.src[!c->side];
+    const struct mir_inst *right = mir_def(c->mir, other);
+    if (c->outer->hw.opcode != OP_v_or_b32 || left->opcode != OP_v_lshlrev_b32 || !right ||
+        right->hw.opcode != OP_v_lshrrev_b32 || !is_constant(left->src[0]) ||
+        !mir_is_stable(c->mir, right->hw.src[1]))
+        return false;
+    uint32_t count = 32 - constant_u32(left->src[0]);
+    struct operand src[] = {left->src[1], right->hw.src[1], right->hw.src[0]};
+    return count > 0 && count < 32 && is_u32(src[2], count) && rewrite(c, OP_v_alignbit_b32, src);
+}
+
 static bool invert_compare(const struct combiner *c)
 {
     struct inst *hw = &c->outer->hw;
@@ -160,14 +175,10 @@ static bool fold_dpp(const struct combiner *c)
 /* The inner instruction's work moves to the outer's place, so nothing it reads may change. */
 static bool can_move(const struct combiner *c, struct operand value)
 {
-    struct mir_inst *inner = c->inner;
-    if (!inner || inner->block != c->outer->block || inner->position < c->exec_written ||
-        !mir_used_once(c->mir, value) || inner->hw.valu.clamp || inner->hw.valu.omod)
-        return false;
-    mir_foreach_src (src, inner)
-        if (!mir_is_stable(c->mir, *src))
-            return false;
-    return true;
+    const struct mir_inst *inner = c->inner;
+    return inner && inner->block == c->outer->block && inner->position > c->exec_written &&
+           mir_used_once(c->mir, value) && !inner->hw.valu.clamp && !inner->hw.valu.omod &&
+           mir_sources_are_stable(c->mir, &inner->hw);
 }
 
 static bool combine(struct combiner *c)
@@ -178,7 +189,7 @@ static bool combine(struct combiner *c)
         if (!can_move(c, value))
             continue;
         if (c->inner->hw.form == FORM_DPP ? fold_dpp(c)
-                                          : fuse(c) || fuse_clamp(c) || fuse_complement(c) ||
+                                          : fuse_funnel_shift(c) || fuse(c) || fuse_clamp(c) || fuse_complement(c) ||
                                                 fuse_scalar_shift(c) || invert_compare(c))
             return true;
     }

@@ -41,22 +41,36 @@ static struct entry *find_entry(const struct numbering *n, const uint32_t key[KE
     return &n->table[(uint64_t)hash * TABLE_SIZE >> 32];
 }
 
-/* It must make one whole tuple from stable values, and stand alone. */
-static bool is_numberable(const struct mir *mir, struct mir_inst *inst)
+/* A short tuple that a run of moves fills counts as one instruction with their sources. */
+static bool describe_tuple(const struct mir *mir, const struct mir_inst *last, struct inst *hw)
+{
+    const struct mir_register *reg = mir_register(mir, last->hw.dst);
+    struct operand tuple = {reg->first, last->hw.dst.kind, reg->dwords};
+    *hw = (struct inst){.opcode = last->hw.opcode, .dst = tuple};
+    const struct mir_inst *move = last;
+    for (uint32_t i = tuple.dwords; i--; move = move->prev) {
+        if (i >= COUNT_OF(hw->src) || !move || !mir_is_copy(move) ||
+            !same_operand(move->hw.dst, slice(tuple, i, 1)))
+            return false;
+        hw->src[i] = move->hw.src[0];
+    }
+    return true;
+}
+
+/* Gives what is to be numbered: something that makes one whole tuple from stable values. */
+static bool describe(const struct mir *mir, const struct mir_inst *inst, struct inst *hw)
 {
     enum format format = mir_format(inst);
     struct operand result = mir_result(inst);
+    *hw = inst->hw;
     if (!(format_is_salu(format) || format_is_valu(format)) || !operand_is_virtual(result) ||
-        mir_register(mir, result)->dwords != result.dwords || inst->flags & MIR_GLUED ||
-        mir_has(inst, OPCODE_WRITES_EXEC) || (inst->next && inst->next->flags & MIR_GLUED))
+        mir_is_glued(inst) || mir_has(inst, OPCODE_WRITES_EXEC))
         return false;
-    if (inst->hw.dst.kind && operand_is_virtual(inst->hw.sdst) &&
-        mir_register(mir, inst->hw.sdst)->uses)
+    if (hw->dst.kind && operand_is_virtual(hw->sdst) && mir_register(mir, hw->sdst)->uses)
         return false;
-    mir_foreach_src (src, inst)
-        if (!mir_is_stable(mir, *src))
-            return false;
-    return true;
+    if (mir_register(mir, result)->dwords != result.dwords && !describe_tuple(mir, inst, hw))
+        return false;
+    return mir_sources_are_stable(mir, hw);
 }
 
 static bool is_available(const struct numbering *n, const struct entry *entry,
@@ -72,12 +86,12 @@ static bool is_available(const struct numbering *n, const struct entry *entry,
     return mir_dominates(entry->inst->block, inst->block, bank);
 }
 
-static void replace(struct numbering *n, struct mir_inst *inst, struct operand value)
+static void replace(struct numbering *n, struct operand result, struct operand value)
 {
-    struct operand result = mir_result(inst);
-    for (uint32_t i = 0; i < result.dwords; i++)
-        n->replaced[bank_of(result)][result.value + i] = value.value + i;
-    mir_remove(inst);
+    uint32_t first = mir_register(n->mir, result)->first;
+    const struct mir_register *reg = mir_register(n->mir, value);
+    for (uint32_t i = 0; i < reg->dwords; i++)
+        n->replaced[bank_of(result)][first + i] = reg->first + i;
 }
 
 static void rename_operand(const struct numbering *n, struct operand *operand)
@@ -92,15 +106,16 @@ static bool number_inst(struct numbering *n, struct mir_inst *inst)
         rename_operand(n, src);
     if (inst_writes_exec(&inst->hw))
         n->exec_written = inst->position;
-    if (!is_numberable(n->mir, inst))
+    struct inst hw;
+    if (!describe(n->mir, inst, &hw))
         return false;
     uint32_t key[KEY_WORDS];
-    make_key(&inst->hw, key);
+    make_key(&hw, key);
     struct entry *entry = find_entry(n, key);
     bool found =
         entry->inst && !memcmp(entry->key, key, sizeof key) && is_available(n, entry, inst);
     if (found) {
-        replace(n, inst, mir_result(entry->inst));
+        replace(n, mir_result(inst), mir_result(entry->inst));
     } else {
         memcpy(entry->key, key, sizeof key);
         entry->inst = inst;
@@ -128,5 +143,6 @@ bool gcn_reuse_values(struct compilation *compilation)
         array_foreach (phi, &block->phis)
             array_foreach (source, &phi->sources)
                 rename_operand(&n, &source->value);
+    mir_remove_dead_code(mir);
     return progress;
 }

@@ -3,10 +3,7 @@
  * load stops where its result would push the register count past the shader's occupancy. */
 #include "compiler/gcn/allocate/allocate.h"
 
-enum {
-    MAX_GROUP = 24,
-    SLACK = 2, /* registers that the allocator may lose to tuples */
-};
+enum { MAX_GROUP = 24 };
 
 struct scheduler {
     struct mir *mir;
@@ -32,16 +29,6 @@ static enum unit unit_of(const struct mir_inst *inst)
     if (format_is_vmem(format))
         return UNIT_VMEM;
     return format == FORMAT_SMEM ? UNIT_SMEM : format == FORMAT_DS ? UNIT_LDS : UNIT_NONE;
-}
-
-static bool is_movable(const struct mir *mir, struct mir_inst *inst)
-{
-    mir_foreach_src (src, inst)
-        if (!mir_is_stable(mir, *src))
-            return false;
-    bool only_clobbers_vcc = operand_is_virtual(inst->hw.dst) && format_is_valu(mir_format(inst));
-    return (!mir_has_effect(inst) || only_clobbers_vcc) && !(inst->flags & MIR_GLUED) &&
-           !(inst->next && inst->next->flags & MIR_GLUED);
 }
 
 static bool feeds(const struct mir_inst *inst, const struct group *group)
@@ -103,7 +90,7 @@ static struct mir_inst *find_landing(const struct scheduler *s, struct mir_inst 
     join(s->mir, &group, load);
     for (struct mir_inst *other = load->prev; other && window--; other = other->prev) {
         if (feeds(other, &group)) {
-            if (group.count == MAX_GROUP || unit_of(other) || !is_movable(s->mir, other))
+            if (group.count == MAX_GROUP || unit_of(other) || !mir_is_movable(s->mir, other))
                 break;
             join(s->mir, &group, other);
         } else if (!may_pass(load, other) || !has_room(s, &group, other)) {
@@ -148,16 +135,12 @@ static void measure(struct scheduler *s, const struct compilation *compilation)
     for (enum bank bank = 0; bank < BANK_COUNT; bank++) {
         struct liveness live = mir_liveness(compilation->scratch, s->mir, bank);
         s->pressure[bank] = mir_pressure(compilation->scratch, s->mir, bank, &live);
-        for (uint32_t position = 0; position < live.positions; position++)
-            peak[bank] = MAX(peak[bank], s->pressure[bank][position]);
+        peak[bank] = highest_pressure(s->pressure[bank], 0, live.positions);
     }
     uint32_t waves = MIN(waves_with(s->mir->target, BANK_SGPR, peak[BANK_SGPR]),
                          waves_with(s->mir->target, BANK_VGPR, peak[BANK_VGPR]));
-    for (enum bank bank = 0; bank < BANK_COUNT; bank++) {
-        uint32_t room =
-            MIN(registers_for(s->mir->target, bank, waves), register_limit(compilation, bank));
-        s->limit[bank] = room - MIN(room, bank == BANK_SGPR ? 4 * SLACK : SLACK);
-    }
+    for (enum bank bank = 0; bank < BANK_COUNT; bank++)
+        s->limit[bank] = comfortable_registers(compilation, bank, waves);
 }
 
 bool gcn_schedule(struct compilation *compilation)
@@ -168,7 +151,7 @@ bool gcn_schedule(struct compilation *compilation)
     measure(&s, compilation);
     mir_foreach_block (block, s.mir) {
         mir_foreach_inst (inst, block) {
-            bool is_load = mir_has(inst, OPCODE_LOAD) && is_movable(s.mir, inst);
+            bool is_load = mir_has(inst, OPCODE_LOAD) && mir_is_movable(s.mir, inst);
             struct mir_inst *landing = is_load ? find_landing(&s, inst) : NULL;
             if (landing)
                 hoist(&s, inst, landing);

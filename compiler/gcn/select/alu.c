@@ -143,23 +143,27 @@ static bool runs_on_scalar_unit(const struct selector *s, const struct ir_inst *
     return select_has_scalar_form(s, inst);
 }
 
-static bool is_scalar_compare(const struct selector *s, const struct ir_inst *inst)
+/* A compare sets SCC. So does logic on booleans from the scalar unit, whose masks are 0 or -1. */
+static bool sets_scc(const struct selector *s, const struct ir_inst *condition)
 {
-    return ir_has(inst, IR_IS_ALU) && runs_on_scalar_unit(s, inst) &&
-           opcode_info(scalar_opcode(inst))->format == FORMAT_SOPC;
+    return ir_has(condition, IR_IS_ALU) && condition->op != IR_SELECT &&
+           !s->facts[condition->id].vector;
 }
 
-/* A compare is repeated at each use, which is cheaper than keeping SCC alive. */
+/* The last step of a condition is repeated at each use, which is cheaper than keeping SCC alive. */
 bool select_scc(struct selector *s, const struct ir_inst *condition)
 {
     if (condition->op == IR_NOT)
         return !select_scc(s, ir_src(condition, 0));
-    if (is_scalar_compare(s, condition)) {
+    if (condition == s->scc_condition && s->b.block->last == s->scc_reader)
+        return true;
+    if (sets_scc(s, condition)) {
         struct operand x = select_src(s, condition, 0), y = select_src(s, condition, 1);
         mir_op_to(&s->b, scalar_opcode(condition), NO_OPERAND, x, y);
     } else {
         mir_op_to(&s->b, OP_s_and_b64, NO_OPERAND, select_value(s, condition), EXEC_OPERAND);
     }
+    s->scc_condition = condition;
     return true;
 }
 
@@ -175,7 +179,8 @@ static struct operand select_choice(struct selector *s, const struct ir_inst *in
     if (s->facts[inst->id].vector || !runs_on_scalar_unit(s, inst))
         return mir_op(b, OP_v_cndmask_b32, src[2], src[1], src[0]);
     bool holds = select_scc(s, ir_src(inst, 0));
-    return mir_op(b, OP_s_cselect_b32, src[holds ? 1 : 2], src[holds ? 2 : 1]);
+    s->scc_reader = mir_op_to(b, OP_s_cselect_b32, NO_OPERAND, src[holds ? 1 : 2], src[holds ? 2 : 1]);
+    return s->scc_reader->hw.dst;
 }
 
 struct operand select_add64(struct selector *s, struct operand x, struct operand y, bool subtract)
@@ -191,72 +196,6 @@ struct operand select_add64(struct selector *s, struct operand x, struct operand
                           mir_dword(s->mir, x, i), mir_dword(s->mir, y, i), carry)
                     ->hw.sdst;
     return sum;
-}
-
-/* Negation and absolute value change one bit. fold-mods knows these shapes. */
-static struct operand select_sign_change(struct selector *s, enum ir_op op, struct operand value)
-{
-    uint32_t high = value.dwords - 1;
-    struct operand result = mir_new_register(s->mir, bank_of(value), value.dwords);
-    if (high)
-        mir_copy(&s->b, slice(result, 0, 1), mir_dword(s->mir, value, 0));
-    mir_op_to(&s->b, is_vgpr(value) ? rows[op].vector : rows[op].scalar, slice(result, high, 1),
-              mir_u32(s->mir, op == IR_FNEG ? SIGN_BIT : ~SIGN_BIT),
-              mir_dword(s->mir, value, high));
-    return result;
-}
-
-static struct operand negated(struct selector *s, struct operand value)
-{
-    if (is_constant(value))
-        return mir_u32(s->mir, constant_u32(value) ^ SIGN_BIT);
-    return select_sign_change(s, IR_FNEG, value);
-}
-
-static bool only_feeds_sums(const struct ir_inst *value)
-{
-    ir_foreach_use (use, value) {
-        const struct ir_inst *user = use->user;
-        bool sum = (user->op == IR_FADD || user->op == IR_FSUB) && !(user->flags & IR_EXACT);
-        if (user->block != value->block || !(sum || (user->op == IR_FNEG && only_feeds_sums(user))))
-            return false;
-    }
-    return true;
-}
-
-/* The product behind a term of a sum, if v_mac can absorb it at every use. */
-static const struct ir_inst *absorbable_product(const struct ir_inst *term)
-{
-    enum { MAX_USES = 8 };
-    const struct ir_inst *product = term->op == IR_FNEG ? ir_src(term, 0) : term;
-    if (product->op != IR_FMUL || product->flags & IR_EXACT)
-        return NULL;
-    uint32_t uses = 0;
-    ir_foreach_use (use, product)
-        if (++uses > MAX_USES)
-            return NULL;
-    return only_feeds_sums(product) ? product : NULL;
-}
-
-/* v_mac rounds twice, just as the pair that it replaces, but always flushes denormals. */
-static struct mir_inst *select_multiply_add(struct selector *s, const struct ir_inst *sum)
-{
-    if (sum->bit_size != 32 || s->mir->mode & MODE_DENORM_OUT_F32)
-        return NULL;
-    const struct ir_inst *products[] = {absorbable_product(ir_src(sum, 0)),
-                                        absorbable_product(ir_src(sum, 1))};
-    uint32_t side = products[1] && (!products[0] || ir_has_one_use(products[1]));
-    if (!products[side])
-        return NULL;
-    struct operand x = select_src(s, products[side], 0), y = select_src(s, products[side], 1);
-    struct operand addend = select_src(s, sum, !side);
-    if (sum->op == IR_FSUB && side == 0)
-        addend = negated(s, addend);
-    if ((sum->op == IR_FSUB && side == 1) != (ir_src(sum, side)->op == IR_FNEG)) {
-        struct operand *factor = is_constant(y) ? &y : &x;
-        *factor = negated(s, *factor);
-    }
-    return mir_op_to(&s->b, OP_v_mac_f32, NO_OPERAND, x, y, addend);
 }
 
 bool select_cannot_wrap(const struct selector *s, const struct ir_inst *add)
@@ -316,6 +255,8 @@ static struct operand select_row(struct selector *s, const struct ir_inst *inst,
     struct mir_inst *machine = NULL;
     if (inst->op == IR_FADD || inst->op == IR_FSUB)
         machine = select_multiply_add(s, inst);
+    else if (inst->op == IR_TO_HALF)
+        machine = select_half_arithmetic(s, ir_src(inst, 0));
     if (!machine && runs_on_scalar_unit(s, inst))
         machine = select_scalar_row(s, inst, src);
     if (!machine)

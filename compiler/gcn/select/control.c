@@ -328,7 +328,7 @@ void select_end(struct selector *s)
     if (!s->all_dead)
         return;
     s->depth++;
-    s->last_export = NULL;
+    s->exports.count = 0;
     enter(s, s->all_dead);
     mir_copy(&s->b, EXEC_OPERAND, mir_inline64(s->mir, 0));
     select_epilogue(s);

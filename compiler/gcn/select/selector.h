@@ -57,7 +57,11 @@ struct selector {
     struct open_loop *loop;
     uint32_t depth, loop_depth;
     struct mir_block *all_dead; /* ends a wave whose pixels have all been discarded */
-    struct mir_inst *last_export;
+    ARRAY(struct inst) exports;  /* held back until the end */
+
+    /* SCC still holds the condition while this reader of it is the last instruction. */
+    const struct ir_inst *scc_condition;
+    const struct mir_inst *scc_reader;
 };
 
 /* survey.c: fills in facts, needs_helpers and kills_in_loops. */
@@ -105,6 +109,11 @@ bool select_cannot_wrap(const struct selector *s, const struct ir_inst *add);
 /* Puts a uniform boolean in SCC, or its opposite; returns the value of SCC that means true. */
 bool select_scc(struct selector *s, const struct ir_inst *condition);
 
+/* float.c. The last two return NULL where they do not apply. */
+struct operand select_sign_change(struct selector *s, enum ir_op op, struct operand value);
+struct mir_inst *select_multiply_add(struct selector *s, const struct ir_inst *sum);
+struct mir_inst *select_half_arithmetic(struct selector *s, const struct ir_inst *wide);
+
 /* memory.c */
 bool select_is_scalar_load(const struct ir_inst *inst);
 struct operand select_memory(struct selector *s, const struct ir_inst *inst);
@@ -118,7 +127,7 @@ struct operand select_subgroup(struct selector *s, const struct ir_inst *inst);
 struct operand select_interpolation(struct selector *s, const struct ir_inst *inst);
 void select_export(struct selector *s, const struct ir_inst *inst);
 
-/* Marks the last export as such, or emits a null export, and ends the program. */
+/* Emits the exports, or a null export, and ends the program. */
 void select_epilogue(struct selector *s);
 
 #endif

@@ -57,21 +57,25 @@ void select_export(struct selector *s, const struct ir_inst *inst)
         }
     } else {
         foreach_bit (channel, mask)
-            hw.src[channel] = select_src(s, inst, (uint32_t)channel);
+            hw.src[channel] = select_tuple(s, BANK_VGPR, ir_src(inst, (uint32_t)channel));
     }
-    struct mir_inst *machine = mir_emit(&s->b, hw);
-    if (target < EXPORT_PARAM0)
-        s->last_export = machine;
+    array_push(s->compilation->scratch, &s->exports, hw);
 }
 
+/* With nothing between the exports, no register of one is overwritten while it is still read. */
 void select_epilogue(struct selector *s)
 {
     bool pixels = s->compilation->kernel->stage == STAGE_FRAGMENT;
-    if (pixels && !s->last_export)
-        s->last_export = mir_emit(&s->b, (struct inst){OP_exp, .export.target = EXPORT_NULL});
-    if (s->last_export) {
-        s->last_export->hw.export.done = true;
-        s->last_export->hw.export.vm = pixels;
+    struct mir_inst *last = NULL;
+    array_foreach (hw, &s->exports) {
+        struct mir_inst *inst = mir_emit(&s->b, *hw);
+        last = hw->export.target < EXPORT_PARAM0 ? inst : last;
+    }
+    if (pixels && !last)
+        last = mir_emit(&s->b, (struct inst){OP_exp, .export.target = EXPORT_NULL});
+    if (last) {
+        last->hw.export.done = true;
+        last->hw.export.vm = pixels;
     }
     mir_emit(&s->b, (struct inst){.opcode = OP_s_endpgm});
 }

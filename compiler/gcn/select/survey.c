@@ -68,7 +68,10 @@ static bool needs_vector_unit(const struct selector *s, const struct ir_inst *in
     }
     if (ir_has(inst, IR_IS_ALU))
         return !select_has_scalar_form(s, inst);
-    return inst->op != IR_VEC && inst->op != IR_EXTRACT && inst->op != IR_SYSTEM;
+    if (inst->op == IR_SYSTEM) /* an id is in a VGPR even where the group has only one */
+        return inst->system <= IR_SYSTEM_LOCAL_ID_Z || inst->system == IR_SYSTEM_INSTANCE_ID ||
+               inst->system >= IR_SYSTEM_PERSP_I;
+    return inst->op != IR_VEC && inst->op != IR_EXTRACT;
 }
 
 static void find_vector_values(struct selector *s, const struct ir_inst *first)
