@@ -48,6 +48,7 @@ add_subdirectory(isa)
 add_subdirectory(sim)
 add_subdirectory(compiler)
 add_subdirectory(driver)
+add_subdirectory(viewer)
 add_subdirectory(packaging)
 
 if(GCNSIM_TESTS)

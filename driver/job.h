@@ -7,6 +7,7 @@
 #include "driver/device.h"
 #include "driver/image.h"
 #include "driver/input.h"
+#include "sim/graphics/draw.h"
 
 struct data_type;
 struct scene;
@@ -29,6 +30,7 @@ struct job_options {
     uint32_t width, height; /* of a lone fragment shader's frame */
     float time;             /* in seconds */
     float mouse[4];
+    struct rectangle region; /* unless it is empty, the only part of the picture that is wanted */
 
     const char *kernel_name;
     uint32_t grid[3], group[3]; /* in work-items */

@@ -160,6 +160,37 @@ static struct geometry draw_geometry(const struct runner *runner,
     return geometry;
 }
 
+static bool is_read(const struct scene *scene, const struct scene_buffer *buffer)
+{
+    bool found = false;
+    array_foreach (command, &scene->commands)
+        found |= command->kind == COMMAND_COPY && command->copy.from == buffer;
+    array_foreach (pipeline, &scene->pipelines) {
+        array_foreach (binding, &(*pipeline)->bindings) {
+            array_foreach (element, &binding->elements)
+                found |= element->buffer == buffer;
+        }
+    }
+    return found;
+}
+
+/* A draw keeps to the wanted region only if nothing but the picture can depend on the rest. */
+static void keep_to_region(const struct runner *runner, const struct pipeline *pipeline,
+                           struct rectangle *scissor)
+{
+    const struct rectangle *region = &runner->run->options.region;
+    const struct scene *scene = runner->scene;
+    const struct scene_buffer *depth = pipeline->depth_stencil.buffer;
+    bool may_cut = region->right > region->left && pipeline->colors[0].buffer == scene->picture &&
+                   !(depth && is_read(scene, depth));
+
+    for (uint32_t i = 0; i < MAX_COLOR_TARGETS && may_cut; i++)
+        may_cut = !pipeline->colors[i].buffer || !is_read(scene, pipeline->colors[i].buffer);
+    if (may_cut)
+        *scissor = (struct rectangle){MAX(scissor->left, region->left), MAX(scissor->top, region->top),
+                                      MIN(scissor->right, region->right), MIN(scissor->bottom, region->bottom)};
+}
+
 /* Either stage may be absent, and then has no code. */
 static bool launch_draw(struct runner *runner, const struct scene_command *command,
                         const struct prepared_stage *vertex, const struct prepared_stage *pixel)
@@ -169,8 +200,11 @@ static bool launch_draw(struct runner *runner, const struct scene_command *comma
                                        .base_instance = command->draw.first_instance};
     struct draw draw = {.geometry = draw_geometry(runner, command)};
     draw_link(&draw, vertex->code ? &vertex->kernel : NULL, pixel->code ? &pixel->kernel : NULL);
-    return attach_targets(runner, command->pipeline, &draw) &&
-           (!vertex->code || bind_stage(runner, command, vertex, values, &draw.vertex_shader)) &&
+    if (!attach_targets(runner, command->pipeline, &draw))
+        return false;
+    if (!pixel->kernel.pixel.has_side_effects)
+        keep_to_region(runner, command->pipeline, &draw.raster.scissor);
+    return (!vertex->code || bind_stage(runner, command, vertex, values, &draw.vertex_shader)) &&
            (!pixel->code || bind_stage(runner, command, pixel, values, &draw.pixel_shader)) &&
            gpu_draw(runner->device->gpu, &draw, runner->error);
 }

@@ -1,0 +1,16 @@
+# What the viewer shows needs no window, so it is built and tested without one.
+find_sources(model_sources model)
+add_library(gcnsim_view_model STATIC ${model_sources})
+target_link_libraries(gcnsim_view_model PUBLIC gcnsim_driver PRIVATE Threads::Threads)
+
+pkg_check_modules(WINDOW IMPORTED_TARGET sdl2>=2.0.18 SDL2_ttf>=2.0.18 fontconfig)
+if(NOT WINDOW_FOUND)
+    message(STATUS "gcnsim-view is left out: it needs SDL2, SDL2_ttf and fontconfig")
+    return()
+endif()
+
+# It parses the same command line as `gcnsim view`, with the same code.
+find_sources(ui_sources ui)
+add_executable(gcnsim-view main.c window.c ${ui_sources}
+               ../driver/cli/jobs.c ../driver/cli/options.c ../driver/cli/view.c)
+target_link_libraries(gcnsim-view PRIVATE gcnsim_view_model PkgConfig::WINDOW)

@@ -1,0 +1,244 @@
+/* Records a lane's waves in the accurate engine, in both versions. */
+#include "viewer/model/history.h"
+
+#include "driver/scene/scene.h"
+#include "isa/codec.h"
+#include "isa/source_line.h"
+#include "sim/accurate/observer.h"
+#include "sim/dispatch.h"
+#include "viewer/model/version.h"
+
+enum {
+    MAX_TRACES = 64,
+    TILE_PIXELS = 64, /* the rasteriser's: drawing a whole tile packs its waves as the frame does */
+};
+
+struct recorder {
+    struct history *history;
+    const struct focus *focus;
+    struct version_run run;
+    const atomic_bool *cancel; /* the worker's */
+    atomic_bool stop;          /* the run's: set when cancelled, and when enough has been seen */
+    const struct workload *workload;
+    bool matches_items; /* nothing is drawn, so a pixel stands for the work-item of its place */
+    struct recording {
+        struct trace *trace;
+        struct instruction **instructions; /* by op, once it has been run */
+    } *recordings;                         /* by wave slot */
+};
+
+static bool lane_is_at_pixel(const struct recorder *recorder, const struct wave *wave, uint32_t lane)
+{
+    const struct focus *focus = recorder->focus;
+    struct lane_pixel pixel;
+    uint32_t id[3];
+
+    if (recorder->matches_items)
+        return dispatch_lane_item(recorder->workload, wave, lane, id) && id[0] == focus->x && id[1] == focus->y;
+    return draw_lane_pixel(wave, lane, &pixel) && !pixel.helper && pixel.x == focus->x && pixel.y == focus->y;
+}
+
+static int32_t focused_lane(const struct recorder *recorder, const struct wave *wave,
+                            const struct version_shader *shader, uint32_t shader_id)
+{
+    const struct focus *focus = recorder->focus;
+
+    if (focus->kind == FOCUS_FINDING)
+        return shader_id == focus->shader && wave->number == focus->wave ? (int32_t)focus->lane : NO_LANE;
+    if (!recorder->matches_items && shader && !shader->covers_picture)
+        return NO_LANE;
+    for (int32_t lane = 0; lane < WAVE_LANES; lane++) {
+        if (lane_is_at_pixel(recorder, wave, (uint32_t)lane))
+            return lane;
+    }
+    return NO_LANE;
+}
+
+/* A kernel's program is the job's own, and not one of its shaders. */
+static const struct program *wave_program(const struct recorder *recorder, const struct wave *wave)
+{
+    const struct version *version = recorder->run.version;
+    const struct version_shader *shader = version_shader_at(version, wave->group->shader->entry);
+
+    return shader ? shader->program : version->job->input.program;
+}
+
+static void read_source(struct arena *arena, const struct program *program, struct trace *trace)
+{
+    struct error unreadable;
+
+    if (!program || !program->source_path || !program->lines.count)
+        return;
+    trace->source_path = arena_strdup(arena, program->source_path);
+    trace->source = file_read_text(arena, program->source_path, &unreadable);
+}
+
+static void launch_start(void *context, const struct workload *workload, uint64_t cycle)
+{
+    struct recorder *recorder = context;
+
+    (void)cycle;
+    recorder->workload = workload;
+    if (!recorder->recordings)
+        recorder->recordings = arena_array(&recorder->run.arena, struct recording,
+                                           gpu_wave_slots(recorder->run.job.device->gpu));
+}
+
+static void wave_start(void *context, const struct wave_event *event)
+{
+    struct recorder *recorder = context;
+    struct history *history = recorder->history;
+    struct arena *arena = &history->answer.arena;
+    const struct wave *wave = event->wave;
+    const struct version *version = recorder->run.version;
+    const struct version_shader *shader = version_shader_at(version, wave->group->shader->entry);
+    const uint32_t shader_id = shader ? shader - version->shaders.items : 0;
+    const int32_t lane = focused_lane(recorder, wave, shader, shader_id);
+
+    recorder->recordings[wave->slot].trace = NULL;
+    if (lane == NO_LANE || history->traces.count == MAX_TRACES)
+        return;
+    struct trace *trace = arena_new(arena, struct trace);
+    *trace = (struct trace){arena_strdup(arena, basename(shader ? shader->name : version->job->input.path)),
+                            shader_id, wave->number, (uint32_t)lane, event->cu, event->simd,
+                            .parting = NO_STEP};
+    read_source(arena, wave_program(recorder, wave), trace);
+    array_push(arena, &history->traces, trace);
+    recorder->recordings[wave->slot] = (struct recording){
+        trace, arena_array(&recorder->run.arena, struct instruction *, wave->group->shader->code->op_count)};
+}
+
+static struct instruction *describe_op(const struct recorder *recorder, const struct wave *wave,
+                                       const struct op *op)
+{
+    struct arena *arena = &recorder->history->answer.arena;
+    struct instruction *instruction = arena_new(arena, struct instruction);
+    struct text text = {.arena = arena};
+
+    isa_print(wave_target(wave), &op->inst, &text);
+    *instruction = (struct instruction){op->inst, text_string(&text), wave_pc(wave, op),
+                                        program_line_at(wave_program(recorder, wave), wave_pc(wave, op))};
+    return instruction;
+}
+
+static bool obeys_exec(const struct inst *inst)
+{
+    const enum format format = opcode_info(inst->opcode)->format;
+    return !format_is_salu(format) && format != FORMAT_SMEM && !opcode_has(inst->opcode, OPCODE_SCALAR_DST);
+}
+
+static void before_op(void *context, const struct wave_event *event, const struct op *op)
+{
+    struct recorder *recorder = context;
+    const struct wave *wave = event->wave;
+    const struct recording *recording = &recorder->recordings[wave->slot];
+    struct trace *trace = recording->trace;
+
+    if (*recorder->cancel)
+        recorder->stop = true;
+    if (!trace || !op->valid || trace->is_cut)
+        return;
+    if (trace->steps.count == MAX_TRACE_STEPS) {
+        trace->is_cut = recorder->stop = true;
+        return;
+    }
+    struct instruction **instruction = &recording->instructions[op - wave->group->shader->code->ops];
+    if (!*instruction)
+        *instruction = describe_op(recorder, wave, op);
+    array_push(&recorder->history->answer.arena, &trace->steps,
+               (struct step){*instruction, .partner = NO_STEP,
+                             .is_idle = obeys_exec(&op->inst) && !get_bit(wave_exec(wave), trace->lane)});
+}
+
+static void after_op(void *context, const struct wave_event *event, const struct op *op)
+{
+    const struct recorder *recorder = context;
+    const struct trace *trace = recorder->recordings[event->wave->slot].trace;
+
+    if (trace && op->valid && !trace->is_cut && !array_last(&trace->steps)->is_idle)
+        array_last(&trace->steps)->value = value_read(event->wave, &op->inst, trace->lane);
+}
+
+static bool draws(const struct job *job)
+{
+    for (uint32_t i = 0; job->scene && i < job->scene->commands.count; i++) {
+        if (job->scene->commands.items[i].kind == COMMAND_DRAW)
+            return true;
+    }
+    return job->kind == JOB_FRAME;
+}
+
+/* Adds the version's traces to the history's. */
+static void record(struct worker *worker, const struct request *request, enum side side,
+                   struct history *history)
+{
+    const struct focus *focus = &request->focus;
+    struct version *version = &worker_versions(worker)->sides[side];
+    struct recorder recorder = {history, focus, .cancel = worker_cancel_flag(worker),
+                                .matches_items = !draws(version->job)};
+    const struct observer observer = {&recorder, launch_start, .wave_start = wave_start,
+                                      .before_op = before_op, .after_op = after_op};
+    struct error error;
+
+    recorder.run = (struct version_run){version, request->options, true, &recorder.stop, &observer};
+    if (focus->kind == FOCUS_PIXEL) {
+        const int32_t left = (int32_t)(focus->x - focus->x % TILE_PIXELS);
+        const int32_t top = (int32_t)(focus->y - focus->y % TILE_PIXELS);
+        recorder.run.options.region = (struct rectangle){left, top, left + TILE_PIXELS, top + TILE_PIXELS};
+    }
+    if (!version_run(&recorder.run, &error) && !recorder.stop)
+        history->fault = arena_strdup(&history->answer.arena, error.message);
+    version_run_end(&recorder.run);
+}
+
+static uint32_t find_pc(const struct trace *trace, uint64_t pc)
+{
+    array_foreach (step, &trace->steps) {
+        if (step->instruction->pc == pc)
+            return step - trace->steps.items;
+    }
+    return NO_STEP;
+}
+
+/* That is the finding's instruction, or else the first parting, or else the last wave's start. */
+static void choose_place(struct history *history, const struct focus *focus)
+{
+    for (uint32_t i = 0; i < history->traces.count; i++) {
+        const struct trace *trace = history->traces.items[i];
+        const uint32_t step = focus->kind == FOCUS_FINDING ? find_pc(trace, focus->pc) : trace->parting;
+        history->trace = i;
+        if (step != NO_STEP) {
+            history->step = step;
+            return;
+        }
+    }
+}
+
+static void record_both(struct worker *worker, const struct request *request, struct history *history)
+{
+    if (!worker_versions(worker)->are_same)
+        record(worker, request, SIDE_REFERENCE, history);
+    struct trace *const *references = history->traces.items;
+    const uint32_t reference_count = history->traces.count;
+
+    memset(&history->traces, 0, sizeof history->traces);
+    record(worker, request, SIDE_ACTUAL, history);
+    for (uint32_t i = 0; i < MIN(history->traces.count, reference_count); i++) {
+        if (history->traces.items[i]->shader == references[i]->shader)
+            trace_compare(history->traces.items[i], references[i]);
+    }
+    choose_place(history, &request->focus);
+}
+
+void history_serve(struct worker *worker, const struct request *request)
+{
+    struct history *history = answer_create(sizeof *history, request);
+    struct error error;
+
+    if (versions_open(worker_versions(worker), request, &error))
+        record_both(worker, request, history);
+    else
+        history->answer.error = error;
+    history->answer.is_final = true;
+    worker_publish(worker, &history->answer);
+}

@@ -1,0 +1,67 @@
+/* All that the window shows, and the work that keeps it up to date. Only one thread uses a session;
+ * none of its functions waits for the GPU. */
+#ifndef VIEWER_MODEL_SESSION_H
+#define VIEWER_MODEL_SESSION_H
+
+#include "viewer/model/history.h"
+#include "viewer/model/render.h"
+#include "viewer/model/watch.h"
+
+/* A worker, and whether it has caught up with the session's request. */
+struct errand {
+    struct worker *worker;
+    bool is_stale, is_busy;
+    uint64_t serial;
+    double start_time;
+};
+
+struct session {
+    struct request request; /* read it freely, but change it through the functions below */
+    struct errand drawing, tracing;
+    struct watch watch;
+
+    struct rendering *latest; /* the newest answer, for its description, progress and error */
+    struct rendering *shown;  /* the newest with pictures; may be the same, and both may be NULL */
+    struct history *history;  /* or NULL */
+    bool was_cancelled;
+
+    double frame_rate; /* over the last second of play, or 0 */
+    double rate_start_time, watch_time;
+    uint32_t frames_since;
+    struct arena arena;
+};
+
+bool session_start(struct session *session, const struct settings *settings,
+                   const struct job_options *options, struct listener listener, struct error *error);
+void session_end(struct session *session);
+
+/* `other` may be NULL. */
+void session_open(struct session *session, const char *path, const char *other);
+void session_reload(struct session *session);
+void session_choose_chip(struct session *session, const struct target *chip);
+void session_choose_bug(struct session *session, const char *bug); /* NULL for none */
+void session_toggle_pass(struct session *session, uint32_t optional_pass);
+void session_choose_stage(struct session *session, uint32_t stages_back);
+void session_play(struct session *session, bool plays);
+void session_seek(struct session *session, float time); /* also pauses */
+void session_want_survey(struct session *session, bool wanted);
+void session_focus(struct session *session, struct focus focus);
+void session_cancel(struct session *session);
+
+enum session_news { NEWS_PICTURE = 1 << 0, NEWS_HISTORY = 1 << 1 };
+
+/* Takes answers, looks at the files and starts what is due. Returns enum session_news bits. */
+uint32_t session_update(struct session *session);
+
+/* How many seconds may pass before the next update, unless the listener is called. */
+double session_patience(const struct session *session);
+
+bool session_is_busy(const struct session *session);
+bool session_is_moving(const struct session *session);
+
+/* Each is NULL if there is none. */
+const struct description *session_description(const struct session *session);
+const struct survey *session_survey(const struct session *session);
+const struct error *session_error(const struct session *session);
+
+#endif

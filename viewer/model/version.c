@@ -1,0 +1,172 @@
+/* Opens the files of a recipe, and keeps their compiled shaders from one frame to the next. */
+#include "viewer/model/version.h"
+
+#include "driver/frame.h"
+#include "util/bits.h"
+
+enum { MAX_OPTIONAL_PASSES = 64 };
+
+const struct pass *optional_pass_at(uint32_t index)
+{
+    const struct pass *pass = NULL;
+
+    for (uint32_t i = 0, seen = 0; index < MAX_OPTIONAL_PASSES && (pass = pass_at(i)); i++) {
+        const bool is_repeat = pass_find(pass->name) != pass;
+        if (!is_repeat && !(pass->flags & PASS_REQUIRED) && seen++ == index)
+            break;
+    }
+    return pass;
+}
+
+/* Turns -O0 into a list of passes, and toggles those that the recipe says. Names that are no
+ * optional pass stay, for the compiler to refuse. Returns a bit for each pass that is off. */
+static uint64_t toggle_passes(struct settings *settings, uint64_t toggled)
+{
+    uint64_t disabled = 0;
+    const struct pass *pass;
+
+    for (uint32_t index = 0; (pass = optional_pass_at(index)); index++) {
+        bool is_off = settings->unoptimized;
+        for (uint32_t i = settings->disabled_count; i-- > 0;) {
+            if (strcmp(settings->disabled_passes[i], pass->name) != 0)
+                continue;
+            settings->disabled_passes[i] = settings->disabled_passes[--settings->disabled_count];
+            is_off = true;
+        }
+        if (is_off != get_bit(toggled, index) && settings->disabled_count < MAX_DISABLED_PASSES) {
+            settings->disabled_passes[settings->disabled_count++] = pass->name;
+            disabled |= UINT64_C(1) << index;
+        }
+    }
+    settings->unoptimized = false;
+    return disabled;
+}
+
+static bool open_version(struct version *version, const char *path, const struct request *request,
+                         struct error *error)
+{
+    const struct job_options *options = &request->options;
+
+    version->settings = request->recipe.settings;
+    const struct job *job = job_open(&version->arena, path, options, &version->settings, error);
+    version->job = job;
+    if (job && job->kind == JOB_FRAME) {
+        version->width = options->width ? options->width : DEFAULT_FRAME_WIDTH;
+        version->height = options->height ? options->height : DEFAULT_FRAME_HEIGHT;
+    } else if (job && job->scene && job->scene->picture) {
+        version->width = job->scene->picture->width;
+        version->height = job->scene->picture->height;
+    }
+    return job;
+}
+
+static bool open_sides(struct versions *versions, const struct request *request, struct error *error)
+{
+    const char *const *paths = request->recipe.paths;
+    const struct version *reference = &versions->sides[SIDE_REFERENCE];
+    const struct version *actual = &versions->sides[SIDE_ACTUAL];
+
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        if (!open_version(&versions->sides[side], paths[side], request, error))
+            return false;
+    }
+    return (reference->width == actual->width && reference->height == actual->height) ||
+           fail(error, STATUS_BAD_INPUT, "%s draws %ux%u pixels, but %s draws %ux%u",
+                paths[SIDE_REFERENCE], reference->width, reference->height, paths[SIDE_ACTUAL],
+                actual->width, actual->height);
+}
+
+bool versions_open(struct versions *versions, const struct request *request, struct error *error)
+{
+    const struct recipe *recipe = &request->recipe;
+    struct settings *reference = &versions->sides[SIDE_REFERENCE].settings;
+    struct settings *actual = &versions->sides[SIDE_ACTUAL].settings;
+
+    if (versions->revision == recipe->revision)
+        return true;
+    versions_close(versions);
+    if (!open_sides(versions, request, error))
+        return false;
+
+    if (recipe->overrides_bug)
+        actual->injected_bug = recipe->settings.injected_bug;
+    versions->disabled_passes = toggle_passes(actual, recipe->toggled_passes);
+    reference->injected_bug = NULL;
+    reference->disabled_count = reference->max_vgprs = 0;
+    reference->unoptimized = false;
+    versions->are_same = recipe->paths[SIDE_REFERENCE] == recipe->paths[SIDE_ACTUAL] &&
+                         !actual->injected_bug && !actual->disabled_count && !actual->max_vgprs;
+    versions->revision = recipe->revision;
+    return true;
+}
+
+void versions_close(struct versions *versions)
+{
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        arena_free(&versions->sides[side].arena);
+    *versions = (struct versions){0};
+}
+
+static bool covers_picture(const struct version *version, const char *shader_name)
+{
+    if (!version->job->scene)
+        return true;
+    array_foreach (entry, &version->job->scene->pipelines) {
+        const struct pipeline *pipeline = *entry;
+        const struct scene_shader *shader = pipeline->stages[STAGE_FRAGMENT].shader;
+        if (shader && strcmp(shader->name, shader_name) == 0 && pipeline->width == version->width &&
+            pipeline->height == version->height)
+            return true;
+    }
+    return false;
+}
+
+/* Source is compiled in the first run only. Assembly comes afresh with each. */
+static bool load_shader(void *context, const struct job_shader *shader, struct loaded_shader *loaded,
+                        struct error *error)
+{
+    const struct version_run *run = context;
+    struct version *version = run->version;
+    struct job_shader wanted = *shader;
+
+    while (version->shaders.count <= shader->id)
+        array_push(&version->arena, &version->shaders, (struct version_shader){0});
+    struct version_shader *kept = &version->shaders.items[shader->id];
+    if (!wanted.program)
+        wanted.program = kept->program;
+    if (!job_load_shader(&version->arena, run->job.device, &wanted, loaded, error))
+        return false;
+    *kept = (struct version_shader){shader->name, loaded->program, loaded->code,
+                                    covers_picture(version, shader->name)};
+    version->is_animated |= loaded->kernel->push_constant_bytes > offsetof(struct frame_constants, time);
+    return true;
+}
+
+bool version_run(struct version_run *run, struct error *error)
+{
+    struct settings settings = run->version->settings;
+
+    settings.gpu.fast = !run->is_accurate;
+    settings.gpu.cancel = run->cancel;
+    settings.gpu.observer = run->observer;
+    array_foreach (shader, &run->version->shaders)
+        shader->code = NULL;
+    run->job = (struct job_run){&run->arena, run->version->job, run->options,
+                                device_create(&settings, error), {load_shader, run}};
+    return run->job.device && job_execute(&run->job, error);
+}
+
+void version_run_end(struct version_run *run)
+{
+    device_destroy(run->job.device);
+    arena_free(&run->arena);
+}
+
+const struct version_shader *version_shader_at(const struct version *version, uint64_t address)
+{
+    array_foreach (shader, &version->shaders) {
+        if (shader->code && address - shader->code->base < shader->program->image_size)
+            return shader;
+    }
+    return NULL;
+}

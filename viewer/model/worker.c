@@ -1,0 +1,145 @@
+/* The thread behind a worker, and the two mailboxes through which it is reached. */
+#include "viewer/model/worker.h"
+
+#include <pthread.h>
+
+#include "viewer/model/version.h"
+
+struct worker {
+    struct arena arena;
+    worker_service *serve;
+    struct listener listener;
+    struct versions versions;
+    pthread_t thread;
+    atomic_bool cancel;
+
+    pthread_mutex_t mutex; /* over the rest */
+    pthread_cond_t wake;
+    struct request request;
+    bool has_request, quits;
+    struct answer *answer;
+};
+
+void *answer_create(size_t size, const struct request *request)
+{
+    struct arena arena = {0};
+    struct answer *answer = arena_alloc(&arena, size);
+
+    answer->arena = arena;
+    answer->serial = request->serial;
+    return answer;
+}
+
+void answer_free(void *answer)
+{
+    if (!answer)
+        return;
+    struct arena arena = ((struct answer *)answer)->arena;
+    arena_free(&arena);
+}
+
+static bool await_request(struct worker *worker, struct request *request)
+{
+    pthread_mutex_lock(&worker->mutex);
+    while (!worker->has_request && !worker->quits)
+        pthread_cond_wait(&worker->wake, &worker->mutex);
+    const bool goes_on = !worker->quits;
+    *request = worker->request;
+    worker->has_request = worker->cancel = false;
+    pthread_mutex_unlock(&worker->mutex);
+    return goes_on;
+}
+
+static void *work(void *context)
+{
+    struct worker *worker = context;
+
+    for (struct request request; await_request(worker, &request);)
+        worker->serve(worker, &request);
+    versions_close(&worker->versions);
+    return NULL;
+}
+
+struct worker *worker_start(worker_service *serve, struct listener listener, struct error *error)
+{
+    struct arena arena = {0};
+    struct worker *worker = arena_new(&arena, struct worker);
+
+    *worker = (struct worker){arena, serve, listener, .mutex = PTHREAD_MUTEX_INITIALIZER,
+                              .wake = PTHREAD_COND_INITIALIZER};
+    const int failure = pthread_create(&worker->thread, NULL, work, worker);
+    if (!failure)
+        return worker;
+    arena_free(&arena);
+    fail(error, STATUS_UNSUPPORTED, "cannot start a thread: %s", strerror(failure));
+    return NULL;
+}
+
+/* Ends the work in hand, and says what comes next: `request` may be NULL. */
+static void interrupt(struct worker *worker, const struct request *request, bool quits)
+{
+    pthread_mutex_lock(&worker->mutex);
+    worker->cancel = true;
+    worker->quits = quits;
+    worker->has_request = request;
+    if (request)
+        worker->request = *request;
+    pthread_cond_signal(&worker->wake);
+    pthread_mutex_unlock(&worker->mutex);
+}
+
+void worker_stop(struct worker *worker)
+{
+    if (!worker)
+        return;
+    interrupt(worker, NULL, true);
+    pthread_join(worker->thread, NULL);
+    answer_free(worker->answer);
+    struct arena arena = worker->arena;
+    arena_free(&arena);
+}
+
+void worker_submit(struct worker *worker, const struct request *request)
+{
+    interrupt(worker, request, false);
+}
+
+void worker_cancel(struct worker *worker)
+{
+    interrupt(worker, NULL, false);
+}
+
+/* Returns the answer that was in the mailbox. */
+static struct answer *exchange_answer(struct worker *worker, struct answer *answer)
+{
+    pthread_mutex_lock(&worker->mutex);
+    struct answer *old = worker->answer;
+    worker->answer = answer;
+    pthread_mutex_unlock(&worker->mutex);
+    return old;
+}
+
+void *worker_take(struct worker *worker)
+{
+    return exchange_answer(worker, NULL);
+}
+
+void worker_publish(struct worker *worker, struct answer *answer)
+{
+    if (worker->cancel) {
+        answer_free(answer);
+        return;
+    }
+    answer_free(exchange_answer(worker, answer));
+    worker->listener.notify(worker->listener.context);
+}
+
+struct versions *worker_versions(struct worker *worker)
+{
+    return &worker->versions;
+}
+
+const atomic_bool *worker_cancel_flag(const struct worker *worker)
+{
+    return &worker->cancel;
+}

@@ -1,0 +1,322 @@
+/* The pictures. All panes share one zoom and one centre. */
+#include <math.h>
+
+#include "viewer/ui/widgets.h"
+
+enum {
+    LARGEST_ZOOM = 64,
+    GRID_ZOOM = 16,   /* from here on, lines part the pixels */
+    CLICK_SLACK = 4,  /* a press that moves further is a pan */
+    MARKER_SIZE = 11,
+    GRIP_SIZE = 22,
+    LEGEND_WIDTH = 160,
+    ERROR_WIDTH = 860,
+};
+
+#define SMALLEST_ZOOM (1.0F / 32)
+#define ZOOM_PER_NOTCH 1.25F
+
+enum content { CONTENT_REFERENCE = SIDE_REFERENCE, CONTENT_ACTUAL = SIDE_ACTUAL, CONTENT_DIFFERENCE, CONTENT_WIPE, CONTENT_HEAT };
+
+void view_zoom(struct view *view, float factor)
+{
+    view->zoom = view->magnification = CLAMP(view->magnification * factor, SMALLEST_ZOOM, LARGEST_ZOOM);
+}
+
+static void settle_camera(struct view *view, struct box well, const struct rendering *shown)
+{
+    const float width = (float)shown->width, height = (float)shown->height;
+
+    view->magnification = view->zoom > 0 ? view->zoom : MIN(well.width / width, well.height / height);
+    const float reach_x = MIN(well.width / view->magnification, width) / 2;
+    const float reach_y = MIN(well.height / view->magnification, height) / 2;
+    view->center.x = CLAMP(view->center.x, reach_x, width - reach_x);
+    view->center.y = CLAMP(view->center.y, reach_y, height - reach_y);
+}
+
+/* Where some of the picture's pixels are in a pane. */
+static struct box place_pixels(const struct view *view, struct box well, struct box pixels)
+{
+    const float size = view->magnification;
+    return (struct box){well.x + well.width / 2 + (pixels.x - view->center.x) * size,
+                        well.y + well.height / 2 + (pixels.y - view->center.y) * size,
+                        pixels.width * size, pixels.height * size};
+}
+
+static struct box place_picture(const struct view *view, struct box well)
+{
+    const struct rendering *shown = view->session.shown;
+    return place_pixels(view, well, (struct box){0, 0, (float)shown->width, (float)shown->height});
+}
+
+static struct point pixel_at_pointer(const struct view *view, struct box well)
+{
+    const struct box picture = place_picture(view, well);
+    return (struct point){(view->pointer.at.x - picture.x) / view->magnification,
+                          (view->pointer.at.y - picture.y) / view->magnification};
+}
+
+static void zoom_at_pointer(struct view *view, struct box well)
+{
+    const struct point before = pixel_at_pointer(view, well);
+
+    view_zoom(view, powf(ZOOM_PER_NOTCH, view->pointer.wheel));
+    const struct point after = pixel_at_pointer(view, well);
+    view->center.x += before.x - after.x;
+    view->center.y += before.y - after.y;
+}
+
+static void answer_pointer(struct view *view, struct box well)
+{
+    const struct pointer *pointer = &view->pointer;
+    const struct rendering *shown = view->session.shown;
+
+    if (is_hovered(view, well) && pointer->wheel != 0)
+        zoom_at_pointer(view, well);
+    if (is_clicked(view, well)) {
+        view->drag = DRAG_PICTURE;
+        view->is_panning = false;
+    }
+    const bool is_held = view->drag == DRAG_PICTURE && box_holds(well, pointer->pressed_at);
+    view->is_panning |= is_held && hypotf(pointer->at.x - pointer->pressed_at.x, pointer->at.y - pointer->pressed_at.y) > CLICK_SLACK;
+    if (is_held && view->is_panning) {
+        view->center.x -= pointer->moved.x / view->magnification;
+        view->center.y -= pointer->moved.y / view->magnification;
+    }
+    settle_camera(view, well, shown);
+
+    if (!(is_held || is_hovered(view, well)) || !box_holds(place_picture(view, well), pointer->at))
+        return;
+    const struct point pixel = pixel_at_pointer(view, well);
+    view->is_hovering = true;
+    view->hover_x = MIN((uint32_t)pixel.x, shown->width - 1);
+    view->hover_y = MIN((uint32_t)pixel.y, shown->height - 1);
+    if (is_held && pointer->was_released && !view->is_panning) {
+        view_pick(view, view->hover_x, view->hover_y);
+        view->is_dirty = true;
+    }
+}
+
+static const struct heat_map *shown_heat(const struct view *view)
+{
+    const struct rendering *shown = view->session.shown;
+    return shown->has_survey ? &shown->survey.maps[view->mode - MODE_FIRST_HEAT] : NULL;
+}
+
+static const char *side_note(struct view *view, enum side side)
+{
+    const struct rendering *shown = view->session.shown;
+    const struct description *description = &shown->description;
+    const char *const *paths = view->session.request.recipe.paths;
+    const uint32_t off = count_bits(description->disabled_passes);
+    struct text note = {.arena = &view->scratch};
+
+    if (paths[SIDE_REFERENCE] != paths[SIDE_ACTUAL])
+        text_printf(&note, ", %s", paths[side]);
+    if (side == SIDE_ACTUAL && description->bug)
+        text_printf(&note, ", with %s", description->bug);
+    if (side == SIDE_ACTUAL && off)
+        text_printf(&note, ", %u pass%s off", off, off > 1 ? "es" : "");
+    if (side == SIDE_ACTUAL && shown->pass)
+        text_printf(&note, ", %s after %s", basename(shown->shader_name), shown->pass);
+    return note.length ? text_string(&note) + strlen(", ") : "all passes, no bug";
+}
+
+static void put_side_title(struct view *view, struct box box, enum side side, enum alignment alignment)
+{
+    const char *title = side == SIDE_ACTUAL ? "Actual" : "Reference", *note = side_note(view, side);
+
+    if (alignment == ALIGN_RIGHT)
+        box = cut_right(&box, canvas_measure(&view->canvas, FONT_BOLD, title) + GAP + canvas_measure(&view->canvas, FONT_SMALL, note));
+    put_text(view, &box, FONT_BOLD, COLOR_TEXT, title);
+    put_text(view, &box, FONT_SMALL, COLOR_MUTED, note);
+}
+
+static void put_legend(struct view *view, struct box box, const struct heat_map *map)
+{
+    const char *top = view_printf(view, "%s%s", view_count(view, lroundf(map->largest)), mode_infos[view->mode].unit);
+
+    cut_right(&box, canvas_text(&view->canvas, box, FONT_SMALL, COLOR_MUTED, ALIGN_RIGHT, top) + GAP);
+    struct box scale = box_centered(cut_right(&box, LEGEND_WIDTH), LEGEND_WIDTH, GAP);
+    for (uint32_t i = 0; i < LEGEND_WIDTH; i++)
+        canvas_fill(&view->canvas, cut_left(&scale, 1), heat_color((float)i / (LEGEND_WIDTH - 1)));
+    canvas_text(&view->canvas, box_inset(box, GAP, 0), FONT_SMALL, COLOR_MUTED, ALIGN_RIGHT, "0");
+}
+
+static void put_title(struct view *view, struct box box, enum content content)
+{
+    const struct rendering *shown = view->session.shown;
+
+    if (content == CONTENT_HEAT) {
+        put_text(view, &box, FONT_BOLD, COLOR_TEXT, mode_infos[view->mode].label);
+        put_text(view, &box, FONT_SMALL, COLOR_MUTED, mode_infos[view->mode].title);
+        if (shown_heat(view))
+            put_legend(view, box, shown_heat(view));
+    } else if (content == CONTENT_DIFFERENCE) {
+        put_text(view, &box, FONT_BOLD, COLOR_TEXT, "Difference");
+        if (shown->comparison.pixels)
+            put_text(view, &box, FONT_SMALL, COLOR_MUTED, view_printf(view, "amplified %u times", shown->gain));
+    } else if (content == CONTENT_WIPE) {
+        put_side_title(view, box_column(box, 0, 2), SIDE_REFERENCE, ALIGN_LEFT);
+        put_side_title(view, box_column(box, 1, 2), SIDE_ACTUAL, ALIGN_RIGHT);
+    } else {
+        put_side_title(view, box, (enum side)content, ALIGN_LEFT);
+    }
+}
+
+/* The line of the wipe, which spans the part of the picture that is in sight. */
+static struct box wipe_line(struct view *view, struct box well)
+{
+    const struct box picture = place_picture(view, well);
+    const struct box span = box_centered(well, MIN(picture.width, well.width), MIN(picture.height, well.height));
+
+    if (view->drag == DRAG_WIPE)
+        view->wipe = CLAMP((view->pointer.at.x - span.x) / span.width, 0, 1);
+    return (struct box){span.x + span.width * view->wipe - 1, span.y, 2, span.height};
+}
+
+static void put_wipe(struct view *view, struct box well)
+{
+    struct canvas *canvas = &view->canvas;
+    const struct box line = wipe_line(view, well), grip = box_centered(line, GRIP_SIZE, GRIP_SIZE);
+
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        struct box right = well;
+        const struct box left = cut_left(&right, line.x - well.x);
+        const struct rectangle clip = canvas_clip(canvas, side == SIDE_REFERENCE ? left : right);
+        canvas_image(canvas, &view->session.shown->pictures[side].image, place_picture(view, well));
+        canvas->clip = clip;
+    }
+    canvas_fill(canvas, line, COLOR_WHITE);
+    canvas_round(canvas, grip, GRIP_SIZE, COLOR_WHITE);
+    canvas_text(canvas, grip, FONT_BOLD, COLOR_WELL, ALIGN_CENTER, "↔");
+}
+
+static void put_content(struct view *view, struct box well, enum content content)
+{
+    const struct rendering *shown = view->session.shown;
+    const struct box place = place_picture(view, well);
+
+    if (content == CONTENT_WIPE)
+        put_wipe(view, well);
+    else if (content == CONTENT_HEAT && shown_heat(view))
+        canvas_image(&view->canvas, &shown_heat(view)->image, place);
+    else if (content == CONTENT_HEAT)
+        put_hint(view, well, shown->pass ? "Heat maps are made of finished code only." : "The accurate engine has not drawn this yet.");
+    else if (content != CONTENT_DIFFERENCE)
+        canvas_image(&view->canvas, &shown->pictures[content].image, place);
+    else if (shown->comparison.pixels)
+        canvas_image(&view->canvas, &shown->difference, place);
+    else
+        put_hint(view, well, shown->are_same ? "Choose a bug (B) or passes (P) to compare." : "No pixel differs.");
+}
+
+static void put_grid(struct view *view, struct box well)
+{
+    const struct box picture = place_picture(view, well);
+    const float size = view->magnification, line = 1 / view->canvas.scale;
+    const struct rectangle clip = canvas_clip(&view->canvas, picture);
+    const struct point start = {well.x + fmodf(picture.x - well.x, size), well.y + fmodf(picture.y - well.y, size)};
+
+    for (uint32_t i = 0; (float)i * size < MAX(well.width, well.height) + size; i++) {
+        canvas_darken(&view->canvas, (struct box){start.x + (float)i * size, well.y, line, well.height});
+        canvas_darken(&view->canvas, (struct box){well.x, start.y + (float)i * size, well.width, line});
+    }
+    view->canvas.clip = clip;
+}
+
+static void put_marker(struct view *view, struct box well)
+{
+    const struct focus *focus = &view->session.request.focus;
+    const float size = MAX(view->magnification + 4, MARKER_SIZE);
+    const struct box marker = box_centered(place_pixels(view, well, (struct box){(float)focus->x, (float)focus->y, 1, 1}), size, size);
+
+    canvas_outline(&view->canvas, box_inset(marker, -1, -1), COLOR_WELL);
+    canvas_outline(&view->canvas, marker, COLOR_WHITE);
+    canvas_outline(&view->canvas, box_inset(marker, 1, 1), COLOR_WELL);
+}
+
+static struct box well_of(struct box pane)
+{
+    cut_top(&pane, HEADER_HEIGHT);
+    cut_bottom(&pane, READOUT_HEIGHT);
+    return pane;
+}
+
+static void draw_pane(struct view *view, struct box pane, enum content content)
+{
+    const struct box well = well_of(pane);
+
+    canvas_round(&view->canvas, pane, RADIUS, COLOR_PANEL);
+    put_title(view, box_inset(cut_top(&pane, HEADER_HEIGHT), PADDING, 0), content);
+    const struct rectangle clip = canvas_clip(&view->canvas, well);
+    canvas_fill(&view->canvas, well, COLOR_WELL);
+    put_content(view, well, content);
+    if (view->magnification >= GRID_ZOOM)
+        put_grid(view, well);
+    if (view->session.request.focus.kind == FOCUS_PIXEL)
+        put_marker(view, well);
+    view->canvas.clip = clip;
+}
+
+static enum content lone_content(const struct view *view)
+{
+    switch (view->mode) {
+    case MODE_PICTURE:
+        return CONTENT_ACTUAL;
+    case MODE_WIPE:
+        return CONTENT_WIPE;
+    case MODE_FLICKER:
+        return view->flicker_shows_reference ? CONTENT_REFERENCE : CONTENT_ACTUAL;
+    case MODE_DIFFERENCE:
+        return CONTENT_DIFFERENCE;
+    default:
+        return CONTENT_HEAT;
+    }
+}
+
+static void draw_pictures(struct view *view, struct box box)
+{
+    const uint32_t count = view->mode == MODE_SIDE_BY_SIDE ? CONTENT_DIFFERENCE + 1 : 1;
+
+    view->is_hovering = false;
+    settle_camera(view, well_of(box_column(box, 0, count)), view->session.shown);
+    if (view->mode == MODE_WIPE)
+        is_dragged(view, box_inset(wipe_line(view, well_of(box)), -GRIP_SIZE / 2.0F, 0), DRAG_WIPE);
+    for (uint32_t i = 0; i < count; i++)
+        answer_pointer(view, well_of(box_column(box, i, count)));
+    for (uint32_t i = 0; i < count; i++)
+        draw_pane(view, box_column(box, i, count), count > 1 ? i : lone_content(view));
+    draw_readouts(view, cut_bottom(&box, READOUT_HEIGHT));
+}
+
+static void draw_error(struct view *view, struct box box, const struct error *error)
+{
+    const float width = MIN(box.width - 4 * PADDING, ERROR_WIDTH);
+    const float text_height = canvas_paragraph(&view->canvas, (struct box){.width = width - 2 * PADDING}, FONT_CODE, 0, error->message);
+
+    canvas_darken(&view->canvas, box);
+    box = box_centered(box, width, MIN(text_height + HEADER_HEIGHT + 2 * GAP, box.height));
+    put_card(view, box, COLOR_BAD);
+    box = box_inset(box, PADDING, GAP - 2);
+    struct box title = cut_top(&box, HEADER_HEIGHT);
+    put_text(view, &title, FONT_BOLD, COLOR_BAD, error->status == STATUS_FAULT ? "The GPU stopped" : "This cannot be drawn");
+    if (view->session.shown)
+        put_text(view, &title, FONT_SMALL, COLOR_MUTED, "behind this is the last good picture");
+    canvas_paragraph(&view->canvas, box, FONT_CODE, COLOR_TEXT, error->message);
+}
+
+void draw_panes(struct view *view, struct box box)
+{
+    const struct session *session = &view->session;
+
+    if (session->shown && session->shown->width) {
+        draw_pictures(view, box);
+    } else {
+        canvas_round(&view->canvas, box, RADIUS, COLOR_PANEL);
+        put_hint(view, box, session->shown ? "This job draws no picture. F lists its findings."
+                            : session_is_busy(session) ? "Drawing…" : "Nothing has been drawn.");
+    }
+    if (session_error(session))
+        draw_error(view, box, session_error(session));
+}

@@ -1,0 +1,163 @@
+/* What the window says of itself: in the bar at its foot, and in its title. */
+#include <inttypes.h>
+
+#include "viewer/ui/widgets.h"
+
+enum { PROGRESS_WIDTH = 90, DOT_SIZE = 8 };
+
+const char *view_count(struct view *view, uint64_t number)
+{
+    const char *tail = "";
+
+    for (; number >= 1000; number /= 1000)
+        tail = view_printf(view, ",%03" PRIu64 "%s", number % 1000, tail);
+    return view_printf(view, "%" PRIu64 "%s", number, tail);
+}
+
+/* NULL while nothing is being compared. */
+static const char *verdict(struct view *view)
+{
+    const struct rendering *shown = view->session.shown;
+
+    if (!shown || shown->are_same || !shown->width)
+        return NULL;
+    if (shown->comparison.pixels < 2)
+        return shown->comparison.pixels ? "1 pixel differs" : "no pixel differs";
+    return view_printf(view, "%s pixels differ", view_count(view, shown->comparison.pixels));
+}
+
+static const char *findings(struct view *view)
+{
+    const struct survey *survey = session_survey(&view->session);
+    const uint32_t count = survey ? survey->findings.count : 0;
+
+    return count ? view_printf(view, "%u finding%s", count, count > 1 ? "s" : "") : NULL;
+}
+
+static const char *activity(struct view *view)
+{
+    const struct session *session = &view->session;
+
+    if (session_is_moving(session))
+        return session->frame_rate > 0 ? view_printf(view, "%.1f fps", session->frame_rate) : "playing";
+    if (session_is_busy(session))
+        return "working";
+    return session->was_cancelled ? "cancelled" : "ready";
+}
+
+static const char *picked_pixel(struct view *view)
+{
+    const struct focus *focus = &view->session.request.focus;
+    const struct rendering *shown = view->session.shown;
+
+    if (focus->kind != FOCUS_PIXEL || !shown || focus->x >= shown->width || focus->y >= shown->height ||
+        !shown->pictures[SIDE_ACTUAL].texels)
+        return NULL;
+    const uint8_t *rgb = image_pixel(&shown->pictures[SIDE_ACTUAL].image, focus->x, focus->y);
+    return view_printf(view, "pixel %u,%u is #%02x%02x%02x", focus->x, focus->y, rgb[0], rgb[1], rgb[2]);
+}
+
+static const char *selected_step(struct view *view)
+{
+    const struct trace *trace = view_trace(view);
+
+    if (!trace)
+        return NULL;
+    const struct step *step = &trace->steps.items[view->step];
+    if (view->step != trace->parting)
+        return view_printf(view, "at %s", step->instruction->text);
+    if (step->partner == NO_STEP)
+        return view_printf(view, "parts at %s", step->instruction->text);
+    return view_printf(view, "parts at %s, for %s", step->instruction->text,
+                       trace->reference->steps.items[step->partner].instruction->text);
+}
+
+const char *view_summary(struct view *view)
+{
+    const struct session *session = &view->session;
+    const struct description *description = session_description(session);
+    const struct rendering *shown = session->shown;
+    const struct error *error = session_error(session);
+    const char *const parts[] = {
+        mode_infos[view->mode].name,
+        description ? description->chip : NULL,
+        description ? description->bug : NULL,
+        shown && shown->pass ? view_printf(view, "after %s", shown->pass) : NULL,
+        error ? view_printf(view, "error: %.*s", (int)strcspn(error->message, "\n"), error->message) : NULL,
+        verdict(view),
+        findings(view),
+        picked_pixel(view),
+        selected_step(view),
+        activity(view),
+    };
+    struct text text = {.arena = &view->scratch};
+
+    text_append(&text, basename(session->request.recipe.paths[SIDE_ACTUAL]));
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (parts[i])
+            text_printf(&text, " | %s", parts[i]);
+    }
+    return text_string(&text);
+}
+
+/* Returns whether it was clicked. */
+static bool put_badge(struct view *view, struct box *box, uint32_t color, const char *text)
+{
+    const struct box whole = cut_left(box, canvas_measure(&view->canvas, FONT_TEXT, text) + DOT_SIZE + 2 * GAP);
+    struct box inside = whole;
+
+    canvas_round(&view->canvas, box_centered(cut_left(&inside, DOT_SIZE), DOT_SIZE, DOT_SIZE), DOT_SIZE, color);
+    canvas_text(&view->canvas, inside, FONT_TEXT, is_hovered(view, whole) ? COLOR_WHITE : color, ALIGN_CENTER, text);
+    return is_clicked(view, whole);
+}
+
+static void put_verdict(struct view *view, struct box *box)
+{
+    const struct rendering *shown = view->session.shown;
+    const struct image_difference *comparison = &shown->comparison;
+
+    if (put_badge(view, box, comparison->pixels ? COLOR_BAD : COLOR_GOOD, verdict(view)))
+        view_press(view, 'w');
+    if (comparison->pixels)
+        put_text(view, box, FONT_SMALL, COLOR_MUTED,
+                 view_printf(view, "%.1f%% of the picture; most at %u, %u, by %u of 255 (W)",
+                             100.0 * (double)comparison->pixels / shown->width / shown->height,
+                             comparison->worst_x, comparison->worst_y, comparison->largest));
+    cut_left(box, GAP);
+}
+
+static void put_fact(struct view *view, struct box *box, const char *text)
+{
+    cut_right(box, canvas_text(&view->canvas, *box, FONT_SMALL, COLOR_MUTED, ALIGN_RIGHT, text) + 2 * GAP);
+}
+
+static void put_facts(struct view *view, struct box *box)
+{
+    const struct session *session = &view->session;
+    const struct survey *survey = session_survey(session);
+
+    if (session->shown && session->shown->width)
+        put_fact(view, box, view_printf(view, "%u × %u at %.0f%%", session->shown->width, session->shown->height,
+                                        (double)(100 * view->magnification * view->canvas.scale)));
+    put_fact(view, box, survey ? view_printf(view, "accurate engine, %s cycles", view_count(view, survey->cycles)) : "fast engine");
+    put_fact(view, box, activity(view));
+    if (session->drawing.is_busy && session->latest && !session->latest->answer.is_final) {
+        struct box bar = box_centered(cut_right(box, PROGRESS_WIDTH), PROGRESS_WIDTH, 4);
+        canvas_round(&view->canvas, bar, RADIUS, COLOR_HOVER);
+        canvas_round(&view->canvas, cut_left(&bar, session->latest->progress * PROGRESS_WIDTH), RADIUS, COLOR_ACCENT);
+    }
+}
+
+void draw_status(struct view *view, struct box box)
+{
+    box = box_inset(box, PADDING, 0);
+    if (verdict(view))
+        put_verdict(view, &box);
+    if (findings(view) && put_badge(view, &box, COLOR_WARNING, findings(view)))
+        view_choose_tab(view, TAB_FINDINGS);
+    if (*view->notice)
+        put_text(view, &box, FONT_TEXT, COLOR_ACCENT, view->notice);
+    else if (!verdict(view) && !view->tab)
+        put_text(view, &box, FONT_SMALL, COLOR_MUTED, "Click a pixel for its history, or press ? for the keys.");
+    put_facts(view, &box);
+}

@@ -1,0 +1,136 @@
+/* The contents of the window. It is drawn afresh after every input, and each control answers the
+ * pointer while it is being drawn. Nothing here knows of SDL's windows or events. */
+#ifndef VIEWER_UI_VIEW_H
+#define VIEWER_UI_VIEW_H
+
+#include "viewer/model/session.h"
+#include "viewer/ui/canvas.h"
+
+enum mode {
+    MODE_PICTURE,
+    MODE_SIDE_BY_SIDE,
+    MODE_WIPE,
+    MODE_FLICKER,
+    MODE_DIFFERENCE,
+    MODE_FIRST_HEAT, /* then one for each enum heat_kind */
+    VIEW_MODE_COUNT = MODE_FIRST_HEAT + HEAT_KIND_COUNT,
+};
+
+struct mode_info {
+    const char *name, *label;
+    const char *title, *unit; /* of a heat map */
+};
+
+extern const struct mode_info mode_infos[VIEW_MODE_COUNT];
+
+enum tab { TAB_NONE, TAB_HISTORY, TAB_FINDINGS, TAB_STAGE, TAB_COUNT };
+enum popup { POPUP_NONE, POPUP_CHIP, POPUP_BUG, POPUP_PASSES, POPUP_HELP, POPUP_COUNT };
+enum drag { DRAG_NONE, DRAG_PICTURE, DRAG_WIPE, DRAG_TIME, DRAG_STAGE, DRAG_DIVIDER, DRAG_SCROLL };
+
+/* A key that types a character is that character. */
+enum key {
+    KEY_TAB = '\t',
+    KEY_ENTER = '\r',
+    KEY_ESCAPE = 0x1b,
+    KEY_LEFT = 0x100,
+    KEY_RIGHT,
+    KEY_UP,
+    KEY_DOWN,
+    KEY_PAGE_UP,
+    KEY_PAGE_DOWN,
+    KEY_HOME,
+};
+
+struct pointer {
+    struct point at, pressed_at;
+    bool is_down;
+    /* Since the last drawing. */
+    bool was_pressed, was_released;
+    struct point moved;
+    float wheel; /* notches away from the user */
+};
+
+/* Which rows of a table are shown. */
+struct scroll {
+    int64_t first;
+    bool seeks; /* the marked row is to be brought into sight */
+};
+
+struct view {
+    struct session session;
+    struct canvas canvas;
+    struct arena scratch; /* lasts for one drawing */
+    bool is_dirty, quits, wants_screenshot;
+
+    struct pointer pointer;
+    enum drag drag;
+    const void *dragged; /* the scroll of DRAG_SCROLL */
+    bool is_covered;     /* what is being drawn lies under a popup */
+
+    enum mode mode;
+    bool mode_is_chosen; /* until then, it suits what there is to compare */
+    bool flicker_shows_reference;
+    float wipe;                /* the share of the pane that shows the reference */
+    float zoom, magnification; /* units to a pixel: as chosen, or 0 to fit; and as last drawn */
+    struct point center;       /* the place in the picture that is in the middle of each pane */
+    bool is_panning, is_hovering;
+    uint32_t hover_x, hover_y;
+
+    enum tab tab;
+    float inspector_share; /* of the window's height; 0 until the divider is dragged */
+    uint32_t trace, step, finding;
+    struct scroll step_scroll, source_scroll, finding_scroll, stage_scroll;
+
+    enum popup popup;
+    struct box anchors[POPUP_COUNT]; /* the button that opens each */
+    uint32_t menu_item;
+
+    char notice[256];
+    double notice_end_time;
+};
+
+/* view.c */
+void view_update(struct view *view); /* takes in the session's news */
+double view_patience(const struct view *view);
+void view_draw(struct view *view);
+void view_choose_mode(struct view *view, enum mode mode);
+void view_choose_tab(struct view *view, enum tab tab);
+void view_pick(struct view *view, uint32_t x, uint32_t y);
+void view_select_step(struct view *view, int64_t step);
+void view_select_trace(struct view *view, uint32_t trace);
+void view_follow_finding(struct view *view, uint32_t finding);
+const struct trace *view_trace(const struct view *view); /* or NULL */
+void view_notify(struct view *view, const char *format, ...) PRINTF_LIKE(2);
+const char *view_printf(struct view *view, const char *format, ...) PRINTF_LIKE(2);
+
+/* keys.c */
+struct binding_help {
+    const char *group; /* if it starts one */
+    const char *keys, *effect;
+};
+void view_press(struct view *view, uint32_t key);
+const struct binding_help *binding_help_at(uint32_t index); /* NULL past the last */
+
+/* status.c. The summary is one line that says what is shown. */
+const char *view_summary(struct view *view);
+const char *view_count(struct view *view, uint64_t number); /* with commas */
+void draw_status(struct view *view, struct box box);
+
+/* popups.c. menu_press returns whether it had a use for the key. */
+void popup_toggle(struct view *view, enum popup popup);
+bool menu_press(struct view *view, uint32_t key);
+void draw_popup(struct view *view);
+
+/* panes.c */
+void view_zoom(struct view *view, float factor);
+void draw_panes(struct view *view, struct box box);
+
+/* One file each. */
+void draw_toolbar(struct view *view, struct box box);
+void draw_readouts(struct view *view, struct box box);
+void draw_transport(struct view *view, struct box box);
+void draw_inspector(struct view *view, struct box box);
+void draw_history(struct view *view, struct box box);
+void draw_help(struct view *view);
+
+#endif
