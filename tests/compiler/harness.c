@@ -27,7 +27,7 @@ bool harness_run(const struct ir_shader *shader, struct buffers *buffers,
         .push_constants = {(const uint8_t *)buffers->input, PUSH_BYTES},
         .table = {(const uint8_t *)table, sizeof table},
         .memory = find_memory,
-        .perturbation_seed = perturbation_seed,
+        .perturbation = {perturbation_seed, .ulps = 1},
         .step_limit = STEP_LIMIT,
     };
     struct arena arena = {0};
