@@ -35,11 +35,13 @@ static uint32_t *allocate_words(struct device *device, uint32_t count, uint64_t 
     return (uint32_t *)memory_bytes(&device->gpu->memory, *address, 4 * count);
 }
 
-static uint32_t *bind_buffer(struct device *device, uint32_t words, uint32_t *descriptor)
+static uint32_t *bind_buffer(struct device *device, uint32_t words, uint32_t *descriptor,
+                             uint32_t *pointer)
 {
     struct buffer_descriptor buffer = {.num_records = 4 * words, .format = {DFMT_32, NFMT_UINT}};
     uint32_t *data = allocate_words(device, 2 * words, &buffer.address);
     buffer_descriptor_pack(device->gpu->options.target.gfx, &buffer, descriptor);
+    memcpy(pointer, &buffer.address, sizeof buffer.address);
     return data;
 }
 
@@ -56,8 +58,10 @@ static struct outcome launch(struct device *device, const struct code *code,
 {
     struct user_values values = {.group_count = {1, 1, 1}};
     uint32_t *table = allocate_words(device, 4 * BUFFER_DESCRIPTOR_DWORDS, &values.resource_table);
-    uint32_t *input = bind_buffer(device, INPUT_WORDS, table + table_word(kernel, 0));
-    const uint32_t *output = bind_buffer(device, OUTPUT_WORDS, table + table_word(kernel, 1));
+    uint32_t *push = allocate_words(device, 4, &values.push_constants);
+    uint32_t *input = bind_buffer(device, INPUT_WORDS, table + table_word(kernel, 0), push);
+    const uint32_t *output =
+        bind_buffer(device, OUTPUT_WORDS, table + table_word(kernel, 1), push + 2);
     for (uint32_t n = 0; n < 2 * INPUT_WORDS; n++)
         input[n] = input_word(n);
 

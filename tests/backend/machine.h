@@ -1,5 +1,6 @@
 /* Runs what the back end makes on one workgroup, with every checker on. A shader reads binding 0
- * and writes binding 1; machine IR finds their descriptors in s[4:7] and s[8:11]. */
+ * and writes binding 1, whose addresses are its push constants; machine IR finds their descriptors
+ * in s[4:7] and s[8:11]. */
 #ifndef TESTS_BACKEND_MACHINE_H
 #define TESTS_BACKEND_MACHINE_H
 

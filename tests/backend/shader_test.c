@@ -2,6 +2,7 @@
  */
 #include "tests/backend/machine.h"
 #include "util/bits.h"
+#include "util/half.h"
 
 #define foreach_lane(i) for (uint32_t i = 0; i < WAVE_LANES; i++)
 
@@ -82,6 +83,12 @@ TWIN_TEST(literals_and_scalars_share_the_constant_bus,
     uint s = IN(1), t = IN(2), x = IN(i);
     result = (x > 0x12345678u ? s : t) + (0x87654321u - x) * 0x1001u + (s < x ? 0x11111u : 0x22222u);
     result ^= (0xf0f0f0u >> (x & 7u)) + (s << (x & 15u)) + (x >> (t & 31u)) + (s > t ? 0x777u : 0x999u);
+)
+
+TWIN_TEST(rotations_and_scalar_selects,
+    uint x = IN(i), s = IN(1), t = IN(2);
+    bool both = s > t && (t & 8u) == 0u;
+    result = (x << 7 | x >> 25) ^ (x << 3 | IN(i + 1u) >> 29) ^ (both ? s : 5u) * (both ? 9u : t);
 )
 
 TWIN_TEST(offsets_around_the_immediate,
@@ -196,6 +203,46 @@ TEST(doubles_with_modifiers)
         "double x = src[i], y = -double(int(src[5]));"
         "uvec2 bits = unpackDouble2x32(abs(y) * 0.25 - x); dst[2 * i] = bits.x; dst[2 * i + 1] = bits.y;",
         .wanted = doubles_in_c});
+}
+
+static double to_half(double value)
+{
+    return half_to_float(half_from_double(value, ROUND_NEAREST_EVEN));
+}
+
+static void halves_in_c(uint32_t *dst)
+{
+    foreach_lane (i) {
+        uint32_t word = input_word(i) & 0xbfffbfff;
+        double a = half_to_float((uint16_t)word), b = half_to_float((uint16_t)(word >> 16));
+        dst[i] = f32_bits((float)to_half(to_half(-a * (b < 0 ? -b : b)) - to_half(b + 1.25)));
+    }
+}
+
+TEST(halves_round_at_each_step)
+{
+    check_everywhere(&(struct shader_case){
+        "#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require",
+        "f16vec2 h = unpackFloat2x16(src[i] & 0xbfffbfffu);"
+        "precise float16_t r = -h.x * abs(h.y) - (h.y + 1.25hf); dst[i] = floatBitsToUint(float(r));",
+        .wanted = halves_in_c});
+}
+
+static void pointers_in_c(uint32_t *dst)
+{
+    foreach_lane (i)
+        dst[i] = input_word(i + 1) ^ input_word(i + 2000) ^ input_word(3);
+    dst[WAVE_LANES] = WAVE_LANES;
+}
+
+TEST(global_addresses)
+{
+    check_everywhere(&(struct shader_case){
+        "#extension GL_EXT_buffer_reference_uvec2 : require\n"
+        "layout(buffer_reference, buffer_reference_align = 4) buffer Words { uint at[]; };\n"
+        "layout(push_constant) uniform Addresses { Words from, to; };",
+        "to.at[i] = from.at[i + 1] ^ from.at[i + 2000] ^ from.at[3]; atomicAdd(to.at[64], 1);",
+        .wanted = pointers_in_c});
 }
 
 enum { SCALARS = 150 };
