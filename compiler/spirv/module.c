@@ -210,9 +210,9 @@ static void read_import(struct reader *r, const struct spirv_inst *inst)
     const char *name = (const char *)inst->args;
     struct spirv_id *set = &r->ids[inst->result];
     set->is_glsl_set = !strcmp(name, "GLSL.std.450");
-    set->is_ignored_set =
+    bool is_ignored =
         !strncmp(name, "NonSemantic.", strlen("NonSemantic.")) || strstr(name, "DebugInfo") != NULL;
-    if (!set->is_glsl_set && !set->is_ignored_set)
+    if (!set->is_glsl_set && !is_ignored)
         spirv_refuse(r, "the instruction set %s", name);
 }
 

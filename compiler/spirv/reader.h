@@ -73,7 +73,7 @@ struct spirv_id {
     struct spirv_block *block;
     const uint32_t *texel_pointer; /* its OpImageTexelPointer */
     uint64_t members_used;         /* of a variable: bit n for member n, or all for any other use */
-    bool in_interface, is_glsl_set, is_ignored_set;
+    bool in_interface, is_glsl_set;
 };
 
 struct reader {

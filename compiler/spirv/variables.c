@@ -5,6 +5,9 @@
 
 enum { MAX_DESCRIPTORS = 1 << 20, DESCRIPTOR_UNIT = 16 };
 
+/* Only the table's last array can be of unknown size. Any other gets this many descriptors. */
+enum { UNSIZED_CAPACITY = 4096 };
+
 static bool is_array(const struct spirv_type *type)
 {
     return type->op == SpvOpTypeArray || type->op == SpvOpTypeRuntimeArray;
@@ -153,12 +156,12 @@ static uint32_t add_binding(struct reader *r, struct binding binding)
 {
     struct kernel *kernel = r->kernel;
     if (kernel->bindings.count) {
-        const struct binding *last = array_last(&kernel->bindings);
+        struct binding *last = array_last(&kernel->bindings);
         if (last->set == binding.set && last->binding == binding.binding &&
             last->kind == binding.kind && last->count == binding.count)
             return last->table_offset;
         if (!last->count)
-            spirv_refuse(r, "more than one descriptor array of unknown size");
+            last->count = UNSIZED_CAPACITY;
         binding.table_offset = last->table_offset + last->count * binding_element_bytes(last->kind);
     }
     if (binding.table_offset / DESCRIPTOR_UNIT + (uint64_t)binding.count > MAX_DESCRIPTORS)

@@ -133,3 +133,32 @@ TEST(every_bug_lives_in_a_real_pass)
     for (uint32_t i = 0; bug_at(i); i++)
         CHECK(pass_find(bug_at(i)->pass), "%s is in no pass", bug_at(i)->name);
 }
+
+TEST(bindings_are_in_order_and_only_the_last_is_unsized)
+{
+    static const char text[] = "#version 450\n#extension GL_EXT_nonuniform_qualifier : require\n"
+                               "layout(binding = 0) buffer A { uint x; } a[];\n"
+                               "layout(binding = 1) buffer B { uint x; } b[];\n"
+                               "layout(set = 1, binding = 0) uniform sampler2D unused[2];\n"
+                               "layout(binding = 7) uniform U { uint i; };\n"
+                               "void main() { a[i].x = b[i].x; }\n";
+    static const struct binding wanted[] = {
+        {"U", BINDING_UNIFORM_BUFFER, 0, 7, 1, 0},
+        {"unused", BINDING_IMAGE_SAMPLER, 1, 0, 2, 16},
+        {"a", BINDING_STORAGE_BUFFER, 0, 0, 4096, 112},
+        {"b", BINDING_STORAGE_BUFFER, 0, 1, 0, 112 + 4096 * 16},
+    };
+    struct shader_source source = {LANGUAGE_GLSL, {(const uint8_t *)text, strlen(text)}, "test"};
+    struct error error;
+    const struct program *program = compile_shader(
+        test_arena(), &source, &(struct compile_options){*target_default()}, NULL, &error);
+    REQUIRE(program, "%s", error.message);
+    REQUIRE(program->kernels.items->bindings.count == COUNT_OF(wanted), "the count is wrong");
+    for (uint32_t i = 0; i < COUNT_OF(wanted); i++) {
+        const struct binding *binding = &program->kernels.items->bindings.items[i];
+        CHECK_STRING(binding->name, wanted[i].name);
+        CHECK_EQUAL(binding->kind, wanted[i].kind);
+        CHECK_EQUAL(binding->count, wanted[i].count);
+        CHECK_EQUAL(binding->table_offset, wanted[i].table_offset);
+    }
+}
