@@ -30,10 +30,7 @@ static void run_turn(struct wave *wave, const struct wave *previous)
     const struct op *op = wave->op;
     const uint64_t turn_end = wave->executed + STEPS_PER_TURN;
 
-    if (previous && previous->mode == wave->mode)
-        wave->alu = previous->alu;
-    else
-        alu_enter(wave);
+    wave_take_over(wave, previous);
     do
         op = op->run(wave, op);
     while (++wave->executed < turn_end && op);

@@ -107,6 +107,16 @@ static inline uint64_t wave_pc(const struct wave *wave, const struct op *op)
 /* One or two SGPRs, or an integer's constant; 0 for any other operand. */
 uint64_t wave_scalar(const struct wave *wave, struct operand operand);
 
+/* As alu_enter, but keeps the host's controls if it can. `previous` is NULL, or the wave whose
+ * handler ran last. */
+static inline void wave_take_over(struct wave *wave, const struct wave *previous)
+{
+    if (previous && previous->mode == wave->mode)
+        wave->alu = previous->alu;
+    else
+        alu_enter(wave);
+}
+
 /* Ends a common handler in place of op + 1. In the fast engine it jumps straight to the next
  * handler, which costs the host half as much as a return and a call. */
 static inline const struct op *op_continue(struct wave *wave, const struct op *op)

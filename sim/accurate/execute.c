@@ -9,8 +9,7 @@ enum { MAX_SCRIPT_OPS = 1024 };
 
 static void enter(struct launch *launch, struct wave *wave)
 {
-    if (launch->entered != wave)
-        alu_enter(wave);
+    wave_take_over(wave, launch->entered);
     launch->entered = wave;
 }
 

@@ -1,5 +1,6 @@
 /* Keeps the checkers' shadows, calls each checker in turn, and has the three that need no memory.
  */
+#include "isa/fields.h"
 #include "sim/check/shadow.h"
 
 void check_attach(struct arena *arena, struct group *group, uint32_t waves_per_group)
@@ -28,6 +29,7 @@ static void start_wave(struct wave_check *check, const struct group *group)
     const struct code *code = group->shader->code;
 
     memcpy(check->waits.completed, check->waits.issued, sizeof check->waits.issued);
+    check->settled = (struct register_bits){0};
     check->waits.busy_queues = 0;
     check->waits.vccz_unreliable = false;
     check->hazards.clock += MAX_HAZARD_WAIT_STATES;
@@ -129,12 +131,17 @@ void check_op(struct wave *wave, const struct op *op)
     if (!op->valid)
         return;
     const struct opcode_info *info = opcode_info(op->inst.opcode);
+    const bool settled = is_settled(wave->check, op) && !(wave->mode & MODE_GPR_IDX_EN);
 
     check_allocation(wave, op);
-    check_waits(wave, op);
+    if (!settled)
+        check_waits(wave, op);
     if (wave->group->shader->code->rules & RULE_WAIT_STATES)
         check_wait_states(wave, op);
+    if (settled)
+        return;
     check_undefined(wave, op);
+    settle_registers(wave->check, op);
     if (info->flags & OPCODE_ATOMIC)
         check_atomic(wave, op, info);
     if (op->inst.opcode == OP_s_endpgm)

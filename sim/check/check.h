@@ -42,6 +42,8 @@ const struct finding *gpu_finding(const struct gpu *gpu, uint32_t index);
 struct checker *checker_create(void);
 void checker_destroy(struct checker *checker);
 
+/* Once for each decoded instruction. */
+void check_prepare(struct op *op);
 /* Once after group_create, with the same arena. */
 void check_attach(struct arena *arena, struct group *group, uint32_t waves_per_group);
 /* After the workload has started the group. */

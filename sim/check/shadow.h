@@ -62,6 +62,7 @@ struct lds_read {
 };
 
 struct wave_check {
+    struct register_bits settled; /* see settled.c */
     struct wait_shadow waits;
     struct hazard_shadow hazards;
     struct undefined_shadow undefined;
@@ -91,6 +92,24 @@ void check_flat_reaches_lds(struct wave *wave, const struct op *op);
 void check_wait_states(struct wave *wave, const struct op *op);
 void check_undefined(struct wave *wave, const struct op *op);
 void check_lds_race(struct wave *wave, const struct op *op, const struct access *access);
+
+/* Brings `settled` up to date for the registers that a checked instruction names. */
+void settle_registers(struct wave_check *check, const struct op *op);
+
+/* Whether the instruction can neither break the rules for waits and undefined values, nor change
+ * their shadows. */
+static inline bool is_settled(const struct wave_check *check, const struct op *op)
+{
+    uint64_t unsettled = 0;
+    for (size_t i = 0; i < COUNT_OF(op->named.words); i++)
+        unsettled |= op->named.words[i] & ~check->settled.words[i];
+    return op->only_computes && !unsettled && !check->waits.vccz_unreliable;
+}
+
+static inline bool claim_stands(const struct wait_shadow *waits, struct claim claim)
+{
+    return claim.ticket > waits->completed[claim.queue];
+}
 
 void propagate_salu(struct wave *wave, const struct op *op);
 void propagate_valu(struct wave *wave, const struct op *op);

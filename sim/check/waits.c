@@ -30,11 +30,6 @@ static uint32_t register_count(struct operand operand)
     return operand.kind == OPERAND_VGPR || operand.kind == OPERAND_SGPR ? operand.dwords : 0;
 }
 
-static bool stands(const struct wait_shadow *waits, struct claim claim)
-{
-    return claim.ticket > waits->completed[claim.queue];
-}
-
 static void report(struct wave *wave, const struct op *op, struct operand operand, uint32_t dword,
                    const char *use, struct claim claim)
 {
@@ -43,7 +38,8 @@ static void report(struct wave *wave, const struct op *op, struct operand operan
     char name[REGISTER_NAME_BYTES];
 
     check_report(wave, op, FINDING_MISSING_WAITCNT, NO_LANE,
-                 "%s is %s while %s at PC 0x%" PRIx64 " may be in flight; it needs s_waitcnt %s(%u)",
+                 "%s is %s while %s at PC 0x%" PRIx64
+                 " may be in flight; it needs s_waitcnt %s(%u)",
                  register_name(wave, operand, dword, name), use,
                  opcode_name(claim.op->inst.opcode, wave_target(wave)), wave_pc(wave, claim.op),
                  counters[counter_of(claim.queue)], claim.queue == QUEUE_UNORDERED ? 0 : newer);
@@ -54,7 +50,7 @@ static void check_read(struct wave *wave, const struct op *op, struct operand op
     const struct wait_shadow *waits = &wave->check->waits;
     for (uint32_t i = 0; i < register_count(operand); i++) {
         struct claim writer = claims_of(waits, operand)[i].writer;
-        if (stands(waits, writer))
+        if (claim_stands(waits, writer))
             report(wave, op, operand, i, "read", writer);
     }
 }
@@ -67,9 +63,9 @@ static void check_write(struct wave *wave, const struct op *op, struct operand o
     for (uint32_t i = 0; i < register_count(operand); i++) {
         const struct register_claims *claims = &claims_of(waits, operand)[i];
         bool follows = claims->writer.queue == queue && queue != QUEUE_UNORDERED;
-        if (stands(waits, claims->writer) && !follows)
+        if (claim_stands(waits, claims->writer) && !follows)
             report(wave, op, operand, i, "written", claims->writer);
-        if (stands(waits, claims->reader))
+        if (claim_stands(waits, claims->reader))
             report(wave, op, operand, i, "overwritten", claims->reader);
     }
 }
@@ -138,8 +134,8 @@ static void claim_late_reads(struct wave *wave, const struct op *op, enum queue 
 {
     const struct inst *inst = &op->inst;
 
-    if (queue == QUEUE_VMEM && wave_target(wave)->gfx == GFX6 && inst->src[1].kind == OPERAND_VGPR &&
-        !opcode_has(inst->opcode, OPCODE_LOAD)) {
+    if (queue == QUEUE_VMEM && wave_target(wave)->gfx == GFX6 &&
+        inst->src[1].kind == OPERAND_VGPR && !opcode_has(inst->opcode, OPCODE_LOAD)) {
         claim_source(wave, inst->src[1], enqueue(wave, op, QUEUE_STORE_DATA));
     } else if (queue == QUEUE_GDS || queue >= QUEUE_COLOR_EXPORT) {
         struct claim claim = enqueue(wave, op, queue == QUEUE_GDS ? QUEUE_STORE_DATA : queue);

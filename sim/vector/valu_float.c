@@ -107,16 +107,33 @@ INLINE void v_max3_f32(struct valu *v)
     set_chosen(v, choose(v, HIGHER, choose(v, HIGHER, v->s0.f, v->s1.f), v->s2.f));
 }
 
+INLINE vmask same_number(vf32 a, vf32 b)
+{
+    return ((vu32)a == (vu32)b) | (((vu32)a | (vu32)b) << 1 == 0);
+}
+
+/* The manual's rule in full: drop the first source that equals the maximum. */
+static vf32 median_in_full(uint32_t mode, vf32 a, vf32 b, vf32 c)
+{
+    const struct valu v = {.mode = mode};
+    vf32 highest = choose_ordered(HIGHER, choose_ordered(HIGHER, a, b), c);
+    vmask drops_a = same_number(a, highest), keeps_c = drops_a | same_number(b, highest);
+    vf32 median = choose_ordered(HIGHER, vf32_select(drops_a, b, a), vf32_select(keeps_c, c, b));
+
+    return vf32_select(vf32_unordered(a, b) | vf32_is_nan(c),
+                       choose(&v, LOWER, choose(&v, LOWER, a, b), c), median);
+}
+
+/* Sorting gives the same, but for NaNs and the sign of a zero. */
 INLINE void v_med3_f32(struct valu *v)
 {
     vf32 a = v->s0.f, b = v->s1.f, c = v->s2.f;
     vf32 median = choose_ordered(HIGHER, choose_ordered(LOWER, a, b),
                                  choose_ordered(LOWER, choose_ordered(HIGHER, a, b), c));
-    vmask any_nan = vf32_unordered(a, b) | vf32_is_nan(c);
+    vmask in_doubt = vf32_unordered(a, b) | vf32_is_nan(c) | ((vu32)median == F32_SIGN);
 
-    if (__builtin_expect(vmask_bits(any_nan) != 0, false))
-        median = vf32_select(any_nan, choose(v, LOWER, choose(v, LOWER, a, b), c), median);
-    set_chosen(v, median);
+    set_chosen(v, __builtin_expect(vmask_bits(in_doubt), 0) ? median_in_full(v->mode, a, b, c)
+                                                            : median);
 }
 
 INLINE void v_min_legacy_f32(struct valu *v)
@@ -179,7 +196,8 @@ INLINE void v_ldexp_f32(struct valu *v)
         v->d.f = times_power_of_two(v->s0.f, v->s1.i);
         return;
     }
-    vi32 total = vi32_clamp(v->s1.i, 3 * -126, 3 * 127);
+    vi32 vanishing = -25 - (v->s0.i >> 23 & 0xff); /* any less gives the same result */
+    vi32 total = vi32_min(vi32_max(v->s1.i, vanishing), vi32_splat(3 * 127));
     vi32 last = vi32_clamp(total, -126, 0) + vi32_clamp(total - 2 * 127, 0, 127);
     vi32 first = vi32_clamp(total - last, -126, 127);
     v->d.f = times_power_of_two(times_power_of_two(v->s0.f, first), total - last - first);
@@ -239,6 +257,12 @@ INLINE void v_sqrt_f32(struct valu *v)
 INLINE void v_exp_f32(struct valu *v)
 {
     v->d.f = vf32_exp2(v->s0.f);
+}
+
+/* A finite result must stay finite as a float, for FP16_OVFL to tell it from infinity. */
+INLINE void v_exp_f16(struct valu *v)
+{
+    v->d.f = vf32_exp2(vf32_select((v->s0.f > 64) & (v->s0.f < INFINITY), vf32_splat(64), v->s0.f));
 }
 
 INLINE void v_log_f32(struct valu *v)

@@ -271,7 +271,8 @@ static void modify_f64(struct execution *e)
 
 static vu32 narrow_f16(const struct execution *e, vf32 x)
 {
-    float factor = omod_factor(&e->inst, e->half_mode, MODE_DENORM_OUT_F64);
+    float factor =
+        omod_factor(&e->inst, mode_for_halves(e->frame.mode, e->frame.gfx), MODE_DENORM_OUT_F64);
     vu32 half = round_to_half(x, e->half_mode);
 
     if (factor != 0) {
@@ -411,6 +412,8 @@ static void start(struct execution *e, struct wave *wave, const struct op *op)
     frame->lanes = wave_exec(wave);
     frame->mask_in = 0;
     frame->mode = wave->mode;
+    if (op->inst.opcode == OP_v_div_fmas_f32 || op->inst.opcode == OP_v_div_fmas_f64)
+        frame->mode |= MODE_DENORM_IN_F32 | MODE_DENORM_IN_F64; /* a remainder may be denormal */
     frame->gfx = op->alu.gfx;
     frame->clamp = op->inst.valu.clamp && (frame->gfx >= GFX8 || type_is_float(e->info->dst));
 }

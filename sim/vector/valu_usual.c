@@ -72,16 +72,27 @@ INLINE void v_div_scale_f64(struct valu *v)
     div_scale(v, f64);
 }
 
+INLINE vmask is_denormal(struct layout layout, struct value x)
+{
+    return (exponent_of(layout, x) == -layout.bias) & ~is_zero(layout, x);
+}
+
 /* With an addend that is not tiny, neither is the sum, unless it is exact. */
+INLINE vmask fmas_is_rare(const struct valu *v, struct layout layout)
+{
+    return v->mask | is_denormal(layout, v->s0) | is_denormal(layout, v->s1) |
+           (exponent_of(layout, v->s2) < -layout.bias * 2 / 3);
+}
+
 INLINE void v_div_fmas_f32(struct valu *v)
 {
-    v->rare = v->mask | (exponent_of(f32, v->s2) < -f32.bias * 2 / 3);
+    v->rare = fmas_is_rare(v, f32);
     v->d.f = vf32_fma(v->s0.f, v->s1.f, v->s2.f);
 }
 
 INLINE void v_div_fmas_f64(struct valu *v)
 {
-    v->rare = v->mask | (exponent_of(f64, v->s2) < -f64.bias * 2 / 3);
+    v->rare = fmas_is_rare(v, f64);
     v->d = value_from_f64(vf64_fma(value_f64(v->s0), value_f64(v->s1), value_f64(v->s2)));
 }
 
