@@ -14,7 +14,7 @@
 const struct fuzz_declaration fuzz_declarations[] = {
     {"subgroup", .directives = SUBGROUP("arithmetic") SUBGROUP("ballot") SUBGROUP("clustered")
                      SUBGROUP("quad") SUBGROUP("shuffle") SUBGROUP("vote")},
-    {"int", WIDE, .directives = EXTENSION("EXT_shader_explicit_arithmetic_types")},
+    {"_t(", .directives = EXTENSION("EXT_shader_explicit_arithmetic_types")},
     {"gl_Scope",
      .directives = "#pragma use_vulkan_memory_model\n" EXTENSION("KHR_memory_scope_semantics")},
 
@@ -50,8 +50,9 @@ const struct fuzz_declaration fuzz_declarations[] = {
     {"u2", .first = "uint u2 = table[1500];\n"},
     {"u3", .first = "uint u3 = table[2] & 15u;\n"},
     {"few", .first = "uint few[4] = uint[](self, 1u, 2u, table[self]);\n"},
-    /* Over 4 KiB, of which four words are used. */
-    {"big", .first = "uint big[1100];\nbig[0] = big[366] = self;\nbig[732] = big[1098] = 9u;\n"},
+    /* Over 4 KiB. Each invocation uses few words, but between them they use all. */
+    {"big", .first = "uint big[1120];\n"
+                     "for (uint i = self % 32u; i < 1120u; i += 32u) {\nbig[i] = i;\n}\n"},
 
     /* The outputs. */
     {"hash", COMPUTE, .first = "uint hash = 1u;\n", .last = "hashes[self] = hash;\n"},

@@ -12,7 +12,7 @@
 
 enum { STEP_LIMIT = 200000 }; /* far beyond any program's loops */
 
-struct reduction {
+struct shrinking {
     struct arena *arena;
     const struct settings *settings;
     const struct fuzz_failure *failure; /* of the smallest program so far */
@@ -77,7 +77,7 @@ static bool fail_alike(const struct fuzz_failure *a, const struct fuzz_failure *
 
 static bool still_fails(void *context, const struct fuzz_program *program)
 {
-    struct reduction *r = context;
+    struct shrinking *r = context;
     const char *scene = fuzz_scene(r->arena, program);
 
     if (!strcmp(scene, r->failure->scene))
@@ -117,10 +117,10 @@ const struct fuzz_failure *fuzz_seed(struct arena *arena, uint64_t seed,
                                      const struct settings *settings)
 {
     struct fuzz_program program = fuzz_generate(arena, seed);
-    struct reduction reduction = {arena, settings,
+    struct shrinking shrinking = {arena, settings,
                                   try_scene(arena, fuzz_scene(arena, &program), settings)};
 
-    if (reduction.failure)
-        fuzz_reduce(&program, still_fails, &reduction);
-    return reduction.failure;
+    if (shrinking.failure)
+        fuzz_reduce(&program, still_fails, &shrinking);
+    return shrinking.failure;
 }

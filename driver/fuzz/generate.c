@@ -10,7 +10,7 @@ enum {
     STATEMENT_DEPTH = 2, /* recursive rules within one another */
     EXPRESSION_DEPTH = 2,
     THEME_DRAWS = 3,
-    FEWEST_VGPRS = 12,
+    FEWEST_VGPRS = 8,
     VGPR_CHOICES = 8,
 };
 

@@ -19,8 +19,9 @@ const struct fuzz_rule fuzz_rules[] = {
     {'E',  0, ANY,       ""},
     {'E',  4, ANY,       "hash = hash * 31u + $u;\nsum += $f;\n"},
     {'E',  8, FLOW,      "hash = hash * 31u + (u0 ^ u1) + (u2 ^ u3);\n"},
-    {'E', 40, PRESSURE,  "hash += u0 * u1 + u2 * u3 + big[$U % 4u * 366u];\n"
-                         "sum += dot(v0, vec4(f0, f1, f2, f3));\n"},
+    {'E', 30, PRESSURE,  "$Ehash += u0 * u1 + u2 * u3;\n"},
+    {'E', 30, PRESSURE,  "$Esum += dot(v0, vec4(f0, f1, f2, f3));\n"},
+    {'E', 20, PRESSURE,  "for (uint i = self % 32u; i < 1120u; i += 32u) {\nhash += big[i];\n}\n$E"},
     {'E',  4, FLOW | COMPUTE,  "if ($B) {\n$Shashes[self] = $U;\nreturn;\n}\n$S$E"},
     {'E',  3, FLOW | COMPUTE,  "for (uint turn = 0u; turn < 3u; turn++) {\n$S"
                                "if ($B) {\nhashes[self] = $U;\nreturn;\n}\n$J}\n$E"},
@@ -92,7 +93,7 @@ const struct fuzz_rule fuzz_rules[] = {
     {'S',  4, MATRICES,  "v0 = $X;\n"},
     {'S',  2, MATRICES,  "v0[$U % 4u] = $V;\n"},
     {'S',  8, MATRICES,  "sum += $P;\n"},
-    {'S',  5, PRESSURE,  "big[$U % 4u * 366u] = $U;\n"},
+    {'S',  5, PRESSURE,  "big[$U % 35u * 32u + self % 32u] = $U;\n"},
     {'S',  4, PRESSURE,  "few[$U % 4u] += $U;\n"},
 
     /* R: a float that is rounded. */
@@ -185,8 +186,8 @@ const struct fuzz_rule fuzz_rules[] = {
     {'B',  1, SUBGROUPS | COMPUTE, "subgroupElect()"},
 
     /* W: 64 bits. */
-    {'W',  1, ANY,       "0x123456789ul"},
-    {'W',  6, ANY,       "packUint2x32(uvec2($U, $U))"},
+    {'W',  1, ANY,       "uint64_t(0x123456789ul)"},
+    {'W',  6, ANY,       "(uint64_t($U) << 32 | $U)"},
     {'W',  2, ANY,       "uint64_t(int64_t(int($U)))"},
     {'W',  2, ANY,       "($W + $W)"},
     {'W',  2, ANY,       "($W - $W)"},
@@ -249,7 +250,7 @@ const struct fuzz_rule fuzz_rules[] = {
     {'U',  2, SUBGROUPS | COMPUTE, "subgroupBroadcastFirst($U)"},
     {'U',  2, SUBGROUPS | COMPUTE, "subgroupBallot($B).y"},
     {'U',  1, SUBGROUPS | COMPUTE, "subgroupBallotExclusiveBitCount(subgroupBallot($B))"},
-    {'U',  4, PRESSURE,  "big[$U % 4u * 366u]"},
+    {'U',  4, PRESSURE,  "big[$U % 35u * 32u + self % 32u]"},
     {'U',  4, PRESSURE,  "few[$U % 4u]"},
 
     /* I: an index below 128. */
@@ -276,7 +277,7 @@ const struct fuzz_rule fuzz_rules[] = {
 
     /* O: an offset in words, around 4 and 8 KiB. The buffers end within 128 words of 2048. */
     {'O', 1, ANY, "128u"}, {'O', 1, ANY, "896u"}, {'O', 2, ANY, "1024u"}, {'O', 1, ANY, "1152u"},
-    {'O', 2, ANY, "2048u"}, {'O', 1, ANY, "3072u"},
+    {'O', 2, ANY, "2048u"}, {'O', 2, ANY, "3072u"},
 
     /* D: from 1 to 31. */
     {'D', 1, ANY, "1u"}, {'D', 1, ANY, "2u"}, {'D', 1, ANY, "3u"}, {'D', 1, ANY, "7u"},
