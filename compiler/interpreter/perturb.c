@@ -23,18 +23,25 @@ static uint64_t move(struct random *random, uint32_t ulps, uint32_t bit_size, ui
     return is_ordinary ? result + random_below(random, 2 * ulps + 1) - ulps : result;
 }
 
+/* Half of the seeds choose one sign throughout, as a compiler's rule would. */
+static bool choose_sign(const struct ir_perturbation *perturbation, struct random *random)
+{
+    uint64_t pattern = perturbation->seed % 4;
+    return pattern == 1 || pattern == 2 ? pattern == 2 : random_next(random) & 1;
+}
+
 /* A NaN's sign and payload are never specified. IR_NSZ also frees the sign of a zero that
  * arithmetic gives, and lets a NaN be a number; so too an infinity, where rounding may change. */
-static uint64_t vary_special(struct random *random, const struct ir_inst *inst, uint32_t ulps,
-                             uint64_t result)
+static uint64_t vary_special(const struct ir_perturbation *perturbation, struct random *random,
+                             const struct ir_inst *inst, uint64_t result)
 {
     static const double numbers[] = {0, 0, 1, -1, 0.5, 1000, -1000, NAN};
     uint64_t infinity = ir_float_bits(inst->bit_size, INFINITY);
     uint64_t magnitude = result & low_mask(inst->bit_size - 1);
-    uint64_t sign = (random_next(random) & 1) << (inst->bit_size - 1);
+    uint64_t sign = (uint64_t)choose_sign(perturbation, random) << (inst->bit_size - 1);
     bool is_free = inst->flags & IR_NSZ, is_arithmetic = inst->op >= IR_FADD && inst->op <= IR_FSAT;
 
-    if (is_free && (magnitude > infinity || (magnitude == infinity && ulps)))
+    if (is_free && (magnitude > infinity || (magnitude == infinity && perturbation->ulps)))
         return ir_float_bits(inst->bit_size, numbers[random_below(random, COUNT_OF(numbers))]);
     if (magnitude > infinity)
         return (result ^ sign) ^ 1;
@@ -61,7 +68,7 @@ uint64_t perturb_alu(const struct ir_perturbation *perturbation, const struct ir
         return random_next(&random) & low_mask(inst->bit_size);
     if (perturbation->ulps && may_move(inst, operation, srcs))
         result = move(&random, perturbation->ulps, inst->bit_size, result);
-    return vary_special(&random, inst, perturbation->ulps, result);
+    return vary_special(perturbation, &random, inst, result);
 }
 
 uint64_t perturb_total(const struct ir_perturbation *perturbation, uint32_t bit_size,

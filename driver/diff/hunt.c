@@ -11,15 +11,22 @@ enum {
     MAX_BAND_STRIDE = 15,
 };
 
-/* Perturbed runs go on until every difference is explained. A fused or reassociated expression can
- * be off by more than an ulp, so the later ones move results further. */
-static const uint8_t exact_rounds[] = {0, 0, 0, 0, 0, 0};
-static const uint8_t inexact_rounds[] = {1, 1, 1, 1, 2, 2, 4, 4, 8, 8, 16, 16, 16, 16};
+/* Perturbed runs go on until every difference is explained, or so many in a row explain none. */
+enum { EXACT_PATIENCE = 4, INEXACT_PATIENCE = 12, MAX_ROUNDS = 48 };
+
+/* A fused or reassociated expression can be off by more than an ulp, so later rounds move further. */
+static const uint8_t ulps_by_round[] = {1, 1, 1, 1, 2, 2, 4, 4, 8, 8, 16};
 
 /* A shader can have these as it is written. The other kinds are always the compiler's. */
 enum {
     AUTHORS_FINDINGS = 1 << FINDING_STALE_READ | 1 << FINDING_LDS_RACE |
                        1 << FINDING_UNDEFINED_VALUE | 1 << FINDING_MISALIGNED_ATOMIC,
+};
+
+/* The two are the same for a stage of the IR. */
+struct stage_runs {
+    struct diff_run in_order, accurate;
+    bool done;
 };
 
 struct hunt {
@@ -30,7 +37,7 @@ struct hunt {
     struct error *error;
 
     bool every_stage;
-    struct diff_run **runs; /* by stage; NULL until it has run */
+    struct stage_runs *runs; /* by stage */
     uint32_t own_kinds;     /* of finding, in the shader whose turn it is */
 };
 
@@ -43,15 +50,22 @@ static bool run_varied(struct hunt *hunt, struct arena *arena, uint32_t stage,
     return walk_run_stage(arena, hunt->walk, stage, variation, run, hunt->error);
 }
 
+/* The run in order comes first: it finds an endless loop long before thousands of waves would. */
 static const struct diff_run *run_once(struct hunt *hunt, uint32_t stage)
 {
-    if (hunt->runs[stage])
-        return hunt->runs[stage];
-    hunt->runs[stage] = arena_new(&hunt->scratch, struct diff_run);
+    struct stage_runs *runs = &hunt->runs[stage];
+
+    if (runs->done)
+        return &runs->accurate;
+    runs->done = true;
     hunt->result->stages_run++;
-    return run_varied(hunt, &hunt->scratch, stage, (struct run_variation){0}, hunt->runs[stage])
-               ? hunt->runs[stage]
-               : NULL;
+    if (!run_varied(hunt, &hunt->scratch, stage, (struct run_variation){.in_order = true}, &runs->in_order))
+        return NULL;
+    runs->accurate = runs->in_order;
+    if (hunt->walk->stages.items[stage].is_machine && !runs->in_order.fault &&
+        !run_varied(hunt, &hunt->scratch, stage, (struct run_variation){0}, &runs->accurate))
+        return NULL;
+    return &runs->accurate;
 }
 
 static struct finding copy_finding(struct arena *arena, struct finding finding)
@@ -106,11 +120,11 @@ static void note_all_differences(struct hunt *hunt, struct diff_places *places,
 /* The pictures show every pixel, even if only some were judged. */
 static bool illustrate(struct hunt *hunt, uint32_t stage)
 {
-    struct diff_run before = *hunt->runs[stage - 1], after = *hunt->runs[stage];
+    struct diff_run before = hunt->runs[stage - 1].accurate, after = hunt->runs[stage].accurate;
 
     if (hunt->result->band_stride > 1 &&
         (!diff_run_stage(&hunt->scratch, hunt->walk, stage - 1, &before, hunt->error) ||
-         !diff_run_stage(&hunt->scratch, hunt->walk, stage, &after, hunt->error)))
+         (!after.fault && !diff_run_stage(&hunt->scratch, hunt->walk, stage, &after, hunt->error))))
         return false;
     if (!before.fault)
         results_picture(hunt->arena, &before.result, &after.result, hunt->result);
@@ -151,27 +165,31 @@ static bool perturb(struct hunt *hunt, struct spread *spread, enum side side, ui
 static bool measure_spread(struct hunt *hunt, struct spread *spread, uint32_t stage)
 {
     const struct diff_stage *stages = hunt->walk->stages.items;
-    const uint8_t *ulps = spread->is_exact ? exact_rounds : inexact_rounds;
-    uint32_t rounds = spread->is_exact ? COUNT_OF(exact_rounds) : COUNT_OF(inexact_rounds);
-    uint32_t before = stage - 1;
+    uint32_t patience = spread->is_exact ? EXACT_PATIENCE : INEXACT_PATIENCE;
+    uint32_t before = stage - 1, idle = 0;
 
     while (stages[before].is_machine)
         before--;
-    for (uint32_t round = 0; round < rounds && spread->unexplained; round++) {
-        struct ir_perturbation perturbation = {1 + round, ulps[round]};
+    for (uint32_t round = 0; round < MAX_ROUNDS && idle < patience && spread->unexplained; round++) {
+        uint32_t ulps = ulps_by_round[MIN(round, COUNT_OF(ulps_by_round) - 1)];
+        struct ir_perturbation perturbation = {1 + round, spread->is_exact ? 0 : ulps};
+        uint32_t unexplained = spread->unexplained;
         if (!perturb(hunt, spread, BEFORE, before, perturbation))
             return false;
-        perturbation.seed += rounds;
+        perturbation.seed += MAX_ROUNDS;
         if (spread->unexplained && !stages[stage].is_machine &&
             !perturb(hunt, spread, AFTER, stage, perturbation))
             return false;
+        idle = spread->unexplained < unexplained ? 0 : idle + 1;
     }
     return true;
 }
 
-static bool judge_numbers(struct hunt *hunt, uint32_t stage, const struct job_result *before,
-                          const struct job_result *after)
+/* New code means new timing, so the numbers that count are those from waves that run in order. */
+static bool judge_numbers(struct hunt *hunt, uint32_t stage)
 {
+    const struct job_result *before = &hunt->runs[stage - 1].in_order.result;
+    const struct job_result *after = &hunt->runs[stage].in_order.result;
     struct diff_result *result = hunt->result;
     bool is_exact = hunt->walk->stages.items[stage].is_exact;
     struct arena arena = {0};
@@ -179,6 +197,7 @@ static bool judge_numbers(struct hunt *hunt, uint32_t stage, const struct job_re
     struct sites wrong = {0}, unstable = {0};
     bool measured = measure_spread(hunt, &spread, stage);
 
+    note_all_differences(hunt, &result->order_dependent, after, &hunt->runs[stage].accurate.result);
     spread_sort(&spread, &wrong, &unstable);
     note_places(hunt, &result->wrong, &wrong, before, after);
     note_places(hunt, is_exact ? &result->unspecified : &result->ill_conditioned, &unstable, before,
@@ -187,34 +206,10 @@ static bool judge_numbers(struct hunt *hunt, uint32_t stage, const struct job_re
     return measured && (!wrong.count || blame(hunt, stage, DIFF_VALUES));
 }
 
-/* New code means new timing. So a difference in machine code counts only if it is still there when
- * the waves of both stages run in the interpreter's order. */
-static bool judge_in_order(struct hunt *hunt, uint32_t stage)
-{
-    const struct run_variation in_order = {.in_order = true};
-    const struct diff_run *before = hunt->runs[stage - 1], *after = hunt->runs[stage];
-    struct arena arena = {0};
-    struct diff_run ordered[SIDE_COUNT] = {*before};
-    bool ran = (!hunt->walk->stages.items[stage - 1].is_machine ||
-                run_varied(hunt, &arena, stage - 1, in_order, &ordered[BEFORE])) &&
-               run_varied(hunt, &arena, stage, in_order, &ordered[AFTER]);
-
-    if (ran && !ordered[BEFORE].fault && !ordered[AFTER].fault) {
-        note_all_differences(hunt, &hunt->result->order_dependent, &ordered[AFTER].result,
-                             &after->result);
-        before = &ordered[BEFORE];
-        after = &ordered[AFTER];
-    }
-    bool goes_on = ran && judge_numbers(hunt, stage, &before->result, &after->result);
-
-    arena_free(&arena);
-    return goes_on;
-}
-
 static bool judge(struct hunt *hunt, uint32_t stage)
 {
     const struct diff_stage *stages = hunt->walk->stages.items;
-    const struct diff_run *before = hunt->runs[stage - 1], *after = hunt->runs[stage];
+    const struct diff_run *before = &hunt->runs[stage - 1].accurate, *after = &hunt->runs[stage].accurate;
     struct diff_result *result = hunt->result;
 
     if (!stages[stage - 1].is_machine)
@@ -232,10 +227,7 @@ static bool judge(struct hunt *hunt, uint32_t stage)
         note_all_differences(hunt, &result->wrong, &before->result, &after->result);
         return blame(hunt, stage, DIFF_FINDING);
     }
-    if (results_equal(&before->result, &after->result))
-        return true;
-    return stages[stage].is_machine ? judge_in_order(hunt, stage)
-                                    : judge_numbers(hunt, stage, &before->result, &after->result);
+    return judge_numbers(hunt, stage);
 }
 
 /* Results usually change at an inexact pass, so the stretch is cut beside one if it has any. */
@@ -259,7 +251,8 @@ static bool search(struct hunt *hunt, uint32_t good, uint32_t last)
             if (!run || last == good + 1)
                 return run && judge(hunt, last);
             if (!run->fault && !new_finding(hunt, run) &&
-                results_equal(&hunt->runs[good]->result, &run->result))
+                results_equal(&hunt->runs[good].in_order.result, &hunt->runs[last].in_order.result) &&
+ results_equal(&hunt->runs[good].accurate.result, &run->result))
                 return true;
         }
         uint32_t cut = choose_cut(hunt, good, last);
@@ -300,7 +293,7 @@ static void search_all(struct hunt *hunt, enum diff_effort effort)
     uint32_t first = 0;
 
     hunt->result->stage_count = walk->stages.count;
-    hunt->runs = arena_array(&hunt->scratch, struct diff_run *, walk->stages.count);
+    hunt->runs = arena_array(&hunt->scratch, struct stage_runs, walk->stages.count);
     hunt->every_stage = effort == EFFORT_THOROUGH;
     if (walk->stages.count && effort == EFFORT_FITTED && !fit_effort(hunt))
         return;

@@ -1,0 +1,2 @@
+add_suites(diff gcnsim_driver)
+add_dependencies(diff_tests gcnsim)
