@@ -1,4 +1,5 @@
-/* gcnsim-view: reads the command line of `gcnsim view`, and shows the view in a window or a file. */
+/* gcnsim-view: reads the command line of `gcnsim view`, and shows the view in a window or a file.
+ */
 #include <errno.h>
 #include <semaphore.h>
 #include <stdio.h>
@@ -14,10 +15,12 @@ static bool read_window(const char *value, struct canvas *canvas, struct error *
 {
     uint32_t size[2] = {DEFAULT_WINDOW_WIDTH, DEFAULT_WINDOW_HEIGHT};
 
-    if (value && (!number_parse_extent(value, 'x', size, 2, error) || size[0] < LEAST_WINDOW_WIDTH ||
-                  size[1] < LEAST_WINDOW_HEIGHT || MAX(size[0], size[1]) > LARGEST_WINDOW_SIDE))
+    if (value &&
+        (!number_parse_extent(value, 'x', size, 2, error) || size[0] < LEAST_WINDOW_WIDTH ||
+         size[1] < LEAST_WINDOW_HEIGHT || MAX(size[0], size[1]) > LARGEST_WINDOW_SIDE))
         return fail(error, STATUS_BAD_INPUT, "--window: '%s' is not WxH from %dx%d to %dx%d", value,
-                    LEAST_WINDOW_WIDTH, LEAST_WINDOW_HEIGHT, LARGEST_WINDOW_SIDE, LARGEST_WINDOW_SIDE);
+                    LEAST_WINDOW_WIDTH, LEAST_WINDOW_HEIGHT, LARGEST_WINDOW_SIDE,
+                    LARGEST_WINDOW_SIDE);
     return canvas_resize(canvas, (int32_t)size[0], (int32_t)size[1], error);
 }
 
@@ -32,7 +35,8 @@ static bool read_mode(const char *value, struct view *view, struct error *error)
         }
         text_printf(&names, "%s%s", mode ? ", " : "", mode_infos[mode].name);
     }
-    return !value || fail(error, STATUS_BAD_INPUT, "--mode: '%s' is none of %s", value, text_string(&names));
+    return !value ||
+           fail(error, STATUS_BAD_INPUT, "--mode: '%s' is none of %s", value, text_string(&names));
 }
 
 static bool read_pixel(const char *value, struct view *view, struct error *error)
@@ -47,13 +51,13 @@ static bool read_pixel(const char *value, struct view *view, struct error *error
         !number_parse_u32(second, 0, MAX_IMAGE_SIDE, &y, error))
         return fail(error, STATUS_BAD_INPUT, "--pixel: '%s' is not X,Y", value);
     view_pick(view, x, y);
-    view->center = (struct point){(float)x + 0.5F, (float)y + 0.5F};
     return true;
 }
 
-/* A file that does not compile may be mended while the window is open, but a missing one is a slip. */
-static bool open_view(const struct invocation *invocation, struct listener listener, struct view *view,
-                      struct error *error)
+/* A file that does not compile may be mended while the window is open, but a missing one is a slip.
+ */
+static bool open_view(const struct invocation *invocation, struct listener listener,
+                      struct view *view, struct error *error)
 {
     struct job_options options;
 
@@ -109,8 +113,9 @@ static bool show_window(const struct invocation *invocation, struct view *view, 
 {
     if (cli_value(invocation, OPTION_PRESS))
         return fail(error, STATUS_BAD_INPUT, "--press goes with --screenshot");
-    session_play(&view->session, invocation->operand_count == 1 && !invocation->settings.injected_bug &&
-                                     !cli_value(invocation, OPTION_TIME) && !cli_value(invocation, OPTION_PIXEL));
+    session_play(&view->session,
+                 invocation->operand_count == 1 && !invocation->settings.injected_bug &&
+                     !cli_value(invocation, OPTION_TIME) && !cli_value(invocation, OPTION_PIXEL));
     return display_open(error) && window_run(view, error);
 }
 

@@ -8,10 +8,20 @@ static const struct {
     SDL_Keycode code;
     uint32_t key;
 } special_keys[] = {
-    {SDLK_TAB, KEY_TAB},   {SDLK_RETURN, KEY_ENTER},   {SDLK_KP_ENTER, KEY_ENTER}, {SDLK_ESCAPE, KEY_ESCAPE},
-    {SDLK_LEFT, KEY_LEFT}, {SDLK_RIGHT, KEY_RIGHT},    {SDLK_UP, KEY_UP},          {SDLK_DOWN, KEY_DOWN},
-    {SDLK_HOME, KEY_HOME}, {SDLK_PAGEUP, KEY_PAGE_UP}, {SDLK_PAGEDOWN, KEY_PAGE_DOWN},
-    {SDLK_F1, '?'},        {SDLK_F5, 'r'},             {SDLK_F12, 's'},
+    {SDLK_TAB, KEY_TAB},
+    {SDLK_RETURN, KEY_ENTER},
+    {SDLK_KP_ENTER, KEY_ENTER},
+    {SDLK_ESCAPE, KEY_ESCAPE},
+    {SDLK_LEFT, KEY_LEFT},
+    {SDLK_RIGHT, KEY_RIGHT},
+    {SDLK_UP, KEY_UP},
+    {SDLK_DOWN, KEY_DOWN},
+    {SDLK_HOME, KEY_HOME},
+    {SDLK_PAGEUP, KEY_PAGE_UP},
+    {SDLK_PAGEDOWN, KEY_PAGE_DOWN},
+    {SDLK_F1, '?'},
+    {SDLK_F5, 'r'},
+    {SDLK_F12, 's'},
 };
 
 bool display_open(struct error *error)
@@ -21,8 +31,9 @@ bool display_open(struct error *error)
     SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
     SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
     if ((!getenv("DISPLAY") && !getenv("WAYLAND_DISPLAY")) || SDL_Init(SDL_INIT_VIDEO) != 0)
-        return fail(error, STATUS_BAD_INPUT,
-                    "there is no display to open a window on; --screenshot OUT.png draws it into a file");
+        return fail(
+            error, STATUS_BAD_INPUT,
+            "there is no display to open a window on; --screenshot OUT.png draws it into a file");
     /* X takes the pixels as they are, which is quicker than by way of OpenGL. */
     if (strcmp(SDL_GetCurrentVideoDriver(), "x11") == 0)
         SDL_SetHint(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0");
@@ -161,8 +172,9 @@ static bool present(SDL_Window *window, struct view *view, struct error *error)
 
 bool window_run(struct view *view, struct error *error)
 {
-    SDL_Window *window = SDL_CreateWindow("gcnsim", SDL_WINDOWPOS_UNDEFINED, SDL_WINDOWPOS_UNDEFINED,
-                                          view->canvas.width, view->canvas.height, SDL_WINDOW_RESIZABLE);
+    SDL_Window *window =
+        SDL_CreateWindow("gcnsim", SDL_WINDOWPOS_UNDEFINED, SDL_WINDOWPOS_UNDEFINED,
+                         view->canvas.width, view->canvas.height, SDL_WINDOW_RESIZABLE);
     bool is_sound = true;
 
     if (!window)

@@ -18,8 +18,9 @@ static char **viewer_arguments(const struct invocation *invocation, char *progra
     for (enum option_id id = OPTION_NONE; id < OPTION_COUNT; id++) {
         const struct option_info *info = cli_option_info(id);
         array_foreach (value, &invocation->values[id])
-            array_push(arena, &words,
-                       arena_printf(arena, "--%s%s%s", info->name, info->value_name ? "=" : "", *value));
+            array_push(
+                arena, &words,
+                arena_printf(arena, "--%s%s%s", info->name, info->value_name ? "=" : "", *value));
     }
     array_push(arena, &words, "--");
     for (uint32_t i = 0; i <= invocation->operand_count; i++)
@@ -35,24 +36,26 @@ static bool view(struct invocation *invocation, struct error *error)
         return fail(error, STATUS_UNSUPPORTED, "cannot find this program: %s", strerror(errno));
     char *program = path_beside(invocation->arena, self, VIEWER);
     execv(program, viewer_arguments(invocation, program));
-    return fail(error, STATUS_UNSUPPORTED,
-                "cannot start %s: %s\nIt is built only where SDL2, SDL2_ttf and fontconfig are found "
-                "(on Debian: libsdl2-dev, libsdl2-ttf-dev and libfontconfig-dev).",
-                program, strerror(errno));
+    return fail(
+        error, STATUS_UNSUPPORTED,
+        "cannot start %s: %s\nIt is built only where SDL2, SDL2_ttf and fontconfig are found "
+        "(on Debian: libsdl2-dev, libsdl2-ttf-dev and libfontconfig-dev).",
+        program, strerror(errno));
 }
 
 const struct command view_command = {
     .name = "view",
     .usage = "FILE [OTHER] [OPTION]...",
     .summary = "Show a shader or scene live, compare two versions, and trace a pixel",
-    .details = "FILE as it should be is the reference. It is compared with OTHER, or else with FILE\n"
-               "under the chosen bug and passes. In the window, ? lists the keys.\n",
+    .details =
+        "FILE as it should be is the reference. It is compared with OTHER, or else with FILE\n"
+        "under the chosen bug and passes. In the window, ? lists the keys.\n",
     .examples = "gcnsim view shaders/bugs/lost-clamp.amber --inject lost-clamp\n"
                 "gcnsim view shaders/weave.frag\n"
                 "gcnsim view old.frag new.frag --mode wipe --pixel 320,180 --screenshot out.png",
-    .options = {OPTION_MODE, OPTION_PIXEL, OPTION_WINDOW, OPTION_SCREENSHOT, OPTION_PRESS, OPTION_SIZE,
-                OPTION_TIME, OPTION_KERNEL, OPTION_GRID, OPTION_GROUP, OPTION_ARG, CHIP_OPTIONS,
-                COMPILER_OPTIONS, OPTION_THREADS, OPTION_MAX_STEPS},
+    .options = {OPTION_MODE, OPTION_PIXEL, OPTION_WINDOW, OPTION_SCREENSHOT, OPTION_PRESS,
+                OPTION_SIZE, OPTION_TIME, OPTION_KERNEL, OPTION_GRID, OPTION_GROUP, OPTION_ARG,
+                CHIP_OPTIONS, COMPILER_OPTIONS, OPTION_THREADS, OPTION_MAX_STEPS},
     .min_operands = 1,
     .max_operands = 2,
     .run = view,

@@ -187,8 +187,9 @@ static void keep_to_region(const struct runner *runner, const struct pipeline *p
     for (uint32_t i = 0; i < MAX_COLOR_TARGETS && may_cut; i++)
         may_cut = !pipeline->colors[i].buffer || !is_read(scene, pipeline->colors[i].buffer);
     if (may_cut)
-        *scissor = (struct rectangle){MAX(scissor->left, region->left), MAX(scissor->top, region->top),
-                                      MIN(scissor->right, region->right), MIN(scissor->bottom, region->bottom)};
+        *scissor = (struct rectangle){
+            MAX(scissor->left, region->left), MAX(scissor->top, region->top),
+            MIN(scissor->right, region->right), MIN(scissor->bottom, region->bottom)};
 }
 
 /* Either stage may be absent, and then has no code. */

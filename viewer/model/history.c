@@ -27,15 +27,18 @@ struct recorder {
     } *recordings;                         /* by wave slot */
 };
 
-static bool lane_is_at_pixel(const struct recorder *recorder, const struct wave *wave, uint32_t lane)
+static bool lane_is_at_pixel(const struct recorder *recorder, const struct wave *wave,
+                             uint32_t lane)
 {
     const struct focus *focus = recorder->focus;
     struct lane_pixel pixel;
     uint32_t id[3];
 
     if (recorder->matches_items)
-        return dispatch_lane_item(recorder->workload, wave, lane, id) && id[0] == focus->x && id[1] == focus->y;
-    return draw_lane_pixel(wave, lane, &pixel) && !pixel.helper && pixel.x == focus->x && pixel.y == focus->y;
+        return dispatch_lane_item(recorder->workload, wave, lane, id) && id[0] == focus->x &&
+               id[1] == focus->y;
+    return draw_lane_pixel(wave, lane, &pixel) && !pixel.helper && pixel.x == focus->x &&
+           pixel.y == focus->y;
 }
 
 static int32_t focused_lane(const struct recorder *recorder, const struct wave *wave,
@@ -44,7 +47,8 @@ static int32_t focused_lane(const struct recorder *recorder, const struct wave *
     const struct focus *focus = recorder->focus;
 
     if (focus->kind == FOCUS_FINDING)
-        return shader_id == focus->shader && wave->number == focus->wave ? (int32_t)focus->lane : NO_LANE;
+        return shader_id == focus->shader && wave->number == focus->wave ? (int32_t)focus->lane
+                                                                         : NO_LANE;
     if (!recorder->matches_items && shader && !shader->covers_picture)
         return NO_LANE;
     for (int32_t lane = 0; lane < WAVE_LANES; lane++) {
@@ -99,13 +103,14 @@ static void wave_start(void *context, const struct wave_event *event)
     if (lane == NO_LANE || history->traces.count == MAX_TRACES)
         return;
     struct trace *trace = arena_new(arena, struct trace);
-    *trace = (struct trace){arena_strdup(arena, basename(shader ? shader->name : version->job->input.path)),
-                            shader_id, wave->number, (uint32_t)lane, event->cu, event->simd,
-                            .parting = NO_STEP};
+    *trace = (struct trace){
+        arena_strdup(arena, basename(shader ? shader->name : version->job->input.path)), shader_id,
+        wave->number, (uint32_t)lane, .parting = NO_STEP};
     read_source(arena, wave_program(recorder, wave), trace);
     array_push(arena, &history->traces, trace);
-    recorder->recordings[wave->slot] = (struct recording){
-        trace, arena_array(&recorder->run.arena, struct instruction *, wave->group->shader->code->op_count)};
+    recorder->recordings[wave->slot] =
+        (struct recording){trace, arena_array(&recorder->run.arena, struct instruction *,
+                                              wave->group->shader->code->op_count)};
 }
 
 static struct instruction *describe_op(const struct recorder *recorder, const struct wave *wave,
@@ -116,15 +121,17 @@ static struct instruction *describe_op(const struct recorder *recorder, const st
     struct text text = {.arena = arena};
 
     isa_print(wave_target(wave), &op->inst, &text);
-    *instruction = (struct instruction){op->inst, text_string(&text), wave_pc(wave, op),
-                                        program_line_at(wave_program(recorder, wave), wave_pc(wave, op))};
+    *instruction =
+        (struct instruction){op->inst, text_string(&text), wave_pc(wave, op),
+                             program_line_at(wave_program(recorder, wave), wave_pc(wave, op))};
     return instruction;
 }
 
 static bool obeys_exec(const struct inst *inst)
 {
     const enum format format = opcode_info(inst->opcode)->format;
-    return !format_is_salu(format) && format != FORMAT_SMEM && !opcode_has(inst->opcode, OPCODE_SCALAR_DST);
+    return !format_is_salu(format) && format != FORMAT_SMEM &&
+           !opcode_has(inst->opcode, OPCODE_SCALAR_DST);
 }
 
 static void before_op(void *context, const struct wave_event *event, const struct op *op)
@@ -142,12 +149,14 @@ static void before_op(void *context, const struct wave_event *event, const struc
         trace->is_cut = recorder->stop = true;
         return;
     }
-    struct instruction **instruction = &recording->instructions[op - wave->group->shader->code->ops];
+    struct instruction **instruction =
+        &recording->instructions[op - wave->group->shader->code->ops];
     if (!*instruction)
         *instruction = describe_op(recorder, wave, op);
-    array_push(&recorder->history->answer.arena, &trace->steps,
-               (struct step){*instruction, .partner = NO_STEP,
-                             .is_idle = obeys_exec(&op->inst) && !get_bit(wave_exec(wave), trace->lane)});
+    array_push(
+        &recorder->history->answer.arena, &trace->steps,
+        (struct step){*instruction, .partner = NO_STEP,
+                      .is_idle = obeys_exec(&op->inst) && !get_bit(wave_exec(wave), trace->lane)});
 }
 
 static void after_op(void *context, const struct wave_event *event, const struct op *op)
@@ -184,7 +193,8 @@ static void record(struct worker *worker, const struct request *request, enum si
     if (focus->kind == FOCUS_PIXEL) {
         const int32_t left = (int32_t)(focus->x - focus->x % TILE_PIXELS);
         const int32_t top = (int32_t)(focus->y - focus->y % TILE_PIXELS);
-        recorder.run.options.region = (struct rectangle){left, top, left + TILE_PIXELS, top + TILE_PIXELS};
+        recorder.run.options.region =
+            (struct rectangle){left, top, left + TILE_PIXELS, top + TILE_PIXELS};
     }
     if (!version_run(&recorder.run, &error) && !recorder.stop)
         history->fault = arena_strdup(&history->answer.arena, error.message);
@@ -205,7 +215,8 @@ static void choose_place(struct history *history, const struct focus *focus)
 {
     for (uint32_t i = 0; i < history->traces.count; i++) {
         const struct trace *trace = history->traces.items[i];
-        const uint32_t step = focus->kind == FOCUS_FINDING ? find_pc(trace, focus->pc) : trace->parting;
+        const uint32_t step =
+            focus->kind == FOCUS_FINDING ? find_pc(trace, focus->pc) : trace->parting;
         history->trace = i;
         if (step != NO_STEP) {
             history->step = step;
@@ -214,7 +225,8 @@ static void choose_place(struct history *history, const struct focus *focus)
     }
 }
 
-static void record_both(struct worker *worker, const struct request *request, struct history *history)
+static void record_both(struct worker *worker, const struct request *request,
+                        struct history *history)
 {
     if (!worker_versions(worker)->are_same)
         record(worker, request, SIDE_REFERENCE, history);

@@ -12,7 +12,7 @@ enum { MAX_VALUE_WORDS = 4, MAX_TRACE_STEPS = 100000 };
 
 enum value_kind {
     VALUE_NONE,
-    VALUE_BITS,   /* of no known type */
+    VALUE_BITS, /* of no known type */
     VALUE_INTEGER,
     VALUE_FLOAT,
     VALUE_DOUBLE,
@@ -46,9 +46,9 @@ struct trace {
     const char *shader_name;
     uint32_t shader;
     uint64_t wave;
-    uint32_t lane, cu, simd;
+    uint32_t lane;
     ARRAY(struct step) steps;
-    bool is_cut; /* at MAX_TRACE_STEPS */
+    bool is_cut;                      /* at MAX_TRACE_STEPS */
     const char *source_path, *source; /* or NULL */
 
     const struct trace *reference; /* or NULL */

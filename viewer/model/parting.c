@@ -40,7 +40,8 @@ static void skip_mismatch(const struct trace *a, uint32_t *i, const struct trace
     ++*i, ++*j;
 }
 
-/* The ends are paired last, so that a loop which runs longer on one side does not hide the exports. */
+/* The ends are paired last, so that a loop which runs longer on one side does not hide the exports.
+ */
 static void pair_steps(struct trace *trace, const struct trace *reference)
 {
     for (uint32_t i = 0, j = 0; i < trace->steps.count && j < reference->steps.count;) {
@@ -63,7 +64,8 @@ bool step_differs(const struct trace *trace, const struct step *step)
 static int compare_values(const void *left, const void *right)
 {
     const struct value *a = left, *b = right;
-    return a->count != b->count ? a->count - b->count : memcmp(a->words, b->words, a->count * sizeof *a->words);
+    return a->count != b->count ? a->count - b->count
+                                : memcmp(a->words, b->words, a->count * sizeof *a->words);
 }
 
 /* For each register, the first of the disagreeing steps that its value came from, or NO_STEP. */
@@ -80,7 +82,8 @@ static uint32_t *origin_of(struct origins *origins, struct operand operand, uint
         return NULL;
     if (operand.kind == OPERAND_VGPR && number < VGPR_HARDWARE_COUNT)
         return &origins->vgprs[number];
-    return operand.kind == OPERAND_SGPR && number < SGPR_HARDWARE_COUNT ? &origins->sgprs[number] : NULL;
+    return operand.kind == OPERAND_SGPR && number < SGPR_HARDWARE_COUNT ? &origins->sgprs[number]
+                                                                        : NULL;
 }
 
 static uint32_t earliest_origin(struct origins *origins, struct operand operand, uint32_t earliest)
@@ -105,7 +108,8 @@ static uint32_t blame(struct origins *origins, const struct trace *trace, uint32
 {
     const struct step *step = &trace->steps.items[index];
     const struct inst *inst = &step->instruction->inst;
-    const bool partner_is_idle = step->partner != NO_STEP && trace->reference->steps.items[step->partner].is_idle;
+    const bool partner_is_idle =
+        step->partner != NO_STEP && trace->reference->steps.items[step->partner].is_idle;
     uint32_t origin = index;
 
     for (size_t i = 0; i < COUNT_OF(inst->src); i++)
@@ -115,7 +119,8 @@ static uint32_t blame(struct origins *origins, const struct trace *trace, uint32
     return origin;
 }
 
-static uint32_t find_parting(const struct trace *trace, const struct value *known, size_t known_count)
+static uint32_t find_parting(const struct trace *trace, const struct value *known,
+                             size_t known_count)
 {
     struct origins origins;
 
@@ -124,8 +129,9 @@ static uint32_t find_parting(const struct trace *trace, const struct value *know
         const struct step *step = &trace->steps.items[i];
         const struct inst *inst = &step->instruction->inst;
         const bool disagrees = step->partner != NO_STEP
-                ? step_differs(trace, step)
-                : step->value.count && !bsearch(&step->value, known, known_count, sizeof *known, compare_values);
+                                   ? step_differs(trace, step)
+                                   : step->value.count && !bsearch(&step->value, known, known_count,
+                                                                   sizeof *known, compare_values);
         const uint32_t origin = disagrees ? blame(&origins, trace, i) : NO_STEP;
         if (disagrees && inst_is_output(inst))
             return origin;

@@ -34,7 +34,8 @@ static void describe(const struct versions *versions, struct rendering *renderin
         settings_target(settings)->name,
         settings->injected_bug ? arena_strdup(arena, settings->injected_bug) : NULL,
         versions->disabled_passes};
-    for (const struct version *version = versions->sides; version < versions->sides + SIDE_COUNT; version++) {
+    for (const struct version *version = versions->sides; version < versions->sides + SIDE_COUNT;
+         version++) {
         description->is_animated |= version->is_animated;
         for (uint32_t i = 0; version->job->scene && i < version->job->scene->pipelines.count; i++) {
             const struct pipeline_stage *stages = version->job->scene->pipelines.items[i]->stages;
@@ -58,7 +59,8 @@ static void compare(struct rendering *rendering)
     }
     rendering->comparison = image_compare(&reference, actual, 0);
     rendering->gain = MAX(UINT8_MAX / MAX(rendering->comparison.largest, 1), LEAST_GAIN);
-    rendering->difference = image_subtract(&rendering->answer.arena, &reference, actual, rendering->gain);
+    rendering->difference =
+        image_subtract(&rendering->answer.arena, &reference, actual, rendering->gain);
 }
 
 static struct picture copy_picture(struct arena *arena, struct picture picture)
@@ -123,7 +125,8 @@ static void keep_band(struct rendering *rendering, enum side side, const struct 
     arena_free(&scratch);
 }
 
-static struct version_run plan_run(const struct renderer *renderer, enum side side, struct rectangle band)
+static struct version_run plan_run(const struct renderer *renderer, enum side side,
+                                   struct rectangle band)
 {
     struct version_run run = {&renderer->versions->sides[side], renderer->request->options,
                               .cancel = worker_cancel_flag(renderer->worker)};
@@ -150,8 +153,9 @@ static bool draw_staged_band(struct renderer *renderer, struct rectangle band)
 
     walk.subject.options = plan_run(renderer, SIDE_ACTUAL, band).options;
     walk.subject.settings.gpu.fast = !walk.subject.settings.injected_bug;
-    const bool drawn = diff_run_stage(&arena, &walk, renderer->rendering->stage, &run, renderer->error) &&
-                       (!run.fault || fail(renderer->error, STATUS_FAULT, "%s", run.fault));
+    const bool drawn =
+        diff_run_stage(&arena, &walk, renderer->rendering->stage, &run, renderer->error) &&
+        (!run.fault || fail(renderer->error, STATUS_FAULT, "%s", run.fault));
     if (drawn)
         keep_band(renderer->rendering, SIDE_ACTUAL, run.result.picture, band);
     arena_free(&arena);
@@ -177,7 +181,8 @@ static bool draw_bands(struct renderer *renderer, bool draws_actual)
 
     do {
         const uint32_t bottom = MIN(rendering->rows_drawn + rows, rendering->height);
-        const struct rectangle band = {0, (int32_t)rendering->rows_drawn, (int32_t)rendering->width, (int32_t)bottom};
+        const struct rectangle band = {0, (int32_t)rendering->rows_drawn, (int32_t)rendering->width,
+                                       (int32_t)bottom};
         if (!rendering->are_same && !draw_band(renderer, SIDE_REFERENCE, band))
             return false;
         if (draws_actual && !(renderer->is_staged ? draw_staged_band(renderer, band)
@@ -248,11 +253,15 @@ static bool choose_stage(struct renderer *renderer)
     return rendering->stage_text;
 }
 
+static bool is_moving(const struct renderer *renderer)
+{
+    return renderer->request->is_playing && renderer->rendering->description.is_animated;
+}
+
 /* Listing the stages costs a compilation, so it waits until there is a picture to look at. */
 static bool count_stages(struct renderer *renderer)
 {
-    if (renderer->versions->walk ||
-        (renderer->request->is_playing && renderer->rendering->description.is_animated))
+    if (renderer->versions->walk || is_moving(renderer))
         return true;
     publish_progress(renderer, 1, true);
     return open_walk(renderer) && choose_stage(renderer);
@@ -275,8 +284,9 @@ static bool render(struct renderer *renderer)
     rendering->height = actual->height;
 
     /* In motion, a draft would flicker against a picture that depends on timing. */
-    const bool surveys = !renderer->is_staged && (request->wants_survey || actual->settings.injected_bug);
-    const bool drafts = !surveys || (!request->is_playing && actual->height);
+    const bool surveys =
+        !renderer->is_staged && (request->wants_survey || actual->settings.injected_bug);
+    const bool drafts = !surveys || (!is_moving(renderer) && actual->height);
     if (!draw_bands(renderer, drafts))
         return false;
     if (surveys && drafts)
@@ -291,11 +301,12 @@ void render_serve(struct worker *worker, const struct request *request)
 {
     struct rendering *rendering = answer_create(sizeof *rendering, request);
     struct error error;
-    struct renderer renderer = {worker, request, worker_versions(worker), rendering, &error,
-                                .last_answer_time = clock_seconds()};
+    struct renderer renderer = {worker,    request, worker_versions(worker),
+                                rendering, &error,  .last_answer_time = clock_seconds()};
 
     rendering->time = request->options.time;
-    rendering->has_pictures = versions_open(renderer.versions, request, &error) && render(&renderer);
+    rendering->has_pictures =
+        versions_open(renderer.versions, request, &error) && render(&renderer);
     if (rendering->has_pictures)
         compare(rendering);
     else

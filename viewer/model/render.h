@@ -7,8 +7,8 @@
 #include "viewer/model/worker.h"
 
 struct picture {
-    struct image image; /* as a screen shows it */
-    uint8_t *texels;    /* as the GPU left them */
+    struct image image;    /* as a screen shows it */
+    uint8_t *texels;       /* as the GPU left them */
     struct data_type type; /* only its size and channels */
 };
 

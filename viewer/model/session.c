@@ -18,7 +18,8 @@ bool session_start(struct session *session, const struct settings *settings,
 }
 
 /* Either may be one that the session holds already. */
-static void keep_renderings(struct session *session, struct rendering *latest, struct rendering *shown)
+static void keep_renderings(struct session *session, struct rendering *latest,
+                            struct rendering *shown)
 {
     if (session->latest != latest && session->latest != shown && session->latest != session->shown)
         answer_free(session->latest);
@@ -111,10 +112,10 @@ void session_play(struct session *session, bool plays)
 {
     if (session->request.is_playing == plays)
         return;
-    if (!plays && session->shown)
+    if (session_is_moving(session))
         session->request.options.time = session->shown->time;
     session->request.is_playing = plays;
-    session->drawing.is_stale = true;
+    session->drawing.is_stale |= !session->shown || session->shown->description.is_animated;
     session->frame_rate = session->frames_since = 0;
     session->rate_start_time = clock_seconds();
     outdate_history(session);
@@ -130,11 +131,8 @@ void session_seek(struct session *session, float time)
 
 void session_want_survey(struct session *session, bool wanted)
 {
-    if (wanted && !session->request.wants_survey) {
-        session->drawing.is_stale |= !session_survey(session) || session->drawing.is_busy ||
-                                     session->request.stages_back;
-        session->request.stages_back = 0;
-    }
+    if (wanted && !session->request.wants_survey && !session->request.stages_back)
+        session->drawing.is_stale |= !session_survey(session) || session->drawing.is_busy;
     session->request.wants_survey = wanted;
 }
 
@@ -204,7 +202,8 @@ static void submit_if_due(struct session *session, struct errand *errand, double
 {
     if (!errand->is_stale || (errand->is_busy && now - errand->start_time < GRACE_SECONDS))
         return;
-    *errand = (struct errand){errand->worker, .is_busy = true, .serial = ++session->request.serial, .start_time = now};
+    *errand = (struct errand){errand->worker, .is_busy = true, .serial = ++session->request.serial,
+                              .start_time = now};
     session->was_cancelled = false;
     worker_submit(errand->worker, &session->request);
 }
@@ -255,8 +254,8 @@ bool session_is_busy(const struct session *session)
 
 bool session_is_moving(const struct session *session)
 {
-    return session->request.is_playing && session->shown && session->shown->description.is_animated &&
-           !session_error(session);
+    return session->request.is_playing && session->shown &&
+           session->shown->description.is_animated && !session_error(session);
 }
 
 const struct description *session_description(const struct session *session)
@@ -275,5 +274,6 @@ const struct survey *session_survey(const struct session *session)
 
 const struct error *session_error(const struct session *session)
 {
-    return session->latest && session->latest->answer.error.status ? &session->latest->answer.error : NULL;
+    return session->latest && session->latest->answer.error.status ? &session->latest->answer.error
+                                                                   : NULL;
 }

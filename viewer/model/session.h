@@ -32,7 +32,8 @@ struct session {
 };
 
 bool session_start(struct session *session, const struct settings *settings,
-                   const struct job_options *options, struct listener listener, struct error *error);
+                   const struct job_options *options, struct listener listener,
+                   struct error *error);
 void session_end(struct session *session);
 
 /* `other` may be NULL. */

@@ -54,7 +54,8 @@ static void wave_end(void *context, const struct wave_event *event)
 {
     const struct surveyor *surveyor = context;
     const struct version *version = surveyor->run->version;
-    const struct version_shader *shader = version_shader_at(version, event->wave->group->shader->entry);
+    const struct version_shader *shader =
+        version_shader_at(version, event->wave->group->shader->entry);
     struct wave_tally *tally = &surveyor->tallies[event->wave->slot];
     const struct heat_map *maps = surveyor->survey->maps;
 
@@ -77,7 +78,8 @@ static void note_progress(void *context, const struct progress *progress)
     const struct surveyor *surveyor = context;
 
     surveyor->progress.report(surveyor->progress.context,
-                              (float)progress->streams_started / (float)MAX(progress->stream_count, 1));
+                              (float)progress->streams_started /
+                                  (float)MAX(progress->stream_count, 1));
 }
 
 uint32_t heat_color(float level)
@@ -117,9 +119,9 @@ static void list_findings(struct arena *arena, const struct version_run *run, st
     for (uint32_t i = 0; i < gpu_finding_count(gpu); i++) {
         struct finding finding = *gpu_finding(gpu, i);
         const struct version_shader *shader = version_shader_at(run->version, finding.address);
-        const struct focus focus = {FOCUS_FINDING,
-                                    .shader = shader ? shader - run->version->shaders.items : 0,
-                                    .lane = MAX(finding.lane, 0), .wave = finding.wave, .pc = finding.pc};
+        const struct focus focus = {
+            FOCUS_FINDING, .shader = shader ? shader - run->version->shaders.items : 0,
+            .lane = MAX(finding.lane, 0), .wave = finding.wave, .pc = finding.pc};
         finding.disassembly = arena_strdup(arena, finding.disassembly);
         finding.message = arena_strdup(arena, finding.message);
         array_push(arena, &survey->findings, (struct located_finding){finding, focus});

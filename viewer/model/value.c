@@ -49,7 +49,8 @@ struct value value_read(const struct wave *wave, const struct inst *inst, uint32
         operand = inst->src[info->format == FORMAT_SMEM ? 2 : 1];
     /* Shaders keep little but lane masks in the pairs that they compute. */
     if (operand.kind == OPERAND_SGPR && operand.dwords == 2 && info->format != FORMAT_SMEM) {
-        const uint64_t mask = wave_sgpr64(wave, opcode_has(inst->opcode, OPCODE_WRITES_EXEC) ? SGPR_EXEC : operand.value);
+        const uint64_t mask = wave_sgpr64(
+            wave, opcode_has(inst->opcode, OPCODE_WRITES_EXEC) ? SGPR_EXEC : operand.value);
         return (struct value){VALUE_MASK, 1, {get_bit(mask, lane), count_bits(mask)}};
     }
     append_operand(&value, wave, operand, lane);
@@ -82,7 +83,8 @@ void value_print(const struct value *value, struct text *text)
     if (value->kind == VALUE_MASK) {
         text_printf(text, "%s (%u lanes)", value->words[0] ? "on" : "off", value->words[1]);
     } else if (value->kind == VALUE_DOUBLE) {
-        text_printf(text, "%.15g", f64_from_bits((uint64_t)value->words[1] << 32 | value->words[0]));
+        text_printf(text, "%.15g",
+                    f64_from_bits((uint64_t)value->words[1] << 32 | value->words[0]));
     } else {
         for (uint32_t i = 0; i < value->count; i++) {
             text_append(text, i ? " " : "");

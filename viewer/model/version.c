@@ -60,7 +60,8 @@ static bool open_version(struct version *version, const char *path, const struct
     return job;
 }
 
-static bool open_sides(struct versions *versions, const struct request *request, struct error *error)
+static bool open_sides(struct versions *versions, const struct request *request,
+                       struct error *error)
 {
     const char *const *paths = request->recipe.paths;
     const struct version *reference = &versions->sides[SIDE_REFERENCE];
@@ -122,8 +123,8 @@ static bool covers_picture(const struct version *version, const char *shader_nam
 }
 
 /* Source is compiled in the first run only. Assembly comes afresh with each. */
-static bool load_shader(void *context, const struct job_shader *shader, struct loaded_shader *loaded,
-                        struct error *error)
+static bool load_shader(void *context, const struct job_shader *shader,
+                        struct loaded_shader *loaded, struct error *error)
 {
     const struct version_run *run = context;
     struct version *version = run->version;
@@ -138,7 +139,8 @@ static bool load_shader(void *context, const struct job_shader *shader, struct l
         return false;
     *kept = (struct version_shader){shader->name, loaded->program, loaded->code,
                                     covers_picture(version, shader->name)};
-    version->is_animated |= loaded->kernel->push_constant_bytes > offsetof(struct frame_constants, time);
+    version->is_animated |=
+        loaded->kernel->push_constant_bytes > offsetof(struct frame_constants, time);
     return true;
 }
 
@@ -151,8 +153,11 @@ bool version_run(struct version_run *run, struct error *error)
     settings.gpu.observer = run->observer;
     array_foreach (shader, &run->version->shaders)
         shader->code = NULL;
-    run->job = (struct job_run){&run->arena, run->version->job, run->options,
-                                device_create(&settings, error), {load_shader, run}};
+    run->job = (struct job_run){&run->arena,
+                                run->version->job,
+                                run->options,
+                                device_create(&settings, error),
+                                {load_shader, run}};
     return run->job.device && job_execute(&run->job, error);
 }
 

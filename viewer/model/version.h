@@ -18,7 +18,7 @@ struct version {
     struct settings settings;
     uint32_t width, height;               /* of the picture; zeros if there is none */
     ARRAY(struct version_shader) shaders; /* by job_shader.id; those that have been run */
-    bool is_animated; /* one of them is given the time */
+    bool is_animated;                     /* one of them is given the time */
     struct arena arena;
 };
 

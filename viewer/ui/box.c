@@ -39,7 +39,8 @@ struct box box_inset(struct box box, float x, float y)
 
 struct box box_centered(struct box box, float width, float height)
 {
-    return (struct box){box.x + (box.width - width) / 2, box.y + (box.height - height) / 2, width, height};
+    return (struct box){box.x + (box.width - width) / 2, box.y + (box.height - height) / 2, width,
+                        height};
 }
 
 struct box box_column(struct box box, uint32_t index, uint32_t count)
@@ -50,5 +51,6 @@ struct box box_column(struct box box, uint32_t index, uint32_t count)
 
 bool box_holds(struct box box, struct point point)
 {
-    return point.x >= box.x && point.x < box.x + box.width && point.y >= box.y && point.y < box.y + box.height;
+    return point.x >= box.x && point.x < box.x + box.width && point.y >= box.y &&
+           point.y < box.y + box.height;
 }

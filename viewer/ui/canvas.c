@@ -13,7 +13,8 @@ enum { RED_AND_BLUE = 0xff00ff, GREEN = 0x00ff00 };
 
 bool canvas_resize(struct canvas *canvas, int32_t width, int32_t height, struct error *error)
 {
-    const int32_t steps = MIN(width * SCALE_STEPS / ROOMY_WIDTH, height * SCALE_STEPS / ROOMY_HEIGHT);
+    const int32_t steps =
+        MIN(width * SCALE_STEPS / ROOMY_WIDTH, height * SCALE_STEPS / ROOMY_HEIGHT);
     const float scale = (float)MAX(steps, SCALE_STEPS) / SCALE_STEPS;
 
     if (width == canvas->width && height == canvas->height)
@@ -23,7 +24,7 @@ bool canvas_resize(struct canvas *canvas, int32_t width, int32_t height, struct 
         canvas->fonts = fonts_open(scale, error);
     }
     arena_free(&canvas->arena);
-    canvas->pixels = arena_array(&canvas->arena, uint32_t, (size_t)width * height);
+    canvas->pixels = arena_array(&canvas->arena, uint32_t, (size_t)width *height);
     canvas->width = width;
     canvas->height = height;
     canvas->scale = scale;
@@ -39,7 +40,8 @@ void canvas_free(struct canvas *canvas)
 
 struct box canvas_box(const struct canvas *canvas)
 {
-    return (struct box){0, 0, (float)canvas->width / canvas->scale, (float)canvas->height / canvas->scale};
+    return (struct box){0, 0, (float)canvas->width / canvas->scale,
+                        (float)canvas->height / canvas->scale};
 }
 
 bool canvas_write(const struct canvas *canvas, const char *path, struct error *error)
@@ -120,8 +122,9 @@ void canvas_blend(struct canvas *canvas, int32_t x, int32_t y, uint32_t color, u
         return;
     uint32_t *pixel = row_of(canvas, y) + x;
     const uint32_t weight = cover + 1, rest = 256 - weight;
-    *pixel = (((color & RED_AND_BLUE) * weight + (*pixel & RED_AND_BLUE) * rest) >> 8 & RED_AND_BLUE) |
-             (((color & GREEN) * weight + (*pixel & GREEN) * rest) >> 8 & GREEN);
+    *pixel =
+        (((color & RED_AND_BLUE) * weight + (*pixel & RED_AND_BLUE) * rest) >> 8 & RED_AND_BLUE) |
+        (((color & GREEN) * weight + (*pixel & GREEN) * rest) >> 8 & GREEN);
 }
 
 void canvas_round(struct canvas *canvas, struct box box, float radius, uint32_t color)
@@ -130,12 +133,21 @@ void canvas_round(struct canvas *canvas, struct box box, float radius, uint32_t 
     const int32_t side = MIN(area.right - area.left, area.bottom - area.top);
     const int32_t reach = MIN((int32_t)lroundf(radius * canvas->scale), side / 2);
 
-    fill_pixels(canvas, (struct rectangle){area.left, area.top + reach, area.right, area.bottom - reach}, color);
-    fill_pixels(canvas, (struct rectangle){area.left + reach, area.top, area.right - reach, area.top + reach}, color);
-    fill_pixels(canvas, (struct rectangle){area.left + reach, area.bottom - reach, area.right - reach, area.bottom}, color);
+    fill_pixels(canvas,
+                (struct rectangle){area.left, area.top + reach, area.right, area.bottom - reach},
+                color);
+    fill_pixels(
+        canvas,
+        (struct rectangle){area.left + reach, area.top, area.right - reach, area.top + reach},
+        color);
+    fill_pixels(
+        canvas,
+        (struct rectangle){area.left + reach, area.bottom - reach, area.right - reach, area.bottom},
+        color);
     for (int32_t y = 0; y < reach; y++) {
         for (int32_t x = 0; x < reach; x++) {
-            const float depth = (float)reach + 0.5F - hypotf((float)(reach - x) - 0.5F, (float)(reach - y) - 0.5F);
+            const float depth =
+                (float)reach + 0.5F - hypotf((float)(reach - x) - 0.5F, (float)(reach - y) - 0.5F);
             const uint32_t cover = (uint32_t)(CLAMP(depth, 0, 1) * UINT8_MAX);
             canvas_blend(canvas, area.left + x, area.top + y, color, cover);
             canvas_blend(canvas, area.right - 1 - x, area.top + y, color, cover);

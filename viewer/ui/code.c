@@ -3,7 +3,10 @@
 
 #include "viewer/ui/widgets.h"
 
-enum { MAX_LINE_BYTES = 400, NUMBER_WIDTH = 42 };
+enum { MAX_LINE_BYTES = 400, NUMBER_WIDTH = 38 };
+enum { FOLD_MARGIN = 80 }; /* for the scroll bar and the indent of a folded line */
+
+#define INDENT "    "
 
 static const char keywords[] =
     " void bool int uint float double vec2 vec3 vec4 ivec2 ivec3 ivec4 uvec2 uvec3 uvec4 mat2 mat3"
@@ -21,7 +24,8 @@ static size_t token_length(const char *text)
 
     if (strncmp(text, "//", 2) == 0 || strncmp(text, "/*", 2) == 0 || strncmp(text, "# ", 2) == 0)
         return strlen(text);
-    while (is_word_char(*text) && (is_word_char(text[length]) || (text[length] == '.' && isdigit((unsigned char)*text))))
+    while (is_word_char(*text) &&
+           (is_word_char(text[length]) || (text[length] == '.' && isdigit((unsigned char)*text))))
         length++;
     return length;
 }
@@ -38,7 +42,8 @@ static bool has_token(const char *text, const char *token)
 
 static bool is_mnemonic(const char *word)
 {
-    static const char *const prefixes[] = {"v_", "s_", "ds_", "buffer_", "tbuffer_", "image_", "flat_", "global_"};
+    static const char *const prefixes[] = {"v_",       "s_",     "ds_",   "buffer_",
+                                           "tbuffer_", "image_", "flat_", "global_"};
 
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
         if (strncmp(word, prefixes[i], strlen(prefixes[i])) == 0)
@@ -58,19 +63,29 @@ static uint32_t token_color(struct view *view, const char *token, char next)
     return strstr(keywords, view_printf(view, " %s ", token)) ? COLOR_KEYWORD : COLOR_TEXT;
 }
 
-void put_changed_code(struct view *view, struct box box, const char *line, const char *other, uint32_t mark)
+static size_t count_columns(struct view *view, float width)
+{
+    return (size_t)MAX(width / canvas_measure(&view->canvas, FONT_CODE, " "), 1);
+}
+
+void put_changed_code(struct view *view, struct box box, const char *line, const char *other,
+                      uint32_t mark)
 {
     struct canvas *canvas = &view->canvas;
+    const size_t columns = count_columns(view, box.width);
 
+    if (strlen(line) > columns)
+        line = view_printf(view, "%.*s…", (int)columns - 1, line);
     for (size_t length; *line && box.width > 0; line += length) {
         length = token_length(line);
-        const char *token = *line == '\t' ? "    " : arena_strndup(&view->scratch, line, length);
+        const char *token = arena_strndup(&view->scratch, line, length);
         const bool is_changed = other && is_word_char(*token) && !has_token(other, token);
         const struct box place = cut_left(&box, canvas_measure(canvas, FONT_CODE, token));
         if (is_changed)
             canvas_round(canvas, box_inset(place, -3, 2), 3, mark);
-        canvas_text(canvas, place, FONT_CODE, is_changed ? COLOR_WELL : token_color(view, token, line[length]),
-                    ALIGN_LEFT, token);
+        canvas_text(canvas, place, FONT_CODE,
+                    is_changed ? COLOR_WELL : token_color(view, token, line[length]), ALIGN_LEFT,
+                    token);
     }
 }
 
@@ -79,31 +94,68 @@ void put_code(struct view *view, struct box box, const char *line)
     put_changed_code(view, box, line, NULL, 0);
 }
 
-static const char *next_line(const char *text)
+/* A line of a listing, or a part of the marked one, which is folded so that all of it shows. */
+struct listed_row {
+    const char *text;
+    uint32_t length, line;
+    bool continues;
+};
+
+static const char *row_text(struct view *view, const struct listed_row *row)
 {
-    const char *end = strchrnul(text, '\n');
-    return end + (*end == '\n');
+    struct text text = {.arena = &view->scratch};
+
+    text_append(&text, row->continues ? INDENT INDENT : "");
+    for (uint32_t i = 0; i < MIN(row->length, MAX_LINE_BYTES); i++)
+        text_append_bytes(&text, row->text[i] == '\t' ? INDENT : &row->text[i],
+                          row->text[i] == '\t' ? strlen(INDENT) : 1);
+    return text_string(&text);
 }
 
-uint32_t put_listing(struct view *view, struct box box, struct scroll *scroll, const char *text, uint32_t marked)
+static void put_row(struct view *view, struct box box, const struct listed_row *row, bool is_marked)
 {
-    uint32_t count = 0, clicked = 0;
+    if (is_marked)
+        canvas_fill(&view->canvas, box, COLOR_SELECTED);
+    canvas_text(&view->canvas, cut_left(&box, NUMBER_WIDTH), FONT_CODE,
+                is_marked ? COLOR_TEXT : COLOR_FAINT, ALIGN_RIGHT,
+                row->continues ? "" : view_printf(view, "%u", row->line));
+    cut_left(&box, PADDING);
+    put_code(view, box, row_text(view, row));
+}
 
-    for (const char *rest = text; *rest; rest = next_line(rest))
-        count++;
-    const struct rows rows = scroll_rows(view, box, scroll, count, MAX(marked, 1) - 1);
-    for (uint32_t row = 0; row < rows.end; row++, text = next_line(text)) {
-        if (row < rows.first)
-            continue;
-        struct box place = row_box(&rows, row);
-        if (row + 1 == marked)
-            canvas_fill(&view->canvas, place, COLOR_SELECTED);
-        if (is_clicked(view, place))
-            clicked = row + 1;
-        canvas_text(&view->canvas, cut_left(&place, NUMBER_WIDTH), FONT_CODE,
-                    row + 1 == marked ? COLOR_TEXT : COLOR_FAINT, ALIGN_RIGHT, view_printf(view, "%u", row + 1));
-        cut_left(&place, PADDING);
-        put_code(view, place, arena_strndup(&view->scratch, text, MIN(strcspn(text, "\n"), MAX_LINE_BYTES)));
+/* The length of the next row of a folded line: up to its last comma, or else space, that fits. */
+static uint32_t fold_length(const char *text, size_t columns)
+{
+    const size_t length = strcspn(text, "\n");
+
+    if (length <= columns)
+        return length;
+    const char *end = memrchr(text, ',', columns);
+    end = end ? end : memrchr(text, ' ', columns);
+    return end && end > text ? (uint32_t)(end + 1 - text) : columns;
+}
+
+uint32_t put_listing(struct view *view, struct box box, struct scroll *scroll, const char *text,
+                     uint32_t marked)
+{
+    const size_t columns = count_columns(view, box.width - NUMBER_WIDTH - FOLD_MARGIN);
+    ARRAY(struct listed_row) listed = {0};
+    uint32_t marked_row = 0, clicked = 0;
+
+    for (struct listed_row row = {text, .line = 1}; *row.text;) {
+        row.length = fold_length(row.text, row.line == marked ? columns : SIZE_MAX);
+        if (row.line == marked && !row.continues)
+            marked_row = listed.count;
+        array_push(&view->scratch, &listed, row);
+        row.continues = row.text[row.length] != '\n';
+        row.text += row.length + !row.continues;
+        row.line += !row.continues;
+    }
+    const struct rows rows = scroll_rows(view, box, scroll, listed.count, marked_row);
+    for (uint32_t i = rows.first; i < rows.end; i++) {
+        put_row(view, row_box(&rows, i), &listed.items[i], listed.items[i].line == marked);
+        if (is_clicked(view, row_box(&rows, i)))
+            clicked = listed.items[i].line;
     }
     return clicked;
 }

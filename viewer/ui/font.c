@@ -59,14 +59,16 @@ struct fonts *fonts_open(float scale, struct error *error)
 
     fonts->arena = arena;
     for (enum font font = 0; font < FONT_COUNT && opened; font++) {
-        fonts->faces[font].font = open_font(styles[font].pattern, (int)lroundf(styles[font].pixels * scale));
+        fonts->faces[font].font =
+            open_font(styles[font].pattern, (int)lroundf(styles[font].pixels * scale));
         opened = fonts->faces[font].font;
     }
     FcFini();
     if (opened)
         return fonts;
     fonts_close(fonts);
-    fail(error, STATUS_UNSUPPORTED, "no font was found: install DejaVu (on Debian, fonts-dejavu-core)");
+    fail(error, STATUS_UNSUPPORTED,
+         "no font was found: install DejaVu (on Debian, fonts-dejavu-core)");
     return NULL;
 }
 
@@ -90,7 +92,9 @@ static const struct glyph *find_glyph(struct face *face, uint32_t character)
 
     if (glyph->character != character) {
         SDL_FreeSurface(glyph->surface);
-        *glyph = (struct glyph){character, TTF_RenderGlyph32_Blended(face->font, character, (SDL_Color){255, 255, 255, 255})};
+        *glyph =
+            (struct glyph){character, TTF_RenderGlyph32_Blended(face->font, character,
+                                                                (SDL_Color){255, 255, 255, 255})};
         TTF_GlyphMetrics32(face->font, character, &glyph->left, NULL, NULL, NULL, &glyph->advance);
         glyph->left = MIN(glyph->left, 0);
     }
@@ -108,7 +112,8 @@ static const struct glyph *next_glyph(struct face *face, const char **text, cons
 }
 
 /* Returns the end of as much of the text as fits the room, and sets the width of that. */
-static const char *fit_text(struct face *face, const char *text, const char *end, int32_t room, int32_t *width)
+static const char *fit_text(struct face *face, const char *text, const char *end, int32_t room,
+                            int32_t *width)
 {
     *width = 0;
     for (const char *next = text; next < end; text = next) {
@@ -120,12 +125,14 @@ static const char *fit_text(struct face *face, const char *text, const char *end
     return text;
 }
 
-static void draw_glyph(struct canvas *canvas, const struct glyph *glyph, int32_t left, int32_t top, uint32_t color)
+static void draw_glyph(struct canvas *canvas, const struct glyph *glyph, int32_t left, int32_t top,
+                       uint32_t color)
 {
     const SDL_Surface *surface = glyph->surface;
 
     for (int32_t y = 0; surface && y < surface->h; y++) {
-        const uint32_t *row = (const uint32_t *)((const char *)surface->pixels + (size_t)y * surface->pitch);
+        const uint32_t *row =
+            (const uint32_t *)((const char *)surface->pixels + (size_t)y * surface->pitch);
         for (int32_t x = 0; x < surface->w; x++) {
             if (row[x] >> 24)
                 canvas_blend(canvas, left + glyph->left + x, top + y, color, row[x] >> 24);
@@ -155,8 +162,10 @@ static float draw_span(struct canvas *canvas, struct box box, struct face *face,
         end = fit_text(face, text, end, room - ellipsis, &width);
         width = room;
     }
-    int32_t x = (int32_t)lroundf(box.x * canvas->scale) + (room - width) * (int32_t)alignment / ALIGN_RIGHT;
-    const int32_t y = (int32_t)lroundf((box.y + box.height / 2) * canvas->scale) - TTF_FontHeight(face->font) / 2;
+    int32_t x =
+        (int32_t)lroundf(box.x * canvas->scale) + (room - width) * (int32_t)alignment / ALIGN_RIGHT;
+    const int32_t y =
+        (int32_t)lroundf((box.y + box.height / 2) * canvas->scale) - TTF_FontHeight(face->font) / 2;
     while (text < end) {
         const struct glyph *glyph = next_glyph(face, &text, end);
         draw_glyph(canvas, glyph, x, y, color);
@@ -170,17 +179,20 @@ static float draw_span(struct canvas *canvas, struct box box, struct face *face,
 float canvas_text(struct canvas *canvas, struct box box, enum font font, uint32_t color,
                   enum alignment alignment, const char *text)
 {
-    return draw_span(canvas, box, &canvas->fonts->faces[font], color, alignment, text, text + strlen(text));
+    return draw_span(canvas, box, &canvas->fonts->faces[font], color, alignment, text,
+                     text + strlen(text));
 }
 
-float canvas_paragraph(struct canvas *canvas, struct box box, enum font font, uint32_t color, const char *text)
+float canvas_paragraph(struct canvas *canvas, struct box box, enum font font, uint32_t color,
+                       const char *text)
 {
     struct face *face = &canvas->fonts->faces[font];
     float height = 0;
 
     for (int32_t width; *text; height += ROW_HEIGHT) {
         const char *line_end = strchrnul(text, '\n');
-        const char *end = fit_text(face, text, line_end, (int32_t)(box.width * canvas->scale), &width);
+        const char *end =
+            fit_text(face, text, line_end, (int32_t)(box.width * canvas->scale), &width);
         const char *space = end < line_end ? memrchr(text, ' ', end - text + 1) : NULL;
         end = space ? space : end;
         if (box.height >= ROW_HEIGHT)

@@ -3,9 +3,9 @@
 
 #include "viewer/ui/widgets.h"
 
-enum { PC_WIDTH = 42, LINE_WIDTH = 32, VALUE_WIDTH = 176, TITLE_HEIGHT = 24, SIDE_WIDTH = 76 };
+enum { PC_WIDTH = 42, LINE_WIDTH = 32, VALUE_WIDTH = 172, TITLE_HEIGHT = 24, SIDE_WIDTH = 76 };
 
-#define SOURCE_SHARE 0.4F
+#define SOURCE_SHARE 0.39F
 
 struct columns {
     struct box pc, line, code, values[SIDE_COUNT];
@@ -39,10 +39,11 @@ static void put_value(struct view *view, struct box box, const struct step *step
 {
     const struct value *value = &step->value;
 
-    cut_right(&box, PADDING);
+    cut_right(&box, GAP);
     if (value->count == 1 && value->kind != VALUE_MASK)
-        cut_right(&box, canvas_text(&view->canvas, box, FONT_CODE, COLOR_FAINT, ALIGN_RIGHT, view_printf(view, "%08x", value->words[0])));
-    canvas_text(&view->canvas, box, FONT_CODE, step->is_idle ? COLOR_FAINT : color, ALIGN_LEFT, value_text(view, step));
+        put_text(view, &box, FONT_CODE, COLOR_FAINT, view_printf(view, "%08x", value->words[0]));
+    canvas_text(&view->canvas, box, FONT_CODE, step->is_idle ? COLOR_FAINT : color, ALIGN_LEFT,
+                value_text(view, step));
 }
 
 static const struct step *partner_of(const struct trace *trace, const struct step *step)
@@ -63,16 +64,20 @@ static void put_step(struct view *view, struct box row, const struct trace *trac
     else if (is_hovered(view, row))
         canvas_fill(canvas, row, COLOR_RAISED);
     if (index == view->step)
-        canvas_fill(canvas, (struct box){row.x, row.y, 3, row.height}, index == trace->parting ? COLOR_BAD : COLOR_ACCENT);
-    canvas_text(canvas, columns.pc, FONT_CODE, COLOR_FAINT, ALIGN_LEFT, view_printf(view, "%04" PRIx64, instruction->pc));
+        canvas_fill(canvas, (struct box){row.x, row.y, 3, row.height},
+                    index == trace->parting ? COLOR_BAD : COLOR_ACCENT);
+    canvas_text(canvas, columns.pc, FONT_CODE, COLOR_FAINT, ALIGN_LEFT,
+                view_printf(view, "%04" PRIx64, instruction->pc));
     if (instruction->line)
-        canvas_text(canvas, columns.line, FONT_CODE, COLOR_MUTED, ALIGN_RIGHT, view_printf(view, "%u", instruction->line));
+        canvas_text(canvas, columns.line, FONT_CODE, COLOR_MUTED, ALIGN_RIGHT,
+                    view_printf(view, "%u", instruction->line));
     if (step->is_idle)
         canvas_text(canvas, columns.code, FONT_CODE, COLOR_FAINT, ALIGN_LEFT, instruction->text);
     else
         put_code(view, columns.code, instruction->text);
     if (partner_of(trace, step))
-        put_value(view, columns.values[SIDE_REFERENCE], partner_of(trace, step), differs ? COLOR_GOOD : COLOR_MUTED);
+        put_value(view, columns.values[SIDE_REFERENCE], partner_of(trace, step),
+                  differs ? COLOR_GOOD : COLOR_MUTED);
     put_value(view, columns.values[SIDE_ACTUAL], step, differs ? COLOR_BAD : COLOR_TEXT);
     if (is_clicked(view, row)) {
         view->step = index;
@@ -84,33 +89,41 @@ static void put_table(struct view *view, struct box box, const struct trace *tra
 {
     struct canvas *canvas = &view->canvas;
     struct box title = cut_top(&box, TITLE_HEIGHT);
-    const struct rows rows = scroll_rows(view, box, &view->step_scroll, trace->steps.count, view->step);
+    const struct rows rows =
+        scroll_rows(view, box, &view->step_scroll, trace->steps.count, view->step);
 
     title.width = rows.box.width;
     const struct columns columns = split_row(trace, title);
     canvas_text(canvas, columns.pc, FONT_SMALL, COLOR_MUTED, ALIGN_LEFT, "PC");
     canvas_text(canvas, columns.line, FONT_SMALL, COLOR_MUTED, ALIGN_RIGHT, "Line");
     canvas_text(canvas, columns.code, FONT_SMALL, COLOR_MUTED, ALIGN_LEFT, "Instruction");
-    canvas_text(canvas, columns.values[SIDE_REFERENCE], FONT_SMALL, COLOR_MUTED, ALIGN_LEFT, "Reference");
-    canvas_text(canvas, columns.values[SIDE_ACTUAL], FONT_SMALL, COLOR_MUTED, ALIGN_LEFT, trace->reference ? "Actual" : "Value");
+    canvas_text(canvas, columns.values[SIDE_REFERENCE], FONT_SMALL, COLOR_MUTED, ALIGN_LEFT,
+                "Reference");
+    canvas_text(canvas, columns.values[SIDE_ACTUAL], FONT_SMALL, COLOR_MUTED, ALIGN_LEFT,
+                trace->reference ? "Actual" : "Value");
     for (uint32_t i = rows.first; i < rows.end; i++)
         put_step(view, row_box(&rows, i), trace, i);
 }
 
-static void put_parting_side(struct view *view, struct box row, enum side side, const struct step *step,
-                             const struct step *other)
+static void put_parting_side(struct view *view, struct box row, enum side side,
+                             const struct step *step, const struct step *other)
 {
     const uint32_t color = side == SIDE_ACTUAL ? COLOR_BAD : COLOR_GOOD;
 
     canvas_fill(&view->canvas, row, side == SIDE_ACTUAL ? COLOR_BAD_WASH : COLOR_GOOD_WASH);
     row = box_inset(row, PADDING, 1);
-    canvas_text(&view->canvas, cut_left(&row, SIDE_WIDTH), FONT_SMALL, color, ALIGN_LEFT, side == SIDE_ACTUAL ? "Actual" : "Reference");
+    canvas_text(&view->canvas, cut_left(&row, SIDE_WIDTH), FONT_SMALL, color, ALIGN_LEFT,
+                side == SIDE_ACTUAL ? "Actual" : "Reference");
     if (!step) {
-        canvas_text(&view->canvas, row, FONT_SMALL, COLOR_MUTED, ALIGN_LEFT, "has no such instruction");
+        canvas_text(&view->canvas, row, FONT_SMALL, COLOR_MUTED, ALIGN_LEFT,
+                    "has no such instruction");
         return;
     }
-    cut_right(&row, canvas_text(&view->canvas, row, FONT_CODE, color, ALIGN_RIGHT, value_text(view, step)) + GAP);
-    put_changed_code(view, row, step->instruction->text, other ? other->instruction->text : NULL, color);
+    cut_right(&row, canvas_text(&view->canvas, row, FONT_CODE, color, ALIGN_RIGHT,
+                                value_text(view, step)) +
+                        GAP);
+    put_changed_code(view, row, step->instruction->text, other ? other->instruction->text : NULL,
+                     color);
 }
 
 static void put_parting(struct view *view, struct box *box, const struct trace *trace)
@@ -118,12 +131,15 @@ static void put_parting(struct view *view, struct box *box, const struct trace *
     const struct box title = box_inset(cut_top(box, TITLE_HEIGHT), PADDING, 0);
 
     if (trace->parting == NO_STEP) {
-        canvas_text(&view->canvas, title, FONT_SMALL, COLOR_GOOD, ALIGN_LEFT, "Both versions export and store the same values in this lane.");
+        canvas_text(&view->canvas, title, FONT_SMALL, COLOR_GOOD, ALIGN_LEFT,
+                    "Both versions export and store the same values in this lane.");
         return;
     }
-    const struct step *step = &trace->steps.items[trace->parting], *partner = partner_of(trace, step);
+    const struct step *step = &trace->steps.items[trace->parting],
+                      *partner = partner_of(trace, step);
     struct box rows = cut_top(box, 2 * (ROW_HEIGHT + 4));
-    canvas_text(&view->canvas, title, FONT_BOLD, COLOR_TEXT, ALIGN_LEFT, "The two versions part here");
+    canvas_text(&view->canvas, title, FONT_BOLD, COLOR_TEXT, ALIGN_LEFT,
+                "The two versions part here");
     if (is_clicked(view, rows))
         view_select_step(view, trace->parting);
     put_parting_side(view, cut_top(&rows, rows.height / 2), SIDE_REFERENCE, partner, step);
@@ -133,7 +149,8 @@ static void put_parting(struct view *view, struct box *box, const struct trace *
 static void put_message(struct view *view, struct box *box, uint32_t color, const char *text)
 {
     cut_top(box, RADIUS);
-    cut_top(box, canvas_paragraph(&view->canvas, box_inset(*box, PADDING, 0), FONT_SMALL, color, text));
+    cut_top(box,
+            canvas_paragraph(&view->canvas, box_inset(*box, PADDING, 0), FONT_SMALL, color, text));
 }
 
 /* Selects the line's next instruction after the selected one, going round. */
@@ -163,10 +180,12 @@ static void put_explanation(struct view *view, struct box box, const struct trac
     const struct session *session = &view->session;
     const struct survey *survey = session_survey(session);
 
-    if (session->request.focus.kind == FOCUS_FINDING && survey && view->finding < survey->findings.count) {
+    if (session->request.focus.kind == FOCUS_FINDING && survey &&
+        view->finding < survey->findings.count) {
         const struct finding *finding = &survey->findings.items[view->finding].finding;
         const struct finding_info *info = finding_info(finding->kind);
-        put_message(view, &box, COLOR_WARNING, view_printf(view, "%s: %s", info->name, finding->message));
+        put_message(view, &box, COLOR_WARNING,
+                    view_printf(view, "%s: %s", info->name, finding->message));
         put_message(view, &box, COLOR_MUTED, info->fix);
     } else if (trace->reference) {
         put_parting(view, &box, trace);
@@ -174,13 +193,16 @@ static void put_explanation(struct view *view, struct box box, const struct trac
     if (session->history->fault)
         put_message(view, &box, COLOR_BAD, session->history->fault);
     if (session->request.stages_back)
-        put_message(view, &box, COLOR_WARNING, "This is the finished code, not the stage that the picture shows.");
+        put_message(view, &box, COLOR_WARNING,
+                    "This is the finished code, not the stage that the picture shows.");
     if (!trace->source) {
         put_hint(view, box, "This code has no source lines.");
         return;
     }
-    canvas_text(&view->canvas, box_inset(cut_top(&box, TITLE_HEIGHT), PADDING, 0), FONT_SMALL, COLOR_MUTED, ALIGN_LEFT, basename(trace->source_path));
-    const uint32_t line = put_listing(view, box, &view->source_scroll, trace->source, selected_line(view, trace));
+    canvas_text(&view->canvas, box_inset(cut_top(&box, TITLE_HEIGHT), PADDING, 0), FONT_SMALL,
+                COLOR_MUTED, ALIGN_LEFT, basename(trace->source_path));
+    const uint32_t line =
+        put_listing(view, box, &view->source_scroll, trace->source, selected_line(view, trace));
     if (line)
         select_line(view, trace, line);
 }

@@ -4,14 +4,15 @@
 #include "isa/stage.h"
 #include "viewer/ui/widgets.h"
 
-enum { TABS_HEIGHT = 34, KIND_WIDTH = 170, PLACE_WIDTH = 130, CODE_WIDTH = 340, COUNT_WIDTH = 70 };
+enum { TABS_HEIGHT = 34, KIND_WIDTH = 140, PLACE_WIDTH = 110, CODE_WIDTH = 300, COUNT_WIDTH = 70 };
 
 static void put_finding(struct view *view, struct box row, const struct finding *finding)
 {
     struct canvas *canvas = &view->canvas;
 
     row = box_inset(row, PADDING, 0);
-    canvas_text(canvas, cut_left(&row, KIND_WIDTH), FONT_TEXT, COLOR_WARNING, ALIGN_LEFT, finding_info(finding->kind)->name);
+    canvas_text(canvas, cut_left(&row, KIND_WIDTH), FONT_TEXT, COLOR_WARNING, ALIGN_LEFT,
+                finding_info(finding->kind)->name);
     canvas_text(canvas, cut_left(&row, PLACE_WIDTH), FONT_CODE, COLOR_MUTED, ALIGN_LEFT,
                 view_printf(view, "%-8s %04" PRIx64, stage_name(finding->stage), finding->pc));
     put_code(view, cut_left(&row, CODE_WIDTH), finding->disassembly);
@@ -26,10 +27,14 @@ static void draw_findings(struct view *view, struct box box)
     const struct survey *survey = session_survey(&view->session);
 
     if (!survey || !survey->findings.count) {
-        put_hint(view, box, survey ? "The checkers found nothing wrong." : "The checkers have not seen this frame.");
+        put_hint(view, box,
+                 survey
+                     ? "The checkers found nothing wrong."
+                     : "The checkers have not seen this frame; they look at finished code only.");
         return;
     }
-    const struct rows rows = scroll_rows(view, box_inset(box, 0, GAP), &view->finding_scroll, survey->findings.count, view->finding);
+    const struct rows rows = scroll_rows(view, box_inset(box, 0, GAP), &view->finding_scroll,
+                                         survey->findings.count, view->finding);
     for (uint32_t i = rows.first; i < rows.end; i++) {
         const struct box row = row_box(&rows, i);
         if (is_hovered(view, row))
@@ -47,7 +52,8 @@ static void draw_stage(struct view *view, struct box box)
     if (shown && shown->stage_text)
         put_listing(view, box_inset(box, 0, RADIUS), &view->stage_scroll, shown->stage_text, 0);
     else
-        put_hint(view, box, "Move the pass slider, or press [, to see the shader as a pass left it.");
+        put_hint(view, box,
+                 "Move the pass slider, or press [, to see the shader as a pass left it.");
 }
 
 static const struct {
@@ -69,9 +75,10 @@ static void put_wave_title(struct view *view, struct box bar, const struct trace
             view_select_trace(view, view->trace + 1);
     }
     canvas_text(&view->canvas, box_inset(bar, GAP, 0), FONT_SMALL, COLOR_MUTED, ALIGN_RIGHT,
-                view_printf(view, "%s: lane %u of wave %" PRIu64 ", on CU %u, SIMD %u; %s%s instructions",
-                            trace->shader_name, trace->lane, trace->wave, trace->cu, trace->simd,
-                            trace->is_cut ? "the first " : "", view_count(view, trace->steps.count)));
+                view_printf(view, "shader '%s', wave %" PRIu64 ", lane %u: %s%s instructions",
+                            trace->shader_name, trace->wave, trace->lane,
+                            trace->is_cut ? "the first " : "",
+                            view_count(view, trace->steps.count)));
 }
 
 void draw_inspector(struct view *view, struct box box)
@@ -82,7 +89,8 @@ void draw_inspector(struct view *view, struct box box)
     struct box bar = box_inset(cut_top(&box, TABS_HEIGHT), RADIUS, RADIUS);
     canvas_fill(&view->canvas, cut_top(&box, 1), COLOR_BORDER);
     for (enum tab tab = TAB_HISTORY; tab < TAB_COUNT; tab++) {
-        if (choice(view, cut_left(&bar, choice_width(view, tabs[tab].label)), tabs[tab].label, tab == shown))
+        if (choice(view, cut_left(&bar, choice_width(view, tabs[tab].label)), tabs[tab].label,
+                   tab == shown))
             view_choose_tab(view, tab);
     }
     if (choice(view, cut_right(&bar, bar.height), "✕", false))

@@ -22,6 +22,7 @@ static void choose_mode(struct view *view, uint32_t which)
 static void zoom(struct view *view, uint32_t which)
 {
     view_zoom(view, which ? ZOOM_STEP : 1 / ZOOM_STEP);
+    view_center_on_pick(view);
 }
 
 static void fit(struct view *view, uint32_t which)
@@ -33,7 +34,7 @@ static void fit(struct view *view, uint32_t which)
 static void pick_and_center(struct view *view, uint32_t x, uint32_t y)
 {
     view_pick(view, x, y);
-    view->center = (struct point){(float)x + 0.5F, (float)y + 0.5F};
+    view_center_on_pick(view);
 }
 
 static void pick_worst(struct view *view, uint32_t which)
@@ -60,18 +61,20 @@ static void move_pick(struct view *view, uint32_t which)
         place[1] = focus->y;
         place[which / 2] += direction(which);
     }
-    pick_and_center(view, CLAMP(place[0], 0, shown->width - 1), CLAMP(place[1], 0, shown->height - 1));
+    pick_and_center(view, CLAMP(place[0], 0, shown->width - 1),
+                    CLAMP(place[1], 0, shown->height - 1));
 }
 
 static void play(struct view *view, uint32_t which)
 {
     (void)which;
-    session_play(&view->session, !session_is_moving(&view->session));
+    view_toggle_play(view);
 }
 
 static void step_time(struct view *view, uint32_t which)
 {
-    session_seek(&view->session, view->session.request.options.time + (float)direction(which) * TIME_STEP);
+    session_seek(&view->session,
+                 view->session.request.options.time + (float)direction(which) * TIME_STEP);
 }
 
 static void rewind_time(struct view *view, uint32_t which)
@@ -169,7 +172,9 @@ static const struct key_binding {
     key_action *act; /* NULL for the mouse */
     uint32_t keys[MAX_BOUND_KEYS];
 } bindings[] = {
-    {{"Picture", "1 – 8", "choose what is shown"}, choose_mode, {'1', '2', '3', '4', '5', '6', '7', '8'}},
+    {{"Picture", "1 – 8", "choose what is shown"},
+     choose_mode,
+     {'1', '2', '3', '4', '5', '6', '7', '8'}},
     {{NULL, "wheel  -  +", "zoom"}, zoom, {'-', '+', '='}},
     {{NULL, "drag", "pan, or move the wipe"}},
     {{NULL, "0", "fit the picture"}, fit, {'0'}},
@@ -182,7 +187,9 @@ static const struct key_binding {
     {{NULL, "[  ]", "one pass back or on"}, step_stage, {'[', ']'}},
     {{NULL, "R", "reload, as saving the file does"}, reload, {'r'}},
     {{"Inspector", "tab", "history, findings, IR, or none"}, next_tab, {KEY_TAB}},
-    {{NULL, "K  J  pgup  pgdn", "move through the instructions"}, move_step, {'k', 'j', KEY_PAGE_UP, KEY_PAGE_DOWN}},
+    {{NULL, "K  J  pgup  pgdn", "move through the instructions"},
+     move_step,
+     {'k', 'j', KEY_PAGE_UP, KEY_PAGE_DOWN}},
     {{NULL, "D  N", "first difference; the pixel's next wave"}, choose_trace, {'d', 'n'}},
     {{NULL, "F", "go to the next finding"}, next_finding, {'f'}},
     {{"Window", "drop a file", "open it"}},
@@ -202,7 +209,8 @@ void view_press(struct view *view, uint32_t key)
     view->is_dirty = true;
     if (menu_press(view, key))
         return;
-    for (const struct key_binding *binding = bindings; binding < bindings + COUNT_OF(bindings); binding++) {
+    for (const struct key_binding *binding = bindings; binding < bindings + COUNT_OF(bindings);
+         binding++) {
         for (uint32_t which = 0; which < MAX_BOUND_KEYS && binding->keys[which]; which++) {
             if (binding->keys[which] == key)
                 binding->act(view, which);

@@ -5,8 +5,8 @@
 
 enum {
     LARGEST_ZOOM = 64,
-    GRID_ZOOM = 16,   /* from here on, lines part the pixels */
-    CLICK_SLACK = 4,  /* a press that moves further is a pan */
+    GRID_ZOOM = 16,  /* from here on, lines part the pixels */
+    CLICK_SLACK = 4, /* a press that moves further is a pan */
     MARKER_SIZE = 11,
     GRIP_SIZE = 22,
     LEGEND_WIDTH = 160,
@@ -16,18 +16,26 @@ enum {
 #define SMALLEST_ZOOM (1.0F / 32)
 #define ZOOM_PER_NOTCH 1.25F
 
-enum content { CONTENT_REFERENCE = SIDE_REFERENCE, CONTENT_ACTUAL = SIDE_ACTUAL, CONTENT_DIFFERENCE, CONTENT_WIPE, CONTENT_HEAT };
+enum content {
+    CONTENT_REFERENCE = SIDE_REFERENCE,
+    CONTENT_ACTUAL = SIDE_ACTUAL,
+    CONTENT_DIFFERENCE,
+    CONTENT_WIPE,
+    CONTENT_HEAT
+};
 
 void view_zoom(struct view *view, float factor)
 {
-    view->zoom = view->magnification = CLAMP(view->magnification * factor, SMALLEST_ZOOM, LARGEST_ZOOM);
+    view->zoom = view->magnification =
+        CLAMP(view->magnification * factor, SMALLEST_ZOOM, LARGEST_ZOOM);
 }
 
 static void settle_camera(struct view *view, struct box well, const struct rendering *shown)
 {
     const float width = (float)shown->width, height = (float)shown->height;
 
-    view->magnification = view->zoom > 0 ? view->zoom : MIN(well.width / width, well.height / height);
+    view->magnification =
+        view->zoom > 0 ? view->zoom : MIN(well.width / width, well.height / height);
     const float reach_x = MIN(well.width / view->magnification, width) / 2;
     const float reach_y = MIN(well.height / view->magnification, height) / 2;
     view->center.x = CLAMP(view->center.x, reach_x, width - reach_x);
@@ -78,7 +86,8 @@ static void answer_pointer(struct view *view, struct box well)
         view->is_panning = false;
     }
     const bool is_held = view->drag == DRAG_PICTURE && box_holds(well, pointer->pressed_at);
-    view->is_panning |= is_held && hypotf(pointer->at.x - pointer->pressed_at.x, pointer->at.y - pointer->pressed_at.y) > CLICK_SLACK;
+    view->is_panning |= is_held && hypotf(pointer->at.x - pointer->pressed_at.x,
+                                          pointer->at.y - pointer->pressed_at.y) > CLICK_SLACK;
     if (is_held && view->is_panning) {
         view->center.x -= pointer->moved.x / view->magnification;
         view->center.y -= pointer->moved.y / view->magnification;
@@ -122,21 +131,25 @@ static const char *side_note(struct view *view, enum side side)
     return note.length ? text_string(&note) + strlen(", ") : "all passes, no bug";
 }
 
-static void put_side_title(struct view *view, struct box box, enum side side, enum alignment alignment)
+static void put_side_title(struct view *view, struct box box, enum side side,
+                           enum alignment alignment)
 {
     const char *title = side == SIDE_ACTUAL ? "Actual" : "Reference", *note = side_note(view, side);
 
     if (alignment == ALIGN_RIGHT)
-        box = cut_right(&box, canvas_measure(&view->canvas, FONT_BOLD, title) + GAP + canvas_measure(&view->canvas, FONT_SMALL, note));
+        box = cut_right(&box, canvas_measure(&view->canvas, FONT_BOLD, title) + GAP +
+                                  canvas_measure(&view->canvas, FONT_SMALL, note));
     put_text(view, &box, FONT_BOLD, COLOR_TEXT, title);
     put_text(view, &box, FONT_SMALL, COLOR_MUTED, note);
 }
 
 static void put_legend(struct view *view, struct box box, const struct heat_map *map)
 {
-    const char *top = view_printf(view, "%s%s", view_count(view, lroundf(map->largest)), mode_infos[view->mode].unit);
+    const char *top = view_printf(view, "%s%s", view_count(view, lroundf(map->largest)),
+                                  mode_infos[view->mode].unit);
 
-    cut_right(&box, canvas_text(&view->canvas, box, FONT_SMALL, COLOR_MUTED, ALIGN_RIGHT, top) + GAP);
+    cut_right(&box,
+              canvas_text(&view->canvas, box, FONT_SMALL, COLOR_MUTED, ALIGN_RIGHT, top) + GAP);
     struct box scale = box_centered(cut_right(&box, LEGEND_WIDTH), LEGEND_WIDTH, GAP);
     for (uint32_t i = 0; i < LEGEND_WIDTH; i++)
         canvas_fill(&view->canvas, cut_left(&scale, 1), heat_color((float)i / (LEGEND_WIDTH - 1)));
@@ -155,7 +168,8 @@ static void put_title(struct view *view, struct box box, enum content content)
     } else if (content == CONTENT_DIFFERENCE) {
         put_text(view, &box, FONT_BOLD, COLOR_TEXT, "Difference");
         if (shown->comparison.pixels)
-            put_text(view, &box, FONT_SMALL, COLOR_MUTED, view_printf(view, "amplified %u times", shown->gain));
+            put_text(view, &box, FONT_SMALL, COLOR_MUTED,
+                     view_printf(view, "amplified %u times", shown->gain));
     } else if (content == CONTENT_WIPE) {
         put_side_title(view, box_column(box, 0, 2), SIDE_REFERENCE, ALIGN_LEFT);
         put_side_title(view, box_column(box, 1, 2), SIDE_ACTUAL, ALIGN_RIGHT);
@@ -168,7 +182,8 @@ static void put_title(struct view *view, struct box box, enum content content)
 static struct box wipe_line(struct view *view, struct box well)
 {
     const struct box picture = place_picture(view, well);
-    const struct box span = box_centered(well, MIN(picture.width, well.width), MIN(picture.height, well.height));
+    const struct box span =
+        box_centered(well, MIN(picture.width, well.width), MIN(picture.height, well.height));
 
     if (view->drag == DRAG_WIPE)
         view->wipe = CLAMP((view->pointer.at.x - span.x) / span.width, 0, 1);
@@ -202,13 +217,17 @@ static void put_content(struct view *view, struct box well, enum content content
     else if (content == CONTENT_HEAT && shown_heat(view))
         canvas_image(&view->canvas, &shown_heat(view)->image, place);
     else if (content == CONTENT_HEAT)
-        put_hint(view, well, shown->pass ? "Heat maps are made of finished code only." : "The accurate engine has not drawn this yet.");
+        put_hint(view, well,
+                 shown->pass ? "Heat maps are made of finished code only."
+                             : "The accurate engine has not drawn this yet.");
     else if (content != CONTENT_DIFFERENCE)
         canvas_image(&view->canvas, &shown->pictures[content].image, place);
     else if (shown->comparison.pixels)
         canvas_image(&view->canvas, &shown->difference, place);
     else
-        put_hint(view, well, shown->are_same ? "Choose a bug (B) or passes (P) to compare." : "No pixel differs.");
+        put_hint(view, well,
+                 shown->are_same ? "Choose a bug (B) or passes (P) to compare."
+                                 : "No pixel differs.");
 }
 
 static void put_grid(struct view *view, struct box well)
@@ -216,11 +235,14 @@ static void put_grid(struct view *view, struct box well)
     const struct box picture = place_picture(view, well);
     const float size = view->magnification, line = 1 / view->canvas.scale;
     const struct rectangle clip = canvas_clip(&view->canvas, picture);
-    const struct point start = {well.x + fmodf(picture.x - well.x, size), well.y + fmodf(picture.y - well.y, size)};
+    const struct point start = {well.x + fmodf(picture.x - well.x, size),
+                                well.y + fmodf(picture.y - well.y, size)};
 
     for (uint32_t i = 0; (float)i * size < MAX(well.width, well.height) + size; i++) {
-        canvas_darken(&view->canvas, (struct box){start.x + (float)i * size, well.y, line, well.height});
-        canvas_darken(&view->canvas, (struct box){well.x, start.y + (float)i * size, well.width, line});
+        canvas_darken(&view->canvas,
+                      (struct box){start.x + (float)i * size, well.y, line, well.height});
+        canvas_darken(&view->canvas,
+                      (struct box){well.x, start.y + (float)i * size, well.width, line});
     }
     view->canvas.clip = clip;
 }
@@ -229,7 +251,8 @@ static void put_marker(struct view *view, struct box well)
 {
     const struct focus *focus = &view->session.request.focus;
     const float size = MAX(view->magnification + 4, MARKER_SIZE);
-    const struct box marker = box_centered(place_pixels(view, well, (struct box){(float)focus->x, (float)focus->y, 1, 1}), size, size);
+    const struct box marker = box_centered(
+        place_pixels(view, well, (struct box){(float)focus->x, (float)focus->y, 1, 1}), size, size);
 
     canvas_outline(&view->canvas, box_inset(marker, -1, -1), COLOR_WELL);
     canvas_outline(&view->canvas, marker, COLOR_WHITE);
@@ -293,14 +316,16 @@ static void draw_pictures(struct view *view, struct box box)
 static void draw_error(struct view *view, struct box box, const struct error *error)
 {
     const float width = MIN(box.width - 4 * PADDING, ERROR_WIDTH);
-    const float text_height = canvas_paragraph(&view->canvas, (struct box){.width = width - 2 * PADDING}, FONT_CODE, 0, error->message);
+    const float text_height = canvas_paragraph(
+        &view->canvas, (struct box){.width = width - 2 * PADDING}, FONT_CODE, 0, error->message);
 
     canvas_darken(&view->canvas, box);
     box = box_centered(box, width, MIN(text_height + HEADER_HEIGHT + 2 * GAP, box.height));
     put_card(view, box, COLOR_BAD);
     box = box_inset(box, PADDING, GAP - 2);
     struct box title = cut_top(&box, HEADER_HEIGHT);
-    put_text(view, &title, FONT_BOLD, COLOR_BAD, error->status == STATUS_FAULT ? "The GPU stopped" : "This cannot be drawn");
+    put_text(view, &title, FONT_BOLD, COLOR_BAD,
+             error->status == STATUS_FAULT ? "The GPU stopped" : "This cannot be drawn");
     if (view->session.shown)
         put_text(view, &title, FONT_SMALL, COLOR_MUTED, "behind this is the last good picture");
     canvas_paragraph(&view->canvas, box, FONT_CODE, COLOR_TEXT, error->message);
@@ -314,8 +339,10 @@ void draw_panes(struct view *view, struct box box)
         draw_pictures(view, box);
     } else {
         canvas_round(&view->canvas, box, RADIUS, COLOR_PANEL);
-        put_hint(view, box, session->shown ? "This job draws no picture. F lists its findings."
-                            : session_is_busy(session) ? "Drawing…" : "Nothing has been drawn.");
+        put_hint(view, box,
+                 session->shown             ? "This job draws no picture. F lists its findings."
+                 : session_is_busy(session) ? "Drawing…"
+                                            : "Nothing has been drawn.");
     }
     if (session_error(session))
         draw_error(view, box, session_error(session));

@@ -1,7 +1,13 @@
 /* The menus of chips, bugs and passes. */
 #include "viewer/ui/widgets.h"
 
-enum { ITEM_HEIGHT = 22, COLUMN_WIDTH = 200, LEAST_WIDTH = 300, COLUMN_ITEMS = 12, MARK_WIDTH = 24 };
+enum {
+    ITEM_HEIGHT = 22,
+    COLUMN_WIDTH = 200,
+    LEAST_WIDTH = 300,
+    COLUMN_ITEMS = 12,
+    MARK_WIDTH = 24
+};
 
 struct item {
     const char *label, *story;
@@ -10,18 +16,21 @@ struct item {
 
 struct menu {
     /* False past the last item. */
-    bool (*describe)(struct view *view, const struct description *now, uint32_t index, struct item *item);
+    bool (*describe)(struct view *view, const struct description *now, uint32_t index,
+                     struct item *item);
     void (*choose)(struct session *session, uint32_t index);
     bool stays_open;
 };
 
-static bool describe_chip(struct view *view, const struct description *now, uint32_t index, struct item *item)
+static bool describe_chip(struct view *view, const struct description *now, uint32_t index,
+                          struct item *item)
 {
     const struct target *chip = target_at(index);
 
     if (chip)
         *item = (struct item){chip->name,
-                              view_printf(view, "%s: %u CUs at %u MHz, %u GB/s", chip->gfx_name, chip->cus, chip->mhz, chip->mem_gbps),
+                              view_printf(view, "%s: %u CUs at %u MHz, %u GB/s", chip->gfx_name,
+                                          chip->cus, chip->mhz, chip->mem_gbps),
                               now->chip && strcmp(now->chip, chip->name) == 0};
     return chip;
 }
@@ -31,7 +40,8 @@ static void choose_chip(struct session *session, uint32_t index)
     session_choose_chip(session, target_at(index));
 }
 
-static bool describe_bug(struct view *view, const struct description *now, uint32_t index, struct item *item)
+static bool describe_bug(struct view *view, const struct description *now, uint32_t index,
+                         struct item *item)
 {
     const struct bug_info *bug = index ? bug_at(index - 1) : NULL;
 
@@ -47,7 +57,8 @@ static void choose_bug(struct session *session, uint32_t index)
     session_choose_bug(session, index ? bug_at(index - 1)->name : NULL);
 }
 
-static bool describe_pass(struct view *view, const struct description *now, uint32_t index, struct item *item)
+static bool describe_pass(struct view *view, const struct description *now, uint32_t index,
+                          struct item *item)
 {
     const struct pass *pass = optional_pass_at(index);
 
@@ -125,8 +136,10 @@ static bool put_item(struct view *view, struct box box, uint32_t index)
     }
     if (index == view->menu_item)
         canvas_round(&view->canvas, box, RADIUS - 1, COLOR_SELECTED);
-    canvas_text(&view->canvas, cut_left(&box, MARK_WIDTH), FONT_TEXT, COLOR_ACCENT, ALIGN_CENTER, item.is_on ? "✓" : "");
-    canvas_text(&view->canvas, box, FONT_TEXT, item.is_on ? COLOR_WHITE : COLOR_MUTED, ALIGN_LEFT, item.label);
+    canvas_text(&view->canvas, cut_left(&box, MARK_WIDTH), FONT_TEXT, COLOR_ACCENT, ALIGN_CENTER,
+                item.is_on ? "✓" : "");
+    canvas_text(&view->canvas, box, FONT_TEXT, item.is_on ? COLOR_WHITE : COLOR_MUTED, ALIGN_LEFT,
+                item.label);
     return was_clicked;
 }
 
@@ -135,19 +148,23 @@ static void draw_menu(struct view *view)
 {
     struct canvas *canvas = &view->canvas;
     const struct box anchor = view->anchors[view->popup];
-    const uint32_t count = count_items(view), columns = divide_up(count, COLUMN_ITEMS), rows = divide_up(count, columns);
-    const float width = (float)MAX(columns * COLUMN_WIDTH, LEAST_WIDTH), list_height = (float)rows * ITEM_HEIGHT;
+    const uint32_t count = count_items(view), columns = divide_up(count, COLUMN_ITEMS),
+                   rows = divide_up(count, columns);
+    const float width = (float)MAX(columns * COLUMN_WIDTH, LEAST_WIDTH),
+                list_height = (float)rows * ITEM_HEIGHT;
     struct item marked;
 
     describe_item(view, view->menu_item, &marked);
-    const float story_height = canvas_paragraph(canvas, (struct box){.width = width - 2 * PADDING}, FONT_SMALL, 0, marked.story);
-    const struct box whole = {anchor.x + anchor.width - width, anchor.y + anchor.height + RADIUS, width,
-                              list_height + story_height + 4 * GAP};
+    const float story_height = canvas_paragraph(canvas, (struct box){.width = width - 2 * PADDING},
+                                                FONT_SMALL, 0, marked.story);
+    const struct box whole = {anchor.x + anchor.width - width, anchor.y + anchor.height + RADIUS,
+                              width, list_height + story_height + 4 * GAP};
     struct box box = whole;
     put_card(view, whole, COLOR_HOVER);
     const struct box list = box_inset(cut_top(&box, list_height + 2 * GAP), GAP, GAP);
     canvas_fill(canvas, (struct box){box.x, box.y, box.width, 1}, COLOR_BORDER);
-    canvas_paragraph(canvas, box_inset(box, PADDING, GAP - 1), FONT_SMALL, COLOR_MUTED, marked.story);
+    canvas_paragraph(canvas, box_inset(box, PADDING, GAP - 1), FONT_SMALL, COLOR_MUTED,
+                     marked.story);
 
     for (uint32_t i = 0; i < count && view->popup; i++) {
         struct box column = box_column(list, i / rows, columns);

@@ -18,8 +18,8 @@ static uint32_t color_at(const struct image *image, uint32_t x, uint32_t y)
     return (uint32_t)rgb[0] << 16 | (uint32_t)rgb[1] << 8 | rgb[2];
 }
 
-static struct readout read_picture(struct view *view, const struct picture *picture, uint32_t x, uint32_t y,
-                                   double values[TEXEL_CHANNELS])
+static struct readout read_picture(struct view *view, const struct picture *picture, uint32_t x,
+                                   uint32_t y, double values[TEXEL_CHANNELS])
 {
     const uint8_t *texel = picture_texel(picture, x, y);
     struct readout readout = {.color = color_at(&picture->image, x, y)};
@@ -29,14 +29,17 @@ static struct readout read_picture(struct view *view, const struct picture *pict
         const struct scalar *channel = &picture->type.channels[c];
         if (!channel->bits)
             continue;
-        readout.numbers[c] = view_printf(view, scalar_is_integer(channel) ? "%.0f" : "%.4f", values[c]);
-        readout.bits[c] = view_printf(view, "%s%0*" PRIx64, channel->bits < 32 ? "0x" : "",
-                                      (int)divide_up(channel->bits, 4), scalar_load(channel, texel));
+        readout.numbers[c] =
+            view_printf(view, scalar_is_integer(channel) ? "%.0f" : "%.4f", values[c]);
+        readout.bits[c] =
+            view_printf(view, "%s%0*" PRIx64, channel->bits < 32 ? "0x" : "",
+                        (int)divide_up(channel->bits, 4), scalar_load(channel, texel));
     }
     return readout;
 }
 
-static void put_readout(struct view *view, struct box box, const struct readout *readout, uint32_t x, uint32_t y)
+static void put_readout(struct view *view, struct box box, const struct readout *readout,
+                        uint32_t x, uint32_t y)
 {
     struct canvas *canvas = &view->canvas;
 
@@ -46,39 +49,51 @@ static void put_readout(struct view *view, struct box box, const struct readout 
     canvas_round(canvas, box_inset(swatch, 1, 1), RADIUS - 1, readout->color);
     cut_left(&box, GAP + 2);
     struct box label = cut_left(&box, LABEL_WIDTH);
-    canvas_text(canvas, cut_top(&label, box.height / 2), FONT_SMALL, COLOR_TEXT, ALIGN_LEFT, readout->label);
-    canvas_text(canvas, label, FONT_SMALL, COLOR_MUTED, ALIGN_LEFT, view_printf(view, "%u, %u", x, y));
+    canvas_text(canvas, cut_top(&label, box.height / 2), FONT_SMALL, COLOR_TEXT, ALIGN_LEFT,
+                readout->label);
+    canvas_text(canvas, label, FONT_SMALL, COLOR_MUTED, ALIGN_LEFT,
+                view_printf(view, "%u, %u", x, y));
 
     const float width = MIN(box.width / TEXEL_CHANNELS, CHANNEL_WIDTH);
     for (uint32_t c = 0; c < TEXEL_CHANNELS && readout->numbers[c]; c++) {
-        struct box cell = cut_left(&box, c + 1 < TEXEL_CHANNELS && readout->numbers[c + 1] ? width : box.width);
-        canvas_text(canvas, cut_top(&cell, readout->bits[c] ? box.height / 2 : box.height), FONT_CODE,
-                    readout->differs[c] ? COLOR_BAD : COLOR_TEXT, ALIGN_LEFT, readout->numbers[c]);
-        canvas_text(canvas, cell, FONT_CODE, COLOR_MUTED, ALIGN_LEFT, readout->bits[c] ? readout->bits[c] : "");
+        struct box cell =
+            cut_left(&box, c + 1 < TEXEL_CHANNELS && readout->numbers[c + 1] ? width : box.width);
+        canvas_text(canvas, cut_top(&cell, readout->bits[c] ? box.height / 2 : box.height),
+                    FONT_CODE, readout->differs[c] ? COLOR_BAD : COLOR_TEXT, ALIGN_LEFT,
+                    readout->numbers[c]);
+        canvas_text(canvas, cell, FONT_CODE, COLOR_MUTED, ALIGN_LEFT,
+                    readout->bits[c] ? readout->bits[c] : "");
     }
 }
 
 /* Fills in those readouts that the mode has, from the left. */
-static void read_pixel(struct view *view, uint32_t x, uint32_t y, struct readout readouts[READOUT_COUNT])
+static void read_pixel(struct view *view, uint32_t x, uint32_t y,
+                       struct readout readouts[READOUT_COUNT])
 {
     const struct rendering *shown = view->session.shown;
     double values[SIDE_COUNT][TEXEL_CHANNELS];
-    struct readout reference = read_picture(view, &shown->pictures[SIDE_REFERENCE], x, y, values[SIDE_REFERENCE]);
-    struct readout actual = read_picture(view, &shown->pictures[SIDE_ACTUAL], x, y, values[SIDE_ACTUAL]);
-    struct readout change = {"Change", shown->difference.pixels ? color_at(&shown->difference, x, y) : 0};
+    struct readout reference =
+        read_picture(view, &shown->pictures[SIDE_REFERENCE], x, y, values[SIDE_REFERENCE]);
+    struct readout actual =
+        read_picture(view, &shown->pictures[SIDE_ACTUAL], x, y, values[SIDE_ACTUAL]);
+    struct readout change = {"Change",
+                             shown->difference.pixels ? color_at(&shown->difference, x, y) : 0};
 
     reference.label = "Reference";
     actual.label = "Actual";
     for (uint32_t c = 0; c < TEXEL_CHANNELS && actual.bits[c] && reference.bits[c]; c++) {
         actual.differs[c] = change.differs[c] = strcmp(actual.bits[c], reference.bits[c]) != 0;
-        change.numbers[c] = view_printf(view, "%+.4f", values[SIDE_ACTUAL][c] - values[SIDE_REFERENCE][c]);
+        change.numbers[c] =
+            view_printf(view, "%+.4f", values[SIDE_ACTUAL][c] - values[SIDE_REFERENCE][c]);
     }
     if (view->mode >= MODE_FIRST_HEAT && shown->has_survey) {
         const struct heat_map *map = &shown->survey.maps[view->mode - MODE_FIRST_HEAT];
         const uint64_t value = (uint64_t)(map->values[(size_t)y * shown->width + x] + 0.5);
         readouts[0] = actual;
-        readouts[1] = (struct readout){mode_infos[view->mode].label, color_at(&map->image, x, y),
-                                       {view_printf(view, "%s%s", view_count(view, value), mode_infos[view->mode].unit)}};
+        readouts[1] = (struct readout){
+            mode_infos[view->mode].label,
+            color_at(&map->image, x, y),
+            {view_printf(view, "%s%s", view_count(view, value), mode_infos[view->mode].unit)}};
     } else if (view->mode == MODE_PICTURE && shown->are_same) {
         readouts[0] = actual;
     } else {
@@ -96,8 +111,10 @@ void draw_readouts(struct view *view, struct box box)
     const uint32_t y = view->is_hovering ? view->hover_y : focus->y;
     struct readout readouts[READOUT_COUNT] = {0};
 
-    if ((!view->is_hovering && focus->kind != FOCUS_PIXEL) || x >= shown->width || y >= shown->rows_drawn) {
-        canvas_text(&view->canvas, box_inset(box, PADDING, 0), FONT_SMALL, COLOR_FAINT, ALIGN_LEFT, "Point at a pixel for its values.");
+    if ((!view->is_hovering && focus->kind != FOCUS_PIXEL) || x >= shown->width ||
+        y >= shown->rows_drawn) {
+        canvas_text(&view->canvas, box_inset(box, PADDING, 0), FONT_SMALL, COLOR_FAINT, ALIGN_LEFT,
+                    "Point at a pixel for its values.");
         return;
     }
     read_pixel(view, x, y, readouts);

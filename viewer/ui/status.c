@@ -39,7 +39,8 @@ static const char *activity(struct view *view)
     const struct session *session = &view->session;
 
     if (session_is_moving(session))
-        return session->frame_rate > 0 ? view_printf(view, "%.1f fps", session->frame_rate) : "playing";
+        return session->frame_rate > 0 ? view_printf(view, "%.1f fps", session->frame_rate)
+                                       : "playing";
     if (session_is_busy(session))
         return "working";
     return session->was_cancelled ? "cancelled" : "ready";
@@ -50,11 +51,12 @@ static const char *picked_pixel(struct view *view)
     const struct focus *focus = &view->session.request.focus;
     const struct rendering *shown = view->session.shown;
 
-    if (focus->kind != FOCUS_PIXEL || !shown || focus->x >= shown->width || focus->y >= shown->height ||
-        !shown->pictures[SIDE_ACTUAL].texels)
+    if (focus->kind != FOCUS_PIXEL || !shown || focus->x >= shown->width ||
+        focus->y >= shown->height || !shown->pictures[SIDE_ACTUAL].texels)
         return NULL;
     const uint8_t *rgb = image_pixel(&shown->pictures[SIDE_ACTUAL].image, focus->x, focus->y);
-    return view_printf(view, "pixel %u,%u is #%02x%02x%02x", focus->x, focus->y, rgb[0], rgb[1], rgb[2]);
+    return view_printf(view, "pixel %u,%u is #%02x%02x%02x", focus->x, focus->y, rgb[0], rgb[1],
+                       rgb[2]);
 }
 
 static const char *selected_step(struct view *view)
@@ -83,7 +85,8 @@ const char *view_summary(struct view *view)
         description ? description->chip : NULL,
         description ? description->bug : NULL,
         shown && shown->pass ? view_printf(view, "after %s", shown->pass) : NULL,
-        error ? view_printf(view, "error: %.*s", (int)strcspn(error->message, "\n"), error->message) : NULL,
+        error ? view_printf(view, "error: %.*s", (int)strcspn(error->message, "\n"), error->message)
+              : NULL,
         verdict(view),
         findings(view),
         picked_pixel(view),
@@ -103,11 +106,14 @@ const char *view_summary(struct view *view)
 /* Returns whether it was clicked. */
 static bool put_badge(struct view *view, struct box *box, uint32_t color, const char *text)
 {
-    const struct box whole = cut_left(box, canvas_measure(&view->canvas, FONT_TEXT, text) + DOT_SIZE + 2 * GAP);
+    const struct box whole =
+        cut_left(box, canvas_measure(&view->canvas, FONT_TEXT, text) + DOT_SIZE + 2 * GAP);
     struct box inside = whole;
 
-    canvas_round(&view->canvas, box_centered(cut_left(&inside, DOT_SIZE), DOT_SIZE, DOT_SIZE), DOT_SIZE, color);
-    canvas_text(&view->canvas, inside, FONT_TEXT, is_hovered(view, whole) ? COLOR_WHITE : color, ALIGN_CENTER, text);
+    canvas_round(&view->canvas, box_centered(cut_left(&inside, DOT_SIZE), DOT_SIZE, DOT_SIZE),
+                 DOT_SIZE, color);
+    canvas_text(&view->canvas, inside, FONT_TEXT, is_hovered(view, whole) ? COLOR_WHITE : color,
+                ALIGN_CENTER, text);
     return is_clicked(view, whole);
 }
 
@@ -128,7 +134,8 @@ static void put_verdict(struct view *view, struct box *box)
 
 static void put_fact(struct view *view, struct box *box, const char *text)
 {
-    cut_right(box, canvas_text(&view->canvas, *box, FONT_SMALL, COLOR_MUTED, ALIGN_RIGHT, text) + 2 * GAP);
+    cut_right(box, canvas_text(&view->canvas, *box, FONT_SMALL, COLOR_MUTED, ALIGN_RIGHT, text) +
+                       2 * GAP);
 }
 
 static void put_facts(struct view *view, struct box *box)
@@ -137,14 +144,20 @@ static void put_facts(struct view *view, struct box *box)
     const struct survey *survey = session_survey(session);
 
     if (session->shown && session->shown->width)
-        put_fact(view, box, view_printf(view, "%u × %u at %.0f%%", session->shown->width, session->shown->height,
-                                        (double)(100 * view->magnification * view->canvas.scale)));
-    put_fact(view, box, survey ? view_printf(view, "accurate engine, %s cycles", view_count(view, survey->cycles)) : "fast engine");
+        put_fact(view, box,
+                 view_printf(view, "%u × %u at %.0f%%", session->shown->width,
+                             session->shown->height,
+                             (double)(100 * view->magnification * view->canvas.scale)));
+    put_fact(view, box,
+             survey
+                 ? view_printf(view, "accurate engine, %s cycles", view_count(view, survey->cycles))
+                 : "fast engine");
     put_fact(view, box, activity(view));
     if (session->drawing.is_busy && session->latest && !session->latest->answer.is_final) {
         struct box bar = box_centered(cut_right(box, PROGRESS_WIDTH), PROGRESS_WIDTH, 4);
         canvas_round(&view->canvas, bar, RADIUS, COLOR_HOVER);
-        canvas_round(&view->canvas, cut_left(&bar, session->latest->progress * PROGRESS_WIDTH), RADIUS, COLOR_ACCENT);
+        canvas_round(&view->canvas, cut_left(&bar, session->latest->progress * PROGRESS_WIDTH),
+                     RADIUS, COLOR_ACCENT);
     }
 }
 
@@ -157,7 +170,8 @@ void draw_status(struct view *view, struct box box)
         view_choose_tab(view, TAB_FINDINGS);
     if (*view->notice)
         put_text(view, &box, FONT_TEXT, COLOR_ACCENT, view->notice);
-    else if (!verdict(view) && !view->tab)
-        put_text(view, &box, FONT_SMALL, COLOR_MUTED, "Click a pixel for its history, or press ? for the keys.");
+    else if (!verdict(view) && !view->tab && view->session.shown)
+        put_text(view, &box, FONT_SMALL, COLOR_MUTED,
+                 "Click a pixel for its history, or press ? for the keys.");
     put_facts(view, &box);
 }

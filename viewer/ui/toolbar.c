@@ -7,7 +7,8 @@ static void put_menu_button(struct view *view, struct box *bar, enum popup popup
                             const char *value, uint32_t color)
 {
     struct canvas *canvas = &view->canvas;
-    const float text_width = canvas_measure(canvas, FONT_TEXT, label) + GAP + canvas_measure(canvas, FONT_TEXT, value);
+    const float text_width =
+        canvas_measure(canvas, FONT_TEXT, label) + GAP + canvas_measure(canvas, FONT_TEXT, value);
 
     cut_right(bar, GAP);
     view->anchors[popup] = cut_right(bar, text_width + ARROW_WIDTH + 2 * (GAP + 2));
@@ -27,9 +28,11 @@ static void put_menu_buttons(struct view *view, struct box *bar)
 
     if (button(view, cut_right(bar, CONTROL_HEIGHT), "?"))
         popup_toggle(view, POPUP_HELP);
-    put_menu_button(view, bar, POPUP_PASSES, "Passes", off ? view_printf(view, "%u off", off) : "all",
+    put_menu_button(view, bar, POPUP_PASSES, "Passes",
+                    off ? view_printf(view, "%u off", off) : "all",
                     off ? COLOR_WARNING : COLOR_TEXT);
-    put_menu_button(view, bar, POPUP_BUG, "Bug", now->bug ? now->bug : "none", now->bug ? COLOR_BAD : COLOR_TEXT);
+    put_menu_button(view, bar, POPUP_BUG, "Bug", now->bug ? now->bug : "none",
+                    now->bug ? COLOR_BAD : COLOR_TEXT);
     put_menu_button(view, bar, POPUP_CHIP, "Chip", now->chip, COLOR_TEXT);
     cut_right(bar, GAP);
 }
@@ -64,9 +67,10 @@ void draw_toolbar(struct view *view, struct box box)
 
     put_menu_buttons(view, &bar);
     const float spare = bar.width - modes_width(view, 0, VIEW_MODE_COUNT) - 2 * GAP;
-    const float wanted = MAX(canvas_measure(&view->canvas, FONT_BOLD, name) + 2 * PADDING, NAME_WIDTH);
-    canvas_text(&view->canvas, box_inset(cut_left(&bar, CLAMP(spare, 0, wanted)), PADDING, 0), FONT_BOLD,
-                COLOR_WHITE, ALIGN_LEFT, name);
+    const float wanted =
+        MAX(canvas_measure(&view->canvas, FONT_BOLD, name) + 2 * PADDING, NAME_WIDTH);
+    canvas_text(&view->canvas, box_inset(cut_left(&bar, CLAMP(spare, 0, wanted)), PADDING, 0),
+                FONT_BOLD, COLOR_WHITE, ALIGN_LEFT, name);
     put_modes(view, &bar, 0, MODE_FIRST_HEAT);
     put_modes(view, &bar, MODE_FIRST_HEAT, VIEW_MODE_COUNT);
 }

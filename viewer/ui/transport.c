@@ -10,7 +10,7 @@ static void put_play_button(struct view *view, struct box box)
     const bool is_moving = session_is_moving(&view->session);
 
     if (button(view, box, is_moving ? "" : "▶"))
-        session_play(&view->session, !is_moving);
+        view_toggle_play(view);
     if (is_moving) {
         struct box bars = box_centered(box, 8, 10);
         canvas_fill(&view->canvas, cut_left(&bars, 3), COLOR_TEXT);
@@ -45,7 +45,8 @@ static void put_stage_label(struct view *view, struct box box, const struct rend
         put_text(view, &box, FONT_TEXT, COLOR_TEXT, "finished code");
     } else {
         put_text(view, &box, FONT_TEXT, COLOR_WARNING, shown->pass);
-        put_text(view, &box, FONT_SMALL, COLOR_MUTED, view_printf(view, "%u of %u", shown->stage + 1, shown->stage_count));
+        put_text(view, &box, FONT_SMALL, COLOR_MUTED,
+                 view_printf(view, "%u of %u", shown->stage + 1, shown->stage_count));
     }
 }
 

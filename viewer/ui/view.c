@@ -18,9 +18,12 @@ const struct mode_info mode_infos[VIEW_MODE_COUNT] = {
     [MODE_WIPE] = {"wipe", "Wipe"},
     [MODE_FLICKER] = {"flicker", "Flicker"},
     [MODE_DIFFERENCE] = {"difference", "Difference"},
-    [MODE_FIRST_HEAT + HEAT_CYCLES] = {"cycles", "Cycles", "how long each pixel's waves lived", " cycles"},
-    [MODE_FIRST_HEAT + HEAT_MISSES] = {"misses", "Misses", "L1 misses of each pixel's waves", " misses"},
-    [MODE_FIRST_HEAT + HEAT_DIVERGENCE] = {"divergence", "Divergence", "vector instructions that each lane sat out", "% idle"},
+    [MODE_FIRST_HEAT +
+        HEAT_CYCLES] = {"cycles", "Cycles", "how long each pixel's waves lived", " cycles"},
+    [MODE_FIRST_HEAT +
+        HEAT_MISSES] = {"misses", "Misses", "L1 misses of each pixel's waves", " misses"},
+    [MODE_FIRST_HEAT + HEAT_DIVERGENCE] = {"divergence", "Divergence",
+                                           "vector instructions that each lane sat out", "% idle"},
 };
 
 const char *view_printf(struct view *view, const char *format, ...)
@@ -54,6 +57,8 @@ void view_choose_mode(struct view *view, enum mode mode)
 {
     view->mode = mode;
     view->mode_is_chosen = true;
+    if (mode >= MODE_FIRST_HEAT && view->session.request.stages_back)
+        session_choose_stage(&view->session, 0);
     ask_for_survey(view);
 }
 
@@ -67,6 +72,24 @@ void view_pick(struct view *view, uint32_t x, uint32_t y)
 {
     session_focus(&view->session, (struct focus){FOCUS_PIXEL, x, y});
     view_choose_tab(view, TAB_HISTORY);
+}
+
+void view_center_on_pick(struct view *view)
+{
+    const struct focus *focus = &view->session.request.focus;
+
+    if (focus->kind == FOCUS_PIXEL)
+        view->center = (struct point){(float)focus->x + 0.5F, (float)focus->y + 0.5F};
+}
+
+void view_toggle_play(struct view *view)
+{
+    const struct rendering *shown = view->session.shown;
+
+    if (shown && !shown->description.is_animated)
+        view_notify(view, "No shader here reads the time");
+    else
+        session_play(&view->session, !view->session.request.is_playing);
 }
 
 void view_follow_finding(struct view *view, uint32_t finding)
@@ -123,7 +146,8 @@ void view_update(struct view *view)
     if (!view->mode_is_chosen && session->shown && !session->request.stages_back)
         view->mode = session->shown->are_same ? MODE_PICTURE : MODE_SIDE_BY_SIDE;
 
-    const bool flickers = view->mode == MODE_FLICKER && fmod(now, 2 * FLICKER_SECONDS) < FLICKER_SECONDS;
+    const bool flickers =
+        view->mode == MODE_FLICKER && fmod(now, 2 * FLICKER_SECONDS) < FLICKER_SECONDS;
     const bool notice_ends = *view->notice && now > view->notice_end_time;
     view->is_dirty |= news || notice_ends || flickers != view->flicker_shows_reference;
     view->flicker_shows_reference = flickers;
@@ -144,8 +168,9 @@ static float inspector_height(const struct view *view, struct box box)
 {
     const float picture = box_column(box, 0, 3).width * DEFAULT_FRAME_HEIGHT / DEFAULT_FRAME_WIDTH;
     const float room = box.height - TRANSPORT_HEIGHT;
-    const float wanted = view->inspector_share > 0 ? view->inspector_share * box.height
-                                                   : room - HEADER_HEIGHT - floorf(picture) - READOUT_HEIGHT;
+    const float wanted = view->inspector_share > 0
+                             ? view->inspector_share * box.height
+                             : room - HEADER_HEIGHT - floorf(picture) - READOUT_HEIGHT;
 
     return MAX(MIN(wanted, room - LEAST_PART_HEIGHT), LEAST_PART_HEIGHT);
 }
@@ -176,8 +201,9 @@ void view_draw(struct view *view)
     canvas_fill(&view->canvas, box, COLOR_WINDOW);
     box = box_inset(box, GAP, 0);
     draw_toolbar(view, cut_top(&box, TOOLBAR_HEIGHT));
-    draw_status(view, cut_bottom(&box, STATUS_HEIGHT));
+    const struct box status = cut_bottom(&box, STATUS_HEIGHT);
     draw_middle(view, box);
+    draw_status(view, status);
     view->is_covered = false;
     draw_popup(view);
 

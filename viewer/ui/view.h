@@ -96,6 +96,8 @@ void view_draw(struct view *view);
 void view_choose_mode(struct view *view, enum mode mode);
 void view_choose_tab(struct view *view, enum tab tab);
 void view_pick(struct view *view, uint32_t x, uint32_t y);
+void view_center_on_pick(struct view *view);
+void view_toggle_play(struct view *view);
 void view_select_step(struct view *view, int64_t step);
 void view_select_trace(struct view *view, uint32_t trace);
 void view_follow_finding(struct view *view, uint32_t finding);

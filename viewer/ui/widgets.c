@@ -58,7 +58,8 @@ bool choice(struct view *view, struct box box, const char *label, bool is_chosen
 {
     if (is_chosen || is_hovered(view, box))
         canvas_round(&view->canvas, box, RADIUS - 1, is_chosen ? COLOR_SELECTED : COLOR_HOVER);
-    canvas_text(&view->canvas, box, FONT_TEXT, is_chosen ? COLOR_WHITE : COLOR_MUTED, ALIGN_CENTER, label);
+    canvas_text(&view->canvas, box, FONT_TEXT, is_chosen ? COLOR_WHITE : COLOR_MUTED, ALIGN_CENTER,
+                label);
     return is_clicked(view, box);
 }
 
@@ -83,7 +84,8 @@ bool slider(struct view *view, struct box box, enum drag drag, uint32_t ticks, f
     return is_held;
 }
 
-struct rows scroll_rows(struct view *view, struct box box, struct scroll *scroll, uint32_t count, uint32_t marked)
+struct rows scroll_rows(struct view *view, struct box box, struct scroll *scroll, uint32_t count,
+                        uint32_t marked)
 {
     const int64_t room = (int64_t)(box.height / ROW_HEIGHT), last_first = MAX(count - room, 0);
 
@@ -95,7 +97,8 @@ struct rows scroll_rows(struct view *view, struct box box, struct scroll *scroll
         view->dragged = scroll;
     }
     if (view->drag == DRAG_SCROLL && view->dragged == scroll)
-        scroll->first = lroundf((view->pointer.at.y - bar.y) / bar.height * (float)count) - room / 2;
+        scroll->first =
+            lroundf((view->pointer.at.y - bar.y) / bar.height * (float)count) - room / 2;
     if (scroll->seeks && (marked <= scroll->first || marked >= scroll->first + room - 1))
         scroll->first = marked - room / 2;
     scroll->seeks = false;
@@ -106,7 +109,8 @@ struct rows scroll_rows(struct view *view, struct box box, struct scroll *scroll
         const float height = MAX(thumb.height * (float)room / (float)count, LEAST_THUMB);
         thumb.y += (thumb.height - height) * (float)scroll->first / (float)last_first;
         thumb.height = height;
-        canvas_round(&view->canvas, thumb, RADIUS, is_hovered(view, bar) ? COLOR_FAINT : COLOR_HOVER);
+        canvas_round(&view->canvas, thumb, RADIUS,
+                     is_hovered(view, bar) ? COLOR_FAINT : COLOR_HOVER);
     }
     return (struct rows){box, scroll->first, MIN(scroll->first + room, count)};
 }
@@ -114,5 +118,6 @@ struct rows scroll_rows(struct view *view, struct box box, struct scroll *scroll
 struct box row_box(const struct rows *rows, uint32_t row)
 {
     const struct box *box = &rows->box;
-    return (struct box){box->x, box->y + (float)(row - rows->first) * ROW_HEIGHT, box->width, ROW_HEIGHT};
+    return (struct box){box->x, box->y + (float)(row - rows->first) * ROW_HEIGHT, box->width,
+                        ROW_HEIGHT};
 }

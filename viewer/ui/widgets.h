@@ -33,15 +33,18 @@ struct rows {
 };
 
 /* Scrolls `count` rows by wheel and bar, and returns those in sight. */
-struct rows scroll_rows(struct view *view, struct box box, struct scroll *scroll, uint32_t count, uint32_t marked);
+struct rows scroll_rows(struct view *view, struct box box, struct scroll *scroll, uint32_t count,
+                        uint32_t marked);
 struct box row_box(const struct rows *rows, uint32_t row);
 
 /* code.c: one line of GLSL, IR or assembly, in colours. Words that are not in `other` are marked in
  * `mark`, unless that is NULL. */
 void put_code(struct view *view, struct box box, const char *line);
-void put_changed_code(struct view *view, struct box box, const char *line, const char *other, uint32_t mark);
+void put_changed_code(struct view *view, struct box box, const char *line, const char *other,
+                      uint32_t mark);
 
 /* Numbered lines. `marked` counts from 1. Returns the line that was clicked, or 0. */
-uint32_t put_listing(struct view *view, struct box box, struct scroll *scroll, const char *text, uint32_t marked);
+uint32_t put_listing(struct view *view, struct box box, struct scroll *scroll, const char *text,
+                     uint32_t marked);
 
 #endif

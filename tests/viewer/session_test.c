@@ -1,0 +1,218 @@
+/* What the viewer shows, without a window: pictures, heat maps, findings and histories. */
+#include <semaphore.h>
+
+#include "tests/support/test.h"
+#include "viewer/model/session.h"
+
+#define HEADER "#version 450\nlayout(location = 0) out vec4 color;\n"
+
+static struct session session;
+static sem_t answers;
+
+static void post(void *context)
+{
+    sem_post(context);
+}
+
+static void settle(void)
+{
+    for (session_update(&session); session_is_busy(&session); session_update(&session))
+        sem_wait(&answers);
+}
+
+static const struct rendering *open_files(const char *path, const char *other,
+                                          struct settings settings)
+{
+    const struct job_options options = {.width = 24, .height = 72};
+    struct error error;
+
+    sem_init(&answers, 0, 0);
+    REQUIRE(session_start(&session, &settings, &options, (struct listener){post, &answers}, &error),
+            "%s", error.message);
+    session_open(&session, path, other);
+    settle();
+    return session.shown;
+}
+
+static const struct rendering *open_shaders(const char *text, const char *other)
+{
+    const struct rendering *shown = open_files(
+        test_file("a.frag", text), other ? test_file("b.frag", other) : NULL, (struct settings){0});
+    REQUIRE(shown, "%s", session_error(&session)->message);
+    return shown;
+}
+
+static const struct trace *follow(struct focus focus)
+{
+    session_focus(&session, focus);
+    settle();
+    REQUIRE(session.history && session.history->traces.count, "there is no trace");
+    return session.history->traces.items[session.history->trace];
+}
+
+static const struct instruction *parting_at(uint32_t x, uint32_t y)
+{
+    const struct trace *trace = follow((struct focus){FOCUS_PIXEL, x, y});
+    REQUIRE(trace->parting != NO_STEP, "the versions do not part at %u, %u", x, y);
+    return trace->steps.items[trace->parting].instruction;
+}
+
+static void check_bands_give_the_whole(const char *path)
+{
+    struct error error;
+    const struct rendering *shown = open_files(path, NULL, (struct settings){0});
+    struct settings settings = {.gpu.fast = true};
+    struct job_run run = {test_arena(),
+                          job_open(test_arena(), path, &session.request.options, &settings, &error),
+                          session.request.options, device_create(&settings, &error)};
+
+    REQUIRE(shown && job_execute(&run, &error), "%s cannot be drawn", path);
+    const struct image whole = job_output_image(test_arena(), run.result.picture);
+    CHECK_EQUAL(image_compare(&whole, &shown->pictures[SIDE_ACTUAL].image, 0).pixels, 0);
+    device_destroy(run.device);
+    session_end(&session);
+}
+
+/* The second scene mirrors its own picture, so its first draw cannot keep to a band. */
+TEST(bands_add_up_to_the_whole_picture)
+{
+    check_bands_give_the_whole("shaders/weave.frag");
+    check_bands_give_the_whole(test_file(
+        "mirror.amber",
+        "#!amber\nSHADER vertex cover PASSTHROUGH\n"
+        "SHADER fragment ramp GLSL\n" HEADER "void main() { color = gl_FragCoord / 96.0; }\nEND\n"
+        "SHADER fragment mirror GLSL\n" HEADER
+        "layout(binding = 0, rgba8) uniform readonly image2D old;\n"
+        "void main() { color = imageLoad(old, ivec2(gl_FragCoord.x, 96.0 - gl_FragCoord.y)); }\nEND\n"
+        "BUFFER frame FORMAT R8G8B8A8_UNORM\n"
+        "PIPELINE graphics first\nATTACH cover\nATTACH ramp\nFRAMEBUFFER_SIZE 8 96\n"
+        "BIND BUFFER frame AS color LOCATION 0\nEND\n"
+        "PIPELINE graphics second\nATTACH cover\nATTACH mirror\nFRAMEBUFFER_SIZE 8 96\n"
+        "BIND BUFFER frame AS color LOCATION 0\n"
+        "BIND BUFFER frame AS storage_image DESCRIPTOR_SET 0 BINDING 0\nEND\n"
+        "RUN first DRAW_RECT POS 0 0 SIZE 8 96\nRUN second DRAW_RECT POS 0 0 SIZE 8 32\n"));
+}
+
+TEST(a_history_has_the_lanes_values_and_lines)
+{
+    open_shaders(HEADER "void main() {\n"
+                        "    float x = gl_FragCoord.x * gl_FragCoord.y;\n"
+                        "    color = vec4(sqrt(x));\n}\n",
+                 NULL);
+    const struct trace *trace = follow((struct focus){FOCUS_PIXEL, 5, 66});
+    uint32_t line = 0;
+
+    array_foreach (step, &trace->steps) {
+        if (step->value.kind == VALUE_FLOAT && step->value.words[0] == f32_bits(5.5F * 66.5F))
+            line = step->instruction->line;
+    }
+    CHECK_EQUAL(line, 4);
+    CHECK_EQUAL(array_last(&trace->steps)->instruction->inst.opcode, OP_s_endpgm);
+    session_end(&session);
+}
+
+#define TWO_STEPS(first, second)                                \
+    HEADER "void main() {\n"                                    \
+           "    float a = floor(gl_FragCoord.x * " first ");\n" \
+           "    float b = sqrt(gl_FragCoord.y + " second ");\n" \
+           "    color = vec4(min(a, 3.0) + b) / 16.0;\n}\n"
+
+TEST(a_difference_that_dies_out_is_not_the_parting)
+{
+    open_shaders(TWO_STEPS("5.0", "7.0"), TWO_STEPS("6.0", "19.0"));
+    CHECK_EQUAL(parting_at(10, 3)->line, 5);
+    CHECK_EQUAL(parting_at(0, 3)->line, 4);
+    session_end(&session);
+
+    open_shaders(TWO_STEPS("5.0", "7.0"), TWO_STEPS("6.0", "7.0"));
+    CHECK_EQUAL(follow((struct focus){FOCUS_PIXEL, 10, 3})->parting, NO_STEP);
+    session_end(&session);
+}
+
+#define LOOP(limit)                                                         \
+    HEADER "void main() {\n"                                                \
+           "    float x = 0.3;\n"                                           \
+           "    for (float i = 0.0; i < gl_FragCoord.x + " limit "; i++)\n" \
+           "        x = cos(x * 2.3);\n"                                    \
+           "    color = vec4(abs(x));\n}\n"
+
+TEST(a_longer_loop_parts_at_its_limit)
+{
+    open_shaders(LOOP("3.0"), LOOP("45.0"));
+    CHECK_EQUAL(parting_at(2, 2)->line, 5);
+    session_end(&session);
+}
+
+TEST(heat_maps_show_where_lanes_wait)
+{
+    open_shaders(LOOP("3.0"), NULL);
+    session_want_survey(&session, true);
+    settle();
+    const struct heat_map *maps = session_survey(&session)->maps;
+
+    CHECK(maps[HEAT_CYCLES].values[23] > maps[HEAT_CYCLES].values[0],
+          "the longest loop took no longer");
+    CHECK(maps[HEAT_DIVERGENCE].values[0] > 10, "the shortest loop's lane never waits");
+    CHECK(maps[HEAT_DIVERGENCE].values[23] < maps[HEAT_DIVERGENCE].values[0] / 2,
+          "the longest loop's lane waits");
+    CHECK(maps[HEAT_MISSES].largest == 0, "a shader that reads nothing misses");
+    session_end(&session);
+}
+
+TEST(a_finding_leads_to_its_instruction)
+{
+    open_files("shaders/bugs/wbinvl1-vol.amber", NULL,
+               (struct settings){.injected_bug = "wbinvl1-vol"});
+    const struct survey *survey = session_survey(&session);
+
+    REQUIRE(survey && survey->findings.count, "nothing was found");
+    CHECK_EQUAL(survey->findings.items->finding.kind, FINDING_STALE_READ);
+    const struct trace *trace = follow(survey->findings.items->focus);
+    CHECK_STRING(trace->steps.items[session.history->step].instruction->text,
+                 session_survey(&session)->findings.items->finding.disassembly);
+    session_end(&session);
+}
+
+TEST(the_picture_goes_wrong_at_the_guilty_pass)
+{
+    const char *path = test_file(
+        "a.frag",
+        HEADER "void main() {\n"
+               "    vec2 p = gl_FragCoord.xy;\n"
+               "    color = vec4(0.1 * clamp(p.x * p.x + p.y, 0.0, 1.0), p.y / 99.0, 0, 1);\n}\n");
+    const char *guilty = NULL;
+
+    open_files(path, NULL, (struct settings){.injected_bug = "lost-clamp"});
+    for (uint32_t back = 1; session.shown->comparison.pixels && back < session.shown->stage_count;
+         back++) {
+        guilty = session.shown->pass ? arena_strdup(test_arena(), session.shown->pass) : NULL;
+        session_choose_stage(&session, back);
+        settle();
+    }
+    CHECK_STRING(guilty ? guilty : "none", "mac-to-mad");
+    session_end(&session);
+}
+
+TEST(an_endless_wave_has_the_start_of_a_history)
+{
+    open_shaders(LOOP("3.0"), NULL);
+    test_file("a.frag", LOOP("1e30"));
+    session_reload(&session);
+    session_cancel(&session);
+    const struct trace *trace = follow((struct focus){FOCUS_PIXEL, 1, 65});
+    CHECK(trace->is_cut, "the trace is whole");
+    session_end(&session);
+}
+
+TEST(another_file_replaces_a_comparison)
+{
+    CHECK_EQUAL(open_shaders(HEADER "void main() { color = vec4(0); }",
+                             HEADER "void main() { color = vec4(1); }")
+                    ->comparison.pixels,
+                24 * 72);
+    session_open(&session, test_path("b.frag"), NULL);
+    settle();
+    CHECK(session.shown->are_same, "it still compares");
+    CHECK_EQUAL(*image_pixel(&session.shown->pictures[SIDE_REFERENCE].image, 0, 0), UINT8_MAX);
+    session_end(&session);
+}
