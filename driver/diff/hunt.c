@@ -6,15 +6,17 @@
 
 /* For EFFORT_FITTED, in instructions that waves of the finished code execute. */
 enum {
-    THOROUGH_BUDGET = 2000000, /* over all stages */
+    THOROUGH_BUDGET = 1000000, /* over all stages */
     PIXEL_BUDGET = 250000,     /* in one stage */
+    BYTES_PER_INSTRUCTION = 8, /* what outputs cost to set up and compare */
     MAX_BAND_STRIDE = 15,
 };
 
 /* Perturbed runs go on until every difference is explained, or so many in a row explain none. */
 enum { EXACT_PATIENCE = 4, INEXACT_PATIENCE = 12, MAX_ROUNDS = 48 };
 
-/* A fused or reassociated expression can be off by more than an ulp, so later rounds move further. */
+/* A fused or reassociated expression can be off by more than an ulp, so later rounds move further.
+ */
 static const uint8_t ulps_by_round[] = {1, 1, 1, 1, 2, 2, 4, 4, 8, 8, 16};
 
 /* A shader can have these as it is written. The other kinds are always the compiler's. */
@@ -38,7 +40,7 @@ struct hunt {
 
     bool every_stage;
     struct stage_runs *runs; /* by stage */
-    uint32_t own_kinds;     /* of finding, in the shader whose turn it is */
+    uint32_t own_kinds;      /* of finding, in the shader whose turn it is */
 };
 
 /* Searching goes on while functions return true: false means a verdict or an error. */
@@ -59,7 +61,8 @@ static const struct diff_run *run_once(struct hunt *hunt, uint32_t stage)
         return &runs->accurate;
     runs->done = true;
     hunt->result->stages_run++;
-    if (!run_varied(hunt, &hunt->scratch, stage, (struct run_variation){.in_order = true}, &runs->in_order))
+    if (!run_varied(hunt, &hunt->scratch, stage, (struct run_variation){.in_order = true},
+                    &runs->in_order))
         return NULL;
     runs->accurate = runs->in_order;
     if (hunt->walk->stages.items[stage].is_machine && !runs->in_order.fault &&
@@ -170,7 +173,8 @@ static bool measure_spread(struct hunt *hunt, struct spread *spread, uint32_t st
 
     while (stages[before].is_machine)
         before--;
-    for (uint32_t round = 0; round < MAX_ROUNDS && idle < patience && spread->unexplained; round++) {
+    for (uint32_t round = 0; round < MAX_ROUNDS && idle < patience && spread->unexplained;
+         round++) {
         uint32_t ulps = ulps_by_round[MIN(round, COUNT_OF(ulps_by_round) - 1)];
         struct ir_perturbation perturbation = {1 + round, spread->is_exact ? 0 : ulps};
         uint32_t unexplained = spread->unexplained;
@@ -209,7 +213,8 @@ static bool judge_numbers(struct hunt *hunt, uint32_t stage)
 static bool judge(struct hunt *hunt, uint32_t stage)
 {
     const struct diff_stage *stages = hunt->walk->stages.items;
-    const struct diff_run *before = &hunt->runs[stage - 1].accurate, *after = &hunt->runs[stage].accurate;
+    const struct diff_run *before = &hunt->runs[stage - 1].accurate,
+                          *after = &hunt->runs[stage].accurate;
     struct diff_result *result = hunt->result;
 
     if (!stages[stage - 1].is_machine)
@@ -251,8 +256,9 @@ static bool search(struct hunt *hunt, uint32_t good, uint32_t last)
             if (!run || last == good + 1)
                 return run && judge(hunt, last);
             if (!run->fault && !new_finding(hunt, run) &&
-                results_equal(&hunt->runs[good].in_order.result, &hunt->runs[last].in_order.result) &&
- results_equal(&hunt->runs[good].accurate.result, &run->result))
+                results_equal(&hunt->runs[good].in_order.result,
+                              &hunt->runs[last].in_order.result) &&
+                results_equal(&hunt->runs[good].accurate.result, &run->result))
                 return true;
         }
         uint32_t cut = choose_cut(hunt, good, last);
@@ -282,7 +288,10 @@ static bool fit_effort(struct hunt *hunt)
     if (!run_varied(hunt, &hunt->scratch, count - 1, (struct run_variation){.in_order = true},
                     &run))
         return false;
-    hunt->every_stage = run.instructions * count <= THOROUGH_BUDGET;
+    uint64_t cost = run.instructions;
+    array_foreach (output, &run.result.outputs)
+        cost += output->bytes.size / BYTES_PER_INSTRUCTION;
+    hunt->every_stage = cost * count <= THOROUGH_BUDGET;
     hunt->result->band_stride = MIN(run.pixel_instructions / PIXEL_BUDGET | 1, MAX_BAND_STRIDE);
     return true;
 }

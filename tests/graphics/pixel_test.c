@@ -165,7 +165,7 @@ TEST(an_executor_can_stand_in_and_ask_for_a_lanes_pixel)
     struct watcher watcher = {0};
 
     canvas->draw.pixel.input_enable = canvas->draw.pixel.input_address = 1 << PIXEL_POSITION_FIXED;
-    canvas->gpu->options.executor = (struct executor){watch_lanes, &watcher};
+    canvas->rig->gpu->options.executor = (struct executor){watch_lanes, &watcher};
     draw_perspective_triangle(canvas);
     CHECK_EQUAL(watcher.vertex_runs, 1);
     CHECK_EQUAL(watcher.covered, 7 * 8 / 2);
