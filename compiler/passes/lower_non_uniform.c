@@ -1,5 +1,5 @@
 /* A descriptor, and a lane to read, must be in SGPRs. Where one differs between lanes, a loop takes
- * the first active lane's, serves all lanes that share it, and lets those leave. */
+ * each distinct value in turn and serves the lanes that share it. */
 #include "compiler/ir/clone.h"
 #include "compiler/passes/rewrite.h"
 
@@ -43,16 +43,23 @@ static struct ir_inst *loop_over_descriptors(struct ir_builder *b, const struct 
     return results_after(b, loop, parts, inst->components);
 }
 
-/* gfx6 and gfx7 have no ds_bpermute. */
+/* gfx6 and gfx7 have no ds_bpermute. All lanes stay in the loop until the last is served, since
+ * nothing keeps the registers of one that has left. */
 static struct ir_inst *loop_over_lanes(struct ir_builder *b, const struct ir_inst *shuffle)
 {
-    struct ir_inst *loop = ir_begin_loop(b);
-    struct ir_inst *lane = ir_op1(b, IR_READ_FIRST, ir_src(shuffle, 1));
+    struct ir_inst *index = ir_op_int(b, IR_AND, ir_src(shuffle, 1), WAVE_LANES - 1);
+    struct ir_inst *served = ir_u32(b, WAVE_LANES);
+    struct ir_inst *loop = ir_begin_loop(b), *wanted = ir_carry(b, loop, index);
+    struct ir_inst *result = ir_carry(b, loop, ir_u32(b, 0));
+
+    struct ir_inst *lane = ir_op1(b, IR_REDUCE, wanted);
+    lane->reduction = (struct ir_reduction){IR_UMIN, WAVE_LANES};
+    ir_break_if(b, ir_op2(b, IR_IEQ, lane, served));
     struct ir_inst *value = ir_op2(b, IR_READ_LANE, ir_src(shuffle, 0), lane);
-    struct ir_inst *result =
-        ir_end_loop_with(b, loop, ir_op2(b, IR_IEQ, ir_src(shuffle, 1), lane), value);
-    result->divergent = true;
-    return result;
+    struct ir_inst *is_hit = ir_op2(b, IR_IEQ, wanted, lane);
+    ir_set_src(result, 1, ir_select(b, is_hit, value, result));
+    ir_set_src(wanted, 1, ir_select(b, is_hit, served, wanted));
+    return results_after(b, loop, &result, 1);
 }
 
 static struct ir_inst *lower(struct ir_builder *b, struct ir_inst *inst, void *context)
