@@ -38,6 +38,12 @@ TWIN_TEST(divergent_branches,
     result += x;
 )
 
+TWIN_TEST(one_uniform_condition_in_two_blocks,
+    bool rising = IN(2) > IN(1);
+    if (rising) result = IN(i) + IN(IN(3) >> 24);
+    if (rising) result ^= IN(i + 1u);
+)
+
 TWIN_TEST(breaks_and_continues,
     for (uint a = 0u; a < (IN(0) & 15u) + 6u; a++) {
         uint x = IN(i + a);

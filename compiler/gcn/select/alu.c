@@ -155,7 +155,7 @@ bool select_scc(struct selector *s, const struct ir_inst *condition)
 {
     if (condition->op == IR_NOT)
         return !select_scc(s, ir_src(condition, 0));
-    if (condition == s->scc_condition && s->b.block->last == s->scc_reader)
+    if (condition == s->scc_condition && s->scc_reader && s->b.block->last == s->scc_reader)
         return true;
     if (sets_scc(s, condition)) {
         struct operand x = select_src(s, condition, 0), y = select_src(s, condition, 1);
@@ -179,7 +179,8 @@ static struct operand select_choice(struct selector *s, const struct ir_inst *in
     if (s->facts[inst->id].vector || !runs_on_scalar_unit(s, inst))
         return mir_op(b, OP_v_cndmask_b32, src[2], src[1], src[0]);
     bool holds = select_scc(s, ir_src(inst, 0));
-    s->scc_reader = mir_op_to(b, OP_s_cselect_b32, NO_OPERAND, src[holds ? 1 : 2], src[holds ? 2 : 1]);
+    s->scc_reader =
+        mir_op_to(b, OP_s_cselect_b32, NO_OPERAND, src[holds ? 1 : 2], src[holds ? 2 : 1]);
     return s->scc_reader->hw.dst;
 }
 
