@@ -31,9 +31,12 @@ uint32_t register_limit(const struct compilation *compilation, enum bank bank)
     return bank == BANK_VGPR && options->max_vgprs ? MIN(limit, options->max_vgprs) : limit;
 }
 
-uint32_t comfortable_registers(const struct compilation *compilation, enum bank bank, uint32_t waves)
+uint32_t comfortable_registers(const struct compilation *compilation, enum bank bank,
+                               uint32_t waves)
 {
-    static const uint32_t slack[BANK_COUNT] = {[BANK_SGPR] = 8, [BANK_VGPR] = 2};
-    uint32_t room = MIN(registers_for(&compilation->options->target, bank, waves), register_limit(compilation, bank));
+    /* Scalar loads make tuples of up to 16, which cannot use the gaps between other values. */
+    static const uint32_t slack[BANK_COUNT] = {[BANK_SGPR] = 16, [BANK_VGPR] = 2};
+    uint32_t room = MIN(registers_for(&compilation->options->target, bank, waves),
+                        register_limit(compilation, bank));
     return room - MIN(room, slack[bank]);
 }
