@@ -14,6 +14,7 @@
 const struct fuzz_declaration fuzz_declarations[] = {
     {"subgroup", .directives = SUBGROUP("arithmetic") SUBGROUP("ballot") SUBGROUP("clustered")
                      SUBGROUP("quad") SUBGROUP("shuffle") SUBGROUP("vote")},
+    {"subgroup", WIDE, .directives = EXTENSION("EXT_shader_subgroup_extended_types_int64")},
     {"_t(", .directives = EXTENSION("EXT_shader_explicit_arithmetic_types")},
     {"gl_Scope",
      .directives = "#pragma use_vulkan_memory_model\n" EXTENSION("KHR_memory_scope_semantics")},
@@ -21,6 +22,9 @@ const struct fuzz_declaration fuzz_declarations[] = {
     {"quarters", .block = "readonly buffer Quarters { float quarters[]; };", .buffer = QUARTERS},
     {"table", .block = "readonly buffer Table { uint table[]; };", .buffer = SCATTERED_WORDS},
     {"cells", .block = "buffer Cells { uint cells[]; };", .buffer = SCATTERED_WORDS},
+    {"bytes", .block = "buffer Bytes { uint8_t bytes[]; };", .buffer = SCATTERED_WORDS},
+    {"records", .global = "struct Record { uvec2 pair; uint list[6]; };\n",
+     .block = "buffer Records { Record records[]; };", .buffer = SCATTERED_WORDS},
     {"matrices",
      .block = "readonly buffer Matrices {\nlayout(row_major) mat4 rows;\nmat4 columns;\n"
               "layout(row_major) mat2x3 narrow;\n} matrices;",
@@ -35,6 +39,8 @@ const struct fuzz_declaration fuzz_declarations[] = {
     {"search", .global = "uint search(uint bits, uint fallback) {\n"
                          "for (uint i = 0u; i < 3u; i++) {\n"
                          "if ((bits >> i & 1u) != 0u) {\nreturn i;\n}\n}\nreturn fallback;\n}\n"},
+    {"settle", .global = "void settle(inout uint value, uint limit) {\n"
+                         "if (value < limit) {\nreturn;\n}\nvalue -= limit;\n}\n"},
 
     {"self", COMPUTE, .first = "uint self = gl_GlobalInvocationID.x;\n"},
     {"self", FRAGMENT, .first = "uint self = uint(gl_FragCoord.x) + 8u * uint(gl_FragCoord.y);\n"},
