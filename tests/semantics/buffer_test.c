@@ -13,6 +13,7 @@ struct buffer {
 
     bool offen, idxen, addr64, lds;
     uint32_t soffset, immediate;
+    uint32_t ignored_bits; /* of the VGPR's offset */
     uint32_t indices[WAVE_LANES], offsets[WAVE_LANES];
 };
 
@@ -86,7 +87,7 @@ static struct step *add_lane(struct trial *trial, const struct buffer *buffer, u
         trial_set_vgpr64(trial, ADDRESS_VGPR, lane, trial->address + buffer->offsets[lane]);
     } else {
         trial->vgpr[ADDRESS_VGPR][lane] = buffer->indices[lane];
-        trial->vgpr[ADDRESS_VGPR + buffer->idxen][lane] = buffer->offsets[lane];
+        trial->vgpr[ADDRESS_VGPR + buffer->idxen][lane] = buffer->offsets[lane] | buffer->ignored_bits;
     }
     return step;
 }
@@ -177,6 +178,25 @@ static bool raw(struct trial *trial)
 TEST(raw_buffers)
 {
     run_trials(EVERY_ACCESS, 6, raw);
+}
+
+/* gfx6 forces alignment; drivers run the later chips in a mode that needs none. */
+static bool misaligned(struct trial *trial)
+{
+    struct buffer buffer = raw_buffer(trial);
+    uint32_t excess = trial_pick(trial, MIN(trial->bytes, 4));
+
+    buffer.records = TRIAL_BYTES;
+    if (trial->chip->gfx == GFX6)
+        buffer.ignored_bits = excess;
+    for (uint32_t lane = 0; lane < WAVE_LANES && trial->chip->gfx > GFX6; lane++)
+        buffer.offsets[lane] += excess;
+    return check_buffer(trial, &buffer);
+}
+
+TEST(misaligned_offsets)
+{
+    run_trials("buffer_*_dword|buffer_*_dwordx?|buffer_*short", 4, misaligned);
 }
 
 static bool without_vgprs(struct trial *trial)

@@ -264,7 +264,7 @@ TEST(hints_change_no_register)
 
 static void check_refused(struct chip *chip, enum opcode op)
 {
-    const char *operands = op == OP_s_rfe_b64            ? "s[0:1]"
+    const char *operands = op == OP_image_gather4h ? "v[0:3], v[4:5], s[0:7], s[8:11] dmask:1" : op == OP_s_rfe_b64 ? "s[0:1]"
                            : op == OP_s_rfe_restore_b64  ? "s[0:1], s2"
                            : op == OP_ds_ordered_count   ? "v0, v1 gds"
                            : opcode_has(op, OPCODE_SIMM) ? "1"
@@ -274,9 +274,9 @@ static void check_refused(struct chip *chip, enum opcode op)
                   arena_printf(test_arena(), "%s %s", opcode_info(op)->name, operands));
 }
 
-TEST(trap_and_debug_instructions_are_refused_by_name)
+TEST(what_is_not_simulated_is_refused_by_name)
 {
     on_every_opcode("s_trap|s_rfe_*|s_sethalt|s_setkill|s_sendmsghalt|s_endpgm_saved|"
-                    "ds_ordered_count",
+                    "ds_ordered_count|image_gather4h",
                     check_refused);
 }

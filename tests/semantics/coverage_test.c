@@ -10,7 +10,8 @@ bool __wrap_gpu_run(struct gpu *gpu, const struct workload *workload, struct err
 
 static bool launched[OP_COUNT];
 
-/* A wave is sure to have executed whatever comes before its first branch. */
+/* A wave is sure to have executed whatever comes before its first branch. Those suites run an opcode
+ * on one generation or a few, so any will do. */
 bool __wrap_gpu_run(struct gpu *gpu, const struct workload *workload, struct error *error)
 {
     uint64_t waves = gpu->counts.waves;
@@ -28,13 +29,11 @@ static void check_chip(struct chip *chip)
     struct text missing = {.arena = test_arena()};
 
     for (enum opcode op = 0; op < OP_COUNT; op++) {
-        bool tested = opcode_matches(op, "image_*|v_interp_*|exp")
-                          ? launched[op]
-                          : opcode_was_tested(op, isa_version(chip->target));
+        bool tested = opcode_was_tested(op, isa_version(chip->target)) || (launched[op] && opcode_matches(op, "image_*|v_interp_*|exp"));
         if (opcode_exists(op, chip->target) && !tested)
             text_printf(&missing, " %s", opcode_info(op)->name);
     }
-    CHECK(!missing.length, "%s: no test ran or was refused:%s", chip->name, text_string(&missing));
+    CHECK(!missing.length, "%s: no test of this process ran:%s", chip->name, text_string(&missing));
 }
 
 TEST(every_row_has_a_test)

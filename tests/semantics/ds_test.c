@@ -55,7 +55,8 @@ static bool check_ds(struct trial *trial, const struct window *window, const cha
                        window->gds ? " gds" : "");
 }
 
-/* From gfx7 the sum may wrap, so that a negative base is fine (LLVM, isDSOffsetLegal). */
+/* From gfx7 the sum may wrap, so that a negative base is fine (LLVM, isDSOffsetLegal).
+ * gfx6 and gfx7 force alignment (CLRX). */
 static bool one_address(struct trial *trial)
 {
     uint32_t spacing = trial->bytes == 12 ? 16 : trial->bytes;
@@ -67,7 +68,9 @@ static bool one_address(struct trial *trial)
 
     foreach_lane (lane, trial->exec) {
         uint32_t address = start + spacing * trial->slots[lane];
-        trial->vgpr[ADDRESS_VGPR][lane] = address - offset;
+        uint32_t ignored = trial->chip->gfx <= GFX7 ? trial_pick(trial, MIN(spacing, 4)) : 0;
+
+        trial->vgpr[ADDRESS_VGPR][lane] = address + ignored - offset;
         add_lane(trial, &window, lane, address)->data2 = trial_vgprs(trial, DATA2_VGPR, lane);
     }
     return check_ds(trial, &window, arena_printf(test_arena(), "offset:%u", offset));

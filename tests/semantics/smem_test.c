@@ -24,6 +24,8 @@ static const char *choose_offset(struct trial *trial, int32_t *bytes)
         *bytes = value * scale + immediate;
         return arena_printf(test_arena(), "%s offset:%d", by_m0 ? "m0" : "s4", immediate);
     }
+    if (trial->round % 4 == 2 && gfx == GFX9 && scale == 1 && !strstr(trial->name, "buffer"))
+        immediate = -immediate % BASE; /* LLVM; the Vega manual calls the field unsigned */
     *bytes = immediate;
     return arena_printf(test_arena(), "%d", gfx < GFX8 ? immediate / 4 : immediate);
 }

@@ -218,7 +218,7 @@ static void store(const struct trial *trial, const struct step *step)
 }
 
 /* Each dword whose top bit is set replaces the old one, without that bit. The GCN manuals give only
- * the name; this is from the RDNA 3 manual. */
+ * the name; this is from AMD's later manuals. */
 static integer exchanged_if_marked(integer old, integer data)
 {
     uint64_t marks = data & 0x8000000080000000, replaced = (marks >> 31) * UINT32_MAX;

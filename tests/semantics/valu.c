@@ -405,8 +405,7 @@ static bool compare(const struct plan *plan, const char *code)
 
 bool valu_check(const struct valu *valu)
 {
-    struct arena arena = {0};
-    struct text code = {.arena = &arena};
+    struct text code = {.arena = test_arena()};
     struct plan plan = {.valu = valu};
 
     spell(&code, valu);
@@ -419,7 +418,5 @@ bool valu_check(const struct valu *valu)
     if (!valu->info->sdst)
         plan.wanted.mask_out = plan.before.mask_out;
 
-    bool agrees = compare(&plan, text_string(&code));
-    arena_free(&arena);
-    return agrees;
+    return compare(&plan, text_string(&code));
 }
