@@ -196,7 +196,7 @@ static bool misaligned(struct trial *trial)
 
 TEST(misaligned_offsets)
 {
-    run_trials("buffer_*_dword|buffer_*_dwordx?|buffer_*short", 4, misaligned);
+    run_trials("buffer_load_dword*|buffer_store_dword*|buffer_*short", 4, misaligned);
 }
 
 static bool without_vgprs(struct trial *trial)

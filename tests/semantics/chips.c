@@ -100,8 +100,10 @@ void check_refusal(struct chip *chip, enum opcode op, enum status status, const 
 
 bool repeats_another(const struct chip *chip, enum opcode op)
 {
-    return !chip->rig->gpu->options.fast ||
-           (isa_version(chip->target) == ISA_GFX906 && opcode_info(op)->codes[ISA_GFX900] >= 0);
+    enum isa_version version = isa_version(chip->target);
+    bool only_adds = version == ISA_GFX7 || version == ISA_GFX906;
+
+    return !chip->rig->gpu->options.fast || (only_adds && opcode_info(op)->codes[version - 1] >= 0);
 }
 
 uint64_t chip_sgpr64(const struct chip *chip, uint32_t sgpr)

@@ -35,7 +35,7 @@ void check_refusal(struct chip *chip, enum opcode op, enum status status, const 
 bool opcode_was_tested(enum opcode op, enum isa_version version);
 
 /* Whether a few rounds are enough for an ALU opcode here, because another chip runs it at length:
- * the engines share their ALU handlers, and gfx906 only adds to gfx900. */
+ * the engines share their ALU handlers, and gfx7 and gfx906 only add to those before. */
 bool repeats_another(const struct chip *chip, enum opcode op);
 
 uint64_t chip_sgpr64(const struct chip *chip, uint32_t sgpr);

@@ -54,8 +54,8 @@ static bool scalar_access(struct trial *trial)
     struct dwords data = {&trial->sgpr[DATA_SGPR], 1};
 
     memcpy(trial->sgpr, &base, sizeof base);
-    uint32_t size = is_buffer ? choose_size(trial, offset) : UINT32_MAX;
-    for (uint32_t i = 0; i < trial->bytes; i++) {
+    uint32_t size = is_buffer ? choose_size(trial, offset) : 0;
+    for (uint32_t i = 0; is_buffer && i < trial->bytes; i++) {
         if (offset + i >= size)
             step->places[i] = NULL;
     }

@@ -155,6 +155,32 @@ TEST(rounding_and_denormal_modes)
     on_every_opcode("v_*", check_modes);
 }
 
+/* v_div_scale is defined only if its first source equals one of the others. */
+static bool division_operands(struct valu *valu, uint32_t round)
+{
+    valu->mode = round % 4 ? ALL_DENORMALS : 0;
+    for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
+        for (uint32_t i = 1; i <= 2; i++) {
+            uint64_t value = any_value(&valu->chip->random, valu->info->dst);
+
+            valu_set_source(valu, i, lane, value);
+            if (i == 1 || pick(valu, 2))
+                valu_set_source(valu, 0, lane, value);
+        }
+    }
+    return true;
+}
+
+static void check_division_scale(struct chip *chip, enum opcode op)
+{
+    vary(chip, op, 64, division_operands);
+}
+
+TEST(division_scaling)
+{
+    on_every_opcode("v_div_scale_*", check_division_scale);
+}
+
 static void choose_inline_constant(struct valu *valu, uint32_t index)
 {
     static const double floats[] = {0.5, -0.5, 1, -1, 2, -2, 4, -4};
