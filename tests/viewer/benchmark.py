@@ -11,7 +11,7 @@ from statistics import median
 
 from desktop import ENDLESS_SHADER, SOURCES, Viewer, open_viewer, x_server
 
-PLAYED = ["weave.frag", "ripples.amber", "julia.frag", "glass.frag", "knot.amber"]
+PLAYED = ["weave.frag", "ripples.amber", "julia.frag", "knot.amber"]
 PLAY_SECONDS = 3
 KEY_PRESSES = 40
 

@@ -204,6 +204,15 @@ TEST(an_endless_wave_has_the_start_of_a_history)
     session_end(&session);
 }
 
+TEST(only_what_reads_the_time_plays)
+{
+    CHECK(open_files("shaders/ripples.amber", NULL, (struct settings){0})->description.is_animated,
+          "assembly stands still");
+    session_end(&session);
+    CHECK(!open_shaders(LOOP("3.0"), NULL)->description.is_animated, "a still shader plays");
+    session_end(&session);
+}
+
 TEST(another_file_replaces_a_comparison)
 {
     CHECK_EQUAL(open_shaders(HEADER "void main() { color = vec4(0); }",

@@ -24,16 +24,20 @@ struct renderer {
     double last_answer_time;
 };
 
+static const char *copy_string(struct arena *arena, const char *string)
+{
+    return string ? arena_strdup(arena, string) : NULL;
+}
+
 static void describe(const struct versions *versions, struct rendering *rendering)
 {
     const struct settings *settings = &versions->sides[SIDE_ACTUAL].settings;
     struct arena *arena = &rendering->answer.arena;
     struct description *description = &rendering->description;
 
-    *description = (struct description){
-        settings_target(settings)->name,
-        settings->injected_bug ? arena_strdup(arena, settings->injected_bug) : NULL,
-        versions->disabled_passes};
+    *description =
+        (struct description){settings_target(settings)->name,
+                             copy_string(arena, settings->injected_bug), versions->disabled_passes};
     for (const struct version *version = versions->sides; version < versions->sides + SIDE_COUNT;
          version++) {
         description->is_animated |= version->is_animated;
@@ -79,14 +83,16 @@ static void publish_progress(struct renderer *renderer, float progress, bool wit
 {
     struct rendering *copy = answer_create(sizeof *copy, renderer->request);
     const struct answer answer = copy->answer;
+    struct arena *arena = &copy->answer.arena;
 
     if (with_pictures) {
         *copy = *renderer->rendering;
         copy->answer = answer;
         copy->has_survey = false;
-        copy->stage_text = copy->pass = copy->shader_name = NULL;
+        copy->stage_text = copy_string(arena, copy->stage_text);
+        copy->shader_name = copy_string(arena, copy->shader_name);
         for (enum side side = 0; side < SIDE_COUNT; side++)
-            copy->pictures[side] = copy_picture(&copy->answer.arena, copy->pictures[side]);
+            copy->pictures[side] = copy_picture(arena, copy->pictures[side]);
         compare(copy);
     }
     describe(renderer->versions, copy);
@@ -100,12 +106,38 @@ static bool answer_is_due(const struct renderer *renderer)
     return clock_seconds() - renderer->last_answer_time > SECONDS_BETWEEN_ANSWERS;
 }
 
+static bool is_byte(const struct scalar *channel)
+{
+    return channel->kind == SCALAR_UNORM && channel->bits == 8 && channel->bit_offset % 8 == 0;
+}
+
+/* The usual formats are only shuffled: a light shader takes less time than a full conversion. */
+static void display_rows(const struct job_output *rows, uint8_t *pixels)
+{
+    const struct scalar *channels = rows->type->channels;
+    const size_t count = (size_t)rows->width * rows->height, size = rows->type->size;
+    struct arena scratch = {0};
+
+    if (!is_byte(&channels[0]) || !is_byte(&channels[1]) || !is_byte(&channels[2])) {
+        memcpy(pixels, job_output_image(&scratch, rows).pixels, count * IMAGE_CHANNELS);
+        arena_free(&scratch);
+        return;
+    }
+    const uint32_t red = channels[0].bit_offset / 8, green = channels[1].bit_offset / 8,
+                   blue = channels[2].bit_offset / 8;
+    const uint8_t *texel = rows->bytes.data;
+    for (size_t i = 0; i < count; i++, texel += size) {
+        const uint8_t rgba[IMAGE_CHANNELS] = {texel[red], texel[green], texel[blue], UINT8_MAX};
+        memcpy(pixels + i * IMAGE_CHANNELS, rgba, sizeof rgba);
+    }
+}
+
 /* Takes the band's rows from a run's picture, if it has one. */
 static void keep_band(struct rendering *rendering, enum side side, const struct job_output *output,
                       struct rectangle band)
 {
     struct picture *picture = &rendering->pictures[side];
-    struct arena scratch = {0}, *arena = &rendering->answer.arena;
+    struct arena *arena = &rendering->answer.arena;
 
     if (!output || !rendering->width)
         return;
@@ -120,9 +152,7 @@ static void keep_band(struct rendering *rendering, enum side side, const struct 
     rows.bytes.data += band.top * row_bytes;
     rows.height = band.bottom - band.top;
     memcpy(picture->texels + band.top * row_bytes, rows.bytes.data, rows.height * row_bytes);
-    memcpy(image_pixel(&picture->image, 0, band.top), job_output_image(&scratch, &rows).pixels,
-           (size_t)rows.width * rows.height * IMAGE_CHANNELS);
-    arena_free(&scratch);
+    display_rows(&rows, image_pixel(&picture->image, 0, band.top));
 }
 
 static struct version_run plan_run(const struct renderer *renderer, enum side side,
@@ -247,7 +277,7 @@ static bool choose_stage(struct renderer *renderer)
     renderer->is_staged = rendering->stage != last;
     if (!renderer->is_staged)
         return true;
-    rendering->pass = arena_strdup(arena, walk->stages.items[rendering->stage].pass);
+    rendering->pass = walk->stages.items[rendering->stage].pass;
     rendering->shader_name = arena_strdup(arena, walk->stages.items[rendering->stage].shader_name);
     rendering->stage_text = diff_stage_text(arena, walk, rendering->stage, renderer->error);
     return rendering->stage_text;
@@ -287,9 +317,11 @@ static bool render(struct renderer *renderer)
     const bool surveys =
         !renderer->is_staged && (request->wants_survey || actual->settings.injected_bug);
     const bool drafts = !surveys || (!is_moving(renderer) && actual->height);
-    if (!draw_bands(renderer, drafts))
+    const bool has_draft = drafts && draw_bands(renderer, true);
+    /* A draft that faults is given up, since the accurate engine may know the cause. */
+    if (!has_draft && (!surveys || !draw_bands(renderer, false)))
         return false;
-    if (surveys && drafts)
+    if (surveys && has_draft)
         publish_progress(renderer, 0, true);
     if (surveys && !draw_accurately(renderer))
         return false;

@@ -42,6 +42,21 @@ static uint64_t toggle_passes(struct settings *settings, uint64_t toggled)
     return disabled;
 }
 
+/* Machine code may get its push constants from the scene, and not from a kernel of its own. */
+static bool passes_push_constants(const struct scene *scene)
+{
+    bool passes = false;
+
+    array_foreach (pipeline, &scene->pipelines) {
+        for (enum stage stage = 0; stage <= STAGE_FRAGMENT; stage++) {
+            array_foreach (source, &(*pipeline)->stages[stage].interface.sgprs)
+                passes |= source->data.kind == USER_PUSH_CONSTANT ||
+                          source->data.kind == USER_PUSH_POINTER;
+        }
+    }
+    return passes;
+}
+
 static bool open_version(struct version *version, const char *path, const struct request *request,
                          struct error *error)
 {
@@ -50,6 +65,7 @@ static bool open_version(struct version *version, const char *path, const struct
     version->settings = request->recipe.settings;
     const struct job *job = job_open(&version->arena, path, options, &version->settings, error);
     version->job = job;
+    version->is_animated = job && job->scene && passes_push_constants(job->scene);
     if (job && job->kind == JOB_FRAME) {
         version->width = options->width ? options->width : DEFAULT_FRAME_WIDTH;
         version->height = options->height ? options->height : DEFAULT_FRAME_HEIGHT;
