@@ -299,13 +299,22 @@ static bool execute(struct wave_state *w, const struct ir_inst *inst)
     }
 }
 
+/* Where a long wave gives way depends on the code, so that is perturbed too. */
+static uint32_t time_slice(const struct ir_perturbation *perturbation)
+{
+    if (!perturbation->seed)
+        return TIME_SLICE;
+    return perturbation->seed % 2 ? TIME_SLICE * 16 : TIME_SLICE / 2;
+}
+
 static bool run_slice(struct wave_state *w)
 {
     const atomic_bool *cancel = w->interpreter->environment->cancel;
     uint64_t limit = w->interpreter->environment->step_limit;
+    uint32_t slice = time_slice(&w->interpreter->environment->perturbation);
     if (cancel && *cancel)
         return fail(w->interpreter->error, STATUS_FAULT, "cancelled");
-    for (uint32_t i = 0; i < TIME_SLICE && w->frames.count && !w->at_barrier; i++) {
+    for (uint32_t i = 0; i < slice && w->frames.count && !w->at_barrier; i++) {
         if (w->steps++ == limit && limit)
             return fail(w->interpreter->error, STATUS_FAULT,
                         "wave %u has not ended after %llu steps of the IR", w->index,

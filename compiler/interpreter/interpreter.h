@@ -33,9 +33,9 @@ struct ir_attribute {
     uint32_t p0, p10, p20;
 };
 
-/* A seed other than 0 varies what the shader leaves open: undefined values, NaNs, and the sign of
- * zero under IR_NSZ. Each float result that was rounded or approximated, and is not `precise`, also
- * moves by up to `ulps`. */
+/* A seed other than 0 varies what the shader leaves open: undefined values, the turns of long
+ * waves, NaNs, and the sign of zero under IR_NSZ. Each float result that was rounded or
+ * approximated, and is not `precise`, also moves by up to `ulps`. */
 struct ir_perturbation {
     uint64_t seed;
     uint32_t ulps;

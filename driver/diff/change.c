@@ -2,7 +2,6 @@
  * suits the IR, where nearly every line names a value of its own. */
 #include "driver/diff/change.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "util/array.h"
@@ -54,27 +53,39 @@ static struct hunk hunk_at(const struct lines texts[2], uint32_t old, uint32_t n
     return (struct hunk){{old, new}, {rest[0], rest[1]}};
 }
 
-/* The words that are no operand: opcodes and modifiers. */
-static void append_shape(struct text *shape, const char *line)
+/* Each word of one side, with a space on both sides. A register keeps only its bank and modifiers,
+ * and a number nothing. */
+static const char *words_of(struct arena *arena, const struct lines *text, uint32_t start,
+                            uint32_t length)
 {
-    while (*line) {
-        size_t length = strcspn(line, " ,");
-        bool is_operand = *line == '%' || isdigit((unsigned char)line[*line == '-']) ||
-                          (length > 1 && (isdigit((unsigned char)line[1]) || line[1] == '['));
-        if (!is_operand)
-            text_append_bytes(shape, line, strcspn(line, " ,%"));
-        line += length + (line[length] != '\0');
+    struct text words = {.arena = arena};
+
+    text_append(&words, " ");
+    for (uint32_t line = start; line < start + length; line++) {
+        for (const char *word = text->items[line]; *word; word += strspn(word, " ,")) {
+            size_t size = strcspn(word, " ,"), stem = strcspn(word, "0123456789[");
+            bool is_operand = stem <= strspn(word, "-|%vs");
+            text_printf(&words, "%.*s ", (int)(is_operand ? MIN(stem, size) : size), word);
+            word += size;
+        }
     }
+    return text_string(&words);
 }
 
+/* The words that only one side has, such as an opcode or a modifier. */
 static const char *shape_of(struct arena *arena, const struct lines texts[2],
                             const struct hunk *hunk)
 {
+    const char *words[] = {words_of(arena, &texts[0], hunk->start[0], hunk->length[0]),
+                           words_of(arena, &texts[1], hunk->start[1], hunk->length[1])};
     struct text shape = {.arena = arena};
 
     for (uint32_t side = 0; side < 2; side++) {
-        for (uint32_t i = 0; i < hunk->length[side]; i++)
-            append_shape(&shape, texts[side].items[hunk->start[side] + i]);
+        for (const char *word = words[side]; word[1]; word = strchr(word + 1, ' ')) {
+            size_t size = strcspn(word + 1, " ") + 2;
+            if (size > 2 && !memmem(words[!side], strlen(words[!side]), word, size))
+                text_append_bytes(&shape, word, size);
+        }
         text_append(&shape, "\n");
     }
     return text_string(&shape);
@@ -103,6 +114,8 @@ const char *change_describe(struct arena *arena, const char *before, const char 
         struct hunk hunk = {.length = {1, 1}};
         if (!lines_match(texts, old, new)) {
             hunk = hunk_at(texts, old, new);
+            if (hunk.length[0] == hunk.length[1]) /* lines that were edited in place */
+                hunk.length[0] = hunk.length[1] = 1;
             hunk.shape = shape_of(&scratch, texts, &hunk);
             uint32_t like = 0;
             while (like < hunks.count && strcmp(hunks.items[like].shape, hunk.shape) != 0)

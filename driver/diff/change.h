@@ -5,7 +5,7 @@
 #include "util/arena.h"
 
 /* The lines that went ("-") and came ("+"), in hunks headed by their line numbers. Of hunks that
- * differ only in their numbers, the first stands for all. */
+ * drop and add the same words, the first stands for all. */
 const char *change_describe(struct arena *arena, const char *before, const char *after);
 
 #endif

@@ -223,16 +223,14 @@ static void take_system_values(const struct wave *wave, struct ir_wave *to)
     }
 }
 
-/* Every other seed also turns the order of a group's waves around. */
 static bool run_group(struct launch *launch, const struct ir_environment *environment,
                       struct error *error)
 {
     struct group *group = launch->group;
     uint32_t count = group->wave_count;
-    bool reversed = environment->perturbation.seed % 2;
 
     for (uint32_t i = 0; i < count; i++)
-        take_system_values(&group->waves[reversed ? count - 1 - i : i], &launch->waves[i]);
+        take_system_values(&group->waves[i], &launch->waves[i]);
     if (!ir_interpret(launch->stand_in->interpreter, environment, launch->waves, count, error))
         return false;
     group->waves->exports->valid_lanes = launch->waves->lanes;
