@@ -17,7 +17,6 @@ BUG_BUTTON = (1080, 23)
 FIRST_BUG = (800, 83)
 WIPE_BUTTON = (355, 23)
 GROUND_IN_ACTUAL = (800, 410)
-MIDDLE = (640, 340)
 STAGE_SLIDER_START = (519, 672)
 
 
@@ -87,10 +86,10 @@ class Window(InFolder):
 
     def test_time_chip_and_passes_are_switched(self) -> None:
         name = self.save("void mainImage(out vec4 c, vec2 p) { c = vec4(min(iTime * 9.0, 1.0)); }")
-        with open_viewer(self.env, self.folder, name, "--size=16x9") as viewer:
-            viewer.wait("fps")
-            viewer.click(*MIDDLE)
-            viewer.wait(r"is #ffffff \| at .* ready")
+        with open_viewer(self.env, self.folder, name, "--size=16x9", "--pixel=3,4") as viewer:
+            viewer.wait("is #000000 .* ready")
+            viewer.do("key space")
+            viewer.wait("is #ffffff .* fps")
             viewer.do("key Home")
             viewer.wait("is #000000")
             viewer.do("key c Down Return")

@@ -5,6 +5,8 @@
 
 enum { PC_WIDTH = 42, LINE_WIDTH = 32, VALUE_WIDTH = 172, TITLE_HEIGHT = 24, SIDE_WIDTH = 76 };
 
+enum { BITS_WIDTH = 64, LEAST_ROW_WIDTH_FOR_BITS = 720 };
+
 #define SOURCE_SHARE 0.39F
 
 struct columns {
@@ -13,15 +15,17 @@ struct columns {
 
 static struct columns split_row(const struct trace *trace, struct box row)
 {
+    const float value_width =
+        row.width < LEAST_ROW_WIDTH_FOR_BITS ? VALUE_WIDTH - BITS_WIDTH : VALUE_WIDTH;
     struct columns columns = {0};
 
     cut_left(&row, PADDING);
     columns.pc = cut_left(&row, PC_WIDTH);
     columns.line = cut_left(&row, LINE_WIDTH);
     cut_left(&row, PADDING);
-    columns.values[SIDE_ACTUAL] = cut_right(&row, VALUE_WIDTH);
+    columns.values[SIDE_ACTUAL] = cut_right(&row, value_width);
     if (trace->reference)
-        columns.values[SIDE_REFERENCE] = cut_right(&row, VALUE_WIDTH);
+        columns.values[SIDE_REFERENCE] = cut_right(&row, value_width);
     cut_right(&row, PADDING);
     columns.code = row;
     return columns;
@@ -38,9 +42,10 @@ static const char *value_text(struct view *view, const struct step *step)
 static void put_value(struct view *view, struct box box, const struct step *step, uint32_t color)
 {
     const struct value *value = &step->value;
+    const bool has_room_for_bits = box.width >= VALUE_WIDTH;
 
     cut_right(&box, GAP);
-    if (value->count == 1 && value->kind != VALUE_MASK)
+    if (has_room_for_bits && value->count == 1 && value->kind != VALUE_MASK)
         put_text(view, &box, FONT_CODE, COLOR_FAINT, view_printf(view, "%08x", value->words[0]));
     canvas_text(&view->canvas, box, FONT_CODE, step->is_idle ? COLOR_FAINT : color, ALIGN_LEFT,
                 value_text(view, step));
@@ -132,7 +137,8 @@ static void put_parting(struct view *view, struct box *box, const struct trace *
 
     if (trace->parting == NO_STEP) {
         canvas_text(&view->canvas, title, FONT_SMALL, COLOR_GOOD, ALIGN_LEFT,
-                    "Both versions export and store the same values in this lane.");
+                    trace->is_cut ? "No export or store differs this far."
+                                  : "No export or store of this lane differs.");
         return;
     }
     const struct step *step = &trace->steps.items[trace->parting],

@@ -4,6 +4,7 @@
 #include "isa/stage.h"
 #include "viewer/ui/widgets.h"
 
+enum { SHORT_INSTRUCTION = 40 }; /* in characters */
 enum { TABS_HEIGHT = 34, KIND_WIDTH = 140, PLACE_WIDTH = 110, CODE_WIDTH = 300, COUNT_WIDTH = 70 };
 
 static void put_finding(struct view *view, struct box row, const struct finding *finding)
@@ -65,6 +66,7 @@ static const struct {
     [TAB_STAGE] = {"IR", draw_stage},
 };
 
+/* A long selected instruction stands here whole, since the table may cut it short. */
 static void put_wave_title(struct view *view, struct box bar, const struct trace *trace)
 {
     const uint32_t count = view->session.history->traces.count;
@@ -74,11 +76,15 @@ static void put_wave_title(struct view *view, struct box bar, const struct trace
         if (button(view, cut_right(&bar, choice_width(view, label)), label))
             view_select_trace(view, view->trace + 1);
     }
-    canvas_text(&view->canvas, box_inset(bar, GAP, 0), FONT_SMALL, COLOR_MUTED, ALIGN_RIGHT,
-                view_printf(view, "shader '%s', wave %" PRIu64 ", lane %u: %s%s instructions",
-                            trace->shader_name, trace->wave, trace->lane,
-                            trace->is_cut ? "the first " : "",
-                            view_count(view, trace->steps.count)));
+    const char *title =
+        view_printf(view, "shader '%s', wave %" PRIu64 ", lane %u: %s%s instructions",
+                    trace->shader_name, trace->wave, trace->lane, trace->is_cut ? "the first " : "",
+                    view_count(view, trace->steps.count));
+    const char *selected = trace->steps.items[view->step].instruction->text;
+    bar = box_inset(bar, GAP, 0);
+    cut_right(&bar, canvas_text(&view->canvas, bar, FONT_SMALL, COLOR_MUTED, ALIGN_RIGHT, title));
+    if (strlen(selected) > SHORT_INSTRUCTION)
+        put_code(view, box_inset(bar, PADDING, 0), selected);
 }
 
 void draw_inspector(struct view *view, struct box box)

@@ -3,7 +3,7 @@
 
 #include "viewer/ui/widgets.h"
 
-enum { SWATCH_SIZE = 30, CHANNEL_WIDTH = 70, LABEL_WIDTH = 76, READOUT_COUNT = 3 };
+enum { SWATCH_SIZE = 30, CHANNEL_WIDTH = 70, LABEL_WIDTH = 64, READOUT_COUNT = 3 };
 
 struct readout {
     const char *label;
@@ -84,7 +84,7 @@ static void read_pixel(struct view *view, uint32_t x, uint32_t y,
     for (uint32_t c = 0; c < TEXEL_CHANNELS && actual.bits[c] && reference.bits[c]; c++) {
         actual.differs[c] = change.differs[c] = strcmp(actual.bits[c], reference.bits[c]) != 0;
         change.numbers[c] =
-            view_printf(view, "%+.4f", values[SIDE_ACTUAL][c] - values[SIDE_REFERENCE][c]);
+            view_printf(view, "%+.3f", values[SIDE_ACTUAL][c] - values[SIDE_REFERENCE][c]);
     }
     if (view->mode >= MODE_FIRST_HEAT && shown->has_survey) {
         const struct heat_map *map = &shown->survey.maps[view->mode - MODE_FIRST_HEAT];
