@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -21,8 +22,16 @@ struct campaign {
     struct shard shard;
     json_t *results; /* guarded by the lock of stdout */
     atomic_uint_fast64_t passed;
-    atomic_bool stopped;
 };
+
+/* By a failure or by Ctrl-C. Programs that have started still finish, and reports are written. */
+static atomic_bool stopped;
+
+static void stop(int signal_number)
+{
+    stopped = true;
+    signal(signal_number, SIG_DFL);
+}
 
 static void append_shell_word(struct text *text, const char *word)
 {
@@ -85,7 +94,8 @@ static void add_failure(struct campaign *campaign, const struct test_result *res
 {
     json_t *json = result_json(result);
 
-    campaign->stopped = !cli_value(campaign->invocation, OPTION_KEEP_GOING);
+    if (!cli_value(campaign->invocation, OPTION_KEEP_GOING))
+        stopped = true;
     flockfile(stdout);
     cli_print_result(json);
     json_array_append_new(campaign->results, json);
@@ -116,7 +126,7 @@ static void run_one(void *context, uint64_t index)
     struct campaign *campaign = context;
     struct arena arena = {0};
 
-    if (!campaign->stopped && shard_takes(campaign->shard, index))
+    if (!stopped && shard_takes(campaign->shard, index))
         try_seed(&arena, campaign, campaign->first_seed + index);
     arena_free(&arena);
 }
@@ -151,6 +161,7 @@ static bool fuzz(struct invocation *invocation, struct error *error)
         return fail(error, STATUS_BAD_INPUT, "%s: %s", folder, strerror(errno));
 
     campaign.results = json_array();
+    signal(SIGINT, stop);
     parallel_for(invocation->settings.gpu.threads, campaign.count, run_one, &campaign);
     json_array_append_new(campaign.results, passes_json(&campaign));
     return cli_finish_results(invocation, campaign.results, error);

@@ -70,12 +70,21 @@ const char *result_outcome(const json_t *result)
     return outcomes[result_status(result)];
 }
 
+/* How many tests the result stands for. */
+static size_t result_count(const json_t *result)
+{
+    const json_t *count = json_object_get(result, "count");
+    return count ? (size_t)MAX(json_integer_value(count), 0) : 1;
+}
+
 void results_summarize(const json_t *results, struct text *text)
 {
     for (size_t kind = 0; kind < COUNT_OF(outcomes); kind++) {
         size_t count = 0;
-        for (size_t i = 0; i < json_array_size(results); i++)
-            count += result_outcome(json_array_get(results, i)) == outcomes[kind];
+        for (size_t i = 0; i < json_array_size(results); i++) {
+            const json_t *result = json_array_get(results, i);
+            count += result_outcome(result) == outcomes[kind] ? result_count(result) : 0;
+        }
         if (count || kind <= STATUS_MISMATCH)
             text_printf(text, "%s%zu %s", kind ? ", " : "", count, outcomes[kind]);
     }
