@@ -3,6 +3,9 @@
 
 enum { MAX_VERTEX_STRIDE = 2048 };
 
+/* The room that the compiler gives an array of unknown size in the middle of a resource table. */
+enum { MAX_ARRAY_DESCRIPTORS = 4096 };
+
 /* What a buffer can be bound as, beyond enum resource_use. */
 enum { AS_COLOR = USE_SAMPLER + 1, AS_DEPTH_STENCIL, AS_PUSH_CONSTANT, AS_DYNAMIC = 1 << 8 };
 
@@ -70,7 +73,10 @@ static void add_binding(struct parser *parser, const struct scene_binding *bindi
 {
     struct pipeline *pipeline = parser->pipeline;
     struct scene_binding *earlier = pipeline_find_binding(pipeline, binding->set, binding->binding);
-    if (earlier)
+    if (binding->elements.count > MAX_ARRAY_DESCRIPTORS)
+        reader_refuse(parser->in, "an array of over %d descriptors is not supported",
+                      MAX_ARRAY_DESCRIPTORS);
+    else if (earlier)
         *earlier = *binding;
     else
         array_push(parser->arena, &pipeline->bindings, *binding);

@@ -167,6 +167,18 @@ TEST(what_is_unsupported_is_refused_by_name)
     check_refusals(cases, COUNT_OF(cases), STATUS_UNSUPPORTED);
 }
 
+TEST(a_descriptor_array_has_a_limit)
+{
+    struct error error = {0};
+    struct text script = {.arena = test_arena()};
+    text_append(&script, COMPUTE "BIND BUFFER_ARRAY");
+    for (uint32_t i = 0; i <= 4096; i++)
+        text_append(&script, " b");
+    text_append(&script, " AS storage DESCRIPTOR_SET 0 BINDING 0\nEND");
+    CU_ASSERT_PTR_NULL(try_parse(text_string(&script), &error));
+    CHECK_CONTAINS(error.message, ":7: an array of over 4096 descriptors is not supported");
+}
+
 TEST(a_script_that_is_cut_short_anywhere_is_read_or_refused)
 {
     static const char *const paths[] = {"tests/scene/scripts/descriptors.amber",
