@@ -28,8 +28,7 @@ endif()
 if(GCNSIM_SANITIZE)
     add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
     add_link_options(-fsanitize=address,undefined)
-    # Forced inlining would make the instrumented vector handlers take minutes to compile.
-    add_compile_definitions(GCNSIM_SANITIZE always_inline=unused)
+    add_compile_definitions(GCNSIM_SANITIZE)
 endif()
 include_directories(${PROJECT_SOURCE_DIR})
 

@@ -1,6 +1,7 @@
 /* Finds undefined values that reach a store, an export, an address or a branch. Computing with one
  * is legal: undefined_salu.c and undefined_valu.c follow it there. */
 #include "isa/descriptor.h"
+#include "isa/fields.h"
 #include "sim/check/shadow.h"
 
 static void require_defined(struct wave *wave, const struct op *op, struct operand operand,
@@ -39,7 +40,18 @@ static bool stores_to_scratch(const struct wave *wave, const struct inst *inst)
 static bool is_data(const struct inst *inst, uint32_t source)
 {
     const enum format format = opcode_info(inst->opcode)->format;
-    return format == FORMAT_SMEM ? source == 2 : source == 1 || (format == FORMAT_DS && source == 2);
+    return format == FORMAT_SMEM ? source == 2
+                                 : source == 1 || (format == FORMAT_DS && source == 2);
+}
+
+/* clang stores a vector of three as one of four, so under HSA, which runs in IEEE mode, the end of
+ * a 16-byte store may be padding: one dword, or two of a 64-bit type. */
+static struct operand without_padding(const struct wave *wave, struct operand data)
+{
+    if (data.kind == OPERAND_VGPR && data.dwords == 4 && wave->group->shader->rsrc1 & RSRC1_IEEE)
+        data.dwords =
+            undefined_lanes(&wave->check->undefined, vgpr_operand(data.value + 3, 1)) ? 2 : 4;
+    return data;
 }
 
 static void check_memory(struct wave *wave, const struct op *op)
@@ -47,14 +59,14 @@ static void check_memory(struct wave *wave, const struct op *op)
     const struct inst *inst = &op->inst;
     const struct opcode_info *info = opcode_info(inst->opcode);
     struct undefined_shadow *shadow = &wave->check->undefined;
-    const bool is_crossbar = info->format == FORMAT_DS &&
-                             !(info->flags & (OPCODE_LOAD | OPCODE_STORE | OPCODE_ATOMIC));
+    const bool is_crossbar =
+        info->format == FORMAT_DS && !(info->flags & (OPCODE_LOAD | OPCODE_STORE | OPCODE_ATOMIC));
 
     for (uint32_t i = 0; i < COUNT_OF(inst->src) && !is_crossbar; i++) {
         if (!is_data(inst, i))
             require_defined(wave, op, inst->src[i], "an address");
         else if (inst->src[i].kind != OPERAND_NONE && !stores_to_scratch(wave, inst))
-            require_defined(wave, op, inst->src[i], "a store");
+            require_defined(wave, op, without_padding(wave, inst->src[i]), "a store");
     }
     if (info->format == FORMAT_DS && !is_crossbar && wave_target(wave)->gfx < GFX9)
         require_defined(wave, op, sgpr_operand(SGPR_M0, 1), "the bounds check of an address");
@@ -84,7 +96,8 @@ static void check_branch(struct wave *wave, const struct op *op, const struct op
 
     if (info->flags & OPCODE_READS_SCC && shadow->scc)
         culprit = "SCC";
-    else if (info->flags & OPCODE_READS_VCC && vcc_bits && !(wave_sgpr64(wave, SGPR_VCC) & ~vcc_bits))
+    else if (info->flags & OPCODE_READS_VCC && vcc_bits &&
+             !(wave_sgpr64(wave, SGPR_VCC) & ~vcc_bits))
         culprit = "VCC";
     else if (undefined_lanes(shadow, op->inst.src[0]))
         culprit = "the target";

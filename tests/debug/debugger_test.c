@@ -84,3 +84,16 @@ TEST(a_mistake_ends_a_script_with_its_line)
     CHECK_CONTAINS(try_script("a.frag", "print v0").text, "no wave is stopped");
     CHECK_CONTAINS(try_script("a.frag", "frobnicate").text, "unknown command");
 }
+
+TEST(a_stale_line_is_shown_beside_the_fresh_value)
+{
+    const char *script = test_file("script", "break finding stale-read\nrun\nx/2 cells+2048\n");
+    const char *text =
+        test_shell("gcnsim debug shaders/bugs/wbinvl1-vol.amber --inject wbinvl1-vol <%s", script)
+            .text;
+
+    CHECK_CONTAINS(text, "stale-read at PC");
+    CHECK_CONTAINS(text, "L2 slice");
+    CHECK_CONTAINS(text,
+                   "0x00000200 0x00000201  STALE  non-volatile"); /* the buffer's first contents */
+}

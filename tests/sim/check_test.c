@@ -210,6 +210,21 @@ TEST(undefined_values_are_followed_by_lane_and_dword)
                      NULL);
 }
 
+TEST(a_kernel_may_store_the_padding_of_a_vector_of_three)
+{
+    static const char padded[] =
+        "v_mov_b32 v4, 0; v_mov_b32 v5, 0; flat_store_dwordx4 v[2:3], v[4:7]";
+    static const char holed[] = "v_mov_b32 v4, 0; flat_store_dwordx4 v[2:3], v[4:7]";
+
+    expect_undefined(padded, "v6");
+    for (uint32_t has_hole = 0; has_hole < 2; has_hole++) {
+        struct rig *rig = make_rig("fiji", 1);
+        rig->defined_vgprs = DEFINED_VGPRS;
+        rig->shader.rsrc1 |= RSRC1_IEEE;
+        expect_in(rig, has_hole ? holed : padded, has_hole ? FINDING_UNDEFINED_VALUE : CLEAN, "v5");
+    }
+}
+
 TEST(each_part_of_an_atomics_address_is_aligned)
 {
     expect_in(make_rig("fiji", 1), "buffer_atomic_add v1, v0, s[0:3], 3 offen offset:1",
