@@ -47,7 +47,7 @@ TEST(shards_share_out_the_seeds)
 
 TEST(an_interrupted_run_still_reports)
 {
-    expect("gcnsim fuzz --count 100000 --save-all --json out.json & "
+    expect("{ gcnsim fuzz --count 100000 --save-all --json out.json & } && "
            "until [ -e fuzz-1.amber ] || ! kill -0 $!; do sleep 0.05; done; kill -INT $!; wait $!",
            0, " passed, 0 failed");
     expect("cat out.json", 0, "programs that passed");
