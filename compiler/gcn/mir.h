@@ -44,7 +44,7 @@ enum mir_property {
     MIR_OPERANDS_LEGAL = 1 << 1,
     MIR_QUADS_WHOLE = 1 << 2,
     MIR_OUT_OF_SSA = 1 << 3,
-    MIR_ALLOCATED = 1 << 4, /* the lanes' graph has no meaning from here on */
+    MIR_ALLOCATED = 1 << 4, /* the lanes' graph is gone from here on */
     MIR_WAITS = 1 << 5,
     MIR_WAIT_STATES = 1 << 6,
 };

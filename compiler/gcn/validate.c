@@ -87,8 +87,25 @@ static bool check_phi(const struct validator *v, const struct mir_block *block,
     return check_def(v, phi->dst);
 }
 
+static bool is_laid_out(const struct mir *mir, const struct mir_block *block)
+{
+    return block->index < mir->blocks.count && mir->blocks.items[block->index] == block;
+}
+
+static bool check_edges(const struct validator *v, const struct mir_block *block)
+{
+    const struct mir_block *target = block->last ? block->last->target : NULL;
+    bool whole = !target || is_laid_out(v->mir, target);
+    for (enum bank bank = 0; bank < BANK_COUNT; bank++)
+        array_foreach (pred, &block->preds[bank])
+            whole &= is_laid_out(v->mir, *pred);
+    return whole || broken(v, "an edge leads to a block that is gone");
+}
+
 static bool check_block(struct validator *v, const struct mir_block *block)
 {
+    if (!check_edges(v, block))
+        return fail_in(v->error, "block%u", block->index);
     array_foreach (phi, &block->phis)
         if (!check_phi(v, block, phi))
             return fail_in(v->error, "block%u", block->index);

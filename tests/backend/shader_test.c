@@ -170,6 +170,20 @@ TEST(subgroup_operations_with_some_lanes_off)
         .wanted = subgroup_in_c});
 }
 
+static void shuffle_in_c(uint32_t *dst)
+{
+    foreach_lane (i)
+        dst[i] = input_word(input_word(i) >> 26) * 3;
+}
+
+/* The source dies at the shuffle, so its register is free for the result. */
+TEST(shuffles_read_any_lane)
+{
+    check_everywhere(&(struct shader_case){"#extension GL_KHR_shader_subgroup_shuffle : require",
+                                           "dst[i] = subgroupShuffle(src[i] * 3, src[i] >> 26);",
+                                           .wanted = shuffle_in_c});
+}
+
 enum { GROUP = 128 };
 
 static void exchange_in_c(uint32_t *dst)

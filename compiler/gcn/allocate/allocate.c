@@ -84,6 +84,11 @@ bool gcn_allocate_sgprs(struct compilation *compilation)
 
 bool gcn_allocate_vgprs(struct compilation *compilation)
 {
-    mir_of(compilation)->properties |= MIR_ALLOCATED;
-    return allocate(compilation, BANK_VGPR);
+    struct mir *mir = mir_of(compilation);
+    if (!allocate(compilation, BANK_VGPR))
+        return false;
+    mir->properties |= MIR_ALLOCATED;
+    mir_foreach_block (block, mir)
+        block->preds[BANK_VGPR].count = 0;
+    return true;
 }
