@@ -2,7 +2,6 @@
 #include "tests/semantics/chips.h"
 
 #include <fnmatch.h>
-#include <stdio.h>
 
 #include "sim/accurate/observer.h"
 
@@ -70,10 +69,10 @@ void on_every_opcode(const char *patterns, void (*body)(struct chip *chip, enum 
 bool name_matches(const char *name, const char *patterns)
 {
     for (const char *start = patterns;; start++) {
-        char pattern[64];
+        char pattern[64] = {0};
         size_t length = strcspn(start, "|");
 
-        snprintf(pattern, sizeof pattern, "%.*s", (int)length, start);
+        memcpy(pattern, start, MIN(length, sizeof pattern - 1));
         if (!fnmatch(pattern, name, 0))
             return true;
         start += length;

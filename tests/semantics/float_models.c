@@ -217,6 +217,18 @@ static real division_scale(struct lane *lane, real x, real denominator, real num
     return exponent_field(lane, 2) <= (type == TYPE_F32 ? 23 : 53) ? up : x;
 }
 
+/* The factor is CLRX's: the Vega manual's 2^32 could not undo v_div_scale. The two also differ on
+ * whether the sum can overflow before it is scaled. */
+static real division_unscale(struct lane *lane, real exact, real addend)
+{
+    int32_t shift = division_shift(lane->type);
+
+    if (!lane->mask_in)
+        return exact;
+    lane->open |= isfinite(exact) && fabsl(exact) > largest(lane->type);
+    return ldexpl(exact, fabsl(addend) >= 2 ? shift : -shift);
+}
+
 static real division_fixup(struct lane *lane, real quotient, real denominator, real numerator)
 {
     real exact = numerator / denominator;

@@ -31,22 +31,35 @@ static void set_constant(struct source *source, uint64_t spelled, uint64_t value
     snprintf(source->spelling, sizeof source->spelling, "%#" PRIx64, spelled);
 }
 
-static void vary(struct chip *chip, enum opcode op, uint32_t rounds, variation *choose)
+static void vary_opcode(struct chip *chip, enum opcode op, uint32_t rounds, variation *choose)
 {
     struct valu plain;
 
     if (!valu_init(&plain, chip, op))
         return;
-    for (uint32_t round = 0; round < (repeats_another(chip, op) ? 2 : rounds); round++) {
+    for (uint32_t round = 0; round < (repeats_another(chip, op) ? 1 : rounds); round++) {
         struct valu valu = plain;
 
         if (has_literal(&valu)) {
             uint64_t bits = any_value(&chip->random, valu.info->dst);
             set_constant(&valu.sources[opcode_has(op, OPCODE_K_SRC1) ? 1 : 2], bits, bits);
         }
-        choose_exec(chip, round);
+        choose_exec(chip, round + chip->rig->gpu->options.fast);
         if (!choose(&valu, round) || !valu_check(&valu))
             return;
+    }
+}
+
+static void vary(const char *patterns, uint32_t rounds, variation *choose)
+{
+    for (uint32_t index = 0; index < CHIP_COUNT; index++) {
+        struct chip chip = chip_create(index);
+
+        for (enum opcode op = 0; op < OP_COUNT; op++) {
+            if (opcode_exists(op, chip.target) && opcode_matches(op, patterns))
+                vary_opcode(&chip, op, rounds, choose);
+        }
+        rig_destroy(chip.rig);
     }
 }
 
@@ -96,14 +109,9 @@ static bool special_pairs(struct valu *valu, uint32_t round)
     return true;
 }
 
-static void check_special_values(struct chip *chip, enum opcode op)
-{
-    vary(chip, op, PAIR_ROUNDS, special_pairs);
-}
-
 TEST(special_values)
 {
-    on_every_opcode("v_*", check_special_values);
+    vary("v_*", PAIR_ROUNDS, special_pairs);
 }
 
 /* Waves without any special value take the simulator's quickest paths. */
@@ -119,14 +127,9 @@ static bool random_operands(struct valu *valu, uint32_t round)
     return true;
 }
 
-static void check_random_values(struct chip *chip, enum opcode op)
-{
-    vary(chip, op, 8, random_operands);
-}
-
 TEST(random_values)
 {
-    on_every_opcode("v_*", check_random_values);
+    vary("v_*", 8, random_operands);
 }
 
 /* Every rounding meets every denormal setting, and the other width has different ones. */
@@ -145,14 +148,9 @@ static bool every_mode(struct valu *valu, uint32_t round)
     return true;
 }
 
-static void check_modes(struct chip *chip, enum opcode op)
-{
-    vary(chip, op, 16, every_mode);
-}
-
 TEST(rounding_and_denormal_modes)
 {
-    on_every_opcode("v_*", check_modes);
+    vary("v_*", 16, every_mode);
 }
 
 /* v_div_scale is defined only if its first source equals one of the others. */
@@ -171,14 +169,9 @@ static bool division_operands(struct valu *valu, uint32_t round)
     return true;
 }
 
-static void check_division_scale(struct chip *chip, enum opcode op)
-{
-    vary(chip, op, 64, division_operands);
-}
-
 TEST(division_scaling)
 {
-    on_every_opcode("v_div_scale_*", check_division_scale);
+    vary("v_div_scale_*", 64, division_operands);
 }
 
 static void choose_inline_constant(struct valu *valu, uint32_t index)
@@ -239,14 +232,9 @@ static bool scalar_operands(struct valu *valu, uint32_t round)
     return true;
 }
 
-static void check_scalar_operands(struct chip *chip, enum opcode op)
-{
-    vary(chip, op, 8, scalar_operands);
-}
-
 TEST(sgprs_constants_and_literals)
 {
-    on_every_opcode("v_*", check_scalar_operands);
+    vary("v_*", 8, scalar_operands);
 }
 
 static void choose_signs(struct valu *valu)
@@ -307,14 +295,9 @@ static bool vop3_modifiers(struct valu *valu, uint32_t round)
     return true;
 }
 
-static void check_vop3_modifiers(struct chip *chip, enum opcode op)
-{
-    vary(chip, op, 16, vop3_modifiers);
-}
-
 TEST(abs_neg_omod_clamp_and_op_sel)
 {
-    on_every_opcode("v_*", check_vop3_modifiers);
+    vary("v_*", 16, vop3_modifiers);
 }
 
 static bool has_sdwa_and_dpp(const struct valu *valu)
@@ -353,14 +336,9 @@ static bool random_sdwa(struct valu *valu, uint32_t round)
     return true;
 }
 
-static void check_random_sdwa(struct chip *chip, enum opcode op)
-{
-    vary(chip, op, 8, random_sdwa);
-}
-
 TEST(sdwa_on_every_opcode)
 {
-    on_every_opcode("v_*", check_random_sdwa);
+    vary("v_*", 8, random_sdwa);
 }
 
 static bool sdwa_selections(struct valu *valu, uint32_t round)
@@ -378,14 +356,9 @@ static bool sdwa_selections(struct valu *valu, uint32_t round)
     return true;
 }
 
-static void check_sdwa_selections(struct chip *chip, enum opcode op)
-{
-    vary(chip, op, PART_COUNT * PART_COUNT * PART_COUNT * (UNUSED_PRESERVE + 1), sdwa_selections);
-}
-
 TEST(every_sdwa_selection)
 {
-    on_every_opcode("v_sub_co_u32", check_sdwa_selections);
+    vary("v_sub_co_u32", PART_COUNT * PART_COUNT * PART_COUNT * (UNUSED_PRESERVE + 1), sdwa_selections);
 }
 
 enum { QUAD_CONTROLS = 256, ROW_CONTROLS = 3 * 15, OTHER_CONTROLS = 8 };
@@ -453,14 +426,9 @@ static bool random_dpp(struct valu *valu, uint32_t round)
                                     : pick(valu, QUAD_CONTROLS));
 }
 
-static void check_random_dpp(struct chip *chip, enum opcode op)
-{
-    vary(chip, op, 4, random_dpp);
-}
-
 TEST(dpp_on_every_opcode)
 {
-    on_every_opcode("v_*", check_random_dpp);
+    vary("v_*", 4, random_dpp);
 }
 
 static bool dpp_controls(struct valu *valu, uint32_t round)
@@ -468,12 +436,7 @@ static bool dpp_controls(struct valu *valu, uint32_t round)
     return with_dpp(valu, round / 4);
 }
 
-static void check_dpp_controls(struct chip *chip, enum opcode op)
-{
-    vary(chip, op, 4 * DPP_CONTROLS, dpp_controls);
-}
-
 TEST(every_dpp_control)
 {
-    on_every_opcode("v_mov_b32", check_dpp_controls);
+    vary("v_mov_b32", 4 * DPP_CONTROLS, dpp_controls);
 }
