@@ -87,7 +87,8 @@ static struct step *add_lane(struct trial *trial, const struct buffer *buffer, u
         trial_set_vgpr64(trial, ADDRESS_VGPR, lane, trial->address + buffer->offsets[lane]);
     } else {
         trial->vgpr[ADDRESS_VGPR][lane] = buffer->indices[lane];
-        trial->vgpr[ADDRESS_VGPR + buffer->idxen][lane] = buffer->offsets[lane] | buffer->ignored_bits;
+        trial->vgpr[ADDRESS_VGPR + buffer->idxen][lane] =
+            buffer->offsets[lane] | buffer->ignored_bits;
     }
     return step;
 }

@@ -264,7 +264,8 @@ TEST(hints_change_no_register)
 
 static void check_refused(struct chip *chip, enum opcode op)
 {
-    const char *operands = op == OP_image_gather4h ? "v[0:3], v[4:5], s[0:7], s[8:11] dmask:1" : op == OP_s_rfe_b64 ? "s[0:1]"
+    const char *operands = op == OP_image_gather4h       ? "v[0:3], v[4:5], s[0:7], s[8:11] dmask:1"
+                           : op == OP_s_rfe_b64          ? "s[0:1]"
                            : op == OP_s_rfe_restore_b64  ? "s[0:1], s2"
                            : op == OP_ds_ordered_count   ? "v0, v1 gds"
                            : opcode_has(op, OPCODE_SIMM) ? "1"

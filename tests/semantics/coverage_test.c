@@ -10,8 +10,8 @@ bool __wrap_gpu_run(struct gpu *gpu, const struct workload *workload, struct err
 
 static bool launched[OP_COUNT];
 
-/* A wave is sure to have executed whatever comes before its first branch. Those suites run an opcode
- * on one generation or a few, so any will do. */
+/* A wave is sure to have executed whatever comes before its first branch. Those suites run an
+ * opcode on one generation or a few, so any will do. */
 bool __wrap_gpu_run(struct gpu *gpu, const struct workload *workload, struct error *error)
 {
     uint64_t waves = gpu->counts.waves;
@@ -29,7 +29,8 @@ static void check_chip(struct chip *chip)
     struct text missing = {.arena = test_arena()};
 
     for (enum opcode op = 0; op < OP_COUNT; op++) {
-        bool tested = opcode_was_tested(op, isa_version(chip->target)) || (launched[op] && opcode_matches(op, "image_*|v_interp_*|exp"));
+        bool tested = opcode_was_tested(op, isa_version(chip->target)) ||
+                      (launched[op] && opcode_matches(op, "image_*|v_interp_*|exp"));
         if (opcode_exists(op, chip->target) && !tested)
             text_printf(&missing, " %s", opcode_info(op)->name);
     }

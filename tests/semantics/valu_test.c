@@ -358,7 +358,8 @@ static bool sdwa_selections(struct valu *valu, uint32_t round)
 
 TEST(every_sdwa_selection)
 {
-    vary("v_sub_co_u32", PART_COUNT * PART_COUNT * PART_COUNT * (UNUSED_PRESERVE + 1), sdwa_selections);
+    vary("v_sub_co_u32", PART_COUNT * PART_COUNT * PART_COUNT * (UNUSED_PRESERVE + 1),
+         sdwa_selections);
 }
 
 enum { QUAD_CONTROLS = 256, ROW_CONTROLS = 3 * 15, OTHER_CONTROLS = 8 };
