@@ -15,11 +15,23 @@ static struct random random_for(const struct ir_perturbation *perturbation, enum
     return random;
 }
 
+static uint64_t infinity_of(uint32_t bit_size)
+{
+    uint32_t fraction_bits = bit_size == 16 ? 10 : bit_size == 32 ? 23 : 52;
+    return low_mask(bit_size - 1) & ~low_mask(fraction_bits);
+}
+
+static bool is_finite_and_not_zero(uint32_t bit_size, uint64_t bits)
+{
+    uint64_t magnitude = bits & low_mask(bit_size - 1);
+    return magnitude && magnitude < infinity_of(bit_size);
+}
+
 /* Zero, infinity and NaN are not reached. */
 static uint64_t move(struct random *random, uint32_t ulps, uint32_t bit_size, uint64_t result)
 {
     uint64_t magnitude = result & low_mask(bit_size - 1);
-    bool is_ordinary = magnitude > ulps && magnitude < ir_float_bits(bit_size, INFINITY) - ulps;
+    bool is_ordinary = magnitude > ulps && magnitude < infinity_of(bit_size) - ulps;
     return is_ordinary ? result + random_below(random, 2 * ulps + 1) - ulps : result;
 }
 
@@ -36,7 +48,7 @@ static uint64_t vary_special(const struct ir_perturbation *perturbation, struct 
                              const struct ir_inst *inst, uint64_t result)
 {
     static const double numbers[] = {0, 0, 1, -1, 0.5, 1000, -1000, NAN};
-    uint64_t infinity = ir_float_bits(inst->bit_size, INFINITY);
+    uint64_t infinity = infinity_of(inst->bit_size);
     uint64_t magnitude = result & low_mask(inst->bit_size - 1);
     uint64_t sign = (uint64_t)choose_sign(perturbation, random) << (inst->bit_size - 1);
     bool is_free = inst->flags & IR_NSZ, is_arithmetic = inst->op >= IR_FADD && inst->op <= IR_FSAT;
@@ -62,13 +74,15 @@ uint64_t perturb_alu(const struct ir_perturbation *perturbation, const struct ir
     bool divides = inst->op >= IR_UDIV && inst->op <= IR_IREM;
     if (divides ? srcs[1] != 0 : !ir_has(inst, IR_MAKES_FLOAT))
         return result;
+    bool is_ordinary = !divides && is_finite_and_not_zero(inst->bit_size, result);
+    if (is_ordinary && !(perturbation->ulps && may_move(inst, operation, srcs)))
+        return result;
 
     struct random random = random_for(perturbation, inst->op, srcs);
     if (divides)
         return random_next(&random) & low_mask(inst->bit_size);
-    if (perturbation->ulps && may_move(inst, operation, srcs))
-        result = move(&random, perturbation->ulps, inst->bit_size, result);
-    return vary_special(perturbation, &random, inst, result);
+    return is_ordinary ? move(&random, perturbation->ulps, inst->bit_size, result)
+                       : vary_special(perturbation, &random, inst, result);
 }
 
 uint64_t perturb_total(const struct ir_perturbation *perturbation, uint32_t bit_size,
