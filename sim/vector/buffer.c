@@ -59,25 +59,59 @@ static const struct op *run_untyped(struct wave *wave, const struct op *op)
     return clear_fault_status(wave, op);
 }
 
-/* For an instruction that has a voffset and no index, on a plain array of bytes. */
+/* The layout of scratch: each dword of a lane's is followed by that of the next lane. */
+INLINE bool interleaves_lanes(const struct buffer_descriptor *buffer, enum gfx_level gfx)
+{
+    return buffer->swizzle && buffer->add_tid && !buffer->stride && buffer->element_bytes == 4 &&
+           buffer->index_stride == WAVE_LANES && buffer->num_records >= WAVE_LANES &&
+           (gfx >= GFX8 || buffer->format.data != DFMT_INVALID);
+}
+
+/* A lane that is misaligned, or too far for 32 bits, gets an offset that fits nowhere. */
+INLINE void interleave(uint32_t *offsets, const uint32_t *voffsets)
+{
+    const uint32_t usable = (UINT32_MAX / WAVE_LANES) & ~3u;
+
+    foreach_vector (first) {
+        vu32 voffset = voffsets ? row_load(voffsets, first) : vu32_splat(0);
+        vu32 offset = voffset * WAVE_LANES + (vu32_lane_numbers() + (uint32_t)first) * 4;
+        row_store(offsets, first, offset | (vu32)((voffset & ~usable) != 0));
+    }
+}
+
+/* For an instruction with no index, on a plain array of bytes or on dwords of scratch. */
 static const struct op *try_shortcut(struct wave *wave, const struct op *op)
 {
     const struct inst *inst = &op->inst;
+    if (!shortcut_is_open(wave))
+        return run_untyped(wave, op);
+
     const struct target *target = wave_target(wave);
     const struct buffer_descriptor buffer =
         buffer_descriptor_unpack(target->gfx, &wave->sgpr[inst->src[2].value]);
+    const uint32_t bytes = opcode_info(inst->opcode)->bytes;
     const uint32_t soffset = (uint32_t)wave_scalar(wave, inst->src[3]);
-    const uint32_t immediate = (uint32_t)inst->memory.offset;
-    const uint32_t limit = buffer_byte_limit(target, buffer.num_records, soffset);
-    const uint32_t reach = immediate + opcode_info(inst->opcode)->bytes;
-    const uint32_t misalignment = target->gfx == GFX6 ? 3 : shortcut_misalignment(op);
-    struct span span = {.offsets = wave->vgpr[inst->src[0].value], .lanes = wave_exec(wave)};
+    uint32_t limit = buffer_byte_limit(target, buffer.num_records, soffset);
+    uint32_t immediate = (uint32_t)inst->memory.offset;
+    uint32_t misalignment = target->gfx == GFX6 ? 3 : shortcut_misalignment(op);
+    struct span span = {.offsets = inst->memory.offen ? wave->vgpr[inst->src[0].value] : NULL,
+                        .lanes = wave_exec(wave)};
+    _Alignas(64) uint32_t interleaved[WAVE_LANES];
 
-    if (!shortcut_is_open(wave) || buffer.stride || buffer.swizzle || buffer.add_tid ||
-        buffer.format.data == DFMT_INVALID || reach > limit ||
-        (soffset | immediate) & misalignment ||
-        !shortcut_locate(wave, op, &span, buffer.address + soffset + immediate, limit - reach,
-                         misalignment))
+    if (interleaves_lanes(&buffer, target->gfx) && bytes == 4 && immediate % 4 == 0) {
+        interleave(interleaved, span.offsets);
+        span.offsets = interleaved;
+        immediate *= WAVE_LANES;
+        misalignment = 3;
+        if (target->gfx >= GFX8 && buffer.format.data) /* a long stride, which bounds each lane */
+            limit = MIN(limit, ((uint32_t)buffer.format.data << STRIDE_BITS) * WAVE_LANES);
+    } else if (!span.offsets || buffer.stride || buffer.swizzle || buffer.add_tid ||
+               buffer.format.data == DFMT_INVALID) {
+        return run_untyped(wave, op);
+    }
+    if (immediate + bytes > limit || (soffset | immediate) & misalignment ||
+        !shortcut_locate(wave, op, &span, buffer.address + soffset + immediate,
+                         limit - (immediate + bytes), misalignment))
         return run_untyped(wave, op);
     return shortcut_move(wave, op, &span, true);
 }
@@ -228,7 +262,7 @@ bool HOST(buffer_bind)(struct op *op, const struct target *target)
 
     (void)target;
     op->run = info->access & ACCESS_FORMAT ? run_typed : info->bytes ? run_untyped : run_invalidate;
-    if (shortcut_suits(&op->inst) && op->inst.memory.offen && !op->inst.memory.idxen)
+    if (shortcut_suits(&op->inst) && !op->inst.memory.addr64 && !op->inst.memory.idxen)
         op->run = try_shortcut;
     return true;
 }

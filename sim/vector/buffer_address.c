@@ -1,7 +1,5 @@
 #include "sim/vector/buffer_address.h"
 
-enum { STRIDE_BITS = 14 };
-
 static enum range_check choose_check(enum gfx_level gfx, const struct buffer_descriptor *buffer,
                                      const struct memory_fields *fields)
 {

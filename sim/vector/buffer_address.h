@@ -5,6 +5,8 @@
 #include "isa/descriptor.h"
 #include "sim/vector/transfer.h"
 
+enum { STRIDE_BITS = 14 };
+
 enum range_check {
     RANGE_UNCHECKED,
     RANGE_BYTES,  /* index * stride + offset, against a limit in bytes */

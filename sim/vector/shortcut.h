@@ -18,7 +18,7 @@ static inline bool shortcut_suits(const struct inst *inst)
 
     return (info->flags & (OPCODE_LOAD | OPCODE_STORE) || adds) && !(info->access & unusual) &&
            !inst->memory.lds && !inst->memory.gds && !inst->memory.tfe &&
-           inst->src[0].kind == OPERAND_VGPR;
+           (inst->src[0].kind == OPERAND_VGPR || info->format == FORMAT_MUBUF);
 }
 
 INLINE bool shortcut_is_open(const struct wave *wave)

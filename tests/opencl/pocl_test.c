@@ -122,3 +122,13 @@ TEST(private_sort)
 {
     check_workload("private_sort", "-mcpu=gfx900", "--gpu fiji --fast");
 }
+
+TEST(orbit)
+{
+    check_workload("orbit", "-mcpu=gfx803", "--gpu tahiti --fast");
+}
+
+TEST(options)
+{
+    check_workload("options", "-mcpu=gfx900", "--gpu hawaii --fast");
+}

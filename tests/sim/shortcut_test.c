@@ -6,7 +6,8 @@
 
 enum { BUFFER_BYTES = 4096, RECORD_BYTES = 3072, TRIALS = 24 };
 
-/* v0 is an offset and v[2:3] its address; s[0:3] is a descriptor. Results overlap the addresses. */
+/* v0 is an offset and v[2:3] its address; s[0:3] is a descriptor, and s[8:11] one for scratch, with
+ * its offset in v1. Results overlap the addresses. */
 static const struct {
     const char *text;
     enum gfx_level first;
@@ -21,6 +22,9 @@ static const struct {
     {"buffer_store_dword v4, v0, s[0:3], 4 offen offset:4", GFX6},
     {"buffer_store_dwordx4 v[4:7], v0, s[0:3], 0 offen", GFX6},
     {"buffer_atomic_add v4, v0, s[0:3], 0 offen glc", GFX6},
+    {"buffer_load_dword v1, v1, s[8:11], 0 offen offset:8", GFX6},
+    {"buffer_store_dword v4, v1, s[8:11], 64 offen", GFX6},
+    {"buffer_store_dword v4, off, s[8:11], 4 offset:12", GFX6},
     {"flat_load_dword v2, v[2:3]", GFX7},
     {"flat_load_dwordx4 v[2:5], v[2:3]", GFX7},
     {"flat_store_dwordx2 v[2:3], v[4:5]", GFX7},
@@ -56,6 +60,17 @@ static void choose_offsets(struct random *random, uint32_t *offsets)
     }
 }
 
+static void pack_scratch(struct rig *rig, struct buffer_descriptor buffer, bool has_format)
+{
+    const enum gfx_level gfx = rig->gpu->options.target.gfx;
+
+    buffer.swizzle = buffer.add_tid = true;
+    buffer.index_stride = WAVE_LANES;
+    buffer.element_bytes = 4;
+    buffer.format.data = has_format ? DFMT_32 : DFMT_INVALID;
+    buffer_descriptor_pack(gfx, &buffer, &rig->sgpr[8]);
+}
+
 static const uint8_t *run_trial(struct rig *rig, const char *text, struct random random)
 {
     uint64_t address, exec = random_next(&random) | low_mask(random_below(&random, 128));
@@ -69,10 +84,12 @@ static const uint8_t *run_trial(struct rig *rig, const char *text, struct random
         rig_ramp(rig, vgpr, (uint32_t)random_next(&random), (uint32_t)random_next(&random));
     choose_offsets(&random, rig->vgpr[0]);
     foreach_lane (lane, exec) {
+        rig->vgpr[1][lane] = rig->vgpr[0][lane] / 16 % 32 & (exec % 4 ? ~3u : ~0u);
         rig->vgpr[2][lane] = (uint32_t)address + rig->vgpr[0][lane];
         rig->vgpr[3][lane] = (uint32_t)(address >> 32);
     }
     buffer_descriptor_pack(rig->gpu->options.target.gfx, &buffer, rig->sgpr);
+    pack_scratch(rig, buffer, random_below(&random, 2));
     rig->sgpr[4] = rig->vgpr[0][0];
     rig_set_sgpr64(rig, SGPR_EXEC, exec);
     rig_run(rig, "%s; s_waitcnt 0", text);

@@ -33,6 +33,7 @@ KERNELS = {
     "triad": ("streaming", 256),
     "blur": ("stencil", 8),
     "spmv": ("gather", 128),
+    "private_sort": ("scratch", 16),
 }
 
 SCENES = {
@@ -131,7 +132,8 @@ class Bench:
             self.pocl(kernel, scale), lambda options: self.our_kernel(kernel, scale, options)
         )
         if not self.quick:  # Oclgrind can only be given the smallest scale
-            row["Oclgrind/fast"] = self.oclgrind(kernel)().cpu / self.our_kernel(kernel, 1, FAST)().cpu
+            ours = self.our_kernel(kernel, 1, FAST)()
+            row["Oclgrind/fast"] = self.oclgrind(kernel)().cpu / ours.cpu
         return row
 
     def scene_row(self, scene: Path) -> Row:
@@ -141,14 +143,15 @@ class Bench:
         best = race({str(n): self.our_kernel("hash", 32 * n, FAST) for n in (1, 10)}, self.turns)
         return best["10"].cpu / best["1"].cpu
 
-    def whole_run(self, *arguments: str) -> tuple[float, float]:
-        """The elapsed milliseconds and the peak MiB of one gcnsim process."""
+    def whole_run(self, *arguments: str) -> tuple[Time, float]:
+        """The time and the peak MiB of one gcnsim process."""
         start = time.perf_counter()
         process = subprocess.Popen([self.build / "gcnsim", *arguments], stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
         if status:
             sys.exit(f"gcnsim {' '.join(arguments)} failed")
-        return 1000 * (time.perf_counter() - start), usage.ru_maxrss / 1024
+        cpu = usage.ru_utime + usage.ru_stime
+        return Time(cpu, time.perf_counter() - start), usage.ru_maxrss / 1024
 
 
 def print_table(title: str, rows: dict[str, Callable[[], Row]]) -> None:
@@ -172,13 +175,16 @@ def print_overheads(bench: Bench) -> None:
     here = Path(__file__).parent
     with tempfile.TemporaryDirectory() as folder:
         shader, picture = f"{folder}/shader.bin", f"{folder}/shader.png"
-        bench.whole_run("compile", str(here / "gradient.frag"), "-o", shader)
+        output_of([str(bench.build / "gcnsim"), "compile", f"{here}/gradient.frag", "-o", shader])
         trivial = ["run", shader, "--fast", "--size", "64x64", "-o", picture]
-        start_up = min(bench.whole_run(*trivial)[0] for _ in range(10))
+        start_up = race({"run": lambda: bench.whole_run(*trivial)[0]}, 10)["run"]
     _, memory = bench.whole_run("run", str(here / "idle.comp"), "--fast", "--grid", str(1 << 28))
 
     print(f"Ten times the work takes {bench.growth():.1f} times as long.")
-    print(f"A trivial shader.bin at 64x64 takes {start_up:.1f} ms from start to finish.")
+    print(
+        f"A trivial shader.bin at 64x64 takes {1000 * start_up.elapsed:.1f} ms from start to",
+        f"finish, and {1000 * start_up.cpu:.1f} ms of CPU time.",
+    )
     print(f"A grid of 2^28 work-items with no buffers needs {memory:.0f} MiB.")
 
 

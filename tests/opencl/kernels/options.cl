@@ -2,7 +2,8 @@
 static float normal_below(float x)
 {
     float k = 1 / (1 + 0.33267f * fabs(x));
-    float tail = 0.39894228f * exp(-x * x / 2) * k * (0.4361836f + k * (0.937298f * k - 0.1201676f));
+    float density = 0.39894228f * exp(-x * x / 2);
+    float tail = density * k * (0.4361836f + k * (0.937298f * k - 0.1201676f));
     return x > 0 ? 1 - tail : tail;
 }
 
