@@ -44,7 +44,9 @@ def x_server() -> Iterator[dict[str, str]]:
     with process(["Xvfb", *options.split()]) as server:
         assert server.stdout
         number = int(server.stdout.readline())
-        yield {**os.environ, "DISPLAY": f":{number}", "SDL_VIDEODRIVER": "x11"}
+        # SDL would reach the user's desktop through D-Bus, and leak memory in doing so.
+        no_buses = {f"DBUS_{bus}_BUS_ADDRESS": "disabled:" for bus in ("SESSION", "SYSTEM")}
+        yield {**os.environ, **no_buses, "DISPLAY": f":{number}", "SDL_VIDEODRIVER": "x11"}
 
 
 class Viewer:

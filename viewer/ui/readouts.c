@@ -3,7 +3,7 @@
 
 #include "viewer/ui/widgets.h"
 
-enum { SWATCH_SIZE = 30, CHANNEL_WIDTH = 70, LABEL_WIDTH = 64, READOUT_COUNT = 3 };
+enum { SWATCH_SIZE = 30, CHANNEL_WIDTH = 70, LABEL_WIDTH = 76, READOUT_COUNT = 3 };
 
 struct readout {
     const char *label;
