@@ -98,7 +98,7 @@ static void take_own_findings(struct hunt *hunt, const struct diff_run *run)
     }
 }
 
-/* Output names may be a run's own. */
+/* Keeps the larger of the two sets of places. */
 static void note_places(struct hunt *hunt, struct diff_places *places, const struct sites *sites,
                         const struct job_result *before, const struct job_result *after)
 {

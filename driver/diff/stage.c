@@ -146,6 +146,8 @@ static bool run_job(struct arena *arena, struct stage_run *s, struct diff_run *r
         run->fault = arena_strdup(arena, failure.message);
     else
         *error = failure;
+    array_foreach (output, &run->result.outputs) /* a binding's name goes with its compilation */
+        output->name = arena_strdup(arena, output->name);
     keep_findings(arena, s, run);
     device_destroy(s->device);
     return finished || run->fault;

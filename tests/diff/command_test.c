@@ -3,9 +3,10 @@
 
 #include "tests/support/test.h"
 
-static const char ramp[] = "#version 450\nlayout(location = 0) in vec2 uv;\n"
-                           "layout(location = 0) out vec4 color;\n"
-                           "void main() { color = vec4(0.2 * clamp(uv.x * 3.0 + uv.y, 0.0, 1.0)); }\n";
+static const char ramp[] =
+    "#version 450\nlayout(location = 0) in vec2 uv;\n"
+    "layout(location = 0) out vec4 color;\n"
+    "void main() { color = vec4(0.2 * clamp(uv.x * 3.0 + uv.y, 0.0, 1.0)); }\n";
 
 static const char *expect(int status, const char *command)
 {
@@ -29,7 +30,8 @@ TEST(a_clean_shader_leaves_no_files)
 
 TEST(a_miscompile_is_named_and_shown)
 {
-    const char *text = expect(1, "gcnsim diff ramp.frag --inject lost-clamp -o 'a b' --json r.json");
+    const char *text =
+        expect(1, "gcnsim diff ramp.frag --inject lost-clamp -o 'a b' --json r.json");
     CHECK_CONTAINS(text, "first bad pass   mac-to-mad");
     CHECK_CONTAINS(text, "reference      (51, 51, 51, 51)");
     CHECK_CONTAINS(expect(0, "cat r.json"), "\"first_bad_pass\": \"mac-to-mad\"");
@@ -37,6 +39,18 @@ TEST(a_miscompile_is_named_and_shown)
     CHECK(exists("a b/ramp-reference.png") && exists("a b/ramp-actual.png") &&
               exists("a b/ramp-difference.png"),
           "a picture is missing");
+}
+
+TEST(a_lone_compute_shader_takes_arguments)
+{
+    test_file("fill.comp", "#version 450\nlayout(local_size_x = 8) in;\n"
+                           "layout(binding = 0) buffer Out { float x[]; } sums;\n"
+                           "void main() { uint i = gl_GlobalInvocationID.x;\n"
+                           "sums.x[i] = clamp(float(i) * 0.75 + 0.5, 0.0, 1.0); }\n");
+    const char *text =
+        expect(1, "gcnsim diff fill.comp --grid 8 --arg out=x.bin:32 --inject lost-clamp");
+    CHECK_CONTAINS(text, "7 elements, first at byte 4 of sums");
+    CHECK_CONTAINS(text, "1.25 as a float");
 }
 
 TEST(two_binaries_are_compared)
