@@ -124,10 +124,16 @@ static vf32 median_in_full(uint32_t mode, vf32 a, vf32 b, vf32 c)
                        choose(&v, LOWER, choose(&v, LOWER, a, b), c), median);
 }
 
+/* Denormals that become zeros are equal, which matters to the median's sign. */
+INLINE vf32 flushed_source(const struct valu *v, struct value source)
+{
+    return v->gfx == GFX9 && !(v->mode & MODE_DENORM_IN_F32) ? vf32_flush(source.f) : source.f;
+}
+
 /* Sorting gives the same, but for NaNs and the sign of a zero. */
 INLINE void v_med3_f32(struct valu *v)
 {
-    vf32 a = v->s0.f, b = v->s1.f, c = v->s2.f;
+    vf32 a = flushed_source(v, v->s0), b = flushed_source(v, v->s1), c = flushed_source(v, v->s2);
     vf32 median = choose_ordered(HIGHER, choose_ordered(LOWER, a, b),
                                  choose_ordered(LOWER, choose_ordered(HIGHER, a, b), c));
     vmask in_doubt = vf32_unordered(a, b) | vf32_is_nan(c) | ((vu32)median == F32_SIGN);
