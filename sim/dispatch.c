@@ -61,9 +61,11 @@ static void set_up_waves(struct group *group, uint32_t items, uint32_t ids[3][MA
     }
 }
 
-static uint32_t group_extent(const struct dispatch *dispatch, const struct group *group, uint32_t axis)
+static uint32_t group_extent(const struct dispatch *dispatch, const struct group *group,
+                             uint32_t axis)
 {
-    return MIN(dispatch->group[axis], dispatch->grid[axis] - group->id[axis] * dispatch->group[axis]);
+    return MIN(dispatch->group[axis],
+               dispatch->grid[axis] - group->id[axis] * dispatch->group[axis]);
 }
 
 static bool next_group(void *context, struct stream *stream, struct group *group)

@@ -13,6 +13,7 @@ static inline void *arena_alloc_owner(size_t size, size_t member_offset)
 }
 
 /* A zeroed `type` whose `member` is the arena that holds it. */
-#define arena_new_owner(type, member) ((type *)arena_alloc_owner(sizeof(type), offsetof(type, member)))
+#define arena_new_owner(type, member) \
+    ((type *)arena_alloc_owner(sizeof(type), offsetof(type, member)))
 
 #endif

@@ -60,7 +60,8 @@ bool mir_has_effect(const struct mir_inst *inst)
 
 bool mir_is_movable(const struct mir *mir, const struct mir_inst *inst)
 {
-    bool at_most_clobbers_vcc = operand_is_virtual(inst->hw.dst) && format_is_valu(mir_format(inst));
+    bool at_most_clobbers_vcc =
+        operand_is_virtual(inst->hw.dst) && format_is_valu(mir_format(inst));
     return (!mir_has_effect(inst) || at_most_clobbers_vcc) && !mir_is_glued(inst) &&
            mir_sources_are_stable(mir, &inst->hw);
 }

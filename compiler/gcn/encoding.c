@@ -81,7 +81,7 @@ static enum opcode swapped_opcode(const struct mir *mir, enum opcode op)
         {OP_v_sub_f32, OP_v_subrev_f32},       {OP_v_sub_u32, OP_v_subrev_u32},
         {OP_v_sub_co_u32, OP_v_subrev_co_u32}, {OP_v_subb_co_u32, OP_v_subbrev_co_u32},
         {OP_v_lshlrev_b32, OP_v_lshl_b32},     {OP_v_lshrrev_b32, OP_v_lshr_b32},
-        {OP_v_ashrrev_i32, OP_v_ashr_i32}, {OP_v_sub_f16, OP_v_subrev_f16},
+        {OP_v_ashrrev_i32, OP_v_ashr_i32},     {OP_v_sub_f16, OP_v_subrev_f16},
     };
     if (opcode_has(op, OPCODE_COMMUTATIVE))
         return op;

@@ -129,7 +129,8 @@ bool gcnsim_draw(gcnsim_program *program, uint32_t width, uint32_t height, float
         return api_fail(error, &(struct error){STATUS_BAD_INPUT, "the frame has no pixels"});
 
     struct arena arena = {0};
-    struct job_run run = {.arena = &arena, .options = {.width = width, .height = height, .time = time}};
+    struct job_run run = {.arena = &arena,
+                          .options = {.width = width, .height = height, .time = time}};
     bool drawn = execute(program, &run, true, error);
     if (drawn)
         memcpy(rgba, run.result.picture->bytes.data, run.result.picture->bytes.size);

@@ -82,14 +82,15 @@ static bool complain(void *context, const struct error *error)
 static bool debug(struct invocation *invocation, struct error *error)
 {
     struct terminal terminal = {.script_path = cli_value(invocation, OPTION_COMMANDS),
-                                .is_batch = cli_value(invocation, OPTION_BATCH) || !isatty(STDIN_FILENO)};
+                                .is_batch =
+                                    cli_value(invocation, OPTION_BATCH) || !isatty(STDIN_FILENO)};
     const struct console console = {read_command, write_text, complain, &terminal, &interrupted};
     struct job_options options;
 
     if (!cli_job_options(invocation, &options, error))
         return false;
-    const struct job *job =
-        job_open(invocation->arena, invocation->operands[0], &options, &invocation->settings, error);
+    const struct job *job = job_open(invocation->arena, invocation->operands[0], &options,
+                                     &invocation->settings, error);
     if (!job)
         return false;
     if (terminal.is_batch && !terminal.script_path)

@@ -12,9 +12,10 @@ enum { ALL_STAGES = 1 << STAGE_COMPUTE | 1 << STAGE_VERTEX | 1 << STAGE_FRAGMENT
 static bool add(struct debugger *debugger, struct breakpoint point, const char *const *words)
 {
     point.number = ++debugger->last_number;
-    point.description = arena_printf(&debugger->arena, "%s %u, %s%s%s",
-                                     point.trigger >= ON_REGISTER ? "Watchpoint" : "Breakpoint",
-                                     point.number, words[1], words[2] ? " " : "", words[2] ? words[2] : "");
+    point.description =
+        arena_printf(&debugger->arena, "%s %u, %s%s%s",
+                     point.trigger >= ON_REGISTER ? "Watchpoint" : "Breakpoint", point.number,
+                     words[1], words[2] ? " " : "", words[2] ? words[2] : "");
     array_push(&debugger->arena, &debugger->breakpoints, point);
     text_printf(&debugger->output, "%s\n", point.description);
     return true;
@@ -54,7 +55,8 @@ bool debug_break(struct debugger *debugger, const char *const *words, struct err
     point.trigger = *words[1] == '*' ? AT_PC : AT_LINE;
     const char *number = point.trigger == AT_PC ? words[1] + 1 : colon ? colon + 1 : words[1];
     return number_parse_u64(number, point.trigger == AT_LINE, UINT32_MAX, &point.place, error) &&
-           (!words[2] || parse_stage(words[2], &point.stages, error)) && add(debugger, point, words);
+           (!words[2] || parse_stage(words[2], &point.stages, error)) &&
+           add(debugger, point, words);
 }
 
 /* A buffer's name is looked up at each store, for it has an address only while the job runs. */
@@ -88,10 +90,12 @@ bool debug_delete(struct debugger *debugger, const char *const *words, struct er
             debugger->breakpoints.items[kept++] = *point;
     }
     debugger->breakpoints.count = kept;
-    return !number || kept < count || fail(error, STATUS_BAD_INPUT, "there is no breakpoint %u", number);
+    return !number || kept < count ||
+           fail(error, STATUS_BAD_INPUT, "there is no breakpoint %u", number);
 }
 
-bool debug_info_breakpoints(struct debugger *debugger, const char *const *words, struct error *error)
+bool debug_info_breakpoints(struct debugger *debugger, const char *const *words,
+                            struct error *error)
 {
     (void)words, (void)error;
     array_foreach (point, &debugger->breakpoints)
@@ -117,7 +121,8 @@ static bool is_at(const struct debugger *debugger, const struct breakpoint *poin
     if (point->trigger == AT_PC)
         return wave_pc(wave, op) == point->place;
 
-    const struct program *program = point->trigger == AT_LINE ? debug_program(debugger, wave) : NULL;
+    const struct program *program =
+        point->trigger == AT_LINE ? debug_program(debugger, wave) : NULL;
     for (uint32_t i = 0; program && i < program->lines.count; i++) {
         if (program->lines.items[i].line == point->place)
             return program->lines.items[i].offset == wave_pc(wave, op);
@@ -125,7 +130,8 @@ static bool is_at(const struct debugger *debugger, const struct breakpoint *poin
     return false;
 }
 
-bool breakpoints_check_before(struct debugger *debugger, const struct wave *wave, const struct op *op)
+bool breakpoints_check_before(struct debugger *debugger, const struct wave *wave,
+                              const struct op *op)
 {
     bool fired = false;
     array_foreach (point, &debugger->breakpoints) {
@@ -184,7 +190,8 @@ static bool announce_change(struct debugger *debugger, struct breakpoint *point,
 }
 
 /* With a pixel or a work-item in focus, only its own lane counts. */
-static bool register_changed(struct debugger *debugger, struct breakpoint *point, const struct wave *wave)
+static bool register_changed(struct debugger *debugger, struct breakpoint *point,
+                             const struct wave *wave)
 {
     const bool is_vector = place_lanes(point->watched.place) > 1;
     const bool one_lane = debugger->focus.kind == FOCUS_PIXEL || debugger->focus.kind == FOCUS_ITEM;
@@ -203,7 +210,8 @@ static bool register_changed(struct debugger *debugger, struct breakpoint *point
 }
 
 /* Repeats are folded into one finding, so it counts as new whenever its count rises. */
-static bool finding_appeared(struct debugger *debugger, struct breakpoint *point, const struct op *op)
+static bool finding_appeared(struct debugger *debugger, struct breakpoint *point,
+                             const struct op *op)
 {
     const struct gpu *gpu = debugger->run.device->gpu;
 
@@ -221,7 +229,8 @@ static bool finding_appeared(struct debugger *debugger, struct breakpoint *point
     return false;
 }
 
-bool breakpoints_check_after(struct debugger *debugger, const struct wave *wave, const struct op *op)
+bool breakpoints_check_after(struct debugger *debugger, const struct wave *wave,
+                             const struct op *op)
 {
     bool fired = false;
 
@@ -229,8 +238,10 @@ bool breakpoints_check_after(struct debugger *debugger, const struct wave *wave,
         if (point->trigger == ON_REGISTER)
             fired |= register_changed(debugger, point, wave);
         else if (point->trigger == ON_ADDRESS && may_store(op))
-            fired |= announce_change(debugger, point, point->before[0][0], watched_dword(debugger, point));
-        else if (point->trigger == AT_FINDING && count_findings_at(wave->group->gpu, op) > point->place)
+            fired |= announce_change(debugger, point, point->before[0][0],
+                                     watched_dword(debugger, point));
+        else if (point->trigger == AT_FINDING &&
+                 count_findings_at(wave->group->gpu, op) > point->place)
             fired |= finding_appeared(debugger, point, op);
     }
     return fired;

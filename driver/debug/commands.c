@@ -52,13 +52,14 @@ static bool help(struct debugger *debugger, const char *const *words, struct err
 {
     (void)words, (void)error;
     for (const struct command_row *row = commands; row < commands + COUNT_OF(commands); row++) {
-        const char *usage = arena_printf(&debugger->scratch, "%s%s%s %s", row->name,
-                                         row->alias ? ", " : "", row->alias ? row->alias : "",
-                                         row->operands);
+        const char *usage =
+            arena_printf(&debugger->scratch, "%s%s%s %s", row->name, row->alias ? ", " : "",
+                         row->alias ? row->alias : "", row->operands);
         text_printf(&debugger->output, "  %-52s %s\n", usage, row->help);
     }
-    text_append(&debugger->output, "An ADDRESS is a number, a buffer's name or a pair of registers, "
-                                   "with an optional +OFFSET.\n");
+    text_append(&debugger->output,
+                "An ADDRESS is a number, a buffer's name or a pair of registers, "
+                "with an optional +OFFSET.\n");
     return true;
 }
 
@@ -89,7 +90,8 @@ static bool info(struct debugger *debugger, const char *const *words, struct err
     };
     for (const struct command_row *row = topics; row < topics + COUNT_OF(topics); row++) {
         if (strncmp(row->name, words[1], strlen(words[1])) == 0)
-            return (!row->flags || require_stop(debugger, error)) && row->run(debugger, words, error);
+            return (!row->flags || require_stop(debugger, error)) &&
+                   row->run(debugger, words, error);
     }
     return fail(error, STATUS_BAD_INPUT, "there is no 'info %s'; see 'help'", words[1]);
 }
@@ -111,7 +113,8 @@ static const struct command_row *find_command(const char *word, struct error *er
     }
     if (matches == 1)
         return found;
-    fail(error, STATUS_BAD_INPUT, "%s command '%s'; see 'help'", matches ? "ambiguous" : "unknown", word);
+    fail(error, STATUS_BAD_INPUT, "%s command '%s'; see 'help'", matches ? "ambiguous" : "unknown",
+         word);
     return NULL;
 }
 

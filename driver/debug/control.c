@@ -81,7 +81,8 @@ static void before_op(void *context, const struct wave_event *event, const struc
     debugger->latest = event;
     bool stops = *debugger->console->interrupt;
     if (is_watched(debugger, wave)) {
-        stops |= breakpoints_check_before(debugger, wave, op) | step_is_over(debugger, wave, op);
+        stops |= breakpoints_check_before(debugger, wave, op);
+        stops |= step_is_over(debugger, wave, op);
         if (debugger->focus.stops_at_start && focus_lane(debugger, wave) != NO_LANE) {
             debugger->focus.stops_at_start = false;
             stops = true;

@@ -9,7 +9,8 @@
 enum { DEFAULT_DWORDS = 4, MAX_DWORDS = 1024 };
 
 /* Cuts "base+offset" in two. */
-static bool split_offset(const char *text, char base[static 64], uint64_t *offset, struct error *error)
+static bool split_offset(const char *text, char base[static 64], uint64_t *offset,
+                         struct error *error)
 {
     const char *plus = strrchr(text, '+');
 
@@ -29,7 +30,8 @@ static bool parse_base(const struct debugger *debugger, const char *base, uint64
             return true;
         }
     }
-    if (debugger->event && debug_find_register(debugger, base, &named, error) && named.dwords >= 2) {
+    if (debugger->event && debug_find_register(debugger, base, &named, error) &&
+        named.dwords >= 2) {
         const struct wave *wave = debugger->event->wave;
         *address = (uint64_t)(uint16_t)debug_register(wave, named.place + 1, debugger->lane) << 32 |
                    debug_register(wave, named.place, debugger->lane);
@@ -70,7 +72,8 @@ uint32_t debug_newest_dword(const struct gpu *gpu, uint64_t address)
     return dword;
 }
 
-static void show_dwords(struct text *output, const char *label, const uint8_t *bytes, uint32_t count)
+static void show_dwords(struct text *output, const char *label, const uint8_t *bytes,
+                        uint32_t count)
 {
     text_printf(output, "  %-26s", label);
     for (uint32_t i = 0; i < count; i++) {
@@ -86,7 +89,8 @@ static bool views_agree(const struct line_view *a, const struct line_view *b)
            memcmp(a->bytes, b->bytes, sizeof a->bytes) == 0;
 }
 
-static const char *label_of(struct arena *arena, const struct line_view *first, const struct line_view *last)
+static const char *label_of(struct arena *arena, const struct line_view *first,
+                            const struct line_view *last)
 {
     static const char *const places[] = {"memory", "L2 slice", "L1 of CU", "scalar cache of CU"};
 
@@ -98,28 +102,36 @@ static const char *label_of(struct arena *arena, const struct line_view *first, 
 }
 
 /* Neighbouring CUs that hold the same bytes share a row. */
-static bool show_line(struct debugger *debugger, uint64_t address, uint32_t dwords, struct error *error)
+static bool show_line(struct debugger *debugger, uint64_t address, uint32_t dwords,
+                      struct error *error)
 {
     const uint32_t offset = address % CACHE_LINE_BYTES;
     struct line_view *views;
-    const uint32_t count = accurate_view_line(debugger->run.device->gpu, address, &debugger->scratch, &views);
+    const uint32_t count =
+        accurate_view_line(debugger->run.device->gpu, address, &debugger->scratch, &views);
     if (!count)
         return fail(error, STATUS_BAD_INPUT, "0x%" PRIx64 " is not mapped", address);
 
     text_printf(&debugger->output, "0x%" PRIx64 ":\n", address);
     for (const struct line_view *view = views, *last; view < views + count; view = last + 1) {
-        for (last = view; last + 1 < views + count && last[1].unit == last->unit + 1 && views_agree(view, last + 1);)
+        for (last = view; last + 1 < views + count && last[1].unit == last->unit + 1 &&
+                          views_agree(view, last + 1);)
             last++;
-        bool differs = memcmp(view->bytes + offset, newest_view(views, count)->bytes + offset, 4 * dwords) != 0;
-        show_dwords(&debugger->output, label_of(&debugger->scratch, view, last), view->bytes + offset, dwords);
+        bool differs = memcmp(view->bytes + offset, newest_view(views, count)->bytes + offset,
+                              4 * dwords) != 0;
+        show_dwords(&debugger->output, label_of(&debugger->scratch, view, last),
+                    view->bytes + offset, dwords);
         text_printf(&debugger->output, "%s%s%s\n", view->dirty ? "  dirty" : "",
                     differs && view->level > LEVEL_L2 && !view->dirty ? "  STALE" : "",
-                    view->level <= LEVEL_L2 ? "" : view->is_volatile ? "  volatile" : "  non-volatile");
+                    view->level <= LEVEL_L2 ? ""
+                    : view->is_volatile     ? "  volatile"
+                                            : "  non-volatile");
     }
     return true;
 }
 
-static bool show_lds(struct debugger *debugger, uint64_t offset, uint32_t dwords, struct error *error)
+static bool show_lds(struct debugger *debugger, uint64_t offset, uint32_t dwords,
+                     struct error *error)
 {
     const struct group *group = debugger->event->wave->group;
 
@@ -148,7 +160,8 @@ bool debug_examine(struct debugger *debugger, const char *const *words, struct e
     if (!debug_parse_address(debugger, words[1], &address, error))
         return false;
     for (uint32_t here; dwords; dwords -= here, address += 4 * here) {
-        here = MIN(MIN(dwords, DEFAULT_DWORDS), (uint32_t)(CACHE_LINE_BYTES - address % CACHE_LINE_BYTES) / 4);
+        here = MIN(MIN(dwords, DEFAULT_DWORDS),
+                   (uint32_t)(CACHE_LINE_BYTES - address % CACHE_LINE_BYTES) / 4);
         if (!show_line(debugger, address, here, error))
             return false;
     }
@@ -159,7 +172,7 @@ bool debug_info_buffers(struct debugger *debugger, const char *const *words, str
 {
     (void)words, (void)error;
     array_foreach (allocation, &debugger->run.device->gpu->memory.allocations)
-        text_printf(&debugger->output, "  0x%012" PRIx64 " %10" PRIu64 " bytes  %s\n", allocation->address,
-                    allocation->size, allocation->name);
+        text_printf(&debugger->output, "  0x%012" PRIx64 " %10" PRIu64 " bytes  %s\n",
+                    allocation->address, allocation->size, allocation->name);
     return true;
 }

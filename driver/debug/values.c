@@ -22,7 +22,8 @@ uint32_t debug_register(const struct wave *wave, uint32_t place, uint32_t lane)
 bool debug_find_register(const struct debugger *debugger, const char *name,
                          struct named_register *named, struct error *error)
 {
-    return register_find(settings_target(&debugger->settings)->gfx, name + (*name == '$'), named, error);
+    return register_find(settings_target(&debugger->settings)->gfx, name + (*name == '$'), named,
+                         error);
 }
 
 static const char *show_value(struct arena *arena, uint64_t bits, uint32_t dwords, char format)
@@ -55,8 +56,10 @@ static void show_lanes(struct debugger *debugger, uint32_t place, uint32_t dword
     int width = 0;
 
     for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
-        const char *value = show_value(&debugger->scratch, lane_bits(wave, place, dwords, lane), dwords, format);
-        cells[lane] = arena_printf(&debugger->scratch, get_bit(wave_exec(wave), lane) ? "%s" : "(%s)", value);
+        const char *value =
+            show_value(&debugger->scratch, lane_bits(wave, place, dwords, lane), dwords, format);
+        cells[lane] =
+            arena_printf(&debugger->scratch, get_bit(wave_exec(wave), lane) ? "%s" : "(%s)", value);
         width = MAX(width, (int)strlen(cells[lane]));
     }
     for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
@@ -85,8 +88,8 @@ static void explain_mode(struct text *output, uint32_t mode)
 }
 
 /* With no format, a value is shown both as bits and as a float, or as a count of lanes. */
-static void show_register(struct debugger *debugger, const char *name, uint32_t place, uint32_t dwords,
-                          char format)
+static void show_register(struct debugger *debugger, const char *name, uint32_t place,
+                          uint32_t dwords, char format)
 {
     const uint64_t bits = lane_bits(debugger->event->wave, place, dwords, debugger->lane);
     const bool is_mask = (place == SGPR_EXEC || place == SGPR_VCC) && dwords == 2;
@@ -106,7 +109,8 @@ static void show_register(struct debugger *debugger, const char *name, uint32_t 
 static void show_waits(struct debugger *debugger)
 {
     const struct wait_counts counts = accurate_wait_counts(debugger->event->wave);
-    text_printf(&debugger->output, "vmcnt %u, expcnt %u, lgkmcnt %u\n", counts.vm, counts.exp, counts.lgkm);
+    text_printf(&debugger->output, "vmcnt %u, expcnt %u, lgkmcnt %u\n", counts.vm, counts.exp,
+                counts.lgkm);
 }
 
 static const char *name_of(struct debugger *debugger, uint32_t place)
@@ -131,7 +135,8 @@ bool debug_print(struct debugger *debugger, const char *const *words, struct err
 
     const uint32_t width = named.dwords == 2 ? 2 : 1;
     for (uint32_t place = named.place; place < named.place + named.dwords; place += width) {
-        show_register(debugger, named.dwords > 2 ? name_of(debugger, place) : words[1], place, width, *format);
+        show_register(debugger, named.dwords > 2 ? name_of(debugger, place) : words[1], place,
+                      width, *format);
         if (place >= PLACE_VGPR0)
             show_lanes(debugger, place, width, *format);
     }
@@ -158,28 +163,31 @@ bool debug_info_registers(struct debugger *debugger, const char *const *words, s
 
 static void show_format(struct text *output, struct element_format format, const uint8_t select[4])
 {
-    static const char *const numbers[NFMT_COUNT] = {"unorm", "snorm",     "uscaled", "sscaled",   "uint",
-                                                    "sint",  "snorm_ogl", "float",   [NFMT_SRGB] = "srgb"};
+    static const char *const numbers[NFMT_COUNT] = {"unorm",     "snorm", "uscaled",
+                                                    "sscaled",   "uint",  "sint",
+                                                    "snorm_ogl", "float", [NFMT_SRGB] = "srgb"};
     const struct format_layout *layout = format_layout(format.data);
 
     text_printf(output, "  dfmt %u (", format.data);
     for (uint32_t c = layout->channels; c-- > 0;)
         text_printf(output, "%u%s", layout->bits[c], c ? "_" : "");
-    text_printf(output, "%s), nfmt %u (%s), dst_sel ", layout->channels ? "" : "invalid", format.number,
-                numbers[format.number] ? numbers[format.number] : "reserved");
+    text_printf(output, "%s), nfmt %u (%s), dst_sel ", layout->channels ? "" : "invalid",
+                format.number, numbers[format.number] ? numbers[format.number] : "reserved");
     for (uint32_t c = 0; c < 4; c++)
         text_append_bytes(output, &"01??xyzw"[select[c]], 1);
     text_append(output, "\n");
 }
 
-static void show_place(struct debugger *debugger, const char *kind, uint64_t address, uint32_t mtype, bool nv)
+static void show_place(struct debugger *debugger, const char *kind, uint64_t address,
+                       uint32_t mtype, bool nv)
 {
     const struct gpu *gpu = debugger->run.device->gpu;
     const struct allocation *allocation = memory_nearest(&gpu->memory, address);
 
     text_printf(&debugger->output, "%s at 0x%" PRIx64, kind, address);
     if (memory_bytes(&gpu->memory, address, 1))
-        text_printf(&debugger->output, " (%s+%" PRIu64 ")", allocation->name, address - allocation->address);
+        text_printf(&debugger->output, " (%s+%" PRIu64 ")", allocation->name,
+                    address - allocation->address);
     if (gpu->options.target.gfx == GFX9)
         text_printf(&debugger->output, ", NV %u\n", nv);
     else
@@ -202,7 +210,8 @@ static const uint32_t *find_sgprs(struct debugger *debugger, const char *name, u
 
 bool debug_descriptor(struct debugger *debugger, const char *const *words, struct error *error)
 {
-    static const char *const types[] = {"1D", "2D", "3D", "cube", "1D array", "2D array", "MSAA", "MSAA array"};
+    static const char *const types[] = {"1D",       "2D",       "3D",   "cube",
+                                        "1D array", "2D array", "MSAA", "MSAA array"};
     const enum gfx_level gfx = wave_target(debugger->event->wave)->gfx;
     uint32_t dwords = 0;
     const uint32_t *sgprs = find_sgprs(debugger, words[1], IMAGE_DESCRIPTOR_DWORDS, &dwords, error);
@@ -210,15 +219,17 @@ bool debug_descriptor(struct debugger *debugger, const char *const *words, struc
     if (sgprs && dwords == BUFFER_DESCRIPTOR_DWORDS) {
         const struct buffer_descriptor buffer = buffer_descriptor_unpack(gfx, sgprs);
         show_place(debugger, "buffer", buffer.address, buffer.mtype, buffer.nv);
-        text_printf(&debugger->output,
-                    "  num_records %u, stride %u, swizzle %u, add_tid %u, index stride %u, element size %u\n",
-                    buffer.num_records, buffer.stride, buffer.swizzle, buffer.add_tid, buffer.index_stride,
-                    buffer.element_bytes);
+        text_printf(
+            &debugger->output,
+            "  num_records %u, stride %u, swizzle %u, add_tid %u, index stride %u, element size %u\n",
+            buffer.num_records, buffer.stride, buffer.swizzle, buffer.add_tid, buffer.index_stride,
+            buffer.element_bytes);
         show_format(&debugger->output, buffer.format, buffer.select);
     } else if (sgprs) {
         const struct image_descriptor image = image_descriptor_unpack(gfx, sgprs);
         show_place(debugger, "image", image.address, image.mtype, image.nv);
-        text_printf(&debugger->output, "  %s, %ux%ux%u, pitch %u, levels %u to %u, layers %u to %u\n",
+        text_printf(&debugger->output,
+                    "  %s, %ux%ux%u, pitch %u, levels %u to %u, layers %u to %u\n",
                     image.type >= IMAGE_1D ? types[image.type - IMAGE_1D] : "no type", image.width,
                     image.height, image.depth, image.pitch, image.base_level, image.last_level,
                     image.base_layer, image.last_layer);
@@ -229,15 +240,19 @@ bool debug_descriptor(struct debugger *debugger, const char *const *words, struc
 
 bool debug_sampler(struct debugger *debugger, const char *const *words, struct error *error)
 {
-    static const char *const wraps[] = {"repeat",      "mirror",           "edge",   "mirror once to edge",
-                                        "half border", "mirror once to half border", "border",
-                                        "mirror once to border"};
-    static const char *const filters[] = {"point", "linear", "anisotropic point", "anisotropic linear"};
+    static const char *const wraps[] = {"repeat",      "mirror",
+                                        "edge",        "mirror once to edge",
+                                        "half border", "mirror once to half border",
+                                        "border",      "mirror once to border"};
+    static const char *const filters[] = {"point", "linear", "anisotropic point",
+                                          "anisotropic linear"};
     static const char *const mips[] = {"none", "point", "linear", "reserved"};
     static const char *const compares[] = {"never", "<", "==", "<=", ">", "!=", ">=", "always"};
-    static const char *const borders[] = {"transparent black", "opaque black", "white", "from a table"};
+    static const char *const borders[] = {"transparent black", "opaque black", "white",
+                                          "from a table"};
     uint32_t dwords = 0;
-    const uint32_t *sgprs = find_sgprs(debugger, words[1], SAMPLER_DESCRIPTOR_DWORDS, &dwords, error);
+    const uint32_t *sgprs =
+        find_sgprs(debugger, words[1], SAMPLER_DESCRIPTOR_DWORDS, &dwords, error);
 
     if (!sgprs)
         return false;
@@ -247,7 +262,8 @@ bool debug_sampler(struct debugger *debugger, const char *const *words, struct e
                 "  LOD %g to %g, bias %g; unnormalized %u\n",
                 wraps[sampler.wrap[0]], wraps[sampler.wrap[1]], wraps[sampler.wrap[2]],
                 borders[sampler.border], filters[sampler.mag_filter], filters[sampler.min_filter],
-                mips[sampler.mip_filter], compares[sampler.compare], (double)sampler.min_lod / LOD_ONE,
-                (double)sampler.max_lod / LOD_ONE, (double)sampler.lod_bias / LOD_ONE, sampler.unnormalized);
+                mips[sampler.mip_filter], compares[sampler.compare],
+                (double)sampler.min_lod / LOD_ONE, (double)sampler.max_lod / LOD_ONE,
+                (double)sampler.lod_bias / LOD_ONE, sampler.unnormalized);
     return true;
 }

@@ -78,10 +78,9 @@ static void check_in(struct schedule *schedule, struct wave *wave, uint64_t cycl
     schedule->next_check = launch->instructions + CHECK_INTERVAL;
     if (observer->progress && launch->instructions >= schedule->next_progress) {
         schedule->next_progress = launch->instructions + PROGRESS_INTERVAL;
-        observer->progress(observer->context,
-                           &(struct progress){cycle, launch->instructions,
-                                              schedule->dispatcher->stream.index,
-                                              launch->workload->stream_count});
+        observer->progress(observer->context, &(struct progress){cycle, launch->instructions,
+                                                                 schedule->dispatcher->stream.index,
+                                                                 launch->workload->stream_count});
     }
     launch->failed = wave_must_stop(wave) || has_hung(schedule, wave);
 }
@@ -120,8 +119,12 @@ static void run_cu(struct schedule *schedule, struct cu *cu)
 
 uint64_t schedule_run(struct launch *launch, struct dispatcher *dispatcher)
 {
-    struct schedule schedule = {launch, dispatcher, dispatcher->next, .leaves = 1,
-                                .next_progress = PROGRESS_INTERVAL, .probe_after = FIRST_HANG_PROBE};
+    struct schedule schedule = {launch,
+                                dispatcher,
+                                dispatcher->next,
+                                .leaves = 1,
+                                .next_progress = PROGRESS_INTERVAL,
+                                .probe_after = FIRST_HANG_PROBE};
     while (schedule.leaves < launch->code->target.cus)
         schedule.leaves *= 2;
     schedule.tree = arena_array(&launch->arena, uint64_t, 2 * schedule.leaves);

@@ -23,13 +23,11 @@ static const struct finding_info infos[FINDING_KIND_COUNT] = {
         {"missing-waitcnt",
          "A register belongs to a memory or export instruction until s_waitcnt has covered it.",
          "Put the s_waitcnt that the message gives before this instruction."},
-    [FINDING_MISSING_WAIT_STATES] =
-        {"missing-wait-states",
-         "The hardware does not interlock this pair of instructions.",
-         "Put s_nop or independent instructions between the two."},
+    [FINDING_MISSING_WAIT_STATES] = {"missing-wait-states",
+                                     "The hardware does not interlock this pair of instructions.",
+                                     "Put s_nop or independent instructions between the two."},
     [FINDING_STALE_READ] =
-        {"stale-read",
-         "L1 and scalar caches are not kept coherent with other CUs' stores.",
+        {"stale-read", "L1 and scalar caches are not kept coherent with other CUs' stores.",
          "Load with glc, or invalidate first: buffer_wbinvl1 (_vol drops only volatile lines) or "
          "s_dcache_inv."},
     [FINDING_LDS_RACE] =

@@ -1,13 +1,16 @@
 /* Follows undefined values through scalar instructions. Bitwise ones are followed bit by bit. Any
- * other's result is undefined if a whole source dword is, for half-written ones hold packed data. */
+ * other's result is undefined if a whole source dword is, for half-written ones hold packed data.
+ */
 #include "sim/check/shadow.h"
 
-/* Truth tables are written as expressions over these. A unary operation has only A; B is EXEC in the
- * saveexec forms. */
+/* Truth tables are written as expressions over these. A unary operation has only A; B is EXEC in
+ * the saveexec forms. */
 enum { A = 0xc, B = 0xa, ROWS = 0xf };
 
-#define BOTH_WIDTHS(name, table) [OP_##name##_b32] = ROWS & (table), [OP_##name##_b64] = ROWS & (table)
-#define WITH_SAVEEXEC(name, table) BOTH_WIDTHS(name, table), [OP_##name##_saveexec_b64] = ROWS & (table)
+#define BOTH_WIDTHS(name, table) \
+    [OP_##name##_b32] = ROWS & (table), [OP_##name##_b64] = ROWS & (table)
+#define WITH_SAVEEXEC(name, table) \
+    BOTH_WIDTHS(name, table), [OP_##name##_saveexec_b64] = ROWS & (table)
 
 static const uint8_t truth_tables[OP_COUNT] = {
     BOTH_WIDTHS(s_mov, A),
@@ -47,7 +50,8 @@ static void propagate_bitwise(struct wave *wave, const struct op *op, uint8_t ta
     const bool on_exec = opcode_has(inst->opcode, OPCODE_WRITES_EXEC);
     const struct operand first = inst->src[0];
     const struct operand second = on_exec ? sgpr_operand(SGPR_EXEC, 2) : inst->src[1];
-    const uint64_t unknown_a = undefined_bits(shadow, first), unknown_b = undefined_bits(shadow, second);
+    const uint64_t unknown_a = undefined_bits(shadow, first),
+                   unknown_b = undefined_bits(shadow, second);
     uint64_t sometimes = 0, always = UINT64_MAX;
 
     for (uint32_t guess = 0; guess < 4 && unknown_a | unknown_b; guess++) {

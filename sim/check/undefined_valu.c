@@ -7,17 +7,28 @@ enum { GPR_INDEX_DST = 1 << 15 };
 
 /* These pack or pick bits, so the result is undefined only if every register that they read is. */
 static const bool merges[OP_COUNT] = {
-    [OP_v_and_b32] = true,           [OP_v_or_b32] = true,
-    [OP_v_or3_b32] = true,           [OP_v_and_or_b32] = true,
-    [OP_v_lshl_or_b32] = true,       [OP_v_bfi_b32] = true,
-    [OP_v_alignbit_b32] = true,      [OP_v_alignbyte_b32] = true,
-    [OP_v_perm_b32] = true,          [OP_v_pack_b32_f16] = true,
-    [OP_v_cvt_pkrtz_f16_f32] = true, [OP_v_cvt_pk_u16_u32] = true,
-    [OP_v_cvt_pk_i16_i32] = true,    [OP_v_cvt_pknorm_u16_f32] = true,
-    [OP_v_cvt_pknorm_i16_f32] = true, [OP_v_cvt_pk_u8_f32] = true,
-    [OP_v_lshlrev_b64] = true,       [OP_v_lshrrev_b64] = true,
-    [OP_v_ashrrev_i64] = true,       [OP_v_lshl_b64] = true,
-    [OP_v_lshr_b64] = true,          [OP_v_ashr_i64] = true,
+    [OP_v_and_b32] = true,
+    [OP_v_or_b32] = true,
+    [OP_v_or3_b32] = true,
+    [OP_v_and_or_b32] = true,
+    [OP_v_lshl_or_b32] = true,
+    [OP_v_bfi_b32] = true,
+    [OP_v_alignbit_b32] = true,
+    [OP_v_alignbyte_b32] = true,
+    [OP_v_perm_b32] = true,
+    [OP_v_pack_b32_f16] = true,
+    [OP_v_cvt_pkrtz_f16_f32] = true,
+    [OP_v_cvt_pk_u16_u32] = true,
+    [OP_v_cvt_pk_i16_i32] = true,
+    [OP_v_cvt_pknorm_u16_f32] = true,
+    [OP_v_cvt_pknorm_i16_f32] = true,
+    [OP_v_cvt_pk_u8_f32] = true,
+    [OP_v_lshlrev_b64] = true,
+    [OP_v_lshrrev_b64] = true,
+    [OP_v_ashrrev_i64] = true,
+    [OP_v_lshl_b64] = true,
+    [OP_v_lshr_b64] = true,
+    [OP_v_ashr_i64] = true,
 };
 
 static uint64_t wholly_undefined(const struct undefined_shadow *shadow, const struct inst *inst)
@@ -31,7 +42,8 @@ static uint64_t wholly_undefined(const struct undefined_shadow *shadow, const st
         has_register = true;
         for (uint32_t i = 0; i < source->dwords; i++)
             lanes &= undefined_lanes(
-                shadow, (struct operand){.kind = source->kind, .value = source->value + i, .dwords = 1});
+                shadow,
+                (struct operand){.kind = source->kind, .value = source->value + i, .dwords = 1});
     }
     return has_register ? lanes : 0;
 }
@@ -43,7 +55,8 @@ static uint64_t selected_undefined(const struct wave *wave, const struct inst *i
         return wholly_undefined(shadow, inst);
 
     const uint64_t second = wave_sgpr64(wave, inst->src[2].value);
-    return undefined_bits(shadow, inst->src[2]) | (undefined_lanes(shadow, inst->src[0]) & ~second) |
+    return undefined_bits(shadow, inst->src[2]) |
+           (undefined_lanes(shadow, inst->src[0]) & ~second) |
            (undefined_lanes(shadow, inst->src[1]) & second);
 }
 
@@ -54,7 +67,8 @@ static uint64_t result_undefined(const struct wave *wave, const struct inst *ins
     uint64_t lanes = 0;
 
     for (uint32_t i = 0; i < COUNT_OF(inst->src); i++)
-        lanes |= (info->src[i] == TYPE_MASK ? undefined_bits : undefined_lanes)(shadow, inst->src[i]);
+        lanes |=
+            (info->src[i] == TYPE_MASK ? undefined_bits : undefined_lanes)(shadow, inst->src[i]);
     if (!lanes)
         return 0;
 

@@ -126,7 +126,8 @@ bool assemble_batch(struct assembly *assembly, struct batch *batch)
 
     batch->vertex_count = batch->primitive_count = 0;
     while (batch->primitive_count < batch->capacity &&
-           batch->vertex_count + info->vertices <= batch->capacity && find_primitive(assembly, info))
+           batch->vertex_count + info->vertices <= batch->capacity &&
+           find_primitive(assembly, info))
         add_primitive(assembly, info, batch, recent);
     return batch->primitive_count;
 }

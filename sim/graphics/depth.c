@@ -15,7 +15,8 @@ struct depth_test {
 
 static inline uint32_t compare(enum compare_op op, float4 a, float4 b)
 {
-    return (op & COMPARE_LESS ? quad_bits(a < b) : 0) | (op & COMPARE_EQUAL ? quad_bits(a == b) : 0) |
+    return (op & COMPARE_LESS ? quad_bits(a < b) : 0) |
+           (op & COMPARE_EQUAL ? quad_bits(a == b) : 0) |
            (op & COMPARE_GREATER ? ~quad_bits(a <= b) & QUAD_FULL : 0);
 }
 
@@ -67,7 +68,8 @@ __attribute__((always_inline)) static inline uint32_t test_depth(const struct de
     int4 bits = encode_depth(test->format, quad_clamp(depth, test->low, test->high));
     int4 old = load_depth(test, quad);
 
-    quad.covered &= compare(test->compare, comparable(test->format, bits), comparable(test->format, old));
+    quad.covered &=
+        compare(test->compare, comparable(test->format, bits), comparable(test->format, old));
     if (test->write && test->format == DEPTH_UNORM16)
         surface_store(&test->surface, quad, 2, bits);
     else if (test->write)
@@ -106,9 +108,11 @@ static void update_stencil(const struct pipeline *pipeline, const struct stencil
     int4 old = surface_load(&pipeline->stencil, quad, 1);
     int4 value = apply_stencil_op(face->fail, old, reference);
 
-    value = choose_int(quad_mask(passing), apply_stencil_op(face->depth_fail, old, reference), value);
+    value =
+        choose_int(quad_mask(passing), apply_stencil_op(face->depth_fail, old, reference), value);
     value = choose_int(quad_mask(visible), apply_stencil_op(face->pass, old, reference), value);
-    surface_store(&pipeline->stencil, quad, 1, choose_int((int4){0} + face->write_mask, value, old));
+    surface_store(&pipeline->stencil, quad, 1,
+                  choose_int((int4){0} + face->write_mask, value, old));
 }
 
 uint32_t test_quad(const struct pipeline *pipeline, struct quad quad, bool front, float4 depth,
@@ -127,8 +131,8 @@ uint32_t test_quad(const struct pipeline *pipeline, struct quad quad, bool front
         passing.covered &=
             compare(face->compare, quad_to_float(reference & face->compare_mask),
                     quad_to_float(surface_load(&pipeline->stencil, quad, 1) & face->compare_mask));
-    uint32_t visible =
-        test.surface.bytes && draw->depth.test ? test_depth(&test, passing, depth) : passing.covered;
+    uint32_t visible = test.surface.bytes && draw->depth.test ? test_depth(&test, passing, depth)
+                                                              : passing.covered;
     if (pipeline->stencil.bytes)
         update_stencil(pipeline, face, quad, passing.covered, visible, reference);
     return visible;

@@ -68,7 +68,8 @@ static bool run_op(struct gpu *gpu, const struct op *op, struct image_operation 
     struct code code = {.target = gpu->options.target, .vgpr_count = VGPR_COUNT};
     struct shader_state shader = {.code = &code};
     struct group group = {.gpu = gpu, .shader = &shader, .error = error};
-    struct wave wave = {.vgpr = vgprs, .sgpr = sgprs, .group = &group, .mode = MODE_GRAPHICS_DEFAULT};
+    struct wave wave = {
+        .vgpr = vgprs, .sgpr = sgprs, .group = &group, .mode = MODE_GRAPHICS_DEFAULT};
 
     memcpy(sgprs, operation->descriptor, op->inst.src[2].dwords * sizeof *sgprs);
     if (operation->sampler && !operation->buffer)

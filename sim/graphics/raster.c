@@ -59,7 +59,8 @@ static bool block_is_outside(const struct edge edges[EDGES], const int4 values[E
     int32_t any = 0;
 
     for (uint32_t n = 0; n < EDGES; n++)
-        any |= values[n][0] + (BLOCK_SIZE - 1) * (MAX(edges[n].step_x, 0) + MAX(edges[n].step_y, 0));
+        any |=
+            values[n][0] + (BLOCK_SIZE - 1) * (MAX(edges[n].step_x, 0) + MAX(edges[n].step_y, 0));
     return any < 0;
 }
 

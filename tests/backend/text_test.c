@@ -46,9 +46,10 @@ static bool load(struct text_case *t, enum bug bug)
     array_push(arena, &kernel->user_data, (struct user_data){USER_DESCRIPTOR, 8, 4, 16});
     t->options = test_options(t->chip);
     t->error = (struct error){0};
-    t->compilation = (struct compilation){arena, arena, arena, &t->options, t->path, bug, &t->error,
-                                          .program = arena_new(arena, struct program),
-                                          .kernel = kernel};
+    t->compilation = (struct compilation){
+        arena,           arena, arena,     &t->options,
+        t->path,         bug,   &t->error, .program = arena_new(arena, struct program),
+        .kernel = kernel};
     struct mir *mir = mir_create(&t->compilation);
     return mir_parse(mir, t->path, t->source, &t->error) && mir_validate(mir, &t->error);
 }
@@ -71,8 +72,8 @@ static bool gives_result(const struct text_case *t)
 static void run_pass(struct text_case *t, const struct pass *pass)
 {
     pass->run(&t->compilation);
-    REQUIRE(!t->error.status && mir_validate(mir_of(&t->compilation), &t->error), "%s on %s: %s: %s",
-            t->path, t->chip, pass->name, t->error.message);
+    REQUIRE(!t->error.status && mir_validate(mir_of(&t->compilation), &t->error),
+            "%s on %s: %s: %s", t->path, t->chip, pass->name, t->error.message);
     if (!t->compilation.bug)
         CHECK(gives_result(t), "%s on %s goes wrong in %s", t->path, t->chip, pass->name);
 }
@@ -192,7 +193,9 @@ TEST(files)
 static const char *verdict_on(const char *code, const uint32_t *places, uint32_t count)
 {
     static struct error error;
-    struct text_case t = {"allocation", arena_printf(test_arena(), "machine inputs 12 1 out_of_ssa\n%s", code), "fiji"};
+    struct text_case t = {"allocation",
+                          arena_printf(test_arena(), "machine inputs 12 1 out_of_ssa\n%s", code),
+                          "fiji"};
     REQUIRE(load(&t, BUG_NONE), "%s", t.error.message);
     uint32_t *numbers = arena_array(test_arena(), uint32_t, VGPR_HARDWARE_COUNT + count);
     for (uint32_t reg = 0; reg < VGPR_HARDWARE_COUNT + count; reg++)
@@ -203,9 +206,10 @@ static const char *verdict_on(const char *code, const uint32_t *places, uint32_t
 
 TEST(allocation_checker_sees_clobbers_and_broken_tuples)
 {
-    static const char code[] = "block0:\n v_mov_b32 v256, 1\n v_mov_b32 v257, 2\n"
-                               " v_mov_b32 v258, v0\n"
-                               " buffer_store_dwordx2 v[256:257], v258, s[8:11], 0 offen\n s_endpgm";
+    static const char code[] =
+        "block0:\n v_mov_b32 v256, 1\n v_mov_b32 v257, 2\n"
+        " v_mov_b32 v258, v0\n"
+        " buffer_store_dwordx2 v[256:257], v258, s[8:11], 0 offen\n s_endpgm";
     CHECK_STRING(verdict_on(code, (uint32_t[]){1, 2, 0}, 3), "right");
     CHECK_CONTAINS(verdict_on(code, (uint32_t[]){1, 2, 2}, 3), "register 257 is overwritten");
     CHECK_CONTAINS(verdict_on(code, (uint32_t[]){0, 1, 2}, 3), "register 0 is overwritten");

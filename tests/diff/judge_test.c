@@ -70,8 +70,8 @@ TEST(so_are_a_raymarchers_edges)
 
 TEST(noise_does_not_hide_a_bug_beside_it)
 {
-    const char *path =
-        fragment_shader(SINE_HASH "color = vec4(noise, 0.1 * clamp(uv.x * 3.0 + uv.y, 0.0, 1.0), 0, 1);");
+    const char *path = fragment_shader(
+        SINE_HASH "color = vec4(noise, 0.1 * clamp(uv.x * 3.0 + uv.y, 0.0, 1.0), 0, 1);");
     struct diff_result result = hunt_file(path, "--inject lost-clamp", EFFORT_QUICK);
 
     REQUIRE(result.first_bad_pass, "missed");
@@ -97,7 +97,8 @@ TEST(the_sign_of_zero_matters_only_where_the_shader_says)
     CHECK_STRING(result.wrong.actual, "0 (0x00000000)");
 }
 
-#define APPEND "uint n = i;\nfor (uint k = i; k < 900; k += 7) n = n * n + k;\nb[atomicAdd(a[0], 1)] = n"
+#define APPEND \
+    "uint n = i;\nfor (uint k = i; k < 900; k += 7) n = n * n + k;\nb[atomicAdd(a[0], 1)] = n"
 
 TEST(an_atomics_return_value_depends_on_wave_order)
 {
@@ -130,7 +131,8 @@ TEST(a_hang_is_traced_to_its_pass)
     const char *path = compute_scene("float x = float(i);\n"
                                      "while (x > 1.0) x = clamp(x * x + 2.0, 0.0, 1.0);\n"
                                      "a[i] = uint(x);");
-    struct diff_result result = hunt_file(path, "--inject lost-clamp --max-steps 9999", EFFORT_QUICK);
+    struct diff_result result =
+        hunt_file(path, "--inject lost-clamp --max-steps 9999", EFFORT_QUICK);
 
     REQUIRE(result.verdict == DIFF_FAULT, "no fault");
     CHECK_STRING(result.first_bad_pass, "mac-to-mad");
@@ -148,7 +150,8 @@ static const struct job_result *float_result(float value)
 
 static bool inexact_pass_may_give(float before, float perturbed, float after)
 {
-    struct spread spread = spread_start(test_arena(), float_result(before), float_result(after), false);
+    struct spread spread =
+        spread_start(test_arena(), float_result(before), float_result(after), false);
     spread_widen(&spread, BEFORE, float_result(perturbed));
     return !spread.unexplained;
 }
@@ -164,7 +167,8 @@ TEST(an_inexact_pass_must_stay_near_the_spread)
 
 TEST(the_change_is_cut_to_its_hunks)
 {
-    CHECK_STRING(change_describe(test_arena(), "a\n%1 = mac %2\nb\n%3 = mac %4\nc\n%5 = mac clamp\n",
+    CHECK_STRING(change_describe(test_arena(),
+                                 "a\n%1 = mac %2\nb\n%3 = mac %4\nc\n%5 = mac clamp\n",
                                  "a\n%1 = mad %2\nb\n%3 = mad %4\nc\n%5 = mad\nd\n"),
                  "@@ -2 +2 @@ and 1 more like it\n-%1 = mac %2\n+%1 = mad %2\n"
                  "@@ -6 +6 @@\n-%5 = mac clamp\n+%5 = mad\n+d\n");

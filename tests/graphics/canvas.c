@@ -42,7 +42,8 @@ void *canvas_surface(struct canvas *canvas, uint32_t pixel_bytes, struct surface
 {
     surface->pixel_bytes = pixel_bytes;
     surface->row_bytes = canvas->width * pixel_bytes;
-    return rig_memory(canvas->rig, (uint64_t)surface->row_bytes * canvas->height, &surface->address);
+    return rig_memory(canvas->rig, (uint64_t)surface->row_bytes * canvas->height,
+                      &surface->address);
 }
 
 struct canvas *canvas_create_with(uint32_t width, uint32_t height, const char *chip,
@@ -110,8 +111,8 @@ struct canvas_vertex canvas_at(const struct canvas *canvas, float x, float y, fl
         {2 * x / (float)canvas->width - 1, 2 * y / (float)canvas->height - 1, z, 1}, {red}};
 }
 
-void canvas_draw(struct canvas *canvas, enum topology topology, const struct canvas_vertex *vertices,
-                 uint32_t count)
+void canvas_draw(struct canvas *canvas, enum topology topology,
+                 const struct canvas_vertex *vertices, uint32_t count)
 {
     struct draw *draw = &canvas->draw;
     struct rig *rig = canvas->rig;
@@ -140,7 +141,8 @@ void canvas_fill(struct canvas *canvas, float z, const float color[4])
 
 const char *canvas_picture(const struct canvas *canvas)
 {
-    char *picture = arena_alloc(test_arena(), (canvas->width + 1) * canvas->height + 1), *next = picture;
+    char *picture = arena_alloc(test_arena(), (canvas->width + 1) * canvas->height + 1),
+         *next = picture;
 
     for (uint32_t y = 0; y < canvas->height; y++, *next++ = ' ')
         for (uint32_t x = 0; x < canvas->width; x++)

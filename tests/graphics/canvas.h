@@ -23,11 +23,11 @@ struct canvas {
 };
 
 /* Leaves attribute 0 in v2 to v5. Only the perspective centre input is on at first. */
-#define INTERPOLATE_COLOR                                                                        \
-    "s_mov_b32 m0, s0; s_nop 0;"                                                                 \
-    "v_interp_p1_f32 v2, v0, attr0.x; v_interp_p2_f32 v2, v1, attr0.x;"                          \
-    "v_interp_p1_f32 v3, v0, attr0.y; v_interp_p2_f32 v3, v1, attr0.y;"                          \
-    "v_interp_p1_f32 v4, v0, attr0.z; v_interp_p2_f32 v4, v1, attr0.z;"                          \
+#define INTERPOLATE_COLOR                                               \
+    "s_mov_b32 m0, s0; s_nop 0;"                                        \
+    "v_interp_p1_f32 v2, v0, attr0.x; v_interp_p2_f32 v2, v1, attr0.x;" \
+    "v_interp_p1_f32 v3, v0, attr0.y; v_interp_p2_f32 v3, v1, attr0.y;" \
+    "v_interp_p1_f32 v4, v0, attr0.z; v_interp_p2_f32 v4, v1, attr0.z;" \
     "v_interp_p1_f32 v5, v0, attr0.w; v_interp_p2_f32 v5, v1, attr0.w;"
 #define EXPORT_COLOR "exp mrt0 v2, v3, v4, v5 done vm"
 
@@ -49,8 +49,8 @@ void canvas_clear(struct canvas *canvas);
 struct canvas_vertex canvas_at(const struct canvas *canvas, float x, float y, float z, float red);
 
 /* The count of elements is that of the vertices, unless the geometry is indexed. */
-void canvas_draw(struct canvas *canvas, enum topology topology, const struct canvas_vertex *vertices,
-                 uint32_t count);
+void canvas_draw(struct canvas *canvas, enum topology topology,
+                 const struct canvas_vertex *vertices, uint32_t count);
 
 /* Covers the canvas with a front-facing triangle. */
 void canvas_fill(struct canvas *canvas, float z, const float color[4]);
@@ -63,7 +63,7 @@ static inline const float *canvas_pixel(const struct canvas *canvas, uint32_t x,
     return canvas->colors[y * canvas->width + x];
 }
 
-#define CHECK_NEAR(actual, wanted, tolerance)                                              \
+#define CHECK_NEAR(actual, wanted, tolerance)                                                \
     CHECK(fabs((double)(actual) - (wanted)) <= (tolerance), "%s is %.9g, not %.9g", #actual, \
           (double)(actual), (double)(wanted))
 

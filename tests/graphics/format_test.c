@@ -21,7 +21,9 @@ TEST(elements_decode_and_encode_back)
         {{DFMT_32, NFMT_USCALED}, 0x80000000, {0x1p31f, 0, 0, 1}},
         {{DFMT_16_16, NFMT_SSCALED}, 0x8000fffe, {-2, -32768, 0, 1}},
         {{DFMT_10_11_11, NFMT_FLOAT}, 0x3c0 | 0x001 << 11 | 0x3dfu << 22, {1, 0x1p-20f, 64512, 1}},
-        {{DFMT_11_11_10, NFMT_FLOAT}, 0x1f0 | 0x7c0 << 10 | 0x7bfu << 21, {1.5f, INFINITY, 65024, 1}},
+        {{DFMT_11_11_10, NFMT_FLOAT},
+         0x1f0 | 0x7c0 << 10 | 0x7bfu << 21,
+         {1.5f, INFINITY, 65024, 1}},
         {{DFMT_10_10_10_2, NFMT_USCALED}, 3 | 4 << 2 | 5 << 12 | 6 << 22, {3, 4, 5, 6}},
         {{DFMT_2_10_10_10, NFMT_SNORM}, 0x1ff | 0x201 << 10 | 3u << 30, {1, -1, 0, -1}},
         {{DFMT_8_8_8_8, NFMT_SRGB}, 0x330000ff, {1, 0, 0, 0.2f}},
@@ -33,7 +35,9 @@ TEST(elements_decode_and_encode_back)
         {{DFMT_5_5_5_1, NFMT_UNORM}, 1 | 31 << 6, {1, 0, 1, 0}},
         {{DFMT_4_4_4_4, NFMT_UNORM}, 0x30f5, {1 / 3.0f, 1, 0, 0.2f}},
         {{DFMT_4_4, NFMT_UNORM}, 0x3f, {1, 0.2f, 0, 1}},
-        {{DFMT_8_24, NFMT_UNORM}, 0x01333333, {0.2f, 0x1p-149f, 0, 1}}, /* stencil is the integer 1 */
+        {{DFMT_8_24, NFMT_UNORM},
+         0x01333333,
+         {0.2f, 0x1p-149f, 0, 1}}, /* stencil is the integer 1 */
         {{DFMT_24_8, NFMT_UNORM}, 0xffffff01, {0x1p-149f, 1, 0, 1}},
         {{DFMT_X24_8_32, NFMT_FLOAT}, 0x13f000000, {0.5f, 0x1p-149f, 0, 1}},
         {{DFMT_5_9_9_9, NFMT_FLOAT}, 256 | 64 << 9 | 1 << 18 | 17u << 27, {2, 0.5f, 0x1p-7f, 1}},
@@ -60,14 +64,22 @@ TEST(encoding_rounds_to_nearest_and_clamps)
         float value;
         uint32_t field;
     } cases[] = {
-        {NFMT_UNORM, 8, 0.5f, 128},          {NFMT_UNORM, 8, 0x1.fffffep-2f, 127},
-        {NFMT_UNORM, 8, 7, 255},             {NFMT_UNORM, 8, -INFINITY, 0},
-        {NFMT_UNORM, 8, NAN, 0},             {NFMT_SNORM, 8, -2, 0x81},
-        {NFMT_SNORM, 8, NAN, 0},             {NFMT_SRGB, 8, -0.5f, 0},
-        {NFMT_SRGB, 8, NAN, 0},              {NFMT_SRGB, 8, INFINITY, 255},
-        {NFMT_FLOAT, 16, 1 + 0x1p-11f, 0x3c00}, {NFMT_FLOAT, 16, 65520, 0x7c00},
-        {NFMT_FLOAT, 11, -1, 0},             {NFMT_FLOAT, 11, 1e9f, 0x7bf},
-        {NFMT_FLOAT, 11, 1 + 0x3p-7f, 0x3c2}, {NFMT_FLOAT, 10, NAN, 0x3ff},
+        {NFMT_UNORM, 8, 0.5f, 128},
+        {NFMT_UNORM, 8, 0x1.fffffep-2f, 127},
+        {NFMT_UNORM, 8, 7, 255},
+        {NFMT_UNORM, 8, -INFINITY, 0},
+        {NFMT_UNORM, 8, NAN, 0},
+        {NFMT_SNORM, 8, -2, 0x81},
+        {NFMT_SNORM, 8, NAN, 0},
+        {NFMT_SRGB, 8, -0.5f, 0},
+        {NFMT_SRGB, 8, NAN, 0},
+        {NFMT_SRGB, 8, INFINITY, 255},
+        {NFMT_FLOAT, 16, 1 + 0x1p-11f, 0x3c00},
+        {NFMT_FLOAT, 16, 65520, 0x7c00},
+        {NFMT_FLOAT, 11, -1, 0},
+        {NFMT_FLOAT, 11, 1e9f, 0x7bf},
+        {NFMT_FLOAT, 11, 1 + 0x3p-7f, 0x3c2},
+        {NFMT_FLOAT, 10, NAN, 0x3ff},
         {NFMT_FLOAT, 10, 2 - 0x1p-8f, 0x200},
     };
 
@@ -110,7 +122,8 @@ static double srgb_to_linear(double encoded)
 TEST(srgb_follows_its_transfer_function)
 {
     for (uint32_t code = 0; code < 256; code++) {
-        CHECK_EQUAL(format_decode_field(NFMT_SRGB, 8, code), f32_bits((float)srgb_to_linear(code / 255.)));
+        CHECK_EQUAL(format_decode_field(NFMT_SRGB, 8, code),
+                    f32_bits((float)srgb_to_linear(code / 255.)));
         if (!code)
             continue;
         double threshold = srgb_to_linear((code - 0.5) / 255);
@@ -134,9 +147,13 @@ TEST(dst_sel_applies_both_ways)
 
 TEST(pairs_without_a_meaning_are_not_supported)
 {
-    static const struct element_format pairs[] = {
-        {DFMT_INVALID, NFMT_UINT}, {DFMT_8, NFMT_FLOAT},       {DFMT_2_10_10_10, NFMT_FLOAT},
-        {DFMT_16, NFMT_SRGB},      {DFMT_5_9_9_9, NFMT_UNORM}, {15, NFMT_UNORM}, {DFMT_8, 8}};
+    static const struct element_format pairs[] = {{DFMT_INVALID, NFMT_UINT},
+                                                  {DFMT_8, NFMT_FLOAT},
+                                                  {DFMT_2_10_10_10, NFMT_FLOAT},
+                                                  {DFMT_16, NFMT_SRGB},
+                                                  {DFMT_5_9_9_9, NFMT_UNORM},
+                                                  {15, NFMT_UNORM},
+                                                  {DFMT_8, 8}};
 
     for (uint32_t n = 0; n < COUNT_OF(pairs); n++)
         CHECK(!format_is_supported(pairs[n]), "pair %u", n);

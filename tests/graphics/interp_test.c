@@ -52,8 +52,9 @@ TEST(the_long_encoding_has_modifiers)
     set_dword(rig, 0, f32_bits(1));
     set_dword(rig, 1, f32_bits(3));
     set_dword(rig, 8, f32_bits(8));
-    rig_run(rig, "v_interp_p1_f32_e64 v2, -v0, attr0.x mul:2; v_interp_p1_f32_e64 v3, v0, attr0.x clamp;"
-                 "v_mov_b32 v4, 1.0; v_interp_p2_f32_e64 v4, -|v1|, attr0.x div:2");
+    rig_run(rig,
+            "v_interp_p1_f32_e64 v2, -v0, attr0.x mul:2; v_interp_p1_f32_e64 v3, v0, attr0.x clamp;"
+            "v_mov_b32 v4, 1.0; v_interp_p2_f32_e64 v4, -|v1|, attr0.x div:2");
     CHECK_EQUAL(rig->vgpr[2][2], f32_bits((1 - 1.5f) * 2));
     CHECK_EQUAL(rig->vgpr[3][2], f32_bits(1));
     CHECK_EQUAL(rig->vgpr[4][2], f32_bits((1 - 4) / 2.0f));

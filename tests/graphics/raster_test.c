@@ -137,7 +137,8 @@ TEST(adjacent_vertices_are_skipped)
 {
     static const float strip[][3] = {{0, 0, 1}, {9, 9, 9}, {0, 4, 2}, {9, 9, 9},
                                      {4, 0, 3}, {9, 9, 9}, {4, 4, 4}, {9, 9, 9}};
-    static const float lines[][3] = {{9, 9, 9}, {0, 0.5f, 1}, {3.5f, 0.5f, 2}, {3.5f, 4, 3}, {9, 9, 9}};
+    static const float lines[][3] = {
+        {9, 9, 9}, {0, 0.5f, 1}, {3.5f, 0.5f, 2}, {3.5f, 4, 3}, {9, 9, 9}};
     struct canvas *canvas = canvas_create(4, 4);
 
     canvas->draw.attributes[0].flat = canvas->draw.raster.cull_back = true;
@@ -186,8 +187,10 @@ TEST(indices_restart_strips_and_instances_repeat_them)
     canvas_accumulate(canvas);
     canvas->draw.attributes[0].flat = true;
     for (uint32_t bytes = 1; bytes <= 4; bytes *= 2) {
-        *geometry = (struct geometry){
-            .count = COUNT_OF(order), .instances = 2, .index_bytes = bytes, .primitive_restart = true};
+        *geometry = (struct geometry){.count = COUNT_OF(order),
+                                      .instances = 2,
+                                      .index_bytes = bytes,
+                                      .primitive_restart = true};
         uint8_t *indices = rig_memory(canvas->rig, sizeof order, &geometry->index_address);
         for (uint32_t n = 0; n < COUNT_OF(order); n++)
             memcpy(indices + n * bytes, &order[n], bytes);
@@ -200,7 +203,8 @@ TEST(indices_restart_strips_and_instances_repeat_them)
 TEST(points_are_squares_with_a_coordinate)
 {
     struct canvas *canvas = canvas_create(8, 4);
-    struct canvas_vertex points[] = {canvas_at(canvas, 1.5f, 1.5f, 0, 1), canvas_at(canvas, 6, 2, 0, 2),
+    struct canvas_vertex points[] = {canvas_at(canvas, 1.5f, 1.5f, 0, 1),
+                                     canvas_at(canvas, 6, 2, 0, 2),
                                      canvas_at(canvas, -0.25f, 3, 0, 3)};
 
     canvas_draw(canvas, TOPOLOGY_POINT_LIST, points, 3);
@@ -225,9 +229,11 @@ TEST(lines_are_parallelograms_along_their_major_axis)
     static const float steep[][3] = {{3, 4, 1}, {3, 1, 1}, {7, 0, 1}};
     struct canvas *canvas = canvas_create(8, 4);
 
-    CHECK_STRING(PICTURE(canvas, TOPOLOGY_LINE_LIST, slope), "12...... ..345... .....67. .......8 ");
+    CHECK_STRING(PICTURE(canvas, TOPOLOGY_LINE_LIST, slope),
+                 "12...... ..345... .....67. .......8 ");
     canvas->draw.raster.line_width = 2;
-    CHECK_STRING(PICTURE(canvas, TOPOLOGY_LINE_LIST, steep), "........ ..11.... ..11.... ..11.... ");
+    CHECK_STRING(PICTURE(canvas, TOPOLOGY_LINE_LIST, steep),
+                 "........ ..11.... ..11.... ..11.... ");
     canvas_destroy(canvas);
 }
 
@@ -237,9 +243,11 @@ TEST(polygon_modes_draw_edges_and_vertices)
     struct canvas *canvas = canvas_create(5, 5);
 
     canvas->draw.raster.polygon_mode = POLYGON_POINT;
-    CHECK_STRING(PICTURE(canvas, TOPOLOGY_TRIANGLE_LIST, triangle), "1.... ..... ..... ..... 1...1 ");
+    CHECK_STRING(PICTURE(canvas, TOPOLOGY_TRIANGLE_LIST, triangle),
+                 "1.... ..... ..... ..... 1...1 ");
     canvas->draw.raster.polygon_mode = POLYGON_LINE;
-    CHECK_STRING(PICTURE(canvas, TOPOLOGY_TRIANGLE_LIST, triangle), "1.... 11... 1.1.. 1..1. 11111 ");
+    CHECK_STRING(PICTURE(canvas, TOPOLOGY_TRIANGLE_LIST, triangle),
+                 "1.... 11... 1.1.. 1..1. 11111 ");
     canvas_destroy(canvas);
 }
 
@@ -329,7 +337,8 @@ TEST(a_draw_of_many_batches_keeps_every_primitive_in_order)
 
     for (uint32_t n = 0; n < COUNT; n++) {
         uint32_t row = n / SIZE % SIZE, layer = n / (SIZE * SIZE);
-        points[n] = canvas_at(canvas, (float)(n % SIZE) + 0.5f, (float)row + 0.5f, 0, (float)layer + 1);
+        points[n] =
+            canvas_at(canvas, (float)(n % SIZE) + 0.5f, (float)row + 0.5f, 0, (float)layer + 1);
     }
     canvas_accumulate(canvas);
     canvas->draw.colors[0].color.destination = BLEND_CONSTANT_COLOR;

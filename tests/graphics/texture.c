@@ -13,7 +13,8 @@ void *bind_image(struct rig *rig, struct image_descriptor *image)
     if (!image->select[0])
         memcpy(image->select, (uint8_t[])SELECT_XYZW, sizeof image->select);
 
-    void *bytes = rig_memory(rig, image_level(image, image->last_level + 1).offset, &image->address);
+    void *bytes =
+        rig_memory(rig, image_level(image, image->last_level + 1).offset, &image->address);
     rebind_image(rig, image);
     return bytes;
 }

@@ -25,7 +25,8 @@ void bind_numbered_image(struct rig *rig, struct image_descriptor *image);
 void set_floats(struct rig *rig, const float *values, uint32_t count);
 void set_integers(struct rig *rig, const uint32_t *values, uint32_t count);
 
-#define SET_FLOATS(rig, ...) set_floats(rig, (float[]){__VA_ARGS__}, COUNT_OF(((float[]){__VA_ARGS__})))
+#define SET_FLOATS(rig, ...) \
+    set_floats(rig, (float[]){__VA_ARGS__}, COUNT_OF(((float[]){__VA_ARGS__})))
 #define SET_INTEGERS(rig, ...) \
     set_integers(rig, (uint32_t[]){__VA_ARGS__}, COUNT_OF(((uint32_t[]){__VA_ARGS__})))
 

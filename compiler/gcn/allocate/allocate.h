@@ -12,7 +12,8 @@ uint32_t registers_for(const struct target *target, enum bank bank, uint32_t wav
 uint32_t register_limit(const struct compilation *compilation, enum bank bank);
 
 /* The pressure that leaves room for so many waves, even if the allocator loses a few to tuples. */
-uint32_t comfortable_registers(const struct compilation *compilation, enum bank bank, uint32_t waves);
+uint32_t comfortable_registers(const struct compilation *compilation, enum bank bank,
+                               uint32_t waves);
 
 #define UNASSIGNED UINT32_MAX
 

@@ -188,9 +188,10 @@ static bool combine(struct combiner *c)
         c->inner = mir_def(c->mir, value);
         if (!can_move(c, value))
             continue;
-        if (c->inner->hw.form == FORM_DPP ? fold_dpp(c)
-                                          : fuse_funnel_shift(c) || fuse(c) || fuse_clamp(c) || fuse_complement(c) ||
-                                                fuse_scalar_shift(c) || invert_compare(c))
+        if (c->inner->hw.form == FORM_DPP
+                ? fold_dpp(c)
+                : fuse_funnel_shift(c) || fuse(c) || fuse_clamp(c) || fuse_complement(c) ||
+                      fuse_scalar_shift(c) || invert_compare(c))
             return true;
     }
     return false;

@@ -47,7 +47,8 @@ static bool can_sink(const struct sinker *s, const struct mir_inst *inst)
            mir_is_movable(s->mir, inst);
 }
 
-static bool lives_until(const struct sinker *s, struct operand operand, const struct mir_inst *place)
+static bool lives_until(const struct sinker *s, struct operand operand,
+                        const struct mir_inst *place)
 {
     const struct mir_inst *last = readers_of(s, operand, 0, place->block)->last;
     return (last && order_of(s, last) >= order_of(s, place)) ||

@@ -6,7 +6,8 @@
 /* Negation and absolute value change one bit. fold-mods knows these shapes. */
 struct operand select_sign_change(struct selector *s, enum ir_op op, struct operand value)
 {
-    static const enum opcode opcodes[BANK_COUNT][2] = {{OP_s_and_b32, OP_s_xor_b32}, {OP_v_and_b32, OP_v_xor_b32}};
+    static const enum opcode opcodes[BANK_COUNT][2] = {{OP_s_and_b32, OP_s_xor_b32},
+                                                       {OP_v_and_b32, OP_v_xor_b32}};
     uint32_t high = value.dwords - 1;
     struct operand result = mir_new_register(s->mir, bank_of(value), value.dwords);
     if (high)
@@ -95,8 +96,11 @@ struct mir_inst *select_half_arithmetic(struct selector *s, const struct ir_inst
     static const struct {
         enum ir_op op;
         enum opcode narrow;
-    } forms[] = {{IR_FADD, OP_v_add_f16}, {IR_FSUB, OP_v_sub_f16}, {IR_FMUL, OP_v_mul_f16},
-                 {IR_FMIN, OP_v_min_f16}, {IR_FMAX, OP_v_max_f16}};
+    } forms[] = {{IR_FADD, OP_v_add_f16},
+                 {IR_FSUB, OP_v_sub_f16},
+                 {IR_FMUL, OP_v_mul_f16},
+                 {IR_FMIN, OP_v_min_f16},
+                 {IR_FMAX, OP_v_max_f16}};
     if ((s->mir->mode & ~(uint32_t)MODE_IEEE) != MODE_GRAPHICS_DEFAULT)
         return NULL;
     for (uint32_t i = 0; i < COUNT_OF(forms); i++) {

@@ -57,7 +57,7 @@ struct selector {
     struct open_loop *loop;
     uint32_t depth, loop_depth;
     struct mir_block *all_dead; /* ends a wave whose pixels have all been discarded */
-    ARRAY(struct inst) exports;  /* held back until the end */
+    ARRAY(struct inst) exports; /* held back until the end */
 
     /* SCC still holds the condition while this reader of it is the last instruction. */
     const struct ir_inst *scc_condition;

@@ -49,7 +49,7 @@ struct pixel_rows {
     const void *planes[WAVE_QUADS];
     uint32_t evaluated; /* a bit for each row of `values` */
     struct texels values;
-    _Alignas(64) uint32_t positions[WAVE_LANES]; /* x, and y in the high half */
+    _Alignas(64) uint32_t positions[WAVE_LANES];   /* x, and y in the high half */
     uint32_t across[WAVE_LANES], down[WAVE_LANES]; /* floats, from the planes' first pixel */
 };
 
@@ -63,7 +63,8 @@ static void place_pixels(struct pixel_rows *rows)
         rows->planes[n] = &rows->quads->slots[n]->planes;
     }
     foreach_vector (first) {
-        vu32 position = spread_quads(&quads[first / QUAD_LANES], offsetof(struct quad, x)) + within_quad;
+        vu32 position =
+            spread_quads(&quads[first / QUAD_LANES], offsetof(struct quad, x)) + within_quad;
         vu32 x = spread_quads(&rows->planes[first / QUAD_LANES], offsetof(struct planes, x));
         vu32 y = spread_quads(&rows->planes[first / QUAD_LANES], offsetof(struct planes, y));
         row_store(rows->positions, first, position);
@@ -80,9 +81,12 @@ static const uint32_t *value_row(struct pixel_rows *rows, uint32_t value)
     if (get_bit(rows->evaluated, value))
         return rows->values.rows[value];
     foreach_vector (first) {
-        vf32 base = (vf32)spread_quads(&rows->planes[first / QUAD_LANES], offsetof(struct planes, base) + skip);
-        vf32 step_x = (vf32)spread_quads(&rows->planes[first / QUAD_LANES], offsetof(struct planes, step_x) + skip);
-        vf32 step_y = (vf32)spread_quads(&rows->planes[first / QUAD_LANES], offsetof(struct planes, step_y) + skip);
+        vf32 base = (vf32)spread_quads(&rows->planes[first / QUAD_LANES],
+                                       offsetof(struct planes, base) + skip);
+        vf32 step_x = (vf32)spread_quads(&rows->planes[first / QUAD_LANES],
+                                         offsetof(struct planes, step_x) + skip);
+        vf32 step_y = (vf32)spread_quads(&rows->planes[first / QUAD_LANES],
+                                         offsetof(struct planes, step_y) + skip);
         row_store(rows->values.rows[value], first,
                   (vu32)(base + (step_x * row_floats(rows->across, first) +
                                  step_y * row_floats(rows->down, first))));
@@ -110,7 +114,8 @@ static void times_vertex_w(const struct pixel_rows *rows, const uint32_t *over_w
         const struct primitive *primitive =
             &rows->batch->primitives[rows->quads->slots[n]->shape->primitive];
         quad_set(result, n,
-                 quad_get(over_w, n) * rows->batch->vertices[primitive->vertices[vertex]].position[3]);
+                 quad_get(over_w, n) *
+                     rows->batch->vertices[primitive->vertices[vertex]].position[3]);
     }
 }
 
@@ -127,7 +132,8 @@ static void load_input(struct pixel_rows *rows, enum input_value input, uint32_t
     switch (input) {
     case INPUT_I:
     case INPUT_J:
-        times_pixel_w(rows, value_row(rows, input == INPUT_I ? VALUE_I_OVER_W : VALUE_J_OVER_W), result);
+        times_pixel_w(rows, value_row(rows, input == INPUT_I ? VALUE_I_OVER_W : VALUE_J_OVER_W),
+                      result);
         break;
     case INPUT_LINEAR_I:
         times_vertex_w(rows, value_row(rows, VALUE_I_OVER_W), 1, result);

@@ -16,7 +16,8 @@ INLINE struct records find_records(const struct wave *wave, const struct op *op)
     static const uint8_t zeros[PARAMETER_RECORD_BYTES];
     uint32_t m0 = wave->sgpr[SGPR_M0], new_primitives = m0_new_primitives(m0);
     uint32_t primitives = count_bits(new_primitives) + 1;
-    uint32_t start = get_bits(m0, 15, 0) + parameter_record(op->inst.interp.attribute, 0, primitives);
+    uint32_t start =
+        get_bits(m0, 15, 0) + parameter_record(op->inst.interp.attribute, 0, primitives);
 
     if (start + parameter_record(1, 0, primitives) > wave->group->lds_bytes)
         return (struct records){zeros};
@@ -34,7 +35,8 @@ INLINE vu32 read_parameter(struct records records, uint32_t offset, size_t first
     }
 #pragma GCC unroll 4
     for (uint32_t n = 0; n < VECTOR_QUADS; n++) {
-        uint32_t primitive = count_bits(records.new_primitives & low_mask(first / QUAD_LANES + n + 1));
+        uint32_t primitive =
+            count_bits(records.new_primitives & low_mask(first / QUAD_LANES + n + 1));
         quads[n] = records.first + (size_t)primitive * PARAMETER_RECORD_BYTES;
     }
     return spread_quads(quads, offset);
@@ -45,8 +47,10 @@ INLINE void interpolate(const struct wave *wave, const struct inst *inst, enum o
                         struct records records, uint64_t lanes)
 {
     bool is_move = opcode == OP_v_interp_mov_f32, is_second = opcode == OP_v_interp_p2_f32;
-    uint32_t slope = parameter_offset(is_second ? PARAMETER_P20 : PARAMETER_P10, inst->interp.channel);
-    uint32_t start = parameter_offset(is_move ? inst->interp.parameter : PARAMETER_P0, inst->interp.channel);
+    uint32_t slope =
+        parameter_offset(is_second ? PARAMETER_P20 : PARAMETER_P10, inst->interp.channel);
+    uint32_t start =
+        parameter_offset(is_move ? inst->interp.parameter : PARAMETER_P0, inst->interp.channel);
     const uint32_t *weights = wave->vgpr[is_move ? 0 : inst->src[0].value];
     const uint32_t *sums = wave->vgpr[is_second ? inst->src[2].value : 0];
     uint32_t *result = wave->vgpr[inst->dst.value];
@@ -144,14 +148,17 @@ static const struct op *run_long(struct wave *wave, const struct op *op)
         return op + 1;
     alu_need(wave, NEED_F32_FLUSHED);
     foreach_vector (first) {
-        vu32 addend = inst->src[2].kind == OPERAND_VGPR ? row_load(wave->vgpr[inst->src[2].value], first)
-                                                        : read_parameter(records, start, first);
-        vf32 sum = vf32_fma(as_float(inst, read_parameter(records, slope, first), halves),
-                            modify_source(inst->src[0], row_floats(wave->vgpr[inst->src[0].value], first)),
-                            modify_source(inst->src[2], as_float(inst, addend, halves && !second)));
+        vu32 addend = inst->src[2].kind == OPERAND_VGPR
+                          ? row_load(wave->vgpr[inst->src[2].value], first)
+                          : read_parameter(records, start, first);
+        vf32 sum =
+            vf32_fma(as_float(inst, read_parameter(records, slope, first), halves),
+                     modify_source(inst->src[0], row_floats(wave->vgpr[inst->src[0].value], first)),
+                     modify_source(inst->src[2], as_float(inst, addend, halves && !second)));
         sum = modify_result(wave, inst, sum);
         row_merge(result, first,
-                  halves && second ? place_half(wave, inst, sum, row_load(result, first)) : (vu32)sum,
+                  halves && second ? place_half(wave, inst, sum, row_load(result, first))
+                                   : (vu32)sum,
                   wave_exec(wave));
     }
     return op + 1;

@@ -16,7 +16,8 @@ INLINE vu32 spread_quads(const void *const sources[VECTOR_QUADS], size_t offset)
     for (uint32_t n = 0; n < VECTOR_QUADS; n++) {
         uint32_t dword;
         memcpy(&dword, (const char *)sources[n] + offset, sizeof dword);
-        result = n ? vu32_select(vu32_lane_numbers() >= n * QUAD_LANES, vu32_splat(dword), result) : vu32_splat(dword);
+        result = n ? vu32_select(vu32_lane_numbers() >= n * QUAD_LANES, vu32_splat(dword), result)
+                   : vu32_splat(dword);
     }
     return result;
 }

@@ -6,7 +6,7 @@
 
 struct footprint_axis {
     _Alignas(64) uint32_t offsets[2][WAVE_LANES]; /* this axis's share of the byte offset */
-    uint32_t fractions[WAVE_LANES]; /* the second texel's weight, out of WEIGHT_ONE */
+    uint32_t fractions[WAVE_LANES];               /* the second texel's weight, out of WEIGHT_ONE */
     uint32_t places[WAVE_LANES];                  /* of the first texel, before wrapping */
     uint64_t outside[2];                          /* lanes in the border, or off a cube's face */
 };
@@ -17,7 +17,7 @@ struct footprint {
     uint32_t starts[WAVE_LANES]; /* the offset of the level's layer */
     const uint32_t *levels;
     uint64_t linear[MAX_AXES]; /* the lanes that use both texels; the others use the first */
-    bool has_border; /* whether any lane's texel lies there */
+    bool has_border;           /* whether any lane's texel lies there */
 };
 
 /* Fills in the footprint from its `levels` and `linear`. */

@@ -43,7 +43,8 @@ static void subtract_across_faces(const struct texture *texture, struct gradient
 
     foreach_vector (first)
         row_store(faces, first,
-                  (vu32)cube_layers(texture, row_floats(texture->address.layer, first)) % CUBE_FACES);
+                  (vu32)cube_layers(texture, row_floats(texture->address.layer, first)) %
+                      CUBE_FACES);
     for (uint32_t first = 0; first < WAVE_LANES; first += QUAD_LANES) {
         for (uint32_t way = 0, lane = first + 1; way < 2; way++, lane++) {
             if (faces[lane] == faces[first])

@@ -24,7 +24,8 @@ bool HOST(texel_access)(const struct texture *texture, struct access *access,
 }
 
 /* Plain loads beat the hosts' gather instructions. Idle lanes read the image's first texel. */
-static void read_dwords(const uint8_t *image, const uint32_t *offsets, uint64_t lanes, uint32_t *row)
+static void read_dwords(const uint8_t *image, const uint32_t *offsets, uint64_t lanes,
+                        uint32_t *row)
 {
     _Alignas(64) uint32_t safe[WAVE_LANES];
 

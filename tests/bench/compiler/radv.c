@@ -63,9 +63,12 @@ static bool create_device(struct radv *radv, VkPhysicalDevice physical, struct e
         .pipelineExecutableInfo = VK_TRUE};
     VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1,
                                      .pQueuePriorities = &(float){1}};
-    VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &features,
-                               .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue,
-                               .enabledExtensionCount = 1, .ppEnabledExtensionNames = &extension};
+    VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                               &features,
+                               .queueCreateInfoCount = 1,
+                               .pQueueCreateInfos = &queue,
+                               .enabledExtensionCount = 1,
+                               .ppEnabledExtensionNames = &extension};
     return succeeded(vkCreateDevice(physical, &info, NULL, &radv->device), "open a device", error);
 }
 
@@ -113,8 +116,9 @@ static void create_set_layout(const struct radv *radv, const struct kernel *kern
     array_foreach (binding, &kernel->bindings)
         if (binding->kind != BINDING_VERTEX_INPUT && binding->set == set &&
             info.bindingCount < MAX_BINDINGS)
-            bindings[info.bindingCount++] = (VkDescriptorSetLayoutBinding){
-                binding->binding, types[binding->kind], MAX(binding->count, 1), VK_SHADER_STAGE_ALL};
+            bindings[info.bindingCount++] =
+                (VkDescriptorSetLayoutBinding){binding->binding, types[binding->kind],
+                                               MAX(binding->count, 1), VK_SHADER_STAGE_ALL};
     vkCreateDescriptorSetLayout(radv->device, &info, NULL, layout);
 }
 
@@ -127,10 +131,9 @@ static struct setup create_setup(const struct radv *radv, const struct bench_pip
     for (uint32_t set = 0; set < setup.set_count; set++)
         create_set_layout(radv, kernel, set, &setup.sets[set]);
     VkPushConstantRange push = {VK_SHADER_STAGE_ALL, 0, PUSH_BYTES};
-    VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                         .setLayoutCount = setup.set_count,
-                                         .pSetLayouts = setup.sets, .pushConstantRangeCount = 1,
-                                         .pPushConstantRanges = &push};
+    VkPipelineLayoutCreateInfo layout = {
+        VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = setup.set_count,
+        .pSetLayouts = setup.sets, .pushConstantRangeCount = 1, .pPushConstantRanges = &push};
     vkCreatePipelineLayout(radv->device, &layout, NULL, &setup.layout);
     for (uint32_t i = 0; i < pipeline->count; i++) {
         const struct pipeline_stage *stage = &pipeline->stages[i];
@@ -174,7 +177,12 @@ static VkResult create_graphics(const struct radv *radv, const struct kernel *ve
         targets[i] = (VkPipelineColorBlendAttachmentState){.colorWriteMask = 0xf};
     info.renderPass = radv->render_pass;
     info.pVertexInputState = &(VkPipelineVertexInputStateCreateInfo){
-        VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO, NULL, 0, inputs, buffers, inputs,
+        VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
+        NULL,
+        0,
+        inputs,
+        buffers,
+        inputs,
         attributes};
     info.pInputAssemblyState = &(VkPipelineInputAssemblyStateCreateInfo){
         VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
@@ -217,7 +225,8 @@ static void read_statistics(const struct radv *radv, const VkPipelineExecutableI
     for (uint32_t i = 0; i < count; i++)
         records[i] =
             (VkPipelineExecutableStatisticKHR){VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR};
-    ENTRY_POINT(radv, vkGetPipelineExecutableStatisticsKHR)(radv->device, executable, &count, records);
+    ENTRY_POINT(radv, vkGetPipelineExecutableStatisticsKHR)(radv->device, executable, &count,
+                                                            records);
     for (uint32_t i = 0; i < count; i++) {
         if (!strcmp(records[i].name, "Instructions"))
             figures->instructions = (uint32_t)records[i].value.u64;
@@ -237,7 +246,8 @@ static void read_listing(const struct radv *radv, const VkPipelineExecutableInfo
         records[i] = (VkPipelineExecutableInternalRepresentationKHR){
             VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INTERNAL_REPRESENTATION_KHR, .dataSize = ROOM - 1,
             .pData = arena_alloc(listing->arena, ROOM)};
-    ENTRY_POINT(radv, vkGetPipelineExecutableInternalRepresentationsKHR)(radv->device, executable, &count, records);
+    ENTRY_POINT(radv, vkGetPipelineExecutableInternalRepresentationsKHR)(radv->device, executable,
+                                                                         &count, records);
     text_append(listing, count ? records[count - 1].pData : "");
 }
 
