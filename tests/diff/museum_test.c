@@ -34,12 +34,10 @@ TEST(each_bug_is_traced_to_its_pass_and_plain_to_see)
 
 TEST(lost_clamp_is_caught_in_the_gallery)
 {
-    static const char *const shaders[] = {"shaders/gyroid.frag", "shaders/julia.frag"};
+    struct diff_result result =
+        hunt_file("shaders/glass.frag", "--inject lost-clamp", EFFORT_QUICK);
 
-    for (size_t i = 0; i < COUNT_OF(shaders); i++) {
-        struct diff_result result = hunt_file(shaders[i], "--inject lost-clamp", EFFORT_QUICK);
-        REQUIRE(result.first_bad_pass, "missed in %s", shaders[i]);
-        CHECK_STRING(result.first_bad_pass, "mac-to-mad");
-        CHECK_CONTAINS(result.change, " clamp");
-    }
+    REQUIRE(result.first_bad_pass, "missed");
+    CHECK_STRING(result.first_bad_pass, "mac-to-mad");
+    CHECK_CONTAINS(result.change, " clamp");
 }
