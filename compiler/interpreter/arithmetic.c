@@ -41,10 +41,17 @@ static uint64_t reduce(const struct wave_state *w, const struct ir_inst *inst, u
     return total;
 }
 
+/* Terminated lanes take no part, unless no other is there to see the result. */
+static uint64_t voters(const struct wave_state *w)
+{
+    uint64_t alive = w->active & ~w->terminated;
+    return alive ? alive : w->active;
+}
+
 static uint64_t ballot(const struct wave_state *w, const uint64_t *conditions)
 {
     uint64_t mask = 0;
-    foreach_bit (lane, w->active)
+    foreach_bit (lane, voters(w))
         mask |= conditions[lane] << lane;
     return mask;
 }
@@ -58,15 +65,15 @@ static uint64_t lane_result(const struct wave_state *w, const struct ir_inst *in
     case IR_COUNT_BELOW:
         return count_bits(x[lane] & low_mask(lane));
     case IR_READ_FIRST:
-        return x[lowest_bit(w->active)];
+        return x[lowest_bit(voters(w))];
     case IR_READ_LANE:
-        return x[interpreter_source(w, inst, 1)[lowest_bit(w->active)] % WAVE_LANES];
+        return x[interpreter_source(w, inst, 1)[lowest_bit(voters(w))] % WAVE_LANES];
     case IR_SHUFFLE:
         return x[interpreter_source(w, inst, 1)[lane] % WAVE_LANES];
     case IR_QUAD_SWIZZLE:
         return x[(lane & ~3u) | (inst->index >> 2 * (lane % 4) & 3)];
     default:
-        return reduce(w, inst, w->active & contributors(inst, lane));
+        return reduce(w, inst, voters(w) & contributors(inst, lane));
     }
 }
 

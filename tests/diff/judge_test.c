@@ -126,6 +126,20 @@ TEST(an_uninitialised_variable_may_hold_anything)
     hunt_clean(compute_scene("uint x;\nif (i > 500) x = 7 * i;\na[i] = x;"));
 }
 
+TEST(terminated_lanes_do_not_vote)
+{
+    hunt_clean(test_file("vote.amber", "#!amber\nSHADER vertex v PASSTHROUGH\n"
+                                       "SHADER fragment f GLSL TARGET_ENV spv1.3\n#version 450\n"
+                                       "#extension GL_KHR_shader_subgroup_vote : require\n"
+                                       "layout(location = 0) out vec4 color;\n"
+                                       "void main() { bool odd = int(gl_FragCoord.x) % 2 == 1;\n"
+                                       "if (odd) discard;\ncolor = vec4(subgroupAny(odd)); }\nEND\n"
+                                       "BUFFER frame FORMAT R8G8B8A8_UNORM\nPIPELINE graphics p\n"
+                                       "ATTACH v\nATTACH f\nFRAMEBUFFER_SIZE 8 8\n"
+                                       "BIND BUFFER frame AS color LOCATION 0\nEND\n"
+                                       "RUN p DRAW_RECT POS 0 0 SIZE 8 8\n"));
+}
+
 TEST(a_hang_is_traced_to_its_pass)
 {
     const char *path = compute_scene("float x = float(i);\n"
