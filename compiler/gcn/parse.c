@@ -254,7 +254,7 @@ bool mir_parse(struct mir *mir, const char *path, const char *source, struct err
         if (!parse_line(&p, strsep(&lines, "\n")))
             return fail_in(error, "%s:%u", path, p.b.line);
     }
-    if (p.labels.count != mir->blocks.count)
+    if (p.labels.count != mir->blocks.count || !mir->blocks.count)
         return fail(error, STATUS_BAD_INPUT, "%s: block%u is missing", path, mir->blocks.count);
     mir_link_blocks(mir);
     return true;

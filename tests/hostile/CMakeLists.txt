@@ -1,0 +1,9 @@
+add_suites(hostile gcnsim_driver)
+
+# fuzz.sh builds with clang and -fsanitize=fuzzer-no-link.
+add_library(libfuzzer_main OBJECT libfuzzer/main.c)
+if(CMAKE_C_FLAGS MATCHES "fuzzer")
+    add_executable(libfuzzer targets.c)
+    target_link_libraries(libfuzzer PRIVATE libfuzzer_main gcnsim_driver)
+    target_link_options(libfuzzer PRIVATE -fsanitize=fuzzer)
+endif()
