@@ -96,7 +96,7 @@ static uint64_t read_operand(const struct access *access, uint32_t which, uint32
 }
 
 /* Stores `fresh` if memory still holds v->old; otherwise reloads v->old. */
-static bool commit(uint8_t *bytes, struct atomic_values *v, uint64_t fresh)
+static bool commit(void *bytes, struct atomic_values *v, uint64_t fresh)
 {
     if (v->bits == 64)
         return atomic_compare_exchange_weak((_Atomic uint64_t *)bytes, &v->old, fresh);

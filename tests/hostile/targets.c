@@ -85,7 +85,9 @@ static bool run_spirv(struct arena *arena, struct bytes input, struct error *err
     const struct compile_options options = {chip_for(input.size / 4), .validate = true};
     bool compiled = compile_shader(arena, &source, &options, NULL, error);
 
-    assert(compiled || !strstr(error->message, "internal error"));
+    /* The validator quotes its input, which may hold any words. */
+    assert(compiled || strstr(error->message, "invalid SPIR-V") ||
+           !strstr(error->message, "internal error"));
     return compiled;
 }
 
