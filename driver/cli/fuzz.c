@@ -173,8 +173,8 @@ const struct command fuzz_command = {
     .summary = "Look for miscompiles in random shaders",
     .details = "Each seed gives one program, with its own chip and options, which goes through\n"
                "'gcnsim diff'. One that fails is reduced, and saved as fuzz-SEED.amber.\n",
-    .examples = "gcnsim fuzz\n"
-                "gcnsim fuzz --inject lost-clamp\n"
+    .examples = "gcnsim fuzz --inject lost-clamp\n"
+                "gcnsim fuzz\n"
                 "gcnsim fuzz --seed 5000 --count 200 --gpu tahiti --keep-going --folder found\n"
                 "gcnsim fuzz --count 20000 --shard 1/4 --json part1.json",
     .options = {OPTION_SEED, OPTION_PROGRAMS, OPTION_KEEP_GOING, OPTION_FOLDER, OPTION_SAVE_ALL,

@@ -53,7 +53,7 @@ EOF
 # Long runs are cut short, and a window becomes a screenshot.
 adapt() {
     case $1 in
-    *'gcnsim fuzz'*) echo "${1/gcnsim fuzz/gcnsim fuzz --count 8}" | sed 's/ --count [0-9]\{3,\}//' ;;
+    *'gcnsim fuzz'*) sed -E 's/ --count [0-9]+//; s/gcnsim fuzz/& --count 8/' <<<"$1" ;;
     *'gcnsim view'*--screenshot*) echo "$1" ;;
     *'gcnsim view'*) echo "$1 --screenshot window.png" ;;
     *) echo "$1" ;;
