@@ -1,4 +1,4 @@
-/* Loads of each kind, LDS across a barrier, and a division, whose v_div_fmas needs wait states. */
+/* Loads of each kind, LDS across a barrier, and lane operations that need wait states. */
 kernel void k(global const float *in, global double *out, constant int *table, uint size)
 {
     local float shared[128];
@@ -10,4 +10,10 @@ kernel void k(global const float *in, global double *out, constant int *table, u
     float d = shared[127 - id] - shared[id ^ 1];
     out[id] = (double)(d + c) / (a + 2.0);
     out[id + 128] = atomic_inc((global int *)(out + 256)) + in[table[id] + 1];
+
+    int moved = __builtin_amdgcn_readlane(id, __builtin_amdgcn_readfirstlane(id * 3));
+#if defined(__GFX8__) || defined(__GFX9__)
+    moved = __builtin_amdgcn_mov_dpp(moved * id, 0x101, 15, 15, true);
+#endif
+    ((global int *)out)[600 + id] = moved;
 }
