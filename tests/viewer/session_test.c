@@ -38,7 +38,8 @@ static const struct rendering *open_shaders(const char *text, const char *other)
 {
     const struct rendering *shown = open_files(
         test_file("a.frag", text), other ? test_file("b.frag", other) : NULL, (struct settings){0});
-    REQUIRE(shown, "%s", session_error(&session)->message);
+    const struct error *error = session_error(&session);
+    REQUIRE(shown, "%s", error ? error->message : "nothing is shown");
     return shown;
 }
 

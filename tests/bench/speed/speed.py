@@ -38,7 +38,7 @@ KERNELS = {
 
 SCENES = {
     "gyroid.frag": "raymarching",
-    "glass.frag": "ray tracing",
+    "glass.frag": "private array",
     "aurora.frag": "noise",
     "knot.amber": "textured mesh",
     "shadows.amber": "shadow map",
