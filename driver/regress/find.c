@@ -1,10 +1,10 @@
 /* Finds the tests in a folder. */
-#include <elf.h>
 #include <errno.h>
 #include <fts.h>
 #include <string.h>
 
 #include "driver/regress/golden.h"
+#include "isa/elf.h"
 
 /* A .bin may as well be a scene's data. */
 static bool is_test(const char *path)
@@ -15,10 +15,9 @@ static bool is_test(const char *path)
     struct arena arena = {0};
     struct bytes contents;
     struct error error;
-    bool is_elf = file_read(&arena, path, &contents, &error) && contents.size >= SELFMAG &&
-                  memcmp(contents.data, ELFMAG, SELFMAG) == 0;
+    bool is_object = file_read(&arena, path, &contents, &error) && is_elf(contents);
     arena_free(&arena);
-    return is_elf;
+    return is_object;
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b)
