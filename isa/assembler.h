@@ -3,7 +3,6 @@
 #define ISA_ASSEMBLER_H
 
 #include "isa/program.h"
-#include "util/file.h"
 #include "util/text.h"
 
 /* Assembles a file's text; `path` is for errors and the line table. With a NULL target, the

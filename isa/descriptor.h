@@ -23,8 +23,8 @@ enum {
 struct buffer_descriptor {
     uint64_t address;
     uint32_t stride, num_records;
-    struct element_format
-        format;        /* DFMT_INVALID marks an unbound buffer, even for untyped access */
+    /* DFMT_INVALID marks an unbound buffer, even for untyped access. */
+    struct element_format format;
     uint8_t select[4]; /* enum select */
     bool swizzle, add_tid;
     uint8_t index_stride;  /* 8, 16, 32 or 64; packing takes 0 for 8 */

@@ -3,7 +3,6 @@
 #define ISA_ELF_H
 
 #include "isa/program.h"
-#include "util/file.h"
 
 bool is_elf(struct bytes file);
 
@@ -16,9 +15,5 @@ bool program_read_elf(struct arena *arena, struct bytes file, struct program *pr
  * symbol if it has none. */
 bool program_write_elf(struct arena *arena, const struct program *program, struct bytes *file,
                        struct error *error);
-
-/* Raw code as a program with one executable section and no kernel. */
-void program_from_code(struct arena *arena, const struct target *target, struct bytes code,
-                       struct program *program);
 
 #endif

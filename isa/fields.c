@@ -98,7 +98,7 @@ bool offset_fits(enum opcode op, int64_t offset, enum gfx_level gfx)
         return offset >= 0 && offset <= (info->access & ACCESS_PAIR ? UINT8_MAX : UINT16_MAX);
     case FORMAT_MUBUF:
     case FORMAT_MTBUF:
-        return offset >= 0 && offset <= buffer_max_immoffset();
+        return offset >= 0 && offset <= MAX_BUFFER_OFFSET;
     case FORMAT_FLAT:
         return offset >= 0 && offset < (gfx == GFX9 ? 4096 : 1);
     case FORMAT_GLOBAL:

@@ -32,10 +32,7 @@ static inline uint32_t flat_scratch_sgpr(enum gfx_level gfx)
 }
 
 /* The largest immediate offset of MUBUF and MTBUF. */
-static inline uint32_t buffer_max_immoffset(void)
-{
-    return 4095;
-}
+enum { MAX_BUFFER_OFFSET = 4095 };
 
 /* Whether a memory instruction's immediate can hold this many bytes. On gfx7 an SMRD offset above
  * 1020 needs FORM_SMRD_LITERAL, which the encoder chooses by itself. */
@@ -100,6 +97,14 @@ static inline uint32_t field_put(uint32_t value, uint32_t mask)
 {
     return value << lowest_bit(mask) & mask;
 }
+
+/* s_sendmsg's immediate, and some values of its id. */
+enum { MESSAGE_ID = 0xf, MESSAGE_OPERATION = 7 << 4, MESSAGE_STREAM = 3 << 8 };
+enum { MESSAGE_INTERRUPT = 1, MESSAGE_GS = 2, MESSAGE_GS_DONE = 3, MESSAGE_SYSTEM = 15 };
+
+/* ds_swizzle's offset: masks for the lane's number, or from SWIZZLE_QUAD on another pattern. */
+enum { SWIZZLE_AND = 31, SWIZZLE_OR = 31 << 5, SWIZZLE_XOR = 31 << 10 };
+enum { SWIZZLE_QUAD = 0x8000, SWIZZLE_ROTATE = 0xc000, SWIZZLE_FFT = 0xe000 };
 
 enum {
     MODE_ROUND_F32 = 3 << 0, /* enum rounding */

@@ -5,6 +5,7 @@
 
 #include "isa/target.h"
 #include "util/array.h"
+#include "util/file.h"
 
 enum { MAX_USER_SGPRS = 16, MAX_COLOR_TARGETS = 8, MAX_PARAMETERS = 32 };
 
@@ -201,5 +202,14 @@ struct program {
     const char *source_path;            /* may be NULL */
     ARRAY(struct source_line) lines;
 };
+
+const char *stage_name(enum stage stage);
+
+/* Raw code as a program with one executable section and no kernel. */
+void program_from_code(struct arena *arena, const struct target *target, struct bytes code,
+                       struct program *program);
+
+/* The source line of the code at this offset of the image; 0 if there is none, or no program. */
+uint32_t program_line_at(const struct program *program, uint64_t offset);
 
 #endif

@@ -9,6 +9,13 @@
 
 enum { WAVE_LANES = 64, SIMDS_PER_CU = 4 };
 
+/* The most that one workgroup can have. */
+enum {
+    MAX_GROUP_WAVES = 16,
+    MAX_GROUP_SIZE = MAX_GROUP_WAVES * WAVE_LANES,
+    MAX_LDS_BYTES = 64 * 1024,
+};
+
 enum gfx_level { GFX6, GFX7, GFX8, GFX9, GFX_LEVEL_COUNT };
 
 /* Where a shader runs: this sets MODE, the default MTYPE and the compiler's invalidate. */

@@ -3,14 +3,12 @@
 
 #include "isa/fields.h"
 
-enum { MAX_GROUP_ITEMS = MAX_GROUP_WAVES * WAVE_LANES };
-
 #define MAX_GRID_GROUPS (UINT64_C(1) << 40)
 
 struct grid {
     const struct dispatch *dispatch;
     uint32_t groups[3];
-    uint32_t whole_group_ids[3][MAX_GROUP_ITEMS];
+    uint32_t whole_group_ids[3][MAX_GROUP_SIZE];
 };
 
 static uint32_t volume(const uint32_t size[3])
@@ -19,7 +17,7 @@ static uint32_t volume(const uint32_t size[3])
 }
 
 /* The hardware packs a partial group's work-items without gaps. */
-static void number_items(const uint32_t size[3], uint32_t ids[3][MAX_GROUP_ITEMS])
+static void number_items(const uint32_t size[3], uint32_t ids[3][MAX_GROUP_SIZE])
 {
     for (uint32_t item = 0; item < align_up(volume(size), WAVE_LANES); item++) {
         bool exists = item < volume(size);
@@ -49,7 +47,7 @@ static uint32_t set_system_sgprs(struct wave *wave)
     return next;
 }
 
-static void set_up_waves(struct group *group, uint32_t items, uint32_t ids[3][MAX_GROUP_ITEMS])
+static void set_up_waves(struct group *group, uint32_t items, uint32_t ids[3][MAX_GROUP_SIZE])
 {
     group->defined_vgprs = MIN(field_get(group->shader->rsrc2, RSRC2_LOCAL_IDS) + 1, 3);
     for (uint32_t i = 0; i < group->wave_count; i++) {
@@ -88,7 +86,7 @@ static bool next_group(void *context, struct stream *stream, struct group *group
     if (volume(size) == volume(dispatch->group)) {
         set_up_waves(group, volume(size), grid->whole_group_ids);
     } else {
-        uint32_t ids[3][MAX_GROUP_ITEMS];
+        uint32_t ids[3][MAX_GROUP_SIZE];
         number_items(size, ids);
         set_up_waves(group, volume(size), ids);
     }
@@ -117,10 +115,10 @@ bool gpu_dispatch(struct gpu *gpu, const struct dispatch *dispatch, struct error
     struct grid grid = {.dispatch = dispatch};
     uint64_t groups = 1;
 
-    if (MAX(MAX(size[0], size[1]), size[2]) > MAX_GROUP_ITEMS || volume(size) == 0 ||
-        volume(size) > MAX_GROUP_ITEMS)
+    if (MAX(MAX(size[0], size[1]), size[2]) > MAX_GROUP_SIZE || volume(size) == 0 ||
+        volume(size) > MAX_GROUP_SIZE)
         return fail(error, STATUS_BAD_INPUT, "a workgroup of %ux%ux%u is not 1 to %d work-items",
-                    size[0], size[1], size[2], MAX_GROUP_ITEMS);
+                    size[0], size[1], size[2], MAX_GROUP_SIZE);
     for (uint32_t axis = 0; axis < 3; axis++) {
         grid.groups[axis] = (uint32_t)divide_up(dispatch->grid[axis], size[axis]);
         if (__builtin_mul_overflow(groups, grid.groups[axis], &groups) || groups > MAX_GRID_GROUPS)

@@ -4,7 +4,6 @@
 #include "sim/check/check.h"
 #include "sim/fast.h"
 #include "sim/gws.h"
-#include "util/owner.h"
 #include "util/parallel.h"
 
 enum { MAX_THREADS = 256, SIMDS = 4 };

@@ -16,7 +16,7 @@ struct gws;
 struct observer;
 struct workload;
 
-enum { GDS_BYTES = 64 * 1024, MAX_LDS_BYTES = 64 * 1024, MAX_GROUP_WAVES = 16 };
+enum { GDS_BYTES = 64 * 1024 };
 
 /* FLAT reaches LDS and scratch through these 4 GiB windows of the address space. */
 #define SHARED_APERTURE UINT64_C(0x0001000000000000)

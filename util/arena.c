@@ -52,6 +52,14 @@ void *arena_alloc(struct arena *arena, size_t size)
     return block;
 }
 
+void *arena_alloc_owner(size_t size, size_t member_offset)
+{
+    struct arena arena = {0};
+    char *owner = arena_alloc(&arena, size);
+    memcpy(owner + member_offset, &arena, sizeof arena);
+    return owner;
+}
+
 void *arena_copy(struct arena *arena, const void *data, size_t size)
 {
     void *copy = arena_alloc(arena, size);

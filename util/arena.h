@@ -26,4 +26,9 @@ void arena_free(struct arena *arena);
 #define arena_new(arena, type) ((type *)arena_alloc(arena, sizeof(type)))
 #define arena_array(arena, type, count) ((type *)arena_alloc(arena, sizeof(type) * (size_t)(count)))
 
+/* A zeroed `type` that lives in an arena of its own, its `member`: arena_free on that ends it. */
+#define arena_new_owner(type, member) \
+    ((type *)arena_alloc_owner(sizeof(type), offsetof(type, member)))
+void *arena_alloc_owner(size_t size, size_t member_offset);
+
 #endif

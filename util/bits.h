@@ -6,7 +6,6 @@
 #include <stdint.h>
 #include <string.h>
 
-#ifndef MIN /* some system headers have the same two */
 /* For code that is specialised by constant arguments. Sanitizing every copy would take minutes. */
 #ifdef GCNSIM_SANITIZE
 #define INLINE static inline
@@ -14,6 +13,7 @@
 #define INLINE static inline __attribute__((always_inline))
 #endif
 
+#ifndef MIN /* some system headers have the same two */
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif

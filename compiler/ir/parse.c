@@ -9,7 +9,7 @@
 #include "compiler/ir/validate.h"
 
 enum { MAX_NAME = 1 << 23, MAX_FUNCTIONS = 1 << 16, MAX_DEPTH = 4096, MAX_TYPE_DEPTH = 256 };
-enum { MAX_GROUP_SIZE = 1024, MAX_BYTES = 1 << 20, MAX_IO_SCALARS = 128 };
+enum { MAX_BYTES = 1 << 20, MAX_IO_SCALARS = 128 };
 
 /* A source that is defined further down. */
 struct forward_use {

@@ -5,8 +5,6 @@
 
 extern inline void SpvHasResultAndType(SpvOp opcode, bool *hasResult, bool *hasResultType);
 
-enum { MAX_GROUP_SIZE = 1024 };
-
 static const SpvCapability capabilities[] = {
     SpvCapabilityMatrix,
     SpvCapabilityShader,

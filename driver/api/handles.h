@@ -4,7 +4,6 @@
 
 #include "driver/api/gcnsim.h"
 #include "driver/job.h"
-#include "util/owner.h"
 
 struct gcnsim_gpu {
     struct device *device;

@@ -5,7 +5,7 @@
 #include "driver/debug/state.h"
 #include "driver/number.h"
 #include "driver/report.h"
-#include "isa/stage.h"
+#include "isa/program.h"
 
 enum { ALL_STAGES = 1 << STAGE_COMPUTE | 1 << STAGE_VERTEX | 1 << STAGE_FRAGMENT };
 

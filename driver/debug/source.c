@@ -5,8 +5,7 @@
 #include "driver/debug/state.h"
 #include "driver/number.h"
 #include "isa/codec.h"
-#include "isa/source_line.h"
-#include "isa/stage.h"
+#include "isa/program.h"
 #include "sim/dispatch.h"
 #include "sim/graphics/draw.h"
 

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "isa/codec.h"
-#include "isa/stage.h"
+#include "isa/program.h"
 #include "sim/accurate/accurate.h"
 
 /* An instruction with this share of the time is marked. */

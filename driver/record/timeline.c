@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-#include "isa/stage.h"
+#include "isa/program.h"
 #include "util/output.h"
 
 enum { TIMELINE_VERSION = 1, SLOTS_PER_SIMD = 16 };

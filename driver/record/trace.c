@@ -7,7 +7,7 @@
 #include <zlib.h>
 
 #include "isa/codec.h"
-#include "isa/stage.h"
+#include "isa/program.h"
 #include "util/output.h"
 
 enum { TRACE_VERSION = 1 };

@@ -1,6 +1,6 @@
 /* PIPELINE and DERIVE_PIPELINE, and the shaders that they attach. */
 #include "driver/scene/parser.h"
-#include "isa/stage.h"
+#include "isa/program.h"
 
 static struct specialization parse_specialization(struct parser *parser)
 {

@@ -274,7 +274,7 @@ void parse_machine_interface(struct parser *parser, struct machine_interface *in
             interface->color_formats[target] = read_keyword(in, export_formats);
         } else if (read_optional(in, "GROUP_SIZE")) {
             for (uint32_t axis = 0; axis < 3; axis++)
-                interface->group_size[axis] = read_u32(in, 1, MAX_GROUP_WAVES * WAVE_LANES);
+                interface->group_size[axis] = read_u32(in, 1, MAX_GROUP_SIZE);
         } else {
             reader_expected(in, "USER_SGPR, ATTRIBUTE, PARAMETER, EXPORT_FORMAT or GROUP_SIZE");
         }

@@ -1,7 +1,7 @@
 /* Gets machine code for a pipeline's shaders, once for each way in which one is used. */
 #include "driver/scene/runner.h"
 #include "isa/assembler.h"
-#include "isa/stage.h"
+#include "isa/program.h"
 #include "util/text.h"
 
 static bool same_keys(const struct pipeline_key *a, const struct pipeline_key *b)

@@ -147,18 +147,12 @@ const struct name syntax_hwregs[] = {
 };
 
 const struct name syntax_messages[] = {
-    {"MSG_INTERRUPT", 1},
-    {"MSG_GS", MESSAGE_GS},
-    {"MSG_GS_DONE", MESSAGE_GS_DONE},
-    {"MSG_SAVEWAVE", 4, GFX8},
-    {"MSG_STALL_WAVE_GEN", 5, GFX9},
-    {"MSG_HALT_WAVES", 6, GFX9},
-    {"MSG_ORDERED_PS_DONE", 7, GFX9},
-    {"MSG_EARLY_PRIM_DEALLOC", 8, GFX9},
-    {"MSG_GS_ALLOC_REQ", 9, GFX9},
-    {"MSG_GET_DOORBELL", 10, GFX9},
-    {"MSG_SYSMSG", MESSAGE_SYSTEM},
-    {0},
+    {"MSG_INTERRUPT", MESSAGE_INTERRUPT}, {"MSG_GS", MESSAGE_GS},
+    {"MSG_GS_DONE", MESSAGE_GS_DONE},     {"MSG_SAVEWAVE", 4, GFX8},
+    {"MSG_STALL_WAVE_GEN", 5, GFX9},      {"MSG_HALT_WAVES", 6, GFX9},
+    {"MSG_ORDERED_PS_DONE", 7, GFX9},     {"MSG_EARLY_PRIM_DEALLOC", 8, GFX9},
+    {"MSG_GS_ALLOC_REQ", 9, GFX9},        {"MSG_GET_DOORBELL", 10, GFX9},
+    {"MSG_SYSMSG", MESSAGE_SYSTEM},       {0},
 };
 
 const struct name syntax_gs_operations[] = {

@@ -57,16 +57,10 @@ extern const struct export_name syntax_exports[];
 /* NULL for a reserved target. */
 const struct export_name *syntax_export_name(uint32_t target);
 
-/* s_sendmsg's immediate. */
-enum { MESSAGE_ID = 0xf, MESSAGE_OPERATION = 7 << 4, MESSAGE_STREAM = 3 << 8 };
-enum { MESSAGE_GS = 2, MESSAGE_GS_DONE = 3, MESSAGE_SYSTEM = 15 };
-
 /* The names of a message's operations; NULL if it has none. */
 const struct name *syntax_operations(uint32_t message);
 
-/* ds_swizzle's offset: a quad permutation, or masks for the lane number. */
-enum { SWIZZLE_QUAD = 0x8000, SWIZZLE_AND = 31, SWIZZLE_OR = 31 << 5, SWIZZLE_XOR = 31 << 10 };
-
+/* What MTBUF gets if no format is written. */
 enum { DEFAULT_DFMT = 1 };
 
 /* Whether LLVM's assembler reads what isa_print writes for this valid instruction. */

@@ -1,10 +1,9 @@
 /* Links an object, and checks that its kernels can be launched. */
 #include "isa/object/object.h"
 
-#include "isa/elf.h"
 #include "isa/fields.h"
 
-enum { MAX_LDS_BYTES = 64 << 10, MAX_GROUP_SIZE = 1024, MAX_TABLE_BYTES = 1 << 24 };
+enum { MAX_TABLE_BYTES = 1 << 24 };
 
 static bool uses_got(enum fixup_type type)
 {
@@ -175,12 +174,4 @@ bool object_finish(struct object *object, struct error *error)
         return false;
     sort_symbols(program);
     return check_program(program, error);
-}
-
-void program_from_code(struct arena *arena, const struct target *target, struct bytes code,
-                       struct program *program)
-{
-    *program = (struct program){.target = *target, .image_size = code.size};
-    program->image = arena_copy(arena, code.data, code.size);
-    array_push(arena, &program->sections, (struct section){".text", 0, code.size, true});
 }

@@ -3,7 +3,6 @@
 
 #include "isa/codec.h"
 #include "sim/check/shadow.h"
-#include "util/owner.h"
 
 enum { BUCKETS = 256 };
 

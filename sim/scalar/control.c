@@ -180,8 +180,7 @@ static const struct op *refuse(struct wave *wave, const struct op *op)
 /* An interrupt has no listener. The other messages go to hardware that is not simulated. */
 static const struct op *s_sendmsg(struct wave *wave, const struct op *op)
 {
-    enum { MESSAGE_INTERRUPT = 1 };
-    uint32_t message = get_bits((uint32_t)op->inst.simm, 3, 0);
+    uint32_t message = field_get((uint32_t)op->inst.simm, MESSAGE_ID);
 
     if (message == MESSAGE_INTERRUPT)
         return op + 1;

@@ -4,7 +4,7 @@
 #include "sim/vector/shortcut.h"
 #include "sim/vector/transfer.h"
 
-enum { M0_LIMIT_BITS = 17, SWIZZLE_QUADS = 0x8000, SWIZZLE_ROTATE = 0xc000, SWIZZLE_FFT = 0xe000 };
+enum { M0_LIMIT_BITS = 17 };
 
 /* The part of the share that an instruction may touch. */
 struct window {
@@ -222,7 +222,7 @@ static uint32_t swizzle_source(enum gfx_level gfx, uint32_t pattern, uint32_t la
 {
     const uint32_t mask = get_bits(pattern, 4, 0), middle = get_bits(pattern, 9, 5);
 
-    if (pattern < SWIZZLE_QUADS)
+    if (pattern < SWIZZLE_QUAD)
         return ((lane & mask) | middle) ^ get_bits(pattern, 14, 10);
     if (pattern < SWIZZLE_ROTATE || gfx < GFX9)
         return (lane & ~3u) | (pattern >> 2 * (lane % 4) & 3);

@@ -3,7 +3,7 @@
 
 #include "driver/scene/scene.h"
 #include "isa/codec.h"
-#include "isa/source_line.h"
+#include "isa/program.h"
 #include "sim/accurate/observer.h"
 #include "sim/dispatch.h"
 #include "viewer/model/version.h"

@@ -1,7 +1,7 @@
 /* The panel under the pictures: its tabs, the list of findings, and the IR of a stage. */
 #include <inttypes.h>
 
-#include "isa/stage.h"
+#include "isa/program.h"
 #include "viewer/ui/widgets.h"
 
 enum { SHORT_INSTRUCTION = 40 }; /* in characters */

@@ -164,7 +164,7 @@ static void access_lane(const struct spiller *s, struct mir_builder *b, struct o
 static void access_scratch(const struct spiller *s, struct mir_builder *b, struct operand vgpr,
                            uint32_t slot, bool store)
 {
-    uint32_t offset = s->base + 4 * slot, immediate = offset & buffer_max_immoffset();
+    uint32_t offset = s->base + 4 * slot, immediate = offset & MAX_BUFFER_OFFSET;
     uint32_t lanes = bug_injected(s->compilation, BUG_SPILL_OFFSET) ? 1 : WAVE_LANES;
     struct operand soffset = s->mir->scratch_offset;
     struct operand overflow = mir_u32(s->mir, (offset - immediate) * lanes);

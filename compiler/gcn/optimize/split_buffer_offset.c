@@ -58,7 +58,7 @@ static bool split_offset(const struct compilation *compilation, struct mir_inst 
     struct inst *hw = &inst->hw;
     struct mir_builder b = mir_before(mir_of(compilation), inst);
     struct split split = peel_constant(compilation, hw->src[0]);
-    uint32_t immediate = split.constant & buffer_max_immoffset();
+    uint32_t immediate = split.constant & MAX_BUFFER_OFFSET;
     uint32_t overflow = split.constant - immediate;
     bool use_soffset = soffset_is_usable(compilation, inst) && overflow < SIGN_BIT;
     if (!split.constant && (is_vgpr(split.base) || (split.base.kind && !use_soffset)))

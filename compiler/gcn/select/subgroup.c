@@ -11,8 +11,7 @@ enum {
     ODD_ROWS = 0xa,
     UPPER_ROWS = 0xc,
     ROW_LANES = 16,
-    HALF_WAVE = 32, /* the reach of ds_swizzle_b32 */
-    SWIZZLE_QUAD_MODE = 0x8000,
+    HALF_WAVE = 32,         /* the reach of ds_swizzle_b32 */
     SWAP_NEIGHBOURS = 0xb1, /* 1, 0, 3, 2 */
     SWAP_PAIRS = 0x4e,      /* 2, 3, 0, 1 */
 };
@@ -210,7 +209,7 @@ static struct operand select_permutation(struct selector *s, const struct ir_ins
         return mir_op(&s->b, OP_ds_bpermute_b32, address, value);
     }
     if (!has_dpp(s))
-        return swizzle(s, NO_OPERAND, value, SWIZZLE_QUAD_MODE | inst->index);
+        return swizzle(s, NO_OPERAND, value, SWIZZLE_QUAD | inst->index);
     struct mir_inst *move = mir_op_to(&s->b, OP_v_mov_b32, NO_OPERAND, value);
     set_dpp(move, DPP_QUAD_PERM + inst->index, ALL_ROWS);
     move->hw.valu.bound_ctrl = true;

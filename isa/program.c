@@ -1,0 +1,26 @@
+#include "isa/program.h"
+
+const char *stage_name(enum stage stage)
+{
+    static const char *const names[] = {
+        [STAGE_COMPUTE] = "compute", [STAGE_VERTEX] = "vertex", [STAGE_FRAGMENT] = "fragment"};
+    return names[stage];
+}
+
+void program_from_code(struct arena *arena, const struct target *target, struct bytes code,
+                       struct program *program)
+{
+    *program = (struct program){.target = *target, .image_size = code.size};
+    program->image = arena_copy(arena, code.data, code.size);
+    array_push(arena, &program->sections, (struct section){".text", 0, code.size, true});
+}
+
+uint32_t program_line_at(const struct program *program, uint64_t offset)
+{
+    uint32_t line = 0;
+    for (uint32_t i = 0; program && i < program->lines.count; i++) {
+        if (program->lines.items[i].offset <= offset)
+            line = program->lines.items[i].line;
+    }
+    return line;
+}
