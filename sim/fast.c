@@ -28,7 +28,8 @@ struct worker {
 static void run_turn(struct wave *wave, const struct wave *previous)
 {
     const struct op *op = wave->op;
-    const uint64_t turn_end = wave->executed + STEPS_PER_TURN;
+    const uint64_t turn_end =
+        wave->executed + MIN(STEPS_PER_TURN, wave->group->gpu->options.step_limit);
 
     wave_take_over(wave, previous);
     do

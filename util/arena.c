@@ -7,10 +7,13 @@
 
 enum { SMALL_ALIGNMENT = 16, VECTOR_ALIGNMENT = 64 };
 
-/* Under AddressSanitizer every allocation is a chunk of its own, so that overruns are seen. */
+/* Under AddressSanitizer every allocation is a chunk of its own, and the padding around it is
+ * poisoned, so that overruns are seen. */
 #ifdef GCNSIM_SANITIZE
+#include <sanitizer/asan_interface.h>
 static const size_t chunk_size = 0;
 #else
+#define ASAN_POISON_MEMORY_REGION(address, size) ((void)0)
 static const size_t chunk_size = 64 * 1024;
 #endif
 
@@ -31,7 +34,10 @@ static char *add_chunk(struct arena *arena, size_t size)
     chunk->next = arena->chunks;
     arena->chunks = chunk;
     char *data = (char *)(chunk + 1);
-    return data + padding(data, VECTOR_ALIGNMENT);
+    size_t skip = padding(data, VECTOR_ALIGNMENT);
+    ASAN_POISON_MEMORY_REGION(data, skip);
+    ASAN_POISON_MEMORY_REGION(data + skip + size, VECTOR_ALIGNMENT - skip);
+    return data + skip;
 }
 
 void *arena_alloc(struct arena *arena, size_t size)

@@ -1,9 +1,10 @@
 add_suites(hostile gcnsim_driver)
 
 # fuzz.sh builds with clang and -fsanitize=fuzzer-no-link.
-add_library(libfuzzer_main OBJECT libfuzzer/main.c)
+find_sources(sources libfuzzer)
+add_library(libfuzzer_main OBJECT ${sources})
 if(CMAKE_C_FLAGS MATCHES "fuzzer")
-    add_executable(libfuzzer targets.c)
+    add_executable(libfuzzer targets.c launch.c)
     target_link_libraries(libfuzzer PRIVATE libfuzzer_main gcnsim_driver)
     target_link_options(libfuzzer PRIVATE -fsanitize=fuzzer)
 endif()

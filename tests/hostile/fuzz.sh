@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # fuzz.sh [SECONDS [TARGET]...]: runs libFuzzer on each target under ASan and UBSan, for ten minutes
-# unless told otherwise. It needs the ordinary build for its seeds. Corpora, logs and the inputs that
-# did harm are left in build-fuzz/runs.
+# of CPU time unless told otherwise. It needs the ordinary build for its seeds. Corpora, logs and the
+# inputs that did harm are left in build-fuzz/runs, and more seeds may be put there.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
@@ -9,6 +9,9 @@ seconds=${1:-600}
 targets=("${@:2}")
 ((${#targets[@]})) || targets=(object decoder assembler spirv machine-ir ir amber execute)
 runs=$PWD/build-fuzz/runs
+chips=(tahiti hawaii fiji vega20) # in the order of hostile_chip
+# Each mutation builds on the last, and SPIR-V that has become invalid seldom recovers.
+declare -A flags=([decoder]=-max_len=64 [execute]=-max_len=256 [spirv]=-mutate_depth=2)
 
 build_fuzzer() {
     CC=clang-19 CXX=clang++-19 cmake -S . -B build-fuzz -G Ninja --log-level=WARNING \
@@ -17,42 +20,52 @@ build_fuzzer() {
     cmake --build build-fuzz --target libfuzzer
 }
 
+# seed_from_shader FILE CHIP-NUMBER
 seed_from_shader() {
-    local name chip
+    local name
     name=$(basename "$1")
     glslangValidator -V --target-env vulkan1.1 "$1" -o "$runs/spirv/$name" >/dev/null
-    chip=$(shuf -n 1 --random-source="$1" -e tahiti hawaii fiji vega10)
-    build/gcnsim compile "$1" --gpu "$chip" -o "$runs/object/$name" --dump-after lower-io \
+    build/gcnsim compile "$1" --gpu "${chips[$2]}" -o "$runs/object/$name" --dump-after lower-io \
         >"$runs/ir/$name" 2>/dev/null
-    build/gcnsim dis "$runs/object/$name" | shuf -n 12 --random-source="$1" >"$runs/assembler/$name"
-    build/gcnsim compile "$1" --gpu "$chip" -S 2>/dev/null | sed -n 1,40p >"$runs/part.s"
-    build/gcnsim as "$runs/part.s" --gpu "$chip" --raw -o "$runs/execute/$name" 2>/dev/null || true
+    build/gcnsim compile "$1" --gpu "${chips[$2]}" -S 2>/dev/null |
+        sed "1s/^/$2/" >"$runs/assembler/$name"
+}
+
+# seed_from_kernel CODE-OBJECT-VERSION
+seed_from_kernel() {
+    local clang=(clang-19 -target amdgcn-amd-amdhsa -mcpu=gfx803 "-mcode-object-version=$1")
+    "${clang[@]}" -x cl -nogpulib -O2 -S - -o "$runs/kernel.s" \
+        <<<'constant int t[] = {1, 2};
+            kernel void k(global int *p, local int *l, int i) { p[i] = t[i] + l[i]; printf("%d", i); }'
+    "${clang[@]}" "$runs/kernel.s" -o "$runs/object/kernel$1"
+    sed '1s/^/2/' "$runs/kernel.s" >"$runs/assembler/kernel$1"
 }
 
 make_seeds() {
+    local count=0
     mkdir -p "$runs"/{object,decoder,assembler,spirv,machine-ir,ir,amber,execute}
     for shader in tests/bench/compiler/shaders/*; do
-        seed_from_shader "$shader"
+        seed_from_shader "$shader" $((count++ % ${#chips[@]}))
     done
-    for version in 4 5; do
-        clang-19 -x cl -target amdgcn-amd-amdhsa -mcpu=gfx803 -nogpulib -O2 \
-            -mcode-object-version=$version -S - -o "$runs/assembler/kernel$version" \
-            <<<'constant int t[] = {1, 2}; kernel void k(global int *p, int i) { p[i] = t[i]; }'
-        clang-19 -target amdgcn-amd-amdhsa -mcpu=gfx803 -mcode-object-version=$version \
-            -x assembler "$runs/assembler/kernel$version" -o "$runs/object/kernel$version"
+    seed_from_kernel 4
+    seed_from_kernel 5
+    for chip in "${!chips[@]}"; do
+        printf '\0\0\201\277%*s' "$chip" '' >"$runs/execute/s_endpgm$chip"
     done
     cp "$runs"/execute/* "$runs/decoder"
     cp tests/backend/mir/* "$runs/machine-ir"
-    cp tests/scene/*/*.amber shaders/*.amber "$runs/amber"
+    cp tests/scene/*/*.amber shaders/bugs/*.amber "$runs/amber"
+    cp -r tests/hostile/inputs/* "$runs"
 }
 
 build_fuzzer
 [[ -d $runs ]] || make_seeds
 failed=0
 for target in "${targets[@]}"; do
-    GCNSIM_FUZZ_TARGET=$target build-fuzz/libfuzzer "$runs/$target" -max_total_time="$seconds" \
-        -timeout=60 -rss_limit_mb=6000 -artifact_prefix="$runs/$target-" >"$runs/$target.log" 2>&1 ||
-        failed=1
-    echo "$target: $(grep -E '^(Done|SUMMARY)' "$runs/$target.log")"
+    log=$runs/$target.log
+    GCNSIM_FUZZ_TARGET=$target GCNSIM_FUZZ_SECONDS=$seconds build-fuzz/libfuzzer "$runs/$target" \
+        -timeout=0 -rss_limit_mb=6000 -artifact_prefix="$runs/$target-" ${flags[$target]:+"${flags[$target]}"} \
+        </dev/null >"$log" 2>&1 || failed=1
+    echo "$target: $(grep -E '^(Done|SUMMARY)' "$log"), $(grep -o 'cov: [0-9]*' "$log" | tail -n 1)"
 done
 exit $failed

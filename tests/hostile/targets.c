@@ -6,67 +6,47 @@
 
 #include "compiler/gcn/mir.h"
 #include "compiler/ir/text.h"
-#include "driver/job.h"
-#include "driver/scene/scene.h"
 #include "isa/assembler.h"
-#include "isa/codec.h"
-#include "isa/descriptor.h"
 #include "isa/elf.h"
-#include "isa/fields.h"
-#include "sim/workload.h"
+#include "tests/hostile/launch.h"
 
-enum { STEP_LIMIT = 500, LARGEST_IMAGE = 1 << 20, BUFFER_BYTES = 1 << 16 };
-
-static const char *const chips[] = {"tahiti,cus=2", "hawaii,cus=2", "fiji,cus=2", "vega20,cus=2"};
-
-static struct target chip_for(uint64_t choice)
-{
-    struct target target;
-    struct error error;
-    bool known = target_parse(chips[choice % COUNT_OF(chips)], &target, &error);
-    assert(known);
-    return target;
-}
-
-static bool load_into_gpu(const struct program *program, struct error *error)
-{
-    struct gpu *gpu = gpu_create(&(struct gpu_options){program->target, .fast = true}, error);
-    struct code *code = code_load(gpu, program, error);
-
-    code_unload(gpu, code);
-    gpu_destroy(gpu);
-    return code;
-}
+enum { LARGEST_IMAGE = 1 << 20, LONGEST_LISTING = 256, SPIRV_GENERATOR = 8 };
 
 /* What is done with a program that was accepted. */
-static bool use_program(struct arena *arena, const struct program *program, struct error *error)
+static bool use_program(struct arena *arena, struct program *program, bool fast,
+                        struct error *error)
 {
     struct bytes file;
 
     if (program->image_size > LARGEST_IMAGE)
         return true;
-    program_disassemble(program, 0, 1024, &(struct text){.arena = arena});
-    return load_into_gpu(program, error) && program_write_elf(arena, program, &file, error);
+    program_disassemble(program, 0, LONGEST_LISTING, &(struct text){.arena = arena});
+    hostile_launch_program(arena, program, fast);
+    return program_write_elf(arena, program, &file, error);
 }
 
 static bool run_object(struct arena *arena, struct bytes input, struct error *error)
 {
     struct program program;
-    return program_read_elf(arena, input, &program, error) && use_program(arena, &program, error);
+    return program_read_elf(arena, input, &program, error) &&
+           use_program(arena, &program, input.size % 2, error);
 }
 
+/* The first byte chooses the chip. */
 static bool run_assembler(struct arena *arena, struct bytes input, struct error *error)
 {
-    const struct target target = chip_for(input.size);
+    const char *text = (const char *)input.data;
+    const struct target target = hostile_chip(input.data[0]);
     struct program program;
-    return isa_assemble(arena, &target, "input", (const char *)input.data, &program, error) &&
-           use_program(arena, &program, error);
+
+    return isa_assemble(arena, &target, "input", text + (input.size > 0), &program, error) &&
+           use_program(arena, &program, input.size % 2, error);
 }
 
 /* Any words at all come back from their listing. */
 static bool run_decoder(struct arena *arena, struct bytes input, struct error *error)
 {
-    const struct target target = chip_for(input.size);
+    const struct target target = hostile_chip(input.size);
     struct text listing = {.arena = arena};
     struct program program, again;
 
@@ -79,21 +59,24 @@ static bool run_decoder(struct arena *arena, struct bytes input, struct error *e
     return true;
 }
 
+/* The generator's number, which means nothing to a reader, chooses the chip and -O0. */
 static bool run_spirv(struct arena *arena, struct bytes input, struct error *error)
 {
+    const uint8_t generator = input.size > SPIRV_GENERATOR ? input.data[SPIRV_GENERATOR] : 0;
     const struct shader_source source = {LANGUAGE_SPIRV, input, "input", .any_stage = true};
-    const struct compile_options options = {chip_for(input.size / 4), .validate = true};
-    bool compiled = compile_shader(arena, &source, &options, NULL, error);
+    const struct compile_options options = {hostile_chip(generator), .validate = true,
+                                            .unoptimized = generator / 4 % 4 == 1};
+    struct program *program = compile_shader(arena, &source, &options, NULL, error);
 
     /* The validator quotes its input, which may hold any words. */
-    assert(compiled || strstr(error->message, "invalid SPIR-V") ||
+    assert(program || strstr(error->message, "invalid SPIR-V") ||
            !strstr(error->message, "internal error"));
-    return compiled;
+    return program && use_program(arena, program, true, error);
 }
 
 static bool run_machine_ir(struct arena *arena, struct bytes input, struct error *error)
 {
-    const struct compile_options options = {chip_for(GFX8)};
+    const struct compile_options options = {hostile_chip(GFX8)};
     struct compilation compilation = {.arena = arena,
                                       .options = &options,
                                       .error = error,
@@ -122,71 +105,28 @@ static bool run_amber(struct arena *arena, struct bytes input, struct error *err
     const ssize_t written = write(file, input.data, input.size);
 
     assert(written == (ssize_t)input.size);
-    bool accepted = scene_read(arena, arena_printf(arena, "/proc/self/fd/%d", file), error);
+    const char *path = arena_printf(arena, "/proc/self/fd/%d", file);
+    bool accepted =
+        hostile_launch_scene(arena, path, hostile_chip(input.size / 2), input.size % 2, error);
     close(file);
     return accepted;
 }
 
-/* Gives random code something to find: a buffer, an image and a pointer, all of one allocation. */
-static bool start_waves(void *context, struct stream *stream, struct group *group)
-{
-    const uint64_t address = *(const uint64_t *)context;
-    const enum gfx_level gfx = group->gpu->options.target.gfx;
-    const struct element_format format = {DFMT_8_8_8_8, NFMT_UNORM};
-    const struct buffer_descriptor buffer = {address, 4, BUFFER_BYTES / 4, format, SELECT_XYZW};
-    const struct image_descriptor image = {
-        address, 16,         16, 6, .last_layer = 5, .last_level = 2, .type = IMAGE_2D_ARRAY,
-        format,  SELECT_XYZW};
-
-    if (stream->groups_started)
-        return false;
-    group_start(group, 2, 0);
-    for (struct wave *wave = group->waves; wave < group->waves + 2; wave++) {
-        buffer_descriptor_pack(gfx, &buffer, &wave->sgpr[0]);
-        wave_set_sgpr64(wave, 4, address);
-        image_descriptor_pack(gfx, &image, &wave->sgpr[8]);
-        wave->sgpr[SGPR_M0] = wave->index ? 0 : UINT32_MAX;
-        for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
-            wave->vgpr[0][lane] = 4 * lane;
-            wave->vgpr[1][lane] = f32_bits((float)lane / 40);
-            wave->vgpr[2][lane] = (uint32_t)address + 4 * lane;
-            wave->vgpr[3][lane] = (uint32_t)(address >> 32);
-        }
-    }
-    return true;
-}
-
-static bool execute(const struct program *program, bool fast, struct error *error)
-{
-    const struct gpu_options options = {program->target, fast, .threads = 1,
-                                        .step_limit = STEP_LIMIT};
-    struct gpu *gpu = gpu_create(&options, error);
-    uint64_t address = memory_allocate(&gpu->memory, BUFFER_BYTES, "buffer", error);
-    struct code *code = code_load(gpu, program, error);
-    const struct shader_state shader = {code, code->base, .lds_bytes = 1024,
-                                        .rsrc1 = rsrc1_pack(32, 32, MODE_GRAPHICS_DEFAULT)};
-    const struct workload workload = {&shader, 2, 1, .context = &address, start_waves};
-
-    bool finished = gpu_run(gpu, &workload, error);
-    code_unload(gpu, code);
-    gpu_destroy(gpu);
-    return finished;
-}
-
 static bool run_code(struct arena *arena, struct bytes input, struct error *error)
 {
-    const struct target target = chip_for(input.size);
+    const struct target target = hostile_chip(input.size);
     struct program program;
 
     program_from_code(arena, &target, input, &program);
-    bool finished_fast = execute(&program, true, error);
-    return execute(&program, false, error) && finished_fast;
+    bool finished_fast = hostile_launch_code(&program, true, error);
+    return hostile_launch_code(&program, false, error) && finished_fast;
 }
 
 static const struct hostile_target targets[] = {
-    {"object", run_object}, {"decoder", run_decoder},       {"assembler", run_assembler},
-    {"spirv", run_spirv},   {"machine-ir", run_machine_ir}, {"ir", run_ir},
-    {"amber", run_amber},   {"execute", run_code},
+    {"object", SHAPE_BYTES, run_object},        {"decoder", SHAPE_CODE, run_decoder},
+    {"assembler", SHAPE_TEXT, run_assembler},   {"spirv", SHAPE_SPIRV, run_spirv},
+    {"machine-ir", SHAPE_TEXT, run_machine_ir}, {"ir", SHAPE_TEXT, run_ir},
+    {"amber", SHAPE_TEXT, run_amber},           {"execute", SHAPE_CODE, run_code},
 };
 
 const struct hostile_target *hostile_target_at(uint32_t index)

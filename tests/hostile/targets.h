@@ -4,8 +4,13 @@
 
 #include "util/file.h"
 
+/* What the input is made of, for whoever mutates it. Code is followed by up to three bytes, whose
+ * number chooses the chip. */
+enum input_shape { SHAPE_BYTES, SHAPE_TEXT, SHAPE_CODE, SHAPE_SPIRV };
+
 struct hostile_target {
     const char *name;
+    enum input_shape shape;
     /* The input has a NUL after it. Returns whether it was accepted. */
     bool (*run)(struct arena *arena, struct bytes input, struct error *error);
 };
