@@ -1,5 +1,4 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-pkg_check_modules(EDIT REQUIRED IMPORTED_TARGET libedit)
 find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
 
@@ -16,10 +15,7 @@ add_library(gcnsim_driver STATIC ${sources})
 target_link_libraries(gcnsim_driver PUBLIC gcnsim_sim gcnsim_compiler PkgConfig::JANSSON
                       PRIVATE PNG::PNG ZLIB::ZLIB Threads::Threads resolv)
 
-find_sources(cli_sources cli)
-add_executable(gcnsim ${cli_sources})
-target_link_libraries(gcnsim PRIVATE gcnsim_driver PkgConfig::EDIT)
-
+add_subdirectory(cli)
 add_subdirectory(api)
 
 # The OpenCL driver. -Bsymbolic keeps the loader's functions from replacing ours of the same names.
@@ -28,4 +24,3 @@ add_library(gcnsim_opencl MODULE ${opencl_sources})
 set_target_properties(gcnsim_opencl PROPERTIES OUTPUT_NAME gcnsim-opencl)
 target_link_libraries(gcnsim_opencl PRIVATE gcnsim_driver Threads::Threads)
 target_link_options(gcnsim_opencl PRIVATE LINKER:-Bsymbolic LINKER:--exclude-libs,ALL)
-target_compile_definitions(gcnsim PRIVATE OPENCL_DRIVER="$<TARGET_FILE_NAME:gcnsim_opencl>")

@@ -4,8 +4,9 @@
 #include <string.h>
 
 #include "driver/number.h"
+#include "util/parallel.h"
 
-enum { MAX_THREADS = 1024, MIN_VGPRS = 4, MAX_VGPRS = 256 };
+enum { MIN_VGPRS = 4, MAX_VGPRS = 256 };
 
 static bool set_gpu(struct settings *settings, const char *value, struct error *error)
 {

@@ -6,7 +6,7 @@
 #include "sim/gws.h"
 #include "util/parallel.h"
 
-enum { MAX_THREADS = 256, SIMDS = 4 };
+enum { SIMDS = 4 };
 
 static struct gpu_options with_defaults(struct gpu_options options)
 {

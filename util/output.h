@@ -1,5 +1,5 @@
-/* A file that is written bit by bit, and replaces the old one whole or not at all. Devices and
- * pipes are written directly. */
+/* A file that is written bit by bit, and replaces the old one whole or not at all. Devices, pipes
+ * and open descriptors such as /dev/stdout are written directly. */
 #ifndef UTIL_OUTPUT_H
 #define UTIL_OUTPUT_H
 
@@ -11,8 +11,9 @@
 struct output {
     FILE *file;
     const char *path;
-    char final[PATH_MAX];
-    char partial[PATH_MAX + 32]; /* where it is until it is complete; empty if written directly */
+    char final[PATH_MAX];        /* the path, once links are followed */
+    char partial[PATH_MAX + 64]; /* its name just before that one; empty if written directly */
+    bool is_nameless;            /* so far, and so nothing is left if the process dies */
 };
 
 /* The path must last until the output is closed. */
@@ -20,5 +21,11 @@ bool output_open(struct output *output, const char *path, struct error *error);
 
 /* Fails, and keeps the old file, if a write to `file` failed or `complete` is false. */
 bool output_close(struct output *output, bool complete, struct error *error);
+
+/* Fails as output_open would, but changes nothing: for refusing a path before a long run. */
+bool output_check(const char *path, struct error *error);
+
+/* Makes the folder unless it is there, and fails if it takes no files. Its parent must exist. */
+bool output_make_folder(const char *path, struct error *error);
 
 #endif

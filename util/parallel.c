@@ -6,8 +6,6 @@
 
 #include "util/bits.h"
 
-enum { MAX_THREADS = 256 };
-
 struct tasks {
     void (*task)(void *context, uint64_t index);
     void *context;

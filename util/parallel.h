@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+enum { MAX_THREADS = 1024 };
+
 /* The cores that this process may use. */
 uint32_t host_cores(void);
 

@@ -9,8 +9,6 @@ if(NOT WINDOW_FOUND)
     return()
 endif()
 
-# It parses the same command line as `gcnsim view`, with the same code.
 find_sources(ui_sources ui)
-add_executable(gcnsim-view main.c window.c ${ui_sources}
-               ../driver/cli/jobs.c ../driver/cli/options.c ../driver/cli/view.c)
-target_link_libraries(gcnsim-view PRIVATE gcnsim_view_model PkgConfig::WINDOW)
+add_executable(gcnsim-view main.c window.c ${ui_sources})
+target_link_libraries(gcnsim-view PRIVATE gcnsim_cli gcnsim_view_model PkgConfig::WINDOW)

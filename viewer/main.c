@@ -119,7 +119,7 @@ static bool show_window(const struct invocation *invocation, struct view *view, 
     return display_open(error) && window_run(view, error);
 }
 
-static bool run(const struct invocation *invocation, struct error *error)
+static bool run(struct invocation *invocation, struct error *error)
 {
     const bool has_window = !cli_value(invocation, OPTION_SCREENSHOT);
     struct view view = {.wipe = 0.5F, .pointer.at = {-1, -1}};
@@ -140,17 +140,8 @@ static bool run(const struct invocation *invocation, struct error *error)
 
 int main(int argc, char **argv)
 {
-    struct arena arena = {0};
-    struct invocation invocation = {.arena = &arena};
-    struct error error = {0};
+    struct command command = view_command;
 
-    bool good = cli_parse(&view_command, argc, argv, &invocation, &error);
-    if (good && invocation.wants_help)
-        cli_print_help(&view_command);
-    else if (good)
-        good = run(&invocation, &error);
-    if (!good)
-        fprintf(stderr, "gcnsim: %s\n", error.message);
-    arena_free(&arena);
-    return good ? STATUS_OK : (int)error.status;
+    command.run = run;
+    return cli_execute(&command, argc, argv);
 }

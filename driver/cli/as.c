@@ -16,6 +16,9 @@ static bool assemble(struct invocation *invocation, struct error *error)
     if (!source || !isa_assemble(invocation->arena, target, path, source, &program, error))
         return false;
 
+    if (!*source)
+        return fail(error, STATUS_BAD_INPUT, "%s is empty", path);
+
     struct bytes file = {program.image, program.image_size};
     if (!cli_value(invocation, OPTION_RAW)) {
         if (!program_write_elf(invocation->arena, &program, &file, error))

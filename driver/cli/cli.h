@@ -8,9 +8,7 @@
 enum option_id {
     OPTION_NONE,
 #define OPTION(id, ...) OPTION_##id,
-#define SETTING OPTION
 #include "driver/cli/options.def"
-#undef SETTING
 #undef OPTION
     OPTION_COUNT
 };
@@ -25,11 +23,18 @@ enum option_id {
 #define JOB_OPTIONS \
     OPTION_SIZE, OPTION_TIME, OPTION_KERNEL, OPTION_GRID, OPTION_GROUP, OPTION_ARG, OPTION_STATE
 
+enum option_role {
+    ROLE_PLAIN,   /* only the command looks at it */
+    ROLE_SETTING, /* goes to settings_set */
+    ROLE_OUTPUT,  /* a file to write, which is checked before the command runs; "-" is stdout */
+    ROLE_OUTPUT_FOLDER,
+};
+
 struct option_info {
+    enum option_role role;
     const char *name;
     char letter;
     const char *value_name, *help;
-    bool is_setting;
 };
 
 struct invocation {
@@ -53,8 +58,7 @@ struct command {
     uint32_t min_operands, max_operands;
     bool runs_program; /* options end at the first operand */
 
-    /* On failure the error's message, unless empty, is printed, and its status is the exit status.
-     */
+    /* An error's message is printed unless it is empty, and its status is the exit status. */
     bool (*run)(struct invocation *invocation, struct error *error);
 };
 
@@ -62,9 +66,17 @@ struct command {
 #include "driver/cli/commands.def"
 #undef COMMAND
 
+/* Parses, checks and runs a command, and returns the exit status. `argv` starts at its name. */
+int cli_execute(const struct command *command, int argc, char **argv);
+
+/* The exit status, after printing the error's line. Output that was lost is an error too. */
+int cli_exit_status(const struct error *error);
+
+/* Refuses an output that cannot be written, or that is one of the operands. */
+bool cli_check_output(const struct invocation *invocation, const char *path, struct error *error);
+
 const struct option_info *cli_option_info(enum option_id id);
 
-/* `argv` starts at the command's name. */
 bool cli_parse(const struct command *command, int argc, char **argv, struct invocation *invocation,
                struct error *error);
 
@@ -76,6 +88,9 @@ const char *cli_value(const struct invocation *invocation, enum option_id id);
 /* Leaves `number` alone if the option was not given. */
 bool cli_number(const struct invocation *invocation, enum option_id id, uint64_t low, uint64_t high,
                 uint64_t *number, struct error *error);
+
+/* `relative`, as seen from the folder that holds this program. */
+const char *cli_beside_program(struct arena *arena, const char *relative, struct error *error);
 
 /* Refuses RECORD_OPTIONS with the fast engine. */
 bool cli_check_recording(const struct invocation *invocation, struct error *error);

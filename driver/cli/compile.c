@@ -89,9 +89,23 @@ static bool write_results(const struct invocation *invocation, const struct prog
         return write_assembly(arena, program, path, error);
     if (!path && (json_path || cli_value(invocation, OPTION_DUMP_AFTER)))
         return true;
-    return write_binary(arena, program, stats,
-                        path ? path : cli_name_after(arena, invocation->operands[0], ".bin"),
-                        error);
+    if (!path)
+        path = cli_name_after(arena, invocation->operands[0], ".bin");
+    return cli_check_output(invocation, path, error) &&
+           write_binary(arena, program, stats, path, error);
+}
+
+/* What is wrong with a file of another kind does not matter here. */
+static bool read_source(struct invocation *invocation, struct input *input, struct error *error)
+{
+    *input = (struct input){.kind = INPUT_SOURCE};
+    const bool read =
+        input_read(invocation->arena, invocation->operands[0], &invocation->settings, input, error);
+
+    if (input->kind != INPUT_SOURCE)
+        return fail(error, STATUS_BAD_INPUT,
+                    "%s is not GLSL (.vert, .frag, .comp) or SPIR-V (.spv, .spvasm)", input->path);
+    return read;
 }
 
 static bool compile(struct invocation *invocation, struct error *error)
@@ -99,13 +113,8 @@ static bool compile(struct invocation *invocation, struct error *error)
     struct input input;
     struct compile_stats stats;
 
-    if (!check_dump_passes(invocation, error) ||
-        !input_read(invocation->arena, invocation->operands[0], &invocation->settings, &input,
-                    error))
+    if (!check_dump_passes(invocation, error) || !read_source(invocation, &input, error))
         return false;
-    if (input.kind != INPUT_SOURCE)
-        return fail(error, STATUS_BAD_INPUT,
-                    "%s is not GLSL (.vert, .frag, .comp) or SPIR-V (.spv, .spvasm)", input.path);
     input.source.entry_point = cli_value(invocation, OPTION_KERNEL);
 
     struct compile_options options = settings_compile_options(&invocation->settings);

@@ -91,7 +91,9 @@ static bool debug(struct invocation *invocation, struct error *error)
         return false;
     const struct job *job = job_open(invocation->arena, invocation->operands[0], &options,
                                      &invocation->settings, error);
-    if (!job)
+    /* The debugger compiles only when it starts, and a mistake should be told at once. */
+    if (!job || (job->input.kind == INPUT_SOURCE &&
+                 !input_program(invocation->arena, &job->input, &invocation->settings, error)))
         return false;
     if (terminal.is_batch && !terminal.script_path)
         terminal.script_path = "/dev/stdin";

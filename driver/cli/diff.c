@@ -1,12 +1,9 @@
 /* gcnsim diff: hunts for the pass that changes a job's result, or compares two jobs. */
-#include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
+#include <string.h>
 
 #include "driver/cli/jobs.h"
 #include "driver/diff/verdict.h"
-
-enum { BISECT_SKIP = 125 }; /* tells `git bisect run` that this revision cannot be tested */
 
 static bool compares_two(const struct invocation *invocation)
 {
@@ -83,10 +80,8 @@ static bool save_evidence(const struct invocation *invocation, const struct diff
         {"-difference.png", &result->difference}, {"-before.ir", .text = result->before},
         {"-after.ir", .text = result->after},
     };
-    const char *folder = cli_value(invocation, OPTION_SAVE), *label = "\nsaved           ";
+    const char *label = "\nsaved           ";
 
-    if (folder && mkdir(folder, ACCESSPERMS) != 0 && errno != EEXIST)
-        return fail(error, STATUS_BAD_INPUT, "cannot create %s: %s", folder, strerror(errno));
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         const char *path = evidence_path(invocation, files[i].ending), *text = files[i].text;
         if (!text && !(files[i].image && files[i].image->pixels))
@@ -123,12 +118,7 @@ static bool run_diff(struct invocation *invocation, struct error *error)
     bool judged = compares_two(invocation) ? compare_two(invocation, &result, error)
                                            : hunt(invocation, &result, error);
 
-    if (judged && report(invocation, &result, error))
-        return true;
-    if (cli_value(invocation, OPTION_BISECT) &&
-        (error->status == STATUS_BAD_INPUT || error->status == STATUS_UNSUPPORTED))
-        error->status = (enum status)BISECT_SKIP;
-    return false;
+    return judged && report(invocation, &result, error);
 }
 
 const struct command diff_command = {

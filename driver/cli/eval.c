@@ -49,6 +49,10 @@ static struct program *make_program(struct arena *arena, const struct target *ta
         if (!append_assembly(target, source, &code, error))
             return NULL;
     }
+    if (!code.length) {
+        fail(error, STATUS_BAD_INPUT, "there is no instruction to evaluate");
+        return NULL;
+    }
     if (!append_assembly(target, "s_endpgm", &code, error))
         return NULL;
     program_from_code(arena, target, (struct bytes){(const uint8_t *)code.chars, code.length},

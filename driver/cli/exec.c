@@ -21,20 +21,19 @@ enum { SIGNAL_STATUS_BASE = 128 };
 static bool select_driver(struct arena *arena, struct error *error)
 {
     static const char *const places[] = {OPENCL_DRIVER, "../lib/" OPENCL_DRIVER};
-    char self[PATH_MAX] = "";
 
-    if (!realpath("/proc/self/exe", self))
-        return fail(error, STATUS_UNSUPPORTED, "cannot find this program: %s", strerror(errno));
     for (size_t i = 0; i < COUNT_OF(places); i++) {
-        const char *path = path_beside(arena, self, places[i]);
+        const char *path = cli_beside_program(arena, places[i], error);
+        if (!path)
+            return false;
         if (access(path, R_OK) == 0) {
             setenv("OCL_ICD_VENDORS", path, true);   /* for the ocl-icd loader */
             setenv("OCL_ICD_FILENAMES", path, true); /* for Khronos' */
             return true;
         }
     }
-    return fail(error, STATUS_UNSUPPORTED, "the OpenCL driver, " OPENCL_DRIVER ", is not beside %s",
-                self);
+    return fail(error, STATUS_UNSUPPORTED,
+                "the OpenCL driver, " OPENCL_DRIVER ", is neither beside gcnsim nor in ../lib");
 }
 
 static void pass_settings(const struct invocation *invocation)
@@ -44,7 +43,7 @@ static void pass_settings(const struct invocation *invocation)
     for (enum option_id id = OPTION_NONE; id < OPTION_COUNT; id++) {
         const struct option_info *info = cli_option_info(id);
         const char *value = cli_value(invocation, id);
-        if (value && info->is_setting)
+        if (value && info->role == ROLE_SETTING)
             text_printf(&line, "--%s %s ", info->name, value);
     }
     setenv(OPTIONS_VARIABLE, text_string(&line), true);
@@ -70,7 +69,8 @@ static _Noreturn void become_program(char **argv)
     _exit(STATUS_BAD_INPUT);
 }
 
-/* Gives the exit status as a shell would. */
+/* Gives the exit status as a shell would. Ctrl-C reaches the program too, which decides what it
+ * means. */
 static bool run_program(char **argv, int *status, struct error *error)
 {
     pid_t child = fork();
@@ -80,8 +80,12 @@ static bool run_program(char **argv, int *status, struct error *error)
         return fail(error, STATUS_BAD_INPUT, "cannot run %s: %s", argv[0], strerror(errno));
     if (child == 0)
         become_program(argv);
+    sighandler_t on_interrupt = signal(SIGINT, SIG_IGN);
     while (waitpid(child, &how, 0) < 0 && errno == EINTR)
         continue;
+    signal(SIGINT, on_interrupt);
+    if (WIFSIGNALED(how) && WTERMSIG(how) == SIGINT)
+        raise(SIGINT);
     if (WIFSIGNALED(how))
         fprintf(stderr, "gcnsim: %s was killed: %s\n", argv[0], strsignal(WTERMSIG(how)));
     *status = WIFSIGNALED(how) ? SIGNAL_STATUS_BASE + WTERMSIG(how) : WEXITSTATUS(how);

@@ -1,13 +1,11 @@
 /* gcnsim fuzz: random shaders through diff. */
 #include "driver/fuzz/fuzz.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "driver/cli/results.h"
 #include "util/parallel.h"
@@ -150,15 +148,12 @@ static json_t *passes_json(const struct campaign *campaign)
 static bool fuzz(struct invocation *invocation, struct error *error)
 {
     struct campaign campaign = {invocation, .first_seed = 1, .count = DEFAULT_COUNT};
-    const char *folder = cli_value(invocation, OPTION_FOLDER);
 
     if (!cli_number(invocation, OPTION_SEED, 0, INT64_MAX, &campaign.first_seed, error) ||
         !cli_number(invocation, OPTION_PROGRAMS, 1, INT32_MAX, &campaign.count, error) ||
         !shard_parse(cli_value(invocation, OPTION_SHARD), &campaign.shard, error) ||
         !fuzz_check_settings(&invocation->settings, error))
         return false;
-    if (folder && mkdir(folder, ACCESSPERMS) != 0 && errno != EEXIST)
-        return fail(error, STATUS_BAD_INPUT, "%s: %s", folder, strerror(errno));
 
     campaign.results = json_array();
     signal(SIGINT, stop);

@@ -1,5 +1,4 @@
-/* The gcnsim program: finds the command, runs it, and turns its error into a line and a status. */
-#include <errno.h>
+/* The gcnsim program: finds the command and runs it. */
 #include <stdio.h>
 #include <string.h>
 
@@ -26,48 +25,37 @@ static void print_overview(void)
          "2 bad usage or input; 3 valid but unsupported; 4 the simulated GPU faulted or hung.");
 }
 
-static bool invoke(const struct command *command, int argc, char **argv, struct error *error)
+static const struct command *find_command(const char *name)
 {
-    struct arena arena = {0};
-    struct invocation invocation = {.arena = &arena};
-
-    bool good = cli_parse(command, argc, argv, &invocation, error);
-    if (good && invocation.wants_help)
-        cli_print_help(command);
-    else if (good)
-        good = command->run(&invocation, error);
-    arena_free(&arena);
-    return good;
+    for (size_t i = 0; name && i < COUNT_OF(commands); i++) {
+        if (strcmp(name, commands[i]->name) == 0)
+            return commands[i];
+    }
+    return NULL;
 }
 
-static bool dispatch(int argc, char **argv, struct error *error)
+static bool asks_for_help(const char *word)
 {
-    if (argc < 2)
-        return fail(error, STATUS_BAD_INPUT, "no command; see 'gcnsim --help'");
-    const char *word = argv[1];
-    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
-        print_overview();
-        return true;
-    }
-    if (strcmp(word, "--version") == 0) {
-        puts("gcnsim " GCNSIM_VERSION);
-        return true;
-    }
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (strcmp(word, commands[i]->name) == 0)
-            return invoke(commands[i], argc - 1, argv + 1, error);
-    }
-    return fail(error, STATUS_BAD_INPUT, "unknown command '%s'; see 'gcnsim --help'", word);
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
 }
 
 int main(int argc, char **argv)
 {
+    const char *word = argc > 1 ? argv[1] : NULL;
     struct error error = {0};
 
-    bool good = dispatch(argc, argv, &error);
-    if ((fflush(stdout) != 0 || ferror(stdout)) && good)
-        good = fail(&error, STATUS_BAD_INPUT, "standard output: %s", strerror(errno));
-    if (!good && *error.message)
-        fprintf(stderr, "gcnsim: %s\n", error.message);
-    return good ? STATUS_OK : (int)error.status;
+    if (find_command(word))
+        return cli_execute(find_command(word), argc - 1, argv + 1);
+    if (!word)
+        fail(&error, STATUS_BAD_INPUT, "no command; see 'gcnsim --help'");
+    else if (asks_for_help(word) && find_command(argv[2]))
+        cli_print_help(find_command(argv[2]));
+    else if (asks_for_help(word))
+        print_overview();
+    else if (strcmp(word, "--version") == 0)
+        puts("gcnsim " GCNSIM_VERSION);
+    else
+        fail(&error, STATUS_BAD_INPUT, "unknown command '%s'%s; see 'gcnsim --help'", word,
+             *word == '-' ? " (options go after the command)" : "");
+    return cli_exit_status(&error);
 }

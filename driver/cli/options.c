@@ -1,6 +1,5 @@
-/* Parses a command's options, and prints its help. */
+/* Parses a command's options. */
 #include <getopt.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "driver/cli/cli.h"
@@ -9,13 +8,10 @@
 
 /* getopt_long returns an option's letter, or this plus its id if it has none. */
 enum { LONG_ONLY = 256 };
-enum { HELP_COLUMN = 26 };
 
 static const struct option_info infos[OPTION_COUNT] = {
-#define OPTION(id, ...) [OPTION_##id] = {__VA_ARGS__, false},
-#define SETTING(id, ...) [OPTION_##id] = {__VA_ARGS__, true},
+#define OPTION(id, role, ...) [OPTION_##id] = {ROLE_##role, __VA_ARGS__},
 #include "driver/cli/options.def"
-#undef SETTING
 #undef OPTION
 };
 
@@ -51,18 +47,42 @@ static void describe_for_getopt(const struct command *command, struct option *lo
     }
 }
 
-static bool refuse_option(const struct command *command, int code, const char *word,
-                          struct error *error)
+/* The word that getopt_long has just refused. It passes a word of letters only at its end. */
+static const char *refused_word(char **argv)
+{
+    for (char **word = argv; optopt && *word; word++) {
+        if ((*word)[0] == '-' && (*word)[1] == optopt)
+            return *word;
+    }
+    return argv[optind - 1];
+}
+
+static bool refuse_option(const struct command *command, int code, char **argv, struct error *error)
 {
     const struct option_info *known = &infos[option_with_code(command, optopt)];
+    const char *word = argv[optind - 1];
 
     if (code == ':')
         return fail(error, STATUS_BAD_INPUT, "%s needs a value: %s", word, known->value_name);
     if (known->name)
         return fail(error, STATUS_BAD_INPUT, "--%s takes no value", known->name);
-    char letter[] = {'-', (char)optopt, '\0'};
     return fail(error, STATUS_BAD_INPUT, "unknown option '%s'; see 'gcnsim %s --help'",
-                optopt ? letter : word, command->name);
+                refused_word(argv), command->name);
+}
+
+static bool add_option(struct invocation *invocation, enum option_id id, const char *value,
+                       struct error *error)
+{
+    const struct option_info *info = &infos[id];
+
+    if (value && !*value)
+        return fail(error, STATUS_BAD_INPUT, "--%s needs a value: %s", info->name,
+                    info->value_name);
+    if (value && info->role == ROLE_OUTPUT && strcmp(value, "-") == 0)
+        value = "/dev/stdout";
+    array_push(invocation->arena, &invocation->values[id], value ? value : "");
+    return info->role != ROLE_SETTING ||
+           settings_set(&invocation->settings, info->name, value, error);
 }
 
 static bool check_operands(const struct command *command, const struct invocation *invocation,
@@ -91,12 +111,9 @@ bool cli_parse(const struct command *command, int argc, char **argv, struct invo
         }
         enum option_id id = option_with_code(command, code);
         if (!id)
-            return refuse_option(command, code, argv[optind - 1], error);
-        const char *value = infos[id].value_name ? optarg : NULL;
-        if (infos[id].is_setting &&
-            !settings_set(&invocation->settings, infos[id].name, value, error))
+            return refuse_option(command, code, argv, error);
+        if (!add_option(invocation, id, infos[id].value_name ? optarg : NULL, error))
             return false;
-        array_push(invocation->arena, &invocation->values[id], value ? value : "");
     }
     invocation->operands = argv + optind;
     invocation->operand_count = (uint32_t)(argc - optind);
@@ -126,35 +143,4 @@ bool cli_check_recording(const struct invocation *invocation, struct error *erro
                         infos[ids[i]].name);
     }
     return true;
-}
-
-/* Prints the lines of `text` at a column; the cursor is at `column_now` on the first. */
-static void print_indented(const char *text, int column_now, int column)
-{
-    while (*text) {
-        int length = (int)strcspn(text, "\n");
-        printf("%*s%.*s\n", column - column_now, "", length, text);
-        text += length + (text[length] == '\n');
-        column_now = 0;
-    }
-}
-
-static void print_option(const struct option_info *info)
-{
-    int width = info->letter ? printf("  -%c, ", info->letter) : printf("  ");
-    width += printf("--%s %s", info->name, info->value_name ? info->value_name : "");
-    print_indented(info->help, width, HELP_COLUMN);
-}
-
-void cli_print_help(const struct command *command)
-{
-    printf("Usage: gcnsim %s %s\n%s.\n", command->name, command->usage, command->summary);
-    if (command->details)
-        printf("\n%s", command->details);
-    if (command->options[0])
-        puts("\nOptions:");
-    for (const enum option_id *id = command->options; *id; id++)
-        print_option(&infos[*id]);
-    puts("\nExamples:");
-    print_indented(command->examples, 0, 2);
 }

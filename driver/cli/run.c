@@ -29,16 +29,39 @@ static void show_progress(void *context, const struct progress *progress)
     *line = (struct progress_line){now, true};
 }
 
-static bool check_output_option(const struct invocation *invocation, const struct job *job,
-                                struct error *error)
+/* NULL if no picture is wanted. */
+static const char *picture_path(const struct invocation *invocation, const struct job *job)
 {
     const char *path = cli_value(invocation, OPTION_OUTPUT);
 
-    if (path && job->kind != JOB_FRAME && job->kind != JOB_SCENE)
+    if (path || job->kind != JOB_FRAME)
+        return path;
+    return cli_name_after(invocation->arena, job->input.path, ".png");
+}
+
+static bool check_picture(const struct invocation *invocation, const struct job *job,
+                          struct error *error)
+{
+    const char *path = picture_path(invocation, job);
+
+    if (!path)
+        return true;
+    if (job->kind != JOB_FRAME && job->kind != JOB_SCENE)
         return fail(error, STATUS_BAD_INPUT,
                     "-o is for a picture; a buffer is saved with --arg out=FILE:BYTES");
-    if (path && !path_has_extension(path, ".png") && !path_has_extension(path, ".ppm"))
+    if (!path_has_extension(path, ".png") && !path_has_extension(path, ".ppm"))
         return fail(error, STATUS_BAD_INPUT, "-o %s: a picture is .png or .ppm", path);
+    return cli_check_output(invocation, path, error);
+}
+
+static bool check_buffers(const struct invocation *invocation, const struct job_options *options,
+                          struct error *error)
+{
+    for (uint32_t i = 0; i < options->argument_count; i++) {
+        const char *path = options->arguments[i].output_path;
+        if (path && !cli_check_output(invocation, path, error))
+            return false;
+    }
     return true;
 }
 
@@ -56,8 +79,9 @@ static void warn_of_idle_options(const struct invocation *invocation, const stru
         enum option_id id;
         uint32_t kinds; /* a bit for each enum job_kind that uses it */
     } uses[] = {
-        {OPTION_SIZE, 1 << JOB_FRAME}, {OPTION_TIME, 1 << JOB_FRAME}, {OPTION_GRID, GRIDS},
-        {OPTION_GROUP, GRIDS},         {OPTION_ARG, GRIDS},
+        {OPTION_SIZE, 1 << JOB_FRAME}, {OPTION_TIME, 1 << JOB_FRAME},
+        {OPTION_GRID, GRIDS},          {OPTION_GROUP, GRIDS},
+        {OPTION_ARG, GRIDS},           {OPTION_KERNEL, GRIDS | 1 << JOB_FRAME},
     };
     static const enum option_id for_source[] = {COMPILER_OPTIONS};
 
@@ -72,10 +96,8 @@ static void warn_of_idle_options(const struct invocation *invocation, const stru
 static bool save_picture(const struct invocation *invocation, const struct job_run *run,
                          struct error *error)
 {
-    const char *path = cli_value(invocation, OPTION_OUTPUT);
+    const char *path = picture_path(invocation, run->job);
 
-    if (!path && run->job->kind == JOB_FRAME)
-        path = cli_name_after(run->arena, run->job->input.path, ".png");
     if (!path)
         return true;
     if (!run->result.picture)
@@ -187,8 +209,8 @@ static bool run_file(struct invocation *invocation, struct error *error)
         return false;
     run.job =
         job_open(run.arena, invocation->operands[0], &run.options, &invocation->settings, error);
-    if (!run.job || !check_output_option(invocation, run.job, error) ||
-        !cli_check_recording(invocation, error))
+    if (!run.job || !check_picture(invocation, run.job, error) ||
+        !check_buffers(invocation, &run.options, error) || !cli_check_recording(invocation, error))
         return false;
     warn_of_idle_options(invocation, run.job);
     struct recorder *recorder = recorder_open(run.arena, &recording, error);

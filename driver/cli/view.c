@@ -1,7 +1,5 @@
 /* gcnsim view: hands its command line to gcnsim-view, so that gcnsim itself needs no SDL. */
 #include <errno.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -9,12 +7,12 @@
 
 #define VIEWER "gcnsim-view"
 
-static char **viewer_arguments(const struct invocation *invocation, char *program)
+static char **viewer_arguments(const struct invocation *invocation)
 {
     struct arena *arena = invocation->arena;
     ARRAY(char *) words = {0};
 
-    array_push(arena, &words, program);
+    array_push(arena, &words, VIEWER);
     for (enum option_id id = OPTION_NONE; id < OPTION_COUNT; id++) {
         const struct option_info *info = cli_option_info(id);
         array_foreach (value, &invocation->values[id])
@@ -30,17 +28,16 @@ static char **viewer_arguments(const struct invocation *invocation, char *progra
 
 static bool view(struct invocation *invocation, struct error *error)
 {
-    char self[PATH_MAX];
+    const char *program = cli_beside_program(invocation->arena, VIEWER, error);
 
-    if (!realpath("/proc/self/exe", self))
-        return fail(error, STATUS_UNSUPPORTED, "cannot find this program: %s", strerror(errno));
-    char *program = path_beside(invocation->arena, self, VIEWER);
-    execv(program, viewer_arguments(invocation, program));
-    return fail(
-        error, STATUS_UNSUPPORTED,
-        "cannot start %s: %s\nIt is built only where SDL2, SDL2_ttf and fontconfig are found "
-        "(on Debian: libsdl2-dev, libsdl2-ttf-dev and libfontconfig-dev).",
-        program, strerror(errno));
+    if (!program)
+        return false;
+    execv(program, viewer_arguments(invocation));
+    if (errno != ENOENT)
+        return fail(error, STATUS_UNSUPPORTED, "cannot run %s: %s", program, strerror(errno));
+    return fail(error, STATUS_UNSUPPORTED,
+                "there is no %s: it is built only where SDL2, SDL2_ttf and fontconfig are found",
+                program);
 }
 
 const struct command view_command = {
