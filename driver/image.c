@@ -23,10 +23,10 @@ bool image_read_png(struct arena *arena, const char *path, struct image *image, 
 
     png_image png = {.version = PNG_IMAGE_VERSION};
     if (png_image_begin_read_from_memory(&png, file.data, file.size)) {
-        if (MAX(png.width, png.height) > MAX_IMAGE_SIDE) {
+        if (MAX(png.width, png.height) > MAX_IMAGE_SIZE) {
             png_image_free(&png);
             return fail(error, STATUS_BAD_INPUT, "%s is over %d pixels wide or high", path,
-                        MAX_IMAGE_SIDE);
+                        MAX_IMAGE_SIZE);
         }
         png.format = PNG_FORMAT_RGBA;
         *image = image_create(arena, png.width, png.height);

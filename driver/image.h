@@ -2,10 +2,10 @@
 #ifndef DRIVER_IMAGE_H
 #define DRIVER_IMAGE_H
 
+#include "isa/descriptor.h"
 #include "util/file.h"
 
-/* The limit on a side is the hardware's. */
-enum { IMAGE_CHANNELS = 4, MAX_IMAGE_SIDE = 16384 };
+enum { IMAGE_CHANNELS = 4 };
 
 /* Rows run from top to bottom with nothing between them. */
 struct image {
@@ -27,6 +27,7 @@ static inline uint8_t *image_pixel(const struct image *image, uint32_t x, uint32
     return image->pixels + ((size_t)y * image->width + x) * IMAGE_CHANNELS;
 }
 
+/* A side may be up to MAX_IMAGE_SIZE, as on the hardware. */
 bool image_read_png(struct arena *arena, const char *path, struct image *image,
                     struct error *error);
 bool image_encode_png(struct arena *arena, const struct image *image, struct bytes *png,

@@ -129,7 +129,7 @@ struct file_type {
 };
 
 static const struct file_type elf_type = {NULL, INPUT_PROGRAM, false, read_elf};
-static const struct file_type raw_type = {NULL, INPUT_RAW, false, read_raw};
+static const struct file_type raw_type = {NULL, INPUT_PROGRAM, false, read_raw};
 static const struct file_type spirv_type = {NULL, INPUT_SOURCE, false, read_spirv};
 static const struct file_type named_types[] = {
     {".vert", INPUT_SOURCE, true, read_glsl, STAGE_VERTEX},
@@ -188,7 +188,9 @@ bool input_parse(struct arena *arena, const char *path, struct bytes contents,
     *input = (struct input){.kind = type->kind, .path = path};
     if (type->kind == INPUT_SOURCE)
         input->source = (struct shader_source){.code = reading.contents, .path = path};
-    else if (type->kind != INPUT_SCENE)
+    else if (type->kind == INPUT_SCENE)
+        input->script = (const char *)reading.contents.data;
+    else
         input->program = arena_new(arena, struct program);
     return !type->read || type->read(&reading, error);
 }

@@ -6,8 +6,7 @@
 
 enum input_kind {
     INPUT_SOURCE,  /* GLSL or SPIR-V */
-    INPUT_PROGRAM, /* an ELF, assembly, or OpenCL C, which clang has compiled */
-    INPUT_RAW,     /* machine words, made into a program with no kernels */
+    INPUT_PROGRAM, /* an ELF, assembly, OpenCL C that clang has compiled, or raw machine words */
     INPUT_SCENE,
 };
 
@@ -15,7 +14,8 @@ struct input {
     enum input_kind kind;
     const char *path;
     struct shader_source source; /* of INPUT_SOURCE */
-    struct program *program;     /* of INPUT_PROGRAM and INPUT_RAW */
+    struct program *program;     /* of INPUT_PROGRAM */
+    const char *script;          /* of INPUT_SCENE */
 };
 
 /* Tells the kind by the contents and then by the extension. A scene is left for its own parser.

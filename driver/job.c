@@ -5,11 +5,12 @@
 #include "driver/raw/state.h"
 #include "driver/scene/run.h"
 #include "driver/scene/scene.h"
+#include "driver/shell.h"
 
 static bool open_scene(struct arena *arena, struct job *job, struct settings *settings,
                        struct error *error)
 {
-    const struct scene *scene = scene_read(arena, job->input.path, error);
+    const struct scene *scene = scene_parse(arena, job->input.path, job->input.script, error);
 
     job->kind = JOB_SCENE;
     job->scene = scene;
@@ -130,4 +131,10 @@ void job_take_output(struct job_run *run, const char *name, const char *path, ui
         memory_release(memory, address);
     }
     array_push(run->arena, &run->result.outputs, output);
+}
+
+void job_append_command(struct text *text, const char *path, const struct job_options *options)
+{
+    text_printf(text, "gcnsim %s", options->command ? options->command : "run");
+    shell_append_word(text, path);
 }

@@ -8,6 +8,7 @@
 #include "driver/image.h"
 #include "driver/input.h"
 #include "sim/graphics/draw.h"
+#include "util/text.h"
 
 struct data_type;
 struct scene;
@@ -37,6 +38,8 @@ struct job_options {
     const struct argument *arguments;
     uint32_t argument_count;
     const char *state_path, *dump_state_path;
+
+    const char *command; /* such as "diff": the one that messages suggest, rather than "run" */
 };
 
 struct job {
@@ -94,7 +97,7 @@ struct job_run {
 struct job *job_open(struct arena *arena, const char *path, const struct job_options *options,
                      struct settings *settings, struct error *error);
 
-/* The same for an input that has been read. A scene is still read from its path. */
+/* The same for an input that has been read. */
 struct job *job_create(struct arena *arena, const struct input *input,
                        const struct job_options *options, struct settings *settings,
                        struct error *error);
@@ -109,6 +112,9 @@ bool job_load_shader(struct arena *arena, struct device *device, const struct jo
 /* Makes an allocation one of the run's outputs, and releases it unless the run lends them. */
 void job_take_output(struct job_run *run, const char *name, const char *path, uint64_t address,
                      uint64_t size);
+
+/* Appends "gcnsim run FILE", to start a command that a message suggests. */
+void job_append_command(struct text *text, const char *path, const struct job_options *options);
 
 /* An image output as a screen shows it: clamped to 0..1, and opaque. */
 struct image job_output_image(struct arena *arena, const struct job_output *output);

@@ -67,6 +67,21 @@ void report_finding(const struct finding *finding, struct text *text)
     text_printf(text, "\n  %s\n  rule: %s\n  fix: %s\n", finding->message, info->rule, info->fix);
 }
 
+void report_findings(const struct gpu *gpu, uint32_t first, struct text *text)
+{
+    for (uint32_t i = first; i < gpu_finding_count(gpu); i++)
+        report_finding(gpu_finding(gpu, i), text);
+}
+
+struct finding finding_copy(struct arena *arena, const struct finding *finding)
+{
+    struct finding copy = *finding;
+
+    copy.disassembly = arena_strdup(arena, finding->disassembly);
+    copy.message = arena_strdup(arena, finding->message);
+    return copy;
+}
+
 json_t *report_string(const char *text)
 {
     json_t *string = json_string(text);

@@ -14,6 +14,12 @@ void report_summary(const struct gpu *gpu, struct text *text);
 void report_finding(const struct finding *finding, struct text *text);
 json_t *report_finding_json(const struct finding *finding);
 
+/* Each of the GPU's findings, from number `first` on. */
+void report_findings(const struct gpu *gpu, uint32_t first, struct text *text);
+
+/* A copy that outlasts its GPU. */
+struct finding finding_copy(struct arena *arena, const struct finding *finding);
+
 /* docs/commands.md lists the keys. */
 json_t *report_json(const struct gpu *gpu);
 

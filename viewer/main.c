@@ -47,8 +47,8 @@ static bool read_pixel(const char *value, struct view *view, struct error *error
         return true;
     char *second = arena_strdup(&view->scratch, value);
     const char *first = strsep(&second, ",");
-    if (!second || !number_parse_u32(first, 0, MAX_IMAGE_SIDE, &x, error) ||
-        !number_parse_u32(second, 0, MAX_IMAGE_SIDE, &y, error))
+    if (!second || !number_parse_u32(first, 0, MAX_IMAGE_SIZE, &x, error) ||
+        !number_parse_u32(second, 0, MAX_IMAGE_SIZE, &y, error))
         return fail(error, STATUS_BAD_INPUT, "--pixel: '%s' is not X,Y", value);
     view_pick(view, x, y);
     return true;

@@ -39,6 +39,7 @@ struct option_info {
 
 struct invocation {
     struct arena *arena; /* lasts as long as the command */
+    const struct command *command;
     struct settings settings;
     char **operands; /* ends with NULL */
     uint32_t operand_count;

@@ -55,7 +55,7 @@ static void let_write_fail(int signal_number)
 int cli_execute(const struct command *command, int argc, char **argv)
 {
     struct arena arena = {0};
-    struct invocation invocation = {.arena = &arena};
+    struct invocation invocation = {.arena = &arena, .command = command};
     struct error error = {0};
 
     signal(SIGXFSZ, let_write_fail);

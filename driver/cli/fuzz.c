@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "driver/cli/results.h"
+#include "driver/shell.h"
 #include "util/parallel.h"
 
 enum { DEFAULT_COUNT = 1000 };
@@ -31,31 +32,19 @@ static void stop(int signal_number)
     signal(signal_number, SIG_DFL);
 }
 
-static void append_shell_word(struct text *text, const char *word)
-{
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./,=";
-    const char *quote = word[strspn(word, plain)] ? "'" : "";
-
-    text_printf(text, " %s", quote);
-    for (const char *c = word; *c; c++)
-        text_printf(text, *c == '\'' ? "'\\%c'" : "%c", *c);
-    text_append(text, quote);
-}
-
 static void append_diff_command(struct text *text, const struct invocation *invocation,
                                 const char *path)
 {
     static const enum option_id settings[] = {SETTINGS};
 
     text_append(text, "gcnsim diff");
-    append_shell_word(text, path);
+    shell_append_word(text, path);
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         const struct option_info *option = cli_option_info(settings[i]);
         array_foreach (value, &invocation->values[settings[i]]) {
             text_printf(text, " --%s", option->name);
             if (option->value_name)
-                append_shell_word(text, *value);
+                shell_append_word(text, *value);
         }
     }
 }

@@ -19,9 +19,9 @@ static bool read_size(const char *value, struct job_options *options, struct err
     uint32_t size[2];
 
     if (!strchr(value, 'x') || !number_parse_extent(value, 'x', size, 2, error) ||
-        MAX(size[0], size[1]) > MAX_IMAGE_SIDE)
+        MAX(size[0], size[1]) > MAX_IMAGE_SIZE)
         return fail(error, STATUS_BAD_INPUT, "--size: '%s' is not WxH with sides from 1 to %d",
-                    value, MAX_IMAGE_SIDE);
+                    value, MAX_IMAGE_SIZE);
     options->width = size[0];
     options->height = size[1];
     return true;
@@ -60,6 +60,7 @@ bool cli_job_options(const struct invocation *invocation, struct job_options *op
     const char *time = cli_value(invocation, OPTION_TIME);
 
     *options = (struct job_options){
+        .command = invocation->command->name,
         .kernel_name = cli_value(invocation, OPTION_KERNEL),
         .state_path = cli_value(invocation, OPTION_STATE),
         .dump_state_path = cli_value(invocation, OPTION_DUMP_STATE),

@@ -128,8 +128,7 @@ static void print_problems(const struct job_run *run)
     const struct gpu *gpu = run->device->gpu;
     struct text text = {.arena = run->arena};
 
-    for (uint32_t i = 0; i < gpu_finding_count(gpu); i++)
-        report_finding(gpu_finding(gpu, i), &text);
+    report_findings(gpu, 0, &text);
     array_foreach (failure, &run->result.failures)
         text_printf(&text, "%s\n", *failure);
     fflush(stdout);

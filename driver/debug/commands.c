@@ -73,8 +73,7 @@ static bool info_findings(struct debugger *debugger, const char *const *words, s
     const struct gpu *gpu = debugger->run.device->gpu;
 
     (void)words, (void)error;
-    for (uint32_t i = 0; i < gpu_finding_count(gpu); i++)
-        report_finding(gpu_finding(gpu, i), &debugger->output);
+    report_findings(gpu, 0, &debugger->output);
     if (!gpu_finding_count(gpu))
         text_append(&debugger->output, "No findings.\n");
     return true;

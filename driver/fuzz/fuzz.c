@@ -1,11 +1,7 @@
 /* Puts a program through the hunt, and reduces it if it fails. */
 #include "driver/fuzz/fuzz.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "driver/diff/verdict.h"
 #include "driver/fuzz/program.h"
@@ -19,32 +15,15 @@ struct shrinking {
     ARRAY(const char *) rejected;       /* scenes; different trees often give the same one */
 };
 
-/* Scenes are read from files, so this makes one in memory. */
-static struct job *open_scene(struct arena *arena, const char *scene, struct diff_subject *subject,
-                              struct error *error)
-{
-    int file = memfd_create("scene", MFD_CLOEXEC);
-    struct job *job = NULL;
-
-    if (file < 0 || dprintf(file, "%s", scene) < 0) {
-        fail(error, STATUS_BAD_INPUT, "cannot make a file in memory: %s", strerror(errno));
-    } else {
-        struct input input = {INPUT_SCENE, arena_printf(arena, "/proc/self/fd/%d", file)};
-        job = job_create(arena, &input, &subject->options, &subject->settings, error);
-    }
-    if (file >= 0)
-        close(file);
-    return job;
-}
-
 static bool hunt(struct arena *arena, const char *scene, const struct settings *settings,
                  struct diff_result *result, struct error *error)
 {
+    const struct input input = {INPUT_SCENE, "random.amber", .script = scene};
     struct diff_subject subject = {.settings = *settings};
 
     subject.settings.gpu.threads = 1;
     subject.settings.gpu.step_limit = STEP_LIMIT;
-    subject.job = open_scene(arena, scene, &subject, error);
+    subject.job = job_create(arena, &input, &subject.options, &subject.settings, error);
     return subject.job && diff_hunt(arena, &subject, EFFORT_QUICK, result, error);
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "driver/kernel/launch.h"
+#include "driver/shell.h"
 #include "util/text.h"
 
 static const struct {
@@ -60,20 +61,6 @@ static const char *suggest_argument(struct arena *arena, const struct kernel *ke
     return arena_printf(arena, "%s=%s", type, is_list ? "X,Y,..." : "VALUE");
 }
 
-/* Appends a space and the word, quoted if a shell would not take it as it is. */
-static void append_word(struct text *text, const char *word)
-{
-    bool plain = !strpbrk(word, " \t\n!\"#$&'()*;<>?[\\]^`{|}~");
-
-    text_append(text, plain ? " " : " '");
-    for (; *word; word++) {
-        if (*word == '\'')
-            text_append(text, "'\\'");
-        text_append_bytes(text, word, 1);
-    }
-    text_append(text, plain ? "" : "'");
-}
-
 static void append_extent(struct text *text, const char *option, const uint32_t extent[3])
 {
     if (extent[0])
@@ -95,16 +82,17 @@ static bool ask_for_the_rest(const struct job_run *run, struct error *error)
         text_printf(&text, "\n  %s: %s", parameter_name(run->arena, kernel, i),
                     parameter_type(run->arena, &kernel->args.items[i]));
     }
-    text_append(&text, "\nComplete this command:\n  gcnsim run");
-    append_word(&text, run->job->input.path);
+    text_append(&text, "\nComplete this command:\n  ");
+    job_append_command(&text, run->job->input.path, options);
     text_append(&text, " --kernel");
-    append_word(&text, kernel->name);
+    shell_append_word(&text, kernel->name);
     append_extent(&text, "--grid", options->grid);
     append_extent(&text, "--group", options->group[0] ? options->group : kernel->group_size);
     for (uint32_t i = 0; i < count; i++) {
         text_append(&text, " --arg");
-        append_word(&text, i < options->argument_count ? options->arguments[i].spec
-                                                       : suggest_argument(run->arena, kernel, i));
+        shell_append_word(&text, i < options->argument_count
+                                     ? options->arguments[i].spec
+                                     : suggest_argument(run->arena, kernel, i));
     }
     return fail(error, STATUS_BAD_INPUT, "%s", text.chars);
 }

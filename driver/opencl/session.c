@@ -135,8 +135,8 @@ static void show_new_findings(const char *kernel_name)
 
     if (session.findings_shown == gpu_finding_count(gpu))
         return;
-    while (session.findings_shown < gpu_finding_count(gpu))
-        report_finding(gpu_finding(gpu, session.findings_shown++), &text);
+    report_findings(gpu, session.findings_shown, &text);
+    session.findings_shown = gpu_finding_count(gpu);
     fprintf(stderr, "gcnsim: findings in kernel %s:\n%s", kernel_name, text.chars);
     record_status(STATUS_MISMATCH);
     arena_free(&arena);

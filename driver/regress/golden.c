@@ -36,8 +36,8 @@ static bool unpack_options(json_t *root, struct golden_options *options, struct 
         return fail(error, STATUS_BAD_INPUT,
                     "tolerance is 0 to 255, and max_cycles is not negative");
     if (json_object_get(root, "size") &&
-        (MIN(width, height) < 1 || MAX(width, height) > MAX_IMAGE_SIDE))
-        return fail(error, STATUS_BAD_INPUT, "the sides in size are 1 to %d", MAX_IMAGE_SIDE);
+        (MIN(width, height) < 1 || MAX(width, height) > MAX_IMAGE_SIZE))
+        return fail(error, STATUS_BAD_INPUT, "the sides in size are 1 to %d", MAX_IMAGE_SIZE);
 
     options->tolerance = (uint32_t)tolerance;
     options->max_cycles = (uint64_t)cycles;
@@ -86,8 +86,7 @@ static void judge_run(struct trial *trial, const struct gpu *gpu, const struct j
         trial->result.actual = job_output_image(trial->arena, outcome->picture);
     array_foreach (failure, &outcome->failures)
         text_printf(&trial->complaints, "%s\n", *failure);
-    for (uint32_t i = 0; i < gpu_finding_count(gpu); i++)
-        report_finding(gpu_finding(gpu, i), &trial->complaints);
+    report_findings(gpu, 0, &trial->complaints);
     if (budget && trial->result.cycles > budget)
         text_printf(&trial->complaints, "%" PRIu64 " cycles are over the budget of %" PRIu64 "\n",
                     trial->result.cycles, budget);

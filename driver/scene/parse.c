@@ -171,12 +171,9 @@ static void choose_picture(struct scene *scene)
     }
 }
 
-struct scene *scene_read(struct arena *arena, const char *path, struct error *error)
+struct scene *scene_parse(struct arena *arena, const char *path, const char *text,
+                          struct error *error)
 {
-    const char *text = file_read_text(arena, path, error);
-    if (!text)
-        return NULL;
-
     struct reader in = {.arena = arena, .path = path, .next = text, .line = 1, .error = error};
     struct parser parser = {.in = &in, .arena = arena, .scene = arena_new(arena, struct scene)};
     parser.scene->path = path;

@@ -206,7 +206,9 @@ struct scene {
     const struct scene_buffer *picture; /* the image that is drawn last, or NULL */
 };
 
-struct scene *scene_read(struct arena *arena, const char *path, struct error *error);
+/* `path` is for messages, and for the files that the script names. */
+struct scene *scene_parse(struct arena *arena, const char *path, const char *text,
+                          struct error *error);
 
 struct scene_buffer *scene_add_buffer(struct arena *arena, struct scene *scene, const char *name,
                                       const struct data_type *type);

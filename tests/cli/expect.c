@@ -7,15 +7,6 @@
 #include "util/file.h"
 #include "util/text.h"
 
-const char *expect_status(enum status status, const char *command)
-{
-    struct test_output output = test_shell("cd '%s' && %s", test_path("."), command);
-
-    CHECK(output.status == (int)status, "%s: status %d, not %d\n%s", command, output.status, status,
-          output.text);
-    return output.text;
-}
-
 void expect_error(enum status status, const char *command, const char *cause)
 {
     const char *text = expect_status(status, command), *end = strchr(text, '\n');

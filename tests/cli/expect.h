@@ -4,10 +4,7 @@
 
 #include <jansson.h>
 
-#include "tests/support/test.h"
-
-/* Checks the shell command's exit status, and returns its output. */
-const char *expect_status(enum status status, const char *command);
+#include "tests/support/command.h"
 
 /* Checks that the command fails with just one line, which contains `cause`. */
 void expect_error(enum status status, const char *command, const char *cause);

@@ -17,7 +17,7 @@ static const char *judge(const char *expectation)
     struct arena *arena = test_arena();
     struct error error = {0};
     const char *script = arena_printf(arena, "%sEXPECT %s", buffers, expectation);
-    const struct scene *scene = scene_read(arena, test_file("expect.amber", script), &error);
+    const struct scene *scene = scene_parse(arena, "expect.amber", script, &error);
     REQUIRE(scene, "%s", error.message);
 
     const struct expectation *parsed = scene->commands.items->expectation;

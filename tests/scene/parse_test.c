@@ -7,7 +7,7 @@
 static struct scene *try_parse(const char *body, struct error *error)
 {
     const char *script = arena_printf(test_arena(), "#!amber\n%s", body);
-    return scene_read(test_arena(), test_file("a scene.amber", script), error);
+    return scene_parse(test_arena(), test_path("a scene.amber"), script, error);
 }
 
 static const struct scene_buffer *last_buffer(const char *body)
@@ -190,8 +190,7 @@ TEST(a_script_that_is_cut_short_anywhere_is_read_or_refused)
         REQUIRE(text, "%s", error.message);
         for (const char *end = text; (end = strpbrk(end + 1, " \n"));) {
             struct arena arena = {0};
-            const char *path = test_file("cut.amber", arena_strndup(&arena, text, end - text));
-            if (!scene_read(&arena, path, &error))
+            if (!scene_parse(&arena, "cut.amber", arena_strndup(&arena, text, end - text), &error))
                 CHECK_CONTAINS(error.message, "cut.amber:");
             arena_free(&arena);
         }
