@@ -73,14 +73,16 @@ static _Noreturn void become_program(char **argv)
  * means. */
 static bool run_program(char **argv, int *status, struct error *error)
 {
-    pid_t child = fork();
+    const sighandler_t on_interrupt = signal(SIGINT, SIG_IGN);
+    const pid_t child = fork();
     int how = 0;
 
     if (child < 0)
         return fail(error, STATUS_BAD_INPUT, "cannot run %s: %s", argv[0], strerror(errno));
-    if (child == 0)
+    if (child == 0) {
+        signal(SIGINT, on_interrupt);
         become_program(argv);
-    sighandler_t on_interrupt = signal(SIGINT, SIG_IGN);
+    }
     while (waitpid(child, &how, 0) < 0 && errno == EINTR)
         continue;
     signal(SIGINT, on_interrupt);

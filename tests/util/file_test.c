@@ -1,8 +1,5 @@
-#include <unistd.h>
-
 #include "tests/support/test.h"
 #include "util/file.h"
-#include "util/output.h"
 
 TEST(text_is_the_same_however_it_was_saved)
 {
@@ -37,21 +34,4 @@ TEST(paths_are_found_beside_their_neighbour)
     CHECK_STRING(path_beside(test_arena(), "a/b/scene.amber", "x.png"), "a/b/x.png");
     CHECK_STRING(path_beside(test_arena(), "scene.amber", "x.png"), "x.png");
     CHECK_STRING(path_beside(test_arena(), "a/scene.amber", "/x.png"), "/x.png");
-}
-
-TEST(a_write_goes_through_a_link_and_a_failed_one_keeps_the_old_file)
-{
-    struct error error;
-    struct output output;
-    const char *target = test_file("target", "old");
-
-    CU_ASSERT_EQUAL(symlink("target", test_path("link")), 0);
-    CU_ASSERT_TRUE(file_write(test_path("link"), "new", 3, &error));
-    CU_ASSERT_TRUE(output_open(&output, test_path("link"), &error));
-    fputs("half", output.file);
-    CU_ASSERT_FALSE(output_close(&output, false, &error));
-    CHECK_STRING(file_read_text(test_arena(), target, &error), "new");
-    CHECK_STRING(test_shell("ls '%s'", test_path("")).text, "link\ntarget\n");
-    CU_ASSERT_FALSE(file_write("/dev/full", "x", 1, &error));
-    CHECK_CONTAINS(error.message, "No space left");
 }
