@@ -36,6 +36,7 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "It compiles GLSL and SPIR-V for gfx6 to gfx9, runs that code or anyone else's over
 caches that hold data, and names the compiler pass that changed a picture.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/triggers "activate-noawait ldconfig\n")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_BINARY_DIR}/triggers)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-19, lld-19, rocm-device-libs, fonts-dejavu-core")
 include(CPack)

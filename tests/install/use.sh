@@ -1,25 +1,34 @@
 #!/usr/bin/env bash
-# use.sh BUILD-FOLDER: installs into a fresh prefix, and uses each part from there.
+# use.sh FOLDER: uses each part of an installed gcnsim. The folder is its prefix, or else a build
+# folder, which is first installed in a temporary one.
 set -euxo pipefail
-prefix=$(mktemp -d)
-trap 'rm -rf "$prefix"' EXIT
-cmake --install "$1" --prefix "$prefix" >/dev/null
-cd "$prefix"
+prefix=$(realpath "$1")
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+if [[ -f $prefix/CMakeCache.txt ]]; then
+    cmake --install "$prefix" --prefix "$folder/prefix" >/dev/null
+    prefix=$folder/prefix
+fi
+cd "$folder"
 PATH=$prefix/bin:$PATH
+share=$prefix/share
 
-gcnsim compile share/gcnsim/shaders/weave.frag -o shader.bin
+gcnsim compile "$share/gcnsim/shaders/weave.frag" -o shader.bin
 gcnsim run shader.bin --size 64x64
 test -s shader.png
 gcnsim exec -- clinfo --list | grep gfx803
-grep -F '.SS diff' share/man/man1/gcnsim.1
+grep -F '.SS diff' "$share/man/man1/gcnsim.1"
 
-# shellcheck disable=SC2046 # the flags are separate words
-cc share/gcnsim/examples/check_instruction.c -o check \
-    $(PKG_CONFIG_PATH=lib/pkgconfig pkg-config --cflags --libs gcnsim)
-LD_LIBRARY_PATH=lib ./check
-cmake -S share/gcnsim/examples -B examples -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
+# The library exports what the header declares, and nothing else.
+diff <(nm -D --defined-only --format=just-symbols "$prefix/lib/libgcnsim.so" | sort) \
+    <(grep -oP 'gcnsim_\w+(?=\()' "$prefix/include/gcnsim.h" | sort)
+
+read -ra flags < <(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs gcnsim)
+cc "$share/gcnsim/examples/check_instruction.c" -o check "${flags[@]}"
+LD_LIBRARY_PATH=$prefix/lib ./check
+cmake -S "$share/gcnsim/examples" -B examples -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
 cmake --build examples >/dev/null
 examples/compare_binaries shader.bin shader.bin
 
-bash -c '. share/bash-completion/completions/gcnsim
-         COMP_CWORD=3; _gcnsim gcnsim lost-c --inject; echo "${COMPREPLY[@]}"' | grep -x lost-clamp
+bash -c '. "$0"; COMP_CWORD=3; _gcnsim gcnsim lost-c --inject; echo "${COMPREPLY[@]}"' \
+    "$share/bash-completion/completions/gcnsim" | grep -x lost-clamp
