@@ -35,10 +35,10 @@ static void run_turn(struct wave *wave, const struct wave *previous)
     do
         op = op->run(wave, op);
     while (++wave->executed < turn_end && op);
-    if (op) {
+    if (op)
         wave->op = op;
+    if (op || wave->state == WAVE_AT_BARRIER)
         wave_must_stop(wave);
-    }
 }
 
 /* Gives each running wave a turn, and opens the barrier if none is left running. Returns

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #include "util/output.h"
 #include "util/text.h"
@@ -13,17 +14,20 @@ static bool fail_reading(struct error *error, const char *path)
     return fail(error, STATUS_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
 }
 
-static bool read_stream(FILE *file, struct text *contents)
+/* A pipe or device does not tell its size beforehand. */
+static bool read_stream(FILE *file, const char *path, struct text *contents, struct error *error)
 {
     char block[1 << 16];
-    while (!feof(file) && !ferror(file)) {
+    struct stat status = {0};
+
+    fstat(fileno(file), &status);
+    while ((uint64_t)status.st_size <= FILE_SIZE_LIMIT && contents->length <= FILE_SIZE_LIMIT) {
+        if (feof(file) || ferror(file))
+            return !ferror(file) || fail_reading(error, path);
         text_append_bytes(contents, block, fread(block, 1, sizeof block, file));
-        if (contents->length > FILE_SIZE_LIMIT) {
-            errno = EFBIG;
-            return false;
-        }
     }
-    return !ferror(file);
+    return fail(error, STATUS_BAD_INPUT, "cannot read %s: a file is limited to %d GiB", path,
+                (int)(FILE_SIZE_LIMIT >> 30));
 }
 
 bool file_read(struct arena *arena, const char *path, struct bytes *contents, struct error *error)
@@ -33,7 +37,7 @@ bool file_read(struct arena *arena, const char *path, struct bytes *contents, st
         return fail_reading(error, path);
 
     struct text text = {.arena = arena};
-    bool read = read_stream(file, &text) || fail_reading(error, path);
+    bool read = read_stream(file, path, &text, error);
     fclose(file);
     *contents = (struct bytes){(const uint8_t *)text.chars, text.length};
     return read;

@@ -39,7 +39,7 @@ static enum action action_of(const struct op *op)
 {
     if (!op->valid)
         return ACTION_INTERNAL;
-    if (op->inst.memory.gds)
+    if (op->inst.memory.gds || opcode_info(op->inst.opcode)->access & ACCESS_GDS)
         return ACTION_GDS;
     if (op->inst.opcode == OP_s_nop || op->inst.opcode == OP_s_waitcnt ||
         op->inst.opcode == OP_s_sleep)

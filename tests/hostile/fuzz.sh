@@ -10,8 +10,7 @@ targets=("${@:2}")
 ((${#targets[@]})) || targets=(object decoder assembler spirv machine-ir ir amber execute)
 runs=$PWD/build-fuzz/runs
 chips=(tahiti hawaii fiji vega20) # in the order of hostile_chip
-# Each mutation builds on the last, and SPIR-V that has become invalid seldom recovers.
-declare -A flags=([decoder]=-max_len=64 [execute]=-max_len=256 [spirv]=-mutate_depth=2)
+declare -A longest=([decoder]=64 [execute]=256)
 
 build_fuzzer() {
     CC=clang-19 CXX=clang++-19 cmake -S . -B build-fuzz -G Ninja --log-level=WARNING \
@@ -27,8 +26,8 @@ seed_from_shader() {
     glslangValidator -V --target-env vulkan1.1 "$1" -o "$runs/spirv/$name" >/dev/null
     build/gcnsim compile "$1" --gpu "${chips[$2]}" -o "$runs/object/$name" --dump-after lower-io \
         >"$runs/ir/$name" 2>/dev/null
-    build/gcnsim compile "$1" --gpu "${chips[$2]}" -S 2>/dev/null |
-        sed "1s/^/$2/" >"$runs/assembler/$name"
+    build/gcnsim dis "$runs/object/$name" |
+        sed -n "s| *//.*||; 1s/^/$2/; 1,40p" >"$runs/assembler/$name"
 }
 
 # seed_from_kernel CODE-OBJECT-VERSION
@@ -36,9 +35,21 @@ seed_from_kernel() {
     local clang=(clang-19 -target amdgcn-amd-amdhsa -mcpu=gfx803 "-mcode-object-version=$1")
     "${clang[@]}" -x cl -nogpulib -O2 -S - -o "$runs/kernel.s" \
         <<<'constant int t[] = {1, 2};
-            kernel void k(global int *p, local int *l, int i) { p[i] = t[i] + l[i]; printf("%d", i); }'
+            kernel void k(global int *p, local int *l, int i) { p[i] = t[i] + l[i]; }'
     "${clang[@]}" "$runs/kernel.s" -o "$runs/object/kernel$1"
     sed '1s/^/2/' "$runs/kernel.s" >"$runs/assembler/kernel$1"
+}
+
+# split_cases TARGET FILE...: a seed for each case of these text tests.
+split_cases() {
+    awk -v prefix="$runs/$1/case" 'FNR == 1 || /^(; )?---/ { n++ } !/^(;|---)/ { print >(prefix n) }' "${@:2}"
+}
+
+# write_dictionary TARGET: every word that its parser's sources have in quotes.
+write_dictionary() {
+    declare -A folders=([object]=isa/object [assembler]=isa/asm [machine-ir]=compiler/gcn
+        [ir]=compiler/ir [amber]=driver/scene)
+    grep -rohE '"[A-Za-z_.][A-Za-z0-9_.]*"' "${folders[$1]:-compiler/spirv}" | sort -u >"$runs/$1.dict"
 }
 
 make_seeds() {
@@ -53,7 +64,8 @@ make_seeds() {
         printf '\0\0\201\277%*s' "$chip" '' >"$runs/execute/s_endpgm$chip"
     done
     cp "$runs"/execute/* "$runs/decoder"
-    cp tests/backend/mir/* "$runs/machine-ir"
+    split_cases machine-ir tests/backend/mir/*
+    split_cases ir tests/compiler/ir/*
     cp tests/scene/*/*.amber shaders/bugs/*.amber "$runs/amber"
     cp -r tests/hostile/inputs/* "$runs"
 }
@@ -63,9 +75,12 @@ build_fuzzer
 failed=0
 for target in "${targets[@]}"; do
     log=$runs/$target.log
+    write_dictionary "$target"
+    # Each mutation builds on the last, and an input that has become invalid seldom recovers.
     GCNSIM_FUZZ_TARGET=$target GCNSIM_FUZZ_SECONDS=$seconds build-fuzz/libfuzzer "$runs/$target" \
-        -timeout=0 -rss_limit_mb=6000 -artifact_prefix="$runs/$target-" ${flags[$target]:+"${flags[$target]}"} \
-        </dev/null >"$log" 2>&1 || failed=1
-    echo "$target: $(grep -E '^(Done|SUMMARY)' "$log"), $(grep -o 'cov: [0-9]*' "$log" | tail -n 1)"
+        -mutate_depth=2 -max_len="${longest[$target]:-8192}" -dict="$runs/$target.dict" \
+        -timeout=0 -rss_limit_mb=6000 -artifact_prefix="$runs/$target-" </dev/null >"$log" 2>&1 ||
+        failed=1
+    echo "$target: $(grep -aE '^(Done|SUMMARY)' "$log"), $(grep -ao 'cov: [0-9]*' "$log" | tail -n 1)"
 done
 exit $failed

@@ -172,14 +172,14 @@ static bool is_small(const struct scene *scene)
     return scene_foreach_command(scene, count_command, &commands);
 }
 
-bool hostile_launch_scene(struct arena *arena, const char *path, struct target target, bool fast,
+bool hostile_launch_scene(struct arena *arena, const char *script, struct target target, bool fast,
                           struct error *error)
 {
-    const struct input input = {INPUT_SCENE, path, .script = file_read_text(arena, path, error)};
+    const struct input input = {INPUT_SCENE, "no-folder/input", .script = script};
     struct job_run run = {arena, .options.region = {0, 0, FRAME_SIDE, FRAME_SIDE}};
     struct settings settings = {.gpu.target = target};
 
-    run.job = input.script ? job_create(arena, &input, &run.options, &settings, error) : NULL;
+    run.job = job_create(arena, &input, &run.options, &settings, error);
     if (run.job && is_small(run.job->scene))
         launch_job(&run, settings, fast);
     return run.job;

@@ -15,7 +15,7 @@ bool hostile_launch_code(const struct program *program, bool fast, struct error 
 void hostile_launch_program(struct arena *arena, struct program *program, bool fast);
 
 /* Returns whether the scene could be read, however its run ended. */
-bool hostile_launch_scene(struct arena *arena, const char *path, struct target target, bool fast,
+bool hostile_launch_scene(struct arena *arena, const char *script, struct target target, bool fast,
                           struct error *error);
 
 #endif

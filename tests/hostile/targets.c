@@ -1,8 +1,6 @@
 #include "tests/hostile/targets.h"
 
 #include <assert.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "compiler/gcn/mir.h"
 #include "compiler/ir/text.h"
@@ -98,18 +96,10 @@ static bool run_ir(struct arena *arena, struct bytes input, struct error *error)
     return shader;
 }
 
-/* The script's folder is then /proc/self/fd, where it finds no other file of interest. */
 static bool run_amber(struct arena *arena, struct bytes input, struct error *error)
 {
-    const int file = memfd_create("scene", 0);
-    const ssize_t written = write(file, input.data, input.size);
-
-    assert(written == (ssize_t)input.size);
-    const char *path = arena_printf(arena, "/proc/self/fd/%d", file);
-    bool accepted =
-        hostile_launch_scene(arena, path, hostile_chip(input.size / 2), input.size % 2, error);
-    close(file);
-    return accepted;
+    return hostile_launch_scene(arena, (const char *)input.data, hostile_chip(input.size / 2),
+                                input.size % 2, error);
 }
 
 static bool run_code(struct arena *arena, struct bytes input, struct error *error)
