@@ -76,12 +76,27 @@ bool wave_access(struct wave *wave, const struct op *op, const struct access *ac
 
 void wave_cache_command(struct wave *wave, enum cache_command command);
 
-/* The allocation that holds the range, or NULL. An instruction mostly finds the one that it found
- * last time. */
+/* An instruction mostly finds the allocation that it found last time. */
+static inline const struct allocation **recent_allocation(const struct wave *wave,
+                                                          const struct op *op)
+{
+    return &wave->group->recent[op->address / 4 % RECENT_ALLOCATIONS];
+}
+
+/* The host's view of a range in the allocation that wave_allocation last found for the op, or NULL. */
+static inline uint8_t *wave_recent_bytes(const struct wave *wave, const struct op *op,
+                                         uint64_t address, uint64_t size)
+{
+    const struct allocation *recent = *recent_allocation(wave, op);
+    return allocation_holds(recent, address, size) ? recent->bytes + (address - recent->address)
+                                                   : NULL;
+}
+
+/* The allocation that holds the range, or NULL. */
 static inline const struct allocation *wave_allocation(const struct wave *wave, const struct op *op,
                                                        uint64_t address, uint64_t size)
 {
-    const struct allocation **recent = &wave->group->recent[op->address / 4 % RECENT_ALLOCATIONS];
+    const struct allocation **recent = recent_allocation(wave, op);
 
     if (allocation_holds(*recent, address, size))
         return *recent;

@@ -12,12 +12,11 @@ struct place {
     struct cache_policy policy;
 };
 
-static inline uint64_t offset_of(const struct wave *wave, const struct inst *inst)
+/* `unit` is what the offset register counts, in bytes. */
+static inline uint64_t offset_of(const struct wave *wave, const struct inst *inst, uint32_t unit)
 {
     uint64_t in_register = inst->src[1].kind == OPERAND_SGPR ? wave->sgpr[inst->src[1].value] : 0;
-    if (opcode_info(inst->opcode)->access & ACCESS_SCRATCH)
-        in_register *= WAVE_LANES;
-    return (in_register & ~UINT64_C(3)) + (uint64_t)(inst->memory.offset & ~INT64_C(3));
+    return (in_register * unit & ~UINT64_C(3)) + (uint64_t)(inst->memory.offset & ~INT64_C(3));
 }
 
 static inline struct buffer_descriptor descriptor_of(const struct wave *wave,
@@ -34,7 +33,7 @@ static inline uint64_t size_of(struct buffer_descriptor buffer)
 static struct place locate(struct wave *wave, const struct inst *inst)
 {
     const struct opcode_info *info = opcode_info(inst->opcode);
-    const uint64_t offset = offset_of(wave, inst);
+    const uint64_t offset = offset_of(wave, inst, info->access & ACCESS_SCRATCH ? WAVE_LANES : 1);
     uint64_t base = wave_sgpr64(wave, inst->src[0].value);
     struct place place = {.in_range = info->bytes / 4,
                           .policy = {.glc = inst->memory.glc,
@@ -84,36 +83,75 @@ static const struct op *run_load(struct wave *wave, const struct op *op)
     return op + 1;
 }
 
-/* A load from flat memory that is wholly in range. */
-INLINE const struct op *try_shortcut(struct wave *wave, const struct op *op, uint32_t bytes)
+/* Kept apart from the shortcut, which then needs no stack frame. */
+__attribute__((noinline)) static const struct op *find_and_load(struct wave *wave, const struct op *op, uint64_t address)
 {
-    const struct inst *inst = &op->inst;
-    const uint64_t offset = offset_of(wave, inst);
-    uint64_t base = wave_sgpr64(wave, inst->src[0].value);
+    const uint32_t bytes = opcode_info(op->inst.opcode)->bytes;
+    const uint8_t *from = wave_flat_bytes(wave, op, address, bytes);
 
-    if (opcode_info(inst->opcode)->access & ACCESS_BUFFER) {
-        struct buffer_descriptor buffer = descriptor_of(wave, inst);
-        if (offset > UINT32_MAX || offset + bytes > size_of(buffer))
-            return run_load(wave, op);
-        base = buffer.address;
-    }
-    const uint8_t *from = wave_flat_bytes(wave, op, (base & ~UINT64_C(3)) + offset, bytes);
     if (!from)
         return run_load(wave, op);
-    memcpy(&wave->sgpr[inst->dst.value], from, bytes);
+    memcpy(&wave->sgpr[op->inst.dst.value], from, bytes);
     return op_continue(wave, op);
 }
 
-#define SHORTCUT(dwords)                                                                   \
-    static const struct op *try_shortcut_x##dwords(struct wave *wave, const struct op *op) \
-    {                                                                                      \
-        return try_shortcut(wave, op, 4 * dwords);                                         \
+/* Where a load is in flat memory, if it is wholly in range. */
+INLINE bool locate_whole(const struct wave *wave, const struct inst *inst, uint32_t bytes,
+                         bool is_buffer, uint64_t *address)
+{
+    const uint64_t offset = offset_of(wave, inst, 1);
+    uint64_t base = wave_sgpr64(wave, inst->src[0].value);
+
+    if (is_buffer) {
+        struct buffer_descriptor buffer = descriptor_of(wave, inst);
+        if (offset > UINT32_MAX || offset + bytes > size_of(buffer))
+            return false;
+        base = buffer.address;
     }
-SHORTCUT(1)
-SHORTCUT(2)
-SHORTCUT(4)
-SHORTCUT(8)
-SHORTCUT(16)
+    *address = (base & ~UINT64_C(3)) + offset;
+    return true;
+}
+
+INLINE const struct op *try_shortcut(struct wave *wave, const struct op *op, uint32_t bytes,
+                                     bool is_buffer)
+{
+    uint64_t address;
+
+    if (wave->port || !locate_whole(wave, &op->inst, bytes, is_buffer, &address))
+        return run_load(wave, op);
+    const uint8_t *from = wave_recent_bytes(wave, op, address, bytes);
+    if (!from)
+        return find_and_load(wave, op, address);
+    memcpy(&wave->sgpr[op->inst.dst.value], from, bytes);
+    return op_continue(wave, op);
+}
+
+#define SHORTCUTS(dwords)                                                                 \
+    static const struct op *try_pointer_x##dwords(struct wave *wave, const struct op *op) \
+    {                                                                                     \
+        return try_shortcut(wave, op, 4 * dwords, false);                                 \
+    }                                                                                     \
+    static const struct op *try_buffer_x##dwords(struct wave *wave, const struct op *op)  \
+    {                                                                                     \
+        return try_shortcut(wave, op, 4 * dwords, true);                                  \
+    }
+SHORTCUTS(1)
+SHORTCUTS(2)
+SHORTCUTS(4)
+SHORTCUTS(8)
+SHORTCUTS(16)
+
+static op_handler *load_handler(const struct opcode_info *info)
+{
+    static op_handler *const by_pointer[] = {try_pointer_x1, try_pointer_x2, try_pointer_x4,
+                                             try_pointer_x8, try_pointer_x16};
+    static op_handler *const by_buffer[] = {try_buffer_x1, try_buffer_x2, try_buffer_x4,
+                                            try_buffer_x8, try_buffer_x16};
+
+    if (info->access & ACCESS_SCRATCH)
+        return run_load;
+    return (info->access & ACCESS_BUFFER ? by_buffer : by_pointer)[lowest_bit(info->bytes / 4)];
+}
 
 static const struct op *run_store(struct wave *wave, const struct op *op)
 {
@@ -172,12 +210,10 @@ static const struct op *run_cache_command(struct wave *wave, const struct op *op
 
 bool smem_bind(struct op *op)
 {
-    static op_handler *const loads[] = {try_shortcut_x1, try_shortcut_x2, try_shortcut_x4,
-                                        try_shortcut_x8, try_shortcut_x16};
     const enum opcode opcode = op->inst.opcode;
 
     if (opcode_has(opcode, OPCODE_LOAD))
-        op->run = loads[lowest_bit(opcode_info(opcode)->bytes / 4)];
+        op->run = load_handler(opcode_info(opcode));
     else if (opcode_has(opcode, OPCODE_STORE))
         op->run = run_store;
     else if (opcode_has(opcode, OPCODE_ATOMIC))

@@ -79,13 +79,14 @@ struct group {
 
 static inline uint64_t wave_sgpr64(const struct wave *wave, uint32_t number)
 {
-    return wave->sgpr[number] | (uint64_t)wave->sgpr[number + 1] << 32;
+    uint64_t value;
+    memcpy(&value, &wave->sgpr[number], sizeof value);
+    return value;
 }
 
 static inline void wave_set_sgpr64(struct wave *wave, uint32_t number, uint64_t value)
 {
-    wave->sgpr[number] = (uint32_t)value;
-    wave->sgpr[number + 1] = (uint32_t)(value >> 32);
+    memcpy(&wave->sgpr[number], &value, sizeof value);
 }
 
 static inline uint64_t wave_exec(const struct wave *wave)

@@ -20,10 +20,14 @@ static inline uint32_t alu_scalar_word(const struct wave *wave, const struct alu
     return (wave->sgpr[word->sgpr] & word->sgpr_keep) ^ word->flip;
 }
 
+/* Both words of a source that has no abs or neg. */
 static inline uint64_t alu_scalar_pair(const struct wave *wave, const struct op *op, uint32_t slot)
 {
-    return alu_scalar_word(wave, &op->alu.low[slot]) |
-           (uint64_t)alu_scalar_word(wave, &op->alu.high[slot]) << 32;
+    const struct alu_word *low = &op->alu.low[slot];
+
+    if (__builtin_expect(low->sgpr_keep != 0, true))
+        return wave_sgpr64(wave, low->sgpr);
+    return low->flip | (uint64_t)op->alu.high[slot].flip << 32;
 }
 
 /* Each ALU row's operand types as a constant, TYPES_v_add_f32, for stamping its handlers. */

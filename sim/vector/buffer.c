@@ -1,4 +1,5 @@
 /* MUBUF and MTBUF: untyped and typed access through a buffer descriptor. */
+#include "sim/scalar/operand.h"
 #include "sim/vector/bind.h"
 #include "sim/vector/buffer_address.h"
 #include "sim/vector/shortcut.h"
@@ -79,6 +80,28 @@ INLINE void interleave(uint32_t *offsets, const uint32_t *voffsets)
     }
 }
 
+/* Lanes that agree on their offset have a block of scratch, of which no other thread has a part. */
+INLINE bool move_scratch_block(struct wave *wave, const struct op *op, const struct span *span,
+                               uint64_t base, uint32_t limit)
+{
+    const struct gpu *gpu = wave->group->gpu;
+    const uint32_t voffset = span->offsets ? span->offsets[lowest_bit(span->lanes)] : 0;
+    const uint64_t offset = ((uint64_t)op->inst.memory.offset + voffset) * WAVE_LANES;
+
+    if ((offset | base) % VGPR_BYTES || offset + VGPR_BYTES > limit ||
+        base + offset - gpu->scratch_address >= gpu->scratch_size ||
+        (span->offsets && !row_is_all(span->offsets, voffset, span->lanes)))
+        return false;
+    uint32_t *block = (uint32_t *)wave_flat_bytes(wave, op, base + offset, VGPR_BYTES);
+    if (!block)
+        return false;
+    if (op->inst.dst.kind == OPERAND_VGPR)
+        row_copy(wave->vgpr[op->inst.dst.value], block, span->lanes);
+    else
+        row_copy(block, wave->vgpr[op->inst.src[1].value], span->lanes);
+    return true;
+}
+
 /* For an instruction with no index, on a plain array of bytes or on dwords of scratch. */
 static const struct op *try_shortcut(struct wave *wave, const struct op *op)
 {
@@ -90,7 +113,7 @@ static const struct op *try_shortcut(struct wave *wave, const struct op *op)
     const struct buffer_descriptor buffer =
         buffer_descriptor_unpack(target->gfx, &wave->sgpr[inst->src[2].value]);
     const uint32_t bytes = opcode_info(inst->opcode)->bytes;
-    const uint32_t soffset = (uint32_t)wave_scalar(wave, inst->src[3]);
+    const uint32_t soffset = alu_scalar_word(wave, &op->alu.low[0]);
     uint32_t limit = buffer_byte_limit(target, buffer.num_records, soffset);
     uint32_t immediate = (uint32_t)inst->memory.offset;
     uint32_t misalignment = target->gfx == GFX6 ? 3 : shortcut_misalignment(op);
@@ -99,12 +122,15 @@ static const struct op *try_shortcut(struct wave *wave, const struct op *op)
     _Alignas(64) uint32_t interleaved[WAVE_LANES];
 
     if (interleaves_lanes(&buffer, target->gfx) && bytes == 4 && immediate % 4 == 0) {
+        if (target->gfx >= GFX8 && buffer.format.data) /* a long stride, which bounds each lane */
+            limit = MIN(limit, ((uint32_t)buffer.format.data << STRIDE_BITS) * WAVE_LANES);
+        if (!opcode_has(inst->opcode, OPCODE_ATOMIC) &&
+            move_scratch_block(wave, op, &span, buffer.address + soffset, limit))
+            return op_continue(wave, op);
         interleave(interleaved, span.offsets);
         span.offsets = interleaved;
         immediate *= WAVE_LANES;
         misalignment = 3;
-        if (target->gfx >= GFX8 && buffer.format.data) /* a long stride, which bounds each lane */
-            limit = MIN(limit, ((uint32_t)buffer.format.data << STRIDE_BITS) * WAVE_LANES);
     } else if (!span.offsets || buffer.stride || buffer.swizzle || buffer.add_tid ||
                buffer.format.data == DFMT_INVALID) {
         return run_untyped(wave, op);
@@ -262,7 +288,10 @@ bool HOST(buffer_bind)(struct op *op, const struct target *target)
 
     (void)target;
     op->run = info->access & ACCESS_FORMAT ? run_typed : info->bytes ? run_untyped : run_invalidate;
-    if (shortcut_suits(&op->inst) && !op->inst.memory.addr64 && !op->inst.memory.idxen)
+    if (shortcut_suits(&op->inst) && !op->inst.memory.addr64 && !op->inst.memory.idxen &&
+        !alu_reads_status(&op->inst)) {
+        alu_bind_source(&op->alu, 0, op->inst.src[3], TYPE_B32); /* soffset */
         op->run = try_shortcut;
+    }
     return true;
 }

@@ -136,21 +136,6 @@ static const struct op *run_one_segment(struct wave *wave, const struct op *op)
     return moved ? HOST(transfer_end)(&transfer) : NULL;
 }
 
-INLINE bool is_same_in_all(const uint32_t *row, uint32_t value, uint64_t lanes)
-{
-    vu32 differences = {0};
-
-    if (lanes == ALL_LANES) {
-#pragma GCC unroll 8
-        foreach_vector (first)
-            differences |= row_load(row, first) ^ value;
-    } else {
-        foreach_active_vector (first, lanes)
-            differences |= (row_load(row, first) ^ value) & (vu32)lanes_at(lanes, first);
-    }
-    return vu32_is_zero(differences);
-}
-
 /* No allocation lies in an aperture, so this serves FLAT as well as GLOBAL. */
 static const struct op *try_shortcut(struct wave *wave, const struct op *op)
 {
@@ -164,7 +149,7 @@ static const struct op *try_shortcut(struct wave *wave, const struct op *op)
         origin += wave_sgpr64(wave, saddr.value);
     if (vaddr.dwords == 2) {
         const uint32_t *high = wave->vgpr[vaddr.value + 1], lead = high[lowest_bit(span.lanes)];
-        if (!is_same_in_all(high, lead, span.lanes))
+        if (!row_is_all(high, lead, span.lanes))
             return op->alu.inner(wave, op);
         origin += (uint64_t)lead << 32;
     }
@@ -173,12 +158,51 @@ static const struct op *try_shortcut(struct wave *wave, const struct op *op)
     return shortcut_move(wave, op, &span, true);
 }
 
+/* The commonest access of all: a whole wave's consecutive dwords. */
+INLINE const struct op *try_block(struct wave *wave, const struct op *op, enum access_kind kind)
+{
+    const struct operand vaddr = op->inst.src[0], saddr = op->inst.src[2];
+    const uint32_t *low = wave->vgpr[vaddr.value], *high = low + WAVE_LANES;
+    uint64_t address = (uint64_t)op->inst.memory.offset + low[0];
+
+    if (!offsets_are_block(low) || low[0] > UINT32_MAX - BLOCK_REACH ||
+        wave_exec(wave) != ALL_LANES || !shortcut_is_open(wave))
+        return try_shortcut(wave, op);
+    if (saddr.kind == OPERAND_SGPR)
+        address += wave_sgpr64(wave, saddr.value);
+    else if (row_is_all(high, high[0], ALL_LANES))
+        address += (uint64_t)high[0] << 32;
+    else
+        return op->alu.inner(wave, op);
+
+    uint8_t *block = wave_recent_bytes(wave, op, address, VGPR_BYTES);
+    if (!block)
+        return try_shortcut(wave, op);
+    prefetch_stream(block);
+    shortcut_move_block(wave, op, block, kind);
+    return op_continue(wave, op);
+}
+
+static const struct op *try_block_load(struct wave *wave, const struct op *op)
+{
+    return try_block(wave, op, ACCESS_LOAD);
+}
+
+static const struct op *try_block_store(struct wave *wave, const struct op *op)
+{
+    return try_block(wave, op, ACCESS_STORE);
+}
+
 bool HOST(flat_bind)(struct op *op, const struct target *target)
 {
-    const enum format format = opcode_info(op->inst.opcode)->format;
+    const struct opcode_info *info = opcode_info(op->inst.opcode);
 
     (void)target;
-    op->alu.inner = format == FORMAT_FLAT ? run_flat : run_one_segment;
-    op->run = format != FORMAT_SCRATCH && shortcut_suits(&op->inst) ? try_shortcut : op->alu.inner;
+    op->run = op->alu.inner = info->format == FORMAT_FLAT ? run_flat : run_one_segment;
+    if (info->format == FORMAT_SCRATCH || !shortcut_suits(&op->inst))
+        return true;
+    op->run = !moves_one_dword(info)      ? try_shortcut
+              : info->flags & OPCODE_LOAD ? try_block_load
+                                          : try_block_store;
     return true;
 }

@@ -66,12 +66,32 @@ INLINE void block_copy(void *to, const void *from)
         vu32_store((uint8_t *)to + 4 * first, vu32_load((const uint8_t *)from + 4 * first));
 }
 
+/* Whether each of `lanes` holds the value. */
+INLINE bool row_is_all(const uint32_t *row, uint32_t value, uint64_t lanes)
+{
+    vu32 differences = {0};
+    uint64_t same = 0;
+
+    if (lanes == ALL_LANES) {
+#pragma GCC unroll 8
+        foreach_vector (first)
+            differences |= row_load(row, first) ^ value;
+        return vu32_is_zero(differences);
+    }
+#pragma GCC unroll 8
+    foreach_vector (first)
+        same |= lanes_of(row_load(row, first) == value, first);
+    return !(lanes & ~same);
+}
+
+/* Rewrites the other lanes with what they held. */
 INLINE void row_copy(uint32_t *to, const uint32_t *from, uint64_t lanes)
 {
     if (lanes == ALL_LANES) {
         block_copy(to, from);
     } else {
-        foreach_active_vector (first, lanes)
+#pragma GCC unroll 8
+        foreach_vector (first)
             row_merge(to, first, row_load(from, first), lanes);
     }
 }

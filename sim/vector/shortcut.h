@@ -21,6 +21,11 @@ static inline bool shortcut_suits(const struct inst *inst)
            (inst->src[0].kind == OPERAND_VGPR || info->format == FORMAT_MUBUF);
 }
 
+static inline bool moves_one_dword(const struct opcode_info *info)
+{
+    return info->bytes == 4 && !(info->flags & OPCODE_ATOMIC);
+}
+
 INLINE bool shortcut_is_open(const struct wave *wave)
 {
     return !wave->port && !(wave->mode & MODE_VSKIP) && wave_exec(wave);
@@ -37,8 +42,19 @@ INLINE uint32_t shortcut_misalignment(const struct op *op)
 INLINE void prefetch_stream(const uint8_t *block)
 {
     enum { BLOCKS_AHEAD = 4 };
+#pragma GCC unroll 4
     for (uint32_t line = 0; line < VGPR_BYTES; line += CACHE_LINE_BYTES)
         __builtin_prefetch(block + BLOCKS_AHEAD * VGPR_BYTES + line);
+}
+
+/* Moves a dword for every lane. */
+INLINE void shortcut_move_block(struct wave *wave, const struct op *op, uint8_t *block,
+                                enum access_kind kind)
+{
+    if (kind == ACCESS_LOAD)
+        block_copy(wave->vgpr[op->inst.dst.value], block);
+    else
+        block_copy(block, wave->vgpr[op->inst.src[1].value]);
 }
 
 INLINE const struct op *shortcut_move(struct wave *wave, const struct op *op,
@@ -47,14 +63,11 @@ INLINE const struct op *shortcut_move(struct wave *wave, const struct op *op,
     const struct inst *inst = &op->inst;
     const struct opcode_info *info = opcode_info(inst->opcode);
 
-    if (span->is_block && info->bytes == 4 && !(info->flags & OPCODE_ATOMIC)) {
+    if (span->is_block && moves_one_dword(info)) {
         uint8_t *block = span->base + (uint32_t)(span->offsets[0] + span->bias);
         if (is_global)
             prefetch_stream(block);
-        if (info->flags & OPCODE_LOAD)
-            block_copy(wave->vgpr[inst->dst.value], block);
-        else
-            block_copy(block, wave->vgpr[inst->src[1].value]);
+        shortcut_move_block(wave, op, block, info->flags & OPCODE_LOAD ? ACCESS_LOAD : ACCESS_STORE);
     } else if (info->flags & OPCODE_LOAD) {
         HOST(span_load)(span, info->bytes, &wave->vgpr[inst->dst.value]);
     } else if (info->flags & OPCODE_STORE) {

@@ -116,20 +116,15 @@ INLINE void store_vector(struct span span, struct pieces pieces, uint32_t (*data
 /* Lanes go in order, so the last one wins where stores collide. */
 INLINE void move(struct span span, struct pieces pieces, uint32_t (*data)[WAVE_LANES], bool is_load)
 {
-    const uint64_t whole = low_mask(VECTOR_LANES);
-
     if (span.lanes == ALL_LANES) {
         foreach_vector (first)
             (is_load ? load_vector : store_vector)(span, pieces, data, first);
-        return;
-    }
-    foreach_active_vector (first, span.lanes) {
-        if ((span.lanes >> first & whole) == whole) {
-            (is_load ? load_vector : store_vector)(span, pieces, data, first);
-            continue;
-        }
-        foreach_bit (lane, span.lanes & whole << first)
+    } else if (vector_starts(span.lanes) & vector_starts(~span.lanes)) {
+        foreach_bit (lane, span.lanes)
             (is_load ? load_lane : store_lane)(span, pieces, data, lane);
+    } else {
+        foreach_active_vector (first, span.lanes)
+            (is_load ? load_vector : store_vector)(span, pieces, data, first);
     }
 }
 

@@ -51,7 +51,8 @@ INLINE bool span_fits(struct span *span, uint32_t last, uint32_t misalignment)
             any |= sum;
         }
     } else {
-        foreach_active_vector (first, span->lanes) {
+#pragma GCC unroll 8
+        foreach_vector (first) {
             vu32 sum =
                 (row_load(span->offsets, first) + span->bias) & (vu32)lanes_at(span->lanes, first);
             highest = vu32_max(highest, sum);
