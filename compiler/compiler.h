@@ -57,6 +57,11 @@ struct compile_stats {
     uint32_t instructions, vgprs, sgprs, spills;
 };
 
+/* A thread has this name while glslang or SPIRV-Tools work in it. Some shaders crash them, and a
+ * signal handler can tell so by it. */
+#define FRONT_END_THREAD_NAME "gcnsim-khronos"
+enum { THREAD_NAME_BYTES = 16 };
+
 /* The program has one kernel and lives in the arena. `stats` may be NULL. */
 struct program *compile_shader(struct arena *arena, const struct shader_source *source,
                                const struct compile_options *options, struct compile_stats *stats,

@@ -65,9 +65,10 @@ bool gpu_reserve_scratch(struct gpu *gpu, uint32_t bytes_per_lane, struct error 
     if (size <= gpu->scratch_size)
         return true;
     if (size > UINT32_MAX) /* a wave's offset is one SGPR */
-        return fail(error, STATUS_UNSUPPORTED,
-                    "%u bytes of scratch for each work-item is more than the 4 GiB ring can hold",
-                    bytes_per_lane);
+        return fail(
+            error, STATUS_UNSUPPORTED,
+            "%u bytes of scratch for each work-item is more than the 4 GiB ring can hold; fewer CUs or threads need less",
+            bytes_per_lane);
 
     memory_release(&gpu->memory, gpu->scratch_address);
     gpu->scratch_address = memory_allocate(&gpu->memory, size, "scratch", error);

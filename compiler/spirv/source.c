@@ -4,6 +4,7 @@
 #include <spirv-tools/libspirv.h>
 #include <spirv/unified1/spirv.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 
 #include "compiler/spirv/spirv.h"
 #include "util/bits.h"
@@ -19,6 +20,8 @@ static bool fail_with_log(const struct shader_source *source, const char *log, s
     const char *text = strstr(log, "ERROR: ");
     text = text ? text + strlen("ERROR: ") : log;
     int length = (int)strcspn(text, "\n");
+    if (strstr(text, ": memory exhausted")) /* its parser's stack */
+        return fail(error, STATUS_UNSUPPORTED, "%s is nested too deeply for glslang", source->path);
     for (const char *colon = text; (colon = strchr(colon, ':')) && colon < text + length; colon++) {
         char *end;
         uint32_t line = (uint32_t)strtoul(colon + 1, &end, 10);
@@ -173,6 +176,10 @@ static bool validate_any_version(spv_context context, const char *path, struct s
 bool spirv_from_source(struct arena *arena, const struct shader_source *source,
                        struct spirv_module *module, struct error *error)
 {
+    char own_name[THREAD_NAME_BYTES];
+    prctl(PR_GET_NAME, own_name);
+    prctl(PR_SET_NAME, FRONT_END_THREAD_NAME);
+
     spv_context context = spvContextCreate(SPV_ENV_VULKAN_1_3);
     bool ok = source->language == LANGUAGE_GLSL ? compile_glsl(arena, source, module, error)
               : source->language == LANGUAGE_SPIRV
@@ -184,6 +191,7 @@ bool spirv_from_source(struct arena *arena, const struct shader_source *source,
              (source->language != LANGUAGE_GLSL || module->count <= MAX_CHECKED_GLSLANG_WORDS))
         ok = is_valid(context, source->path, *module, error);
     spvContextDestroy(context);
+    prctl(PR_SET_NAME, own_name);
     return ok;
 }
 

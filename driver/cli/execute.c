@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "driver/cli/cli.h"
+#include "driver/cli/crash.h"
 #include "util/output.h"
 
 enum { BISECT_SKIP = 125 }; /* tells `git bisect run` that this revision cannot be tested */
@@ -59,6 +60,7 @@ int cli_execute(const struct command *command, int argc, char **argv)
     struct error error = {0};
 
     signal(SIGXFSZ, let_write_fail);
+    explain_front_end_crashes();
     bool good = cli_parse(command, argc, argv, &invocation, &error);
     if (good && invocation.wants_help)
         cli_print_help(command);

@@ -7,7 +7,7 @@
 #include "isa/codec.h"
 #include "isa/fields.h"
 
-enum { MAX_PASSES = 8, MAX_STATEMENTS = 1 << 23, MAX_NESTING = 64, MAX_SECTIONS = 4096 };
+enum { MAX_PASSES = 8, MAX_NESTING = 64, MAX_SECTIONS = 4096 };
 
 static int compare_names(const void *left, const void *right)
 {

@@ -6,6 +6,8 @@
 #include "util/text.h"
 
 /* A line without its comment. */
+enum { MAX_STATEMENTS = 1 << 23 }; /* once blocks and macros are expanded */
+
 struct line {
     const char *text;
     uint32_t number;

@@ -84,7 +84,7 @@ static bool repeat(struct assembly *assembly, uint32_t variant)
     struct lines body;
     uint32_t count;
     (void)variant;
-    bool ok = scan_unsigned(&assembly->scanner, "the count", INT32_MAX, &count) &&
+    bool ok = scan_unsigned(&assembly->scanner, "the count", MAX_STATEMENTS, &count) &&
               asm_expect_end(assembly) && asm_take_block(assembly, ".rept", ".endr", &body);
     for (uint32_t i = 0; ok && i < count; i++)
         ok = asm_run(assembly, body);
