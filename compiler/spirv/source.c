@@ -20,7 +20,7 @@ static bool fail_with_log(const struct shader_source *source, const char *log, s
     const char *text = strstr(log, "ERROR: ");
     text = text ? text + strlen("ERROR: ") : log;
     int length = (int)strcspn(text, "\n");
-    if (strstr(text, ": memory exhausted")) /* its parser's stack */
+    if (strstr(text, " memory exhausted\n")) /* its parser's stack */
         return fail(error, STATUS_UNSUPPORTED, "%s is nested too deeply for glslang", source->path);
     for (const char *colon = text; (colon = strchr(colon, ':')) && colon < text + length; colon++) {
         char *end;

@@ -5,9 +5,9 @@
 #include "isa/asm/scan.h"
 #include "util/text.h"
 
-/* A line without its comment. */
 enum { MAX_STATEMENTS = 1 << 23 }; /* once blocks and macros are expanded */
 
+/* A line without its comment. */
 struct line {
     const char *text;
     uint32_t number;
