@@ -173,6 +173,7 @@ bool device_bind(struct device *device, const struct code *code, const struct ke
         .lds_bytes = kernel->lds_bytes,
         .scratch_bytes = device_scratch_bytes(kernel),
         .default_mtype = device_mtype(device, device_environment(device, kernel)),
+        .is_hsa = kernel->environment == ENV_HSA,
     };
     array_foreach (data, &kernel->user_data) {
         if ((uint64_t)data->sgpr + data->dwords > MAX_USER_SGPRS)

@@ -3,9 +3,7 @@
 #include <stdlib.h>
 
 #include "isa/codec.h"
-#include "isa/hazard.h"
 #include "sim/chain.h"
-#include "sim/check/check.h"
 #include "sim/smem.h"
 #include "sim/wave.h"
 
@@ -99,11 +97,6 @@ static void add_inst(struct loader *loader, uint64_t offset, const struct inst *
     note_needs(code, op);
     if (!bind(loader->gpu, op))
         op->run = run_unsupported;
-    if (!loader->gpu->options.fast) {
-        check_prepare(op);
-        op->hazards_started = hazards_started(&code->target, inst);
-        op->hazards_ended = hazards_ended(&code->target, inst);
-    }
 }
 
 /* The ops never move, so that a handler may keep a pointer into its own. */

@@ -15,11 +15,6 @@ struct wave;
  * allocated. */
 typedef const struct op *op_handler(struct wave *wave, const struct op *op);
 
-/* A bit for each of the hardware's scalar operand codes, and then for each of the first VGPRs. */
-struct register_bits {
-    uint64_t words[4];
-};
-
 /* Work that a handler may leave out, given the instructions that follow: see sim/chain.c. */
 enum op_saving {
     SAVING_NONE,
@@ -38,12 +33,9 @@ struct op {
     struct alu_operands alu;        /* prepared when the handler was chosen */
     struct inst inst;
     uint64_t address;
-    struct register_bits named;              /* for the checkers, by check_prepare */
-    bool only_computes;                      /* and names no register but those */
-    uint32_t hazards_started, hazards_ended; /* see isa/hazard.h; for the accurate engine only */
-    uint32_t vgpr_end;                       /* one past the highest VGPR that it names */
-    uint32_t word;                           /* the first, for reporting an unknown opcode */
-    bool valid; /* false where the bytes are no instruction; running it faults */
+    uint32_t vgpr_end; /* one past the highest VGPR that it names */
+    uint32_t word;     /* the first, for reporting an unknown opcode */
+    bool valid;        /* false where the bytes are no instruction; running it faults */
 };
 
 /* Which of the hardware's rules the code is meant to keep. Finished code keeps all; machine IR

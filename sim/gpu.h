@@ -73,6 +73,7 @@ struct shader_state {
     uint32_t lds_bytes;     /* per workgroup; rounded up to the chip's granule */
     uint32_t scratch_bytes; /* per lane, as given to gpu_reserve_scratch */
     uint32_t default_mtype; /* SH_MEM_CONFIG: the type of FLAT and scalar pointer accesses */
+    bool is_hsa;            /* launched as OpenCL's kernels are, which may store padding */
 };
 
 struct dispatch {

@@ -107,6 +107,7 @@ static bool run_code(struct job_run *run, const struct raw_state *state, struct 
         .lds_bytes = state->lds_bytes,
         .default_mtype = device_mtype(device, kernel ? device_environment(device, kernel)
                                                      : device->settings.environment),
+        .is_hsa = (kernel ? kernel->environment : device->settings.environment) == ENV_HSA,
     };
     for (uint32_t i = 0; i < MAX_USER_SGPRS; i++)
         shader.user_sgprs[i] = state->registers.values[i][0];

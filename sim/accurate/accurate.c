@@ -5,10 +5,8 @@
 
 struct accurate *accurate_create(struct gpu *gpu)
 {
-    struct arena arena = {0};
-    struct accurate *accurate = arena_new(&arena, struct accurate);
+    struct accurate *accurate = arena_new_owner(struct accurate, arena);
 
-    accurate->arena = arena;
     accurate->gpu = gpu;
     accurate->latencies = latencies_of(&gpu->options.target);
     hierarchy_init(&accurate->hierarchy, &accurate->arena, gpu, &accurate->latencies,
@@ -18,24 +16,19 @@ struct accurate *accurate_create(struct gpu *gpu)
 
 void accurate_destroy(struct accurate *accurate)
 {
-    struct arena arena = accurate->arena; /* it holds the engine itself */
-    arena_free(&arena);
+    arena_free(&accurate->arena);
 }
 
-static struct profile *profile_for(struct accurate *accurate, const struct shader_state *shader)
+/* The address of code that has been unloaded is never used again. */
+static struct steps *steps_for(struct accurate *accurate, const struct shader_state *shader)
 {
-    const struct code *code = shader->code;
-    for (uint32_t i = accurate->profiles.count; i--;) {
-        struct profile *profile = accurate->profiles.items[i];
-        if (profile->base == code->base && profile->op_count == code->op_count)
-            return profile;
+    for (uint32_t i = accurate->codes.count; i--;) {
+        if (accurate->codes.items[i]->profile.base == shader->code->base)
+            return accurate->codes.items[i];
     }
-    struct profile *profile = arena_new(&accurate->arena, struct profile);
-    *profile = (struct profile){code->base, shader->stage,
-                                arena_array(&accurate->arena, struct op_profile, code->op_count),
-                                code->op_count};
-    array_push(&accurate->arena, &accurate->profiles, profile);
-    return profile;
+    struct steps *steps = steps_create(&accurate->arena, shader);
+    array_push(&accurate->arena, &accurate->codes, steps);
+    return steps;
 }
 
 static void create_cus(struct launch *launch)
@@ -65,9 +58,7 @@ static void set_up(struct launch *launch)
     launch->observer = gpu->options.observer ? gpu->options.observer : &nobody;
     launch->watches_ops = launch->observer->before_op || launch->observer->after_op;
     launch->checks = gpu->checker;
-    launch->steps =
-        (struct steps){arena_array(&launch->arena, struct step, launch->code->op_count),
-                       launch->code, profile_for(gpu->accurate, launch->workload->shader)};
+    launch->steps = steps_for(gpu->accurate, launch->workload->shader);
     launch->host_state = alu_save_host_state();
     create_cus(launch);
 }
@@ -119,7 +110,7 @@ static void count_launch(struct launch *launch, uint64_t end)
     }
     for (enum stall stall = 0; stall < STALL_COUNT; stall++)
         statistics->stalls[stall] += launch->stalls[stall];
-    steps_collect(&launch->steps);
+    steps_collect(launch->steps);
     statistics->launches++;
     statistics->cycles = end;
     statistics->seconds = (double)end / (launch->gpu->options.target.mhz * 1e6);
@@ -165,7 +156,8 @@ const struct statistics *accurate_statistics(const struct gpu *gpu)
 const struct profile *accurate_profile(const struct gpu *gpu, uint32_t index)
 {
     const struct accurate *accurate = gpu->accurate;
-    return accurate && index < accurate->profiles.count ? accurate->profiles.items[index] : NULL;
+    return accurate && index < accurate->codes.count ? &accurate->codes.items[index]->profile
+                                                     : NULL;
 }
 
 /* Adds a view if the cache holds the line. */

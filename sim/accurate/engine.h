@@ -28,7 +28,7 @@ struct accurate {
     struct hierarchy hierarchy;
     struct statistics statistics;
     uint64_t longest_launch;
-    ARRAY(struct profile *) profiles;
+    ARRAY(struct steps *) codes; /* in order of first use */
     struct arena arena;
 };
 
@@ -119,7 +119,7 @@ struct launch {
     bool failed;
     bool watches_ops, checks;
     struct capacity capacity;
-    struct steps steps;
+    struct steps *steps;
     uint64_t host_state;
     const struct wave *entered; /* whose MODE the host's floating-point state has */
 

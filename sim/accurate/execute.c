@@ -23,29 +23,43 @@ void observe_op(struct timed_wave *timed, const struct op *op,
     }
 }
 
-/* Adds an op that has just run to the script. Returns the next step, or NULL if the wave stopped.
- */
-static inline struct step *record(struct timed_wave *timed, struct step *step,
+/* Adds to the script the steps from `first` to `last`, which have just run. Returns the next step,
+ * or NULL if the wave stopped. */
+static inline struct step *record(struct timed_wave *timed, struct step *first, struct step *last,
                                   const struct op *next)
 {
     struct launch *launch = timed->launch;
     struct script *script = &timed->script;
 
-    step->issues++;
-    script->ops++;
+    first->entries++;
+    last[1].entries--;
+    script->ops += last + 1 - first;
     if (!next)
         return NULL;
-    if (step->action == ACTION_LDS) {
+    if (first->action == ACTION_LDS) {
         script->notes[script->written++].banks = launch->work.banks;
         launch->work.banks = (struct bank_cycles){0};
     }
-    if (next == step->op + 1 && step->action != ACTION_BRANCH && step[1].action != ACTION_UNKNOWN)
-        return step + 1;
+    if (first->action != ACTION_BRANCH && last[1].action != ACTION_UNKNOWN)
+        return last + 1;
 
-    struct step *following = step_at(&launch->steps, next);
-    if (step->action == ACTION_BRANCH)
-        script->notes[script->written++].target = (uint32_t)(following - launch->steps.items);
+    struct step *following = step_at(launch->steps, next);
+    if (first->action == ACTION_BRANCH)
+        script->notes[script->written++].target = (uint32_t)(following - launch->steps->items);
     return following;
+}
+
+static inline struct step *run_together(struct timed_wave *timed, struct step *step,
+                                        uint32_t length)
+{
+    struct wave *wave = timed->wave;
+    const struct op *op = step->op;
+    uint32_t done = 0;
+
+    do
+        op = op->run(wave, op);
+    while (++done < length && op);
+    return record(timed, step, step + done - 1, op);
 }
 
 static struct step *run_ahead(struct timed_wave *timed, struct step *step)
@@ -57,10 +71,9 @@ static struct step *run_ahead(struct timed_wave *timed, struct step *step)
 
     enter(timed->launch, wave);
     do {
-        inside_run = step->run.length > 1;
-        if (checks)
-            check_op(wave, step->op);
-        step = record(timed, step, step->op->run(wave, step->op));
+        uint32_t length = checks ? check_op(wave, step->op, &step->plan) : step->run.length;
+        inside_run = length < step->run.length;
+        step = run_together(timed, step, length);
     } while (step && (inside_run || (step->run.is_private && script->written < SCRIPT_NOTES &&
                                      script->ops < MAX_SCRIPT_OPS)));
     return step;
@@ -82,8 +95,8 @@ static struct step *run_on_time(struct timed_wave *timed, struct step *step, uin
     const bool hides = timed->late.any;
     if (hides)
         hidden = late_hide(&timed->late, wave, &op->inst, now);
-    if (launch->checks)
-        check_op(wave, op);
+    if (launch->checks && op->valid)
+        check_op(wave, op, &step->plan);
 
     enter(launch, wave);
     if (step->opens_window || timed->windows.open)
@@ -95,7 +108,7 @@ static struct step *run_on_time(struct timed_wave *timed, struct step *step, uin
         late_reveal(&timed->late, wave, &op->inst, hidden);
     if (step->action < ACTION_LDS) /* the others, once they have been queued */
         observe_op(timed, op, launch->observer->after_op);
-    return record(timed, step, next);
+    return record(timed, step, step, next);
 }
 
 void execute_from_step(struct timed_wave *timed, uint64_t now)

@@ -124,7 +124,7 @@ void simd_admit(struct simd *simd, struct timed_wave *timed, uint64_t cycle)
     timed->fetched_line = NEVER;
     timed->windows.open = 0;
     timed->stall_cycles = 0;
-    timed->step = step_at(&timed->launch->steps, timed->wave->op);
+    timed->step = step_at(timed->launch->steps, timed->wave->op);
     await_step(timed);
     enlist(simd, timed);
 }
@@ -179,7 +179,7 @@ static inline struct step *following(struct timed_wave *timed)
     if (!script->ops)
         return script->next;
     if (timed->step->action == ACTION_BRANCH)
-        return &timed->launch->steps.items[script->notes[script->read++].target];
+        return &timed->launch->steps->items[script->notes[script->read++].target];
     return timed->step + 1;
 }
 
@@ -195,7 +195,7 @@ static void open_barrier(struct launch *launch, struct timed_group *group, uint6
         timed->wave->state = WAVE_RUNNING;
         timed->ready = timed->parked_at;
         stall_until(timed, now + (group->running > 1 ? BARRIER_CYCLES : 0), STALL_BARRIER);
-        move_to(timed, step_at(&launch->steps, timed->wave->op));
+        move_to(timed, step_at(launch->steps, timed->wave->op));
     }
     for (uint32_t i = 0; i < SIMDS_PER_CU; i++)
         post_all(&group->cu->simds[i]);

@@ -4,8 +4,6 @@
 #include "isa/fields.h"
 #include "isa/hazard.h"
 #include "sim/accurate/cache.h"
-#include "sim/accurate/late.h"
-#include "sim/accurate/window.h"
 
 enum {
     SLEEP_CYCLES = 64,
@@ -169,11 +167,14 @@ static bool is_private(const struct step *step)
 static void prepare(struct step *step, const struct code *code)
 {
     const struct op *op = step->op;
+    const enum format format = opcode_info(op->inst.opcode)->format;
     const uint16_t busy = (uint16_t)(ISSUE_CYCLES * turns_of(&code->target, &op->inst));
 
     step->cycles = busy;
-    step->opens_window = window_needed(code, op);
-    step->is_late = late_needed(code, op);
+    step->plan = check_plan_for(code, op);
+    step->opens_window = step->plan.hazard_outlook == HAZARD_AHEAD &&
+                         (format_is_valu(format) || format_is_salu(format));
+    step->is_late = step->plan.result_at_risk && code->rules & RULE_ALLOCATED;
     if (code->target.gfx < GFX8)
         add_block_penalties(step);
     add_conditions(step);
@@ -183,8 +184,12 @@ static void prepare(struct step *step, const struct code *code)
         step->run.salu_delay = step->cycles + VALU_TO_SALU_CYCLES;
 }
 
-static void join(struct run *run, const struct run *rest)
+static void join(struct step *step, const struct step *next)
 {
+    struct run *run = &step->run;
+    const struct run *rest = &next->run;
+
+    check_plan_join(&step->plan, &next->plan);
     if (rest->salu_delay)
         run->salu_delay = run->cycles + rest->salu_delay;
     run->length += rest->length;
@@ -193,30 +198,55 @@ static void join(struct run *run, const struct run *rest)
     run->is_private &= rest->is_private;
 }
 
-void steps_prepare(const struct steps *steps, uint32_t index)
+struct steps *steps_create(struct arena *arena, const struct shader_state *shader)
+{
+    const struct code *code = shader->code;
+    struct steps *steps = arena_new(arena, struct steps);
+
+    *steps = (struct steps){
+        .items = arena_array(arena, struct step, code->op_count + 1), /* the last is only left */
+        .first = code->op_count,
+        .code = code,
+        .profile = {code->base, shader->stage,
+                    arena_array(arena, struct op_profile, code->op_count), code->op_count},
+    };
+    return steps;
+}
+
+void steps_prepare(struct steps *steps, uint32_t index)
 {
     const struct op *op = &steps->code->ops[index];
     struct step *step = &steps->items[index];
 
-    *step = (struct step){op, &steps->profile->ops[index], fetch_line_of(op), .run.length = 1,
+    *step = (struct step){op,
+                          &steps->profile.ops[index],
+                          fetch_line_of(op),
+                          step->entries,
+                          .run.length = 1,
                           .action = action_of(op)};
+    steps->first = MIN(steps->first, index);
+    steps->end = MAX(steps->end, index + 1);
     if (!op->valid)
         return;
     prepare(step, steps->code);
     if ((step->action == ACTION_VALU || step->action == ACTION_SALU) &&
         action_of(op + 1) == step->action && fetch_line_of(op + 1) == step->fetch_line)
-        join(&step->run, &step_at(steps, op + 1)->run);
+        join(step, step_at(steps, op + 1));
 }
 
-void steps_collect(const struct steps *steps)
+void steps_collect(struct steps *steps)
 {
-    for (const struct step *step = steps->items; step < steps->items + steps->code->op_count;
-         step++) {
-        if (!step->issues || !step->op->valid)
+    uint64_t issues = 0;
+
+    for (uint32_t index = steps->first; index <= steps->end; index++) {
+        struct step *step = &steps->items[index];
+        issues += (uint64_t)step->entries;
+        step->entries = 0;
+        if (!issues || !step->op->valid)
             continue;
         step->profile->pc = step->op->address - steps->code->base;
         step->profile->inst = step->op->inst;
-        step->profile->issues += step->issues;
-        step->profile->cycles += step->issues * step->cycles;
+        step->profile->issues += issues;
+        step->profile->cycles += issues * step->cycles;
     }
 }

@@ -3,7 +3,7 @@
 #define SIM_ACCURATE_STEP_H
 
 #include "sim/accurate/statistics.h"
-#include "sim/code.h"
+#include "sim/check/plan.h"
 
 /* A SIMD gets a turn to issue this often. */
 enum { ISSUE_CYCLES = SIMDS_PER_CU };
@@ -27,8 +27,6 @@ enum action {
     FIRST_SHARED_ACTION = ACTION_GDS,
 };
 
-enum counter_kind { COUNTER_VM, COUNTER_LGKM, COUNTER_EXP, COUNTER_KINDS };
-
 enum condition { CONDITION_SCC = 1 << 0, CONDITION_VCC = 1 << 1, CONDITION_EXEC = 1 << 2 };
 
 /* ALU instructions issue in runs, which end with the ALU or with the line of code. Any other
@@ -42,30 +40,35 @@ struct run {
 };
 
 struct step {
-    const struct op *op;
+    _Alignas(CACHE_LINE_BYTES) const struct op *op;
     struct op_profile *profile;
     uint64_t fetch_line; /* the line that holds its last byte */
-    uint64_t issues;
-    struct run run;  /* from here on */
-    uint16_t cycles; /* its own part of run.cycles */
-    uint8_t action;  /* enum action */
+    int64_t entries;     /* how many more times it has issued than the step before */
+    struct run run;      /* from here on */
+    uint16_t cycles;     /* its own part of run.cycles */
+    uint8_t action;      /* enum action */
     uint8_t landing_penalty;
     uint8_t conditions_set, conditions_tested; /* enum condition */
     /* A bit for each enum counter_kind that must first be at or below its entry of `counts`. */
     uint8_t waits, counts[COUNTER_KINDS];
     bool opens_window, is_late;
+    struct check_plan plan; /* for the run */
 };
 
-/* One for each op of the code, prepared when a wave first comes to it. */
+/* One for each op of the code, prepared when a wave first comes to it, and kept between launches.
+ */
 struct steps {
     struct step *items;
+    uint32_t first, end; /* all that are prepared lie between */
     const struct code *code;
-    struct profile *profile;
+    struct profile profile;
 };
 
-void steps_prepare(const struct steps *steps, uint32_t index);
+struct steps *steps_create(struct arena *arena, const struct shader_state *shader);
 
-static inline struct step *step_at(const struct steps *steps, const struct op *op)
+void steps_prepare(struct steps *steps, uint32_t index);
+
+static inline struct step *step_at(struct steps *steps, const struct op *op)
 {
     uint32_t index = (uint32_t)(op - steps->code->ops);
     if (steps->items[index].action == ACTION_UNKNOWN)
@@ -73,7 +76,7 @@ static inline struct step *step_at(const struct steps *steps, const struct op *o
     return &steps->items[index];
 }
 
-/* Adds the steps' issues, and their cycles, to the profile. */
-void steps_collect(const struct steps *steps);
+/* Moves the steps' issues, and their cycles, to the profile. */
+void steps_collect(struct steps *steps);
 
 #endif

@@ -18,32 +18,6 @@ struct window {
     } changes[MAX_WRITTEN_DWORDS];
 };
 
-static bool hazard_follows(const struct code *code, const struct op *first, const struct op *from,
-                           uint32_t wait_states)
-{
-    bool falls_through = from->inst.opcode != OP_s_branch && from->inst.opcode != OP_s_endpgm;
-    const struct op *successors[] = {falls_through ? from + 1 : NULL, from->branch_target};
-
-    for (uint32_t i = 0; i < COUNT_OF(successors) && wait_states < MAX_HAZARD_WAIT_STATES; i++) {
-        const struct op *then = successors[i];
-        if (!then || !then->valid)
-            continue;
-        if (first->hazards_started & then->hazards_ended &&
-            hazard_wait_states(&code->target, &first->inst, &then->inst) > wait_states)
-            return true;
-        if (hazard_follows(code, first, then, wait_states + wait_states_supplied(&then->inst)))
-            return true;
-    }
-    return false;
-}
-
-bool window_needed(const struct code *code, const struct op *op)
-{
-    enum format format = opcode_info(op->inst.opcode)->format;
-    return code->rules & RULE_WAIT_STATES && op->hazards_started &&
-           (format_is_valu(format) || format_is_salu(format)) && hazard_follows(code, op, op, 0);
-}
-
 static void watch(struct window *window, struct wave *wave, struct operand operand)
 {
     if (operand.kind != OPERAND_SGPR && operand.kind != OPERAND_VGPR)

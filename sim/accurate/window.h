@@ -11,11 +11,8 @@ struct windows {
     struct window *items;
 };
 
-/* Whether some way on from the op meets a hazard in too few wait states. Only such an op needs a
- * window, so correct code has none. */
-bool window_needed(const struct code *code, const struct op *op);
-
-/* Runs the op's handler inside the wave's open windows, and opens the op's own if told to. */
+/* Runs the op's handler inside the wave's open windows, and opens the op's own if told to. Only an
+ * op with a hazard ahead needs one, so correct code has none. */
 const struct op *windows_run(struct windows *windows, struct arena *arena, struct wave *wave,
                              const struct op *op, bool opens);
 

@@ -1,5 +1,4 @@
-/* Keeps the checkers' shadows, calls each checker in turn, and has the three that need no memory.
- */
+/* Keeps the checkers' shadows, calls each checker in turn, and has the two smallest. */
 #include "isa/fields.h"
 #include "sim/check/shadow.h"
 
@@ -9,12 +8,11 @@ void check_attach(struct arena *arena, struct group *group, uint32_t waves_per_g
 
     group->check = arena_new(arena, struct group_check);
     group->check->most_waves = waves_per_group;
+    group->check->arena = arena;
     if (waves_per_group > 1)
         group->check->lds = arena_array(arena, struct lds_shadow, group->lds_bytes / 4 + 1);
     for (uint32_t i = 0; i < waves_per_group; i++) {
         struct wave_check *check = arena_new(arena, struct wave_check);
-        check->waits.vgprs = arena_array(arena, struct register_claims, code->vgpr_count);
-        check->waits.sgprs = arena_array(arena, struct register_claims, code->sgpr_count);
         check->undefined.vgprs = arena_array(arena, uint64_t, code->vgpr_count);
         check->undefined.sgprs = arena_array(arena, uint32_t, code->sgpr_count);
         if (waves_per_group > 1 && group->lds_bytes)
@@ -26,21 +24,17 @@ void check_attach(struct arena *arena, struct group *group, uint32_t waves_per_g
 
 static void start_wave(struct wave_check *check, const struct group *group)
 {
-    const struct code *code = group->shader->code;
+    struct wait_shadow *waits = &check->waits;
 
-    memcpy(check->waits.completed, check->waits.issued, sizeof check->waits.issued);
-    check->settled = (struct register_bits){0};
-    check->waits.busy_queues = 0;
-    check->waits.vccz_unreliable = false;
-    check->hazards.clock += MAX_HAZARD_WAIT_STATES;
+    for (enum queue queue = 0; queue < QUEUE_COUNT; queue++)
+        waits->queues[queue].completed = waits->queues[queue].issued;
+    waits->busy_queues = waits->claiming_queues = 0;
+    waits->vccz_unreliable = false;
+    if (check->alerts & DUTY_WAIT_STATES)
+        check->hazards.count = 0;
+    check->alerts = 0;
     publish_lds(check);
-
-    for (uint32_t i = 0; i < code->vgpr_count; i++)
-        check->undefined.vgprs[i] = i < group->defined_vgprs ? 0 : UINT64_MAX;
-    for (uint32_t i = 0; i < code->sgpr_count; i++)
-        check->undefined.sgprs[i] = i < group->defined_sgprs ? 0 : UINT32_MAX;
-    check->undefined.sgprs[SGPR_EXEC] = check->undefined.sgprs[SGPR_EXEC + 1] = 0;
-    check->undefined.scc = group->defined_sgprs < SGPR_HARDWARE_COUNT;
+    known_start(check, group);
 }
 
 void check_group_start(struct group *group)
@@ -52,9 +46,9 @@ void check_group_start(struct group *group)
 void check_barrier(struct group *group)
 {
     for (struct wave *wave = group->waves; wave < group->waves + group->wave_count; wave++) {
-        struct wait_shadow *waits = &wave->check->waits;
+        struct tickets *tickets = &wave->check->waits.queues[QUEUE_LDS];
         if (wave->state == WAVE_ENDED || !(group->shader->code->rules & RULE_WAITS))
-            waits->completed[QUEUE_LDS] = waits->issued[QUEUE_LDS];
+            tickets->completed = tickets->issued;
         publish_lds(wave->check);
     }
 }
@@ -76,76 +70,44 @@ static void check_final_export(struct wave *wave, const struct op *op)
                      stage == STAGE_VERTEX ? "vertex" : "pixel");
 }
 
-static uint32_t low_dword(const struct wave *wave, struct operand operand, uint32_t lane)
+/* True if the plan's results are defined, because its sources are. */
+static inline bool defines_results(struct wave *wave, const struct check_plan *plan)
 {
-    return operand.kind == OPERAND_VGPR ? wave->vgpr[operand.value][lane]
-                                        : (uint32_t)wave_scalar(wave, operand);
+    struct wave_check *check = wave->check;
+    uint64_t unknown = wave_exec(wave) ^ check->exec;
+
+    for (uint32_t word = 0; word < REGISTER_SET_WORDS; word++)
+        unknown |= plan->reads.words[word] & ~check->known.words[word];
+    if ((unknown && !known_learn(wave, &plan->reads)) || plan->duties & DUTY_VALUES ||
+        wave->mode & MODE_GPR_IDX_EN)
+        return false;
+    for (uint32_t word = 0; word < REGISTER_SET_WORDS; word++)
+        check->known.words[word] |= plan->writes.words[word];
+    return true;
 }
 
-static void check_buffer_atomic(struct wave *wave, const struct op *op)
+uint32_t check_op(struct wave *wave, const struct op *op, const struct check_plan *plan)
 {
-    const struct inst *inst = &op->inst;
-    const struct operand voffset = vgpr_operand(inst->src[0].value + inst->memory.idxen, 1);
-    const uint32_t immediate = (uint32_t)inst->memory.offset;
-    const uint32_t soffset = low_dword(wave, inst->src[3], 0);
+    const uint32_t duties = plan->duties | wave->check->alerts;
+    const bool is_allocated = plan->vgpr_end <= wave->check->allocated_vgprs;
 
-    foreach_lane (lane, wave_exec(wave)) {
-        uint32_t offset =
-            inst->memory.offen || inst->memory.addr64 ? low_dword(wave, voffset, lane) : 0;
-        if ((offset | immediate | soffset) % 4) {
-            check_report(wave, op, FINDING_MISALIGNED_ATOMIC, (int32_t)lane,
-                         "the address parts are voffset %u, soffset %u and immediate %u", offset,
-                         soffset, immediate);
-            return;
-        }
+    if (!is_allocated)
+        check_allocation(wave, op);
+    if (duties & DUTY_WAITS)
+        check_waits(wave, op, plan);
+    if (duties & DUTY_WAIT_STATES)
+        check_wait_states(wave, op, plan);
+    const bool is_defined = defines_results(wave, plan);
+    if (!is_defined) {
+        known_record(wave);
+        check_undefined(wave, op);
+        known_forget_results(wave->check, &op->inst);
     }
-}
-
-static void check_addressed_atomic(struct wave *wave, const struct op *op, uint32_t bytes)
-{
-    const struct inst *inst = &op->inst;
-    const uint32_t base = (uint32_t)inst->memory.offset +
-                          (inst->src[2].kind == OPERAND_SGPR ? wave->sgpr[inst->src[2].value] : 0);
-
-    foreach_lane (lane, wave_exec(wave)) {
-        uint32_t address = base + low_dword(wave, inst->src[0], lane);
-        if (address % bytes) {
-            check_report(wave, op, FINDING_MISALIGNED_ATOMIC, (int32_t)lane,
-                         "the address ends in 0x%x, which is not a multiple of %u", address, bytes);
-            return;
-        }
-    }
-}
-
-static void check_atomic(struct wave *wave, const struct op *op, const struct opcode_info *info)
-{
-    if (info->format == FORMAT_MUBUF)
-        check_buffer_atomic(wave, op);
-    else if (format_is_flat(info->format) ||
-             (info->format == FORMAT_DS && !(info->access & (ACCESS_PAIR | ACCESS_SRC2))))
-        check_addressed_atomic(wave, op, info->bytes);
-}
-
-void check_op(struct wave *wave, const struct op *op)
-{
-    if (!op->valid)
-        return;
-    const struct opcode_info *info = opcode_info(op->inst.opcode);
-    const bool settled = is_settled(wave->check, op) && !(wave->mode & MODE_GPR_IDX_EN);
-
-    check_allocation(wave, op);
-    if (!settled)
-        check_waits(wave, op);
-    if (wave->group->shader->code->rules & RULE_WAIT_STATES)
-        check_wait_states(wave, op);
-    if (settled)
-        return;
-    check_undefined(wave, op);
-    settle_registers(wave->check, op);
-    if (info->flags & OPCODE_ATOMIC)
-        check_atomic(wave, op, info);
-    if (op->inst.opcode == OP_s_endpgm)
+    if (duties & DUTY_ATOMIC)
+        check_alignment(wave, op);
+    if (duties & DUTY_END)
         check_final_export(wave, op);
+    return is_defined && is_allocated && !duties ? plan->length : 1;
 }
 
 void check_shared_access(struct wave *wave, const struct op *op, const struct access *access)

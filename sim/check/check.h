@@ -4,6 +4,7 @@
 #define SIM_CHECK_CHECK_H
 
 #include "sim/access.h"
+#include "sim/check/plan.h"
 
 enum finding_kind {
     FINDING_MISSING_WAITCNT,
@@ -42,16 +43,14 @@ const struct finding *gpu_finding(const struct gpu *gpu, uint32_t index);
 struct checker *checker_create(void);
 void checker_destroy(struct checker *checker);
 
-/* Once for each decoded instruction. */
-void check_prepare(struct op *op);
 /* Once after group_create, with the same arena. */
 void check_attach(struct arena *arena, struct group *group, uint32_t waves_per_group);
 /* After the workload has started the group. */
 void check_group_start(struct group *group);
 /* When the group's waves leave a barrier. */
 void check_barrier(struct group *group);
-/* Just before each handler. */
-void check_op(struct wave *wave, const struct op *op);
+/* Just before a valid op's handler. Returns how many ops, from this one on, that has checked. */
+uint32_t check_op(struct wave *wave, const struct op *op, const struct check_plan *plan);
 /* From the port's note_shared. */
 void check_shared_access(struct wave *wave, const struct op *op, const struct access *access);
 

@@ -10,12 +10,12 @@
 
 void publish_lds(struct wave_check *check)
 {
-    struct wait_shadow *waits = &check->waits;
+    struct tickets *tickets = &check->waits.queues[QUEUE_LDS];
 
     /* Accesses by other instructions than DS borrow the next ticket: use it up. */
-    if (waits->completed[QUEUE_LDS] == waits->issued[QUEUE_LDS])
-        waits->completed[QUEUE_LDS] = ++waits->issued[QUEUE_LDS];
-    check->lds_published = waits->completed[QUEUE_LDS];
+    if (tickets->completed == tickets->issued)
+        tickets->completed = ++tickets->issued;
+    check->lds_published = tickets->completed;
 }
 
 static bool unordered(const struct group *group, struct lds_touch old, struct lds_touch now)
@@ -137,13 +137,13 @@ static void check_write(struct wave *wave, const struct op *op, const struct acc
 
 void check_lds_race(struct wave *wave, const struct op *op, const struct access *access)
 {
-    const struct wait_shadow *waits = &wave->check->waits;
+    const struct tickets *tickets = &wave->check->waits.queues[QUEUE_LDS];
     const bool is_ds = opcode_info(op->inst.opcode)->format == FORMAT_DS;
-    const struct lds_touch now = {waits->issued[QUEUE_LDS] + !is_ds, (uint8_t)wave->index};
+    const struct lds_touch now = {tickets->issued + !is_ds, (uint8_t)wave->index};
 
     (access->kind == ACCESS_STORE ? check_write : check_read)(wave, op, access, now);
     if (access->kind == ACCESS_ATOMIC) {
         bool waits_matter = wave->group->shader->code->rules & RULE_WAITS;
-        wave->check->lds_published = waits_matter ? waits->completed[QUEUE_LDS] : now.ticket - 1;
+        wave->check->lds_published = waits_matter ? tickets->completed : now.ticket - 1;
     }
 }

@@ -5,19 +5,6 @@
 #include "isa/hazard.h"
 #include "sim/check/check.h"
 
-/* Operations complete in order within a queue. Several queues share each hardware counter. */
-enum queue {
-    QUEUE_VMEM,
-    QUEUE_LDS,
-    QUEUE_GDS,
-    QUEUE_UNORDERED, /* scalar memory, and FLAT that reaches LDS: only lgkmcnt(0) is safe */
-    QUEUE_COLOR_EXPORT,
-    QUEUE_POSITION_EXPORT,
-    QUEUE_PARAMETER_EXPORT,
-    QUEUE_STORE_DATA, /* of GDS, and of gfx6's vector stores */
-    QUEUE_COUNT,
-};
-
 /* An operation's hold on a register. It lasts until the queue has completed the ticket. */
 struct claim {
     const struct op *op;
@@ -31,26 +18,32 @@ struct register_claims {
 
 /* Tickets go on rising from one group to the next, so that old claims need no clearing. */
 struct wait_shadow {
-    uint32_t issued[QUEUE_COUNT], completed[QUEUE_COUNT];
     uint32_t busy_queues;
+    uint32_t claiming_queues; /* those in which a claim may stand */
     bool vccz_unreliable;
-    struct register_claims *vgprs, *sgprs;
+    struct tickets {
+        uint32_t issued, completed;
+    } queues[QUEUE_COUNT];
+    struct register_claims *vgprs, *sgprs; /* made for the first claim */
 };
 
+/* The last few instructions, of those that may start a hazard. */
 struct hazard_shadow {
-    uint64_t clock; /* in wait states */
-    struct {
-        const struct op *op;
-        uint64_t end; /* the clock just after it */
-    } recent[8];      /* more than MAX_HAZARD_WAIT_STATES, by count */
     uint32_t count;
-    uint32_t lately_started; /* at least the hazards of those that are still near */
+    struct hazard_start {
+        const struct op *op;
+        uint32_t wait_states; /* since */
+    } starts[MAX_HAZARD_WAIT_STATES];
 };
 
+/* It is up to date only after known_record. */
 struct undefined_shadow {
+    bool is_filled;
+    bool scc;
     uint64_t *vgprs; /* a bit for each lane */
     uint32_t *sgprs; /* a bit for each bit, because lane masks are built up piecemeal */
-    bool scc;
+    struct register_set recorded; /* those that it has taken over from the known ones */
+    struct register_set partial;  /* those of them that are undefined in some idle lane */
 };
 
 enum { LDS_LOG_READS = 64 };
@@ -62,15 +55,18 @@ struct lds_read {
 };
 
 struct wave_check {
-    struct register_bits settled; /* see settled.c */
+    _Alignas(CACHE_LINE_BYTES) struct register_set known; /* see known.c */
+    uint64_t exec;                                        /* for which they are */
+    uint32_t allocated_vgprs;
+    uint8_t alerts; /* enum duty: what every instruction needs for now */
+
     struct wait_shadow waits;
-    struct hazard_shadow hazards;
-    struct undefined_shadow undefined;
     uint32_t lds_published; /* other waves are ordered after LDS tickets up to this one */
     uint32_t lds_written;   /* the ticket of its last write */
     uint32_t lds_logged, lds_logged_ticket; /* how many reads, and the last one's ticket */
     struct lds_read *lds_log;
-    uint32_t allocated_vgprs;
+    struct undefined_shadow undefined;
+    struct hazard_shadow hazards;
 };
 
 struct lds_touch {
@@ -85,31 +81,42 @@ struct lds_shadow {
 struct group_check {
     struct lds_shadow *lds; /* for each dword; NULL if the group has one wave */
     uint32_t most_waves;
+    struct arena *arena;
 };
 
-void check_waits(struct wave *wave, const struct op *op);
+void check_waits(struct wave *wave, const struct op *op, const struct check_plan *plan);
 void check_flat_reaches_lds(struct wave *wave, const struct op *op);
-void check_wait_states(struct wave *wave, const struct op *op);
+void check_wait_states(struct wave *wave, const struct op *op, const struct check_plan *plan);
 void check_undefined(struct wave *wave, const struct op *op);
+void check_alignment(struct wave *wave, const struct op *op);
 void check_lds_race(struct wave *wave, const struct op *op, const struct access *access);
 
-/* Brings `settled` up to date for the registers that a checked instruction names. */
-void settle_registers(struct wave_check *check, const struct op *op);
-
-/* Whether the instruction can neither break the rules for waits and undefined values, nor change
- * their shadows. */
-static inline bool is_settled(const struct wave_check *check, const struct op *op)
+static inline void set_alert(struct wave_check *check, enum duty duty, bool on)
 {
-    uint64_t unsettled = 0;
-    for (size_t i = 0; i < COUNT_OF(op->named.words); i++)
-        unsettled |= op->named.words[i] & ~check->settled.words[i];
-    return op->only_computes && !unsettled && !check->waits.vccz_unreliable;
+    check->alerts = (uint8_t)(on ? check->alerts | duty : check->alerts & ~duty);
 }
 
-static inline bool claim_stands(const struct wait_shadow *waits, struct claim claim)
+static inline bool writes_vcc(const struct inst *inst)
 {
-    return claim.ticket > waits->completed[claim.queue];
+    const struct operand vcc = sgpr_operand(SGPR_VCC, 2);
+    return operands_overlap(inst->dst, vcc) || operands_overlap(inst->sdst, vcc);
 }
+
+/* foresight.c */
+
+bool result_is_at_risk(const struct code *code, const struct op *op);
+bool sources_are_at_risk(const struct code *code, const struct op *op);
+enum hazard_outlook hazard_outlook_of(const struct code *code, const struct op *op);
+
+/* known.c */
+
+void known_start(struct wave_check *check, const struct group *group);
+/* Takes note of EXEC, and looks up those registers that are not known. False if one of them is
+ * undefined. */
+bool known_learn(struct wave *wave, const struct register_set *wanted);
+/* Before and after an instruction is followed through the undefined_shadow. */
+void known_record(struct wave *wave);
+void known_forget_results(struct wave_check *check, const struct inst *inst);
 
 void propagate_salu(struct wave *wave, const struct op *op);
 void propagate_valu(struct wave *wave, const struct op *op);

@@ -2,22 +2,11 @@
  * s_waitcnt ends that ownership: time does not. */
 #include <inttypes.h>
 
-#include "isa/fields.h"
 #include "sim/check/shadow.h"
 
-enum counter { COUNTER_VM, COUNTER_EXP, COUNTER_LGKM };
-
-static enum counter counter_of(enum queue queue)
+static bool claim_stands(const struct wait_shadow *waits, struct claim claim)
 {
-    if (queue == QUEUE_VMEM)
-        return COUNTER_VM;
-    return queue >= QUEUE_COLOR_EXPORT ? COUNTER_EXP : COUNTER_LGKM;
-}
-
-static uint32_t count_for(struct waitcnt counts, enum queue queue)
-{
-    const uint32_t by_counter[] = {counts.vm, counts.exp, counts.lgkm};
-    return by_counter[counter_of(queue)];
+    return claim.ticket > waits->queues[claim.queue].completed;
 }
 
 static struct register_claims *claims_of(const struct wait_shadow *waits, struct operand operand)
@@ -27,14 +16,14 @@ static struct register_claims *claims_of(const struct wait_shadow *waits, struct
 
 static uint32_t register_count(struct operand operand)
 {
-    return operand.kind == OPERAND_VGPR || operand.kind == OPERAND_SGPR ? operand.dwords : 0;
+    return is_register(operand) ? operand.dwords : 0;
 }
 
 static void report(struct wave *wave, const struct op *op, struct operand operand, uint32_t dword,
                    const char *use, struct claim claim)
 {
-    static const char *const counters[] = {"vmcnt", "expcnt", "lgkmcnt"};
-    const uint32_t newer = wave->check->waits.issued[claim.queue] - claim.ticket;
+    static const char *const counters[] = {"vmcnt", "lgkmcnt", "expcnt"};
+    const uint32_t newer = wave->check->waits.queues[claim.queue].issued - claim.ticket;
     char name[REGISTER_NAME_BYTES];
 
     check_report(wave, op, FINDING_MISSING_WAITCNT, NO_LANE,
@@ -55,15 +44,13 @@ static void check_read(struct wave *wave, const struct op *op, struct operand op
     }
 }
 
-/* A result may follow another into the same register if both come from one ordered queue. */
 static void check_write(struct wave *wave, const struct op *op, struct operand operand,
                         enum queue queue)
 {
     const struct wait_shadow *waits = &wave->check->waits;
     for (uint32_t i = 0; i < register_count(operand); i++) {
         const struct register_claims *claims = &claims_of(waits, operand)[i];
-        bool follows = claims->writer.queue == queue && queue != QUEUE_UNORDERED;
-        if (claim_stands(waits, claims->writer) && !follows)
+        if (claim_stands(waits, claims->writer) && !results_keep_order(claims->writer.queue, queue))
             report(wave, op, operand, i, "written", claims->writer);
         if (claim_stands(waits, claims->reader))
             report(wave, op, operand, i, "overwritten", claims->reader);
@@ -72,95 +59,85 @@ static void check_write(struct wave *wave, const struct op *op, struct operand o
 
 static void check_registers(struct wave *wave, const struct op *op, enum queue queue)
 {
-    const struct inst *inst = &op->inst;
-    const uint32_t flags = opcode_info(inst->opcode)->flags;
+    const struct operands read = operands_read(&op->inst), written = operands_written(&op->inst);
 
-    for (uint32_t i = 0; i < COUNT_OF(inst->src); i++)
-        check_read(wave, op, inst->src[i]);
-    if (flags & OPCODE_READS_VCC)
-        check_read(wave, op, sgpr_operand(SGPR_VCC, 2));
-    check_write(wave, op, inst->dst, queue);
-    check_write(wave, op, inst->sdst, queue);
-    if (flags & OPCODE_WRITES_EXEC)
-        check_write(wave, op, sgpr_operand(SGPR_EXEC, 2), queue);
+    for (size_t i = 0; i < COUNT_OF(read.items); i++)
+        check_read(wave, op, read.items[i]);
+    for (size_t i = 0; i < COUNT_OF(written.items); i++)
+        check_write(wave, op, written.items[i], queue);
 }
 
 static void complete_all_but(struct wait_shadow *waits, enum queue queue, uint32_t left)
 {
-    if (waits->issued[queue] - waits->completed[queue] > left)
-        waits->completed[queue] = waits->issued[queue] - left;
-    if (waits->completed[queue] == waits->issued[queue])
-        waits->busy_queues &= ~(1u << queue);
+    struct tickets *tickets = &waits->queues[queue];
+
+    tickets->completed = tickets->issued - MIN(tickets->issued - tickets->completed, left);
+    waits->busy_queues &= ~((uint32_t)(tickets->completed == tickets->issued) << queue);
 }
 
-static void apply_wait(struct wave *wave, const struct inst *inst)
+static void apply_wait(struct wave_check *check, const struct check_plan *plan)
 {
-    struct wait_shadow *waits = &wave->check->waits;
-    const struct waitcnt counts = waitcnt_unpack(inst->simm, wave_target(wave)->gfx);
+    struct wait_shadow *waits = &check->waits;
 
     foreach_bit (queue, waits->busy_queues) {
-        if (queue != QUEUE_UNORDERED || counts.lgkm == 0)
-            complete_all_but(waits, queue, count_for(counts, queue));
+        const uint32_t left = plan->counts[counter_of(queue)];
+        if (queue != QUEUE_UNORDERED || left == 0)
+            complete_all_but(waits, queue, left);
     }
+    waits->claiming_queues &= waits->busy_queues;
+    set_alert(check, DUTY_WAITS, waits->claiming_queues);
+}
+
+static void issue(struct wait_shadow *waits, enum queue queue)
+{
+    waits->queues[queue].issued++;
+    waits->busy_queues |= 1u << queue;
 }
 
 /* A wave stalls while a counter is full, so no more than that many are ever in flight. */
-static struct claim enqueue(struct wave *wave, const struct op *op, enum queue queue)
+static void enqueue(struct wait_shadow *waits, const struct check_plan *plan, enum queue queue)
+{
+    issue(waits, queue);
+    if (queue != QUEUE_UNORDERED)
+        complete_all_but(waits, queue, plan->counts[counter_of(queue)]);
+}
+
+/* For the queue's last operation. */
+static void claim(struct wave *wave, const struct op *op, enum queue queue, struct operand operand,
+                  bool writes)
+{
+    struct wait_shadow *waits = &wave->check->waits;
+    const struct code *code = wave->group->shader->code;
+
+    if (!waits->sgprs) {
+        struct arena *arena = wave->group->check->arena;
+        waits->vgprs = arena_array(arena, struct register_claims, code->vgpr_count);
+        waits->sgprs = arena_array(arena, struct register_claims, code->sgpr_count);
+    }
+    for (uint32_t i = 0; i < register_count(operand); i++) {
+        struct register_claims *claims = &claims_of(waits, operand)[i];
+        *(writes ? &claims->writer : &claims->reader) =
+            (struct claim){op, waits->queues[queue].issued, queue};
+        waits->claiming_queues |= 1u << queue;
+    }
+    set_alert(wave->check, DUTY_WAITS, waits->claiming_queues);
+}
+
+/* A claim that nothing could break is made only in case it has one to replace. */
+static void send(struct wave *wave, const struct op *op, const struct check_plan *plan)
 {
     struct wait_shadow *waits = &wave->check->waits;
 
-    waits->issued[queue]++;
-    waits->busy_queues |= 1u << queue;
-    if (queue != QUEUE_UNORDERED)
-        complete_all_but(waits, queue, count_for(waitcnt_limits(wave_target(wave)->gfx), queue));
-    return (struct claim){op, waits->issued[queue], queue};
-}
-
-static void claim_result(struct wave *wave, const struct op *op, enum queue queue)
-{
-    const struct claim claim = enqueue(wave, op, queue);
-    for (uint32_t i = 0; i < register_count(op->inst.dst); i++)
-        claims_of(&wave->check->waits, op->inst.dst)[i].writer = claim;
-}
-
-static void claim_source(struct wave *wave, struct operand operand, struct claim claim)
-{
-    for (uint32_t i = 0; i < register_count(operand); i++)
-        claims_of(&wave->check->waits, operand)[i].reader = claim;
-}
-
-/* Exports and GDS read their registers and EXEC late; so do gfx6's stores, their data. */
-static void claim_late_reads(struct wave *wave, const struct op *op, enum queue queue)
-{
-    const struct inst *inst = &op->inst;
-
-    if (queue == QUEUE_VMEM && wave_target(wave)->gfx == GFX6 &&
-        inst->src[1].kind == OPERAND_VGPR && !opcode_has(inst->opcode, OPCODE_LOAD)) {
-        claim_source(wave, inst->src[1], enqueue(wave, op, QUEUE_STORE_DATA));
-    } else if (queue == QUEUE_GDS || queue >= QUEUE_COLOR_EXPORT) {
-        struct claim claim = enqueue(wave, op, queue == QUEUE_GDS ? QUEUE_STORE_DATA : queue);
-        for (uint32_t i = 0; i < COUNT_OF(inst->src); i++)
-            claim_source(wave, inst->src[i], claim);
-        claim_source(wave, sgpr_operand(SGPR_EXEC, 2), claim);
+    enqueue(waits, plan, plan->queue);
+    if (plan->result_at_risk || waits->claiming_queues)
+        claim(wave, op, plan->queue, op->inst.dst, true);
+    if (plan->late_read_queue == QUEUE_STORE_DATA)
+        enqueue(waits, plan, QUEUE_STORE_DATA);
+    if (plan->sources_at_risk || (waits->claiming_queues && plan->late_read_queue != QUEUE_NONE)) {
+        const struct operands sources = operands_read_late(&op->inst);
+        for (size_t i = 0; i < COUNT_OF(sources.items); i++)
+            claim(wave, op, plan->late_read_queue, sources.items[i], false);
     }
-}
-
-/* QUEUE_COUNT if the instruction completes at once. */
-static enum queue queue_of(const struct inst *inst)
-{
-    const struct opcode_info *info = opcode_info(inst->opcode);
-
-    if (info->format == FORMAT_SMEM)
-        return QUEUE_UNORDERED;
-    if (info->format < FORMAT_DS)
-        return QUEUE_COUNT;
-    if (info->format == FORMAT_DS)
-        return inst->memory.gds ? QUEUE_GDS : QUEUE_LDS;
-    if (info->format != FORMAT_EXP) /* LLVM does not count the invalidates */
-        return info->format == FORMAT_MUBUF && !info->bytes ? QUEUE_COUNT : QUEUE_VMEM;
-    if (inst->export.target >= EXPORT_PARAM0)
-        return QUEUE_PARAMETER_EXPORT;
-    return inst->export.target >= EXPORT_POS0 ? QUEUE_POSITION_EXPORT : QUEUE_COLOR_EXPORT;
 }
 
 /* VCCZ is sound again once VCC is written with no scalar load in flight. */
@@ -168,7 +145,6 @@ static void check_vccz(struct wave *wave, const struct op *op)
 {
     struct wait_shadow *waits = &wave->check->waits;
     const struct inst *inst = &op->inst;
-    const struct operand vcc = sgpr_operand(SGPR_VCC, 2);
 
     if (opcode_has(inst->opcode, OPCODE_READS_VCC) && waits->vccz_unreliable)
         check_report(wave, op, FINDING_MISSING_WAITCNT, NO_LANE,
@@ -177,30 +153,25 @@ static void check_vccz(struct wave *wave, const struct op *op)
                      wave_target(wave)->gfx_name);
     if (opcode_info(inst->opcode)->format == FORMAT_SMEM && opcode_has(inst->opcode, OPCODE_LOAD))
         waits->vccz_unreliable = true;
-    else if (waits->vccz_unreliable &&
-             (operands_overlap(inst->dst, vcc) || operands_overlap(inst->sdst, vcc)))
+    else if (waits->vccz_unreliable && writes_vcc(inst))
         waits->vccz_unreliable = get_bit(waits->busy_queues, QUEUE_UNORDERED);
 }
 
-void check_waits(struct wave *wave, const struct op *op)
+void check_waits(struct wave *wave, const struct op *op, const struct check_plan *plan)
 {
-    const enum queue queue = queue_of(&op->inst);
-
-    if (wave->group->shader->code->rules & RULE_WAITS) {
-        if (wave->check->waits.busy_queues)
-            check_registers(wave, op, queue);
-        if (target_has(wave_target(wave), QUIRK_SMEM_CORRUPTS_VCCZ))
-            check_vccz(wave, op);
-    }
-    if (op->inst.opcode == OP_s_waitcnt)
-        apply_wait(wave, &op->inst);
-    if (queue < QUEUE_COLOR_EXPORT)
-        claim_result(wave, op, queue);
-    if (queue < QUEUE_COUNT)
-        claim_late_reads(wave, op, queue);
+    if (wave->check->waits.claiming_queues)
+        check_registers(wave, op, plan->queue);
+    if (plan->concerns_vccz)
+        check_vccz(wave, op);
+    if (plan->queue != QUEUE_NONE)
+        send(wave, op, plan);
+    else if (op->inst.opcode == OP_s_waitcnt)
+        apply_wait(wave->check, plan);
 }
 
 void check_flat_reaches_lds(struct wave *wave, const struct op *op)
 {
-    claim_result(wave, op, QUEUE_UNORDERED);
+    issue(&wave->check->waits, QUEUE_UNORDERED);
+    if (wave->group->shader->code->rules & RULE_WAITS)
+        claim(wave, op, QUEUE_UNORDERED, op->inst.dst, true);
 }
