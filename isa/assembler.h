@@ -19,4 +19,8 @@ bool isa_assemble_words(struct arena *arena, const struct target *target, const 
 void program_disassemble(const struct program *program, uint64_t offset, uint64_t length,
                          struct text *text);
 
+/* Appends a compiled shader as text that assembles to the same shader, and can be edited first:
+ * branches go to labels, and a block at the end describes the kernel. */
+void program_print_shader(const struct program *program, struct text *text);
+
 #endif

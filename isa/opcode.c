@@ -147,6 +147,9 @@ enum opcode opcode_from_name(const char *name, const struct target *target)
     for (size_t i = 0; i < COUNT_OF(aliases); i++)
         if (alias_applies(&aliases[i], target) && !strcmp(aliases[i].name, name))
             return aliases[i].op;
+    /* gfx8 dropped this twin, but LLVM went on writing its name. */
+    if (target->gfx >= GFX8 && !strcmp(name, "v_mul_lo_i32"))
+        return OP_v_mul_lo_u32;
     for (enum opcode op = 0; op < OP_COUNT; op++)
         if (opcode_table[op].name[0] == name[0] && !strcmp(opcode_table[op].name, name))
             return op;

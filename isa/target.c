@@ -85,7 +85,7 @@ static const struct processor {
     {"gfx801", 0x28, TONGA},   {"gfx802", 0x29, TONGA},   {"gfx803", 0x2a, FIJI},
     {"gfx805", 0x3c, TONGA},   {"gfx810", 0x2b, TONGA},   {"gfx900", 0x2c, VEGA10},
     {"gfx902", 0x2d, VEGA10},  {"gfx904", 0x2e, VEGA20},  {"gfx906", 0x2f, VEGA20},
-    {"gfx909", 0x31, VEGA10},  {"gfx90c", 0x32, VEGA10},
+    {"gfx909", 0x31, VEGA10},  {"gfx90c", 0x32, VEGA10},  {"gfx9-generic", 0x51, VEGA10},
 };
 
 static const struct setting {

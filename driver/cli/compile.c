@@ -45,7 +45,7 @@ static bool write_assembly(struct arena *arena, const struct program *program, c
 {
     struct text text = {.arena = arena};
 
-    program_disassemble(program, 0, UINT64_MAX, &text);
+    program_print_shader(program, &text);
     if (path)
         return file_write(path, text.chars, text.length, error);
     fputs(text_string(&text), stdout);

@@ -1,77 +1,21 @@
-/* The directives for sections, symbols and data. */
-#include <ctype.h>
-#include <inttypes.h>
+/* The directives for data and padding. */
+#include <math.h>
 
 #include "isa/asm/assembly.h"
 #include "util/bits.h"
 
 #define S_NOP_WORD UINT32_C(0xbf800000)
 
-static bool ignore(struct assembly *assembly, uint32_t variant)
+static bool scan_special_real(struct scanner *scanner, struct value *value)
 {
-    (void)variant;
-    assembly->scanner.at = "";
-    return true;
-}
-
-static bool scan_defined_name(struct scanner *scanner, struct word *name)
-{
-    *name = scan_symbol(scanner);
-    return (name->length || scan_complain(scanner, "a name")) && scan_expect(scanner, ",");
-}
-
-enum { TEXT, RODATA, DATA, BSS };
-
-static bool usual_section(struct assembly *assembly, uint32_t which)
-{
-    static const char *const names[] = {".text", ".rodata", ".data", ".bss"};
-    assembly->section = asm_section(assembly, word_of(names[which]));
-    return true;
-}
-
-static bool named_section(struct assembly *assembly, uint32_t variant)
-{
-    struct scanner *scanner = &assembly->scanner;
-    bool is_quoted = scan_peek(scanner) == '"';
-    struct word name =
-        is_quoted ? scan_symbol(scanner) : (struct word){scanner->at, strcspn(scanner->at, ", \t")};
-    if (!name.length)
-        return scan_complain(scanner, "the section's name");
-    scanner->at += is_quoted ? 0 : name.length;
-    struct asm_section *section = assembly->section = asm_section(assembly, name);
-    if (scan_take(scanner, ",") && scan_peek(scanner) == '"') {
-        struct word flags = scan_symbol(scanner);
-        section->is_loaded |= memchr(flags.chars, 'a', flags.length) != NULL;
-        section->is_executable |= memchr(flags.chars, 'x', flags.length) != NULL;
-    }
-    return ignore(assembly, variant);
-}
-
-static bool set_symbol(struct assembly *assembly, uint32_t variant)
-{
-    struct word name;
-    (void)variant;
-    return scan_defined_name(&assembly->scanner, &name) && asm_assign(assembly, name);
-}
-
-static bool symbol_type(struct assembly *assembly, uint32_t variant)
-{
-    struct word name;
-    if (!scan_defined_name(&assembly->scanner, &name))
+    struct scanner ahead = *scanner;
+    double sign = scan_take(&ahead, "-") ? -1 : 1;
+    bool is_nan = scan_keyword(&ahead, "nan");
+    if (!is_nan && !scan_keyword(&ahead, "inf") && !scan_keyword(&ahead, "infinity"))
         return false;
-    asm_symbol(assembly, name)->is_function = strstr(assembly->scanner.at, "function");
-    return ignore(assembly, variant);
-}
-
-static bool symbol_size(struct assembly *assembly, uint32_t variant)
-{
-    struct word name;
-    uint32_t size;
-    (void)variant;
-    if (!scan_defined_name(&assembly->scanner, &name) ||
-        !scan_unsigned(&assembly->scanner, "the size", IMAGE_SIZE_LIMIT, &size))
-        return false;
-    asm_symbol(assembly, name)->size = size;
+    double size = is_nan ? f64_from_bits(INT64_MAX) : INFINITY; /* LLVM's NaN is all ones */
+    *value = (struct value){.real = copysign(size, sign), .is_real = true};
+    *scanner = ahead;
     return true;
 }
 
@@ -79,8 +23,8 @@ static bool emit_value(struct assembly *assembly, uint32_t size, bool is_float)
 {
     struct scanner *scanner = &assembly->scanner;
     struct value value;
-    scanner->here = assembly->section->offset + assembly->section->bytes.length;
-    if (!scan_expression(scanner, &value))
+    scanner->here = asm_offset(assembly);
+    if (!(is_float && scan_special_real(scanner, &value)) && !scan_expression(scanner, &value))
         return false;
     double real = value.is_real ? value.real : (double)value.number;
     uint64_t bits = value.is_unknown ? 0 : (uint64_t)value.number;
@@ -93,26 +37,16 @@ static bool emit_value(struct assembly *assembly, uint32_t size, bool is_float)
     return asm_emit(assembly, &bits, size, 1);
 }
 
-static bool is_debug_information(const struct assembly *assembly)
-{
-    return word_starts_with(word_of(assembly->section->name), ".debug");
-}
-
-static bool debug_number(struct assembly *assembly, uint32_t variant)
-{
-    return is_debug_information(assembly)
-               ? ignore(assembly, variant)
-               : fail(assembly->scanner.error, STATUS_UNSUPPORTED, "LEB128 data is not supported");
-}
-
 static bool emit_values(struct assembly *assembly, uint32_t size, bool is_float)
 {
-    if (is_debug_information(assembly))
-        return ignore(assembly, 0);
-    do {
+    if (asm_in_debug_section(assembly))
+        return asm_ignore(assembly, 0);
+    while (scan_peek(&assembly->scanner)) {
         if (!emit_value(assembly, size, is_float))
             return false;
-    } while (scan_take(&assembly->scanner, ","));
+        if (!scan_take(&assembly->scanner, ","))
+            break;
+    }
     return true;
 }
 
@@ -124,24 +58,6 @@ static bool integers(struct assembly *assembly, uint32_t size)
 static bool floats(struct assembly *assembly, uint32_t size)
 {
     return emit_values(assembly, size, true);
-}
-
-/* Reads what follows a backslash. */
-static char scan_escape(struct scanner *scanner)
-{
-    static const char letters[] = "bfnrt", meanings[] = "\b\f\n\r\t";
-    const char *letter = strchr(letters, *scanner->at);
-    bool is_hex = *scanner->at == 'x';
-    char digits[4] = "";
-    size_t length = strspn(scanner->at + is_hex, is_hex ? "0123456789abcdefABCDEF" : "01234567");
-    length = MIN(length, is_hex ? 2U : 3U);
-    if (!length) {
-        scanner->at++;
-        return letter ? meanings[letter - letters] : scanner->at[-1];
-    }
-    memcpy(digits, scanner->at + is_hex, length);
-    scanner->at += is_hex + length;
-    return (char)strtoul(digits, NULL, is_hex ? 16 : 8);
 }
 
 static bool strings(struct assembly *assembly, uint32_t terminators)
@@ -163,94 +79,118 @@ static bool strings(struct assembly *assembly, uint32_t terminators)
     return true;
 }
 
+/* Leaves the filler as it is if the line gives none. */
 static bool scan_filler(struct scanner *scanner, int64_t *filler)
 {
-    return !scan_take(scanner, ",") ||
+    return !scan_take(scanner, ",") || scan_peek(scanner) == ',' ||
            scan_integer(scanner, "the filler", INT64_MIN, INT64_MAX, filler);
 }
 
-/* ".zero COUNT[, BYTE]", or with has_size ".fill COUNT[, SIZE[, VALUE]]". */
+/* ".zero COUNT[, BYTE]", or with has_size ".fill COUNT[, SIZE[, VALUE]]". Only the value's low
+ * dword counts. */
 static bool fill(struct assembly *assembly, uint32_t has_size)
 {
     struct scanner *scanner = &assembly->scanner;
     uint32_t count, size = 1;
     int64_t filler = 0;
-    return scan_unsigned(scanner, "the count", IMAGE_SIZE_LIMIT, &count) &&
-           (!has_size || !scan_take(scanner, ",") ||
-            scan_unsigned(scanner, "the size", 8, &size)) &&
-           scan_filler(scanner, &filler) && asm_emit(assembly, &filler, size, count);
+    if (!scan_unsigned(scanner, "the count", IMAGE_SIZE_LIMIT, &count) ||
+        (has_size && scan_take(scanner, ",") &&
+         !scan_unsigned(scanner, "the size", sizeof filler, &size)) ||
+        !scan_filler(scanner, &filler))
+        return false;
+    filler &= UINT32_MAX;
+    return asm_emit(assembly, &filler, size, count);
 }
 
-/* Pads with zeros to a multiple of `size`, and then with the filler. */
-static bool pad(struct assembly *assembly, uint32_t alignment, int64_t filler, uint32_t size)
+/* ".org OFFSET[, BYTE]" pads up to an offset in the section. */
+static bool origin(struct assembly *assembly, uint32_t variant)
 {
-    struct asm_section *section = assembly->section;
-    uint64_t gap = align_up(section->bytes.length, alignment) - section->bytes.length;
-    section->alignment = MAX(section->alignment, alignment);
-    return asm_emit(assembly, "", 1, gap % size) && asm_emit(assembly, &filler, size, gap / size);
+    int64_t here = (int64_t)assembly->section.current->bytes.length, offset, filler = 0;
+    (void)variant;
+    return scan_integer(&assembly->scanner, "the offset", here, IMAGE_SIZE_LIMIT, &offset) &&
+           scan_filler(&assembly->scanner, &filler) &&
+           asm_emit(assembly, &filler, 1, offset - here);
 }
 
-enum { ALIGN_BYTES, ALIGN_POWER, ALIGN_POWER_WITH_WORDS };
+struct padding {
+    uint32_t alignment, longest;
+    int64_t filler;
+    uint32_t filler_bytes;
+};
 
-static bool scan_alignment(struct scanner *scanner, uint32_t *alignment)
+/* Pads with zeros to a multiple of the filler's size, and then with the filler. */
+static bool pad(struct assembly *assembly, struct padding padding)
 {
-    return scan_unsigned(scanner, "the alignment", SECTION_ALIGNMENT_LIMIT, alignment) &&
-           (is_power_of_two(*alignment) ||
-            fail(scanner->error, STATUS_BAD_INPUT, "the alignment must be a power of two"));
+    struct asm_section *section = assembly->section.current;
+    uint64_t gap = align_up(section->bytes.length, padding.alignment) - section->bytes.length;
+    section->alignment = MAX(section->alignment, padding.alignment);
+    if (padding.longest && gap > padding.longest)
+        return true;
+    return asm_emit(assembly, "", 1, gap % padding.filler_bytes) &&
+           asm_emit(assembly, &padding.filler, padding.filler_bytes, gap / padding.filler_bytes);
 }
 
-/* Code is padded with s_nop. */
-static bool align(struct assembly *assembly, uint32_t kind)
+static bool scan_alignment(struct scanner *scanner, bool is_power, uint32_t *alignment)
+{
+    uint32_t limit = is_power ? lowest_bit(SECTION_ALIGNMENT_LIMIT) : SECTION_ALIGNMENT_LIMIT;
+    if (!scan_unsigned(scanner, is_power ? "the power" : "the alignment", limit, alignment))
+        return false;
+    *alignment = is_power ? 1U << *alignment : MAX(*alignment, 1);
+    return is_power_of_two(*alignment) ||
+           fail(scanner->error, STATUS_BAD_INPUT, "the alignment must be a power of two");
+}
+
+/* An alignment's variant is the size of its filler, and this if a power of two gives it. */
+enum { AS_POWER = 8 };
+
+/* "AMOUNT[, FILLER[, LONGEST]]". Code is padded with s_nop. */
+static bool align(struct assembly *assembly, uint32_t variant)
 {
     struct scanner *scanner = &assembly->scanner;
-    uint32_t amount;
-    int64_t filler = 0;
-    if (kind == ALIGN_BYTES
-            ? !scan_alignment(scanner, &amount)
-            : !scan_unsigned(scanner, "the power", lowest_bit(SECTION_ALIGNMENT_LIMIT), &amount))
+    struct padding padding = {.filler_bytes = variant & ~AS_POWER};
+    if (!scan_alignment(scanner, variant & AS_POWER, &padding.alignment) ||
+        !scan_filler(scanner, &padding.filler) ||
+        (scan_take(scanner, ",") &&
+         !scan_unsigned(scanner, "the longest padding", UINT32_MAX, &padding.longest)))
         return false;
-    if (!scan_filler(scanner, &filler))
-        return false;
-    uint32_t alignment = kind == ALIGN_BYTES ? amount : 1U << amount;
-    if (assembly->section->is_executable && !filler && kind != ALIGN_POWER_WITH_WORDS)
-        return pad(assembly, alignment, S_NOP_WORD, 4);
-    return pad(assembly, alignment, filler, kind == ALIGN_POWER_WITH_WORDS ? 4 : 1);
+    if (assembly->section.current->is_executable && !padding.filler && padding.filler_bytes == 1) {
+        padding.filler = S_NOP_WORD;
+        padding.filler_bytes = sizeof S_NOP_WORD;
+    }
+    return pad(assembly, padding);
 }
 
 /* ".comm NAME, SIZE[, ALIGNMENT]" makes a zeroed variable. */
 static bool common_symbol(struct assembly *assembly, uint32_t variant)
 {
     struct scanner *scanner = &assembly->scanner;
-    struct asm_section *current = assembly->section;
+    struct section_choice before = assembly->section;
+    struct padding padding = {.alignment = 1, .filler_bytes = 1};
     struct word name;
-    uint32_t size, alignment = 1;
+    uint32_t size;
     (void)variant;
+    assembly->section.current = asm_section(assembly, word_of(".bss"));
     bool ok = scan_defined_name(scanner, &name) &&
               scan_unsigned(scanner, "the size", IMAGE_SIZE_LIMIT, &size) &&
-              (!scan_take(scanner, ",") || scan_alignment(scanner, &alignment)) &&
-              usual_section(assembly, BSS) && pad(assembly, alignment, 0, 1) &&
-              asm_define_label(assembly, name) && asm_emit(assembly, "", 1, size);
-    assembly->section = current;
+              (!scan_take(scanner, ",") || scan_alignment(scanner, false, &padding.alignment)) &&
+              pad(assembly, padding) && asm_define_label(assembly, name) &&
+              asm_emit(assembly, "", 1, size);
+    assembly->section = before;
     return ok;
 }
 
 const struct directive asm_data_directives[] = {
-    {".text", usual_section, TEXT},
-    {".rodata", usual_section, RODATA},
-    {".data", usual_section, DATA},
-    {".bss", usual_section, BSS},
-    {".section", named_section},
-    {".set", set_symbol},
-    {".equ", set_symbol},
-    {".type", symbol_type},
-    {".size", symbol_size},
-    {".comm", common_symbol},
     {".byte", integers, 1},
     {".short", integers, 2},
+    {".2byte", integers, 2},
+    {".value", integers, 2},
     {".long", integers, 4},
+    {".4byte", integers, 4},
     {".int", integers, 4},
     {".quad", integers, 8},
+    {".8byte", integers, 8},
     {".float", floats, 4},
+    {".single", floats, 4},
     {".double", floats, 8},
     {".ascii", strings, 0},
     {".asciz", strings, 1},
@@ -259,27 +199,16 @@ const struct directive asm_data_directives[] = {
     {".space", fill, false},
     {".skip", fill, false},
     {".fill", fill, true},
-    {".align", align, ALIGN_BYTES},
-    {".balign", align, ALIGN_BYTES},
-    {".p2align", align, ALIGN_POWER},
-    {".p2alignl", align, ALIGN_POWER_WITH_WORDS},
-
-    /* One file is the whole program, so linkage means nothing; nor is DWARF kept. */
-    {".globl", ignore},
-    {".global", ignore},
-    {".local", ignore},
-    {".weak", ignore},
-    {".hidden", ignore},
-    {".protected", ignore},
-    {".addrsig", ignore},
-    {".addrsig_sym", ignore},
-    {".ident", ignore},
-    {".file", ignore},
-    {".loc", ignore},
-    {".uleb128", debug_number},
-    {".sleb128", debug_number},
-    {".amdhsa_code_object_version", ignore},
-    {".hsa_code_object_version", ignore},
-    {".hsa_code_object_isa", ignore},
+    {".org", origin},
+    {".align", align, 1},
+    {".balign", align, 1},
+    {".balignw", align, 2},
+    {".balignl", align, 4},
+    {".p2align", align, 1 | AS_POWER},
+    {".p2alignw", align, 2 | AS_POWER},
+    {".p2alignl", align, 4 | AS_POWER},
+    {".comm", common_symbol},
+    {".lcomm", common_symbol},
+    {".ident", asm_ignore},
     {0},
 };

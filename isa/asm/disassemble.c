@@ -4,6 +4,7 @@
 #include "isa/asm/scan.h"
 #include "isa/assembler.h"
 #include "isa/codec.h"
+#include "isa/object/note.h"
 #include "util/bits.h"
 
 enum { COMMENT_COLUMN = 60 };
@@ -11,6 +12,7 @@ enum { COMMENT_COLUMN = 60 };
 struct listing {
     const struct program *program;
     struct text *text;
+    const bool *has_label; /* for each dword; NULL if branches give distances */
     uint32_t next_symbol;
 };
 
@@ -39,6 +41,27 @@ static void print_data(struct text *text, const uint8_t *bytes, uint32_t size)
         text_printf(text, "%s0x%08x", i ? ", " : ".long ", word_at(bytes + i));
 }
 
+static uint64_t branch_target(const struct inst *inst, uint64_t offset)
+{
+    return offset + inst->size + 4 * (uint64_t)inst->simm;
+}
+
+static bool is_labelled(const struct listing *listing, uint64_t offset)
+{
+    return listing->has_label && offset < listing->program->image_size &&
+           listing->has_label[offset / 4];
+}
+
+/* The distance is a branch's last operand. */
+static void print_instruction(const struct listing *listing, const char *line, uint64_t target)
+{
+    if (is_labelled(listing, target))
+        text_printf(listing->text, "%.*s .L%" PRIx64, (int)(strrchr(line, ' ') - line), line,
+                    target);
+    else
+        text_append(listing->text, line);
+}
+
 /* Lists what starts at `offset` and ends by `end`. Returns its size. */
 static uint32_t print_line(const struct listing *listing, uint64_t offset, uint64_t end)
 {
@@ -49,6 +72,7 @@ static uint32_t print_line(const struct listing *listing, uint64_t offset, uint6
     struct text line = {&scratch};
     struct inst inst;
     bool is_known = isa_decode(target, bytes, end - offset, &inst);
+    bool is_branch = is_known && opcode_has(inst.opcode, OPCODE_BRANCH);
     uint32_t size = is_known ? inst.size : (uint32_t)MIN(end - offset, 4);
     if (is_known)
         isa_print(target, &inst, &line);
@@ -57,7 +81,8 @@ static uint32_t print_line(const struct listing *listing, uint64_t offset, uint6
     text_append(text, "\t");
     size_t start = text->length;
     if (is_exact)
-        text_append(text, line.chars);
+        print_instruction(listing, line.chars,
+                          is_branch ? branch_target(&inst, offset) : UINT64_MAX);
     else
         print_data(text, bytes, size);
     int padding = MAX(COMMENT_COLUMN - (int)(text->length - start), 1);
@@ -66,8 +91,8 @@ static uint32_t print_line(const struct listing *listing, uint64_t offset, uint6
         text_printf(text, " %08x", word_at(bytes + i));
     if (!is_exact)
         text_printf(text, " %s", is_known ? line.chars : "not an instruction");
-    if (is_known && opcode_has(inst.opcode, OPCODE_BRANCH))
-        text_printf(text, " -> %06" PRIx64, offset + 4 + 4 * (uint64_t)inst.simm);
+    if (is_branch)
+        text_printf(text, " -> %06" PRIx64, branch_target(&inst, offset));
     text_append(text, "\n");
     arena_free(&scratch);
     return size;
@@ -91,6 +116,8 @@ static void print_label(struct text *text, const char *name)
 static uint64_t print_labels(struct listing *listing, uint64_t offset)
 {
     const struct program *program = listing->program;
+    if (is_labelled(listing, offset))
+        text_printf(listing->text, ".L%" PRIx64 ":\n", offset);
     for (; listing->next_symbol < program->symbols.count; listing->next_symbol++) {
         const struct symbol *symbol = &program->symbols.items[listing->next_symbol];
         if (symbol->offset > offset)
@@ -101,25 +128,57 @@ static uint64_t print_labels(struct listing *listing, uint64_t offset)
     return UINT64_MAX;
 }
 
-static void print_code(const struct program *program, uint64_t start, uint64_t end,
-                       struct text *text)
+static void print_code(struct listing listing, uint64_t start, uint64_t end)
 {
-    struct listing listing = {program, text};
     while (start < end) {
         uint64_t next_label = print_labels(&listing, start);
         start += print_line(&listing, start, MIN(end, next_label));
     }
 }
 
+static void print_listing(struct listing listing, uint64_t start, uint64_t end)
+{
+    const struct program *program = listing.program;
+    text_printf(listing.text, "// %s (%s)\n", program->target.gfx_name, program->target.name);
+    if (!program->sections.count)
+        print_code(listing, start, MIN(end, program->image_size));
+    array_foreach (section, &program->sections)
+        if (section->executable)
+            print_code(listing, MAX(start, section->offset),
+                       MIN(end, section->offset + section->size));
+}
+
 void program_disassemble(const struct program *program, uint64_t offset, uint64_t length,
                          struct text *text)
 {
-    uint64_t end = offset + MIN(length, UINT64_MAX - offset);
-    text_printf(text, "// %s (%s)\n", program->target.gfx_name, program->target.name);
-    if (!program->sections.count)
-        print_code(program, offset, MIN(end, program->image_size), text);
-    array_foreach (section, &program->sections)
-        if (section->executable)
-            print_code(program, MAX(offset, section->offset),
-                       MIN(end, section->offset + section->size), text);
+    print_listing((struct listing){program, text}, offset,
+                  offset + MIN(length, UINT64_MAX - offset));
+}
+
+static const bool *find_branch_targets(struct arena *arena, const struct program *program)
+{
+    uint64_t size = program->image_size;
+    bool *is_target = arena_array(arena, bool, size / 4 + 1);
+    struct inst inst;
+    for (uint64_t at = 0; isa_decode(&program->target, program->image + at, size - at, &inst);
+         at += inst.size)
+        if (opcode_has(inst.opcode, OPCODE_BRANCH) && branch_target(&inst, at) < size)
+            is_target[branch_target(&inst, at) / 4] = true;
+    return is_target;
+}
+
+/* Other assemblers skip the description, for they do not define .gcnsim. */
+void program_print_shader(const struct program *program, struct text *text)
+{
+    struct arena scratch = {0};
+    print_listing((struct listing){program, text, find_branch_targets(&scratch, program)}, 0,
+                  UINT64_MAX);
+    text_printf(text, "\n.ifdef .gcnsim\n.amdgcn_target \"%s\"\n", program->target.name);
+    array_foreach (kernel, &program->kernels) {
+        text_printf(text, ".gcnsim_kernel %s\n", kernel->name);
+        note_print_kernel(kernel, text);
+        text_append(text, ".end_gcnsim_kernel\n");
+    }
+    text_append(text, ".endif\n");
+    arena_free(&scratch);
 }

@@ -22,7 +22,6 @@ static bool salu_gap(const struct inst *inst)
     case OP_s_movrels_b64:
     case OP_s_cbranch_join:
         return inst->src[0].kind != OPERAND_SGPR;
-
     case OP_s_set_gpr_idx_on:
     case OP_s_set_gpr_idx_mode:
         return (uint32_t)inst->simm > 15;

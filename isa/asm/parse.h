@@ -7,6 +7,19 @@
 /* Reads to the end of the statement. `literal` gets the expression behind a literal operand. */
 bool parse_inst(struct scanner *scanner, struct inst *inst, struct value *literal);
 
+struct parser {
+    struct scanner *scanner;
+    struct inst *inst;
+    struct value *literal;
+    bool has_suffix;
+};
+
+/* Reads operand `index` of the instruction, or "off". sext() sets the form. */
+bool parse_operand(struct parser *parser, enum field index);
+
+/* Whether a register or a named constant, rather than a number, comes next. */
+bool starts_with_register(struct scanner scanner);
+
 /* The operand that is inst->simm, in its opcode's syntax. */
 bool parse_simm(struct scanner *scanner, struct inst *inst);
 

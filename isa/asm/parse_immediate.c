@@ -27,24 +27,34 @@ static bool parse_branch(struct scanner *scanner, int32_t *simm)
            fail(scanner->error, STATUS_BAD_INPUT, "the branch's target is not aligned to a dword");
 }
 
+/* With _sat, a count beyond the counter's limit means the limit. */
 static bool parse_waitcnt(struct scanner *scanner, int32_t *simm)
 {
-    static const struct name names[] = {{"vmcnt", 0}, {"expcnt", 1}, {"lgkmcnt", 2}, {0}};
-    enum gfx_level gfx = scanner->target->gfx;
-    struct waitcnt counts = waitcnt_limits(gfx);
-    uint32_t *counters[] = {&counts.vm, &counts.exp, &counts.lgkm};
-    uint32_t index;
+    enum { VM, EXP, LGKM, COUNTERS };
+    static const struct name names[] = {{"vmcnt", VM},
+                                        {"expcnt", EXP},
+                                        {"lgkmcnt", LGKM},
+                                        {"vmcnt_sat", COUNTERS + VM},
+                                        {"expcnt_sat", COUNTERS + EXP},
+                                        {"lgkmcnt_sat", COUNTERS + LGKM},
+                                        {0}};
+    struct waitcnt none = waitcnt_limits(scanner->target->gfx);
+    const uint32_t limits[COUNTERS] = {none.vm, none.exp, none.lgkm};
+    uint32_t counts[COUNTERS] = {none.vm, none.exp, none.lgkm}, index;
     if (!scan_name(scanner, names, &index))
         return parse_plain(scanner, simm);
     do {
         if (!scan_expect(scanner, "(") ||
-            !scan_unsigned(scanner, names[index].name, *counters[index], counters[index]) ||
+            !scan_unsigned(scanner, names[index].name,
+                           index < COUNTERS ? limits[index] : UINT32_MAX,
+                           &counts[index % COUNTERS]) ||
             !scan_expect(scanner, ")"))
             return false;
         if (!scan_take(scanner, "&"))
             scan_take(scanner, ",");
     } while (scan_name(scanner, names, &index));
-    *simm = waitcnt_pack(counts, gfx);
+    *simm =
+        waitcnt_pack((struct waitcnt){counts[VM], counts[EXP], counts[LGKM]}, scanner->target->gfx);
     return true;
 }
 

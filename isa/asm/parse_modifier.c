@@ -5,6 +5,9 @@
 
 enum { ALL_ROWS = 0xf, DPP_CONTROL_UNSET = UINT16_MAX };
 
+/* MTBUF's two formats, where they are written as one number. */
+enum { JOINT_DFMT = 0xf, JOINT_NFMT = 7 << 4 };
+
 void parse_default_modifiers(struct inst *inst)
 {
     const struct opcode_info *info = opcode_info(inst->opcode);
@@ -53,24 +56,37 @@ static bool parse_list(struct scanner *scanner, uint32_t width, uint32_t *packed
     return scan_expect(scanner, "]");
 }
 
+/* Reads what follows the control's name, as what it adds to `kind`. */
+static bool parse_dpp_amount(struct scanner *scanner, uint32_t kind, uint32_t *amount)
+{
+    int64_t number;
+    *amount = 0;
+    if (kind == DPP_ROW_MIRROR || kind == DPP_ROW_HALF_MIRROR)
+        return true;
+    if (!scan_expect(scanner, ":"))
+        return false;
+    if (kind == DPP_QUAD_PERM)
+        return parse_list(scanner, 2, amount);
+    if (kind != DPP_ROW_BCAST15) {
+        bool is_row = kind < DPP_WAVE_SHL;
+        bool ok = scan_integer(scanner, "the distance", 1, is_row ? 15 : 1, &number);
+        *amount = ok && is_row ? (uint32_t)number : 0;
+        return ok;
+    }
+    if (!scan_integer(scanner, "the lane", 15, 31, &number))
+        return false;
+    *amount = number == 31;
+    return number == 15 || number == 31 ||
+           fail(scanner->error, STATUS_BAD_INPUT, "the choices are row_bcast:15 and row_bcast:31");
+}
+
 static bool parse_dpp_control(struct scanner *scanner, struct inst *inst, uint32_t kind)
 {
-    uint32_t amount = 0;
-    int64_t distance = 1;
-    bool ok = require_form(scanner, inst, FORM_DPP);
-    if (kind == DPP_QUAD_PERM) {
-        ok = ok && scan_expect(scanner, ":") && parse_list(scanner, 2, &amount);
-    } else if (kind < DPP_ROW_MIRROR) {
-        ok = ok && scan_expect(scanner, ":") &&
-             scan_integer(scanner, "the distance", 1, kind < DPP_WAVE_SHL ? 15 : 1, &distance);
-        amount = kind < DPP_WAVE_SHL ? (uint32_t)distance : 0;
-    } else if (kind == DPP_ROW_BCAST15) {
-        ok = ok && scan_expect(scanner, ":") &&
-             (scan_take(scanner, "15") || (amount = scan_take(scanner, "31")) ||
-              scan_complain(scanner, "15 or 31"));
-    }
+    uint32_t amount;
+    if (!require_form(scanner, inst, FORM_DPP) || !parse_dpp_amount(scanner, kind, &amount))
+        return false;
     inst->valu.dpp_control = (uint16_t)(kind + amount);
-    return ok;
+    return true;
 }
 
 static bool parse_selection(struct scanner *scanner, struct inst *inst, enum field field)
@@ -123,9 +139,9 @@ static bool parse_buffer_format(struct scanner *scanner, struct memory_fields *m
 {
     uint32_t value;
     if (!scan_take(scanner, "[")) {
-        bool ok = scan_unsigned(scanner, "format", INT8_MAX, &value);
-        memory->dfmt = (uint8_t)get_bits(value, 3, 0);
-        memory->nfmt = (uint8_t)get_bits(value, 6, 4);
+        bool ok = scan_unsigned(scanner, "format", JOINT_DFMT | JOINT_NFMT, &value);
+        memory->dfmt = (uint8_t)field_get(value, JOINT_DFMT);
+        memory->nfmt = (uint8_t)field_get(value, JOINT_NFMT);
         return ok;
     }
     do {
@@ -231,9 +247,14 @@ bool parse_modifier(struct scanner *scanner, struct inst *inst)
     if (scan_name(scanner, syntax_dpp_controls, &control))
         return parse_dpp_control(scanner, inst, control);
     struct word name = scan_word(scanner);
-    for (size_t i = 0; i < COUNT_OF(modifiers); i++)
+    struct word negated =
+        word_starts_with(name, "no") ? (struct word){name.chars + 2, name.length - 2} : word_of("");
+    for (size_t i = 0; i < COUNT_OF(modifiers); i++) {
         if (word_is(name, field_name(modifiers[i].field)))
             return parse_field(scanner, inst, &modifiers[i]);
+        if (modifiers[i].notation == FLAG && word_is(negated, field_name(modifiers[i].field)))
+            return true; /* noglc and the like say what holds anyway */
+    }
     if (scan_take(scanner, ":")) {
         if (word_is(name, "offset") || word_is(name, "offset0"))
             return parse_offset(scanner, inst, name);

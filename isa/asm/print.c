@@ -74,9 +74,8 @@ static void print_operand(const struct printer *printer, enum field index)
     const struct inst *inst = printer->inst;
     struct operand operand = inst_operand(inst, index);
     bool neg = operand.neg && !is_packed_math(inst->opcode);
-    bool is_number = operand.kind == OPERAND_LITERAL ||
-                     (operand.kind == OPERAND_INLINE && inline_is_number(operand.value));
-    bool spells_neg = neg && is_number && !operand.abs; /* -1 is another constant */
+    bool spells_neg =
+        neg && operand_is_number(operand) && !operand.abs; /* -1 is another constant */
     enum operand_type type = inst_operand_type(inst, index);
     bool is_k = index != FIELD_SRC0 && opcode_has(inst->opcode, OPCODE_K_SRC1 | OPCODE_K_SRC2);
     uint32_t code;

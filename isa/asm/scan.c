@@ -1,16 +1,11 @@
-/* Tokens, and expressions with the GNU assembler's operators and precedence. */
+/* Words and punctuation. */
 #include "isa/asm/scan.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <inttypes.h>
-#include <locale.h>
 
 #include "util/bits.h"
 
-enum { MAX_EXPRESSION_DEPTH = 200 };
-
-static bool is_word_char(char c)
+bool is_word_char(char c)
 {
     return isalnum((unsigned char)c) || c == '_' || c == '.' || c == '$';
 }
@@ -31,15 +26,35 @@ bool scan_take(struct scanner *scanner, const char *punctuation)
     return true;
 }
 
-struct word scan_word(struct scanner *scanner)
+static struct word take_while(struct scanner *scanner, bool (*belongs)(char c))
 {
-    bool is_number = isdigit((unsigned char)scan_peek(scanner)) ||
-                     (*scanner->at == '.' && isdigit((unsigned char)scanner->at[1]));
     struct word word = {scanner->at, 0};
-    while (!is_number && is_word_char(word.chars[word.length]))
+    while (belongs(word.chars[word.length]))
         word.length++;
     scanner->at += word.length;
     return word;
+}
+
+static bool is_digit(char c)
+{
+    return isdigit((unsigned char)c);
+}
+
+bool scan_at_number(struct scanner *scanner)
+{
+    char first = scan_peek(scanner);
+    return is_digit(first) || (first == '.' && is_digit(scanner->at[1]));
+}
+
+struct word scan_word(struct scanner *scanner)
+{
+    return scan_at_number(scanner) ? (struct word){scanner->at} : take_while(scanner, is_word_char);
+}
+
+struct word scan_directive(struct scanner *scanner)
+{
+    scan_peek(scanner);
+    return take_while(scanner, is_word_char);
 }
 
 struct word scan_symbol(struct scanner *scanner)
@@ -50,6 +65,17 @@ struct word scan_symbol(struct scanner *scanner)
     struct word word = {scanner->at + 1, close - scanner->at - 1};
     scanner->at = close + 1;
     return word;
+}
+
+struct word scan_label(struct scanner *scanner)
+{
+    const char *start = scanner->at;
+    struct word name =
+        scan_at_number(scanner) ? take_while(scanner, is_digit) : scan_symbol(scanner);
+    if (name.length && scan_take(scanner, ":"))
+        return name;
+    scanner->at = start;
+    return (struct word){start};
 }
 
 struct word word_of(const char *string)
@@ -67,10 +93,42 @@ bool word_is(struct word word, const char *string)
     return !strncmp(string, word.chars, word.length) && !string[word.length];
 }
 
+bool words_equal(struct word a, struct word b)
+{
+    return a.length == b.length && !memcmp(a.chars, b.chars, a.length);
+}
+
+bool split_number(struct word word, struct word *stem, uint32_t *number)
+{
+    *stem = word;
+    while (stem->length && isdigit((unsigned char)word.chars[stem->length - 1]))
+        stem->length--;
+    *number = (uint32_t)MIN(strtoull(word.chars + stem->length, NULL, 10), MAX_NUMBER_IN_WORD);
+    return stem->length < word.length && *number < MAX_NUMBER_IN_WORD;
+}
+
+bool strip_suffix(struct word *word, const char *suffix)
+{
+    size_t length = strlen(suffix);
+    if (word->length <= length || memcmp(word->chars + word->length - length, suffix, length) != 0)
+        return false;
+    word->length -= length;
+    return true;
+}
+
 bool scan_keyword(struct scanner *scanner, const char *keyword)
 {
     const char *start = scanner->at;
     if (word_is(scan_word(scanner), keyword))
+        return true;
+    scanner->at = start;
+    return false;
+}
+
+bool scan_call(struct scanner *scanner, const char *function)
+{
+    const char *start = scanner->at;
+    if (scan_keyword(scanner, function) && scan_take(scanner, "("))
         return true;
     scanner->at = start;
     return false;
@@ -102,251 +160,25 @@ bool scan_expect(struct scanner *scanner, const char *punctuation)
     return scan_take(scanner, punctuation) || scan_complain(scanner, quoted);
 }
 
-/* A host program may have chosen a locale that writes 0,5. */
-static double read_real(const char *text, char **end)
+bool scan_defined_name(struct scanner *scanner, struct word *name)
 {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-    double real = strtod_l(text, end, plain);
-    freelocale(plain);
-    return real;
+    *name = scan_symbol(scanner);
+    return (name->length || scan_complain(scanner, "a name")) && scan_expect(scanner, ",");
 }
 
-static bool scan_number(struct scanner *scanner, struct value *value)
+char scan_escape(struct scanner *scanner)
 {
-    const char *start = scanner->at;
-    bool is_binary = start[0] == '0' && start[1] == 'b';
-    char *end;
-    errno = 0;
-    value->number = (int64_t)strtoull(is_binary ? start + 2 : start, &end, is_binary ? 2 : 0);
-    bool overflows = errno;
-    if (*end && strchr(".eEpP", *end)) {
-        *value = (struct value){.real = read_real(start, &end), .is_real = true};
-        overflows = false;
+    static const char letters[] = "bfnrt", meanings[] = "\b\f\n\r\t";
+    const char *letter = strchr(letters, *scanner->at);
+    bool is_hex = *scanner->at == 'x';
+    char digits[4] = "";
+    size_t length = strspn(scanner->at + is_hex, is_hex ? "0123456789abcdefABCDEF" : "01234567");
+    length = MIN(length, is_hex ? 2U : 3U);
+    if (!length) {
+        scanner->at++;
+        return letter ? meanings[letter - letters] : scanner->at[-1];
     }
-    if (overflows || is_word_char(*end))
-        return scan_complain(scanner, overflows ? "a number of at most 64 bits" : "a number");
-    scanner->at = end;
-    return true;
-}
-
-static bool scan_variant(struct scanner *scanner, struct value *value)
-{
-    static const struct name variants[] = {
-        {"@rel32@lo", FIXUP_REL32_LO},
-        {"@rel32@hi", FIXUP_REL32_HI},
-        {"@abs32@lo", FIXUP_ABS32_LO},
-        {"@abs32@hi", FIXUP_ABS32_HI},
-        {"@gotpcrel32@lo", FIXUP_GOTPCREL32_LO},
-        {"@gotpcrel32@hi", FIXUP_GOTPCREL32_HI},
-        {"@gotpcrel", FIXUP_GOTPCREL},
-        {"@rel64", FIXUP_REL64},
-        {"@abs64", FIXUP_ABS64},
-    };
-    if (*scanner->at != '@')
-        return true;
-    for (size_t i = 0; i < COUNT_OF(variants); i++) {
-        if (scan_take(scanner, variants[i].name)) {
-            value->variant = variants[i].value;
-            value->symbol = value->number;
-            value->is_late = true;
-            return true;
-        }
-    }
-    return scan_complain(scanner, "a relocation such as @rel32@lo");
-}
-
-static bool scan_reference(struct scanner *scanner, struct value *value)
-{
-    struct word name = scan_symbol(scanner);
-    if (!name.length)
-        return scan_complain(scanner, "an operand");
-    if (word_is(name, "."))
-        *value = (struct value){.number = (int64_t)scanner->here, .labels = 1, .is_late = true};
-    else if (!scanner->resolve || !scanner->resolve(scanner->context, name, value))
-        return fail(scanner->error, STATUS_BAD_INPUT, "'%.*s' is neither a symbol nor a name on %s",
-                    (int)name.length, name.chars, scanner->target->gfx_name);
-    return scan_variant(scanner, value);
-}
-
-static bool scan_unary(struct scanner *scanner, struct value *value)
-{
-    char sign = *scanner->at++;
-    if (!scan_term(scanner, value))
-        return false;
-    if (value->is_real && sign != '-' && sign != '+')
-        return fail(scanner->error, STATUS_BAD_INPUT, "'%c' needs an integer", sign);
-    if (sign == '-') {
-        value->real = -value->real;
-        value->number = (int64_t)(0 - (uint64_t)value->number);
-        value->labels = -value->labels;
-    } else if (sign != '+') {
-        value->number = sign == '~' ? ~value->number : !value->number;
-        value->labels = 0;
-    }
-    return true;
-}
-
-bool scan_term(struct scanner *scanner, struct value *value)
-{
-    char first = scan_peek(scanner);
-    bool ok;
-    *value = (struct value){0};
-    if (++scanner->depth > MAX_EXPRESSION_DEPTH)
-        ok = fail(scanner->error, STATUS_BAD_INPUT, "the expression is nested too deeply");
-    else if (scan_take(scanner, "("))
-        ok = scan_expression(scanner, value) && scan_expect(scanner, ")");
-    else if (first && strchr("-+~!", first))
-        ok = scan_unary(scanner, value);
-    else if (isdigit((unsigned char)scanner->at[first == '.']))
-        ok = scan_number(scanner, value);
-    else
-        ok = scan_reference(scanner, value);
-    scanner->depth--;
-    return ok;
-}
-
-enum operation {
-    ADD,
-    SUBTRACT,
-    MULTIPLY,
-    DIVIDE,
-    REMAINDER,
-    SHIFT_LEFT,
-    SHIFT_RIGHT,
-    BIT_AND,
-    BIT_OR,
-    BIT_XOR,
-    EQUAL,
-    UNEQUAL,
-    LESS,
-    AT_MOST,
-    GREATER,
-    AT_LEAST,
-    BOTH,
-    EITHER,
-};
-
-/* A longer spelling comes before its prefix. */
-static const struct binary_operator {
-    const char *spelling;
-    uint32_t precedence;
-    enum operation operation;
-} operators[] = {
-    {"||", 1, EITHER}, {"&&", 2, BOTH},     {"<<", 6, SHIFT_LEFT}, {">>", 6, SHIFT_RIGHT},
-    {"==", 3, EQUAL},  {"!=", 3, UNEQUAL},  {"<=", 3, AT_MOST},    {">=", 3, AT_LEAST},
-    {"<", 3, LESS},    {">", 3, GREATER},   {"+", 4, ADD},         {"-", 4, SUBTRACT},
-    {"|", 5, BIT_OR},  {"^", 5, BIT_XOR},   {"&", 5, BIT_AND},     {"*", 6, MULTIPLY},
-    {"/", 6, DIVIDE},  {"%", 6, REMAINDER},
-};
-
-/* Wraps around; a true comparison is -1. The divisor is not zero. */
-static uint64_t calculate(enum operation operation, int64_t a, int64_t b)
-{
-    uint64_t x = (uint64_t)a, y = (uint64_t)b;
-    /* clang-format off */
-    switch (operation) {
-    case ADD:         return x + y;
-    case SUBTRACT:    return x - y;
-    case MULTIPLY:    return x * y;
-    case DIVIDE:      return b == -1 ? 0 - x : (uint64_t)(a / b);
-    case REMAINDER:   return b == -1 ? 0 : (uint64_t)(a % b);
-    case SHIFT_LEFT:  return x << y % 64;
-    case SHIFT_RIGHT: return x >> y % 64;
-    case BIT_AND:     return x & y;
-    case BIT_OR:      return x | y;
-    case BIT_XOR:     return x ^ y;
-    case EQUAL:       return -(a == b);
-    case UNEQUAL:     return -(a != b);
-    case LESS:        return -(a < b);
-    case AT_MOST:     return -(a <= b);
-    case GREATER:     return -(a > b);
-    case AT_LEAST:    return -(a >= b);
-    case BOTH:        return a && b;
-    default:          return a || b;
-    }
-    /* clang-format on */
-}
-
-static bool combine(struct scanner *scanner, enum operation operation, struct value *left,
-                    const struct value *right)
-{
-    if (left->is_real || right->is_real)
-        return fail(scanner->error, STATUS_BAD_INPUT, "expressions work on integers only");
-    left->is_late |= right->is_late;
-    left->is_unknown |= right->is_unknown;
-    if (left->is_unknown)
-        return true;
-    if ((operation == DIVIDE || operation == REMAINDER) && !right->number)
-        return fail(scanner->error, STATUS_BAD_INPUT, "division by zero");
-    left->number = (int64_t)calculate(operation, left->number, right->number);
-    if (operation == ADD || operation == SUBTRACT)
-        left->labels += operation == ADD ? right->labels : -right->labels;
-    else
-        left->labels = 0;
-    if (right->variant) {
-        left->variant = right->variant;
-        left->symbol = right->symbol;
-    }
-    return true;
-}
-
-static const struct binary_operator *take_operator(struct scanner *scanner, uint32_t least)
-{
-    const char *start = scanner->at;
-    for (size_t i = 0; i < COUNT_OF(operators); i++) {
-        if (!scan_take(scanner, operators[i].spelling))
-            continue;
-        if (operators[i].precedence >= least)
-            return &operators[i];
-        break;
-    }
-    scanner->at = start;
-    return NULL;
-}
-
-static bool scan_binary(struct scanner *scanner, uint32_t least, struct value *value)
-{
-    const struct binary_operator *binary;
-    if (!scan_term(scanner, value))
-        return false;
-    while ((binary = take_operator(scanner, least))) {
-        struct value right;
-        if (!scan_binary(scanner, binary->precedence + 1, &right) ||
-            !combine(scanner, binary->operation, value, &right))
-            return false;
-    }
-    return true;
-}
-
-bool scan_expression(struct scanner *scanner, struct value *value)
-{
-    return scan_binary(scanner, 0, value);
-}
-
-bool scan_integer(struct scanner *scanner, const char *what, int64_t low, int64_t high,
-                  int64_t *number)
-{
-    struct value value;
-    if (!scan_expression(scanner, &value))
-        return false;
-    *number = value.is_unknown ? CLAMP(0, low, high) : value.number;
-    if (!value.is_unknown && (value.is_real || value.labels || value.variant))
-        return fail(scanner->error, STATUS_BAD_INPUT, "%s must be a plain integer", what);
-    return (*number >= low && *number <= high) ||
-           fail(scanner->error, STATUS_BAD_INPUT,
-                "%s must be from %" PRId64 " to %" PRId64 ", not %" PRId64, what, low, high,
-                *number);
-}
-
-bool scan_unsigned(struct scanner *scanner, const char *what, uint32_t high, uint32_t *number)
-{
-    int64_t wide = 0;
-    bool ok = scan_integer(scanner, what, 0, high, &wide);
-    *number = (uint32_t)wide;
-    return ok;
-}
-
-bool number_fits(int64_t number, uint32_t bits)
-{
-    return sign_extend((uint64_t)number, bits) == number || (uint64_t)number <= low_mask(bits);
+    memcpy(digits, scanner->at + is_hex, length);
+    scanner->at += is_hex + length;
+    return (char)strtoul(digits, NULL, is_hex ? 16 : 8);
 }

@@ -40,15 +40,37 @@ char scan_peek(struct scanner *scanner);
 bool scan_take(struct scanner *scanner, const char *punctuation);
 bool scan_keyword(struct scanner *scanner, const char *keyword);
 
-/* Takes an identifier; it is empty if there is none. */
+/* Takes "FUNCTION(" if it is next. */
+bool scan_call(struct scanner *scanner, const char *function);
+
+bool scan_at_number(struct scanner *scanner);
+
+/* Takes an identifier; it is empty if there is none. A directive may also be such as ".4byte". */
 struct word scan_word(struct scanner *scanner);
+struct word scan_directive(struct scanner *scanner);
 
 /* Takes an identifier, or anything in double quotes. */
 struct word scan_symbol(struct scanner *scanner);
 
+/* Takes "NAME:" or "NUMBER:", and gives what comes before the colon; it is empty if there is none.
+ */
+struct word scan_label(struct scanner *scanner);
+
+/* Takes what follows a backslash in quotes, which must not be the end of the line. */
+char scan_escape(struct scanner *scanner);
+
+bool is_word_char(char c);
 struct word word_of(const char *string);
 bool word_starts_with(struct word word, const char *prefix);
 bool word_is(struct word word, const char *string);
+bool words_equal(struct word a, struct word b);
+
+/* Splits "ttmp12" into "ttmp" and 12. False unless the word ends in a number below the limit. */
+enum { MAX_NUMBER_IN_WORD = 1 << 24 };
+bool split_number(struct word word, struct word *stem, uint32_t *number);
+
+/* False, and nothing changes, unless the word is more than the suffix and ends in it. */
+bool strip_suffix(struct word *word, const char *suffix);
 
 /* Takes a word if it is one of the names. */
 bool scan_name(struct scanner *scanner, const struct name *names, uint32_t *value);
@@ -56,6 +78,7 @@ bool scan_name(struct scanner *scanner, const struct name *names, uint32_t *valu
 /* These fail with a message. scan_complain says what was wanted and what stands there instead. */
 bool scan_complain(struct scanner *scanner, const char *wanted);
 bool scan_expect(struct scanner *scanner, const char *punctuation);
+bool scan_defined_name(struct scanner *scanner, struct word *name); /* and a comma */
 bool scan_expression(struct scanner *scanner, struct value *value);
 bool scan_term(struct scanner *scanner, struct value *value); /* no binary operators */
 bool scan_integer(struct scanner *scanner, const char *what, int64_t low, int64_t high,

@@ -155,10 +155,10 @@ const struct name syntax_messages[] = {
     {"MSG_SYSMSG", MESSAGE_SYSTEM},       {0},
 };
 
-const struct name syntax_gs_operations[] = {
+static const struct name gs_operations[] = {
     {"GS_OP_NOP", 0}, {"GS_OP_CUT", 1}, {"GS_OP_EMIT", 2}, {"GS_OP_EMIT_CUT", 3}, {0}};
 
-const struct name syntax_system_operations[] = {
+static const struct name system_operations[] = {
     {"SYSMSG_OP_ECC_ERR_INTERRUPT", 1}, {"SYSMSG_OP_REG_RD", 2}, {"SYSMSG_OP_TTRACE_PC", 4}, {0}};
 
 const struct name syntax_index_modes[] = {{"SRC0", 1}, {"SRC1", 2}, {"SRC2", 4}, {"DST", 8}, {0}};
@@ -229,6 +229,12 @@ const struct export_name *syntax_export_name(uint32_t target)
 const struct name *syntax_operations(uint32_t message)
 {
     if (message == MESSAGE_GS || message == MESSAGE_GS_DONE)
-        return syntax_gs_operations;
-    return message == MESSAGE_SYSTEM ? syntax_system_operations : NULL;
+        return gs_operations;
+    return message == MESSAGE_SYSTEM ? system_operations : NULL;
+}
+
+bool operand_is_number(struct operand operand)
+{
+    return operand.kind == OPERAND_LITERAL ||
+           (operand.kind == OPERAND_INLINE && inline_is_number(operand.value));
 }

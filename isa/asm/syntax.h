@@ -39,9 +39,8 @@ struct name {
 };
 
 extern const struct name syntax_inlines[], syntax_parts[], syntax_unused_bits[],
-    syntax_parameters[], syntax_hwregs[], syntax_messages[], syntax_gs_operations[],
-    syntax_system_operations[], syntax_index_modes[], syntax_data_formats[],
-    syntax_number_formats[], syntax_dpp_controls[];
+    syntax_parameters[], syntax_hwregs[], syntax_messages[], syntax_index_modes[],
+    syntax_data_formats[], syntax_number_formats[], syntax_dpp_controls[];
 
 /* The first name for the value that the generation has, or NULL. */
 const char *syntax_name(const struct name *names, uint32_t value, enum gfx_level gfx);
@@ -62,6 +61,9 @@ const struct name *syntax_operations(uint32_t message);
 
 /* What MTBUF gets if no format is written. */
 enum { DEFAULT_DFMT = 1 };
+
+/* A literal, or an inline constant that is written as a number. */
+bool operand_is_number(struct operand operand);
 
 /* Whether LLVM's assembler reads what isa_print writes for this valid instruction. */
 bool llvm_can_write(const struct target *target, const struct inst *inst);

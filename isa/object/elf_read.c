@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "isa/elf.h"
+#include "isa/object/note.h"
 #include "isa/object/object.h"
 #include "util/bits.h"
 
@@ -288,10 +289,19 @@ static bool read_contents(struct elf_reader *reader)
         if ((type == SHT_RELA || type == SHT_REL) && !read_relocations(reader, section))
             return false;
     }
-    return reader->object.program->target.name ||
-           fail(reader->error, STATUS_UNSUPPORTED,
-                "the code is for AMDGPU machine 0x%x, which is none of gfx6 to gfx906",
-                reader->header.e_flags & EF_MACHINE);
+    return true;
+}
+
+static bool check_target(const struct elf_reader *reader)
+{
+    uint32_t machine = reader->header.e_flags & EF_MACHINE;
+    if (reader->object.program->target.name)
+        return true;
+    if (!machine)
+        return fail(reader->error, STATUS_BAD_INPUT,
+                    "the file names no chip: give llc or clang one with -mcpu");
+    return fail(reader->error, STATUS_UNSUPPORTED,
+                "the code is for AMDGPU machine 0x%x, which is none of gfx6 to gfx906", machine);
 }
 
 bool program_read_elf(struct arena *arena, struct bytes file, struct program *program,
@@ -306,7 +316,7 @@ bool program_read_elf(struct arena *arena, struct bytes file, struct program *pr
                                 .object = {arena, program},
                                 .error = error};
     bool ok = read_header(&reader) && read_sections(&reader) && place_sections(&reader) &&
-              read_symbols(&reader) && read_contents(&reader) &&
+              read_symbols(&reader) && read_contents(&reader) && check_target(&reader) &&
               object_finish(&reader.object, error);
     elf_end(reader.elf);
     return ok;

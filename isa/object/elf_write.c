@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "isa/elf.h"
-#include "isa/object/object.h"
+#include "isa/object/note.h"
 #include "util/bits.h"
 #include "util/text.h"
 

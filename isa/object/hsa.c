@@ -30,6 +30,16 @@ uint32_t properties_user_sgprs(uint32_t properties)
     return count;
 }
 
+/* Each also claims the room of those below it. */
+uint32_t reserved_sgpr_count(uint32_t reserved, enum gfx_level gfx)
+{
+    if (reserved & RESERVE_FLAT_SCRATCH)
+        return gfx >= GFX8 ? 6 : 4;
+    if (reserved & RESERVE_XNACK && gfx >= GFX8)
+        return 4;
+    return reserved & RESERVE_VCC ? 2 : 0;
+}
+
 static void add_user_data(struct arena *arena, struct kernel *kernel, uint32_t properties)
 {
     foreach_bit (bit, properties & low_mask(COUNT_OF(enabled_data))) {

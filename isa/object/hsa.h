@@ -2,7 +2,7 @@
 #ifndef ISA_OBJECT_HSA_H
 #define ISA_OBJECT_HSA_H
 
-#include <stdint.h>
+#include "isa/target.h"
 
 /* Code object v3 and later: the symbol NAME.kd. */
 struct kernel_descriptor {
@@ -46,5 +46,10 @@ enum {
 
 /* How many user SGPRs these properties take. */
 uint32_t properties_user_sgprs(uint32_t properties);
+
+enum reserved_sgprs { RESERVE_VCC = 1, RESERVE_FLAT_SCRATCH = 2, RESERVE_XNACK = 4 };
+
+/* How many SGPRs a kernel needs above its own for these special ones. */
+uint32_t reserved_sgpr_count(uint32_t reserved, enum gfx_level gfx);
 
 #endif

@@ -1,150 +1,7 @@
-/* The note of a shader.bin: a MessagePack map that mirrors struct program.
- *
- * A reader skips keys that it does not know and takes missing ones as zero, so a new member needs
- * only a new row here. The version rises only if an old reader would misread a new file. */
-#include <stddef.h>
+/* Packs and unpacks the note of a shader.bin: a MessagePack map that mirrors struct program. */
+#include "isa/object/note.h"
 
-#include "isa/object/object.h"
-#include "util/text.h"
-
-enum { NOTE_VERSION = 1 };
-
-enum member_kind { NUMBER, STRING, RECORD, LIST };
-
-struct member {
-    const char *key; /* NULL ends a record */
-    size_t offset, size;
-    enum member_kind kind;
-    uint32_t largest;           /* of an enum or bool; 0 if any number will do */
-    uint32_t repeat;            /* the length of a fixed array, whose elements have `size` */
-    const struct member *parts; /* a RECORD's members, or the one that is a LIST's element */
-};
-
-/* What every ARRAY() looks like. */
-struct list {
-    char *items;
-    uint32_t count, capacity;
-};
-
-#define MEMBER(type, name) #name, offsetof(struct type, name), sizeof((struct type *)0)->name
-#define ELEMENT(type, members)                        \
-    &(const struct member)                            \
-    {                                                 \
-        "", 0, sizeof(type), RECORD, .parts = members \
-    }
-
-static const struct member user_data_members[] = {
-    {MEMBER(user_data, kind), .largest = USER_BASE_INSTANCE},
-    {MEMBER(user_data, sgpr)},
-    {MEMBER(user_data, dwords)},
-    {MEMBER(user_data, index)},
-    {0},
-};
-
-static const struct member arg_members[] = {
-    {MEMBER(kernel_arg, name), STRING},
-    {MEMBER(kernel_arg, type_name), STRING},
-    {MEMBER(kernel_arg, kind), STRING},
-    {MEMBER(kernel_arg, address_space), STRING},
-    {MEMBER(kernel_arg, offset)},
-    {MEMBER(kernel_arg, size)},
-    {MEMBER(kernel_arg, pointee_align)},
-    {MEMBER(kernel_arg, is_const), .largest = true},
-    {MEMBER(kernel_arg, is_restrict), .largest = true},
-    {MEMBER(kernel_arg, is_volatile), .largest = true},
-    {0},
-};
-
-static const struct member binding_members[] = {
-    {MEMBER(binding, name), STRING},
-    {MEMBER(binding, kind), .largest = BINDING_VERTEX_INPUT},
-    {MEMBER(binding, set)},
-    {MEMBER(binding, binding)},
-    {MEMBER(binding, count)},
-    {MEMBER(binding, table_offset)},
-    {0},
-};
-
-static const struct member varying_members[] = {
-    {MEMBER(varying, location)},
-    {MEMBER(varying, flat), .largest = true},
-    {0},
-};
-
-static const struct member vertex_members[] = {
-    {MEMBER(vertex_interface, writes_point_size), .largest = true},
-    {MEMBER(vertex_interface, clip_distances), .largest = 8},
-    {MEMBER(vertex_interface, cull_distances), .largest = 8},
-    {0},
-};
-
-static const struct member pixel_members[] = {
-    {MEMBER(pixel_interface, input_enable)},
-    {MEMBER(pixel_interface, input_address)},
-    {MEMBER(pixel_interface, color_formats) / MAX_COLOR_TARGETS, .repeat = MAX_COLOR_TARGETS,
-     .largest = EXPORT_FORMAT_32_ABGR},
-    {MEMBER(pixel_interface, writes_depth), .largest = true},
-    {MEMBER(pixel_interface, writes_stencil), .largest = true},
-    {MEMBER(pixel_interface, writes_sample_mask), .largest = true},
-    {MEMBER(pixel_interface, discards), .largest = true},
-    {MEMBER(pixel_interface, has_side_effects), .largest = true},
-    {MEMBER(pixel_interface, early_tests), .largest = true},
-    {0},
-};
-
-static const struct member kernel_members[] = {
-    {MEMBER(kernel, name), STRING},
-    {MEMBER(kernel, stage), .largest = STAGE_FRAGMENT},
-    {MEMBER(kernel, environment), .largest = ENV_HSA},
-    {MEMBER(kernel, entry)},
-    {MEMBER(kernel, code_size)},
-    {MEMBER(kernel, rsrc1)},
-    {MEMBER(kernel, rsrc2)},
-    {MEMBER(kernel, vgprs)},
-    {MEMBER(kernel, sgprs)},
-    {MEMBER(kernel, lds_bytes)},
-    {MEMBER(kernel, scratch_bytes)},
-    {MEMBER(kernel, scratch_element_bytes), .largest = 16},
-    {MEMBER(kernel, dynamic_stack), .largest = true},
-    {MEMBER(kernel, user_data), LIST, .parts = ELEMENT(struct user_data, user_data_members)},
-    {MEMBER(kernel, group_size) / 3, .repeat = 3},
-    {MEMBER(kernel, max_group_size)},
-    {MEMBER(kernel, args), LIST, .parts = ELEMENT(struct kernel_arg, arg_members)},
-    {MEMBER(kernel, kernarg_bytes)},
-    {MEMBER(kernel, bindings), LIST, .parts = ELEMENT(struct binding, binding_members)},
-    {MEMBER(kernel, push_constant_bytes)},
-    {MEMBER(kernel, varyings), LIST, .parts = ELEMENT(struct varying, varying_members)},
-    {MEMBER(kernel, vertex), RECORD, .parts = vertex_members},
-    {MEMBER(kernel, pixel), RECORD, .parts = pixel_members},
-    {0},
-};
-
-static const struct member relocation_members[] = {
-    {MEMBER(relocation, kind), .largest = RELOCATE_64},
-    {MEMBER(relocation, offset)},
-    {MEMBER(relocation, addend)},
-    {0},
-};
-
-static const struct member line_members[] = {
-    {MEMBER(source_line, offset)},
-    {MEMBER(source_line, line)},
-    {0},
-};
-
-static const struct member string_element = {"", 0, sizeof(char *), STRING};
-
-static const struct member program_members[] = {
-    {"gpu", offsetof(struct program, target.name), sizeof(char *), STRING},
-    {MEMBER(program, kernels), LIST, .parts = ELEMENT(struct kernel, kernel_members)},
-    {MEMBER(program, relocations), LIST, .parts = ELEMENT(struct relocation, relocation_members)},
-    {MEMBER(program, printf_formats), LIST, .parts = &string_element},
-    {MEMBER(program, source_path), STRING},
-    {MEMBER(program, lines), LIST, .parts = ELEMENT(struct source_line, line_members)},
-    {0},
-};
-
-static const struct member program_record = {"", 0, 0, RECORD, .parts = program_members};
+#include "isa/object/note_members.h"
 
 static void pack_string(msgpack_packer *packer, const char *string)
 {
@@ -178,16 +35,11 @@ static void pack_record(msgpack_packer *packer, const struct member *members, co
 
 static void pack_value(msgpack_packer *packer, const struct member *member, const char *value)
 {
-    union {
-        uint64_t number;
-        const char *string;
-        struct list list;
-    } copy = {0};
     if (member->kind == RECORD) {
         pack_record(packer, member->parts, value);
         return;
     }
-    memcpy(&copy, value, member->size);
+    union member_value copy = member_value(member, value);
     if (member->kind == NUMBER)
         msgpack_pack_uint64(packer, copy.number);
     else if (member->kind == STRING)
@@ -211,7 +63,7 @@ struct bytes note_pack(struct arena *arena, const struct program *program)
     pack_string(&packer, "version");
     msgpack_pack_uint32(&packer, NOTE_VERSION);
     pack_string(&packer, "program");
-    pack_value(&packer, &program_record, (const char *)program);
+    pack_record(&packer, note_program_members, (const char *)program);
     return (struct bytes){(const uint8_t *)packed.chars, packed.length};
 }
 
@@ -271,21 +123,34 @@ static bool unpack_value(const struct unpacker *unpacker, const struct member *m
                 "the note's \"%s\" has a value that this release does not know", member->key);
 }
 
+static bool check_version(const msgpack_object *root, struct error *error)
+{
+    uint64_t version = metadata_number(metadata_get(root, "version"));
+    if (!version)
+        return fail(error, STATUS_BAD_INPUT, "the gcnsim note is damaged: it has no version");
+    return version <= NOTE_VERSION ||
+           fail(error, STATUS_UNSUPPORTED, "this file needs a later release of gcnsim");
+}
+
 bool note_unpack(struct arena *arena, struct bytes note, struct program *program,
                  struct error *error)
 {
+    const struct unpacker unpacker = {arena, error};
     const msgpack_object *root = metadata_from_msgpack(arena, note, error);
-    if (!root)
-        return false;
-    uint64_t version = metadata_number(metadata_get(root, "version"));
-    if (!version)
-        return fail(error, STATUS_BAD_INPUT, "the gcnsim note is damaged");
-    if (version > NOTE_VERSION)
-        return fail(error, STATUS_UNSUPPORTED, "this file needs a later release of gcnsim");
-    struct unpacker unpacker = {arena, error};
-    if (!unpack_value(&unpacker, &program_record, metadata_get(root, "program"), (char *)program))
+    if (!root || !check_version(root, error) ||
+        !unpack_record(&unpacker, note_program_members, metadata_get(root, "program"),
+                       (char *)program))
         return false;
     if (!*program->source_path)
         program->source_path = NULL;
     return target_parse(program->target.name, &program->target, error);
+}
+
+bool note_unpack_kernel(struct arena *arena, const msgpack_object *root, struct kernel *kernel,
+                        struct error *error)
+{
+    const struct unpacker unpacker = {arena, error};
+    *kernel = (struct kernel){0};
+    return check_version(root, error) &&
+           unpack_record(&unpacker, note_kernel_members, root, (char *)kernel);
 }

@@ -75,8 +75,7 @@ static int compare_symbols(const void *left, const void *right)
     return strcmp(a->name, b->name);
 }
 
-/* Up to the end of the function that starts there, or failing that of its section. */
-static uint64_t code_size_at(const struct program *program, uint64_t entry)
+uint64_t program_code_size_at(const struct program *program, uint64_t entry)
 {
     array_foreach (symbol, &program->symbols)
         if (symbol->offset == entry && symbol->is_function && symbol->size)
@@ -92,7 +91,7 @@ struct kernel *object_add_kernel(struct object *object, const char *name, uint64
 {
     struct kernel kernel = {.name = name,
                             .entry = entry,
-                            .code_size = code_size_at(object->program, entry),
+                            .code_size = program_code_size_at(object->program, entry),
                             .rsrc1 = rsrc1,
                             .rsrc2 = rsrc2,
                             .vgprs = 4 * (field_get(rsrc1, RSRC1_VGPRS) + 1),

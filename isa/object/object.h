@@ -59,11 +59,7 @@ bool object_add_graphics_kernels(struct object *object, struct error *error);
 struct kernel *object_add_kernel(struct object *object, const char *name, uint64_t entry,
                                  uint32_t rsrc1, uint32_t rsrc2);
 
-/* Our own note: all of a program that sections and symbols do not tell. */
-#define NOTE_OWNER "gcnsim"
-enum { NOTE_PROGRAM = 1 };
-struct bytes note_pack(struct arena *arena, const struct program *program);
-bool note_unpack(struct arena *arena, struct bytes note, struct program *program,
-                 struct error *error);
+/* Up to the end of the function that starts there, or failing that of its section. */
+uint64_t program_code_size_at(const struct program *program, uint64_t entry);
 
 #endif

@@ -61,6 +61,47 @@ TEST(macros_repeats_and_conditions)
                   ".ifndef nothing\n load 2, 3, s[8:9]\n.endif\n");
 }
 
+TEST(numeric_labels_can_be_defined_again)
+{
+    check_as_llvm("fiji", ".rept 2\n1: s_branch 1f\ns_branch 1b\n1: 0: s_branch 0b\n.endr\n"
+                          "s_branch 10f\n.long 0b1\n10:\n");
+}
+
+TEST(every_way_to_pass_arguments)
+{
+    check_as_llvm("fiji", ".macro m a:req b=2 c:vararg\n.long \\a, \\b\n.ifb \\c\n.exitm\n.endif\n"
+                          ".long \\c\n.endmacro\n"
+                          "m 1\nm 3 4\nm 1 + 2, , 5, 6\nm b=7, a=(8 + 9)\nm \"1, 2\"\n.purgem m\n"
+                          ".macro m x\n.ifc \\x, one\n.long 1\n.else\n.long 2\n.endif\n.endm\n"
+                          "m one\nm two\n"
+                          ".rept 2\n.irp r, v1, v[2]\n.irpc n, 34\nv_mov_b32 \\r, s\\n\n.endr\n"
+                          ".endr\n.endr\n");
+}
+
+TEST(every_condition)
+{
+    static const char *const tests[] = {"", "eq", "ne", "lt", "le", "gt", "ge"};
+    struct text source = {test_arena()};
+    for (uint32_t i = 0; i < 3 * COUNT_OF(tests); i++)
+        text_printf(&source, ".if%s %u - 1\n.else_%u: .if_%u: .long %u\n.endif\n", tests[i / 3],
+                    i % 3, i, i, i);
+    text_append(&source, ".ifnb x\n.ifnc a, b\n.long 99\n.endif\n.endif\n"
+                         ".if 0\n.error \"no\"\n.endif\n.end\nnonsense\n");
+    check_as_llvm("fiji", source.chars);
+}
+
+TEST(rarer_numbers_data_and_sections)
+{
+    check_as_llvm("vega10",
+                  ".2byte 1, 2\n.4byte 0B11, 5ULL, 1 <> 2\n.8byte 3\n.byte 'a', '\\n', ';', '\"'\n"
+                  ".float inf, -inf, nan\n.double nan\n.fill 2, 8, -1\n.long\n"
+                  ".p2align 7,,8\n.balignl 128, 5\n.byte 1, 2\n.balignw 8, 6\n.org 256, 7\n"
+                  ".pushsection .aside\n.long 1\n.section .other\n.popsection\n.long 2\n"
+                  ".section .other\n.long 3\n.previous\n.long 4\n"
+                  ".long max(-3, -1, -2), or(1, 4), totalnumvgprs(0, 9)\n"
+                  ".long extrasgprs(1, 0, 0), extrasgprs(1, 0, 1), extrasgprs(0, 1, 0)\n");
+}
+
 TEST(other_spellings_and_the_choice_of_form)
 {
     check_as_llvm("vega10",
@@ -76,6 +117,14 @@ TEST(other_spellings_and_the_choice_of_form)
                   "s_waitcnt vmcnt(17) & lgkmcnt(0)\ns_waitcnt 0\n"
                   "tbuffer_load_format_x v0, off, s[4:7], dfmt:4, nfmt:7, 0\n"
                   "image_sample v[0:2], v[4:7], s[0:7], s[8:11] dmask:7\n");
+    check_as_llvm("vega10",
+                  "v_add_f32 v0, -|1.5|, v1\nv_add_f32 v0, neg(1.0), v1\nv_add_f16 v0, |-3.0|, v1\n"
+                  "v_add_f32_e64 v0, neg(1.0), v1\nv_add_f32 v0, neg(1.0), s1\n"
+                  "v_rcp_f64 v[0:1], neg(1.5)\nv_add_u16 v0, 1.5, v1\ns_mov_b32 s0, lit(77)\n"
+                  "v_add_co_u32 v0, v1, v2\nv_mul_lo_i32 v0, v1, v2\ns_load_dword s0, s[0:1]\n"
+                  "v_mov_b32 v0, v1 row_bcast:0x1f\n"
+                  "s_waitcnt vmcnt_sat(99) lgkmcnt(1) lgkmcnt(2)\n"
+                  "lds = 4\nglc = 8\nbuffer_load_dword v0, off, s[0:3], 0 offset:lds+glc noslc\n");
     check_as_llvm("bonaire",
                   "s_load_dword s0, s[0:1], 0x100\ns_load_dword s0, s[0:1], 0xff\n"
                   "v_add_i32 v0, vcc, v1, v2\nv_ldexp_f32 v0, v1, 3\nv_mov_b32 v0, 0.15915494\n"
@@ -118,6 +167,11 @@ TEST(errors_give_the_place_and_the_reason)
         {"fiji", ".long 1 / 0", "division by zero"},
         {"fiji", ".set loop, loop", "in terms of itself"},
         {"fiji", ".rept 2", "no .endr"},
+        {"fiji", "s_branch 1f", "'1f' is neither"},
+        {"fiji", ".error \"too few lanes\"", "too few lanes"},
+        {"fiji", ".exitm", "not in a macro"},
+        {"fiji", ".popsection", "no section has been pushed"},
+        {"fiji", ".org 2", "must be from 4"},
         {"fiji", ".fill 1 << 30, 8", "over 256 MiB"},
         {"fiji", ".amdgcn_target \"amdgcn--amdhsa-gfx900\"", "is for gfx900"},
     };
@@ -131,6 +185,22 @@ TEST(errors_give_the_place_and_the_reason)
         CHECK_CONTAINS(error.message, "bad.s:2: ");
         CHECK_CONTAINS(error.message, cases[i][2]);
         CHECK_EQUAL(error.status, STATUS_BAD_INPUT);
+    }
+}
+
+TEST(what_is_valid_but_unsupported_is_named)
+{
+    static const char *const cases[][2] = {
+        {".include \"other.s\"", ".include"},
+        {". = 8", ".org"},
+        {".amdgcn_target \"amdgcn-amd-amdhsa--gfx908:xnack-\"", "gfx908"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct program program;
+        struct error error = {0};
+        isa_assemble(test_arena(), NULL, "a.s", cases[i][0], &program, &error);
+        CHECK_EQUAL(error.status, STATUS_UNSUPPORTED);
+        CHECK_CONTAINS(error.message, cases[i][1]);
     }
 }
 
@@ -149,13 +219,14 @@ TEST(endless_nesting_is_refused)
 
 TEST(a_kernel_can_count_its_own_registers)
 {
-    static const char source[] = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx900:xnack-\"\n"
-                                 "tiny: v_mov_b32 v8, s17\n\ns_endpgm\n"
-                                 ".rodata\n.p2align 6\n.amdhsa_kernel tiny\n"
-                                 "  .amdhsa_user_sgpr_kernarg_segment_ptr 1\n"
-                                 "  .amdhsa_next_free_vgpr .amdgcn.next_free_vgpr\n"
-                                 "  .amdhsa_next_free_sgpr .amdgcn.next_free_sgpr\n"
-                                 ".end_amdhsa_kernel\n";
+    static const char source[] =
+        ".amdgcn_target \"amdgcn-amd-amdhsa--gfx900:xnack-\"\n"
+        "tiny: v_mov_b32 v[.amdgcn.gfx_generation_number - 1], s17\n\ns_endpgm\n"
+        ".rodata\n.p2align 6\n.amdhsa_kernel tiny\n"
+        "  .amdhsa_user_sgpr_kernarg_segment_ptr 1\n"
+        "  .amdhsa_next_free_vgpr .amdgcn.next_free_vgpr\n"
+        "  .amdhsa_next_free_sgpr .amdgcn.next_free_sgpr\n"
+        ".end_amdhsa_kernel\n";
     struct program ours;
     struct error error;
     REQUIRE(isa_assemble(test_arena(), NULL, "tiny.s", source, &ours, &error), "%s", error.message);
@@ -204,6 +275,8 @@ TEST(mangled_text_gives_an_error_or_a_program)
         "k: m 3\n.if k - . < 2\nexp mrt0 v0, v0, off, off compr\n.endif\n"
         "ds_swizzle_b32 v0, v1 offset:swizzle(SWAP,2)\ns_branch k\n"
         "s_getreg_b32 s0, hwreg(1, 2, 3)\n.ascii \"\\x41\\n\"\n.quad k\n"
+        "1: .irp x, max(1,'a') 2\n.long \\x, 1b\n.endr\n"
+        ".gcnsim_kernel k\n{version: 1, args: [{}]}\n.end_gcnsim_kernel\n"
         ".amdgpu_metadata\na: [1, {b: 2}]\n.end_amdgpu_metadata\n";
     struct random random = {4};
     for (uint32_t i = 0; i < 5000; i++) {

@@ -3,7 +3,7 @@
 
 #include "isa/assembler.h"
 #include "isa/codec.h"
-#include "isa/elf.h"
+#include "tests/isa/sample.h"
 #include "tests/isa/witness.h"
 #include "util/bits.h"
 
@@ -269,8 +269,11 @@ TEST(what_the_syntax_cannot_express_is_data_with_a_comment)
 TEST(decoding_stays_within_the_bytes_and_the_registers)
 {
     struct random random = {2};
+    uint32_t chips = 1;
+    while (target_at(chips))
+        chips++;
     for (uint32_t i = 0; i < 200000; i++) {
-        struct target target = *target_at(i % 8);
+        struct target target = *target_at(i % chips);
         uint64_t bits = random_next(&random);
         size_t size = sizeof bits >> random_below(&random, 3);
         struct inst inst;

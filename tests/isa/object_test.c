@@ -1,4 +1,4 @@
-/* Code objects that LLVM built, and our shader.bin. */
+/* Code objects that LLVM built. */
 #include <stdlib.h>
 
 #include "isa/assembler.h"
@@ -13,34 +13,6 @@ static void clang(const char *options, const char *output)
         "--rocm-device-lib-path=$(echo /usr/lib/*/amdgcn/bitcode) %s tests/isa/kernels.cl -o '%s'",
         options, test_path(output));
     REQUIRE(result.status == 0, "%s", result.text);
-}
-
-static struct program assemble_file(const char *name)
-{
-    struct program program;
-    struct error error;
-    const char *source = (const char *)read_test_file(name).data;
-    REQUIRE(isa_assemble(test_arena(), NULL, name, source, &program, &error), "%s", error.message);
-    return program;
-}
-
-static struct bytes as_elf(const struct program *program)
-{
-    struct bytes file;
-    struct error error;
-    REQUIRE(program_write_elf(test_arena(), program, &file, &error) &&
-                file_write(test_path("shader.bin"), file.data, file.size, &error),
-            "%s", error.message);
-    return file;
-}
-
-static uint64_t symbol_offset(const struct program *program, const char *name)
-{
-    array_foreach (symbol, &program->symbols)
-        if (!strcmp(symbol->name, name))
-            return symbol->offset;
-    REQUIRE(false, "there is no symbol %s", name);
-    return 0;
 }
 
 /* What tests/isa/kernels.cl says. */
@@ -217,6 +189,43 @@ TEST(pal_and_mesa_shaders_load_as_objects_and_as_text)
     }
 }
 
+static const char kernel_with_lds[] = "@shared = internal addrspace(3) global i32 undef\n"
+                                      "define amdgpu_kernel void @k(i32 %x) {\n"
+                                      "  store volatile i32 %x, ptr addrspace(3) @shared\n"
+                                      "  ret void\n"
+                                      "}\n";
+
+TEST(llc_output_loads_for_mesa_and_for_the_generic_chip)
+{
+    static const char *const options[] = {
+        "-mtriple=amdgcn-mesa-mesa3d -mcpu=gfx900",
+        "-mtriple=amdgcn-amd-amdhsa -mcpu=gfx9-generic --amdhsa-code-object-version=6"};
+    test_file("k.ll", kernel_with_lds);
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        witness_run("llc-19 %s k.ll -o k.s && llc-19 %s -filetype=obj k.ll -o k.o", options[i],
+                    options[i]);
+        const struct program programs[] = {read_test_elf("k.o"), assemble_file("k.s")};
+        for (size_t n = 0; n < COUNT_OF(programs); n++) {
+            REQUIRE(programs[n].kernels.count == 1, "%s: no kernel", options[i]);
+            CHECK_STRING(programs[n].target.name, "vega10");
+            CHECK_EQUAL(programs[n].kernels.items[0].lds_bytes, 4);
+        }
+    }
+}
+
+TEST(pal_registers_may_come_as_a_list)
+{
+    test_file("old.s", ".type shade,@function\nshade: s_endpgm\n"
+                       ".amd_amdgpu_pal_metadata 0x2c0a, 0x41, 0xa1b3, 2\n");
+    witness_run("llvm-mc-19 -triple=amdgcn--amdpal -mcpu=fiji -filetype=obj old.s -o old.o");
+    const struct program programs[] = {read_test_elf("old.o"), assemble_file("old.s")};
+    for (size_t n = 0; n < COUNT_OF(programs); n++) {
+        REQUIRE(programs[n].kernels.count == 1, "%u shaders", programs[n].kernels.count);
+        CHECK_EQUAL(programs[n].kernels.items[0].vgprs, 8);
+        CHECK_EQUAL(programs[n].kernels.items[0].pixel.input_enable, 2);
+    }
+}
+
 /* LLVM 19 writes no v2 any more, but it still assembles the parts. */
 static const char version_2[] =
     ".text\n.p2align 8\n.amdgpu_hsa_kernel old\nold:\n"
@@ -259,6 +268,20 @@ TEST(a_version_2_kernel_has_a_code_header_and_yaml)
     CHECK_STRING(program.printf_formats.items[0], "1:1:4:%d");
 }
 
+TEST(a_code_header_takes_the_names_of_register_fields)
+{
+    test_file("old.s", ".amdgpu_hsa_kernel old\nold: .amd_kernel_code_t\n"
+                       "compute_pgm_rsrc1_vgprs = 3\ncompute_pgm_rsrc1_float_mode = 192\n"
+                       "compute_pgm_rsrc1_ieee_mode = 1\ncompute_pgm_rsrc2_tgid_y_en = 1\n"
+                       "compute_pgm_rsrc2_tidig_comp_cnt = 2\ncompute_pgm_rsrc2_scratch_en = 1\n"
+                       ".end_amd_kernel_code_t\ns_endpgm\n");
+    witness_run("llvm-mc-19 -triple=amdgcn-mesa-mesa3d -mcpu=fiji -filetype=obj old.s -o old.o");
+    struct program ours = assemble_file("old.s"), llvms = read_test_elf("old.o");
+    REQUIRE(ours.kernels.count == 1 && llvms.kernels.count == 1, "no kernel");
+    CHECK_EQUAL(ours.kernels.items[0].rsrc1, llvms.kernels.items[0].rsrc1);
+    CHECK_EQUAL(ours.kernels.items[0].rsrc2, llvms.kernels.items[0].rsrc2);
+}
+
 /* Our loader's idea of each relocation, against the linker's. */
 TEST(relocations_give_what_the_linker_gives)
 {
@@ -285,120 +308,23 @@ TEST(relocations_give_what_the_linker_gives)
     }
 }
 
-static struct program full_program(void)
+TEST(what_cannot_run_is_refused_with_the_cause)
 {
-    static const uint32_t code[] = {0xbf800000, 0xbf810000};
-    struct arena *arena = test_arena();
-    struct target target = chip("polaris10");
-    struct program program;
-    struct kernel kernel = {.name = "main",
-                            .stage = STAGE_FRAGMENT,
-                            .entry = 4,
-                            .code_size = 4,
-                            .rsrc1 = 0x2c0041,
-                            .vgprs = 8,
-                            .push_constant_bytes = 12,
-                            .vertex.cull_distances = 2,
-                            .pixel.early_tests = true,
-                            .pixel.color_formats[7] = EXPORT_FORMAT_FP16};
-    program_from_code(arena, &target, (struct bytes){(const uint8_t *)code, sizeof code}, &program);
-    array_push(arena, &kernel.user_data, (struct user_data){USER_DESCRIPTOR, 4, 8, 48});
-    array_push(arena, &kernel.bindings,
-               (struct binding){"sky", BINDING_IMAGE_SAMPLER, 1, 2, 3, 48});
-    array_push(arena, &kernel.varyings, (struct varying){LOCATION_PRIMITIVE_ID, true});
-    array_push(arena, &program.kernels, kernel);
-    array_push(arena, &program.lines, (struct source_line){4, 17});
-    program.source_path = "a b.frag";
-    return program;
-}
-
-static void check_full_program(const struct program *program)
-{
-    CHECK_STRING(program->target.name, "polaris10");
-    CHECK_STRING(program->source_path, "a b.frag");
-    REQUIRE(program->kernels.count == 1 && program->lines.count == 1, "wrong counts");
-    const struct kernel *kernel = program->kernels.items;
-    REQUIRE(kernel->user_data.count && kernel->bindings.count && kernel->varyings.count,
-            "lost a table");
-    CHECK_EQUAL(program->lines.items[0].line, 17);
-    CHECK_EQUAL(symbol_offset(program, "main"), 4);
-    CHECK_EQUAL(program->image[6], 0x81);
-    CHECK_EQUAL(kernel->stage, STAGE_FRAGMENT);
-    CHECK_EQUAL(kernel->rsrc1, 0x2c0041);
-    CHECK_EQUAL(kernel->push_constant_bytes, 12);
-    CHECK_EQUAL(kernel->vertex.cull_distances, 2);
-    CHECK_EQUAL(kernel->pixel.color_formats[7], EXPORT_FORMAT_FP16);
-    CHECK(kernel->pixel.early_tests && kernel->varyings.items[0].flat, "lost a flag");
-    CHECK_EQUAL(kernel->user_data.items[0].index, 48);
-    CHECK_STRING(kernel->bindings.items[0].name, "sky");
-    CHECK_EQUAL(kernel->bindings.items[0].count, 3);
-}
-
-TEST(a_shader_bin_keeps_the_whole_kernel)
-{
-    struct program program = full_program();
-    as_elf(&program);
-    program = read_test_elf("shader.bin");
-    check_full_program(&program);
-}
-
-/* The file is full_program as the first release wrote it. Never make it again. */
-TEST(the_first_shader_bin_still_opens)
-{
-    struct bytes file;
-    struct program program;
-    struct error error;
-    REQUIRE(file_read(test_arena(), "tests/isa/version1.bin", &file, &error) &&
-                program_read_elf(test_arena(), file, &program, &error),
-            "%s", error.message);
-    check_full_program(&program);
-}
-
-static struct error refusal(struct bytes file)
-{
-    struct program program;
-    struct error error = {0};
-    CHECK(!program_read_elf(test_arena(), file, &program, &error), "%zu bad bytes load", file.size);
-    return error;
-}
-
-/* The file with the byte that is `skip` after `marker` replaced. */
-static struct bytes patched(struct bytes file, const char *marker, size_t skip, uint8_t byte)
-{
-    uint8_t *copy = arena_copy(test_arena(), file.data, file.size);
-    uint8_t *found = memmem(copy, file.size, marker, strlen(marker));
-    REQUIRE(found, "the file has no %s", marker);
-    found[strlen(marker) + skip] = byte;
-    return (struct bytes){copy, file.size};
-}
-
-TEST(bad_files_are_refused_with_the_cause)
-{
-    struct program program = full_program();
-    struct bytes file = as_elf(&program);
-    for (size_t size = 0; size < file.size; size += 7)
-        CHECK_CONTAINS(refusal((struct bytes){file.data, size}).message,
-                       size < 4 ? "not an ELF" : "cut short");
-    CHECK_CONTAINS(refusal(patched(file, "ELF", 14, 62)).message, "not for an AMD GPU");
-    CHECK_CONTAINS(refusal(patched(file, "version", 0, 2)).message, "later release");
-    CHECK_CONTAINS(refusal(patched(file, "entry", 0, 8)).message,
-                   "kernel main: its code lies outside");
-    CHECK_CONTAINS(refusal(patched(file, "kernels", 0, 0xdd)).message, "metadata is damaged");
-    CHECK_CONTAINS(refusal(patched(file, "stage", 0, 9)).message, "\"stage\"");
-
     test_file("other.s", "s_mov_b32 s0, missing@rel32@lo\n");
     witness_run(
         "llvm-mc-19 -triple=amdgcn -mcpu=gfx803 -filetype=obj other.s -o gfx803.o && "
-        "echo s_endpgm | llvm-mc-19 -triple=amdgcn -mcpu=gfx1030 -filetype=obj -o gfx1030.o");
-    CHECK_CONTAINS(refusal(read_test_file("gfx803.o")).message, "refers to missing");
-    CHECK_EQUAL(refusal(read_test_file("gfx1030.o")).status, STATUS_UNSUPPORTED);
+        "echo s_endpgm | llvm-mc-19 -triple=amdgcn -mcpu=gfx1030 -filetype=obj -o gfx1030.o && "
+        "echo s_endpgm | llvm-mc-19 -triple=amdgcn -filetype=obj -o none.o");
+    CHECK_CONTAINS(elf_refusal(read_test_file("none.o")).message, "names no chip");
+    CHECK_CONTAINS(elf_refusal(read_test_file("gfx803.o")).message, "refers to missing");
+    CHECK_EQUAL(elf_refusal(read_test_file("gfx1030.o")).status, STATUS_UNSUPPORTED);
 }
 
 TEST(damage_anywhere_gives_an_error_or_a_sound_program)
 {
     clang("-mcpu=gfx803 -c", "kernels.o");
-    struct program full = full_program();
-    struct bytes files[] = {read_test_file("kernels.o"), as_elf(&full)};
+    struct program loaded = read_test_elf("kernels.o");
+    struct bytes files[] = {read_test_file("kernels.o"), as_elf(&loaded)};
     struct random random = {3};
     for (uint32_t i = 0; i < 4000; i++) {
         struct arena arena = {0};

@@ -1,5 +1,5 @@
-/* The directives that describe the chip and the kernels. They make the same records and metadata
- * as LLVM's, in which isa/object/ then finds the kernels. */
+/* The directives that make the record which starts an HSA kernel. They give the same records as
+ * LLVM's, in which isa/object/ then finds the kernels. */
 #include <stddef.h>
 
 #include "isa/asm/assembly.h"
@@ -18,14 +18,14 @@ struct descriptor_block {
     uint32_t vgprs, sgprs, reserved;
 };
 
-enum { RESERVE_VCC = 1, RESERVE_FLAT_SCRATCH = 2, RESERVE_XNACK = 4 };
+enum { RSRC1_MODE_SHIFT = 12, RSRC2_EXCEPTION_SHIFT = 24 };
 
 #define WHOLE UINT32_MAX
 #define UNSET UINT32_MAX
 #define IN_BLOCK(member) offsetof(struct descriptor_block, member)
 #define IN_HEADER(member) offsetof(struct kernel_code_header, member)
-#define FLOAT_MODE(bits) IN_BLOCK(record.rsrc1), (bits) << 12
-#define EXCEPTION(number) IN_BLOCK(record.rsrc2), 1 << (24 + (number))
+#define FLOAT_MODE(bits) IN_BLOCK(record.rsrc1), (bits) << RSRC1_MODE_SHIFT
+#define EXCEPTION(number) IN_BLOCK(record.rsrc2), 1 << (RSRC2_EXCEPTION_SHIFT + (number))
 
 static const struct setting descriptor_settings[] = {
     {".amdhsa_group_segment_fixed_size", IN_BLOCK(record.lds_bytes), WHOLE},
@@ -76,15 +76,12 @@ static const struct setting header_settings[] = {
     {"kernel_code_entry_byte_offset", IN_HEADER(entry_offset), WHOLE,
      sizeof(struct kernel_code_header)},
     {"granulated_workitem_vgpr_count", IN_HEADER(rsrc1), RSRC1_VGPRS},
-    {"compute_pgm_rsrc1_vgprs", IN_HEADER(rsrc1), RSRC1_VGPRS},
     {"granulated_wavefront_sgpr_count", IN_HEADER(rsrc1), RSRC1_SGPRS},
-    {"compute_pgm_rsrc1_sgprs", IN_HEADER(rsrc1), RSRC1_SGPRS},
     {"float_mode", IN_HEADER(rsrc1), RSRC1_FLOAT_MODE},
     {"enable_dx10_clamp", IN_HEADER(rsrc1), RSRC1_DX10_CLAMP},
     {"enable_ieee_mode", IN_HEADER(rsrc1), RSRC1_IEEE},
     {"enable_sgpr_private_segment_wave_byte_offset", IN_HEADER(rsrc2), RSRC2_SCRATCH},
     {"user_sgpr_count", IN_HEADER(rsrc2), RSRC2_USER_SGPRS},
-    {"compute_pgm_rsrc2_user_sgpr", IN_HEADER(rsrc2), RSRC2_USER_SGPRS},
     {"enable_trap_handler", IN_HEADER(rsrc2), RSRC2_TRAP},
     {"enable_sgpr_workgroup_id_x", IN_HEADER(rsrc2), RSRC2_GROUP_ID_X},
     {"enable_sgpr_workgroup_id_y", IN_HEADER(rsrc2), RSRC2_GROUP_ID_Y},
@@ -109,6 +106,36 @@ static const struct setting header_settings[] = {
     {0},
 };
 
+/* LLVM also knows some of those by the names of the registers' fields. */
+static const struct {
+    const char *name, *usual_name;
+} header_aliases[] = {
+    {"compute_pgm_rsrc1_vgprs", "granulated_workitem_vgpr_count"},
+    {"compute_pgm_rsrc1_sgprs", "granulated_wavefront_sgpr_count"},
+    {"compute_pgm_rsrc1_float_mode", "float_mode"},
+    {"compute_pgm_rsrc1_dx10_clamp", "enable_dx10_clamp"},
+    {"compute_pgm_rsrc1_ieee_mode", "enable_ieee_mode"},
+    {"compute_pgm_rsrc2_scratch_en", "enable_sgpr_private_segment_wave_byte_offset"},
+    {"compute_pgm_rsrc2_user_sgpr", "user_sgpr_count"},
+    {"compute_pgm_rsrc2_trap_handler", "enable_trap_handler"},
+    {"compute_pgm_rsrc2_tgid_x_en", "enable_sgpr_workgroup_id_x"},
+    {"compute_pgm_rsrc2_tgid_y_en", "enable_sgpr_workgroup_id_y"},
+    {"compute_pgm_rsrc2_tgid_z_en", "enable_sgpr_workgroup_id_z"},
+    {"compute_pgm_rsrc2_tg_size_en", "enable_sgpr_workgroup_info"},
+    {"compute_pgm_rsrc2_tidig_comp_cnt", "enable_vgpr_workitem_id"},
+};
+
+/* Gives the end of the table if there is none. */
+static const struct setting *find_setting(const struct setting *settings, struct word name)
+{
+    for (size_t i = 0; i < COUNT_OF(header_aliases); i++)
+        if (word_is(name, header_aliases[i].name))
+            name = word_of(header_aliases[i].usual_name);
+    while (settings->name && !word_is(name, settings->name))
+        settings++;
+    return settings;
+}
+
 static void store(void *record, const struct setting *setting, uint32_t value)
 {
     uint32_t word;
@@ -117,46 +144,40 @@ static void store(void *record, const struct setting *setting, uint32_t value)
     memcpy((char *)record + setting->offset, &word, sizeof word);
 }
 
-/* Reads lines of "NAME VALUE" up to `close`. Those of "NAME = VALUE" may have unknown names. */
+/* Reads "NAME VALUE", or in a code header "NAME = VALUE", where the name may be unknown. */
+static bool read_setting(struct assembly *assembly, const struct setting *settings, void *record)
+{
+    struct scanner *scanner = &assembly->scanner;
+    struct word name = scan_word(scanner);
+    bool is_assignment = settings == header_settings && scan_take(scanner, "=");
+    const struct setting *setting = find_setting(settings, name);
+    uint32_t value;
+    if (!setting->name)
+        return is_assignment ||
+               fail(scanner->error, STATUS_BAD_INPUT, "'%.*s' is not a setting of a kernel",
+                    (int)name.length, name.chars);
+    if (!scan_unsigned(scanner, setting->name, field_get(WHOLE, setting->mask), &value))
+        return false;
+    store(record, setting, value);
+    return asm_expect_end(assembly);
+}
+
 static bool read_settings(struct assembly *assembly, const char *close,
                           const struct setting *settings, void *record)
 {
-    struct scanner *scanner = &assembly->scanner;
     struct lines block;
-    if (!asm_expect_end(assembly) || !asm_take_block(assembly, NULL, close, &block))
+    if (!asm_expect_end(assembly) || !asm_take_block(assembly, (struct block_marks){close}, &block))
         return false;
     for (const struct setting *setting = settings; setting->name; setting++)
         store(record, setting, setting->usual);
     for (; block.next < block.end; block.next++) {
         asm_start_line(assembly, block.next);
-        struct word name = scan_word(scanner);
-        const struct setting *setting = settings;
-        uint32_t value;
-        while (setting->name && !word_is(name, setting->name))
-            setting++;
-        bool is_assignment = settings == header_settings && scan_take(scanner, "=");
-        if (!setting->name && (is_assignment || !(name.length || scan_peek(scanner))))
-            continue;
-        if (!setting->name)
-            return fail(scanner->error, STATUS_BAD_INPUT, "'%.*s' is not a setting of a kernel",
-                        (int)name.length, name.chars);
-        if (!scan_unsigned(scanner, setting->name, field_get(WHOLE, setting->mask), &value) ||
-            !asm_expect_end(assembly))
+        if (scan_peek(&assembly->scanner) && !read_setting(assembly, settings, record))
             return false;
-        store(record, setting, value);
     }
     assembly->scanner.at = "";
     assembly->line_number = block.end->number;
     return true;
-}
-
-/* The special registers lie above the program's own, each also claiming the room of those before.
- */
-static uint32_t reserved_sgprs(uint32_t reserved, enum gfx_level gfx)
-{
-    if (reserved & RESERVE_FLAT_SCRATCH)
-        return gfx >= GFX8 ? 6 : 4;
-    return reserved & RESERVE_XNACK ? 4 : reserved & RESERVE_VCC ? 2 : 0;
 }
 
 static bool kernel_descriptor(struct assembly *assembly, uint32_t variant)
@@ -167,7 +188,7 @@ static bool kernel_descriptor(struct assembly *assembly, uint32_t variant)
     struct word name = scan_symbol(scanner);
     struct value entry;
     (void)variant;
-    if (!name.length || !scanner->resolve(assembly, name, &entry))
+    if (!name.length || !asm_resolve(assembly, name, &entry))
         return fail(scanner->error, STATUS_BAD_INPUT, "no label has this kernel's name");
     if (!read_settings(assembly, ".end_amdhsa_kernel", descriptor_settings, &block))
         return false;
@@ -178,7 +199,7 @@ static bool kernel_descriptor(struct assembly *assembly, uint32_t variant)
                     "(at most %u)",
                     VGPR_HARDWARE_COUNT, sgprs);
     record->rsrc1 |= rsrc1_pack(
-        block.vgprs, block.sgprs + reserved_sgprs(block.reserved, scanner->target->gfx), 0);
+        block.vgprs, block.sgprs + reserved_sgpr_count(block.reserved, scanner->target->gfx), 0);
     if (!(record->rsrc2 & RSRC2_USER_SGPRS))
         record->rsrc2 |= field_put(
             properties_user_sgprs(record->properties & ~PROPERTY_DYNAMIC_STACK), RSRC2_USER_SGPRS);
@@ -205,56 +226,9 @@ static bool mark_code_header(struct assembly *assembly, uint32_t variant)
     return true;
 }
 
-enum { HSA_METADATA, V2_METADATA, PAL_METADATA };
-
-static bool metadata(struct assembly *assembly, uint32_t kind)
-{
-    static const char *const closers[] = {".end_amdgpu_metadata", ".end_amd_amdgpu_hsa_metadata",
-                                          ".end_amdgpu_pal_metadata"};
-    struct text yaml = {assembly->scratch};
-    struct lines block;
-    if (!asm_take_block(assembly, NULL, closers[kind], &block))
-        return false;
-    if (assembly->pass > 1)
-        return true;
-    for (; block.next < block.end; block.next++)
-        text_printf(&yaml, "%s\n", block.next->text);
-    struct bytes bytes = {(const uint8_t *)text_string(&yaml), yaml.length};
-    assembly->object.metadata = metadata_from_yaml(assembly->arena, bytes, assembly->scanner.error);
-    return assembly->object.metadata;
-}
-
-/* The argument is such as "amdgcn-amd-amdhsa--gfx906:xnack-". */
-static bool name_target(struct assembly *assembly, uint32_t variant)
-{
-    struct scanner *scanner = &assembly->scanner;
-    struct word triple = scan_symbol(scanner);
-    char *name = strstr(arena_strndup(assembly->scratch, triple.chars, triple.length), "gfx");
-    struct target named, *current = &assembly->object.program->target;
-    (void)variant;
-    if (!name)
-        return fail(scanner->error, STATUS_BAD_INPUT, "the target has no gfx name");
-    name[strcspn(name, ":+")] = '\0';
-    if (!target_parse(name, &named, scanner->error))
-        return false;
-    if (!assembly->has_target)
-        *current = named;
-    assembly->has_target = true;
-    bool runs = isa_version(current) == isa_version(&named) ||
-                (isa_version(current) == ISA_GFX906 && named.gfx == GFX9);
-    return runs ||
-           fail(scanner->error, STATUS_BAD_INPUT, "this code is for %s, but the chip is %s (%s)",
-                name, current->name, current->gfx_name);
-}
-
-const struct directive asm_kernel_directives[] = {
-    {".amdgcn_target", name_target},
-    {".amd_amdgpu_isa", name_target},
+const struct directive asm_descriptor_directives[] = {
     {".amdhsa_kernel", kernel_descriptor},
     {".amd_kernel_code_t", code_header},
     {".amdgpu_hsa_kernel", mark_code_header},
-    {".amdgpu_metadata", metadata, HSA_METADATA},
-    {".amd_amdgpu_hsa_metadata", metadata, V2_METADATA},
-    {".amdgpu_pal_metadata", metadata, PAL_METADATA},
     {0},
 };
