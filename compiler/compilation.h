@@ -13,7 +13,6 @@ enum bug {
 #define BUG(NAME, name, pass, story, source) BUG_##NAME,
 #include "compiler/bugs.def"
 #undef BUG
-    BUG_COUNT
 };
 
 /* Instruction selection sets this, and from then on it stands for the shader. */
@@ -85,5 +84,8 @@ const struct bug_info *bug_at(uint32_t index);
 
 /* NULL if there is none of that name. */
 const struct pass *pass_find(const char *name);
+
+/* BUG_NONE if there is none of that name. */
+enum bug bug_find(const char *name);
 
 #endif

@@ -62,6 +62,9 @@ struct compile_stats {
 #define FRONT_END_THREAD_NAME "gcnsim-khronos"
 enum { THREAD_NAME_BYTES = 16 };
 
+/* Whether the disabled passes and the injected bug exist. compile_shader checks this too. */
+bool compile_check_options(const struct compile_options *options, struct error *error);
+
 /* The program has one kernel and lives in the arena. `stats` may be NULL. */
 struct program *compile_shader(struct arena *arena, const struct shader_source *source,
                                const struct compile_options *options, struct compile_stats *stats,

@@ -7,42 +7,6 @@
 /* Rounds of the optimisation loop. Few shaders need over four; the limit keeps time linear. */
 enum { MAX_ROUNDS = 12 };
 
-#define PASS(function, name, flags, summary) {name, summary, flags, function},
-static const struct pass ir_passes[] = {
-#include "compiler/passes.def"
-};
-static const struct pass machine_passes[] = {
-#include "compiler/gcn/passes.def"
-};
-#undef PASS
-
-static const struct bug_info bugs[] = {
-#define BUG(NAME, name, pass, story, source) {name, pass, story, source},
-#include "compiler/bugs.def"
-#undef BUG
-};
-
-const struct pass *pass_at(uint32_t index)
-{
-    if (index < COUNT_OF(ir_passes))
-        return &ir_passes[index];
-    index -= COUNT_OF(ir_passes);
-    return index < COUNT_OF(machine_passes) ? &machine_passes[index] : NULL;
-}
-
-const struct pass *pass_find(const char *name)
-{
-    const struct pass *pass;
-    for (uint32_t i = 0; (pass = pass_at(i)) && strcmp(pass->name, name) != 0; i++)
-        continue;
-    return pass;
-}
-
-const struct bug_info *bug_at(uint32_t index)
-{
-    return index < COUNT_OF(bugs) ? &bugs[index] : NULL;
-}
-
 void compilation_print(const struct compilation *compilation, struct text *text)
 {
     if (compilation->machine.code)
@@ -60,6 +24,11 @@ static bool is_enabled(const struct compile_options *options, const struct pass 
     return !options->unoptimized || pass->flags & PASS_REQUIRED;
 }
 
+static bool is_valid(const struct compilation *c)
+{
+    return c->machine.code ? c->machine.validate(c, c->error) : ir_validate(c->shader, c->error);
+}
+
 static void finish_pass(struct compilation *c, const char *name, bool progress)
 {
     const struct compile_options *options = c->options;
@@ -68,8 +37,7 @@ static void finish_pass(struct compilation *c, const char *name, bool progress)
         return;
     if (options->observer.after_pass)
         options->observer.after_pass(options->observer.context, name, progress, c);
-    if (options->validate && progress &&
-        !(c->machine.code ? c->machine.validate(c, c->error) : ir_validate(c->shader, c->error)))
+    if (options->validate && progress && !is_valid(c))
         fail_in(c->error, "%s: after %s", c->path, name);
 }
 
@@ -84,12 +52,18 @@ static bool run_pass(struct compilation *c, const struct pass *pass)
     return progress;
 }
 
+/* A pass's number, for pass_at(). */
+static uint32_t index_of(bool (*function)(struct compilation *))
+{
+    uint32_t index = 0;
+    while (pass_at(index)->run != function)
+        index++;
+    return index;
+}
+
 static bool run(struct compilation *c, bool (*function)(struct compilation *))
 {
-    const struct pass *pass = ir_passes;
-    while (pass->run != function)
-        pass++;
-    return run_pass(c, pass);
+    return run_pass(c, pass_at(index_of(function)));
 }
 
 /* These keep to the operations and sizes that they find, so they may follow any lowering. */
@@ -146,30 +120,8 @@ static void run_pipeline(struct compilation *c)
     run(c, pass_lower_non_uniform);
     run(c, pass_dead_code);
     run(c, pass_analyze_divergence);
-    for (uint32_t i = 0; i < COUNT_OF(machine_passes); i++)
-        run_pass(c, &machine_passes[i]);
-}
-
-static bool apply_options(struct compilation *c)
-{
-    const struct compile_options *options = c->options;
-    for (uint32_t i = 0; i < options->disabled_count; i++) {
-        const char *name = options->disabled_passes[i];
-        const struct pass *pass = pass_find(name);
-        if (!pass)
-            return fail(c->error, STATUS_BAD_INPUT,
-                        "there is no pass `%s`; see `gcnsim list passes`", name);
-        if (pass->flags & PASS_REQUIRED)
-            return fail(c->error, STATUS_BAD_INPUT, "the pass `%s` cannot be disabled", name);
-    }
-    for (uint32_t i = 0; options->injected_bug && i < COUNT_OF(bugs); i++) {
-        if (!strcmp(bugs[i].name, options->injected_bug))
-            c->bug = BUG_NONE + 1 + i;
-    }
-    if (options->injected_bug && !c->bug)
-        return fail(c->error, STATUS_BAD_INPUT, "there is no bug `%s`; see `gcnsim list bugs`",
-                    options->injected_bug);
-    return true;
+    for (uint32_t i = index_of(gcn_select); pass_at(i); i++)
+        run_pass(c, pass_at(i));
 }
 
 static void create_program(struct compilation *c)
@@ -182,16 +134,18 @@ static void create_program(struct compilation *c)
     c->kernel = c->program->kernels.items;
 }
 
-/* The caller gives the arenas that last, the options, the path and the steps. */
+/* The caller gives the arenas that last, the options and the steps. */
 static bool compile_module(struct compilation *c, const struct shader_source *source,
                            struct spirv_module module, struct error *error)
 {
     struct arena scratch = {0};
     struct error failure = {0};
+    c->path = source->path;
+    c->bug = c->options->injected_bug ? bug_find(c->options->injected_bug) : BUG_NONE;
     c->scratch = &scratch;
     c->error = &failure;
     create_program(c);
-    if (apply_options(c) && spirv_read(c, source, module)) {
+    if (compile_check_options(c->options, c->error) && spirv_read(c, source, module)) {
         finish_pass(c, "read-spirv", true);
         run_pipeline(c);
     }
@@ -209,7 +163,8 @@ struct compilation *compile_steps(struct arena *arena, const struct shader_sourc
                                   struct error *error)
 {
     struct compilation *c = arena_new(arena, struct compilation);
-    *c = (struct compilation){arena, NULL, arena, options, source->path, .steps_left = steps};
+    *c = (struct compilation){
+        .arena = arena, .output = arena, .options = options, .steps_left = steps};
     return compile_module(c, source, *module, error) ? c : NULL;
 }
 
@@ -218,7 +173,8 @@ struct program *compile_shader(struct arena *arena, const struct shader_source *
                                struct error *error)
 {
     struct arena own = {0};
-    struct compilation c = {&own, NULL, arena, options, source->path, .steps_left = UINT32_MAX};
+    struct compilation c = {
+        .arena = &own, .output = arena, .options = options, .steps_left = UINT32_MAX};
     struct spirv_module module;
     bool compiled = spirv_from_source(&own, source, &module, error) &&
                     compile_module(&c, source, module, error);

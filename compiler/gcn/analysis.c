@@ -1,70 +1,5 @@
-/* Questions about instructions, and the small analyses that many passes share. */
+/* The small analyses that many passes share: edges, use counts, positions and dominators. */
 #include "compiler/gcn/mir.h"
-
-bool mir_sources_are_stable(const struct mir *mir, const struct inst *hw)
-{
-    for (uint32_t i = 0; i < COUNT_OF(hw->src); i++)
-        if (!mir_is_stable(mir, hw->src[i]))
-            return false;
-    return true;
-}
-
-bool mir_is_copy(const struct mir_inst *inst)
-{
-    const struct inst *hw = &inst->hw;
-    if (hw->opcode == OP_v_mov_b32)
-        return hw->form != FORM_DPP && hw->form != FORM_SDWA;
-    return hw->opcode == OP_s_mov_b32 || hw->opcode == OP_s_mov_b64;
-}
-
-bool mir_reads(const struct mir_inst *inst, struct operand registers)
-{
-    for (uint32_t i = 0; i < COUNT_OF(inst->hw.src); i++)
-        if (operands_overlap(inst->hw.src[i], registers))
-            return true;
-    return false;
-}
-
-bool mir_writes(const struct mir_inst *inst, struct operand registers)
-{
-    return operands_overlap(inst->hw.dst, registers) || operands_overlap(inst->hw.sdst, registers);
-}
-
-bool mir_reads_exec(const struct mir_inst *inst)
-{
-    enum opcode op = inst->hw.opcode;
-    if (op == OP_v_readlane_b32 || op == OP_v_writelane_b32)
-        return false;
-    return mir_format(inst) > FORMAT_SMEM || mir_has(inst, OPCODE_READS_EXEC) ||
-           mir_reads(inst, EXEC_OPERAND);
-}
-
-struct operand *mir_tied_source(struct mir_inst *inst)
-{
-    enum format format = mir_format(inst);
-    if (mir_has(inst, OPCODE_READS_DST))
-        return &inst->hw.src[format == FORMAT_SOPK ? 0 : 2];
-    bool returns = mir_has(inst, OPCODE_ATOMIC) && inst->hw.dst.kind;
-    return returns && (format == FORMAT_MUBUF || format == FORMAT_MIMG) ? &inst->hw.src[1] : NULL;
-}
-
-bool mir_has_effect(const struct mir_inst *inst)
-{
-    const struct inst *hw = &inst->hw;
-    if (!mir_result(inst).kind)
-        return mir_format(inst) != FORMAT_SOPC;
-    return mir_has(inst, OPCODE_ATOMIC | OPCODE_WRITES_EXEC) || inst->flags & MIR_VOLATILE ||
-           (hw->dst.kind && !operand_is_virtual(hw->dst)) ||
-           (hw->sdst.kind && !operand_is_virtual(hw->sdst));
-}
-
-bool mir_is_movable(const struct mir *mir, const struct mir_inst *inst)
-{
-    bool at_most_clobbers_vcc =
-        operand_is_virtual(inst->hw.dst) && format_is_valu(mir_format(inst));
-    return (!mir_has_effect(inst) || at_most_clobbers_vcc) && !mir_is_glued(inst) &&
-           mir_sources_are_stable(mir, &inst->hw);
-}
 
 bool mir_falls_through(const struct mir_block *block)
 {
@@ -79,7 +14,7 @@ void mir_link_blocks(struct mir *mir)
         mir->blocks.items[i]->preds[BANK_SGPR].count = 0;
     }
     mir_foreach_block (block, mir) {
-        struct mir_block *next = NULL, *target = block->last ? block->last->target : NULL;
+        struct mir_block *next = NULL, *target = mir_branch_target(block);
         if (mir_falls_through(block) && block->index + 1 < mir->blocks.count) {
             next = mir->blocks.items[block->index + 1];
             array_push(mir->arena, &next->preds[BANK_SGPR], block);

@@ -1,10 +1,10 @@
 /* What the VALU's encodings can hold, and the rewrites that help an instruction fit them. */
 #include "compiler/gcn/encoding.h"
 
-uint32_t constant_bus_values(const struct operand src[3])
+uint32_t constant_bus_values(const struct operand src[VALU_SOURCES])
 {
     uint32_t count = 0;
-    for (uint32_t i = 0; i < 3; i++) {
+    for (uint32_t i = 0; i < VALU_SOURCES; i++) {
         bool repeated = false;
         for (uint32_t j = 0; j < i; j++)
             repeated |= same_operand(src[i], src[j]);
@@ -27,11 +27,10 @@ bool has_short_form(const struct mir *mir, enum opcode op)
 
 bool fits_short_form(const struct mir *mir, const struct inst *hw)
 {
-    bool reads_mask = opcode_info(hw->opcode)->src[2] == TYPE_MASK;
     return has_short_form(mir, hw->opcode) && !inst_has_modifiers(hw) &&
            (!hw->src[1].kind || is_vgpr(hw->src[1])) &&
            (!hw->sdst.kind || hw->sdst.value == SGPR_VCC) &&
-           (!reads_mask || same_operand(hw->src[2], VCC_OPERAND));
+           (!reads_lane_mask(hw) || same_operand(hw->src[2], VCC_OPERAND));
 }
 
 /* The other opcode of the pair that holds this one, or OP_COUNT. */
@@ -43,7 +42,7 @@ static enum opcode partner(const enum opcode (*pairs)[2], uint32_t count, enum o
     return OP_COUNT;
 }
 
-/* The rows of one type's compares lie together in the opcode table. */
+/* The rows of one type's compares lie together in the opcode table, so the search goes outwards. */
 static enum opcode compare_with(const struct mir *mir, enum opcode like, uint32_t relations)
 {
     const struct opcode_info *model = opcode_info(like);

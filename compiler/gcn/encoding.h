@@ -4,6 +4,8 @@
 
 #include "compiler/gcn/mir.h"
 
+enum { VALU_SOURCES = 3 };
+
 /* Whether the operand comes over the constant bus, which carries one value per instruction. */
 static inline bool uses_constant_bus(struct operand operand)
 {
@@ -11,7 +13,7 @@ static inline bool uses_constant_bus(struct operand operand)
 }
 
 /* How many different such values these three sources have. */
-uint32_t constant_bus_values(const struct operand src[3]);
+uint32_t constant_bus_values(const struct operand src[VALU_SOURCES]);
 
 /* Source modifiers, clamp or omod. */
 bool inst_has_modifiers(const struct inst *hw);

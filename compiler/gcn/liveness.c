@@ -150,6 +150,7 @@ struct liveness mir_liveness(struct arena *arena, struct mir *mir, enum bank ban
     };
     note_occurrences(&f);
     for (uint32_t reg = 0; reg < live.registers; reg++) {
+        /* M0 and EXEC, which are never allocated. */
         bool special = bank == BANK_SGPR && reg >= SGPR_M0 && reg < SGPR_HARDWARE_COUNT;
         if (!f.occurrences[reg] || special || mir->registers[bank].items[reg].reserved)
             continue;

@@ -18,6 +18,8 @@
 
 enum bank { BANK_SGPR, BANK_VGPR, BANK_COUNT };
 
+enum { MIR_MAX_TUPLE = 16 };
+
 #define SIGN_BIT UINT32_C(0x80000000)
 
 enum mir_flag {
@@ -130,8 +132,9 @@ struct mir_builder {
          inst && (inst##_prev = inst->prev, 1); inst = inst##_prev)
 
 /* These two visit absent operands and constants too. */
-#define mir_foreach_src(operand_, inst) \
-    for (struct operand *operand_ = (inst)->hw.src; operand_ < (inst)->hw.src + 4; operand_++)
+#define mir_foreach_src(operand_, inst)             \
+    for (struct operand *operand_ = (inst)->hw.src; \
+         operand_ < (inst)->hw.src + COUNT_OF((inst)->hw.src); operand_++)
 
 #define mir_foreach_def(operand_, inst)                        \
     for (struct operand *operand_ = &(inst)->hw.dst; operand_; \
@@ -293,9 +296,20 @@ static inline enum format mir_format(const struct mir_inst *inst)
     return opcode_info(inst->hw.opcode)->format;
 }
 
+static inline bool mir_is_alu(const struct mir_inst *inst)
+{
+    return format_is_salu(mir_format(inst)) || format_is_valu(mir_format(inst));
+}
+
 static inline bool mir_has(const struct mir_inst *inst, uint32_t opcode_flags)
 {
     return opcode_has(inst->hw.opcode, opcode_flags);
+}
+
+/* As its third source: a select's condition, or a carry. */
+static inline bool reads_lane_mask(const struct inst *hw)
+{
+    return opcode_info(hw->opcode)->src[2] == TYPE_MASK;
 }
 
 static inline struct mir_register *mir_register(const struct mir *mir, struct operand operand)
@@ -318,6 +332,9 @@ static inline bool mir_is_glued(const struct mir_inst *inst)
 
 bool mir_sources_are_stable(const struct mir *mir, const struct inst *hw);
 
+/* Whether these dwords are consecutive, aligned registers that one operand can name. */
+bool mir_is_tuple(const struct mir *mir, const struct operand *dwords, uint32_t count);
+
 /* A move with no modifiers. */
 bool mir_is_copy(const struct mir_inst *inst);
 bool mir_reads(const struct mir_inst *inst, struct operand registers);
@@ -332,6 +349,12 @@ bool mir_has_effect(const struct mir_inst *inst);
 
 /* In SSA form, whether only its operands, EXEC and memory tie it to its place. */
 bool mir_is_movable(const struct mir *mir, const struct mir_inst *inst);
+
+/* Where the block's branch goes, or NULL if it ends in none. */
+static inline struct mir_block *mir_branch_target(const struct mir_block *block)
+{
+    return block->last ? block->last->target : NULL;
+}
 
 /* Whether the wave can run off the block's end into the next. */
 bool mir_falls_through(const struct mir_block *block);
@@ -350,7 +373,15 @@ uint32_t mir_number(struct mir *mir);
 void mir_find_dominators(struct mir *mir);
 bool mir_dominates(const struct mir_block *a, const struct mir_block *b, enum bank bank);
 
-/* Returns whether there was any. Leaves the use counts valid. */
+/* Changes to all the code */
+
+/* Changes one instruction, and may remove it or insert others beside it. Returns its progress. */
+typedef bool mir_rewriter(const struct compilation *compilation, struct mir_inst *inst);
+
+/* Offers each instruction in order, but none that is new. Returns the progress. */
+bool mir_rewrite(const struct compilation *compilation, mir_rewriter *rewriter);
+
+/* Needs SSA form. Returns whether there was any. Leaves the use counts valid. */
 bool mir_remove_dead_code(struct mir *mir);
 
 /* Text and checks */

@@ -1,12 +1,12 @@
 /* Machine IR from text: see syntax.h. */
+#include <stdlib.h>
+
 #include "compiler/gcn/mir.h"
 #include "compiler/gcn/syntax.h"
 #include "isa/codec.h"
 #include "isa/descriptor.h"
 
-#include <stdlib.h>
-
-enum { MAX_BLOCKS = 1 << 16, MAX_REGISTER = 1 << 20, MAX_TUPLE = 16 };
+enum { MAX_BLOCKS = 1 << 16, MAX_REGISTER = 1 << 20 };
 
 struct parser {
     struct mir *mir;
@@ -24,7 +24,7 @@ static const char *next_word(struct parser *p)
 
 static bool complain(const struct parser *p, const char *wanted, const char *word)
 {
-    return fail(p->error, STATUS_BAD_INPUT, "expected %s, not `%s`", wanted, word);
+    return fail(p->error, STATUS_BAD_INPUT, "expected %s, not '%s'", wanted, word);
 }
 
 static bool to_number(const char *digits, uint32_t highest, uint32_t *number)
@@ -50,13 +50,18 @@ static bool parse_bit(const struct parser *p, const char *const *names, const ch
             return true;
         }
     }
-    return fail(p->error, STATUS_BAD_INPUT, "`%s` means nothing here", word);
+    return fail(p->error, STATUS_BAD_INPUT, "'%s' means nothing here", word);
+}
+
+static bool is_label(const char *text)
+{
+    return !strncmp(text, "block", strlen("block"));
 }
 
 static struct mir_block *block_named(struct parser *p, const char *word)
 {
     uint32_t number = 0;
-    if (strncmp(word, "block", 5) != 0 || !to_number(word + 5, MAX_BLOCKS, &number)) {
+    if (!is_label(word) || !to_number(word + strlen("block"), MAX_BLOCKS, &number)) {
         complain(p, "a block", word);
         return NULL;
     }
@@ -78,8 +83,8 @@ static bool declare(const struct parser *p, struct operand operand)
     struct mir_register *registers = p->mir->registers[bank].items;
     const struct mir_register *last = &registers[operand.value + operand.dwords - 1];
     uint32_t first = registers[operand.value].first, end = last->first + last->dwords;
-    if (end - first > MAX_TUPLE)
-        return fail(p->error, STATUS_BAD_INPUT, "a tuple has at most %u registers", MAX_TUPLE);
+    if (end - first > MIR_MAX_TUPLE)
+        return fail(p->error, STATUS_BAD_INPUT, "a tuple has at most %u registers", MIR_MAX_TUPLE);
     for (uint32_t reg = first; reg < end; reg++)
         registers[reg] = (struct mir_register){.first = first, .dwords = (uint8_t)(end - first)};
     return true;
@@ -117,7 +122,7 @@ static bool parse_header(struct parser *p)
     uint32_t fixed[BANK_COUNT] = {0};
     const char *word = next_word(p);
     if (strcmp(word, "machine") != 0)
-        return complain(p, "`machine`", word);
+        return complain(p, "'machine'", word);
     while (*(word = next_word(p)))
         if (!parse_header_field(p, word, fixed))
             return false;
@@ -235,11 +240,11 @@ static bool parse_line(struct parser *p, char *line)
         return true;
     if (!p->mir->scratch_offset.kind)
         return parse_header(p);
-    if (!strncmp(p->rest, "block", 5))
+    if (is_label(p->rest))
         return parse_label(p);
     if (!p->b.block)
         return complain(p, "a label", next_word(p));
-    if (strncmp(p->rest, "phi ", 4) != 0)
+    if (strncmp(p->rest, "phi ", strlen("phi ")) != 0)
         return parse_instruction(p);
     next_word(p);
     return parse_phi(p);

@@ -94,7 +94,7 @@ static bool is_laid_out(const struct mir *mir, const struct mir_block *block)
 
 static bool check_edges(const struct validator *v, const struct mir_block *block)
 {
-    const struct mir_block *target = block->last ? block->last->target : NULL;
+    const struct mir_block *target = mir_branch_target(block);
     bool whole = !target || is_laid_out(v->mir, target);
     for (enum bank bank = 0; bank < BANK_COUNT; bank++)
         array_foreach (pred, &block->preds[bank])
@@ -115,7 +115,7 @@ static bool check_block(struct validator *v, const struct mir_block *block)
             continue;
         struct text text = {.arena = &v->arena};
         mir_print_inst(&text, v->mir, inst);
-        return fail_in(v->error, "block%u: `%s`", block->index, text_string(&text));
+        return fail_in(v->error, "block%u: '%s'", block->index, text_string(&text));
     }
     return true;
 }

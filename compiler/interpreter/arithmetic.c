@@ -1,6 +1,5 @@
 /* The interpreter's ALU, and its operations across lanes. */
 #include "compiler/interpreter/state.h"
-#include "compiler/ir/evaluate.h"
 
 void interpret_alu(struct wave_state *w, const struct ir_inst *inst)
 {

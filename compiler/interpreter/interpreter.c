@@ -1,113 +1,11 @@
 /* The interpreter's control flow. A wave walks the tree with a stack of its own, so that it can
  * stop at a barrier; phis get their values lane by lane, as each lane takes its edge. */
+#include <inttypes.h>
+
 #include "compiler/interpreter/state.h"
 
 /* A wave gives way after this many steps, in case it waits for another without a barrier. */
 enum { TIME_SLICE = 1 << 14, MAX_MEMORY_BYTES = 1 << 22 };
-
-static void add_rows(struct ir_interpreter *interpreter, const struct ir_inst *value)
-{
-    interpreter->first_row[value->id] = interpreter->row_count;
-    interpreter->row_count += value->components;
-}
-
-static bool needs_helpers(const struct ir_inst *inst)
-{
-    uint32_t has_level = IR_IMAGE_GRADIENT | IR_IMAGE_LEVEL | IR_IMAGE_LEVEL_ZERO;
-    if (inst->op == IR_IMAGE_SAMPLE || inst->op == IR_IMAGE_GATHER || inst->op == IR_IMAGE_LOD)
-        return !(inst->image.flags & has_level);
-    return inst->op == IR_QUAD_SWIZZLE || inst->op == IR_INTERPOLATE_DEREF;
-}
-
-static void place_variable(struct ir_interpreter *interpreter, const struct ir_variable *variable)
-{
-    uint64_t *used =
-        variable->mode == IR_MODE_SHARED ? &interpreter->shared_bytes : &interpreter->private_bytes;
-    bool has_cells = variable->mode == IR_MODE_SHARED || variable->mode == IR_MODE_PRIVATE ||
-                     variable->mode == IR_MODE_OUTPUT;
-    if (!has_cells || interpreter->cell_offsets[variable->index])
-        return;
-    interpreter->cell_offsets[variable->index] = *used;
-    *used += (uint64_t)variable->type->scalars * CELL_BYTES;
-}
-
-static void add_output(struct ir_interpreter *interpreter, const struct ir_variable *variable)
-{
-    place_variable(interpreter, variable);
-    array_push(interpreter->arena, &interpreter->outputs, variable);
-    for (uint32_t i = 0; i < variable->type->scalars; i++) {
-        if (variable->io[i].slot.index != IR_NO_SLOT)
-            interpreter->output_targets |= UINT64_C(1) << variable->io[i].slot.index;
-    }
-}
-
-static bool exports_position(const struct ir_shader *shader)
-{
-    ir_foreach_inst (inst, ir_entry_block(shader)) {
-        if (inst->op == IR_EXPORT && inst->export.target == IR_TARGET_POSITION)
-            return true;
-    }
-    return false;
-}
-
-static void survey(struct ir_interpreter *interpreter, const struct ir_block *body)
-{
-    const struct ir_shader *shader = interpreter->shader;
-    ir_foreach_node (inst, body) {
-        add_rows(interpreter, inst);
-        interpreter->needs_helpers |=
-            needs_helpers(inst) && shader->kernel->stage == STAGE_FRAGMENT;
-        if (inst->op == IR_DEREF_VAR && !shader->laid_out)
-            place_variable(interpreter, inst->deref.variable);
-    }
-}
-
-struct ir_interpreter *ir_interpreter_create(struct arena *arena, const struct ir_shader *shader)
-{
-    struct ir_interpreter *interpreter = arena_new(arena, struct ir_interpreter);
-    *interpreter = (struct ir_interpreter){
-        .arena = arena,
-        .shader = shader,
-        .first_row = arena_array(arena, uint32_t, shader->id_count + 1),
-        .cell_offsets = arena_array(arena, uint64_t, shader->variables.count + 1),
-        /* No variable is at offset 0, which stands for one that has no cells yet. */
-        .private_bytes = MAX(shader->kernel->scratch_bytes, CELL_BYTES),
-        .shared_bytes = MAX(shader->kernel->lds_bytes, CELL_BYTES),
-    };
-    for (uint32_t i = 0; i < shader->constant_capacity; i++) {
-        if (shader->constants[i] && shader->constants[i]->uses)
-            add_rows(interpreter, shader->constants[i]);
-    }
-    array_foreach (function, &shader->functions)
-        survey(interpreter, &(*function)->body);
-    array_foreach (variable, &shader->variables) {
-        if ((*variable)->mode == IR_MODE_OUTPUT)
-            add_output(interpreter, *variable);
-    }
-    if (shader->kernel->stage == STAGE_VERTEX && !exports_position(shader))
-        interpreter->output_targets |= UINT64_C(1) << IR_TARGET_POSITION;
-    return interpreter;
-}
-
-static void add_wave(struct ir_interpreter *interpreter)
-{
-    struct arena *arena = interpreter->arena;
-    const struct ir_shader *shader = interpreter->shader;
-    uint64_t undefined = perturb_undefined(&interpreter->environment->perturbation);
-    struct wave_state *w = arena_new(arena, struct wave_state);
-    w->interpreter = interpreter;
-    w->index = interpreter->waves.count;
-    w->rows = arena_array(arena, struct row, interpreter->row_count + 1);
-    w->private_memory = arena_alloc(arena, interpreter->private_bytes * WAVE_LANES);
-    for (uint32_t i = 0; i < shader->constant_capacity; i++) {
-        const struct ir_inst *constant = shader->constants[i];
-        for (uint32_t lane = 0; constant && constant->uses && lane < WAVE_LANES; lane++)
-            interpreter_row(w, constant)->lanes[lane] =
-                constant->op == IR_UNDEF ? undefined & low_mask(constant->bit_size)
-                                         : constant->bits;
-    }
-    array_push(arena, &interpreter->waves, w);
-}
 
 static uint64_t whole_quads(uint64_t lanes)
 {
@@ -224,6 +122,16 @@ static void discard(struct wave_state *w, const struct ir_inst *inst)
         w->frames.count = 0;
 }
 
+static uint64_t plain_value(const struct wave_state *w, const struct ir_inst *inst, uint32_t lane)
+{
+    if (inst->op == IR_SYSTEM)
+        return w->wave->system[inst->system][lane];
+    if (inst->op == IR_IS_HELPER)
+        return !get_bit(w->wave->lanes, lane);
+    return (uint32_t)interpreter_source(w, inst, 0)[lane]; /* buffer_offset */
+}
+
+/* What only moves values about, which is done for all lanes. */
 static void fill(struct wave_state *w, const struct ir_inst *inst)
 {
     struct row *result = interpreter_row(w, inst);
@@ -234,16 +142,13 @@ static void fill(struct wave_state *w, const struct ir_inst *inst)
             result[i] = *interpreter_row(w, ir_src(inst, i));
     } else {
         for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
-            result->lanes[lane] = inst->op == IR_SYSTEM ? w->wave->system[inst->system][lane]
-                                  : inst->op == IR_IS_HELPER
-                                      ? !get_bit(w->wave->lanes, lane)
-                                      : (uint32_t)interpreter_source(w, inst, 0)[lane];
+            result->lanes[lane] = plain_value(w, inst, lane);
     }
 }
 
 static bool execute_operation(struct wave_state *w, const struct ir_inst *inst)
 {
-    enum ir_attributes attributes = ir_ops[inst->op].attributes;
+    enum ir_attributes attributes = ir_attributes_of(inst);
     if (attributes == IR_ATTRIBUTES_MEMORY) {
         bool is_input = ir_has(inst, IR_IS_HIGH) && ir_src(inst, 0)->deref.mode == IR_MODE_INPUT;
         return is_input ? interpret_input_deref(w, inst) : interpret_memory(w, inst);
@@ -317,8 +222,7 @@ static bool run_slice(struct wave_state *w)
     for (uint32_t i = 0; i < slice && w->frames.count && !w->at_barrier; i++) {
         if (w->steps++ == limit && limit)
             return fail(w->interpreter->error, STATUS_FAULT,
-                        "wave %u has not ended after %llu steps of the IR", w->index,
-                        (unsigned long long)limit);
+                        "wave %u has not ended after %" PRIu64 " steps of the IR", w->index, limit);
         if (!w->next || !w->active)
             end_block(w);
         else if (!execute(w, w->next))
@@ -333,8 +237,7 @@ static void start_wave(struct wave_state *w, struct ir_wave *wave)
 {
     const struct ir_interpreter *interpreter = w->interpreter;
     w->wave = wave;
-    w->active = wave->lanes;
-    w->active = interpreter_pure_lanes(w);
+    w->active = interpreter->needs_helpers ? whole_quads(wave->lanes) : wave->lanes;
     w->terminated = w->steps = w->frames.count = 0;
     w->at_barrier = false;
     memset(w->private_memory, (uint8_t)perturb_undefined(&interpreter->environment->perturbation),
@@ -371,24 +274,8 @@ bool ir_interpret(struct ir_interpreter *interpreter, const struct ir_environmen
         interpreter->shared_memory = arena_alloc(interpreter->arena, interpreter->shared_bytes);
     memset(interpreter->shared_memory, 0, interpreter->shared_bytes);
     while (interpreter->waves.count < wave_count)
-        add_wave(interpreter);
+        interpreter_add_wave(interpreter);
     for (uint32_t i = 0; i < wave_count; i++)
         start_wave(interpreter->waves.items[i], &waves[i]);
     return run_waves(interpreter->waves.items, wave_count);
-}
-
-void ir_start_compute_wave(const struct kernel *kernel, const uint32_t group[3],
-                           const uint32_t group_count[3], uint32_t index, struct ir_wave *wave)
-{
-    const uint32_t *size = kernel->group_size;
-    wave->lanes = low_mask(size[0] * size[1] * size[2] - index * WAVE_LANES);
-    for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
-        uint32_t rest = index * WAVE_LANES + lane;
-        for (uint32_t axis = 0; axis < 3; axis++) {
-            wave->system[IR_SYSTEM_LOCAL_ID_X + axis][lane] = rest % size[axis];
-            wave->system[IR_SYSTEM_GROUP_ID_X + axis][lane] = group[axis];
-            wave->system[IR_SYSTEM_GROUP_COUNT_X + axis][lane] = group_count[axis];
-            rest /= size[axis];
-        }
-    }
 }

@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 
 #include "compiler/ir/ir.h"
+#include "isa/descriptor.h"
 #include "util/file.h"
 
 struct ir_wave {
@@ -23,9 +24,10 @@ struct ir_image_request {
     enum ir_op op;
     struct ir_image image;
     uint64_t lanes;
-    uint32_t descriptor[8], sampler[4];
+    uint32_t descriptor[IMAGE_DESCRIPTOR_DWORDS], sampler[SAMPLER_DESCRIPTOR_DWORDS];
     uint32_t address[IR_MAX_COMPONENTS][WAVE_LANES];
-    uint32_t data[4][WAVE_LANES]; /* a comparand follows its data; the result replaces it */
+    uint32_t data[IR_CHANNELS]
+                 [WAVE_LANES]; /* a comparand follows its data; the result replaces it */
 };
 
 /* A channel of an attribute at a primitive's first vertex, and its differences to the other two. */
@@ -54,7 +56,7 @@ struct ir_environment {
                                      struct ir_slot slot);
     /* Colours are not packed, whatever their format. */
     void (*export)(void *context, uint32_t wave, struct ir_export export, uint64_t lanes,
-                   const uint32_t values[4][WAVE_LANES]);
+                   const uint32_t values[IR_CHANNELS][WAVE_LANES]);
 
     struct ir_perturbation perturbation;
     uint64_t step_limit;       /* instructions for each wave; 0 for none */

@@ -1,7 +1,6 @@
 /* The interpreter's pointers, loads, stores and atomics. A pointer has the bits that
  * lower-explicit-io would give it, but for an input's, whose high half is its variable. */
 #include "compiler/interpreter/state.h"
-#include "compiler/ir/evaluate.h"
 
 /* One lane's scalar in memory. */
 struct location {
@@ -24,8 +23,7 @@ static uint64_t variable_pointer(const struct wave_state *w, const struct ir_var
         return (uint64_t)variable->index << 32;
     if (is_in_cells(w, variable->mode))
         return w->interpreter->cell_offsets[variable->index];
-    bool is_resource = variable->mode == IR_MODE_BUFFER || variable->mode == IR_MODE_OPAQUE;
-    return (uint64_t)variable->offset << (is_resource ? 32 : 0);
+    return (uint64_t)variable->offset << (ir_is_resource(variable->mode) ? 32 : 0);
 }
 
 /* How far a member, or each unit of the index, moves the pointer. */
@@ -69,6 +67,7 @@ void interpret_deref(struct wave_state *w, const struct ir_inst *inst)
     }
 }
 
+/* The commonest size is a constant, so that it needs no call. */
 static uint64_t read_bytes(const void *data, uint32_t bytes)
 {
     uint64_t value = 0;
@@ -109,7 +108,7 @@ static struct location locate_deref(const struct wave_state *w, const struct ir_
     const struct ir_deref *deref = &ir_src(inst, 0)->deref;
     uint64_t pointer = interpreter_source(w, inst, 0)[lane];
     uint32_t stride = is_in_cells(w, deref->mode) ? CELL_BYTES : deref->type->stride;
-    uint32_t bit_size = (inst->op == IR_STORE_DEREF ? ir_src(inst, 1) : inst)->bit_size;
+    uint32_t bit_size = ir_accessed_size(inst);
     struct location location = {ir_mode_space(deref->mode),
                                 .offset = inst->memory.component * stride,
                                 .bytes = ir_scalar_bytes(bit_size)};
@@ -187,8 +186,11 @@ static bool resolve(const struct wave_state *w, const struct location *location,
 static uint64_t combine(enum ir_atomic atomic, uint32_t bit_size, uint64_t old, uint64_t data,
                         uint64_t comparand)
 {
-    static const enum ir_op ops[] = {IR_IADD, IR_ISUB, IR_IMIN, IR_UMIN, IR_IMAX,
-                                     IR_UMAX, IR_AND,  IR_OR,   IR_XOR};
+    static const enum ir_op ops[] = {
+        [IR_ATOMIC_ADD] = IR_IADD,  [IR_ATOMIC_SUB] = IR_ISUB,  [IR_ATOMIC_IMIN] = IR_IMIN,
+        [IR_ATOMIC_UMIN] = IR_UMIN, [IR_ATOMIC_IMAX] = IR_IMAX, [IR_ATOMIC_UMAX] = IR_UMAX,
+        [IR_ATOMIC_AND] = IR_AND,   [IR_ATOMIC_OR] = IR_OR,     [IR_ATOMIC_XOR] = IR_XOR,
+    };
     if (atomic == IR_ATOMIC_SWAP || atomic == IR_ATOMIC_COMPARE_SWAP)
         return atomic == IR_ATOMIC_SWAP || old == comparand ? data : old;
     return ir_evaluate(&(struct ir_operation){ops[atomic], bit_size, bit_size},

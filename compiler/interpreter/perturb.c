@@ -17,8 +17,7 @@ static struct random random_for(const struct ir_perturbation *perturbation, enum
 
 static uint64_t infinity_of(uint32_t bit_size)
 {
-    uint32_t fraction_bits = bit_size == 16 ? 10 : bit_size == 32 ? 23 : 52;
-    return low_mask(bit_size - 1) & ~low_mask(fraction_bits);
+    return ir_float_bits(bit_size, INFINITY);
 }
 
 static bool is_finite_and_not_zero(uint32_t bit_size, uint64_t bits)

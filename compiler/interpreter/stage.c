@@ -1,8 +1,5 @@
 /* The interpreter's inputs, outputs and images. */
 #include "compiler/interpreter/state.h"
-#include "compiler/ir/evaluate.h"
-
-enum { CHANNELS = 4, BUFFER_DWORDS = 4 };
 
 static bool request_image(struct wave_state *w, const struct ir_inst *inst,
                           struct ir_image_request *request)
@@ -44,7 +41,7 @@ bool interpret_image(struct wave_state *w, const struct ir_inst *inst)
     for (uint64_t left = writes ? w->active & w->wave->lanes : w->active; left;
          left &= ~request.lanes) {
         request.lanes = take_descriptor(w, ir_src(inst, 0), left, request.descriptor);
-        if (!writes && inst->src_count > 2)
+        if (ir_has_sampler(inst))
             request.lanes = take_descriptor(w, ir_src(inst, 2), request.lanes, request.sampler);
         for (uint32_t i = 2; writes && i < inst->src_count; i++)
             narrow_rows(w, ir_src(inst, i), request.data + i - 2);
@@ -112,14 +109,14 @@ static bool fetch_vertex(struct wave_state *w, const struct ir_inst *inst, uint3
     const uint32_t *bases =
         w->wave->system[instanced ? IR_SYSTEM_BASE_INSTANCE : IR_SYSTEM_BASE_VERTEX];
     *request = (struct ir_image_request){
-        IR_IMAGE_LOAD, {IR_IMAGE_BUFFER, low_mask(CHANNELS), IR_ACCESS_READ_ONLY}, w->active};
+        IR_IMAGE_LOAD, {IR_IMAGE_BUFFER, IR_ALL_CHANNELS, IR_ACCESS_READ_ONLY}, w->active};
     foreach_bit (lane, w->active)
         request->address[0][lane] = ids[lane] + bases[lane];
     array_foreach (binding, &w->interpreter->shader->kernel->bindings) {
-        for (uint32_t i = 0; i < BUFFER_DWORDS; i++) {
-            if (binding->kind == BINDING_VERTEX_INPUT && binding->binding == location)
-                request->descriptor[i] = interpreter_table_dword(w, binding->table_offset, i);
-        }
+        if (binding->kind != BINDING_VERTEX_INPUT || binding->binding != location)
+            continue;
+        for (uint32_t i = 0; i < BUFFER_DESCRIPTOR_DWORDS; i++)
+            request->descriptor[i] = interpreter_table_dword(w, binding->table_offset, i);
     }
     return request_image(w, inst, request);
 }
@@ -190,8 +187,8 @@ static void send(const struct wave_state *w, struct ir_export export,
 
 void interpret_export(struct wave_state *w, const struct ir_inst *inst)
 {
-    uint32_t values[CHANNELS][WAVE_LANES];
-    for (uint32_t i = 0; i < CHANNELS; i++)
+    uint32_t values[IR_CHANNELS][WAVE_LANES];
+    for (uint32_t i = 0; i < IR_CHANNELS; i++)
         narrow_rows(w, ir_src(inst, i), &values[i]);
     send(w, inst->export, values);
 }
@@ -215,8 +212,8 @@ static uint32_t read_output(const struct wave_state *w, const struct ir_io *io, 
 
 static void export_target(const struct wave_state *w, uint32_t target)
 {
-    uint32_t values[CHANNELS][WAVE_LANES] = {0};
-    uint32_t mask = target == IR_TARGET_POSITION ? low_mask(CHANNELS) : 0;
+    uint32_t values[IR_CHANNELS][WAVE_LANES] = {0};
+    uint32_t mask = target == IR_TARGET_POSITION ? IR_ALL_CHANNELS : 0;
     array_foreach (variable, &w->interpreter->outputs) {
         uint64_t offset = w->interpreter->cell_offsets[(*variable)->index];
         for (uint32_t i = 0; i < (*variable)->type->scalars; i++) {

@@ -65,6 +65,9 @@ static inline const uint64_t *interpreter_source(const struct wave_state *w,
     return interpreter_row(w, ir_src(inst, index))->lanes;
 }
 
+/* Makes the state for one more wave. The environment must be set. */
+void interpreter_add_wave(struct ir_interpreter *interpreter);
+
 /* The lanes for what has no effect. In a fragment shader that is all of each active quad, so that
  * a derivative in divergent control flow does not depend on where a pass puts its sources. */
 uint64_t interpreter_pure_lanes(const struct wave_state *w);

@@ -7,6 +7,9 @@
 
 enum { IR_ATTRIBUTE_WORDS = 6 };
 
+/* Of a texel, an input or an export. */
+enum { IR_CHANNELS = 4, IR_ALL_CHANNELS = (1 << IR_CHANNELS) - 1 };
+
 enum ir_attributes {
     IR_ATTRIBUTES_NONE,
     IR_ATTRIBUTES_DEREF,
@@ -71,7 +74,7 @@ enum ir_space {
     IR_SPACE_GLOBAL,  /* the base is a 64-bit address; the offset is an unsigned constant */
     IR_SPACE_SHARED,  /* LDS; no base */
     IR_SPACE_SCRATCH, /* no base; one dword at most */
-    IR_SPACE_COUNT,
+
 };
 
 enum ir_access {

@@ -9,11 +9,17 @@ struct ir_builder ir_builder_before(struct ir_shader *shader, struct ir_inst *in
         shader, inst->block, inst, inst->line, inst->flags & (IR_EXACT | IR_NSZ), .fold = true};
 }
 
+struct ir_builder ir_builder_at_start(struct ir_shader *shader)
+{
+    struct ir_block *body = ir_entry_block(shader);
+    return (struct ir_builder){.shader = shader, .block = body, .before = body->first};
+}
+
 /* NULL unless every source is constant. Outside all blocks, undef counts as zero. */
 static struct ir_inst *fold(struct ir_builder *b, enum ir_op op, uint32_t bit_size,
                             uint32_t src_count, struct ir_inst *const *srcs)
 {
-    uint64_t values[3] = {0};
+    uint64_t values[IR_MAX_ALU_SRCS] = {0};
     for (uint32_t i = 0; i < src_count; i++) {
         if (!ir_is_const(srcs[i]) && (b->block || srcs[i]->op != IR_UNDEF))
             return NULL;
@@ -40,6 +46,17 @@ struct ir_inst *ir_build(struct ir_builder *b, enum ir_op op, uint32_t bit_size,
     if (b->block)
         ir_insert(b->block, b->before, inst);
     return inst;
+}
+
+struct ir_inst *ir_fold(struct ir_builder *b, const struct ir_inst *inst)
+{
+    struct ir_inst *srcs[IR_MAX_ALU_SRCS];
+    for (uint32_t i = 0; i < inst->src_count; i++) {
+        srcs[i] = ir_src(inst, i);
+        if (!ir_is_const(srcs[i]))
+            return NULL;
+    }
+    return ir_build(b, inst->op, inst->bit_size, inst->src_count, srcs);
 }
 
 struct ir_inst *ir_op(struct ir_builder *b, enum ir_op op, struct ir_inst *const *srcs)
@@ -116,6 +133,11 @@ struct ir_inst *ir_select(struct ir_builder *b, struct ir_inst *condition, struc
     return ir_op3(b, IR_SELECT, condition, if_true, if_false);
 }
 
+struct ir_inst *ir_bool_to_int(struct ir_builder *b, uint32_t bit_size, struct ir_inst *condition)
+{
+    return ir_select(b, condition, ir_int(b, bit_size, 1), ir_int(b, bit_size, 0));
+}
+
 struct ir_inst *ir_mad(struct ir_builder *b, struct ir_inst *x, struct ir_inst *y,
                        struct ir_inst *z)
 {
@@ -164,6 +186,22 @@ struct ir_inst *ir_lane_id(struct ir_builder *b)
     return ir_op1(b, IR_COUNT_BELOW, ir_int(b, 64, UINT64_MAX));
 }
 
+struct ir_inst *ir_local_id(struct ir_builder *b, uint32_t axis)
+{
+    bool is_flat = b->shader->kernel->group_size[axis] == 1;
+    return is_flat ? ir_u32(b, 0) : ir_system(b, IR_SYSTEM_LOCAL_ID_X + axis);
+}
+
+struct ir_inst *ir_local_index(struct ir_builder *b)
+{
+    struct ir_inst *index = ir_local_id(b, 2);
+    for (uint32_t axis = 2; axis-- > 0;) {
+        index = ir_op_int(b, IR_IMUL, index, b->shader->kernel->group_size[axis]);
+        index = ir_op2(b, IR_IADD, index, ir_local_id(b, axis));
+    }
+    return index;
+}
+
 struct ir_inst *ir_quad_swizzle(struct ir_builder *b, struct ir_inst *x, uint32_t pattern)
 {
     struct ir_inst *inst = ir_op1(b, IR_QUAD_SWIZZLE, x);
@@ -173,6 +211,7 @@ struct ir_inst *ir_quad_swizzle(struct ir_builder *b, struct ir_inst *x, uint32_
 
 struct ir_inst *ir_derivative(struct ir_builder *b, struct ir_inst *x, uint32_t axis, bool fine)
 {
+    /* By `fine` and by axis: the lanes that are subtracted, and those that they are taken from. */
     static const uint8_t patterns[2][2][2] = {
         {{IR_QUAD(0, 0, 0, 0), IR_QUAD(1, 1, 1, 1)}, {IR_QUAD(0, 0, 0, 0), IR_QUAD(2, 2, 2, 2)}},
         {{IR_QUAD(0, 0, 2, 2), IR_QUAD(1, 1, 3, 3)}, {IR_QUAD(0, 1, 0, 1), IR_QUAD(2, 3, 2, 3)}},
@@ -201,7 +240,8 @@ struct ir_inst *ir_store(struct ir_builder *b, struct ir_memory memory, struct i
 
 struct ir_inst *ir_load_table(struct ir_builder *b, struct ir_inst *offset, uint32_t dwords)
 {
-    struct ir_memory memory = {IR_SPACE_TABLE, 4 * dwords, 16, IR_ACCESS_READ_ONLY};
+    struct ir_memory memory = {
+        .space = IR_SPACE_TABLE, .bytes = 4 * dwords, .align = 16, .access = IR_ACCESS_READ_ONLY};
     return ir_load(b, memory, ir_undef(b, 32), offset);
 }
 
@@ -327,18 +367,19 @@ struct ir_inst *ir_header_phi(struct ir_shader *shader, struct ir_inst *loop, ui
     return phi;
 }
 
-struct ir_inst *ir_local_id(struct ir_builder *b, uint32_t axis)
+struct ir_inst *ir_carry(struct ir_builder *b, struct ir_inst *loop, struct ir_inst *initial)
 {
-    bool is_flat = b->shader->kernel->group_size[axis] == 1;
-    return is_flat ? ir_u32(b, 0) : ir_system(b, IR_SYSTEM_LOCAL_ID_X + axis);
+    struct ir_inst *phi = ir_header_phi(b->shader, loop, initial->bit_size);
+    ir_set_src(phi, 0, initial);
+    return phi;
 }
 
-struct ir_inst *ir_local_index(struct ir_builder *b)
+struct ir_inst *ir_end_loop_with(struct ir_builder *b, struct ir_inst *loop,
+                                 struct ir_inst *condition, struct ir_inst *value)
 {
-    struct ir_inst *index = ir_local_id(b, 2);
-    for (uint32_t axis = 2; axis-- > 0;) {
-        index = ir_op_int(b, IR_IMUL, index, b->shader->kernel->group_size[axis]);
-        index = ir_op2(b, IR_IADD, index, ir_local_id(b, axis));
-    }
-    return index;
+    ir_break_if(b, condition);
+    struct ir_inst *phi = ir_phi_after(b->shader, loop, value->bit_size);
+    ir_set_src(phi, 0, value);
+    ir_end(b, loop);
+    return phi;
 }

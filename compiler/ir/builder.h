@@ -19,9 +19,15 @@ struct ir_builder {
 /* Builds before `inst`, with its line and flags, folding constants. */
 struct ir_builder ir_builder_before(struct ir_shader *shader, struct ir_inst *inst);
 
+/* Builds first in the entry point. */
+struct ir_builder ir_builder_at_start(struct ir_shader *shader);
+
 /* Any op, with its attributes still zero. */
 struct ir_inst *ir_build(struct ir_builder *b, enum ir_op op, uint32_t bit_size, uint32_t src_count,
                          struct ir_inst *const *srcs);
+
+/* The constant that an ALU operation gives, or NULL unless all its sources are constants. */
+struct ir_inst *ir_fold(struct ir_builder *b, const struct ir_inst *inst);
 
 /* Ops whose size follows from ops.def. */
 struct ir_inst *ir_op(struct ir_builder *b, enum ir_op op, struct ir_inst *const *srcs);
@@ -46,6 +52,9 @@ struct ir_inst *ir_undef(struct ir_builder *b, uint32_t bit_size);
 
 struct ir_inst *ir_select(struct ir_builder *b, struct ir_inst *condition, struct ir_inst *if_true,
                           struct ir_inst *if_false);
+
+/* 1 or 0. */
+struct ir_inst *ir_bool_to_int(struct ir_builder *b, uint32_t bit_size, struct ir_inst *condition);
 
 /* x * y + z in floats, rounded twice. */
 struct ir_inst *ir_mad(struct ir_builder *b, struct ir_inst *x, struct ir_inst *y,
@@ -104,5 +113,12 @@ void ir_break_if(struct ir_builder *b, struct ir_inst *condition);
 struct ir_inst *ir_phi_after(struct ir_shader *shader, struct ir_inst *construct,
                              uint32_t bit_size);
 struct ir_inst *ir_header_phi(struct ir_shader *shader, struct ir_inst *loop, uint32_t bit_size);
+
+/* A phi first in the loop that starts as `initial`. Its second source is still to be set. */
+struct ir_inst *ir_carry(struct ir_builder *b, struct ir_inst *loop, struct ir_inst *initial);
+
+/* Leaves a loop if the condition holds, and ends it. Returns `value` as it is after the loop. */
+struct ir_inst *ir_end_loop_with(struct ir_builder *b, struct ir_inst *loop,
+                                 struct ir_inst *condition, struct ir_inst *value);
 
 #endif

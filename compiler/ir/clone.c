@@ -78,14 +78,3 @@ void ir_forget_copies(const struct ir_block *block)
             ir_forget_copies(ir_child(inst, i));
     }
 }
-
-uint32_t ir_block_size(const struct ir_block *block)
-{
-    uint32_t size = 0;
-    ir_foreach_inst (inst, block) {
-        size++;
-        for (uint32_t i = 0; i < ir_child_count(inst); i++)
-            size += ir_block_size(ir_child(inst, i));
-    }
-    return size;
-}

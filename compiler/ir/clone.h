@@ -20,7 +20,4 @@ void ir_clone_from(struct ir_builder *b, struct ir_inst *first, const struct ir_
 
 void ir_forget_copies(const struct ir_block *block);
 
-/* Instructions in a block, nested ones too. */
-uint32_t ir_block_size(const struct ir_block *block);
-
 #endif

@@ -2,6 +2,7 @@
  * gives the correctly rounded sum, product, quotient or root at 16 and 32 bits. */
 #include "compiler/ir/evaluate.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "util/half.h"
@@ -238,8 +239,9 @@ static uint64_t other_to_float(const struct ir_operation *operation, uint64_t x)
     bool negative = operation->op == IR_I2F && signed_x < 0;
     uint64_t size = negative ? -(uint64_t)signed_x : x;
     /* Bits that a double cannot hold are kept as one, so that they still break a tie. */
-    if (operation->bit_size < 64 && size >> 53 && size & low_mask(11))
-        size = (size & ~low_mask(11)) | UINT64_C(1) << 11;
+    const uint64_t excess = low_mask(64 - DBL_MANT_DIG);
+    if (operation->bit_size < 64 && size >> DBL_MANT_DIG && size & excess)
+        size = (size & ~excess) | (excess + 1);
     return write_float(mode, operation->bit_size, negative ? -(double)size : (double)size, 0);
 }
 
@@ -385,9 +387,8 @@ bool ir_is_rounded(const struct ir_operation *operation, const uint64_t srcs[3])
 }
 
 /* With the op and sizes as constants, the compiler reduces this to the op itself. */
-static inline __attribute__((always_inline)) void evaluate_plain(enum ir_op op, bool is_float,
-                                                                 const uint64_t *const srcs[3],
-                                                                 uint64_t lanes, uint64_t *results)
+INLINE void evaluate_plain(enum ir_op op, bool is_float, const uint64_t *const srcs[3],
+                           uint64_t lanes, uint64_t *results)
 {
     const struct ir_operation operation = {op, 32, 32};
     foreach_bit (lane, lanes) {

@@ -1,6 +1,7 @@
 /* Making, linking and removing IR instructions, with their use lists. */
 #include "compiler/ir/ir.h"
 
+/* The short names that ops.def uses. */
 enum {
     PURE = IR_IS_PURE,
     ALU = IR_IS_PURE | IR_IS_ALU,
@@ -78,8 +79,8 @@ struct ir_inst *ir_inst_create(struct ir_shader *shader, enum ir_op op, uint32_t
 static struct ir_inst **find_constant(const struct ir_shader *shader, enum ir_op op,
                                       uint32_t bit_size, uint64_t bits)
 {
-    uint32_t at = (uint32_t)(((bits ^ bits >> 29) + bit_size) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
-    for (;; at++) {
+    uint64_t key = (bits ^ bits >> 29) + bit_size;
+    for (uint32_t at = (uint32_t)(key * IR_HASH_FACTOR >> 32);; at++) {
         struct ir_inst **entry = &shader->constants[at & (shader->constant_capacity - 1)];
         const struct ir_inst *inst = *entry;
         if (!inst || (inst->op == op && inst->bit_size == bit_size && inst->bits == bits))
@@ -89,9 +90,10 @@ static struct ir_inst **find_constant(const struct ir_shader *shader, enum ir_op
 
 static void grow_constants(struct ir_shader *shader)
 {
+    enum { FIRST_CAPACITY = 128 };
     struct ir_inst **old = shader->constants;
     uint32_t old_capacity = shader->constant_capacity;
-    shader->constant_capacity = MAX(2 * old_capacity, 128);
+    shader->constant_capacity = MAX(2 * old_capacity, FIRST_CAPACITY);
     shader->constants = arena_array(shader->arena, struct ir_inst *, shader->constant_capacity);
     for (uint32_t i = 0; i < old_capacity; i++) {
         if (old[i])
@@ -213,7 +215,7 @@ void ir_replace_uses(struct ir_inst *old, struct ir_inst *value)
 {
     while (old->uses && old != value) {
         struct ir_use *use = old->uses;
-        ir_set_src(use->user, (uint32_t)(use - use->user->srcs), value);
+        ir_set_src(use->user, ir_use_index(use), value);
     }
 }
 
@@ -254,6 +256,17 @@ bool ir_block_contains(const struct ir_block *outer, const struct ir_block *inne
     return inner == outer;
 }
 
+uint32_t ir_block_size(const struct ir_block *block)
+{
+    uint32_t size = 0;
+    ir_foreach_inst (inst, block) {
+        size++;
+        for (uint32_t i = 0; i < ir_child_count(inst); i++)
+            size += ir_block_size(ir_child(inst, i));
+    }
+    return size;
+}
+
 void ir_renumber(struct ir_shader *shader)
 {
     shader->id_count = 0;
@@ -269,10 +282,10 @@ void ir_renumber(struct ir_shader *shader)
 
 enum ir_op ir_find_op(const char *name, size_t length)
 {
-    enum ir_op op = 0;
-    while (op < IR_OP_COUNT &&
-           (ir_ops[op].name[0] != name[0] || strncmp(ir_ops[op].name, name, length) != 0 ||
-            ir_ops[op].name[length]))
-        op++;
-    return op;
+    for (enum ir_op op = 0; op < IR_OP_COUNT; op++) {
+        const char *known = ir_ops[op].name;
+        if (known[0] == name[0] && !strncmp(known, name, length) && !known[length])
+            return op;
+    }
+    return IR_OP_COUNT;
 }

@@ -22,7 +22,10 @@
 #include "isa/program.h"
 #include "util/bits.h"
 
-enum { IR_MAX_COMPONENTS = 16 };
+enum { IR_MAX_COMPONENTS = 16, IR_MAX_ALU_SRCS = 3 };
+
+/* 2^64 over the golden ratio: a product with it has well mixed high bits. */
+#define IR_HASH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
 
 enum ir_op {
 #define OP(NAME, name, sources, size, properties, attributes) IR_##NAME,
@@ -152,6 +155,11 @@ struct ir_shader {
     for (struct ir_inst *inst = (block)->first, *inst##_next = NULL; \
          inst && (inst##_next = inst->next, true); inst = inst##_next)
 
+/* Backwards, and the body may remove `inst`. */
+#define ir_foreach_inst_reverse(inst, block)                        \
+    for (struct ir_inst *inst = (block)->last, *inst##_prev = NULL; \
+         inst && (inst##_prev = inst->prev, true); inst = inst##_prev)
+
 /* The run of phis that starts at `start`: construct->next or loop.body->first. Safe as above. */
 #define ir_foreach_phi(phi, start)                          \
     for (struct ir_inst *phi = (start), *phi##_next = NULL; \
@@ -170,9 +178,20 @@ static inline struct ir_inst *ir_src(const struct ir_inst *inst, uint32_t index)
     return inst->srcs[index].value;
 }
 
+/* Which of its user's sources it is. */
+static inline uint32_t ir_use_index(const struct ir_use *use)
+{
+    return (uint32_t)(use - use->user->srcs);
+}
+
 static inline bool ir_has(const struct ir_inst *inst, enum ir_property property)
 {
     return ir_ops[inst->op].properties & property;
+}
+
+static inline enum ir_attributes ir_attributes_of(const struct ir_inst *inst)
+{
+    return ir_ops[inst->op].attributes;
 }
 
 /* Whether the second source has 32 bits whatever the size of the first. */
@@ -194,7 +213,7 @@ static inline bool ir_is_value(const struct ir_inst *inst, uint64_t bits)
 
 static inline bool ir_is_deref(const struct ir_inst *inst)
 {
-    return ir_ops[inst->op].attributes == IR_ATTRIBUTES_DEREF;
+    return ir_attributes_of(inst) == IR_ATTRIBUTES_DEREF;
 }
 
 /* Of a load, store or atomic, through a deref or not. */
@@ -202,6 +221,37 @@ static inline enum ir_space ir_space_of(const struct ir_inst *access)
 {
     return ir_has(access, IR_IS_HIGH) ? ir_mode_space(ir_src(access, 0)->deref.mode)
                                       : access->memory.space;
+}
+
+/* Of the scalar that a *_deref op moves. */
+static inline uint32_t ir_accessed_size(const struct ir_inst *access)
+{
+    return (access->op == IR_STORE_DEREF ? ir_src(access, 1) : access)->bit_size;
+}
+
+static inline bool ir_is_discard(const struct ir_inst *inst)
+{
+    return inst->op == IR_DEMOTE || inst->op == IR_TERMINATE;
+}
+
+/* Whether it gives each lane the value that some lane has as its first source. */
+static inline bool ir_permutes(const struct ir_inst *inst)
+{
+    return inst->op == IR_READ_FIRST || inst->op == IR_READ_LANE || inst->op == IR_SHUFFLE ||
+           inst->op == IR_QUAD_SWIZZLE;
+}
+
+static inline bool ir_has_sampler(const struct ir_inst *inst)
+{
+    return inst->op == IR_IMAGE_SAMPLE || inst->op == IR_IMAGE_GATHER || inst->op == IR_IMAGE_LOD;
+}
+
+/* Whether it reads the other lanes of its quad, which in a fragment shader may be helpers. */
+static inline bool ir_reads_quad(const struct ir_inst *inst)
+{
+    if (ir_has_sampler(inst))
+        return !(inst->image.flags & (IR_IMAGE_GRADIENT | IR_IMAGE_LEVEL | IR_IMAGE_LEVEL_ZERO));
+    return inst->op == IR_QUAD_SWIZZLE || inst->op == IR_INTERPOLATE_DEREF;
 }
 
 /* The conversion that keeps a number's value. */
@@ -256,11 +306,8 @@ struct ir_inst *ir_next_in_tree(const struct ir_inst *inst);
 struct ir_inst *ir_enclosing_loop(const struct ir_block *block);
 bool ir_block_contains(const struct ir_block *outer, const struct ir_block *inner);
 
-/* The largest unsigned value that a 32-bit value can have, as far as a short search shows. */
-uint32_t ir_upper_bound(const struct ir_shader *shader, const struct ir_inst *value);
-
-/* How many low bits of a value are known to be zero. */
-uint32_t ir_trailing_zeros(const struct ir_inst *value);
+/* Instructions in a block, nested ones too. */
+uint32_t ir_block_size(const struct ir_block *block);
 
 struct ir_shader *ir_shader_create(struct arena *arena, struct kernel *kernel);
 struct ir_function *ir_function_create(struct ir_shader *shader, const char *name);

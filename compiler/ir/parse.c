@@ -9,7 +9,7 @@
 #include "compiler/ir/validate.h"
 
 enum { MAX_NAME = 1 << 23, MAX_FUNCTIONS = 1 << 16, MAX_DEPTH = 4096, MAX_TYPE_DEPTH = 256 };
-enum { MAX_BYTES = 1 << 20, MAX_IO_SCALARS = 128 };
+enum { MAX_BYTES = 1 << 20 };
 
 /* A source that is defined further down. */
 struct forward_use {
@@ -117,14 +117,14 @@ static struct ir_io parse_slot(struct parser *p)
     ir_scan_expect(p->s, "slot");
     ir_scan_expect(p->s, "(");
     io.slot.index = parse_item(p, IR_NO_SLOT, ",");
-    io.slot.channel = parse_item(p, 3, ",");
+    io.slot.channel = parse_item(p, IR_CHANNELS - 1, ",");
     io.interpolation = ir_scan_choice(p->s, ir_interpolation_words);
     ir_scan_expect(p->s, ",");
     io.number = ir_scan_choice(p->s, ir_number_words);
     ir_scan_expect(p->s, ",");
     io.bit_size = parse_item(p, 64, ")");
     if (io.slot.index != IR_NO_SLOT && (io.slot.index >= IR_TARGET_COUNT || io.bit_size < 8 ||
-                                        io.slot.channel + io.bit_size / 64 > 3))
+                                        io.slot.channel + io.bit_size / 64 >= IR_CHANNELS))
         ir_scan_fail(p->s, "there is no such slot");
     return io;
 }
@@ -140,8 +140,8 @@ static void parse_variable(struct parser *p)
     variable->starts_as_zero = ir_scan_take(p->s, "zero");
     if (mode != IR_MODE_INPUT && mode != IR_MODE_OUTPUT)
         return;
-    if (variable->type->scalars > MAX_IO_SCALARS)
-        ir_scan_fail(p->s, "an input or output has at most %d scalars", MAX_IO_SCALARS);
+    if (variable->type->scalars > IR_MAX_IO_SCALARS)
+        ir_scan_fail(p->s, "an input or output has at most %d scalars", IR_MAX_IO_SCALARS);
     variable->io = arena_array(p->arena, struct ir_io, variable->type->scalars + 1);
     for (uint32_t i = 0; i < variable->type->scalars; i++)
         variable->io[i] = parse_slot(p);
@@ -172,7 +172,8 @@ static struct ir_inst *parse_constant(struct parser *p)
     return ir_float(&p->b, size, (negative ? -digits : digits) / scale);
 }
 
-/* A value by its name, or else a constant. `value` is NULL if there is no source here. */
+/* A value by its name, or else a constant. `value` is NULL if there is no source here, and a
+ * stand-in if the name is defined further down. */
 struct source {
     struct ir_inst *value;
     uint32_t name;
@@ -201,7 +202,7 @@ static struct ir_inst *parse_sources(struct parser *p, enum ir_op op, uint32_t b
     for (struct source source; (source = parse_source(p)).value; ir_scan_take(p->s, ","))
         array_push(p->arena, &sources, source);
     if (ir_ops[op].src_count >= 0 && sources.count != (uint32_t)ir_ops[op].src_count)
-        ir_scan_fail(p->s, "`%s` takes %d sources", ir_ops[op].name, ir_ops[op].src_count);
+        ir_scan_fail(p->s, "'%s' takes %d sources", ir_ops[op].name, ir_ops[op].src_count);
 
     struct ir_inst *inst = ir_inst_create(p->b.shader, op, bit_size, sources.count);
     for (uint32_t i = 0; i < sources.count; i++) {
@@ -251,7 +252,7 @@ static enum ir_op parse_op(struct parser *p)
     size_t length = ir_scan_word(p->s, &word);
     enum ir_op op = ir_find_op(word, length);
     if (op == IR_OP_COUNT || op == IR_CONST || op == IR_UNDEF)
-        ir_scan_fail(p->s, "`%.*s` is no instruction", (int)MAX(length, 1), word);
+        ir_scan_fail(p->s, "'%.*s' is no instruction", (int)MAX(length, 1), word);
     return op;
 }
 
@@ -272,7 +273,7 @@ static uint32_t parse_field(struct parser *p, const struct ir_field_syntax *fiel
 /* They come in the order that they are printed in. */
 static void parse_attributes(struct parser *p, struct ir_inst *inst)
 {
-    const struct ir_field_syntax *fields = ir_field_syntax[ir_ops[inst->op].attributes];
+    const struct ir_field_syntax *fields = ir_field_syntax[ir_attributes_of(inst)];
     for (uint32_t i = 0; i < IR_ATTRIBUTE_WORDS && fields[i].name; i++) {
         if (ir_scan_take(p->s, fields[i].name))
             inst->words[i] = parse_field(p, &fields[i]);
@@ -293,36 +294,54 @@ static void add_break(struct parser *p, struct ir_inst *inst)
     loop->loop.breaks.items[inst->break_index] = inst;
 }
 
+/* All zero for an instruction that has none. */
+struct result {
+    uint32_t name, bit_size, components;
+};
+
+/* `%NAME =`, with a size and a number of components if they are not 32 and 1. */
+static struct result parse_result(struct parser *p)
+{
+    if (!ir_scan_take(p->s, "%"))
+        return (struct result){0};
+    struct result result = {.name = (uint32_t)ir_scan_number(p->s, MAX_NAME), .components = 1};
+    result.bit_size = parse_optional_size(p);
+    if (*p->s->next == 'x') {
+        p->s->next++;
+        result.components = (uint32_t)ir_scan_number(p->s, IR_MAX_COMPONENTS);
+    }
+    ir_scan_expect(p->s, "=");
+    if (*entry_for(p, &p->values, result.name) || !result.components)
+        ir_scan_fail(p->s, "%%%u is defined twice, or is empty", result.name);
+    return result;
+}
+
+/* The validator sees to it that this is an `if` or a loop. */
+static struct ir_inst *construct_of(const struct ir_inst *phi)
+{
+    if (!phi->prev)
+        return phi->block->parent;
+    return phi->prev->op == IR_PHI ? phi->prev->construct : phi->prev;
+}
+
 static void parse_block(struct parser *p, struct ir_block *block);
 
 static void parse_instruction(struct parser *p)
 {
-    uint32_t name = 0, bit_size = 0, components = 0;
-    if (ir_scan_take(p->s, "%")) {
-        name = (uint32_t)ir_scan_number(p->s, MAX_NAME);
-        bit_size = parse_optional_size(p);
-        components = *p->s->next == 'x'
-                         ? (p->s->next++, (uint32_t)ir_scan_number(p->s, IR_MAX_COMPONENTS))
-                         : 1;
-        ir_scan_expect(p->s, "=");
-        if (*entry_for(p, &p->values, name) || !components)
-            ir_scan_fail(p->s, "%%%u is defined twice, or is empty", name);
-    }
+    struct result result = parse_result(p);
     enum ir_op op = parse_op(p);
     struct ir_function *callee = op == IR_CALL ? parse_function_name(p) : NULL;
-    struct ir_inst *inst = parse_sources(p, op, bit_size);
-    inst->components = components;
-    if (bit_size)
-        *entry_for(p, &p->values, name) = inst;
+    struct ir_inst *inst = parse_sources(p, op, result.bit_size);
+    inst->components = result.components;
+    if (result.bit_size)
+        *entry_for(p, &p->values, result.name) = inst;
 
     if (op == IR_CALL)
         inst->callee = callee;
     else if (op == IR_BREAK)
         add_break(p, inst);
     else if (op == IR_PHI)
-        inst->construct = !inst->prev                ? inst->block->parent
-                          : inst->prev->op == IR_PHI ? inst->prev->construct
-                                                     : inst->prev;
+        inst->construct = construct_of(inst);
     else if (ir_is_deref(inst))
         parse_deref(p, inst);
     parse_attributes(p, inst);
@@ -368,6 +387,17 @@ static void parse_header(struct parser *p)
         *(bool *)((char *)p->b.shader + s->offset) = ir_scan_take(p->s, s->name);
 }
 
+static void resolve_forward_uses(struct parser *p)
+{
+    array_foreach (use, &p->forward_uses) {
+        struct ir_inst *value = *entry_for(p, &p->values, use->name);
+        p->s->line = use->user->line;
+        if (!value)
+            ir_scan_fail(p->s, "%%%u is not defined", use->name);
+        ir_set_src(use->user, use->index, value);
+    }
+}
+
 static void parse_shader(struct parser *p)
 {
     while (ir_scan_take(p->s, "\n"))
@@ -381,13 +411,7 @@ static void parse_shader(struct parser *p)
         ir_scan_end_line(p->s);
     } while (ir_scan_peek(p->s));
 
-    array_foreach (use, &p->forward_uses) {
-        struct ir_inst *value = *entry_for(p, &p->values, use->name);
-        p->s->line = use->user->line;
-        if (!value)
-            ir_scan_fail(p->s, "%%%u is not defined", use->name);
-        ir_set_src(use->user, use->index, value);
-    }
+    resolve_forward_uses(p);
     struct ir_flaw flaw = ir_find_flaw(p->b.shader);
     p->s->line = flaw.inst ? flaw.inst->line : 0;
     if (flaw.inst)

@@ -26,15 +26,15 @@ static void print_type(const struct ir_type *type, struct text *text)
     text_append(text, ")");
 }
 
-/* A name is only a comment on the number, so it may lose characters. */
+/* A name is only a comment on the number, so it is cut where it stops being a word. */
 static void print_name(uint32_t index, const char *name, struct text *text)
 {
-    text_printf(text, "@%u%s", index, isalpha((unsigned char)*name) || *name == '_' ? "." : "");
-    for (const char *c = name; isalpha((unsigned char)*name) || *name == '_'; c++) {
-        if (!isalnum((unsigned char)*c) && *c != '_')
-            break;
-        text_append_bytes(text, c, 1);
-    }
+    int length = 0;
+    while (isalnum((unsigned char)name[length]) || name[length] == '_')
+        length++;
+    text_printf(text, "@%u", index);
+    if (length && !isdigit((unsigned char)*name))
+        text_printf(text, ".%.*s", length, name);
 }
 
 static void print_function_name(const struct ir_shader *shader, const struct ir_function *function,
@@ -49,10 +49,11 @@ static void print_function_name(const struct ir_shader *shader, const struct ir_
 /* With the fewest decimals that give the same bits back. Returns false if few will not do. */
 static bool print_decimal(const struct ir_inst *constant, struct text *text)
 {
-    enum { MAX_DECIMALS = 9 };
+    enum { MAX_DECIMALS = 9, MAX_WHOLE = 1000000 };
     double value = ir_float_value(constant->bit_size, constant->bits);
     uint64_t scale = 10;
-    for (int decimals = 1; decimals <= MAX_DECIMALS && fabs(value) < 1e6; decimals++, scale *= 10) {
+    for (int decimals = 1; decimals <= MAX_DECIMALS && fabs(value) < MAX_WHOLE;
+         decimals++, scale *= 10) {
         uint64_t digits = (uint64_t)llround(fabs(value) * (double)scale);
         double printed = copysign((double)digits / (double)scale, value);
         if (ir_float_bits(constant->bit_size, printed) == constant->bits) {
@@ -118,7 +119,7 @@ static void print_field(const struct ir_field_syntax *field, uint32_t value, str
 /* Zero is worth naming when it is the first attribute's choice. */
 static void print_attributes(const struct ir_inst *inst, struct text *text)
 {
-    const struct ir_field_syntax *fields = ir_field_syntax[ir_ops[inst->op].attributes];
+    const struct ir_field_syntax *fields = ir_field_syntax[ir_attributes_of(inst)];
     for (uint32_t i = 0; i < IR_ATTRIBUTE_WORDS && fields[i].name; i++) {
         if (inst->words[i] ||
             (i == 0 && fields[i].kind != IR_FIELD_SET && !ir_has(inst, IR_IS_HIGH)))

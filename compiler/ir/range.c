@@ -1,5 +1,5 @@
 /* What a short search up a value's sources shows about its bits. */
-#include "compiler/ir/ir.h"
+#include "compiler/ir/range.h"
 
 enum { MAX_DEPTH = 6 };
 

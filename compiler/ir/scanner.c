@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,13 +47,13 @@ bool ir_scan_take(struct ir_scanner *s, const char *token)
 void ir_scan_expect(struct ir_scanner *s, const char *token)
 {
     if (!ir_scan_take(s, token))
-        ir_scan_fail(s, "expected `%s`", token);
+        ir_scan_fail(s, "expected '%s'", token);
 }
 
 void ir_scan_end_line(struct ir_scanner *s)
 {
     if (ir_scan_peek(s) && *s->next != '\n')
-        ir_scan_fail(s, "expected the end of the line before `%.*s`", (int)strcspn(s->next, " \n"),
+        ir_scan_fail(s, "expected the end of the line before '%.*s'", (int)strcspn(s->next, " \n"),
                      s->next);
     while (ir_scan_take(s, "\n"))
         s->line++;
@@ -73,7 +74,7 @@ uint32_t ir_scan_choice(struct ir_scanner *s, const char *const *words)
         if (ir_scan_take(s, words[i]))
             return i;
     }
-    ir_scan_fail(s, "expected a word such as `%s`", words[0]);
+    ir_scan_fail(s, "expected a word such as '%s'", words[0]);
 }
 
 uint64_t ir_scan_number(struct ir_scanner *s, uint64_t limit)
@@ -84,7 +85,7 @@ uint64_t ir_scan_number(struct ir_scanner *s, uint64_t limit)
     errno = 0;
     uint64_t number = strtoull(s->next, &end, strncmp(s->next, "0x", 2) ? 10 : 16);
     if (errno || number > limit)
-        ir_scan_fail(s, "the number is over %llu", (unsigned long long)limit);
+        ir_scan_fail(s, "the number is over %" PRIu64, limit);
     s->next = end;
     return number;
 }

@@ -56,7 +56,11 @@ struct ir_io {
     uint32_t bit_size;
 };
 
-enum { IR_NO_SLOT = 255 };
+enum {
+    IR_MAX_LOCATIONS = 32,
+    IR_MAX_IO_SCALARS = IR_MAX_LOCATIONS * IR_CHANNELS,
+    IR_NO_SLOT = 255
+};
 
 struct ir_variable {
     const char *name;
@@ -91,6 +95,12 @@ uint64_t ir_type_extent(const struct ir_type *type);
 
 /* Where the memory of a mode ends up. Opaque variables and inputs have none. */
 enum ir_space ir_mode_space(enum ir_mode mode);
+
+/* Whether variables of the mode are reached through descriptors. */
+static inline bool ir_is_resource(enum ir_mode mode)
+{
+    return mode == IR_MODE_BUFFER || mode == IR_MODE_OPAQUE;
+}
 
 /* A boolean in memory takes a dword. */
 static inline uint32_t ir_scalar_bytes(uint32_t bit_size)

@@ -3,6 +3,7 @@
 #include "compiler/ir/validate.h"
 
 #include "compiler/ir/text.h"
+#include "isa/descriptor.h"
 
 struct validator {
     const struct ir_shader *shader;
@@ -50,7 +51,7 @@ static const char *check_result(const struct ir_inst *inst)
     if (size == IR_SIZE_GIVEN ? !inst->bit_size : inst->bit_size != size)
         return "the result has the wrong size";
     bool may_be_vector = inst->op == IR_VEC || inst->op == IR_LOAD || inst->op == IR_DESCRIPTOR ||
-                         ir_ops[inst->op].attributes == IR_ATTRIBUTES_IMAGE;
+                         ir_attributes_of(inst) == IR_ATTRIBUTES_IMAGE;
     if (inst->components > 1 && (!may_be_vector || inst->bit_size != 32))
         return "only memory and image operations have vectors, of dwords";
     return NULL;
@@ -75,7 +76,7 @@ static const char *check_memory(const struct ir_inst *inst)
     const struct ir_memory *memory = &inst->memory;
     const struct ir_inst *base = ir_src(inst, 0),
                          *data = inst->op == IR_LOAD ? inst : ir_src(inst, 2);
-    if (memory->space == IR_SPACE_BUFFER   ? base->components != 4
+    if (memory->space == IR_SPACE_BUFFER   ? base->components != BUFFER_DESCRIPTOR_DWORDS
         : memory->space == IR_SPACE_GLOBAL ? !is_scalar(base, 64)
                                            : base->op != IR_UNDEF)
         return "the base does not suit the space";
@@ -92,16 +93,18 @@ static const char *check_memory(const struct ir_inst *inst)
 static const char *check_image(const struct ir_inst *inst)
 {
     const struct ir_image *image = &inst->image;
-    if (ir_src(inst, 0)->components != (image->flags & IR_IMAGE_BUFFER ? 4 : 8))
+    if (ir_src(inst, 0)->components !=
+        (image->flags & IR_IMAGE_BUFFER ? BUFFER_DESCRIPTOR_DWORDS : IMAGE_DESCRIPTOR_DWORDS))
         return "the descriptor has the wrong size";
-    if (inst->op <= IR_IMAGE_LOD && ir_src(inst, 2)->components != 4)
+    if (ir_has_sampler(inst) && ir_src(inst, 2)->components != SAMPLER_DESCRIPTOR_DWORDS)
         return "a sampler has four dwords";
     if (inst->op == IR_IMAGE_ATOMIC &&
         !(is_scalar(ir_src(inst, 2), 32) && is_scalar(ir_src(inst, 3), 32)))
         return "an image atomic works on one dword";
     const struct ir_inst *data = inst->op == IR_IMAGE_STORE ? ir_src(inst, 2) : inst;
-    uint32_t wanted = inst->op == IR_IMAGE_GATHER ? 4 : count_bits(image->mask);
-    return data->components == wanted && wanted <= 4 ? NULL : "the data must match the mask";
+    uint32_t wanted = inst->op == IR_IMAGE_GATHER ? IR_CHANNELS : count_bits(image->mask);
+    return data->components == wanted && wanted <= IR_CHANNELS ? NULL
+                                                               : "the data must match the mask";
 }
 
 static const char *check_phi(const struct ir_inst *phi)
@@ -188,9 +191,9 @@ static const char *check_operands(const struct validator *v, const struct ir_ins
     case IR_COUNT_BELOW:
         return check_alu_sources(inst);
     default:
-        if (ir_ops[inst->op].attributes == IR_ATTRIBUTES_MEMORY)
+        if (ir_attributes_of(inst) == IR_ATTRIBUTES_MEMORY)
             return ir_has(inst, IR_IS_HIGH) ? check_deref_access(inst) : check_memory(inst);
-        if (ir_ops[inst->op].attributes == IR_ATTRIBUTES_IMAGE)
+        if (ir_attributes_of(inst) == IR_ATTRIBUTES_IMAGE)
             return check_image(inst);
         return ir_has(inst, IR_IS_ALU | IR_CROSSES_LANES) ? check_alu_sources(inst) : NULL;
     }
@@ -227,7 +230,7 @@ static const char *check_lowered(const struct ir_inst *inst)
 static bool takes_vectors(const struct ir_inst *inst)
 {
     return inst->op == IR_EXTRACT || inst->op == IR_LOAD || inst->op == IR_STORE ||
-           inst->op == IR_ATOMIC || ir_ops[inst->op].attributes == IR_ATTRIBUTES_IMAGE;
+           inst->op == IR_ATOMIC || ir_attributes_of(inst) == IR_ATTRIBUTES_IMAGE;
 }
 
 static bool is_visible(const struct validator *v, const struct ir_inst *value)

@@ -2,6 +2,8 @@
  * any 64-bit value, since all pointers of one mode have one format. */
 #include "compiler/passes/address.h"
 
+#include "isa/descriptor.h"
+
 /* The constant is kept apart, so that it ends up outermost, where an instruction can take it. */
 struct address {
     struct ir_inst *base;   /* the place in the resource table, or a global address; may be NULL */
@@ -26,7 +28,7 @@ static struct address address_from_bits(struct ir_builder *b, enum ir_mode mode,
 
 static struct address address_of_variable(struct ir_builder *b, const struct ir_variable *variable)
 {
-    if (variable->mode == IR_MODE_BUFFER || variable->mode == IR_MODE_OPAQUE)
+    if (ir_is_resource(variable->mode))
         return (struct address){ir_u32(b, variable->offset)};
     return (struct address){.constant = variable->offset};
 }
@@ -145,7 +147,7 @@ static struct ir_inst *build_load(struct ir_builder *b, struct site site, uint32
 static struct ir_inst *build_store(struct ir_builder *b, struct site site, struct ir_inst *value)
 {
     if (value->bit_size == 1)
-        return store_part(b, site, 0, ir_select(b, value, ir_u32(b, 1), ir_u32(b, 0)));
+        return store_part(b, site, 0, ir_bool_to_int(b, 32, value));
     if (value->bit_size < 64)
         return store_part(b, site, 0, ir_convert(b, IR_U2U, 32, value));
     struct ir_inst *halves[2];
@@ -162,8 +164,10 @@ static struct ir_memory describe(const struct ir_inst *access, enum ir_mode mode
 {
     struct ir_memory memory = {ir_mode_space(mode), ir_scalar_bytes(bit_size), 0,
                                access->memory.access, access->memory.atomic};
-    if (mode == IR_MODE_PUSH || mode == IR_MODE_PRIVATE)
-        memory.access = mode == IR_MODE_PUSH ? IR_ACCESS_READ_ONLY : 0;
+    if (mode == IR_MODE_PUSH)
+        memory.access = IR_ACCESS_READ_ONLY;
+    else if (mode == IR_MODE_PRIVATE)
+        memory.access = 0;
     else if (memory.access & IR_ACCESS_COHERENT || access->op != IR_LOAD_DEREF)
         memory.access &= ~IR_ACCESS_READ_ONLY;
     if (access->op != IR_ATOMIC_DEREF && !(memory.access & IR_ACCESS_VOLATILE))
@@ -177,11 +181,12 @@ struct ir_inst *ir_lower_access(const struct compilation *compilation, struct ir
 {
     struct ir_inst *deref = ir_src(access, 0);
     enum ir_mode mode = deref->deref.mode;
-    uint32_t bit_size = (access->op == IR_STORE_DEREF ? ir_src(access, 1) : access)->bit_size;
+    uint32_t bit_size = ir_accessed_size(access);
     struct site site = {describe(access, mode, bit_size), address_of(compilation, b, deref)};
     site.address.constant +=
         access->memory.component * stride_within(compilation, deref->deref.type);
-    site.base = mode == IR_MODE_BUFFER   ? ir_load_table(b, site.address.base, 4)
+    site.base = mode == IR_MODE_BUFFER
+                    ? ir_load_table(b, site.address.base, BUFFER_DESCRIPTOR_DWORDS)
                 : mode == IR_MODE_GLOBAL ? site.address.base
                                          : ir_undef(b, 32);
 

@@ -1,7 +1,9 @@
-/* Applies the rules of rules.def, whose tests are here. */
+/* algebraic and fast-math apply the rules of rules.def, whose conditions are here. Both keep the
+ * control flow, and leave what they make unused to dead-code. */
 #include <math.h>
 
 #include "compiler/ir/evaluate.h"
+#include "compiler/ir/range.h"
 #include "compiler/passes/pattern.h"
 #include "compiler/passes/rewrite.h"
 
@@ -50,7 +52,7 @@ static bool b_is_low_mask(const struct match *m)
     return a_has_32_bits(m) && m->b->bits < UINT32_MAX && is_power_of_two(m->b->bits + 1);
 }
 
-static bool a_is_positive(const struct match *m)
+static bool a_is_not_negative(const struct match *m)
 {
     return bound(m, m->a) <= INT32_MAX;
 }
@@ -89,7 +91,7 @@ static bool a_is_whole(const struct match *m)
            op == IR_FROUND;
 }
 
-static bool a_is_positive_float(const struct match *m)
+static bool a_has_no_sign(const struct match *m)
 {
     enum ir_op op = m->a->op;
     return op == IR_FABS || op == IR_FSAT || op == IR_FEXP2 || op == IR_U2F ||
@@ -194,7 +196,7 @@ static struct ir_inst *spread_over_select(struct ir_builder *b, const struct ir_
     }
     if (!select || inst->bit_size == 64 || (inst->bit_size > 1 && !ir_has_one_use(select)))
         return NULL;
-    struct ir_inst *arms[2], *srcs[3];
+    struct ir_inst *arms[2], *srcs[IR_MAX_ALU_SRCS];
     for (uint32_t arm = 0; arm < 2; arm++) {
         for (uint32_t i = 0; i < inst->src_count; i++)
             srcs[i] = ir_src(inst, i) == select ? ir_src(select, 1 + arm) : ir_src(inst, i);

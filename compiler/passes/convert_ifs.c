@@ -1,18 +1,18 @@
 /* If-conversion: when both arms are short and harmless, all lanes run both, and phis become
  * selects. That saves the work on EXEC and the branches. */
+#include "compiler/passes/cost.h"
 #include "compiler/passes/rewrite.h"
 
 enum { MAX_COST = 12, TOO_COSTLY = MAX_COST + 1 };
 
 static uint32_t speculation_cost(const struct ir_inst *inst)
 {
-    if (inst->op == IR_DEMOTE || inst->op == IR_TERMINATE)
+    if (ir_is_discard(inst))
         return 1;
-    if (ir_is_safe_load(inst))
-        return inst->memory.space != IR_SPACE_TABLE;
-    return ir_has(inst, IR_IS_PURE) && inst->op != IR_IMAGE_SIZE && inst->op != IR_DESCRIPTOR
-               ? ir_cost(inst)
-               : TOO_COSTLY;
+    if (!ir_can_speculate(inst) || inst->op == IR_DESCRIPTOR)
+        return TOO_COSTLY;
+    bool loads_descriptor = inst->op == IR_LOAD && inst->memory.space == IR_SPACE_TABLE;
+    return loads_descriptor ? 0 : ir_cost(inst); /* most arrive in user SGPRs */
 }
 
 static bool is_worth_converting(const struct ir_inst *branch)
@@ -26,11 +26,12 @@ static bool is_worth_converting(const struct ir_inst *branch)
     return cost <= MAX_COST;
 }
 
+/* A discard takes the condition of its arm along. */
 static void hoist_arm(struct ir_shader *shader, struct ir_inst *branch, uint32_t index)
 {
     ir_foreach_inst_safe (inst, branch->arms[index]) {
         ir_move(branch->block, branch, inst);
-        if (!ir_has(inst, IR_HAS_EFFECT))
+        if (!ir_is_discard(inst))
             continue;
         struct ir_builder b = ir_builder_before(shader, inst);
         struct ir_inst *taken = index ? ir_op1(&b, IR_NOT, ir_src(branch, 0)) : ir_src(branch, 0);

@@ -40,8 +40,7 @@ static bool is_root(const struct ir_inst *inst)
 static bool sweep(struct ir_block *block, const bool *is_live)
 {
     bool progress = false;
-    for (struct ir_inst *inst = block->last, *previous; inst; inst = previous) {
-        previous = inst->prev;
+    ir_foreach_inst_reverse (inst, block) {
         if (!is_live[inst->id]) {
             ir_remove(inst);
             progress = true;

@@ -1,6 +1,8 @@
 /* Divergence analysis. Everything starts as uniform, and a loop is gone over until its phis settle.
  * As there is no `continue`, the lanes that go round a loop always do so together. */
-#include "compiler/passes/rewrite.h"
+#include "compiler/passes/divergence.h"
+
+#include "compiler/compilation.h"
 
 static bool is_uniform_system_value(enum ir_system_value value)
 {
@@ -41,7 +43,7 @@ static bool diverges(const struct ir_inst *inst)
     case IR_EXCLUSIVE_SCAN:
         return true;
     default:
-        return ir_ops[inst->op].attributes == IR_ATTRIBUTES_IMAGE || any_source_diverges(inst);
+        return ir_attributes_of(inst) == IR_ATTRIBUTES_IMAGE || any_source_diverges(inst);
     }
 }
 

@@ -1,5 +1,6 @@
 /* Moves invariant computations out of loops. Each value that is hoisted holds a register all
- * through the loop, so only the costliest few are. */
+ * through the loop, so only the costliest few are. Inner loops go first. */
+#include "compiler/passes/cost.h"
 #include "compiler/passes/rewrite.h"
 
 enum { VALUES_PER_LOOP = 6, LOAD_COST = 4 };
@@ -25,7 +26,7 @@ static bool is_inside(const struct hoister *h, const struct ir_inst *value)
 
 static uint32_t invariant_cost(const struct hoister *h, const struct ir_inst *inst)
 {
-    if (!ir_is_safe_load(inst) && (!ir_has(inst, IR_IS_PURE) || inst->op == IR_IMAGE_SIZE))
+    if (!ir_can_speculate(inst))
         return 0;
     uint32_t cost = 1 + (inst->op == IR_LOAD ? LOAD_COST : ir_cost(inst));
     for (uint32_t i = 0; i < inst->src_count; i++) {

@@ -1,6 +1,7 @@
 /* A constant array that is indexed at run time is a private variable that glslang fills anew before
  * each use. One that stays in scratch is filled once instead, at the start of the shader. */
 #include "compiler/ir/clone.h"
+#include "compiler/ir/deref.h"
 #include "compiler/passes/rewrite.h"
 
 enum { MAX_SCALARS = 1 << 15 };
@@ -33,7 +34,7 @@ static struct table *table_of(struct hoister *h, const struct ir_inst *deref)
 static struct ir_inst **first_store(const struct table *table, const struct ir_inst *store)
 {
     uint32_t position;
-    if (!ir_deref_position(ir_src(store, 0), &position) || position == UINT32_MAX)
+    if (!ir_deref_position(ir_src(store, 0), &position) || position == IR_OUT_OF_RANGE)
         return NULL;
     return &table->stores[position + store->memory.component];
 }
@@ -72,16 +73,14 @@ static struct ir_inst *hoist(struct ir_builder *b, struct ir_inst *inst, void *c
         return ir_undef(b, 32);
     if (!inst->block->parent)
         return NULL;
-    struct ir_builder start = {b->shader, ir_entry_block(b->shader),
-                               ir_entry_block(b->shader)->first};
+    struct ir_builder start = ir_builder_at_start(b->shader);
     return clone_chain(&start, inst);
 }
 
 bool pass_hoist_tables(struct compilation *compilation)
 {
     struct ir_shader *shader = compilation->shader;
-    struct hoister h = {compilation->scratch, arena_array(compilation->scratch, struct table,
-                                                          shader->variables.count + 1)};
+    struct hoister h = {compilation->scratch, ir_variable_table(compilation, struct table)};
     ir_foreach_node (inst, ir_entry_block(shader)) {
         for (uint32_t i = 0; i < inst->src_count; i++) {
             struct table *table = table_of(&h, ir_src(inst, i));

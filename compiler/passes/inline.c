@@ -1,5 +1,7 @@
-/* Replaces each call with the function's body. Vulkan forbids recursion. */
+/* Replaces each call with the function's body, and leaves only the entry point. Vulkan forbids
+ * recursion. */
 #include "compiler/ir/clone.h"
+#include "compiler/ir/deref.h"
 #include "compiler/passes/rewrite.h"
 
 enum { MAX_INSTRUCTIONS = 4 << 20, MAX_CALL_NESTING = 4096 };

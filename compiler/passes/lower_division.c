@@ -1,6 +1,7 @@
 /* Integer division, which GCN lacks: by shifts or a multiplication if the divisor is constant
  * (Granlund and Montgomery, 1994), by a refined float reciprocal if not (Rodeheffer, 2008), and bit
- * by bit for 64 bits. */
+ * by bit for 64 bits. Runs after lower-narrow, and before lower-wide. */
+#include "compiler/ir/range.h"
 #include "compiler/passes/rewrite.h"
 
 /* A multiplier m and shift s with x / d = x * m >> (32 + s) for all x below 2^bits. */
@@ -56,12 +57,18 @@ static struct ir_inst *reciprocal(struct ir_builder *b, struct ir_inst *y)
     return ir_op2(b, IR_IADD, z, ir_op2(b, IR_UMUL_HIGH, z, error));
 }
 
+static struct ir_inst *rest_of(struct ir_builder *b, struct ir_inst *x, struct ir_inst *y,
+                               struct ir_inst *quotient)
+{
+    return ir_op2(b, IR_ISUB, x, ir_op2(b, IR_IMUL, quotient, y));
+}
+
 /* The estimate is at most two too small. */
 static struct ir_inst *divide32(struct ir_builder *b, struct ir_inst *x, struct ir_inst *y,
                                 bool wants_rest)
 {
     struct ir_inst *quotient = ir_op2(b, IR_UMUL_HIGH, x, reciprocal(b, y));
-    struct ir_inst *rest = ir_op2(b, IR_ISUB, x, ir_op2(b, IR_IMUL, quotient, y));
+    struct ir_inst *rest = rest_of(b, x, y, quotient);
     for (uint32_t i = 0; i < 2; i++) {
         struct ir_inst *is_short = ir_op2(b, IR_UGE, rest, y);
         quotient = ir_select(b, is_short, ir_op_int(b, IR_IADD, quotient, 1), quotient);
@@ -89,12 +96,6 @@ static struct ir_inst *divide64(struct ir_builder *b, struct ir_inst *x, struct 
                             ir_src(wants_rest ? rest : bits, 1));
 }
 
-static struct ir_inst *rest_of(struct ir_builder *b, struct ir_inst *x, struct ir_inst *y,
-                               struct ir_inst *quotient)
-{
-    return ir_op2(b, IR_ISUB, x, ir_op2(b, IR_IMUL, quotient, y));
-}
-
 static struct ir_inst *divide_unsigned(struct ir_builder *b, struct ir_inst *x, struct ir_inst *y,
                                        bool wants_rest)
 {
@@ -109,7 +110,7 @@ static struct ir_inst *divide_unsigned(struct ir_builder *b, struct ir_inst *x, 
     return wants_rest ? rest_of(b, x, y, quotient) : quotient;
 }
 
-static bool is_positive(const struct ir_shader *shader, const struct ir_inst *x)
+static bool is_not_negative(const struct ir_shader *shader, const struct ir_inst *x)
 {
     return x->bit_size == 32 && ir_upper_bound(shader, x) <= INT32_MAX;
 }
@@ -117,9 +118,9 @@ static bool is_positive(const struct ir_shader *shader, const struct ir_inst *x)
 static struct ir_inst *divide_signed(struct ir_builder *b, struct ir_inst *x, struct ir_inst *y,
                                      bool wants_rest)
 {
-    if (is_positive(b->shader, x) && is_positive(b->shader, y))
+    if (is_not_negative(b->shader, x) && is_not_negative(b->shader, y))
         return divide_unsigned(b, x, y, wants_rest);
-    if (ir_is_const(y) && y->bits && is_positive(b->shader, y)) {
+    if (ir_is_const(y) && y->bits && is_not_negative(b->shader, y)) {
         struct ir_inst *quotient = signed_by_constant(b, x, (uint32_t)y->bits);
         return wants_rest ? rest_of(b, x, y, quotient) : quotient;
     }

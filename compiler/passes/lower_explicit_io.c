@@ -13,7 +13,7 @@ static bool is_used_as_bits(const struct ir_use *use)
 {
     const struct ir_inst *user = use->user;
     bool follows_it = takes_deref(user) || (ir_is_deref(user) && user->op != IR_DEREF_CAST);
-    return !follows_it || use != &user->srcs[0];
+    return !follows_it || ir_use_index(use) != 0;
 }
 
 static struct ir_inst *lower_pointer_uses(const struct compilation *compilation,
@@ -26,7 +26,7 @@ static struct ir_inst *lower_pointer_uses(const struct compilation *compilation,
             continue;
         if (!bits)
             bits = ir_lower_pointer(compilation, b, deref);
-        ir_set_src(use->user, (uint32_t)(use - use->user->srcs), bits);
+        ir_set_src(use->user, ir_use_index(use), bits);
     }
     return deref;
 }
@@ -51,8 +51,7 @@ static struct ir_inst *lower(struct ir_builder *b, struct ir_inst *inst, void *c
 
 static void remove_derefs(struct ir_block *block)
 {
-    for (struct ir_inst *inst = block->last, *previous; inst; inst = previous) {
-        previous = inst->prev;
+    ir_foreach_inst_reverse (inst, block) {
         for (uint32_t i = 0; i < ir_child_count(inst); i++)
             remove_derefs(ir_child(inst, i));
         if (ir_is_deref(inst))
@@ -62,21 +61,23 @@ static void remove_derefs(struct ir_block *block)
 
 static bool is_in_device_memory(const struct ir_inst *inst)
 {
-    if (ir_ops[inst->op].attributes == IR_ATTRIBUTES_MEMORY)
+    if (ir_attributes_of(inst) == IR_ATTRIBUTES_MEMORY)
         return inst->memory.space == IR_SPACE_BUFFER || inst->memory.space == IR_SPACE_GLOBAL;
-    return ir_ops[inst->op].attributes == IR_ATTRIBUTES_IMAGE;
+    return ir_attributes_of(inst) == IR_ATTRIBUTES_IMAGE;
 }
 
-/* Bindings may alias, so an undecorated one is read-only only if the shader writes none. */
-static void infer_read_only(struct ir_shader *shader)
+static bool writes_device_memory(const struct ir_block *body)
 {
-    ir_foreach_node (inst, ir_entry_block(shader)) {
-        if (is_in_device_memory(inst) && ir_has(inst, IR_HAS_EFFECT)) {
-            shader->kernel->pixel.has_side_effects = shader->kernel->stage == STAGE_FRAGMENT;
-            return;
-        }
+    ir_foreach_node (inst, body) {
+        if (is_in_device_memory(inst) && ir_has(inst, IR_HAS_EFFECT))
+            return true;
     }
-    ir_foreach_node (inst, ir_entry_block(shader)) {
+    return false;
+}
+
+static void mark_loads_read_only(const struct ir_block *body)
+{
+    ir_foreach_node (inst, body) {
         if (inst->op == IR_LOAD && is_in_device_memory(inst) && !inst->memory.access)
             inst->memory.access = IR_ACCESS_READ_ONLY;
     }
@@ -85,9 +86,15 @@ static void infer_read_only(struct ir_shader *shader)
 bool pass_lower_explicit_io(struct compilation *compilation)
 {
     struct ir_shader *shader = compilation->shader;
+    struct ir_block *body = ir_entry_block(shader);
     bool progress = ir_rewrite(shader, lower, compilation);
-    remove_derefs(ir_entry_block(shader));
+    remove_derefs(body);
     shader->variables.count = 0;
-    infer_read_only(shader);
+
+    /* Bindings may alias, so an undecorated one is read-only only if the shader writes none. */
+    if (!writes_device_memory(body))
+        mark_loads_read_only(body);
+    else if (shader->kernel->stage == STAGE_FRAGMENT)
+        shader->kernel->pixel.has_side_effects = true;
     return progress;
 }

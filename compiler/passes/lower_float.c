@@ -1,4 +1,5 @@
-/* Expands float division, and the 64-bit functions that the chip lacks or only estimates. */
+/* Expands float division, and the 64-bit functions that the chip lacks or only estimates. Runs
+ * after lower-narrow, and makes 64-bit logic and selects for lower-wide to split. */
 #include <math.h>
 
 #include "compiler/passes/rewrite.h"

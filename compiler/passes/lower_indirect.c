@@ -1,5 +1,6 @@
 /* Turns varying indices into small private variables into selects among constant ones, so that
  * promote-vars can keep them in registers. Larger variables are left for scratch. */
+#include "compiler/ir/deref.h"
 #include "compiler/passes/rewrite.h"
 
 enum { MAX_SCALARS = 64, MAX_CHOICES = 32 };
@@ -53,8 +54,7 @@ static struct ir_inst *lower(struct ir_builder *b, struct ir_inst *inst, void *c
 bool pass_lower_indirect(struct compilation *compilation)
 {
     struct ir_shader *shader = compilation->shader;
-    struct lowering lowering = {
-        compilation->scratch, arena_array(compilation->scratch, bool, shader->variables.count + 1)};
+    struct lowering lowering = {compilation->scratch, ir_variable_table(compilation, bool)};
     ir_foreach_node (inst, ir_entry_block(shader)) {
         const struct ir_variable *variable = small_variable(inst);
         if (variable && count_choices(ir_src(inst, 0)) > MAX_CHOICES)

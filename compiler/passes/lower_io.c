@@ -3,14 +3,14 @@
  * A vertex input is fetched once, at the start. A fragment input is interpolated where it is read,
  * from explicit barycentrics. Outputs become private variables that are exported at the end.
  * Chains of derefs to these must be complete: no casts. */
+#include "compiler/ir/deref.h"
 #include "compiler/passes/address.h"
 #include "compiler/passes/rewrite.h"
-
-enum { CHANNELS = 4, VERTEX_LOCATIONS = 32 };
+#include "isa/descriptor.h"
 
 struct lowering {
     struct compilation *compilation;
-    struct ir_inst *attributes[VERTEX_LOCATIONS];
+    struct ir_inst *attributes[IR_MAX_LOCATIONS];
 };
 
 static struct ir_inst *fetch_attribute(struct ir_builder *b, const struct binding *binding,
@@ -19,11 +19,12 @@ static struct ir_inst *fetch_attribute(struct ir_builder *b, const struct bindin
     struct ir_inst *id = ir_system(b, instanced ? IR_SYSTEM_INSTANCE_ID : IR_SYSTEM_VERTEX_ID);
     struct ir_inst *base =
         ir_system(b, instanced ? IR_SYSTEM_BASE_INSTANCE : IR_SYSTEM_BASE_VERTEX);
-    struct ir_inst *srcs[] = {ir_load_table(b, ir_u32(b, binding->table_offset), 4), NULL};
-    srcs[1] = ir_op2(b, IR_IADD, id, base);
+    struct ir_inst *descriptor =
+        ir_load_table(b, ir_u32(b, binding->table_offset), BUFFER_DESCRIPTOR_DWORDS);
+    struct ir_inst *srcs[] = {descriptor, ir_op2(b, IR_IADD, id, base)};
     struct ir_inst *fetch = ir_build(b, IR_IMAGE_LOAD, 32, 2, srcs);
-    fetch->components = CHANNELS;
-    fetch->image = (struct ir_image){IR_IMAGE_BUFFER, low_mask(CHANNELS), IR_ACCESS_READ_ONLY};
+    fetch->components = IR_CHANNELS;
+    fetch->image = (struct ir_image){IR_IMAGE_BUFFER, IR_ALL_CHANNELS, IR_ACCESS_READ_ONLY};
     return fetch;
 }
 
@@ -31,7 +32,7 @@ static void fetch_attributes(struct lowering *lowering)
 {
     struct ir_shader *shader = lowering->compilation->shader;
     uint32_t instanced = lowering->compilation->options->key.instanced_inputs;
-    struct ir_builder b = {shader, ir_entry_block(shader), ir_entry_block(shader)->first};
+    struct ir_builder b = ir_builder_at_start(shader);
     array_foreach (binding, &shader->kernel->bindings) {
         if (binding->kind == BINDING_VERTEX_INPUT)
             lowering->attributes[binding->binding] =
@@ -72,9 +73,9 @@ static struct ir_inst *load_channel(struct lowering *lowering, struct ir_builder
 static struct ir_inst *load_scalar(struct lowering *lowering, struct ir_builder *b,
                                    const struct ir_inst *access, const struct ir_inst *deref)
 {
-    uint32_t position = UINT32_MAX;
+    uint32_t position = IR_OUT_OF_RANGE;
     ir_deref_position(deref, &position);
-    if (position == UINT32_MAX)
+    if (position == IR_OUT_OF_RANGE)
         return ir_int(b, access->bit_size, 0);
     const struct ir_io *io = &ir_deref_variable(deref)->io[position + access->memory.component];
     if (io->slot.index == IR_NO_SLOT)
@@ -119,7 +120,7 @@ static struct ir_inst *lower_access(struct ir_builder *b, struct ir_inst *inst, 
 }
 
 struct exports {
-    struct ir_inst *channels[IR_TARGET_COUNT][CHANNELS];
+    struct ir_inst *channels[IR_TARGET_COUNT][IR_CHANNELS];
 };
 
 /* Returns the description of the scalar after the last one under the deref. */
@@ -149,7 +150,7 @@ static void build_export(struct ir_builder *b, uint32_t target, struct ir_inst *
 {
     bool is_position = target == IR_TARGET_POSITION && b->shader->kernel->stage == STAGE_VERTEX;
     uint32_t mask = 0;
-    for (uint32_t i = 0; i < CHANNELS; i++) {
+    for (uint32_t i = 0; i < IR_CHANNELS; i++) {
         mask |= (channels[i] || is_position) << i;
         if (!channels[i])
             channels[i] = is_position ? ir_u32(b, 0) : ir_undef(b, 32);

@@ -87,7 +87,7 @@ static struct ir_inst *lower_alu(struct ir_builder *b, const struct ir_inst *ins
         return ir_op_int(b, IR_XOR, wide_form(b, ir_src(inst, 0)), HALF_SIGN);
     if (inst->op == IR_FABS)
         return ir_op_int(b, IR_AND, wide_form(b, ir_src(inst, 0)), HALF_SIGN - 1);
-    struct ir_inst *srcs[3] = {0};
+    struct ir_inst *srcs[IR_MAX_ALU_SRCS] = {0};
     for (uint32_t i = 0; i < inst->src_count; i++)
         srcs[i] = wide_source(b, inst, i);
     struct ir_inst *result = compute_wide(b, inst, srcs);

@@ -1,6 +1,8 @@
 /* A descriptor, and a lane to read, must be in SGPRs. Where one differs between lanes, a loop takes
- * each distinct value in turn and serves the lanes that share it. */
+ * each distinct value in turn and serves the lanes that share it. Runs after all that could move a
+ * descriptor's load back out of that loop. */
 #include "compiler/ir/clone.h"
+#include "compiler/passes/divergence.h"
 #include "compiler/passes/rewrite.h"
 
 enum { MAX_SRCS = 4 };
@@ -78,13 +80,11 @@ static struct ir_inst *lower(struct ir_builder *b, struct ir_inst *inst, void *c
     return NULL;
 }
 
-/* Every lane has the same as its own to read. */
+/* All lanes have the same value, so each can read its own. */
 static struct ir_inst *read_uniform(struct ir_builder *b, struct ir_inst *inst, void *context)
 {
     (void)b, (void)context;
-    bool reads_lane = inst->op == IR_READ_FIRST || inst->op == IR_READ_LANE ||
-                      inst->op == IR_SHUFFLE || inst->op == IR_QUAD_SWIZZLE;
-    return reads_lane && !ir_src(inst, 0)->divergent ? ir_src(inst, 0) : NULL;
+    return ir_permutes(inst) && !ir_src(inst, 0)->divergent ? ir_src(inst, 0) : NULL;
 }
 
 bool pass_lower_non_uniform(struct compilation *compilation)

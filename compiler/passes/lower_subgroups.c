@@ -1,4 +1,5 @@
-/* Brings operations across lanes to 32 bits. */
+/* Brings operations across lanes to 32 bits. The conversions and 64-bit arithmetic that this makes
+ * are left to lower-narrow and lower-wide. */
 #include "compiler/ir/clone.h"
 #include "compiler/ir/evaluate.h"
 #include "compiler/passes/rewrite.h"
@@ -48,10 +49,10 @@ static struct ir_inst *lower(struct ir_builder *b, struct ir_inst *inst, void *c
         return NULL;
     struct ir_inst *x = ir_src(inst, 0);
     if (inst->bit_size == 1) {
-        struct ir_inst *number = ir_select(b, x, ir_u32(b, 1), ir_u32(b, 0));
+        struct ir_inst *number = ir_bool_to_int(b, 32, x);
         return ir_op_int(b, IR_INE, repeat_on(b, inst, number), 0);
     }
-    if (ir_ops[inst->op].attributes == IR_ATTRIBUTES_REDUCTION)
+    if (ir_attributes_of(inst) == IR_ATTRIBUTES_REDUCTION)
         return reduce_in_loop(b, inst);
     if (inst->bit_size < 32)
         return ir_convert(b, IR_U2U, inst->bit_size,

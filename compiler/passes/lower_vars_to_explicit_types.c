@@ -1,5 +1,8 @@
 /* Lays out the shared variables in LDS, and the private ones that are still in memory in scratch:
- * each gets an offset, and a type whose scalars are packed at their natural alignment. */
+ * each gets an offset, and a type whose scalars are packed at their natural alignment. Sets the
+ * kernel's LDS and scratch bytes, and refuses a shader that needs too much of either. */
+#include <inttypes.h>
+
 #include "compiler/passes/rewrite.h"
 
 enum { MAX_SCRATCH_BYTES = 128 << 10, WIDEST_ACCESS = 16 };
@@ -67,7 +70,7 @@ static void retype(struct ir_shader *shader, struct ir_inst *inst)
 /* Each invocation clears every n-th dword, and then all wait. */
 static void clear_shared(struct ir_shader *shader)
 {
-    struct ir_builder b = {shader, ir_entry_block(shader), ir_entry_block(shader)->first};
+    struct ir_builder b = ir_builder_at_start(shader);
     struct ir_inst *first = ir_op_int(&b, IR_SHL, ir_local_index(&b), 2);
     struct ir_inst *loop = ir_begin_loop(&b), *offset = ir_carry(&b, loop, first);
     ir_break_if(&b, ir_op_int(&b, IR_UGE, offset, shader->kernel->lds_bytes));
@@ -84,15 +87,14 @@ static bool check_size(struct compilation *compilation, const char *what, uint64
 {
     return bytes <= limit ||
            fail(compilation->error, STATUS_UNSUPPORTED,
-                "%s: %llu bytes of %s variables are not supported; the limit on %s is %u",
-                compilation->path, (unsigned long long)bytes, what,
-                compilation->options->target.name, limit);
+                "%s: %" PRIu64 " bytes of %s variables are not supported; the limit on %s is %u",
+                compilation->path, bytes, what, compilation->options->target.name, limit);
 }
 
 bool pass_lower_vars_to_explicit_types(struct compilation *compilation)
 {
     struct ir_shader *shader = compilation->shader;
-    bool *is_placed = arena_array(compilation->scratch, bool, shader->variables.count + 1);
+    bool *is_placed = ir_variable_table(compilation, bool);
     uint64_t shared = 0, private = 0;
     ir_foreach_node (inst, ir_entry_block(shader)) {
         if (!ir_is_deref(inst) ||
@@ -105,7 +107,8 @@ bool pass_lower_vars_to_explicit_types(struct compilation *compilation)
         }
         retype(shader, inst);
     }
-    uint32_t max_lds_bytes = compilation->options->target.gfx == GFX6 ? 32 << 10 : 64 << 10;
+    uint32_t max_lds_bytes =
+        compilation->options->target.gfx == GFX6 ? MAX_LDS_BYTES / 2 : MAX_LDS_BYTES;
     if (!check_size(compilation, "shared", shared, max_lds_bytes) ||
         !check_size(compilation, "private", private, MAX_SCRATCH_BYTES))
         return false;

@@ -1,4 +1,5 @@
-/* Splits 64-bit integer operations into halves. Additions and shifts stay, as GCN has them. */
+/* Splits 64-bit integer operations, and all 64-bit selects, into halves. Additions and shifts stay,
+ * as GCN has them. Narrow values and divisions must be gone. */
 #include "compiler/passes/rewrite.h"
 
 struct halves {
@@ -22,7 +23,7 @@ static struct ir_inst *widen(struct ir_builder *b, struct ir_inst *x)
 
 static struct ir_inst *on_each_half(struct ir_builder *b, const struct ir_inst *inst)
 {
-    struct ir_inst *lows[3], *highs[3];
+    struct ir_inst *lows[IR_MAX_ALU_SRCS], *highs[IR_MAX_ALU_SRCS];
     for (uint32_t i = 0; i < inst->src_count; i++) {
         struct ir_inst *src = ir_src(inst, i);
         struct halves halves = src->bit_size == 64 ? split(b, src) : (struct halves){src, src};

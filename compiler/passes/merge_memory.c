@@ -1,12 +1,16 @@
 /* Joins dword loads and stores of one block that are next to each other in memory: loads where the
- * first was, stores where the last was. Also drops the channels of image reads that nothing uses.
- */
+ * first was, stores where the last was. Needs plain accesses, and keeps the control flow. */
 #include <stdlib.h>
 
+#include "compiler/ir/range.h"
+#include "compiler/passes/divergence.h"
+#include "compiler/passes/drop_channels.h"
 #include "compiler/passes/rewrite.h"
 
 /* How far a load may move up, in instructions: its result takes registers all the way. */
-enum { VECTOR_REACH = 64, SCALAR_REACH = 256, MAX_STORES = 64 };
+enum { VECTOR_REACH = 64, SCALAR_REACH = 256 };
+
+enum { MAX_WAITING_STORES = 64, MAX_VECTOR_DWORDS = 4 };
 
 /* The offset is root + constant. */
 struct access {
@@ -50,6 +54,7 @@ static int compare_numbers(int64_t a, int64_t b)
     return (a > b) - (a < b);
 }
 
+/* Accesses of one family differ only in their constants. */
 static int compare_families(const struct access *a, const struct access *b)
 {
     int order = compare_numbers(a->inst->memory.space, b->inst->memory.space);
@@ -81,7 +86,7 @@ static uint32_t width_for(const struct merger *m, const struct ir_inst *inst, ui
     if (is_scalar_load(inst))
         return dwords <= IR_MAX_COMPONENTS && is_power_of_two(dwords) ? dwords : 0;
     bool has_three = m->gfx > GFX6 && inst->memory.space != IR_SPACE_SHARED;
-    return dwords <= 4 && (dwords != 3 || has_three) ? dwords : 0;
+    return dwords <= MAX_VECTOR_DWORDS && (dwords != 3 || has_three) ? dwords : 0;
 }
 
 /* If the first offset is just below zero, one range check would refuse both. */
@@ -186,7 +191,8 @@ static void add_to_window(struct merger *m, struct window *window, struct access
     if (window->stores.count) {
         struct access waiting = describe(m->shader, window->stores.items->inst, 0);
         access = describe(m->shader, access.inst, access.position);
-        if (is_load || window->stores.count == MAX_STORES || compare_families(&waiting, &access))
+        if (is_load || window->stores.count == MAX_WAITING_STORES ||
+            compare_families(&waiting, &access))
             flush(m, &window->stores);
     }
     array_push(m->arena, is_load ? &window->loads : &window->stores, access);
@@ -229,37 +235,11 @@ static void merge_block(struct merger *m, struct ir_block *block)
     flush(m, &constants);
 }
 
-static bool drop_channels(struct ir_inst *inst)
-{
-    uint32_t used = 0, mask = 0, index = 0;
-    ir_foreach_use (use, inst)
-        used |= use->user->op == IR_EXTRACT ? 1u << use->user->index : low_mask(inst->components);
-    if (used && inst->image.flags & IR_IMAGE_BUFFER)
-        used = (uint32_t)low_mask(highest_bit(used) + 1);
-    if (!used || used == low_mask(inst->components))
-        return false;
-    foreach_bit (channel, inst->image.mask)
-        mask |= get_bit(used, index++) << channel;
-    inst->image.mask = mask;
-    inst->components = count_bits(mask);
-    for (struct ir_use *use = inst->uses, *next; use; use = next) {
-        next = use->next;
-        use->user->index = count_bits(used & low_mask(use->user->index));
-        if (inst->components == 1)
-            ir_replace(use->user, inst);
-    }
-    return true;
-}
-
 bool pass_merge_memory(struct compilation *compilation)
 {
     struct ir_shader *shader = compilation->shader;
     struct merger merger = {compilation->scratch, shader, compilation->options->target.gfx};
     ir_find_divergence(shader);
     merge_block(&merger, ir_entry_block(shader));
-    for (struct ir_inst *inst = ir_entry_block(shader)->first; inst; inst = ir_next_in_tree(inst)) {
-        if (ir_ops[inst->op].attributes == IR_ATTRIBUTES_IMAGE && inst->op != IR_IMAGE_GATHER)
-            merger.progress |= drop_channels(inst);
-    }
-    return merger.progress;
+    return ir_drop_channels(shader) || merger.progress;
 }

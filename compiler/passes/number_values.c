@@ -1,8 +1,8 @@
 /* Value numbering: an instruction that repeats a visible one is replaced by it. What reads changing
  * state is only the same within an epoch, which ends where that state may change. */
-#include "compiler/ir/clone.h"
 #include "compiler/passes/rewrite.h"
 
+/* What an instruction may read beside its sources. */
 enum state {
     STATE_NONE,
     STATE_LANES, /* which are active, and which are helpers */
@@ -29,7 +29,7 @@ struct numbering {
 
 static enum state memory_of(const struct ir_inst *inst)
 {
-    if (ir_ops[inst->op].attributes != IR_ATTRIBUTES_MEMORY)
+    if (ir_attributes_of(inst) != IR_ATTRIBUTES_MEMORY)
         return STATE_DEVICE;
     enum ir_space space = ir_space_of(inst);
     return space == IR_SPACE_SHARED    ? STATE_SHARED
@@ -39,7 +39,7 @@ static enum state memory_of(const struct ir_inst *inst)
 
 static enum state state_read_by(const struct ir_inst *inst)
 {
-    enum ir_attributes attributes = ir_ops[inst->op].attributes;
+    enum ir_attributes attributes = ir_attributes_of(inst);
     if (!inst->bit_size || ir_has(inst, IR_HAS_EFFECT))
         return STATE_UNREPEATABLE;
     if (ir_has(inst, IR_IS_PURE) || inst->op == IR_PHI)
@@ -57,7 +57,7 @@ static void end_epochs(struct numbering *numbering, const struct ir_inst *inst)
     if (inst->op == IR_BARRIER || inst->op == IR_LOOP) {
         for (enum state state = STATE_LANES; state < STATE_COUNT; state++)
             numbering->epochs[state]++;
-    } else if (inst->op == IR_DEMOTE || inst->op == IR_TERMINATE) {
+    } else if (ir_is_discard(inst)) {
         numbering->epochs[STATE_LANES]++;
     } else if (ir_has(inst, IR_HAS_EFFECT) && inst->op != IR_BREAK) {
         numbering->epochs[memory_of(inst)]++;
@@ -67,15 +67,14 @@ static void end_epochs(struct numbering *numbering, const struct ir_inst *inst)
 /* The order of the first two sources does not count. */
 static uint32_t hash_of(const struct ir_inst *inst)
 {
-    const uint64_t spread = UINT64_C(0x9e3779b97f4a7c15);
     uint64_t hash = inst->op;
     for (uint32_t i = 0; i < inst->src_count; i++) {
-        uint64_t src = (ir_src(inst, i)->id + UINT64_C(1)) * spread;
-        hash = (i < 2 ? hash : hash * spread) + (src ^ src >> 32);
+        uint64_t src = (ir_src(inst, i)->id + UINT64_C(1)) * IR_HASH_FACTOR;
+        hash = (i < 2 ? hash : hash * IR_HASH_FACTOR) + (src ^ src >> 32);
     }
     for (uint32_t i = 0; i < IR_ATTRIBUTE_WORDS && !ir_has(inst, IR_IS_ALU); i++)
-        hash = hash * spread + inst->words[i];
-    return (uint32_t)(hash * spread >> 32);
+        hash = hash * IR_HASH_FACTOR + inst->words[i];
+    return (uint32_t)(hash * IR_HASH_FACTOR >> 32);
 }
 
 static bool is_same(const struct ir_inst *a, const struct ir_inst *b)
@@ -101,6 +100,7 @@ static void number(struct numbering *numbering, struct ir_inst *inst, uint32_t e
         const struct entry *entry = &numbering->entries[i];
         struct ir_inst *known = entry->inst;
         if (entry->hash == hash && entry->epoch == epoch && is_same(known, inst)) {
+            /* It may now assume only what both did, and must be exact if either was. */
             known->flags = (known->flags & inst->flags) | ((known->flags | inst->flags) & IR_EXACT);
             ir_replace(inst, known);
             numbering->progress = true;

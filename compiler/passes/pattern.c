@@ -97,7 +97,7 @@ static bool match_op(const struct goal *goal, struct match *match)
         (ir_has(inst, IR_READS_FLOAT | IR_MAKES_FLOAT) && match->needed_flags & ~inst->flags))
         return false;
     for (uint32_t swap = 0; swap <= ir_has(inst, IR_COMMUTES); swap++) {
-        struct goal srcs[3];
+        struct goal srcs[IR_MAX_ALU_SRCS];
         for (uint32_t i = 0; i < inst->src_count; i++)
             srcs[i] = (struct goal){goal->pattern->srcs[i], ir_src(inst, i < 2 ? i ^ swap : i),
                                     i + 1 < inst->src_count ? &srcs[i + 1] : goal->next};
@@ -140,7 +140,7 @@ struct ir_inst *pattern_build(struct ir_builder *b, const struct pattern *patter
 
     enum ir_op op = pattern->op;
     uint32_t count = (uint32_t)ir_ops[op].src_count, literal_size = bit_size;
-    struct ir_inst *srcs[3] = {0};
+    struct ir_inst *srcs[IR_MAX_ALU_SRCS] = {0};
     for (uint32_t i = 0; i < count; i++) {
         if (is_literal(pattern->srcs[i]))
             continue;

@@ -12,7 +12,7 @@ struct pattern {
     uint32_t variable;
     bool needs_constant, needs_one_use;
     double number;
-    const struct pattern *srcs[3];
+    const struct pattern *srcs[IR_MAX_ALU_SRCS];
 };
 
 struct match {

@@ -1,6 +1,7 @@
 /* SSA construction. Each scalar of a private variable that is only ever named by constant indices
  * is a slot. One walk over the tree keeps every slot's current value, with a log to undo an arm's
  * stores, and makes phis for the slots that an `if` or a loop stores to. */
+#include "compiler/ir/deref.h"
 #include "compiler/passes/rewrite.h"
 
 enum { MAX_SCALARS = 1 << 14 };
@@ -9,7 +10,7 @@ struct slot {
     struct ir_inst *value; /* NULL before the first store */
     struct ir_inst *phi;   /* the latest made for it */
     uint32_t last_load;    /* a position in source order */
-    uint32_t stamp;
+    uint32_t stamp;        /* equals the promotion's if the walk at hand has met it */
     uint8_t bit_size;
     bool starts_as_zero;
 };
@@ -38,7 +39,7 @@ struct promotion {
 static bool is_plain_access(const struct ir_use *use)
 {
     enum ir_op op = use->user->op;
-    return use == &use->user->srcs[0] && (op == IR_LOAD_DEREF || op == IR_STORE_DEREF);
+    return ir_use_index(use) == 0 && (op == IR_LOAD_DEREF || op == IR_STORE_DEREF);
 }
 
 static bool keeps_in_memory(const struct ir_inst *deref)
@@ -89,12 +90,12 @@ static bool is_promoted_access(const struct promotion *p, const struct ir_inst *
 static struct slot *slot_of(const struct promotion *p, const struct ir_inst *access)
 {
     const struct ir_variable *variable = ir_deref_variable(ir_src(access, 0));
-    uint32_t position = UINT32_MAX;
+    uint32_t position = IR_OUT_OF_RANGE;
     ir_deref_position(ir_src(access, 0), &position);
-    if (position == UINT32_MAX)
+    if (position == IR_OUT_OF_RANGE)
         return NULL;
     struct slot *slot = &p->slots[variable->index][position + access->memory.component];
-    slot->bit_size = (access->op == IR_STORE_DEREF ? ir_src(access, 1) : access)->bit_size;
+    slot->bit_size = ir_accessed_size(access);
     slot->starts_as_zero = variable->starts_as_zero;
     return slot;
 }
@@ -149,6 +150,21 @@ static struct changes undo(struct promotion *p, uint32_t mark)
     return reached;
 }
 
+/* Makes a slot's value at the end of one arm a source of its phi. */
+static void join_arm(struct promotion *p, struct ir_inst *branch, uint32_t arm,
+                     struct change change)
+{
+    struct slot *slot = change.slot;
+    if (ir_ends_in_break(branch->arms[arm]) || !is_live_after(p, slot, branch))
+        return;
+    if (!slot->phi || slot->phi->construct != branch) {
+        slot->phi = ir_phi_after(p->shader, branch, slot->bit_size);
+        ir_set_src(slot->phi, !arm, value_of(p, slot));
+        assign(p, slot, slot->phi);
+    }
+    ir_set_src(slot->phi, arm, change.value);
+}
+
 static void promote_block(struct promotion *p, struct ir_block *block);
 
 static void promote_if(struct promotion *p, struct ir_inst *branch)
@@ -160,17 +176,8 @@ static void promote_if(struct promotion *p, struct ir_inst *branch)
         arms[i] = undo(p, mark);
     }
     for (uint32_t i = 0; i < 2; i++) {
-        array_foreach (change, &arms[i]) {
-            struct slot *slot = change->slot;
-            if (ir_ends_in_break(branch->arms[i]) || !is_live_after(p, slot, branch))
-                continue;
-            if (!slot->phi || slot->phi->construct != branch) {
-                slot->phi = ir_phi_after(p->shader, branch, slot->bit_size);
-                ir_set_src(slot->phi, !i, value_of(p, slot));
-                assign(p, slot, slot->phi);
-            }
-            ir_set_src(slot->phi, i, change->value);
-        }
+        array_foreach (change, &arms[i])
+            join_arm(p, branch, i, *change);
     }
 }
 
@@ -236,8 +243,7 @@ static void promote_block(struct promotion *p, struct ir_block *block)
             ir_remove(inst);
         }
     }
-    for (struct ir_inst *inst = block->last, *previous; inst; inst = previous) {
-        previous = inst->prev;
+    ir_foreach_inst_reverse (inst, block) {
         if (ir_is_deref(inst) && is_promoted(p, inst))
             ir_remove(inst);
     }
@@ -251,7 +257,7 @@ bool pass_promote_vars(struct compilation *compilation)
     struct promotion p = {
         .arena = compilation->scratch,
         .shader = shader,
-        .slots = arena_array(compilation->scratch, struct slot *, shader->variables.count),
+        .slots = ir_variable_table(compilation, struct slot *),
     };
     bool progress = ir_remove_casts(shader);
     if (!choose_variables(&p))

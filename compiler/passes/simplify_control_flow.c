@@ -29,6 +29,7 @@ static struct ir_inst *only_source(struct ir_shader *shader, const struct ir_ins
     return is_visible_at(only, phi->construct) ? only : NULL;
 }
 
+/* A phi of true and false after an `if` is its condition. */
 static void simplify_phi(struct simplifier *s, struct ir_inst *phi)
 {
     struct ir_inst *construct = phi->construct, *value = only_source(s->shader, phi);

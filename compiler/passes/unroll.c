@@ -3,6 +3,7 @@
  * no care; folding decides the tests, and the loop ends up running once. */
 #include "compiler/ir/clone.h"
 #include "compiler/ir/evaluate.h"
+#include "compiler/passes/cost.h"
 #include "compiler/passes/rewrite.h"
 
 /* Unrolling is worth more when it lets an array live in registers. */
@@ -10,6 +11,8 @@ enum { MAX_TRIPS = 32, MAX_COST = 320, MAX_ARRAY_TRIPS = 64, MAX_ARRAY_COST = 20
 
 /* A loop that waits on each trip gains little from losing its branch. */
 enum { BARRIER_COST = 64 };
+
+#define UNKNOWN_TRIPS UINT32_MAX
 
 struct known {
     uint64_t bits;
@@ -31,7 +34,7 @@ static struct known value_of(const struct unroller *u, const struct ir_inst *val
 
 static struct known evaluate(const struct unroller *u, const struct ir_inst *inst)
 {
-    uint64_t srcs[3] = {0};
+    uint64_t srcs[IR_MAX_ALU_SRCS] = {0};
     for (uint32_t i = 0; i < inst->src_count; i++) {
         struct known src = value_of(u, ir_src(inst, i));
         if (!src.is_known)
@@ -73,16 +76,16 @@ static enum outcome run_body(struct unroller *u, const struct ir_block *body)
     return outcome;
 }
 
-/* How often the back edge is taken, or UINT32_MAX if that is unknown or too often. */
+/* How often the back edge is taken, or UNKNOWN_TRIPS, also if that is too often. */
 static uint32_t count_trips(struct unroller *u, const struct ir_block *body)
 {
     for (uint32_t trips = 0; trips <= MAX_ARRAY_TRIPS; trips++) {
         enter_body(u, body, trips > 0);
         enum outcome outcome = run_body(u, body);
         if (outcome != REPEATS)
-            return outcome == LEAVES ? trips : UINT32_MAX;
+            return outcome == LEAVES ? trips : UNKNOWN_TRIPS;
     }
-    return UINT32_MAX;
+    return UNKNOWN_TRIPS;
 }
 
 struct weight {
@@ -153,7 +156,7 @@ static bool unroll_block(struct unroller *u, struct ir_block *block)
         if (inst->op != IR_LOOP || inner_progress || ir_ends_in_break(inst->loop.body))
             continue;
         uint32_t trips = count_trips(u, inst->loop.body);
-        bool unrolls = trips != UINT32_MAX && is_worth_unrolling(u, inst->loop.body, trips);
+        bool unrolls = trips != UNKNOWN_TRIPS && is_worth_unrolling(u, inst->loop.body, trips);
         forget_values(u, inst->loop.body);
         if (unrolls)
             repeat_body(u->compilation, inst, trips);

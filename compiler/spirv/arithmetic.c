@@ -1,7 +1,10 @@
 /* SPIR-V's core arithmetic, comparisons and conversions, one component at a time. */
+#include <math.h>
+
 #include "compiler/spirv/reader.h"
 
 enum { SWAP = 1, INVERT = 2 };
+enum { MAX_ARGS = 4 };
 
 /* Those that are one IR op, perhaps with the sources swapped or the result inverted. */
 static const struct {
@@ -83,9 +86,9 @@ static struct ir_inst *build_direct(struct ir_builder *b, SpvOp opcode, uint32_t
 /* The remainder with the divisor's sign. */
 static struct ir_inst *signed_modulo(struct ir_builder *b, struct ir_inst *x, struct ir_inst *y)
 {
-    struct ir_inst *rest = ir_op2(b, IR_IREM, x, y);
     if (ir_is_const(y) && is_power_of_two(y->bits) && !get_bit(y->bits, y->bit_size - 1))
         return ir_op_int(b, IR_AND, x, y->bits - 1);
+    struct ir_inst *rest = ir_op2(b, IR_IREM, x, y);
     struct ir_inst *signs_differ = ir_op_int(b, IR_ILT, ir_op2(b, IR_XOR, rest, y), 0);
     struct ir_inst *is_wrong = ir_op2(b, IR_AND, signs_differ, ir_op_int(b, IR_INE, rest, 0));
     return ir_select(b, is_wrong, ir_op2(b, IR_IADD, rest, y), rest);
@@ -169,7 +172,7 @@ static struct ir_inst *build_component(struct reader *r, const struct spirv_inst
         return ir_op2(b, IR_FNEQ, x[0], x[0]);
     case SpvOpIsInf:
         b->flags = IR_EXACT;
-        return ir_op_float(b, IR_FEQ, ir_op1(b, IR_FABS, x[0]), __builtin_inf());
+        return ir_op_float(b, IR_FEQ, ir_op1(b, IR_FABS, x[0]), INFINITY);
     case SpvOpBitFieldInsert:
     case SpvOpBitFieldSExtract:
     case SpvOpBitFieldUExtract:
@@ -204,12 +207,12 @@ static bool is_componentwise(SpvOp opcode)
 
 static void read_componentwise(struct reader *r, const struct spirv_inst *inst)
 {
-    struct spirv_value args[4];
+    struct spirv_value args[MAX_ARGS];
     for (uint32_t i = 0; i < inst->count; i++)
         args[i] = spirv_value(r, inst->args[i]);
     struct ir_inst **result = spirv_define(r, inst);
     for (uint32_t c = 0; c < spirv_type(r, inst->type)->scalars; c++) {
-        struct ir_inst *x[4] = {0};
+        struct ir_inst *x[MAX_ARGS] = {0};
         for (uint32_t i = 0; i < inst->count; i++)
             x[i] = spirv_component(args[i], c);
         result[c] = build_component(r, inst, x);
@@ -224,7 +227,7 @@ static struct ir_inst *upper_result(struct ir_builder *b, SpvOp opcode, struct i
     if (opcode == SpvOpUMulExtended || opcode == SpvOpSMulExtended)
         return ir_op2(b, opcode == SpvOpUMulExtended ? IR_UMUL_HIGH : IR_IMUL_HIGH, x, y);
     struct ir_inst *carry = ir_op2(b, IR_ULT, opcode == SpvOpIAddCarry ? lower : x, y);
-    return ir_select(b, carry, ir_int(b, x->bit_size, 1), ir_int(b, x->bit_size, 0));
+    return ir_bool_to_int(b, x->bit_size, carry);
 }
 
 static void read_two_results(struct reader *r, const struct spirv_inst *inst, enum ir_op op)

@@ -1,8 +1,10 @@
 /* Atomics and barriers. An atomic's ordering becomes barriers around a relaxed one. */
 #include "compiler/spirv/reader.h"
 
+/* The operands of an atomic. */
 enum { POINTER, SCOPE, SEMANTICS, VALUE };
 
+/* Only a texel is loaded and stored with an atomic operation. */
 static const struct {
     SpvOp opcode;
     enum ir_atomic atomic;

@@ -6,38 +6,16 @@
  * they are in. If lanes that are bound elsewhere fall along with them, the join is put under an
  * `if` on a flag that the branches set. A return is a branch to a join that is never read.
  * Phis and flags are variables, which promote-vars turns into the IR's own phis. */
-#include "compiler/spirv/reader.h"
+#include "compiler/spirv/graph.h"
 
 /* Each case of a switch, and each early return, nests what follows one level deeper, and each level
  * holds an EXEC mask. Beyond this many they take a flat form. */
 enum { MAX_NESTED_EXITS = 12 };
 
-struct spirv_block {
-    const uint32_t *first, *branch; /* after the label; the terminator */
-    struct spirv_block *loop_merge; /* of a loop's header */
-    ARRAY(struct spirv_block *) successors;
-    ARRAY(struct spirv_block *) predecessors; /* without back edges */
-    uint32_t label;
-    uint32_t order; /* in post-order, from 1; 0 if unreachable */
-    bool seen;
-    struct spirv_block *dominator;
-
-    bool is_join;
-    ARRAY(struct spirv_block *) joins; /* read after this block, in this order */
-    uint32_t loop_depth;               /* at which a join is read */
-    ARRAY(struct place) arrivals;      /* of the branches to a join */
-};
-
-/* In the IR: after `after`, or first in the block. */
-struct place {
-    struct ir_block *block;
-    struct ir_inst *after;
-};
-
 /* A branch out of the loop that is being read. */
 struct exit {
     struct spirv_block *target;
-    struct place place;
+    struct spirv_place place;
 };
 
 struct loop {
@@ -48,167 +26,29 @@ struct loop {
 
 struct flow {
     struct reader *r;
-    const struct spirv_function *function;
+    struct ir_variable *result;
     struct spirv_block end; /* where returns go */
     struct loop *loop;
-    uint32_t loop_depth, depth, returns;
+    uint32_t loop_depth, depth;
     uint32_t falling; /* branches whose lanes are falling towards a join */
 };
 
-static struct spirv_block *block_at(const struct flow *flow, uint32_t label)
+static struct spirv_place here(const struct flow *flow)
 {
-    struct reader *r = flow->r;
-    if (!r->ids[label].block) {
-        r->ids[label].block = arena_new(r->arena, struct spirv_block);
-        r->ids[label].block->label = label;
-    }
-    return r->ids[label].block;
+    return (struct spirv_place){flow->r->b->block, flow->r->b->block->last};
 }
 
-static void add_successor(struct flow *flow, struct spirv_block *block, uint32_t label)
-{
-    struct spirv_block *target = block_at(flow, label);
-    array_foreach (successor, &block->successors) {
-        if (*successor == target)
-            return;
-    }
-    array_push(flow->r->arena, &block->successors, target);
-}
-
-/* The words of each literal of an OpSwitch. */
-static uint32_t literal_words(const struct flow *flow, const struct spirv_inst *inst)
-{
-    return flow->r->ids[inst->args[0]].value.type->bit_size == 64 ? 2 : 1;
-}
-
-static bool read_terminator(struct flow *flow, struct spirv_block *block,
-                            const struct spirv_inst *inst)
-{
-    switch (inst->op) {
-    case SpvOpBranch:
-        add_successor(flow, block, inst->args[0]);
-        return true;
-    case SpvOpBranchConditional:
-        add_successor(flow, block, inst->args[1]);
-        add_successor(flow, block, inst->args[2]);
-        return true;
-    case SpvOpSwitch:
-        for (uint32_t i = 1; i < inst->count; i += 1 + literal_words(flow, inst))
-            add_successor(flow, block, inst->args[i]);
-        return true;
-    default:
-        return inst->op == SpvOpReturn || inst->op == SpvOpReturnValue || inst->op == SpvOpKill ||
-               inst->op == SpvOpTerminateInvocation || inst->op == SpvOpUnreachable;
-    }
-}
-
-/* Returns the function's first block. */
-static struct spirv_block *find_blocks(struct flow *flow, const uint32_t *words)
-{
-    struct reader *r = flow->r;
-    struct spirv_block *entry = block_at(flow, words[1]), *block = entry;
-    for (; (words[0] & SpvOpCodeMask) != SpvOpFunctionEnd; words = spirv_next(words)) {
-        struct spirv_inst inst = spirv_decode(words);
-        if (inst.type)
-            r->ids[inst.result].value.type = spirv_type(r, inst.type);
-        if (inst.op == SpvOpLabel) {
-            block = block_at(flow, inst.result);
-            block->first = spirv_next(words);
-        } else if (inst.op == SpvOpLoopMerge) {
-            block->loop_merge = block_at(flow, inst.args[0]);
-        } else if (inst.op == SpvOpPhi) {
-            r->ids[inst.result].variable = ir_variable_create(r->shader, "phi", IR_MODE_PRIVATE,
-                                                              spirv_type(r, inst.type)->in_memory);
-        } else if (read_terminator(flow, block, &inst)) {
-            block->branch = words;
-            flow->returns += inst.op == SpvOpReturn || inst.op == SpvOpReturnValue;
-        }
-    }
-    return entry;
-}
-
-struct block_list {
-    struct spirv_block **items;
-    uint32_t count, capacity;
-};
-
-static struct block_list post_order(struct arena *arena, struct spirv_block *entry)
-{
-    struct visit {
-        struct spirv_block *block;
-        uint32_t left; /* successors; the last goes first, so that the first ends up earliest */
-    };
-    struct block_list order = {0};
-    ARRAY(struct visit) stack = {0};
-    entry->seen = true;
-    array_push(arena, &stack, (struct visit){entry, entry->successors.count});
-    while (stack.count) {
-        struct visit *top = array_last(&stack);
-        struct spirv_block *block = top->block;
-        if (!top->left) {
-            array_push(arena, &order, block);
-            block->order = order.count;
-            stack.count--;
-            continue;
-        }
-        struct spirv_block *next = block->successors.items[--top->left];
-        bool is_back_edge = next->seen && !next->order;
-        if (!is_back_edge)
-            array_push(arena, &next->predecessors, block);
-        if (!next->seen) {
-            next->seen = true;
-            array_push(arena, &stack, (struct visit){next, next->successors.count});
-        }
-    }
-    return order;
-}
-
-static struct spirv_block *common_dominator(struct spirv_block *a, struct spirv_block *b)
-{
-    while (a != b) {
-        if (a->order < b->order)
-            a = a->dominator;
-        else
-            b = b->dominator;
-    }
-    return a;
-}
-
-static void find_joins(struct arena *arena, struct spirv_block *entry)
-{
-    struct block_list order = post_order(arena, entry);
-    for (uint32_t i = order.count - 1; i-- > 0;) {
-        struct spirv_block *block = order.items[i];
-        block->dominator = block->predecessors.items[0];
-        array_foreach (predecessor, &block->predecessors)
-            block->dominator = common_dominator(block->dominator, *predecessor);
-        if (block->loop_merge)
-            block->loop_merge->is_join = true;
-        if (!block->is_join && block->predecessors.count > 1) {
-            block->is_join = true;
-            array_push(arena, &block->dominator->joins, block);
-        }
-    }
-}
-
-static struct place here(const struct flow *flow)
-{
-    return (struct place){flow->r->b->block, flow->r->b->block->last};
-}
-
-static void store_flag(struct flow *flow, struct place place, struct ir_variable *flag, bool value)
+static void store_flag(struct flow *flow, struct spirv_place place, struct ir_variable *flag,
+                       bool value)
 {
     struct ir_inst *before = place.after ? place.after->next : place.block->first;
     struct ir_builder b = {flow->r->shader, place.block, before, flow->r->b->line};
     ir_store_deref(&b, ir_deref_var(&b, flag), 0, ir_bool(&b, value));
 }
 
-static struct ir_variable *create_flag(struct flow *flow, const char *name, struct place cleared)
+static struct ir_variable *create_flag(struct flow *flow, const char *name)
 {
-    struct ir_variable *flag =
-        ir_variable_create(flow->r->shader, name, IR_MODE_PRIVATE, ir_scalar_type(1));
-    store_flag(flow, cleared, flag, false);
-    return flag;
+    return ir_variable_create(flow->r->shader, name, IR_MODE_PRIVATE, ir_scalar_type(1));
 }
 
 static struct ir_inst *begin_if_flag(struct flow *flow, struct ir_variable *flag)
@@ -284,7 +124,7 @@ static bool is_way_out(const struct flow *flow, const struct spirv_block *to)
 {
     if (to->is_join)
         return to->loop_depth < flow->loop_depth;
-    SpvOp op = to->branch[0] & SpvOpCodeMask;
+    SpvOp op = spirv_opcode(to->branch);
     if (op == SpvOpBranch)
         return flow->loop && to->successors.items[0] == flow->loop->merge;
     if (op == SpvOpReturn || op == SpvOpReturnValue)
@@ -316,7 +156,7 @@ static struct ir_inst *matches_case(struct flow *flow, const struct spirv_inst *
                                     struct ir_inst *selector, uint32_t label)
 {
     struct ir_builder *b = flow->r->b;
-    uint32_t words = literal_words(flow, inst);
+    uint32_t words = spirv_literal_words(flow->r, inst);
     struct ir_inst *any = NULL;
     for (uint32_t i = 2; i < inst->count; i += words + 1) {
         if (inst->args[i + words] != label)
@@ -379,7 +219,7 @@ static struct spirv_block *read_branch(struct flow *flow, const struct spirv_blo
             read_long_switch(flow, block, &inst, spirv_scalar(r, inst.args[0]));
         return NULL;
     case SpvOpReturnValue:
-        spirv_store(r, ir_deref_var(r->b, flow->function->result), spirv_value(r, inst.args[0]));
+        spirv_store(r, ir_deref_var(r->b, flow->result), spirv_value(r, inst.args[0]));
         go_to_join(flow, &flow->end);
         return NULL;
     case SpvOpReturn:
@@ -411,7 +251,7 @@ static void read_instructions(struct flow *flow, const struct spirv_block *block
 
 /* A block whose joins are still to be read, and how things stood before it. */
 struct owner {
-    struct place start;
+    struct spirv_place start;
     uint32_t falling;
 };
 
@@ -425,8 +265,7 @@ static struct spirv_block *reach_join(struct flow *flow, struct owner owner,
     if (flow->falling == owner.falling)
         return join;
     /* Stores at one place come out in reverse order, so the one that clears goes in last. */
-    struct ir_variable *flag =
-        ir_variable_create(flow->r->shader, "reached", IR_MODE_PRIVATE, ir_scalar_type(1));
+    struct ir_variable *flag = create_flag(flow, "reached");
     array_foreach (arrival, &join->arrivals)
         store_flag(flow, *arrival, flag, true);
     store_flag(flow, owner.start, flag, false);
@@ -451,7 +290,7 @@ static struct spirv_block *read_block_and_joins(struct flow *flow, struct spirv_
 }
 
 /* Lanes that left a loop for a join beyond the next one out must leave that one too. */
-static void pass_on_exits(struct flow *flow, const struct loop *loop, struct place start)
+static void pass_on_exits(struct flow *flow, const struct loop *loop, struct spirv_place start)
 {
     struct ir_variable *flag = NULL;
     array_foreach (exit, &loop->exits) {
@@ -459,8 +298,10 @@ static void pass_on_exits(struct flow *flow, const struct loop *loop, struct pla
             flow->falling++;
             continue;
         }
-        if (!flag)
-            flag = create_flag(flow, "leaving", start);
+        if (!flag) {
+            flag = create_flag(flow, "leaving");
+            store_flag(flow, start, flag, false);
+        }
         store_flag(flow, exit->place, flag, true);
         array_push(flow->r->arena, &flow->loop->exits, *exit);
     }
@@ -514,61 +355,12 @@ static void read_in_loop(struct flow *flow, struct spirv_block *entry)
     flow->loop = NULL;
 }
 
-/* Returns the place after the last parameter that it made. */
-static struct ir_inst **make_parameters(struct ir_builder *b, const struct ir_type *type,
-                                        struct ir_inst **scalars, uint32_t *count)
+void spirv_read_body(struct reader *r, const uint32_t *words, struct ir_variable *result)
 {
-    for (uint32_t i = 0; i < type->length && type->scalars; i++)
-        scalars = make_parameters(b, ir_type_child(type, i), scalars, count);
-    if (type->kind == IR_TYPE_SCALAR) {
-        *scalars = ir_build(b, IR_PARAM, type->bit_size, 0, NULL);
-        (*scalars++)->index = (*count)++;
-    }
-    return scalars;
-}
-
-void spirv_read_function(struct reader *r, const struct spirv_function *function)
-{
-    struct flow flow = {.r = r, .function = function};
-    r->b->block = &function->ir->body;
-    uint32_t parameters = 0;
-    const uint32_t *words = function->words;
-    for (; (words[0] & SpvOpCodeMask) != SpvOpLabel; words = spirv_next(words)) {
-        struct spirv_inst inst = spirv_decode(words);
-        if (inst.op == SpvOpFunctionParameter)
-            make_parameters(r->b, spirv_type(r, inst.type)->in_memory, spirv_define(r, &inst),
-                            &parameters);
-    }
-    struct spirv_block *entry = find_blocks(&flow, words);
-    find_joins(r->arena, entry);
-    if (flow.returns > MAX_NESTED_EXITS)
-        read_in_loop(&flow, entry);
+    struct flow flow = {.r = r, .result = result};
+    struct spirv_graph graph = spirv_find_graph(r, words);
+    if (graph.returns > MAX_NESTED_EXITS)
+        read_in_loop(&flow, graph.entry);
     else
-        read_blocks(&flow, entry);
-}
-
-/* A function leaves its result in a variable of its own. */
-bool spirv_read_call(struct reader *r, const struct spirv_inst *inst)
-{
-    if (inst->op != SpvOpFunctionCall)
-        return false;
-    struct spirv_function *callee = r->ids[inst->args[0]].function;
-    const struct spirv_type *type = spirv_type(r, inst->type);
-    if (!callee->ir) {
-        const char *name = r->ids[inst->args[0]].name;
-        callee->ir = ir_function_create(r->shader, name ? name : "function");
-        callee->result = ir_variable_create(r->shader, "result", IR_MODE_PRIVATE, type->in_memory);
-        array_push(r->arena, &r->called, callee);
-    }
-    ARRAY(struct ir_inst *) arguments = {0};
-    for (uint32_t i = 1; i < inst->count; i++) {
-        struct spirv_value argument = spirv_value(r, inst->args[i]);
-        for (uint32_t j = 0; j < argument.type->scalars; j++)
-            array_push(r->arena, &arguments, argument.scalars[j]);
-    }
-    ir_build(r->b, IR_CALL, 0, arguments.count, arguments.items)->callee = callee->ir;
-    spirv_define(r, inst);
-    if (type->scalars)
-        spirv_load(r, ir_deref_var(r->b, callee->result), r->ids[inst->result].value);
-    return true;
+        read_blocks(&flow, graph.entry);
 }

@@ -6,6 +6,9 @@
 
 enum { MAX_ARGS = 3 };
 
+/* The operands of OpExtInst. */
+enum { SET, FUNCTION, FIRST_ARG, SECOND_ARG };
+
 static const uint8_t direct[GLSLstd450Count] = {
     [GLSLstd450Round] = IR_FROUND, [GLSLstd450RoundEven] = IR_FROUND, [GLSLstd450Trunc] = IR_FTRUNC,
     [GLSLstd450FAbs] = IR_FABS,    [GLSLstd450SAbs] = IR_IABS,        [GLSLstd450Floor] = IR_FFLOOR,
@@ -118,7 +121,7 @@ static void read_split(struct reader *r, enum GLSLstd450 function, const struct 
 {
     struct ir_builder *b = r->b;
     bool has_pointer = function == GLSLstd450Modf || function == GLSLstd450Frexp;
-    struct spirv_value second = {has_pointer ? r->ids[inst->args[3]].value.type->element
+    struct spirv_value second = {has_pointer ? r->ids[inst->args[SECOND_ARG]].value.type->element
                                              : spirv_type(r, inst->type)->members[1]};
     second.scalars = has_pointer ? spirv_new_scalars(r, second.type) : result + x.type->scalars;
     for (uint32_t i = 0; i < x.type->scalars; i++) {
@@ -132,7 +135,7 @@ static void read_split(struct reader *r, enum GLSLstd450 function, const struct 
         }
     }
     if (has_pointer)
-        spirv_store(r, spirv_pointer(r, inst->args[3]), second);
+        spirv_store(r, spirv_pointer(r, inst->args[SECOND_ARG]), second);
 }
 
 static bool is_signed_packing(enum GLSLstd450 function)
@@ -255,13 +258,15 @@ static void refract(struct ir_builder *b, const struct spirv_value *args, struct
 static void interpolate(struct reader *r, const struct spirv_inst *inst, struct ir_inst **result)
 {
     struct ir_builder *b = r->b;
-    struct ir_inst *srcs[] = {spirv_pointer(r, inst->args[2]), NULL, NULL};
-    if (inst->args[1] != GLSLstd450InterpolateAtOffset || srcs[0]->deref.mode != IR_MODE_INPUT) {
+    struct ir_inst *srcs[] = {spirv_pointer(r, inst->args[FIRST_ARG]), NULL, NULL};
+    if (inst->args[FUNCTION] != GLSLstd450InterpolateAtOffset ||
+        srcs[0]->deref.mode != IR_MODE_INPUT) {
         spirv_load(r, srcs[0], r->ids[inst->result].value);
         return;
     }
     for (uint32_t axis = 0; axis < 2; axis++)
-        srcs[1 + axis] = ir_convert(b, IR_F2F, 32, spirv_value(r, inst->args[3]).scalars[axis]);
+        srcs[1 + axis] =
+            ir_convert(b, IR_F2F, 32, spirv_value(r, inst->args[SECOND_ARG]).scalars[axis]);
     const struct spirv_type *type = spirv_type(r, inst->type);
     for (uint32_t i = 0; i < type->scalars; i++) {
         result[i] = ir_build(b, IR_INTERPOLATE_DEREF, type->bit_size, 3, srcs);
@@ -274,7 +279,7 @@ static bool read_whole(struct reader *r, const struct spirv_inst *inst,
                        const struct spirv_value *args, struct ir_inst **result)
 {
     struct ir_builder *b = r->b;
-    enum GLSLstd450 function = inst->args[1];
+    enum GLSLstd450 function = inst->args[FUNCTION];
     uint32_t count = spirv_type(r, inst->type)->scalars;
     if (function == GLSLstd450Determinant) {
         *result = spirv_determinant(b, args[0]);
@@ -284,7 +289,7 @@ static bool read_whole(struct reader *r, const struct spirv_inst *inst,
                function == GLSLstd450Frexp || function == GLSLstd450FrexpStruct) {
         read_split(r, function, inst, args[0], result);
     } else if (function == GLSLstd450PackDouble2x32 || function == GLSLstd450UnpackDouble2x32) {
-        spirv_bitcast(r, inst, inst->args[2]);
+        spirv_bitcast(r, inst, inst->args[FIRST_ARG]);
     } else if (function >= GLSLstd450PackSnorm4x8 && function <= GLSLstd450PackHalf2x16) {
         *result = pack(b, function, args[0]);
     } else if (function >= GLSLstd450UnpackSnorm2x16 && function <= GLSLstd450UnpackUnorm4x8) {
@@ -315,10 +320,10 @@ static bool read_whole(struct reader *r, const struct spirv_inst *inst,
 
 void spirv_read_glsl_std(struct reader *r, const struct spirv_inst *inst)
 {
-    uint32_t arg_count = inst->count - 2;
+    uint32_t arg_count = inst->count - FIRST_ARG;
     struct spirv_value args[MAX_ARGS] = {0};
     for (uint32_t i = 0; i < arg_count; i++)
-        args[i] = spirv_value(r, inst->args[2 + i]);
+        args[i] = spirv_value(r, inst->args[FIRST_ARG + i]);
     struct ir_inst **result = spirv_define(r, inst);
     if (read_whole(r, inst, args, result))
         return;
@@ -326,8 +331,8 @@ void spirv_read_glsl_std(struct reader *r, const struct spirv_inst *inst)
         struct ir_inst *x[MAX_ARGS] = {0};
         for (uint32_t i = 0; i < arg_count; i++)
             x[i] = spirv_component(args[i], c);
-        result[c] = build_component(r, inst->args[1], x);
+        result[c] = build_component(r, inst->args[FUNCTION], x);
         if (!result[c])
-            spirv_refuse(r, "GLSL.std.450's instruction %u", inst->args[1]);
+            spirv_refuse(r, "GLSL.std.450's instruction %u", inst->args[FUNCTION]);
     }
 }

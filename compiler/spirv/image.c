@@ -1,7 +1,6 @@
 /* Image instructions, with their addresses packed as MIMG takes them. */
 #include "compiler/spirv/reader.h"
-
-enum { IMAGE_DWORDS = 8, SAMPLER_DWORDS = 4, BUFFER_DWORDS = 4, CUBE_FACES = 6, ALL_CHANNELS = 15 };
+#include "isa/descriptor.h"
 
 /* An access, as it is gathered from the instruction's operands. Absent parts are NULL. */
 struct access {
@@ -121,6 +120,7 @@ static void project_gradient(struct ir_builder *b, struct ir_inst *face, struct 
 /* The sampler wants coordinates from 1 to 2 on a face, and eight slices to each cube. */
 static void project_cube(struct ir_builder *b, struct access *access)
 {
+    const double slices_per_cube = 8, face_centre = 1.5;
     struct ir_inst **at = access->coordinates;
     struct ir_inst *face = ir_op(b, IR_CUBE_ID, at), *on_face[2];
     struct ir_inst *scale = ir_op1(b, IR_FRCP, ir_op1(b, IR_FABS, ir_op(b, IR_CUBE_MA, at)));
@@ -129,9 +129,9 @@ static void project_cube(struct ir_builder *b, struct access *access)
     for (uint32_t axis = 0; axis < 2 && access->gradients[0][0]; axis++)
         project_gradient(b, face, scale, on_face, access->gradients[axis]);
     if (access->coordinate_count == 4)
-        face = ir_mad(b, ir_op_float(b, IR_FMAX, at[3], 0), ir_float(b, 32, 8), face);
-    at[0] = ir_op_float(b, IR_FADD, on_face[0], 1.5);
-    at[1] = ir_op_float(b, IR_FADD, on_face[1], 1.5);
+        face = ir_mad(b, ir_op_float(b, IR_FMAX, at[3], 0), ir_float(b, 32, slices_per_cube), face);
+    at[0] = ir_op_float(b, IR_FADD, on_face[0], face_centre);
+    at[1] = ir_op_float(b, IR_FADD, on_face[1], face_centre);
     at[2] = face;
     access->coordinate_count = 3;
     access->axes = 2;
@@ -164,7 +164,7 @@ static void append(struct address *address, struct ir_inst *dword, enum ir_image
     }
 }
 
-/* `extra` holds the sources after the descriptor and the address. */
+/* `extra` is the sampler or the data, if the op has either. */
 static struct ir_inst *build_access(struct ir_builder *b, const struct access *access,
                                     enum ir_op op, struct ir_inst *extra, struct ir_inst *comparand)
 {
@@ -180,7 +180,8 @@ static struct ir_inst *build_access(struct ir_builder *b, const struct access *a
     append(&address, access->level, IR_IMAGE_LEVEL);
     append(&address, access->clamp, IR_IMAGE_CLAMP);
 
-    uint32_t dwords = address.flags & IR_IMAGE_BUFFER ? BUFFER_DWORDS : IMAGE_DWORDS;
+    uint32_t dwords =
+        address.flags & IR_IMAGE_BUFFER ? BUFFER_DESCRIPTOR_DWORDS : IMAGE_DESCRIPTOR_DWORDS;
     struct ir_inst *srcs[] = {spirv_descriptor(b, access->handle.scalars[0], dwords), NULL, extra,
                               comparand};
     srcs[1] = ir_vec(b, address.count, address.dwords);
@@ -189,7 +190,7 @@ static struct ir_inst *build_access(struct ir_builder *b, const struct access *a
     inst->image = access->image;
     inst->image.flags = address.flags;
     if (op != IR_IMAGE_STORE)
-        inst->components = op == IR_IMAGE_GATHER ? 4 : count_bits(inst->image.mask);
+        inst->components = op == IR_IMAGE_GATHER ? IR_CHANNELS : count_bits(inst->image.mask);
     return inst;
 }
 
@@ -216,7 +217,8 @@ static void drop_zero_level(struct access *access, enum ir_image_flag instead)
 
 static struct ir_inst *build_sampling(struct reader *r, struct access *access, enum ir_op op)
 {
-    struct ir_inst *sampler = spirv_descriptor(r->b, access->handle.scalars[1], SAMPLER_DWORDS);
+    struct ir_inst *sampler =
+        spirv_descriptor(r->b, access->handle.scalars[1], SAMPLER_DESCRIPTOR_DWORDS);
     drop_zero_level(access, IR_IMAGE_LEVEL_ZERO);
     access->image.access = IR_ACCESS_READ_ONLY;
     return build_access(r->b, access, op, sampler, NULL);
@@ -239,6 +241,8 @@ static void finish_coordinates(struct ir_builder *b, struct access *access, bool
         project_cube(b, access);
 }
 
+/* The eight opcodes are plain and projective; each without and with a reference value; and each of
+ * those with an implicit and an explicit level. */
 static void read_sample(struct reader *r, const struct spirv_inst *inst)
 {
     bool projects = inst->op >= SpvOpImageSampleProjImplicitLod;
@@ -248,7 +252,7 @@ static void read_sample(struct reader *r, const struct spirv_inst *inst)
     access.compare = compares ? wide_scalar(r, inst->args[2]) : NULL;
     read_operands(r, &access, inst, 2 + compares);
     finish_coordinates(r->b, &access, projects);
-    access.image.mask = compares ? 1 : ALL_CHANNELS;
+    access.image.mask = compares ? 1 : IR_ALL_CHANNELS;
     define_texel(r, inst, build_sampling(r, &access, IR_IMAGE_SAMPLE));
 }
 
@@ -282,7 +286,7 @@ static void read_query_lod(struct reader *r, const struct spirv_inst *inst)
     if (access.type.arrayed)
         access.coordinates[access.coordinate_count++] = ir_float(r->b, 32, 0);
     finish_coordinates(r->b, &access, false);
-    access.image.mask = 3;
+    access.image.mask = low_mask(spirv_type(r, inst->type)->scalars);
     define_texel(r, inst, build_sampling(r, &access, IR_IMAGE_LOD));
 }
 
@@ -313,8 +317,8 @@ static void read_store(struct reader *r, const struct spirv_inst *inst)
 {
     struct spirv_value texel = spirv_value(r, inst->args[2]);
     struct access access = texel_access(r, inst, 3, texel.type->scalars);
-    enum ir_op widening = texel.type->is_float ? IR_F2F : texel.type->is_signed ? IR_I2I : IR_U2U;
-    struct ir_inst *channels[4];
+    enum ir_op widening = ir_widening(spirv_number(texel.type));
+    struct ir_inst *channels[IR_CHANNELS];
     for (uint32_t i = 0; i < texel.type->scalars; i++)
         channels[i] = ir_convert(r->b, widening, 32, texel.scalars[i]);
     build_access(r->b, &access, IR_IMAGE_STORE, ir_vec(r->b, texel.type->scalars, channels), NULL);
@@ -337,8 +341,9 @@ static struct ir_inst *texel_buffer_size(struct reader *r, const struct access *
 {
     enum { STRIDE_FIRST_BIT = 16, STRIDE_BITS = 14 };
     struct ir_builder *b = r->b;
-    struct ir_inst *descriptor = spirv_descriptor(b, access->handle.scalars[0], BUFFER_DWORDS);
-    struct ir_inst *records = ir_extract(b, descriptor, 2);
+    struct ir_inst *descriptor =
+        spirv_descriptor(b, access->handle.scalars[0], BUFFER_DESCRIPTOR_DWORDS);
+    struct ir_inst *records = ir_extract(b, descriptor, SPIRV_NUM_RECORDS_DWORD);
     if (r->compilation->options->target.gfx != GFX8)
         return records;
     struct ir_inst *stride =

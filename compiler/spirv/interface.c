@@ -1,8 +1,10 @@
-/* Gives each scalar of the stage's inputs and outputs its slot, and describes them in the kernel.
- */
+/* Gives each scalar of the stage's inputs and outputs its slot, and tells the kernel of them. */
 #include "compiler/spirv/reader.h"
 
-enum { MAX_LOCATIONS = 32, MAX_DISTANCES = 8, CHANNELS = 4 };
+enum { MAX_DISTANCES = 8 };
+
+/* The channels of the depth export. */
+enum { DEPTH_CHANNEL, STENCIL_CHANNEL, SAMPLE_MASK_CHANNEL };
 
 /* A variable, or a member of a block, on its way to being assigned. */
 struct port {
@@ -46,7 +48,7 @@ static uint32_t find_varying(struct reader *r, uint32_t location, bool flat)
 static uint32_t add_vertex_input(struct reader *r, const struct port *port, uint32_t location)
 {
     struct kernel *kernel = r->kernel;
-    if (location >= MAX_LOCATIONS)
+    if (location >= IR_MAX_LOCATIONS)
         spirv_refuse(r, "a vertex input at location %u", location);
     array_foreach (binding, &kernel->bindings) {
         if (binding->binding == location)
@@ -85,10 +87,8 @@ static uint32_t slot_index(struct reader *r, const struct port *port, uint32_t l
 static void assign_scalar(struct port *port, const struct spirv_type *type, uint32_t index,
                           uint32_t channel)
 {
-    enum ir_number number = type->is_float    ? IR_NUMBER_FLOAT
-                            : type->is_signed ? IR_NUMBER_SIGNED
-                                              : IR_NUMBER_UNSIGNED;
-    *port->io++ = (struct ir_io){{index, channel}, port->interpolation, number, type->bit_size};
+    *port->io++ =
+        (struct ir_io){{index, channel}, port->interpolation, spirv_number(type), type->bit_size};
 }
 
 static void apply_decorations(const struct reader *r, struct port *port, uint32_t id,
@@ -110,11 +110,11 @@ static void assign_vector(struct reader *r, struct port *port)
     if (!type->is_float || type->bit_size == 64)
         port->interpolation = IR_FLAT;
     for (uint32_t i = 0; i < type->scalars; i++) {
-        assign_scalar(port, type, slot_index(r, port, port->location + channel / CHANNELS),
-                      channel % CHANNELS);
+        assign_scalar(port, type, slot_index(r, port, port->location + channel / IR_CHANNELS),
+                      channel % IR_CHANNELS);
         channel += type->bit_size == 64 ? 2 : 1;
     }
-    port->location += divide_up(channel, CHANNELS);
+    port->location += divide_up(channel, IR_CHANNELS);
 }
 
 /* Leaves the port at the next location and scalar. Built-ins are put aside for later. */
@@ -143,7 +143,7 @@ static void assign_locations(struct reader *r, struct port *port, struct builtin
 static bool is_used(const struct port *port)
 {
     return port->member == WHOLE_ID ? port->members_used
-                                    : get_bit(port->members_used, MIN(port->member, 63));
+                                    : port->members_used & spirv_member_bit(port->member);
 }
 
 /* Its scalars take the channels from `first` on, running over into the following slots. */
@@ -151,7 +151,7 @@ static void assign_run(struct port *port, uint32_t index, uint32_t first)
 {
     const struct spirv_type *type = port->type;
     for (uint32_t i = first; i < first + type->scalars; i++)
-        assign_scalar(port, type, index + i / CHANNELS, i % CHANNELS);
+        assign_scalar(port, type, index + i / IR_CHANNELS, i % IR_CHANNELS);
 }
 
 static void assign_builtin_varying(struct reader *r, struct port *port)
@@ -166,7 +166,8 @@ static void assign_builtin_varying(struct reader *r, struct port *port)
         spirv_refuse_instruction(r, port->builtin->words);
     port->interpolation = builtin == SpvBuiltInPrimitiveId ? IR_FLAT : IR_SMOOTH;
     for (uint32_t i = 0; i < port->type->scalars; i++)
-        assign_scalar(port, port->type, slot_index(r, port, location + i / CHANNELS), i % CHANNELS);
+        assign_scalar(port, port->type, slot_index(r, port, location + i / IR_CHANNELS),
+                      i % IR_CHANNELS);
 }
 
 static void note_builtin_output(struct reader *r, const struct port *port)
@@ -238,13 +239,13 @@ static void assign_builtin_output(struct reader *r, struct port *port)
         pass_on_distances(r, port);
         break;
     case SpvBuiltInFragDepth:
-        assign_run(port, IR_TARGET_DEPTH, 0);
+        assign_run(port, IR_TARGET_DEPTH, DEPTH_CHANNEL);
         break;
     case SpvBuiltInFragStencilRefEXT:
-        assign_run(port, IR_TARGET_DEPTH, 1);
+        assign_run(port, IR_TARGET_DEPTH, STENCIL_CHANNEL);
         break;
     default: /* the sample mask: there is only its first word */
-        assign_scalar(port, port->type, IR_TARGET_DEPTH, 2);
+        assign_scalar(port, port->type, IR_TARGET_DEPTH, SAMPLE_MASK_CHANNEL);
     }
 }
 
@@ -252,7 +253,7 @@ static void assign_variable(struct reader *r, uint32_t id, struct builtin_ports 
 {
     struct ir_variable *variable = r->ids[id].variable;
     const struct spirv_type *type = r->ids[id].value.type->element;
-    if (type->scalars > MAX_LOCATIONS * CHANNELS)
+    if (type->scalars > IR_MAX_IO_SCALARS)
         spirv_refuse(r, "an input or output of %u scalars", type->scalars);
     struct port port = open_port(r, variable, type);
     port.members_used = r->ids[id].members_used;

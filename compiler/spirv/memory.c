@@ -1,5 +1,6 @@
 /* Pointers, and the loads and stores through them, one scalar at a time. */
 #include "compiler/spirv/reader.h"
+#include "isa/descriptor.h"
 
 static struct ir_inst *cast(struct reader *r, struct ir_inst *value, const struct spirv_type *type)
 {
@@ -136,13 +137,12 @@ static void read_access_chain(struct reader *r, const struct spirv_inst *inst, b
     struct spirv_id *base = &r->ids[inst->args[0]];
     const struct spirv_type *type = base->value.type->element;
     uint32_t access = base->value.access;
-    uint64_t members_used = base->members_used;
+    uint64_t members_used = base->members_used; /* taking the pointer counts as a use of all */
     struct ir_inst *deref = spirv_pointer(r, inst->args[0]);
     if (steps)
         deref = step(r, deref, base->value.type, index_for(r, deref, inst->args[1]));
     else if (type->op == SpvOpTypeStruct && inst->count > 1)
-        base->members_used = members_used | UINT64_C(1)
-                                                << MIN(spirv_constant(r, inst->args[1]), 63);
+        base->members_used = members_used | spirv_member_bit(spirv_constant(r, inst->args[1]));
 
     for (uint32_t i = 1 + steps; i < inst->count; i++) {
         if (type->op == SpvOpTypeStruct) {
@@ -161,13 +161,12 @@ static void read_access_chain(struct reader *r, const struct spirv_inst *inst, b
 
 static void read_array_length(struct reader *r, const struct spirv_inst *inst)
 {
-    enum { DESCRIPTOR_DWORDS = 4, NUM_RECORDS = 2 };
     struct ir_builder *b = r->b;
     struct ir_inst *array = ir_deref_child(b, spirv_pointer(r, inst->args[0]), inst->args[1]);
     if (array->deref.mode != IR_MODE_BUFFER)
         spirv_refuse(r, "the length of an array in global memory");
-    struct ir_inst *size =
-        ir_extract(b, spirv_descriptor(b, array, DESCRIPTOR_DWORDS), NUM_RECORDS);
+    struct ir_inst *size = ir_extract(b, spirv_descriptor(b, array, BUFFER_DESCRIPTOR_DWORDS),
+                                      SPIRV_NUM_RECORDS_DWORD);
     struct ir_inst *start = ir_op1(b, IR_BUFFER_OFFSET, array);
     struct ir_inst *bytes = ir_op2(b, IR_ISUB, ir_op2(b, IR_UMAX, size, start), start);
     *spirv_define(r, inst) = ir_op_int(b, IR_UDIV, bytes, array->deref.type->stride);

@@ -1,107 +1,12 @@
-/* Reads a SPIR-V module: its capabilities, entry point and decorations, and then each function that
- * the entry point calls. */
+/* Reads a SPIR-V module: its declarations, and then each function that the entry point calls. */
 #define SPV_ENABLE_UTILITY_CODE
 #include "compiler/spirv/reader.h"
 
 extern inline void SpvHasResultAndType(SpvOp opcode, bool *hasResult, bool *hasResultType);
 
-static const SpvCapability capabilities[] = {
-    SpvCapabilityMatrix,
-    SpvCapabilityShader,
-    SpvCapabilityFloat16,
-    SpvCapabilityFloat64,
-    SpvCapabilityInt8,
-    SpvCapabilityInt16,
-    SpvCapabilityInt64,
-    SpvCapabilityInt64Atomics,
-    SpvCapabilityClipDistance,
-    SpvCapabilityCullDistance,
-    SpvCapabilitySampleRateShading,
-    SpvCapabilityDerivativeControl,
-    SpvCapabilityInterpolationFunction,
-    SpvCapabilityDrawParameters,
-    SpvCapabilityDeviceGroup,
-    SpvCapabilityMultiView,
-    SpvCapabilityDemoteToHelperInvocation,
-    /* These only bring built-ins to the stages that we have; each is judged where it is used. */
-    SpvCapabilityGeometry,
-    SpvCapabilityTessellation,
-    SpvCapabilityMultiViewport,
-    SpvCapabilityShaderLayer,
-    SpvCapabilityShaderViewportIndex,
-    SpvCapabilityStencilExportEXT,
-    /* Images */
-    SpvCapabilityImageGatherExtended,
-    SpvCapabilityImageCubeArray,
-    SpvCapabilitySampledCubeArray,
-    SpvCapabilitySampled1D,
-    SpvCapabilityImage1D,
-    SpvCapabilitySampledBuffer,
-    SpvCapabilityImageBuffer,
-    SpvCapabilityImageQuery,
-    SpvCapabilityMinLod,
-    SpvCapabilityStorageImageExtendedFormats,
-    SpvCapabilityStorageImageReadWithoutFormat,
-    SpvCapabilityStorageImageWriteWithoutFormat,
-    SpvCapabilityImageReadWriteLodAMD,
-    /* Arrays of descriptors */
-    SpvCapabilityUniformBufferArrayDynamicIndexing,
-    SpvCapabilitySampledImageArrayDynamicIndexing,
-    SpvCapabilityStorageBufferArrayDynamicIndexing,
-    SpvCapabilityStorageImageArrayDynamicIndexing,
-    SpvCapabilityUniformTexelBufferArrayDynamicIndexing,
-    SpvCapabilityStorageTexelBufferArrayDynamicIndexing,
-    SpvCapabilityShaderNonUniform,
-    SpvCapabilityRuntimeDescriptorArray,
-    SpvCapabilityUniformBufferArrayNonUniformIndexing,
-    SpvCapabilitySampledImageArrayNonUniformIndexing,
-    SpvCapabilityStorageBufferArrayNonUniformIndexing,
-    SpvCapabilityStorageImageArrayNonUniformIndexing,
-    SpvCapabilityUniformTexelBufferArrayNonUniformIndexing,
-    SpvCapabilityStorageTexelBufferArrayNonUniformIndexing,
-    /* Memory */
-    SpvCapabilityStorageBuffer16BitAccess,
-    SpvCapabilityUniformAndStorageBuffer16BitAccess,
-    SpvCapabilityStoragePushConstant16,
-    SpvCapabilityStorageInputOutput16,
-    SpvCapabilityStorageBuffer8BitAccess,
-    SpvCapabilityUniformAndStorageBuffer8BitAccess,
-    SpvCapabilityStoragePushConstant8,
-    SpvCapabilityVariablePointersStorageBuffer,
-    SpvCapabilityVariablePointers,
-    SpvCapabilityPhysicalStorageBufferAddresses,
-    SpvCapabilityVulkanMemoryModel,
-    SpvCapabilityVulkanMemoryModelDeviceScope,
-    SpvCapabilityAtomicFloat32AddEXT,
-    SpvCapabilityAtomicFloat64AddEXT,
-    SpvCapabilityAtomicFloat32MinMaxEXT,
-    SpvCapabilityAtomicFloat64MinMaxEXT,
-    /* Subgroups */
-    SpvCapabilityGroupNonUniform,
-    SpvCapabilityGroupNonUniformVote,
-    SpvCapabilityGroupNonUniformArithmetic,
-    SpvCapabilityGroupNonUniformBallot,
-    SpvCapabilityGroupNonUniformShuffle,
-    SpvCapabilityGroupNonUniformShuffleRelative,
-    SpvCapabilityGroupNonUniformClustered,
-    SpvCapabilityGroupNonUniformQuad,
-    SpvCapabilitySubgroupBallotKHR,
-    SpvCapabilitySubgroupVoteKHR,
-    /* Arithmetic */
-    SpvCapabilityDenormPreserve,
-    SpvCapabilityDenormFlushToZero,
-    SpvCapabilitySignedZeroInfNanPreserve,
-    SpvCapabilityRoundingModeRTE,
-    SpvCapabilityRoundingModeRTZ,
-    SpvCapabilityDotProduct,
-    SpvCapabilityDotProductInputAll,
-    SpvCapabilityDotProductInput4x8Bit,
-    SpvCapabilityDotProductInput4x8BitPacked,
-};
-
 struct spirv_inst spirv_decode(const uint32_t *words)
 {
-    struct spirv_inst inst = {.op = words[0] & SpvOpCodeMask, .args = words + 1, .words = words};
+    struct spirv_inst inst = {.op = spirv_opcode(words), .args = words + 1, .words = words};
     bool has_result, has_type;
     SpvHasResultAndType(inst.op, &has_result, &has_type);
     if (has_type)
@@ -127,80 +32,7 @@ void spirv_refuse(struct reader *r, const char *format, ...)
 
 void spirv_refuse_instruction(struct reader *r, const uint32_t *words)
 {
-    spirv_refuse(r, "`%s`", spirv_describe(r->arena, words));
-}
-
-const struct spirv_decoration *spirv_decoration(const struct reader *r, uint32_t id, int32_t member,
-                                                SpvDecoration kind)
-{
-    const struct spirv_decoration *decoration = r->ids[id].decorations;
-    while (decoration && (decoration->kind != kind || decoration->member != member))
-        decoration = decoration->next;
-    return decoration;
-}
-
-uint32_t spirv_decoration_or(const struct reader *r, uint32_t id, int32_t member,
-                             SpvDecoration kind, uint32_t otherwise)
-{
-    const struct spirv_decoration *decoration = spirv_decoration(r, id, member, kind);
-    return decoration ? decoration->value : otherwise;
-}
-
-uint32_t spirv_decorated_access(const struct reader *r, uint32_t id, int32_t member)
-{
-    uint32_t access = 0;
-    if (spirv_decoration(r, id, member, SpvDecorationNonWritable))
-        access |= IR_ACCESS_READ_ONLY;
-    if (spirv_decoration(r, id, member, SpvDecorationCoherent))
-        access |= IR_ACCESS_COHERENT;
-    if (spirv_decoration(r, id, member, SpvDecorationVolatile))
-        access |= IR_ACCESS_COHERENT | IR_ACCESS_VOLATILE;
-    return access;
-}
-
-static void decorate(struct reader *r, uint32_t id, struct spirv_decoration decoration)
-{
-    decoration.next = r->ids[id].decorations;
-    r->ids[id].decorations = arena_copy(r->arena, &decoration, sizeof decoration);
-    if (decoration.kind == SpvDecorationCoherent || decoration.kind == SpvDecorationVolatile)
-        r->pointer_access = IR_ACCESS_COHERENT;
-    /* Other shaders must get the same bits from the same expression. */
-    if (decoration.kind == SpvDecorationInvariant)
-        r->forbids_fast_math = true;
-}
-
-static void read_decoration(struct reader *r, const struct spirv_inst *inst)
-{
-    uint32_t at = inst->op == SpvOpMemberDecorate ? 2 : 1;
-    struct spirv_decoration decoration = {
-        .kind = inst->args[at],
-        .member = at == 2 ? (int32_t)inst->args[1] : WHOLE_ID,
-        .value = at + 1 < inst->count ? inst->args[at + 1] : 0,
-        .words = inst->words,
-    };
-    decorate(r, inst->args[0], decoration);
-}
-
-static void read_group_decoration(struct reader *r, const struct spirv_inst *inst)
-{
-    bool of_members = inst->op == SpvOpGroupMemberDecorate;
-    for (uint32_t i = 1; i < inst->count; i += 1 + of_members) {
-        const struct spirv_decoration *shared = r->ids[inst->args[0]].decorations;
-        for (; shared; shared = shared->next) {
-            struct spirv_decoration decoration = *shared;
-            decoration.member = of_members ? (int32_t)inst->args[i + 1] : WHOLE_ID;
-            decorate(r, inst->args[i], decoration);
-        }
-    }
-}
-
-static void check_capability(struct reader *r, const struct spirv_inst *inst)
-{
-    for (uint32_t i = 0; i < COUNT_OF(capabilities); i++) {
-        if (capabilities[i] == inst->args[0])
-            return;
-    }
-    spirv_refuse_instruction(r, inst->words);
+    spirv_refuse(r, "'%s'", spirv_describe(r->arena, words));
 }
 
 static void read_import(struct reader *r, const struct spirv_inst *inst)
@@ -214,119 +46,11 @@ static void read_import(struct reader *r, const struct spirv_inst *inst)
         spirv_refuse(r, "the instruction set %s", name);
 }
 
-static bool stage_of(SpvExecutionModel model, enum stage *stage)
-{
-    *stage = model == SpvExecutionModelVertex     ? STAGE_VERTEX
-             : model == SpvExecutionModelFragment ? STAGE_FRAGMENT
-                                                  : STAGE_COMPUTE;
-    return *stage != STAGE_COMPUTE || model == SpvExecutionModelGLCompute;
-}
-
-/* The entry point of the wanted name and stage; or, if no name is wanted, the only one. */
-static struct spirv_inst find_entry_point(struct reader *r, const uint32_t *words)
-{
-    const char *wanted = r->source->entry_point ? r->source->entry_point : "main";
-    struct spirv_inst candidate = {0};
-    uint32_t candidates = 0;
-    for (; words < r->end; words = spirv_next(words)) {
-        if ((words[0] & SpvOpCodeMask) != SpvOpEntryPoint)
-            continue;
-        enum stage stage;
-        if (!r->source->any_stage && !(stage_of(words[1], &stage) && stage == r->source->stage))
-            continue;
-        candidate = spirv_decode(words);
-        candidates++;
-        if (!strcmp((const char *)&candidate.args[2], wanted))
-            return candidate;
-    }
-    if (candidates == 1 && !r->source->entry_point)
-        return candidate;
-    fail(r->compilation->error, STATUS_BAD_INPUT, "%s: there is no entry point `%s`%s",
-         r->source->path, wanted, r->source->any_stage ? "" : " for this stage");
-    longjmp(r->on_error, 1);
-}
-
-static void read_entry_point(struct reader *r, const struct spirv_inst *inst)
-{
-    const char *name = (const char *)&inst->args[2];
-    if (!stage_of(inst->args[0], &r->kernel->stage))
-        spirv_refuse_instruction(r, inst->words);
-    r->entry_point = inst->args[1];
-    r->kernel->name = arena_strdup(r->compilation->output, name);
-    for (uint32_t i = 3 + (uint32_t)strlen(name) / 4; i < inst->count; i++)
-        r->ids[inst->args[i]].in_interface = true;
-}
-
-static void read_execution_mode(struct reader *r, const struct spirv_inst *inst)
-{
-    struct ir_float_mode *mode = &r->shader->float_mode;
-    bool is_32_bit = inst->count > 2 && inst->args[2] == 32;
-    switch (inst->args[1]) {
-    case SpvExecutionModeEarlyFragmentTests:
-        r->kernel->pixel.early_tests = true;
-        break;
-    case SpvExecutionModeDenormPreserve:
-        mode->keep_denormals32 |= is_32_bit;
-        break;
-    case SpvExecutionModeDenormFlushToZero:
-        mode->flush_denormals16_64 |= !is_32_bit;
-        r->forbids_fast_math = true; /* x * 1 is then no longer x */
-        break;
-    case SpvExecutionModeRoundingModeRTZ:
-        *(is_32_bit ? &mode->round_to_zero32 : &mode->round_to_zero16_64) = true;
-        break;
-    case SpvExecutionModeSignedZeroInfNanPreserve:
-        r->forbids_fast_math = true;
-        break;
-    case SpvExecutionModeLocalSize:
-    case SpvExecutionModeLocalSizeId: /* see read_group_size() */
-    case SpvExecutionModeOriginUpperLeft:
-    case SpvExecutionModeDepthReplacing:
-    case SpvExecutionModeDepthGreater:
-    case SpvExecutionModeDepthLess:
-    case SpvExecutionModeDepthUnchanged:
-    case SpvExecutionModeStencilRefReplacingEXT:
-    case SpvExecutionModeRoundingModeRTE:
-    case SpvExecutionModeSubgroupUniformControlFlowKHR:
-        break;
-    default:
-        spirv_refuse_instruction(r, inst->words);
-    }
-}
-
-/* A constant decorated as WorkgroupSize overrides the execution mode, and comes after it. */
-static void read_group_size(struct reader *r, const uint32_t *words)
-{
-    uint32_t *size = r->kernel->group_size;
-    for (; words < r->end && (words[0] & SpvOpCodeMask) != SpvOpFunction;
-         words = spirv_next(words)) {
-        struct spirv_inst inst = spirv_decode(words);
-        bool is_mode = (inst.op == SpvOpExecutionMode || inst.op == SpvOpExecutionModeId) &&
-                       inst.args[0] == r->entry_point;
-        bool is_builtin = inst.type && inst.op != SpvOpVariable &&
-                          spirv_decoration_or(r, inst.result, WHOLE_ID, SpvDecorationBuiltIn, 0) ==
-                              SpvBuiltInWorkgroupSize;
-        for (uint32_t i = 0; i < 3; i++) {
-            if (is_mode && inst.args[1] == SpvExecutionModeLocalSize)
-                size[i] = inst.args[2 + i];
-            else if (is_mode && inst.args[1] == SpvExecutionModeLocalSizeId)
-                size[i] = spirv_constant(r, inst.args[2 + i]);
-            else if (is_builtin)
-                size[i] = (uint32_t)spirv_value(r, inst.result).scalars[i]->bits;
-        }
-    }
-    double total = (double)size[0] * size[1] * size[2];
-    if (total < 1 || total > MAX_GROUP_SIZE)
-        spirv_refuse(r, "a workgroup of %ux%ux%u (the limit is %d invocations)", size[0], size[1],
-                     size[2], MAX_GROUP_SIZE);
-    r->kernel->max_group_size = (uint32_t)total;
-}
-
 static void read_global(struct reader *r, const struct spirv_inst *inst)
 {
     switch (inst->op) {
     case SpvOpCapability:
-        check_capability(r, inst);
+        spirv_check_capability(r, inst);
         break;
     case SpvOpExtInstImport:
         read_import(r, inst);
@@ -334,18 +58,18 @@ static void read_global(struct reader *r, const struct spirv_inst *inst)
     case SpvOpExecutionMode:
     case SpvOpExecutionModeId:
         if (inst->args[0] == r->entry_point)
-            read_execution_mode(r, inst);
+            spirv_read_execution_mode(r, inst);
         break;
     case SpvOpName:
         r->ids[inst->args[0]].name = (const char *)&inst->args[1];
         break;
     case SpvOpDecorate:
     case SpvOpMemberDecorate:
-        read_decoration(r, inst);
+        spirv_read_decoration(r, inst);
         break;
     case SpvOpGroupDecorate:
     case SpvOpGroupMemberDecorate:
-        read_group_decoration(r, inst);
+        spirv_read_group_decoration(r, inst);
         break;
     case SpvOpVariable:
         spirv_declare_variable(r, inst);
@@ -355,12 +79,6 @@ static void read_global(struct reader *r, const struct spirv_inst *inst)
         if (!spirv_read_type(r, inst))
             spirv_read_constant(r, inst);
     }
-}
-
-static void read_extended(struct reader *r, const struct spirv_inst *inst)
-{
-    if (r->ids[inst->args[0]].is_glsl_set)
-        spirv_read_glsl_std(r, inst);
 }
 
 void spirv_read_instruction(struct reader *r, const struct spirv_inst *inst)
@@ -377,7 +95,8 @@ void spirv_read_instruction(struct reader *r, const struct spirv_inst *inst)
     case SpvOpNop:
         return;
     case SpvOpExtInst:
-        read_extended(r, inst);
+        if (r->ids[inst->args[0]].is_glsl_set)
+            spirv_read_glsl_std(r, inst);
         return;
     case SpvOpVariable:
         spirv_declare_variable(r, inst);
@@ -397,7 +116,7 @@ static void read_declarations(struct reader *r, const uint32_t *words)
 {
     bool in_functions = false;
     for (; words < r->end; words = spirv_next(words)) {
-        if ((words[0] & SpvOpCodeMask) == SpvOpFunction) {
+        if (spirv_opcode(words) == SpvOpFunction) {
             struct spirv_function *function = arena_new(r->arena, struct spirv_function);
             function->words = words;
             r->ids[words[2]].function = function;
@@ -411,11 +130,10 @@ static void read_declarations(struct reader *r, const uint32_t *words)
 
 static void read_module(struct reader *r, const uint32_t *words)
 {
-    struct spirv_inst entry_point = find_entry_point(r, words);
-    read_entry_point(r, &entry_point);
+    spirv_read_entry_point(r, words);
     read_declarations(r, words);
     if (r->kernel->stage == STAGE_COMPUTE)
-        read_group_size(r, words);
+        spirv_read_group_size(r, words);
 
     struct spirv_function *entry = r->ids[r->entry_point].function;
     entry->ir = ir_function_create(r->shader, "main");
@@ -444,7 +162,7 @@ bool spirv_read(struct compilation *compilation, const struct shader_source *sou
         .kernel = compilation->kernel,
         .b = &builder,
         .end = module.words + module.count,
-        .ids = arena_array(compilation->scratch, struct spirv_id, module.words[3]),
+        .ids = arena_array(compilation->scratch, struct spirv_id, module.words[SPIRV_BOUND_WORD]),
     };
     if (setjmp(reader.on_error))
         return false;

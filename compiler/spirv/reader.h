@@ -11,7 +11,8 @@
 #include "compiler/spirv/spirv.h"
 
 enum { SPIRV_MAX_SCALARS = 1 << 18, SPIRV_MAX_DEPTH = 4096 };
-enum { WHOLE_ID = -1 }; /* in place of a member's number */
+enum { SPIRV_NUM_RECORDS_DWORD = 2 }; /* of a buffer's descriptor */
+enum { WHOLE_ID = -1 };               /* in place of a member's number */
 
 struct spirv_inst {
     SpvOp op;
@@ -99,19 +100,36 @@ struct reader {
 struct spirv_inst spirv_decode(const uint32_t *words);
 _Noreturn void spirv_refuse(struct reader *r, const char *format, ...) PRINTF_LIKE(2);
 _Noreturn void spirv_refuse_instruction(struct reader *r, const uint32_t *words);
-const struct spirv_decoration *spirv_decoration(const struct reader *r, uint32_t id, int32_t member,
-                                                SpvDecoration kind);
-uint32_t spirv_decoration_or(const struct reader *r, uint32_t id, int32_t member,
-                             SpvDecoration kind, uint32_t otherwise);
-uint32_t spirv_decorated_access(const struct reader *r, uint32_t id, int32_t member);
 
 /* Any instruction of a block but its phis and its branch. */
 void spirv_read_instruction(struct reader *r, const struct spirv_inst *inst);
+
+static inline SpvOp spirv_opcode(const uint32_t *words)
+{
+    return words[0] & SpvOpCodeMask;
+}
 
 static inline const uint32_t *spirv_next(const uint32_t *words)
 {
     return words + (words[0] >> SpvWordCountShift);
 }
+
+/* capabilities.c: refuses any that we lack. */
+void spirv_check_capability(struct reader *r, const struct spirv_inst *inst);
+
+/* entry_point.c. `words` is the module's first instruction. The size needs the constants. */
+void spirv_read_entry_point(struct reader *r, const uint32_t *words);
+void spirv_read_execution_mode(struct reader *r, const struct spirv_inst *inst);
+void spirv_read_group_size(struct reader *r, const uint32_t *words);
+
+/* decorations.c */
+void spirv_read_decoration(struct reader *r, const struct spirv_inst *inst);
+void spirv_read_group_decoration(struct reader *r, const struct spirv_inst *inst);
+const struct spirv_decoration *spirv_decoration(const struct reader *r, uint32_t id, int32_t member,
+                                                SpvDecoration kind);
+uint32_t spirv_decoration_or(const struct reader *r, uint32_t id, int32_t member,
+                             SpvDecoration kind, uint32_t otherwise);
+uint32_t spirv_decorated_access(const struct reader *r, uint32_t id, int32_t member);
 
 /* types.c */
 const struct spirv_type *spirv_child_type(const struct spirv_type *type, uint32_t index);
@@ -121,6 +139,25 @@ enum ir_mode spirv_mode(struct reader *r, SpvStorageClass storage);
 static inline const struct spirv_type *spirv_type(const struct reader *r, uint32_t id)
 {
     return r->ids[id].type;
+}
+
+static inline enum ir_number spirv_number(const struct spirv_type *type)
+{
+    return type->is_float    ? IR_NUMBER_FLOAT
+           : type->is_signed ? IR_NUMBER_SIGNED
+                             : IR_NUMBER_UNSIGNED;
+}
+
+static inline bool spirv_is_array(const struct spirv_type *type)
+{
+    return type->op == SpvOpTypeArray || type->op == SpvOpTypeRuntimeArray;
+}
+
+static inline const struct spirv_type *spirv_without_arrays(const struct spirv_type *type)
+{
+    while (spirv_is_array(type))
+        type = type->element;
+    return type;
 }
 
 static inline bool spirv_is_composite(const struct spirv_type *type)
@@ -133,6 +170,7 @@ static inline bool spirv_is_composite(const struct spirv_type *type)
 struct spirv_value spirv_value(struct reader *r, uint32_t id);
 struct ir_inst *spirv_scalar(struct reader *r, uint32_t id);
 uint32_t spirv_constant(struct reader *r, uint32_t id);
+struct ir_inst *spirv_make_visible(struct reader *r, struct ir_inst *value);
 
 /* Gives the instruction's result its type, and returns its scalars for the caller to fill in. */
 struct ir_inst **spirv_define(struct reader *r, const struct spirv_inst *inst);
@@ -140,6 +178,12 @@ struct ir_inst **spirv_new_scalars(struct reader *r, const struct spirv_type *ty
 
 /* Ends an `if` or loop. Values made inside it now have to leave through variables. */
 void spirv_close(struct reader *r, struct ir_inst *construct);
+
+/* The bit of members_used for a member. Those beyond the last bit share it. */
+static inline uint64_t spirv_member_bit(uint32_t member)
+{
+    return UINT64_C(1) << MIN(member, 63);
+}
 
 /* Component `index` of a vector, or a scalar that stands for all. */
 static inline struct ir_inst *spirv_component(struct spirv_value value, uint32_t index)
@@ -158,17 +202,25 @@ void spirv_retype_pointer(struct reader *r, uint32_t id);
 void spirv_load(struct reader *r, struct ir_inst *deref, struct spirv_value into);
 void spirv_store(struct reader *r, struct ir_inst *deref, struct spirv_value value);
 
-/* variables.c, interface.c, builtins.c */
+/* resources.c */
 const struct ir_type *spirv_pointee_type(struct reader *r, const struct spirv_type *pointer);
+void spirv_lay_out_resources(struct reader *r);
+
+/* Whether a resource is of a kind that can be written. */
+bool spirv_is_storage(struct reader *r, const struct spirv_type *pointer);
+
+/* variables.c, interface.c, builtins.c */
 void spirv_declare_variable(struct reader *r, const struct spirv_inst *inst);
 void spirv_initialize_variable(struct reader *r, const struct spirv_inst *inst);
-void spirv_lay_out_resources(struct reader *r);
 void spirv_assign_interface(struct reader *r);
 bool spirv_is_computed_builtin(const struct reader *r, uint32_t id);
 void spirv_compute_builtin(struct reader *r, uint32_t id);
 
-/* control_flow.c */
+/* functions.c */
 void spirv_read_function(struct reader *r, const struct spirv_function *function);
+
+/* control_flow.c: a function's blocks, from its first label on. */
+void spirv_read_body(struct reader *r, const uint32_t *words, struct ir_variable *result);
 
 /* arithmetic.c, matrix.c, transcendental.c, glsl_std.c */
 void spirv_bitcast(struct reader *r, const struct spirv_inst *inst, uint32_t operand);

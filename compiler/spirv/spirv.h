@@ -4,7 +4,10 @@
 
 #include "compiler/compilation.h"
 
-enum { SPIRV_HEADER_WORDS = 5 };
+/* The places of words in a module's header, and its length. */
+enum { SPIRV_VERSION_WORD = 1, SPIRV_BOUND_WORD = 3, SPIRV_HEADER_WORDS = 5 };
+
+enum { SPIRV_1_3 = 0x10300, SPIRV_1_6 = 0x10600 };
 
 struct spirv_module {
     const uint32_t *words;
@@ -14,6 +17,10 @@ struct spirv_module {
 /* Compiles, assembles or copies the source, and validates the result. */
 bool spirv_from_source(struct arena *arena, const struct shader_source *source,
                        struct spirv_module *module, struct error *error);
+
+/* Its first step for GLSL. */
+bool spirv_from_glsl(struct arena *arena, const struct shader_source *source,
+                     struct spirv_module *module, struct error *error);
 
 /* One instruction in assembly syntax, or just its opcode's name if it needs its context. */
 const char *spirv_describe(struct arena *arena, const uint32_t *instruction);

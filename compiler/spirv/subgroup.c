@@ -2,8 +2,14 @@
 #include "compiler/spirv/reader.h"
 
 static const uint8_t reduction_ops[] = {
-    IR_IADD, IR_FADD, IR_IMUL, IR_FMUL, IR_IMIN, IR_UMIN, IR_FMIN, IR_IMAX,
-    IR_UMAX, IR_FMAX, IR_AND,  IR_OR,   IR_XOR,  IR_AND,  IR_OR,   IR_XOR,
+    [SpvOpGroupNonUniformIAdd] = IR_IADD,      [SpvOpGroupNonUniformFAdd] = IR_FADD,
+    [SpvOpGroupNonUniformIMul] = IR_IMUL,      [SpvOpGroupNonUniformFMul] = IR_FMUL,
+    [SpvOpGroupNonUniformSMin] = IR_IMIN,      [SpvOpGroupNonUniformUMin] = IR_UMIN,
+    [SpvOpGroupNonUniformFMin] = IR_FMIN,      [SpvOpGroupNonUniformSMax] = IR_IMAX,
+    [SpvOpGroupNonUniformUMax] = IR_UMAX,      [SpvOpGroupNonUniformFMax] = IR_FMAX,
+    [SpvOpGroupNonUniformBitwiseAnd] = IR_AND, [SpvOpGroupNonUniformBitwiseOr] = IR_OR,
+    [SpvOpGroupNonUniformBitwiseXor] = IR_XOR, [SpvOpGroupNonUniformLogicalAnd] = IR_AND,
+    [SpvOpGroupNonUniformLogicalOr] = IR_OR,   [SpvOpGroupNonUniformLogicalXor] = IR_XOR,
 };
 
 static struct ir_inst *active_lanes(struct ir_builder *b)
@@ -58,7 +64,7 @@ static struct ir_inst *count_mask(struct ir_builder *b, SpvGroupOperation operat
     if (operation == SpvGroupOperationExclusiveScan)
         return below;
     struct ir_inst *own = test_bit(b, mask, ir_lane_id(b));
-    return ir_op2(b, IR_IADD, below, ir_select(b, own, ir_u32(b, 1), ir_u32(b, 0)));
+    return ir_op2(b, IR_IADD, below, ir_bool_to_int(b, 32, own));
 }
 
 /* `args` come after the scope. NULL unless the instruction has one scalar as its result. */
@@ -90,7 +96,8 @@ static struct ir_inst *build_vote(struct reader *r, SpvOp opcode, const uint32_t
     case SpvOpGroupNonUniformBallotFindLSB:
         return ir_op1(b, IR_FIND_LSB, mask_of(r, args[0]));
     case SpvOpGroupNonUniformBallotFindMSB:
-        return ir_op_int(b, IR_XOR, ir_op1(b, IR_LEADING_ZEROS, mask_of(r, args[0])), 63);
+        return ir_op_int(b, IR_XOR, ir_op1(b, IR_LEADING_ZEROS, mask_of(r, args[0])),
+                         WAVE_LANES - 1);
     case SpvOpIsHelperInvocationEXT:
         return ir_build(b, IR_IS_HELPER, 1, 0, NULL);
     default:
@@ -164,8 +171,7 @@ static struct ir_inst *build_reduction(struct reader *r, SpvOp opcode, struct ir
                     : operation == SpvGroupOperationExclusiveScan ? IR_EXCLUSIVE_SCAN
                                                                   : IR_REDUCE;
     struct ir_inst *result = ir_op1(r->b, op, x);
-    result->reduction =
-        (struct ir_reduction){reduction_ops[opcode - SpvOpGroupNonUniformIAdd], cluster};
+    result->reduction = (struct ir_reduction){reduction_ops[opcode], cluster};
     return result;
 }
 
@@ -184,7 +190,7 @@ static bool read_componentwise(struct reader *r, const struct spirv_inst *inst,
                                const uint32_t *args)
 {
     SpvOp opcode = inst->op;
-    bool reduces = opcode >= SpvOpGroupNonUniformIAdd && opcode <= SpvOpGroupNonUniformLogicalXor;
+    bool reduces = opcode < COUNT_OF(reduction_ops) && reduction_ops[opcode];
     bool derives = opcode >= SpvOpDPdx && opcode <= SpvOpFwidthCoarse;
     if (!reduces && !derives && !is_exchange(opcode))
         return false;

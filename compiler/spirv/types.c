@@ -1,4 +1,4 @@
-/* SPIR-V's types and constants. */
+/* SPIR-V's types, and the IR types that they have in memory. */
 #include "compiler/spirv/reader.h"
 
 enum { MAX_TYPE_DEPTH = 256 };
@@ -47,7 +47,7 @@ static const struct ir_type *with_matrix_layout(struct reader *r, const struct s
 {
     struct arena *arena = r->shader->arena;
     const struct ir_type *plain = type->in_memory;
-    if (type->op == SpvOpTypeArray || type->op == SpvOpTypeRuntimeArray) {
+    if (spirv_is_array(type)) {
         const struct ir_type *element = with_matrix_layout(r, type->element, stride, row_major);
         return ir_sequence_type(arena, IR_TYPE_ARRAY, element, plain->length, plain->stride);
     }
@@ -108,11 +108,12 @@ static void read_image_type(struct reader *r, struct spirv_type *type,
                             const struct spirv_inst *inst)
 {
     enum { SAMPLED_TYPE, DIM, DEPTH, ARRAYED, MULTISAMPLED, SAMPLED };
+    enum { WITHOUT_SAMPLER = 2 };
     if (inst->args[MULTISAMPLED])
         spirv_refuse(r, "a multisampled image");
     type->element = spirv_type(r, inst->args[SAMPLED_TYPE]);
-    type->image =
-        (struct spirv_image_type){inst->args[DIM], inst->args[ARRAYED], inst->args[SAMPLED] == 2};
+    type->image = (struct spirv_image_type){inst->args[DIM], inst->args[ARRAYED],
+                                            inst->args[SAMPLED] == WITHOUT_SAMPLER};
     read_scalar(type, 64);
 }
 
@@ -186,77 +187,4 @@ bool spirv_read_type(struct reader *r, const struct spirv_inst *inst)
         id->type = arena_new(r->arena, struct spirv_type);
     *id->type = type;
     return true;
-}
-
-/* Returns the place after the last scalar that it filled. */
-static struct ir_inst **fill(struct reader *r, const struct spirv_type *type, bool undefined,
-                             struct ir_inst **scalars)
-{
-    if (spirv_is_composite(type) || type->op == SpvOpTypeSampledImage) {
-        for (uint32_t i = 0; i < type->length && type->scalars; i++)
-            scalars = fill(r, spirv_child_type(type, i), undefined, scalars);
-        return scalars;
-    }
-    /* Zero is a real place in a buffer or in LDS, so it cannot be the null pointer. */
-    uint64_t null = type->op == SpvOpTypePointer ? UINT64_MAX : 0;
-    if (type->scalars)
-        *scalars++ =
-            undefined ? ir_undef(r->b, type->bit_size) : ir_int(r->b, type->bit_size, null);
-    return scalars;
-}
-
-static void define_scalar(struct reader *r, const struct spirv_inst *inst, uint64_t bits)
-{
-    const struct pipeline_key *key = &r->compilation->options->key;
-    const struct spirv_decoration *id =
-        spirv_decoration(r, inst->result, WHOLE_ID, SpvDecorationSpecId);
-    for (uint32_t i = 0; id && i < key->specialization_count; i++) {
-        if (key->specializations[i].id == id->value)
-            bits = key->specializations[i].bits;
-    }
-    uint32_t bit_size = spirv_type(r, inst->type)->bit_size;
-    *spirv_define(r, inst) = ir_int(r->b, bit_size, bit_size == 1 ? bits != 0 : bits);
-}
-
-/* The builder is in no block yet, so it folds whatever the operation makes. */
-static void read_constant_operation(struct reader *r, const struct spirv_inst *inst)
-{
-    struct spirv_inst operation = *inst;
-    operation.op = *operation.args++;
-    operation.count--;
-    if (!spirv_read_arithmetic(r, &operation) && !spirv_read_composite(r, &operation))
-        spirv_refuse_instruction(r, inst->words);
-}
-
-bool spirv_read_constant(struct reader *r, const struct spirv_inst *inst)
-{
-    struct spirv_inst construct = *inst;
-    switch (inst->op) {
-    case SpvOpConstantTrue:
-    case SpvOpSpecConstantTrue:
-        define_scalar(r, inst, true);
-        return true;
-    case SpvOpConstantFalse:
-    case SpvOpSpecConstantFalse:
-        define_scalar(r, inst, false);
-        return true;
-    case SpvOpConstant:
-    case SpvOpSpecConstant:
-        define_scalar(r, inst,
-                      inst->args[0] | (uint64_t)(inst->count > 1 ? inst->args[1] : 0) << 32);
-        return true;
-    case SpvOpConstantComposite:
-    case SpvOpSpecConstantComposite:
-        construct.op = SpvOpCompositeConstruct;
-        return spirv_read_composite(r, &construct);
-    case SpvOpConstantNull:
-    case SpvOpUndef:
-        fill(r, spirv_type(r, inst->type), inst->op == SpvOpUndef, spirv_define(r, inst));
-        return true;
-    case SpvOpSpecConstantOp:
-        read_constant_operation(r, inst);
-        return true;
-    default:
-        return false;
-    }
 }

@@ -1,3 +1,4 @@
+/* Runs what the back end makes on the accurate engine. */
 #include "tests/backend/machine.h"
 
 #include "driver/device.h"
@@ -107,7 +108,6 @@ const struct program *compile_case(const struct shader_case *shader,
                                    const struct compile_options *options,
                                    struct compile_stats *stats)
 {
-    enum { SPIRV_1_3 = 0x10300 };
     const char *glsl = arena_printf(test_arena(),
                                     "#version 450\n%s\nlayout(local_size_x = %u) in;\n"
                                     "layout(binding = 0) buffer Src { uint src[]; };\n"
@@ -115,10 +115,8 @@ const struct program *compile_case(const struct shader_case *shader,
                                     "void main() { uint i = gl_LocalInvocationID.x;\n%s\n}\n",
                                     shader->declarations ? shader->declarations : "",
                                     shader->lanes ? shader->lanes : WAVE_LANES, shader->body);
-    struct shader_source source = {LANGUAGE_GLSL,
-                                   {(const uint8_t *)glsl, strlen(glsl)},
-                                   "test.comp",
-                                   .spirv_version = SPIRV_1_3};
+    struct shader_source source = {
+        LANGUAGE_GLSL, {(const uint8_t *)glsl, strlen(glsl)}, "test.comp"};
     struct error error;
     const struct program *program = compile_shader(test_arena(), &source, options, stats, &error);
     REQUIRE(program, "%s: %s", options->target.name, error.message);

@@ -1,5 +1,4 @@
-/* Shaders that are run after every machine pass, on every generation, against the same work in C.
- */
+/* Shaders that are run after every machine pass, on every generation, against the same in C. */
 #include "tests/backend/machine.h"
 #include "util/bits.h"
 #include "util/half.h"

@@ -11,6 +11,7 @@
 
 #include "compiler/gcn/allocate/allocate.h"
 #include "tests/backend/machine.h"
+#include "tests/compiler/directive.h"
 
 struct text_case {
     const char *path, *source, *chip;
@@ -18,22 +19,6 @@ struct text_case {
     struct error error;
     struct compilation compilation;
 };
-
-/* The rest of the next line from `*from` on that starts with this key, or NULL. */
-static char *next_directive(const char **from, const char *key)
-{
-    const char *start = strstr(*from, arena_printf(test_arena(), "\n; %s: ", key));
-    if (!start)
-        return NULL;
-    *from = start + strlen(key) + strlen("\n; : ");
-    return arena_strndup(test_arena(), *from, strcspn(*from, "\n"));
-}
-
-static char *directive(const struct text_case *t, const char *key)
-{
-    const char *from = t->source;
-    return next_directive(&from, key);
-}
 
 static bool load(struct text_case *t, enum bug bug)
 {
@@ -47,9 +32,16 @@ static bool load(struct text_case *t, enum bug bug)
     t->options = test_options(t->chip);
     t->error = (struct error){0};
     t->compilation = (struct compilation){
-        arena,           arena, arena,     &t->options,
-        t->path,         bug,   &t->error, .program = arena_new(arena, struct program),
-        .kernel = kernel};
+        .arena = arena,
+        .scratch = arena,
+        .output = arena,
+        .options = &t->options,
+        .path = t->path,
+        .bug = bug,
+        .error = &t->error,
+        .program = arena_new(arena, struct program),
+        .kernel = kernel,
+    };
     struct mir *mir = mir_create(&t->compilation);
     return mir_parse(mir, t->path, t->source, &t->error) && mir_validate(mir, &t->error);
 }
@@ -58,7 +50,7 @@ static bool gives_result(const struct text_case *t)
 {
     struct listing listing = gcn_listing(test_arena(), &t->compilation);
     struct outcome outcome = run_listing(&t->options.target, &listing);
-    char *words = directive(t, "result");
+    char *words = first_directive(t->source, "result");
     REQUIRE(words, "%s has no result", t->path);
     for (uint32_t i = 0; words; i++) {
         const char *word = strsep(&words, " ");
@@ -82,7 +74,7 @@ static void run_pass(struct text_case *t, const struct pass *pass)
 static const struct pass *run_named_passes(struct text_case *t)
 {
     const struct pass *pass = pass_find("select");
-    for (char *names = directive(t, "passes"); names;) {
+    for (char *names = first_directive(t->source, "passes"); names;) {
         pass = pass_find(strsep(&names, " "));
         REQUIRE(pass, "%s names an unknown pass", t->path);
         run_pass(t, pass);
@@ -134,10 +126,7 @@ static void check_bugs(struct text_case *t)
 {
     const char *from = t->source;
     for (const char *name; (name = next_directive(&from, "bug"));) {
-        uint32_t index = 0;
-        while (bug_at(index) && strcmp(bug_at(index)->name, name) != 0)
-            index++;
-        REQUIRE(bug_at(index) && load(t, BUG_NONE + 1 + index), "%s: no bug %s", t->path, name);
+        REQUIRE(bug_find(name) && load(t, bug_find(name)), "%s: no bug %s", t->path, name);
         run_required_passes(t, run_named_passes(t));
         CHECK(!gives_result(t), "%s on %s survives %s", t->path, t->chip, name);
     }
@@ -146,8 +135,8 @@ static void check_bugs(struct text_case *t)
 static void check_case(struct text_case *t)
 {
     bool loaded = load(t, BUG_NONE);
-    if (directive(t, "error")) {
-        CHECK_CONTAINS(t->error.message, directive(t, "error"));
+    if (first_directive(t->source, "error")) {
+        CHECK_CONTAINS(t->error.message, first_directive(t->source, "error"));
         return;
     }
     REQUIRE(loaded, "%s on %s: %s", t->path, t->chip, t->error.message);
@@ -171,7 +160,7 @@ static void check_file(const char *path)
             *rest = '\0';
             rest += strlen("\n---");
         }
-        const char *chips = directive(&t, "chips");
+        const char *chips = first_directive(t.source, "chips");
         for (uint32_t i = 0; i < CHIP_COUNT; i++) {
             t.chip = test_chips[i];
             if (!chips || strstr(chips, t.chip))
@@ -192,7 +181,6 @@ TEST(files)
 /* Checks the renaming that moves each listed virtual VGPR, from v256 on, to the given register. */
 static const char *verdict_on(const char *code, const uint32_t *places, uint32_t count)
 {
-    static struct error error;
     struct text_case t = {"allocation",
                           arena_printf(test_arena(), "machine inputs 12 1 out_of_ssa\n%s", code),
                           "fiji"};
@@ -200,8 +188,8 @@ static const char *verdict_on(const char *code, const uint32_t *places, uint32_t
     uint32_t *numbers = arena_array(test_arena(), uint32_t, VGPR_HARDWARE_COUNT + count);
     for (uint32_t reg = 0; reg < VGPR_HARDWARE_COUNT + count; reg++)
         numbers[reg] = reg < VGPR_HARDWARE_COUNT ? reg : places[reg - VGPR_HARDWARE_COUNT];
-    bool right = check_renaming(test_arena(), mir_of(&t.compilation), BANK_VGPR, numbers, &error);
-    return right ? "right" : error.message;
+    bool right = check_renaming(test_arena(), mir_of(&t.compilation), BANK_VGPR, numbers, &t.error);
+    return right ? "right" : arena_strdup(test_arena(), t.error.message);
 }
 
 TEST(allocation_checker_sees_clobbers_and_broken_tuples)

@@ -63,8 +63,15 @@ bool harness_run_pass(struct ir_shader *shader, const char *name, const char *gp
     struct compile_options options = {0};
     struct arena scratch = {0};
     struct compilation compilation = {
-        shader->arena, &scratch,        shader->arena,    &options,
-        name,          .error = &error, .shader = shader, .kernel = shader->kernel};
+        .arena = shader->arena,
+        .scratch = &scratch,
+        .output = shader->arena,
+        .options = &options,
+        .path = name,
+        .error = &error,
+        .shader = shader,
+        .kernel = shader->kernel,
+    };
     REQUIRE(pass_find(name) && target_parse(gpu, &options.target, &error), "%s on %s", name, gpu);
     bool progress = pass_find(name)->run(&compilation);
     arena_free(&scratch);
@@ -138,7 +145,7 @@ static void after_pass(void *context, const char *pass, bool progress,
     arena_free(&arena);
 }
 
-static struct shader_source describe(enum language language, enum stage stage, const char *text)
+struct shader_source harness_text(enum language language, enum stage stage, const char *text)
 {
     return (struct shader_source){
         language, {(const uint8_t *)text, strlen(text)}, "test", .stage = stage};
@@ -153,7 +160,7 @@ struct shader_source harness_source(const struct shader_test *test)
                             "layout(binding = 0) buffer Input { uint src[]; };\n"
                             "layout(binding = 1) buffer Output { uint dst[]; };\n%s",
                             test->extensions ? test->extensions : "", text);
-    return describe(test->language, STAGE_COMPUTE, text);
+    return harness_text(test->language, STAGE_COMPUTE, text);
 }
 
 void harness_check_stages(const struct shader_test *test)
@@ -173,7 +180,7 @@ void harness_check_stages(const struct shader_test *test)
 
 struct error harness_refusal(enum language language, enum stage stage, const char *source)
 {
-    struct shader_source shader = describe(language, stage, source);
+    struct shader_source shader = harness_text(language, stage, source);
     struct error error = {0};
     CHECK(!compile_shader(test_arena(), &shader, &(struct compile_options){*target_default()}, NULL,
                           &error),

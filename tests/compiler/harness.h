@@ -40,6 +40,8 @@ struct shader_test {
     struct pipeline_key key;
 };
 
+/* A whole shader, and one that is completed as struct shader_test says. */
+struct shader_source harness_text(enum language language, enum stage stage, const char *text);
 struct shader_source harness_source(const struct shader_test *test);
 
 /* Compiles, with and without optimisation, and runs the IR after each pass that changes it. Each

@@ -43,7 +43,7 @@ static const struct requests *requests_of(const char *sampler, const char *value
         "imageStore(result, i, vec4(%s)); }\n",
         sampler, value);
     struct requests *requests = arena_new(test_arena(), struct requests);
-    struct shader_source source = {LANGUAGE_GLSL, {(const uint8_t *)text, strlen(text)}, "test"};
+    struct shader_source source = harness_text(LANGUAGE_GLSL, STAGE_COMPUTE, text);
     struct compile_options options = {*target_default(), .validate = true,
                                       .observer = {run_lowered, requests}};
     struct error error;

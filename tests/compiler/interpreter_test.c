@@ -94,8 +94,7 @@ TEST(helpers_serve_derivatives_and_discarded_lanes_leave_loops)
         "c = vec3(dFdx(v.x), dFdyFine(v.y), interpolateAtOffset(v, vec2(0.25, 0)).y);\n"
         "while (gone) c.x += v.y; }\n";
     uint32_t stages = 0;
-    struct shader_source source = {
-        LANGUAGE_GLSL, {(const uint8_t *)text, strlen(text)}, "test", .stage = STAGE_FRAGMENT};
+    struct shader_source source = harness_text(LANGUAGE_GLSL, STAGE_FRAGMENT, text);
     struct compile_options options = {*target_default(), .validate = true,
                                       .observer = {draw_stage, &stages}};
     struct error error;

@@ -95,7 +95,7 @@ TEST(errors_name_their_place_and_cause)
         harness_refusal(LANGUAGE_GLSL, STAGE_FRAGMENT, "#version 450\n\nvoid main() { x = 1; }\n"),
         STATUS_BAD_INPUT, "test:3: 'x' : undeclared identifier");
     check_refusal(harness_refusal(LANGUAGE_GLSL, STAGE_VERTEX, "#version 450\n"), STATUS_BAD_INPUT,
-                  "entry point");
+                  "test: there is no main()");
     check_refusal(
         harness_refusal(LANGUAGE_SPIRV_TEXT, STAGE_COMPUTE, "OpCapability Shader\nOpBogus\n"),
         STATUS_BAD_INPUT, "test:2: ");
@@ -148,7 +148,7 @@ TEST(bindings_are_in_order_and_only_the_last_is_unsized)
         {"a", BINDING_STORAGE_BUFFER, 0, 0, 4096, 112},
         {"b", BINDING_STORAGE_BUFFER, 0, 1, 0, 112 + 4096 * 16},
     };
-    struct shader_source source = {LANGUAGE_GLSL, {(const uint8_t *)text, strlen(text)}, "test"};
+    struct shader_source source = harness_text(LANGUAGE_GLSL, STAGE_COMPUTE, text);
     struct error error;
     const struct program *program = compile_shader(
         test_arena(), &source, &(struct compile_options){*target_default()}, NULL, &error);

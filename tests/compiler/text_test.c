@@ -13,6 +13,7 @@
 #include <stdlib.h>
 
 #include "compiler/ir/text.h"
+#include "tests/compiler/directive.h"
 #include "tests/compiler/harness.h"
 
 static const char prologue[] = "shader compute group(64, 1, 1)\n"
@@ -24,17 +25,6 @@ static const char prologue[] = "shader compute group(64, 1, 1)\n"
                                "%4 = load %2, %1 space=buffer bytes=4\n";
 static const char epilogue[] = "store %3, %1, %9 space=buffer bytes=4\n}\n";
 
-/* The rest of the next line that has the directive, or NULL. */
-static char *next_directive(const char **text, const char *name)
-{
-    const char *start = strstr(*text, arena_printf(test_arena(), "; %s: ", name));
-    if (!start)
-        return NULL;
-    start += strlen(name) + strlen("; : ");
-    *text = start + strcspn(start, "\n");
-    return arena_strndup(test_arena(), start, (size_t)(*text - start));
-}
-
 static struct buffers run(const struct ir_shader *shader, const char *place, const char *text)
 {
     struct buffers buffers = {0};
@@ -42,7 +32,7 @@ static struct buffers run(const struct ir_shader *shader, const char *place, con
     for (uint32_t i = 0; i < BUFFER_WORDS; i++)
         buffers.input[i] = i * i + 1;
     CHECK(harness_run(shader, &buffers, 0, &error), "%s: %s", place, error.message);
-    char *words = next_directive(&text, "output");
+    char *words = first_directive(text, "output");
     REQUIRE(words, "%s states no output", place);
     for (uint32_t i = 0; *words; i++) {
         uint32_t wanted = (uint32_t)strtoll(words, &words, 0);

@@ -2,6 +2,8 @@
  * value without a place. SGPRs go first, since their spills take VGPRs. */
 #include "compiler/gcn/allocate/allocate.h"
 
+#include "compiler/gcn/occupancy.h"
+
 bool rename_registers(const struct compilation *compilation, enum bank bank,
                       const uint32_t *numbers)
 {

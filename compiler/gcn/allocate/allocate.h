@@ -4,17 +4,6 @@
 
 #include "compiler/gcn/liveness.h"
 
-/* occupancy.c. Counts of SGPRs leave out VCC. */
-uint32_t waves_with(const struct target *target, enum bank bank, uint32_t registers);
-uint32_t registers_for(const struct target *target, enum bank bank, uint32_t waves);
-
-/* The most that this shader may use. */
-uint32_t register_limit(const struct compilation *compilation, enum bank bank);
-
-/* The pressure that leaves room for so many waves, even if the allocator loses a few to tuples. */
-uint32_t comfortable_registers(const struct compilation *compilation, enum bank bank,
-                               uint32_t waves);
-
 #define UNASSIGNED UINT32_MAX
 
 /* assign.c: finds each virtual register a hardware one below the limit, or leaves it UNASSIGNED.

@@ -13,7 +13,8 @@ struct register_set {
     uint64_t words[SET_WORDS];
 };
 
-/* A node of a segment tree over positions. */
+/* A node of a segment tree over positions: the registers that are taken in all of its span, and in
+ * any of it. A range is the union of a few nodes, and overlaps the ancestors of its two ends. */
 struct span {
     struct register_set throughout, somewhere;
 };
@@ -108,7 +109,7 @@ static void add_hint(struct assigner *a, struct operand operand, struct operand 
 static void hint_short_encoding(struct assigner *a, const struct inst *hw)
 {
     add_hint(a, hw->sdst, VCC_OPERAND);
-    if (opcode_info(hw->opcode)->src[2] == TYPE_MASK)
+    if (reads_lane_mask(hw))
         add_hint(a, hw->src[2], VCC_OPERAND);
     if (hw->opcode == OP_v_mad_f32)
         add_hint(a, hw->dst, hw->src[2]);
@@ -151,8 +152,7 @@ static bool fits(const struct assigner *a, const struct tuple *tuple,
 
 static uint32_t choose_place(const struct assigner *a, const struct tuple *tuple)
 {
-    enum { MAX_TUPLE = 16 };
-    struct register_set busy[MAX_TUPLE];
+    struct register_set busy[MIR_MAX_TUPLE];
     for (uint32_t i = 0; i < tuple->dwords; i++)
         busy[i] = busy_during(a, &a->live->of[tuple->first + i]);
     for (const struct hint *hint = a->hints[tuple->first]; hint; hint = hint->next) {
@@ -190,6 +190,26 @@ static struct tuple describe_tuple(const struct assigner *a, uint32_t first)
     return tuple;
 }
 
+struct tuples {
+    struct tuple *items;
+    uint32_t count, capacity;
+};
+
+/* Those that are ever live. */
+static struct tuples order_tuples(const struct assigner *a)
+{
+    struct tuples tuples = {0};
+    for (uint32_t first = first_virtual(a->bank); first < a->live->registers;) {
+        struct tuple tuple = describe_tuple(a, first);
+        if (tuple.start != UINT32_MAX)
+            array_push(a->arena, &tuples, tuple);
+        first += tuple.dwords;
+    }
+    if (tuples.count)
+        qsort(tuples.items, tuples.count, sizeof *tuples.items, compare_tuples);
+    return tuples;
+}
+
 uint32_t *assign_registers(struct arena *arena, const struct mir *mir, enum bank bank,
                            const struct liveness *live, uint32_t limit)
 {
@@ -213,15 +233,7 @@ uint32_t *assign_registers(struct arena *arena, const struct mir *mir, enum bank
     }
     collect_hints(&a);
 
-    ARRAY(struct tuple) tuples = {0};
-    for (uint32_t first = first_virtual(bank); first < live->registers;) {
-        struct tuple tuple = describe_tuple(&a, first);
-        if (tuple.start != UINT32_MAX)
-            array_push(arena, &tuples, tuple);
-        first += tuple.dwords;
-    }
-    if (tuples.count)
-        qsort(tuples.items, tuples.count, sizeof *tuples.items, compare_tuples);
+    struct tuples tuples = order_tuples(&a);
     array_foreach (tuple, &tuples) {
         uint32_t base = choose_place(&a, tuple);
         for (uint32_t i = 0; base != UNASSIGNED && i < tuple->dwords; i++) {

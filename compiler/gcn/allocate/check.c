@@ -29,25 +29,42 @@ static bool check_shape(const struct checker *c, struct operand operand, struct 
     return whole || fail(error, STATUS_MISMATCH, "register %u has no proper place", operand.value);
 }
 
+/* The name that the register's new place holds, or NULL if that place is not followed. */
+static uint32_t *name_at(const struct checker *c, uint32_t reg)
+{
+    uint32_t place = c->place[c->numbers[reg]];
+    return place ? &c->state[place - 1] : NULL;
+}
+
+static bool run_read(const struct checker *c, struct operand src, struct error *error)
+{
+    if (!check_shape(c, src, error))
+        return false;
+    for (uint32_t reg = src.value; reg < src.value + src.dwords; reg++)
+        if (name_at(c, reg) && *name_at(c, reg) != reg)
+            return fail(error, STATUS_MISMATCH, "register %u is overwritten before it is read",
+                        reg);
+    return true;
+}
+
+static bool run_write(const struct checker *c, struct operand def, struct error *error)
+{
+    if (!check_shape(c, def, error))
+        return false;
+    for (uint32_t reg = def.value; reg < def.value + def.dwords; reg++)
+        if (name_at(c, reg))
+            *name_at(c, reg) = reg;
+    return true;
+}
+
 static bool run_inst(const struct checker *c, struct mir_inst *inst, struct error *error)
 {
-    mir_foreach_src (src, inst) {
-        if (in_bank(*src, c->bank) && !check_shape(c, *src, error))
+    mir_foreach_src (src, inst)
+        if (in_bank(*src, c->bank) && !run_read(c, *src, error))
             return false;
-        for (uint32_t i = 0; in_bank(*src, c->bank) && i < src->dwords; i++) {
-            uint32_t reg = src->value + i, place = c->place[c->numbers[reg]];
-            if (place && c->state[place - 1] != reg)
-                return fail(error, STATUS_MISMATCH, "register %u is overwritten before it is read",
-                            reg);
-        }
-    }
-    mir_foreach_def (def, inst) {
-        if (in_bank(*def, c->bank) && !check_shape(c, *def, error))
+    mir_foreach_def (def, inst)
+        if (in_bank(*def, c->bank) && !run_write(c, *def, error))
             return false;
-        for (uint32_t i = 0; in_bank(*def, c->bank) && i < def->dwords; i++)
-            if (c->place[c->numbers[def->value + i]])
-                c->state[c->place[c->numbers[def->value + i]] - 1] = def->value + i;
-    }
     return true;
 }
 
@@ -72,7 +89,7 @@ static bool fail_in_inst(const struct checker *c, struct arena *arena, const str
 {
     struct text text = {.arena = arena};
     mir_print_inst(&text, c->mir, inst);
-    return fail_in(error, "wrong allocation at `%s` in block%u", text_string(&text),
+    return fail_in(error, "wrong allocation at '%s' in block%u", text_string(&text),
                    inst->block->index);
 }
 

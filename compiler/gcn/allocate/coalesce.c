@@ -1,6 +1,6 @@
 /* Gives the two sides of a copy one register, wherever they are never live at once. A tuple can
  * join another that has room for it, so values are computed straight into the vectors that memory
- * instructions read. Copies in deeper loops go first. */
+ * instructions read. Copies in deeper loops go first. Needs phis to be gone. */
 #include "compiler/gcn/allocate/allocate.h"
 
 #include <stdlib.h>
@@ -48,6 +48,13 @@ static int compare_copies(const void *a, const void *b)
     return x->position < y->position ? -1 : 1;
 }
 
+static bool is_virtual_copy(const struct mir_inst *inst, enum bank bank)
+{
+    struct operand dst = inst->hw.dst, src = inst->hw.src[0];
+    return mir_is_copy(inst) && in_bank(dst, bank) && operand_is_virtual(dst) &&
+           in_bank(src, bank) && operand_is_virtual(src);
+}
+
 static bool coalesce_bank(struct compilation *compilation, enum bank bank)
 {
     struct mir *mir = mir_of(compilation);
@@ -55,9 +62,7 @@ static bool coalesce_bank(struct compilation *compilation, enum bank bank)
     ARRAY(struct mir_inst *) copies = {0};
     mir_foreach_block (block, mir)
         mir_foreach_inst (inst, block)
-            if (mir_is_copy(inst) && operand_is_virtual(inst->hw.dst) &&
-                operand_is_virtual(inst->hw.src[0]) && in_bank(inst->hw.dst, bank) &&
-                in_bank(inst->hw.src[0], bank))
+            if (is_virtual_copy(inst, bank))
                 array_push(arena, &copies, inst);
     if (!copies.count)
         return false;

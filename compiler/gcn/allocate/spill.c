@@ -5,6 +5,9 @@
 
 #include <stdlib.h>
 
+/* Making a constant again is about this much cheaper than a store and a load. */
+enum { CONSTANT_DISCOUNT = 4 };
+
 /* What the code does with a tuple. */
 struct usage {
     uint32_t first, writes;
@@ -78,14 +81,23 @@ static int compare_costs(const void *a, const void *b)
 }
 
 /* A range's ends still need a register after the spill, so only its inside counts. */
+static bool exceeds_inside(const uint32_t *pressure, const struct live_ranges *ranges,
+                           uint32_t limit)
+{
+    array_foreach (range, ranges)
+        for (uint32_t at = range->start + 1; at + 1 < range->end; at++)
+            if (pressure[at] > limit)
+                return true;
+    return false;
+}
+
+/* Takes a tuple's dwords out of the pressure, if that helps anywhere. */
 static bool relieve(uint32_t *pressure, const struct live_ranges *ranges, uint32_t dwords,
                     uint32_t limit)
 {
     bool helps = false;
     for (uint32_t i = 0; i < dwords && !helps; i++)
-        array_foreach (range, &ranges[i])
-            for (uint32_t at = range->start + 1; at + 1 < range->end && !helps; at++)
-                helps = pressure[at] > limit;
+        helps = exceeds_inside(pressure, &ranges[i], limit);
     for (uint32_t i = 0; i < dwords && helps; i++)
         array_foreach (range, &ranges[i])
             for (uint32_t at = range->start + 1; at + 1 < range->end; at++)
@@ -98,7 +110,8 @@ bool choose_spills(struct arena *arena, const struct mir *mir, enum bank bank,
 {
     const struct mir_register *registers = mir->registers[bank].items;
     uint32_t *pressure = mir_pressure(arena, mir, bank, live);
-    uint32_t *crowded = arena_array(arena, uint32_t, live->positions + 1); /* before each */
+    uint32_t *crowded =
+        arena_array(arena, uint32_t, live->positions + 1); /* how many before each */
     for (uint32_t at = 0; at < live->positions; at++)
         crowded[at + 1] = crowded[at] + (pressure[at] > limit);
     if (!crowded[live->positions])
@@ -114,7 +127,8 @@ bool choose_spills(struct arena *arena, const struct mir *mir, enum bank bank,
                 relief += crowded[range->end] - crowded[range->start];
         if (!relief || registers[first].unspillable)
             continue;
-        usage[first].cost /= (float)relief * (is_constant_tuple(mir, &usage[first]) ? 4 : 1);
+        usage[first].cost /=
+            (float)relief * (is_constant_tuple(mir, &usage[first]) ? CONSTANT_DISCOUNT : 1);
         array_push(arena, &candidates, usage[first]);
     }
     if (candidates.count)

@@ -81,10 +81,10 @@ static bool lengthen_branches(struct emitter *e)
 {
     bool grew = false;
     mir_foreach_block (block, e->mir) {
-        if (!block->last || !block->last->target || e->far[block->index])
+        const struct mir_block *target = mir_branch_target(block);
+        if (!target || e->far[block->index])
             continue;
-        int32_t distance =
-            (int32_t)(e->starts[block->last->target->index] - e->starts[block->index + 1]);
+        int32_t distance = (int32_t)(e->starts[target->index] - e->starts[block->index + 1]);
         e->far[block->index] = distance < INT16_MIN || distance > INT16_MAX;
         grew |= e->far[block->index];
     }

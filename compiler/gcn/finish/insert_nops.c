@@ -1,4 +1,5 @@
-/* Inserts s_nop between the pairs of instructions that isa/hazard.h says must be kept apart. */
+/* Inserts s_nop between the pairs of instructions that isa/hazard.h says must be kept apart. No
+ * later pass may move or remove an instruction. */
 #include "compiler/gcn/mir.h"
 
 /* The wait states still owed to `then`, looking back from `inst` along every path. */
@@ -20,24 +21,23 @@ static uint32_t owed(const struct mir *mir, const struct mir_block *block,
     return most;
 }
 
-bool gcn_insert_nops(struct compilation *compilation)
+static bool keep_apart(const struct compilation *compilation, struct mir_inst *inst)
 {
     struct mir *mir = mir_of(compilation);
-    bool progress = false;
-    mir_foreach_block (block, mir) {
-        mir_foreach_inst (inst, block) {
-            if (!hazards_ended(mir->target, &inst->hw))
-                continue;
-            uint32_t states = owed(mir, block, inst->prev, &inst->hw, 0);
-            if (states && inst->hw.form == FORM_DPP && bug_injected(compilation, BUG_MISSING_NOP))
-                states--;
-            if (!states)
-                continue;
-            struct mir_builder b = mir_before(mir, inst);
-            mir_emit(&b, (struct inst){OP_s_nop, .simm = (int32_t)states - 1});
-            progress = true;
-        }
-    }
-    mir->properties |= MIR_WAIT_STATES;
-    return progress;
+    if (!hazards_ended(mir->target, &inst->hw))
+        return false;
+    uint32_t states = owed(mir, inst->block, inst->prev, &inst->hw, 0);
+    if (states && inst->hw.form == FORM_DPP && bug_injected(compilation, BUG_MISSING_NOP))
+        states--;
+    if (!states)
+        return false;
+    struct mir_builder b = mir_before(mir, inst);
+    mir_emit(&b, (struct inst){OP_s_nop, .simm = (int32_t)states - 1});
+    return true;
+}
+
+bool gcn_insert_nops(struct compilation *compilation)
+{
+    mir_of(compilation)->properties |= MIR_WAIT_STATES;
+    return mir_rewrite(compilation, keep_apart);
 }

@@ -162,29 +162,36 @@ static bool merge_state(struct state *into, const struct state *from)
     return changed;
 }
 
-bool gcn_insert_waits(struct compilation *compilation)
+/* The state at the start of each block. A change on a back edge sends the walk back there. */
+static const struct state *find_entry_states(struct waiter *w, struct arena *arena)
 {
-    struct mir *mir = mir_of(compilation);
-    struct waiter w = {compilation, mir, unpack(waitcnt_limits(mir->target->gfx))};
-    struct state *entries = arena_array(compilation->scratch, struct state, mir->blocks.count);
-    bool *settled = arena_array(compilation->scratch, bool, mir->blocks.count);
+    const struct mir *mir = w->mir;
+    struct state *entries = arena_array(arena, struct state, mir->blocks.count);
+    bool *settled = arena_array(arena, bool, mir->blocks.count);
     memset(entries, NO_WAIT, mir->blocks.count * sizeof *entries);
-
     for (uint32_t index = 0; index < mir->blocks.count;) {
         struct mir_block *block = mir->blocks.items[index++];
         if (settled[block->index])
             continue;
         settled[block->index] = true;
-        w.state = entries[block->index];
-        run_block(&w, block, false);
-        if (mir_falls_through(block) && merge_state(&entries[index], &w.state))
+        w->state = entries[block->index];
+        run_block(w, block, false);
+        if (mir_falls_through(block) && merge_state(&entries[index], &w->state))
             settled[index] = false;
-        const struct mir_block *target = block->last ? block->last->target : NULL;
-        if (target && merge_state(&entries[target->index], &w.state)) {
+        const struct mir_block *target = mir_branch_target(block);
+        if (target && merge_state(&entries[target->index], &w->state)) {
             settled[target->index] = false;
             index = MIN(index, target->index);
         }
     }
+    return entries;
+}
+
+bool gcn_insert_waits(struct compilation *compilation)
+{
+    struct mir *mir = mir_of(compilation);
+    struct waiter w = {compilation, mir, unpack(waitcnt_limits(mir->target->gfx))};
+    const struct state *entries = find_entry_states(&w, compilation->scratch);
     mir_foreach_block (block, mir) {
         w.state = entries[block->index];
         run_block(&w, block, true);

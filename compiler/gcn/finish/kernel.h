@@ -7,8 +7,7 @@
 /* One more than the highest general hardware register that is used or preloaded. */
 uint32_t mir_registers_used(const struct mir *mir, enum bank bank);
 
-/* Completes what selection began: register counts, MODE, scratch and LDS. `sgprs` leaves out VCC.
- */
+/* Adds register counts, MODE, scratch and LDS to what selection set. `sgprs` leaves out VCC. */
 void mir_finish_kernel(const struct mir *mir, struct kernel *kernel, uint32_t sgprs,
                        uint32_t vgprs);
 

@@ -55,17 +55,14 @@ static bool shrink_salu(struct inst *hw)
     return false;
 }
 
+static bool shrink(const struct compilation *compilation, struct mir_inst *inst)
+{
+    if (format_is_valu(mir_format(inst)))
+        return shrink_valu(mir_of(compilation), &inst->hw);
+    return format_is_salu(mir_format(inst)) && shrink_salu(&inst->hw);
+}
+
 bool gcn_shrink(struct compilation *compilation)
 {
-    struct mir *mir = mir_of(compilation);
-    bool progress = false;
-    mir_foreach_block (block, mir) {
-        mir_foreach_inst (inst, block) {
-            if (format_is_valu(mir_format(inst)))
-                progress |= shrink_valu(mir, &inst->hw);
-            else if (format_is_salu(mir_format(inst)))
-                progress |= shrink_salu(&inst->hw);
-        }
-    }
-    return progress;
+    return mir_rewrite(compilation, shrink);
 }

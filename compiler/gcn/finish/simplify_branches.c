@@ -1,5 +1,6 @@
 /* Tidies the wave's control flow once copies have their final places, and most of the blocks that
- * selection made for them have turned out empty. */
+ * selection made for them have turned out empty. Needs allocated registers, for it keeps only the
+ * wave's graph. */
 #include "compiler/gcn/encoding.h"
 
 /* A taken branch costs about as much as this many instructions that do nothing. */
@@ -33,9 +34,8 @@ static struct mir_block *final_target(const struct mir *mir, const struct mir_in
 
 static bool is_harmless_without_lanes(const struct mir_inst *inst)
 {
-    enum format format = mir_format(inst);
-    bool alu = format_is_valu(format) || (format_is_salu(format) && format != FORMAT_SOPP);
-    return alu && !inst_writes_exec(&inst->hw) && !mir_has(inst, OPCODE_SCALAR_DST);
+    return mir_is_alu(inst) && mir_format(inst) != FORMAT_SOPP && !inst_writes_exec(&inst->hw) &&
+           !mir_has(inst, OPCODE_SCALAR_DST);
 }
 
 static bool skips_little(const struct mir *mir, const struct mir_inst *branch)
@@ -53,11 +53,8 @@ static bool skips_little(const struct mir *mir, const struct mir_inst *branch)
 static bool simplify_branch(const struct mir *mir, struct mir_inst *branch)
 {
     struct mir_block *next = next_block(mir, branch->block), *old_target = branch->target;
-    if (next && skip_empty(mir, next) == skip_empty(mir, old_target)) {
-        mir_remove(branch);
-        return true;
-    }
-    if (skips_little(mir, branch)) {
+    if ((next && skip_empty(mir, next) == skip_empty(mir, old_target)) ||
+        skips_little(mir, branch)) {
         mir_remove(branch);
         return true;
     }
@@ -87,7 +84,7 @@ static void merge_blocks(struct mir *mir, struct arena *scratch)
 {
     bool *is_target = arena_array(scratch, bool, mir->blocks.count);
     mir_foreach_block (block, mir) {
-        if (block->last && block->last->target) {
+        if (mir_branch_target(block)) {
             block->last->target = final_target(mir, block->last);
             is_target[block->last->target->index] = true;
         }
@@ -98,7 +95,7 @@ static void merge_blocks(struct mir *mir, struct arena *scratch)
         bool fallen_into = previous && !is_target[block->index];
         if (fallen_into && !mir_falls_through(previous))
             continue;
-        if (fallen_into && !(previous->last && previous->last->target))
+        if (fallen_into && !mir_branch_target(previous))
             append_code(mir, previous, block);
         else if (block->first || !fallen_into)
             mir->blocks.items[kept++] = block;

@@ -1,6 +1,6 @@
 /* Whole quad mode. A shader that takes derivatives turns its helper lanes on at once, and off at
  * the first place after the last derivative where all its lanes are together. Stores and atomics
- * on the way run under the mask of live lanes. */
+ * on the way run under the mask of live lanes. Runs after all that moves instructions. */
 #include "compiler/gcn/mir.h"
 
 static struct mir_inst *last_need(const struct mir *mir)

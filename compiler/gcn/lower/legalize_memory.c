@@ -41,21 +41,19 @@ static bool must_bypass_l1(const struct mir *mir, const struct mir_inst *inst)
     return inst->flags & MIR_COHERENT || (narrow_store && mir->target->gfx == GFX6);
 }
 
+static bool legalize(const struct compilation *compilation, struct mir_inst *inst)
+{
+    if (inst->flags & MIR_FENCE)
+        lower_fence(compilation, inst);
+    else if (must_bypass_l1(mir_of(compilation), inst))
+        inst->hw.memory.glc = true;
+    else
+        return false;
+    return true;
+}
+
 bool gcn_legalize_memory(struct compilation *compilation)
 {
-    struct mir *mir = mir_of(compilation);
-    bool progress = false;
-    mir_foreach_block (block, mir) {
-        mir_foreach_inst (inst, block) {
-            if (inst->flags & MIR_FENCE)
-                lower_fence(compilation, inst);
-            else if (must_bypass_l1(mir, inst))
-                inst->hw.memory.glc = true;
-            else
-                continue;
-            progress = true;
-        }
-    }
-    mir->properties |= MIR_MEMORY_LEGAL;
-    return progress;
+    mir_of(compilation)->properties |= MIR_MEMORY_LEGAL;
+    return mir_rewrite(compilation, legalize);
 }

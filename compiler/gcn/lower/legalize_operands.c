@@ -1,23 +1,28 @@
 /* Gives each instruction an encoding, and copies the operands that it cannot take to registers.
  *
  * A VALU instruction reads at most one SGPR or literal. Only the 32-bit encodings take a literal,
- * and they want it first, a VGPR second, no modifiers, and VCC for any lane mask. */
+ * and they want it first, a VGPR second, no modifiers, and VCC for any lane mask. Needs SSA form.
+ */
 #include "compiler/gcn/encoding.h"
 
+static void rename_to(struct operand *src, struct operand copy)
+{
+    src->kind = copy.kind;
+    src->value = copy.value;
+}
+
+/* Copies a source to the bank, keeping its modifiers. A VALU instruction's later sources that are
+ * the same share the copy. */
 static void move_to(struct mir_builder *b, enum bank bank, struct inst *hw, uint32_t index)
 {
+    const struct opcode_info *info = opcode_info(hw->opcode);
     struct operand plain = hw->src[index];
     plain.neg = plain.abs = false;
     struct operand copy = mir_copy_to_bank(b, bank, plain);
-    for (struct operand *src = hw->src; src < hw->src + COUNT_OF(hw->src); src++) {
-        bool twin = src > hw->src + index && src < hw->src + 3 && same_operand(*src, plain) &&
-                    format_is_valu(opcode_info(hw->opcode)->format) &&
-                    opcode_info(hw->opcode)->src[src - hw->src] != TYPE_MASK;
-        if (src == hw->src + index || twin) {
-            src->kind = copy.kind;
-            src->value = copy.value;
-        }
-    }
+    rename_to(&hw->src[index], copy);
+    for (uint32_t i = index + 1; format_is_valu(info->format) && i < VALU_SOURCES; i++)
+        if (same_operand(hw->src[i], plain) && info->src[i] != TYPE_MASK)
+            rename_to(&hw->src[i], copy);
 }
 
 static void require_vgpr(struct mir_builder *b, struct inst *hw, uint32_t index)
@@ -51,7 +56,7 @@ static void simplify_signs(const struct mir *mir, struct inst *hw)
         hw->opcode = hw->opcode == OP_v_add_f32 ? OP_v_sub_f32 : OP_v_add_f32;
         src[1].neg = false;
     }
-    for (uint32_t i = 0; i < 3; i++)
+    for (uint32_t i = 0; i < VALU_SOURCES; i++)
         if (is_constant(src[i]) && src[i].dwords == 1 && has_modifiers(src[i]))
             apply_modifiers(mir, &src[i]);
 }
@@ -64,8 +69,8 @@ static bool keep_mad_literal(struct mir_builder *b, struct inst *hw)
     bool adds_literal = is_literal(src[2]) && !is_literal(src[0]) && !is_literal(src[1]);
     if (adds_literal ? src[1].kind == OPERAND_INLINE : is_literal(src[0]))
         swap_sources(b->mir, &mad);
-    uint32_t vector = adds_literal ? 1 : 2;
-    if (!is_literal(src[3 - vector]) || src[vector].kind == OPERAND_INLINE)
+    uint32_t literal = adds_literal ? 2 : 1, vector = adds_literal ? 1 : 2;
+    if (!is_literal(src[literal]) || src[vector].kind == OPERAND_INLINE)
         return false;
     mad.opcode = adds_literal ? OP_v_madak_f32 : OP_v_madmk_f32;
     require_vgpr(b, &mad, vector);
@@ -86,8 +91,7 @@ static bool keep_literal(struct mir *mir, struct mir_inst *inst)
         return keep_mad_literal(&b, hw);
     bool needs_carry =
         hw->dst.kind && operand_is_virtual(hw->sdst) && mir_register(mir, hw->sdst)->uses;
-    if (!has_short_form(mir, hw->opcode) || opcode_info(hw->opcode)->src[2] == TYPE_MASK ||
-        needs_carry ||
+    if (!has_short_form(mir, hw->opcode) || reads_lane_mask(hw) || needs_carry ||
         !(is_literal(hw->src[0]) || (is_literal(hw->src[1]) && swap_sources(mir, hw))))
         return false;
     require_vgpr(&b, hw, 1);
@@ -104,8 +108,8 @@ static bool keep_literal(struct mir *mir, struct mir_inst *inst)
 static void share_constant_bus(struct mir_builder *b, struct inst *hw)
 {
     struct operand owner = NO_OPERAND;
-    uint32_t count = 3;
-    if (opcode_info(hw->opcode)->src[2] == TYPE_MASK) {
+    uint32_t count = VALU_SOURCES;
+    if (reads_lane_mask(hw)) {
         if (!is_sgpr(hw->src[2]))
             move_to(b, BANK_SGPR, hw, 2);
         owner = hw->src[--count];

@@ -1,5 +1,5 @@
 /* Joins an instruction with the one that made its source, where the chip can do both at once and
- * nothing else reads the value in between. */
+ * nothing else reads the value in between. Needs SSA form, and removes what becomes dead. */
 #include "compiler/gcn/encoding.h"
 
 /* outer(inner(a, b), c) is result(a, b, c). */
@@ -62,7 +62,8 @@ static bool is_unread(const struct mir *mir, struct operand carry)
     return !carry.kind || (operand_is_virtual(carry) && !mir_register(mir, carry)->uses);
 }
 
-static bool rewrite(const struct combiner *c, enum opcode op, const struct operand src[3])
+static bool rewrite(const struct combiner *c, enum opcode op,
+                    const struct operand src[VALU_SOURCES])
 {
     struct inst *hw = &c->outer->hw;
     if (!is_unread(c->mir, hw->sdst) || has_modifiers(hw->src[c->side]) ||
@@ -70,7 +71,7 @@ static bool rewrite(const struct combiner *c, enum opcode op, const struct opera
         return false;
     hw->opcode = op;
     hw->sdst = NO_OPERAND;
-    memcpy(hw->src, src, 3 * sizeof *src);
+    memcpy(hw->src, src, VALU_SOURCES * sizeof *src);
     return true;
 }
 
@@ -108,7 +109,7 @@ static bool fuse_clamp(const struct combiner *c)
 static bool fuse_complement(const struct combiner *c)
 {
     const struct fusion *row = find_fusion(c, complements, COUNT_OF(complements));
-    struct operand src[3] = {c->outer->hw.src[!c->side], c->inner->hw.src[0]};
+    struct operand src[VALU_SOURCES] = {c->outer->hw.src[!c->side], c->inner->hw.src[0]};
     return row && rewrite(c, row->result, src);
 }
 
@@ -122,7 +123,7 @@ static bool fuse_scalar_shift(const struct combiner *c)
         !is_constant(inner->src[1]) || (next && mir_has(next, OPCODE_READS_SCC)))
         return false;
     uint32_t row = constant_u32(inner->src[1]) - 1;
-    struct operand src[3] = {inner->src[0], c->outer->hw.src[!c->side]};
+    struct operand src[VALU_SOURCES] = {inner->src[0], c->outer->hw.src[!c->side]};
     return row < COUNT_OF(shifted) && opcode_exists(shifted[row], c->mir->target) &&
            rewrite(c, shifted[row], src);
 }
@@ -181,17 +182,20 @@ static bool can_move(const struct combiner *c, struct operand value)
            mir_sources_are_stable(c->mir, &inner->hw);
 }
 
+static bool combine_pair(const struct combiner *c)
+{
+    if (c->inner->hw.form == FORM_DPP)
+        return fold_dpp(c);
+    return fuse_funnel_shift(c) || fuse(c) || fuse_clamp(c) || fuse_complement(c) ||
+           fuse_scalar_shift(c) || invert_compare(c);
+}
+
 static bool combine(struct combiner *c)
 {
     for (c->side = 0; c->side < 2 && c->outer->hw.form != FORM_DPP; c->side++) {
         struct operand value = c->outer->hw.src[c->side];
         c->inner = mir_def(c->mir, value);
-        if (!can_move(c, value))
-            continue;
-        if (c->inner->hw.form == FORM_DPP
-                ? fold_dpp(c)
-                : fuse_funnel_shift(c) || fuse(c) || fuse_clamp(c) || fuse_complement(c) ||
-                      fuse_scalar_shift(c) || invert_compare(c))
+        if (can_move(c, value) && combine_pair(c))
             return true;
     }
     return false;

@@ -1,6 +1,6 @@
 /* Folds instructions that flip or clear a sign bit into the neg and abs modifiers of the float
- * instructions that read their results. */
-#include "compiler/gcn/mir.h"
+ * instructions that read their results. Needs SSA form, and removes what becomes dead. */
+#include "compiler/gcn/encoding.h"
 
 /* If the dword is another with its sign changed, returns that one with the change as modifiers. */
 static struct operand sign_changed_from(const struct mir *mir, struct operand dword)
@@ -21,13 +21,8 @@ static struct operand double_sign_changed_from(const struct mir *mir, struct ope
 {
     struct operand high = sign_changed_from(mir, slice(pair, 1, 1));
     const struct mir_inst *copy = mir_def(mir, pair);
-    if (!is_register(high) || !copy || !mir_is_copy(copy))
-        return NO_OPERAND;
-    struct operand low = copy->hw.src[0];
-    if (low.kind != high.kind || low.value + 1 != high.value ||
-        low.value % tuple_alignment(bank_of(low), 2) ||
-        (operand_is_virtual(low) &&
-         mir_register(mir, low)->first != mir_register(mir, high)->first))
+    if (!copy || !mir_is_copy(copy) ||
+        !mir_is_tuple(mir, (struct operand[]){copy->hw.src[0], high}, 2))
         return NO_OPERAND;
     high.value--;
     return slice(high, 0, 2);
@@ -55,20 +50,21 @@ static bool takes_modifiers(const struct mir_inst *inst, uint32_t index)
     return (type == TYPE_F32 || type == TYPE_F64) && !mir_has(inst, OPCODE_INTERP);
 }
 
+static bool fold_sources(const struct compilation *compilation, struct mir_inst *inst)
+{
+    bool progress = false;
+    for (uint32_t i = 0; i < VALU_SOURCES; i++)
+        while (takes_modifiers(inst, i) && fold_source(mir_of(compilation), &inst->hw.src[i]))
+            progress = true;
+    if (inst->hw.opcode == OP_v_mac_f32 && has_modifiers(inst->hw.src[2]))
+        inst->hw.opcode = OP_v_mad_f32; /* v_mac has none for its addend */
+    return progress;
+}
+
 bool gcn_fold_mods(struct compilation *compilation)
 {
-    struct mir *mir = mir_of(compilation);
-    bool progress = false;
-    mir_count_uses(mir);
-    mir_foreach_block (block, mir) {
-        mir_foreach_inst (inst, block) {
-            for (uint32_t i = 0; i < 3; i++)
-                while (takes_modifiers(inst, i) && fold_source(mir, &inst->hw.src[i]))
-                    progress = true;
-            if (inst->hw.opcode == OP_v_mac_f32 && has_modifiers(inst->hw.src[2]))
-                inst->hw.opcode = OP_v_mad_f32; /* v_mac has none for its addend */
-        }
-    }
-    mir_remove_dead_code(mir);
+    mir_count_uses(mir_of(compilation));
+    bool progress = mir_rewrite(compilation, fold_sources);
+    mir_remove_dead_code(mir_of(compilation));
     return progress;
 }

@@ -1,5 +1,6 @@
 /* fold-omod and fold-clamp: a multiply by 2, 4 or 0.5, or a saturation, becomes an output modifier
- * of the instruction that made its source. The hardware applies omod first and then clamp. */
+ * of the instruction that made its source. The hardware applies omod first and then clamp.
+ * Both need SSA form, and operands that are not yet legalized. */
 #include "compiler/gcn/mir.h"
 
 struct scaling {
@@ -64,39 +65,36 @@ static bool omod_is_allowed(const struct compilation *compilation, const struct 
            bug_injected(compilation, BUG_OMOD_SIGNED_ZERO);
 }
 
+static bool fold_omod(const struct compilation *compilation, struct mir_inst *multiply)
+{
+    struct scaling scaling = match_scaling(mir_of(compilation), multiply);
+    struct mir_inst *producer = scaling.producer;
+    if (!producer || !omod_for(scaling.factor) || producer->hw.valu.omod ||
+        producer->hw.valu.clamp || !omod_is_allowed(compilation, multiply))
+        return false;
+    producer->hw.valu.omod = omod_for(scaling.factor);
+    absorb(mir_of(compilation), producer, multiply);
+    return true;
+}
+
+/* A saturation is a multiply by 1 with the clamp bit. */
+static bool fold_clamp(const struct compilation *compilation, struct mir_inst *multiply)
+{
+    struct scaling scaling = match_scaling(mir_of(compilation), multiply);
+    if (!scaling.producer || scaling.factor != 1 || !multiply->hw.valu.clamp)
+        return false;
+    absorb(mir_of(compilation), scaling.producer, multiply);
+    return true;
+}
+
 bool gcn_fold_omod(struct compilation *compilation)
 {
-    struct mir *mir = mir_of(compilation);
-    bool progress = false;
-    mir_count_uses(mir);
-    mir_foreach_block (block, mir) {
-        mir_foreach_inst (inst, block) {
-            struct scaling scaling = match_scaling(mir, inst);
-            struct mir_inst *producer = scaling.producer;
-            if (!producer || !omod_for(scaling.factor) || producer->hw.valu.omod ||
-                producer->hw.valu.clamp || !omod_is_allowed(compilation, inst))
-                continue;
-            producer->hw.valu.omod = omod_for(scaling.factor);
-            absorb(mir, producer, inst);
-            progress = true;
-        }
-    }
-    return progress;
+    mir_count_uses(mir_of(compilation));
+    return mir_rewrite(compilation, fold_omod);
 }
 
 bool gcn_fold_clamp(struct compilation *compilation)
 {
-    struct mir *mir = mir_of(compilation);
-    bool progress = false;
-    mir_count_uses(mir);
-    mir_foreach_block (block, mir) {
-        mir_foreach_inst (inst, block) {
-            struct scaling scaling = match_scaling(mir, inst);
-            if (scaling.producer && scaling.factor == 1 && inst->hw.valu.clamp) {
-                absorb(mir, scaling.producer, inst);
-                progress = true;
-            }
-        }
-    }
-    return progress;
+    mir_count_uses(mir_of(compilation));
+    return mir_rewrite(compilation, fold_clamp);
 }

@@ -1,6 +1,6 @@
 /* v_mac overwrites its addend, which costs a copy unless that is a VGPR that dies there and the
  * result may take its place. v_mad leaves the allocator free, and shrink brings v_mac back where
- * the two do end up in one register. */
+ * the two do end up in one register. Runs before legalize-operands, which sees to any literal. */
 #include "compiler/gcn/mir.h"
 
 static struct operand keep_source(const struct compilation *compilation, struct operand src)
@@ -30,16 +30,15 @@ static struct inst as_mad(const struct compilation *compilation, const struct in
     };
 }
 
+static bool untie(const struct compilation *compilation, struct mir_inst *inst)
+{
+    if (inst->hw.opcode != OP_v_mac_f32)
+        return false;
+    inst->hw = as_mad(compilation, &inst->hw);
+    return true;
+}
+
 bool gcn_mac_to_mad(struct compilation *compilation)
 {
-    bool progress = false;
-    mir_foreach_block (block, mir_of(compilation)) {
-        mir_foreach_inst (inst, block) {
-            if (inst->hw.opcode == OP_v_mac_f32) {
-                inst->hw = as_mad(compilation, &inst->hw);
-                progress = true;
-            }
-        }
-    }
-    return progress;
+    return mir_rewrite(compilation, untie);
 }

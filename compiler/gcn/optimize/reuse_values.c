@@ -1,13 +1,15 @@
 /* Value numbering of ALU instructions. The IR has had its own, so what repeats here is what the
  * back end made: constants, copies between banks, and the large parts of offsets.
  *
- * A value is reused only while it is recent, for a register costs more than one instruction. */
+ * A value is reused only while it is recent, for a register costs more than one instruction.
+ * Needs SSA form, and removes what becomes dead. */
 #include "compiler/gcn/mir.h"
 
 /* In positions, since the value was made or last reused. */
 static const uint32_t reach[BANK_COUNT] = {[BANK_SGPR] = 1024, [BANK_VGPR] = 128};
 
-enum { KEY_WORDS = 11, TABLE_SIZE = 4096 };
+/* A key has three words for the operation, and two for each of four sources. */
+enum { KEY_WORDS = 3 + 2 * 4, TABLE_SIZE = 4096 };
 
 struct entry {
     uint32_t key[KEY_WORDS];
@@ -60,11 +62,10 @@ static bool describe_tuple(const struct mir *mir, const struct mir_inst *last, s
 /* Gives what is to be numbered: something that makes one whole tuple from stable values. */
 static bool describe(const struct mir *mir, const struct mir_inst *inst, struct inst *hw)
 {
-    enum format format = mir_format(inst);
     struct operand result = mir_result(inst);
     *hw = inst->hw;
-    if (!(format_is_salu(format) || format_is_valu(format)) || !operand_is_virtual(result) ||
-        mir_is_glued(inst) || mir_has(inst, OPCODE_WRITES_EXEC))
+    if (!mir_is_alu(inst) || !operand_is_virtual(result) || mir_is_glued(inst) ||
+        mir_has(inst, OPCODE_WRITES_EXEC))
         return false;
     if (hw->dst.kind && operand_is_virtual(hw->sdst) && mir_register(mir, hw->sdst)->uses)
         return false;

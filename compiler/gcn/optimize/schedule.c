@@ -1,7 +1,9 @@
 /* Moves each load up its block, together with the instructions that compute its address, so that
  * other work hides its latency. Loads of one kind keep their order and so gather into clauses. A
- * load stops where its result would push the register count past the shader's occupancy. */
-#include "compiler/gcn/allocate/allocate.h"
+ * load stops where its result would push the register count past the shader's occupancy. Needs
+ * SSA form, and fences that legalize-memory has made into waits. */
+#include "compiler/gcn/liveness.h"
+#include "compiler/gcn/occupancy.h"
 
 enum { MAX_GROUP = 24 };
 

@@ -1,8 +1,9 @@
 /* Lowers the register pressure of crowded blocks by moving instructions down to their first reader.
  * A move must not keep more source registers alive than the result frees; a source whose own
  * instruction can follow costs only what that one does. schedule then lifts the loads again, as far
- * as there is room. */
-#include "compiler/gcn/allocate/allocate.h"
+ * as there is room. Needs SSA form. */
+#include "compiler/gcn/liveness.h"
+#include "compiler/gcn/occupancy.h"
 
 enum { MAX_DEPTH = 4, ORDER_SHIFT = 32, ORDER_STEP = 1 << 16 };
 
@@ -41,9 +42,8 @@ static struct readers *readers_of(const struct sinker *s, struct operand operand
 
 static bool can_sink(const struct sinker *s, const struct mir_inst *inst)
 {
-    bool alu = format_is_salu(mir_format(inst)) || format_is_valu(mir_format(inst));
     bool scalar_load = mir_format(inst) == FORMAT_SMEM;
-    return (alu || scalar_load) && operand_is_virtual(mir_result(inst)) &&
+    return (mir_is_alu(inst) || scalar_load) && operand_is_virtual(mir_result(inst)) &&
            mir_is_movable(s->mir, inst);
 }
 

@@ -3,7 +3,7 @@
  *
  * The range check does not wrap, so no part may be negative. What the immediate cannot hold is a
  * multiple of 4096, which neighbouring accesses then share; and since the split falls on a bit
- * boundary, every part is as aligned as the whole, which atomics need. */
+ * boundary, every part is as aligned as the whole, which atomics need. Needs SSA form. */
 #include "compiler/gcn/mir.h"
 
 struct split {
@@ -56,6 +56,9 @@ static struct operand add_constant(struct mir_builder *b, struct operand base, u
 static bool split_offset(const struct compilation *compilation, struct mir_inst *inst)
 {
     struct inst *hw = &inst->hw;
+    if (mir_format(inst) != FORMAT_MUBUF || !hw->memory.offen || hw->memory.idxen ||
+        hw->memory.offset)
+        return false;
     struct mir_builder b = mir_before(mir_of(compilation), inst);
     struct split split = peel_constant(compilation, hw->src[0]);
     uint32_t immediate = split.constant & MAX_BUFFER_OFFSET;
@@ -81,17 +84,8 @@ static bool split_offset(const struct compilation *compilation, struct mir_inst 
 
 bool gcn_split_buffer_offset(struct compilation *compilation)
 {
-    struct mir *mir = mir_of(compilation);
-    bool progress = false;
-    mir_count_uses(mir);
-    mir_foreach_block (block, mir) {
-        mir_foreach_inst (inst, block) {
-            const struct memory_fields *memory = &inst->hw.memory;
-            if (mir_format(inst) == FORMAT_MUBUF && memory->offen && !memory->idxen &&
-                !memory->offset)
-                progress |= split_offset(compilation, inst);
-        }
-    }
-    mir_remove_dead_code(mir);
+    mir_count_uses(mir_of(compilation));
+    bool progress = mir_rewrite(compilation, split_offset);
+    mir_remove_dead_code(mir_of(compilation));
     return progress;
 }

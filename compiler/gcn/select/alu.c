@@ -1,5 +1,6 @@
 /* Arithmetic, on the scalar unit where it can be and on the vector unit otherwise. */
 #include "compiler/gcn/select/selector.h"
+#include "compiler/ir/range.h"
 
 #define NONE OP_COUNT
 
@@ -9,7 +10,7 @@ struct alu_row {
     bool reversed;                  /* the vector opcodes take the second source first */
 };
 
-/* Ops with only NONE, and a few others, are handled by name below. */
+/* A row of an op that select_alu() handles by name only says whether it has a scalar form. */
 static const struct alu_row rows[IR_OP_COUNT] = {
     [IR_IADD] = {OP_v_add_u32, OP_s_add_u32, NONE, OP_s_add_u32},
     [IR_ISUB] = {OP_v_sub_u32, OP_s_sub_u32, NONE, OP_s_sub_u32},

@@ -220,10 +220,7 @@ static void select_if(struct selector *s, const struct ir_inst *inst)
 static void select_break(struct selector *s, const struct ir_inst *inst)
 {
     const struct open_loop *loop = s->loop;
-    uint32_t index = 0;
-    while (loop->inst->loop.breaks.items[index] != inst)
-        index++;
-    send_lanes(s, loop->exit, loop->inst->next, index);
+    send_lanes(s, loop->exit, loop->inst->next, inst->break_index);
     if (s->region.end == loop->body_end) {
         jump(s, loop->leave);
         return;
@@ -256,31 +253,36 @@ static void select_loop_body(struct selector *s, struct open_loop *loop)
     s->loop = outer;
 }
 
+/* Lanes wait outside until the last has left. Then all go on but those that were turned off. */
+static void select_divergent_loop(struct selector *s, struct open_loop *loop)
+{
+    struct operand entered = mir_copy_to_bank(&s->b, BANK_SGPR, EXEC_OPERAND);
+    struct region outer = s->region;
+    loop->leave = mir_new_block(s->mir);
+    s->region = (struct region){.end = loop->leave};
+    select_loop_body(s, loop);
+    s->region = outer;
+    enter(s, loop->leave);
+    if (s->facts[loop->inst->id].kills) {
+        set_exec(s, OP_s_and_b64, entered, s->running_mask);
+        skip_region_if_empty(s);
+    } else {
+        mir_copy(&s->b, EXEC_OPERAND, entered);
+    }
+}
+
 static void select_loop(struct selector *s, const struct ir_inst *inst)
 {
-    struct open_loop loop = {.inst = inst, .exit = mir_new_block(s->mir)};
-    declare_phis(s, loop.exit, inst->next, inst->divergent);
+    struct mir_block *exit = mir_new_block(s->mir);
+    struct open_loop loop = {.inst = inst, .exit = exit, .leave = exit};
+    declare_phis(s, exit, inst->next, inst->divergent);
     s->depth++;
-    if (!inst->divergent) {
-        loop.leave = loop.exit;
+    if (inst->divergent)
+        select_divergent_loop(s, &loop);
+    else
         select_loop_body(s, &loop);
-    } else {
-        struct operand entered = mir_copy_to_bank(&s->b, BANK_SGPR, EXEC_OPERAND);
-        struct region outer = s->region;
-        loop.leave = mir_new_block(s->mir);
-        s->region = (struct region){.end = loop.leave};
-        select_loop_body(s, &loop);
-        s->region = outer;
-        enter(s, loop.leave);
-        if (s->facts[inst->id].kills) {
-            set_exec(s, OP_s_and_b64, entered, s->running_mask);
-            skip_region_if_empty(s);
-        } else {
-            mir_copy(&s->b, EXEC_OPERAND, entered);
-        }
-    }
     s->depth--;
-    enter_merge(s, loop.exit, inst->next);
+    enter_merge(s, exit, inst->next);
 }
 
 void select_discard(struct selector *s, const struct ir_inst *inst)

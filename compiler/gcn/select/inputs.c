@@ -84,9 +84,8 @@ static void want_push_load(struct wants *wants, const struct ir_inst *load)
 static struct wants find_wants(struct selector *s)
 {
     struct wants wants = {0};
-    const struct ir_inst *first = ir_entry_block(s->shader)->first;
-    for (const struct ir_inst *inst = first; inst; inst = ir_next_in_tree(inst)) {
-        bool memory = ir_ops[inst->op].attributes == IR_ATTRIBUTES_MEMORY;
+    ir_foreach_node (inst, ir_entry_block(s->shader)) {
+        bool memory = ir_attributes_of(inst) == IR_ATTRIBUTES_MEMORY;
         if (inst->op == IR_SYSTEM)
             wants.system |= 1U << inst->system;
         else if (memory && inst->memory.space == IR_SPACE_PUSH)

@@ -1,7 +1,10 @@
-/* Loads, stores, atomics, images and barriers. Buffer offsets are left whole, for
- * split-buffer-offset; coherence and fences are left as flags, for legalize-memory. */
+/* Loads, stores, atomics and images. Buffer offsets are left whole, for split-buffer-offset, and
+ * coherence is left as a flag, for legalize-memory. */
 #include "compiler/gcn/select/selector.h"
 #include "isa/descriptor.h"
+
+/* The sources of a vector memory instruction. */
+enum { ADDRESS, DATA, RESOURCE, SOFFSET, SAMPLER = SOFFSET };
 
 enum { KIND_FLAGS = OPCODE_LOAD | OPCODE_STORE | OPCODE_ATOMIC };
 
@@ -49,7 +52,7 @@ static struct access access_of(const struct ir_inst *inst, enum ir_atomic atomic
     return (struct access){loads ? OPCODE_LOAD : OPCODE_STORE, bytes, .returns = loads};
 }
 
-static struct operand finish(struct selector *s, struct inst hw, uint32_t ir_access)
+static struct mir_inst *emit_access(struct selector *s, struct inst hw, uint32_t ir_access)
 {
     hw.memory.slc = ir_access & IR_ACCESS_STREAMING && opcode_has(hw.opcode, KIND_FLAGS) &&
                     format_is_vmem(opcode_info(hw.opcode)->format);
@@ -60,11 +63,11 @@ static struct operand finish(struct selector *s, struct inst hw, uint32_t ir_acc
         machine->flags |= MIR_COHERENT;
     if (ir_access & IR_ACCESS_VOLATILE)
         machine->flags |= MIR_COHERENT | MIR_VOLATILE;
-    return hw.dst;
+    return machine;
 }
 
-/* Fills in the data and the result of a vector memory instruction, and returns the IR's value. */
-static struct operand attach_data(struct selector *s, const struct ir_inst *inst, struct inst *hw)
+/* Fills in the data and the result of a vector memory instruction. */
+static void attach_data(struct selector *s, const struct ir_inst *inst, struct inst *hw)
 {
     const struct opcode_info *info = opcode_info(hw->opcode);
     uint32_t dwords = inst->bit_size == 64 ? 2 : inst->components;
@@ -72,15 +75,14 @@ static struct operand attach_data(struct selector *s, const struct ir_inst *inst
         struct operand both[4];
         for (uint32_t i = 0; i < 2 * dwords; i++)
             both[i] = select_component(s, ir_src(inst, 2 + i / dwords), i % dwords);
-        hw->src[1] = select_gather(s, BANK_VGPR, both, 2 * dwords);
+        hw->src[DATA] = select_gather(s, BANK_VGPR, both, 2 * dwords);
     } else if (info->flags & (OPCODE_STORE | OPCODE_ATOMIC)) {
-        hw->src[1] = select_tuple(s, BANK_VGPR, ir_src(inst, 2));
+        hw->src[DATA] = select_tuple(s, BANK_VGPR, ir_src(inst, 2));
     }
     if (!inst->uses && info->flags & (OPCODE_STORE | OPCODE_ATOMIC))
-        return NO_OPERAND;
+        return;
     hw->memory.glc = info->atomic;
     hw->dst = mir_new_register(s->mir, BANK_VGPR, dwords);
-    return hw->dst;
 }
 
 /* Takes the constant addend out of an offset, where the sum cannot wrap or that does not matter. */
@@ -146,7 +148,7 @@ static struct operand scalar_load(struct selector *s, const struct ir_inst *inst
         if (first)
             hw.src[1] = mir_op(&s->b, OP_s_add_u32, hw.src[1], mir_u32(s->mir, 4 * first));
     }
-    return finish(s, hw, IR_ACCESS_READ_ONLY);
+    return emit_access(s, hw, IR_ACCESS_READ_ONLY)->hw.dst;
 }
 
 static struct operand select_scalar_load(struct selector *s, const struct ir_inst *inst)
@@ -173,7 +175,8 @@ static struct operand select_lds(struct selector *s, const struct ir_inst *inst,
                 (inst->memory.align < access.bytes || (access.bytes == 16 && gfx == GFX6));
     uint32_t dwords = (uint32_t)divide_up(access.bytes, 4), half = access.bytes / 2;
     const struct ir_inst *rest = ir_src(inst, 1);
-    uint32_t offset = peel_constant(s, &rest, gfx > GFX6, pair ? half * 254 : UINT16_MAX);
+    uint32_t offset =
+        peel_constant(s, &rest, gfx > GFX6, pair ? half * (UINT8_MAX - 1) : UINT16_MAX);
     if (pair && offset % half) {
         rest = ir_src(inst, 1);
         offset = 0;
@@ -200,7 +203,7 @@ static struct operand select_lds(struct selector *s, const struct ir_inst *inst,
     hw.opcode = find_opcode(OP_ds_add_u32, access);
     if (access.returns)
         hw.dst = mir_new_register(s->mir, BANK_VGPR, dwords);
-    return finish(s, hw, inst->memory.access & IR_ACCESS_VOLATILE);
+    return emit_access(s, hw, inst->memory.access & IR_ACCESS_VOLATILE)->hw.dst;
 }
 
 /* A descriptor for all of memory from `base`. */
@@ -221,16 +224,16 @@ static struct inst buffer_access(struct selector *s, const struct ir_inst *inst,
 {
     struct inst hw = {
         .opcode = find_opcode(OP_buffer_load_format_x, access),
-        .src = {[0] = select_src(s, inst, 1), [3] = mir_u32(s->mir, 0)},
+        .src = {[ADDRESS] = select_src(s, inst, 1), [SOFFSET] = mir_u32(s->mir, 0)},
         .memory.offen = true,
     };
     if (inst->memory.space == IR_SPACE_SCRATCH) {
-        hw.src[2] = s->mir->scratch_descriptor;
-        hw.src[3] = s->mir->scratch_offset;
+        hw.src[RESOURCE] = s->mir->scratch_descriptor;
+        hw.src[SOFFSET] = s->mir->scratch_offset;
     } else if (inst->memory.space == IR_SPACE_BUFFER) {
-        hw.src[2] = scalar_base(s, inst);
+        hw.src[RESOURCE] = scalar_base(s, inst);
     } else {
-        hw.src[2] = unbounded_descriptor(s, scalar_base(s, inst));
+        hw.src[RESOURCE] = unbounded_descriptor(s, scalar_base(s, inst));
     }
     return hw;
 }
@@ -251,14 +254,14 @@ static struct inst global_access(struct selector *s, const struct ir_inst *inst,
         struct operand wide[] = {mir_u32(s->mir, offset), mir_u32(s->mir, 0)};
         address = select_add64(s, address, select_gather(s, BANK_SGPR, wide, 2), false);
     }
-    hw.src[0] = address;
+    hw.src[ADDRESS] = address;
     if (gfx <= GFX7) {
-        hw.src[2] = unbounded_descriptor(s, mir_inline64(s->mir, 0));
-        hw.src[3] = mir_u32(s->mir, 0);
+        hw.src[RESOURCE] = unbounded_descriptor(s, mir_inline64(s->mir, 0));
+        hw.src[SOFFSET] = mir_u32(s->mir, 0);
         hw.memory.addr64 = true;
     } else if (gfx == GFX9 && is_sgpr(address)) {
-        hw.src[0] = mir_u32(s->mir, 0);
-        hw.src[2] = address;
+        hw.src[ADDRESS] = mir_u32(s->mir, 0);
+        hw.src[RESOURCE] = address;
     }
     return hw;
 }
@@ -273,11 +276,11 @@ struct operand select_memory(struct selector *s, const struct ir_inst *inst)
         return select_lds(s, inst, access);
     struct inst hw = memory->space == IR_SPACE_GLOBAL ? global_access(s, inst, access)
                                                       : buffer_access(s, inst, access);
-    struct operand result = attach_data(s, inst, &hw);
-    finish(s, hw, memory->access);
+    attach_data(s, inst, &hw);
+    struct mir_inst *machine = emit_access(s, hw, memory->access);
     if (memory->space == IR_SPACE_SCRATCH)
-        s->b.block->last->flags |= MIR_PRIVATE;
-    return result;
+        machine->flags |= MIR_PRIVATE;
+    return hw.dst;
 }
 
 static enum opcode image_opcode(const struct ir_inst *inst)
@@ -311,51 +314,21 @@ struct operand select_image(struct selector *s, const struct ir_inst *inst)
     const struct ir_image *image = &inst->image;
     struct inst hw = {.opcode = image_opcode(inst)};
     const struct opcode_info *info = opcode_info(hw.opcode);
-    hw.src[2] = select_tuple(s, BANK_SGPR, ir_src(inst, 0));
-    hw.src[0] = select_tuple(s, BANK_VGPR, ir_src(inst, 1));
-    struct operand result = attach_data(s, inst, &hw);
+    hw.src[RESOURCE] = select_tuple(s, BANK_SGPR, ir_src(inst, 0));
+    hw.src[ADDRESS] = select_tuple(s, BANK_VGPR, ir_src(inst, 1));
+    attach_data(s, inst, &hw);
     uint32_t access = image->access;
     if (image->flags & IR_IMAGE_BUFFER) {
-        hw.src[3] = mir_u32(s->mir, 0);
+        hw.src[SOFFSET] = mir_u32(s->mir, 0);
         hw.memory.idxen = true;
     } else {
         bool samples = info->access & ACCESS_SAMPLER;
-        hw.src[3] = samples ? select_tuple(s, BANK_SGPR, ir_src(inst, 2)) : NO_OPERAND;
-        hw.memory.dmask = (uint8_t)(info->atomic ? low_mask(hw.src[1].dwords) : image->mask);
+        hw.src[SAMPLER] = samples ? select_tuple(s, BANK_SGPR, ir_src(inst, 2)) : NO_OPERAND;
+        hw.memory.dmask = (uint8_t)(info->atomic ? low_mask(hw.src[DATA].dwords) : image->mask);
         hw.memory.da = image->flags & IR_IMAGE_ARRAY;
         hw.memory.unorm = !samples;
         if (samples || inst->op == IR_IMAGE_SIZE)
             access |= IR_ACCESS_READ_ONLY;
     }
-    finish(s, hw, access);
-    return result;
-}
-
-/* One wave's accesses are in order as they are, so only the scheduler need know of its fences. */
-static bool spans_waves(const struct selector *s, enum ir_scope scope)
-{
-    const uint32_t *size = s->compilation->kernel->group_size;
-    return scope == IR_SCOPE_DEVICE ||
-           (scope == IR_SCOPE_GROUP && size[0] * size[1] * size[2] > WAVE_LANES);
-}
-
-static void fence(struct selector *s, const struct ir_barrier *barrier, uint32_t direction)
-{
-    uint32_t flags = direction | (barrier->memory == IR_SCOPE_DEVICE ? MIR_COHERENT : 0);
-    if (barrier->ordering & IR_ORDER_SHARED && spans_waves(s, MIN(barrier->memory, IR_SCOPE_GROUP)))
-        flags |= MIR_ORDERS_LDS;
-    if (barrier->ordering & IR_ORDER_GLOBAL && spans_waves(s, barrier->memory))
-        flags |= MIR_ORDERS_MEMORY;
-    mir_emit(&s->b, (struct inst){.opcode = OP_s_nop})->flags = flags;
-}
-
-void select_barrier(struct selector *s, const struct ir_inst *inst)
-{
-    const struct ir_barrier *barrier = &inst->barrier;
-    if (barrier->ordering & IR_ORDER_RELEASE)
-        fence(s, barrier, MIR_RELEASE);
-    if (spans_waves(s, MIN(barrier->execution, IR_SCOPE_GROUP)))
-        mir_emit(&s->b, (struct inst){.opcode = OP_s_barrier});
-    if (barrier->ordering & IR_ORDER_ACQUIRE)
-        fence(s, barrier, MIR_ACQUIRE);
+    return emit_access(s, hw, access)->hw.dst;
 }

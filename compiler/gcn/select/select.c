@@ -1,4 +1,5 @@
-/* Instruction selection: the pass, and the operands that stand for IR values. */
+/* Instruction selection: the pass, and the operands that stand for IR values. It needs the IR as
+ * ir.h describes it after analyze-divergence, and leaves machine IR in SSA form. */
 #include "compiler/gcn/select/selector.h"
 #include "util/half.h"
 
@@ -34,23 +35,10 @@ struct operand select_component(struct selector *s, const struct ir_inst *value,
     return mir_dword(s->mir, s->values[value->id], index);
 }
 
-static bool in_place(const struct mir *mir, enum bank bank, const struct operand *dwords,
-                     uint32_t count)
-{
-    for (uint32_t i = 0; i < count; i++) {
-        if (!in_bank(dwords[i], bank) || dwords[i].value != dwords[0].value + i)
-            return false;
-        if (operand_is_virtual(dwords[i]) &&
-            mir_register(mir, dwords[i])->first != mir_register(mir, dwords[0])->first)
-            return false;
-    }
-    return dwords[0].value % tuple_alignment(bank, count) == 0;
-}
-
 struct operand select_gather(struct selector *s, enum bank bank, const struct operand *dwords,
                              uint32_t count)
 {
-    if (in_place(s->mir, bank, dwords, count))
+    if (in_bank(dwords[0], bank) && mir_is_tuple(s->mir, dwords, count))
         return slice(dwords[0], 0, count);
     struct operand tuple = mir_new_register(s->mir, bank, count);
     for (uint32_t i = 0; i < count; i++)
@@ -111,7 +99,7 @@ static struct operand select_result(struct selector *s, const struct ir_inst *in
         select_discard(s, inst);
         return NO_OPERAND;
     default:
-        if (ir_ops[inst->op].attributes == IR_ATTRIBUTES_IMAGE)
+        if (ir_attributes_of(inst) == IR_ATTRIBUTES_IMAGE)
             return select_image(s, inst);
         return ir_has(inst, IR_IS_ALU) ? select_alu(s, inst) : select_subgroup(s, inst);
     }

@@ -9,7 +9,10 @@
 #include "compiler/gcn/mir.h"
 #include "compiler/ir/ir.h"
 
-enum { MAX_INLINE_PUSH_DWORDS = 64, WHOLE_WAVE_VGPRS = 3 };
+enum { MAX_INLINE_PUSH_DWORDS = 64 };
+
+/* Those of a reduction: a lane's running total, another's, and the total of the lanes before it. */
+enum whole_wave_vgpr { VGPR_TOTAL, VGPR_FETCHED, VGPR_BEFORE, WHOLE_WAVE_VGPRS };
 
 /* What the survey finds out about an IR instruction. */
 struct value_facts {
@@ -118,6 +121,8 @@ struct mir_inst *select_half_arithmetic(struct selector *s, const struct ir_inst
 bool select_is_scalar_load(const struct ir_inst *inst);
 struct operand select_memory(struct selector *s, const struct ir_inst *inst);
 struct operand select_image(struct selector *s, const struct ir_inst *inst);
+
+/* barrier.c */
 void select_barrier(struct selector *s, const struct ir_inst *inst);
 
 /* subgroup.c */

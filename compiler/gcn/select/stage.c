@@ -2,6 +2,7 @@
 #include "compiler/gcn/select/selector.h"
 
 enum { PARAMETER_P0 = 2 };
+enum { RED = 1 << 0, GREEN = 1 << 1, ALPHA = 1 << 3 };
 
 struct operand select_interpolation(struct selector *s, const struct ir_inst *inst)
 {
@@ -26,16 +27,16 @@ static const struct {
     bool packed;
     enum opcode pack;
 } color_formats[] = {
-    [EXPORT_FORMAT_NONE] = {0xf},
-    [EXPORT_FORMAT_32_R] = {0x1},
-    [EXPORT_FORMAT_32_GR] = {0x3},
-    [EXPORT_FORMAT_32_AR] = {0x9},
-    [EXPORT_FORMAT_FP16] = {0xf, true, OP_v_cvt_pkrtz_f16_f32},
-    [EXPORT_FORMAT_UNORM16] = {0xf, true, OP_v_cvt_pknorm_u16_f32},
-    [EXPORT_FORMAT_SNORM16] = {0xf, true, OP_v_cvt_pknorm_i16_f32},
-    [EXPORT_FORMAT_UINT16] = {0xf, true, OP_v_cvt_pk_u16_u32},
-    [EXPORT_FORMAT_SINT16] = {0xf, true, OP_v_cvt_pk_i16_i32},
-    [EXPORT_FORMAT_32_ABGR] = {0xf},
+    [EXPORT_FORMAT_NONE] = {IR_ALL_CHANNELS},
+    [EXPORT_FORMAT_32_R] = {RED},
+    [EXPORT_FORMAT_32_GR] = {RED | GREEN},
+    [EXPORT_FORMAT_32_AR] = {RED | ALPHA},
+    [EXPORT_FORMAT_FP16] = {IR_ALL_CHANNELS, true, OP_v_cvt_pkrtz_f16_f32},
+    [EXPORT_FORMAT_UNORM16] = {IR_ALL_CHANNELS, true, OP_v_cvt_pknorm_u16_f32},
+    [EXPORT_FORMAT_SNORM16] = {IR_ALL_CHANNELS, true, OP_v_cvt_pknorm_i16_f32},
+    [EXPORT_FORMAT_UINT16] = {IR_ALL_CHANNELS, true, OP_v_cvt_pk_u16_u32},
+    [EXPORT_FORMAT_SINT16] = {IR_ALL_CHANNELS, true, OP_v_cvt_pk_i16_i32},
+    [EXPORT_FORMAT_32_ABGR] = {IR_ALL_CHANNELS},
 };
 
 void select_export(struct selector *s, const struct ir_inst *inst)
@@ -49,11 +50,12 @@ void select_export(struct selector *s, const struct ir_inst *inst)
     if (color_formats[format].packed) {
         hw.export.compr = true;
         for (uint32_t i = 0; i < 2; i++) {
-            if (!(mask & 3 << 2 * i))
+            uint32_t pair = (RED | GREEN) << 2 * i;
+            if (!(mask & pair))
                 continue;
             struct operand low = select_src(s, inst, 2 * i), high = select_src(s, inst, 2 * i + 1);
             hw.src[i] = mir_op(&s->b, color_formats[format].pack, low, high);
-            hw.export.enable |= 3 << 2 * i;
+            hw.export.enable |= pair;
         }
     } else {
         foreach_bit (channel, mask)

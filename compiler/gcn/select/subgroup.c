@@ -4,19 +4,21 @@
  * in hardware registers of their own, for in any other an inactive lane may have a live value. */
 #include "compiler/gcn/select/selector.h"
 
-#include <math.h>
+#include "compiler/ir/builder.h"
+#include "compiler/ir/evaluate.h"
 
 enum {
+    ALL_BANKS = 0xf,
     ALL_ROWS = 0xf,
     ODD_ROWS = 0xa,
     UPPER_ROWS = 0xc,
     ROW_LANES = 16,
-    HALF_WAVE = 32,         /* the reach of ds_swizzle_b32 */
-    SWAP_NEIGHBOURS = 0xb1, /* 1, 0, 3, 2 */
-    SWAP_PAIRS = 0x4e,      /* 2, 3, 0, 1 */
+    HALF_WAVE = 32, /* the reach of ds_swizzle_b32 */
+    SWAP_NEIGHBOURS = IR_QUAD(1, 0, 3, 2),
+    SWAP_PAIRS = IR_QUAD(2, 3, 0, 1),
 };
 
-struct combiner {
+struct reducer {
     struct selector *s;
     enum opcode op;
     struct operand identity, total;
@@ -32,7 +34,7 @@ static void set_dpp(struct mir_inst *inst, uint32_t control, uint32_t rows)
     inst->hw.form = FORM_DPP;
     inst->hw.valu.dpp_control = (uint16_t)control;
     inst->hw.valu.row_mask = (uint8_t)rows;
-    inst->hw.valu.bank_mask = 0xf;
+    inst->hw.valu.bank_mask = ALL_BANKS;
 }
 
 static struct operand swizzle(struct selector *s, struct operand dst, struct operand src,
@@ -49,37 +51,14 @@ static uint32_t bit_pattern(uint32_t keep, uint32_t set, uint32_t flip)
     return (uint32_t)(put_bits(keep, 4, 0) | put_bits(set, 9, 5) | put_bits(flip, 14, 10));
 }
 
-static struct operand whole_wave_vgpr(struct selector *s, uint32_t index)
+static struct operand whole_wave_vgpr(struct selector *s, enum whole_wave_vgpr index)
 {
     if (!s->whole_wave[index].kind)
         s->whole_wave[index] = mir_fix_register(s->mir, BANK_VGPR, 1, true);
     return s->whole_wave[index];
 }
 
-static uint32_t identity_of(enum ir_op op)
-{
-    switch (op) {
-    case IR_IMUL:
-        return 1;
-    case IR_IMIN:
-        return INT32_MAX;
-    case IR_IMAX:
-        return SIGN_BIT;
-    case IR_UMIN:
-    case IR_AND:
-        return UINT32_MAX;
-    case IR_FMUL:
-        return f32_bits(1);
-    case IR_FMIN:
-        return f32_bits(INFINITY);
-    case IR_FMAX:
-        return f32_bits(-INFINITY);
-    default:
-        return 0;
-    }
-}
-
-static struct mir_inst *accumulate(const struct combiner *c, struct operand into,
+static struct mir_inst *accumulate(const struct reducer *c, struct operand into,
                                    struct operand other)
 {
     struct mir_inst *inst = mir_op_to(&c->s->b, c->op, into, other, into);
@@ -89,15 +68,15 @@ static struct mir_inst *accumulate(const struct combiner *c, struct operand into
 }
 
 /* The total of another lane, or the identity where DPP finds none. */
-static struct operand fetch_by_dpp(const struct combiner *c, uint32_t control, uint32_t rows)
+static struct operand fetch_by_dpp(const struct reducer *c, uint32_t control, uint32_t rows)
 {
-    struct operand other = whole_wave_vgpr(c->s, 1);
+    struct operand other = whole_wave_vgpr(c->s, VGPR_FETCHED);
     mir_copy(&c->s->b, other, c->identity);
     set_dpp(mir_op_to(&c->s->b, OP_v_mov_b32, other, c->total), control, rows);
     return other;
 }
 
-static void accumulate_by_dpp(const struct combiner *c, uint32_t control, uint32_t rows)
+static void accumulate_by_dpp(const struct reducer *c, uint32_t control, uint32_t rows)
 {
     if (opcode_info(c->op)->format == FORMAT_VOP2)
         set_dpp(accumulate(c, c->total, c->total), control, rows);
@@ -105,7 +84,7 @@ static void accumulate_by_dpp(const struct combiner *c, uint32_t control, uint32
         accumulate(c, c->total, fetch_by_dpp(c, control, rows));
 }
 
-static void accumulate_rows(const struct combiner *c)
+static void accumulate_rows(const struct reducer *c)
 {
     accumulate_by_dpp(c, DPP_ROW_BCAST15, ODD_ROWS);
     accumulate_by_dpp(c, DPP_ROW_BCAST31, UPPER_ROWS);
@@ -117,7 +96,7 @@ static struct operand read_lane(struct selector *s, struct operand value, uint32
 }
 
 /* Leaves each cluster's total in all its lanes, or the wave's in the last lane. */
-static void reduce(const struct combiner *c, uint32_t cluster)
+static void reduce(const struct reducer *c, uint32_t cluster)
 {
     static const uint16_t butterflies[] = {SWAP_NEIGHBOURS, SWAP_PAIRS, DPP_ROW_HALF_MIRROR,
                                            DPP_ROW_MIRROR};
@@ -130,14 +109,15 @@ static void reduce(const struct combiner *c, uint32_t cluster)
             return;
         } else if (span < HALF_WAVE) {
             uint32_t pattern = bit_pattern(HALF_WAVE - 1, 0, span);
-            accumulate(c, c->total, swizzle(s, whole_wave_vgpr(s, 1), c->total, pattern));
+            accumulate(c, c->total,
+                       swizzle(s, whole_wave_vgpr(s, VGPR_FETCHED), c->total, pattern));
         } else {
             accumulate(c, c->total, read_lane(s, c->total, 0));
         }
     }
 }
 
-static struct operand scan_by_dpp(const struct combiner *c, bool exclusive)
+static struct operand scan_by_dpp(const struct reducer *c, bool exclusive)
 {
     for (uint32_t span = 1; span < ROW_LANES; span *= 2)
         accumulate_by_dpp(c, DPP_ROW_SHR + span, ALL_ROWS);
@@ -146,19 +126,19 @@ static struct operand scan_by_dpp(const struct combiner *c, bool exclusive)
 }
 
 /* In each step, the upper half of every block of lanes takes in the total of the lower half. */
-static struct operand scan_by_swizzle(const struct combiner *c, bool exclusive)
+static struct operand scan_by_swizzle(const struct reducer *c, bool exclusive)
 {
     static const uint64_t upper_halves[] = {0xaaaaaaaaaaaaaaaa, 0xcccccccccccccccc,
                                             0xf0f0f0f0f0f0f0f0, 0xff00ff00ff00ff00,
                                             0xffff0000ffff0000, 0xffffffff00000000};
     struct selector *s = c->s;
-    struct operand before = exclusive ? whole_wave_vgpr(s, 2) : NO_OPERAND;
+    struct operand before = exclusive ? whole_wave_vgpr(s, VGPR_BEFORE) : NO_OPERAND;
     if (exclusive)
         mir_copy(&s->b, before, c->identity);
     for (uint32_t step = 0; step < COUNT_OF(upper_halves); step++) {
         uint32_t span = 1U << step, pattern = bit_pattern(~(2 * span - 1), span - 1, 0);
         struct operand lower = span < HALF_WAVE
-                                   ? swizzle(s, whole_wave_vgpr(s, 1), c->total, pattern)
+                                   ? swizzle(s, whole_wave_vgpr(s, VGPR_FETCHED), c->total, pattern)
                                    : read_lane(s, c->total, HALF_WAVE - 1);
         for (uint32_t half = 0; half < 2; half++)
             mir_copy(&s->b, slice(EXEC_OPERAND, half, 1),
@@ -173,9 +153,11 @@ static struct operand scan_by_swizzle(const struct combiner *c, bool exclusive)
 
 static struct operand select_reduction(struct selector *s, const struct ir_inst *inst)
 {
-    struct combiner c = {s, select_vector_opcode(s, inst->reduction.op),
-                         mir_u32(s->mir, identity_of(inst->reduction.op)), whole_wave_vgpr(s, 0)};
+    struct reducer c = {s, select_vector_opcode(s, inst->reduction.op),
+                        mir_u32(s->mir, (uint32_t)ir_identity(inst->reduction.op, 32)),
+                        whole_wave_vgpr(s, VGPR_TOTAL)};
     mir_copy(&s->b, c.total, select_src(s, inst, 0));
+    /* Inverts EXEC, to fill the inactive lanes. */
     struct operand active = mir_op(&s->b, OP_s_orn2_saveexec_b64, mir_inline64(s->mir, 0));
     mir_copy(&s->b, c.total, c.identity);
     mir_copy(&s->b, EXEC_OPERAND, mir_inline64(s->mir, UINT64_MAX));
@@ -229,7 +211,7 @@ struct operand select_subgroup(struct selector *s, const struct ir_inst *inst)
         return mir_op(&s->b, OP_s_and_b64, select_src(s, inst, 0), EXEC_OPERAND);
     if (inst->op == IR_COUNT_BELOW)
         return select_count_below(s, ir_src(inst, 0));
-    if (ir_ops[inst->op].attributes == IR_ATTRIBUTES_REDUCTION)
+    if (ir_attributes_of(inst) == IR_ATTRIBUTES_REDUCTION)
         return select_reduction(s, inst);
     return select_permutation(s, inst);
 }

@@ -4,12 +4,8 @@
 
 bool select_needs_helpers(const struct selector *s, const struct ir_inst *inst)
 {
-    const uint32_t explicit_lod = IR_IMAGE_GRADIENT | IR_IMAGE_LEVEL | IR_IMAGE_LEVEL_ZERO;
-    if (s->compilation->kernel->stage != STAGE_FRAGMENT)
-        return false;
-    if (inst->op == IR_IMAGE_SAMPLE || inst->op == IR_IMAGE_GATHER || inst->op == IR_IMAGE_LOD)
-        return !(inst->image.flags & explicit_lod);
-    return inst->op == IR_QUAD_SWIZZLE || inst->op == IR_IS_HELPER;
+    return s->compilation->kernel->stage == STAGE_FRAGMENT &&
+           (ir_reads_quad(inst) || inst->op == IR_IS_HELPER);
 }
 
 struct exits {
@@ -22,7 +18,7 @@ static bool turns_lanes_off(const struct selector *s, const struct ir_inst *inst
 {
     if (inst->op == IR_TERMINATE && inst->id <= last_in_loop)
         return true;
-    return (inst->op == IR_TERMINATE || inst->op == IR_DEMOTE) && !s->needs_helpers;
+    return ir_is_discard(inst) && !s->needs_helpers;
 }
 
 static struct exits survey_block(struct selector *s, const struct ir_block *block,
@@ -74,10 +70,10 @@ static bool needs_vector_unit(const struct selector *s, const struct ir_inst *in
     return inst->op != IR_VEC && inst->op != IR_EXTRACT;
 }
 
-static void find_vector_values(struct selector *s, const struct ir_inst *first)
+static void find_vector_values(struct selector *s, const struct ir_block *body)
 {
     ARRAY(const struct ir_inst *) work = {0};
-    for (const struct ir_inst *inst = first; inst; inst = ir_next_in_tree(inst)) {
+    ir_foreach_node (inst, body) {
         if (inst->bit_size && !always_scalar(inst) && needs_vector_unit(s, inst)) {
             s->facts[inst->id].vector = true;
             array_push(s->compilation->scratch, &work, inst);
@@ -98,11 +94,11 @@ void select_survey(struct selector *s)
 {
     const struct ir_block *body = ir_entry_block(s->shader);
     uint32_t last_in_loop = 0;
-    for (const struct ir_inst *inst = body->first; inst; inst = ir_next_in_tree(inst)) {
+    ir_foreach_node (inst, body) {
         s->needs_helpers |= select_needs_helpers(s, inst);
         if (ir_enclosing_loop(inst->block))
             last_in_loop = inst->id;
     }
     survey_block(s, body, last_in_loop);
-    find_vector_values(s, body->first);
+    find_vector_values(s, body);
 }

@@ -1,5 +1,5 @@
 /* How registers trade against the number of waves that a SIMD holds. */
-#include "compiler/gcn/allocate/allocate.h"
+#include "compiler/gcn/occupancy.h"
 
 enum { VGPR_GRANULE = 4, VCC_SGPRS = 2, LONG_BRANCH_SGPRS = 2 };
 
@@ -12,7 +12,7 @@ uint32_t waves_with(const struct target *target, enum bank bank, uint32_t regist
     return (uint32_t)CLAMP(waves, 1, target->wave_slots);
 }
 
-uint32_t registers_for(const struct target *target, enum bank bank, uint32_t waves)
+static uint32_t registers_for(const struct target *target, enum bank bank, uint32_t waves)
 {
     if (bank == BANK_VGPR)
         return VGPR_HARDWARE_COUNT / waves / VGPR_GRANULE * VGPR_GRANULE;
@@ -24,8 +24,7 @@ uint32_t registers_for(const struct target *target, enum bank bank, uint32_t wav
 uint32_t register_limit(const struct compilation *compilation, enum bank bank)
 {
     const struct compile_options *options = compilation->options;
-    const uint32_t *size = compilation->kernel->group_size;
-    uint64_t lanes = MAX((uint64_t)size[0] * size[1] * size[2], 1);
+    uint32_t lanes = MAX(compilation->kernel->max_group_size, 1);
     uint32_t waves = (uint32_t)divide_up(lanes, WAVE_LANES * SIMDS_PER_CU);
     uint32_t limit = registers_for(&options->target, bank, waves);
     return bank == BANK_VGPR && options->max_vgprs ? MIN(limit, options->max_vgprs) : limit;

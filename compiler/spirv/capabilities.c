@@ -1,0 +1,105 @@
+/* The capabilities that a module may declare. */
+#include "compiler/spirv/reader.h"
+
+static const SpvCapability capabilities[] = {
+    SpvCapabilityMatrix,
+    SpvCapabilityShader,
+    SpvCapabilityFloat16,
+    SpvCapabilityFloat64,
+    SpvCapabilityInt8,
+    SpvCapabilityInt16,
+    SpvCapabilityInt64,
+    SpvCapabilityInt64Atomics,
+    SpvCapabilityClipDistance,
+    SpvCapabilityCullDistance,
+    SpvCapabilitySampleRateShading,
+    SpvCapabilityDerivativeControl,
+    SpvCapabilityInterpolationFunction,
+    SpvCapabilityDrawParameters,
+    SpvCapabilityDeviceGroup,
+    SpvCapabilityMultiView,
+    SpvCapabilityDemoteToHelperInvocation,
+    /* These only bring built-ins to the stages that we have; each is judged where it is used. */
+    SpvCapabilityGeometry,
+    SpvCapabilityTessellation,
+    SpvCapabilityMultiViewport,
+    SpvCapabilityShaderLayer,
+    SpvCapabilityShaderViewportIndex,
+    SpvCapabilityStencilExportEXT,
+    /* Images */
+    SpvCapabilityImageGatherExtended,
+    SpvCapabilityImageCubeArray,
+    SpvCapabilitySampledCubeArray,
+    SpvCapabilitySampled1D,
+    SpvCapabilityImage1D,
+    SpvCapabilitySampledBuffer,
+    SpvCapabilityImageBuffer,
+    SpvCapabilityImageQuery,
+    SpvCapabilityMinLod,
+    SpvCapabilityStorageImageExtendedFormats,
+    SpvCapabilityStorageImageReadWithoutFormat,
+    SpvCapabilityStorageImageWriteWithoutFormat,
+    SpvCapabilityImageReadWriteLodAMD,
+    /* Arrays of descriptors */
+    SpvCapabilityUniformBufferArrayDynamicIndexing,
+    SpvCapabilitySampledImageArrayDynamicIndexing,
+    SpvCapabilityStorageBufferArrayDynamicIndexing,
+    SpvCapabilityStorageImageArrayDynamicIndexing,
+    SpvCapabilityUniformTexelBufferArrayDynamicIndexing,
+    SpvCapabilityStorageTexelBufferArrayDynamicIndexing,
+    SpvCapabilityShaderNonUniform,
+    SpvCapabilityRuntimeDescriptorArray,
+    SpvCapabilityUniformBufferArrayNonUniformIndexing,
+    SpvCapabilitySampledImageArrayNonUniformIndexing,
+    SpvCapabilityStorageBufferArrayNonUniformIndexing,
+    SpvCapabilityStorageImageArrayNonUniformIndexing,
+    SpvCapabilityUniformTexelBufferArrayNonUniformIndexing,
+    SpvCapabilityStorageTexelBufferArrayNonUniformIndexing,
+    /* Memory */
+    SpvCapabilityStorageBuffer16BitAccess,
+    SpvCapabilityUniformAndStorageBuffer16BitAccess,
+    SpvCapabilityStoragePushConstant16,
+    SpvCapabilityStorageInputOutput16,
+    SpvCapabilityStorageBuffer8BitAccess,
+    SpvCapabilityUniformAndStorageBuffer8BitAccess,
+    SpvCapabilityStoragePushConstant8,
+    SpvCapabilityVariablePointersStorageBuffer,
+    SpvCapabilityVariablePointers,
+    SpvCapabilityPhysicalStorageBufferAddresses,
+    SpvCapabilityVulkanMemoryModel,
+    SpvCapabilityVulkanMemoryModelDeviceScope,
+    SpvCapabilityAtomicFloat32AddEXT,
+    SpvCapabilityAtomicFloat64AddEXT,
+    SpvCapabilityAtomicFloat32MinMaxEXT,
+    SpvCapabilityAtomicFloat64MinMaxEXT,
+    /* Subgroups */
+    SpvCapabilityGroupNonUniform,
+    SpvCapabilityGroupNonUniformVote,
+    SpvCapabilityGroupNonUniformArithmetic,
+    SpvCapabilityGroupNonUniformBallot,
+    SpvCapabilityGroupNonUniformShuffle,
+    SpvCapabilityGroupNonUniformShuffleRelative,
+    SpvCapabilityGroupNonUniformClustered,
+    SpvCapabilityGroupNonUniformQuad,
+    SpvCapabilitySubgroupBallotKHR,
+    SpvCapabilitySubgroupVoteKHR,
+    /* Arithmetic */
+    SpvCapabilityDenormPreserve,
+    SpvCapabilityDenormFlushToZero,
+    SpvCapabilitySignedZeroInfNanPreserve,
+    SpvCapabilityRoundingModeRTE,
+    SpvCapabilityRoundingModeRTZ,
+    SpvCapabilityDotProduct,
+    SpvCapabilityDotProductInputAll,
+    SpvCapabilityDotProductInput4x8Bit,
+    SpvCapabilityDotProductInput4x8BitPacked,
+};
+
+void spirv_check_capability(struct reader *r, const struct spirv_inst *inst)
+{
+    for (uint32_t i = 0; i < COUNT_OF(capabilities); i++) {
+        if (capabilities[i] == inst->args[0])
+            return;
+    }
+    spirv_refuse_instruction(r, inst->words);
+}
