@@ -18,9 +18,9 @@ struct device *device_create(const struct settings *settings, struct error *erro
     struct gpu *gpu = gpu_create(&options, error);
     if (!gpu)
         return NULL;
-    struct arena arena = {0};
-    struct device *device = arena_new(&arena, struct device);
-    *device = (struct device){.gpu = gpu, .settings = *settings, .arena = arena};
+    struct device *device = arena_new_owner(struct device, arena);
+    device->gpu = gpu;
+    device->settings = *settings;
     return device;
 }
 
@@ -31,16 +31,19 @@ void device_destroy(struct device *device)
     array_foreach (code, &device->loaded)
         code_unload(device->gpu, *code);
     gpu_destroy(device->gpu);
-    struct arena arena = device->arena;
-    arena_free(&arena);
+    arena_free(&device->arena);
+}
+
+struct code *device_adopt(struct device *device, struct code *code)
+{
+    if (code)
+        array_push(&device->arena, &device->loaded, code);
+    return code;
 }
 
 struct code *device_load(struct device *device, const struct program *program, struct error *error)
 {
-    struct code *code = code_load(device->gpu, program, error);
-    if (code)
-        array_push(&device->arena, &device->loaded, code);
-    return code;
+    return device_adopt(device, code_load(device->gpu, program, error));
 }
 
 void device_unload(struct device *device, struct code *code)

@@ -28,6 +28,9 @@ void device_destroy(struct device *device);
 struct code *device_load(struct device *device, const struct program *program, struct error *error);
 void device_unload(struct device *device, struct code *code);
 
+/* Takes over code that was loaded on its GPU in some other way, or NULL, and returns it. */
+struct code *device_adopt(struct device *device, struct code *code);
+
 /* Where the kernel runs: as the settings say, or else as it was built. */
 enum environment device_environment(const struct device *device, const struct kernel *kernel);
 

@@ -3,9 +3,10 @@
 
 #include <math.h>
 
+#include "driver/shell.h"
 #include "util/text.h"
 
-enum { FRAMES_PER_SECOND = 60, VEC4_BYTES = 16 };
+enum { FRAMES_PER_SECOND = 60, MAX_SUGGESTED_ELEMENTS = 16 };
 
 struct frame_constants frame_constants(const struct job_options *options,
                                        const struct pipeline *pipeline)
@@ -55,7 +56,8 @@ struct scene *frame_scene(struct arena *arena, const struct job *job,
     struct pipeline *pipeline = scene_add_pipeline(arena, scene, input->path);
     scene->path = input->path;
     pipeline->is_compute = stage == STAGE_COMPUTE;
-    pipeline->stages[stage] = (struct pipeline_stage){shader, stage, options->kernel_name};
+    pipeline->stages[stage] = (struct pipeline_stage){
+        shader, stage, job->kernel ? job->kernel->name : input->source.entry_point};
 
     struct scene_command command = {COMMAND_DISPATCH, .pipeline = pipeline};
     if (pipeline->is_compute) {
@@ -80,8 +82,10 @@ static struct scene_buffer *add_bytes(struct arena *arena, struct scene *scene, 
     return buffer;
 }
 
-/* Each value is aligned as the vector of its size is in std430. */
-static void pack_values(struct arena *arena, struct scene *scene, const struct job_options *options)
+/* Each value is aligned as the vector of its size is in std430. Returns how many bytes they take.
+ */
+static size_t pack_values(struct arena *arena, struct scene *scene,
+                          const struct job_options *options)
 {
     struct text packed = {.arena = arena};
     for (uint32_t i = 0; i < options->argument_count; i++) {
@@ -98,6 +102,7 @@ static void pack_values(struct arena *arena, struct scene *scene, const struct j
     if (packed.length)
         scene->pipelines.items[0]->push_constants =
             add_bytes(arena, scene, NULL, (const uint8_t *)packed.chars, packed.length);
+    return packed.length;
 }
 
 static bool is_buffer(const struct binding *binding)
@@ -142,9 +147,14 @@ static bool bind_buffers(struct arena *arena, struct scene *scene, const struct 
 }
 
 static bool explain_arguments(struct arena *arena, const char *path, const struct kernel *kernel,
-                              struct error *error)
+                              const struct job_options *options, struct error *error)
 {
     struct text list = {.arena = arena}, command = {.arena = arena};
+    job_append_command(&command, path, options);
+    if (options->kernel_name) {
+        text_append(&command, " --kernel");
+        shell_append_word(&command, options->kernel_name);
+    }
     if (kernel->stage == STAGE_COMPUTE)
         text_append(&command, " --grid X[,Y,Z]");
     array_foreach (binding, &kernel->bindings) {
@@ -153,15 +163,15 @@ static bool explain_arguments(struct arena *arena, const char *path, const struc
         bool is_uniform = binding->kind == BINDING_UNIFORM_BUFFER;
         text_printf(&list, "\n  set %u, binding %u: %s %s", binding->set, binding->binding,
                     is_uniform ? "uniform" : "buffer", binding->name);
-        for (uint32_t i = 0; i < MIN(MAX(binding->count, 1), MAX_USER_SGPRS); i++)
+        for (uint32_t i = 0; i < MIN(MAX(binding->count, 1), MAX_SUGGESTED_ELEMENTS); i++)
             text_append(&command, is_uniform ? " --arg in=FILE" : " --arg inout=FILE:OUTFILE");
     }
     if (kernel->push_constant_bytes && kernel->stage == STAGE_COMPUTE) {
         text_printf(&list, "\n  %u bytes of push constants", kernel->push_constant_bytes);
         text_append(&command, " --arg TYPE=VALUE...");
     }
-    return fail(error, STATUS_BAD_INPUT, "%s takes%s\ncomplete the command: gcnsim run %s%s", path,
-                list.length ? text_string(&list) : " no buffers", path, text_string(&command));
+    return fail(error, STATUS_BAD_INPUT, "%s takes%s\ncomplete the command: %s", path,
+                list.length ? text_string(&list) : " no arguments", command.chars);
 }
 
 static bool check_compute(const char *path, const struct kernel *kernel,
@@ -187,10 +197,10 @@ bool frame_bind_arguments(struct arena *arena, struct scene *scene, const struct
     if (is_compute && !check_compute(scene->path, kernel, options, error))
         return false;
 
-    bool is_complete = bind_buffers(arena, scene, kernel, options);
-    pack_values(arena, scene, options);
-    if (is_compute && (!options->grid[0] ||
-                       (kernel->push_constant_bytes && !scene->pipelines.items[0]->push_constants)))
+    size_t given = pack_values(arena, scene, options), wanted = kernel->push_constant_bytes;
+    bool is_complete =
+        bind_buffers(arena, scene, kernel, options) && given <= align_up(wanted, VEC4_BYTES);
+    if (is_compute && (!options->grid[0] || (wanted && !given)))
         is_complete = false;
-    return is_complete || explain_arguments(arena, scene->path, kernel, error);
+    return is_complete || explain_arguments(arena, scene->path, kernel, options, error);
 }

@@ -94,10 +94,7 @@ struct image_difference image_compare(const struct image *a, const struct image 
     for (uint32_t y = 0; y < a->height; y++) {
         for (uint32_t x = 0; x < a->width; x++) {
             uint32_t distance = pixel_distance(image_pixel(a, x, y), image_pixel(b, x, y));
-            if (distance > tolerance && difference.pixels++ == 0) {
-                difference.first_x = x;
-                difference.first_y = y;
-            }
+            difference.pixels += distance > tolerance;
             if (distance > difference.largest) {
                 difference.largest = distance;
                 difference.worst_x = x;

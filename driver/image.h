@@ -2,6 +2,8 @@
 #ifndef DRIVER_IMAGE_H
 #define DRIVER_IMAGE_H
 
+#include <string.h>
+
 #include "isa/descriptor.h"
 #include "util/file.h"
 
@@ -16,7 +18,7 @@ struct image {
 struct image_difference {
     uint64_t pixels;  /* how many have a channel that is off by more than the tolerance */
     uint32_t largest; /* in any channel */
-    uint32_t first_x, first_y, worst_x, worst_y;
+    uint32_t worst_x, worst_y;
 };
 
 /* Transparent black. */
@@ -25,6 +27,18 @@ struct image image_create(struct arena *arena, uint32_t width, uint32_t height);
 static inline uint8_t *image_pixel(const struct image *image, uint32_t x, uint32_t y)
 {
     return image->pixels + ((size_t)y * image->width + x) * IMAGE_CHANNELS;
+}
+
+/* A pixel as 0xRRGGBB. Setting one makes it opaque. */
+static inline uint32_t pixel_color(const uint8_t *pixel)
+{
+    return (uint32_t)pixel[0] << 16 | (uint32_t)pixel[1] << 8 | pixel[2];
+}
+
+static inline void pixel_set_color(uint8_t *pixel, uint32_t color)
+{
+    const uint8_t rgba[IMAGE_CHANNELS] = {color >> 16, color >> 8, color, UINT8_MAX};
+    memcpy(pixel, rgba, sizeof rgba);
 }
 
 /* A side may be up to MAX_IMAGE_SIZE, as on the hardware. */

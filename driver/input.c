@@ -1,70 +1,22 @@
 /* Tells what kind of file a command was given, and reads it. */
 #include "driver/input.h"
 
-#include <spirv/unified1/spirv.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "driver/kernel/clang.h"
 #include "driver/shadertoy.h"
 #include "isa/assembler.h"
 #include "isa/elf.h"
-#include "util/bits.h"
+#include "util/text.h"
 
 #define SPIRV_MAGIC "\x03\x02\x23\x07"
-enum { SPIRV_HEADER_WORDS = 5 };
 
 struct reading {
     struct arena *arena;
     struct settings *settings;
     struct input *input;
     struct bytes contents; /* of a text file, without BOM and CR */
-    enum stage stage;      /* that the extension names */
 };
-
-static bool read_glsl(const struct reading *reading, struct error *error)
-{
-    (void)error;
-    reading->input->source.stage = reading->stage;
-    shadertoy_wrap(reading->arena, &reading->input->source);
-    return true;
-}
-
-/* The two SPIR-V readers only peek at the first entry point; the compiler judges the module. */
-static bool read_spirv_text(const struct reading *reading, struct error *error)
-{
-    struct shader_source *source = &reading->input->source;
-    const char *entry = strstr((const char *)source->code.data, "OpEntryPoint");
-    char model[16] = "";
-
-    (void)error;
-    if (entry)
-        sscanf(entry, "%*s %15s", model);
-    source->language = LANGUAGE_SPIRV_TEXT;
-    source->any_stage = true;
-    source->stage = strcmp(model, "Fragment") == 0 ? STAGE_FRAGMENT
-                    : strcmp(model, "Vertex") == 0 ? STAGE_VERTEX
-                                                   : STAGE_COMPUTE;
-    return true;
-}
-
-static bool read_spirv(const struct reading *reading, struct error *error)
-{
-    struct shader_source *source = &reading->input->source;
-    const uint32_t *words = (const uint32_t *)source->code.data;
-    size_t count = source->code.size / sizeof *words, at = SPIRV_HEADER_WORDS;
-
-    (void)error;
-    while (at + 1 < count && (words[at] & SpvOpCodeMask) != SpvOpEntryPoint)
-        at += MAX(words[at] >> SpvWordCountShift, 1);
-    uint32_t model = at + 1 < count ? words[at + 1] : SpvExecutionModelGLCompute;
-    source->language = LANGUAGE_SPIRV;
-    source->any_stage = true;
-    source->stage = model == SpvExecutionModelFragment ? STAGE_FRAGMENT
-                    : model == SpvExecutionModelVertex ? STAGE_VERTEX
-                                                       : STAGE_COMPUTE;
-    return true;
-}
 
 static bool read_elf(const struct reading *reading, struct error *error)
 {
@@ -86,6 +38,30 @@ static bool read_assembly(const struct reading *reading, struct error *error)
            settings_adopt_target(settings, input->program, error);
 }
 
+/* The text with a #line before it, by which clang names the file in its messages. */
+static const char *name_source(struct arena *arena, const char *path, const char *source)
+{
+    struct text text = {.arena = arena};
+
+    text_append(&text, "#line 1 \"");
+    for (const char *c = path; *c; c++)
+        text_printf(&text, strchr("\"\\\n", *c) ? "\\%03o" : "%c", *c);
+    text_printf(&text, "\"\n%s", source);
+    return text.chars;
+}
+
+/* Later errors mostly follow from the first. Returns false. */
+static bool keep_first_error(const char *log, struct error *error)
+{
+    const char *line = strstr(log, "error: ");
+
+    if (!line)
+        return false;
+    while (line > log && line[-1] != '\n')
+        line--;
+    return fail(error, error->status, "%.*s", (int)strcspn(line, "\n"), line);
+}
+
 static bool read_opencl(const struct reading *reading, struct error *error)
 {
     struct arena *arena = reading->arena;
@@ -93,14 +69,13 @@ static bool read_opencl(const struct reading *reading, struct error *error)
     struct clang_result result;
     struct clang_build build = {
         .target = settings_target(reading->settings),
-        .source = arena_printf(arena, "#line 1 \"%s\"\n%s", strpbrk(path, "\"\\\n") ? "" : path,
-                               (const char *)reading->contents.data),
+        .source = name_source(arena, path, (const char *)reading->contents.data),
     };
 
     array_push(arena, &build.options, arena_printf(arena, "-I%s", path_beside(arena, path, ".")));
     array_push(arena, &build.options, "-fno-caret-diagnostics");
     if (!clang_run(arena, &build, &result, error))
-        return false;
+        return keep_first_error(result.log, error);
     struct reading built = *reading;
     built.contents = result.binary;
     return read_elf(&built, error);
@@ -124,19 +99,20 @@ struct file_type {
     const char *extension;
     enum input_kind kind;
     bool is_text;
-    bool (*read)(const struct reading *reading, struct error *error);
-    enum stage stage;
+    bool (*read)(const struct reading *reading, struct error *error); /* of a program */
+    enum language language;                                           /* of source */
+    enum stage stage;                                                 /* of GLSL */
 };
 
 static const struct file_type elf_type = {NULL, INPUT_PROGRAM, false, read_elf};
 static const struct file_type raw_type = {NULL, INPUT_PROGRAM, false, read_raw};
-static const struct file_type spirv_type = {NULL, INPUT_SOURCE, false, read_spirv};
+static const struct file_type spirv_type = {NULL, INPUT_SOURCE, false, .language = LANGUAGE_SPIRV};
 static const struct file_type named_types[] = {
-    {".vert", INPUT_SOURCE, true, read_glsl, STAGE_VERTEX},
-    {".frag", INPUT_SOURCE, true, read_glsl, STAGE_FRAGMENT},
-    {".comp", INPUT_SOURCE, true, read_glsl, STAGE_COMPUTE},
-    {".spvasm", INPUT_SOURCE, true, read_spirv_text},
-    {".spv", INPUT_SOURCE, false, read_spirv},
+    {".vert", INPUT_SOURCE, true, .language = LANGUAGE_GLSL, .stage = STAGE_VERTEX},
+    {".frag", INPUT_SOURCE, true, .language = LANGUAGE_GLSL, .stage = STAGE_FRAGMENT},
+    {".comp", INPUT_SOURCE, true, .language = LANGUAGE_GLSL, .stage = STAGE_COMPUTE},
+    {".spvasm", INPUT_SOURCE, true, .language = LANGUAGE_SPIRV_TEXT},
+    {".spv", INPUT_SOURCE, false, .language = LANGUAGE_SPIRV},
     {".s", INPUT_PROGRAM, true, read_assembly},
     {".cl", INPUT_PROGRAM, true, read_opencl},
     {".amber", INPUT_SCENE, true},
@@ -171,8 +147,6 @@ static bool refuse_other_stages(const char *path, struct error *error)
 bool input_parse(struct arena *arena, const char *path, struct bytes contents,
                  struct settings *settings, struct input *input, struct error *error)
 {
-    struct reading reading = {arena, settings, input, contents};
-
     if (!refuse_other_stages(path, error))
         return false;
     if (contents.size == 0)
@@ -182,17 +156,21 @@ bool input_parse(struct arena *arena, const char *path, struct bytes contents,
         const char *text = file_decode_text(arena, path, contents, error);
         if (!text)
             return false;
-        reading.contents = (struct bytes){(const uint8_t *)text, strlen(text)};
+        contents = (struct bytes){(const uint8_t *)text, strlen(text)};
     }
-    reading.stage = type->stage;
     *input = (struct input){.kind = type->kind, .path = path};
-    if (type->kind == INPUT_SOURCE)
-        input->source = (struct shader_source){.code = reading.contents, .path = path};
-    else if (type->kind == INPUT_SCENE)
-        input->script = (const char *)reading.contents.data;
-    else
+    if (type->kind == INPUT_PROGRAM) {
         input->program = arena_new(arena, struct program);
-    return !type->read || type->read(&reading, error);
+        return type->read(&(struct reading){arena, settings, input, contents}, error);
+    }
+    if (type->kind == INPUT_SCENE) {
+        input->script = (const char *)contents.data;
+    } else {
+        input->source = (struct shader_source){type->language, contents, path, .stage = type->stage,
+                                               .any_stage = type->language != LANGUAGE_GLSL};
+        shadertoy_wrap(arena, &input->source);
+    }
+    return true;
 }
 
 bool input_read(struct arena *arena, const char *path, struct settings *settings,

@@ -23,8 +23,7 @@ struct input {
 bool input_read(struct arena *arena, const char *path, struct settings *settings,
                 struct input *input, struct error *error);
 
-/* The same for contents in memory, which are aligned, have a NUL after them and outlast the input.
- */
+/* The same for contents in memory: aligned, with a NUL after them, and outlasting the input. */
 bool input_parse(struct arena *arena, const char *path, struct bytes contents,
                  struct settings *settings, struct input *input, struct error *error);
 

@@ -1,6 +1,7 @@
 /* Tells what kind of job a file is, and hands it to the part that runs that kind. */
 #include "driver/job.h"
 
+#include "driver/entry_point.h"
 #include "driver/kernel/arguments.h"
 #include "driver/raw/state.h"
 #include "driver/scene/run.h"
@@ -30,6 +31,18 @@ static bool open_shader(struct job *job, enum stage stage, struct error *error)
                 "%s is a vertex shader, which needs a scene (.amber) to run in", job->input.path);
 }
 
+static bool open_source(struct arena *arena, struct job *job, const char *entry_point,
+                        struct error *error)
+{
+    struct shader_source *source = &job->input.source;
+
+    if (source->language == LANGUAGE_GLSL)
+        source->entry_point = entry_point;
+    else if (!entry_point_choose(arena, source, entry_point, error))
+        return false;
+    return open_shader(job, source->stage, error);
+}
+
 /* Kernels reach memory through arguments, and shaders through bindings. */
 static bool is_hsa_kernel(const struct kernel *kernel)
 {
@@ -42,8 +55,11 @@ static bool open_program(struct job *job, const struct job_options *options, str
     const struct program *program = job->input.program;
 
     job->kind = JOB_STATE;
+    if (!program->kernels.count && path_has_extension(job->input.path, ".cl"))
+        return fail(error, STATUS_BAD_INPUT, "%s has no kernel", job->input.path);
     if (!program->kernels.count && !options->kernel_name)
-        return true;
+        return program->image_size ||
+               fail(error, STATUS_BAD_INPUT, "%s has no instructions", job->input.path);
     job->kernel = input_find_kernel(program, options->kernel_name, error);
     if (!job->kernel)
         return fail_in(error, "%s", job->input.path);
@@ -63,8 +79,7 @@ static bool open_input(struct arena *arena, struct job *job, const struct job_op
                     job->input.path);
     if (job->input.kind == INPUT_SCENE)
         return open_scene(arena, job, settings, error);
-    job->input.source.entry_point = options->kernel_name;
-    return open_shader(job, job->input.source.stage, error);
+    return open_source(arena, job, options->kernel_name, error);
 }
 
 struct job *job_create(struct arena *arena, const struct input *input,

@@ -118,5 +118,6 @@ void job_append_command(struct text *text, const char *path, const struct job_op
 
 /* An image output as a screen shows it: clamped to 0..1, and opaque. */
 struct image job_output_image(struct arena *arena, const struct job_output *output);
+void job_output_pixels(const struct job_output *output, uint8_t *pixels);
 
 #endif

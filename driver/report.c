@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "isa/codec.h"
 #include "sim/accurate/accurate.h"
 #include "util/file.h"
 
@@ -80,6 +81,14 @@ struct finding finding_copy(struct arena *arena, const struct finding *finding)
     copy.disassembly = arena_strdup(arena, finding->disassembly);
     copy.message = arena_strdup(arena, finding->message);
     return copy;
+}
+
+void report_op(const struct code *code, const struct op *op, struct text *text)
+{
+    if (op->valid)
+        isa_print(&code->target, &op->inst, text);
+    else
+        text_printf(text, ".long 0x%08x", op->word);
 }
 
 json_t *report_string(const char *text)

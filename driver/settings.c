@@ -191,6 +191,16 @@ bool settings_adopt_target(struct settings *settings, const struct program *prog
     return true;
 }
 
+bool stage_parse(const char *name, enum stage *stage, struct error *error)
+{
+    for (*stage = STAGE_COMPUTE; *stage <= STAGE_FRAGMENT; ++*stage) {
+        if (strcmp(name, stage_name(*stage)) == 0)
+            return true;
+    }
+    return fail(error, STATUS_BAD_INPUT, "the stage is not vertex, fragment or compute: '%s'",
+                name);
+}
+
 struct compile_options settings_compile_options(const struct settings *settings)
 {
     return (struct compile_options){

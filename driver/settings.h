@@ -42,6 +42,9 @@ const struct target *settings_target(const struct settings *settings);
 bool settings_adopt_target(struct settings *settings, const struct program *program,
                            struct error *error);
 
+/* Takes "compute", "vertex" or "fragment". */
+bool stage_parse(const char *name, enum stage *stage, struct error *error);
+
 /* The result points into the settings. */
 struct compile_options settings_compile_options(const struct settings *settings);
 

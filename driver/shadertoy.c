@@ -57,6 +57,17 @@ static const char *find_name(const char *code, const char *name)
     return NULL;
 }
 
+/* The shader's own #version, which may have blanks after its '#', or NULL. */
+static const char *find_version(const char *code)
+{
+    for (const char *at = code; *at; at = skip_token(at)) {
+        if (*at == '#' &&
+            strncmp(at + 1 + strspn(at + 1, " \t"), "version", strlen("version")) == 0)
+            return at;
+    }
+    return NULL;
+}
+
 void shadertoy_wrap(struct arena *arena, struct shader_source *source)
 {
     const char *code = (const char *)source->code.data;
@@ -66,7 +77,7 @@ void shadertoy_wrap(struct arena *arena, struct shader_source *source)
 
     struct text text = {.arena = arena};
     text_append(&text, prologue);
-    const char *own_version = find_name(code, "#version");
+    const char *own_version = find_version(code);
     if (own_version) {
         text_append_bytes(&text, code, own_version - code);
         code = strchrnul(own_version, '\n');

@@ -1,5 +1,4 @@
-/* gcnsim-view: reads the command line of `gcnsim view`, and shows the view in a window or a file.
- */
+/* gcnsim-view: takes the command line of `gcnsim view`, and draws in a window or a file. */
 #include <errno.h>
 #include <semaphore.h>
 #include <stdio.h>
@@ -54,8 +53,7 @@ static bool read_pixel(const char *value, struct view *view, struct error *error
     return true;
 }
 
-/* A file that does not compile may be mended while the window is open, but a missing one is a slip.
- */
+/* A file that does not compile may be mended while it is shown, but a missing one is a slip. */
 static bool open_view(const struct invocation *invocation, struct listener listener,
                       struct view *view, struct error *error)
 {
@@ -89,11 +87,25 @@ static void settle(struct view *view, sem_t *answers)
     view_draw(view);
 }
 
+static bool check_pixel(const struct session *session, struct error *error)
+{
+    const struct focus *focus = &session->request.focus;
+    const struct rendering *shown = session->shown;
+
+    if (focus->kind != FOCUS_PIXEL || !shown || !shown->width ||
+        (focus->x < shown->width && focus->y < shown->height))
+        return true;
+    return fail(error, STATUS_BAD_INPUT, "--pixel: %u,%u is outside the picture, which is %ux%u",
+                focus->x, focus->y, shown->width, shown->height);
+}
+
 /* The picture is written even if it shows an error, which is then the program's too. */
 static bool write_screenshot(const struct invocation *invocation, struct view *view, sem_t *answers,
                              struct error *error)
 {
     settle(view, answers);
+    if (!check_pixel(&view->session, error))
+        return false;
     for (const char *key = cli_value(invocation, OPTION_PRESS); key && *key; key++) {
         view_press(view, (uint8_t)*key);
         settle(view, answers);

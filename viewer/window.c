@@ -105,6 +105,8 @@ static bool take_event(struct view *view, const SDL_Event *event)
         break;
     case SDL_MOUSEBUTTONDOWN:
     case SDL_MOUSEBUTTONUP:
+        if (event->button.button != SDL_BUTTON_LEFT)
+            return false;
         take_button(view, &event->button);
         view->is_dirty = true;
         return true;

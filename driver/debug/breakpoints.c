@@ -21,15 +21,14 @@ static bool add(struct debugger *debugger, struct breakpoint point, const char *
     return true;
 }
 
-static bool parse_stage(const char *word, uint32_t *stages, struct error *error)
+static bool limit_to_stage(const char *name, struct breakpoint *point, struct error *error)
 {
-    foreach_bit (stage, ALL_STAGES) {
-        if (strcmp(word, stage_name(stage)) == 0) {
-            *stages = 1u << stage;
-            return true;
-        }
-    }
-    return fail(error, STATUS_BAD_INPUT, "'%s' is not vertex, fragment or compute", word);
+    enum stage stage;
+
+    if (!stage_parse(name, &stage, error))
+        return false;
+    point->stages = 1U << stage;
+    return true;
 }
 
 static bool parse_finding_kind(const char *word, const char **name, struct error *error)
@@ -55,8 +54,7 @@ bool debug_break(struct debugger *debugger, const char *const *words, struct err
     point.trigger = *words[1] == '*' ? AT_PC : AT_LINE;
     const char *number = point.trigger == AT_PC ? words[1] + 1 : colon ? colon + 1 : words[1];
     return number_parse_u64(number, point.trigger == AT_LINE, UINT32_MAX, &point.place, error) &&
-           (!words[2] || parse_stage(words[2], &point.stages, error)) &&
-           add(debugger, point, words);
+           (!words[2] || limit_to_stage(words[2], &point, error)) && add(debugger, point, words);
 }
 
 /* A buffer's name is looked up at each store, for it has an address only while the job runs. */
@@ -168,12 +166,12 @@ void breakpoints_remember(struct debugger *debugger, const struct wave *wave, co
 {
     array_foreach (point, &debugger->breakpoints) {
         if (point->trigger == AT_FINDING)
-            point->place = count_findings_at(wave->group->gpu, op);
+            point->findings = count_findings_at(wave->group->gpu, op);
         if (point->trigger == ON_ADDRESS && may_store(op))
             point->before[0][0] = watched_dword(debugger, point);
         for (uint32_t i = 0; point->trigger == ON_REGISTER && i < point->watched.dwords; i++) {
             for (uint32_t lane = 0; lane < place_lanes(point->watched.place); lane++)
-                point->before[i][lane] = debug_register(wave, point->watched.place + i, lane);
+                point->before[i][lane] = register_read(wave, point->watched.place + i, lane);
         }
     }
 }
@@ -194,13 +192,13 @@ static bool register_changed(struct debugger *debugger, struct breakpoint *point
                              const struct wave *wave)
 {
     const bool is_vector = place_lanes(point->watched.place) > 1;
-    const bool one_lane = debugger->focus.kind == FOCUS_PIXEL || debugger->focus.kind == FOCUS_ITEM;
+    const bool one_lane = focus_is_one_lane(&debugger->focus);
     const uint64_t lanes = !is_vector ? 1 : one_lane ? UINT64_C(1) << debugger->lane : UINT64_MAX;
 
     foreach_lane (lane, lanes) {
         for (uint32_t i = 0; i < point->watched.dwords; i++) {
             if (announce_change(debugger, point, point->before[i][lane],
-                                debug_register(wave, point->watched.place + i, lane))) {
+                                register_read(wave, point->watched.place + i, lane))) {
                 debugger->lane = is_vector ? (uint32_t)lane : debugger->lane;
                 return true;
             }
@@ -241,7 +239,7 @@ bool breakpoints_check_after(struct debugger *debugger, const struct wave *wave,
             fired |= announce_change(debugger, point, point->before[0][0],
                                      watched_dword(debugger, point));
         else if (point->trigger == AT_FINDING &&
-                 count_findings_at(wave->group->gpu, op) > point->place)
+                 count_findings_at(wave->group->gpu, op) > point->findings)
             fired |= finding_appeared(debugger, point, op);
     }
     return fired;

@@ -6,7 +6,7 @@
 
 enum { MAX_WORDS = 8 };
 
-enum command_flag { NEEDS_STOP = 1, REPEATS = 2, TAKES_FORMAT = 4 };
+enum { NEEDS_STOP = 1, REPEATS = 2, TAKES_FORMAT = 4 };
 
 struct command_row {
     const char *name, *alias, *operands, *help;
@@ -28,9 +28,9 @@ static const struct command_row commands[] = {
     {"break", "b", "*PC [STAGE] | LINE | finding [KIND]", "stop there", debug_break, 1, 2},
     {"watch", NULL, "REGISTER | *ADDRESS", "stop when it changes", debug_watch, 1, 1},
     {"delete", "d", "[N]", "remove a breakpoint, or all", debug_delete, 0, 1},
-    {"pixel", NULL, "X Y", "stop only in the waves that shade this pixel", debug_focus, 2, 2},
-    {"item", NULL, "X [Y [Z]]", "stop only in this work-item's wave", debug_focus, 1, 3},
-    {"wave", NULL, "N | all", "stop only in wave N of each launch, or in any", debug_focus, 1, 1},
+    {"pixel", NULL, "X Y", "stop only in the waves that shade this pixel", debug_pixel, 2, 2},
+    {"item", NULL, "X [Y [Z]]", "stop only in this work-item's wave", debug_item, 1, 3},
+    {"wave", NULL, "N | all", "stop only in wave N of each launch, or in any", debug_wave, 1, 1},
     {"lane", NULL, "N", "choose the lane that other commands show", debug_lane, 1, 1, NEEDS_STOP},
     {"print", "p", "[/x|/d|/u|/f|/h] REGISTER | waits", "show it across the lanes", debug_print,
      1, 1, NEEDS_STOP | TAKES_FORMAT},
@@ -107,8 +107,10 @@ static const struct command_row *find_command(const char *word, struct error *er
         if ((starts_alike && !row->name[length]) ||
             (row->alias && strncmp(row->alias, word, length) == 0 && !row->alias[length]))
             return row;
-        if (starts_alike && ++matches)
+        if (starts_alike) {
+            matches++;
             found = row;
+        }
     }
     if (matches == 1)
         return found;

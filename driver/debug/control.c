@@ -1,42 +1,10 @@
 /* Runs the job under an observer, and prompts from inside its hooks whenever there is cause to
  * stop. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "driver/debug/state.h"
 #include "driver/number.h"
-#include "driver/report.h"
-#include "sim/dispatch.h"
-#include "sim/graphics/draw.h"
-
-static bool lane_in_focus(const struct debugger *debugger, const struct wave *wave, uint32_t lane)
-{
-    const struct focus *focus = &debugger->focus;
-    struct lane_pixel pixel;
-    uint32_t id[3];
-
-    if (focus->kind == FOCUS_PIXEL)
-        return draw_lane_pixel(wave, lane, &pixel) && !pixel.helper && pixel.x == focus->id[0] &&
-               pixel.y == focus->id[1];
-    if (focus->kind == FOCUS_ITEM)
-        return dispatch_lane_item(debugger->workload, wave, lane, id) &&
-               memcmp(id, focus->id, sizeof id) == 0;
-    return focus->kind == FOCUS_ALL || wave->number == focus->id[0];
-}
-
-/* The answer is kept until the wave ends or the focus moves. */
-static int32_t focus_lane(struct debugger *debugger, const struct wave *wave)
-{
-    struct wave_note *note = &debugger->notes[wave->slot];
-
-    if (note->focus_serial != debugger->focus.serial) {
-        note->focus_serial = debugger->focus.serial;
-        note->lane = 0;
-        while (note->lane < WAVE_LANES && !lane_in_focus(debugger, wave, (uint32_t)note->lane))
-            note->lane++;
-    }
-    return note->lane < WAVE_LANES ? note->lane : NO_LANE;
-}
+#include "sim/check/check.h"
 
 static void stop(struct debugger *debugger, const struct wave_event *event, const struct op *op,
                  bool op_has_run)
@@ -68,7 +36,7 @@ static bool is_watched(struct debugger *debugger, const struct wave *wave)
 {
     if (debugger->steps_left && debugger->stepped)
         return debugger->stepped == wave;
-    return focus_lane(debugger, wave) != NO_LANE;
+    return debug_focus_lane(debugger, wave) != NO_LANE;
 }
 
 static void before_op(void *context, const struct wave_event *event, const struct op *op)
@@ -83,14 +51,13 @@ static void before_op(void *context, const struct wave_event *event, const struc
     if (is_watched(debugger, wave)) {
         stops |= breakpoints_check_before(debugger, wave, op);
         stops |= step_is_over(debugger, wave, op);
-        if (debugger->focus.stops_at_start && focus_lane(debugger, wave) != NO_LANE) {
+        if (debugger->focus.stops_at_start && debug_focus_lane(debugger, wave) != NO_LANE) {
             debugger->focus.stops_at_start = false;
             stops = true;
         }
     }
-    if (stops && (debugger->focus.kind == FOCUS_PIXEL || debugger->focus.kind == FOCUS_ITEM) &&
-        wave != debugger->stepped)
-        debugger->lane = (uint32_t)MAX(focus_lane(debugger, wave), 0);
+    if (stops && focus_is_one_lane(&debugger->focus) && wave != debugger->stepped)
+        debugger->lane = (uint32_t)MAX(debug_focus_lane(debugger, wave), 0);
     if (stops)
         stop(debugger, event, op, false);
     if (is_watched(debugger, wave))
@@ -174,13 +141,15 @@ static void report_end(struct debugger *debugger)
 
 static void execute(struct debugger *debugger)
 {
-    const struct observer observer = {debugger,
-                                      launch_start,
-                                      launch_end,
-                                      .wave_start = wave_start,
-                                      .wave_end = wave_end,
-                                      .before_op = before_op,
-                                      .after_op = after_op};
+    const struct observer observer = {
+        .context = debugger,
+        .launch_start = launch_start,
+        .launch_end = launch_end,
+        .wave_start = wave_start,
+        .wave_end = wave_end,
+        .before_op = before_op,
+        .after_op = after_op,
+    };
     struct settings settings = debugger->settings;
     struct arena arena = {0};
     struct error error;
@@ -206,8 +175,7 @@ static void execute(struct debugger *debugger)
         report_end(debugger);
     else if (!debugger->cancel && !debugger->console->complain(debugger->console->context, &error))
         debugger->quits = true;
-    if (device)
-        device_destroy(device);
+    device_destroy(device);
     arena_free(&arena);
 }
 
@@ -279,31 +247,4 @@ bool debug_step_line(struct debugger *debugger, const char *const *words, struct
     const struct program *program =
         debugger->event ? debug_program(debugger, debugger->event->wave) : NULL;
     return step(debugger, words[1], program && program->lines.count, error);
-}
-
-bool debug_focus(struct debugger *debugger, const char *const *words, struct error *error)
-{
-    struct focus focus = {.serial = debugger->focus.serial + 1};
-
-    if (words[0][0] != 'w' || strcmp(words[1], "all") != 0) {
-        focus.kind = words[0][0] == 'p'   ? FOCUS_PIXEL
-                     : words[0][0] == 'i' ? FOCUS_ITEM
-                                          : FOCUS_WAVE;
-        focus.stops_at_start = true;
-        for (uint32_t i = 0; words[1 + i]; i++) {
-            if (!number_parse_u32(words[1 + i], 0, UINT32_MAX, &focus.id[i], error))
-                return false;
-        }
-    }
-    debugger->focus = focus;
-    text_append(&debugger->output, focus.kind == FOCUS_ALL
-                                       ? "Breakpoints fire in every wave.\n"
-                                       : "The run stops when it meets that wave.\n");
-    return true;
-}
-
-bool debug_lane(struct debugger *debugger, const char *const *words, struct error *error)
-{
-    return number_parse_u32(words[1], 0, WAVE_LANES - 1, &debugger->lane, error) &&
-           debug_where(debugger, words, error);
 }

@@ -1,21 +1,20 @@
 /* Shows an address as memory and each cache hold it. */
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "driver/debug/state.h"
 #include "driver/number.h"
 
-enum { DEFAULT_DWORDS = 4, MAX_DWORDS = 1024 };
+enum { DEFAULT_DWORDS = 4, MAX_DWORDS = 1024, DWORDS_PER_ROW = 4, DWORD = sizeof(uint32_t) };
 
-/* Cuts "base+offset" in two. */
-static bool split_offset(const char *text, char base[static 64], uint64_t *offset,
-                         struct error *error)
+/* Cuts "base+offset" down to its base. */
+static bool split_offset(char *text, uint64_t *offset, struct error *error)
 {
-    const char *plus = strrchr(text, '+');
+    char *plus = strrchr(text, '+');
 
     *offset = 0;
-    snprintf(base, 64, "%.*s", plus ? (int)(plus - text) : (int)strlen(text), text);
+    if (plus)
+        *plus = '\0';
     return !plus || number_parse_u64(plus + 1, 0, UINT64_MAX, offset, error);
 }
 
@@ -33,8 +32,8 @@ static bool parse_base(const struct debugger *debugger, const char *base, uint64
     if (debugger->event && debug_find_register(debugger, base, &named, error) &&
         named.dwords >= 2) {
         const struct wave *wave = debugger->event->wave;
-        *address = (uint64_t)(uint16_t)debug_register(wave, named.place + 1, debugger->lane) << 32 |
-                   debug_register(wave, named.place, debugger->lane);
+        *address = (uint64_t)(uint16_t)register_read(wave, named.place + 1, debugger->lane) << 32 |
+                   register_read(wave, named.place, debugger->lane);
         return true;
     }
     return number_parse_u64(base, 0, UINT64_MAX, address, error) ||
@@ -45,13 +44,15 @@ static bool parse_base(const struct debugger *debugger, const char *base, uint64
 bool debug_parse_address(const struct debugger *debugger, const char *text, uint64_t *address,
                          struct error *error)
 {
-    char base[64];
+    struct arena arena = {0};
+    char *base = arena_strdup(&arena, text);
     uint64_t offset;
+    bool parsed = split_offset(base, &offset, error) && parse_base(debugger, base, address, error);
 
-    if (!split_offset(text, base, &offset, error) || !parse_base(debugger, base, address, error))
-        return false;
-    *address = (*address + offset) & ~UINT64_C(3);
-    return true;
+    arena_free(&arena);
+    if (parsed)
+        *address = (*address + offset) & ~(uint64_t)(DWORD - 1);
+    return parsed;
 }
 
 static const struct line_view *newest_view(const struct line_view *views, uint32_t count)
@@ -78,7 +79,7 @@ static void show_dwords(struct text *output, const char *label, const uint8_t *b
     text_printf(output, "  %-26s", label);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t dword;
-        memcpy(&dword, bytes + 4 * i, sizeof dword);
+        memcpy(&dword, bytes + DWORD * i, sizeof dword);
         text_printf(output, " 0x%08x", dword);
     }
 }
@@ -118,7 +119,7 @@ static bool show_line(struct debugger *debugger, uint64_t address, uint32_t dwor
                           views_agree(view, last + 1);)
             last++;
         bool differs = memcmp(view->bytes + offset, newest_view(views, count)->bytes + offset,
-                              4 * dwords) != 0;
+                              DWORD * dwords) != 0;
         show_dwords(&debugger->output, label_of(&debugger->scratch, view, last),
                     view->bytes + offset, dwords);
         text_printf(&debugger->output, "%s%s%s\n", view->dirty ? "  dirty" : "",
@@ -135,11 +136,12 @@ static bool show_lds(struct debugger *debugger, uint64_t offset, uint32_t dwords
 {
     const struct group *group = debugger->event->wave->group;
 
-    if (offset > group->lds_bytes || 4 * dwords > group->lds_bytes - offset)
+    if (offset > group->lds_bytes || DWORD * dwords > group->lds_bytes - offset)
         return fail(error, STATUS_BAD_INPUT, "the group has %u bytes of LDS", group->lds_bytes);
-    for (uint32_t done = 0; done < dwords; done += DEFAULT_DWORDS, offset += 4 * DEFAULT_DWORDS) {
+    for (uint32_t done = 0; done < dwords;
+         done += DWORDS_PER_ROW, offset += DWORD * DWORDS_PER_ROW) {
         show_dwords(&debugger->output, arena_printf(&debugger->scratch, "lds+0x%" PRIx64, offset),
-                    group->lds + offset, MIN(dwords - done, DEFAULT_DWORDS));
+                    group->lds + offset, MIN(dwords - done, DWORDS_PER_ROW));
         text_append(&debugger->output, "\n");
     }
     return true;
@@ -150,18 +152,18 @@ bool debug_examine(struct debugger *debugger, const char *const *words, struct e
     const char *slash = strchr(words[0], '/');
     uint32_t dwords = DEFAULT_DWORDS;
     uint64_t address;
-    char base[64];
+    char *base = arena_strdup(&debugger->scratch, words[1]);
 
     if ((slash && !number_parse_u32(slash + 1, 1, MAX_DWORDS, &dwords, error)) ||
-        !split_offset(words[1], base, &address, error))
+        !split_offset(base, &address, error))
         return false;
     if (strcmp(base, "lds") == 0)
         return show_lds(debugger, address, dwords, error);
     if (!debug_parse_address(debugger, words[1], &address, error))
         return false;
-    for (uint32_t here; dwords; dwords -= here, address += 4 * here) {
-        here = MIN(MIN(dwords, DEFAULT_DWORDS),
-                   (uint32_t)(CACHE_LINE_BYTES - address % CACHE_LINE_BYTES) / 4);
+    for (uint32_t here; dwords; dwords -= here, address += DWORD * here) {
+        here = MIN(MIN(dwords, DWORDS_PER_ROW),
+                   (uint32_t)(CACHE_LINE_BYTES - address % CACHE_LINE_BYTES) / DWORD);
         if (!show_line(debugger, address, here, error))
             return false;
     }

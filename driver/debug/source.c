@@ -4,7 +4,7 @@
 
 #include "driver/debug/state.h"
 #include "driver/number.h"
-#include "isa/codec.h"
+#include "driver/report.h"
 #include "isa/program.h"
 #include "sim/dispatch.h"
 #include "sim/graphics/draw.h"
@@ -53,10 +53,7 @@ static void show_op(struct debugger *debugger, const struct op *op)
 
     text_printf(&debugger->output, "%s 0x%04" PRIx64 " ", is_current ? "=>" : "  ",
                 wave_pc(wave, op));
-    if (op->valid)
-        isa_print(wave_target(wave), &op->inst, &debugger->output);
-    else
-        text_printf(&debugger->output, ".long 0x%08x", op->word);
+    report_op(wave->group->shader->code, op, &debugger->output);
     text_append(&debugger->output,
                 is_current && debugger->op_has_run ? "  ; has just run\n" : "\n");
 }

@@ -15,22 +15,28 @@ struct breakpoint {
     uint32_t number;
     enum trigger trigger;
     const char *description;
-    uint64_t place;  /* the PC, line or address; for findings, their count before the instruction */
-    uint32_t stages; /* a bit for each enum stage */
+    uint64_t place;   /* the PC, line or address */
+    uint32_t stages;  /* a bit for each enum stage */
     const char *name; /* the finding's kind or NULL for any; the watched register or address */
     struct named_register watched;
     /* What was watched, just before the instruction; an address has only the first dword. */
     uint32_t before[MAX_WATCHED_DWORDS][WAVE_LANES];
+    uint64_t findings; /* at the instruction, just before it */
     uint64_t hits;
 };
 
 /* The waves in which breakpoints fire. */
 struct focus {
-    enum { FOCUS_ALL, FOCUS_PIXEL, FOCUS_ITEM, FOCUS_WAVE } kind;
+    enum focus_kind { FOCUS_ALL, FOCUS_PIXEL, FOCUS_ITEM, FOCUS_WAVE } kind;
     uint32_t id[3];
     uint32_t serial;     /* rises whenever the focus moves */
     bool stops_at_start; /* until the first such wave has been met */
 };
+
+static inline bool focus_is_one_lane(const struct focus *focus)
+{
+    return focus->kind == FOCUS_PIXEL || focus->kind == FOCUS_ITEM;
+}
 
 struct wave_note {
     uint32_t focus_serial;
@@ -78,7 +84,12 @@ void debug_prompt(struct debugger *debugger); /* returns once a command resumes 
 
 /* control.c */
 debug_handler debug_run, debug_start, debug_continue, debug_step_instruction, debug_step_line,
-    debug_focus, debug_lane, debug_quit;
+    debug_quit;
+
+/* focus.c */
+debug_handler debug_pixel, debug_item, debug_wave, debug_lane;
+/* The wave's first lane that is in the focus, or NO_LANE. */
+int32_t debug_focus_lane(struct debugger *debugger, const struct wave *wave);
 
 /* breakpoints.c. The two checks describe what fired, and return whether anything did. */
 debug_handler debug_break, debug_watch, debug_delete, debug_info_breakpoints;
@@ -96,10 +107,12 @@ uint32_t debug_line_of(const struct debugger *debugger, const struct wave *wave,
 void debug_show_position(struct debugger *debugger);
 
 /* values.c */
-debug_handler debug_print, debug_info_registers, debug_descriptor, debug_sampler;
-uint32_t debug_register(const struct wave *wave, uint32_t place, uint32_t lane);
+debug_handler debug_print, debug_info_registers;
 bool debug_find_register(const struct debugger *debugger, const char *name,
                          struct named_register *named, struct error *error);
+
+/* descriptors.c */
+debug_handler debug_descriptor, debug_sampler;
 
 /* memory.c */
 debug_handler debug_examine, debug_info_buffers;

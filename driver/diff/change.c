@@ -22,6 +22,11 @@ struct hunk {
     uint32_t repeats;
 };
 
+struct hunks {
+    struct hunk *items;
+    uint32_t count, capacity;
+};
+
 static struct lines split_lines(struct arena *arena, const char *text)
 {
     struct lines lines = {0};
@@ -91,6 +96,18 @@ static const char *shape_of(struct arena *arena, const struct lines texts[2],
     return text_string(&shape);
 }
 
+/* Adds the hunk to the list, or counts it as a repeat of one with its shape. */
+static void add_hunk(struct arena *arena, struct hunks *hunks, struct hunk hunk)
+{
+    array_foreach (earlier, hunks) {
+        if (strcmp(earlier->shape, hunk.shape) == 0) {
+            earlier->repeats++;
+            return;
+        }
+    }
+    array_push(arena, hunks, hunk);
+}
+
 static void print_hunk(struct text *text, const struct lines texts[2], const struct hunk *hunk)
 {
     text_printf(text, "@@ -%u +%u @@", hunk->start[0] + 1, hunk->start[1] + 1);
@@ -107,7 +124,7 @@ const char *change_describe(struct arena *arena, const char *before, const char 
 {
     struct arena scratch = {0};
     const struct lines texts[] = {split_lines(&scratch, before), split_lines(&scratch, after)};
-    ARRAY(struct hunk) hunks = {0};
+    struct hunks hunks = {0};
     struct text text = {.arena = arena};
 
     for (uint32_t old = 0, new = 0; old < texts[0].count || new < texts[1].count;) {
@@ -117,13 +134,7 @@ const char *change_describe(struct arena *arena, const char *before, const char 
             if (hunk.length[0] == hunk.length[1]) /* lines that were edited in place */
                 hunk.length[0] = hunk.length[1] = 1;
             hunk.shape = shape_of(&scratch, texts, &hunk);
-            uint32_t like = 0;
-            while (like < hunks.count && strcmp(hunks.items[like].shape, hunk.shape) != 0)
-                like++;
-            if (like < hunks.count)
-                hunks.items[like].repeats++;
-            else
-                array_push(&scratch, &hunks, hunk);
+            add_hunk(&scratch, &hunks, hunk);
         }
         old += hunk.length[0];
         new += hunk.length[1];

@@ -65,20 +65,11 @@ double site_number(const struct site *site, const struct job_result *result)
     return scalar_number(&site->scalar, site_bits(site, result));
 }
 
-/* Counts up from the type's lowest value. */
-static uint64_t site_rank(const struct site *site, const struct job_result *result)
-{
-    uint64_t bits = site_bits(site, result), sign = UINT64_C(1) << (site->scalar.bits - 1);
-
-    if (site->scalar.kind == SCALAR_SFLOAT)
-        return bits & sign ? ~bits & (sign - 1) : bits | sign;
-    return scalar_is_signed(&site->scalar) ? bits ^ sign : bits;
-}
-
 uint64_t site_distance(const struct site *site, const struct job_result *a,
                        const struct job_result *b)
 {
-    uint64_t x = site_rank(site, a), y = site_rank(site, b);
+    uint64_t x = scalar_rank(&site->scalar, site_bits(site, a));
+    uint64_t y = scalar_rank(&site->scalar, site_bits(site, b));
     return x > y ? x - y : y - x;
 }
 
@@ -121,20 +112,12 @@ struct sites results_compare(struct arena *arena, const struct job_result *a,
 }
 
 /* A word of no known type may well be a float. */
-static void print_number(struct text *text, const struct scalar *scalar, uint64_t bits,
-                         bool in_full)
+static void print_with_bits(struct text *text, const struct scalar *scalar, uint64_t bits)
 {
     bool is_word = scalar->kind == SCALAR_UINT && scalar->bits == 32;
 
-    if (scalar_is_float(scalar))
-        text_printf(text, "%.*g", scalar->bits == 64 ? 17 : 9, scalar_number(scalar, bits));
-    else if (scalar_is_signed(scalar))
-        text_printf(text, "%" PRId64, sign_extend(bits, scalar->bits));
-    else
-        text_printf(text, "%" PRIu64, bits);
-    if (!in_full)
-        return;
-    text_printf(text, " (0x%0*" PRIx64, (int)divide_up(scalar->bits, 4), bits);
+    text_printf(text, "%s (0x%0*" PRIx64, scalar_text(text->arena, scalar, bits),
+                (int)divide_up(scalar->bits, 4), bits);
     if (is_word && isnormal(f32_from_bits(bits)))
         text_printf(text, ", or %.9g as a float", f32_from_bits(bits));
     text_append(text, ")");
@@ -149,7 +132,7 @@ static const char *print_value(struct arena *arena, struct site site,
     struct text text = {.arena = arena};
 
     if (!output->width) {
-        print_number(&text, &site.scalar, site_bits(&site, result), true);
+        print_with_bits(&text, &site.scalar, site_bits(&site, result));
         return text_string(&text);
     }
     for (uint32_t i = 0; i < layout.count; i++) {
@@ -157,7 +140,7 @@ static const char *print_value(struct arena *arena, struct site site,
         if (!site.scalar.bits)
             continue;
         text_append(&text, text.length ? ", " : "(");
-        print_number(&text, &site.scalar, site_bits(&site, result), false);
+        text_append(&text, scalar_text(arena, &site.scalar, site_bits(&site, result)));
     }
     text_append(&text, ")");
     return text_string(&text);

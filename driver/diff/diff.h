@@ -25,8 +25,7 @@ struct diff_stage {
 };
 
 /* A pass that changed nothing has no stage, unless it brings in a rule of the hardware. The
- * options' time and size may be changed between runs, and several threads may run stages at once.
- */
+ * options' time and size may be changed between runs, and threads may run stages at once. */
 struct diff_walk {
     struct diff_subject subject;
     ARRAY(struct diff_stage) stages;

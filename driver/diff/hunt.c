@@ -3,6 +3,7 @@
 #include "driver/diff/change.h"
 #include "driver/diff/spread.h"
 #include "driver/diff/walk.h"
+#include "driver/report.h"
 
 /* For EFFORT_FITTED, in instructions that waves of the finished code execute. */
 enum {
@@ -15,8 +16,7 @@ enum {
 /* Perturbed runs go on until every difference is explained, or so many in a row explain none. */
 enum { EXACT_PATIENCE = 4, INEXACT_PATIENCE = 12, MAX_ROUNDS = 48 };
 
-/* A fused or reassociated expression can be off by more than an ulp, so later rounds move further.
- */
+/* Fusing or reassociating can cost more than an ulp, so later rounds move further. */
 static const uint8_t ulps_by_round[] = {1, 1, 1, 1, 2, 2, 4, 4, 8, 8, 16};
 
 /* A shader can have these as it is written. The other kinds are always the compiler's. */
@@ -71,13 +71,6 @@ static const struct diff_run *run_once(struct hunt *hunt, uint32_t stage)
     return &runs->accurate;
 }
 
-static struct finding copy_finding(struct arena *arena, struct finding finding)
-{
-    finding.disassembly = arena_strdup(arena, finding.disassembly);
-    finding.message = arena_strdup(arena, finding.message);
-    return finding;
-}
-
 static const struct finding *new_finding(const struct hunt *hunt, const struct diff_run *run)
 {
     array_foreach (finding, &run->findings) {
@@ -94,7 +87,7 @@ static void take_own_findings(struct hunt *hunt, const struct diff_run *run)
         if (!get_bit(AUTHORS_FINDINGS & ~hunt->own_kinds, finding->kind))
             continue;
         hunt->own_kinds |= 1U << finding->kind;
-        array_push(hunt->arena, &hunt->result->own_findings, copy_finding(hunt->arena, *finding));
+        array_push(hunt->arena, &hunt->result->own_findings, finding_copy(hunt->arena, finding));
     }
 }
 
@@ -213,15 +206,15 @@ static bool judge_numbers(struct hunt *hunt, uint32_t stage)
 static bool judge(struct hunt *hunt, uint32_t stage)
 {
     const struct diff_stage *stages = hunt->walk->stages.items;
-    const struct diff_run *before = &hunt->runs[stage - 1].accurate,
-                          *after = &hunt->runs[stage].accurate;
+    const struct diff_run *before = &hunt->runs[stage - 1].accurate;
+    const struct diff_run *after = &hunt->runs[stage].accurate;
     struct diff_result *result = hunt->result;
 
     if (!stages[stage - 1].is_machine)
         take_own_findings(hunt, after);
     const struct finding *finding = new_finding(hunt, after);
     if (finding) {
-        struct finding copy = copy_finding(hunt->arena, *finding);
+        struct finding copy = finding_copy(hunt->arena, finding);
         result->finding = arena_copy(hunt->arena, &copy, sizeof copy);
     }
     if (after->fault) {
@@ -247,20 +240,26 @@ static uint32_t choose_cut(const struct hunt *hunt, uint32_t good, uint32_t last
     return (good + last) / 2;
 }
 
+/* Then the passes between two stages that have run are taken to be right. */
+static bool ends_agree(const struct hunt *hunt, uint32_t good, uint32_t last)
+{
+    const struct stage_runs *first = &hunt->runs[good], *second = &hunt->runs[last];
+
+    return !second->accurate.fault && !new_finding(hunt, &second->accurate) &&
+           results_equal(&first->in_order.result, &second->in_order.result) &&
+           results_equal(&first->accurate.result, &second->accurate.result);
+}
+
 /* Stage `good` has run, and has been found right. */
 static bool search(struct hunt *hunt, uint32_t good, uint32_t last)
 {
     while (good < last) {
-        if (!hunt->every_stage || last == good + 1) {
-            const struct diff_run *run = run_once(hunt, last);
-            if (!run || last == good + 1)
-                return run && judge(hunt, last);
-            if (!run->fault && !new_finding(hunt, run) &&
-                results_equal(&hunt->runs[good].in_order.result,
-                              &hunt->runs[last].in_order.result) &&
-                results_equal(&hunt->runs[good].accurate.result, &run->result))
-                return true;
-        }
+        if (last == good + 1)
+            return run_once(hunt, last) && judge(hunt, last);
+        if (!hunt->every_stage && !run_once(hunt, last))
+            return false;
+        if (!hunt->every_stage && ends_agree(hunt, good, last))
+            return true;
         uint32_t cut = choose_cut(hunt, good, last);
         if (!search(hunt, good, cut))
             return false;

@@ -1,5 +1,4 @@
-/* Judges the numbers that a pass changed against the spread of what the shader allows them to be.
- */
+/* Judges the numbers that a pass changed against the spread that the shader allows them. */
 #ifndef DRIVER_DIFF_SPREAD_H
 #define DRIVER_DIFF_SPREAD_H
 

@@ -2,6 +2,7 @@
  * system values, and its exports go back where EXP would have put them. */
 #include "driver/diff/stand_in.h"
 
+#include "driver/scene/texel_format.h"
 #include "isa/fields.h"
 #include "isa/format.h"
 #include "sim/graphics/image_operation.h"
@@ -53,7 +54,7 @@ static const struct system_source {
     {STAGE_FRAGMENT, IR_SYSTEM_PERSP_I, IR_SYSTEM_COUNT - IR_SYSTEM_PERSP_I, true, 0},
 };
 
-struct launch {
+struct interpretation {
     const struct stand_in *stand_in;
     struct group *group;
     struct ir_wave waves[MAX_GROUP_WAVES];
@@ -85,8 +86,8 @@ bool stand_in_load(struct arena *arena, struct gpu *gpu, const struct compilatio
 
 static void *find_memory(void *context, uint64_t address, uint32_t bytes)
 {
-    const struct launch *launch = context;
-    return memory_line_bytes(&launch->group->gpu->memory, address, bytes);
+    const struct interpretation *interpretation = context;
+    return memory_line_bytes(&interpretation->group->gpu->memory, address, bytes);
 }
 
 static uint32_t image_suffixes(const struct ir_image_request *request)
@@ -122,7 +123,7 @@ static bool access_image(void *context, struct ir_image_request *request, struct
         [IR_ATOMIC_XOR] = ATOMIC_XOR,   [IR_ATOMIC_COMPARE_SWAP] = ATOMIC_CMPSWAP,
         [IR_ATOMIC_SWAP] = ATOMIC_SWAP,
     };
-    const struct launch *launch = context;
+    const struct interpretation *interpretation = context;
     struct image_operation operation = {
         .action = actions[request->op],
         .flags = image_suffixes(request),
@@ -137,7 +138,7 @@ static bool access_image(void *context, struct ir_image_request *request, struct
 
     memcpy(operation.address, request->address, sizeof operation.address);
     memcpy(operation.data, request->data, sizeof operation.data);
-    bool done = gpu_image_operation(launch->group->gpu, &operation, error);
+    bool done = gpu_image_operation(interpretation->group->gpu, &operation, error);
     memcpy(request->data, operation.data, sizeof request->data);
     return done;
 }
@@ -152,7 +153,7 @@ static uint32_t read_parameter(const uint8_t *record, enum parameter parameter, 
 static struct ir_attribute read_attribute(void *context, uint32_t wave, uint32_t lane,
                                           struct ir_slot slot)
 {
-    const struct group *group = ((const struct launch *)context)->group;
+    const struct group *group = ((const struct interpretation *)context)->group;
     uint32_t starts = m0_new_primitives(group->waves[wave].sgpr[SGPR_SYSTEM]);
     uint32_t primitive = count_bits(starts & low_mask(lane / LANES_PER_QUAD + 1));
     uint32_t offset = parameter_record(slot.index, primitive, count_bits(starts) + 1);
@@ -193,47 +194,54 @@ static void compress(struct export_slot *slot, enum export_format format)
 static void take_export(void *context, uint32_t wave, struct ir_export export, uint64_t lanes,
                         const uint32_t values[CHANNELS][WAVE_LANES])
 {
-    const struct launch *launch = context;
-    struct exports *exports = launch->group->waves[wave].exports;
+    const struct interpretation *interpretation = context;
+    struct exports *exports = interpretation->group->waves[wave].exports;
     struct export_slot *slot = &exports->slots[export.target];
-    enum export_format format = export.target < MAX_COLOR_TARGETS
-                                    ? launch->stand_in->kernel.pixel.color_formats[export.target]
-                                    : EXPORT_FORMAT_NONE;
+    enum export_format format =
+        export.target < MAX_COLOR_TARGETS
+            ? interpretation->stand_in->kernel.pixel.color_formats[export.target]
+            : EXPORT_FORMAT_NONE;
 
     *slot = (struct export_slot){.lanes = lanes, .enable = export.mask};
     foreach_bit (channel, export.mask)
         memcpy(slot->values[channel], values[channel], sizeof *values);
-    if (format >= EXPORT_FORMAT_FP16 && format <= EXPORT_FORMAT_SINT16)
+    if (export_is_packed(format))
         compress(slot, format);
     exports->written |= UINT64_C(1) << export.target;
+}
+
+static void take_source(const struct wave *wave, const struct system_source *source,
+                        struct ir_wave *to)
+{
+    for (uint32_t i = 0; i < source->count; i++) {
+        uint32_t number = source->first_register + i;
+        for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
+            to->system[source->first + i][lane] =
+                source->in_vgprs ? wave->vgpr[number][lane] : wave->sgpr[number];
+    }
 }
 
 static void take_system_values(const struct wave *wave, struct ir_wave *to)
 {
     to->lanes = wave_exec(wave);
-    for (const struct system_source *source = system_sources;
-         source < system_sources + COUNT_OF(system_sources); source++) {
-        for (uint32_t i = 0; source->stage == wave->group->shader->stage && i < source->count;
-             i++) {
-            uint32_t number = source->first_register + i;
-            for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
-                to->system[source->first + i][lane] =
-                    source->in_vgprs ? wave->vgpr[number][lane] : wave->sgpr[number];
-        }
+    for (size_t i = 0; i < COUNT_OF(system_sources); i++) {
+        if (system_sources[i].stage == wave->group->shader->stage)
+            take_source(wave, &system_sources[i], to);
     }
 }
 
-static bool run_group(struct launch *launch, const struct ir_environment *environment,
-                      struct error *error)
+static bool run_group(struct interpretation *interpretation,
+                      const struct ir_environment *environment, struct error *error)
 {
-    struct group *group = launch->group;
+    struct group *group = interpretation->group;
     uint32_t count = group->wave_count;
 
     for (uint32_t i = 0; i < count; i++)
-        take_system_values(&group->waves[i], &launch->waves[i]);
-    if (!ir_interpret(launch->stand_in->interpreter, environment, launch->waves, count, error))
+        take_system_values(&group->waves[i], &interpretation->waves[i]);
+    if (!ir_interpret(interpretation->stand_in->interpreter, environment, interpretation->waves,
+                      count, error))
         return false;
-    group->waves->exports->valid_lanes = launch->waves->lanes;
+    group->waves->exports->valid_lanes = interpretation->waves->lanes;
     group->waves->exports->has_valid_mask = true;
     return true;
 }
@@ -254,10 +262,11 @@ bool stand_in_run(const struct stand_in *stand_in, struct gpu *gpu, const struct
                   struct error *error)
 {
     struct arena arena = {0};
-    struct launch *launch = arena_new(&arena, struct launch);
-    struct stream stream = {.data = arena_alloc(&arena, align_up(workload->stream_bytes, 64))};
+    struct interpretation *interpretation = arena_new(&arena, struct interpretation);
+    struct stream stream = {
+        .data = arena_alloc(&arena, align_up(workload->stream_bytes, CACHE_LINE_BYTES))};
     const struct ir_environment environment = {
-        .context = launch,
+        .context = interpretation,
         .push_constants = pointed_bytes(gpu, workload->shader->user_sgprs + SGPR_PUSH),
         .table = pointed_bytes(gpu, workload->shader->user_sgprs + SGPR_TABLE),
         .instanced_inputs = stand_in->instanced_inputs,
@@ -271,15 +280,15 @@ bool stand_in_run(const struct stand_in *stand_in, struct gpu *gpu, const struct
     };
     bool good = true;
 
-    launch->stand_in = stand_in;
-    launch->group = group_create(&arena, gpu, workload, 0, error);
+    interpretation->stand_in = stand_in;
+    interpretation->group = group_create(&arena, gpu, workload, 0, error);
     for (; good && stream.index < workload->stream_count; stream.index++) {
         stream.groups_started = 0;
-        while (good && workload->next_group(workload->context, &stream, launch->group)) {
+        while (good && workload->next_group(workload->context, &stream, interpretation->group)) {
             stream.groups_started++;
-            good = run_group(launch, &environment, error);
+            good = run_group(interpretation, &environment, error);
             if (good && workload->retire_group)
-                workload->retire_group(workload->context, launch->group);
+                workload->retire_group(workload->context, interpretation->group);
         }
     }
     arena_free(&arena);

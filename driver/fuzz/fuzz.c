@@ -56,21 +56,21 @@ static bool fail_alike(const struct fuzz_failure *a, const struct fuzz_failure *
 
 static bool still_fails(void *context, const struct fuzz_program *program)
 {
-    struct shrinking *r = context;
-    const char *scene = fuzz_scene(r->arena, program);
+    struct shrinking *shrinking = context;
+    const char *scene = fuzz_scene(shrinking->arena, program);
 
-    if (!strcmp(scene, r->failure->scene))
+    if (!strcmp(scene, shrinking->failure->scene))
         return true;
-    array_foreach (rejected, &r->rejected) {
+    array_foreach (rejected, &shrinking->rejected) {
         if (!strcmp(scene, *rejected))
             return false;
     }
-    const struct fuzz_failure *failure = try_scene(r->arena, scene, r->settings);
-    if (!failure || !fail_alike(failure, r->failure)) {
-        array_push(r->arena, &r->rejected, scene);
+    const struct fuzz_failure *failure = try_scene(shrinking->arena, scene, shrinking->settings);
+    if (!failure || !fail_alike(failure, shrinking->failure)) {
+        array_push(shrinking->arena, &shrinking->rejected, scene);
         return false;
     }
-    r->failure = failure;
+    shrinking->failure = failure;
     return true;
 }
 

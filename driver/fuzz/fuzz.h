@@ -18,8 +18,7 @@ bool fuzz_check_settings(const struct settings *settings, struct error *error);
 const char *fuzz_seed_scene(struct arena *arena, uint64_t seed);
 
 /* NULL if the seed's program passes, and otherwise the smallest form of it that fails in the same
- * way. What `settings` has chosen overrides the program's own choice. Threads may call it at once.
- */
+ * way. What `settings` has chosen overrides the program's own choice. It is thread safe. */
 const struct fuzz_failure *fuzz_seed(struct arena *arena, uint64_t seed,
                                      const struct settings *settings);
 

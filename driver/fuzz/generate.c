@@ -14,6 +14,9 @@ enum {
     VGPR_CHOICES = 8,
 };
 
+/* One program in so many gets the option. */
+enum { HSA_RARITY = 4, VALIDATE_RARITY = 8, UNOPTIMIZED_RARITY = 16 };
+
 static const struct fuzz_launch launches[] = {
     {11, COMPUTE, 64, 1},
     {2, COMPUTE | SHARED, 128, 1},
@@ -99,14 +102,14 @@ static const char *choose_options(struct generator *g)
             chip = target_at(i);
     }
     text_printf(&options, "--gpu %s", chip ? chip->name : "");
-    if (g->themes & COMPUTE && one_in(g, 4))
+    if (g->themes & COMPUTE && one_in(g, HSA_RARITY))
         text_append(&options, " --env hsa");
     if (g->themes & PRESSURE)
         text_printf(&options, " --max-vgprs %u",
                     FEWEST_VGPRS + random_below(&g->random, VGPR_CHOICES));
-    if (one_in(g, 16))
+    if (one_in(g, UNOPTIMIZED_RARITY))
         text_append(&options, " -O0");
-    if (one_in(g, 8))
+    if (one_in(g, VALIDATE_RARITY))
         text_append(&options, " --validate");
     return text_string(&options);
 }

@@ -49,23 +49,23 @@ static const bool *find_needed(struct arena *arena, uint32_t themes, const char 
     return needed;
 }
 
-static void declare(struct sections *s, const struct fuzz_declaration *declaration)
+static void declare(struct sections *sections, const struct fuzz_declaration *declaration)
 {
     const char *name = declaration->name;
 
-    append_optional(&s->directives, declaration->directives);
-    append_optional(&s->globals, declaration->global);
-    append_optional(&s->first, declaration->first);
-    append_optional(&s->last, declaration->last);
+    append_optional(&sections->directives, declaration->directives);
+    append_optional(&sections->globals, declaration->global);
+    append_optional(&sections->first, declaration->first);
+    append_optional(&sections->last, declaration->last);
     if (declaration->buffer)
-        text_printf(&s->buffers, "BUFFER %s %s\n", name, declaration->buffer);
+        text_printf(&sections->buffers, "BUFFER %s %s\n", name, declaration->buffer);
     if (declaration->attachment)
-        text_printf(&s->bindings, "  BIND BUFFER %s AS %s\n", name, declaration->attachment);
+        text_printf(&sections->bindings, "  BIND BUFFER %s AS %s\n", name, declaration->attachment);
     if (declaration->block) {
-        uint32_t binding = s->binding_count++;
-        text_printf(&s->globals, "layout(binding = %u) %s\n", binding, declaration->block);
-        text_printf(&s->bindings, "  BIND BUFFER %s AS storage DESCRIPTOR_SET 0 BINDING %u\n", name,
-                    binding);
+        uint32_t binding = sections->binding_count++;
+        text_printf(&sections->globals, "layout(binding = %u) %s\n", binding, declaration->block);
+        text_printf(&sections->bindings,
+                    "  BIND BUFFER %s AS storage DESCRIPTOR_SET 0 BINDING %u\n", name, binding);
     }
 }
 
@@ -82,15 +82,15 @@ static void append_indented(struct text *text, const char *lines)
 }
 
 static void print_shader(struct text *scene, const struct fuzz_launch *launch,
-                         const struct sections *s, const char *body)
+                         const struct sections *sections, const char *body)
 {
     struct text glsl = {.arena = scene->arena};
 
-    text_printf(&glsl, "#version 450\n%s", text_string(&s->directives));
+    text_printf(&glsl, "#version 450\n%s", text_string(&sections->directives));
     if (launch->groups)
         text_printf(&glsl, "layout(local_size_x = %u) in;\n", launch->group_size);
-    text_printf(&glsl, "%svoid main() {\n%s%s%s}\n", text_string(&s->globals),
-                text_string(&s->first), body, text_string(&s->last));
+    text_printf(&glsl, "%svoid main() {\n%s%s%s}\n", text_string(&sections->globals),
+                text_string(&sections->first), body, text_string(&sections->last));
 
     text_printf(scene, "SHADER %s random GLSL\n", launch->groups ? "compute" : "fragment");
     append_indented(scene, text_string(&glsl));

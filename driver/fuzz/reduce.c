@@ -9,20 +9,20 @@ struct reducer {
     void *context;
 };
 
-static bool try_replacing(const struct reducer *r, struct fuzz_node *node,
+static bool try_replacing(const struct reducer *reducer, struct fuzz_node *node,
                           struct fuzz_node replacement)
 {
     const struct fuzz_node original = *node;
 
     *node = replacement;
-    if (r->still_fails(r->context, r->program))
+    if (reducer->still_fails(reducer->context, reducer->program))
         return true;
     *node = original;
     return false;
 }
 
 /* Tries the nearest such descendants of `within`; the simplest has been tried already. */
-static bool try_descendants(const struct reducer *r, struct fuzz_node *node,
+static bool try_descendants(const struct reducer *reducer, struct fuzz_node *node,
                             struct fuzz_node within)
 {
     const char symbol = node->rule->symbol;
@@ -30,15 +30,15 @@ static bool try_descendants(const struct reducer *r, struct fuzz_node *node,
     array_foreach (hole, &within.holes) {
         if (hole->rule == fuzz_simplest(symbol).rule)
             continue;
-        if (hole->rule->symbol == symbol ? try_replacing(r, node, *hole)
-                                         : try_descendants(r, node, *hole))
+        if (hole->rule->symbol == symbol ? try_replacing(reducer, node, *hole)
+                                         : try_descendants(reducer, node, *hole))
             return true;
     }
     return false;
 }
 
 /* One level at a time, so that all idle statements go before any expression is worked on. */
-static bool reduce_level(const struct reducer *r, struct fuzz_node *node, uint32_t level,
+static bool reduce_level(const struct reducer *reducer, struct fuzz_node *node, uint32_t level,
                          bool *exists)
 {
     const struct fuzz_node simplest = fuzz_simplest(node->rule->symbol);
@@ -46,15 +46,15 @@ static bool reduce_level(const struct reducer *r, struct fuzz_node *node, uint32
 
     if (level) {
         array_foreach (hole, &node->holes)
-            progress |= reduce_level(r, hole, level - 1, exists);
+            progress |= reduce_level(reducer, hole, level - 1, exists);
         return progress;
     }
     *exists = true;
     if (node->rule == simplest.rule)
         return false;
-    if (try_replacing(r, node, simplest))
+    if (try_replacing(reducer, node, simplest))
         return true;
-    while (try_descendants(r, node, *node))
+    while (try_descendants(reducer, node, *node))
         progress = true;
     return progress;
 }

@@ -106,16 +106,25 @@ static bool value_fits(const struct kernel_arg *arg, const struct argument *argu
     return argument->size == arg->size || (has_three && argument->size * 4 == arg->size * 3);
 }
 
+static bool argument_fits(const struct kernel_arg *arg, const struct argument *argument)
+{
+    switch (kernel_parameter_kind(arg)) {
+    case PARAMETER_VALUE:
+        return argument->kind == ARGUMENT_VALUE && value_fits(arg, argument);
+    case PARAMETER_BUFFER:
+        return argument->kind == ARGUMENT_BUFFER;
+    default:
+        return argument->kind == ARGUMENT_LOCAL;
+    }
+}
+
 static bool check_argument(const struct job_run *run, uint32_t index, struct error *error)
 {
     const struct kernel *kernel = run->job->kernel;
     const struct kernel_arg *arg = &kernel->args.items[index];
     const struct argument *argument = &run->options.arguments[index];
-    enum parameter_kind kind = kernel_parameter_kind(arg);
 
-    if (kind == PARAMETER_VALUE    ? argument->kind == ARGUMENT_VALUE && value_fits(arg, argument)
-        : kind == PARAMETER_BUFFER ? argument->kind == ARGUMENT_BUFFER
-                                   : argument->kind == ARGUMENT_LOCAL)
+    if (argument_fits(arg, argument))
         return true;
     return fail(error, STATUS_BAD_INPUT, "--arg %s: parameter %s is %s, and takes %s",
                 argument->spec, parameter_name(run->arena, kernel, index),

@@ -1,14 +1,14 @@
-/* Runs clang, with no shell, on files in a temporary folder. */
+/* Runs clang, with no shell. Its standard streams are files in memory, which leave nothing behind
+ * however the process ends; only headers and objects to link need a temporary folder. */
 #include "driver/kernel/clang.h"
 
-#include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <ftw.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,82 +16,12 @@
 #include "driver/kernel/cache.h"
 #include "util/text.h"
 
-enum { OPEN_FOLDER_LIMIT = 8 };
+enum { OPEN_FOLDER_LIMIT = 8, STREAM_COUNT = STDERR_FILENO + 1 };
 
 struct command_line {
     struct arena *arena;
     ARRAY(const char *) words;
 };
-
-static const char *const flag_options[] = {
-    "-cl-single-precision-constant",
-    "-cl-denorms-are-zero",
-    "-cl-fp32-correctly-rounded-divide-sqrt",
-    "-cl-opt-disable",
-    "-cl-mad-enable",
-    "-cl-no-signed-zeros",
-    "-cl-unsafe-math-optimizations",
-    "-cl-finite-math-only",
-    "-cl-fast-relaxed-math",
-    "-cl-strict-aliasing",
-    "-cl-kernel-arg-info",
-    "-cl-uniform-work-group-size",
-    "-w",
-    "-Werror",
-    "-g",
-};
-static const char *const prefix_options[] = {"-D", "-U", "-I", "-O", "-cl-std="};
-
-/* The next word, in which double quotes protect spaces; NULL at the end. */
-static const char *next_word(struct arena *arena, const char **text)
-{
-    struct text word = {.arena = arena};
-    const char *next = *text;
-
-    while (isspace((unsigned char)*next))
-        next++;
-    if (!*next)
-        return NULL;
-    for (bool quoted = false; *next && (quoted || !isspace((unsigned char)*next)); next++) {
-        if (*next == '\\' && next[1] == '"')
-            text_append_bytes(&word, ++next, 1);
-        else if (*next == '"')
-            quoted = !quoted;
-        else
-            text_append_bytes(&word, next, 1);
-    }
-    *text = next;
-    return text_string(&word);
-}
-
-static bool is_build_option(const char *word)
-{
-    for (size_t i = 0; i < COUNT_OF(flag_options); i++) {
-        if (strcmp(word, flag_options[i]) == 0)
-            return true;
-    }
-    for (size_t i = 0; i < COUNT_OF(prefix_options); i++) {
-        size_t length = strlen(prefix_options[i]);
-        if (strncmp(word, prefix_options[i], length) == 0 && word[length])
-            return true;
-    }
-    return false;
-}
-
-bool clang_add_options(struct arena *arena, struct clang_build *build, const char *options,
-                       struct error *error)
-{
-    for (const char *word; (word = next_word(arena, &options));) {
-        bool value_follows = strlen(word) == 2 && word[0] == '-' && strchr("DUI", word[1]);
-        const char *value = value_follows ? next_word(arena, &options) : NULL;
-        if (value)
-            word = arena_printf(arena, "%s%s", word, value);
-        if (!is_build_option(word))
-            return fail(error, STATUS_BAD_INPUT, "'%s' is not an OpenCL build option", word);
-        array_push(arena, &build->options, word);
-    }
-    return true;
-}
 
 static const char *from_environment(const char *name, const char *otherwise)
 {
@@ -190,18 +120,17 @@ static bool add_inputs(struct command_line *line, const struct clang_build *buil
     return true;
 }
 
-/* Waits for the end but ignores the exit status, which a host that ignores SIGCHLD never gets. */
-static bool spawn(const struct command_line *line, const char *input, const char *log,
+/* A host that ignores SIGCHLD never gets the exit status, and then `succeeded` is true. */
+static bool spawn(const struct command_line *line, const int streams[STREAM_COUNT], bool *succeeded,
                   struct error *error)
 {
     posix_spawn_file_actions_t actions;
     pid_t child = 0;
+    int status = 0;
 
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, input, O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY | O_CREAT | O_APPEND,
-                                     S_IRWXU);
-    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    for (int i = 0; i < STREAM_COUNT; i++)
+        posix_spawn_file_actions_adddup2(&actions, streams[i], i);
     char *const *argv = (char *const *)line->words.items;
     int code = posix_spawnp(&child, argv[0], &actions, NULL, argv, environ);
     posix_spawn_file_actions_destroy(&actions);
@@ -209,8 +138,9 @@ static bool spawn(const struct command_line *line, const char *input, const char
         return fail(error, STATUS_UNSUPPORTED,
                     "OpenCL C needs clang-19, lld-19 and rocm-device-libs: cannot run %s: %s",
                     argv[0], strerror(code));
-    while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
+    *succeeded = status == 0;
     return true;
 }
 
@@ -226,23 +156,49 @@ static struct command_line extend(const struct command_line *line, const char *c
     return longer;
 }
 
-/* Runs the command on one file of the folder to make another. */
-static bool run_stage(struct command_line line, const char *folder, const char *from,
-                      const char *to, struct clang_result *result, struct error *error)
+static bool open_streams(int streams[STREAM_COUNT], struct bytes input, struct error *error)
+{
+    bool opened = true;
+
+    for (int i = 0; i < STREAM_COUNT; i++) {
+        streams[i] = memfd_create("clang", MFD_CLOEXEC);
+        opened &= streams[i] >= 0;
+    }
+    return (opened &&
+            pwrite(streams[STDIN_FILENO], input.data, input.size, 0) == (ssize_t)input.size) ||
+           fail(error, STATUS_BAD_INPUT, "cannot make a file in memory: %s", strerror(errno));
+}
+
+static bool read_stream(struct arena *arena, int stream, struct bytes *contents,
+                        struct error *error)
+{
+    return file_read(arena, arena_printf(arena, "/proc/self/fd/%d", stream), contents, error);
+}
+
+/* The command's output becomes the result's binary, and its messages are added to the log. */
+static bool run_stage(struct command_line line, struct bytes input, struct clang_result *result,
+                      struct error *error)
 {
     struct arena *arena = line.arena;
-    const char *output = arena_printf(arena, "%s/%s", folder, to);
-    const char *log_path = arena_printf(arena, "%s/log", folder);
-    struct bytes log;
+    int streams[STREAM_COUNT];
+    struct bytes log = {0};
+    bool succeeded = false;
 
-    line = extend(&line, (const char *[]){"-", "-o", output, NULL});
+    line = extend(&line, (const char *[]){"-", "-o", "-", NULL});
     add_word(&line, NULL);
-    if (!spawn(&line, arena_printf(arena, "%s/%s", folder, from), log_path, error) ||
-        !file_read(arena, log_path, &log, error))
+    bool ran = open_streams(streams, input, error) && spawn(&line, streams, &succeeded, error) &&
+               read_stream(arena, streams[STDOUT_FILENO], &result->binary, error) &&
+               read_stream(arena, streams[STDERR_FILENO], &log, error);
+    for (int i = 0; i < STREAM_COUNT; i++) {
+        if (streams[i] >= 0)
+            close(streams[i]);
+    }
+    if (!ran)
         return false;
-    result->log = log.size ? (const char *)log.data : "";
-    return file_read(arena, output, &result->binary, error) ||
-           fail(error, STATUS_BAD_INPUT, "%s", log.size ? result->log : "clang was stopped");
+    if (log.size)
+        result->log = arena_printf(arena, "%s%s", result->log, (const char *)log.data);
+    return (succeeded && result->binary.size) ||
+           fail(error, STATUS_BAD_INPUT, "%s", *result->log ? result->log : "clang was stopped");
 }
 
 /* LLVM lowers printf only while it is undefined, and rocm-device-libs 5 defines it as a stub. So
@@ -252,29 +208,40 @@ static bool needs_two_stages(const struct clang_build *build)
     return build->objects.count || strstr(build->source, "printf") || includes_files(build->source);
 }
 
-static bool build_in(const char *folder, const struct command_line *line,
-                     const struct clang_build *build, struct clang_result *result,
-                     struct error *error)
+/* `folder` is NULL if the build has no headers and no objects. */
+static bool run_stages(const struct command_line *line, const struct clang_build *build,
+                       const char *folder, struct clang_result *result, struct error *error)
 {
-    const char *source = arena_printf(line->arena, "%s/source", folder);
+    const struct bytes source = {(const uint8_t *)build->source, strlen(build->source)};
 
-    if (!file_write(source, build->source, strlen(build->source), error))
-        return false;
     if (!build->to_bitcode && !needs_two_stages(build))
-        return run_stage(*line, folder, "source", "object", result, error);
+        return run_stage(*line, source, result, error);
 
     struct command_line first =
         extend(line, (const char *[]){"-nogpulib", "-c", "-emit-llvm", NULL});
     struct command_line second = extend(line, (const char *[]){"-xir", "-Qunused-arguments", NULL});
-    return add_inputs(&first, build, folder, error) &&
-           run_stage(first, folder, "source", "bitcode", result, error) &&
-           (build->to_bitcode || run_stage(second, folder, "bitcode", "object", result, error));
+    return (!folder || add_inputs(&first, build, folder, error)) &&
+           run_stage(first, source, result, error) &&
+           (build->to_bitcode || run_stage(second, result->binary, result, error));
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
 {
     (void)status, (void)type, (void)walk;
     return remove(path);
+}
+
+static bool run_in_folder(const struct command_line *line, const struct clang_build *build,
+                          struct clang_result *result, struct error *error)
+{
+    char *folder =
+        arena_printf(line->arena, "%s/gcnsim-XXXXXX", from_environment("TMPDIR", P_tmpdir));
+
+    if (!mkdtemp(folder))
+        return fail(error, STATUS_BAD_INPUT, "cannot make %s: %s", folder, strerror(errno));
+    bool built = run_stages(line, build, folder, result, error);
+    nftw(folder, remove_entry, OPEN_FOLDER_LIMIT, FTW_DEPTH | FTW_PHYS);
+    return built;
 }
 
 bool clang_run(struct arena *arena, const struct clang_build *build, struct clang_result *result,
@@ -286,11 +253,9 @@ bool clang_run(struct arena *arena, const struct clang_build *build, struct clan
     *result = (struct clang_result){.log = ""};
     if (key && cache_find(arena, key, result))
         return true;
-    char *folder = arena_printf(arena, "%s/gcnsim-XXXXXX", from_environment("TMPDIR", P_tmpdir));
-    if (!mkdtemp(folder))
-        return fail(error, STATUS_BAD_INPUT, "cannot make %s: %s", folder, strerror(errno));
-    bool built = build_in(folder, &line, build, result, error);
-    nftw(folder, remove_entry, OPEN_FOLDER_LIMIT, FTW_DEPTH | FTW_PHYS);
+    bool built = build->headers.count || build->objects.count
+                     ? run_in_folder(&line, build, result, error)
+                     : run_stages(&line, build, NULL, result, error);
     if (built && key)
         cache_store(arena, key, result);
     return built;

@@ -276,7 +276,7 @@ bool launch_run(struct device *device, const struct launch *launch, struct text 
     if (!address)
         return false;
     struct printf_buffer *buffer = (void *)memory_bytes(memory, address, sizeof *buffer);
-    buffer->size = sizeof *buffer;
+    printf_buffer_reset(buffer);
     bool ran = run_with_arguments(device, launch, address, error);
     printf_format_records(launch->program, buffer, printed);
     memory_release(memory, address);

@@ -10,7 +10,12 @@
 
 #define DIGITS "0123456789"
 
-enum { MAX_WIDTH_DIGITS = 4, MAX_FLAGS = 5, MAX_ELEMENTS = 16 };
+enum { MAX_WIDTH_DIGITS = 4, MAX_FLAGS = 5, MAX_ELEMENTS = 16, DWORD = sizeof(uint32_t) };
+
+/* What the buffer starts with: a byte that is seldom four times in an argument. */
+enum { UNWRITTEN_BYTE = 0xd7 };
+
+enum { MAX_SHORT_STRINGS = 10 }; /* how many of a call's strings find_short_strings considers */
 
 /* %[flags][width][.precision][vN][hh|h|hl|l]letter */
 struct conversion {
@@ -23,6 +28,7 @@ struct record {
     const char *sizes; /* of the arguments that are left */
     uint32_t arguments_left;
     const uint8_t *next, *end;
+    uint32_t short_strings; /* a bit for each string that is left: see find_short_strings */
 };
 
 /* Reads "NUMBER:". */
@@ -97,13 +103,17 @@ static void append_element(const struct conversion *conversion, const uint8_t *b
 }
 
 /* Returns the next argument's size, or 0 if there is none. */
-static size_t take_argument(struct record *record, const uint8_t **bytes)
+static size_t take_argument(struct record *record, bool is_string, const uint8_t **bytes)
 {
     if (!record->arguments_left)
         return 0;
     record->arguments_left--;
     size_t size = read_field(&record->sizes);
     size = MIN(size, (size_t)(record->end - record->next));
+    if (is_string) {
+        size -= record->short_strings & 1 ? MIN(size, DWORD) : 0;
+        record->short_strings >>= 1;
+    }
     *bytes = record->next;
     record->next += size;
     return size;
@@ -114,7 +124,8 @@ static void append_argument(const struct conversion *conversion, struct record *
 {
     const uint8_t *bytes = NULL;
     uint32_t elements = conversion->elements;
-    size_t stride = take_argument(record, &bytes) / (elements == 3 ? 4 : elements);
+    size_t stride =
+        take_argument(record, conversion->letter == 's', &bytes) / (elements == 3 ? 4 : elements);
 
     for (uint32_t i = 0; stride && conversion->letter && i < elements; i++) {
         text_append(text, i ? "," : "");
@@ -140,27 +151,69 @@ static const char *append_character(const char *at, struct text *text)
     return at + 1;
 }
 
-/* `description` starts at COUNT. */
-static void append_record(const char *description, struct record *record, struct text *text)
+/* Reads COUNT and the sizes, and leaves `description` at FORMAT. */
+static struct record open_record(const char **description, const uint8_t *start,
+                                 const uint8_t *limit)
 {
-    const uint8_t *unused = NULL;
+    uint32_t count = read_field(description);
+    struct record record = {*description, MIN(count, strlen(*description)), start, start};
 
-    record->arguments_left = read_field(&description);
-    record->arguments_left = (uint32_t)MIN(record->arguments_left, strlen(description));
-    record->sizes = description;
-    for (uint32_t i = 0; i < record->arguments_left; i++)
-        read_field(&description);
-    for (const char *at = description; *at;) {
+    for (uint32_t i = 0; i < record.arguments_left; i++) {
+        size_t size = read_field(description);
+        record.end += MIN(size, (size_t)(limit - record.end));
+    }
+    return record;
+}
+
+/* Whether each string then ends where its size says. */
+static bool strings_fit(const char *format, struct record record)
+{
+    for (const char *at = format; (at = strchr(at, '%'));) {
+        struct conversion conversion;
+        const uint8_t *bytes = NULL;
+        bool is_short = record.short_strings & 1;
+        at = read_conversion(at, &conversion);
+        if (conversion.letter == '%')
+            continue;
+        size_t size = take_argument(&record, conversion.letter == 's', &bytes);
+        if (conversion.letter != 's')
+            continue;
+        size_t length = size ? strnlen((const char *)bytes, size) : 0;
+        if (!size || (length == size) != is_short || length + DWORD < size)
+            return false;
+    }
+    return !record.short_strings;
+}
+
+/* LLVM 19 counts a string's NUL in its size, but does not store a dword that would hold only that.
+ * The later arguments then come a dword early, and one at the record's end stays unwritten. */
+static uint32_t find_short_strings(const char *format, struct record record)
+{
+    const uint8_t *written_end = record.end;
+
+    while (written_end > record.next && written_end[-1] == UNWRITTEN_BYTE)
+        written_end--;
+    size_t unwritten = (record.end - written_end) / DWORD;
+    for (uint32_t guess = 1; unwritten && guess < 1U << MAX_SHORT_STRINGS; guess++) {
+        record.short_strings = guess;
+        if (count_bits(guess) == unwritten && strings_fit(format, record))
+            return guess;
+    }
+    return 0;
+}
+
+static void append_record(const char *format, struct record record, struct text *text)
+{
+    record.short_strings = find_short_strings(format, record);
+    for (const char *at = format; *at;) {
         if (at[0] == '%' && at[1] != '%') {
             struct conversion conversion;
             at = read_conversion(at, &conversion);
-            append_argument(&conversion, record, text);
+            append_argument(&conversion, &record, text);
         } else {
             at = append_character(at, text);
         }
     }
-    while (record->arguments_left)
-        take_argument(record, &unused);
 }
 
 static const char *find_description(const struct program *program, uint32_t number)
@@ -173,19 +226,26 @@ static const char *find_description(const struct program *program, uint32_t numb
     return NULL;
 }
 
+void printf_buffer_reset(struct printf_buffer *buffer)
+{
+    buffer->used = 0;
+    buffer->size = sizeof *buffer;
+    memset(buffer->records, UNWRITTEN_BYTE, sizeof buffer->records);
+}
+
 void printf_format_records(const struct program *program, const struct printf_buffer *buffer,
                            struct text *text)
 {
-    struct record record = {.next = buffer->records};
+    const uint8_t *next = buffer->records, *end = next + MIN(buffer->used, sizeof buffer->records);
     uint32_t number = 0;
 
-    record.end = record.next + MIN(buffer->used, sizeof buffer->records);
-    while ((size_t)(record.end - record.next) >= sizeof number) {
-        memcpy(&number, record.next, sizeof number);
-        record.next += sizeof number;
+    while ((size_t)(end - next) >= sizeof number) {
+        memcpy(&number, next, sizeof number);
         const char *description = find_description(program, number);
         if (!description)
             return;
-        append_record(description, &record, text);
+        struct record record = open_record(&description, next + sizeof number, end);
+        append_record(description, record, text);
+        next = record.end;
     }
 }

@@ -14,6 +14,8 @@ struct printf_buffer {
     uint8_t records[PRINTF_BUFFER_BYTES - 2 * sizeof(uint32_t)];
 };
 
+void printf_buffer_reset(struct printf_buffer *buffer);
+
 /* Stops at a record that makes no sense, since the kernel can write anything there. */
 void printf_format_records(const struct program *program, const struct printf_buffer *buffer,
                            struct text *text);

@@ -10,6 +10,7 @@
 #define CL_USE_DEPRECATED_OPENCL_1_0_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#define CL_USE_DEPRECATED_OPENCL_2_2_APIS
 #include <CL/cl_icd.h>
 
 #include "driver/kernel/launch.h"
@@ -156,7 +157,7 @@ extern const cl_icd_dispatch icd_dispatch;
 extern struct _cl_platform_id icd_platform;
 extern struct _cl_device_id icd_device;
 
-/* object.c */
+/* lock.c */
 
 /* Holds the lock to the end of the function. Callbacks that fell due run after that. */
 #define HOLD_LOCK __attribute__((cleanup(icd_unlock), unused)) const bool locked = icd_lock()
@@ -167,17 +168,24 @@ void icd_unlock(const bool *locked);
 void icd_sleep(void);
 void icd_wake(void);
 
+struct callback *callback_create(const struct callback *model, const char *message);
+void callback_schedule(struct callback *callback);
+
+/* object.c */
+
+/* Zeros, for free(). As with arenas, running out of host memory aborts. */
+void *icd_allocate(size_t size);
+
 void *object_create(enum object_kind kind, size_t size, cl_context context,
                     void (*destroy)(void *object));
 bool object_is(const void *handle, enum object_kind kind);
 void *object_retain(void *handle);
 void object_release(void *handle); /* takes NULL too */
 
+/* answer.c */
+
 /* Stores the code where a clCreate call's last argument says, and returns the object. */
 void *icd_result(void *object, cl_int code, cl_int *code_out);
-
-struct callback *callback_create(const struct callback *model, const char *message);
-void callback_schedule(struct callback *callback);
 
 /* The last three arguments of every clGet*Info. */
 struct query {
@@ -215,7 +223,7 @@ cl_int check_device_type(cl_device_type type);
 /* Checks a list of devices, which may be empty. */
 cl_int check_devices(cl_uint count, const cl_device_id *devices);
 
-/* queue.c */
+/* command.c */
 
 /* The arguments that every clEnqueue call has. */
 struct request {

@@ -191,6 +191,7 @@ static cl_kernel_arg_address_qualifier address_qualifier(const struct kernel_arg
 cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, size_t room,
                           void *value, size_t *size)
 {
+    HOLD_LOCK;
     struct query query = {room, value, size};
 
     if (!object_is(kernel, OBJECT_KERNEL))

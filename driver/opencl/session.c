@@ -1,9 +1,9 @@
 /* The process's one simulated GPU: its settings, its clock, and the reports of what ran on it. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "driver/clock.h"
 #include "driver/opencl/environment.h"
 #include "driver/opencl/icd.h"
 #include "driver/record/profile.h"
@@ -114,12 +114,10 @@ const struct target *session_target(void)
 cl_ulong session_time(void)
 {
     const struct statistics *statistics = accurate_statistics(session.device->gpu);
-    struct timespec now;
 
-    if (statistics)
-        return (cl_ulong)(statistics->seconds * NANOSECONDS + session.transfer_time);
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (cl_ulong)now.tv_sec * (cl_ulong)NANOSECONDS + (cl_ulong)now.tv_nsec;
+    if (!statistics)
+        return (cl_ulong)(clock_seconds() * NANOSECONDS);
+    return (cl_ulong)(statistics->seconds * NANOSECONDS + session.transfer_time);
 }
 
 void session_spend_on_transfer(uint64_t bytes, bool crosses_bus)

@@ -196,12 +196,19 @@ static void mark_written(struct registers *registers, const struct inst *inst)
     registers->present[SGPR_M0] |= opcode_has(inst->opcode, OPCODE_WRITES_M0);
 }
 
+uint32_t register_read(const struct wave *wave, uint32_t place, uint32_t lane)
+{
+    if (place < SGPR_HARDWARE_COUNT)
+        return wave->sgpr[place];
+    if (place < PLACE_VGPR0)
+        return place == PLACE_SCC ? wave->scc : wave->mode;
+    return place - PLACE_VGPR0 < wave_vgprs(wave) ? wave->vgpr[place - PLACE_VGPR0][lane] : 0;
+}
+
 void registers_read(struct registers *registers, const struct wave *wave)
 {
-    for (uint32_t i = 0; i < SGPR_HARDWARE_COUNT; i++)
-        registers->values[i][0] = wave->sgpr[i];
-    registers->values[PLACE_SCC][0] = wave->scc;
-    registers->values[PLACE_MODE][0] = wave->mode;
+    for (uint32_t place = 0; place < PLACE_VGPR0; place++)
+        registers->values[place][0] = register_read(wave, place, 0);
     memcpy(registers->values[PLACE_VGPR0], wave->vgpr, wave_vgprs(wave) * sizeof *wave->vgpr);
 }
 
@@ -217,7 +224,7 @@ void registers_mark_written(struct registers *final, const struct registers *ini
     }
 }
 
-static struct named_register name_of(enum gfx_level gfx, uint32_t place)
+struct named_register register_at(enum gfx_level gfx, uint32_t place)
 {
     struct special_names specials = special_names(gfx);
     struct named_register named = {.place = place, .dwords = 1};
@@ -239,7 +246,7 @@ bool registers_next(const struct registers *registers, enum gfx_level gfx, uint3
     for (; *next < PLACE_COUNT; ++*next) {
         uint32_t place = (*next + PLACE_VGPR0) % PLACE_COUNT;
         if (registers->present[place]) {
-            *named = name_of(gfx, place);
+            *named = register_at(gfx, place);
             *next += named->place + named->dwords - place;
             return true;
         }

@@ -26,6 +26,12 @@ struct named_register {
 bool register_find(enum gfx_level gfx, const char *name, struct named_register *named,
                    struct error *error);
 
+/* The register that holds the place. */
+struct named_register register_at(enum gfx_level gfx, uint32_t place);
+
+/* A VGPR that the wave's code never names reads as 0. */
+uint32_t register_read(const struct wave *wave, uint32_t place, uint32_t lane);
+
 /* An integer, or a float with a point, which is f16 if it ends in 'h'. */
 bool register_parse_value(const char *text, uint32_t width, uint64_t *bits, struct error *error);
 
@@ -40,8 +46,7 @@ void registers_put(const struct registers *registers, struct wave *wave);
 /* Takes all of the wave's values, and leaves alone which are present. */
 void registers_read(struct registers *registers, const struct wave *wave);
 
-/* Makes present in `final` those that changed, and those that some instruction of the code writes.
- */
+/* Makes present in `final` those that changed, and those that any of the code writes. */
 void registers_mark_written(struct registers *final, const struct registers *initial,
                             const struct code *code);
 

@@ -5,11 +5,10 @@
 #include "driver/number.h"
 #include "driver/raw/state.h"
 #include "isa/fields.h"
+#include "util/output.h"
 #include "util/text.h"
 
 enum { STATE_VERSION = 1 };
-
-static const char *const stage_names[] = {"compute", "vertex", "fragment"};
 
 struct state_reader {
     struct arena *arena;
@@ -94,6 +93,8 @@ static bool read_range(const struct state_reader *reader, json_t *object,
         return false;
     range->contents.size = MIN(range->contents.size, range->size);
     range->save_path = save ? path_beside(arena, reader->path, save) : NULL;
+    if (save && !output_check(range->save_path, error))
+        return false;
     range->name = file ? arena_strdup(arena, file)
                        : arena_printf(arena, "memory[%u]", reader->state->memory.count);
     return range->size || fail(error, STATUS_BAD_INPUT, "it has no bytes: give a size");
@@ -130,17 +131,6 @@ static bool read_registers(const struct state_reader *reader, json_t *object, st
     return true;
 }
 
-static bool read_stage(const char *name, enum stage *stage, struct error *error)
-{
-    for (size_t i = 0; name && i < COUNT_OF(stage_names); i++) {
-        if (strcmp(name, stage_names[i]) == 0) {
-            *stage = (enum stage)i;
-            return true;
-        }
-    }
-    return !name || fail(error, STATUS_BAD_INPUT, "stage is not compute, vertex or fragment");
-}
-
 static bool read_setup(const struct state_reader *reader, const json_t *root, struct error *error)
 {
     struct raw_state *state = reader->state;
@@ -172,8 +162,9 @@ static bool read_root(const struct state_reader *reader, json_t *root, struct er
                        "rsrc2", &unused, "registers", &registers, "memory", &memory, "lds", &lds,
                        "exports", &unused))
         return fail(error, STATUS_BAD_INPUT, "%s", problem.text);
-    return read_stage(stage, &reader->state->stage, error) && read_setup(reader, root, error) &&
-           read_registers(reader, registers, error) && read_memory(reader, memory, error) &&
+    return (!stage || stage_parse(stage, &reader->state->stage, error)) &&
+           read_setup(reader, root, error) && read_registers(reader, registers, error) &&
+           read_memory(reader, memory, error) &&
            (!lds || read_words(reader->arena, lds, &reader->state->lds, error) ||
             fail_in(error, "lds"));
 }
@@ -236,7 +227,7 @@ json_t *state_dump(struct arena *arena, const struct raw_state *state,
     foreach_bit (target, result->exports.written)
         json_array_append_new(exports, dump_export(target, &result->exports.slots[target]));
     return json_pack("{s:i, s:s, s:o, s:o, s:o, s:o}", "version", STATE_VERSION, "stage",
-                     stage_names[state->stage], "rsrc1", json_sprintf("0x%08x", state->rsrc1),
+                     stage_name(state->stage), "rsrc1", json_sprintf("0x%08x", state->rsrc1),
                      "rsrc2", json_sprintf("0x%08x", state->rsrc2), "registers",
                      registers_dump(arena, registers, gfx), "exports", exports);
 }

@@ -7,7 +7,7 @@
 #include "isa/program.h"
 #include "util/output.h"
 
-enum { TIMELINE_VERSION = 1, SLOTS_PER_SIMD = 16 };
+enum { TIMELINE_VERSION = 1, SLOTS_PER_SIMD = 16, FIRST_THREAD = 1000, NS_PER_US = 1000 };
 
 struct timeline {
     struct output output;
@@ -49,13 +49,13 @@ bool timeline_close(struct timeline *timeline, struct error *error)
 static void begin_slice(struct timeline *timeline, uint32_t process, uint32_t thread,
                         const char *name, uint64_t first_cycle, uint64_t last_cycle)
 {
-    uint64_t start = first_cycle * 1000 / timeline->mhz;
-    uint64_t length = last_cycle * 1000 / timeline->mhz - start;
+    uint64_t start = first_cycle * NS_PER_US / timeline->mhz;
+    uint64_t length = last_cycle * NS_PER_US / timeline->mhz - start;
     fprintf(timeline->output.file,
             ",\n{\"ph\":\"X\",\"name\":\"%s\",\"pid\":%u,\"tid\":%u,\"ts\":%" PRIu64 ".%03" PRIu64
             ",\"dur\":%" PRIu64 ".%03" PRIu64 ",\"args\":{\"cycles\":%" PRIu64,
-            name, process, thread, start / 1000, start % 1000, length / 1000, length % 1000,
-            last_cycle - first_cycle);
+            name, process, thread, start / NS_PER_US, start % NS_PER_US, length / NS_PER_US,
+            length % NS_PER_US, last_cycle - first_cycle);
 }
 
 void timeline_launch_start(struct timeline *timeline, const struct workload *workload,
@@ -79,7 +79,7 @@ static uint32_t thread_of(struct timeline *timeline, const struct wave_event *ev
 {
     uint64_t *named = &timeline->named_slots.items[event->cu];
     uint32_t slot = event->simd * SLOTS_PER_SIMD + event->slot;
-    uint32_t thread = 1000 + event->cu * SIMDS_PER_CU * SLOTS_PER_SIMD + slot;
+    uint32_t thread = FIRST_THREAD + event->cu * SIMDS_PER_CU * SLOTS_PER_SIMD + slot;
     char name[32];
 
     if (!*named) {

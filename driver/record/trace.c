@@ -6,7 +6,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "isa/codec.h"
+#include "driver/report.h"
 #include "isa/program.h"
 #include "util/output.h"
 
@@ -81,10 +81,7 @@ static const char *listing_of(struct trace *trace, const struct op *op)
     const char **listing = &trace->listing[op - trace->code->ops];
     if (!*listing) {
         struct text text = {.arena = &trace->launch_arena};
-        if (op->valid)
-            isa_print(&trace->code->target, &op->inst, &text);
-        else
-            text_printf(&text, ".long 0x%08x", op->word);
+        report_op(trace->code, op, &text);
         *listing = text_string(&text);
     }
     return *listing;

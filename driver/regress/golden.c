@@ -1,9 +1,10 @@
+/* Runs one test with its own options, and judges its picture, findings and cycles. */
 #include "driver/regress/golden.h"
 
 #include <inttypes.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "driver/clock.h"
 #include "driver/json_file.h"
 #include "driver/report.h"
 #include "sim/accurate/accurate.h"
@@ -157,13 +158,6 @@ static bool run_trial(struct trial *trial, struct error *error)
     return ran && judge_picture(trial, run.result.expectations, error);
 }
 
-static double thread_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 struct test_result golden_test(struct arena *arena, const char *path, struct golden_options options)
 {
     struct trial trial = {.arena = arena,
@@ -171,7 +165,7 @@ struct test_result golden_test(struct arena *arena, const char *path, struct gol
                           .options = options,
                           .result = {.name = path},
                           .complaints = {.arena = arena}};
-    const double start = thread_seconds();
+    const double start = clock_read(CLOCK_THREAD_CPUTIME_ID);
     struct error error;
 
     if (!run_trial(&trial, &error)) {
@@ -182,6 +176,6 @@ struct test_result golden_test(struct arena *arena, const char *path, struct gol
         trial.result.message =
             arena_strndup(arena, trial.complaints.chars, trial.complaints.length - 1);
     }
-    trial.result.seconds = thread_seconds() - start;
+    trial.result.seconds = clock_read(CLOCK_THREAD_CPUTIME_ID) - start;
     return trial.result;
 }

@@ -1,9 +1,8 @@
 /* The results as JUnit XML and as a web page. */
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "driver/regress/results.h"
+#include "util/output.h"
 
 /* Users' text stays text, in an element or an attribute. XML has no way to write control codes. */
 static void append_escaped(struct text *text, const char *string)
@@ -166,9 +165,8 @@ bool results_write_html(const json_t *results, const char *folder, struct error 
 {
     struct text text = {.arena = &(struct arena){0}};
 
-    if (mkdir(folder, ACCESSPERMS) != 0 && errno != EEXIST)
-        return fail(error, STATUS_BAD_INPUT, "cannot make the folder %s: %s", folder,
-                    strerror(errno));
+    if (!output_make_folder(folder, error))
+        return false;
     text_printf(&text, "%s<h1>", page_head);
     results_summarize(results, &text);
     text_append(&text, "</h1>\n<main>\n");

@@ -1,3 +1,4 @@
+/* Results as JSON: making, counting, saving and merging them. */
 #include "driver/regress/results.h"
 
 #include <resolv.h>

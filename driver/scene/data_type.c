@@ -7,7 +7,7 @@
 
 #include "util/bits.h"
 
-enum { VEC4_BYTES = 16, MAX_CHANNEL_BITS = 64, MAX_FORMAT_PARTS = 4 };
+enum { MAX_CHANNEL_BITS = 64, MAX_FORMAT_PARTS = 4 };
 
 /* A scalar, vector or matrix, or an array of them. */
 struct shape {

@@ -5,7 +5,7 @@
 
 #include "util/array.h"
 
-enum { MAX_TYPE_BYTES = 1 << 20, TEXEL_CHANNELS = 4 };
+enum { MAX_TYPE_BYTES = 1 << 20, TEXEL_CHANNELS = 4, VEC4_BYTES = 16 };
 
 enum scalar_kind {
     SCALAR_UINT,
@@ -95,6 +95,10 @@ void scalar_store(const struct scalar *scalar, uint8_t *element, uint64_t bits);
 
 /* The number as a script writes it, so that a normalised one is an integer. */
 double scalar_number(const struct scalar *scalar, uint64_t bits);
+const char *scalar_text(struct arena *arena, const struct scalar *scalar, uint64_t bits);
+
+/* How many values of its type lie below it. */
+uint64_t scalar_rank(const struct scalar *scalar, uint64_t bits);
 
 /* The number as a shader reads it. */
 double scalar_meaning(const struct scalar *scalar, uint64_t bits);

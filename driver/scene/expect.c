@@ -25,21 +25,12 @@ static bool is_within(double actual, double wanted, struct tolerance tolerance)
     return fabs(actual - wanted) <= limit;
 }
 
-static const char *print_number(struct arena *arena, const struct scalar *scalar, uint64_t bits)
-{
-    if (scalar_is_float(scalar))
-        return arena_printf(arena, "%.*g", scalar->bits == 64 ? 17 : 9,
-                            scalar_number(scalar, bits));
-    if (scalar_is_signed(scalar))
-        return arena_printf(arena, "%" PRId64, sign_extend(bits, scalar->bits));
-    return arena_printf(arena, "%" PRIu64, bits);
-}
-
 /* COMPARE_LESS, COMPARE_EQUAL or COMPARE_GREATER. */
 static enum compare_op order_integers(const struct scalar *scalar, uint64_t a, uint64_t b)
 {
-    uint64_t bias = scalar_is_signed(scalar) ? UINT64_C(1) << (scalar->bits - 1) : 0;
-    return a == b ? COMPARE_EQUAL : (a ^ bias) < (b ^ bias) ? COMPARE_LESS : COMPARE_GREATER;
+    if (a == b)
+        return COMPARE_EQUAL;
+    return scalar_rank(scalar, a) < scalar_rank(scalar, b) ? COMPARE_LESS : COMPARE_GREATER;
 }
 
 /* Amber applies the first tolerance to every value, and rounds a wanted one to float at most. */
@@ -82,10 +73,10 @@ static const char *check_values(struct arena *arena, const struct expectation *e
             continue;
         const char *wanted_text = scalar_is_float(scalar)
                                       ? arena_printf(arena, "%.15g", f64_from_bits(wanted))
-                                      : print_number(arena, scalar, wanted);
+                                      : scalar_text(arena, scalar, wanted);
         return arena_printf(arena, "%s at byte %" PRIu64 ": wanted %s%s, got %s", buffer->name,
                             place, relation_words[expectation->compare], wanted_text,
-                            print_number(arena, scalar, actual));
+                            scalar_text(arena, scalar, actual));
     }
     return NULL;
 }
@@ -157,8 +148,8 @@ static const char *check_same(struct arena *arena, const struct expectation *exp
                                index / buffer->width)
                 : arena_printf(arena, "byte %" PRIu64, element + scalar->bit_offset / 8);
         return arena_printf(arena, "%s at %s: wanted %s as in %s, got %s", buffer->name, place,
-                            print_number(arena, scalar, wanted), expectation->other->name,
-                            print_number(arena, scalar, actual));
+                            scalar_text(arena, scalar, wanted), expectation->other->name,
+                            scalar_text(arena, scalar, actual));
     }
     return NULL;
 }
@@ -177,8 +168,7 @@ static double root_mean_square(const struct scene_buffer *buffer, const uint8_t 
     return sqrt(sum / (double)MAX(count, 1));
 }
 
-/* The earth mover's distance between two histograms, from 0 to 1, in the channel where it is most.
- */
+/* The largest earth mover's distance between a channel's two histograms, from 0 to 1. */
 static double histogram_distance(const struct scene_buffer *buffer, const uint8_t *a,
                                  const uint8_t *b)
 {

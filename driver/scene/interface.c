@@ -1,9 +1,8 @@
 /* The interface of a shader that our compiler did not make. LLVM's objects record neither resources
  * nor varyings nor export formats, and bare assembly has not even its registers. */
 #include "driver/scene/runner.h"
+#include "driver/scene/texel_format.h"
 #include "isa/fields.h"
-
-enum { VGPR_BLOCK = 4, SGPR_BLOCK = 8 };
 
 /* The most that a launch loads, and the room that VCC, FLAT_SCRATCH and XNACK_MASK take. */
 enum { LAUNCH_VGPRS = 3, LAUNCH_SGPRS = MAX_USER_SGPRS + 4, SPECIAL_SGPRS = 6 };
@@ -30,8 +29,7 @@ static uint32_t sgpr_end(const struct inst *inst)
     return end;
 }
 
-/* Bare code gets the registers that it names, the MODE of graphics, and its stage's usual inputs.
- */
+/* Bare code gets the registers that it names, graphics' MODE and its stage's usual inputs. */
 static void describe_registers(struct kernel *kernel, const struct code *code)
 {
     kernel->vgprs = LAUNCH_VGPRS;
@@ -41,10 +39,7 @@ static void describe_registers(struct kernel *kernel, const struct code *code)
         kernel->sgprs = MAX(kernel->sgprs, sgpr_end(&op->inst));
     }
     kernel->sgprs += SPECIAL_SGPRS;
-    kernel->rsrc1 = field_put(divide_up(kernel->vgprs, VGPR_BLOCK) - 1, RSRC1_VGPRS) |
-                    field_put(divide_up(kernel->sgprs, SGPR_BLOCK) - 1, RSRC1_SGPRS) |
-                    field_put(MODE_GRAPHICS_DEFAULT & UINT8_MAX, RSRC1_FLOAT_MODE) |
-                    RSRC1_DX10_CLAMP;
+    kernel->rsrc1 = rsrc1_pack(kernel->vgprs, kernel->sgprs, MODE_GRAPHICS_DEFAULT);
     if (kernel->stage == STAGE_VERTEX)
         kernel->rsrc1 |= field_put(1, RSRC1_VS_VGPR_COUNT);
     if (kernel->stage == STAGE_COMPUTE)
@@ -61,8 +56,7 @@ static void note_pixel_export(struct pixel_interface *pixel, const struct export
         pixel->writes_sample_mask |= get_bit(export->enable, EXPORTS_SAMPLE_MASK);
     } else if (export->target < MAX_COLOR_TARGETS) {
         enum export_format *format = &pixel->color_formats[export->target];
-        bool is_packed = *format >= EXPORT_FORMAT_FP16 && *format <= EXPORT_FORMAT_SINT16;
-        if (*format == EXPORT_FORMAT_NONE || is_packed != export->compr)
+        if (*format == EXPORT_FORMAT_NONE || export_is_packed(*format) != export->compr)
             *format = export->compr ? EXPORT_FORMAT_FP16 : EXPORT_FORMAT_32_ABGR;
     }
 }
@@ -159,8 +153,8 @@ static bool describe_user_sgprs(struct arena *arena, const struct machine_interf
     return true;
 }
 
-bool complete_interface(struct arena *arena, const struct pipeline *pipeline,
-                        struct prepared_stage *stage, struct error *error)
+bool runner_complete_interface(struct arena *arena, const struct pipeline *pipeline,
+                               struct prepared_stage *stage, struct error *error)
 {
     struct kernel *kernel = &stage->kernel;
     const struct machine_interface *interface = stage->interface;

@@ -1,99 +1,8 @@
-/* STRUCT, BUFFER, IMAGE and SAMPLER. */
-#include <math.h>
-
+/* BUFFER and IMAGE: their sizes and first contents. */
 #include "driver/image.h"
 #include "driver/scene/parser.h"
 
-enum { MAX_STRUCT_DEPTH = 32, MAX_LEVELS = 15, MAX_SAMPLES = 64 };
-
-const struct keyword compare_op_keywords[] = {
-    {"never", COMPARE_NEVER},
-    {"less", COMPARE_LESS},
-    {"equal", COMPARE_EQUAL},
-    {"less_or_equal", COMPARE_LESS_EQUAL},
-    {"greater", COMPARE_GREATER},
-    {"not_equal", COMPARE_NOT_EQUAL},
-    {"greater_or_equal", COMPARE_GREATER_EQUAL},
-    {"always", COMPARE_ALWAYS},
-    {0},
-};
-
-static struct struct_member parse_member(struct parser *parser)
-{
-    struct reader *in = parser->in;
-    struct struct_member member = {.type_name = read_name(in, "a type")};
-    member.nested = parser_find(parser, NAME_STRUCT, member.type_name);
-    if (!member.nested) {
-        const struct data_type *type =
-            data_type_from_name(parser->arena, member.type_name, LAYOUT_STD430);
-        if (!type || type->is_format)
-            reader_fail(in, "'%s' is not a type for a member", member.type_name);
-    }
-    read_name(in, "the member's name");
-    while (!reader_at_line_end(in)) {
-        if (read_optional(in, "OFFSET")) {
-            member.has_offset = true;
-            member.offset = read_u32(in, 0, MAX_TYPE_BYTES);
-        } else if (read_optional(in, "ARRAY_STRIDE")) {
-            member.array_stride = read_u32(in, 1, MAX_TYPE_BYTES);
-        } else if (read_optional(in, "MATRIX_STRIDE")) {
-            member.matrix_stride = read_u32(in, 1, MAX_TYPE_BYTES);
-        } else {
-            reader_expected(in, "OFFSET, ARRAY_STRIDE or MATRIX_STRIDE");
-        }
-    }
-    return member;
-}
-
-void parse_struct(struct parser *parser)
-{
-    struct reader *in = parser->in;
-    struct struct_type *type = arena_new(parser->arena, struct struct_type);
-    type->name = read_name(in, "the struct's name");
-    if (read_optional(in, "STRIDE"))
-        type->stride = read_u32(in, 1, MAX_TYPE_BYTES);
-    read_line_end(in);
-    for (uint32_t line = in->line; reader_in_block(in, "STRUCT", line);) {
-        struct struct_member member = parse_member(parser);
-        array_push(parser->arena, &type->members, member);
-        if (member.nested)
-            type->depth = MAX(type->depth, member.nested->depth + 1);
-    }
-    if (!type->members.count)
-        reader_fail(in, "struct '%s' has no members", type->name);
-    if (type->depth > MAX_STRUCT_DEPTH)
-        reader_fail(in, "structs are nested more than %d deep", MAX_STRUCT_DEPTH);
-    parser_declare(parser, NAME_STRUCT, type->name, type);
-}
-
-const struct data_type *parse_format(struct parser *parser)
-{
-    const char *name = read_name(parser->in, "a format");
-    const struct data_type *type = data_type_from_format(parser->arena, name);
-    if (!type)
-        reader_fail(parser->in, "'%s' is not a format", name);
-    return type;
-}
-
-static const struct data_type *parse_data_type(struct parser *parser)
-{
-    static const struct keyword layouts[] = {
-        {"STD140", LAYOUT_STD140}, {"STD430", LAYOUT_STD430}, {0}};
-
-    const char *name = read_name(parser->in, "a type");
-    uint32_t layout = LAYOUT_STD430;
-    read_optional_keyword(parser->in, layouts, &layout);
-
-    const struct struct_type *declared = parser_find(parser, NAME_STRUCT, name);
-    const struct data_type *type = declared ? data_type_from_struct(parser->arena, declared, layout)
-                                            : data_type_from_name(parser->arena, name, layout);
-    if (!type && declared)
-        reader_fail(parser->in, "the members of '%s' overlap, or take over %d bytes or its STRIDE",
-                    name, MAX_TYPE_BYTES);
-    else if (!type)
-        reader_fail(parser->in, "'%s' is not a type, a format or a struct", name);
-    return type;
-}
+enum { MAX_LEVELS = 15, MAX_SAMPLES = 64 };
 
 /* Reads numbers up to END or, in a file of their own, to the end. Returns how many elements. */
 static uint64_t parse_values(struct reader *in, struct scene_buffer *buffer, bool has_end)
@@ -205,10 +114,13 @@ static void parse_file(struct parser *parser, struct scene_buffer *buffer)
     const char *path = parse_path(parser);
     if (parser->in->failed)
         return;
-    bool read = kind == FILE_PNG ? read_png(parser, buffer, path)
-                : kind == FILE_TEXT
-                    ? read_text_values(parser, buffer, path)
-                    : file_read(parser->arena, path, &buffer->initial, parser->in->error);
+    bool read;
+    if (kind == FILE_PNG)
+        read = read_png(parser, buffer, path);
+    else if (kind == FILE_TEXT)
+        read = read_text_values(parser, buffer, path);
+    else
+        read = file_read(parser->arena, path, &buffer->initial, parser->in->error);
     if (!read)
         parser_adopt_error(parser);
     else if (!buffer->width)
@@ -250,7 +162,7 @@ static bool parse_property(struct reader *in, struct scene_buffer *buffer)
 
     uint32_t width = MAX(buffer->width, 1), height = MAX(buffer->height, 1);
     uint32_t depth = MAX(buffer->depth, 1), image_type = 0;
-    if (read_optional(in, "SIZE") && !buffer->width)
+    if (!buffer->width && read_optional(in, "SIZE"))
         buffer->count = read_u32(in, 1, UINT32_MAX);
     else if (read_optional(in, "WIDTH"))
         buffer_set_extent(buffer, read_u32(in, 1, MAX_IMAGE_SIZE), height, depth);
@@ -302,84 +214,4 @@ void parse_image(struct parser *parser)
     else if (image && ((image->image_type == IMAGE_1D && image->height > 1) ||
                        (image->image_type != IMAGE_3D && image->depth > 1)))
         reader_fail(parser->in, "image '%s' has more sizes than dimensions", image->name);
-}
-
-static int32_t read_lod(struct reader *in)
-{
-    return (int32_t)fmin(fmax(read_real(in) * LOD_ONE, 0), LOD_LARGEST);
-}
-
-static void parse_border(struct reader *in, struct scene_sampler *sampler)
-{
-    enum { INTEGER = 1 << 8 };
-    static const struct keyword borders[] = {
-        {"float_transparent_black", BORDER_TRANSPARENT_BLACK},
-        {"float_opaque_black", BORDER_OPAQUE_BLACK},
-        {"float_opaque_white", BORDER_OPAQUE_WHITE},
-        {"int_transparent_black", BORDER_TRANSPARENT_BLACK | INTEGER},
-        {"int_opaque_black", BORDER_OPAQUE_BLACK | INTEGER},
-        {"int_opaque_white", BORDER_OPAQUE_WHITE | INTEGER},
-        {0},
-    };
-    uint32_t border = read_keyword(in, borders);
-    sampler->state.border = border & ~INTEGER;
-    sampler->has_integer_border = border & INTEGER;
-}
-
-static void parse_sampler_property(struct reader *in, struct scene_sampler *sampler)
-{
-    static const struct keyword filters[] = {
-        {"nearest", FILTER_POINT}, {"linear", FILTER_LINEAR}, {0}};
-    static const struct keyword axes[] = {
-        {"ADDRESS_MODE_U", 0}, {"ADDRESS_MODE_V", 1}, {"ADDRESS_MODE_W", 2}, {0}};
-    static const struct keyword wraps[] = {{"repeat", WRAP_REPEAT},
-                                           {"mirrored_repeat", WRAP_MIRROR},
-                                           {"clamp_to_edge", WRAP_EDGE},
-                                           {"clamp_to_border", WRAP_BORDER},
-                                           {"mirrored_clamp_to_edge", WRAP_MIRROR_ONCE_EDGE},
-                                           {"mirror_clamp_to_edge", WRAP_MIRROR_ONCE_EDGE},
-                                           {0}};
-
-    struct sampler_descriptor *state = &sampler->state;
-    uint32_t axis = 0;
-    if (read_optional(in, "MAG_FILTER"))
-        state->mag_filter = read_keyword(in, filters);
-    else if (read_optional(in, "MIN_FILTER"))
-        state->min_filter = read_keyword(in, filters);
-    else if (read_optional_keyword(in, axes, &axis))
-        state->wrap[axis] = read_keyword(in, wraps);
-    else if (read_optional(in, "BORDER_COLOR"))
-        parse_border(in, sampler);
-    else if (read_optional(in, "MIN_LOD"))
-        state->min_lod = read_lod(in);
-    else if (read_optional(in, "MAX_LOD"))
-        state->max_lod = read_lod(in);
-    else if (read_optional(in, "NORMALIZED_COORDS"))
-        state->unnormalized = false;
-    else if (read_optional(in, "UNNORMALIZED_COORDS"))
-        state->unnormalized = true;
-    else if (read_optional(in, "COMPARE"))
-        sampler->compares = read_switch(in);
-    else if (read_optional(in, "COMPARE_OP"))
-        state->compare = read_keyword(in, compare_op_keywords);
-    else
-        reader_expected(in, "a property of a sampler");
-}
-
-void parse_sampler(struct parser *parser)
-{
-    struct scene_sampler *sampler = arena_new(parser->arena, struct scene_sampler);
-    struct sampler_descriptor *state = &sampler->state;
-    sampler->name = read_name(parser->in, "the sampler's name");
-    parser_declare(parser, NAME_SAMPLER, sampler->name, sampler);
-
-    *state = (struct sampler_descriptor){.mip_filter = MIP_POINT, .max_lod = LOD_ONE};
-    while (!reader_at_line_end(parser->in))
-        parse_sampler_property(parser->in, sampler);
-    if (state->unnormalized)
-        state->min_lod = state->max_lod = 0;
-    if (state->max_lod < state->min_lod)
-        reader_fail(parser->in, "MAX_LOD is less than MIN_LOD");
-    /* Vulkan's nearest texel is the floor of the exact coordinate. */
-    state->truncate = state->mag_filter == FILTER_POINT && state->min_filter == FILTER_POINT;
 }

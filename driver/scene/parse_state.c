@@ -1,6 +1,18 @@
 /* The fixed-function state of a pipeline: VIEWPORT, POLYGON_MODE, DEPTH, STENCIL and BLEND. */
 #include "driver/scene/parser.h"
 
+const struct keyword compare_op_keywords[] = {
+    {"never", COMPARE_NEVER},
+    {"less", COMPARE_LESS},
+    {"equal", COMPARE_EQUAL},
+    {"less_or_equal", COMPARE_LESS_EQUAL},
+    {"greater", COMPARE_GREATER},
+    {"not_equal", COMPARE_NOT_EQUAL},
+    {"greater_or_equal", COMPARE_GREATER_EQUAL},
+    {"always", COMPARE_ALWAYS},
+    {0},
+};
+
 static const struct keyword stencil_ops[] = {
     {"keep", STENCIL_KEEP},
     {"zero", STENCIL_ZERO},

@@ -57,7 +57,8 @@ void parser_adopt_error(struct parser *parser);
 /* False if the scene's buffers have grown too large, or after any other mistake. */
 bool parser_check_size(struct parser *parser);
 
-/* Returns NULL after a mistake. */
+/* Both return NULL after a mistake. */
+const struct data_type *parse_data_type(struct parser *parser);
 const struct data_type *parse_format(struct parser *parser);
 
 void parse_set_and_binding(struct reader *in, uint32_t *set, uint32_t *binding);

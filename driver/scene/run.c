@@ -1,8 +1,6 @@
 /* Puts a scene's buffers in the GPU's memory, executes its commands, and collects the results. */
 #include "driver/scene/run.h"
 
-#include <math.h>
-
 #include "driver/frame.h"
 #include "driver/scene/expect.h"
 #include "driver/scene/runner.h"
@@ -152,22 +150,30 @@ static bool execute_and_release(void *context, const struct scene_command *comma
     return executed;
 }
 
+/* The buffer's memory is then no longer the runner's to release. */
+static void take_output(struct runner *runner, const struct scene_buffer *buffer)
+{
+    struct job_result *result = &runner->run->result;
+    struct placement *placement = &runner->placements[buffer->index];
+
+    job_take_output(runner->run, buffer->name, buffer->output_path, placement->address,
+                    buffer_size(buffer));
+    placement->address = 0;
+    struct job_output *output = array_last(&result->outputs);
+    output->width = buffer->width;
+    output->height = buffer->height;
+    output->type = buffer->type;
+    if (buffer == runner->scene->picture)
+        result->picture = output;
+}
+
 static void collect_outputs(struct runner *runner)
 {
-    struct arena *arena = runner->run->arena;
-    struct job_result *result = &runner->run->result;
-    array_reserve(arena, &result->outputs, runner->scene->buffers.count);
-    array_foreach (entry, &runner->scene->buffers) {
-        const struct scene_buffer *buffer = *entry;
-        if (!buffer->name)
-            continue;
-        uint64_t size = buffer_size(buffer);
-        struct bytes bytes = {arena_copy(arena, runner_bytes(runner, buffer), size), size};
-        array_push(arena, &result->outputs,
-                   (struct job_output){buffer->name, buffer->output_path, bytes, buffer->width,
-                                       buffer->height, buffer->type});
-        if (buffer == runner->scene->picture)
-            result->picture = array_last(&result->outputs);
+    /* With room for all, the picture's place among them does not move. */
+    array_reserve(runner->run->arena, &runner->run->result.outputs, runner->scene->buffers.count);
+    array_foreach (buffer, &runner->scene->buffers) {
+        if ((*buffer)->name)
+            take_output(runner, *buffer);
     }
 }
 
@@ -205,7 +211,6 @@ bool scene_job_execute(struct job_run *run, struct error *error)
 {
     struct runner runner = {
         .run = run, .device = run->device, .memory = &run->device->gpu->memory, .error = error};
-    run->result = (struct job_result){0};
     runner.scene = run->job->kind == JOB_SCENE ? run->job->scene : lone_scene(&runner);
     bool finished = runner.scene && set_up(&runner) &&
                     scene_foreach_command(runner.scene, execute_and_release, &runner);
@@ -213,29 +218,4 @@ bool scene_job_execute(struct job_run *run, struct error *error)
         collect_outputs(&runner);
     tear_down(&runner);
     return finished;
-}
-
-/* Normalised channels are shown as they are stored, so that sRGB stays encoded. */
-static uint8_t display_level(const struct scalar *channel, const uint8_t *element)
-{
-    if (!channel->bits)
-        return 0;
-    uint64_t bits = scalar_load(channel, element);
-    if (channel->bits == 8 && !scalar_is_signed(channel))
-        return bits;
-    double value = scalar_meaning(channel, bits) * (scalar_is_integer(channel) ? 1 : UINT8_MAX);
-    return (uint8_t)(fmin(fmax(value, 0), UINT8_MAX) + 0.5);
-}
-
-struct image job_output_image(struct arena *arena, const struct job_output *output)
-{
-    const struct data_type *type = output->type;
-    struct image image = image_create(arena, output->width, output->height);
-    for (size_t i = 0; i < (size_t)image.width * image.height; i++) {
-        uint8_t *pixel = image.pixels + i * IMAGE_CHANNELS;
-        for (uint32_t c = 0; c < IMAGE_CHANNELS - 1; c++)
-            pixel[c] = display_level(&type->channels[c], output->bytes.data + i * type->size);
-        pixel[IMAGE_CHANNELS - 1] = UINT8_MAX;
-    }
-    return image;
 }

@@ -45,8 +45,8 @@ bool runner_prepare(struct runner *runner, const struct pipeline *pipeline,
                     struct prepared_stage *prepared);
 
 /* Fills in what a foreign or hand-written kernel leaves unsaid: from the scene, or its code. */
-bool complete_interface(struct arena *arena, const struct pipeline *pipeline,
-                        struct prepared_stage *stage, struct error *error);
+bool runner_complete_interface(struct arena *arena, const struct pipeline *pipeline,
+                               struct prepared_stage *stage, struct error *error);
 
 /* Returns the address of zeros that last until the command ends, or 0. */
 uint64_t runner_allocate(struct runner *runner, uint64_t size, const char *name, uint8_t **bytes);

@@ -1,5 +1,7 @@
 /* The numbers in a buffer's elements. This decoding is apart from the simulator's on purpose:
  * expectations are judged by it. */
+#include <float.h>
+#include <inttypes.h>
 #include <math.h>
 
 #include "driver/scene/data_type.h"
@@ -39,6 +41,25 @@ double scalar_number(const struct scalar *scalar, uint64_t bits)
     if (scalar->bits == 16)
         return half_to_float(bits);
     return scalar->bits == 32 ? f32_from_bits(bits) : f64_from_bits(bits);
+}
+
+uint64_t scalar_rank(const struct scalar *scalar, uint64_t bits)
+{
+    uint64_t sign = UINT64_C(1) << (scalar->bits - 1);
+
+    if (scalar->kind == SCALAR_SFLOAT)
+        return bits & sign ? ~bits & (sign - 1) : bits | sign;
+    return scalar_is_signed(scalar) ? bits ^ sign : bits;
+}
+
+const char *scalar_text(struct arena *arena, const struct scalar *scalar, uint64_t bits)
+{
+    if (scalar_is_float(scalar))
+        return arena_printf(arena, "%.*g", scalar->bits == 64 ? DBL_DECIMAL_DIG : FLT_DECIMAL_DIG,
+                            scalar_number(scalar, bits));
+    if (scalar_is_signed(scalar))
+        return arena_printf(arena, "%" PRId64, sign_extend(bits, scalar->bits));
+    return arena_printf(arena, "%" PRIu64, bits);
 }
 
 static double srgb_to_linear(double value)

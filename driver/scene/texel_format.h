@@ -22,4 +22,10 @@ struct texel_format texels_widen(const struct data_type *type, const uint8_t *fr
 /* The narrowest export that keeps a colour target's precision, as drivers choose it. */
 enum export_format texel_export_format(const struct data_type *type);
 
+/* Whether two channels share a dword. */
+static inline bool export_is_packed(enum export_format format)
+{
+    return format >= EXPORT_FORMAT_FP16 && format <= EXPORT_FORMAT_SINT16;
+}
+
 #endif

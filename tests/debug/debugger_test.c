@@ -66,6 +66,15 @@ TEST(a_work_item_and_an_address_are_watched)
     CHECK_CONTAINS(text, "Finished:");
 }
 
+TEST(one_wave_or_all_are_in_focus)
+{
+    const char *text = transcript("a.comp --grid 256 --arg out=n.bin:1024",
+                                  "wave 3\nrun\np s[0:3]\nwave all\nc\n");
+    CHECK_CONTAINS(text, "[compute wave 3,");
+    CHECK_CONTAINS(text, "\ns3 = 0x");
+    CHECK_CONTAINS(text, "Breakpoints fire in every wave.");
+}
+
 TEST(descriptors_are_decoded)
 {
     test_file("a.s", "s_mov_b32 s4, 0x1000\ns_mov_b32 s5, 0x100000\ns_mov_b32 s6, 64\n"
@@ -89,11 +98,11 @@ TEST(a_stale_line_is_shown_beside_the_fresh_value)
 {
     const char *script = test_file("script", "break finding stale-read\nrun\nx/2 cells+2048\n");
     const char *text =
-        test_shell("gcnsim debug shaders/bugs/wbinvl1-vol.amber --inject wbinvl1-vol <%s", script)
+        test_shell("gcnsim debug shaders/bugs/wbinvl1-vol.amber --inject wbinvl1-vol <'%s'", script)
             .text;
 
     CHECK_CONTAINS(text, "stale-read at PC");
     CHECK_CONTAINS(text, "L2 slice");
-    CHECK_CONTAINS(text,
-                   "0x00000200 0x00000201  STALE  non-volatile"); /* the buffer's first contents */
+    /* The buffer's first contents. */
+    CHECK_CONTAINS(text, "0x00000200 0x00000201  STALE  non-volatile");
 }

@@ -100,3 +100,14 @@ TEST(destructors_wait_for_commands_and_run_in_reverse)
     clReleaseEvent(gate);
     host_close(&host);
 }
+
+TEST(calls_of_later_versions_fail)
+{
+    struct host host = host_open(0);
+    cl_int code = CL_SUCCESS;
+
+    CHECK(!clSVMAlloc(host.context, CL_MEM_READ_WRITE, 4, 0), "there is shared memory");
+    CHECK(!clCreatePipe(host.context, 0, 4, 1, NULL, &code), "there is a pipe");
+    CHECK_CODE(code, CL_INVALID_OPERATION);
+    host_close(&host);
+}

@@ -2,6 +2,7 @@
 #include <pthread.h>
 
 #include "tests/opencl/host.h"
+#include "util/bits.h"
 
 static const char add_source[] = "kernel void test(global int *sum, int term)"
                                  "{ atomic_add(sum, term); }";
@@ -84,6 +85,38 @@ TEST(out_of_order_commands_stop_only_at_barriers)
         clReleaseEvent(events[i]);
     clReleaseEvent(gate);
     clReleaseMemObject(buffer);
+    host_close(&host);
+}
+
+struct chain {
+    cl_command_queue queue;
+    uint32_t links_left, depth, deepest;
+};
+
+static void add_link(cl_event done, cl_int status, void *context)
+{
+    struct chain *chain = context;
+    cl_event next = NULL;
+
+    (void)done, (void)status;
+    if (--chain->links_left == 0)
+        return;
+    chain->depth++;
+    chain->deepest = MAX(chain->deepest, chain->depth);
+    CHECK_CL(clEnqueueMarkerWithWaitList(chain->queue, 0, NULL, &next));
+    CHECK_CL(clSetEventCallback(next, CL_COMPLETE, add_link, chain));
+    clReleaseEvent(next);
+    chain->depth--;
+}
+
+TEST(a_chain_of_callbacks_does_not_nest)
+{
+    struct host host = host_open(0);
+    struct chain chain = {host.queue, .links_left = 100};
+
+    add_link(NULL, CL_COMPLETE, &chain);
+    CHECK_EQUAL(chain.links_left, 0);
+    CHECK_EQUAL(chain.deepest, 2); /* the first link is not a callback */
     host_close(&host);
 }
 

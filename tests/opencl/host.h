@@ -2,7 +2,8 @@
 #ifndef TESTS_OPENCL_HOST_H
 #define TESTS_OPENCL_HOST_H
 
-#define CL_TARGET_OPENCL_VERSION 120
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 
 #include "tests/support/test.h"

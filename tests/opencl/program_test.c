@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "tests/opencl/host.h"
+#include "util/array.h"
 
 /* Runs the program's kernel, releases the program, and returns the int that the kernel stored. */
 static cl_int result_of(const struct host *host, cl_program program)
@@ -59,7 +60,7 @@ TEST(the_cache_tells_options_and_headers_apart)
     test_file("n.h", "#define N 4");
     CHECK_EQUAL(build_and_run(&host, including, NULL), 4);
 
-    setenv("TMPDIR", "/nonexistent", true); /* clang cannot run without one */
+    setenv("TMPDIR", "/nonexistent", true); /* clang cannot link without one */
     CHECK_EQUAL(build_and_run(&host, source, "-DN=1"), 1);
     unsetenv("TMPDIR");
     CHECK_EQUAL(test_shell("truncate -s 40 '%s'/*", cache).status, 0);
@@ -107,7 +108,7 @@ TEST(objects_and_libraries_link)
     CHECK_EQUAL(result_of(&host, whole), 27);
 
     const cl_program rest[] = {header, callee, parts[0], parts[1], lacking};
-    for (size_t i = 0; i < sizeof rest / sizeof *rest; i++)
+    for (size_t i = 0; i < COUNT_OF(rest); i++)
         clReleaseProgram(rest[i]);
     host_close(&host);
 }

@@ -1,9 +1,8 @@
 /* Lone shaders: GLSL, Shadertoy's form, shader.bin, pixel shaders from llc, and compute. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "driver/image.h"
-#include "tests/support/test.h"
+#include "tests/support/command.h"
 #include "util/array.h"
 #include "util/bits.h"
 
@@ -87,28 +86,35 @@ TEST(shadertoys_y_runs_upwards)
 TEST(errors_in_shadertoy_code_have_their_own_line)
 {
     const char *path = test_file(
-        "toy.frag", "#version 300 es\nvoid mainImage(out vec4 c, vec2 p)\n{ c = oops; }\n");
+        "toy.frag", "# version 300 es\nvoid mainImage(out vec4 c, vec2 p)\n{ c = oops; }\n");
     struct test_output run = test_shell("gcnsim run '%s' -o '%s'", path, test_path("toy.png"));
     CHECK_EQUAL(run.status, STATUS_BAD_INPUT);
     CHECK_CONTAINS(run.text, "toy.frag:3:");
 }
 
 /* LLVM folds the doubling into omod and the median into clamp. */
-#define PIXEL_SHADER(export)                                                                                                \
-    "define amdgpu_ps void @main(i32 inreg %mask, <2 x float> %ij) #0 {\n"                                                  \
-    "  %i = extractelement <2 x float> %ij, i32 0\n"                                                                        \
-    "  %j = extractelement <2 x float> %ij, i32 1\n"                                                                        \
-    "  %u1 = call float @llvm.amdgcn.interp.p1(float %i, i32 0, i32 0, i32 %mask)\n"                                        \
-    "  %u = call float @llvm.amdgcn.interp.p2(float %u1, float %j, i32 0, i32 0, i32 %mask)\n"                              \
-    "  %v1 = call float @llvm.amdgcn.interp.p1(float %i, i32 1, i32 0, i32 %mask)\n"                                        \
-    "  %v = call float @llvm.amdgcn.interp.p2(float %v1, float %j, i32 1, i32 0, i32 %mask)\n"                              \
-    "  %product = fmul nsz float %u, %v\n"                                                                                  \
-    "  %r = fmul nsz float %product, 2.0\n"                                                                                 \
-    "  %sum = fadd float %u, %v\n"                                                                                          \
-    "  %limited = call float @llvm.amdgcn.fmed3.f32(float %sum, float 0.0, float 1.0)\n"                                    \
-    "  %g = fsub float %limited, %v\n" export "  ret void\n}\n"                                                             \
-                                              "attributes #0 = { \"denormal-fp-math-f32\"=\"preserve-sign,preserve-sign\" " \
-                                              "\"no-signed-zeros-fp-math\"=\"true\" }\n"
+static const char *pixel_shader(const char *export)
+{
+    static const char body[] =
+        "define amdgpu_ps void @main(i32 inreg %mask, <2 x float> %ij) #0 {\n"
+        "  %i = extractelement <2 x float> %ij, i32 0\n"
+        "  %j = extractelement <2 x float> %ij, i32 1\n"
+        "  %u1 = call float @llvm.amdgcn.interp.p1(float %i, i32 0, i32 0, i32 %mask)\n"
+        "  %u = call float @llvm.amdgcn.interp.p2(float %u1, float %j, i32 0, i32 0, i32 %mask)\n"
+        "  %v1 = call float @llvm.amdgcn.interp.p1(float %i, i32 1, i32 0, i32 %mask)\n"
+        "  %v = call float @llvm.amdgcn.interp.p2(float %v1, float %j, i32 1, i32 0, i32 %mask)\n"
+        "  %product = fmul nsz float %u, %v\n"
+        "  %r = fmul nsz float %product, 2.0\n"
+        "  %sum = fadd float %u, %v\n"
+        "  %limited = call float @llvm.amdgcn.fmed3.f32(float %sum, float 0.0, float 1.0)\n"
+        "  %g = fsub float %limited, %v\n";
+    static const char end[] =
+        "  ret void\n}\n"
+        "attributes #0 = { \"denormal-fp-math-f32\"=\"preserve-sign,preserve-sign\" "
+        "\"no-signed-zeros-fp-math\"=\"true\" }\n";
+
+    return arena_printf(test_arena(), "%s%s%s", body, export, end);
+}
 
 static void paint_pixel_shader(double u, double v, double rgb[3])
 {
@@ -129,7 +135,7 @@ static void check_llc(const char *ir, const char *system)
 
 TEST(llc_pixel_shaders_draw_what_their_ir_defines)
 {
-    static const char ir[] = PIXEL_SHADER(
+    const char *ir = pixel_shader(
         "  call void @llvm.amdgcn.exp.f32(i32 0, i32 15, float %r, float %g, float %v, float 1.0, i1 1, i1 1)\n");
     check_llc(ir, "-amdpal");
     check_llc(ir, "mesa-mesa3d");
@@ -137,7 +143,7 @@ TEST(llc_pixel_shaders_draw_what_their_ir_defines)
 
 TEST(a_compressed_export_is_taken_for_half_floats)
 {
-    check_llc(PIXEL_SHADER("  %rg = call <2 x half> @llvm.amdgcn.cvt.pkrtz(float %r, float %g)\n"
+    check_llc(pixel_shader("  %rg = call <2 x half> @llvm.amdgcn.cvt.pkrtz(float %r, float %g)\n"
                            "  %ba = call <2 x half> @llvm.amdgcn.cvt.pkrtz(float %v, float 1.0)\n"
                            "  call void @llvm.amdgcn.exp.compr.v2f16(i32 0, i32 15, <2 x half> %rg,"
                            " <2 x half> %ba, i1 1, i1 1)\n"),
@@ -168,4 +174,45 @@ TEST(a_compute_shader_that_lacks_arguments_says_which)
     CHECK_EQUAL(run.status, STATUS_BAD_INPUT);
     CHECK_CONTAINS(run.text, "set 0, binding 4: buffer Source\n  set 1, binding 0: buffer Target");
     CHECK_CONTAINS(run.text, "--grid X[,Y,Z] --arg inout=FILE:OUTFILE");
+}
+
+TEST(the_command_to_complete_is_the_users_own_and_is_quoted)
+{
+    test_file("it's a.comp", compute_shader);
+    expect_output(STATUS_BAD_INPUT, "gcnsim diff it*", "gcnsim diff 'it'\\''s a.comp' --grid");
+}
+
+TEST(a_value_that_the_shader_does_not_take_is_refused)
+{
+    test_file("idle.comp", "#version 450\nvoid main() {}\n");
+    expect_status(STATUS_OK, "gcnsim run idle.comp --grid 1");
+    expect_output(STATUS_BAD_INPUT, "gcnsim run idle.comp --grid 1 --arg i32=1",
+                  "takes no arguments");
+}
+
+/* A vertex shader comes first, and then the entry points that are given. */
+static void write_module(const char *entry_points)
+{
+    test_file(
+        "m.spvasm",
+        arena_printf(
+            test_arena(),
+            "; OpEntryPoint GLCompute\nOpCapability Shader\nOpMemoryModel Logical GLSL450\n"
+            "OpEntryPoint Vertex %%vertex \"main\"\n%s"
+            "OpExecutionMode %%pixel OriginUpperLeft\n"
+            "%%void = OpTypeVoid\n%%type = OpTypeFunction %%void\n"
+            "%%vertex = OpFunction %%void None %%type\n%%1 = OpLabel\nOpReturn\nOpFunctionEnd\n"
+            "%%pixel = OpFunction %%void None %%type\n%%2 = OpLabel\nOpReturn\nOpFunctionEnd\n",
+            entry_points));
+}
+
+TEST(a_module_runs_the_entry_point_that_can_run_alone)
+{
+    write_module("OpEntryPoint Fragment %pixel \"shade\"\n");
+    expect_output(STATUS_OK, "gcnsim run m.spvasm --size 4x4", "m.png (4x4)");
+    expect_output(STATUS_BAD_INPUT, "gcnsim run m.spvasm --kernel main", "is a vertex shader");
+
+    write_module("OpEntryPoint Fragment %pixel \"one\"\nOpEntryPoint Fragment %pixel \"two\"\n");
+    expect_output(STATUS_BAD_INPUT, "gcnsim run m.spvasm", "with --kernel: main, one, two");
+    expect_output(STATUS_OK, "gcnsim run m.spvasm --size 4x4 --kernel two", "m.png (4x4)");
 }

@@ -28,7 +28,7 @@ TEST(other_files_are_refused_by_name)
     CHECK_CONTAINS(error.message, "b.png as PNG");
 }
 
-TEST(a_comparison_finds_the_first_and_the_worst_pixel)
+TEST(a_comparison_counts_pixels_and_finds_the_worst)
 {
     struct image a = image_create(test_arena(), 3, 2), b = image_create(test_arena(), 3, 2);
     image_pixel(&a, 0, 0)[0] = 2;
@@ -38,7 +38,6 @@ TEST(a_comparison_finds_the_first_and_the_worst_pixel)
     struct image_difference difference = image_compare(&a, &b, 2);
     CHECK_EQUAL(difference.pixels, 2);
     CHECK_EQUAL(difference.largest, 90);
-    CHECK(difference.first_x == 2 && difference.first_y == 0, "the first is elsewhere");
     CHECK(difference.worst_x == 1 && difference.worst_y == 1, "the worst is elsewhere");
 
     struct image shown = image_subtract(test_arena(), &a, &b, 4);

@@ -133,6 +133,8 @@ TEST(a_mistake_gives_file_line_and_cause)
         {"BUFFER b FORMAT R8_UINT\n\nBUFFER b FORMAT R8_UINT",
          "4: buffer 'b' was already declared on line 2"},
         {"IMAGE i FORMAT R8_UINT DIM_2D WIDTH 2 HEIGHT 2 DATA 1 END", "2: 'i' has 4 elements"},
+        {"IMAGE i FORMAT R8_UINT WIDTH 2 SIZE FILL 0",
+         "2: expected DATA, FILL, SERIES_FROM or FILE"},
         {"STRUCT s\nfloat a OFFSET 4\nfloat b OFFSET 0\nEND\nBUFFER b DATA_TYPE s DATA END",
          "6: the members of 's' overlap"},
         {"SAMPLER s \\\n MAG_FILTER cubic", "3: expected nearest or linear, not 'cubic'"},

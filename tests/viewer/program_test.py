@@ -49,6 +49,8 @@ class Window(InFolder):
     def test_a_wrong_pixel_leads_to_the_lost_clamp(self) -> None:
         with open_viewer(self.env, self.folder, LOST_CLAMP) as viewer:
             viewer.wait(r"picture \| fiji \| ready")
+            viewer.point(*BUG_BUTTON)
+            viewer.do("click 3")  # would open the menu, which the next click would close
             viewer.click(*BUG_BUTTON)
             viewer.click(*FIRST_BUG)
             viewer.wait(r"side-by-side \| fiji \| lost-clamp \| [\d,]+ pixels differ \| ready")
@@ -158,6 +160,7 @@ class Screenshot(InFolder):
             ([broken], "my shader.frag:3"),
             ([LOST_CLAMP, "--mode=x"], "side-by-side"),
             ([LOST_CLAMP, "--pixel=7"], "X,Y"),
+            ([LOST_CLAMP, "--pixel=9999,1"], "outside the picture"),
             ([LOST_CLAMP, "--window=9x9"], "1024x576"),
             ([LOST_CLAMP, "--inject=x"], "there is no bug"),
             ([LOST_CLAMP, broken, "--size=8x8"], "draws 8x8"),

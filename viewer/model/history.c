@@ -13,7 +13,7 @@ enum {
     TILE_PIXELS = 64, /* the rasteriser's: drawing a whole tile packs its waves as the frame does */
 };
 
-struct recorder {
+struct tracer {
     struct history *history;
     const struct focus *focus;
     struct version_run run;
@@ -27,41 +27,40 @@ struct recorder {
     } *recordings;                         /* by wave slot */
 };
 
-static bool lane_is_at_pixel(const struct recorder *recorder, const struct wave *wave,
-                             uint32_t lane)
+static bool lane_is_at_pixel(const struct tracer *tracer, const struct wave *wave, uint32_t lane)
 {
-    const struct focus *focus = recorder->focus;
+    const struct focus *focus = tracer->focus;
     struct lane_pixel pixel;
     uint32_t id[3];
 
-    if (recorder->matches_items)
-        return dispatch_lane_item(recorder->workload, wave, lane, id) && id[0] == focus->x &&
+    if (tracer->matches_items)
+        return dispatch_lane_item(tracer->workload, wave, lane, id) && id[0] == focus->x &&
                id[1] == focus->y;
     return draw_lane_pixel(wave, lane, &pixel) && !pixel.helper && pixel.x == focus->x &&
            pixel.y == focus->y;
 }
 
-static int32_t focused_lane(const struct recorder *recorder, const struct wave *wave,
+static int32_t focused_lane(const struct tracer *tracer, const struct wave *wave,
                             const struct version_shader *shader, uint32_t shader_id)
 {
-    const struct focus *focus = recorder->focus;
+    const struct focus *focus = tracer->focus;
 
     if (focus->kind == FOCUS_FINDING)
         return shader_id == focus->shader && wave->number == focus->wave ? (int32_t)focus->lane
                                                                          : NO_LANE;
-    if (!recorder->matches_items && shader && !shader->covers_picture)
+    if (!tracer->matches_items && shader && !shader->covers_picture)
         return NO_LANE;
     for (int32_t lane = 0; lane < WAVE_LANES; lane++) {
-        if (lane_is_at_pixel(recorder, wave, (uint32_t)lane))
+        if (lane_is_at_pixel(tracer, wave, (uint32_t)lane))
             return lane;
     }
     return NO_LANE;
 }
 
 /* A kernel's program is the job's own, and not one of its shaders. */
-static const struct program *wave_program(const struct recorder *recorder, const struct wave *wave)
+static const struct program *wave_program(const struct tracer *tracer, const struct wave *wave)
 {
-    const struct version *version = recorder->run.version;
+    const struct version *version = tracer->run.version;
     const struct version_shader *shader = version_shader_at(version, wave->group->shader->entry);
 
     return shader ? shader->program : version->job->input.program;
@@ -79,51 +78,51 @@ static void read_source(struct arena *arena, const struct program *program, stru
 
 static void launch_start(void *context, const struct workload *workload, uint64_t cycle)
 {
-    struct recorder *recorder = context;
+    struct tracer *tracer = context;
 
     (void)cycle;
-    recorder->workload = workload;
-    if (!recorder->recordings)
-        recorder->recordings = arena_array(&recorder->run.arena, struct recording,
-                                           gpu_wave_slots(recorder->run.job.device->gpu));
+    tracer->workload = workload;
+    if (!tracer->recordings)
+        tracer->recordings = arena_array(&tracer->run.arena, struct recording,
+                                         gpu_wave_slots(tracer->run.job.device->gpu));
 }
 
 static void wave_start(void *context, const struct wave_event *event)
 {
-    struct recorder *recorder = context;
-    struct history *history = recorder->history;
+    struct tracer *tracer = context;
+    struct history *history = tracer->history;
     struct arena *arena = &history->answer.arena;
     const struct wave *wave = event->wave;
-    const struct version *version = recorder->run.version;
+    const struct version *version = tracer->run.version;
     const struct version_shader *shader = version_shader_at(version, wave->group->shader->entry);
     const uint32_t shader_id = shader ? shader - version->shaders.items : 0;
-    const int32_t lane = focused_lane(recorder, wave, shader, shader_id);
+    const int32_t lane = focused_lane(tracer, wave, shader, shader_id);
 
-    recorder->recordings[wave->slot].trace = NULL;
+    tracer->recordings[wave->slot].trace = NULL;
     if (lane == NO_LANE || history->traces.count == MAX_TRACES)
         return;
     struct trace *trace = arena_new(arena, struct trace);
     *trace = (struct trace){
         arena_strdup(arena, basename(shader ? shader->name : version->job->input.path)), shader_id,
-        wave->number, (uint32_t)lane, .parting = NO_STEP};
-    read_source(arena, wave_program(recorder, wave), trace);
+        (uint32_t)lane, .parting = NO_STEP};
+    read_source(arena, wave_program(tracer, wave), trace);
     array_push(arena, &history->traces, trace);
-    recorder->recordings[wave->slot] =
-        (struct recording){trace, arena_array(&recorder->run.arena, struct instruction *,
+    tracer->recordings[wave->slot] =
+        (struct recording){trace, arena_array(&tracer->run.arena, struct instruction *,
                                               wave->group->shader->code->op_count)};
 }
 
-static struct instruction *describe_op(const struct recorder *recorder, const struct wave *wave,
+static struct instruction *describe_op(const struct tracer *tracer, const struct wave *wave,
                                        const struct op *op)
 {
-    struct arena *arena = &recorder->history->answer.arena;
+    struct arena *arena = &tracer->history->answer.arena;
     struct instruction *instruction = arena_new(arena, struct instruction);
     struct text text = {.arena = arena};
 
     isa_print(wave_target(wave), &op->inst, &text);
     *instruction =
         (struct instruction){op->inst, text_string(&text), wave_pc(wave, op),
-                             program_line_at(wave_program(recorder, wave), wave_pc(wave, op))};
+                             program_line_at(wave_program(tracer, wave), wave_pc(wave, op))};
     return instruction;
 }
 
@@ -136,33 +135,33 @@ static bool obeys_exec(const struct inst *inst)
 
 static void before_op(void *context, const struct wave_event *event, const struct op *op)
 {
-    struct recorder *recorder = context;
+    struct tracer *tracer = context;
     const struct wave *wave = event->wave;
-    const struct recording *recording = &recorder->recordings[wave->slot];
+    const struct recording *recording = &tracer->recordings[wave->slot];
     struct trace *trace = recording->trace;
 
-    if (*recorder->cancel)
-        recorder->stop = true;
+    if (*tracer->cancel)
+        tracer->stop = true;
     if (!trace || !op->valid || trace->is_cut)
         return;
     if (trace->steps.count == MAX_TRACE_STEPS) {
-        trace->is_cut = recorder->stop = true;
+        trace->is_cut = tracer->stop = true;
         return;
     }
     struct instruction **instruction =
         &recording->instructions[op - wave->group->shader->code->ops];
     if (!*instruction)
-        *instruction = describe_op(recorder, wave, op);
+        *instruction = describe_op(tracer, wave, op);
     array_push(
-        &recorder->history->answer.arena, &trace->steps,
+        &tracer->history->answer.arena, &trace->steps,
         (struct step){*instruction, .partner = NO_STEP,
                       .is_idle = obeys_exec(&op->inst) && !get_bit(wave_exec(wave), trace->lane)});
 }
 
 static void after_op(void *context, const struct wave_event *event, const struct op *op)
 {
-    const struct recorder *recorder = context;
-    const struct trace *trace = recorder->recordings[event->wave->slot].trace;
+    const struct tracer *tracer = context;
+    const struct trace *trace = tracer->recordings[event->wave->slot].trace;
 
     if (trace && op->valid && !trace->is_cut && !array_last(&trace->steps)->is_idle)
         array_last(&trace->steps)->value = value_read(event->wave, &op->inst, trace->lane);
@@ -183,22 +182,22 @@ static void record(struct worker *worker, const struct request *request, enum si
 {
     const struct focus *focus = &request->focus;
     struct version *version = &worker_versions(worker)->sides[side];
-    struct recorder recorder = {history, focus, .cancel = worker_cancel_flag(worker),
-                                .matches_items = !draws(version->job)};
-    const struct observer observer = {&recorder, launch_start, .wave_start = wave_start,
+    struct tracer tracer = {history, focus, .cancel = worker_cancel_flag(worker),
+                            .matches_items = !draws(version->job)};
+    const struct observer observer = {&tracer, launch_start, .wave_start = wave_start,
                                       .before_op = before_op, .after_op = after_op};
     struct error error;
 
-    recorder.run = (struct version_run){version, request->options, true, &recorder.stop, &observer};
+    tracer.run = (struct version_run){version, request->options, true, &tracer.stop, &observer};
     if (focus->kind == FOCUS_PIXEL) {
         const int32_t left = (int32_t)(focus->x - focus->x % TILE_PIXELS);
         const int32_t top = (int32_t)(focus->y - focus->y % TILE_PIXELS);
-        recorder.run.options.region =
+        tracer.run.options.region =
             (struct rectangle){left, top, left + TILE_PIXELS, top + TILE_PIXELS};
     }
-    if (!version_run(&recorder.run, &error) && !recorder.stop)
+    if (!version_run(&tracer.run, &error) && !tracer.stop)
         history->fault = arena_strdup(&history->answer.arena, error.message);
-    version_run_end(&recorder.run);
+    version_run_end(&tracer.run);
 }
 
 static uint32_t find_pc(const struct trace *trace, uint64_t pc)

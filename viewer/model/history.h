@@ -45,7 +45,6 @@ struct step {
 struct trace {
     const char *shader_name;
     uint32_t shader;
-    uint64_t wave;
     uint32_t lane;
     ARRAY(struct step) steps;
     bool is_cut;                      /* at MAX_TRACE_STEPS */

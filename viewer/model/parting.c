@@ -40,8 +40,7 @@ static void skip_mismatch(const struct trace *a, uint32_t *i, const struct trace
     ++*i, ++*j;
 }
 
-/* The ends are paired last, so that a loop which runs longer on one side does not hide the exports.
- */
+/* The ends are paired last, so that a longer loop on one side does not hide the exports. */
 static void pair_steps(struct trace *trace, const struct trace *reference)
 {
     for (uint32_t i = 0, j = 0; i < trace->steps.count && j < reference->steps.count;) {

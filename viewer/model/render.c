@@ -2,9 +2,9 @@
  * its picture then replaces that draft. */
 #include "viewer/model/render.h"
 
+#include "driver/clock.h"
 #include "driver/diff/diff.h"
 #include "driver/scene/scene.h"
-#include "viewer/model/clock.h"
 
 enum {
     BAND_ROWS = 32,
@@ -29,6 +29,18 @@ static const char *copy_string(struct arena *arena, const char *string)
     return string ? arena_strdup(arena, string) : NULL;
 }
 
+static void list_sources(struct arena *arena, const struct scene *scene,
+                         struct description *description)
+{
+    array_foreach (pipeline, &scene->pipelines) {
+        for (enum stage stage = 0; stage <= STAGE_FRAGMENT; stage++) {
+            const struct scene_shader *shader = (*pipeline)->stages[stage].shader;
+            if (shader && shader->source.path)
+                array_push(arena, &description->sources, arena_strdup(arena, shader->source.path));
+        }
+    }
+}
+
 static void describe(const struct versions *versions, struct rendering *rendering)
 {
     const struct settings *settings = &versions->sides[SIDE_ACTUAL].settings;
@@ -38,17 +50,11 @@ static void describe(const struct versions *versions, struct rendering *renderin
     *description =
         (struct description){settings_target(settings)->name,
                              copy_string(arena, settings->injected_bug), versions->disabled_passes};
-    for (const struct version *version = versions->sides; version < versions->sides + SIDE_COUNT;
-         version++) {
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        const struct version *version = &versions->sides[side];
         description->is_animated |= version->is_animated;
-        for (uint32_t i = 0; version->job->scene && i < version->job->scene->pipelines.count; i++) {
-            const struct pipeline_stage *stages = version->job->scene->pipelines.items[i]->stages;
-            for (enum stage stage = 0; stage <= STAGE_FRAGMENT; stage++) {
-                if (stages[stage].shader && stages[stage].shader->source.path)
-                    array_push(arena, &description->sources,
-                               arena_strdup(arena, stages[stage].shader->source.path));
-            }
-        }
+        if (version->job->scene)
+            list_sources(arena, version->job->scene, description);
     }
 }
 
@@ -106,32 +112,6 @@ static bool answer_is_due(const struct renderer *renderer)
     return clock_seconds() - renderer->last_answer_time > SECONDS_BETWEEN_ANSWERS;
 }
 
-static bool is_byte(const struct scalar *channel)
-{
-    return channel->kind == SCALAR_UNORM && channel->bits == 8 && channel->bit_offset % 8 == 0;
-}
-
-/* The usual formats are only shuffled: a light shader takes less time than a full conversion. */
-static void display_rows(const struct job_output *rows, uint8_t *pixels)
-{
-    const struct scalar *channels = rows->type->channels;
-    const size_t count = (size_t)rows->width * rows->height, size = rows->type->size;
-    struct arena scratch = {0};
-
-    if (!is_byte(&channels[0]) || !is_byte(&channels[1]) || !is_byte(&channels[2])) {
-        memcpy(pixels, job_output_image(&scratch, rows).pixels, count * IMAGE_CHANNELS);
-        arena_free(&scratch);
-        return;
-    }
-    const uint32_t red = channels[0].bit_offset / 8, green = channels[1].bit_offset / 8,
-                   blue = channels[2].bit_offset / 8;
-    const uint8_t *texel = rows->bytes.data;
-    for (size_t i = 0; i < count; i++, texel += size) {
-        const uint8_t rgba[IMAGE_CHANNELS] = {texel[red], texel[green], texel[blue], UINT8_MAX};
-        memcpy(pixels + i * IMAGE_CHANNELS, rgba, sizeof rgba);
-    }
-}
-
 /* Takes the band's rows from a run's picture, if it has one. */
 static void keep_band(struct rendering *rendering, enum side side, const struct job_output *output,
                       struct rectangle band)
@@ -152,7 +132,7 @@ static void keep_band(struct rendering *rendering, enum side side, const struct 
     rows.bytes.data += band.top * row_bytes;
     rows.height = band.bottom - band.top;
     memcpy(picture->texels + band.top * row_bytes, rows.bytes.data, rows.height * row_bytes);
-    display_rows(&rows, image_pixel(&picture->image, 0, band.top));
+    job_output_pixels(&rows, image_pixel(&picture->image, 0, band.top));
 }
 
 static struct version_run plan_run(const struct renderer *renderer, enum side side,

@@ -1,8 +1,8 @@
 /* Turns the user's choices into requests, and keeps the answers. */
 #include "viewer/model/session.h"
 
+#include "driver/clock.h"
 #include "util/bits.h"
-#include "viewer/model/clock.h"
 
 #define FRAME_SECONDS (1.0 / 60)
 #define WATCH_SECONDS 0.2
@@ -218,7 +218,6 @@ uint32_t session_update(struct session *session)
     const double now = clock_seconds(), frame_age = now - session->drawing.start_time;
     struct rendering *rendering = take_answer(&session->drawing);
     struct history *history = take_answer(&session->tracing);
-    const uint32_t news = (rendering ? NEWS_PICTURE : 0) | (history ? NEWS_HISTORY : 0);
 
     if (rendering)
         accept_rendering(session, rendering, now);
@@ -236,7 +235,8 @@ uint32_t session_update(struct session *session)
     submit_if_due(session, &session->drawing, now);
     if (!session_is_moving(session))
         submit_if_due(session, &session->tracing, now);
-    return news;
+    /* A reload may have dropped the history that has just come. */
+    return (rendering ? NEWS_PICTURE : 0) | (history && session->history ? NEWS_HISTORY : 0);
 }
 
 double session_patience(const struct session *session)

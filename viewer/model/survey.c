@@ -1,6 +1,7 @@
 /* Watches the accurate engine, and charges each wave's costs to the pixels that it shades. */
 #include "viewer/model/survey.h"
 
+#include "driver/report.h"
 #include "sim/accurate/accurate.h"
 #include "sim/graphics/draw.h"
 
@@ -105,11 +106,9 @@ static void paint_map(struct heat_map *map)
 
     for (size_t i = 0; i < count; i++)
         map->largest = MAX(map->largest, map->values[i]);
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t color = heat_color(map->largest > 0 ? map->values[i] / map->largest : 0);
-        const uint8_t rgba[IMAGE_CHANNELS] = {color >> 16, color >> 8, color, UINT8_MAX};
-        memcpy(map->image.pixels + i * IMAGE_CHANNELS, rgba, sizeof rgba);
-    }
+    for (size_t i = 0; i < count; i++)
+        pixel_set_color(map->image.pixels + i * IMAGE_CHANNELS,
+                        heat_color(map->largest > 0 ? map->values[i] / map->largest : 0));
 }
 
 static void list_findings(struct arena *arena, const struct version_run *run, struct survey *survey)
@@ -117,13 +116,11 @@ static void list_findings(struct arena *arena, const struct version_run *run, st
     const struct gpu *gpu = run->job.device->gpu;
 
     for (uint32_t i = 0; i < gpu_finding_count(gpu); i++) {
-        struct finding finding = *gpu_finding(gpu, i);
+        const struct finding finding = finding_copy(arena, gpu_finding(gpu, i));
         const struct version_shader *shader = version_shader_at(run->version, finding.address);
         const struct focus focus = {
             FOCUS_FINDING, .shader = shader ? shader - run->version->shaders.items : 0,
             .lane = MAX(finding.lane, 0), .wave = finding.wave, .pc = finding.pc};
-        finding.disassembly = arena_strdup(arena, finding.disassembly);
-        finding.message = arena_strdup(arena, finding.message);
         array_push(arena, &survey->findings, (struct located_finding){finding, focus});
     }
 }

@@ -169,11 +169,9 @@ bool version_run(struct version_run *run, struct error *error)
     settings.gpu.observer = run->observer;
     array_foreach (shader, &run->version->shaders)
         shader->code = NULL;
-    run->job = (struct job_run){&run->arena,
-                                run->version->job,
-                                run->options,
-                                device_create(&settings, error),
-                                {load_shader, run}};
+    run->job = (struct job_run){&run->arena,        run->version->job,
+                                run->options,       device_create(&settings, error),
+                                {load_shader, run}, .lends_outputs = true};
     return run->job.device && job_execute(&run->job, error);
 }
 

@@ -22,20 +22,16 @@ struct worker {
 
 void *answer_create(size_t size, const struct request *request)
 {
-    struct arena arena = {0};
-    struct answer *answer = arena_alloc(&arena, size);
+    struct answer *answer = arena_alloc_owner(size, offsetof(struct answer, arena));
 
-    answer->arena = arena;
     answer->serial = request->serial;
     return answer;
 }
 
 void answer_free(void *answer)
 {
-    if (!answer)
-        return;
-    struct arena arena = ((struct answer *)answer)->arena;
-    arena_free(&arena);
+    if (answer)
+        arena_free(&((struct answer *)answer)->arena);
 }
 
 static bool await_request(struct worker *worker, struct request *request)
@@ -62,15 +58,14 @@ static void *work(void *context)
 
 struct worker *worker_start(worker_service *serve, struct listener listener, struct error *error)
 {
-    struct arena arena = {0};
-    struct worker *worker = arena_new(&arena, struct worker);
+    struct worker *worker = arena_new_owner(struct worker, arena);
 
-    *worker = (struct worker){arena, serve, listener, .mutex = PTHREAD_MUTEX_INITIALIZER,
+    *worker = (struct worker){worker->arena, serve, listener, .mutex = PTHREAD_MUTEX_INITIALIZER,
                               .wake = PTHREAD_COND_INITIALIZER};
     const int failure = pthread_create(&worker->thread, NULL, work, worker);
     if (!failure)
         return worker;
-    arena_free(&arena);
+    arena_free(&worker->arena);
     fail(error, STATUS_UNSUPPORTED, "cannot start a thread: %s", strerror(failure));
     return NULL;
 }
@@ -95,8 +90,7 @@ void worker_stop(struct worker *worker)
     interrupt(worker, NULL, true);
     pthread_join(worker->thread, NULL);
     answer_free(worker->answer);
-    struct arena arena = worker->arena;
-    arena_free(&arena);
+    arena_free(&worker->arena);
 }
 
 void worker_submit(struct worker *worker, const struct request *request)

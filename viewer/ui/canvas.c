@@ -24,7 +24,7 @@ bool canvas_resize(struct canvas *canvas, int32_t width, int32_t height, struct 
         canvas->fonts = fonts_open(scale, error);
     }
     arena_free(&canvas->arena);
-    canvas->pixels = arena_array(&canvas->arena, uint32_t, (size_t)width *height);
+    canvas->pixels = arena_alloc(&canvas->arena, sizeof *canvas->pixels * width * height);
     canvas->width = width;
     canvas->height = height;
     canvas->scale = scale;
@@ -49,11 +49,8 @@ bool canvas_write(const struct canvas *canvas, const char *path, struct error *e
     struct arena arena = {0};
     const struct image image = image_create(&arena, canvas->width, canvas->height);
 
-    for (size_t i = 0; i < (size_t)image.width * image.height; i++) {
-        const uint32_t color = canvas->pixels[i];
-        const uint8_t rgba[IMAGE_CHANNELS] = {color >> 16, color >> 8, color, UINT8_MAX};
-        memcpy(image.pixels + i * IMAGE_CHANNELS, rgba, sizeof rgba);
-    }
+    for (size_t i = 0; i < (size_t)image.width * image.height; i++)
+        pixel_set_color(image.pixels + i * IMAGE_CHANNELS, canvas->pixels[i]);
     const bool written = image_write(&image, path, error);
     arena_free(&arena);
     return written;
@@ -132,18 +129,13 @@ void canvas_round(struct canvas *canvas, struct box box, float radius, uint32_t 
     const struct rectangle area = to_pixels(canvas, box);
     const int32_t side = MIN(area.right - area.left, area.bottom - area.top);
     const int32_t reach = MIN((int32_t)lroundf(radius * canvas->scale), side / 2);
+    const struct rectangle inner = {area.left + reach, area.top + reach, area.right - reach,
+                                    area.bottom - reach};
 
-    fill_pixels(canvas,
-                (struct rectangle){area.left, area.top + reach, area.right, area.bottom - reach},
+    fill_pixels(canvas, (struct rectangle){area.left, inner.top, area.right, inner.bottom}, color);
+    fill_pixels(canvas, (struct rectangle){inner.left, area.top, inner.right, inner.top}, color);
+    fill_pixels(canvas, (struct rectangle){inner.left, inner.bottom, inner.right, area.bottom},
                 color);
-    fill_pixels(
-        canvas,
-        (struct rectangle){area.left + reach, area.top, area.right - reach, area.top + reach},
-        color);
-    fill_pixels(
-        canvas,
-        (struct rectangle){area.left + reach, area.bottom - reach, area.right - reach, area.bottom},
-        color);
     for (int32_t y = 0; y < reach; y++) {
         for (int32_t x = 0; x < reach; x++) {
             const float depth =

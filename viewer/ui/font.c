@@ -53,11 +53,9 @@ static TTF_Font *open_font(const char *name, int pixels)
 
 struct fonts *fonts_open(float scale, struct error *error)
 {
-    struct arena arena = {0};
-    struct fonts *fonts = arena_new(&arena, struct fonts);
+    struct fonts *fonts = arena_new_owner(struct fonts, arena);
     bool opened = TTF_Init() == 0;
 
-    fonts->arena = arena;
     for (enum font font = 0; font < FONT_COUNT && opened; font++) {
         fonts->faces[font].font =
             open_font(styles[font].pattern, (int)lroundf(styles[font].pixels * scale));
@@ -82,8 +80,7 @@ void fonts_close(struct fonts *fonts)
         TTF_CloseFont(face->font);
     }
     TTF_Quit();
-    struct arena arena = fonts->arena;
-    arena_free(&arena);
+    arena_free(&fonts->arena);
 }
 
 static const struct glyph *find_glyph(struct face *face, uint32_t character)

@@ -76,10 +76,9 @@ static void put_wave_title(struct view *view, struct box bar, const struct trace
         if (button(view, cut_right(&bar, choice_width(view, label)), label))
             view_select_trace(view, view->trace + 1);
     }
-    const char *title =
-        view_printf(view, "shader '%s', wave %" PRIu64 ", lane %u: %s%s instructions",
-                    trace->shader_name, trace->wave, trace->lane, trace->is_cut ? "the first " : "",
-                    view_count(view, trace->steps.count));
+    const char *title = view_printf(
+        view, "shader '%s', lane %u: %s%s instructions", trace->shader_name, trace->lane,
+        trace->is_cut ? "the first " : "", view_count(view, trace->steps.count));
     const char *selected = trace->steps.items[view->step].instruction->text;
     bar = box_inset(bar, GAP, 0);
     cut_right(&bar, canvas_text(&view->canvas, bar, FONT_SMALL, COLOR_MUTED, ALIGN_RIGHT, title));

@@ -1,20 +1,15 @@
-/* The pictures. All panes share one zoom and one centre. */
+/* The pictures, with their titles. */
 #include <math.h>
 
 #include "viewer/ui/widgets.h"
 
 enum {
-    LARGEST_ZOOM = 64,
-    GRID_ZOOM = 16,  /* from here on, lines part the pixels */
-    CLICK_SLACK = 4, /* a press that moves further is a pan */
+    GRID_ZOOM = 16, /* from here on, lines part the pixels */
     MARKER_SIZE = 11,
     GRIP_SIZE = 22,
     LEGEND_WIDTH = 160,
     ERROR_WIDTH = 860,
 };
-
-#define SMALLEST_ZOOM (1.0F / 32)
-#define ZOOM_PER_NOTCH 1.25F
 
 enum content {
     CONTENT_REFERENCE = SIDE_REFERENCE,
@@ -23,88 +18,6 @@ enum content {
     CONTENT_WIPE,
     CONTENT_HEAT
 };
-
-void view_zoom(struct view *view, float factor)
-{
-    view->zoom = view->magnification =
-        CLAMP(view->magnification * factor, SMALLEST_ZOOM, LARGEST_ZOOM);
-}
-
-static void settle_camera(struct view *view, struct box well, const struct rendering *shown)
-{
-    const float width = (float)shown->width, height = (float)shown->height;
-
-    view->magnification =
-        view->zoom > 0 ? view->zoom : MIN(well.width / width, well.height / height);
-    const float reach_x = MIN(well.width / view->magnification, width) / 2;
-    const float reach_y = MIN(well.height / view->magnification, height) / 2;
-    view->center.x = CLAMP(view->center.x, reach_x, width - reach_x);
-    view->center.y = CLAMP(view->center.y, reach_y, height - reach_y);
-}
-
-/* Where some of the picture's pixels are in a pane. */
-static struct box place_pixels(const struct view *view, struct box well, struct box pixels)
-{
-    const float size = view->magnification;
-    return (struct box){well.x + well.width / 2 + (pixels.x - view->center.x) * size,
-                        well.y + well.height / 2 + (pixels.y - view->center.y) * size,
-                        pixels.width * size, pixels.height * size};
-}
-
-static struct box place_picture(const struct view *view, struct box well)
-{
-    const struct rendering *shown = view->session.shown;
-    return place_pixels(view, well, (struct box){0, 0, (float)shown->width, (float)shown->height});
-}
-
-static struct point pixel_at_pointer(const struct view *view, struct box well)
-{
-    const struct box picture = place_picture(view, well);
-    return (struct point){(view->pointer.at.x - picture.x) / view->magnification,
-                          (view->pointer.at.y - picture.y) / view->magnification};
-}
-
-static void zoom_at_pointer(struct view *view, struct box well)
-{
-    const struct point before = pixel_at_pointer(view, well);
-
-    view_zoom(view, powf(ZOOM_PER_NOTCH, view->pointer.wheel));
-    const struct point after = pixel_at_pointer(view, well);
-    view->center.x += before.x - after.x;
-    view->center.y += before.y - after.y;
-}
-
-static void answer_pointer(struct view *view, struct box well)
-{
-    const struct pointer *pointer = &view->pointer;
-    const struct rendering *shown = view->session.shown;
-
-    if (is_hovered(view, well) && pointer->wheel != 0)
-        zoom_at_pointer(view, well);
-    if (is_clicked(view, well)) {
-        view->drag = DRAG_PICTURE;
-        view->is_panning = false;
-    }
-    const bool is_held = view->drag == DRAG_PICTURE && box_holds(well, pointer->pressed_at);
-    view->is_panning |= is_held && hypotf(pointer->at.x - pointer->pressed_at.x,
-                                          pointer->at.y - pointer->pressed_at.y) > CLICK_SLACK;
-    if (is_held && view->is_panning) {
-        view->center.x -= pointer->moved.x / view->magnification;
-        view->center.y -= pointer->moved.y / view->magnification;
-    }
-    settle_camera(view, well, shown);
-
-    if (!(is_held || is_hovered(view, well)) || !box_holds(place_picture(view, well), pointer->at))
-        return;
-    const struct point pixel = pixel_at_pointer(view, well);
-    view->is_hovering = true;
-    view->hover_x = MIN((uint32_t)pixel.x, shown->width - 1);
-    view->hover_y = MIN((uint32_t)pixel.y, shown->height - 1);
-    if (is_held && pointer->was_released && !view->is_panning) {
-        view_pick(view, view->hover_x, view->hover_y);
-        view->is_dirty = true;
-    }
-}
 
 static const struct heat_map *shown_heat(const struct view *view)
 {
@@ -303,11 +216,11 @@ static void draw_pictures(struct view *view, struct box box)
     const uint32_t count = view->mode == MODE_SIDE_BY_SIDE ? CONTENT_DIFFERENCE + 1 : 1;
 
     view->is_hovering = false;
-    settle_camera(view, well_of(box_column(box, 0, count)), view->session.shown);
+    camera_settle(view, well_of(box_column(box, 0, count)), view->session.shown);
     if (view->mode == MODE_WIPE)
         is_dragged(view, box_inset(wipe_line(view, well_of(box)), -GRIP_SIZE / 2.0F, 0), DRAG_WIPE);
     for (uint32_t i = 0; i < count; i++)
-        answer_pointer(view, well_of(box_column(box, i, count)));
+        camera_answer_pointer(view, well_of(box_column(box, i, count)));
     for (uint32_t i = 0; i < count; i++)
         draw_pane(view, box_column(box, i, count), count > 1 ? i : lone_content(view));
     draw_readouts(view, cut_bottom(&box, READOUT_HEIGHT));

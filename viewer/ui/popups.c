@@ -6,7 +6,7 @@ enum {
     COLUMN_WIDTH = 200,
     LEAST_WIDTH = 300,
     COLUMN_ITEMS = 12,
-    MARK_WIDTH = 24
+    MARK_WIDTH = 24,
 };
 
 struct item {

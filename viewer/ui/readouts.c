@@ -14,8 +14,7 @@ struct readout {
 
 static uint32_t color_at(const struct image *image, uint32_t x, uint32_t y)
 {
-    const uint8_t *rgb = image_pixel(image, x, y);
-    return (uint32_t)rgb[0] << 16 | (uint32_t)rgb[1] << 8 | rgb[2];
+    return pixel_color(image_pixel(image, x, y));
 }
 
 static struct readout read_picture(struct view *view, const struct picture *picture, uint32_t x,

@@ -54,9 +54,9 @@ static const char *picked_pixel(struct view *view)
     if (focus->kind != FOCUS_PIXEL || !shown || focus->x >= shown->width ||
         focus->y >= shown->height || !shown->pictures[SIDE_ACTUAL].texels)
         return NULL;
-    const uint8_t *rgb = image_pixel(&shown->pictures[SIDE_ACTUAL].image, focus->x, focus->y);
-    return view_printf(view, "pixel %u,%u is #%02x%02x%02x", focus->x, focus->y, rgb[0], rgb[1],
-                       rgb[2]);
+    return view_printf(
+        view, "pixel %u,%u is #%06x", focus->x, focus->y,
+        pixel_color(image_pixel(&shown->pictures[SIDE_ACTUAL].image, focus->x, focus->y)));
 }
 
 static const char *selected_step(struct view *view)

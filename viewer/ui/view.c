@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "viewer/model/clock.h"
+#include "driver/clock.h"
 #include "viewer/ui/widgets.h"
 
 enum { TOOLBAR_HEIGHT = 46, TRANSPORT_HEIGHT = 40, STATUS_HEIGHT = 28, LEAST_PART_HEIGHT = 150 };
@@ -18,12 +18,10 @@ const struct mode_info mode_infos[VIEW_MODE_COUNT] = {
     [MODE_WIPE] = {"wipe", "Wipe"},
     [MODE_FLICKER] = {"flicker", "Flicker"},
     [MODE_DIFFERENCE] = {"difference", "Difference"},
-    [MODE_FIRST_HEAT +
-        HEAT_CYCLES] = {"cycles", "Cycles", "how long each pixel's waves lived", " cycles"},
-    [MODE_FIRST_HEAT +
-        HEAT_MISSES] = {"misses", "Misses", "L1 misses of each pixel's waves", " misses"},
-    [MODE_FIRST_HEAT + HEAT_DIVERGENCE] = {"divergence", "Divergence",
-                                           "vector instructions that each lane sat out", "% idle"},
+    /* In the order of enum heat_kind. */
+    [MODE_FIRST_HEAT] = {"cycles", "Cycles", "how long each pixel's waves lived", " cycles"},
+    {"misses", "Misses", "L1 misses of each pixel's waves", " misses"},
+    {"divergence", "Divergence", "vector instructions that each lane sat out", "% idle"},
 };
 
 const char *view_printf(struct view *view, const char *format, ...)

@@ -123,11 +123,16 @@ void popup_toggle(struct view *view, enum popup popup);
 bool menu_press(struct view *view, uint32_t key);
 void draw_popup(struct view *view);
 
-/* panes.c */
+/* camera.c. A well is the part of a pane that shows the picture. */
 void view_zoom(struct view *view, float factor);
-void draw_panes(struct view *view, struct box box);
+void camera_settle(struct view *view, struct box well, const struct rendering *shown);
+void camera_answer_pointer(struct view *view, struct box well);
+/* Where some of the picture's pixels, or all, are in the window. */
+struct box place_pixels(const struct view *view, struct box well, struct box pixels);
+struct box place_picture(const struct view *view, struct box well);
 
 /* One file each. */
+void draw_panes(struct view *view, struct box box);
 void draw_toolbar(struct view *view, struct box box);
 void draw_readouts(struct view *view, struct box box);
 void draw_transport(struct view *view, struct box box);

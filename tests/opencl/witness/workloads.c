@@ -172,8 +172,6 @@ static uint64_t random_word(struct random *random, enum contents contents)
 {
     uint64_t bits = random_next(random);
 
-    if (contents == RANDOM_DOUBLES)
-        return f64_bits((double)bits * 0x1p-64);
     if (contents == RANDOM_FLOATS)
         return f32_bits((float)(uint32_t)bits * 0x1p-32F) |
                (uint64_t)f32_bits((float)(bits >> 32) * 0x1p-32F) << 32;

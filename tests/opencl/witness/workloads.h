@@ -10,7 +10,7 @@ enum { MAX_WORK_ARGUMENTS = 8 };
 enum work_argument_kind { WORK_END, WORK_VALUE, WORK_LOCAL, WORK_BUFFER };
 
 /* What a buffer starts with. Floats lie from 0 to 1. */
-enum contents { ZEROS, RANDOM_BITS, RANDOM_FLOATS, RANDOM_DOUBLES };
+enum contents { ZEROS, RANDOM_BITS, RANDOM_FLOATS };
 
 struct work_argument {
     enum work_argument_kind kind;
