@@ -60,19 +60,24 @@ static bool set_max_vgprs(struct settings *settings, const char *value, struct e
     return number_parse_u32(value, MIN_VGPRS, MAX_VGPRS, &settings->max_vgprs, error);
 }
 
+static bool check_compiler_names(const struct settings *settings, struct error *error)
+{
+    const struct compile_options options = settings_compile_options(settings);
+    return compile_check_options(&options, error);
+}
+
 static bool set_disable(struct settings *settings, const char *value, struct error *error)
 {
     if (settings->disabled_count == MAX_DISABLED_PASSES)
         return fail(error, STATUS_BAD_INPUT, "more than %d passes", MAX_DISABLED_PASSES);
     settings->disabled_passes[settings->disabled_count++] = value;
-    return true;
+    return check_compiler_names(settings, error);
 }
 
 static bool set_inject(struct settings *settings, const char *value, struct error *error)
 {
-    (void)error;
     settings->injected_bug = value;
-    return true;
+    return check_compiler_names(settings, error);
 }
 
 /* An option has a setter for its value, or else is a switch at this offset in the settings. */

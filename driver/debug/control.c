@@ -4,7 +4,7 @@
 
 #include "driver/debug/state.h"
 #include "driver/number.h"
-#include "sim/check/check.h"
+#include "driver/report.h"
 
 static void stop(struct debugger *debugger, const struct wave_event *event, const struct op *op,
                  bool op_has_run)
@@ -132,6 +132,7 @@ static void report_end(struct debugger *debugger)
         text_append(&debugger->output, debugger->run.result.printed);
     array_foreach (failure, &debugger->run.result.failures)
         text_printf(&debugger->output, "%s\n", *failure);
+    report_findings(gpu, 0, &debugger->output);
     if (debugger->focus.stops_at_start)
         text_append(&debugger->output, "No wave was in the focus.\n");
     text_printf(&debugger->output,

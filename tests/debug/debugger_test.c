@@ -94,6 +94,12 @@ TEST(a_mistake_ends_a_script_with_its_line)
     CHECK_CONTAINS(try_script("a.frag", "frobnicate").text, "unknown command");
 }
 
+TEST(a_finished_run_lists_its_findings)
+{
+    test_file("a.s", "ds_read_b32 v1, v0\nv_mov_b32 v2, v1\ns_endpgm\n");
+    CHECK_CONTAINS(transcript("a.s", "run\n"), "missing-waitcnt at PC 0x8");
+}
+
 TEST(a_stale_line_is_shown_beside_the_fresh_value)
 {
     const char *script = test_file("script", "break finding stale-read\nrun\nx/2 cells+2048\n");

@@ -18,8 +18,7 @@ const struct pass *optional_pass_at(uint32_t index)
     return pass;
 }
 
-/* Turns -O0 into a list of passes, and toggles those that the recipe says. Names that are no
- * optional pass stay, for the compiler to refuse. Returns a bit for each pass that is off. */
+/* Turns -O0 into a list of passes, and toggles some. Returns a bit for each pass that is off. */
 static uint64_t toggle_passes(struct settings *settings, uint64_t toggled)
 {
     uint64_t disabled = 0;
