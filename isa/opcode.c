@@ -30,10 +30,11 @@ const struct opcode_info opcode_table[OP_COUNT] = {
 #undef OP
 };
 
-/* The index gives each format 256 slots and VOP3 1024, and holds the opcode plus one. An absent
- * row gets a spare slot of its own, so the compiler warns only if two rows share a code. */
-enum { VOP3_SLOTS = FORMAT_COUNT * 256, SPARE_SLOTS = VOP3_SLOTS + 1024 };
-#define FIRST_SLOT(format) ((format) == FORMAT_VOP3 ? VOP3_SLOTS : (format) * 256)
+/* The index gives each format a slot for each of its codes, and holds the opcode plus one. An
+ * absent row gets a spare slot of its own, so the compiler warns only if two rows share a code. */
+enum { SHORT_CODES = 256, VOP3_CODES = 1024 };
+enum { VOP3_SLOTS = FORMAT_COUNT * SHORT_CODES, SPARE_SLOTS = VOP3_SLOTS + VOP3_CODES };
+#define FIRST_SLOT(format) ((format) == FORMAT_VOP3 ? VOP3_SLOTS : (format) * SHORT_CODES)
 #define ENTRY(op, format, version, code) \
     [version][(code) < 0 ? SPARE_SLOTS + (op) : FIRST_SLOT(format) + (code)] = (op) + 1,
 
@@ -72,7 +73,13 @@ static const struct alias {
 };
 
 /* Where the short formats lie among VOP3's opcodes. */
-enum { VOP3_VOP2 = 0x100, VOP3_VOP2_END = 0x140, VOP3_VINTRP = 0x270, VOP3_VOP3P = 0x380 };
+enum {
+    VOP3_VOP2 = 0x100,
+    VOP3_VOP2_END = 0x140,
+    VOP3_VOP1_GFX6 = 0x180,
+    VOP3_VINTRP = 0x270,
+    VOP3_VOP3P = 0x380
+};
 
 static uint32_t vop3_base(enum format format, enum gfx_level gfx)
 {
@@ -80,7 +87,7 @@ static uint32_t vop3_base(enum format format, enum gfx_level gfx)
     case FORMAT_VOP2:
         return VOP3_VOP2;
     case FORMAT_VOP1:
-        return gfx >= GFX8 ? 0x140 : 0x180;
+        return gfx >= GFX8 ? VOP3_VOP2_END : VOP3_VOP1_GFX6;
     case FORMAT_VINTRP:
         return VOP3_VINTRP;
     case FORMAT_VOP3P:
@@ -111,7 +118,7 @@ uint32_t opcode_code(enum opcode op, const struct target *target)
 
 static enum opcode row_at(enum format format, uint32_t code, const struct target *target)
 {
-    if (code >= (format == FORMAT_VOP3 ? 1024 : 256))
+    if (code >= (format == FORMAT_VOP3 ? VOP3_CODES : SHORT_CODES))
         return OP_COUNT;
     uint32_t entry = rows_by_code[isa_version(target)][FIRST_SLOT(format) + code];
     return entry ? (enum opcode)(entry - 1) : OP_COUNT;

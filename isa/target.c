@@ -142,16 +142,30 @@ static const struct setting *find_setting(const char *name, size_t length)
     return NULL;
 }
 
+static bool refuse_setting(const char *name, size_t length, struct error *error)
+{
+    fail(error, STATUS_BAD_INPUT, "unknown GPU setting '%.*s': the settings are %s", (int)length,
+         name, settings[0].name);
+    for (size_t i = 1; i < COUNT_OF(settings); i++)
+        fail(error, STATUS_BAD_INPUT, "%s, %s", error->message, settings[i].name);
+    return false;
+}
+
+static bool refuse_chip(const char *name, size_t length, struct error *error)
+{
+    fail(error, STATUS_BAD_INPUT, "unknown GPU '%.*s': use", (int)length, name);
+    for (size_t i = 0; i < COUNT_OF(chips); i++)
+        fail(error, STATUS_BAD_INPUT, "%s %s,", error->message, chips[i].name);
+    return fail(error, STATUS_BAD_INPUT, "%s or a name from gfx600 to gfx906", error->message);
+}
+
 /* Applies "name=value", which ends at a comma or with the text. */
 static bool apply_override(const char *text, struct target *target, struct error *error)
 {
     size_t name_length = strcspn(text, "=,");
     const struct setting *setting = find_setting(text, name_length);
     if (!setting)
-        return fail(error, STATUS_BAD_INPUT,
-                    "unknown GPU setting '%.*s': the settings are cus, mhz, mem-gbps, f64-rate "
-                    "and volatile-mtypes",
-                    (int)name_length, text);
+        return refuse_setting(text, name_length, error);
 
     const char *digits = text + name_length + (text[name_length] == '=');
     char *end;
@@ -168,10 +182,7 @@ bool target_parse(const char *spec, struct target *target, struct error *error)
     size_t length = strcspn(spec, ",");
     const struct target *chip = find_chip(spec, length);
     if (!chip)
-        return fail(error, STATUS_BAD_INPUT,
-                    "unknown GPU '%.*s': use tahiti, bonaire, hawaii, tonga, fiji, polaris10, "
-                    "vega10, vega20, or a name from gfx600 to gfx906",
-                    (int)length, spec);
+        return refuse_chip(spec, length, error);
 
     *target = *chip;
     for (const char *comma = strchr(spec, ','); comma; comma = strchr(comma + 1, ','))

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "isa/asm/parse.h"
+#include "isa/codec/registers.h"
 #include "isa/fields.h"
 #include "util/half.h"
 

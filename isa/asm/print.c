@@ -3,6 +3,7 @@
 
 #include "isa/asm/syntax.h"
 #include "isa/codec.h"
+#include "isa/codec/registers.h"
 #include "isa/fields.h"
 #include "util/array.h"
 

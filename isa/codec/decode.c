@@ -1,5 +1,6 @@
 /* Machine words to struct inst. The bytes are untrusted. */
 #include "isa/codec.h"
+#include "isa/codec/registers.h"
 #include "isa/codec/signature.h"
 #include "isa/fields.h"
 

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "isa/codec.h"
+#include "isa/codec/registers.h"
 #include "isa/fields.h"
 
 struct check {

@@ -48,18 +48,4 @@ struct operand inst_operand(const struct inst *inst, enum field index);
 void inst_set_operand(struct inst *inst, enum field index, struct operand operand);
 enum operand_type inst_operand_type(const struct inst *inst, enum field index);
 
-/* A run of scalar operand codes under one name: s0..., vcc, ttmp0... */
-struct scalar_file {
-    const char *name;
-    uint8_t first, count;
-    bool numbered; /* otherwise one register, or a pair with _lo and _hi halves */
-    enum gfx_level since, until;
-};
-
-/* NULL if the generation has no such register. */
-const struct scalar_file *scalar_file_at(uint32_t code, enum gfx_level gfx);
-const struct scalar_file *scalar_file_named(const char *name, size_t length, enum gfx_level gfx);
-
-bool inline_exists(uint32_t code, enum gfx_level gfx);
-
 #endif

@@ -2,6 +2,8 @@
 
 #include "isa/program.h"
 
+enum { MAX_DISTANCES = 8 };
+
 #define MEMBER(type, name) #name, offsetof(struct type, name), sizeof((struct type *)0)->name
 #define ELEMENT(type, members)                        \
     &(const struct member)                            \
@@ -49,8 +51,8 @@ static const struct member varying_members[] = {
 
 static const struct member vertex_members[] = {
     {MEMBER(vertex_interface, writes_point_size), .largest = true},
-    {MEMBER(vertex_interface, clip_distances), .largest = 8},
-    {MEMBER(vertex_interface, cull_distances), .largest = 8},
+    {MEMBER(vertex_interface, clip_distances), .largest = MAX_DISTANCES},
+    {MEMBER(vertex_interface, cull_distances), .largest = MAX_DISTANCES},
     {0},
 };
 

@@ -62,7 +62,9 @@ def find_cases(arguments: argparse.Namespace) -> list[Case]:
     cases = [Case(chip, *entry) for chip in arguments.gpu for entry in scripts[::arguments.every]]
     if not arguments.failed:
         return cases
-    header, *lines = arguments.failures.read_text().splitlines()
+    if not arguments.failures.is_file():
+        sys.exit(f"there is no {arguments.failures}: run once without --failed")
+    header, *lines = arguments.failures.read_text().split("\n")
     if header != FAILURES_HEADER:
         sys.exit(f"{arguments.failures} is not a list of failures")
     failed = {tuple(line.split("\t")[:2]) for line in lines}

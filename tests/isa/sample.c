@@ -2,6 +2,7 @@
 
 #include "isa/asm/syntax.h"
 #include "isa/codec.h"
+#include "isa/codec/registers.h"
 #include "isa/fields.h"
 #include "tests/support/test.h"
 #include "util/array.h"

@@ -147,5 +147,5 @@ bool check_vgprs(const struct chip *chip, const char *code, const void *wanted, 
                              lane, vgpr, actual, rows[vgpr][lane]);
         }
     }
-    return CHECK(true, "%s", code);
+    return true;
 }

@@ -2,21 +2,23 @@
 #include "tests/semantics/conversion.h"
 
 /* From the lowest bit. */
-static const uint8_t channel_widths[DATA_FORMATS][4] = {{0},
-                                                        {8},
-                                                        {16},
-                                                        {8, 8},
-                                                        {32},
-                                                        {16, 16},
-                                                        {11, 11, 10},
-                                                        {10, 11, 11},
-                                                        {2, 10, 10, 10},
-                                                        {10, 10, 10, 2},
-                                                        {8, 8, 8, 8},
-                                                        {32, 32},
-                                                        {16, 16, 16, 16},
-                                                        {32, 32, 32},
-                                                        {32, 32, 32, 32}};
+static const uint8_t channel_widths[DATA_FORMATS][4] = {
+    {0},
+    {8},
+    {16},
+    {8, 8},
+    {32},
+    {16, 16},
+    {11, 11, 10},
+    {10, 11, 11},
+    {2, 10, 10, 10},
+    {10, 10, 10, 2},
+    {8, 8, 8, 8},
+    {32, 32},
+    {16, 16, 16, 16},
+    {32, 32, 32},
+    {32, 32, 32, 32},
+};
 
 uint32_t conversion_channels(const struct conversion *conversion)
 {

@@ -1,7 +1,6 @@
 /* Evaluates float_models.def, and applies MODE, omod and clamp (Vega manual, 6.2.2 and 6.4). */
 #include <float.h>
 
-#include "tests/semantics/chips.h"
 #include "tests/semantics/model.h"
 
 enum { KEEPS_SOURCES = 1, KEEPS_RESULTS = 2 };
@@ -292,12 +291,7 @@ const struct model *float_model(const char *name)
 #include "tests/semantics/float_models.def"
 #undef MODEL
     };
-
-    for (size_t i = 0; i < COUNT_OF(models); i++) {
-        if (name_matches(name, models[i].patterns))
-            return &models[i];
-    }
-    return NULL;
+    return find_model(models, COUNT_OF(models), name);
 }
 
 /* Whether a denormal survives on this side of the operation. */

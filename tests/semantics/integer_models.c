@@ -1,5 +1,4 @@
 /* Evaluates integer_models.def. */
-#include "tests/semantics/chips.h"
 #include "tests/semantics/model.h"
 
 typedef integer extractor(integer bits, integer first, integer count);
@@ -88,12 +87,7 @@ const struct model *integer_model(const char *name)
 #undef WRAPPING
 #undef SATURATING
     };
-
-    for (size_t i = 0; i < COUNT_OF(models); i++) {
-        if (name_matches(name, models[i].patterns))
-            return &models[i];
-    }
-    return NULL;
+    return find_model(models, COUNT_OF(models), name);
 }
 
 static integer exact_result(const struct model *model, struct lane *lane)

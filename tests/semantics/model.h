@@ -5,22 +5,7 @@
 
 #include "isa/fields.h"
 #include "tests/semantics/number.h"
-
-enum denormals {
-    BY_MODE,
-    FLUSHED,
-    FLUSHED_IN_F32,
-    SOURCES_KEPT,
-    BY_MODE_FROM_GFX9, /* before it, f32 denormals pass through */
-    KEPT_OR_OPEN,      /* no manual says whether MODE can flush them */
-};
-
-struct model {
-    const char *patterns; /* of mnemonics, without "v_" or "v_pk_" */
-    uint32_t line;        /* in its table */
-    bool saturates;       /* the manual gives clamp a meaning for this integer operation */
-    enum denormals denormals;
-};
+#include "tests/semantics/table.h"
 
 struct lane {
     enum opcode op;

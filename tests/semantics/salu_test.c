@@ -1,8 +1,8 @@
 /* Every scalar ALU opcode that computes a value or SCC, against salu_models.def. */
 #include <inttypes.h>
 
-#include "tests/semantics/chips.h"
 #include "tests/semantics/number.h"
+#include "tests/semantics/table.h"
 #include "util/text.h"
 
 enum { ROUNDS = 96, DST = 0, FIRST_SOURCE = 2, SECOND_SOURCE = 4 };
@@ -28,24 +28,11 @@ static integer widened(integer bits, uint32_t factor)
     return wide;
 }
 
-/* The row's line, or 0. */
-static uint32_t find_model(enum opcode op)
-{
-    static const struct {
-        const char *patterns;
-        uint32_t line;
-    } models[] = {
+static const struct model models[] = {
 #define MODEL(patterns, value, condition) {patterns, __LINE__},
 #include "tests/semantics/salu_models.def"
 #undef MODEL
-    };
-
-    for (size_t i = 0; i < COUNT_OF(models); i++) {
-        if (opcode_matches(op, models[i].patterns))
-            return models[i].line;
-    }
-    return 0;
-}
+};
 
 static integer second_source(const struct opcode_info *info, const struct scalars *before)
 {
@@ -139,14 +126,14 @@ static struct scalars run(struct chip *chip, const char *code, const struct scal
 
 static void check_opcode(struct chip *chip, enum opcode op)
 {
-    uint32_t line = find_model(op);
+    const struct model *model = find_model(models, COUNT_OF(models), opcode_info(op)->name);
     struct text code = {.arena = test_arena()};
     uint32_t rounds = repeats_another(chip, op) ? 4 : ROUNDS;
-    bool agrees = line;
+    bool agrees = model; /* the others have tests of their own */
 
     for (uint32_t round = 0; round < rounds && agrees; round++) {
         struct scalars before = choose_operands(chip, op, round);
-        struct scalars wanted = predict(op, line, &before);
+        struct scalars wanted = predict(op, model->line, &before);
 
         spell(&code, chip, op, &before);
         struct scalars actual = run(chip, text_string(&code), &before);

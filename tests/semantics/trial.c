@@ -3,6 +3,7 @@
 
 #include "isa/fields.h"
 #include "tests/semantics/conversion.h"
+#include "tests/semantics/table.h"
 #include "util/text.h"
 
 static uint32_t bytes_in_mnemonic(const char *name)
@@ -230,24 +231,11 @@ static enum operand_type float_type(const struct trial *trial)
     return trial->bytes == 8 ? TYPE_F64 : TYPE_F32;
 }
 
-/* The row's line, or 0. */
-static uint32_t find_atomic(const char *name)
-{
-    static const struct {
-        const char *patterns;
-        uint32_t line;
-    } models[] = {
+static const struct model atomics[] = {
 #define MODEL(patterns, expression) {patterns, __LINE__},
 #include "tests/semantics/atomic_models.def"
 #undef MODEL
-    };
-
-    for (size_t i = 0; i < COUNT_OF(models); i++) {
-        if (name_matches(name, models[i].patterns))
-            return models[i].line;
-    }
-    return 0;
-}
+};
 
 static integer updated(const struct trial *trial, uint32_t line, integer old, integer data,
                        integer data2)
@@ -318,14 +306,14 @@ static void choose_operands(struct trial *trial)
 
 static void predict(struct trial *trial)
 {
-    uint32_t line = trial->effect == UPDATES ? find_atomic(trial->name) : 0;
+    const struct model *atomic = find_model(atomics, COUNT_OF(atomics), trial->name);
 
-    REQUIRE(trial->effect != UPDATES || line, "%s has no model", trial->name);
+    REQUIRE(trial->effect != UPDATES || atomic, "%s has no model", trial->name);
     for (struct step *step = trial->steps; step < trial->steps + trial->step_count; step++) {
         if (trial->conversion.components)
             conversion_apply(trial, step);
         else if (trial->effect == UPDATES)
-            update(trial, line, step);
+            update(trial, atomic->line, step);
         else if (trial->effect == LOADS)
             load(trial, step);
         else

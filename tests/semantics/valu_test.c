@@ -52,15 +52,20 @@ static void vary_opcode(struct chip *chip, enum opcode op, uint32_t rounds, vari
 
 static void vary(const char *patterns, uint32_t rounds, variation *choose)
 {
+    uint32_t matches = 0;
+
     for (uint32_t index = 0; index < CHIP_COUNT; index++) {
         struct chip chip = chip_create(index);
 
         for (enum opcode op = 0; op < OP_COUNT; op++) {
-            if (opcode_exists(op, chip.target) && opcode_matches(op, patterns))
+            if (opcode_exists(op, chip.target) && opcode_matches(op, patterns)) {
                 vary_opcode(&chip, op, rounds, choose);
+                matches++;
+            }
         }
         rig_destroy(chip.rig);
     }
+    CHECK(matches, "no opcode matches %s", patterns);
 }
 
 static void choose_mode(struct valu *valu)

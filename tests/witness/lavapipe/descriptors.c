@@ -72,8 +72,16 @@ static void write_descriptor(struct witness *witness, VkDescriptorSet set,
         texels = create_texel_view(witness, resource->buffer, &range);
 
     const VkWriteDescriptorSet write = {
-        VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, NULL,   set,    binding->binding, element, 1,
-        descriptor_types[binding->use],         &image, &range, &texels};
+        VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+        .dstSet = set,
+        .dstBinding = binding->binding,
+        .dstArrayElement = element,
+        .descriptorCount = 1,
+        .descriptorType = descriptor_types[binding->use],
+        .pImageInfo = &image,
+        .pBufferInfo = &range,
+        .pTexelBufferView = &texels,
+    };
     vkUpdateDescriptorSets(witness->device, 1, &write, 0, NULL);
 }
 
@@ -83,7 +91,7 @@ static VkDescriptorSetLayout create_set_layout(struct witness *witness,
     ARRAY(VkDescriptorSetLayoutBinding) bindings = {0};
     array_foreach (binding, &pipeline->bindings) {
         if (binding->set >= MAX_DESCRIPTOR_SETS)
-            die(&(struct error){STATUS_UNSUPPORTED, "lavapipe has too few descriptor sets"});
+            die_saying(STATUS_UNSUPPORTED, "lavapipe has too few descriptor sets");
         if (binding->set == set)
             array_push(
                 witness->arena, &bindings,
@@ -119,13 +127,13 @@ void build_descriptors(struct witness *witness, const struct pipeline *pipeline,
         layouts[set] = create_set_layout(witness, pipeline, set);
 
     const VkPushConstantRange push = {VK_SHADER_STAGE_ALL, 0, PUSH_CONSTANT_BYTES};
-    const VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                               NULL,
-                                               0,
-                                               MAX_DESCRIPTOR_SETS,
-                                               layouts,
-                                               1,
-                                               &push};
+    const VkPipelineLayoutCreateInfo layout = {
+        VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+        .setLayoutCount = MAX_DESCRIPTOR_SETS,
+        .pSetLayouts = layouts,
+        .pushConstantRangeCount = 1,
+        .pPushConstantRanges = &push,
+    };
     require(vkCreatePipelineLayout(witness->device, &layout, NULL, &built->layout),
             "make a layout");
 

@@ -1,20 +1,27 @@
 /* The Vulkan device, with every feature that lavapipe has, and its one command buffer. */
-#include <stdio.h>
+#include <err.h>
 #include <stdlib.h>
 
 #include "tests/witness/lavapipe/witness.h"
 
+void die_saying(enum status status, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    vwarnx(format, args);
+    va_end(args);
+    exit(status);
+}
+
 void die(const struct error *error)
 {
-    fprintf(stderr, "lavapipe: %s\n", error->message);
-    exit(error->status);
+    die_saying(error->status, "%s", error->message);
 }
 
 void require(VkResult result, const char *action)
 {
-    struct error error;
-    if (result < 0 && !fail(&error, STATUS_FAULT, "cannot %s (VkResult %d)", action, result))
-        die(&error);
+    if (result < 0)
+        die_saying(STATUS_FAULT, "cannot %s (VkResult %d)", action, result);
 }
 
 static VkPhysicalDevice find_lavapipe(void)
@@ -37,7 +44,7 @@ static VkPhysicalDevice find_lavapipe(void)
         if (strstr(properties.deviceName, "llvmpipe"))
             return devices[i];
     }
-    die(&(struct error){STATUS_FAULT, "lavapipe is not installed (mesa-vulkan-drivers)"});
+    die_saying(STATUS_FAULT, "lavapipe is not installed (mesa-vulkan-drivers)");
 }
 
 static void begin_recording(struct witness *witness)

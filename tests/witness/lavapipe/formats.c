@@ -60,7 +60,5 @@ VkFormat vulkan_format(struct witness *witness, const struct data_type *type)
                 return families[i].first + kind;
         }
     }
-    struct error error;
-    fail(&error, STATUS_UNSUPPORTED, "Vulkan has no format for %s", type->name);
-    die(&error);
+    die_saying(STATUS_UNSUPPORTED, "Vulkan has no format for %s", type->name);
 }

@@ -47,12 +47,15 @@ static bool apply_option(struct arena *arena, struct request *request, int lette
     case 'w':
         return settings_read_line(arena, &request->settings, optarg, error);
     case 'o':
-        return (request->output = optarg);
+        request->output = optarg;
+        return true;
     case 'd':
         request->difference = optarg;
-        return request->compares = true;
+        request->compares = true;
+        return true;
     case 'c':
-        return request->compares = true;
+        request->compares = true;
+        return true;
     default:
         return fail(error, STATUS_BAD_INPUT, "%s", usage);
     }
@@ -74,8 +77,8 @@ static struct request parse_arguments(struct arena *arena, int count, char **arg
         if (!apply_option(arena, &request, letter, &error))
             die(&error);
     }
-    if (optind != count - 1 && !fail(&error, STATUS_BAD_INPUT, "%s", usage))
-        die(&error);
+    if (optind != count - 1)
+        die_saying(STATUS_BAD_INPUT, "%s", usage);
     request.path = arguments[optind];
     return request;
 }
@@ -91,7 +94,7 @@ static struct image take_picture(struct witness *witness)
 {
     const struct scene_buffer *buffer = witness->scene->picture;
     if (!buffer)
-        die(&(struct error){STATUS_BAD_INPUT, "the scene draws no picture"});
+        die_saying(STATUS_BAD_INPUT, "the scene draws no picture");
     const struct job_output output = {
         .bytes = {mirror_as_bytes(witness, buffer), buffer_size(buffer)},
         .width = buffer->width,

@@ -19,7 +19,7 @@ static VkShaderModule create_module(struct witness *witness, const struct pipeli
         .path = "the frame",
         .stage = STAGE_VERTEX};
     if (stage->shader && (stage->shader->program || stage->shader->is_assembly))
-        die(&(struct error){STATUS_UNSUPPORTED, "lavapipe cannot run GCN code"});
+        die_saying(STATUS_UNSUPPORTED, "lavapipe cannot run GCN code");
     if (stage->shader)
         source = stage->shader->source;
 
@@ -76,12 +76,11 @@ static VkPipelineVertexInputStateCreateInfo describe_inputs(struct witness *witn
     }
     return (VkPipelineVertexInputStateCreateInfo){
         VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
-        NULL,
-        0,
-        bindings.count,
-        bindings.items,
-        attributes.count,
-        attributes.items};
+        .vertexBindingDescriptionCount = bindings.count,
+        .pVertexBindingDescriptions = bindings.items,
+        .vertexAttributeDescriptionCount = attributes.count,
+        .pVertexAttributeDescriptions = attributes.items,
+    };
 }
 
 static VkPipelineRasterizationStateCreateInfo describe_raster(const struct raster_state *raster)

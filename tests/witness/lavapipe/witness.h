@@ -40,6 +40,7 @@ struct witness {
 };
 
 _Noreturn void die(const struct error *error);
+_Noreturn void die_saying(enum status status, const char *format, ...) PRINTF_LIKE(2);
 void require(VkResult result, const char *action);
 
 void witness_open(struct witness *witness);
