@@ -5,8 +5,9 @@
 
 #define PASS(function, name, flags, summary) {name, summary, flags, function},
 static const struct pass passes[] = {
-#include "compiler/gcn/passes.def"
 #include "compiler/passes.def"
+/* The back end comes last, for it runs from its first pass to the end of the table. */
+#include "compiler/gcn/passes.def"
 };
 #undef PASS
 

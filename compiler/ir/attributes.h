@@ -100,8 +100,8 @@ enum ir_atomic {
 };
 
 /* Loads and stores move 1 or 2 bytes (zero-extended; not in PUSH or TABLE), or 1 to 4 dwords. A
- * READ_ONLY load at a uniform address may also have 8 or 16. gfx6 gets no three-dword access, and
- * LDS none either. Offsets are whole byte offsets: a constant part is an iadd, outermost. */
+ * READ_ONLY load at a uniform address may also have 8 or 16. gfx6 gets no three-dword access; for
+ * LDS see ir_lds_can_move(). Offsets are in bytes, and a constant part is an iadd, outermost. */
 struct ir_memory {
     enum ir_space space;
     uint32_t bytes;

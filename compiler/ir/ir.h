@@ -223,6 +223,12 @@ static inline enum ir_space ir_space_of(const struct ir_inst *access)
                                       : access->memory.space;
 }
 
+/* One instruction moves one or two aligned parts, of up to 8 bytes each. */
+static inline bool ir_lds_can_move(uint32_t bytes, uint32_t align)
+{
+    return is_power_of_two(bytes) && bytes <= 2 * MIN(align, 8);
+}
+
 /* Of the scalar that a *_deref op moves. */
 static inline uint32_t ir_accessed_size(const struct ir_inst *access)
 {

@@ -224,6 +224,9 @@ static const char *check_lowered(const struct ir_inst *inst)
         return "instruction selection does not know this size";
     if (inst->op == IR_LOAD && inst->memory.space == IR_SPACE_TABLE && inst->divergent)
         return "a descriptor must be uniform";
+    if (ir_attributes_of(inst) == IR_ATTRIBUTES_MEMORY && inst->memory.space == IR_SPACE_SHARED &&
+        !ir_lds_can_move(inst->memory.bytes, inst->memory.align))
+        return "LDS moves one or two aligned parts";
     return NULL;
 }
 

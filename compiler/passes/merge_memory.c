@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "compiler/ir/range.h"
+#include "compiler/passes/cost.h"
 #include "compiler/passes/divergence.h"
 #include "compiler/passes/drop_channels.h"
 #include "compiler/passes/rewrite.h"
@@ -77,16 +78,23 @@ static bool is_scalar_load(const struct ir_inst *inst)
     return inst->op == IR_LOAD && !inst->divergent && inst->memory.access & IR_ACCESS_READ_ONLY;
 }
 
-/* The access that covers `dwords`, or 0 if there is none. A buffer's range check lets a scalar load
- * take more than it needs. */
+/* Of an LDS access, in bytes: from a dword to the widest access. */
+static uint32_t lds_alignment(const struct ir_inst *access)
+{
+    return 1u << CLAMP(ir_trailing_zeros(ir_src(access, 1)), 2, 4);
+}
+
+/* The access that covers `dwords` from this one on, or 0 if there is none. A buffer's range check
+ * lets a scalar load take more than it needs. */
 static uint32_t width_for(const struct merger *m, const struct ir_inst *inst, uint32_t dwords)
 {
+    if (inst->memory.space == IR_SPACE_SHARED)
+        return ir_lds_can_move(4 * dwords, lds_alignment(inst)) ? dwords : 0;
     if (is_scalar_load(inst) && inst->memory.space == IR_SPACE_BUFFER)
         return dwords <= IR_MAX_COMPONENTS ? 1u << (highest_bit(2 * dwords - 1)) : 0;
     if (is_scalar_load(inst))
         return dwords <= IR_MAX_COMPONENTS && is_power_of_two(dwords) ? dwords : 0;
-    bool has_three = m->gfx > GFX6 && inst->memory.space != IR_SPACE_SHARED;
-    return dwords <= MAX_VECTOR_DWORDS && (dwords != 3 || has_three) ? dwords : 0;
+    return dwords <= MAX_VECTOR_DWORDS && (dwords != 3 || m->gfx > GFX6) ? dwords : 0;
 }
 
 /* If the first offset is just below zero, one range check would refuse both. */
@@ -137,7 +145,7 @@ static void merge_run(struct merger *m, const struct access *run, uint32_t count
         width_for(m, run->inst, (uint32_t)(run[count - 1].constant - run->constant) / 4 + 1);
     memory.bytes = 4 * width;
     if (memory.space == IR_SPACE_SHARED)
-        memory.align = 1u << CLAMP(ir_trailing_zeros(offset), 2, 4);
+        memory.align = lds_alignment(run->inst);
 
     struct ir_inst *base = ir_src(run->inst, 0), *parts[IR_MAX_COMPONENTS] = {0};
     struct ir_inst *load = is_load ? ir_load(&b, memory, base, offset) : NULL;
@@ -205,6 +213,11 @@ static bool touches_memory(const struct ir_inst *inst)
     return ir_has(inst, IR_HAS_EFFECT) || ir_child_count(inst) || inst->op == IR_IMAGE_LOAD;
 }
 
+static bool may_fault(const struct ir_inst *load)
+{
+    return load->memory.space != IR_SPACE_BUFFER && !ir_can_speculate(load);
+}
+
 static void close_windows(struct merger *m, struct window *windows)
 {
     for (uint32_t i = 0; i < 2; i++) {
@@ -213,26 +226,31 @@ static void close_windows(struct merger *m, struct window *windows)
     }
 }
 
+/* A load that nothing writes can move past any effect, but one that may fault must not come before
+ * what could keep it from running. */
 static void merge_block(struct merger *m, struct ir_block *block)
 {
-    struct accesses constants = {0};
+    struct accesses harmless = {0}, unchecked = {0};
     struct window windows[2] = {0};
     uint32_t position = 0;
     ir_foreach_inst (inst, block) {
         struct access access = {inst, .position = position++};
         if (is_mergeable(inst) && inst->memory.access & IR_ACCESS_READ_ONLY)
-            array_push(m->arena, &constants, access);
+            array_push(m->arena, may_fault(inst) ? &unchecked : &harmless, access);
         else if (is_mergeable(inst))
             add_to_window(m, &windows[inst->memory.space == IR_SPACE_SHARED], access);
         else if (touches_memory(inst))
             close_windows(m, windows);
+        if (ir_child_count(inst) || ir_is_discard(inst))
+            flush(m, &unchecked);
         for (uint32_t i = 0; i < ir_child_count(inst); i++)
             merge_block(m, ir_child(inst, i));
         if (ir_child_count(inst))
             position += VECTOR_REACH;
     }
     close_windows(m, windows);
-    flush(m, &constants);
+    flush(m, &harmless);
+    flush(m, &unchecked);
 }
 
 bool pass_merge_memory(struct compilation *compilation)

@@ -6,8 +6,20 @@ static void copy_scalars(struct ir_inst **to, struct spirv_value from)
     memcpy(to, from.scalars, from.type->scalars * sizeof *to);
 }
 
+/* The validator passes over arrays whose length is a specialisation constant. */
+static _Noreturn void reject_misfit(struct reader *r, const struct spirv_type *array)
+{
+    spirv_reject(
+        r, arena_printf(r->arena,
+                        "an instruction does not fit an array that is specialised to %u elements",
+                        array->length));
+}
+
 static void read_construct(struct reader *r, const struct spirv_inst *inst)
 {
+    const struct spirv_type *type = spirv_type(r, inst->type);
+    if (type->op == SpvOpTypeArray && inst->count != type->length)
+        reject_misfit(r, type);
     struct ir_inst **result = spirv_define(r, inst);
     for (uint32_t i = 0; i < inst->count; i++) {
         struct spirv_value part = spirv_value(r, inst->args[i]);
@@ -23,7 +35,7 @@ static uint32_t find_part(struct reader *r, const struct spirv_type *type, const
     uint32_t first = 0;
     for (uint32_t i = 0; i < count; i++) {
         if (indices[i] >= type->length)
-            spirv_refuse(r, "an index beyond a specialised array");
+            reject_misfit(r, type);
         first += spirv_first_scalar(type, indices[i]);
         type = spirv_child_type(type, indices[i]);
     }

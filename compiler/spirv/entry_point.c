@@ -30,9 +30,8 @@ static struct spirv_inst find_entry_point(struct reader *r, const uint32_t *word
     }
     if (candidates == 1 && !r->source->entry_point)
         return candidate;
-    fail(r->compilation->error, STATUS_BAD_INPUT, "%s: there is no entry point '%s'%s",
-         r->source->path, wanted, r->source->any_stage ? "" : " for this stage");
-    longjmp(r->on_error, 1);
+    spirv_reject(r, arena_printf(r->arena, "there is no entry point '%s'%s", wanted,
+                                 r->source->any_stage ? "" : " for this stage"));
 }
 
 void spirv_read_entry_point(struct reader *r, const uint32_t *words)

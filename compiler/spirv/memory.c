@@ -48,6 +48,9 @@ void spirv_load(struct reader *r, struct ir_inst *deref, struct spirv_value into
             spirv_load(r, ir_deref_child(r->b, deref, i), part_of(into, i));
         return;
     }
+    /* A variable may share its type, and so NonWritable members, with a buffer. */
+    if (deref->deref.mode != IR_MODE_BUFFER && deref->deref.mode != IR_MODE_GLOBAL)
+        into.access &= ~IR_ACCESS_READ_ONLY;
     for (uint32_t i = 0; i < into.type->scalars; i++) {
         into.scalars[i] = ir_load_deref(r->b, deref, i);
         into.scalars[i]->memory.access = into.access;

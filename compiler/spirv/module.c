@@ -17,17 +17,27 @@ struct spirv_inst spirv_decode(const uint32_t *words)
     return inst;
 }
 
+static _Noreturn void give_up(struct reader *r, enum status status, const char *cause)
+{
+    const char *line = r->b->line ? arena_printf(r->arena, ":%u", r->b->line) : "";
+    fail(r->compilation->error, status, "%s%s: %s", r->source->path, line, cause);
+    longjmp(r->on_error, 1);
+}
+
 void spirv_refuse(struct reader *r, const char *format, ...)
 {
-    struct text what = {.arena = r->arena};
+    struct text cause = {.arena = r->arena};
     va_list args;
     va_start(args, format);
-    text_vprintf(&what, format, args);
+    text_vprintf(&cause, format, args);
     va_end(args);
-    const char *line = r->b->line ? arena_printf(r->arena, ":%u", r->b->line) : "";
-    fail(r->compilation->error, STATUS_UNSUPPORTED, "%s%s: %s is not supported", r->source->path,
-         line, text_string(&what));
-    longjmp(r->on_error, 1);
+    text_append(&cause, " is not supported");
+    give_up(r, STATUS_UNSUPPORTED, text_string(&cause));
+}
+
+void spirv_reject(struct reader *r, const char *cause)
+{
+    give_up(r, STATUS_BAD_INPUT, cause);
 }
 
 void spirv_refuse_instruction(struct reader *r, const uint32_t *words)

@@ -98,8 +98,12 @@ struct reader {
 
 /* module.c */
 struct spirv_inst spirv_decode(const uint32_t *words);
+
+/* These end the reading: for what is not supported, and for faults that the validator cannot see.
+ */
 _Noreturn void spirv_refuse(struct reader *r, const char *format, ...) PRINTF_LIKE(2);
 _Noreturn void spirv_refuse_instruction(struct reader *r, const uint32_t *words);
+_Noreturn void spirv_reject(struct reader *r, const char *cause);
 
 /* Any instruction of a block but its phis and its branch. */
 void spirv_read_instruction(struct reader *r, const struct spirv_inst *inst);

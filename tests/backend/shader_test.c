@@ -206,6 +206,24 @@ TEST(barriers_and_atomics_across_waves)
         GROUP, exchange_in_c});
 }
 
+static void window_in_c(uint32_t *dst)
+{
+    foreach_lane (i)
+        for (uint32_t k = 0; k < 4; k++)
+            dst[i] += input_word(i + k) * (2 * k + 1) + input_word(2 * i + k);
+}
+
+/* Before gfx9, an LDS address is rounded down to the size of each half of the access. */
+TEST(four_dwords_of_lds_at_any_alignment)
+{
+    check_everywhere(&(struct shader_case){
+        "shared uint s[5 * 64];",
+        "uint at = 5 * i; for (uint k = 0; k < 5; k++) s[at + k] = src[at + k]; barrier();"
+        "for (uint k = 0; k < 4; k++) dst[i] += s[i + k] * (2 * k + 1);"
+        "dst[i] += s[2 * i] + s[2 * i + 1] + s[2 * i + 2] + s[2 * i + 3];",
+        .wanted = window_in_c});
+}
+
 static void doubles_in_c(uint32_t *dst)
 {
     foreach_lane (i) {

@@ -2,10 +2,9 @@
 #include "tests/compiler/harness.h"
 
 /* The body has %i, the lane, and %x, its input word, and must end in a block that defines %r. */
-static void check_body(const char *declarations, const char *body, uint32_t (*wanted)(uint32_t i))
+static const char *module_with(const char *decorations, const char *declarations, const char *body)
 {
-    struct shader_test test = {.language = LANGUAGE_SPIRV_TEXT};
-    test.source = arena_printf(
+    return arena_printf(
         test_arena(),
         "OpCapability Shader\nOpCapability Int64\nOpCapability VariablePointers\n"
         "OpMemoryModel Logical GLSL450\nOpEntryPoint GLCompute %%main \"main\" %%index\n"
@@ -13,7 +12,7 @@ static void check_body(const char *declarations, const char *body, uint32_t (*wa
         "OpDecorate %%words ArrayStride 4\nOpDecorate %%word ArrayStride 4\n"
         "OpDecorate %%block Block\nOpMemberDecorate %%block 0 Offset 0\n"
         "OpDecorate %%set DescriptorSet 0\n%%set = OpDecorationGroup\nOpGroupDecorate %%set %%src %%dst\n"
-        "OpDecorate %%src Binding 0\nOpDecorate %%dst Binding 1\n"
+        "OpDecorate %%src Binding 0\nOpDecorate %%dst Binding 1\n%s\n"
         "%%void = OpTypeVoid\n%%fn = OpTypeFunction %%void\n%%bool = OpTypeBool\n%%u32 = OpTypeInt 32 0\n"
         "%%u64 = OpTypeInt 64 0\n%%words = OpTypeRuntimeArray %%u32\n%%block = OpTypeStruct %%words\n"
         "%%buffer = OpTypePointer StorageBuffer %%block\n%%word = OpTypePointer StorageBuffer %%u32\n"
@@ -23,12 +22,22 @@ static void check_body(const char *declarations, const char *body, uint32_t (*wa
         "%%main = OpFunction %%void None %%fn\n%%entry = OpLabel\n%%i = OpLoad %%u32 %%index\n"
         "%%from = OpAccessChain %%word %%src %%c0 %%i\n%%x = OpLoad %%u32 %%from\n%s\n"
         "%%to = OpAccessChain %%word %%dst %%c0 %%i\nOpStore %%to %%r\nOpReturn\nOpFunctionEnd\n",
-        declarations, body);
+        decorations, declarations, body);
+}
+
+static void check_module(const char *source, uint32_t (*wanted)(uint32_t i))
+{
+    struct shader_test test = {source, .language = LANGUAGE_SPIRV_TEXT};
     for (uint32_t i = 0; i < BUFFER_WORDS; i++) {
         test.buffers.input[i] = 10 * i;
         test.buffers.output[i] = i < WAVE_LANES ? wanted(i) : 0;
     }
     harness_check_stages(&test);
+}
+
+static void check_body(const char *declarations, const char *body, uint32_t (*wanted)(uint32_t i))
+{
+    check_module(module_with("", declarations, body), wanted);
 }
 
 static uint32_t after_swaps(uint32_t i)
@@ -83,10 +92,52 @@ TEST(a_wide_switch_falls_through)
         after_switch);
 }
 
+static uint32_t both_stores(uint32_t i)
+{
+    return 10 * i + i;
+}
+
+/* A struct from a read-only buffer may be copied to a variable of the very same type. */
+TEST(only_buffers_are_read_only)
+{
+    static const char *const classes[] = {"Workgroup", "Private"};
+    for (uint32_t i = 0; i < COUNT_OF(classes); i++) {
+        const char *declarations =
+            arena_printf(test_arena(),
+                         "%%c99 = OpConstant %%u32 99\n%%cell = OpTypeStruct %%u32\n"
+                         "%%cells = OpTypeArray %%cell %%c99\n%%all = OpTypePointer %1$s %%cells\n"
+                         "%%one = OpTypePointer %1$s %%cell\n%%copy = OpVariable %%all %1$s",
+                         classes[i]);
+        check_module(module_with("OpMemberDecorate %cell 0 NonWritable", declarations,
+                                 "%p = OpAccessChain %one %copy %i\n"
+                                 "%first = OpCompositeConstruct %cell %x\nOpStore %p %first\n"
+                                 "%a = OpLoad %cell %p\n%a0 = OpCompositeExtract %u32 %a 0\n"
+                                 "%second = OpCompositeConstruct %cell %i\nOpStore %p %second\n"
+                                 "%b = OpLoad %cell %p\n%b0 = OpCompositeExtract %u32 %b 0\n"
+                                 "%r = OpIAdd %u32 %a0 %b0"),
+                     both_stores);
+    }
+}
+
 static void check_refusal(struct error error, enum status status, const char *part)
 {
     CHECK_EQUAL(error.status, status);
     CHECK_CONTAINS(error.message, part);
+}
+
+/* The validator cannot count the elements that such an array needs. */
+TEST(a_composite_must_fit_its_specialised_array)
+{
+    static const char *const parts[] = {"%x", "%x %x %x"};
+    for (uint32_t i = 0; i < COUNT_OF(parts); i++) {
+        const char *body = arena_printf(
+            test_arena(),
+            "%%a = OpCompositeConstruct %%pair %s\n%%r = OpCompositeExtract %%u32 %%a 1", parts[i]);
+        const char *source =
+            module_with("", "%two = OpSpecConstant %u32 2\n%pair = OpTypeArray %u32 %two", body);
+        check_refusal(harness_refusal(LANGUAGE_SPIRV_TEXT, STAGE_COMPUTE, source), STATUS_BAD_INPUT,
+                      "an array that is specialised to 2");
+    }
 }
 
 TEST(errors_name_their_place_and_cause)
@@ -126,6 +177,15 @@ TEST(the_unsupported_is_refused_by_name)
         check_refusal(harness_refusal(LANGUAGE_GLSL, cases[i].stage, source), STATUS_UNSUPPORTED,
                       cases[i].name);
     }
+}
+
+TEST(the_table_of_passes_runs_from_inline_to_emit)
+{
+    uint32_t last = 0;
+    while (pass_at(last + 1))
+        last++;
+    CHECK_STRING(pass_at(0)->name, "inline");
+    CHECK_STRING(pass_at(last)->name, "emit");
 }
 
 TEST(every_bug_lives_in_a_real_pass)
