@@ -41,9 +41,10 @@ struct code *device_adopt(struct device *device, struct code *code)
     return code;
 }
 
-struct code *device_load(struct device *device, const struct program *program, struct error *error)
+struct code *device_load(struct device *device, const struct program *program, enum code_use use,
+                         struct error *error)
 {
-    return device_adopt(device, code_load(device->gpu, program, error));
+    return device_adopt(device, code_load(device->gpu, program, use, error));
 }
 
 void device_unload(struct device *device, struct code *code)

@@ -25,7 +25,8 @@ struct device *device_create(const struct settings *settings, struct error *erro
 void device_destroy(struct device *device);
 
 /* The code lasts until it is unloaded or the device is destroyed. */
-struct code *device_load(struct device *device, const struct program *program, struct error *error);
+struct code *device_load(struct device *device, const struct program *program, enum code_use use,
+                         struct error *error);
 void device_unload(struct device *device, struct code *code);
 
 /* Takes over code that was loaded on its GPU in some other way, or NULL, and returns it. */

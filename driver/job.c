@@ -131,7 +131,7 @@ bool job_load_shader(struct arena *arena, struct device *device, const struct jo
         return false;
     loaded->program = program;
     loaded->kernel = input_find_kernel(program, NULL, error);
-    loaded->code = loaded->kernel ? device_load(device, program, error) : NULL;
+    loaded->code = loaded->kernel ? device_load(device, program, CODE_LAUNCHED, error) : NULL;
     return loaded->code;
 }
 

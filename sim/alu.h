@@ -18,14 +18,15 @@ struct alu_word {
 
 /* What an ALU handler wants worked out once, at decode time. */
 struct alu_operands {
-    uint32_t dst; /* an SGPR's number, or a VGPR's distance from v0 in bytes */
-    uint32_t sdst;
+    uint32_t dst;  /* an SGPR's number, or a VGPR's distance from v0 in bytes */
     uint8_t gfx;   /* enum gfx_level */
-    uint8_t need;  /* enum alu_need */
     bool swapped;  /* the meaning takes src[0] and src[1] the other way round */
     bool inverted; /* the meaning gives the opposite lane mask */
     bool modifies; /* omod or clamp applies to an f32 result */
-    struct alu_word low[3], high[3];
+    struct alu_word low[3];
+    uint32_t sdst;
+    uint8_t need; /* enum alu_need */
+    struct alu_word high[3];
     const struct op *(*inner)(struct wave *wave, const struct op *op); /* for a wrapping handler */
     void (*on_vectors)(struct valu_frame *frame);
     void (*on_lane)(struct lane *lane); /* if there is no on_vectors */

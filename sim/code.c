@@ -1,8 +1,7 @@
 #include "sim/code.h"
 
-#include <stdlib.h>
-
 #include "isa/codec.h"
+#include "isa/fields.h"
 #include "sim/chain.h"
 #include "sim/smem.h"
 #include "sim/wave.h"
@@ -56,10 +55,19 @@ static void count_registers(struct code *code, struct op *op, struct operand ope
         code->sgpr_count = MAX(code->sgpr_count, operand.value + operand.dwords);
 }
 
-static bool indexes_vgprs(enum opcode opcode)
+static bool sets_mode_bit(const struct inst *inst, uint32_t bit)
 {
-    return opcode == OP_v_movreld_b32 || opcode == OP_v_movrels_b32 ||
-           opcode == OP_v_movrelsd_b32 || opcode == OP_s_set_gpr_idx_on;
+    const struct hwreg field = hwreg_unpack(inst->simm);
+
+    return (inst->opcode == OP_s_setreg_b32 || inst->opcode == OP_s_setreg_imm32_b32) &&
+           field.id == HWREG_MODE && low_mask(field.width) << field.offset & bit;
+}
+
+static bool indexes_vgprs(const struct inst *inst)
+{
+    return inst->opcode == OP_v_movreld_b32 || inst->opcode == OP_v_movrels_b32 ||
+           inst->opcode == OP_v_movrelsd_b32 || inst->opcode == OP_s_set_gpr_idx_on ||
+           sets_mode_bit(inst, MODE_GPR_IDX_EN);
 }
 
 static void note_needs(struct code *code, struct op *op)
@@ -71,12 +79,14 @@ static void note_needs(struct code *code, struct op *op)
     count_registers(code, op, inst->sdst);
     for (uint32_t i = 0; i < COUNT_OF(inst->src); i++)
         count_registers(code, op, inst->src[i]);
-    code->vgpr_count = MAX(code->vgpr_count, op->vgpr_end);
+    code->used_vgprs = MAX(code->used_vgprs, op->vgpr_end);
     if (format == FORMAT_MIMG)
-        code->vgpr_count = MAX(code->vgpr_count, inst->src[0].value + MAX_ADDRESS_VGPRS);
-    if (indexes_vgprs(inst->opcode))
-        code->vgpr_count = MAX(code->vgpr_count, VGPR_HARDWARE_COUNT);
-    code->has_exports |= format == FORMAT_EXP;
+        code->used_vgprs = MAX(code->used_vgprs, inst->src[0].value + MAX_ADDRESS_VGPRS);
+    if (indexes_vgprs(inst))
+        code->used_vgprs = MAX(code->used_vgprs, VGPR_HARDWARE_COUNT);
+    code->vgpr_count = MAX(code->vgpr_count, code->used_vgprs);
+    if (format == FORMAT_EXP)
+        code->export_targets = MAX(code->export_targets, inst->export.target + 1u);
 }
 
 static struct op *add_op(struct loader *loader, uint64_t offset, op_handler *run)
@@ -103,30 +113,28 @@ static void add_inst(struct loader *loader, uint64_t offset, const struct inst *
 static struct loader start_loading(struct gpu *gpu, uint64_t base, uint64_t most_ops,
                                    uint32_t rules)
 {
-    struct arena arena = {0};
-    struct code *code = arena_new(&arena, struct code);
+    struct code *code = arena_new_owner(struct code, arena);
 
-    *code = (struct code){.target = gpu->options.target,
-                          .base = base,
-                          .sgpr_count = SGPR_HARDWARE_COUNT,
-                          .vgpr_count = INPUT_VGPRS,
-                          .rules = rules,
-                          .arena = arena};
+    code->target = gpu->options.target;
+    code->base = base;
+    code->sgpr_count = SGPR_HARDWARE_COUNT;
+    code->vgpr_count = INPUT_VGPRS;
+    code->rules = rules;
     code->ops = arena_array(&code->arena, struct op, most_ops);
     return (struct loader){gpu, code};
 }
 
-static struct code *link_ops(struct loader loader)
+static struct code *link_ops(struct loader loader, enum code_use use)
 {
     struct code *code = loader.code;
 
-    if (loader.gpu->options.fast)
-        code_chain(code, loader.gpu->options.host_path);
     for (struct op *op = code->ops; op < code->ops + code->op_count; op++) {
         if (op->valid && opcode_has(op->inst.opcode, OPCODE_BRANCH))
             op->branch_target =
                 code_op_at(code, op->address + op->inst.size + (int64_t)op->inst.simm * WORD_BYTES);
     }
+    if (loader.gpu->options.fast && use != CODE_STEPPED)
+        code_chain(code, loader.gpu->options.host_path, use);
     return code;
 }
 
@@ -183,7 +191,8 @@ static void relocate(const struct program *program, uint8_t *image, uint64_t bas
     }
 }
 
-struct code *code_load(struct gpu *gpu, const struct program *program, struct error *error)
+struct code *code_load(struct gpu *gpu, const struct program *program, enum code_use use,
+                       struct error *error)
 {
     uint64_t code_bytes = 0;
     array_foreach (section, &program->sections)
@@ -204,7 +213,7 @@ struct code *code_load(struct gpu *gpu, const struct program *program, struct er
     for (const struct section *section = next_code_section(program, 0); section;
          section = next_code_section(program, section->offset + section->size))
         decode_section(&loader, program, section);
-    return link_ops(loader);
+    return link_ops(loader, use);
 }
 
 struct code *code_load_listing(struct gpu *gpu, const struct inst *insts, uint32_t count,
@@ -221,7 +230,7 @@ struct code *code_load_listing(struct gpu *gpu, const struct inst *insts, uint32
         add_inst(&loader, (uint64_t)i * WORD_BYTES, &inst);
     }
     add_op(&loader, (uint64_t)count * WORD_BYTES, run_past_end);
-    return link_ops(loader);
+    return link_ops(loader, CODE_LAUNCHED);
 }
 
 void code_unload(struct gpu *gpu, struct code *code)
@@ -229,8 +238,7 @@ void code_unload(struct gpu *gpu, struct code *code)
     if (!code)
         return;
     memory_release(&gpu->memory, code->base);
-    struct arena arena = code->arena; /* it holds the struct code itself */
-    arena_free(&arena);
+    arena_free(&code->arena);
 }
 
 const struct op *code_op_at(const struct code *code, uint64_t address)

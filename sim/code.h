@@ -15,22 +15,23 @@ struct wave;
  * allocated. */
 typedef const struct op *op_handler(struct wave *wave, const struct op *op);
 
-/* Work that a handler may leave out, given the instructions that follow: see sim/chain.c. */
+/* Work that a handler may leave out, given the instructions that follow: see sim/saving.c. */
 enum op_saving {
     SAVING_NONE,
     SAVING_DEAD_CARRY, /* nothing reads the carry of this addition or subtraction */
     SAVING_ADD_PAIR,   /* it takes in the next op, the high half, whose carry nothing reads */
+    SAVING_MOVED_PAIR, /* a move that takes in the pair after it, which overwrites its result */
 };
 
 struct op {
-    _Alignas(64) op_handler *run;
     /* How op_continue goes on. Only the fast engine's code has them set. */
-    op_handler *then;
+    _Alignas(64) op_handler *then;
     const struct op *next;
     uint32_t steps; /* to count on the way there, beyond the one that the engine counts */
     enum op_saving saving;
+    struct alu_operands alu; /* prepared when the handler was chosen */
+    op_handler *run;
     const struct op *branch_target; /* of a SOPP or SOPK branch; NULL if no instruction is there */
-    struct alu_operands alu;        /* prepared when the handler was chosen */
     struct inst inst;
     uint64_t address;
     uint32_t vgpr_end; /* one past the highest VGPR that it names */
@@ -47,20 +48,29 @@ enum code_rule {
     RULES_ALL = RULE_ALLOCATED | RULE_WAITS | RULE_WAIT_STATES,
 };
 
+/* How closely the caller looks at a wave, which limits the work that the fast engine leaves out. */
+enum code_use {
+    CODE_LAUNCHED, /* only at what it stores and exports */
+    CODE_DUMPED,   /* at its final registers too */
+    CODE_STEPPED,  /* after each op, which the caller runs itself */
+};
+
 struct code {
     struct target target;
     uint64_t base;  /* the address of the image: reports show a PC as address - base */
     struct op *ops; /* by address; each run of code ends in an op that is not valid */
     uint32_t op_count;
-    uint32_t sgpr_count, vgpr_count; /* enough for every op */
+    uint32_t sgpr_count, vgpr_count; /* enough for every op and any launch */
+    uint32_t used_vgprs;             /* enough for every op */
+    uint32_t export_targets;         /* one past the highest that is named; 0 without exports */
     uint32_t rules;                  /* enum code_rule */
-    bool has_exports;
     struct arena arena;
 };
 
 /* Copies the program's image into GPU memory, relocates it and decodes its executable sections.
  * Code that changes itself is not supported. */
-struct code *code_load(struct gpu *gpu, const struct program *program, struct error *error);
+struct code *code_load(struct gpu *gpu, const struct program *program, enum code_use use,
+                       struct error *error);
 
 /* Takes instructions that have no encoding yet. Instruction n is at base + 4n. */
 struct code *code_load_listing(struct gpu *gpu, const struct inst *insts, uint32_t count,

@@ -8,7 +8,7 @@
 struct grid {
     const struct dispatch *dispatch;
     uint32_t groups[3];
-    uint32_t whole_group_ids[3][MAX_GROUP_SIZE];
+    _Alignas(64) uint32_t whole_group_ids[3][MAX_GROUP_SIZE];
 };
 
 static uint32_t volume(const uint32_t size[3])

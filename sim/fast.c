@@ -1,6 +1,6 @@
 #include "sim/fast.h"
 
-#include <pthread.h>
+#include "util/parallel.h"
 
 /* A wave gives way to the others of its group this often, in case it spins on one of them. */
 enum { STEPS_PER_TURN = 1 << 16 };
@@ -8,10 +8,11 @@ enum { STEPS_PER_TURN = 1 << 16 };
 struct launch {
     const struct workload *workload;
     uint64_t batch; /* streams that a worker claims at once */
-    _Atomic uint64_t next_stream;
+    struct worker *workers;
     /* Later streams are abandoned and earlier ones finished, so that the fault that is reported
      * does not depend on the threads' timing. */
     _Atomic uint64_t first_faulted_stream;
+    _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t next_stream;
 };
 
 struct worker {
@@ -20,8 +21,6 @@ struct worker {
     struct stream stream;
     struct gpu_counts counts;
     struct error error;
-    pthread_t thread;
-    bool has_thread;
 };
 
 /* `previous` had the last turn, if any has since the host's controls were saved. */
@@ -106,21 +105,20 @@ static void note_fault(struct launch *launch, uint64_t stream)
     }
 }
 
-static void *work(void *argument)
+static void work(void *context, uint64_t number)
 {
-    struct worker *worker = argument;
-    struct launch *launch = worker->launch;
+    struct launch *launch = context;
+    struct worker *worker = &launch->workers[number];
     const uint64_t count = launch->workload->stream_count;
 
     for (uint64_t first; (first = atomic_fetch_add(&launch->next_stream, launch->batch)) < count;) {
         for (uint64_t index = first; index < MIN(first + launch->batch, count); index++) {
             if (!run_stream(worker, index)) {
                 note_fault(launch, index);
-                return NULL;
+                return;
             }
         }
     }
-    return NULL;
 }
 
 bool fast_run(struct gpu *gpu, const struct workload *workload, struct error *error)
@@ -138,13 +136,11 @@ bool fast_run(struct gpu *gpu, const struct workload *workload, struct error *er
         worker->group = group_create(&arena, gpu, workload, i * MAX_GROUP_WAVES, &worker->error);
         worker->stream.data =
             arena_alloc(&arena, align_up(workload->stream_bytes, CACHE_LINE_BYTES));
-        worker->has_thread = i > 0 && pthread_create(&worker->thread, NULL, work, worker) == 0;
     }
-    work(&workers[0]);
+    launch.workers = workers;
+    parallel_for(count, count, work, &launch);
 
     for (struct worker *worker = workers; worker < workers + count; worker++) {
-        if (worker->has_thread)
-            pthread_join(worker->thread, NULL);
         gpu->counts.instructions += worker->counts.instructions;
         gpu->counts.waves += worker->counts.waves;
         gpu->counts.out_of_range += worker->counts.out_of_range;

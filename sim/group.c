@@ -4,6 +4,16 @@
 
 enum { SPARE_VGPRS = 4, VGPR_BLOCK = 4 };
 
+static struct exports *exports_create(struct arena *arena, const struct shader_state *shader)
+{
+    const uint32_t usual = shader->stage == STAGE_FRAGMENT ? EXPORT_NULL + 1 : EXPORT_TARGET_COUNT;
+    struct exports *exports = arena_alloc(arena, align_up(sizeof *exports, CACHE_LINE_BYTES));
+
+    exports->slots =
+        arena_array(arena, struct export_slot, MAX(usual, shader->code->export_targets));
+    return exports;
+}
+
 static void wave_create(struct arena *arena, struct group *group, uint32_t index, uint32_t slot)
 {
     const struct code *code = group->shader->code;
@@ -14,8 +24,20 @@ static void wave_create(struct arena *arena, struct group *group, uint32_t index
         arena_alloc(arena, (size_t)(HIDDEN_VGPRS + code->vgpr_count + SPARE_VGPRS) * VGPR_BYTES);
     wave->vgpr += HIDDEN_VGPRS;
     wave->sgpr = arena_array(arena, uint32_t, align_up(code->sgpr_count, 16));
-    if (code->has_exports)
-        wave->exports = arena_new(arena, struct exports);
+    if (code->export_targets)
+        wave->exports = exports_create(arena, group->shader);
+}
+
+static struct wave_origin origin_of(const struct shader_state *shader)
+{
+    const uint32_t user_sgprs = MIN(field_get(shader->rsrc2, RSRC2_USER_SGPRS), MAX_USER_SGPRS);
+    struct wave_origin origin = {
+        .mode = mode_from_rsrc1(shader->rsrc1),
+        .stale_vgprs = MIN(shader->code->used_vgprs, shader_allocated_vgprs(shader)),
+    };
+
+    memcpy(origin.user_sgprs, shader->user_sgprs, user_sgprs * sizeof *origin.user_sgprs);
+    return origin;
 }
 
 struct group *group_create(struct arena *arena, struct gpu *gpu, const struct workload *workload,
@@ -25,7 +47,8 @@ struct group *group_create(struct arena *arena, struct gpu *gpu, const struct wo
     struct group *group = arena_alloc(arena, align_up(sizeof *group, CACHE_LINE_BYTES));
     const struct shader_state *shader = workload->shader;
 
-    *group = (struct group){.gpu = gpu, .shader = shader, .error = error};
+    *group =
+        (struct group){.gpu = gpu, .shader = shader, .origin = origin_of(shader), .error = error};
     group->entry = code_op_at(shader->code, shader->entry);
     group->lds_bytes = (uint32_t)align_up(shader->lds_bytes, gpu->options.target.lds_granule);
     group->lds = arena_alloc(arena, group->lds_bytes + CACHE_LINE_BYTES);
@@ -46,21 +69,19 @@ uint32_t shader_allocated_vgprs(const struct shader_state *shader)
 
 static void wave_start(struct wave *wave, uint64_t number)
 {
-    const struct shader_state *shader = wave->group->shader;
-    uint32_t vgprs = MIN(shader->code->vgpr_count, shader_allocated_vgprs(shader));
-    uint32_t user_sgprs = MIN(field_get(shader->rsrc2, RSRC2_USER_SGPRS), MAX_USER_SGPRS);
+    const struct group *group = wave->group;
+    const uint32_t other_sgprs = group->shader->code->sgpr_count - MAX_USER_SGPRS;
 
-    memset(wave->vgpr, 0, vgprs * sizeof *wave->vgpr);
-    memset(wave->sgpr, 0, shader->code->sgpr_count * sizeof *wave->sgpr);
-    for (uint32_t i = 0; i < MAX_USER_SGPRS; i++)
-        wave->sgpr[i] = i < user_sgprs ? shader->user_sgprs[i] : 0;
+    memset(wave->vgpr, 0, group->origin.stale_vgprs * sizeof *wave->vgpr);
+    memset(wave->sgpr + MAX_USER_SGPRS, 0, other_sgprs * sizeof *wave->sgpr);
+    memcpy(wave->sgpr, group->origin.user_sgprs, sizeof group->origin.user_sgprs);
     wave_set_sgpr64(wave, SGPR_EXEC, UINT64_MAX);
     wave->scc = false;
     wave->alu = (struct alu_state){0};
-    wave->mode = mode_from_rsrc1(shader->rsrc1);
+    wave->mode = group->origin.mode;
     wave->trap_status = wave->priority = wave->gws_ticket = 0;
     wave->state = WAVE_RUNNING;
-    wave->op = wave->group->entry;
+    wave->op = group->entry;
     wave->executed = wave->out_of_range = 0;
     wave->number = number;
     if (wave->exports) {

@@ -13,7 +13,7 @@ enum { NO_LANE = -1, PREFETCHED_OPS = 4, RECENT_ALLOCATIONS = 64 };
 enum wave_state { WAVE_RUNNING, WAVE_AT_BARRIER, WAVE_ENDED, WAVE_FAULTED };
 
 struct export_slot {
-    uint32_t values[4][WAVE_LANES]; /* with compr, two registers of packed halves */
+    _Alignas(64) uint32_t values[4][WAVE_LANES]; /* with compr, two registers of packed halves */
     uint64_t lanes;
     uint8_t enable;
     bool compr;
@@ -21,7 +21,7 @@ struct export_slot {
 
 /* What a wave has exported. A slot's fields are meaningful only if its bit is in `written`. */
 struct exports {
-    struct export_slot slots[EXPORT_TARGET_COUNT];
+    struct export_slot *slots; /* by target, up to the highest that the stage or the code has */
     uint64_t written;
     uint64_t valid_lanes; /* EXEC at the last export with VM set */
     bool has_valid_mask, done;
@@ -58,10 +58,18 @@ struct wave {
     _Alignas(64) uint32_t exec_row[WAVE_LANES];
 };
 
+/* What each wave of a launch starts from. */
+struct wave_origin {
+    uint32_t user_sgprs[MAX_USER_SGPRS];
+    uint32_t mode;
+    uint32_t stale_vgprs; /* how many an earlier wave may have left a value in */
+};
+
 struct group {
     struct gpu *gpu;
     const struct shader_state *shader;
     const struct op *entry;
+    struct wave_origin origin;
     struct wave *waves;
     uint32_t wave_count;
     uint32_t id[3];

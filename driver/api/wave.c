@@ -12,26 +12,13 @@ struct gcnsim_wave {
     struct arena arena;
 };
 
-/* The fast engine's code would run on from one instruction into the next. */
-static struct code *load_for_stepping(struct device *device, const struct program *program,
-                                      struct error *error)
-{
-    struct gpu_options *options = &device->gpu->options;
-    const bool fast = options->fast;
-
-    options->fast = false;
-    struct code *code = device_load(device, program, error);
-    options->fast = fast;
-    return code;
-}
-
 static bool start(gcnsim_wave *handle, const struct program *program, struct error *error)
 {
     const struct raw_state *state =
         state_create(&handle->arena, &handle->device->settings,
                      program->kernels.count ? program->kernels.items : NULL);
 
-    handle->code = load_for_stepping(handle->device, program, error);
+    handle->code = device_load(handle->device, program, CODE_STEPPED, error);
     if (!handle->code)
         return false;
     handle->code->vgpr_count = MAX(handle->code->vgpr_count, VGPR_HARDWARE_COUNT);

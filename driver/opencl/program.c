@@ -34,7 +34,7 @@ static bool load(cl_program program, struct bytes binary, struct error *error)
 
     if (program_read_elf(&program->object.arena, binary, &program->executable, error) &&
         settings_adopt_target(&settings, &program->executable, error))
-        program->code = device_load(session_device(), &program->executable, error);
+        program->code = device_load(session_device(), &program->executable, CODE_LAUNCHED, error);
     return program->code;
 }
 

@@ -57,8 +57,12 @@ static void retire_wave(void *context, struct group *group)
     *final = lone->initial;
     registers_read(final, group->waves);
     registers_mark_written(final, &lone->initial, group->shader->code);
-    if (group->waves->exports)
-        lone->result->exports = *group->waves->exports;
+    const struct exports *exports = group->waves->exports;
+    if (exports) {
+        lone->result->exported = exports->written;
+        foreach_bit (target, exports->written)
+            lone->result->exports[target] = exports->slots[target];
+    }
 }
 
 static bool run_wave(struct job_run *run, const struct shader_state *shader,
@@ -94,7 +98,7 @@ static bool run_code(struct job_run *run, const struct raw_state *state, struct 
 {
     struct device *device = run->device;
     const struct kernel *kernel = run->job->kernel;
-    struct code *code = device_load(device, run->job->input.program, error);
+    struct code *code = device_load(device, run->job->input.program, CODE_DUMPED, error);
 
     if (!code)
         return false;
@@ -144,10 +148,10 @@ bool state_run(struct job_run *run, const struct raw_state *state, struct raw_re
 }
 
 /* The exports are outputs too, so that two runs can be compared. */
-static void add_exports(struct job_run *run, const struct exports *exports)
+static void add_exports(struct job_run *run, const struct raw_result *result)
 {
-    foreach_bit (target, exports->written) {
-        const struct export_slot *slot = &exports->slots[target];
+    foreach_bit (target, result->exported) {
+        const struct export_slot *slot = &result->exports[target];
         struct job_output output = {
             .name = arena_printf(run->arena, "export %" PRIu64, target),
             .bytes = {(const uint8_t *)slot->values, sizeof slot->values},
@@ -171,7 +175,7 @@ bool state_job_execute(struct job_run *run, struct error *error)
         return false;
     if (!state_run(run, state, result, error))
         return false;
-    add_exports(run, &result->exports);
+    add_exports(run, result);
     return !options->dump_state_path ||
            report_write_json(state_dump(run->arena, state, result, target->gfx),
                              options->dump_state_path, error);

@@ -28,7 +28,8 @@ struct raw_state {
 /* What one wave left. */
 struct raw_result {
     struct registers registers; /* those that it wrote are present */
-    struct exports exports;
+    uint64_t exported;          /* a bit for each target */
+    struct export_slot exports[EXPORT_TARGET_COUNT];
 };
 
 /* Graphics' MODE, or HSA's if the settings say so; all registers and LDS; no memory. `kernel` may

@@ -224,8 +224,8 @@ json_t *state_dump(struct arena *arena, const struct raw_state *state,
 
     for (uint32_t place = 0; place < PLACE_COUNT; place++)
         registers->present[place] |= state->registers.present[place];
-    foreach_bit (target, result->exports.written)
-        json_array_append_new(exports, dump_export(target, &result->exports.slots[target]));
+    foreach_bit (target, result->exported)
+        json_array_append_new(exports, dump_export(target, &result->exports[target]));
     return json_pack("{s:i, s:s, s:o, s:o, s:o, s:o}", "version", STATE_VERSION, "stage",
                      stage_name(state->stage), "rsrc1", json_sprintf("0x%08x", state->rsrc1),
                      "rsrc2", json_sprintf("0x%08x", state->rsrc2), "registers",

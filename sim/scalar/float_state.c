@@ -24,7 +24,8 @@ static uint64_t host_controls(uint32_t settings)
     static const uint32_t rounding[] = {_MM_ROUND_NEAREST, _MM_ROUND_UP, _MM_ROUND_DOWN,
                                         _MM_ROUND_TOWARD_ZERO};
     const uint32_t denormals_are_zero = 1 << 6;
-    return _MM_MASK_MASK | rounding[settings & MODE_ROUND_F32] |
+    /* Raising an exception's flag is slow, so they start raised. */
+    return _MM_MASK_MASK | _MM_EXCEPT_MASK | rounding[settings & MODE_ROUND_F32] |
            (settings & MODE_DENORM_IN_F32 ? 0 : denormals_are_zero) |
            (settings & MODE_DENORM_OUT_F32 ? 0 : _MM_FLUSH_ZERO_ON);
 }

@@ -107,7 +107,7 @@ static uint32_t register_limit(const struct wave *wave, enum operand_kind kind)
         return kind == OPERAND_SGPR ? code->sgpr_count : code->vgpr_count;
     if (kind == OPERAND_SGPR)
         return addressable_sgprs(code->target.gfx);
-    return (field_get(shader->rsrc1, RSRC1_VGPRS) + 1) * 4;
+    return MIN(shader_allocated_vgprs(shader), code->vgpr_count);
 }
 
 /* False if that is out of range, and the operand is now register 0. */

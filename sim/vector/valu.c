@@ -133,15 +133,26 @@ static enum opcode without_carry(enum opcode opcode)
                                        : OP_v_subrev_u32;
 }
 
-/* The next op has been bound already. Its two sources may be taken in either order. */
-static void bind_add_pair(struct op *op)
+/* The two high words may be taken in either order. */
+static void bind_add_pair(struct op *op, struct alu_word a, struct alu_word b)
 {
-    const struct alu_word *high = op[1].alu.low;
-    bool exchange = !high[1].row_keep;
-
-    op->alu.high[0] = high[exchange];
-    op->alu.high[1] = high[!exchange];
+    op->alu.high[0] = b.row_keep ? a : b;
+    op->alu.high[1] = b.row_keep ? b : a;
     op->run = HOST(valu_add_pair_handler)(&op->alu);
+}
+
+/* The pair reads what the move does, in place of the register that the move writes. */
+static void bind_moved_pair(struct op *op, const struct alu_operands *pair)
+{
+    struct alu_word high[2];
+
+    for (uint32_t n = 0; n < 2; n++) {
+        bool is_moved = pair->high[n].row_keep && pair->high[n].row == (int32_t)op->alu.dst;
+        high[n] = is_moved ? op->alu.low[0] : pair->high[n];
+    }
+    op->alu.dst = pair->dst;
+    memcpy(op->alu.low, pair->low, sizeof pair->low);
+    bind_add_pair(op, high[0], high[1]);
 }
 
 bool HOST(valu_bind)(struct op *op, const struct target *target)
@@ -158,8 +169,11 @@ bool HOST(valu_bind)(struct op *op, const struct target *target)
         bind_vectors(op, row->forms);
     else
         op->run = op->alu.on_lane ? HOST(valu_general) : HOST(valu_lane_handler)(opcode);
+    /* The ops that a saving takes in have been bound already. */
     if (op->saving == SAVING_ADD_PAIR)
-        bind_add_pair(op);
+        bind_add_pair(op, op[1].alu.low[0], op[1].alu.low[1]);
+    if (op->saving == SAVING_MOVED_PAIR)
+        bind_moved_pair(op, &op[1].alu);
     return op->run != NULL;
 }
 

@@ -16,12 +16,9 @@
 
 enum word_form { WORD_ABSENT, WORD_VGPR, WORD_UNIFORM, WORD_ANY };
 
-/* These stand in for the index of a plain form. */
-enum {
-    DIRECT_FORM = -1,
-    USUAL_FORM = -2,
-    HALF_UNIFORM_FORM = 1 << VALU_SOURCES | 1, /* only the low word of source 0 is no VGPR */
-};
+/* Bit n of a plain form says that source n is no VGPR. Bit n + HIGH_DIFFERS says that its high word
+ * is the other way. The two that are negative take any sources. */
+enum { DIRECT_FORM = -1, USUAL_FORM = -2, HIGH_DIFFERS = VALU_SOURCES };
 
 /* An alu_word, made ready before the first store can be thought to change it. */
 struct open_word {
@@ -72,7 +69,7 @@ INLINE void open_source(struct open_op *open, const struct wave *wave, const str
 {
     enum operand_type type = type_at(open->types, FIELD_SRC0 + slot);
     enum operand_type high_type = type_is_pair(type) ? type : TYPE_NONE;
-    int high_form = form == HALF_UNIFORM_FORM ? 0 : form;
+    int high_form = form < 0 ? form : form ^ form >> HIGH_DIFFERS;
 
     open->low[slot] = open_word(wave, &op->alu.low[slot], word_form(type, form, slot));
     open->high[slot] = open_word(wave, &op->alu.high[slot], word_form(high_type, high_form, slot));

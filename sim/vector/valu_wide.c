@@ -99,16 +99,25 @@ INLINE void add_pair(struct valu *v)
 }
 
 enum { TYPES_add_pair = DST_FIELDS(B64, _, _) | SRC_FIELDS(B64, B64, _, _, _) };
+/* A scalar base plus an offset, with the base's high half in a VGPR, or the offset's a constant. */
+enum { MOVED_BASE_FORM = 1 | 1 << HIGH_DIFFERS, SHORT_OFFSET_FORM = 1 | 2 << HIGH_DIFFERS };
 PLAIN1(add_pair, NEED_NOTHING)
-IN_PLACE(add_pair, NEED_NOTHING, HALF_UNIFORM_FORM)
+IN_PLACE(add_pair, NEED_NOTHING, MOVED_BASE_FORM)
+IN_PLACE(add_pair, NEED_NOTHING, SHORT_OFFSET_FORM)
 
 op_handler *HOST(valu_add_pair_handler)(const struct alu_operands *alu)
 {
-    if (!alu->low[1].row_keep || !alu->high[1].row_keep)
-        return add_pair_DIRECT_FORM;
-    if (alu->low[0].row_keep)
-        return alu->high[0].row_keep ? add_pair_0 : add_pair_DIRECT_FORM;
-    return alu->high[0].row_keep ? add_pair_HALF_UNIFORM_FORM : add_pair_1;
+    uint32_t form = 0;
+
+    for (uint32_t n = 0; n < 2; n++) {
+        form |= (uint32_t)!alu->low[n].row_keep << n;
+        form |= (uint32_t)(!alu->low[n].row_keep != !alu->high[n].row_keep) << (n + HIGH_DIFFERS);
+    }
+    return form == 0                   ? add_pair_0
+           : form == 1                 ? add_pair_1
+           : form == MOVED_BASE_FORM   ? add_pair_MOVED_BASE_FORM
+           : form == SHORT_OFFSET_FORM ? add_pair_SHORT_OFFSET_FORM
+                                       : add_pair_DIRECT_FORM;
 }
 
 #define ROW VALU_STAMP

@@ -97,7 +97,7 @@ struct outcome run_program(const struct program *program)
 {
     struct device *device = open_device(&program->target);
     struct error error;
-    const struct code *code = device_load(device, program, &error);
+    const struct code *code = device_load(device, program, CODE_LAUNCHED, &error);
     REQUIRE(code, "%s", error.message);
     struct outcome outcome = launch(device, code, &program->kernels.items[0]);
     device_destroy(device);

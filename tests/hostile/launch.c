@@ -69,7 +69,7 @@ bool hostile_launch_code(const struct program *program, bool fast, struct error 
                                         .step_limit = CODE_STEP_LIMIT};
     struct gpu *gpu = gpu_create(&options, error);
     uint64_t address = memory_allocate(&gpu->memory, BUFFER_BYTES, "buffer", error);
-    struct code *code = code_load(gpu, program, error);
+    struct code *code = code_load(gpu, program, CODE_LAUNCHED, error);
     const struct shader_state shader = {code, code->base, .lds_bytes = 1024,
                                         .rsrc1 = rsrc1_pack(32, 32, MODE_GRAPHICS_DEFAULT)};
     const struct workload workload = {&shader, 2, 1, .context = &address, start_waves};

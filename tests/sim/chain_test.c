@@ -13,7 +13,16 @@ static const char *const pieces[] = {
     "v_add_co_u32 v4, vcc, s1, v0; v_addc_co_u32 v5, vcc, -1, v1, vcc",
     "v_add_co_u32 v4, s[2:3], v0, 7; v_addc_co_u32 v5, s[2:3], v1, 0, s[2:3]",
     "v_add_co_u32 v6, vcc, v0, v1; v_addc_co_u32 v7, vcc, v6, v2, vcc",
+    "v_mov_b32 v3, s1; v_add_co_u32 v2, vcc, s0, v0; v_addc_co_u32 v3, vcc, v3, v1, vcc",
+    "v_mov_b32 v1, s3; v_add_co_u32 v0, vcc, s2, v0; v_addc_co_u32 v1, vcc, 0, v1, vcc",
+    "v_mov_b32 v5, vcc_lo; v_add_co_u32 v4, vcc, v6, v4; v_addc_co_u32 v5, vcc, v5, v5, vcc",
+    "v_mov_b32 v5, 9; v_add_co_u32 v4, vcc, s0, v5; v_addc_co_u32 v5, vcc, v5, v7, vcc",
+    "v_mov_b32 v7, s1; v_add_co_u32 v0, vcc, s0, v0; v_addc_co_u32 v1, vcc, v7, v1, vcc",
     "v_add_co_u32 v3, vcc, v3, v6",
+    "s_cbranch_scc1 1; s_mov_b64 vcc, s[0:1]",
+    "s_cbranch_scc0 1; v_cndmask_b32 v1, v2, v3, vcc; s_mov_b64 vcc, -1",
+    "s_branch 1; s_mov_b64 vcc, 0",
+    "s_barrier",
     "v_subrev_co_u32 v1, s[2:3], v5, v1",
     "v_sub_co_u32 v2, vcc, v7, v2 clamp",
     "v_cndmask_b32 v6, v0, v7, vcc",
@@ -61,6 +70,19 @@ TEST(chains_match_single_steps)
     CHECK_EQUAL(fast->gpu->counts.instructions, accurate->gpu->counts.instructions);
     rig_destroy(fast);
     rig_destroy(accurate);
+}
+
+TEST(a_carry_is_dropped_at_the_end_only_if_registers_are_not_dumped)
+{
+    struct rig *rig = rig_create("fiji", RIG_FAST);
+
+    rig_ramp(rig, 0, UINT32_MAX, 0);
+    for (rig->use = CODE_LAUNCHED; rig->use <= CODE_DUMPED; rig->use++) {
+        rig_run(rig, "v_add_u32 v1, vcc, 3, v0");
+        CHECK_EQUAL(rig->vgpr[1][0], 2);
+        CHECK_EQUAL(rig->sgpr[SGPR_VCC], rig->use == CODE_DUMPED ? UINT32_MAX : 0);
+    }
+    rig_destroy(rig);
 }
 
 TEST(a_long_run_of_code_is_counted_exactly)

@@ -17,6 +17,7 @@ struct rig *rig_create_with(const char *chip, struct gpu_options options)
     rig->mode = MODE_GRAPHICS_DEFAULT;
     rig->shader.rsrc1 = rsrc1_pack(VGPR_HARDWARE_COUNT, 104, rig->mode);
     rig->shader.lds_bytes = 4096;
+    rig->use = CODE_DUMPED;
     rig->waves = 1;
     rig->defined_sgprs = rig->defined_vgprs = UINT32_MAX;
     rig->sgpr[SGPR_M0] = UINT32_MAX;
@@ -83,7 +84,7 @@ static struct code *load_assembly(struct rig *rig, struct arena *arena, const ch
     program.image = arena_copy(arena, words.data, words.size);
     program.image_size = words.size;
     array_push(arena, &program.sections, (struct section){".text", 0, words.size, true});
-    struct code *code = code_load(rig->gpu, &program, &rig->error);
+    struct code *code = code_load(rig->gpu, &program, rig->use, &rig->error);
     REQUIRE(code, "%s", rig->error.message);
     return code;
 }

@@ -13,7 +13,8 @@ struct rig {
     struct error error;
     /* At first: compute, 256 VGPRs, graphics' MODE, 4 KiB of LDS. Runs fill in code and entry. */
     struct shader_state shader;
-    uint32_t waves; /* 1 at first; every wave but the first has its index in s100 */
+    enum code_use use; /* CODE_DUMPED at first */
+    uint32_t waves;    /* 1 at first; every wave but the first has its index in s100 */
     uint32_t defined_sgprs, defined_vgprs; /* all at first */
 
     uint32_t sgpr[SGPR_HARDWARE_COUNT]; /* at first EXEC is full, M0 is -1 and the rest are 0 */

@@ -7,7 +7,7 @@
 enum { BUFFER_BYTES = 4096, RECORD_BYTES = 3072, TRIALS = 24 };
 
 /* v0 is an offset and v[2:3] its address; s[0:3] is a descriptor, and s[8:11] one for scratch, with
- * its offset in v1. Results overlap the addresses. */
+ * its offset in v1, or in v8 alike for all active lanes. Results overlap the addresses. */
 static const struct {
     const char *text;
     enum gfx_level first;
@@ -25,11 +25,16 @@ static const struct {
     {"buffer_load_dword v1, v1, s[8:11], 0 offen offset:8", GFX6},
     {"buffer_store_dword v4, v1, s[8:11], 64 offen", GFX6},
     {"buffer_store_dword v4, off, s[8:11], 4 offset:12", GFX6},
+    {"buffer_load_dword v2, v8, s[8:11], 0 offen offset:4", GFX6},
+    {"buffer_store_dword v4, v8, s[8:11], s5 offen", GFX6},
+    {"buffer_store_dword v4, off, s[8:11], s5 offset:8", GFX6},
     {"flat_load_dword v2, v[2:3]", GFX7},
+    {"flat_store_dword v[2:3], v4", GFX7},
     {"flat_load_dwordx4 v[2:5], v[2:3]", GFX7},
     {"flat_store_dwordx2 v[2:3], v[4:5]", GFX7},
     {"flat_atomic_add v2, v[2:3], v4 glc", GFX7},
     {"global_load_dword v0, v0, s[0:1] offset:12", GFX9},
+    {"global_store_dword v0, v4, s[0:1] offset:8", GFX9},
     {"global_store_byte v[2:3], v4, off offset:5", GFX9},
     {"ds_read_u16 v0, v0 offset:2", GFX6},
     {"ds_read_b32 v0, v0 offset:1020", GFX6},
@@ -80,17 +85,21 @@ static const uint8_t *run_trial(struct rig *rig, const char *text, struct random
 
     for (uint32_t i = 0; i < BUFFER_BYTES; i++)
         memory[i] = rig->lds[i] = (uint8_t)random_next(&random);
-    for (uint32_t vgpr = 0; vgpr < 8; vgpr++)
+    for (uint32_t vgpr = 0; vgpr <= 8; vgpr++)
         rig_ramp(rig, vgpr, (uint32_t)random_next(&random), (uint32_t)random_next(&random));
     choose_offsets(&random, rig->vgpr[0]);
     foreach_lane (lane, exec) {
         rig->vgpr[1][lane] = rig->vgpr[0][lane] / 16 % 32 & (exec % 4 ? ~3u : ~0u);
+        rig->vgpr[8][lane] = exec % 7 * (exec % 5 ? 8 : 3);
         rig->vgpr[2][lane] = (uint32_t)address + rig->vgpr[0][lane];
         rig->vgpr[3][lane] = (uint32_t)(address >> 32);
     }
     buffer_descriptor_pack(rig->gpu->options.target.gfx, &buffer, rig->sgpr);
     pack_scratch(rig, buffer, random_below(&random, 2));
     rig->sgpr[4] = rig->vgpr[0][0];
+    rig->sgpr[5] = VGPR_BYTES * random_below(&random, 3);
+    rig->gpu->scratch_address = address;
+    rig->gpu->scratch_size = BUFFER_BYTES;
     rig_set_sgpr64(rig, SGPR_EXEC, exec);
     rig_run(rig, "%s; s_waitcnt 0", text);
     return memory;
