@@ -1,4 +1,5 @@
 add_suites(hostile gcnsim_driver)
+add_dependencies(hostile_tests gcnsim)
 
 # fuzz.sh builds with clang and -fsanitize=fuzzer-no-link.
 find_sources(sources libfuzzer)
