@@ -82,8 +82,7 @@ static struct scene_buffer *add_bytes(struct arena *arena, struct scene *scene, 
     return buffer;
 }
 
-/* Each value is aligned as the vector of its size is in std430. Returns how many bytes they take.
- */
+/* Each value is aligned as the vector of its size is in std430. Returns their total size. */
 static size_t pack_values(struct arena *arena, struct scene *scene,
                           const struct job_options *options)
 {

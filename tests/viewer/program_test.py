@@ -133,7 +133,7 @@ class Screenshot(InFolder):
         alone.chmod(0o700)
         status, text = self.view(LOST_CLAMP, program=str(alone))
         self.assertEqual(status, 3)
-        self.assertIn("libsdl2-dev", text)
+        self.assertIn("SDL2", text)
 
     def test_two_files_are_compared_at_their_worst_pixel(self) -> None:
         old = self.save(flat_shader("0, 0, 0, 1"), "old.frag")
