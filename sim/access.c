@@ -1,3 +1,4 @@
+/* Accesses a lane at a time, and their faults. */
 #include "sim/access.h"
 
 #include <inttypes.h>
@@ -34,7 +35,7 @@ static void fault_at(struct wave *wave, const struct op *op, const struct access
                      uint32_t lane)
 {
     static const char *const verbs[] = {"load from", "store to", "atomic on"};
-    const uint64_t address = access->address[lane], near = 1 << 20;
+    const uint64_t address = access_address(access, lane), near = 1 << 20;
     const struct allocation *below = memory_nearest(&wave->group->gpu->memory, address);
     int32_t shown_lane = access->path == PATH_SCALAR ? NO_LANE : (int32_t)lane;
 
@@ -51,7 +52,8 @@ static void fault_at(struct wave *wave, const struct op *op, const struct access
 static bool check_each_lane(struct wave *wave, const struct op *op, const struct access *access)
 {
     foreach_lane (lane, access->lanes) {
-        if (!host_bytes(&wave->group->gpu->memory, access, access->address[lane], access->bytes)) {
+        if (!host_bytes(&wave->group->gpu->memory, access, access_address(access, lane),
+                        access->bytes)) {
             fault_at(wave, op, access, lane);
             return false;
         }
@@ -67,8 +69,8 @@ bool wave_access(struct wave *wave, const struct op *op, const struct access *ac
     if (!access->lanes)
         return true;
     foreach_lane (lane, access->lanes) {
-        lowest = MIN(lowest, access->address[lane]);
-        highest = MAX(highest, access->address[lane]);
+        lowest = MIN(lowest, access_address(access, lane));
+        highest = MAX(highest, access_address(access, lane));
     }
     /* Usually one allocation holds every lane. */
     uint8_t *span =
@@ -76,12 +78,10 @@ bool wave_access(struct wave *wave, const struct op *op, const struct access *ac
     if (!span && !check_each_lane(wave, op, access))
         return false;
 
-    if (wave->port) {
-        wave->port->access(wave, op, access);
+    if (wave->port && wave->port->access(wave, op, access))
         return true;
-    }
     foreach_lane (lane, access->lanes) {
-        uint64_t address = access->address[lane];
+        uint64_t address = access_address(access, lane);
         access_transfer(access, lane,
                         span ? span + (address - lowest)
                              : host_bytes(memory, access, address, access->bytes));

@@ -3,7 +3,7 @@
 #include "isa/descriptor.h"
 #include "sim/access.h"
 
-enum { REALTIME_MHZ = 100, CYCLES_PER_ISSUE = 4 };
+enum { MAX_SCALAR_DWORDS = 16, REALTIME_MHZ = 100, CYCLES_PER_ISSUE = 4 };
 
 /* Where an instruction's dwords are. Only the first `in_range` of them exist. */
 struct place {
@@ -53,21 +53,36 @@ static struct place locate(struct wave *wave, const struct inst *inst)
     return place;
 }
 
+/* Of consecutive dwords, which reach at most one more line. */
+static struct lane_pattern scalar_pattern(uint64_t address)
+{
+    const uint64_t in_first_line = (CACHE_LINE_BYTES - address % CACHE_LINE_BYTES) / 4;
+    return (struct lane_pattern){UINT64_MAX, ~(UINT64_C(1) << in_first_line), UINT64_MAX};
+}
+
 static bool move_dwords(struct wave *wave, const struct op *op, enum access_kind kind,
                         struct place place, uint32_t *sgprs)
 {
-    uint32_t row[1][WAVE_LANES];
-    struct access access;
+    uint32_t low[MAX_SCALAR_DWORDS], high[MAX_SCALAR_DWORDS];
+    const struct access access = {.kind = kind,
+                                  .path = PATH_SCALAR,
+                                  .policy = place.policy,
+                                  .bytes = 4,
+                                  .lanes = low_mask(place.in_range),
+                                  .data = (uint32_t(*)[WAVE_LANES])sgprs,
+                                  .low = low,
+                                  .high = high,
+                                  .pattern = scalar_pattern(place.address)};
 
-    access_prepare(&access, kind, PATH_SCALAR, 4, low_mask(place.in_range));
-    access.policy = place.policy;
-    access.data = row;
-    for (uint32_t i = 0; i < place.in_range; i++)
-        access.address[i] = place.address + 4 * i;
-    memcpy(row, sgprs, 4 * place.in_range);
-    if (!wave_access(wave, op, &access))
-        return false;
-    memcpy(sgprs, row, 4 * place.in_range);
+    for (uint32_t i = 0; i < place.in_range; i++) {
+        low[i] = (uint32_t)(place.address + 4 * i);
+        high[i] = (uint32_t)((place.address + 4 * i) >> 32);
+    }
+    uint8_t *bytes = memory_bytes(&wave->group->gpu->memory, place.address, 4 * place.in_range);
+    if (!bytes || !access.lanes || kind != ACCESS_LOAD)
+        return wave_access(wave, op, &access);
+    if (!wave->port || !wave->port->access(wave, op, &access))
+        memcpy(sgprs, bytes, 4 * place.in_range);
     return true;
 }
 
@@ -84,7 +99,8 @@ static const struct op *run_load(struct wave *wave, const struct op *op)
 }
 
 /* Kept apart from the shortcut, which then needs no stack frame. */
-__attribute__((noinline)) static const struct op *find_and_load(struct wave *wave, const struct op *op, uint64_t address)
+__attribute__((noinline)) static const struct op *
+find_and_load(struct wave *wave, const struct op *op, uint64_t address)
 {
     const uint32_t bytes = opcode_info(op->inst.opcode)->bytes;
     const uint8_t *from = wave_flat_bytes(wave, op, address, bytes);
@@ -174,7 +190,8 @@ static const struct op *run_atomic(struct wave *wave, const struct op *op)
     access.atomic = info->atomic;
     access.operands[0] = operands;
     access.operands[1] = operands + dwords;
-    access.address[0] = place.address & ~(uint64_t)(info->bytes - 1);
+    access.low = &(uint32_t){(uint32_t)place.address & -info->bytes};
+    access.high = &(uint32_t){(uint32_t)(place.address >> 32)};
     for (uint32_t i = 0; i < inst->src[2].dwords; i++)
         operands[i][0] = wave->sgpr[inst->src[2].value + i];
     if (!wave_access(wave, op, &access))

@@ -5,9 +5,8 @@
 enum {
     LDS_BANKS = 32,
     LDS_ROW_BYTES = 4 * LDS_BANKS,
-    ROW_LANES = 16,     /* of a wave, which coalesce together or not at all */
-    L1_LANE_BYTES = 16, /* aligned: what a lane gets in a cycle */
-    SECTOR_BYTES = 32,  /* the texture unit reads a low and a high half of a line in a cycle */
+    ROW_LANES = 16,    /* of a wave, which coalesce together or not at all */
+    SECTOR_BYTES = 32, /* the texture unit reads a low and a high half of a line in a cycle */
 };
 
 /* The most rows that the lanes want from one bank. `shift` turns an address into the number of a
@@ -16,13 +15,12 @@ static uint32_t conflict_degree(const struct access *access, uint64_t lanes, uin
 {
     uint32_t wanted[LDS_BANKS][LDS_BANKS];
     uint8_t counts[LDS_BANKS] = {0};
-    const bool broadcasts = access->kind != ACCESS_ATOMIC;
     uint32_t degree = 0;
 
     foreach_lane (lane, lanes) {
-        uint32_t word = (uint32_t)access->address[lane] >> shift;
+        uint32_t word = access->low[lane] >> shift;
         uint32_t bank = word & ((LDS_ROW_BYTES >> shift) - 1), seen = 0;
-        while (seen < counts[bank] && !(broadcasts && wanted[bank][seen] == word))
+        while (seen < counts[bank] && wanted[bank][seen] != word)
             seen++;
         if (seen == counts[bank]) {
             wanted[bank][counts[bank]++] = word;
@@ -32,19 +30,38 @@ static uint32_t conflict_degree(const struct access *access, uint64_t lanes, uin
     return degree;
 }
 
-/* The common case, without a branch: every lane finds its own word in its bank. */
-static bool is_conflict_free(const uint64_t *addresses, uint32_t count, uint32_t shift)
+/* Atomics on one word take turns too. */
+static uint32_t atomic_degree(const struct access *access, uint64_t lanes, uint32_t shift)
+{
+    uint32_t counts[LDS_BANKS] = {0}, degree = 0;
+
+    foreach_lane (lane, lanes)
+        counts[access->low[lane] % LDS_ROW_BYTES >> shift]++;
+    for (uint32_t bank = 0; bank < LDS_BANKS; bank++)
+        degree = MAX(degree, counts[bank]);
+    return degree;
+}
+
+/* A quicker test, without a branch: every lane finds its own word in its bank. */
+static bool is_conflict_free(const uint32_t *addresses, uint32_t count, uint32_t shift)
 {
     const uint32_t last_bank = (LDS_ROW_BYTES >> shift) - 1;
     uint32_t wanted[LDS_BANKS], differences = 0;
 
 #pragma GCC unroll 8
     for (uint32_t i = 0; i < count; i++)
-        wanted[addresses[i] >> shift & last_bank] = (uint32_t)addresses[i];
+        wanted[addresses[i] >> shift & last_bank] = addresses[i];
 #pragma GCC unroll 8
     for (uint32_t i = 0; i < count; i++)
-        differences |= wanted[addresses[i] >> shift & last_bank] ^ (uint32_t)addresses[i];
+        differences |= wanted[addresses[i] >> shift & last_bank] ^ addresses[i];
     return differences < LDS_ROW_BYTES;
+}
+
+/* The commonest reason why there are no conflicts. */
+static bool spans_one_row(const struct access *access, uint64_t lanes, uint32_t shift)
+{
+    const struct address_range range = access_range(access, lanes);
+    return (range.highest >> shift) - (range.lowest >> shift) < (uint32_t)LDS_ROW_BYTES >> shift;
 }
 
 /* Each cycle serves as many lanes as could fill a row. */
@@ -56,10 +73,12 @@ struct bank_cycles lds_cycles(const struct access *access)
 
     for (uint32_t first = 0; first < WAVE_LANES; first += together) {
         uint64_t all = low_mask(together) << first, lanes = access->lanes & all;
-        if (lanes == all && access->kind != ACCESS_ATOMIC &&
-            is_conflict_free(&access->address[first], together, shift))
+        if (!lanes)
             continue;
-        if (lanes)
+        if (access->kind == ACCESS_ATOMIC)
+            cycles.conflicts += atomic_degree(access, lanes, shift) - 1;
+        else if (!spans_one_row(access, lanes, shift) &&
+                 !(lanes == all && is_conflict_free(&access->low[first], together, shift)))
             cycles.conflicts += conflict_degree(access, lanes, shift) - 1;
     }
     cycles.total += cycles.conflicts;
@@ -76,38 +95,46 @@ static bool quad_coalesces(const struct access *access, uint32_t first)
 {
     uint64_t lowest = UINT64_MAX, highest = 0;
     foreach_lane (lane, quad_lanes(access, first)) {
-        lowest = MIN(lowest, access->address[lane]);
-        highest = MAX(highest, access->address[lane]);
+        lowest = MIN(lowest, access_address(access, lane));
+        highest = MAX(highest, access_address(access, lane));
     }
     return highest < lowest || highest - lowest <= 3 * access->bytes;
 }
 
 static uint32_t single_element_cycles(const struct access *access)
 {
-    uint32_t cycles = 0;
-    for (uint32_t row = 0; row < WAVE_LANES; row += ROW_LANES) {
-        bool coalesces = true;
-        for (uint32_t first = row; first < row + ROW_LANES && coalesces; first += 4)
-            coalesces = quad_coalesces(access, first);
-        cycles += coalesces ? 1 : ROW_LANES / 4;
+    const uint64_t quad_leaders = UINT64_MAX / 0xf;
+    uint64_t doubtful = stretch_starts(access->lanes, access->pattern.adjoining) & ~quad_leaders;
+    uint32_t cycles = WAVE_LANES / ROW_LANES;
+
+    while (doubtful) {
+        const uint32_t first = lowest_bit(doubtful) / 4 * 4;
+        if (quad_coalesces(access, first)) {
+            doubtful &= ~quad_lanes(access, first);
+        } else {
+            doubtful &= ~(low_mask(ROW_LANES) << first / ROW_LANES * ROW_LANES);
+            cycles += ROW_LANES / 4 - 1;
+        }
     }
     return cycles;
 }
 
-static bool quad_is_misaligned(const struct access *access, uint32_t first)
+/* A lane gets an aligned block in a cycle. */
+static uint32_t misaligned_quads(const struct access *access)
 {
-    foreach_lane (lane, quad_lanes(access, first)) {
-        if (access->address[lane] % L1_LANE_BYTES + access->bytes > L1_LANE_BYTES)
-            return true;
+    uint32_t quads = 0;
+    foreach_lane (lane, access->lanes & ~access->pattern.in_one_block) {
+        if (access->low[lane] % MAX_ACCESS_BYTES + access->bytes > MAX_ACCESS_BYTES)
+            quads |= 1u << lane / 4;
     }
-    return false;
+    return count_bits(quads);
 }
 
 static bool quad_sectors_collide(const struct access *access, uint32_t first)
 {
     uint64_t wanted[2] = {0};
     foreach_lane (lane, quad_lanes(access, first)) {
-        uint64_t sector = access->address[lane] / SECTOR_BYTES;
+        uint64_t sector = access_address(access, lane) / SECTOR_BYTES;
         if (wanted[sector % 2] && wanted[sector % 2] != sector)
             return true;
         wanted[sector % 2] = sector;
@@ -115,14 +142,12 @@ static bool quad_sectors_collide(const struct access *access, uint32_t first)
     return false;
 }
 
-/* A cycle for each quad, and a second for those that are `slow`. */
-static uint32_t quad_cycles(const struct access *access,
-                            bool (*slow)(const struct access *access, uint32_t first))
+static uint32_t colliding_quads(const struct access *access)
 {
-    uint32_t cycles = QUAD_CYCLES;
+    uint32_t quads = 0;
     for (uint32_t first = 0; first < WAVE_LANES; first += 4)
-        cycles += slow(access, first);
-    return cycles;
+        quads += quad_sectors_collide(access, first);
+    return quads;
 }
 
 uint32_t l1_cycles(const struct target *target, const struct inst *inst,
@@ -131,7 +156,7 @@ uint32_t l1_cycles(const struct target *target, const struct inst *inst,
     const struct opcode_info *info = opcode_info(inst->opcode);
 
     if (info->format == FORMAT_MIMG)
-        return access->bytes > 8 ? quad_cycles(access, quad_sectors_collide) : QUAD_CYCLES;
+        return QUAD_CYCLES + (access->bytes > 8 ? colliding_quads(access) : 0);
     if (access->kind == ACCESS_ATOMIC)
         return info->atomic == ATOMIC_CMPSWAP || info->atomic == ATOMIC_FCMPSWAP ? 2 * QUAD_CYCLES
                                                                                  : QUAD_CYCLES;
@@ -139,7 +164,7 @@ uint32_t l1_cycles(const struct target *target, const struct inst *inst,
         return info->bytes <= 4 ? single_element_cycles(access) : QUAD_CYCLES;
 
     bool slow_pair = access->bytes == 8 && access->kind == ACCESS_LOAD && target->gfx < GFX9;
-    return quad_cycles(access, quad_is_misaligned) + (slow_pair ? 2 : 0);
+    return QUAD_CYCLES + misaligned_quads(access) + (slow_pair ? 2 : 0);
 }
 
 /* The filter takes four 32-bit taps for each of four lanes in a cycle, and wider ones in

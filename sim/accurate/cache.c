@@ -1,66 +1,60 @@
-/* Replacement and invalidation. Emptying a cache takes time in proportion to what it holds. */
+/* Invalidation. Emptying a cache takes time in proportion to what it holds. */
 #include "sim/accurate/cache.h"
+
+#define WAYS_IN_ORDER UINT64_C(0xfedcba9876543210)
 
 void cache_init(struct cache *cache, struct arena *arena, uint32_t bytes, uint32_t ways)
 {
-    uint32_t lines = bytes / CACHE_LINE_BYTES;
+    const uint32_t lines = bytes / CACHE_LINE_BYTES, sets = lines / ways;
+
     *cache = (struct cache){
-        .sets = lines / ways,
+        .set_count = sets,
         .ways = ways,
-        .tags = arena_array(arena, uint64_t, lines),
+        .sets = arena_array(arena, struct cache_set, sets),
         .lines = arena_array(arena, struct line, lines),
-        .used_sets = arena_array(arena, uint64_t, divide_up(lines / ways, 64)),
+        .used_sets = arena_array(arena, uint64_t, divide_up(sets, 64)),
     };
+    for (uint32_t set = 0; set < sets; set++)
+        cache->sets[set].order = WAYS_IN_ORDER;
 }
 
-struct line *cache_claim(struct cache *cache, uint64_t address)
+/* The way goes last, to be claimed first. */
+static void drop_way(const struct cache *cache, struct cache_set *set, uint32_t way)
 {
-    const uint32_t set = cache_set(cache, address);
-    const uint64_t *tags = &cache->tags[set * cache->ways];
-    uint32_t rank = cache->ways - 1;
-    uint64_t way = tags[rank] & TAG_WAY;
-
-    if (!tags[rank]) {
-        uint64_t used_ways = 0;
-        for (rank = 0; tags[rank]; rank++)
-            used_ways |= UINT64_C(1) << (tags[rank] & TAG_WAY);
-        way = lowest_bit(~used_ways);
-        cache->used_sets[set / 64] |= UINT64_C(1) << set % 64;
-    }
-    return cache_promote(cache, set, rank, address | TAG_VALID | way);
+    const uint32_t last = WAY_BITS * (cache->ways - 1);
+    set->order = (order_without(set->order, way) & low_mask(last)) | (uint64_t)way << last;
+    set->valid &= ~way_flag(way);
 }
 
 void cache_drop(struct cache *cache, const struct line *line)
 {
-    const uint32_t set = cache_set(cache, line->address);
-    uint64_t *tags = &cache->tags[set * cache->ways];
-
-    for (uint32_t rank = cache_rank(cache, set, line->address); rank < cache->ways; rank++)
-        tags[rank] = rank + 1 < cache->ways ? tags[rank + 1] : 0;
+    drop_way(cache, &cache->sets[cache_set_number(cache, line->address)],
+             cache_way(cache, line->address));
 }
 
-/* Returns whether the set still holds anything. */
-static bool sweep_set(struct cache *cache, uint32_t set,
+static void sweep_set(struct cache *cache, uint32_t number,
                       bool (*visit)(void *context, struct line *line), void *context)
 {
-    uint64_t *tags = &cache->tags[set * cache->ways];
-    uint32_t kept = 0;
+    struct cache_set *set = &cache->sets[number];
+    uint64_t order = set->order;
 
-    for (uint32_t rank = 0; rank < cache->ways && tags[rank]; rank++) {
-        uint64_t tag = tags[rank];
-        tags[rank] = 0;
-        if (visit && !visit(context, cache_line(cache, set, tag)))
-            tags[kept++] = tag;
+    for (uint32_t left = count_bits(set->valid); left; left--, order >>= WAY_BITS) {
+        if (visit(context, cache_line(cache, number, order % MAX_WAYS)))
+            drop_way(cache, set, order % MAX_WAYS);
     }
-    return kept;
 }
 
 void cache_sweep(struct cache *cache, bool (*visit)(void *context, struct line *line),
                  void *context)
 {
-    for (uint32_t word = 0; word * 64 < cache->sets; word++) {
+    for (uint32_t word = 0; word * 64 < cache->set_count; word++) {
         foreach_bit (bit, cache->used_sets[word]) {
-            if (!sweep_set(cache, word * 64 + (uint32_t)bit, visit, context))
+            const uint32_t number = word * 64 + (uint32_t)bit;
+            if (visit)
+                sweep_set(cache, number, visit, context);
+            else
+                cache->sets[number].valid = 0;
+            if (!cache->sets[number].valid)
                 cache->used_sets[word] &= ~(UINT64_C(1) << bit);
         }
     }

@@ -8,28 +8,18 @@
 struct piece {
     uint64_t address; /* of the line */
     uint64_t lanes;
-    uint64_t bytes; /* a bit for each */
 };
 
 struct pieces {
-    const struct access *access;
     uint32_t count;
+    uint64_t straddlers; /* the lanes that lie in two lines */
     struct piece items[2 * WAVE_LANES];
-    /* The lanes that lie in two lines, and their data while it is in two parts. */
-    uint64_t straddlers;
-    uint8_t parts[WAVE_LANES][4 * MAX_ACCESS_DWORDS];
 };
 
 /* Each line is listed once, in the order of the first lanes that touch them. */
 void pieces_split(struct pieces *pieces, const struct access *access);
 
-/* Moves the piece's data to or from the bytes of its line. An atomic's straddlers are left out. */
-void piece_transfer(struct pieces *pieces, const struct piece *piece, uint8_t *line_bytes);
-
-/* Completes a load after its every piece. */
-void pieces_join(struct pieces *pieces);
-
-/* The bytes of the line at `address` that one lane touches. */
-uint64_t lane_byte_mask(const struct access *access, uint32_t lane, uint64_t address);
+/* A bit for each byte of its line that the piece touches. */
+uint64_t piece_bytes(const struct access *access, struct piece piece);
 
 #endif

@@ -6,10 +6,9 @@
 #include "sim/accurate/stale.h"
 
 enum {
-    L1_BYTES = 16 * 1024,
-    SCALAR_CACHE_BYTES = 16 * 1024,
     INSTRUCTION_CACHE_BYTES = 32 * 1024,
     WAYS = 4,
+    DATA_CACHE_BYTES = DATA_CACHE_SETS * WAYS * CACHE_LINE_BYTES, /* 16 KiB */
     MTYPE_UNCACHED = 3,
 };
 
@@ -19,9 +18,9 @@ struct visit {
     struct trip *trip;
     struct cache *cache;
     struct hit_counts *counts;
-    bool is_volatile;
+    bool is_scalar, is_volatile;
     bool skips_l1, skips_l2;
-    struct pieces *pieces;
+    const struct access *access;
 };
 
 uint32_t hierarchy_shared_index(const struct target *target, uint32_t cu)
@@ -45,9 +44,8 @@ void hierarchy_init(struct hierarchy *hierarchy, struct arena *arena, struct gpu
         .arena = arena,
     };
     l2_init(&hierarchy->l2, arena, gpu, latencies, statistics);
-    if (!gpu->options.no_checkers)
-        hierarchy->watch =
-            stale_watch_create(arena, hierarchy->data_caches, target->cus + shared, &hierarchy->l2);
+    copies_init(&hierarchy->copies, arena, hierarchy->data_caches, target->cus + shared,
+                &hierarchy->l2);
 }
 
 static struct cache *scalar_cache_of(const struct hierarchy *hierarchy, uint32_t cu)
@@ -64,37 +62,33 @@ static struct cache *instruction_cache_of(const struct hierarchy *hierarchy, uin
 void hierarchy_open_cu(struct hierarchy *hierarchy, uint32_t cu)
 {
     struct arena *arena = hierarchy->arena;
-    if (!hierarchy->data_caches[cu].tags)
-        cache_init(&hierarchy->data_caches[cu], arena, L1_BYTES, WAYS);
-    if (!scalar_cache_of(hierarchy, cu)->tags) {
-        cache_init(scalar_cache_of(hierarchy, cu), arena, SCALAR_CACHE_BYTES, WAYS);
+    if (!hierarchy->data_caches[cu].sets)
+        cache_init(&hierarchy->data_caches[cu], arena, DATA_CACHE_BYTES, WAYS);
+    if (!scalar_cache_of(hierarchy, cu)->sets) {
+        cache_init(scalar_cache_of(hierarchy, cu), arena, DATA_CACHE_BYTES, WAYS);
         cache_init(instruction_cache_of(hierarchy, cu), arena, INSTRUCTION_CACHE_BYTES, WAYS);
     }
 }
 
-static struct line *open_l2(const struct visit *visit, const struct l2_request *request)
-{
-    uint64_t ready;
-    return l2_open(&visit->hierarchy->l2, visit->trip, request, &ready);
-}
-
-static void close_l2(const struct visit *visit, const struct l2_request *request, struct line *line)
+/* The caller then changes the bytes. */
+static void write_l2(const struct visit *visit, const struct l2_request *request)
 {
     struct hierarchy *hierarchy = visit->hierarchy;
-    l2_written(&hierarchy->l2, visit->trip, request, line);
-    if (hierarchy->watch && visit->trip->wave)
-        stale_note_write(hierarchy->watch, visit->trip, visit->cache, request->address,
-                         request->written);
+    l2_access(&hierarchy->l2, visit->trip, request);
+    if (visit->trip->wave)
+        copies_note_write(&hierarchy->copies, visit->trip, visit->cache, request->address,
+                          request->written);
 }
 
 static void write_back(const struct visit *visit, struct line *line)
 {
+    const struct hierarchy *hierarchy = visit->hierarchy;
+
     if (!line->dirty)
         return;
-    struct l2_request request = {.address = line->address, .written = line->dirty, .cycles = 1};
-    struct line *below = open_l2(visit, &request);
-    line_merge(below->bytes, line->bytes, line->dirty);
-    close_l2(visit, &request, below);
+    write_l2(visit, &(struct l2_request){line->address, line->dirty, .cycles = 1});
+    line_merge(l2_bytes(&hierarchy->l2, line->address),
+               copy_of(&hierarchy->copies, visit->cache, line)->bytes, line->dirty);
     line->dirty = 0;
 }
 
@@ -107,122 +101,159 @@ static void evict(const struct visit *visit, uint64_t address)
     }
 }
 
-/* The caller supplies the bytes. */
-static struct line *allocate(const struct visit *visit, uint64_t address)
+/* The caller fills it in. */
+static inline struct line *allocate(const struct visit *visit, uint64_t address)
 {
     struct line *line = cache_claim(visit->cache, address);
-    write_back(visit, line);
-    line->address = address;
-    line->arrival = 0;
-    line->stale = 0;
-    line->is_volatile = visit->is_volatile;
-    if (visit->hierarchy->watch)
-        stale_note_fill(visit->hierarchy->watch, visit->cache, address);
+    if (visit->is_scalar)
+        write_back(visit, line);
+    copies_note_fill(&visit->hierarchy->copies, visit->cache, address);
     return line;
 }
 
-static struct line *read_l2(const struct visit *visit, uint64_t address, uint64_t *ready)
+static uint64_t read_l2(const struct visit *visit, uint64_t address)
 {
     struct l2_request request = {address, .reads = true, .bypass = visit->skips_l2, .cycles = 1};
     visit->counts->misses++;
     visit->trip->l1_misses++;
-    return l2_open(&visit->hierarchy->l2, visit->trip, &request, ready);
+    return l2_access(&visit->hierarchy->l2, visit->trip, &request);
 }
 
-static struct line *find_or_fill(const struct visit *visit, uint64_t address)
+static inline struct line *find_or_fill(const struct visit *visit, uint64_t address)
 {
     struct line *line = cache_use(visit->cache, address);
     if (line) {
         visit->counts->hits++;
-        visit->trip->ready = MAX(visit->trip->ready, line->arrival);
+        visit->trip->ready = MAX(visit->trip->ready, (uint64_t)line->arrival);
         return line;
     }
     line = allocate(visit, address);
-    memcpy(line->bytes, read_l2(visit, address, &line->arrival)->bytes, CACHE_LINE_BYTES);
+    *line = (struct line){address, read_l2(visit, address), visit->is_volatile};
     return line;
 }
 
-static void load(const struct visit *visit, const struct piece *piece)
+/* What a load finds in lines that differ from flat memory. */
+struct own_bytes {
+    uint64_t lanes;
+    uint8_t bytes[WAVE_LANES][MAX_ACCESS_BYTES];
+    uint16_t masks[WAVE_LANES];
+};
+
+static void take_own_bytes(const struct visit *visit, const struct line *line, struct piece piece,
+                           struct own_bytes *own)
 {
-    struct line *line;
-    if (visit->skips_l1) {
-        uint64_t ready;
-        evict(visit, piece->address);
-        line = read_l2(visit, piece->address, &ready);
-    } else {
-        line = find_or_fill(visit, piece->address);
-        if (line->stale & piece->bytes)
-            stale_check_read(visit->hierarchy->watch, visit->trip, visit->cache, line,
-                             visit->pieces->access, piece);
+    const struct copies *copies = &visit->hierarchy->copies;
+    const struct access *access = visit->access;
+    const uint64_t differing = (line->stale | line->dirty) & piece_bytes(access, piece);
+
+    if (differing & line->stale)
+        stale_check_read(copies, visit->trip, visit->cache, line, access, piece);
+    foreach_lane (lane, differing ? piece.lanes : 0) {
+        if (!get_bit(own->lanes, (uint32_t)lane))
+            own->masks[lane] = 0;
+        own->lanes |= UINT64_C(1) << lane;
+        for (uint32_t i = 0; i < access->bytes; i++) {
+            const uint64_t byte = access_address(access, lane) + i - piece.address;
+            if (byte < CACHE_LINE_BYTES && get_bit(differing, (uint32_t)byte)) {
+                own->bytes[lane][i] = copy_of(copies, visit->cache, line)->bytes[byte];
+                own->masks[lane] |= 1 << i;
+            }
+        }
     }
-    piece_transfer(visit->pieces, piece, line->bytes);
+}
+
+static void deliver(const struct visit *visit, const struct own_bytes *own)
+{
+    const struct access *access = visit->access;
+
+    foreach_lane (lane, access->lanes) {
+        uint8_t bytes[MAX_ACCESS_BYTES];
+        memcpy(bytes,
+               memory_line_bytes(visit->hierarchy->l2.memory, access_address(access, lane),
+                                 access->bytes),
+               access->bytes);
+        if (get_bit(own->lanes, (uint32_t)lane))
+            line_merge(bytes, own->bytes[lane], own->masks[lane]);
+        access_transfer(access, (uint32_t)lane, bytes);
+    }
+}
+
+/* Returns whether it has moved the bytes, because some are not those of flat memory. */
+static bool load(const struct visit *visit, const struct pieces *pieces)
+{
+    struct own_bytes own;
+
+    own.lanes = 0;
+    for (const struct piece *piece = pieces->items; piece < pieces->items + pieces->count;
+         piece++) {
+        if (visit->skips_l1) {
+            evict(visit, piece->address);
+            read_l2(visit, piece->address);
+            continue;
+        }
+        const struct line *line = find_or_fill(visit, piece->address);
+        if (line->stale | line->dirty)
+            take_own_bytes(visit, line, *piece, &own);
+    }
+    if (own.lanes)
+        deliver(visit, &own);
+    return own.lanes;
 }
 
 /* A line that is present is updated. One that is not stays in L1 only if all of it is written. */
-static void store_through(const struct visit *visit, const struct piece *piece)
+static void store_through(const struct visit *visit, struct piece piece)
 {
-    struct l2_request request = {piece->address, piece->bytes, .bypass = visit->skips_l2,
-                                 .cycles = 1};
-    if (visit->skips_l1)
-        evict(visit, piece->address);
-    struct line *below = open_l2(visit, &request);
-    piece_transfer(visit->pieces, piece, below->bytes);
-    close_l2(visit, &request, below);
+    const uint64_t bytes = piece_bytes(visit->access, piece);
 
-    struct line *line = cache_use(visit->cache, piece->address);
-    if (!line && !visit->skips_l1 && piece->bytes == WHOLE_LINE)
-        line = allocate(visit, piece->address);
-    if (line) {
-        line_merge(line->bytes, below->bytes, piece->bytes);
-        line->stale &= ~piece->bytes;
-    }
+    if (visit->skips_l1)
+        evict(visit, piece.address);
+    write_l2(visit,
+             &(struct l2_request){piece.address, bytes, .bypass = visit->skips_l2, .cycles = 1});
+
+    struct line *line = cache_use(visit->cache, piece.address);
+    if (line)
+        line->stale &= ~bytes;
+    else if (!visit->skips_l1 && bytes == WHOLE_LINE)
+        *allocate(visit, piece.address) =
+            (struct line){piece.address, .is_volatile = visit->is_volatile};
 }
 
-static void store_back(const struct visit *visit, const struct piece *piece)
+/* Only the scalar cache does this, and its dwords do not straddle. */
+static void store_back(const struct visit *visit, struct piece piece)
 {
-    struct line *line = find_or_fill(visit, piece->address);
-    piece_transfer(visit->pieces, piece, line->bytes);
-    line->dirty |= piece->bytes;
-    line->stale &= ~piece->bytes;
+    const uint64_t bytes = piece_bytes(visit->access, piece);
+    struct line *line = find_or_fill(visit, piece.address);
+    struct line_copy *copy = copy_of(&visit->hierarchy->copies, visit->cache, line);
+
+    foreach_lane (lane, piece.lanes)
+        access_transfer(visit->access, (uint32_t)lane,
+                        copy->bytes + visit->access->low[lane] % CACHE_LINE_BYTES);
+    line->dirty |= bytes;
+    line->stale &= ~bytes;
 }
 
 /* A slice updates a whole line in a cycle, but lanes on one address take turns. */
-static struct l2_request atomic_request(const struct visit *visit, const struct piece *piece)
+static void atomic(const struct visit *visit, struct piece piece)
 {
-    uint32_t lane_bytes = count_bits(piece->lanes) * visit->pieces->access->bytes;
-    return (struct l2_request){piece->address, piece->bytes, .reads = true,
-                               .bypass = visit->skips_l2,
-                               .cycles = (uint32_t)divide_up(lane_bytes, count_bits(piece->bytes))};
+    const uint64_t bytes = piece_bytes(visit->access, piece);
+    const uint32_t lane_bytes = count_bits(piece.lanes) * visit->access->bytes;
+
+    evict(visit, piece.address);
+    write_l2(visit,
+             &(struct l2_request){piece.address, bytes, .reads = true, .bypass = visit->skips_l2,
+                                  .cycles = (uint32_t)divide_up(lane_bytes, count_bits(bytes))});
 }
 
-static void atomic(const struct visit *visit, const struct piece *piece)
+/* A misaligned atomic is a finding, but it still gives what flat memory would. Each lane that lies
+ * in two lines visits both again. */
+static void atomics(const struct visit *visit, const struct pieces *pieces)
 {
-    struct l2_request request = atomic_request(visit, piece);
-    evict(visit, piece->address);
-    struct line *line = open_l2(visit, &request);
-    piece_transfer(visit->pieces, piece, line->bytes);
-    close_l2(visit, &request, line);
-}
-
-/* A misaligned atomic is a finding, but it still gives what flat memory would. */
-static void straddling_atomic(const struct visit *visit, uint32_t lane)
-{
-    const struct access *access = visit->pieces->access;
-    uint8_t both[2][CACHE_LINE_BYTES];
-    struct l2_request requests[2];
-    struct line *lines[2];
-
-    for (uint32_t i = 0; i < 2; i++) {
-        uint64_t address = line_address(access->address[lane]) + i * CACHE_LINE_BYTES;
-        struct piece piece = {address, UINT64_C(1) << lane, lane_byte_mask(access, lane, address)};
-        requests[i] = atomic_request(visit, &piece);
-        lines[i] = open_l2(visit, &requests[i]);
-        memcpy(both[i], lines[i]->bytes, CACHE_LINE_BYTES);
-    }
-    access_transfer(access, lane, (uint8_t *)both + access->address[lane] % CACHE_LINE_BYTES);
-    for (uint32_t i = 0; i < 2; i++) {
-        memcpy(lines[i]->bytes, both[i], CACHE_LINE_BYTES);
-        close_l2(visit, &requests[i], lines[i]);
+    for (uint32_t i = 0; i < pieces->count; i++)
+        atomic(visit, pieces->items[i]);
+    foreach_lane (lane, pieces->straddlers) {
+        const uint64_t address = line_address(access_address(visit->access, lane));
+        atomic(visit, (struct piece){address, UINT64_C(1) << lane});
+        atomic(visit, (struct piece){address + CACHE_LINE_BYTES, UINT64_C(1) << lane});
     }
 }
 
@@ -234,6 +265,7 @@ static struct visit visit_for(struct hierarchy *hierarchy, struct trip *trip, bo
         .trip = trip,
         .cache = scalar ? scalar_cache_of(hierarchy, trip->cu) : &hierarchy->data_caches[trip->cu],
         .counts = scalar ? &statistics->scalar_cache : &statistics->l1,
+        .is_scalar = scalar,
     };
 }
 
@@ -248,30 +280,25 @@ static void apply_policy(struct visit *visit, struct cache_policy policy)
     visit->skips_l2 = policy.slc || uncached;
 }
 
-void hierarchy_access(struct hierarchy *hierarchy, struct trip *trip, const struct access *access)
+bool hierarchy_access(struct hierarchy *hierarchy, struct trip *trip, const struct access *access)
 {
     struct pieces pieces;
     struct visit visit = visit_for(hierarchy, trip, access->path == PATH_SCALAR);
-    visit.pieces = &pieces;
+
+    visit.access = access;
     apply_policy(&visit, access->policy);
     pieces_split(&pieces, access);
-
-    for (const struct piece *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
-        if (access->kind == ACCESS_LOAD)
-            load(&visit, piece);
-        else if (access->kind == ACCESS_ATOMIC)
-            atomic(&visit, piece);
-        else if (access->path == PATH_SCALAR && !visit.skips_l1)
-            store_back(&visit, piece);
-        else
-            store_through(&visit, piece);
-    }
     if (access->kind == ACCESS_LOAD)
-        pieces_join(&pieces);
+        return load(&visit, &pieces);
     if (access->kind == ACCESS_ATOMIC) {
-        foreach_lane (lane, pieces.straddlers)
-            straddling_atomic(&visit, (uint32_t)lane);
+        atomics(&visit, &pieces);
+        return false;
     }
+
+    const bool stays_in_cache = visit.is_scalar && !visit.skips_l1;
+    for (uint32_t i = 0; i < pieces.count; i++)
+        (stays_in_cache ? store_back : store_through)(&visit, pieces.items[i]);
+    return stays_in_cache;
 }
 
 static const struct command {
@@ -316,8 +343,7 @@ void hierarchy_fetch(struct hierarchy *hierarchy, struct trip *trip, uint64_t ad
 {
     struct line *line = cache_claim(instruction_cache_of(hierarchy, trip->cu), address);
     struct l2_request request = {address, .reads = true, .cycles = 1};
-    line->address = address;
-    l2_open(&hierarchy->l2, trip, &request, &line->arrival);
+    *line = (struct line){address, l2_access(&hierarchy->l2, trip, &request)};
     hierarchy->statistics->instruction_cache.misses++;
 }
 
@@ -330,7 +356,8 @@ uint64_t hierarchy_flush(struct hierarchy *hierarchy, uint64_t now)
     for (uint32_t cu = 0; cu < cus; cu++)
         cache_sweep(&hierarchy->data_caches[cu], NULL, NULL);
     for (uint32_t i = 0; i < hierarchy->shared_count; i++) {
-        cache_sweep(&hierarchy->data_caches[cus + i], sweep_line, &sweep);
+        sweep.visit.cache = &hierarchy->data_caches[cus + i];
+        cache_sweep(sweep.visit.cache, sweep_line, &sweep);
         cache_sweep(&hierarchy->instruction_caches[i], NULL, NULL);
     }
     return l2_flush(&hierarchy->l2, now);

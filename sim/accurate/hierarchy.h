@@ -3,16 +3,16 @@
 #define SIM_ACCURATE_HIERARCHY_H
 
 #include "sim/access.h"
-#include "sim/accurate/l2.h"
+#include "sim/accurate/copies.h"
 
 struct hierarchy {
     struct l2 l2;
-    /* Each CU's L1, then the scalar caches, which neighbouring CUs share. A cache has no tags until
+    /* Each CU's L1, then the scalar caches, which neighbouring CUs share. A cache has no sets until
      * its CU first gets work. */
     struct cache *data_caches;
     struct cache *instruction_caches; /* shared likewise */
     uint32_t shared_count;
-    struct stale_watch *watch; /* NULL without checkers */
+    struct copies copies;
     const struct target *target;
     struct statistics *statistics;
     struct arena *arena;
@@ -28,7 +28,8 @@ void hierarchy_open_cu(struct hierarchy *hierarchy, uint32_t cu);
  * engines first, and only CUs of one engine share. */
 uint32_t hierarchy_shared_index(const struct target *target, uint32_t cu);
 
-void hierarchy_access(struct hierarchy *hierarchy, struct trip *trip, const struct access *access);
+/* As a memory_port's. */
+bool hierarchy_access(struct hierarchy *hierarchy, struct trip *trip, const struct access *access);
 void hierarchy_command(struct hierarchy *hierarchy, struct trip *trip, enum cache_command command);
 
 /* Brings a line of code into the instruction cache, and sets trip->ready. */

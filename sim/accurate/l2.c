@@ -16,6 +16,8 @@ void l2_init(struct l2 *l2, struct arena *arena, struct gpu *gpu, const struct l
         .statistics = statistics,
     };
     cache_init(&l2->cache, arena, target->l2_slices * target->l2_slice_bytes, L2_WAYS);
+    if (gpu->options.observer)
+        l2->dram = arena_alloc(arena, (size_t)target->l2_slices * target->l2_slice_bytes);
 }
 
 /* Which of `count` slices or channels serves an address (AMD's OpenCL optimization guide). */
@@ -43,7 +45,6 @@ static uint64_t write_back(struct l2 *l2, struct line *line, uint64_t now)
 {
     if (!line->dirty)
         return now;
-    line_merge(line->home, line->bytes, line->dirty);
     line->dirty = 0;
     l2->statistics->dram_written_bytes += CACHE_LINE_BYTES;
     return take_channel(l2, line->address, now);
@@ -55,18 +56,23 @@ static struct line *allocate(struct l2 *l2, uint64_t address, uint64_t now, uint
     struct line *line = cache_claim(&l2->cache, address);
     uint64_t vacated = write_back(l2, line, now);
     *turn = MAX(*turn, vacated);
-
-    line->address = address;
-    line->arrival = 0;
-    line->fetched = false;
-    line->home = memory_line_bytes(l2->memory, address, CACHE_LINE_BYTES);
-    if (line->home) /* code that has no encoding yet is fetched from nowhere */
-        memcpy(line->bytes, line->home, CACHE_LINE_BYTES);
+    *line = (struct line){address};
     return line;
 }
 
-struct line *l2_open(struct l2 *l2, struct trip *trip, const struct l2_request *request,
-                     uint64_t *ready)
+static void make_dirty(struct l2 *l2, struct trip *trip, const struct l2_request *request,
+                       struct line *line)
+{
+    if (l2->dram && !line->dirty)
+        memcpy(l2->dram[line - l2->cache.lines], l2_bytes(l2, line->address), CACHE_LINE_BYTES);
+    line->dirty |= request->written;
+    if (request->bypass) {
+        uint64_t left = write_back(l2, line, trip->now);
+        trip->ready = MAX(trip->ready, left + l2->latencies->l2);
+    }
+}
+
+uint64_t l2_access(struct l2 *l2, struct trip *trip, const struct l2_request *request)
 {
     struct server *slice = &l2->slices[l2_slice(l2, request->address)];
     uint64_t turn = server_take_cycles(slice, trip->now, request->cycles) + request->cycles - 1;
@@ -88,25 +94,24 @@ struct line *l2_open(struct l2 *l2, struct trip *trip, const struct l2_request *
     trip->l2_misses += miss;
     trip->l2_lines++;
 
-    *ready = MAX(turn, request->reads ? line->arrival : 0) + l2->latencies->l2;
-    trip->ready = MAX(trip->ready, *ready);
-    return line;
+    const uint64_t ready =
+        MAX(turn, request->reads ? (uint64_t)line->arrival : 0) + l2->latencies->l2;
+    trip->ready = MAX(trip->ready, ready);
+    if (request->written)
+        make_dirty(l2, trip, request, line);
+    return ready;
 }
 
-void l2_written(struct l2 *l2, struct trip *trip, const struct l2_request *request,
-                struct line *line)
+uint8_t *l2_bytes(const struct l2 *l2, uint64_t address)
 {
-    line->dirty |= request->written;
-    if (request->bypass) {
-        uint64_t left = write_back(l2, line, trip->now);
-        trip->ready = MAX(trip->ready, left + l2->latencies->l2);
-    }
+    return memory_line_bytes(l2->memory, address, CACHE_LINE_BYTES);
 }
 
-const uint8_t *l2_peek(const struct l2 *l2, uint64_t address)
+const uint8_t *l2_dram_bytes(const struct l2 *l2, uint64_t address)
 {
     const struct line *line = cache_find(&l2->cache, address);
-    return line ? line->bytes : memory_line_bytes(l2->memory, address, CACHE_LINE_BYTES);
+    return l2->dram && line && line->dirty ? l2->dram[line - l2->cache.lines]
+                                           : l2_bytes(l2, address);
 }
 
 struct flush {

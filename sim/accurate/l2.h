@@ -1,4 +1,5 @@
-/* The sliced write-back L2, where all CUs agree on the data, and the DRAM channels behind it. */
+/* The sliced write-back L2, where all CUs agree on the data, and the DRAM channels behind it. Its
+ * bytes are those of flat memory: no wave can see what DRAM holds under a dirty line. */
 #ifndef SIM_ACCURATE_L2_H
 #define SIM_ACCURATE_L2_H
 
@@ -29,12 +30,13 @@ struct l2 {
     const struct target *target;
     const struct latencies *latencies;
     const struct memory *memory;
+    uint8_t (*dram)[CACHE_LINE_BYTES]; /* under each dirty line; NULL unless someone may look */
     struct statistics *statistics;
 };
 
 struct l2_request {
     uint64_t address; /* of a line */
-    uint64_t written; /* the bytes that the caller will change */
+    uint64_t written; /* the bytes that the caller is about to change */
     bool reads;
     bool bypass;     /* misses, and leaves nothing dirty */
     uint32_t cycles; /* for which it keeps the slice busy */
@@ -43,15 +45,13 @@ struct l2_request {
 void l2_init(struct l2 *l2, struct arena *arena, struct gpu *gpu, const struct latencies *latencies,
              struct statistics *statistics);
 
-/* Returns the line, for the caller to read or write before its next request, and sets `*ready` to
- * when the cache above has the answer. A caller that writes must then call l2_written. */
-struct line *l2_open(struct l2 *l2, struct trip *trip, const struct l2_request *request,
-                     uint64_t *ready);
-void l2_written(struct l2 *l2, struct trip *trip, const struct l2_request *request,
-                struct line *line);
+/* Returns the cycle at which the cache above has the answer. */
+uint64_t l2_access(struct l2 *l2, struct trip *trip, const struct l2_request *request);
 
-/* What a read would return, without making one. */
-const uint8_t *l2_peek(const struct l2 *l2, uint64_t address);
+/* The line in flat memory. */
+uint8_t *l2_bytes(const struct l2 *l2, uint64_t address);
+/* What DRAM holds of it; for observers. */
+const uint8_t *l2_dram_bytes(const struct l2 *l2, uint64_t address);
 uint32_t l2_slice(const struct l2 *l2, uint64_t address);
 
 /* Writes back and drops every line. Returns the cycle at which that is done. */

@@ -22,7 +22,7 @@ static struct timed_wave *timed_of(const struct wave *wave)
     return (struct timed_wave *)wave->port;
 }
 
-static void port_access(struct wave *wave, const struct op *op, const struct access *access)
+static bool port_access(struct wave *wave, const struct op *op, const struct access *access)
 {
     struct timed_wave *timed = timed_of(wave);
     struct launch *launch = timed->launch;
@@ -39,7 +39,7 @@ static void port_access(struct wave *wave, const struct op *op, const struct acc
     work->formats |= access->path == PATH_TEXTURE;
     if (access->kind == ACCESS_LOAD && access->policy.glc)
         timed->group->acquired = work->trip.now;
-    hierarchy_access(&launch->accurate->hierarchy, &work->trip, access);
+    return hierarchy_access(&launch->accurate->hierarchy, &work->trip, access);
 }
 
 static void port_command(struct wave *wave, enum cache_command command)

@@ -9,21 +9,20 @@ void check_attach(struct arena *arena, struct group *group, uint32_t waves_per_g
     group->check = arena_new(arena, struct group_check);
     group->check->most_waves = waves_per_group;
     group->check->arena = arena;
-    if (waves_per_group > 1)
-        group->check->lds = arena_array(arena, struct lds_shadow, group->lds_bytes / 4 + 1);
+    if (waves_per_group > 1 && group->lds_bytes)
+        group->check->lds = lds_watch_create(arena, group->lds_bytes, waves_per_group);
     for (uint32_t i = 0; i < waves_per_group; i++) {
         struct wave_check *check = arena_new(arena, struct wave_check);
         check->undefined.vgprs = arena_array(arena, uint64_t, code->vgpr_count);
         check->undefined.sgprs = arena_array(arena, uint32_t, code->sgpr_count);
-        if (waves_per_group > 1 && group->lds_bytes)
-            check->lds_log = arena_array(arena, struct lds_read, LDS_LOG_READS);
         check->allocated_vgprs = shader_allocated_vgprs(group->shader);
         group->waves[i].check = check;
     }
 }
 
-static void start_wave(struct wave_check *check, const struct group *group)
+static void start_wave(const struct wave *wave)
 {
+    struct wave_check *check = wave->check;
     struct wait_shadow *waits = &check->waits;
 
     for (enum queue queue = 0; queue < QUEUE_COUNT; queue++)
@@ -33,14 +32,14 @@ static void start_wave(struct wave_check *check, const struct group *group)
     if (check->alerts & DUTY_WAIT_STATES)
         check->hazards.count = 0;
     check->alerts = 0;
-    publish_lds(check);
-    known_start(check, group);
+    publish_lds(wave);
+    known_start(check, wave->group);
 }
 
 void check_group_start(struct group *group)
 {
     for (uint32_t i = 0; i < group->check->most_waves; i++)
-        start_wave(group->waves[i].check, group);
+        start_wave(&group->waves[i]);
 }
 
 void check_barrier(struct group *group)
@@ -49,7 +48,7 @@ void check_barrier(struct group *group)
         struct tickets *tickets = &wave->check->waits.queues[QUEUE_LDS];
         if (wave->state == WAVE_ENDED || !(group->shader->code->rules & RULE_WAITS))
             tickets->completed = tickets->issued;
-        publish_lds(wave->check);
+        publish_lds(wave);
     }
 }
 

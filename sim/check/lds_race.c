@@ -4,38 +4,91 @@
  * then passed a barrier, or released it with an LDS atomic. Atomics race only with plain writes,
  * since an atomic load is a plain ds_read, so here they count as reads.
  *
- * Most reads are published before any wave writes again. So a read is only logged, and is entered
- * in the shadow of each dword if a write or a full log comes first. */
+ * Most accesses are published before a rival comes near them. So an access is only logged, and is
+ * entered in the shadow of each dword if such a rival or a full log comes first. */
 #include "sim/check/shadow.h"
 
-void publish_lds(struct wave_check *check)
-{
-    struct tickets *tickets = &check->waits.queues[QUEUE_LDS];
+enum { LOG_ENTRIES = 64, REGIONS = 64 };
 
+struct log_entry {
+    uint64_t lanes;
+    uint32_t ticket;
+    uint8_t bytes;
+    bool writes;
+    uint16_t addresses[WAVE_LANES];
+};
+
+/* Where a wave's unpublished reads or writes may lie. */
+struct reach {
+    uint64_t regions; /* a bit for each */
+    uint32_t ticket;  /* of the last */
+};
+
+struct lds_user {
+    struct reach reads, writes;
+    uint32_t published; /* other waves are ordered after its LDS tickets up to this one */
+    uint32_t logged;
+    struct log_entry *log;
+};
+
+struct lds_touch {
+    uint32_t ticket;
+    uint8_t wave, bytes; /* a bit for each byte of the dword */
+};
+
+struct dword_shadow {
+    struct lds_touch write, reads[2]; /* the last reads by two different waves */
+};
+
+struct lds_watch {
+    uint32_t region_shift;
+    struct dword_shadow *dwords; /* made on demand */
+    struct lds_user users[];
+};
+
+struct lds_watch *lds_watch_create(struct arena *arena, uint32_t lds_bytes, uint32_t waves)
+{
+    struct lds_watch *watch = arena_alloc(arena, sizeof *watch + waves * sizeof *watch->users);
+
+    for (watch->region_shift = 2; lds_bytes > (uint32_t)REGIONS << watch->region_shift;)
+        watch->region_shift++;
+    for (uint32_t i = 0; i < waves; i++)
+        watch->users[i].log = arena_array(arena, struct log_entry, LOG_ENTRIES);
+    return watch;
+}
+
+static void publish_up_to(struct lds_user *user, uint32_t ticket)
+{
+    user->published = ticket;
+    if (user->reads.ticket <= ticket)
+        user->reads.regions = 0;
+    if (user->writes.ticket <= ticket)
+        user->writes.regions = 0;
+    if (!(user->reads.regions | user->writes.regions))
+        user->logged = 0;
+}
+
+void publish_lds(const struct wave *wave)
+{
+    struct tickets *tickets = &wave->check->waits.queues[QUEUE_LDS];
+
+    if (!wave->group->check->lds)
+        return;
     /* Accesses by other instructions than DS borrow the next ticket: use it up. */
     if (tickets->completed == tickets->issued)
         tickets->completed = ++tickets->issued;
-    check->lds_published = tickets->completed;
+    publish_up_to(&wave->group->check->lds->users[wave->index], tickets->completed);
 }
 
-static bool unordered(const struct group *group, struct lds_touch old, struct lds_touch now)
+static bool unordered(const struct lds_watch *watch, struct lds_touch old, struct lds_touch now)
 {
     return old.wave != now.wave && old.bytes & now.bytes &&
-           old.ticket > group->waves[old.wave].check->lds_published;
+           old.ticket > watch->users[old.wave].published;
 }
 
-/* Waves that all store the same value do not race. */
-static bool stores_what_is_there(const struct wave *wave, const struct access *access,
-                                 uint32_t lane)
+static void remember(const struct lds_watch *watch, struct lds_touch *touch, struct lds_touch now)
 {
-    uint8_t fresh[4 * MAX_ACCESS_DWORDS];
-    access_transfer(access, lane, fresh);
-    return memcmp(fresh, wave->group->lds + access->address[lane], access->bytes) == 0;
-}
-
-static void remember(const struct group *group, struct lds_touch *touch, struct lds_touch now)
-{
-    if (touch->wave == now.wave && touch->ticket > group->waves[now.wave].check->lds_published)
+    if (touch->wave == now.wave && touch->ticket > watch->users[now.wave].published)
         now.bytes |= touch->bytes;
     *touch = now;
 }
@@ -45,40 +98,61 @@ static void remember(const struct group *group, struct lds_touch *touch, struct 
     for (uint32_t dword = (uint32_t)(address) / 4, rest = low_mask(size) << (address) % 4; \
          ((touch).bytes = rest & 15) || rest; dword++, rest >>= 4)
 
-static void enter_log(const struct wave *wave)
+static void enter(struct lds_watch *watch, const struct log_entry *entry, uint32_t wave)
 {
-    struct wave_check *check = wave->check;
+    struct lds_touch now = {.ticket = entry->ticket, .wave = (uint8_t)wave};
 
-    for (const struct lds_read *read = check->lds_log; read < check->lds_log + check->lds_logged;
-         read++) {
-        struct lds_touch now = {.ticket = read->ticket, .wave = (uint8_t)wave->index};
-        foreach_lane (lane, read->ticket > check->lds_published ? read->lanes : 0) {
-            foreach_dword (dword, now, read->addresses[lane], read->bytes) {
-                struct lds_shadow *shadow = &wave->group->check->lds[dword];
-                if (shadow->reads[0].wave != now.wave)
-                    shadow->reads[1] = shadow->reads[0];
-                remember(wave->group, &shadow->reads[0], now);
-            }
+    foreach_lane (lane, entry->lanes) {
+        foreach_dword (dword, now, entry->addresses[lane], entry->bytes) {
+            struct dword_shadow *shadow = &watch->dwords[dword];
+            if (!entry->writes && shadow->reads[0].wave != now.wave)
+                shadow->reads[1] = shadow->reads[0];
+            remember(watch, entry->writes ? &shadow->write : &shadow->reads[0], now);
         }
     }
-    check->lds_logged = 0;
 }
 
-static void log_read(const struct wave *wave, const struct access *access, uint32_t ticket)
+static void enter_log(const struct group *group, uint32_t wave)
 {
-    struct wave_check *check = wave->check;
+    struct lds_watch *watch = group->check->lds;
+    struct lds_user *user = &watch->users[wave];
 
-    if (check->lds_logged_ticket <= check->lds_published)
-        check->lds_logged = 0;
-    if (check->lds_logged == LDS_LOG_READS)
-        enter_log(wave);
+    if (!watch->dwords)
+        watch->dwords =
+            arena_array(group->check->arena, struct dword_shadow, group->lds_bytes / 4 + 1);
+    for (uint32_t i = 0; i < user->logged; i++) {
+        if (user->log[i].ticket > user->published)
+            enter(watch, &user->log[i], wave);
+    }
+    user->logged = 0;
+}
 
-    struct lds_read *read = &check->lds_log[check->lds_logged++];
-    read->lanes = access->lanes;
-    read->bytes = access->bytes;
-    read->ticket = check->lds_logged_ticket = ticket;
+/* A wave that releases with atomics publishes the start of its log as it goes. */
+static void make_room(const struct wave *wave, struct lds_user *user)
+{
+    const uint32_t half = LOG_ENTRIES / 2;
+
+    if (user->log[half - 1].ticket > user->published) {
+        enter_log(wave->group, wave->index);
+        return;
+    }
+    memcpy(user->log, user->log + half, half * sizeof *user->log);
+    user->logged = half;
+}
+
+static void log_access(const struct wave *wave, const struct access *access, uint32_t ticket)
+{
+    struct lds_user *user = &wave->group->check->lds->users[wave->index];
+
+    if (user->logged == LOG_ENTRIES)
+        make_room(wave, user);
+    struct log_entry *entry = &user->log[user->logged++];
+    entry->lanes = access->lanes;
+    entry->ticket = ticket;
+    entry->bytes = (uint8_t)access->bytes;
+    entry->writes = access->kind == ACCESS_STORE;
     for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
-        read->addresses[lane] = (uint16_t)access->address[lane];
+        entry->addresses[lane] = (uint16_t)access->low[lane];
 }
 
 static void report(struct wave *wave, const struct op *op, const struct access *access,
@@ -87,63 +161,97 @@ static void report(struct wave *wave, const struct op *op, const struct access *
     check_report(wave, op, FINDING_LDS_RACE, (int32_t)lane,
                  "wave %u of the group %s LDS address 0x%x, which wave %u %s with no wait and "
                  "barrier since",
-                 wave->index, access->kind == ACCESS_LOAD ? "reads" : "writes",
-                 (uint32_t)access->address[lane], rival.wave, rival_verb);
+                 wave->index, access->kind == ACCESS_LOAD ? "reads" : "writes", access->low[lane],
+                 rival.wave, rival_verb);
 }
 
 static void check_read(struct wave *wave, const struct op *op, const struct access *access,
                        struct lds_touch now)
 {
-    const struct group *group = wave->group;
-    bool others_wrote = false;
+    const struct lds_watch *watch = wave->group->check->lds;
 
-    for (const struct wave *other = group->waves; other < group->waves + group->wave_count; other++)
-        others_wrote |= other != wave && other->check->lds_written > other->check->lds_published;
-    foreach_lane (lane, others_wrote ? access->lanes : 0) {
-        foreach_dword (dword, now, access->address[lane], access->bytes) {
-            if (unordered(group, group->check->lds[dword].write, now))
-                report(wave, op, access, lane, group->check->lds[dword].write, "wrote");
+    foreach_lane (lane, access->lanes) {
+        foreach_dword (dword, now, access->low[lane], access->bytes) {
+            if (unordered(watch, watch->dwords[dword].write, now))
+                report(wave, op, access, lane, watch->dwords[dword].write, "wrote");
         }
     }
-    log_read(wave, access, now.ticket);
+}
+
+/* Waves that all store the same value do not race. */
+static bool stores_what_is_there(const struct wave *wave, const struct access *access,
+                                 uint32_t lane)
+{
+    uint8_t fresh[MAX_ACCESS_BYTES];
+    access_transfer(access, lane, fresh);
+    return memcmp(fresh, wave->group->lds + access->low[lane], access->bytes) == 0;
 }
 
 static void check_write(struct wave *wave, const struct op *op, const struct access *access,
                         struct lds_touch now)
 {
-    const struct group *group = wave->group;
+    const struct lds_watch *watch = wave->group->check->lds;
 
-    for (const struct wave *other = group->waves; other < group->waves + group->wave_count;
-         other++) {
-        if (other != wave && other->check->lds_logged_ticket > other->check->lds_published)
-            enter_log(other);
-    }
+    enter_log(wave->group, wave->index);
     foreach_lane (lane, access->lanes) {
-        foreach_dword (dword, now, access->address[lane], access->bytes) {
-            struct lds_shadow *shadow = &group->check->lds[dword];
-            if (unordered(group, shadow->write, now)) {
+        foreach_dword (dword, now, access->low[lane], access->bytes) {
+            struct dword_shadow *shadow = &watch->dwords[dword];
+            if (unordered(watch, shadow->write, now)) {
                 if (!stores_what_is_there(wave, access, lane))
                     report(wave, op, access, lane, shadow->write, "wrote");
-            } else if (unordered(group, shadow->reads[0], now)) {
+            } else if (unordered(watch, shadow->reads[0], now)) {
                 report(wave, op, access, lane, shadow->reads[0], "read");
-            } else if (unordered(group, shadow->reads[1], now)) {
+            } else if (unordered(watch, shadow->reads[1], now)) {
                 report(wave, op, access, lane, shadow->reads[1], "read");
             }
-            remember(group, &shadow->write, now);
+            remember(watch, &shadow->write, now);
         }
     }
-    wave->check->lds_written = now.ticket;
+}
+
+static uint64_t regions_of(const struct lds_watch *watch, const struct access *access)
+{
+    const struct address_range range = access_range(access, access->lanes);
+    return low_mask(((range.highest + access->bytes - 1) >> watch->region_shift) + 1) &
+           ~low_mask(range.lowest >> watch->region_shift);
+}
+
+/* Enters the logs of the other waves that the access comes near. False if there are none. */
+static bool enter_rivals(const struct wave *wave, uint64_t regions, bool writes)
+{
+    const struct lds_user *users = wave->group->check->lds->users;
+    bool any = false;
+
+    for (uint32_t i = 0; i < wave->group->wave_count; i++) {
+        if (i != wave->index &&
+            regions & (users[i].writes.regions | (writes ? users[i].reads.regions : 0))) {
+            enter_log(wave->group, i);
+            any = true;
+        }
+    }
+    return any;
 }
 
 void check_lds_race(struct wave *wave, const struct op *op, const struct access *access)
 {
+    struct lds_watch *watch = wave->group->check->lds;
+    struct lds_user *user = &watch->users[wave->index];
     const struct tickets *tickets = &wave->check->waits.queues[QUEUE_LDS];
     const bool is_ds = opcode_info(op->inst.opcode)->format == FORMAT_DS;
+    const bool writes = access->kind == ACCESS_STORE;
     const struct lds_touch now = {tickets->issued + !is_ds, (uint8_t)wave->index};
+    const uint64_t regions = regions_of(watch, access);
+    const bool has_rivals = enter_rivals(wave, regions, writes);
 
-    (access->kind == ACCESS_STORE ? check_write : check_read)(wave, op, access, now);
+    if (has_rivals)
+        (writes ? check_write : check_read)(wave, op, access, now);
+    if (!has_rivals || !writes)
+        log_access(wave, access, now.ticket);
+
+    struct reach *reach = writes ? &user->writes : &user->reads;
+    *reach = (struct reach){reach->regions | regions, now.ticket};
     if (access->kind == ACCESS_ATOMIC) {
         bool waits_matter = wave->group->shader->code->rules & RULE_WAITS;
-        wave->check->lds_published = waits_matter ? tickets->completed : now.ticket - 1;
+        publish_up_to(user, waits_matter ? tickets->completed : now.ticket - 1);
     }
 }

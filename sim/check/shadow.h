@@ -46,14 +46,6 @@ struct undefined_shadow {
     struct register_set partial;  /* those of them that are undefined in some idle lane */
 };
 
-enum { LDS_LOG_READS = 64 };
-
-struct lds_read {
-    uint64_t lanes;
-    uint32_t ticket, bytes;
-    uint16_t addresses[WAVE_LANES];
-};
-
 struct wave_check {
     _Alignas(CACHE_LINE_BYTES) struct register_set known; /* see known.c */
     uint64_t exec;                                        /* for which they are */
@@ -61,25 +53,12 @@ struct wave_check {
     uint8_t alerts; /* enum duty: what every instruction needs for now */
 
     struct wait_shadow waits;
-    uint32_t lds_published; /* other waves are ordered after LDS tickets up to this one */
-    uint32_t lds_written;   /* the ticket of its last write */
-    uint32_t lds_logged, lds_logged_ticket; /* how many reads, and the last one's ticket */
-    struct lds_read *lds_log;
     struct undefined_shadow undefined;
     struct hazard_shadow hazards;
 };
 
-struct lds_touch {
-    uint32_t ticket;
-    uint8_t wave, bytes; /* a bit for each byte of the dword */
-};
-
-struct lds_shadow {
-    struct lds_touch write, reads[2]; /* the last reads by two different waves */
-};
-
 struct group_check {
-    struct lds_shadow *lds; /* for each dword; NULL if the group has one wave */
+    struct lds_watch *lds; /* NULL if no two waves could race */
     uint32_t most_waves;
     struct arena *arena;
 };
@@ -89,7 +68,6 @@ void check_flat_reaches_lds(struct wave *wave, const struct op *op);
 void check_wait_states(struct wave *wave, const struct op *op, const struct check_plan *plan);
 void check_undefined(struct wave *wave, const struct op *op);
 void check_alignment(struct wave *wave, const struct op *op);
-void check_lds_race(struct wave *wave, const struct op *op, const struct access *access);
 
 static inline void set_alert(struct wave_check *check, enum duty duty, bool on)
 {
@@ -107,6 +85,13 @@ static inline bool writes_vcc(const struct inst *inst)
 bool result_is_at_risk(const struct code *code, const struct op *op);
 bool sources_are_at_risk(const struct code *code, const struct op *op);
 enum hazard_outlook hazard_outlook_of(const struct code *code, const struct op *op);
+
+/* lds_race.c */
+
+struct lds_watch *lds_watch_create(struct arena *arena, uint32_t lds_bytes, uint32_t waves);
+void check_lds_race(struct wave *wave, const struct op *op, const struct access *access);
+/* Orders the LDS accesses that the wave has waited for before whatever other waves do next. */
+void publish_lds(const struct wave *wave);
 
 /* known.c */
 
@@ -126,9 +111,6 @@ enum { REGISTER_NAME_BYTES = 32 };
 /* Spells one dword of an operand into `name`, and returns that. */
 const char *register_name(const struct wave *wave, struct operand operand, uint32_t dword,
                           char name[REGISTER_NAME_BYTES]);
-
-/* Orders the LDS accesses that the wave has waited for before whatever other waves do next. */
-void publish_lds(struct wave_check *check);
 
 /* The lanes for which an operand is undefined: all or none, for an SGPR. */
 static inline uint64_t undefined_lanes(const struct undefined_shadow *shadow,

@@ -101,11 +101,26 @@ INLINE bool locate_shortcut(const struct wave *wave, const struct op *op, uint32
     const uint32_t bias = op->alu.gfx == GFX6 ? 0 : low; /* only there the sum must not wrap */
     const uint32_t reach = high - bias + bytes, limit = window_of(wave, op).limit;
 
-    if (!shortcut_is_open(wave) || reach > limit || (low - bias) & misalignment)
+    if (wave->mode & MODE_VSKIP || !wave_exec(wave) || reach > limit || (low - bias) & misalignment)
         return false;
     *span = (struct span){wave->group->lds + (low - bias), wave->vgpr[op->inst.src[0].value], bias,
                           wave_exec(wave)};
     return span_fits(span, limit - reach, misalignment);
+}
+
+/* For a span that lies `distance` further on, whose data would come from `source`. */
+static void note_span(struct wave *wave, const struct op *op, const struct span *span,
+                      ptrdiff_t distance, struct operand source)
+{
+    const struct opcode_info *info = opcode_info(op->inst.opcode);
+    const struct access access = {.kind = access_kind_of(info),
+                                  .path = PATH_LDS,
+                                  .bytes = info->bytes,
+                                  .lanes = span->lanes,
+                                  .data = &wave->vgpr[source.value]};
+
+    HOST(note_shared)(wave, op, &access, span->offsets,
+                      (uint32_t)(span->base + distance - wave->group->lds) + span->bias);
 }
 
 static const struct op *try_single_shortcut(struct wave *wave, const struct op *op)
@@ -115,6 +130,8 @@ static const struct op *try_single_shortcut(struct wave *wave, const struct op *
 
     if (!locate_shortcut(wave, op, offset, offset, &span))
         return run_single(wave, op);
+    if (wave->port)
+        note_span(wave, op, &span, 0, op->inst.src[1]);
     return shortcut_move(wave, op, &span, false);
 }
 
@@ -131,9 +148,15 @@ static const struct op *try_pair_shortcut(struct wave *wave, const struct op *op
     if (!locate_shortcut(wave, op, MIN(first, second), MAX(first, second), &span))
         return run_pair(wave, op);
     span.base += first - MIN(first, second);
+    if (wave->port)
+        note_span(wave, op, &span, 0, inst->src[1]);
+    if (wave->port && !(info->flags & OPCODE_STORE))
+        note_span(wave, op, &span, distance, inst->src[2]);
     if (info->flags & OPCODE_STORE) {
         HOST(span_store)(&span, info->bytes, &wave->vgpr[inst->src[1].value]);
         span.base += distance;
+        if (distance && wave->port)
+            note_span(wave, op, &span, 0, inst->src[2]);
         if (distance)
             HOST(span_store)(&span, info->bytes, &wave->vgpr[inst->src[2].value]);
     } else if (info->bytes == 4) {

@@ -1,3 +1,4 @@
+/* The long way round: any access, for either engine. */
 #include "sim/vector/move.h"
 
 #include "sim/vector/span.h"
@@ -18,46 +19,108 @@ void HOST(move_lanes)(const struct access *access, uint8_t *base, const uint32_t
     }
 }
 
-/* Flat memory's quick way: it works if the first lane's allocation holds them all. */
-static bool move_within_allocation(const struct memory *memory, const struct access *access,
-                                   const uint32_t *low, const uint32_t *high)
+/* Each lane's place in a row, with that of the lane before at hand. */
+struct places {
+    _Alignas(64) uint32_t before[VECTOR_LANES];
+    uint32_t row[WAVE_LANES];
+};
+
+INLINE vu32 places_before(const struct places *places, size_t first)
 {
+    return vu32_load((const uint8_t *)places + offsetof(struct places, row) + 4 * first - 4);
+}
+
+/* Works if the first lane's allocation holds them all: they are then at the result + offsets. */
+static uint8_t *locate(const struct memory *memory, const struct access *access, uint32_t *offsets)
+{
+    const uint32_t *low = access->low, *high = access->high;
     const uint32_t lead = lowest_bit(access->lanes);
     const uint64_t window = (uint64_t)high[lead] << 32;
     const struct allocation *allocation = memory_nearest(memory, window | low[lead]);
     if (!allocation)
-        return false;
+        return NULL;
 
     const uint64_t start = MAX(allocation->address, window);
     const uint64_t end = MIN(allocation->address + allocation->size, window + UINT32_MAX);
     if (end < start + access->bytes)
-        return false;
+        return NULL;
 
     const uint32_t last = (uint32_t)MIN(end - start - access->bytes, OFFSET_LIMIT);
-    _Alignas(64) uint32_t offsets[WAVE_LANES];
-    vmask outside = {0};
+    uint64_t outside = 0;
+#pragma GCC unroll 8
     foreach_vector (first) {
         vu32 offset = row_load(low, first) - (uint32_t)start;
-        vmask here = (offset > last) | (row_load(high, first) != high[lead]);
-        outside |= access->lanes == ALL_LANES ? here : here & lanes_at(access->lanes, first);
+        outside |= lanes_of((offset > last) | (row_load(high, first) != high[lead]), first);
         row_store(offsets, first, offset);
     }
-    if (vmask_bits(outside))
-        return false;
-    HOST(move_lanes)(access, allocation->bytes + (start - allocation->address), offsets);
-    return true;
+    return outside & access->lanes ? NULL : allocation->bytes + (start - allocation->address);
+}
+
+INLINE uint64_t adjoining_lanes(const struct places *places, uint32_t bytes)
+{
+    uint64_t lanes = 0;
+#pragma GCC unroll 8
+    foreach_vector (first) {
+        vu32 step = row_load(places->row, first) - places_before(places, first);
+        lanes |= lanes_of((step == 0) | (step == bytes), first);
+    }
+    return lanes;
+}
+
+/* `places` differ from the addresses by a constant. */
+static struct lane_pattern pattern_of(const struct access *access, const struct places *places)
+{
+    struct lane_pattern pattern = {.adjoining = adjoining_lanes(places, access->bytes)};
+#pragma GCC unroll 8
+    foreach_vector (first) {
+        vu32 low = row_load(access->low, first);
+        vu32 before = low - (row_load(places->row, first) - places_before(places, first));
+        vu32 end = low % MAX_ACCESS_BYTES + access->bytes;
+        pattern.same_line |= lanes_of((low ^ before) / CACHE_LINE_BYTES == 0, first);
+        pattern.in_one_block |= lanes_of((vi32)end <= MAX_ACCESS_BYTES, first);
+    }
+    return pattern;
 }
 
 bool HOST(move_global)(struct wave *wave, const struct op *op, struct access *access,
                        const uint32_t *low, const uint32_t *high)
 {
+    struct places offsets;
+
     if (!access->lanes)
         return true;
-    if (!wave->port && move_within_allocation(&wave->group->gpu->memory, access, low, high))
-        return true;
-    for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
-        access->address[lane] = (uint64_t)high[lane] << 32 | low[lane];
-    return wave_access(wave, op, access);
+    access->low = low;
+    access->high = high;
+    access->pattern = (struct lane_pattern){0};
+    uint8_t *base = locate(&wave->group->gpu->memory, access, offsets.row);
+    if (!base)
+        return wave_access(wave, op, access);
+    if (wave->port) {
+        /* The host can fetch the bytes while the port works. */
+        for (uint32_t lane = 0; lane < WAVE_LANES; lane += CACHE_LINE_BYTES / 4)
+            __builtin_prefetch(base + (get_bit(access->lanes, lane) ? offsets.row[lane] : 0));
+        vu32_store(offsets.before, vu32_splat(0));
+        access->pattern = pattern_of(access, &offsets);
+        if (wave->port->access(wave, op, access))
+            return true;
+    }
+    HOST(move_lanes)(access, base, offsets.row);
+    return true;
+}
+
+void HOST(note_shared)(struct wave *wave, const struct op *op, const struct access *access,
+                       const uint32_t *offsets, uint32_t base)
+{
+    struct places addresses;
+
+    vu32_store(addresses.before, vu32_splat(0));
+#pragma GCC unroll 8
+    foreach_vector (first)
+        row_store(addresses.row, first, row_load(offsets, first) + base);
+    struct access noted = *access;
+    noted.low = addresses.row;
+    noted.pattern = (struct lane_pattern){.adjoining = adjoining_lanes(&addresses, access->bytes)};
+    wave->port->note_shared(wave, op, &noted);
 }
 
 void HOST(move_shared)(struct wave *wave, const struct op *op, struct access *access,
@@ -70,11 +133,8 @@ void HOST(move_shared)(struct wave *wave, const struct op *op, struct access *ac
     foreach_vector (first)
         outside |= lanes_of(row_load(offsets, first) > limit - access->bytes, first);
     access->lanes &= ~outside;
-    if (wave->port && access->lanes) {
-        for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
-            access->address[lane] = base + offsets[lane];
-        wave->port->note_shared(wave, op, access);
-    }
+    if (wave->port && access->lanes)
+        HOST(note_shared)(wave, op, access, offsets, base);
     HOST(move_lanes)(access, bytes + base, offsets);
     HOST(zero_results)(access, wanted & outside);
     access->lanes = wanted;

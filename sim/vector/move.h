@@ -4,7 +4,7 @@
 
 #include "sim/access.h"
 
-/* Performs the access with each lane at base + offsets[lane], ignoring access->address. */
+/* Performs the access with each lane at base + offsets[lane], ignoring its own addresses. */
 void HOST(move_lanes)(const struct access *access, uint8_t *base, const uint32_t *offsets);
 
 /* Performs an access to GPU memory, given the halves of each lane's address. False on a fault. */
@@ -15,6 +15,10 @@ bool HOST(move_global)(struct wave *wave, const struct op *op, struct access *ac
  * nothing; `base` is added after that check. */
 void HOST(move_shared)(struct wave *wave, const struct op *op, struct access *access,
                        const uint32_t *offsets, uint32_t base, uint32_t limit);
+
+/* Tells the wave's port of an access to LDS or GDS, at `base` + offsets[lane]. */
+void HOST(note_shared)(struct wave *wave, const struct op *op, const struct access *access,
+                       const uint32_t *offsets, uint32_t base);
 
 /* Gives these lanes of a load or an atomic the result zero. */
 void HOST(zero_results)(const struct access *access, uint64_t lanes);

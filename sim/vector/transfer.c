@@ -1,11 +1,5 @@
+/* Data into and out of the registers, and accesses that go a piece at a time. */
 #include "sim/vector/transfer.h"
-
-static enum access_kind kind_of(const struct opcode_info *info)
-{
-    if (info->flags & OPCODE_ATOMIC)
-        return ACCESS_ATOMIC;
-    return info->flags & OPCODE_STORE ? ACCESS_STORE : ACCESS_LOAD;
-}
 
 /* With the lds bit, LDS stands in for the data register: a dword for each lane from M0. */
 static void exchange_with_lds(struct transfer *transfer, enum access_kind kind)
@@ -62,7 +56,7 @@ bool HOST(transfer_begin)(struct transfer *transfer, struct wave *wave, const st
     transfer->wave = wave;
     transfer->op = op;
     transfer->info = info;
-    access_prepare(access, kind_of(info), path, info->bytes, wave_exec(wave));
+    access_prepare(access, access_kind_of(info), path, info->bytes, wave_exec(wave));
     if (!access->lanes || wave->mode & MODE_VSKIP)
         return false;
 

@@ -1,11 +1,12 @@
 /* Moves texels between memory and rows: through the L1, or straight from flat memory. */
-#include "sim/vector/move.h"
 #include "sim/vector/texture/texture.h"
+#include "sim/vector/transfer.h"
 
 bool HOST(texel_access)(const struct texture *texture, struct access *access,
                         const uint32_t *offsets)
 {
     const struct memory_fields *fields = &texture->op->inst.memory;
+    struct addresses addresses;
 
     access->path = PATH_TEXTURE;
     access->policy = (struct cache_policy){.glc = fields->glc,
@@ -18,9 +19,10 @@ bool HOST(texel_access)(const struct texture *texture, struct access *access,
         HOST(move_lanes)(access, texture->flat, offsets);
         return true;
     }
-    foreach_lane (lane, access->lanes)
-        access->address[lane] = texture->image.address + offsets[lane];
-    return wave_access(texture->wave, texture->op, access);
+    foreach_vector (first)
+        addresses_store(&addresses, first, row_load(offsets, first), vu32_splat(0),
+                        texture->image.address);
+    return HOST(move_global)(texture->wave, texture->op, access, addresses.low, addresses.high);
 }
 
 /* Plain loads beat the hosts' gather instructions. Idle lanes read the image's first texel. */
