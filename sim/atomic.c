@@ -52,7 +52,7 @@ static uint64_t float_sum(struct atomic_values v)
     return isnan(sum) ? invalid : f32_bits(sum);
 }
 
-static uint64_t atomic_result(enum atomic_op op, struct atomic_values v)
+INLINE uint64_t atomic_result(enum atomic_op op, struct atomic_values v)
 {
     const bool data_is_less = sign_extend(v.data, v.bits) < sign_extend(v.old, v.bits);
 
@@ -87,17 +87,18 @@ static uint64_t atomic_result(enum atomic_op op, struct atomic_values v)
     return v.old;
 }
 
-static uint64_t read_operand(const struct access *access, uint32_t which, uint32_t lane)
+INLINE uint64_t read_operand(uint32_t (*registers)[WAVE_LANES], uint32_t bits, uint32_t lane)
 {
-    uint32_t(*registers)[WAVE_LANES] = access->operands[which];
     if (!registers)
         return 0;
-    return registers[0][lane] | (access->bytes == 8 ? (uint64_t)registers[1][lane] << 32 : 0);
+    return registers[0][lane] | (bits == 64 ? (uint64_t)registers[1][lane] << 32 : 0);
 }
 
 /* Stores `fresh` if memory still holds v->old; otherwise reloads v->old. */
-static bool commit(void *bytes, struct atomic_values *v, uint64_t fresh)
+INLINE bool commit(void *bytes, struct atomic_values *v, uint64_t fresh)
 {
+    if (fresh == v->old)
+        return true;
     if (v->bits == 64)
         return atomic_compare_exchange_weak((_Atomic uint64_t *)bytes, &v->old, fresh);
     uint32_t old = (uint32_t)v->old;
@@ -106,21 +107,52 @@ static bool commit(void *bytes, struct atomic_values *v, uint64_t fresh)
     return stored;
 }
 
-void atomic_perform(const struct access *access, uint32_t lane, uint8_t *bytes)
+INLINE void perform(const struct access *access, enum atomic_op op, uint32_t bits, uint32_t lane,
+                    uint8_t *bytes)
 {
-    struct atomic_values v = {access->bytes * 8, 0, read_operand(access, 0, lane),
-                              read_operand(access, 1, lane)};
+    struct atomic_values v = {bits, 0, read_operand(access->operands[0], bits, lane),
+                              read_operand(access->operands[1], bits, lane)};
 
-    v.old = v.bits == 64 ? *(_Atomic uint64_t *)bytes : *(_Atomic uint32_t *)bytes;
+    v.old = bits == 64 ? *(_Atomic uint64_t *)bytes : *(_Atomic uint32_t *)bytes;
     if (access->path != PATH_LDS) {
-        while (!commit(bytes, &v, atomic_result(access->atomic, v))) {
+        while (!commit(bytes, &v, atomic_result(op, v))) {
         }
-    } else if (v.bits == 64) {
-        memcpy(bytes, &(uint64_t){atomic_result(access->atomic, v)}, 8);
+    } else if (bits == 64) {
+        memcpy(bytes, &(uint64_t){atomic_result(op, v)}, 8);
     } else {
-        memcpy(bytes, &(uint32_t){(uint32_t)atomic_result(access->atomic, v)}, 4);
+        memcpy(bytes, &(uint32_t){(uint32_t)atomic_result(op, v)}, 4);
     }
     access->data[0][lane] = (uint32_t)v.old;
-    if (v.bits == 64)
+    if (bits == 64)
         access->data[1][lane] = (uint32_t)(v.old >> 32);
+}
+
+void atomic_perform(const struct access *access, uint32_t lane, uint8_t *bytes)
+{
+    perform(access, access->atomic, access->bytes * 8, lane, bytes);
+}
+
+INLINE void perform_dwords(const struct access *access, enum atomic_op op, uint8_t *base,
+                           const uint32_t *offsets)
+{
+    foreach_lane (lane, access->lanes)
+        perform(access, op, 32, lane, base + offsets[lane]);
+}
+
+/* The commonest get loops of their own. */
+void atomic_perform_lanes(const struct access *access, uint8_t *base, const uint32_t *offsets)
+{
+    /* clang-format off */
+    switch (access->bytes == 4 ? access->atomic : ATOMIC_NONE) {
+    case ATOMIC_ADD:  perform_dwords(access, ATOMIC_ADD, base, offsets); break;
+    case ATOMIC_SMIN: perform_dwords(access, ATOMIC_SMIN, base, offsets); break;
+    case ATOMIC_UMIN: perform_dwords(access, ATOMIC_UMIN, base, offsets); break;
+    case ATOMIC_SMAX: perform_dwords(access, ATOMIC_SMAX, base, offsets); break;
+    case ATOMIC_UMAX: perform_dwords(access, ATOMIC_UMAX, base, offsets); break;
+    case ATOMIC_OR:   perform_dwords(access, ATOMIC_OR, base, offsets); break;
+    /* clang-format on */
+    default:
+        foreach_lane (lane, access->lanes)
+            atomic_perform(access, lane, base + offsets[lane]);
+    }
 }

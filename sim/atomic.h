@@ -7,4 +7,7 @@
 /* Performs one lane's atomic on aligned host bytes, atomically unless they are LDS. */
 void atomic_perform(const struct access *access, uint32_t lane, uint8_t *bytes);
 
+/* The same for each of the access's lanes in turn, at base + offsets[lane]. */
+void atomic_perform_lanes(const struct access *access, uint8_t *base, const uint32_t *offsets);
+
 #endif

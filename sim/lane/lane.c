@@ -26,14 +26,14 @@ static float narrow_for_half(double x)
     return (float)f64_from_bits((f64_bits(x) - dropped) | sticky);
 }
 
-static uint64_t pair_at(const uint32_t rows[][WAVE_LANES], size_t lane)
+static uint64_t pair_at(const uint32_t *const *rows, size_t lane)
 {
     return rows[0][lane] | (uint64_t)rows[1][lane] << 32;
 }
 
 static inline struct lane_value read_value(const struct valu_frame *frame, size_t slot, size_t lane)
 {
-    const uint32_t(*rows)[WAVE_LANES] = frame->src[slot];
+    const uint32_t *const *rows = frame->src[slot];
 
     switch (frame->src_type[slot]) {
     case TYPE_NONE:

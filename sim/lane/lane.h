@@ -11,8 +11,8 @@ enum { VALU_SOURCES = 3, VALU_MAX_DWORDS = 4 };
 /* One vector instruction's operands with every modifier taken care of: 16-bit integers are
  * extended to 32 bits, and halves widened to floats. */
 struct valu_frame {
-    _Alignas(64) uint32_t src[VALU_SOURCES][VALU_MAX_DWORDS][WAVE_LANES];
-    uint32_t dst[VALU_MAX_DWORDS][WAVE_LANES];
+    _Alignas(64) uint32_t dst[VALU_MAX_DWORDS][WAVE_LANES];
+    const uint32_t *src[VALU_SOURCES][VALU_MAX_DWORDS];
     enum operand_type src_type[VALU_SOURCES], dst_type;
     uint64_t lanes;
     uint64_t mask_in, mask_out;

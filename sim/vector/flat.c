@@ -165,7 +165,7 @@ INLINE const struct op *try_block(struct wave *wave, const struct op *op, enum a
     const uint32_t *low = wave->vgpr[vaddr.value], *high = low + WAVE_LANES;
     uint64_t address = (uint64_t)op->inst.memory.offset + low[0];
 
-    if (!offsets_are_block(low) || low[0] > UINT32_MAX - BLOCK_REACH ||
+    if (!offsets_step_by(low, 4) || low[0] > UINT32_MAX - BLOCK_REACH ||
         wave_exec(wave) != ALL_LANES || !shortcut_is_open(wave))
         return try_shortcut(wave, op);
     if (saddr.kind == OPERAND_SGPR)

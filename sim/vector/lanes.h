@@ -26,7 +26,12 @@ INLINE uint64_t vector_starts(uint64_t lanes)
 /* One vector's share of a lane mask. */
 INLINE vmask lanes_at(uint64_t lanes, size_t first)
 {
+#ifdef VECTOR_AVX512
     return vmask_from_bits((uint32_t)(lanes >> first));
+#else /* an unrolled loop then spreads each half of the mask only once */
+    vu32 half = vu32_splat((uint32_t)(lanes >> (first & 32)));
+    return (vi32)(half << (31 - (uint32_t)first % 32 - vu32_lane_numbers())) >> 31;
+#endif
 }
 
 /* The reverse, to be ORed into a lane mask. */

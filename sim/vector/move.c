@@ -1,6 +1,7 @@
 /* The long way round: any access, for either engine. */
 #include "sim/vector/move.h"
 
+#include "sim/atomic.h"
 #include "sim/vector/span.h"
 
 enum { OFFSET_LIMIT = INT32_MAX };
@@ -14,8 +15,7 @@ void HOST(move_lanes)(const struct access *access, uint8_t *base, const uint32_t
     } else if (access->kind == ACCESS_STORE) {
         HOST(span_store)(&span, access->bytes, access->data);
     } else {
-        foreach_lane (lane, access->lanes)
-            access_transfer(access, lane, base + offsets[lane]);
+        atomic_perform_lanes(access, base, offsets);
     }
 }
 

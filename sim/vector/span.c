@@ -25,9 +25,24 @@ INLINE uint8_t *place_of(struct span span, size_t lane)
 
 INLINE uint32_t load_piece(const uint8_t *place, uint32_t bytes)
 {
-    uint32_t value = 0;
-    memcpy(&value, place, bytes);
-    return value;
+    uint16_t word;
+    uint32_t dword;
+
+    if (bytes == 1)
+        return *place;
+    if (bytes == 2)
+        return *(uint16_t *)memcpy(&word, place, sizeof word);
+    return *(uint32_t *)memcpy(&dword, place, sizeof dword);
+}
+
+INLINE void store_piece(uint8_t *place, uint32_t value, uint32_t bytes)
+{
+    if (bytes == 1)
+        *place = (uint8_t)value;
+    else if (bytes == 2)
+        memcpy(place, &(uint16_t){(uint16_t)value}, bytes);
+    else
+        memcpy(place, &value, bytes);
 }
 
 INLINE void load_lane(struct span span, struct pieces pieces, uint32_t (*data)[WAVE_LANES],
@@ -45,7 +60,7 @@ INLINE void store_lane(struct span span, struct pieces pieces, uint32_t (*data)[
     uint8_t *place = place_of(span, lane);
 #pragma GCC unroll 4
     for (uint32_t i = 0; i < pieces.count; i++)
-        memcpy(place + i * pieces.step, &data[i][lane], pieces.bytes);
+        store_piece(place + i * pieces.step, data[i][lane], pieces.bytes);
 }
 
 /* How far each lane is from the vector's first. */
@@ -113,10 +128,43 @@ INLINE void store_vector(struct span span, struct pieces pieces, uint32_t (*data
         store_lane(span, pieces, data, lane);
 }
 
+/* A whole wave's pieces with no gap between them. The compiler turns these loops into shuffles. */
+INLINE void load_array(const uint8_t *restrict array, struct pieces pieces,
+                       uint32_t (*restrict data)[WAVE_LANES])
+{
+    for (size_t lane = 0; lane < WAVE_LANES; lane++)
+#pragma GCC unroll 4
+        for (uint32_t i = 0; i < pieces.count; i++)
+            data[i][lane] =
+                load_piece(array + (lane * pieces.count + i) * pieces.bytes, pieces.bytes);
+}
+
+INLINE void store_array(uint8_t *restrict array, struct pieces pieces,
+                        uint32_t (*restrict data)[WAVE_LANES])
+{
+    for (size_t lane = 0; lane < WAVE_LANES; lane++)
+#pragma GCC unroll 4
+        for (uint32_t i = 0; i < pieces.count; i++)
+            store_piece(array + (lane * pieces.count + i) * pieces.bytes, data[i][lane],
+                        pieces.bytes);
+}
+
+INLINE bool is_array(struct span span, struct pieces pieces)
+{
+    const uint32_t stride = pieces.count * pieces.bytes;
+    return !pieces.interleaved && offsets_step_by(span.offsets, stride) &&
+           place_of(span, 0) < place_of(span, WAVE_LANES - 1);
+}
+
 /* Lanes go in order, so the last one wins where stores collide. */
 INLINE void move(struct span span, struct pieces pieces, uint32_t (*data)[WAVE_LANES], bool is_load)
 {
-    if (span.lanes == ALL_LANES) {
+    if (span.lanes == ALL_LANES && is_array(span, pieces)) {
+        if (is_load)
+            load_array(place_of(span, 0), pieces, data);
+        else
+            store_array(place_of(span, 0), pieces, data);
+    } else if (span.lanes == ALL_LANES) {
         foreach_vector (first)
             (is_load ? load_vector : store_vector)(span, pieces, data, first);
     } else if (vector_starts(span.lanes) & vector_starts(~span.lanes)) {

@@ -19,17 +19,18 @@ struct span {
 
 enum { BLOCK_REACH = 4 * (WAVE_LANES - 1) };
 
-INLINE bool offsets_are_block(const uint32_t *offsets)
+/* Whether each lane's offset is `stride` more than the last's. */
+INLINE bool offsets_step_by(const uint32_t *offsets, uint32_t stride)
 {
     const uint32_t lead = offsets[0];
     vu32 differences = {0};
 
-    if (offsets[WAVE_LANES - 1] - lead != BLOCK_REACH)
+    if (offsets[WAVE_LANES - 1] - lead != stride * (WAVE_LANES - 1))
         return false;
 #pragma GCC unroll 8
     foreach_vector (first)
         differences |=
-            (row_load(offsets, first) - lead) ^ (vu32_lane_numbers() + (uint32_t)first) * 4;
+            (row_load(offsets, first) - lead) ^ (vu32_lane_numbers() + (uint32_t)first) * stride;
     return vu32_is_zero(differences);
 }
 
@@ -38,7 +39,7 @@ INLINE bool span_fits(struct span *span, uint32_t last, uint32_t misalignment)
 {
     vu32 highest = {0}, any = {0};
 
-    if (span->lanes == ALL_LANES && misalignment < 4 && offsets_are_block(span->offsets)) {
+    if (span->lanes == ALL_LANES && misalignment < 4 && offsets_step_by(span->offsets, 4)) {
         const uint32_t lead = span->offsets[0] + span->bias;
         span->is_block = true;
         return (uint64_t)lead + BLOCK_REACH <= last && !(lead & misalignment);

@@ -3,7 +3,7 @@
  *
  *   direct    works on the registers in place, and takes abs and neg
  *   plain     the same without abs and neg, once for each choice of which sources are VGPRs
- *   general   valu_general.c gathers the operands into a frame, so it takes every modifier */
+ *   general   valu_general.h gathers the operands into a frame, so it takes every modifier */
 #ifndef SIM_VECTOR_VALU_H
 #define SIM_VECTOR_VALU_H
 

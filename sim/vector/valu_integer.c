@@ -346,12 +346,11 @@ INLINE vu32 count_ones(vu32 x)
     return ((x + (x >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
 }
 
-/* -1 for a zero. */
+/* -1 for a zero. It is the exponent of a float that is too sparse for any rounding to carry. */
 INLINE vu32 leading_zeros(vu32 x)
 {
-    for (uint32_t shift = 1; shift < 32; shift *= 2)
-        x |= x >> shift;
-    return count_ones(~x) | (vu32)(x == 0);
+    vi32 exponent = ((vi32)vf32_from_int((vi32)(x & ~(x >> 1))) >> 23) - 127;
+    return (vu32)(((31 - exponent) & ((vi32)x > 0)) | (x == 0));
 }
 
 INLINE void v_bcnt_u32_b32(struct valu *v)

@@ -168,20 +168,20 @@ INLINE const struct op *run_in_place(struct wave *wave, const struct op *op, val
     return op_continue(wave, op);
 }
 
-INLINE struct value frame_source(const struct valu_frame *frame, uint32_t slot, size_t first)
+INLINE struct value frame_source(const uint32_t *const rows[], size_t first)
 {
-    return (struct value){.u = row_load(frame->src[slot][0], first),
-                          .high = row_load(frame->src[slot][1], first)};
+    return (struct value){.u = row_load(rows[0], first), .high = row_load(rows[1], first)};
 }
 
 INLINE void run_on_frame(struct valu_frame *frame, valu_meaning *meaning, uint32_t types)
 {
-    frame->mask_out = 0;
+    uint64_t mask = 0;
+
     foreach_vector (first) {
         struct valu v = {
-            .s0 = frame_source(frame, 0, first),
-            .s1 = frame_source(frame, 1, first),
-            .s2 = frame_source(frame, 2, first),
+            .s0 = frame_source(frame->src[0], first),
+            .s1 = frame_source(frame->src[1], first),
+            .s2 = frame_source(frame->src[2], first),
             .mask = lanes_at(frame->mask_in, first),
             .first_lane = first,
             .mode = frame->mode,
@@ -193,8 +193,9 @@ INLINE void run_on_frame(struct valu_frame *frame, valu_meaning *meaning, uint32
         if (type_is_pair(type_at(types, FIELD_DST)))
             row_store(frame->dst[1], first, v.d.high);
         if (type_at(types, FIELD_SDST) == TYPE_MASK)
-            frame->mask_out |= lanes_of(v.mask, first);
+            mask |= lanes_of(v.mask, first);
     }
+    frame->mask_out = mask;
 }
 
 #define IN_PLACE(name, need, form)                                                \
