@@ -79,7 +79,7 @@ static bool add_option(struct invocation *invocation, enum option_id id, const c
         return fail(error, STATUS_BAD_INPUT, "--%s needs a value: %s", info->name,
                     info->value_name);
     if (value && info->role == ROLE_OUTPUT && strcmp(value, "-") == 0)
-        value = "/dev/stdout";
+        value = "/dev/fd/1";
     array_push(invocation->arena, &invocation->values[id], value ? value : "");
     return info->role != ROLE_SETTING ||
            settings_set(&invocation->settings, info->name, value, error);

@@ -90,8 +90,16 @@ TEST(a_report_joins_the_rest_of_standard_output)
 {
     expect_status(STATUS_OK, "echo before >log; gcnsim eval 's_mov_b32 s0, 1' --json - >>log");
     CHECK_CONTAINS(expect_status(STATUS_OK, "cat log"), "before\ns0 = 0x00000001\n{\n");
-    expect_status(STATUS_OK, "gcnsim eval 's_mov_b32 s0, 1' --json /dev/stdout >log");
+}
+
+/* The link is the test's own: were it /dev/stdout, a fault here would replace that. */
+TEST(a_link_to_a_descriptor_is_written_through_and_kept)
+{
+    expect_status(STATUS_OK, "ln -s /proc/self/fd/1 link");
+    expect_status(STATUS_OK, "gcnsim eval 's_mov_b32 s0, 1' --json link >log");
     CHECK_CONTAINS(expect_status(STATUS_OK, "cat log"), "s0 = 0x00000001\n{\n  \"version\": 1");
+    expect_status(STATUS_OK, "(exec >gone; rm gone; gcnsim eval s_endpgm --json link)");
+    expect_status(STATUS_OK, "test -L link");
 }
 
 TEST(lost_standard_output_is_an_error)
