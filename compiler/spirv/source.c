@@ -27,6 +27,7 @@ static bool assemble(struct arena *arena, spv_context context, const struct shad
     if (source->spirv_version)
         words[SPIRV_VERSION_WORD] = source->spirv_version;
     spvBinaryDestroy(binary);
+    spvDiagnosticDestroy(problem); /* some are only warnings */
     return true;
 }
 

@@ -130,9 +130,12 @@ static const char *kernel_flaw(const struct program *program, const struct kerne
         return "it has more registers than the hardware";
     if (kernel->lds_bytes > MAX_LDS_BYTES)
         return "it needs more than 64 KiB of LDS";
-    for (uint32_t axis = 0; axis < 3; axis++)
+    for (uint32_t axis = 0; axis < 3; axis++) {
         if (kernel->group_size[axis] > MAX_GROUP_SIZE)
             return "its workgroup has more than 1024 work-items";
+        if (kernel->group_size[0] && !kernel->group_size[axis])
+            return "its workgroup has a side of no length";
+    }
     return interface_flaw(kernel);
 }
 

@@ -26,8 +26,7 @@ seed_from_shader() {
     glslangValidator -V --target-env vulkan1.1 "$1" -o "$runs/spirv/$name" >/dev/null
     build/gcnsim compile "$1" --gpu "${chips[$2]}" -o "$runs/object/$name" --dump-after lower-io \
         >"$runs/ir/$name" 2>/dev/null
-    build/gcnsim dis "$runs/object/$name" |
-        sed -n "s| *//.*||; 1s/^/$2/; 1,40p" >"$runs/assembler/$name"
+    build/gcnsim compile "$1" --gpu "${chips[$2]}" -S 2>/dev/null | sed "s| *//.*||; 1s/^/$2/" >"$runs/assembler/$name"
 }
 
 # seed_from_kernel CODE-OBJECT-VERSION
@@ -64,6 +63,7 @@ make_seeds() {
         printf '\0\0\201\277%*s' "$chip" '' >"$runs/execute/s_endpgm$chip"
     done
     cp "$runs"/execute/* "$runs/decoder"
+    cp tests/hostile/directives.s "$runs/assembler"
     split_cases machine-ir tests/backend/mir/*
     split_cases ir tests/compiler/ir/*
     cp tests/scene/*/*.amber shaders/bugs/*.amber "$runs/amber"
