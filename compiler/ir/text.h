@@ -1,4 +1,4 @@
-/* The IR as text. docs/compiler.md describes the syntax. */
+/* The IR as text. docs/compiler.md shows the syntax. */
 #ifndef COMPILER_IR_TEXT_H
 #define COMPILER_IR_TEXT_H
 

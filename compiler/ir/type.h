@@ -20,8 +20,7 @@ struct ir_member {
 };
 
 /* A matrix is an array of its columns. If it is row-major, the columns are one scalar apart and
- * their components a whole row. Strides and offsets count only in memory with an explicit layout.
- */
+ * their components a whole row. Strides and offsets count only where the layout is explicit. */
 struct ir_type {
     enum ir_type_kind kind;
     uint32_t bit_size; /* of a scalar */

@@ -1,6 +1,5 @@
 /* The state that the parts of the SPIR-V reader share. The module is known to be valid.
- * A composite value is the list of its scalars; a pointer, image or sampler is one 64-bit scalar.
- */
+ * A composite value is the list of its scalars; a pointer, image or sampler is one of 64 bits. */
 #ifndef COMPILER_SPIRV_READER_H
 #define COMPILER_SPIRV_READER_H
 
@@ -99,8 +98,7 @@ struct reader {
 /* module.c */
 struct spirv_inst spirv_decode(const uint32_t *words);
 
-/* These end the reading: for what is not supported, and for faults that the validator cannot see.
- */
+/* These end the reading: for what is not supported, and for what the validator cannot see. */
 _Noreturn void spirv_refuse(struct reader *r, const char *format, ...) PRINTF_LIKE(2);
 _Noreturn void spirv_refuse_instruction(struct reader *r, const uint32_t *words);
 _Noreturn void spirv_reject(struct reader *r, const char *cause);

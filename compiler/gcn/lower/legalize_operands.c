@@ -1,8 +1,8 @@
 /* Gives each instruction an encoding, and copies the operands that it cannot take to registers.
+ * Needs SSA form.
  *
  * A VALU instruction reads at most one SGPR or literal. Only the 32-bit encodings take a literal,
- * and they want it first, a VGPR second, no modifiers, and VCC for any lane mask. Needs SSA form.
- */
+ * and they want it first, a VGPR second, no modifiers, and VCC for any lane mask. */
 #include "compiler/gcn/encoding.h"
 
 static void rename_to(struct operand *src, struct operand copy)
