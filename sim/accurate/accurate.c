@@ -42,8 +42,10 @@ static void create_cus(struct launch *launch)
         struct cu *cu = &launch->cus[index];
         cu->index = index;
         cu->shared_index = hierarchy_shared_index(target, index);
+        cu->instruction_cache = &launch->accurate->hierarchy.instruction_caches[cu->shared_index];
         for (uint32_t i = 0; i < SIMDS_PER_CU; i++) {
-            cu->simds[i] = (struct simd){.cu = cu, .next = NEVER, .index = i};
+            cu->simds[i] = (struct simd){.cu = cu, .index = i};
+            cu->next[i] = NEVER;
         }
     }
 }

@@ -59,6 +59,16 @@ static inline uint64_t way_flag(uint32_t way)
     return UINT64_C(1) << (way % 8 * 8 + way / 8);
 }
 
+static inline uint32_t flagged_way(uint32_t bit)
+{
+    return bit / 8 + bit % 8 * 8;
+}
+
+static inline uint32_t cache_victim(const struct cache *cache, uint32_t set)
+{
+    return (cache->sets[set].order >> WAY_BITS * (cache->ways - 1)) % MAX_WAYS;
+}
+
 /* The flags of the ways whose lines have the address's set and mark. */
 static inline uint64_t cache_candidates(const struct cache *cache, uint64_t address)
 {
@@ -81,7 +91,7 @@ static inline struct line *cache_line(const struct cache *cache, uint32_t set, u
 static inline uint32_t cache_way(const struct cache *cache, uint64_t address)
 {
     foreach_bit (flag, cache_candidates(cache, address)) {
-        uint32_t way = (uint32_t)(flag / 8 + flag % 8 * 8);
+        uint32_t way = flagged_way((uint32_t)flag);
         if (cache_line(cache, cache_set_number(cache, address), way)->address == address)
             return way;
     }
@@ -119,13 +129,34 @@ static inline struct line *cache_use(struct cache *cache, uint64_t address)
     return way < MAX_WAYS ? cache_promote(cache, cache_set_number(cache, address), way) : NULL;
 }
 
+/* As cache_use, where the line is likely to be the last that its set has used. */
+static inline struct line *cache_use_again(struct cache *cache, uint64_t address)
+{
+    const uint32_t number = cache_set_number(cache, address);
+    const struct cache_set *set = &cache->sets[number];
+    struct line *last = cache_line(cache, number, set->order % MAX_WAYS);
+
+    return set->valid && last->address == address ? last : cache_use(cache, address);
+}
+
+/* Has the host fetch the line that cache_use or cache_claim would touch. True for a likely hit. */
+INLINE bool cache_prefetch(const struct cache *cache, uint64_t address)
+{
+    const uint32_t number = cache_set_number(cache, address);
+    const uint64_t flags = cache_candidates(cache, address);
+    const uint32_t way = flags ? flagged_way(lowest_bit(flags)) : cache_victim(cache, number);
+
+    __builtin_prefetch(cache_line(cache, number, way));
+    return flags;
+}
+
 /* Gives the address a way in its set. The result still holds the line that it displaces, for the
  * caller to write back if it is dirty, and then to fill in. */
 static inline struct line *cache_claim(struct cache *cache, uint64_t address)
 {
     const uint32_t number = cache_set_number(cache, address);
     struct cache_set *set = &cache->sets[number];
-    const uint32_t way = set->order >> WAY_BITS * (cache->ways - 1) & (MAX_WAYS - 1);
+    const uint32_t way = cache_victim(cache, number);
 
     if (!set->valid)
         cache->used_sets[number / 64] |= UINT64_C(1) << number % 64;

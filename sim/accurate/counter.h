@@ -4,10 +4,12 @@
 #define SIM_ACCURATE_COUNTER_H
 
 #include "util/arena.h"
+#include "util/bits.h"
 
 struct counter {
     uint64_t *ends; /* a ring */
-    uint32_t added;
+    uint64_t last;  /* the latest of them, which mostly saves the host a look at the ring */
+    uint64_t added; /* since the wave started */
     uint32_t limit; /* the most that it can count: all ones */
 };
 
@@ -16,19 +18,30 @@ static inline struct counter counter_create(struct arena *arena, uint32_t limit)
     return (struct counter){arena_array(arena, uint64_t, limit + 1), .limit = limit};
 }
 
+/* For a new wave. */
+static inline void counter_restart(struct counter *counter)
+{
+    counter->last = counter->added = 0;
+}
+
 /* The cycle from which at most `count` operations are outstanding. */
 static inline uint64_t counter_falls_to(const struct counter *counter, uint32_t count)
 {
-    return counter->ends[(counter->added - 1 - count) & counter->limit];
+    if (count == 0)
+        return counter->last;
+    return count < counter->added ? counter->ends[(counter->added - 1 - count) & counter->limit]
+                                  : 0;
 }
 
 /* The counter must not be full. */
 static inline void counter_add(struct counter *counter, uint64_t end)
 {
-    uint32_t place = counter->added++;
-    for (; counter->ends[(place - 1) & counter->limit] > end; place--)
-        counter->ends[place & counter->limit] = counter->ends[(place - 1) & counter->limit];
-    counter->ends[place & counter->limit] = end;
+    uint32_t newer = 0;
+
+    for (; newer < counter->limit && counter_falls_to(counter, newer) > end; newer++)
+        counter->ends[(counter->added - newer) & counter->limit] = counter_falls_to(counter, newer);
+    counter->ends[(counter->added++ - newer) & counter->limit] = end;
+    counter->last = MAX(counter->last, end);
 }
 
 static inline uint32_t counter_value(const struct counter *counter, uint64_t now)

@@ -3,6 +3,7 @@
 
 #include "isa/fields.h"
 #include "sim/check/check.h"
+#include "util/huge.h"
 
 /* The cycles that one shader engine takes to start a wave: it sets up 16 work-items or pixels in a
  * cycle, but only one vertex. */
@@ -14,6 +15,9 @@ static const uint32_t wave_cycles[] = {
 
 /* One command processor hands out every compute group. */
 enum { COMPUTE_GROUP_CYCLES = 4 };
+
+/* A launch with more waves at once outgrows the host's TLB. A group seldom needs more bytes. */
+enum { FEW_WAVES = 128, GROUP_BYTES = 256 * 1024 };
 
 void dispatcher_init(struct dispatcher *dispatcher, struct launch *launch, uint64_t now)
 {
@@ -57,8 +61,10 @@ static struct timed_group *create_group(struct launch *launch, uint32_t first_sl
     const uint32_t waves = launch->workload->waves_per_group;
     const struct waitcnt limits = waitcnt_limits(launch->code->target.gfx);
     struct arena *arena = &launch->arena;
-    struct timed_group *group = arena_new(arena, struct timed_group);
 
+    if (first_slot >= FEW_WAVES)
+        arena_prefer_huge_pages(arena, GROUP_BYTES);
+    struct timed_group *group = arena_new(arena, struct timed_group);
     group->group = group_create(arena, launch->gpu, launch->workload, first_slot, launch->error);
     group->waves = arena_array(arena, struct timed_wave, waves);
     if (launch->checks)
@@ -70,6 +76,9 @@ static struct timed_group *create_group(struct launch *launch, uint32_t first_sl
         timed->group = group;
         timed->wave = &group->group->waves[i];
         timed->wave->port = &timed->port;
+        timed->sgpr = timed->wave->sgpr;
+        timed->vgpr = timed->wave->vgpr;
+        timed->check = timed->wave->check;
         timed->counters[COUNTER_VM] = counter_create(arena, limits.vm);
         timed->counters[COUNTER_LGKM] = counter_create(arena, limits.lgkm);
         timed->counters[COUNTER_EXP] = counter_create(arena, limits.exp);

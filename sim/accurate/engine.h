@@ -52,17 +52,10 @@ struct script {
     } notes[SCRIPT_NOTES];
 };
 
+/* In the order in which the host needs it: see prefetch.h. */
 struct timed_wave {
-    struct memory_port port; /* first, so that wave->port leads here */
-    struct timed_group *group;
-    struct wave_event event;
-    struct windows windows;
-    struct late_results late;
-    uint64_t parked_at; /* its `ready`, which is NEVER while it waits at a barrier */
-
-    /* The rest is all that a wave with a script needs, and is kept together for the host's sake. */
-    _Alignas(CACHE_LINE_BYTES) struct wave *wave;
-    struct launch *launch;
+    /* To spend the time of a script. */
+    _Alignas(CACHE_LINE_BYTES) struct launch *launch;
     struct simd *simd;
     struct step *step;   /* the next to be timed */
     uint64_t ready;      /* when nothing but its unit keeps it from acting */
@@ -70,9 +63,20 @@ struct timed_wave {
     uint64_t fetched_line;
     uint64_t stall_cycles;
     uint64_t vm_end, lds_end; /* of the latest operation in each queue that keeps its order */
-    struct counter counters[COUNTER_KINDS];
     enum action action;
+    struct wave *wave;
+    /* As in `wave`, to be prefetched along with that. */
+    const void *sgpr, *vgpr, *check;
     struct script script;
+    struct counter counters[COUNTER_KINDS];
+
+    /* To execute. */
+    struct memory_port port; /* wave->port leads here */
+    struct timed_group *group;
+    struct windows windows;
+    struct late_results late;
+    uint64_t parked_at; /* its `ready`, which is NEVER while it waits at a barrier */
+    struct wave_event event;
 };
 
 struct timed_group {
@@ -88,25 +92,26 @@ struct timed_group {
 };
 
 struct simd {
-    struct cu *cu;
-    uint64_t next;   /* the cycle of its next action, or NEVER */
-    uint32_t chosen; /* whose that is */
+    _Alignas(CACHE_LINE_BYTES) struct cu *cu;
     uint32_t index, count;
+    uint32_t chosen;     /* the place of the wave that acts next */
     uint32_t used_slots; /* a bit for each */
-    uint64_t unit_free[UNITS];
     /* By priority, then age. */
+    uint8_t units[MAX_WAVE_SLOTS], actions[MAX_WAVE_SLOTS], priorities[MAX_WAVE_SLOTS];
+    uint64_t unit_free[UNITS];
     uint64_t ready[MAX_WAVE_SLOTS];
-    uint8_t units[MAX_WAVE_SLOTS];
     struct timed_wave *waves[MAX_WAVE_SLOTS];
 };
 
 struct cu {
-    struct simd simds[SIMDS_PER_CU];
+    uint64_t next[SIMDS_PER_CU]; /* the cycle of each SIMD's next action, or NEVER */
+    struct cache *instruction_cache;
     uint32_t index, shared_index;
     uint32_t waves, groups;
     uint32_t next_simd;
     bool used;
     struct server lds_ports[SIMDS_PER_CU / 2], lds_banks, l1;
+    struct simd simds[SIMDS_PER_CU];
 };
 
 struct launch {
@@ -127,6 +132,7 @@ struct launch {
     struct server *scalar_ports; /* one for each scalar cache */
     struct server export_buses[MAX_SHADER_ENGINES], gds;
     struct memory_work work;
+    const struct timed_wave *upcoming; /* see prefetch.h */
     uint64_t unit_cycles[UNITS];
     uint64_t stalls[STALL_COUNT];
     uint64_t instructions;

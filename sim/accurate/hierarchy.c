@@ -280,6 +280,18 @@ static void apply_policy(struct visit *visit, struct cache_policy policy)
     visit->skips_l2 = policy.slc || uncached;
 }
 
+/* So that the host's own misses overlap. */
+INLINE void prefetch_lines(const struct visit *visit, const struct pieces *pieces)
+{
+    for (uint32_t i = 0; i < pieces->count; i++) {
+        const uint64_t address = pieces->items[i].address;
+        if (!cache_prefetch(visit->cache, address) || visit->access->kind != ACCESS_LOAD) {
+            cache_prefetch(&visit->hierarchy->l2.cache, address);
+            __builtin_prefetch(holders_of(&visit->hierarchy->copies, address));
+        }
+    }
+}
+
 bool hierarchy_access(struct hierarchy *hierarchy, struct trip *trip, const struct access *access)
 {
     struct pieces pieces;
@@ -288,6 +300,8 @@ bool hierarchy_access(struct hierarchy *hierarchy, struct trip *trip, const stru
     visit.access = access;
     apply_policy(&visit, access->policy);
     pieces_split(&pieces, access);
+    if (pieces.count > 1)
+        prefetch_lines(&visit, &pieces);
     if (access->kind == ACCESS_LOAD)
         return load(&visit, &pieces);
     if (access->kind == ACCESS_ATOMIC) {

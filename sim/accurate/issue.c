@@ -1,7 +1,6 @@
 /* A SIMD: which wave goes next, and when each instruction lets its wave go on. Of the waves whose
  * unit is free, that of the highest priority wins, and then the oldest. */
-#include "sim/accurate/engine.h"
-
+#include "sim/accurate/prefetch.h"
 #include "sim/check/check.h"
 
 /* From CLRX's GcnTimings. Other waves can use these cycles. */
@@ -32,47 +31,52 @@ static inline void choose(struct simd *simd)
         uint64_t cycle = MAX(simd->ready[i], simd->unit_free[simd->units[i]]);
         first = MIN(first, cycle * PLACES + i);
     }
-    simd->next = first / PLACES;
+    simd->cu->next[simd->index] = first / PLACES;
     simd->chosen = first % PLACES;
-
-    /* Other SIMDs usually act first, which gives the host time to fetch the wave. */
-    const struct timed_wave *chosen = simd->waves[simd->chosen];
-    for (size_t offset = offsetof(struct timed_wave, wave); chosen && offset < sizeof *chosen;
-         offset += CACHE_LINE_BYTES)
-        __builtin_prefetch((const char *)chosen + offset);
 }
 
 /* Tells the arbiter of a wave's next action. */
 static inline void post(struct simd *simd, uint32_t place)
 {
     simd->ready[place] = simd->waves[place]->ready;
+    simd->actions[place] = (uint8_t)simd->waves[place]->action;
     simd->units[place] = units[simd->waves[place]->action];
 }
 
-static void post_all(struct simd *simd)
+static void move_place(struct simd *simd, uint32_t to, uint32_t from)
 {
-    for (uint32_t place = 0; place < simd->count; place++)
-        post(simd, place);
-    choose(simd);
+    simd->waves[to] = simd->waves[from];
+    simd->ready[to] = simd->ready[from];
+    simd->units[to] = simd->units[from];
+    simd->actions[to] = simd->actions[from];
+    simd->priorities[to] = simd->priorities[from];
+}
+
+static uint32_t place_of(const struct timed_wave *timed)
+{
+    uint32_t place = 0;
+    while (timed->simd->waves[place] != timed)
+        place++;
+    return place;
 }
 
 static void enlist(struct simd *simd, struct timed_wave *timed)
 {
     uint32_t place = simd->count++;
-    for (; place && simd->waves[place - 1]->wave->priority < timed->wave->priority; place--)
-        simd->waves[place] = simd->waves[place - 1];
+    for (; place && simd->priorities[place - 1] < timed->wave->priority; place--)
+        move_place(simd, place, place - 1);
     simd->waves[place] = timed;
-    post_all(simd);
+    simd->priorities[place] = (uint8_t)timed->wave->priority;
+    post(simd, place);
+    choose(simd);
 }
 
 void simd_dismiss(struct simd *simd, struct timed_wave *timed)
 {
-    uint32_t kept = 0;
-    for (uint32_t place = 0; place < simd->count; place++)
-        if (simd->waves[place] != timed)
-            simd->waves[kept++] = simd->waves[place];
-    simd->count = kept;
-    post_all(simd);
+    simd->count--;
+    for (uint32_t place = place_of(timed); place < simd->count; place++)
+        move_place(simd, place, place + 1);
+    choose(simd);
 }
 
 /* Holds the wave until `cycle`, and blames its step. */
@@ -89,12 +93,11 @@ static inline void stall_until(struct timed_wave *timed, uint64_t cycle, enum st
 
 static bool is_fetched(struct timed_wave *timed)
 {
-    struct accurate *accurate = timed->launch->accurate;
-    struct cache *cache = &accurate->hierarchy.instruction_caches[timed->simd->cu->shared_index];
-    const struct line *line = cache_use(cache, timed->step->fetch_line);
+    const struct line *line =
+        cache_use_again(timed->simd->cu->instruction_cache, timed->step->fetch_line);
     if (!line)
         return false;
-    accurate->statistics.instruction_cache.hits++;
+    timed->launch->accurate->statistics.instruction_cache.hits++;
     timed->fetched_line = line->address;
     stall_until(timed, line->arrival, STALL_FETCH);
     return true;
@@ -124,6 +127,8 @@ void simd_admit(struct simd *simd, struct timed_wave *timed, uint64_t cycle)
     timed->fetched_line = NEVER;
     timed->windows.open = 0;
     timed->stall_cycles = 0;
+    for (enum counter_kind kind = 0; kind < COUNTER_KINDS; kind++)
+        counter_restart(&timed->counters[kind]);
     timed->step = step_at(timed->launch->steps, timed->wave->op);
     await_step(timed);
     enlist(simd, timed);
@@ -196,9 +201,10 @@ static void open_barrier(struct launch *launch, struct timed_group *group, uint6
         timed->ready = timed->parked_at;
         stall_until(timed, now + (group->running > 1 ? BARRIER_CYCLES : 0), STALL_BARRIER);
         move_to(timed, step_at(launch->steps, timed->wave->op));
+        post(timed->simd, place_of(timed));
     }
     for (uint32_t i = 0; i < SIMDS_PER_CU; i++)
-        post_all(&group->cu->simds[i]);
+        choose(&group->cu->simds[i]);
 }
 
 /* A wave keeps its slot until its last memory operation is done. */
@@ -267,14 +273,15 @@ static void issue(struct launch *launch, struct timed_wave *timed, uint64_t now)
 void simd_issue(struct launch *launch, struct simd *simd)
 {
     const uint32_t place = simd->chosen;
+    const uint64_t now = simd->cu->next[simd->index];
     struct timed_wave *timed = simd->waves[place];
     const bool sets_priority =
         timed->action == ACTION_INTERNAL && timed->step->op->inst.opcode == OP_s_setprio;
 
     if (timed->action == ACTION_FETCH)
-        fetch(launch, timed, simd->next);
+        fetch(launch, timed, now);
     else
-        issue(launch, timed, simd->next);
+        issue(launch, timed, now);
 
     if (sets_priority) {
         simd_dismiss(simd, timed);
@@ -283,4 +290,5 @@ void simd_issue(struct launch *launch, struct simd *simd)
         post(simd, place);
         choose(simd);
     }
+    prefetch_upcoming(launch, simd->waves[simd->chosen]);
 }

@@ -19,7 +19,7 @@ enum {
 
 static struct timed_wave *timed_of(const struct wave *wave)
 {
-    return (struct timed_wave *)wave->port;
+    return (struct timed_wave *)((char *)wave->port - offsetof(struct timed_wave, port));
 }
 
 static bool port_access(struct wave *wave, const struct op *op, const struct access *access)

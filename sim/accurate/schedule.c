@@ -42,12 +42,19 @@ static uint64_t others_cycle(const struct schedule *schedule, uint32_t cu)
     return key / MAX_CUS;
 }
 
-static inline struct simd *first_simd(struct cu *cu)
+/* The CU's next action: its cycle, or NEVER, and who takes it. */
+struct turn {
+    uint64_t cycle;
+    struct simd *simd;
+};
+
+static inline struct turn first_turn(struct cu *cu)
 {
     uint64_t key = UINT64_MAX;
+#pragma GCC unroll 4
     for (uint32_t i = 0; i < SIMDS_PER_CU; i++)
-        key = MIN(key, cu->simds[i].next * SIMDS_PER_CU + i);
-    return &cu->simds[key % SIMDS_PER_CU];
+        key = MIN(key, cu->next[i] * SIMDS_PER_CU + i);
+    return (struct turn){key / SIMDS_PER_CU, &cu->simds[key % SIMDS_PER_CU]};
 }
 
 static bool has_hung(struct schedule *schedule, struct wave *wave)
@@ -97,24 +104,25 @@ static void run_cu(struct schedule *schedule, struct cu *cu)
     struct launch *launch = schedule->launch;
     const uint64_t horizon = MIN(others_cycle(schedule, cu->index), schedule->dispatcher->next);
     const bool may_run_ahead = !dispatcher_may_use(schedule->dispatcher, cu);
-    struct simd *simd;
+    struct turn turn;
 
-    while ((simd = first_simd(cu))->next != NEVER && !launch->failed) {
-        struct timed_wave *timed = simd->waves[simd->chosen];
-        if (simd->next > horizon && (!may_run_ahead || timed->action >= FIRST_SHARED_ACTION))
+    while ((turn = first_turn(cu)).cycle != NEVER && !launch->failed) {
+        struct simd *simd = turn.simd;
+        const enum action action = simd->actions[simd->chosen];
+        if (turn.cycle > horizon && (!may_run_ahead || action >= FIRST_SHARED_ACTION))
             break;
-        if (timed->action == ACTION_LEAVE) {
-            end_wave(schedule, timed, simd->next);
+        if (action == ACTION_LEAVE) {
+            end_wave(schedule, simd->waves[simd->chosen], turn.cycle);
             break; /* the dispatcher may have room now */
         }
         if (launch->instructions >= schedule->next_check)
-            check_in(schedule, timed->wave, simd->next);
+            check_in(schedule, simd->waves[simd->chosen]->wave, turn.cycle);
         else
             simd_issue(launch, simd);
     }
-    if (launch->failed)
-        schedule->now = MAX(schedule->now, simd->next == NEVER ? 0 : simd->next);
-    set_cycle(schedule, cu->index, first_simd(cu)->next);
+    if (launch->failed && turn.cycle != NEVER)
+        schedule->now = MAX(schedule->now, turn.cycle);
+    set_cycle(schedule, cu->index, first_turn(cu).cycle);
 }
 
 uint64_t schedule_run(struct launch *launch, struct dispatcher *dispatcher)
@@ -139,7 +147,7 @@ uint64_t schedule_run(struct launch *launch, struct dispatcher *dispatcher)
         } else {
             struct cu *cu = dispatcher_start_group(dispatcher);
             if (cu)
-                set_cycle(&schedule, cu->index, first_simd(cu)->next);
+                set_cycle(&schedule, cu->index, first_turn(cu).cycle);
         }
     }
     leave_handlers(launch);

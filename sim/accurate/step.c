@@ -163,6 +163,28 @@ static bool is_private(const struct step *step)
     return step->action <= ACTION_PAUSE && !step->opens_window;
 }
 
+/* Looks no further than a wave could run ahead, or than the host would prefetch. */
+static uint64_t first_vgprs(const struct op *op)
+{
+    enum { MOST_OPS = 32, MOST_VGPRS = 8 };
+    struct register_set named = {0};
+    const uint64_t *vgprs = &named.words[FIRST_VGPR_NUMBER / 64];
+
+    for (const struct op *next = op; next < op + MOST_OPS && count_bits(*vgprs) < MOST_VGPRS;
+         next++) {
+        const enum action action = action_of(next);
+        const bool is_alone = action == ACTION_INTERNAL || action >= FIRST_SHARED_ACTION;
+        if (is_alone && next != op)
+            break;
+        for (size_t i = 0; i < COUNT_OF(next->inst.src); i++)
+            set_registers(&named, next->inst.src[i], true);
+        set_registers(&named, next->inst.dst, true);
+        if (is_alone)
+            break;
+    }
+    return *vgprs;
+}
+
 /* As a run of its own. */
 static void prepare(struct step *step, const struct code *code)
 {
@@ -171,6 +193,7 @@ static void prepare(struct step *step, const struct code *code)
     const uint16_t busy = (uint16_t)(ISSUE_CYCLES * turns_of(&code->target, &op->inst));
 
     step->cycles = busy;
+    step->first_vgprs = first_vgprs(op);
     step->plan = check_plan_for(code, op);
     step->opens_window = step->plan.hazard_outlook == HAZARD_AHEAD &&
                          (format_is_valu(format) || format_is_salu(format));

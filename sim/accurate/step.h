@@ -52,6 +52,7 @@ struct step {
     /* A bit for each enum counter_kind that must first be at or below its entry of `counts`. */
     uint8_t waits, counts[COUNTER_KINDS];
     bool opens_window, is_late;
+    uint64_t first_vgprs;   /* a bit for each that a wave needs as it executes from here */
     struct check_plan plan; /* for the run */
 };
 

@@ -8,7 +8,7 @@
  * entered in the shadow of each dword if such a rival or a full log comes first. */
 #include "sim/check/shadow.h"
 
-enum { LOG_ENTRIES = 64, REGIONS = 64 };
+enum { FEWEST_LOG_ENTRIES = 4, MOST_LOG_ENTRIES = 64, REGIONS = 64 };
 
 struct log_entry {
     uint64_t lanes;
@@ -27,7 +27,7 @@ struct reach {
 struct lds_user {
     struct reach reads, writes;
     uint32_t published; /* other waves are ordered after its LDS tickets up to this one */
-    uint32_t logged;
+    uint16_t logged, capacity;
     struct log_entry *log;
 };
 
@@ -52,8 +52,6 @@ struct lds_watch *lds_watch_create(struct arena *arena, uint32_t lds_bytes, uint
 
     for (watch->region_shift = 2; lds_bytes > (uint32_t)REGIONS << watch->region_shift;)
         watch->region_shift++;
-    for (uint32_t i = 0; i < waves; i++)
-        watch->users[i].log = arena_array(arena, struct log_entry, LOG_ENTRIES);
     return watch;
 }
 
@@ -127,24 +125,29 @@ static void enter_log(const struct group *group, uint32_t wave)
     user->logged = 0;
 }
 
-/* A wave that releases with atomics publishes the start of its log as it goes. */
 static void make_room(const struct wave *wave, struct lds_user *user)
 {
-    const uint32_t half = LOG_ENTRIES / 2;
+    const uint16_t half = user->capacity / 2;
 
-    if (user->log[half - 1].ticket > user->published) {
+    if (half && user->log[half - 1].ticket <= user->published) { /* atomics publish as they go */
+        memcpy(user->log, user->log + half, half * sizeof *user->log);
+        user->logged = half;
+    } else if (user->capacity < MOST_LOG_ENTRIES) {
+        const struct log_entry *old = user->log;
+        user->capacity = MAX(4 * user->capacity, FEWEST_LOG_ENTRIES);
+        user->log = arena_array(wave->group->check->arena, struct log_entry, user->capacity);
+        for (uint32_t i = 0; i < user->logged; i++)
+            user->log[i] = old[i];
+    } else {
         enter_log(wave->group, wave->index);
-        return;
     }
-    memcpy(user->log, user->log + half, half * sizeof *user->log);
-    user->logged = half;
 }
 
 static void log_access(const struct wave *wave, const struct access *access, uint32_t ticket)
 {
     struct lds_user *user = &wave->group->check->lds->users[wave->index];
 
-    if (user->logged == LOG_ENTRIES)
+    if (user->logged == user->capacity)
         make_room(wave, user);
     struct log_entry *entry = &user->log[user->logged++];
     entry->lanes = access->lanes;

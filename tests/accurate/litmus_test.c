@@ -168,6 +168,19 @@ TEST(a_scalar_store_stays_in_its_cache_until_written_back)
     expect(test, FRESH);
 }
 
+TEST(a_line_that_was_written_back_can_still_go_stale)
+{
+    struct rig *rig = rig_create_with("fiji", (struct gpu_options){0});
+
+    bind_buffer(rig, 0, 64, (struct memory_type){0})[1] = STALE;
+    rig_run(rig, "s_store_dword s0, s[0:1], 0; s_waitcnt 0; s_dcache_wb; s_waitcnt 0;"
+                 "v_mov_b32 v1, 42; buffer_store_dword v1, off, s[4:7], 0 offset:4; s_waitcnt 0;"
+                 "s_load_dword s20, s[0:1], 4; s_waitcnt 0");
+    CHECK_EQUAL(rig->sgpr[20], STALE);
+    CHECK(finding_of(rig, FINDING_STALE_READ), "no finding");
+    rig_destroy(rig);
+}
+
 TEST(the_finding_names_the_writer_even_if_the_value_is_right)
 {
     struct rig *rig = run_litmus((struct litmus){"fiji", .written = STALE});
