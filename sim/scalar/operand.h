@@ -7,6 +7,11 @@
 /* Reads any source but a VGPR, without abs or neg. */
 uint64_t alu_read_scalar(const struct wave *wave, struct operand operand, enum operand_type type);
 
+static inline uint64_t salu_source(const struct wave *wave, const struct op *op, uint32_t number)
+{
+    return alu_read_scalar(wave, op->inst.src[number], opcode_info(op->inst.opcode)->src[number]);
+}
+
 /* Whether a source is SCC, VCCZ, EXECZ or LDS_DIRECT, which an alu_word cannot express. */
 bool alu_reads_status(const struct inst *inst);
 

@@ -122,6 +122,19 @@ INLINE vu32 round_to_half(vf32 x, uint32_t mode)
     return mode & MODE_DENORM_OUT_F64 ? half : flush_half(half);
 }
 
+/* 0 where omod is absent or ignored. */
+INLINE float omod_factor(const struct inst *inst, uint32_t mode, uint32_t keeps_denormals)
+{
+    static const float factors[] = {[OMOD_MUL2] = 2, [OMOD_MUL4] = 4, [OMOD_DIV2] = 0.5f};
+    return mode & (MODE_IEEE | keeps_denormals) ? 0 : factors[inst->valu.omod];
+}
+
+INLINE vf32 scale_f32(vf32 x, float factor)
+{
+    x = vf32_mul(x, vf32_splat(factor));
+    return vf32_select(x == 0, vf32_splat(0), x);
+}
+
 /* To [0, 1], given the word that holds the exponent. */
 INLINE vu32 clamp_float_word(vu32 word, vmask is_nan, uint32_t one, uint32_t mode)
 {

@@ -1,19 +1,6 @@
 /* Takes what a vector ALU instruction's meaning gives, through its modifiers, to the registers. */
 #include "sim/vector/valu_general.h"
 
-/* 0 where omod is absent or ignored. */
-static float omod_factor(const struct inst *inst, uint32_t mode, uint32_t keeps_denormals)
-{
-    static const float factors[] = {[OMOD_MUL2] = 2, [OMOD_MUL4] = 4, [OMOD_DIV2] = 0.5f};
-    return mode & (MODE_IEEE | keeps_denormals) ? 0 : factors[inst->valu.omod];
-}
-
-static vf32 scale_f32(vf32 x, float factor)
-{
-    x = vf32_mul(x, vf32_splat(factor));
-    return vf32_select(x == 0, vf32_splat(0), x);
-}
-
 INLINE void modify_row(uint32_t *row, uint64_t lanes, float factor, bool clamp, uint32_t mode)
 {
 #pragma GCC unroll 8

@@ -1,8 +1,8 @@
 /* v_interp: reads a pixel's attributes from LDS and weighs them by its barycentrics. */
 #include "isa/fields.h"
 #include "sim/graphics/parameters.h"
-#include "sim/vector/bind.h"
 #include "sim/vector/pixel/pixel.h"
+#include "sim/vector/valu.h"
 
 /* Where each quad finds the attribute that an instruction names. */
 struct records {
@@ -84,7 +84,7 @@ INLINE const struct op *run_short(struct wave *wave, const struct op *op, enum o
         interpolate(wave, &op->inst, opcode, records, ALL_LANES);
     else
         interpolate(wave, &op->inst, opcode, records, lanes);
-    return op + 1;
+    return op_continue(wave, op);
 }
 
 static const struct op *run_p1(struct wave *wave, const struct op *op)
@@ -109,14 +109,10 @@ static vf32 modify_source(struct operand source, vf32 value)
 
 static vf32 modify_result(const struct wave *wave, const struct inst *inst, vf32 value)
 {
-    static const float factors[] = {1, 2, 4, 0.5f};
+    const float factor = omod_factor(inst, wave->mode, MODE_DENORM_OUT_F32);
 
-    if (inst->valu.omod && !(wave->mode & (MODE_IEEE | MODE_DENORM_OUT_F32)))
-        value = vf32_fma(value, vf32_splat(factors[inst->valu.omod]), vf32_splat(0));
-    if (!inst->valu.clamp)
-        return value;
-    vf32 clamped = vf32_min(vf32_max(value, vf32_splat(0)), vf32_splat(1));
-    return wave->mode & MODE_DX10_CLAMP ? clamped : vf32_select(vf32_is_nan(value), value, clamped);
+    value = factor != 0 ? scale_f32(value, factor) : value;
+    return inst->valu.clamp ? clamp_f32(value, wave->mode) : value;
 }
 
 static vf32 as_float(const struct inst *inst, vu32 dword, bool is_half)
