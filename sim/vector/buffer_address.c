@@ -1,5 +1,7 @@
 #include "sim/vector/buffer_address.h"
 
+#include "sim/scalar/operand.h"
+
 static enum range_check choose_check(enum gfx_level gfx, const struct buffer_descriptor *buffer,
                                      const struct memory_fields *fields)
 {
@@ -48,7 +50,7 @@ void HOST(buffer_parts_read)(struct buffer_parts *parts, const struct wave *wave
      */
     const bool is_atomic = info->flags & OPCODE_ATOMIC;
     const uint32_t part_mask = is_atomic ? ~3u : ~0u;
-    const uint32_t soffset = (uint32_t)wave_scalar(wave, inst->src[3]) & part_mask;
+    const uint32_t soffset = (uint32_t)alu_read_scalar(wave, inst->src[3], TYPE_B32) & part_mask;
 
     *buffer = buffer_descriptor_unpack(target->gfx, &wave->sgpr[inst->src[2].value]);
     bool long_stride = target->gfx >= GFX8 && buffer->add_tid && !(info->access & ACCESS_FORMAT);

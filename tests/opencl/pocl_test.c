@@ -132,3 +132,23 @@ TEST(options)
 {
     check_workload("options", "-mcpu=gfx900", "--gpu hawaii --fast");
 }
+
+TEST(pixels)
+{
+    check_workload("pixels", "-mcpu=gfx803", "--gpu vega10 --fast");
+}
+
+TEST(copy)
+{
+    check_workload("copy", "-mcpu=gfx900", "--gpu tahiti --fast");
+}
+
+TEST(collatz)
+{
+    check_workload("collatz", "-mcpu=gfx803", "--gpu hawaii --fast");
+}
+
+TEST(triad)
+{
+    check_workload("triad", "-mcpu=gfx803", "--gpu vega10 --fast");
+}

@@ -126,6 +126,21 @@ static void compare_engines(const char *chip)
     rig_destroy(accurate);
 }
 
+TEST(scc_can_be_a_buffer_offset)
+{
+    for (enum rig_engine engine = RIG_FAST; engine <= RIG_ACCURATE; engine++) {
+        struct rig *rig = rig_create("vega10", engine);
+        struct buffer_descriptor buffer = {.num_records = 2, .format = {DFMT_32, NFMT_UINT}};
+
+        memcpy(rig_memory(rig, 2, &buffer.address), (uint8_t[]){5, 7}, 2);
+        buffer_descriptor_pack(GFX9, &buffer, rig->sgpr);
+        rig->scc = true;
+        rig_run(rig, "buffer_load_ubyte v0, off, s[0:3], src_scc; s_waitcnt 0");
+        CHECK_EQUAL(rig->vgpr[0][0], 7);
+        rig_destroy(rig);
+    }
+}
+
 TEST(shortcuts_match_the_long_way)
 {
     compare_engines("tahiti");

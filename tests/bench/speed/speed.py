@@ -36,6 +36,13 @@ KERNELS = {
     "private_sort": ("scratch", 16),
 }
 
+# The kinds of kernel at which the fast engine is worst.
+WORST_KERNELS = {
+    "collatz": ("64-bit divergence", 64),
+    "copy": ("wide streaming", 256),
+    "pixels": ("byte arithmetic", 64),
+}
+
 SCENES = {
     "gyroid.frag": "raymarching",
     "glass.frag": "private array",
@@ -200,17 +207,20 @@ def main() -> None:
     has_avx512 = subprocess.run(probe, capture_output=True).returncode == 0
     bench = Bench(options.build, options.turns, options.quick, has_avx512)
 
-    kernels: dict[str, Callable[[], Row]] = {
-        f"{name} ({kind})": partial(bench.kernel_row, name, scale)
-        for name, (kind, scale) in KERNELS.items()
-        if re.search(options.only, name)
-    }
+    def kernel_rows(kernels: dict[str, tuple[str, int]]) -> dict[str, Callable[[], Row]]:
+        return {
+            f"{name} ({kind})": partial(bench.kernel_row, name, scale)
+            for name, (kind, scale) in kernels.items()
+            if re.search(options.only, name)
+        }
+
     scenes: dict[str, Callable[[], Row]] = {
         f"{Path(name).stem} ({kind})": partial(bench.scene_row, SOURCES / "shaders" / name)
         for name, kind in SCENES.items()
         if re.search(options.only, name)
     }
-    print_table("kernel; the peer is PoCL", kernels)
+    print_table("kernel; the peer is PoCL", kernel_rows(KERNELS))
+    print_table("worst case; the peer is PoCL", kernel_rows(WORST_KERNELS))
     print_table("scene; the peer is lavapipe", scenes)
     if not options.only and not options.quick:
         print_overheads(bench)

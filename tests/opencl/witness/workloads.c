@@ -142,10 +142,36 @@ static struct work options(uint32_t scale)
     return (struct work){{count}, {256}, {floats(count), floats(count), float_results(count)}};
 }
 
+static struct work pixels(uint32_t scale)
+{
+    size_t count = 16384 * (size_t)scale, bytes = count * sizeof(uint8_t[4]);
+    return (struct work){
+        {count},
+        {256},
+        {buffer(bytes, RANDOM_BITS, 0), buffer(bytes, RANDOM_BITS, 0), buffer(bytes, ZEROS, 0)}};
+}
+
+static struct work copy(uint32_t scale)
+{
+    size_t count = 4096 * (size_t)scale, bytes = count * sizeof(uint32_t[4]);
+    return (struct work){{count}, {256}, {buffer(bytes, RANDOM_BITS, 0), buffer(bytes, ZEROS, 0)}};
+}
+
+static struct work collatz(uint32_t scale)
+{
+    size_t count = 1024 * (size_t)scale, bytes = count * sizeof(uint32_t);
+    return (struct work){{count}, {256}, {buffer(bytes, RANDOM_BITS, 0), buffer(bytes, ZEROS, 0)}};
+}
+
 static const struct workload workloads[] = {
-    {"nbody", nbody}, {"matmul", matmul}, {"histogram", histogram}, {"private_sort", private_sort},
-    {"triad", triad}, {"blur", blur},     {"spmv", spmv},           {"mandelbrot", mandelbrot},
-    {"hash", hash},   {"orbit", orbit},   {"reduce", reduce},       {"options", options},
+    {"nbody", nbody},         {"matmul", matmul},
+    {"histogram", histogram}, {"private_sort", private_sort},
+    {"triad", triad},         {"blur", blur},
+    {"spmv", spmv},           {"mandelbrot", mandelbrot},
+    {"hash", hash},           {"orbit", orbit},
+    {"reduce", reduce},       {"options", options},
+    {"pixels", pixels},       {"copy", copy},
+    {"collatz", collatz},
 };
 
 const struct workload *workload_at(uint32_t index)
