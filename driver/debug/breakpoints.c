@@ -103,6 +103,16 @@ bool debug_info_breakpoints(struct debugger *debugger, const char *const *words,
     return true;
 }
 
+/* Which lines have code is known only once a scene has compiled its shaders. */
+void breakpoints_report_unreached(struct debugger *debugger)
+{
+    array_foreach (point, &debugger->breakpoints) {
+        if ((point->trigger == AT_LINE || point->trigger == AT_PC) && !point->hits)
+            text_printf(&debugger->output, "%s: never reached, or no instruction is there.\n",
+                        point->description);
+    }
+}
+
 static bool announce(struct debugger *debugger, struct breakpoint *point)
 {
     point->hits++;

@@ -135,6 +135,7 @@ static void report_end(struct debugger *debugger)
     report_findings(gpu, 0, &debugger->output);
     if (debugger->focus.stops_at_start)
         text_append(&debugger->output, "No wave was in the focus.\n");
+    breakpoints_report_unreached(debugger);
     text_printf(&debugger->output,
                 "Finished: %" PRIu64 " instructions, %" PRIu64 " cycles, %u findings.\n",
                 gpu->counts.instructions, accurate_statistics(gpu)->cycles, gpu_finding_count(gpu));

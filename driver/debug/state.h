@@ -97,6 +97,7 @@ bool breakpoints_check_before(struct debugger *debugger, const struct wave *wave
                               const struct op *op);
 bool breakpoints_check_after(struct debugger *debugger, const struct wave *wave,
                              const struct op *op);
+void breakpoints_report_unreached(struct debugger *debugger);
 void breakpoints_remember(struct debugger *debugger, const struct wave *wave, const struct op *op);
 
 /* source.c */

@@ -40,6 +40,9 @@ const struct fuzz_rule fuzz_rules[] = {
     {'T',  8, SHARED,    "tile[self] = $U;\nbarrier();\n$u += tile[$U % 128u];\nbarrier();\n"},
     {'T',  4, SHARED,    "tile[2u * self] = $U;\ntile[2u * self + 1u] = $U;\nbarrier();\n$S"
                          "hash += tile[255u - self] ^ tile[self + 64u];\nbarrier();\n"},
+    {'T',  4, SHARED,    "tile[self] = $U;\nbarrier();\n{\nuint at = $U % 125u;\n"
+                         "hash += tile[at] + 3u * tile[at + 1u] + 5u * tile[at + 2u] + 7u * tile[at + 3u];\n"
+                         "}\nbarrier();\n"},
     {'T',  4, SHARED,    "tile[self] = $U;\nbarrier();\natomicAdd(tile[$U % 128u], $U);\nbarrier();\n"
                          "hash ^= tile[self];\nbarrier();\n"},
     {'T',  2, SHARED,    "tile[self] = $U;\nbarrier();\nif ($B) {\natomicMax(tile[$U % 8u], $U);\n}\n"

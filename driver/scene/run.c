@@ -96,8 +96,14 @@ static bool copy_buffer(struct runner *runner, const struct scene_command *comma
     const struct scene_buffer *from = command->copy.from, *to = command->copy.to;
     if (buffer_size(from) != buffer_size(to))
         return runner_fail(runner, command, "COPY needs two buffers of one size");
-    memmove(runner_bytes(runner, to), runner_bytes(runner, from),
-            MIN(runner->placements[from->index].size, runner->placements[to->index].size));
+
+    const struct placement *source = &runner->placements[from->index];
+    const struct placement *target = &runner->placements[to->index];
+    const uint64_t pixels = MIN(from->count, to->count);
+    memmove(runner_bytes(runner, to), runner_bytes(runner, from), MIN(source->size, target->size));
+    if (source->stencil && target->stencil)
+        memmove(memory_bytes(runner->memory, target->stencil, pixels),
+                memory_bytes(runner->memory, source->stencil, pixels), pixels);
     return true;
 }
 

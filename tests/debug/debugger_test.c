@@ -1,4 +1,6 @@
 /* Scripted runs of gcnsim debug. */
+#include <string.h>
+
 #include "tests/support/test.h"
 
 static const char frame[] = "#version 450\n"
@@ -37,6 +39,14 @@ TEST(a_pixel_is_followed_to_a_source_line)
     CHECK_CONTAINS(text, "(pixel 20 9)");
     CHECK_CONTAINS(text, "Breakpoint 1, 5\n[fragment wave");
     CHECK_CONTAINS(text, "=> 5          float y = sqrt(x);");
+}
+
+TEST(a_breakpoint_without_code_is_pointed_out)
+{
+    test_file("a.s", "s_nop 0\ns_endpgm\n");
+    const char *text = transcript("a.s", "break *4\nbreak *0x40\nrun\nc\n");
+    CHECK_CONTAINS(text, "Breakpoint 2, *0x40: never reached");
+    CHECK(!strstr(text, "*4: never reached"), "%s", text);
 }
 
 TEST(registers_are_stepped_watched_and_printed)

@@ -30,6 +30,25 @@ TEST(depth_and_stencil)
     check_on_every_generation("tests/scene/scripts/depth_stencil.amber");
 }
 
+TEST(copy_takes_the_stencil_too)
+{
+    static const char script[] =
+        "#!amber\nSHADER vertex plain PASSTHROUGH\nSHADER fragment red GLSL\n#version 450\n"
+        "layout(location = 0) out vec4 color;\nvoid main() { color = vec4(1, 0, 0, 1); }\nEND\n"
+        "BUFFER frame FORMAT R8G8B8A8_UNORM\nBUFFER cleared FORMAT D32_SFLOAT_S8_UINT\n"
+        "BUFFER copied FORMAT D32_SFLOAT_S8_UINT\n"
+        "PIPELINE graphics clear\nATTACH plain\nATTACH red\nFRAMEBUFFER_SIZE 4 4\n"
+        "BIND BUFFER cleared AS depth_stencil\nEND\n"
+        "PIPELINE graphics draw\nATTACH plain\nATTACH red\nFRAMEBUFFER_SIZE 4 4\n"
+        "BIND BUFFER frame AS color LOCATION 0\nBIND BUFFER copied AS depth_stencil\n"
+        "STENCIL front_and_back\nTEST on\nCOMPARE_OP equal\nREFERENCE 7\nEND\nEND\n"
+        "CLEAR_STENCIL clear 7\nCLEAR clear\nCOPY cleared TO copied\n"
+        "RUN draw DRAW_RECT POS 0 0 SIZE 4 4\nEXPECT frame IDX 0 0 SIZE 4 4 EQ_RGBA 255 0 0 255\n";
+    const struct test_output run = run_script(script, "");
+
+    CHECK(run.status == 0, "%s", run.text);
+}
+
 TEST(images)
 {
     check_on_every_generation("tests/scene/scripts/images.amber");
