@@ -7,7 +7,7 @@
 #include "compiler/spirv/spirv.h"
 
 /* The validator's time is quadratic in a function's blocks, so beyond this glslang is trusted. */
-enum { MAX_CHECKED_GLSLANG_WORDS = 1 << 16 };
+enum { MAX_CHECKED_GLSLANG_BLOCKS = 512 };
 
 static bool assemble(struct arena *arena, spv_context context, const struct shader_source *source,
                      struct spirv_module *module, struct error *error)
@@ -94,12 +94,22 @@ static bool translate(struct arena *arena, spv_context context, const struct sha
     return copy_binary(arena, source, module, error);
 }
 
+static uint32_t count_blocks(struct spirv_module module)
+{
+    uint32_t blocks = 0;
+    for (size_t at = SPIRV_HEADER_WORDS; at < module.count;
+         at += module.words[at] >> SpvWordCountShift)
+        blocks += (module.words[at] & SpvOpCodeMask) == SpvOpLabel;
+    return blocks;
+}
+
 static bool validate(spv_context context, const struct shader_source *source,
                      struct spirv_module module, struct error *error)
 {
     if (source->language == LANGUAGE_SPIRV_TEXT && !source->spirv_version)
         return validate_any_version(context, source->path, module, error);
-    bool is_trusted = source->language == LANGUAGE_GLSL && module.count > MAX_CHECKED_GLSLANG_WORDS;
+    bool is_trusted =
+        source->language == LANGUAGE_GLSL && count_blocks(module) > MAX_CHECKED_GLSLANG_BLOCKS;
     return is_trusted || is_valid(context, source->path, module, error);
 }
 
