@@ -163,6 +163,23 @@ INLINE vu32 vu32_permute_quads(vu32 x, vu32 choice)
 #endif
 }
 
+/* Each lane takes the one before it, and the first takes the last of `earlier`. */
+INLINE vu32 vu32_shift_in(vu32 x, vu32 earlier)
+{
+#if defined(VECTOR_AVX512)
+    return (vu32)_mm512_alignr_epi32((host_integers)x, (host_integers)earlier, 15);
+#elif defined(VECTOR_AVX2)
+    host_integers between =
+        _mm256_permute2x128_si256((host_integers)earlier, (host_integers)x, 0x21);
+    return (vu32)_mm256_alignr_epi8((host_integers)x, between, 12);
+#else
+    vu32 result = x;
+    for (int i = 0; i < VECTOR_LANES; i++)
+        result[i] = i ? x[i - 1] : earlier[VECTOR_LANES - 1];
+    return result;
+#endif
+}
+
 /* Loads four dwords from each lane's place, into that lane of the four results. */
 INLINE void vu32_load_quads(const uint8_t *const places[VECTOR_LANES], vu32 results[4])
 {

@@ -76,9 +76,6 @@ static struct timed_group *create_group(struct launch *launch, uint32_t first_sl
         timed->group = group;
         timed->wave = &group->group->waves[i];
         timed->wave->port = &timed->port;
-        timed->sgpr = timed->wave->sgpr;
-        timed->vgpr = timed->wave->vgpr;
-        timed->check = timed->wave->check;
         timed->counters[COUNTER_VM] = counter_create(arena, limits.vm);
         timed->counters[COUNTER_LGKM] = counter_create(arena, limits.lgkm);
         timed->counters[COUNTER_EXP] = counter_create(arena, limits.exp);

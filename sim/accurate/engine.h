@@ -65,8 +65,6 @@ struct timed_wave {
     uint64_t vm_end, lds_end; /* of the latest operation in each queue that keeps its order */
     enum action action;
     struct wave *wave;
-    /* As in `wave`, to be prefetched along with that. */
-    const void *sgpr, *vgpr, *check;
     struct script script;
     struct counter counters[COUNTER_KINDS];
 
@@ -91,16 +89,26 @@ struct timed_group {
     struct timed_group *earlier, *later;
 };
 
+/* A wave in a SIMD, with enough to prefetch all of it without a look at any. */
+struct resident {
+    _Alignas(CACHE_LINE_BYTES) struct timed_wave *timed;
+    const void *wave, *sgpr, *vgpr, *check;
+    uint64_t first_vgprs; /* as in its step */
+    uint8_t action;       /* enum action */
+    uint8_t priority;
+    bool executes; /* its script has run out */
+};
+
 struct simd {
     _Alignas(CACHE_LINE_BYTES) struct cu *cu;
     uint32_t index, count;
     uint32_t chosen;     /* the place of the wave that acts next */
     uint32_t used_slots; /* a bit for each */
     /* By priority, then age. */
-    uint8_t units[MAX_WAVE_SLOTS], actions[MAX_WAVE_SLOTS], priorities[MAX_WAVE_SLOTS];
+    uint8_t units[MAX_WAVE_SLOTS];
     uint64_t unit_free[UNITS];
     uint64_t ready[MAX_WAVE_SLOTS];
-    struct timed_wave *waves[MAX_WAVE_SLOTS];
+    struct resident residents[MAX_WAVE_SLOTS];
 };
 
 struct cu {
@@ -132,7 +140,6 @@ struct launch {
     struct server *scalar_ports; /* one for each scalar cache */
     struct server export_buses[MAX_SHADER_ENGINES], gds;
     struct memory_work work;
-    const struct timed_wave *upcoming; /* see prefetch.h */
     uint64_t unit_cycles[UNITS];
     uint64_t stalls[STALL_COUNT];
     uint64_t instructions;

@@ -33,40 +33,50 @@ static inline void choose(struct simd *simd)
     }
     simd->cu->next[simd->index] = first / PLACES;
     simd->chosen = first % PLACES;
+
+    /* Other SIMDs usually act first. schedule.c sees to a wave that must wait for other CUs. */
+    const struct resident *chosen = &simd->residents[simd->chosen];
+    if (simd->count && chosen->action < FIRST_SHARED_ACTION)
+        prefetch_wave(chosen);
 }
 
 /* Tells the arbiter of a wave's next action. */
 static inline void post(struct simd *simd, uint32_t place)
 {
-    simd->ready[place] = simd->waves[place]->ready;
-    simd->actions[place] = (uint8_t)simd->waves[place]->action;
-    simd->units[place] = units[simd->waves[place]->action];
+    struct resident *resident = &simd->residents[place];
+    const struct timed_wave *timed = resident->timed;
+
+    simd->ready[place] = timed->ready;
+    simd->units[place] = units[timed->action];
+    resident->action = (uint8_t)timed->action;
+    resident->executes = !timed->script.ops;
+    resident->first_vgprs = timed->step->first_vgprs;
 }
 
 static void move_place(struct simd *simd, uint32_t to, uint32_t from)
 {
-    simd->waves[to] = simd->waves[from];
+    simd->residents[to] = simd->residents[from];
     simd->ready[to] = simd->ready[from];
     simd->units[to] = simd->units[from];
-    simd->actions[to] = simd->actions[from];
-    simd->priorities[to] = simd->priorities[from];
 }
 
 static uint32_t place_of(const struct timed_wave *timed)
 {
     uint32_t place = 0;
-    while (timed->simd->waves[place] != timed)
+    while (timed->simd->residents[place].timed != timed)
         place++;
     return place;
 }
 
 static void enlist(struct simd *simd, struct timed_wave *timed)
 {
+    const struct wave *wave = timed->wave;
     uint32_t place = simd->count++;
-    for (; place && simd->priorities[place - 1] < timed->wave->priority; place--)
+
+    for (; place && simd->residents[place - 1].priority < wave->priority; place--)
         move_place(simd, place, place - 1);
-    simd->waves[place] = timed;
-    simd->priorities[place] = (uint8_t)timed->wave->priority;
+    simd->residents[place] = (struct resident){
+        timed, wave, wave->sgpr, wave->vgpr, wave->check, .priority = (uint8_t)wave->priority};
     post(simd, place);
     choose(simd);
 }
@@ -274,7 +284,7 @@ void simd_issue(struct launch *launch, struct simd *simd)
 {
     const uint32_t place = simd->chosen;
     const uint64_t now = simd->cu->next[simd->index];
-    struct timed_wave *timed = simd->waves[place];
+    struct timed_wave *timed = simd->residents[place].timed;
     const bool sets_priority =
         timed->action == ACTION_INTERNAL && timed->step->op->inst.opcode == OP_s_setprio;
 
@@ -290,5 +300,4 @@ void simd_issue(struct launch *launch, struct simd *simd)
         post(simd, place);
         choose(simd);
     }
-    prefetch_upcoming(launch, simd->waves[simd->chosen]);
 }

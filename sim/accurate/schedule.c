@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+#include "sim/accurate/prefetch.h"
+
 enum {
     MAX_CUS = 256,
     /* These count the instructions of all waves. */
@@ -20,27 +22,11 @@ struct schedule {
     /* A tournament: node n is the lesser of 2n and 2n + 1, and a leaf is cycle * MAX_CUS + CU. */
     uint64_t *tree;
     uint32_t leaves;
+    const struct resident **firsts; /* who acts next in each CU */
+    uint64_t prefetched;            /* a leaf */
     uint64_t next_check, next_progress;
     uint64_t last_end, probe_after; /* instructions until a wave last ended, and from then on */
 };
-
-static void set_cycle(struct schedule *schedule, uint32_t cu, uint64_t cycle)
-{
-    uint64_t *tree = schedule->tree, key = cycle * MAX_CUS + cu;
-    for (uint32_t node = schedule->leaves + cu; node; node /= 2) {
-        tree[node] = key;
-        key = MIN(key, tree[node ^ 1]);
-    }
-}
-
-/* The earliest cycle of any other CU. */
-static uint64_t others_cycle(const struct schedule *schedule, uint32_t cu)
-{
-    uint64_t key = UINT64_MAX;
-    for (uint32_t node = schedule->leaves + cu; node > 1; node /= 2)
-        key = MIN(key, schedule->tree[node ^ 1]);
-    return key / MAX_CUS;
-}
 
 /* The CU's next action: its cycle, or NEVER, and who takes it. */
 struct turn {
@@ -55,6 +41,32 @@ static inline struct turn first_turn(struct cu *cu)
     for (uint32_t i = 0; i < SIMDS_PER_CU; i++)
         key = MIN(key, cu->next[i] * SIMDS_PER_CU + i);
     return (struct turn){key / SIMDS_PER_CU, &cu->simds[key % SIMDS_PER_CU]};
+}
+
+static void reschedule(struct schedule *schedule, struct cu *cu)
+{
+    const struct turn turn = first_turn(cu);
+    uint64_t *tree = schedule->tree, key = turn.cycle * MAX_CUS + cu->index;
+
+    schedule->firsts[cu->index] = &turn.simd->residents[turn.simd->chosen];
+    for (uint32_t node = schedule->leaves + cu->index; node; node /= 2) {
+        tree[node] = key;
+        key = MIN(key, tree[node ^ 1]);
+    }
+}
+
+/* The earliest cycle of any other CU, which the host is told to fetch. */
+INLINE uint64_t others_cycle(struct schedule *schedule, uint32_t cu)
+{
+    uint64_t key = UINT64_MAX;
+    for (uint32_t node = schedule->leaves + cu; node > 1; node /= 2)
+        key = MIN(key, schedule->tree[node ^ 1]);
+    if (key / MAX_CUS != NEVER && key != schedule->prefetched) {
+        schedule->prefetched = key;
+        prefetch_cu(&schedule->launch->cus[key % MAX_CUS]);
+        prefetch_wave(schedule->firsts[key % MAX_CUS]);
+    }
+    return key / MAX_CUS;
 }
 
 static bool has_hung(struct schedule *schedule, struct wave *wave)
@@ -108,21 +120,21 @@ static void run_cu(struct schedule *schedule, struct cu *cu)
 
     while ((turn = first_turn(cu)).cycle != NEVER && !launch->failed) {
         struct simd *simd = turn.simd;
-        const enum action action = simd->actions[simd->chosen];
-        if (turn.cycle > horizon && (!may_run_ahead || action >= FIRST_SHARED_ACTION))
+        const struct resident *first = &simd->residents[simd->chosen];
+        if (turn.cycle > horizon && (!may_run_ahead || first->action >= FIRST_SHARED_ACTION))
             break;
-        if (action == ACTION_LEAVE) {
-            end_wave(schedule, simd->waves[simd->chosen], turn.cycle);
+        if (first->action == ACTION_LEAVE) {
+            end_wave(schedule, first->timed, turn.cycle);
             break; /* the dispatcher may have room now */
         }
         if (launch->instructions >= schedule->next_check)
-            check_in(schedule, simd->waves[simd->chosen]->wave, turn.cycle);
+            check_in(schedule, first->timed->wave, turn.cycle);
         else
             simd_issue(launch, simd);
     }
     if (launch->failed && turn.cycle != NEVER)
         schedule->now = MAX(schedule->now, turn.cycle);
-    set_cycle(schedule, cu->index, first_turn(cu).cycle);
+    reschedule(schedule, cu);
 }
 
 uint64_t schedule_run(struct launch *launch, struct dispatcher *dispatcher)
@@ -136,6 +148,7 @@ uint64_t schedule_run(struct launch *launch, struct dispatcher *dispatcher)
     while (schedule.leaves < launch->code->target.cus)
         schedule.leaves *= 2;
     schedule.tree = arena_array(&launch->arena, uint64_t, 2 * schedule.leaves);
+    schedule.firsts = arena_array(&launch->arena, const struct resident *, schedule.leaves);
     memset(schedule.tree, 0xff, 2 * schedule.leaves * sizeof *schedule.tree);
 
     while (!launch->failed) {
@@ -147,7 +160,7 @@ uint64_t schedule_run(struct launch *launch, struct dispatcher *dispatcher)
         } else {
             struct cu *cu = dispatcher_start_group(dispatcher);
             if (cu)
-                set_cycle(&schedule, cu->index, first_turn(cu).cycle);
+                reschedule(&schedule, cu);
         }
     }
     leave_handlers(launch);

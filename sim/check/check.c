@@ -69,23 +69,43 @@ static void check_final_export(struct wave *wave, const struct op *op)
                      stage == STAGE_VERTEX ? "vertex" : "pixel");
 }
 
-/* True if the plan's results are defined, because its sources are. */
-static inline bool defines_results(struct wave *wave, const struct check_plan *plan)
+static inline bool sources_are_known(const struct wave *wave, const struct check_plan *plan)
 {
-    struct wave_check *check = wave->check;
-    uint64_t unknown = wave_exec(wave) ^ check->exec;
-
+    uint64_t unknown = (wave_exec(wave) ^ wave->check->exec) | (wave->mode & MODE_GPR_IDX_EN);
+#pragma GCC unroll 8
     for (uint32_t word = 0; word < REGISTER_SET_WORDS; word++)
-        unknown |= plan->reads.words[word] & ~check->known.words[word];
-    if ((unknown && !known_learn(wave, &plan->reads)) || plan->duties & DUTY_VALUES ||
-        wave->mode & MODE_GPR_IDX_EN)
-        return false;
-    for (uint32_t word = 0; word < REGISTER_SET_WORDS; word++)
-        check->known.words[word] |= plan->writes.words[word];
-    return true;
+        unknown |= plan->reads.words[word] & ~wave->check->known.words[word];
+    return !unknown;
 }
 
-uint32_t check_op(struct wave *wave, const struct op *op, const struct check_plan *plan)
+static inline void define_results(struct wave_check *restrict check, const struct check_plan *plan)
+{
+#pragma GCC unroll 8
+    for (uint32_t word = 0; word < REGISTER_SET_WORDS; word++)
+        check->known.words[word] |= plan->writes.words[word];
+}
+
+/* False if the op had to be followed on its own. */
+static bool check_values(struct wave *wave, const struct op *op, struct check_plan *plan)
+{
+    const bool is_known = sources_are_known(wave, plan) ||
+                          (known_learn(wave, &plan->reads) && !(wave->mode & MODE_GPR_IDX_EN));
+
+    if (is_known && !(plan->duties & DUTY_VALUES)) {
+        define_results(wave->check, plan);
+        return true;
+    }
+    if (plan->length > 1) /* what one wave meets here, most will */
+        check_plan_split(plan, op, wave_target(wave)->gfx);
+    known_record(wave);
+    check_undefined(wave, op);
+    known_forget_results(wave->check, &op->inst);
+    return false;
+}
+
+/* Apart from check_op, which then needs no stack frame. */
+__attribute__((noinline)) static uint32_t do_duties(struct wave *wave, const struct op *op,
+                                                    struct check_plan *plan)
 {
     const uint32_t duties = plan->duties | wave->check->alerts;
     const bool is_allocated = plan->vgpr_end <= wave->check->allocated_vgprs;
@@ -96,17 +116,23 @@ uint32_t check_op(struct wave *wave, const struct op *op, const struct check_pla
         check_waits(wave, op, plan);
     if (duties & DUTY_WAIT_STATES)
         check_wait_states(wave, op, plan);
-    const bool is_defined = defines_results(wave, plan);
-    if (!is_defined) {
-        known_record(wave);
-        check_undefined(wave, op);
-        known_forget_results(wave->check, &op->inst);
-    }
+    const bool is_defined = check_values(wave, op, plan);
     if (duties & DUTY_ATOMIC)
         check_alignment(wave, op);
     if (duties & DUTY_END)
         check_final_export(wave, op);
     return is_defined && is_allocated && !duties ? plan->length : 1;
+}
+
+uint32_t check_op(struct wave *wave, const struct op *op, struct check_plan *plan)
+{
+    struct wave_check *check = wave->check;
+
+    if (plan->duties | check->alerts || plan->vgpr_end > check->allocated_vgprs ||
+        !sources_are_known(wave, plan))
+        return do_duties(wave, op, plan);
+    define_results(check, plan);
+    return plan->length;
 }
 
 void check_shared_access(struct wave *wave, const struct op *op, const struct access *access)

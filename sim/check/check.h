@@ -50,7 +50,7 @@ void check_group_start(struct group *group);
 /* When the group's waves leave a barrier. */
 void check_barrier(struct group *group);
 /* Just before a valid op's handler. Returns how many ops, from this one on, that has checked. */
-uint32_t check_op(struct wave *wave, const struct op *op, const struct check_plan *plan);
+uint32_t check_op(struct wave *wave, const struct op *op, struct check_plan *plan);
 /* From the port's note_shared. */
 void check_shared_access(struct wave *wave, const struct op *op, const struct access *access);
 

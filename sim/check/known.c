@@ -59,27 +59,42 @@ void known_record(struct wave *wave)
     for (uint32_t word = 0; word < REGISTER_SET_WORDS; word++) {
         foreach_bit (bit, check->known.words[word] & ~shadow->recorded.words[word])
             record(check, 64 * word + (uint32_t)bit);
+        shadow->recorded.words[word] = check->known.words[word];
     }
-    shadow->recorded = check->known;
 }
 
-static void forget(struct wave_check *check, const struct register_set *registers)
+static void forget(struct wave_check *check, uint32_t number)
 {
-    for (uint32_t word = 0; word < REGISTER_SET_WORDS; word++)
-        check->known.words[word] &= ~registers->words[word];
-    check->undefined.recorded = check->known;
+    set_number(&check->known, number, false);
+    set_number(&check->undefined.recorded, number, false);
+}
+
+static void forget_operand(struct wave_check *check, struct operand operand)
+{
+    for (uint32_t number = first_number(operand); number < end_number(operand); number++)
+        forget(check, number);
 }
 
 void known_forget_results(struct wave_check *check, const struct inst *inst)
 {
-    struct register_set results = {0};
-
-    set_registers(&results, inst->dst, true);
-    set_registers(&results, inst->sdst, true);
+    forget_operand(check, inst->dst);
+    forget_operand(check, inst->sdst);
     if (inst->opcode == OP_v_swap_b32)
-        set_registers(&results, inst->src[0], true);
-    set_number(&results, SCC_NUMBER, opcode_has(inst->opcode, OPCODE_WRITES_SCC));
-    forget(check, &results);
+        forget_operand(check, inst->src[0]);
+    if (opcode_has(inst->opcode, OPCODE_WRITES_SCC))
+        forget(check, SCC_NUMBER);
+}
+
+/* Registers that were defined in the active lanes need not be in those that join them. */
+static void follow_exec(struct wave *wave)
+{
+    struct wave_check *check = wave->check;
+    struct undefined_shadow *shadow = &check->undefined;
+
+    known_record(wave);
+    for (uint32_t word = 0; wave_exec(wave) & ~check->exec && word < REGISTER_SET_WORDS; word++)
+        shadow->recorded.words[word] = check->known.words[word] &= ~shadow->partial.words[word];
+    check->exec = wave_exec(wave);
 }
 
 static bool is_defined(const struct wave_check *check, uint32_t number)
@@ -94,13 +109,9 @@ static bool is_defined(const struct wave_check *check, uint32_t number)
 bool known_learn(struct wave *wave, const struct register_set *wanted)
 {
     struct wave_check *check = wave->check;
-    const bool exec_grows = wave_exec(wave) & ~check->exec;
 
-    known_record(wave);
-    if (exec_grows)
-        forget(check, &check->undefined.partial);
-    check->exec = wave_exec(wave);
-
+    if (wave_exec(wave) != check->exec || !check->undefined.is_filled)
+        follow_exec(wave);
     for (uint32_t word = 0; word < REGISTER_SET_WORDS; word++) {
         foreach_bit (bit, wanted->words[word] & ~check->known.words[word]) {
             if (!is_defined(check, 64 * word + (uint32_t)bit))

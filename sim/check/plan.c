@@ -98,3 +98,10 @@ void check_plan_join(struct check_plan *plan, const struct check_plan *rest)
     plan->vgpr_end = MAX(plan->vgpr_end, rest->vgpr_end);
     plan->length += rest->length;
 }
+
+void check_plan_split(struct check_plan *plan, const struct op *op, enum gfx_level gfx)
+{
+    plan->reads = plan->writes = (struct register_set){0};
+    plan->length = 1;
+    plan_values(plan, &op->inst, gfx);
+}

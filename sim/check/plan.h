@@ -39,5 +39,7 @@ struct check_plan check_plan_for(const struct code *code, const struct op *op);
 
 /* Adds the plan of the next instruction, which is for the same ALU, unless either has duties. */
 void check_plan_join(struct check_plan *plan, const struct check_plan *rest);
+/* Leaves the plan to its own op again. */
+void check_plan_split(struct check_plan *plan, const struct op *op, enum gfx_level gfx);
 
 #endif

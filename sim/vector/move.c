@@ -19,17 +19,6 @@ void HOST(move_lanes)(const struct access *access, uint8_t *base, const uint32_t
     }
 }
 
-/* Each lane's place in a row, with that of the lane before at hand. */
-struct places {
-    _Alignas(64) uint32_t before[VECTOR_LANES];
-    uint32_t row[WAVE_LANES];
-};
-
-INLINE vu32 places_before(const struct places *places, size_t first)
-{
-    return vu32_load((const uint8_t *)places + offsetof(struct places, row) + 4 * first - 4);
-}
-
 /* Works if the first lane's allocation holds them all: they are then at the result + offsets. */
 static uint8_t *locate(const struct memory *memory, const struct access *access, uint32_t *offsets)
 {
@@ -56,25 +45,31 @@ static uint8_t *locate(const struct memory *memory, const struct access *access,
     return outside & access->lanes ? NULL : allocation->bytes + (start - allocation->address);
 }
 
-INLINE uint64_t adjoining_lanes(const struct places *places, uint32_t bytes)
+/* How far each lane's value is from that of the lane before; lane 0's is anything. */
+INLINE vu32 steps_at(const uint32_t *row, size_t first)
+{
+    const vu32 here = row_load(row, first);
+    return here - vu32_shift_in(here, first ? row_load(row, first - VECTOR_LANES) : here);
+}
+
+/* Here and below, `offsets` differ from the addresses by a constant. */
+INLINE uint64_t adjoining_lanes(const uint32_t *offsets, uint32_t bytes)
 {
     uint64_t lanes = 0;
 #pragma GCC unroll 8
     foreach_vector (first) {
-        vu32 step = row_load(places->row, first) - places_before(places, first);
+        vu32 step = steps_at(offsets, first);
         lanes |= lanes_of((step == 0) | (step == bytes), first);
     }
     return lanes;
 }
 
-/* `places` differ from the addresses by a constant. */
-static struct lane_pattern pattern_of(const struct access *access, const struct places *places)
+static struct lane_pattern pattern_of(const struct access *access, const uint32_t *offsets)
 {
-    struct lane_pattern pattern = {.adjoining = adjoining_lanes(places, access->bytes)};
+    struct lane_pattern pattern = {.adjoining = adjoining_lanes(offsets, access->bytes)};
 #pragma GCC unroll 8
     foreach_vector (first) {
-        vu32 low = row_load(access->low, first);
-        vu32 before = low - (row_load(places->row, first) - places_before(places, first));
+        vu32 low = row_load(access->low, first), before = low - steps_at(offsets, first);
         vu32 end = low % MAX_ACCESS_BYTES + access->bytes;
         pattern.same_line |= lanes_of((low ^ before) / CACHE_LINE_BYTES == 0, first);
         pattern.in_one_block |= lanes_of((vi32)end <= MAX_ACCESS_BYTES, first);
@@ -85,42 +80,40 @@ static struct lane_pattern pattern_of(const struct access *access, const struct 
 bool HOST(move_global)(struct wave *wave, const struct op *op, struct access *access,
                        const uint32_t *low, const uint32_t *high)
 {
-    struct places offsets;
+    _Alignas(64) uint32_t offsets[WAVE_LANES];
 
     if (!access->lanes)
         return true;
     access->low = low;
     access->high = high;
     access->pattern = (struct lane_pattern){0};
-    uint8_t *base = locate(&wave->group->gpu->memory, access, offsets.row);
+    uint8_t *base = locate(&wave->group->gpu->memory, access, offsets);
     if (!base)
         return wave_access(wave, op, access);
     if (wave->port) {
         /* The host can fetch the bytes while the port works. */
         for (uint32_t lane = 0; lane < WAVE_LANES; lane += CACHE_LINE_BYTES / 4)
-            __builtin_prefetch(base + (get_bit(access->lanes, lane) ? offsets.row[lane] : 0));
-        vu32_store(offsets.before, vu32_splat(0));
-        access->pattern = pattern_of(access, &offsets);
+            __builtin_prefetch(base + (get_bit(access->lanes, lane) ? offsets[lane] : 0));
+        access->pattern = pattern_of(access, offsets);
         if (wave->port->access(wave, op, access))
             return true;
     }
-    HOST(move_lanes)(access, base, offsets.row);
+    HOST(move_lanes)(access, base, offsets);
     return true;
 }
 
-void HOST(note_shared)(struct wave *wave, const struct op *op, const struct access *access,
+void HOST(note_shared)(struct wave *wave, const struct op *op, struct access *access,
                        const uint32_t *offsets, uint32_t base)
 {
-    struct places addresses;
+    _Alignas(64) uint32_t addresses[WAVE_LANES];
 
-    vu32_store(addresses.before, vu32_splat(0));
 #pragma GCC unroll 8
     foreach_vector (first)
-        row_store(addresses.row, first, row_load(offsets, first) + base);
-    struct access noted = *access;
-    noted.low = addresses.row;
-    noted.pattern = (struct lane_pattern){.adjoining = adjoining_lanes(&addresses, access->bytes)};
-    wave->port->note_shared(wave, op, &noted);
+        row_store(addresses, first, row_load(offsets, first) + base);
+    access->low = addresses;
+    access->pattern = (struct lane_pattern){.adjoining = adjoining_lanes(offsets, access->bytes)};
+    wave->port->note_shared(wave, op, access);
+    access->low = NULL;
 }
 
 void HOST(move_shared)(struct wave *wave, const struct op *op, struct access *access,

@@ -17,7 +17,7 @@ void HOST(move_shared)(struct wave *wave, const struct op *op, struct access *ac
                        const uint32_t *offsets, uint32_t base, uint32_t limit);
 
 /* Tells the wave's port of an access to LDS or GDS, at `base` + offsets[lane]. */
-void HOST(note_shared)(struct wave *wave, const struct op *op, const struct access *access,
+void HOST(note_shared)(struct wave *wave, const struct op *op, struct access *access,
                        const uint32_t *offsets, uint32_t base);
 
 /* Gives these lanes of a load or an atomic the result zero. */
