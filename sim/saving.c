@@ -82,16 +82,25 @@ static bool is_dead_at(struct search *search, const struct op *op)
 static bool mask_is_dead(const struct op *writer, enum code_use use)
 {
     struct search search = {writer->inst.sdst, use, MAX_LOOK_AHEAD};
-    const uint32_t first = search.mask.value;
-    const bool is_special = first >= SGPR_FLAT_SCRATCH_GFX8 && first < SGPR_HARDWARE_COUNT;
+    const uint32_t first = search.mask.value, end = first + search.mask.dwords;
+    const bool is_special = end > SGPR_FLAT_SCRATCH_GFX8 && first < SGPR_HARDWARE_COUNT;
 
     return (!is_special || first == SGPR_VCC) && is_dead_at(&search, writer + 1);
+}
+
+/* Machine code may have these even on an instruction for which assembly has no such syntax. */
+static bool has_modifier(const struct inst *inst)
+{
+    for (size_t i = 0; i < COUNT_OF(inst->src); i++)
+        if (inst->src[i].abs || inst->src[i].neg)
+            return true;
+    return inst->valu.clamp || inst->valu.omod;
 }
 
 static bool is_plain(const struct op *op, enum opcode opcode)
 {
     const struct inst *inst = &op->inst;
-    return has_opcode(op, opcode) && inst->form <= FORM_VOP3 && !inst->valu.clamp &&
+    return has_opcode(op, opcode) && inst->form <= FORM_VOP3 && !has_modifier(inst) &&
            !alu_reads_status(inst);
 }
 

@@ -169,6 +169,9 @@ bool HOST(valu_bind)(struct op *op, const struct target *target)
         bind_vectors(op, row->forms);
     else
         op->run = op->alu.on_lane ? HOST(valu_general) : HOST(valu_lane_handler)(opcode);
+    /* GPR indexing, which takes the general form, may skip the op that overwrites the carry. */
+    if (op->saving == SAVING_DEAD_CARRY)
+        op->alu.on_vectors = find_row(opcode)->forms->on_frame;
     /* The ops that a saving takes in have been bound already. */
     if (op->saving == SAVING_ADD_PAIR)
         bind_add_pair(op, op[1].alu.low[0], op[1].alu.low[1]);
