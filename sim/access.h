@@ -45,8 +45,8 @@ struct access {
     /* An atomic's operation and its operands, as the instruction's registers hold them. */
     enum atomic_op atomic;
     uint32_t (*operands[2])[WAVE_LANES];
-    const uint32_t *low, *high; /* the halves of each lane's address; LDS and GDS have no `high` */
     struct lane_pattern pattern;
+    const uint32_t *low, *high; /* the halves of each lane's address; LDS and GDS have no `high` */
 };
 
 enum cache_command {
@@ -80,7 +80,12 @@ static inline enum access_kind access_kind_of(const struct opcode_info *info)
 static inline void access_prepare(struct access *access, enum access_kind kind,
                                   enum access_path path, uint32_t bytes, uint64_t lanes)
 {
-    *access = (struct access){.kind = kind, .path = path, .bytes = bytes, .lanes = lanes};
+    memset(access, 0, offsetof(struct access, pattern));
+    access->kind = kind;
+    access->path = path;
+    access->bytes = bytes;
+    access->lanes = lanes;
+    access->pattern = (struct lane_pattern){0};
 }
 
 static inline uint64_t access_address(const struct access *access, uint64_t lane)

@@ -1,4 +1,5 @@
-/* A write leaves the old bytes with every other cache that holds the line. */
+/* A write leaves the old bytes with every other cache that holds the line, where loads find them.
+ */
 #include "sim/accurate/copies.h"
 
 void copies_init(struct copies *copies, struct arena *arena, struct cache *caches, uint32_t count,
@@ -64,4 +65,36 @@ void copies_note_write(struct copies *copies, const struct trip *trip, const str
         }
     }
     *holders = still_holding;
+}
+
+void own_bytes_take(struct own_bytes *own, const struct line_copy *copy, const struct line *line,
+                    const struct access *access, struct piece piece)
+{
+    const uint64_t differing = (line->stale | line->dirty) & piece_bytes(access, piece);
+
+    foreach_lane (lane, differing ? piece.lanes : 0) {
+        if (!get_bit(own->lanes, (uint32_t)lane))
+            own->masks[lane] = 0;
+        own->lanes |= UINT64_C(1) << lane;
+        for (uint32_t i = 0; i < access->bytes; i++) {
+            const uint64_t byte = access_address(access, lane) + i - piece.address;
+            if (byte < CACHE_LINE_BYTES && get_bit(differing, (uint32_t)byte)) {
+                own->bytes[lane][i] = copy->bytes[byte];
+                own->masks[lane] |= 1 << i;
+            }
+        }
+    }
+}
+
+void own_bytes_deliver(const struct own_bytes *own, const struct memory *memory,
+                       const struct access *access)
+{
+    foreach_lane (lane, access->lanes) {
+        uint8_t bytes[MAX_ACCESS_BYTES];
+        memcpy(bytes, memory_line_bytes(memory, access_address(access, lane), access->bytes),
+               access->bytes);
+        foreach_bit (i, get_bit(own->lanes, (uint32_t)lane) ? own->masks[lane] : 0)
+            bytes[i] = own->bytes[lane][i];
+        access_transfer(access, (uint32_t)lane, bytes);
+    }
 }

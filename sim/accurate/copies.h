@@ -3,6 +3,7 @@
 #ifndef SIM_ACCURATE_COPIES_H
 #define SIM_ACCURATE_COPIES_H
 
+#include "sim/accurate/coalesce.h"
 #include "sim/accurate/l2.h"
 
 struct writer {
@@ -55,5 +56,19 @@ struct line_copy *copy_of(const struct copies *copies, const struct cache *cache
 /* Gives all the bytes that the cache holds for the line. */
 void copies_read(const struct copies *copies, const struct cache *cache, const struct line *line,
                  uint8_t bytes[CACHE_LINE_BYTES]);
+
+/* What a load has found in lines that differ from flat memory. Only `lanes` need start as zero. */
+struct own_bytes {
+    uint64_t lanes;
+    uint16_t masks[WAVE_LANES];
+    uint8_t bytes[WAVE_LANES][MAX_ACCESS_BYTES];
+};
+
+void own_bytes_take(struct own_bytes *own, const struct line_copy *copy, const struct line *line,
+                    const struct access *access, struct piece piece);
+
+/* Performs the whole load, with these bytes in place of flat memory's. */
+void own_bytes_deliver(const struct own_bytes *own, const struct memory *memory,
+                       const struct access *access);
 
 #endif

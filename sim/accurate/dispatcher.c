@@ -76,9 +76,8 @@ static struct timed_group *create_group(struct launch *launch, uint32_t first_sl
         timed->group = group;
         timed->wave = &group->group->waves[i];
         timed->wave->port = &timed->port;
-        timed->counters[COUNTER_VM] = counter_create(arena, limits.vm);
-        timed->counters[COUNTER_LGKM] = counter_create(arena, limits.lgkm);
-        timed->counters[COUNTER_EXP] = counter_create(arena, limits.exp);
+        for (enum counter_kind kind = 0; kind < COUNTER_KINDS; kind++)
+            timed->counters[kind] = counter_create(arena, count_for(limits, kind));
     }
     return group;
 }

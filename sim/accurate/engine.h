@@ -34,7 +34,6 @@ struct accurate {
 
 /* What the accesses of the memory instruction that is running add up to. */
 struct memory_work {
-    struct trip trip;
     struct bank_cycles banks;
     uint32_t l1_cycles, scalar_dwords;
     bool formats;
@@ -52,9 +51,8 @@ struct script {
     } notes[SCRIPT_NOTES];
 };
 
-/* In the order in which the host needs it: see prefetch.h. */
 struct timed_wave {
-    /* To spend the time of a script. */
+    /* All that a wave with a script needs, kept together for prefetch.h. */
     _Alignas(CACHE_LINE_BYTES) struct launch *launch;
     struct simd *simd;
     struct step *step;   /* the next to be timed */
@@ -68,7 +66,6 @@ struct timed_wave {
     struct script script;
     struct counter counters[COUNTER_KINDS];
 
-    /* To execute. */
     struct memory_port port; /* wave->port leads here */
     struct timed_group *group;
     struct windows windows;
@@ -139,6 +136,7 @@ struct launch {
     struct cu *cus;
     struct server *scalar_ports; /* one for each scalar cache */
     struct server export_buses[MAX_SHADER_ENGINES], gds;
+    struct trip trip; /* of the memory instruction that is running */
     struct memory_work work;
     uint64_t unit_cycles[UNITS];
     uint64_t stalls[STALL_COUNT];

@@ -49,6 +49,7 @@ static inline struct step *record(struct timed_wave *timed, struct step *first, 
     return following;
 }
 
+/* The steps are one, or part of a run. */
 static inline struct step *run_together(struct timed_wave *timed, struct step *step,
                                         uint32_t length)
 {

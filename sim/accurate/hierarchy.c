@@ -132,55 +132,10 @@ static inline struct line *find_or_fill(const struct visit *visit, uint64_t addr
     return line;
 }
 
-/* What a load finds in lines that differ from flat memory. */
-struct own_bytes {
-    uint64_t lanes;
-    uint8_t bytes[WAVE_LANES][MAX_ACCESS_BYTES];
-    uint16_t masks[WAVE_LANES];
-};
-
-static void take_own_bytes(const struct visit *visit, const struct line *line, struct piece piece,
-                           struct own_bytes *own)
-{
-    const struct copies *copies = &visit->hierarchy->copies;
-    const struct access *access = visit->access;
-    const uint64_t differing = (line->stale | line->dirty) & piece_bytes(access, piece);
-
-    if (differing & line->stale)
-        stale_check_read(copies, visit->trip, visit->cache, line, access, piece);
-    foreach_lane (lane, differing ? piece.lanes : 0) {
-        if (!get_bit(own->lanes, (uint32_t)lane))
-            own->masks[lane] = 0;
-        own->lanes |= UINT64_C(1) << lane;
-        for (uint32_t i = 0; i < access->bytes; i++) {
-            const uint64_t byte = access_address(access, lane) + i - piece.address;
-            if (byte < CACHE_LINE_BYTES && get_bit(differing, (uint32_t)byte)) {
-                own->bytes[lane][i] = copy_of(copies, visit->cache, line)->bytes[byte];
-                own->masks[lane] |= 1 << i;
-            }
-        }
-    }
-}
-
-static void deliver(const struct visit *visit, const struct own_bytes *own)
-{
-    const struct access *access = visit->access;
-
-    foreach_lane (lane, access->lanes) {
-        uint8_t bytes[MAX_ACCESS_BYTES];
-        memcpy(bytes,
-               memory_line_bytes(visit->hierarchy->l2.memory, access_address(access, lane),
-                                 access->bytes),
-               access->bytes);
-        if (get_bit(own->lanes, (uint32_t)lane))
-            line_merge(bytes, own->bytes[lane], own->masks[lane]);
-        access_transfer(access, (uint32_t)lane, bytes);
-    }
-}
-
 /* Returns whether it has moved the bytes, because some are not those of flat memory. */
 static bool load(const struct visit *visit, const struct pieces *pieces)
 {
+    const struct copies *copies = &visit->hierarchy->copies;
     struct own_bytes own;
 
     own.lanes = 0;
@@ -192,11 +147,13 @@ static bool load(const struct visit *visit, const struct pieces *pieces)
             continue;
         }
         const struct line *line = find_or_fill(visit, piece->address);
+        if (line->stale)
+            stale_check_read(copies, visit->trip, visit->cache, line, visit->access, *piece);
         if (line->stale | line->dirty)
-            take_own_bytes(visit, line, *piece, &own);
+            own_bytes_take(&own, copy_of(copies, visit->cache, line), line, visit->access, *piece);
     }
     if (own.lanes)
-        deliver(visit, &own);
+        own_bytes_deliver(&own, visit->hierarchy->l2.memory, visit->access);
     return own.lanes;
 }
 

@@ -38,14 +38,14 @@ static bool port_access(struct wave *wave, const struct op *op, const struct acc
     }
     work->formats |= access->path == PATH_TEXTURE;
     if (access->kind == ACCESS_LOAD && access->policy.glc)
-        timed->group->acquired = work->trip.now;
-    return hierarchy_access(&launch->accurate->hierarchy, &work->trip, access);
+        timed->group->acquired = launch->trip.now;
+    return hierarchy_access(&launch->accurate->hierarchy, &launch->trip, access);
 }
 
 static void port_command(struct wave *wave, enum cache_command command)
 {
     struct timed_wave *timed = timed_of(wave);
-    struct trip *trip = &timed->launch->work.trip;
+    struct trip *trip = &timed->launch->trip;
 
     if (command <= CACHE_INVALIDATE_SCALAR_VOLATILE)
         timed->group->acquired = trip->now;
@@ -85,8 +85,9 @@ void queues_begin(struct timed_wave *timed, uint64_t now)
     uint64_t start =
         timed->action == ACTION_VECTOR_MEMORY ? server_free_cycle(&timed->simd->cu->l1) : 0;
 
-    launch->work = (struct memory_work){
-        {timed->wave, op, timed->simd->cu->index, now, MAX(now, start), timed->group->acquired}};
+    launch->work = (struct memory_work){0};
+    launch->trip = (struct trip){
+        timed->wave, op, timed->simd->cu->index, now, MAX(now, start), timed->group->acquired};
     timed->wave->clock = now;
 }
 
@@ -132,7 +133,7 @@ static struct outcome queue_scalar(struct timed_wave *timed, uint64_t now)
     uint32_t share = MAX(ISSUE_CYCLES, SCALAR_DWORD_CYCLES * work->scalar_dwords);
     uint64_t ticks = share * TICKS_PER_CYCLE / launch->code->target.cus_per_scalar_cache;
     uint64_t turn = server_take(&launch->scalar_ports[timed->simd->cu->shared_index], now, ticks);
-    uint64_t end = MAX(turn + ticks / TICKS_PER_CYCLE, work->trip.ready) +
+    uint64_t end = MAX(turn + ticks / TICKS_PER_CYCLE, launch->trip.ready) +
                    launch->accurate->latencies.scalar_cache;
 
     counter_add(&timed->counters[COUNTER_LGKM], end);
@@ -147,9 +148,9 @@ static struct outcome queue_vector(struct timed_wave *timed, uint64_t now)
 
     /* Lanes that are idle or out of range still take their turn; a line to or from L2 takes one. */
     uint32_t least = info->format == FORMAT_MIMG || info->bytes > 4 ? QUAD_CYCLES : ISSUE_CYCLES;
-    uint32_t cycles = MAX(MAX(work->l1_cycles, least), work->trip.l2_lines);
+    uint32_t cycles = MAX(MAX(work->l1_cycles, least), timed->launch->trip.l2_lines);
     uint64_t turn = server_take_cycles(&timed->simd->cu->l1, now, cycles);
-    uint64_t end = MAX(turn + cycles, work->trip.ready) + latencies->l1 +
+    uint64_t end = MAX(turn + cycles, timed->launch->trip.ready) + latencies->l1 +
                    (work->formats ? latencies->format : 0);
 
     if (info->format == FORMAT_FLAT) { /* it asks LDS too */
@@ -189,7 +190,7 @@ uint64_t queues_finish(struct timed_wave *timed, uint64_t now)
         [ACTION_VECTOR_MEMORY] = queue_vector,
         [ACTION_EXPORT] = queue_export,
     };
-    const struct trip *trip = &timed->launch->work.trip;
+    const struct trip *trip = &timed->launch->trip;
     struct outcome outcome = queues[timed->action](timed, now);
 
     if (timed->step->is_late)

@@ -45,14 +45,15 @@ void stale_check_read(const struct copies *copies, const struct trip *trip,
                       const struct access *access, struct piece piece)
 {
     const struct gpu *gpu = trip->wave->group->gpu;
-    if (!gpu->checker || is_scratch(gpu, piece.address))
+    const uint64_t stale = line->stale & piece_bytes(access, piece);
+    if (!stale || !gpu->checker || is_scratch(gpu, piece.address))
         return;
     const struct writer *writers = copy_of(copies, cache, line)->writers;
     const uint8_t *fresh = l2_bytes(copies->l2, piece.address);
     uint8_t cached[CACHE_LINE_BYTES];
 
     copies_read(copies, cache, line, cached);
-    foreach_bit (byte, line->stale & piece_bytes(access, piece)) {
+    foreach_bit (byte, stale) {
         const struct writer *writer = &writers[byte / 4];
         bool plain = !opcode_has(writer->op->inst.opcode, OPCODE_ATOMIC);
         if (writer->cycle <= trip->acquired || (plain && cached[byte] != fresh[byte])) {

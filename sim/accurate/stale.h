@@ -2,10 +2,9 @@
 #ifndef SIM_ACCURATE_STALE_H
 #define SIM_ACCURATE_STALE_H
 
-#include "sim/accurate/coalesce.h"
 #include "sim/accurate/copies.h"
 
-/* For a hit on bytes that line->stale marks. */
+/* For a hit on a line that has stale bytes. */
 void stale_check_read(const struct copies *copies, const struct trip *trip,
                       const struct cache *cache, const struct line *line,
                       const struct access *access, struct piece piece);

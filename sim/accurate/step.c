@@ -96,11 +96,10 @@ static void add_block_penalties(struct step *step)
 static void add_conditions(struct step *step)
 {
     const struct inst *inst = &step->op->inst;
-    const struct operand vcc = sgpr_operand(SGPR_VCC, 2);
 
     if (opcode_has(inst->opcode, OPCODE_WRITES_SCC))
         step->conditions_set |= CONDITION_SCC;
-    if (operands_overlap(inst->dst, vcc) || operands_overlap(inst->sdst, vcc))
+    if (inst_writes_vcc(inst))
         step->conditions_set |= CONDITION_VCC;
     if (inst_writes_exec(inst))
         step->conditions_set |= CONDITION_EXEC;
@@ -113,33 +112,24 @@ static void add_conditions(struct step *step)
         step->conditions_tested = CONDITION_VCC | CONDITION_EXEC;
 }
 
-static void wait_for(struct step *step, enum counter_kind kind, uint32_t count, uint32_t limit)
+static bool adds_to_counter(const struct step *step, enum counter_kind kind)
 {
-    if (count < limit) {
-        step->waits |= 1 << kind;
-        step->counts[kind] = (uint8_t)count;
-    }
+    if (kind == COUNTER_VM)
+        return step->action == ACTION_VECTOR_MEMORY;
+    if (kind == COUNTER_EXP)
+        return step->action == ACTION_EXPORT;
+    return step->action == ACTION_LDS || step->action == ACTION_GDS ||
+           step->action == ACTION_SCALAR_MEMORY ||
+           opcode_info(step->op->inst.opcode)->format == FORMAT_FLAT;
 }
 
 /* A memory instruction waits while its counter is full. */
 static void add_waits(struct step *step, enum gfx_level gfx)
 {
-    const struct inst *inst = &step->op->inst;
-    const struct waitcnt limits = waitcnt_limits(gfx);
-    struct waitcnt counts = limits;
-
-    if (inst->opcode == OP_s_waitcnt)
-        counts = waitcnt_unpack(inst->simm, gfx);
-    if (step->action == ACTION_VECTOR_MEMORY)
-        counts.vm--;
-    if (step->action == ACTION_EXPORT)
-        counts.exp--;
-    if (step->action == ACTION_LDS || step->action == ACTION_GDS ||
-        step->action == ACTION_SCALAR_MEMORY || opcode_info(inst->opcode)->format == FORMAT_FLAT)
-        counts.lgkm--;
-    wait_for(step, COUNTER_VM, counts.vm, limits.vm);
-    wait_for(step, COUNTER_LGKM, counts.lgkm, limits.lgkm);
-    wait_for(step, COUNTER_EXP, counts.exp, limits.exp);
+    for (enum counter_kind kind = 0; kind < COUNTER_KINDS; kind++) {
+        step->counts[kind] = step->plan.counts[kind] - adds_to_counter(step, kind);
+        step->waits |= (step->counts[kind] < count_for(waitcnt_limits(gfx), kind)) << kind;
+    }
 }
 
 /* A carry or a lane read takes a while to reach the scalar registers; so does a compare's mask, but

@@ -1,7 +1,8 @@
 /* The values that registers had before the last few instructions. */
 #include "sim/accurate/window.h"
 
-#include "isa/hazard.h"
+#include "sim/check/queue.h"
+#include "sim/check/registers.h"
 
 enum {
     MAX_WINDOWS = MAX_HAZARD_WAIT_STATES + 1,
@@ -20,7 +21,7 @@ struct window {
 
 static void watch(struct window *window, struct wave *wave, struct operand operand)
 {
-    if (operand.kind != OPERAND_SGPR && operand.kind != OPERAND_VGPR)
+    if (!is_register(operand))
         return;
     uint32_t lanes = operand.kind == OPERAND_VGPR ? WAVE_LANES : 1;
     uint32_t *first = lanes == 1 ? &wave->sgpr[operand.value] : wave->vgpr[operand.value];
@@ -31,12 +32,12 @@ static void watch(struct window *window, struct wave *wave, struct operand opera
 static struct window *open_window(struct windows *windows, struct wave *wave, const struct op *op)
 {
     struct window *window = &windows->items[lowest_bit(~windows->open)];
+    const struct operands written = operands_written(&op->inst);
+
     window->op = op;
     window->wait_states = window->count = 0;
-    watch(window, wave, op->inst.dst);
-    watch(window, wave, op->inst.sdst);
-    if (opcode_has(op->inst.opcode, OPCODE_WRITES_EXEC))
-        watch(window, wave, sgpr_operand(SGPR_EXEC, 2));
+    for (size_t i = 0; i < COUNT_OF(written.items); i++)
+        watch(window, wave, written.items[i]);
     return window;
 }
 

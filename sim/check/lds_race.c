@@ -195,7 +195,6 @@ static void check_write(struct wave *wave, const struct op *op, const struct acc
 {
     const struct lds_watch *watch = wave->group->check->lds;
 
-    enter_log(wave->group, wave->index);
     foreach_lane (lane, access->lanes) {
         foreach_dword (dword, now, access->low[lane], access->bytes) {
             struct dword_shadow *shadow = &watch->dwords[dword];
@@ -244,12 +243,10 @@ void check_lds_race(struct wave *wave, const struct op *op, const struct access 
     const bool writes = access->kind == ACCESS_STORE;
     const struct lds_touch now = {tickets->issued + !is_ds, (uint8_t)wave->index};
     const uint64_t regions = regions_of(watch, access);
-    const bool has_rivals = enter_rivals(wave, regions, writes);
 
-    if (has_rivals)
+    if (enter_rivals(wave, regions, writes))
         (writes ? check_write : check_read)(wave, op, access, now);
-    if (!has_rivals || !writes)
-        log_access(wave, access, now.ticket);
+    log_access(wave, access, now.ticket);
 
     struct reach *reach = writes ? &user->writes : &user->reads;
     *reach = (struct reach){reach->regions | regions, now.ticket};

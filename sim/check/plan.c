@@ -46,7 +46,7 @@ static void plan_values(struct check_plan *plan, const struct inst *inst, enum g
 static bool concerns_vccz(const struct target *target, const struct inst *inst)
 {
     return target_has(target, QUIRK_SMEM_CORRUPTS_VCCZ) &&
-           (opcode_has(inst->opcode, OPCODE_READS_VCC) || writes_vcc(inst) ||
+           (opcode_has(inst->opcode, OPCODE_READS_VCC) || inst_writes_vcc(inst) ||
             opcode_info(inst->opcode)->format == FORMAT_SMEM);
 }
 

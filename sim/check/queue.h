@@ -4,7 +4,7 @@
 #define SIM_CHECK_QUEUE_H
 
 #include "isa/fields.h"
-#include "isa/inst.h"
+#include "isa/hazard.h"
 
 /* Operations complete in order within a queue. Several queues share each hardware counter. */
 enum queue {
@@ -39,6 +39,12 @@ static inline uint32_t count_for(struct waitcnt counts, enum counter_kind kind)
 static inline bool inst_is_invalidate(const struct inst *inst)
 {
     return opcode_info(inst->opcode)->format == FORMAT_MUBUF && !opcode_info(inst->opcode)->bytes;
+}
+
+static inline bool inst_writes_vcc(const struct inst *inst)
+{
+    const struct operand vcc = sgpr_operand(SGPR_VCC, 2);
+    return operands_overlap(inst->dst, vcc) || operands_overlap(inst->sdst, vcc);
 }
 
 /* A result may follow another into the same register if both come from one ordered queue. */

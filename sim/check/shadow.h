@@ -2,7 +2,6 @@
 #ifndef SIM_CHECK_SHADOW_H
 #define SIM_CHECK_SHADOW_H
 
-#include "isa/hazard.h"
 #include "sim/check/check.h"
 
 /* An operation's hold on a register. It lasts until the queue has completed the ticket. */
@@ -72,12 +71,6 @@ void check_alignment(struct wave *wave, const struct op *op);
 static inline void set_alert(struct wave_check *check, enum duty duty, bool on)
 {
     check->alerts = (uint8_t)(on ? check->alerts | duty : check->alerts & ~duty);
-}
-
-static inline bool writes_vcc(const struct inst *inst)
-{
-    const struct operand vcc = sgpr_operand(SGPR_VCC, 2);
-    return operands_overlap(inst->dst, vcc) || operands_overlap(inst->sdst, vcc);
 }
 
 /* foresight.c */

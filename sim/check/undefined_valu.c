@@ -37,7 +37,7 @@ static uint64_t wholly_undefined(const struct undefined_shadow *shadow, const st
     bool has_register = false;
 
     for (const struct operand *source = inst->src; source < inst->src + 3; source++) {
-        if (source->kind != OPERAND_VGPR && source->kind != OPERAND_SGPR)
+        if (!is_register(*source))
             continue;
         has_register = true;
         for (uint32_t i = 0; i < source->dwords; i++)

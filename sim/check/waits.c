@@ -153,7 +153,7 @@ static void check_vccz(struct wave *wave, const struct op *op)
                      wave_target(wave)->gfx_name);
     if (opcode_info(inst->opcode)->format == FORMAT_SMEM && opcode_has(inst->opcode, OPCODE_LOAD))
         waits->vccz_unreliable = true;
-    else if (waits->vccz_unreliable && writes_vcc(inst))
+    else if (waits->vccz_unreliable && inst_writes_vcc(inst))
         waits->vccz_unreliable = get_bit(waits->busy_queues, QUEUE_UNORDERED);
 }
 

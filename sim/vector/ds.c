@@ -113,12 +113,10 @@ static void note_span(struct wave *wave, const struct op *op, const struct span 
                       ptrdiff_t distance, struct operand source)
 {
     const struct opcode_info *info = opcode_info(op->inst.opcode);
-    struct access access = {.kind = access_kind_of(info),
-                            .path = PATH_LDS,
-                            .bytes = info->bytes,
-                            .lanes = span->lanes,
-                            .data = &wave->vgpr[source.value]};
+    struct access access;
 
+    access_prepare(&access, access_kind_of(info), PATH_LDS, info->bytes, span->lanes);
+    access.data = &wave->vgpr[source.value];
     HOST(note_shared)(wave, op, &access, span->offsets,
                       (uint32_t)(span->base + distance - wave->group->lds) + span->bias);
 }
