@@ -74,6 +74,26 @@ TEST(time_does_not_replace_a_wait)
                 "vmcnt");
 }
 
+/* A jump that the code does not show, to the third instruction after JUMP_TARGET. */
+#define JUMP_TARGET "s_getpc_b64 s[8:9]; s_add_u32 s8, s8, 12\n"
+#define JUMP "s_setpc_b64 s[8:9]\n"
+
+TEST(a_wait_is_needed_on_every_way_to_the_use)
+{
+    expect_wait("fiji", LOAD("v4") "s_cbranch_execnz 1; s_waitcnt vmcnt(0)", "s_waitcnt vmcnt(0)",
+                "v_mov_b32 v5, v4", "v4 is read");
+    expect_wait("fiji", "s_mov_b32 s8, 1\nagain: v_mov_b32 v5, v4\n" LOAD("v4"),
+                "s_waitcnt vmcnt(0)", "s_sub_u32 s8, s8, 1; s_cbranch_scc0 again", "v4 is read");
+    expect_wait("fiji", LOAD("v4") JUMP_TARGET JUMP "s_endpgm", "s_waitcnt vmcnt(0)",
+                "v_mov_b32 v5, v4", "v4 is read");
+}
+
+TEST(a_hazard_reaches_past_a_jump)
+{
+    expect_cure("fiji", 1, JUMP_TARGET "v_mov_b32 v4, 0\n" JUMP, "s_nop 0",
+                "v_mov_b32 v5, v4 row_shr:1", FINDING_MISSING_WAIT_STATES, "has 1");
+}
+
 TEST(scalar_loads_return_in_any_order)
 {
     expect_wait("fiji",
@@ -208,6 +228,18 @@ TEST(undefined_values_are_followed_by_lane_and_dword)
     expect_undefined("s_andn2_b64 s[8:9], s[8:9], exec; s_or_b64 s[8:9], s[8:9], 5\n"
                      "s_and_saveexec_b64 s[10:11], s[8:9]",
                      NULL);
+}
+
+#define HALF(code) "s_mov_b32 exec_hi, 0\n" code "\ns_mov_b32 exec_hi, -1\n"
+
+TEST(a_register_is_defined_only_in_the_lanes_that_wrote_it)
+{
+    expect_undefined(HALF("v_mov_b32 v4, 0; v_mov_b32 v5, v4") STORE("v5"), "v5");
+    expect_undefined(HALF("v_mov_b32 v4, 0") "v_mov_b32 v5, v4\n" HALF(STORE("v5")), NULL);
+    expect_undefined(HALF("v_mov_b32 v4, 0") "s_mov_b32 exec_lo, 0; v_mov_b32 v4, 0\n"
+                                             "s_mov_b32 exec_lo, -1" STORE("v4"),
+                     NULL);
+    expect_undefined("v_mov_b32 v5, 0; v_mov_b32 v5, v4; v_mov_b32 v6, v5" STORE("v6"), "v6");
 }
 
 TEST(a_kernel_may_store_the_padding_of_a_vector_of_three)
