@@ -8,7 +8,7 @@
 #include "compiler/ir/text.h"
 #include "compiler/ir/validate.h"
 
-enum { MAX_NAME = 1 << 23, MAX_FUNCTIONS = 1 << 16, MAX_DEPTH = 4096, MAX_TYPE_DEPTH = 256 };
+enum { MAX_NAME = 1 << 23, MAX_FUNCTIONS = 4096, MAX_DEPTH = 4096, MAX_TYPE_DEPTH = 256 };
 enum { MAX_BYTES = 1 << 20 };
 
 /* A source that is defined further down. */

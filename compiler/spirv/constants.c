@@ -31,85 +31,13 @@ static void define_scalar(struct reader *r, const struct spirv_inst *inst, uint6
     *spirv_define(r, inst) = ir_int(r->b, bit_size, bit_size == 1 ? bits != 0 : bits);
 }
 
-static bool is_scalar_or_vector(const struct spirv_type *type)
-{
-    return type->op == SpvOpTypeBool || type->op == SpvOpTypeInt || type->op == SpvOpTypeFloat ||
-           type->op == SpvOpTypeVector;
-}
-
-static bool names_part(const struct spirv_type *whole, const uint32_t *index, const uint32_t *end,
-                       const struct spirv_type *part)
-{
-    for (; index < end && *index < whole->length; index++)
-        whole = spirv_child_type(whole, *index);
-    return index == end && whole == part;
-}
-
-static bool shuffle_fits(const struct spirv_inst *inst, const struct spirv_type *result,
-                         const struct spirv_type *x, const struct spirv_type *y)
-{
-    if (result->op != SpvOpTypeVector || x->op != SpvOpTypeVector || y->op != SpvOpTypeVector)
-        return false;
-    for (uint32_t i = 2; i < inst->count; i++) {
-        if (inst->args[i] >= x->length + y->length && inst->args[i] != UINT32_MAX)
-            return false;
-    }
-    return result->length == inst->count - 2 && x->element == result->element &&
-           y->element == result->element;
-}
-
-static bool components_fit(SpvOp op, const struct spirv_type *result, const struct spirv_type *x,
-                           const struct spirv_type *y)
-{
-    const bool compares = op >= SpvOpIEqual && op <= SpvOpSLessThanEqual;
-    const bool is_logical = op >= SpvOpLogicalEqual && op <= SpvOpLogicalNot;
-    const bool is_float = op == SpvOpFConvert || op == SpvOpQuantizeToF16;
-    const bool converts = op >= SpvOpUConvert && op <= SpvOpFConvert;
-    const bool shifts = op >= SpvOpShiftRightLogical && op <= SpvOpShiftLeftLogical;
-
-    if (!is_scalar_or_vector(result) || !is_scalar_or_vector(x) || !is_scalar_or_vector(y))
-        return false;
-    return x->scalars == result->scalars && y->scalars == result->scalars &&
-           result->is_float == is_float && x->is_float == is_float &&
-           (result->bit_size == 1) == (compares || is_logical) &&
-           (x->bit_size == 1) == is_logical &&
-           (compares || converts || x->bit_size == result->bit_size) &&
-           (shifts ? y->bit_size > 1 : y->bit_size == x->bit_size) &&
-           (op != SpvOpQuantizeToF16 || x->bit_size == 32);
-}
-
-/* The validator counts the operands of an OpSpecConstantOp, but does not look at their types. */
-static bool operands_fit(struct reader *r, const struct spirv_inst *inst)
-{
-    const struct spirv_type *result = spirv_type(r, inst->type);
-    const struct spirv_type *x = spirv_value(r, inst->args[0]).type;
-    const uint32_t *end = inst->args + inst->count;
-
-    if (inst->op == SpvOpCompositeExtract)
-        return names_part(x, inst->args + 1, end, result);
-    const struct spirv_type *y = inst->count > 1 ? spirv_value(r, inst->args[1]).type : x;
-    switch (inst->op) {
-    case SpvOpCompositeInsert:
-        return y == result && names_part(y, inst->args + 2, end, x);
-    case SpvOpVectorShuffle:
-        return shuffle_fits(inst, result, x, y);
-    case SpvOpSelect:
-        return x->bit_size == 1 && (x->scalars == 1 || x->scalars == result->scalars) &&
-               y == result && spirv_value(r, inst->args[2]).type == result;
-    default:
-        return components_fit(inst->op, result, x, y);
-    }
-}
-
 /* The builder is in no block yet, so it folds whatever the operation makes. */
 static void read_constant_operation(struct reader *r, const struct spirv_inst *inst)
 {
     struct spirv_inst operation = *inst;
     operation.op = *operation.args++;
     operation.count--;
-    if (!operands_fit(r, &operation))
-        spirv_reject(r, arena_printf(r->arena, "invalid SPIR-V: the types in '%s' do not agree",
-                                     spirv_describe(r->arena, inst->words)));
+    spirv_check_constant_operation(r, &operation);
     if (!spirv_read_arithmetic(r, &operation) && !spirv_read_composite(r, &operation))
         spirv_refuse_instruction(r, inst->words);
 }

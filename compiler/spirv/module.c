@@ -113,6 +113,7 @@ void spirv_read_instruction(struct reader *r, const struct spirv_inst *inst)
         spirv_initialize_variable(r, inst);
         return;
     default:
+        spirv_check_operands(r, inst);
         if (!spirv_read_memory(r, inst) && !spirv_read_arithmetic(r, inst) &&
             !spirv_read_composite(r, inst) && !spirv_read_matrix(r, inst) &&
             !spirv_read_call(r, inst) && !spirv_read_image(r, inst) &&

@@ -193,6 +193,10 @@ static inline struct ir_inst *spirv_component(struct spirv_value value, uint32_t
     return value.scalars[value.type->scalars == 1 ? 0 : index];
 }
 
+/* operand_types.c: both reject the module. The operation is that of an OpSpecConstantOp. */
+void spirv_check_operands(struct reader *r, const struct spirv_inst *inst);
+void spirv_check_constant_operation(struct reader *r, const struct spirv_inst *operation);
+
 /* memory.c */
 struct ir_inst *spirv_pointer(struct reader *r, uint32_t id);
 struct ir_inst *spirv_descriptor(struct ir_builder *b, struct ir_inst *pointer, uint32_t dwords);

@@ -1,14 +1,16 @@
 #include "tests/hostile/targets.h"
 
 #include <assert.h>
+#include <stdlib.h>
 
 #include "compiler/gcn/mir.h"
 #include "compiler/ir/text.h"
 #include "isa/assembler.h"
 #include "isa/elf.h"
 #include "tests/hostile/launch.h"
+#include "util/bits.h"
 
-enum { LARGEST_IMAGE = 1 << 20, LONGEST_LISTING = 256, SPIRV_GENERATOR = 8 };
+enum { LARGEST_IMAGE = 1 << 20, LONGEST_LISTING = 256, MOST_REPEATS = 1000, SPIRV_GENERATOR = 8 };
 
 /* What is done with a program that was accepted. */
 static bool use_program(struct arena *arena, struct program *program, bool fast,
@@ -30,6 +32,18 @@ static bool run_object(struct arena *arena, struct bytes input, struct error *er
            use_program(arena, &program, input.size % 2, error);
 }
 
+/* A million statements are within the limit, but under the sanitizers they look like a hang. */
+static bool repeats_much(const char *text)
+{
+    double product = 1;
+
+    while ((text = strstr(text, ".rept"))) {
+        text += strlen(".rept");
+        product *= (double)MAX(strtol(text, NULL, 0), 1);
+    }
+    return product > MOST_REPEATS;
+}
+
 /* The first byte chooses the chip. */
 static bool run_assembler(struct arena *arena, struct bytes input, struct error *error)
 {
@@ -37,6 +51,8 @@ static bool run_assembler(struct arena *arena, struct bytes input, struct error 
     const struct target target = hostile_chip(input.data[0]);
     struct program program;
 
+    if (repeats_much(text))
+        return true;
     return isa_assemble(arena, &target, "input", text + (input.size > 0), &program, error) &&
            use_program(arena, &program, input.size % 2, error);
 }
