@@ -156,3 +156,17 @@ void atomic_perform_lanes(const struct access *access, uint8_t *base, const uint
             atomic_perform(access, lane, base + offsets[lane]);
     }
 }
+
+void atomic_move_lanes(const struct access *access, uint8_t *base, const uint32_t *offsets)
+{
+    foreach_lane (lane, access->lanes) {
+        uint8_t *bytes = base + offsets[lane];
+        uint32_t *data = &access->data[0][lane];
+        if ((uintptr_t)bytes % sizeof *data)
+            access_transfer(access, lane, bytes);
+        else if (access->kind == ACCESS_LOAD)
+            *data = atomic_load_explicit((_Atomic uint32_t *)bytes, memory_order_acquire);
+        else
+            atomic_store_explicit((_Atomic uint32_t *)bytes, *data, memory_order_release);
+    }
+}

@@ -97,6 +97,9 @@ bool HOST(move_global)(struct wave *wave, const struct op *op, struct access *ac
         access->pattern = pattern_of(access, offsets);
         if (wave->port->access(wave, op, access))
             return true;
+    } else if (access->policy.glc && access->bytes == 4 && access->kind != ACCESS_ATOMIC) {
+        atomic_move_lanes(access, base, offsets);
+        return true;
     }
     HOST(move_lanes)(access, base, offsets);
     return true;

@@ -8,6 +8,11 @@
 #include "sim/access.h"
 #include "sim/vector/span.h"
 
+static inline bool moves_one_dword(const struct opcode_info *info)
+{
+    return info->bytes == 4 && !(info->flags & OPCODE_ATOMIC);
+}
+
 /* Whether the instruction, whatever its addresses, is one that shortcut_move performs. */
 static inline bool shortcut_suits(const struct inst *inst)
 {
@@ -15,15 +20,11 @@ static inline bool shortcut_suits(const struct inst *inst)
     const uint32_t unusual =
         ACCESS_SIGNED | ACCESS_D16 | ACCESS_FORMAT | ACCESS_SRC2 | ACCESS_ADDTID | ACCESS_GDS;
     bool adds = info->atomic == ATOMIC_ADD && info->bytes == 4;
+    bool may_signal = inst->memory.glc && moves_one_dword(info); /* see atomic_move_lanes */
 
-    return (info->flags & (OPCODE_LOAD | OPCODE_STORE) || adds) && !(info->access & unusual) &&
-           !inst->memory.lds && !inst->memory.gds && !inst->memory.tfe &&
-           (inst->src[0].kind == OPERAND_VGPR || info->format == FORMAT_MUBUF);
-}
-
-static inline bool moves_one_dword(const struct opcode_info *info)
-{
-    return info->bytes == 4 && !(info->flags & OPCODE_ATOMIC);
+    return (info->flags & (OPCODE_LOAD | OPCODE_STORE) || adds) && !may_signal &&
+           !(info->access & unusual) && !inst->memory.lds && !inst->memory.gds &&
+           !inst->memory.tfe && (inst->src[0].kind == OPERAND_VGPR || info->format == FORMAT_MUBUF);
 }
 
 INLINE bool shortcut_is_open(const struct wave *wave)
@@ -67,7 +68,8 @@ INLINE const struct op *shortcut_move(struct wave *wave, const struct op *op,
         uint8_t *block = span->base + (uint32_t)(span->offsets[0] + span->bias);
         if (is_global)
             prefetch_stream(block);
-        shortcut_move_block(wave, op, block, info->flags & OPCODE_LOAD ? ACCESS_LOAD : ACCESS_STORE);
+        shortcut_move_block(wave, op, block,
+                            info->flags & OPCODE_LOAD ? ACCESS_LOAD : ACCESS_STORE);
     } else if (info->flags & OPCODE_LOAD) {
         HOST(span_load)(span, info->bytes, &wave->vgpr[inst->dst.value]);
     } else if (info->flags & OPCODE_STORE) {

@@ -5,7 +5,7 @@ build=$(realpath "$1")
 cd "$(dirname "$0")/../.."
 export TSAN_OPTIONS=halt_on_error=1
 
-for shader in shaders/*.frag shaders/*.amber; do
+for shader in shaders/*.frag shaders/*.amber shaders/bugs/*.amber; do
     echo "$shader"
     "$build/gcnsim" run "$shader" --fast --threads 4 -o "$build/races.png" >/dev/null
 done

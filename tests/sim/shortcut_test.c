@@ -21,6 +21,8 @@ static const struct {
     {"buffer_store_short v4, v0, s[0:3], 0 offen", GFX6},
     {"buffer_store_dword v4, v0, s[0:3], 4 offen offset:4", GFX6},
     {"buffer_store_dwordx4 v[4:7], v0, s[0:3], 0 offen", GFX6},
+    {"buffer_load_dword v0, v0, s[0:3], 0 offen glc", GFX6},
+    {"buffer_store_dword v4, v0, s[0:3], 0 offen glc", GFX6},
     {"buffer_atomic_add v4, v0, s[0:3], 0 offen glc", GFX6},
     {"buffer_load_dword v1, v1, s[8:11], 0 offen offset:8", GFX6},
     {"buffer_store_dword v4, v1, s[8:11], 64 offen", GFX6},
