@@ -101,7 +101,9 @@ INLINE uint32_t vmask_bits(vmask mask)
 
 INLINE bool vu32_is_zero(vu32 x)
 {
-#ifdef VECTOR_AVX2
+#if defined(VECTOR_AVX512)
+    return !_mm512_test_epi32_mask((host_integers)x, (host_integers)x);
+#elif defined(VECTOR_AVX2)
     return _mm256_testz_si256((host_integers)x, (host_integers)x);
 #else
     return !vmask_bits(x != 0);
@@ -180,23 +182,38 @@ INLINE vu32 vu32_shift_in(vu32 x, vu32 earlier)
 #endif
 }
 
+#ifdef INTRINSIC
+/* Four dwords from every fourth place. */
+INLINE vf32 vf32_load_quad_row(const uint8_t *const *places)
+{
+    __m256i low = _mm256_loadu2_m128i((const void *)places[4], (const void *)places[0]);
+#ifdef VECTOR_AVX512
+    __m256i high = _mm256_loadu2_m128i((const void *)places[12], (const void *)places[8]);
+    return (vf32)_mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
+#else
+    return (vf32)low;
+#endif
+}
+#endif
+
 /* Loads four dwords from each lane's place, into that lane of the four results. */
 INLINE void vu32_load_quads(const uint8_t *const places[VECTOR_LANES], vu32 results[4])
 {
-#ifdef VECTOR_AVX2
+#ifdef INTRINSIC
+    typedef double pairs __attribute__((vector_size(sizeof *results)));
     vf32 rows[4];
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++)
-        rows[i] = (vf32)_mm256_loadu2_m128i((const void *)places[i + 4], (const void *)places[i]);
+        rows[i] = vf32_load_quad_row(places + i);
 
-    __m256d xy01 = (__m256d)_mm256_unpacklo_ps(rows[0], rows[1]);
-    __m256d zw01 = (__m256d)_mm256_unpackhi_ps(rows[0], rows[1]);
-    __m256d xy23 = (__m256d)_mm256_unpacklo_ps(rows[2], rows[3]);
-    __m256d zw23 = (__m256d)_mm256_unpackhi_ps(rows[2], rows[3]);
-    results[0] = (vu32)_mm256_unpacklo_pd(xy01, xy23);
-    results[1] = (vu32)_mm256_unpackhi_pd(xy01, xy23);
-    results[2] = (vu32)_mm256_unpacklo_pd(zw01, zw23);
-    results[3] = (vu32)_mm256_unpackhi_pd(zw01, zw23);
+    pairs xy01 = (pairs)INTRINSIC(unpacklo_ps)(rows[0], rows[1]);
+    pairs zw01 = (pairs)INTRINSIC(unpackhi_ps)(rows[0], rows[1]);
+    pairs xy23 = (pairs)INTRINSIC(unpacklo_ps)(rows[2], rows[3]);
+    pairs zw23 = (pairs)INTRINSIC(unpackhi_ps)(rows[2], rows[3]);
+    results[0] = (vu32)INTRINSIC(unpacklo_pd)(xy01, xy23);
+    results[1] = (vu32)INTRINSIC(unpackhi_pd)(xy01, xy23);
+    results[2] = (vu32)INTRINSIC(unpacklo_pd)(zw01, zw23);
+    results[3] = (vu32)INTRINSIC(unpackhi_pd)(zw01, zw23);
 #else
     uint32_t columns[4][VECTOR_LANES];
     for (int lane = 0; lane < VECTOR_LANES; lane++)
