@@ -113,6 +113,7 @@ struct image_level {
 
 static inline void descriptor_unpack_select(uint32_t word, uint8_t select[4])
 {
+#pragma GCC unroll 4 /* so that a caller's descriptor can stay in registers */
     for (uint32_t c = 0; c < 4; c++)
         select[c] = get_bits(word, 3 * c + 2, 3 * c);
 }

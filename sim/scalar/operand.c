@@ -57,7 +57,7 @@ bool alu_reads_status(const struct inst *inst)
 
 static struct alu_word bind_word(struct operand operand, enum operand_type type, uint32_t dword)
 {
-    uint32_t sign = dword == type_is_pair(type) ? UINT32_C(1) << 31 : 0;
+    uint32_t sign = (uint32_t)(dword == type_is_pair(type)) << (type_is_16bit(type) ? 15 : 31);
     uint32_t keep = operand.abs ? ~sign : UINT32_MAX, flip = operand.neg ? sign : 0;
     uint32_t number = operand.value + dword;
 

@@ -45,11 +45,11 @@ INLINE bool move_scratch_block(struct wave *wave, const struct op *op, const str
     return true;
 }
 
-const struct op *HOST(buffer_shortcut)(struct wave *wave, const struct op *op)
+INLINE bool take_shortcut(struct wave *wave, const struct op *op)
 {
     const struct inst *inst = &op->inst;
     if (!shortcut_is_open(wave))
-        return HOST(buffer_untyped)(wave, op);
+        return false;
 
     const struct target *target = wave_target(wave);
     const struct buffer_descriptor buffer =
@@ -68,18 +68,24 @@ const struct op *HOST(buffer_shortcut)(struct wave *wave, const struct op *op)
             limit = MIN(limit, ((uint32_t)buffer.format.data << STRIDE_BITS) * WAVE_LANES);
         if (!opcode_has(inst->opcode, OPCODE_ATOMIC) &&
             move_scratch_block(wave, op, &span, buffer.address + soffset, limit))
-            return op_continue(wave, op);
+            return true;
         interleave(interleaved, span.offsets);
         span.offsets = interleaved;
         immediate *= WAVE_LANES;
         misalignment = 3;
     } else if (!span.offsets || buffer.stride || buffer.swizzle || buffer.add_tid ||
                buffer.format.data == DFMT_INVALID) {
-        return HOST(buffer_untyped)(wave, op);
+        return false;
     }
     if (immediate + bytes > limit || (soffset | immediate) & misalignment ||
         !shortcut_locate(wave, op, &span, buffer.address + soffset + immediate,
                          limit - (immediate + bytes), misalignment))
-        return HOST(buffer_untyped)(wave, op);
-    return shortcut_move(wave, op, &span, true);
+        return false;
+    shortcut_move(wave, op, &span, true);
+    return true;
+}
+
+const struct op *HOST(buffer_shortcut)(struct wave *wave, const struct op *op)
+{
+    return take_shortcut(wave, op) ? op_continue(wave, op) : HOST(buffer_untyped)(wave, op);
 }

@@ -121,19 +121,20 @@ static void note_span(struct wave *wave, const struct op *op, const struct span 
                       (uint32_t)(span->base + distance - wave->group->lds) + span->bias);
 }
 
-static const struct op *try_single_shortcut(struct wave *wave, const struct op *op)
+INLINE bool take_single_shortcut(struct wave *wave, const struct op *op)
 {
     const uint32_t offset = (uint32_t)op->inst.memory.offset;
     struct span span;
 
     if (!locate_shortcut(wave, op, offset, offset, &span))
-        return run_single(wave, op);
+        return false;
     if (wave->port)
         note_span(wave, op, &span, 0, op->inst.src[1]);
-    return shortcut_move(wave, op, &span, false);
+    shortcut_move(wave, op, &span, false);
+    return true;
 }
 
-static const struct op *try_pair_shortcut(struct wave *wave, const struct op *op)
+INLINE bool take_pair_shortcut(struct wave *wave, const struct op *op)
 {
     const struct inst *inst = &op->inst;
     const struct opcode_info *info = opcode_info(inst->opcode);
@@ -144,7 +145,7 @@ static const struct op *try_pair_shortcut(struct wave *wave, const struct op *op
     struct span span;
 
     if (!locate_shortcut(wave, op, MIN(first, second), MAX(first, second), &span))
-        return run_pair(wave, op);
+        return false;
     span.base += first - MIN(first, second);
     if (wave->port)
         note_span(wave, op, &span, 0, inst->src[1]);
@@ -166,7 +167,17 @@ static const struct op *try_pair_shortcut(struct wave *wave, const struct op *op
         span.base += distance;
         HOST(span_load)(&span, info->bytes, &wave->vgpr[inst->dst.value + 2]);
     }
-    return op_continue(wave, op);
+    return true;
+}
+
+static const struct op *try_single_shortcut(struct wave *wave, const struct op *op)
+{
+    return take_single_shortcut(wave, op) ? op_continue(wave, op) : run_single(wave, op);
+}
+
+static const struct op *try_pair_shortcut(struct wave *wave, const struct op *op)
+{
+    return take_pair_shortcut(wave, op) ? op_continue(wave, op) : run_pair(wave, op);
 }
 
 static const struct op *run_addtid(struct wave *wave, const struct op *op)

@@ -137,25 +137,31 @@ static const struct op *run_one_segment(struct wave *wave, const struct op *op)
 }
 
 /* No allocation lies in an aperture, so this serves FLAT as well as GLOBAL. */
-static const struct op *try_shortcut(struct wave *wave, const struct op *op)
+INLINE bool take_shortcut(struct wave *wave, const struct op *op)
 {
     const struct operand vaddr = op->inst.src[0], saddr = op->inst.src[2];
     struct span span = {.offsets = wave->vgpr[vaddr.value], .lanes = wave_exec(wave)};
     uint64_t origin = (uint64_t)op->inst.memory.offset;
 
     if (!shortcut_is_open(wave))
-        return op->alu.inner(wave, op);
+        return false;
     if (saddr.kind == OPERAND_SGPR)
         origin += wave_sgpr64(wave, saddr.value);
     if (vaddr.dwords == 2) {
         const uint32_t *high = wave->vgpr[vaddr.value + 1], lead = high[lowest_bit(span.lanes)];
         if (!row_is_all(high, lead, span.lanes))
-            return op->alu.inner(wave, op);
+            return false;
         origin += (uint64_t)lead << 32;
     }
     if (!shortcut_locate(wave, op, &span, origin, UINT32_MAX, shortcut_misalignment(op)))
-        return op->alu.inner(wave, op);
-    return shortcut_move(wave, op, &span, true);
+        return false;
+    shortcut_move(wave, op, &span, true);
+    return true;
+}
+
+static const struct op *try_shortcut(struct wave *wave, const struct op *op)
+{
+    return take_shortcut(wave, op) ? op_continue(wave, op) : op->alu.inner(wave, op);
 }
 
 /* The commonest access of all: a whole wave's consecutive dwords. */

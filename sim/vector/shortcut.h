@@ -1,6 +1,9 @@
 /* The usual memory instruction on flat memory: its data goes straight between the registers and
  * one allocation, and every lane is in range. A handler tries this first, and if anything is
- * unusual, it has done nothing and goes the long way round. */
+ * unusual, it has done nothing and goes the long way round.
+ *
+ * The attempt is a function of its own, so that its span has ended when the handler goes on.
+ * Otherwise the compiler could not make that a jump. */
 #ifndef SIM_VECTOR_SHORTCUT_H
 #define SIM_VECTOR_SHORTCUT_H
 
@@ -58,8 +61,8 @@ INLINE void shortcut_move_block(struct wave *wave, const struct op *op, uint8_t 
         block_copy(block, wave->vgpr[op->inst.src[1].value]);
 }
 
-INLINE const struct op *shortcut_move(struct wave *wave, const struct op *op,
-                                      const struct span *span, bool is_global)
+INLINE void shortcut_move(struct wave *wave, const struct op *op, const struct span *span,
+                          bool is_global)
 {
     const struct inst *inst = &op->inst;
     const struct opcode_info *info = opcode_info(inst->opcode);
@@ -79,7 +82,6 @@ INLINE const struct op *shortcut_move(struct wave *wave, const struct op *op,
                        inst->dst.kind == OPERAND_VGPR ? wave->vgpr[inst->dst.value] : NULL,
                        is_global);
     }
-    return op_continue(wave, op);
 }
 
 /* Sets span->base and bias for lanes at `origin` + span->offsets in GPU memory. False unless one

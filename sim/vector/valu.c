@@ -23,14 +23,6 @@ static const struct valu_row *find_row(enum opcode opcode)
     return row;
 }
 
-static enum operand_type widened(enum operand_type type)
-{
-    return type == TYPE_F16   ? TYPE_F32
-           : type == TYPE_I16 ? TYPE_I32
-           : type == TYPE_U16 ? TYPE_U32
-                              : type;
-}
-
 static uint32_t swap_relations(uint32_t relations)
 {
     return (relations & (RELATION_EQUAL | RELATION_UNORDERED)) |
@@ -42,7 +34,8 @@ static uint32_t swap_relations(uint32_t relations)
  * both. */
 static const struct valu_row *find_compare(struct op *op)
 {
-    enum operand_type type = widened(opcode_info(op->inst.opcode)->src[0]);
+    const enum operand_type own = opcode_info(op->inst.opcode)->src[0];
+    const enum operand_type type = own == TYPE_F16 ? TYPE_F32 : own;
     uint32_t wanted = opcode_relations(op->inst.opcode);
     uint32_t all = RELATION_LESS | RELATION_EQUAL | RELATION_GREATER |
                    (type_is_float(type) ? RELATION_UNORDERED : 0);
@@ -68,20 +61,28 @@ static bool has_output_modifier(const struct inst *inst)
     return inst->valu.clamp || inst->valu.omod;
 }
 
-static bool works_in_place(const struct inst *inst)
+/* Most 16-bit instructions borrow the forms of a 32-bit one, of which only the general can adapt.
+ */
+static bool fits_width(enum operand_type own, uint32_t types, enum type_field field)
+{
+    return !type_is_16bit(own) || own == type_at(types, field);
+}
+
+static bool works_in_place(const struct inst *inst, const struct valu_forms *forms)
 {
     const struct opcode_info *info = opcode_info(inst->opcode);
 
     if (inst->form == FORM_DPP && (inst->valu.dpp_control >= DPP_ROW_SHL ||
                                    (inst->valu.row_mask & inst->valu.bank_mask) != 0xf))
         return false;
-    if (inst->dst.part != PART_DWORD || alu_reads_status(inst) ||
+    if (inst->dst.part != PART_DWORD || inst->valu.op_sel || alu_reads_status(inst) ||
         opcode_has(inst->opcode, OPCODE_WRITES_EXEC | OPCODE_READS_M0) ||
         info->format == FORMAT_VOP3P)
         return false;
     if (has_output_modifier(inst) && info->dst != TYPE_F32)
         return false;
-    return !type_is_16bit(info->dst) && !type_is_16bit(info->src[0]);
+    return fits_width(info->dst, forms->types, FIELD_DST) &&
+           fits_width(info->src[0], forms->types, FIELD_SRC0);
 }
 
 static op_handler *bind_in_place(struct op *op, const struct valu_forms *forms)
@@ -118,7 +119,7 @@ static void bind_vectors(struct op *op, const struct valu_forms *forms)
     op->alu.need = on_halves && forms->need == NEED_F32 ? NEED_F64_UNFLUSHED : forms->need;
     op->alu.on_vectors = forms->on_frame;
     op->run = HOST(valu_general);
-    if (forms->direct && works_in_place(&op->inst)) {
+    if (forms->direct && works_in_place(&op->inst, forms)) {
         op->alu.inner = bind_in_place(op, forms);
         op->run = op->inst.form == FORM_SDWA  ? HOST(valu_select_first)
                   : op->inst.form == FORM_DPP ? HOST(valu_permute_first)

@@ -38,6 +38,7 @@ typedef void valu_meaning(struct valu *v);
 
 struct valu_forms {
     enum alu_need need;
+    uint32_t types; /* of the operands, as the handlers that work in place take them */
     void (*on_frame)(struct valu_frame *frame); /* NULL if sim/lane/ has the general form */
     op_handler *direct;
     op_handler *plain[1 << VALU_SOURCES]; /* bit n of the index: source n is no VGPR */
@@ -110,6 +111,14 @@ enum { F16_SIGN = 0x8000, F16_INFINITY = 0x7c00, F16_QUIET = 0x200 };
 INLINE vu32 flush_half(vu32 half)
 {
     return vu32_select((half & F16_INFINITY) == 0, half & F16_SIGN, half);
+}
+
+/* From a source's 16 bits, with none above them, to what a meaning takes. */
+INLINE vu32 widen(vu32 value, enum operand_type type, uint32_t half_mode)
+{
+    if (type == TYPE_F16)
+        return (vu32)vf32_from_half(half_mode & MODE_DENORM_IN_F64 ? value : flush_half(value));
+    return type == TYPE_I16 ? (vu32)((vi32)(value << 16) >> 16) : value;
 }
 
 /* A signalling NaN stays one: it can only have come from a half that was passed through. */

@@ -23,13 +23,6 @@ INLINE vu32 apply(struct selection selection, vu32 value)
            selection.flip;
 }
 
-INLINE vu32 widen(vu32 value, enum operand_type type, uint32_t half_mode)
-{
-    if (type == TYPE_F16)
-        return (vu32)vf32_from_half(half_mode & MODE_DENORM_IN_F64 ? value : flush_half(value));
-    return type == TYPE_I16 ? (vu32)((vi32)(value << 16) >> 16) : value;
-}
-
 INLINE void convert_as(enum operand_type type, struct selection selection, uint32_t half_mode,
                        const uint32_t *from, uint32_t *to)
 {

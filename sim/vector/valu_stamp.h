@@ -5,6 +5,8 @@
  *   ROW(WARM, mnemonic, need)           the direct and general forms
  *   ROW(COLD, mnemonic, need)           the general form
  *   ROW(USUAL, mnemonic, need)          the direct form, for lanes that are not rare
+ *   ROW(SHORT, mnemonic, other)         another row's meaning, and a direct form on 16-bit integers
+ *   ROW(HALF, mnemonic, other)          the same on halves
  *   ROW(SAME, mnemonic, other)          the meaning of another row in the list
  *   ROW(SWAPPED, mnemonic, other)       the same, with the first two sources exchanged
  *
@@ -79,8 +81,12 @@ INLINE void open_source(struct open_op *open, const struct wave *wave, const str
 
 INLINE struct value read_source(const struct open_op *open, uint32_t slot, size_t first)
 {
-    return (struct value){.u = read_word(open->low[slot], first),
-                          .high = read_word(open->high[slot], first)};
+    const enum operand_type type = type_at(open->types, FIELD_SRC0 + slot);
+    vu32 low = read_word(open->low[slot], first);
+
+    if (type_is_16bit(type))
+        low = widen(low & UINT16_MAX, type, mode_for_halves(open->mode, open->gfx));
+    return (struct value){.u = low, .high = read_word(open->high[slot], first)};
 }
 
 /* `exec_row` is NULL if all lanes are active. */
@@ -113,8 +119,10 @@ INLINE uint64_t run_vector(const struct open_op *open, valu_meaning *meaning, si
     enum operand_type dst = type_at(open->types, FIELD_DST);
     struct valu v = evaluate(open, meaning, first);
 
+    if (dst == TYPE_F16)
+        v.d.u = round_to_half(v.d.f, mode_for_halves(open->mode, open->gfx));
     if (dst != TYPE_NONE)
-        write_word(open->dst, first, v.d.u, exec_row);
+        write_word(open->dst, first, type_is_16bit(dst) ? v.d.u & UINT16_MAX : v.d.u, exec_row);
     if (type_is_pair(dst))
         write_word(open->dst + WAVE_LANES, first, v.d.high, exec_row);
     return lanes_of(v.mask, first);
@@ -208,7 +216,14 @@ INLINE void run_on_frame(struct valu_frame *frame, valu_meaning *meaning, uint32
     {                                                  \
         run_on_frame(frame, name, TYPES_##name);       \
     }                                                  \
-    static const struct valu_forms name##_forms = {needed, name##_frame, __VA_ARGS__};
+    static const struct valu_forms name##_forms = {needed, TYPES_##name, name##_frame, __VA_ARGS__};
+#define NARROW(name, other, need)                                                     \
+    static const struct op *name##_direct(struct wave *wave, const struct op *op)     \
+    {                                                                                 \
+        return run_in_place(wave, op, other, TYPES_##name, need, DIRECT_FORM);        \
+    }                                                                                 \
+    static const struct valu_forms name##_forms = {need, TYPES_##name, other##_frame, \
+                                                   name##_direct};
 
 /* clang-format off */
 #define PLAIN1(name, need) IN_PLACE(name, need, DIRECT_FORM) IN_PLACE(name, need, 0) \
@@ -222,7 +237,9 @@ INLINE void run_on_frame(struct valu_frame *frame, valu_meaning *meaning, uint32
 #define STAMP_COLD(name, need) FORMS(name, need, NULL)
 #define STAMP_WARM(name, need) IN_PLACE(name, need, DIRECT_FORM) FORMS(name, need, name##_DIRECT_FORM)
 #define STAMP_USUAL(name, need) IN_PLACE(name, need, USUAL_FORM) \
-    static const struct valu_forms name##_forms = {need, NULL, name##_USUAL_FORM};
+    static const struct valu_forms name##_forms = {need, TYPES_##name, NULL, name##_USUAL_FORM};
+#define STAMP_SHORT(name, other) NARROW(name, other, NEED_NOTHING)
+#define STAMP_HALF(name, other) NARROW(name, other, NEED_F64_UNFLUSHED)
 #ifdef INTRINSIC
 #define STAMP_HOT1(name, need) PLAIN1(name, need) \
     FORMS(name, need, name##_DIRECT_FORM, {name##_0, name##_1})
@@ -239,6 +256,8 @@ INLINE void run_on_frame(struct valu_frame *frame, valu_meaning *meaning, uint32
 #define ENTRY_SAME(name, other) {OP_##name, false, &other##_forms},
 #define ENTRY_SWAPPED(name, other) {OP_##name, true, &other##_forms},
 #define ENTRY_COLD(name, need) ENTRY_SAME(name, name)
+#define ENTRY_SHORT ENTRY_COLD
+#define ENTRY_HALF ENTRY_COLD
 #define ENTRY_USUAL ENTRY_COLD
 #define ENTRY_WARM ENTRY_COLD
 #define ENTRY_HOT1 ENTRY_COLD
