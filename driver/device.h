@@ -38,12 +38,6 @@ enum environment device_environment(const struct device *device, const struct ke
 /* The MTYPE for descriptors and for SH_MEM_CONFIG: 0 in graphics, a volatile type under HSA. */
 uint32_t device_mtype(const struct device *device, enum environment environment);
 
-/* The most LDS that one workgroup can have: gfx6 gives it only half of the CU's. */
-static inline uint32_t device_lds_limit(const struct target *target)
-{
-    return target->gfx == GFX6 ? MAX_LDS_BYTES / 2 : MAX_LDS_BYTES;
-}
-
 /* The private memory that each lane of the kernel is given. */
 uint32_t device_scratch_bytes(const struct kernel *kernel);
 

@@ -286,16 +286,6 @@ uint32_t format_widen(struct element_format format, uint16_t half)
     return format_decode_field(format_is_integer(format) ? format.number : NFMT_FLOAT, 16, half);
 }
 
-void format_read(struct element_format format, const uint8_t select[4], const void *element,
-                 uint32_t components[4])
-{
-    uint32_t choices[SELECT_W + 1] = {[SELECT_ONE] = format_one(format)};
-
-    format_decode(format, element, &choices[SELECT_X]);
-    for (uint32_t c = 0; c < 4; c++)
-        components[c] = choices[select[c]];
-}
-
 void format_write(struct element_format format, const uint8_t select[4],
                   const uint32_t components[4], void *element)
 {

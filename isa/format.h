@@ -101,11 +101,8 @@ uint32_t format_encode_field(enum number_format number, uint32_t bits, uint32_t 
 uint16_t format_narrow(struct element_format format, uint32_t channel);
 uint32_t format_widen(struct element_format format, uint16_t half);
 
-/* format_decode and then dst_sel. */
-void format_read(struct element_format format, const uint8_t select[4], const void *element,
-                 uint32_t components[4]);
-
-/* The reverse: each channel takes the first component that selects it, or else zero. */
+/* format_encode through dst_sel: each channel takes the first component that selects it, or zero.
+ */
 void format_write(struct element_format format, const uint8_t select[4],
                   const uint32_t components[4], void *element);
 

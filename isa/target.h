@@ -70,4 +70,10 @@ static inline bool target_has(const struct target *target, enum feature feature)
     return target->features & feature;
 }
 
+/* The most LDS that one workgroup can have: gfx6 gives it only half of the CU's. */
+static inline uint32_t target_lds_limit(const struct target *target)
+{
+    return target->gfx == GFX6 ? MAX_LDS_BYTES / 2 : MAX_LDS_BYTES;
+}
+
 #endif

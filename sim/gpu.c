@@ -79,7 +79,7 @@ bool gpu_reserve_scratch(struct gpu *gpu, uint32_t bytes_per_lane, struct error 
 bool gpu_run(struct gpu *gpu, const struct workload *workload, struct error *error)
 {
     const struct shader_state *shader = workload->shader;
-    uint32_t lds_limit = gpu->options.target.gfx == GFX6 ? MAX_LDS_BYTES / 2 : MAX_LDS_BYTES;
+    const uint32_t lds_limit = target_lds_limit(&gpu->options.target);
 
     if (!code_op_at(shader->code, shader->entry))
         return fail(error, STATUS_BAD_INPUT, "there is no instruction at the entry point");

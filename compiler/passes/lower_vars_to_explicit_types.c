@@ -107,8 +107,7 @@ bool pass_lower_vars_to_explicit_types(struct compilation *compilation)
         }
         retype(shader, inst);
     }
-    uint32_t max_lds_bytes =
-        compilation->options->target.gfx == GFX6 ? MAX_LDS_BYTES / 2 : MAX_LDS_BYTES;
+    const uint32_t max_lds_bytes = target_lds_limit(&compilation->options->target);
     if (!check_size(compilation, "shared", shared, max_lds_bytes) ||
         !check_size(compilation, "private", private, MAX_SCRATCH_BYTES))
         return false;

@@ -237,9 +237,9 @@ static bool check_limits(const struct launch *launch, const struct target *targe
 {
     uint64_t lds_bytes = launch_lds_bytes(launch);
 
-    if (lds_bytes > device_lds_limit(target))
+    if (lds_bytes > target_lds_limit(target))
         return fail(error, STATUS_BAD_INPUT, "%s needs %" PRIu64 " bytes of LDS; a group has %u",
-                    launch->kernel->name, lds_bytes, device_lds_limit(target));
+                    launch->kernel->name, lds_bytes, target_lds_limit(target));
     if (kernarg_room(launch) > MAX_KERNARG_BYTES)
         return fail(error, STATUS_BAD_INPUT, "the arguments of %s take more than %d bytes",
                     launch->kernel->name, MAX_KERNARG_BYTES);

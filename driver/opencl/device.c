@@ -125,7 +125,7 @@ static cl_int answer_number(struct query query, cl_device_info name)
     const struct number chip_numbers[] = {
         {CL_DEVICE_MAX_COMPUTE_UNITS, UINT, target->cus},
         {CL_DEVICE_MAX_CLOCK_FREQUENCY, UINT, target->mhz},
-        {CL_DEVICE_LOCAL_MEM_SIZE, ULONG, device_lds_limit(target)},
+        {CL_DEVICE_LOCAL_MEM_SIZE, ULONG, target_lds_limit(target)},
         {CL_DEVICE_SINGLE_FP_CONFIG, ULONG,
          IEEE_ROUNDING | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT | denormals},
     };

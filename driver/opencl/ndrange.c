@@ -29,7 +29,7 @@ static cl_int check_kernel(cl_kernel kernel, cl_context context)
         if (!argument->is_set || (argument->buffer && !object_is(argument->buffer, OBJECT_BUFFER)))
             return CL_INVALID_KERNEL_ARGS;
     }
-    return kernel_lds_bytes(kernel) > device_lds_limit(session_target()) ? CL_OUT_OF_RESOURCES
+    return kernel_lds_bytes(kernel) > target_lds_limit(session_target()) ? CL_OUT_OF_RESOURCES
                                                                          : CL_SUCCESS;
 }
 

@@ -24,7 +24,7 @@ struct raw_state *state_create(struct arena *arena, const struct settings *setti
 
     state->rsrc1 = rsrc1_pack(VGPR_HARDWARE_COUNT, SGPR_VCC + 2, mode);
     state->rsrc2 = field_put(MAX_USER_SGPRS, RSRC2_USER_SGPRS);
-    state->lds_bytes = device_lds_limit(target);
+    state->lds_bytes = target_lds_limit(target);
     if (kernel) {
         state->stage = kernel->stage;
         state->entry = kernel->entry;

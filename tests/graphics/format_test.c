@@ -133,14 +133,13 @@ TEST(srgb_follows_its_transfer_function)
     }
 }
 
-TEST(dst_sel_applies_both_ways)
+TEST(dst_sel_applies_to_writes)
 {
     const struct element_format format = {DFMT_8_8_8_8, NFMT_UINT};
     const uint8_t select[] = {SELECT_Z, SELECT_ONE, SELECT_X, SELECT_ZERO};
-    uint32_t element = 0x44332211, components[4];
+    const uint32_t components[] = {0x33, 0x55, 0x11, 0x66};
+    uint32_t element = 0x44332211;
 
-    format_read(format, select, &element, components);
-    CHECK(!memcmp(components, (uint32_t[]){0x33, 1, 0x11, 0}, sizeof components), "components");
     format_write(format, select, components, &element);
     CHECK_EQUAL(element, 0x00330011);
 }
