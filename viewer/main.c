@@ -145,7 +145,6 @@ static bool run(struct invocation *invocation, struct error *error)
     session_end(&view.session);
     canvas_free(&view.canvas);
     arena_free(&view.scratch);
-    display_close();
     sem_destroy(&answers);
     return shown;
 }

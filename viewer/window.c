@@ -40,11 +40,6 @@ bool display_open(struct error *error)
     return true;
 }
 
-void display_close(void)
-{
-    SDL_Quit();
-}
-
 void window_wake(void *context)
 {
     (void)context;
@@ -192,6 +187,8 @@ bool window_run(struct view *view, struct error *error)
         if (view->is_dirty)
             is_sound = present(window, view, error);
     }
-    SDL_DestroyWindow(window);
+    /* The window and SDL end with the process. SDL sends window_wake over a second X connection,
+     * and Xlib exits with an error if the server gets to it after the window is destroyed. */
+    SDL_HideWindow(window);
     return is_sound;
 }

@@ -8,7 +8,6 @@ enum { LEAST_WINDOW_WIDTH = 1024, LEAST_WINDOW_HEIGHT = 576 };
 
 /* Without a display, the error says what to use instead. */
 bool display_open(struct error *error);
-void display_close(void);
 
 /* A listener that ends the wait of window_run, from any thread. */
 void window_wake(void *context);
