@@ -175,6 +175,11 @@ INLINE void v_trunc_f64(struct valu *v)
     round_f64(v, ROUND_TO_ZERO);
 }
 
+INLINE void v_ceil_f64(struct valu *v)
+{
+    round_f64(v, ROUND_UP);
+}
+
 INLINE void v_floor_f64(struct valu *v)
 {
     round_f64(v, ROUND_DOWN);
@@ -183,6 +188,12 @@ INLINE void v_floor_f64(struct valu *v)
 INLINE void v_rndne_f64(struct valu *v)
 {
     round_f64(v, ROUND_NEAREST_EVEN);
+}
+
+INLINE void v_cvt_flr_i32_f32(struct valu *v)
+{
+    v->rare = ~(is_zero(f32, v->s0) | exponent_within(f32, v->s0, 1 - f32.bias, 30));
+    v->d.i = vf32_to_int(vf32_round(v->s0.f, ROUND_DOWN));
 }
 
 /* Adding this to a whole number below 2^51 leaves it in the low bits. */
