@@ -132,7 +132,7 @@ void wave_cache_command(struct wave *wave, enum cache_command command);
 static inline const struct allocation **recent_allocation(const struct wave *wave,
                                                           const struct op *op)
 {
-    return &wave->group->recent[op->address / 4 % RECENT_ALLOCATIONS];
+    return &wave->group->recent[op->recent];
 }
 
 /* The host's view of a range in the allocation that wave_allocation last found for the op, or NULL.

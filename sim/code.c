@@ -16,6 +16,7 @@ enum {
 struct loader {
     struct gpu *gpu;
     struct code *code;
+    uint32_t memory_ops;
 };
 
 static const struct op *run_unknown(struct wave *wave, const struct op *op)
@@ -104,6 +105,8 @@ static void add_inst(struct loader *loader, uint64_t offset, const struct inst *
 
     op->inst = *inst;
     op->valid = true;
+    if (opcode_has(inst->opcode, OPCODE_LOAD | OPCODE_STORE | OPCODE_ATOMIC))
+        op->recent = loader->memory_ops++ % RECENT_ALLOCATIONS;
     note_needs(code, op);
     if (!bind(loader->gpu, op))
         op->run = run_unsupported;

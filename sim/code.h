@@ -27,8 +27,9 @@ struct op {
     /* How op_continue goes on. Only the fast engine's code has them set. */
     _Alignas(64) op_handler *then;
     const struct op *next;
-    uint32_t steps; /* to count on the way there, beyond the one that the engine counts */
-    enum op_saving saving;
+    uint32_t steps;          /* to count on the way there, beyond the one that the engine counts */
+    uint8_t saving;          /* enum op_saving */
+    uint8_t recent;          /* its place in group.recent, if it reaches memory */
     struct alu_operands alu; /* prepared when the handler was chosen */
     op_handler *run;
     const struct op *branch_target; /* of a SOPP or SOPK branch; NULL if no instruction is there */

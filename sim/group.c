@@ -72,7 +72,7 @@ static void wave_start(struct wave *wave, uint64_t number)
     const struct group *group = wave->group;
     const uint32_t other_sgprs = group->shader->code->sgpr_count - MAX_USER_SGPRS;
 
-    memset(wave->vgpr, 0, group->origin.stale_vgprs * sizeof *wave->vgpr);
+    host_routines(group->gpu->options.host_path)->clear_vgprs(wave, group->origin.stale_vgprs);
     memset(wave->sgpr + MAX_USER_SGPRS, 0, other_sgprs * sizeof *wave->sgpr);
     memcpy(wave->sgpr, group->origin.user_sgprs, sizeof group->origin.user_sgprs);
     wave_set_sgpr64(wave, SGPR_EXEC, UINT64_MAX);

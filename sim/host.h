@@ -3,6 +3,7 @@
 #define SIM_HOST_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 struct exports;
 struct op;
@@ -30,6 +31,7 @@ bool host_bind(enum host_path path, struct op *op, const struct target *target);
 /* The ways into one build; sim/vector/bind.h describes them. */
 struct host_routines {
     bool (*bind)(struct op *op, const struct target *target);
+    void (*clear_vgprs)(struct wave *wave, uint32_t count);
     void (*load_pixel_inputs)(const struct pipeline *pipeline, const struct wave_quads *quads,
                               struct wave *wave);
     void (*write_colors)(const struct pipeline *pipeline, struct exports *exports,

@@ -78,7 +78,7 @@ struct group {
     uint32_t defined_sgprs, defined_vgprs;
     uint8_t *lds;
     uint32_t lds_bytes;
-    /* What recent instructions found in GPU memory, by their PC: see wave_allocation. */
+    /* What recent instructions found in GPU memory: see wave_allocation. */
     const struct allocation *recent[RECENT_ALLOCATIONS];
     void *data; /* workload.group_bytes of the workload's own */
     struct error *error;

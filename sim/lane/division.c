@@ -99,8 +99,8 @@ static void v_div_fixup(struct lane *l)
         l->d.f = copysign(l->s0.f, sign);
 }
 
-/* The first 1201 bits after the point. */
-static bool two_over_pi_bit(uint32_t position)
+/* The first 1201 bits after the point, 64 at a time. */
+static uint64_t two_over_pi_word(uint32_t index)
 {
     static const uint64_t bits[] = {
         0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561,
@@ -109,7 +109,7 @@ static bool two_over_pi_bit(uint32_t position)
         0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b,
         0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b0000,
     };
-    return position / 64 < COUNT_OF(bits) && get_bit(bits[position / 64], 63 - position % 64);
+    return index < COUNT_OF(bits) ? bits[index] : 0;
 }
 
 /* Segment s1 of the bits of 2/pi that matter when multiplying s0. */
@@ -119,10 +119,11 @@ static void v_trig_preop_f64(struct lane *l)
     int exponent = (int)get_bits(l->s0.u, 62, 52);
     int shift = (int)get_bits(l->s1.u, 4, 0) * SEGMENT_BITS + MAX(exponent - LAST_UNSHIFTED, 0);
     int scale = -SEGMENT_BITS - shift + (exponent >= FIRST_SCALED ? 128 : 0);
-    uint64_t segment = 0;
+    const uint32_t word = (uint32_t)shift / 64, bit = (uint32_t)shift % 64;
+    uint64_t segment =
+        two_over_pi_word(word) << bit | two_over_pi_word(word + 1) >> 1 >> (63 - bit);
 
-    for (int bit = 0; bit < SEGMENT_BITS; bit++)
-        segment = segment << 1 | two_over_pi_bit((uint32_t)(shift + bit));
+    segment >>= 64 - SEGMENT_BITS;
     segment &= ~low_mask((uint32_t)MAX(LEAST_EXPONENT - scale, 0)); /* rounds towards zero */
     l->d.f = ldexp((double)segment, scale);
 }

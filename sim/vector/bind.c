@@ -1,5 +1,8 @@
 #include "sim/vector/bind.h"
 
+#include "sim/vector/lanes.h"
+#include "sim/wave.h"
+
 bool HOST(vector_bind)(struct op *op, const struct target *target)
 {
     const enum format format = opcode_info(op->inst.opcode)->format;
@@ -19,5 +22,13 @@ bool HOST(vector_bind)(struct op *op, const struct target *target)
     return HOST(buffer_bind)(op, target);
 }
 
-const struct host_routines HOST(routines) = {HOST(vector_bind), HOST(load_pixel_inputs),
-                                             HOST(write_colors)};
+/* For a few rows, memset takes longer to start than this does to finish. */
+static void clear_vgprs(struct wave *wave, uint32_t count)
+{
+    for (uint32_t(*row)[WAVE_LANES] = wave->vgpr, (*end)[WAVE_LANES] = row + count; row < end;
+         row++)
+        row_fill(*row, 0);
+}
+
+const struct host_routines HOST(routines) = {HOST(vector_bind), clear_vgprs,
+                                             HOST(load_pixel_inputs), HOST(write_colors)};
