@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "util/bits.h"
-#include "util/text.h"
+#include "util/output.h"
 
 enum { COLOR_CHANNELS = 3, ALPHA = 3 };
 
@@ -36,13 +36,18 @@ bool image_read_png(struct arena *arena, const char *path, struct image *image, 
     return fail(error, STATUS_BAD_INPUT, "cannot read %s as PNG: %s", path, png.message);
 }
 
+static png_image png_header(const struct image *image)
+{
+    return (png_image){.version = PNG_IMAGE_VERSION,
+                       .width = image->width,
+                       .height = image->height,
+                       .format = PNG_FORMAT_RGBA};
+}
+
 bool image_encode_png(struct arena *arena, const struct image *image, struct bytes *png,
                       struct error *error)
 {
-    png_image header = {.version = PNG_IMAGE_VERSION,
-                        .width = image->width,
-                        .height = image->height,
-                        .format = PNG_FORMAT_RGBA};
+    png_image header = png_header(image);
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(header);
     uint8_t *data = arena_alloc(arena, size);
     if (!png_image_write_to_memory(&header, data, &size, false, image->pixels, 0, NULL))
@@ -51,32 +56,31 @@ bool image_encode_png(struct arena *arena, const struct image *image, struct byt
     return true;
 }
 
-static struct bytes encode_ppm(struct arena *arena, const struct image *image)
+static bool write_png(const struct image *image, FILE *file)
 {
-    struct text ppm = {.arena = arena};
-    text_printf(&ppm, "P6\n%u %u\n255\n", image->width, image->height);
-    for (uint32_t y = 0; y < image->height; y++) {
-        for (uint32_t x = 0; x < image->width; x++)
-            text_append_bytes(&ppm, (const char *)image_pixel(image, x, y), COLOR_CHANNELS);
+    png_image header = png_header(image);
+    return png_image_write_to_stdio(&header, file, false, image->pixels, 0, NULL);
+}
+
+static bool write_ppm(const struct image *image, FILE *file)
+{
+    fprintf(file, "P6\n%u %u\n255\n", image->width, image->height);
+    for (size_t i = 0; i < (size_t)image->width * image->height; i++) {
+        for (uint32_t channel = 0; channel < COLOR_CHANNELS; channel++)
+            putc_unlocked(image->pixels[i * IMAGE_CHANNELS + channel], file);
     }
-    return (struct bytes){(const uint8_t *)ppm.chars, ppm.length};
+    return !ferror(file);
 }
 
 bool image_write(const struct image *image, const char *path, struct error *error)
 {
-    struct arena arena = {0};
-    struct bytes file = {0};
-    bool encoded = true;
-    if (path_has_extension(path, ".ppm"))
-        file = encode_ppm(&arena, image);
-    else if (path_has_extension(path, ".png"))
-        encoded = image_encode_png(&arena, image, &file, error);
-    else
-        encoded = fail(error, STATUS_BAD_INPUT, "%s: a picture's name ends in .png or .ppm", path);
+    const bool is_png = path_has_extension(path, ".png");
+    struct output output;
 
-    bool written = encoded && file_write(path, file.data, file.size, error);
-    arena_free(&arena);
-    return written;
+    if (!is_png && !path_has_extension(path, ".ppm"))
+        return fail(error, STATUS_BAD_INPUT, "%s: a picture's name ends in .png or .ppm", path);
+    return output_open(&output, path, error) &&
+           output_close(&output, (is_png ? write_png : write_ppm)(image, output.file), error);
 }
 
 static uint32_t pixel_distance(const uint8_t *a, const uint8_t *b)

@@ -7,6 +7,7 @@
 #include "driver/scene/run.h"
 #include "driver/scene/scene.h"
 #include "driver/shell.h"
+#include "util/pages.h"
 
 static bool open_scene(struct arena *arena, struct job *job, struct settings *settings,
                        struct error *error)
@@ -133,6 +134,16 @@ bool job_load_shader(struct arena *arena, struct device *device, const struct jo
     loaded->kernel = input_find_kernel(program, NULL, error);
     loaded->code = loaded->kernel ? device_load(device, program, CODE_LAUNCHED, error) : NULL;
     return loaded->code;
+}
+
+void job_give_input(const struct job_run *run, uint64_t address, struct bytes contents)
+{
+    uint8_t *bytes = memory_bytes(&run->device->gpu->memory, address, contents.size);
+
+    if (run->spends_inputs)
+        move_and_discard(bytes, contents.data, contents.size);
+    else if (contents.size)
+        memcpy(bytes, contents.data, contents.size);
 }
 
 void job_take_output(struct job_run *run, const char *name, const char *path, uint64_t address,

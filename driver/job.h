@@ -89,6 +89,7 @@ struct job_run {
     struct device *device;
     struct shader_hook hook; /* if unset, shaders are compiled as the device's settings say */
     bool lends_outputs; /* they may stay in the device's memory, and then last only as long as it */
+    bool spends_inputs; /* its buffers' first contents may be destroyed, so it cannot run again */
     struct job_result result;
 };
 
@@ -109,6 +110,9 @@ bool job_execute(struct job_run *run, struct error *error);
 bool job_load_shader(struct arena *arena, struct device *device, const struct job_shader *shader,
                      struct loaded_shader *loaded, struct error *error);
 
+/* Gives the allocation at `address` its first contents. */
+void job_give_input(const struct job_run *run, uint64_t address, struct bytes contents);
+
 /* Makes an allocation one of the run's outputs, and releases it unless the run lends them. */
 void job_take_output(struct job_run *run, const char *name, const char *path, uint64_t address,
                      uint64_t size);
@@ -116,7 +120,8 @@ void job_take_output(struct job_run *run, const char *name, const char *path, ui
 /* Appends "gcnsim run FILE", to start a command that a message suggests. */
 void job_append_command(struct text *text, const char *path, const struct job_options *options);
 
-/* An image output as a screen shows it: clamped to 0..1, and opaque. */
+/* An image output as a screen shows it: clamped to 0..1, and opaque. `pixels` may be the
+ * output's own bytes, if its texels are no smaller. */
 struct image job_output_image(struct arena *arena, const struct job_output *output);
 void job_output_pixels(const struct job_output *output, uint8_t *pixels);
 

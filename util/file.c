@@ -24,6 +24,8 @@ static bool read_stream(FILE *file, const char *path, struct text *contents, str
     while ((uint64_t)status.st_size <= FILE_SIZE_LIMIT && contents->length <= FILE_SIZE_LIMIT) {
         if (feof(file) || ferror(file))
             return !ferror(file) || fail_reading(error, path);
+        if (!contents->capacity)
+            text_reserve(contents, (size_t)status.st_size);
         text_append_bytes(contents, block, fread(block, 1, sizeof block, file));
     }
     return fail(error, STATUS_BAD_INPUT, "cannot read %s: a file is limited to %d GiB", path,

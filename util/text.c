@@ -5,14 +5,18 @@
 
 #include "util/bits.h"
 
+void text_reserve(struct text *text, size_t length)
+{
+    if (text->length + length < text->capacity)
+        return;
+    text->capacity = MAX(2 * text->length + length + 1, 120);
+    text->chars = memcpy(arena_alloc(text->arena, text->capacity), text_string(text), text->length);
+}
+
 /* Lengthens the text by `length` characters, and returns where they go. */
 static char *extend(struct text *text, size_t length)
 {
-    if (text->length + length >= text->capacity) {
-        text->capacity = MAX(2 * (text->length + length), 120);
-        char *larger = arena_alloc(text->arena, text->capacity);
-        text->chars = memcpy(larger, text_string(text), text->length);
-    }
+    text_reserve(text, length);
     text->length += length;
     text->chars[text->length] = '\0';
     return text->chars + text->length - length;

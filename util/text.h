@@ -17,6 +17,9 @@ void text_append_bytes(struct text *text, const char *bytes, size_t length);
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 void text_vprintf(struct text *text, const char *format, va_list args);
 
+/* Makes room for `length` more characters. */
+void text_reserve(struct text *text, size_t length);
+
 /* Empties the text and keeps its room. */
 void text_clear(struct text *text);
 

@@ -8,6 +8,7 @@
 #include "driver/record/profile.h"
 #include "driver/record/recorder.h"
 #include "driver/report.h"
+#include "driver/scene/data_type.h"
 
 struct progress_line {
     time_t last_shown; /* or when the run began */
@@ -93,6 +94,17 @@ static void warn_of_idle_options(const struct invocation *invocation, const stru
         warn_if_given(invocation, for_source[i]);
 }
 
+/* Nothing reads the output after this, so a large one is converted where it lies. */
+static struct image last_use_of(struct arena *arena, const struct job_output *picture)
+{
+    const struct image image = {picture->width, picture->height, (uint8_t *)picture->bytes.data};
+
+    if (picture->type->size < IMAGE_CHANNELS)
+        return job_output_image(arena, picture);
+    job_output_pixels(picture, image.pixels);
+    return image;
+}
+
 static bool save_picture(const struct invocation *invocation, const struct job_run *run,
                          struct error *error)
 {
@@ -102,7 +114,7 @@ static bool save_picture(const struct invocation *invocation, const struct job_r
         return true;
     if (!run->result.picture)
         return fail(error, STATUS_BAD_INPUT, "-o %s: the scene draws no picture", path);
-    struct image image = job_output_image(run->arena, run->result.picture);
+    struct image image = last_use_of(run->arena, run->result.picture);
     if (!image_write(&image, path, error))
         return false;
     printf("picture      %s (%ux%u)\n", path, image.width, image.height);
@@ -195,7 +207,7 @@ static bool execute(const struct invocation *invocation, struct job_run *run,
 
 static bool run_file(struct invocation *invocation, struct error *error)
 {
-    struct job_run run = {.arena = invocation->arena, .lends_outputs = true};
+    struct job_run run = {.arena = invocation->arena, .lends_outputs = true, .spends_inputs = true};
     struct progress_line line = {time(NULL)};
     struct recorder_options recording = {
         cli_value(invocation, OPTION_TRACE),

@@ -185,12 +185,11 @@ static bool upload(const struct job_run *run, struct launch_argument *values, ui
         values[i] = (struct launch_argument){argument->data, argument->size};
         if (argument->kind != ARGUMENT_BUFFER)
             continue;
-        const char *name = buffer_name(run, i);
-        addresses[i] = argument->data
-                           ? memory_upload(memory, argument->data, argument->size, name, error)
-                           : memory_allocate(memory, argument->size, name, error);
+        addresses[i] = memory_allocate(memory, argument->size, buffer_name(run, i), error);
         if (!addresses[i])
             return false;
+        if (argument->data)
+            job_give_input(run, addresses[i], (struct bytes){argument->data, argument->size});
         values[i] = (struct launch_argument){&addresses[i], sizeof *addresses};
     }
     return true;

@@ -121,13 +121,12 @@ static bool run_code(struct job_run *run, const struct raw_state *state, struct 
     return ran;
 }
 
-static bool map_range(struct memory *memory, const struct mapped_range *range, struct error *error)
+static bool map_range(const struct job_run *run, const struct mapped_range *range,
+                      struct error *error)
 {
-    if (!memory_map(memory, range->address, range->size, range->name, error))
+    if (!memory_map(&run->device->gpu->memory, range->address, range->size, range->name, error))
         return false;
-    if (range->contents.size)
-        memcpy(memory_bytes(memory, range->address, range->size), range->contents.data,
-               range->contents.size);
+    job_give_input(run, range->address, range->contents);
     return true;
 }
 
@@ -136,8 +135,7 @@ bool state_run(struct job_run *run, const struct raw_state *state, struct raw_re
 {
     uint32_t mapped = 0;
 
-    while (mapped < state->memory.count &&
-           map_range(&run->device->gpu->memory, &state->memory.items[mapped], error))
+    while (mapped < state->memory.count && map_range(run, &state->memory.items[mapped], error))
         mapped++;
     bool ran = mapped == state->memory.count && run_code(run, state, result, error);
     for (uint32_t i = 0; i < mapped; i++) {

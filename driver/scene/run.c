@@ -59,9 +59,9 @@ static bool place_buffer(struct runner *runner, const struct scene_buffer *buffe
         memory_allocate(runner->memory, MAX(placement->size, 1), name, runner->error);
     if (!placement->address)
         return false;
-    if (buffer->initial.size)
-        memcpy(runner_bytes(runner, buffer), buffer->initial.data,
-               MIN(buffer->initial.size, buffer_size(buffer)));
+    job_give_input(
+        runner->run, placement->address,
+        (struct bytes){buffer->initial.data, MIN(buffer->initial.size, buffer_size(buffer))});
 
     if (!buffer->type->has_depth || !buffer->type->has_stencil)
         return true;

@@ -3,7 +3,7 @@
 
 #include "isa/fields.h"
 #include "sim/check/check.h"
-#include "util/huge.h"
+#include "util/pages.h"
 
 /* The cycles that one shader engine takes to start a wave: it sets up 16 work-items or pixels in a
  * cycle, but only one vertex. */

@@ -52,3 +52,14 @@ TEST(flags_win_over_a_scenes_line)
     test_file("a.amber", "#!amber\n# gcnsim: --gpus tonga\n");
     expect_error(STATUS_BAD_INPUT, "gcnsim run a.amber", "a.amber:2: unknown option '--gpus'");
 }
+
+/* `run` gives a file's pages back to the host as it fills the buffer, some megabytes at a time. */
+TEST(a_large_buffer_arrives_whole)
+{
+    test_file("a.comp", "#version 450\nlayout(binding = 0) buffer B { int b; };\n"
+                        "void main() { atomicAdd(b, 0); }\n");
+    test_file("a.s", "s_endpgm\n");
+    test_file("a.json", "{\"memory\": [{\"address\": 4096, \"file\": \"in\", \"save\": \"raw\"}]}");
+    expect_status(STATUS_OK, "seq 1000000 >in && gcnsim run a.comp --grid 1 --arg inout=in:out && "
+                             "gcnsim run a.s --state a.json && cmp in out && cmp in raw");
+}

@@ -18,7 +18,8 @@ from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 
-SOURCES = Path(__file__).resolve().parents[3]
+HERE = Path(__file__).resolve().parent
+SOURCES = HERE.parents[2]
 
 # Each kernel of tests/opencl/kernels, what it stresses, and its scale.
 KERNELS = {
@@ -178,21 +179,38 @@ def print_table(title: str, rows: dict[str, Callable[[], Row]]) -> None:
         print()
 
 
+def memory_beyond_buffers(bench: Bench, folder: Path) -> float:
+    """The most MiB that large runs take, less what their buffers and frames hold."""
+    side, mebibytes = 8192, 256
+    data = folder / "data.bin"
+    with data.open("wb") as file:
+        file.truncate(mebibytes << 20)
+    copy = [str(SOURCES / "tests/opencl/kernels/copy.cl"), "--grid", str(mebibytes << 16)]
+    copy += ["--arg", f"in={data}", "--arg", f"out={folder}/copy.bin:{mebibytes << 20}"]
+    frame = [str(HERE / "gradient.frag"), "--size", f"{side}x{side}", "-o", f"{folder}/frame.ppm"]
+    runs = [(copy, 2 * mebibytes), (frame, 4 * side * side >> 20)]
+    runs.append(([str(HERE / "idle.comp"), "--grid", str(1 << 28)], 0))
+    return max(
+        bench.whole_run("run", *arguments, *engine.split())[1] - held
+        for arguments, held in runs
+        for engine in (FAST, ACCURATE)
+    )
+
+
 def print_overheads(bench: Bench) -> None:
-    here = Path(__file__).parent
     with tempfile.TemporaryDirectory() as folder:
         shader, picture = f"{folder}/shader.bin", f"{folder}/shader.png"
-        output_of([str(bench.build / "gcnsim"), "compile", f"{here}/gradient.frag", "-o", shader])
+        output_of([str(bench.build / "gcnsim"), "compile", f"{HERE}/gradient.frag", "-o", shader])
         trivial = ["run", shader, "--fast", "--size", "64x64", "-o", picture]
         start_up = race({"run": lambda: bench.whole_run(*trivial)[0]}, 10)["run"]
-    _, memory = bench.whole_run("run", str(here / "idle.comp"), "--fast", "--grid", str(1 << 28))
+        memory = memory_beyond_buffers(bench, Path(folder))
 
     print(f"Ten times the work takes {bench.growth():.1f} times as long.")
     print(
         f"A trivial shader.bin at 64x64 takes {1000 * start_up.elapsed:.1f} ms from start to",
         f"finish, and {1000 * start_up.cpu:.1f} ms of CPU time.",
     )
-    print(f"A grid of 2^28 work-items with no buffers needs {memory:.0f} MiB.")
+    print(f"Large grids, buffers and frames need at most {memory:.0f} MiB beyond their own size.")
 
 
 def main() -> None:

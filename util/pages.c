@@ -1,6 +1,6 @@
-/* Gives an arena a large block to allocate from. */
-#include "util/huge.h"
+#include "util/pages.h"
 
+#include <string.h>
 #include <sys/mman.h>
 
 #include "util/bits.h"
@@ -15,4 +15,15 @@ void arena_prefer_huge_pages(struct arena *arena, size_t size)
     arena->next = block + -(uintptr_t)block % HUGE_PAGE_BYTES;
     arena->left = BLOCK_BYTES;
     madvise(arena->next, arena->left, MADV_HUGEPAGE);
+}
+
+void move_and_discard(void *to, const void *from, size_t size)
+{
+    for (size_t done = 0, step; done < size; done += step) {
+        char *source = (char *)from + done;
+        step = MIN(HUGE_PAGE_BYTES - (uintptr_t)source % HUGE_PAGE_BYTES, size - done);
+        memcpy((char *)to + done, source, step);
+        if (step == HUGE_PAGE_BYTES)
+            madvise(source, step, MADV_DONTNEED);
+    }
 }
