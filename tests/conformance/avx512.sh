@@ -2,15 +2,21 @@
 # Runs the avx512 host path under Bochs, for hosts that lack it. Test suites must pass there, and
 # small frames of the gallery must be the files that this host draws with avx2.
 #
-# Usage: [SUITES='FOLDER.SUITE...'] [SCENES='FILE...'] avx512.sh BUILD [ROOT]
+# Usage: [SUITES='FOLDER.SUITE...'] [SCENES='FILE...'] avx512.sh [ROOT]
 # These Debian packages must be installed, or unpacked in ROOT: bochs bochs-term bochsbios vgabios
 # busybox-static genisoimage isolinux syslinux-common, and a kernel (linux-image-*-amd64).
-# graphics.image fails there: Bochs 2.7's vcvtps2ph rounds ties away from zero, at every width.
+#
+# Bochs 2.7's vcvtps2ph rounds wrongly, at every width. So the portable path, which does without
+# it, is left out of the build, and suites that check halves against a model would fail.
 set -euo pipefail
 
-build=$(realpath "${1:?name a build folder}") root=$(realpath "${2:-/}")
+root=$(realpath "${1:-/}")
 cd "$(dirname "$0")/../.."
-suites=${SUITES-sim.host_path sim.shortcut sim.chain graphics.sample graphics.pixel graphics.output}
+build=$PWD/build-avx512
+cmake -S . -B "$build" -G Ninja --log-level=WARNING -DGCNSIM_TESTS=ON \
+    -DGCNSIM_HOST_PATHS='avx2;avx512' >/dev/null
+cmake --build "$build" --target gcnsim {sim,semantics,graphics}_tests
+suites=${SUITES-$(echo sim.{host_path,shortcut,block,chain} graphics.{sample,pixel,output})}
 read -ra scenes <<<"${SCENES-shaders/julia.frag shaders/knot.amber shaders/shadows.amber}"
 kernels=("$root"/boot/vmlinuz-*)
 work=$(mktemp -d)
