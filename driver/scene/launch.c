@@ -1,5 +1,6 @@
 /* A scene's dispatches, draws and clears, as the GPU's. */
 #include "driver/frame.h"
+#include "driver/scene/fill.h"
 #include "driver/scene/runner.h"
 #include "driver/scene/texel_format.h"
 
@@ -224,21 +225,11 @@ bool runner_draw(struct runner *runner, const struct scene_command *command)
            runner_place_error(runner, command);
 }
 
-static void fill_surface(struct runner *runner, const struct surface *surface,
-                         const struct rectangle *area, const void *pixel)
-{
-    uint8_t *first_row = memory_bytes(runner->memory, surface->address, surface->row_bytes);
-    for (int32_t x = 0; x < area->right; x++)
-        memcpy(first_row + (size_t)x * surface->pixel_bytes, pixel, surface->pixel_bytes);
-    for (int32_t y = 1; y < area->bottom; y++)
-        memcpy(first_row + (size_t)y * surface->row_bytes, first_row,
-               (size_t)area->right * surface->pixel_bytes);
-}
-
 /* The host writes the targets, so a clear takes no simulated time. */
 bool runner_clear(struct runner *runner, const struct pipeline *pipeline)
 {
     const struct clear_values *values = &runner->clears[pipeline->index];
+    struct gpu *gpu = runner->device->gpu;
     struct draw draw = {0};
     if (!attach_targets(runner, pipeline, &draw))
         return false;
@@ -251,16 +242,16 @@ bool runner_clear(struct runner *runner, const struct pipeline *pipeline)
         if (!target->surface.address)
             continue;
         format_write(target->format, target->select, components, pixel);
-        fill_surface(runner, &target->surface, &draw.raster.scissor, pixel);
+        fill_surface(gpu, &target->surface, &draw.raster.scissor, pixel);
     }
     if (draw.depth.surface.address) {
         uint32_t bits = pipeline->depth_stencil.buffer->type->channels[0].bits;
         uint32_t depth = f32_bits(values->depth);
         if (draw.depth.format != DEPTH_FLOAT32)
             depth = format_encode_field(NFMT_UNORM, bits, depth);
-        fill_surface(runner, &draw.depth.surface, &draw.raster.scissor, &depth);
+        fill_surface(gpu, &draw.depth.surface, &draw.raster.scissor, &depth);
     }
     if (draw.stencil.surface.address)
-        fill_surface(runner, &draw.stencil.surface, &draw.raster.scissor, &values->stencil);
+        fill_surface(gpu, &draw.stencil.surface, &draw.raster.scissor, &values->stencil);
     return true;
 }

@@ -145,6 +145,7 @@ static bool draw_batch(struct pipeline *pipeline, struct error *error)
         return false;
     if (rectangle_is_empty(pipeline->bounds))
         return true;
+    array_reserve(&pipeline->arena, &pipeline->bins.shapes, pipeline->batch.primitive_count);
     for (uint32_t n = 0; n < pipeline->batch.primitive_count; n++) {
         setup_primitive(pipeline, n);
         if (bins_are_full(&pipeline->bins) && !shade_pixels(pipeline, error))

@@ -45,13 +45,16 @@ static inline int4 surface_load(const struct mapped_surface *surface, struct qua
     return values;
 }
 
-/* Changes only the covered pixels. */
+/* Changes only the covered pixels. It reads no more than it must: a fresh page that is read first
+ * faults twice, and the second time interrupts the other threads. */
 static inline void surface_store(const struct mapped_surface *surface, struct quad quad,
                                  uint32_t bytes, int4 values)
 {
     if (surface_has_pairs(surface, quad, bytes)) {
-        int4 merged =
-            choose_int(quad_mask(quad.covered), values, surface_load(surface, quad, bytes));
+        int4 merged = values;
+        if (quad.covered != low_mask(QUAD_LANES))
+            merged =
+                choose_int(quad_mask(quad.covered), values, surface_load(surface, quad, bytes));
         uint8_t *top = surface_pixel(surface, quad, 0), *bottom = top + surface->row_bytes;
         memcpy(top, &merged, sizeof merged / 2);
         memcpy(bottom, (const char *)&merged + sizeof merged / 2, sizeof merged / 2);

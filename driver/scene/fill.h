@@ -1,0 +1,11 @@
+/* Clearing a render target from the host. */
+#ifndef DRIVER_SCENE_FILL_H
+#define DRIVER_SCENE_FILL_H
+
+#include "sim/graphics/draw.h"
+
+/* The area starts at the surface's corner. */
+void fill_surface(struct gpu *gpu, const struct surface *surface, const struct rectangle *area,
+                  const void *pixel);
+
+#endif
