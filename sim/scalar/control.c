@@ -230,5 +230,6 @@ static op_handler *const handlers[] = {
 
 op_handler *control_handler(enum opcode opcode)
 {
-    return opcode < COUNT_OF(handlers) && handlers[opcode] ? handlers[opcode] : hwreg_handler(opcode);
+    return opcode < COUNT_OF(handlers) && handlers[opcode] ? handlers[opcode]
+                                                           : hwreg_handler(opcode);
 }

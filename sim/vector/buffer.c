@@ -1,7 +1,7 @@
 /* MUBUF and MTBUF: untyped access through a buffer descriptor, and the choice of handler. */
+#include "sim/vector/buffer.h"
 #include "sim/scalar/operand.h"
 #include "sim/vector/bind.h"
-#include "sim/vector/buffer.h"
 #include "sim/vector/shortcut.h"
 
 static bool straddles_dwords(const struct buffer_parts *parts, uint32_t bytes, uint64_t lanes)
@@ -57,7 +57,9 @@ bool HOST(buffer_bind)(struct op *op, const struct target *target)
     const struct opcode_info *info = opcode_info(op->inst.opcode);
 
     (void)target;
-    op->run = info->access & ACCESS_FORMAT ? HOST(buffer_typed) : info->bytes ? HOST(buffer_untyped) : run_invalidate;
+    op->run = info->access & ACCESS_FORMAT ? HOST(buffer_typed)
+              : info->bytes                ? HOST(buffer_untyped)
+                                           : run_invalidate;
     if (shortcut_suits(&op->inst) && !op->inst.memory.addr64 && !op->inst.memory.idxen &&
         !alu_reads_status(&op->inst)) {
         alu_bind_source(&op->alu, 0, op->inst.src[3], TYPE_B32); /* soffset */

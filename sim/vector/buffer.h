@@ -10,7 +10,8 @@ op_handler HOST(buffer_untyped), HOST(buffer_typed);
  * soffset must be bound as ALU source 0. */
 op_handler HOST(buffer_shortcut);
 
-static inline void buffer_set_policy(struct transfer *transfer, const struct buffer_descriptor *buffer)
+static inline void buffer_set_policy(struct transfer *transfer,
+                                     const struct buffer_descriptor *buffer)
 {
     const struct memory_fields *fields = &transfer->op->inst.memory;
     transfer->access.policy =

@@ -16,8 +16,8 @@ void HOST(converter_init)(struct converter *converter, struct element_format for
     converter->format = format;
     converter->layout = layout;
     /* Each field must be a channel of its own, and fit in a float if it becomes one. */
-    converter->on_vectors = format_is_supported(format) && format.data <= DFMT_4_4_4_4 && format.number != NFMT_SNORM_OGL &&
-                            (is_bits || layout->bits[0] < 32);
+    converter->on_vectors = format_is_supported(format) && format.data <= DFMT_4_4_4_4 &&
+                            format.number != NFMT_SNORM_OGL && (is_bits || layout->bits[0] < 32);
 #pragma GCC unroll 4
     for (uint32_t c = 0; c < 4; c++) {
         enum number_format number = channel_number(format, c);
