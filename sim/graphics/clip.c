@@ -59,7 +59,7 @@ static struct corner project(const struct viewport *viewport, const struct point
 void clip_classify(const struct draw *draw, struct vertex *vertex)
 {
     uint32_t distances = draw->vertex.clip_distances + draw->vertex.cull_distances, outside = 0;
-    struct point point;
+    struct point point = {0};
 
     place_point(&draw->raster.viewport, vertex->position, &point);
 #pragma GCC unroll 6

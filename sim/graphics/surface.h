@@ -52,7 +52,7 @@ static inline void surface_store(const struct mapped_surface *surface, struct qu
 {
     if (surface_has_pairs(surface, quad, bytes)) {
         int4 merged = values;
-        if (quad.covered != low_mask(QUAD_LANES))
+        if (quad.covered != QUAD_FULL)
             merged =
                 choose_int(quad_mask(quad.covered), values, surface_load(surface, quad, bytes));
         uint8_t *top = surface_pixel(surface, quad, 0), *bottom = top + surface->row_bytes;
