@@ -103,6 +103,7 @@ def open_viewer(env: dict[str, str], folder: Path, *arguments: str) -> Iterator[
         viewer = Viewer(program, robot, find_window(program, env))
         viewer.do(f"windowfocus --sync {viewer.window}")
         yield viewer
-        viewer.do("key q")
+        # The robot must live to release the key, or it would stay down for the next viewer.
+        robot.communicate("key q\n", PATIENCE_SECONDS)
         status = program.wait(PATIENCE_SECONDS)
         assert status == 0, f"the viewer ended with status {status}"
