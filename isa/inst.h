@@ -157,4 +157,16 @@ static inline bool operand_is_virtual(struct operand operand)
            (operand.kind == OPERAND_VGPR && operand.value >= VGPR_HARDWARE_COUNT);
 }
 
+static inline bool has_modifiers(struct operand operand)
+{
+    return operand.neg || operand.abs;
+}
+
+/* Source modifiers, clamp or omod. Machine code may have them where assembly has no such syntax. */
+static inline bool inst_has_modifiers(const struct inst *inst)
+{
+    return inst->valu.clamp || inst->valu.omod || has_modifiers(inst->src[0]) ||
+           has_modifiers(inst->src[1]) || has_modifiers(inst->src[2]);
+}
+
 #endif

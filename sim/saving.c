@@ -1,5 +1,6 @@
 #include "sim/saving.h"
 
+#include "isa/hazard.h"
 #include "sim/scalar/control.h"
 #include "sim/scalar/operand.h"
 
@@ -20,11 +21,6 @@ static bool has_opcode(const struct op *op, enum opcode opcode)
 bool op_only_waits(const struct op *op)
 {
     return has_opcode(op, OP_s_waitcnt) || has_opcode(op, OP_s_nop);
-}
-
-static bool overlap(struct operand a, struct operand b)
-{
-    return a.kind == b.kind && a.value < b.value + b.dwords && b.value < a.value + a.dwords;
 }
 
 static bool same_registers(struct operand a, struct operand b)
@@ -49,7 +45,7 @@ static bool branches_on_scc_or_exec(const struct op *op)
 static bool reads(const struct op *op, struct operand registers)
 {
     for (size_t i = 0; i < COUNT_OF(op->inst.src); i++)
-        if (overlap(op->inst.src[i], registers))
+        if (operands_overlap(op->inst.src[i], registers))
             return true;
     return false;
 }
@@ -88,19 +84,10 @@ static bool mask_is_dead(const struct op *writer, enum code_use use)
     return (!is_special || first == SGPR_VCC) && is_dead_at(&search, writer + 1);
 }
 
-/* Machine code may have these even on an instruction for which assembly has no such syntax. */
-static bool has_modifier(const struct inst *inst)
-{
-    for (size_t i = 0; i < COUNT_OF(inst->src); i++)
-        if (inst->src[i].abs || inst->src[i].neg)
-            return true;
-    return inst->valu.clamp || inst->valu.omod;
-}
-
 static bool is_plain(const struct op *op, enum opcode opcode)
 {
     const struct inst *inst = &op->inst;
-    return has_opcode(op, opcode) && inst->form <= FORM_VOP3 && !has_modifier(inst) &&
+    return has_opcode(op, opcode) && inst->form <= FORM_VOP3 && !inst_has_modifiers(inst) &&
            !alu_reads_status(inst);
 }
 
@@ -112,7 +99,7 @@ static bool adds_pair(const struct op *op, enum code_use use)
     if (!is_plain(op, OP_v_add_co_u32) || !is_plain(op + 1, OP_v_addc_co_u32))
         return false;
     for (size_t i = 0; i < 2; i++)
-        if (overlap(high->src[i], low->dst) || overlap(high->src[i], low->sdst))
+        if (operands_overlap(high->src[i], low->dst) || operands_overlap(high->src[i], low->sdst))
             return false;
     return high->dst.value == low->dst.value + 1 && same_registers(high->src[2], low->sdst) &&
            same_registers(high->sdst, low->sdst) && mask_is_dead(op + 1, use);

@@ -13,12 +13,6 @@ uint32_t constant_bus_values(const struct operand src[VALU_SOURCES])
     return count;
 }
 
-bool inst_has_modifiers(const struct inst *hw)
-{
-    return hw->valu.clamp || hw->valu.omod || has_modifiers(hw->src[0]) ||
-           has_modifiers(hw->src[1]) || has_modifiers(hw->src[2]);
-}
-
 bool has_short_form(const struct mir *mir, enum opcode op)
 {
     enum format format = opcode_format(op, mir->target);

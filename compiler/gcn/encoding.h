@@ -15,9 +15,6 @@ static inline bool uses_constant_bus(struct operand operand)
 /* How many different such values these three sources have. */
 uint32_t constant_bus_values(const struct operand src[VALU_SOURCES]);
 
-/* Source modifiers, clamp or omod. */
-bool inst_has_modifiers(const struct inst *hw);
-
 /* Whether the opcode has a 32-bit encoding on this chip. */
 bool has_short_form(const struct mir *mir, enum opcode op);
 

@@ -191,11 +191,6 @@ static inline uint32_t tuple_alignment(enum bank bank, uint32_t dwords)
     return bank == BANK_VGPR ? 1 : dwords > 2 ? 4 : dwords;
 }
 
-static inline bool has_modifiers(struct operand operand)
-{
-    return operand.neg || operand.abs;
-}
-
 /* The same registers or constant, whatever the modifiers. */
 static inline bool same_operand(struct operand a, struct operand b)
 {

@@ -93,8 +93,8 @@ void own_bytes_deliver(const struct own_bytes *own, const struct memory *memory,
         uint8_t bytes[MAX_ACCESS_BYTES];
         memcpy(bytes, memory_line_bytes(memory, access_address(access, lane), access->bytes),
                access->bytes);
-        foreach_bit (i, get_bit(own->lanes, (uint32_t)lane) ? own->masks[lane] : 0)
-            bytes[i] = own->bytes[lane][i];
+        if (get_bit(own->lanes, (uint32_t)lane))
+            line_merge(bytes, own->bytes[lane], own->masks[lane]);
         access_transfer(access, (uint32_t)lane, bytes);
     }
 }
