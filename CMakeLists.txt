@@ -34,6 +34,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
 
 # Sets RESULT to the C files in FOLDER and below it.
 function(find_sources result folder)
@@ -47,6 +48,8 @@ add_subdirectory(isa)
 add_subdirectory(sim)
 add_subdirectory(compiler)
 add_subdirectory(driver)
+add_subdirectory(tools)
+add_subdirectory(frontend)
 add_subdirectory(viewer)
 add_subdirectory(packaging)
 

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "driver/number.h"
 #include "sim/gpu.h"
+#include "util/number.h"
 #include "util/text.h"
 
 static const struct value_type {

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "driver/shell.h"
+#include "util/shell.h"
 #include "util/text.h"
 
 enum { FRAMES_PER_SECOND = 60, MAX_SUGGESTED_ELEMENTS = 16 };

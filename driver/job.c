@@ -6,8 +6,8 @@
 #include "driver/raw/state.h"
 #include "driver/scene/run.h"
 #include "driver/scene/scene.h"
-#include "driver/shell.h"
 #include "util/pages.h"
+#include "util/shell.h"
 
 static bool open_scene(struct arena *arena, struct job *job, struct settings *settings,
                        struct error *error)

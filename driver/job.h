@@ -5,9 +5,9 @@
 
 #include "driver/argument.h"
 #include "driver/device.h"
-#include "driver/image.h"
 #include "driver/input.h"
 #include "sim/graphics/draw.h"
+#include "util/image.h"
 #include "util/text.h"
 
 struct data_type;

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "driver/number.h"
+#include "util/number.h"
 #include "util/parallel.h"
 
 enum { MIN_VGPRS = 4, MAX_VGPRS = 256 };

@@ -1,3 +1,6 @@
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+find_package(PNG REQUIRED)
+
 find_sources(sources .)
 add_library(gcnsim_util STATIC ${sources})
-target_link_libraries(gcnsim_util PUBLIC m Threads::Threads)
+target_link_libraries(gcnsim_util PUBLIC m Threads::Threads PkgConfig::JANSSON PRIVATE PNG::PNG)

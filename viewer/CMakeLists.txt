@@ -1,7 +1,7 @@
 # What the viewer shows needs no window, so it is built and tested without one.
 find_sources(model_sources model)
 add_library(gcnsim_view_model STATIC ${model_sources})
-target_link_libraries(gcnsim_view_model PUBLIC gcnsim_driver PRIVATE Threads::Threads)
+target_link_libraries(gcnsim_view_model PUBLIC gcnsim_tools PRIVATE Threads::Threads)
 
 pkg_check_modules(WINDOW IMPORTED_TARGET sdl2>=2.0.18 SDL2_ttf>=2.0.18 fontconfig)
 if(NOT WINDOW_FOUND)

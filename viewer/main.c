@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "driver/cli/jobs.h"
-#include "driver/number.h"
+#include "frontend/cli/jobs.h"
+#include "util/number.h"
 #include "viewer/window.h"
 
 enum { DEFAULT_WINDOW_WIDTH = 1280, DEFAULT_WINDOW_HEIGHT = 720, LARGEST_WINDOW_SIDE = 8192 };

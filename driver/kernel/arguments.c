@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "driver/kernel/launch.h"
-#include "driver/shell.h"
+#include "util/shell.h"
 #include "util/text.h"
 
 static const struct {

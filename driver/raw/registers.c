@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "driver/number.h"
 #include "isa/fields.h"
+#include "util/number.h"
 
 enum { MAX_VALUE_CHARS = 63, SPECIAL_COUNT = 10 };
 

@@ -3,9 +3,9 @@
 
 #include <inttypes.h>
 
-#include "driver/report.h"
 #include "isa/fields.h"
 #include "sim/workload.h"
+#include "util/json_file.h"
 
 enum { HSA_MODE = MODE_GRAPHICS_DEFAULT | MODE_IEEE };
 
@@ -175,6 +175,6 @@ bool state_job_execute(struct job_run *run, struct error *error)
         return false;
     add_exports(run, result);
     return !options->dump_state_path ||
-           report_write_json(state_dump(run->arena, state, result, target->gfx),
-                             options->dump_state_path, error);
+           json_file_write(state_dump(run->arena, state, result, target->gfx),
+                           options->dump_state_path, error);
 }

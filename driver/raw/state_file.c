@@ -1,10 +1,10 @@
 /* The JSON file of a raw state. JSON has no hexadecimal, so any number may be a string. */
 #include <inttypes.h>
 
-#include "driver/json_file.h"
-#include "driver/number.h"
 #include "driver/raw/state.h"
 #include "isa/fields.h"
+#include "util/json_file.h"
+#include "util/number.h"
 #include "util/output.h"
 #include "util/text.h"
 

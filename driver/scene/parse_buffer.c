@@ -1,6 +1,6 @@
 /* BUFFER and IMAGE: their sizes and first contents. */
-#include "driver/image.h"
 #include "driver/scene/parser.h"
+#include "util/image.h"
 
 enum { MAX_LEVELS = 15, MAX_SAMPLES = 64 };
 

@@ -1,3 +1,3 @@
-add_suites(accurate gcnsim_driver)
+add_suites(accurate gcnsim_tools)
 target_sources(accurate_tests PRIVATE ../sim/rig.c)
 add_dependencies(accurate_tests gcnsim)

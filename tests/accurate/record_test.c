@@ -1,9 +1,9 @@
 /* The profile, the trace and the timeline. */
 #include <jansson.h>
 
-#include "driver/record/profile.h"
-#include "driver/record/recorder.h"
 #include "tests/accurate/support.h"
+#include "tools/record/profile.h"
+#include "tools/record/recorder.h"
 
 static const char program[] = "buffer_load_dword v1, v0, s[4:7], 0 offen; s_waitcnt vmcnt(0);"
                               "s_branch end; v_nop; end: v_or_b32 v2, 1, v0; s_mov_b32 s20, 17";

@@ -1,6 +1,4 @@
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-
-add_suites(cli PkgConfig::JANSSON)
+add_suites(cli)
 target_compile_definitions(cli_tests PRIVATE CLANG="${GCNSIM_CLANG}"
                            DEVICE_LIBS="${GCNSIM_DEVICE_LIBS}")
 add_dependencies(cli_tests gcnsim gcnsim_opencl)

@@ -69,7 +69,7 @@ TEST(mistyped_options)
         {"gcnsim debug a.s -x absent", "absent: No such file"},
         {"gcnsim list chips", "not gpus, passes or bugs"},
 #define COMMAND(name) {"gcnsim " #name " --fsat", "unknown option '--fsat'"},
-#include "driver/cli/commands.def"
+#include "frontend/cli/commands.def"
 #undef COMMAND
     };
     expect_refusals(mistakes, COUNT_OF(mistakes));

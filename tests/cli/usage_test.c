@@ -6,7 +6,7 @@ TEST(every_command_has_help_with_examples)
 {
 #define COMMAND(name) #name,
     static const char *const names[] = {
-#include "driver/cli/commands.def"
+#include "frontend/cli/commands.def"
     };
 #undef COMMAND
     const char *overview = expect_status(STATUS_OK, "gcnsim --help");

@@ -1,2 +1,2 @@
-add_suites(diff gcnsim_driver)
+add_suites(diff gcnsim_tools)
 add_dependencies(diff_tests gcnsim)

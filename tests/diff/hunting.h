@@ -2,8 +2,8 @@
 #ifndef TESTS_DIFF_HUNTING_H
 #define TESTS_DIFF_HUNTING_H
 
-#include "driver/diff/diff.h"
 #include "tests/support/test.h"
+#include "tools/diff/diff.h"
 
 /* `options` is a line such as "--inject lost-clamp". A lone shader's frame is small. */
 struct diff_subject open_subject(const char *path, const char *options);

@@ -1,9 +1,9 @@
 /* What counts as a miscompile, and what does not. */
 #include <string.h>
 
-#include "driver/diff/change.h"
-#include "driver/diff/spread.h"
 #include "tests/diff/hunting.h"
+#include "tools/diff/change.h"
+#include "tools/diff/tolerance.h"
 #include "util/bits.h"
 
 static const char *fragment_shader(const char *body)

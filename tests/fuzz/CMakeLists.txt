@@ -1,2 +1,2 @@
-add_suites(fuzz gcnsim_driver)
+add_suites(fuzz gcnsim_tools)
 add_dependencies(fuzz_tests gcnsim)

@@ -1,9 +1,9 @@
 /* The grammar's own rules, and reduction against a predicate that needs no compiler. */
 #include <string.h>
 
-#include "driver/fuzz/fuzz.h"
-#include "driver/fuzz/program.h"
 #include "tests/support/test.h"
+#include "tools/fuzz/fuzz.h"
+#include "tools/fuzz/program.h"
 
 static void mark_rules(const struct fuzz_node *node, bool *used)
 {

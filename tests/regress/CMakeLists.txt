@@ -1,2 +1,2 @@
-add_suites(regress gcnsim_driver)
+add_suites(regress gcnsim_tools)
 add_dependencies(regress_tests gcnsim)

@@ -1,10 +1,10 @@
 /* Lone shaders: GLSL, Shadertoy's form, shader.bin, pixel shaders from llc, and compute. */
 #include <math.h>
 
-#include "driver/image.h"
 #include "tests/support/command.h"
 #include "util/array.h"
 #include "util/bits.h"
+#include "util/image.h"
 
 enum { WIDTH = 16, HEIGHT = 8 };
 

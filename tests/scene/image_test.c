@@ -1,8 +1,8 @@
 /* Picture files and comparison. */
 #include <string.h>
 
-#include "driver/image.h"
 #include "tests/support/test.h"
+#include "util/image.h"
 
 TEST(a_png_gives_back_its_pixels_and_a_ppm_drops_alpha)
 {

@@ -1,7 +1,7 @@
 /* The AmberScript parser: layouts, initialisers, and what it says about mistakes. */
-#include "driver/image.h"
 #include "driver/scene/scene.h"
 #include "tests/support/test.h"
+#include "util/image.h"
 #include "util/text.h"
 
 static struct scene *try_parse(const char *body, struct error *error)

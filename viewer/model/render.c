@@ -2,9 +2,9 @@
  * its picture then replaces that draft. */
 #include "viewer/model/render.h"
 
-#include "driver/clock.h"
-#include "driver/diff/diff.h"
 #include "driver/scene/scene.h"
+#include "tools/diff/diff.h"
+#include "util/clock.h"
 
 enum {
     BAND_ROWS = 32,

@@ -1,8 +1,8 @@
 /* Turns the user's choices into requests, and keeps the answers. */
 #include "viewer/model/session.h"
 
-#include "driver/clock.h"
 #include "util/bits.h"
+#include "util/clock.h"
 
 #define FRAME_SECONDS (1.0 / 60)
 #define WATCH_SECONDS 0.2

@@ -1,9 +1,9 @@
 /* Watches the accurate engine, and charges each wave's costs to the pixels that it shades. */
 #include "viewer/model/survey.h"
 
-#include "driver/report.h"
 #include "sim/accurate/accurate.h"
 #include "sim/graphics/draw.h"
+#include "tools/report.h"
 
 /* Vector instructions are counted in runs with one EXEC, which seldom changes. */
 struct wave_tally {

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "driver/clock.h"
+#include "util/clock.h"
 #include "viewer/ui/widgets.h"
 
 enum { TOOLBAR_HEIGHT = 46, TRANSPORT_HEIGHT = 40, STATUS_HEIGHT = 28, LEAST_PART_HEIGHT = 150 };

@@ -6,7 +6,7 @@
 #include <time.h>
 
 #include "driver/job.h"
-#include "driver/number.h"
+#include "util/number.h"
 
 struct kept_shader {
     uint32_t id;

@@ -6,8 +6,8 @@
 #include <time.h>
 
 #include "driver/frame.h"
-#include "driver/number.h"
 #include "tests/witness/lavapipe/witness.h"
+#include "util/number.h"
 
 enum { TOLERANCE = 2, DIFFERENCE_GAIN = 32 };
 

@@ -1,8 +1,0 @@
-/* Turns a crash in glslang or SPIRV-Tools into an error of one line. */
-#ifndef DRIVER_CLI_CRASH_H
-#define DRIVER_CLI_CRASH_H
-
-/* Any other crash stays a crash. */
-void explain_front_end_crashes(void);
-
-#endif

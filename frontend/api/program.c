@@ -1,0 +1,139 @@
+/* The public API's programs, launches and draws. */
+#include <string.h>
+
+#include "frontend/api/handles.h"
+#include "isa/assembler.h"
+
+static bool build(gcnsim_program *program, const char *name, struct bytes contents,
+                  struct error *error)
+{
+    struct arena *arena = &program->arena;
+    struct settings settings = program->device->settings;
+    struct input *input = &program->input;
+
+    if (!input_parse(arena, arena_strdup(arena, name), contents, &settings, input, error))
+        return false;
+    input->program = input_program(arena, input, &settings, error);
+    if (input->kind == INPUT_SOURCE)
+        input->kind = INPUT_PROGRAM;
+    return input->program;
+}
+
+gcnsim_program *gcnsim_program_create(gcnsim_gpu *gpu, const char *name, const void *data,
+                                      size_t size, gcnsim_error *error)
+{
+    gcnsim_program *program = arena_new_owner(gcnsim_program, arena);
+    const char *copy = arena_strndup(&program->arena, size ? data : "", size);
+    struct error problem;
+
+    program->device = gpu->device;
+    if (build(program, name, (struct bytes){(const uint8_t *)copy, size}, &problem))
+        return program;
+    api_fail(error, &problem);
+    arena_free(&program->arena);
+    return NULL;
+}
+
+gcnsim_program *gcnsim_program_load(gcnsim_gpu *gpu, const char *path, gcnsim_error *error)
+{
+    struct arena arena = {0};
+    struct bytes contents;
+    struct error problem;
+    gcnsim_program *program = NULL;
+
+    if (file_read(&arena, path, &contents, &problem))
+        program = gcnsim_program_create(gpu, path, contents.data, contents.size, error);
+    else
+        api_fail(error, &problem);
+    arena_free(&arena);
+    return program;
+}
+
+void gcnsim_program_destroy(gcnsim_program *program)
+{
+    if (program)
+        arena_free(&program->arena);
+}
+
+const char *gcnsim_program_disassemble(gcnsim_program *program)
+{
+    if (!program->listing) {
+        struct text text = {.arena = &program->arena};
+        program_disassemble(program->input.program, 0, UINT64_MAX, &text);
+        program->listing = text_string(&text);
+    }
+    return program->listing;
+}
+
+static bool execute(const gcnsim_program *program, struct job_run *run, bool draws,
+                    gcnsim_error *error)
+{
+    struct settings settings = program->device->settings;
+    struct error problem;
+
+    run->device = program->device;
+    run->job = job_create(run->arena, &program->input, &run->options, &settings, &problem);
+    if (!run->job)
+        return api_fail(error, &problem);
+    if (run->job->kind == JOB_STATE || (run->job->kind == JOB_FRAME) != draws) {
+        fail(&problem, STATUS_BAD_INPUT, "%s has no %s", program->input.path,
+             draws ? "fragment shader" : "kernel or compute shader");
+        return api_fail(error, &problem);
+    }
+    return job_execute(run, &problem) || api_fail(error, &problem);
+}
+
+/* A buffer's output_path only serves to find it among the outputs. */
+static struct argument convert_argument(struct arena *arena, gcnsim_argument given, uint32_t index)
+{
+    const char *name = arena_printf(arena, "argument %u", index);
+
+    if (given.kind == GCNSIM_LOCAL)
+        return (struct argument){ARGUMENT_LOCAL, name, given.size};
+    if (given.kind == GCNSIM_BUFFER)
+        return (struct argument){ARGUMENT_BUFFER, name, given.size, given.data, name};
+    return (struct argument){ARGUMENT_VALUE, name, given.size, given.data};
+}
+
+bool gcnsim_launch(gcnsim_program *program, const char *kernel, const uint32_t grid[3],
+                   const uint32_t group[3], const gcnsim_argument *arguments, uint32_t count,
+                   gcnsim_error *error)
+{
+    struct arena arena = {0};
+    struct argument *converted = arena_array(&arena, struct argument, count);
+    struct job_run run = {
+        .arena = &arena,
+        .options = {.kernel_name = kernel, .arguments = converted, .argument_count = count}};
+
+    for (uint32_t i = 0; i < count; i++)
+        converted[i] = convert_argument(&arena, arguments[i], i);
+    memcpy(run.options.grid, grid, sizeof run.options.grid);
+    if (group)
+        memcpy(run.options.group, group, sizeof run.options.group);
+
+    bool ran = execute(program, &run, false, error);
+    for (uint32_t i = 0; ran && i < count; i++) {
+        array_foreach (output, &run.result.outputs) {
+            if (output->path && output->path == converted[i].output_path && arguments[i].data)
+                memcpy(arguments[i].data, output->bytes.data, arguments[i].size);
+        }
+    }
+    arena_free(&arena);
+    return ran;
+}
+
+bool gcnsim_draw(gcnsim_program *program, uint32_t width, uint32_t height, float time,
+                 uint8_t *rgba, gcnsim_error *error)
+{
+    if (!width || !height)
+        return api_fail(error, &(struct error){STATUS_BAD_INPUT, "the frame has no pixels"});
+
+    struct arena arena = {0};
+    struct job_run run = {.arena = &arena,
+                          .options = {.width = width, .height = height, .time = time}};
+    bool drawn = execute(program, &run, true, error);
+    if (drawn)
+        memcpy(rgba, run.result.picture->bytes.data, run.result.picture->bytes.size);
+    arena_free(&arena);
+    return drawn;
+}

@@ -1,0 +1,115 @@
+/* The public API's hand-stepped wave. It runs the handlers itself, outside any engine. */
+#include "driver/raw/state.h"
+#include "frontend/api/handles.h"
+#include "sim/workload.h"
+
+struct gcnsim_wave {
+    struct device *device;
+    struct code *code;
+    struct shader_state shader;
+    struct wave *wave;
+    struct error fault;
+    struct arena arena;
+};
+
+static bool start(gcnsim_wave *handle, const struct program *program, struct error *error)
+{
+    const struct raw_state *state =
+        state_create(&handle->arena, &handle->device->settings,
+                     program->kernels.count ? program->kernels.items : NULL);
+
+    handle->code = device_load(handle->device, program, CODE_STEPPED, error);
+    if (!handle->code)
+        return false;
+    handle->code->vgpr_count = MAX(handle->code->vgpr_count, VGPR_HARDWARE_COUNT);
+    handle->shader = (struct shader_state){.code = handle->code,
+                                           .entry = handle->code->base + state->entry,
+                                           .stage = state->stage,
+                                           .rsrc1 = state->rsrc1,
+                                           .lds_bytes = MAX_LDS_BYTES};
+
+    const struct workload workload = {.shader = &handle->shader, .waves_per_group = 1};
+    struct group *group =
+        group_create(&handle->arena, handle->device->gpu, &workload, 0, &handle->fault);
+    if (!group->entry)
+        return fail(error, STATUS_BAD_INPUT, "there is no instruction at the entry point");
+    group_start(group, 1, 0);
+    handle->wave = group->waves;
+    return true;
+}
+
+gcnsim_wave *gcnsim_wave_create(gcnsim_program *program, gcnsim_error *error)
+{
+    gcnsim_wave *wave = arena_new_owner(gcnsim_wave, arena);
+    struct error problem;
+
+    wave->device = program->device;
+    if (start(wave, program->input.program, &problem))
+        return wave;
+    api_fail(error, &problem);
+    gcnsim_wave_destroy(wave);
+    return NULL;
+}
+
+void gcnsim_wave_destroy(gcnsim_wave *wave)
+{
+    if (!wave)
+        return;
+    if (wave->code)
+        device_unload(wave->device, wave->code);
+    arena_free(&wave->arena);
+}
+
+bool gcnsim_wave_step(gcnsim_wave *wave, gcnsim_error *error)
+{
+    struct wave *state = wave->wave;
+
+    if (!gcnsim_wave_ended(wave)) {
+        const uint64_t host_state = alu_save_host_state();
+        state->state = WAVE_RUNNING; /* a lone wave passes every barrier */
+        alu_enter(state);
+        const struct op *next = state->op->run(state, state->op);
+        alu_restore_host_state(host_state);
+        if (next)
+            state->op = next;
+    }
+    return state->state != WAVE_FAULTED || api_fail(error, &wave->fault);
+}
+
+bool gcnsim_wave_ended(const gcnsim_wave *wave)
+{
+    return wave->wave->state == WAVE_ENDED || wave->wave->state == WAVE_FAULTED;
+}
+
+uint64_t gcnsim_wave_pc(const gcnsim_wave *wave)
+{
+    return wave_pc(wave->wave, wave->wave->op);
+}
+
+static uint32_t *find_register(struct wave *wave, uint32_t reg, uint32_t lane)
+{
+    if (reg < SGPR_HARDWARE_COUNT)
+        return &wave->sgpr[reg];
+    if (reg == GCNSIM_MODE)
+        return &wave->mode;
+    if (reg - GCNSIM_V0 < VGPR_HARDWARE_COUNT && lane < WAVE_LANES)
+        return &wave->vgpr[reg - GCNSIM_V0][lane];
+    return NULL;
+}
+
+uint32_t gcnsim_wave_get(const gcnsim_wave *wave, uint32_t reg, uint32_t lane)
+{
+    const uint32_t *place = find_register(wave->wave, reg, lane);
+    return place ? *place : reg == GCNSIM_SCC && wave->wave->scc;
+}
+
+bool gcnsim_wave_set(gcnsim_wave *wave, uint32_t reg, uint32_t lane, uint32_t value)
+{
+    uint32_t *place = find_register(wave->wave, reg, lane);
+
+    if (place)
+        *place = value;
+    else if (reg == GCNSIM_SCC)
+        wave->wave->scc = value;
+    return place || reg == GCNSIM_SCC;
+}

@@ -1,0 +1,18 @@
+/* What the commands that run jobs have in common. */
+#ifndef FRONTEND_CLI_JOBS_H
+#define FRONTEND_CLI_JOBS_H
+
+#include "driver/job.h"
+#include "frontend/cli/cli.h"
+
+/* Reads JOB_OPTIONS and --dump-state. */
+bool cli_job_options(const struct invocation *invocation, struct job_options *options,
+                     struct error *error);
+
+/* Writes the outputs for which an argument or a state gave a path. */
+bool cli_save_outputs(const struct job_result *result, struct error *error);
+
+/* A file in the current folder that is named after the input: "a/b.frag" gives "b.png". */
+const char *cli_name_after(struct arena *arena, const char *input_path, const char *extension);
+
+#endif

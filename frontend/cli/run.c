@@ -1,0 +1,254 @@
+/* gcnsim run: runs a job, saves what it made and reports on it. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "driver/scene/data_type.h"
+#include "frontend/cli/jobs.h"
+#include "tools/record/profile.h"
+#include "tools/record/recorder.h"
+#include "tools/report.h"
+
+struct progress_line {
+    time_t last_shown; /* or when the run began */
+    bool visible;
+};
+
+static void show_progress(void *context, const struct progress *progress)
+{
+    struct progress_line *line = context;
+    time_t now = time(NULL);
+
+    if (now <= line->last_shown + !line->visible)
+        return;
+    fprintf(stderr,
+            "\r\033[K%3" PRIu64 "%% of this launch started; %" PRIu64
+            " million instructions, cycle %" PRIu64,
+            100 * progress->streams_started / MAX(progress->stream_count, 1),
+            progress->instructions / 1000000, progress->cycle);
+    *line = (struct progress_line){now, true};
+}
+
+/* NULL if no picture is wanted. */
+static const char *picture_path(const struct invocation *invocation, const struct job *job)
+{
+    const char *path = cli_value(invocation, OPTION_OUTPUT);
+
+    if (path || job->kind != JOB_FRAME)
+        return path;
+    return cli_name_after(invocation->arena, job->input.path, ".png");
+}
+
+static bool check_picture(const struct invocation *invocation, const struct job *job,
+                          struct error *error)
+{
+    const char *path = picture_path(invocation, job);
+
+    if (!path)
+        return true;
+    if (job->kind != JOB_FRAME && job->kind != JOB_SCENE)
+        return fail(error, STATUS_BAD_INPUT,
+                    "-o is for a picture; a buffer is saved with --arg out=FILE:BYTES");
+    if (!path_has_extension(path, ".png") && !path_has_extension(path, ".ppm"))
+        return fail(error, STATUS_BAD_INPUT, "-o %s: a picture is .png or .ppm", path);
+    return cli_check_output(invocation, path, error);
+}
+
+static bool check_buffers(const struct invocation *invocation, const struct job_options *options,
+                          struct error *error)
+{
+    for (uint32_t i = 0; i < options->argument_count; i++) {
+        const char *path = options->arguments[i].output_path;
+        if (path && !cli_check_output(invocation, path, error))
+            return false;
+    }
+    return true;
+}
+
+static void warn_if_given(const struct invocation *invocation, enum option_id id)
+{
+    if (cli_value(invocation, id))
+        fprintf(stderr, "gcnsim: warning: --%s has no effect on %s\n", cli_option_info(id)->name,
+                invocation->operands[0]);
+}
+
+static void warn_of_idle_options(const struct invocation *invocation, const struct job *job)
+{
+    enum { GRIDS = 1 << JOB_COMPUTE | 1 << JOB_KERNEL | 1 << JOB_STATE };
+    static const struct {
+        enum option_id id;
+        uint32_t kinds; /* a bit for each enum job_kind that uses it */
+    } uses[] = {
+        {OPTION_SIZE, 1 << JOB_FRAME}, {OPTION_TIME, 1 << JOB_FRAME},
+        {OPTION_GRID, GRIDS},          {OPTION_GROUP, GRIDS},
+        {OPTION_ARG, GRIDS},           {OPTION_KERNEL, GRIDS | 1 << JOB_FRAME},
+    };
+    static const enum option_id for_source[] = {COMPILER_OPTIONS};
+
+    for (size_t i = 0; i < COUNT_OF(uses); i++) {
+        if (!get_bit(uses[i].kinds, job->kind))
+            warn_if_given(invocation, uses[i].id);
+    }
+    for (size_t i = 0; job->input.program && i < COUNT_OF(for_source); i++)
+        warn_if_given(invocation, for_source[i]);
+}
+
+/* Nothing reads the output after this, so a large one is converted where it lies. */
+static struct image last_use_of(struct arena *arena, const struct job_output *picture)
+{
+    const struct image image = {picture->width, picture->height, (uint8_t *)picture->bytes.data};
+
+    if (picture->type->size < IMAGE_CHANNELS)
+        return job_output_image(arena, picture);
+    job_output_pixels(picture, image.pixels);
+    return image;
+}
+
+static bool save_picture(const struct invocation *invocation, const struct job_run *run,
+                         struct error *error)
+{
+    const char *path = picture_path(invocation, run->job);
+
+    if (!path)
+        return true;
+    if (!run->result.picture)
+        return fail(error, STATUS_BAD_INPUT, "-o %s: the scene draws no picture", path);
+    struct image image = last_use_of(run->arena, run->result.picture);
+    if (!image_write(&image, path, error))
+        return false;
+    printf("picture      %s (%ux%u)\n", path, image.width, image.height);
+    return true;
+}
+
+static void print_summary(const struct job_run *run, bool with_profile)
+{
+    const struct job_result *result = &run->result;
+    struct text text = {.arena = run->arena};
+
+    if (with_profile)
+        profile_print(run->device->gpu, &text);
+    report_summary(run->device->gpu, &text);
+    fputs(text.chars, stdout);
+    if (result->expectations)
+        printf("expectations %u of %u hold\n", result->expectations - result->failures.count,
+               result->expectations);
+}
+
+static void print_problems(const struct job_run *run)
+{
+    const struct gpu *gpu = run->device->gpu;
+    struct text text = {.arena = run->arena};
+
+    report_findings(gpu, 0, &text);
+    array_foreach (failure, &run->result.failures)
+        text_printf(&text, "%s\n", *failure);
+    fflush(stdout);
+    fputs(text_string(&text), stderr);
+}
+
+static bool write_json(const char *path, const struct job_run *run, const char *fault,
+                       struct error *error)
+{
+    json_t *report = report_json(run->device->gpu), *failures = json_array();
+
+    array_foreach (failure, &run->result.failures)
+        json_array_append_new(failures, json_text(*failure));
+    json_object_set_new(report, "expectations", json_integer(run->result.expectations));
+    json_object_set_new(report, "failures", failures);
+    json_object_set_new(report, "fault", fault ? json_text(fault) : json_null());
+    return json_file_write(report, path, error);
+}
+
+static bool judge(const struct job_run *run, struct error *error)
+{
+    uint32_t findings = gpu_finding_count(run->device->gpu), failures = run->result.failures.count;
+
+    if (failures)
+        return fail(error, STATUS_MISMATCH, "%u failed expectation%s", failures,
+                    failures == 1 ? "" : "s");
+    return !findings ||
+           fail(error, STATUS_MISMATCH, "%u finding%s", findings, findings == 1 ? "" : "s");
+}
+
+/* `fault` is the message of a run that faulted: its findings often tell why. */
+static bool report(const struct invocation *invocation, const struct job_run *run,
+                   const char *fault, struct error *error)
+{
+    const char *json_path = cli_value(invocation, OPTION_JSON);
+
+    if (run->result.printed)
+        fputs(run->result.printed, stdout);
+    if (!fault) {
+        print_summary(run, cli_value(invocation, OPTION_PROFILE));
+        if (!cli_save_outputs(&run->result, error) || !save_picture(invocation, run, error))
+            return false;
+    }
+    print_problems(run);
+    if (json_path && !write_json(json_path, run, fault, error))
+        return false;
+    return !fault && judge(run, error);
+}
+
+static bool execute(const struct invocation *invocation, struct job_run *run,
+                    const struct progress_line *line, struct error *error)
+{
+    run->device = device_create(&invocation->settings, error);
+    if (!run->device)
+        return false;
+    bool good = job_execute(run, error);
+    if (line->visible)
+        fputs("\r\033[K", stderr);
+    if (good || error->status == STATUS_FAULT)
+        good = report(invocation, run, good ? NULL : error->message, error);
+    device_destroy(run->device);
+    return good;
+}
+
+static bool run_file(struct invocation *invocation, struct error *error)
+{
+    struct job_run run = {.arena = invocation->arena, .lends_outputs = true, .spends_inputs = true};
+    struct progress_line line = {time(NULL)};
+    struct recorder_options recording = {
+        cli_value(invocation, OPTION_TRACE),
+        cli_value(invocation, OPTION_TIMELINE),
+        isatty(STDERR_FILENO) ? show_progress : NULL,
+        &line,
+    };
+
+    if (!cli_job_options(invocation, &run.options, error))
+        return false;
+    run.job =
+        job_open(run.arena, invocation->operands[0], &run.options, &invocation->settings, error);
+    if (!run.job || !check_picture(invocation, run.job, error) ||
+        !check_buffers(invocation, &run.options, error) || !cli_check_recording(invocation, error))
+        return false;
+    warn_of_idle_options(invocation, run.job);
+    struct recorder *recorder = recorder_open(run.arena, &recording, error);
+    if (!recorder)
+        return false;
+    invocation->settings.gpu.observer = &recorder->observer;
+    bool good = execute(invocation, &run, &line, error);
+    return recorder_close(recorder, error) && good;
+}
+
+const struct command run_command = {
+    .name = "run",
+    .usage = "FILE [OPTION]...",
+    .summary = "Run a shader, a kernel, a scene or raw code on the simulated GPU",
+    .details =
+        "FILE is an AMDGPU ELF, GLSL (.frag, .comp), SPIR-V (.spv, .spvasm), assembly (.s),\n"
+        "OpenCL C (.cl), an AmberScript scene (.amber), or raw code (with --gpu).\n"
+        "A fragment shader draws a frame, which is saved as NAME.png without -o.\n"
+        "A kernel that lacks arguments prints the command to complete.\n",
+    .examples = "gcnsim run shader.bin --size 512x512 --time 1 -o frame.png\n"
+                "gcnsim run scale.hsaco --grid 1024 --group 64 --arg in=x.bin \\\n"
+                "    --arg out=y.bin:4096 --arg f32=0.5\n"
+                "gcnsim run scene.amber --gpu vega10 --fast\n"
+                "gcnsim run dump.bin --gpu bonaire --state in.json --dump-state out.json",
+    .options = {OPTION_OUTPUT, JOB_OPTIONS, OPTION_DUMP_STATE, OPTION_JSON, RECORD_OPTIONS,
+                CHIP_OPTIONS, ENGINE_OPTIONS, COMPILER_OPTIONS},
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run_file,
+};

@@ -1,0 +1,103 @@
+/* Differential testing: a job as it stands after each pass of the compiler, and the hunt for the
+ * first pass that changes its result. docs/miscompiles.md says how results are judged. */
+#ifndef TOOLS_DIFF_DIFF_H
+#define TOOLS_DIFF_DIFF_H
+
+#include "driver/job.h"
+#include "sim/check/check.h"
+
+/* The IR interpreter is slow, so the command draws a lone shader at this size. */
+enum { DIFF_FRAME_WIDTH = 160, DIFF_FRAME_HEIGHT = 90 };
+
+struct diff_subject {
+    const struct job *job;
+    struct job_options options;
+    struct settings settings;
+};
+
+/* The job's shaders take turns. At a stage one of them has been through `pass`; those before it are
+ * finished code, and those after it are interpreted as they were read. */
+struct diff_stage {
+    const char *pass, *shader_name;
+    uint32_t shader; /* counted in the order of turns */
+    uint32_t step;   /* passes that have run: 0 for the shader as read */
+    bool is_machine, is_exact;
+};
+
+/* A pass that changed nothing has no stage, unless it brings in a rule of the hardware. The
+ * options' time and size may be changed between runs, and threads may run stages at once. */
+struct diff_walk {
+    struct diff_subject subject;
+    ARRAY(struct diff_stage) stages;
+    ARRAY(struct walked_shader *) shaders;
+};
+
+struct diff_run {
+    struct job_result result;                  /* empty after a fault */
+    const char *fault;                         /* or NULL */
+    ARRAY(struct finding) findings;            /* at a stage, only those in its own shader */
+    uint64_t instructions, pixel_instructions; /* of machine code */
+};
+
+/* Compiles the job's shaders, and lists its stages: none if it has no source. */
+struct diff_walk *diff_walk_open(struct arena *arena, const struct diff_subject *subject,
+                                 struct error *error);
+
+/* Runs the job on a device of its own: a machine stage in the engine that the settings choose, and
+ * an IR stage in the interpreter. A fault is a result and not an error. */
+bool diff_run_stage(struct arena *arena, const struct diff_walk *walk, uint32_t stage,
+                    struct diff_run *run, struct error *error);
+
+/* The stage's shader in either IR. */
+const char *diff_stage_text(struct arena *arena, const struct diff_walk *walk, uint32_t stage,
+                            struct error *error);
+
+enum diff_verdict { DIFF_SAME, DIFF_VALUES, DIFF_FINDING, DIFF_FAULT };
+
+/* Some pixels or buffer elements, and the first of them. */
+struct diff_places {
+    uint64_t count;
+    const char *output;
+    bool is_pixel;
+    uint32_t x, y;
+    uint64_t offset; /* in bytes */
+    const char *reference, *actual;
+};
+
+struct diff_result {
+    enum diff_verdict verdict;
+    const char *first_bad_pass, *shader_name; /* NULL unless a hunt found one */
+    uint32_t stage;
+
+    struct diff_places wrong;      /* may be none with a finding or a fault */
+    const struct finding *finding; /* or NULL */
+    const char *fault;             /* or NULL */
+    const char *before, *after;    /* the whole IR around the pass */
+    const char *change;            /* the same, cut to what changed, as a unified diff */
+    struct image reference, actual, difference; /* without pixels if there is no picture */
+
+    /* What is no miscompile. Each is the most that any one pass showed. */
+    struct diff_places ill_conditioned, unspecified, order_dependent;
+    ARRAY(struct finding) own_findings; /* of the shader as it was written */
+
+    uint32_t stage_count, stages_run;
+    uint32_t band_stride; /* one band of pixel rows in this many was judged */
+};
+
+enum diff_effort {
+    EFFORT_FITTED,   /* thorough for a small job; else as QUICK, on a sample of a large picture */
+    EFFORT_QUICK,    /* takes the passes between two stages with equal results to be right */
+    EFFORT_THOROUGH, /* every stage and every pixel */
+};
+
+/* Finds the first pass that changes the result. A miscompile is a verdict and not an error; it is
+ * STATUS_FAULT if the shaders fault as they were written. */
+bool diff_hunt(struct arena *arena, const struct diff_subject *subject, enum diff_effort effort,
+               struct diff_result *result, struct error *error);
+
+/* Compares two finished jobs, of which the first is the reference. Numbers may differ by
+ * `tolerance` units in their last place. */
+bool diff_pair(struct arena *arena, const struct diff_subject subjects[2], uint32_t tolerance,
+               struct diff_result *result, struct error *error);
+
+#endif

@@ -1,0 +1,26 @@
+/* The IR interpreter, standing in for a shader's code inside a real draw or dispatch. */
+#ifndef TOOLS_DIFF_IR_EXECUTOR_H
+#define TOOLS_DIFF_IR_EXECUTOR_H
+
+#include "compiler/compilation.h"
+#include "compiler/interpreter/interpreter.h"
+#include "driver/job.h"
+#include "sim/workload.h"
+
+struct stand_in {
+    struct kernel kernel; /* asks the launch for every input that the IR can name */
+    struct code *code;    /* never runs: it tells an executor whose waves these are */
+    struct ir_interpreter *interpreter;
+    uint32_t instanced_inputs;
+    struct ir_perturbation perturbation;
+};
+
+/* The compilation must not have reached machine IR. The code is the caller's to unload. */
+bool stand_in_load(struct arena *arena, struct gpu *gpu, const struct compilation *compilation,
+                   struct stand_in *stand_in, struct error *error);
+
+/* Runs one group after another, on flat memory. */
+bool stand_in_run(const struct stand_in *stand_in, struct gpu *gpu, const struct workload *workload,
+                  struct error *error);
+
+#endif

@@ -1,0 +1,184 @@
+/* Runs a job with each of its shaders in the form that a stage gives it: interpreted, as a listing
+ * of machine IR, or as finished code. */
+#include "compiler/gcn/listing.h"
+#include "tools/diff/bands.h"
+#include "tools/diff/ir_executor.h"
+#include "tools/diff/stages.h"
+#include "tools/report.h"
+
+struct staging {
+    const struct diff_subject *subject;
+    struct run_variation variation;
+    const struct diff_walk *walk; /* NULL for a finished job */
+    uint32_t turn;
+    const struct compilation *compilation; /* of the shader whose turn it is */
+
+    struct arena scratch;
+    struct device *device;
+    ARRAY(struct stand_in *) stand_ins;
+    const struct code *own_code; /* of that shader */
+    uint64_t pixel_instructions;
+};
+
+static bool load_stand_in(struct staging *staging, const struct compilation *compilation,
+                          struct loaded_shader *loaded, struct error *error)
+{
+    struct stand_in *stand_in = arena_new(&staging->scratch, struct stand_in);
+
+    if (!stand_in_load(&staging->scratch, staging->device->gpu, compilation, stand_in, error))
+        return false;
+    if (compilation == staging->compilation)
+        stand_in->perturbation = staging->variation.perturbation;
+    array_push(&staging->scratch, &staging->stand_ins, stand_in);
+    *loaded =
+        (struct loaded_shader){&stand_in->kernel, device_adopt(staging->device, stand_in->code)};
+    return true;
+}
+
+static bool load_listing(struct staging *staging, struct loaded_shader *loaded, struct error *error)
+{
+    struct listing *listing = arena_new(&staging->scratch, struct listing);
+    *listing = gcn_listing(&staging->scratch, staging->compilation);
+    uint32_t rules = (listing->allocated ? RULE_ALLOCATED : 0) |
+                     (listing->has_waits ? RULE_WAITS : 0) |
+                     (listing->has_wait_states ? RULE_WAIT_STATES : 0);
+
+    loaded->kernel = &listing->kernel;
+    loaded->code =
+        code_load_listing(staging->device->gpu, listing->insts, listing->count, rules, error);
+    return device_adopt(staging->device, loaded->code);
+}
+
+static bool load_compilation(struct staging *staging, const struct compilation *compilation,
+                             struct loaded_shader *loaded, struct error *error)
+{
+    if (compilation->program->image)
+        return job_load_shader(&staging->scratch, staging->device,
+                               &(struct job_shader){.program = compilation->program}, loaded,
+                               error);
+    return compilation->machine.code ? load_listing(staging, loaded, error)
+                                     : load_stand_in(staging, compilation, loaded, error);
+}
+
+static bool load_shader(void *context, const struct job_shader *request,
+                        struct loaded_shader *loaded, struct error *error)
+{
+    struct staging *staging = context;
+
+    for (uint32_t turn = 0; staging->walk && turn < staging->walk->shaders.count; turn++) {
+        const struct walked_shader *shader = staging->walk->shaders.items[turn];
+        if (shader->request.id != request->id)
+            continue;
+        if (turn != staging->turn)
+            return load_compilation(
+                staging, turn < staging->turn ? shader->finished : shader->as_read, loaded, error);
+        if (!load_compilation(staging, staging->compilation, loaded, error))
+            return false;
+        staging->own_code = loaded->code;
+        return true;
+    }
+    return job_load_shader(&staging->scratch, staging->device, request, loaded, error);
+}
+
+static bool run_waves(const struct staging *staging, struct gpu *gpu,
+                      const struct workload *workload, struct error *error)
+{
+    array_foreach (stand_in, &staging->stand_ins) {
+        if ((*stand_in)->code == workload->shader->code)
+            return stand_in_run(*stand_in, gpu, workload, error);
+    }
+    return gpu_run_engine(gpu, workload, error);
+}
+
+static bool execute(void *context, struct gpu *gpu, const struct workload *workload,
+                    struct error *error)
+{
+    struct staging *staging = context;
+    if (workload->shader->stage != STAGE_FRAGMENT)
+        return run_waves(staging, gpu, workload, error);
+
+    struct bands bands = {workload, staging->variation.band_stride};
+    struct workload chosen = bands.stride > 1 ? bands_workload(&bands) : *workload;
+    uint64_t before = gpu->counts.instructions;
+    bool done = run_waves(staging, gpu, &chosen, error);
+
+    staging->pixel_instructions += gpu->counts.instructions - before;
+    return done;
+}
+
+static void keep_findings(struct arena *arena, const struct staging *staging, struct diff_run *run)
+{
+    const struct gpu *gpu = staging->device->gpu;
+
+    for (uint32_t i = 0; i < gpu_finding_count(gpu); i++) {
+        const struct finding *finding = gpu_finding(gpu, i);
+        if (!staging->walk ||
+            (staging->own_code && finding->address - finding->pc == staging->own_code->base))
+            array_push(arena, &run->findings, finding_copy(arena, finding));
+    }
+}
+
+static bool run_job(struct arena *arena, struct staging *staging, struct diff_run *run,
+                    struct error *error)
+{
+    struct settings settings = staging->subject->settings;
+    settings.gpu.executor = (struct executor){execute, staging};
+    if (staging->variation.in_order) {
+        settings.gpu.fast = true;
+        settings.gpu.threads = 1;
+    }
+    staging->device = device_create(&settings, error);
+    if (!staging->device)
+        return false;
+
+    struct job_run job_run = {arena,
+                              staging->subject->job,
+                              staging->subject->options,
+                              staging->device,
+                              {load_shader, staging}};
+    struct error failure = {0};
+    bool finished = job_execute(&job_run, &failure);
+
+    *run = (struct diff_run){.instructions = staging->device->gpu->counts.instructions,
+                             .pixel_instructions = staging->pixel_instructions};
+    if (finished)
+        run->result = job_run.result;
+    else if (failure.status == STATUS_FAULT)
+        run->fault = arena_strdup(arena, failure.message);
+    else
+        *error = failure;
+    array_foreach (output, &run->result.outputs) /* a binding's name goes with its compilation */
+        output->name = arena_strdup(arena, output->name);
+    keep_findings(arena, staging, run);
+    device_destroy(staging->device);
+    return finished || run->fault;
+}
+
+bool walk_run_finished(struct arena *arena, const struct diff_subject *subject,
+                       struct run_variation variation, struct diff_run *run, struct error *error)
+{
+    struct staging staging = {subject, variation};
+    bool ran = run_job(arena, &staging, run, error);
+
+    arena_free(&staging.scratch);
+    return ran;
+}
+
+bool walk_run_stage(struct arena *arena, const struct diff_walk *walk, uint32_t stage,
+                    struct run_variation variation, struct diff_run *run, struct error *error)
+{
+    struct staging staging = {&walk->subject, variation, walk, walk->stages.items[stage].shader};
+
+    staging.variation.in_order |= !walk->stages.items[stage].is_machine;
+    staging.compilation = walk_compile(&staging.scratch, walk, stage, error);
+    bool ran = staging.compilation && run_job(arena, &staging, run, error);
+
+    arena_free(&staging.scratch);
+    return ran;
+}
+
+bool diff_run_stage(struct arena *arena, const struct diff_walk *walk, uint32_t stage,
+                    struct diff_run *run, struct error *error)
+{
+    return walk_run_stage(arena, walk, stage, (struct run_variation){0}, run, error);
+}

@@ -1,0 +1,123 @@
+/* Words and JSON for a struct diff_result. */
+#include "tools/diff/verdict.h"
+
+#include <inttypes.h>
+
+enum { JSON_VERSION = 1, MAX_CHANGE_LINES = 40 };
+
+static const struct {
+    const char *key, *words;
+} verdicts[] = {
+    [DIFF_SAME] = {"same", "no difference"},
+    [DIFF_VALUES] = {"values", "the result changed"},
+    [DIFF_FINDING] = {"finding", "a checker has a new finding"},
+    [DIFF_FAULT] = {"fault", "the GPU faulted"},
+};
+
+static void print_places(struct text *text, const char *label, const struct diff_places *places)
+{
+    if (!places->count)
+        return;
+    text_printf(text, "%-16s %" PRIu64 " %s%s, first ", label, places->count,
+                places->is_pixel ? "pixel" : "element", places->count == 1 ? "" : "s");
+    if (places->is_pixel)
+        text_printf(text, "(%u, %u) of %s\n", places->x, places->y, places->output);
+    else
+        text_printf(text, "at byte %" PRIu64 " of %s\n", places->offset, places->output);
+    text_printf(text, "  reference      %s\n  actual         %s\n", places->reference,
+                places->actual);
+}
+
+static void print_change(struct text *text, const char *change)
+{
+    uint32_t lines = 0;
+
+    for (const char *line = change; *line; line += strcspn(line, "\n") + 1) {
+        if (lines++ < MAX_CHANGE_LINES)
+            text_append_bytes(text, line, strcspn(line, "\n") + 1);
+    }
+    if (lines > MAX_CHANGE_LINES)
+        text_printf(text, "... and %u more lines\n", lines - MAX_CHANGE_LINES);
+    if (!lines)
+        text_append(text, "The pass changed nothing, but its rule holds from here on.\n");
+}
+
+static void print_excuses(const struct diff_result *result, struct text *text)
+{
+    if (result->ill_conditioned.count || result->unspecified.count ||
+        result->order_dependent.count || result->own_findings.count)
+        text_append(text, "\nThese are not miscompiles:\n");
+    print_places(text, "ill-conditioned", &result->ill_conditioned);
+    print_places(text, "unspecified", &result->unspecified);
+    print_places(text, "wave order", &result->order_dependent);
+    array_foreach (finding, &result->own_findings) {
+        text_printf(text, "%-16s ", "from the start");
+        report_finding(finding, text);
+    }
+}
+
+void verdict_print(const struct diff_result *result, struct text *text)
+{
+    if (result->first_bad_pass)
+        text_printf(text, "first bad pass   %s, in %s\n", result->first_bad_pass,
+                    result->shader_name);
+    text_printf(text, "verdict          %s\n", verdicts[result->verdict].words);
+    if (result->stage_count)
+        text_printf(text, "stages           %u run of %u\n", result->stages_run,
+                    result->stage_count);
+    if (result->band_stride > 1)
+        text_printf(text, "sample           1 in %u of the pixel rows\n", result->band_stride);
+    if (result->fault)
+        text_printf(text, "fault            %s\n", result->fault);
+    if (result->finding) {
+        text_append(text, "finding          ");
+        report_finding(result->finding, text);
+    }
+    print_places(text, "wrong", &result->wrong);
+    if (result->change) {
+        text_append(text, "\n");
+        print_change(text, result->change);
+    }
+    print_excuses(result, text);
+}
+
+static json_t *string_or_null(const char *text)
+{
+    return text ? json_text(text) : json_null();
+}
+
+static json_t *places_json(const struct diff_places *places)
+{
+    if (!places->count)
+        return json_null();
+    return json_pack("{sI so so sI ss ss}", "count", (json_int_t)places->count, "output",
+                     json_text(places->output), "pixel",
+                     places->is_pixel ? json_pack("[ii]", places->x, places->y) : json_null(),
+                     "offset", (json_int_t)places->offset, "reference", places->reference, "actual",
+                     places->actual);
+}
+
+json_t *verdict_json(const struct diff_result *result)
+{
+    json_t *json =
+        json_pack("{si ss}", "version", JSON_VERSION, "verdict", verdicts[result->verdict].key);
+    json_t *own_findings = json_array();
+
+    array_foreach (finding, &result->own_findings)
+        json_array_append_new(own_findings, report_finding_json(finding));
+    json_object_set_new(json, "first_bad_pass", string_or_null(result->first_bad_pass));
+    json_object_set_new(json, "shader", string_or_null(result->shader_name));
+    json_object_set_new(json, "wrong", places_json(&result->wrong));
+    json_object_set_new(json, "finding",
+                        result->finding ? report_finding_json(result->finding) : json_null());
+    json_object_set_new(json, "fault", string_or_null(result->fault));
+    json_object_set_new(json, "change", string_or_null(result->change));
+    json_object_set_new(json, "ill_conditioned", places_json(&result->ill_conditioned));
+    json_object_set_new(json, "unspecified", places_json(&result->unspecified));
+    json_object_set_new(json, "order_dependent", places_json(&result->order_dependent));
+    json_object_set_new(json, "own_findings", own_findings);
+    json_object_set_new(json, "stages", json_integer(result->stage_count));
+    json_object_set_new(json, "stages_run", json_integer(result->stages_run));
+    json_object_set_new(json, "row_sample", json_integer(result->band_stride));
+    return json;
+}

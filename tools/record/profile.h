@@ -1,0 +1,11 @@
+/* The listing of --profile: each instruction that ran, with its time, stalls and misses. */
+#ifndef TOOLS_RECORD_PROFILE_H
+#define TOOLS_RECORD_PROFILE_H
+
+#include "sim/gpu.h"
+#include "util/text.h"
+
+/* Covers all the code that has run on the GPU. Appends nothing with the fast engine. */
+void profile_print(const struct gpu *gpu, struct text *text);
+
+#endif

@@ -1,0 +1,130 @@
+/* A line shows what its instruction wrote. To keep it short and still let diff find any change, a
+ * VGPR is shown as its first active lane and, if the others differ from it, their CRC. */
+#include "tools/record/trace.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "isa/program.h"
+#include "tools/report.h"
+#include "util/output.h"
+
+enum { TRACE_VERSION = 1 };
+
+struct trace {
+    struct output output;
+    gzFile gzip;
+    struct text line;
+    uint64_t exec; /* as it was before the op */
+
+    /* Of the launch that is running. */
+    const struct code *code;
+    const char **listing; /* as code->ops; filled in on demand */
+    struct arena launch_arena;
+};
+
+struct trace *trace_open(struct arena *arena, const char *path, struct error *error)
+{
+    struct trace *trace = arena_new(arena, struct trace);
+    if (!output_open(&trace->output, path, error))
+        return NULL;
+    trace->gzip = gzdopen(dup(fileno(trace->output.file)), "wb1");
+    if (!trace->gzip) {
+        output_close(&trace->output, false, error);
+        return NULL;
+    }
+    trace->line.arena = arena;
+    gzprintf(trace->gzip, "gcnsim-trace %d\n", TRACE_VERSION);
+    return trace;
+}
+
+bool trace_close(struct trace *trace, struct error *error)
+{
+    int status;
+    gzerror(trace->gzip, &status);
+    bool complete = gzclose(trace->gzip) == Z_OK && status == Z_OK;
+    arena_free(&trace->launch_arena);
+    return output_close(&trace->output, complete, error);
+}
+
+void trace_launch_start(struct trace *trace, const struct workload *workload, uint64_t cycle)
+{
+    const struct shader_state *shader = workload->shader;
+
+    arena_free(&trace->launch_arena);
+    trace->code = shader->code;
+    trace->listing = arena_array(&trace->launch_arena, const char *, shader->code->op_count);
+    gzprintf(trace->gzip, "%" PRIu64 " launch %s on %s, code at 0x%" PRIx64 "\n", cycle,
+             stage_name(shader->stage), shader->code->target.name, shader->code->base);
+}
+
+void trace_wave_start(struct trace *trace, const struct wave_event *event)
+{
+    const uint32_t *id = event->wave->group->id;
+    gzprintf(trace->gzip, "%" PRIu64 " w%" PRIu64 " start group %u,%u,%u on cu %u simd %u\n",
+             event->cycle, event->wave->number, id[0], id[1], id[2], event->cu, event->simd);
+}
+
+void trace_wave_end(struct trace *trace, const struct wave_event *event)
+{
+    gzprintf(trace->gzip, "%" PRIu64 " w%" PRIu64 " end\n", event->cycle, event->wave->number);
+}
+
+void trace_before_op(struct trace *trace, const struct wave_event *event)
+{
+    trace->exec = wave_exec(event->wave);
+}
+
+static const char *listing_of(struct trace *trace, const struct op *op)
+{
+    const char **listing = &trace->listing[op - trace->code->ops];
+    if (!*listing) {
+        struct text text = {.arena = &trace->launch_arena};
+        report_op(trace->code, op, &text);
+        *listing = text_string(&text);
+    }
+    return *listing;
+}
+
+static void print_lanes(struct trace *trace, const uint32_t *lanes)
+{
+    uint32_t active[WAVE_LANES], count = 0;
+    bool uniform = true;
+
+    foreach_lane (lane, trace->exec) {
+        active[count++] = lanes[lane];
+        uniform &= lanes[lane] == active[0];
+    }
+    if (count)
+        text_printf(&trace->line, " %08x", active[0]);
+    if (!uniform)
+        text_printf(&trace->line, "~%08lx",
+                    crc32(0, (const Bytef *)active, count * sizeof *active));
+}
+
+static void print_written(struct trace *trace, const struct wave *wave, struct operand operand)
+{
+    for (uint32_t number = operand.value; number < operand.value + operand.dwords; number++) {
+        if (operand.kind == OPERAND_VGPR)
+            print_lanes(trace, wave->vgpr[number]);
+        else if (operand.kind == OPERAND_SGPR)
+            text_printf(&trace->line, " %08x", wave->sgpr[number]);
+    }
+}
+
+void trace_after_op(struct trace *trace, const struct wave_event *event, const struct op *op)
+{
+    struct text *line = &trace->line;
+
+    text_clear(line);
+    text_printf(line, "%" PRIu64 " w%" PRIu64 " 0x%" PRIx64 " %016" PRIx64 " %s", event->cycle,
+                event->wave->number, op->address - trace->code->base, trace->exec,
+                listing_of(trace, op));
+    if (op->inst.dst.kind != OPERAND_NONE || op->inst.sdst.kind != OPERAND_NONE)
+        text_append(line, " =");
+    print_written(trace, event->wave, op->inst.dst);
+    print_written(trace, event->wave, op->inst.sdst);
+    text_append(line, "\n");
+    gzwrite(trace->gzip, line->chars, (unsigned)line->length);
+}

@@ -1,0 +1,28 @@
+/* What a GPU has done so far, for people and for scripts. */
+#ifndef TOOLS_REPORT_H
+#define TOOLS_REPORT_H
+
+#include "sim/check/check.h"
+#include "util/json_file.h"
+#include "util/text.h"
+
+/* A few lines: work, cycles, occupancy, hit rates and the bottleneck. */
+void report_summary(const struct gpu *gpu, struct text *text);
+
+/* Where it happened, what happened, the rule and the usual fix. */
+void report_finding(const struct finding *finding, struct text *text);
+json_t *report_finding_json(const struct finding *finding);
+
+/* Each of the GPU's findings, from number `first` on. */
+void report_findings(const struct gpu *gpu, uint32_t first, struct text *text);
+
+/* A copy that outlasts its GPU. */
+struct finding finding_copy(struct arena *arena, const struct finding *finding);
+
+/* The instruction, or its first word if it is not valid. */
+void report_op(const struct code *code, const struct op *op, struct text *text);
+
+/* docs/commands.md lists the keys. */
+json_t *report_json(const struct gpu *gpu);
+
+#endif
