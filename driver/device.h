@@ -3,7 +3,7 @@
 #define DRIVER_DEVICE_H
 
 #include "driver/settings.h"
-#include "sim/code.h"
+#include "sim/core/code.h"
 
 struct device {
     struct gpu *gpu;

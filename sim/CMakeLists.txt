@@ -1,10 +1,13 @@
+# These work on host vectors, and are built once for each host path; host.c picks one at run time.
+file(GLOB vector_sources CONFIGURE_DEPENDS exec/*.c exec/valu/*.c exec/memory/*.c exec/texture/*.c
+     graphics/blend.c graphics/color.c graphics/pixel_input.c)
+list(FILTER vector_sources EXCLUDE REGEX "/exec/memory/(access|atomic|smem)\\.c$")
+
 find_sources(sources .)
-find_sources(vector_sources vector)
 list(REMOVE_ITEM sources ${vector_sources})
 add_library(gcnsim_sim STATIC ${sources})
 target_link_libraries(gcnsim_sim PUBLIC gcnsim_isa PRIVATE Threads::Threads)
 
-# vector/ is built once for each host path; host.c picks one at run time.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set(default_paths portable avx2 avx512)
 else()

@@ -1,9 +1,9 @@
 #include "sim/gpu.h"
 
-#include "sim/accurate/accurate.h"
 #include "sim/check/check.h"
-#include "sim/fast.h"
-#include "sim/gws.h"
+#include "sim/core/gws.h"
+#include "sim/engine/accurate/accurate.h"
+#include "sim/engine/fast/fast.h"
 #include "util/parallel.h"
 
 enum { SIMDS = 4 };

@@ -1,4 +1,4 @@
-/* The builds of sim/vector/, one for each kind of host CPU. All give the same bits. */
+/* The builds of the vector code, one for each kind of host CPU. All give the same bits. */
 #ifndef SIM_HOST_H
 #define SIM_HOST_H
 
@@ -14,7 +14,7 @@ struct wave_quads;
 
 enum host_path { HOST_BEST, HOST_PORTABLE, HOST_AVX2, HOST_AVX512, HOST_PATH_COUNT };
 
-/* In sim/vector/, gives an external name the suffix of the path being built. */
+/* In vector code, gives an external name the suffix of the path being built. */
 #define HOST(name) HOST_EXPAND(name, HOST_PATH)
 #define HOST_EXPAND(name, path) HOST_JOIN(name, path)
 #define HOST_JOIN(name, path) name##_##path
@@ -28,7 +28,7 @@ enum host_path host_path_best(void);
 /* Chooses a vector instruction's handler. False if it has none. */
 bool host_bind(enum host_path path, struct op *op, const struct target *target);
 
-/* The ways into one build; sim/vector/bind.h describes them. */
+/* The ways into one build; sim/exec/bind.h describes them. */
 struct host_routines {
     bool (*bind)(struct op *op, const struct target *target);
     void (*clear_vgprs)(struct wave *wave, uint32_t count);

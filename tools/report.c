@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "isa/codec.h"
-#include "sim/accurate/accurate.h"
+#include "sim/engine/accurate/accurate.h"
 #include "util/file.h"
 
 enum { REPORT_VERSION = 1 };

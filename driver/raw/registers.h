@@ -2,7 +2,7 @@
 #ifndef DRIVER_RAW_REGISTERS_H
 #define DRIVER_RAW_REGISTERS_H
 
-#include "sim/wave.h"
+#include "sim/core/wave.h"
 
 /* A place is a 32-bit register: an SGPR by its operand code, then these, then the VGPRs. */
 enum {

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "isa/fields.h"
-#include "sim/workload.h"
+#include "sim/core/workload.h"
 #include "util/json_file.h"
 
 enum { HSA_MODE = MODE_GRAPHICS_DEFAULT | MODE_IEEE };

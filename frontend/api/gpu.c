@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "frontend/api/handles.h"
-#include "sim/accurate/accurate.h"
 #include "sim/check/check.h"
+#include "sim/engine/accurate/accurate.h"
 
 bool api_fail(gcnsim_error *to, const struct error *from)
 {

@@ -1,7 +1,7 @@
 /* The public API's hand-stepped wave. It runs the handlers itself, outside any engine. */
 #include "driver/raw/state.h"
 #include "frontend/api/handles.h"
-#include "sim/workload.h"
+#include "sim/core/workload.h"
 
 struct gcnsim_wave {
     struct device *device;

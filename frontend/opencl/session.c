@@ -5,8 +5,8 @@
 
 #include "frontend/opencl/environment.h"
 #include "frontend/opencl/icd.h"
-#include "sim/accurate/accurate.h"
 #include "sim/check/check.h"
+#include "sim/engine/accurate/accurate.h"
 #include "tools/record/profile.h"
 #include "tools/record/recorder.h"
 #include "tools/report.h"

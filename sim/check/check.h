@@ -3,8 +3,8 @@
 #ifndef SIM_CHECK_CHECK_H
 #define SIM_CHECK_CHECK_H
 
-#include "sim/access.h"
 #include "sim/check/plan.h"
+#include "sim/exec/memory/access.h"
 
 enum finding_kind {
     FINDING_MISSING_WAITCNT,

@@ -4,7 +4,7 @@
 
 #include "sim/check/queue.h"
 #include "sim/check/registers.h"
-#include "sim/code.h"
+#include "sim/core/code.h"
 
 /* The checks that an instruction cannot be spared. */
 enum duty {

@@ -46,7 +46,7 @@ struct undefined_shadow {
 };
 
 struct wave_check {
-    _Alignas(CACHE_LINE_BYTES) struct register_set known; /* see known.c */
+    _Alignas(CACHE_LINE_BYTES) struct register_set known; /* see defined_set.c */
     uint64_t exec;                                        /* for which they are */
     uint32_t allocated_vgprs;
     uint8_t alerts; /* enum duty: what every instruction needs for now */
@@ -73,7 +73,7 @@ static inline void set_alert(struct wave_check *check, enum duty duty, bool on)
     check->alerts = (uint8_t)(on ? check->alerts | duty : check->alerts & ~duty);
 }
 
-/* foresight.c */
+/* static_hazards.c */
 
 bool result_is_at_risk(const struct code *code, const struct op *op);
 bool sources_are_at_risk(const struct code *code, const struct op *op);
@@ -86,7 +86,7 @@ void check_lds_race(struct wave *wave, const struct op *op, const struct access 
 /* Orders the LDS accesses that the wave has waited for before whatever other waves do next. */
 void publish_lds(const struct wave *wave);
 
-/* known.c */
+/* defined_set.c */
 
 void known_start(struct wave_check *check, const struct group *group);
 /* Takes note of EXEC, and looks up those registers that are not known. False if one of them is

@@ -3,7 +3,7 @@
 
 #include "isa/descriptor.h"
 #include "isa/fields.h"
-#include "sim/wave.h"
+#include "sim/core/wave.h"
 
 enum {
     DATA_VGPR = MAX_IMAGE_ADDRESS_DWORDS,

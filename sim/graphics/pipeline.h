@@ -6,9 +6,9 @@
 #ifndef SIM_GRAPHICS_PIPELINE_H
 #define SIM_GRAPHICS_PIPELINE_H
 
+#include "sim/core/workload.h"
 #include "sim/graphics/draw.h"
 #include "sim/graphics/surface.h"
-#include "sim/workload.h"
 
 enum {
     SUBPIXEL_BITS = 8,

@@ -1,5 +1,5 @@
 /* The cache's packed tags against a plain list for each set. */
-#include "sim/accurate/cache.h"
+#include "sim/cache/cache.h"
 #include "tests/support/test.h"
 #include "util/random.h"
 

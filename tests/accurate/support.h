@@ -2,8 +2,8 @@
 #ifndef TESTS_ACCURATE_SUPPORT_H
 #define TESTS_ACCURATE_SUPPORT_H
 
-#include "sim/accurate/accurate.h"
 #include "sim/check/check.h"
+#include "sim/engine/accurate/accurate.h"
 #include "tests/sim/rig.h"
 
 struct memory_type {

@@ -7,7 +7,7 @@
 #include "driver/scene/scene.h"
 #include "isa/descriptor.h"
 #include "isa/fields.h"
-#include "sim/workload.h"
+#include "sim/core/workload.h"
 
 /* A launch is cut short at any of these, for a fuzzer's time is better spent on many small ones. */
 enum {

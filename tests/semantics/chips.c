@@ -3,7 +3,7 @@
 
 #include <fnmatch.h>
 
-#include "sim/accurate/observer.h"
+#include "sim/engine/accurate/observer.h"
 
 static const char *const chip_names[ISA_VERSION_COUNT] = {
     "tahiti,cus=2", "hawaii,cus=2", "fiji,cus=2", "vega10,cus=2", "vega20,cus=2"};

@@ -4,7 +4,7 @@
 
 #include "isa/codec.h"
 #include "isa/fields.h"
-#include "sim/wave.h"
+#include "sim/core/wave.h"
 #include "tests/support/test.h"
 #include "util/array.h"
 #include "util/random.h"

@@ -3,7 +3,7 @@
 #ifndef TESTS_SIM_RIG_H
 #define TESTS_SIM_RIG_H
 
-#include "sim/workload.h"
+#include "sim/core/workload.h"
 #include "tests/support/test.h"
 
 enum rig_engine { RIG_FAST, RIG_ACCURATE };

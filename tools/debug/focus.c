@@ -1,7 +1,7 @@
 /* The waves in which the debugger stops, and the lane that it shows. */
 #include <string.h>
 
-#include "sim/dispatch.h"
+#include "sim/core/dispatch.h"
 #include "sim/graphics/draw.h"
 #include "tools/debug/state.h"
 #include "util/number.h"

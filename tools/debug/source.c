@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "isa/program.h"
-#include "sim/dispatch.h"
+#include "sim/core/dispatch.h"
 #include "sim/graphics/draw.h"
 #include "tools/debug/state.h"
 #include "tools/report.h"

@@ -3,7 +3,7 @@
 #define TOOLS_DEBUG_STATE_H
 
 #include "driver/raw/registers.h"
-#include "sim/accurate/accurate.h"
+#include "sim/engine/accurate/accurate.h"
 #include "tools/debug/debugger.h"
 #include "util/text.h"
 

@@ -2,7 +2,7 @@
 #ifndef TOOLS_DIFF_BANDS_H
 #define TOOLS_DIFF_BANDS_H
 
-#include "sim/workload.h"
+#include "sim/core/workload.h"
 
 struct bands {
     const struct workload *whole; /* of a pixel shader */

@@ -5,7 +5,7 @@
 #include "compiler/compilation.h"
 #include "compiler/interpreter/interpreter.h"
 #include "driver/job.h"
-#include "sim/workload.h"
+#include "sim/core/workload.h"
 
 struct stand_in {
     struct kernel kernel; /* asks the launch for every input that the IR can name */

@@ -5,7 +5,7 @@
 
 #include "isa/codec.h"
 #include "isa/program.h"
-#include "sim/accurate/accurate.h"
+#include "sim/engine/accurate/accurate.h"
 
 /* An instruction with this share of the time is marked. */
 static const double hot_percent = 5;

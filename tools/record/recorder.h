@@ -2,7 +2,7 @@
 #ifndef TOOLS_RECORD_RECORDER_H
 #define TOOLS_RECORD_RECORDER_H
 
-#include "sim/accurate/observer.h"
+#include "sim/engine/accurate/observer.h"
 
 /* Each may be NULL. The paths must last until the recorder is closed. */
 struct recorder_options {

@@ -3,7 +3,7 @@
 #ifndef TOOLS_RECORD_TIMELINE_H
 #define TOOLS_RECORD_TIMELINE_H
 
-#include "sim/accurate/observer.h"
+#include "sim/engine/accurate/observer.h"
 
 struct timeline;
 

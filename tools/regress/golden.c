@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "sim/accurate/accurate.h"
+#include "sim/engine/accurate/accurate.h"
 #include "tools/report.h"
 #include "util/clock.h"
 #include "util/json_file.h"

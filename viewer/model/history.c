@@ -4,8 +4,8 @@
 #include "driver/scene/scene.h"
 #include "isa/codec.h"
 #include "isa/program.h"
-#include "sim/accurate/observer.h"
-#include "sim/dispatch.h"
+#include "sim/core/dispatch.h"
+#include "sim/engine/accurate/observer.h"
 #include "viewer/model/version.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* Watches the accurate engine, and charges each wave's costs to the pixels that it shades. */
 #include "viewer/model/survey.h"
 
-#include "sim/accurate/accurate.h"
+#include "sim/engine/accurate/accurate.h"
 #include "sim/graphics/draw.h"
 #include "tools/report.h"
 

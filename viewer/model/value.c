@@ -1,7 +1,7 @@
 /* The value that an instruction leaves in one lane, and how to read it. */
 #include <math.h>
 
-#include "sim/wave.h"
+#include "sim/core/wave.h"
 #include "util/half.h"
 #include "viewer/model/history.h"
 

@@ -1,0 +1,69 @@
+/* Lanes into lines, a stretch of lanes at a time. */
+#include "sim/cache/coalesce.h"
+
+#include "sim/cache/cache.h"
+
+enum { INDEX_SLOTS = 256 }; /* twice the most pieces */
+
+/* A hash table from a line's address to 1 + its place in the list. */
+struct piece_index {
+    uint8_t places[INDEX_SLOTS];
+};
+
+static inline void add_to_piece(struct pieces *pieces, struct piece_index *index, struct piece part)
+{
+    uint32_t slot = (uint32_t)(part.address * UINT64_C(0x9e3779b97f4a7c15) >> 56);
+    for (; index->places[slot]; slot = (slot + 1) % INDEX_SLOTS) {
+        struct piece *piece = &pieces->items[index->places[slot] - 1];
+        if (piece->address == part.address) {
+            piece->lanes |= part.lanes;
+            return;
+        }
+    }
+    pieces->items[pieces->count++] = part;
+    index->places[slot] = (uint8_t)pieces->count;
+}
+
+void pieces_split(struct pieces *pieces, const struct access *access)
+{
+    struct piece_index index = {0};
+    struct piece run = {0}; /* neighbouring lanes in one line */
+
+    pieces->count = 0;
+    pieces->straddlers = 0;
+    foreach_bit (first, stretch_starts(access->lanes, access->pattern.same_line)) {
+        const uint64_t lanes = stretch_lanes(access->lanes, access->pattern.same_line, first);
+        const uint64_t address = line_address(access_address(access, first));
+
+        if (address != run.address) {
+            if (run.lanes)
+                add_to_piece(pieces, &index, run);
+            run = (struct piece){address};
+        }
+        run.lanes |= lanes;
+        foreach_lane (lane, lanes & ~access->pattern.in_one_block) {
+            if (access->low[lane] % CACHE_LINE_BYTES + access->bytes > CACHE_LINE_BYTES) {
+                const uint64_t bit = UINT64_C(1) << lane;
+                add_to_piece(pieces, &index, (struct piece){address + CACHE_LINE_BYTES, bit});
+                pieces->straddlers |= bit;
+            }
+        }
+    }
+    if (run.lanes)
+        add_to_piece(pieces, &index, run);
+}
+
+uint64_t piece_bytes(const struct access *access, struct piece piece)
+{
+    uint64_t bytes = 0;
+
+    foreach_bit (first, stretch_starts(piece.lanes, access->pattern.adjoining)) {
+        const uint32_t last =
+            highest_bit(stretch_lanes(piece.lanes, access->pattern.adjoining, first));
+        /* A straddler may start in the line before. */
+        const int32_t start = (int32_t)(access->low[first] - (uint32_t)piece.address);
+        const uint32_t end = access->low[last] + access->bytes - (uint32_t)piece.address;
+        bytes |= low_mask(end) & UINT64_MAX << MAX(start, 0);
+    }
+    return bytes;
+}

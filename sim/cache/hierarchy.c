@@ -1,0 +1,335 @@
+/* The vector L1 is write-through and the scalar cache write-back. Neither hears of other CUs'
+ * writes, so each returns what it holds until the line is dropped. Atomics execute in L2. */
+#include "sim/cache/hierarchy.h"
+
+#include "sim/cache/coalesce.h"
+#include "sim/cache/stale.h"
+
+enum {
+    INSTRUCTION_CACHE_BYTES = 32 * 1024,
+    WAYS = 4,
+    DATA_CACHE_BYTES = DATA_CACHE_SETS * WAYS * CACHE_LINE_BYTES, /* 16 KiB */
+    MTYPE_UNCACHED = 3,
+};
+
+/* One access, or one cache command, at the first cache on its path. */
+struct visit {
+    struct hierarchy *hierarchy;
+    struct trip *trip;
+    struct cache *cache;
+    struct hit_counts *counts;
+    bool is_scalar, is_volatile;
+    bool skips_l1, skips_l2;
+    const struct access *access;
+};
+
+uint32_t hierarchy_shared_index(const struct target *target, uint32_t cu)
+{
+    uint32_t engines = target->shader_engines;
+    return cu / engines / target->cus_per_scalar_cache * engines + cu % engines;
+}
+
+void hierarchy_init(struct hierarchy *hierarchy, struct arena *arena, struct gpu *gpu,
+                    const struct latencies *latencies, struct statistics *statistics)
+{
+    const struct target *target = &gpu->options.target;
+    uint32_t shared = hierarchy_shared_index(target, target->cus - 1) + target->shader_engines;
+
+    *hierarchy = (struct hierarchy){
+        .data_caches = arena_array(arena, struct cache, target->cus + shared),
+        .instruction_caches = arena_array(arena, struct cache, shared),
+        .shared_count = shared,
+        .target = target,
+        .statistics = statistics,
+        .arena = arena,
+    };
+    l2_init(&hierarchy->l2, arena, gpu, latencies, statistics);
+    copies_init(&hierarchy->copies, arena, hierarchy->data_caches, target->cus + shared,
+                &hierarchy->l2);
+}
+
+static struct cache *scalar_cache_of(const struct hierarchy *hierarchy, uint32_t cu)
+{
+    const struct target *target = hierarchy->target;
+    return &hierarchy->data_caches[target->cus + hierarchy_shared_index(target, cu)];
+}
+
+static struct cache *instruction_cache_of(const struct hierarchy *hierarchy, uint32_t cu)
+{
+    return &hierarchy->instruction_caches[hierarchy_shared_index(hierarchy->target, cu)];
+}
+
+void hierarchy_open_cu(struct hierarchy *hierarchy, uint32_t cu)
+{
+    struct arena *arena = hierarchy->arena;
+    if (!hierarchy->data_caches[cu].sets)
+        cache_init(&hierarchy->data_caches[cu], arena, DATA_CACHE_BYTES, WAYS);
+    if (!scalar_cache_of(hierarchy, cu)->sets) {
+        cache_init(scalar_cache_of(hierarchy, cu), arena, DATA_CACHE_BYTES, WAYS);
+        cache_init(instruction_cache_of(hierarchy, cu), arena, INSTRUCTION_CACHE_BYTES, WAYS);
+    }
+}
+
+/* The caller then changes the bytes. */
+static void write_l2(const struct visit *visit, const struct l2_request *request)
+{
+    struct hierarchy *hierarchy = visit->hierarchy;
+    l2_access(&hierarchy->l2, visit->trip, request);
+    if (visit->trip->wave)
+        copies_note_write(&hierarchy->copies, visit->trip, visit->cache, request->address,
+                          request->written);
+}
+
+static void write_back(const struct visit *visit, struct line *line)
+{
+    const struct hierarchy *hierarchy = visit->hierarchy;
+
+    if (!line->dirty)
+        return;
+    write_l2(visit, &(struct l2_request){line->address, line->dirty, .cycles = 1});
+    line_merge(l2_bytes(&hierarchy->l2, line->address),
+               copy_of(&hierarchy->copies, visit->cache, line)->bytes, line->dirty);
+    line->dirty = 0;
+}
+
+static void evict(const struct visit *visit, uint64_t address)
+{
+    struct line *line = cache_find(visit->cache, address);
+    if (line) {
+        write_back(visit, line);
+        cache_drop(visit->cache, line);
+    }
+}
+
+/* The caller fills it in. */
+static inline struct line *allocate(const struct visit *visit, uint64_t address)
+{
+    struct line *line = cache_claim(visit->cache, address);
+    if (visit->is_scalar)
+        write_back(visit, line);
+    copies_note_fill(&visit->hierarchy->copies, visit->cache, address);
+    return line;
+}
+
+static uint64_t read_l2(const struct visit *visit, uint64_t address)
+{
+    struct l2_request request = {address, .reads = true, .bypass = visit->skips_l2, .cycles = 1};
+    visit->counts->misses++;
+    visit->trip->l1_misses++;
+    return l2_access(&visit->hierarchy->l2, visit->trip, &request);
+}
+
+static inline struct line *find_or_fill(const struct visit *visit, uint64_t address)
+{
+    struct line *line = cache_use(visit->cache, address);
+    if (line) {
+        visit->counts->hits++;
+        visit->trip->ready = MAX(visit->trip->ready, (uint64_t)line->arrival);
+        return line;
+    }
+    line = allocate(visit, address);
+    *line = (struct line){address, read_l2(visit, address), visit->is_volatile};
+    return line;
+}
+
+/* Returns whether it has moved the bytes, because some are not those of flat memory. */
+static bool load(const struct visit *visit, const struct pieces *pieces)
+{
+    const struct copies *copies = &visit->hierarchy->copies;
+    struct own_bytes own;
+
+    own.lanes = 0;
+    for (const struct piece *piece = pieces->items; piece < pieces->items + pieces->count;
+         piece++) {
+        if (visit->skips_l1) {
+            evict(visit, piece->address);
+            read_l2(visit, piece->address);
+            continue;
+        }
+        const struct line *line = find_or_fill(visit, piece->address);
+        if (line->stale)
+            stale_check_read(copies, visit->trip, visit->cache, line, visit->access, *piece);
+        if (line->stale | line->dirty)
+            own_bytes_take(&own, copy_of(copies, visit->cache, line), line, visit->access, *piece);
+    }
+    if (own.lanes)
+        own_bytes_deliver(&own, visit->hierarchy->l2.memory, visit->access);
+    return own.lanes;
+}
+
+/* A line that is present is updated. One that is not stays in L1 only if all of it is written. */
+static void store_through(const struct visit *visit, struct piece piece)
+{
+    const uint64_t bytes = piece_bytes(visit->access, piece);
+
+    if (visit->skips_l1)
+        evict(visit, piece.address);
+    write_l2(visit,
+             &(struct l2_request){piece.address, bytes, .bypass = visit->skips_l2, .cycles = 1});
+
+    struct line *line = cache_use(visit->cache, piece.address);
+    if (line)
+        line->stale &= ~bytes;
+    else if (!visit->skips_l1 && bytes == WHOLE_LINE)
+        *allocate(visit, piece.address) =
+            (struct line){piece.address, .is_volatile = visit->is_volatile};
+}
+
+/* Only the scalar cache does this, and its dwords do not straddle. */
+static void store_back(const struct visit *visit, struct piece piece)
+{
+    const uint64_t bytes = piece_bytes(visit->access, piece);
+    struct line *line = find_or_fill(visit, piece.address);
+    struct line_copy *copy = copy_of(&visit->hierarchy->copies, visit->cache, line);
+
+    foreach_lane (lane, piece.lanes)
+        access_transfer(visit->access, (uint32_t)lane,
+                        copy->bytes + visit->access->low[lane] % CACHE_LINE_BYTES);
+    line->dirty |= bytes;
+    line->stale &= ~bytes;
+}
+
+/* A slice updates a whole line in a cycle, but lanes on one address take turns. */
+static void atomic(const struct visit *visit, struct piece piece)
+{
+    const uint64_t bytes = piece_bytes(visit->access, piece);
+    const uint32_t lane_bytes = count_bits(piece.lanes) * visit->access->bytes;
+
+    evict(visit, piece.address);
+    write_l2(visit,
+             &(struct l2_request){piece.address, bytes, .reads = true, .bypass = visit->skips_l2,
+                                  .cycles = (uint32_t)divide_up(lane_bytes, count_bits(bytes))});
+}
+
+/* A misaligned atomic is a finding, but it still gives what flat memory would. Each lane that lies
+ * in two lines visits both again. */
+static void atomics(const struct visit *visit, const struct pieces *pieces)
+{
+    for (uint32_t i = 0; i < pieces->count; i++)
+        atomic(visit, pieces->items[i]);
+    foreach_lane (lane, pieces->straddlers) {
+        const uint64_t address = line_address(access_address(visit->access, lane));
+        atomic(visit, (struct piece){address, UINT64_C(1) << lane});
+        atomic(visit, (struct piece){address + CACHE_LINE_BYTES, UINT64_C(1) << lane});
+    }
+}
+
+static struct visit visit_for(struct hierarchy *hierarchy, struct trip *trip, bool scalar)
+{
+    struct statistics *statistics = hierarchy->statistics;
+    return (struct visit){
+        .hierarchy = hierarchy,
+        .trip = trip,
+        .cache = scalar ? scalar_cache_of(hierarchy, trip->cu) : &hierarchy->data_caches[trip->cu],
+        .counts = scalar ? &statistics->scalar_cache : &statistics->l1,
+        .is_scalar = scalar,
+    };
+}
+
+static void apply_policy(struct visit *visit, struct cache_policy policy)
+{
+    const struct target *target = visit->hierarchy->target;
+    bool has_mtype = target->gfx < GFX9;
+    bool uncached = has_mtype && policy.mtype == MTYPE_UNCACHED;
+
+    visit->is_volatile = has_mtype ? get_bit(target->volatile_mtypes, policy.mtype) : !policy.nv;
+    visit->skips_l1 = policy.glc || uncached;
+    visit->skips_l2 = policy.slc || uncached;
+}
+
+/* So that the host's own misses overlap. */
+INLINE void prefetch_lines(const struct visit *visit, const struct pieces *pieces)
+{
+    for (uint32_t i = 0; i < pieces->count; i++) {
+        const uint64_t address = pieces->items[i].address;
+        if (!cache_prefetch(visit->cache, address) || visit->access->kind != ACCESS_LOAD) {
+            cache_prefetch(&visit->hierarchy->l2.cache, address);
+            __builtin_prefetch(holders_of(&visit->hierarchy->copies, address));
+        }
+    }
+}
+
+bool hierarchy_access(struct hierarchy *hierarchy, struct trip *trip, const struct access *access)
+{
+    struct pieces pieces;
+    struct visit visit = visit_for(hierarchy, trip, access->path == PATH_SCALAR);
+
+    visit.access = access;
+    apply_policy(&visit, access->policy);
+    pieces_split(&pieces, access);
+    if (pieces.count > 1)
+        prefetch_lines(&visit, &pieces);
+    if (access->kind == ACCESS_LOAD)
+        return load(&visit, &pieces);
+    if (access->kind == ACCESS_ATOMIC) {
+        atomics(&visit, &pieces);
+        return false;
+    }
+
+    const bool stays_in_cache = visit.is_scalar && !visit.skips_l1;
+    for (uint32_t i = 0; i < pieces.count; i++)
+        (stays_in_cache ? store_back : store_through)(&visit, pieces.items[i]);
+    return stays_in_cache;
+}
+
+static const struct command {
+    bool scalar, only_volatile, invalidates;
+} commands[] = {
+    [CACHE_INVALIDATE_L1] = {.invalidates = true},
+    [CACHE_INVALIDATE_L1_VOLATILE] = {.invalidates = true, .only_volatile = true},
+    [CACHE_INVALIDATE_SCALAR] = {.scalar = true, .invalidates = true},
+    [CACHE_INVALIDATE_SCALAR_VOLATILE] = {.scalar = true,
+                                          .invalidates = true,
+                                          .only_volatile = true},
+    [CACHE_WRITE_BACK_SCALAR] = {.scalar = true},
+    [CACHE_WRITE_BACK_SCALAR_VOLATILE] = {.scalar = true, .only_volatile = true},
+};
+
+struct sweep {
+    struct visit visit;
+    const struct command *command;
+};
+
+static bool sweep_line(void *context, struct line *line)
+{
+    const struct sweep *sweep = context;
+    if (sweep->command->only_volatile && !line->is_volatile)
+        return false;
+    write_back(&sweep->visit, line);
+    return sweep->command->invalidates;
+}
+
+void hierarchy_command(struct hierarchy *hierarchy, struct trip *trip, enum cache_command command)
+{
+    if (command == CACHE_INVALIDATE_INSTRUCTIONS) {
+        cache_sweep(instruction_cache_of(hierarchy, trip->cu), NULL, NULL);
+        return;
+    }
+    struct sweep sweep = {visit_for(hierarchy, trip, commands[command].scalar), &commands[command]};
+    cache_sweep(sweep.visit.cache, sweep_line, &sweep);
+}
+
+/* Code is decoded beforehand, so only the time matters. */
+void hierarchy_fetch(struct hierarchy *hierarchy, struct trip *trip, uint64_t address)
+{
+    struct line *line = cache_claim(instruction_cache_of(hierarchy, trip->cu), address);
+    struct l2_request request = {address, .reads = true, .cycles = 1};
+    *line = (struct line){address, l2_access(&hierarchy->l2, trip, &request)};
+    hierarchy->statistics->instruction_cache.misses++;
+}
+
+uint64_t hierarchy_flush(struct hierarchy *hierarchy, uint64_t now)
+{
+    const uint32_t cus = hierarchy->target->cus;
+    struct trip trip = {.now = now, .start = now};
+    struct sweep sweep = {{hierarchy, &trip}, &commands[CACHE_INVALIDATE_SCALAR]};
+
+    for (uint32_t cu = 0; cu < cus; cu++)
+        cache_sweep(&hierarchy->data_caches[cu], NULL, NULL);
+    for (uint32_t i = 0; i < hierarchy->shared_count; i++) {
+        sweep.visit.cache = &hierarchy->data_caches[cus + i];
+        cache_sweep(sweep.visit.cache, sweep_line, &sweep);
+        cache_sweep(&hierarchy->instruction_caches[i], NULL, NULL);
+    }
+    return l2_flush(&hierarchy->l2, now);
+}

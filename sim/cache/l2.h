@@ -1,0 +1,60 @@
+/* The sliced write-back L2, where all CUs agree on the data, and the DRAM channels behind it. Its
+ * bytes are those of flat memory: no wave can see what DRAM holds under a dirty line. */
+#ifndef SIM_CACHE_L2_H
+#define SIM_CACHE_L2_H
+
+#include "sim/cache/cache.h"
+#include "sim/core/wave.h"
+#include "sim/engine/accurate/latency.h"
+#include "sim/engine/accurate/server.h"
+#include "sim/engine/accurate/statistics.h"
+
+/* One instruction's trip through the memory system. Its data moves at once; the trip works out
+ * when the wave gets to know. */
+struct trip {
+    struct wave *wave;
+    const struct op *op;
+    uint32_t cu;
+    uint64_t now;      /* the cycle of issue, by which all queues are ordered */
+    uint64_t start;    /* when the first cache gets to it */
+    uint64_t acquired; /* when the workgroup last tried to see other CUs' writes; 0 if never */
+
+    uint64_t ready;    /* when its slowest line is in the first cache, or acknowledged to it */
+    uint32_t l2_lines; /* moved between the first cache and L2 */
+    uint32_t l1_misses, l2_misses;
+};
+
+struct l2 {
+    struct cache cache;
+    struct server *slices, *channels;
+    const struct target *target;
+    const struct latencies *latencies;
+    const struct memory *memory;
+    uint8_t (*dram)[CACHE_LINE_BYTES]; /* under each dirty line; NULL unless someone may look */
+    struct statistics *statistics;
+};
+
+struct l2_request {
+    uint64_t address; /* of a line */
+    uint64_t written; /* the bytes that the caller is about to change */
+    bool reads;
+    bool bypass;     /* misses, and leaves nothing dirty */
+    uint32_t cycles; /* for which it keeps the slice busy */
+};
+
+void l2_init(struct l2 *l2, struct arena *arena, struct gpu *gpu, const struct latencies *latencies,
+             struct statistics *statistics);
+
+/* Returns the cycle at which the cache above has the answer. */
+uint64_t l2_access(struct l2 *l2, struct trip *trip, const struct l2_request *request);
+
+/* The line in flat memory. */
+uint8_t *l2_bytes(const struct l2 *l2, uint64_t address);
+/* What DRAM holds of it; for observers. */
+const uint8_t *l2_dram_bytes(const struct l2 *l2, uint64_t address);
+uint32_t l2_slice(const struct l2 *l2, uint64_t address);
+
+/* Writes back and drops every line. Returns the cycle at which that is done. */
+uint64_t l2_flush(struct l2 *l2, uint64_t now);
+
+#endif

@@ -1,0 +1,109 @@
+/* Making workgroups, and starting them afresh. */
+#include "isa/fields.h"
+#include "sim/core/workload.h"
+
+enum { SPARE_VGPRS = 4, VGPR_BLOCK = 4 };
+
+static struct exports *exports_create(struct arena *arena, const struct shader_state *shader)
+{
+    const uint32_t usual = shader->stage == STAGE_FRAGMENT ? EXPORT_NULL + 1 : EXPORT_TARGET_COUNT;
+    struct exports *exports = arena_alloc(arena, align_up(sizeof *exports, CACHE_LINE_BYTES));
+
+    exports->slots =
+        arena_array(arena, struct export_slot, MAX(usual, shader->code->export_targets));
+    return exports;
+}
+
+static void wave_create(struct arena *arena, struct group *group, uint32_t index, uint32_t slot)
+{
+    const struct code *code = group->shader->code;
+    struct wave *wave = &group->waves[index];
+
+    *wave = (struct wave){.group = group, .index = index, .slot = slot, .state = WAVE_ENDED};
+    wave->vgpr =
+        arena_alloc(arena, (size_t)(HIDDEN_VGPRS + code->vgpr_count + SPARE_VGPRS) * VGPR_BYTES);
+    wave->vgpr += HIDDEN_VGPRS;
+    wave->sgpr = arena_array(arena, uint32_t, align_up(code->sgpr_count, 16));
+    if (code->export_targets)
+        wave->exports = exports_create(arena, group->shader);
+}
+
+static struct wave_origin origin_of(const struct shader_state *shader)
+{
+    const uint32_t user_sgprs = MIN(field_get(shader->rsrc2, RSRC2_USER_SGPRS), MAX_USER_SGPRS);
+    struct wave_origin origin = {
+        .mode = mode_from_rsrc1(shader->rsrc1),
+        .stale_vgprs = MIN(shader->code->used_vgprs, shader_allocated_vgprs(shader)),
+    };
+
+    memcpy(origin.user_sgprs, shader->user_sgprs, user_sgprs * sizeof *origin.user_sgprs);
+    return origin;
+}
+
+struct group *group_create(struct arena *arena, struct gpu *gpu, const struct workload *workload,
+                           uint32_t first_slot, struct error *error)
+{
+    /* Whole cache lines, for other threads' groups come from the same arena. */
+    struct group *group = arena_alloc(arena, align_up(sizeof *group, CACHE_LINE_BYTES));
+    const struct shader_state *shader = workload->shader;
+
+    *group =
+        (struct group){.gpu = gpu, .shader = shader, .origin = origin_of(shader), .error = error};
+    group->entry = code_op_at(shader->code, shader->entry);
+    group->lds_bytes = (uint32_t)align_up(shader->lds_bytes, gpu->options.target.lds_granule);
+    group->lds = arena_alloc(arena, group->lds_bytes + CACHE_LINE_BYTES);
+    group->data = arena_alloc(arena, align_up(workload->group_bytes, CACHE_LINE_BYTES));
+    group->waves = arena_alloc(
+        arena, align_up(workload->waves_per_group * sizeof(struct wave), CACHE_LINE_BYTES));
+    for (uint32_t i = 0; i < workload->waves_per_group; i++)
+        wave_create(arena, group, i, first_slot + i);
+    return group;
+}
+
+uint32_t shader_allocated_vgprs(const struct shader_state *shader)
+{
+    if (!(shader->code->rules & RULE_ALLOCATED))
+        return shader->code->vgpr_count;
+    return (field_get(shader->rsrc1, RSRC1_VGPRS) + 1) * VGPR_BLOCK;
+}
+
+static void wave_start(struct wave *wave, uint64_t number)
+{
+    const struct group *group = wave->group;
+    const uint32_t other_sgprs = group->shader->code->sgpr_count - MAX_USER_SGPRS;
+
+    host_routines(group->gpu->options.host_path)->clear_vgprs(wave, group->origin.stale_vgprs);
+    memset(wave->sgpr + MAX_USER_SGPRS, 0, other_sgprs * sizeof *wave->sgpr);
+    memcpy(wave->sgpr, group->origin.user_sgprs, sizeof group->origin.user_sgprs);
+    wave_set_sgpr64(wave, SGPR_EXEC, UINT64_MAX);
+    wave->scc = false;
+    wave->alu = (struct alu_state){0};
+    wave->mode = group->origin.mode;
+    wave->trap_status = wave->priority = wave->gws_ticket = 0;
+    wave->state = WAVE_RUNNING;
+    wave->op = group->entry;
+    wave->executed = wave->out_of_range = 0;
+    wave->number = number;
+    if (wave->exports) {
+        wave->exports->written = 0;
+        wave->exports->has_valid_mask = wave->exports->done = false;
+    }
+}
+
+void group_start(struct group *group, uint32_t wave_count, uint64_t first_wave_number)
+{
+    group->wave_count = wave_count;
+    group->defined_sgprs = group->defined_vgprs = UINT32_MAX;
+    memset(group->lds, 0, group->lds_bytes);
+    for (uint32_t i = 0; i < wave_count; i++)
+        wave_start(&group->waves[i], first_wave_number + i);
+}
+
+void group_count(const struct group *group, struct gpu_counts *counts)
+{
+    counts->waves += group->wave_count;
+    for (uint32_t i = 0; i < group->wave_count; i++) {
+        counts->instructions += group->waves[i].executed;
+        counts->out_of_range += group->waves[i].out_of_range;
+    }
+}

@@ -1,0 +1,55 @@
+/* The counters of s_waitcnt. An operation's end is known when it issues, so a counter is just the
+ * cycles at which its latest operations end, in order. */
+#ifndef SIM_ENGINE_ACCURATE_COUNTER_H
+#define SIM_ENGINE_ACCURATE_COUNTER_H
+
+#include "util/arena.h"
+#include "util/bits.h"
+
+struct counter {
+    uint64_t *ends; /* a ring */
+    uint64_t last;  /* the latest of them, which mostly saves the host a look at the ring */
+    uint64_t added; /* since the wave started */
+    uint32_t limit; /* the most that it can count: all ones */
+};
+
+static inline struct counter counter_create(struct arena *arena, uint32_t limit)
+{
+    return (struct counter){arena_array(arena, uint64_t, limit + 1), .limit = limit};
+}
+
+/* For a new wave. */
+static inline void counter_restart(struct counter *counter)
+{
+    counter->last = counter->added = 0;
+}
+
+/* The cycle from which at most `count` operations are outstanding. */
+static inline uint64_t counter_falls_to(const struct counter *counter, uint32_t count)
+{
+    if (count == 0)
+        return counter->last;
+    return count < counter->added ? counter->ends[(counter->added - 1 - count) & counter->limit]
+                                  : 0;
+}
+
+/* The counter must not be full. */
+static inline void counter_add(struct counter *counter, uint64_t end)
+{
+    uint32_t newer = 0;
+
+    for (; newer < counter->limit && counter_falls_to(counter, newer) > end; newer++)
+        counter->ends[(counter->added - newer) & counter->limit] = counter_falls_to(counter, newer);
+    counter->ends[(counter->added++ - newer) & counter->limit] = end;
+    counter->last = MAX(counter->last, end);
+}
+
+static inline uint32_t counter_value(const struct counter *counter, uint64_t now)
+{
+    uint32_t count = 0;
+    while (counter_falls_to(counter, count) > now)
+        count++;
+    return count;
+}
+
+#endif

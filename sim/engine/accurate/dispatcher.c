@@ -1,0 +1,242 @@
+/* Groups start in the workload's order, and go round the CUs. */
+#include "sim/engine/accurate/dispatcher.h"
+
+#include "isa/fields.h"
+#include "sim/check/check.h"
+#include "util/pages.h"
+
+/* The cycles that one shader engine takes to start a wave: it sets up 16 work-items or pixels in a
+ * cycle, but only one vertex. */
+static const uint32_t wave_cycles[] = {
+    [STAGE_COMPUTE] = WAVE_LANES / 16,
+    [STAGE_VERTEX] = WAVE_LANES,
+    [STAGE_FRAGMENT] = WAVE_LANES / 16,
+};
+
+/* One command processor hands out every compute group. */
+enum { COMPUTE_GROUP_CYCLES = 4 };
+
+/* A launch with more waves at once outgrows the host's TLB. A group seldom needs more bytes. */
+enum { FEW_WAVES = 128, GROUP_BYTES = 256 * 1024 };
+
+void dispatcher_init(struct dispatcher *dispatcher, struct launch *launch, uint64_t now)
+{
+    size_t stream_bytes = align_up(launch->workload->stream_bytes, CACHE_LINE_BYTES);
+    *dispatcher = (struct dispatcher){.launch = launch, .next = now, .free_at = now};
+    dispatcher->stream.data = arena_alloc(&launch->arena, stream_bytes);
+}
+
+static bool has_work(const struct dispatcher *dispatcher)
+{
+    return dispatcher->stream.index < dispatcher->launch->workload->stream_count;
+}
+
+static bool has_room(const struct launch *launch, const struct cu *cu)
+{
+    return cu->groups < launch->capacity.cu_groups &&
+           cu->waves + launch->workload->waves_per_group <=
+               launch->capacity.simd_waves * SIMDS_PER_CU;
+}
+
+bool dispatcher_may_use(const struct dispatcher *dispatcher, const struct cu *cu)
+{
+    return has_work(dispatcher) && has_room(dispatcher->launch, cu);
+}
+
+static struct cu *find_room(const struct dispatcher *dispatcher)
+{
+    const struct launch *launch = dispatcher->launch;
+    uint32_t count = launch->code->target.cus, index = dispatcher->next_cu;
+
+    for (uint32_t tried = 0; tried < count; tried++, index++) {
+        index = index == count ? 0 : index;
+        if (has_room(launch, &launch->cus[index]))
+            return &launch->cus[index];
+    }
+    return NULL;
+}
+
+static struct timed_group *create_group(struct launch *launch, uint32_t first_slot)
+{
+    const uint32_t waves = launch->workload->waves_per_group;
+    const struct waitcnt limits = waitcnt_limits(launch->code->target.gfx);
+    struct arena *arena = &launch->arena;
+
+    if (first_slot >= FEW_WAVES)
+        arena_prefer_huge_pages(arena, GROUP_BYTES);
+    struct timed_group *group = arena_new(arena, struct timed_group);
+    group->group = group_create(arena, launch->gpu, launch->workload, first_slot, launch->error);
+    group->waves = arena_array(arena, struct timed_wave, waves);
+    if (launch->checks)
+        check_attach(arena, group->group, waves);
+    for (uint32_t i = 0; i < waves; i++) {
+        struct timed_wave *timed = &group->waves[i];
+        timed->port = timed_port;
+        timed->launch = launch;
+        timed->group = group;
+        timed->wave = &group->group->waves[i];
+        timed->wave->port = &timed->port;
+        for (enum counter_kind kind = 0; kind < COUNTER_KINDS; kind++)
+            timed->counters[kind] = counter_create(arena, count_for(limits, kind));
+    }
+    return group;
+}
+
+/* A group that waits to retire keeps its share of scratch, so there may be none to be had. */
+static bool find_idle_group(struct dispatcher *dispatcher)
+{
+    struct launch *launch = dispatcher->launch;
+    uint32_t first_slot = dispatcher->groups.count * launch->workload->waves_per_group;
+
+    if (!dispatcher->idle.count &&
+        first_slot + launch->workload->waves_per_group <= gpu_wave_slots(launch->gpu)) {
+        struct timed_group *group = create_group(launch, first_slot);
+        array_push(&launch->arena, &dispatcher->groups, group);
+        array_push(&launch->arena, &dispatcher->idle, group);
+    }
+    return dispatcher->idle.count;
+}
+
+/* False when the workload has no more. */
+static bool take_work(struct dispatcher *dispatcher, struct timed_group *group)
+{
+    const struct workload *workload = dispatcher->launch->workload;
+    struct stream *stream = &dispatcher->stream;
+
+    for (; has_work(dispatcher); stream->index++, stream->groups_started = 0) {
+        if (workload->next_group(workload->context, stream, group->group)) {
+            stream->groups_started++;
+            group->earlier = dispatcher->latest;
+            group->later = NULL;
+            if (group->earlier && workload->retire_group)
+                group->earlier->later = group;
+            else
+                group->earlier = NULL;
+            dispatcher->latest = group;
+            return true;
+        }
+        dispatcher->latest = NULL;
+    }
+    return false;
+}
+
+static struct simd *emptiest_simd(struct cu *cu)
+{
+    struct simd *best = &cu->simds[cu->next_simd];
+    for (uint32_t i = 1; i < SIMDS_PER_CU; i++) {
+        struct simd *simd = &cu->simds[(cu->next_simd + i) % SIMDS_PER_CU];
+        if (simd->count < best->count)
+            best = simd;
+    }
+    cu->next_simd = (best->index + 1) % SIMDS_PER_CU;
+    return best;
+}
+
+/* The HW_ID register's WAVE_ID, SIMD_ID, CU_ID, SH_ID and SE_ID. */
+static uint32_t hardware_id(const struct target *target, const struct wave_event *place)
+{
+    return (uint32_t)(put_bits(place->slot, 3, 0) | put_bits(place->simd, 5, 4) |
+                      put_bits(place->cu / target->shader_engines, 12, 8) |
+                      put_bits(place->cu % target->shader_engines, 14, 13));
+}
+
+static void start_wave(struct launch *launch, struct timed_wave *timed, struct cu *cu, uint64_t now)
+{
+    struct simd *simd = emptiest_simd(cu);
+    uint32_t slot = lowest_bit(~simd->used_slots);
+
+    simd->used_slots |= 1u << slot;
+    timed->event = (struct wave_event){timed->wave, now, cu->index, simd->index, slot, now};
+    timed->wave->hardware_id = hardware_id(&launch->code->target, &timed->event);
+    if (launch->observer->wave_start)
+        launch->observer->wave_start(launch->observer->context, &timed->event);
+    simd_admit(simd, timed, now + launch->accurate->latencies.wave_start);
+}
+
+static uint32_t group_cycles(const struct launch *launch, uint32_t waves)
+{
+    enum stage stage = launch->workload->shader->stage;
+    uint32_t cycles = waves * wave_cycles[stage] / launch->code->target.shader_engines;
+    return MAX(cycles, stage == STAGE_COMPUTE ? COMPUTE_GROUP_CYCLES : 1);
+}
+
+struct cu *dispatcher_start_group(struct dispatcher *dispatcher)
+{
+    struct launch *launch = dispatcher->launch;
+    const uint64_t now = dispatcher->next;
+    struct cu *cu = find_room(dispatcher);
+
+    leave_handlers(launch);
+    dispatcher->next = NEVER;
+    if (!cu || !find_idle_group(dispatcher) ||
+        !take_work(dispatcher, *array_last(&dispatcher->idle)))
+        return NULL;
+
+    struct timed_group *group = array_pop(&dispatcher->idle);
+    const uint32_t waves = group->group->wave_count;
+    group->cu = cu;
+    group->running = group->resident = waves;
+    group->acquired = 0;
+    cu->waves += waves;
+    cu->groups++;
+    cu->used = true;
+    hierarchy_open_cu(&launch->accurate->hierarchy, cu->index);
+    if (launch->checks)
+        check_group_start(group->group);
+    for (uint32_t i = 0; i < waves; i++)
+        start_wave(launch, &group->waves[i], cu, now);
+
+    dispatcher->next_cu = cu->index + 1;
+    dispatcher->busy_cycles += group_cycles(launch, waves);
+    dispatcher->next = dispatcher->free_at = now + group_cycles(launch, waves);
+    return cu;
+}
+
+/* Retires the group, if it is its stream's oldest, and then those that waited for it. */
+static void retire(struct dispatcher *dispatcher, struct timed_group *group)
+{
+    struct launch *launch = dispatcher->launch;
+    const struct workload *workload = launch->workload;
+
+    for (; group && !group->resident && !group->earlier; group = group->later) {
+        if (workload->retire_group)
+            workload->retire_group(workload->context, group->group);
+        if (group->later)
+            group->later->earlier = NULL;
+        if (dispatcher->latest == group)
+            dispatcher->latest = NULL;
+        array_push(&launch->arena, &dispatcher->idle, group);
+    }
+}
+
+void dispatcher_end_wave(struct dispatcher *dispatcher, struct timed_wave *timed, uint64_t now)
+{
+    struct launch *launch = dispatcher->launch;
+    struct timed_group *group = timed->group;
+
+    leave_handlers(launch);
+    timed->event.cycle = now;
+    timed->event.stall_cycles = timed->stall_cycles;
+    if (launch->observer->wave_end)
+        launch->observer->wave_end(launch->observer->context, &timed->event);
+    launch->accurate->statistics.wave_cycles += now - timed->event.start_cycle;
+    timed->simd->used_slots &= ~(1u << timed->event.slot);
+    simd_dismiss(timed->simd, timed);
+    group->cu->waves--;
+
+    if (--group->resident == 0) {
+        group->cu->groups--;
+        group_count(group->group, &launch->gpu->counts);
+        retire(dispatcher, group);
+    }
+    if (has_work(dispatcher))
+        dispatcher->next = MAX(now, dispatcher->free_at);
+}
+
+void dispatcher_abandon(const struct dispatcher *dispatcher)
+{
+    array_foreach (group, &dispatcher->groups) {
+        if ((*group)->resident)
+            group_count((*group)->group, &dispatcher->launch->gpu->counts);
+    }
+}

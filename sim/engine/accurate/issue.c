@@ -1,0 +1,303 @@
+/* A SIMD: which wave goes next, and when each instruction lets its wave go on. Of the waves whose
+ * unit is free, that of the highest priority wins, and then the oldest. */
+#include "sim/check/check.h"
+#include "sim/engine/accurate/prefetch.h"
+
+/* From CLRX's GcnTimings. Other waves can use these cycles. */
+enum { TAKEN_BRANCH_CYCLES = 20, CONDITION_CYCLES = 4 };
+
+/* For the last wave's arrival to be heard by the others. */
+enum { BARRIER_CYCLES = 16 };
+
+static const uint8_t units[] = {
+    [ACTION_VALU] = UNIT_VALU,
+    [ACTION_SALU] = UNIT_SCALAR,
+    [ACTION_LDS] = UNIT_LDS,
+    [ACTION_GDS] = UNIT_LDS,
+    [ACTION_SCALAR_MEMORY] = UNIT_SCALAR,
+    [ACTION_VECTOR_MEMORY] = UNIT_VMEM,
+    [ACTION_EXPORT] = UNIT_EXPORT,
+    [ACTION_LEAVE] = UNIT_NONE,
+};
+
+static const enum stall counter_stalls[] = {
+    [COUNTER_VM] = STALL_VMCNT, [COUNTER_LGKM] = STALL_LGKMCNT, [COUNTER_EXP] = STALL_EXPCNT};
+
+static inline void choose(struct simd *simd)
+{
+    enum { PLACES = 16 };
+    uint64_t first = NEVER * PLACES;
+    for (uint32_t i = 0; i < simd->count; i++) {
+        uint64_t cycle = MAX(simd->ready[i], simd->unit_free[simd->units[i]]);
+        first = MIN(first, cycle * PLACES + i);
+    }
+    simd->cu->next[simd->index] = first / PLACES;
+    simd->chosen = first % PLACES;
+
+    /* Other SIMDs usually act first. schedule.c sees to a wave that must wait for other CUs. */
+    const struct resident *chosen = &simd->residents[simd->chosen];
+    if (simd->count && chosen->action < FIRST_SHARED_ACTION)
+        prefetch_wave(chosen);
+}
+
+/* Tells the arbiter of a wave's next action. */
+static inline void post(struct simd *simd, uint32_t place)
+{
+    struct resident *resident = &simd->residents[place];
+    const struct timed_wave *timed = resident->timed;
+
+    simd->ready[place] = timed->ready;
+    simd->units[place] = units[timed->action];
+    resident->action = (uint8_t)timed->action;
+    resident->executes = !timed->script.ops;
+    resident->first_vgprs = timed->step->first_vgprs;
+}
+
+static void move_place(struct simd *simd, uint32_t to, uint32_t from)
+{
+    simd->residents[to] = simd->residents[from];
+    simd->ready[to] = simd->ready[from];
+    simd->units[to] = simd->units[from];
+}
+
+static uint32_t place_of(const struct timed_wave *timed)
+{
+    uint32_t place = 0;
+    while (timed->simd->residents[place].timed != timed)
+        place++;
+    return place;
+}
+
+static void enlist(struct simd *simd, struct timed_wave *timed)
+{
+    const struct wave *wave = timed->wave;
+    uint32_t place = simd->count++;
+
+    for (; place && simd->residents[place - 1].priority < wave->priority; place--)
+        move_place(simd, place, place - 1);
+    simd->residents[place] = (struct resident){
+        timed, wave, wave->sgpr, wave->vgpr, wave->check, .priority = (uint8_t)wave->priority};
+    post(simd, place);
+    choose(simd);
+}
+
+void simd_dismiss(struct simd *simd, struct timed_wave *timed)
+{
+    simd->count--;
+    for (uint32_t place = place_of(timed); place < simd->count; place++)
+        move_place(simd, place, place + 1);
+    choose(simd);
+}
+
+/* Holds the wave until `cycle`, and blames its step. */
+static inline void stall_until(struct timed_wave *timed, uint64_t cycle, enum stall reason)
+{
+    if (cycle <= timed->ready)
+        return;
+    uint64_t cycles = simd_turn(timed->simd, cycle) - timed->ready;
+    timed->ready += cycles;
+    timed->stall_cycles += cycles;
+    timed->step->profile->stalls[reason] += cycles;
+    timed->launch->stalls[reason] += cycles;
+}
+
+static bool is_fetched(struct timed_wave *timed)
+{
+    const struct line *line =
+        cache_use_again(timed->simd->cu->instruction_cache, timed->step->fetch_line);
+    if (!line)
+        return false;
+    timed->launch->accurate->statistics.instruction_cache.hits++;
+    timed->fetched_line = line->address;
+    stall_until(timed, line->arrival, STALL_FETCH);
+    return true;
+}
+
+/* Works out the next action of a wave that has come to its step. */
+static inline void await_step(struct timed_wave *timed)
+{
+    const struct step *step = timed->step;
+
+    if (step->fetch_line != timed->fetched_line && !is_fetched(timed)) {
+        timed->action = ACTION_FETCH;
+        return;
+    }
+    timed->action = step->action;
+    if (step->action == ACTION_SALU)
+        stall_until(timed, timed->salu_ready, STALL_DEPENDENCY);
+    foreach_bit (kind, step->waits)
+        stall_until(timed, counter_falls_to(&timed->counters[kind], step->counts[kind]),
+                    counter_stalls[kind]);
+}
+
+void simd_admit(struct simd *simd, struct timed_wave *timed, uint64_t cycle)
+{
+    timed->simd = simd;
+    timed->ready = simd_turn(simd, cycle);
+    timed->fetched_line = NEVER;
+    timed->windows.open = 0;
+    timed->stall_cycles = 0;
+    for (enum counter_kind kind = 0; kind < COUNTER_KINDS; kind++)
+        counter_restart(&timed->counters[kind]);
+    timed->step = step_at(timed->launch->steps, timed->wave->op);
+    await_step(timed);
+    enlist(simd, timed);
+}
+
+static void fetch(struct launch *launch, struct timed_wave *timed, uint64_t now)
+{
+    if (!is_fetched(timed)) { /* another wave may have asked meanwhile */
+        struct trip trip = {.cu = timed->simd->cu->index, .now = now, .start = now};
+        hierarchy_fetch(&launch->accurate->hierarchy, &trip, timed->step->fetch_line);
+        timed->fetched_line = timed->step->fetch_line;
+        stall_until(timed, trip.ready + launch->accurate->latencies.scalar_cache, STALL_FETCH);
+    }
+    await_step(timed);
+}
+
+/* Spends the time of the run at the wave's step, which issues as the wave is ready, and leaves the
+ * wave at the run's last step. */
+static inline void take_run(struct timed_wave *timed)
+{
+    const struct run *run = &timed->step->run;
+
+    if (run->salu_delay)
+        timed->salu_ready = timed->ready + run->salu_delay;
+    timed->ready += run->cycles;
+    timed->script.ops -= run->length;
+    timed->step += run->length - 1;
+}
+
+/* Goes from the step just taken to `next`. Returns whether that was a jump. */
+static inline bool move_to(struct timed_wave *timed, struct step *next)
+{
+    const struct step *last = timed->step;
+    const bool jumps = last->action == ACTION_BRANCH && next != last + 1;
+
+    timed->step = next;
+    if (jumps) {
+        uint32_t extra =
+            TAKEN_BRANCH_CYCLES - last->cycles + (next > last ? next->landing_penalty : 0);
+        timed->ready += extra;
+        last->profile->cycles += extra;
+    }
+    if (last->conditions_set & next->conditions_tested)
+        stall_until(timed, timed->ready + CONDITION_CYCLES, STALL_DEPENDENCY);
+    await_step(timed);
+    return jumps;
+}
+
+/* NULL if the wave has stopped. */
+static inline struct step *following(struct timed_wave *timed)
+{
+    struct script *script = &timed->script;
+    if (!script->ops)
+        return script->next;
+    if (timed->step->action == ACTION_BRANCH)
+        return &timed->launch->steps->items[script->notes[script->read++].target];
+    return timed->step + 1;
+}
+
+static void open_barrier(struct launch *launch, struct timed_group *group, uint64_t now)
+{
+    group->at_barrier = 0;
+    if (launch->checks)
+        check_barrier(group->group);
+    for (uint32_t i = 0; i < group->group->wave_count; i++) {
+        struct timed_wave *timed = &group->waves[i];
+        if (timed->wave->state != WAVE_AT_BARRIER)
+            continue;
+        timed->wave->state = WAVE_RUNNING;
+        timed->ready = timed->parked_at;
+        stall_until(timed, now + (group->running > 1 ? BARRIER_CYCLES : 0), STALL_BARRIER);
+        move_to(timed, step_at(launch->steps, timed->wave->op));
+        post(timed->simd, place_of(timed));
+    }
+    for (uint32_t i = 0; i < SIMDS_PER_CU; i++)
+        choose(&group->cu->simds[i]);
+}
+
+/* A wave keeps its slot until its last memory operation is done. */
+static void stop(struct launch *launch, struct timed_wave *timed, uint64_t now)
+{
+    struct timed_group *group = timed->group;
+
+    if (timed->wave->state == WAVE_AT_BARRIER) {
+        group->at_barrier++;
+        timed->parked_at = timed->ready;
+        timed->ready = NEVER;
+    } else {
+        group->running--;
+        for (enum counter_kind kind = 0; kind < COUNTER_KINDS; kind++)
+            stall_until(timed, counter_falls_to(&timed->counters[kind], 0), counter_stalls[kind]);
+        timed->action = ACTION_LEAVE;
+    }
+    if (group->at_barrier && group->at_barrier == group->running)
+        open_barrier(launch, group, now);
+}
+
+/* False if the launch has failed. */
+static inline bool take_step(struct launch *launch, struct timed_wave *timed)
+{
+    const struct step *step = timed->step;
+    const uint64_t now = timed->ready;
+
+    if (step->action >= FIRST_SHARED_ACTION)
+        queues_begin(timed, now);
+    if (!timed->script.ops) {
+        execute_from_step(timed, now);
+        if (launch->failed)
+            return false;
+    }
+    take_run(timed);
+    if (step->action >= ACTION_LDS) {
+        stall_until(timed, queues_finish(timed, now), STALL_UNIT);
+        if (launch->watches_ops)
+            observe_op(timed, step->op, launch->observer->after_op);
+    }
+    return true;
+}
+
+/* Branches and pauses share no unit, so the wave goes straight on to them, until it jumps. */
+static void issue(struct launch *launch, struct timed_wave *timed, uint64_t now)
+{
+    const enum unit unit = units[timed->action];
+    const uint32_t busy = timed->action < ACTION_LDS ? timed->step->run.busy : ISSUE_CYCLES;
+
+    stall_until(timed, now, STALL_UNIT);
+    timed->simd->unit_free[unit] = unit == UNIT_NONE ? 0 : now + busy;
+    launch->unit_cycles[unit] += busy;
+
+    while (take_step(launch, timed)) {
+        struct step *next = following(timed);
+        if (!next) {
+            stop(launch, timed, now);
+            return;
+        }
+        if (move_to(timed, next) ||
+            (timed->action != ACTION_BRANCH && timed->action != ACTION_PAUSE))
+            return;
+    }
+}
+
+void simd_issue(struct launch *launch, struct simd *simd)
+{
+    const uint32_t place = simd->chosen;
+    const uint64_t now = simd->cu->next[simd->index];
+    struct timed_wave *timed = simd->residents[place].timed;
+    const bool sets_priority =
+        timed->action == ACTION_INTERNAL && timed->step->op->inst.opcode == OP_s_setprio;
+
+    if (timed->action == ACTION_FETCH)
+        fetch(launch, timed, now);
+    else
+        issue(launch, timed, now);
+
+    if (sets_priority) {
+        simd_dismiss(simd, timed);
+        enlist(simd, timed);
+    } else {
+        post(simd, place);
+        choose(simd);
+    }
+}

@@ -1,0 +1,10 @@
+/* The event loop of one launch. */
+#ifndef SIM_ENGINE_ACCURATE_SCHEDULE_H
+#define SIM_ENGINE_ACCURATE_SCHEDULE_H
+
+#include "sim/engine/accurate/dispatcher.h"
+
+/* Runs until every wave has left or the launch has failed, and returns that cycle. */
+uint64_t schedule_run(struct launch *launch, struct dispatcher *dispatcher);
+
+#endif

@@ -1,0 +1,97 @@
+/* What the accurate engine measures. */
+#ifndef SIM_ENGINE_ACCURATE_STATISTICS_H
+#define SIM_ENGINE_ACCURATE_STATISTICS_H
+
+#include "isa/inst.h"
+#include "isa/program.h"
+
+/* Counted in cache lines: an instruction asks once for each line that its lanes touch. */
+struct hit_counts {
+    uint64_t hits, misses;
+};
+
+enum occupancy_limiter {
+    LIMITER_WAVE_SLOTS,
+    LIMITER_VGPRS,
+    LIMITER_SGPRS,
+    LIMITER_LDS,
+    LIMITER_BARRIERS,
+    LIMITER_GROUP_SIZE,
+};
+
+/* How many waves of a shader fit on the chip at once, and what keeps out more. */
+struct occupancy {
+    uint32_t waves_per_simd, groups_per_cu;
+    enum occupancy_limiter limiter;
+};
+
+/* The parts of the chip whose throughput can bound a launch. */
+enum resource {
+    RESOURCE_VALU,
+    RESOURCE_SALU,
+    RESOURCE_LDS,
+    RESOURCE_SCALAR_CACHE,
+    RESOURCE_L1,
+    RESOURCE_L2,
+    RESOURCE_DRAM,
+    RESOURCE_EXPORT,
+    RESOURCE_DISPATCH,
+    RESOURCE_COUNT,
+};
+
+/* Why a wave could not issue its next instruction. */
+enum stall {
+    STALL_UNIT, /* the unit was serving other waves, or its queue was full */
+    STALL_VMCNT,
+    STALL_LGKMCNT,
+    STALL_EXPCNT,
+    STALL_BARRIER,
+    STALL_FETCH,
+    STALL_DEPENDENCY, /* a scalar instruction or a branch waited for the VALU's result */
+    STALL_COUNT,
+};
+
+struct statistics {
+    uint64_t launches;
+    uint64_t cycles;
+    uint64_t overhead_cycles; /* the part of `cycles` spent starting and ending launches */
+    double seconds;
+    struct hit_counts l1, l2, scalar_cache, instruction_cache;
+    uint64_t dram_read_bytes, dram_written_bytes;
+    uint64_t lds_conflict_cycles;
+    struct occupancy occupancy;   /* of the longest launch */
+    uint64_t wave_cycles;         /* the sum of every wave's lifetime */
+    uint64_t stalls[STALL_COUNT]; /* the parts of wave_cycles spent stalled */
+    /* The cycles for which each was busy: the mean over the CUs that had work, and the most of any
+     * L2 slice or DRAM channel. */
+    double busy_cycles[RESOURCE_COUNT];
+};
+
+/* One instruction's totals over all waves. All is zero for one that no wave reached. */
+struct op_profile {
+    uint64_t issues;
+    uint64_t cycles;              /* spent issuing it */
+    uint64_t stalls[STALL_COUNT]; /* spent waiting to issue it */
+    uint64_t l1_misses;           /* in the scalar cache for a scalar load */
+    uint64_t l2_misses, lds_conflict_cycles;
+    uint64_t pc;
+    struct inst inst;
+};
+
+struct profile {
+    uint64_t base;          /* as in struct code */
+    enum stage stage;       /* of its first launch */
+    struct op_profile *ops; /* as code->ops */
+    uint32_t op_count;
+};
+
+/* Short phrases for reports: "VGPRs", "vector ALU", "vmcnt". */
+const char *limiter_name(enum occupancy_limiter limiter);
+const char *resource_name(enum resource resource);
+const char *stall_name(enum stall stall);
+
+/* What took the time: a resource's name if one was nearly always busy, or else such as "memory
+ * latency" or "launch overhead". */
+const char *statistics_bottleneck(const struct statistics *statistics);
+
+#endif

@@ -1,0 +1,197 @@
+/* Decodes and encodes elements field by field on host vectors, and the odd formats lane by lane. */
+#include "sim/exec/convert.h"
+
+#include "isa/srgb.h"
+
+static enum number_format channel_number(struct element_format format, uint32_t channel)
+{
+    return format.number == NFMT_SRGB && channel == 3 ? NFMT_UNORM : format.number;
+}
+
+void HOST(converter_init)(struct converter *converter, struct element_format format)
+{
+    const struct format_layout *layout = format_layout(format.data);
+    bool is_bits = format_is_integer(format) || format.number == NFMT_FLOAT;
+
+    converter->format = format;
+    converter->layout = layout;
+    /* Each field must be a channel of its own, and fit in a float if it becomes one. */
+    converter->on_vectors = format_is_supported(format) && format.data <= DFMT_4_4_4_4 &&
+                            format.number != NFMT_SNORM_OGL && (is_bits || layout->bits[0] < 32);
+#pragma GCC unroll 4
+    for (uint32_t c = 0; c < 4; c++) {
+        enum number_format number = channel_number(format, c);
+        bool divided = converter->on_vectors && (number == NFMT_UNORM || number == NFMT_SNORM);
+        int32_t steps = divided ? 1 << layout->bits[c] >> (number == NFMT_SNORM) : 0;
+        converter->divisors[c] = (float)MAX(steps - 1, 1);
+    }
+}
+
+/* `top` has the field in its top `bits` bits. */
+INLINE vu32 decode_field(enum number_format number, uint32_t bits, vu32 top, float divisor)
+{
+    vu32 field = top >> (32 - bits);
+    vi32 with_sign = (vi32)top >> (32 - bits);
+
+    switch (number) {
+    case NFMT_UNORM:
+    case NFMT_USCALED:
+        return (vu32)vf32_from_int((vi32)field);
+    case NFMT_SNORM:
+        return (vu32)vf32_max(vf32_from_int(with_sign), vf32_splat(-divisor));
+    case NFMT_SSCALED:
+        return (vu32)vf32_from_int(with_sign);
+    case NFMT_SINT:
+        return (vu32)with_sign;
+    case NFMT_FLOAT:
+        return bits == 32 ? field : (vu32)vf32_from_half(bits < 16 ? field << (15 - bits) : field);
+    case NFMT_SRGB:
+        return vu32_gather(srgb_linear, (vi32)field * 4, vi32_splat(-1));
+    default:
+        return field;
+    }
+}
+
+INLINE void decode_row(enum number_format number, uint32_t bits, uint32_t above, float divisor,
+                       const uint32_t *dwords, uint32_t *channel)
+{
+    foreach_vector (first)
+        row_store(channel, first,
+                  decode_field(number, bits, row_load(dwords, first) << above, divisor));
+}
+
+static void decode_each_lane(const struct converter *converter, const struct texels *dwords,
+                             struct texels *channels)
+{
+    for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
+        uint32_t element[4], decoded[4];
+        for (uint32_t n = 0; 4 * n < converter->layout->bytes; n++)
+            element[n] = dwords->rows[n][lane];
+        format_decode(converter->format, element, decoded);
+        for (uint32_t c = 0; c < 4; c++)
+            channels->rows[c][lane] = decoded[c];
+    }
+}
+
+void HOST(convert_decode)(const struct converter *converter, uint32_t wanted,
+                          const struct texels *dwords, struct texels *channels)
+{
+    if (!converter->on_vectors) {
+        decode_each_lane(converter, dwords, channels);
+        return;
+    }
+    for (uint32_t c = 0, at = 0; c < 4; at += converter->layout->bits[c++]) {
+        uint32_t bits = converter->layout->bits[c], above = 32 - at % 32 - bits;
+        enum number_format number = channel_number(converter->format, c);
+        if (!get_bit(wanted, c))
+            continue;
+        if (!bits)
+            row_fill(channels->rows[c], c == 3 ? format_one(converter->format) : 0);
+        else if (number == NFMT_UNORM) /* the commonest gets a loop of its own */
+            decode_row(NFMT_UNORM, bits, above, 0, dwords->rows[at / 32], channels->rows[c]);
+        else
+            decode_row(number, bits, above, converter->divisors[c], dwords->rows[at / 32],
+                       channels->rows[c]);
+    }
+}
+
+void HOST(convert_divide)(const struct converter *converter, uint32_t wanted,
+                          struct texels *channels)
+{
+    foreach_bit (c, wanted) {
+        float divisor = converter->divisors[c];
+        if (divisor == 1)
+            continue;
+        foreach_vector (first)
+            row_store(channels->rows[c], first,
+                      (vu32)(row_floats(channels->rows[c], first) / divisor));
+    }
+}
+
+/* The nearest integer to the exact product, in the low bits: the sum has none for a fraction. */
+INLINE vu32 round_product(vf32 value, uint32_t largest)
+{
+    return (vu32)vf32_fma(value, vf32_splat((float)largest), vf32_splat(0x1.8p23f));
+}
+
+/* A fitted curve comes within a quarter of a code, and one threshold settles the rest. */
+INLINE vu32 encode_srgb(vf32 value)
+{
+    vf32 root = vf32_sqrt(value);
+    vf32 curve = 208.95f * root + 79.18f * vf32_sqrt(root) - 12.94f * value - 20.3f;
+    vf32 estimate = vf32_select(value < 0.0031308f, value * (12.92f * UINT8_MAX), curve);
+    vi32 code = vi32_min(vf32_to_int(estimate), vi32_splat(SRGB_CODES - 2));
+
+    return (vu32)(code -
+                  (value >= (vf32)vu32_gather(srgb_thresholds + 1, code * 4, vi32_splat(-1))));
+}
+
+/* Bits above the field are not cleared. */
+INLINE vu32 encode_field(enum number_format number, uint32_t bits, vu32 channel)
+{
+    uint32_t largest = low_mask(bits);
+
+    if (number == NFMT_UNORM)
+        return round_product(clamp_number((vf32)channel, 0, 1), largest);
+    if (number == NFMT_SNORM)
+        return round_product(clamp_number((vf32)channel, -1, 1), largest / 2);
+    if (number == NFMT_UINT)
+        return vu32_min(channel, vu32_splat(largest));
+    if (number == NFMT_SINT)
+        return (vu32)vi32_clamp((vi32)channel, ~(int32_t)(largest / 2), (int32_t)(largest / 2));
+    if (number == NFMT_SRGB)
+        return encode_srgb(clamp_number((vf32)channel, 0, 1));
+    if (number == NFMT_FLOAT && bits >= 16)
+        return bits == 32 ? channel : vf32_to_half((vf32)channel, ROUND_NEAREST_EVEN);
+    for (uint32_t n = 0; n < VECTOR_LANES; n++)
+        channel[n] = format_encode_field(number, bits, channel[n]);
+    return channel;
+}
+
+INLINE void encode_row(enum number_format number, uint32_t bits, uint32_t below,
+                       const uint32_t *channel, uint32_t *dwords)
+{
+    uint32_t mask = low_mask(bits);
+
+    foreach_vector (first) {
+        vu32 field = encode_field(number, bits, row_load(channel, first)) & mask;
+        row_store(dwords, first, below ? row_load(dwords, first) | field << below : field);
+    }
+}
+
+static void encode_each_lane(const struct converter *converter, const uint32_t *const channels[4],
+                             struct texels *dwords)
+{
+    for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
+        uint32_t values[4], element[4] = {0};
+        for (uint32_t c = 0; c < 4; c++)
+            values[c] = channels[c][lane];
+        format_encode(converter->format, values, element);
+        for (uint32_t n = 0; n < 4; n++)
+            dwords->rows[n][lane] = element[n];
+    }
+}
+
+void HOST(convert_encode)(const struct converter *converter, const uint8_t select[4],
+                          const uint32_t *const components[4], struct texels *dwords)
+{
+    static const uint32_t zeros[WAVE_LANES];
+    const uint32_t *channels[4] = {zeros, zeros, zeros, zeros};
+
+    for (uint32_t c = 4; c--;)
+        if (select[c] >= SELECT_X)
+            channels[select[c] - SELECT_X] = components[c];
+    if (!converter->on_vectors) {
+        encode_each_lane(converter, channels, dwords);
+        return;
+    }
+    for (uint32_t c = 0, at = 0; c < converter->layout->channels;
+         at += converter->layout->bits[c++]) {
+        enum number_format number = channel_number(converter->format, c);
+        uint32_t bits = converter->layout->bits[c];
+        if (number == NFMT_UNORM) /* the commonest gets a loop of its own */
+            encode_row(NFMT_UNORM, bits, at % 32, channels[c], dwords->rows[at / 32]);
+        else
+            encode_row(number, bits, at % 32, channels[c], dwords->rows[at / 32]);
+    }
+}

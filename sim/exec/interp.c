@@ -1,0 +1,175 @@
+/* v_interp: reads a pixel's attributes from LDS and weighs them by its barycentrics. */
+#include "isa/fields.h"
+#include "sim/exec/valu/valu.h"
+#include "sim/graphics/parameters.h"
+#include "sim/graphics/pixel_rows.h"
+
+/* Where each quad finds the attribute that an instruction names. */
+struct records {
+    const uint8_t *first;
+    uint32_t new_primitives;
+};
+
+/* An attribute that is not all within the wave's LDS reads as zero. */
+INLINE struct records find_records(const struct wave *wave, const struct op *op)
+{
+    static const uint8_t zeros[PARAMETER_RECORD_BYTES];
+    uint32_t m0 = wave->sgpr[SGPR_M0], new_primitives = m0_new_primitives(m0);
+    uint32_t primitives = count_bits(new_primitives) + 1;
+    uint32_t start =
+        get_bits(m0, 15, 0) + parameter_record(op->inst.interp.attribute, 0, primitives);
+
+    if (start + parameter_record(1, 0, primitives) > wave->group->lds_bytes)
+        return (struct records){zeros};
+    return (struct records){wave->group->lds + start, new_primitives};
+}
+
+INLINE vu32 read_parameter(struct records records, uint32_t offset, size_t first)
+{
+    const void *quads[VECTOR_QUADS];
+    uint32_t shared;
+
+    if (!records.new_primitives) {
+        memcpy(&shared, records.first + offset, sizeof shared);
+        return vu32_splat(shared);
+    }
+#pragma GCC unroll 4
+    for (uint32_t n = 0; n < VECTOR_QUADS; n++) {
+        uint32_t primitive =
+            count_bits(records.new_primitives & low_mask(first / QUAD_LANES + n + 1));
+        quads[n] = records.first + (size_t)primitive * PARAMETER_RECORD_BYTES;
+    }
+    return spread_quads(quads, offset);
+}
+
+/* P1 adds to P0, and P2 to a register. */
+INLINE void interpolate(const struct wave *wave, const struct inst *inst, enum opcode opcode,
+                        struct records records, uint64_t lanes)
+{
+    bool is_move = opcode == OP_v_interp_mov_f32, is_second = opcode == OP_v_interp_p2_f32;
+    uint32_t slope =
+        parameter_offset(is_second ? PARAMETER_P20 : PARAMETER_P10, inst->interp.channel);
+    uint32_t start =
+        parameter_offset(is_move ? inst->interp.parameter : PARAMETER_P0, inst->interp.channel);
+    const uint32_t *weights = wave->vgpr[is_move ? 0 : inst->src[0].value];
+    const uint32_t *sums = wave->vgpr[is_second ? inst->src[2].value : 0];
+    uint32_t *result = wave->vgpr[inst->dst.value];
+
+#pragma GCC unroll 16
+    foreach_vector (first) {
+        vu32 value = is_second ? row_load(sums, first) : read_parameter(records, start, first);
+        if (!is_move)
+            value = (vu32)vf32_fma((vf32)read_parameter(records, slope, first),
+                                   row_floats(weights, first), (vf32)value);
+        if (lanes == ALL_LANES)
+            row_store(result, first, value);
+        else
+            row_merge(result, first, value, lanes);
+    }
+}
+
+INLINE const struct op *run_short(struct wave *wave, const struct op *op, enum opcode opcode)
+{
+    uint64_t lanes = wave_exec(wave);
+    struct records records = find_records(wave, op);
+
+    if (wave->mode & MODE_VSKIP)
+        return op + 1;
+    if (!get_bit(wave->alu.met, NEED_F32_FLUSHED))
+        alu_need(wave, NEED_F32_FLUSHED);
+    /* Each common case gets a copy of the loop without its tests. */
+    if (!records.new_primitives && lanes == ALL_LANES)
+        interpolate(wave, &op->inst, opcode, (struct records){records.first}, ALL_LANES);
+    else if (lanes == ALL_LANES)
+        interpolate(wave, &op->inst, opcode, records, ALL_LANES);
+    else
+        interpolate(wave, &op->inst, opcode, records, lanes);
+    return op_continue(wave, op);
+}
+
+static const struct op *run_p1(struct wave *wave, const struct op *op)
+{
+    return run_short(wave, op, OP_v_interp_p1_f32);
+}
+
+static const struct op *run_p2(struct wave *wave, const struct op *op)
+{
+    return run_short(wave, op, OP_v_interp_p2_f32);
+}
+
+static const struct op *run_mov(struct wave *wave, const struct op *op)
+{
+    return run_short(wave, op, OP_v_interp_mov_f32);
+}
+
+static vf32 modify_source(struct operand source, vf32 value)
+{
+    return (vf32)((vu32)(source.abs ? vf32_abs(value) : value) ^ (source.neg ? F32_SIGN : 0));
+}
+
+static vf32 modify_result(const struct wave *wave, const struct inst *inst, vf32 value)
+{
+    const float factor = omod_factor(inst, wave->mode, MODE_DENORM_OUT_F32);
+
+    value = factor != 0 ? scale_f32(value, factor) : value;
+    return inst->valu.clamp ? clamp_f32(value, wave->mode) : value;
+}
+
+static vf32 as_float(const struct inst *inst, vu32 dword, bool is_half)
+{
+    return is_half ? vf32_from_half(inst->interp.high ? dword >> 16 : dword) : (vf32)dword;
+}
+
+static vu32 place_half(const struct wave *wave, const struct inst *inst, vf32 value, vu32 old)
+{
+    vu32 half = vf32_to_half(value, field_get(wave->mode, MODE_ROUND_F64));
+
+    if (inst->opcode != OP_v_interp_p2_f16)
+        return half;
+    return get_bit(inst->valu.op_sel, 3) ? (old & 0xffff) | half << 16 : (old & 0xffff0000) | half;
+}
+
+/* The 64-bit encodings, which have modifiers and include the f16 steps. */
+static const struct op *run_long(struct wave *wave, const struct op *op)
+{
+    const struct inst *inst = &op->inst;
+    const struct opcode_info *info = opcode_info(inst->opcode);
+    bool halves = info->format == FORMAT_VOP3, second = info->src[2] == TYPE_F32;
+    uint32_t slope = parameter_offset(second ? PARAMETER_P20 : PARAMETER_P10, inst->interp.channel);
+    uint32_t start = parameter_offset(PARAMETER_P0, inst->interp.channel);
+    uint32_t *result = wave->vgpr[inst->dst.value];
+    struct records records = find_records(wave, op);
+
+    if (wave->mode & MODE_VSKIP)
+        return op + 1;
+    alu_need(wave, NEED_F32_FLUSHED);
+    foreach_vector (first) {
+        vu32 addend = inst->src[2].kind == OPERAND_VGPR
+                          ? row_load(wave->vgpr[inst->src[2].value], first)
+                          : read_parameter(records, start, first);
+        vf32 sum =
+            vf32_fma(as_float(inst, read_parameter(records, slope, first), halves),
+                     modify_source(inst->src[0], row_floats(wave->vgpr[inst->src[0].value], first)),
+                     modify_source(inst->src[2], as_float(inst, addend, halves && !second)));
+        sum = modify_result(wave, inst, sum);
+        row_merge(result, first,
+                  halves && second ? place_half(wave, inst, sum, row_load(result, first))
+                                   : (vu32)sum,
+                  wave_exec(wave));
+    }
+    return op + 1;
+}
+
+bool HOST(interp_bind)(struct op *op, const struct target *target)
+{
+    const struct inst *inst = &op->inst;
+
+    if (inst->opcode == OP_v_interp_mov_f32) {
+        op->run = run_mov;
+        return !inst->valu.clamp && !inst->valu.omod;
+    }
+    bool is_long = inst->form == FORM_VOP3 || opcode_format(inst->opcode, target) == FORMAT_VOP3;
+    op->run = is_long ? run_long : inst->opcode == OP_v_interp_p1_f32 ? run_p1 : run_p2;
+    return inst->src[0].kind == OPERAND_VGPR &&
+           (inst->src[2].kind == OPERAND_VGPR || inst->src[2].kind == OPERAND_NONE);
+}

@@ -1,0 +1,243 @@
+#include "sim/exec/memory/smem.h"
+
+#include "isa/descriptor.h"
+#include "sim/exec/memory/access.h"
+
+enum { MAX_SCALAR_DWORDS = 16, REALTIME_MHZ = 100, CYCLES_PER_ISSUE = 4 };
+
+/* Where an instruction's dwords are. Only the first `in_range` of them exist. */
+struct place {
+    uint64_t address;
+    uint32_t in_range;
+    struct cache_policy policy;
+};
+
+/* `unit` is what the offset register counts, in bytes. */
+static inline uint64_t offset_of(const struct wave *wave, const struct inst *inst, uint32_t unit)
+{
+    uint64_t in_register = inst->src[1].kind == OPERAND_SGPR ? wave->sgpr[inst->src[1].value] : 0;
+    return (in_register * unit & ~UINT64_C(3)) + (uint64_t)(inst->memory.offset & ~INT64_C(3));
+}
+
+static inline struct buffer_descriptor descriptor_of(const struct wave *wave,
+                                                     const struct inst *inst)
+{
+    return buffer_descriptor_unpack(wave_target(wave)->gfx, &wave->sgpr[inst->src[0].value]);
+}
+
+static inline uint64_t size_of(struct buffer_descriptor buffer)
+{
+    return (uint64_t)buffer.num_records * MAX(buffer.stride, 1);
+}
+
+static struct place locate(struct wave *wave, const struct inst *inst)
+{
+    const struct opcode_info *info = opcode_info(inst->opcode);
+    const uint64_t offset = offset_of(wave, inst, info->access & ACCESS_SCRATCH ? WAVE_LANES : 1);
+    uint64_t base = wave_sgpr64(wave, inst->src[0].value);
+    struct place place = {.in_range = info->bytes / 4,
+                          .policy = {.glc = inst->memory.glc,
+                                     .nv = inst->memory.nv,
+                                     .mtype = (uint8_t)wave->group->shader->default_mtype}};
+
+    if (info->access & ACCESS_BUFFER) {
+        struct buffer_descriptor buffer = descriptor_of(wave, inst);
+        uint64_t size = size_of(buffer);
+        base = buffer.address;
+        place.in_range = offset < size ? (uint32_t)MIN(place.in_range, (size - offset) / 4) : 0;
+        place.policy.mtype = buffer.mtype;
+        place.policy.nv = buffer.nv;
+        wave->out_of_range += place.in_range < info->bytes / 4;
+    }
+    place.address = (base & ~UINT64_C(3)) + offset;
+    return place;
+}
+
+/* Of consecutive dwords, which reach at most one more line. */
+static struct lane_pattern scalar_pattern(uint64_t address)
+{
+    const uint64_t in_first_line = (CACHE_LINE_BYTES - address % CACHE_LINE_BYTES) / 4;
+    return (struct lane_pattern){UINT64_MAX, ~(UINT64_C(1) << in_first_line), UINT64_MAX};
+}
+
+static bool move_dwords(struct wave *wave, const struct op *op, enum access_kind kind,
+                        struct place place, uint32_t *sgprs)
+{
+    uint32_t low[MAX_SCALAR_DWORDS], high[MAX_SCALAR_DWORDS];
+    const struct access access = {.kind = kind,
+                                  .path = PATH_SCALAR,
+                                  .policy = place.policy,
+                                  .bytes = 4,
+                                  .lanes = low_mask(place.in_range),
+                                  .data = (uint32_t(*)[WAVE_LANES])sgprs,
+                                  .low = low,
+                                  .high = high,
+                                  .pattern = scalar_pattern(place.address)};
+
+    for (uint32_t i = 0; i < place.in_range; i++) {
+        low[i] = (uint32_t)(place.address + 4 * i);
+        high[i] = (uint32_t)((place.address + 4 * i) >> 32);
+    }
+    uint8_t *bytes = memory_bytes(&wave->group->gpu->memory, place.address, 4 * place.in_range);
+    if (!bytes || !access.lanes || kind != ACCESS_LOAD)
+        return wave_access(wave, op, &access);
+    if (!wave->port || !wave->port->access(wave, op, &access))
+        memcpy(sgprs, bytes, 4 * place.in_range);
+    return true;
+}
+
+static const struct op *run_load(struct wave *wave, const struct op *op)
+{
+    const struct place place = locate(wave, &op->inst);
+    uint32_t *sgprs = &wave->sgpr[op->inst.dst.value];
+
+    if (!move_dwords(wave, op, ACCESS_LOAD, place, sgprs))
+        return NULL;
+    for (uint32_t i = place.in_range; i < op->inst.dst.dwords; i++)
+        sgprs[i] = 0;
+    return op + 1;
+}
+
+/* Kept apart from the shortcut, which then needs no stack frame. */
+__attribute__((noinline)) static const struct op *
+find_and_load(struct wave *wave, const struct op *op, uint64_t address)
+{
+    const uint32_t bytes = opcode_info(op->inst.opcode)->bytes;
+    const uint8_t *from = wave_flat_bytes(wave, op, address, bytes);
+
+    if (!from)
+        return run_load(wave, op);
+    memcpy(&wave->sgpr[op->inst.dst.value], from, bytes);
+    return op_continue(wave, op);
+}
+
+/* Where a load is in flat memory, if it is wholly in range. */
+INLINE bool locate_whole(const struct wave *wave, const struct inst *inst, uint32_t bytes,
+                         bool is_buffer, uint64_t *address)
+{
+    const uint64_t offset = offset_of(wave, inst, 1);
+    uint64_t base = wave_sgpr64(wave, inst->src[0].value);
+
+    if (is_buffer) {
+        struct buffer_descriptor buffer = descriptor_of(wave, inst);
+        if (offset > UINT32_MAX || offset + bytes > size_of(buffer))
+            return false;
+        base = buffer.address;
+    }
+    *address = (base & ~UINT64_C(3)) + offset;
+    return true;
+}
+
+INLINE const struct op *try_shortcut(struct wave *wave, const struct op *op, uint32_t bytes,
+                                     bool is_buffer)
+{
+    uint64_t address;
+
+    if (wave->port || !locate_whole(wave, &op->inst, bytes, is_buffer, &address))
+        return run_load(wave, op);
+    const uint8_t *from = wave_recent_bytes(wave, op, address, bytes);
+    if (!from)
+        return find_and_load(wave, op, address);
+    memcpy(&wave->sgpr[op->inst.dst.value], from, bytes);
+    return op_continue(wave, op);
+}
+
+#define SHORTCUTS(dwords)                                                                 \
+    static const struct op *try_pointer_x##dwords(struct wave *wave, const struct op *op) \
+    {                                                                                     \
+        return try_shortcut(wave, op, 4 * dwords, false);                                 \
+    }                                                                                     \
+    static const struct op *try_buffer_x##dwords(struct wave *wave, const struct op *op)  \
+    {                                                                                     \
+        return try_shortcut(wave, op, 4 * dwords, true);                                  \
+    }
+SHORTCUTS(1)
+SHORTCUTS(2)
+SHORTCUTS(4)
+SHORTCUTS(8)
+SHORTCUTS(16)
+
+static op_handler *load_handler(const struct opcode_info *info)
+{
+    static op_handler *const by_pointer[] = {try_pointer_x1, try_pointer_x2, try_pointer_x4,
+                                             try_pointer_x8, try_pointer_x16};
+    static op_handler *const by_buffer[] = {try_buffer_x1, try_buffer_x2, try_buffer_x4,
+                                            try_buffer_x8, try_buffer_x16};
+
+    if (info->access & ACCESS_SCRATCH)
+        return run_load;
+    return (info->access & ACCESS_BUFFER ? by_buffer : by_pointer)[lowest_bit(info->bytes / 4)];
+}
+
+static const struct op *run_store(struct wave *wave, const struct op *op)
+{
+    uint32_t *sgprs = &wave->sgpr[op->inst.src[2].value];
+    return move_dwords(wave, op, ACCESS_STORE, locate(wave, &op->inst), sgprs) ? op + 1 : NULL;
+}
+
+static const struct op *run_atomic(struct wave *wave, const struct op *op)
+{
+    const struct inst *inst = &op->inst;
+    const struct opcode_info *info = opcode_info(inst->opcode);
+    const struct place place = locate(wave, inst);
+    const uint32_t dwords = info->bytes / 4;
+    uint32_t operands[MAX_ACCESS_DWORDS][WAVE_LANES] = {{0}}, old[2][WAVE_LANES] = {{0}};
+    struct access access;
+
+    access_prepare(&access, ACCESS_ATOMIC, PATH_SCALAR, info->bytes, place.in_range == dwords);
+    access.policy = place.policy;
+    access.data = old;
+    access.atomic = info->atomic;
+    access.operands[0] = operands;
+    access.operands[1] = operands + dwords;
+    access.low = &(uint32_t){(uint32_t)place.address & -info->bytes};
+    access.high = &(uint32_t){(uint32_t)(place.address >> 32)};
+    for (uint32_t i = 0; i < inst->src[2].dwords; i++)
+        operands[i][0] = wave->sgpr[inst->src[2].value + i];
+    if (!wave_access(wave, op, &access))
+        return NULL;
+    for (uint32_t i = 0; inst->dst.kind == OPERAND_SGPR && i < dwords; i++)
+        wave->sgpr[inst->dst.value + i] = old[i][0];
+    return op + 1;
+}
+
+static const struct op *run_clock(struct wave *wave, const struct op *op)
+{
+    /* The fast engine has no time, so its clocks count the wave's instructions. */
+    uint64_t cycles = wave->port ? wave->clock : (wave->executed + 1) * CYCLES_PER_ISSUE;
+    if (op->inst.opcode == OP_s_memrealtime)
+        cycles = divide_up(cycles * REALTIME_MHZ, wave_target(wave)->mhz);
+    wave_set_sgpr64(wave, op->inst.dst.value, cycles);
+    return op + 1;
+}
+
+/* Probes and discards are hints, and do nothing here. */
+static const struct op *run_cache_command(struct wave *wave, const struct op *op)
+{
+    if (op->inst.opcode == OP_s_dcache_inv)
+        wave_cache_command(wave, CACHE_INVALIDATE_SCALAR);
+    else if (op->inst.opcode == OP_s_dcache_inv_vol)
+        wave_cache_command(wave, CACHE_INVALIDATE_SCALAR_VOLATILE);
+    else if (op->inst.opcode == OP_s_dcache_wb)
+        wave_cache_command(wave, CACHE_WRITE_BACK_SCALAR);
+    else if (op->inst.opcode == OP_s_dcache_wb_vol)
+        wave_cache_command(wave, CACHE_WRITE_BACK_SCALAR_VOLATILE);
+    return op + 1;
+}
+
+bool smem_bind(struct op *op)
+{
+    const enum opcode opcode = op->inst.opcode;
+
+    if (opcode_has(opcode, OPCODE_LOAD))
+        op->run = load_handler(opcode_info(opcode));
+    else if (opcode_has(opcode, OPCODE_STORE))
+        op->run = run_store;
+    else if (opcode_has(opcode, OPCODE_ATOMIC))
+        op->run = run_atomic;
+    else if (opcode == OP_s_memtime || opcode == OP_s_memrealtime)
+        op->run = run_clock;
+    else
+        op->run = run_cache_command;
+    return true;
+}

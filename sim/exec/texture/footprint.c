@@ -1,0 +1,216 @@
+/* From coordinates to texels: scaling, rounding to 1/256 texel, offsets, wrap modes, cube seams. */
+#include "sim/exec/texture/footprint.h"
+
+#include "sim/exec/texture/cube.h"
+
+enum { TEXEL_OFFSET_BITS = 6 };
+
+/* In 1/256 texel: far outside any image, and still exact in a float as whole texels. */
+#define POSITION_LIMIT 0x1p30f
+
+static bool is_seamless(const struct texture *texture)
+{
+    return texture->image.type == IMAGE_CUBE && !texture->sampler.no_cube_wrap;
+}
+
+/* Each lane's level, along one axis. */
+struct axis_extent {
+    _Alignas(64) uint32_t sizes[WAVE_LANES];
+    uint32_t strides[WAVE_LANES];
+};
+
+/* How an instruction's coordinates on one axis become positions. */
+struct axis_scale {
+    const uint32_t *coordinates, *offsets;
+    uint32_t offset_shift; /* brings the axis's texel offset to the top of the dword */
+    float origin;
+    bool normalized, truncate;
+};
+
+/* The position along an axis, in 1/256 texel. */
+INLINE vi32 axis_position(struct axis_scale scale, enum wrap_mode mode, size_t first, vi32 size,
+                          vmask linear)
+{
+    vf32 position = row_floats(scale.coordinates, first) - scale.origin;
+
+    if (scale.normalized && mode <= WRAP_MIRROR)
+        position -= 2 * vf32_round(position * 0.5f, ROUND_TO_ZERO);
+    if (scale.normalized)
+        position *= vf32_from_int(size);
+    if (scale.truncate)
+        position = vf32_select(linear, position, vf32_floor(position));
+
+    vi32 fixed = nearest_within(position * (float)WEIGHT_ONE, POSITION_LIMIT);
+    if (scale.offsets) {
+        vu32 top = row_load(scale.offsets, first) << scale.offset_shift;
+        fixed += ((vi32)top >> (32 - TEXEL_OFFSET_BITS)) * WEIGHT_ONE;
+    }
+    if (mode == WRAP_MIRROR_ONCE_HALF_BORDER)
+        fixed = vi32_max(fixed, -fixed);
+    /* Only a linear filter can reach past the edge in these modes, by half a texel. */
+    if (mode == WRAP_HALF_BORDER || mode == WRAP_MIRROR_ONCE_HALF_BORDER)
+        fixed = vi32_min(vi32_max(fixed, vi32_splat(0)), size * WEIGHT_ONE + ~linear);
+    return fixed;
+}
+
+INLINE void repeat_pair(vi32 places[2], vi32 period)
+{
+    if (vmask_bits((period & (period - 1)) != 0)) {
+        vf32 turns = vf32_floor((vf32_from_int(places[0]) + 0.5f) / vf32_from_int(period));
+        places[0] -= vf32_to_int(turns) * period;
+    } else {
+        places[0] &= period - 1;
+    }
+    places[1] = (places[0] + 1) & (places[0] + 1 != period);
+}
+
+/* Leaves places outside the image only for the modes with a border. */
+INLINE void wrap_pair(enum wrap_mode mode, vi32 size, vi32 places[2])
+{
+    if (mode <= WRAP_MIRROR)
+        repeat_pair(places, mode == WRAP_MIRROR ? 2 * size : size);
+#pragma GCC unroll 2
+    for (uint32_t n = 0; n < 2; n++) {
+        if (mode == WRAP_MIRROR)
+            places[n] = vi32_min(places[n], 2 * size - 1 - places[n]);
+        if (mode == WRAP_MIRROR_ONCE_EDGE || mode == WRAP_MIRROR_ONCE_HALF_BORDER ||
+            mode == WRAP_MIRROR_ONCE_BORDER)
+            places[n] = vi32_max(places[n], ~places[n]);
+        if (mode == WRAP_EDGE || mode == WRAP_MIRROR_ONCE_EDGE)
+            places[n] = vi32_min(vi32_max(places[n], vi32_splat(0)), size - 1);
+    }
+}
+
+INLINE void place_in_mode(struct axis_scale scale, enum wrap_mode mode,
+                          const struct axis_extent *extent, uint64_t linear_lanes,
+                          struct footprint_axis *out)
+{
+    out->outside[0] = out->outside[1] = 0;
+    foreach_vector (first) {
+        vi32 size = (vi32)row_load(extent->sizes, first);
+        vmask linear = linear_lanes == ALL_LANES ? vi32_splat(-1) : lanes_at(linear_lanes, first);
+        vi32 position = axis_position(scale, mode, first, size, linear) - (linear & WEIGHT_ONE / 2);
+        vi32 places[2] = {position >> WEIGHT_BITS, (position >> WEIGHT_BITS) + 1};
+
+        row_store(out->fractions, first, (vu32)(position & linear & (WEIGHT_ONE - 1)));
+        row_store(out->places, first, (vu32)places[0]);
+        wrap_pair(mode, size, places);
+#pragma GCC unroll 2
+        for (uint32_t n = 0; n < 2; n++) {
+            row_store(out->offsets[n], first, (vu32)places[n] * row_load(extent->strides, first));
+            if (mode >= WRAP_HALF_BORDER)
+                out->outside[n] |= lanes_of((vu32)places[n] >= (vu32)size, first);
+        }
+    }
+}
+
+static void place_on_axis(const struct texture *texture, uint32_t axis,
+                          const struct axis_extent *extent, struct footprint *footprint)
+{
+    enum wrap_mode mode = is_seamless(texture) ? WRAP_HALF_BORDER : texture->sampler.wrap[axis];
+    struct footprint_axis *out = &footprint->axes[axis];
+    struct axis_scale scale = {
+        .coordinates = texture->address.coordinates[axis],
+        .offsets = texture->address.offsets,
+        .offset_shift = 32 - TEXEL_OFFSET_BITS - 8 * axis,
+        .origin = texture->image.type == IMAGE_CUBE ? 1 : 0,
+        .normalized = !texture->sampler.unnormalized,
+        .truncate = texture->sampler.truncate,
+    };
+
+    /* The commonest modes get loops of their own. */
+    if (mode == WRAP_REPEAT)
+        place_in_mode(scale, WRAP_REPEAT, extent, footprint->linear[axis], out);
+    else if (mode == WRAP_EDGE)
+        place_in_mode(scale, WRAP_EDGE, extent, footprint->linear[axis], out);
+    else
+        place_in_mode(scale, mode, extent, footprint->linear[axis], out);
+    footprint->has_border |= !is_seamless(texture) && (out->outside[0] | out->outside[1]);
+}
+
+INLINE vi32 sampled_layers(const struct texture *texture, size_t first)
+{
+    vf32 coordinate = row_floats(texture->address.layer, first);
+    vi32 layers = texture->image.type == IMAGE_CUBE ? cube_layers(texture, coordinate)
+                                                    : nearest_within(coordinate, MAX_IMAGE_DEPTH);
+
+    return vi32_clamp(layers, 0, (int32_t)texture->layer_count - 1);
+}
+
+static bool has_one_level(const uint32_t *levels)
+{
+    vmask differs = {0};
+
+    foreach_vector (first)
+        differs |= row_load(levels, first) != levels[0];
+    return !vmask_bits(differs);
+}
+
+void HOST(footprint_place)(const struct texture *texture, struct footprint *footprint)
+{
+    bool one_level = has_one_level(footprint->levels), has_layers = texture->layer_count > 1;
+    struct level_vectors level = texture_level(texture, vi32_splat((int32_t)footprint->levels[0]));
+    struct axis_extent extents[MAX_AXES];
+
+    foreach_vector (first) {
+        if (!one_level)
+            level = texture_level(texture, (vi32)row_load(footprint->levels, first));
+        vu32 layers = has_layers ? (vu32)sampled_layers(texture, first) : vu32_splat(0);
+        row_store(footprint->layers, first, layers);
+        row_store(footprint->starts, first, level.offset + layers * level.strides[2]);
+#pragma GCC unroll 3
+        for (uint32_t axis = 0; axis < MAX_AXES; axis++) {
+            row_store(extents[axis].sizes, first, (vu32)level.sizes[axis]);
+            row_store(extents[axis].strides, first, level.strides[axis]);
+        }
+    }
+    footprint->has_border = false;
+    for (uint32_t axis = 0; axis < texture->axes; axis++)
+        place_on_axis(texture, axis, &extents[axis], footprint);
+}
+
+/* The offset of the texel on the next face, for one just off its own. Off a corner, where only
+ * three texels meet, it is one of them. */
+static uint32_t cross_seam(const struct texture *texture, const struct footprint *footprint,
+                           uint32_t corner, uint32_t lane)
+{
+    const struct image_level *level = &texture->levels[footprint->levels[lane]];
+    int32_t size = (int32_t)MIN(level->width, level->height);
+    int32_t x = (int32_t)footprint->axes[0].places[lane] + get_bit(corner, 0);
+    int32_t y = (int32_t)footprint->axes[1].places[lane] + get_bit(corner, 1);
+    uint32_t own = footprint->layers[lane] % CUBE_FACES, face = own;
+
+    /* In half texels from the cube's centre. */
+    struct face_vector off = {(float)(2 * x + 1 - size), (float)(2 * y + 1 - size), (float)size};
+    struct face_vector on = off;
+    for (uint32_t other = 0; other < CUBE_FACES; other++) {
+        struct face_vector turned = cube_turn(off, own, other);
+        if (turned.out > on.out) {
+            on = turned;
+            face = other;
+        }
+    }
+    uint32_t layer = MIN(footprint->layers[lane] - own + face, texture->layer_count - 1);
+    return level->offset + (texture->image.base_layer + layer) * level->slice_bytes +
+           CLAMP(((int32_t)on.t + size) / 2, 0, size - 1) * level->row_bytes +
+           CLAMP(((int32_t)on.s + size) / 2, 0, size - 1) * format_bytes(texture->image.format);
+}
+
+uint64_t HOST(footprint_corner)(const struct texture *texture, const struct footprint *footprint,
+                                uint32_t corner, uint64_t lanes, uint32_t *offsets)
+{
+    const uint32_t *sums = footprint->starts;
+    uint64_t outside = 0;
+
+    for (uint32_t axis = 0; axis < texture->axes; axis++, sums = offsets) {
+        const uint32_t *shares = footprint->axes[axis].offsets[get_bit(corner, axis)];
+        foreach_vector (first)
+            row_store(offsets, first, row_load(sums, first) + row_load(shares, first));
+        outside |= footprint->axes[axis].outside[get_bit(corner, axis)];
+    }
+    if (!is_seamless(texture))
+        return outside & lanes;
+    foreach_lane (lane, outside & lanes)
+        offsets[lane] = cross_seam(texture, footprint, corner, lane);
+    return 0;
+}

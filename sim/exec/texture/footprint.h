@@ -1,0 +1,31 @@
+/* Where a sample falls in one level: on each axis, the two texels around it and their weights. */
+#ifndef SIM_EXEC_TEXTURE_FOOTPRINT_H
+#define SIM_EXEC_TEXTURE_FOOTPRINT_H
+
+#include "sim/exec/texture/texture.h"
+
+struct footprint_axis {
+    _Alignas(64) uint32_t offsets[2][WAVE_LANES]; /* this axis's share of the byte offset */
+    uint32_t fractions[WAVE_LANES];               /* the second texel's weight, out of WEIGHT_ONE */
+    uint32_t places[WAVE_LANES];                  /* of the first texel, before wrapping */
+    uint64_t outside[2];                          /* lanes in the border, or off a cube's face */
+};
+
+struct footprint {
+    struct footprint_axis axes[MAX_AXES];
+    _Alignas(64) uint32_t layers[WAVE_LANES];
+    uint32_t starts[WAVE_LANES]; /* the offset of the level's layer */
+    const uint32_t *levels;
+    uint64_t linear[MAX_AXES]; /* the lanes that use both texels; the others use the first */
+    bool has_border;           /* whether any lane's texel lies there */
+};
+
+/* Fills in the footprint from its `levels` and `linear`. */
+void HOST(footprint_place)(const struct texture *texture, struct footprint *footprint);
+
+/* Gives the offsets of the texels at one corner, which has a bit for each axis. Returns those of
+ * `lanes` that fall in the border instead. */
+uint64_t HOST(footprint_corner)(const struct texture *texture, const struct footprint *footprint,
+                                uint32_t corner, uint64_t lanes, uint32_t *offsets);
+
+#endif

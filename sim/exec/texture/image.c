@@ -1,0 +1,313 @@
+/* MIMG: opens the image that a descriptor names, and runs each kind of instruction on it. */
+#include "isa/fields.h"
+#include "sim/exec/bind.h"
+#include "sim/exec/texture/operands.h"
+
+static bool refuse(const struct texture *texture, const char *what)
+{
+    wave_fault(texture->wave, texture->op, STATUS_UNSUPPORTED, NO_LANE, "unsupported: %s", what);
+    return false;
+}
+
+static void unpack_descriptors(struct texture *texture)
+{
+    const struct inst *inst = &texture->op->inst;
+    const uint32_t *sgprs = texture->wave->sgpr;
+    uint32_t words[IMAGE_DESCRIPTOR_DWORDS] = {0};
+
+    memcpy(words, &sgprs[inst->src[2].value], inst->memory.r128 ? sizeof words / 2 : sizeof words);
+    texture->image = image_descriptor_unpack(wave_target(texture->wave)->gfx, words);
+    texture->sampler = (struct sampler_descriptor){0};
+    if (texture->flags & ACCESS_SAMPLER)
+        texture->sampler = sampler_descriptor_unpack(&sgprs[inst->src[3].value]);
+    texture->sampler.unnormalized |= inst->memory.unorm;
+
+    struct element_format srgb = {texture->image.format.data, NFMT_SRGB};
+    if (texture->sampler.force_srgb && format_is_supported(srgb))
+        texture->image.format = srgb;
+}
+
+/* Trims the view to the image, so that no descriptor leads outside the image's bytes. */
+static bool measure_image(struct texture *texture)
+{
+    struct image_descriptor *image = &texture->image;
+    bool is_1d = image->type == IMAGE_1D || image->type == IMAGE_1D_ARRAY;
+    uint32_t last_layer = image->type == IMAGE_3D ? 0 : MIN(image->last_layer, image->depth - 1);
+
+    texture->axes = is_1d ? 1 : image->type == IMAGE_3D ? 3 : 2;
+    image->base_layer = MIN(image->base_layer, last_layer);
+    texture->layer_count = last_layer - image->base_layer + 1;
+    image->last_level = MAX(image->last_level, image->base_level);
+    texture->last_level = image->last_level - image->base_level;
+    image_levels(image, image->last_level + 2, texture->all_levels);
+    texture->levels = &texture->all_levels[image->base_level];
+
+    uint64_t size = texture->all_levels[image->last_level + 1].offset;
+    texture->flat = size <= INT32_MAX
+                        ? wave_flat_bytes(texture->wave, texture->op, image->address, size)
+                        : NULL;
+    return size <= UINT32_MAX || refuse(texture, "an image of 4 GiB or more");
+}
+
+static bool open_image(struct texture *texture)
+{
+    const struct sampler_descriptor *sampler = &texture->sampler;
+    struct element_format format = texture->image.format;
+
+    if (texture->image.type >= IMAGE_2D_MSAA)
+        return refuse(texture, "a multisampled image");
+    if (sampler->border == BORDER_TABLE &&
+        MAX(MAX(sampler->wrap[0], sampler->wrap[1]), sampler->wrap[2]) >= WRAP_HALF_BORDER)
+        return refuse(texture, "a border colour from the table");
+    if (!format_is_supported(format)) {
+        wave_fault(texture->wave, texture->op, STATUS_UNSUPPORTED, NO_LANE,
+                   "unsupported: image data format %u with number format %u", format.data,
+                   format.number);
+        return false;
+    }
+    HOST(converter_init)(&texture->converter, format);
+    return measure_image(texture);
+}
+
+/* The hardware reads a dmask of 0 as 1. */
+static uint32_t data_mask(const struct texture *texture)
+{
+    return MAX(texture->op->inst.memory.dmask, 1);
+}
+
+static void write_rows(const struct texture *texture, const struct texels *texels)
+{
+    const uint32_t *const rows[] = {texels->rows[0], texels->rows[1], texels->rows[2],
+                                    texels->rows[3]};
+
+    HOST(image_write_result)(texture, rows, data_mask(texture));
+}
+
+/* Where dst_sel takes a component from. A comparison's result stands in every channel. */
+static enum select component_source(const struct texture *texture, uint32_t component)
+{
+    enum select select = texture->image.select[component];
+    return texture->flags & ACCESS_COMPARE && select > SELECT_X ? SELECT_X : select;
+}
+
+/* A gather's dmask names the one component that it takes from each texel. */
+static uint32_t wanted_components(const struct texture *texture)
+{
+    uint32_t mask = data_mask(texture);
+    return texture->flags & ACCESS_GATHER ? mask & -mask : mask;
+}
+
+static void choose_channels(struct texture *texture)
+{
+    uint32_t selects = 0;
+
+    foreach_bit (component, wanted_components(texture))
+        selects |= 1u << component_source(texture, component);
+    texture->channels = selects >> SELECT_X | !!(texture->flags & ACCESS_COMPARE);
+}
+
+static void write_selected(const struct texture *texture, const struct texels *texels)
+{
+    _Alignas(64) uint32_t ones[WAVE_LANES];
+    bool gathers = texture->flags & ACCESS_GATHER;
+    const uint32_t *rows[4];
+
+    row_fill(ones, format_one(texture->image.format));
+    for (uint32_t c = 0; c < 4; c++) {
+        enum select select =
+            component_source(texture, gathers ? lowest_bit(data_mask(texture)) : c);
+        rows[c] = select == SELECT_ONE ? ones : NULL;
+        if (select >= SELECT_X)
+            rows[c] = texels->rows[gathers ? c : select - SELECT_X];
+    }
+    HOST(image_write_result)(texture, rows, gathers ? ALL_CHANNELS : data_mask(texture));
+}
+
+static bool sample(struct texture *texture)
+{
+    struct texels texels;
+
+    choose_channels(texture);
+    if (!HOST(sample_texture)(texture, &texels))
+        return false;
+    write_selected(texture, &texels);
+    return true;
+}
+
+/* The level that a sample would use, then the LOD before any clamp. */
+static bool get_lod(struct texture *texture)
+{
+    struct texels result = {0};
+
+    HOST(lod_compute)(texture, result.rows[1]);
+    row_copy(result.rows[0], result.rows[1], ALL_LANES);
+    HOST(lod_clamp)(texture, result.rows[0]);
+    for (uint32_t c = 0; c < 2; c++)
+        foreach_vector (first)
+            row_store(
+                result.rows[c], first,
+                (vu32)(vf32_from_int((vi32)row_load(result.rows[c], first)) / (float)LOD_ONE));
+    write_rows(texture, &result);
+    return true;
+}
+
+/* Sizes, with the layers after the last axis, then the count of levels. */
+static bool get_size(struct texture *texture)
+{
+    struct texels result = {0};
+
+    foreach_lane (lane, texture->lanes) {
+        uint32_t number = texture->address.level[lane];
+        result.rows[3][lane] = texture->last_level + 1;
+        if (number > texture->last_level)
+            continue;
+        const struct image_level *level = &texture->levels[number];
+        result.rows[0][lane] = level->width;
+        result.rows[1][lane] = texture->axes == 1 ? texture->layer_count : level->height;
+        result.rows[2][lane] = texture->axes == 3 ? level->depth : texture->layer_count;
+    }
+    write_rows(texture, &result);
+    return true;
+}
+
+/* For instructions without a sampler. Returns the lanes that name a texel of the view. */
+static uint64_t locate_texels(const struct texture *texture, uint32_t *offsets)
+{
+    const struct image_address *address = &texture->address;
+    bool is_array = texture->image.type >= IMAGE_CUBE;
+    const uint32_t *places[] = {address->coordinates[0], address->coordinates[1],
+                                is_array ? address->layer : address->coordinates[2]};
+    uint64_t lanes = 0;
+
+    foreach_vector (first) {
+        vu32 number = address->level ? row_load(address->level, first) : vu32_splat(0);
+        vmask inside = number <= texture->last_level;
+        struct level_vectors level = texture_level(texture, (vi32)number & inside);
+        for (uint32_t axis = 0; axis < MAX_AXES; axis++) {
+            inside &= row_load(places[axis], first) < (vu32)level.sizes[axis];
+            level.offset += row_load(places[axis], first) * level.strides[axis];
+        }
+        row_store(offsets, first, level.offset);
+        lanes |= lanes_of(inside, first);
+    }
+    return lanes & texture->lanes;
+}
+
+/* A packed load gives a texel's dwords as they are. */
+static void write_packed(const struct texture *texture, struct texels *dwords)
+{
+    uint32_t bytes = format_bytes(texture->image.format);
+
+    for (uint32_t n = divide_up(bytes, 4); n < 4; n++)
+        row_fill(dwords->rows[n], 0);
+    foreach_lane (lane, texture->flags & ACCESS_SIGNED && bytes < 4 ? texture->lanes : 0)
+        dwords->rows[0][lane] = (uint32_t)sign_extend(dwords->rows[0][lane], 8 * bytes);
+    write_rows(texture, dwords);
+}
+
+static bool load(struct texture *texture)
+{
+    _Alignas(64) uint32_t offsets[WAVE_LANES];
+    uint64_t lanes = locate_texels(texture, offsets);
+    struct texels dwords, channels;
+
+    if (!HOST(texel_read)(texture, offsets, lanes, dwords.rows))
+        return false;
+    if (texture->flags & ACCESS_PACKED) {
+        write_packed(texture, &dwords);
+        return true;
+    }
+    choose_channels(texture);
+    HOST(convert_decode)(&texture->converter, texture->channels, &dwords, &channels);
+    HOST(convert_divide)(&texture->converter, texture->channels, &channels);
+    write_selected(texture, &channels);
+    return true;
+}
+
+static bool store(struct texture *texture)
+{
+    _Alignas(64) uint32_t offsets[WAVE_LANES];
+    struct texels data, dwords;
+    const uint32_t *const components[] = {data.rows[0], data.rows[1], data.rows[2], data.rows[3]};
+    bool converts = !(texture->flags & ACCESS_PACKED);
+    struct access access = {.kind = ACCESS_STORE,
+                            .bytes = texture->converter.layout->bytes,
+                            .lanes = locate_texels(texture, offsets),
+                            .data = converts ? dwords.rows : data.rows};
+
+    HOST(image_read_data)(texture, &data);
+    if (converts)
+        HOST(convert_encode)(&texture->converter, texture->image.select, components, &dwords);
+    return HOST(texel_access)(texture, &access, offsets);
+}
+
+static bool atomic(struct texture *texture)
+{
+    const struct inst *inst = &texture->op->inst;
+    const struct opcode_info *info = opcode_info(inst->opcode);
+    uint32_t dwords = count_bits(inst->memory.dmask) / type_dwords(info->src[1]);
+    uint32_t(*operands)[WAVE_LANES] = &texture->wave->vgpr[inst->src[1].value];
+    _Alignas(64) uint32_t offsets[WAVE_LANES];
+    struct texels old = {0};
+    struct access access = {.kind = ACCESS_ATOMIC,
+                            .bytes = 4 * dwords,
+                            .lanes = locate_texels(texture, offsets),
+                            .data = old.rows,
+                            .atomic = info->atomic,
+                            .operands = {operands, operands + dwords}};
+
+    if (dwords > 2 || access.bytes != format_bytes(texture->image.format))
+        return refuse(texture, "an image atomic whose size is not that of the texel");
+    if (!HOST(texel_access)(texture, &access, offsets))
+        return false;
+    for (uint32_t n = 0; n < dwords && inst->dst.kind == OPERAND_VGPR; n++)
+        row_copy(texture->wave->vgpr[inst->dst.value + n], old.rows[n], texture->lanes);
+    return true;
+}
+
+static bool perform(struct texture *texture)
+{
+    enum opcode opcode = texture->op->inst.opcode;
+
+    if (opcode == OP_image_get_resinfo)
+        return get_size(texture);
+    if (opcode == OP_image_get_lod)
+        return get_lod(texture);
+    if (texture->flags & ACCESS_SAMPLER)
+        return sample(texture);
+    if (opcode_has(opcode, OPCODE_ATOMIC))
+        return atomic(texture);
+    return opcode_has(opcode, OPCODE_STORE) ? store(texture) : load(texture);
+}
+
+static const struct op *run_image(struct wave *wave, const struct op *op)
+{
+    struct widened_address widened;
+    struct texture texture;
+
+    texture.wave = wave;
+    texture.op = op;
+    texture.flags = opcode_info(op->inst.opcode)->access;
+    texture.lanes = wave_exec(wave);
+    if (!texture.lanes || wave->mode & MODE_VSKIP)
+        return op + 1;
+    unpack_descriptors(&texture);
+    /* An unbound image reads as zeros, and takes no writes. */
+    if (texture.image.type < IMAGE_1D || texture.image.format.data == DFMT_INVALID) {
+        HOST(image_write_result)(&texture, NULL, 0);
+        return op + 1;
+    }
+    if (!open_image(&texture))
+        return NULL;
+    alu_need(wave, NEED_NEAREST);
+    HOST(image_read_address)(&texture, &widened);
+    return perform(&texture) ? op + 1 : NULL;
+}
+
+bool HOST(image_bind)(struct op *op, const struct target *target)
+{
+    (void)target;
+    op->run = run_image;
+    /* No manual says where gather4h's four texels lie. */
+    return op->inst.opcode != OP_image_gather4h;
+}

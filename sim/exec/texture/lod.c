@@ -1,0 +1,147 @@
+/* The level of detail, as in Vulkan's "Scale Factor Operation, LOD Operation and Image Level(s)
+ * Selection", without anisotropy. */
+#include "sim/exec/texture/cube.h"
+#include "sim/graphics/quad.h"
+
+/* Beyond any level or clamp, and so for a LOD of infinity. */
+#define LOD_LIMIT (128.0f * LOD_ONE)
+
+struct gradients {
+    _Alignas(64) float rows[2][MAX_AXES][WAVE_LANES];
+};
+
+static void fill_quad(float *row, uint32_t first, float value)
+{
+    for (uint32_t n = 0; n < QUAD_LANES; n++)
+        row[first + n] = value;
+}
+
+/* Lane 1 lies right of a quad's first lane and lane 2 below it. Their registers are read whether
+ * they are active or not, which is why shaders need whole quad mode. */
+static void subtract_neighbours(const struct texture *texture, struct gradients *gradients)
+{
+    for (uint32_t axis = 0; axis < texture->axes; axis++) {
+        const uint32_t *row = texture->address.coordinates[axis];
+        for (uint32_t first = 0; first < WAVE_LANES; first += QUAD_LANES)
+            for (uint32_t way = 0; way < 2; way++)
+                fill_quad(gradients->rows[way][axis], first,
+                          f32_from_bits(row[first + 1 + way]) - f32_from_bits(row[first]));
+    }
+}
+
+/* Coordinates on a face run from 1 to 2. */
+static struct face_vector face_point(const struct image_address *address, uint32_t lane)
+{
+    return (struct face_vector){f32_from_bits(address->coordinates[0][lane]) - 1.5f,
+                                f32_from_bits(address->coordinates[1][lane]) - 1.5f, 0.5f};
+}
+
+/* Projects a neighbour that lies on another face onto the plane of the first lane's. */
+static void subtract_across_faces(const struct texture *texture, struct gradients *gradients)
+{
+    _Alignas(64) uint32_t faces[WAVE_LANES];
+
+    foreach_vector (first)
+        row_store(faces, first,
+                  (vu32)cube_layers(texture, row_floats(texture->address.layer, first)) %
+                      CUBE_FACES);
+    for (uint32_t first = 0; first < WAVE_LANES; first += QUAD_LANES) {
+        for (uint32_t way = 0, lane = first + 1; way < 2; way++, lane++) {
+            if (faces[lane] == faces[first])
+                continue;
+            struct face_vector from = face_point(&texture->address, first);
+            struct face_vector to =
+                cube_turn(face_point(&texture->address, lane), faces[lane], faces[first]);
+            float scale = from.out / (to.out > 0x1p-8f ? to.out : 0x1p-8f);
+            fill_quad(gradients->rows[way][0], first, to.s * scale - from.s);
+            fill_quad(gradients->rows[way][1], first, to.t * scale - from.t);
+        }
+    }
+}
+
+static void find_gradients(const struct texture *texture, struct gradients *gradients)
+{
+    if (!(texture->flags & ACCESS_DERIV)) {
+        subtract_neighbours(texture, gradients);
+        if (texture->image.type == IMAGE_CUBE)
+            subtract_across_faces(texture, gradients);
+        return;
+    }
+    uint32_t own_bits = texture->flags & ACCESS_COARSE ? ~(QUAD_LANES - 1u) : ~0u;
+    for (uint32_t way = 0; way < 2; way++)
+        for (uint32_t axis = 0; axis < texture->axes; axis++)
+            for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
+                gradients->rows[way][axis][lane] =
+                    f32_from_bits(texture->address.gradients[way][axis][lane & own_bits]);
+}
+
+/* Exact for powers of two, and otherwise within 0.001. Zero gives -127. */
+INLINE vf32 rough_log2(vf32 x)
+{
+    vu32 bits = (vu32)vf32_abs(x);
+    vf32 rest = (vf32)((bits & 0x7fffff) | FLOAT_ONE_BITS) - 1;
+
+    return vf32_from_int((vi32)(bits >> 23) - 127) +
+           rest * (1 + (1 - rest) * (0.42286f - 0.15922f * rest));
+}
+
+static void lods_from_gradients(const struct texture *texture, uint32_t *lods)
+{
+    const struct image_level *base = texture->levels;
+    const float sizes[] = {(float)base->width, (float)base->height, (float)base->depth};
+    struct gradients gradients;
+
+    find_gradients(texture, &gradients);
+    foreach_vector (first) {
+        vf32 squares[2] = {{0}};
+        for (uint32_t axis = 0; axis < texture->axes; axis++) {
+            for (uint32_t way = 0; way < 2; way++) {
+                vf32 texels = (vf32)vu32_load(&gradients.rows[way][axis][first]) * sizes[axis];
+                squares[way] += texels * texels;
+            }
+        }
+        vf32 longest = vf32_min(vf32_max(squares[0], squares[1]), vf32_splat(0x1p126f));
+        row_store(lods, first,
+                  (vu32)nearest_within(rough_log2(longest) * (0.5f * LOD_ONE), LOD_LIMIT));
+    }
+}
+
+INLINE vi32 fixed_lods(const uint32_t *row, size_t first)
+{
+    return nearest_within(row_floats(row, first) * (float)LOD_ONE, LOD_LIMIT);
+}
+
+void HOST(lod_compute)(const struct texture *texture, uint32_t *lods)
+{
+    const struct image_address *address = &texture->address;
+
+    if (address->level || texture->flags & ACCESS_LOD_ZERO || texture->sampler.unnormalized)
+        row_fill(lods, 0);
+    else
+        lods_from_gradients(texture, lods);
+
+    const uint32_t *addend = address->level ? address->level : address->bias;
+    foreach_vector (first) {
+        vi32 lod = (vi32)row_load(lods, first) + texture->sampler.lod_bias;
+        row_store(lods, first, (vu32)(addend ? lod + fixed_lods(addend, first) : lod));
+    }
+}
+
+uint64_t HOST(lod_clamp)(const struct texture *texture, uint32_t *lods)
+{
+    const struct image_descriptor *image = &texture->image;
+    int32_t lowest = MAX((int32_t)image->min_lod - (int32_t)image->base_level * LOD_ONE, 0);
+    int32_t highest =
+        texture->sampler.mip_filter == MIP_NONE ? 0 : (int32_t)texture->last_level * LOD_ONE;
+    uint64_t magnified = 0;
+
+    foreach_vector (first) {
+        vi32 lod = (vi32)row_load(lods, first);
+        if (texture->address.clamp)
+            lod = vi32_max(lod, fixed_lods(texture->address.clamp, first));
+        lod = vi32_clamp(lod, texture->sampler.min_lod, texture->sampler.max_lod);
+        magnified |= lanes_of(lod <= 0, first);
+        row_store(lods, first, (vu32)vi32_clamp(lod, lowest, highest));
+    }
+    return magnified;
+}

@@ -1,0 +1,286 @@
+/* Sampling and gathering: fetches the footprint's texels in one or two levels, replaces those in
+ * the border, compares them if asked to, and filters. */
+#include "sim/exec/texture/footprint.h"
+
+/* Each lane's first level, and the weight of the one after it. */
+struct mip_choice {
+    _Alignas(64) uint32_t levels[WAVE_LANES];
+    uint32_t weights[WAVE_LANES];
+    uint64_t linear;  /* the lanes that filter within a level */
+    uint64_t between; /* those that use the second level */
+};
+
+static bool is_linear(enum filter filter)
+{
+    return filter == FILTER_LINEAR || filter == FILTER_ANISO_LINEAR;
+}
+
+static void choose_levels(const struct texture *texture, struct mip_choice *choice)
+{
+    const struct sampler_descriptor *sampler = &texture->sampler;
+    bool filters = !format_is_integer(texture->image.format);
+    bool blends = filters && sampler->mip_filter == MIP_LINEAR && !(texture->flags & ACCESS_GATHER);
+    uint64_t magnified = ALL_LANES;
+
+    if (texture->last_level || sampler->mag_filter != sampler->min_filter) {
+        HOST(lod_compute)(texture, choice->levels);
+        magnified = HOST(lod_clamp)(texture, choice->levels);
+    } else {
+        row_fill(choice->levels, 0);
+    }
+    choice->linear = (filters && is_linear(sampler->mag_filter) ? magnified : 0) |
+                     (filters && is_linear(sampler->min_filter) ? ~magnified : 0);
+    choice->between = 0;
+    foreach_vector (first) {
+        vi32 lod = (vi32)row_load(choice->levels, first);
+        vi32 fraction = lod & (blends ? LOD_ONE - 1 : 0);
+        lod += blends ? 0 : LOD_ONE / 2 - 1;
+        row_store(choice->levels, first, (vu32)(lod >> LOD_FRACTION_BITS));
+        row_store(choice->weights, first, (vu32)(vf32_from_int(fraction) * (1.0f / LOD_ONE)));
+        choice->between |= lanes_of(fraction != 0, first);
+    }
+    choice->between &= texture->lanes;
+}
+
+/* Channels that the format lacks stay as they are. */
+static void paint_border(const struct texture *texture, uint64_t lanes, struct texels *texels)
+{
+    struct element_format format = texture->image.format;
+    enum border border = texture->sampler.border;
+
+    foreach_bit (c, texture->channels & low_mask(format_layout(format.data)->channels)) {
+        bool is_one = border == BORDER_OPAQUE_WHITE || (border == BORDER_OPAQUE_BLACK && c == 3);
+        uint32_t one = format_is_integer(format) ? 1 : f32_bits(texture->converter.divisors[c]);
+        foreach_active_vector (first, lanes)
+            row_merge(texels->rows[c], first, vu32_splat(is_one ? one : 0), lanes);
+    }
+}
+
+/* Replaces the first channel with 1 where the reference passes against it, and 0 elsewhere. */
+static void compare_texels(const struct texture *texture, struct texels *texels)
+{
+    enum compare_op op = texture->sampler.compare;
+
+    HOST(convert_divide)(&texture->converter, texture->channels, texels);
+    foreach_vector (first) {
+        vf32 reference = row_floats(texture->address.reference, first);
+        vf32 depth = row_floats(texels->rows[0], first);
+        if (texture->image.format.number == NFMT_UNORM)
+            reference = vf32_min(vf32_max(reference, vf32_splat(0)), vf32_splat(1));
+        vi32 relation = ((reference < depth) & COMPARE_LESS) |
+                        ((reference == depth) & COMPARE_EQUAL) |
+                        (~(reference <= depth) & COMPARE_GREATER);
+        row_store(texels->rows[0], first, (vu32)((relation & (int32_t)op) != 0) & FLOAT_ONE_BITS);
+    }
+}
+
+static bool fetch_corner(const struct texture *texture, const struct footprint *footprint,
+                         uint32_t corner, uint64_t lanes, struct texels *texels)
+{
+    _Alignas(64) uint32_t offsets[WAVE_LANES];
+    uint64_t border = HOST(footprint_corner)(texture, footprint, corner, lanes, offsets);
+    struct texels dwords;
+
+    if (!HOST(texel_read)(texture, offsets, lanes & ~border, dwords.rows))
+        return false;
+    HOST(convert_decode)(&texture->converter, texture->channels, &dwords, texels);
+    if (border)
+        paint_border(texture, border, texels);
+    if (texture->address.reference)
+        compare_texels(texture, texels);
+    return true;
+}
+
+/* A texel of weight zero has no effect, even if it is not finite. Hosts differ in whether their
+ * minimum and maximum flush denormals. */
+INLINE void reduce_row(enum reduction reduction, const uint32_t *weights, const uint32_t *texels,
+                       uint32_t *sums)
+{
+    foreach_vector (first) {
+        vf32 weight = row_floats(weights, first), texel = row_floats(texels, first);
+        vf32 sum = row_floats(sums, first);
+        vf32 next = reduction == REDUCE_MIN   ? vf32_min(vf32_flush(texel), sum)
+                    : reduction == REDUCE_MAX ? vf32_max(vf32_flush(texel), sum)
+                                              : vf32_fma(weight, texel, sum);
+        row_store(sums, first, (vu32)vf32_select(weight == 0, sum, next));
+    }
+}
+
+static void start_sums(const struct texture *texture, struct texels *sums)
+{
+    static const uint32_t neutral[] = {F32_SIGN, F32_INFINITY, F32_SIGN | F32_INFINITY, F32_SIGN};
+
+    foreach_bit (c, texture->channels)
+        row_fill(sums->rows[c], neutral[texture->sampler.reduction]);
+}
+
+static void add_weighted(const struct texture *texture, const uint32_t *weights,
+                         const struct texels *texels, struct texels *sums)
+{
+    foreach_bit (c, texture->channels) {
+        if (texture->sampler.reduction == REDUCE_BLEND) /* the commonest gets a loop of its own */
+            reduce_row(REDUCE_BLEND, weights, texels->rows[c], sums->rows[c]);
+        else
+            reduce_row(texture->sampler.reduction, weights, texels->rows[c], sums->rows[c]);
+    }
+}
+
+static void weigh_corner(const struct texture *texture, const struct footprint *footprint,
+                         uint32_t corner, uint32_t *weights)
+{
+    row_fill(weights, FLOAT_ONE_BITS);
+    for (uint32_t axis = 0; axis < texture->axes; axis++) {
+        const uint32_t *fractions = footprint->axes[axis].fractions;
+        foreach_vector (first) {
+            vi32 fraction = (vi32)row_load(fractions, first);
+            vf32 share = vf32_from_int(get_bit(corner, axis) ? fraction : WEIGHT_ONE - fraction);
+            row_store(weights, first,
+                      (vu32)(row_floats(weights, first) * share * (1.0f / WEIGHT_ONE)));
+        }
+    }
+}
+
+static bool filter_any_format(const struct texture *texture, const struct footprint *footprint,
+                              uint64_t lanes, struct texels *sums)
+{
+    _Alignas(64) uint32_t weights[WAVE_LANES];
+    struct texels texels;
+
+    start_sums(texture, sums);
+    for (uint32_t corner = 0; corner < 1u << texture->axes; corner++) {
+        uint64_t users = lanes;
+        foreach_bit (axis, corner)
+            users &= footprint->linear[axis];
+        if (!users)
+            continue;
+        if (!fetch_corner(texture, footprint, corner, users, &texels))
+            return false;
+        weigh_corner(texture, footprint, corner, weights);
+        add_weighted(texture, weights, &texels, sums);
+    }
+    return true;
+}
+
+/* Mixes bytes 0 and 2 of two rows of dwords into the halves of each lane. */
+INLINE vu32 mix_byte_pairs(vu32 left, vu32 right, vu32 fraction)
+{
+    typedef uint16_t halves __attribute__((vector_size(sizeof left)));
+    halves weight = (halves)(fraction | fraction << 16);
+
+    return (vu32)(((halves)left & UINT8_MAX) * (WEIGHT_ONE - weight) +
+                  ((halves)right & UINT8_MAX) * weight);
+}
+
+/* The commonest filter. Its sums are exact, so they have the bits that filter_any_format gives. */
+static bool filter_unorm8(const struct texture *texture, const struct footprint *footprint,
+                          uint64_t lanes, struct texels *sums)
+{
+    _Alignas(64) uint32_t offsets[WAVE_LANES];
+    struct texels corners;
+
+    for (uint32_t corner = 0; corner < 4; corner++) {
+        HOST(footprint_corner)(texture, footprint, corner, lanes, offsets);
+        if (!HOST(texel_read)(texture, offsets, corner ? lanes & footprint->linear[0] : lanes,
+                              &corners.rows[corner]))
+            return false;
+    }
+    foreach_vector (first) {
+        vu32 across = row_load(footprint->axes[0].fractions, first);
+        vf32 down = vf32_from_int((vi32)row_load(footprint->axes[1].fractions, first));
+        vf32 lower = down * (1.0f / (WEIGHT_ONE * WEIGHT_ONE)), upper = 1.0f / WEIGHT_ONE - lower;
+#pragma GCC unroll 4
+        for (uint32_t c = 0; c < 4; c++) {
+            vu32 top = mix_byte_pairs(row_load(corners.rows[0], first) >> c % 2 * 8,
+                                      row_load(corners.rows[1], first) >> c % 2 * 8, across);
+            vu32 bottom = mix_byte_pairs(row_load(corners.rows[2], first) >> c % 2 * 8,
+                                         row_load(corners.rows[3], first) >> c % 2 * 8, across);
+            row_store(sums->rows[c], first,
+                      (vu32)(vf32_from_int((vi32)(top >> c / 2 * 16 & UINT16_MAX)) * upper +
+                             vf32_from_int((vi32)(bottom >> c / 2 * 16 & UINT16_MAX)) * lower));
+        }
+    }
+    return true;
+}
+
+static bool filter_level(const struct texture *texture, struct footprint *footprint, uint64_t lanes,
+                         struct texels *sums)
+{
+    struct element_format format = texture->image.format;
+
+    HOST(footprint_place)(texture, footprint);
+    if (format.data == DFMT_8_8_8_8 && format.number == NFMT_UNORM && texture->axes == 2 &&
+        texture->sampler.reduction == REDUCE_BLEND && !texture->address.reference &&
+        !footprint->has_border)
+        return filter_unorm8(texture, footprint, lanes, sums);
+    return filter_any_format(texture, footprint, lanes, sums);
+}
+
+static bool filter_two_levels(const struct texture *texture, struct mip_choice *choice,
+                              struct footprint *footprint, struct texels *sums)
+{
+    _Alignas(64) uint32_t first_weights[WAVE_LANES];
+    struct texels finer, coarser;
+
+    if (!filter_level(texture, footprint, texture->lanes, &finer))
+        return false;
+    foreach_vector (first) {
+        row_store(first_weights, first, (vu32)(1 - row_floats(choice->weights, first)));
+        row_store(choice->levels, first,
+                  vu32_min(row_load(choice->levels, first) + 1, vu32_splat(texture->last_level)));
+    }
+    if (!filter_level(texture, footprint, choice->between, &coarser))
+        return false;
+    start_sums(texture, sums);
+    add_weighted(texture, first_weights, &finer, sums);
+    add_weighted(texture, choice->weights, &coarser, sums);
+    return true;
+}
+
+static bool gather(const struct texture *texture, struct footprint *footprint,
+                   struct texels *result)
+{
+    static const uint8_t corners[] = {2, 3, 1, 0}; /* anticlockwise from the bottom left */
+    struct texels texels;
+
+    footprint->linear[0] = footprint->linear[1] = ALL_LANES;
+    footprint->linear[2] = 0;
+    HOST(footprint_place)(texture, footprint);
+    for (uint32_t n = 0; n < 4 && texture->channels; n++) {
+        if (!fetch_corner(texture, footprint, corners[n], texture->lanes, &texels))
+            return false;
+        if (!texture->address.reference)
+            HOST(convert_divide)(&texture->converter, texture->channels, &texels);
+        row_copy(result->rows[n], texels.rows[lowest_bit(texture->channels)], ALL_LANES);
+    }
+    return true;
+}
+
+bool HOST(sample_texture)(const struct texture *texture, struct texels *result)
+{
+    enum mip_filter z_filter = format_is_integer(texture->image.format) || texture->axes < 3
+                                   ? MIP_NONE
+                                   : texture->sampler.z_filter;
+    struct mip_choice choice;
+    struct footprint footprint;
+    bool fetched;
+
+    choose_levels(texture, &choice);
+    footprint.levels = choice.levels;
+    if (texture->flags & ACCESS_GATHER)
+        return gather(texture, &footprint, result);
+
+    footprint.linear[0] = footprint.linear[1] = footprint.linear[2] = choice.linear;
+    if (z_filter != MIP_NONE)
+        footprint.linear[2] = z_filter == MIP_LINEAR ? ALL_LANES : 0;
+    if (choice.between) {
+        fetched = filter_two_levels(texture, &choice, &footprint, result);
+    } else if ((choice.linear | footprint.linear[2]) & texture->lanes) {
+        fetched = filter_level(texture, &footprint, texture->lanes, result);
+    } else {
+        HOST(footprint_place)(texture, &footprint);
+        fetched = fetch_corner(texture, &footprint, 0, texture->lanes, result);
+    }
+    if (fetched && !texture->address.reference)
+        HOST(convert_divide)(&texture->converter, texture->channels, result);
+    return fetched;
+}

@@ -1,0 +1,78 @@
+/* The common conversions. The others are in sim/exec/valu/lane/float.c. */
+#include "sim/exec/valu/stamp.h"
+
+INLINE void v_cvt_f32_i32(struct valu *v)
+{
+    v->d.f = vf32_from_int(v->s0.i);
+}
+
+/* Both halves convert exactly, so only the sum is rounded. */
+INLINE void v_cvt_f32_u32(struct valu *v)
+{
+    v->d.f = vf32_from_int((vi32)(v->s0.u >> 16)) * 0x1p16f + vf32_from_int(v->s0.i & UINT16_MAX);
+}
+
+INLINE void v_cvt_f32_ubyte0(struct valu *v)
+{
+    v->d.f = vf32_from_int(v->s0.i & UINT8_MAX);
+}
+
+INLINE void v_cvt_f32_ubyte1(struct valu *v)
+{
+    v->d.f = vf32_from_int(v->s0.i >> 8 & UINT8_MAX);
+}
+
+INLINE void v_cvt_f32_ubyte2(struct valu *v)
+{
+    v->d.f = vf32_from_int(v->s0.i >> 16 & UINT8_MAX);
+}
+
+INLINE void v_cvt_f32_ubyte3(struct valu *v)
+{
+    v->d.f = vf32_from_int(v->s0.i >> 24 & UINT8_MAX);
+}
+
+/* Truncates and saturates, and a NaN gives 0. */
+INLINE void v_cvt_i32_f32(struct valu *v)
+{
+    v->d.i = (vf32_to_int(v->s0.f) ^ (v->s0.f >= 0x1p31f)) & ~vf32_is_nan(v->s0.f);
+}
+
+INLINE void v_cvt_u32_f32(struct valu *v)
+{
+    vf32 x = v->s0.f;
+    vu32 small = (vu32)(vf32_to_int(x) & (x > 0)), large = v->s0.u << 8 | F32_SIGN;
+    v->d.u = vu32_select(x >= 0x1p31f, large, small) | (vu32)(x >= 0x1p32f);
+}
+
+/* The operands' types do the converting. */
+INLINE void v_cvt_f16_f32(struct valu *v)
+{
+    v->d.f = vf32_select(vf32_is_nan(v->s0.f), vf32_quiet(v->s0.f), vf32_as_compared(v->s0.f));
+}
+
+INLINE vu32 truncate_to_half(const struct valu *v, vf32 x)
+{
+    vu32 half = vf32_to_half(v->clamp ? clamp_f32(x, v->mode) : x, ROUND_TO_ZERO);
+    return mode_for_halves(v->mode, v->gfx) & MODE_DENORM_OUT_F64 ? half : flush_half(half);
+}
+
+INLINE void v_cvt_pkrtz_f16_f32(struct valu *v)
+{
+    v->d.u = truncate_to_half(v, v->s1.f) << 16 | truncate_to_half(v, v->s0.f);
+}
+
+INLINE void v_pack_b32_f16(struct valu *v)
+{
+    v->d.u = round_to_half(v->s1.f, v->mode) << 16 | round_to_half(v->s0.f, v->mode);
+}
+
+#define ROW VALU_STAMP
+#include "sim/exec/valu/convert.def"
+#undef ROW
+
+const struct valu_row HOST(valu_convert_rows)[] = {
+#define ROW VALU_ENTRY
+#include "sim/exec/valu/convert.def"
+    {OP_COUNT},
+};

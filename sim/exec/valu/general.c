@@ -1,0 +1,87 @@
+/* Runs any vector ALU instruction, with every modifier. */
+#include "sim/exec/valu/general.h"
+
+/* Leaves the finished result in frame.dst. */
+static void compute(struct execution *e, bool high)
+{
+    const struct alu_operands *alu = &e->op->alu;
+
+    HOST(valu_gather)(e, high);
+    if (alu->on_vectors) {
+        alu_need(e->wave, alu->need);
+        alu->on_vectors(&e->frame);
+    } else {
+        alu_need(e->wave, lane_need(e->inst->opcode));
+        memset(e->frame.dst, 0, sizeof e->frame.dst);
+        lane_run(alu->on_lane, &e->frame);
+    }
+    HOST(valu_finish)(e);
+}
+
+static void compute_packed(struct execution *e)
+{
+    _Alignas(64) uint32_t low[WAVE_LANES];
+    uint32_t *result = e->frame.dst[0];
+
+    e->frame.dst_type = half_of(e->info->dst);
+    compute(e, false);
+    block_copy(low, result);
+    compute(e, true);
+    foreach_vector (first)
+        row_store(result, first,
+                  row_load(result, first) << 16 | (row_load(low, first) & UINT16_MAX));
+}
+
+static uint32_t half_mode_of(const struct op *op, uint32_t mode)
+{
+    enum opcode opcode = op->inst.opcode;
+
+    mode = mode_for_halves(mode, op->alu.gfx);
+    if (is_mad_f16(opcode) || op->alu.need == NEED_F32_FLUSHED)
+        return mode & ~(MODE_DENORM_IN_F64 | MODE_DENORM_OUT_F64);
+    if (opcode == OP_v_cmp_class_f16 || opcode == OP_v_cmpx_class_f16)
+        return mode | MODE_DENORM_IN_F64;
+    return mode;
+}
+
+/* The frame is large, so only what will be read is set. */
+static void start(struct execution *e, struct wave *wave, const struct op *op)
+{
+    struct valu_frame *frame = &e->frame;
+
+    e->wave = wave;
+    e->op = op;
+    e->inst = &op->inst;
+    e->info = opcode_info(op->inst.opcode);
+    e->half_mode = half_mode_of(op, wave->mode);
+    frame->dst_type = e->info->dst;
+    frame->lanes = wave_exec(wave);
+    frame->mask_in = 0;
+    frame->mode = wave->mode;
+    if (op->inst.opcode == OP_v_div_fmas_f32 || op->inst.opcode == OP_v_div_fmas_f64)
+        frame->mode |= MODE_DENORM_IN_F32 | MODE_DENORM_IN_F64; /* a remainder may be denormal */
+    frame->gfx = op->alu.gfx;
+    frame->clamp = op->inst.valu.clamp && (frame->gfx >= GFX8 || type_is_float(e->info->dst));
+}
+
+const struct op *HOST(valu_general)(struct wave *wave, const struct op *op)
+{
+    struct execution e;
+    struct inst indexed;
+
+    if (wave->mode & MODE_VSKIP)
+        return op + 1;
+    start(&e, wave, op);
+    if (wave->mode & MODE_GPR_IDX_EN || e.info->flags & OPCODE_READS_M0) {
+        indexed = op->inst;
+        e.inst = &indexed;
+        if (!alu_apply_index(wave, &indexed))
+            return op + 1;
+    }
+    if (is_packed_math(e.info))
+        compute_packed(&e);
+    else
+        compute(&e, false);
+    HOST(valu_write)(&e);
+    return op + 1;
+}

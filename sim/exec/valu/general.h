@@ -1,0 +1,59 @@
+/* The general form of a vector ALU instruction, in three steps:
+ *
+ *   source.c    GPR indexing, DPP, selection (SDWA or op_sel), abs and neg, and widening
+ *   general.c   the meaning
+ *   result.c    omod, clamp, narrowing and selection, and the write under EXEC */
+#ifndef SIM_EXEC_VALU_GENERAL_H
+#define SIM_EXEC_VALU_GENERAL_H
+
+#include "sim/exec/valu/valu.h"
+
+struct execution {
+    struct valu_frame frame;
+    /* For the sources that no register holds as the meaning takes them. */
+    _Alignas(64) uint32_t staging[VALU_SOURCES][VALU_MAX_DWORDS][WAVE_LANES];
+    struct wave *wave;
+    const struct op *op;
+    const struct opcode_info *info;
+    const struct inst *inst; /* with indexing applied */
+    uint32_t half_mode;      /* MODE as it applies to this instruction's halves */
+};
+
+/* Fills in the frame's sources. `high` chooses the half that packed math works on. */
+void HOST(valu_gather)(struct execution *e, bool high);
+
+/* Applies omod and clamp to frame.dst, and narrows it. An integer may keep bits above its 16. */
+void HOST(valu_finish)(struct execution *e);
+
+void HOST(valu_write)(struct execution *e);
+
+struct part_bits {
+    uint32_t shift, width;
+};
+
+INLINE struct part_bits part_bits(enum part part)
+{
+    if (part == PART_DWORD)
+        return (struct part_bits){0, 32};
+    return part >= PART_WORD0 ? (struct part_bits){16 * (part - PART_WORD0), 16}
+                              : (struct part_bits){8 * (part - PART_BYTE0), 8};
+}
+
+/* Packed math runs once for each half. */
+INLINE bool is_packed_math(const struct opcode_info *info)
+{
+    return type_is_packed(info->dst) && type_is_packed(info->src[0]);
+}
+
+INLINE enum operand_type half_of(enum operand_type packed)
+{
+    return packed == TYPE_PK_F16 ? TYPE_F16 : packed == TYPE_PK_I16 ? TYPE_I16 : TYPE_U16;
+}
+
+INLINE bool is_mad_f16(enum opcode opcode)
+{
+    return opcode == OP_v_mac_f16 || opcode == OP_v_madak_f16 || opcode == OP_v_madmk_f16 ||
+           opcode == OP_v_mad_f16 || opcode == OP_v_mad_legacy_f16;
+}
+
+#endif

@@ -1,0 +1,174 @@
+/* Takes what a vector ALU instruction's meaning gives, through its modifiers, to the registers. */
+#include "sim/exec/valu/general.h"
+
+INLINE void modify_row(uint32_t *row, uint64_t lanes, float factor, bool clamp, uint32_t mode)
+{
+#pragma GCC unroll 8
+    foreach_vector (first) {
+        vf32 x = (vf32)row_load(row, first);
+        x = factor != 0 ? scale_f32(x, factor) : x;
+        x = clamp ? clamp_f32(x, mode) : x;
+        if (lanes == ALL_LANES)
+            row_store(row, first, (vu32)x);
+        else
+            row_merge(row, first, (vu32)x, lanes);
+    }
+}
+
+INLINE void modify_f32(struct wave *wave, const struct inst *inst, uint32_t *row, uint64_t lanes)
+{
+    float factor = omod_factor(inst, wave->mode, MODE_DENORM_OUT_F32);
+
+    if (factor != 0) {
+        alu_need(wave, NEED_F32);
+        modify_row(row, lanes, factor, false, 0);
+    }
+    if (inst->valu.clamp && wave->mode & MODE_DX10_CLAMP)
+        modify_row(row, lanes, 0, true, MODE_DX10_CLAMP);
+    else if (inst->valu.clamp)
+        modify_row(row, lanes, 0, true, 0);
+}
+
+static void modify_f64(struct execution *e)
+{
+    const uint32_t one = f64_bits(1) >> 32;
+    uint32_t *low = e->frame.dst[0], *high = e->frame.dst[1];
+    float factor = omod_factor(e->inst, e->frame.mode, MODE_DENORM_OUT_F64);
+
+    alu_need(e->wave, NEED_F64);
+    foreach_vector (first) {
+        struct vu64 bits = {row_load(low, first), row_load(high, first)};
+        if (factor != 0) {
+            bits = vf64_bits(vf64_mul(vf64_from_bits(bits), vf64_splat(factor)));
+            bits.high &= ~(vu32)((bits.high << 1 | bits.low) == 0);
+        }
+        if (e->inst->valu.clamp) {
+            struct vf64 x = vf64_from_bits(bits);
+            vu32 clamped = clamp_float_word(bits.high, VF64_COMPARE(x, !=, x), one, e->frame.mode);
+            bits = (struct vu64){bits.low & (vu32)((clamped == bits.high) & (clamped != one)),
+                                 clamped};
+        }
+        row_store(low, first, bits.low);
+        row_store(high, first, bits.high);
+    }
+}
+
+static void narrow_f16(struct execution *e)
+{
+    const uint32_t mode = e->half_mode;
+    const bool clamp = e->inst->valu.clamp;
+    const float factor =
+        omod_factor(e->inst, mode_for_halves(e->frame.mode, e->frame.gfx), MODE_DENORM_OUT_F64);
+
+    foreach_vector (first) {
+        vu32 half = round_to_half((vf32)row_load(e->frame.dst[0], first), mode);
+        if (factor != 0) {
+            half = round_to_half(vf32_mul(vf32_from_half(half), vf32_splat(factor)), mode);
+            half &= ~(vu32)(half == F16_SIGN);
+        }
+        if (clamp)
+            half = round_to_half(clamp_f32(vf32_from_half(half), mode), mode);
+        row_store(e->frame.dst[0], first, half);
+    }
+}
+
+static void saturate_to_16_bits(struct valu_frame *frame)
+{
+    foreach_vector (first) {
+        vu32 value = row_load(frame->dst[0], first);
+        row_store(frame->dst[0], first,
+                  frame->dst_type == TYPE_I16 ? (vu32)vi32_clamp((vi32)value, INT16_MIN, INT16_MAX)
+                                              : vu32_min(value, vu32_splat(UINT16_MAX)));
+    }
+}
+
+void HOST(valu_finish)(struct execution *e)
+{
+    struct valu_frame *frame = &e->frame;
+    const bool modified = e->inst->valu.clamp || e->inst->valu.omod;
+
+    if (frame->dst_type == TYPE_F16)
+        narrow_f16(e);
+    else if (frame->clamp && type_is_16bit(frame->dst_type))
+        saturate_to_16_bits(frame);
+    else if (modified && frame->dst_type == TYPE_F32)
+        modify_f32(e->wave, e->inst, frame->dst[0], frame->lanes);
+    else if (modified && frame->dst_type == TYPE_F64)
+        modify_f64(e);
+}
+
+/* Most 16-bit results clear the other half. Those that gfx9 added keep it, and so do its short
+ * forms of v_mad_f16 (LLVM, GCNSubtarget::zeroesHigh16BitsOfDest). */
+static bool keeps_other_half(const struct execution *e)
+{
+    bool short_mad = is_mad_f16(e->inst->opcode) && e->info->format == FORMAT_VOP2;
+    return e->info->flags & (OPCODE_OP_SEL | OPCODE_MIX) || (short_mad && e->frame.gfx == GFX9);
+}
+
+static bool writes_high_half(const struct inst *inst)
+{
+    return get_bit(inst->valu.op_sel, 3) || inst->opcode == OP_v_mad_mixhi_f16 ||
+           inst->opcode == OP_v_fma_mixhi_f16;
+}
+
+/* Puts the result in its part of the register, with the rest as `unused` says. */
+static void place_in_part(uint32_t *result, const uint32_t *old, struct part_bits part,
+                          enum unused_bits unused)
+{
+    const uint32_t spare = 32 - part.width, own = (uint32_t)low_mask(part.width) << part.shift;
+    const uint32_t from_result = unused == UNUSED_SEXT ? UINT32_MAX : own;
+    const uint32_t from_old = unused == UNUSED_PRESERVE ? ~own : 0;
+
+#pragma GCC unroll 8
+    foreach_vector (first) {
+        vu32 extended = (vu32)((vi32)(row_load(result, first) << spare) >> spare);
+        row_store(result, first,
+                  (extended << part.shift & from_result) | (row_load(old, first) & from_old));
+    }
+}
+
+static void write_registers(struct execution *e)
+{
+    enum part part = e->inst->dst.part;
+    enum unused_bits unused = e->inst->valu.dst_unused;
+
+    if (type_is_16bit(e->info->dst) && e->inst->form != FORM_SDWA) {
+        part = writes_high_half(e->inst) ? PART_WORD1 : PART_WORD0;
+        unused = part == PART_WORD1 || keeps_other_half(e) ? UNUSED_PRESERVE : UNUSED_PAD;
+    } else if (type_is_16bit(e->info->dst) && part == PART_DWORD) {
+        part = PART_WORD0;
+        unused = UNUSED_PAD;
+    }
+    for (uint32_t dword = 0; dword < type_dwords(e->info->dst); dword++) {
+        uint32_t *row = e->wave->vgpr[e->inst->dst.value + dword], *result = e->frame.dst[dword];
+        if (part != PART_DWORD)
+            place_in_part(result, row, part_bits(part), unused);
+        row_copy(row, result, e->frame.lanes);
+    }
+}
+
+static void write_mask(struct execution *e)
+{
+    uint64_t mask = (e->op->alu.inverted ? ~e->frame.mask_out : e->frame.mask_out) & e->frame.lanes;
+    wave_set_sgpr64(e->wave, e->inst->sdst.value, mask);
+    if (e->info->flags & OPCODE_WRITES_EXEC)
+        wave_set_sgpr64(e->wave, SGPR_EXEC, mask);
+}
+
+void HOST(valu_write)(struct execution *e)
+{
+    write_registers(e);
+    if (e->info->sdst == TYPE_MASK)
+        write_mask(e);
+}
+
+const struct op *HOST(valu_modify)(struct wave *wave, const struct op *op)
+{
+    uint32_t *row = wave->vgpr[op->inst.dst.value];
+
+    if (wave_exec(wave) == ALL_LANES)
+        modify_f32(wave, &op->inst, row, ALL_LANES);
+    else
+        modify_f32(wave, &op->inst, row, wave_exec(wave));
+    return op_continue(wave, op);
+}

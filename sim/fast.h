@@ -1,9 +1,0 @@
-/* The fast engine: flat memory, no timing, and a host thread for each stream of groups. */
-#ifndef SIM_FAST_H
-#define SIM_FAST_H
-
-#include "sim/workload.h"
-
-bool fast_run(struct gpu *gpu, const struct workload *workload, struct error *error);
-
-#endif

@@ -1,0 +1,186 @@
+/* The colour block: unpacks a wave's exports, blends them and writes them to the targets. */
+#include "sim/exec/bind.h"
+#include "sim/graphics/pixel_rows.h"
+
+static const struct {
+    uint8_t channels;
+    enum number_format halves; /* of a compressed export */
+} export_formats[] = {
+    [EXPORT_FORMAT_NONE] = {ALL_CHANNELS, NFMT_FLOAT},
+    [EXPORT_FORMAT_32_R] = {0x1, NFMT_FLOAT},
+    [EXPORT_FORMAT_32_GR] = {0x3, NFMT_FLOAT},
+    [EXPORT_FORMAT_32_AR] = {0x9, NFMT_FLOAT},
+    [EXPORT_FORMAT_FP16] = {ALL_CHANNELS, NFMT_FLOAT},
+    [EXPORT_FORMAT_UNORM16] = {ALL_CHANNELS, NFMT_UNORM},
+    [EXPORT_FORMAT_SNORM16] = {ALL_CHANNELS, NFMT_SNORM},
+    [EXPORT_FORMAT_UINT16] = {ALL_CHANNELS, NFMT_UINT},
+    [EXPORT_FORMAT_SINT16] = {ALL_CHANNELS, NFMT_SINT},
+    [EXPORT_FORMAT_32_ABGR] = {ALL_CHANNELS, NFMT_FLOAT},
+};
+
+/* One target's part in one wave. */
+struct color_writer {
+    const struct color_target *target;
+    struct mapped_surface surface;
+    struct converter converter;
+    struct blend_inputs inputs;
+    bool blends;
+    struct quad quads[WAVE_QUADS]; /* covered where the wave exported */
+};
+
+static void unpack_halves(struct export_slot *slot, enum number_format number)
+{
+    struct converter converter;
+    struct texels dwords, channels;
+
+    HOST(converter_init)(&converter, (struct element_format){DFMT_16_16_16_16, number});
+    memcpy(dwords.rows, slot->values, 2 * sizeof *dwords.rows);
+    HOST(convert_decode)(&converter, ALL_CHANNELS, &dwords, &channels);
+    HOST(convert_divide)(&converter, ALL_CHANNELS, &channels);
+    memcpy(slot->values, channels.rows, sizeof slot->values);
+}
+
+/* Leaves four 32-bit channels in the slot, with 0, 0, 0, 1 for those that did not come. */
+static void expand_export(struct export_slot *slot, enum export_format format, uint32_t one)
+{
+    uint32_t present = slot->enable & export_formats[format].channels;
+
+    if (slot->compr) {
+        unpack_halves(slot, export_formats[format].halves);
+        present = (slot->enable & 0x3 ? 0x3 : 0) | (slot->enable & 0xc ? 0xc : 0);
+    }
+    foreach_bit (c, ALL_CHANNELS & ~present)
+        row_fill(slot->values[c], c == 3 ? one : 0);
+}
+
+/* Moves `bytes` of each covered pixel to or from a row. */
+INLINE void move_quads(struct mapped_surface surface, const struct quad *quads, uint32_t start,
+                       uint32_t end, uint32_t bytes, bool store, uint32_t *row)
+{
+    for (uint32_t n = start; n < end; n++) {
+        if (store)
+            surface_store(&surface, quads[n], bytes, (int4)quad_get(row, n));
+        else
+            quad_set(row, n, (float4)surface_load(&surface, quads[n], bytes));
+    }
+}
+
+INLINE void move_pixels(const struct color_writer *writer, uint32_t start, uint32_t end, bool store,
+                        struct texels *dwords)
+{
+    struct mapped_surface surface = writer->surface;
+    uint32_t bytes = writer->converter.layout->bytes;
+
+    if (bytes == 1)
+        move_quads(surface, writer->quads, start, end, 1, store, dwords->rows[0]);
+    if (bytes == 2)
+        move_quads(surface, writer->quads, start, end, 2, store, dwords->rows[0]);
+    for (uint32_t n = 0; n < bytes / 4; n++, surface.bytes += 4)
+        move_quads(surface, writer->quads, start, end, 4, store, dwords->rows[n]);
+}
+
+/* Gives the components that the target holds, as a T# with its dst_sel would. */
+static void read_destination(struct color_writer *writer, uint32_t start, uint32_t end,
+                             struct texels *channels, struct texels *constants)
+{
+    struct texels dwords;
+
+    for (uint32_t n = 0; 4 * n < writer->converter.layout->bytes; n++)
+        row_fill(dwords.rows[n], 0);
+    move_pixels(writer, start, end, false, &dwords);
+    HOST(convert_decode)(&writer->converter, ALL_CHANNELS, &dwords, channels);
+    HOST(convert_divide)(&writer->converter, ALL_CHANNELS, channels);
+    for (uint32_t c = 0; c < 4; c++) {
+        enum select select = writer->target->select[c];
+        if (select < SELECT_X)
+            row_fill(constants->rows[c],
+                     select == SELECT_ONE ? format_one(writer->target->format) : 0);
+        writer->inputs.destination[c] =
+            select < SELECT_X ? constants->rows[c] : channels->rows[select - SELECT_X];
+    }
+}
+
+static void write_quads(const struct color_writer *writer, uint32_t start, uint32_t end,
+                        const uint32_t *const components[4])
+{
+    struct texels dwords;
+
+    HOST(convert_encode)(&writer->converter, writer->target->select, components, &dwords);
+    move_pixels(writer, start, end, true, &dwords);
+}
+
+/* The quads must share no pixel. */
+static void update_quads(struct color_writer *writer, uint32_t start, uint32_t end)
+{
+    struct texels channels, constants, blended;
+    const uint32_t *components[4];
+
+    read_destination(writer, start, end, &channels, &constants);
+    if (writer->blends)
+        HOST(blend_rows)(writer->target, &writer->inputs, &blended);
+    for (uint32_t c = 0; c < 4; c++) {
+        components[c] = writer->blends ? blended.rows[c] : writer->inputs.source[c];
+        if (!get_bit(writer->target->write_mask, c))
+            components[c] = writer->inputs.destination[c];
+    }
+    write_quads(writer, start, end, components);
+}
+
+/* The end of the longest run of quads that share no pixel. One shape's quads never do. */
+static uint32_t end_of_run(const struct quad *quads, uint32_t start, uint32_t count)
+{
+    for (uint32_t end = start + 1, shape_start = start; end < count; end++) {
+        shape_start = quads[end].slot == quads[end - 1].slot ? shape_start : end;
+        for (uint32_t n = start; n < shape_start; n++)
+            if (quads[n].x == quads[end].x && quads[n].y == quads[end].y &&
+                quads[n].covered & quads[end].covered)
+                return end;
+    }
+    return count;
+}
+
+static void write_target(const struct pipeline *pipeline, const struct exports *exports,
+                         uint32_t number, const struct quad *quads, uint32_t count)
+{
+    const struct export_slot *source = &exports->slots[EXPORT_MRT0 + number];
+    const struct export_slot *second =
+        get_bit(exports->written, EXPORT_MRT0 + 1) ? &exports->slots[EXPORT_MRT0 + 1] : source;
+    const struct color_target *target = &pipeline->draw->colors[number];
+    struct color_writer writer;
+
+    writer.target = target;
+    writer.surface = pipeline->colors[number];
+    HOST(converter_init)(&writer.converter, target->format);
+    writer.blends = target->blend && !format_is_integer(target->format);
+    writer.inputs.constant = pipeline->draw->blend_constant;
+    for (uint32_t c = 0; c < 4; c++) {
+        writer.inputs.source[c] = source->values[c];
+        writer.inputs.second_source[c] = second->values[c];
+    }
+    memcpy(writer.quads, quads, sizeof writer.quads);
+    uncover_quads(writer.quads, count, source->lanes);
+
+    if (!writer.blends && target->write_mask == ALL_CHANNELS) {
+        write_quads(&writer, 0, count, writer.inputs.source);
+        return;
+    }
+    for (uint32_t start = 0, end; start < count; start = end) {
+        end = end_of_run(writer.quads, start, count);
+        update_quads(&writer, start, end);
+    }
+}
+
+void HOST(write_colors)(const struct pipeline *pipeline, struct exports *exports,
+                        const struct wave_quads *quads)
+{
+    const struct draw *draw = pipeline->draw;
+    uint64_t written = exports->written >> EXPORT_MRT0 & low_mask(MAX_COLOR_TARGETS);
+
+    foreach_bit (n, written)
+        expand_export(&exports->slots[EXPORT_MRT0 + n],
+                      MIN(draw->pixel.color_formats[n], EXPORT_FORMAT_32_ABGR),
+                      format_one(draw->colors[n].format));
+    foreach_bit (n, written)
+        if (pipeline->colors[n].bytes && exports->slots[EXPORT_MRT0 + n].enable)
+            write_target(pipeline, exports, n, quads->quads, quads->count);
+}

@@ -1,0 +1,186 @@
+/* The VGPRs that SPI_PS_INPUT_ENA gives a pixel wave. With one sample, a pixel's centre is also its
+ * sample and its centroid. */
+#include "sim/exec/bind.h"
+#include "sim/graphics/pixel_rows.h"
+
+enum input_value {
+    INPUT_Z = VALUE_DEPTH,
+    INPUT_INVERSE_W = VALUE_INVERSE_W,
+    INPUT_I_OVER_W = VALUE_I_OVER_W,
+    INPUT_J_OVER_W = VALUE_J_OVER_W,
+    INPUT_ZERO,
+    INPUT_I,
+    INPUT_J,
+    INPUT_LINEAR_I,
+    INPUT_LINEAR_J,
+    INPUT_X,
+    INPUT_Y,
+    INPUT_W,
+    INPUT_FACE,
+    INPUT_COVERAGE,
+    INPUT_PACKED_POSITION,
+};
+
+static const struct {
+    uint8_t vgprs, values[3];
+} inputs[PIXEL_INPUT_COUNT] = {
+    [PIXEL_PERSP_SAMPLE] = {2, {INPUT_I, INPUT_J}},
+    [PIXEL_PERSP_CENTER] = {2, {INPUT_I, INPUT_J}},
+    [PIXEL_PERSP_CENTROID] = {2, {INPUT_I, INPUT_J}},
+    [PIXEL_PERSP_PULL_MODEL] = {3, {INPUT_I_OVER_W, INPUT_J_OVER_W, INPUT_INVERSE_W}},
+    [PIXEL_LINEAR_SAMPLE] = {2, {INPUT_LINEAR_I, INPUT_LINEAR_J}},
+    [PIXEL_LINEAR_CENTER] = {2, {INPUT_LINEAR_I, INPUT_LINEAR_J}},
+    [PIXEL_LINEAR_CENTROID] = {2, {INPUT_LINEAR_I, INPUT_LINEAR_J}},
+    [PIXEL_LINE_STIPPLE] = {1, {INPUT_ZERO}},
+    [PIXEL_POSITION_X] = {1, {INPUT_X}},
+    [PIXEL_POSITION_Y] = {1, {INPUT_Y}},
+    [PIXEL_POSITION_Z] = {1, {INPUT_Z}},
+    [PIXEL_POSITION_W] = {1, {INPUT_W}},
+    [PIXEL_FRONT_FACE] = {1, {INPUT_FACE}},
+    [PIXEL_ANCILLARY] = {1, {INPUT_ZERO}},
+    [PIXEL_COVERAGE] = {1, {INPUT_COVERAGE}},
+    [PIXEL_POSITION_FIXED] = {1, {INPUT_PACKED_POSITION}},
+};
+
+/* What the inputs are made from: each lane's place, and its shape's values once they are needed. */
+struct pixel_rows {
+    const struct batch *batch;
+    const struct wave_quads *quads;
+    const void *planes[WAVE_QUADS];
+    uint32_t evaluated; /* a bit for each row of `values` */
+    struct texels values;
+    _Alignas(64) uint32_t positions[WAVE_LANES];   /* x, and y in the high half */
+    uint32_t across[WAVE_LANES], down[WAVE_LANES]; /* floats, from the planes' first pixel */
+};
+
+static void place_pixels(struct pixel_rows *rows)
+{
+    const vu32 lanes = vu32_lane_numbers(), within_quad = (lanes & 1) | (lanes & 2) << 15;
+    const void *quads[WAVE_QUADS];
+
+    for (uint32_t n = 0; n < WAVE_QUADS; n++) {
+        quads[n] = &rows->quads->quads[n];
+        rows->planes[n] = &rows->quads->slots[n]->planes;
+    }
+    foreach_vector (first) {
+        vu32 position =
+            spread_quads(&quads[first / QUAD_LANES], offsetof(struct quad, x)) + within_quad;
+        vu32 x = spread_quads(&rows->planes[first / QUAD_LANES], offsetof(struct planes, x));
+        vu32 y = spread_quads(&rows->planes[first / QUAD_LANES], offsetof(struct planes, y));
+        row_store(rows->positions, first, position);
+        row_store(rows->across, first, (vu32)vf32_from_int((vi32)((position & UINT16_MAX) - x)));
+        row_store(rows->down, first, (vu32)vf32_from_int((vi32)((position >> 16) - y)));
+    }
+}
+
+/* As planes_value. */
+static const uint32_t *value_row(struct pixel_rows *rows, uint32_t value)
+{
+    size_t skip = value * sizeof(float);
+
+    if (get_bit(rows->evaluated, value))
+        return rows->values.rows[value];
+    foreach_vector (first) {
+        vf32 base = (vf32)spread_quads(&rows->planes[first / QUAD_LANES],
+                                       offsetof(struct planes, base) + skip);
+        vf32 step_x = (vf32)spread_quads(&rows->planes[first / QUAD_LANES],
+                                         offsetof(struct planes, step_x) + skip);
+        vf32 step_y = (vf32)spread_quads(&rows->planes[first / QUAD_LANES],
+                                         offsetof(struct planes, step_y) + skip);
+        row_store(rows->values.rows[value], first,
+                  (vu32)(base + (step_x * row_floats(rows->across, first) +
+                                 step_y * row_floats(rows->down, first))));
+    }
+    rows->evaluated |= 1u << value;
+    return rows->values.rows[value];
+}
+
+/* Multiplies a row, or 1 if it is NULL, by each pixel's w. */
+static void times_pixel_w(struct pixel_rows *rows, const uint32_t *over_w, uint32_t *result)
+{
+    const uint32_t *inverse_w = value_row(rows, VALUE_INVERSE_W);
+
+    foreach_vector (first)
+        row_store(result, first,
+                  (vu32)((over_w ? row_floats(over_w, first) : vf32_splat(1)) /
+                         row_floats(inverse_w, first)));
+}
+
+/* A vertex's weight on the screen is its weight over w, times its own w. */
+static void times_vertex_w(const struct pixel_rows *rows, const uint32_t *over_w, uint32_t vertex,
+                           uint32_t *result)
+{
+    for (uint32_t n = 0; n < WAVE_QUADS; n++) {
+        const struct primitive *primitive =
+            &rows->batch->primitives[rows->quads->slots[n]->shape->primitive];
+        quad_set(result, n,
+                 quad_get(over_w, n) *
+                     rows->batch->vertices[primitive->vertices[vertex]].position[3]);
+    }
+}
+
+static void pixel_centres(const struct pixel_rows *rows, uint32_t shift, uint32_t *result)
+{
+    foreach_vector (first) {
+        vi32 place = (vi32)(row_load(rows->positions, first) >> shift & UINT16_MAX);
+        row_store(result, first, (vu32)(vf32_from_int(place) + 0.5f));
+    }
+}
+
+static void load_input(struct pixel_rows *rows, enum input_value input, uint32_t *result)
+{
+    switch (input) {
+    case INPUT_I:
+    case INPUT_J:
+        times_pixel_w(rows, value_row(rows, input == INPUT_I ? VALUE_I_OVER_W : VALUE_J_OVER_W),
+                      result);
+        break;
+    case INPUT_LINEAR_I:
+        times_vertex_w(rows, value_row(rows, VALUE_I_OVER_W), 1, result);
+        break;
+    case INPUT_LINEAR_J:
+        times_vertex_w(rows, value_row(rows, VALUE_J_OVER_W), 2, result);
+        break;
+    case INPUT_X:
+    case INPUT_Y:
+        pixel_centres(rows, input == INPUT_X ? 0 : 16, result);
+        break;
+    case INPUT_W:
+        times_pixel_w(rows, NULL, result);
+        break;
+    case INPUT_FACE:
+        for (uint32_t n = 0; n < WAVE_QUADS; n++)
+            quad_set(result, n, splat(rows->quads->slots[n]->shape->front ? 1 : -1));
+        break;
+    case INPUT_COVERAGE:
+        for (uint32_t n = 0; n < WAVE_QUADS; n++)
+            quad_set(result, n, (float4)(quad_mask(rows->quads->quads[n].covered) & 1));
+        break;
+    case INPUT_PACKED_POSITION:
+        row_copy(result, rows->positions, ALL_LANES);
+        break;
+    case INPUT_ZERO:
+        break;
+    default:
+        row_copy(result, value_row(rows, input), ALL_LANES);
+    }
+}
+
+void HOST(load_pixel_inputs)(const struct pipeline *pipeline, const struct wave_quads *quads,
+                             struct wave *wave)
+{
+    const struct pixel_interface *pixel = &pipeline->draw->pixel;
+    uint32_t laid_out = (pixel->input_address | pixel->input_enable) & low_mask(PIXEL_INPUT_COUNT);
+    uint32_t vgpr = 0, used = wave->group->shader->code->vgpr_count;
+    struct pixel_rows rows;
+
+    rows.batch = &pipeline->batch;
+    rows.quads = quads;
+    rows.evaluated = 0;
+    place_pixels(&rows);
+    foreach_bit (input, laid_out)
+        for (uint32_t n = 0; n < inputs[input].vgprs && vgpr < used; n++, vgpr++)
+            if (get_bit(pixel->input_enable, input))
+                load_input(&rows, inputs[input].values[n], wave->vgpr[vgpr]);
+    wave->group->defined_vgprs = vgpr;
+}
