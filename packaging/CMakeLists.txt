@@ -25,7 +25,7 @@ install(FILES completion.bash DESTINATION share/bash-completion/completions RENA
 
 install(DIRECTORY ../shaders ../examples DESTINATION share/gcnsim)
 install(DIRECTORY ../docs DESTINATION share/doc/gcnsim)
-install(FILES ../README.md ../LICENSE DESTINATION share/doc/gcnsim)
+install(FILES ../README.md ../CHANGELOG.md ../LICENSE DESTINATION share/doc/gcnsim)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
