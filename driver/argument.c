@@ -40,6 +40,7 @@ static bool read_buffer(struct arena *arena, const char *path, struct argument *
     struct bytes contents;
     if (!file_read(arena, path, &contents, error))
         return false;
+    argument->input_path = path;
     argument->data = contents.data;
     argument->size = contents.size;
     return true;

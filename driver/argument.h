@@ -12,6 +12,7 @@ struct argument {
     uint64_t size;
     const uint8_t *data;     /* NULL for LDS, and for a buffer that starts as zeros */
     const char *output_path; /* where a buffer is saved after the run, or NULL */
+    const char *input_path;  /* where a buffer was read from, or NULL */
 };
 
 /* Takes "i32=7", "f32=0.5,1,2,4" (a vector or struct), "in=FILE", "out=FILE:BYTES",

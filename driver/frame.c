@@ -169,6 +169,7 @@ static bool explain_arguments(struct arena *arena, const char *path, const struc
         text_printf(&list, "\n  %u bytes of push constants", kernel->push_constant_bytes);
         text_append(&command, " --arg TYPE=VALUE...");
     }
+    job_end_command(&command, path);
     return fail(error, STATUS_BAD_INPUT, "%s takes%s\ncomplete the command: %s", path,
                 list.length ? text_string(&list) : " no arguments", command.chars);
 }

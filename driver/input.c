@@ -1,10 +1,13 @@
 /* Tells what kind of file a command was given, and reads it. */
 #include "driver/input.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+#include "driver/include.h"
 #include "driver/kernel/clang.h"
 #include "driver/shadertoy.h"
+#include "driver/sniff.h"
 #include "isa/assembler.h"
 #include "isa/elf.h"
 #include "util/text.h"
@@ -72,7 +75,13 @@ static bool read_opencl(const struct reading *reading, struct error *error)
         .source = name_source(arena, path, (const char *)reading->contents.data),
     };
 
-    array_push(arena, &build.options, arena_printf(arena, "-I%s", path_beside(arena, path, ".")));
+    /* clang reads the source from a stream, and so looks for headers in its working folder. */
+    char folder[PATH_MAX];
+    include_expand(arena, path, (const char *)reading->contents.data, &reading->input->other_files);
+    if (strchr(build.source + 1, '#') && realpath(path_beside(arena, path, "."), folder)) {
+        array_push(arena, &build.options, arena_printf(arena, "-I%s", folder));
+        array_push(arena, &build.options, arena_printf(arena, "-working-directory=%s", folder));
+    }
     array_push(arena, &build.options, "-fno-caret-diagnostics");
     if (!clang_run(arena, &build, &result, error))
         return keep_first_error(result.log, error);
@@ -95,6 +104,14 @@ static bool read_raw(const struct reading *reading, struct error *error)
     return true;
 }
 
+static bool refuse_text(const struct reading *reading, struct error *error)
+{
+    return fail(error, STATUS_BAD_INPUT,
+                "%s is text, not machine code; name it .vert, .frag, .comp, .spvasm, .s, .cl or "
+                ".amber to give its language",
+                reading->input->path);
+}
+
 struct file_type {
     const char *extension;
     enum input_kind kind;
@@ -106,6 +123,7 @@ struct file_type {
 
 static const struct file_type elf_type = {NULL, INPUT_PROGRAM, false, read_elf};
 static const struct file_type raw_type = {NULL, INPUT_PROGRAM, false, read_raw};
+static const struct file_type text_type = {NULL, INPUT_PROGRAM, true, refuse_text};
 static const struct file_type spirv_type = {NULL, INPUT_SOURCE, false, .language = LANGUAGE_SPIRV};
 static const struct file_type named_types[] = {
     {".vert", INPUT_SOURCE, true, .language = LANGUAGE_GLSL, .stage = STAGE_VERTEX},
@@ -118,40 +136,64 @@ static const struct file_type named_types[] = {
     {".amber", INPUT_SCENE, true},
 };
 
-static const struct file_type *type_of(const char *path, struct bytes contents)
+static const struct file_type *type_named(const char *path)
 {
-    if (is_elf(contents))
-        return &elf_type;
-    if (strncmp((const char *)contents.data, SPIRV_MAGIC, strlen(SPIRV_MAGIC)) == 0)
-        return &spirv_type;
     for (size_t i = 0; i < COUNT_OF(named_types); i++) {
         if (path_has_extension(path, named_types[i].extension))
             return &named_types[i];
     }
-    return &raw_type;
+    return NULL;
 }
 
-static bool refuse_other_stages(const char *path, struct error *error)
+static bool names_other_stage(const char *path)
 {
-    static const char *const extensions[] = {".geom", ".tesc", ".tese", ".mesh", ".task", ".rgen"};
+    static const char *const extensions[] = {".geom",  ".tesc", ".tese",  ".mesh",
+                                             ".task",  ".rgen", ".rchit", ".rahit",
+                                             ".rmiss", ".rint", ".rcall"};
 
     for (size_t i = 0; i < COUNT_OF(extensions); i++) {
         if (path_has_extension(path, extensions[i]))
-            return fail(error, STATUS_UNSUPPORTED,
-                        "%s: geometry, tessellation, mesh and ray tracing shaders are unsupported",
-                        path);
+            return true;
     }
-    return true;
+    return false;
+}
+
+bool input_has_source_name(const char *path)
+{
+    return type_named(path) || names_other_stage(path) || path_has_extension(path, ".hlsl") ||
+           sniff_extension(path, "");
+}
+
+/* NULL for a stage that is not supported. */
+static const struct file_type *type_of(struct arena *arena, const char *path, struct bytes contents)
+{
+    struct error not_utf8;
+
+    if (names_other_stage(path))
+        return NULL;
+    if (is_elf(contents))
+        return &elf_type;
+    if (strncmp((const char *)contents.data, SPIRV_MAGIC, strlen(SPIRV_MAGIC)) == 0)
+        return &spirv_type;
+    if (type_named(path))
+        return type_named(path);
+    if (!sniff_is_text(path, contents))
+        return &raw_type;
+    const char *text = file_decode_text(arena, path, contents, &not_utf8);
+    const char *extension = text ? sniff_extension(path, text) : NULL;
+    return extension ? type_named(extension) : &text_type;
 }
 
 bool input_parse(struct arena *arena, const char *path, struct bytes contents,
                  struct settings *settings, struct input *input, struct error *error)
 {
-    if (!refuse_other_stages(path, error))
-        return false;
     if (contents.size == 0)
         return fail(error, STATUS_BAD_INPUT, "%s is empty", path);
-    const struct file_type *type = type_of(path, contents);
+    const struct file_type *type = type_of(arena, path, contents);
+    if (!type)
+        return fail(error, STATUS_UNSUPPORTED,
+                    "%s: geometry, tessellation, mesh and ray tracing shaders are unsupported",
+                    path);
     if (type->is_text) {
         const char *text = file_decode_text(arena, path, contents, error);
         if (!text)
@@ -166,6 +208,11 @@ bool input_parse(struct arena *arena, const char *path, struct bytes contents,
     if (type->kind == INPUT_SCENE) {
         input->script = (const char *)contents.data;
     } else {
+        if (type->language == LANGUAGE_GLSL) {
+            const char *text =
+                include_expand(arena, path, (const char *)contents.data, &input->other_files);
+            contents = (struct bytes){(const uint8_t *)text, strlen(text)};
+        }
         input->source = (struct shader_source){type->language, contents, path, .stage = type->stage,
                                                .any_stage = type->language != LANGUAGE_GLSL};
         shadertoy_wrap(arena, &input->source);

@@ -13,12 +13,16 @@ enum input_kind {
 struct input {
     enum input_kind kind;
     const char *path;
-    struct shader_source source; /* of INPUT_SOURCE */
-    struct program *program;     /* of INPUT_PROGRAM */
-    const char *script;          /* of INPUT_SCENE */
+    struct shader_source source;  /* of INPUT_SOURCE */
+    struct program *program;      /* of INPUT_PROGRAM */
+    struct path_list other_files; /* that it includes, or that a job's scene names */
+    const char *script;           /* of INPUT_SCENE */
 };
 
-/* Tells the kind by the contents and then by the extension. A scene is left for its own parser.
+/* Whether the name is that of source text, SPIR-V or a scene, supported or not. */
+bool input_has_source_name(const char *path);
+
+/* Tells the kind by the contents and the extension. A scene is left for its own parser.
  * If no chip is chosen yet, a program chooses its own in `settings`. */
 bool input_read(struct arena *arena, const char *path, struct settings *settings,
                 struct input *input, struct error *error);

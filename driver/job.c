@@ -18,6 +18,9 @@ static bool open_scene(struct arena *arena, struct job *job, struct settings *se
     job->scene = scene;
     if (!scene)
         return false;
+    job->input.other_files = scene->files;
+    job->warnings = scene->warnings.items;
+    job->warning_count = scene->warnings.count;
     if (scene->options && !settings_read_line(arena, settings, scene->options, error))
         return fail_in(error, "%s:%u", job->input.path, scene->options_line);
     return !scene->code_object || settings_adopt_target(settings, scene->code_object, error) ||
@@ -159,8 +162,22 @@ void job_take_output(struct job_run *run, const char *name, const char *path, ui
     array_push(run->arena, &run->result.outputs, output);
 }
 
+static bool looks_like_option(const char *path)
+{
+    return *path == '-' && !path_is_stream(path);
+}
+
 void job_append_command(struct text *text, const char *path, const struct job_options *options)
 {
     text_printf(text, "gcnsim %s", options->command ? options->command : "run");
-    shell_append_word(text, path);
+    if (!looks_like_option(path))
+        shell_append_word(text, path);
+}
+
+void job_end_command(struct text *text, const char *path)
+{
+    if (looks_like_option(path)) {
+        text_append(text, " --");
+        shell_append_word(text, path);
+    }
 }

@@ -47,6 +47,8 @@ struct job {
     struct input input;
     const struct scene *scene;   /* of JOB_SCENE */
     const struct kernel *kernel; /* in input.program; NULL for source, a scene or bare code */
+    const char *const *warnings; /* about the file, each with its line */
+    uint32_t warning_count;
 };
 
 /* A shader that is ready to launch. */
@@ -117,12 +119,17 @@ void job_give_input(const struct job_run *run, uint64_t address, struct bytes co
 void job_take_output(struct job_run *run, const char *name, const char *path, uint64_t address,
                      uint64_t size);
 
-/* Appends "gcnsim run FILE", to start a command that a message suggests. */
+/* A command that a message suggests starts with "gcnsim run FILE". If FILE looks like an option,
+ * the command instead ends with "-- FILE". */
 void job_append_command(struct text *text, const char *path, const struct job_options *options);
+void job_end_command(struct text *text, const char *path);
 
 /* An image output as a screen shows it: clamped to 0..1, and opaque. `pixels` may be the
  * output's own bytes, if its texels are no smaller. */
 struct image job_output_image(struct arena *arena, const struct job_output *output);
 void job_output_pixels(const struct job_output *output, uint8_t *pixels);
+
+/* The same with the output's alpha, if it has one. */
+struct image job_output_image_with_alpha(struct arena *arena, const struct job_output *output);
 
 #endif

@@ -60,3 +60,14 @@ struct image job_output_image(struct arena *arena, const struct job_output *outp
     job_output_pixels(output, image.pixels);
     return image;
 }
+
+struct image job_output_image_with_alpha(struct arena *arena, const struct job_output *output)
+{
+    const struct image image = job_output_image(arena, output);
+    const struct scalar *alpha = &output->type->channels[IMAGE_ALPHA];
+
+    for (size_t i = 0; alpha->bits && i < (size_t)image.width * image.height; i++)
+        image.pixels[i * IMAGE_CHANNELS + IMAGE_ALPHA] =
+            display_level(alpha, output->bytes.data + i * output->type->size);
+    return image;
+}

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "util/output.h"
 #include "util/text.h"
@@ -32,9 +33,24 @@ static bool read_stream(FILE *file, const char *path, struct text *contents, str
                 (int)(FILE_SIZE_LIMIT >> 30));
 }
 
+bool path_is_stream(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+/* A regular file is opened anew, so that each reader has a position of its own. */
+static FILE *open_standard_input(void)
+{
+    struct stat status;
+
+    if (fstat(STDIN_FILENO, &status) != 0)
+        return NULL;
+    return S_ISREG(status.st_mode) ? fopen("/dev/stdin", "rb") : fdopen(dup(STDIN_FILENO), "rb");
+}
+
 bool file_read(struct arena *arena, const char *path, struct bytes *contents, struct error *error)
 {
-    FILE *file = fopen(path, "rb");
+    FILE *file = path_is_stream(path) ? open_standard_input() : fopen(path, "rb");
     if (!file)
         return fail_reading(error, path);
 
@@ -90,6 +106,7 @@ bool path_has_extension(const char *path, const char *extension)
 char *path_beside(struct arena *arena, const char *neighbour, const char *relative)
 {
     const char *slash = strrchr(neighbour, '/');
-    int folder_length = slash && relative[0] != '/' ? (int)(slash + 1 - neighbour) : 0;
+    const bool stands_alone = relative[0] == '/' || path_is_stream(relative);
+    int folder_length = slash && !stands_alone ? (int)(slash + 1 - neighbour) : 0;
     return arena_printf(arena, "%.*s%s", folder_length, neighbour, relative);
 }

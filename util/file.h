@@ -2,10 +2,11 @@
 #ifndef UTIL_FILE_H
 #define UTIL_FILE_H
 
+#include <limits.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#include "util/arena.h"
+#include "util/array.h"
 #include "util/error.h"
 
 #define FILE_SIZE_LIMIT (UINT64_C(1) << 31)
@@ -14,6 +15,15 @@ struct bytes {
     const uint8_t *data;
     size_t size;
 };
+
+/* An ARRAY of paths. */
+struct path_list {
+    const char **items;
+    uint32_t count, capacity;
+};
+
+/* "-" is standard input or standard output, wherever a file is read or written. */
+bool path_is_stream(const char *path);
 
 /* The data is aligned for any type, and a NUL follows it. */
 bool file_read(struct arena *arena, const char *path, struct bytes *contents, struct error *error);

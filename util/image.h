@@ -7,12 +7,13 @@
 #include "isa/descriptor.h"
 #include "util/file.h"
 
-enum { IMAGE_CHANNELS = 4 };
+enum { IMAGE_ALPHA = 3, IMAGE_CHANNELS = 4 };
 
 /* Rows run from top to bottom with nothing between them. */
 struct image {
     uint32_t width, height;
     uint8_t *pixels;
+    const char *note; /* text that a PNG file keeps with the picture, or NULL */
 };
 
 struct image_difference {
@@ -41,13 +42,20 @@ static inline void pixel_set_color(uint8_t *pixel, uint32_t color)
     memcpy(pixel, rgba, sizeof rgba);
 }
 
-/* A side may be up to MAX_IMAGE_SIZE, as on the hardware. */
+/* Gives the stored values, whatever gamma the file declares; of 16 bits, the high 8. A side may be
+ * up to MAX_IMAGE_SIZE, as on the hardware. */
 bool image_read_png(struct arena *arena, const char *path, struct image *image,
                     struct error *error);
 bool image_encode_png(struct arena *arena, const struct image *image, struct bytes *png,
                       struct error *error);
 
-/* The path ends in .png or .ppm; PPM has no alpha. */
+/* Whether the file is a PNG that we wrote. */
+bool image_is_ours(struct bytes file);
+
+/* It ends in .png or .ppm, or is standard output, which gets PNG. */
+bool image_check_path(const char *path, struct error *error);
+
+/* PPM has no alpha and no note. */
 bool image_write(const struct image *image, const char *path, struct error *error);
 
 /* Both take images of one size. */

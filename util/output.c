@@ -45,8 +45,9 @@ static int descriptor_named(const char *path)
 static bool follow_links(struct output *output)
 {
     char *final = output->final, target[PATH_MAX];
+    const char *path = path_is_stream(output->path) ? "/dev/fd/1" : output->path;
 
-    if (snprintf(final, PATH_MAX, "%s", output->path) >= PATH_MAX)
+    if (snprintf(final, PATH_MAX, "%s", path) >= PATH_MAX)
         return refuse(ENAMETOOLONG);
     for (int links = 0; links < MAX_LINKS; links++) {
         const int length = (int)readlink(final, target, sizeof target);
@@ -57,6 +58,33 @@ static bool follow_links(struct output *output)
             return refuse(ENAMETOOLONG);
     }
     return refuse(ELOOP);
+}
+
+bool output_is_standard(const char *path)
+{
+    struct output output = {.path = path};
+
+    return follow_links(&output) && descriptor_named(output.final) == STDOUT_FILENO;
+}
+
+const char *output_identity(struct arena *arena, const char *path)
+{
+    struct output output = {.path = path};
+    struct stat status;
+    const char *name = "";
+
+    if (!follow_links(&output))
+        return NULL;
+    if (stat(output.final, &status) != 0) {
+        const int length = folder_length(output.final);
+        name = output.final + length;
+        if (stat(arena_printf(arena, "%.*s.", length, output.final), &status) != 0)
+            return NULL;
+    } else if (!S_ISREG(status.st_mode)) {
+        return NULL;
+    }
+    return arena_printf(arena, "%ju:%ju/%s", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino,
+                        name);
 }
 
 /* Settles where the bytes go, and refuses what may not be written. */

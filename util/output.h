@@ -6,7 +6,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "util/error.h"
+#include "util/file.h"
 
 struct output {
     FILE *file;
@@ -24,6 +24,12 @@ bool output_close(struct output *output, bool complete, struct error *error);
 
 /* Fails as output_open would, but changes nothing: for refusing a path before a long run. */
 bool output_check(const char *path, struct error *error);
+
+/* Whether the path is "-", or another name for standard output. */
+bool output_is_standard(const char *path);
+
+/* Equal for all paths to one regular file, even if it is yet to be made. NULL for anything else. */
+const char *output_identity(struct arena *arena, const char *path);
 
 /* Makes the folder unless it is there, and fails if it takes no files. Its parent must exist. */
 bool output_make_folder(const char *path, struct error *error);

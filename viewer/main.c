@@ -60,8 +60,11 @@ static bool open_view(const struct invocation *invocation, struct listener liste
     struct job_options options;
 
     for (char **path = invocation->operands; *path; path++) {
-        if (access(*path, R_OK) != 0)
+        if (!path_is_stream(*path) && access(*path, R_OK) != 0)
             return fail(error, STATUS_BAD_INPUT, "%s: %s", *path, strerror(errno));
+        if (cli_value(invocation, OPTION_SCREENSHOT) &&
+            !cli_claim_files_of(invocation, *path, error))
+            return false;
     }
     if (!cli_job_options(invocation, &options, error) ||
         !read_window(cli_value(invocation, OPTION_WINDOW), &view->canvas, error) ||
@@ -154,5 +157,6 @@ int main(int argc, char **argv)
     struct command command = view_command;
 
     command.run = run;
+    command.delegates = false;
     return cli_execute(&command, argc, argv);
 }

@@ -30,6 +30,9 @@ static bool fail_with_log(const struct shader_source *source, const char *log, s
         length -= (int)(cause - text);
         while (length > 0 && cause[length - 1] == ' ')
             length--;
+        if (text + strspn(text, "0123456789") != colon) /* a #line has named another file */
+            return fail(error, STATUS_BAD_INPUT, "%.*s:%u: %.*s", (int)(colon - text), text, line,
+                        length, cause);
         return fail_at(error, STATUS_BAD_INPUT, source->path, line + source->line_offset, "%.*s",
                        length, cause);
     }

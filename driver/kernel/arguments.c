@@ -94,6 +94,7 @@ static bool ask_for_the_rest(const struct job_run *run, struct error *error)
                                      ? options->arguments[i].spec
                                      : suggest_argument(run->arena, kernel, i));
     }
+    job_end_command(&text, run->job->input.path);
     return fail(error, STATUS_BAD_INPUT, "%s", text.chars);
 }
 

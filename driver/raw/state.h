@@ -41,6 +41,10 @@ struct raw_state *state_create(struct arena *arena, const struct settings *setti
 bool state_read(struct arena *arena, const char *path, const struct target *target,
                 struct raw_state *state, struct error *error);
 
+/* Adds the files that the state maps, and those that it saves. */
+void state_list_files(struct arena *arena, const char *path, struct path_list *inputs,
+                      struct path_list *outputs);
+
 /* Those that are present, as in the file. */
 json_t *registers_dump(struct arena *arena, const struct registers *registers, enum gfx_level gfx);
 

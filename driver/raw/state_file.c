@@ -5,7 +5,6 @@
 #include "isa/fields.h"
 #include "util/json_file.h"
 #include "util/number.h"
-#include "util/output.h"
 #include "util/text.h"
 
 enum { STATE_VERSION = 1 };
@@ -93,8 +92,6 @@ static bool read_range(const struct state_reader *reader, json_t *object,
         return false;
     range->contents.size = MIN(range->contents.size, range->size);
     range->save_path = save ? path_beside(arena, reader->path, save) : NULL;
-    if (save && !output_check(range->save_path, error))
-        return false;
     range->name = file ? arena_strdup(arena, file)
                        : arena_printf(arena, "memory[%u]", reader->state->memory.count);
     return range->size || fail(error, STATUS_BAD_INPUT, "it has no bytes: give a size");
@@ -179,6 +176,24 @@ bool state_read(struct arena *arena, const char *path, const struct target *targ
     bool read = read_root(&(struct state_reader){arena, path, target, state}, root, error);
     json_decref(root);
     return read || fail_in(error, "%s", path);
+}
+
+void state_list_files(struct arena *arena, const char *path, struct path_list *inputs,
+                      struct path_list *outputs)
+{
+    struct error left_to_state_read;
+    json_t *root = json_file_read(path, &left_to_state_read), *range;
+    size_t index;
+
+    json_array_foreach (json_object_get(root, "memory"), index, range) {
+        const char *file = json_string_value(json_object_get(range, "file"));
+        const char *save = json_string_value(json_object_get(range, "save"));
+        if (file)
+            array_push(arena, inputs, path_beside(arena, path, file));
+        if (save)
+            array_push(arena, outputs, path_beside(arena, path, save));
+    }
+    json_decref(root);
 }
 
 static json_t *dump_lanes(const uint32_t values[WAVE_LANES])

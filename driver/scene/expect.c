@@ -1,6 +1,7 @@
 /* The comparisons behind EXPECT. */
 #include "driver/scene/expect.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -17,12 +18,13 @@ static const char *const relation_words[] = {
     [COMPARE_NOT_EQUAL] = "anything but ", [COMPARE_GREATER_EQUAL] = "at least ",
 };
 
-static bool is_within(double actual, double wanted, struct tolerance tolerance)
+/* A percentage is of `base`. Amber lets that of an infinity admit every number; we do not. */
+static bool is_within(double value, double base, struct tolerance tolerance)
 {
-    if (!isfinite(actual) || !isfinite(wanted))
-        return actual == wanted || (isnan(actual) && isnan(wanted));
-    double limit = tolerance.is_percent ? tolerance.amount / 100 * fabs(wanted) : tolerance.amount;
-    return fabs(actual - wanted) <= limit;
+    if (!isfinite(value) || !isfinite(base))
+        return value == base || (isnan(value) && isnan(base));
+    double limit = tolerance.is_percent ? tolerance.amount / 100 * fabs(base) : tolerance.amount;
+    return fabs(value - base) <= limit;
 }
 
 /* COMPARE_LESS, COMPARE_EQUAL or COMPARE_GREATER. */
@@ -50,7 +52,9 @@ static bool value_holds(const struct expectation *expectation, const struct scal
         expectation->has_tolerance ? expectation->tolerances[0] : value_tolerance;
     if (expectation->compare == COMPARE_EQUAL || expectation->compare == COMPARE_NOT_EQUAL)
         return is_within(actual, wanted, tolerance) == (expectation->compare == COMPARE_EQUAL);
-    return (expectation->compare & COMPARE_LESS && actual < wanted) ||
+    /* Amber fails an ordering only where its opposite holds. */
+    return isunordered(actual, wanted) ||
+           (expectation->compare & COMPARE_LESS && actual < wanted) ||
            (expectation->compare & COMPARE_EQUAL && actual == wanted) ||
            (expectation->compare & COMPARE_GREATER && actual > wanted);
 }
@@ -81,15 +85,21 @@ static const char *check_values(struct arena *arena, const struct expectation *e
     return NULL;
 }
 
+/* For pixels, Amber takes a percentage of the actual value. */
+static bool channel_holds(const struct expectation *expectation, uint32_t channel, double actual)
+{
+    return is_within((float)expectation->color[channel] / UINT8_MAX, actual,
+                     expectation->has_tolerance ? expectation->tolerances[channel]
+                                                : pixel_tolerance);
+}
+
 /* Only the channels that the format has are compared. */
 static bool pixel_holds(const struct expectation *expectation, const uint8_t *element)
 {
     for (uint32_t i = 0; i < expectation->channel_count; i++) {
         const struct scalar *channel = &expectation->buffer->type->channels[i];
-        float wanted = (float)expectation->color[i] / UINT8_MAX;
         if (channel->bits &&
-            !is_within(scalar_meaning(channel, scalar_load(channel, element)), wanted,
-                       expectation->has_tolerance ? expectation->tolerances[i] : pixel_tolerance))
+            !channel_holds(expectation, i, scalar_meaning(channel, scalar_load(channel, element))))
             return false;
     }
     return true;
@@ -217,4 +227,57 @@ const char *expectation_check(struct arena *arena, const struct expectation *exp
     if (expectation->kind == EXPECT_PIXELS)
         return check_pixels(arena, expectation, bytes);
     return check_buffers(arena, expectation, bytes, other_bytes);
+}
+
+/* The lowest or highest number that the scalar can hold. */
+static double scalar_limit(const struct scalar *scalar, bool highest)
+{
+    if (scalar_is_float(scalar))
+        return highest ? DBL_MAX : -DBL_MAX;
+    const uint64_t lowest = scalar_is_signed(scalar) ? UINT64_C(1) << (scalar->bits - 1) : 0;
+    return scalar_number(scalar, highest ? (lowest - 1) & low_mask(scalar->bits) : lowest);
+}
+
+static bool admits_every_color(const struct expectation *expectation)
+{
+    for (uint32_t i = 0; i < expectation->channel_count; i++) {
+        const struct scalar *channel = &expectation->buffer->type->channels[i];
+        const double brightest =
+            scalar_is_integer(channel) && channel->bits ? scalar_limit(channel, true) : 1;
+        if (channel->bits &&
+            !(channel_holds(expectation, i, 0) && channel_holds(expectation, i, brightest)))
+            return false;
+    }
+    return true;
+}
+
+static bool admits_every_value(const struct expectation *expectation)
+{
+    for (uint32_t i = 0; i < expectation->values.count; i++) {
+        uint64_t element = 0, bits = expectation->values.items[i];
+        const struct scalar *scalar = data_type_value(expectation->buffer->type, i, &element);
+        const double wanted =
+            scalar_is_float(scalar) ? f64_from_bits(bits) : scalar_number(scalar, bits);
+        if (!is_within(scalar_limit(scalar, false), wanted, expectation->tolerances[0]) ||
+            !is_within(scalar_limit(scalar, true), wanted, expectation->tolerances[0]))
+            return false;
+    }
+    return true;
+}
+
+bool expectation_admits_everything(const struct expectation *expectation)
+{
+    const double amount = expectation->tolerances[0].amount;
+
+    if (expectation->kind == EXPECT_HISTOGRAM)
+        return amount >= (HISTOGRAM_BINS - 1.0) / HISTOGRAM_BINS;
+    if (expectation->kind != EXPECT_RMSE)
+        return expectation->has_tolerance &&
+               (expectation->kind == EXPECT_PIXELS ? admits_every_color
+                                                   : admits_every_value)(expectation);
+    array_foreach (scalar, &expectation->buffer->type->values) {
+        if (amount < scalar_limit(scalar, true) - scalar_limit(scalar, false))
+            return false;
+    }
+    return true;
 }

@@ -9,4 +9,7 @@
 const char *expectation_check(struct arena *arena, const struct expectation *expectation,
                               const uint8_t *bytes, const uint8_t *other_bytes);
 
+/* Whether its tolerance is so wide that it cannot fail. */
+bool expectation_admits_everything(const struct expectation *expectation);
+
 #endif

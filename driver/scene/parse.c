@@ -1,4 +1,6 @@
 /* The top level of an AmberScript, and its names. */
+#include <search.h>
+
 #include "driver/scene/parser.h"
 
 static const char *const kind_names[] = {
@@ -6,14 +8,23 @@ static const char *const kind_names[] = {
     [NAME_STRUCT] = "struct", [NAME_PIPELINE] = "pipeline", [NAME_FILE] = "virtual file",
 };
 
+static int compare_declarations(const void *left, const void *right)
+{
+    const struct declaration *a = left, *b = right;
+    return a->kind != b->kind ? (int)a->kind - (int)b->kind : strcmp(a->name, b->name);
+}
+
+static void keep_declaration(void *declaration)
+{
+    (void)declaration; /* it is in the arena */
+}
+
 static const struct declaration *find_declaration(const struct parser *parser, enum name_kind kind,
                                                   const char *name)
 {
-    array_foreach (declaration, &parser->declarations) {
-        if (declaration->kind == kind && strcmp(declaration->name, name) == 0)
-            return declaration;
-    }
-    return NULL;
+    const struct declaration **found =
+        tfind(&(struct declaration){kind, name}, &parser->declarations, compare_declarations);
+    return found ? *found : NULL;
 }
 
 void *parser_find(const struct parser *parser, enum name_kind kind, const char *name)
@@ -28,8 +39,9 @@ void parser_declare(struct parser *parser, enum name_kind kind, const char *name
     if (earlier)
         reader_fail(parser->in, "%s '%s' was already declared on line %u", kind_names[kind], name,
                     earlier->line);
-    array_push(parser->arena, &parser->declarations,
-               (struct declaration){kind, name, parser->in->line, object});
+    struct declaration *declaration = arena_new(parser->arena, struct declaration);
+    *declaration = (struct declaration){kind, name, parser->in->line, object};
+    tsearch(declaration, &parser->declarations, compare_declarations);
 }
 
 void *parse_reference(struct parser *parser, enum name_kind kind)
@@ -43,7 +55,10 @@ void *parse_reference(struct parser *parser, enum name_kind kind)
 
 const char *parse_path(struct parser *parser)
 {
-    return path_beside(parser->arena, parser->scene->path, read_name(parser->in, "a file's name"));
+    const char *path =
+        path_beside(parser->arena, parser->scene->path, read_name(parser->in, "a file's name"));
+    array_push(parser->arena, &parser->scene->files, path);
+    return path;
 }
 
 void parser_adopt_error(struct parser *parser)
@@ -55,10 +70,18 @@ void parser_adopt_error(struct parser *parser)
         reader_fail(parser->in, "%s", cause->message);
 }
 
+/* The newest buffer may still grow. One that a later statement resizes is checked before the run.
+ */
 bool parser_check_size(struct parser *parser)
 {
-    if (!parser->in->failed && !scene_check_size(parser->scene, parser->in->error))
-        parser_adopt_error(parser);
+    const uint32_t count = parser->scene->buffers.count;
+    uint64_t total = parser->summed_bytes;
+    for (uint32_t i = parser->summed_buffers; i < count && !parser->in->failed; i++) {
+        parser->summed_buffers = i;
+        parser->summed_bytes = total;
+        if (!buffer_add_size(parser->scene->buffers.items[i], &total, parser->in->error))
+            parser_adopt_error(parser);
+    }
     return !parser->in->failed;
 }
 
@@ -103,22 +126,6 @@ static const struct statement declarations[] = {
     {"ACCELERATION_STRUCTURE", .subject = "ray tracing"},
     {0},
 };
-
-static void find_options(struct arena *arena, struct scene *scene, const char *text)
-{
-    static const char marker[] = "gcnsim:";
-    for (uint32_t line = 1; *text; line++) {
-        const char *end = strchrnul(text, '\n'), *hash = text + strspn(text, " \t");
-        const char *word = *hash == '#' ? hash + 1 + strspn(hash + 1, " \t") : "";
-        if (strncmp(word, marker, strlen(marker)) == 0) {
-            word += strlen(marker);
-            scene->options = arena_strndup(arena, word, end - word);
-            scene->options_line = line;
-            return;
-        }
-        text = end + (*end == '\n');
-    }
-}
 
 static bool has_color_attachment(const struct pipeline *pipeline)
 {
@@ -183,11 +190,10 @@ struct scene *scene_parse(struct arena *arena, const char *path, const char *tex
         if (!parse_statement(&parser, declarations) && !parse_command(&parser))
             reader_expected(&in, "a declaration or a command");
     }
-    if (in.failed)
-        return NULL;
-
-    find_options(arena, parser.scene, text);
-    add_default_attachments(&parser);
-    choose_picture(parser.scene);
-    return parser.scene;
+    if (!in.failed) {
+        add_default_attachments(&parser);
+        choose_picture(parser.scene);
+    }
+    tdestroy(parser.declarations, keep_declaration);
+    return !in.failed && parse_options_line(arena, parser.scene, text, error) ? parser.scene : NULL;
 }

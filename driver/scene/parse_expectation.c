@@ -1,7 +1,8 @@
 /* The forms of EXPECT. */
+#include "driver/scene/expect.h"
 #include "driver/scene/parser.h"
 
-/* One tolerance is for every channel. */
+/* Unless there are four, Amber applies the first to every channel. */
 static void parse_tolerances(struct reader *in, struct expectation *expectation)
 {
     uint32_t count = 0;
@@ -10,8 +11,8 @@ static void parse_tolerances(struct reader *in, struct expectation *expectation)
         tolerance->amount = read_real(in);
         tolerance->is_percent = read_optional(in, "%");
     } while (count < TEXEL_CHANNELS && reader_at_number(in));
-    for (; count < TEXEL_CHANNELS; count++)
-        expectation->tolerances[count] = expectation->tolerances[0];
+    for (uint32_t i = 1; count < TEXEL_CHANNELS && i < TEXEL_CHANNELS; i++)
+        expectation->tolerances[i] = expectation->tolerances[0];
     expectation->has_tolerance = true;
 }
 
@@ -77,6 +78,18 @@ static void parse_other_buffer(struct parser *parser, struct expectation *expect
     }
 }
 
+static void warn_of_tolerance(struct parser *parser, const struct expectation *expectation)
+{
+    if (parser->in->failed || !expectation_admits_everything(expectation))
+        return;
+    array_push(parser->arena, &parser->scene->warnings,
+               arena_printf(parser->arena, "%s:%u: this TOLERANCE admits every %s",
+                            parser->scene->path, parser->in->line,
+                            expectation->kind == EXPECT_PIXELS
+                                ? "colour: it is on a scale of 0 to 1, so one step of 255 is 0.004"
+                                : "value"));
+}
+
 const struct expectation *parse_expectation(struct parser *parser)
 {
     static const struct keyword kinds[] = {{"IDX", EXPECT_VALUES},
@@ -94,12 +107,13 @@ const struct expectation *parse_expectation(struct parser *parser)
 
     if (expectation->kind != EXPECT_VALUES) {
         parse_other_buffer(parser, expectation);
-        return expectation;
+    } else {
+        expectation->offset = read_u32(in, 0, UINT32_MAX);
+        if (reader_at_number(in))
+            parse_pixels(in, expectation, expectation->offset);
+        else
+            parse_values(in, expectation);
     }
-    expectation->offset = read_u32(in, 0, UINT32_MAX);
-    if (reader_at_number(in))
-        parse_pixels(in, expectation, expectation->offset);
-    else
-        parse_values(in, expectation);
+    warn_of_tolerance(parser, expectation);
     return expectation;
 }

@@ -1,6 +1,7 @@
 /* SHADER and VIRTUAL_FILE. */
 #include <stdlib.h>
 
+#include "driver/include.h"
 #include "driver/scene/parser.h"
 #include "isa/elf.h"
 #include "util/text.h"
@@ -179,6 +180,9 @@ void parse_shader(struct parser *parser)
     if (in->failed)
         return;
 
+    if (format == FROM_GLSL)
+        source->code = text_bytes(include_expand(
+            parser->arena, source->path, (const char *)source->code.data, &parser->scene->files));
     if (format == FROM_SPIRV_HEX)
         source->code = decode_hex(parser, (const char *)source->code.data);
     if (format == FROM_GCN)

@@ -24,7 +24,9 @@ struct parser {
     struct reader *in;
     struct arena *arena;
     struct scene *scene;
-    ARRAY(struct declaration) declarations;
+    void *declarations;      /* a tsearch tree */
+    uint32_t summed_buffers; /* how many of the first buffers are in summed_bytes */
+    uint64_t summed_bytes;
     struct pipeline *pipeline; /* whose block is being read */
 };
 
@@ -82,6 +84,10 @@ void parse_depth(struct parser *parser);
 void parse_stencil(struct parser *parser);
 void parse_blend(struct parser *parser);
 const struct expectation *parse_expectation(struct parser *parser);
+
+/* Finds the "# gcnsim:" line, and refuses one that is mistyped or repeated. */
+bool parse_options_line(struct arena *arena, struct scene *scene, const char *text,
+                        struct error *error);
 
 /* Parses RUN, CLEAR, EXPECT, REPEAT and the like, or returns false if none comes next. */
 bool parse_command(struct parser *parser);

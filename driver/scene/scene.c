@@ -16,13 +16,20 @@ struct scene_buffer *scene_add_buffer(struct arena *arena, struct scene *scene, 
     return buffer;
 }
 
+bool buffer_add_size(const struct scene_buffer *buffer, uint64_t *total, struct error *error)
+{
+    if (buffer->count > (MAX_SCENE_BYTES - *total) / buffer->type->size)
+        return fail(error, STATUS_BAD_INPUT, "the buffers take more than the limit of 2 GiB");
+    *total += buffer_size(buffer);
+    return true;
+}
+
 bool scene_check_size(const struct scene *scene, struct error *error)
 {
-    uint64_t left = MAX_SCENE_BYTES;
+    uint64_t total = 0;
     array_foreach (buffer, &scene->buffers) {
-        if ((*buffer)->count > left / (*buffer)->type->size)
-            return fail(error, STATUS_BAD_INPUT, "the buffers take more than the limit of 2 GiB");
-        left -= buffer_size(*buffer);
+        if (!buffer_add_size(*buffer, &total, error))
+            return false;
     }
     return true;
 }

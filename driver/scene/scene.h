@@ -199,6 +199,8 @@ struct scene {
     const char *options; /* what follows "# gcnsim:", or NULL */
     uint32_t options_line;
     const struct program *code_object; /* the first that a GCN shader names, or NULL */
+    struct path_list files;            /* that it names, and that its shaders include */
+    ARRAY(const char *) warnings;      /* each with its file and line */
     ARRAY(struct requirement) requirements;
     ARRAY(struct scene_buffer *) buffers; /* those that the script did not declare have no name */
     ARRAY(struct pipeline *) pipelines;
@@ -212,6 +214,9 @@ struct scene *scene_parse(struct arena *arena, const char *path, const char *tex
 
 struct scene_buffer *scene_add_buffer(struct arena *arena, struct scene *scene, const char *name,
                                       const struct data_type *type);
+
+/* Adds the buffer's size to a total, and fails if that is over MAX_SCENE_BYTES. */
+bool buffer_add_size(const struct scene_buffer *buffer, uint64_t *total, struct error *error);
 
 /* Fails if the buffers together are over MAX_SCENE_BYTES. */
 bool scene_check_size(const struct scene *scene, struct error *error);

@@ -1,10 +1,11 @@
 pkg_check_modules(EDIT REQUIRED IMPORTED_TARGET libedit)
+find_package(ZLIB REQUIRED)
 
 # gcnsim-view parses its command line with the same code.
 find_sources(sources .)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(gcnsim_cli STATIC ${sources})
-target_link_libraries(gcnsim_cli PUBLIC gcnsim_tools PRIVATE PkgConfig::EDIT)
+target_link_libraries(gcnsim_cli PUBLIC gcnsim_tools PRIVATE PkgConfig::EDIT ZLIB::ZLIB)
 target_compile_definitions(gcnsim_cli PRIVATE OPENCL_DRIVER="$<TARGET_FILE_NAME:gcnsim_opencl>")
 
 add_executable(gcnsim main.c)

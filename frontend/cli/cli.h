@@ -3,6 +3,9 @@
 #ifndef FRONTEND_CLI_CLI_H
 #define FRONTEND_CLI_CLI_H
 
+#include <jansson.h>
+
+#include "driver/argument.h"
 #include "driver/settings.h"
 
 enum option_id {
@@ -26,7 +29,8 @@ enum option_id {
 enum option_role {
     ROLE_PLAIN,   /* only the command looks at it */
     ROLE_SETTING, /* goes to settings_set */
-    ROLE_OUTPUT,  /* a file to write, which is checked before the command runs; "-" is stdout */
+    ROLE_INPUT,   /* a file to read; this and the next are claimed before the command runs */
+    ROLE_OUTPUT,  /* a file to write */
     ROLE_OUTPUT_FOLDER,
 };
 
@@ -44,6 +48,8 @@ struct invocation {
     char **operands; /* ends with NULL */
     uint32_t operand_count;
     ARRAY(const char *) values[OPTION_COUNT]; /* each use, in order; "" for a switch */
+    const struct argument *arguments;         /* of --arg, with their files read */
+    json_t *claims;                           /* see claims.h */
     bool wants_help;
 };
 
@@ -57,7 +63,9 @@ struct command {
     const char *examples;
     enum option_id options[OPTION_COUNT];
     uint32_t min_operands, max_operands;
-    bool runs_program; /* options end at the first operand */
+    bool saves_buffers; /* to the files that --arg and a state name */
+    bool delegates;     /* to another program, which claims the files */
+    bool runs_program;  /* options end at the first operand */
 
     /* An error's message is printed unless it is empty, and its status is the exit status. */
     bool (*run)(struct invocation *invocation, struct error *error);
@@ -72,9 +80,6 @@ int cli_execute(const struct command *command, int argc, char **argv);
 
 /* The exit status, after printing the error's line. Output that was lost is an error too. */
 int cli_exit_status(const struct error *error);
-
-/* Refuses an output that cannot be written, or that is one of the operands. */
-bool cli_check_output(const struct invocation *invocation, const char *path, struct error *error);
 
 const struct option_info *cli_option_info(enum option_id id);
 

@@ -76,23 +76,33 @@ static json_t *stats_json(const struct program *program, const struct compile_st
                      kernel->scratch_bytes);
 }
 
-static bool write_results(const struct invocation *invocation, const struct program *program,
-                          const struct compile_stats *stats, struct error *error)
+/* Where the code goes, or NULL if only other output is wanted. */
+static bool choose_output(const struct invocation *invocation, const char **path,
+                          struct error *error)
 {
-    struct arena *arena = invocation->arena;
-    const char *path = cli_value(invocation, OPTION_OUTPUT);
+    *path = cli_value(invocation, OPTION_OUTPUT);
+    if (*path)
+        return true;
+    if (cli_value(invocation, OPTION_ASSEMBLY)) {
+        *path = cli_value(invocation, OPTION_DUMP_AFTER) ? NULL : "-";
+        return !*path || cli_claim_output(invocation, *path, error);
+    }
+    if (cli_value(invocation, OPTION_JSON) || cli_value(invocation, OPTION_DUMP_AFTER))
+        return true;
+    *path = cli_name_after(invocation->arena, invocation->operands[0], ".bin");
+    return cli_claim_default_output(invocation, *path, error);
+}
+
+static bool write_results(const struct invocation *invocation, const struct program *program,
+                          const struct compile_stats *stats, const char *path, struct error *error)
+{
     const char *json_path = cli_value(invocation, OPTION_JSON);
 
     if (json_path && !json_file_write(stats_json(program, stats), json_path, error))
         return false;
     if (cli_value(invocation, OPTION_ASSEMBLY))
-        return write_assembly(arena, program, path, error);
-    if (!path && (json_path || cli_value(invocation, OPTION_DUMP_AFTER)))
-        return true;
-    if (!path)
-        path = cli_name_after(arena, invocation->operands[0], ".bin");
-    return cli_check_output(invocation, path, error) &&
-           write_binary(arena, program, stats, path, error);
+        return write_assembly(invocation->arena, program, path, error);
+    return !path || write_binary(invocation->arena, program, stats, path, error);
 }
 
 /* What is wrong with a file of another kind does not matter here. */
@@ -105,13 +115,14 @@ static bool read_source(struct invocation *invocation, struct input *input, stru
     if (input->kind != INPUT_SOURCE)
         return fail(error, STATUS_BAD_INPUT,
                     "%s is not GLSL (.vert, .frag, .comp) or SPIR-V (.spv, .spvasm)", input->path);
-    return read;
+    return read && cli_claim_inputs(invocation, &input->other_files, error);
 }
 
 static bool compile(struct invocation *invocation, struct error *error)
 {
     struct input input;
     struct compile_stats stats;
+    const char *path;
 
     if (!check_dump_passes(invocation, error) || !read_source(invocation, &input, error))
         return false;
@@ -122,7 +133,8 @@ static bool compile(struct invocation *invocation, struct error *error)
         options.observer = (struct pass_observer){dump_pass, invocation};
     const struct program *program =
         compile_shader(invocation->arena, &input.source, &options, &stats, error);
-    return program && write_results(invocation, program, &stats, error);
+    return program && choose_output(invocation, &path, error) &&
+           write_results(invocation, program, &stats, path, error);
 }
 
 const struct command compile_command = {

@@ -89,14 +89,17 @@ static bool debug(struct invocation *invocation, struct error *error)
 
     if (!cli_job_options(invocation, &options, error))
         return false;
-    const struct job *job = job_open(invocation->arena, invocation->operands[0], &options,
-                                     &invocation->settings, error);
+    const struct job *job =
+        cli_open_job(invocation, invocation->operands[0], &options, &invocation->settings, error);
     /* The debugger compiles only when it starts, and a mistake should be told at once. */
     if (!job || (job->input.kind == INPUT_SOURCE &&
                  !input_program(invocation->arena, &job->input, &invocation->settings, error)))
         return false;
-    if (terminal.is_batch && !terminal.script_path)
+    if (terminal.is_batch && !terminal.script_path) {
         terminal.script_path = "/dev/stdin";
+        if (!cli_claim_input(invocation, "-", error))
+            return false;
+    }
     if (terminal.script_path &&
         !(terminal.script = file_read_text(invocation->arena, terminal.script_path, error)))
         return false;

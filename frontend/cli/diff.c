@@ -26,7 +26,7 @@ static bool open_subject(struct invocation *invocation, uint32_t side, struct di
         subject->options.width = DIFF_FRAME_WIDTH;
         subject->options.height = DIFF_FRAME_HEIGHT;
     }
-    subject->job = job_open(invocation->arena, path, &subject->options, &subject->settings, error);
+    subject->job = cli_open_job(invocation, path, &subject->options, &subject->settings, error);
     return subject->job;
 }
 
@@ -86,6 +86,10 @@ static bool save_evidence(const struct invocation *invocation, const struct diff
         const char *path = evidence_path(invocation, files[i].ending), *text = files[i].text;
         if (!text && !(files[i].image && files[i].image->pixels))
             continue;
+        if (!(text || cli_value(invocation, OPTION_SAVE)
+                  ? cli_claim_output
+                  : cli_claim_default_output)(invocation, path, error))
+            return false;
         if (text ? !file_write(path, text, strlen(text), error)
                  : !image_write(files[i].image, path, error))
             return false;

@@ -145,5 +145,6 @@ const struct command eval_command = {
                 OPTION_MAX_STEPS, OPTION_HOST},
     .min_operands = 1,
     .max_operands = ANY_NUMBER,
+    .saves_buffers = true,
     .run = eval,
 };

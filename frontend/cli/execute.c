@@ -3,48 +3,16 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#include "frontend/cli/cli.h"
 #include "frontend/cli/crash.h"
-#include "util/output.h"
+#include "frontend/cli/jobs.h"
 
 enum { BISECT_SKIP = 125 }; /* tells `git bisect run` that this revision cannot be tested */
 
-static bool is_same_file(const char *a, const char *b)
+static bool claim_files(struct invocation *invocation, struct error *error)
 {
-    struct stat first, second;
-
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
-/* A merge has read its parts before it writes, and loses nothing of them. */
-bool cli_check_output(const struct invocation *invocation, const char *path, struct error *error)
-{
-    for (char **operand = invocation->operands; *operand; operand++) {
-        if (is_same_file(*operand, path) && !cli_value(invocation, OPTION_MERGE))
-            return fail(error, STATUS_BAD_INPUT, "writing %s would destroy the input", path);
-    }
-    return output_check(path, error);
-}
-
-/* Reports may go in a folder that the command makes, so such a folder is made first. */
-static bool check_outputs(const struct invocation *invocation, struct error *error)
-{
-    for (enum option_id id = OPTION_NONE; id < OPTION_COUNT; id++) {
-        const char *path = cli_value(invocation, id);
-        if (path && cli_option_info(id)->role == ROLE_OUTPUT_FOLDER &&
-            !output_make_folder(path, error))
-            return false;
-    }
-    for (enum option_id id = OPTION_NONE; id < OPTION_COUNT; id++) {
-        const char *path = cli_value(invocation, id);
-        if (path && cli_option_info(id)->role == ROLE_OUTPUT &&
-            !cli_check_output(invocation, path, error))
-            return false;
-    }
-    return true;
+    return invocation->command->delegates ||
+           (cli_claim_command_line(invocation, error) && cli_claim_buffers(invocation, error));
 }
 
 /* Unlike SIG_IGN, this is not passed on to a program that we start. */
@@ -56,7 +24,7 @@ static void let_write_fail(int signal_number)
 int cli_execute(const struct command *command, int argc, char **argv)
 {
     struct arena arena = {0};
-    struct invocation invocation = {.arena = &arena, .command = command};
+    struct invocation invocation = {.arena = &arena, .command = command, .claims = json_object()};
     struct error error = {0};
 
     signal(SIGXFSZ, let_write_fail);
@@ -65,11 +33,12 @@ int cli_execute(const struct command *command, int argc, char **argv)
     if (good && invocation.wants_help)
         cli_print_help(command);
     else if (good)
-        good = check_outputs(&invocation, &error) && command->run(&invocation, &error);
+        good = claim_files(&invocation, &error) && command->run(&invocation, &error);
     int status = cli_exit_status(good ? &(struct error){0} : &error);
     if (cli_value(&invocation, OPTION_BISECT) &&
         (status == STATUS_BAD_INPUT || status == STATUS_UNSUPPORTED))
         status = BISECT_SKIP;
+    json_decref(invocation.claims);
     arena_free(&arena);
     return status;
 }

@@ -6,10 +6,10 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "frontend/cli/results.h"
 #include "util/parallel.h"
-#include "util/shell.h"
 
 enum { DEFAULT_COUNT = 1000 };
 
@@ -35,37 +35,48 @@ static void stop(int signal_number)
 static void append_diff_command(struct text *text, const struct invocation *invocation,
                                 const char *path)
 {
-    static const enum option_id settings[] = {SETTINGS};
+    static const enum option_id settings[] = {SETTINGS, OPTION_NONE};
+    json_t *flags = cli_flags(invocation, settings);
 
-    text_append(text, "gcnsim diff");
-    shell_append_word(text, path);
-    for (size_t i = 0; i < COUNT_OF(settings); i++) {
-        const struct option_info *option = cli_option_info(settings[i]);
-        array_foreach (value, &invocation->values[settings[i]]) {
-            text_printf(text, " --%s", option->name);
-            if (option->value_name)
-                shell_append_word(text, *value);
-        }
-    }
+    job_append_command(text, path, &(struct job_options){.command = "diff"});
+    flags_append(text, flags);
+    job_end_command(text, path);
+    json_decref(flags);
+}
+
+/* A file is replaced only if nothing is lost: it holds this scene, or what the seed gives. */
+static bool may_replace(struct arena *arena, const char *path, uint64_t seed, const char *scene)
+{
+    struct error error;
+
+    if (access(path, F_OK) != 0)
+        return true;
+    const char *old = file_read_text(arena, path, &error);
+    return old && (strcmp(old, scene) == 0 || strcmp(old, fuzz_seed_scene(arena, seed)) == 0);
 }
 
 /* The path, or NULL. */
-static const char *save_scene(struct arena *arena, const struct campaign *campaign,
-                              const char *name, const char *scene, struct error *error)
+static const char *save_scene(struct arena *arena, const struct campaign *campaign, uint64_t seed,
+                              const char *scene, struct error *error)
 {
     const char *folder = cli_value(campaign->invocation, OPTION_FOLDER);
-    const char *path = arena_printf(arena, "%s/%s.amber", folder ? folder : ".", name);
+    const char *stem = arena_printf(arena, "%s/fuzz-%" PRIu64, folder ? folder : ".", seed);
+    const char *path = arena_printf(arena, "%s.amber", stem);
 
+    for (uint32_t copy = 2;
+         cli_is_claimed(campaign->invocation, path) || !may_replace(arena, path, seed, scene);
+         copy++)
+        path = arena_printf(arena, "%s-%u.amber", stem, copy);
     return file_write(path, scene, strlen(scene), error) ? path : NULL;
 }
 
 /* The message holds the scene too, so that a report from another machine is complete. */
-static const char *describe(struct arena *arena, const struct campaign *campaign, const char *name,
+static const char *describe(struct arena *arena, const struct campaign *campaign, uint64_t seed,
                             const struct fuzz_failure *failure)
 {
     struct text message = {.arena = arena};
     struct error error;
-    const char *path = save_scene(arena, campaign, name, failure->scene, &error);
+    const char *path = save_scene(arena, campaign, seed, failure->scene, &error);
 
     text_printf(&message, "%s\n%s\n", failure->message, failure->scene);
     if (path) {
@@ -95,7 +106,7 @@ static void try_seed(struct arena *arena, struct campaign *campaign, uint64_t se
     struct error error;
 
     if (cli_value(campaign->invocation, OPTION_SAVE_ALL) &&
-        !save_scene(arena, campaign, name, fuzz_seed_scene(arena, seed), &error)) {
+        !save_scene(arena, campaign, seed, fuzz_seed_scene(arena, seed), &error)) {
         add_failure(campaign, &(struct test_result){name, error.status, .message = error.message});
         return;
     }
@@ -103,7 +114,7 @@ static void try_seed(struct arena *arena, struct campaign *campaign, uint64_t se
     if (failure)
         add_failure(campaign,
                     &(struct test_result){name, failure->status,
-                                          .message = describe(arena, campaign, name, failure)});
+                                          .message = describe(arena, campaign, seed, failure)});
     else
         campaign->passed++;
 }
@@ -147,8 +158,16 @@ static bool fuzz(struct invocation *invocation, struct error *error)
     campaign.results = json_array();
     signal(SIGINT, stop);
     parallel_for(invocation->settings.gpu.threads, campaign.count, run_one, &campaign);
+    const bool is_cut_short = stopped && !json_array_size(campaign.results);
     json_array_append_new(campaign.results, passes_json(&campaign));
-    return cli_finish_results(invocation, campaign.results, error);
+
+    const char *suite = arena_printf(invocation->arena, "fuzz --seed %" PRIu64 " --count %" PRIu64,
+                                     campaign.first_seed, campaign.count);
+    json_t *part = cli_part(invocation, suite, campaign.shard);
+    if (is_cut_short)
+        json_object_set_new(part, "interrupted", json_true());
+    return cli_finish_results(invocation,
+                              (struct results){campaign.results, json_pack("[o]", part)}, error);
 }
 
 const struct command fuzz_command = {

@@ -2,7 +2,10 @@
 #include "frontend/cli/jobs.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <sys/stat.h>
 
+#include "driver/raw/state.h"
 #include "util/bits.h"
 #include "util/number.h"
 
@@ -37,20 +40,74 @@ static bool read_time(const char *value, struct job_options *options, struct err
            fail(error, STATUS_BAD_INPUT, "--time: '%s' is not a number of seconds", value);
 }
 
-static bool read_arguments(const struct invocation *invocation, struct job_options *options,
-                           struct error *error)
+/* The state is read again for each run, which a pipe would not allow. */
+static bool list_state(struct invocation *invocation, struct path_list *inputs,
+                       struct path_list *outputs, struct error *error)
 {
-    uint32_t count = invocation->values[OPTION_ARG].count;
-    struct argument *arguments = arena_array(invocation->arena, struct argument, count);
+    const char **path = array_last(&invocation->values[OPTION_STATE]);
+    struct stat status;
 
-    options->arguments = arguments;
-    options->argument_count = count;
+    if (stat(*path, &status) == 0 && S_ISFIFO(status.st_mode)) {
+        const int copy = cli_spool(*path, error);
+        if (copy < 0)
+            return false;
+        *path = arena_printf(invocation->arena, "/dev/fd/%d", copy);
+    }
+    state_list_files(invocation->arena, *path, inputs, outputs);
+    return true;
+}
+
+bool cli_claim_buffers(struct invocation *invocation, struct error *error)
+{
+    struct arena *arena = invocation->arena;
+    const uint32_t count = invocation->values[OPTION_ARG].count;
+    struct argument *arguments = arena_array(arena, struct argument, count);
+    struct path_list inputs = {0}, outputs = {0};
+
+    invocation->arguments = arguments;
     for (uint32_t i = 0; i < count; i++) {
-        if (!argument_parse(invocation->arena, invocation->values[OPTION_ARG].items[i],
-                            &arguments[i], error))
+        if (!argument_parse(arena, invocation->values[OPTION_ARG].items[i], &arguments[i], error))
+            return false;
+        if (arguments[i].input_path)
+            array_push(arena, &inputs, arguments[i].input_path);
+        if (arguments[i].output_path)
+            array_push(arena, &outputs, arguments[i].output_path);
+    }
+    if (cli_value(invocation, OPTION_STATE) && !list_state(invocation, &inputs, &outputs, error))
+        return false;
+    if (!cli_claim_inputs(invocation, &inputs, error))
+        return false;
+    for (uint32_t i = 0; invocation->command->saves_buffers && i < outputs.count; i++) {
+        if (!cli_claim_output(invocation, outputs.items[i], error))
             return false;
     }
     return true;
+}
+
+struct job *cli_open_job(const struct invocation *invocation, const char *path,
+                         const struct job_options *options, struct settings *settings,
+                         struct error *error)
+{
+    struct job *job = job_open(invocation->arena, path, options, settings, error);
+
+    if (!job || !cli_claim_inputs(invocation, &job->input.other_files, error))
+        return NULL;
+    for (uint32_t i = 0; i < job->warning_count; i++)
+        fprintf(stderr, "gcnsim: warning: %s\n", job->warnings[i]);
+    return job;
+}
+
+bool cli_claim_files_of(const struct invocation *invocation, const char *path, struct error *error)
+{
+    struct arena arena = {0};
+    struct settings settings = invocation->settings;
+    struct error told_later;
+    const struct job_options options = {.kernel_name = cli_value(invocation, OPTION_KERNEL)};
+    const struct job *job = job_open(&arena, path, &options, &settings, &told_later);
+    const bool claimed = !job || cli_claim_inputs(invocation, &job->input.other_files, error);
+
+    arena_free(&arena);
+    return claimed;
 }
 
 bool cli_job_options(const struct invocation *invocation, struct job_options *options,
@@ -62,14 +119,15 @@ bool cli_job_options(const struct invocation *invocation, struct job_options *op
     *options = (struct job_options){
         .command = invocation->command->name,
         .kernel_name = cli_value(invocation, OPTION_KERNEL),
+        .arguments = invocation->arguments,
+        .argument_count = invocation->values[OPTION_ARG].count,
         .state_path = cli_value(invocation, OPTION_STATE),
         .dump_state_path = cli_value(invocation, OPTION_DUMP_STATE),
     };
     return (!size || read_size(size, options, error)) &&
            (!time || read_time(time, options, error)) &&
            read_extent(invocation, OPTION_GRID, options->grid, error) &&
-           read_extent(invocation, OPTION_GROUP, options->group, error) &&
-           read_arguments(invocation, options, error);
+           read_extent(invocation, OPTION_GROUP, options->group, error);
 }
 
 bool cli_save_outputs(const struct job_result *result, struct error *error)
@@ -84,7 +142,8 @@ bool cli_save_outputs(const struct job_result *result, struct error *error)
 
 const char *cli_name_after(struct arena *arena, const char *input_path, const char *extension)
 {
-    const char *name = basename(input_path), *dot = strrchr(name, '.');
+    const char *name = path_is_stream(input_path) ? "stdin" : basename(input_path);
+    const char *dot = strrchr(name, '.');
     size_t length = dot && dot != name ? (size_t)(dot - name) : strlen(name);
 
     return arena_printf(arena, "%.*s%s", (int)length, name, extension);

@@ -50,20 +50,8 @@ static bool check_picture(const struct invocation *invocation, const struct job 
     if (job->kind != JOB_FRAME && job->kind != JOB_SCENE)
         return fail(error, STATUS_BAD_INPUT,
                     "-o is for a picture; a buffer is saved with --arg out=FILE:BYTES");
-    if (!path_has_extension(path, ".png") && !path_has_extension(path, ".ppm"))
-        return fail(error, STATUS_BAD_INPUT, "-o %s: a picture is .png or .ppm", path);
-    return cli_check_output(invocation, path, error);
-}
-
-static bool check_buffers(const struct invocation *invocation, const struct job_options *options,
-                          struct error *error)
-{
-    for (uint32_t i = 0; i < options->argument_count; i++) {
-        const char *path = options->arguments[i].output_path;
-        if (path && !cli_check_output(invocation, path, error))
-            return false;
-    }
-    return true;
+    return image_check_path(path, error) && (cli_value(invocation, OPTION_OUTPUT) ||
+                                             cli_claim_default_output(invocation, path, error));
 }
 
 static void warn_if_given(const struct invocation *invocation, enum option_id id)
@@ -218,10 +206,10 @@ static bool run_file(struct invocation *invocation, struct error *error)
 
     if (!cli_job_options(invocation, &run.options, error))
         return false;
-    run.job =
-        job_open(run.arena, invocation->operands[0], &run.options, &invocation->settings, error);
+    run.job = cli_open_job(invocation, invocation->operands[0], &run.options, &invocation->settings,
+                           error);
     if (!run.job || !check_picture(invocation, run.job, error) ||
-        !check_buffers(invocation, &run.options, error) || !cli_check_recording(invocation, error))
+        !cli_check_recording(invocation, error))
         return false;
     warn_of_idle_options(invocation, run.job);
     struct recorder *recorder = recorder_open(run.arena, &recording, error);
@@ -250,5 +238,6 @@ const struct command run_command = {
                 CHIP_OPTIONS, ENGINE_OPTIONS, COMPILER_OPTIONS},
     .min_operands = 1,
     .max_operands = 1,
+    .saves_buffers = true,
     .run = run_file,
 };

@@ -1,12 +1,18 @@
 /* gcnsim test: visual regression over folders of shaders and scenes. */
-#include "frontend/cli/jobs.h"
+#include <inttypes.h>
+#include <stdio.h>
+#include <zlib.h>
+
 #include "frontend/cli/results.h"
 #include "tools/regress/golden.h"
 #include "util/parallel.h"
 
 struct suite {
     struct golden_options options;
-    ARRAY(const char *) paths;
+    struct found_tests all;
+    ARRAY(struct found_test) chosen; /* for this shard */
+    struct shard shard;
+    uint64_t digest; /* of the names of all tests */
     json_t **results;
     bool keeps_pictures;
 };
@@ -15,7 +21,7 @@ static void run_one(void *context, uint64_t index)
 {
     const struct suite *suite = context;
     struct arena arena = {0};
-    struct test_result result = golden_test(&arena, suite->paths.items[index], suite->options);
+    struct test_result result = golden_test(&arena, suite->chosen.items[index], suite->options);
 
     if (!suite->keeps_pictures)
         result.golden = result.actual = result.difference = (struct image){0};
@@ -27,8 +33,11 @@ static void run_one(void *context, uint64_t index)
 static bool read_options(const struct invocation *invocation, struct golden_options *options,
                          struct error *error)
 {
+    static const enum option_id remembered[] = {OPTION_TIME,    CHIP_OPTIONS,     OPTION_OPTIMIZE,
+                                                OPTION_DISABLE, OPTION_MAX_VGPRS, OPTION_NONE};
     uint64_t tolerance = 0;
 
+    options->flags = cli_flags(invocation, remembered);
     options->settings = invocation->settings;
     options->update = cli_value(invocation, OPTION_UPDATE);
     if (options->update && options->settings.injected_bug)
@@ -40,63 +49,98 @@ static bool read_options(const struct invocation *invocation, struct golden_opti
            cli_job_options(invocation, &options->job, error);
 }
 
+/* Shards may run where the folders have other names. */
+static void add_to_digest(struct suite *suite, const char *path)
+{
+    const char *name = suite->shard.count > 1 ? basename(path) : path;
+
+    suite->digest = crc32(suite->digest, (const Bytef *)name, strlen(name) + 1);
+}
+
 static bool choose_tests(const struct invocation *invocation, struct suite *suite,
                          struct error *error)
 {
-    struct test_paths found = {0};
-    struct shard shard;
-
-    if (!shard_parse(cli_value(invocation, OPTION_SHARD), &shard, error))
+    if (!shard_parse(cli_value(invocation, OPTION_SHARD), &suite->shard, error))
         return false;
     for (char **path = invocation->operands; *path; path++) {
-        uint32_t before = found.paths.count;
-        if (!golden_find_tests(invocation->arena, *path, &found, error))
+        if (!golden_find_tests(invocation->arena, *path, &suite->all, error))
             return false;
-        if (found.paths.count == before)
-            return fail(error, STATUS_BAD_INPUT, "%s has no .frag, .amber or shader .bin file",
-                        *path);
     }
-    for (uint32_t i = 0; i < found.paths.count; i++) {
-        if (shard_takes(shard, i))
-            array_push(invocation->arena, &suite->paths, found.paths.items[i]);
+    for (uint32_t i = 0; i < suite->all.tests.count; i++) {
+        add_to_digest(suite, suite->all.tests.items[i].path);
+        if (shard_takes(suite->shard, i))
+            array_push(invocation->arena, &suite->chosen, suite->all.tests.items[i]);
     }
     return true;
 }
 
-static bool run_tests(const struct invocation *invocation, json_t *results, struct error *error)
+/* Those of other shards too, which may share the folder. */
+static bool claim_tests(const struct invocation *invocation, const struct suite *suite,
+                        struct error *error)
 {
+    struct arena *arena = invocation->arena;
+
+    if (!suite->options.update && !suite->keeps_pictures && !cli_value(invocation, OPTION_JUNIT))
+        return true;
+    array_foreach (test, &suite->all.tests) {
+        const char *path = test->path;
+        if (!cli_claim_input(invocation, path, error) ||
+            !cli_claim_input(invocation, golden_settings_path(arena, path), error) ||
+            !cli_claim_golden(invocation, golden_path(arena, path), error) ||
+            (!path_has_extension(path, ".cl") && !cli_claim_files_of(invocation, path, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool run_tests(const struct invocation *invocation, struct results results,
+                      struct error *error)
+{
+    struct arena *arena = invocation->arena;
     struct suite suite = {.keeps_pictures = cli_value(invocation, OPTION_HTML) ||
                                             cli_value(invocation, OPTION_JSON)};
+    const bool ready = read_options(invocation, &suite.options, error) &&
+                       choose_tests(invocation, &suite, error) &&
+                       claim_tests(invocation, &suite, error);
 
-    if (!read_options(invocation, &suite.options, error) ||
-        !choose_tests(invocation, &suite, error))
-        return false;
-    suite.results = arena_array(invocation->arena, json_t *, suite.paths.count);
-    parallel_for(invocation->settings.gpu.threads, suite.paths.count, run_one, &suite);
-    for (uint32_t i = 0; i < suite.paths.count; i++)
-        json_array_append_new(results, suite.results[i]);
-    return true;
+    if (ready) {
+        suite.results = arena_array(arena, json_t *, suite.chosen.count);
+        parallel_for(invocation->settings.gpu.threads, suite.chosen.count, run_one, &suite);
+        for (uint32_t i = 0; i < suite.chosen.count; i++)
+            json_array_append_new(results.tests, suite.results[i]);
+        const char *name = arena_printf(arena, "test of %u files (%08" PRIx64 ")",
+                                        suite.all.tests.count, suite.digest);
+        json_array_append_new(results.parts, cli_part(invocation, name, suite.shard));
+    }
+    json_decref(suite.options.flags);
+    return ready;
 }
 
-static bool merge_shards(const struct invocation *invocation, json_t *results, struct error *error)
+static bool merge_shards(const struct invocation *invocation, struct results results,
+                         struct error *error)
 {
-    for (char **path = invocation->operands; *path; path++) {
-        if (!results_merge(results, *path, error))
-            return false;
-    }
-    for (size_t i = 0; i < json_array_size(results); i++)
-        cli_print_result(json_array_get(results, i));
+    struct path_list unchecked = {0};
+
+    if (!results_merge(invocation->arena, results, invocation->operands, &unchecked, error))
+        return false;
+    array_foreach (path, &unchecked)
+        fprintf(stderr,
+                "gcnsim: warning: %s does not say which shard it is, so a missing one would not "
+                "be noticed\n",
+                *path);
+    for (size_t i = 0; i < json_array_size(results.tests); i++)
+        cli_print_result(json_array_get(results.tests, i));
     return true;
 }
 
 static bool test(struct invocation *invocation, struct error *error)
 {
-    json_t *results = json_array();
+    const struct results results = {json_array(), json_array()};
 
     if ((cli_value(invocation, OPTION_MERGE) ? merge_shards : run_tests)(invocation, results,
                                                                          error))
         return cli_finish_results(invocation, results, error);
-    json_decref(results);
+    results_free(results);
     return false;
 }
 
@@ -105,8 +149,9 @@ const struct command test_command = {
     .usage = "PATH... [OPTION]...",
     .summary = "Compare shaders and scenes with their golden images",
     .details =
-        "A folder stands for every .frag, .amber and shader .bin below it. FILE's golden image\n"
-        "is FILE.png, and FILE.json may give its size, time, tolerance and max_cycles.\n"
+        "A folder stands for every shader and scene below it. FILE's golden image is FILE.png,\n"
+        "which remembers the options that it was made with. FILE.json may give its size, time,\n"
+        "tolerance and max_cycles.\n"
         "Failed expectations and checker findings fail a test too.\n",
     .examples = "gcnsim test shaders --html report\n"
                 "gcnsim test my-shaders --update\n"

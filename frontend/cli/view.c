@@ -55,5 +55,6 @@ const struct command view_command = {
                 CHIP_OPTIONS, COMPILER_OPTIONS, OPTION_THREADS, OPTION_MAX_STEPS},
     .min_operands = 1,
     .max_operands = 2,
+    .delegates = true,
     .run = view,
 };

@@ -24,6 +24,7 @@ struct asm_symbol {
     struct value value;
     uint64_t size;
     bool is_function, is_code_header;
+    struct asm_section *namesake; /* the section of this name, or NULL */
 
     /* Each pass starts these afresh. */
     struct asm_macro macro;

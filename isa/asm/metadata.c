@@ -65,6 +65,7 @@ static bool own_kernel(struct assembly *assembly, uint32_t variant)
 bool asm_locate_kernels(struct assembly *assembly, struct error *error)
 {
     struct program *program = assembly->object.program;
+    program_sort_symbols(program);
     array_foreach (kernel, &program->kernels) {
         const struct asm_symbol *label = asm_symbol(assembly, word_of(kernel->name));
         if (!label->section)

@@ -6,10 +6,11 @@ enum { MAX_OUTPUT_BYTES = 256 << 20 };
 
 struct asm_section *asm_section(struct assembly *assembly, struct word name)
 {
-    array_foreach (section, &assembly->sections)
-        if (word_is(name, (*section)->name))
-            return *section;
-    struct asm_section *section = arena_new(assembly->scratch, struct asm_section);
+    struct asm_symbol *symbol = asm_symbol(assembly, name);
+    if (symbol->namesake)
+        return symbol->namesake;
+    struct asm_section *section = symbol->namesake =
+        arena_new(assembly->scratch, struct asm_section);
     section->name = arena_strndup(assembly->arena, name.chars, name.length);
     section->is_executable = word_starts_with(name, ".text");
     section->is_loaded = section->is_executable || word_starts_with(name, ".rodata") ||

@@ -6,6 +6,7 @@
 
 #include "isa/elf.h"
 #include "isa/object/note.h"
+#include "isa/object/object.h"
 #include "util/bits.h"
 #include "util/text.h"
 
@@ -54,10 +55,8 @@ static void add_symbol(struct elf_writer *writer, struct symbol symbol,
 
 static bool has_symbol_at(const struct program *program, uint64_t offset)
 {
-    array_foreach (symbol, &program->symbols)
-        if (symbol->offset == offset)
-            return true;
-    return false;
+    const uint32_t first = program_first_symbol_from(program, offset);
+    return first < program->symbols.count && program->symbols.items[first].offset == offset;
 }
 
 static void add_loaded_section(struct elf_writer *writer, const struct section *section)
@@ -69,11 +68,13 @@ static void add_loaded_section(struct elf_writer *writer, const struct section *
                          .sh_addr = section->offset,
                          .sh_addralign = section->offset % 4 ? 1 : 4};
     uint32_t index = add_section(writer, header, program->image + section->offset, section->size);
-    array_foreach (symbol, &program->symbols)
-        add_symbol(writer, *symbol, section, index);
+    const uint32_t end = program_first_symbol_from(program, section->offset + section->size + 1);
+    for (uint32_t i = program_first_symbol_from(program, section->offset); i < end; i++)
+        add_symbol(writer, program->symbols.items[i], section, index);
     array_foreach (kernel, &program->kernels) {
         struct symbol symbol = {kernel->name, kernel->entry, kernel->code_size, true};
-        if (kernel->name && !has_symbol_at(program, kernel->entry))
+        if (kernel->entry - section->offset < section->size && kernel->name &&
+            !has_symbol_at(program, kernel->entry))
             add_symbol(writer, symbol, section, index);
     }
 }

@@ -3,6 +3,7 @@
 #include "isa/object/hsa.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 
 #include "isa/fields.h"
 #include "isa/object/object.h"
@@ -91,13 +92,39 @@ static struct kernel_arg read_arg(struct arena *arena, const msgpack_object *nod
     };
 }
 
-static const msgpack_object *kernel_metadata(const struct object *object, const char *symbol)
+/* The kernels' metadata, sorted by symbol. */
+struct kernel_index {
+    struct indexed_kernel {
+        const char *symbol;
+        const msgpack_object *node;
+    } *items;
+    uint32_t count;
+};
+
+static int compare_indexed(const void *left, const void *right)
+{
+    const struct indexed_kernel *a = left, *b = right;
+    return strcmp(a->symbol, b->symbol);
+}
+
+static struct kernel_index index_kernels(const struct object *object)
 {
     const msgpack_object *kernels = get(object->metadata, "amdhsa.kernels", "Kernels");
-    for (uint32_t i = 0; i < metadata_count(kernels); i++)
-        if (metadata_equals(get(metadata_item(kernels, i), ".symbol", "Name"), symbol))
-            return metadata_item(kernels, i);
-    return NULL;
+    const uint32_t count = metadata_count(kernels);
+    struct indexed_kernel *items = arena_array(object->arena, struct indexed_kernel, count + 1);
+    for (uint32_t i = 0; i < count; i++) {
+        const msgpack_object *node = metadata_item(kernels, i);
+        items[i] = (struct indexed_kernel){metadata_string(get(node, ".symbol", "Name")), node};
+    }
+    qsort(items, count, sizeof *items, compare_indexed);
+    return (struct kernel_index){items, count};
+}
+
+static const msgpack_object *kernel_metadata(struct kernel_index index, const char *symbol)
+{
+    const struct indexed_kernel *found = bsearch(&(struct indexed_kernel){symbol}, index.items,
+                                                 index.count, sizeof *found, compare_indexed);
+    return found ? found->node : NULL;
 }
 
 static void read_metadata(struct arena *arena, const msgpack_object *node, struct kernel *kernel)
@@ -134,8 +161,9 @@ static bool read_record(const struct program *program, const struct symbol *symb
     return true;
 }
 
-static bool add_from_descriptor(struct object *object, const struct symbol *symbol,
-                                size_t name_length, struct error *error)
+static bool add_from_descriptor(struct object *object, struct kernel_index index,
+                                const struct symbol *symbol, size_t name_length,
+                                struct error *error)
 {
     struct kernel_descriptor record = {0};
     if (!read_record(object->program, symbol, &record, sizeof record, error))
@@ -149,22 +177,21 @@ static bool add_from_descriptor(struct object *object, const struct symbol *symb
     kernel->kernarg_bytes = record.kernarg_bytes;
     kernel->dynamic_stack = record.properties & PROPERTY_DYNAMIC_STACK;
     add_user_data(object->arena, kernel, record.properties & (HEADER_GROUP_COUNT_X - 1));
-    read_metadata(object->arena, kernel_metadata(object, symbol->name), kernel);
+    read_metadata(object->arena, kernel_metadata(index, symbol->name), kernel);
     return true;
 }
 
-static bool add_from_header(struct object *object, const struct symbol *symbol, struct error *error)
+static bool add_from_header(struct object *object, struct kernel_index index,
+                            const struct symbol *symbol, struct symbol *code, struct error *error)
 {
     struct kernel_code_header record = {0};
     if (!read_record(object->program, symbol, &record, sizeof record, error))
         return false;
-    struct symbol code = {symbol->name, symbol->offset + record.entry_offset, 0, true};
+    struct kernel *kernel = object_add_kernel(
+        object, symbol->name, symbol->offset + record.entry_offset, record.rsrc1, record.rsrc2);
+    *code = (struct symbol){symbol->name, kernel->entry, 0, true};
     if (symbol->size > record.entry_offset)
-        code.size = symbol->size - record.entry_offset;
-    array_push(object->arena, &object->program->symbols, code);
-
-    struct kernel *kernel =
-        object_add_kernel(object, code.name, code.offset, record.rsrc1, record.rsrc2);
+        kernel->code_size = code->size = symbol->size - record.entry_offset;
     kernel->environment = ENV_HSA;
     kernel->lds_bytes = record.lds_bytes;
     kernel->scratch_bytes = record.scratch_bytes;
@@ -172,22 +199,28 @@ static bool add_from_header(struct object *object, const struct symbol *symbol, 
     kernel->kernarg_bytes = (uint32_t)MIN(record.kernarg_bytes, UINT32_MAX);
     kernel->dynamic_stack = record.properties & HEADER_DYNAMIC_STACK;
     add_user_data(object->arena, kernel, record.properties);
-    read_metadata(object->arena, kernel_metadata(object, symbol->name), kernel);
+    read_metadata(object->arena, kernel_metadata(index, symbol->name), kernel);
     return true;
 }
 
 bool object_add_hsa_kernels(struct object *object, struct error *error)
 {
     struct program *program = object->program;
+    const struct kernel_index index = index_kernels(object);
     array_foreach (symbol, &program->symbols) {
         const char *suffix = strrchr(symbol->name, '.');
         if (suffix && !strcmp(suffix, ".kd") &&
-            !add_from_descriptor(object, symbol, suffix - symbol->name, error))
+            !add_from_descriptor(object, index, symbol, suffix - symbol->name, error))
             return false;
     }
-    array_foreach (symbol, &object->code_headers)
-        if (!add_from_header(object, symbol, error))
+    /* The symbols must stay sorted until every kernel has its size. */
+    const uint32_t headers = object->code_headers.count;
+    struct symbol *code = arena_array(object->arena, struct symbol, headers);
+    for (uint32_t i = 0; i < headers; i++)
+        if (!add_from_header(object, index, &object->code_headers.items[i], &code[i], error))
             return false;
+    for (uint32_t i = 0; i < headers; i++)
+        array_push(object->arena, &program->symbols, code[i]);
 
     const msgpack_object *formats = get(object->metadata, "amdhsa.printf", "Printf");
     for (uint32_t i = 0; i < metadata_count(formats); i++)

@@ -75,11 +75,33 @@ static int compare_symbols(const void *left, const void *right)
     return strcmp(a->name, b->name);
 }
 
+void program_sort_symbols(struct program *program)
+{
+    if (program->symbols.count)
+        qsort(program->symbols.items, program->symbols.count, sizeof(struct symbol),
+              compare_symbols);
+}
+
+uint32_t program_first_symbol_from(const struct program *program, uint64_t offset)
+{
+    uint32_t low = 0;
+    for (uint32_t high = program->symbols.count; low < high;) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (program->symbols.items[middle].offset < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 uint64_t program_code_size_at(const struct program *program, uint64_t entry)
 {
-    array_foreach (symbol, &program->symbols)
-        if (symbol->offset == entry && symbol->is_function && symbol->size)
-            return symbol->size;
+    const struct symbol *symbols = program->symbols.items;
+    for (uint32_t i = program_first_symbol_from(program, entry);
+         i < program->symbols.count && symbols[i].offset == entry; i++)
+        if (symbols[i].is_function && symbols[i].size)
+            return symbols[i].size;
     array_foreach (section, &program->sections)
         if (entry - section->offset < section->size)
             return section->offset + section->size - entry;
@@ -155,13 +177,6 @@ static bool check_program(const struct program *program, struct error *error)
     return true;
 }
 
-static void sort_symbols(struct program *program)
-{
-    if (program->symbols.count)
-        qsort(program->symbols.items, program->symbols.count, sizeof(struct symbol),
-              compare_symbols);
-}
-
 bool object_finish(struct object *object, struct error *error)
 {
     struct program *program = object->program;
@@ -169,11 +184,11 @@ bool object_finish(struct object *object, struct error *error)
     array_foreach (fixup, &object->fixups)
         if (!apply_fixup(object, fixup, error))
             return false;
-    sort_symbols(program);
+    program_sort_symbols(program);
     if (!program->kernels.count && !object_add_hsa_kernels(object, error))
         return false;
     if (!program->kernels.count && !object_add_graphics_kernels(object, error))
         return false;
-    sort_symbols(program);
+    program_sort_symbols(program);
     return check_program(program, error);
 }

@@ -59,6 +59,12 @@ bool object_add_graphics_kernels(struct object *object, struct error *error);
 struct kernel *object_add_kernel(struct object *object, const char *name, uint64_t entry,
                                  uint32_t rsrc1, uint32_t rsrc2);
 
+/* By offset, as they are in a finished program. The next two functions need that order. */
+void program_sort_symbols(struct program *program);
+
+/* The index of the first symbol at the offset or after it. */
+uint32_t program_first_symbol_from(const struct program *program, uint64_t offset);
+
 /* Up to the end of the function that starts there, or failing that of its section. */
 uint64_t program_code_size_at(const struct program *program, uint64_t entry);
 

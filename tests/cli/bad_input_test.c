@@ -49,7 +49,7 @@ TEST(mistyped_options)
         {"gcnsim run a.s --arg in=x.bin", "cannot read x.bin"},
         {"gcnsim run a.s --fast --profile", "--profile needs the accurate engine"},
         {"gcnsim run a.s -o a.png", "-o is for a picture"},
-        {"gcnsim run a.frag -o a.jpg", "a picture is .png or .ppm"},
+        {"gcnsim run a.frag -o a.jpg", "ends in .png or .ppm"},
         {"gcnsim compile a.frag --dump-after nothing", "no pass 'nothing'"},
         {"gcnsim compile a.frag --disable nothing", "no pass"},
         {"gcnsim as a.s", "-o FILE"},
@@ -105,7 +105,8 @@ TEST(outputs_are_refused_before_the_run)
 TEST(files_that_are_sound_but_not_what_is_wanted)
 {
     static const struct mistake mistakes[] = {
-        {"gcnsim run notes.txt", "raw code needs --gpu"},
+        {"gcnsim run notes.txt", "is text, not machine code"},
+        {"gcnsim as a.s --raw -o a.raw; gcnsim run a.raw", "raw code needs --gpu"},
         {"gcnsim run /bin/sh", "not for an AMD GPU"},
         {"gcnsim as a.s -o a.bin; gcnsim run a.bin --gpu vega10", "does not run on vega10"},
         {"gcnsim run a.vert", "needs a scene"},

@@ -86,10 +86,10 @@ TEST(a_run_that_is_stopped_leaves_nothing)
     expect_only_old_output("a");
 }
 
-TEST(a_report_joins_the_rest_of_standard_output)
+TEST(a_report_is_appended_to_standard_output)
 {
     expect_status(STATUS_OK, "echo before >log; gcnsim eval 's_mov_b32 s0, 1' --json - >>log");
-    CHECK_CONTAINS(expect_status(STATUS_OK, "cat log"), "before\ns0 = 0x00000001\n{\n");
+    CHECK_CONTAINS(expect_status(STATUS_OK, "cat log"), "before\n{\n");
 }
 
 /* The link is the test's own: were it /dev/stdout, a fault here would replace that. */
@@ -97,7 +97,7 @@ TEST(a_link_to_a_descriptor_is_written_through_and_kept)
 {
     expect_status(STATUS_OK, "ln -s /proc/self/fd/1 link");
     expect_status(STATUS_OK, "gcnsim eval 's_mov_b32 s0, 1' --json link >log");
-    CHECK_CONTAINS(expect_status(STATUS_OK, "cat log"), "s0 = 0x00000001\n{\n  \"version\": 1");
+    CHECK_CONTAINS(expect_status(STATUS_OK, "cat log"), "{\n  \"version\": 1");
     expect_status(STATUS_OK, "(exec >gone; rm gone; gcnsim eval s_endpgm --json link)");
     expect_status(STATUS_OK, "test -L link");
 }

@@ -63,6 +63,43 @@ TEST(pixels_compare_by_channel_name)
                  "bgra is 2x1, and so has no pixel 2, 0");
 }
 
+/* The expected outcomes are from reading Amber's src/verifier.cc. */
+TEST(the_corners_are_ambers)
+{
+    CHECK_STRING(judge("bgra IDX 0 0 SIZE 1 1 EQ_RGB 16 20 10 TOLERANCE 50%"), "");
+    CHECK_CONTAINS(judge("bgra IDX 0 0 SIZE 1 1 EQ_RGB 50 20 10 TOLERANCE 50%"), "got 30");
+    CHECK_CONTAINS(judge("bgra IDX 0 0 SIZE 1 1 EQ_RGB 30 99 10 TOLERANCE 0.01 0.5"), "got 30");
+    CHECK_STRING(judge("bgra IDX 0 0 SIZE 1 1 EQ_RGB 30 99 10 TOLERANCE 0.5 0 0"), "");
+    CHECK_STRING(judge("bgra IDX 0 0 SIZE 1 1 EQ_RGB 30 99 10 TOLERANCE 0.01 0.5 0.01 0"), "");
+    CHECK_STRING(judge("reals IDX 0 LT 1 201 0"), "");
+    CHECK_STRING(judge("reals IDX 0 GE 0 0 0"), "");
+}
+
+static uint32_t count_warnings(const char *expectation)
+{
+    struct error error = {0};
+    const char *script = arena_printf(test_arena(), "%sEXPECT %s", buffers, expectation);
+    const struct scene *scene = scene_parse(test_arena(), "expect.amber", script, &error);
+
+    REQUIRE(scene, "%s", error.message);
+    return scene->warnings.count;
+}
+
+TEST(a_tolerance_that_admits_everything_is_warned_of)
+{
+    CHECK_EQUAL(count_warnings("bgra IDX 0 0 SIZE 1 1 EQ_RGB 255 0 0 TOLERANCE 1"), 1);
+    CHECK_EQUAL(count_warnings("bgra IDX 0 0 SIZE 1 1 EQ_RGB 255 0 0 TOLERANCE 0.9"), 0);
+    CHECK_EQUAL(count_warnings("bgra IDX 0 0 SIZE 1 1 EQ_RGB 128 128 128 TOLERANCE 0.6"), 1);
+    CHECK_EQUAL(count_warnings("bgra IDX 0 0 SIZE 1 1 EQ_RGB 0 0 0 TOLERANCE 100%"), 1);
+    CHECK_EQUAL(count_warnings("bgra IDX 0 0 SIZE 1 1 EQ_RGBA 0 0 0 0 TOLERANCE 0 0 0 1"), 0);
+    CHECK_EQUAL(count_warnings("ints IDX 0 TOLERANCE 32768 EQ 0"), 1);
+    CHECK_EQUAL(count_warnings("ints IDX 0 TOLERANCE 32767 EQ 0"), 0);
+    CHECK_EQUAL(count_warnings("bgra RMSE_BUFFER lighter TOLERANCE 255"), 1);
+    CHECK_EQUAL(count_warnings("bgra RMSE_BUFFER lighter TOLERANCE 254"), 0);
+    CHECK_EQUAL(count_warnings("bgra EQ_HISTOGRAM_EMD_BUFFER lighter TOLERANCE 1"), 1);
+    CHECK_EQUAL(count_warnings("bgra EQ_BUFFER lighter"), 0);
+}
+
 /* One value of eight is 64 apart: an RMS error of 64 / sqrt(8), and half of one histogram moved a
  * quarter of the way. */
 TEST(whole_buffers_compare_exactly_or_by_distance)

@@ -2,21 +2,26 @@
 #include "tools/regress/golden.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "sim/engine/accurate/accurate.h"
 #include "tools/report.h"
 #include "util/clock.h"
 #include "util/json_file.h"
+#include "util/number.h"
 
-enum { OPTIONS_VERSION = 1, DIFFERENCE_GAIN = 8 };
+enum { OPTIONS_VERSION = 1, NOTE_VERSION = 1, DIFFERENCE_GAIN = 8 };
 
 struct trial {
     struct arena *arena;
     const char *golden_path;
     struct golden_options options;
     struct test_result result;
-    struct text complaints;
+    struct text complaints, remarks; /* only the first fail it */
+    bool is_optional;
+    const char *note;   /* for a golden image of this run */
+    bool has_new_flags; /* that its golden image does not remember */
 };
 
 static bool unpack_options(json_t *root, struct golden_options *options, struct error *error)
@@ -50,7 +55,7 @@ static bool unpack_options(json_t *root, struct golden_options *options, struct 
 
 static bool read_options(struct trial *trial, struct error *error)
 {
-    const char *path = arena_printf(trial->arena, "%s.json", trial->result.name);
+    const char *path = golden_settings_path(trial->arena, trial->result.name);
     if (access(path, F_OK) != 0)
         return true;
 
@@ -59,6 +64,68 @@ static bool read_options(struct trial *trial, struct error *error)
         root && (unpack_options(root, &trial->options, error) || fail_in(error, "%s", path));
     json_decref(root);
     return read;
+}
+
+static bool apply_flag(struct trial *trial, const char *name, const char *value,
+                       struct error *error)
+{
+    uint64_t bits = 0;
+
+    if (!value)
+        return fail(error, STATUS_BAD_INPUT, "--%s has no value", name);
+    if (strcmp(name, "time") != 0)
+        return settings_set(&trial->options.settings, name, arena_strdup(trial->arena, value),
+                            error);
+    const bool parsed = number_parse_float(value, 32, &bits, error);
+    trial->options.job.time = f32_from_bits((uint32_t)bits);
+    return parsed;
+}
+
+/* A flag on the command line wins over the remembered one of its name. */
+static bool apply_note(struct trial *trial, json_t *note, json_t *flags, struct error *error)
+{
+    struct text shown = {.arena = trial->arena};
+    json_t *remembered = NULL, *values, *value;
+    const char *name;
+    int version = 0;
+    size_t index;
+
+    if (json_unpack(note, "{s:i, s:o}", "version", &version, "flags", &remembered))
+        return fail(error, STATUS_BAD_INPUT, "its options are damaged");
+    if (version > NOTE_VERSION)
+        return fail(error, STATUS_UNSUPPORTED, "version %d needs a later gcnsim", version);
+    json_object_foreach (remembered, name, values) {
+        if (json_object_get(flags, name))
+            continue;
+        json_object_set(flags, name, values);
+        json_array_foreach (values, index, value) {
+            if (!apply_flag(trial, name, json_string_value(value), error))
+                return false;
+        }
+    }
+    flags_append(&shown, remembered);
+    trial->result.options = shown.length ? shown.chars + 1 : NULL;
+    trial->has_new_flags = !json_equal(flags, remembered);
+    return true;
+}
+
+static bool recall_flags(struct trial *trial, struct error *error)
+{
+    const char *old = trial->result.golden.note;
+    json_t *flags = json_deep_copy(trial->options.flags);
+    json_t *note = old ? json_loads(old, 0, NULL) : NULL;
+
+    trial->has_new_flags = json_object_size(flags);
+    const bool recalled =
+        !old || apply_note(trial, note, flags, error) || fail_in(error, "%s", trial->golden_path);
+    json_decref(note);
+
+    note = json_pack("{s:i, s:o}", "version", NOTE_VERSION, "flags", flags);
+    char *text = json_dumps(note, JSON_COMPACT | JSON_ENSURE_ASCII);
+    trial->note = text ? arena_strdup(trial->arena, text) : NULL;
+    free(text);
+    json_decref(note);
+    return recalled;
 }
 
 /* An update replaces a golden image that is damaged. */
@@ -84,7 +151,7 @@ static void judge_run(struct trial *trial, const struct gpu *gpu, const struct j
 
     trial->result.cycles = accurate_statistics(gpu)->cycles;
     if (outcome->picture)
-        trial->result.actual = job_output_image(trial->arena, outcome->picture);
+        trial->result.actual = job_output_image_with_alpha(trial->arena, outcome->picture);
     array_foreach (failure, &outcome->failures)
         text_printf(&trial->complaints, "%s\n", *failure);
     report_findings(gpu, 0, &trial->complaints);
@@ -93,8 +160,36 @@ static void judge_run(struct trial *trial, const struct gpu *gpu, const struct j
                     trial->result.cycles, budget);
 }
 
+static bool is_opaque(const struct image *image)
+{
+    for (size_t i = 0; i < (size_t)image->width * image->height; i++) {
+        if (image->pixels[i * IMAGE_CHANNELS + IMAGE_ALPHA] != UINT8_MAX)
+            return false;
+    }
+    return true;
+}
+
+static struct image make_opaque(struct arena *arena, const struct image *image)
+{
+    const struct image opaque = image_create(arena, image->width, image->height);
+
+    for (size_t at = 0; at < (size_t)image->width * image->height * IMAGE_CHANNELS;
+         at += IMAGE_CHANNELS)
+        pixel_set_color(opaque.pixels + at, pixel_color(image->pixels + at));
+    return opaque;
+}
+
+/* gcnsim 0.1 and `run -o` save pictures opaque, whatever was drawn. Such a golden image is taken
+ * at its word for a lone shader, which covers its frame. A scene's is transparent wherever nothing
+ * was drawn, so there it can vouch for the colours alone. */
+static bool lacks_alpha(const struct test_result *result)
+{
+    return result->golden.pixels && !result->golden.note && is_opaque(&result->golden) &&
+           !is_opaque(&result->actual);
+}
+
 /* Returns why the picture does not match, or NULL. */
-static const char *compare_pictures(struct trial *trial)
+static const char *compare_pictures(struct trial *trial, bool is_scene)
 {
     const struct image *golden = &trial->result.golden, *actual = &trial->result.actual;
 
@@ -105,6 +200,14 @@ static const char *compare_pictures(struct trial *trial)
         return arena_printf(trial->arena, "the picture is %ux%u, and the golden image %ux%u",
                             actual->width, actual->height, golden->width, golden->height);
 
+    struct image colors;
+    if (lacks_alpha(&trial->result) && !trial->options.update) {
+        text_printf(
+            &trial->remarks, "%s was saved without alpha%s; --update adds it\n", trial->golden_path,
+            is_scene ? ", so only colours are compared" : ", and the picture is not opaque");
+        colors = make_opaque(trial->arena, actual);
+        actual = is_scene ? &colors : actual;
+    }
     struct image_difference difference = image_compare(golden, actual, trial->options.tolerance);
     if (!difference.pixels)
         return NULL;
@@ -117,8 +220,9 @@ static const char *compare_pictures(struct trial *trial)
 
 /* A scene with expectations of its own needs no golden image. A run that went wrong in any other
  * way never becomes one. */
-static bool judge_picture(struct trial *trial, uint32_t expectations, struct error *error)
+static bool judge_picture(struct trial *trial, const struct job_run *run, struct error *error)
 {
+    const uint32_t expectations = run->result.expectations;
     struct test_result *result = &trial->result;
 
     if (!result->actual.pixels) {
@@ -126,12 +230,15 @@ static bool judge_picture(struct trial *trial, uint32_t expectations, struct err
             text_append(&trial->complaints, "it draws no picture to compare\n");
         return true;
     }
-    const char *mismatch = compare_pictures(trial);
-    if (!mismatch) {
-        result->golden = (struct image){0};
-    } else if (trial->options.update && !trial->complaints.length) {
+    const char *mismatch = compare_pictures(trial, run->job->kind == JOB_SCENE);
+    if ((mismatch || trial->has_new_flags) && trial->options.update && !trial->complaints.length) {
+        result->actual.note = trial->note;
+        result->options = NULL;
         result->updated = image_write(&result->actual, trial->golden_path, error);
         return result->updated;
+    }
+    if (!mismatch) {
+        result->golden = (struct image){0};
     } else if (result->golden.pixels || !expectations) {
         text_printf(&trial->complaints, "%s\n", mismatch);
     }
@@ -142,12 +249,19 @@ static bool run_trial(struct trial *trial, struct error *error)
 {
     struct golden_options *options = &trial->options;
 
-    if (!read_options(trial, error) || !read_golden(trial, error))
+    if (!read_golden(trial, error) || !recall_flags(trial, error) || !read_options(trial, error))
         return false;
     struct job_run run = {.arena = trial->arena, .options = options->job};
     run.job = job_open(trial->arena, trial->result.name, &run.options, &options->settings, error);
+    if (!run.job)
+        return false;
+    if (trial->is_optional && run.job->kind != JOB_FRAME)
+        return fail(error, STATUS_BAD_INPUT, "it draws no picture on its own");
+    for (uint32_t i = 0; i < run.job->warning_count; i++)
+        text_printf(&trial->remarks, "warning: %s\n", run.job->warnings[i]);
+    trial->result.gpu = settings_target(&options->settings)->name;
     options->settings.gpu.fast = false;
-    run.device = run.job ? device_create(&options->settings, error) : NULL;
+    run.device = device_create(&options->settings, error);
     if (!run.device)
         return false;
 
@@ -155,27 +269,48 @@ static bool run_trial(struct trial *trial, struct error *error)
     if (ran)
         judge_run(trial, run.device->gpu, &run.result);
     device_destroy(run.device);
-    return ran && judge_picture(trial, run.result.expectations, error);
+    return ran && judge_picture(trial, &run, error);
 }
 
-struct test_result golden_test(struct arena *arena, const char *path, struct golden_options options)
+static void judge(struct trial *trial, enum test_kind kind)
 {
-    struct trial trial = {.arena = arena,
-                          .golden_path = arena_printf(arena, "%s.png", path),
-                          .options = options,
-                          .result = {.name = path},
-                          .complaints = {.arena = arena}};
-    const double start = clock_read(CLOCK_THREAD_CPUTIME_ID);
+    struct test_result *result = &trial->result;
     struct error error;
 
-    if (!run_trial(&trial, &error)) {
-        trial.result.status = error.status;
-        trial.result.message = arena_strdup(arena, error.message);
-    } else if (trial.complaints.length) {
-        trial.result.status = STATUS_MISMATCH;
+    if (kind == TEST_ORPHAN) {
+        text_printf(&trial->complaints,
+                    "%s is a golden image with no shader; delete it if %s is gone for good\n",
+                    trial->golden_path, result->name);
+    } else if (trial->is_optional && !trial->options.update) {
+        result->skipped = true;
+        text_append(&trial->remarks, "it has no golden image; --update writes one if it can\n");
+    } else if (!run_trial(trial, &error)) {
+        result->skipped =
+            trial->is_optional && error.status != STATUS_FAULT && !result->actual.pixels;
+        result->status = result->skipped ? STATUS_OK : error.status;
+        text_printf(&trial->complaints, "%s\n", error.message);
+        return;
+    }
+    result->status = trial->complaints.length ? STATUS_MISMATCH : STATUS_OK;
+}
+
+struct test_result golden_test(struct arena *arena, struct found_test test,
+                               struct golden_options options)
+{
+    struct trial trial = {.arena = arena,
+                          .golden_path = golden_path(arena, test.path),
+                          .options = options,
+                          .result = {.name = test.path},
+                          .complaints = {.arena = arena},
+                          .remarks = {.arena = arena},
+                          .is_optional = test.kind == TEST_OPTIONAL};
+    const double start = clock_read(CLOCK_THREAD_CPUTIME_ID);
+
+    judge(&trial, test.kind);
+    text_append(&trial.complaints, text_string(&trial.remarks));
+    if (trial.complaints.length)
         trial.result.message =
             arena_strndup(arena, trial.complaints.chars, trial.complaints.length - 1);
-    }
     trial.result.seconds = clock_read(CLOCK_THREAD_CPUTIME_ID) - start;
     return trial.result;
 }

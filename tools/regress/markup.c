@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "tools/regress/results.h"
-#include "util/output.h"
 
 /* Users' text stays text, in an element or an attribute. XML has no way to write control codes. */
 static void append_escaped(struct text *text, const char *string)
@@ -51,6 +50,8 @@ static void append_test_case(struct text *text, const json_t *result)
         append_field(text, "", result, "message", "");
         text_printf(text, "</%s>", element);
     }
+    if (json_is_true(json_object_get(result, "skipped")))
+        append_field(text, "<skipped message=\"", result, "message", "\"/>");
     text_append(text, "</testcase>\n");
 }
 
@@ -86,9 +87,11 @@ static const char page_head[] =
     "section.bad { grid-column: 1 / -1 }\n"
     "h2 { font-size: 1em; margin: 0 0 .6em; overflow-wrap: anywhere }\n"
     "h2 span { color: #6fd08c; margin-right: .6em } .bad h2 span { color: #ff7b72 }\n"
+    ".skipped h2 span { color: #e3b341 }\n"
     "pre { white-space: pre-wrap; overflow-wrap: anywhere; margin: 0 0 .6em }\n"
     "figure { margin: 0; flex: 1 1 0; max-width: 640px } .pair { display: flex; gap: 1em }\n"
-    "img { display: block; width: 100%; image-rendering: pixelated }\n"
+    "img { display: block; width: 100%; image-rendering: pixelated;\n"
+    "      background: repeating-conic-gradient(#555 0 25%, #888 0 50%) 0 0 / 16px 16px }\n"
     "figcaption, small { color: #9aa3b2 }\n"
     "figcaption { display: flex; justify-content: space-between }\n"
     ".wipe { position: relative; --at: 50% }\n"
@@ -142,14 +145,19 @@ static void append_section(struct text *text, const json_t *result)
     const json_int_t cycles = json_integer_value(json_object_get(result, "cycles"));
 
     text_printf(text, "<section class=%s><h2><span>%s</span>",
-                result_status(result) ? "bad" : "good", result_outcome(result));
+                result_status(result) ? "bad" : result_outcome(result), result_outcome(result));
     append_field(text, "", result, "name", "</h2>\n");
     if (has(result, "message"))
         append_field(text, "<pre>", result, "message", "</pre>\n");
     append_pictures(text, result);
+    text_append(text, "<small>");
+    append_field(text, "", result, "gpu", "");
     if (cycles)
-        text_printf(text, "<small>%" JSON_INTEGER_FORMAT " cycles</small>", cycles);
-    text_append(text, "</section>\n");
+        text_printf(text, "%s%" JSON_INTEGER_FORMAT " cycles", has(result, "gpu") ? ", " : "",
+                    cycles);
+    if (has(result, "options"))
+        append_field(text, "; golden image made with <code>", result, "options", "</code>");
+    text_append(text, "</small></section>\n");
 }
 
 static void append_sections(struct text *text, const json_t *results, bool failures)
@@ -161,17 +169,37 @@ static void append_sections(struct text *text, const json_t *results, bool failu
     }
 }
 
-bool results_write_html(const json_t *results, const char *folder, struct error *error)
+/* Each different value of the key, once. */
+static void append_values(struct text *text, const char *label, const json_t *list, const char *key,
+                          const char *if_empty)
+{
+    json_t *seen = json_object();
+
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const char *value = result_string(json_array_get(list, i), key);
+        value = *value ? value : if_empty;
+        if (!*value || json_object_get(seen, value))
+            continue;
+        text_printf(text, "%s<code>", json_object_size(seen) ? "; " : label);
+        append_escaped(text, value);
+        text_append(text, "</code>");
+        json_object_set_new(seen, value, json_true());
+    }
+    json_decref(seen);
+}
+
+bool results_write_html(struct results results, const char *path, struct error *error)
 {
     struct text text = {.arena = &(struct arena){0}};
 
-    if (!output_make_folder(folder, error))
-        return false;
     text_printf(&text, "%s<h1>", page_head);
-    results_summarize(results, &text);
-    text_append(&text, "</h1>\n<main>\n");
-    append_sections(&text, results, true);
-    append_sections(&text, results, false);
+    results_summarize(results.tests, &text);
+    text_append(&text, "</h1>\n");
+    append_values(&text, "<p>Chip: ", results.tests, "gpu", "");
+    append_values(&text, "<p>Options: ", results.parts, "options", "none");
+    text_append(&text, "\n<main>\n");
+    append_sections(&text, results.tests, true);
+    append_sections(&text, results.tests, false);
     text_printf(&text, "</main>\n%s</html>\n", page_script);
-    return write_and_free(&text, arena_printf(text.arena, "%s/index.html", folder), error);
+    return write_and_free(&text, path, error);
 }

@@ -1,4 +1,4 @@
-/* Results as JSON: making, counting, saving and merging them. */
+/* Results as JSON: making, counting and saving them. */
 #include "tools/regress/results.h"
 
 #include <resolv.h>
@@ -8,8 +8,7 @@
 #include "util/bits.h"
 #include "util/json_file.h"
 #include "util/number.h"
-
-enum { RESULTS_VERSION = 1 };
+#include "util/shell.h"
 
 bool shard_parse(const char *text, struct shard *shard, struct error *error)
 {
@@ -44,6 +43,12 @@ json_t *result_json(const struct test_result *result)
                              json_text(result->message ? result->message : ""), "cycles",
                              (json_int_t)result->cycles, "seconds", result->seconds);
 
+    if (result->skipped)
+        json_object_set_new(json, "skipped", json_true());
+    if (result->gpu)
+        json_object_set_new(json, "gpu", json_text(result->gpu));
+    if (result->options)
+        json_object_set_new(json, "options", json_text(result->options));
     add_picture(json, "golden", &result->golden);
     add_picture(json, "actual", &result->actual);
     add_picture(json, "difference", &result->difference);
@@ -61,13 +66,17 @@ enum status result_status(const json_t *result)
     return (enum status)json_integer_value(json_object_get(result, "status"));
 }
 
-static const char *const outcomes[] = {"passed",      "failed",  "broken",
-                                       "unsupported", "faulted", "updated"};
+static const char *const outcomes[] = {"passed",  "failed",  "broken", "unsupported",
+                                       "faulted", "updated", "skipped"};
+
+enum { OUTCOME_UPDATED = STATUS_FAULT + 1, OUTCOME_SKIPPED };
 
 const char *result_outcome(const json_t *result)
 {
     if (json_is_true(json_object_get(result, "updated")))
-        return outcomes[COUNT_OF(outcomes) - 1];
+        return outcomes[OUTCOME_UPDATED];
+    if (json_is_true(json_object_get(result, "skipped")))
+        return outcomes[OUTCOME_SKIPPED];
     return outcomes[result_status(result)];
 }
 
@@ -103,51 +112,37 @@ enum status results_status(const json_t *results)
     return worst;
 }
 
-bool results_write_json(json_t *results, const char *path, struct error *error)
+bool results_write_json(struct results results, const char *path, struct error *error)
 {
-    return json_file_write(json_pack("{s:i, s:O}", "version", RESULTS_VERSION, "tests", results),
+    return json_file_write(json_pack("{s:i, s:O, s:O}", "version", RESULTS_VERSION, "parts",
+                                     results.parts, "tests", results.tests),
                            path, error);
 }
 
-static void insert_by_name(json_t *results, json_t *result)
+void results_free(struct results results)
 {
-    size_t place = json_array_size(results);
-
-    while (place && strverscmp(result_string(json_array_get(results, place - 1), "name"),
-                               result_string(result, "name")) > 0)
-        place--;
-    json_array_insert(results, place, result);
+    json_decref(results.tests);
+    json_decref(results.parts);
 }
 
-static bool merge_list(json_t *results, json_t *root, struct error *error)
+json_t *part_json(const char *suite, const char *options, struct shard shard)
 {
-    json_t *tests = NULL, *test;
-    json_error_t problem;
-    int version = 0, status = 0;
+    return json_pack("{s:o, s:o, s:I, s:I}", "suite", json_text(suite), "options",
+                     json_text(options), "shard", (json_int_t)shard.index + 1, "shards",
+                     (json_int_t)shard.count);
+}
+
+void flags_append(struct text *text, json_t *flags)
+{
+    const char *name;
+    json_t *values, *value;
     size_t index;
 
-    if (json_unpack(root, "{s:i, s:o}", "version", &version, "tests", &tests) ||
-        !json_is_array(tests))
-        return fail(error, STATUS_BAD_INPUT,
-                    "this is not what gcnsim test or fuzz writes with --json");
-    if (version > RESULTS_VERSION)
-        return fail(error, STATUS_UNSUPPORTED, "version %d needs a later gcnsim", version);
-    json_array_foreach (tests, index, test) {
-        if (json_unpack_ex(test, &problem, JSON_VALIDATE_ONLY, "{s:s, s:i}", "name", "status"))
-            return fail(error, STATUS_BAD_INPUT, "test %zu: %s", index + 1, problem.text);
-        json_unpack(test, "{s:i}", "status", &status);
-        if (status < STATUS_OK || status > STATUS_FAULT)
-            return fail(error, STATUS_BAD_INPUT, "test %zu: %d is no status", index + 1, status);
-        insert_by_name(results, test);
+    json_object_foreach (flags, name, values) {
+        json_array_foreach (values, index, value) {
+            text_printf(text, " --%s", name);
+            if (json_string_length(value))
+                shell_append_word(text, json_string_value(value));
+        }
     }
-    return true;
-}
-
-bool results_merge(json_t *results, const char *path, struct error *error)
-{
-    json_t *root = json_file_read(path, error);
-    bool merged = root && (merge_list(results, root, error) || fail_in(error, "%s", path));
-
-    json_decref(root);
-    return merged;
 }
