@@ -4,7 +4,7 @@
 #include <regex.h>
 #include <string.h>
 
-enum { SHORT_FILE_BYTES = 16, DELETE = 0x7f };
+enum { SHORT_FILE_BYTES = 16, LONG_FILE_BYTES = 256, UNITS_PER_STRAY_CONTROL = 64, DELETE = 0x7f };
 
 static bool is_control(uint32_t character)
 {
@@ -12,23 +12,26 @@ static bool is_control(uint32_t character)
            (character < ' ' && (!character || !strchr("\t\n\v\f\r\x1a\x1b", (int)character)));
 }
 
-/* No control characters, and mostly ASCII: a scalar instruction has a high byte in every four. */
+/* Hardly a control character, and if short, UTF-8 or mostly ASCII: a scalar instruction has a high
+ * byte in every four. */
 static bool has_text_units(struct bytes contents, size_t unit, bool is_big_endian)
 {
     const size_t count = contents.size / unit;
-    size_t high = 0;
+    size_t high = 0, controls = 0;
 
     for (size_t i = 0; i < count; i++) {
         uint32_t character = 0;
         for (size_t byte = 0; byte < unit; byte++)
             character =
                 character << 8 | contents.data[i * unit + (is_big_endian ? byte : unit - 1 - byte)];
-        if (is_control(character))
+        if (is_control(character) && ++controls > count / UNITS_PER_STRAY_CONTROL)
             return false;
         high += character > DELETE;
     }
     if (4 * high < count || unit > 1)
         return 4 * high < count;
+    if (count >= LONG_FILE_BYTES && !controls && memchr(contents.data, '\n', count))
+        return true;
     json_t *utf8 = json_stringn((const char *)contents.data, contents.size);
     const bool is_utf8 = utf8;
     json_decref(utf8);

@@ -2,6 +2,8 @@
 #include "driver/scene/expect.h"
 #include "driver/scene/parser.h"
 
+enum { MAX_WARNINGS = 3 };
+
 /* Unless there are four, Amber applies the first to every channel. */
 static void parse_tolerances(struct reader *in, struct expectation *expectation)
 {
@@ -78,10 +80,18 @@ static void parse_other_buffer(struct parser *parser, struct expectation *expect
     }
 }
 
+/* A script that has the mistake tends to have it on every line. */
 static void warn_of_tolerance(struct parser *parser, const struct expectation *expectation)
 {
-    if (parser->in->failed || !expectation_admits_everything(expectation))
+    if (parser->in->failed || !expectation_admits_everything(expectation) ||
+        ++parser->vacuous_expectations > MAX_WARNINGS + 1)
         return;
+    if (parser->vacuous_expectations > MAX_WARNINGS) {
+        array_push(parser->arena, &parser->scene->warnings,
+                   arena_printf(parser->arena, "%s:%u: so does this one; later ones are not listed",
+                                parser->scene->path, parser->in->line));
+        return;
+    }
     array_push(parser->arena, &parser->scene->warnings,
                arena_printf(parser->arena, "%s:%u: this TOLERANCE admits every %s",
                             parser->scene->path, parser->in->line,

@@ -27,7 +27,8 @@ struct parser {
     void *declarations;      /* a tsearch tree */
     uint32_t summed_buffers; /* how many of the first buffers are in summed_bytes */
     uint64_t summed_bytes;
-    struct pipeline *pipeline; /* whose block is being read */
+    uint32_t vacuous_expectations; /* how many so far cannot fail */
+    struct pipeline *pipeline;     /* whose block is being read */
 };
 
 /* A table of these ends with a NULL keyword. Without `parse`, `subject` is refused by name. */

@@ -8,7 +8,10 @@
 void cli_print_result(const json_t *result)
 {
     flockfile(stdout);
-    printf("%-11s %s\n", result_outcome(result), result_string(result, "name"));
+    printf("%-11s %s", result_outcome(result), result_string(result, "name"));
+    if (*result_string(result, "options"))
+        printf(" (golden image made with %s)", result_string(result, "options"));
+    putchar('\n');
     for (const char *line = result_string(result, "message"); *line;) {
         int length = (int)strcspn(line, "\n");
         printf("    %.*s\n", length, line);

@@ -49,6 +49,8 @@ TEST(text_is_never_machine_code)
     expect_error(STATUS_BAD_INPUT, "gcnsim dis words.raw --gpu fiji", "is text");
     expect_error(STATUS_BAD_INPUT, "iconv -t UTF-16 a.fs >wide; gcnsim run wide --gpu fiji",
                  "UTF-16");
+    expect_error(STATUS_BAD_INPUT, "(seq 99; printf '\\b'; seq 9) >log; gcnsim dis log --gpu fiji",
+                 "is text");
     test_file("printable.raw", "  !\n");
     expect_output(STATUS_OK, "gcnsim dis printable.raw --gpu fiji", "v_mul_f32");
 }

@@ -183,3 +183,12 @@ TEST(reports_without_parts_still_merge)
     expect_output(STATUS_BAD_INPUT, "gcnsim test --merge a.json a.json", "a.frag is repeated");
     expect_output(STATUS_BAD_INPUT, "gcnsim test --merge f.json", "shard 2/2 of the fuzz");
 }
+
+TEST(a_remembered_compiler_option_hides_no_bug)
+{
+    test_file("a.frag",
+              COLOR("0.5 * clamp(gl_FragCoord.x * gl_FragCoord.y + gl_FragCoord.w, 0, 1)"));
+    expect_status(STATUS_OK, "gcnsim test . --size 4x4 -O0 --update");
+    expect_output(STATUS_OK, "gcnsim test .", "a.frag (golden image made with --optimize 0)");
+    expect_output(STATUS_MISMATCH, "gcnsim test . --inject lost-clamp", "1 failed");
+}

@@ -81,7 +81,25 @@ static bool apply_flag(struct trial *trial, const char *name, const char *value,
     return parsed;
 }
 
-/* A flag on the command line wins over the remembered one of its name. */
+static bool is_compiler_flag(const char *name)
+{
+    return strcmp(name, "optimize") == 0 || strcmp(name, "disable") == 0 ||
+           strcmp(name, "max-vgprs") == 0;
+}
+
+/* A flag on the command line wins over the remembered one of its name. The compiler's count as
+ * one, or else a remembered -O0 would switch off the pass that a run is meant to try. */
+static bool is_overridden(const struct golden_options *options, const char *name)
+{
+    for (void *at = json_object_iter(options->flags); at;
+         at = json_object_iter_next(options->flags, at)) {
+        const char *given = json_object_iter_key(at);
+        if (strcmp(given, name) == 0 || (is_compiler_flag(given) && is_compiler_flag(name)))
+            return true;
+    }
+    return options->settings.injected_bug && is_compiler_flag(name);
+}
+
 static bool apply_note(struct trial *trial, json_t *note, json_t *flags, struct error *error)
 {
     struct text shown = {.arena = trial->arena};
@@ -95,7 +113,7 @@ static bool apply_note(struct trial *trial, json_t *note, json_t *flags, struct 
     if (version > NOTE_VERSION)
         return fail(error, STATUS_UNSUPPORTED, "version %d needs a later gcnsim", version);
     json_object_foreach (remembered, name, values) {
-        if (json_object_get(flags, name))
+        if (is_overridden(&trial->options, name))
             continue;
         json_object_set(flags, name, values);
         json_array_foreach (values, index, value) {
