@@ -1,10 +1,13 @@
 /* Creates the GPU, loads programs, and fills in user SGPRs and scratch as a driver does. */
 #include "driver/device.h"
 
+#include "isa/codec.h"
 #include "isa/descriptor.h"
 #include "isa/fields.h"
+#include "util/bits.h"
 
 enum {
+    MAX_CODE_BYTES = 64 << 20,
     SCRATCH_LANE_GRANULE = 16,       /* COMPUTE_TMPRING_SIZE counts a wave's scratch in KiB */
     DYNAMIC_STACK_BYTES = 16 * 1024, /* per lane, where the compiler cannot bound the stack */
     MTYPE_HSA = 1,                   /* CACHED on gfx7, NC on gfx8: see docs/accuracy.md */
@@ -28,34 +31,71 @@ void device_destroy(struct device *device)
 {
     if (!device)
         return;
-    array_foreach (code, &device->loaded)
-        code_unload(device->gpu, *code);
     gpu_destroy(device->gpu);
     arena_free(&device->arena);
 }
 
-struct code *device_adopt(struct device *device, struct code *code)
+static void relocate(const struct program *program, uint8_t *image, uint64_t base)
+{
+    array_foreach (relocation, &program->relocations) {
+        uint64_t value = base + (uint64_t)relocation->addend;
+        if (relocation->kind == RELOCATE_HIGH32)
+            value >>= 32;
+        memcpy(image + relocation->offset, &value, relocation->kind == RELOCATE_64 ? 8 : 4);
+    }
+}
+
+uint64_t device_load(struct device *device, const struct program *program, struct error *error)
+{
+    struct memory *memory = &device->gpu->memory;
+    uint64_t code_bytes = 0;
+
+    array_foreach (section, &program->sections)
+        code_bytes += section->executable ? section->size : 0;
+    if (code_bytes > MAX_CODE_BYTES)
+        return fail(error, STATUS_BAD_INPUT, "a program is limited to %d MiB of code",
+                    MAX_CODE_BYTES >> 20);
+
+    const uint64_t base = memory_upload(memory, program->image, program->image_size, "code", error);
+    if (base) {
+        relocate(program, memory_bytes(memory, base, program->image_size), base);
+        code_describe_image(device->gpu, base, program);
+    }
+    return base;
+}
+
+void device_unload(struct device *device, uint64_t code)
 {
     if (code)
-        array_push(&device->arena, &device->loaded, code);
-    return code;
+        memory_release(&device->gpu->memory, code);
 }
 
-struct code *device_load(struct device *device, const struct program *program, enum code_use use,
-                         struct error *error)
+/* The first that has a whole word at or after the offset, or NULL. */
+static const struct section *next_code_section(const struct program *program, uint64_t offset)
 {
-    return device_adopt(device, code_load(device->gpu, program, use, error));
-}
+    const struct section *next = NULL;
 
-void device_unload(struct device *device, struct code *code)
-{
-    array_foreach (entry, &device->loaded) {
-        if (*entry == code) {
-            *entry = array_pop(&device->loaded);
-            break;
-        }
+    array_foreach (section, &program->sections) {
+        if (section->executable &&
+            MAX(offset, section->offset) + CODE_WORD_BYTES <= section->offset + section->size &&
+            (!next || section->offset < next->offset))
+            next = section;
     }
-    code_unload(device->gpu, code);
+    return next;
+}
+
+bool device_next_inst(const struct device *device, const struct program *program, uint64_t *offset,
+                      struct inst *inst)
+{
+    for (const struct section *section; (section = next_code_section(program, *offset));) {
+        const uint64_t at = MAX(*offset, section->offset);
+        const bool valid = isa_decode(&device->gpu->options.target, program->image + at,
+                                      section->offset + section->size - at, inst);
+        *offset = at + (valid ? inst->size : CODE_WORD_BYTES);
+        if (valid)
+            return true;
+    }
+    return false;
 }
 
 enum environment device_environment(const struct device *device, const struct kernel *kernel)
@@ -163,14 +203,13 @@ static void fill_user_data(const struct device *device, const struct kernel *ker
     memcpy(sgprs + data->sgpr, words, size);
 }
 
-bool device_bind(struct device *device, const struct code *code, const struct kernel *kernel,
+bool device_bind(struct device *device, uint64_t code, const struct kernel *kernel,
                  const struct user_values *values, struct shader_state *state, struct error *error)
 {
     if (!device_reserve_scratch(device, kernel, error))
         return false;
     *state = (struct shader_state){
-        .code = code,
-        .entry = code->base + kernel->entry,
+        .entry = code + kernel->entry,
         .stage = kernel->stage,
         .rsrc1 = kernel->rsrc1,
         .rsrc2 = kernel->rsrc2,

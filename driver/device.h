@@ -3,12 +3,11 @@
 #define DRIVER_DEVICE_H
 
 #include "driver/settings.h"
-#include "sim/core/code.h"
+#include "sim/core/code_cache.h"
 
 struct device {
     struct gpu *gpu;
     struct settings settings;
-    ARRAY(struct code *) loaded;
     uint32_t scratch_bytes; /* per lane: the most that any kernel has needed */
     struct arena arena;
 };
@@ -24,13 +23,15 @@ struct user_values {
 struct device *device_create(const struct settings *settings, struct error *error);
 void device_destroy(struct device *device);
 
-/* The code lasts until it is unloaded or the device is destroyed. */
-struct code *device_load(struct device *device, const struct program *program, enum code_use use,
-                         struct error *error);
-void device_unload(struct device *device, struct code *code);
+/* Copies the program's image into GPU memory and relocates it. Returns its address, or 0. It lasts
+ * until it is unloaded or the device is destroyed. */
+uint64_t device_load(struct device *device, const struct program *program, struct error *error);
+void device_unload(struct device *device, uint64_t code);
 
-/* Takes over code that was loaded on its GPU in some other way, or NULL, and returns it. */
-struct code *device_adopt(struct device *device, struct code *code);
+/* Decodes the program's next instruction at or after `*offset`, and moves that past it. Returns
+ * false when its sections have no more. */
+bool device_next_inst(const struct device *device, const struct program *program, uint64_t *offset,
+                      struct inst *inst);
 
 /* Where the kernel runs: as the settings say, or else as it was built. */
 enum environment device_environment(const struct device *device, const struct kernel *kernel);
@@ -46,8 +47,8 @@ uint32_t device_scratch_bytes(const struct kernel *kernel);
 bool device_reserve_scratch(struct device *device, const struct kernel *kernel,
                             struct error *error);
 
-/* Sets up a stage. The entry point is kernel->entry bytes after code->base. */
-bool device_bind(struct device *device, const struct code *code, const struct kernel *kernel,
+/* Sets up a stage. The entry point is kernel->entry bytes after the address `code`. */
+bool device_bind(struct device *device, uint64_t code, const struct kernel *kernel,
                  const struct user_values *values, struct shader_state *state, struct error *error);
 
 #endif

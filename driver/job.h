@@ -54,7 +54,7 @@ struct job {
 /* A shader that is ready to launch. */
 struct loaded_shader {
     const struct kernel *kernel;
-    struct code *code;
+    uint64_t code;                 /* the address of its image */
     const struct program *program; /* for its source lines; may be NULL */
 };
 

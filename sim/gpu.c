@@ -1,6 +1,7 @@
 #include "sim/gpu.h"
 
 #include "sim/check/check.h"
+#include "sim/core/code_cache.h"
 #include "sim/core/gws.h"
 #include "sim/engine/accurate/accurate.h"
 #include "sim/engine/fast/fast.h"
@@ -20,6 +21,15 @@ static struct gpu_options with_defaults(struct gpu_options options)
     return options;
 }
 
+static void forget_range(void *context, uint64_t address, uint64_t size)
+{
+    struct gpu *gpu = context;
+
+    code_forget(gpu, address, size);
+    if (gpu->accurate)
+        accurate_forget(gpu->accurate, address, size);
+}
+
 struct gpu *gpu_create(const struct gpu_options *options, struct error *error)
 {
     struct gpu_options chosen = with_defaults(*options);
@@ -31,6 +41,8 @@ struct gpu *gpu_create(const struct gpu_options *options, struct error *error)
 
     struct gpu *gpu = arena_new_owner(struct gpu, arena);
     gpu->options = chosen;
+    gpu->memory = (struct memory){.before_unmap = forget_range, .context = gpu};
+    gpu->code_cache = code_cache_create(gpu);
     gpu->gds = arena_alloc(&gpu->arena, GDS_BYTES + CACHE_LINE_BYTES);
     gpu->gws = arena_new(&gpu->arena, struct gws);
     if (!chosen.fast) {
@@ -48,8 +60,22 @@ void gpu_destroy(struct gpu *gpu)
         accurate_destroy(gpu->accurate);
     if (gpu->checker)
         checker_destroy(gpu->checker);
+    code_cache_destroy(gpu->code_cache);
     memory_free(&gpu->memory);
     arena_free(&gpu->arena);
+}
+
+void gpu_cache_action(struct gpu *gpu, uint32_t actions)
+{
+    if (gpu->accurate)
+        accurate_cache_action(gpu->accurate, actions);
+}
+
+bool gpu_write(struct gpu *gpu, uint64_t address, const void *data, uint64_t size)
+{
+    if (gpu->accurate && memory_can_write(&gpu->memory, address, size))
+        accurate_note_write(gpu->accurate, canonical_address(address), size);
+    return memory_write(&gpu->memory, address, data, size);
 }
 
 uint32_t gpu_wave_slots(const struct gpu *gpu)
@@ -80,15 +106,17 @@ bool gpu_run(struct gpu *gpu, const struct workload *workload, struct error *err
 {
     const struct shader_state *shader = workload->shader;
     const uint32_t lds_limit = target_lds_limit(&gpu->options.target);
+    struct workload resolved = *workload;
 
-    if (!code_op_at(shader->code, shader->entry))
-        return fail(error, STATUS_BAD_INPUT, "there is no instruction at the entry point");
+    resolved.code = code_begin_launch(gpu, shader, error);
+    if (!resolved.code)
+        return false;
     if (shader->lds_bytes > lds_limit)
         return fail(error, STATUS_BAD_INPUT, "a workgroup needs %u bytes of LDS; %s allows %u",
                     shader->lds_bytes, gpu->options.target.name, lds_limit);
     if (gpu->options.executor.run)
-        return gpu->options.executor.run(gpu->options.executor.context, gpu, workload, error);
-    return gpu_run_engine(gpu, workload, error);
+        return gpu->options.executor.run(gpu->options.executor.context, gpu, &resolved, error);
+    return gpu_run_engine(gpu, &resolved, error);
 }
 
 bool gpu_run_engine(struct gpu *gpu, const struct workload *workload, struct error *error)

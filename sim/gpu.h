@@ -10,7 +10,7 @@
 
 struct accurate;
 struct checker;
-struct code;
+struct code_cache;
 struct gpu;
 struct gws;
 struct observer;
@@ -42,6 +42,7 @@ struct gpu_options {
     const atomic_bool *cancel;       /* may be NULL; when set, the launch ends in an error */
     const struct observer *observer; /* may be NULL; sees the accurate engine's every step */
     struct executor executor;        /* zeros for the GPU's own engine */
+    bool profile;                    /* the accurate engine keeps totals for each instruction */
 };
 
 /* Totals over every launch so far. */
@@ -54,6 +55,7 @@ struct gpu_counts {
 struct gpu {
     struct gpu_options options;
     struct memory memory;
+    struct code_cache *code_cache;
     struct gpu_counts counts;
     struct accurate *accurate; /* NULL with the fast engine */
     struct checker *checker;   /* NULL with the fast engine or without checkers */
@@ -63,10 +65,16 @@ struct gpu {
     struct arena arena;
 };
 
+/* How closely the caller looks at a wave, which limits the work that the fast engine leaves out. */
+enum code_use {
+    CODE_LAUNCHED, /* only at what it stores and exports */
+    CODE_DUMPED,   /* at its final registers too */
+    CODE_STEPPED,  /* after each op, which the caller runs itself */
+};
+
 /* The registers that a driver writes to set up one shader stage. */
 struct shader_state {
-    const struct code *code;
-    uint64_t entry; /* an address */
+    uint64_t entry; /* an address; 0 for a stage without a shader */
     enum stage stage;
     uint32_t rsrc1, rsrc2;
     uint32_t user_sgprs[MAX_USER_SGPRS];
@@ -74,6 +82,7 @@ struct shader_state {
     uint32_t scratch_bytes; /* per lane, as given to gpu_reserve_scratch */
     uint32_t default_mtype; /* SH_MEM_CONFIG: the type of FLAT and scalar pointer accesses */
     bool is_hsa;            /* launched as OpenCL's kernels are, which may store padding */
+    enum code_use use;
 };
 
 struct dispatch {
@@ -84,6 +93,27 @@ struct dispatch {
 
 struct gpu *gpu_create(const struct gpu_options *options, struct error *error);
 void gpu_destroy(struct gpu *gpu);
+
+/* Each acts on every cache of its kind. A dirty line is written back before it is dropped. */
+enum cache_action {
+    CACHES_INVALIDATE_L1 = 1 << 0,
+    CACHES_INVALIDATE_L1_VOLATILE = 1 << 1,
+    CACHES_INVALIDATE_SCALAR = 1 << 2,
+    CACHES_INVALIDATE_SCALAR_VOLATILE = 1 << 3,
+    CACHES_WRITE_BACK_SCALAR = 1 << 4,
+    CACHES_INVALIDATE_INSTRUCTIONS = 1 << 5,
+    CACHES_WRITE_BACK_L2 = 1 << 6,
+    CACHES_INVALIDATE_L2 = 1 << 7,
+    CACHES_FLUSH_ALL = CACHES_INVALIDATE_L1 | CACHES_INVALIDATE_SCALAR |
+                       CACHES_INVALIDATE_INSTRUCTIONS | CACHES_INVALIDATE_L2,
+};
+
+/* Between launches, which flush nothing themselves. Takes the actions in the order above, and adds
+ * the time of the write-backs to the cycles. */
+void gpu_cache_action(struct gpu *gpu, uint32_t actions);
+
+/* As memory_write, between launches, but the caches above L2 keep the old bytes of their lines. */
+bool gpu_write(struct gpu *gpu, uint64_t address, const void *data, uint64_t size);
 
 /* Makes room for every wave slot to have this much private memory for each lane. The result is
  * gpu->scratch_address, valid until the next call; each wave gets its offset from there. */

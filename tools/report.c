@@ -83,10 +83,10 @@ struct finding finding_copy(struct arena *arena, const struct finding *finding)
     return copy;
 }
 
-void report_op(const struct code *code, const struct op *op, struct text *text)
+void report_op(const struct op *op, struct text *text)
 {
     if (op->valid)
-        isa_print(&code->target, &op->inst, text);
+        isa_print(&op->code->target, &op->inst, text);
     else
         text_printf(text, ".long 0x%08x", op->word);
 }

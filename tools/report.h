@@ -20,7 +20,7 @@ void report_findings(const struct gpu *gpu, uint32_t first, struct text *text);
 struct finding finding_copy(struct arena *arena, const struct finding *finding);
 
 /* The instruction, or its first word if it is not valid. */
-void report_op(const struct code *code, const struct op *op, struct text *text);
+void report_op(const struct op *op, struct text *text);
 
 /* docs/commands.md lists the keys. */
 json_t *report_json(const struct gpu *gpu);

@@ -222,7 +222,7 @@ bool kernel_job_execute(struct job_run *run, struct error *error)
 {
     if (!check_command(run, error))
         return false;
-    struct code *code = device_load(run->device, run->job->input.program, CODE_LAUNCHED, error);
+    const uint64_t code = device_load(run->device, run->job->input.program, error);
     if (!code)
         return false;
 

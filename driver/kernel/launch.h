@@ -13,7 +13,7 @@ struct launch_argument {
 
 struct launch {
     const struct program *program;
-    const struct code *code;
+    uint64_t code;
     const struct kernel *kernel;
     uint32_t dimensions;
     uint32_t grid[3], group[3]; /* in work-items; 1 on the axes that are not used */

@@ -158,7 +158,7 @@ bool registers_assign(struct registers *registers, enum gfx_level gfx, const cha
 
 static uint32_t wave_vgprs(const struct wave *wave)
 {
-    return MIN(wave->group->shader->code->vgpr_count, VGPR_HARDWARE_COUNT);
+    return MIN(wave->group->code->vgpr_count, VGPR_HARDWARE_COUNT);
 }
 
 void registers_put(const struct registers *registers, struct wave *wave)
@@ -213,15 +213,14 @@ void registers_read(struct registers *registers, const struct wave *wave)
 }
 
 void registers_mark_written(struct registers *final, const struct registers *initial,
-                            const struct code *code)
+                            const struct device *device, const struct program *program)
 {
     for (uint32_t place = 0; place < PLACE_COUNT; place++)
         final->present[place] =
             memcmp(final->values[place], initial->values[place], sizeof final->values[place]) != 0;
-    for (uint32_t i = 0; i < code->op_count; i++) {
-        if (code->ops[i].valid)
-            mark_written(final, &code->ops[i].inst);
-    }
+    struct inst inst;
+    for (uint64_t offset = 0; device_next_inst(device, program, &offset, &inst);)
+        mark_written(final, &inst);
 }
 
 struct named_register register_at(enum gfx_level gfx, uint32_t place)

@@ -2,6 +2,7 @@
 #ifndef DRIVER_RAW_REGISTERS_H
 #define DRIVER_RAW_REGISTERS_H
 
+#include "driver/device.h"
 #include "sim/core/wave.h"
 
 /* A place is a 32-bit register: an SGPR by its operand code, then these, then the VGPRs. */
@@ -48,7 +49,7 @@ void registers_read(struct registers *registers, const struct wave *wave);
 
 /* Makes present in `final` those that changed, and those that any of the code writes. */
 void registers_mark_written(struct registers *final, const struct registers *initial,
-                            const struct code *code);
+                            const struct device *device, const struct program *program);
 
 /* Steps through the registers that are present; `*next` starts at 0. VGPRs come first. */
 bool registers_next(const struct registers *registers, enum gfx_level gfx, uint32_t *next,

@@ -10,6 +10,7 @@
 enum { HSA_MODE = MODE_GRAPHICS_DEFAULT | MODE_IEEE };
 
 struct lone_wave {
+    const struct job_run *run;
     const struct raw_state *state;
     struct registers initial;
     struct raw_result *result;
@@ -56,7 +57,7 @@ static void retire_wave(void *context, struct group *group)
 
     *final = lone->initial;
     registers_read(final, group->waves);
-    registers_mark_written(final, &lone->initial, group->shader->code);
+    registers_mark_written(final, &lone->initial, lone->run->device, lone->run->job->input.program);
     const struct exports *exports = group->waves->exports;
     if (exports) {
         lone->result->exported = exports->written;
@@ -78,8 +79,10 @@ static bool run_wave(struct job_run *run, const struct shader_state *shader,
         .retire_group = retire_wave,
     };
 
-    *lone = (struct lone_wave){state, state->registers, result};
-    return gpu_run(run->device->gpu, &workload, error);
+    *lone = (struct lone_wave){run, state, state->registers, result};
+    const bool ran = gpu_run(run->device->gpu, &workload, error);
+    gpu_cache_action(run->device->gpu, CACHES_FLUSH_ALL);
+    return ran;
 }
 
 static bool run_grid(struct job_run *run, const struct shader_state *shader, struct error *error)
@@ -98,13 +101,13 @@ static bool run_code(struct job_run *run, const struct raw_state *state, struct 
 {
     struct device *device = run->device;
     const struct kernel *kernel = run->job->kernel;
-    struct code *code = device_load(device, run->job->input.program, CODE_DUMPED, error);
+    const uint64_t code = device_load(device, run->job->input.program, error);
 
     if (!code)
         return false;
     struct shader_state shader = {
-        .code = code,
-        .entry = code->base + state->entry,
+        .use = CODE_DUMPED,
+        .entry = code + state->entry,
         .stage = state->stage,
         .rsrc1 = state->rsrc1,
         .rsrc2 = state->rsrc2,

@@ -17,27 +17,29 @@ static const enum binding_kind descriptor_kinds[] = {
     [USE_IMAGE_SAMPLER] = BINDING_IMAGE_SAMPLER, [USE_SAMPLER] = BINDING_SAMPLER,
 };
 
-static uint32_t sgpr_end(const struct inst *inst)
+static void count_registers(struct kernel *kernel, const struct inst *inst)
 {
     const struct operand operands[] = {inst->dst,    inst->sdst,   inst->src[0],
                                        inst->src[1], inst->src[2], inst->src[3]};
-    uint32_t end = 0;
+
     for (uint32_t i = 0; i < COUNT_OF(operands); i++) {
         if (operands[i].kind == OPERAND_SGPR)
-            end = MAX(end, operands[i].value + operands[i].dwords);
+            kernel->sgprs = MAX(kernel->sgprs, operands[i].value + operands[i].dwords);
+        else if (operands[i].kind == OPERAND_VGPR)
+            kernel->vgprs = MAX(kernel->vgprs, operands[i].value + operands[i].dwords);
     }
-    return end;
 }
 
 /* Bare code gets the registers that it names, graphics' MODE and its stage's usual inputs. */
-static void describe_registers(struct kernel *kernel, const struct code *code)
+static void describe_registers(struct kernel *kernel, const struct device *device,
+                               const struct program *program)
 {
+    struct inst inst;
+
     kernel->vgprs = LAUNCH_VGPRS;
     kernel->sgprs = LAUNCH_SGPRS;
-    for (const struct op *op = code->ops; op < code->ops + code->op_count; op++) {
-        kernel->vgprs = MAX(kernel->vgprs, op->vgpr_end);
-        kernel->sgprs = MAX(kernel->sgprs, sgpr_end(&op->inst));
-    }
+    for (uint64_t offset = 0; device_next_inst(device, program, &offset, &inst);)
+        count_registers(kernel, &inst);
     kernel->sgprs += SPECIAL_SGPRS;
     kernel->rsrc1 = rsrc1_pack(kernel->vgprs, kernel->sgprs, MODE_GRAPHICS_DEFAULT);
     if (kernel->stage == STAGE_VERTEX)
@@ -62,16 +64,16 @@ static void note_pixel_export(struct pixel_interface *pixel, const struct export
 }
 
 /* Slot n is location n, and each export has the plainest format that fits it. */
-static void describe_from_code(struct arena *arena, struct kernel *kernel, const struct code *code)
+static void describe_from_code(struct arena *arena, struct kernel *kernel,
+                               const struct device *device, const struct program *program)
 {
     /* Nothing says that it does neither, so depth is tested after the shader. */
     kernel->pixel.discards = kernel->pixel.has_side_effects = true;
 
     uint32_t slots = 0;
-    for (const struct op *op = code->ops; op < code->ops + code->op_count; op++) {
-        const struct inst *inst = &op->inst;
-        if (!op->valid || op->address - code->base - kernel->entry >= kernel->code_size)
-            continue;
+    struct inst decoded, *const inst = &decoded;
+    for (uint64_t offset = kernel->entry; device_next_inst(device, program, &offset, inst) &&
+                                          offset - kernel->entry <= kernel->code_size;) {
         if (opcode_info(inst->opcode)->format == FORMAT_VINTRP)
             slots = MAX(slots, inst->interp.attribute + 1U);
         else if (inst->opcode == OP_exp && inst->export.target >= EXPORT_PARAM0)
@@ -153,20 +155,21 @@ static bool describe_user_sgprs(struct arena *arena, const struct machine_interf
     return true;
 }
 
-bool runner_complete_interface(struct arena *arena, const struct pipeline *pipeline,
+bool runner_complete_interface(struct arena *arena, const struct device *device,
+                               const struct program *program, const struct pipeline *pipeline,
                                struct prepared_stage *stage, struct error *error)
 {
     struct kernel *kernel = &stage->kernel;
     const struct machine_interface *interface = stage->interface;
     if (!kernel->rsrc1)
-        describe_registers(kernel, stage->code);
+        describe_registers(kernel, device, program);
     if (interface->group_size[0])
         memcpy(kernel->group_size, interface->group_size, sizeof kernel->group_size);
     if (interface->varyings.count) {
         kernel->varyings.items = interface->varyings.items;
         kernel->varyings.count = interface->varyings.count;
     }
-    describe_from_code(arena, kernel, stage->code);
+    describe_from_code(arena, kernel, device, program);
     for (uint32_t i = 0; i < MAX_COLOR_TARGETS; i++) {
         if (interface->color_formats[i])
             kernel->pixel.color_formats[i] = interface->color_formats[i];

@@ -35,7 +35,7 @@ struct runner {
 /* One stage of a launch. The kernel is a copy, which a GCN_INTERFACE may have changed. */
 struct prepared_stage {
     struct kernel kernel;
-    const struct code *code;
+    uint64_t code;
     const struct machine_interface *interface;
 };
 
@@ -45,7 +45,8 @@ bool runner_prepare(struct runner *runner, const struct pipeline *pipeline,
                     struct prepared_stage *prepared);
 
 /* Fills in what a foreign or hand-written kernel leaves unsaid: from the scene, or its code. */
-bool runner_complete_interface(struct arena *arena, const struct pipeline *pipeline,
+bool runner_complete_interface(struct arena *arena, const struct device *device,
+                               const struct program *program, const struct pipeline *pipeline,
                                struct prepared_stage *stage, struct error *error);
 
 /* Returns the address of zeros that last until the command ends, or 0. */

@@ -106,7 +106,8 @@ bool runner_prepare(struct runner *runner, const struct pipeline *pipeline,
     *prepared =
         (struct prepared_stage){*variant->loaded.kernel, variant->loaded.code, &stage->interface};
     if (variant->request.program &&
-        !runner_complete_interface(&runner->command_arena, pipeline, prepared, runner->error))
+        !runner_complete_interface(&runner->command_arena, runner->device, variant->request.program,
+                                   pipeline, prepared, runner->error))
         return fail_in(runner->error, "%s", stage->shader->source.path);
     return device_reserve_scratch(runner->device, &prepared->kernel, runner->error);
 }

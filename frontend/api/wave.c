@@ -1,12 +1,15 @@
 /* The public API's hand-stepped wave. It runs the handlers itself, outside any engine. */
+#include <inttypes.h>
+
 #include "driver/raw/state.h"
 #include "frontend/api/handles.h"
 #include "sim/core/workload.h"
 
 struct gcnsim_wave {
     struct device *device;
-    struct code *code;
-    struct shader_state shader;
+    uint64_t code;
+    struct shader_state shader; /* whose entry point is the next instruction */
+    uint64_t pc;
     struct wave *wave;
     struct error fault;
     struct arena arena;
@@ -18,21 +21,24 @@ static bool start(gcnsim_wave *handle, const struct program *program, struct err
         state_create(&handle->arena, &handle->device->settings,
                      program->kernels.count ? program->kernels.items : NULL);
 
-    handle->code = device_load(handle->device, program, CODE_STEPPED, error);
+    handle->code = device_load(handle->device, program, error);
     if (!handle->code)
         return false;
-    handle->code->vgpr_count = MAX(handle->code->vgpr_count, VGPR_HARDWARE_COUNT);
-    handle->shader = (struct shader_state){.code = handle->code,
-                                           .entry = handle->code->base + state->entry,
+    handle->shader = (struct shader_state){.use = CODE_STEPPED,
+                                           .entry = handle->code + state->entry,
                                            .stage = state->stage,
                                            .rsrc1 = state->rsrc1,
                                            .lds_bytes = MAX_LDS_BYTES};
 
-    const struct workload workload = {.shader = &handle->shader, .waves_per_group = 1};
+    const struct workload workload = {
+        .shader = &handle->shader,
+        .waves_per_group = 1,
+        .code = code_begin_launch(handle->device->gpu, &handle->shader, error)};
+    if (!workload.code)
+        return false;
+    handle->pc = op_pc(workload.code->ops);
     struct group *group =
         group_create(&handle->arena, handle->device->gpu, &workload, 0, &handle->fault);
-    if (!group->entry)
-        return fail(error, STATUS_BAD_INPUT, "there is no instruction at the entry point");
     group_start(group, 1, 0);
     handle->wave = group->waves;
     return true;
@@ -55,25 +61,44 @@ void gcnsim_wave_destroy(gcnsim_wave *wave)
 {
     if (!wave)
         return;
-    if (wave->code)
-        device_unload(wave->device, wave->code);
+    device_unload(wave->device, wave->code);
     arena_free(&wave->arena);
+}
+
+/* Launches between two steps may have dropped the wave's code from the cache, so each step finds
+ * it anew. */
+static void step(gcnsim_wave *handle)
+{
+    struct wave *wave = handle->wave;
+    struct group *group = wave->group;
+    struct error missing;
+
+    group->code = code_begin_launch(group->gpu, &handle->shader, &missing);
+    if (!group->code) {
+        wave->state = WAVE_FAULTED;
+        fail(&handle->fault, STATUS_FAULT,
+             "execution ran past the end of the code at PC 0x%" PRIx64, handle->pc);
+        return;
+    }
+    memset(group->jump_targets, 0, sizeof group->jump_targets);
+    memset(group->recent, 0, sizeof group->recent);
+    wave->state = WAVE_RUNNING; /* a lone wave passes every barrier */
+    wave->op = group->code->ops;
+
+    const uint64_t host_state = alu_save_host_state();
+    alu_enter(wave);
+    const struct op *next = wave->op->run(wave, wave->op);
+    alu_restore_host_state(host_state);
+    next = next ? next : wave->op;
+    handle->shader.entry = next->address;
+    handle->pc = op_pc(next);
 }
 
 bool gcnsim_wave_step(gcnsim_wave *wave, gcnsim_error *error)
 {
-    struct wave *state = wave->wave;
-
-    if (!gcnsim_wave_ended(wave)) {
-        const uint64_t host_state = alu_save_host_state();
-        state->state = WAVE_RUNNING; /* a lone wave passes every barrier */
-        alu_enter(state);
-        const struct op *next = state->op->run(state, state->op);
-        alu_restore_host_state(host_state);
-        if (next)
-            state->op = next;
-    }
-    return state->state != WAVE_FAULTED || api_fail(error, &wave->fault);
+    if (!gcnsim_wave_ended(wave))
+        step(wave);
+    return wave->wave->state != WAVE_FAULTED || api_fail(error, &wave->fault);
 }
 
 bool gcnsim_wave_ended(const gcnsim_wave *wave)
@@ -83,7 +108,7 @@ bool gcnsim_wave_ended(const gcnsim_wave *wave)
 
 uint64_t gcnsim_wave_pc(const gcnsim_wave *wave)
 {
-    return wave_pc(wave->wave, wave->wave->op);
+    return wave->pc;
 }
 
 static uint32_t *find_register(struct wave *wave, uint32_t reg, uint32_t lane)

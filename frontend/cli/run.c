@@ -216,6 +216,7 @@ static bool run_file(struct invocation *invocation, struct error *error)
     if (!recorder)
         return false;
     invocation->settings.gpu.observer = &recorder->observer;
+    invocation->settings.gpu.profile = cli_value(invocation, OPTION_PROFILE);
     bool good = execute(invocation, &run, &line, error);
     return recorder_close(recorder, error) && good;
 }

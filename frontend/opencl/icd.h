@@ -108,7 +108,7 @@ struct _cl_program {
     cl_program_binary_type binary_type;
     cl_build_status status;
     struct program executable;
-    struct code *code; /* NULL until an executable has been built */
+    uint64_t code; /* its address; 0 until an executable has been built */
     cl_uint kernel_count;
 };
 

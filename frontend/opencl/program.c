@@ -9,7 +9,7 @@ void program_clear_binary(cl_program program)
 {
     if (program->code)
         device_unload(session_device(), program->code);
-    program->code = NULL;
+    program->code = 0;
     program->executable = (struct program){0};
     program->binary = (struct bytes){0};
     program->binary_type = CL_PROGRAM_BINARY_TYPE_NONE;
@@ -34,7 +34,7 @@ static bool load(cl_program program, struct bytes binary, struct error *error)
 
     if (program_read_elf(&program->object.arena, binary, &program->executable, error) &&
         settings_adopt_target(&settings, &program->executable, error))
-        program->code = device_load(session_device(), &program->executable, CODE_LAUNCHED, error);
+        program->code = device_load(session_device(), &program->executable, error);
     return program->code;
 }
 

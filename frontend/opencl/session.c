@@ -82,6 +82,7 @@ static bool create_device(struct error *error)
     if (!session.recorder)
         return false;
     settings.gpu.observer = &session.recorder->observer;
+    settings.gpu.profile = getenv(PROFILE_VARIABLE);
     session.device = device_create(&settings, error);
     return session.device;
 }

@@ -11,7 +11,7 @@ void copies_init(struct copies *copies, struct arena *arena, struct cache *cache
         .cache_count = count,
         .l2 = l2,
         .by_cache = arena_array(arena, struct line_copy *, count),
-        .holders = arena_array(arena, uint64_t, DATA_CACHE_SETS *MARKS),
+        .holders = arena_array(arena, uint64_t, (size_t)MOST_CACHE_SETS *MARKS),
     };
 }
 
@@ -32,7 +32,24 @@ void copies_read(const struct copies *copies, const struct cache *cache, const s
         line_merge(bytes, copy_of(copies, cache, line)->bytes, line->stale | line->dirty);
 }
 
-static void make_stale(struct copies *copies, const struct trip *trip, const struct cache *cache,
+static struct writer writer_of(const struct copies *copies, const struct trip *trip,
+                               const struct cache *through)
+{
+    struct writer writer = {.cycle = trip->now,
+                            .launch = (uint32_t)copies->l2->statistics->launches,
+                            .kind = through ? WRITER_WRITE_BACK : WRITER_HOST};
+
+    if (trip->wave) {
+        writer.pc = op_pc(trip->op);
+        writer.wave = trip->wave->number;
+        writer.opcode = (uint16_t)trip->op->inst.opcode;
+        writer.cu = (uint8_t)trip->cu;
+        writer.kind = opcode_has(writer.opcode, OPCODE_ATOMIC) ? WRITER_ATOMIC : WRITER_STORE;
+    }
+    return writer;
+}
+
+static void make_stale(struct copies *copies, struct writer writer, const struct cache *cache,
                        struct line *line, uint64_t bytes)
 {
     struct line_copy *copy = copy_of(copies, cache, line);
@@ -42,8 +59,7 @@ static void make_stale(struct copies *copies, const struct trip *trip, const str
     line->stale |= bytes;
     for (uint32_t dword = 0; dword < COUNT_OF(copy->writers); dword++) {
         if (bytes >> 4 * dword & 0xf)
-            copy->writers[dword] =
-                (struct writer){trip->op, trip->wave->number, trip->now, trip->cu};
+            copy->writers[dword] = writer;
     }
 }
 
@@ -61,7 +77,7 @@ void copies_note_write(struct copies *copies, const struct trip *trip, const str
             still_holding |= UINT64_C(1) << bit;
             struct line *line = cache == through ? NULL : cache_find(cache, address);
             if (line)
-                make_stale(copies, trip, cache, line, bytes);
+                make_stale(copies, writer_of(copies, trip, through), cache, line, bytes);
         }
     }
     *holders = still_holding;
@@ -91,8 +107,7 @@ void own_bytes_deliver(const struct own_bytes *own, const struct memory *memory,
 {
     foreach_lane (lane, access->lanes) {
         uint8_t bytes[MAX_ACCESS_BYTES];
-        memcpy(bytes, memory_line_bytes(memory, access_address(access, lane), access->bytes),
-               access->bytes);
+        memory_load(memory, access_address(access, lane), bytes, access->bytes);
         if (get_bit(own->lanes, (uint32_t)lane))
             line_merge(bytes, own->bytes[lane], own->masks[lane]);
         access_transfer(access, (uint32_t)lane, bytes);

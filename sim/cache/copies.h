@@ -6,10 +6,20 @@
 #include "sim/cache/coalesce.h"
 #include "sim/cache/l2.h"
 
+enum writer_kind {
+    WRITER_STORE,
+    WRITER_ATOMIC,
+    WRITER_WRITE_BACK, /* of a scalar cache, by a cache action */
+    WRITER_HOST,       /* or the command processor */
+};
+
+/* It outlasts the launch, and the writer's code. */
 struct writer {
-    const struct op *op;
-    uint64_t wave, cycle;
-    uint32_t cu;
+    uint64_t pc, wave, cycle;
+    uint32_t launch; /* how many had ended before */
+    uint16_t opcode;
+    uint8_t cu;
+    uint8_t kind; /* enum writer_kind */
 };
 
 /* It means something only where its line is stale or dirty. */
@@ -29,15 +39,16 @@ struct copies {
     uint64_t *holders;
 };
 
-enum { DATA_CACHE_SETS = 64 };
+/* No cache above L2 has more sets. */
+enum { MOST_CACHE_SETS = 128 };
 
-/* `caches` are all that hold data above L2. */
+/* `caches` are all those above L2. */
 void copies_init(struct copies *copies, struct arena *arena, struct cache *caches, uint32_t count,
                  const struct l2 *l2);
 
 static inline uint64_t *holders_of(const struct copies *copies, uint64_t address)
 {
-    return &copies->holders[address / CACHE_LINE_BYTES % (DATA_CACHE_SETS * MARKS)];
+    return &copies->holders[address / CACHE_LINE_BYTES % (MOST_CACHE_SETS * MARKS)];
 }
 
 static inline void copies_note_fill(struct copies *copies, const struct cache *cache,
@@ -46,7 +57,8 @@ static inline void copies_note_fill(struct copies *copies, const struct cache *c
     *holders_of(copies, address) |= UINT64_C(1) << (size_t)(cache - copies->caches) % 64;
 }
 
-/* Before bytes of a line are written in L2, by way of the cache `through`. */
+/* Before bytes of a line are written in L2, by way of the cache `through`, which is NULL for the
+ * host. */
 void copies_note_write(struct copies *copies, const struct trip *trip, const struct cache *through,
                        uint64_t address, uint64_t bytes);
 

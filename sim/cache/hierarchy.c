@@ -4,11 +4,12 @@
 
 #include "sim/cache/coalesce.h"
 #include "sim/cache/stale.h"
+#include "sim/core/code_cache.h"
 
 enum {
-    INSTRUCTION_CACHE_BYTES = 32 * 1024,
     WAYS = 4,
-    DATA_CACHE_BYTES = DATA_CACHE_SETS * WAYS * CACHE_LINE_BYTES, /* 16 KiB */
+    INSTRUCTION_CACHE_BYTES = MOST_CACHE_SETS * WAYS * CACHE_LINE_BYTES, /* 32 KiB */
+    DATA_CACHE_BYTES = 16 * 1024,
     MTYPE_UNCACHED = 3,
 };
 
@@ -34,18 +35,19 @@ void hierarchy_init(struct hierarchy *hierarchy, struct arena *arena, struct gpu
 {
     const struct target *target = &gpu->options.target;
     uint32_t shared = hierarchy_shared_index(target, target->cus - 1) + target->shader_engines;
+    struct cache *caches = arena_array(arena, struct cache, target->cus + 2 * shared);
 
     *hierarchy = (struct hierarchy){
-        .data_caches = arena_array(arena, struct cache, target->cus + shared),
-        .instruction_caches = arena_array(arena, struct cache, shared),
+        .data_caches = caches,
+        .instruction_caches = caches + target->cus + shared,
         .shared_count = shared,
+        .gpu = gpu,
         .target = target,
         .statistics = statistics,
         .arena = arena,
     };
     l2_init(&hierarchy->l2, arena, gpu, latencies, statistics);
-    copies_init(&hierarchy->copies, arena, hierarchy->data_caches, target->cus + shared,
-                &hierarchy->l2);
+    copies_init(&hierarchy->copies, arena, caches, target->cus + 2 * shared, &hierarchy->l2);
 }
 
 static struct cache *scalar_cache_of(const struct hierarchy *hierarchy, uint32_t cu)
@@ -75,9 +77,10 @@ static void write_l2(const struct visit *visit, const struct l2_request *request
 {
     struct hierarchy *hierarchy = visit->hierarchy;
     l2_access(&hierarchy->l2, visit->trip, request);
-    if (visit->trip->wave)
-        copies_note_write(&hierarchy->copies, visit->trip, visit->cache, request->address,
-                          request->written);
+    copies_note_write(&hierarchy->copies, visit->trip, visit->cache, request->address,
+                      request->written);
+    if (code_is_in_use(hierarchy->gpu, request->address, CACHE_LINE_BYTES))
+        hierarchy->code_may_be_stale = true;
 }
 
 static void write_back(const struct visit *visit, struct line *line)
@@ -253,7 +256,14 @@ bool hierarchy_access(struct hierarchy *hierarchy, struct trip *trip, const stru
 {
     struct pieces pieces;
     struct visit visit = visit_for(hierarchy, trip, access->path == PATH_SCALAR);
+    struct access canonical;
+    uint32_t high[WAVE_LANES];
 
+    if (access->lanes && access_address(access, lowest_bit(access->lanes)) >= ADDRESS_LIMIT) {
+        canonical = *access;
+        access_drop_sign_extension(&canonical, high);
+        access = &canonical;
+    }
     visit.access = access;
     apply_policy(&visit, access->policy);
     pieces_split(&pieces, access);
@@ -309,27 +319,100 @@ void hierarchy_command(struct hierarchy *hierarchy, struct trip *trip, enum cach
     cache_sweep(sweep.visit.cache, sweep_line, &sweep);
 }
 
-/* Code is decoded beforehand, so only the time matters. */
+/* The ops come from the code cache, so the line only gives the time, and shows if it goes stale. */
 void hierarchy_fetch(struct hierarchy *hierarchy, struct trip *trip, uint64_t address)
 {
-    struct line *line = cache_claim(instruction_cache_of(hierarchy, trip->cu), address);
+    struct cache *cache = instruction_cache_of(hierarchy, trip->cu);
+    struct line *line = cache_claim(cache, address);
     struct l2_request request = {address, .reads = true, .cycles = 1};
     *line = (struct line){address, l2_access(&hierarchy->l2, trip, &request)};
+    copies_note_fill(&hierarchy->copies, cache, address);
     hierarchy->statistics->instruction_cache.misses++;
 }
 
-uint64_t hierarchy_flush(struct hierarchy *hierarchy, uint64_t now)
+/* What each enum cache_action above L2 has every cache of its kind do. */
+static const struct {
+    enum cache_action action;
+    enum cache_command command;
+} broadcasts[] = {
+    {CACHES_INVALIDATE_L1_VOLATILE, CACHE_INVALIDATE_L1_VOLATILE},
+    {CACHES_INVALIDATE_SCALAR, CACHE_INVALIDATE_SCALAR},
+    {CACHES_INVALIDATE_SCALAR_VOLATILE, CACHE_INVALIDATE_SCALAR_VOLATILE},
+    {CACHES_WRITE_BACK_SCALAR, CACHE_WRITE_BACK_SCALAR},
+};
+
+static void broadcast(struct hierarchy *hierarchy, const struct command *command, uint64_t now)
 {
     const uint32_t cus = hierarchy->target->cus;
+    struct cache *caches = hierarchy->data_caches + (command->scalar ? cus : 0);
     struct trip trip = {.now = now, .start = now};
-    struct sweep sweep = {{hierarchy, &trip}, &commands[CACHE_INVALIDATE_SCALAR]};
 
-    for (uint32_t cu = 0; cu < cus; cu++)
-        cache_sweep(&hierarchy->data_caches[cu], NULL, NULL);
-    for (uint32_t i = 0; i < hierarchy->shared_count; i++) {
-        sweep.visit.cache = &hierarchy->data_caches[cus + i];
-        cache_sweep(sweep.visit.cache, sweep_line, &sweep);
-        cache_sweep(&hierarchy->instruction_caches[i], NULL, NULL);
+    for (uint32_t i = 0; i < (command->scalar ? hierarchy->shared_count : cus); i++) {
+        struct sweep sweep = {{hierarchy, &trip, &caches[i]}, command};
+        cache_sweep(&caches[i], sweep_line, &sweep);
     }
-    return l2_flush(&hierarchy->l2, now);
+}
+
+static void empty_clean_caches(struct cache *caches, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        cache_sweep(&caches[i], NULL, NULL);
+}
+
+uint64_t hierarchy_act(struct hierarchy *hierarchy, uint32_t actions, uint64_t now)
+{
+    if (actions & CACHES_INVALIDATE_L1)
+        empty_clean_caches(hierarchy->data_caches, hierarchy->target->cus);
+    for (size_t i = 0; i < COUNT_OF(broadcasts); i++) {
+        if (actions & broadcasts[i].action)
+            broadcast(hierarchy, &commands[broadcasts[i].command], now);
+    }
+    if (actions & CACHES_INVALIDATE_INSTRUCTIONS)
+        empty_clean_caches(hierarchy->instruction_caches, hierarchy->shared_count);
+    if (actions & (CACHES_WRITE_BACK_L2 | CACHES_INVALIDATE_L2))
+        return l2_flush(&hierarchy->l2, actions & CACHES_INVALIDATE_L2, now);
+    return now;
+}
+
+void hierarchy_note_write(struct hierarchy *hierarchy, uint64_t address, uint64_t size,
+                          uint64_t now)
+{
+    const struct trip trip = {.now = now};
+    const uint64_t end = address + size;
+
+    for (uint64_t line = line_address(address); line < end; line += CACHE_LINE_BYTES) {
+        const uint64_t bytes = low_mask((uint32_t)MIN(end - line, CACHE_LINE_BYTES)) &
+                               WHOLE_LINE << (MAX(address, line) - line);
+        copies_note_write(&hierarchy->copies, &trip, NULL, line, bytes);
+    }
+}
+
+struct unmapping {
+    const struct hierarchy *hierarchy;
+    const struct cache *cache;
+    uint64_t start, end;
+};
+
+static bool forget_line(void *context, struct line *line)
+{
+    const struct unmapping *unmapping = context;
+    const struct hierarchy *hierarchy = unmapping->hierarchy;
+
+    if (line->address < unmapping->start || line->address >= unmapping->end)
+        return false;
+    if (line->dirty)
+        line_merge(l2_bytes(&hierarchy->l2, line->address),
+                   copy_of(&hierarchy->copies, unmapping->cache, line)->bytes, line->dirty);
+    line->dirty = 0;
+    return true;
+}
+
+void hierarchy_forget(struct hierarchy *hierarchy, uint64_t address, uint64_t size)
+{
+    for (uint32_t i = 0; i < hierarchy->copies.cache_count; i++) {
+        struct cache *cache = &hierarchy->copies.caches[i];
+        struct unmapping unmapping = {hierarchy, cache, line_address(address),
+                                      address + MAX(size, 1)};
+        cache_sweep(cache, forget_line, &unmapping);
+    }
 }

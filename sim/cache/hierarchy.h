@@ -10,9 +10,12 @@ struct hierarchy {
     /* Each CU's L1, then the scalar caches, which neighbouring CUs share. A cache has no sets until
      * its CU first gets work. */
     struct cache *data_caches;
-    struct cache *instruction_caches; /* shared likewise */
+    struct cache *instruction_caches; /* shared likewise; they follow in the same array */
     uint32_t shared_count;
     struct copies copies;
+    /* The launch has written to its own code, or met a stale line of it. */
+    bool code_may_be_stale;
+    const struct gpu *gpu;
     const struct target *target;
     struct statistics *statistics;
     struct arena *arena;
@@ -35,7 +38,14 @@ void hierarchy_command(struct hierarchy *hierarchy, struct trip *trip, enum cach
 /* Brings a line of code into the instruction cache, and sets trip->ready. */
 void hierarchy_fetch(struct hierarchy *hierarchy, struct trip *trip, uint64_t address);
 
-/* Writes back and empties every cache. Returns the cycle at which that is done. */
-uint64_t hierarchy_flush(struct hierarchy *hierarchy, uint64_t now);
+/* As gpu_cache_action. Returns the cycle at which that is done. */
+uint64_t hierarchy_act(struct hierarchy *hierarchy, uint32_t actions, uint64_t now);
+
+/* Before the host or the command processor writes the range. */
+void hierarchy_note_write(struct hierarchy *hierarchy, uint64_t address, uint64_t size,
+                          uint64_t now);
+
+/* Before the range is unmapped: writes back and drops its lines above L2, which holds no data. */
+void hierarchy_forget(struct hierarchy *hierarchy, uint64_t address, uint64_t size);
 
 #endif

@@ -117,6 +117,7 @@ const uint8_t *l2_dram_bytes(const struct l2 *l2, uint64_t address)
 struct flush {
     struct l2 *l2;
     uint64_t now, done;
+    bool invalidates;
 };
 
 static bool flush_line(void *context, struct line *line)
@@ -124,12 +125,12 @@ static bool flush_line(void *context, struct line *line)
     struct flush *flush = context;
     uint64_t left = write_back(flush->l2, line, flush->now);
     flush->done = MAX(flush->done, left);
-    return true;
+    return flush->invalidates;
 }
 
-uint64_t l2_flush(struct l2 *l2, uint64_t now)
+uint64_t l2_flush(struct l2 *l2, bool invalidates, uint64_t now)
 {
-    struct flush flush = {l2, now, now};
+    struct flush flush = {l2, now, now, invalidates};
     cache_sweep(&l2->cache, flush_line, &flush);
     return flush.done;
 }

@@ -54,7 +54,7 @@ uint8_t *l2_bytes(const struct l2 *l2, uint64_t address);
 const uint8_t *l2_dram_bytes(const struct l2 *l2, uint64_t address);
 uint32_t l2_slice(const struct l2 *l2, uint64_t address);
 
-/* Writes back and drops every line. Returns the cycle at which that is done. */
-uint64_t l2_flush(struct l2 *l2, uint64_t now);
+/* Writes back every line, and drops it if told to. Returns the cycle at which that is done. */
+uint64_t l2_flush(struct l2 *l2, bool invalidates, uint64_t now);
 
 #endif

@@ -9,4 +9,10 @@ void stale_check_read(const struct copies *copies, const struct trip *trip,
                       const struct cache *cache, const struct line *line,
                       const struct access *access, struct piece piece);
 
+/* Before an op that may have been rewritten, with the instruction cache that serves its wave. Which
+ * version the chip would run is not modelled, so without checkers the wave faults, and this returns
+ * false. */
+bool stale_check_fetch(const struct copies *copies, const struct cache *cache, struct wave *wave,
+                       const struct op *op);
+
 #endif

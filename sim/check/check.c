@@ -4,7 +4,7 @@
 
 void check_attach(struct arena *arena, struct group *group, uint32_t waves_per_group)
 {
-    const struct code *code = group->shader->code;
+    const struct code *code = group->code;
 
     group->check = arena_new(arena, struct group_check);
     group->check->most_waves = waves_per_group;
@@ -15,7 +15,7 @@ void check_attach(struct arena *arena, struct group *group, uint32_t waves_per_g
         struct wave_check *check = arena_new(arena, struct wave_check);
         check->undefined.vgprs = arena_array(arena, uint64_t, code->vgpr_count);
         check->undefined.sgprs = arena_array(arena, uint32_t, code->sgpr_count);
-        check->allocated_vgprs = shader_allocated_vgprs(group->shader);
+        check->allocated_vgprs = shader_allocated_vgprs(group->shader, group->code);
         group->waves[i].check = check;
     }
 }
@@ -46,7 +46,7 @@ void check_barrier(struct group *group)
 {
     for (struct wave *wave = group->waves; wave < group->waves + group->wave_count; wave++) {
         struct tickets *tickets = &wave->check->waits.queues[QUEUE_LDS];
-        if (wave->state == WAVE_ENDED || !(group->shader->code->rules & RULE_WAITS))
+        if (wave->state == WAVE_ENDED || !(group->code->rules & RULE_WAITS))
             tickets->completed = tickets->issued;
         publish_lds(wave);
     }

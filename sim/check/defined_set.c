@@ -15,13 +15,13 @@ void known_start(struct wave_check *check, const struct group *group)
     check->undefined.is_filled = false;
     add_first(&check->known, 0, FIRST_VGPR_NUMBER / 64, group->defined_sgprs);
     add_first(&check->known, FIRST_VGPR_NUMBER / 64, REGISTER_SET_WORDS,
-              MIN(group->defined_vgprs, group->shader->code->vgpr_count));
+              MIN(group->defined_vgprs, group->code->vgpr_count));
     set_registers(&check->known, sgpr_operand(SGPR_EXEC, 2), true);
 }
 
 static void fill(struct undefined_shadow *shadow, const struct group *group)
 {
-    const struct code *code = group->shader->code;
+    const struct code *code = group->code;
     const uint32_t vgprs = MIN(group->defined_vgprs, code->vgpr_count);
     const uint32_t sgprs = MIN(group->defined_sgprs, code->sgpr_count);
 

@@ -115,7 +115,7 @@ void check_report(struct wave *wave, const struct op *op, enum finding_kind kind
     struct entry *entry = arena_new(&checker->arena, struct entry);
     entry->finding = (struct finding){.kind = kind,
                                       .stage = wave->group->shader->stage,
-                                      .pc = wave_pc(wave, op),
+                                      .pc = op_pc(op),
                                       .address = op->address,
                                       .disassembly = text_string(&disassembly),
                                       .message = text_string(&message),

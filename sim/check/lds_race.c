@@ -251,7 +251,7 @@ void check_lds_race(struct wave *wave, const struct op *op, const struct access 
     struct reach *reach = writes ? &user->writes : &user->reads;
     *reach = (struct reach){reach->regions | regions, now.ticket};
     if (access->kind == ACCESS_ATOMIC) {
-        bool waits_matter = wave->group->shader->code->rules & RULE_WAITS;
+        bool waits_matter = wave->group->code->rules & RULE_WAITS;
         publish_up_to(user, waits_matter ? tickets->completed : now.ticket - 1);
     }
 }

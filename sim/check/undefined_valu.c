@@ -83,7 +83,7 @@ static uint64_t result_undefined(const struct wave *wave, const struct inst *ins
 
 static void set_lanes(struct wave *wave, uint32_t vgpr, uint64_t written, uint64_t undefined)
 {
-    if (vgpr < wave->group->shader->code->vgpr_count) {
+    if (vgpr < wave->group->code->vgpr_count) {
         uint64_t *lanes = &wave->check->undefined.vgprs[vgpr];
         *lanes = (*lanes & ~written) | (undefined & written);
     }

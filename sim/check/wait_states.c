@@ -11,7 +11,7 @@ static void check_pair(struct wave *wave, struct hazard_start first, const struc
     if (hazard && first.wait_states < hazard->wait_states[target->gfx])
         check_report(wave, then, FINDING_MISSING_WAIT_STATES, NO_LANE,
                      "%s: that needs %u wait states after PC 0x%" PRIx64 ", and has %u",
-                     hazard->description, hazard->wait_states[target->gfx], wave_pc(wave, first.op),
+                     hazard->description, hazard->wait_states[target->gfx], op_pc(first.op),
                      first.wait_states);
 }
 

@@ -30,7 +30,7 @@ static void report(struct wave *wave, const struct op *op, struct operand operan
                  "%s is %s while %s at PC 0x%" PRIx64
                  " may be in flight; it needs s_waitcnt %s(%u)",
                  register_name(wave, operand, dword, name), use,
-                 opcode_name(claim.op->inst.opcode, wave_target(wave)), wave_pc(wave, claim.op),
+                 opcode_name(claim.op->inst.opcode, wave_target(wave)), op_pc(claim.op),
                  counters[counter_of(claim.queue)], claim.queue == QUEUE_UNORDERED ? 0 : newer);
 }
 
@@ -107,7 +107,7 @@ static void claim(struct wave *wave, const struct op *op, enum queue queue, stru
                   bool writes)
 {
     struct wait_shadow *waits = &wave->check->waits;
-    const struct code *code = wave->group->shader->code;
+    const struct code *code = wave->group->code;
 
     if (!waits->sgprs) {
         struct arena *arena = wave->group->check->arena;
@@ -172,6 +172,6 @@ void check_waits(struct wave *wave, const struct op *op, const struct check_plan
 void check_flat_reaches_lds(struct wave *wave, const struct op *op)
 {
     issue(&wave->check->waits, QUEUE_UNORDERED);
-    if (wave->group->shader->code->rules & RULE_WAITS)
+    if (wave->group->code->rules & RULE_WAITS)
         claim(wave, op, QUEUE_UNORDERED, op->inst.dst, true);
 }

@@ -7,16 +7,22 @@
 #include "sim/exec/memory/smem.h"
 
 enum {
-    WORD_BYTES = 4,
-    INPUT_VGPRS = 32,       /* more than any stage's launch writes */
-    MAX_ADDRESS_VGPRS = 16, /* of an image instruction, which does not encode the number */
-    MAX_CODE_BYTES = 64 << 20,
+    MAX_INST_BYTES = 8,
+    INPUT_VGPRS = 32,    /* more than any stage's launch writes */
+    WIDEST_OPERAND = 16, /* in dwords; also an image's address, whose width is not encoded */
+    MAX_CODE_OPS = 1 << 20,
 };
 
-struct loader {
-    struct gpu *gpu;
-    struct code *code;
-    uint32_t memory_ops;
+/* A linear sweep from one address. */
+struct sweep {
+    const struct gpu *gpu;
+    const struct code_image *image;
+    uint64_t address;         /* of the next instruction */
+    uint64_t furthest;        /* that a wave may come to, by what has been read */
+    uint64_t limit;           /* where the image's code ends */
+    bool stops_at_once;       /* a stepped wave finds each instruction anew */
+    ARRAY(struct inst) insts; /* a word that is no instruction has a size of 0 */
+    struct arena arena;
 };
 
 static const struct op *run_unknown(struct wave *wave, const struct op *op)
@@ -28,6 +34,12 @@ static const struct op *run_unknown(struct wave *wave, const struct op *op)
 static const struct op *run_past_end(struct wave *wave, const struct op *op)
 {
     return wave_fault(wave, op, STATUS_FAULT, NO_LANE, "execution ran past the end of the code");
+}
+
+static const struct op *run_too_far(struct wave *wave, const struct op *op)
+{
+    return wave_fault(wave, op, STATUS_UNSUPPORTED, NO_LANE,
+                      "a function is limited to %d instructions", MAX_CODE_OPS);
 }
 
 static const struct op *run_unsupported(struct wave *wave, const struct op *op)
@@ -82,7 +94,7 @@ static void note_needs(struct code *code, struct op *op)
         count_registers(code, op, inst->src[i]);
     code->used_vgprs = MAX(code->used_vgprs, op->vgpr_end);
     if (format == FORMAT_MIMG)
-        code->used_vgprs = MAX(code->used_vgprs, inst->src[0].value + MAX_ADDRESS_VGPRS);
+        code->used_vgprs = MAX(code->used_vgprs, inst->src[0].value + WIDEST_OPERAND);
     if (indexes_vgprs(inst))
         code->used_vgprs = MAX(code->used_vgprs, VGPR_HARDWARE_COUNT);
     code->vgpr_count = MAX(code->vgpr_count, code->used_vgprs);
@@ -90,164 +102,191 @@ static void note_needs(struct code *code, struct op *op)
         code->export_targets = MAX(code->export_targets, inst->export.target + 1u);
 }
 
-static struct op *add_op(struct loader *loader, uint64_t offset, op_handler *run)
+static uint64_t branch_address(uint64_t address, const struct inst *inst)
 {
-    struct op *op = &loader->code->ops[loader->code->op_count++];
-    op->run = run;
-    op->address = loader->code->base + offset;
-    return op;
+    return address + inst->size + (int64_t)inst->simm * CODE_WORD_BYTES;
 }
 
-static void add_inst(struct loader *loader, uint64_t offset, const struct inst *inst)
+static bool ends_wave(enum opcode opcode)
 {
-    struct code *code = loader->code;
-    struct op *op = add_op(loader, offset, NULL);
+    return opcode == OP_s_endpgm || opcode == OP_s_endpgm_saved ||
+           opcode == OP_s_endpgm_ordered_ps_done;
+}
 
-    op->inst = *inst;
-    op->valid = true;
-    if (opcode_has(inst->opcode, OPCODE_LOAD | OPCODE_STORE | OPCODE_ATOMIC))
-        op->recent = loader->memory_ops++ % RECENT_ALLOCATIONS;
-    note_needs(code, op);
-    if (!bind(loader->gpu, op))
-        op->run = run_unsupported;
+static bool falls_through(const struct inst *inst)
+{
+    return inst->size && !ends_wave(inst->opcode) && inst->opcode != OP_s_branch &&
+           inst->opcode != OP_s_setpc_b64;
+}
+
+/* False if not even a word is there. */
+static bool read_inst(const struct sweep *sweep, struct inst *inst)
+{
+    const struct code_image *image = sweep->image;
+    uint64_t size = MIN(sweep->limit - sweep->address, MAX_INST_BYTES);
+    uint8_t bytes[MAX_INST_BYTES];
+
+    if (size < CODE_WORD_BYTES)
+        return false;
+    if (image && image->listing) {
+        *inst = image->listing[(sweep->address - image->base) / CODE_WORD_BYTES];
+        inst->size = CODE_WORD_BYTES;
+        return true;
+    }
+    while (!memory_read(&sweep->gpu->memory, sweep->address, bytes, size)) {
+        if (size == CODE_WORD_BYTES)
+            return false;
+        size = CODE_WORD_BYTES;
+    }
+    if (!isa_decode(&sweep->gpu->options.target, bytes, size, inst))
+        *inst = (struct inst){0};
+    return true;
+}
+
+static uint64_t code_limit(const struct code_image *image, uint64_t address)
+{
+    uint64_t limit = UINT64_MAX;
+
+    for (uint32_t i = 0; image && i < image->code_ends.count; i++) {
+        if (image->code_ends.items[i] >= address)
+            limit = MIN(limit, image->code_ends.items[i]);
+    }
+    return limit;
+}
+
+/* Code has no length. It ends where nothing falls through and no branch leads further. Data that a
+ * branch jumps over is decoded too; if that hides the target, the branch is an exit. */
+static void run_sweep(struct sweep *sweep)
+{
+    struct inst inst;
+
+    while (sweep->address <= sweep->furthest && sweep->insts.count < MAX_CODE_OPS &&
+           read_inst(sweep, &inst)) {
+        array_push(&sweep->arena, &sweep->insts, inst);
+        if (inst.size && opcode_has(inst.opcode, OPCODE_BRANCH))
+            sweep->furthest = MAX(sweep->furthest, branch_address(sweep->address, &inst));
+        sweep->address += MAX(inst.size, CODE_WORD_BYTES);
+        if (sweep->stops_at_once)
+            sweep->furthest = 0;
+        else if (falls_through(&inst))
+            sweep->furthest = MAX(sweep->furthest, sweep->address);
+    }
 }
 
 /* The ops never move, so that a handler may keep a pointer into its own. */
-static struct loader start_loading(struct gpu *gpu, uint64_t base, uint64_t most_ops,
-                                   uint32_t rules)
+static struct code *create_code(const struct sweep *sweep, uint64_t start, enum code_use use)
 {
     struct code *code = arena_new_owner(struct code, arena);
+    const struct code_image *image = sweep->image;
 
-    code->target = gpu->options.target;
-    code->base = base;
+    code->target = sweep->gpu->options.target;
+    code->base = image ? image->base : 0;
+    code->rules = image ? image->rules : RULES_ALL;
     code->sgpr_count = SGPR_HARDWARE_COUNT;
     code->vgpr_count = INPUT_VGPRS;
-    code->rules = rules;
-    code->ops = arena_array(&code->arena, struct op, most_ops);
-    return (struct loader){gpu, code};
-}
-
-static struct code *link_ops(struct loader loader, enum code_use use)
-{
-    struct code *code = loader.code;
-
-    for (struct op *op = code->ops; op < code->ops + code->op_count; op++) {
-        if (op->valid && opcode_has(op->inst.opcode, OPCODE_BRANCH))
-            op->branch_target =
-                code_op_at(code, op->address + op->inst.size + (int64_t)op->inst.simm * WORD_BYTES);
+    code->ops = arena_array(&code->arena, struct op, sweep->insts.count + 1);
+    code->start = start;
+    code->end = sweep->address;
+    code->use = use;
+    code->reaches_end = sweep->address <= sweep->furthest && sweep->insts.count < MAX_CODE_OPS;
+    code->ends_unmapped = code->reaches_end && sweep->limit - code->end >= CODE_WORD_BYTES;
+    if (!image || !image->listing) {
+        uint8_t *bytes = arena_alloc(&code->arena, code->end - start);
+        memory_read(&sweep->gpu->memory, start, bytes, code->end - start);
+        code->bytes = bytes;
     }
-    if (loader.gpu->options.fast && use != CODE_STEPPED)
-        code_chain(code, loader.gpu->options.host_path, use);
     return code;
 }
 
-/* Data may lie among the code, so decoding starts afresh at every entry point. */
-static uint64_t next_entry(const struct program *program, uint64_t after, uint64_t end)
+static struct op *add_op(struct code *code, uint64_t address, op_handler *run)
 {
-    array_foreach (kernel, &program->kernels) {
-        if (kernel->entry > after && kernel->entry % WORD_BYTES == 0)
-            end = MIN(end, kernel->entry);
-    }
-    return end;
+    struct op *op = &code->ops[code->op_count++];
+
+    op->run = run;
+    op->code = code;
+    op->address = address;
+    return op;
 }
 
-static void decode_section(struct loader *loader, const struct program *program,
-                           const struct section *section)
+static void add_ops(const struct sweep *sweep, struct code *code)
 {
-    const uint64_t end = section->offset + section->size;
-    const uint8_t *image = memory_bytes(&loader->gpu->memory, loader->code->base, end);
-    uint64_t offset = section->offset, stop = offset;
+    uint64_t address = code->start;
+    uint32_t loads = 0, stores = 0;
 
-    while (offset + WORD_BYTES <= end) {
-        struct inst inst;
-        if (offset >= stop)
-            stop = next_entry(program, offset, end);
-        if (isa_decode(&loader->code->target, image + offset, stop - offset, &inst)) {
-            add_inst(loader, offset, &inst);
-            offset += inst.size;
-        } else {
-            memcpy(&add_op(loader, offset, run_unknown)->word, image + offset, WORD_BYTES);
-            offset += WORD_BYTES;
+    array_foreach (inst, &sweep->insts) {
+        struct op *op = add_op(code, address, run_unknown);
+        address += MAX(inst->size, CODE_WORD_BYTES);
+        if (!inst->size) {
+            memcpy(&op->word, code->bytes + (op->address - code->start), sizeof op->word);
+            continue;
         }
+        op->inst = *inst;
+        op->valid = true;
+        if (opcode_has(inst->opcode, OPCODE_STORE | OPCODE_ATOMIC))
+            op->recent = RECENT_LOADS + stores++ % RECENT_STORES;
+        else if (opcode_has(inst->opcode, OPCODE_LOAD))
+            op->recent = loads++ % RECENT_LOADS;
+        note_needs(code, op);
+        if (!bind(sweep->gpu, op))
+            op->run = run_unsupported;
     }
-    add_op(loader, offset, run_past_end);
+    add_op(code, address, code->reaches_end ? run_past_end : run_too_far);
 }
 
-static const struct section *next_code_section(const struct program *program, uint64_t from)
+static bool is_exit(const struct op *op)
 {
-    const struct section *next = NULL;
-    array_foreach (section, &program->sections) {
-        if (section->executable && section->size && section->offset >= from &&
-            (!next || section->offset < next->offset))
-            next = section;
-    }
-    return next;
+    const enum opcode opcode = op->inst.opcode;
+
+    return opcode == OP_s_icache_inv ||
+           (opcode_has(opcode, OPCODE_ENDS_BLOCK) && !op->branch_target && !ends_wave(opcode) &&
+            opcode != OP_s_trap);
 }
 
-static void relocate(const struct program *program, uint8_t *image, uint64_t base)
+static void link_branches(struct code *code)
 {
-    array_foreach (relocation, &program->relocations) {
-        uint64_t value = base + (uint64_t)relocation->addend;
-        if (relocation->kind == RELOCATE_HIGH32)
-            value >>= 32;
-        memcpy(image + relocation->offset, &value, relocation->kind == RELOCATE_64 ? 8 : 4);
+    for (struct op *op = code->ops; op < code->ops + code->op_count; op++) {
+        if (op->valid && opcode_has(op->inst.opcode, OPCODE_BRANCH))
+            op->branch_target = code_op_at(code, branch_address(op->address, &op->inst));
+        code->has_exits |= op->valid && is_exit(op);
     }
 }
 
-struct code *code_load(struct gpu *gpu, const struct program *program, enum code_use use,
-                       struct error *error)
+static void make_room_for_any_code(struct code *code)
 {
-    uint64_t code_bytes = 0;
-    array_foreach (section, &program->sections)
-        code_bytes += section->executable ? section->size : 0;
-    if (code_bytes > MAX_CODE_BYTES) {
-        fail(error, STATUS_BAD_INPUT, "a program is limited to %d MiB of code",
-             MAX_CODE_BYTES >> 20);
-        return NULL;
-    }
-
-    uint64_t base = memory_upload(&gpu->memory, program->image, program->image_size, "code", error);
-    if (!base)
-        return NULL;
-    relocate(program, memory_bytes(&gpu->memory, base, program->image_size), base);
-
-    struct loader loader =
-        start_loading(gpu, base, code_bytes / WORD_BYTES + program->sections.count, RULES_ALL);
-    for (const struct section *section = next_code_section(program, 0); section;
-         section = next_code_section(program, section->offset + section->size))
-        decode_section(&loader, program, section);
-    return link_ops(loader, use);
+    code->sgpr_count = MAX(code->sgpr_count, SGPR_HARDWARE_COUNT + WIDEST_OPERAND);
+    code->vgpr_count = MAX(code->vgpr_count, VGPR_HARDWARE_COUNT + WIDEST_OPERAND);
+    code->used_vgprs = code->vgpr_count;
 }
 
-struct code *code_load_listing(struct gpu *gpu, const struct inst *insts, uint32_t count,
-                               uint32_t rules, struct error *error)
+struct code *code_decode(const struct gpu *gpu, const struct code_image *image, uint64_t address,
+                         enum code_use use)
 {
-    uint64_t base = memory_allocate(&gpu->memory, (uint64_t)count * WORD_BYTES, "code", error);
-    if (!base)
+    struct sweep sweep = {
+        gpu, image, address, address, code_limit(image, address), use == CODE_STEPPED};
+
+    if (image && image->listing) /* all of it, for its registers are not bounded */
+        sweep.furthest = sweep.limit;
+    run_sweep(&sweep);
+    if (!sweep.insts.count)
         return NULL;
 
-    struct loader loader = start_loading(gpu, base, count + 1, rules);
-    for (uint32_t i = 0; i < count; i++) {
-        struct inst inst = insts[i];
-        inst.size = WORD_BYTES;
-        add_inst(&loader, (uint64_t)i * WORD_BYTES, &inst);
-    }
-    add_op(&loader, (uint64_t)count * WORD_BYTES, run_past_end);
-    return link_ops(loader, CODE_LAUNCHED);
-}
-
-void code_unload(struct gpu *gpu, struct code *code)
-{
-    if (!code)
-        return;
-    memory_release(&gpu->memory, code->base);
-    arena_free(&code->arena);
+    struct code *code = create_code(&sweep, address, use);
+    add_ops(&sweep, code);
+    arena_free(&sweep.arena);
+    link_branches(code);
+    if (code->has_exits || use == CODE_STEPPED)
+        make_room_for_any_code(code);
+    if (gpu->options.fast && use != CODE_STEPPED)
+        code_chain(code, gpu->options.host_path, use);
+    return code;
 }
 
 const struct op *code_op_at(const struct code *code, uint64_t address)
 {
-    /* The last op at or below the address: one section's end may be the next one's start. */
-    uint32_t low = 0, high = code->op_count;
+    uint32_t low = 0, high = code->op_count - !code->reaches_end;
+
+    if (address < code->start || address > code->end)
+        return NULL;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
         if (code->ops[middle].address <= address)
@@ -255,5 +294,5 @@ const struct op *code_op_at(const struct code *code, uint64_t address)
         else
             high = middle;
     }
-    return low && code->ops[low - 1].address == address ? &code->ops[low - 1] : NULL;
+    return code->ops[low - 1].address == address ? &code->ops[low - 1] : NULL;
 }

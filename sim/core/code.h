@@ -2,11 +2,17 @@
 #ifndef SIM_CORE_CODE_H
 #define SIM_CORE_CODE_H
 
+#include <sys/queue.h>
+
 #include "isa/inst.h"
 #include "sim/exec/alu.h"
 #include "sim/gpu.h"
 
+enum { CODE_WORD_BYTES = 4 };
+
+struct code;
 struct op;
+struct steps;
 struct wave;
 
 /* Executes the op and returns the wave's next, normally op + 1 or what op_continue does. To stop
@@ -33,7 +39,8 @@ struct op {
     uint8_t recent;          /* its place in group.recent, if it reaches memory */
     struct alu_operands alu; /* prepared when the handler was chosen */
     op_handler *run;
-    const struct op *branch_target; /* of a SOPP or SOPK branch; NULL if no instruction is there */
+    const struct op *branch_target; /* of a SOPP or SOPK branch; NULL unless it is in this code */
+    struct code *code;
     struct inst inst;
     uint64_t address;
     uint32_t vgpr_end; /* one past the highest VGPR that it names */
@@ -50,37 +57,53 @@ enum code_rule {
     RULES_ALL = RULE_ALLOCATED | RULE_WAITS | RULE_WAIT_STATES,
 };
 
-/* How closely the caller looks at a wave, which limits the work that the fast engine leaves out. */
-enum code_use {
-    CODE_LAUNCHED, /* only at what it stores and exports */
-    CODE_DUMPED,   /* at its final registers too */
-    CODE_STEPPED,  /* after each op, which the caller runs itself */
-};
-
-struct code {
-    struct target target;
-    uint64_t base;  /* the address of the image: reports show a PC as address - base */
-    struct op *ops; /* by address; each run of code ends in an op that is not valid */
-    uint32_t op_count;
-    uint32_t sgpr_count, vgpr_count; /* enough for every op and any launch */
-    uint32_t used_vgprs;             /* enough for every op */
-    uint32_t export_targets;         /* one past the highest that is named; 0 without exports */
-    uint32_t rules;                  /* enum code_rule */
+/* What a driver has told of some memory: see code_cache.h. */
+struct code_image {
+    uint64_t base, size;
+    ARRAY(uint64_t) code_ends;  /* the addresses at which code stops */
+    const struct inst *listing; /* stands in for the bytes, unless it is NULL */
+    uint32_t rules;             /* enum code_rule */
+    LIST_ENTRY(code_image) link;
     struct arena arena;
 };
 
-/* Copies the program's image into GPU memory, relocates it and decodes its executable sections.
- * Code that changes itself is not supported. */
-struct code *code_load(struct gpu *gpu, const struct program *program, enum code_use use,
-                       struct error *error);
+/* The instructions from an address on, as far as a wave can get without an indirect jump. */
+struct code {
+    struct target target;
+    uint64_t base;  /* of its image, or 0: reports show a PC as address - base */
+    struct op *ops; /* by address; the last is not valid */
+    uint32_t op_count;
+    /* If a wave can leave it for other code, these hold for any code that has an encoding. */
+    bool has_exits;
+    uint32_t sgpr_count, vgpr_count; /* enough for every op and any launch */
+    uint32_t used_vgprs;             /* enough for every op */
+    uint32_t export_targets;         /* one past the highest that it names; 0 without exports */
+    uint32_t rules;                  /* enum code_rule */
+    struct steps *steps;             /* the accurate engine's, in the arena; NULL until it runs */
 
-/* Takes instructions that have no encoding yet. Instruction n is at base + 4n. */
-struct code *code_load_listing(struct gpu *gpu, const struct inst *insts, uint32_t count,
-                               uint32_t rules, struct error *error);
+    /* The code cache's. */
+    uint64_t start, end;
+    const uint8_t *bytes; /* as they were decoded; NULL for a listing */
+    enum code_use use;
+    bool reaches_end;        /* no instruction follows, so a branch may land on the last op */
+    bool ends_unmapped;      /* more might, if it were mapped */
+    atomic_bool is_outdated; /* s_icache_inv has found it rewritten */
+    uint64_t launch;         /* the last that used it */
+    TAILQ_ENTRY(code) link;
+    struct arena arena;
+};
 
-void code_unload(struct gpu *gpu, struct code *code);
+/* `image` holds the address, or is NULL. Returns NULL if nothing can be fetched there. */
+struct code *code_decode(const struct gpu *gpu, const struct code_image *image, uint64_t address,
+                         enum code_use use);
 
-/* NULL unless an instruction starts at the address. */
+/* NULL unless one of the code's instructions starts at the address. */
 const struct op *code_op_at(const struct code *code, uint64_t address);
+
+/* The PC that disassembly and reports show. */
+static inline uint64_t op_pc(const struct op *op)
+{
+    return op->address - op->code->base;
+}
 
 #endif

@@ -131,5 +131,7 @@ bool gpu_dispatch(struct gpu *gpu, const struct dispatch *dispatch, struct error
                                 .stream_count = groups,
                                 .context = &grid,
                                 .next_group = next_group};
-    return gpu_run(gpu, &workload, error);
+    const bool ran = gpu_run(gpu, &workload, error);
+    gpu_cache_action(gpu, CACHES_FLUSH_ALL);
+    return ran;
 }

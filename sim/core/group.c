@@ -4,19 +4,32 @@
 
 enum { SPARE_VGPRS = 4, VGPR_BLOCK = 4 };
 
-static struct exports *exports_create(struct arena *arena, const struct shader_state *shader)
+/* One past the highest target that a wave of the group may export to. */
+static uint32_t export_slots(const struct group *group)
 {
-    const uint32_t usual = shader->stage == STAGE_FRAGMENT ? EXPORT_NULL + 1 : EXPORT_TARGET_COUNT;
+    const struct code *code = group->code;
+    const enum stage stage = group->shader->stage;
+
+    if (code->use != CODE_STEPPED && !code->export_targets &&
+        !(code->has_exits && stage != STAGE_COMPUTE))
+        return 0;
+    return MAX(stage == STAGE_FRAGMENT && code->use != CODE_STEPPED ? EXPORT_NULL + 1
+                                                                    : EXPORT_TARGET_COUNT,
+               code->export_targets);
+}
+
+static struct exports *exports_create(struct arena *arena, uint32_t count)
+{
     struct exports *exports = arena_alloc(arena, align_up(sizeof *exports, CACHE_LINE_BYTES));
 
-    exports->slots =
-        arena_array(arena, struct export_slot, MAX(usual, shader->code->export_targets));
+    exports->slots = arena_array(arena, struct export_slot, count);
+    exports->count = count;
     return exports;
 }
 
 static void wave_create(struct arena *arena, struct group *group, uint32_t index, uint32_t slot)
 {
-    const struct code *code = group->shader->code;
+    const struct code *code = group->code;
     struct wave *wave = &group->waves[index];
 
     *wave = (struct wave){.group = group, .index = index, .slot = slot, .state = WAVE_ENDED};
@@ -24,16 +37,16 @@ static void wave_create(struct arena *arena, struct group *group, uint32_t index
         arena_alloc(arena, (size_t)(HIDDEN_VGPRS + code->vgpr_count + SPARE_VGPRS) * VGPR_BYTES);
     wave->vgpr += HIDDEN_VGPRS;
     wave->sgpr = arena_array(arena, uint32_t, align_up(code->sgpr_count, 16));
-    if (code->export_targets)
-        wave->exports = exports_create(arena, group->shader);
+    if (export_slots(group))
+        wave->exports = exports_create(arena, export_slots(group));
 }
 
-static struct wave_origin origin_of(const struct shader_state *shader)
+static struct wave_origin origin_of(const struct shader_state *shader, const struct code *code)
 {
     const uint32_t user_sgprs = MIN(field_get(shader->rsrc2, RSRC2_USER_SGPRS), MAX_USER_SGPRS);
     struct wave_origin origin = {
         .mode = mode_from_rsrc1(shader->rsrc1),
-        .stale_vgprs = MIN(shader->code->used_vgprs, shader_allocated_vgprs(shader)),
+        .stale_vgprs = MIN(code->used_vgprs, shader_allocated_vgprs(shader, code)),
     };
 
     memcpy(origin.user_sgprs, shader->user_sgprs, user_sgprs * sizeof *origin.user_sgprs);
@@ -47,9 +60,11 @@ struct group *group_create(struct arena *arena, struct gpu *gpu, const struct wo
     struct group *group = arena_alloc(arena, align_up(sizeof *group, CACHE_LINE_BYTES));
     const struct shader_state *shader = workload->shader;
 
-    *group =
-        (struct group){.gpu = gpu, .shader = shader, .origin = origin_of(shader), .error = error};
-    group->entry = code_op_at(shader->code, shader->entry);
+    *group = (struct group){.gpu = gpu,
+                            .shader = shader,
+                            .code = workload->code,
+                            .origin = origin_of(shader, workload->code),
+                            .error = error};
     group->lds_bytes = (uint32_t)align_up(shader->lds_bytes, gpu->options.target.lds_granule);
     group->lds = arena_alloc(arena, group->lds_bytes + CACHE_LINE_BYTES);
     group->data = arena_alloc(arena, align_up(workload->group_bytes, CACHE_LINE_BYTES));
@@ -60,17 +75,17 @@ struct group *group_create(struct arena *arena, struct gpu *gpu, const struct wo
     return group;
 }
 
-uint32_t shader_allocated_vgprs(const struct shader_state *shader)
+uint32_t shader_allocated_vgprs(const struct shader_state *shader, const struct code *code)
 {
-    if (!(shader->code->rules & RULE_ALLOCATED))
-        return shader->code->vgpr_count;
+    if (!(code->rules & RULE_ALLOCATED))
+        return code->vgpr_count;
     return (field_get(shader->rsrc1, RSRC1_VGPRS) + 1) * VGPR_BLOCK;
 }
 
 static void wave_start(struct wave *wave, uint64_t number)
 {
     const struct group *group = wave->group;
-    const uint32_t other_sgprs = group->shader->code->sgpr_count - MAX_USER_SGPRS;
+    const uint32_t other_sgprs = group->code->sgpr_count - MAX_USER_SGPRS;
 
     host_routines(group->gpu->options.host_path)->clear_vgprs(wave, group->origin.stale_vgprs);
     memset(wave->sgpr + MAX_USER_SGPRS, 0, other_sgprs * sizeof *wave->sgpr);
@@ -81,7 +96,7 @@ static void wave_start(struct wave *wave, uint64_t number)
     wave->mode = group->origin.mode;
     wave->trap_status = wave->priority = wave->gws_ticket = 0;
     wave->state = WAVE_RUNNING;
-    wave->op = group->entry;
+    wave->op = group->code->ops;
     wave->executed = wave->out_of_range = 0;
     wave->number = number;
     if (wave->exports) {

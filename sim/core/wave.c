@@ -4,6 +4,7 @@
 
 #include "isa/codec.h"
 #include "isa/fields.h"
+#include "sim/core/code_cache.h"
 
 enum { SCRATCH_GRANULE = 1024 };
 
@@ -36,7 +37,7 @@ const struct op *wave_fault(struct wave *wave, const struct op *op, enum status 
     va_start(args, format);
     text_vprintf(&message, format, args);
     va_end(args);
-    text_printf(&message, " at PC 0x%" PRIx64, wave_pc(wave, op));
+    text_printf(&message, " at PC 0x%" PRIx64, op_pc(op));
     if (op->valid) {
         text_append(&message, " (");
         isa_print(wave_target(wave), &op->inst, &message);
@@ -51,6 +52,55 @@ const struct op *wave_fault(struct wave *wave, const struct op *op, enum status 
     wave->state = WAVE_FAULTED;
     wave->op = op;
     return NULL;
+}
+
+static const struct op *fetch(const struct wave *wave, uint64_t address, struct error *error)
+{
+    const struct code *first = wave->group->code;
+    const struct op *op = code_fetch(wave->group->gpu, address, error);
+    if (!op)
+        return NULL;
+
+    const bool exports_fit = !op->code->export_targets ||
+                             (wave->exports && op->code->export_targets <= wave->exports->count);
+    if (exports_fit && op->code->sgpr_count <= first->sgpr_count &&
+        op->code->vgpr_count <= first->vgpr_count)
+        return op;
+    fail(error, STATUS_FAULT, "jump to 0x%" PRIx64 ", whose code %s,", address,
+         exports_fit ? "has virtual registers" : "exports from a wave that cannot");
+    return NULL;
+}
+
+/* Apart from wave_jump, which then needs no room for an error. */
+__attribute__((noinline)) static const struct op *find_target(struct wave *wave,
+                                                              const struct op *op, uint64_t address)
+{
+    const struct op *target = op->code->is_outdated ? NULL : code_op_at(op->code, address);
+    struct error error;
+
+    if (!target)
+        target = fetch(wave, address, &error);
+    return target ? target : wave_fault(wave, op, error.status, NO_LANE, "%s", error.message);
+}
+
+const struct op *wave_jump(struct wave *wave, const struct op *op, uint64_t address)
+{
+    address = canonical_address(address) & ~(uint64_t)(CODE_WORD_BYTES - 1);
+    const uint64_t hash = address / CODE_WORD_BYTES ^ address >> 8;
+    const struct op **recent = &wave->group->jump_targets[hash % RECENT_JUMPS];
+
+    if (!*recent || (*recent)->address != address || (*recent)->code->is_outdated)
+        *recent = find_target(wave, op, address);
+    return *recent;
+}
+
+void wave_leave_outdated_code(struct wave *wave)
+{
+    if (!wave->op->code->is_outdated)
+        return;
+    const struct op *fresh = wave_jump(wave, wave->op, wave->op->address);
+    if (fresh)
+        wave->op = fresh;
 }
 
 bool wave_must_stop(struct wave *wave)

@@ -8,7 +8,9 @@
 #define foreach_lane(lane, mask) foreach_bit (lane, mask)
 
 enum { VGPR_BYTES = 4 * WAVE_LANES, HIDDEN_VGPRS = 2 };
-enum { NO_LANE = -1, PREFETCHED_OPS = 4, RECENT_ALLOCATIONS = 64 };
+enum { NO_LANE = -1, PREFETCHED_OPS = 4, RECENT_JUMPS = 16 };
+/* Places in group.recent. Stores have their own, which never hold a read-only mapping. */
+enum { RECENT_LOADS = 64, RECENT_STORES = 32 };
 
 enum wave_state { WAVE_RUNNING, WAVE_AT_BARRIER, WAVE_ENDED, WAVE_FAULTED };
 
@@ -22,6 +24,7 @@ struct export_slot {
 /* What a wave has exported. A slot's fields are meaningful only if its bit is in `written`. */
 struct exports {
     struct export_slot *slots; /* by target, up to the highest that the stage or the code has */
+    uint32_t count;
     uint64_t written;
     uint64_t valid_lanes; /* EXEC at the last export with VM set */
     bool has_valid_mask, done;
@@ -68,7 +71,7 @@ struct wave_origin {
 struct group {
     struct gpu *gpu;
     const struct shader_state *shader;
-    const struct op *entry;
+    const struct code *code; /* at the entry point; it gives the sizes of the register files */
     struct wave_origin origin;
     struct wave *waves;
     uint32_t wave_count;
@@ -79,8 +82,9 @@ struct group {
     uint8_t *lds;
     uint32_t lds_bytes;
     /* What recent instructions found in GPU memory: see wave_allocation. */
-    const struct allocation *recent[RECENT_ALLOCATIONS];
-    void *data; /* workload.group_bytes of the workload's own */
+    const struct allocation *recent[RECENT_LOADS + RECENT_STORES];
+    const struct op *jump_targets[RECENT_JUMPS]; /* by some bits of their addresses */
+    void *data;                                  /* workload.group_bytes of the workload's own */
     struct error *error;
     struct group_check *check;
 };
@@ -105,12 +109,6 @@ static inline uint64_t wave_exec(const struct wave *wave)
 static inline const struct target *wave_target(const struct wave *wave)
 {
     return &wave->group->gpu->options.target;
-}
-
-/* The PC that disassembly and reports show. */
-static inline uint64_t wave_pc(const struct wave *wave, const struct op *op)
-{
-    return op->address - wave->group->shader->code->base;
 }
 
 /* One or two SGPRs, or an integer's constant; 0 for any other operand. */
@@ -148,6 +146,13 @@ static inline const struct op *wave_stop(struct wave *wave, const struct op *op,
     return NULL;
 }
 
+/* For the handler of `op`: the op at any address. Returns NULL if the wave has faulted. */
+const struct op *wave_jump(struct wave *wave, const struct op *op, uint64_t address);
+
+/* For engines, as a wave starts or leaves a barrier: moves it to the new code if another wave has
+ * rewritten its own and invalidated the instruction cache. The wave may fault. */
+void wave_leave_outdated_code(struct wave *wave);
+
 /* Ends the launch with an error that gives the cause, then PC, instruction, wave and lane (or
  * NO_LANE). Returns NULL. */
 const struct op *wave_fault(struct wave *wave, const struct op *op, enum status status,
@@ -161,6 +166,6 @@ uint32_t wave_scratch_offset(const struct wave *wave);
 uint64_t scratch_bytes_per_wave(uint32_t bytes_per_lane);
 
 /* How many VGPRs each wave is granted. */
-uint32_t shader_allocated_vgprs(const struct shader_state *shader);
+uint32_t shader_allocated_vgprs(const struct shader_state *shader, const struct code *code);
 
 #endif

@@ -27,8 +27,11 @@ struct workload {
     /* Takes a finished group's exports, in the order in which its stream started them. May be
      * NULL. */
     void (*retire_group)(void *context, struct group *group);
+
+    const struct code *code; /* at the entry point; gpu_run sets it in the copy that it hands on */
 };
 
+/* The caches stay as the launch leaves them: see gpu_cache_action. */
 bool gpu_run(struct gpu *gpu, const struct workload *workload, struct error *error);
 
 /* For executors: leaves a workload to the engine. */

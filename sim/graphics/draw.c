@@ -63,7 +63,7 @@ static bool check_state(const struct draw *draw, struct error *error)
     if (scissor->right > MAX_IMAGE_SIZE || scissor->bottom > MAX_IMAGE_SIZE)
         return fail(error, STATUS_BAD_INPUT, "a frame of %dx%d is larger than the limit of %dx%d",
                     scissor->right, scissor->bottom, MAX_IMAGE_SIZE, MAX_IMAGE_SIZE);
-    if (draw->geometry.topology != TOPOLOGY_RECTANGLE && !draw->vertex_shader.code)
+    if (draw->geometry.topology != TOPOLOGY_RECTANGLE && !draw->vertex_shader.entry)
         return fail(error, STATUS_BAD_INPUT, "the draw has no vertex shader");
     if (draw->attribute_count > MAX_PARAMETERS)
         return fail(error, STATUS_BAD_INPUT, "the pixel shader has %u attributes; the limit is %d",
@@ -160,8 +160,8 @@ static bool draw_geometry(struct pipeline *pipeline, struct error *error)
     const uint8_t *indices = NULL;
 
     if (geometry->index_bytes && geometry->count) {
-        indices = memory_bytes(&pipeline->gpu->memory, geometry->index_address,
-                               (uint64_t)geometry->count * geometry->index_bytes);
+        indices = memory_const_bytes(&pipeline->gpu->memory, geometry->index_address,
+                                     (uint64_t)geometry->count * geometry->index_bytes);
         if (!indices)
             return fail(error, STATUS_FAULT, "the index buffer does not hold the draw's %u indices",
                         geometry->count);
@@ -208,6 +208,7 @@ bool gpu_draw(struct gpu *gpu, const struct draw *draw, struct error *error)
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);
     bool drawn = run_draw(gpu, draw, error);
+    gpu_cache_action(gpu, CACHES_FLUSH_ALL);
     fesetenv(&callers);
     return drawn;
 }

@@ -65,9 +65,8 @@ static bool run_op(struct gpu *gpu, const struct op *op, struct image_operation 
 {
     _Alignas(64) uint32_t vgprs[VGPR_COUNT][WAVE_LANES];
     uint32_t sgprs[SGPR_HARDWARE_COUNT] = {0};
-    struct code code = {.target = gpu->options.target, .vgpr_count = VGPR_COUNT};
-    struct shader_state shader = {.code = &code};
-    struct group group = {.gpu = gpu, .shader = &shader, .error = error};
+    struct shader_state shader = {0};
+    struct group group = {.gpu = gpu, .shader = &shader, .code = op->code, .error = error};
     struct wave wave = {
         .vgpr = vgprs, .sgpr = sgprs, .group = &group, .mode = MODE_GRAPHICS_DEFAULT};
 
@@ -92,7 +91,8 @@ bool gpu_image_operation(struct gpu *gpu, struct image_operation *operation, str
         if (!format_is_vmem(opcode_info(opcode)->format) ||
             !opcode_matches(opcode_info(opcode), operation))
             continue;
-        struct op op = {.inst = make_inst(opcode, operation), .valid = true};
+        struct code code = {.target = gpu->options.target, .vgpr_count = VGPR_COUNT};
+        struct op op = {.code = &code, .inst = make_inst(opcode, operation), .valid = true};
         if (host_bind(gpu->options.host_path, &op, &gpu->options.target))
             return run_op(gpu, &op, operation, error);
     }

@@ -195,7 +195,7 @@ static bool can_test_early(const struct draw *draw)
 {
     const struct pixel_interface *pixel = &draw->pixel;
 
-    return !draw->pixel_shader.code || pixel->early_tests ||
+    return !draw->pixel_shader.entry || pixel->early_tests ||
            !(pixel->discards || pixel->writes_depth || pixel->writes_stencil ||
              pixel->writes_sample_mask || pixel->has_side_effects);
 }
@@ -241,7 +241,7 @@ bool shade_pixels(struct pipeline *pipeline, struct error *error)
     if (!pipeline->bins.shapes.count)
         return true;
     bins_sort(pipeline);
-    if (pipeline->draw->pixel_shader.code)
+    if (pipeline->draw->pixel_shader.entry)
         shaded = run_pixel_waves(&stage, error);
     else
         test_without_shader(&stage);

@@ -171,7 +171,7 @@ void HOST(load_pixel_inputs)(const struct pipeline *pipeline, const struct wave_
 {
     const struct pixel_interface *pixel = &pipeline->draw->pixel;
     uint32_t laid_out = (pixel->input_address | pixel->input_enable) & low_mask(PIXEL_INPUT_COUNT);
-    uint32_t vgpr = 0, used = wave->group->shader->code->vgpr_count;
+    uint32_t vgpr = 0, used = wave->group->code->vgpr_count;
     struct pixel_rows rows;
 
     rows.batch = &pipeline->batch;

@@ -244,7 +244,7 @@ TEST(a_streams_groups_retire_in_order_although_they_end_out_of_order)
     struct order order = {0};
     struct observer observer = {&order, .wave_end = end_sleeper};
     struct rig *rig = rig_create_with("fiji,cus=2", (struct gpu_options){.observer = &observer});
-    struct code *code =
+    const uint64_t code =
         rig_load(rig, "again: s_sleep 5; s_sub_u32 s0, s0, 1; s_cbranch_scc0 again; s_endpgm");
     struct workload workload = {&rig->shader,
                                 1,
@@ -253,11 +253,10 @@ TEST(a_streams_groups_retire_in_order_although_they_end_out_of_order)
                                 .next_group = start_sleeper,
                                 .retire_group = retire_sleeper};
 
-    rig->shader.code = code;
-    rig->shader.entry = code->base;
+    rig->shader.entry = code;
     CHECK(gpu_run(rig->gpu, &workload, &rig->error), "%s", rig->error.message);
     CHECK_EQUAL(order.retired, STREAM_GROUPS);
     CHECK(order.overtaken > 0, "the groups ended in order");
-    code_unload(rig->gpu, code);
+    memory_release(&rig->gpu->memory, code);
     rig_destroy(rig);
 }

@@ -119,15 +119,16 @@ TEST(code_that_keeps_no_rules_yet_needs_no_waits)
          rules += RULE_WAITS) {
         struct rig *rig = rig_create("fiji", RIG_ACCURATE);
         uint32_t *data = bind_buffer(rig, 0, 64, (struct memory_type){0});
-        struct code *code = code_load_listing(rig->gpu, insts, COUNT_OF(insts), rules, &rig->error);
-        struct dispatch dispatch = {{code, code->base, .rsrc2 = field_put(2, RSRC2_USER_SGPRS),
+        const uint64_t code =
+            code_install_listing(rig->gpu, insts, COUNT_OF(insts), rules, &rig->error);
+        struct dispatch dispatch = {{code, .rsrc2 = field_put(2, RSRC2_USER_SGPRS),
                                      .user_sgprs = {rig->sgpr[0], rig->sgpr[1]}},
                                     {1, 1, 1},
                                     {1, 1, 1}};
         data[0] = LOADED;
         CHECK(gpu_dispatch(rig->gpu, &dispatch, &rig->error), "%s", rig->error.message);
         CHECK_EQUAL(data[1], rules & RULE_WAITS ? 0 : LOADED);
-        code_unload(rig->gpu, code);
+        memory_release(&rig->gpu->memory, code);
         rig_destroy(rig);
     }
 }

@@ -12,6 +12,7 @@ static struct rig *run_program(const struct observer *observer)
 {
     struct rig *rig = rig_create_with("fiji", (struct gpu_options){.observer = observer});
     bind_buffer(rig, 0, 256, (struct memory_type){0});
+    rig->gpu->options.profile = true;
     rig_ramp(rig, 0, 0, 4);
     run_groups(rig, 3, program);
     return rig;
@@ -29,7 +30,7 @@ static void record(struct recorder_options options)
 TEST(the_profile_charges_misses_to_the_load_and_the_stall_to_the_wait)
 {
     struct rig *rig = run_program(NULL);
-    const struct op_profile *ops = accurate_profile(rig->gpu, 0)->ops;
+    const struct op_profile *ops = accurate_profile(rig->gpu, 0)->ops.items;
     struct text text = {.arena = test_arena()};
 
     CHECK_EQUAL(ops[0].issues, 3);

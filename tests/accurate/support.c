@@ -42,7 +42,7 @@ static void retire_group(void *context, struct group *group)
 
 bool try_groups(struct rig *rig, uint32_t groups, const char *source)
 {
-    struct code *code = rig_load(rig, arena_printf(test_arena(), "%s\ns_endpgm", source));
+    const uint64_t code = rig_load(rig, arena_printf(test_arena(), "%s\ns_endpgm", source));
     struct workload workload = {&rig->shader,
                                 rig->waves,
                                 groups,
@@ -50,10 +50,11 @@ bool try_groups(struct rig *rig, uint32_t groups, const char *source)
                                 .next_group = start_group,
                                 .retire_group = retire_group};
 
-    rig->shader.code = code;
-    rig->shader.entry = code->base;
+    rig->shader.entry = code;
     bool finished = gpu_run(rig->gpu, &workload, &rig->error);
-    code_unload(rig->gpu, code);
+    if (!rig->keeps_caches)
+        gpu_cache_action(rig->gpu, CACHES_FLUSH_ALL);
+    memory_release(&rig->gpu->memory, code);
     return finished;
 }
 

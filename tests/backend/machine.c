@@ -54,8 +54,7 @@ static uint32_t table_word(const struct kernel *kernel, uint32_t number)
     return (kernel->bindings.count + number) * BUFFER_DESCRIPTOR_DWORDS;
 }
 
-static struct outcome launch(struct device *device, const struct code *code,
-                             const struct kernel *kernel)
+static struct outcome launch(struct device *device, uint64_t code, const struct kernel *kernel)
 {
     struct user_values values = {.group_count = {1, 1, 1}};
     uint32_t *table = allocate_words(device, 4 * BUFFER_DESCRIPTOR_DWORDS, &values.resource_table);
@@ -84,11 +83,11 @@ struct outcome run_listing(const struct target *target, const struct listing *li
     uint32_t rules = (listing->allocated ? RULE_ALLOCATED : 0) |
                      (listing->has_waits ? RULE_WAITS : 0) |
                      (listing->has_wait_states ? RULE_WAIT_STATES : 0);
-    struct code *code =
-        code_load_listing(device->gpu, listing->insts, listing->count, rules, &error);
+    const uint64_t code =
+        code_install_listing(device->gpu, listing->insts, listing->count, rules, &error);
     REQUIRE(code, "%s", error.message);
     struct outcome outcome = launch(device, code, &listing->kernel);
-    code_unload(device->gpu, code);
+    memory_release(&device->gpu->memory, code);
     device_destroy(device);
     return outcome;
 }
@@ -97,7 +96,7 @@ struct outcome run_program(const struct program *program)
 {
     struct device *device = open_device(&program->target);
     struct error error;
-    const struct code *code = device_load(device, program, CODE_LAUNCHED, &error);
+    const uint64_t code = device_load(device, program, &error);
     REQUIRE(code, "%s", error.message);
     struct outcome outcome = launch(device, code, &program->kernels.items[0]);
     device_destroy(device);

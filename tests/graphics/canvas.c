@@ -9,10 +9,9 @@ static void load_shader(struct canvas *canvas, struct shader_state *shader, uint
 {
     struct rig *rig = canvas->rig;
 
-    if (shader->code)
-        code_unload(rig->gpu, (struct code *)shader->code);
-    shader->code = rig_load(rig, arena_printf(test_arena(), "%s\ns_endpgm", source));
-    shader->entry = shader->code->base;
+    if (shader->entry)
+        memory_release(&rig->gpu->memory, shader->entry);
+    shader->entry = rig_load(rig, arena_printf(test_arena(), "%s\ns_endpgm", source));
     shader->rsrc1 = rsrc1_pack(32, 32, MODE_GRAPHICS_DEFAULT);
     shader->rsrc2 = field_put(user_sgprs, RSRC2_USER_SGPRS);
 }
@@ -80,10 +79,6 @@ void canvas_destroy(struct canvas *canvas)
 
     for (uint32_t n = 0; n < gpu_finding_count(gpu); n++)
         CHECK(false, "finding: %s", gpu_finding(gpu, n)->message);
-    if (canvas->draw.vertex_shader.code)
-        code_unload(gpu, (struct code *)canvas->draw.vertex_shader.code);
-    if (canvas->draw.pixel_shader.code)
-        code_unload(gpu, (struct code *)canvas->draw.pixel_shader.code);
     rig_destroy(canvas->rig);
 }
 

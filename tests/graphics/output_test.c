@@ -166,15 +166,15 @@ TEST(a_shader_can_export_depth_stencil_and_coverage)
 TEST(without_a_pixel_shader_only_depth_is_drawn)
 {
     struct canvas *canvas = canvas_create(70, 2);
-    const struct code *code = canvas->draw.pixel_shader.code;
+    const uint64_t code = canvas->draw.pixel_shader.entry;
 
-    canvas->draw.pixel_shader.code = NULL;
+    canvas->draw.pixel_shader.entry = 0;
     canvas->draw.depth.test = canvas->draw.depth.write = true;
     canvas->draw.depth.compare = COMPARE_LESS;
     canvas_fill(canvas, 0.5f, red);
     CHECK(canvas->depths[0] == 0.5f && canvas->depths[139] == 0.5f, "depths");
     CHECK_NEAR(canvas->colors[0][0], 0, 0);
-    canvas->draw.pixel_shader.code = code;
+    canvas->draw.pixel_shader.entry = code;
     canvas_destroy(canvas);
 }
 

@@ -69,13 +69,16 @@ bool hostile_launch_code(const struct program *program, bool fast, struct error 
                                         .step_limit = CODE_STEP_LIMIT};
     struct gpu *gpu = gpu_create(&options, error);
     uint64_t address = memory_allocate(&gpu->memory, BUFFER_BYTES, "buffer", error);
-    struct code *code = code_load(gpu, program, CODE_LAUNCHED, error);
-    const struct shader_state shader = {code, code->base, .lds_bytes = 1024,
+    const uint64_t code =
+        memory_upload(&gpu->memory, program->image, program->image_size, "code", error);
+    const struct shader_state shader = {code, .lds_bytes = 1024,
                                         .rsrc1 = rsrc1_pack(32, 32, MODE_GRAPHICS_DEFAULT)};
     const struct workload workload = {&shader, 2, 1, .context = &address, start_waves};
 
+    code_describe_image(gpu, code, program);
     bool finished = gpu_run(gpu, &workload, error);
-    code_unload(gpu, code);
+    gpu_cache_action(gpu, CACHES_FLUSH_ALL);
+    memory_release(&gpu->memory, code);
     gpu_destroy(gpu);
     return finished;
 }

@@ -1,5 +1,6 @@
 /* Fails if a row of the opcode table has no test. It runs last, in the process that ran the others,
  * and looks at what the simulator executed for them. */
+#include "sim/core/code_cache.h"
 #include "tests/semantics/chips.h"
 #include "util/text.h"
 
@@ -18,7 +19,7 @@ bool __wrap_gpu_run(struct gpu *gpu, const struct workload *workload, struct err
 
     if (!__real_gpu_run(gpu, workload, error))
         return false;
-    for (const struct op *op = code_op_at(workload->shader->code, workload->shader->entry);
+    for (const struct op *op = code_next_in_launch(gpu, NULL)->ops;
          gpu->counts.waves > waves && !opcode_has(op->inst.opcode, OPCODE_ENDS_BLOCK); op++)
         launched[op->inst.opcode] = true;
     return true;

@@ -121,10 +121,10 @@ TEST(a_carry_is_dropped_at_the_end_only_if_registers_are_not_dumped)
     struct rig *rig = rig_create("fiji", RIG_FAST);
 
     rig_ramp(rig, 0, UINT32_MAX, 0);
-    for (rig->use = CODE_LAUNCHED; rig->use <= CODE_DUMPED; rig->use++) {
+    for (rig->shader.use = CODE_LAUNCHED; rig->shader.use <= CODE_DUMPED; rig->shader.use++) {
         rig_run(rig, "v_add_u32 v1, vcc, 3, v0");
         CHECK_EQUAL(rig->vgpr[1][0], 2);
-        CHECK_EQUAL(rig->sgpr[SGPR_VCC], rig->use == CODE_DUMPED ? UINT32_MAX : 0);
+        CHECK_EQUAL(rig->sgpr[SGPR_VCC], rig->shader.use == CODE_DUMPED ? UINT32_MAX : 0);
     }
     rig_destroy(rig);
 }
@@ -134,7 +134,7 @@ TEST(a_carry_that_reaches_into_flat_scratch_is_kept)
 {
     struct rig *rig = rig_create("vega10", RIG_FAST);
 
-    rig->use = CODE_LAUNCHED;
+    rig->shader.use = CODE_LAUNCHED;
     rig->sgpr[0] = 1;
     rig_ramp(rig, 0, UINT32_MAX, 0);
     rig_run(rig, ".long 0xd1196502, 0x00020000");

@@ -46,7 +46,8 @@ TEST(jumps_out_of_the_code)
 {
     expect_fault("s_branch 1", STATUS_FAULT, "past the end", "PC 0x8");
     expect_fault("s_branch 100", STATUS_FAULT, "", "PC 0x0");
-    expect_fault("s_setpc_b64 s[0:1]", STATUS_FAULT, "", "PC 0x0");
+    expect_fault("s_setpc_b64 s[2:3]", STATUS_FAULT, "jump to 0x0,", "PC 0x0");
+    expect_fault("s_setpc_b64 s[0:1]", STATUS_FAULT, "past the end", "PC 0x100000100");
 }
 
 TEST(unsupported_instructions_are_named)

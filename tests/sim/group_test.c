@@ -20,24 +20,23 @@ TEST(no_register_is_left_from_an_earlier_wave)
 {
     for (uint32_t i = 0; i < COUNT_OF(probes); i++) {
         struct rig *rig = rig_create("fiji", RIG_FAST);
-        struct code *code = rig_load(rig, arena_printf(test_arena(),
-                                                       "%s; v_add_u32 v1, vcc, 1, v1\n"
-                                                       "v_mov_b32 v2, s0; v_mov_b32 v3, s1\n"
-                                                       "flat_store_dword v[2:3], v1; s_endpgm",
-                                                       probes[i]));
+        const uint64_t code = rig_load(rig, arena_printf(test_arena(),
+                                                         "%s; v_add_u32 v1, vcc, 1, v1\n"
+                                                         "v_mov_b32 v2, s0; v_mov_b32 v3, s1\n"
+                                                         "flat_store_dword v[2:3], v1; s_endpgm",
+                                                         probes[i]));
         struct dispatch dispatch = {.shader = rig->shader,
                                     .grid = {GROUPS * WAVE_LANES, 1, 1},
                                     .group = {WAVE_LANES, 1, 1}};
         uint64_t address;
         const uint32_t *result = rig_memory(rig, sizeof *result, &address);
 
-        dispatch.shader.code = code;
-        dispatch.shader.entry = code->base;
+        dispatch.shader.entry = code;
         dispatch.shader.rsrc2 = field_put(2, RSRC2_USER_SGPRS);
         memcpy(dispatch.shader.user_sgprs, &address, sizeof address);
         CHECK(gpu_dispatch(rig->gpu, &dispatch, &rig->error), "%s", rig->error.message);
         CHECK(*result == 1, "0x%x was left for %s", *result - 1, probes[i]);
-        code_unload(rig->gpu, code);
+        memory_release(&rig->gpu->memory, code);
         rig_destroy(rig);
     }
 }

@@ -162,7 +162,7 @@ static void run(const struct target *target, enum host_path path, const struct i
                 uint32_t mode, struct registers *registers)
 {
     const struct code code = {.vgpr_count = VGPRS, .sgpr_count = SGPR_HARDWARE_COUNT};
-    struct group group = {.shader = &(struct shader_state){.code = &code}};
+    struct group group = {.shader = &(struct shader_state){0}, .code = &code};
     _Alignas(64) uint32_t vgprs[HIDDEN_VGPRS + VGPRS][WAVE_LANES] = {0};
     struct wave wave = {.vgpr =
                             memcpy(vgprs + HIDDEN_VGPRS, registers->vgpr, sizeof registers->vgpr),

@@ -17,7 +17,7 @@ struct rig *rig_create_with(const char *chip, struct gpu_options options)
     rig->mode = MODE_GRAPHICS_DEFAULT;
     rig->shader.rsrc1 = rsrc1_pack(VGPR_HARDWARE_COUNT, 104, rig->mode);
     rig->shader.lds_bytes = 4096;
-    rig->use = CODE_DUMPED;
+    rig->shader.use = CODE_DUMPED;
     rig->waves = 1;
     rig->defined_sgprs = rig->defined_vgprs = UINT32_MAX;
     rig->sgpr[SGPR_M0] = UINT32_MAX;
@@ -36,9 +36,9 @@ void rig_destroy(struct rig *rig)
     free(rig);
 }
 
-static size_t vgpr_bytes(const struct rig *rig)
+static size_t vgpr_bytes(const struct group *group)
 {
-    return MIN(rig->shader.code->vgpr_count, (uint32_t)VGPR_HARDWARE_COUNT) * sizeof *rig->vgpr;
+    return MIN(group->code->vgpr_count, (uint32_t)VGPR_HARDWARE_COUNT) * (size_t)VGPR_BYTES;
 }
 
 static bool start_group(void *context, struct stream *stream, struct group *group)
@@ -53,7 +53,7 @@ static bool start_group(void *context, struct stream *stream, struct group *grou
     memcpy(group->lds, rig->lds, group->lds_bytes);
     for (struct wave *wave = group->waves; wave < group->waves + rig->waves; wave++) {
         memcpy(wave->sgpr, rig->sgpr, sizeof rig->sgpr);
-        memcpy(wave->vgpr, rig->vgpr, vgpr_bytes(rig));
+        memcpy(wave->vgpr, rig->vgpr, vgpr_bytes(group));
         wave->scc = rig->scc;
         wave->mode = rig->mode;
         if (wave->index)
@@ -69,27 +69,28 @@ static void retire_group(void *context, struct group *group)
 
     memcpy(rig->lds, group->lds, group->lds_bytes);
     memcpy(rig->sgpr, wave->sgpr, sizeof rig->sgpr);
-    memcpy(rig->vgpr, wave->vgpr, vgpr_bytes(rig));
+    memcpy(rig->vgpr, wave->vgpr, vgpr_bytes(group));
     rig->scc = wave->scc;
     rig->mode = wave->mode;
 }
 
-static struct code *load_assembly(struct rig *rig, struct arena *arena, const char *source)
+static uint64_t load_assembly(struct rig *rig, struct arena *arena, const char *source)
 {
     struct program program = {.target = rig->gpu->options.target};
     struct bytes words;
 
     REQUIRE(isa_assemble_words(arena, &program.target, source, &words, &rig->error), "%s\n%s",
             rig->error.message, source);
-    program.image = arena_copy(arena, words.data, words.size);
     program.image_size = words.size;
     array_push(arena, &program.sections, (struct section){".text", 0, words.size, true});
-    struct code *code = code_load(rig->gpu, &program, rig->use, &rig->error);
+    const uint64_t code =
+        memory_upload(&rig->gpu->memory, words.data, words.size, "code", &rig->error);
     REQUIRE(code, "%s", rig->error.message);
+    code_describe_image(rig->gpu, code, &program);
     return code;
 }
 
-struct code *rig_load(struct rig *rig, const char *source)
+uint64_t rig_load(struct rig *rig, const char *source)
 {
     return load_assembly(rig, test_arena(), source);
 }
@@ -107,11 +108,12 @@ static bool run_formatted(struct rig *rig, const char *format, va_list args)
 
     text_vprintf(&source, format, args);
     text_append(&source, "\ns_endpgm");
-    struct code *code = load_assembly(rig, &arena, text_string(&source));
-    rig->shader.code = code;
-    rig->shader.entry = code->base;
+    const uint64_t code = load_assembly(rig, &arena, text_string(&source));
+    rig->shader.entry = code;
     bool finished = gpu_run(rig->gpu, &workload, &rig->error);
-    code_unload(rig->gpu, code);
+    if (!rig->keeps_caches)
+        gpu_cache_action(rig->gpu, CACHES_FLUSH_ALL);
+    memory_release(&rig->gpu->memory, code);
     arena_free(&arena);
     return finished;
 }

@@ -3,6 +3,7 @@
 #ifndef TESTS_SIM_RIG_H
 #define TESTS_SIM_RIG_H
 
+#include "sim/core/code_cache.h"
 #include "sim/core/workload.h"
 #include "tests/support/test.h"
 
@@ -11,10 +12,11 @@ enum rig_engine { RIG_FAST, RIG_ACCURATE };
 struct rig {
     struct gpu *gpu;
     struct error error;
-    /* At first: compute, 256 VGPRs, graphics' MODE, 4 KiB of LDS. Runs fill in code and entry. */
+    /* At first: compute, 256 VGPRs, graphics' MODE, 4 KiB of LDS, CODE_DUMPED. Runs fill in the
+     * entry. */
     struct shader_state shader;
-    enum code_use use; /* CODE_DUMPED at first */
     uint32_t waves;    /* 1 at first; every wave but the first has its index in s100 */
+    bool keeps_caches; /* at first they are flushed after each run */
     uint32_t defined_sgprs, defined_vgprs; /* all at first */
 
     uint32_t sgpr[SGPR_HARDWARE_COUNT]; /* at first EXEC is full, M0 is -1 and the rest are 0 */
@@ -33,8 +35,8 @@ void rig_destroy(struct rig *rig);
 bool rig_try(struct rig *rig, const char *format, ...) PRINTF_LIKE(2);
 void rig_run(struct rig *rig, const char *format, ...) PRINTF_LIKE(2);
 
-/* Assembles and loads code for the caller to launch and unload. */
-struct code *rig_load(struct rig *rig, const char *source);
+/* Assembles and loads code for the caller to launch, and returns its address. */
+uint64_t rig_load(struct rig *rig, const char *source);
 
 /* Allocates zeroed GPU memory, and returns the host's view of it. */
 void *rig_memory(struct rig *rig, uint64_t size, uint64_t *address);

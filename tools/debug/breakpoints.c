@@ -127,13 +127,13 @@ static bool is_at(const struct debugger *debugger, const struct breakpoint *poin
     if (!get_bit(point->stages, wave->group->shader->stage))
         return false;
     if (point->trigger == AT_PC)
-        return wave_pc(wave, op) == point->place;
+        return op_pc(op) == point->place;
 
     const struct program *program =
         point->trigger == AT_LINE ? debug_program(debugger, wave) : NULL;
     for (uint32_t i = 0; program && i < program->lines.count; i++) {
         if (program->lines.items[i].line == point->place)
-            return program->lines.items[i].offset == wave_pc(wave, op);
+            return program->lines.items[i].offset == op_pc(op);
     }
     return false;
 }

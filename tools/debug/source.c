@@ -14,7 +14,7 @@ enum { CONTEXT_LINES = 5 };
 const struct program *debug_program(const struct debugger *debugger, const struct wave *wave)
 {
     array_foreach (shader, &debugger->shaders) {
-        if (shader->code == wave->group->shader->code)
+        if (shader->code == wave->op->code->base)
             return shader->program;
     }
     return debugger->job->input.program;
@@ -23,7 +23,7 @@ const struct program *debug_program(const struct debugger *debugger, const struc
 uint32_t debug_line_of(const struct debugger *debugger, const struct wave *wave,
                        const struct op *op)
 {
-    return program_line_at(debug_program(debugger, wave), wave_pc(wave, op));
+    return program_line_at(debug_program(debugger, wave), op_pc(op));
 }
 
 static bool show_lines(struct debugger *debugger, uint32_t first, uint32_t last, uint32_t marked,
@@ -48,12 +48,10 @@ static bool show_lines(struct debugger *debugger, uint32_t first, uint32_t last,
 
 static void show_op(struct debugger *debugger, const struct op *op)
 {
-    const struct wave *wave = debugger->event->wave;
     const bool is_current = op == debugger->op;
 
-    text_printf(&debugger->output, "%s 0x%04" PRIx64 " ", is_current ? "=>" : "  ",
-                wave_pc(wave, op));
-    report_op(wave->group->shader->code, op, &debugger->output);
+    text_printf(&debugger->output, "%s 0x%04" PRIx64 " ", is_current ? "=>" : "  ", op_pc(op));
+    report_op(op, &debugger->output);
     text_append(&debugger->output,
                 is_current && debugger->op_has_run ? "  ; has just run\n" : "\n");
 }
@@ -105,7 +103,7 @@ bool debug_list(struct debugger *debugger, const char *const *words, struct erro
 
 bool debug_disassemble(struct debugger *debugger, const char *const *words, struct error *error)
 {
-    const struct code *code = debugger->event->wave->group->shader->code;
+    const struct code *code = debugger->op->code;
     const uint32_t here = (uint32_t)(debugger->op - code->ops);
     const uint32_t reach = words[1] ? code->op_count : CONTEXT_LINES;
 

@@ -141,12 +141,13 @@ bool debug_info_registers(struct debugger *debugger, const char *const *words, s
 {
     static const char *const specials[] = {"exec", "vcc", "m0", "scc", "mode", "waits"};
     const struct shader_state *shader = debugger->event->wave->group->shader;
+    const struct code *code = debugger->event->wave->group->code;
     const uint32_t sgprs = 8 * (field_get(shader->rsrc1, RSRC1_SGPRS) + 1);
 
     (void)words;
-    for (uint32_t i = 0; i < MIN(sgprs, addressable_sgprs(shader->code->target.gfx)); i++)
+    for (uint32_t i = 0; i < MIN(sgprs, addressable_sgprs(code->target.gfx)); i++)
         show_place(debugger, i, 0);
-    for (uint32_t i = 0; i < MIN(shader_allocated_vgprs(shader), shader->code->vgpr_count); i++)
+    for (uint32_t i = 0; i < MIN(shader_allocated_vgprs(shader, code), code->vgpr_count); i++)
         show_place(debugger, PLACE_VGPR0 + i, 0);
     for (uint32_t i = 0; i < COUNT_OF(specials); i++)
         debug_print(debugger, (const char *[]){"print", specials[i]}, error);

@@ -9,13 +9,14 @@
 
 struct stand_in {
     struct kernel kernel; /* asks the launch for every input that the IR can name */
-    struct code *code;    /* never runs: it tells an executor whose waves these are */
+    uint64_t
+        code; /* an address, whose code never runs: it tells an executor whose waves these are */
     struct ir_interpreter *interpreter;
     uint32_t instanced_inputs;
     struct ir_perturbation perturbation;
 };
 
-/* The compilation must not have reached machine IR. The code is the caller's to unload. */
+/* The compilation must not have reached machine IR. */
 bool stand_in_load(struct arena *arena, struct gpu *gpu, const struct compilation *compilation,
                    struct stand_in *stand_in, struct error *error);
 

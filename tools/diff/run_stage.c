@@ -16,7 +16,7 @@ struct staging {
     struct arena scratch;
     struct device *device;
     ARRAY(struct stand_in *) stand_ins;
-    const struct code *own_code; /* of that shader */
+    uint64_t own_code; /* of that shader */
     uint64_t pixel_instructions;
 };
 
@@ -30,8 +30,7 @@ static bool load_stand_in(struct staging *staging, const struct compilation *com
     if (compilation == staging->compilation)
         stand_in->perturbation = staging->variation.perturbation;
     array_push(&staging->scratch, &staging->stand_ins, stand_in);
-    *loaded =
-        (struct loaded_shader){&stand_in->kernel, device_adopt(staging->device, stand_in->code)};
+    *loaded = (struct loaded_shader){&stand_in->kernel, stand_in->code};
     return true;
 }
 
@@ -45,8 +44,8 @@ static bool load_listing(struct staging *staging, struct loaded_shader *loaded, 
 
     loaded->kernel = &listing->kernel;
     loaded->code =
-        code_load_listing(staging->device->gpu, listing->insts, listing->count, rules, error);
-    return device_adopt(staging->device, loaded->code);
+        code_install_listing(staging->device->gpu, listing->insts, listing->count, rules, error);
+    return loaded->code;
 }
 
 static bool load_compilation(struct staging *staging, const struct compilation *compilation,
@@ -84,7 +83,7 @@ static bool run_waves(const struct staging *staging, struct gpu *gpu,
                       const struct workload *workload, struct error *error)
 {
     array_foreach (stand_in, &staging->stand_ins) {
-        if ((*stand_in)->code == workload->shader->code)
+        if ((*stand_in)->code == workload->code->base)
             return stand_in_run(*stand_in, gpu, workload, error);
     }
     return gpu_run_engine(gpu, workload, error);
@@ -113,7 +112,7 @@ static void keep_findings(struct arena *arena, const struct staging *staging, st
     for (uint32_t i = 0; i < gpu_finding_count(gpu); i++) {
         const struct finding *finding = gpu_finding(gpu, i);
         if (!staging->walk ||
-            (staging->own_code && finding->address - finding->pc == staging->own_code->base))
+            (staging->own_code && finding->address - finding->pc == staging->own_code))
             array_push(arena, &run->findings, finding_copy(arena, finding));
     }
 }

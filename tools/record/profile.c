@@ -55,20 +55,18 @@ static void print_op(const struct target *target, const struct op_profile *op, u
 static void print_code(const struct target *target, const struct profile *profile,
                        struct text *text)
 {
-    const struct op_profile *const end = profile->ops + profile->op_count, *previous = NULL;
+    const struct op_profile *previous = NULL;
     uint64_t total = 0;
 
-    for (const struct op_profile *op = profile->ops; op < end; op++)
+    array_foreach (op, &profile->ops)
         total += op->cycles + stall_cycles(op);
     text_printf(text, "%s code at 0x%" PRIx64 ": %" PRIu64 " cycles, summed over its waves\n",
                 stage_name(profile->stage), profile->base, total);
     text_printf(text, "%6s %6s  %9s %11s %-10s %8s %8s %9s  %s\n", "pc", "time", "issues",
                 "stalled", "mostly on", "L1 miss", "L2 miss", "conflicts", "instruction");
 
-    for (const struct op_profile *op = profile->ops; op < end; op++) {
-        if (!op->issues)
-            continue;
-        if (previous && previous + 1 != op)
+    array_foreach (op, &profile->ops) {
+        if (previous && op->pc > previous->pc + previous->inst.size)
             text_append(text, "   ...\n");
         print_op(target, op, total, text);
         previous = op;

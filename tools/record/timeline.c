@@ -61,7 +61,7 @@ static void begin_slice(struct timeline *timeline, uint32_t process, uint32_t th
 void timeline_launch_start(struct timeline *timeline, const struct workload *workload,
                            uint64_t cycle)
 {
-    const struct target *target = &workload->shader->code->target;
+    const struct target *target = &workload->code->target;
     timeline->mhz = target->mhz;
     timeline->launch_start = cycle;
     while (timeline->named_slots.count < target->cus)

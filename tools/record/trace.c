@@ -53,10 +53,11 @@ void trace_launch_start(struct trace *trace, const struct workload *workload, ui
     const struct shader_state *shader = workload->shader;
 
     arena_free(&trace->launch_arena);
-    trace->code = shader->code;
-    trace->listing = arena_array(&trace->launch_arena, const char *, shader->code->op_count);
+    trace->code = workload->code;
+    trace->listing = arena_array(&trace->launch_arena, const char *, workload->code->op_count);
     gzprintf(trace->gzip, "%" PRIu64 " launch %s on %s, code at 0x%" PRIx64 "\n", cycle,
-             stage_name(shader->stage), shader->code->target.name, shader->code->base);
+             stage_name(shader->stage), workload->code->target.name,
+             workload->code->base ? workload->code->base : workload->code->start);
 }
 
 void trace_wave_start(struct trace *trace, const struct wave_event *event)
@@ -76,15 +77,19 @@ void trace_before_op(struct trace *trace, const struct wave_event *event)
     trace->exec = wave_exec(event->wave);
 }
 
-static const char *listing_of(struct trace *trace, const struct op *op)
+static void print_op(struct trace *trace, const struct op *op)
 {
+    if (op->code != trace->code) {
+        report_op(op, &trace->line);
+        return;
+    }
     const char **listing = &trace->listing[op - trace->code->ops];
     if (!*listing) {
         struct text text = {.arena = &trace->launch_arena};
-        report_op(trace->code, op, &text);
+        report_op(op, &text);
         *listing = text_string(&text);
     }
-    return *listing;
+    text_append(&trace->line, *listing);
 }
 
 static void print_lanes(struct trace *trace, const uint32_t *lanes)
@@ -118,9 +123,9 @@ void trace_after_op(struct trace *trace, const struct wave_event *event, const s
     struct text *line = &trace->line;
 
     text_clear(line);
-    text_printf(line, "%" PRIu64 " w%" PRIu64 " 0x%" PRIx64 " %016" PRIx64 " %s", event->cycle,
-                event->wave->number, op->address - trace->code->base, trace->exec,
-                listing_of(trace, op));
+    text_printf(line, "%" PRIu64 " w%" PRIu64 " 0x%" PRIx64 " %016" PRIx64 " ", event->cycle,
+                event->wave->number, op_pc(op), trace->exec);
+    print_op(trace, op);
     if (op->inst.dst.kind != OPERAND_NONE || op->inst.sdst.kind != OPERAND_NONE)
         text_append(line, " =");
     print_written(trace, event->wave, op->inst.dst);

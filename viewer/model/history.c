@@ -107,9 +107,8 @@ static void wave_start(void *context, const struct wave_event *event)
         (uint32_t)lane, .parting = NO_STEP};
     read_source(arena, wave_program(tracer, wave), trace);
     array_push(arena, &history->traces, trace);
-    tracer->recordings[wave->slot] =
-        (struct recording){trace, arena_array(&tracer->run.arena, struct instruction *,
-                                              wave->group->shader->code->op_count)};
+    tracer->recordings[wave->slot] = (struct recording){
+        trace, arena_array(&tracer->run.arena, struct instruction *, wave->group->code->op_count)};
 }
 
 static struct instruction *describe_op(const struct tracer *tracer, const struct wave *wave,
@@ -120,9 +119,8 @@ static struct instruction *describe_op(const struct tracer *tracer, const struct
     struct text text = {.arena = arena};
 
     isa_print(wave_target(wave), &op->inst, &text);
-    *instruction =
-        (struct instruction){op->inst, text_string(&text), wave_pc(wave, op),
-                             program_line_at(wave_program(tracer, wave), wave_pc(wave, op))};
+    *instruction = (struct instruction){op->inst, text_string(&text), op_pc(op),
+                                        program_line_at(wave_program(tracer, wave), op_pc(op))};
     return instruction;
 }
 
@@ -148,8 +146,9 @@ static void before_op(void *context, const struct wave_event *event, const struc
         trace->is_cut = tracer->stop = true;
         return;
     }
+    struct instruction *elsewhere = NULL;
     struct instruction **instruction =
-        &recording->instructions[op - wave->group->shader->code->ops];
+        op->code == wave->group->code ? &recording->instructions[op - op->code->ops] : &elsewhere;
     if (!*instruction)
         *instruction = describe_op(tracer, wave, op);
     array_push(

@@ -8,7 +8,7 @@
 static void append_operand(struct value *value, const struct wave *wave, struct operand operand,
                            uint32_t lane)
 {
-    const struct code *code = wave->group->shader->code;
+    const struct code *code = wave->group->code;
 
     for (uint32_t i = 0; i < operand.dwords && value->count < MAX_VALUE_WORDS; i++) {
         const uint32_t number = operand.value + i;

@@ -167,7 +167,7 @@ bool version_run(struct version_run *run, struct error *error)
     settings.gpu.cancel = run->cancel;
     settings.gpu.observer = run->observer;
     array_foreach (shader, &run->version->shaders)
-        shader->code = NULL;
+        shader->code = 0;
     run->job = (struct job_run){&run->arena,        run->version->job,
                                 run->options,       device_create(&settings, error),
                                 {load_shader, run}, .lends_outputs = true};
@@ -183,7 +183,7 @@ void version_run_end(struct version_run *run)
 const struct version_shader *version_shader_at(const struct version *version, uint64_t address)
 {
     array_foreach (shader, &version->shaders) {
-        if (shader->code && address - shader->code->base < shader->program->image_size)
+        if (shader->code && address - shader->code < shader->program->image_size)
             return shader;
     }
     return NULL;

@@ -9,8 +9,8 @@ struct diff_walk;
 struct version_shader {
     const char *name;
     const struct program *program;
-    const struct code *code; /* in the latest run */
-    bool covers_picture;     /* it draws frames of the picture's size, unlike a shadow map's */
+    uint64_t code;       /* in the latest run */
+    bool covers_picture; /* it draws frames of the picture's size, unlike a shadow map's */
 };
 
 struct version {

@@ -16,19 +16,8 @@ struct accurate *accurate_create(struct gpu *gpu)
 
 void accurate_destroy(struct accurate *accurate)
 {
+    arena_free(&accurate->profiles.arena);
     arena_free(&accurate->arena);
-}
-
-/* The address of code that has been unloaded is never used again. */
-static struct steps *steps_for(struct accurate *accurate, const struct shader_state *shader)
-{
-    for (uint32_t i = accurate->codes.count; i--;) {
-        if (accurate->codes.items[i]->profile.base == shader->code->base)
-            return accurate->codes.items[i];
-    }
-    struct steps *steps = steps_create(&accurate->arena, shader);
-    array_push(&accurate->arena, &accurate->codes, steps);
-    return steps;
 }
 
 static void create_cus(struct launch *launch)
@@ -56,11 +45,10 @@ static void set_up(struct launch *launch)
     const struct gpu *gpu = launch->gpu;
 
     launch->accurate = gpu->accurate;
-    launch->code = launch->workload->shader->code;
     launch->observer = gpu->options.observer ? gpu->options.observer : &nobody;
     launch->watches_ops = launch->observer->before_op || launch->observer->after_op;
     launch->checks = gpu->checker;
-    launch->steps = steps_for(gpu->accurate, launch->workload->shader);
+    gpu->accurate->hierarchy.code_may_be_stale = false;
     launch->host_state = alu_save_host_state();
     create_cus(launch);
 }
@@ -73,6 +61,25 @@ static double busiest(struct server *servers, uint32_t count)
         most = MAX(most, cycles);
     }
     return most;
+}
+
+static void collect_memory_cycles(struct accurate *accurate)
+{
+    const struct l2 *l2 = &accurate->hierarchy.l2;
+    double *busy = accurate->statistics.busy_cycles;
+
+    busy[RESOURCE_L2] += busiest(l2->slices, l2->target->l2_slices);
+    busy[RESOURCE_DRAM] += busiest(l2->channels, l2->target->dram_channels);
+}
+
+/* The command processor's share of a launch's end follows the cache actions that come after it. */
+static void go_idle(struct accurate *accurate, uint64_t cycle)
+{
+    struct statistics *statistics = &accurate->statistics;
+
+    accurate->idle_since = cycle;
+    statistics->cycles = align_up(cycle + accurate->latencies.launch_end, ISSUE_CYCLES);
+    statistics->seconds = (double)statistics->cycles / (accurate->gpu->options.target.mhz * 1e6);
 }
 
 static void collect_busy_cycles(struct launch *launch, const struct dispatcher *dispatcher)
@@ -95,8 +102,7 @@ static void collect_busy_cycles(struct launch *launch, const struct dispatcher *
     busy[RESOURCE_LDS] += lds / cus;
     busy[RESOURCE_L1] += l1 / cus;
     busy[RESOURCE_SCALAR_CACHE] += busiest(launch->scalar_ports, hierarchy->shared_count);
-    busy[RESOURCE_L2] += busiest(hierarchy->l2.slices, target->l2_slices);
-    busy[RESOURCE_DRAM] += busiest(hierarchy->l2.channels, target->dram_channels);
+    collect_memory_cycles(launch->accurate);
     busy[RESOURCE_EXPORT] += busiest(launch->export_buses, target->shader_engines);
     busy[RESOURCE_DISPATCH] += (double)dispatcher->busy_cycles;
 }
@@ -112,10 +118,10 @@ static void count_launch(struct launch *launch, uint64_t end)
     }
     for (enum stall stall = 0; stall < STALL_COUNT; stall++)
         statistics->stalls[stall] += launch->stalls[stall];
-    steps_collect(launch->steps);
+    if (launch->gpu->options.profile)
+        profiles_collect(&accurate->profiles, launch->gpu, launch->workload->shader->stage);
     statistics->launches++;
-    statistics->cycles = end;
-    statistics->seconds = (double)end / (launch->gpu->options.target.mhz * 1e6);
+    go_idle(accurate, end);
     statistics->overhead_cycles +=
         accurate->latencies.launch_start + accurate->latencies.launch_end;
 }
@@ -139,15 +145,33 @@ bool accurate_run(struct gpu *gpu, const struct workload *workload, struct error
     cycle = schedule_run(&launch, &dispatcher);
     if (launch.failed)
         dispatcher_abandon(&dispatcher);
-    cycle = hierarchy_flush(&accurate->hierarchy, cycle) + accurate->latencies.launch_end;
-    cycle = align_up(cycle, ISSUE_CYCLES);
 
     collect_busy_cycles(&launch, &dispatcher);
     count_launch(&launch, cycle);
     if (launch.observer->launch_end)
-        launch.observer->launch_end(launch.observer->context, workload, cycle);
+        launch.observer->launch_end(launch.observer->context, workload,
+                                    accurate->statistics.cycles);
     arena_free(&launch.arena);
     return !launch.failed;
+}
+
+void accurate_cache_action(struct accurate *accurate, uint32_t actions)
+{
+    const uint64_t done = hierarchy_act(&accurate->hierarchy, actions, accurate->idle_since);
+
+    collect_memory_cycles(accurate);
+    if (done > accurate->idle_since)
+        go_idle(accurate, done);
+}
+
+void accurate_note_write(struct accurate *accurate, uint64_t address, uint64_t size)
+{
+    hierarchy_note_write(&accurate->hierarchy, address, size, accurate->idle_since);
+}
+
+void accurate_forget(struct accurate *accurate, uint64_t address, uint64_t size)
+{
+    hierarchy_forget(&accurate->hierarchy, address, size);
 }
 
 const struct statistics *accurate_statistics(const struct gpu *gpu)
@@ -158,6 +182,6 @@ const struct statistics *accurate_statistics(const struct gpu *gpu)
 const struct profile *accurate_profile(const struct gpu *gpu, uint32_t index)
 {
     const struct accurate *accurate = gpu->accurate;
-    return accurate && index < accurate->codes.count ? &accurate->codes.items[index]->profile
-                                                     : NULL;
+    return accurate && index < accurate->profiles.all.count ? accurate->profiles.all.items[index]
+                                                            : NULL;
 }

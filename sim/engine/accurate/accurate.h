@@ -10,14 +10,19 @@
 struct accurate *accurate_create(struct gpu *gpu);
 void accurate_destroy(struct accurate *accurate);
 
-/* Runs one launch. The caches are empty before and after it, and memory is then up to date. */
+/* Runs one launch. */
 bool accurate_run(struct gpu *gpu, const struct workload *workload, struct error *error);
+
+/* The caches' parts of gpu_cache_action, gpu_write and unmapping. */
+void accurate_cache_action(struct accurate *accurate, uint32_t actions);
+void accurate_note_write(struct accurate *accurate, uint64_t address, uint64_t size);
+void accurate_forget(struct accurate *accurate, uint64_t address, uint64_t size);
 
 /* Totals over every launch so far; NULL with the fast engine. */
 const struct statistics *accurate_statistics(const struct gpu *gpu);
 
-/* One for each code object that has run, in order of first use; NULL past the last. They last as
- * long as the GPU, even if the code is unloaded. */
+/* With gpu_options.profile, one for each image or other piece of code that has run, in order of
+ * first use; NULL past the last. They last as long as the GPU, even if the code is unmapped. */
 const struct profile *accurate_profile(const struct gpu *gpu, uint32_t index);
 
 enum memory_level { LEVEL_MEMORY, LEVEL_L2, LEVEL_VECTOR_L1, LEVEL_SCALAR_CACHE };

@@ -46,7 +46,7 @@ bool dispatcher_may_use(const struct dispatcher *dispatcher, const struct cu *cu
 static struct cu *find_room(const struct dispatcher *dispatcher)
 {
     const struct launch *launch = dispatcher->launch;
-    uint32_t count = launch->code->target.cus, index = dispatcher->next_cu;
+    uint32_t count = launch->gpu->options.target.cus, index = dispatcher->next_cu;
 
     for (uint32_t tried = 0; tried < count; tried++, index++) {
         index = index == count ? 0 : index;
@@ -59,7 +59,7 @@ static struct cu *find_room(const struct dispatcher *dispatcher)
 static struct timed_group *create_group(struct launch *launch, uint32_t first_slot)
 {
     const uint32_t waves = launch->workload->waves_per_group;
-    const struct waitcnt limits = waitcnt_limits(launch->code->target.gfx);
+    const struct waitcnt limits = waitcnt_limits(launch->gpu->options.target.gfx);
     struct arena *arena = &launch->arena;
 
     if (first_slot >= FEW_WAVES)
@@ -147,7 +147,7 @@ static void start_wave(struct launch *launch, struct timed_wave *timed, struct c
 
     simd->used_slots |= 1u << slot;
     timed->event = (struct wave_event){timed->wave, now, cu->index, simd->index, slot, now};
-    timed->wave->hardware_id = hardware_id(&launch->code->target, &timed->event);
+    timed->wave->hardware_id = hardware_id(&launch->gpu->options.target, &timed->event);
     if (launch->observer->wave_start)
         launch->observer->wave_start(launch->observer->context, &timed->event);
     simd_admit(simd, timed, now + launch->accurate->latencies.wave_start);
@@ -156,7 +156,7 @@ static void start_wave(struct launch *launch, struct timed_wave *timed, struct c
 static uint32_t group_cycles(const struct launch *launch, uint32_t waves)
 {
     enum stage stage = launch->workload->shader->stage;
-    uint32_t cycles = waves * wave_cycles[stage] / launch->code->target.shader_engines;
+    uint32_t cycles = waves * wave_cycles[stage] / launch->gpu->options.target.shader_engines;
     return MAX(cycles, stage == STAGE_COMPUTE ? COMPUTE_GROUP_CYCLES : 1);
 }
 

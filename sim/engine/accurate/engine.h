@@ -12,6 +12,7 @@
 #include "sim/engine/accurate/hazard_window.h"
 #include "sim/engine/accurate/occupancy.h"
 #include "sim/engine/accurate/pending_loads.h"
+#include "sim/engine/accurate/profile.h"
 #include "sim/engine/accurate/step.h"
 
 #define NEVER (UINT64_MAX >> 8) /* leaves room to pack a number below a cycle */
@@ -28,7 +29,8 @@ struct accurate {
     struct hierarchy hierarchy;
     struct statistics statistics;
     uint64_t longest_launch;
-    ARRAY(struct steps *) codes; /* in order of first use */
+    uint64_t idle_since; /* when the last wave or write-back ended */
+    struct profiles profiles;
     struct arena arena;
 };
 
@@ -44,9 +46,9 @@ struct script {
     struct step *next; /* after all of it; NULL if the wave stopped */
     uint16_t ops;
     uint8_t read, written;
-    /* One for each branch and LDS instruction among them. */
+    /* One for each branch and LDS instruction among them. A jump to other code ends the script. */
     union note {
-        uint32_t target; /* the index of the op that came next */
+        int32_t distance; /* in steps, to the one that came next */
         struct bank_cycles banks;
     } notes[SCRIPT_NOTES];
 };
@@ -123,13 +125,11 @@ struct launch {
     struct gpu *gpu;
     struct accurate *accurate;
     const struct workload *workload;
-    const struct code *code;
     const struct observer *observer; /* never NULL */
     struct error *error;
     bool failed;
     bool watches_ops, checks;
     struct capacity capacity;
-    struct steps *steps;
     uint64_t host_state;
     const struct wave *entered; /* whose MODE the host's floating-point state has */
 

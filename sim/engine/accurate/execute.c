@@ -3,6 +3,7 @@
  * script from which issue.c then works out the time. */
 #include "sim/engine/accurate/engine.h"
 
+#include "sim/cache/stale.h"
 #include "sim/check/check.h"
 
 enum { MAX_SCRIPT_OPS = 1024 };
@@ -40,12 +41,14 @@ static inline struct step *record(struct timed_wave *timed, struct step *first, 
         script->notes[script->written++].banks = launch->work.banks;
         launch->work.banks = (struct bank_cycles){0};
     }
-    if (first->action != ACTION_BRANCH && last[1].action != ACTION_UNKNOWN)
+    if (first->action != ACTION_BRANCH && last[1].op == next)
         return last + 1;
 
-    struct step *following = step_at(launch->steps, next);
-    if (first->action == ACTION_BRANCH)
-        script->notes[script->written++].target = (uint32_t)(following - launch->steps->items);
+    struct step *following = step_at(next);
+    if (next->code != last->op->code)
+        script->written = SCRIPT_NOTES;
+    else if (first->action == ACTION_BRANCH)
+        script->notes[script->written++].distance = (int32_t)(following - last);
     return following;
 }
 
@@ -85,12 +88,16 @@ static struct step *run_on_time(struct timed_wave *timed, struct step *step, uin
 {
     struct launch *launch = timed->launch;
     struct wave *wave = timed->wave;
+    const struct hierarchy *hierarchy = &launch->accurate->hierarchy;
     const struct op *op = step->op, *next;
     struct register_set hidden;
 
     timed->event.cycle = now;
     wave->op = op;
     observe_op(timed, op, launch->observer->before_op);
+    if (hierarchy->code_may_be_stale &&
+        !stale_check_fetch(&hierarchy->copies, timed->simd->cu->instruction_cache, wave, op))
+        return NULL;
     if (step->is_late)
         late_save(&timed->late, &launch->arena, wave, op->inst.dst, now);
     const bool hides = timed->late.any;
@@ -120,7 +127,8 @@ void execute_from_step(struct timed_wave *timed, uint64_t now)
 
     timed->script.read = timed->script.written = 0;
     launch->work.banks = (struct bank_cycles){0};
-    if (step->run.is_private && !launch->watches_ops && !timed->late.any && !timed->windows.open) {
+    if (step->run.is_private && !launch->watches_ops && !timed->late.any && !timed->windows.open &&
+        !launch->accurate->hierarchy.code_may_be_stale) {
         step = run_ahead(timed, step);
     } else {
         for (uint32_t left = step->run.length; left && step; left--) {

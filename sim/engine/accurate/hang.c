@@ -12,7 +12,7 @@ static bool is_private(const struct op *op)
 
 static struct wave copy_wave(struct arena *arena, const struct wave *wave, struct group *group)
 {
-    const struct code *code = wave->group->shader->code;
+    const struct code *code = wave->group->code;
     struct wave copy = *wave;
 
     copy.vgpr = arena_alloc(arena, (HIDDEN_VGPRS + code->vgpr_count + VGPR_HARDWARE_COUNT) *

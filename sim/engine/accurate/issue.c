@@ -97,7 +97,7 @@ static inline void stall_until(struct timed_wave *timed, uint64_t cycle, enum st
     uint64_t cycles = simd_turn(timed->simd, cycle) - timed->ready;
     timed->ready += cycles;
     timed->stall_cycles += cycles;
-    timed->step->profile->stalls[reason] += cycles;
+    timed->step->costs->stalls[reason] += cycles;
     timed->launch->stalls[reason] += cycles;
 }
 
@@ -108,6 +108,8 @@ static bool is_fetched(struct timed_wave *timed)
     if (!line)
         return false;
     timed->launch->accurate->statistics.instruction_cache.hits++;
+    if (line->stale)
+        timed->launch->accurate->hierarchy.code_may_be_stale = true;
     timed->fetched_line = line->address;
     stall_until(timed, line->arrival, STALL_FETCH);
     return true;
@@ -130,6 +132,14 @@ static inline void await_step(struct timed_wave *timed)
                     counter_stalls[kind]);
 }
 
+/* Where a wave goes on as it starts or leaves a barrier. */
+static struct step *resume_step(const struct timed_wave *timed)
+{
+    wave_leave_outdated_code(timed->wave);
+    timed->launch->failed |= timed->wave->state == WAVE_FAULTED;
+    return step_at(timed->wave->op);
+}
+
 void simd_admit(struct simd *simd, struct timed_wave *timed, uint64_t cycle)
 {
     timed->simd = simd;
@@ -139,7 +149,7 @@ void simd_admit(struct simd *simd, struct timed_wave *timed, uint64_t cycle)
     timed->stall_cycles = 0;
     for (enum counter_kind kind = 0; kind < COUNTER_KINDS; kind++)
         counter_restart(&timed->counters[kind]);
-    timed->step = step_at(timed->launch->steps, timed->wave->op);
+    timed->step = resume_step(timed);
     await_step(timed);
     enlist(simd, timed);
 }
@@ -168,6 +178,12 @@ static inline void take_run(struct timed_wave *timed)
     timed->step += run->length - 1;
 }
 
+/* Only a jump forward pays it. */
+static inline uint32_t landing_penalty(const struct step *from, const struct step *to)
+{
+    return to->landing_penalty && to->op->address > from->op->address ? to->landing_penalty : 0;
+}
+
 /* Goes from the step just taken to `next`. Returns whether that was a jump. */
 static inline bool move_to(struct timed_wave *timed, struct step *next)
 {
@@ -176,10 +192,9 @@ static inline bool move_to(struct timed_wave *timed, struct step *next)
 
     timed->step = next;
     if (jumps) {
-        uint32_t extra =
-            TAKEN_BRANCH_CYCLES - last->cycles + (next > last ? next->landing_penalty : 0);
+        uint32_t extra = TAKEN_BRANCH_CYCLES - last->cycles + landing_penalty(last, next);
         timed->ready += extra;
-        last->profile->cycles += extra;
+        last->costs->jump_cycles += extra;
     }
     if (last->conditions_set & next->conditions_tested)
         stall_until(timed, timed->ready + CONDITION_CYCLES, STALL_DEPENDENCY);
@@ -194,7 +209,7 @@ static inline struct step *following(struct timed_wave *timed)
     if (!script->ops)
         return script->next;
     if (timed->step->action == ACTION_BRANCH)
-        return &timed->launch->steps->items[script->notes[script->read++].target];
+        return timed->step + script->notes[script->read++].distance;
     return timed->step + 1;
 }
 
@@ -210,7 +225,7 @@ static void open_barrier(struct launch *launch, struct timed_group *group, uint6
         timed->wave->state = WAVE_RUNNING;
         timed->ready = timed->parked_at;
         stall_until(timed, now + (group->running > 1 ? BARRIER_CYCLES : 0), STALL_BARRIER);
-        move_to(timed, step_at(launch->steps, timed->wave->op));
+        move_to(timed, resume_step(timed));
         post(timed->simd, place_of(timed));
     }
     for (uint32_t i = 0; i < SIMDS_PER_CU; i++)

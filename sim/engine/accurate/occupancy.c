@@ -20,9 +20,9 @@ static struct limit simd_limit(const struct target *target, const struct workloa
 {
     const struct shader_state *shader = workload->shader;
     struct limit waves = {target->wave_slots, LIMITER_WAVE_SLOTS};
-    uint32_t by_vgprs = VGPR_HARDWARE_COUNT / shader_allocated_vgprs(shader);
+    uint32_t by_vgprs = VGPR_HARDWARE_COUNT / shader_allocated_vgprs(shader, workload->code);
 
-    if (shader->code->rules & RULE_ALLOCATED) {
+    if (workload->code->rules & RULE_ALLOCATED) {
         uint32_t sgprs = (field_get(shader->rsrc1, RSRC1_SGPRS) + 1) * SGPR_BLOCK;
         sgprs = (uint32_t)align_up(sgprs, target->sgpr_granule);
         tighten(&waves, by_vgprs, LIMITER_VGPRS);

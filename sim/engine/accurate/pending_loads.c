@@ -31,9 +31,8 @@ void late_save(struct late_results *late, struct arena *arena, const struct wave
                struct operand dst, uint64_t now)
 {
     if (!late->store)
-        late->store =
-            arena_alloc(arena, sizeof *late->store +
-                                   wave->group->shader->code->vgpr_count * sizeof *wave->vgpr);
+        late->store = arena_alloc(arena, sizeof *late->store +
+                                             wave->group->code->vgpr_count * sizeof *wave->vgpr);
     struct late_store *store = late->store;
     settle(late, now);
 

@@ -120,7 +120,7 @@ static struct outcome queue_lds(struct timed_wave *timed, uint64_t now)
 
     timed->lds_end = MAX(timed->lds_end, served + (gds ? latencies->gds : latencies->lds));
     counter_add(&timed->counters[COUNTER_LGKM], timed->lds_end);
-    timed->step->profile->lds_conflict_cycles += banks.conflicts;
+    timed->step->costs->lds_conflict_cycles += banks.conflicts;
     launch->accurate->statistics.lds_conflict_cycles += banks.conflicts;
     return (struct outcome){before(MAX(port_turn, bank_turn), LDS_QUEUE_CYCLES), timed->lds_end};
 }
@@ -131,7 +131,7 @@ static struct outcome queue_scalar(struct timed_wave *timed, uint64_t now)
     struct launch *launch = timed->launch;
     const struct memory_work *work = &launch->work;
     uint32_t share = MAX(ISSUE_CYCLES, SCALAR_DWORD_CYCLES * work->scalar_dwords);
-    uint64_t ticks = share * TICKS_PER_CYCLE / launch->code->target.cus_per_scalar_cache;
+    uint64_t ticks = share * TICKS_PER_CYCLE / launch->gpu->options.target.cus_per_scalar_cache;
     uint64_t turn = server_take(&launch->scalar_ports[timed->simd->cu->shared_index], now, ticks);
     uint64_t end = MAX(turn + ticks / TICKS_PER_CYCLE, launch->trip.ready) +
                    launch->accurate->latencies.scalar_cache;
@@ -173,7 +173,7 @@ static struct outcome queue_export(struct timed_wave *timed, uint64_t now)
     struct launch *launch = timed->launch;
     const struct export_fields *export = &timed->step->op->inst.export;
     uint32_t cycles = EXPORT_CYCLES * (!export->compr && count_bits(export->enable) > 2 ? 2 : 1);
-    uint32_t engine = timed->simd->cu->index % launch->code->target.shader_engines;
+    uint32_t engine = timed->simd->cu->index % launch->gpu->options.target.shader_engines;
     uint64_t end = server_take_cycles(&launch->export_buses[engine], now, cycles) + cycles +
                    launch->accurate->latencies.export;
 
@@ -197,8 +197,8 @@ uint64_t queues_finish(struct timed_wave *timed, uint64_t now)
         late_schedule(&timed->late, timed->step->op->inst.dst, outcome.end);
     if (timed->action == ACTION_LDS)
         return outcome.resume;
-    timed->step->profile->l1_misses += trip->l1_misses;
-    timed->step->profile->l2_misses += trip->l2_misses;
+    timed->step->costs->l1_misses += trip->l1_misses;
+    timed->step->costs->l2_misses += trip->l2_misses;
     timed->event.l1_misses += trip->l1_misses;
     timed->event.l2_misses += trip->l2_misses;
     return outcome.resume;

@@ -145,7 +145,7 @@ uint64_t schedule_run(struct launch *launch, struct dispatcher *dispatcher)
                                 .leaves = 1,
                                 .next_progress = PROGRESS_INTERVAL,
                                 .probe_after = FIRST_HANG_PROBE};
-    while (schedule.leaves < launch->code->target.cus)
+    while (schedule.leaves < launch->gpu->options.target.cus)
         schedule.leaves *= 2;
     schedule.tree = arena_array(&launch->arena, uint64_t, 2 * schedule.leaves);
     schedule.firsts = arena_array(&launch->arena, const struct resident *, schedule.leaves);

@@ -67,7 +67,7 @@ struct statistics {
     double busy_cycles[RESOURCE_COUNT];
 };
 
-/* One instruction's totals over all waves. All is zero for one that no wave reached. */
+/* One instruction's totals over all waves. */
 struct op_profile {
     uint64_t issues;
     uint64_t cycles;              /* spent issuing it */
@@ -75,14 +75,17 @@ struct op_profile {
     uint64_t l1_misses;           /* in the scalar cache for a scalar load */
     uint64_t l2_misses, lds_conflict_cycles;
     uint64_t pc;
+    uint64_t encoding; /* tells apart the instructions that have been at one PC */
     struct inst inst;
 };
 
 struct profile {
-    uint64_t base;          /* as in struct code */
-    enum stage stage;       /* of its first launch */
-    struct op_profile *ops; /* as code->ops */
-    uint32_t op_count;
+    uint64_t base;                /* of the image, or else the address at which the code starts */
+    enum stage stage;             /* of its first launch */
+    ARRAY(struct op_profile) ops; /* those that have issued, by PC */
+    /* Other code than an image is told apart by its bytes, as drivers reuse addresses. */
+    const uint8_t *bytes;
+    uint64_t size;
 };
 
 /* Short phrases for reports: "VGPRs", "vector ALU", "vmcnt". */

@@ -211,28 +211,31 @@ static void join(struct step *step, const struct step *next)
     run->is_private &= rest->is_private;
 }
 
-struct steps *steps_create(struct arena *arena, const struct shader_state *shader)
+static struct steps *steps_create(struct code *code)
 {
-    const struct code *code = shader->code;
-    struct steps *steps = arena_new(arena, struct steps);
+    struct steps *steps = arena_new(&code->arena, struct steps);
 
     *steps = (struct steps){
-        .items = arena_array(arena, struct step, code->op_count + 1), /* the last is only left */
+        /* The last is only left. */
+        .items = arena_array(&code->arena, struct step, code->op_count + 1),
         .first = code->op_count,
-        .code = code,
-        .profile = {code->base, shader->stage,
-                    arena_array(arena, struct op_profile, code->op_count), code->op_count},
+        .costs = arena_array(&code->arena, struct op_costs, code->op_count),
     };
     return steps;
 }
 
-void steps_prepare(struct steps *steps, uint32_t index)
+struct step *step_prepare(const struct op *op)
 {
-    const struct op *op = &steps->code->ops[index];
+    struct code *code = op->code;
+    const uint32_t index = (uint32_t)(op - code->ops);
+
+    if (!code->steps)
+        code->steps = steps_create(code);
+    struct steps *steps = code->steps;
     struct step *step = &steps->items[index];
 
     *step = (struct step){op,
-                          &steps->profile.ops[index],
+                          &steps->costs[index],
                           fetch_line_of(op),
                           step->entries,
                           .run.length = 1,
@@ -240,26 +243,10 @@ void steps_prepare(struct steps *steps, uint32_t index)
     steps->first = MIN(steps->first, index);
     steps->end = MAX(steps->end, index + 1);
     if (!op->valid)
-        return;
-    prepare(step, steps->code);
+        return step;
+    prepare(step, code);
     if ((step->action == ACTION_VALU || step->action == ACTION_SALU) &&
         action_of(op + 1) == step->action && fetch_line_of(op + 1) == step->fetch_line)
-        join(step, step_at(steps, op + 1));
-}
-
-void steps_collect(struct steps *steps)
-{
-    uint64_t issues = 0;
-
-    for (uint32_t index = steps->first; index <= steps->end; index++) {
-        struct step *step = &steps->items[index];
-        issues += (uint64_t)step->entries;
-        step->entries = 0;
-        if (!issues || !step->op->valid)
-            continue;
-        step->profile->pc = step->op->address - steps->code->base;
-        step->profile->inst = step->op->inst;
-        step->profile->issues += issues;
-        step->profile->cycles += issues * step->cycles;
-    }
+        join(step, step_at(op + 1));
+    return step;
 }

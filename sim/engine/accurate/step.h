@@ -39,9 +39,15 @@ struct run {
     bool is_private;     /* what it does depends on no time, and shows to no other wave */
 };
 
+/* What the profile has yet to collect of one instruction, besides its issues. */
+struct op_costs {
+    uint64_t jump_cycles, stalls[STALL_COUNT];
+    uint64_t l1_misses, l2_misses, lds_conflict_cycles;
+};
+
 struct step {
     _Alignas(CACHE_LINE_BYTES) const struct op *op;
-    struct op_profile *profile;
+    struct op_costs *costs;
     uint64_t fetch_line; /* the line that holds its last byte */
     int64_t entries;     /* how many more times it has issued than the step before */
     struct run run;      /* from here on */
@@ -56,28 +62,22 @@ struct step {
     struct check_plan plan; /* for the run */
 };
 
-/* One for each op of the code, prepared when a wave first comes to it, and kept between launches.
- */
+/* One for each op of the code, prepared when a wave first comes to it, and kept as long as it. */
 struct steps {
     struct step *items;
     uint32_t first, end; /* all that are prepared lie between */
-    const struct code *code;
-    struct profile profile;
+    struct op_costs *costs;
+    struct profile *profile; /* NULL until it is first collected */
 };
 
-struct steps *steps_create(struct arena *arena, const struct shader_state *shader);
+struct step *step_prepare(const struct op *op);
 
-void steps_prepare(struct steps *steps, uint32_t index);
-
-static inline struct step *step_at(struct steps *steps, const struct op *op)
+static inline struct step *step_at(const struct op *op)
 {
-    uint32_t index = (uint32_t)(op - steps->code->ops);
-    if (steps->items[index].action == ACTION_UNKNOWN)
-        steps_prepare(steps, index);
-    return &steps->items[index];
-}
+    const struct code *code = op->code;
+    struct step *step = code->steps ? &code->steps->items[op - code->ops] : NULL;
 
-/* Moves the steps' issues, and their cycles, to the profile. */
-void steps_collect(struct steps *steps);
+    return step && step->op ? step : step_prepare(op);
+}
 
 #endif

@@ -48,6 +48,8 @@ static enum wave_state run_round(struct group *group, const struct wave **previo
     struct wave *const end = group->waves + group->wave_count;
 
     for (struct wave *wave = group->waves; wave < end; wave++) {
+        if (wave->state == WAVE_RUNNING && group->code->has_exits)
+            wave_leave_outdated_code(wave);
         if (wave->state == WAVE_RUNNING) {
             run_turn(wave, *previous);
             *previous = wave;

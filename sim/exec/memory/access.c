@@ -39,32 +39,76 @@ static void fault_at(struct wave *wave, const struct op *op, const struct access
     const struct allocation *below = memory_nearest(&wave->group->gpu->memory, address);
     int32_t shown_lane = access->path == PATH_SCALAR ? NO_LANE : (int32_t)lane;
 
-    if (below && address - below->address < below->size + near)
-        wave_fault(
-            wave, op, STATUS_FAULT, shown_lane,
-            "memory fault: %s 0x%" PRIx64 ", which is byte %" PRIu64 " of the %" PRIu64 " in %s,",
-            verbs[access->kind], address, address - below->address, below->size, below->name);
+    if (access->kind != ACCESS_LOAD && below && address < below->end &&
+        below->flags & MAPPING_READ_ONLY)
+        wave_fault(wave, op, STATUS_FAULT, shown_lane,
+                   "memory fault: %s 0x%" PRIx64 ", in %s, which is read-only,",
+                   verbs[access->kind], address, below->name);
+    else if (below && address - below->address < below->end - below->address + near)
+        wave_fault(wave, op, STATUS_FAULT, shown_lane,
+                   "memory fault: %s 0x%" PRIx64 ", which is byte %" PRIu64 " of the %" PRIu64
+                   " in %s,",
+                   verbs[access->kind], address, address - below->address,
+                   below->end - below->address, below->name);
     else
         wave_fault(wave, op, STATUS_FAULT, shown_lane,
                    "memory fault: %s unmapped address 0x%" PRIx64, verbs[access->kind], address);
 }
 
-static bool check_each_lane(struct wave *wave, const struct op *op, const struct access *access)
+/* Returns false after a fault. `resident` gets the lanes that the caches see, which leaves out
+ * stores to a sparse range. */
+static bool check_each_lane(struct wave *wave, const struct op *op, const struct access *access,
+                            uint64_t *resident)
 {
+    const struct memory *memory = &wave->group->gpu->memory;
+
     foreach_lane (lane, access->lanes) {
-        if (!host_bytes(&wave->group->gpu->memory, access, access_address(access, lane),
-                        access->bytes)) {
+        const uint64_t address = access_address(access, lane);
+        uint8_t bytes[MAX_ACCESS_BYTES];
+        if (access->kind == ACCESS_LOAD ? !memory_load(memory, address, bytes, access->bytes)
+                                        : !memory_can_write(memory, address, access->bytes)) {
             fault_at(wave, op, access, lane);
             return false;
         }
+        if (access->kind != ACCESS_LOAD && !memory_bytes(memory, address, 1) &&
+            !memory_bytes(memory, address + access->bytes - 1, 1))
+            *resident &= ~(UINT64_C(1) << lane);
     }
     return true;
+}
+
+/* A lane that spans mappings, or stores to a sparse one, works on a copy. */
+static void transfer_lane(const struct memory *memory, const struct access *access, uint32_t lane)
+{
+    const uint64_t address = access_address(access, lane);
+    uint8_t *bytes = host_bytes(memory, access, address, access->bytes);
+    _Alignas(MAX_ACCESS_BYTES) uint8_t copy[MAX_ACCESS_BYTES];
+
+    if (bytes) {
+        access_transfer(access, lane, bytes);
+        return;
+    }
+    memory_read(memory, address, copy, access->bytes);
+    access_transfer(access, lane, copy);
+    if (access->kind != ACCESS_LOAD)
+        memory_write(memory, address, copy, access->bytes);
+}
+
+static bool tell_port(struct wave *wave, const struct op *op, const struct access *access,
+                      uint64_t lanes)
+{
+    struct access seen = *access;
+    uint32_t high[WAVE_LANES];
+
+    seen.lanes = lanes;
+    access_drop_sign_extension(&seen, high);
+    return lanes && wave->port->access(wave, op, &seen);
 }
 
 bool wave_access(struct wave *wave, const struct op *op, const struct access *access)
 {
     const struct memory *memory = &wave->group->gpu->memory;
-    uint64_t lowest = UINT64_MAX, highest = 0;
+    uint64_t lowest = UINT64_MAX, highest = 0, resident = access->lanes;
 
     if (!access->lanes)
         return true;
@@ -74,17 +118,17 @@ bool wave_access(struct wave *wave, const struct op *op, const struct access *ac
     }
     /* Usually one allocation holds every lane. */
     uint8_t *span =
-        host_bytes(memory, access, lowest, MIN(highest - lowest, ALLOCATION_LIMIT) + access->bytes);
-    if (!span && !check_each_lane(wave, op, access))
+        host_bytes(memory, access, lowest, MIN(highest - lowest, ADDRESS_LIMIT) + access->bytes);
+    if (!span && !check_each_lane(wave, op, access, &resident))
         return false;
 
-    if (wave->port && wave->port->access(wave, op, access))
+    if (wave->port && tell_port(wave, op, access, resident))
         return true;
     foreach_lane (lane, access->lanes) {
-        uint64_t address = access_address(access, lane);
-        access_transfer(access, lane,
-                        span ? span + (address - lowest)
-                             : host_bytes(memory, access, address, access->bytes));
+        if (span)
+            access_transfer(access, lane, span + (access_address(access, lane) - lowest));
+        else
+            transfer_lane(memory, access, lane);
     }
     return true;
 }

@@ -61,7 +61,8 @@ enum cache_command {
 
 /* A wave whose port is NULL works on flat memory. */
 struct memory_port {
-    /* Hears of an access whose addresses are known to be mapped. Returns true if it has moved the
+    /* Hears of an access whose addresses are known to be mapped, and are all
+     * sign-extended or none. Returns true if it has moved the
      * bytes itself; otherwise the caller does that, on flat memory. */
     bool (*access)(struct wave *wave, const struct op *op, const struct access *access);
     void (*command)(struct wave *wave, enum cache_command command);
@@ -91,6 +92,14 @@ static inline void access_prepare(struct access *access, enum access_kind kind,
 static inline uint64_t access_address(const struct access *access, uint64_t lane)
 {
     return (uint64_t)access->high[lane] << 32 | access->low[lane];
+}
+
+/* Cuts mapped addresses to 48 bits, with `high` as room for their upper halves. */
+static inline void access_drop_sign_extension(struct access *access, uint32_t high[WAVE_LANES])
+{
+    foreach_lane (lane, access->lanes)
+        high[lane] = access->high[lane] & low_mask(ADDRESS_BITS - 32);
+    access->high = high;
 }
 
 /* A stretch is a lane and those after it that `joined`, a mask of a lane_pattern, ties to it. */
@@ -145,7 +154,7 @@ static inline uint8_t *wave_recent_bytes(const struct wave *wave, const struct o
                                                    : NULL;
 }
 
-/* The allocation that holds the range, or NULL. */
+/* The allocation that holds the range, and that the op may write if it stores; or NULL. */
 static inline const struct allocation *wave_allocation(const struct wave *wave, const struct op *op,
                                                        uint64_t address, uint64_t size)
 {
@@ -154,6 +163,8 @@ static inline const struct allocation *wave_allocation(const struct wave *wave, 
     if (allocation_holds(*recent, address, size))
         return *recent;
     *recent = memory_nearest(&wave->group->gpu->memory, address);
+    if (*recent && op->recent >= RECENT_LOADS && !allocation_is_writable(*recent))
+        *recent = NULL;
     return allocation_holds(*recent, address, size) ? *recent : NULL;
 }
 

@@ -26,7 +26,7 @@ static uint8_t *locate(const struct memory *memory, const struct access *access,
     const uint32_t lead = lowest_bit(access->lanes);
     const uint64_t window = (uint64_t)high[lead] << 32;
     const struct allocation *allocation = memory_nearest(memory, window | low[lead]);
-    if (!allocation)
+    if (!allocation || (access->kind != ACCESS_LOAD && !allocation_is_writable(allocation)))
         return NULL;
 
     const uint64_t start = MAX(allocation->address, window);

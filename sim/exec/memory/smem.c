@@ -78,7 +78,8 @@ static bool move_dwords(struct wave *wave, const struct op *op, enum access_kind
         low[i] = (uint32_t)(place.address + 4 * i);
         high[i] = (uint32_t)((place.address + 4 * i) >> 32);
     }
-    uint8_t *bytes = memory_bytes(&wave->group->gpu->memory, place.address, 4 * place.in_range);
+    const uint8_t *bytes =
+        memory_const_bytes(&wave->group->gpu->memory, place.address, 4 * place.in_range);
     if (!bytes || !access.lanes || kind != ACCESS_LOAD)
         return wave_access(wave, op, &access);
     if (!wave->port || !wave->port->access(wave, op, &access))

@@ -1,8 +1,7 @@
 #include "sim/exec/salu/control.h"
 
-#include <inttypes.h>
-
 #include "isa/fields.h"
+#include "sim/core/code_cache.h"
 #include "sim/exec/memory/access.h"
 #include "sim/exec/salu/hwreg.h"
 #include "sim/exec/salu/operand.h"
@@ -18,18 +17,9 @@ static uint64_t branch_address(const struct op *op)
     return next_address(op) + 4 * (int64_t)op->inst.simm;
 }
 
-static const struct op *jump(struct wave *wave, const struct op *op, uint64_t address)
-{
-    const struct op *target = code_op_at(wave->group->shader->code, address & ~UINT64_C(3));
-    if (target)
-        return target;
-    return wave_fault(wave, op, STATUS_FAULT, NO_LANE,
-                      "jump to 0x%" PRIx64 ", where there is no instruction", address);
-}
-
 static const struct op *s_branch(struct wave *wave, const struct op *op)
 {
-    return op->branch_target ? op->branch_target : jump(wave, op, branch_address(op));
+    return op->branch_target ? op->branch_target : wave_jump(wave, op, branch_address(op));
 }
 
 static const struct op *s_cbranch_scc0(struct wave *wave, const struct op *op)
@@ -70,14 +60,14 @@ static const struct op *s_getpc_b64(struct wave *wave, const struct op *op)
 
 static const struct op *s_setpc_b64(struct wave *wave, const struct op *op)
 {
-    return jump(wave, op, salu_source(wave, op, 0));
+    return wave_jump(wave, op, salu_source(wave, op, 0));
 }
 
 static const struct op *s_swappc_b64(struct wave *wave, const struct op *op)
 {
     uint64_t target = salu_source(wave, op, 0);
     s_getpc_b64(wave, op);
-    return jump(wave, op, target);
+    return wave_jump(wave, op, target);
 }
 
 static const struct op *s_call_b64(struct wave *wave, const struct op *op)
@@ -101,7 +91,7 @@ static const struct op *fork_to(struct wave *wave, const struct op *op, uint64_t
     uint64_t pass = salu_source(wave, op, 0) & wave_exec(wave), fail = wave_exec(wave) & ~pass;
 
     if (!fail)
-        return jump(wave, op, target);
+        return wave_jump(wave, op, target);
     if (!pass)
         return op + 1;
 
@@ -110,7 +100,7 @@ static const struct op *fork_to(struct wave *wave, const struct op *op, uint64_t
     wave_set_sgpr64(wave, stack_top(wave), fail_first ? pass : fail);
     wave_set_sgpr64(wave, stack_top(wave) + 2, fail_first ? target : next_address(op));
     wave->mode += STACK_STEP;
-    return fail_first ? op + 1 : jump(wave, op, target);
+    return fail_first ? op + 1 : wave_jump(wave, op, target);
 }
 
 static const struct op *s_cbranch_i_fork(struct wave *wave, const struct op *op)
@@ -129,7 +119,7 @@ static const struct op *s_cbranch_join(struct wave *wave, const struct op *op)
         return op + 1;
     wave->mode -= STACK_STEP;
     wave_set_sgpr64(wave, SGPR_EXEC, wave_sgpr64(wave, stack_top(wave)));
-    return jump(wave, op, wave_sgpr64(wave, stack_top(wave) + 2));
+    return wave_jump(wave, op, wave_sgpr64(wave, stack_top(wave) + 2));
 }
 
 /* Waiting is the engine's business. */
@@ -157,7 +147,8 @@ static const struct op *s_setprio(struct wave *wave, const struct op *op)
 static const struct op *s_icache_inv(struct wave *wave, const struct op *op)
 {
     wave_cache_command(wave, CACHE_INVALIDATE_INSTRUCTIONS);
-    return op + 1;
+    code_revalidate(wave->group->gpu);
+    return wave_jump(wave, op, next_address(op));
 }
 
 static const struct op *s_trap(struct wave *wave, const struct op *op)

@@ -101,13 +101,13 @@ static uint32_t relative_operands(enum opcode opcode)
 static uint32_t register_limit(const struct wave *wave, enum operand_kind kind)
 {
     const struct shader_state *shader = wave->group->shader;
-    const struct code *code = shader->code;
+    const struct code *code = wave->group->code;
 
     if (!(code->rules & RULE_ALLOCATED))
         return kind == OPERAND_SGPR ? code->sgpr_count : code->vgpr_count;
     if (kind == OPERAND_SGPR)
         return addressable_sgprs(code->target.gfx);
-    return MIN(shader_allocated_vgprs(shader), code->vgpr_count);
+    return MIN(shader_allocated_vgprs(shader, code), code->vgpr_count);
 }
 
 /* False if that is out of range, and the operand is now register 0. */

@@ -14,7 +14,7 @@ struct address_reader {
 static const uint32_t *current_register(const struct address_reader *reader)
 {
     const struct wave *wave = reader->texture->wave;
-    return wave->vgpr[reader->vgpr < wave->group->shader->code->vgpr_count ? reader->vgpr : 0];
+    return wave->vgpr[reader->vgpr < wave->group->code->vgpr_count ? reader->vgpr : 0];
 }
 
 static void end_dword(struct address_reader *reader)

@@ -1,0 +1,17 @@
+/* Totals for each instruction, which outlast the code cache's copy of it. */
+#ifndef SIM_ENGINE_ACCURATE_PROFILE_H
+#define SIM_ENGINE_ACCURATE_PROFILE_H
+
+#include "sim/engine/accurate/statistics.h"
+#include "sim/gpu.h"
+
+/* Zeroed, it is empty. */
+struct profiles {
+    ARRAY(struct profile *) all; /* in order of first use */
+    struct arena arena;
+};
+
+/* Takes over what the steps of the launch that has just ended have counted. */
+void profiles_collect(struct profiles *profiles, const struct gpu *gpu, enum stage stage);
+
+#endif
