@@ -9,10 +9,10 @@ void interpret_alu(struct wave_state *w, const struct ir_inst *inst)
     const uint64_t *srcs[3];
     for (uint32_t i = 0; i < 3; i++)
         srcs[i] = interpreter_source(w, inst, i < inst->src_count ? i : 0);
-    ir_evaluate_lanes(&operation, srcs, lanes, result);
+    lanes_evaluate(&operation, srcs, lanes, result);
 
     const struct ir_perturbation *perturbation = &w->interpreter->environment->perturbation;
-    foreach_bit (lane, perturbation->seed ? lanes : 0) {
+    foreach_bit (lane, perturbation->seed && perturb_may_vary(inst) ? lanes : 0) {
         uint64_t values[3] = {srcs[0][lane], srcs[1][lane], srcs[2][lane]};
         result[lane] = perturb_alu(perturbation, inst, &operation, values, result[lane]);
     }

@@ -25,16 +25,6 @@ bool interpreter_fault(const struct wave_state *w, const struct ir_inst *inst, u
                 what, inst->id, ir_ops[inst->op].name, inst->line, w->index, lane);
 }
 
-static void copy_lanes(struct row *to, const struct row *from, uint64_t lanes)
-{
-    if (lanes == UINT64_MAX) {
-        *to = *from;
-        return;
-    }
-    foreach_bit (lane, lanes)
-        to->lanes[lane] = from->lanes[lane];
-}
-
 /* The active lanes go to the phis from `start` on, as their source `index`. */
 static void take_edge(struct wave_state *w, struct ir_inst *start, uint32_t index)
 {
@@ -47,16 +37,12 @@ static void take_edge(struct wave_state *w, struct ir_inst *start, uint32_t inde
                    *interpreter_row(w, ir_src(phi, index)));
     const struct row *incoming = interpreter->incoming.items;
     ir_foreach_phi (phi, start)
-        copy_lanes(interpreter_row(w, phi), incoming++, w->active);
+        lanes_copy(interpreter_row(w, phi)->lanes, incoming++->lanes, w->active, UINT64_MAX);
 }
 
 static uint64_t true_lanes(const struct wave_state *w, const struct ir_inst *inst)
 {
-    const uint64_t *condition = interpreter_source(w, inst, 0);
-    uint64_t lanes = 0;
-    for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
-        lanes |= condition[lane] << lane;
-    return lanes & w->active;
+    return lanes_other_than(interpreter_source(w, inst, 0), 0) & w->active;
 }
 
 static void enter(struct wave_state *w, const struct ir_inst *inst, const struct ir_block *block,
@@ -149,6 +135,8 @@ static void fill(struct wave_state *w, const struct ir_inst *inst)
 static bool execute_operation(struct wave_state *w, const struct ir_inst *inst)
 {
     enum ir_attributes attributes = ir_attributes_of(inst);
+    if (w->interpreter->is_fixed[inst->id])
+        return true;
     if (attributes == IR_ATTRIBUTES_MEMORY) {
         bool is_input = ir_has(inst, IR_IS_HIGH) && ir_src(inst, 0)->deref.mode == IR_MODE_INPUT;
         return is_input ? interpret_input_deref(w, inst) : interpret_memory(w, inst);
@@ -212,6 +200,18 @@ static uint32_t time_slice(const struct ir_perturbation *perturbation)
     return perturbation->seed % 2 ? TIME_SLICE * 16 : TIME_SLICE / 2;
 }
 
+/* With a seed, a wave gives way at random wherever another could tell. */
+static bool gives_way(struct wave_state *w)
+{
+    const struct ir_inst *inst = w->next;
+    if (!w->interpreter->turns.state || !inst)
+        return false;
+    bool is_shared =
+        ir_attributes_of(inst) == IR_ATTRIBUTES_IMAGE ||
+        (ir_attributes_of(inst) == IR_ATTRIBUTES_MEMORY && ir_space_of(inst) != IR_SPACE_SCRATCH);
+    return is_shared && random_below(&w->interpreter->turns, 3);
+}
+
 static bool run_slice(struct wave_state *w)
 {
     const atomic_bool *cancel = w->interpreter->environment->cancel;
@@ -219,7 +219,7 @@ static bool run_slice(struct wave_state *w)
     uint32_t slice = time_slice(&w->interpreter->environment->perturbation);
     if (cancel && *cancel)
         return fail(w->interpreter->error, STATUS_FAULT, "cancelled");
-    for (uint32_t i = 0; i < slice && w->frames.count && !w->at_barrier; i++) {
+    for (uint32_t i = 0; i < slice && w->frames.count && !w->at_barrier && !gives_way(w); i++) {
         if (w->steps++ == limit && limit)
             return fail(w->interpreter->error, STATUS_FAULT,
                         "wave %u has not ended after %" PRIu64 " steps of the IR", w->index, limit);
@@ -245,31 +245,33 @@ static void start_wave(struct wave_state *w, struct ir_wave *wave)
     enter(w, NULL, ir_entry_block(interpreter->shader), 0);
 }
 
-/* Each round gives every wave a slice. A barrier opens once no wave can go on. */
-static bool run_waves(struct wave_state *const *waves, uint32_t count)
+/* A barrier opens once no wave can go on. */
+bool ir_interpret_round(struct ir_interpreter *interpreter, bool *has_ended)
 {
-    for (;;) {
-        bool any_running = false, any_waiting = false;
-        for (uint32_t i = 0; i < count; i++) {
-            if (!run_slice(waves[i]))
-                return false;
-            any_waiting |= waves[i]->at_barrier;
-            any_running |= waves[i]->frames.count && !waves[i]->at_barrier;
-        }
-        if (!any_running && !any_waiting)
-            return true;
-        for (uint32_t i = 0; i < count && !any_running; i++)
-            waves[i]->at_barrier = false;
+    struct wave_state *const *waves = interpreter->waves.items;
+    bool any_running = false, any_waiting = false;
+    for (uint32_t i = 0; i < interpreter->wave_count; i++) {
+        if (!run_slice(waves[i]))
+            return false;
+        any_waiting |= waves[i]->at_barrier;
+        any_running |= waves[i]->frames.count && !waves[i]->at_barrier;
     }
+    for (uint32_t i = 0; i < interpreter->wave_count && !any_running; i++)
+        waves[i]->at_barrier = false;
+    *has_ended = !any_running && !any_waiting;
+    return true;
 }
 
-bool ir_interpret(struct ir_interpreter *interpreter, const struct ir_environment *environment,
-                  struct ir_wave *waves, uint32_t wave_count, struct error *error)
+bool ir_interpret_start(struct ir_interpreter *interpreter,
+                        const struct ir_environment *environment, struct ir_wave *waves,
+                        uint32_t wave_count, struct error *error)
 {
     if (MAX(interpreter->private_bytes, interpreter->shared_bytes) > MAX_MEMORY_BYTES)
         return fail(error, STATUS_UNSUPPORTED, "the shader's variables are too large to interpret");
     interpreter->environment = environment;
     interpreter->error = error;
+    interpreter->wave_count = wave_count;
+    interpreter->turns.state = environment->turn_seed;
     if (!interpreter->shared_memory)
         interpreter->shared_memory = arena_alloc(interpreter->arena, interpreter->shared_bytes);
     memset(interpreter->shared_memory, 0, interpreter->shared_bytes);
@@ -277,5 +279,14 @@ bool ir_interpret(struct ir_interpreter *interpreter, const struct ir_environmen
         interpreter_add_wave(interpreter);
     for (uint32_t i = 0; i < wave_count; i++)
         start_wave(interpreter->waves.items[i], &waves[i]);
-    return run_waves(interpreter->waves.items, wave_count);
+    return true;
+}
+
+bool ir_interpret(struct ir_interpreter *interpreter, const struct ir_environment *environment,
+                  struct ir_wave *waves, uint32_t wave_count, struct error *error)
+{
+    bool good = ir_interpret_start(interpreter, environment, waves, wave_count, error);
+    for (bool has_ended = false; good && !has_ended;)
+        good = ir_interpret_round(interpreter, &has_ended);
+    return good;
 }

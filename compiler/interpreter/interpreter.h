@@ -59,6 +59,7 @@ struct ir_environment {
                    const uint32_t values[IR_CHANNELS][WAVE_LANES]);
 
     struct ir_perturbation perturbation;
+    uint64_t turn_seed;        /* unless it is 0, waves give way at random before they use memory */
     uint64_t step_limit;       /* instructions for each wave; 0 for none */
     const atomic_bool *cancel; /* may be NULL; when set, the run ends in a fault */
 };
@@ -72,6 +73,12 @@ struct ir_interpreter *ir_interpreter_create(struct arena *arena, const struct i
  * gives STATUS_FAULT. */
 bool ir_interpret(struct ir_interpreter *interpreter, const struct ir_environment *environment,
                   struct ir_wave *waves, uint32_t wave_count, struct error *error);
+
+/* The same in steps, so that several groups can take turns. A round gives each wave one turn. */
+bool ir_interpret_start(struct ir_interpreter *interpreter,
+                        const struct ir_environment *environment, struct ir_wave *waves,
+                        uint32_t wave_count, struct error *error);
+bool ir_interpret_round(struct ir_interpreter *interpreter, bool *has_ended);
 
 /* Sets the lanes and system values of wave `index` of a compute shader's workgroup. */
 void ir_start_compute_wave(const struct kernel *kernel, const uint32_t group[3],

@@ -88,10 +88,13 @@ uint32_t interpreter_table_dword(const struct wave_state *w, uint32_t offset, ui
 void interpret_descriptor(struct wave_state *w, const struct ir_inst *inst)
 {
     struct row *result = interpreter_row(w, inst);
-    foreach_bit (lane, interpreter_pure_lanes(w)) {
-        uint32_t offset = (uint32_t)(interpreter_source(w, inst, 0)[lane] >> 32);
+    const uint64_t *pointers = interpreter_source(w, inst, 0);
+    for (uint64_t left = interpreter_pure_lanes(w), same; left; left &= ~same) {
+        uint64_t pointer = pointers[lowest_bit(left)];
+        same = left & ~lanes_other_than(pointers, pointer);
         for (uint32_t i = 0; i < inst->components; i++)
-            result[i].lanes[lane] = interpreter_table_dword(w, offset, i);
+            lanes_fill(result[i].lanes, interpreter_table_dword(w, (uint32_t)(pointer >> 32), i),
+                       same);
     }
 }
 
@@ -169,8 +172,8 @@ static bool resolve(const struct wave_state *w, const struct location *location,
         *host = within(interpreter->shared_memory, interpreter->shared_bytes, location);
         return true;
     case IR_SPACE_SCRATCH:
-        *host = within(w->private_memory + lane * interpreter->private_bytes,
-                       interpreter->private_bytes, location);
+        *host = end <= interpreter->private_bytes ? interpreter_private(w, location->offset, lane)
+                                                  : NULL;
         return true;
     default:
         *host = NULL;
@@ -219,24 +222,40 @@ static bool access_scalar(struct wave_state *w, const struct ir_inst *inst, uint
     return true;
 }
 
+static bool is_uniform(const struct wave_state *w, const struct ir_inst *value, uint64_t lanes)
+{
+    const struct row *rows = interpreter_row(w, value);
+    if (w->interpreter->is_fixed[value->id] || ir_is_const(value))
+        return true;
+    for (uint32_t i = 0; i < value->components; i++) {
+        if (lanes_other_than(rows[i].lanes, rows[i].lanes[lowest_bit(lanes)]) & lanes)
+            return false;
+    }
+    return true;
+}
+
 /* Most accesses of a shader that is not yet in SSA form are to the same cell in every lane. */
 static bool access_one_cell(struct wave_state *w, const struct ir_inst *inst, uint64_t lanes)
 {
-    const struct ir_inst *deref = ir_src(inst, 0);
-    if (deref->op != IR_DEREF_VAR || inst->op == IR_ATOMIC_DEREF ||
-        deref->deref.mode != IR_MODE_PRIVATE || w->interpreter->shader->laid_out)
+    if (!ir_has(inst, IR_IS_HIGH) || inst->op == IR_ATOMIC_DEREF ||
+        w->interpreter->shader->laid_out || !is_uniform(w, ir_src(inst, 0), lanes))
         return false;
-    uint8_t *cell = w->private_memory + w->interpreter->cell_offsets[deref->deref.variable->index] +
-                    inst->memory.component * CELL_BYTES;
-    uint64_t *values = interpreter_row(w, inst->bit_size ? inst : ir_src(inst, 1))->lanes;
-    uint64_t stride = w->interpreter->private_bytes;
-    foreach_bit (lane, lanes) {
-        if (inst->bit_size)
-            values[lane] = read_bytes(cell + lane * stride, CELL_BYTES) & low_mask(inst->bit_size);
-        else
-            memcpy(cell + lane * stride, &values[lane], CELL_BYTES);
-    }
+    uint32_t offset = (uint32_t)interpreter_source(w, inst, 0)[lowest_bit(lanes)] +
+                      inst->memory.component * CELL_BYTES;
+    if ((uint64_t)offset + CELL_BYTES > w->interpreter->private_bytes)
+        return false;
+    uint64_t *cell = (void *)interpreter_private(w, offset, 0);
+    if (inst->bit_size)
+        lanes_copy(interpreter_row(w, inst)->lanes, cell, lanes, low_mask(inst->bit_size));
+    else
+        lanes_copy(cell, interpreter_source(w, inst, 1), lanes, UINT64_MAX);
     return true;
+}
+
+static bool is_uniform_load(const struct wave_state *w, const struct ir_inst *inst, uint64_t lanes)
+{
+    return !ir_has(inst, IR_HAS_EFFECT) && is_uniform(w, ir_src(inst, 0), lanes) &&
+           (inst->src_count == 1 || is_uniform(w, ir_src(inst, 1), lanes));
 }
 
 bool interpret_memory(struct wave_state *w, const struct ir_inst *inst)
@@ -247,15 +266,20 @@ bool interpret_memory(struct wave_state *w, const struct ir_inst *inst)
                          : interpreter_pure_lanes(w);
     if (ir_has(inst, IR_HAS_EFFECT) && space != IR_SPACE_SCRATCH)
         lanes &= w->wave->lanes;
-    if (access_one_cell(w, inst, lanes))
+    if (!lanes || (space == IR_SPACE_SCRATCH && access_one_cell(w, inst, lanes)))
         return true;
+    bool broadcasts = space != IR_SPACE_SCRATCH && is_uniform_load(w, inst, lanes);
     uint32_t components =
         inst->op == IR_STORE ? ir_src(inst, 2)->components : MAX(inst->components, 1);
-    foreach_bit (lane, lanes) {
+    foreach_bit (lane, broadcasts ? lanes & -lanes : lanes) {
         for (uint32_t i = 0; i < components; i++) {
             if (!access_scalar(w, inst, lane, i))
                 return false;
         }
+    }
+    for (uint32_t i = 0; broadcasts && i < components; i++) {
+        uint64_t *result = interpreter_row(w, inst)[i].lanes;
+        lanes_fill(result, result[lowest_bit(lanes)], lanes);
     }
     return true;
 }

@@ -17,7 +17,7 @@ static struct random random_for(const struct ir_perturbation *perturbation, enum
 
 static uint64_t infinity_of(uint32_t bit_size)
 {
-    return ir_float_bits(bit_size, INFINITY);
+    return bit_size == 32 ? f32_bits(INFINITY) : ir_float_bits(bit_size, INFINITY);
 }
 
 static bool is_finite_and_not_zero(uint32_t bit_size, uint64_t bits)
@@ -67,11 +67,21 @@ static bool may_move(const struct ir_inst *inst, const struct ir_operation *oper
            (ir_has(inst, IR_IS_ROUGH) || ir_is_rounded(operation, srcs));
 }
 
+static bool is_division(const struct ir_inst *inst)
+{
+    return inst->op >= IR_UDIV && inst->op <= IR_IREM;
+}
+
+bool perturb_may_vary(const struct ir_inst *inst)
+{
+    return is_division(inst) || ir_has(inst, IR_MAKES_FLOAT);
+}
+
 uint64_t perturb_alu(const struct ir_perturbation *perturbation, const struct ir_inst *inst,
                      const struct ir_operation *operation, const uint64_t srcs[3], uint64_t result)
 {
-    bool divides = inst->op >= IR_UDIV && inst->op <= IR_IREM;
-    if (divides ? srcs[1] != 0 : !ir_has(inst, IR_MAKES_FLOAT))
+    bool divides = is_division(inst);
+    if (divides && srcs[1] != 0)
         return result;
     bool is_ordinary = !divides && is_finite_and_not_zero(inst->bit_size, result);
     if (is_ordinary && !(perturbation->ulps && may_move(inst, operation, srcs)))

@@ -38,11 +38,20 @@ static bool exports_position(const struct ir_shader *shader)
     return false;
 }
 
+static bool is_fixed_pointer(const struct ir_interpreter *interpreter, const struct ir_inst *inst)
+{
+    bool is_fixed = ir_is_deref(inst);
+    for (uint32_t i = 0; is_fixed && i < inst->src_count; i++)
+        is_fixed = ir_is_const(ir_src(inst, i)) || interpreter->is_fixed[ir_src(inst, i)->id];
+    return is_fixed;
+}
+
 static void survey(struct ir_interpreter *interpreter, const struct ir_block *body)
 {
     const struct ir_shader *shader = interpreter->shader;
     ir_foreach_node (inst, body) {
         add_rows(interpreter, inst);
+        interpreter->is_fixed[inst->id] = is_fixed_pointer(interpreter, inst);
         interpreter->needs_helpers |=
             ir_reads_quad(inst) && shader->kernel->stage == STAGE_FRAGMENT;
         if (inst->op == IR_DEREF_VAR && !shader->laid_out)
@@ -57,6 +66,7 @@ struct ir_interpreter *ir_interpreter_create(struct arena *arena, const struct i
         .arena = arena,
         .shader = shader,
         .first_row = arena_array(arena, uint32_t, shader->id_count + 1),
+        .is_fixed = arena_array(arena, bool, shader->id_count + 1),
         .cell_offsets = arena_array(arena, uint64_t, shader->variables.count + 1),
         /* No variable is at offset 0, which stands for one that has no cells yet. */
         .private_bytes = MAX(shader->kernel->scratch_bytes, CELL_BYTES),
@@ -93,6 +103,12 @@ void interpreter_add_wave(struct ir_interpreter *interpreter)
             interpreter_row(w, constant)->lanes[lane] =
                 constant->op == IR_UNDEF ? undefined & low_mask(constant->bit_size)
                                          : constant->bits;
+    }
+    array_foreach (function, &shader->functions) {
+        ir_foreach_node (inst, &(*function)->body) {
+            if (interpreter->is_fixed[inst->id])
+                interpret_deref(w, inst);
+        }
     }
     array_push(arena, &interpreter->waves, w);
 }

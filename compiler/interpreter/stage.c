@@ -27,8 +27,7 @@ static uint64_t take_descriptor(const struct wave_state *w, const struct ir_inst
     uint64_t same = lanes;
     for (uint32_t i = 0; i < value->components; i++) {
         dwords[i] = (uint32_t)rows[i].lanes[lowest_bit(lanes)];
-        foreach_bit (lane, lanes)
-            same &= ~((uint64_t)(rows[i].lanes[lane] != dwords[i]) << lane);
+        same &= ~lanes_other_than(rows[i].lanes, dwords[i]);
     }
     return same;
 }
@@ -70,21 +69,41 @@ static struct ir_attribute attribute_at(const struct wave_state *w, uint32_t lan
                : (struct ir_attribute){0};
 }
 
-static uint64_t interpolate(struct ir_attribute attribute, uint64_t i, uint64_t j)
+static void evaluate_row(enum ir_op op, const uint64_t *x, const uint64_t *y, const uint64_t *z,
+                         uint64_t lanes, uint64_t *result)
 {
-    uint64_t partial = evaluate(IR_FFMA, 32, 32, attribute.p10, i, attribute.p0);
-    return evaluate(IR_FFMA, 32, 32, attribute.p20, j, partial);
+    lanes_evaluate(&(struct ir_operation){op, 32, 32}, (const uint64_t *[]){x, y, z}, lanes,
+                   result);
+}
+
+/* `i` and `j` are NULL for a flat input. The lanes of a quad share their primitive. */
+static void interpolate(const struct wave_state *w, struct ir_slot slot, const uint64_t *i,
+                        const uint64_t *j, uint64_t lanes, uint64_t *result)
+{
+    struct row p0, p10, p20, partial = {0};
+    for (uint32_t first = 0; first < WAVE_LANES; first += 4) {
+        struct ir_attribute attribute =
+            lanes >> first & 0xf ? attribute_at(w, first, slot) : (struct ir_attribute){0};
+        for (uint32_t lane = first; lane < first + 4; lane++) {
+            p0.lanes[lane] = attribute.p0;
+            p10.lanes[lane] = attribute.p10;
+            p20.lanes[lane] = attribute.p20;
+        }
+    }
+    if (!i) {
+        lanes_copy(result, p0.lanes, lanes, UINT64_MAX);
+        return;
+    }
+    evaluate_row(IR_FFMA, p10.lanes, i, p0.lanes, lanes, partial.lanes);
+    evaluate_row(IR_FFMA, p20.lanes, j, partial.lanes, lanes, result);
 }
 
 void interpret_attribute(struct wave_state *w, const struct ir_inst *inst)
 {
-    foreach_bit (lane, interpreter_pure_lanes(w)) {
-        struct ir_attribute attribute = attribute_at(w, lane, inst->slot);
-        interpreter_row(w, inst)->lanes[lane] =
-            inst->op == IR_FLAT_INPUT ? attribute.p0
-                                      : interpolate(attribute, interpreter_source(w, inst, 0)[lane],
-                                                    interpreter_source(w, inst, 1)[lane]);
-    }
+    bool is_flat = inst->op == IR_FLAT_INPUT;
+    interpolate(w, inst->slot, is_flat ? NULL : interpreter_source(w, inst, 0),
+                is_flat ? NULL : interpreter_source(w, inst, 1), interpreter_pure_lanes(w),
+                interpreter_row(w, inst)->lanes);
 }
 
 static uint64_t barycentric(const struct wave_state *w, const struct ir_inst *inst, uint32_t lane,
@@ -122,19 +141,26 @@ static bool fetch_vertex(struct wave_state *w, const struct ir_inst *inst, uint3
 }
 
 /* `fetch` is NULL in a fragment shader. */
-static uint64_t input_dword(const struct wave_state *w, const struct ir_inst *inst, uint32_t lane,
-                            const struct ir_io *io, uint32_t dword,
-                            const struct ir_image_request *fetch)
+static void input_dword(const struct wave_state *w, const struct ir_inst *inst,
+                        const struct ir_io *io, uint32_t dword,
+                        const struct ir_image_request *fetch, uint64_t lanes, uint64_t *result)
 {
     struct ir_slot slot = {io->slot.index, io->slot.channel + dword};
-    if (fetch)
-        return fetch->data[slot.channel][lane];
-    struct ir_attribute attribute = attribute_at(w, lane, slot);
-    if (io->interpolation == IR_FLAT)
-        return attribute.p0;
-    enum ir_system_value i =
-        io->interpolation == IR_LINEAR ? IR_SYSTEM_LINEAR_I : IR_SYSTEM_PERSP_I;
-    return interpolate(attribute, barycentric(w, inst, lane, i), barycentric(w, inst, lane, i + 1));
+    if (fetch) {
+        foreach_bit (lane, lanes)
+            result[lane] = fetch->data[slot.channel][lane];
+    } else if (io->interpolation == IR_FLAT) {
+        interpolate(w, slot, NULL, NULL, lanes, result);
+    } else {
+        enum ir_system_value first =
+            io->interpolation == IR_LINEAR ? IR_SYSTEM_LINEAR_I : IR_SYSTEM_PERSP_I;
+        struct row i, j;
+        for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
+            i.lanes[lane] = barycentric(w, inst, lane, first);
+            j.lanes[lane] = barycentric(w, inst, lane, first + 1);
+        }
+        interpolate(w, slot, i.lanes, j.lanes, lanes, result);
+    }
 }
 
 /* NULL if the pointer is out of range. */
@@ -150,28 +176,38 @@ static const struct ir_io *input_at(const struct ir_shader *shader, uint64_t poi
     return exists ? &variable->io[position] : NULL;
 }
 
+static bool read_input(struct wave_state *w, const struct ir_inst *inst, const struct ir_io *io,
+                       uint64_t lanes)
+{
+    uint64_t *result = interpreter_row(w, inst)->lanes;
+    struct ir_image_request request,
+        *fetch = w->interpreter->shader->kernel->stage == STAGE_VERTEX ? &request : NULL;
+    if (fetch && !fetch_vertex(w, inst, io->slot.index, fetch))
+        return false;
+    input_dword(w, inst, io, 0, fetch, lanes, result);
+    if (io->bit_size == 64) {
+        struct row high = {0};
+        input_dword(w, inst, io, 1, fetch, lanes, high.lanes);
+        foreach_bit (lane, lanes)
+            result[lane] |= high.lanes[lane] << 32;
+    }
+    foreach_bit (lane, io->bit_size < 32 ? lanes : 0)
+        result[lane] = evaluate(io->number == IR_NUMBER_FLOAT ? IR_F2F : IR_U2U, io->bit_size, 32,
+                                result[lane], 0, 0);
+    return true;
+}
+
 bool interpret_input_deref(struct wave_state *w, const struct ir_inst *inst)
 {
-    const struct ir_shader *shader = w->interpreter->shader;
-    struct ir_image_request request,
-        *fetch = shader->kernel->stage == STAGE_VERTEX ? &request : NULL;
-    uint32_t fetched = IR_NO_SLOT;
-    foreach_bit (lane, interpreter_pure_lanes(w)) {
-        uint64_t *result = &interpreter_row(w, inst)->lanes[lane];
-        const struct ir_io *io =
-            input_at(shader, interpreter_source(w, inst, 0)[lane], inst->memory.component);
-        *result = 0;
+    const uint64_t *pointers = interpreter_source(w, inst, 0);
+    for (uint64_t left = interpreter_pure_lanes(w), same; left; left &= ~same) {
+        uint64_t pointer = pointers[lowest_bit(left)];
+        const struct ir_io *io = input_at(w->interpreter->shader, pointer, inst->memory.component);
+        same = left & ~lanes_other_than(pointers, pointer);
         if (!io)
-            continue;
-        if (fetch && fetched != io->slot.index && !fetch_vertex(w, inst, io->slot.index, fetch))
+            lanes_fill(interpreter_row(w, inst)->lanes, 0, same);
+        else if (!read_input(w, inst, io, same))
             return false;
-        fetched = io->slot.index;
-        *result = input_dword(w, inst, lane, io, 0, fetch);
-        if (io->bit_size == 64)
-            *result |= input_dword(w, inst, lane, io, 1, fetch) << 32;
-        else if (io->bit_size < 32)
-            *result = evaluate(io->number == IR_NUMBER_FLOAT ? IR_F2F : IR_U2U, io->bit_size, 32,
-                               *result, 0, 0);
     }
     return true;
 }
@@ -199,8 +235,7 @@ static uint32_t read_output(const struct wave_state *w, const struct ir_io *io, 
 {
     foreach_bit (lane, w->wave->lanes) {
         uint64_t value;
-        memcpy(&value, w->private_memory + lane * w->interpreter->private_bytes + offset,
-               CELL_BYTES);
+        memcpy(&value, interpreter_private(w, offset, lane), CELL_BYTES);
         if (io->bit_size == 64)
             values[io->slot.channel + 1][lane] = (uint32_t)(value >> 32);
         else if (io->bit_size < 32)

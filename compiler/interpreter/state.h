@@ -3,7 +3,8 @@
 #define COMPILER_INTERPRETER_STATE_H
 
 #include "compiler/interpreter/interpreter.h"
-#include "compiler/ir/evaluate.h"
+#include "compiler/interpreter/lanes.h"
+#include "util/random.h"
 
 /* Until variables are laid out, each of their scalars takes this many bytes. */
 enum { CELL_BYTES = 8 };
@@ -26,7 +27,7 @@ struct wave_state {
     struct ir_wave *wave;
     uint32_t index;
     struct row *rows;
-    uint8_t *private_memory; /* lane after lane */
+    uint8_t *private_memory; /* see interpreter_private */
 
     ARRAY(struct frame) frames;
     const struct ir_inst *next; /* NULL at the end of a block */
@@ -39,6 +40,7 @@ struct ir_interpreter {
     struct arena *arena;
     const struct ir_shader *shader;
     uint32_t *first_row; /* by id */
+    bool *is_fixed;      /* by id: a pointer that never changes, and is set once */
     uint32_t row_count;
     bool needs_helpers;
 
@@ -48,6 +50,8 @@ struct ir_interpreter {
     ARRAY(const struct ir_variable *) outputs;
     uint64_t output_targets;
     ARRAY(struct wave_state *) waves;
+    uint32_t wave_count; /* of the group that is under way */
+    struct random turns;
     ARRAY(struct row) incoming; /* for phis */
 
     const struct ir_environment *environment;
@@ -63,6 +67,15 @@ static inline const uint64_t *interpreter_source(const struct wave_state *w,
                                                  const struct ir_inst *inst, uint32_t index)
 {
     return interpreter_row(w, ir_src(inst, index))->lanes;
+}
+
+/* Each cell is a row. Once variables are laid out, one lane's bytes follow another's. */
+static inline uint8_t *interpreter_private(const struct wave_state *w, uint64_t offset,
+                                           uint32_t lane)
+{
+    if (w->interpreter->shader->laid_out)
+        return w->private_memory + lane * w->interpreter->private_bytes + offset;
+    return w->private_memory + (offset / CELL_BYTES * WAVE_LANES + lane) * CELL_BYTES;
 }
 
 /* Makes the state for one more wave. The environment must be set. */
@@ -84,6 +97,7 @@ void interpret_deref(struct wave_state *w, const struct ir_inst *inst);
  * has equal bytes, which are zero without a seed. */
 uint64_t perturb_alu(const struct ir_perturbation *perturbation, const struct ir_inst *inst,
                      const struct ir_operation *operation, const uint64_t srcs[3], uint64_t result);
+bool perturb_may_vary(const struct ir_inst *inst);
 uint64_t perturb_total(const struct ir_perturbation *perturbation, uint32_t bit_size,
                        uint64_t total);
 uint64_t perturb_undefined(const struct ir_perturbation *perturbation);

@@ -374,7 +374,7 @@ uint64_t ir_evaluate(const struct ir_operation *operation, const uint64_t srcs[3
     return result & low_mask(operation->bit_size);
 }
 
-bool ir_is_rounded(const struct ir_operation *operation, const uint64_t srcs[3])
+static bool is_rounded(const struct ir_operation *operation, const uint64_t srcs[3])
 {
     enum ir_op op = operation->op;
     if (op != IR_FADD && op != IR_FSUB && op != IR_FMUL && op != IR_FFMA && op != IR_F2F)
@@ -382,57 +382,21 @@ bool ir_is_rounded(const struct ir_operation *operation, const uint64_t srcs[3])
     double x[3];
     read_floats(operation, srcs, x);
     double value = float_function(op, operation->bit_size, x, 0);
-    return residual_of(op, x, value) != 0 ||
-           ir_float_value(operation->bit_size, ir_float_bits(operation->bit_size, value)) != value;
+    return ir_float_value(operation->bit_size, ir_float_bits(operation->bit_size, value)) !=
+               value ||
+           residual_of(op, x, value) != 0;
 }
 
-/* With the op and sizes as constants, the compiler reduces this to the op itself. */
-INLINE void evaluate_plain(enum ir_op op, bool is_float, const uint64_t *const srcs[3],
-                           uint64_t lanes, uint64_t *results)
+/* Perturbed runs ask this of every result, so the usual case is compiled with constants. */
+__attribute__((flatten)) bool ir_is_rounded(const struct ir_operation *operation,
+                                            const uint64_t srcs[3])
 {
-    const struct ir_operation operation = {op, 32, 32};
-    foreach_bit (lane, lanes) {
-        uint64_t x[] = {srcs[0][lane], srcs[1][lane], srcs[2][lane]};
-        results[lane] = (uint32_t)(is_float ? evaluate_float(&operation, x)
-                                            : evaluate_integer(op, 32, x[0], x[1], x[2]));
-    }
-}
-
-/* The commonest operations, at 32 bits in the usual mode. Returns false for any other. */
-__attribute__((flatten)) static bool evaluate_common(enum ir_op op, const uint64_t *const srcs[3],
-                                                     uint64_t lanes, uint64_t *results)
-{
-    if (op == IR_FADD)
-        evaluate_plain(IR_FADD, true, srcs, lanes, results);
-    else if (op == IR_FSUB)
-        evaluate_plain(IR_FSUB, true, srcs, lanes, results);
-    else if (op == IR_FMUL)
-        evaluate_plain(IR_FMUL, true, srcs, lanes, results);
-    else if (op == IR_FMIN)
-        evaluate_plain(IR_FMIN, true, srcs, lanes, results);
-    else if (op == IR_FMAX)
-        evaluate_plain(IR_FMAX, true, srcs, lanes, results);
-    else if (op == IR_FABS)
-        evaluate_plain(IR_FABS, true, srcs, lanes, results);
-    else if (op == IR_IADD)
-        evaluate_plain(IR_IADD, false, srcs, lanes, results);
-    else if (op == IR_SELECT)
-        evaluate_plain(IR_SELECT, false, srcs, lanes, results);
-    else
-        return false;
-    return true;
-}
-
-void ir_evaluate_lanes(const struct ir_operation *operation, const uint64_t *const srcs[3],
-                       uint64_t lanes, uint64_t *results)
-{
-    bool is_plain = operation->bit_size == 32 && !operation->mode.keep_denormals32 &&
-                    !operation->mode.round_to_zero32;
-    if (is_plain && evaluate_common(operation->op, srcs, lanes, results))
-        return;
-    foreach_bit (lane, lanes)
-        results[lane] =
-            ir_evaluate(operation, (uint64_t[]){srcs[0][lane], srcs[1][lane], srcs[2][lane]});
+    bool is_usual = operation->bit_size == 32 && !operation->mode.keep_denormals32;
+    if (is_usual && operation->op == IR_FMUL)
+        return is_rounded(&(struct ir_operation){IR_FMUL, 32, 32}, srcs);
+    if (is_usual && operation->op == IR_FADD)
+        return is_rounded(&(struct ir_operation){IR_FADD, 32, 32}, srcs);
+    return is_rounded(operation, srcs);
 }
 
 uint64_t ir_identity(enum ir_op op, uint32_t bit_size)

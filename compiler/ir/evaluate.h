@@ -14,10 +14,6 @@ struct ir_operation {
 /* Sources and result are zero-extended. */
 uint64_t ir_evaluate(const struct ir_operation *operation, const uint64_t srcs[3]);
 
-/* The same for some lanes of a wave. There are three sources, whatever the op. */
-void ir_evaluate_lanes(const struct ir_operation *operation, const uint64_t *const srcs[3],
-                       uint64_t lanes, uint64_t *results);
-
 /* Whether the true result of an op that makes a float has more bits than fit. */
 bool ir_is_rounded(const struct ir_operation *operation, const uint64_t srcs[3]);
 

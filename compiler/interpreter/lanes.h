@@ -1,0 +1,19 @@
+/* Operations on whole rows, as loops that the host compiler vectorises. */
+#ifndef COMPILER_INTERPRETER_LANES_H
+#define COMPILER_INTERPRETER_LANES_H
+
+#include "compiler/ir/evaluate.h"
+
+/* ir_evaluate for some lanes of a wave. There are three sources, whatever the op. */
+void lanes_evaluate(const struct ir_operation *operation, const uint64_t *const srcs[3],
+                    uint64_t lanes, uint64_t *results);
+
+/* Copies the bits that `keep` has, in some lanes. */
+void lanes_copy(uint64_t *restrict to, const uint64_t *restrict from, uint64_t lanes,
+                uint64_t keep);
+void lanes_fill(uint64_t *to, uint64_t value, uint64_t lanes);
+
+/* A bit for each lane that does not hold `value`. */
+uint64_t lanes_other_than(const uint64_t *row, uint64_t value);
+
+#endif
