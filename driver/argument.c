@@ -7,24 +7,32 @@
 #include "util/number.h"
 #include "util/text.h"
 
-static const struct value_type {
-    const char *name;
-    uint32_t bits;
-    bool is_float;
+static const struct {
+    const char *name, *in_scenes;
 } value_types[] = {
-    {"i8", 8},   {"u8", 8},   {"i16", 16},       {"u16", 16},       {"i32", 32},       {"u32", 32},
-    {"i64", 64}, {"u64", 64}, {"f16", 16, true}, {"f32", 32, true}, {"f64", 64, true},
+    {"i8", "int8"},     {"u8", "uint8"},   {"i16", "int16"},  {"u16", "uint16"},
+    {"i32", "int32"},   {"u32", "uint32"}, {"i64", "int64"},  {"u64", "uint64"},
+    {"f16", "float16"}, {"f32", "float"},  {"f64", "double"},
 };
 
-static bool parse_value(struct arena *arena, const struct value_type *type, char *list,
+const struct data_type *argument_type(struct arena *arena, const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(value_types); i++) {
+        if (strcmp(name, value_types[i].name) == 0)
+            return data_type_from_name(arena, value_types[i].in_scenes, LAYOUT_STD430);
+    }
+    return NULL;
+}
+
+static bool parse_value(struct arena *arena, const struct scalar *type, char *list,
                         struct argument *argument, struct error *error)
 {
     struct text bytes = {.arena = arena};
 
     for (const char *item; (item = strsep(&list, ","));) {
         uint64_t bits = 0;
-        if (!(type->is_float ? number_parse_float : number_parse_bits)(item, type->bits, &bits,
-                                                                       error))
+        if (!(scalar_is_float(type) ? number_parse_float : number_parse_bits)(item, type->bits,
+                                                                              &bits, error))
             return false;
         text_append_bytes(&bytes, (const char *)&bits, type->bits / 8);
     }
@@ -77,22 +85,39 @@ static bool parse(struct arena *arena, const char *kind, char *rest, struct argu
         argument->kind = ARGUMENT_LOCAL;
         return number_parse_u64(rest, 0, MAX_LDS_BYTES, &argument->size, error);
     }
-    for (size_t i = 0; i < COUNT_OF(value_types); i++) {
-        if (strcmp(kind, value_types[i].name) == 0)
-            return parse_value(arena, &value_types[i], rest, argument, error);
-    }
+    const struct data_type *type = argument_type(arena, kind);
+    if (type)
+        return parse_value(arena, type->values.items, rest, argument, error);
     return fail(error, STATUS_BAD_INPUT,
                 "'%s' is not in, out, inout, local or a type such as i32, u8 or f64", kind);
+}
+
+static bool parse_typed(struct arena *arena, char *kind, char *rest, struct argument *argument,
+                        struct error *error)
+{
+    const char *type = split_at_colon(kind);
+
+    if (!parse(arena, kind, rest, argument, error))
+        return false;
+    if (!type)
+        return true;
+    if (argument->kind != ARGUMENT_BUFFER)
+        return fail(error, STATUS_BAD_INPUT, "only in, out and inout take a type of elements");
+    argument->element_type = argument_type(arena, type);
+    if (!argument->element_type)
+        return fail(error, STATUS_BAD_INPUT, "'%s' is not a type such as i32, u8 or f64", type);
+    return argument->size % argument->element_type->size == 0 ||
+           fail(error, STATUS_BAD_INPUT, "its size is not a whole number of %s elements", type);
 }
 
 bool argument_parse(struct arena *arena, const char *spec, struct argument *argument,
                     struct error *error)
 {
     char *rest = arena_strdup(arena, spec);
-    const char *kind = strsep(&rest, "=");
+    char *kind = strsep(&rest, "=");
 
     *argument = (struct argument){.kind = ARGUMENT_BUFFER, .spec = spec};
     if (!rest)
         return fail(error, STATUS_BAD_INPUT, "--arg %s: the form is KIND=VALUE, as in i32=7", spec);
-    return parse(arena, kind, rest, argument, error) || fail_in(error, "--arg %s", spec);
+    return parse_typed(arena, kind, rest, argument, error) || fail_in(error, "--arg %s", spec);
 }

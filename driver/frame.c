@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "driver/test_data.h"
 #include "util/shell.h"
 #include "util/text.h"
 
@@ -126,21 +127,25 @@ static bool bind_buffers(struct arena *arena, struct scene *scene, const struct 
 {
     uint32_t next = 0;
     array_foreach (binding, &kernel->bindings) {
-        struct scene_binding bound = {USE_STORAGE, binding->set, binding->binding};
         struct pipeline *pipeline = scene->pipelines.items[0];
-        if (!is_buffer(binding) || pipeline_find_binding(pipeline, bound.set, bound.binding))
+        if (!is_buffer(binding) || pipeline_find_binding(pipeline, binding->set, binding->binding))
             continue;
+        array_push(arena, &pipeline->bindings,
+                   (struct scene_binding){USE_STORAGE, binding->set, binding->binding});
+        struct scene_binding *bound = array_last(&pipeline->bindings);
         for (uint32_t i = 0; i < MAX(binding->count, 1); i++) {
             const struct argument *argument = next_buffer(options, &next);
             if (!argument || argument->kind != ARGUMENT_BUFFER)
-                return !argument && kernel->stage == STAGE_FRAGMENT;
+                return !argument && (kernel->stage == STAGE_FRAGMENT || options->comparison);
             struct scene_buffer *buffer =
                 add_bytes(arena, scene, *binding->name ? binding->name : argument->spec,
                           argument->data, argument->size);
             buffer->output_path = argument->output_path;
-            array_push(arena, &bound.elements, (struct resource){buffer, .range = WHOLE_BUFFER});
+            buffer->declared = argument->element_type
+                                   ? (struct declared_type){true, .element = argument->element_type}
+                                   : binding_declared_type(arena, binding);
+            array_push(arena, &bound->elements, (struct resource){buffer, .range = WHOLE_BUFFER});
         }
-        array_push(arena, &pipeline->bindings, bound);
     }
     return !next_buffer(options, &next);
 }
@@ -182,7 +187,7 @@ static bool check_compute(const char *path, const struct kernel *kernel,
         return fail(error, STATUS_BAD_INPUT, "%s has workgroups of %u,%u,%u: leave out --group",
                     path, size[0], size[1], size[2]);
     array_foreach (binding, &kernel->bindings) {
-        if (!is_buffer(binding))
+        if (!is_buffer(binding) && !options->comparison)
             return fail(error, STATUS_BAD_INPUT,
                         "%s: --arg gives only buffers, so '%s' needs an AmberScript scene", path,
                         binding->name);
@@ -190,9 +195,44 @@ static bool check_compute(const char *path, const struct kernel *kernel,
     return true;
 }
 
-bool frame_bind_arguments(struct arena *arena, struct scene *scene, const struct kernel *kernel,
-                          const struct job_options *options, struct error *error)
+/* The frame takes the first colour alone. */
+static void attach_other_exports(struct arena *arena, struct scene *scene,
+                                 const struct pixel_interface *pixel)
 {
+    struct pipeline *pipeline = scene->pipelines.items[0];
+    for (uint32_t i = 1; i < MAX_COLOR_TARGETS; i++) {
+        if (pixel->color_formats[i] != EXPORT_FORMAT_NONE)
+            pipeline->colors[i].buffer =
+                scene_add_buffer(arena, scene, arena_printf(arena, "location %u", i),
+                                 data_type_from_format(arena, "R32G32B32A32_SFLOAT"));
+    }
+    if (pixel->writes_depth) {
+        pipeline->depth_stencil.buffer =
+            scene_add_buffer(arena, scene, "depth", data_type_from_format(arena, "D32_SFLOAT"));
+        pipeline->depth.test = pipeline->depth.write = true;
+        pipeline->depth.compare = COMPARE_ALWAYS;
+    }
+    pipeline_fit_frame(pipeline);
+}
+
+static void list_unbound(struct job_run *run, const struct pipeline *pipeline,
+                         const struct kernel *kernel)
+{
+    array_foreach (binding, &kernel->bindings) {
+        const struct scene_binding *bound =
+            pipeline_find_binding(pipeline, binding->set, binding->binding);
+        bool is_read = binding->kind != BINDING_SAMPLER &&
+                       (!binding->declaration || binding->declaration->is_used);
+        if (is_read && (!bound || bound->elements.count < MAX(binding->count, 1)))
+            array_push(run->arena, &run->result.unbound, binding_label(run->arena, binding));
+    }
+}
+
+bool frame_bind_arguments(struct job_run *run, struct scene *scene, const struct kernel *kernel,
+                          struct error *error)
+{
+    struct arena *arena = run->arena;
+    const struct job_options *options = &run->options;
     bool is_compute = kernel->stage == STAGE_COMPUTE;
     if (is_compute && !check_compute(scene->path, kernel, options, error))
         return false;
@@ -202,5 +242,13 @@ bool frame_bind_arguments(struct arena *arena, struct scene *scene, const struct
         bind_buffers(arena, scene, kernel, options) && given <= align_up(wanted, VEC4_BYTES);
     if (is_compute && (!options->grid[0] || (wanted && !given)))
         is_complete = false;
-    return is_complete || explain_arguments(arena, scene->path, kernel, options, error);
+    if (!is_complete)
+        return explain_arguments(arena, scene->path, kernel, options, error);
+    if (options->comparison && !is_compute)
+        attach_other_exports(arena, scene, &kernel->pixel);
+    if (options->comparison)
+        test_data_bind(arena, scene, kernel, options);
+    else
+        list_unbound(run, scene->pipelines.items[0], kernel);
+    return true;
 }

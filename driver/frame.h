@@ -27,8 +27,9 @@ struct scene *frame_scene(struct arena *arena, const struct job *job,
                           const struct job_options *options, struct error *error);
 
 /* Binds buffer arguments in the order of the kernel's bindings, and packs values into the push
- * constants. A compute shader must get all that it needs; a fragment shader reads zeros. */
-bool frame_bind_arguments(struct arena *arena, struct scene *scene, const struct kernel *kernel,
-                          const struct job_options *options, struct error *error);
+ * constants. In a comparison, what is left holds test data. Otherwise a compute shader must get all
+ * that it needs, and what a fragment shader lacks reads as zeros and is listed in the result. */
+bool frame_bind_arguments(struct job_run *run, struct scene *scene, const struct kernel *kernel,
+                          struct error *error);
 
 #endif

@@ -26,12 +26,22 @@ struct job_shader {
     uint32_t id; /* the same in every run of the job, and different for each of its shaders */
 };
 
+/* A run whose result is to be compared hides nothing: a lone shader's unbound resources hold seeded
+ * data, each of its exports has a target, and stencil planes and mip levels are outputs too. */
+enum comparison {
+    COMPARISON_NONE,
+    COMPARISON_DECLARED,   /* the data has the types and shapes that the source declares */
+    COMPARISON_UNDECLARED, /* floats and 2D images, whatever it declares */
+};
+
 /* Zeros give the defaults. */
 struct job_options {
     uint32_t width, height; /* of a lone fragment shader's frame */
     float time;             /* in seconds */
     float mouse[4];
     struct rectangle region; /* unless it is empty, the only part of the picture that is wanted */
+
+    enum comparison comparison;
 
     const char *kernel_name;
     uint32_t grid[3], group[3]; /* in work-items */
@@ -71,14 +81,16 @@ struct job_output {
     const char *name;
     const char *path; /* where an argument asked for it to be saved, or NULL */
     struct bytes bytes;
-    uint32_t width, height;       /* zeros unless it is an image */
-    const struct data_type *type; /* of each element; NULL for plain bytes */
+    uint32_t width, height;         /* zeros unless it is an image */
+    const struct data_type *type;   /* of each element; NULL for plain bytes */
+    const struct data_type *header; /* what comes before the elements, or NULL */
 };
 
 struct job_result {
     ARRAY(struct job_output) outputs; /* in order of declaration, or of the arguments */
     const struct job_output *picture; /* the image that was drawn last, or NULL */
     const char *printed;              /* by a kernel's printf; may be NULL */
+    ARRAY(const char *) unbound;      /* a lone shader's resources that read as zeros */
     uint32_t expectations;            /* how many were checked */
     ARRAY(const char *) failures;     /* of those: each with file, line, place and values */
 };

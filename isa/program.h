@@ -55,6 +55,29 @@ static inline uint32_t binding_element_bytes(enum binding_kind kind)
     return kind == BINDING_SAMPLED_IMAGE || kind == BINDING_STORAGE_IMAGE ? 32 : 16;
 }
 
+enum number_kind { NUMBER_FLOAT, NUMBER_SIGNED, NUMBER_UNSIGNED };
+
+struct declared_number {
+    enum number_kind kind;
+    uint32_t offset, bits; /* the offset is in bytes */
+};
+
+/* What a shader's source says that a resource holds. A code object does not keep it. */
+struct resource_shape {
+    bool is_used; /* by any instruction */
+
+    /* A buffer is a header, and then the elements of the array that it ends in, if any. The
+     * header's numbers come first in the list; the others are those of the first element. */
+    ARRAY(struct declared_number) numbers;
+    uint32_t header_bytes, element_bytes;
+    uint32_t element_count; /* 0 if the array has no size */
+
+    /* An image or a texel buffer. */
+    enum number_kind texel_kind;
+    uint32_t dimensions;
+    bool is_cube, is_array, is_written, has_one_channel;
+};
+
 /* A vertex input's `binding` is its location. Its V# has the attribute's address, stride, format
  * and dst_sel; the shader indexes it by vertex, or by instance where the compiler was told so. */
 struct binding {
@@ -63,6 +86,7 @@ struct binding {
     uint32_t set, binding;
     uint32_t count; /* 0 for an array of unknown size, which is then last in the table */
     uint32_t table_offset;
+    const struct resource_shape *declaration; /* may be NULL */
 };
 
 /* Parameter n of a vertex shader's exports, or attribute n of a fragment shader. */

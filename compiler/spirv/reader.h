@@ -24,6 +24,8 @@ struct spirv_inst {
 struct spirv_image_type {
     SpvDim dim;
     bool arrayed, storage;
+    const struct spirv_type *sampled_type;
+    SpvImageFormat format;
 };
 
 struct spirv_type {
@@ -211,6 +213,7 @@ void spirv_store(struct reader *r, struct ir_inst *deref, struct spirv_value val
 /* resources.c */
 const struct ir_type *spirv_pointee_type(struct reader *r, const struct spirv_type *pointer);
 void spirv_lay_out_resources(struct reader *r);
+struct resource_shape *spirv_declaration(struct reader *r, const struct spirv_type *type);
 
 /* Whether a resource is of a kind that can be written. */
 bool spirv_is_storage(struct reader *r, const struct spirv_type *pointer);

@@ -86,12 +86,16 @@ static struct resource describe_resource(struct reader *r, const struct spirv_in
 {
     const struct spirv_type *pointer = spirv_type(r, inst->type);
     struct ir_variable *variable = r->ids[inst->result].variable;
+    struct resource_shape *declaration =
+        spirv_declaration(r, spirv_without_arrays(pointer->element));
+    declaration->is_used = r->ids[inst->result].members_used;
     struct binding binding = {
         .name = arena_strdup(r->compilation->output, variable->name),
         .kind = binding_kind(r, pointer),
         .set = spirv_decoration_or(r, inst->result, WHOLE_ID, SpvDecorationDescriptorSet, 0),
         .binding = spirv_decoration_or(r, inst->result, WHOLE_ID, SpvDecorationBinding, 0),
         .count = (uint32_t)descriptor_count(pointer->element),
+        .declaration = declaration,
     };
     return (struct resource){binding, variable};
 }
@@ -103,8 +107,11 @@ static uint32_t add_binding(struct reader *r, struct binding binding)
     if (kernel->bindings.count) {
         struct binding *last = array_last(&kernel->bindings);
         if (last->set == binding.set && last->binding == binding.binding &&
-            last->kind == binding.kind && last->count == binding.count)
+            last->kind == binding.kind && last->count == binding.count) {
+            if (!last->declaration->is_used)
+                last->declaration = binding.declaration;
             return last->table_offset;
+        }
         if (!last->count)
             last->count = UNSIZED_CAPACITY;
         binding.table_offset = last->table_offset + last->count * binding_element_bytes(last->kind);

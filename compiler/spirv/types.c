@@ -107,13 +107,14 @@ static void read_scalar(struct spirv_type *type, uint32_t bit_size)
 static void read_image_type(struct reader *r, struct spirv_type *type,
                             const struct spirv_inst *inst)
 {
-    enum { SAMPLED_TYPE, DIM, DEPTH, ARRAYED, MULTISAMPLED, SAMPLED };
+    enum { SAMPLED_TYPE, DIM, DEPTH, ARRAYED, MULTISAMPLED, SAMPLED, FORMAT };
     enum { WITHOUT_SAMPLER = 2 };
     if (inst->args[MULTISAMPLED])
         spirv_refuse(r, "a multisampled image");
     type->element = spirv_type(r, inst->args[SAMPLED_TYPE]);
     type->image = (struct spirv_image_type){inst->args[DIM], inst->args[ARRAYED],
-                                            inst->args[SAMPLED] == WITHOUT_SAMPLER};
+                                            inst->args[SAMPLED] == WITHOUT_SAMPLER, type->element,
+                                            inst->args[FORMAT]};
     read_scalar(type, 64);
 }
 

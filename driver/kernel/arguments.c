@@ -32,17 +32,41 @@ static const char *parameter_type(struct arena *arena, const struct kernel_arg *
                         arg->size);
 }
 
+/* The --arg type of an OpenCL C scalar or vector that `ending` follows, or NULL. */
+static const char *scalar_type(const char *name, const char *ending)
+{
+    for (size_t i = 0; i < COUNT_OF(scalar_types); i++) {
+        size_t length = strlen(scalar_types[i].opencl);
+        if (strncmp(name, scalar_types[i].opencl, length) != 0)
+            continue;
+        static const char *const widths[] = {"", "2", "3", "4", "8", "16"};
+        for (size_t w = 0; w < COUNT_OF(widths); w++) {
+            size_t digits = strlen(widths[w]);
+            if (!strncmp(name + length, widths[w], digits) &&
+                !strcmp(name + length + digits, ending))
+                return scalar_types[i].ours;
+        }
+    }
+    return NULL;
+}
+
 /* The --arg type for a value, or for the elements of a vector. */
 static const char *value_type(const struct kernel_arg *arg)
 {
-    size_t length = strcspn(arg->type_name, "0123456789");
+    const char *type = scalar_type(arg->type_name, "");
+    return type ? type : arg->size % sizeof(uint32_t) ? "u8" : "u32";
+}
 
-    for (size_t i = 0; i < COUNT_OF(scalar_types); i++) {
-        if (strlen(scalar_types[i].opencl) == length &&
-            strncmp(arg->type_name, scalar_types[i].opencl, length) == 0)
-            return scalar_types[i].ours;
-    }
-    return arg->size % sizeof(uint32_t) ? "u8" : "u32";
+/* NULL if neither the command line nor the metadata tells: bare LLVM IR has no type names, and the
+ * name of a struct or typedef says nothing. */
+static const struct data_type *element_type(const struct job_run *run, uint32_t index)
+{
+    const struct kernel *kernel = run->job->kernel;
+    const struct data_type *given = run->options.arguments[index].element_type;
+    const char *declared =
+        index < kernel->args.count ? scalar_type(kernel->args.items[index].type_name, "*") : NULL;
+
+    return given || !declared ? given : argument_type(run->arena, declared);
 }
 
 static const char *suggest_argument(struct arena *arena, const struct kernel *kernel,
@@ -200,9 +224,11 @@ static void download(struct job_run *run, const uint64_t *addresses)
 {
     for (uint32_t i = 0; i < run->options.argument_count; i++) {
         const struct argument *argument = &run->options.arguments[i];
-        if (addresses[i])
-            job_take_output(run, buffer_name(run, i), argument->output_path, addresses[i],
-                            argument->size);
+        if (!addresses[i])
+            continue;
+        job_take_output(run, buffer_name(run, i), argument->output_path, addresses[i],
+                        argument->size);
+        array_last(&run->result.outputs)->type = element_type(run, i);
     }
 }
 

@@ -161,20 +161,6 @@ static struct geometry draw_geometry(const struct runner *runner,
     return geometry;
 }
 
-static bool is_read(const struct scene *scene, const struct scene_buffer *buffer)
-{
-    bool found = false;
-    array_foreach (command, &scene->commands)
-        found |= command->kind == COMMAND_COPY && command->copy.from == buffer;
-    array_foreach (pipeline, &scene->pipelines) {
-        array_foreach (binding, &(*pipeline)->bindings) {
-            array_foreach (element, &binding->elements)
-                found |= element->buffer == buffer;
-        }
-    }
-    return found;
-}
-
 /* A draw keeps to the wanted region only if nothing but the picture can depend on the rest. */
 static void keep_to_region(const struct runner *runner, const struct pipeline *pipeline,
                            struct rectangle *scissor)
@@ -183,10 +169,10 @@ static void keep_to_region(const struct runner *runner, const struct pipeline *p
     const struct scene *scene = runner->scene;
     const struct scene_buffer *depth = pipeline->depth_stencil.buffer;
     bool may_cut = region->right > region->left && pipeline->colors[0].buffer == scene->picture &&
-                   !(depth && is_read(scene, depth));
+                   !(depth && scene_reads(scene, depth));
 
     for (uint32_t i = 0; i < MAX_COLOR_TARGETS && may_cut; i++)
-        may_cut = !pipeline->colors[i].buffer || !is_read(scene, pipeline->colors[i].buffer);
+        may_cut = !pipeline->colors[i].buffer || !scene_reads(scene, pipeline->colors[i].buffer);
     if (may_cut)
         *scissor = (struct rectangle){
             MAX(scissor->left, region->left), MAX(scissor->top, region->top),

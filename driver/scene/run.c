@@ -61,7 +61,7 @@ static bool place_buffer(struct runner *runner, const struct scene_buffer *buffe
         return false;
     job_give_input(
         runner->run, placement->address,
-        (struct bytes){buffer->initial.data, MIN(buffer->initial.size, buffer_size(buffer))});
+        (struct bytes){buffer->initial.data, MIN(buffer->initial.size, placement->size)});
 
     if (!buffer->type->has_depth || !buffer->type->has_stencil)
         return true;
@@ -168,16 +168,45 @@ static void take_output(struct runner *runner, const struct scene_buffer *buffer
     struct job_output *output = array_last(&result->outputs);
     output->width = buffer->width;
     output->height = buffer->height;
-    output->type = buffer->type;
+    output->type = buffer->declared.is_given ? buffer->declared.element : buffer->type;
+    output->header = buffer->declared.header;
     if (buffer == runner->scene->picture)
         result->picture = output;
 }
 
+static void copy_output(struct runner *runner, const struct scene_buffer *buffer, const char *part,
+                        uint64_t address, uint64_t size, const struct data_type *type)
+{
+    struct arena *arena = runner->run->arena;
+    const uint8_t *bytes = arena_copy(arena, memory_bytes(runner->memory, address, size), size);
+
+    array_push(arena, &runner->run->result.outputs,
+               (struct job_output){arena_printf(arena, "%s's %s", buffer->name, part),
+                                   .bytes = {bytes, size}, .type = type});
+}
+
+static void copy_other_planes(struct runner *runner, const struct scene_buffer *buffer)
+{
+    const struct placement *placement = &runner->placements[buffer->index];
+    const uint64_t size = buffer_size(buffer);
+
+    if (placement->size > size)
+        copy_output(runner, buffer, "mip levels", placement->address + size, placement->size - size,
+                    buffer->type);
+    if (placement->stencil && buffer->count)
+        copy_output(runner, buffer, "stencil", placement->stencil, buffer->count, NULL);
+}
+
 static void collect_outputs(struct runner *runner)
 {
+    enum { MOST_PLANES = 3 };
+
     /* With room for all, the picture's place among them does not move. */
-    array_reserve(runner->run->arena, &runner->run->result.outputs, runner->scene->buffers.count);
+    array_reserve(runner->run->arena, &runner->run->result.outputs,
+                  MOST_PLANES * runner->scene->buffers.count);
     array_foreach (buffer, &runner->scene->buffers) {
+        if ((*buffer)->name && runner->run->options.comparison)
+            copy_other_planes(runner, *buffer);
         if ((*buffer)->name)
             take_output(runner, *buffer);
     }
@@ -208,7 +237,7 @@ static const struct scene *lone_scene(struct runner *runner)
         &pipeline->stages[pipeline->is_compute ? STAGE_COMPUTE : STAGE_FRAGMENT];
     struct prepared_stage prepared;
     if (!runner_prepare(runner, pipeline, stage, &(struct pipeline_key){0}, &prepared) ||
-        !frame_bind_arguments(run->arena, scene, &prepared.kernel, &run->options, runner->error))
+        !frame_bind_arguments(run, scene, &prepared.kernel, runner->error))
         return NULL;
     return scene;
 }

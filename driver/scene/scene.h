@@ -23,6 +23,10 @@ struct scene_buffer {
     enum image_type image_type;
     struct bytes initial; /* what lies past these bytes starts as zero */
     const char *output_path;
+    struct declared_type { /* of a lone shader's bytes, if `is_given` */
+        bool is_given;
+        const struct data_type *header, *element; /* as in struct job_output */
+    } declared;
 };
 
 struct scene_sampler {
@@ -230,6 +234,9 @@ void pipeline_fit_frame(struct pipeline *pipeline);
 /* NULL if nothing is bound there. */
 struct scene_binding *pipeline_find_binding(const struct pipeline *pipeline, uint32_t set,
                                             uint32_t binding);
+
+/* Whether a shader or a COPY can read the buffer. */
+bool scene_reads(const struct scene *scene, const struct scene_buffer *buffer);
 
 /* What the draw reads at a location. */
 struct vertex_input draw_vertex_input(const struct scene_command *command, uint32_t location);

@@ -128,6 +128,9 @@ static void print_problems(const struct job_run *run)
     const struct gpu *gpu = run->device->gpu;
     struct text text = {.arena = run->arena};
 
+    array_foreach (name, &run->result.unbound)
+        text_printf(&text, "gcnsim: warning: nothing is bound to %s, so it reads as zeros\n",
+                    *name);
     report_findings(gpu, 0, &text);
     array_foreach (failure, &run->result.failures)
         text_printf(&text, "%s\n", *failure);

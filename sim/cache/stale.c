@@ -52,12 +52,14 @@ static void report(const struct trip *trip, const struct access *access, struct 
     memcpy(&fresh_value, fresh + offset, sizeof fresh_value);
 
     bool scalar = access->path == PATH_SCALAR;
-    check_report(trip->wave, trip->op, FINDING_STALE_READ, scalar ? NO_LANE : (int32_t)lane,
-                 "read 0x%08x at 0x%" PRIx64 " from a stale %s line in the %s of CU %u; L2 holds "
-                 "0x%08x, which %s",
-                 cached_value, piece.address + offset,
-                 line->is_volatile ? "volatile" : "non-volatile", scalar ? "scalar cache" : "L1",
-                 trip->cu, fresh_value, writer);
+    struct finding *finding = check_report(
+        trip->wave, trip->op, FINDING_STALE_READ, scalar ? NO_LANE : (int32_t)lane,
+        "read 0x%08x at 0x%" PRIx64 " from a stale %s line in the %s of CU %u; L2 holds "
+        "0x%08x, which %s",
+        cached_value, piece.address + offset, line->is_volatile ? "volatile" : "non-volatile",
+        scalar ? "scalar cache" : "L1", trip->cu, fresh_value, writer);
+    if (finding)
+        finding->access = (struct finding_access){true, false, piece.address + offset};
 }
 
 void stale_check_read(const struct copies *copies, const struct trip *trip,

@@ -27,6 +27,10 @@ struct finding {
     uint64_t wave;
     int32_t lane; /* or NO_LANE */
     uint64_t count;
+    struct finding_access { /* of a race or a stale read */
+        bool is_known, writes;
+        uint64_t address;
+    } access;
 };
 
 struct finding_info {
@@ -54,8 +58,8 @@ uint32_t check_op(struct wave *wave, const struct op *op, struct check_plan *pla
 /* From the port's note_shared. */
 void check_shared_access(struct wave *wave, const struct op *op, const struct access *access);
 
-/* Records a finding, such as the caches' stale reads. */
-void check_report(struct wave *wave, const struct op *op, enum finding_kind kind, int32_t lane,
-                  const char *format, ...) PRINTF_LIKE(5);
+/* Records a finding, such as the caches' stale reads. Returns NULL unless it is a new one. */
+struct finding *check_report(struct wave *wave, const struct op *op, enum finding_kind kind,
+                             int32_t lane, const char *format, ...) PRINTF_LIKE(5);
 
 #endif

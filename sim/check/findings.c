@@ -90,18 +90,18 @@ const char *register_name(const struct wave *wave, struct operand operand, uint3
     return name;
 }
 
-void check_report(struct wave *wave, const struct op *op, enum finding_kind kind, int32_t lane,
-                  const char *format, ...)
+struct finding *check_report(struct wave *wave, const struct op *op, enum finding_kind kind,
+                             int32_t lane, const char *format, ...)
 {
     struct checker *checker = wave->group->gpu->checker;
     if (!checker)
-        return;
+        return NULL;
 
     struct entry **bucket = &checker->buckets[op->address / 4 % BUCKETS];
     for (struct entry *entry = *bucket; entry; entry = entry->next_in_bucket) {
         if (entry->finding.address == op->address && entry->finding.kind == kind) {
             entry->finding.count++;
-            return;
+            return NULL;
         }
     }
 
@@ -125,4 +125,5 @@ void check_report(struct wave *wave, const struct op *op, enum finding_kind kind
     entry->next_in_bucket = *bucket;
     *bucket = entry;
     array_push(&checker->arena, &checker->entries, entry);
+    return &entry->finding;
 }

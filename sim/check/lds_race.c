@@ -161,11 +161,15 @@ static void log_access(const struct wave *wave, const struct access *access, uin
 static void report(struct wave *wave, const struct op *op, const struct access *access,
                    uint32_t lane, struct lds_touch rival, const char *rival_verb)
 {
-    check_report(wave, op, FINDING_LDS_RACE, (int32_t)lane,
-                 "wave %u of the group %s LDS address 0x%x, which wave %u %s with no wait and "
-                 "barrier since",
-                 wave->index, access->kind == ACCESS_LOAD ? "reads" : "writes", access->low[lane],
-                 rival.wave, rival_verb);
+    struct finding *finding =
+        check_report(wave, op, FINDING_LDS_RACE, (int32_t)lane,
+                     "wave %u of the group %s LDS address 0x%x, which wave %u %s with no wait and "
+                     "barrier since",
+                     wave->index, access->kind == ACCESS_LOAD ? "reads" : "writes",
+                     access->low[lane], rival.wave, rival_verb);
+    if (finding)
+        finding->access =
+            (struct finding_access){true, access->kind != ACCESS_LOAD, access->low[lane]};
 }
 
 static void check_read(struct wave *wave, const struct op *op, const struct access *access,

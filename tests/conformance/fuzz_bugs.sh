@@ -1,14 +1,14 @@
 #!/usr/bin/env bash
 # Injects each bug of the museum in turn, and prints whether `gcnsim fuzz` finds it within a minute
 # of CPU time, reduction included. A bug counts as found if the saved scene makes `gcnsim diff` name
-# the bug's own pass, and passes without the bug.
+# the bug's own pass, and passes without the bug. It fails unless every bug is found.
 #
 # Usage: fuzz_bugs.sh [GCNSIM [FIRST_SEED]]
 set -euo pipefail
 
 gcnsim=${1:-$(dirname "$0")/../../build/gcnsim}
 seed=${2:-1}
-readonly cpu_seconds=60 wanted=12
+readonly cpu_seconds=60
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
@@ -19,8 +19,8 @@ fuzz() {
 
 shows_bug() {
     local scene=$1 bug=$2 pass=$3
-    [[ -f $scene ]] && "$gcnsim" diff "$scene" >/dev/null &&
-        [[ $("$gcnsim" diff "$scene" --inject "$bug") == *"first bad pass   $pass,"* ]]
+    [[ -f $scene ]] && "$gcnsim" diff "$scene" -o "$work" >/dev/null &&
+        [[ $("$gcnsim" diff "$scene" -o "$work" --inject "$bug") == *"first bad pass   $pass,"* ]]
 }
 
 TIMEFORMAT='%U %S'
@@ -41,4 +41,4 @@ while read -r bug pass; do
     fi
 done < <("$gcnsim" list bugs | sed -n 's/^\([^ ]*\) (in \(.*\))$/\1 \2/p')
 echo "found $found of $total"
-((found >= wanted))
+((total > 0 && found == total))

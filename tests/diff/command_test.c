@@ -48,7 +48,7 @@ TEST(a_lone_compute_shader_takes_arguments)
     const char *text = expect(
         STATUS_MISMATCH, "gcnsim diff fill.comp --grid 8 --arg out=x.bin:32 --inject lost-clamp");
     CHECK_CONTAINS(text, "7 elements, first at byte 4 of sums");
-    CHECK_CONTAINS(text, "1.25 as a float");
+    CHECK_CONTAINS(text, "actual         1.25 (0x3fa00000)");
 }
 
 TEST(two_binaries_are_compared)

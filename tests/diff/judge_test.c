@@ -114,6 +114,13 @@ TEST(wave_order_does_not_hide_a_bug)
     CHECK_STRING(result.first_bad_pass, "mac-to-mad");
 }
 
+/* Waves that run one after another lose no update, but the source allows it. */
+TEST(a_sum_that_the_source_leaves_unguarded_depends_on_wave_order)
+{
+    const char *path = compute_scene("if (i % 64 == 0) a[0] += 1;");
+    CHECK(hunt_clean(path).order_dependent.count, "no update was lost");
+}
+
 TEST(a_race_in_the_source_is_its_own)
 {
     struct diff_result result = hunt_clean(compute_scene("cell = i;\nb[i] = a[i];\na[i] = cell;"));

@@ -15,14 +15,13 @@ struct layout {
     const struct scalar *scalars;
 };
 
-static struct layout layout_of(const struct job_output *output)
+static struct layout layout_of(const struct job_output *output, const struct data_type *type)
 {
     static const struct scalar word = {SCALAR_UINT, 0, 32}, byte = {SCALAR_UINT, 0, 8};
-    const struct data_type *type = output->type;
 
     if (type && type->is_format)
         return (struct layout){type->size, TEXEL_CHANNELS, type->channels};
-    if (type && (type->size > 1 || output->width))
+    if (type)
         return (struct layout){type->size, type->values.count, type->values.items};
     return output->bytes.size % WORD_BYTES ? (struct layout){1, 1, &byte}
                                            : (struct layout){WORD_BYTES, 1, &word};
@@ -68,29 +67,52 @@ double site_number(const struct site *site, const struct job_result *result)
 uint64_t site_distance(const struct site *site, const struct job_result *a,
                        const struct job_result *b)
 {
+    bool a_is_nan = isnan(site_number(site, a)), b_is_nan = isnan(site_number(site, b));
+    if (a_is_nan || b_is_nan)
+        return a_is_nan && b_is_nan ? 0 : UINT64_MAX;
     uint64_t x = scalar_rank(&site->scalar, site_bits(site, a));
     uint64_t y = scalar_rank(&site->scalar, site_bits(site, b));
     return x > y ? x - y : y - x;
 }
 
-/* A stray store may also land in the padding between an element's numbers. */
+/* Compares an element, of which `size` bytes exist. A stray store may also land in the padding
+ * between its numbers, so `changes` keeps the differing bits that no number accounts for. */
 static void compare_element(struct arena *arena, struct site site, struct layout layout,
-                            const struct job_result *const pair[2], struct sites *sites)
+                            uint32_t size, const struct job_result *const pair[2], uint8_t *changes,
+                            struct sites *sites)
 {
-    bool in_a_number = false;
-
+    for (uint32_t byte = 0; byte < size; byte++)
+        changes[byte] = pair[0]->outputs.items[site.output].bytes.data[site.offset + byte] ^
+                        pair[1]->outputs.items[site.output].bytes.data[site.offset + byte];
     for (uint32_t i = 0; i < layout.count; i++) {
         site.scalar = layout.scalars[i];
-        if (!site.scalar.bits || site_bits(&site, pair[0]) == site_bits(&site, pair[1]))
+        if (!site.scalar.bits || site.scalar.bit_offset + site.scalar.bits > 8 * size ||
+            site_bits(&site, pair[0]) == site_bits(&site, pair[1]))
             continue;
-        in_a_number = true;
+        scalar_store(&site.scalar, changes, 0);
         if (!isnan(site_number(&site, pair[0])) || !isnan(site_number(&site, pair[1])))
             array_push(arena, sites, site);
     }
-    for (uint32_t byte = 0; !in_a_number && byte < layout.size; byte++) {
+    for (uint32_t byte = 0; byte < size; byte++) {
         site.scalar = (struct scalar){SCALAR_UINT, 8 * byte, 8};
-        if (site_bits(&site, pair[0]) != site_bits(&site, pair[1]))
+        if (changes[byte])
             array_push(arena, sites, site);
+    }
+}
+
+/* The elements from the site's offset up to `end`. */
+static void compare_elements(struct arena *arena, struct site site, struct layout layout,
+                             uint64_t end, const struct job_result *const pair[2],
+                             struct sites *sites)
+{
+    const uint8_t *x = pair[0]->outputs.items[site.output].bytes.data;
+    const uint8_t *y = pair[1]->outputs.items[site.output].bytes.data;
+    uint8_t *changes = arena_alloc(arena, layout.size);
+
+    for (; site.offset < end; site.offset += layout.size) {
+        uint32_t size = MIN(layout.size, end - site.offset);
+        if (memcmp(x + site.offset, y + site.offset, size) != 0)
+            compare_element(arena, site, layout, size, pair, changes, sites);
     }
 }
 
@@ -101,12 +123,14 @@ struct sites results_compare(struct arena *arena, const struct job_result *a,
     struct sites sites = {0};
 
     for (uint32_t i = 0; i < a->outputs.count; i++) {
-        const struct bytes x = a->outputs.items[i].bytes, y = b->outputs.items[i].bytes;
-        struct layout layout = layout_of(&a->outputs.items[i]);
-        for (uint64_t offset = 0; offset + layout.size <= x.size; offset += layout.size) {
-            if (memcmp(x.data + offset, y.data + offset, layout.size) != 0)
-                compare_element(arena, (struct site){i, .offset = offset}, layout, pair, &sites);
-        }
+        const struct job_output *output = &a->outputs.items[i];
+        uint64_t head = output->header ? MIN(output->header->size, output->bytes.size) : 0;
+        if (outputs_equal(output, &b->outputs.items[i]))
+            continue;
+        compare_elements(arena, (struct site){i}, layout_of(output, output->header), head, pair,
+                         &sites);
+        compare_elements(arena, (struct site){i, .offset = head}, layout_of(output, output->type),
+                         output->bytes.size, pair, &sites);
     }
     return sites;
 }
@@ -128,7 +152,7 @@ static const char *print_value(struct arena *arena, struct site site,
                                const struct job_result *result)
 {
     const struct job_output *output = &result->outputs.items[site.output];
-    struct layout layout = layout_of(output);
+    struct layout layout = layout_of(output, output->type);
     struct text text = {.arena = arena};
 
     if (!output->width) {
@@ -163,8 +187,8 @@ struct diff_places sites_describe(struct arena *arena, const struct sites *sites
     };
 
     if (places.is_pixel) {
-        places.x = first->offset / layout_of(output).size % output->width;
-        places.y = first->offset / layout_of(output).size / output->width;
+        places.x = first->offset / layout_of(output, output->type).size % output->width;
+        places.y = first->offset / layout_of(output, output->type).size / output->width;
     }
     array_foreach (site, sites)
         places.count +=
@@ -186,6 +210,37 @@ static const struct job_output *choose_picture(const struct job_result *referenc
     return chosen ? chosen : reference->picture;
 }
 
+static uint8_t level_distance(const struct scalar *channel, double x, double y)
+{
+    if (x == y || (isnan(x) && isnan(y)))
+        return 0;
+    return (uint8_t)fmax(
+        fmin(fabs(x - y) * (scalar_is_integer(channel) ? 1 : UINT8_MAX) + 0.5, UINT8_MAX), 1);
+}
+
+struct image outputs_distance(struct arena *arena, const struct job_output *a,
+                              const struct job_output *b)
+{
+    struct image distance = image_create(arena, a->width, a->height);
+    const bool same_format =
+        !memcmp(a->type->channels, b->type->channels, sizeof a->type->channels);
+    const size_t count = (size_t)a->width * a->height;
+
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *x = a->bytes.data + i * a->type->size,
+                      *y = b->bytes.data + i * b->type->size;
+        double first[TEXEL_CHANNELS], second[TEXEL_CHANNELS];
+        if (same_format && !memcmp(x, y, a->type->size))
+            continue;
+        texel_read(a->type, x, first);
+        texel_read(b->type, y, second);
+        for (uint32_t c = 0; c < TEXEL_CHANNELS; c++)
+            distance.pixels[i * IMAGE_CHANNELS + c] =
+                level_distance(&a->type->channels[c], first[c], second[c]);
+    }
+    return distance;
+}
+
 void results_picture(struct arena *arena, const struct job_result *reference,
                      const struct job_result *actual, struct diff_result *result)
 {
@@ -196,8 +251,9 @@ void results_picture(struct arena *arena, const struct job_result *reference,
     result->reference = job_output_image(arena, picture);
     if (!actual->outputs.count)
         return;
-    result->actual =
-        job_output_image(arena, &actual->outputs.items[picture - reference->outputs.items]);
-    result->difference =
-        image_subtract(arena, &result->reference, &result->actual, DIFFERENCE_GAIN);
+    const struct job_output *other = &actual->outputs.items[picture - reference->outputs.items];
+    const struct image distance = outputs_distance(arena, picture, other);
+    const struct image none = image_create(arena, distance.width, distance.height);
+    result->actual = job_output_image(arena, other);
+    result->difference = image_subtract(arena, &distance, &none, DIFFERENCE_GAIN);
 }

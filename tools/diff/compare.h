@@ -5,6 +5,9 @@
 #include "driver/scene/data_type.h"
 #include "tools/diff/diff.h"
 
+/* A 32-bit or wider float that moves further has not just been rounded differently. */
+enum { ROUNDING_ULPS = 1024 };
+
 /* One number in a job's outputs. Those of a buffer with no type are 32-bit words. */
 struct site {
     uint32_t output;
@@ -28,7 +31,8 @@ struct sites results_compare(struct arena *arena, const struct job_result *a,
 uint64_t site_bits(const struct site *site, const struct job_result *result);
 double site_number(const struct site *site, const struct job_result *result);
 
-/* How many values of its type lie from one result's number to the other's. */
+/* How many values of its type lie from one result's number to the other's. Two NaNs are the
+ * same, and one is infinitely far from any number. */
 uint64_t site_distance(const struct site *site, const struct job_result *a,
                        const struct job_result *b);
 
@@ -41,5 +45,10 @@ struct diff_places sites_describe(struct arena *arena, const struct sites *sites
  * result may be empty. */
 void results_picture(struct arena *arena, const struct job_result *reference,
                      const struct job_result *actual, struct diff_result *result);
+
+/* Two images of one size, as the distance of each channel in 8-bit levels: alpha too, and at least
+ * one level wherever the values differ. */
+struct image outputs_distance(struct arena *arena, const struct job_output *a,
+                              const struct job_output *b);
 
 #endif

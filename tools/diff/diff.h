@@ -6,7 +6,7 @@
 #include "driver/job.h"
 #include "sim/check/check.h"
 
-/* The IR interpreter is slow, so the command draws a lone shader at this size. */
+/* The command runs a lone shader many times, and draws it at this size. */
 enum { DIFF_FRAME_WIDTH = 160, DIFF_FRAME_HEIGHT = 90 };
 
 struct diff_subject {
@@ -32,11 +32,22 @@ struct diff_walk {
     ARRAY(struct walked_shader *) shaders;
 };
 
+struct placed_finding {
+    struct finding finding;
+    uint32_t line; /* in the source; 0 if unknown */
+};
+
+struct placed_findings {
+    struct placed_finding *items;
+    uint32_t count, capacity;
+};
+
 struct diff_run {
-    struct job_result result;                  /* empty after a fault */
-    const char *fault;                         /* or NULL */
-    ARRAY(struct finding) findings;            /* at a stage, only those in its own shader */
-    uint64_t instructions, pixel_instructions; /* of machine code */
+    struct job_result result;        /* empty after a fault */
+    const char *fault;               /* or NULL */
+    struct placed_findings findings; /* at a stage, only those in its own shader */
+    bool has_any_finding;            /* in whichever shader */
+    uint64_t instructions;           /* of machine code */
 };
 
 /* Compiles the job's shaders, and lists its stages: none if it has no source. */
@@ -69,7 +80,8 @@ struct diff_result {
     const char *first_bad_pass, *shader_name; /* NULL unless a hunt found one */
     uint32_t stage;
 
-    struct diff_places wrong;      /* may be none with a finding or a fault */
+    struct diff_places wrong; /* may be none with a finding or a fault */
+    bool lacks_type;          /* the first of them is in plain words, so no tolerance applied */
     const struct finding *finding; /* or NULL */
     const char *fault;             /* or NULL */
     const char *before, *after;    /* the whole IR around the pass */
@@ -81,13 +93,13 @@ struct diff_result {
     ARRAY(struct finding) own_findings; /* of the shader as it was written */
 
     uint32_t stage_count, stages_run;
-    uint32_t band_stride; /* one band of pixel rows in this many was judged */
 };
 
+/* With each, the finished code is judged on every pixel and word. */
 enum diff_effort {
-    EFFORT_FITTED,   /* thorough for a small job; else as QUICK, on a sample of a large picture */
-    EFFORT_QUICK,    /* takes the passes between two stages with equal results to be right */
-    EFFORT_THOROUGH, /* every stage and every pixel */
+    EFFORT_FITTED,   /* thorough for a small job, and else quick */
+    EFFORT_QUICK,    /* does not run the stages between two with equal results */
+    EFFORT_THOROUGH, /* every stage, also in the accurate engine */
 };
 
 /* Finds the first pass that changes the result. A miscompile is a verdict and not an error; it is
@@ -95,9 +107,9 @@ enum diff_effort {
 bool diff_hunt(struct arena *arena, const struct diff_subject *subject, enum diff_effort effort,
                struct diff_result *result, struct error *error);
 
-/* Compares two finished jobs, of which the first is the reference. Numbers may differ by
- * `tolerance` units in their last place. */
-bool diff_pair(struct arena *arena, const struct diff_subject subjects[2], uint32_t tolerance,
+/* Compares two finished jobs, of which the first is the reference. Numbers other than integers
+ * may differ by `tolerance` units in their last place. */
+bool diff_pair(struct arena *arena, const struct diff_subject given[2], uint32_t tolerance,
                struct diff_result *result, struct error *error);
 
 #endif

@@ -1,16 +1,17 @@
 /* The hunt for the first pass that changes a job's result. It compares the ends of each shader's
- * stages, halves every stretch whose ends differ, and judges neighbours. */
+ * stages, halves every stretch whose ends differ, and judges neighbours. So an unbroken chain
+ * of comparisons, each of every pixel and word, leads from the source to the finished code. */
 #include "tools/diff/change.h"
-#include "tools/diff/stages.h"
+#include "tools/diff/new_finding.h"
 #include "tools/diff/tolerance.h"
+#include "tools/diff/wave_order.h"
 #include "tools/report.h"
 
 /* For EFFORT_FITTED, in instructions that waves of the finished code execute. */
 enum {
-    THOROUGH_BUDGET = 1000000, /* over all stages */
-    PIXEL_BUDGET = 250000,     /* in one stage */
-    BYTES_PER_INSTRUCTION = 8, /* what outputs cost to set up and compare */
-    MAX_BAND_STRIDE = 15,
+    EVERY_STAGE_BUDGET = 4000000, /* over all stages */
+    ACCURATE_BUDGET = 1000000,    /* likewise */
+    BYTES_PER_INSTRUCTION = 8,    /* what outputs cost to set up and compare */
 };
 
 /* Perturbed runs go on until every difference is explained, or so many in a row explain none. */
@@ -25,8 +26,9 @@ enum {
                        1 << FINDING_UNDEFINED_VALUE | 1 << FINDING_MISALIGNED_ATOMIC,
 };
 
-/* The two are the same for a stage of the IR. */
+/* The two are the same unless the stage has run in the accurate engine. */
 struct stage_runs {
+    struct arena arena;
     struct diff_run in_order, accurate;
     bool done;
 };
@@ -39,18 +41,13 @@ struct hunt {
     struct error *error;
 
     bool every_stage;
-    struct stage_runs *runs; /* by stage */
-    uint32_t own_kinds;      /* of finding, in the shader whose turn it is */
+    bool is_accurate;                    /* machine stages run in that engine too */
+    struct stage_runs *runs;             /* by stage */
+    struct placed_findings own_findings; /* of the shader whose turn it is */
+    struct order_study orders;
 };
 
 /* Searching goes on while functions return true: false means a verdict or an error. */
-
-static bool run_varied(struct hunt *hunt, struct arena *arena, uint32_t stage,
-                       struct run_variation variation, struct diff_run *run)
-{
-    variation.band_stride = hunt->result->band_stride;
-    return walk_run_stage(arena, hunt->walk, stage, variation, run, hunt->error);
-}
 
 /* The run in order comes first: it finds an endless loop long before thousands of waves would. */
 static const struct diff_run *run_once(struct hunt *hunt, uint32_t stage)
@@ -61,33 +58,30 @@ static const struct diff_run *run_once(struct hunt *hunt, uint32_t stage)
         return &runs->accurate;
     runs->done = true;
     hunt->result->stages_run++;
-    if (!run_varied(hunt, &hunt->scratch, stage, (struct run_variation){.in_order = true},
-                    &runs->in_order))
+    if (!walk_run_stage(&runs->arena, hunt->walk, stage, (struct run_variation){.in_order = true},
+                        &runs->in_order, hunt->error))
         return NULL;
     runs->accurate = runs->in_order;
-    if (hunt->walk->stages.items[stage].is_machine && !runs->in_order.fault &&
-        !run_varied(hunt, &hunt->scratch, stage, (struct run_variation){0}, &runs->accurate))
+    if (hunt->is_accurate && hunt->walk->stages.items[stage].is_machine && !runs->in_order.fault &&
+        !diff_run_stage(&runs->arena, hunt->walk, stage, &runs->accurate, hunt->error))
         return NULL;
     return &runs->accurate;
 }
 
 static const struct finding *new_finding(const struct hunt *hunt, const struct diff_run *run)
 {
-    array_foreach (finding, &run->findings) {
-        if (!get_bit(hunt->own_kinds, finding->kind))
-            return finding;
-    }
-    return NULL;
+    return first_new_finding(&run->findings, &hunt->own_findings, true);
 }
 
 /* The first machine stage is the first that the checkers see. */
 static void take_own_findings(struct hunt *hunt, const struct diff_run *run)
 {
-    array_foreach (finding, &run->findings) {
-        if (!get_bit(AUTHORS_FINDINGS & ~hunt->own_kinds, finding->kind))
+    array_foreach (found, &run->findings) {
+        if (!get_bit(AUTHORS_FINDINGS, found->finding.kind))
             continue;
-        hunt->own_kinds |= 1U << finding->kind;
-        array_push(hunt->arena, &hunt->result->own_findings, finding_copy(hunt->arena, finding));
+        struct finding copy = finding_copy(hunt->arena, &found->finding);
+        array_push(&hunt->scratch, &hunt->own_findings, (struct placed_finding){copy, found->line});
+        array_push(hunt->arena, &hunt->result->own_findings, copy);
     }
 }
 
@@ -113,28 +107,16 @@ static void note_all_differences(struct hunt *hunt, struct diff_places *places,
     arena_free(&arena);
 }
 
-/* The pictures show every pixel, even if only some were judged. */
-static bool illustrate(struct hunt *hunt, uint32_t stage)
-{
-    struct diff_run before = hunt->runs[stage - 1].accurate, after = hunt->runs[stage].accurate;
-
-    if (hunt->result->band_stride > 1 &&
-        (!diff_run_stage(&hunt->scratch, hunt->walk, stage - 1, &before, hunt->error) ||
-         (!after.fault && !diff_run_stage(&hunt->scratch, hunt->walk, stage, &after, hunt->error))))
-        return false;
-    if (!before.fault)
-        results_picture(hunt->arena, &before.result, &after.result, hunt->result);
-    return true;
-}
-
 static bool blame(struct hunt *hunt, uint32_t stage, enum diff_verdict verdict)
 {
     struct diff_result *result = hunt->result;
 
     result->before = diff_stage_text(hunt->arena, hunt->walk, stage - 1, hunt->error);
     result->after = diff_stage_text(hunt->arena, hunt->walk, stage, hunt->error);
-    if (!result->before || !result->after || !illustrate(hunt, stage))
+    if (!result->before || !result->after)
         return false;
+    results_picture(hunt->arena, &hunt->runs[stage - 1].accurate.result,
+                    &hunt->runs[stage].accurate.result, result);
     result->change = change_describe(hunt->arena, result->before, result->after);
     result->verdict = verdict;
     result->stage = stage;
@@ -147,9 +129,10 @@ static bool perturb(struct hunt *hunt, struct spread *spread, enum side side, ui
                     struct ir_perturbation perturbation)
 {
     struct arena arena = {0};
+    const struct pixel_set pixels = spread_pixels(&arena, spread);
+    const struct run_variation variation = {true, .pixels = &pixels, .perturbation = perturbation};
     struct diff_run run;
-    bool ran =
-        run_varied(hunt, &arena, stage, (struct run_variation){.perturbation = perturbation}, &run);
+    bool ran = walk_run_stage(&arena, hunt->walk, stage, variation, &run, hunt->error);
 
     if (ran && !run.fault)
         spread_widen(spread, side, &run.result);
@@ -194,13 +177,26 @@ static bool judge_numbers(struct hunt *hunt, uint32_t stage)
     struct sites wrong = {0}, unstable = {0};
     bool measured = measure_spread(hunt, &spread, stage);
 
-    note_all_differences(hunt, &result->order_dependent, after, &hunt->runs[stage].accurate.result);
     spread_sort(&spread, &wrong, &unstable);
     note_places(hunt, &result->wrong, &wrong, before, after);
     note_places(hunt, is_exact ? &result->unspecified : &result->ill_conditioned, &unstable, before,
                 after);
     arena_free(&arena);
     return measured && (!wrong.count || blame(hunt, stage, DIFF_VALUES));
+}
+
+/* The accurate engine may give other numbers only where the source leaves them to wave order. */
+static bool judge_timing(struct hunt *hunt, uint32_t stage)
+{
+    const struct job_result *in_order = &hunt->runs[stage].in_order.result;
+    const struct job_result *accurate = &hunt->runs[stage].accurate.result;
+    struct sites wrong = results_compare(&hunt->scratch, in_order, accurate), excused = {0};
+
+    if (!order_excuse(&hunt->orders, in_order, accurate, &wrong, &excused, hunt->error))
+        return false;
+    note_places(hunt, &hunt->result->order_dependent, &excused, in_order, accurate);
+    note_places(hunt, &hunt->result->wrong, &wrong, in_order, accurate);
+    return !wrong.count || blame(hunt, stage, DIFF_VALUES);
 }
 
 static bool judge(struct hunt *hunt, uint32_t stage)
@@ -225,7 +221,7 @@ static bool judge(struct hunt *hunt, uint32_t stage)
         note_all_differences(hunt, &result->wrong, &before->result, &after->result);
         return blame(hunt, stage, DIFF_FINDING);
     }
-    return judge_numbers(hunt, stage);
+    return judge_numbers(hunt, stage) && judge_timing(hunt, stage);
 }
 
 /* Results usually change at an inexact pass, so the stretch is cut beside one if it has any. */
@@ -240,7 +236,7 @@ static uint32_t choose_cut(const struct hunt *hunt, uint32_t good, uint32_t last
     return (good + last) / 2;
 }
 
-/* Then the passes between two stages that have run are taken to be right. */
+/* Then whatever the passes between them did wrong has been undone. */
 static bool ends_agree(const struct hunt *hunt, uint32_t good, uint32_t last)
 {
     const struct stage_runs *first = &hunt->runs[good], *second = &hunt->runs[last];
@@ -263,35 +259,46 @@ static bool search(struct hunt *hunt, uint32_t good, uint32_t last)
         uint32_t cut = choose_cut(hunt, good, last);
         if (!search(hunt, good, cut))
             return false;
+        arena_free(&hunt->runs[good].arena);
         good = cut;
     }
     return true;
 }
 
+/* A shader's first stage is the same job as the last stage of the one before. */
 static bool search_shader(struct hunt *hunt, uint32_t first, uint32_t last)
 {
+    if (first) {
+        const struct diff_run *run = &hunt->runs[first - 1].in_order;
+        hunt->runs[first] = (struct stage_runs){.in_order = *run, .accurate = *run, .done = true};
+        hunt->result->stages_run++;
+    }
     const struct diff_run *run = run_once(hunt, first);
 
     if (run && run->fault)
         return fail(hunt->error, STATUS_FAULT, "before any pass: %s", run->fault);
-    hunt->own_kinds = 0;
+    hunt->own_findings.count = 0;
     return run && search(hunt, first, last);
 }
 
-/* An odd stride keeps the bands out of step with patterns whose period is a power of two. */
-static bool fit_effort(struct hunt *hunt)
+/* The finished code always runs in the accurate engine. If that shows nothing that a run in order
+ * does not, the earlier stages can do without it. */
+static bool fit_effort(struct hunt *hunt, enum diff_effort effort)
 {
-    uint32_t count = hunt->walk->stages.count;
-    struct diff_run run;
+    const uint32_t count = hunt->walk->stages.count;
+    const struct stage_runs *last = &hunt->runs[count - 1];
 
-    if (!run_varied(hunt, &hunt->scratch, count - 1, (struct run_variation){.in_order = true},
-                    &run))
+    hunt->is_accurate = true;
+    if (!run_once(hunt, count - 1))
         return false;
-    uint64_t cost = run.instructions;
-    array_foreach (output, &run.result.outputs)
+    uint64_t cost = last->in_order.instructions;
+    array_foreach (output, &last->in_order.result.outputs)
         cost += output->bytes.size / BYTES_PER_INSTRUCTION;
-    hunt->every_stage = cost * count <= THOROUGH_BUDGET;
-    hunt->result->band_stride = MIN(run.pixel_instructions / PIXEL_BUDGET | 1, MAX_BAND_STRIDE);
+    cost = effort == EFFORT_FITTED ? cost * count : effort == EFFORT_QUICK ? UINT64_MAX : 0;
+    hunt->every_stage = cost <= EVERY_STAGE_BUDGET;
+    hunt->is_accurate = cost <= ACCURATE_BUDGET || last->accurate.fault ||
+                        last->accurate.has_any_finding ||
+                        !results_equal(&last->in_order.result, &last->accurate.result);
     return true;
 }
 
@@ -302,14 +309,14 @@ static void search_all(struct hunt *hunt, enum diff_effort effort)
 
     hunt->result->stage_count = walk->stages.count;
     hunt->runs = arena_array(&hunt->scratch, struct stage_runs, walk->stages.count);
-    hunt->every_stage = effort == EFFORT_THOROUGH;
-    if (walk->stages.count && effort == EFFORT_FITTED && !fit_effort(hunt))
-        return;
+    hunt->orders = (struct order_study){&hunt->scratch, .walk = walk};
+    bool goes_on = walk->stages.count && fit_effort(hunt, effort);
     array_foreach (shader, &walk->shaders) {
-        if (!search_shader(hunt, first, first + (*shader)->stages.count - 1))
-            return;
+        goes_on = goes_on && search_shader(hunt, first, first + (*shader)->stages.count - 1);
         first += (*shader)->stages.count;
     }
+    for (uint32_t stage = 0; stage < walk->stages.count; stage++)
+        arena_free(&hunt->runs[stage].arena);
 }
 
 bool diff_hunt(struct arena *arena, const struct diff_subject *subject, enum diff_effort effort,
@@ -319,7 +326,8 @@ bool diff_hunt(struct arena *arena, const struct diff_subject *subject, enum dif
     struct hunt hunt = {arena, .result = result, .error = &failure};
     struct diff_subject checked = *subject;
 
-    *result = (struct diff_result){.band_stride = 1};
+    *result = (struct diff_result){0};
+    checked.options.comparison = COMPARISON_DECLARED;
     checked.settings.gpu.fast = checked.settings.gpu.no_checkers = false;
     hunt.walk = diff_walk_open(&hunt.scratch, &checked, &failure);
     if (hunt.walk)

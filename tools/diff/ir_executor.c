@@ -8,8 +8,9 @@
 #include "sim/graphics/image_operation.h"
 #include "sim/graphics/parameters.h"
 #include "util/half.h"
+#include "util/random.h"
 
-enum { CHANNELS = 4, LANES_PER_QUAD = 4 };
+enum { CHANNELS = 4, LANES_PER_QUAD = 4, CONCURRENT_WAVES = 32 };
 
 /* The SGPRs that a stand-in's waves start with. */
 enum {
@@ -57,6 +58,9 @@ static const struct system_source {
 struct interpretation {
     const struct stand_in *stand_in;
     struct group *group;
+    struct ir_interpreter *interpreter;
+    struct ir_environment environment;
+    bool has_ended;
     struct ir_wave waves[MAX_GROUP_WAVES];
 };
 
@@ -78,6 +82,7 @@ bool stand_in_load(struct arena *arena, struct gpu *gpu, const struct compilatio
     *stand_in = (struct stand_in){
         .kernel = kernel,
         .code = code_install_listing(gpu, stub, COUNT_OF(stub), 0, error),
+        .shader = compilation->shader,
         .interpreter = ir_interpreter_create(arena, compilation->shader),
         .instanced_inputs = compilation->options->key.instanced_inputs,
     };
@@ -230,20 +235,59 @@ static void take_system_values(const struct wave *wave, struct ir_wave *to)
     }
 }
 
-static bool run_group(struct interpretation *interpretation,
-                      const struct ir_environment *environment, struct error *error)
+static bool start_group(struct interpretation *interpretation, struct error *error)
 {
     struct group *group = interpretation->group;
-    uint32_t count = group->wave_count;
 
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < group->wave_count; i++)
         take_system_values(&group->waves[i], &interpretation->waves[i]);
-    if (!ir_interpret(interpretation->stand_in->interpreter, environment, interpretation->waves,
-                      count, error))
-        return false;
-    group->waves->exports->valid_lanes = interpretation->waves->lanes;
-    group->waves->exports->has_valid_mask = true;
+    interpretation->has_ended = false;
+    return ir_interpret_start(interpretation->interpreter, &interpretation->environment,
+                              interpretation->waves, group->wave_count, error);
+}
+
+/* The groups take turns, and retire in the order in which they started. */
+static bool finish_groups(const struct workload *workload, struct interpretation *batch,
+                          uint32_t count)
+{
+    for (uint32_t left = count; left;) {
+        for (struct interpretation *one = batch; one < batch + count; one++) {
+            if (one->has_ended)
+                continue;
+            if (!ir_interpret_round(one->interpreter, &one->has_ended))
+                return false;
+            left -= one->has_ended;
+        }
+    }
+    for (struct interpretation *one = batch; one < batch + count; one++) {
+        one->group->waves->exports->valid_lanes = one->waves->lanes;
+        one->group->waves->exports->has_valid_mask = true;
+        if (workload->retire_group)
+            workload->retire_group(workload->context, one->group);
+    }
     return true;
+}
+
+static bool run_streams(const struct workload *workload, struct stream *stream,
+                        struct interpretation *batch, uint32_t capacity, uint32_t order_seed,
+                        struct error *error)
+{
+    struct random turns = {order_seed};
+    uint32_t count = 0;
+
+    for (; stream->index < workload->stream_count; stream->index++) {
+        stream->groups_started = 0;
+        while (workload->next_group(workload->context, stream, batch[count].group)) {
+            stream->groups_started++;
+            batch[count].environment.turn_seed = order_seed ? random_next(&turns) : 0;
+            if (!start_group(&batch[count], error))
+                return false;
+            count = (count + 1) % capacity;
+            if (!count && !finish_groups(workload, batch, capacity))
+                return false;
+        }
+    }
+    return finish_groups(workload, batch, count);
 }
 
 /* From the address in two user SGPRs to the end of its allocation. */
@@ -259,14 +303,14 @@ static struct bytes pointed_bytes(const struct gpu *gpu, const uint32_t *sgprs)
 }
 
 bool stand_in_run(const struct stand_in *stand_in, struct gpu *gpu, const struct workload *workload,
-                  struct error *error)
+                  uint32_t order_seed, struct error *error)
 {
+    const uint32_t capacity = order_seed ? MAX(CONCURRENT_WAVES / workload->waves_per_group, 2) : 1;
     struct arena arena = {0};
-    struct interpretation *interpretation = arena_new(&arena, struct interpretation);
+    struct interpretation *batch = arena_array(&arena, struct interpretation, capacity);
     struct stream stream = {
         .data = arena_alloc(&arena, align_up(workload->stream_bytes, CACHE_LINE_BYTES))};
     const struct ir_environment environment = {
-        .context = interpretation,
         .push_constants = pointed_bytes(gpu, workload->shader->user_sgprs + SGPR_PUSH),
         .table = pointed_bytes(gpu, workload->shader->user_sgprs + SGPR_TABLE),
         .instanced_inputs = stand_in->instanced_inputs,
@@ -278,19 +322,16 @@ bool stand_in_run(const struct stand_in *stand_in, struct gpu *gpu, const struct
         .step_limit = gpu->options.step_limit,
         .cancel = gpu->options.cancel,
     };
-    bool good = true;
 
-    interpretation->stand_in = stand_in;
-    interpretation->group = group_create(&arena, gpu, workload, 0, error);
-    for (; good && stream.index < workload->stream_count; stream.index++) {
-        stream.groups_started = 0;
-        while (good && workload->next_group(workload->context, &stream, interpretation->group)) {
-            stream.groups_started++;
-            good = run_group(interpretation, &environment, error);
-            if (good && workload->retire_group)
-                workload->retire_group(workload->context, interpretation->group);
-        }
+    for (uint32_t i = 0; i < capacity; i++) {
+        batch[i].stand_in = stand_in;
+        batch[i].group = group_create(&arena, gpu, workload, 0, error);
+        batch[i].interpreter =
+            i ? ir_interpreter_create(&arena, stand_in->shader) : stand_in->interpreter;
+        batch[i].environment = environment;
+        batch[i].environment.context = &batch[i];
     }
+    bool good = run_streams(workload, &stream, batch, capacity, order_seed, error);
     arena_free(&arena);
     return good;
 }

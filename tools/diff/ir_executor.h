@@ -9,8 +9,8 @@
 
 struct stand_in {
     struct kernel kernel; /* asks the launch for every input that the IR can name */
-    uint64_t
-        code; /* an address, whose code never runs: it tells an executor whose waves these are */
+    uint64_t code;        /* never runs: its address tells an executor whose waves these are */
+    const struct ir_shader *shader;
     struct ir_interpreter *interpreter;
     uint32_t instanced_inputs;
     struct ir_perturbation perturbation;
@@ -20,8 +20,8 @@ struct stand_in {
 bool stand_in_load(struct arena *arena, struct gpu *gpu, const struct compilation *compilation,
                    struct stand_in *stand_in, struct error *error);
 
-/* Runs one group after another, on flat memory. */
+/* Runs one group after another, on flat memory. With a seed, several take short turns. */
 bool stand_in_run(const struct stand_in *stand_in, struct gpu *gpu, const struct workload *workload,
-                  struct error *error);
+                  uint32_t order_seed, struct error *error);
 
 #endif

@@ -1,32 +1,18 @@
 /* Two finished jobs on the same inputs: binaries from any compiler, or one source on two chips. */
-#include "tools/diff/compare.h"
-#include "tools/diff/stages.h"
+#include "tools/diff/new_finding.h"
+#include "tools/diff/wave_order.h"
 
-static const struct finding *finding_of_new_kind(const struct diff_run *run,
-                                                 const struct diff_run *reference)
-{
-    uint32_t known = 0;
-
-    array_foreach (finding, &reference->findings)
-        known |= 1U << finding->kind;
-    array_foreach (finding, &run->findings) {
-        if (!get_bit(known, finding->kind))
-            return finding;
-    }
-    return NULL;
-}
-
-static struct diff_places differences(struct arena *arena, const struct diff_run runs[2],
-                                      uint32_t tolerance)
+static struct sites differences(struct arena *arena, const struct diff_run runs[2],
+                                uint32_t tolerance)
 {
     const struct job_result *a = &runs[0].result, *b = &runs[1].result;
-    struct sites sites = results_compare(arena, a, b), beyond = {sites.items};
+    struct sites sites = results_compare(arena, a, b), beyond = {sites.items, 0, sites.capacity};
 
     array_foreach (site, &sites) {
-        if (site_distance(site, a, b) > tolerance)
+        if (scalar_is_integer(&site->scalar) || site_distance(site, a, b) > tolerance)
             beyond.items[beyond.count++] = *site;
     }
-    return sites_describe(arena, &beyond, a, b);
+    return beyond;
 }
 
 static bool run_both(struct arena *arena, const struct diff_subject subjects[2], bool in_order,
@@ -37,18 +23,56 @@ static bool run_both(struct arena *arena, const struct diff_subject subjects[2],
            walk_run_finished(arena, &subjects[1], variation, &runs[1], error);
 }
 
-/* A difference that goes away when the waves of both run in one order is none. */
-static bool excuse_wave_order(struct arena *arena, const struct diff_subject subjects[2],
-                              uint32_t tolerance, struct diff_result *result, struct error *error)
+static const char *printed_by(const struct diff_run *run)
 {
-    struct diff_run runs[2];
+    return run->result.printed ? run->result.printed : "";
+}
 
-    if (!run_both(arena, subjects, true, runs, error))
-        return false;
-    if (!runs[0].fault && !runs[1].fault && !differences(arena, runs, tolerance).count) {
-        result->order_dependent = result->wrong;
-        result->wrong = (struct diff_places){0};
+static bool print_alike(const struct diff_run runs[2])
+{
+    return !strcmp(printed_by(&runs[0]), printed_by(&runs[1]));
+}
+
+/* The first line of printf's output that differs. */
+static struct diff_places describe_printed(struct arena *arena, const struct diff_run runs[2])
+{
+    const char *a = printed_by(&runs[0]), *b = printed_by(&runs[1]);
+    size_t start = 0;
+
+    for (size_t i = 0; a[i] && a[i] == b[i]; i++)
+        start = a[i] == '\n' ? i + 1 : start;
+    return (struct diff_places){
+        1, "printf", .offset = start,
+        .reference = arena_printf(arena, "%.*s", (int)strcspn(a + start, "\n"), a + start),
+        .actual = arena_printf(arena, "%.*s", (int)strcspn(b + start, "\n"), b + start)};
+}
+
+/* A difference is none if the reference depends on the order of waves there, and if it goes away
+ * when the waves of both run in one order. */
+static bool judge_outputs(struct arena *arena, const struct diff_subject subjects[2],
+                          const struct diff_run runs[2], uint32_t tolerance,
+                          struct diff_result *result, struct error *error)
+{
+    const struct job_result *a = &runs[0].result, *b = &runs[1].result;
+    struct sites wrong = differences(arena, runs, tolerance), excused = {0};
+    struct order_study study = {arena, &subjects[0]};
+    struct diff_run in_order[2];
+
+    if (!result->finding && (wrong.count || !print_alike(runs))) {
+        if (!run_both(arena, subjects, true, in_order, error))
+            return false;
+        bool agree = !in_order[0].fault && !in_order[1].fault &&
+                     !differences(arena, in_order, tolerance).count;
+        if (agree && !order_excuse(&study, a, b, &wrong, &excused, error))
+            return false;
+        if (!wrong.count && !print_alike(in_order))
+            result->wrong = describe_printed(arena, in_order);
     }
+    if (wrong.count) {
+        result->wrong = sites_describe(arena, &wrong, a, b);
+        result->lacks_type = tolerance && !a->outputs.items[wrong.items->output].type;
+    }
+    result->order_dependent = sites_describe(arena, &excused, a, b);
     return true;
 }
 
@@ -64,26 +88,30 @@ static bool check_comparable(const struct diff_subject subjects[2], const struct
     if (!results_match_in_shape(&runs[0].result, &runs[1].result))
         return fail(error, STATUS_BAD_INPUT, "%s and %s do not have the same buffers and images",
                     first, second);
-    return runs[0].result.outputs.count ||
+    return runs[0].result.outputs.count || *printed_by(&runs[0]) ||
            fail(error, STATUS_BAD_INPUT, "%s has no buffer or image to compare", first);
 }
 
-bool diff_pair(struct arena *arena, const struct diff_subject subjects[2], uint32_t tolerance,
+bool diff_pair(struct arena *arena, const struct diff_subject given[2], uint32_t tolerance,
                struct diff_result *result, struct error *error)
 {
+    struct diff_subject subjects[2] = {given[0], given[1]};
     struct diff_run runs[2];
 
-    *result = (struct diff_result){.band_stride = 1};
+    /* Both must get the same data, and a binary does not say what its source declared. */
+    subjects[0].options.comparison = subjects[1].options.comparison =
+        given[0].job->input.program || given[1].job->input.program ? COMPARISON_UNDECLARED
+                                                                   : COMPARISON_DECLARED;
+    *result = (struct diff_result){0};
     if (!run_both(arena, subjects, false, runs, error) || !check_comparable(subjects, runs, error))
         return false;
-    array_foreach (finding, &runs[0].findings)
-        array_push(arena, &result->own_findings, *finding);
+    array_foreach (own, &runs[0].findings)
+        array_push(arena, &result->own_findings, own->finding);
     result->fault = runs[1].fault;
-    result->finding = finding_of_new_kind(&runs[1], &runs[0]);
-    if (!result->fault)
-        result->wrong = differences(arena, runs, tolerance);
-    if (result->wrong.count && !result->finding &&
-        !excuse_wave_order(arena, subjects, tolerance, result, error))
+    result->finding =
+        first_new_finding(&runs[1].findings, &runs[0].findings,
+                          !strcmp(given[0].job->input.path, given[1].job->input.path));
+    if (!result->fault && !judge_outputs(arena, subjects, runs, tolerance, result, error))
         return false;
 
     result->verdict = result->fault         ? DIFF_FAULT

@@ -1,10 +1,15 @@
 /* Runs a job with each of its shaders in the form that a stage gives it: interpreted, as a listing
  * of machine IR, or as finished code. */
 #include "compiler/gcn/listing.h"
-#include "tools/diff/bands.h"
+#include "driver/scene/scene.h"
 #include "tools/diff/ir_executor.h"
 #include "tools/diff/stages.h"
 #include "tools/report.h"
+
+struct staged_shader {
+    struct loaded_shader loaded;
+    const char *name;
+};
 
 struct staging {
     const struct diff_subject *subject;
@@ -16,8 +21,9 @@ struct staging {
     struct arena scratch;
     struct device *device;
     ARRAY(struct stand_in *) stand_ins;
-    uint64_t own_code; /* of that shader */
-    uint64_t pixel_instructions;
+    ARRAY(struct staged_shader) shaders;
+    uint64_t own_code;                 /* of that shader */
+    const struct listing *own_listing; /* the same, unless it is finished or interpreted */
 };
 
 static bool load_stand_in(struct staging *staging, const struct compilation *compilation,
@@ -42,6 +48,7 @@ static bool load_listing(struct staging *staging, struct loaded_shader *loaded, 
                      (listing->has_waits ? RULE_WAITS : 0) |
                      (listing->has_wait_states ? RULE_WAIT_STATES : 0);
 
+    staging->own_listing = listing;
     loaded->kernel = &listing->kernel;
     loaded->code =
         code_install_listing(staging->device->gpu, listing->insts, listing->count, rules, error);
@@ -59,11 +66,9 @@ static bool load_compilation(struct staging *staging, const struct compilation *
                                      : load_stand_in(staging, compilation, loaded, error);
 }
 
-static bool load_shader(void *context, const struct job_shader *request,
+static bool load_staged(struct staging *staging, const struct job_shader *request,
                         struct loaded_shader *loaded, struct error *error)
 {
-    struct staging *staging = context;
-
     for (uint32_t turn = 0; staging->walk && turn < staging->walk->shaders.count; turn++) {
         const struct walked_shader *shader = staging->walk->shaders.items[turn];
         if (shader->request.id != request->id)
@@ -79,41 +84,98 @@ static bool load_shader(void *context, const struct job_shader *request,
     return job_load_shader(&staging->scratch, staging->device, request, loaded, error);
 }
 
-static bool run_waves(const struct staging *staging, struct gpu *gpu,
-                      const struct workload *workload, struct error *error)
-{
-    array_foreach (stand_in, &staging->stand_ins) {
-        if ((*stand_in)->code == workload->code->base)
-            return stand_in_run(*stand_in, gpu, workload, error);
-    }
-    return gpu_run_engine(gpu, workload, error);
-}
-
-static bool execute(void *context, struct gpu *gpu, const struct workload *workload,
-                    struct error *error)
+static bool load_shader(void *context, const struct job_shader *request,
+                        struct loaded_shader *loaded, struct error *error)
 {
     struct staging *staging = context;
-    if (workload->shader->stage != STAGE_FRAGMENT)
-        return run_waves(staging, gpu, workload, error);
 
-    struct bands bands = {workload, staging->variation.band_stride};
-    struct workload chosen = bands.stride > 1 ? bands_workload(&bands) : *workload;
-    uint64_t before = gpu->counts.instructions;
-    bool done = run_waves(staging, gpu, &chosen, error);
+    if (!load_staged(staging, request, loaded, error))
+        return false;
+    array_push(&staging->scratch, &staging->shaders,
+               (struct staged_shader){*loaded, request->name});
+    return true;
+}
 
-    staging->pixel_instructions += gpu->counts.instructions - before;
-    return done;
+static bool is_final_target(const struct scene *scene, struct attachment attachment)
+{
+    return !attachment.buffer || (!attachment.level && !attachment.buffer->type->has_stencil &&
+                                  !scene_reads(scene, attachment.buffer));
+}
+
+/* Whether a fragment shader's pixels can change nothing but themselves. Another shader's stores
+ * could depend on the depth that this one leaves. */
+static bool may_skip_pixels(const struct staging *staging, uint64_t code)
+{
+    const struct scene *scene = staging->subject->job->scene;
+    const char *name = "";
+
+    array_foreach (shader, &staging->walk->shaders) {
+        if ((*shader)->finished->kernel->pixel.has_side_effects)
+            return false;
+    }
+    array_foreach (shader, &staging->shaders)
+        name = shader->loaded.code == code ? shader->name : name;
+    for (uint32_t i = 0; scene && i < scene->pipelines.count; i++) {
+        const struct pipeline *pipeline = scene->pipelines.items[i];
+        const struct scene_shader *shader = pipeline->stages[STAGE_FRAGMENT].shader;
+        bool is_final = is_final_target(scene, pipeline->depth_stencil);
+        for (uint32_t target = 0; target < MAX_COLOR_TARGETS; target++)
+            is_final &= is_final_target(scene, pipeline->colors[target]);
+        if (shader &&
+            (shader->program || shader->is_assembly || (!is_final && !strcmp(shader->name, name))))
+            return false;
+    }
+    return true;
+}
+
+static bool execute(void *context, struct gpu *gpu, const struct workload *whole,
+                    struct error *error)
+{
+    const struct staging *staging = context;
+    const struct shader_state *shader = whole->shader;
+    struct altered_workload altered = {whole, .order_seed = staging->variation.order_seed};
+
+    if (staging->variation.pixels && shader->stage == STAGE_FRAGMENT &&
+        may_skip_pixels(staging, whole->code->base))
+        altered.pixels = staging->variation.pixels;
+    const struct workload workload = workload_alter(&altered);
+    array_foreach (stand_in, &staging->stand_ins) {
+        if ((*stand_in)->code == whole->code->base)
+            return stand_in_run(*stand_in, gpu, &workload, altered.order_seed, error);
+    }
+    return gpu_run_engine(gpu, &workload, error);
+}
+
+static bool is_in(const struct finding *finding, uint64_t code)
+{
+    return code && finding->address - finding->pc == code;
+}
+
+static uint32_t line_of(const struct staging *staging, const struct finding *finding)
+{
+    const struct listing *listing = staging->own_listing;
+    const uint64_t index = finding->pc / sizeof(uint32_t);
+
+    if (listing)
+        return index < listing->count ? listing->lines[index] : 0;
+    array_foreach (shader, &staging->shaders) {
+        if (is_in(finding, shader->loaded.code))
+            return program_line_at(shader->loaded.program, finding->pc);
+    }
+    return 0;
 }
 
 static void keep_findings(struct arena *arena, const struct staging *staging, struct diff_run *run)
 {
     const struct gpu *gpu = staging->device->gpu;
 
+    run->has_any_finding = gpu_finding_count(gpu);
     for (uint32_t i = 0; i < gpu_finding_count(gpu); i++) {
         const struct finding *finding = gpu_finding(gpu, i);
-        if (!staging->walk ||
-            (staging->own_code && finding->address - finding->pc == staging->own_code))
-            array_push(arena, &run->findings, finding_copy(arena, finding));
+        if (!staging->walk || is_in(finding, staging->own_code))
+            array_push(
+                arena, &run->findings,
+                (struct placed_finding){finding_copy(arena, finding), line_of(staging, finding)});
     }
 }
 
@@ -138,8 +200,7 @@ static bool run_job(struct arena *arena, struct staging *staging, struct diff_ru
     struct error failure = {0};
     bool finished = job_execute(&job_run, &failure);
 
-    *run = (struct diff_run){.instructions = staging->device->gpu->counts.instructions,
-                             .pixel_instructions = staging->pixel_instructions};
+    *run = (struct diff_run){.instructions = staging->device->gpu->counts.instructions};
     if (finished)
         run->result = job_run.result;
     else if (failure.status == STATUS_FAULT)
@@ -168,7 +229,6 @@ bool walk_run_stage(struct arena *arena, const struct diff_walk *walk, uint32_t 
 {
     struct staging staging = {&walk->subject, variation, walk, walk->stages.items[stage].shader};
 
-    staging.variation.in_order |= !walk->stages.items[stage].is_machine;
     staging.compilation = walk_compile(&staging.scratch, walk, stage, error);
     bool ran = staging.compilation && run_job(arena, &staging, run, error);
 
@@ -179,5 +239,6 @@ bool walk_run_stage(struct arena *arena, const struct diff_walk *walk, uint32_t 
 bool diff_run_stage(struct arena *arena, const struct diff_walk *walk, uint32_t stage,
                     struct diff_run *run, struct error *error)
 {
-    return walk_run_stage(arena, walk, stage, (struct run_variation){0}, run, error);
+    const struct run_variation variation = {.in_order = !walk->stages.items[stage].is_machine};
+    return walk_run_stage(arena, walk, stage, variation, run, error);
 }

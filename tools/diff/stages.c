@@ -91,15 +91,16 @@ static bool find_shaders(struct arena *arena, struct diff_walk *walk, struct err
     return found;
 }
 
-/* Vertex shaders take the last turns: they cost little to interpret while they wait. */
+/* The stages that cost the most to interpret wait the least. */
 static void order_turns(struct arena *arena, struct diff_walk *walk)
 {
+    static const enum stage order[] = {STAGE_FRAGMENT, STAGE_COMPUTE, STAGE_VERTEX};
     struct diff_walk found = *walk;
 
     memset(&walk->shaders, 0, sizeof walk->shaders);
-    for (uint32_t vertex = 0; vertex < 2; vertex++) {
+    for (uint32_t i = 0; i < COUNT_OF(order); i++) {
         array_foreach (shader, &found.shaders) {
-            if (((*shader)->finished->kernel->stage == STAGE_VERTEX) != vertex)
+            if ((*shader)->finished->kernel->stage != order[i])
                 continue;
             array_foreach (stage, &(*shader)->stages) {
                 stage->shader = walk->shaders.count;

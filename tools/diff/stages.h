@@ -5,6 +5,7 @@
 #include "compiler/interpreter/interpreter.h"
 #include "compiler/spirv/spirv.h"
 #include "tools/diff/diff.h"
+#include "tools/diff/workloads.h"
 
 struct walked_shader {
     struct job_shader request;
@@ -17,8 +18,9 @@ struct walked_shader {
 
 /* Zeros run a job as it is. */
 struct run_variation {
-    bool in_order;                       /* one group after another, on flat memory */
-    uint32_t band_stride;                /* see bands.h */
+    bool in_order;                  /* one group after another, on flat memory */
+    uint32_t order_seed;            /* see workloads.h; interpreted groups then also take turns */
+    const struct pixel_set *pixels; /* unless NULL, the images need be right only there */
     struct ir_perturbation perturbation; /* of the stage's own shader, if that is interpreted */
 };
 

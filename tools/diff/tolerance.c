@@ -6,10 +6,7 @@
 #include <float.h>
 #include <math.h>
 
-enum {
-    MARGIN = 2,           /* a few samples understate a range: allow this many widths more */
-    ROUNDING_ULPS = 1024, /* a 32-bit or wider number that moves further is ill-conditioned */
-};
+enum { MARGIN = 2 }; /* a few samples understate a range: allow this many widths more */
 
 struct range {
     double low, high; /* empty if there was only NaN */
@@ -76,6 +73,27 @@ struct spread spread_start(struct arena *arena, const struct job_result *before,
     }
     spread.unexplained = spread.suspects.count;
     return spread;
+}
+
+struct pixel_set spread_pixels(struct arena *arena, const struct spread *spread)
+{
+    const struct job_result *result = spread->plain[BEFORE];
+    struct pixel_set pixels = {0};
+
+    array_foreach (output, &result->outputs) {
+        pixels.width = MAX(pixels.width, output->width);
+        pixels.height = MAX(pixels.height, output->height);
+    }
+    pixels.has = arena_array(arena, bool, (size_t)pixels.width *pixels.height);
+    array_foreach (suspect, &spread->suspects) {
+        const struct job_output *output = &result->outputs.items[suspect->site.output];
+        if (suspect->explained || !output->width)
+            continue;
+        uint64_t texel = suspect->site.offset / output->type->size;
+        pixels.has[texel / output->width % output->height * pixels.width + texel % output->width] =
+            true;
+    }
+    return pixels;
 }
 
 void spread_widen(struct spread *spread, enum side side, const struct job_result *perturbed)

@@ -3,6 +3,7 @@
 #define TOOLS_DIFF_TOLERANCE_H
 
 #include "tools/diff/compare.h"
+#include "tools/diff/workloads.h"
 
 enum side { BEFORE, AFTER, SIDE_COUNT };
 
@@ -16,6 +17,9 @@ struct spread {
 
 struct spread spread_start(struct arena *arena, const struct job_result *before,
                            const struct job_result *after, bool is_exact);
+
+/* Where the numbers that are still unexplained lie, in whichever image. */
+struct pixel_set spread_pixels(struct arena *arena, const struct spread *spread);
 
 /* Takes in the result of a perturbed run. */
 void spread_widen(struct spread *spread, enum side side, const struct job_result *perturbed);

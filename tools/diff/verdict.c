@@ -65,8 +65,6 @@ void verdict_print(const struct diff_result *result, struct text *text)
     if (result->stage_count)
         text_printf(text, "stages           %u run of %u\n", result->stages_run,
                     result->stage_count);
-    if (result->band_stride > 1)
-        text_printf(text, "sample           1 in %u of the pixel rows\n", result->band_stride);
     if (result->fault)
         text_printf(text, "fault            %s\n", result->fault);
     if (result->finding) {
@@ -74,6 +72,11 @@ void verdict_print(const struct diff_result *result, struct text *text)
         report_finding(result->finding, text);
     }
     print_places(text, "wrong", &result->wrong);
+    if (result->lacks_type)
+        text_append(
+            text,
+            "note             its element type is unknown, so --ulps does not apply: give one, "
+            "as in --arg out:f32=FILE:BYTES\n");
     if (result->change) {
         text_append(text, "\n");
         print_change(text, result->change);
@@ -90,11 +93,11 @@ static json_t *places_json(const struct diff_places *places)
 {
     if (!places->count)
         return json_null();
-    return json_pack("{sI so so sI ss ss}", "count", (json_int_t)places->count, "output",
+    return json_pack("{sI so so sI so so}", "count", (json_int_t)places->count, "output",
                      json_text(places->output), "pixel",
                      places->is_pixel ? json_pack("[ii]", places->x, places->y) : json_null(),
-                     "offset", (json_int_t)places->offset, "reference", places->reference, "actual",
-                     places->actual);
+                     "offset", (json_int_t)places->offset, "reference",
+                     json_text(places->reference), "actual", json_text(places->actual));
 }
 
 json_t *verdict_json(const struct diff_result *result)
@@ -118,6 +121,6 @@ json_t *verdict_json(const struct diff_result *result)
     json_object_set_new(json, "own_findings", own_findings);
     json_object_set_new(json, "stages", json_integer(result->stage_count));
     json_object_set_new(json, "stages_run", json_integer(result->stages_run));
-    json_object_set_new(json, "row_sample", json_integer(result->band_stride));
+    json_object_set_new(json, "row_sample", json_integer(1));
     return json;
 }
