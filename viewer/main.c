@@ -129,7 +129,7 @@ static bool show_window(const struct invocation *invocation, struct view *view, 
     if (cli_value(invocation, OPTION_PRESS))
         return fail(error, STATUS_BAD_INPUT, "--press goes with --screenshot");
     session_play(&view->session,
-                 invocation->operand_count == 1 && !invocation->settings.injected_bug &&
+                 invocation->operand_count == 1 && !differs_from_reference(&invocation->settings) &&
                      !cli_value(invocation, OPTION_TIME) && !cli_value(invocation, OPTION_PIXEL));
     return display_open(error) && window_run(view, error);
 }

@@ -174,6 +174,34 @@ TEST(a_finding_leads_to_its_instruction)
     session_end(&session);
 }
 
+TEST(a_difference_in_alpha_alone_is_shown)
+{
+    const struct rendering *shown = open_shaders(HEADER "void main() { color = vec4(1); }\n", HEADER
+                                                 "void main() { color = vec4(1, 1, 1, 0.8); }\n");
+    CHECK_EQUAL(shown->comparison.pixels, 24 * 72);
+    CHECK_EQUAL(shown->comparison.largest, 51);
+    CHECK(image_pixel(&shown->difference, 3, 3)[0], "the difference is black");
+    session_end(&session);
+}
+
+/* In a binary nothing says that the missing wait was injected. */
+TEST(a_real_missing_wait_shows_at_rest_on_either_side)
+{
+    const char *source =
+        test_file("a.frag", HEADER "layout(binding = 0) uniform sampler2D t;\n"
+                                   "void main() { color = texture(t, gl_FragCoord.xy); }\n");
+    const char *binary = test_path("a.bin");
+
+    CHECK_EQUAL(
+        test_shell("gcnsim compile '%s' --inject missing-waitcnt -o '%s'", source, binary).status,
+        0);
+    CHECK(open_files(source, binary, (struct settings){0})->comparison.pixels, "no pixel differs");
+    CHECK(session_survey(&session)->findings.count, "nothing was found");
+    session_end(&session);
+    CHECK(open_files(binary, source, (struct settings){0})->comparison.pixels, "no pixel differs");
+    session_end(&session);
+}
+
 TEST(the_picture_goes_wrong_at_the_guilty_pass)
 {
     const char *path = test_file(

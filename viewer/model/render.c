@@ -1,9 +1,9 @@
-/* The service behind the pictures. The fast engine draws first; if the accurate one is wanted too,
- * its picture then replaces that draft. */
+/* The service behind the pictures. The fast engine draws first. At rest the accurate engine's
+ * pictures then replace that draft, since only they show what depends on timing and caches. */
 #include "viewer/model/render.h"
 
 #include "driver/scene/scene.h"
-#include "tools/diff/diff.h"
+#include "tools/diff/compare.h"
 #include "util/clock.h"
 
 enum {
@@ -58,19 +58,28 @@ static void describe(const struct versions *versions, struct rendering *renderin
     }
 }
 
+static struct job_output as_output(const struct picture *picture)
+{
+    return (struct job_output){
+        .bytes = {picture->texels}, picture->image.width, picture->image.height, &picture->type};
+}
+
+/* By the texels, since what a screen shows has no alpha and only 8 bits. */
 static void compare(struct rendering *rendering)
 {
-    struct image reference = rendering->pictures[SIDE_REFERENCE].image;
-    const struct image *actual = &rendering->pictures[SIDE_ACTUAL].image;
+    const struct job_output reference = as_output(&rendering->pictures[SIDE_REFERENCE]);
+    const struct job_output actual = as_output(&rendering->pictures[SIDE_ACTUAL]);
+    struct arena *arena = &rendering->answer.arena;
 
-    if (rendering->are_same || !actual->pixels) {
+    if (rendering->are_same || !actual.bytes.data) {
         rendering->pictures[SIDE_REFERENCE] = rendering->pictures[SIDE_ACTUAL];
         return;
     }
-    rendering->comparison = image_compare(&reference, actual, 0);
+    const struct image distance = outputs_distance(arena, &reference, &actual);
+    const struct image none = image_create(arena, distance.width, distance.height);
+    rendering->comparison = image_compare(&distance, &none, 0);
     rendering->gain = MAX(UINT8_MAX / MAX(rendering->comparison.largest, 1), LEAST_GAIN);
-    rendering->difference =
-        image_subtract(&rendering->answer.arena, &reference, actual, rendering->gain);
+    rendering->difference = image_subtract(arena, &distance, &none, rendering->gain);
 }
 
 static struct picture copy_picture(struct arena *arena, struct picture picture)
@@ -144,9 +153,11 @@ static struct version_run plan_run(const struct renderer *renderer, enum side si
     return run;
 }
 
-static bool draw_band(struct renderer *renderer, enum side side, struct rectangle band)
+static bool draw_band(struct renderer *renderer, enum side side, struct rectangle band,
+                      bool is_accurate)
 {
     struct version_run run = plan_run(renderer, side, band);
+    run.is_accurate = is_accurate;
     const bool drawn = version_run(&run, renderer->error);
 
     if (drawn)
@@ -155,14 +166,14 @@ static bool draw_band(struct renderer *renderer, enum side side, struct rectangl
     return drawn;
 }
 
-static bool draw_staged_band(struct renderer *renderer, struct rectangle band)
+static bool draw_staged_band(struct renderer *renderer, struct rectangle band, bool is_accurate)
 {
     struct diff_walk walk = *renderer->versions->walk;
     struct arena arena = {0};
     struct diff_run run;
 
     walk.subject.options = plan_run(renderer, SIDE_ACTUAL, band).options;
-    walk.subject.settings.gpu.fast = !walk.subject.settings.injected_bug;
+    walk.subject.settings.gpu.fast = !is_accurate;
     const bool drawn =
         diff_run_stage(&arena, &walk, renderer->rendering->stage, &run, renderer->error) &&
         (!run.fault || fail(renderer->error, STATUS_FAULT, "%s", run.fault));
@@ -193,10 +204,10 @@ static bool draw_bands(struct renderer *renderer, bool draws_actual)
         const uint32_t bottom = MIN(rendering->rows_drawn + rows, rendering->height);
         const struct rectangle band = {0, (int32_t)rendering->rows_drawn, (int32_t)rendering->width,
                                        (int32_t)bottom};
-        if (!rendering->are_same && !draw_band(renderer, SIDE_REFERENCE, band))
+        if (!rendering->are_same && !draw_band(renderer, SIDE_REFERENCE, band, false))
             return false;
-        if (draws_actual && !(renderer->is_staged ? draw_staged_band(renderer, band)
-                                                  : draw_band(renderer, SIDE_ACTUAL, band)))
+        if (draws_actual && !(renderer->is_staged ? draw_staged_band(renderer, band, false)
+                                                  : draw_band(renderer, SIDE_ACTUAL, band, false)))
             return false;
         rendering->rows_drawn = bottom;
         if (bottom < rendering->height && answer_is_due(renderer))
@@ -213,11 +224,9 @@ static void report_survey_progress(void *context, float fraction)
         publish_progress(context, fraction, false);
 }
 
-/* The whole frame is one run, since bands would start with cold caches. */
-static bool draw_accurately(struct renderer *renderer)
+static bool draw_surveyed(struct renderer *renderer, struct rectangle whole)
 {
     struct rendering *rendering = renderer->rendering;
-    const struct rectangle whole = {0, 0, (int32_t)rendering->width, (int32_t)rendering->height};
     struct version_run run = plan_run(renderer, SIDE_ACTUAL, whole);
     const bool drawn = survey_run(&rendering->answer.arena, &run,
                                   (struct survey_progress){report_survey_progress, renderer},
@@ -228,6 +237,21 @@ static bool draw_accurately(struct renderer *renderer)
         keep_band(rendering, SIDE_ACTUAL, run.job.result.picture, whole);
     version_run_end(&run);
     return drawn;
+}
+
+/* The whole frame is one run, since bands would start with cold caches. */
+static bool draw_accurately(struct renderer *renderer, bool draws_reference)
+{
+    struct rendering *rendering = renderer->rendering;
+    const struct rectangle whole = {0, 0, (int32_t)rendering->width, (int32_t)rendering->height};
+
+    if (!renderer->is_staged && !draw_surveyed(renderer, whole))
+        return false;
+    if (renderer->is_staged &&
+        renderer->versions->walk->stages.items[rendering->stage].is_machine &&
+        !draw_staged_band(renderer, whole, true))
+        return false;
+    return !draws_reference || draw_band(renderer, SIDE_REFERENCE, whole, true);
 }
 
 static bool open_walk(struct renderer *renderer)
@@ -294,16 +318,17 @@ static bool render(struct renderer *renderer)
     rendering->height = actual->height;
 
     /* In motion, a draft would flicker against a picture that depends on timing. */
-    const bool surveys =
-        !renderer->is_staged && (request->wants_survey || actual->settings.injected_bug);
+    const bool surveys = !renderer->is_staged && request->wants_survey;
     const bool drafts = !surveys || (!is_moving(renderer) && actual->height);
     const bool has_draft = drafts && draw_bands(renderer, true);
+    describe(renderer->versions, rendering);
+    const bool is_accurate = surveys || !is_moving(renderer);
     /* A draft that faults is given up, since the accurate engine may know the cause. */
-    if (!has_draft && (!surveys || !draw_bands(renderer, false)))
+    if (!has_draft && (!is_accurate || renderer->is_staged || !draw_bands(renderer, false)))
         return false;
-    if (surveys && has_draft)
+    if (is_accurate && has_draft)
         publish_progress(renderer, 0, true);
-    if (surveys && !draw_accurately(renderer))
+    if (is_accurate && !draw_accurately(renderer, !rendering->are_same && !is_moving(renderer)))
         return false;
     describe(renderer->versions, rendering);
     return count_stages(renderer);

@@ -31,11 +31,14 @@ struct request {
     struct job_options options;
     uint32_t stages_back; /* from the last stage of compilation, for the actual picture */
     bool is_playing;
-    bool wants_survey; /* use the accurate engine even without a bug */
+    bool wants_survey; /* use the accurate engine even in motion */
     struct focus focus;
 };
 
 /* The passes that can be switched off; NULL past the last. */
 const struct pass *optional_pass_at(uint32_t index);
+
+/* Whether the settings compile a file otherwise than the reference is compiled. */
+bool differs_from_reference(const struct settings *settings);
 
 #endif

@@ -92,6 +92,12 @@ static bool open_sides(struct versions *versions, const struct request *request,
                 actual->width, actual->height);
 }
 
+bool differs_from_reference(const struct settings *settings)
+{
+    return settings->injected_bug || settings->disabled_count || settings->unoptimized ||
+           settings->max_vgprs;
+}
+
 bool versions_open(struct versions *versions, const struct request *request, struct error *error)
 {
     const struct recipe *recipe = &request->recipe;
@@ -111,7 +117,7 @@ bool versions_open(struct versions *versions, const struct request *request, str
     reference->disabled_count = reference->max_vgprs = 0;
     reference->unoptimized = false;
     versions->are_same = recipe->paths[SIDE_REFERENCE] == recipe->paths[SIDE_ACTUAL] &&
-                         !actual->injected_bug && !actual->disabled_count && !actual->max_vgprs;
+                         !differs_from_reference(actual);
     versions->revision = recipe->revision;
     return true;
 }
