@@ -2,6 +2,7 @@
  * arrays. A resource is as large as the launch, so that each invocation finds an element. */
 #include "driver/test_data.h"
 
+#include "driver/frame.h"
 #include "util/random.h"
 
 enum {
@@ -219,12 +220,37 @@ static void fill_binding(struct maker *maker, struct pipeline *pipeline)
     }
 }
 
+/* Whatever the shader's block has beyond the values or the frame's constants. */
+static void extend_push_constants(struct maker *maker, struct pipeline *pipeline, uint32_t wanted,
+                                  const struct job_options *options)
+{
+    const struct frame_constants frame = frame_constants(options, pipeline);
+    const struct bytes given = pipeline->push_constants
+                                   ? pipeline->push_constants->initial
+                                   : (struct bytes){(const uint8_t *)&frame, sizeof frame};
+    const uint64_t start = align_up(given.size, sizeof(float));
+
+    if (wanted <= start)
+        return;
+    uint8_t *bytes = arena_alloc(maker->arena, wanted);
+    struct scene_buffer *buffer =
+        scene_add_buffer(maker->arena, maker->scene, NULL, argument_type(maker->arena, "u8"));
+    memcpy(bytes, given.data, given.size);
+    fill(maker, argument_type(maker->arena, "f32"), bytes + start, wanted - start);
+    buffer->count = wanted;
+    buffer->initial = (struct bytes){bytes, wanted};
+    pipeline->push_constants = buffer;
+}
+
 void test_data_bind(struct arena *arena, struct scene *scene, const struct kernel *kernel,
                     const struct job_options *options)
 {
     struct pipeline *pipeline = scene->pipelines.items[0];
-    struct maker maker = {arena, scene, {pipeline->width, pipeline->height, 1}};
+    const struct binding as_uniforms = {.kind = BINDING_UNIFORM_BUFFER};
+    struct maker maker = {arena, scene, {pipeline->width, pipeline->height, 1}, &as_uniforms};
 
+    if (!pipeline->is_compute)
+        extend_push_constants(&maker, pipeline, kernel->push_constant_bytes, options);
     for (uint32_t axis = 0; pipeline->is_compute && axis < 3; axis++)
         maker.extent[axis] = MAX(options->grid[axis], 1);
     /* Samplers come last, since one may share its binding with an image. */

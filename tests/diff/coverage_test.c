@@ -103,6 +103,12 @@ TEST(unbound_resources_hold_data_and_run_names_them)
     }
 }
 
+TEST(so_do_push_constants_beyond_the_frames)
+{
+    check_shader("layout(push_constant) uniform P { mat4 view; vec4 tint; }",
+                 "color = vec4(tint.z * " CLAMPED ")");
+}
+
 TEST(run_is_silent_about_what_is_only_declared)
 {
     test_file("a.frag", HEADER "layout(binding = 0) uniform sampler2D idle;\n"
