@@ -8,6 +8,7 @@ enum { BUCKETS = 256 };
 
 struct entry {
     struct finding finding;
+    uint64_t encoding;
     struct entry *next_in_bucket;
 };
 
@@ -26,9 +27,9 @@ static const struct finding_info infos[FINDING_KIND_COUNT] = {
                                      "The hardware does not interlock this pair of instructions.",
                                      "Put s_nop or independent instructions between the two."},
     [FINDING_STALE_READ] =
-        {"stale-read", "L1 and scalar caches are not kept coherent with other CUs' stores.",
+        {"stale-read", "L1, scalar and instruction caches are not kept coherent with stores.",
          "Load with glc, or invalidate first: buffer_wbinvl1 (_vol drops only volatile lines) or "
-         "s_dcache_inv."},
+         "s_dcache_inv; s_icache_inv for code. Between launches, a packet does that."},
     [FINDING_LDS_RACE] =
         {"lds-race",
          "Two waves may use the same LDS bytes only in a known order, if either writes them.",
@@ -99,7 +100,7 @@ struct finding *check_report(struct wave *wave, const struct op *op, enum findin
 
     struct entry **bucket = &checker->buckets[op->address / 4 % BUCKETS];
     for (struct entry *entry = *bucket; entry; entry = entry->next_in_bucket) {
-        if (entry->finding.address == op->address && entry->finding.kind == kind) {
+        if (entry->finding.address == op->address && entry->finding.kind == kind && entry->encoding == op_encoding(op)) {
             entry->finding.count++;
             return NULL;
         }
@@ -122,6 +123,7 @@ struct finding *check_report(struct wave *wave, const struct op *op, enum findin
                                       .wave = wave->number,
                                       .lane = lane,
                                       .count = 1};
+    entry->encoding = op_encoding(op);
     entry->next_in_bucket = *bucket;
     *bucket = entry;
     array_push(&checker->arena, &checker->entries, entry);

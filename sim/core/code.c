@@ -296,3 +296,12 @@ const struct op *code_op_at(const struct code *code, uint64_t address)
     }
     return code->ops[low - 1].address == address ? &code->ops[low - 1] : NULL;
 }
+
+uint64_t op_encoding(const struct op *op)
+{
+    uint64_t encoding = 0;
+
+    if (op->code->bytes)
+        memcpy(&encoding, op->code->bytes + (op->address - op->code->start), op->inst.size);
+    return encoding;
+}

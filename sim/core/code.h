@@ -100,6 +100,10 @@ struct code *code_decode(const struct gpu *gpu, const struct code_image *image, 
 /* NULL unless one of the code's instructions starts at the address. */
 const struct op *code_op_at(const struct code *code, uint64_t address);
 
+/* The bytes of a valid op, which tell apart the instructions that have been at one address; 0 in a
+ * listing. */
+uint64_t op_encoding(const struct op *op);
+
 /* The PC that disassembly and reports show. */
 static inline uint64_t op_pc(const struct op *op)
 {

@@ -112,3 +112,26 @@ TEST(a_finding_is_status_1)
     CHECK_STRING(json_at("r.json", "findings.0.pc"), "12");
     expect_status(STATUS_OK, "gcnsim run a.s --state in.json --no-checkers");
 }
+
+TEST(a_shader_calls_a_fetch_shader_in_mapped_memory)
+{
+    test_file("fetch.s", "buffer_load_dword v9, off, s[0:3], 0 offset:4\n"
+                         "s_waitcnt vmcnt(0)\n"
+                         "s_setpc_b64 s[4:5]\n");
+    test_file("main.s", "s_swappc_b64 s[4:5], s[4:5]\n"
+                        "v_add_i32 v1, vcc, 3, v9\n"
+                        "buffer_store_dword v1, off, s[0:3], 0\n"
+                        "s_endpgm\n");
+    test_file("in.json",
+              "{\"registers\": {\"s[0:3]\": [\"0x10000\", 0, 8, \"0x27fac\"], \"s4\": \"0x50000\"},"
+              " \"memory\": [{\"address\": \"0x10000\", \"words\": [0, 4], \"save\": \"out.bin\"},"
+              " {\"address\": \"0x50000\", \"file\": \"fetch.raw\"}]}");
+    expect_status(STATUS_OK, "gcnsim as fetch.s --gpu hawaii --raw -o fetch.raw");
+    expect_status(STATUS_OK, "gcnsim run main.s --gpu hawaii --state in.json --fast");
+    CHECK_STRING(words_of("out.bin"), "7 4");
+    CHECK_CONTAINS(expect_status(STATUS_OK, "rm out.bin && gcnsim run main.s --gpu hawaii "
+                                            "--state in.json --profile --trace t.gz"),
+                   "code at 0x50000");
+    CHECK_STRING(words_of("out.bin"), "7 4");
+    CHECK_CONTAINS(expect_status(STATUS_OK, "zcat t.gz"), " 0x50008 ffffffffffffffff s_waitcnt");
+}

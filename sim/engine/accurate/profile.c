@@ -44,11 +44,9 @@ static uint32_t rows_below(const struct profile *profile, uint64_t pc)
 
 static struct op_profile *row_for(struct arena *arena, struct profile *profile, const struct op *op)
 {
-    struct op_profile fresh = {.pc = op_pc(op), .inst = op->inst};
+    struct op_profile fresh = {.pc = op_pc(op), .encoding = op_encoding(op), .inst = op->inst};
     uint32_t place = rows_below(profile, fresh.pc);
 
-    if (op->code->bytes)
-        memcpy(&fresh.encoding, op->code->bytes + (op->address - op->code->start), op->inst.size);
     for (; place < profile->ops.count && profile->ops.items[place].pc == fresh.pc; place++) {
         if (profile->ops.items[place].encoding == fresh.encoding)
             return &profile->ops.items[place];
