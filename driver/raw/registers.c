@@ -158,7 +158,7 @@ bool registers_assign(struct registers *registers, enum gfx_level gfx, const cha
 
 static uint32_t wave_vgprs(const struct wave *wave)
 {
-    return MIN(wave->group->code->vgpr_count, VGPR_HARDWARE_COUNT);
+    return MIN(wave->vgpr_count, VGPR_HARDWARE_COUNT);
 }
 
 void registers_put(const struct registers *registers, struct wave *wave)

@@ -100,7 +100,8 @@ struct finding *check_report(struct wave *wave, const struct op *op, enum findin
 
     struct entry **bucket = &checker->buckets[op->address / 4 % BUCKETS];
     for (struct entry *entry = *bucket; entry; entry = entry->next_in_bucket) {
-        if (entry->finding.address == op->address && entry->finding.kind == kind && entry->encoding == op_encoding(op)) {
+        if (entry->finding.address == op->address && entry->finding.kind == kind &&
+            entry->encoding == op_encoding(op)) {
             entry->finding.count++;
             return NULL;
         }

@@ -274,6 +274,7 @@ struct code *code_decode(const struct gpu *gpu, const struct code_image *image, 
     add_ops(&sweep, code);
     arena_free(&sweep.arena);
     link_branches(code);
+    code->own_vgprs = code->vgpr_count;
     if (code->has_exits || use == CODE_STEPPED)
         make_room_for_any_code(code);
     if (gpu->options.fast && use != CODE_STEPPED)

@@ -77,6 +77,7 @@ struct code {
     bool has_exits;
     uint32_t sgpr_count, vgpr_count; /* enough for every op and any launch */
     uint32_t used_vgprs;             /* enough for every op */
+    uint32_t own_vgprs;              /* what vgpr_count would be without exits */
     uint32_t export_targets;         /* one past the highest that it names; 0 without exports */
     uint32_t rules;                  /* enum code_rule */
     struct steps *steps;             /* the accurate engine's, in the arena; NULL until it runs */

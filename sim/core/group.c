@@ -2,7 +2,7 @@
 #include "isa/fields.h"
 #include "sim/core/workload.h"
 
-enum { SPARE_VGPRS = 4, VGPR_BLOCK = 4 };
+enum { VGPR_BLOCK = 4 };
 
 /* One past the highest target that a wave of the group may export to. */
 static uint32_t export_slots(const struct group *group)
@@ -27,15 +27,25 @@ static struct exports *exports_create(struct arena *arena, uint32_t count)
     return exports;
 }
 
+/* The accurate engine has thousands of waves at once, and one thread. So they start with what the
+ * launch grants, and grow if they jump to code that may need more. */
+static uint32_t first_vgprs(const struct group *group)
+{
+    const struct code *code = group->code;
+    const uint32_t granted = shader_allocated_vgprs(group->shader, code);
+
+    if (group->gpu->options.fast || code->use != CODE_LAUNCHED)
+        return code->vgpr_count;
+    return MIN(MAX(code->own_vgprs, granted), code->vgpr_count);
+}
+
 static void wave_create(struct arena *arena, struct group *group, uint32_t index, uint32_t slot)
 {
     const struct code *code = group->code;
     struct wave *wave = &group->waves[index];
 
     *wave = (struct wave){.group = group, .index = index, .slot = slot, .state = WAVE_ENDED};
-    wave->vgpr =
-        arena_alloc(arena, (size_t)(HIDDEN_VGPRS + code->vgpr_count + SPARE_VGPRS) * VGPR_BYTES);
-    wave->vgpr += HIDDEN_VGPRS;
+    wave_grow_vgprs(wave, arena, first_vgprs(group));
     wave->sgpr = arena_array(arena, uint32_t, align_up(code->sgpr_count, 16));
     if (export_slots(group))
         wave->exports = exports_create(arena, export_slots(group));
@@ -64,6 +74,7 @@ struct group *group_create(struct arena *arena, struct gpu *gpu, const struct wo
                             .shader = shader,
                             .code = workload->code,
                             .origin = origin_of(shader, workload->code),
+                            .arena = arena,
                             .error = error};
     group->lds_bytes = (uint32_t)align_up(shader->lds_bytes, gpu->options.target.lds_granule);
     group->lds = arena_alloc(arena, group->lds_bytes + CACHE_LINE_BYTES);

@@ -54,6 +54,18 @@ const struct op *wave_fault(struct wave *wave, const struct op *op, enum status 
     return NULL;
 }
 
+void wave_grow_vgprs(struct wave *wave, struct arena *arena, uint32_t count)
+{
+    enum { SPARE_VGPRS = 4 };
+    uint32_t(*file)[WAVE_LANES] =
+        arena_alloc(arena, (size_t)(HIDDEN_VGPRS + count + SPARE_VGPRS) * VGPR_BYTES);
+
+    if (wave->vgpr_count)
+        memcpy(file + HIDDEN_VGPRS, wave->vgpr, (size_t)wave->vgpr_count * VGPR_BYTES);
+    wave->vgpr = file + HIDDEN_VGPRS;
+    wave->vgpr_count = count;
+}
+
 static const struct op *fetch(const struct wave *wave, uint64_t address, struct error *error)
 {
     const struct code *first = wave->group->code;
@@ -91,6 +103,8 @@ const struct op *wave_jump(struct wave *wave, const struct op *op, uint64_t addr
 
     if (!*recent || (*recent)->address != address || (*recent)->code->is_outdated)
         *recent = find_target(wave, op, address);
+    if (*recent && (*recent)->code->own_vgprs > wave->vgpr_count)
+        wave_grow_vgprs(wave, wave->group->arena, wave->group->code->vgpr_count);
     return *recent;
 }
 

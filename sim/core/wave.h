@@ -54,6 +54,7 @@ struct wave {
     uint32_t slot;           /* unique among running waves: it selects the wave's scratch */
     uint32_t hardware_id;    /* the HW_ID register */
 
+    uint32_t vgpr_count;      /* of `vgpr`, which wave_jump may grow to group->code->vgpr_count */
     struct wave_check *check; /* the checkers' shadow of this wave, or NULL */
 
     /* The last partial EXEC that the VALU met, and the same with a whole dword for each lane. */
@@ -85,6 +86,7 @@ struct group {
     const struct allocation *recent[RECENT_LOADS + RECENT_STORES];
     const struct op *jump_targets[RECENT_JUMPS]; /* by some bits of their addresses */
     void *data;                                  /* workload.group_bytes of the workload's own */
+    struct arena *arena;
     struct error *error;
     struct group_check *check;
 };
@@ -145,6 +147,9 @@ static inline const struct op *wave_stop(struct wave *wave, const struct op *op,
     wave->op = op + 1;
     return NULL;
 }
+
+/* Gives the wave that many VGPRs, and keeps the values of those that it had. */
+void wave_grow_vgprs(struct wave *wave, struct arena *arena, uint32_t count);
 
 /* For the handler of `op`: the op at any address. Returns NULL if the wave has faulted. */
 const struct op *wave_jump(struct wave *wave, const struct op *op, uint64_t address);

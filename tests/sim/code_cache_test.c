@@ -35,8 +35,9 @@ static void put_code(struct rig *rig, uint64_t address, const char *source)
 {
     struct bytes words;
 
-    REQUIRE(isa_assemble_words(test_arena(), &rig->gpu->options.target, source, &words, &rig->error),
-            "%s", rig->error.message);
+    REQUIRE(
+        isa_assemble_words(test_arena(), &rig->gpu->options.target, source, &words, &rig->error),
+        "%s", rig->error.message);
     memcpy(memory_bytes(&rig->gpu->memory, address, words.size), words.data, words.size);
 }
 
@@ -64,6 +65,20 @@ static void call_from_many_groups(struct rig *rig)
     launch(rig, FOREIGN + 0x1000, GROUPS);
     CHECK_EQUAL(*sum, 3 * GROUPS * WAVE_LANES);
     CHECK_EQUAL(gpu_finding_count(rig->gpu), 0);
+}
+
+TEST(registers_survive_a_jump_to_code_that_exceeds_the_allocation)
+{
+    struct rig *rig = create(RIG_ACCURATE);
+
+    rig->shader.use = CODE_LAUNCHED;
+    rig->shader.rsrc1 = rsrc1_pack(8, 16, rig->mode);
+    put_code(rig, FOREIGN, "v_mov_b32 v250, v1; v_add_u32 v1, vcc, 1, v250; s_endpgm");
+    rig_run(rig, "v_mov_b32 v1, 41; s_setpc_b64 s[0:1]");
+    CHECK_EQUAL(rig->vgpr[1][63], 42);
+    REQUIRE(gpu_finding_count(rig->gpu), "no finding");
+    CHECK_EQUAL(gpu_finding(rig->gpu, 0)->kind, FINDING_UNALLOCATED_REGISTER);
+    rig_destroy(rig);
 }
 
 TEST(a_wave_calls_code_that_needs_more_registers)

@@ -38,7 +38,7 @@ void rig_destroy(struct rig *rig)
 
 static size_t vgpr_bytes(const struct group *group)
 {
-    return MIN(group->code->vgpr_count, (uint32_t)VGPR_HARDWARE_COUNT) * (size_t)VGPR_BYTES;
+    return MIN(group->waves->vgpr_count, (uint32_t)VGPR_HARDWARE_COUNT) * (size_t)VGPR_BYTES;
 }
 
 static bool start_group(void *context, struct stream *stream, struct group *group)

@@ -8,11 +8,9 @@
 static void append_operand(struct value *value, const struct wave *wave, struct operand operand,
                            uint32_t lane)
 {
-    const struct code *code = wave->group->code;
-
     for (uint32_t i = 0; i < operand.dwords && value->count < MAX_VALUE_WORDS; i++) {
         const uint32_t number = operand.value + i;
-        if (operand.kind == OPERAND_VGPR && number < code->vgpr_count)
+        if (operand.kind == OPERAND_VGPR && number < wave->vgpr_count)
             value->words[value->count++] = wave->vgpr[number][lane];
         else if (operand.kind == OPERAND_SGPR)
             value->words[value->count++] = wave->sgpr[number];

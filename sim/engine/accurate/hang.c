@@ -15,10 +15,7 @@ static struct wave copy_wave(struct arena *arena, const struct wave *wave, struc
     const struct code *code = wave->group->code;
     struct wave copy = *wave;
 
-    copy.vgpr = arena_alloc(arena, (HIDDEN_VGPRS + code->vgpr_count + VGPR_HARDWARE_COUNT) *
-                                       sizeof *wave->vgpr);
-    copy.vgpr += HIDDEN_VGPRS;
-    memcpy(copy.vgpr, wave->vgpr, code->vgpr_count * sizeof *wave->vgpr);
+    wave_grow_vgprs(&copy, arena, code->vgpr_count);
     copy.sgpr = arena_copy(arena, wave->sgpr, code->sgpr_count * sizeof *wave->sgpr);
     copy.group = group;
     copy.port = NULL;
