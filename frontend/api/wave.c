@@ -80,7 +80,6 @@ static void step(gcnsim_wave *handle)
              "execution ran past the end of the code at PC 0x%" PRIx64, handle->pc);
         return;
     }
-    memset(group->jump_targets, 0, sizeof group->jump_targets);
     memset(group->recent, 0, sizeof group->recent);
     wave->state = WAVE_RUNNING; /* a lone wave passes every barrier */
     wave->op = group->code->ops;

@@ -21,6 +21,7 @@ struct code_cache {
     uint64_t launch_weight;
     uint64_t launch_start, launch_end; /* addresses between which all its code lies */
     enum code_use use;
+    struct jump_cache jumps;
 };
 
 struct code_cache *code_cache_create(struct gpu *gpu)
@@ -188,6 +189,11 @@ bool code_is_in_use(const struct gpu *gpu, uint64_t address, uint64_t size)
     return false;
 }
 
+struct jump_cache *code_jump_cache(const struct gpu *gpu)
+{
+    return &gpu->code_cache->jumps;
+}
+
 void code_revalidate(struct gpu *gpu)
 {
     pthread_mutex_lock(&gpu->code_cache->lock);
@@ -276,6 +282,7 @@ const struct code *code_begin_launch(struct gpu *gpu, const struct shader_state 
 
     cache->launch++;
     cache->latest = NULL;
+    cache->jumps = (struct jump_cache){0};
     cache->launch_weight = cache->launch_end = 0;
     cache->launch_start = ADDRESS_LIMIT;
     cache->use = shader->use;

@@ -32,6 +32,14 @@ const struct code *code_begin_launch(struct gpu *gpu, const struct shader_state 
 /* The op at any address, or NULL. Threads may call it at once. */
 const struct op *code_fetch(struct gpu *gpu, uint64_t address, struct error *error);
 
+/* Recent targets of this launch's jumps, by a hash of their addresses, which spare the lock. */
+enum { JUMP_CACHE_SLOTS = 64 };
+struct jump_cache {
+    const struct op *_Atomic targets[JUMP_CACHE_SLOTS];
+};
+
+struct jump_cache *code_jump_cache(const struct gpu *gpu);
+
 /* For s_icache_inv: marks as outdated whatever code of this launch has been rewritten. */
 void code_revalidate(struct gpu *gpu);
 

@@ -99,13 +99,18 @@ const struct op *wave_jump(struct wave *wave, const struct op *op, uint64_t addr
 {
     address = canonical_address(address) & ~(uint64_t)(CODE_WORD_BYTES - 1);
     const uint64_t hash = address / CODE_WORD_BYTES ^ address >> 8;
-    const struct op **recent = &wave->group->jump_targets[hash % RECENT_JUMPS];
+    const struct op *_Atomic *slot = &wave->group->jumps->targets[hash % JUMP_CACHE_SLOTS];
+    const struct op *target = *slot;
 
-    if (!*recent || (*recent)->address != address || (*recent)->code->is_outdated)
-        *recent = find_target(wave, op, address);
-    if (*recent && (*recent)->code->own_vgprs > wave->vgpr_count)
+    if (!target || target->address != address || target->code->is_outdated) {
+        target = find_target(wave, op, address);
+        if (!target)
+            return NULL;
+        atomic_store_explicit(slot, target, memory_order_release);
+    }
+    if (target->code->own_vgprs > wave->vgpr_count)
         wave_grow_vgprs(wave, wave->group->arena, wave->group->code->vgpr_count);
-    return *recent;
+    return target;
 }
 
 void wave_leave_outdated_code(struct wave *wave)

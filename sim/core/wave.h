@@ -8,7 +8,7 @@
 #define foreach_lane(lane, mask) foreach_bit (lane, mask)
 
 enum { VGPR_BYTES = 4 * WAVE_LANES, HIDDEN_VGPRS = 2 };
-enum { NO_LANE = -1, PREFETCHED_OPS = 4, RECENT_JUMPS = 16 };
+enum { NO_LANE = -1, PREFETCHED_OPS = 4 };
 /* Places in group.recent. Stores have their own, which never hold a read-only mapping. */
 enum { RECENT_LOADS = 64, RECENT_STORES = 32 };
 
@@ -71,6 +71,7 @@ struct wave_origin {
 
 struct group {
     struct gpu *gpu;
+    struct jump_cache *jumps;
     const struct shader_state *shader;
     const struct code *code; /* at the entry point; it gives the sizes of the register files */
     struct wave_origin origin;
@@ -84,7 +85,6 @@ struct group {
     uint32_t lds_bytes;
     /* What recent instructions found in GPU memory: see wave_allocation. */
     const struct allocation *recent[RECENT_LOADS + RECENT_STORES];
-    const struct op *jump_targets[RECENT_JUMPS]; /* by some bits of their addresses */
     void *data;                                  /* workload.group_bytes of the workload's own */
     struct arena *arena;
     struct error *error;

@@ -8,6 +8,7 @@ struct late_store {
     struct {
         uint64_t arrival, lanes;
     } registers[REGISTER_NUMBERS];
+    uint32_t vgpr_count;
     uint32_t old_sgpr[SGPR_HARDWARE_COUNT];
     uint32_t old_vgpr[][WAVE_LANES];
 };
@@ -27,12 +28,21 @@ static void settle(struct late_results *late, uint64_t now)
     }
 }
 
+static void grow(struct late_results *late, struct arena *arena, uint32_t vgpr_count)
+{
+    const struct late_store *old = late->store;
+
+    late->store = arena_alloc(arena, sizeof *old + (size_t)vgpr_count * VGPR_BYTES);
+    if (old)
+        memcpy(late->store, old, sizeof *old + (size_t)old->vgpr_count * VGPR_BYTES);
+    late->store->vgpr_count = vgpr_count;
+}
+
 void late_save(struct late_results *late, struct arena *arena, const struct wave *wave,
                struct operand dst, uint64_t now)
 {
-    if (!late->store)
-        late->store = arena_alloc(arena, sizeof *late->store +
-                                             wave->group->code->vgpr_count * sizeof *wave->vgpr);
+    if (!late->store || late->store->vgpr_count < wave->vgpr_count)
+        grow(late, arena, wave->vgpr_count);
     struct late_store *store = late->store;
     settle(late, now);
 
