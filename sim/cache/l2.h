@@ -5,9 +5,9 @@
 
 #include "sim/cache/cache.h"
 #include "sim/core/wave.h"
-#include "sim/engine/accurate/latency.h"
-#include "sim/engine/accurate/server.h"
-#include "sim/engine/accurate/statistics.h"
+#include "sim/timing/latency.h"
+#include "sim/timing/server.h"
+#include "sim/timing/statistics.h"
 
 /* One instruction's trip through the memory system. Its data moves at once; the trip works out
  * when the wave gets to know. */

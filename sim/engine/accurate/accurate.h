@@ -5,7 +5,7 @@
 
 #include "sim/core/workload.h"
 #include "sim/engine/accurate/observer.h"
-#include "sim/engine/accurate/statistics.h"
+#include "sim/timing/statistics.h"
 
 struct accurate *accurate_create(struct gpu *gpu);
 void accurate_destroy(struct accurate *accurate);

@@ -13,7 +13,7 @@
 #include "sim/engine/accurate/occupancy.h"
 #include "sim/engine/accurate/pending_loads.h"
 #include "sim/engine/accurate/profile.h"
-#include "sim/engine/accurate/step.h"
+#include "sim/engine/accurate/op_timing.h"
 
 #define NEVER (UINT64_MAX >> 8) /* leaves room to pack a number below a cycle */
 

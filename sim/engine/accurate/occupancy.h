@@ -3,7 +3,7 @@
 #define SIM_ENGINE_ACCURATE_OCCUPANCY_H
 
 #include "sim/core/workload.h"
-#include "sim/engine/accurate/statistics.h"
+#include "sim/timing/statistics.h"
 
 struct capacity {
     uint32_t simd_waves; /* as slots and registers allow */

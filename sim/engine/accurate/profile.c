@@ -1,7 +1,7 @@
 #include "sim/engine/accurate/profile.h"
 
 #include "sim/core/code_cache.h"
-#include "sim/engine/accurate/step.h"
+#include "sim/engine/accurate/op_timing.h"
 
 static bool is_profile_of(const struct profile *profile, const struct code *code)
 {

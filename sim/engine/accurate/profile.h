@@ -2,7 +2,7 @@
 #ifndef SIM_ENGINE_ACCURATE_PROFILE_H
 #define SIM_ENGINE_ACCURATE_PROFILE_H
 
-#include "sim/engine/accurate/statistics.h"
+#include "sim/timing/statistics.h"
 #include "sim/gpu.h"
 
 /* Zeroed, it is empty. */

@@ -1,5 +1,5 @@
 /* Words for what the accurate engine measures. */
-#include "sim/engine/accurate/statistics.h"
+#include "sim/timing/statistics.h"
 
 /* A resource that is busy for this much of the time is what a launch waits for. */
 static const double saturated = 0.6;

@@ -1,9 +1,9 @@
 /* What the timing model can tell about an instruction before it runs. */
-#ifndef SIM_ENGINE_ACCURATE_STEP_H
-#define SIM_ENGINE_ACCURATE_STEP_H
+#ifndef SIM_ENGINE_ACCURATE_OP_TIMING_H
+#define SIM_ENGINE_ACCURATE_OP_TIMING_H
 
 #include "sim/check/plan.h"
-#include "sim/engine/accurate/statistics.h"
+#include "sim/timing/statistics.h"
 
 /* A SIMD gets a turn to issue this often. */
 enum { ISSUE_CYCLES = SIMDS_PER_CU };

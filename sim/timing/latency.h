@@ -1,6 +1,6 @@
 /* How long each part of a chip takes to answer when it is idle, in core cycles. */
-#ifndef SIM_ENGINE_ACCURATE_LATENCY_H
-#define SIM_ENGINE_ACCURATE_LATENCY_H
+#ifndef SIM_TIMING_LATENCY_H
+#define SIM_TIMING_LATENCY_H
 
 #include "isa/target.h"
 

@@ -1,5 +1,5 @@
 /* Each instruction's unit and issue cost, after CLRX's GcnTimings. */
-#include "sim/engine/accurate/step.h"
+#include "sim/engine/accurate/op_timing.h"
 
 #include "isa/fields.h"
 #include "isa/hazard.h"

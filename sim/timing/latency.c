@@ -1,7 +1,7 @@
 /* The latencies of each generation and kind of memory. docs/timing.md gives their sources. */
-#include "sim/engine/accurate/latency.h"
+#include "sim/timing/latency.h"
 
-#include "sim/engine/accurate/server.h"
+#include "sim/timing/server.h"
 #include "sim/memory.h"
 
 /* DRAM and the command processor do not follow the core clock. */

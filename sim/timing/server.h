@@ -1,6 +1,6 @@
 /* Anything that serves requests one after another at a limited rate: a port, a bank, a channel. */
-#ifndef SIM_ENGINE_ACCURATE_SERVER_H
-#define SIM_ENGINE_ACCURATE_SERVER_H
+#ifndef SIM_TIMING_SERVER_H
+#define SIM_TIMING_SERVER_H
 
 #include "util/bits.h"
 

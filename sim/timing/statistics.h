@@ -1,6 +1,6 @@
 /* What the accurate engine measures. */
-#ifndef SIM_ENGINE_ACCURATE_STATISTICS_H
-#define SIM_ENGINE_ACCURATE_STATISTICS_H
+#ifndef SIM_TIMING_STATISTICS_H
+#define SIM_TIMING_STATISTICS_H
 
 #include "isa/inst.h"
 #include "isa/program.h"
