@@ -71,7 +71,8 @@ struct group *group_create(struct arena *arena, struct gpu *gpu, const struct wo
     struct group *group = arena_alloc(arena, align_up(sizeof *group, CACHE_LINE_BYTES));
     const struct shader_state *shader = workload->shader;
 
-    *group = (struct group){.gpu = gpu, .jumps = code_jump_cache(gpu),
+    *group = (struct group){.gpu = gpu,
+                            .jumps = code_jump_cache(gpu),
                             .shader = shader,
                             .code = workload->code,
                             .origin = origin_of(shader, workload->code),

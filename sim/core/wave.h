@@ -85,7 +85,7 @@ struct group {
     uint32_t lds_bytes;
     /* What recent instructions found in GPU memory: see wave_allocation. */
     const struct allocation *recent[RECENT_LOADS + RECENT_STORES];
-    void *data;                                  /* workload.group_bytes of the workload's own */
+    void *data; /* workload.group_bytes of the workload's own */
     struct arena *arena;
     struct error *error;
     struct group_check *check;

@@ -1,8 +1,8 @@
 /* The latencies of each generation and kind of memory. docs/timing.md gives their sources. */
 #include "sim/timing/latency.h"
 
-#include "sim/timing/server.h"
 #include "sim/memory.h"
+#include "sim/timing/server.h"
 
 /* DRAM and the command processor do not follow the core clock. */
 enum { LAUNCH_START_NS = 1700, LAUNCH_END_NS = 1000 };

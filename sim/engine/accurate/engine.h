@@ -1,7 +1,7 @@
 /* The accurate engine's own state: CUs, SIMDs and the waves in their slots.
  *
- * Nothing ticks. Each wave knows the cycle from which it can take its next action, each SIMD which
- * of its waves comes first, and schedule.c always turns to the CU that is furthest behind. */
+ * It is event-driven. Each wave knows the cycle from which it can take its next action, each SIMD
+ * which of its waves comes first, and schedule.c always turns to the CU that is furthest behind. */
 #ifndef SIM_ENGINE_ACCURATE_ENGINE_H
 #define SIM_ENGINE_ACCURATE_ENGINE_H
 
@@ -11,13 +11,13 @@
 #include "sim/engine/accurate/counter.h"
 #include "sim/engine/accurate/hazard_window.h"
 #include "sim/engine/accurate/occupancy.h"
+#include "sim/engine/accurate/op_timing.h"
 #include "sim/engine/accurate/pending_loads.h"
 #include "sim/engine/accurate/profile.h"
-#include "sim/engine/accurate/op_timing.h"
 
 #define NEVER (UINT64_MAX >> 8) /* leaves room to pack a number below a cycle */
 
-enum { MAX_WAVE_SLOTS = 10, MAX_SHADER_ENGINES = 4, SCRIPT_NOTES = 27 };
+enum { MAX_WAVE_SLOTS = 10, MAX_SHADER_ENGINES = 4, REPLAY_ENTRIES = 27 };
 
 /* A SIMD issues to each of these at most once in a turn. */
 enum unit { UNIT_NONE, UNIT_VALU, UNIT_SCALAR, UNIT_LDS, UNIT_VMEM, UNIT_EXPORT, UNITS };
@@ -41,20 +41,21 @@ struct memory_work {
     bool formats;
 };
 
-/* What a wave has executed, but has yet to spend the time for. */
-struct script {
+/* What a wave has executed in run-ahead, but has yet to spend the time for. */
+struct replay_log {
     struct step *next; /* after all of it; NULL if the wave stopped */
     uint16_t ops;
     uint8_t read, written;
-    /* One for each branch and LDS instruction among them. A jump to other code ends the script. */
-    union note {
+    /* One for each branch and LDS instruction among them. A jump to other code ends the replay log.
+     */
+    union replay_entry {
         int32_t distance; /* in steps, to the one that came next */
         struct bank_cycles banks;
-    } notes[SCRIPT_NOTES];
+    } entries[REPLAY_ENTRIES];
 };
 
 struct timed_wave {
-    /* All that a wave with a script needs, kept together for prefetch.h. */
+    /* All that a wave with a replay log needs, kept together for prefetch.h. */
     _Alignas(CACHE_LINE_BYTES) struct launch *launch;
     struct simd *simd;
     struct step *step;   /* the next to be timed */
@@ -65,7 +66,7 @@ struct timed_wave {
     uint64_t vm_end, lds_end; /* of the latest operation in each queue that keeps its order */
     enum action action;
     struct wave *wave;
-    struct script script;
+    struct replay_log replay;
     struct counter counters[COUNTER_KINDS];
 
     struct memory_port port; /* wave->port leads here */
@@ -95,7 +96,7 @@ struct resident {
     uint64_t first_vgprs; /* as in its step */
     uint8_t action;       /* enum action */
     uint8_t priority;
-    bool executes; /* its script has run out */
+    bool executes; /* its replay log has run out */
 };
 
 struct simd {
@@ -169,7 +170,7 @@ void simd_issue(struct launch *launch, struct simd *simd);
 /* execute.c */
 
 /* Executes the run at the wave's step, which issues at `now`, and perhaps some that follow. The
- * wave's script must be empty. */
+ * wave's replay log must be empty. */
 void execute_from_step(struct timed_wave *timed, uint64_t now);
 /* Calls an observer's hook for the wave, if it is not NULL. */
 void observe_op(struct timed_wave *timed, const struct op *op,

@@ -1,12 +1,12 @@
-/* Runs the handlers. Thousands of waves take turns in simulated time, and their registers do not
- * fit in the host's caches. So a wave executes all it can while nobody could tell, and leaves a
- * script from which issue.c then works out the time. */
+/* Functional run-ahead with timing replay. Thousands of waves take turns in simulated time, and
+ * their registers do not fit in the host's caches. So a wave executes as far as no other wave can
+ * observe, and leaves a log from which issue.c replays the timing. */
 #include "sim/engine/accurate/engine.h"
 
 #include "sim/cache/stale.h"
 #include "sim/check/check.h"
 
-enum { MAX_SCRIPT_OPS = 1024 };
+enum { MAX_REPLAY_OPS = 1024 };
 
 static void enter(struct launch *launch, struct wave *wave)
 {
@@ -24,21 +24,21 @@ void observe_op(struct timed_wave *timed, const struct op *op,
     }
 }
 
-/* Adds to the script the steps from `first` to `last`, which have just run. Returns the next step,
- * or NULL if the wave stopped. */
+/* Adds to the replay log the steps from `first` to `last`, which have just run. Returns the next
+ * step, or NULL if the wave stopped. */
 static inline struct step *record(struct timed_wave *timed, struct step *first, struct step *last,
                                   const struct op *next)
 {
     struct launch *launch = timed->launch;
-    struct script *script = &timed->script;
+    struct replay_log *replay = &timed->replay;
 
     first->entries++;
     last[1].entries--;
-    script->ops += last + 1 - first;
+    replay->ops += last + 1 - first;
     if (!next)
         return NULL;
     if (first->action == ACTION_LDS) {
-        script->notes[script->written++].banks = launch->work.banks;
+        replay->entries[replay->written++].banks = launch->work.banks;
         launch->work.banks = (struct bank_cycles){0};
     }
     if (first->action != ACTION_BRANCH && last[1].op == next)
@@ -46,9 +46,9 @@ static inline struct step *record(struct timed_wave *timed, struct step *first, 
 
     struct step *following = step_at(next);
     if (next->code != last->op->code)
-        script->written = SCRIPT_NOTES;
+        replay->written = REPLAY_ENTRIES;
     else if (first->action == ACTION_BRANCH)
-        script->notes[script->written++].distance = (int32_t)(following - last);
+        replay->entries[replay->written++].distance = (int32_t)(following - last);
     return following;
 }
 
@@ -69,7 +69,7 @@ static inline struct step *run_together(struct timed_wave *timed, struct step *s
 static struct step *run_ahead(struct timed_wave *timed, struct step *step)
 {
     struct wave *wave = timed->wave;
-    const struct script *script = &timed->script;
+    const struct replay_log *replay = &timed->replay;
     const bool checks = timed->launch->checks;
     bool inside_run;
 
@@ -78,8 +78,8 @@ static struct step *run_ahead(struct timed_wave *timed, struct step *step)
         uint32_t length = checks ? check_op(wave, step->op, &step->plan) : step->run.length;
         inside_run = length < step->run.length;
         step = run_together(timed, step, length);
-    } while (step && (inside_run || (step->run.is_private && script->written < SCRIPT_NOTES &&
-                                     script->ops < MAX_SCRIPT_OPS)));
+    } while (step && (inside_run || (step->run.is_private && replay->written < REPLAY_ENTRIES &&
+                                     replay->ops < MAX_REPLAY_OPS)));
     return step;
 }
 
@@ -125,7 +125,7 @@ void execute_from_step(struct timed_wave *timed, uint64_t now)
     struct wave *wave = timed->wave;
     struct step *step = timed->step;
 
-    timed->script.read = timed->script.written = 0;
+    timed->replay.read = timed->replay.written = 0;
     launch->work.banks = (struct bank_cycles){0};
     if (step->run.is_private && !launch->watches_ops && !timed->late.any && !timed->windows.open &&
         !launch->accurate->hierarchy.code_may_be_stale) {
@@ -137,12 +137,12 @@ void execute_from_step(struct timed_wave *timed, uint64_t now)
             step = run_on_time(timed, step, issue);
         }
     }
-    wave->executed += timed->script.ops;
-    launch->instructions += timed->script.ops;
+    wave->executed += timed->replay.ops;
+    launch->instructions += timed->replay.ops;
     if (step)
         wave->op = step->op;
     launch->failed =
         wave->state == WAVE_FAULTED ||
         (step && wave->executed > launch->gpu->options.step_limit && wave_must_stop(wave));
-    timed->script.next = step;
+    timed->replay.next = step;
 }

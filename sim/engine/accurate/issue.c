@@ -49,7 +49,7 @@ static inline void post(struct simd *simd, uint32_t place)
     simd->ready[place] = timed->ready;
     simd->units[place] = units[timed->action];
     resident->action = (uint8_t)timed->action;
-    resident->executes = !timed->script.ops;
+    resident->executes = !timed->replay.ops;
     resident->first_vgprs = timed->step->first_vgprs;
 }
 
@@ -174,7 +174,7 @@ static inline void take_run(struct timed_wave *timed)
     if (run->salu_delay)
         timed->salu_ready = timed->ready + run->salu_delay;
     timed->ready += run->cycles;
-    timed->script.ops -= run->length;
+    timed->replay.ops -= run->length;
     timed->step += run->length - 1;
 }
 
@@ -205,11 +205,11 @@ static inline bool move_to(struct timed_wave *timed, struct step *next)
 /* NULL if the wave has stopped. */
 static inline struct step *following(struct timed_wave *timed)
 {
-    struct script *script = &timed->script;
-    if (!script->ops)
-        return script->next;
+    struct replay_log *replay = &timed->replay;
+    if (!replay->ops)
+        return replay->next;
     if (timed->step->action == ACTION_BRANCH)
-        return timed->step + script->notes[script->read++].distance;
+        return timed->step + replay->entries[replay->read++].distance;
     return timed->step + 1;
 }
 
@@ -259,7 +259,7 @@ static inline bool take_step(struct launch *launch, struct timed_wave *timed)
 
     if (step->action >= FIRST_SHARED_ACTION)
         queues_begin(timed, now);
-    if (!timed->script.ops) {
+    if (!timed->replay.ops) {
         execute_from_step(timed, now);
         if (launch->failed)
             return false;

@@ -2,8 +2,8 @@
 #ifndef SIM_ENGINE_ACCURATE_PROFILE_H
 #define SIM_ENGINE_ACCURATE_PROFILE_H
 
-#include "sim/timing/statistics.h"
 #include "sim/gpu.h"
+#include "sim/timing/statistics.h"
 
 /* Zeroed, it is empty. */
 struct profiles {

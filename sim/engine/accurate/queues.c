@@ -109,7 +109,7 @@ static struct outcome queue_lds(struct timed_wave *timed, uint64_t now)
     const bool gds = timed->action == ACTION_GDS;
     const uint32_t port_cycles = timed->step->run.busy;
     const struct bank_cycles banks = timed->action == ACTION_LDS
-                                         ? timed->script.notes[timed->script.read++].banks
+                                         ? timed->replay.entries[timed->replay.read++].banks
                                          : launch->work.banks;
 
     struct server *port = &timed->simd->cu->lds_ports[timed->simd->index / 2];

@@ -5,7 +5,7 @@
 /* A wave gives way to the others of its group this often, in case it spins on one of them. */
 enum { STEPS_PER_TURN = 1 << 16 };
 
-struct launch {
+struct fast_launch {
     const struct workload *workload;
     uint64_t batch; /* streams that a worker claims at once */
     struct worker *workers;
@@ -16,7 +16,7 @@ struct launch {
 };
 
 struct worker {
-    _Alignas(CACHE_LINE_BYTES) struct launch *launch;
+    _Alignas(CACHE_LINE_BYTES) struct fast_launch *launch;
     struct group *group;
     struct stream stream;
     struct gpu_counts counts;
@@ -99,7 +99,7 @@ static bool run_stream(struct worker *worker, uint64_t index)
     return true;
 }
 
-static void note_fault(struct launch *launch, uint64_t stream)
+static void note_fault(struct fast_launch *launch, uint64_t stream)
 {
     uint64_t first = launch->first_faulted_stream;
     while (stream < first &&
@@ -109,7 +109,7 @@ static void note_fault(struct launch *launch, uint64_t stream)
 
 static void work(void *context, uint64_t number)
 {
-    struct launch *launch = context;
+    struct fast_launch *launch = context;
     struct worker *worker = &launch->workers[number];
     const uint64_t count = launch->workload->stream_count;
 
@@ -126,9 +126,9 @@ static void work(void *context, uint64_t number)
 bool fast_run(struct gpu *gpu, const struct workload *workload, struct error *error)
 {
     const uint32_t count = (uint32_t)CLAMP(workload->stream_count, 1, gpu->options.threads);
-    struct launch launch = {.workload = workload,
-                            .batch = CLAMP(workload->stream_count / count / 256, 1, 64),
-                            .first_faulted_stream = UINT64_MAX};
+    struct fast_launch launch = {.workload = workload,
+                                 .batch = CLAMP(workload->stream_count / count / 256, 1, 64),
+                                 .first_faulted_stream = UINT64_MAX};
     struct arena arena = {0};
     struct worker *workers = arena_array(&arena, struct worker, count);
 
