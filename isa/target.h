@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "isa/tile_config.h"
 #include "util/error.h"
 
 enum { WAVE_LANES = 64, SIMDS_PER_CU = 4 };
@@ -52,6 +53,9 @@ struct target {
     enum dram_kind dram;
     uint32_t f64_rate;        /* f64 FMA runs at 1/f64_rate of the f32 rate */
     uint32_t volatile_mtypes; /* gfx7/8: bit n is set if MTYPE n marks cache lines volatile */
+
+    uint32_t render_backends;
+    struct tile_config tiling;
 };
 
 /* The chips that `gcnsim list gpus` shows; NULL past the last. */

@@ -1,37 +1,55 @@
 #include "driver/scene/fill.h"
 
-#include <string.h>
-
-#include "util/bits.h"
 #include "util/parallel.h"
 
-enum { BAND_BYTES = 1 << 17 };
+enum { BAND_ROWS = 64, BAND_BYTES = 1 << 17 };
 
 struct fill {
-    uint8_t *first_row;
-    size_t row_bytes, used_bytes;
-    uint32_t rows, band_rows;
+    struct surface_rows rows; /* every plain row is the same one */
+    uint64_t size;
 };
 
-static void copy_first_row(void *context, uint64_t band)
+static void fill_rows(void *context, uint64_t band)
+{
+    struct surface_rows rows = ((const struct fill *)context)->rows;
+
+    rows.first_row = band * BAND_ROWS;
+    rows.row_count = MIN(rows.row_count - rows.first_row, BAND_ROWS);
+    surface_tile(&rows);
+}
+
+static void fill_bytes(void *context, uint64_t band)
 {
     const struct fill *fill = context;
-    const size_t start = 1 + band * fill->band_rows;
 
-    for (size_t y = start; y < MIN(start + fill->band_rows, fill->rows); y++)
-        memcpy(fill->first_row + y * fill->row_bytes, fill->first_row, fill->used_bytes);
+    memcpy(fill->rows.tiled + band * BAND_BYTES, fill->rows.plain,
+           MIN(fill->size - band * BAND_BYTES, BAND_BYTES));
 }
 
 /* Most of the time goes to the first touch of each page, which threads can share. */
-void fill_surface(struct gpu *gpu, const struct surface *surface, const struct rectangle *area,
-                  const void *pixel)
+bool fill_surface(struct gpu *gpu, const struct surface *surface, const struct rectangle *area,
+                  bool is_whole, const void *pixel, struct error *error)
 {
-    uint8_t *first_row = memory_bytes(&gpu->memory, surface->address, surface->row_bytes);
+    const uint32_t bytes = surface->element_bytes;
+    struct surface_layout layout;
+    struct arena arena = {0};
 
-    for (int32_t x = 0; x < area->right; x++)
-        memcpy(first_row + (size_t)x * surface->pixel_bytes, pixel, surface->pixel_bytes);
+    if (!surface_lay_out(&gpu->options.target, surface, &layout, error))
+        return false;
+    is_whole &= is_power_of_two(bytes) && !surface->last_level && surface->depth == 1;
 
-    struct fill fill = {first_row, surface->row_bytes, (size_t)area->right * surface->pixel_bytes,
-                        (uint32_t)area->bottom, BAND_BYTES / (surface->row_bytes + 1) + 1};
-    parallel_for(gpu->options.threads, divide_up(fill.rows, fill.band_rows), copy_first_row, &fill);
+    const size_t length = is_whole ? MIN(layout.size, BAND_BYTES) : (size_t)area->right * bytes;
+    struct fill fill = {{&layout, memory_bytes(&gpu->memory, layout.address, layout.size), bytes,
+                         surface->view_level, .row_count = area->bottom, .width = area->right,
+                         .plain = arena_alloc(&arena, length + bytes)},
+                        layout.size};
+    memcpy(fill.rows.plain, pixel, bytes);
+    for (size_t done = bytes; done < length; done *= 2)
+        memcpy(fill.rows.plain + done, fill.rows.plain, MIN(done, length - done));
+    if (is_whole)
+        parallel_for(gpu->options.threads, divide_up(layout.size, BAND_BYTES), fill_bytes, &fill);
+    else
+        parallel_for(gpu->options.threads, divide_up(area->bottom, BAND_ROWS), fill_rows, &fill);
+    arena_free(&arena);
+    return true;
 }

@@ -2,40 +2,60 @@
 #ifndef SIM_GRAPHICS_SURFACE_H
 #define SIM_GRAPHICS_SURFACE_H
 
+#include "isa/surface.h"
+#include "sim/gpu.h"
 #include "sim/graphics/quad.h"
 
-/* A struct surface in the host's memory. Pixels up to `width` and `height` are known to exist. */
+/* One level of a surface in the host's memory, with the terms of each pixel's offset. */
 struct mapped_surface {
     uint8_t *bytes; /* NULL if the draw does not use it */
-    size_t pixel_bytes, row_bytes;
-    uint32_t width, height;
+    const uint32_t *columns, *rows, *layers;
+    uint32_t xor_mask;
+    uint32_t last_layer; /* a quad beyond it draws there */
+    /* A quad is two pairs of dwords, `pair_stride` bytes apart, if it starts before these. */
+    uint32_t pairs_right, pairs_bottom, pair_stride;
 };
+
+/* Maps the pixels up to `width` and `height` of the view's level, in each layer from the view's
+ * first. Fails unless memory holds them all. `name` is for messages. */
+bool surface_map(struct arena *arena, const struct gpu *gpu, const struct surface *surface,
+                 uint32_t width, uint32_t height, const char *name, struct mapped_surface *mapped,
+                 struct error *error);
 
 static inline uint8_t *surface_pixel(const struct mapped_surface *surface, struct quad quad,
                                      uint32_t pixel)
 {
-    return surface->bytes + (quad.y + pixel / 2) * surface->row_bytes +
-           (quad.x + pixel % 2) * surface->pixel_bytes;
+    uint32_t offset = surface->rows[quad.y + pixel / 2];
+    uint32_t column = surface->columns[quad.x + pixel % 2];
+
+    if (quad.layer) {
+        uint32_t layer = surface->layers[MIN(quad.layer, surface->last_layer)];
+        offset = surface_combine(offset, layer, surface->xor_mask);
+    }
+    return surface->bytes + surface_combine(offset, column, surface->xor_mask);
 }
 
-/* Whether the quad is two pairs of whole dwords. */
 static inline bool surface_has_pairs(const struct mapped_surface *surface, struct quad quad,
                                      uint32_t bytes)
 {
-    return bytes == 4 && surface->pixel_bytes == 4 && quad.x + 1u < surface->width &&
-           quad.y + 1u < surface->height;
+    return bytes == 4 && quad.x < surface->pairs_right && quad.y < surface->pairs_bottom;
+}
+
+static inline int4 load_pairs(const uint8_t *top, size_t stride)
+{
+    uint64_t upper, lower;
+
+    memcpy(&upper, top, sizeof upper);
+    memcpy(&lower, top + stride, sizeof lower);
+    return (int4)(uint64_t __attribute__((vector_size(16)))){upper, lower};
 }
 
 /* Pixels of up to four bytes, zero-extended. Only the covered ones are meaningful. */
-static inline int4 surface_load(const struct mapped_surface *surface, struct quad quad,
-                                uint32_t bytes)
+INLINE int4 surface_load(const struct mapped_surface *surface, struct quad quad, uint32_t bytes)
 {
-    if (surface_has_pairs(surface, quad, bytes)) {
-        uint64_t top, bottom;
-        memcpy(&top, surface_pixel(surface, quad, 0), sizeof top);
-        memcpy(&bottom, surface_pixel(surface, quad, 2), sizeof bottom);
-        return (int4)(uint64_t __attribute__((vector_size(16)))){top, bottom};
-    }
+    if (surface_has_pairs(surface, quad, bytes))
+        return load_pairs(surface_pixel(surface, quad, 0), surface->pair_stride);
+
     int4 values = {0};
     foreach_bit (pixel, quad.covered) {
         int32_t value = 0;
@@ -47,17 +67,16 @@ static inline int4 surface_load(const struct mapped_surface *surface, struct qua
 
 /* Changes only the covered pixels. It reads no more than it must: a fresh page that is read first
  * faults twice, and the second time interrupts the other threads. */
-static inline void surface_store(const struct mapped_surface *surface, struct quad quad,
-                                 uint32_t bytes, int4 values)
+INLINE void surface_store(const struct mapped_surface *surface, struct quad quad, uint32_t bytes,
+                          int4 values)
 {
     if (surface_has_pairs(surface, quad, bytes)) {
-        int4 merged = values;
+        uint8_t *top = surface_pixel(surface, quad, 0), *bottom = top + surface->pair_stride;
         if (quad.covered != QUAD_FULL)
-            merged =
-                choose_int(quad_mask(quad.covered), values, surface_load(surface, quad, bytes));
-        uint8_t *top = surface_pixel(surface, quad, 0), *bottom = top + surface->row_bytes;
-        memcpy(top, &merged, sizeof merged / 2);
-        memcpy(bottom, (const char *)&merged + sizeof merged / 2, sizeof merged / 2);
+            values =
+                choose_int(quad_mask(quad.covered), values, load_pairs(top, surface->pair_stride));
+        memcpy(top, &values, sizeof values / 2);
+        memcpy(bottom, (const char *)&values + sizeof values / 2, sizeof values / 2);
         return;
     }
     foreach_bit (pixel, quad.covered) {

@@ -1,0 +1,78 @@
+#include "sim/graphics/surface.h"
+
+static uint32_t *axis_terms(struct arena *arena, const struct surface_layout *layout,
+                            uint32_t level, enum surface_axis axis, uint32_t count)
+{
+    uint32_t *terms = arena_array(arena, uint32_t, align_up(count, 16));
+
+    surface_terms(layout, level, axis, count, terms);
+    return terms;
+}
+
+/* The furthest block that any of the terms reaches. */
+static uint64_t reach(const uint32_t *terms, uint32_t count, uint32_t xor_mask)
+{
+    uint32_t furthest = 0;
+
+    for (uint32_t n = 0; n < count; n++)
+        furthest = MAX(furthest, terms[n] & ~xor_mask);
+    return furthest;
+}
+
+/* The rows take in the first layer's term, and the layers are what turns that into their own. */
+static void map_terms(struct arena *arena, const struct surface *surface,
+                      const struct surface_layout *layout, uint32_t width, uint32_t height,
+                      struct mapped_surface *mapped)
+{
+    const uint32_t level = surface->view_level, mask = surface_pattern(layout, level)->xor_mask;
+    const uint32_t last_layer = surface_extent(surface, level, SURFACE_Z) - 1 - surface->view_layer;
+    const uint32_t first = surface_term(layout, level, SURFACE_Z, surface->view_layer);
+    uint32_t *columns = axis_terms(arena, layout, level, SURFACE_X, width);
+    uint32_t *rows = axis_terms(arena, layout, level, SURFACE_Y, height);
+    uint32_t *layers = arena_array(arena, uint32_t, last_layer + 1);
+
+    *mapped = (struct mapped_surface){NULL, columns, rows, layers, mask, last_layer};
+    if (surface->element_bytes == 4 && columns[1] == 4) {
+        mapped->pairs_right = width - 1;
+        mapped->pairs_bottom = height - 1;
+        mapped->pair_stride = rows[1];
+    }
+    for (uint32_t y = 0; y < height; y++)
+        rows[y] = surface_combine(rows[y], first, mask);
+    for (uint32_t n = 1; n <= last_layer; n++) {
+        uint32_t term = surface_term(layout, level, SURFACE_Z, surface->view_layer + n);
+        layers[n] = (term - (first & ~mask)) ^ (first & mask);
+    }
+}
+
+/* Offsets within a layer of thick tiles may go down as well as up, so the rows' reach is measured
+ * from the first layer's term. */
+static uint64_t bytes_reached(const struct mapped_surface *mapped, uint32_t width, uint32_t height,
+                              uint32_t element_bytes)
+{
+    const uint32_t mask = mapped->xor_mask;
+
+    return reach(mapped->columns, width, mask) + reach(mapped->rows, height, mask) +
+           reach(mapped->layers, mapped->last_layer + 1, mask) + (mask ? mask + 1 : element_bytes);
+}
+
+bool surface_map(struct arena *arena, const struct gpu *gpu, const struct surface *surface,
+                 uint32_t width, uint32_t height, const char *name, struct mapped_surface *mapped,
+                 struct error *error)
+{
+    struct surface_layout layout;
+
+    if (surface->view_level > surface->last_level ||
+        surface->view_layer >= surface_extent(surface, surface->view_level, SURFACE_Z))
+        return fail(error, STATUS_FAULT, "the %s target has no level %u with a layer %u", name,
+                    surface->view_level, surface->view_layer);
+    if (!surface_lay_out(&gpu->options.target, surface, &layout, error))
+        return fail_in(error, "the %s target", name);
+    map_terms(arena, surface, &layout, width, height, mapped);
+
+    uint64_t size = bytes_reached(mapped, width, height, surface->element_bytes);
+    mapped->bytes = size <= UINT32_MAX ? memory_bytes(&gpu->memory, layout.address, size) : NULL;
+    return mapped->bytes ||
+           fail(error, STATUS_FAULT, "the %s target does not hold the draw's %ux%u pixels", name,
+                width, height);
+}
