@@ -53,14 +53,26 @@ struct image_descriptor image_descriptor_unpack(enum gfx_level gfx, const uint32
         .type = get_bits(words[3], 31, 28),
         .pitch = get_bits(words[4], gfx == GFX9 ? 28 : 26, 13) + 1,
         .base_layer = get_bits(words[5], 12, 0),
+        .tiling = get_bits(words[3], 24, 20),
     };
     descriptor_unpack_select(words[3], image.select);
     image.depth = (get_bits(words[4], 12, 0) + 1) * depth_unit(gfx, image.type);
+    if (gfx >= GFX8) {
+        image.is_compressed = get_bit(words[6], 21);
+        image.alpha_is_on_msb = get_bit(words[6], 22);
+        image.meta_address = (uint64_t)words[7] * IMAGE_ALIGNMENT;
+    }
     if (gfx == GFX9) {
         image.nv = get_bit(words[1], 30);
+        image.border_swizzle = get_bits(words[4], 31, 29);
+        image.meta_address |= (uint64_t)get_bits(words[5], 24, 17) << 40;
+        image.meta_pipe_aligned = get_bit(words[5], 26);
+        image.meta_rb_aligned = get_bit(words[5], 27);
+        image.max_mip = get_bits(words[5], 31, 28);
         image.last_layer = image.depth - 1;
     } else {
         image.mtype = get_bits(words[1], 31, 30) | get_bit(words[3], 26) << 2;
+        image.pow2_pad = get_bit(words[3], 25);
         image.last_layer = get_bits(words[5], 25, 13);
     }
     return image;
@@ -76,17 +88,24 @@ void image_descriptor_pack(enum gfx_level gfx, const struct image_descriptor *im
                put_bits(image->format.data, 25, 20) | put_bits(image->format.number, 29, 26);
     words[2] = put_bits(image->width - 1, 13, 0) | put_bits(image->height - 1, 27, 14);
     words[3] = pack_select(image->select) | put_bits(image->base_level, 15, 12) |
-               put_bits(image->last_level, 19, 16) | put_bits(image->type, 31, 28);
-    words[4] = put_bits(image->depth / depth_unit(gfx, image->type) - 1, 12, 0) |
-               put_bits(MAX(image->pitch, image->width) - 1, gfx == GFX9 ? 28 : 26, 13);
+               put_bits(image->last_level, 19, 16) | put_bits(image->tiling, 24, 20) |
+               put_bits(image->type, 31, 28);
+    words[4] =
+        put_bits(image->depth / depth_unit(gfx, image->type) - 1, 12, 0) |
+        put_bits((image->pitch ? image->pitch : image->width) - 1, gfx == GFX9 ? 28 : 26, 13);
     words[5] = put_bits(image->base_layer, 12, 0);
-    words[6] = words[7] = 0;
+    words[6] = put_bits(image->is_compressed, 21, 21) | put_bits(image->alpha_is_on_msb, 22, 22);
+    words[7] = (uint32_t)(image->meta_address / IMAGE_ALIGNMENT);
     if (gfx == GFX9) {
         words[1] |= put_bits(image->nv, 30, 30);
-        words[5] |= put_bits(image->last_level, 31, 28);
+        words[4] |= put_bits(image->border_swizzle, 31, 29);
+        words[5] |= put_bits(image->meta_address >> 40, 24, 17) |
+                    put_bits(image->meta_pipe_aligned, 26, 26) |
+                    put_bits(image->meta_rb_aligned, 27, 27) |
+                    put_bits(MAX(image->max_mip, image->last_level), 31, 28);
     } else {
         words[1] |= put_bits(image->mtype, 31, 30);
-        words[3] |= put_bits(image->mtype >> 2, 26, 26);
+        words[3] |= put_bits(image->pow2_pad, 25, 25) | put_bits(image->mtype >> 2, 26, 26);
         words[5] |= put_bits(image->last_layer, 25, 13);
     }
 }
@@ -128,28 +147,37 @@ void sampler_descriptor_pack(const struct sampler_descriptor *sampler, uint32_t 
     words[3] = put_bits(sampler->border, 31, 30);
 }
 
-void image_levels(const struct image_descriptor *image, uint32_t count, struct image_level *levels)
+struct surface image_surface(enum gfx_level gfx, const struct image_descriptor *image)
 {
-    uint32_t pitch = MAX(image->pitch, image->width), texel_bytes = format_bytes(image->format);
-    uint64_t offset = 0;
+    const struct format_layout *format = format_layout(image->format.data);
+    bool has_samples = image->type >= IMAGE_2D_MSAA;
 
-    for (uint32_t n = 0; n < count; n++) {
-        struct image_level *level = &levels[n];
-        level->offset = offset;
-        level->width = MAX(image->width >> n, 1);
-        level->height = MAX(image->height >> n, 1);
-        level->depth = MAX(image->type == IMAGE_3D ? image->depth >> n : image->depth, 1);
-        level->row_bytes = MAX(pitch >> n, 1) * texel_bytes;
-        level->slice_bytes = (uint64_t)level->row_bytes * level->height;
-        offset += level->slice_bytes * level->depth;
-    }
+    return (struct surface){
+        .address = image->address,
+        .width = image->width,
+        .height = image->height,
+        .depth = image->depth,
+        .pitch = gfx == GFX9 ? image->pitch : divide_up(image->pitch, 1u << format->block_log2[0]),
+        .element_bytes = format->bytes,
+        .element_log2 = {format->block_log2[0], format->block_log2[1]},
+        .last_level = has_samples ? 0 : MAX(image->last_level, image->max_mip),
+        .samples_log2 = has_samples ? image->last_level : 0,
+        .tiling = image->tiling,
+        .is_3d = image->type == IMAGE_3D,
+        .pow2_pad = image->pow2_pad,
+    };
 }
 
-struct image_level image_level(const struct image_descriptor *image, uint32_t level)
+void image_describe_surface(enum gfx_level gfx, const struct surface *surface,
+                            struct image_descriptor *image)
 {
-    struct image_level levels[MAX_IMAGE_LEVELS + 1];
-
-    level = MIN(level, MAX_IMAGE_LEVELS);
-    image_levels(image, level + 1, levels);
-    return levels[level];
+    image->address = surface->address;
+    image->width = surface->width;
+    image->height = surface->height;
+    image->depth = surface->depth;
+    image->pitch = surface->pitch << (gfx == GFX9 ? 0 : surface->element_log2[0]);
+    image->last_layer = surface->depth - 1;
+    image->last_level = MAX(surface->last_level, surface->samples_log2);
+    image->tiling = surface->tiling;
+    image->pow2_pad = surface->pow2_pad;
 }

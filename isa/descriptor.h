@@ -4,7 +4,7 @@
 #define ISA_DESCRIPTOR_H
 
 #include "isa/format.h"
-#include "isa/target.h"
+#include "isa/surface.h"
 #include "util/bits.h"
 
 enum { BUFFER_DESCRIPTOR_DWORDS = 4, IMAGE_DESCRIPTOR_DWORDS = 8, SAMPLER_DESCRIPTOR_DWORDS = 4 };
@@ -13,7 +13,6 @@ enum {
     IMAGE_ALIGNMENT = 256,
     MAX_IMAGE_SIZE = 16384,
     MAX_IMAGE_DEPTH = 8192,
-    MAX_IMAGE_LEVELS = 16,
     CUBE_FACES = 6,
     LOD_FRACTION_BITS = 8,
     LOD_ONE = 1 << LOD_FRACTION_BITS,
@@ -45,20 +44,39 @@ enum image_type {
     IMAGE_2D_MSAA_ARRAY,
 };
 
+/* For each channel of a texel, the component of the border colour that it takes. */
+enum border_swizzle {
+    BORDER_XYZW,
+    BORDER_XWYZ,
+    BORDER_WZYX,
+    BORDER_WXYZ,
+    BORDER_ZYXW,
+    BORDER_YXWZ
+};
+
 /* Sizes are those of level 0, whatever the base level, and are at least 1. */
 struct image_descriptor {
     uint64_t address;
     uint32_t width, height;
-    uint32_t depth;                  /* slices or layers, counting each face of a cube */
-    uint32_t pitch;                  /* texels from row to row; packing takes 0 for the width */
+    uint32_t depth; /* slices or layers, counting each face of a cube */
+    uint32_t pitch; /* in texels, but on gfx9 EPITCH + 1; packing takes 0 for the width */
     uint32_t base_layer, last_layer; /* on gfx9 a view always ends at depth - 1 */
-    uint32_t base_level, last_level;
+    uint32_t base_level, last_level; /* with several samples, the last is log2 of their count */
+    uint32_t max_mip; /* gfx9: the image's last level; packing takes at least the view's */
     uint32_t min_lod; /* in units of 1 / LOD_ONE */
     enum image_type type;
     struct element_format format;
     uint8_t select[4];
     uint8_t mtype;
     bool nv;
+    uint8_t tiling;         /* as in struct surface */
+    bool pow2_pad;          /* before gfx9 */
+    uint8_t border_swizzle; /* gfx9: enum border_swizzle */
+
+    /* From gfx8. The metadata is DCC, HTILE or CMASK. */
+    bool is_compressed, alpha_is_on_msb;
+    bool meta_pipe_aligned, meta_rb_aligned; /* gfx9 */
+    uint64_t meta_address;
 };
 
 enum wrap_mode {
@@ -103,14 +121,6 @@ struct sampler_descriptor {
     bool truncate; /* point sampling takes coordinates as they are, not rounded to 1/256 texel */
 };
 
-/* Where one level of an image lies. */
-struct image_level {
-    uint64_t offset; /* from the image's address */
-    uint32_t width, height, depth;
-    uint32_t row_bytes;
-    uint64_t slice_bytes;
-};
-
 static inline void descriptor_unpack_select(uint32_t word, uint8_t select[4])
 {
 #pragma GCC unroll 4 /* so that a caller's descriptor can stay in registers */
@@ -148,10 +158,11 @@ void image_descriptor_pack(enum gfx_level gfx, const struct image_descriptor *im
 struct sampler_descriptor sampler_descriptor_unpack(const uint32_t words[4]);
 void sampler_descriptor_pack(const struct sampler_descriptor *sampler, uint32_t words[4]);
 
-/* Images are linear: level follows level, each with all of its slices or layers, and the only
- * padding is level 0's pitch, which halves like the width. The offset of the level after the last
- * is the image's size. */
-struct image_level image_level(const struct image_descriptor *image, uint32_t level);
-void image_levels(const struct image_descriptor *image, uint32_t count, struct image_level *levels);
+/* The whole mip chain. The format must be supported. */
+struct surface image_surface(enum gfx_level gfx, const struct image_descriptor *image);
+
+/* The reverse: sets the address, the sizes, the levels and the tiling, for a view of everything. */
+void image_describe_surface(enum gfx_level gfx, const struct surface *surface,
+                            struct image_descriptor *image);
 
 #endif

@@ -65,6 +65,7 @@ struct element_format {
 struct format_layout {
     uint8_t bytes, channels; /* zero for a format that is invalid or not supported */
     uint8_t bits[4];
+    uint8_t block_log2[2]; /* the texels across and down an element, where it has several */
 };
 
 const struct format_layout *format_layout(enum data_format data);

@@ -17,9 +17,11 @@ enum { MAX_IMAGE_LEVELS = 16 };
 /* SURFACE_Z counts the layers of an array, or the slices of a volume. */
 enum surface_axis { SURFACE_X, SURFACE_Y, SURFACE_Z, SURFACE_SAMPLE, SURFACE_AXES };
 
-/* Entries that mean the same in the tile mode table of every chip before gfx9. */
+/* Entries of the tile mode table, which every chip before gfx9 has in these places. */
 enum {
     TILING_DEPTH_2D = 0,
+    TILING_DEPTH_1D_GFX6 = 4,
+    TILING_DEPTH_1D = 5,
     TILING_LINEAR_ALIGNED = 8,
     TILING_DISPLAY_1D = 9,
     TILING_DISPLAY_2D = 10, /* gfx6 has one for each size: 10, 11 and 12 */
@@ -90,9 +92,10 @@ enum {
 /* The order of elements within a block. A linear surface has blocks of one element. */
 struct surface_pattern {
     uint32_t nibbles[SURFACE_AXES][PATTERN_NIBBLES][16]; /* to be XORed */
-    uint32_t block_log2[SURFACE_AXES];                                /* in elements */
-    uint32_t xor_mask; /* the bits of an offset that do not add */
-    /* The pipe and the bank start at the swizzle, and turn from each layer of blocks to the next. */
+    uint32_t block_log2[SURFACE_AXES];                   /* in elements */
+    uint32_t xor_mask;                                   /* the bits of an offset that do not add */
+    /* The pipe and the bank start at the swizzle, and turn from each layer of blocks to the next.
+     */
     struct surface_rotation {
         uint32_t start, step, mask;
     } rotations[2];
@@ -150,8 +153,14 @@ static inline const struct surface_pattern *surface_pattern(const struct surface
     return &layout->patterns[layout->levels[level].pattern];
 }
 
-/* For scalars and for vectors. */
+/* These two are for scalars and for vectors. */
 #define surface_combine(a, b, xor_mask) (((a) + ((b) & ~(xor_mask))) ^ ((b) & (xor_mask)))
+
+#define surface_finish_z(term, blocks, pattern, level)                         \
+    surface_combine((term) ^ SURFACE_ROTATE((pattern)->rotations[0], blocks) ^ \
+                        SURFACE_ROTATE((pattern)->rotations[1], blocks),       \
+                    (level)->offset, (pattern)->xor_mask)
+#define SURFACE_ROTATE(by, blocks) (((by).start + (blocks) * (by).step) & (by).mask)
 
 /* One coordinate's share of an offset. That of SURFACE_Z includes the level's own. */
 uint32_t surface_term(const struct surface_layout *layout, uint32_t level, enum surface_axis axis,

@@ -3,6 +3,7 @@
 #include "sim/check/check.h"
 #include "sim/core/code_cache.h"
 #include "sim/core/gws.h"
+#include "sim/core/image_view.h"
 #include "sim/engine/accurate/accurate.h"
 #include "sim/engine/fast/fast.h"
 #include "util/parallel.h"
@@ -45,6 +46,7 @@ struct gpu *gpu_create(const struct gpu_options *options, struct error *error)
     gpu->code_cache = code_cache_create(gpu);
     gpu->gds = arena_alloc(&gpu->arena, GDS_BYTES + CACHE_LINE_BYTES);
     gpu->gws = arena_new(&gpu->arena, struct gws);
+    gpu->image_views = image_views_create(&gpu->arena);
     if (!chosen.fast) {
         gpu->checker = chosen.no_checkers ? NULL : checker_create();
         gpu->accurate = accurate_create(gpu);
@@ -114,6 +116,7 @@ bool gpu_run(struct gpu *gpu, const struct workload *workload, struct error *err
     if (shader->lds_bytes > lds_limit)
         return fail(error, STATUS_BAD_INPUT, "a workgroup needs %u bytes of LDS; %s allows %u",
                     shader->lds_bytes, gpu->options.target.name, lds_limit);
+    image_views_trim(gpu->image_views);
     if (gpu->options.executor.run)
         return gpu->options.executor.run(gpu->options.executor.context, gpu, &resolved, error);
     return gpu_run_engine(gpu, &resolved, error);

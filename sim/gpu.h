@@ -13,6 +13,7 @@ struct checker;
 struct code_cache;
 struct gpu;
 struct gws;
+struct image_views;
 struct observer;
 struct workload;
 
@@ -61,6 +62,7 @@ struct gpu {
     struct checker *checker;   /* NULL with the fast engine or without checkers */
     uint8_t *gds;
     struct gws *gws;
+    struct image_views *image_views;
     uint64_t scratch_address, scratch_size;
     struct arena arena;
 };
@@ -81,6 +83,7 @@ struct shader_state {
     uint32_t lds_bytes;     /* per workgroup; rounded up to the chip's granule */
     uint32_t scratch_bytes; /* per lane, as given to gpu_reserve_scratch */
     uint32_t default_mtype; /* SH_MEM_CONFIG: the type of FLAT and scalar pointer accesses */
+    uint64_t border_colors; /* TA_BC_BASE_ADDR: the address of the table, or 0 */
     bool is_hsa;            /* launched as OpenCL's kernels are, which may store padding */
     enum code_use use;
 };

@@ -152,6 +152,23 @@ INLINE vu32 vu32_gather(const void *base, vi32 offsets, vmask mask)
 #endif
 }
 
+/* The entry of the table that the low four bits of each lane name. */
+INLINE vu32 vu32_lookup(const uint32_t table[16], vu32 index)
+{
+#if defined(VECTOR_AVX512)
+    return (vu32)_mm512_permutexvar_epi32((host_integers)index, (host_integers)vu32_load(table));
+#elif defined(VECTOR_AVX2)
+    return (vu32)_mm256_blendv_ps(
+        _mm256_permutevar8x32_ps((vf32)vu32_load(table), (host_integers)index),
+        _mm256_permutevar8x32_ps((vf32)vu32_load(table + 8), (host_integers)index),
+        (vf32)(index << 28));
+#else
+    for (int i = 0; i < VECTOR_LANES; i++)
+        index[i] = table[index[i] % 16];
+    return index;
+#endif
+}
+
 /* Each lane takes the lane of its own four that the low two bits of `choice` name. */
 INLINE vu32 vu32_permute_quads(vu32 x, vu32 choice)
 {

@@ -25,6 +25,7 @@ struct raw_state *state_create(struct arena *arena, const struct settings *setti
 
     state->rsrc1 = rsrc1_pack(VGPR_HARDWARE_COUNT, SGPR_VCC + 2, mode);
     state->rsrc2 = field_put(MAX_USER_SGPRS, RSRC2_USER_SGPRS);
+    state->version = 1;
     state->lds_bytes = target_lds_limit(target);
     if (kernel) {
         state->stage = kernel->stage;
@@ -138,6 +139,7 @@ bool state_run(struct job_run *run, const struct raw_state *state, struct raw_re
 {
     uint32_t mapped = 0;
 
+    run->device->gpu->options.target.tiling.mode_0_is_packed = state->version == 1;
     while (mapped < state->memory.count && map_range(run, &state->memory.items[mapped], error))
         mapped++;
     bool ran = mapped == state->memory.count && run_code(run, state, result, error);

@@ -16,6 +16,7 @@ struct mapped_range {
 };
 
 struct raw_state {
+    uint32_t version; /* of the file */
     enum stage stage;
     uint64_t entry; /* in the image */
     uint32_t rsrc1, rsrc2;

@@ -7,7 +7,7 @@
 #include "util/number.h"
 #include "util/text.h"
 
-enum { STATE_VERSION = 1 };
+enum { STATE_VERSION = 2 }; /* version 1 takes tiling 0 for packed rows */
 
 struct state_reader {
     struct arena *arena;
@@ -151,9 +151,11 @@ static bool read_root(const struct state_reader *reader, json_t *root, struct er
     const char *stage = NULL;
     json_error_t problem;
 
-    if (version && json_integer_value(version) != STATE_VERSION)
-        return fail(error, STATUS_UNSUPPORTED, "only version %d of the state file is supported",
-                    STATE_VERSION);
+    if (version && (json_integer_value(version) < 1 || json_integer_value(version) > STATE_VERSION))
+        return fail(error, STATUS_UNSUPPORTED,
+                    "only versions 1 to %d of the state file are supported", STATE_VERSION);
+    if (version)
+        reader->state->version = json_integer_value(version);
     if (json_unpack_ex(root, &problem, JSON_STRICT, "{s?o, s?s, s?o, s?o, s?o, s?o, s?o, s?o, s?o}",
                        "version", &unused, "stage", &stage, "entry", &unused, "rsrc1", &unused,
                        "rsrc2", &unused, "registers", &registers, "memory", &memory, "lds", &lds,
@@ -241,7 +243,7 @@ json_t *state_dump(struct arena *arena, const struct raw_state *state,
         registers->present[place] |= state->registers.present[place];
     foreach_bit (target, result->exported)
         json_array_append_new(exports, dump_export(target, &result->exports[target]));
-    return json_pack("{s:i, s:s, s:o, s:o, s:o, s:o}", "version", STATE_VERSION, "stage",
+    return json_pack("{s:i, s:s, s:o, s:o, s:o, s:o}", "version", state->version, "stage",
                      stage_name(state->stage), "rsrc1", json_sprintf("0x%08x", state->rsrc1),
                      "rsrc2", json_sprintf("0x%08x", state->rsrc2), "registers",
                      registers_dump(arena, registers, gfx), "exports", exports);

@@ -4,8 +4,8 @@
 
 #include "sim/graphics/draw.h"
 
-/* The area starts at the surface's corner. */
-void fill_surface(struct gpu *gpu, const struct surface *surface, const struct rectangle *area,
-                  const void *pixel);
+/* The area starts at the surface's corner. If it `is_whole`, the padding may be filled too. */
+bool fill_surface(struct gpu *gpu, const struct surface *surface, const struct rectangle *area,
+                  bool is_whole, const void *pixel, struct error *error);
 
 #endif

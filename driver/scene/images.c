@@ -3,7 +3,7 @@
 #include "util/pages.h"
 #include "util/parallel.h"
 
-/* A multiple of the height of every block that we choose, so that bands share no memory. */
+/* Most blocks divide this, and a band of them is then one piece of memory. */
 enum { BAND_ROWS = 256 };
 
 struct surface plain_surface(const struct scene_buffer *buffer)
@@ -178,7 +178,8 @@ static void untile_output(const struct runner *runner, const struct scene_buffer
     const struct rectangle *region = &runner->run->options.region;
     struct slice_copy copy = {
         whole_slice(runner, &image->surface, &image->layout, 0, plain_bytes(runner, placement)),
-        .discards = !image->surface.last_level && !image->layout.levels[0].split_stride};
+        .discards = !image->surface.last_level && !image->layout.levels[0].split_stride &&
+                    BAND_ROWS >> image->layout.patterns[0].block_log2[SURFACE_Y]};
 
     if (buffer == runner->scene->picture && region->right > region->left) {
         uint32_t bottom = CLAMP(region->bottom, 0, (int32_t)copy.rows.row_count);
@@ -216,7 +217,7 @@ static bool create_image(struct runner *runner, const struct scene_buffer *buffe
         return false;
 
     uint64_t size = align_up(layout->size, layout->alignment);
-    if (buffer->type->has_depth && buffer->type->has_stencil)
+    if (has_stencil_plane(buffer))
         image->stencil_offset = size;
     image->allocation =
         memory_allocate(runner->memory, image->stencil_offset + size + layout->alignment,
@@ -280,28 +281,25 @@ struct surface runner_stencil(const struct runner *runner, const struct scene_bu
     stencil.element_bytes = 1;
     if (target->gfx == GFX9) {
         stencil.pitch = 0;
-        stencil.pitch = surface_lay_out(target, &stencil, &layout, runner->error) ? layout.pitch : 0;
+        stencil.pitch =
+            surface_lay_out(target, &stencil, &layout, runner->error) ? layout.pitch : 0;
     }
     return stencil;
 }
 
-/* The two may differ in shape, so the plane goes through plain rows. */
-bool runner_copy_stencil(struct runner *runner, const struct scene_buffer *from,
-                         const struct scene_buffer *to)
+bool runner_move_stencil(struct runner *runner, const struct scene_buffer *image, uint8_t *plain,
+                         bool to_image)
 {
-    const struct scene_buffer *both[] = {from, to};
-    uint8_t *plain = arena_alloc(&runner->command_arena, MAX(from->count, to->count));
+    const struct surface *depth = runner_surface(runner, image, false);
+    if (!depth)
+        return false;
 
-    for (uint32_t n = 0; n < 2; n++) {
-        const struct surface *depth = runner_surface(runner, both[n], false);
-        struct surface_layout layout;
-        if (!depth)
-            return false;
-        struct surface stencil = runner_stencil(runner, both[n], *depth);
-        if (!surface_lay_out(&runner->device->gpu->options.target, &stencil, &layout, runner->error))
-            return false;
-        copy_slice(runner, &(struct slice_copy){whole_slice(runner, &stencil, &layout, 0, plain), n});
-    }
+    const struct surface stencil = runner_stencil(runner, image, *depth);
+    struct surface_layout layout;
+    if (!surface_lay_out(&runner->device->gpu->options.target, &stencil, &layout, runner->error))
+        return false;
+    if (image->count)
+        copy_slice(runner, &(struct slice_copy){whole_slice(runner, &stencil, &layout, 0, plain), to_image});
     return true;
 }
 

@@ -6,7 +6,12 @@
 
 #include "driver/scene/runner.h"
 
-/* The plain form as a surface. */
+static inline bool has_stencil_plane(const struct scene_buffer *buffer)
+{
+    return buffer->type->has_depth && buffer->type->has_stencil;
+}
+
+/* The sizes of the plain form. */
 struct surface plain_surface(const struct scene_buffer *buffer);
 
 /* The address of the plain form, brought up to date. */
@@ -34,9 +39,9 @@ bool runner_attachment(struct runner *runner, const struct attachment *attachmen
 struct surface runner_stencil(const struct runner *runner, const struct scene_buffer *image,
                               struct surface depth);
 
-/* Copies the stencil plane too, where both have one. */
-bool runner_copy_stencil(struct runner *runner, const struct scene_buffer *from,
-                         const struct scene_buffer *to);
+/* A stencil plane has no plain form. This copies its level 0 from or to a byte for each pixel. */
+bool runner_move_stencil(struct runner *runner, const struct scene_buffer *image, uint8_t *plain,
+                         bool to_image);
 
 /* Ends a command: of each buffer that it wrote, only that form is up to date. */
 bool runner_settle_images(struct runner *runner);

@@ -1,7 +1,7 @@
 /* A scene's dispatches, draws and clears, as the GPU's. */
 #include "driver/frame.h"
 #include "driver/scene/fill.h"
-#include "driver/scene/runner.h"
+#include "driver/scene/images.h"
 #include "driver/scene/texel_format.h"
 
 /* A pipeline that binds none gets the frame's. */
@@ -11,7 +11,7 @@ static uint64_t upload_push_constants(struct runner *runner, const struct pipeli
     struct frame_constants frame = frame_constants(&runner->run->options, pipeline);
     struct bytes given = {(const uint8_t *)&frame, sizeof frame};
     if (pipeline->push_constants)
-        given = (struct bytes){runner_bytes(runner, pipeline->push_constants),
+        given = (struct bytes){runner_bytes(runner, pipeline->push_constants, false),
                                buffer_size(pipeline->push_constants)};
 
     uint8_t *bytes = NULL;
@@ -69,22 +69,24 @@ bool runner_dispatch(struct runner *runner, const struct scene_command *command)
 }
 
 /* Pipelines may share an attachment and differ in size, so the scissor is cut to fit it. */
-static struct surface attach(const struct runner *runner, const struct attachment *attachment,
-                             struct rectangle *scissor)
+static bool attach(struct runner *runner, const struct attachment *attachment,
+                   struct rectangle *scissor, struct surface *view)
 {
-    struct image_descriptor image = runner_image(runner, attachment->buffer);
-    struct image_level level = image_level(&image, attachment->level);
-    uint32_t bytes = attachment->buffer->type->size;
-    scissor->right = MIN(scissor->right, (int32_t)level.width);
-    scissor->bottom = MIN(scissor->bottom, (int32_t)level.height);
-    return (struct surface){image.address + level.offset * bytes, bytes, level.width * bytes};
+    const struct surface plain = plain_surface(attachment->buffer);
+    scissor->right =
+        MIN(scissor->right, (int32_t)surface_extent(&plain, attachment->level, SURFACE_X));
+    scissor->bottom =
+        MIN(scissor->bottom, (int32_t)surface_extent(&plain, attachment->level, SURFACE_Y));
+    return runner_attachment(runner, attachment, view);
 }
 
-static void attach_depth_stencil(const struct runner *runner, const struct pipeline *pipeline,
+static bool attach_depth_stencil(struct runner *runner, const struct pipeline *pipeline,
                                  struct draw *draw)
 {
     const struct scene_buffer *buffer = pipeline->depth_stencil.buffer;
-    struct surface surface = attach(runner, &pipeline->depth_stencil, &draw->raster.scissor);
+    struct surface surface;
+    if (!attach(runner, &pipeline->depth_stencil, &draw->raster.scissor, &surface))
+        return false;
     if (buffer->type->has_depth) {
         uint32_t bits = buffer->type->channels[0].bits;
         draw->depth = pipeline->depth;
@@ -92,20 +94,21 @@ static void attach_depth_stencil(const struct runner *runner, const struct pipel
         draw->depth.format = bits == 16   ? DEPTH_UNORM16
                              : bits == 24 ? DEPTH_UNORM24
                                           : DEPTH_FLOAT32;
-        surface = (struct surface){runner->placements[buffer->index].stencil, 1, buffer->width};
+        surface = runner_stencil(runner, buffer, surface);
     }
     if (buffer->type->has_stencil) {
         draw->stencil = pipeline->stencil;
         draw->stencil.surface = surface;
     }
+    return true;
 }
 
 static bool attach_targets(struct runner *runner, const struct pipeline *pipeline,
                            struct draw *draw)
 {
     draw->raster = pipeline->raster;
-    if (pipeline->depth_stencil.buffer)
-        attach_depth_stencil(runner, pipeline, draw);
+    if (pipeline->depth_stencil.buffer && !attach_depth_stencil(runner, pipeline, draw))
+        return false;
     for (uint32_t i = 0; i < MAX_COLOR_TARGETS; i++) {
         if (!pipeline->colors[i].buffer)
             continue;
@@ -117,7 +120,8 @@ static bool attach_targets(struct runner *runner, const struct pipeline *pipelin
 
         struct color_target *target = &draw->colors[i];
         *target = pipeline->blend;
-        target->surface = attach(runner, &pipeline->colors[i], &draw->raster.scissor);
+        if (!attach(runner, &pipeline->colors[i], &draw->raster.scissor, &target->surface))
+            return false;
         target->format = texel.format;
         memcpy(target->select, texel.select, sizeof target->select);
     }
@@ -147,16 +151,15 @@ static struct pipeline_key stage_key(const struct scene_command *command, enum s
     return key;
 }
 
-static struct geometry draw_geometry(const struct runner *runner,
-                                     const struct scene_command *command)
+static struct geometry draw_geometry(struct runner *runner, const struct scene_command *command)
 {
     const struct draw_command *draw = &command->draw;
     struct geometry geometry = {draw->topology, draw->count, draw->instances};
     if (draw->indexed) {
         const struct scene_buffer *indices = command->pipeline->indices;
         geometry.index_bytes = indices->type->size;
-        geometry.index_address = runner->placements[indices->index].address +
-                                 (uint64_t)draw->first * geometry.index_bytes;
+        geometry.index_address =
+            runner_plain(runner, indices, false) + (uint64_t)draw->first * geometry.index_bytes;
     }
     return geometry;
 }
@@ -211,11 +214,19 @@ bool runner_draw(struct runner *runner, const struct scene_command *command)
            runner_place_error(runner, command);
 }
 
+static bool fill(struct runner *runner, const struct attachment *attachment,
+                 const struct surface *view, const struct rectangle *area, const void *pixel)
+{
+    bool is_whole = area->right == (int32_t)attachment->buffer->width &&
+                    area->bottom == (int32_t)attachment->buffer->height;
+    return !view->address ||
+           fill_surface(runner->device->gpu, view, area, is_whole, pixel, runner->error);
+}
+
 /* The host writes the targets, so a clear takes no simulated time. */
 bool runner_clear(struct runner *runner, const struct pipeline *pipeline)
 {
     const struct clear_values *values = &runner->clears[pipeline->index];
-    struct gpu *gpu = runner->device->gpu;
     struct draw draw = {0};
     if (!attach_targets(runner, pipeline, &draw))
         return false;
@@ -228,16 +239,19 @@ bool runner_clear(struct runner *runner, const struct pipeline *pipeline)
         if (!target->surface.address)
             continue;
         format_write(target->format, target->select, components, pixel);
-        fill_surface(gpu, &target->surface, &draw.raster.scissor, pixel);
+        if (!fill(runner, &pipeline->colors[target - draw.colors], &target->surface,
+                  &draw.raster.scissor, pixel))
+            return false;
     }
-    if (draw.depth.surface.address) {
-        uint32_t bits = pipeline->depth_stencil.buffer->type->channels[0].bits;
-        uint32_t depth = f32_bits(values->depth);
-        if (draw.depth.format != DEPTH_FLOAT32)
-            depth = format_encode_field(NFMT_UNORM, bits, depth);
-        fill_surface(gpu, &draw.depth.surface, &draw.raster.scissor, &depth);
-    }
-    if (draw.stencil.surface.address)
-        fill_surface(gpu, &draw.stencil.surface, &draw.raster.scissor, &values->stencil);
-    return true;
+    if (!pipeline->depth_stencil.buffer)
+        return true;
+
+    uint32_t bits = pipeline->depth_stencil.buffer->type->channels[0].bits;
+    uint32_t depth = f32_bits(values->depth);
+    if (draw.depth.format != DEPTH_FLOAT32)
+        depth = format_encode_field(NFMT_UNORM, bits, depth);
+    return fill(runner, &pipeline->depth_stencil, &draw.depth.surface, &draw.raster.scissor,
+                &depth) &&
+           fill(runner, &pipeline->depth_stencil, &draw.stencil.surface, &draw.raster.scissor,
+                &values->stencil);
 }

@@ -2,7 +2,7 @@
  * What is left unbound gets a null descriptor, through which a shader reads zeros. */
 #include <inttypes.h>
 
-#include "driver/scene/runner.h"
+#include "driver/scene/images.h"
 #include "driver/scene/texel_format.h"
 
 #define USES(a, b) (1U << (a) | 1U << (b))
@@ -111,7 +111,7 @@ static bool write_vertex_input(const struct table_writer *writer, uint32_t locat
     uint64_t size = buffer_size(input.buffer),
              end = (uint64_t)input.offset + texel_bytes(input.type);
     struct texel_view view = {
-        .address = writer->runner->placements[input.buffer->index].address + input.offset,
+        .address = runner_plain(writer->runner, input.buffer, false) + input.offset,
         .count = end <= size ? (size - end) / input.stride + 1 : 0,
         .stride = input.stride,
     };
@@ -129,7 +129,9 @@ static bool write_buffer(const struct table_writer *writer, enum resource_use us
                     "the bound range runs past the end of '%s', which has %" PRIu64 " bytes",
                     buffer->name, size);
 
-    uint64_t address = writer->runner->placements[buffer->index].address + offset;
+    uint64_t address =
+        runner_plain(writer->runner, buffer, use == USE_STORAGE || use == USE_STORAGE_TEXELS) +
+        offset;
     if (use == USE_UNIFORM_TEXELS || use == USE_STORAGE_TEXELS) {
         struct texel_view view = {address, range / buffer->type->size, buffer->type->size};
         return write_typed_buffer(writer, buffer->type, use == USE_STORAGE_TEXELS, view, words);
@@ -146,29 +148,46 @@ static bool write_buffer(const struct table_writer *writer, enum resource_use us
     return true;
 }
 
+static bool widen_image(struct runner *runner, const struct scene_buffer *image, bool is_written,
+                        struct texel_format *format, struct surface *surface)
+{
+    const uint32_t bytes = image->type->size;
+    struct texel_view view = {runner_plain(runner, image, false),
+                              runner->placements[image->index].size / bytes, bytes};
+
+    if (!widen_view(runner, image->type, is_written, &view))
+        return false;
+    *format = view.format;
+    return runner_converted_surface(runner, image, view.stride,
+                                    memory_bytes(runner->memory, view.address, 0), surface);
+}
+
 static bool write_image(const struct table_writer *writer, const struct resource *resource,
                         bool is_written, uint32_t *words)
 {
     struct runner *runner = writer->runner;
-    const struct data_type *type = resource->buffer->type;
-    struct image_descriptor image = runner_image(runner, resource->buffer);
-    if (!resource->buffer->count || image.width > MAX_IMAGE_SIZE)
+    const struct scene_buffer *buffer = resource->buffer;
+    struct texel_format texel;
+    struct surface widened;
+    if (!buffer->count || (!buffer->width && buffer->count > MAX_IMAGE_SIZE))
         return fail(runner->error, STATUS_BAD_INPUT,
                     "'%s' is bound as an image, but has no WIDTH and is no attachment",
-                    resource->buffer->name);
+                    buffer->name);
 
-    uint64_t size = runner->placements[resource->buffer->index].size;
-    struct texel_view view = {image.address, size / type->size, type->size};
-    bool is_native =
-        texel_format_find(type, &view.format) && format_bytes(view.format.format) == type->size;
-    if (!is_native && !widen_view(runner, type, is_written, &view))
+    const struct surface *surface = NULL;
+    if (texel_format_find(buffer->type, &texel) && format_bytes(texel.format) == buffer->type->size)
+        surface = runner_surface(runner, buffer, is_written);
+    else if (widen_image(runner, buffer, is_written, &texel, &widened))
+        surface = &widened;
+    if (!surface)
         return false;
 
-    image.address = view.address;
-    image.format = view.format.format;
-    memcpy(image.select, view.format.select, sizeof image.select);
-    image.base_level = resource->base_level;
-    image.mtype = writer->mtype;
+    struct image_descriptor image = {.base_level = resource->base_level,
+                                     .type = buffer->image_type,
+                                     .format = texel.format,
+                                     .mtype = writer->mtype};
+    memcpy(image.select, texel.select, sizeof image.select);
+    image_describe_surface(writer->gfx, surface, &image);
     image_descriptor_pack(writer->gfx, &image, words);
     return true;
 }

@@ -3,7 +3,7 @@
 
 #include "driver/frame.h"
 #include "driver/scene/expect.h"
-#include "driver/scene/runner.h"
+#include "driver/scene/images.h"
 
 bool runner_place_error(struct runner *runner, const struct scene_command *command)
 {
@@ -26,35 +26,16 @@ uint64_t runner_allocate(struct runner *runner, uint64_t size, const char *name,
     return address;
 }
 
-uint8_t *runner_bytes(const struct runner *runner, const struct scene_buffer *buffer)
-{
-    const struct placement *placement = &runner->placements[buffer->index];
-    return memory_bytes(runner->memory, placement->address, placement->size);
-}
-
-struct image_descriptor runner_image(const struct runner *runner, const struct scene_buffer *image)
-{
-    uint32_t width = image->width ? image->width : MAX(image->count, 1);
-    return (struct image_descriptor){
-        .address = runner->placements[image->index].address,
-        .width = width,
-        .pitch = width,
-        .height = MAX(image->height, 1),
-        .depth = MAX(image->depth, 1),
-        .last_level = image->levels - 1,
-        .type = image->image_type,
-        .format = {DFMT_8},
-    };
-}
-
 static bool place_buffer(struct runner *runner, const struct scene_buffer *buffer)
 {
     struct placement *placement = &runner->placements[buffer->index];
     const char *name = buffer->name ? buffer->name : "a rectangle's vertices";
-    struct image_descriptor image = runner_image(runner, buffer);
+    const struct surface plain = plain_surface(buffer);
     placement->size = buffer_size(buffer);
-    if (buffer->levels > 1)
-        placement->size = image_level(&image, buffer->levels).offset * buffer->type->size;
+    for (uint32_t n = 1; n < buffer->levels; n++)
+        placement->size += (uint64_t)surface_extent(&plain, n, SURFACE_X) *
+                           surface_extent(&plain, n, SURFACE_Y) *
+                           surface_extent(&plain, n, SURFACE_Z) * buffer->type->size;
     placement->address =
         memory_allocate(runner->memory, MAX(placement->size, 1), name, runner->error);
     if (!placement->address)
@@ -62,12 +43,8 @@ static bool place_buffer(struct runner *runner, const struct scene_buffer *buffe
     job_give_input(
         runner->run, placement->address,
         (struct bytes){buffer->initial.data, MIN(buffer->initial.size, placement->size)});
-
-    if (!buffer->type->has_depth || !buffer->type->has_stencil)
-        return true;
-    placement->stencil =
-        memory_allocate(runner->memory, MAX(buffer->count, 1), name, runner->error);
-    return placement->stencil;
+    placement->stale = buffer->initial.size ? FORM_TILED : 0;
+    return true;
 }
 
 static bool set_up(struct runner *runner)
@@ -99,12 +76,15 @@ static bool copy_buffer(struct runner *runner, const struct scene_command *comma
 
     const struct placement *source = &runner->placements[from->index];
     const struct placement *target = &runner->placements[to->index];
-    const uint64_t pixels = MIN(from->count, to->count);
-    memmove(runner_bytes(runner, to), runner_bytes(runner, from), MIN(source->size, target->size));
-    if (source->stencil && target->stencil)
-        memmove(memory_bytes(runner->memory, target->stencil, pixels),
-                memory_bytes(runner->memory, source->stencil, pixels), pixels);
-    return true;
+    memmove(runner_bytes(runner, to, true), runner_bytes(runner, from, false),
+            MIN(source->size, target->size));
+    if (!has_stencil_plane(from) || !has_stencil_plane(to))
+        return true;
+
+    uint8_t *stencil = arena_alloc(&runner->command_arena, MAX(from->count, to->count));
+    return (runner_move_stencil(runner, from, stencil, false) &&
+            runner_move_stencil(runner, to, stencil, true)) ||
+           runner_place_error(runner, command);
 }
 
 /* An expectation that has failed is not checked again in a REPEAT. */
@@ -115,9 +95,9 @@ static void check(struct runner *runner, const struct scene_command *command)
     bool *has_failed = &runner->has_failed[command - runner->scene->commands.items];
     if (*has_failed)
         return;
-    const char *failure =
-        expectation_check(run->arena, expectation, runner_bytes(runner, expectation->buffer),
-                          expectation->other ? runner_bytes(runner, expectation->other) : NULL);
+    const char *failure = expectation_check(
+        run->arena, expectation, runner_bytes(runner, expectation->buffer, false),
+        expectation->other ? runner_bytes(runner, expectation->other, false) : NULL);
     run->result.expectations++;
     *has_failed = failure;
     if (failure)
@@ -149,7 +129,8 @@ static bool execute(struct runner *runner, const struct scene_command *command)
 static bool execute_and_release(void *context, const struct scene_command *command)
 {
     struct runner *runner = context;
-    bool executed = execute(runner, command);
+    bool executed = execute(runner, command) &&
+                    (runner_settle_images(runner) || runner_place_error(runner, command));
     while (runner->temporaries.count)
         memory_release(runner->memory, array_pop(&runner->temporaries));
     arena_free(&runner->command_arena);
@@ -162,6 +143,7 @@ static void take_output(struct runner *runner, const struct scene_buffer *buffer
     struct job_result *result = &runner->run->result;
     struct placement *placement = &runner->placements[buffer->index];
 
+    runner_finish_image(runner, buffer);
     job_take_output(runner->run, buffer->name, buffer->output_path, placement->address,
                     buffer_size(buffer));
     placement->address = 0;
@@ -175,14 +157,13 @@ static void take_output(struct runner *runner, const struct scene_buffer *buffer
 }
 
 static void copy_output(struct runner *runner, const struct scene_buffer *buffer, const char *part,
-                        uint64_t address, uint64_t size, const struct data_type *type)
+                        const uint8_t *bytes, uint64_t size, const struct data_type *type)
 {
     struct arena *arena = runner->run->arena;
-    const uint8_t *bytes = arena_copy(arena, memory_bytes(runner->memory, address, size), size);
 
     array_push(arena, &runner->run->result.outputs,
                (struct job_output){arena_printf(arena, "%s's %s", buffer->name, part),
-                                   .bytes = {bytes, size}, .type = type});
+                                   .bytes = {arena_copy(arena, bytes, size), size}, .type = type});
 }
 
 static void copy_other_planes(struct runner *runner, const struct scene_buffer *buffer)
@@ -191,10 +172,14 @@ static void copy_other_planes(struct runner *runner, const struct scene_buffer *
     const uint64_t size = buffer_size(buffer);
 
     if (placement->size > size)
-        copy_output(runner, buffer, "mip levels", placement->address + size, placement->size - size,
+        copy_output(runner, buffer, "mip levels", runner_bytes(runner, buffer, false) + size, placement->size - size,
                     buffer->type);
-    if (placement->stencil && buffer->count)
-        copy_output(runner, buffer, "stencil", placement->stencil, buffer->count, NULL);
+    if (!has_stencil_plane(buffer) || !placement->image)
+        return;
+
+    uint8_t *stencil = arena_alloc(&runner->command_arena, buffer->count);
+    if (runner_move_stencil(runner, buffer, stencil, false))
+        copy_output(runner, buffer, "stencil", stencil, buffer->count, NULL);
 }
 
 static void collect_outputs(struct runner *runner)
@@ -218,8 +203,8 @@ static void tear_down(struct runner *runner)
         const struct placement *placement = &runner->placements[i];
         if (placement->address)
             memory_release(runner->memory, placement->address);
-        if (placement->stencil)
-            memory_release(runner->memory, placement->stencil);
+        if (placement->image)
+            memory_release(runner->memory, placement->image->allocation);
     }
     arena_free(&runner->command_arena);
     arena_free(&runner->arena);

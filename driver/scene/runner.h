@@ -5,10 +5,20 @@
 #include "driver/job.h"
 #include "driver/scene/scene.h"
 
-/* Where a scene's buffer is in the GPU's memory. */
+enum form { FORM_PLAIN = 1, FORM_TILED = 2 };
+
+struct tiled_image {
+    uint64_t allocation;     /* which starts before the surface, for its alignment */
+    uint64_t stencil_offset; /* from the surface to the plane beside a depth image, or 0 */
+    struct surface surface;
+    struct surface_layout layout;
+};
+
+/* Where a scene's buffer is in the GPU's memory. Reach it through driver/scene/images.h. */
 struct placement {
-    uint64_t address, size; /* with every level */
-    uint64_t stencil;       /* the address of the plane beside a depth image, or 0 */
+    uint64_t address, size;    /* of the plain form, with every level */
+    struct tiled_image *image; /* NULL until it is used as an image */
+    uint8_t stale, written;    /* enum form: out of date, and written by the current command */
 };
 
 /* A shader with all that its code depends on, and that code. */
@@ -27,7 +37,8 @@ struct runner {
     struct clear_values *clears;  /* by pipeline */
     bool *has_failed;             /* by command */
     ARRAY(struct variant) variants;
-    ARRAY(uint64_t) temporaries; /* allocations that last for one command */
+    ARRAY(const struct scene_buffer *) written; /* by the current command */
+    ARRAY(uint64_t) temporaries;                /* allocations that last for one command */
     struct arena arena, command_arena;
     struct error *error;
 };
@@ -51,13 +62,6 @@ bool runner_complete_interface(struct arena *arena, const struct device *device,
 
 /* Returns the address of zeros that last until the command ends, or 0. */
 uint64_t runner_allocate(struct runner *runner, uint64_t size, const char *name, uint8_t **bytes);
-
-/* The host's view of a buffer, with all its levels. */
-uint8_t *runner_bytes(const struct runner *runner, const struct scene_buffer *buffer);
-
-/* A descriptor of the whole image as if each texel were a byte, so that its levels' offsets count
- * texels. */
-struct image_descriptor runner_image(const struct runner *runner, const struct scene_buffer *image);
 
 /* Builds the resource table that the kernel describes. Returns its address, or 0. */
 uint64_t runner_resource_table(struct runner *runner, const struct scene_command *command,

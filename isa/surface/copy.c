@@ -23,8 +23,8 @@ INLINE void copy_strip(const struct surface_rows *rows, const struct strip *stri
     const uint32_t rest = strip->width % run * bytes;
 
     for (uint32_t y = 0; y < rows->row_count; y++) {
-        uint32_t start =
-            surface_offset(rows->layout, rows->level, strip->first, rows->first_row + y, rows->z, 0);
+        uint32_t start = surface_offset(rows->layout, rows->level, strip->first,
+                                        rows->first_row + y, rows->z, 0);
         uint8_t *plain = rows->plain + y * rows->plain_stride + (size_t)strip->first * bytes;
         uint8_t *block = rows->tiled + (start & ~xor_mask);
         const uint32_t within = start & xor_mask, *term = strip->terms;

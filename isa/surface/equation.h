@@ -43,8 +43,10 @@ static inline struct surface_level linear_level(const struct surface *surface, u
                                                 uint32_t pitch, uint32_t rows)
 {
     uint32_t bytes = surface->element_bytes;
-    return (struct surface_level){(uint32_t)offset, {bytes, pitch * bytes, pitch * bytes * rows},
-                                  .pitch = pitch, .rows = rows};
+    return (struct surface_level){(uint32_t)offset,
+                                  {bytes, pitch * bytes, pitch * bytes * rows},
+                                  .pitch = pitch,
+                                  .rows = rows};
 }
 
 #endif

@@ -43,7 +43,8 @@ struct surface surface_fmask(const struct target *target, const struct surface *
         fmask.tiling = SWIZZLE_64KB_X + SWIZZLE_Z;
     } else {
         fmask.width = MAX(color->width, color->pitch);
-        fmask.tiling = TILING_THIN_2D + (target->gfx == GFX6 ? highest_bit(fmask.element_bytes) : 0);
+        fmask.tiling =
+            TILING_THIN_2D + (target->gfx == GFX6 ? highest_bit(fmask.element_bytes) : 0);
     }
     return fmask;
 }
@@ -60,13 +61,7 @@ uint32_t surface_term(const struct surface_layout *layout, uint32_t level, enum 
     uint32_t term = blocks * place->strides[axis] +
                     (bits >> PATTERN_SPLIT_BIT) * place->split_stride +
                     (bits & low_mask(PATTERN_SPLIT_BIT));
-    if (axis != SURFACE_Z)
-        return term;
-    for (uint32_t n = 0; n < 2; n++) {
-        const struct surface_rotation *rotation = &pattern->rotations[n];
-        term ^= (rotation->start + blocks * rotation->step) & rotation->mask;
-    }
-    return surface_combine(term, place->offset, pattern->xor_mask);
+    return axis == SURFACE_Z ? surface_finish_z(term, blocks, pattern, place) : term;
 }
 
 void surface_terms(const struct surface_layout *layout, uint32_t level, enum surface_axis axis,

@@ -38,8 +38,8 @@ static const char *const micro_orders[8][5] = {
     [MICRO_THIN] = {MORTON, MORTON, MORTON, MORTON, MORTON},
     [MICRO_DEPTH] = {MORTON, MORTON, MORTON, MORTON, MORTON},
     [MICRO_ROTATED] = {"y0y1y2x1x0x2", "y0y1y2x0x1x2", "y0y1x0y2x1x2", "y0x0y1x1x2y2"},
-    [MICRO_THICK] = {"x0y0x1y1z0z1x2y2", "x0y0x1y1z0z1x2y2", "x0y0x1z0y1z1x2y2",
-                     "x0y0z0x1y1z1x2y2", "x0y0z0x1y1z1x2y2"},
+    [MICRO_THICK] = {"x0y0x1y1z0z1x2y2", "x0y0x1y1z0z1x2y2", "x0y0x1z0y1z1x2y2", "x0y0z0x1y1z1x2y2",
+                     "x0y0z0x1y1z1x2y2"},
 };
 
 /* The bits of x and of y whose XOR gives each bit of the pipe, by PIPE_CONFIG. */
@@ -96,9 +96,9 @@ struct tile_mode surface_tile_mode(const struct target *target, const struct sur
         uint32_t split = mode.tile_split + LEAST_SPLIT_LOG2;
         uint32_t row = 10 + get_bits(target->tiling.addr_config, 29, 28);
         if (mode.micro_mode != MICRO_DEPTH)
-            split = MAX(micro_tile_log2(surface, mode) - surface->samples_log2 +
-                            get_bits(word, 26, 25),
-                        INTERLEAVE_LOG2);
+            split =
+                MAX(micro_tile_log2(surface, mode) - surface->samples_log2 + get_bits(word, 26, 25),
+                    INTERLEAVE_LOG2);
         mode.tile_split = MIN(split, row) - LEAST_SPLIT_LOG2;
         banks = target->tiling.macro_tile_modes[piece_log2(surface, mode) - LEAST_SPLIT_LOG2 +
                                                 (spread_of(mode) == SPREAD_PRT) * PRT_MACRO_MODES];
@@ -121,7 +121,8 @@ static struct tiles measure_tiles(const struct surface *surface, struct tile_mod
     tiles.block_log2[SURFACE_X] += mode.bank_width + pipes + mode.macro_tile_aspect;
     tiles.block_log2[SURFACE_Y] += mode.bank_height + banks - mode.macro_tile_aspect;
     tiles.splits_log2 = tiles.bytes_log2 - piece_log2(surface, mode);
-    tiles.bytes_log2 = piece_log2(surface, mode) + mode.bank_width + mode.bank_height + pipes + banks;
+    tiles.bytes_log2 =
+        piece_log2(surface, mode) + mode.bank_width + mode.bank_height + pipes + banks;
     return tiles;
 }
 
@@ -176,9 +177,8 @@ static struct equation macro_equation(const struct surface *surface, struct tile
             (pipes->x[n] | pipes->y[n] * coordinate_bit(SURFACE_Y, 0)) & seen;
     /* Each piece of a split tile turns the bank by half of the banks and one. */
     for (uint32_t n = 0; n <= mode.num_banks; n++)
-        whole.bits[whole.length++] =
-            (bank_bit(mode, n) & seen) ^
-            (is_prt ? 0 : split[n] ^ (n == mode.num_banks ? split[0] : 0));
+        whole.bits[whole.length++] = (bank_bit(mode, n) & seen) ^
+                                     (is_prt ? 0 : split[n] ^ (n == mode.num_banks ? split[0] : 0));
     for (uint32_t n = INTERLEAVE_LOG2; n < in_bank.length; n++)
         whole.bits[whole.length++] = in_bank.bits[n];
     return whole;
@@ -381,7 +381,8 @@ bool lay_out_tile_mode(const struct target *target, const struct surface *surfac
 }
 
 /* Keeps the surface's own index if the table lacks the mode. */
-static uint8_t find_index(const struct target *target, struct surface surface, struct tile_mode mode)
+static uint8_t find_index(const struct target *target, struct surface surface,
+                          struct tile_mode mode)
 {
     const uint8_t own = surface.tiling;
 
@@ -407,9 +408,8 @@ struct surface surface_level_view(const struct target *target, const struct surf
         return view;
     }
     struct tile_mode mode = surface_tile_mode(target, surface);
-    view.address =
-        (surface_pattern(layout, level)->xor_mask ? surface->address : layout->address) +
-        place->offset;
+    view.address = (surface_pattern(layout, level)->xor_mask ? surface->address : layout->address) +
+                   place->offset;
     view.width = view.pitch = place->pitch;
     view.height = place->rows;
     view.depth = surface_extent(surface, level, SURFACE_Z);

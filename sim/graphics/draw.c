@@ -74,26 +74,13 @@ static bool check_state(const struct draw *draw, struct error *error)
     return true;
 }
 
-static bool map_surface(const struct pipeline *pipeline, const struct surface *surface,
-                        uint32_t bytes, const char *name, struct mapped_surface *mapped,
-                        struct error *error)
+static bool map_surface(struct pipeline *pipeline, struct surface surface, uint32_t bytes,
+                        const char *name, struct mapped_surface *mapped, struct error *error)
 {
-    uint32_t width = pipeline->bounds.right, height = pipeline->bounds.bottom;
-    uint64_t row = (uint64_t)(width - 1) * surface->pixel_bytes + bytes;
-    uint64_t size = (uint64_t)(height - 1) * surface->row_bytes + row;
-
-    if (!surface->address)
-        return true;
-    *mapped = (struct mapped_surface){
-        .bytes = memory_bytes(&pipeline->gpu->memory, surface->address, size),
-        .pixel_bytes = surface->pixel_bytes,
-        .row_bytes = surface->row_bytes,
-        .width = width,
-        .height = height,
-    };
-    return mapped->bytes ||
-           fail(error, STATUS_FAULT, "the %s target does not hold the draw's %ux%u pixels", name,
-                width, height);
+    surface.element_bytes = bytes;
+    return !surface.address ||
+           surface_map(&pipeline->arena, pipeline->gpu, &surface, pipeline->bounds.right,
+                       pipeline->bounds.bottom, name, mapped, error);
 }
 
 static bool map_targets(struct pipeline *pipeline, struct error *error)
@@ -106,16 +93,16 @@ static bool map_targets(struct pipeline *pipeline, struct error *error)
             return fail(error, STATUS_UNSUPPORTED,
                         "colour target %u: data format %u with number format %u", n,
                         target->format.data, target->format.number);
-        if (!map_surface(pipeline, &target->surface, format_bytes(target->format), "colour",
+        if (!map_surface(pipeline, target->surface, format_bytes(target->format), "colour",
                          &pipeline->colors[n], error))
             return false;
     }
     if ((draw->depth.test || draw->depth.test_bounds) &&
-        !map_surface(pipeline, &draw->depth.surface, draw->depth.format == DEPTH_UNORM16 ? 2 : 4,
+        !map_surface(pipeline, draw->depth.surface, draw->depth.format == DEPTH_UNORM16 ? 2 : 4,
                      "depth", &pipeline->depth, error))
         return false;
     return !draw->stencil.test ||
-           map_surface(pipeline, &draw->stencil.surface, 1, "stencil", &pipeline->stencil, error);
+           map_surface(pipeline, draw->stencil.surface, 1, "stencil", &pipeline->stencil, error);
 }
 
 static void create_batch(struct pipeline *pipeline, uint32_t capacity)
@@ -190,8 +177,10 @@ static bool run_draw(struct gpu *gpu, const struct draw *draw, struct error *err
     if (!check_state(draw, error))
         return false;
     if (!rectangle_is_empty(pipeline.bounds)) {
-        if (!map_targets(&pipeline, error))
+        if (!map_targets(&pipeline, error)) {
+            arena_free(&pipeline.arena);
             return false;
+        }
         bins_create(&pipeline);
     }
     bool drawn = draw->geometry.topology == TOPOLOGY_RECTANGLE ? draw_rectangle(&pipeline, error)

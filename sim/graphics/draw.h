@@ -71,15 +71,10 @@ struct attribute {
     bool flat;
 };
 
-/* Pixel (x, y) is at address + y * row_bytes + x * pixel_bytes. An address of 0 means none. */
-struct surface {
-    uint64_t address;
-    uint32_t pixel_bytes, row_bytes;
-};
-
 enum depth_format { DEPTH_UNORM16, DEPTH_UNORM24, DEPTH_FLOAT32 };
 
-/* DEPTH_UNORM24 leaves the top byte of its dwords alone, so stencil may live there. */
+/* A target whose surface has no address is not used. DEPTH_UNORM24 leaves the top byte of its
+ * dwords alone. */
 struct depth_state {
     struct surface surface;
     enum depth_format format;
@@ -106,7 +101,7 @@ struct stencil_face {
 };
 
 struct stencil_state {
-    struct surface surface; /* one byte of each pixel */
+    struct surface surface; /* of one byte for each pixel */
     bool test;
     struct stencil_face front, back;
 };

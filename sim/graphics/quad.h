@@ -25,6 +25,7 @@ struct quad {
     uint16_t y;
     uint8_t covered; /* a bit for each pixel */
     uint8_t slot;    /* where its tile keeps the planes of its shape */
+    uint16_t layer;  /* from the first of the targets' views */
 };
 
 /* Leaves covered only the pixels of a wave's quads that are in `lanes`. */

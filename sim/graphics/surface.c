@@ -45,8 +45,6 @@ static void map_terms(struct arena *arena, const struct surface *surface,
     }
 }
 
-/* Offsets within a layer of thick tiles may go down as well as up, so the rows' reach is measured
- * from the first layer's term. */
 static uint64_t bytes_reached(const struct mapped_surface *mapped, uint32_t width, uint32_t height,
                               uint32_t element_bytes)
 {

@@ -39,9 +39,12 @@ void canvas_pixel_shader(struct canvas *canvas, const char *source)
 
 void *canvas_surface(struct canvas *canvas, uint32_t pixel_bytes, struct surface *surface)
 {
-    surface->pixel_bytes = pixel_bytes;
-    surface->row_bytes = canvas->width * pixel_bytes;
-    return rig_memory(canvas->rig, (uint64_t)surface->row_bytes * canvas->height,
+    *surface = (struct surface){.width = canvas->width,
+                                .height = canvas->height,
+                                .depth = 1,
+                                .pitch = canvas->width,
+                                .tiling = linear_tiling(canvas->rig)};
+    return rig_memory(canvas->rig, (uint64_t)canvas->width * canvas->height * pixel_bytes,
                       &surface->address);
 }
 

@@ -38,7 +38,12 @@ void canvas_destroy(struct canvas *canvas);
 
 void canvas_pixel_shader(struct canvas *canvas, const char *source);
 
-/* A new surface of the canvas's size, and the host's view of it. */
+static inline uint8_t linear_tiling(const struct rig *rig)
+{
+    return rig->gpu->options.target.gfx == GFX9 ? SWIZZLE_LINEAR : TILING_LINEAR_GENERAL;
+}
+
+/* A new linear surface of the canvas's size, and the host's view of it. */
 void *canvas_surface(struct canvas *canvas, uint32_t pixel_bytes, struct surface *surface);
 
 /* Makes every draw add its colour to the target's. */

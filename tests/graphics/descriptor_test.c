@@ -94,15 +94,23 @@ TEST(a_sampler_descriptor_clamps_its_lods)
     check_words(words, wanted, 4);
 }
 
-TEST(levels_halve_slices_but_not_layers)
+TEST(packed_levels_halve_slices_but_not_layers)
 {
-    struct image_descriptor image = {
-        .width = 5, .height = 2, .depth = 4, .type = IMAGE_3D, .format = {DFMT_16, NFMT_UINT}};
+    struct surface surface = {.width = 5,
+                              .height = 2,
+                              .depth = 4,
+                              .element_bytes = 2,
+                              .last_level = 2,
+                              .tiling = TILING_LINEAR_GENERAL,
+                              .is_3d = true};
+    struct surface_layout layout;
+    struct error error;
 
-    CHECK_EQUAL(image_level(&image, 3).offset, 2 * (5 * 2 * 4 + 2 * 1 * 2 + 1));
-    image.type = IMAGE_2D_ARRAY;
-    image.pitch = 8;
-    CHECK_EQUAL(image_level(&image, 3).offset, 2 * (8 * 2 + 4 + 2) * 4);
-    CHECK_EQUAL(image_level(&image, 1).row_bytes, 8);
-    CHECK_EQUAL(image_level(&image, 1).width, 2);
+    REQUIRE(surface_lay_out(target_default(), &surface, &layout, &error), "%s", error.message);
+    CHECK_EQUAL(layout.size, 2 * (5 * 2 * 4 + 2 * 1 * 2 + 1));
+    surface.is_3d = false;
+    surface.pitch = 8;
+    REQUIRE(surface_lay_out(target_default(), &surface, &layout, &error), "%s", error.message);
+    CHECK_EQUAL(layout.size, 2 * (8 * 2 + 4 + 2) * 4);
+    CHECK_EQUAL(layout.levels[1].strides[SURFACE_Y], 8);
 }

@@ -35,7 +35,7 @@ TEST(each_depth_comparison_passes_its_own_pixels)
     canvas_destroy(canvas);
 }
 
-TEST(unorm_depth_is_rounded_and_can_share_dwords_with_stencil)
+TEST(unorm_depth_is_rounded_and_leaves_the_top_byte_alone)
 {
     struct canvas *canvas = canvas_create(3, 3);
     struct draw *draw = &canvas->draw;
@@ -45,12 +45,9 @@ TEST(unorm_depth_is_rounded_and_can_share_dwords_with_stencil)
     canvas_fill(canvas, 0.75f, red);
     CHECK_EQUAL(shorts[8], 49151); /* 49151.25 */
 
-    const uint32_t *dwords = canvas_surface(canvas, 4, &draw->depth.surface);
+    uint32_t *dwords = canvas_surface(canvas, 4, &draw->depth.surface);
     draw->depth.format = DEPTH_UNORM24;
-    draw->stencil = (struct stencil_state){draw->depth.surface, true};
-    draw->stencil.surface.address += 3;
-    draw->stencil.front = (struct stencil_face){
-        .pass = STENCIL_REPLACE, .compare = COMPARE_ALWAYS, .write_mask = 0xff, .reference = 0xa5};
+    dwords[0] = dwords[8] = 0xa5000000;
     canvas_fill(canvas, 0.25f, red);
     canvas_fill(canvas, 0.5f, red);
     CHECK_EQUAL(dwords[0], 0xa5800000);

@@ -234,7 +234,7 @@ TEST(bad_state_is_refused_with_its_cause)
 
     draw_perspective_triangle(canvas);
     struct draw draw = canvas->draw;
-    draw.colors[0].surface.row_bytes *= 2;
+    draw.colors[0].surface.pitch *= 2;
     check_refusal(canvas, draw, STATUS_FAULT, "colour target does not hold");
     draw = canvas->draw;
     draw.colors[0].format.data = 35;

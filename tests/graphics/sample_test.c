@@ -428,7 +428,7 @@ static void sample_at_random(struct rig *rig, struct random *random)
         image.format = (struct element_format){random_below(random, 36), random_below(random, 10)};
     while (!format_is_supported(image.format));
     uint8_t *bytes = bind_image(rig, &image);
-    for (uint64_t n = 0; n < image_level(&image, image.last_level + 1).offset; n++)
+    for (uint64_t n = 0, size = image_layout(rig, &image).size; n < size; n++)
         bytes[n] = random_next(random);
     for (uint32_t n = 8; n < 12; n++)
         rig->sgpr[n] = random_next(random) & (n == 11 ? INT32_MAX : n == 9 ? 0xfff000 : UINT32_MAX);

@@ -7,9 +7,10 @@
 #define FLOAT_TEXELS {DFMT_32, NFMT_FLOAT}
 
 /* Allocates and binds the image, and returns its bytes. Sizes left at zero become 1, the view gets
- * every layer, and a dst_sel of zeros becomes XYZW. */
+ * every layer, a dst_sel of zeros becomes XYZW, and a tiling of 0 linear. */
 void *bind_image(struct rig *rig, struct image_descriptor *image);
 void rebind_image(struct rig *rig, const struct image_descriptor *image);
+struct surface_layout image_layout(const struct rig *rig, const struct image_descriptor *image);
 void bind_sampler(struct rig *rig, struct sampler_descriptor sampler);
 
 /* What bind_numbered_image puts in each texel. */

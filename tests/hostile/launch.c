@@ -41,9 +41,16 @@ static bool start_waves(void *context, struct stream *stream, struct group *grou
     const enum gfx_level gfx = group->gpu->options.target.gfx;
     const struct element_format format = {DFMT_8_8_8_8, NFMT_UNORM};
     const struct buffer_descriptor buffer = {address, 4, BUFFER_BYTES / 4, format, SELECT_XYZW};
-    const struct image_descriptor image = {
-        address, 16,         16, 6, .last_layer = 5, .last_level = 2, .type = IMAGE_2D_ARRAY,
-        format,  SELECT_XYZW};
+    const struct image_descriptor image = {address,
+                                           16,
+                                           16,
+                                           6,
+                                           .last_layer = 5,
+                                           .last_level = 2,
+                                           .type = IMAGE_2D_ARRAY,
+                                           format,
+                                           SELECT_XYZW,
+                                           .tiling = gfx == GFX9 ? SWIZZLE_LINEAR : TILING_THIN_1D};
 
     if (stream->groups_started)
         return false;

@@ -68,10 +68,12 @@ static void show_image(struct debugger *debugger, struct image_descriptor image)
                                         "1D array", "2D array", "MSAA", "MSAA array"};
 
     show_place(debugger, "image", image.address, image.mtype, image.nv);
-    text_printf(&debugger->output, "  %s, %ux%ux%u, pitch %u, levels %u to %u, layers %u to %u\n",
+    text_printf(&debugger->output,
+                "  %s, %ux%ux%u, pitch %u, levels %u to %u, layers %u to %u, tiling %u%s\n",
                 image.type >= IMAGE_1D ? types[image.type - IMAGE_1D] : "no type", image.width,
                 image.height, image.depth, image.pitch, image.base_level, image.last_level,
-                image.base_layer, image.last_layer);
+                image.base_layer, image.last_layer, image.tiling,
+                image.is_compressed ? ", compressed" : "");
     show_format(&debugger->output, image.format, image.select);
 }
 

@@ -74,9 +74,7 @@ void HOST(address_terms)(const struct texture *texture, const struct lane_levels
     bool is_plain = axis != SURFACE_Z && !view->surface.element_log2[axis] &&
                     !view->layout.levels[0].split_stride;
 
-    if (is_plain)
-        group_terms(texture, groups, 0, axis, true, coordinates, terms);
-    for (uint32_t group = is_plain; group < groups->count; group++) {
+    for (uint32_t group = 0; group < groups->count; group++) {
         if (is_plain)
             group_terms(texture, groups, group, axis, true, coordinates, terms);
         else

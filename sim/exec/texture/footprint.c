@@ -10,14 +10,8 @@ enum { TEXEL_OFFSET_BITS = 6 };
 
 static bool is_seamless(const struct texture *texture)
 {
-    return texture->image.type == IMAGE_CUBE && !texture->sampler.no_cube_wrap;
+    return texture->image->type == IMAGE_CUBE && !texture->sampler.no_cube_wrap;
 }
-
-/* Each lane's level, along one axis. */
-struct axis_extent {
-    _Alignas(64) uint32_t sizes[WAVE_LANES];
-    uint32_t strides[WAVE_LANES];
-};
 
 /* How an instruction's coordinates on one axis become positions. */
 struct axis_scale {
@@ -81,13 +75,12 @@ INLINE void wrap_pair(enum wrap_mode mode, vi32 size, vi32 places[2])
     }
 }
 
-INLINE void place_in_mode(struct axis_scale scale, enum wrap_mode mode,
-                          const struct axis_extent *extent, uint64_t linear_lanes,
-                          struct footprint_axis *out)
+INLINE void place_in_mode(struct axis_scale scale, enum wrap_mode mode, const uint32_t *sizes,
+                          uint64_t linear_lanes, struct footprint_axis *out)
 {
     out->outside[0] = out->outside[1] = 0;
     foreach_vector (first) {
-        vi32 size = (vi32)row_load(extent->sizes, first);
+        vi32 size = (vi32)row_load(sizes, first);
         vmask linear = linear_lanes == ALL_LANES ? vi32_splat(-1) : lanes_at(linear_lanes, first);
         vi32 position = axis_position(scale, mode, first, size, linear) - (linear & WEIGHT_ONE / 2);
         vi32 places[2] = {position >> WEIGHT_BITS, (position >> WEIGHT_BITS) + 1};
@@ -97,15 +90,14 @@ INLINE void place_in_mode(struct axis_scale scale, enum wrap_mode mode,
         wrap_pair(mode, size, places);
 #pragma GCC unroll 2
         for (uint32_t n = 0; n < 2; n++) {
-            row_store(out->offsets[n], first, (vu32)places[n] * row_load(extent->strides, first));
+            row_store(out->texels[n], first, (vu32)places[n]);
             if (mode >= WRAP_HALF_BORDER)
                 out->outside[n] |= lanes_of((vu32)places[n] >= (vu32)size, first);
         }
     }
 }
 
-static void place_on_axis(const struct texture *texture, uint32_t axis,
-                          const struct axis_extent *extent, struct footprint *footprint)
+static void place_on_axis(const struct texture *texture, uint32_t axis, struct footprint *footprint)
 {
     enum wrap_mode mode = is_seamless(texture) ? WRAP_HALF_BORDER : texture->sampler.wrap[axis];
     struct footprint_axis *out = &footprint->axes[axis];
@@ -113,60 +105,63 @@ static void place_on_axis(const struct texture *texture, uint32_t axis,
         .coordinates = texture->address.coordinates[axis],
         .offsets = texture->address.offsets,
         .offset_shift = 32 - TEXEL_OFFSET_BITS - 8 * axis,
-        .origin = texture->image.type == IMAGE_CUBE ? 1 : 0,
+        .origin = texture->image->type == IMAGE_CUBE ? 1 : 0,
         .normalized = !texture->sampler.unnormalized,
         .truncate = texture->sampler.truncate,
     };
+    _Alignas(64) uint32_t sizes[WAVE_LANES];
 
+#pragma GCC unroll 4
+    foreach_vector (first)
+        row_store(sizes, first,
+                  (vu32)level_sizes(texture, axis, row_load(footprint->levels, first)));
     /* The commonest modes get loops of their own. */
     if (mode == WRAP_REPEAT)
-        place_in_mode(scale, WRAP_REPEAT, extent, footprint->linear[axis], out);
+        place_in_mode(scale, WRAP_REPEAT, sizes, footprint->linear[axis], out);
     else if (mode == WRAP_EDGE)
-        place_in_mode(scale, WRAP_EDGE, extent, footprint->linear[axis], out);
+        place_in_mode(scale, WRAP_EDGE, sizes, footprint->linear[axis], out);
     else
-        place_in_mode(scale, mode, extent, footprint->linear[axis], out);
+        place_in_mode(scale, mode, sizes, footprint->linear[axis], out);
     footprint->has_border |= !is_seamless(texture) && (out->outside[0] | out->outside[1]);
 }
 
 INLINE vi32 sampled_layers(const struct texture *texture, size_t first)
 {
     vf32 coordinate = row_floats(texture->address.layer, first);
-    vi32 layers = texture->image.type == IMAGE_CUBE ? cube_layers(texture, coordinate)
-                                                    : nearest_within(coordinate, MAX_IMAGE_DEPTH);
+    vi32 layers = texture->image->type == IMAGE_CUBE ? cube_layers(texture, coordinate)
+                                                     : nearest_within(coordinate, MAX_IMAGE_DEPTH);
 
     return vi32_clamp(layers, 0, (int32_t)texture->layer_count - 1);
 }
 
-static bool has_one_level(const uint32_t *levels)
+static void add_layer_terms(const struct texture *texture, struct footprint *footprint)
 {
-    vmask differs = {0};
+    _Alignas(64) uint32_t terms[WAVE_LANES];
+    uint32_t(*across)[WAVE_LANES] = footprint->axes[0].terms;
 
-    foreach_vector (first)
-        differs |= row_load(levels, first) != levels[0];
-    return !vmask_bits(differs);
+    if (texture->layer_count > 1) {
+        foreach_vector (first)
+            row_store(footprint->layers, first, (vu32)sampled_layers(texture, first));
+        HOST(address_terms)(texture, &footprint->groups, SURFACE_Z, footprint->layers, terms);
+    } else {
+        HOST(address_first_layer)(texture, &footprint->groups, terms);
+    }
+    for (uint32_t n = 0; n < 1u + !!footprint->linear[0]; n++)
+        address_combine(&footprint->groups, across[n], terms, across[n]);
 }
 
 void HOST(footprint_place)(const struct texture *texture, struct footprint *footprint)
 {
-    bool one_level = has_one_level(footprint->levels), has_layers = texture->layer_count > 1;
-    struct level_vectors level = texture_level(texture, vi32_splat((int32_t)footprint->levels[0]));
-    struct axis_extent extents[MAX_AXES];
-
-    foreach_vector (first) {
-        if (!one_level)
-            level = texture_level(texture, (vi32)row_load(footprint->levels, first));
-        vu32 layers = has_layers ? (vu32)sampled_layers(texture, first) : vu32_splat(0);
-        row_store(footprint->layers, first, layers);
-        row_store(footprint->starts, first, level.offset + layers * level.strides[2]);
-#pragma GCC unroll 3
-        for (uint32_t axis = 0; axis < MAX_AXES; axis++) {
-            row_store(extents[axis].sizes, first, (vu32)level.sizes[axis]);
-            row_store(extents[axis].strides, first, level.strides[axis]);
-        }
-    }
+    HOST(address_group_levels)(texture, footprint->levels, texture->lanes, &footprint->groups);
     footprint->has_border = false;
-    for (uint32_t axis = 0; axis < texture->axes; axis++)
-        place_on_axis(texture, axis, &extents[axis], footprint);
+    for (uint32_t axis = 0; axis < texture->axes; axis++) {
+        struct footprint_axis *out = &footprint->axes[axis];
+        place_on_axis(texture, axis, footprint);
+        for (uint32_t n = 0; n < 1u + !!footprint->linear[axis]; n++)
+            HOST(address_terms)(texture, &footprint->groups, axis, out->texels[n], out->terms[n]);
+    }
+    if (texture->axes < 3)
+        add_layer_terms(texture, footprint);
 }
 
 /* The offset of the texel on the next face, for one just off its own. Off a corner, where only
@@ -174,8 +169,8 @@ void HOST(footprint_place)(const struct texture *texture, struct footprint *foot
 static uint32_t cross_seam(const struct texture *texture, const struct footprint *footprint,
                            uint32_t corner, uint32_t lane)
 {
-    const struct image_level *level = &texture->levels[footprint->levels[lane]];
-    int32_t size = (int32_t)MIN(level->width, level->height);
+    uint32_t level = footprint->levels[lane];
+    int32_t size = (int32_t)MIN(level_size(texture, 0, level), level_size(texture, 1, level));
     int32_t x = (int32_t)footprint->axes[0].places[lane] + get_bit(corner, 0);
     int32_t y = (int32_t)footprint->axes[1].places[lane] + get_bit(corner, 1);
     uint32_t own = footprint->layers[lane] % CUBE_FACES, face = own;
@@ -191,23 +186,27 @@ static uint32_t cross_seam(const struct texture *texture, const struct footprint
         }
     }
     uint32_t layer = MIN(footprint->layers[lane] - own + face, texture->layer_count - 1);
-    return level->offset + (texture->image.base_layer + layer) * level->slice_bytes +
-           CLAMP(((int32_t)on.t + size) / 2, 0, size - 1) * level->row_bytes +
-           CLAMP(((int32_t)on.s + size) / 2, 0, size - 1) * format_bytes(texture->image.format);
+    return surface_offset(&texture->view->layout, texture->image->base_level + level,
+                          CLAMP(((int32_t)on.s + size) / 2, 0, size - 1),
+                          CLAMP(((int32_t)on.t + size) / 2, 0, size - 1),
+                          texture->image->base_layer + layer, 0);
 }
 
 uint64_t HOST(footprint_corner)(const struct texture *texture, const struct footprint *footprint,
                                 uint32_t corner, uint64_t lanes, uint32_t *offsets)
 {
-    const uint32_t *sums = footprint->starts;
+    const uint32_t *sums = NULL;
     uint64_t outside = 0;
 
-    for (uint32_t axis = 0; axis < texture->axes; axis++, sums = offsets) {
-        const uint32_t *shares = footprint->axes[axis].offsets[get_bit(corner, axis)];
-        foreach_vector (first)
-            row_store(offsets, first, row_load(sums, first) + row_load(shares, first));
-        outside |= footprint->axes[axis].outside[get_bit(corner, axis)];
+    for (uint32_t axis = 0; axis < texture->axes; axis++) {
+        uint32_t n = get_bit(corner, axis) && footprint->linear[axis];
+        if (axis)
+            address_combine(&footprint->groups, sums, footprint->axes[axis].terms[n], offsets);
+        sums = axis ? offsets : footprint->axes[0].terms[n];
+        outside |= footprint->axes[axis].outside[n];
     }
+    if (texture->axes == 1)
+        block_copy(offsets, sums);
     if (!is_seamless(texture))
         return outside & lanes;
     foreach_lane (lane, outside & lanes)

@@ -2,19 +2,20 @@
 #ifndef SIM_EXEC_TEXTURE_FOOTPRINT_H
 #define SIM_EXEC_TEXTURE_FOOTPRINT_H
 
-#include "sim/exec/texture/texture.h"
+#include "sim/exec/texture/address.h"
 
 struct footprint_axis {
-    _Alignas(64) uint32_t offsets[2][WAVE_LANES]; /* this axis's share of the byte offset */
-    uint32_t fractions[WAVE_LANES];               /* the second texel's weight, out of WEIGHT_ONE */
-    uint32_t places[WAVE_LANES];                  /* of the first texel, before wrapping */
-    uint64_t outside[2];                          /* lanes in the border, or off a cube's face */
+    _Alignas(64) uint32_t texels[2][WAVE_LANES]; /* their coordinates */
+    uint32_t terms[2][WAVE_LANES];  /* of their offsets; the first axis has the layer's too */
+    uint32_t fractions[WAVE_LANES]; /* the second texel's weight, out of WEIGHT_ONE */
+    uint32_t places[WAVE_LANES];    /* of the first texel, before wrapping */
+    uint64_t outside[2];            /* lanes in the border, or off a cube's face */
 };
 
 struct footprint {
     struct footprint_axis axes[MAX_AXES];
     _Alignas(64) uint32_t layers[WAVE_LANES];
-    uint32_t starts[WAVE_LANES]; /* the offset of the level's layer */
+    struct lane_levels groups;
     const uint32_t *levels;
     uint64_t linear[MAX_AXES]; /* the lanes that use both texels; the others use the first */
     bool has_border;           /* whether any lane's texel lies there */

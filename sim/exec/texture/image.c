@@ -1,6 +1,7 @@
 /* MIMG: opens the image that a descriptor names, and runs each kind of instruction on it. */
 #include "isa/fields.h"
 #include "sim/exec/bind.h"
+#include "sim/exec/texture/address.h"
 #include "sim/exec/texture/operands.h"
 
 static bool refuse(const struct texture *texture, const char *what)
@@ -9,64 +10,47 @@ static bool refuse(const struct texture *texture, const char *what)
     return false;
 }
 
-static void unpack_descriptors(struct texture *texture)
+static bool open_view(struct texture *texture, struct image_view *spare)
 {
     const struct inst *inst = &texture->op->inst;
-    const uint32_t *sgprs = texture->wave->sgpr;
-    uint32_t words[IMAGE_DESCRIPTOR_DWORDS] = {0};
+    struct gpu *gpu = texture->wave->group->gpu;
+    const uint32_t *words = &texture->wave->sgpr[inst->src[2].value];
+    uint32_t short_form[IMAGE_DESCRIPTOR_DWORDS] = {0};
+    struct error error;
 
-    memcpy(words, &sgprs[inst->src[2].value], inst->memory.r128 ? sizeof words / 2 : sizeof words);
-    texture->image = image_descriptor_unpack(wave_target(texture->wave)->gfx, words);
-    texture->sampler = (struct sampler_descriptor){0};
-    if (texture->flags & ACCESS_SAMPLER)
-        texture->sampler = sampler_descriptor_unpack(&sgprs[inst->src[3].value]);
-    texture->sampler.unnormalized |= inst->memory.unorm;
-
-    struct element_format srgb = {texture->image.format.data, NFMT_SRGB};
-    if (texture->sampler.force_srgb && format_is_supported(srgb))
-        texture->image.format = srgb;
-}
-
-/* Trims the view to the image, so that no descriptor leads outside the image's bytes. */
-static bool measure_image(struct texture *texture)
-{
-    struct image_descriptor *image = &texture->image;
-    bool is_1d = image->type == IMAGE_1D || image->type == IMAGE_1D_ARRAY;
-    uint32_t last_layer = image->type == IMAGE_3D ? 0 : MIN(image->last_layer, image->depth - 1);
-
-    texture->axes = is_1d ? 1 : image->type == IMAGE_3D ? 3 : 2;
-    image->base_layer = MIN(image->base_layer, last_layer);
-    texture->layer_count = last_layer - image->base_layer + 1;
-    image->last_level = MAX(image->last_level, image->base_level);
-    texture->last_level = image->last_level - image->base_level;
-    image_levels(image, image->last_level + 2, texture->all_levels);
-    texture->levels = &texture->all_levels[image->base_level];
-
-    uint64_t size = texture->all_levels[image->last_level + 1].offset;
-    texture->flat = size <= INT32_MAX
-                        ? wave_flat_bytes(texture->wave, texture->op, image->address, size)
-                        : NULL;
-    return size <= UINT32_MAX || refuse(texture, "an image of 4 GiB or more");
+    if (inst->memory.r128)
+        words = memcpy(short_form, words, sizeof short_form / 2);
+    texture->view = image_views_open(gpu->image_views, &gpu->options.target, words, spare, &error);
+    return texture->view || refuse(texture, error.message);
 }
 
 static bool open_image(struct texture *texture)
 {
-    const struct sampler_descriptor *sampler = &texture->sampler;
-    struct element_format format = texture->image.format;
+    const struct inst *inst = &texture->op->inst;
+    const struct image_view *view = texture->view;
+    struct sampler_descriptor *sampler = &texture->sampler;
 
-    if (texture->image.type >= IMAGE_2D_MSAA)
-        return refuse(texture, "a multisampled image");
+    texture->image = &view->image;
+    texture->axes = view->axes;
+    texture->layer_count = view->layer_count;
+    texture->last_level = view->image.last_level - view->image.base_level;
+    texture->flat =
+        view->layout.size <= INT32_MAX
+            ? wave_flat_bytes(texture->wave, texture->op, view->layout.address, view->layout.size)
+            : NULL;
+
+    *sampler = (struct sampler_descriptor){0};
+    if (texture->flags & ACCESS_SAMPLER)
+        *sampler = sampler_descriptor_unpack(&texture->wave->sgpr[inst->src[3].value]);
+    sampler->unnormalized |= inst->memory.unorm;
+
+    struct element_format srgb = {view->image.format.data, NFMT_SRGB};
+    texture->format = sampler->force_srgb && format_is_supported(srgb) ? srgb : view->image.format;
+    HOST(converter_init)(&texture->converter, texture->format);
     if (sampler->border == BORDER_TABLE &&
         MAX(MAX(sampler->wrap[0], sampler->wrap[1]), sampler->wrap[2]) >= WRAP_HALF_BORDER)
         return refuse(texture, "a border colour from the table");
-    if (!format_is_supported(format)) {
-        wave_fault(texture->wave, texture->op, STATUS_UNSUPPORTED, NO_LANE,
-                   "unsupported: image data format %u with number format %u", format.data,
-                   format.number);
-        return false;
-    }
-    HOST(converter_init)(&texture->converter, format);
-    return measure_image(texture);
+    return true;
 }
 
 /* The hardware reads a dmask of 0 as 1. */
@@ -86,7 +70,7 @@ static void write_rows(const struct texture *texture, const struct texels *texel
 /* Where dst_sel takes a component from. A comparison's result stands in every channel. */
 static enum select component_source(const struct texture *texture, uint32_t component)
 {
-    enum select select = texture->image.select[component];
+    enum select select = texture->image->select[component];
     return texture->flags & ACCESS_COMPARE && select > SELECT_X ? SELECT_X : select;
 }
 
@@ -112,7 +96,7 @@ static void write_selected(const struct texture *texture, const struct texels *t
     bool gathers = texture->flags & ACCESS_GATHER;
     const uint32_t *rows[4];
 
-    row_fill(ones, format_one(texture->image.format));
+    row_fill(ones, format_one(texture->format));
     for (uint32_t c = 0; c < 4; c++) {
         enum select select =
             component_source(texture, gathers ? lowest_bit(data_mask(texture)) : c);
@@ -161,10 +145,9 @@ static bool get_size(struct texture *texture)
         result.rows[3][lane] = texture->last_level + 1;
         if (number > texture->last_level)
             continue;
-        const struct image_level *level = &texture->levels[number];
-        result.rows[0][lane] = level->width;
-        result.rows[1][lane] = texture->axes == 1 ? texture->layer_count : level->height;
-        result.rows[2][lane] = texture->axes == 3 ? level->depth : texture->layer_count;
+        for (uint32_t axis = 0; axis < MAX_AXES; axis++)
+            result.rows[axis][lane] =
+                axis < texture->axes ? level_size(texture, axis, number) : texture->layer_count;
     }
     write_rows(texture, &result);
     return true;
@@ -173,30 +156,43 @@ static bool get_size(struct texture *texture)
 /* For instructions without a sampler. Returns the lanes that name a texel of the view. */
 static uint64_t locate_texels(const struct texture *texture, uint32_t *offsets)
 {
+    static const uint32_t first_level[WAVE_LANES];
     const struct image_address *address = &texture->address;
-    bool is_array = texture->image.type >= IMAGE_CUBE;
+    const uint32_t *levels = address->level ? address->level : first_level;
     const uint32_t *places[] = {address->coordinates[0], address->coordinates[1],
-                                is_array ? address->layer : address->coordinates[2]};
+                                texture->image->type >= IMAGE_CUBE ? address->layer
+                                                                   : address->coordinates[2]};
+    _Alignas(64) uint32_t terms[WAVE_LANES];
+    struct lane_levels groups;
     uint64_t lanes = 0;
 
     foreach_vector (first) {
-        vu32 number = address->level ? row_load(address->level, first) : vu32_splat(0);
-        vmask inside = number <= texture->last_level;
-        struct level_vectors level = texture_level(texture, (vi32)number & inside);
-        for (uint32_t axis = 0; axis < MAX_AXES; axis++) {
-            inside &= row_load(places[axis], first) < (vu32)level.sizes[axis];
-            level.offset += row_load(places[axis], first) * level.strides[axis];
-        }
-        row_store(offsets, first, level.offset);
+        vmask inside = row_load(levels, first) <= texture->last_level;
+        vu32 level = row_load(levels, first) & (vu32)inside;
+#pragma GCC unroll 3
+        for (uint32_t axis = 0; axis < MAX_AXES; axis++)
+            inside &= row_load(places[axis], first) < (axis < 2 || texture->axes == 3
+                                                           ? (vu32)level_sizes(texture, axis, level)
+                                                           : vu32_splat(texture->layer_count));
         lanes |= lanes_of(inside, first);
     }
-    return lanes & texture->lanes;
+    lanes &= texture->lanes;
+    HOST(address_group_levels)(texture, levels, lanes, &groups);
+    if (texture->axes == 3 || texture->layer_count > 1)
+        HOST(address_terms)(texture, &groups, SURFACE_Z, places[SURFACE_Z], offsets);
+    else
+        HOST(address_first_layer)(texture, &groups, offsets);
+    for (uint32_t axis = 0; axis < MIN(texture->axes, 2); axis++) {
+        HOST(address_terms)(texture, &groups, axis, places[axis], terms);
+        address_combine(&groups, offsets, terms, offsets);
+    }
+    return lanes;
 }
 
 /* A packed load gives a texel's dwords as they are. */
 static void write_packed(const struct texture *texture, struct texels *dwords)
 {
-    uint32_t bytes = format_bytes(texture->image.format);
+    uint32_t bytes = format_bytes(texture->format);
 
     for (uint32_t n = divide_up(bytes, 4); n < 4; n++)
         row_fill(dwords->rows[n], 0);
@@ -237,7 +233,7 @@ static bool store(struct texture *texture)
 
     HOST(image_read_data)(texture, &data);
     if (converts)
-        HOST(convert_encode)(&texture->converter, texture->image.select, components, &dwords);
+        HOST(convert_encode)(&texture->converter, texture->image->select, components, &dwords);
     return HOST(texel_access)(texture, &access, offsets);
 }
 
@@ -256,7 +252,7 @@ static bool atomic(struct texture *texture)
                             .atomic = info->atomic,
                             .operands = {operands, operands + dwords}};
 
-    if (dwords > 2 || access.bytes != format_bytes(texture->image.format))
+    if (dwords > 2 || access.bytes != format_bytes(texture->format))
         return refuse(texture, "an image atomic whose size is not that of the texel");
     if (!HOST(texel_access)(texture, &access, offsets))
         return false;
@@ -283,6 +279,7 @@ static bool perform(struct texture *texture)
 static const struct op *run_image(struct wave *wave, const struct op *op)
 {
     struct widened_address widened;
+    struct image_view spare;
     struct texture texture;
 
     texture.wave = wave;
@@ -291,9 +288,10 @@ static const struct op *run_image(struct wave *wave, const struct op *op)
     texture.lanes = wave_exec(wave);
     if (!texture.lanes || wave->mode & MODE_VSKIP)
         return op + 1;
-    unpack_descriptors(&texture);
+    if (!open_view(&texture, &spare))
+        return NULL;
     /* An unbound image reads as zeros, and takes no writes. */
-    if (texture.image.type < IMAGE_1D || texture.image.format.data == DFMT_INVALID) {
+    if (!texture.view->is_bound) {
         HOST(image_write_result)(&texture, NULL, 0);
         return op + 1;
     }

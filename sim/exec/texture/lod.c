@@ -63,7 +63,7 @@ static void find_gradients(const struct texture *texture, struct gradients *grad
 {
     if (!(texture->flags & ACCESS_DERIV)) {
         subtract_neighbours(texture, gradients);
-        if (texture->image.type == IMAGE_CUBE)
+        if (texture->image->type == IMAGE_CUBE)
             subtract_across_faces(texture, gradients);
         return;
     }
@@ -87,8 +87,8 @@ INLINE vf32 rough_log2(vf32 x)
 
 static void lods_from_gradients(const struct texture *texture, uint32_t *lods)
 {
-    const struct image_level *base = texture->levels;
-    const float sizes[] = {(float)base->width, (float)base->height, (float)base->depth};
+    const float sizes[] = {(float)level_size(texture, 0, 0), (float)level_size(texture, 1, 0),
+                           (float)level_size(texture, 2, 0)};
     struct gradients gradients;
 
     find_gradients(texture, &gradients);
@@ -129,7 +129,7 @@ void HOST(lod_compute)(const struct texture *texture, uint32_t *lods)
 
 uint64_t HOST(lod_clamp)(const struct texture *texture, uint32_t *lods)
 {
-    const struct image_descriptor *image = &texture->image;
+    const struct image_descriptor *image = texture->image;
     int32_t lowest = MAX((int32_t)image->min_lod - (int32_t)image->base_level * LOD_ONE, 0);
     int32_t highest =
         texture->sampler.mip_filter == MIP_NONE ? 0 : (int32_t)texture->last_level * LOD_ONE;

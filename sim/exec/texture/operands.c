@@ -54,7 +54,7 @@ void HOST(image_read_address)(struct texture *texture, struct widened_address *w
     struct address_reader reader = {texture, inst->src[0].value, false, widened->rows};
     struct image_address *address = &texture->address;
     uint32_t flags = texture->flags;
-    bool has_layer = texture->image.type == IMAGE_CUBE || (inst->memory.da && texture->axes < 3);
+    bool has_layer = texture->image->type == IMAGE_CUBE || (inst->memory.da && texture->axes < 3);
 
     *address = (struct image_address){.coordinates = {zeros, zeros, zeros}, .layer = zeros};
     if (inst->opcode == OP_image_get_resinfo) {
@@ -93,7 +93,7 @@ void HOST(image_read_data)(const struct texture *texture, struct texels *compone
         uint32_t *to = components->rows[c], shift = n++ % per_register * 16;
         row_copy(to, from, ALL_LANES);
         foreach_lane (lane, inst->memory.d16 ? texture->lanes : 0)
-            to[lane] = format_widen(texture->image.format, from[lane] >> shift);
+            to[lane] = format_widen(texture->format, from[lane] >> shift);
     }
 }
 
@@ -101,7 +101,7 @@ static void write_halves(const struct texture *texture, const uint32_t *componen
                          bool high)
 {
     foreach_lane (lane, texture->lanes) {
-        uint32_t half = format_narrow(texture->image.format, component[lane]);
+        uint32_t half = format_narrow(texture->format, component[lane]);
         to[lane] = high ? to[lane] | half << 16 : half;
     }
 }

@@ -18,7 +18,7 @@ static bool is_linear(enum filter filter)
 static void choose_levels(const struct texture *texture, struct mip_choice *choice)
 {
     const struct sampler_descriptor *sampler = &texture->sampler;
-    bool filters = !format_is_integer(texture->image.format);
+    bool filters = !format_is_integer(texture->format);
     bool blends = filters && sampler->mip_filter == MIP_LINEAR && !(texture->flags & ACCESS_GATHER);
     uint64_t magnified = ALL_LANES;
 
@@ -45,7 +45,7 @@ static void choose_levels(const struct texture *texture, struct mip_choice *choi
 /* Channels that the format lacks stay as they are. */
 static void paint_border(const struct texture *texture, uint64_t lanes, struct texels *texels)
 {
-    struct element_format format = texture->image.format;
+    struct element_format format = texture->format;
     enum border border = texture->sampler.border;
 
     foreach_bit (c, texture->channels & low_mask(format_layout(format.data)->channels)) {
@@ -65,7 +65,7 @@ static void compare_texels(const struct texture *texture, struct texels *texels)
     foreach_vector (first) {
         vf32 reference = row_floats(texture->address.reference, first);
         vf32 depth = row_floats(texels->rows[0], first);
-        if (texture->image.format.number == NFMT_UNORM)
+        if (texture->format.number == NFMT_UNORM)
             reference = vf32_min(vf32_max(reference, vf32_splat(0)), vf32_splat(1));
         vi32 relation = ((reference < depth) & COMPARE_LESS) |
                         ((reference == depth) & COMPARE_EQUAL) |
@@ -205,7 +205,7 @@ static bool filter_unorm8(const struct texture *texture, const struct footprint 
 static bool filter_level(const struct texture *texture, struct footprint *footprint, uint64_t lanes,
                          struct texels *sums)
 {
-    struct element_format format = texture->image.format;
+    struct element_format format = texture->format;
 
     HOST(footprint_place)(texture, footprint);
     if (format.data == DFMT_8_8_8_8 && format.number == NFMT_UNORM && texture->axes == 2 &&
@@ -257,7 +257,7 @@ static bool gather(const struct texture *texture, struct footprint *footprint,
 
 bool HOST(sample_texture)(const struct texture *texture, struct texels *result)
 {
-    enum mip_filter z_filter = format_is_integer(texture->image.format) || texture->axes < 3
+    enum mip_filter z_filter = format_is_integer(texture->format) || texture->axes < 3
                                    ? MIP_NONE
                                    : texture->sampler.z_filter;
     struct mip_choice choice;

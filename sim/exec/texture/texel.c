@@ -11,8 +11,8 @@ bool HOST(texel_access)(const struct texture *texture, struct access *access,
     access->path = PATH_TEXTURE;
     access->policy = (struct cache_policy){.glc = fields->glc,
                                            .slc = fields->slc,
-                                           .nv = texture->image.nv,
-                                           .mtype = texture->image.mtype};
+                                           .nv = texture->image->nv,
+                                           .mtype = texture->image->mtype};
     if (!access->lanes)
         return true;
     if (texture->flat) {
@@ -21,7 +21,7 @@ bool HOST(texel_access)(const struct texture *texture, struct access *access,
     }
     foreach_vector (first)
         addresses_store(&addresses, first, row_load(offsets, first), vu32_splat(0),
-                        texture->image.address);
+                        texture->view->layout.address);
     return HOST(move_global)(texture->wave, texture->op, access, addresses.low, addresses.high);
 }
 

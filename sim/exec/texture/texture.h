@@ -2,7 +2,7 @@
 #ifndef SIM_EXEC_TEXTURE_TEXTURE_H
 #define SIM_EXEC_TEXTURE_TEXTURE_H
 
-#include "isa/descriptor.h"
+#include "sim/core/image_view.h"
 #include "sim/exec/convert.h"
 #include "sim/exec/memory/access.h"
 
@@ -22,7 +22,9 @@ struct texture {
     const struct op *op;
     uint32_t flags; /* enum access_flag */
     uint64_t lanes;
-    struct image_descriptor image;
+    const struct image_view *view;
+    const struct image_descriptor *image; /* the view's */
+    struct element_format format;         /* the image's, unless the sampler forces sRGB */
     struct sampler_descriptor sampler;
     struct image_address address;
     uint32_t axes;        /* 1 to 3; a cube has 2 */
@@ -31,45 +33,20 @@ struct texture {
     uint32_t channels;    /* a bit for each that the result needs */
     struct converter converter;
     uint8_t *flat; /* the whole image, if it may be reached directly */
-    const struct image_level *levels;
-    struct image_level all_levels[MAX_IMAGE_LEVELS + 1];
 };
 
-/* Each lane's level of the image. */
-struct level_vectors {
-    vi32 sizes[MAX_AXES];
-    vu32 offset, strides[MAX_AXES]; /* in bytes */
-};
-
-INLINE vu32 level_field(const void *field, vi32 level, bool uniform)
+/* The texels along an axis, in each lane's level. */
+INLINE vi32 level_sizes(const struct texture *texture, uint32_t axis, vu32 levels)
 {
-    vi32 offsets = level * (int32_t)sizeof(struct image_level);
-    uint32_t value;
+    const struct image_descriptor *image = texture->image;
+    uint32_t size = axis == 0 ? image->width : axis == 1 ? image->height : image->depth;
 
-    if (!uniform)
-        return vu32_gather(field, offsets, vi32_splat(-1));
-    memcpy(&value, (const char *)field + offsets[0], sizeof value);
-    return vu32_splat(value);
+    return (vi32)vu32_max(vu32_splat(size >> image->base_level) >> levels, vu32_splat(1));
 }
 
-/* The levels must exist. The offset is that of the view's first layer. */
-INLINE struct level_vectors texture_level(const struct texture *texture, vi32 level)
+INLINE uint32_t level_size(const struct texture *texture, uint32_t axis, uint32_t level)
 {
-    const struct image_level *levels = texture->levels;
-    bool uniform = !vmask_bits(level != level[0]), is_3d = texture->axes == 3;
-    struct level_vectors vectors = {
-        .sizes = {(vi32)level_field(&levels->width, level, uniform),
-                  (vi32)level_field(&levels->height, level, uniform),
-                  is_3d ? (vi32)level_field(&levels->depth, level, uniform)
-                        : vi32_splat((int32_t)texture->layer_count)},
-        .offset = level_field(&levels->offset, level, uniform),
-        .strides = {vu32_splat(texture->converter.layout->bytes),
-                    level_field(&levels->row_bytes, level, uniform)},
-    };
-
-    vectors.strides[2] = vectors.strides[1] * (vu32)vectors.sizes[1];
-    vectors.offset += vectors.strides[2] * texture->image.base_layer;
-    return vectors;
+    return level_sizes(texture, axis, vu32_splat(level))[0];
 }
 
 /* The nearest integer, with NaN as 0 and within the limit on both sides. */
