@@ -140,7 +140,8 @@ static uint8_t *plain_bytes(const struct runner *runner, const struct placement 
     return memory_bytes(runner->memory, placement->address, placement->size);
 }
 
-static void update_form(const struct runner *runner, struct placement *placement, enum form form)
+static void update_form(const struct runner *runner, struct placement *placement,
+                        enum buffer_form form)
 {
     if (placement->stale & form)
         copy_levels(runner, &placement->image->surface, &placement->image->layout,
@@ -149,7 +150,7 @@ static void update_form(const struct runner *runner, struct placement *placement
 }
 
 static struct placement *use_form(struct runner *runner, const struct scene_buffer *buffer,
-                                  enum form form, bool is_written)
+                                  enum buffer_form form, bool is_written)
 {
     struct placement *placement = &runner->placements[buffer->index];
 
@@ -299,7 +300,8 @@ bool runner_move_stencil(struct runner *runner, const struct scene_buffer *image
     if (!surface_lay_out(&runner->device->gpu->options.target, &stencil, &layout, runner->error))
         return false;
     if (image->count)
-        copy_slice(runner, &(struct slice_copy){whole_slice(runner, &stencil, &layout, 0, plain), to_image});
+        copy_slice(runner, &(struct slice_copy){whole_slice(runner, &stencil, &layout, 0, plain),
+                                                to_image});
     return true;
 }
 

@@ -172,8 +172,8 @@ static void copy_other_planes(struct runner *runner, const struct scene_buffer *
     const uint64_t size = buffer_size(buffer);
 
     if (placement->size > size)
-        copy_output(runner, buffer, "mip levels", runner_bytes(runner, buffer, false) + size, placement->size - size,
-                    buffer->type);
+        copy_output(runner, buffer, "mip levels", runner_bytes(runner, buffer, false) + size,
+                    placement->size - size, buffer->type);
     if (!has_stencil_plane(buffer) || !placement->image)
         return;
 

@@ -5,7 +5,7 @@
 #include "driver/job.h"
 #include "driver/scene/scene.h"
 
-enum form { FORM_PLAIN = 1, FORM_TILED = 2 };
+enum buffer_form { FORM_PLAIN = 1, FORM_TILED = 2 };
 
 struct tiled_image {
     uint64_t allocation;     /* which starts before the surface, for its alignment */
@@ -18,7 +18,7 @@ struct tiled_image {
 struct placement {
     uint64_t address, size;    /* of the plain form, with every level */
     struct tiled_image *image; /* NULL until it is used as an image */
-    uint8_t stale, written;    /* enum form: out of date, and written by the current command */
+    uint8_t stale, written; /* enum buffer_form: out of date, and written by the current command */
 };
 
 /* A shader with all that its code depends on, and that code. */

@@ -386,7 +386,8 @@ static uint8_t find_index(const struct target *target, struct surface surface,
 {
     const uint8_t own = surface.tiling;
 
-    for (surface.tiling = 0; surface.tiling < TILE_MODE_COUNT; surface.tiling++) {
+    for (uint32_t index = 0; index < TILE_MODE_COUNT; index++) {
+        surface.tiling = index;
         struct tile_mode entry = surface_tile_mode(target, &surface);
         if (spread_of(mode) == SPREAD_1D
                 ? entry.array_mode == mode.array_mode && entry.micro_mode == mode.micro_mode

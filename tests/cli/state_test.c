@@ -78,7 +78,7 @@ TEST(bad_states)
         test_file("in.json", cases[i][0]);
         expect_error(STATUS_BAD_INPUT, "gcnsim run a.s --state in.json", cases[i][1]);
     }
-    test_file("in.json", "{\"version\": 2}");
+    test_file("in.json", "{\"version\": 3}");
     expect_error(STATUS_UNSUPPORTED, "gcnsim run a.s --state in.json", "version");
 }
 
@@ -134,4 +134,31 @@ TEST(a_shader_calls_a_fetch_shader_in_mapped_memory)
                    "code at 0x50000");
     CHECK_STRING(words_of("out.bin"), "7 4");
     CHECK_CONTAINS(expect_status(STATUS_OK, "zcat t.gz"), " 0x50008 ffffffffffffffff s_waitcnt");
+}
+
+/* Texel (2, 0) is the third of a row, and the fifth of a micro tile. */
+TEST(tiling_0_is_linear_only_in_a_state_of_version_1)
+{
+    static const struct {
+        int version, tiling, pitch;
+        const char *wanted;
+    } cases[] = {{1, 0, 8, "0x00000002"},
+                 {1, 13, 8, "0x00000004"},
+                 {2, 31, 8, "0x00000002"},
+                 {2, 0, 256, "0x00000004"}};
+
+    for (size_t n = 0; n < sizeof cases / sizeof *cases; n++) {
+        const char *state = test_file(
+            "image.json",
+            arena_printf(
+                test_arena(),
+                "{\"version\": %d, \"registers\": {\"s[0:4]\": [4096, \"0x10400000\", \"0x1c007\", %u, %d], \"v0\": 2},"
+                "\"memory\": [{\"address\": \"0x100000\", \"words\": [0, 1, 2, 3, 4, 5, 6, 7]}]}",
+                cases[n].version, 0x90000facu | cases[n].tiling << 20, (cases[n].pitch - 1) << 13));
+        CHECK_CONTAINS(
+            test_shell("gcnsim eval 'image_load v2, v[0:1], s[0:7] dmask:1 unorm' --state %s",
+                       state)
+                .text,
+            cases[n].wanted);
+    }
 }

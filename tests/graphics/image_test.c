@@ -43,6 +43,65 @@ TEST(loads_find_texels_and_give_zero_outside)
     }
 }
 
+/* Each lane is at its own place and level, by a load and by a point sample. */
+static void check_tiled_texels(struct rig *rig, struct image_descriptor image,
+                               struct random *random)
+{
+    float wanted[WAVE_LANES];
+    uint32_t wrong = 0;
+
+    bind_numbered_image(rig, &image);
+    bind_sampler(rig, (struct sampler_descriptor){.mip_filter = MIP_POINT});
+
+    const struct surface surface = image_surface(rig->gpu->options.target.gfx, &image);
+    for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
+        uint32_t level = lane % 2 ? 0 : random_below(random, image.last_level + 1), at[3];
+        for (uint32_t axis = 0; axis < 3; axis++) {
+            uint32_t size = surface_extent(&surface, level, axis);
+            rig->vgpr[axis][lane] = at[axis] = random_below(random, size);
+            rig->vgpr[4 + axis][lane] =
+                f32_bits(axis < 2 || surface.is_3d ? ((float)at[axis] + 0.5f) / (float)size
+                                                   : (float)at[axis]);
+        }
+        rig->vgpr[3][lane] = level;
+        rig->vgpr[7][lane] = f32_bits((float)level);
+        wanted[lane] = texel_number(at[0], at[1], at[2], level);
+    }
+    run(rig,
+        "image_load_mip v20, v[0:3], s[0:7] dmask:1 da; image_sample_l v21, v[4:7], s[0:7], s[8:11] dmask:1 da");
+    for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
+        wrong +=
+            lane_float(rig, 20, lane) != wanted[lane] || lane_float(rig, 21, lane) != wanted[lane];
+    CHECK(!wrong, "%s, tiling %u", rig->gpu->options.target.name, image.tiling);
+}
+
+TEST(texels_are_where_the_layout_has_them)
+{
+    static const struct {
+        const char *chip;
+        uint8_t tiling;
+        bool is_3d;
+    } cases[] = {{"tahiti", 1}, {"tahiti", 19, true}, {"bonaire", 8},       {"bonaire", 26, true},
+                 {"hawaii", 1}, {"tonga", 16},        {"fiji", 10},         {"fiji", 19, true},
+                 {"vega10", 0}, {"vega10", 24},       {"vega10", 25, true}, {"vega20", 22, true}};
+    struct random random = {3};
+
+    for (uint32_t n = 0; n < COUNT_OF(cases); n++) {
+        struct rig *rig = rig_create(cases[n].chip, n % 2 ? RIG_ACCURATE : RIG_FAST);
+        check_tiled_texels(
+            rig,
+            (struct image_descriptor){.type = cases[n].is_3d ? IMAGE_3D : IMAGE_2D_ARRAY,
+                                      .width = 300,
+                                      .height = 140,
+                                      .depth = 9,
+                                      .last_level = 8,
+                                      .tiling = cases[n].tiling,
+                                      .pow2_pad = true},
+            &random);
+        rig_destroy(rig);
+    }
+}
+
 TEST(loads_of_every_format_agree_with_format_decode)
 {
     struct rig *rig = rig_create("fiji", RIG_FAST);
@@ -278,6 +337,9 @@ TEST(wild_and_unsupported_descriptors_are_named)
     check_fault(rig, image, STATUS_FAULT, "memory fault");
     image.width = image.depth = 4000;
     check_fault(rig, image, STATUS_UNSUPPORTED, "4 GiB");
+    image = good;
+    image.is_compressed = true;
+    check_fault(rig, image, STATUS_UNSUPPORTED, "COMPRESSION_EN");
     image = good;
     image.type = IMAGE_2D_MSAA;
     check_fault(rig, image, STATUS_UNSUPPORTED, "multisampled");

@@ -55,6 +55,41 @@ TEST(unorm_depth_is_rounded_and_leaves_the_top_byte_alone)
     canvas_destroy(canvas);
 }
 
+TEST(a_tiled_target_takes_its_pixels_in_the_views_layer)
+{
+    struct canvas *canvas = canvas_create(21, 11);
+    struct surface *surface = &canvas->draw.depth.surface;
+    struct surface_layout layout;
+    uint32_t written = 0, found = 0;
+
+    canvas->draw.depth = (struct depth_state){{.width = 21,
+                                               .height = 11,
+                                               .depth = 3,
+                                               .element_bytes = 4,
+                                               .tiling = TILING_DEPTH_2D,
+                                               .view_layer = 1},
+                                              DEPTH_FLOAT32,
+                                              .test = true,
+                                              .write = true,
+                                              .compare = COMPARE_ALWAYS};
+    const struct target *target = &canvas->rig->gpu->options.target;
+    REQUIRE(surface_lay_out(target, surface, &layout, &canvas->rig->error), "no layout");
+    uint64_t start = 0;
+    const float *depths = rig_memory(canvas->rig, layout.size + layout.alignment, &start);
+    surface->address = align_up(start, layout.alignment) + 0x2500;
+    REQUIRE(surface_lay_out(target, surface, &layout, &canvas->rig->error), "no layout");
+    depths += (layout.address - start) / sizeof *depths;
+
+    canvas_fill(canvas, 0.5f, red);
+    for (uint32_t n = 0; n < layout.size / sizeof *depths; n++)
+        written += depths[n] != 0;
+    for (uint32_t n = 0; n < 21 * 11; n++)
+        found += depths[surface_offset(&layout, 0, n % 21, n / 21, 1, 0) / sizeof *depths] == 0.5f;
+    CHECK_EQUAL(written, 21 * 11);
+    CHECK_EQUAL(found, 21 * 11);
+    canvas_destroy(canvas);
+}
+
 TEST(depth_bias_has_a_constant_a_slope_and_a_clamp)
 {
     struct canvas *canvas = canvas_create(8, 8);

@@ -82,12 +82,16 @@ static void check_opcode(struct rig *rig, const char *name)
 TEST(every_sample_and_gather_opcode_finds_its_texels)
 {
     static const char *const chips[] = {"tahiti", "hawaii", "fiji", "vega10"};
+    static const uint8_t tilings[] = {TILING_THIN_2D + 2, TILING_DISPLAY_1D, 0, SWIZZLE_4KB_X};
 
     for (uint32_t n = 0; n < COUNT_OF(chips); n++) {
         struct rig *rig = rig_create(chips[n], n % 2 ? RIG_ACCURATE : RIG_FAST);
         uint32_t checked = 0;
-        bind_numbered_image(rig, &(struct image_descriptor){
-                                     .type = IMAGE_2D, .width = 64, .height = 64, .last_level = 6});
+        bind_numbered_image(rig, &(struct image_descriptor){.type = IMAGE_2D,
+                                                            .width = 64,
+                                                            .height = 64,
+                                                            .last_level = 6,
+                                                            .tiling = tilings[n]});
         bind_sampler(
             rig, (struct sampler_descriptor){.mip_filter = MIP_POINT, .compare = COMPARE_EQUAL});
         for (enum opcode op = 0; op < OP_COUNT; op++) {
