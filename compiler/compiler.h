@@ -57,11 +57,6 @@ struct compile_stats {
     uint32_t instructions, vgprs, sgprs, spills;
 };
 
-/* A thread has this name while glslang or SPIRV-Tools work in it. Some shaders crash them, and a
- * signal handler can tell so by it. */
-#define FRONT_END_THREAD_NAME "gcnsim-khronos"
-enum { THREAD_NAME_BYTES = 16 };
-
 /* Whether the disabled passes and the injected bug exist. compile_shader checks this too. */
 bool compile_check_options(const struct compile_options *options, struct error *error);
 

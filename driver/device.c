@@ -117,10 +117,20 @@ uint32_t device_scratch_bytes(const struct kernel *kernel)
     return (uint32_t)MIN(align_up(bytes, SCRATCH_LANE_GRANULE), UINT32_MAX);
 }
 
+bool device_check_scratch(const struct kernel *kernel, struct error *error)
+{
+    return !kernel->uses_pal_scratch ||
+           fail(error, STATUS_UNSUPPORTED,
+                "%s is a PAL shader that uses scratch memory, which is not supported",
+                kernel->name);
+}
+
 bool device_reserve_scratch(struct device *device, const struct kernel *kernel, struct error *error)
 {
     uint32_t bytes = device_scratch_bytes(kernel);
 
+    if (!device_check_scratch(kernel, error))
+        return false;
     if (bytes <= device->scratch_bytes)
         return true;
     if (!gpu_reserve_scratch(device->gpu, bytes, error))

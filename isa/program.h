@@ -174,6 +174,7 @@ struct kernel {
     uint32_t scratch_bytes; /* per lane */
     uint32_t scratch_element_bytes;
     bool dynamic_stack;
+    bool uses_pal_scratch; /* it loads its scratch descriptor from PAL's global table */
     ARRAY(struct user_data) user_data;
 
     uint32_t group_size[3]; /* zeros if the launch chooses */

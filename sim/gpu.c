@@ -47,8 +47,8 @@ struct gpu *gpu_create(const struct gpu_options *options, struct error *error)
     gpu->gds = arena_alloc(&gpu->arena, GDS_BYTES + CACHE_LINE_BYTES);
     gpu->gws = arena_new(&gpu->arena, struct gws);
     gpu->image_views = image_views_create(&gpu->arena);
+    gpu->checker = chosen.no_checkers ? NULL : checker_create();
     if (!chosen.fast) {
-        gpu->checker = chosen.no_checkers ? NULL : checker_create();
         gpu->accurate = accurate_create(gpu);
     }
     return gpu;

@@ -59,7 +59,7 @@ struct gpu {
     struct code_cache *code_cache;
     struct gpu_counts counts;
     struct accurate *accurate; /* NULL with the fast engine */
-    struct checker *checker;   /* NULL with the fast engine or without checkers */
+    struct checker *checker;   /* NULL without checkers */
     uint8_t *gds;
     struct gws *gws;
     struct image_views *image_views;

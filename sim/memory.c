@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 
 #include "util/bits.h"
+#include "util/trap.h"
 
 /* Allocations start above 4 GiB, so that a pointer that lost its high half faults, and have a gap
  * between them, so that an overrun does too. */
@@ -155,7 +156,7 @@ static bool create_object(struct allocation *mapping, struct error *error)
                     mapping->name, mapping->end - mapping->address);
     mapping->object = malloc(sizeof *mapping->object);
     if (!mapping->object)
-        abort();
+        out_of_memory();
     *mapping->object = (struct buffer_object){pages, size};
     mapping->bytes = pages + mapping->address % CACHE_LINE_BYTES;
     mapping->flags |= MAPPING_PADDED;
@@ -219,6 +220,15 @@ void memory_release(struct memory *memory, uint64_t address)
     const struct allocation *found = memory_nearest(memory, address);
     if (found && found->address == address)
         cut_mapping(memory, *found, address, found->end);
+}
+
+void memory_set_bound(struct memory *memory, uint64_t address, uint64_t size)
+{
+    struct allocation *allocation =
+        &memory->allocations.items[count_at_or_below(memory, address) - 1];
+
+    allocation->size = size;
+    allocation->flags |= MAPPING_BOUNDED;
 }
 
 void memory_free(struct memory *memory)

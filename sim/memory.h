@@ -16,7 +16,8 @@ enum mapping_flag {
     /* The host can read a cache line past the end. Without that, an access to the last line, or to
      * an image that reaches it, goes a lane at a time. */
     MAPPING_PADDED = 1 << 1,
-    MAPPING_SPARSE = 1 << 2, /* set by memory_map_sparse */
+    MAPPING_SPARSE = 1 << 2,  /* set by memory_map_sparse */
+    MAPPING_BOUNDED = 1 << 3, /* set by memory_set_bound */
 };
 
 /* One mapping. Host bytes exist for every whole cache line that it touches. */
@@ -61,6 +62,10 @@ uint64_t memory_upload(struct memory *memory, const void *data, uint64_t size, c
 /* Likewise at a chosen address. Two allocations cannot share a cache line. */
 bool memory_map(struct memory *memory, uint64_t address, uint64_t size, const char *name,
                 struct error *error);
+
+/* Only the first `size` bytes of the allocation at the address are meant to be written. A store to
+ * the rest still happens, as it does on a card, and is a finding. */
+void memory_set_bound(struct memory *memory, uint64_t address, uint64_t size);
 
 /* Unmaps the mapping that starts at the address, if any does. */
 void memory_release(struct memory *memory, uint64_t address);

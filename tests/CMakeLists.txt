@@ -1,6 +1,6 @@
 pkg_check_modules(CUNIT REQUIRED IMPORTED_TARGET cunit)
 
-add_library(test_support OBJECT support/command.c support/test.c)
+add_library(test_support OBJECT support/command.c support/locale.c support/test.c)
 target_link_libraries(test_support PUBLIC gcnsim_util PkgConfig::CUNIT)
 
 # Builds the calling folder's C files as NAME_tests, linked with the remaining arguments.

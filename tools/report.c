@@ -20,10 +20,9 @@ static void append_hit_rate(struct text *text, const char *name, struct hit_coun
         text_printf(text, "%-13snot used\n", name);
 }
 
-static void append_timing(const struct gpu *gpu, const struct statistics *statistics,
+static void append_timing(const struct target *target, const struct statistics *statistics,
                           struct text *text)
 {
-    const struct target *target = &gpu->options.target;
     bool is_short = statistics->seconds < 1e-3;
 
     text_printf(text, "cycles       %" PRIu64 " (%.3f %s at %u MHz)\n", statistics->cycles,
@@ -39,20 +38,32 @@ static void append_timing(const struct gpu *gpu, const struct statistics *statis
     text_printf(text, "bottleneck   %s\n", statistics_bottleneck(statistics));
 }
 
-void report_summary(const struct gpu *gpu, struct text *text)
+void report_totals(const struct totals *totals, struct text *text)
 {
-    const struct target *target = &gpu->options.target;
-    const struct statistics *statistics = accurate_statistics(gpu);
+    const struct target *target = totals->target;
+    const struct statistics *statistics = totals->statistics;
 
     text_printf(text, "gpu          %s (%s, %u CUs), %s engine\n", target->name, target->gfx_name,
                 target->cus, statistics ? "accurate" : "fast");
-    text_printf(text, "instructions %" PRIu64 " in %" PRIu64 " wave%s\n", gpu->counts.instructions,
-                gpu->counts.waves, gpu->counts.waves == 1 ? "" : "s");
+    text_printf(text, "instructions %" PRIu64 " in %" PRIu64 " wave%s\n",
+                totals->counts.instructions, totals->counts.waves,
+                totals->counts.waves == 1 ? "" : "s");
     if (statistics && statistics->launches)
-        append_timing(gpu, statistics, text);
-    if (gpu->counts.out_of_range)
+        append_timing(target, statistics, text);
+    if (totals->counts.out_of_range)
         text_printf(text, "out of range %" PRIu64 " buffer accesses, which is legal\n",
-                    gpu->counts.out_of_range);
+                    totals->counts.out_of_range);
+}
+
+static struct totals totals_of(const struct gpu *gpu)
+{
+    return (struct totals){&gpu->options.target, gpu->counts, accurate_statistics(gpu)};
+}
+
+void report_summary(const struct gpu *gpu, struct text *text)
+{
+    const struct totals totals = totals_of(gpu);
+    report_totals(&totals, text);
 }
 
 void report_finding(const struct finding *finding, struct text *text)
@@ -139,21 +150,27 @@ static json_t *timing_json(const struct statistics *statistics)
     return timing;
 }
 
-json_t *report_json(const struct gpu *gpu)
+json_t *report_totals_json(const struct totals *totals, json_t *findings)
 {
-    const struct statistics *statistics = accurate_statistics(gpu);
+    const struct statistics *statistics = totals->statistics;
     json_t *timing = timing_json(statistics ? statistics : &(const struct statistics){0});
     json_t *report = json_pack("{s:i, s:s, s:s, s:I, s:I, s:I}", "version", REPORT_VERSION, "gpu",
-                               gpu->options.target.name, "engine", statistics ? "accurate" : "fast",
-                               "instructions", (json_int_t)gpu->counts.instructions, "waves",
-                               (json_int_t)gpu->counts.waves, "out_of_range",
-                               (json_int_t)gpu->counts.out_of_range);
+                               totals->target->name, "engine", statistics ? "accurate" : "fast",
+                               "instructions", (json_int_t)totals->counts.instructions, "waves",
+                               (json_int_t)totals->counts.waves, "out_of_range",
+                               (json_int_t)totals->counts.out_of_range);
     const char *key;
     json_t *value;
 
     json_object_foreach (timing, key, value) /* the fast engine has the same keys, all null */
         json_object_set(report, key, statistics ? value : json_null());
     json_decref(timing);
-    json_object_set_new(report, "findings", findings_json(gpu));
+    json_object_set_new(report, "findings", findings);
     return report;
+}
+
+json_t *report_json(const struct gpu *gpu)
+{
+    const struct totals totals = totals_of(gpu);
+    return report_totals_json(&totals, findings_json(gpu));
 }

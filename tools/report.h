@@ -6,8 +6,16 @@
 #include "util/json_file.h"
 #include "util/text.h"
 
+/* What one GPU has done, or several together. */
+struct totals {
+    const struct target *target;
+    struct gpu_counts counts;
+    const struct statistics *statistics; /* NULL with the fast engine */
+};
+
 /* A few lines: work, cycles, occupancy, hit rates and the bottleneck. */
 void report_summary(const struct gpu *gpu, struct text *text);
+void report_totals(const struct totals *totals, struct text *text);
 
 /* Where it happened, what happened, the rule and the usual fix. */
 void report_finding(const struct finding *finding, struct text *text);
@@ -24,5 +32,6 @@ void report_op(const struct op *op, struct text *text);
 
 /* docs/commands.md lists the keys. */
 json_t *report_json(const struct gpu *gpu);
+json_t *report_totals_json(const struct totals *totals, json_t *findings); /* takes `findings` */
 
 #endif

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/trap.h"
+
 enum { SMALL_ALIGNMENT = 16, VECTOR_ALIGNMENT = 64 };
 
 /* Under AddressSanitizer every allocation is a chunk of its own, and the padding around it is
@@ -30,7 +32,7 @@ static char *add_chunk(struct arena *arena, size_t size)
 {
     struct arena_chunk *chunk = calloc(1, sizeof *chunk + VECTOR_ALIGNMENT + size);
     if (!chunk)
-        abort();
+        out_of_memory();
     chunk->next = arena->chunks;
     arena->chunks = chunk;
     char *data = (char *)(chunk + 1);

@@ -1,5 +1,6 @@
 /* Memory that is freed all at once. A zeroed struct arena is empty and ready.
- * Running out of host memory aborts: check sizes that come from users before allocating. */
+ * Lack of host memory ends the whole operation (util/trap.h), so check sizes that come from users
+ * before allocating. */
 #ifndef UTIL_ARENA_H
 #define UTIL_ARENA_H
 

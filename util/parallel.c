@@ -5,12 +5,15 @@
 #include <stdatomic.h>
 
 #include "util/bits.h"
+#include "util/host_state.h"
+#include "util/trap.h"
 
 struct tasks {
     void (*task)(void *context, uint64_t index);
     void *context;
     uint64_t count;
     _Atomic uint64_t next;
+    atomic_bool ran_out_of_memory;
     cpu_set_t cores;
 };
 
@@ -23,6 +26,13 @@ uint32_t host_cores(void)
 static void *work(void *argument)
 {
     struct tasks *tasks = argument;
+
+    SET_TRAP;
+    if (TRAP_SPRUNG) {
+        tasks->ran_out_of_memory = true;
+        tasks->next = tasks->count;
+        return NULL;
+    }
     for (uint64_t index; (index = tasks->next++) < tasks->count;)
         tasks->task(tasks->context, index);
     return NULL;
@@ -31,6 +41,8 @@ static void *work(void *argument)
 static void *help(void *argument)
 {
     const struct tasks *tasks = argument;
+    USE_DEFAULT_HOST_STATE; /* a new thread has the process's locale */
+
     sched_setaffinity(0, sizeof tasks->cores, &tasks->cores);
     return work(argument);
 }
@@ -65,4 +77,6 @@ void parallel_for(uint32_t threads, uint64_t count, void (*task)(void *context, 
     work(&tasks);
     while (started)
         pthread_join(helpers[--started], NULL);
+    if (tasks.ran_out_of_memory)
+        out_of_memory();
 }

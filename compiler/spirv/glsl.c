@@ -1,12 +1,15 @@
 /* GLSL to SPIR-V through glslang, whose errors are worded as ours. */
 #include <glslang/Include/glslang_c_interface.h>
 #include <glslang/Public/resource_limits_c.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "compiler/spirv/spirv.h"
 #include "util/bits.h"
+#include "util/process.h"
 
 enum { DEFAULT_GLSL_VERSION = 450 };
+enum { PREPROCESSOR_SECONDS = 2 }; /* of CPU time, and one more for each MiB of source */
 
 /* The first error of a log whose lines read "ERROR: name:LINE: cause". */
 static bool fail_with_log(const struct shader_source *source, const char *log, struct error *error)
@@ -85,14 +88,39 @@ static bool link_glsl(struct arena *arena, const struct shader_source *source,
     return linked;
 }
 
+void glsl_make_built_ins(const struct shader_source *source)
+{
+    const char *directive = strstr((const char *)source->code.data, "#version");
+    char *rest = "", text[64];
+    const long version =
+        directive ? strtol(directive + strlen("#version"), &rest, 10) : DEFAULT_GLSL_VERSION;
+    const bool is_es = strncmp(rest + strspn(rest, " \t"), "es", 2) == 0;
+    glslang_input_t input = describe_glsl(source);
+
+    snprintf(text, sizeof text, "#version %ld %s\n", version, is_es ? "es" : "");
+    input.code = text;
+    glslang_initialize_process(); /* never finalised, which would free the tables */
+    glslang_shader_t *shader = glslang_shader_create(&input);
+    glslang_shader_preprocess(shader, &input);
+    glslang_shader_delete(shader);
+}
+
+static bool preprocess(const struct shader_source *source, const glslang_input_t *input,
+                       glslang_shader_t *shader)
+{
+    process_limit_time(PREPROCESSOR_SECONDS + (uint32_t)(source->code.size >> 20));
+    const bool done = glslang_shader_preprocess(shader, input);
+    process_limit_time(FRONT_END_SECONDS);
+    return done;
+}
+
 bool spirv_from_glsl(struct arena *arena, const struct shader_source *source,
                      struct spirv_module *module, struct error *error)
 {
-    /* Never finalised: glslang's tables of built-ins take longer to make than most shaders. */
     glslang_initialize_process();
     glslang_input_t input = describe_glsl(source);
     glslang_shader_t *shader = glslang_shader_create(&input);
-    bool ok = glslang_shader_preprocess(shader, &input) && glslang_shader_parse(shader, &input)
+    bool ok = preprocess(source, &input, shader) && glslang_shader_parse(shader, &input)
                   ? link_glsl(arena, source, &input, shader, module, error)
                   : fail_with_log(source, glslang_shader_get_info_log(shader), error);
     glslang_shader_delete(shader);

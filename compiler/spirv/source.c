@@ -2,7 +2,6 @@
 #include <spirv-tools/libspirv.h>
 #include <spirv/unified1/spirv.h>
 #include <string.h>
-#include <sys/prctl.h>
 
 #include "compiler/spirv/spirv.h"
 
@@ -113,18 +112,13 @@ static bool validate(spv_context context, const struct shader_source *source,
     return is_trusted || is_valid(context, source->path, module, error);
 }
 
-bool spirv_from_source(struct arena *arena, const struct shader_source *source,
-                       struct spirv_module *module, struct error *error)
+bool spirv_translate(struct arena *arena, const struct shader_source *source,
+                     struct spirv_module *module, struct error *error)
 {
-    char own_name[THREAD_NAME_BYTES];
-    prctl(PR_GET_NAME, own_name);
-    prctl(PR_SET_NAME, FRONT_END_THREAD_NAME);
-
     spv_context context = spvContextCreate(SPV_ENV_VULKAN_1_3);
     bool ok = translate(arena, context, source, module, error) &&
               validate(context, source, *module, error);
     spvContextDestroy(context);
-    prctl(PR_SET_NAME, own_name);
     return ok;
 }
 
@@ -139,11 +133,16 @@ const char *spirv_describe(struct arena *arena, const uint32_t *instruction)
 
     const char *description =
         arena_printf(arena, "Op%s", spvOpcodeString(instruction[0] & SpvOpCodeMask));
-    spv_context context = spvContextCreate(SPV_ENV_VULKAN_1_3);
     spv_text text = NULL;
     spv_diagnostic problem = NULL;
-    if (spvBinaryToText(context, words, SPIRV_HEADER_WORDS + length,
-                        SPV_BINARY_TO_TEXT_OPTION_NO_HEADER, &text, &problem) == SPV_SUCCESS)
+
+    pthread_mutex_lock(&khronos_lock);
+    spv_context context = spvContextCreate(SPV_ENV_VULKAN_1_3);
+    const spv_result_t result =
+        spvBinaryToText(context, words, SPIRV_HEADER_WORDS + length,
+                        SPV_BINARY_TO_TEXT_OPTION_NO_HEADER, &text, &problem);
+    pthread_mutex_unlock(&khronos_lock);
+    if (result == SPV_SUCCESS)
         description = arena_strndup(arena, text->str, strcspn(text->str, "\n"));
     spvDiagnosticDestroy(problem);
     spvTextDestroy(text);

@@ -2,6 +2,8 @@
 #ifndef COMPILER_SPIRV_SPIRV_H
 #define COMPILER_SPIRV_SPIRV_H
 
+#include <pthread.h>
+
 #include "compiler/compilation.h"
 
 /* The places of words in a module's header, and its length. */
@@ -14,11 +16,24 @@ struct spirv_module {
     size_t count;
 };
 
-/* Compiles, assembles or copies the source, and validates the result. */
+/* Compiles, assembles or copies the source, and validates the result. A crash in glslang or
+ * SPIRV-Tools is an error. */
 bool spirv_from_source(struct arena *arena, const struct shader_source *source,
                        struct spirv_module *module, struct error *error);
 
-/* Its first step for GLSL. */
+/* isolate.c's. Hold it to call either library outside a fork. */
+extern pthread_mutex_t khronos_lock;
+
+enum { FRONT_END_SECONDS = 120 }; /* of CPU time, for one shader */
+
+/* The part of spirv_from_source that runs in a fork. */
+bool spirv_translate(struct arena *arena, const struct shader_source *source,
+                     struct spirv_module *module, struct error *error);
+
+/* Has glslang set up for the source's #version, without showing it the source. */
+void glsl_make_built_ins(const struct shader_source *source);
+
+/* spirv_translate's first step for GLSL. */
 bool spirv_from_glsl(struct arena *arena, const struct shader_source *source,
                      struct spirv_module *module, struct error *error);
 

@@ -18,11 +18,14 @@ static const char *const flag_options[] = {
     "-cl-strict-aliasing",
     "-cl-kernel-arg-info",
     "-cl-uniform-work-group-size",
+    "-cl-std=CL1.0",
+    "-cl-std=CL1.1",
+    "-cl-std=CL1.2",
     "-w",
     "-Werror",
     "-g",
 };
-static const char *const prefix_options[] = {"-D", "-U", "-I", "-O", "-cl-std="};
+static const char *const prefix_options[] = {"-D", "-U", "-I", "-O"};
 
 /* The next word, in which double quotes protect spaces; NULL at the end. */
 static const char *next_word(struct arena *arena, const char **text)
@@ -68,8 +71,10 @@ bool clang_add_options(struct arena *arena, struct clang_build *build, const cha
         const char *value = value_follows ? next_word(arena, &options) : NULL;
         if (value)
             word = arena_printf(arena, "%s%s", word, value);
+        if (strcmp(word, "-cl-no-signed-zeroes") == 0) /* as OpenCL 1.2 spells it for linking */
+            word = "-cl-no-signed-zeros";
         if (!is_build_option(word))
-            return fail(error, STATUS_BAD_INPUT, "'%s' is not an OpenCL build option", word);
+            return fail(error, STATUS_BAD_INPUT, "'%s' is not an OpenCL 1.2 build option", word);
         array_push(arena, &build->options, word);
     }
     return true;

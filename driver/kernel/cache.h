@@ -5,6 +5,8 @@
 
 #include "driver/kernel/clang.h"
 
+bool cache_is_on(struct arena *arena);
+
 /* The key is everything that the result depends on. */
 bool cache_find(struct arena *arena, const char *key, struct clang_result *result);
 void cache_store(struct arena *arena, const char *key, const struct clang_result *result);

@@ -1,22 +1,19 @@
-/* Runs clang, with no shell. Its standard streams are files in memory, which leave nothing behind
- * however the process ends; only headers and objects to link need a temporary folder. */
+/* Runs clang. Only headers and objects to link need a temporary folder. */
 #include "driver/kernel/clang.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <ftw.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "driver/kernel/cache.h"
-#include "util/text.h"
+#include "driver/kernel/toolchain.h"
+#include "util/process.h"
 
-enum { OPEN_FOLDER_LIMIT = 8, STREAM_COUNT = STDERR_FILENO + 1 };
+enum { OPEN_FOLDER_LIMIT = 8 };
 
 struct command_line {
     struct arena *arena;
@@ -65,31 +62,51 @@ static struct command_line start_command(struct arena *arena, const struct clang
     return line;
 }
 
-static void describe_file(struct text *key, const char *path)
+/* The options, and the source with its continued lines joined, so that no word is in pieces. */
+static const char *searchable_text(struct arena *arena, const struct clang_build *build)
 {
-    struct stat status = {0};
-    stat(path, &status);
-    text_printf(key, "%jd %jd\n", (intmax_t)status.st_size, (intmax_t)status.st_mtime);
-}
+    struct text text = {.arena = arena};
 
-static bool includes_files(const char *source)
-{
-    for (const char *hash = source; (hash = strchr(hash, '#')); hash++) {
-        if (strncmp(hash + 1 + strspn(hash + 1, " \t"), "include", strlen("include")) == 0)
-            return true;
+    array_foreach (option, &build->options) {
+        if (strncmp(*option, "-I", 2) != 0)
+            text_printf(&text, "%s\n", *option);
     }
-    return false;
+    for (const char *at = build->source; *at;) {
+        const size_t backslash = *at == '\\' ? 1 : strncmp(at, "?\?/", 3) == 0 ? 3 : 0;
+        const char *line_end = backslash ? at + backslash + strspn(at + backslash, " \t\f\v") : "";
+        if (*line_end == '\r' || *line_end == '\n')
+            at = line_end + strspn(line_end, "\r\n");
+        else
+            text_append_bytes(&text, at++, 1);
+    }
+    return text_string(&text);
 }
 
-/* NULL if the result may depend on other files than the source and the compiler's own. */
+/* A directive has many spellings (digraphs, comments), but its name has one, which no macro can
+ * make. So any word that is such a name counts. */
+static bool may_read_files(const char *text)
+{
+    static const char *const names[] = {"include", "import", "embed"};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        for (const char *at = text; (at = strstr(at, names[i])); at++) {
+            if (!isalpha((unsigned char)at[strlen(names[i])]))
+                return true;
+        }
+    }
+    return strstr(text, "__has_");
+}
+
+/* NULL if the result may depend on more than the source, the options and the compiler. */
 static const char *cache_key(const struct command_line *line, const struct clang_build *build)
 {
+    const char *text = searchable_text(line->arena, build);
     struct text key = {.arena = line->arena};
 
-    if (build->objects.count || includes_files(build->source))
+    if (!cache_is_on(line->arena) || build->objects.count || build->headers.count ||
+        may_read_files(text) || strstr(text, "__DATE__") || strstr(text, "__TIME") ||
+        !toolchain_describe(line->words.items[0], device_libraries(), &key))
         return NULL;
-    describe_file(&key, line->words.items[0]);
-    describe_file(&key, arena_printf(line->arena, "%s/opencl.bc", device_libraries()));
     array_foreach (word, &line->words)
         text_printf(&key, "%zu:%s\n", strlen(*word), *word);
     text_append(&key, build->source);
@@ -120,30 +137,6 @@ static bool add_inputs(struct command_line *line, const struct clang_build *buil
     return true;
 }
 
-/* A host that ignores SIGCHLD never gets the exit status, and then `succeeded` is true. */
-static bool spawn(const struct command_line *line, const int streams[STREAM_COUNT], bool *succeeded,
-                  struct error *error)
-{
-    posix_spawn_file_actions_t actions;
-    pid_t child = 0;
-    int status = 0;
-
-    posix_spawn_file_actions_init(&actions);
-    for (int i = 0; i < STREAM_COUNT; i++)
-        posix_spawn_file_actions_adddup2(&actions, streams[i], i);
-    char *const *argv = (char *const *)line->words.items;
-    int code = posix_spawnp(&child, argv[0], &actions, NULL, argv, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (code)
-        return fail(error, STATUS_UNSUPPORTED,
-                    "OpenCL C needs clang-19, lld-19 and rocm-device-libs: cannot run %s: %s",
-                    argv[0], strerror(code));
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-        continue;
-    *succeeded = status == 0;
-    return true;
-}
-
 /* A copy of the command, with more words. */
 static struct command_line extend(const struct command_line *line, const char *const *words)
 {
@@ -156,56 +149,30 @@ static struct command_line extend(const struct command_line *line, const char *c
     return longer;
 }
 
-static bool open_streams(int streams[STREAM_COUNT], struct bytes input, struct error *error)
-{
-    bool opened = true;
-
-    for (int i = 0; i < STREAM_COUNT; i++) {
-        streams[i] = memfd_create("clang", MFD_CLOEXEC);
-        opened &= streams[i] >= 0;
-    }
-    return (opened &&
-            pwrite(streams[STDIN_FILENO], input.data, input.size, 0) == (ssize_t)input.size) ||
-           fail(error, STATUS_BAD_INPUT, "cannot make a file in memory: %s", strerror(errno));
-}
-
-static bool read_stream(struct arena *arena, int stream, struct bytes *contents,
-                        struct error *error)
-{
-    return file_read(arena, arena_printf(arena, "/proc/self/fd/%d", stream), contents, error);
-}
-
 /* The command's output becomes the result's binary, and its messages are added to the log. */
 static bool run_stage(struct command_line line, struct bytes input, struct clang_result *result,
                       struct error *error)
 {
-    struct arena *arena = line.arena;
-    int streams[STREAM_COUNT];
-    struct bytes log = {0};
-    bool succeeded = false;
+    struct process_result ran;
 
     line = extend(&line, (const char *[]){"-", "-o", "-", NULL});
     add_word(&line, NULL);
-    bool ran = open_streams(streams, input, error) && spawn(&line, streams, &succeeded, error) &&
-               read_stream(arena, streams[STDOUT_FILENO], &result->binary, error) &&
-               read_stream(arena, streams[STDERR_FILENO], &log, error);
-    for (int i = 0; i < STREAM_COUNT; i++) {
-        if (streams[i] >= 0)
-            close(streams[i]);
-    }
-    if (!ran)
-        return false;
-    if (log.size)
-        result->log = arena_printf(arena, "%s%s", result->log, (const char *)log.data);
-    return (succeeded && result->binary.size) ||
+    if (!process_run(line.arena, line.words.items, input, &ran, error))
+        return error->status == STATUS_UNSUPPORTED &&
+               fail_in(error, "OpenCL C needs clang-19, lld-19 and rocm-device-libs");
+    result->binary = ran.output;
+    if (ran.log.size)
+        result->log = arena_printf(line.arena, "%s%s", result->log, (const char *)ran.log.data);
+    return (!ran.exit_status && !ran.signal && ran.output.size) ||
            fail(error, STATUS_BAD_INPUT, "%s", *result->log ? result->log : "clang was stopped");
 }
 
 /* LLVM lowers printf only while it is undefined, and rocm-device-libs 5 defines it as a stub. So
  * code that might call it gets that library in a second run of clang. */
-static bool needs_two_stages(const struct clang_build *build)
+static bool needs_two_stages(struct arena *arena, const struct clang_build *build)
 {
-    return build->objects.count || strstr(build->source, "printf") || includes_files(build->source);
+    const char *text = searchable_text(arena, build);
+    return build->objects.count || strstr(text, "printf") || may_read_files(text);
 }
 
 /* `folder` is NULL if the build has no headers and no objects. */
@@ -214,7 +181,7 @@ static bool run_stages(const struct command_line *line, const struct clang_build
 {
     const struct bytes source = {(const uint8_t *)build->source, strlen(build->source)};
 
-    if (!build->to_bitcode && !needs_two_stages(build))
+    if (!build->to_bitcode && !needs_two_stages(line->arena, build))
         return run_stage(*line, source, result, error);
 
     struct command_line first =
@@ -256,7 +223,9 @@ bool clang_run(struct arena *arena, const struct clang_build *build, struct clan
     bool built = build->headers.count || build->objects.count
                      ? run_in_folder(&line, build, result, error)
                      : run_stages(&line, build, NULL, result, error);
-    if (built && key)
+    /* The key is made again, since the compiler may have been replaced meanwhile. */
+    const char *later_key = built && key ? cache_key(&line, build) : NULL;
+    if (later_key && strcmp(key, later_key) == 0)
         cache_store(arena, key, result);
     return built;
 }

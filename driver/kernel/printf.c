@@ -15,7 +15,7 @@ enum { MAX_WIDTH_DIGITS = 4, MAX_FLAGS = 5, MAX_ELEMENTS = 16, DWORD = sizeof(ui
 /* What the buffer starts with: a byte that is seldom four times in an argument. */
 enum { UNWRITTEN_BYTE = 0xd7 };
 
-enum { MAX_SHORT_STRINGS = 10 }; /* how many of a call's strings find_short_strings considers */
+enum { MAX_GUESSES = 4096 }; /* for one record, since a kernel may write anything */
 
 /* %[flags][width][.precision][vN][hh|h|hl|l]letter */
 struct conversion {
@@ -28,7 +28,7 @@ struct record {
     const char *sizes; /* of the arguments that are left */
     uint32_t arguments_left;
     const uint8_t *next, *end;
-    uint32_t short_strings; /* a bit for each string that is left: see find_short_strings */
+    const bool *short_strings; /* NULL, or one for each string that is left: see place_strings */
 };
 
 /* Reads "NUMBER:". */
@@ -110,9 +110,9 @@ static size_t take_argument(struct record *record, bool is_string, const uint8_t
     record->arguments_left--;
     size_t size = read_field(&record->sizes);
     size = MIN(size, (size_t)(record->end - record->next));
-    if (is_string) {
-        size -= record->short_strings & 1 ? MIN(size, DWORD) : 0;
-        record->short_strings >>= 1;
+    if (is_string && record->short_strings) {
+        size -= *record->short_strings ? MIN(size, DWORD) : 0;
+        record->short_strings++;
     }
     *bytes = record->next;
     record->next += size;
@@ -165,46 +165,61 @@ static struct record open_record(const char **description, const uint8_t *start,
     return record;
 }
 
-/* Whether each string then ends where its size says. */
-static bool strings_fit(const char *format, struct record record)
+/* Moves on to the next %s, and returns what follows it in the format, or NULL. */
+static const char *skip_to_string(const char *format, struct record *record)
 {
     for (const char *at = format; (at = strchr(at, '%'));) {
         struct conversion conversion;
         const uint8_t *bytes = NULL;
-        bool is_short = record.short_strings & 1;
         at = read_conversion(at, &conversion);
-        if (conversion.letter == '%')
-            continue;
-        size_t size = take_argument(&record, conversion.letter == 's', &bytes);
-        if (conversion.letter != 's')
-            continue;
-        size_t length = size ? strnlen((const char *)bytes, size) : 0;
-        if (!size || (length == size) != is_short || length + DWORD < size)
-            return false;
+        if (conversion.letter == 's')
+            return at;
+        if (conversion.letter != '%')
+            take_argument(record, false, &bytes);
     }
-    return !record.short_strings;
+    return NULL;
 }
 
 /* LLVM 19 counts a string's NUL in its size, but does not store a dword that would hold only that.
- * The later arguments then come a dword early, and one at the record's end stays unwritten. */
-static uint32_t find_short_strings(const char *format, struct record record)
+ * The later arguments then come a dword early, and one at the record's end stays unwritten. This
+ * looks for `missing` short strings such that each string ends where its size says. */
+static bool place_strings(const char *format, struct record record, size_t missing, bool *is_short,
+                          uint32_t *guesses)
 {
-    const uint8_t *written_end = record.end;
-
-    while (written_end > record.next && written_end[-1] == UNWRITTEN_BYTE)
-        written_end--;
-    size_t unwritten = (record.end - written_end) / DWORD;
-    for (uint32_t guess = 1; unwritten && guess < 1U << MAX_SHORT_STRINGS; guess++) {
-        record.short_strings = guess;
-        if (count_bits(guess) == unwritten && strings_fit(format, record))
-            return guess;
+    format = skip_to_string(format, &record);
+    if (!format || ++*guesses > MAX_GUESSES)
+        return !format && !missing;
+    record.short_strings = is_short;
+    for (int guess = missing > 0; guess >= 0; guess--) {
+        struct record rest = record;
+        const uint8_t *bytes = NULL;
+        *is_short = guess;
+        const size_t size = take_argument(&rest, true, &bytes);
+        const size_t length = size ? strnlen((const char *)bytes, size) : 0;
+        if (size && (length == size) == *is_short && length + DWORD >= size &&
+            place_strings(format, rest, missing - guess, is_short + 1, guesses))
+            return true;
     }
-    return 0;
+    return false;
+}
+
+static size_t unwritten_dwords(const struct record *record)
+{
+    const uint8_t *written_end = record->end;
+
+    while (written_end > record->next && written_end[-1] == UNWRITTEN_BYTE)
+        written_end--;
+    return (size_t)(record->end - written_end) / DWORD;
 }
 
 static void append_record(const char *format, struct record record, struct text *text)
 {
-    record.short_strings = find_short_strings(format, record);
+    const size_t missing = unwritten_dwords(&record);
+    bool is_short[MAX_GUESSES];
+    uint32_t guesses = 0;
+
+    if (missing && place_strings(format, record, missing, is_short, &guesses))
+        record.short_strings = is_short;
     for (const char *at = format; *at;) {
         if (at[0] == '%' && at[1] != '%') {
             struct conversion conversion;

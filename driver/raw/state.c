@@ -174,6 +174,8 @@ bool state_job_execute(struct job_run *run, struct error *error)
         return fail(error, STATUS_BAD_INPUT, "--arg needs a kernel; raw code takes --state");
     if (options->dump_state_path && options->grid[0])
         return fail(error, STATUS_BAD_INPUT, "--dump-state is for one wave, not for a --grid");
+    if (run->job->kernel && !device_check_scratch(run->job->kernel, error))
+        return false;
     if (options->state_path && !state_read(run->arena, options->state_path, target, state, error))
         return false;
     if (!state_run(run, state, result, error))

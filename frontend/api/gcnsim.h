@@ -74,7 +74,7 @@ gcnsim_program *gcnsim_program_create(gcnsim_gpu *gpu, const char *name, const v
                                       size_t size, gcnsim_error *error);
 void gcnsim_program_destroy(gcnsim_program *program);
 
-/* A listing in LLVM's syntax, which lasts as long as the program. */
+/* A listing in LLVM's syntax, which lasts as long as the program. NULL if memory ran out. */
 const char *gcnsim_program_disassemble(gcnsim_program *program);
 
 typedef enum gcnsim_argument_kind {

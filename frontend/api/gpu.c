@@ -14,6 +14,14 @@ bool api_fail(gcnsim_error *to, const struct error *from)
     return false;
 }
 
+bool api_fail_out_of_memory(gcnsim_error *to)
+{
+    struct error problem;
+
+    fail_out_of_memory(&problem);
+    return api_fail(to, &problem);
+}
+
 const char *gcnsim_version(void)
 {
     return GCNSIM_VERSION;
@@ -21,6 +29,11 @@ const char *gcnsim_version(void)
 
 gcnsim_gpu *gcnsim_gpu_create(const char *options, gcnsim_error *error)
 {
+    ENTER_API;
+    if (TRAP_SPRUNG) {
+        api_fail_out_of_memory(error);
+        return NULL;
+    }
     gcnsim_gpu *gpu = arena_new_owner(gcnsim_gpu, arena);
     struct settings settings = {0};
     struct error problem;
@@ -49,6 +62,11 @@ void *gcnsim_gpu_map(gcnsim_gpu *gpu, uint64_t address, uint64_t size, gcnsim_er
     struct memory *memory = &gpu->device->gpu->memory;
     struct error problem;
 
+    ENTER_API;
+    if (TRAP_SPRUNG) {
+        api_fail_out_of_memory(error);
+        return NULL;
+    }
     if (memory_map(memory, address, size, "mapped memory", &problem))
         return memory_bytes(memory, address, size);
     api_fail(error, &problem);

@@ -8,9 +8,14 @@ static bool build(gcnsim_program *program, const char *name, struct bytes conten
                   struct error *error)
 {
     struct arena *arena = &program->arena;
-    struct settings settings = program->device->settings;
+    struct settings settings = program->gpu->device->settings;
     struct input *input = &program->input;
 
+    SET_TRAP;
+    if (TRAP_SPRUNG)
+        return fail_out_of_memory(error);
+    contents.data =
+        (const uint8_t *)arena_strndup(arena, (const char *)contents.data, contents.size);
     if (!input_parse(arena, arena_strdup(arena, name), contents, &settings, input, error))
         return false;
     input->program = input_program(arena, input, &settings, error);
@@ -22,12 +27,16 @@ static bool build(gcnsim_program *program, const char *name, struct bytes conten
 gcnsim_program *gcnsim_program_create(gcnsim_gpu *gpu, const char *name, const void *data,
                                       size_t size, gcnsim_error *error)
 {
+    ENTER_API;
+    if (TRAP_SPRUNG) {
+        api_fail_out_of_memory(error);
+        return NULL;
+    }
     gcnsim_program *program = arena_new_owner(gcnsim_program, arena);
-    const char *copy = arena_strndup(&program->arena, size ? data : "", size);
     struct error problem;
 
-    program->device = gpu->device;
-    if (build(program, name, (struct bytes){(const uint8_t *)copy, size}, &problem))
+    program->gpu = gpu;
+    if (build(program, name, (struct bytes){size ? data : "", size}, &problem))
         return program;
     api_fail(error, &problem);
     arena_free(&program->arena);
@@ -41,6 +50,11 @@ gcnsim_program *gcnsim_program_load(gcnsim_gpu *gpu, const char *path, gcnsim_er
     struct error problem;
     gcnsim_program *program = NULL;
 
+    ENTER_API;
+    if (TRAP_SPRUNG) {
+        api_fail_out_of_memory(error);
+        return NULL;
+    }
     if (file_read(&arena, path, &contents, &problem))
         program = gcnsim_program_create(gpu, path, contents.data, contents.size, error);
     else
@@ -57,6 +71,9 @@ void gcnsim_program_destroy(gcnsim_program *program)
 
 const char *gcnsim_program_disassemble(gcnsim_program *program)
 {
+    ENTER_API;
+    if (TRAP_SPRUNG)
+        return NULL;
     if (!program->listing) {
         struct text text = {.arena = &program->arena};
         program_disassemble(program->input.program, 0, UINT64_MAX, &text);
@@ -68,10 +85,18 @@ const char *gcnsim_program_disassemble(gcnsim_program *program)
 static bool execute(const gcnsim_program *program, struct job_run *run, bool draws,
                     gcnsim_error *error)
 {
-    struct settings settings = program->device->settings;
+    struct settings settings = program->gpu->device->settings;
     struct error problem;
 
-    run->device = program->device;
+    if (program->gpu->is_lost)
+        return api_fail(error, &(struct error){STATUS_BAD_INPUT,
+                                               "this GPU ran out of memory earlier; make another"});
+    SET_TRAP;
+    if (TRAP_SPRUNG) {
+        program->gpu->is_lost = true;
+        return api_fail_out_of_memory(error);
+    }
+    run->device = program->gpu->device;
     run->job = job_create(run->arena, &program->input, &run->options, &settings, &problem);
     if (!run->job)
         return api_fail(error, &problem);
@@ -99,6 +124,9 @@ bool gcnsim_launch(gcnsim_program *program, const char *kernel, const uint32_t g
                    const uint32_t group[3], const gcnsim_argument *arguments, uint32_t count,
                    gcnsim_error *error)
 {
+    ENTER_API;
+    if (TRAP_SPRUNG)
+        return api_fail_out_of_memory(error);
     struct arena arena = {0};
     struct argument *converted = arena_array(&arena, struct argument, count);
     struct job_run run = {
@@ -125,6 +153,9 @@ bool gcnsim_launch(gcnsim_program *program, const char *kernel, const uint32_t g
 bool gcnsim_draw(gcnsim_program *program, uint32_t width, uint32_t height, float time,
                  uint8_t *rgba, gcnsim_error *error)
 {
+    ENTER_API;
+    if (TRAP_SPRUNG)
+        return api_fail_out_of_memory(error);
     if (!width || !height)
         return api_fail(error, &(struct error){STATUS_BAD_INPUT, "the frame has no pixels"});
 

@@ -46,10 +46,15 @@ static bool start(gcnsim_wave *handle, const struct program *program, struct err
 
 gcnsim_wave *gcnsim_wave_create(gcnsim_program *program, gcnsim_error *error)
 {
+    ENTER_API;
+    if (TRAP_SPRUNG) {
+        api_fail_out_of_memory(error);
+        return NULL;
+    }
     gcnsim_wave *wave = arena_new_owner(gcnsim_wave, arena);
     struct error problem;
 
-    wave->device = program->device;
+    wave->device = program->gpu->device;
     if (start(wave, program->input.program, &problem))
         return wave;
     api_fail(error, &problem);
@@ -84,10 +89,8 @@ static void step(gcnsim_wave *handle)
     wave->state = WAVE_RUNNING; /* a lone wave passes every barrier */
     wave->op = group->code->ops;
 
-    const uint64_t host_state = alu_save_host_state();
     alu_enter(wave);
     const struct op *next = wave->op->run(wave, wave->op);
-    alu_restore_host_state(host_state);
     next = next ? next : wave->op;
     handle->shader.entry = next->address;
     handle->pc = op_pc(next);
@@ -95,6 +98,9 @@ static void step(gcnsim_wave *handle)
 
 bool gcnsim_wave_step(gcnsim_wave *wave, gcnsim_error *error)
 {
+    ENTER_API;
+    if (TRAP_SPRUNG)
+        return api_fail_out_of_memory(error);
     if (!gcnsim_wave_ended(wave))
         step(wave);
     return wave->wave->state != WAVE_FAULTED || api_fail(error, &wave->fault);

@@ -5,7 +5,7 @@ find_package(ZLIB REQUIRED)
 find_sources(sources .)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(gcnsim_cli STATIC ${sources})
-target_link_libraries(gcnsim_cli PUBLIC gcnsim_tools PRIVATE PkgConfig::EDIT ZLIB::ZLIB)
+target_link_libraries(gcnsim_cli PUBLIC gcnsim_session PRIVATE PkgConfig::EDIT ZLIB::ZLIB)
 target_compile_definitions(gcnsim_cli PRIVATE OPENCL_DRIVER="$<TARGET_FILE_NAME:gcnsim_opencl>")
 
 add_executable(gcnsim main.c)

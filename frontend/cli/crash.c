@@ -1,35 +1,37 @@
 #include "frontend/cli/crash.h"
 
-#include <signal.h>
-#include <string.h>
-#include <sys/prctl.h>
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-#include "compiler/compiler.h"
+#include "util/trap.h"
 
-enum { HANDLER_STACK_BYTES = 1 << 16 };
+static int exit_status = STATUS_BAD_INPUT;
 
-static struct sigaction earlier_actions[NSIG];
-
-static void explain_crash(int signal_number)
+/* Other threads are still at work, so no exit handlers run. Unfinished outputs have no name. */
+void untrapped_out_of_memory(void)
 {
-    static const char line[] = "gcnsim: glslang or SPIRV-Tools crashed on this shader; "
-                               "limits.md in the manual lists the known causes\n";
-    char thread[THREAD_NAME_BYTES];
+    struct error error;
 
-    prctl(PR_GET_NAME, thread);
-    if (strcmp(thread, FRONT_END_THREAD_NAME) == 0 && write(STDERR_FILENO, line, strlen(line)) > 0)
-        _exit(STATUS_UNSUPPORTED);
-    sigaction(signal_number, &earlier_actions[signal_number], NULL);
-    raise(signal_number);
+    fail_out_of_memory(&error);
+    fflush(stdout);
+    fprintf(stderr, "gcnsim: %s\n", error.message);
+    _exit(exit_status);
 }
 
-void explain_front_end_crashes(void)
+/* jansson would leave out the values that it had no room for. */
+static void *allocate_for_json(size_t size)
 {
-    static char stack[HANDLER_STACK_BYTES]; /* for the thread's own may have overflowed */
-    const struct sigaction action = {.sa_handler = explain_crash, .sa_flags = SA_ONSTACK};
+    void *memory = malloc(size);
 
-    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
-    sigaction(SIGSEGV, &action, &earlier_actions[SIGSEGV]);
-    sigaction(SIGABRT, &action, &earlier_actions[SIGABRT]);
+    if (!memory)
+        out_of_memory();
+    return memory;
+}
+
+void exit_when_out_of_memory(int status)
+{
+    exit_status = status;
+    json_set_alloc_funcs(allocate_for_json, free);
 }

@@ -1,8 +1,7 @@
-/* Turns a crash in glslang or SPIRV-Tools into an error of one line. */
+/* Ends a command that has run out of memory, on any thread, with a message and a status. */
 #ifndef FRONTEND_CLI_CRASH_H
 #define FRONTEND_CLI_CRASH_H
 
-/* Any other crash stays a crash. */
-void explain_front_end_crashes(void);
+void exit_when_out_of_memory(int status);
 
 #endif

@@ -28,8 +28,8 @@ int cli_execute(const struct command *command, int argc, char **argv)
     struct error error = {0};
 
     signal(SIGXFSZ, let_write_fail);
-    explain_front_end_crashes();
     bool good = cli_parse(command, argc, argv, &invocation, &error);
+    exit_when_out_of_memory(cli_value(&invocation, OPTION_BISECT) ? BISECT_SKIP : STATUS_BAD_INPUT);
     if (good && invocation.wants_help)
         cli_print_help(command);
     else if (good)

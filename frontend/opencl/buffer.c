@@ -1,12 +1,6 @@
 /* Buffers and sub-buffers. A CL_MEM_USE_HOST_PTR buffer is a copy in the GPU's memory, as on a
  * discrete card: mapping it is what brings the host's bytes up to date. */
-#include <stdio.h>
-
 #include "frontend/opencl/icd.h"
-
-/* Memory is mapped in whole pages, so on a card a small overrun does not fault, and programs come
- * to rely on that: four of piglit's do. */
-enum { PAGE_BYTES = 4096 };
 
 enum {
     KERNEL_ACCESS = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY,
@@ -27,7 +21,7 @@ static void destroy(void *object)
     if (buffer->parent)
         object_release(buffer->parent);
     else
-        memory_release(&session_device()->gpu->memory, buffer->address);
+        memory_release(&icd_gpu()->gpu->memory, buffer->address);
 }
 
 static bool flags_are_valid(cl_mem_flags flags)
@@ -44,14 +38,14 @@ static cl_mem create(cl_context context, cl_mem_flags flags, uint64_t address, s
     buffer->flags = flags;
     buffer->address = address;
     buffer->size = size;
-    buffer->bytes = memory_bytes(&session_device()->gpu->memory, address, size);
+    buffer->bytes = memory_bytes(&icd_gpu()->gpu->memory, address, size);
     return buffer;
 }
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host_pointer,
                       cl_int *code_out)
 {
-    HOLD_LOCK;
+    ENTER_TO_CREATE(code_out);
     struct error error;
 
     if (!object_is(context, OBJECT_CONTEXT))
@@ -62,7 +56,8 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
         return icd_result(NULL, CL_INVALID_BUFFER_SIZE, code_out);
     if (!host_pointer != !(flags & FROM_HOST))
         return icd_result(NULL, CL_INVALID_HOST_PTR, code_out);
-    uint64_t address = memory_allocate(&session_device()->gpu->memory, align_up(size, PAGE_BYTES),
+    /* Whole pages, as on a card, where a small overrun does not fault. */
+    uint64_t address = memory_allocate(&icd_gpu()->gpu->memory, align_up(size, GPU_PAGE_BYTES),
                                        "a buffer's pages", &error);
     if (!address)
         return icd_result(NULL, CL_MEM_OBJECT_ALLOCATION_FAILURE, code_out);
@@ -73,18 +68,6 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
     if (flags & CL_MEM_USE_HOST_PTR)
         buffer->host_pointer = host_pointer;
     return icd_result(buffer, CL_SUCCESS, code_out);
-}
-
-void buffer_warn_of_overrun(cl_mem buffer, const char *kernel_name)
-{
-    static const uint8_t untouched[PAGE_BYTES];
-    cl_mem root = buffer_root(buffer);
-
-    if (root->overrun || !memcmp(root->bytes + root->size, untouched, -root->size % PAGE_BYTES))
-        return;
-    root->overrun = true;
-    fprintf(stderr, "gcnsim: warning: kernel %s stored past the end of a buffer of %zu bytes\n",
-            kernel_name, root->size);
 }
 
 /* A sub-buffer may give up access that its parent has, but not gain any. */
@@ -114,7 +97,7 @@ static cl_int check_sub_buffer(cl_mem parent, cl_mem_flags flags, cl_buffer_crea
 cl_mem clCreateSubBuffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type,
                          const void *info, cl_int *code_out)
 {
-    HOLD_LOCK;
+    ENTER_TO_CREATE(code_out);
     const cl_buffer_region *region = info;
     cl_int code = check_sub_buffer(parent, flags, type, region);
 
@@ -133,7 +116,7 @@ cl_mem clCreateSubBuffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_typ
 cl_int clSetMemObjectDestructorCallback(cl_mem buffer, void (*notify)(cl_mem buffer, void *data),
                                         void *data)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     if (!object_is(buffer, OBJECT_BUFFER))
         return CL_INVALID_MEM_OBJECT;
     if (!notify)
@@ -146,7 +129,7 @@ cl_int clSetMemObjectDestructorCallback(cl_mem buffer, void (*notify)(cl_mem buf
 
 cl_int clGetMemObjectInfo(cl_mem buffer, cl_mem_info name, size_t room, void *value, size_t *size)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     struct query query = {room, value, size};
 
     if (!object_is(buffer, OBJECT_BUFFER))

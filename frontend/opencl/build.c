@@ -21,20 +21,33 @@ static cl_int run_clang(cl_program program, struct clang_build *build,
 {
     struct clang_result result;
 
-    build->target = session_target();
+    build->target = icd_target();
     program_clear_binary(program);
-    bool built = clang_run(&program->object.arena, build, &result, error);
+    /* clang would define the macro of this extension, which the device does not have. */
+    array_push(&program->build_arena, &build->options, "-Xclang=-cl-ext=-cl_khr_3d_image_writes");
+    bool built = clang_run(&program->build_arena, build, &result, error);
     program->log = result.log;
     if (!built && error->status == STATUS_UNSUPPORTED)
         return codes->no_tool;
     return built && program_set_binary(program, result.binary, error) ? CL_SUCCESS : codes->failed;
 }
 
+/* Frees the last build, unless the program has only a binary, which the next one starts from. */
+static void forget_build(cl_program program)
+{
+    if (!program->source)
+        return;
+    program_clear_binary(program);
+    program->options = program->log = "";
+    program->status = CL_BUILD_NONE;
+    arena_free(&program->build_arena);
+}
+
 /* Without source, the program holds an executable already. */
 static cl_int run_step(cl_program program, struct clang_build *build, const char *options,
                        const struct step_codes *codes)
 {
-    struct arena *arena = &program->object.arena;
+    struct arena *arena = &program->build_arena;
     struct error error;
     cl_int code = CL_SUCCESS;
 
@@ -76,17 +89,18 @@ static bool is_linkable(cl_program program)
 cl_int clBuildProgram(cl_program program, cl_uint device_count, const cl_device_id *devices,
                       const char *options, program_notify *notify, void *data)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     cl_int code = check_rebuild(program, device_count, devices, notify, data);
 
     if (code)
         return code;
     if (!program->source && !program->binary.size)
         return CL_INVALID_OPERATION;
+    forget_build(program);
     struct clang_build build = {.source = program->source};
     if (!program->source && is_linkable(program)) {
         build.source = "";
-        array_push(&program->object.arena, &build.objects, program->binary);
+        array_push(&program->build_arena, &build.objects, program->binary);
     }
     code = run_step(program, &build, options, &build_codes);
     notify_when_done(program, notify, data);
@@ -97,7 +111,7 @@ cl_int clCompileProgram(cl_program program, cl_uint device_count, const cl_devic
                         const char *options, cl_uint header_count, const cl_program *headers,
                         const char **header_names, program_notify *notify, void *data)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     cl_int code = check_rebuild(program, device_count, devices, notify, data);
 
     if (code)
@@ -106,12 +120,15 @@ cl_int clCompileProgram(cl_program program, cl_uint device_count, const cl_devic
         return CL_INVALID_VALUE;
     if (!program->source)
         return CL_INVALID_OPERATION;
+    for (cl_uint i = 0; i < header_count; i++) {
+        if (!object_is(headers[i], OBJECT_PROGRAM) || !headers[i]->source || !header_names[i])
+            return CL_INVALID_VALUE;
+    }
+    forget_build(program);
     struct clang_build build = {.source = program->source, .to_bitcode = true};
     /* Last to first, for of two headers with one name the first counts. */
     for (cl_uint i = header_count; i-- > 0;) {
-        if (!object_is(headers[i], OBJECT_PROGRAM) || !headers[i]->source || !header_names[i])
-            return CL_INVALID_VALUE;
-        array_push(&program->object.arena, &build.headers,
+        array_push(&program->build_arena, &build.headers,
                    (struct clang_header){header_names[i], headers[i]->source});
     }
     code = run_step(program, &build, options, &compile_codes);
@@ -144,7 +161,7 @@ static bool take_option(char *options, const char *option)
 static cl_int link_into(cl_program program, const char *options, cl_uint count,
                         const cl_program *inputs)
 {
-    struct arena *arena = &program->object.arena;
+    struct arena *arena = &program->build_arena;
     char *for_clang = arena_strdup(arena, options);
     struct clang_build build = {.source = ""};
 
@@ -164,7 +181,7 @@ cl_program clLinkProgram(cl_context context, cl_uint device_count, const cl_devi
                          const char *options, cl_uint input_count, const cl_program *inputs,
                          program_notify *notify, void *data, cl_int *code_out)
 {
-    HOLD_LOCK;
+    ENTER_TO_CREATE(code_out);
     cl_int code = data && !notify ? CL_INVALID_VALUE : check_devices(device_count, devices);
 
     if (!object_is(context, OBJECT_CONTEXT))

@@ -38,7 +38,7 @@ cl_event command_create(const struct request *request, cl_int (*execute)(cl_even
     cl_event command = event_create(request->queue->object.context, request->type, CL_QUEUED);
 
     command->queue = object_retain(request->queue);
-    command->queued_time = session_time();
+    command->queued_time = icd_time();
     command->execute = execute;
     command->data = size ? arena_copy(&command->object.arena, data, size) : NULL;
     for (cl_uint i = 0; i < request->wait_count; i++) {
@@ -73,6 +73,9 @@ static bool is_ready(cl_event command)
 
 static cl_int execute(cl_event command)
 {
+    SET_TRAP;
+    if (TRAP_SPRUNG)
+        return command->queue->failure = CL_OUT_OF_HOST_MEMORY;
     array_foreach (wait, &command->waits) {
         if ((*wait)->status < CL_COMPLETE)
             return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
@@ -85,9 +88,9 @@ static cl_int execute(cl_event command)
 
 static void run(cl_event command)
 {
-    command->start_time = session_time();
+    command->start_time = icd_time();
     cl_int code = execute(command);
-    command->end_time = session_time();
+    command->end_time = icd_time();
     event_set_status(command, code ? code : CL_COMPLETE);
 
     array_foreach (object, &command->held)

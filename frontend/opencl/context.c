@@ -43,7 +43,7 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint coun
                            const cl_device_id *devices, context_notify *notify, void *data,
                            cl_int *code_out)
 {
-    HOLD_LOCK;
+    ENTER_TO_CREATE(code_out);
     return create(properties, count ? check_devices(count, devices) : CL_INVALID_VALUE, notify,
                   data, code_out);
 }
@@ -51,14 +51,14 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint coun
 cl_context clCreateContextFromType(const cl_context_properties *properties, cl_device_type type,
                                    context_notify *notify, void *data, cl_int *code_out)
 {
-    HOLD_LOCK;
+    ENTER_TO_CREATE(code_out);
     return create(properties, check_device_type(type), notify, data, code_out);
 }
 
 cl_int clGetContextInfo(cl_context context, cl_context_info name, size_t room, void *value,
                         size_t *size)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     struct query query = {room, value, size};
 
     if (!object_is(context, OBJECT_CONTEXT))

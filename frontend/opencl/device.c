@@ -119,7 +119,7 @@ static const struct number *find_number(const struct number *numbers, size_t cou
 
 static cl_int answer_number(struct query query, cl_device_info name)
 {
-    const struct target *target = session_target();
+    const struct target *target = icd_target();
     /* clang flushes f32 denormals before gfx9, where they are slow. */
     const cl_ulong denormals = target->gfx >= GFX9 ? CL_FP_DENORM : 0;
     const struct number chip_numbers[] = {
@@ -150,7 +150,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, vo
     }
     switch (name) {
     case CL_DEVICE_NAME:
-        return answer_string(query, session_target()->gfx_name);
+        return answer_string(query, icd_target()->gfx_name);
     case CL_DEVICE_PLATFORM:
         return answer_pointer(query, &icd_platform);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:
@@ -168,13 +168,13 @@ cl_int check_device_type(cl_device_type type)
 
     if (type != CL_DEVICE_TYPE_ALL && (type == 0 || type & ~(ours | others)))
         return CL_INVALID_DEVICE_TYPE;
-    return type & ours && session_start() ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
+    return type & ours && icd_start_gpu() ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
 }
 
 cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint num_entries,
                       cl_device_id *devices, cl_uint *num_devices)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     if (platform && platform != &icd_platform)
         return CL_INVALID_PLATFORM;
     if (devices ? num_entries == 0 : !num_devices)

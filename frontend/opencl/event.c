@@ -65,7 +65,7 @@ cl_int event_wait(cl_event event)
 
 cl_int clWaitForEvents(cl_uint count, const cl_event *events)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     if (!count || !events)
         return CL_INVALID_VALUE;
     if (!object_is(events[0], OBJECT_EVENT))
@@ -82,7 +82,7 @@ cl_int clWaitForEvents(cl_uint count, const cl_event *events)
 
 cl_event clCreateUserEvent(cl_context context, cl_int *code_out)
 {
-    HOLD_LOCK;
+    ENTER_TO_CREATE(code_out);
     if (!object_is(context, OBJECT_CONTEXT))
         return icd_result(NULL, CL_INVALID_CONTEXT, code_out);
     return icd_result(event_create(context, CL_COMMAND_USER, CL_SUBMITTED), CL_SUCCESS, code_out);
@@ -90,7 +90,7 @@ cl_event clCreateUserEvent(cl_context context, cl_int *code_out)
 
 cl_int clSetUserEventStatus(cl_event event, cl_int status)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     if (!object_is(event, OBJECT_EVENT) || event->type != CL_COMMAND_USER)
         return CL_INVALID_EVENT;
     if (status > CL_COMPLETE)
@@ -105,7 +105,7 @@ cl_int clSetUserEventStatus(cl_event event, cl_int status)
 cl_int clSetEventCallback(cl_event event, cl_int status,
                           void (*notify)(cl_event event, cl_int status, void *data), void *data)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     if (!object_is(event, OBJECT_EVENT))
         return CL_INVALID_EVENT;
     if (!notify || status < CL_COMPLETE || status > CL_SUBMITTED)
@@ -119,7 +119,7 @@ cl_int clSetEventCallback(cl_event event, cl_int status,
 
 cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t room, void *value, size_t *size)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     struct query query = {room, value, size};
 
     if (!object_is(event, OBJECT_EVENT))
@@ -143,7 +143,7 @@ cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t room, void *val
 cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info name, size_t room, void *value,
                                size_t *size)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     struct query query = {room, value, size};
 
     if (!object_is(event, OBJECT_EVENT))

@@ -15,9 +15,11 @@
 
 #include "driver/kernel/launch.h"
 #include "util/bits.h"
+#include "util/host_state.h"
+#include "util/trap.h"
 
 enum {
-    DEVICE_GROUP_LIMIT = 256, /* what clang builds for, unless a kernel asks for more */
+    DEVICE_GROUP_LIMIT = 256, /* what clang builds for */
     BUFFER_ALIGNMENT = 128,   /* that of long16 */
 };
 
@@ -96,7 +98,6 @@ struct _cl_mem {
     uint64_t address;
     uint8_t *bytes; /* the host's view of the GPU's memory */
     uint8_t *host_pointer;
-    bool overrun; /* has been reported */
     ARRAY(struct mapping) mappings;
     struct callback *destructors;
 };
@@ -110,6 +111,7 @@ struct _cl_program {
     struct program executable;
     uint64_t code; /* its address; 0 until an executable has been built */
     cl_uint kernel_count;
+    struct arena build_arena; /* for what the next build replaces */
 };
 
 struct kernel_argument {
@@ -159,10 +161,27 @@ extern struct _cl_device_id icd_device;
 
 /* lock.c */
 
-/* Holds the lock to the end of the function. Callbacks that fell due run after that. */
-#define HOLD_LOCK __attribute__((cleanup(icd_unlock), unused)) const bool locked = icd_lock()
-bool icd_lock(void);
-void icd_unlock(const bool *locked);
+/* Starts an entry point. To the end of the function it holds the lock and has the default host
+ * state; callbacks that fell due run after that. Lack of memory returns `failure`. */
+#define ENTER_OR_RETURN(failure)                                    \
+    __attribute__((cleanup(icd_leave))) struct icd_entry icd_entry; \
+    icd_enter(&icd_entry);                                          \
+    SET_TRAP;                                                       \
+    if (TRAP_SPRUNG)                                                \
+    return failure
+#define ENTER_DRIVER ENTER_OR_RETURN(CL_OUT_OF_HOST_MEMORY)
+#define ENTER_TO_CREATE(code_out) ENTER_OR_RETURN(icd_result(NULL, CL_OUT_OF_HOST_MEMORY, code_out))
+
+struct icd_entry {
+    struct host_state callers;
+    struct icd_entry *outer; /* on this thread, if a callback made the call */
+};
+
+void icd_enter(struct icd_entry *entry);
+void icd_leave(const struct icd_entry *entry);
+
+/* So that a forked child finds the driver between two calls. */
+void icd_hold_lock_over_forks(void);
 
 /* Sleeps, without the lock, until icd_wake. The caller then checks its condition again. */
 void icd_sleep(void);
@@ -173,7 +192,7 @@ void callback_schedule(struct callback *callback);
 
 /* object.c */
 
-/* Zeros, for free(). As with arenas, running out of host memory aborts. */
+/* Zeros, for free(). As with arenas, lack of memory springs the trap. */
 void *icd_allocate(size_t size);
 
 void *object_create(enum object_kind kind, size_t size, cl_context context,
@@ -201,19 +220,19 @@ cl_int answer_ulong(struct query query, cl_ulong value);
 cl_int answer_size(struct query query, size_t value);
 cl_int answer_pointer(struct query query, const void *pointer);
 
-/* session.c */
+/* gpu.c */
 
 /* Starts the simulated GPU on the first call. If it cannot, says why and returns false. */
-bool session_start(void);
-struct device *session_device(void);
-const struct target *session_target(void);
+bool icd_start_gpu(void);
+struct device *icd_gpu(void);
+const struct target *icd_target(void);
 
 /* The device's clock in nanoseconds: simulated time, or the host's with the fast engine. */
-cl_ulong session_time(void);
-void session_spend_on_transfer(uint64_t bytes, bool crosses_bus);
+cl_ulong icd_time(void);
+void icd_spend_on_transfer(uint64_t bytes, bool crosses_bus);
 
 /* Runs the launch, and reports its fault and its new findings. */
-cl_int session_launch(cl_context context, const struct launch *launch);
+cl_int icd_launch(cl_context context, struct launch *launch);
 
 /* device.c */
 
@@ -258,11 +277,6 @@ cl_int events_check(cl_context context, cl_uint count, const cl_event *events);
 
 /* Returns CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST if it ends in failure. */
 cl_int event_wait(cl_event event);
-
-/* buffer.c */
-
-/* Says so, once, if the rest of the buffer's last page is no longer zeros. */
-void buffer_warn_of_overrun(cl_mem buffer, const char *kernel_name);
 
 /* program.c */
 

@@ -34,7 +34,7 @@ static cl_int check_executable(cl_program program)
 
 cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *code_out)
 {
-    HOLD_LOCK;
+    ENTER_TO_CREATE(code_out);
     cl_int code = check_executable(program);
 
     if (code || !name)
@@ -49,7 +49,7 @@ cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *code_out)
 cl_int clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kernel *kernels,
                                 cl_uint *count_out)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     cl_int code = check_executable(program);
 
     if (code)
@@ -89,7 +89,7 @@ static cl_int check_argument(const struct kernel_arg *arg, size_t size, const vo
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     if (!object_is(kernel, OBJECT_KERNEL))
         return CL_INVALID_KERNEL;
     if (index >= kernel->argument_count)
@@ -155,7 +155,7 @@ static cl_int answer_attributes(struct query query, const struct kernel *kernel)
 cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info name, size_t room, void *value,
                        size_t *size)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     struct query query = {room, value, size};
 
     if (!object_is(kernel, OBJECT_KERNEL))
@@ -191,7 +191,7 @@ static cl_kernel_arg_address_qualifier address_qualifier(const struct kernel_arg
 cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, size_t room,
                           void *value, size_t *size)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     struct query query = {room, value, size};
 
     if (!object_is(kernel, OBJECT_KERNEL))
@@ -224,7 +224,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
                                 cl_kernel_work_group_info name, size_t room, void *value,
                                 size_t *size)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     struct query query = {room, value, size};
 
     if (!object_is(kernel, OBJECT_KERNEL))
@@ -235,7 +235,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
     const size_t compiled_size[] = {required[0], required[1], required[2]};
     switch (name) {
     case CL_KERNEL_WORK_GROUP_SIZE:
-        return answer_size(query, kernel_group_limit(kernel->kernel));
+        return answer_size(query, MIN(kernel_group_limit(kernel->kernel), DEVICE_GROUP_LIMIT));
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
         return answer_bytes(query, compiled_size, sizeof compiled_size);
     case CL_KERNEL_LOCAL_MEM_SIZE:

@@ -7,7 +7,7 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static struct callback *due, **due_end = &due;
-static _Thread_local uint32_t callback_depth;
+static _Thread_local struct icd_entry *innermost;
 
 struct callback *callback_create(const struct callback *model, const char *message)
 {
@@ -40,7 +40,7 @@ static void call(const struct callback *callback)
         callback->on_error(callback->message, NULL, 0, callback->data);
 }
 
-/* Each is called without the lock, since it may call OpenCL. */
+/* Each is called without the lock, since it may call OpenCL, and with the caller's host state. */
 static void run_due_callbacks(void)
 {
     while (due) {
@@ -49,9 +49,9 @@ static void run_due_callbacks(void)
         if (!due)
             due_end = &due;
         pthread_mutex_unlock(&lock);
-        callback_depth++;
+        host_state_restore(&innermost->callers);
         call(callback);
-        callback_depth--;
+        innermost->callers = host_state_reset();
         pthread_mutex_lock(&lock);
         if (!callback->on_buffer)
             object_release(callback->subject);
@@ -59,18 +59,36 @@ static void run_due_callbacks(void)
     }
 }
 
-bool icd_lock(void)
+static void take_lock(void)
 {
-    return pthread_mutex_lock(&lock) == 0;
+    pthread_mutex_lock(&lock);
+}
+
+static void release_lock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+void icd_hold_lock_over_forks(void)
+{
+    pthread_atfork(take_lock, release_lock, release_lock);
+}
+
+void icd_enter(struct icd_entry *entry)
+{
+    *entry = (struct icd_entry){host_state_reset(), innermost};
+    innermost = entry;
+    take_lock();
 }
 
 /* Those that a callback makes due wait for it to return, or a long chain would use up the stack. */
-void icd_unlock(const bool *locked)
+void icd_leave(const struct icd_entry *entry)
 {
-    (void)locked;
-    if (!callback_depth)
+    if (!entry->outer)
         run_due_callbacks();
-    pthread_mutex_unlock(&lock);
+    release_lock();
+    innermost = entry->outer;
+    host_state_restore(&entry->callers);
 }
 
 void icd_sleep(void)

@@ -6,16 +6,30 @@ struct range {
     const size_t *offset, *global, *local;
 };
 
-static cl_int execute_launch(cl_event command)
+/* A pointer does not tell which sub-buffer it came from, so stores to a buffer may go as far as the
+ * last of its parts that the kernel was given to write. */
+static size_t writable_end(cl_event command, cl_mem root)
 {
-    const struct launch *launch = command->data;
-    cl_int code = session_launch(command->object.context, launch);
+    size_t end = 0;
 
     array_foreach (object, &command->held) {
-        if (object_is(*object, OBJECT_BUFFER))
-            buffer_warn_of_overrun(*object, launch->kernel->name);
+        cl_mem part = *object;
+        if (object_is(part, OBJECT_BUFFER) && buffer_root(part) == root &&
+            !(part->flags & CL_MEM_READ_ONLY))
+            end = MAX(end, part->origin + part->size);
     }
-    return code;
+    return end ? end : root->size;
+}
+
+static cl_int execute_launch(cl_event command)
+{
+    array_foreach (object, &command->held) {
+        if (!object_is(*object, OBJECT_BUFFER))
+            continue;
+        cl_mem root = buffer_root(*object);
+        memory_set_bound(&icd_gpu()->gpu->memory, root->address, writable_end(command, root));
+    }
+    return icd_launch(command->object.context, command->data);
 }
 
 static cl_int check_kernel(cl_kernel kernel, cl_context context)
@@ -29,8 +43,8 @@ static cl_int check_kernel(cl_kernel kernel, cl_context context)
         if (!argument->is_set || (argument->buffer && !object_is(argument->buffer, OBJECT_BUFFER)))
             return CL_INVALID_KERNEL_ARGS;
     }
-    return kernel_lds_bytes(kernel) > target_lds_limit(session_target()) ? CL_OUT_OF_RESOURCES
-                                                                         : CL_SUCCESS;
+    return kernel_lds_bytes(kernel) > target_lds_limit(icd_target()) ? CL_OUT_OF_RESOURCES
+                                                                     : CL_SUCCESS;
 }
 
 static cl_int check_range(const struct range *range, const struct kernel *kernel)
@@ -45,7 +59,7 @@ static cl_int check_range(const struct range *range, const struct kernel *kernel
             return CL_INVALID_GLOBAL_WORK_SIZE;
         if (range->offset && range->offset[axis] > SIZE_MAX - global)
             return CL_INVALID_GLOBAL_OFFSET;
-        if (local > MAX(DEVICE_GROUP_LIMIT, kernel_group_limit(kernel)))
+        if (local > DEVICE_GROUP_LIMIT)
             return CL_INVALID_WORK_ITEM_SIZE;
         if (local == 0 || global % local)
             return CL_INVALID_WORK_GROUP_SIZE;
@@ -66,13 +80,15 @@ static cl_int shape_launch(const struct range *range, struct launch *launch)
     }
     if (!range->local)
         kernel_choose_group(launch->kernel, launch->grid, launch->group);
-    return kernel_check_group(launch->kernel, launch->group, &error) ? CL_SUCCESS
-                                                                     : CL_INVALID_WORK_GROUP_SIZE;
+    return launch->group[0] * launch->group[1] * launch->group[2] <= DEVICE_GROUP_LIMIT &&
+                   kernel_check_group(launch->kernel, launch->group, &error)
+               ? CL_SUCCESS
+               : CL_INVALID_WORK_GROUP_SIZE;
 }
 
 static cl_int submit_launch(struct request request, cl_kernel kernel, struct range range)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     cl_int code = request_check(&request);
 
     if (code || (code = check_kernel(kernel, request.queue->object.context)) ||

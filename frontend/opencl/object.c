@@ -7,7 +7,7 @@ void *icd_allocate(size_t size)
 {
     void *memory = calloc(1, size);
     if (!memory)
-        abort();
+        out_of_memory();
     return memory;
 }
 
@@ -50,7 +50,7 @@ void object_release(void *handle)
 
 static cl_int retain(void *handle, enum object_kind kind, cl_int if_invalid)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     if (!object_is(handle, kind))
         return if_invalid;
     object_retain(handle);
@@ -59,7 +59,7 @@ static cl_int retain(void *handle, enum object_kind kind, cl_int if_invalid)
 
 static cl_int release(void *handle, enum object_kind kind, cl_int if_invalid)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     if (!object_is(handle, kind))
         return if_invalid;
     object_release(handle);

@@ -8,7 +8,7 @@
 void program_clear_binary(cl_program program)
 {
     if (program->code)
-        device_unload(session_device(), program->code);
+        device_unload(icd_gpu(), program->code);
     program->code = 0;
     program->executable = (struct program){0};
     program->binary = (struct bytes){0};
@@ -17,7 +17,10 @@ void program_clear_binary(cl_program program)
 
 static void destroy(void *object)
 {
-    program_clear_binary(object);
+    cl_program program = object;
+
+    program_clear_binary(program);
+    arena_free(&program->build_arena);
 }
 
 cl_program program_create(cl_context context)
@@ -30,11 +33,11 @@ cl_program program_create(cl_context context)
 
 static bool load(cl_program program, struct bytes binary, struct error *error)
 {
-    struct settings settings = {.gpu.target = *session_target()};
+    struct settings settings = {.gpu.target = *icd_target()};
 
-    if (program_read_elf(&program->object.arena, binary, &program->executable, error) &&
+    if (program_read_elf(&program->build_arena, binary, &program->executable, error) &&
         settings_adopt_target(&settings, &program->executable, error))
-        program->code = device_load(session_device(), &program->executable, error);
+        program->code = device_load(icd_gpu(), &program->executable, error);
     return program->code;
 }
 
@@ -54,7 +57,7 @@ bool program_set_binary(cl_program program, struct bytes binary, struct error *e
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings,
                                      const size_t *lengths, cl_int *code_out)
 {
-    HOLD_LOCK;
+    ENTER_TO_CREATE(code_out);
     if (!object_is(context, OBJECT_CONTEXT))
         return icd_result(NULL, CL_INVALID_CONTEXT, code_out);
     if (!count || !strings)
@@ -79,7 +82,7 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
                                      const size_t *lengths, const unsigned char **binaries,
                                      cl_int *binary_status, cl_int *code_out)
 {
-    HOLD_LOCK;
+    ENTER_TO_CREATE(code_out);
     cl_int code = count ? check_devices(count, devices) : CL_INVALID_VALUE;
     struct error error;
 
@@ -130,7 +133,7 @@ static cl_int answer_kernel_names(struct query query, cl_program program)
 cl_int clGetProgramInfo(cl_program program, cl_program_info name, size_t room, void *value,
                         size_t *size)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     struct query query = {room, value, size};
 
     if (!object_is(program, OBJECT_PROGRAM))
@@ -164,7 +167,7 @@ cl_int clGetProgramInfo(cl_program program, cl_program_info name, size_t room, v
 cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info name,
                              size_t room, void *value, size_t *size)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     struct query query = {room, value, size};
 
     if (!object_is(program, OBJECT_PROGRAM))

@@ -18,7 +18,7 @@ static cl_command_queue create(cl_context context, cl_device_id device,
 cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
                                       cl_command_queue_properties properties, cl_int *code_out)
 {
-    HOLD_LOCK;
+    ENTER_TO_CREATE(code_out);
     return create(context, device, properties, code_out);
 }
 
@@ -27,7 +27,7 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_devic
                                                     const cl_queue_properties *list,
                                                     cl_int *code_out)
 {
-    HOLD_LOCK;
+    ENTER_TO_CREATE(code_out);
     bool empty = !list || !list[0];
 
     if (!empty && (list[0] != CL_QUEUE_PROPERTIES || list[2]))
@@ -38,7 +38,7 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_devic
 cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info name, size_t room,
                              void *value, size_t *size)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     struct query query = {room, value, size};
 
     if (!object_is(queue, OBJECT_QUEUE))
@@ -66,14 +66,14 @@ static cl_int submit_empty(struct request request)
 cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint wait_count,
                                    const cl_event *waits, cl_event *event)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     return submit_empty((struct request){queue, CL_COMMAND_MARKER, wait_count, waits, event});
 }
 
 cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, cl_uint wait_count,
                                     const cl_event *waits, cl_event *event)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     return submit_empty((struct request){queue, CL_COMMAND_BARRIER, wait_count, waits, event});
 }
 
@@ -102,7 +102,7 @@ cl_int clFlush(cl_command_queue queue)
 
 cl_int clFinish(cl_command_queue queue)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     cl_int code = submit_empty((struct request){queue, CL_COMMAND_MARKER, .blocking = true});
 
     if (code)

@@ -39,7 +39,7 @@ static cl_int execute_copy(cl_event command)
     uint64_t bytes = copy->extent[0] * copy->extent[1] * copy->extent[2];
     bool crosses_bus = !copy->to.buffer || !copy->from.buffer;
 
-    session_spend_on_transfer(crosses_bus ? bytes : 2 * bytes, crosses_bus);
+    icd_spend_on_transfer(crosses_bus ? bytes : 2 * bytes, crosses_bus);
     if (copy->to.start == copy->from.start) /* a mapping of the GPU's own bytes */
         return CL_SUCCESS;
     for (size_t z = 0; z < copy->extent[2]; z++) {
@@ -121,7 +121,7 @@ static bool place_both(struct copy *copy, const size_t *extent)
 static cl_int copy_with_host(struct request request, struct copy copy, const size_t *extent,
                              cl_mem_flags forbidding)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     cl_mem buffer = copy.to.buffer ? copy.to.buffer : copy.from.buffer;
     cl_int code = request_check_buffer(&request, buffer);
 
@@ -134,7 +134,7 @@ static cl_int copy_with_host(struct request request, struct copy copy, const siz
 
 static cl_int copy_on_device(struct request request, struct copy copy, const size_t *extent)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     cl_int code = request_check_buffer(&request, copy.from.buffer);
 
     if (code || (code = request_check_buffer(&request, copy.to.buffer)))
@@ -213,7 +213,7 @@ static cl_int execute_fill(cl_event command)
 {
     const struct fill *fill = command->data;
 
-    session_spend_on_transfer(fill->size, false);
+    icd_spend_on_transfer(fill->size, false);
     memcpy(fill->start, fill->pattern, MIN(fill->pattern_size, fill->size));
     for (size_t done = fill->pattern_size; done < fill->size; done *= 2)
         memcpy(fill->start + done, fill->start, MIN(done, fill->size - done));
@@ -224,7 +224,7 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pa
                            size_t pattern_size, size_t offset, size_t size, cl_uint wait_count,
                            const cl_event *waits, cl_event *event)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     struct request request = {queue, CL_COMMAND_FILL_BUFFER, wait_count, waits, event};
     cl_int code = request_check_buffer(&request, buffer);
 
@@ -267,7 +267,7 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking
                          cl_map_flags flags, size_t offset, size_t size, cl_uint wait_count,
                          const cl_event *waits, cl_event *event, cl_int *code_out)
 {
-    HOLD_LOCK;
+    ENTER_TO_CREATE(code_out);
     struct request request = {queue, CL_COMMAND_MAP_BUFFER, wait_count, waits, event, blocking};
     cl_int code = request_check_buffer(&request, buffer);
 
@@ -286,7 +286,7 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking
 cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem buffer, void *pointer,
                                cl_uint wait_count, const cl_event *waits, cl_event *event)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     struct request request = {queue, CL_COMMAND_UNMAP_MEM_OBJECT, wait_count, waits, event};
     cl_int code = request_check_buffer(&request, buffer);
 
@@ -307,7 +307,7 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const c
                                   cl_mem_migration_flags flags, cl_uint wait_count,
                                   const cl_event *waits, cl_event *event)
 {
-    HOLD_LOCK;
+    ENTER_DRIVER;
     struct request request = {queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, wait_count, waits, event};
 
     if (!count || !buffers ||

@@ -125,6 +125,7 @@ static bool add_pal_shaders(struct object *object, struct error *error)
         if (!kernel)
             return false;
         kernel->scratch_bytes = metadata_number(metadata_get(node, ".scratch_memory_size"));
+        kernel->uses_pal_scratch = kernel->scratch_bytes || field_get(kernel->rsrc2, RSRC2_SCRATCH);
     }
     return true;
 }

@@ -15,6 +15,7 @@ enum finding_kind {
     FINDING_MISALIGNED_ATOMIC,
     FINDING_MISSING_EXPORT,
     FINDING_UNALLOCATED_REGISTER,
+    FINDING_BUFFER_OVERRUN,
     FINDING_KIND_COUNT,
 };
 
@@ -57,6 +58,9 @@ void check_barrier(struct group *group);
 uint32_t check_op(struct wave *wave, const struct op *op, struct check_plan *plan);
 /* From the port's note_shared. */
 void check_shared_access(struct wave *wave, const struct op *op, const struct access *access);
+
+/* For an access that left the vector code. The one check that the fast engine makes too. */
+void check_overrun(struct wave *wave, const struct op *op, const struct access *access);
 
 /* Records a finding, such as the caches' stale reads. Returns NULL unless it is a new one. */
 struct finding *check_report(struct wave *wave, const struct op *op, enum finding_kind kind,

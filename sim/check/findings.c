@@ -1,8 +1,11 @@
 /* The list of findings, in which repeats are folded. */
+#include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
 
 #include "isa/codec.h"
 #include "sim/check/shadow.h"
+#include "util/trap.h"
 
 enum { BUCKETS = 256 };
 
@@ -15,6 +18,7 @@ struct entry {
 struct checker {
     ARRAY(struct entry *) entries;
     struct entry *buckets[BUCKETS];
+    pthread_mutex_t lock; /* for the fast engine's threads */
     struct arena arena;
 };
 
@@ -51,6 +55,10 @@ static const struct finding_info infos[FINDING_KIND_COUNT] = {
         {"unallocated-register",
          "The hardware reads v0 for a VGPR beyond the wave's allocation, and drops writes to one.",
          "Raise the VGPR count in RSRC1."},
+    [FINDING_BUFFER_OVERRUN] =
+        {"buffer-overrun",
+         "A store must stay within its buffer. A card faults only if it leaves the last page.",
+         "Check the index against the buffer's length, or make the buffer larger."},
 };
 
 const struct finding_info *finding_info(enum finding_kind kind)
@@ -60,7 +68,10 @@ const struct finding_info *finding_info(enum finding_kind kind)
 
 struct checker *checker_create(void)
 {
-    return arena_new_owner(struct checker, arena);
+    struct checker *checker = arena_new_owner(struct checker, arena);
+
+    pthread_mutex_init(&checker->lock, NULL);
+    return checker;
 }
 
 void checker_destroy(struct checker *checker)
@@ -129,4 +140,40 @@ struct finding *check_report(struct wave *wave, const struct op *op, enum findin
     *bucket = entry;
     array_push(&checker->arena, &checker->entries, entry);
     return &entry->finding;
+}
+
+static void report_overrun(struct wave *wave, const struct op *op, uint32_t lane, uint64_t offset,
+                           uint64_t size)
+{
+    pthread_mutex_t *lock = &wave->group->gpu->checker->lock;
+
+    pthread_mutex_lock(lock);
+    SET_TRAP;
+    if (TRAP_SPRUNG) {
+        pthread_mutex_unlock(lock);
+        out_of_memory();
+    }
+    check_report(wave, op, FINDING_BUFFER_OVERRUN, (int32_t)lane,
+                 "it stores to byte %" PRIu64 " of a buffer that ends after %" PRIu64 " bytes",
+                 offset, size);
+    pthread_mutex_unlock(lock);
+}
+
+void check_overrun(struct wave *wave, const struct op *op, const struct access *access)
+{
+    const struct gpu *gpu = wave->group->gpu;
+    const bool is_speculative = wave->port && !wave->check;
+
+    if (!gpu->checker || access->kind == ACCESS_LOAD || is_speculative)
+        return;
+    foreach_lane (lane, access->lanes) {
+        const uint64_t address = access_address(access, lane);
+        const struct allocation *buffer = memory_nearest(&gpu->memory, address);
+        if (buffer && buffer->flags & MAPPING_BOUNDED &&
+            !allocation_holds(buffer, address, access->bytes)) {
+            report_overrun(wave, op, lane, MAX(address - buffer->address, buffer->size),
+                           buffer->size);
+            return;
+        }
+    }
 }

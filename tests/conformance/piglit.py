@@ -21,12 +21,15 @@ FOLDERS = ["tests/cl/program/execute", "generated_tests/cl"]
 CHIPS = ["tahiti", "hawaii", "fiji", "vega10"]
 SECONDS_PER_FILE = 300
 
-# Why some files fail with clang 19 and rocm-device-libs 5.2, as they would on a card. Each was
-# traced in clang's output. They still count as failures.
+# Why some files fail with clang 19 and rocm-device-libs 5.2, or have a finding. Each was traced in
+# clang's output or in the test. They still count as failures.
 EXPLANATIONS = {
     r"builtin-(int|long)-abs_diff": "the library subtracts with signed overflow, and LLVM folds it",
     r"vstorea_half-\w+-private": "the library stores 4 halves in room for 3, and LLVM drops that",
     r"call-clobbers-amdgcn": "the test expects v32 to survive a call, as in an older ABI",
+    r"clz-optimizations": "two cases run 34 work-items on buffers of 18 elements",
+    r"constant-load": "one kernel stores an int2 in a buffer of one int",
+    r"pyrit-wpa-psk": "the kernel stores 40 bytes in a buffer of 32",
 }
 
 

@@ -132,6 +132,22 @@ TEST(a_crash_in_glslang_is_an_error)
     expect_status(STATUS_OK, "gcnsim compile a.comp; test $? -le 3");
 }
 
+TEST(a_shader_that_breaks_glslang_costs_only_itself)
+{
+    const char *start = "#version 450\nlayout(location = 0) out vec4 c;\n";
+
+    test_file("a.frag", arena_printf(test_arena(), "%svoid main() { c = c%s; }", start,
+                                     repeated("+c", 20000)));
+    test_file("b.frag", arena_printf(test_arena(), "%s#define M0\n%sM60", start,
+                                     repeated("#define M@ M$ M$\n", 60)));
+    test_file("c.frag", arena_printf(test_arena(), "%svoid main() { c = vec4(1); }", start));
+    const char *output =
+        expect_status(STATUS_OK, "ulimit -s 512; ! gcnsim test . --update --size 4x4 --threads 2");
+    CHECK_CONTAINS(output, "a.frag: glslang or SPIRV-Tools crashed");
+    CHECK_CONTAINS(output, "b.frag: glslang or SPIRV-Tools passed their time limit");
+    expect_status(STATUS_OK, "test -s c.frag.png");
+}
+
 TEST(nesting_in_scenes)
 {
     const char *first = "STRUCT s0\nint32 x\nEND\n", *next = "STRUCT s@\ns$ x\nEND\n";

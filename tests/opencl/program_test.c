@@ -1,4 +1,5 @@
 /* Building, linking and caching programs in the OpenCL driver. */
+#include <malloc.h>
 #include <stdlib.h>
 
 #include "tests/opencl/host.h"
@@ -125,5 +126,54 @@ TEST(a_fault_fails_its_event_and_not_the_device)
     clReleaseEvent(event);
     clReleaseKernel(kernel);
     CHECK_EQUAL(build_and_run(&host, "kernel void test(global int *a) { *a = 1; }", NULL), 1);
+    host_close(&host);
+}
+
+TEST(the_device_is_no_more_than_it_says)
+{
+    struct host host = host_open(0);
+    cl_program program = host_program(
+        &host,
+        "#ifdef cl_khr_3d_image_writes\n#error\n#endif\n"
+        "kernel __attribute__((reqd_work_group_size(32, 16, 1))) void test(global int *a) {}");
+    cl_mem buffer = host_buffer(&host, NULL, 4);
+    const size_t size[] = {32, 16};
+    cl_int code = 0;
+
+    CHECK_CODE(clBuildProgram(program, 0, NULL, "-cl-std=CL2.0", NULL, NULL),
+               CL_INVALID_BUILD_OPTIONS);
+    CHECK_CL(clCompileProgram(program, 0, NULL, "-cl-std=CL1.1", 0, NULL, NULL, NULL, NULL));
+    cl_program linked = clLinkProgram(host.context, 0, NULL, "-cl-no-signed-zeroes", 1, &program,
+                                      NULL, NULL, &code);
+    REQUIRE(code == CL_SUCCESS, "linking gave %d", code);
+    cl_kernel kernel = host_kernel_of(linked, buffer);
+    CHECK_CODE(clEnqueueNDRangeKernel(host.queue, kernel, 2, NULL, size, size, 0, NULL, NULL),
+               CL_INVALID_WORK_GROUP_SIZE);
+    clReleaseKernel(kernel);
+    clReleaseMemObject(buffer);
+    clReleaseProgram(program);
+    host_close(&host);
+}
+
+TEST(rebuilding_keeps_no_memory)
+{
+    struct host host = host_open(0);
+    cl_program program = host_program(&host, "kernel void test(global int *a) { *a = 1; }");
+    cl_mem buffer = host_buffer(&host, NULL, 4);
+    size_t before = 0;
+
+    setenv("GCNSIM_CACHE", test_path("cache"), true);
+    for (uint32_t i = 0; i < 100; i++) {
+        before = i == 10 ? mallinfo2().uordblks : before;
+        CHECK_CL(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+        clRetainProgram(program);
+        cl_kernel kernel = host_kernel_of(program, buffer);
+        CHECK_CL(clEnqueueTask(host.queue, kernel, 0, NULL, NULL));
+        clReleaseKernel(kernel);
+    }
+    CHECK(mallinfo2().uordblks < before + 65536, "%zu bytes more", mallinfo2().uordblks - before);
+    unsetenv("GCNSIM_CACHE");
+    clReleaseMemObject(buffer);
+    clReleaseProgram(program);
     host_close(&host);
 }

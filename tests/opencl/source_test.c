@@ -48,6 +48,15 @@ TEST(printf_takes_strings_of_every_length)
         "four A|fives four  8 chars! 65|four ab sevens! 32.5|fives d7d7d7d8|four 65% fives|");
 }
 
+TEST(printf_takes_many_strings)
+{
+    test_file("say.cl", "#define SIX \"a\", \"b\", \"four\", \"c\", \"d\", \"more\"\n"
+                        "kernel void say(int n) {\n"
+                        "    printf(\"%s%s%s%s%s%s%s%s%s%s%s%s %d|\", SIX, SIX, n);\n}\n");
+    expect_output(STATUS_OK, "gcnsim run say.cl --grid 1 --arg i32=65",
+                  "abfourcdmoreabfourcdmore 65|");
+}
+
 TEST(the_first_error_is_given_with_its_file)
 {
     test_file("a\"b\\.cl", "\nkernel void k() { oops; again; }\n");

@@ -52,8 +52,8 @@ static void print_op(const struct target *target, const struct op_profile *op, u
     text_append(text, "\n");
 }
 
-static void print_code(const struct target *target, const struct profile *profile,
-                       struct text *text)
+void profile_print_code(const struct target *target, const struct profile *profile,
+                        struct text *text)
 {
     const struct op_profile *previous = NULL;
     uint64_t total = 0;
@@ -78,6 +78,6 @@ void profile_print(const struct gpu *gpu, struct text *text)
     const struct profile *profile;
     for (uint32_t i = 0; (profile = accurate_profile(gpu, i)); i++) {
         text_append(text, i ? "\n" : "");
-        print_code(&gpu->options.target, profile, text);
+        profile_print_code(&gpu->options.target, profile, text);
     }
 }

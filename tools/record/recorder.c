@@ -4,6 +4,23 @@
 #include "tools/record/timeline.h"
 #include "tools/record/trace.h"
 
+enum { BATCH_BYTES = 1 << 16 };
+
+/* Passes on each kind's events if they take at least so many bytes. */
+static void flush_events(struct recorder *recorder, size_t least)
+{
+    for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++) {
+        struct text *events = &recorder->events[kind];
+        if (events->length < least)
+            continue;
+        if (recorder->files[kind])
+            record_file_write(recorder->files[kind], events->chars, events->length);
+        else
+            recorder->options.send(recorder->options.context, kind, events);
+        text_clear(events);
+    }
+}
+
 static void launch_start(void *context, const struct workload *workload, uint64_t cycle)
 {
     struct recorder *recorder = context;
@@ -18,6 +35,9 @@ static void launch_end(void *context, const struct workload *workload, uint64_t 
     struct recorder *recorder = context;
     if (recorder->timeline)
         timeline_launch_end(recorder->timeline, workload, cycle);
+    if (recorder->trace)
+        trace_launch_end(recorder->trace);
+    flush_events(recorder, 1);
 }
 
 static void wave_start(void *context, const struct wave_event *event)
@@ -34,6 +54,7 @@ static void wave_end(void *context, const struct wave_event *event)
         trace_wave_end(recorder->trace, event);
     if (recorder->timeline)
         timeline_wave_end(recorder->timeline, event);
+    flush_events(recorder, BATCH_BYTES);
 }
 
 static void before_op(void *context, const struct wave_event *event, const struct op *op)
@@ -45,6 +66,7 @@ static void before_op(void *context, const struct wave_event *event, const struc
 static void after_op(void *context, const struct wave_event *event, const struct op *op)
 {
     trace_after_op(((struct recorder *)context)->trace, event, op);
+    flush_events(context, BATCH_BYTES);
 }
 
 static void report_progress(void *context, const struct progress *progress)
@@ -59,29 +81,29 @@ struct recorder *recorder_open(struct arena *arena, const struct recorder_option
 {
     struct recorder *recorder = arena_new(arena, struct recorder);
 
+    if (!record_files_open(arena, (const char *[]){options->trace_path, options->timeline_path},
+                           recorder->files, error))
+        return NULL;
     recorder->options = *options;
+    recorder->events[RECORD_TRACE].arena = recorder->events[RECORD_TIMELINE].arena = arena;
+    if (options->trace_path || options->sends[RECORD_TRACE])
+        recorder->trace = trace_create(&recorder->events[RECORD_TRACE], options->process);
+    if (options->timeline_path || options->sends[RECORD_TIMELINE])
+        recorder->timeline = timeline_create(&recorder->events[RECORD_TIMELINE], options->process);
     recorder->observer = (struct observer){
         .context = recorder,
         .launch_start = launch_start,
         .launch_end = launch_end,
         .wave_start = wave_start,
         .wave_end = wave_end,
-        .before_op = options->trace_path ? before_op : NULL, /* these two slow the engine */
-        .after_op = options->trace_path ? after_op : NULL,
+        .before_op = recorder->trace ? before_op : NULL, /* these two slow the engine */
+        .after_op = recorder->trace ? after_op : NULL,
         .progress = report_progress,
     };
-    if (options->trace_path && !(recorder->trace = trace_open(arena, options->trace_path, error)))
-        return NULL;
-    if (options->timeline_path &&
-        !(recorder->timeline = timeline_open(arena, options->timeline_path, error))) {
-        recorder_close(recorder, &(struct error){0});
-        return NULL;
-    }
     return recorder;
 }
 
 bool recorder_close(struct recorder *recorder, struct error *error)
 {
-    bool traced = !recorder->trace || trace_close(recorder->trace, error);
-    return (!recorder->timeline || timeline_close(recorder->timeline, error)) && traced;
+    return record_files_close(recorder->files, true, error);
 }

@@ -4,11 +4,16 @@
 #define TOOLS_RECORD_TIMELINE_H
 
 #include "sim/engine/accurate/observer.h"
+#include "util/text.h"
 
-struct timeline;
+#define TIMELINE_HEADER                                              \
+    "{\"otherData\":{\"format\":\"gcnsim-timeline\",\"version\":1}," \
+    "\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"                 \
+    "{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":0,\"args\":{\"name\":\"Launches\"}}"
+#define TIMELINE_FOOTER "\n]}\n"
 
-struct timeline *timeline_open(struct arena *arena, const char *path, struct error *error);
-bool timeline_close(struct timeline *timeline, struct error *error);
+/* Appends its events to `events`. `process` is 0 but for the later processes of a program. */
+struct timeline *timeline_create(struct text *events, uint32_t process);
 
 void timeline_launch_start(struct timeline *timeline, const struct workload *workload,
                            uint64_t cycle);

@@ -3,19 +3,13 @@
 #include "tools/record/trace.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #include "isa/program.h"
 #include "tools/report.h"
-#include "util/output.h"
-
-enum { TRACE_VERSION = 1 };
 
 struct trace {
-    struct output output;
-    gzFile gzip;
-    struct text line;
+    struct text *lines;
     uint64_t exec; /* as it was before the op */
 
     /* Of the launch that is running. */
@@ -24,52 +18,42 @@ struct trace {
     struct arena launch_arena;
 };
 
-struct trace *trace_open(struct arena *arena, const char *path, struct error *error)
+struct trace *trace_create(struct text *lines, uint32_t process)
 {
-    struct trace *trace = arena_new(arena, struct trace);
-    if (!output_open(&trace->output, path, error))
-        return NULL;
-    trace->gzip = gzdopen(dup(fileno(trace->output.file)), "wb1");
-    if (!trace->gzip) {
-        output_close(&trace->output, false, error);
-        return NULL;
-    }
-    trace->line.arena = arena;
-    gzprintf(trace->gzip, "gcnsim-trace %d\n", TRACE_VERSION);
+    struct trace *trace = arena_new(lines->arena, struct trace);
+
+    trace->lines = lines;
+    if (process)
+        text_printf(lines, "0 process %u\n", process + 1);
     return trace;
 }
 
-bool trace_close(struct trace *trace, struct error *error)
+void trace_launch_end(struct trace *trace)
 {
-    int status;
-    gzerror(trace->gzip, &status);
-    bool complete = gzclose(trace->gzip) == Z_OK && status == Z_OK;
     arena_free(&trace->launch_arena);
-    return output_close(&trace->output, complete, error);
 }
 
 void trace_launch_start(struct trace *trace, const struct workload *workload, uint64_t cycle)
 {
     const struct shader_state *shader = workload->shader;
 
-    arena_free(&trace->launch_arena);
     trace->code = workload->code;
     trace->listing = arena_array(&trace->launch_arena, const char *, workload->code->op_count);
-    gzprintf(trace->gzip, "%" PRIu64 " launch %s on %s, code at 0x%" PRIx64 "\n", cycle,
-             stage_name(shader->stage), workload->code->target.name,
-             workload->code->base ? workload->code->base : workload->code->start);
+    text_printf(trace->lines, "%" PRIu64 " launch %s on %s, code at 0x%" PRIx64 "\n", cycle,
+                stage_name(shader->stage), workload->code->target.name,
+                workload->code->base ? workload->code->base : workload->code->start);
 }
 
 void trace_wave_start(struct trace *trace, const struct wave_event *event)
 {
     const uint32_t *id = event->wave->group->id;
-    gzprintf(trace->gzip, "%" PRIu64 " w%" PRIu64 " start group %u,%u,%u on cu %u simd %u\n",
-             event->cycle, event->wave->number, id[0], id[1], id[2], event->cu, event->simd);
+    text_printf(trace->lines, "%" PRIu64 " w%" PRIu64 " start group %u,%u,%u on cu %u simd %u\n",
+                event->cycle, event->wave->number, id[0], id[1], id[2], event->cu, event->simd);
 }
 
 void trace_wave_end(struct trace *trace, const struct wave_event *event)
 {
-    gzprintf(trace->gzip, "%" PRIu64 " w%" PRIu64 " end\n", event->cycle, event->wave->number);
+    text_printf(trace->lines, "%" PRIu64 " w%" PRIu64 " end\n", event->cycle, event->wave->number);
 }
 
 void trace_before_op(struct trace *trace, const struct wave_event *event)
@@ -80,7 +64,7 @@ void trace_before_op(struct trace *trace, const struct wave_event *event)
 static void print_op(struct trace *trace, const struct op *op)
 {
     if (op->code != trace->code) {
-        report_op(op, &trace->line);
+        report_op(op, trace->lines);
         return;
     }
     const char **listing = &trace->listing[op - trace->code->ops];
@@ -89,7 +73,7 @@ static void print_op(struct trace *trace, const struct op *op)
         report_op(op, &text);
         *listing = text_string(&text);
     }
-    text_append(&trace->line, *listing);
+    text_append(trace->lines, *listing);
 }
 
 static void print_lanes(struct trace *trace, const uint32_t *lanes)
@@ -102,9 +86,9 @@ static void print_lanes(struct trace *trace, const uint32_t *lanes)
         uniform &= lanes[lane] == active[0];
     }
     if (count)
-        text_printf(&trace->line, " %08x", active[0]);
+        text_printf(trace->lines, " %08x", active[0]);
     if (!uniform)
-        text_printf(&trace->line, "~%08lx",
+        text_printf(trace->lines, "~%08lx",
                     crc32(0, (const Bytef *)active, count * sizeof *active));
 }
 
@@ -114,15 +98,14 @@ static void print_written(struct trace *trace, const struct wave *wave, struct o
         if (operand.kind == OPERAND_VGPR)
             print_lanes(trace, wave->vgpr[number]);
         else if (operand.kind == OPERAND_SGPR)
-            text_printf(&trace->line, " %08x", wave->sgpr[number]);
+            text_printf(trace->lines, " %08x", wave->sgpr[number]);
     }
 }
 
 void trace_after_op(struct trace *trace, const struct wave_event *event, const struct op *op)
 {
-    struct text *line = &trace->line;
+    struct text *line = trace->lines;
 
-    text_clear(line);
     text_printf(line, "%" PRIu64 " w%" PRIu64 " 0x%" PRIx64 " %016" PRIx64 " ", event->cycle,
                 event->wave->number, op_pc(op), trace->exec);
     print_op(trace, op);
@@ -131,5 +114,4 @@ void trace_after_op(struct trace *trace, const struct wave_event *event, const s
     print_written(trace, event->wave, op->inst.dst);
     print_written(trace, event->wave, op->inst.sdst);
     text_append(line, "\n");
-    gzwrite(trace->gzip, line->chars, (unsigned)line->length);
 }

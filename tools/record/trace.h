@@ -4,12 +4,14 @@
 #define TOOLS_RECORD_TRACE_H
 
 #include "sim/engine/accurate/observer.h"
+#include "util/text.h"
 
-struct trace;
+#define TRACE_HEADER "gcnsim-trace 1\n"
 
-struct trace *trace_open(struct arena *arena, const char *path, struct error *error);
-bool trace_close(struct trace *trace, struct error *error);
+/* Appends its lines to `lines`. `process` is 0 but for the later processes of a program. */
+struct trace *trace_create(struct text *lines, uint32_t process);
 
+void trace_launch_end(struct trace *trace);
 void trace_launch_start(struct trace *trace, const struct workload *workload, uint64_t cycle);
 void trace_wave_start(struct trace *trace, const struct wave_event *event);
 void trace_wave_end(struct trace *trace, const struct wave_event *event);

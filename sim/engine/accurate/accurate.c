@@ -185,3 +185,9 @@ const struct profile *accurate_profile(const struct gpu *gpu, uint32_t index)
     return accurate && index < accurate->profiles.all.count ? accurate->profiles.all.items[index]
                                                             : NULL;
 }
+
+void accurate_clear_profiles(struct gpu *gpu)
+{
+    for (uint32_t i = 0; accurate_profile(gpu, i); i++)
+        gpu->accurate->profiles.all.items[i]->ops.count = 0;
+}

@@ -25,6 +25,9 @@ const struct statistics *accurate_statistics(const struct gpu *gpu);
  * first use; NULL past the last. They last as long as the GPU, even if the code is unmapped. */
 const struct profile *accurate_profile(const struct gpu *gpu, uint32_t index);
 
+/* Between launches: empties each, which keeps its index. */
+void accurate_clear_profiles(struct gpu *gpu);
+
 enum memory_level { LEVEL_MEMORY, LEVEL_L2, LEVEL_VECTOR_L1, LEVEL_SCALAR_CACHE };
 
 /* One place's copy of a cache line. */

@@ -187,7 +187,10 @@ uint64_t queues_finish(struct timed_wave *timed, uint64_t now);
 
 /* hang.c */
 
-/* Whether the wave is sure to pass the step limit, in which case it has faulted. */
-bool wave_will_hang(struct launch *launch, struct wave *wave);
+enum prognosis { PROGNOSIS_UNKNOWN, PROGNOSIS_ENDS, PROGNOSIS_HANGS };
+
+/* Whether some wave will end, or the launch never can, in which case its error is set. `wave` is
+ * any that is running. */
+enum prognosis launch_prognosis(struct launch *launch, struct wave *wave);
 
 #endif

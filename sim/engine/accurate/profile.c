@@ -42,9 +42,9 @@ static uint32_t rows_below(const struct profile *profile, uint64_t pc)
     return low;
 }
 
-static struct op_profile *row_for(struct arena *arena, struct profile *profile, const struct op *op)
+static struct op_profile *find_row(struct arena *arena, struct profile *profile,
+                                   struct op_profile fresh)
 {
-    struct op_profile fresh = {.pc = op_pc(op), .encoding = op_encoding(op), .inst = op->inst};
     uint32_t place = rows_below(profile, fresh.pc);
 
     for (; place < profile->ops.count && profile->ops.items[place].pc == fresh.pc; place++) {
@@ -56,6 +56,28 @@ static struct op_profile *row_for(struct arena *arena, struct profile *profile, 
     memmove(row + 1, row, (profile->ops.count - 1 - place) * sizeof *row);
     *row = fresh;
     return row;
+}
+
+static struct op_profile *row_for(struct arena *arena, struct profile *profile, const struct op *op)
+{
+    const struct op_profile fresh = {
+        .pc = op_pc(op), .encoding = op_encoding(op), .inst = op->inst};
+    return find_row(arena, profile, fresh);
+}
+
+void profile_add(struct arena *arena, struct profile *profile, const struct op_profile *part)
+{
+    struct op_profile *sum = find_row(
+        arena, profile,
+        (struct op_profile){.pc = part->pc, .inst = part->inst, .encoding = part->encoding});
+
+    sum->issues += part->issues;
+    sum->cycles += part->cycles;
+    for (enum stall stall = 0; stall < STALL_COUNT; stall++)
+        sum->stalls[stall] += part->stalls[stall];
+    sum->l1_misses += part->l1_misses;
+    sum->l2_misses += part->l2_misses;
+    sum->lds_conflict_cycles += part->lds_conflict_cycles;
 }
 
 static void add_step(struct op_profile *row, const struct step *step, uint64_t issues)

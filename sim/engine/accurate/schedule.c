@@ -72,20 +72,23 @@ INLINE uint64_t others_cycle(struct schedule *schedule, uint32_t cu)
 static bool has_hung(struct schedule *schedule, struct wave *wave)
 {
     struct launch *launch = schedule->launch;
-    uint64_t since_end = launch->instructions - schedule->last_end;
+    const uint64_t since_end = launch->instructions - schedule->last_end;
+    const bool is_overdue = since_end / STEP_LIMITS_WITHOUT_END >
+                            MAX(launch->gpu->options.step_limit, DEFAULT_STEP_LIMIT);
 
-    if (since_end / STEP_LIMITS_WITHOUT_END >
-        MAX(launch->gpu->options.step_limit, DEFAULT_STEP_LIMIT)) {
+    if (since_end < schedule->probe_after && !is_overdue)
+        return false;
+    schedule->probe_after = 2 * since_end;
+    const enum prognosis prognosis = launch_prognosis(launch, wave);
+    if (!is_overdue || prognosis == PROGNOSIS_HANGS)
+        return prognosis == PROGNOSIS_HANGS;
+    schedule->last_end = launch->instructions;
+    if (prognosis == PROGNOSIS_UNKNOWN)
         wave_fault(wave, wave->op, STATUS_FAULT, NO_LANE,
                    "the GPU hung: no wave ended in %" PRIu64
                    " instructions, which a higher step limit would allow,",
                    since_end);
-        return true;
-    }
-    if (since_end < schedule->probe_after)
-        return false;
-    schedule->probe_after *= 2;
-    return wave_will_hang(launch, wave);
+    return prognosis == PROGNOSIS_UNKNOWN;
 }
 
 static void check_in(struct schedule *schedule, struct wave *wave, uint64_t cycle)

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "sim/check/check.h"
 #include "sim/exec/memory/atomic.h"
 
 void access_transfer(const struct access *access, uint32_t lane, uint8_t *bytes)
@@ -122,6 +123,7 @@ bool wave_access(struct wave *wave, const struct op *op, const struct access *ac
     if (!span && !check_each_lane(wave, op, access, &resident))
         return false;
 
+    check_overrun(wave, op, access);
     if (wave->port && tell_port(wave, op, access, resident))
         return true;
     foreach_lane (lane, access->lanes) {

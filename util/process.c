@@ -1,0 +1,207 @@
+#include "util/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "util/text.h"
+#include "util/trap.h"
+
+/* A forked child has a copy of what the host has buffered for standard output, and might flush it.
+ * So its reply has a descriptor of its own. */
+enum { STREAM_COUNT = STDERR_FILENO + 1, REPLY_FILENO = STREAM_COUNT };
+
+struct streams {
+    int files[STREAM_COUNT];
+};
+
+static void close_streams(const struct streams *streams)
+{
+    for (int i = 0; i < STREAM_COUNT; i++) {
+        if (streams->files[i] >= 0)
+            close(streams->files[i]);
+    }
+}
+
+/* Above the numbers that the child will use, which are free if the host closed its own streams. */
+static int open_stream(void)
+{
+    const int first = memfd_create("child", MFD_CLOEXEC);
+
+    if (first < 0 || first > REPLY_FILENO)
+        return first;
+    const int moved = fcntl(first, F_DUPFD_CLOEXEC, REPLY_FILENO + 1);
+    close(first);
+    return moved;
+}
+
+static bool open_streams(struct streams *streams, struct bytes input, struct error *error)
+{
+    bool opened = true;
+
+    for (int i = 0; i < STREAM_COUNT; i++) {
+        streams->files[i] = open_stream();
+        opened &= streams->files[i] >= 0;
+    }
+    return (opened && (!input.size || pwrite(streams->files[STDIN_FILENO], input.data, input.size,
+                                             0) == (ssize_t)input.size)) ||
+           fail(error, STATUS_BAD_INPUT, "cannot make a file in memory: %s", strerror(errno));
+}
+
+static bool read_stream(struct arena *arena, int file, struct bytes *contents, struct error *error)
+{
+    const size_t size = (size_t)lseek(file, 0, SEEK_END);
+    uint8_t *data = arena_alloc(arena, size + 1);
+
+    *contents = (struct bytes){data, size};
+    return pread(file, data, size, 0) == (ssize_t)size ||
+           fail(error, STATUS_BAD_INPUT, "cannot read the %zu bytes that a child process wrote",
+                size);
+}
+
+static bool collect(struct arena *arena, pid_t child, const struct streams *streams,
+                    struct process_result *result, struct error *error)
+{
+    int how = 0;
+
+    while (waitpid(child, &how, 0) < 0 && errno == EINTR)
+        continue;
+    result->exit_status = WIFEXITED(how) ? WEXITSTATUS(how) : 0;
+    result->signal = WIFSIGNALED(how) ? WTERMSIG(how) : 0;
+    return read_stream(arena, streams->files[STDERR_FILENO], &result->log, error);
+}
+
+bool process_run(struct arena *arena, const char *const *argv, struct bytes input,
+                 struct process_result *result, struct error *error)
+{
+    __attribute__((cleanup(close_streams))) struct streams streams;
+    posix_spawn_file_actions_t actions;
+    pid_t child = 0;
+
+    if (!open_streams(&streams, input, error))
+        return false;
+    posix_spawn_file_actions_init(&actions);
+    for (int i = 0; i < STREAM_COUNT; i++)
+        posix_spawn_file_actions_adddup2(&actions, streams.files[i], i);
+    const int code = posix_spawnp(&child, argv[0], &actions, NULL, (char *const *)argv, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (code)
+        return fail(error, STATUS_UNSUPPORTED, "cannot run %s: %s", argv[0], strerror(code));
+    return collect(arena, child, &streams, result, error) &&
+           read_stream(arena, streams.files[STDOUT_FILENO], &result->output, error);
+}
+
+/* None of the host's handlers may run here: a crash reporter would take this for the host. */
+static void use_default_signals(void)
+{
+    static const int fatal[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGPROF};
+    sigset_t blocked;
+
+    sigfillset(&blocked);
+    for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) {
+        signal(fatal[i], SIG_DFL);
+        sigdelset(&blocked, fatal[i]);
+    }
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
+}
+
+static _Noreturn void be_child(const struct isolated_call *call, const struct streams *streams,
+                               int reply)
+{
+    use_default_signals();
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    prctl(PR_SET_DUMPABLE, 0); /* no core file */
+    dup2(reply, REPLY_FILENO);
+    dup2(streams->files[STDERR_FILENO], STDOUT_FILENO);
+    dup2(streams->files[STDERR_FILENO], STDERR_FILENO);
+    SET_TRAP;
+    if (TRAP_SPRUNG)
+        _exit(ENOMEM);
+    call->function(call->context);
+    _exit(EXIT_SUCCESS);
+}
+
+/* The reply goes through a pipe, to which no limit on the size of files applies. Its writing end
+ * is made and closed under the lock, so that no other call's child holds it open. */
+static pid_t start_call(const struct isolated_call *call, struct streams *streams)
+{
+    int reply[2];
+    pid_t child = -1;
+
+    pthread_mutex_lock(call->lock);
+    if (pipe2(reply, O_CLOEXEC) == 0) {
+        child = fork();
+        if (child == 0)
+            be_child(call, streams, reply[1]);
+        close(reply[1]);
+        close(streams->files[STDOUT_FILENO]);
+        streams->files[STDOUT_FILENO] = reply[0];
+    }
+    pthread_mutex_unlock(call->lock);
+    return child;
+}
+
+static struct bytes read_pipe(struct arena *arena, int file)
+{
+    struct text text = {.arena = arena};
+    char block[PIPE_BUF];
+
+    text_reserve(&text, 0);
+    for (ssize_t size; (size = read(file, block, sizeof block)) != 0;) {
+        if (size > 0)
+            text_append_bytes(&text, block, (size_t)size);
+        else if (errno != EINTR)
+            break;
+    }
+    return (struct bytes){(const uint8_t *)text.chars, text.length};
+}
+
+bool process_call(struct arena *arena, const struct isolated_call *call,
+                  struct process_result *result, struct error *error)
+{
+    __attribute__((cleanup(close_streams))) struct streams streams;
+
+    if (!open_streams(&streams, (struct bytes){0}, error))
+        return false;
+    const pid_t child = start_call(call, &streams);
+    if (child < 0)
+        return fail(error, STATUS_BAD_INPUT, "cannot start a process: %s", strerror(errno));
+    result->output = read_pipe(arena, streams.files[STDOUT_FILENO]);
+    return collect(arena, child, &streams, result, error);
+}
+
+void process_reply(const void *data, size_t size)
+{
+    if (size && write(REPLY_FILENO, data, size) != (ssize_t)size)
+        _exit(ENOMEM);
+}
+
+void process_limit_time(uint32_t seconds)
+{
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = seconds}, NULL);
+}
+
+const char *process_find_program(struct arena *arena, const char *name)
+{
+    const char *search = getenv("PATH");
+    struct stat status;
+
+    if (strchr(name, '/'))
+        return name;
+    for (char *rest = arena_strdup(arena, search ? search : "/bin:/usr/bin"), *folder;
+         (folder = strsep(&rest, ":"));) {
+        const char *path = arena_printf(arena, "%s/%s", *folder ? folder : ".", name);
+        if (access(path, X_OK) == 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode))
+            return path;
+    }
+    return NULL;
+}

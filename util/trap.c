@@ -1,0 +1,36 @@
+#include "util/trap.h"
+
+#include <stdlib.h>
+
+static _Thread_local struct trap *innermost;
+
+void trap_set(struct trap *trap)
+{
+    trap->outer = innermost;
+    innermost = trap;
+}
+
+void trap_remove(const struct trap *trap)
+{
+    innermost = trap->outer;
+}
+
+__attribute__((weak)) void untrapped_out_of_memory(void)
+{
+    abort();
+}
+
+void out_of_memory(void)
+{
+    struct trap *trap = innermost;
+
+    if (!trap)
+        untrapped_out_of_memory();
+    trap_remove(trap);
+    longjmp(trap->place, 1);
+}
+
+bool fail_out_of_memory(struct error *error)
+{
+    return fail(error, STATUS_BAD_INPUT, "the host is out of memory");
+}
