@@ -63,6 +63,8 @@ struct image_descriptor image_descriptor_unpack(enum gfx_level gfx, const uint32
         image.meta_address = (uint64_t)words[7] * IMAGE_ALIGNMENT;
     }
     if (gfx == GFX9) {
+        if (image.format.data == DFMT_S8_16 || image.format.data == DFMT_S8_32)
+            image.format.data = DFMT_8;
         image.nv = get_bit(words[1], 30);
         image.border_swizzle = get_bits(words[4], 31, 29);
         image.meta_address |= (uint64_t)get_bits(words[5], 24, 17) << 40;
@@ -129,6 +131,7 @@ struct sampler_descriptor sampler_descriptor_unpack(const uint32_t words[4])
         .z_filter = get_bits(words[2], 25, 24),
         .mip_filter = get_bits(words[2], 27, 26),
         .border = get_bits(words[3], 31, 30),
+        .border_index = get_bits(words[3], 11, 0),
     };
 }
 
@@ -144,7 +147,7 @@ void sampler_descriptor_pack(const struct sampler_descriptor *sampler, uint32_t 
     words[2] = put_bits(CLAMP(sampler->lod_bias, -LOD_LARGEST, LOD_LARGEST), 13, 0) |
                put_bits(sampler->mag_filter, 21, 20) | put_bits(sampler->min_filter, 23, 22) |
                put_bits(sampler->z_filter, 25, 24) | put_bits(sampler->mip_filter, 27, 26);
-    words[3] = put_bits(sampler->border, 31, 30);
+    words[3] = put_bits(sampler->border_index, 11, 0) | put_bits(sampler->border, 31, 30);
 }
 
 struct surface image_surface(enum gfx_level gfx, const struct image_descriptor *image)

@@ -115,10 +115,11 @@ struct sampler_descriptor {
     enum reduction reduction;
     enum compare_op compare;
     enum border border;
+    uint16_t border_index; /* in the table, whose entries are four floats or integers */
     int32_t min_lod, max_lod, lod_bias; /* in units of 1 / LOD_ONE; packing clamps them */
     uint8_t max_aniso_log2;
     bool unnormalized, force_srgb, no_cube_wrap;
-    bool truncate; /* point sampling takes coordinates as they are, not rounded to 1/256 texel */
+    bool truncate; /* positions are cut to 1/256 texel, and layers to whole ones, not rounded */
 };
 
 static inline void descriptor_unpack_select(uint32_t word, uint8_t select[4])

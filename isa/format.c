@@ -39,6 +39,15 @@ const struct format_layout *format_layout(enum data_format data)
         [DFMT_24_8] = {4, 2, {8, 24}},
         [DFMT_X24_8_32] = {8, 2, {32, 8}},
         [DFMT_5_9_9_9] = {4, 3, {9, 9, 9}},
+        [DFMT_GB_GR] = {4, 3, .block_log2 = {1, 0}},
+        [DFMT_BG_RG] = {4, 3, .block_log2 = {1, 0}},
+        [DFMT_BC1] = {8, 4, .block_log2 = {2, 2}},
+        [DFMT_BC2] = {16, 4, .block_log2 = {2, 2}},
+        [DFMT_BC3] = {16, 4, .block_log2 = {2, 2}},
+        [DFMT_BC4] = {8, 1, .block_log2 = {2, 2}},
+        [DFMT_BC5] = {16, 2, .block_log2 = {2, 2}},
+        [DFMT_BC6] = {16, 3, .block_log2 = {2, 2}},
+        [DFMT_BC7] = {16, 4, .block_log2 = {2, 2}},
         [DFMT_4_4] = {1, 2, {4, 4}},
         [DFMT_6_5_5] = {2, 3, {5, 5, 6}},
     };
@@ -49,6 +58,8 @@ bool format_is_supported(struct element_format format)
 {
     const struct format_layout *layout = format_layout(format.data);
 
+    if (format_is_block(format))
+        return false;
     if (format.data == DFMT_5_9_9_9)
         return format.number == NFMT_FLOAT;
     if (format.number == NFMT_SRGB)

@@ -33,9 +33,20 @@ enum data_format {
     DFMT_8_24, /* depth, then stencil, which is always an integer */
     DFMT_24_8,
     DFMT_X24_8_32,
-    DFMT_5_9_9_9 = 34, /* three mantissas and their shared exponent */
+    DFMT_GB_GR = 32, /* this, the next and the BC formats are isa/block.h's */
+    DFMT_BG_RG,
+    DFMT_5_9_9_9, /* three mantissas and their shared exponent */
+    DFMT_BC1,
+    DFMT_BC2,
+    DFMT_BC3,
+    DFMT_BC4,
+    DFMT_BC5,
+    DFMT_BC6, /* floats, whose number format says whether they have a sign: UNORM or SNORM */
+    DFMT_BC7,
     DFMT_4_4 = 57,
     DFMT_6_5_5,
+    DFMT_S8_16, /* gfx9: a stencil plane whose HTILE is that of 16 or 32-bit depth */
+    DFMT_S8_32,
     DFMT_COUNT = 64,
 };
 
@@ -75,6 +86,11 @@ static inline uint32_t format_bytes(struct element_format format)
     return format_layout(format.data)->bytes;
 }
 
+static inline bool format_is_block(struct element_format format)
+{
+    return format_layout(format.data)->block_log2[0];
+}
+
 static inline bool format_is_integer(struct element_format format)
 {
     return format.number == NFMT_UINT || format.number == NFMT_SINT;
@@ -86,7 +102,8 @@ static inline uint32_t format_one(struct element_format format)
     return format_is_integer(format) ? 1 : FLOAT_ONE_BITS;
 }
 
-/* Whether the pair has a meaning. The others convert harmlessly, to bits of no significance. */
+/* Whether the pair has a meaning, as one texel. The others convert harmlessly, to bits of no
+ * significance. */
 bool format_is_supported(struct element_format format);
 
 /* Channels are the bits of floats, or integers for UINT and SINT. Those that the format lacks read

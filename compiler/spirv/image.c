@@ -256,6 +256,22 @@ static void read_sample(struct reader *r, const struct spirv_inst *inst)
     define_texel(r, inst, build_sampling(r, &access, IR_IMAGE_SAMPLE));
 }
 
+/* Before gfx9 a gather from an integer format looks that much too far right and down. */
+static void shift_back_half_a_texel(struct ir_builder *b, struct access *access)
+{
+    struct access query = begin_access(access->handle, access->type);
+    query.coordinates[query.coordinate_count++] = ir_u32(b, 0);
+    query.image.mask = low_mask(2);
+    query.image.access = IR_ACCESS_READ_ONLY;
+
+    struct ir_inst *sizes = build_access(b, &query, IR_IMAGE_SIZE, NULL, NULL);
+    for (uint32_t i = 0; i < 2; i++) {
+        struct ir_inst *texel =
+            ir_op1(b, IR_FRCP, ir_convert(b, IR_U2F, 32, ir_extract(b, sizes, i)));
+        access->coordinates[i] = ir_mad(b, texel, ir_float(b, 32, -0.5), access->coordinates[i]);
+    }
+}
+
 /* With four offsets, each result is the last texel of a gather of its own. */
 static void read_gather(struct reader *r, const struct spirv_inst *inst)
 {
@@ -267,6 +283,8 @@ static void read_gather(struct reader *r, const struct spirv_inst *inst)
     access.image.flags |= IR_IMAGE_LEVEL_ZERO;
     read_operands(r, &access, inst, 3);
     finish_coordinates(r->b, &access, false);
+    if (!spirv_type(r, inst->type)->is_float && r->compilation->options->target.gfx < GFX9)
+        shift_back_half_a_texel(r->b, &access);
     if (!access.four_offsets) {
         define_texel(r, inst, build_sampling(r, &access, IR_IMAGE_GATHER));
         return;

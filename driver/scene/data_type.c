@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "isa/block.h"
 #include "util/bits.h"
 
 enum { MAX_CHANNEL_BITS = 64, MAX_FORMAT_PARTS = 4 };
@@ -137,6 +138,34 @@ static struct data_type *lay_out_format(struct arena *arena, const struct format
     return type;
 }
 
+/* Such as "BC1_RGBA_UNORM_BLOCK". Returns NULL for other names. */
+static const struct data_type *block_type(struct arena *arena, const char *name)
+{
+    static const char *const families[] = {"BC1_RGBA", "BC2", "BC3", "BC4", "BC5", "BC6H", "BC7"};
+    struct data_type type = {name, .is_format = true};
+    const char *rest = name;
+
+    for (uint32_t i = 0; i < COUNT_OF(families) && !type.block.data; i++)
+        type.block.data = skip(&rest, families[i]) ? DFMT_BC1 + i : DFMT_INVALID;
+    type.block_is_opaque = !type.block.data && skip(&rest, "BC1_RGB");
+    if (type.block_is_opaque)
+        type.block.data = DFMT_BC1;
+
+    bool has_floats = type.block.data == DFMT_BC6;
+    if (skip(&rest, has_floats ? "_SFLOAT" : "_SNORM"))
+        type.block.number = NFMT_SNORM;
+    else if (skip(&rest, "_SRGB"))
+        type.block.number = NFMT_SRGB;
+    else if (!skip(&rest, has_floats ? "_UFLOAT" : "_UNORM"))
+        return NULL;
+    if (strcmp(rest, "_BLOCK") != 0 || !block_is_supported(type.block))
+        return NULL;
+    type.size = type.alignment = format_bytes(type.block);
+    for (uint32_t i = 0; i < type.size; i++)
+        array_push(arena, &type.values, (struct scalar){SCALAR_UINT, 8 * i, 8});
+    return arena_copy(arena, &type, sizeof type);
+}
+
 const struct data_type *data_type_from_format(struct arena *arena, const char *name)
 {
     uint32_t row = 0;
@@ -146,7 +175,7 @@ const struct data_type *data_type_from_format(struct arena *arena, const char *n
 
     struct format_name format = {0};
     if (!parse_format_name(is_color ? name : depth_formats[row].plane, &format))
-        return NULL;
+        return block_type(arena, name);
     struct data_type *type = lay_out_format(arena, &format);
     type->name = name;
     type->has_depth = !is_color && depth_formats[row].has_depth;

@@ -3,6 +3,7 @@
 #ifndef DRIVER_SCENE_DATA_TYPE_H
 #define DRIVER_SCENE_DATA_TYPE_H
 
+#include "isa/format.h"
 #include "util/array.h"
 
 enum { MAX_TYPE_BYTES = 1 << 20, TEXEL_CHANNELS = 4, VEC4_BYTES = 16 };
@@ -36,6 +37,11 @@ struct data_type {
      * and matrices and structs have none at all. Stencil is kept in a plane of its own. */
     struct scalar channels[TEXEL_CHANNELS];
     bool is_format, has_depth, has_stencil;
+
+    /* A BC format's element is a block of 4x4 texels. Its values are bytes, and it has no channels.
+     */
+    struct element_format block;
+    bool block_is_opaque;
 };
 
 struct struct_member {

@@ -8,11 +8,14 @@ enum { BAND_ROWS = 256 };
 
 struct surface plain_surface(const struct scene_buffer *buffer)
 {
+    const uint8_t *block_log2 = format_layout(buffer->type->block.data)->block_log2;
+
     return (struct surface){
         .width = buffer->width ? buffer->width : MAX(buffer->count, 1),
         .height = MAX(buffer->height, 1),
         .depth = MAX(buffer->depth, 1),
         .element_bytes = buffer->type->size,
+        .element_log2 = {block_log2[0], block_log2[1]},
         .last_level = buffer->levels - 1,
         .is_3d = buffer->image_type == IMAGE_3D,
     };
@@ -64,7 +67,8 @@ static bool lay_out(const struct runner *runner, const struct scene_buffer *imag
     bool is_target = !surface->is_3d && is_color_target(runner->scene, image);
 
     surface->pow2_pad = surface->last_level;
-    if (!is_depth && (surface->height == 1 || !is_power_of_two(surface->element_bytes)))
+    if (!is_depth && ((surface->height == 1 && !image->type->block.data) ||
+                      !is_power_of_two(surface->element_bytes)))
         surface->tiling = target->gfx == GFX9 ? SWIZZLE_LINEAR : TILING_LINEAR_ALIGNED;
     else if (target->gfx == GFX9)
         surface->tiling = choose_swizzle_mode(surface, is_depth, is_target);

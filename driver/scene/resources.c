@@ -169,13 +169,14 @@ static bool write_image(const struct table_writer *writer, const struct resource
     const struct scene_buffer *buffer = resource->buffer;
     struct texel_format texel;
     struct surface widened;
-    if (!buffer->count || (!buffer->width && buffer->count > MAX_IMAGE_SIZE))
+    if (!buffer->count ||
+        (!buffer->width && (buffer->count > MAX_IMAGE_SIZE || buffer->type->block.data)))
         return fail(runner->error, STATUS_BAD_INPUT,
                     "'%s' is bound as an image, but has no WIDTH and is no attachment",
                     buffer->name);
 
     const struct surface *surface = NULL;
-    if (texel_format_find(buffer->type, &texel) && format_bytes(texel.format) == buffer->type->size)
+    if (image_format_find(buffer->type, is_written, &texel))
         surface = runner_surface(runner, buffer, is_written);
     else if (widen_image(runner, buffer, is_written, &texel, &widened))
         surface = &widened;
@@ -186,6 +187,8 @@ static bool write_image(const struct table_writer *writer, const struct resource
                                      .type = buffer->image_type,
                                      .format = texel.format,
                                      .mtype = writer->mtype};
+    /* A scene's borders are grey, so only alpha has to find its channel. */
+    image.border_swizzle = texel.select[3] == SELECT_X ? BORDER_WZYX : BORDER_XYZW;
     memcpy(image.select, texel.select, sizeof image.select);
     image_describe_surface(writer->gfx, surface, &image);
     image_descriptor_pack(writer->gfx, &image, words);

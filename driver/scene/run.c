@@ -148,8 +148,10 @@ static void take_output(struct runner *runner, const struct scene_buffer *buffer
                     buffer_size(buffer));
     placement->address = 0;
     struct job_output *output = array_last(&result->outputs);
-    output->width = buffer->width;
-    output->height = buffer->height;
+    if (!buffer->type->block.data) {
+        output->width = buffer->width;
+        output->height = buffer->height;
+    }
     output->type = buffer->declared.is_given ? buffer->declared.element : buffer->type;
     output->header = buffer->declared.header;
     if (buffer == runner->scene->picture)

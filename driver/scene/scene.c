@@ -39,7 +39,10 @@ void buffer_set_extent(struct scene_buffer *buffer, uint32_t width, uint32_t hei
     buffer->width = width;
     buffer->height = height;
     buffer->depth = depth;
-    buffer->count = (uint64_t)width * height * depth;
+
+    const uint8_t *block_log2 = format_layout(buffer->type->block.data)->block_log2;
+    buffer->count =
+        divide_up(width, 1u << block_log2[0]) * divide_up(height, 1u << block_log2[1]) * depth;
 }
 
 struct pipeline *scene_add_pipeline(struct arena *arena, struct scene *scene, const char *name)

@@ -47,6 +47,15 @@ bool texel_format_find(const struct data_type *type, struct texel_format *found)
     return false;
 }
 
+bool image_format_find(const struct data_type *type, bool is_written, struct texel_format *found)
+{
+    if (!type->block.data)
+        return texel_format_find(type, found) && format_bytes(found->format) == type->size;
+    *found = (struct texel_format){
+        type->block, {SELECT_X, SELECT_Y, SELECT_Z, type->block_is_opaque ? SELECT_ONE : SELECT_W}};
+    return !is_written;
+}
+
 struct texel_format texels_widen(const struct data_type *type, const uint8_t *from, uint64_t stride,
                                  uint64_t count, void *to)
 {

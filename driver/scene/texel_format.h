@@ -15,6 +15,10 @@ struct texel_format {
  * format has the first four. */
 bool texel_format_find(const struct data_type *type, struct texel_format *found);
 
+/* The same for an image, whose texels must fill their elements, or be in blocks if it is not
+ * written. */
+bool image_format_find(const struct data_type *type, bool is_written, struct texel_format *found);
+
 /* Converts elements that are `stride` bytes apart to four dwords each, and gives their format. */
 struct texel_format texels_widen(const struct data_type *type, const uint8_t *from, uint64_t stride,
                                  uint64_t count, void *to);

@@ -3,6 +3,8 @@
 
 #include <stdatomic.h>
 
+#include "isa/block.h"
+
 enum { SLOTS_LOG2 = 8, SLOTS = 1 << SLOTS_LOG2, PROBES = 8 };
 enum slot_state { SLOT_EMPTY, SLOT_TAKEN, SLOT_READY };
 
@@ -44,7 +46,7 @@ static bool check_supported(const struct image_descriptor *image, struct error *
         return fail(error, STATUS_UNSUPPORTED, "a multisampled image");
     if (image->is_compressed)
         return fail(error, STATUS_UNSUPPORTED, "a compressed image (COMPRESSION_EN is set)");
-    return format_is_supported(image->format) ||
+    return format_is_supported(image->format) || block_is_supported(image->format) ||
            fail(error, STATUS_UNSUPPORTED, "image data format %u with number format %u",
                 image->format.data, image->format.number);
 }

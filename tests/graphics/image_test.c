@@ -315,6 +315,40 @@ TEST(an_unbound_image_and_the_tfe_status_read_zero)
     rig_destroy(rig);
 }
 
+/* Rows of a page each: in a mapping, in another, and not resident. */
+TEST(an_image_spans_mappings_and_tfe_tells_what_is_not_resident)
+{
+    const uint64_t start = UINT64_C(0x700000000);
+
+    for (enum rig_engine engine = RIG_FAST; engine <= RIG_ACCURATE; engine++) {
+        struct rig *rig = rig_create("fiji", engine);
+        struct memory *memory = &rig->gpu->memory;
+        _Alignas(64) uint32_t pages[2][GPU_PAGE_BYTES / 4] = {{11}, {22}};
+        REQUIRE(
+            memory_map_sparse(memory, start, 3 * GPU_PAGE_BYTES, "absent", &rig->error) &&
+                memory_map_host(memory, start, GPU_PAGE_BYTES, pages[1], 0, "first", &rig->error) &&
+                memory_map_host(memory, start + GPU_PAGE_BYTES, GPU_PAGE_BYTES, pages[0], 0,
+                                "second", &rig->error),
+            "%s", rig->error.message);
+        rebind_image(rig, &(struct image_descriptor){start,
+                                                     1024,
+                                                     3,
+                                                     1,
+                                                     .type = IMAGE_2D,
+                                                     {DFMT_32, NFMT_UINT},
+                                                     SELECT_XYZW,
+                                                     .tiling = TILING_LINEAR_ALIGNED});
+        SET_INTEGERS(rig, 0);
+        rig_ramp(rig, 1, 0, 1);
+        run(rig, "image_load v[20:21], v[0:1], s[0:7] dmask:1 tfe");
+        for (uint32_t lane = 0; lane < 4; lane++) {
+            CHECK_EQUAL(rig->vgpr[20][lane], lane == 0 ? 22 : lane == 1 ? 11 : 0);
+            CHECK_EQUAL(rig->vgpr[21][lane], lane == 2);
+        }
+        rig_destroy(rig);
+    }
+}
+
 static void check_fault(struct rig *rig, struct image_descriptor image, enum status status,
                         const char *cause)
 {
@@ -344,8 +378,9 @@ TEST(wild_and_unsupported_descriptors_are_named)
     image.type = IMAGE_2D_MSAA;
     check_fault(rig, image, STATUS_UNSUPPORTED, "multisampled");
     image = good;
-    image.format.data = 35;
-    check_fault(rig, image, STATUS_UNSUPPORTED, "data format 35");
+    image.format.data = 24;
+    check_fault(rig, image, STATUS_UNSUPPORTED, "data format 24");
+    SET_FLOATS(rig, 1.1f, 0.9f);
     bind_sampler(rig, (struct sampler_descriptor){{WRAP_BORDER}, .border = BORDER_TABLE});
     check_fault(rig, good, STATUS_UNSUPPORTED, "border colour");
     rig_destroy(rig);

@@ -1,5 +1,6 @@
 /* Instructions with a sampler. Operands follow the Vega manual's section 8.4, and values Vulkan's
  * chapter "Image Operations". */
+#include "isa/block.h"
 #include "tests/graphics/texture.h"
 #include "util/random.h"
 
@@ -384,6 +385,122 @@ TEST(srgb_is_decoded_before_the_filter_and_dst_sel_applied_after)
     rig_destroy(rig);
 }
 
+TEST(blocks_are_filtered_texel_by_texel)
+{
+    struct image_descriptor image = {
+        .type = IMAGE_2D, .width = 6, .height = 4, .format = {DFMT_BC4, NFMT_UNORM}};
+    struct rig *rig = rig_create("tahiti", RIG_FAST);
+
+    /* Texel (3, 1) has its block's second value, 255, and (4, 2) has 51. */
+    memcpy(bind_image(rig, &image),
+           (uint64_t[]){0xff00 | UINT64_C(1) << 37, 0x3300 | UINT64_C(1) << 40}, 16);
+    bind_sampler(rig, (struct sampler_descriptor){BILINEAR, .unnormalized = true});
+    SET_FLOATS(rig, 3.75f, 2);
+    CHECK_NEAR(result_of(rig, SAMPLE_RGBA), 0.375 * 1 + 0.125 * 0.2, 1e-7);
+    CHECK_NEAR(lane_float(rig, 23, 0), 1, 0);
+    SET_INTEGERS(rig, 4, 2);
+    CHECK_NEAR(result_of(rig, "image_load v20, v[0:1], s[0:7] dmask:1"), 0.2f, 0);
+    CHECK(!rig_try(rig, "image_store v0, v[0:1], s[0:7] dmask:1 unorm"), "a block was written");
+    rig_destroy(rig);
+}
+
+/* radeonsi's LAST_ARRAY, which on gfx9 is the depth field. */
+TEST(a_cube_has_six_faces_where_its_view_ends_at_the_first)
+{
+    for (uint32_t n = 0; n < 2; n++) {
+        struct image_descriptor image = {.type = IMAGE_CUBE,
+                                         .width = 4,
+                                         .height = 4,
+                                         .depth = 6,
+                                         .last_level = 2,
+                                         .pow2_pad = true,
+                                         .tiling = n ? SWIZZLE_4KB_X + SWIZZLE_D : TILING_THIN_1D};
+        struct rig *rig = rig_create(n ? "vega10" : "tonga", RIG_FAST);
+        bind_numbered_image(rig, &image);
+        image.last_layer = 0;
+        image.depth = n ? 1 : 6;
+        image.max_mip = 2;
+        image.last_level = 1;
+        rebind_image(rig, &image);
+        bind_sampler(rig, (struct sampler_descriptor){.mip_filter = MIP_POINT});
+        SET_FLOATS(rig, 1.75f, 1.25f, 5, 2);
+        CHECK_NEAR(result_of(rig, SAMPLE_L " da"), texel_number(1, 0, 5, 1), 0);
+        rig_destroy(rig);
+    }
+}
+
+/* Mesa, ac_gpu_info.h. */
+TEST(trunc_coord_cuts_layers_and_linear_positions)
+{
+    struct rig *rig = rig_create("fiji", RIG_FAST);
+
+    bind_numbered_image(rig,
+                        &(struct image_descriptor){.type = IMAGE_1D_ARRAY, .width = 4, .depth = 2});
+    SET_FLOATS(rig, 1.5f + 0.75f / 256, 0.75f);
+    bind_sampler(rig, (struct sampler_descriptor){BILINEAR, .unnormalized = true});
+    CHECK_NEAR(result_of(rig, SAMPLE " da"), 10001 + 1 / 256., 0);
+    bind_sampler(rig,
+                 (struct sampler_descriptor){BILINEAR, .unnormalized = true, .truncate = true});
+    CHECK_NEAR(result_of(rig, SAMPLE " da"), 1, 0);
+    rig_destroy(rig);
+}
+
+/* Mesa takes half a texel off the coordinates, before gfx9 only. */
+TEST(integer_gathers_are_half_a_texel_off_before_gfx9)
+{
+    for (uint32_t is_gfx9 = 0; is_gfx9 < 2; is_gfx9++) {
+        struct image_descriptor image = {.type = IMAGE_2D, .width = 4, .height = 4};
+        struct rig *rig = rig_create(is_gfx9 ? "vega10" : "fiji", RIG_FAST);
+        bind_numbered_image(rig, &image);
+        image.format.number = NFMT_UINT;
+        rebind_image(rig, &image);
+        SET_FLOATS(rig, 2.25f / 4, 1.75f / 4);
+        result_of(rig, "image_gather4_lz v[20:23], v[0:1], s[0:7], s[8:11] dmask:1");
+        CHECK_NEAR(lane_float(rig, 23, 0), texel_number(is_gfx9 ? 1 : 2, 1, 0, 0), 0);
+        rig_destroy(rig);
+    }
+}
+
+/* BGRA, as Mesa describes it, and then through a view that trades red and green. */
+TEST(a_border_from_the_table_follows_the_view_only_on_gfx9)
+{
+    for (uint32_t is_gfx9 = 0; is_gfx9 < 2; is_gfx9++) {
+        struct image_descriptor image = {.type = IMAGE_1D,
+                                         .width = 1,
+                                         .format = {DFMT_8_8_8_8, NFMT_UNORM},
+                                         .select = {SELECT_Z, SELECT_Y, SELECT_X, SELECT_W},
+                                         .border_swizzle = BORDER_ZYXW};
+        struct rig *rig = rig_create(is_gfx9 ? "vega10" : "fiji", RIG_FAST);
+        float *table = rig_memory(rig, sizeof(float[3][4]), &rig->shader.border_colors);
+        memcpy(&table[8], (float[]){0.25f, 0.5f, -3, 7}, sizeof(float[4]));
+        bind_image(rig, &image);
+        bind_sampler(rig, (struct sampler_descriptor){
+                              {WRAP_BORDER}, .border = BORDER_TABLE, .border_index = 2});
+        SET_FLOATS(rig, 2);
+        CHECK_NEAR(result_of(rig, SAMPLE_RGBA), 0.25, 0);
+        CHECK(lane_float(rig, 22, 0) == 0 && lane_float(rig, 23, 0) == 1, "it is not clamped");
+        memcpy(image.select, (uint8_t[]){SELECT_Y, SELECT_Z}, 2);
+        rebind_image(rig, &image);
+        CHECK_NEAR(result_of(rig, SAMPLE), is_gfx9 ? 0.5 : 0.25, 0);
+        rig_destroy(rig);
+    }
+}
+
+/* radeonsi keeps 24-bit depth as floats, marks the S#, and has the shader clamp the reference. */
+TEST(upgraded_depth_is_only_a_mark_for_the_shader)
+{
+    struct rig *rig = rig_create("fiji", RIG_FAST);
+    float *depth = bind_image(
+        rig, &(struct image_descriptor){.type = IMAGE_1D, .width = 1, .format = FLOAT_TEXELS});
+
+    *depth = 1;
+    bind_sampler(rig, (struct sampler_descriptor){.compare = COMPARE_GREATER});
+    rig->sgpr[11] |= 1 << 29;
+    SET_FLOATS(rig, 2, 0.5f);
+    CHECK_NEAR(result_of(rig, "image_sample_c_lz v20, v[0:1], s[0:7], s[8:11] dmask:1"), 1, 0);
+    rig_destroy(rig);
+}
+
 TEST(reductions_take_the_least_or_greatest_texel_with_weight)
 {
     struct rig *rig = rig_create("fiji", RIG_FAST);
@@ -429,8 +546,10 @@ static void sample_at_random(struct rig *rig, struct random *random)
 
     image.last_level += image.base_level;
     do
-        image.format = (struct element_format){random_below(random, 36), random_below(random, 10)};
-    while (!format_is_supported(image.format));
+        image.format = (struct element_format){random_below(random, 42), random_below(random, 10)};
+    while (!format_is_supported(image.format) && !block_is_supported(image.format));
+    if (is_power_of_two(format_bytes(image.format)))
+        image.tiling = random_below(random, 2) * TILING_THIN_1D;
     uint8_t *bytes = bind_image(rig, &image);
     for (uint64_t n = 0, size = image_layout(rig, &image).size; n < size; n++)
         bytes[n] = random_next(random);

@@ -25,6 +25,32 @@ TEST(descriptors)
     check_on_every_generation("tests/scene/scripts/descriptors.amber");
 }
 
+TEST(a_buffer_and_its_image_keep_in_step)
+{
+    check_on_every_generation("tests/scene/forms.amber");
+}
+
+/* The first block is red but for one blue texel, and the second transparent black. */
+TEST(an_image_may_be_blocks_of_bc1)
+{
+    static const char script[] =
+        "#!amber\nSHADER compute fetch GLSL\n#version 450\n"
+        "layout(binding = 0) uniform sampler2D s; layout(binding = 1) buffer B { vec4 v[]; };\n"
+        "void main() { uint i = gl_WorkGroupID.x; v[i] = texelFetch(s, ivec2(2 + i, 1), 0); }\nEND\n"
+        "IMAGE t FORMAT %s DIM_2D WIDTH 5 HEIGHT 2 DATA\n"
+        "0 248 31 0 0 64 0 0  0 0 0 0 255 255 255 255\nEND\nSAMPLER s\n"
+        "BUFFER v DATA_TYPE float SIZE 12 FILL 9\nPIPELINE compute p\nATTACH fetch\n"
+        "BIND BUFFER t AS combined_image_sampler SAMPLER s DESCRIPTOR_SET 0 BINDING 0\n"
+        "BIND BUFFER v AS storage DESCRIPTOR_SET 0 BINDING 1\nEND\nRUN p 3 1 1\n"
+        "EXPECT v IDX 0 EQ 1 0 0 1  0 0 1 1  0 0 0 %d\n";
+
+    for (int opaque = 0; opaque < 2; opaque++)
+        check_on_every_generation(test_file(
+            "bc1.amber",
+            arena_printf(test_arena(), script,
+                         opaque ? "BC1_RGB_UNORM_BLOCK" : "BC1_RGBA_UNORM_BLOCK", opaque)));
+}
+
 TEST(depth_and_stencil)
 {
     check_on_every_generation("tests/scene/scripts/depth_stencil.amber");

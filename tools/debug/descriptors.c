@@ -12,7 +12,11 @@ static void show_format(struct text *output, struct element_format format, const
     const struct format_layout *layout = format_layout(format.data);
 
     text_printf(output, "  dfmt %u (", format.data);
-    for (uint32_t c = layout->channels; c-- > 0;)
+    if (format.data >= DFMT_BC1 && format.data <= DFMT_BC7)
+        text_printf(output, "BC%u", format.data - DFMT_BC1 + 1);
+    else if (format_is_block(format))
+        text_append(output, format.data == DFMT_GB_GR ? "GB_GR" : "BG_RG");
+    for (uint32_t c = format_is_block(format) ? 0 : layout->channels; c-- > 0;)
         text_printf(output, "%u%s", layout->bits[c], c ? "_" : "");
     text_printf(output, "%s), nfmt %u (%s), dst_sel ", layout->channels ? "" : "invalid",
                 format.number, numbers[format.number] ? numbers[format.number] : "reserved");

@@ -13,11 +13,19 @@ static bool is_seamless(const struct texture *texture)
     return texture->image->type == IMAGE_CUBE && !texture->sampler.no_cube_wrap;
 }
 
+/* By half a texel, right and down (Mesa, ac_nir_to_llvm.c). */
+static bool gathers_off_centre(const struct texture *texture)
+{
+    return texture->flags & ACCESS_GATHER && format_is_integer(texture->format) &&
+           wave_target(texture->wave)->gfx < GFX9;
+}
+
 /* How an instruction's coordinates on one axis become positions. */
 struct axis_scale {
     const uint32_t *coordinates, *offsets;
     uint32_t offset_shift; /* brings the axis's texel offset to the top of the dword */
     float origin;
+    int32_t shift; /* in 1/256 texel */
     bool normalized, truncate;
 };
 
@@ -31,10 +39,11 @@ INLINE vi32 axis_position(struct axis_scale scale, enum wrap_mode mode, size_t f
         position -= 2 * vf32_round(position * 0.5f, ROUND_TO_ZERO);
     if (scale.normalized)
         position *= vf32_from_int(size);
+    position *= (float)WEIGHT_ONE;
     if (scale.truncate)
-        position = vf32_select(linear, position, vf32_floor(position));
+        position = vf32_floor(position);
 
-    vi32 fixed = nearest_within(position * (float)WEIGHT_ONE, POSITION_LIMIT);
+    vi32 fixed = nearest_within(position, POSITION_LIMIT) + scale.shift;
     if (scale.offsets) {
         vu32 top = row_load(scale.offsets, first) << scale.offset_shift;
         fixed += ((vi32)top >> (32 - TEXEL_OFFSET_BITS)) * WEIGHT_ONE;
@@ -106,6 +115,7 @@ static void place_on_axis(const struct texture *texture, uint32_t axis, struct f
         .offsets = texture->address.offsets,
         .offset_shift = 32 - TEXEL_OFFSET_BITS - 8 * axis,
         .origin = texture->image->type == IMAGE_CUBE ? 1 : 0,
+        .shift = gathers_off_centre(texture) ? WEIGHT_ONE / 2 : 0,
         .normalized = !texture->sampler.unnormalized,
         .truncate = texture->sampler.truncate,
     };
@@ -128,6 +138,8 @@ static void place_on_axis(const struct texture *texture, uint32_t axis, struct f
 INLINE vi32 sampled_layers(const struct texture *texture, size_t first)
 {
     vf32 coordinate = row_floats(texture->address.layer, first);
+    if (texture->sampler.truncate)
+        coordinate = vf32_floor(coordinate);
     vi32 layers = texture->image->type == IMAGE_CUBE ? cube_layers(texture, coordinate)
                                                      : nearest_within(coordinate, MAX_IMAGE_DEPTH);
 
@@ -164,11 +176,12 @@ void HOST(footprint_place)(const struct texture *texture, struct footprint *foot
         add_layer_terms(texture, footprint);
 }
 
-/* The offset of the texel on the next face, for one just off its own. Off a corner, where only
+/* Finds the texel on the next face, for one just off its own. Off a corner, where only
  * three texels meet, it is one of them. */
-static uint32_t cross_seam(const struct texture *texture, const struct footprint *footprint,
-                           uint32_t corner, uint32_t lane)
+static void cross_seam(const struct texture *texture, const struct footprint *footprint,
+                       uint32_t corner, uint32_t lane, struct texel_places *places)
 {
+    const struct image_view *view = texture->view;
     uint32_t level = footprint->levels[lane];
     int32_t size = (int32_t)MIN(level_size(texture, 0, level), level_size(texture, 1, level));
     int32_t x = (int32_t)footprint->axes[0].places[lane] + get_bit(corner, 0);
@@ -186,16 +199,20 @@ static uint32_t cross_seam(const struct texture *texture, const struct footprint
         }
     }
     uint32_t layer = MIN(footprint->layers[lane] - own + face, texture->layer_count - 1);
-    return surface_offset(&texture->view->layout, texture->image->base_level + level,
-                          CLAMP(((int32_t)on.s + size) / 2, 0, size - 1),
-                          CLAMP(((int32_t)on.t + size) / 2, 0, size - 1),
-                          texture->image->base_layer + layer, 0);
+    x = CLAMP(((int32_t)on.s + size) / 2, 0, size - 1);
+    y = CLAMP(((int32_t)on.t + size) / 2, 0, size - 1);
+    places->in_block[lane] = place_in_block(texture, x, y);
+    places->offsets[lane] = surface_offset(
+        &view->layout, view->image.base_level + level, x >> view->surface.element_log2[0],
+        y >> view->surface.element_log2[1], view->image.base_layer + layer, 0);
 }
 
 uint64_t HOST(footprint_corner)(const struct texture *texture, const struct footprint *footprint,
-                                uint32_t corner, uint64_t lanes, uint32_t *offsets)
+                                uint32_t corner, uint64_t lanes, struct texel_places *places)
 {
-    const uint32_t *sums = NULL;
+    static const uint32_t zeros[WAVE_LANES];
+    const uint32_t *sums = NULL, *texels[MAX_AXES] = {zeros, zeros};
+    uint32_t *offsets = places->offsets;
     uint64_t outside = 0;
 
     for (uint32_t axis = 0; axis < texture->axes; axis++) {
@@ -203,13 +220,16 @@ uint64_t HOST(footprint_corner)(const struct texture *texture, const struct foot
         if (axis)
             address_combine(&footprint->groups, sums, footprint->axes[axis].terms[n], offsets);
         sums = axis ? offsets : footprint->axes[0].terms[n];
+        texels[axis] = footprint->axes[axis].texels[n];
         outside |= footprint->axes[axis].outside[n];
     }
     if (texture->axes == 1)
         block_copy(offsets, sums);
+    if (has_blocks(texture))
+        place_in_blocks(texture, texels[0], texels[1], places);
     if (!is_seamless(texture))
         return outside & lanes;
     foreach_lane (lane, outside & lanes)
-        offsets[lane] = cross_seam(texture, footprint, corner, lane);
+        cross_seam(texture, footprint, corner, lane, places);
     return 0;
 }

@@ -24,9 +24,9 @@ struct footprint {
 /* Fills in the footprint from its `levels` and `linear`. */
 void HOST(footprint_place)(const struct texture *texture, struct footprint *footprint);
 
-/* Gives the offsets of the texels at one corner, which has a bit for each axis. Returns those of
+/* Gives the texels at one corner, which has a bit for each axis. Returns those of
  * `lanes` that fall in the border instead. */
 uint64_t HOST(footprint_corner)(const struct texture *texture, const struct footprint *footprint,
-                                uint32_t corner, uint64_t lanes, uint32_t *offsets);
+                                uint32_t corner, uint64_t lanes, struct texel_places *places);
 
 #endif

@@ -1,4 +1,5 @@
 /* MIMG: opens the image that a descriptor names, and runs each kind of instruction on it. */
+#include "isa/block.h"
 #include "isa/fields.h"
 #include "sim/exec/bind.h"
 #include "sim/exec/texture/address.h"
@@ -45,12 +46,12 @@ static bool open_image(struct texture *texture)
     sampler->unnormalized |= inst->memory.unorm;
 
     struct element_format srgb = {view->image.format.data, NFMT_SRGB};
-    texture->format = sampler->force_srgb && format_is_supported(srgb) ? srgb : view->image.format;
+    texture->format = sampler->force_srgb && (format_is_supported(srgb) || block_is_supported(srgb))
+                          ? srgb
+                          : view->image.format;
     HOST(converter_init)(&texture->converter, texture->format);
-    if (sampler->border == BORDER_TABLE &&
-        MAX(MAX(sampler->wrap[0], sampler->wrap[1]), sampler->wrap[2]) >= WRAP_HALF_BORDER)
-        return refuse(texture, "a border colour from the table");
-    return true;
+    return !has_blocks(texture) || !opcode_has(inst->opcode, OPCODE_STORE | OPCODE_ATOMIC) ||
+           refuse(texture, "writing an image whose format has blocks of texels");
 }
 
 /* The hardware reads a dmask of 0 as 1. */
@@ -154,7 +155,7 @@ static bool get_size(struct texture *texture)
 }
 
 /* For instructions without a sampler. Returns the lanes that name a texel of the view. */
-static uint64_t locate_texels(const struct texture *texture, uint32_t *offsets)
+static uint64_t locate_texels(const struct texture *texture, struct texel_places *texels)
 {
     static const uint32_t first_level[WAVE_LANES];
     const struct image_address *address = &texture->address;
@@ -163,6 +164,7 @@ static uint64_t locate_texels(const struct texture *texture, uint32_t *offsets)
                                 texture->image->type >= IMAGE_CUBE ? address->layer
                                                                    : address->coordinates[2]};
     _Alignas(64) uint32_t terms[WAVE_LANES];
+    uint32_t *offsets = texels->offsets;
     struct lane_levels groups;
     uint64_t lanes = 0;
 
@@ -186,35 +188,36 @@ static uint64_t locate_texels(const struct texture *texture, uint32_t *offsets)
         HOST(address_terms)(texture, &groups, axis, places[axis], terms);
         address_combine(&groups, offsets, terms, offsets);
     }
+    if (has_blocks(texture))
+        place_in_blocks(texture, places[0], places[1], texels);
     return lanes;
 }
 
 /* A packed load gives a texel's dwords as they are. */
-static void write_packed(const struct texture *texture, struct texels *dwords)
+static bool load_packed(const struct texture *texture, const uint32_t *offsets, uint64_t lanes)
 {
     uint32_t bytes = format_bytes(texture->format);
+    struct texels dwords = {0};
 
-    for (uint32_t n = divide_up(bytes, 4); n < 4; n++)
-        row_fill(dwords->rows[n], 0);
+    if (!HOST(texel_read)(texture, offsets, lanes, dwords.rows))
+        return false;
     foreach_lane (lane, texture->flags & ACCESS_SIGNED && bytes < 4 ? texture->lanes : 0)
-        dwords->rows[0][lane] = (uint32_t)sign_extend(dwords->rows[0][lane], 8 * bytes);
-    write_rows(texture, dwords);
+        dwords.rows[0][lane] = (uint32_t)sign_extend(dwords.rows[0][lane], 8 * bytes);
+    write_rows(texture, &dwords);
+    return true;
 }
 
 static bool load(struct texture *texture)
 {
-    _Alignas(64) uint32_t offsets[WAVE_LANES];
-    uint64_t lanes = locate_texels(texture, offsets);
-    struct texels dwords, channels;
+    struct texel_places places;
+    uint64_t lanes = locate_texels(texture, &places);
+    struct texels channels;
 
-    if (!HOST(texel_read)(texture, offsets, lanes, dwords.rows))
-        return false;
-    if (texture->flags & ACCESS_PACKED) {
-        write_packed(texture, &dwords);
-        return true;
-    }
+    if (texture->flags & ACCESS_PACKED)
+        return load_packed(texture, places.offsets, lanes);
     choose_channels(texture);
-    HOST(convert_decode)(&texture->converter, texture->channels, &dwords, &channels);
+    if (!HOST(texel_fetch)(texture, &places, lanes, &channels))
+        return false;
     HOST(convert_divide)(&texture->converter, texture->channels, &channels);
     write_selected(texture, &channels);
     return true;
@@ -222,19 +225,19 @@ static bool load(struct texture *texture)
 
 static bool store(struct texture *texture)
 {
-    _Alignas(64) uint32_t offsets[WAVE_LANES];
+    struct texel_places places;
     struct texels data, dwords;
     const uint32_t *const components[] = {data.rows[0], data.rows[1], data.rows[2], data.rows[3]};
     bool converts = !(texture->flags & ACCESS_PACKED);
     struct access access = {.kind = ACCESS_STORE,
                             .bytes = texture->converter.layout->bytes,
-                            .lanes = locate_texels(texture, offsets),
+                            .lanes = locate_texels(texture, &places),
                             .data = converts ? dwords.rows : data.rows};
 
     HOST(image_read_data)(texture, &data);
     if (converts)
         HOST(convert_encode)(&texture->converter, texture->image->select, components, &dwords);
-    return HOST(texel_access)(texture, &access, offsets);
+    return HOST(texel_access)(texture, &access, places.offsets);
 }
 
 static bool atomic(struct texture *texture)
@@ -243,18 +246,18 @@ static bool atomic(struct texture *texture)
     const struct opcode_info *info = opcode_info(inst->opcode);
     uint32_t dwords = count_bits(inst->memory.dmask) / type_dwords(info->src[1]);
     uint32_t(*operands)[WAVE_LANES] = &texture->wave->vgpr[inst->src[1].value];
-    _Alignas(64) uint32_t offsets[WAVE_LANES];
+    struct texel_places places;
     struct texels old = {0};
     struct access access = {.kind = ACCESS_ATOMIC,
                             .bytes = 4 * dwords,
-                            .lanes = locate_texels(texture, offsets),
+                            .lanes = locate_texels(texture, &places),
                             .data = old.rows,
                             .atomic = info->atomic,
                             .operands = {operands, operands + dwords}};
 
     if (dwords > 2 || access.bytes != format_bytes(texture->format))
         return refuse(texture, "an image atomic whose size is not that of the texel");
-    if (!HOST(texel_access)(texture, &access, offsets))
+    if (!HOST(texel_access)(texture, &access, places.offsets))
         return false;
     for (uint32_t n = 0; n < dwords && inst->dst.kind == OPERAND_VGPR; n++)
         row_copy(texture->wave->vgpr[inst->dst.value + n], old.rows[n], texture->lanes);
@@ -281,7 +284,9 @@ static const struct op *run_image(struct wave *wave, const struct op *op)
     struct widened_address widened;
     struct image_view spare;
     struct texture texture;
+    uint64_t absent_lanes = 0;
 
+    texture.absent_lanes = op->inst.memory.tfe ? &absent_lanes : NULL;
     texture.wave = wave;
     texture.op = op;
     texture.flags = opcode_info(op->inst.opcode)->access;

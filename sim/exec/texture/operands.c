@@ -121,7 +121,9 @@ void HOST(image_write_result)(const struct texture *texture, const uint32_t *con
             row_copy(registers[n], component, texture->lanes);
         n++;
     }
-    /* Every texel is resident, so the status is always zero. */
+    /* The status is 1 where a texel was not resident. */
     for (n = divide_up(n, per_register); n < inst->dst.dwords; n++)
         row_copy(registers[n], zeros, texture->lanes);
+    foreach_lane (lane, texture->absent_lanes ? *texture->absent_lanes & texture->lanes : 0)
+        registers[inst->dst.dwords - 1][lane] = 1;
 }

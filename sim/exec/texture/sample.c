@@ -42,20 +42,6 @@ static void choose_levels(const struct texture *texture, struct mip_choice *choi
     choice->between &= texture->lanes;
 }
 
-/* Channels that the format lacks stay as they are. */
-static void paint_border(const struct texture *texture, uint64_t lanes, struct texels *texels)
-{
-    struct element_format format = texture->format;
-    enum border border = texture->sampler.border;
-
-    foreach_bit (c, texture->channels & low_mask(format_layout(format.data)->channels)) {
-        bool is_one = border == BORDER_OPAQUE_WHITE || (border == BORDER_OPAQUE_BLACK && c == 3);
-        uint32_t one = format_is_integer(format) ? 1 : f32_bits(texture->converter.divisors[c]);
-        foreach_active_vector (first, lanes)
-            row_merge(texels->rows[c], first, vu32_splat(is_one ? one : 0), lanes);
-    }
-}
-
 /* Replaces the first channel with 1 where the reference passes against it, and 0 elsewhere. */
 static void compare_texels(const struct texture *texture, struct texels *texels)
 {
@@ -77,15 +63,12 @@ static void compare_texels(const struct texture *texture, struct texels *texels)
 static bool fetch_corner(const struct texture *texture, const struct footprint *footprint,
                          uint32_t corner, uint64_t lanes, struct texels *texels)
 {
-    _Alignas(64) uint32_t offsets[WAVE_LANES];
-    uint64_t border = HOST(footprint_corner)(texture, footprint, corner, lanes, offsets);
-    struct texels dwords;
+    struct texel_places places;
+    uint64_t border = HOST(footprint_corner)(texture, footprint, corner, lanes, &places);
 
-    if (!HOST(texel_read)(texture, offsets, lanes & ~border, dwords.rows))
+    if (!HOST(texel_fetch)(texture, &places, lanes & ~border, texels) ||
+        (border && !HOST(paint_border)(texture, border, texels)))
         return false;
-    HOST(convert_decode)(&texture->converter, texture->channels, &dwords, texels);
-    if (border)
-        paint_border(texture, border, texels);
     if (texture->address.reference)
         compare_texels(texture, texels);
     return true;
@@ -175,13 +158,13 @@ INLINE vu32 mix_byte_pairs(vu32 left, vu32 right, vu32 fraction)
 static bool filter_unorm8(const struct texture *texture, const struct footprint *footprint,
                           uint64_t lanes, struct texels *sums)
 {
-    _Alignas(64) uint32_t offsets[WAVE_LANES];
+    struct texel_places places;
     struct texels corners;
 
     for (uint32_t corner = 0; corner < 4; corner++) {
-        HOST(footprint_corner)(texture, footprint, corner, lanes, offsets);
-        if (!HOST(texel_read)(texture, offsets, corner ? lanes & footprint->linear[0] : lanes,
-                              &corners.rows[corner]))
+        HOST(footprint_corner)(texture, footprint, corner, lanes, &places);
+        if (!HOST(texel_read)(texture, places.offsets,
+                              corner ? lanes & footprint->linear[0] : lanes, &corners.rows[corner]))
             return false;
     }
     foreach_vector (first) {

@@ -1,6 +1,19 @@
 /* Moves texels between memory and rows: through the L1, or straight from flat memory. */
+#include "isa/block.h"
 #include "sim/exec/memory/transfer.h"
 #include "sim/exec/texture/texture.h"
+
+static void note_absent_lanes(const struct texture *texture, const uint32_t *offsets,
+                              uint64_t lanes)
+{
+    foreach_lane (lane, lanes) {
+        uint64_t address = texture->view->layout.address + offsets[lane];
+        const struct allocation *mapping =
+            memory_nearest(&texture->wave->group->gpu->memory, address);
+        if (mapping && mapping->flags & MAPPING_SPARSE)
+            *texture->absent_lanes |= UINT64_C(1) << lane;
+    }
+}
 
 bool HOST(texel_access)(const struct texture *texture, struct access *access,
                         const uint32_t *offsets)
@@ -48,6 +61,8 @@ bool HOST(texel_read)(const struct texture *texture, const uint32_t *offsets, ui
 {
     struct access access;
 
+    if (texture->absent_lanes)
+        note_absent_lanes(texture, offsets, lanes);
     access.bytes = texture->converter.layout->bytes;
     if (texture->flat && access.bytes >= 4) {
         for (uint32_t n = 0; n < access.bytes / 4; n++)
@@ -61,4 +76,35 @@ bool HOST(texel_read)(const struct texture *texture, const uint32_t *offsets, ui
     if (lanes != ALL_LANES)
         memset(dwords, 0, divide_up(access.bytes, 4) * sizeof *dwords);
     return HOST(texel_access)(texture, &access, offsets);
+}
+
+static void decode_blocks(const struct texture *texture, const struct texels *dwords,
+                          const uint32_t *in_block, uint64_t lanes, struct texels *channels)
+{
+    const struct format_layout *layout = texture->converter.layout;
+
+    for (uint32_t c = 0; c < 4; c++)
+        row_fill(channels->rows[c], c == 3 && layout->channels < 4 ? FLOAT_ONE_BITS : 0);
+    foreach_lane (lane, lanes) {
+        uint32_t block[4], decoded[4];
+        for (uint32_t n = 0; n < layout->bytes / 4u; n++)
+            block[n] = dwords->rows[n][lane];
+        block_decode(texture->format, block, in_block[lane], decoded);
+        for (uint32_t c = 0; c < 4; c++)
+            channels->rows[c][lane] = decoded[c];
+    }
+}
+
+bool HOST(texel_fetch)(const struct texture *texture, const struct texel_places *places,
+                       uint64_t lanes, struct texels *channels)
+{
+    struct texels dwords;
+
+    if (!HOST(texel_read)(texture, places->offsets, lanes, dwords.rows))
+        return false;
+    if (has_blocks(texture))
+        decode_blocks(texture, &dwords, places->in_block, lanes, channels);
+    else
+        HOST(convert_decode)(&texture->converter, texture->channels, &dwords, channels);
+    return true;
 }

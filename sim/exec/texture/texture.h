@@ -32,7 +32,8 @@ struct texture {
     uint32_t layer_count; /* of the view */
     uint32_t channels;    /* a bit for each that the result needs */
     struct converter converter;
-    uint8_t *flat; /* the whole image, if it may be reached directly */
+    uint64_t *absent_lanes; /* NULL, or collects those that touch a page that is not resident */
+    uint8_t *flat;          /* the whole image, if it may be reached directly */
 };
 
 /* The texels along an axis, in each lane's level. */
@@ -55,6 +56,30 @@ INLINE vi32 nearest_within(vf32 value, float limit)
     return vf32_to_int(vf32_round(clamp_number(value, -limit, limit), ROUND_NEAREST_EVEN));
 }
 
+/* A texel for each lane. */
+struct texel_places {
+    _Alignas(64) uint32_t offsets[WAVE_LANES]; /* of its element, in the image */
+    uint32_t in_block[WAVE_LANES];             /* only for the formats of isa/block.h */
+};
+
+INLINE bool has_blocks(const struct texture *texture)
+{
+    return texture->converter.layout->block_log2[0];
+}
+
+/* For scalars and for vectors. */
+#define place_in_block(texture, x, y)                                         \
+    (((x) & (uint32_t)low_mask((texture)->converter.layout->block_log2[0])) + \
+     ((y) & (uint32_t)low_mask((texture)->converter.layout->block_log2[1])) * 4)
+
+INLINE void place_in_blocks(const struct texture *texture, const uint32_t *x, const uint32_t *y,
+                            struct texel_places *places)
+{
+    foreach_vector (first)
+        row_store(places->in_block, first,
+                  place_in_block(texture, row_load(x, first), row_load(y, first)));
+}
+
 /* texel.c */
 /* Performs an access of `kind`, `lanes` and data at byte offsets in the image. False on a fault. */
 bool HOST(texel_access)(const struct texture *texture, struct access *access,
@@ -62,6 +87,13 @@ bool HOST(texel_access)(const struct texture *texture, struct access *access,
 /* Reads the texels' dwords. Other lanes get zeros. */
 bool HOST(texel_read)(const struct texture *texture, const uint32_t *offsets, uint64_t lanes,
                       uint32_t (*dwords)[WAVE_LANES]);
+/* Reads and decodes the channels that are needed, as convert_decode does. */
+bool HOST(texel_fetch)(const struct texture *texture, const struct texel_places *places,
+                       uint64_t lanes, struct texels *channels);
+
+/* border.c */
+/* Replaces those decoded channels that the format has. False on a fault. */
+bool HOST(paint_border)(const struct texture *texture, uint64_t lanes, struct texels *texels);
 
 /* lod.c: in units of 1 / LOD_ONE */
 /* With the biases, before any clamp. */
