@@ -11,25 +11,6 @@ static enum format format_of(const struct inst *inst)
     return opcode_info(inst->opcode)->format;
 }
 
-static bool writes(const struct inst *inst, struct operand operand)
-{
-    return operands_overlap(inst->dst, operand) || operands_overlap(inst->sdst, operand);
-}
-
-bool inst_writes_exec(const struct inst *inst)
-{
-    return opcode_has(inst->opcode, OPCODE_WRITES_EXEC) || writes(inst, sgpr_operand(SGPR_EXEC, 2));
-}
-
-static bool reads_inline(const struct inst *inst, uint32_t code)
-{
-    for (uint32_t i = 0; i < COUNT_OF(inst->src); i++) {
-        if (inst->src[i].kind == OPERAND_INLINE && inst->src[i].value == code)
-            return true;
-    }
-    return false;
-}
-
 static bool is_valu(const struct inst *inst)
 {
     return format_is_valu(format_of(inst));
@@ -114,7 +95,7 @@ static bool valu_writes_sgpr(const struct inst *inst)
 
 static bool valu_writes_vcc(const struct inst *inst)
 {
-    return is_valu(inst) && writes(inst, sgpr_operand(SGPR_VCC, 2));
+    return is_valu(inst) && inst_writes(inst, VCC_OPERAND);
 }
 
 static bool valu_writes_exec(const struct inst *inst)
@@ -124,17 +105,17 @@ static bool valu_writes_exec(const struct inst *inst)
 
 static bool valu_reads_vccz(const struct inst *inst)
 {
-    return is_valu(inst) && reads_inline(inst, INLINE_VCCZ);
+    return is_valu(inst) && inst_reads_inline(inst, INLINE_VCCZ);
 }
 
 static bool valu_reads_execz(const struct inst *inst)
 {
-    return is_valu(inst) && reads_inline(inst, INLINE_EXECZ);
+    return is_valu(inst) && inst_reads_inline(inst, INLINE_EXECZ);
 }
 
 static bool salu_writes_m0(const struct inst *inst)
 {
-    return format_is_salu(format_of(inst)) && writes(inst, sgpr_operand(SGPR_M0, 1));
+    return format_is_salu(format_of(inst)) && inst_writes(inst, M0_OPERAND);
 }
 
 static bool sends_m0(const struct inst *inst)
@@ -145,11 +126,11 @@ static bool sends_m0(const struct inst *inst)
 
 static bool addresses_with_m0(const struct inst *inst)
 {
-    bool is_movrel = inst->opcode == OP_s_movrels_b32 || inst->opcode == OP_s_movrels_b64 ||
-                     inst->opcode == OP_s_movreld_b32 || inst->opcode == OP_s_movreld_b64;
+    bool is_movrel = format_of(inst) == FORMAT_SOP1 && opcode_has(inst->opcode, OPCODE_READS_M0) &&
+                     opcode_has(inst->opcode, OPCODE_INDEXED);
     return is_movrel || is_interp(inst) || inst->memory.lds ||
            opcode_info(inst->opcode)->access & ACCESS_ADDTID ||
-           reads_inline(inst, INLINE_LDS_DIRECT);
+           inst_reads_inline(inst, INLINE_LDS_DIRECT);
 }
 
 static bool stores_wide_data(const struct inst *inst)
@@ -168,7 +149,7 @@ static bool same_hwreg(const struct inst *first, const struct inst *then)
 static bool feeds(const struct inst *first, const struct inst *then, enum operand_kind kind)
 {
     for (uint32_t i = 0; i < COUNT_OF(then->src); i++) {
-        if (then->src[i].kind == kind && writes(first, then->src[i]))
+        if (then->src[i].kind == kind && inst_writes(first, then->src[i]))
             return true;
     }
     return false;
@@ -186,17 +167,17 @@ static bool feeds_vgpr(const struct inst *first, const struct inst *then)
 
 static bool feeds_lane_select(const struct inst *first, const struct inst *then)
 {
-    return writes(first, then->src[1]);
+    return inst_writes(first, then->src[1]);
 }
 
 static bool feeds_moved_source(const struct inst *first, const struct inst *then)
 {
-    return writes(first, then->src[opcode_has(then->opcode, OPCODE_DPP_SRC1) ? 1 : 0]);
+    return inst_writes(first, then->src[opcode_has(then->opcode, OPCODE_DPP_SRC1) ? 1 : 0]);
 }
 
 static bool overwrites_data(const struct inst *first, const struct inst *then)
 {
-    return writes(then, first->src[1]);
+    return inst_writes(then, first->src[1]);
 }
 
 /* clang-format off */

@@ -2,7 +2,7 @@
 #ifndef ISA_HAZARD_H
 #define ISA_HAZARD_H
 
-#include "isa/inst.h"
+#include "isa/effects.h"
 
 enum { MAX_HAZARD_WAIT_STATES = 5 };
 
@@ -32,15 +32,5 @@ static inline uint32_t wait_states_supplied(const struct inst *inst)
 {
     return inst->opcode == OP_s_nop ? (uint32_t)(inst->simm & 15) + 1 : 1;
 }
-
-/* Whether two operands share a register. */
-static inline bool operands_overlap(struct operand a, struct operand b)
-{
-    return a.kind == b.kind && (a.kind == OPERAND_SGPR || a.kind == OPERAND_VGPR) &&
-           a.value < b.value + b.dwords && b.value < a.value + a.dwords;
-}
-
-/* As an operand or implicitly. */
-bool inst_writes_exec(const struct inst *inst);
 
 #endif

@@ -66,7 +66,7 @@ enum operand_type {
     TYPE_B512,
 };
 
-/* Vector instructions read EXEC, and before gfx9 DS and FLAT read M0, without a flag. */
+/* For what an instruction reads and writes, ask isa/effects.h: some of that has no flag. */
 enum opcode_flag {
     OPCODE_LOAD = 1 << 0,
     OPCODE_STORE = 1 << 1,
@@ -96,8 +96,12 @@ enum opcode_flag {
     OPCODE_MIX = 1 << 21,        /* op_sel_hi picks f16 or f32 for each source */
     OPCODE_K_SRC1 = 1 << 22,     /* that source is always a literal */
     OPCODE_K_SRC2 = 1 << 23,
-    OPCODE_SIMM = 1 << 24,   /* a SOPP or SOPK instruction that uses its immediate */
-    OPCODE_INTERP = 1 << 25, /* reads an attribute: VINTRP, and the f16 forms in VOP3 */
+    OPCODE_SIMM = 1 << 24,         /* a SOPP or SOPK instruction that uses its immediate */
+    OPCODE_INTERP = 1 << 25,       /* reads an attribute: VINTRP, and the f16 forms in VOP3 */
+    OPCODE_IGNORES_EXEC = 1 << 26, /* although it is a vector instruction */
+    OPCODE_SWAPS = 1 << 27,        /* exchanges dst and src[0] */
+    OPCODE_INDEXED = 1 << 28,      /* M0 or the branch stack selects registers */
+    OPCODE_WRITES_MODE = 1 << 29,
 };
 
 /* Cycles per wave, after CLRX's GcnTimings. F is target.f64_rate / 2. Memory instructions cost

@@ -11,69 +11,66 @@
 
 #include "util/array.h"
 
-enum chip { TAHITI, BONAIRE, HAWAII, TONGA, FIJI, POLARIS10, VEGA10, VEGA20 };
-
 enum {
     KIB = 1024,
-    EARLY_QUIRKS = QUIRK_SOFFSET_CLAMP | QUIRK_SMEM_CORRUPTS_VCCZ,
     /* An assumption: only MTYPE 0 has "NV" in its name (PAL, amdkfd). */
     ALL_MTYPES_BUT_0 = 0xfe,
 };
 
 /* clang-format off */
 static const struct target chips[] = {
-    [TAHITI] = { /* Radeon HD 7970 */
-        "tahiti", "gfx600", GFX6, EARLY_QUIRKS | FEATURE_FAST_FMA, 0x20,
+    [CHIP_TAHITI] = { /* Radeon HD 7970 */
+        "tahiti", "gfx600", GFX6, CHIP_TAHITI, 0x20,
         .cus = 32, .shader_engines = 2, .mhz = 925, .mem_gbps = 264, .f64_rate = 4,
         .wave_slots = 10, .sgprs_per_simd = 512, .sgpr_granule = 8, .lds_granule = 256,
         .render_backends = 8, .tiling = TAHITI_TILING,
         .cus_per_scalar_cache = 4, .l2_slices = 12, .l2_slice_bytes = 64 * KIB,
         .dram_channels = 12, .dram = DRAM_GDDR5, .volatile_mtypes = ALL_MTYPES_BUT_0},
-    [BONAIRE] = { /* Radeon HD 7790 */
-        "bonaire", "gfx704", GFX7, EARLY_QUIRKS, 0x26,
+    [CHIP_BONAIRE] = { /* Radeon HD 7790 */
+        "bonaire", "gfx704", GFX7, CHIP_BONAIRE, 0x26,
         .cus = 14, .shader_engines = 2, .mhz = 1000, .mem_gbps = 96, .f64_rate = 16,
         .wave_slots = 10, .sgprs_per_simd = 512, .sgpr_granule = 8, .lds_granule = 512,
         .render_backends = 4, .tiling = BONAIRE_TILING,
         .cus_per_scalar_cache = 4, .l2_slices = 4, .l2_slice_bytes = 128 * KIB,
         .dram_channels = 4, .dram = DRAM_GDDR5, .volatile_mtypes = ALL_MTYPES_BUT_0},
-    [HAWAII] = { /* Radeon R9 290X */
-        "hawaii", "gfx701", GFX7, EARLY_QUIRKS | FEATURE_FAST_FMA | FEATURE_FAST_INT_MUL, 0x23,
+    [CHIP_HAWAII] = { /* Radeon R9 290X */
+        "hawaii", "gfx701", GFX7, CHIP_HAWAII, 0x23,
         .cus = 44, .shader_engines = 4, .mhz = 1000, .mem_gbps = 320, .f64_rate = 8,
         .wave_slots = 10, .sgprs_per_simd = 512, .sgpr_granule = 8, .lds_granule = 512,
         .render_backends = 16, .tiling = HAWAII_TILING,
         .cus_per_scalar_cache = 4, .l2_slices = 16, .l2_slice_bytes = 64 * KIB,
         .dram_channels = 16, .dram = DRAM_GDDR5, .volatile_mtypes = ALL_MTYPES_BUT_0},
-    [TONGA] = { /* Radeon R9 380X */
-        "tonga", "gfx802", GFX8, 0, 0x29,
+    [CHIP_TONGA] = { /* Radeon R9 380X */
+        "tonga", "gfx802", GFX8, CHIP_TONGA, 0x29,
         .cus = 32, .shader_engines = 4, .mhz = 970, .mem_gbps = 182, .f64_rate = 16,
         .wave_slots = 10, .sgprs_per_simd = 800, .sgpr_granule = 16, .lds_granule = 512,
         .render_backends = 8, .tiling = POLARIS10_TILING,
         .cus_per_scalar_cache = 4, .l2_slices = 8, .l2_slice_bytes = 64 * KIB,
         .dram_channels = 8, .dram = DRAM_GDDR5, .volatile_mtypes = ALL_MTYPES_BUT_0},
-    [FIJI] = { /* Radeon R9 Nano */
-        "fiji", "gfx803", GFX8, 0, 0x2a,
+    [CHIP_FIJI] = { /* Radeon R9 Nano */
+        "fiji", "gfx803", GFX8, CHIP_FIJI, 0x2a,
         .cus = 64, .shader_engines = 4, .mhz = 1000, .mem_gbps = 512, .f64_rate = 16,
         .wave_slots = 10, .sgprs_per_simd = 800, .sgpr_granule = 16, .lds_granule = 512,
         .render_backends = 16, .tiling = FIJI_TILING,
         .cus_per_scalar_cache = 4, .l2_slices = 16, .l2_slice_bytes = 128 * KIB,
         .dram_channels = 32, .dram = DRAM_HBM, .volatile_mtypes = ALL_MTYPES_BUT_0},
-    [POLARIS10] = { /* Radeon RX 480 */
-        "polaris10", "gfx803", GFX8, 0, 0x2a,
+    [CHIP_POLARIS10] = { /* Radeon RX 480 */
+        "polaris10", "gfx803", GFX8, CHIP_POLARIS10, 0x2a,
         .cus = 36, .shader_engines = 4, .mhz = 1266, .mem_gbps = 256, .f64_rate = 16,
         .wave_slots = 8, .sgprs_per_simd = 800, .sgpr_granule = 16, .lds_granule = 512,
         .render_backends = 8, .tiling = POLARIS10_TILING,
         .cus_per_scalar_cache = 3, .l2_slices = 8, .l2_slice_bytes = 256 * KIB,
         .dram_channels = 8, .dram = DRAM_GDDR5, .volatile_mtypes = ALL_MTYPES_BUT_0},
-    [VEGA10] = { /* Radeon RX Vega 64 */
-        "vega10", "gfx900", GFX9, FEATURE_FAST_FMA, 0x2c,
+    [CHIP_VEGA10] = { /* Radeon RX Vega 64 */
+        "vega10", "gfx900", GFX9, CHIP_VEGA10, 0x2c,
         .cus = 64, .shader_engines = 4, .mhz = 1536, .mem_gbps = 484, .f64_rate = 16,
         .wave_slots = 10, .sgprs_per_simd = 800, .sgpr_granule = 16, .lds_granule = 512,
         .render_backends = 16, .tiling = VEGA_TILING,
         .cus_per_scalar_cache = 3, .l2_slices = 16, .l2_slice_bytes = 256 * KIB,
         .dram_channels = 16, .dram = DRAM_HBM2},
-    [VEGA20] = { /* Radeon VII */
-        "vega20", "gfx906", GFX9, FEATURE_GFX906_INSTS | FEATURE_FAST_FMA | FEATURE_FAST_INT_MUL,
-        0x2f, .cus = 60, .shader_engines = 4, .mhz = 1750, .mem_gbps = 1024, .f64_rate = 4,
+    [CHIP_VEGA20] = { /* Radeon VII */
+        "vega20", "gfx906", GFX9, CHIP_VEGA20, 0x2f,
+        .cus = 60, .shader_engines = 4, .mhz = 1750, .mem_gbps = 1024, .f64_rate = 4,
         .wave_slots = 10, .sgprs_per_simd = 800, .sgpr_granule = 16, .lds_granule = 512,
         .render_backends = 16, .tiling = VEGA_TILING,
         .cus_per_scalar_cache = 3, .l2_slices = 16, .l2_slice_bytes = 256 * KIB,
@@ -85,15 +82,19 @@ static const struct target chips[] = {
 static const struct processor {
     const char *name;
     uint32_t elf_machine;
-    enum chip chip;
+    enum chip_id chip;
 } processors[] = {
-    {"gfx600", 0x20, TAHITI},  {"gfx601", 0x21, TAHITI},  {"gfx602", 0x3a, TAHITI},
-    {"gfx700", 0x22, BONAIRE}, {"gfx701", 0x23, HAWAII},  {"gfx702", 0x24, HAWAII},
-    {"gfx703", 0x25, BONAIRE}, {"gfx704", 0x26, BONAIRE}, {"gfx705", 0x3b, BONAIRE},
-    {"gfx801", 0x28, TONGA},   {"gfx802", 0x29, TONGA},   {"gfx803", 0x2a, FIJI},
-    {"gfx805", 0x3c, TONGA},   {"gfx810", 0x2b, TONGA},   {"gfx900", 0x2c, VEGA10},
-    {"gfx902", 0x2d, VEGA10},  {"gfx904", 0x2e, VEGA20},  {"gfx906", 0x2f, VEGA20},
-    {"gfx909", 0x31, VEGA10},  {"gfx90c", 0x32, VEGA10},  {"gfx9-generic", 0x51, VEGA10},
+    {"gfx600", 0x20, CHIP_TAHITI},       {"gfx601", 0x21, CHIP_TAHITI},
+    {"gfx602", 0x3a, CHIP_TAHITI},       {"gfx700", 0x22, CHIP_BONAIRE},
+    {"gfx701", 0x23, CHIP_HAWAII},       {"gfx702", 0x24, CHIP_HAWAII},
+    {"gfx703", 0x25, CHIP_BONAIRE},      {"gfx704", 0x26, CHIP_BONAIRE},
+    {"gfx705", 0x3b, CHIP_BONAIRE},      {"gfx801", 0x28, CHIP_TONGA},
+    {"gfx802", 0x29, CHIP_TONGA},        {"gfx803", 0x2a, CHIP_FIJI},
+    {"gfx805", 0x3c, CHIP_TONGA},        {"gfx810", 0x2b, CHIP_TONGA},
+    {"gfx900", 0x2c, CHIP_VEGA10},       {"gfx902", 0x2d, CHIP_VEGA10},
+    {"gfx904", 0x2e, CHIP_VEGA20},       {"gfx906", 0x2f, CHIP_VEGA20},
+    {"gfx909", 0x31, CHIP_VEGA10},       {"gfx90c", 0x32, CHIP_VEGA10},
+    {"gfx9-generic", 0x51, CHIP_VEGA10},
 };
 
 static const struct setting {
@@ -115,7 +116,7 @@ const struct target *target_at(uint32_t index)
 
 const struct target *target_default(void)
 {
-    return &chips[FIJI];
+    return &chips[CHIP_FIJI];
 }
 
 const struct target *target_for_elf_machine(uint32_t machine)

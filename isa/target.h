@@ -22,19 +22,46 @@ enum gfx_level { GFX6, GFX7, GFX8, GFX9, GFX_LEVEL_COUNT };
 /* Where a shader runs: this sets MODE, the default MTYPE and the compiler's invalidate. */
 enum environment { ENV_GRAPHICS, ENV_HSA };
 
-/* Differences that the gfx level alone does not settle, or that deserve a name. */
-enum feature {
-    /* gfx906: dot products, v_fmac_f32, v_xnor_b32, and v_fma_mix in place of v_mad_mix. */
-    FEATURE_GFX906_INSTS = 1 << 0,
-    /* v_fma_f32 runs at full rate (CLRX, GcnTimings). */
-    FEATURE_FAST_FMA = 1 << 1,
-    /* 32-bit integer multiplies run at half rate, not quarter (AMD's OpenCL optimization guide). */
-    FEATURE_FAST_INT_MUL = 1 << 2,
-    /* Buffer range checks go wrong when soffset is used (LLVM, SIInstrInfo.cpp). */
-    QUIRK_SOFFSET_CLAMP = 1 << 3,
-    /* A scalar load in flight can corrupt VCCZ (Mesa, README-ISA.md). */
-    QUIRK_SMEM_CORRUPTS_VCCZ = 1 << 4,
+enum chip_id {
+    CHIP_TAHITI,
+    CHIP_BONAIRE,
+    CHIP_HAWAII,
+    CHIP_TONGA,
+    CHIP_FIJI,
+    CHIP_POLARIS10,
+    CHIP_VEGA10,
+    CHIP_VEGA20
 };
+
+/* Sets of chips, for isa/quirks.def. */
+#define ON(chip) (1u << CHIP_##chip)
+enum {
+    ON_GFX6 = ON(TAHITI),
+    ON_GFX7 = ON(BONAIRE) | ON(HAWAII),
+    ON_GFX8 = ON(TONGA) | ON(FIJI) | ON(POLARIS10),
+    ON_GFX9 = ON(VEGA10) | ON(VEGA20),
+    UP_TO_GFX7 = ON_GFX6 | ON_GFX7,
+    UP_TO_GFX8 = UP_TO_GFX7 | ON_GFX8,
+    FROM_GFX8 = ON_GFX8 | ON_GFX9,
+    FROM_GFX7 = ON_GFX7 | FROM_GFX8,
+};
+
+enum quirk {
+#define QUIRK(name, ...) name,
+#include "isa/quirks.def"
+#undef QUIRK
+};
+
+static inline bool chip_has(enum chip_id chip, enum quirk quirk)
+{
+    static const uint32_t chips_with[] = {
+#define QUIRK(name, chips, ...) chips,
+#include "isa/quirks.def"
+#undef QUIRK
+    };
+    return chips_with[quirk] >> chip & 1;
+}
+#undef ON
 
 enum dram_kind { DRAM_GDDR5, DRAM_HBM, DRAM_HBM2 };
 
@@ -42,7 +69,7 @@ struct target {
     const char *name;     /* "fiji" */
     const char *gfx_name; /* "gfx803" */
     enum gfx_level gfx;
-    uint32_t features;    /* enum feature */
+    enum chip_id chip;
     uint32_t elf_machine; /* EF_AMDGPU_MACH */
 
     uint32_t cus, shader_engines, mhz, mem_gbps;
@@ -69,9 +96,9 @@ const struct target *target_for_elf_machine(uint32_t machine);
  * f64-rate and volatile-mtypes, which set the fields of those names. */
 bool target_parse(const char *spec, struct target *target, struct error *error);
 
-static inline bool target_has(const struct target *target, enum feature feature)
+static inline bool target_has(const struct target *target, enum quirk quirk)
 {
-    return target->features & feature;
+    return chip_has(target->chip, quirk);
 }
 
 /* The most LDS that one workgroup can have: gfx6 gives it only half of the CU's. */

@@ -143,8 +143,6 @@ struct mir_builder {
 /* Operands */
 
 #define NO_OPERAND ((struct operand){0})
-#define EXEC_OPERAND sgpr_operand(SGPR_EXEC, 2)
-#define VCC_OPERAND sgpr_operand(SGPR_VCC, 2)
 
 static inline bool is_sgpr(struct operand operand)
 {
@@ -332,9 +330,6 @@ bool mir_is_tuple(const struct mir *mir, const struct operand *dwords, uint32_t 
 
 /* A move with no modifiers. */
 bool mir_is_copy(const struct mir_inst *inst);
-bool mir_reads(const struct mir_inst *inst, struct operand registers);
-bool mir_writes(const struct mir_inst *inst, struct operand registers);
-bool mir_reads_exec(const struct mir_inst *inst);
 
 /* The source that must be in the same registers as the result, or NULL. */
 struct operand *mir_tied_source(struct mir_inst *inst);

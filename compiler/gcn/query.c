@@ -17,28 +17,6 @@ bool mir_is_copy(const struct mir_inst *inst)
     return hw->opcode == OP_s_mov_b32 || hw->opcode == OP_s_mov_b64;
 }
 
-bool mir_reads(const struct mir_inst *inst, struct operand registers)
-{
-    for (uint32_t i = 0; i < COUNT_OF(inst->hw.src); i++)
-        if (operands_overlap(inst->hw.src[i], registers))
-            return true;
-    return false;
-}
-
-bool mir_writes(const struct mir_inst *inst, struct operand registers)
-{
-    return operands_overlap(inst->hw.dst, registers) || operands_overlap(inst->hw.sdst, registers);
-}
-
-bool mir_reads_exec(const struct mir_inst *inst)
-{
-    enum opcode op = inst->hw.opcode;
-    if (op == OP_v_readlane_b32 || op == OP_v_writelane_b32)
-        return false;
-    return mir_format(inst) > FORMAT_SMEM || mir_has(inst, OPCODE_READS_EXEC) ||
-           mir_reads(inst, EXEC_OPERAND);
-}
-
 struct operand *mir_tied_source(struct mir_inst *inst)
 {
     enum format format = mir_format(inst);

@@ -1,5 +1,6 @@
 /* Finds atomics whose addresses are misaligned. */
 #include "sim/check/shadow.h"
+#include "sim/exec/salu/operand.h"
 
 /* The first active lane in which the offset has any of the bits, or NO_LANE. `offsets` may be NULL
  * for zeros. */
@@ -24,7 +25,7 @@ static void check_buffer_atomic(struct wave *wave, const struct op *op)
                                    ? wave->vgpr[inst->src[0].value + inst->memory.idxen]
                                    : NULL;
     const uint32_t immediate = (uint32_t)inst->memory.offset;
-    const uint32_t soffset = (uint32_t)wave_scalar(wave, inst->src[3]);
+    const uint32_t soffset = (uint32_t)alu_read_scalar(wave, inst->src[3], TYPE_B32);
     const int32_t lane = (immediate | soffset) % 4
                              ? first_with_bits(wave, NULL, immediate | soffset, 3)
                              : first_with_bits(wave, voffsets, 0, 3);

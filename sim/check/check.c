@@ -1,4 +1,5 @@
-/* Keeps the checkers' shadows, calls each checker in turn, and has the two smallest. */
+/* Sets up the shadow state and dispatches each instruction to the checkers. Those for unallocated
+ * registers and missing exports are here too. */
 #include "isa/fields.h"
 #include "sim/check/shadow.h"
 
@@ -29,11 +30,11 @@ static void start_wave(const struct wave *wave)
         waits->queues[queue].completed = waits->queues[queue].issued;
     waits->busy_queues = waits->claiming_queues = 0;
     waits->vccz_unreliable = false;
-    if (check->alerts & DUTY_WAIT_STATES)
+    if (check->active_checkers & CHECKER_WAIT_STATES)
         check->hazards.count = 0;
-    check->alerts = 0;
+    check->active_checkers = 0;
     publish_lds(wave);
-    known_start(check, wave->group);
+    defined_set_start(check, wave->group);
 }
 
 void check_group_start(struct group *group)
@@ -69,70 +70,72 @@ static void check_final_export(struct wave *wave, const struct op *op)
                      stage == STAGE_VERTEX ? "vertex" : "pixel");
 }
 
-static inline bool sources_are_known(const struct wave *wave, const struct check_plan *plan)
+static inline bool sources_are_defined(const struct wave *wave, const struct check_summary *summary)
 {
     uint64_t unknown = (wave_exec(wave) ^ wave->check->exec) | (wave->mode & MODE_GPR_IDX_EN);
 #pragma GCC unroll 8
     for (uint32_t word = 0; word < REGISTER_SET_WORDS; word++)
-        unknown |= plan->reads.words[word] & ~wave->check->known.words[word];
+        unknown |= summary->reads.words[word] & ~wave->check->defined.words[word];
     return !unknown;
 }
 
-static inline void define_results(struct wave_check *restrict check, const struct check_plan *plan)
+static inline void define_results(struct wave_check *restrict check,
+                                  const struct check_summary *summary)
 {
 #pragma GCC unroll 8
     for (uint32_t word = 0; word < REGISTER_SET_WORDS; word++)
-        check->known.words[word] |= plan->writes.words[word];
+        check->defined.words[word] |= summary->writes.words[word];
 }
 
 /* False if the op had to be followed on its own. */
-static bool check_values(struct wave *wave, const struct op *op, struct check_plan *plan)
+static bool check_values(struct wave *wave, const struct op *op, struct check_summary *summary)
 {
-    const bool is_known = sources_are_known(wave, plan) ||
-                          (known_learn(wave, &plan->reads) && !(wave->mode & MODE_GPR_IDX_EN));
+    const bool all_defined =
+        sources_are_defined(wave, summary) ||
+        (defined_set_extend(wave, &summary->reads) && !(wave->mode & MODE_GPR_IDX_EN));
 
-    if (is_known && !(plan->duties & DUTY_VALUES)) {
-        define_results(wave->check, plan);
+    if (all_defined && !(summary->checkers & CHECKER_VALUES)) {
+        define_results(wave->check, summary);
         return true;
     }
-    if (plan->length > 1) /* what one wave meets here, most will */
-        check_plan_split(plan, op, wave_target(wave)->gfx);
-    known_record(wave);
+    if (summary->length > 1) /* what one wave meets here, most will */
+        check_summary_split(summary, op, wave_target(wave));
+    defined_set_flush(wave);
     check_undefined(wave, op);
-    known_forget_results(wave->check, &op->inst);
+    defined_set_drop_results(wave->check, &op->inst);
     return false;
 }
 
 /* Apart from check_op, which then needs no stack frame. */
-__attribute__((noinline)) static uint32_t do_duties(struct wave *wave, const struct op *op,
-                                                    struct check_plan *plan)
+__attribute__((noinline)) static uint32_t run_checkers(struct wave *wave, const struct op *op,
+                                                       struct check_summary *summary)
 {
-    const uint32_t duties = plan->duties | wave->check->alerts;
-    const bool is_allocated = plan->vgpr_end <= wave->check->allocated_vgprs;
+    const uint32_t checkers = summary->checkers | wave->check->active_checkers;
+    const bool is_allocated = summary->vgpr_end <= wave->check->allocated_vgprs;
 
     if (!is_allocated)
         check_allocation(wave, op);
-    if (duties & DUTY_WAITS)
-        check_waits(wave, op, plan);
-    if (duties & DUTY_WAIT_STATES)
-        check_wait_states(wave, op, plan);
-    const bool is_defined = check_values(wave, op, plan);
-    if (duties & DUTY_ATOMIC)
+    if (checkers & CHECKER_WAITS)
+        check_waits(wave, op, summary);
+    if (checkers & CHECKER_WAIT_STATES)
+        check_wait_states(wave, op, summary);
+    const bool is_defined = check_values(wave, op, summary);
+    if (checkers & CHECKER_ALIGNMENT)
         check_alignment(wave, op);
-    if (duties & DUTY_END)
+    if (checkers & CHECKER_EXPORT)
         check_final_export(wave, op);
-    return is_defined && is_allocated && !duties ? plan->length : 1;
+    return is_defined && is_allocated && !checkers ? summary->length : 1;
 }
 
-uint32_t check_op(struct wave *wave, const struct op *op, struct check_plan *plan)
+uint32_t check_op(struct wave *wave, const struct op *op, struct check_summary *summary)
 {
     struct wave_check *check = wave->check;
 
-    if (plan->duties | check->alerts || plan->vgpr_end > check->allocated_vgprs ||
-        !sources_are_known(wave, plan))
-        return do_duties(wave, op, plan);
-    define_results(check, plan);
-    return plan->length;
+    if (summary->checkers | check->active_checkers || summary->vgpr_end > check->allocated_vgprs ||
+        !sources_are_defined(wave, summary))
+        return run_checkers(wave, op, summary);
+    define_results(check, summary);
+    return summary->length;
 }
 
 void check_shared_access(struct wave *wave, const struct op *op, const struct access *access)

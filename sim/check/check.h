@@ -3,7 +3,7 @@
 #ifndef SIM_CHECK_CHECK_H
 #define SIM_CHECK_CHECK_H
 
-#include "sim/check/plan.h"
+#include "sim/check/summary.h"
 #include "sim/exec/memory/access.h"
 
 enum finding_kind {
@@ -55,7 +55,7 @@ void check_group_start(struct group *group);
 /* When the group's waves leave a barrier. */
 void check_barrier(struct group *group);
 /* Just before a valid op's handler. Returns how many ops, from this one on, that has checked. */
-uint32_t check_op(struct wave *wave, const struct op *op, struct check_plan *plan);
+uint32_t check_op(struct wave *wave, const struct op *op, struct check_summary *summary);
 /* From the port's note_shared. */
 void check_shared_access(struct wave *wave, const struct op *op, const struct access *access);
 

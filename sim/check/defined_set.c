@@ -9,14 +9,14 @@ static void add_first(struct register_set *set, uint32_t word, uint32_t end_word
         set->words[word] = low_mask(count);
 }
 
-void known_start(struct wave_check *check, const struct group *group)
+void defined_set_start(struct wave_check *check, const struct group *group)
 {
     check->exec = UINT64_MAX;
     check->undefined.is_filled = false;
-    add_first(&check->known, 0, FIRST_VGPR_NUMBER / 64, group->defined_sgprs);
-    add_first(&check->known, FIRST_VGPR_NUMBER / 64, REGISTER_SET_WORDS,
+    add_first(&check->defined, 0, FIRST_VGPR_NUMBER / 64, group->defined_sgprs);
+    add_first(&check->defined, FIRST_VGPR_NUMBER / 64, REGISTER_SET_WORDS,
               MIN(group->defined_vgprs, group->code->vgpr_count));
-    set_registers(&check->known, sgpr_operand(SGPR_EXEC, 2), true);
+    set_registers(&check->defined, EXEC_OPERAND, true);
 }
 
 static void fill(struct undefined_shadow *shadow, const struct group *group)
@@ -38,7 +38,7 @@ static void record(struct wave_check *check, uint32_t number)
 {
     struct undefined_shadow *shadow = &check->undefined;
 
-    if (number == SCC_NUMBER) {
+    if (number == SGPR_SCC) {
         shadow->scc = false;
     } else if (number < FIRST_VGPR_NUMBER) {
         shadow->sgprs[number] = 0;
@@ -49,7 +49,7 @@ static void record(struct wave_check *check, uint32_t number)
     }
 }
 
-void known_record(struct wave *wave)
+void defined_set_flush(struct wave *wave)
 {
     struct wave_check *check = wave->check;
     struct undefined_shadow *shadow = &check->undefined;
@@ -57,32 +57,25 @@ void known_record(struct wave *wave)
     if (!shadow->is_filled)
         fill(shadow, wave->group);
     for (uint32_t word = 0; word < REGISTER_SET_WORDS; word++) {
-        foreach_bit (bit, check->known.words[word] & ~shadow->recorded.words[word])
+        foreach_bit (bit, check->defined.words[word] & ~shadow->recorded.words[word])
             record(check, 64 * word + (uint32_t)bit);
-        shadow->recorded.words[word] = check->known.words[word];
+        shadow->recorded.words[word] = check->defined.words[word];
     }
 }
 
 static void forget(struct wave_check *check, uint32_t number)
 {
-    set_number(&check->known, number, false);
+    set_number(&check->defined, number, false);
     set_number(&check->undefined.recorded, number, false);
 }
 
-static void forget_operand(struct wave_check *check, struct operand operand)
+void defined_set_drop_results(struct wave_check *check, const struct inst *inst)
 {
-    for (uint32_t number = first_number(operand); number < end_number(operand); number++)
-        forget(check, number);
-}
+    const struct register_list writes = inst_written_registers(inst);
 
-void known_forget_results(struct wave_check *check, const struct inst *inst)
-{
-    forget_operand(check, inst->dst);
-    forget_operand(check, inst->sdst);
-    if (inst->opcode == OP_v_swap_b32)
-        forget_operand(check, inst->src[0]);
-    if (opcode_has(inst->opcode, OPCODE_WRITES_SCC))
-        forget(check, SCC_NUMBER);
+    foreach_register (item, &writes)
+        for (uint32_t number = first_number(*item); number < end_number(*item); number++)
+            forget(check, number);
 }
 
 /* Registers that were defined in the active lanes need not be in those that join them. */
@@ -91,9 +84,9 @@ static void follow_exec(struct wave *wave)
     struct wave_check *check = wave->check;
     struct undefined_shadow *shadow = &check->undefined;
 
-    known_record(wave);
+    defined_set_flush(wave);
     for (uint32_t word = 0; wave_exec(wave) & ~check->exec && word < REGISTER_SET_WORDS; word++)
-        shadow->recorded.words[word] = check->known.words[word] &= ~shadow->partial.words[word];
+        shadow->recorded.words[word] = check->defined.words[word] &= ~shadow->partial.words[word];
     check->exec = wave_exec(wave);
 }
 
@@ -103,20 +96,20 @@ static bool is_defined(const struct wave_check *check, uint32_t number)
 
     if (number >= FIRST_VGPR_NUMBER)
         return !(shadow->vgprs[number - FIRST_VGPR_NUMBER] & check->exec);
-    return number == SCC_NUMBER ? !shadow->scc : !shadow->sgprs[number];
+    return number == SGPR_SCC ? !shadow->scc : !shadow->sgprs[number];
 }
 
-bool known_learn(struct wave *wave, const struct register_set *wanted)
+bool defined_set_extend(struct wave *wave, const struct register_set *wanted)
 {
     struct wave_check *check = wave->check;
 
     if (wave_exec(wave) != check->exec || !check->undefined.is_filled)
         follow_exec(wave);
     for (uint32_t word = 0; word < REGISTER_SET_WORDS; word++) {
-        foreach_bit (bit, wanted->words[word] & ~check->known.words[word]) {
+        foreach_bit (bit, wanted->words[word] & ~check->defined.words[word]) {
             if (!is_defined(check, 64 * word + (uint32_t)bit))
                 return false;
-            check->known.words[word] |= UINT64_C(1) << bit;
+            check->defined.words[word] |= UINT64_C(1) << bit;
         }
     }
     return true;

@@ -41,12 +41,6 @@ static inline bool inst_is_invalidate(const struct inst *inst)
     return opcode_info(inst->opcode)->format == FORMAT_MUBUF && !opcode_info(inst->opcode)->bytes;
 }
 
-static inline bool inst_writes_vcc(const struct inst *inst)
-{
-    const struct operand vcc = sgpr_operand(SGPR_VCC, 2);
-    return operands_overlap(inst->dst, vcc) || operands_overlap(inst->sdst, vcc);
-}
-
 /* A result may follow another into the same register if both come from one ordered queue. */
 static inline bool results_keep_order(enum queue first, enum queue then)
 {
@@ -58,16 +52,9 @@ enum queue queue_of(const struct inst *inst);
 
 /* Exports and GDS read their registers and EXEC late; so do gfx6's stores, their data. Returns the
  * queue that tells when they have, or QUEUE_NONE. */
-enum queue late_read_queue_of(const struct inst *inst, enum gfx_level gfx);
+enum queue late_read_queue_of(const struct target *target, const struct inst *inst);
 
-/* Unused places hold OPERAND_NONE. */
-struct operands {
-    struct operand items[5];
-};
-
-struct operands operands_read(const struct inst *inst);
-struct operands operands_written(const struct inst *inst);
 /* For an instruction that has a late_read_queue_of. */
-struct operands operands_read_late(const struct inst *inst);
+struct register_list registers_read_late(const struct inst *inst);
 
 #endif

@@ -2,24 +2,18 @@
 #ifndef SIM_CHECK_REGISTERS_H
 #define SIM_CHECK_REGISTERS_H
 
-#include "isa/inst.h"
+#include "isa/effects.h"
 #include "util/bits.h"
 
 enum {
     FIRST_VGPR_NUMBER = SGPR_HARDWARE_COUNT,
     REGISTER_NUMBERS = FIRST_VGPR_NUMBER + VGPR_HARDWARE_COUNT,
-    SCC_NUMBER = SGPR_M0 + 1, /* an operand code that no register has */
     REGISTER_SET_WORDS = REGISTER_NUMBERS / 64,
 };
 
 struct register_set {
     uint64_t words[REGISTER_SET_WORDS];
 };
-
-static inline bool is_register(struct operand operand)
-{
-    return operand.kind == OPERAND_SGPR || operand.kind == OPERAND_VGPR;
-}
 
 /* The operand's registers are numbered from here up to end_number, which leaves out virtual ones.
  */
@@ -31,7 +25,7 @@ static inline uint32_t first_number(struct operand operand)
 static inline uint32_t end_number(struct operand operand)
 {
     uint32_t limit = operand.kind == OPERAND_VGPR ? REGISTER_NUMBERS : FIRST_VGPR_NUMBER;
-    return is_register(operand) ? MIN(first_number(operand) + operand.dwords, limit) : 0;
+    return operand_is_register(operand) ? MIN(first_number(operand) + operand.dwords, limit) : 0;
 }
 
 static inline bool has_number(const struct register_set *set, uint32_t number)

@@ -35,21 +35,21 @@ struct hazard_shadow {
     } starts[MAX_HAZARD_WAIT_STATES];
 };
 
-/* It is up to date only after known_record. */
+/* It is up to date only after defined_set_flush. */
 struct undefined_shadow {
     bool is_filled;
     bool scc;
     uint64_t *vgprs; /* a bit for each lane */
     uint32_t *sgprs; /* a bit for each bit, because lane masks are built up piecemeal */
-    struct register_set recorded; /* those that it has taken over from the known ones */
+    struct register_set recorded; /* those that it has taken over from the defined set */
     struct register_set partial;  /* those of them that are undefined in some idle lane */
 };
 
 struct wave_check {
-    _Alignas(CACHE_LINE_BYTES) struct register_set known; /* see defined_set.c */
-    uint64_t exec;                                        /* for which they are */
+    _Alignas(CACHE_LINE_BYTES) struct register_set defined; /* see defined_set.c */
+    uint64_t exec;                                          /* for which they are */
     uint32_t allocated_vgprs;
-    uint8_t alerts; /* enum duty: what every instruction needs for now */
+    uint8_t active_checkers; /* enum checker_bit: what every instruction needs for now */
 
     struct wait_shadow waits;
     struct undefined_shadow undefined;
@@ -62,22 +62,23 @@ struct group_check {
     struct arena *arena;
 };
 
-void check_waits(struct wave *wave, const struct op *op, const struct check_plan *plan);
+void check_waits(struct wave *wave, const struct op *op, const struct check_summary *summary);
 void check_flat_reaches_lds(struct wave *wave, const struct op *op);
-void check_wait_states(struct wave *wave, const struct op *op, const struct check_plan *plan);
+void check_wait_states(struct wave *wave, const struct op *op, const struct check_summary *summary);
 void check_undefined(struct wave *wave, const struct op *op);
 void check_alignment(struct wave *wave, const struct op *op);
 
-static inline void set_alert(struct wave_check *check, enum duty duty, bool on)
+static inline void set_checker_active(struct wave_check *check, enum checker_bit checker, bool on)
 {
-    check->alerts = (uint8_t)(on ? check->alerts | duty : check->alerts & ~duty);
+    check->active_checkers =
+        (uint8_t)(on ? check->active_checkers | checker : check->active_checkers & ~checker);
 }
 
 /* static_hazards.c */
 
-bool result_is_at_risk(const struct code *code, const struct op *op);
-bool sources_are_at_risk(const struct code *code, const struct op *op);
-enum hazard_outlook hazard_outlook_of(const struct code *code, const struct op *op);
+bool result_is_at_risk(const struct target *target, const struct op *op);
+bool sources_are_at_risk(const struct target *target, const struct op *op);
+enum cfg_result hazard_reach_of(const struct target *target, const struct op *op);
 
 /* lds_race.c */
 
@@ -88,13 +89,13 @@ void publish_lds(const struct wave *wave);
 
 /* defined_set.c */
 
-void known_start(struct wave_check *check, const struct group *group);
+void defined_set_start(struct wave_check *check, const struct group *group);
 /* Takes note of EXEC, and looks up those registers that are not known. False if one of them is
  * undefined. */
-bool known_learn(struct wave *wave, const struct register_set *wanted);
+bool defined_set_extend(struct wave *wave, const struct register_set *wanted);
 /* Before and after an instruction is followed through the undefined_shadow. */
-void known_record(struct wave *wave);
-void known_forget_results(struct wave_check *check, const struct inst *inst);
+void defined_set_flush(struct wave *wave);
+void defined_set_drop_results(struct wave_check *check, const struct inst *inst);
 
 void propagate_salu(struct wave *wave, const struct op *op);
 void propagate_valu(struct wave *wave, const struct op *op);

@@ -1,129 +1,83 @@
-/* Looks along every way on from an instruction for one that might break a rule for waits or wait
- * states. Correct code has none, and then nothing need be remembered as it runs. */
+/* Searches the control-flow graph for an instruction that might break a rule for waits or wait
+ * states. Correct code has none, and then nothing need be tracked as it runs. */
 #include "sim/check/shadow.h"
+#include "sim/core/cfg.h"
 
-/* A search that goes on for longer takes the registers to be at risk. */
-enum { SEARCH_OPS = 4096, SEARCH_BRANCHES = 64 };
+enum { MAX_VISITS = 4096 };
 
-/* A walk from an operation to the waits that cover it. */
-struct search {
-    struct operands held;
+/* An operation in flight. A path's distance counts those in its queue that complete after it. */
+struct in_flight {
+    const struct target *target;
+    struct register_list held;
     enum queue queue;
     bool holds_result; /* which may not be read either */
-    enum gfx_level gfx;
-    uint32_t ops_left, count;
-    struct path {
-        const struct op *op;
-        uint32_t newer; /* operations in the queue that will end after this one */
-    } paths[SEARCH_BRANCHES];
 };
 
-static bool any_overlap(const struct operands *held, struct operands used)
+static bool conflicts(const struct in_flight *operation, const struct inst *inst)
 {
-    for (size_t i = 0; i < COUNT_OF(held->items); i++)
-        for (size_t j = 0; is_register(held->items[i]) && j < COUNT_OF(used.items); j++)
-            if (operands_overlap(held->items[i], used.items[j]))
-                return true;
-    return false;
-}
+    const struct effects effects = inst_effects(operation->target, inst);
+    const bool may_overwrite =
+        operation->holds_result && results_keep_order(operation->queue, queue_of(inst));
 
-static bool conflicts(const struct search *search, const struct inst *inst)
-{
-    if (search->holds_result && any_overlap(&search->held, operands_read(inst)))
-        return true;
-    return any_overlap(&search->held, operands_written(inst)) &&
-           !(search->holds_result && results_keep_order(search->queue, queue_of(inst)));
-}
-
-static bool ends_later(const struct search *search, const struct inst *inst)
-{
-    return results_keep_order(search->queue, search->holds_result
-                                                 ? queue_of(inst)
-                                                 : late_read_queue_of(inst, search->gfx));
-}
-
-static bool covers(const struct search *search, const struct inst *inst, uint32_t newer)
-{
-    if (inst->opcode != OP_s_waitcnt)
-        return inst->opcode == OP_s_endpgm;
-    return count_for(waitcnt_unpack(inst->simm, search->gfx), counter_of(search->queue)) <= newer;
-}
-
-static bool add_path(struct search *search, struct path path)
-{
-    for (uint32_t i = 0; i < search->count; i++)
-        if (search->paths[i].op == path.op && search->paths[i].newer <= path.newer)
-            return true;
-    if (!path.op || search->count == SEARCH_BRANCHES)
-        return false;
-    search->paths[search->count++] = path;
-    return true;
-}
-
-static bool path_is_safe(struct search *search, struct path path)
-{
-    for (; path.op->valid && !covers(search, &path.op->inst, path.newer); path.op++) {
-        const struct inst *inst = &path.op->inst;
-        if (conflicts(search, inst) || !search->ops_left-- ||
-            (opcode_has(inst->opcode, OPCODE_ENDS_BLOCK) &&
-             !add_path(search, (struct path){path.op->branch_target, path.newer})))
-            return false;
-        if (inst->opcode == OP_s_branch)
-            break;
-        path.newer += ends_later(search, inst);
-    }
-    return true;
-}
-
-static bool is_at_risk(const struct code *code, const struct op *op, struct operands held,
-                       enum queue queue, bool holds_result)
-{
-    struct search search = {held, queue, holds_result, code->target.gfx, SEARCH_OPS, 1, {{op + 1}}};
-    for (uint32_t i = 0; i < search.count; i++)
-        if (!path_is_safe(&search, search.paths[i]))
+    foreach_register (held, &operation->held)
+        if ((operation->holds_result && registers_overlap(&effects.reads, *held)) ||
+            (!may_overwrite && registers_overlap(&effects.writes, *held)))
             return true;
     return false;
 }
 
-bool result_is_at_risk(const struct code *code, const struct op *op)
+static enum cfg_step find_conflict(const void *context, const struct op *op, uint32_t *newer)
 {
-    const enum queue queue = queue_of(&op->inst);
-    return queue != QUEUE_NONE && is_register(op->inst.dst) &&
-           is_at_risk(code, op, (struct operands){{op->inst.dst}}, queue, true);
-}
+    const struct in_flight *operation = context;
+    const struct inst *inst = &op->inst;
 
-bool sources_are_at_risk(const struct code *code, const struct op *op)
-{
-    const enum queue queue = late_read_queue_of(&op->inst, code->target.gfx);
-    return queue != QUEUE_NONE && is_at_risk(code, op, operands_read_late(&op->inst), queue, false);
-}
-
-static enum hazard_outlook outlook_from(const struct target *target, const struct op *first,
-                                        const struct op *from, uint32_t wait_states)
-{
-    const enum opcode opcode = from->inst.opcode;
-    if (wait_states >= MAX_HAZARD_WAIT_STATES || opcode == OP_s_endpgm)
-        return HAZARD_NEVER;
-
-    const struct op *successors[] = {opcode == OP_s_branch ? NULL : from + 1, from->branch_target};
-    enum hazard_outlook worst = opcode_has(opcode, OPCODE_ENDS_BLOCK) && !from->branch_target
-                                    ? HAZARD_PAST_JUMP
-                                    : HAZARD_NEVER;
-    for (uint32_t i = 0; i < COUNT_OF(successors); i++) {
-        const struct op *then = successors[i];
-        if (!then || !then->valid)
-            continue;
-        if (hazard_wait_states(target, &first->inst, &then->inst) > wait_states)
-            return HAZARD_AHEAD;
-        enum hazard_outlook further =
-            outlook_from(target, first, then, wait_states + wait_states_supplied(&then->inst));
-        worst = MAX(worst, further);
+    if (inst->opcode == OP_s_waitcnt) {
+        const struct waitcnt counts = waitcnt_unpack(inst->simm, operation->target->gfx);
+        return count_for(counts, counter_of(operation->queue)) <= *newer ? CFG_PRUNE : CFG_CONTINUE;
     }
-    return worst;
+    const enum queue queue =
+        operation->holds_result ? queue_of(inst) : late_read_queue_of(operation->target, inst);
+    *newer += results_keep_order(operation->queue, queue);
+    return conflicts(operation, inst) ? CFG_MATCH : CFG_CONTINUE;
 }
 
-enum hazard_outlook hazard_outlook_of(const struct code *code, const struct op *op)
+static bool is_at_risk(const struct op *op, struct in_flight operation)
 {
-    return hazards_started(&code->target, &op->inst) ? outlook_from(&code->target, op, op, 0)
-                                                     : HAZARD_NEVER;
+    return operation.queue != QUEUE_NONE &&
+           cfg_search(op, MAX_VISITS, find_conflict, &operation) != CFG_UNREACHABLE;
+}
+
+bool result_is_at_risk(const struct target *target, const struct op *op)
+{
+    return operand_is_register(op->inst.dst) &&
+           is_at_risk(op,
+                      (struct in_flight){target, {1, {op->inst.dst}}, queue_of(&op->inst), true});
+}
+
+bool sources_are_at_risk(const struct target *target, const struct op *op)
+{
+    return is_at_risk(op, (struct in_flight){target, registers_read_late(&op->inst),
+                                             late_read_queue_of(target, &op->inst), false});
+}
+
+struct hazard_source {
+    const struct target *target;
+    const struct inst *inst;
+};
+
+static enum cfg_step find_hazard(const void *context, const struct op *op, uint32_t *wait_states)
+{
+    const struct hazard_source *source = context;
+
+    if (hazard_wait_states(source->target, source->inst, &op->inst) > *wait_states)
+        return CFG_MATCH;
+    *wait_states += wait_states_supplied(&op->inst);
+    return *wait_states < MAX_HAZARD_WAIT_STATES ? CFG_CONTINUE : CFG_PRUNE;
+}
+
+enum cfg_result hazard_reach_of(const struct target *target, const struct op *op)
+{
+    const struct hazard_source source = {target, &op->inst};
+    return hazards_started(target, &op->inst) ? cfg_search(op, MAX_VISITS, find_hazard, &source)
+                                              : CFG_UNREACHABLE;
 }

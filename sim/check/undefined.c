@@ -68,8 +68,9 @@ static void check_memory(struct wave *wave, const struct op *op)
         else if (inst->src[i].kind != OPERAND_NONE && !stores_to_scratch(wave, inst))
             require_defined(wave, op, without_padding(wave, inst->src[i]), "a store");
     }
-    if (info->format == FORMAT_DS && !is_crossbar && wave_target(wave)->gfx < GFX9)
-        require_defined(wave, op, sgpr_operand(SGPR_M0, 1), "the bounds check of an address");
+    if (info->format == FORMAT_DS && !is_crossbar &&
+        target_has(wave_target(wave), QUIRK_M0_LIMITS_LDS))
+        require_defined(wave, op, M0_OPERAND, "the bounds check of an address");
 
     for (uint32_t i = 0; i < inst->dst.dwords; i++) {
         if (inst->dst.kind == OPERAND_VGPR)
@@ -91,7 +92,7 @@ static void check_export(struct wave *wave, const struct op *op)
 static void check_branch(struct wave *wave, const struct op *op, const struct opcode_info *info)
 {
     const struct undefined_shadow *shadow = &wave->check->undefined;
-    const uint64_t vcc_bits = undefined_bits(shadow, sgpr_operand(SGPR_VCC, 2));
+    const uint64_t vcc_bits = undefined_bits(shadow, VCC_OPERAND);
     const char *culprit = NULL;
 
     if (info->flags & OPCODE_READS_SCC && shadow->scc)
@@ -110,7 +111,7 @@ void set_undefined_bits(struct wave *wave, const struct op *op, struct operand d
 {
     if (dst.kind != OPERAND_SGPR)
         return;
-    if (bits && operands_overlap(dst, sgpr_operand(SGPR_EXEC, 2))) {
+    if (bits && operands_overlap(dst, EXEC_OPERAND)) {
         check_report(wave, op, FINDING_UNDEFINED_VALUE,
                      (int32_t)(lowest_bit(bits) + 32 * (dst.value - SGPR_EXEC)),
                      "an undefined value reaches EXEC, and so decides a branch");

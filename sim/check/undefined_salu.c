@@ -2,6 +2,7 @@
  * other's result is undefined if a whole source dword is, for half-written ones hold packed data.
  */
 #include "sim/check/shadow.h"
+#include "sim/exec/salu/operand.h"
 
 /* Truth tables are written as expressions over these. A unary operation has only A; B is EXEC in
  * the saveexec forms. */
@@ -49,16 +50,18 @@ static void propagate_bitwise(struct wave *wave, const struct op *op, uint8_t ta
     struct undefined_shadow *shadow = &wave->check->undefined;
     const bool on_exec = opcode_has(inst->opcode, OPCODE_WRITES_EXEC);
     const struct operand first = inst->src[0];
-    const struct operand second = on_exec ? sgpr_operand(SGPR_EXEC, 2) : inst->src[1];
+    const struct operand second = on_exec ? EXEC_OPERAND : inst->src[1];
     const uint64_t unknown_a = undefined_bits(shadow, first),
                    unknown_b = undefined_bits(shadow, second);
+    const enum operand_type type = opcode_info(inst->opcode)->src[0];
     uint64_t sometimes = 0, always = UINT64_MAX;
 
     for (uint32_t guess = 0; guess < 4 && unknown_a | unknown_b; guess++) {
         if (operands_overlap(first, second) && (guess == 1 || guess == 2))
             continue;
-        uint64_t result = look_up(table, wave_scalar(wave, first) ^ (guess & 1 ? unknown_a : 0),
-                                  wave_scalar(wave, second) ^ (guess & 2 ? unknown_b : 0));
+        uint64_t result = look_up(
+            table, alu_read_scalar(wave, first, type) ^ (guess & 1 ? unknown_a : 0),
+            (second.kind ? alu_read_scalar(wave, second, type) : 0) ^ (guess & 2 ? unknown_b : 0));
         sometimes |= result;
         always &= result;
     }

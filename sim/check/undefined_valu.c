@@ -2,6 +2,7 @@
  * coarse to be sure, the result counts as defined: a finding must never be false. */
 #include "isa/fields.h"
 #include "sim/check/shadow.h"
+#include "sim/exec/salu/operand.h"
 
 enum { GPR_INDEX_DST = 1 << 15 };
 
@@ -37,7 +38,7 @@ static uint64_t wholly_undefined(const struct undefined_shadow *shadow, const st
     bool has_register = false;
 
     for (const struct operand *source = inst->src; source < inst->src + 3; source++) {
-        if (!is_register(*source))
+        if (!operand_is_register(*source))
             continue;
         has_register = true;
         for (uint32_t i = 0; i < source->dwords; i++)
@@ -95,7 +96,7 @@ static uint32_t selected_lane(const struct wave *wave, const struct inst *inst)
 
     if (inst->opcode == OP_v_readfirstlane_b32)
         return wave_exec(wave) ? lowest_bit(wave_exec(wave)) : 0;
-    return wave_scalar(wave, select) % WAVE_LANES;
+    return alu_read_scalar(wave, select, TYPE_B32) % WAVE_LANES;
 }
 
 /* An indexed source is taken as defined. */
@@ -135,7 +136,7 @@ static void propagate_lanewise(struct wave *wave, const struct op *op)
     if (inst->sdst.kind == OPERAND_SGPR)
         set_undefined_bits(wave, op, inst->sdst, undefined & exec);
     if (undefined && opcode_has(inst->opcode, OPCODE_WRITES_EXEC))
-        set_undefined_bits(wave, op, sgpr_operand(SGPR_EXEC, 2), undefined & exec);
+        set_undefined_bits(wave, op, EXEC_OPERAND, undefined & exec);
 }
 
 void propagate_valu(struct wave *wave, const struct op *op)
@@ -150,12 +151,11 @@ void propagate_valu(struct wave *wave, const struct op *op)
     } else if (opcode == OP_v_writelane_b32) {
         set_lanes(wave, inst->dst.value, UINT64_C(1) << selected_lane(wave, inst),
                   undefined_lanes(shadow, inst->src[0]));
-    } else if (opcode == OP_v_swap_b32) {
+    } else if (opcode_has(opcode, OPCODE_SWAPS)) {
         const uint64_t dst = undefined_lanes(shadow, inst->dst);
         set_lanes(wave, inst->dst.value, wave_exec(wave), undefined_lanes(shadow, inst->src[0]));
         set_lanes(wave, inst->src[0].value, wave_exec(wave), dst);
-    } else if (wave->mode & MODE_GPR_IDX_EN || opcode == OP_v_movreld_b32 ||
-               opcode == OP_v_movrels_b32 || opcode == OP_v_movrelsd_b32) {
+    } else if (wave->mode & MODE_GPR_IDX_EN || opcode_has(opcode, OPCODE_INDEXED)) {
         propagate_indexed(wave, op);
     } else {
         propagate_lanewise(wave, op);

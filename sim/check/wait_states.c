@@ -15,7 +15,7 @@ static void check_pair(struct wave *wave, struct hazard_start first, const struc
                      first.wait_states);
 }
 
-void check_wait_states(struct wave *wave, const struct op *op, const struct check_plan *plan)
+void check_wait_states(struct wave *wave, const struct op *op, const struct check_summary *summary)
 {
     struct hazard_shadow *shadow = &wave->check->hazards;
     uint32_t kept = 0;
@@ -27,8 +27,8 @@ void check_wait_states(struct wave *wave, const struct op *op, const struct chec
         if (start.wait_states < MAX_HAZARD_WAIT_STATES)
             shadow->starts[kept++] = start;
     }
-    if (plan->hazard_outlook != HAZARD_NEVER)
+    if (summary->hazard_reach != CFG_UNREACHABLE)
         shadow->starts[kept++] = (struct hazard_start){op};
     shadow->count = kept;
-    set_alert(wave->check, DUTY_WAIT_STATES, kept);
+    set_checker_active(wave->check, CHECKER_WAIT_STATES, kept);
 }

@@ -16,7 +16,7 @@ static struct register_claims *claims_of(const struct wait_shadow *waits, struct
 
 static uint32_t register_count(struct operand operand)
 {
-    return is_register(operand) ? operand.dwords : 0;
+    return operand_is_register(operand) ? operand.dwords : 0;
 }
 
 static void report(struct wave *wave, const struct op *op, struct operand operand, uint32_t dword,
@@ -59,12 +59,12 @@ static void check_write(struct wave *wave, const struct op *op, struct operand o
 
 static void check_registers(struct wave *wave, const struct op *op, enum queue queue)
 {
-    const struct operands read = operands_read(&op->inst), written = operands_written(&op->inst);
+    const struct effects effects = inst_effects(wave_target(wave), &op->inst);
 
-    for (size_t i = 0; i < COUNT_OF(read.items); i++)
-        check_read(wave, op, read.items[i]);
-    for (size_t i = 0; i < COUNT_OF(written.items); i++)
-        check_write(wave, op, written.items[i], queue);
+    foreach_register (item, &effects.reads)
+        check_read(wave, op, *item);
+    foreach_register (item, &effects.writes)
+        check_write(wave, op, *item, queue);
 }
 
 static void complete_all_but(struct wait_shadow *waits, enum queue queue, uint32_t left)
@@ -75,17 +75,17 @@ static void complete_all_but(struct wait_shadow *waits, enum queue queue, uint32
     waits->busy_queues &= ~((uint32_t)(tickets->completed == tickets->issued) << queue);
 }
 
-static void apply_wait(struct wave_check *check, const struct check_plan *plan)
+static void apply_wait(struct wave_check *check, const struct check_summary *summary)
 {
     struct wait_shadow *waits = &check->waits;
 
     foreach_bit (queue, waits->busy_queues) {
-        const uint32_t left = plan->counts[counter_of(queue)];
+        const uint32_t left = summary->counts[counter_of(queue)];
         if (queue != QUEUE_UNORDERED || left == 0)
             complete_all_but(waits, queue, left);
     }
     waits->claiming_queues &= waits->busy_queues;
-    set_alert(check, DUTY_WAITS, waits->claiming_queues);
+    set_checker_active(check, CHECKER_WAITS, waits->claiming_queues);
 }
 
 static void issue(struct wait_shadow *waits, enum queue queue)
@@ -95,11 +95,12 @@ static void issue(struct wait_shadow *waits, enum queue queue)
 }
 
 /* A wave stalls while a counter is full, so no more than that many are ever in flight. */
-static void enqueue(struct wait_shadow *waits, const struct check_plan *plan, enum queue queue)
+static void enqueue(struct wait_shadow *waits, const struct check_summary *summary,
+                    enum queue queue)
 {
     issue(waits, queue);
     if (queue != QUEUE_UNORDERED)
-        complete_all_but(waits, queue, plan->counts[counter_of(queue)]);
+        complete_all_but(waits, queue, summary->counts[counter_of(queue)]);
 }
 
 /* For the queue's last operation. */
@@ -120,23 +121,24 @@ static void claim(struct wave *wave, const struct op *op, enum queue queue, stru
             (struct claim){op, waits->queues[queue].issued, queue};
         waits->claiming_queues |= 1u << queue;
     }
-    set_alert(wave->check, DUTY_WAITS, waits->claiming_queues);
+    set_checker_active(wave->check, CHECKER_WAITS, waits->claiming_queues);
 }
 
 /* A claim that nothing could break is made only in case it has one to replace. */
-static void send(struct wave *wave, const struct op *op, const struct check_plan *plan)
+static void send(struct wave *wave, const struct op *op, const struct check_summary *summary)
 {
     struct wait_shadow *waits = &wave->check->waits;
 
-    enqueue(waits, plan, plan->queue);
-    if (plan->result_at_risk || waits->claiming_queues)
-        claim(wave, op, plan->queue, op->inst.dst, true);
-    if (plan->late_read_queue == QUEUE_STORE_DATA)
-        enqueue(waits, plan, QUEUE_STORE_DATA);
-    if (plan->sources_at_risk || (waits->claiming_queues && plan->late_read_queue != QUEUE_NONE)) {
-        const struct operands sources = operands_read_late(&op->inst);
-        for (size_t i = 0; i < COUNT_OF(sources.items); i++)
-            claim(wave, op, plan->late_read_queue, sources.items[i], false);
+    enqueue(waits, summary, summary->queue);
+    if (summary->result_at_risk || waits->claiming_queues)
+        claim(wave, op, summary->queue, op->inst.dst, true);
+    if (summary->late_read_queue == QUEUE_STORE_DATA)
+        enqueue(waits, summary, QUEUE_STORE_DATA);
+    if (summary->sources_at_risk ||
+        (waits->claiming_queues && summary->late_read_queue != QUEUE_NONE)) {
+        const struct register_list sources = registers_read_late(&op->inst);
+        foreach_register (source, &sources)
+            claim(wave, op, summary->late_read_queue, *source, false);
     }
 }
 
@@ -153,20 +155,20 @@ static void check_vccz(struct wave *wave, const struct op *op)
                      wave_target(wave)->gfx_name);
     if (opcode_info(inst->opcode)->format == FORMAT_SMEM && opcode_has(inst->opcode, OPCODE_LOAD))
         waits->vccz_unreliable = true;
-    else if (waits->vccz_unreliable && inst_writes_vcc(inst))
+    else if (waits->vccz_unreliable && inst_writes(inst, VCC_OPERAND))
         waits->vccz_unreliable = get_bit(waits->busy_queues, QUEUE_UNORDERED);
 }
 
-void check_waits(struct wave *wave, const struct op *op, const struct check_plan *plan)
+void check_waits(struct wave *wave, const struct op *op, const struct check_summary *summary)
 {
     if (wave->check->waits.claiming_queues)
-        check_registers(wave, op, plan->queue);
-    if (plan->concerns_vccz)
+        check_registers(wave, op, summary->queue);
+    if (summary->concerns_vccz)
         check_vccz(wave, op);
-    if (plan->queue != QUEUE_NONE)
-        send(wave, op, plan);
+    if (summary->queue != QUEUE_NONE)
+        send(wave, op, summary);
     else if (op->inst.opcode == OP_s_waitcnt)
-        apply_wait(wave->check, plan);
+        apply_wait(wave->check, summary);
 }
 
 void check_flat_reaches_lds(struct wave *wave, const struct op *op)

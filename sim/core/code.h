@@ -21,13 +21,13 @@ struct wave;
  * allocated. */
 typedef const struct op *op_handler(struct wave *wave, const struct op *op);
 
-/* Work that a handler may leave out, given the instructions that follow: see
+/* A peephole optimisation that a handler carries out: see
  * sim/engine/fast/peephole.c. */
-enum op_saving {
-    SAVING_NONE,
-    SAVING_DEAD_CARRY, /* nothing reads the carry of this addition or subtraction */
-    SAVING_ADD_PAIR,   /* it takes in the next op, the high half, whose carry nothing reads */
-    SAVING_MOVED_PAIR, /* a move that takes in the pair after it, which overwrites its result */
+enum peephole {
+    PEEPHOLE_NONE,
+    PEEPHOLE_DEAD_CARRY, /* nothing reads the carry of this addition or subtraction */
+    PEEPHOLE_ADD_PAIR,   /* it takes in the next op, the high half, whose carry nothing reads */
+    PEEPHOLE_MOVED_PAIR, /* a move that takes in the pair after it, which overwrites its result */
 };
 
 struct op {
@@ -35,7 +35,7 @@ struct op {
     _Alignas(64) op_handler *then;
     const struct op *next;
     uint32_t steps;          /* to count on the way there, beyond the one that the engine counts */
-    uint8_t saving;          /* enum op_saving */
+    uint8_t peephole;        /* enum peephole */
     uint8_t recent;          /* its place in group.recent, if it reaches memory */
     struct alu_operands alu; /* prepared when the handler was chosen */
     op_handler *run;

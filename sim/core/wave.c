@@ -8,15 +8,6 @@
 
 enum { SCRATCH_GRANULE = 1024 };
 
-uint64_t wave_scalar(const struct wave *wave, struct operand operand)
-{
-    if (operand.kind == OPERAND_SGPR)
-        return operand.dwords == 2 ? wave_sgpr64(wave, operand.value) : wave->sgpr[operand.value];
-    if (operand.kind == OPERAND_INLINE && inline_is_number(operand.value))
-        return inline_value(operand.value, operand.dwords == 2 ? TYPE_B64 : TYPE_B32);
-    return operand.kind == OPERAND_LITERAL ? operand.value : 0;
-}
-
 uint64_t scratch_bytes_per_wave(uint32_t bytes_per_lane)
 {
     return align_up((uint64_t)bytes_per_lane * WAVE_LANES, SCRATCH_GRANULE);

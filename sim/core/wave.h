@@ -113,8 +113,6 @@ static inline const struct target *wave_target(const struct wave *wave)
     return &wave->group->gpu->options.target;
 }
 
-/* One or two SGPRs, or an integer's constant; 0 for any other operand. */
-uint64_t wave_scalar(const struct wave *wave, struct operand operand);
 
 /* As alu_enter, but keeps the host's controls if it can. `previous` is NULL, or the wave whose
  * handler ran last. */

@@ -267,6 +267,24 @@ TEST(each_part_of_an_atomics_address_is_aligned)
               "multiple of 8");
 }
 
+TEST(a_condition_as_soffset_can_misalign_an_atomic)
+{
+    expect_cure("vega10", 1, "s_cmp_eq_u32 0, 0", "s_cmp_eq_u32 0, 1",
+                "buffer_atomic_add v1, v0, s[0:3], src_scc offen", FINDING_MISALIGNED_ATOMIC,
+                "soffset 1");
+    expect_cure("vega10", 1, "s_mov_b64 vcc, 0", "s_mov_b64 vcc, 1",
+                "buffer_atomic_add v1, v0, s[0:3], src_vccz offen", FINDING_MISALIGNED_ATOMIC,
+                "soffset 1");
+}
+
+TEST(implicit_registers_need_their_wait)
+{
+    expect_wait("vega10", "s_load_dwordx2 vcc, s[4:5], 0", "s_waitcnt lgkmcnt(0)",
+                "s_mov_b32 s6, src_vccz", "vcc_lo is read");
+    expect_wait("vega10", "exp mrt0 v1, v1, v1, v1", "s_waitcnt expcnt(0)", "v_swap_b32 v0, v1",
+                "v1 is overwritten");
+}
+
 TEST(a_pixel_wave_exports_done)
 {
     for (uint32_t done = 0; done < 2; done++) {

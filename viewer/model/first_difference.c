@@ -106,15 +106,17 @@ static void set_origin(struct origins *origins, struct operand operand, uint32_t
 static uint32_t blame(struct origins *origins, const struct trace *trace, uint32_t index)
 {
     const struct step *step = &trace->steps.items[index];
-    const struct inst *inst = &step->instruction->inst;
     const bool partner_is_idle =
         step->partner != NO_STEP && trace->reference->steps.items[step->partner].is_idle;
     uint32_t origin = index;
 
-    for (size_t i = 0; i < COUNT_OF(inst->src); i++)
-        origin = earliest_origin(origins, inst->src[i], origin);
+    /* EXEC is to blame only if the lane is active on one side alone. */
+    foreach_register (read, &step->instruction->effects.reads)
+        if (!operands_overlap(*read, EXEC_OPERAND) ||
+            opcode_info(step->instruction->inst.opcode)->format <= FORMAT_SMEM)
+            origin = earliest_origin(origins, *read, origin);
     if (step->is_idle != partner_is_idle)
-        origin = earliest_origin(origins, sgpr_operand(SGPR_EXEC, 2), origin);
+        origin = earliest_origin(origins, EXEC_OPERAND, origin);
     return origin;
 }
 
@@ -136,10 +138,8 @@ static uint32_t find_parting(const struct trace *trace, const struct value *know
             return origin;
         if (step->is_idle && !disagrees)
             continue;
-        set_origin(&origins, inst->dst, origin);
-        set_origin(&origins, inst->sdst, origin);
-        if (opcode_has(inst->opcode, OPCODE_WRITES_EXEC))
-            set_origin(&origins, sgpr_operand(SGPR_EXEC, 2), origin);
+        foreach_register (written, &step->instruction->effects.writes)
+            set_origin(&origins, *written, origin);
     }
     return NO_STEP;
 }

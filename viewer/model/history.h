@@ -3,6 +3,7 @@
 #ifndef VIEWER_MODEL_HISTORY_H
 #define VIEWER_MODEL_HISTORY_H
 
+#include "isa/effects.h"
 #include "isa/inst.h"
 #include "viewer/model/worker.h"
 
@@ -29,6 +30,7 @@ struct value {
 
 struct instruction {
     struct inst inst;
+    struct effects effects;
     const char *text;
     uint64_t pc;
     uint32_t line; /* 0 if unknown */

@@ -116,7 +116,8 @@ static bool is_dead_exec_write(const struct mir *mir, const struct mir_inst *wri
         return false;
     const struct mir_inst *inst = next_inst(mir, write);
     for (uint32_t i = 0; i < LOOK_AHEAD; i++, inst = next_inst(mir, inst)) {
-        if (mir_reads_exec(inst) || inst->target || mir_has(inst, OPCODE_READS_SCC))
+        if (inst_reads(mir->target, &inst->hw, EXEC_OPERAND) || inst->target ||
+            mir_has(inst, OPCODE_READS_SCC))
             return false;
         if (inst->hw.opcode == OP_s_endpgm || same_operand(inst->hw.dst, EXEC_OPERAND))
             return true;

@@ -79,7 +79,8 @@ static bool is_available(const struct numbering *n, const struct entry *entry,
 {
     enum bank bank = bank_of(mir_result(inst));
     bool sees_other_lanes =
-        inst->hw.form == FORM_DPP || (bank == BANK_SGPR && mir_reads_exec(inst));
+        inst->hw.form == FORM_DPP ||
+        (bank == BANK_SGPR && inst_reads(n->mir->target, &inst->hw, EXEC_OPERAND));
     if (inst->position - entry->last_use > reach[bank])
         return false;
     if (sees_other_lanes)

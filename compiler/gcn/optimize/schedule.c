@@ -33,12 +33,14 @@ static enum unit unit_of(const struct mir_inst *inst)
     return format == FORMAT_SMEM ? UNIT_SMEM : format == FORMAT_DS ? UNIT_LDS : UNIT_NONE;
 }
 
-static bool feeds(const struct mir_inst *inst, const struct group *group)
+static bool feeds(const struct mir *mir, const struct mir_inst *inst, const struct group *group)
 {
+    const struct register_list writes = inst_written_registers(&inst->hw);
+
     for (uint32_t i = 0; i < group->count; i++)
-        if (mir_reads(group->members[i], inst->hw.dst) ||
-            mir_reads(group->members[i], inst->hw.sdst))
-            return true;
+        foreach_register (written, &writes)
+            if (inst_reads(mir->target, &group->members[i]->hw, *written))
+                return true;
     return false;
 }
 
@@ -63,7 +65,7 @@ static bool may_pass(const struct mir_inst *load, const struct mir_inst *other)
         return true;
     if (mir_format(other) == FORMAT_SOPP)
         return load->flags & MIR_REORDERABLE;
-    return !mir_has_effect(other) || mir_writes(other, VCC_OPERAND);
+    return !mir_has_effect(other) || inst_writes(&other->hw, VCC_OPERAND);
 }
 
 static uint32_t *pressure_at(const struct scheduler *s, enum bank bank, const struct mir_inst *inst)
@@ -91,7 +93,7 @@ static struct mir_inst *find_landing(const struct scheduler *s, struct mir_inst 
     uint32_t window = windows[unit_of(load)];
     join(s->mir, &group, load);
     for (struct mir_inst *other = load->prev; other && window--; other = other->prev) {
-        if (feeds(other, &group)) {
+        if (feeds(s->mir, other, &group)) {
             if (group.count == MAX_GROUP || unit_of(other) || !mir_is_movable(s->mir, other))
                 break;
             join(s->mir, &group, other);
@@ -118,7 +120,7 @@ static void hoist(const struct scheduler *s, struct mir_inst *load, struct mir_i
     struct group group = {0};
     join(s->mir, &group, load);
     for (struct mir_inst *other = load->prev; other != landing->prev; other = other->prev) {
-        if (feeds(other, &group))
+        if (feeds(s->mir, other, &group))
             join(s->mir, &group, other);
         else
             add_pressure(s, other, other, &group);

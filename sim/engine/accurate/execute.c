@@ -75,7 +75,7 @@ static struct step *run_ahead(struct timed_wave *timed, struct step *step)
 
     enter(timed->launch, wave);
     do {
-        uint32_t length = checks ? check_op(wave, step->op, &step->plan) : step->run.length;
+        uint32_t length = checks ? check_op(wave, step->op, &step->summary) : step->run.length;
         inside_run = length < step->run.length;
         step = run_together(timed, step, length);
     } while (step && (inside_run || (step->run.is_private && replay->written < REPLAY_ENTRIES &&
@@ -104,7 +104,7 @@ static struct step *run_on_time(struct timed_wave *timed, struct step *step, uin
     if (hides)
         hidden = late_hide(&timed->late, wave, &op->inst, now);
     if (launch->checks && op->valid)
-        check_op(wave, op, &step->plan);
+        check_op(wave, op, &step->summary);
 
     enter(launch, wave);
     if (step->opens_window || timed->windows.open)

@@ -21,7 +21,7 @@ struct window {
 
 static void watch(struct window *window, struct wave *wave, struct operand operand)
 {
-    if (!is_register(operand))
+    if (!operand_is_register(operand))
         return;
     uint32_t lanes = operand.kind == OPERAND_VGPR ? WAVE_LANES : 1;
     uint32_t *first = lanes == 1 ? &wave->sgpr[operand.value] : wave->vgpr[operand.value];
@@ -32,11 +32,11 @@ static void watch(struct window *window, struct wave *wave, struct operand opera
 static struct window *open_window(struct windows *windows, struct wave *wave, const struct op *op)
 {
     struct window *window = &windows->items[lowest_bit(~windows->open)];
-    const struct operands written = operands_written(&op->inst);
+    const struct register_list written = inst_written_registers(&op->inst);
 
     window->op = op;
     window->wait_states = window->count = 0;
-    for (size_t i = 0; i < COUNT_OF(written.items); i++)
+    for (size_t i = 0; i < written.count; i++)
         watch(window, wave, written.items[i]);
     return window;
 }

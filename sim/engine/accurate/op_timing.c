@@ -97,9 +97,9 @@ static void add_conditions(struct step *step)
 {
     const struct inst *inst = &step->op->inst;
 
-    if (opcode_has(inst->opcode, OPCODE_WRITES_SCC))
+    if (inst_writes(inst, SCC_OPERAND))
         step->conditions_set |= CONDITION_SCC;
-    if (inst_writes_vcc(inst))
+    if (inst_writes(inst, VCC_OPERAND))
         step->conditions_set |= CONDITION_VCC;
     if (inst_writes_exec(inst))
         step->conditions_set |= CONDITION_EXEC;
@@ -127,7 +127,7 @@ static bool adds_to_counter(const struct step *step, enum counter_kind kind)
 static void add_waits(struct step *step, enum gfx_level gfx)
 {
     for (enum counter_kind kind = 0; kind < COUNTER_KINDS; kind++) {
-        step->counts[kind] = step->plan.counts[kind] - adds_to_counter(step, kind);
+        step->counts[kind] = step->summary.counts[kind] - adds_to_counter(step, kind);
         step->waits |= (step->counts[kind] < count_for(waitcnt_limits(gfx), kind)) << kind;
     }
 }
@@ -184,10 +184,10 @@ static void prepare(struct step *step, const struct code *code)
 
     step->cycles = busy;
     step->first_vgprs = first_vgprs(op);
-    step->plan = check_plan_for(code, op);
-    step->opens_window = step->plan.hazard_outlook == HAZARD_AHEAD &&
+    step->summary = check_summarise(code, op);
+    step->opens_window = step->summary.hazard_reach == CFG_REACHABLE &&
                          (format_is_valu(format) || format_is_salu(format));
-    step->is_late = step->plan.result_at_risk && code->rules & RULE_ALLOCATED;
+    step->is_late = step->summary.result_at_risk && code->rules & RULE_ALLOCATED;
     if (code->target.gfx < GFX8)
         add_block_penalties(step);
     add_conditions(step);
@@ -202,7 +202,7 @@ static void join(struct step *step, const struct step *next)
     struct run *run = &step->run;
     const struct run *rest = &next->run;
 
-    check_plan_join(&step->plan, &next->plan);
+    check_summary_join(&step->summary, &next->summary);
     if (rest->salu_delay)
         run->salu_delay = run->cycles + rest->salu_delay;
     run->length += rest->length;

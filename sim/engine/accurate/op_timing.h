@@ -2,7 +2,7 @@
 #ifndef SIM_ENGINE_ACCURATE_OP_TIMING_H
 #define SIM_ENGINE_ACCURATE_OP_TIMING_H
 
-#include "sim/check/plan.h"
+#include "sim/check/summary.h"
 #include "sim/timing/statistics.h"
 
 /* A SIMD gets a turn to issue this often. */
@@ -58,8 +58,8 @@ struct step {
     /* A bit for each enum counter_kind that must first be at or below its entry of `counts`. */
     uint8_t waits, counts[COUNTER_KINDS];
     bool opens_window, is_late;
-    uint64_t first_vgprs;   /* a bit for each that a wave needs as it executes from here */
-    struct check_plan plan; /* for the run */
+    uint64_t first_vgprs;         /* a bit for each that a wave needs as it executes from here */
+    struct check_summary summary; /* for the run */
 };
 
 /* One for each op of the code, prepared when a wave first comes to it, and kept as long as it. */

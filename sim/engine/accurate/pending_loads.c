@@ -95,14 +95,14 @@ static void exchange_all(struct late_store *store, struct wave *wave, struct reg
 struct register_set late_hide(struct late_results *late, struct wave *wave, const struct inst *inst,
                               uint64_t now)
 {
-    const struct operands read = operands_read(inst);
+    const struct effects effects = inst_effects(wave_target(wave), inst);
     struct register_set touched = {0};
 
-    for (size_t i = 0; i < COUNT_OF(read.items); i++)
-        set_registers(&touched, read.items[i], true);
+    foreach_register (item, &effects.reads)
+        set_registers(&touched, *item, true);
     if (queue_of(inst) == QUEUE_NONE) { /* a load does not write as it issues */
-        set_registers(&touched, inst->dst, true);
-        set_registers(&touched, inst->sdst, true);
+        foreach_register (item, &effects.writes)
+            set_registers(&touched, *item, true);
     }
     settle(late, now);
     exchange_all(late->store, wave, touched);

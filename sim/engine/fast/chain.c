@@ -10,9 +10,9 @@ static const struct op *end_chain(struct wave *wave, const struct op *op)
     return op;
 }
 
-static uint32_t ops_covered(enum op_saving saving)
+static uint32_t ops_covered(enum peephole peephole)
 {
-    return saving == SAVING_MOVED_PAIR ? 3 : saving == SAVING_ADD_PAIR ? 2 : 1;
+    return peephole == PEEPHOLE_MOVED_PAIR ? 3 : peephole == PEEPHOLE_ADD_PAIR ? 2 : 1;
 }
 
 /* Backwards, so that each op links to a handler that is final. */
@@ -22,11 +22,11 @@ void code_chain(struct code *code, enum host_path path, enum code_use use)
         struct op *op = &code->ops[i];
         if (!op->valid)
             continue;
-        op->saving = saving_of(op, use);
-        if (op->saving != SAVING_NONE)
+        op->peephole = peephole_at(&code->target, op, use);
+        if (op->peephole != PEEPHOLE_NONE)
             host_bind(path, op, &code->target);
 
-        const struct op *next = op + ops_covered(op->saving);
+        const struct op *next = op + ops_covered(op->peephole);
         op->next = op_only_waits(next) ? next->next : next;
         bool last = i / MAX_CHAIN_OPS != (op->next - code->ops) / MAX_CHAIN_OPS;
         op->then = last ? end_chain : op->next->run;

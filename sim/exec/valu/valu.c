@@ -160,7 +160,7 @@ bool HOST(valu_bind)(struct op *op, const struct target *target)
 {
     enum opcode opcode = op->inst.opcode;
     const struct valu_row *row =
-        find_row(op->saving == SAVING_DEAD_CARRY ? without_carry(opcode) : opcode);
+        find_row(op->peephole == PEEPHOLE_DEAD_CARRY ? without_carry(opcode) : opcode);
 
     op->alu = (struct alu_operands){.gfx = target->gfx, .swapped = row && row->swapped};
     if (!row && opcode_info(opcode)->format == FORMAT_VOPC)
@@ -171,12 +171,12 @@ bool HOST(valu_bind)(struct op *op, const struct target *target)
     else
         op->run = op->alu.on_lane ? HOST(valu_general) : HOST(valu_lane_handler)(opcode);
     /* GPR indexing, which takes the general form, may skip the op that overwrites the carry. */
-    if (op->saving == SAVING_DEAD_CARRY)
+    if (op->peephole == PEEPHOLE_DEAD_CARRY)
         op->alu.on_vectors = find_row(opcode)->forms->on_frame;
-    /* The ops that a saving takes in have been bound already. */
-    if (op->saving == SAVING_ADD_PAIR)
+    /* The ops that a peephole takes in have been bound already. */
+    if (op->peephole == PEEPHOLE_ADD_PAIR)
         bind_add_pair(op, op[1].alu.low[0], op[1].alu.low[1]);
-    if (op->saving == SAVING_MOVED_PAIR)
+    if (op->peephole == PEEPHOLE_MOVED_PAIR)
         bind_moved_pair(op, &op[1].alu);
     return op->run != NULL;
 }

@@ -1,0 +1,45 @@
+/* A static summary of an instruction or a run of them, so that most need little checking at run
+ * time. */
+#ifndef SIM_CHECK_SUMMARY_H
+#define SIM_CHECK_SUMMARY_H
+
+#include "sim/check/queue.h"
+#include "sim/check/registers.h"
+#include "sim/core/cfg.h"
+
+/* The checkers that must see an instruction each time it runs. */
+enum checker_bit {
+    CHECKER_WAITS = 1 << 0,
+    CHECKER_WAIT_STATES = 1 << 1,
+    CHECKER_VALUES = 1 << 2, /* `reads` and `writes` do not tell all that it does with them */
+    CHECKER_ALIGNMENT = 1 << 3,
+    CHECKER_EXPORT = 1 << 4,
+};
+
+struct check_summary {
+    /* These are for `length` instructions: this one and those that have been joined to it. If all
+     * of `reads` are defined before the first, all of `writes` are after the last. */
+    struct register_set reads, writes;
+    uint32_t vgpr_end;
+    uint8_t length;
+
+    uint8_t checkers;     /* enum checker_bit */
+    uint8_t hazard_reach; /* enum cfg_result: whether a hazard follows in too few wait states */
+    /* Whether something may touch its destination, or overwrite what it reads late, before a wait
+     * has covered it. */
+    bool result_at_risk, sources_at_risk;
+    bool concerns_vccz;
+    uint8_t queue, late_read_queue; /* enum queue */
+    uint8_t counts[COUNTER_KINDS];  /* the most operations that can be in flight after it */
+};
+
+struct check_summary check_summarise(const struct code *code, const struct op *op);
+
+/* Adds the summary of the next instruction, which is for the same ALU, unless either has checkers.
+ */
+void check_summary_join(struct check_summary *summary, const struct check_summary *rest);
+/* Undoes the joins. */
+void check_summary_split(struct check_summary *summary, const struct op *op,
+                         const struct target *target);
+
+#endif
