@@ -131,6 +131,21 @@ INLINE vf32 vf32_select(vmask mask, vf32 set, vf32 clear)
     return (vf32)vu32_select(mask, (vu32)set, (vu32)clear);
 }
 
+/* Copies the dwords of the mask's lanes. The others are neither read nor written. */
+INLINE void vu32_copy_masked(void *to, const void *from, vmask mask)
+{
+#if defined(VECTOR_AVX512)
+    const __mmask16 bits = (__mmask16)vmask_bits(mask);
+    _mm512_mask_storeu_epi32(to, bits, _mm512_maskz_loadu_epi32(bits, from));
+#elif defined(VECTOR_AVX2)
+    _mm256_maskstore_epi32(to, (host_integers)mask, _mm256_maskload_epi32(from, (host_integers)mask));
+#else
+    for (int i = 0; i < VECTOR_LANES; i++)
+        if (mask[i])
+            memcpy((uint8_t *)to + 4 * i, (const uint8_t *)from + 4 * i, 4);
+#endif
+}
+
 /* The dword at base + offset for each lane of the mask, and 0 for the others. */
 INLINE vu32 vu32_gather(const void *base, vi32 offsets, vmask mask)
 {

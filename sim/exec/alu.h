@@ -19,7 +19,7 @@ struct alu_word {
 /* What an ALU handler wants worked out once, at decode time. */
 struct alu_operands {
     uint32_t dst;  /* an SGPR's number, or a VGPR's distance from v0 in bytes */
-    uint8_t gfx;   /* enum gfx_level */
+    uint8_t chip;  /* enum chip_id */
     bool swapped;  /* the meaning takes src[0] and src[1] the other way round */
     bool inverted; /* the meaning gives the opposite lane mask */
     bool modifies; /* omod or clamp applies to an f32 result */

@@ -1,4 +1,4 @@
-/* Accesses a lane at a time, and their faults. */
+/* The mover's last resort: a lane at a time, with faults for unmapped addresses. */
 #include "sim/exec/memory/access.h"
 
 #include <inttypes.h>

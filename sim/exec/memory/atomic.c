@@ -114,7 +114,9 @@ INLINE void perform(const struct access *access, enum atomic_op op, uint32_t bit
                               read_operand(access->operands[1], bits, lane)};
 
     v.old = bits == 64 ? *(_Atomic uint64_t *)bytes : *(_Atomic uint32_t *)bytes;
-    if (access->path != PATH_LDS) {
+    if (access->path != PATH_LDS && op == ATOMIC_ADD && bits == 32) {
+        v.old = atomic_fetch_add((_Atomic uint32_t *)bytes, (uint32_t)v.data);
+    } else if (access->path != PATH_LDS) {
         while (!commit(bytes, &v, atomic_result(op, v))) {
         }
     } else if (bits == 64) {
@@ -133,34 +135,44 @@ void atomic_perform(const struct access *access, uint32_t lane, uint8_t *bytes)
 }
 
 INLINE void perform_dwords(const struct access *access, enum atomic_op op, uint8_t *base,
-                           const uint32_t *offsets)
+                           const uint32_t *offsets, uint32_t bias)
 {
-    foreach_lane (lane, access->lanes)
-        perform(access, op, 32, lane, base + offsets[lane]);
-}
+    /* Copies that no store can be thought to change, for the compiler to keep in registers. */
+    const struct access lds = {.path = PATH_LDS, .data = access->data, .operands = {access->operands[0]}};
+    const struct access global = {.data = access->data, .operands = {access->operands[0]}};
 
-/* The commonest get loops of their own. */
-void atomic_perform_lanes(const struct access *access, uint8_t *base, const uint32_t *offsets)
-{
-    /* clang-format off */
-    switch (access->bytes == 4 ? access->atomic : ATOMIC_NONE) {
-    case ATOMIC_ADD:  perform_dwords(access, ATOMIC_ADD, base, offsets); break;
-    case ATOMIC_SMIN: perform_dwords(access, ATOMIC_SMIN, base, offsets); break;
-    case ATOMIC_UMIN: perform_dwords(access, ATOMIC_UMIN, base, offsets); break;
-    case ATOMIC_SMAX: perform_dwords(access, ATOMIC_SMAX, base, offsets); break;
-    case ATOMIC_UMAX: perform_dwords(access, ATOMIC_UMAX, base, offsets); break;
-    case ATOMIC_OR:   perform_dwords(access, ATOMIC_OR, base, offsets); break;
-    /* clang-format on */
-    default:
+    if (access->path == PATH_LDS && access->lanes == UINT64_MAX) {
+#pragma GCC unroll 8
+        for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
+            perform(&lds, op, 32, lane, base + (uint32_t)(offsets[lane] + bias));
+    } else {
         foreach_lane (lane, access->lanes)
-            atomic_perform(access, lane, base + offsets[lane]);
+            perform(access->path == PATH_LDS ? &lds : &global, op, 32, lane, base + (uint32_t)(offsets[lane] + bias));
     }
 }
 
-void atomic_move_lanes(const struct access *access, uint8_t *base, const uint32_t *offsets)
+/* The commonest get loops of their own. */
+void atomic_perform_lanes(const struct access *access, uint8_t *base, const uint32_t *offsets, uint32_t bias)
+{
+    /* clang-format off */
+    switch (access->bytes == 4 ? access->atomic : ATOMIC_NONE) {
+    case ATOMIC_ADD:  perform_dwords(access, ATOMIC_ADD, base, offsets, bias); break;
+    case ATOMIC_SMIN: perform_dwords(access, ATOMIC_SMIN, base, offsets, bias); break;
+    case ATOMIC_UMIN: perform_dwords(access, ATOMIC_UMIN, base, offsets, bias); break;
+    case ATOMIC_SMAX: perform_dwords(access, ATOMIC_SMAX, base, offsets, bias); break;
+    case ATOMIC_UMAX: perform_dwords(access, ATOMIC_UMAX, base, offsets, bias); break;
+    case ATOMIC_OR:   perform_dwords(access, ATOMIC_OR, base, offsets, bias); break;
+    /* clang-format on */
+    default:
+        foreach_lane (lane, access->lanes)
+            atomic_perform(access, lane, base + (uint32_t)(offsets[lane] + bias));
+    }
+}
+
+void atomic_move_lanes(const struct access *access, uint8_t *base, const uint32_t *offsets, uint32_t bias)
 {
     foreach_lane (lane, access->lanes) {
-        uint8_t *bytes = base + offsets[lane];
+        uint8_t *bytes = base + (uint32_t)(offsets[lane] + bias);
         uint32_t *data = &access->data[0][lane];
         if ((uintptr_t)bytes % sizeof *data)
             access_transfer(access, lane, bytes);

@@ -1,46 +1,55 @@
 /* MUBUF and MTBUF: untyped access through a buffer descriptor, and the choice of handler. */
 #include "sim/exec/memory/buffer.h"
 #include "sim/exec/bind.h"
-#include "sim/exec/memory/shortcut.h"
-#include "sim/exec/salu/operand.h"
 
-static bool straddles_dwords(const struct buffer_parts *parts, uint32_t bytes, uint64_t lanes)
+static struct addresses piece_addresses(const struct memory_op *memory, uint32_t skip,
+                                        uint32_t bytes, struct address_rows *rows)
 {
-    uint64_t straddling = 0;
-    foreach_vector (first) {
-        vu32 offset = (row_load(parts->voffset, first) + parts->immediate) & parts->alignment_mask;
-        straddling |= lanes_of((offset & 3) + MIN(bytes, 4) > 4, first);
-    }
-    return straddling & lanes;
+    const struct buffer_parts parts = buffer_parts_of(memory);
+    return buffer_addresses(&parts, memory->access.lanes, skip, bytes, rows);
 }
 
-/* Wide accesses are range checked and swizzled a dword at a time. */
-static uint32_t piece_bytes(const struct buffer_parts *parts, const struct access *access)
+/* Wide accesses are range checked and swizzled a dword at a time. `in_range` is for the whole. */
+INLINE uint32_t piece_bytes_of(const struct memory_op *memory, const struct buffer_parts *parts,
+                               uint64_t in_range)
 {
-    const uint32_t bytes = access->bytes;
+    const uint32_t bytes = memory->access.bytes;
+    const uint64_t lanes = memory->access.lanes;
+    struct address_rows rows;
 
-    if (access->kind == ACCESS_ATOMIC)
+    if (memory->access.kind == ACCESS_ATOMIC)
         return bytes;
     if (parts->descriptor.swizzle)
-        return straddles_dwords(parts, bytes, access->lanes) ? 1 : MIN(bytes, 4);
-    return bytes <= 4 || HOST(buffer_holds)(parts, bytes, access->lanes) ? bytes : 4;
+        return swizzled_piece_bytes(parts->voffset, parts->immediate, parts->alignment_mask, bytes, lanes);
+    if (bytes > 4 && parts->check == RANGE_RECORD) /* which looks only at the first byte */
+        in_range &= piece_addresses(memory, bytes - 4, 4, &rows).lanes;
+    return in_range == lanes ? bytes : MIN(bytes, 4);
 }
 
-const struct op *HOST(buffer_untyped)(struct wave *wave, const struct op *op)
+INLINE bool execute_untyped(struct wave *wave, const struct op *op, enum data_form form)
 {
-    struct transfer transfer;
-    struct buffer_parts parts;
+    struct memory_op memory;
+    struct access *access = &memory.access;
+    struct address_rows rows;
 
-    if (!HOST(transfer_begin)(&transfer, wave, op, PATH_VECTOR))
-        return op + 1;
-    HOST(buffer_parts_read)(&parts, wave, &op->inst, transfer.access.bytes);
-    buffer_set_policy(&transfer, &parts.descriptor);
-    if (!HOST(transfer_pieces)(&transfer, piece_bytes(&parts, &transfer.access),
-                               HOST(buffer_locate), &parts))
-        return NULL;
-    HOST(transfer_end)(&transfer);
-    return buffer_finish(wave, op);
+    if (!memory_op_begin(&memory, wave, op, PATH_VECTOR, form))
+        return true;
+    const struct buffer_parts parts = buffer_parts_of(&memory);
+    const struct addresses whole = buffer_addresses(&parts, access->lanes, 0, access->bytes, &rows);
+    const uint32_t piece_bytes = piece_bytes_of(&memory, &parts, whole.lanes);
+
+    access->policy = buffer_policy(op, &parts);
+    if (piece_bytes == access->bytes)
+        wave->out_of_range += count_bits(access->lanes & ~whole.lanes);
+    if (piece_bytes == access->bytes ? !move_global(wave, op, access, whole)
+                                     : !HOST(memory_op_move_pieces)(&memory, piece_bytes, piece_addresses))
+        return false;
+    memory_op_end(&memory);
+    buffer_write_tfe(wave, op);
+    return true;
 }
+
+MEMORY_HANDLERS(run_untyped, execute_untyped)
 
 /* gfx6's _sc form drops the lines of its coherent types, which stand for volatile here. */
 static const struct op *run_invalidate(struct wave *wave, const struct op *op)
@@ -58,12 +67,7 @@ bool HOST(buffer_bind)(struct op *op, const struct target *target)
 
     (void)target;
     op->run = info->access & ACCESS_FORMAT ? HOST(buffer_typed)
-              : info->bytes                ? HOST(buffer_untyped)
+              : info->bytes                ? run_untyped[HOST(data_form_of)(&op->inst)]
                                            : run_invalidate;
-    if (shortcut_suits(&op->inst) && !op->inst.memory.addr64 && !op->inst.memory.idxen &&
-        !alu_reads_status(&op->inst)) {
-        alu_bind_source(&op->alu, 0, op->inst.src[3], TYPE_B32); /* soffset */
-        op->run = HOST(buffer_shortcut);
-    }
     return true;
 }

@@ -1,9 +1,10 @@
-/* MUBUF and MTBUF addressing, and each generation's range check. */
+/* The address function of MUBUF and MTBUF, with each generation's range check. */
 #ifndef SIM_EXEC_MEMORY_BUFFER_ADDRESS_H
 #define SIM_EXEC_MEMORY_BUFFER_ADDRESS_H
 
 #include "isa/descriptor.h"
-#include "sim/exec/memory/transfer.h"
+#include "sim/exec/memory/data.h"
+#include "sim/exec/salu/operand.h"
 
 enum { STRIDE_BITS = 14 };
 
@@ -22,33 +23,145 @@ struct buffer_parts {
     uint32_t byte_limit;
     uint32_t immediate;
     uint64_t base;           /* with soffset */
-    uint32_t alignment_mask; /* clears the address bits that the hardware ignores */
-    bool has_index, addr64;
-    _Alignas(64) uint32_t voffset[WAVE_LANES];
-    uint32_t index[WAVE_LANES]; /* with addr64, the high half of voffset */
+    uint32_t voffset_mask;   /* these two clear the bits that the hardware ignores: of voffset, */
+    uint32_t alignment_mask; /* and of the address */
+    const uint32_t *voffset, *index;
+    const uint32_t *high; /* of voffset, with addr64; otherwise NULL */
 };
 
-/* Before gfx9, soffset comes off the limit. gfx6 and gfx7 are known to clamp wrongly with it: we
- * assume that the subtraction wraps, so that a large soffset puts everything in range. */
+INLINE enum range_check choose_range_check(const struct target *target,
+                                           const struct buffer_descriptor *buffer,
+                                           const struct memory_fields *fields)
+{
+    const bool by_idxen = target_has(target, QUIRK_IDXEN_SELECTS_RANGE_CHECK);
+
+    if (fields->addr64 || (by_idxen && buffer->add_tid && !fields->idxen))
+        return RANGE_UNCHECKED;
+    if (buffer->stride == 0)
+        return RANGE_BYTES;
+    if (target_has(target, QUIRK_STRIDE_SELECTS_RANGE_CHECK))
+        return fields->idxen || buffer->add_tid ? RANGE_RECORD : RANGE_INDEX;
+    if (by_idxen && fields->idxen)
+        return RANGE_INDEX;
+    return buffer->swizzle ? RANGE_RECORD : RANGE_BYTES;
+}
+
+/* Where soffset is known to clamp wrongly, we assume that the subtraction wraps, so that a large
+ * soffset puts everything in range. */
 INLINE uint32_t buffer_byte_limit(const struct target *target, uint32_t num_records,
                                   uint32_t soffset)
 {
-    if (target->gfx == GFX9)
+    if (!target_has(target, QUIRK_SOFFSET_IN_RANGE_CHECK))
         return num_records;
     if (soffset > num_records && !target_has(target, QUIRK_SOFFSET_CLAMP))
         return 0;
     return num_records - soffset;
 }
 
-/* Reads the descriptor and the registers. `bytes` is what each lane moves. */
-void HOST(buffer_parts_read)(struct buffer_parts *parts, const struct wave *wave,
-                             const struct inst *inst, uint32_t bytes);
+/* An atomic goes wrong if any one part is misaligned; we assume that each loses its low bits. */
+INLINE struct buffer_parts buffer_parts_of(const struct memory_op *memory)
+{
+    const struct wave *wave = memory->wave;
+    const struct target *target = wave_target(wave);
+    const struct inst *inst = &memory->op->inst;
+    const struct memory_fields *fields = &inst->memory;
+    uint32_t(*vaddr)[WAVE_LANES] = &wave->vgpr[inst->src[0].value];
+    const bool is_atomic = memory->access.kind == ACCESS_ATOMIC;
+    const uint32_t bytes = memory->access.bytes, part_mask = is_atomic ? ~3u : ~0u;
+    const uint32_t soffset = (uint32_t)alu_read_scalar(wave, inst->src[3], TYPE_B32) & part_mask;
+    struct buffer_descriptor buffer =
+        buffer_descriptor_unpack(target->gfx, &wave->sgpr[inst->src[2].value]);
+    const bool long_stride = target_has(target, FEATURE_LONG_BUFFER_STRIDE) && buffer.add_tid &&
+                             !(memory->info->access & ACCESS_FORMAT);
 
-/* A locator over a struct buffer_parts. */
-uint64_t HOST(buffer_locate)(const void *context, uint32_t skip, uint32_t bytes,
-                             struct addresses *addresses);
+    if (long_stride)
+        buffer.stride |= (uint32_t)buffer.format.data << STRIDE_BITS;
+    return (struct buffer_parts){
+        .descriptor = buffer,
+        .check = buffer.format.data == DFMT_INVALID && !long_stride
+                     ? RANGE_UNBOUND
+                     : choose_range_check(target, &buffer, fields),
+        .byte_limit = buffer_byte_limit(target, buffer.num_records, soffset),
+        .immediate = (uint32_t)fields->offset & part_mask,
+        .base = buffer.address + soffset,
+        .voffset_mask = part_mask,
+        .alignment_mask = is_atomic                                            ? -bytes
+                          : target_has(target, FEATURE_UNALIGNED_BUFFER_ACCESS) ? ~0u
+                                                                               : -CLAMP(bytes, 1, 4),
+        .voffset = fields->offen || fields->addr64 ? vaddr[fields->idxen] : zero_row(),
+        .index = fields->idxen ? vaddr[0] : NULL,
+        .high = fields->addr64 ? vaddr[1] : NULL,
+    };
+}
 
-/* Whether every one of the lanes has all its bytes in range. */
-bool HOST(buffer_holds)(const struct buffer_parts *parts, uint32_t bytes, uint64_t lanes);
+/* How an index and an offset make a place in the buffer. */
+struct buffer_layout {
+    const uint32_t *index; /* NULL for zeros */
+    bool add_tid, is_swizzled;
+    struct swizzle swizzle;
+};
+
+/* Stores each lane's place, and returns the lanes in range. The sum of voffset and the immediate
+ * does not wrap, so a negative voffset is out of range. */
+INLINE uint64_t buffer_places(const struct buffer_parts *parts, struct buffer_layout layout,
+                              enum range_check check, uint32_t skip, uint32_t bytes, uint32_t *places)
+{
+    const uint32_t stride = parts->descriptor.stride;
+    uint64_t in_range = check == RANGE_UNCHECKED ? ALL_LANES : 0;
+
+#pragma GCC unroll 8
+    foreach_vector (first) {
+        const vu32 index = (layout.index ? row_load(layout.index, first) : vu32_splat(0)) +
+                           (layout.add_tid ? vu32_lane_numbers() + (uint32_t)first : vu32_splat(0));
+        const vu32 voffset = row_load(parts->voffset, first) & parts->voffset_mask;
+        const vu32 offset = voffset + (parts->immediate + skip);
+        const vu32 place = layout.is_swizzled ? swizzled_offset(layout.swizzle, stride, index, offset)
+                                              : index * stride + offset;
+        const vmask no_carry = offset >= voffset, has_record = index < parts->descriptor.num_records;
+
+        row_store(places, first, place);
+        if (check == RANGE_BYTES && parts->byte_limit >= bytes)
+            in_range |= lanes_of(no_carry & (place <= parts->byte_limit - bytes), first);
+        else if (check == RANGE_INDEX)
+            in_range |= lanes_of(has_record, first);
+        else if (check == RANGE_RECORD)
+            in_range |= lanes_of(has_record & no_carry & (offset < stride), first);
+    }
+    return in_range;
+}
+
+/* The addresses of the `bytes` that lie `skip` bytes into each lane's data. Plain arrays and scratch
+ * pass their layouts as constants, for the compiler to fold. */
+INLINE struct addresses buffer_addresses(const struct buffer_parts *parts, uint64_t lanes,
+                                         uint32_t skip, uint32_t bytes, struct address_rows *rows)
+{
+    const struct buffer_descriptor *buffer = &parts->descriptor;
+    const struct buffer_layout layout = {parts->index, buffer->add_tid, buffer->swizzle,
+                                         {buffer->index_stride, buffer->element_bytes}};
+    const struct buffer_layout array = {0}, scratch = {NULL, true, true, SCRATCH_SWIZZLE};
+    struct addresses addresses = {parts->base, rows->low, NULL, lanes};
+
+    if (parts->high) {
+        buffer_places(&(struct buffer_parts){.voffset = parts->voffset, .voffset_mask = parts->voffset_mask},
+                      array, RANGE_UNCHECKED, 0, bytes, rows->low);
+        addresses = addresses_fold_high((struct addresses){parts->base + parts->immediate + skip, rows->low,
+                                parts->high, parts->check == RANGE_UNBOUND ? 0 : lanes});
+    } else if (!layout.index && !layout.add_tid && !layout.is_swizzled && parts->check == RANGE_BYTES) {
+        addresses.lanes &= buffer_places(parts, array, RANGE_BYTES, skip, bytes, rows->low);
+    } else if (!layout.index && layout.add_tid && layout.is_swizzled &&
+               layout.swizzle.index_stride == scratch.swizzle.index_stride &&
+               layout.swizzle.element_bytes == scratch.swizzle.element_bytes) {
+        addresses.lanes &= buffer_places(parts, scratch, parts->check, skip, bytes, rows->low);
+    } else {
+        addresses.lanes &= buffer_places(parts, layout, parts->check, skip, bytes, rows->low);
+    }
+    return addresses_align(addresses, parts->alignment_mask, rows);
+}
+
+INLINE struct cache_policy buffer_policy(const struct op *op, const struct buffer_parts *parts)
+{
+    return (struct cache_policy){op->inst.memory.glc, op->inst.memory.slc, parts->descriptor.nv,
+                                 parts->descriptor.mtype};
+}
 
 #endif

@@ -19,7 +19,7 @@ static struct conversion conversion_of(const struct wave *wave, const struct ins
     struct conversion conversion = {.format = buffer.format,
                                     .components = info->bytes / 4,
                                     .d16 = info->access & ACCESS_D16,
-                                    .packed = info->access & ACCESS_D16 && gfx == GFX9,
+                                    .packed = info->access & ACCESS_D16 && target_has(wave_target(wave), FEATURE_PACKED_D16),
                                     .high = info->access & ACCESS_HI};
 
     memcpy(conversion.select, buffer.select, sizeof buffer.select);
@@ -42,47 +42,47 @@ static uint32_t read_component(const struct conversion *conversion, uint32_t (*r
     return format_widen(conversion->format, (uint16_t)half);
 }
 
-static void encode_elements(struct transfer *transfer, const struct conversion *conversion)
+static void encode_elements(struct memory_op *memory, const struct conversion *conversion)
 {
-    uint32_t(*rows)[WAVE_LANES] = &transfer->wave->vgpr[transfer->op->inst.src[1].value];
+    uint32_t(*rows)[WAVE_LANES] = &memory->wave->vgpr[memory->op->inst.src[1].value];
 
-    foreach_lane (lane, transfer->access.lanes) {
+    foreach_lane (lane, memory->access.lanes) {
         uint32_t components[4] = {0}, element[MAX_ACCESS_DWORDS] = {0};
         for (uint32_t c = 0; c < conversion->components; c++)
             components[c] = read_component(conversion, rows, c, lane);
         format_write(conversion->format, conversion->select, components, element);
         for (uint32_t i = 0; i < MAX_ACCESS_DWORDS; i++)
-            transfer->staging[i][lane] = element[i];
+            memory->staging[i][lane] = element[i];
     }
 }
 
-static void decode_channels(const struct transfer *transfer, struct element_format format,
+static void decode_channels(const struct memory_op *memory, struct element_format format,
                             struct texels *channels)
 {
     struct converter converter;
     struct texels dwords;
 
     HOST(converter_init)(&converter, format);
-    memcpy(dwords.rows, transfer->staging,
-           divide_up(transfer->access.bytes, 4) * sizeof *dwords.rows);
+    memcpy(dwords.rows, memory->staging,
+           divide_up(memory->access.bytes, 4) * sizeof *dwords.rows);
     HOST(convert_decode)(&converter, ALL_CHANNELS, &dwords, channels);
     HOST(convert_divide)(&converter, ALL_CHANNELS, channels);
 }
 
-/* Turns the staged elements into components, in place. Lanes out of range get zeros, or from gfx8
- * on, ones where dst_sel says so. */
-static void decode_elements(struct transfer *transfer, const struct conversion *conversion,
+/* Turns the staged elements into components, in place. Lanes out of range get zeros, or on some
+ * chips, ones where dst_sel says so. */
+static void decode_elements(struct memory_op *memory, const struct conversion *conversion,
                             uint64_t in_range)
 {
-    const bool gives_ones = wave_target(transfer->wave)->gfx >= GFX8;
+    const bool gives_ones = target_has(wave_target(memory->wave), QUIRK_DST_SEL_ONE_OUT_OF_RANGE);
     const uint32_t one = format_one(conversion->format);
     struct texels channels;
 
     if (in_range)
-        decode_channels(transfer, conversion->format, &channels);
+        decode_channels(memory, conversion->format, &channels);
     for (uint32_t c = 0; c < conversion->components; c++) {
         const enum select select = conversion->select[c];
-        uint32_t *row = transfer->staging[c];
+        uint32_t *row = memory->staging[c];
 
         row_fill(row, select == SELECT_ONE && gives_ones ? one : 0);
         if (select >= SELECT_X && in_range)
@@ -90,25 +90,25 @@ static void decode_elements(struct transfer *transfer, const struct conversion *
         if (select == SELECT_ONE && !gives_ones)
             foreach_vector (first)
                 row_merge(row, first, vu32_splat(one), in_range);
-        foreach_lane (lane, conversion->d16 ? transfer->access.lanes : 0)
+        foreach_lane (lane, conversion->d16 ? memory->access.lanes : 0)
             row[lane] = format_narrow(conversion->format, row[lane]);
     }
 }
 
-static void deliver_components(struct transfer *transfer, const struct conversion *conversion)
+static void deliver_components(struct memory_op *memory, const struct conversion *conversion)
 {
-    uint32_t(*dst)[WAVE_LANES] = &transfer->wave->vgpr[transfer->op->inst.dst.value];
+    uint32_t(*dst)[WAVE_LANES] = &memory->wave->vgpr[memory->op->inst.dst.value];
 
     if (!conversion->d16) {
-        HOST(transfer_end)(transfer);
+        HOST(memory_op_deliver)(memory);
         return;
     }
     for (uint32_t c = 0; c < conversion->components; c++) {
         if (conversion->packed)
-            row_merge_half(dst[c / 2], transfer->staging[c], c % 2 || conversion->high,
-                           transfer->access.lanes);
+            row_merge_half(dst[c / 2], memory->staging[c], c % 2 || conversion->high,
+                           memory->access.lanes);
         else
-            row_copy(dst[c], transfer->staging[c], transfer->access.lanes);
+            row_copy(dst[c], memory->staging[c], memory->access.lanes);
     }
 }
 
@@ -116,33 +116,30 @@ static void deliver_components(struct transfer *transfer, const struct conversio
 const struct op *HOST(buffer_typed)(struct wave *wave, const struct op *op)
 {
     const struct conversion conversion = conversion_of(wave, &op->inst);
-    struct transfer transfer;
-    struct buffer_parts parts;
-    struct addresses addresses;
-    struct access *access = &transfer.access;
+    struct memory_op memory;
+    struct address_rows rows;
+    struct access *access = &memory.access;
 
-    if (!HOST(transfer_begin)(&transfer, wave, op, PATH_TEXTURE))
+    if (!memory_op_begin(&memory, wave, op, PATH_TEXTURE, DATA_ANY))
         return op + 1;
     alu_need(wave, NEED_NEAREST);
     access->bytes = format_bytes(conversion.format);
-    access->data = transfer.staging;
-    HOST(buffer_parts_read)(&parts, wave, &op->inst, access->bytes);
-    buffer_set_policy(&transfer, &parts.descriptor);
+    access->data = memory.staging;
+    const struct buffer_parts parts = buffer_parts_of(&memory);
+    access->policy = buffer_policy(op, &parts);
     if (access->kind == ACCESS_STORE)
-        encode_elements(&transfer, &conversion);
+        encode_elements(&memory, &conversion);
 
-    const uint64_t exec = access->lanes;
-    const uint64_t in_range =
-        access->bytes ? exec & HOST(buffer_locate)(&parts, 0, access->bytes, &addresses) : 0;
-    wave->out_of_range += count_bits(exec & ~in_range);
-    access->lanes = in_range;
-    if (!HOST(move_global)(wave, op, access, addresses.low, addresses.high))
+    const struct addresses addresses =
+        buffer_addresses(&parts, access->bytes ? access->lanes : 0, 0, access->bytes, &rows);
+    wave->out_of_range += count_bits(access->lanes & ~addresses.lanes);
+    if (!move_global(wave, op, access, addresses))
         return NULL;
-    access->lanes = exec;
 
     if (access->kind == ACCESS_LOAD) {
-        decode_elements(&transfer, &conversion, in_range);
-        deliver_components(&transfer, &conversion);
+        decode_elements(&memory, &conversion, addresses.lanes);
+        deliver_components(&memory, &conversion);
     }
-    return buffer_finish(wave, op);
+    buffer_write_tfe(wave, op);
+    return op + 1;
 }

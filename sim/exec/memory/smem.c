@@ -19,37 +19,36 @@ static inline uint64_t offset_of(const struct wave *wave, const struct inst *ins
     return (in_register * unit & ~UINT64_C(3)) + (uint64_t)(inst->memory.offset & ~INT64_C(3));
 }
 
-static inline struct buffer_descriptor descriptor_of(const struct wave *wave,
-                                                     const struct inst *inst)
+/* `access` and `dwords` are the row's, and are constants in the common loads. */
+INLINE struct place smem_address(const struct wave *wave, const struct inst *inst, uint32_t access, uint32_t dwords)
 {
-    return buffer_descriptor_unpack(wave_target(wave)->gfx, &wave->sgpr[inst->src[0].value]);
-}
-
-static inline uint64_t size_of(struct buffer_descriptor buffer)
-{
-    return (uint64_t)buffer.num_records * MAX(buffer.stride, 1);
-}
-
-static struct place locate(struct wave *wave, const struct inst *inst)
-{
-    const struct opcode_info *info = opcode_info(inst->opcode);
-    const uint64_t offset = offset_of(wave, inst, info->access & ACCESS_SCRATCH ? WAVE_LANES : 1);
+    const uint64_t offset = offset_of(wave, inst, access & ACCESS_SCRATCH ? WAVE_LANES : 1);
     uint64_t base = wave_sgpr64(wave, inst->src[0].value);
-    struct place place = {.in_range = info->bytes / 4,
+    struct place place = {.in_range = dwords,
                           .policy = {.glc = inst->memory.glc,
                                      .nv = inst->memory.nv,
                                      .mtype = (uint8_t)wave->group->shader->default_mtype}};
 
-    if (info->access & ACCESS_BUFFER) {
-        struct buffer_descriptor buffer = descriptor_of(wave, inst);
-        uint64_t size = size_of(buffer);
+    if (access & ACCESS_BUFFER) {
+        const struct buffer_descriptor buffer =
+            buffer_descriptor_unpack(wave_target(wave)->gfx, &wave->sgpr[inst->src[0].value]);
+        const uint64_t size = (uint64_t)buffer.num_records * MAX(buffer.stride, 1);
         base = buffer.address;
-        place.in_range = offset < size ? (uint32_t)MIN(place.in_range, (size - offset) / 4) : 0;
+        place.in_range = offset < size ? (uint32_t)MIN(dwords, (size - offset) / 4) : 0;
         place.policy.mtype = buffer.mtype;
         place.policy.nv = buffer.nv;
-        wave->out_of_range += place.in_range < info->bytes / 4;
     }
     place.address = (base & ~UINT64_C(3)) + offset;
+    return place;
+}
+
+/* That for any instruction, counted if it is out of range. */
+static struct place locate(struct wave *wave, const struct inst *inst)
+{
+    const struct opcode_info *info = opcode_info(inst->opcode);
+    const struct place place = smem_address(wave, inst, info->access, info->bytes / 4);
+
+    wave->out_of_range += place.in_range < info->bytes / 4;
     return place;
 }
 
@@ -78,16 +77,15 @@ static bool move_dwords(struct wave *wave, const struct op *op, enum access_kind
         low[i] = (uint32_t)(place.address + 4 * i);
         high[i] = (uint32_t)((place.address + 4 * i) >> 32);
     }
-    const uint8_t *bytes =
-        memory_const_bytes(&wave->group->gpu->memory, place.address, 4 * place.in_range);
-    if (!bytes || !access.lanes || kind != ACCESS_LOAD)
+    if (!access.lanes || kind != ACCESS_LOAD || !wave_allocation(wave, op, place.address, 4 * place.in_range))
         return wave_access(wave, op, &access);
     if (!wave->port || !wave->port->access(wave, op, &access))
-        memcpy(sgprs, bytes, 4 * place.in_range);
+        memcpy(sgprs, wave_recent_bytes(wave, op, place.address, 4 * place.in_range), 4 * place.in_range);
     return true;
 }
 
-static const struct op *run_load(struct wave *wave, const struct op *op)
+/* Not inlined, so that load_block needs no stack frame. */
+__attribute__((noinline)) static const struct op *run_load(struct wave *wave, const struct op *op)
 {
     const struct place place = locate(wave, &op->inst);
     uint32_t *sgprs = &wave->sgpr[op->inst.dst.value];
@@ -99,75 +97,43 @@ static const struct op *run_load(struct wave *wave, const struct op *op)
     return op + 1;
 }
 
-/* Kept apart from the shortcut, which then needs no stack frame. */
-__attribute__((noinline)) static const struct op *
-find_and_load(struct wave *wave, const struct op *op, uint64_t address)
+/* On flat memory, a load that is in range and in the allocation that it last found is one copy. */
+INLINE const struct op *load_block(struct wave *wave, const struct op *op, uint32_t access, uint32_t dwords)
 {
-    const uint32_t bytes = opcode_info(op->inst.opcode)->bytes;
-    const uint8_t *from = wave_flat_bytes(wave, op, address, bytes);
+    const struct place place = smem_address(wave, &op->inst, access, dwords);
+    const uint8_t *block = wave_recent_bytes(wave, op, place.address, 4 * dwords);
 
-    if (!from)
+    if (wave->port || place.in_range < dwords || !block)
         return run_load(wave, op);
-    memcpy(&wave->sgpr[op->inst.dst.value], from, bytes);
+    memcpy(&wave->sgpr[op->inst.dst.value], block, 4 * dwords);
     return op_continue(wave, op);
 }
 
-/* Where a load is in flat memory, if it is wholly in range. */
-INLINE bool locate_whole(const struct wave *wave, const struct inst *inst, uint32_t bytes,
-                         bool is_buffer, uint64_t *address)
-{
-    const uint64_t offset = offset_of(wave, inst, 1);
-    uint64_t base = wave_sgpr64(wave, inst->src[0].value);
-
-    if (is_buffer) {
-        struct buffer_descriptor buffer = descriptor_of(wave, inst);
-        if (offset > UINT32_MAX || offset + bytes > size_of(buffer))
-            return false;
-        base = buffer.address;
+#define BLOCK_LOADS(dwords) \
+    static const struct op *run_pointer_x##dwords(struct wave *wave, const struct op *op) \
+    { \
+        return load_block(wave, op, 0, dwords); \
+    } \
+    static const struct op *run_buffer_x##dwords(struct wave *wave, const struct op *op) \
+    { \
+        return load_block(wave, op, ACCESS_BUFFER, dwords); \
     }
-    *address = (base & ~UINT64_C(3)) + offset;
-    return true;
-}
-
-INLINE const struct op *try_shortcut(struct wave *wave, const struct op *op, uint32_t bytes,
-                                     bool is_buffer)
-{
-    uint64_t address;
-
-    if (wave->port || !locate_whole(wave, &op->inst, bytes, is_buffer, &address))
-        return run_load(wave, op);
-    const uint8_t *from = wave_recent_bytes(wave, op, address, bytes);
-    if (!from)
-        return find_and_load(wave, op, address);
-    memcpy(&wave->sgpr[op->inst.dst.value], from, bytes);
-    return op_continue(wave, op);
-}
-
-#define SHORTCUTS(dwords)                                                                 \
-    static const struct op *try_pointer_x##dwords(struct wave *wave, const struct op *op) \
-    {                                                                                     \
-        return try_shortcut(wave, op, 4 * dwords, false);                                 \
-    }                                                                                     \
-    static const struct op *try_buffer_x##dwords(struct wave *wave, const struct op *op)  \
-    {                                                                                     \
-        return try_shortcut(wave, op, 4 * dwords, true);                                  \
-    }
-SHORTCUTS(1)
-SHORTCUTS(2)
-SHORTCUTS(4)
-SHORTCUTS(8)
-SHORTCUTS(16)
+BLOCK_LOADS(1)
+BLOCK_LOADS(2)
+BLOCK_LOADS(4)
+BLOCK_LOADS(8)
+BLOCK_LOADS(16)
 
 static op_handler *load_handler(const struct opcode_info *info)
 {
-    static op_handler *const by_pointer[] = {try_pointer_x1, try_pointer_x2, try_pointer_x4,
-                                             try_pointer_x8, try_pointer_x16};
-    static op_handler *const by_buffer[] = {try_buffer_x1, try_buffer_x2, try_buffer_x4,
-                                            try_buffer_x8, try_buffer_x16};
+    static op_handler *const by_pointer[] = {run_pointer_x1, run_pointer_x2, run_pointer_x4,
+                                             run_pointer_x8, run_pointer_x16};
+    static op_handler *const by_buffer[] = {run_buffer_x1, run_buffer_x2, run_buffer_x4,
+                                            run_buffer_x8, run_buffer_x16};
 
-    if (info->access & ACCESS_SCRATCH)
+    if (info->access & ~ACCESS_BUFFER)
         return run_load;
-    return (info->access & ACCESS_BUFFER ? by_buffer : by_pointer)[lowest_bit(info->bytes / 4)];
+    return (info->access ? by_buffer : by_pointer)[lowest_bit(info->bytes / 4)];
 }
 
 static const struct op *run_store(struct wave *wave, const struct op *op)

@@ -29,10 +29,8 @@ static uint64_t constant_value(struct operand operand, enum operand_type type)
     return type_is_pair(type) ? base + (is_limit ? UINT32_MAX : 0) : base >> 32;
 }
 
-uint64_t alu_read_scalar(const struct wave *wave, struct operand operand, enum operand_type type)
+uint64_t alu_read_special(const struct wave *wave, struct operand operand, enum operand_type type)
 {
-    if (operand.kind == OPERAND_SGPR)
-        return type_is_pair(type) ? wave_sgpr64(wave, operand.value) : wave->sgpr[operand.value];
     switch (operand.kind == OPERAND_INLINE ? operand.value : 0) {
     case INLINE_VCCZ:
         return wave_sgpr64(wave, SGPR_VCC) == 0;

@@ -4,8 +4,22 @@
 
 #include "sim/core/wave.h"
 
+/* For the types that an ALU's own handlers take: 64 bits at most. */
+static inline bool type_is_pair(enum operand_type type)
+{
+    return type >= TYPE_B64;
+}
+
+/* Reads a constant, SCC, VCCZ, EXECZ or LDS_DIRECT. */
+uint64_t alu_read_special(const struct wave *wave, struct operand operand, enum operand_type type);
+
 /* Reads any source but a VGPR, without abs or neg. */
-uint64_t alu_read_scalar(const struct wave *wave, struct operand operand, enum operand_type type);
+static inline uint64_t alu_read_scalar(const struct wave *wave, struct operand operand, enum operand_type type)
+{
+    if (operand.kind == OPERAND_SGPR)
+        return type_is_pair(type) ? wave_sgpr64(wave, operand.value) : wave->sgpr[operand.value];
+    return operand.kind == OPERAND_INLINE && operand.value == INLINE_ZERO ? 0 : alu_read_special(wave, operand, type);
+}
 
 static inline uint64_t salu_source(const struct wave *wave, const struct op *op, uint32_t number)
 {
@@ -62,12 +76,6 @@ enum {
 static inline enum operand_type type_at(uint32_t types, enum type_field field)
 {
     return (enum operand_type)(types >> field * TYPE_FIELD_BITS & ((1 << TYPE_FIELD_BITS) - 1));
-}
-
-/* For the types that an ALU's own handlers take: 64 bits at most. */
-static inline bool type_is_pair(enum operand_type type)
-{
-    return type >= TYPE_B64;
 }
 
 #endif

@@ -439,7 +439,7 @@ bool salu_bind(struct op *op, const struct target *target)
 {
     enum opcode opcode = op->inst.opcode;
 
-    op->alu.gfx = target->gfx;
+    op->alu.chip = target->chip;
     if (opcode >= COUNT_OF(handlers) || !handlers[opcode]) {
         op->run = control_handler(opcode);
         return op->run != NULL;
