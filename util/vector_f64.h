@@ -55,6 +55,23 @@ INLINE struct vf64 vf64_splat(double value)
     return vf64_from_bits((struct vu64){vu32_splat((uint32_t)bits), vu32_splat(bits >> 32)});
 }
 
+/* All the lanes in order, in two host vectors. */
+typedef double whole_vf64 __attribute__((vector_size(8 * VECTOR_LANES)));
+typedef uint64_t whole_vu64 __attribute__((vector_size(8 * VECTOR_LANES)));
+
+INLINE struct vu64 vf64_bits_from_f32(vf32 x)
+{
+    const whole_vu64 bits = (whole_vu64) __builtin_convertvector(x, whole_vf64);
+    return (struct vu64){__builtin_convertvector(bits, vu32), __builtin_convertvector(bits >> 32, vu32)};
+}
+
+INLINE vf32 vf32_from_f64_bits(struct vu64 bits)
+{
+    const whole_vu64 whole = __builtin_convertvector(bits.high, whole_vu64) << 32 |
+                             __builtin_convertvector(bits.low, whole_vu64);
+    return __builtin_convertvector((whole_vf64)whole, vf32);
+}
+
 /* a OPERATOR b, as a vmask. */
 #define VF64_COMPARE(a, operator, b)                                              \
     (vmask) vf64_bits((struct vf64){{(half_vf64)(a.half[0] operator b.half[0]),   \
@@ -130,7 +147,7 @@ INLINE struct vf64 vf64_fma(struct vf64 a, struct vf64 b, struct vf64 c)
     return vf64_apply(F64_FMA, a, b, c);
 }
 
-/* As vf32_round, but for numbers that are neither NaN nor denormal. */
+/* As vf32_round, but a NaN may stay signalling, and a denormal unflushed. */
 INLINE struct vf64 vf64_round(struct vf64 x, enum rounding rounding)
 {
     for (int half = 0; half < 2; half++) {

@@ -55,8 +55,8 @@ bool alu_reads_status(const struct inst *inst)
 
 static struct alu_word bind_word(struct operand operand, enum operand_type type, uint32_t dword)
 {
-    uint32_t sign = (uint32_t)(dword == type_is_pair(type)) << (type_is_16bit(type) ? 15 : 31);
-    uint32_t keep = operand.abs ? ~sign : UINT32_MAX, flip = operand.neg ? sign : 0;
+    const struct sign_modifier sign = sign_modifier_of(operand, type, dword);
+    const uint32_t keep = sign.keep, flip = sign.flip;
     uint32_t number = operand.value + dword;
 
     if (operand.kind == OPERAND_VGPR)

@@ -29,6 +29,17 @@ static inline uint64_t salu_source(const struct wave *wave, const struct op *op,
 /* Whether a source is SCC, VCCZ, EXECZ or LDS_DIRECT, which an alu_word cannot express. */
 bool alu_reads_status(const struct inst *inst);
 
+/* abs and neg on one dword of a source: it becomes (dword & keep) ^ flip. */
+struct sign_modifier {
+    uint32_t keep, flip;
+};
+
+static inline struct sign_modifier sign_modifier_of(struct operand source, enum operand_type type, uint32_t dword)
+{
+    const uint32_t sign = (uint32_t)(dword + 1 == type_dwords(type)) << (type_is_16bit(type) ? 15 : 31);
+    return (struct sign_modifier){source.abs ? ~sign : UINT32_MAX, source.neg ? sign : 0};
+}
+
 /* Fills in low[slot] and high[slot]. */
 void alu_bind_source(struct alu_operands *alu, uint32_t slot, struct operand operand,
                      enum operand_type type);

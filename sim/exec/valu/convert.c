@@ -1,4 +1,5 @@
 /* The common conversions. The others are in sim/exec/valu/lane/float.c. */
+#include "sim/exec/valu/float_bits.h"
 #include "sim/exec/valu/stamp.h"
 
 INLINE void v_cvt_f32_i32(struct valu *v)
@@ -45,6 +46,51 @@ INLINE void v_cvt_u32_f32(struct valu *v)
     v->d.u = vu32_select(x >= 0x1p31f, large, small) | (vu32)(x >= 0x1p32f);
 }
 
+/* Here a NaN counts as the infinity of its sign (CLRX, GcnInstrsVop1). */
+INLINE void v_cvt_flr_i32_f32(struct valu *v)
+{
+    v->d.i = vf32_to_int(vf32_floor(v->s0.f)) ^ (v->s0.i >= (int32_t)f32_bits(0x1p31f));
+}
+
+/* Adding this to a whole number below 2^51 leaves it in the low bits. */
+#define INTEGER_CARRIER 0x1.8p52
+
+/* Truncates and saturates, and a NaN gives 0. */
+INLINE void v_cvt_i32_f64(struct valu *v)
+{
+    const struct vf64 whole = vf64_round(value_f64(v->s0), ROUND_TO_ZERO);
+    const vi32 exact = (vi32)vf64_bits(vf64_add(whole, vf64_splat(INTEGER_CARRIER))).low;
+    const vi32 limit = ((vi32)v->s0.high >> 31 ^ INT32_MAX) & ~f64_is_nan(v->s0);
+
+    v->d.i = vi32_select(exponent_of(F64_FORMAT, v->s0) > 30, limit, exact);
+}
+
+INLINE void convert_integer(struct valu *v, vmask negative)
+{
+    struct vu64 carried = {v->s0.u, (uint32_t)(f64_bits(INTEGER_CARRIER) >> 32) + (vu32)negative};
+    v->d = value_from_f64(vf64_add(vf64_from_bits(carried), vf64_splat(-INTEGER_CARRIER)));
+}
+
+INLINE void v_cvt_f64_i32(struct valu *v)
+{
+    convert_integer(v, v->s0.i < 0);
+}
+
+INLINE void v_cvt_f64_u32(struct valu *v)
+{
+    convert_integer(v, vi32_splat(0));
+}
+
+INLINE void v_cvt_f64_f32(struct valu *v)
+{
+    v->d = f64_from_f32(v->s0.f);
+}
+
+INLINE void v_cvt_f32_f64(struct valu *v)
+{
+    v->d = flush_result(v, F32_FORMAT, f32_from_f64(flush_input(v, F64_FORMAT, v->s0)));
+}
+
 /* The operands' types do the converting. */
 INLINE void v_cvt_f16_f32(struct valu *v)
 {
@@ -54,7 +100,7 @@ INLINE void v_cvt_f16_f32(struct valu *v)
 INLINE vu32 truncate_to_half(const struct valu *v, vf32 x)
 {
     vu32 half = vf32_to_half(v->clamp ? clamp_f32(x, v->mode) : x, ROUND_TO_ZERO);
-    return mode_for_halves(v->mode, v->gfx) & MODE_DENORM_OUT_F64 ? half : flush_half(half);
+    return mode_for_halves(v->mode, v->chip) & MODE_DENORM_OUT_F64 ? half : flush_half(half);
 }
 
 INLINE void v_cvt_pkrtz_f16_f32(struct valu *v)

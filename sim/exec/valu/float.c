@@ -30,7 +30,7 @@ INLINE void v_mad_f32(struct valu *v)
 
 INLINE void v_mad_f16(struct valu *v)
 {
-    uint32_t mode = mode_for_halves(v->mode, v->gfx) & ~MODE_DENORM_OUT_F64;
+    uint32_t mode = mode_for_halves(v->mode, v->chip) & ~MODE_DENORM_OUT_F64;
     v->d.f = vf32_add(vf32_from_half(round_to_half(vf32_mul(v->s0.f, v->s1.f), mode)), v->s2.f);
 }
 
@@ -80,11 +80,11 @@ INLINE vf32 choose(const struct valu *v, enum choice choice, vf32 a, vf32 b)
     return result;
 }
 
-/* Minimum and maximum ignore MODE's denormal bits before gfx9 (LLVM, supportsMinMaxDenormModes). */
+/* Minimum and maximum ignore MODE's denormal bits on the older chips. */
 INLINE void set_chosen(struct valu *v, vf32 chosen)
 {
     const uint32_t keep = MODE_DENORM_IN_F32 | MODE_DENORM_OUT_F32;
-    v->d.f = v->gfx == GFX9 && (v->mode & keep) != keep ? vf32_flush(chosen) : chosen;
+    v->d.f = chip_has(v->chip, FEATURE_MIN_MAX_DENORM_MODES) && (v->mode & keep) != keep ? vf32_flush(chosen) : chosen;
 }
 
 INLINE void v_min_f32(struct valu *v)
@@ -127,7 +127,7 @@ static vf32 median_in_full(uint32_t mode, vf32 a, vf32 b, vf32 c)
 /* Denormals that become zeros are equal, which matters to the median's sign. */
 INLINE vf32 flushed_source(const struct valu *v, struct value source)
 {
-    return v->gfx == GFX9 && !(v->mode & MODE_DENORM_IN_F32) ? vf32_flush(source.f) : source.f;
+    return chip_has(v->chip, FEATURE_MIN_MAX_DENORM_MODES) && !(v->mode & MODE_DENORM_IN_F32) ? vf32_flush(source.f) : source.f;
 }
 
 /* Sorting gives the same, but for NaNs and the sign of a zero. */
@@ -276,11 +276,11 @@ INLINE void v_log_f32(struct valu *v)
     v->d.f = vf32_log2(v->s0.f);
 }
 
-/* Before gfx9, a finite angle of over 256 turns counts as 0. */
+/* With a reduced range, a finite angle of over 256 turns counts as 0. */
 INLINE vf32 angle_of(const struct valu *v)
 {
     vf32 size = vf32_abs(v->s0.f);
-    vmask too_large = (size > (v->gfx < GFX9 ? 256 : INFINITY)) & (size < INFINITY);
+    vmask too_large = (size > (chip_has(v->chip, QUIRK_TRIG_REDUCED_RANGE) ? 256 : INFINITY)) & (size < INFINITY);
     return (vf32)(v->s0.i & ~too_large);
 }
 

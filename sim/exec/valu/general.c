@@ -36,7 +36,7 @@ static uint32_t half_mode_of(const struct op *op, uint32_t mode)
 {
     enum opcode opcode = op->inst.opcode;
 
-    mode = mode_for_halves(mode, op->alu.gfx);
+    mode = mode_for_halves(mode, op->alu.chip);
     if (is_mad_f16(opcode) || op->alu.need == NEED_F32_FLUSHED)
         return mode & ~(MODE_DENORM_IN_F64 | MODE_DENORM_OUT_F64);
     if (opcode == OP_v_cmp_class_f16 || opcode == OP_v_cmpx_class_f16)
@@ -58,10 +58,8 @@ static void start(struct execution *e, struct wave *wave, const struct op *op)
     frame->lanes = wave_exec(wave);
     frame->mask_in = 0;
     frame->mode = wave->mode;
-    if (op->inst.opcode == OP_v_div_fmas_f32 || op->inst.opcode == OP_v_div_fmas_f64)
-        frame->mode |= MODE_DENORM_IN_F32 | MODE_DENORM_IN_F64; /* a remainder may be denormal */
-    frame->gfx = op->alu.gfx;
-    frame->clamp = op->inst.valu.clamp && (frame->gfx >= GFX8 || type_is_float(e->info->dst));
+    frame->chip = op->alu.chip;
+    frame->clamp = op->inst.valu.clamp && (chip_has(frame->chip, FEATURE_INTEGER_CLAMP) || type_is_float(e->info->dst));
 }
 
 const struct op *HOST(valu_general)(struct wave *wave, const struct op *op)

@@ -6,7 +6,7 @@
 #ifndef SIM_EXEC_VALU_GENERAL_H
 #define SIM_EXEC_VALU_GENERAL_H
 
-#include "sim/exec/valu/valu.h"
+#include "sim/exec/valu/modifiers.h"
 
 struct execution {
     struct valu_frame frame;
@@ -26,18 +26,6 @@ void HOST(valu_gather)(struct execution *e, bool high);
 void HOST(valu_finish)(struct execution *e);
 
 void HOST(valu_write)(struct execution *e);
-
-struct part_bits {
-    uint32_t shift, width;
-};
-
-INLINE struct part_bits part_bits(enum part part)
-{
-    if (part == PART_DWORD)
-        return (struct part_bits){0, 32};
-    return part >= PART_WORD0 ? (struct part_bits){16 * (part - PART_WORD0), 16}
-                              : (struct part_bits){8 * (part - PART_BYTE0), 8};
-}
 
 /* Packed math runs once for each half. */
 INLINE bool is_packed_math(const struct opcode_info *info)

@@ -5,9 +5,7 @@ INLINE void modify_row(uint32_t *row, uint64_t lanes, float factor, bool clamp, 
 {
 #pragma GCC unroll 8
     foreach_vector (first) {
-        vf32 x = (vf32)row_load(row, first);
-        x = factor != 0 ? scale_f32(x, factor) : x;
-        x = clamp ? clamp_f32(x, mode) : x;
+        vf32 x = finish_f32((vf32)row_load(row, first), factor, clamp, mode);
         if (lanes == ALL_LANES)
             row_store(row, first, (vu32)x);
         else
@@ -31,23 +29,13 @@ INLINE void modify_f32(struct wave *wave, const struct inst *inst, uint32_t *row
 
 static void modify_f64(struct execution *e)
 {
-    const uint32_t one = f64_bits(1) >> 32;
     uint32_t *low = e->frame.dst[0], *high = e->frame.dst[1];
     float factor = omod_factor(e->inst, e->frame.mode, MODE_DENORM_OUT_F64);
 
     alu_need(e->wave, NEED_F64);
     foreach_vector (first) {
         struct vu64 bits = {row_load(low, first), row_load(high, first)};
-        if (factor != 0) {
-            bits = vf64_bits(vf64_mul(vf64_from_bits(bits), vf64_splat(factor)));
-            bits.high &= ~(vu32)((bits.high << 1 | bits.low) == 0);
-        }
-        if (e->inst->valu.clamp) {
-            struct vf64 x = vf64_from_bits(bits);
-            vu32 clamped = clamp_float_word(bits.high, VF64_COMPARE(x, !=, x), one, e->frame.mode);
-            bits = (struct vu64){bits.low & (vu32)((clamped == bits.high) & (clamped != one)),
-                                 clamped};
-        }
+        bits = finish_f64(bits, factor, e->inst->valu.clamp, e->frame.mode);
         row_store(low, first, bits.low);
         row_store(high, first, bits.high);
     }
@@ -58,28 +46,16 @@ static void narrow_f16(struct execution *e)
     const uint32_t mode = e->half_mode;
     const bool clamp = e->inst->valu.clamp;
     const float factor =
-        omod_factor(e->inst, mode_for_halves(e->frame.mode, e->frame.gfx), MODE_DENORM_OUT_F64);
+        omod_factor(e->inst, mode_for_halves(e->frame.mode, e->frame.chip), MODE_DENORM_OUT_F64);
 
-    foreach_vector (first) {
-        vu32 half = round_to_half((vf32)row_load(e->frame.dst[0], first), mode);
-        if (factor != 0) {
-            half = round_to_half(vf32_mul(vf32_from_half(half), vf32_splat(factor)), mode);
-            half &= ~(vu32)(half == F16_SIGN);
-        }
-        if (clamp)
-            half = round_to_half(clamp_f32(vf32_from_half(half), mode), mode);
-        row_store(e->frame.dst[0], first, half);
-    }
+    foreach_vector (first)
+        row_store(e->frame.dst[0], first, finish_f16((vf32)row_load(e->frame.dst[0], first), factor, clamp, mode));
 }
 
-static void saturate_to_16_bits(struct valu_frame *frame)
+static void saturate(struct valu_frame *frame)
 {
-    foreach_vector (first) {
-        vu32 value = row_load(frame->dst[0], first);
-        row_store(frame->dst[0], first,
-                  frame->dst_type == TYPE_I16 ? (vu32)vi32_clamp((vi32)value, INT16_MIN, INT16_MAX)
-                                              : vu32_min(value, vu32_splat(UINT16_MAX)));
-    }
+    foreach_vector (first)
+        row_store(frame->dst[0], first, saturate_to_16_bits(row_load(frame->dst[0], first), frame->dst_type));
 }
 
 void HOST(valu_finish)(struct execution *e)
@@ -90,7 +66,7 @@ void HOST(valu_finish)(struct execution *e)
     if (frame->dst_type == TYPE_F16)
         narrow_f16(e);
     else if (frame->clamp && type_is_16bit(frame->dst_type))
-        saturate_to_16_bits(frame);
+        saturate(frame);
     else if (modified && frame->dst_type == TYPE_F32)
         modify_f32(e->wave, e->inst, frame->dst[0], frame->lanes);
     else if (modified && frame->dst_type == TYPE_F64)
@@ -102,7 +78,7 @@ void HOST(valu_finish)(struct execution *e)
 static bool keeps_other_half(const struct execution *e)
 {
     bool short_mad = is_mad_f16(e->inst->opcode) && e->info->format == FORMAT_VOP2;
-    return e->info->flags & (OPCODE_OP_SEL | OPCODE_MIX) || (short_mad && e->frame.gfx == GFX9);
+    return e->info->flags & (OPCODE_OP_SEL | OPCODE_MIX) || (short_mad && chip_has(e->frame.chip, QUIRK_MAC_F16_KEEPS_HIGH_HALF));
 }
 
 static bool writes_high_half(const struct inst *inst)
@@ -111,20 +87,11 @@ static bool writes_high_half(const struct inst *inst)
            inst->opcode == OP_v_fma_mixhi_f16;
 }
 
-/* Puts the result in its part of the register, with the rest as `unused` says. */
-static void place_in_part(uint32_t *result, const uint32_t *old, struct part_bits part,
-                          enum unused_bits unused)
+static void place_row(uint32_t *result, const uint32_t *old, struct part_bits part, enum unused_bits unused)
 {
-    const uint32_t spare = 32 - part.width, own = (uint32_t)low_mask(part.width) << part.shift;
-    const uint32_t from_result = unused == UNUSED_SEXT ? UINT32_MAX : own;
-    const uint32_t from_old = unused == UNUSED_PRESERVE ? ~own : 0;
-
 #pragma GCC unroll 8
-    foreach_vector (first) {
-        vu32 extended = (vu32)((vi32)(row_load(result, first) << spare) >> spare);
-        row_store(result, first,
-                  (extended << part.shift & from_result) | (row_load(old, first) & from_old));
-    }
+    foreach_vector (first)
+        row_store(result, first, place_in_part(row_load(result, first), row_load(old, first), part, unused));
 }
 
 static void write_registers(struct execution *e)
@@ -142,7 +109,7 @@ static void write_registers(struct execution *e)
     for (uint32_t dword = 0; dword < type_dwords(e->info->dst); dword++) {
         uint32_t *row = e->wave->vgpr[e->inst->dst.value + dword], *result = e->frame.dst[dword];
         if (part != PART_DWORD)
-            place_in_part(result, row, part_bits(part), unused);
+            place_row(result, row, part_bits(part), unused);
         row_copy(row, result, e->frame.lanes);
     }
 }

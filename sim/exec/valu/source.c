@@ -3,32 +3,12 @@
 #include "sim/exec/valu/general.h"
 #include "util/array.h"
 
-/* Selection, abs and neg: shift left, shift right with the sign, AND and XOR. */
-struct selection {
-    uint32_t left, right, keep, flip;
-};
-
-static struct selection select_part(enum part part, bool sign_extended)
-{
-    const struct part_bits bits = part_bits(part);
-
-    return (struct selection){.left = 32 - bits.width - bits.shift,
-                              .right = 32 - bits.width,
-                              .keep = sign_extended ? UINT32_MAX : (uint32_t)low_mask(bits.width)};
-}
-
-INLINE vu32 apply(struct selection selection, vu32 value)
-{
-    return ((vu32)((vi32)(value << selection.left) >> selection.right) & selection.keep) ^
-           selection.flip;
-}
-
 INLINE void convert_as(enum operand_type type, struct selection selection, uint32_t half_mode,
                        const uint32_t *from, uint32_t *to)
 {
 #pragma GCC unroll 8
     foreach_vector (first)
-        row_store(to, first, widen(apply(selection, row_load(from, first)), type, half_mode));
+        row_store(to, first, widen(apply_selection(selection, row_load(from, first)), type, half_mode));
 }
 
 /* Returns `from` if it needs no change, and otherwise `to`. */
@@ -107,7 +87,7 @@ static void gather_both_halves(struct execution *e, uint32_t n, uint32_t slot)
 
     foreach_vector (first) {
         vu32 both = row_load(from, first);
-        row_store(to, first, apply(low, both) | apply(high, both) << 16);
+        row_store(to, first, apply_selection(low, both) | apply_selection(high, both) << 16);
     }
     e->frame.src_type[slot] = TYPE_B32;
 }
@@ -120,11 +100,11 @@ static void gather_plain(struct execution *e, uint32_t n, uint32_t slot, enum op
 
     for (uint32_t dword = 0; dword < dwords; dword++) {
         uint32_t *to = e->staging[slot][dword];
-        uint32_t sign = dword + 1 < dwords ? 0 : type_is_16bit(type) ? F16_SIGN : F32_SIGN;
+        const struct sign_modifier sign = sign_modifier_of(source, type, dword);
         struct selection selection = select_part(from_high ? PART_WORD1 : source.part, source.sext);
 
-        selection.keep &= source.abs ? ~sign : UINT32_MAX;
-        selection.flip = source.neg ? sign : 0;
+        selection.keep &= sign.keep;
+        selection.flip = sign.flip;
         e->frame.src[slot][dword] = convert(e, type, selection, fetch(e, n, dword, to), to);
     }
     e->frame.src_type[slot] = type;

@@ -4,7 +4,6 @@
  *   ROW(HOT1 to HOT3, mnemonic, need)   every form, for that many sources that may be VGPRs
  *   ROW(WARM, mnemonic, need)           the direct and general forms
  *   ROW(COLD, mnemonic, need)           the general form
- *   ROW(USUAL, mnemonic, need)          the direct form, for lanes that are not rare
  *   ROW(SHORT, mnemonic, other)         another row's meaning, and a direct form on 16-bit integers
  *   ROW(HALF, mnemonic, other)          the same on halves
  *   ROW(SAME, mnemonic, other)          the meaning of another row in the list
@@ -14,13 +13,13 @@
 #ifndef SIM_EXEC_VALU_STAMP_H
 #define SIM_EXEC_VALU_STAMP_H
 
-#include "sim/exec/valu/valu.h"
+#include "sim/exec/valu/modifiers.h"
 
 enum word_form { WORD_ABSENT, WORD_VGPR, WORD_UNIFORM, WORD_ANY };
 
 /* Bit n of a plain form says that source n is no VGPR. Bit n + HIGH_DIFFERS says that its high word
- * is the other way. The two that are negative take any sources. */
-enum { DIRECT_FORM = -1, USUAL_FORM = -2, HIGH_DIFFERS = VALU_SOURCES };
+ * is the other way. The direct form takes any sources. */
+enum { DIRECT_FORM = -1, HIGH_DIFFERS = VALU_SOURCES };
 
 /* An alu_word, made ready before the first store can be thought to change it. */
 struct open_word {
@@ -34,7 +33,7 @@ struct open_op {
     uint32_t *dst;
     uint64_t mask_in;
     uint32_t types, mode;
-    enum gfx_level gfx;
+    enum chip_id chip;
 };
 
 INLINE uint32_t *row_at(const struct wave *wave, int64_t offset)
@@ -85,7 +84,7 @@ INLINE struct value read_source(const struct open_op *open, uint32_t slot, size_
     vu32 low = read_word(open->low[slot], first);
 
     if (type_is_16bit(type))
-        low = widen(low & UINT16_MAX, type, mode_for_halves(open->mode, open->gfx));
+        low = widen(low & UINT16_MAX, type, mode_for_halves(open->mode, open->chip));
     return (struct value){.u = low, .high = read_word(open->high[slot], first)};
 }
 
@@ -106,7 +105,7 @@ INLINE struct valu evaluate(const struct open_op *open, valu_meaning *meaning, s
         .mask = lanes_at(open->mask_in, first),
         .first_lane = first,
         .mode = open->mode,
-        .gfx = open->gfx,
+        .chip = open->chip,
     };
     meaning(&v);
     return v;
@@ -120,20 +119,12 @@ INLINE uint64_t run_vector(const struct open_op *open, valu_meaning *meaning, si
     struct valu v = evaluate(open, meaning, first);
 
     if (dst == TYPE_F16)
-        v.d.u = round_to_half(v.d.f, mode_for_halves(open->mode, open->gfx));
+        v.d.u = round_to_half(v.d.f, mode_for_halves(open->mode, open->chip));
     if (dst != TYPE_NONE)
         write_word(open->dst, first, type_is_16bit(dst) ? v.d.u & UINT16_MAX : v.d.u, exec_row);
     if (type_is_pair(dst))
         write_word(open->dst + WAVE_LANES, first, v.d.high, exec_row);
     return lanes_of(v.mask, first);
-}
-
-INLINE bool has_rare_lane(const struct open_op *open, valu_meaning *meaning, uint64_t exec)
-{
-    uint64_t rare = 0;
-    foreach_vector (first)
-        rare |= lanes_of(evaluate(open, meaning, first).rare, first);
-    return rare & exec;
 }
 
 INLINE const struct op *run_in_place(struct wave *wave, const struct op *op, valu_meaning *meaning,
@@ -143,17 +134,15 @@ INLINE const struct op *run_in_place(struct wave *wave, const struct op *op, val
         return HOST(valu_detour)(wave, op);
 
     /* Skipping idle vectors costs branches, which only slow arithmetic repays. */
-    const bool is_cheap = need != NEED_NEAREST && need != NEED_F64 && form != USUAL_FORM;
+    const bool is_cheap = need != NEED_NEAREST && need != NEED_F64;
     uint64_t exec = wave_exec(wave), mask = 0;
     struct open_op open = {
-        .dst = row_at(wave, op->alu.dst), .types = types, .mode = wave->mode, .gfx = op->alu.gfx};
+        .dst = row_at(wave, op->alu.dst), .types = types, .mode = wave->mode, .chip = op->alu.chip};
     open_source(&open, wave, op, 0, form);
     open_source(&open, wave, op, 1, form);
     open_source(&open, wave, op, 2, form);
     if (type_at(types, FIELD_SRC3) == TYPE_MASK)
         open.mask_in = wave_sgpr64(wave, op->inst.src[3].value);
-    if (form == USUAL_FORM && has_rare_lane(&open, meaning, exec))
-        return HOST(valu_general)(wave, op);
 
     if (__builtin_expect(exec == ALL_LANES, true)) {
 #pragma GCC unroll 8
@@ -193,7 +182,7 @@ INLINE void run_on_frame(struct valu_frame *frame, valu_meaning *meaning, uint32
             .mask = lanes_at(frame->mask_in, first),
             .first_lane = first,
             .mode = frame->mode,
-            .gfx = frame->gfx,
+            .chip = frame->chip,
             .clamp = frame->clamp,
         };
         meaning(&v);
@@ -236,8 +225,6 @@ INLINE void run_on_frame(struct valu_frame *frame, valu_meaning *meaning, uint32
 #define STAMP_SWAPPED(name, other)
 #define STAMP_COLD(name, need) FORMS(name, need, NULL)
 #define STAMP_WARM(name, need) IN_PLACE(name, need, DIRECT_FORM) FORMS(name, need, name##_DIRECT_FORM)
-#define STAMP_USUAL(name, need) IN_PLACE(name, need, USUAL_FORM) \
-    static const struct valu_forms name##_forms = {need, TYPES_##name, NULL, name##_USUAL_FORM};
 #define STAMP_SHORT(name, other) NARROW(name, other, NEED_NOTHING)
 #define STAMP_HALF(name, other) NARROW(name, other, NEED_F64_UNFLUSHED)
 #ifdef INTRINSIC
@@ -258,7 +245,6 @@ INLINE void run_on_frame(struct valu_frame *frame, valu_meaning *meaning, uint32
 #define ENTRY_COLD(name, need) ENTRY_SAME(name, name)
 #define ENTRY_SHORT ENTRY_COLD
 #define ENTRY_HALF ENTRY_COLD
-#define ENTRY_USUAL ENTRY_COLD
 #define ENTRY_WARM ENTRY_COLD
 #define ENTRY_HOT1 ENTRY_COLD
 #define ENTRY_HOT2 ENTRY_COLD

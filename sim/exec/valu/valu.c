@@ -15,7 +15,7 @@ static const struct valu_row *find_row(enum opcode opcode)
 {
     static const struct valu_row *const lists[] = {
         HOST(valu_float_rows), HOST(valu_integer_rows), HOST(valu_convert_rows),
-        HOST(valu_wide_rows),  HOST(valu_compare_rows), HOST(valu_usual_rows),
+        HOST(valu_wide_rows),  HOST(valu_compare_rows), HOST(valu_division_rows),
     };
     const struct valu_row *row = NULL;
     for (size_t i = 0; !row && i < COUNT_OF(lists); i++)
@@ -162,7 +162,7 @@ bool HOST(valu_bind)(struct op *op, const struct target *target)
     const struct valu_row *row =
         find_row(op->peephole == PEEPHOLE_DEAD_CARRY ? without_carry(opcode) : opcode);
 
-    op->alu = (struct alu_operands){.gfx = target->gfx, .swapped = row && row->swapped};
+    op->alu = (struct alu_operands){.chip = target->chip, .swapped = row && row->swapped};
     if (!row && opcode_info(opcode)->format == FORMAT_VOPC)
         row = find_compare(op);
     op->alu.on_lane = lane_meaning_of(opcode);

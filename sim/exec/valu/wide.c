@@ -1,4 +1,5 @@
 /* The common instructions on 64 bits. The others are in lane/. */
+#include "sim/exec/valu/float_bits.h"
 #include "sim/exec/valu/stamp.h"
 
 INLINE void v_add_f64(struct valu *v)
@@ -29,6 +30,84 @@ INLINE void v_sqrt_f64(struct valu *v)
 INLINE void v_rsq_f64(struct valu *v)
 {
     v->d = value_from_f64(vf64_div(vf64_splat(1), vf64_sqrt(value_f64(v->s0))));
+}
+
+INLINE void v_frexp_mant_f64(struct valu *v)
+{
+    v->d = split_f64(v->s0).mantissa;
+}
+
+INLINE void v_frexp_exp_i32_f64(struct valu *v)
+{
+    v->d.i = split_f64(v->s0).exponent;
+}
+
+INLINE struct vf64 power_of_two(vi32 exponent)
+{
+    return vf64_from_bits((struct vu64){.high = (vu32)(exponent + F64_FORMAT.bias) << F64_FORMAT.shift});
+}
+
+/* In two multiplications, of which only the second can be inexact. */
+INLINE void v_ldexp_f64(struct valu *v)
+{
+    enum { REACH = 1200 }; /* any more gives the same result */
+    const struct f64_parts x = split_f64(flush_input(v, F64_FORMAT, v->s0));
+    const vi32 total = vi32_clamp(x.exponent + vi32_clamp(v->s1.i, -2 * REACH, 2 * REACH), -REACH, REACH);
+    const struct vf64 halfway = vf64_mul(value_f64(x.mantissa), power_of_two(total >> 1));
+
+    v->d = flush_result(v, F64_FORMAT, value_from_f64(vf64_mul(halfway, power_of_two(total - (total >> 1)))));
+}
+
+/* A NaN loses to the other source, unless it is signalling and MODE has IEEE. */
+INLINE void choose_f64(struct valu *v, bool want_lower)
+{
+    const struct value a = flush_input(v, F64_FORMAT, v->s0), b = flush_input(v, F64_FORMAT, v->s1);
+    const struct vf64 left = value_f64(a), right = value_f64(b);
+    const vmask a_is_lower = VF64_COMPARE(left, <, right) | (VF64_COMPARE(left, ==, right) & ((vi32)a.high < 0));
+    const vmask a_is_nan = f64_is_nan(a), b_is_nan = f64_is_nan(b);
+    const uint32_t quiet = F64_QUIET >> 32;
+    const vmask ieee = vi32_splat(v->mode & MODE_IEEE ? -1 : 0);
+    const vmask a_signals = ieee & a_is_nan & ((a.high & quiet) == 0);
+    const vmask b_signals = ieee & b_is_nan & ((b.high & quiet) == 0);
+    const vmask takes_a = a_signals | (~b_signals & ~a_is_nan & (b_is_nan | (want_lower ? a_is_lower : ~a_is_lower)));
+
+    v->d = flush_result(v, F64_FORMAT, f64_quiet_if(a_signals | b_signals, value_select(takes_a, a, b)));
+}
+
+INLINE void v_min_f64(struct valu *v)
+{
+    choose_f64(v, true);
+}
+
+INLINE void v_max_f64(struct valu *v)
+{
+    choose_f64(v, false);
+}
+
+INLINE void round_f64(struct valu *v, enum rounding rounding)
+{
+    const struct value x = flush_input(v, F64_FORMAT, v->s0);
+    v->d = f64_quiet_if(f64_is_nan(x), value_from_f64(vf64_round(value_f64(x), rounding)));
+}
+
+INLINE void v_trunc_f64(struct valu *v)
+{
+    round_f64(v, ROUND_TO_ZERO);
+}
+
+INLINE void v_ceil_f64(struct valu *v)
+{
+    round_f64(v, ROUND_UP);
+}
+
+INLINE void v_floor_f64(struct valu *v)
+{
+    round_f64(v, ROUND_DOWN);
+}
+
+INLINE void v_rndne_f64(struct valu *v)
+{
+    round_f64(v, ROUND_NEAREST_EVEN);
 }
 
 INLINE void v_lshlrev_b64(struct valu *v)
@@ -89,35 +168,6 @@ INLINE void v_mad_i64_i32(struct valu *v)
         v->d.i = vi32_select(overflow, ~v->mask, v->d.i);
         v->d.high = (vu32)vi32_select(overflow, v->mask ^ INT32_MAX, sum);
     }
-}
-
-/* v_add_co_u32 and the v_addc_co_u32 after it, without the last carry. */
-INLINE void add_pair(struct valu *v)
-{
-    v->d.u = v->s0.u + v->s1.u;
-    v->d.high = v->s0.high + v->s1.high - (vu32)(v->d.u < v->s0.u);
-}
-
-enum { TYPES_add_pair = DST_FIELDS(B64, _, _) | SRC_FIELDS(B64, B64, _, _, _) };
-/* A scalar base plus an offset, with the base's high half in a VGPR, or the offset's a constant. */
-enum { MOVED_BASE_FORM = 1 | 1 << HIGH_DIFFERS, SHORT_OFFSET_FORM = 1 | 2 << HIGH_DIFFERS };
-PLAIN1(add_pair, NEED_NOTHING)
-IN_PLACE(add_pair, NEED_NOTHING, MOVED_BASE_FORM)
-IN_PLACE(add_pair, NEED_NOTHING, SHORT_OFFSET_FORM)
-
-op_handler *HOST(valu_add_pair_handler)(const struct alu_operands *alu)
-{
-    uint32_t form = 0;
-
-    for (uint32_t n = 0; n < 2; n++) {
-        form |= (uint32_t)!alu->low[n].row_keep << n;
-        form |= (uint32_t)(!alu->low[n].row_keep != !alu->high[n].row_keep) << (n + HIGH_DIFFERS);
-    }
-    return form == 0                   ? add_pair_0
-           : form == 1                 ? add_pair_1
-           : form == MOVED_BASE_FORM   ? add_pair_MOVED_BASE_FORM
-           : form == SHORT_OFFSET_FORM ? add_pair_SHORT_OFFSET_FORM
-                                       : add_pair_DIRECT_FORM;
 }
 
 #define ROW VALU_STAMP

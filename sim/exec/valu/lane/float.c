@@ -19,77 +19,10 @@ static double signed_floor(double x)
     return copysign(floor(x), x);
 }
 
-static void v_trunc_f64(struct lane *l)
-{
-    set_result(l, trunc(l->s0.f));
-}
-
-static void v_ceil_f64(struct lane *l)
-{
-    set_result(l, -signed_floor(-l->s0.f));
-}
-
-static void v_floor_f64(struct lane *l)
-{
-    set_result(l, signed_floor(l->s0.f));
-}
-
-static void v_rndne_f64(struct lane *l)
-{
-    set_result(l, roundeven(l->s0.f));
-}
-
 static void v_fract_f64(struct lane *l)
 {
     double fraction = l->s0.f - signed_floor(l->s0.f);
     set_result(l, fraction == 1 ? 0x1.fffffffffffffp-1 : fraction);
-}
-
-static void v_ldexp_f64(struct lane *l)
-{
-    set_result(l, ldexp(l->s0.f, (int)l->s1.i));
-}
-
-static void v_frexp_mant_f64(struct lane *l)
-{
-    int exponent;
-    l->d.f = isfinite(l->s0.f) ? frexp(l->s0.f, &exponent) : l->s0.f;
-}
-
-static void v_frexp_exp_i32_f64(struct lane *l)
-{
-    int exponent = 0;
-    if (isfinite(l->s0.f))
-        frexp(l->s0.f, &exponent);
-    l->d.i = exponent;
-}
-
-static bool is_signalling(const struct lane *l, double x)
-{
-    return l->frame->mode & MODE_IEEE && isnan(x) && !(f64_bits(x) & F64_QUIET);
-}
-
-static void choose_f64(struct lane *l, bool want_lower)
-{
-    double a = l->s0.f, b = l->s1.f;
-    bool a_is_lower = a < b || (a == b && signbit(a));
-
-    if (is_signalling(l, a) || is_signalling(l, b))
-        l->d.f = f64_quiet(is_signalling(l, a) ? a : b);
-    else if (isnan(a) || isnan(b))
-        l->d.f = isnan(a) ? b : a;
-    else
-        l->d.f = a_is_lower == want_lower ? a : b;
-}
-
-static void v_min_f64(struct lane *l)
-{
-    choose_f64(l, true);
-}
-
-static void v_max_f64(struct lane *l)
-{
-    choose_f64(l, false);
 }
 
 static double limit_infinity(double x, double limit)
@@ -134,16 +67,6 @@ static void v_mullit_f32(struct lane *l)
         set_result(l, l->s0.f == 0 || l->s1.f == 0 ? 0 : l->s0.f * l->s1.f);
 }
 
-static void convert_float(struct lane *l)
-{
-    set_result(l, l->s0.f);
-}
-
-static void convert_integer(struct lane *l)
-{
-    l->d.f = (double)l->s0.i;
-}
-
 static void v_cvt_off_f32_i4(struct lane *l)
 {
     l->d.f = (double)sign_extend(l->s0.u, 4) / 16;
@@ -153,11 +76,6 @@ static void v_cvt_off_f32_i4(struct lane *l)
 static int64_t to_integer(double x, double low, double high)
 {
     return isnan(x) ? 0 : (int64_t)CLAMP(x, low, high);
-}
-
-static void v_cvt_i32_f64(struct lane *l)
-{
-    l->d.i = to_integer(l->s0.f, INT32_MIN, INT32_MAX);
 }
 
 static void v_cvt_u32_f64(struct lane *l)
@@ -176,19 +94,10 @@ static void v_cvt_u16_f16(struct lane *l)
 }
 
 /* Here a NaN counts as the infinity of its sign (CLRX, GcnInstrsVop1). */
-static int64_t floor_to_integer(double x)
-{
-    return to_integer(isnan(x) ? copysign(INFINITY, x) : floor(x), INT32_MIN, INT32_MAX);
-}
-
-static void v_cvt_flr_i32_f32(struct lane *l)
-{
-    l->d.i = floor_to_integer(l->s0.f);
-}
-
 static void v_cvt_rpi_i32_f32(struct lane *l)
 {
-    l->d.i = floor_to_integer(l->s0.f + 0.5);
+    const double x = l->s0.f;
+    l->d.i = to_integer(isnan(x) ? copysign(INFINITY, x) : floor(x + 0.5), INT32_MIN, INT32_MAX);
 }
 
 static void v_cvt_pk_u8_f32(struct lane *l)
@@ -224,16 +133,8 @@ static void v_cvt_norm_i16_f16(struct lane *l)
 }
 
 static lane_meaning *const meanings[] = {
-    [OP_v_trunc_f64] = v_trunc_f64,
-    [OP_v_ceil_f64] = v_ceil_f64,
-    [OP_v_floor_f64] = v_floor_f64,
-    [OP_v_rndne_f64] = v_rndne_f64,
     [OP_v_fract_f64] = v_fract_f64,
-    [OP_v_ldexp_f64] = v_ldexp_f64,
-    [OP_v_frexp_mant_f64] = v_frexp_mant_f64,
-    [OP_v_frexp_exp_i32_f64] = v_frexp_exp_i32_f64,
-    [OP_v_min_f64] = v_min_f64,
-    [OP_v_max_f64] = v_max_f64,
+    [OP_v_trig_preop_f64] = lane_trig_preop_f64,
     [OP_v_rcp_clamp_f64] = v_rcp_clamp_f64,
     [OP_v_rsq_clamp_f64] = v_rsq_clamp_f64,
     [OP_v_fma_f16] = v_fma_f16,
@@ -241,16 +142,10 @@ static lane_meaning *const meanings[] = {
     [OP_v_pk_fma_f16] = v_fma_f16,
     [OP_v_dot2_f32_f16] = v_dot2_f32_f16,
     [OP_v_mullit_f32] = v_mullit_f32,
-    [OP_v_cvt_f32_f64] = convert_float,
-    [OP_v_cvt_f64_f32] = convert_float,
-    [OP_v_cvt_f64_i32] = convert_integer,
-    [OP_v_cvt_f64_u32] = convert_integer,
     [OP_v_cvt_off_f32_i4] = v_cvt_off_f32_i4,
-    [OP_v_cvt_i32_f64] = v_cvt_i32_f64,
     [OP_v_cvt_u32_f64] = v_cvt_u32_f64,
     [OP_v_cvt_i16_f16] = v_cvt_i16_f16,
     [OP_v_cvt_u16_f16] = v_cvt_u16_f16,
-    [OP_v_cvt_flr_i32_f32] = v_cvt_flr_i32_f32,
     [OP_v_cvt_rpi_i32_f32] = v_cvt_rpi_i32_f32,
     [OP_v_cvt_pk_u8_f32] = v_cvt_pk_u8_f32,
     [OP_v_cvt_pkaccum_u8_f32] = v_cvt_pk_u8_f32,

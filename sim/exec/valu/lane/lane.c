@@ -80,8 +80,6 @@ static uint64_t result_bits(const struct valu_frame *frame, struct lane_value d)
 lane_meaning *lane_meaning_of(enum opcode opcode)
 {
     lane_meaning *meaning = lane_float_meaning(opcode);
-    if (!meaning)
-        meaning = lane_division_meaning(opcode);
     return meaning ? meaning : lane_integer_meaning(opcode);
 }
 
@@ -96,13 +94,11 @@ enum alu_need lane_need(enum opcode opcode)
 
 void lane_run(lane_meaning *meaning, struct valu_frame *frame)
 {
-    frame->mask_out = 0;
     foreach_bit (number, frame->lanes) {
         struct lane lane = {
             .s0 = read_value(frame, 0, number),
             .s1 = read_value(frame, 1, number),
             .s2 = read_value(frame, 2, number),
-            .mask = get_bit(frame->mask_in, number),
             .frame = frame,
         };
         meaning(&lane);
@@ -112,6 +108,5 @@ void lane_run(lane_meaning *meaning, struct valu_frame *frame)
         frame->dst[1][number] = (uint32_t)(bits >> 32);
         frame->dst[2][number] = (uint32_t)lane.d.upper;
         frame->dst[3][number] = (uint32_t)(lane.d.upper >> 32);
-        frame->mask_out |= (uint64_t)lane.mask << number;
     }
 }

@@ -17,7 +17,7 @@ struct valu_frame {
     uint64_t lanes;
     uint64_t mask_in, mask_out;
     uint32_t mode;
-    enum gfx_level gfx;
+    enum chip_id chip;
     bool clamp;
 };
 
@@ -34,17 +34,17 @@ struct lane_value {
 
 struct lane {
     struct lane_value s0, s1, s2, d;
-    bool mask; /* this lane's bit of the mask that the instruction reads or writes */
     const struct valu_frame *frame;
 };
 
 typedef void lane_meaning(struct lane *lane);
 
-/* NULL for an instruction that is not defined here. The other three are its parts. */
+/* NULL for an instruction that is not defined here. The other two are its parts. */
 lane_meaning *lane_meaning_of(enum opcode opcode);
 lane_meaning *lane_float_meaning(enum opcode opcode);
-lane_meaning *lane_division_meaning(enum opcode opcode);
 lane_meaning *lane_integer_meaning(enum opcode opcode);
+
+lane_meaning lane_trig_preop_f64;
 
 /* What the host's controls must be for lane_run. */
 enum alu_need lane_need(enum opcode opcode);
