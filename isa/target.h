@@ -101,10 +101,10 @@ static inline bool target_has(const struct target *target, enum quirk quirk)
     return chip_has(target->chip, quirk);
 }
 
-/* The most LDS that one workgroup can have: gfx6 gives it only half of the CU's. */
+/* The most LDS that one workgroup can have. */
 static inline uint32_t target_lds_limit(const struct target *target)
 {
-    return target->gfx == GFX6 ? MAX_LDS_BYTES / 2 : MAX_LDS_BYTES;
+    return target_has(target, QUIRK_HALF_LDS_PER_GROUP) ? MAX_LDS_BYTES / 2 : MAX_LDS_BYTES;
 }
 
 #endif

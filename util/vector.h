@@ -138,7 +138,8 @@ INLINE void vu32_copy_masked(void *to, const void *from, vmask mask)
     const __mmask16 bits = (__mmask16)vmask_bits(mask);
     _mm512_mask_storeu_epi32(to, bits, _mm512_maskz_loadu_epi32(bits, from));
 #elif defined(VECTOR_AVX2)
-    _mm256_maskstore_epi32(to, (host_integers)mask, _mm256_maskload_epi32(from, (host_integers)mask));
+    _mm256_maskstore_epi32(to, (host_integers)mask,
+                           _mm256_maskload_epi32(from, (host_integers)mask));
 #else
     for (int i = 0; i < VECTOR_LANES; i++)
         if (mask[i])

@@ -62,7 +62,8 @@ typedef uint64_t whole_vu64 __attribute__((vector_size(8 * VECTOR_LANES)));
 INLINE struct vu64 vf64_bits_from_f32(vf32 x)
 {
     const whole_vu64 bits = (whole_vu64) __builtin_convertvector(x, whole_vf64);
-    return (struct vu64){__builtin_convertvector(bits, vu32), __builtin_convertvector(bits >> 32, vu32)};
+    return (struct vu64){__builtin_convertvector(bits, vu32),
+                         __builtin_convertvector(bits >> 32, vu32)};
 }
 
 INLINE vf32 vf32_from_f64_bits(struct vu64 bits)

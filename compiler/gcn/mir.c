@@ -205,7 +205,7 @@ struct operand mir_copy_to_bank(struct mir_builder *b, enum bank bank, struct op
 
 struct mir_inst *mir_vector_add(struct mir_builder *b, struct operand x, struct operand y)
 {
-    enum opcode op = b->mir->target->gfx >= GFX9 ? OP_v_add_u32 : OP_v_add_co_u32;
+    enum opcode op = opcode_exists(OP_v_add_u32, b->mir->target) ? OP_v_add_u32 : OP_v_add_co_u32;
     return mir_op_to(b, op, NO_OPERAND, x, y);
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "compiler/passes/rewrite.h"
+#include "isa/opcode.h"
 
 enum { FRACTION_BITS = 52, EXPONENT_BITS = 11, EXPONENT_BIAS = 1023 };
 
@@ -114,8 +115,9 @@ static struct ir_inst *lower(struct ir_builder *b, struct ir_inst *inst, void *c
     case IR_FCEIL:
     case IR_FTRUNC:
     case IR_FROUND:
-        return compilation->options->target.gfx == GFX6 ? round64(b, inst->op, ir_src(inst, 0))
-                                                        : NULL;
+        return !opcode_exists(OP_v_floor_f64, &compilation->options->target)
+                   ? round64(b, inst->op, ir_src(inst, 0))
+                   : NULL;
     default:
         return NULL;
     }

@@ -4,6 +4,7 @@
 #include "compiler/ir/clone.h"
 #include "compiler/passes/divergence.h"
 #include "compiler/passes/rewrite.h"
+#include "isa/opcode.h"
 
 enum { MAX_SRCS = 4 };
 
@@ -71,7 +72,7 @@ static struct ir_inst *lower(struct ir_builder *b, struct ir_inst *inst, void *c
         return ir_src(ir_src(inst, 0), inst->index);
     if (inst->op == IR_SHUFFLE && !ir_src(inst, 1)->divergent)
         return ir_op2(b, IR_READ_LANE, ir_src(inst, 0), ir_src(inst, 1));
-    if (inst->op == IR_SHUFFLE && compilation->options->target.gfx < GFX8)
+    if (inst->op == IR_SHUFFLE && !opcode_exists(OP_ds_bpermute_b32, &compilation->options->target))
         return loop_over_lanes(b, inst);
     for (uint32_t i = 0; i < inst->src_count; i++) {
         if (is_divergent_descriptor(ir_src(inst, i)))

@@ -7,6 +7,7 @@
 #include "compiler/passes/divergence.h"
 #include "compiler/passes/drop_channels.h"
 #include "compiler/passes/rewrite.h"
+#include "isa/opcode.h"
 
 /* How far a load may move up, in instructions: its result takes registers all the way. */
 enum { VECTOR_REACH = 64, SCALAR_REACH = 256 };
@@ -29,7 +30,7 @@ struct accesses {
 struct merger {
     struct arena *arena;
     struct ir_shader *shader;
-    enum gfx_level gfx;
+    const struct target *target;
     bool progress;
 };
 
@@ -94,7 +95,10 @@ static uint32_t width_for(const struct merger *m, const struct ir_inst *inst, ui
         return dwords <= IR_MAX_COMPONENTS ? 1u << (highest_bit(2 * dwords - 1)) : 0;
     if (is_scalar_load(inst))
         return dwords <= IR_MAX_COMPONENTS && is_power_of_two(dwords) ? dwords : 0;
-    return dwords <= MAX_VECTOR_DWORDS && (dwords != 3 || m->gfx > GFX6) ? dwords : 0;
+    return dwords <= MAX_VECTOR_DWORDS &&
+                   (dwords != 3 || opcode_exists(OP_buffer_load_dwordx3, m->target))
+               ? dwords
+               : 0;
 }
 
 /* If the first offset is just below zero, one range check would refuse both. */
@@ -256,7 +260,7 @@ static void merge_block(struct merger *m, struct ir_block *block)
 bool pass_merge_memory(struct compilation *compilation)
 {
     struct ir_shader *shader = compilation->shader;
-    struct merger merger = {compilation->scratch, shader, compilation->options->target.gfx};
+    struct merger merger = {compilation->scratch, shader, &compilation->options->target};
     ir_find_divergence(shader);
     merge_block(&merger, ir_entry_block(shader));
     return ir_drop_channels(shader) || merger.progress;

@@ -362,7 +362,7 @@ static struct ir_inst *texel_buffer_size(struct reader *r, const struct access *
     struct ir_inst *descriptor =
         spirv_descriptor(b, access->handle.scalars[0], BUFFER_DESCRIPTOR_DWORDS);
     struct ir_inst *records = ir_extract(b, descriptor, SPIRV_NUM_RECORDS_DWORD);
-    if (r->compilation->options->target.gfx != GFX8)
+    if (!target_has(&r->compilation->options->target, QUIRK_NUM_RECORDS_IN_BYTES))
         return records;
     struct ir_inst *stride =
         ir_field(b, IR_UBFE, ir_extract(b, descriptor, 1), STRIDE_FIRST_BIT, STRIDE_BITS);

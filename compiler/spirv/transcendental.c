@@ -49,11 +49,10 @@ static struct ir_inst *power(struct ir_builder *b, struct ir_inst *x, struct ir_
     return y == number(b, 2) ? square : ir_op2(b, IR_FMUL, square, y == number(b, 3) ? x : square);
 }
 
-/* Before gfx9, v_sin and v_cos only take 256 turns either way. */
 static struct ir_inst *circular(struct reader *r, enum ir_op op, struct ir_inst *radians)
 {
     struct ir_inst *turns = ir_op_float(r->b, IR_FMUL, radians, 0.5 / M_PI);
-    if (r->compilation->options->target.gfx < GFX9)
+    if (target_has(&r->compilation->options->target, QUIRK_TRIG_REDUCED_RANGE))
         turns = ir_op1(r->b, IR_FFRACT, turns);
     return ir_op1(r->b, op, turns);
 }

@@ -23,9 +23,11 @@ static enum form form_of(const struct decoder *decoder, enum format encoding)
     if (encoding == FORMAT_VOP3)
         return opcode_format(op, decoder->target) == FORMAT_VOP3 ? FORM_NATIVE : FORM_VOP3;
     bool is_short = encoding >= FORMAT_VOP1 && encoding <= FORMAT_VOPC;
-    if (is_short && decoder->target->gfx >= GFX8 && decoder->fields[FIELD_SRC0] == SOURCE_SDWA)
+    if (is_short && target_has(decoder->target, FEATURE_DPP) &&
+        decoder->fields[FIELD_SRC0] == SOURCE_SDWA)
         return FORM_SDWA;
-    if (is_short && decoder->target->gfx >= GFX8 && decoder->fields[FIELD_SRC0] == SOURCE_DPP)
+    if (is_short && target_has(decoder->target, FEATURE_DPP) &&
+        decoder->fields[FIELD_SRC0] == SOURCE_DPP)
         return FORM_DPP;
     return FORM_NATIVE;
 }

@@ -153,7 +153,7 @@ static bool check_output_modifiers(const struct check *check)
     const struct opcode_info *info = check->info;
     bool is_float = type_is_float(info->dst);
     bool clamps = is_float || (inst->form == FORM_SDWA && info->src[0]) ||
-                  (info->flags & OPCODE_CLAMP && check->target->gfx >= GFX8);
+                  (info->flags & OPCODE_CLAMP && target_has(check->target, FEATURE_INTEGER_CLAMP));
     bool scales = is_float || (info->flags & OPCODE_OMOD && inst->form != FORM_SDWA);
     if (info->flags & OPCODE_INTERP && info->dst == TYPE_F16)
         scales = false;

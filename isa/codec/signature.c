@@ -141,7 +141,7 @@ static void ds_slots(const struct inst *inst, struct slot *slots)
 uint32_t inst_data_dwords(const struct target *target, const struct inst *inst)
 {
     const struct opcode_info *info = opcode_info(inst->opcode);
-    bool packs_d16 = target->gfx == GFX9;
+    bool packs_d16 = target_has(target, FEATURE_PACKED_D16);
     if (info->format == FORMAT_MIMG) {
         uint32_t count = info->access & ACCESS_GATHER ? 4 : MAX(count_bits(inst->memory.dmask), 1);
         return inst->memory.d16 && packs_d16 ? (count + 1) / 2 : count;
@@ -261,7 +261,7 @@ static bool can_be_extended(const struct target *target, enum opcode op)
     const struct opcode_info *info = opcode_info(op);
     bool is_short = info->format >= FORMAT_VOP1 && info->format <= FORMAT_VOPC;
     bool is_wide = type_dwords(info->dst) > 1 || type_dwords(info->src[0]) > 1;
-    return target->gfx >= GFX8 && is_short && !is_wide && op != OP_v_clrexcp &&
+    return target_has(target, FEATURE_DPP) && is_short && !is_wide && op != OP_v_clrexcp &&
            !(info->flags & (OPCODE_ONE_FORM | OPCODE_READS_M0));
 }
 

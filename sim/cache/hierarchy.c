@@ -232,7 +232,7 @@ static struct visit visit_for(struct hierarchy *hierarchy, struct trip *trip, bo
 static void apply_policy(struct visit *visit, struct cache_policy policy)
 {
     const struct target *target = visit->hierarchy->target;
-    bool has_mtype = target->gfx < GFX9;
+    bool has_mtype = target_has(target, FEATURE_MTYPE);
     bool uncached = has_mtype && policy.mtype == MTYPE_UNCACHED;
 
     visit->is_volatile = has_mtype ? get_bit(target->volatile_mtypes, policy.mtype) : !policy.nv;

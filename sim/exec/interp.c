@@ -1,6 +1,6 @@
 /* v_interp: reads a pixel's attributes from LDS and weighs them by its barycentrics. */
 #include "isa/fields.h"
-#include "sim/exec/valu/valu.h"
+#include "sim/exec/valu/modifiers.h"
 #include "sim/graphics/parameters.h"
 #include "sim/graphics/pixel_rows.h"
 
@@ -111,8 +111,7 @@ static vf32 modify_result(const struct wave *wave, const struct inst *inst, vf32
 {
     const float factor = omod_factor(inst, wave->mode, MODE_DENORM_OUT_F32);
 
-    value = factor != 0 ? scale_f32(value, factor) : value;
-    return inst->valu.clamp ? clamp_f32(value, wave->mode) : value;
+    return finish_f32(value, factor, inst->valu.clamp, wave->mode);
 }
 
 static vf32 as_float(const struct inst *inst, vu32 dword, bool is_half)

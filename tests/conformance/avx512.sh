@@ -16,7 +16,7 @@ build=$PWD/build-avx512
 cmake -S . -B "$build" -G Ninja --log-level=WARNING -DGCNSIM_TESTS=ON \
     -DGCNSIM_HOST_PATHS='avx2;avx512' >/dev/null
 cmake --build "$build" --target gcnsim {sim,semantics,graphics}_tests
-suites=${SUITES-$(echo sim.{host_path,shortcut,block,chain} graphics.{sample,pixel,output})}
+suites=${SUITES-$(echo sim.{host_path,mover,block,chain} graphics.{sample,pixel,output})}
 read -ra scenes <<<"${SCENES-shaders/julia.frag shaders/knot.amber shaders/shadows.amber}"
 kernels=("$root"/boot/vmlinuz-*)
 work=$(mktemp -d)

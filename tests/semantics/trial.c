@@ -47,7 +47,7 @@ uint32_t trial_pick(struct trial *trial, uint32_t count)
     return random_below(&trial->chip->random, count);
 }
 
-/* The fast engine has shortcuts for lanes that are consecutive, evenly spaced or all alike. */
+/* The mover has special cases for lanes that are consecutive, evenly spaced or all alike. */
 static void choose_slots(struct trial *trial)
 {
     uint32_t pattern = trial_pick(trial, trial->effect == LOADS ? 6 : 5);

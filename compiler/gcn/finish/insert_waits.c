@@ -116,7 +116,7 @@ static void issue(struct waiter *w, struct mir_inst *inst)
         mark_busy(w, COUNTER_EXP, EXEC_OPERAND);
     } else if (format_is_vmem(format) && (inst->hw.dst.kind || inst->hw.src[1].kind)) {
         issue_in_order(w, COUNTER_VM, inst->hw.dst);
-        if (w->mir->target->gfx == GFX6) /* reads a store's data late */
+        if (target_has(w->mir->target, QUIRK_STORE_READS_DATA_LATE))
             mark_busy(w, COUNTER_EXP, inst->hw.src[1]);
     }
 }

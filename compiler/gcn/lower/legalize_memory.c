@@ -31,14 +31,14 @@ static void lower_fence(const struct compilation *compilation, struct mir_inst *
     fence->flags = 0;
 }
 
-/* gfx6's L1 corrupts stores of less than a dword (Mesa, ac_shader_util.c). */
 static bool must_bypass_l1(const struct mir *mir, const struct mir_inst *inst)
 {
     if (!format_is_vmem(mir_format(inst)) || !mir_has(inst, OPCODE_LOAD | OPCODE_STORE))
         return false;
     bool narrow_store = mir_format(inst) == FORMAT_MUBUF && mir_has(inst, OPCODE_STORE) &&
                         opcode_info(inst->hw.opcode)->bytes < 4;
-    return inst->flags & MIR_COHERENT || (narrow_store && mir->target->gfx == GFX6);
+    return inst->flags & MIR_COHERENT ||
+           (narrow_store && target_has(mir->target, QUIRK_L1_CORRUPTS_NARROW_STORES));
 }
 
 static bool legalize(const struct compilation *compilation, struct mir_inst *inst)

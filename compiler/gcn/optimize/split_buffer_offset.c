@@ -41,7 +41,7 @@ static bool soffset_is_usable(const struct compilation *compilation, const struc
         return false;
     if (target_has(target, QUIRK_SOFFSET_CLAMP))
         return bug_injected(compilation, BUG_SOFFSET_CLAMP);
-    return target->gfx == GFX8;
+    return target_has(target, QUIRK_SOFFSET_IN_RANGE_CHECK);
 }
 
 static struct operand add_constant(struct mir_builder *b, struct operand base, uint32_t constant)

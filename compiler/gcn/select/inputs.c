@@ -93,7 +93,7 @@ static struct wants find_wants(struct selector *s)
         else if (memory && inst->memory.space == IR_SPACE_TABLE)
             want_table_load(s, &wants, inst);
         else if (memory && inst->memory.space == IR_SPACE_SHARED)
-            wants.m0 = s->mir->target->gfx < GFX9;
+            wants.m0 = target_has(s->mir->target, QUIRK_M0_LIMITS_LDS);
         else if (inst->op == IR_INTERPOLATE || inst->op == IR_FLAT_INPUT)
             wants.m0 = true;
     }

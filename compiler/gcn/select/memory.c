@@ -138,8 +138,8 @@ static struct operand scalar_load(struct selector *s, const struct ir_inst *inst
     };
     const struct ir_inst *rest = ir_src(inst, 1);
     uint32_t constant = peel_constant(s, &rest, false, INT32_MAX) + 4 * first;
-    /* Only gfx9 adds an immediate to a register. */
-    if (constant % 4 == 0 && offset_fits(hw.opcode, constant, gfx) && (!rest || gfx >= GFX9)) {
+    if (constant % 4 == 0 && offset_fits(hw.opcode, constant, gfx) &&
+        (!rest || target_has(s->mir->target, FEATURE_SMEM_OFFSET_SUM))) {
         hw.memory.offset = constant;
         hw.memory.has_offset = constant || !rest;
         hw.src[1] = rest ? select_tuple(s, BANK_SGPR, rest) : NO_OPERAND;
@@ -169,14 +169,15 @@ static struct operand select_scalar_load(struct selector *s, const struct ir_ins
 static struct operand select_lds(struct selector *s, const struct ir_inst *inst,
                                  struct access access)
 {
-    enum gfx_level gfx = s->mir->target->gfx;
+    const struct target *target = s->mir->target;
     /* Two halves need less alignment than the whole, but have only 8 bits for their offsets. */
     bool pair = access.kind != OPCODE_ATOMIC && access.bytes > 4 &&
-                (inst->memory.align < access.bytes || (access.bytes == 16 && gfx == GFX6));
+                (inst->memory.align < access.bytes ||
+                 (access.bytes == 16 && !opcode_exists(OP_ds_read_b128, target)));
     uint32_t dwords = (uint32_t)divide_up(access.bytes, 4), half = access.bytes / 2;
     const struct ir_inst *rest = ir_src(inst, 1);
-    uint32_t offset =
-        peel_constant(s, &rest, gfx > GFX6, pair ? half * (UINT8_MAX - 1) : UINT16_MAX);
+    uint32_t offset = peel_constant(s, &rest, !target_has(target, QUIRK_DS_NEGATIVE_BASE),
+                                    pair ? half * (UINT8_MAX - 1) : UINT16_MAX);
     if (pair && offset % half) {
         rest = ir_src(inst, 1);
         offset = 0;
@@ -255,11 +256,11 @@ static struct inst global_access(struct selector *s, const struct ir_inst *inst,
         address = select_add64(s, address, select_gather(s, BANK_SGPR, wide, 2), false);
     }
     hw.src[ADDRESS] = address;
-    if (gfx <= GFX7) {
+    if (target_has(s->mir->target, FEATURE_ADDR64)) {
         hw.src[RESOURCE] = unbounded_descriptor(s, mir_inline64(s->mir, 0));
         hw.src[SOFFSET] = mir_u32(s->mir, 0);
         hw.memory.addr64 = true;
-    } else if (gfx == GFX9 && is_sgpr(address)) {
+    } else if (opcode_info(hw.opcode)->format == FORMAT_GLOBAL && is_sgpr(address)) {
         hw.src[ADDRESS] = mir_u32(s->mir, 0);
         hw.src[RESOURCE] = address;
     }

@@ -26,7 +26,7 @@ struct reducer {
 
 static bool has_dpp(const struct selector *s)
 {
-    return s->mir->target->gfx >= GFX8;
+    return target_has(s->mir->target, FEATURE_DPP);
 }
 
 static void set_dpp(struct mir_inst *inst, uint32_t control, uint32_t rows)

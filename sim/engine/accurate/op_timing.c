@@ -62,8 +62,9 @@ static uint32_t turns_of(const struct target *target, const struct inst *inst)
     if (inst->opcode == OP_s_nop)
         return wait_states_supplied(inst);
     if (inst->opcode == OP_s_sleep)
-        return 1 + get_bits((uint32_t)inst->simm, target->gfx >= GFX8 ? 6 : 2, 0) * SLEEP_CYCLES /
-                       ISSUE_CYCLES;
+        return 1 +
+               get_bits((uint32_t)inst->simm, target_has(target, FEATURE_LONG_SLEEP) ? 6 : 2, 0) *
+                   SLEEP_CYCLES / ISSUE_CYCLES;
     if (cost == COST_FMA32 && target_has(target, FEATURE_FAST_FMA))
         return 1;
     if (cost == COST_MUL32 && target_has(target, FEATURE_FAST_INT_MUL))
@@ -188,7 +189,7 @@ static void prepare(struct step *step, const struct code *code)
     step->opens_window = step->summary.hazard_reach == CFG_REACHABLE &&
                          (format_is_valu(format) || format_is_salu(format));
     step->is_late = step->summary.result_at_risk && code->rules & RULE_ALLOCATED;
-    if (code->target.gfx < GFX8)
+    if (target_has(&code->target, QUIRK_FETCH_BLOCKS))
         add_block_penalties(step);
     add_conditions(step);
     add_waits(step, code->target.gfx);

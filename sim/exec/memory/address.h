@@ -80,7 +80,8 @@ INLINE void addresses_expand(struct addresses addresses, uint32_t mask, struct a
         const vu32 high = addresses.high ? row_load(addresses.high, first) : vu32_splat(0);
         const vu32 sum = offset + (uint32_t)addresses.base;
         row_store(rows->low, first, sum & mask);
-        row_store(rows->high, first, high + (uint32_t)(addresses.base >> 32) - (vu32)(sum < offset));
+        row_store(rows->high, first,
+                  high + (uint32_t)(addresses.base >> 32) - (vu32)(sum < offset));
     }
 }
 

@@ -138,7 +138,8 @@ INLINE void perform_dwords(const struct access *access, enum atomic_op op, uint8
                            const uint32_t *offsets, uint32_t bias)
 {
     /* Copies that no store can be thought to change, for the compiler to keep in registers. */
-    const struct access lds = {.path = PATH_LDS, .data = access->data, .operands = {access->operands[0]}};
+    const struct access lds = {
+        .path = PATH_LDS, .data = access->data, .operands = {access->operands[0]}};
     const struct access global = {.data = access->data, .operands = {access->operands[0]}};
 
     if (access->path == PATH_LDS && access->lanes == UINT64_MAX) {
@@ -147,12 +148,14 @@ INLINE void perform_dwords(const struct access *access, enum atomic_op op, uint8
             perform(&lds, op, 32, lane, base + (uint32_t)(offsets[lane] + bias));
     } else {
         foreach_lane (lane, access->lanes)
-            perform(access->path == PATH_LDS ? &lds : &global, op, 32, lane, base + (uint32_t)(offsets[lane] + bias));
+            perform(access->path == PATH_LDS ? &lds : &global, op, 32, lane,
+                    base + (uint32_t)(offsets[lane] + bias));
     }
 }
 
 /* The commonest get loops of their own. */
-void atomic_perform_lanes(const struct access *access, uint8_t *base, const uint32_t *offsets, uint32_t bias)
+void atomic_perform_lanes(const struct access *access, uint8_t *base, const uint32_t *offsets,
+                          uint32_t bias)
 {
     /* clang-format off */
     switch (access->bytes == 4 ? access->atomic : ATOMIC_NONE) {
@@ -169,7 +172,8 @@ void atomic_perform_lanes(const struct access *access, uint8_t *base, const uint
     }
 }
 
-void atomic_move_lanes(const struct access *access, uint8_t *base, const uint32_t *offsets, uint32_t bias)
+void atomic_move_lanes(const struct access *access, uint8_t *base, const uint32_t *offsets,
+                       uint32_t bias)
 {
     foreach_lane (lane, access->lanes) {
         uint8_t *bytes = base + (uint32_t)(offsets[lane] + bias);

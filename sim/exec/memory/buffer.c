@@ -20,7 +20,8 @@ INLINE uint32_t piece_bytes_of(const struct memory_op *memory, const struct buff
     if (memory->access.kind == ACCESS_ATOMIC)
         return bytes;
     if (parts->descriptor.swizzle)
-        return swizzled_piece_bytes(parts->voffset, parts->immediate, parts->alignment_mask, bytes, lanes);
+        return swizzled_piece_bytes(parts->voffset, parts->immediate, parts->alignment_mask, bytes,
+                                    lanes);
     if (bytes > 4 && parts->check == RANGE_RECORD) /* which looks only at the first byte */
         in_range &= piece_addresses(memory, bytes - 4, 4, &rows).lanes;
     return in_range == lanes ? bytes : MIN(bytes, 4);
@@ -41,8 +42,9 @@ INLINE bool execute_untyped(struct wave *wave, const struct op *op, enum data_fo
     access->policy = buffer_policy(op, &parts);
     if (piece_bytes == access->bytes)
         wave->out_of_range += count_bits(access->lanes & ~whole.lanes);
-    if (piece_bytes == access->bytes ? !move_global(wave, op, access, whole)
-                                     : !HOST(memory_op_move_pieces)(&memory, piece_bytes, piece_addresses))
+    if (piece_bytes == access->bytes
+            ? !move_global(wave, op, access, whole)
+            : !HOST(memory_op_move_pieces)(&memory, piece_bytes, piece_addresses))
         return false;
     memory_op_end(&memory);
     buffer_write_tfe(wave, op);

@@ -85,9 +85,10 @@ INLINE struct buffer_parts buffer_parts_of(const struct memory_op *memory)
         .immediate = (uint32_t)fields->offset & part_mask,
         .base = buffer.address + soffset,
         .voffset_mask = part_mask,
-        .alignment_mask = is_atomic                                            ? -bytes
-                          : target_has(target, FEATURE_UNALIGNED_BUFFER_ACCESS) ? ~0u
-                                                                               : -CLAMP(bytes, 1, 4),
+        .alignment_mask = is_atomic ? -bytes
+                          : target_has(target, FEATURE_UNALIGNED_BUFFER_ACCESS)
+                              ? ~0u
+                              : -CLAMP(bytes, 1, 4),
         .voffset = fields->offen || fields->addr64 ? vaddr[fields->idxen] : zero_row(),
         .index = fields->idxen ? vaddr[0] : NULL,
         .high = fields->addr64 ? vaddr[1] : NULL,
@@ -104,7 +105,8 @@ struct buffer_layout {
 /* Stores each lane's place, and returns the lanes in range. The sum of voffset and the immediate
  * does not wrap, so a negative voffset is out of range. */
 INLINE uint64_t buffer_places(const struct buffer_parts *parts, struct buffer_layout layout,
-                              enum range_check check, uint32_t skip, uint32_t bytes, uint32_t *places)
+                              enum range_check check, uint32_t skip, uint32_t bytes,
+                              uint32_t *places)
 {
     const uint32_t stride = parts->descriptor.stride;
     uint64_t in_range = check == RANGE_UNCHECKED ? ALL_LANES : 0;
@@ -115,9 +117,11 @@ INLINE uint64_t buffer_places(const struct buffer_parts *parts, struct buffer_la
                            (layout.add_tid ? vu32_lane_numbers() + (uint32_t)first : vu32_splat(0));
         const vu32 voffset = row_load(parts->voffset, first) & parts->voffset_mask;
         const vu32 offset = voffset + (parts->immediate + skip);
-        const vu32 place = layout.is_swizzled ? swizzled_offset(layout.swizzle, stride, index, offset)
-                                              : index * stride + offset;
-        const vmask no_carry = offset >= voffset, has_record = index < parts->descriptor.num_records;
+        const vu32 place = layout.is_swizzled
+                               ? swizzled_offset(layout.swizzle, stride, index, offset)
+                               : index * stride + offset;
+        const vmask no_carry = offset >= voffset,
+                    has_record = index < parts->descriptor.num_records;
 
         row_store(places, first, place);
         if (check == RANGE_BYTES && parts->byte_limit >= bytes)
@@ -130,23 +134,28 @@ INLINE uint64_t buffer_places(const struct buffer_parts *parts, struct buffer_la
     return in_range;
 }
 
-/* The addresses of the `bytes` that lie `skip` bytes into each lane's data. Plain arrays and scratch
- * pass their layouts as constants, for the compiler to fold. */
+/* The addresses of the `bytes` that lie `skip` bytes into each lane's data. Plain arrays and
+ * scratch pass their layouts as constants, for the compiler to fold. */
 INLINE struct addresses buffer_addresses(const struct buffer_parts *parts, uint64_t lanes,
                                          uint32_t skip, uint32_t bytes, struct address_rows *rows)
 {
     const struct buffer_descriptor *buffer = &parts->descriptor;
-    const struct buffer_layout layout = {parts->index, buffer->add_tid, buffer->swizzle,
+    const struct buffer_layout layout = {parts->index,
+                                         buffer->add_tid,
+                                         buffer->swizzle,
                                          {buffer->index_stride, buffer->element_bytes}};
     const struct buffer_layout array = {0}, scratch = {NULL, true, true, SCRATCH_SWIZZLE};
     struct addresses addresses = {parts->base, rows->low, NULL, lanes};
 
     if (parts->high) {
-        buffer_places(&(struct buffer_parts){.voffset = parts->voffset, .voffset_mask = parts->voffset_mask},
-                      array, RANGE_UNCHECKED, 0, bytes, rows->low);
-        addresses = addresses_fold_high((struct addresses){parts->base + parts->immediate + skip, rows->low,
-                                parts->high, parts->check == RANGE_UNBOUND ? 0 : lanes});
-    } else if (!layout.index && !layout.add_tid && !layout.is_swizzled && parts->check == RANGE_BYTES) {
+        foreach_vector (first)
+            row_store(rows->low, first, row_load(parts->voffset, first) & parts->voffset_mask);
+        addresses.base += parts->immediate + skip;
+        addresses.high = parts->high;
+        addresses.lanes = parts->check == RANGE_UNBOUND ? 0 : lanes;
+        addresses = addresses_fold_high(addresses);
+    } else if (!layout.index && !layout.add_tid && !layout.is_swizzled &&
+               parts->check == RANGE_BYTES) {
         addresses.lanes &= buffer_places(parts, array, RANGE_BYTES, skip, bytes, rows->low);
     } else if (!layout.index && layout.add_tid && layout.is_swizzled &&
                layout.swizzle.index_stride == scratch.swizzle.index_stride &&

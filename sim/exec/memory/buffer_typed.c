@@ -19,7 +19,8 @@ static struct conversion conversion_of(const struct wave *wave, const struct ins
     struct conversion conversion = {.format = buffer.format,
                                     .components = info->bytes / 4,
                                     .d16 = info->access & ACCESS_D16,
-                                    .packed = info->access & ACCESS_D16 && target_has(wave_target(wave), FEATURE_PACKED_D16),
+                                    .packed = info->access & ACCESS_D16 &&
+                                              target_has(wave_target(wave), FEATURE_PACKED_D16),
                                     .high = info->access & ACCESS_HI};
 
     memcpy(conversion.select, buffer.select, sizeof buffer.select);
@@ -63,8 +64,7 @@ static void decode_channels(const struct memory_op *memory, struct element_forma
     struct texels dwords;
 
     HOST(converter_init)(&converter, format);
-    memcpy(dwords.rows, memory->staging,
-           divide_up(memory->access.bytes, 4) * sizeof *dwords.rows);
+    memcpy(dwords.rows, memory->staging, divide_up(memory->access.bytes, 4) * sizeof *dwords.rows);
     HOST(convert_decode)(&converter, ALL_CHANNELS, &dwords, channels);
     HOST(convert_divide)(&converter, ALL_CHANNELS, channels);
 }

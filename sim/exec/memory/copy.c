@@ -145,11 +145,13 @@ INLINE void store_array(uint8_t *restrict array, struct pieces pieces,
 INLINE bool is_array(struct host_lanes host, struct pieces pieces)
 {
     uint32_t start;
-    return !pieces.interleaved && offsets_step_by(host.offsets, ALL_LANES, pieces.count * pieces.bytes, &start);
+    return !pieces.interleaved &&
+           offsets_step_by(host.offsets, ALL_LANES, pieces.count * pieces.bytes, &start);
 }
 
 /* Lanes go in order, so the last one wins where stores collide. */
-INLINE void copy(struct host_lanes host, struct pieces pieces, uint32_t (*data)[WAVE_LANES], bool is_load)
+INLINE void copy(struct host_lanes host, struct pieces pieces, uint32_t (*data)[WAVE_LANES],
+                 bool is_load)
 {
     if (host.lanes == ALL_LANES && is_array(host, pieces)) {
         if (is_load)
@@ -193,7 +195,8 @@ void HOST(copy_store)(const struct host_lanes *host, uint32_t bytes, uint32_t (*
     copy_by_size(*host, bytes, data, false);
 }
 
-void HOST(copy_load_pair)(const struct host_lanes *host, ptrdiff_t distance, uint32_t (*data)[WAVE_LANES])
+void HOST(copy_load_pair)(const struct host_lanes *host, ptrdiff_t distance,
+                          uint32_t (*data)[WAVE_LANES])
 {
     copy(*host, (struct pieces){2, 4, distance, true}, data, true);
 }

@@ -12,7 +12,9 @@ static void exchange_with_lds(struct memory_op *memory, enum access_kind kind)
 
     access_prepare(&access, kind, PATH_LDS, 4, wave_exec(wave));
     access.data = memory->staging;
-    move_shared(wave, memory->op, &access, addresses_within(0, wave->group->lds_bytes, offsets_by_lane(start, &rows), 4, access.lanes));
+    move_shared(wave, memory->op, &access,
+                addresses_within(0, wave->group->lds_bytes, offsets_by_lane(start, &rows), 4,
+                                 access.lanes));
 }
 
 static void take_store_data(struct memory_op *memory)
@@ -55,7 +57,8 @@ enum data_form HOST(data_form_of)(const struct inst *inst)
         return DATA_ANY;
     if (info->flags & OPCODE_LOAD && inst->dst.kind == OPERAND_VGPR)
         return DATA_PLAIN_LOAD;
-    return info->flags & OPCODE_STORE && inst->src[1].kind == OPERAND_VGPR ? DATA_PLAIN_STORE : DATA_ANY;
+    return info->flags & OPCODE_STORE && inst->src[1].kind == OPERAND_VGPR ? DATA_PLAIN_STORE
+                                                                           : DATA_ANY;
 }
 
 void HOST(memory_op_stage)(struct memory_op *memory)

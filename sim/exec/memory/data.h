@@ -24,15 +24,15 @@ enum data_form HOST(data_form_of)(const struct inst *inst);
 
 /* Defines `name`, an array of handlers by form, from an INLINE function that is false on a fault.
  * Its locals have ended when the handler goes on, so that the compiler can make that a jump. */
-#define MEMORY_HANDLER(name, execute, form)                                  \
-    static const struct op *name(struct wave *wave, const struct op *op)     \
-    {                                                                        \
-        return execute(wave, op, form) ? op_continue(wave, op) : NULL;       \
+#define MEMORY_HANDLER(name, execute, form)                              \
+    static const struct op *name(struct wave *wave, const struct op *op) \
+    {                                                                    \
+        return execute(wave, op, form) ? op_continue(wave, op) : NULL;   \
     }
-#define MEMORY_HANDLERS(name, execute)                       \
-    MEMORY_HANDLER(name##_any, execute, DATA_ANY)            \
-    MEMORY_HANDLER(name##_load, execute, DATA_PLAIN_LOAD)    \
-    MEMORY_HANDLER(name##_store, execute, DATA_PLAIN_STORE)  \
+#define MEMORY_HANDLERS(name, execute)                      \
+    MEMORY_HANDLER(name##_any, execute, DATA_ANY)           \
+    MEMORY_HANDLER(name##_load, execute, DATA_PLAIN_LOAD)   \
+    MEMORY_HANDLER(name##_store, execute, DATA_PLAIN_STORE) \
     static op_handler *const name[DATA_FORM_COUNT] = {name##_any, name##_load, name##_store};
 
 /* The parts of memory_op_begin and memory_op_end for staged data. */
@@ -58,7 +58,8 @@ INLINE bool memory_op_begin(struct memory_op *memory, struct wave *wave, const s
     if (form == DATA_ANY)
         HOST(memory_op_stage)(memory);
     else
-        memory->access.data = &wave->vgpr[kind == ACCESS_LOAD ? op->inst.dst.value : op->inst.src[1].value];
+        memory->access.data =
+            &wave->vgpr[kind == ACCESS_LOAD ? op->inst.dst.value : op->inst.src[1].value];
     return true;
 }
 

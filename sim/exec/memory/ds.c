@@ -5,7 +5,8 @@
 
 enum { M0_LIMIT_BITS = 17 };
 
-INLINE bool begin(struct memory_op *memory, struct wave *wave, const struct op *op, enum data_form form)
+INLINE bool begin(struct memory_op *memory, struct wave *wave, const struct op *op,
+                  enum data_form form)
 {
     if (form == DATA_ANY && opcode_info(op->inst.opcode)->atomic == ATOMIC_FADD)
         alu_need(wave, NEED_F32);
@@ -13,7 +14,8 @@ INLINE bool begin(struct memory_op *memory, struct wave *wave, const struct op *
 }
 
 /* Range checks `bytes` at each offset. M0 holds GDS's base and size, and may limit LDS too. */
-INLINE struct addresses ds_within_m0(const struct memory_op *memory, const uint32_t *offsets, uint32_t bytes)
+INLINE struct addresses ds_within_m0(const struct memory_op *memory, const uint32_t *offsets,
+                                     uint32_t bytes)
 {
     const uint32_t m0 = memory->wave->sgpr[SGPR_M0];
     uint32_t base = 0, limit = memory->wave->group->lds_bytes;
@@ -28,13 +30,14 @@ INLINE struct addresses ds_within_m0(const struct memory_op *memory, const uint3
 }
 
 /* The address VGPR plus `offset`. A lane is in range if `reach` bytes from there are. */
-INLINE struct addresses ds_addresses(const struct memory_op *memory, uint32_t offset, uint32_t reach,
-                                     struct address_rows *rows)
+INLINE struct addresses ds_addresses(const struct memory_op *memory, uint32_t offset,
+                                     uint32_t reach, struct address_rows *rows)
 {
     const enum chip_id chip = memory->op->alu.chip;
     const uint32_t *base = memory->wave->vgpr[memory->op->inst.src[0].value];
     const uint32_t bytes = memory->access.bytes == 12 ? 16 : memory->access.bytes;
-    const bool aligns = !chip_has(chip, FEATURE_UNALIGNED_DS_ACCESS) || memory->access.kind == ACCESS_ATOMIC;
+    const bool aligns =
+        !chip_has(chip, FEATURE_UNALIGNED_DS_ACCESS) || memory->access.kind == ACCESS_ATOMIC;
     const uint32_t mask = aligns ? -bytes : ~0u;
     const uint32_t sticky_sign = (uint32_t)chip_has(chip, QUIRK_DS_NEGATIVE_BASE) << 31;
 
@@ -52,8 +55,9 @@ INLINE bool execute_single(struct wave *wave, const struct op *op, enum data_for
     struct address_rows rows;
 
     if (begin(&memory, wave, op, form)) {
-        move_shared(wave, op, &memory.access,
-                    ds_addresses(&memory, (uint32_t)op->inst.memory.offset, memory.access.bytes, &rows));
+        move_shared(
+            wave, op, &memory.access,
+            ds_addresses(&memory, (uint32_t)op->inst.memory.offset, memory.access.bytes, &rows));
         memory_op_end(&memory);
     }
     return true;
@@ -61,7 +65,8 @@ INLINE bool execute_single(struct wave *wave, const struct op *op, enum data_for
 
 MEMORY_HANDLERS(run_single, execute_single)
 
-static void move_each_of_pair(struct memory_op *memory, uint32_t first_offset, uint32_t second_offset)
+static void move_each_of_pair(struct memory_op *memory, uint32_t first_offset,
+                              uint32_t second_offset)
 {
     struct wave *wave = memory->wave;
     const struct op *op = memory->op;
@@ -91,7 +96,8 @@ INLINE bool load_pair_at_once(struct memory_op *memory, uint32_t first, uint32_t
     if (both.lanes != memory->access.lanes)
         return false;
     both.base += first - low;
-    HOST(move_shared_pair)(memory->wave, memory->op, &memory->access, &both, (int32_t)second - (int32_t)first);
+    HOST(move_shared_pair)(memory->wave, memory->op, &memory->access, &both,
+                           (int32_t)second - (int32_t)first);
     return true;
 }
 
@@ -102,8 +108,10 @@ INLINE bool execute_pair(struct wave *wave, const struct op *op, enum data_form 
     if (!begin(&memory, wave, op, form))
         return true;
     const uint32_t unit = memory.access.bytes * (memory.info->access & ACCESS_ST64 ? 64 : 1);
-    const uint32_t first = (uint32_t)op->inst.memory.offset * unit, second = op->inst.memory.offset1 * unit;
-    if (form != DATA_PLAIN_LOAD || memory.access.bytes != 4 || !load_pair_at_once(&memory, first, second))
+    const uint32_t first = (uint32_t)op->inst.memory.offset * unit,
+                   second = op->inst.memory.offset1 * unit;
+    if (form != DATA_PLAIN_LOAD || memory.access.bytes != 4 ||
+        !load_pair_at_once(&memory, first, second))
         move_each_of_pair(&memory, first, second);
     memory_op_end(&memory);
     return true;
@@ -113,7 +121,8 @@ MEMORY_HANDLERS(run_pair, execute_pair)
 
 static void move_at(struct memory_op *memory, const uint32_t *offsets)
 {
-    move_shared(memory->wave, memory->op, &memory->access, ds_within_m0(memory, offsets, memory->access.bytes));
+    move_shared(memory->wave, memory->op, &memory->access,
+                ds_within_m0(memory, offsets, memory->access.bytes));
 }
 
 static const struct op *run_addtid(struct wave *wave, const struct op *op)
@@ -171,7 +180,8 @@ static const struct op *run_counter(struct wave *wave, const struct op *op)
     if (op->inst.memory.gds)
         move_at(&memory, offsets);
     else
-        move_shared(wave, op, &memory.access, addresses_within(0, wave->group->lds_bytes, offsets, 4, 1));
+        move_shared(wave, op, &memory.access,
+                    addresses_within(0, wave->group->lds_bytes, offsets, 4, 1));
     row_fill(memory.staging[0], memory.staging[0][0]);
     memory_op_end(&memory);
     return op + 1;

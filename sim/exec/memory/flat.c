@@ -11,14 +11,15 @@ INLINE struct addresses flat_addresses(const struct memory_op *memory, struct ad
     const struct inst *inst = &memory->op->inst;
     const struct access *access = &memory->access;
     const struct operand vaddr = inst->src[0], saddr = inst->src[2];
-    struct addresses addresses = {
-        .base = (uint64_t)inst->memory.offset,
-        .offsets = vaddr.kind == OPERAND_VGPR ? wave->vgpr[vaddr.value] : zero_row(),
-        .high = vaddr.dwords == 2 ? wave->vgpr[vaddr.value + 1] : NULL,
-        .lanes = access->lanes};
+    struct addresses addresses = {.base = (uint64_t)inst->memory.offset,
+                                  .offsets = vaddr.kind == OPERAND_VGPR ? wave->vgpr[vaddr.value]
+                                                                        : zero_row(),
+                                  .high = vaddr.dwords == 2 ? wave->vgpr[vaddr.value + 1] : NULL,
+                                  .lanes = access->lanes};
 
     if (saddr.kind == OPERAND_SGPR)
-        addresses.base += saddr.dwords == 2 ? wave_sgpr64(wave, saddr.value) : wave->sgpr[saddr.value];
+        addresses.base +=
+            saddr.dwords == 2 ? wave_sgpr64(wave, saddr.value) : wave->sgpr[saddr.value];
     return addresses_align(addresses_fold_high(addresses),
                            access->kind == ACCESS_ATOMIC ? -access->bytes : UINT32_MAX, rows);
 }
@@ -61,10 +62,11 @@ static bool move_scratch(struct memory_op *memory)
     struct address_rows rows;
 
     if (access->kind == ACCESS_ATOMIC && access->bytes > 4)
-        return wave_fault(memory->wave, memory->op, STATUS_FAULT, (int32_t)lowest_bit(access->lanes),
+        return wave_fault(memory->wave, memory->op, STATUS_FAULT,
+                          (int32_t)lowest_bit(access->lanes),
                           "memory fault: a 64-bit atomic on swizzled scratch");
-    const uint32_t piece_bytes =
-        swizzled_piece_bytes(segment_offsets(memory, &rows), 0, UINT32_MAX, access->bytes, access->lanes);
+    const uint32_t piece_bytes = swizzled_piece_bytes(segment_offsets(memory, &rows), 0, UINT32_MAX,
+                                                      access->bytes, access->lanes);
     return HOST(memory_op_move_pieces)(memory, piece_bytes, scratch_addresses);
 }
 
@@ -78,7 +80,8 @@ static uint64_t lanes_in_aperture(const struct memory_op *memory, uint64_t apert
 {
     uint64_t lanes = 0;
     foreach_vector (first)
-        lanes |= lanes_of(row_load(aperture_row(memory), first) == (uint32_t)(aperture >> 32), first);
+        lanes |=
+            lanes_of(row_load(aperture_row(memory), first) == (uint32_t)(aperture >> 32), first);
     return lanes & memory->access.lanes;
 }
 
@@ -102,7 +105,8 @@ static bool move_by_aperture(struct memory_op *memory)
     access->path = PATH_LDS;
     if (shared)
         move_shared(wave, memory->op, access,
-                    addresses_within(0, wave->group->lds_bytes, segment_offsets(memory, &rows), access->bytes, shared));
+                    addresses_within(0, wave->group->lds_bytes, segment_offsets(memory, &rows),
+                                     access->bytes, shared));
     return true;
 }
 

@@ -45,10 +45,10 @@ INLINE bool find_host_lanes(const struct wave *wave, const struct op *op, uint32
     /* The offsets that the allocation holds, short of any whose end would wrap. */
     const uint64_t position = base + lead - allocation->address;
     const uint32_t lowest = lead - (uint32_t)MIN(position, lead);
-    const uint32_t highest = (uint32_t)MIN(lead + (allocation->size - bytes - position),
-                                           UINT32_MAX - MAX_ACCESS_BYTES);
-    *host = (struct host_lanes){allocation->bytes + (position - (lead - lowest)), addresses->offsets,
-                                -lowest, addresses->lanes};
+    const uint32_t highest =
+        (uint32_t)MIN(lead + (allocation->size - bytes - position), UINT32_MAX - MAX_ACCESS_BYTES);
+    *host = (struct host_lanes){allocation->bytes + (position - (lead - lowest)),
+                                addresses->offsets, -lowest, addresses->lanes};
     return lowest <= highest &&
            offsets_are_at_most(host->offsets, host->bias, host->lanes, highest - lowest);
 }
@@ -61,7 +61,8 @@ static void zero_results(const struct access *access, uint64_t lanes)
     }
 }
 
-/* The port and wave_access take whole addresses. `host` is NULL unless one allocation holds them. */
+/* The port and wave_access take whole addresses. `host` is NULL unless one allocation holds them.
+ */
 static bool move_by_address(struct wave *wave, const struct op *op, struct access *access,
                             const struct addresses *addresses, const struct host_lanes *host)
 {
@@ -158,7 +159,8 @@ void HOST(move_shared_pair)(struct wave *wave, const struct op *op, struct acces
 
     if (wave->port) {
         note_shared(wave, op, access, addresses->offsets, (uint32_t)addresses->base);
-        note_shared(wave, op, access, addresses->offsets, (uint32_t)addresses->base + (uint32_t)distance);
+        note_shared(wave, op, access, addresses->offsets,
+                    (uint32_t)addresses->base + (uint32_t)distance);
     }
     HOST(copy_load_pair)(&host, distance, access->data);
 }

@@ -20,7 +20,8 @@ static inline uint64_t offset_of(const struct wave *wave, const struct inst *ins
 }
 
 /* `access` and `dwords` are the row's, and are constants in the common loads. */
-INLINE struct place smem_address(const struct wave *wave, const struct inst *inst, uint32_t access, uint32_t dwords)
+INLINE struct place smem_address(const struct wave *wave, const struct inst *inst, uint32_t access,
+                                 uint32_t dwords)
 {
     const uint64_t offset = offset_of(wave, inst, access & ACCESS_SCRATCH ? WAVE_LANES : 1);
     uint64_t base = wave_sgpr64(wave, inst->src[0].value);
@@ -77,10 +78,12 @@ static bool move_dwords(struct wave *wave, const struct op *op, enum access_kind
         low[i] = (uint32_t)(place.address + 4 * i);
         high[i] = (uint32_t)((place.address + 4 * i) >> 32);
     }
-    if (!access.lanes || kind != ACCESS_LOAD || !wave_allocation(wave, op, place.address, 4 * place.in_range))
+    if (!access.lanes || kind != ACCESS_LOAD ||
+        !wave_allocation(wave, op, place.address, 4 * place.in_range))
         return wave_access(wave, op, &access);
     if (!wave->port || !wave->port->access(wave, op, &access))
-        memcpy(sgprs, wave_recent_bytes(wave, op, place.address, 4 * place.in_range), 4 * place.in_range);
+        memcpy(sgprs, wave_recent_bytes(wave, op, place.address, 4 * place.in_range),
+               4 * place.in_range);
     return true;
 }
 
@@ -98,7 +101,8 @@ __attribute__((noinline)) static const struct op *run_load(struct wave *wave, co
 }
 
 /* On flat memory, a load that is in range and in the allocation that it last found is one copy. */
-INLINE const struct op *load_block(struct wave *wave, const struct op *op, uint32_t access, uint32_t dwords)
+INLINE const struct op *load_block(struct wave *wave, const struct op *op, uint32_t access,
+                                   uint32_t dwords)
 {
     const struct place place = smem_address(wave, &op->inst, access, dwords);
     const uint8_t *block = wave_recent_bytes(wave, op, place.address, 4 * dwords);
@@ -109,14 +113,14 @@ INLINE const struct op *load_block(struct wave *wave, const struct op *op, uint3
     return op_continue(wave, op);
 }
 
-#define BLOCK_LOADS(dwords) \
+#define BLOCK_LOADS(dwords)                                                               \
     static const struct op *run_pointer_x##dwords(struct wave *wave, const struct op *op) \
-    { \
-        return load_block(wave, op, 0, dwords); \
-    } \
-    static const struct op *run_buffer_x##dwords(struct wave *wave, const struct op *op) \
-    { \
-        return load_block(wave, op, ACCESS_BUFFER, dwords); \
+    {                                                                                     \
+        return load_block(wave, op, 0, dwords);                                           \
+    }                                                                                     \
+    static const struct op *run_buffer_x##dwords(struct wave *wave, const struct op *op)  \
+    {                                                                                     \
+        return load_block(wave, op, ACCESS_BUFFER, dwords);                               \
     }
 BLOCK_LOADS(1)
 BLOCK_LOADS(2)

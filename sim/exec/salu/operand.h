@@ -14,11 +14,14 @@ static inline bool type_is_pair(enum operand_type type)
 uint64_t alu_read_special(const struct wave *wave, struct operand operand, enum operand_type type);
 
 /* Reads any source but a VGPR, without abs or neg. */
-static inline uint64_t alu_read_scalar(const struct wave *wave, struct operand operand, enum operand_type type)
+static inline uint64_t alu_read_scalar(const struct wave *wave, struct operand operand,
+                                       enum operand_type type)
 {
     if (operand.kind == OPERAND_SGPR)
         return type_is_pair(type) ? wave_sgpr64(wave, operand.value) : wave->sgpr[operand.value];
-    return operand.kind == OPERAND_INLINE && operand.value == INLINE_ZERO ? 0 : alu_read_special(wave, operand, type);
+    return operand.kind == OPERAND_INLINE && operand.value == INLINE_ZERO
+               ? 0
+               : alu_read_special(wave, operand, type);
 }
 
 static inline uint64_t salu_source(const struct wave *wave, const struct op *op, uint32_t number)
@@ -34,9 +37,11 @@ struct sign_modifier {
     uint32_t keep, flip;
 };
 
-static inline struct sign_modifier sign_modifier_of(struct operand source, enum operand_type type, uint32_t dword)
+static inline struct sign_modifier sign_modifier_of(struct operand source, enum operand_type type,
+                                                    uint32_t dword)
 {
-    const uint32_t sign = (uint32_t)(dword + 1 == type_dwords(type)) << (type_is_16bit(type) ? 15 : 31);
+    const uint32_t sign = (uint32_t)(dword + 1 == type_dwords(type))
+                          << (type_is_16bit(type) ? 15 : 31);
     return (struct sign_modifier){source.abs ? ~sign : UINT32_MAX, source.neg ? sign : 0};
 }
 

@@ -79,7 +79,10 @@ void HOST(image_read_address)(struct texture *texture, struct widened_address *w
 /* gfx8 gives each half of D16 data a register of its own. */
 static uint32_t components_per_register(const struct texture *texture)
 {
-    return texture->op->inst.memory.d16 && wave_target(texture->wave)->gfx >= GFX9 ? 2 : 1;
+    return texture->op->inst.memory.d16 &&
+                   target_has(wave_target(texture->wave), FEATURE_PACKED_D16)
+               ? 2
+               : 1;
 }
 
 void HOST(image_read_data)(const struct texture *texture, struct texels *components)

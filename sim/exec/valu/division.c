@@ -104,7 +104,8 @@ static struct valu scale_extremes(struct valu v, struct float_format format)
     const struct value d = magnitude(f.denominator), n = magnitude(f.numerator);
     const vmask scalable = f.is_finite & ~f.has_zero;
     const vmask huge = scalable & (f.exponent_gap >= limits->huge_gap);
-    const vmask denormal = scalable & ~huge & is_less(d, least), rest = scalable & ~huge & ~denormal;
+    const vmask denormal = scalable & ~huge & is_less(d, least),
+                rest = scalable & ~huge & ~denormal;
     const vmask tiny_reciprocal = rest & is_less(constant(1 / limits->least_normal), d);
     const vmask tiny_quotient = rest & is_less(quotient(n, d), least);
     const vmask is_denominator = is_equal(x, f.denominator);
@@ -114,10 +115,15 @@ static struct valu scale_extremes(struct valu v, struct float_format format)
                                   is_less(n, constant(limits->tiny_numerator))));
     /* The manual scales the denominator of a tiny quotient up, which would overflow. */
     const vmask down = tiny_reciprocal & (~tiny_quotient | is_denominator);
-    const struct value scaled = value_select(up, f64_times(x, limits->scale),
-                                             value_select(down, f64_times(x, 1 / limits->scale), format.is_f64 ? flush_input(&v, format, x) : x));
+    const struct value scaled =
+        value_select(up, f64_times(x, limits->scale),
+                     value_select(down, f64_times(x, 1 / limits->scale),
+                                  format.is_f64 ? flush_input(&v, format, x) : x));
 
-    v.d = flush_result(&v, format, from_f64(format, value_select(f.has_zero, constant(f64_from_bits(F64_DEFAULT_NAN)), scaled)));
+    v.d = flush_result(
+        &v, format,
+        from_f64(format,
+                 value_select(f.has_zero, constant(f64_from_bits(F64_DEFAULT_NAN)), scaled)));
     v.mask = huge | tiny_quotient;
     return v;
 }
@@ -142,16 +148,19 @@ INLINE void v_div_scale_f64(struct valu *v)
     div_scale(v, F64_FORMAT);
 }
 
-/* A sum that becomes a denormal is rounded again, so a tie must first lean towards the exact sum. */
+/* A sum that becomes a denormal is rounded again, so a tie must first lean towards the exact sum.
+ */
 static struct value break_tie(const struct valu *v, struct float_format format, struct value sum)
 {
     const struct division_limits *limits = limits_of(format);
-    const struct value steps = quotient(magnitude(sum), constant(limits->least_denormal * limits->scale));
+    const struct value steps =
+        quotient(magnitude(sum), constant(limits->least_denormal * limits->scale));
     const struct value whole = value_from_f64(vf64_round(value_f64(steps), ROUND_TO_ZERO));
     const struct value error =
         value_from_f64(vf64_fma(value_f64(to_f64(format, v->s0)), value_f64(to_f64(format, v->s1)),
                                 value_f64(difference(to_f64(format, v->s2), sum))));
-    const vmask leans = is_equal(difference(steps, whole), constant(0.5)) & ~is_equal(error, constant(0));
+    const vmask leans =
+        is_equal(difference(steps, whole), constant(0.5)) & ~is_equal(error, constant(0));
     const vu32 inwards = (vu32)(leans & ((vi32)(error.high ^ sum.high) < 0));
     const vu32 low = sum.u + (((vu32)leans & 1) | inwards); /* one ulp more, or less */
 
@@ -167,7 +176,8 @@ static struct value undo_scale(struct valu v, struct float_format format)
     const struct value down = f64_times(to_nearest ? break_tie(&v, format, sum) : sum, 1 / scale);
     const vmask is_small = is_less(magnitude(to_f64(format, v.s2)), constant(2));
 
-    return value_select(v.mask, from_f64(format, value_select(is_small, down, f64_times(sum, scale))), v.d);
+    return value_select(v.mask,
+                        from_f64(format, value_select(is_small, down, f64_times(sum, scale))), v.d);
 }
 
 /* An FMA that undoes v_div_scale where the mask is set. A remainder may be denormal, so sources are
@@ -197,8 +207,10 @@ static struct value fix_extremes(struct valu v, struct float_format format, bool
     const struct division_limits *limits = limits_of(format);
     const struct fraction f = fraction_of(&v, format);
     const vmask negative = (vi32)top_word(format, v.d) < 0;
-    const struct value huge = value_select(negative, constant(-limits->largest), constant(limits->largest));
-    const struct value tiny = value_select(negative, constant(-limits->least_normal), constant(limits->least_normal));
+    const struct value huge =
+        value_select(negative, constant(-limits->largest), constant(limits->largest));
+    const struct value tiny =
+        value_select(negative, constant(-limits->least_normal), constant(limits->least_normal));
     struct value result = to_f64(format, flush_input(&v, format, v.d));
 
     if (finds_overflow)

@@ -84,7 +84,9 @@ INLINE vf32 choose(const struct valu *v, enum choice choice, vf32 a, vf32 b)
 INLINE void set_chosen(struct valu *v, vf32 chosen)
 {
     const uint32_t keep = MODE_DENORM_IN_F32 | MODE_DENORM_OUT_F32;
-    v->d.f = chip_has(v->chip, FEATURE_MIN_MAX_DENORM_MODES) && (v->mode & keep) != keep ? vf32_flush(chosen) : chosen;
+    v->d.f = chip_has(v->chip, FEATURE_MIN_MAX_DENORM_MODES) && (v->mode & keep) != keep
+                 ? vf32_flush(chosen)
+                 : chosen;
 }
 
 INLINE void v_min_f32(struct valu *v)
@@ -127,7 +129,9 @@ static vf32 median_in_full(uint32_t mode, vf32 a, vf32 b, vf32 c)
 /* Denormals that become zeros are equal, which matters to the median's sign. */
 INLINE vf32 flushed_source(const struct valu *v, struct value source)
 {
-    return chip_has(v->chip, FEATURE_MIN_MAX_DENORM_MODES) && !(v->mode & MODE_DENORM_IN_F32) ? vf32_flush(source.f) : source.f;
+    return chip_has(v->chip, FEATURE_MIN_MAX_DENORM_MODES) && !(v->mode & MODE_DENORM_IN_F32)
+               ? vf32_flush(source.f)
+               : source.f;
 }
 
 /* Sorting gives the same, but for NaNs and the sign of a zero. */
@@ -280,7 +284,8 @@ INLINE void v_log_f32(struct valu *v)
 INLINE vf32 angle_of(const struct valu *v)
 {
     vf32 size = vf32_abs(v->s0.f);
-    vmask too_large = (size > (chip_has(v->chip, QUIRK_TRIG_REDUCED_RANGE) ? 256 : INFINITY)) & (size < INFINITY);
+    vmask too_large =
+        (size > (chip_has(v->chip, QUIRK_TRIG_REDUCED_RANGE) ? 256 : INFINITY)) & (size < INFINITY);
     return (vf32)(v->s0.i & ~too_large);
 }
 

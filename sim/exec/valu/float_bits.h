@@ -49,7 +49,8 @@ INLINE struct value flush_unless(bool keep, struct float_format format, struct v
 {
     if (keep)
         return x;
-    const struct value zero = with_top_word(format, (struct value){0}, top_word(format, x) & F32_SIGN);
+    const struct value zero =
+        with_top_word(format, (struct value){0}, top_word(format, x) & F32_SIGN);
     return value_select(exponent_of(format, x) == -format.bias, zero, x);
 }
 

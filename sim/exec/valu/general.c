@@ -59,7 +59,8 @@ static void start(struct execution *e, struct wave *wave, const struct op *op)
     frame->mask_in = 0;
     frame->mode = wave->mode;
     frame->chip = op->alu.chip;
-    frame->clamp = op->inst.valu.clamp && (chip_has(frame->chip, FEATURE_INTEGER_CLAMP) || type_is_float(e->info->dst));
+    frame->clamp = op->inst.valu.clamp &&
+                   (chip_has(frame->chip, FEATURE_INTEGER_CLAMP) || type_is_float(e->info->dst));
 }
 
 const struct op *HOST(valu_general)(struct wave *wave, const struct op *op)

@@ -390,7 +390,8 @@ INLINE void v_mbcnt_hi_u32_b32(struct valu *v)
     v->d.u = count_ones(v->s0.u & earlier_lanes(v, 32)) + v->s1.u;
 }
 
-/* The peephole pass fuses v_add_co_u32 with the v_addc_co_u32 after it, and drops the last carry. */
+/* The peephole pass fuses v_add_co_u32 with the v_addc_co_u32 after it, and drops the last carry.
+ */
 INLINE void add_pair(struct valu *v)
 {
     v_add_co_u32(v);

@@ -49,13 +49,15 @@ static void narrow_f16(struct execution *e)
         omod_factor(e->inst, mode_for_halves(e->frame.mode, e->frame.chip), MODE_DENORM_OUT_F64);
 
     foreach_vector (first)
-        row_store(e->frame.dst[0], first, finish_f16((vf32)row_load(e->frame.dst[0], first), factor, clamp, mode));
+        row_store(e->frame.dst[0], first,
+                  finish_f16((vf32)row_load(e->frame.dst[0], first), factor, clamp, mode));
 }
 
 static void saturate(struct valu_frame *frame)
 {
     foreach_vector (first)
-        row_store(frame->dst[0], first, saturate_to_16_bits(row_load(frame->dst[0], first), frame->dst_type));
+        row_store(frame->dst[0], first,
+                  saturate_to_16_bits(row_load(frame->dst[0], first), frame->dst_type));
 }
 
 void HOST(valu_finish)(struct execution *e)
@@ -78,7 +80,8 @@ void HOST(valu_finish)(struct execution *e)
 static bool keeps_other_half(const struct execution *e)
 {
     bool short_mad = is_mad_f16(e->inst->opcode) && e->info->format == FORMAT_VOP2;
-    return e->info->flags & (OPCODE_OP_SEL | OPCODE_MIX) || (short_mad && chip_has(e->frame.chip, QUIRK_MAC_F16_KEEPS_HIGH_HALF));
+    return e->info->flags & (OPCODE_OP_SEL | OPCODE_MIX) ||
+           (short_mad && chip_has(e->frame.chip, QUIRK_MAC_F16_KEEPS_HIGH_HALF));
 }
 
 static bool writes_high_half(const struct inst *inst)
@@ -87,11 +90,13 @@ static bool writes_high_half(const struct inst *inst)
            inst->opcode == OP_v_fma_mixhi_f16;
 }
 
-static void place_row(uint32_t *result, const uint32_t *old, struct part_bits part, enum unused_bits unused)
+static void place_row(uint32_t *result, const uint32_t *old, struct part_bits part,
+                      enum unused_bits unused)
 {
 #pragma GCC unroll 8
     foreach_vector (first)
-        row_store(result, first, place_in_part(row_load(result, first), row_load(old, first), part, unused));
+        row_store(result, first,
+                  place_in_part(row_load(result, first), row_load(old, first), part, unused));
 }
 
 static void write_registers(struct execution *e)

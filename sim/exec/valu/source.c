@@ -8,7 +8,8 @@ INLINE void convert_as(enum operand_type type, struct selection selection, uint3
 {
 #pragma GCC unroll 8
     foreach_vector (first)
-        row_store(to, first, widen(apply_selection(selection, row_load(from, first)), type, half_mode));
+        row_store(to, first,
+                  widen(apply_selection(selection, row_load(from, first)), type, half_mode));
 }
 
 /* Returns `from` if it needs no change, and otherwise `to`. */

@@ -44,7 +44,8 @@ INLINE void v_frexp_exp_i32_f64(struct valu *v)
 
 INLINE struct vf64 power_of_two(vi32 exponent)
 {
-    return vf64_from_bits((struct vu64){.high = (vu32)(exponent + F64_FORMAT.bias) << F64_FORMAT.shift});
+    return vf64_from_bits(
+        (struct vu64){.high = (vu32)(exponent + F64_FORMAT.bias) << F64_FORMAT.shift});
 }
 
 /* In two multiplications, of which only the second can be inexact. */
@@ -52,10 +53,12 @@ INLINE void v_ldexp_f64(struct valu *v)
 {
     enum { REACH = 1200 }; /* any more gives the same result */
     const struct f64_parts x = split_f64(flush_input(v, F64_FORMAT, v->s0));
-    const vi32 total = vi32_clamp(x.exponent + vi32_clamp(v->s1.i, -2 * REACH, 2 * REACH), -REACH, REACH);
+    const vi32 total =
+        vi32_clamp(x.exponent + vi32_clamp(v->s1.i, -2 * REACH, 2 * REACH), -REACH, REACH);
     const struct vf64 halfway = vf64_mul(value_f64(x.mantissa), power_of_two(total >> 1));
 
-    v->d = flush_result(v, F64_FORMAT, value_from_f64(vf64_mul(halfway, power_of_two(total - (total >> 1)))));
+    v->d = flush_result(v, F64_FORMAT,
+                        value_from_f64(vf64_mul(halfway, power_of_two(total - (total >> 1)))));
 }
 
 /* A NaN loses to the other source, unless it is signalling and MODE has IEEE. */
@@ -63,15 +66,18 @@ INLINE void choose_f64(struct valu *v, bool want_lower)
 {
     const struct value a = flush_input(v, F64_FORMAT, v->s0), b = flush_input(v, F64_FORMAT, v->s1);
     const struct vf64 left = value_f64(a), right = value_f64(b);
-    const vmask a_is_lower = VF64_COMPARE(left, <, right) | (VF64_COMPARE(left, ==, right) & ((vi32)a.high < 0));
+    const vmask a_is_lower =
+        VF64_COMPARE(left, <, right) | (VF64_COMPARE(left, ==, right) & ((vi32)a.high < 0));
     const vmask a_is_nan = f64_is_nan(a), b_is_nan = f64_is_nan(b);
     const uint32_t quiet = F64_QUIET >> 32;
     const vmask ieee = vi32_splat(v->mode & MODE_IEEE ? -1 : 0);
     const vmask a_signals = ieee & a_is_nan & ((a.high & quiet) == 0);
     const vmask b_signals = ieee & b_is_nan & ((b.high & quiet) == 0);
-    const vmask takes_a = a_signals | (~b_signals & ~a_is_nan & (b_is_nan | (want_lower ? a_is_lower : ~a_is_lower)));
+    const vmask takes_a =
+        a_signals | (~b_signals & ~a_is_nan & (b_is_nan | (want_lower ? a_is_lower : ~a_is_lower)));
 
-    v->d = flush_result(v, F64_FORMAT, f64_quiet_if(a_signals | b_signals, value_select(takes_a, a, b)));
+    v->d = flush_result(v, F64_FORMAT,
+                        f64_quiet_if(a_signals | b_signals, value_select(takes_a, a, b)));
 }
 
 INLINE void v_min_f64(struct valu *v)

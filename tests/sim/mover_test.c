@@ -1,4 +1,5 @@
-/* The fast engine's shortcuts through memory do what the accurate engine does the long way. */
+/* The mover's block and vector copies give what the accurate engine gets through its caches. LDS
+ * has no cache, so there the reference is plain instructions, run for one lane at a time. */
 #include "isa/descriptor.h"
 #include "tests/sim/rig.h"
 #include "util/array.h"
@@ -11,6 +12,7 @@ enum { BUFFER_BYTES = 4096, RECORD_BYTES = 3072, TRIALS = 24 };
 static const struct {
     const char *text;
     enum gfx_level first;
+    const char *halves[2]; /* that a DS pair stands for */
 } instructions[] = {
     {"buffer_load_ubyte v0, v0, s[0:3], 0 offen offset:3", GFX6},
     {"buffer_load_ushort v0, v0, s[0:3], 2 offen", GFX6},
@@ -41,11 +43,19 @@ static const struct {
     {"ds_read_u16 v0, v0 offset:2", GFX6},
     {"ds_read_b32 v0, v0 offset:1020", GFX6},
     {"ds_read_b128 v[0:3], v0", GFX7},
-    {"ds_read2_b32 v[0:1], v0 offset0:9 offset1:2", GFX6},
-    {"ds_read2st64_b64 v[0:3], v0 offset1:2", GFX6},
+    {"ds_read2_b32 v[0:1], v0 offset0:9 offset1:2",
+     GFX6,
+     {"ds_read_b32 v1, v0 offset:8", "ds_read_b32 v0, v0 offset:36"}},
+    {"ds_read2st64_b64 v[0:3], v0 offset1:2",
+     GFX6,
+     {"ds_read_b64 v[2:3], v0 offset:1024", "ds_read_b64 v[0:1], v0"}},
     {"ds_write_b32 v0, v4 offset:6", GFX6},
-    {"ds_write2_b32 v0, v4, v5 offset0:1 offset1:200", GFX6},
-    {"ds_write2_b64 v0, v[4:5], v[6:7] offset0:3 offset1:3", GFX6},
+    {"ds_write2_b32 v0, v4, v5 offset0:1 offset1:200",
+     GFX6,
+     {"ds_write_b32 v0, v4 offset:4", "ds_write_b32 v0, v5 offset:800"}},
+    {"ds_write2_b64 v0, v[4:5], v[6:7] offset0:3 offset1:3",
+     GFX6,
+     {"ds_write_b64 v0, v[4:5] offset:24", "s_nop 0"}},
     {"ds_add_u32 v0, v4", GFX6},
     {"ds_add_rtn_u32 v0, v0, v4 offset:4", GFX6},
     {"s_buffer_load_dwordx4 s[0:3], s[0:3], s4", GFX6},
@@ -100,11 +110,28 @@ static const uint8_t *run_trial(struct rig *rig, const char *text, struct random
     pack_scratch(rig, buffer, random_below(&random, 2));
     rig->sgpr[4] = rig->vgpr[0][0];
     rig->sgpr[5] = VGPR_BYTES * random_below(&random, 3);
-    rig->gpu->scratch_address = address;
-    rig->gpu->scratch_size = BUFFER_BYTES;
     rig_set_sgpr64(rig, SGPR_EXEC, exec);
     rig_run(rig, "%s; s_waitcnt 0", text);
     return memory;
+}
+
+static const char *lane_by_lane(const char *text, const char *label)
+{
+    return arena_printf(test_arena(),
+                        "s_mov_b64 s[20:21], exec; s_mov_b64 s[22:23], exec\n"
+                        "%s: s_ff1_i32_b64 s24, s[22:23]; s_lshl_b64 exec, 1, s24\n"
+                        "%s; s_waitcnt 0\n"
+                        "s_andn2_b64 s[22:23], s[22:23], exec; s_cbranch_scc1 %s\n"
+                        "s_mov_b64 exec, s[20:21]; s_mov_b64 s[20:21], 0; s_mov_b32 s24, 0",
+                        label, text, label);
+}
+
+static const char *reference_for(const char *text, const char *const halves[2])
+{
+    if (halves[0])
+        return arena_printf(test_arena(), "%s\n%s", lane_by_lane(halves[0], "first"),
+                            lane_by_lane(halves[1], "second"));
+    return strncmp(text, "ds_", 3) ? text : lane_by_lane(text, "only");
 }
 
 static void compare_engines(const char *chip)
@@ -116,7 +143,8 @@ static void compare_engines(const char *chip)
         if (fast->gpu->options.target.gfx < instructions[i / TRIALS].first)
             continue;
         const uint8_t *got = run_trial(fast, text, (struct random){i});
-        const uint8_t *wanted = run_trial(accurate, text, (struct random){i});
+        const uint8_t *wanted = run_trial(
+            accurate, reference_for(text, instructions[i / TRIALS].halves), (struct random){i});
         CHECK(!memcmp(got, wanted, BUFFER_BYTES) &&
                   !memcmp(fast->lds, accurate->lds, BUFFER_BYTES) &&
                   !memcmp(fast->vgpr, accurate->vgpr, 8 * sizeof *fast->vgpr) &&
@@ -143,7 +171,7 @@ TEST(scc_can_be_a_buffer_offset)
     }
 }
 
-TEST(shortcuts_match_the_long_way)
+TEST(blocks_and_vectors_match_single_lanes)
 {
     compare_engines("tahiti");
     compare_engines("fiji");
