@@ -131,19 +131,34 @@ INLINE vf32 vf32_select(vmask mask, vf32 set, vf32 clear)
     return (vf32)vu32_select(mask, (vu32)set, (vu32)clear);
 }
 
-/* Copies the dwords of the mask's lanes. The others are neither read nor written. */
-INLINE void vu32_copy_masked(void *to, const void *from, vmask mask)
+/* These two touch only the dwords of the mask's lanes. The load takes the others from `old`. */
+INLINE vu32 vu32_load_masked(const void *from, vmask mask, vu32 old)
 {
 #if defined(VECTOR_AVX512)
-    const __mmask16 bits = (__mmask16)vmask_bits(mask);
-    _mm512_mask_storeu_epi32(to, bits, _mm512_maskz_loadu_epi32(bits, from));
+    return (vu32)_mm512_mask_loadu_epi32((host_integers)old, (__mmask16)vmask_bits(mask), from);
 #elif defined(VECTOR_AVX2)
-    _mm256_maskstore_epi32(to, (host_integers)mask,
-                           _mm256_maskload_epi32(from, (host_integers)mask));
+    return vu32_select(mask, (vu32)_mm256_maskload_epi32(from, (host_integers)mask), old);
+#else
+    for (int i = 0; i < VECTOR_LANES; i++) {
+        uint32_t dword = old[i];
+        if (mask[i])
+            memcpy(&dword, (const uint8_t *)from + 4 * i, sizeof dword);
+        old[i] = dword;
+    }
+    return old;
+#endif
+}
+
+INLINE void vu32_store_masked(void *to, vmask mask, vu32 value)
+{
+#if defined(VECTOR_AVX512)
+    _mm512_mask_storeu_epi32(to, (__mmask16)vmask_bits(mask), (host_integers)value);
+#elif defined(VECTOR_AVX2)
+    _mm256_maskstore_epi32(to, (host_integers)mask, (host_integers)value);
 #else
     for (int i = 0; i < VECTOR_LANES; i++)
         if (mask[i])
-            memcpy((uint8_t *)to + 4 * i, (const uint8_t *)from + 4 * i, 4);
+            memcpy((uint8_t *)to + 4 * i, &(uint32_t){value[i]}, 4);
 #endif
 }
 

@@ -113,7 +113,6 @@ static inline const struct target *wave_target(const struct wave *wave)
     return &wave->group->gpu->options.target;
 }
 
-
 /* As alu_enter, but keeps the host's controls if it can. `previous` is NULL, or the wave whose
  * handler ran last. */
 static inline void wave_take_over(struct wave *wave, const struct wave *previous)

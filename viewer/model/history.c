@@ -119,9 +119,9 @@ static struct instruction *describe_op(const struct tracer *tracer, const struct
     struct text text = {.arena = arena};
 
     isa_print(wave_target(wave), &op->inst, &text);
-    *instruction = (struct instruction){
-        op->inst, inst_effects(wave_target(wave), &op->inst), text_string(&text), op_pc(op),
-        program_line_at(wave_program(tracer, wave), op_pc(op))};
+    *instruction = (struct instruction){op->inst, inst_effects(wave_target(wave), &op->inst),
+                                        text_string(&text), op_pc(op),
+                                        program_line_at(wave_program(tracer, wave), op_pc(op))};
     return instruction;
 }
 

@@ -44,6 +44,7 @@ struct access {
     uint32_t (*data)[WAVE_LANES];
     /* An atomic's operation and its operands, as the instruction's registers hold them. */
     enum atomic_op atomic;
+    bool drops_result; /* then `data` need not be written */
     uint32_t (*operands[2])[WAVE_LANES];
     struct lane_pattern pattern;
     const uint32_t *low, *high; /* the halves of each lane's address; LDS and GDS have no `high` */

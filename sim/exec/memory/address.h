@@ -122,9 +122,14 @@ INLINE uint32_t swizzled_piece_bytes(const uint32_t *offsets, uint32_t bias, uin
                                      uint32_t bytes, uint64_t lanes)
 {
     const uint32_t piece = MIN(bytes, 4);
+    vu32 any = {0};
     uint64_t straddling = 0;
 
 #pragma GCC unroll 8
+    foreach_vector (first)
+        any |= row_load(offsets, first);
+    if (vu32_is_zero((any | bias) & 3))
+        return piece;
     foreach_vector (first)
         straddling |= lanes_of(((row_load(offsets, first) + bias) & mask & 3) > 4 - piece, first);
     return straddling & lanes ? 1 : piece;

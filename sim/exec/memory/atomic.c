@@ -113,7 +113,10 @@ INLINE void perform(const struct access *access, enum atomic_op op, uint32_t bit
     struct atomic_values v = {bits, 0, read_operand(access->operands[0], bits, lane),
                               read_operand(access->operands[1], bits, lane)};
 
-    v.old = bits == 64 ? *(_Atomic uint64_t *)bytes : *(_Atomic uint32_t *)bytes;
+    if (access->path == PATH_LDS)
+        v.old = bits == 64 ? *(uint64_t *)bytes : *(uint32_t *)bytes;
+    else
+        v.old = bits == 64 ? *(_Atomic uint64_t *)bytes : *(_Atomic uint32_t *)bytes;
     if (access->path != PATH_LDS && op == ATOMIC_ADD && bits == 32) {
         v.old = atomic_fetch_add((_Atomic uint32_t *)bytes, (uint32_t)v.data);
     } else if (access->path != PATH_LDS) {
@@ -124,6 +127,8 @@ INLINE void perform(const struct access *access, enum atomic_op op, uint32_t bit
     } else {
         memcpy(bytes, &(uint32_t){(uint32_t)atomic_result(op, v)}, 4);
     }
+    if (access->drops_result)
+        return;
     access->data[0][lane] = (uint32_t)v.old;
     if (bits == 64)
         access->data[1][lane] = (uint32_t)(v.old >> 32);
@@ -137,20 +142,18 @@ void atomic_perform(const struct access *access, uint32_t lane, uint8_t *bytes)
 INLINE void perform_dwords(const struct access *access, enum atomic_op op, uint8_t *base,
                            const uint32_t *offsets, uint32_t bias)
 {
-    /* Copies that no store can be thought to change, for the compiler to keep in registers. */
-    const struct access lds = {
-        .path = PATH_LDS, .data = access->data, .operands = {access->operands[0]}};
-    const struct access global = {.data = access->data, .operands = {access->operands[0]}};
-
-    if (access->path == PATH_LDS && access->lanes == UINT64_MAX) {
+    if (access->path == PATH_LDS && access->drops_result && access->lanes == UINT64_MAX &&
+        access->operands[0]) {
+        /* A copy with constant fields, for the compiler to fold. */
+        const struct access plain = {
+            .path = PATH_LDS, .drops_result = true, .operands = {access->operands[0]}};
 #pragma GCC unroll 8
         for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
-            perform(&lds, op, 32, lane, base + (uint32_t)(offsets[lane] + bias));
-    } else {
-        foreach_lane (lane, access->lanes)
-            perform(access->path == PATH_LDS ? &lds : &global, op, 32, lane,
-                    base + (uint32_t)(offsets[lane] + bias));
+            perform(&plain, op, 32, lane, base + (uint32_t)(offsets[lane] + bias));
+        return;
     }
+    foreach_lane (lane, access->lanes)
+        perform(access, op, 32, lane, base + (uint32_t)(offsets[lane] + bias));
 }
 
 /* The commonest get loops of their own. */

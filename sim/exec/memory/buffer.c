@@ -19,7 +19,7 @@ INLINE uint32_t piece_bytes_of(const struct memory_op *memory, const struct buff
 
     if (memory->access.kind == ACCESS_ATOMIC)
         return bytes;
-    if (parts->descriptor.swizzle)
+    if (parts->layout.is_swizzled)
         return swizzled_piece_bytes(parts->voffset, parts->immediate, parts->alignment_mask, bytes,
                                     lanes);
     if (bytes > 4 && parts->check == RANGE_RECORD) /* which looks only at the first byte */
@@ -39,7 +39,7 @@ INLINE bool execute_untyped(struct wave *wave, const struct op *op, enum data_fo
     const struct addresses whole = buffer_addresses(&parts, access->lanes, 0, access->bytes, &rows);
     const uint32_t piece_bytes = piece_bytes_of(&memory, &parts, whole.lanes);
 
-    access->policy = buffer_policy(op, &parts);
+    access->policy = parts.policy;
     if (piece_bytes == access->bytes)
         wave->out_of_range += count_bits(access->lanes & ~whole.lanes);
     if (piece_bytes == access->bytes

@@ -16,16 +16,25 @@ enum range_check {
     RANGE_UNBOUND,
 };
 
+/* How an index and an offset make a place in the buffer. */
+struct buffer_layout {
+    const uint32_t *index; /* NULL for zeros */
+    bool add_tid, is_swizzled;
+    struct swizzle swizzle;
+};
+
 /* One instruction's address parts. The hardware keeps voffset, the immediate and soffset apart. */
 struct buffer_parts {
-    struct buffer_descriptor descriptor;
+    struct buffer_layout layout;
+    uint32_t stride, num_records;
+    struct cache_policy policy;
     enum range_check check;
     uint32_t byte_limit;
     uint32_t immediate;
     uint64_t base;           /* with soffset */
     uint32_t voffset_mask;   /* these two clear the bits that the hardware ignores: of voffset, */
     uint32_t alignment_mask; /* and of the address */
-    const uint32_t *voffset, *index;
+    const uint32_t *voffset;
     const uint32_t *high; /* of voffset, with addr64; otherwise NULL */
 };
 
@@ -77,7 +86,13 @@ INLINE struct buffer_parts buffer_parts_of(const struct memory_op *memory)
     if (long_stride)
         buffer.stride |= (uint32_t)buffer.format.data << STRIDE_BITS;
     return (struct buffer_parts){
-        .descriptor = buffer,
+        .layout = {fields->idxen ? vaddr[0] : NULL,
+                   buffer.add_tid,
+                   buffer.swizzle,
+                   {buffer.index_stride, buffer.element_bytes}},
+        .stride = buffer.stride,
+        .num_records = buffer.num_records,
+        .policy = {fields->glc, fields->slc, buffer.nv, buffer.mtype},
         .check = buffer.format.data == DFMT_INVALID && !long_stride
                      ? RANGE_UNBOUND
                      : choose_range_check(target, &buffer, fields),
@@ -90,48 +105,52 @@ INLINE struct buffer_parts buffer_parts_of(const struct memory_op *memory)
                               ? ~0u
                               : -CLAMP(bytes, 1, 4),
         .voffset = fields->offen || fields->addr64 ? vaddr[fields->idxen] : zero_row(),
-        .index = fields->idxen ? vaddr[0] : NULL,
         .high = fields->addr64 ? vaddr[1] : NULL,
     };
 }
 
-/* How an index and an offset make a place in the buffer. */
-struct buffer_layout {
-    const uint32_t *index; /* NULL for zeros */
-    bool add_tid, is_swizzled;
-    struct swizzle swizzle;
-};
+INLINE vu32 buffer_index(struct buffer_layout layout, size_t first)
+{
+    return (layout.index ? row_load(layout.index, first) : vu32_splat(0)) +
+           (layout.add_tid ? vu32_lane_numbers() + (uint32_t)first : vu32_splat(0));
+}
 
 /* Stores each lane's place, and returns the lanes in range. The sum of voffset and the immediate
  * does not wrap, so a negative voffset is out of range. */
-INLINE uint64_t buffer_places(const struct buffer_parts *parts, struct buffer_layout layout,
-                              enum range_check check, uint32_t skip, uint32_t bytes,
-                              uint32_t *places)
+INLINE uint64_t places_with_check(const struct buffer_parts *parts, struct buffer_layout layout,
+                                  enum range_check check, uint32_t skip, uint32_t bytes,
+                                  uint32_t *places)
 {
-    const uint32_t stride = parts->descriptor.stride;
+    const uint32_t stride = parts->stride;
     uint64_t in_range = check == RANGE_UNCHECKED ? ALL_LANES : 0;
 
 #pragma GCC unroll 8
     foreach_vector (first) {
-        const vu32 index = (layout.index ? row_load(layout.index, first) : vu32_splat(0)) +
-                           (layout.add_tid ? vu32_lane_numbers() + (uint32_t)first : vu32_splat(0));
+        const vu32 index = buffer_index(layout, first);
         const vu32 voffset = row_load(parts->voffset, first) & parts->voffset_mask;
         const vu32 offset = voffset + (parts->immediate + skip);
         const vu32 place = layout.is_swizzled
                                ? swizzled_offset(layout.swizzle, stride, index, offset)
                                : index * stride + offset;
-        const vmask no_carry = offset >= voffset,
-                    has_record = index < parts->descriptor.num_records;
+        const vmask no_carry = offset >= voffset, has_record = index < parts->num_records;
 
         row_store(places, first, place);
-        if (check == RANGE_BYTES && parts->byte_limit >= bytes)
+        if (check == RANGE_BYTES)
             in_range |= lanes_of(no_carry & (place <= parts->byte_limit - bytes), first);
         else if (check == RANGE_INDEX)
             in_range |= lanes_of(has_record, first);
         else if (check == RANGE_RECORD)
             in_range |= lanes_of(has_record & no_carry & (offset < stride), first);
     }
-    return in_range;
+    return check == RANGE_BYTES && parts->byte_limit < bytes ? 0 : in_range;
+}
+
+INLINE uint64_t buffer_places(const struct buffer_parts *parts, struct buffer_layout layout,
+                              uint32_t skip, uint32_t bytes, uint32_t *places)
+{
+    if (parts->check == RANGE_BYTES)
+        return places_with_check(parts, layout, RANGE_BYTES, skip, bytes, places);
+    return places_with_check(parts, layout, parts->check, skip, bytes, places);
 }
 
 /* The addresses of the `bytes` that lie `skip` bytes into each lane's data. Plain arrays and
@@ -139,11 +158,7 @@ INLINE uint64_t buffer_places(const struct buffer_parts *parts, struct buffer_la
 INLINE struct addresses buffer_addresses(const struct buffer_parts *parts, uint64_t lanes,
                                          uint32_t skip, uint32_t bytes, struct address_rows *rows)
 {
-    const struct buffer_descriptor *buffer = &parts->descriptor;
-    const struct buffer_layout layout = {parts->index,
-                                         buffer->add_tid,
-                                         buffer->swizzle,
-                                         {buffer->index_stride, buffer->element_bytes}};
+    const struct buffer_layout layout = parts->layout;
     const struct buffer_layout array = {0}, scratch = {NULL, true, true, SCRATCH_SWIZZLE};
     struct addresses addresses = {parts->base, rows->low, NULL, lanes};
 
@@ -156,21 +171,15 @@ INLINE struct addresses buffer_addresses(const struct buffer_parts *parts, uint6
         addresses = addresses_fold_high(addresses);
     } else if (!layout.index && !layout.add_tid && !layout.is_swizzled &&
                parts->check == RANGE_BYTES) {
-        addresses.lanes &= buffer_places(parts, array, RANGE_BYTES, skip, bytes, rows->low);
+        addresses.lanes &= buffer_places(parts, array, skip, bytes, rows->low);
     } else if (!layout.index && layout.add_tid && layout.is_swizzled &&
                layout.swizzle.index_stride == scratch.swizzle.index_stride &&
                layout.swizzle.element_bytes == scratch.swizzle.element_bytes) {
-        addresses.lanes &= buffer_places(parts, scratch, parts->check, skip, bytes, rows->low);
+        addresses.lanes &= buffer_places(parts, scratch, skip, bytes, rows->low);
     } else {
-        addresses.lanes &= buffer_places(parts, layout, parts->check, skip, bytes, rows->low);
+        addresses.lanes &= buffer_places(parts, layout, skip, bytes, rows->low);
     }
     return addresses_align(addresses, parts->alignment_mask, rows);
-}
-
-INLINE struct cache_policy buffer_policy(const struct op *op, const struct buffer_parts *parts)
-{
-    return (struct cache_policy){op->inst.memory.glc, op->inst.memory.slc, parts->descriptor.nv,
-                                 parts->descriptor.mtype};
 }
 
 #endif

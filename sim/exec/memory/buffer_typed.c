@@ -126,7 +126,7 @@ const struct op *HOST(buffer_typed)(struct wave *wave, const struct op *op)
     access->bytes = format_bytes(conversion.format);
     access->data = memory.staging;
     const struct buffer_parts parts = buffer_parts_of(&memory);
-    access->policy = buffer_policy(op, &parts);
+    access->policy = parts.policy;
     if (access->kind == ACCESS_STORE)
         encode_elements(&memory, &conversion);
 

@@ -41,16 +41,20 @@ INLINE bool offsets_step_by(const uint32_t *offsets, uint64_t lanes, uint32_t st
 INLINE void copy_block(const struct access *access, uint8_t *block)
 {
     const uint64_t lanes = access->lanes;
-    uint8_t *const row = (uint8_t *)access->data[0];
-    uint8_t *const to = access->kind == ACCESS_LOAD ? row : block;
-    const uint8_t *const from = access->kind == ACCESS_LOAD ? block : row;
+    const bool loads = access->kind == ACCESS_LOAD;
+    uint32_t *const row = access->data[0];
 
     if (lanes == ALL_LANES) {
-        block_copy(to, from);
-    } else {
+        block_copy(loads ? (void *)row : block, loads ? (void *)block : row);
+        return;
+    }
 #pragma GCC unroll 8
-        foreach_vector (first)
-            vu32_copy_masked(to + 4 * first, from + 4 * first, lanes_at(lanes, first));
+    foreach_vector (first) {
+        const vmask mask = lanes_at(lanes, first);
+        if (loads)
+            row_store(row, first, vu32_load_masked(block + 4 * first, mask, row_load(row, first)));
+        else
+            vu32_store_masked(block + 4 * first, mask, row_load(row, first));
     }
 }
 

@@ -94,13 +94,29 @@ INLINE bool are_moderate(const struct valu *v, struct float_format format)
                          exponent_within(format, v->s2, -reach, reach)));
 }
 
+/* On a copy, so that the caller's operands can stay in host registers. */
+INLINE void out_of_line(struct valu *v, struct float_format format,
+                        void (*step)(struct valu *, struct float_format))
+{
+    struct valu copy = {.s0 = {.u = v->s0.u, .high = v->s0.high},
+                        .s1 = {.u = v->s1.u, .high = v->s1.high},
+                        .s2 = {.u = v->s2.u, .high = v->s2.high},
+                        .d = {.u = v->d.u, .high = v->d.high},
+                        .mask = v->mask,
+                        .mode = v->mode};
+    step(&copy, format);
+    v->d.u = copy.d.u;
+    v->d.high = copy.d.high;
+    v->mask = copy.mask;
+}
+
 /* The first of these that holds decides: a huge quotient, a denormal denominator, a denormal
  * reciprocal, a denormal quotient, a tiny numerator. */
-static struct valu scale_extremes(struct valu v, struct float_format format)
+static void scale_extremes(struct valu *v, struct float_format format)
 {
     const struct division_limits *limits = limits_of(format);
-    const struct fraction f = fraction_of(&v, format);
-    const struct value x = to_f64(format, v.s0), least = constant(limits->least_normal);
+    const struct fraction f = fraction_of(v, format);
+    const struct value x = to_f64(format, v->s0), least = constant(limits->least_normal);
     const struct value d = magnitude(f.denominator), n = magnitude(f.numerator);
     const vmask scalable = f.is_finite & ~f.has_zero;
     const vmask huge = scalable & (f.exponent_gap >= limits->huge_gap);
@@ -118,14 +134,13 @@ static struct valu scale_extremes(struct valu v, struct float_format format)
     const struct value scaled =
         value_select(up, f64_times(x, limits->scale),
                      value_select(down, f64_times(x, 1 / limits->scale),
-                                  format.is_f64 ? flush_input(&v, format, x) : x));
+                                  format.is_f64 ? flush_input(v, format, x) : x));
 
-    v.d = flush_result(
-        &v, format,
+    v->d = flush_result(
+        v, format,
         from_f64(format,
                  value_select(f.has_zero, constant(f64_from_bits(F64_DEFAULT_NAN)), scaled)));
-    v.mask = huge | tiny_quotient;
-    return v;
+    v->mask = huge | tiny_quotient;
 }
 
 /* Scales s0, which is the denominator s1 or the numerator s2, so that no step of the iteration is
@@ -135,7 +150,7 @@ INLINE void div_scale(struct valu *v, struct float_format format)
     v->d = v->s0;
     v->mask = vi32_splat(0);
     if (__builtin_expect(!are_moderate(v, format), false))
-        *v = scale_extremes(*v, format);
+        out_of_line(v, format, scale_extremes);
 }
 
 INLINE void v_div_scale_f32(struct valu *v)
@@ -168,16 +183,16 @@ static struct value break_tie(const struct valu *v, struct float_format format, 
 }
 
 /* In the direction that the size of the estimate s2 shows (CLRX). */
-static struct value undo_scale(struct valu v, struct float_format format)
+static void undo_scale(struct valu *v, struct float_format format)
 {
     const double scale = limits_of(format)->scale;
-    const bool to_nearest = !(v.mode & (format.is_f64 ? MODE_ROUND_F64 : MODE_ROUND_F32));
-    const struct value sum = to_f64(format, v.d);
-    const struct value down = f64_times(to_nearest ? break_tie(&v, format, sum) : sum, 1 / scale);
-    const vmask is_small = is_less(magnitude(to_f64(format, v.s2)), constant(2));
+    const bool to_nearest = !(v->mode & (format.is_f64 ? MODE_ROUND_F64 : MODE_ROUND_F32));
+    const struct value sum = to_f64(format, v->d);
+    const struct value down = f64_times(to_nearest ? break_tie(v, format, sum) : sum, 1 / scale);
+    const vmask is_small = is_less(magnitude(to_f64(format, v->s2)), constant(2));
 
-    return value_select(v.mask,
-                        from_f64(format, value_select(is_small, down, f64_times(sum, scale))), v.d);
+    v->d = value_select(
+        v->mask, from_f64(format, value_select(is_small, down, f64_times(sum, scale))), v->d);
 }
 
 /* An FMA that undoes v_div_scale where the mask is set. A remainder may be denormal, so sources are
@@ -185,7 +200,7 @@ static struct value undo_scale(struct valu v, struct float_format format)
 INLINE void finish_fmas(struct valu *v, struct float_format format)
 {
     if (__builtin_expect(vmask_bits(v->mask) != 0, false))
-        v->d = undo_scale(*v, format);
+        out_of_line(v, format, undo_scale);
     v->d = flush_result(v, format, v->d);
 }
 
@@ -202,22 +217,32 @@ INLINE void v_div_fmas_f64(struct valu *v)
 }
 
 /* Overflow and underflow are rounded as MODE says. */
-static struct value fix_extremes(struct valu v, struct float_format format, bool finds_overflow)
+static void fix_extremes(struct valu *v, struct float_format format, bool finds_overflow)
 {
     const struct division_limits *limits = limits_of(format);
-    const struct fraction f = fraction_of(&v, format);
-    const vmask negative = (vi32)top_word(format, v.d) < 0;
+    const struct fraction f = fraction_of(v, format);
+    const vmask negative = (vi32)top_word(format, v->d) < 0;
     const struct value huge =
         value_select(negative, constant(-limits->largest), constant(limits->largest));
     const struct value tiny =
         value_select(negative, constant(-limits->least_normal), constant(limits->least_normal));
-    struct value result = to_f64(format, flush_input(&v, format, v.d));
+    struct value result = to_f64(format, flush_input(v, format, v->d));
 
     if (finds_overflow)
         result = value_select(is_finite(result), result, f64_times(huge, 2));
     result = value_select(f.exponent_gap < limits->underflow_gap, f64_times(tiny, 0x1p-64), result);
     result = value_select(f.has_zero | ~f.is_finite, quotient(f.numerator, f.denominator), result);
-    return flush_result(&v, format, from_f64(format, result));
+    v->d = flush_result(v, format, from_f64(format, result));
+}
+
+static void fix_with_overflow(struct valu *v, struct float_format format)
+{
+    fix_extremes(v, format, true);
+}
+
+static void fix_without_overflow(struct valu *v, struct float_format format)
+{
+    fix_extremes(v, format, false);
 }
 
 /* s0 is the quotient of s2 by s1. It gets its sign, and the special cases their results. */
@@ -227,7 +252,7 @@ INLINE void div_fixup(struct valu *v, struct float_format format, bool finds_ove
 
     v->d = with_top_word(format, v->s0, sign | (top_word(format, v->s0) & ~F32_SIGN));
     if (__builtin_expect(!are_moderate(v, format), false))
-        v->d = fix_extremes(*v, format, finds_overflow);
+        out_of_line(v, format, finds_overflow ? fix_with_overflow : fix_without_overflow);
 }
 
 INLINE void v_div_fixup_f16(struct valu *v)

@@ -48,17 +48,21 @@ INLINE struct vf64 power_of_two(vi32 exponent)
         (struct vu64){.high = (vu32)(exponent + F64_FORMAT.bias) << F64_FORMAT.shift});
 }
 
-/* In two multiplications, of which only the second can be inexact. */
+/* Beyond the range of one multiplication it takes two, of which only the second can be inexact. */
 INLINE void v_ldexp_f64(struct valu *v)
 {
     enum { REACH = 1200 }; /* any more gives the same result */
-    const struct f64_parts x = split_f64(flush_input(v, F64_FORMAT, v->s0));
-    const vi32 total =
-        vi32_clamp(x.exponent + vi32_clamp(v->s1.i, -2 * REACH, 2 * REACH), -REACH, REACH);
-    const struct vf64 halfway = vf64_mul(value_f64(x.mantissa), power_of_two(total >> 1));
+    struct value x = flush_input(v, F64_FORMAT, v->s0);
+    vi32 last = v->s1.i;
 
-    v->d = flush_result(v, F64_FORMAT,
-                        value_from_f64(vf64_mul(halfway, power_of_two(total - (total >> 1)))));
+    if (__builtin_expect(vmask_bits((last < -1022) | (last > 1023)) != 0, false)) {
+        const struct f64_parts parts = split_f64(x);
+        const vi32 total =
+            vi32_clamp(parts.exponent + vi32_clamp(last, -2 * REACH, 2 * REACH), -REACH, REACH);
+        last = total >> 1;
+        x = value_from_f64(vf64_mul(value_f64(parts.mantissa), power_of_two(total - last)));
+    }
+    v->d = flush_result(v, F64_FORMAT, value_from_f64(vf64_mul(value_f64(x), power_of_two(last))));
 }
 
 /* A NaN loses to the other source, unless it is signalling and MODE has IEEE. */
