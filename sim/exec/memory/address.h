@@ -10,6 +10,7 @@ struct addresses {
     const uint32_t *offsets;
     const uint32_t *high; /* NULL for zeros */
     uint64_t lanes;       /* the active ones that are in range */
+    bool is_consecutive;  /* the offsets are known to be 0, 4, 8 and so on */
 };
 
 /* Room for the rows that no register holds. */

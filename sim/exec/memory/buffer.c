@@ -9,13 +9,18 @@ static struct addresses piece_addresses(const struct memory_op *memory, uint32_t
     return buffer_addresses(&parts, memory->access.lanes, skip, bytes, rows);
 }
 
+static uint64_t last_dwords_in_range(struct buffer_parts parts, uint64_t lanes, uint32_t bytes)
+{
+    struct address_rows rows;
+    return buffer_addresses(&parts, lanes, bytes - 4, 4, &rows).lanes;
+}
+
 /* Wide accesses are range checked and swizzled a dword at a time. `in_range` is for the whole. */
 INLINE uint32_t piece_bytes_of(const struct memory_op *memory, const struct buffer_parts *parts,
                                uint64_t in_range)
 {
     const uint32_t bytes = memory->access.bytes;
     const uint64_t lanes = memory->access.lanes;
-    struct address_rows rows;
 
     if (memory->access.kind == ACCESS_ATOMIC)
         return bytes;
@@ -23,9 +28,11 @@ INLINE uint32_t piece_bytes_of(const struct memory_op *memory, const struct buff
         return swizzled_piece_bytes(parts->voffset, parts->immediate, parts->alignment_mask, bytes,
                                     lanes);
     if (bytes > 4 && parts->check == RANGE_RECORD) /* which looks only at the first byte */
-        in_range &= piece_addresses(memory, bytes - 4, 4, &rows).lanes;
+        in_range &= last_dwords_in_range(*parts, lanes, bytes);
     return in_range == lanes ? bytes : MIN(bytes, 4);
 }
+
+static bool execute_untyped_any(struct wave *wave, const struct op *op);
 
 INLINE bool execute_untyped(struct wave *wave, const struct op *op, enum data_form form)
 {
@@ -37,8 +44,12 @@ INLINE bool execute_untyped(struct wave *wave, const struct op *op, enum data_fo
         return true;
     const struct buffer_parts parts = buffer_parts_of(&memory);
     const struct addresses whole = buffer_addresses(&parts, access->lanes, 0, access->bytes, &rows);
-    const uint32_t piece_bytes = piece_bytes_of(&memory, &parts, whole.lanes);
+    const uint32_t piece_bytes = whole.is_consecutive && access->bytes == 4
+                                     ? 4
+                                     : piece_bytes_of(&memory, &parts, whole.lanes);
 
+    if (form != DATA_ANY && piece_bytes != access->bytes)
+        return execute_untyped_any(wave, op);
     access->policy = parts.policy;
     if (piece_bytes == access->bytes)
         wave->out_of_range += count_bits(access->lanes & ~whole.lanes);
@@ -46,7 +57,8 @@ INLINE bool execute_untyped(struct wave *wave, const struct op *op, enum data_fo
             ? !move_global(wave, op, access, whole)
             : !HOST(memory_op_move_pieces)(&memory, piece_bytes, piece_addresses))
         return false;
-    memory_op_end(&memory);
+    if (form == DATA_ANY)
+        memory_op_end(&memory);
     buffer_write_tfe(wave, op);
     return true;
 }

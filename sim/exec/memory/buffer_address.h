@@ -109,48 +109,71 @@ INLINE struct buffer_parts buffer_parts_of(const struct memory_op *memory)
     };
 }
 
-INLINE vu32 buffer_index(struct buffer_layout layout, size_t first)
+struct buffer_place {
+    vu32 offset;
+    vmask in_range;
+};
+
+/* For one host vector. The sum of voffset and the immediate does not wrap, so a negative voffset is
+ * out of range. */
+INLINE struct buffer_place buffer_place(const struct buffer_parts *parts,
+                                        struct buffer_layout layout, size_t first, vu32 voffset,
+                                        uint32_t skip, uint32_t bytes)
 {
-    return (layout.index ? row_load(layout.index, first) : vu32_splat(0)) +
-           (layout.add_tid ? vu32_lane_numbers() + (uint32_t)first : vu32_splat(0));
+    const vu32 index = (layout.index ? row_load(layout.index, first) : vu32_splat(0)) +
+                       (layout.add_tid ? vu32_lane_numbers() + (uint32_t)first : vu32_splat(0));
+    const vu32 offset = voffset + (parts->immediate + skip);
+    const vmask no_carry = offset >= voffset, has_record = index < parts->num_records;
+    struct buffer_place place = {layout.is_swizzled
+                                     ? swizzled_offset(layout.swizzle, parts->stride, index, offset)
+                                     : index * parts->stride + offset,
+                                 vi32_splat(-(parts->check == RANGE_UNCHECKED))};
+
+    if (parts->check == RANGE_BYTES && parts->byte_limit >= bytes)
+        place.in_range = no_carry & (place.offset <= parts->byte_limit - bytes);
+    else if (parts->check == RANGE_INDEX)
+        place.in_range = has_record;
+    else if (parts->check == RANGE_RECORD)
+        place.in_range = has_record & no_carry & (offset < parts->stride);
+    return place;
 }
 
-/* Stores each lane's place, and returns the lanes in range. The sum of voffset and the immediate
- * does not wrap, so a negative voffset is out of range. */
-INLINE uint64_t places_with_check(const struct buffer_parts *parts, struct buffer_layout layout,
-                                  enum range_check check, uint32_t skip, uint32_t bytes,
-                                  uint32_t *places)
+/* Stores each lane's offset, and returns the lanes in range. */
+INLINE uint64_t buffer_places(const struct buffer_parts *parts, struct buffer_layout layout,
+                              uint32_t skip, uint32_t bytes, uint32_t *offsets)
 {
-    const uint32_t stride = parts->stride;
-    uint64_t in_range = check == RANGE_UNCHECKED ? ALL_LANES : 0;
+    uint64_t in_range = 0;
 
 #pragma GCC unroll 8
     foreach_vector (first) {
-        const vu32 index = buffer_index(layout, first);
         const vu32 voffset = row_load(parts->voffset, first) & parts->voffset_mask;
-        const vu32 offset = voffset + (parts->immediate + skip);
-        const vu32 place = layout.is_swizzled
-                               ? swizzled_offset(layout.swizzle, stride, index, offset)
-                               : index * stride + offset;
-        const vmask no_carry = offset >= voffset, has_record = index < parts->num_records;
-
-        row_store(places, first, place);
-        if (check == RANGE_BYTES)
-            in_range |= lanes_of(no_carry & (place <= parts->byte_limit - bytes), first);
-        else if (check == RANGE_INDEX)
-            in_range |= lanes_of(has_record, first);
-        else if (check == RANGE_RECORD)
-            in_range |= lanes_of(has_record & no_carry & (offset < stride), first);
+        const struct buffer_place place = buffer_place(parts, layout, first, voffset, skip, bytes);
+        row_store(offsets, first, place.offset);
+        in_range |= lanes_of(place.in_range, first);
     }
-    return check == RANGE_BYTES && parts->byte_limit < bytes ? 0 : in_range;
+    return in_range;
 }
 
-INLINE uint64_t buffer_places(const struct buffer_parts *parts, struct buffer_layout layout,
-                              uint32_t skip, uint32_t bytes, uint32_t *places)
+/* Lanes that agree on an aligned offset in scratch have consecutive dwords, so if the last lanes
+ * are in range, all are. */
+INLINE struct addresses buffer_scratch_addresses(const struct buffer_parts *parts, uint64_t lanes,
+                                                 uint32_t skip, uint32_t bytes,
+                                                 struct address_rows *rows)
 {
-    if (parts->check == RANGE_BYTES)
-        return places_with_check(parts, layout, RANGE_BYTES, skip, bytes, places);
-    return places_with_check(parts, layout, parts->check, skip, bytes, places);
+    const struct buffer_layout scratch = {NULL, true, true, SCRATCH_SWIZZLE};
+    const uint32_t last = WAVE_LANES - VECTOR_LANES,
+                   voffset = parts->voffset[lanes ? lowest_bit(lanes) : 0];
+
+    if ((voffset | parts->immediate | skip) % 4 == 0 &&
+        row_is_all(parts->voffset, voffset, lanes)) {
+        const struct buffer_place place =
+            buffer_place(parts, scratch, last, vu32_splat(voffset), skip, bytes);
+        if (!vmask_bits(~place.in_range))
+            return (struct addresses){parts->base + (place.offset[0] - 4 * last),
+                                      offsets_by_lane(0, rows), NULL, lanes, true};
+    }
+    return (struct addresses){parts->base, rows->low, NULL,
+                              lanes & buffer_places(parts, scratch, skip, bytes, rows->low)};
 }
 
 /* The addresses of the `bytes` that lie `skip` bytes into each lane's data. Plain arrays and
@@ -159,7 +182,7 @@ INLINE struct addresses buffer_addresses(const struct buffer_parts *parts, uint6
                                          uint32_t skip, uint32_t bytes, struct address_rows *rows)
 {
     const struct buffer_layout layout = parts->layout;
-    const struct buffer_layout array = {0}, scratch = {NULL, true, true, SCRATCH_SWIZZLE};
+    const struct buffer_layout array = {0};
     struct addresses addresses = {parts->base, rows->low, NULL, lanes};
 
     if (parts->high) {
@@ -173,9 +196,9 @@ INLINE struct addresses buffer_addresses(const struct buffer_parts *parts, uint6
                parts->check == RANGE_BYTES) {
         addresses.lanes &= buffer_places(parts, array, skip, bytes, rows->low);
     } else if (!layout.index && layout.add_tid && layout.is_swizzled &&
-               layout.swizzle.index_stride == scratch.swizzle.index_stride &&
-               layout.swizzle.element_bytes == scratch.swizzle.element_bytes) {
-        addresses.lanes &= buffer_places(parts, scratch, skip, bytes, rows->low);
+               layout.swizzle.index_stride == SCRATCH_SWIZZLE.index_stride &&
+               layout.swizzle.element_bytes == SCRATCH_SWIZZLE.element_bytes) {
+        addresses = buffer_scratch_addresses(parts, lanes, skip, bytes, rows);
     } else {
         addresses.lanes &= buffer_places(parts, layout, skip, bytes, rows->low);
     }

@@ -97,7 +97,6 @@ bool HOST(memory_op_move_pieces)(struct memory_op *memory, uint32_t piece_bytes,
     uint64_t outside = 0;
     bool moved = true;
 
-    memory_op_stage_result(memory);
     piece.bytes = piece_bytes;
     for (uint32_t skip = 0; skip < memory->access.bytes && moved; skip += piece_bytes) {
         const struct addresses addresses = addresses_of(memory, skip, piece_bytes, &rows);

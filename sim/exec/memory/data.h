@@ -23,16 +23,21 @@ enum data_form { DATA_ANY, DATA_PLAIN_LOAD, DATA_PLAIN_STORE, DATA_FORM_COUNT };
 enum data_form HOST(data_form_of)(const struct inst *inst);
 
 /* Defines `name`, an array of handlers by form, from an INLINE function that is false on a fault.
- * Its locals have ended when the handler goes on, so that the compiler can make that a jump. */
-#define MEMORY_HANDLER(name, execute, form)                              \
+ * Its locals have ended when the handler goes on, so that the compiler can make that a jump.
+ * A plain form may leave what takes several moves to execute_any, which this defines too. */
+#define MEMORY_HANDLER(name, execution)                                  \
     static const struct op *name(struct wave *wave, const struct op *op) \
     {                                                                    \
-        return execute(wave, op, form) ? op_continue(wave, op) : NULL;   \
+        return (execution) ? op_continue(wave, op) : NULL;               \
     }
-#define MEMORY_HANDLERS(name, execute)                      \
-    MEMORY_HANDLER(name##_any, execute, DATA_ANY)           \
-    MEMORY_HANDLER(name##_load, execute, DATA_PLAIN_LOAD)   \
-    MEMORY_HANDLER(name##_store, execute, DATA_PLAIN_STORE) \
+#define MEMORY_HANDLERS(name, execute)                                                          \
+    __attribute__((noinline)) static bool execute##_any(struct wave *wave, const struct op *op) \
+    {                                                                                           \
+        return execute(wave, op, DATA_ANY);                                                     \
+    }                                                                                           \
+    MEMORY_HANDLER(name##_any, execute##_any(wave, op))                                         \
+    MEMORY_HANDLER(name##_load, execute(wave, op, DATA_PLAIN_LOAD))                             \
+    MEMORY_HANDLER(name##_store, execute(wave, op, DATA_PLAIN_STORE))                           \
     static op_handler *const name[DATA_FORM_COUNT] = {name##_any, name##_load, name##_store};
 
 /* The parts of memory_op_begin and memory_op_end for staged data. */
@@ -63,13 +68,6 @@ INLINE bool memory_op_begin(struct memory_op *memory, struct wave *wave, const s
     return true;
 }
 
-/* Keeps a load that takes several moves from overwriting its own address registers. */
-INLINE void memory_op_stage_result(struct memory_op *memory)
-{
-    if (memory->access.kind == ACCESS_LOAD)
-        memory->access.data = memory->staging;
-}
-
 INLINE void memory_op_end(struct memory_op *memory)
 {
     if (memory->access.data == memory->staging && memory->access.kind != ACCESS_STORE)
@@ -80,7 +78,8 @@ INLINE void memory_op_end(struct memory_op *memory)
 typedef struct addresses address_function(const struct memory_op *memory, uint32_t skip,
                                           uint32_t bytes, struct address_rows *rows);
 
-/* Performs the access in GPU memory a piece at a time: as dwords or as bytes. False on a fault. */
+/* Performs the access in GPU memory a piece at a time: as dwords or as bytes. It must be of
+ * DATA_ANY, so that no piece overwrites an address register. False on a fault. */
 bool HOST(memory_op_move_pieces)(struct memory_op *memory, uint32_t piece_bytes,
                                  address_function *addresses_of);
 

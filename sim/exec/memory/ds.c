@@ -58,14 +58,15 @@ INLINE bool execute_single(struct wave *wave, const struct op *op, enum data_for
         move_shared(
             wave, op, &memory.access,
             ds_addresses(&memory, (uint32_t)op->inst.memory.offset, memory.access.bytes, &rows));
-        memory_op_end(&memory);
+        if (form == DATA_ANY)
+            memory_op_end(&memory);
     }
     return true;
 }
 
 MEMORY_HANDLERS(run_single, execute_single)
 
-static void move_each_of_pair(struct memory_op *memory, uint32_t first_offset,
+INLINE void move_each_of_pair(struct memory_op *memory, uint32_t first_offset,
                               uint32_t second_offset)
 {
     struct wave *wave = memory->wave;
@@ -96,8 +97,8 @@ INLINE bool load_pair_at_once(struct memory_op *memory, uint32_t first, uint32_t
     if (both.lanes != memory->access.lanes)
         return false;
     both.base += first - low;
-    HOST(move_shared_pair)(memory->wave, memory->op, &memory->access, &both,
-                           (int32_t)second - (int32_t)first);
+    move_shared_pair(memory->wave, memory->op, &memory->access, both,
+                     (int32_t)second - (int32_t)first);
     return true;
 }
 
@@ -113,7 +114,8 @@ INLINE bool execute_pair(struct wave *wave, const struct op *op, enum data_form 
     if (form != DATA_PLAIN_LOAD || memory.access.bytes != 4 ||
         !load_pair_at_once(&memory, first, second))
         move_each_of_pair(&memory, first, second);
-    memory_op_end(&memory);
+    if (form == DATA_ANY)
+        memory_op_end(&memory);
     return true;
 }
 

@@ -94,7 +94,6 @@ static bool move_by_aperture(struct memory_op *memory)
     const uint64_t private = lanes_in_aperture(memory, PRIVATE_APERTURE);
     struct address_rows rows;
 
-    memory_op_stage_result(memory);
     access->lanes &= ~(shared | private);
     if (access->lanes && !move_global(wave, memory->op, access, flat_addresses(memory, &rows)))
         return false;
@@ -116,24 +115,29 @@ INLINE bool may_reach_aperture(const struct memory_op *memory, struct addresses 
     return addresses.high || lead == SHARED_APERTURE || lead == PRIVATE_APERTURE;
 }
 
+static bool execute_flat_any(struct wave *wave, const struct op *op);
+
 INLINE bool execute_flat(struct wave *wave, const struct op *op, enum data_form form)
 {
     const struct memory_fields *fields = &op->inst.memory;
     struct memory_op memory;
     struct address_rows rows;
-    bool moved;
 
     if (!memory_op_begin(&memory, wave, op, PATH_VECTOR, form))
         return true;
     memory.access.policy = (struct cache_policy){fields->glc, fields->slc, fields->nv,
                                                  (uint8_t)wave->group->shader->default_mtype};
     const struct addresses addresses = flat_addresses(&memory, &rows);
-    if (memory.info->format == FORMAT_SCRATCH)
-        moved = move_scratch(&memory);
-    else if (memory.info->format == FORMAT_FLAT && may_reach_aperture(&memory, addresses))
-        moved = move_by_aperture(&memory);
-    else
-        moved = move_global(wave, op, &memory.access, addresses);
+    const enum format format = memory.info->format;
+    const bool is_global = format == FORMAT_GLOBAL ||
+                           (format == FORMAT_FLAT && !may_reach_aperture(&memory, addresses));
+
+    if (form != DATA_ANY)
+        return is_global ? move_global(wave, op, &memory.access, addresses)
+                         : execute_flat_any(wave, op);
+    const bool moved = is_global                  ? move_global(wave, op, &memory.access, addresses)
+                       : format == FORMAT_SCRATCH ? move_scratch(&memory)
+                                                  : move_by_aperture(&memory);
     if (moved)
         memory_op_end(&memory);
     return moved;

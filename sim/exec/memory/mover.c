@@ -32,27 +32,6 @@ static struct lane_pattern pattern_of(const struct access *access, const uint32_
     return pattern;
 }
 
-/* Where the lanes are on the host, if the first one's allocation holds them all. */
-INLINE bool find_host_lanes(const struct wave *wave, const struct op *op, uint32_t bytes,
-                            const struct addresses *addresses, struct host_lanes *host)
-{
-    const uint64_t base = addresses->base;
-    const uint32_t lead = addresses->offsets[lowest_bit(addresses->lanes)];
-    const struct allocation *allocation = wave_allocation(wave, op, base + lead, bytes);
-    if (!allocation || addresses->high)
-        return false;
-
-    /* The offsets that the allocation holds, short of any whose end would wrap. */
-    const uint64_t position = base + lead - allocation->address;
-    const uint32_t lowest = lead - (uint32_t)MIN(position, lead);
-    const uint32_t highest =
-        (uint32_t)MIN(lead + (allocation->size - bytes - position), UINT32_MAX - MAX_ACCESS_BYTES);
-    *host = (struct host_lanes){allocation->bytes + (position - (lead - lowest)),
-                                addresses->offsets, -lowest, addresses->lanes};
-    return lowest <= highest &&
-           offsets_are_at_most(host->offsets, host->bias, host->lanes, highest - lowest);
-}
-
 static void zero_results(const struct access *access, uint64_t lanes)
 {
     for (uint32_t i = 0; access->kind != ACCESS_STORE && i < divide_up(access->bytes, 4); i++) {
@@ -101,7 +80,7 @@ INLINE bool move_in_range(struct wave *wave, const struct op *op, struct access 
     return true;
 }
 
-bool HOST(move_global_vectors)(struct wave *wave, const struct op *op, struct access *access,
+bool HOST(move_global_general)(struct wave *wave, const struct op *op, struct access *access,
                                const struct addresses *addresses)
 {
     const uint64_t wanted = access->lanes;
@@ -114,8 +93,8 @@ bool HOST(move_global_vectors)(struct wave *wave, const struct op *op, struct ac
     return moved;
 }
 
-static void note_shared(struct wave *wave, const struct op *op, struct access *access,
-                        const uint32_t *offsets, uint32_t base)
+void HOST(note_shared)(struct wave *wave, const struct op *op, struct access *access,
+                       const uint32_t *offsets, uint32_t base)
 {
     _Alignas(64) uint32_t addresses[WAVE_LANES];
 
@@ -128,14 +107,7 @@ static void note_shared(struct wave *wave, const struct op *op, struct access *a
     access->low = NULL;
 }
 
-INLINE struct host_lanes shared_lanes(const struct wave *wave, const struct access *access,
-                                      const struct addresses *addresses)
-{
-    return (struct host_lanes){shared_bytes(wave, access) + addresses->base, addresses->offsets, 0,
-                               addresses->lanes};
-}
-
-void HOST(move_shared_vectors)(struct wave *wave, const struct op *op, struct access *access,
+void HOST(move_shared_general)(struct wave *wave, const struct op *op, struct access *access,
                                const struct addresses *addresses)
 {
     const uint64_t wanted = access->lanes;
@@ -144,23 +116,10 @@ void HOST(move_shared_vectors)(struct wave *wave, const struct op *op, struct ac
     if (access->lanes) {
         const struct host_lanes host = shared_lanes(wave, access, addresses);
         if (wave->port)
-            note_shared(wave, op, access, addresses->offsets, (uint32_t)addresses->base);
+            HOST(note_shared)(wave, op, access, addresses->offsets, (uint32_t)addresses->base);
         copy_lanes(access, &host);
     }
     if (wanted != access->lanes)
         zero_results(access, wanted & ~access->lanes);
     access->lanes = wanted;
-}
-
-void HOST(move_shared_pair)(struct wave *wave, const struct op *op, struct access *access,
-                            const struct addresses *addresses, int32_t distance)
-{
-    const struct host_lanes host = shared_lanes(wave, access, addresses);
-
-    if (wave->port) {
-        note_shared(wave, op, access, addresses->offsets, (uint32_t)addresses->base);
-        note_shared(wave, op, access, addresses->offsets,
-                    (uint32_t)addresses->base + (uint32_t)distance);
-    }
-    HOST(copy_load_pair)(&host, distance, access->data);
 }
