@@ -38,6 +38,17 @@ INLINE bool offsets_are_at_most(const uint32_t *offsets, uint32_t bias, uint64_t
     return vu32_is_zero(highest ^ last);
 }
 
+/* Whether `bias` or any lane's offset, active or not, has one of the bits. */
+INLINE bool offsets_have_bits(const uint32_t *offsets, uint32_t bias, uint32_t bits)
+{
+    vu32 any = vu32_splat(bias);
+
+#pragma GCC unroll 8
+    foreach_vector (first)
+        any |= row_load(offsets, first);
+    return !vu32_is_zero(any & bits);
+}
+
 /* For LDS and GDS: lanes whose `bytes` end beyond `limit` are out of range. `base` is added after
  * that check. */
 INLINE struct addresses addresses_within(uint32_t base, uint32_t limit, const uint32_t *offsets,
@@ -90,13 +101,8 @@ INLINE void addresses_expand(struct addresses addresses, uint32_t mask, struct a
 INLINE struct addresses addresses_align(struct addresses addresses, uint32_t mask,
                                         struct address_rows *rows)
 {
-    vu32 bits = vu32_splat((uint32_t)addresses.base);
-
-    if (mask == UINT32_MAX)
-        return addresses;
-    foreach_vector (first)
-        bits |= row_load(addresses.offsets, first);
-    if (vu32_is_zero(bits & ~mask))
+    if (mask == UINT32_MAX ||
+        !offsets_have_bits(addresses.offsets, (uint32_t)addresses.base, ~mask))
         return addresses;
     addresses_expand(addresses, mask, rows);
     return addresses_fold_high((struct addresses){0, rows->low, rows->high, addresses.lanes});
@@ -123,17 +129,25 @@ INLINE uint32_t swizzled_piece_bytes(const uint32_t *offsets, uint32_t bias, uin
                                      uint32_t bytes, uint64_t lanes)
 {
     const uint32_t piece = MIN(bytes, 4);
-    vu32 any = {0};
     uint64_t straddling = 0;
 
-#pragma GCC unroll 8
-    foreach_vector (first)
-        any |= row_load(offsets, first);
-    if (vu32_is_zero((any | bias) & 3))
+    if (!offsets_have_bits(offsets, bias, 3))
         return piece;
     foreach_vector (first)
         straddling |= lanes_of(((row_load(offsets, first) + bias) & mask & 3) > 4 - piece, first);
     return straddling & lanes ? 1 : piece;
+}
+
+/* The offsets of consecutive dwords. */
+INLINE const uint32_t *consecutive_row(void)
+{
+#define FOUR(n) (n), (n) + 4, (n) + 8, (n) + 12
+#define SIXTEEN(n) FOUR(n), FOUR((n) + 16), FOUR((n) + 32), FOUR((n) + 48)
+    _Alignas(64) static const uint32_t offsets[] = {SIXTEEN(0), SIXTEEN(64), SIXTEEN(128),
+                                                    SIXTEEN(192)};
+#undef SIXTEEN
+#undef FOUR
+    return offsets;
 }
 
 /* For an address part that the instruction lacks. */

@@ -169,8 +169,9 @@ INLINE struct addresses buffer_scratch_addresses(const struct buffer_parts *part
         const struct buffer_place place =
             buffer_place(parts, scratch, last, vu32_splat(voffset), skip, bytes);
         if (!vmask_bits(~place.in_range))
-            return (struct addresses){parts->base + (place.offset[0] - 4 * last),
-                                      offsets_by_lane(0, rows), NULL, lanes, true};
+            return (struct addresses){
+                parts->base + (uint32_t)((voffset + parts->immediate + skip) * WAVE_LANES),
+                consecutive_row(), NULL, lanes, true};
     }
     return (struct addresses){parts->base, rows->low, NULL,
                               lanes & buffer_places(parts, scratch, skip, bytes, rows->low)};

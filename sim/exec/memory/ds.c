@@ -13,20 +13,23 @@ INLINE bool begin(struct memory_op *memory, struct wave *wave, const struct op *
     return memory_op_begin(memory, wave, op, op->inst.memory.gds ? PATH_GDS : PATH_LDS, form);
 }
 
-/* Range checks `bytes` at each offset. M0 holds GDS's base and size, and may limit LDS too. */
-INLINE struct addresses ds_within_m0(const struct memory_op *memory, const uint32_t *offsets,
-                                     uint32_t bytes)
+/* The part of the share that an instruction may touch. */
+struct window {
+    uint32_t base, limit;
+};
+
+/* M0 holds GDS's base and size, and may limit LDS too. */
+INLINE struct window window_of(const struct memory_op *memory)
 {
-    const uint32_t m0 = memory->wave->sgpr[SGPR_M0];
-    uint32_t base = 0, limit = memory->wave->group->lds_bytes;
+    const uint32_t m0 = memory->wave->sgpr[SGPR_M0], allocated = memory->wave->group->lds_bytes;
 
     if (memory->op->inst.memory.gds) {
-        base = m0 >> 16 & ~7u;
-        limit = MIN(m0 & 0xffff, GDS_BYTES - base);
-    } else if (chip_has(memory->op->alu.chip, QUIRK_M0_LIMITS_LDS)) {
-        limit = MIN((uint32_t)(m0 & low_mask(M0_LIMIT_BITS)), limit);
+        const uint32_t base = m0 >> 16 & ~7u;
+        return (struct window){base, MIN(m0 & 0xffff, GDS_BYTES - base)};
     }
-    return addresses_within(base, limit, offsets, bytes, memory->access.lanes);
+    if (!chip_has(memory->op->alu.chip, QUIRK_M0_LIMITS_LDS))
+        return (struct window){0, allocated};
+    return (struct window){0, MIN((uint32_t)(m0 & low_mask(M0_LIMIT_BITS)), allocated)};
 }
 
 /* The address VGPR plus `offset`. A lane is in range if `reach` bytes from there are. */
@@ -40,13 +43,20 @@ INLINE struct addresses ds_addresses(const struct memory_op *memory, uint32_t of
         !chip_has(chip, FEATURE_UNALIGNED_DS_ACCESS) || memory->access.kind == ACCESS_ATOMIC;
     const uint32_t mask = aligns ? -bytes : ~0u;
     const uint32_t sticky_sign = (uint32_t)chip_has(chip, QUIRK_DS_NEGATIVE_BASE) << 31;
+    const struct window window = window_of(memory);
+    const uint64_t lanes = memory->access.lanes;
 
+    /* If no sum wraps or loses a bit, the VGPR can serve as it is. */
+    if (offset + reach <= window.limit &&
+        offsets_are_at_most(base, 0, lanes, window.limit - reach - offset) &&
+        !offsets_have_bits(base, offset, ~mask))
+        return (struct addresses){window.base + offset, base, NULL, lanes};
 #pragma GCC unroll 8
     foreach_vector (first) {
         vu32 address = row_load(base, first);
         row_store(rows->low, first, ((address + offset) & mask) | (address & sticky_sign));
     }
-    return ds_within_m0(memory, rows->low, reach);
+    return addresses_within(window.base, window.limit, rows->low, reach, lanes);
 }
 
 INLINE bool execute_single(struct wave *wave, const struct op *op, enum data_form form)
@@ -75,8 +85,12 @@ INLINE void move_each_of_pair(struct memory_op *memory, uint32_t first_offset,
     uint32_t(*const data)[WAVE_LANES] = access->data;
     struct address_rows rows[2];
     const struct addresses first = ds_addresses(memory, first_offset, access->bytes, &rows[0]);
-    const struct addresses second = ds_addresses(memory, second_offset, access->bytes, &rows[1]);
+    struct addresses second = ds_addresses(memory, second_offset, access->bytes, &rows[1]);
 
+    if (access->kind == ACCESS_LOAD && second.offsets != rows[1].low) {
+        block_copy(rows[1].low, second.offsets); /* the first load may overwrite that register */
+        second.offsets = rows[1].low;
+    }
     move_shared(wave, op, access, first);
     if (access->kind == ACCESS_STORE && first_offset == second_offset)
         return; /* equal offsets mean one write, of the first data */
@@ -123,8 +137,11 @@ MEMORY_HANDLERS(run_pair, execute_pair)
 
 static void move_at(struct memory_op *memory, const uint32_t *offsets)
 {
-    move_shared(memory->wave, memory->op, &memory->access,
-                ds_within_m0(memory, offsets, memory->access.bytes));
+    const struct window window = window_of(memory);
+    struct access *access = &memory->access;
+
+    move_shared(memory->wave, memory->op, access,
+                addresses_within(window.base, window.limit, offsets, access->bytes, access->lanes));
 }
 
 static const struct op *run_addtid(struct wave *wave, const struct op *op)

@@ -71,7 +71,8 @@ INLINE bool move_global(struct wave *wave, const struct op *op, struct access *a
         struct host_lanes host;
 
         if (block) {
-            prefetch_stream(block);
+            if (!addresses.is_consecutive) /* which is scratch, and no stream */
+                prefetch_stream(block);
             copy_block(access, block);
             return true;
         }
