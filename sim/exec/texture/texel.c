@@ -31,8 +31,9 @@ bool HOST(texel_access)(const struct texture *texture, struct access *access,
         copy_lanes(access, &(struct host_lanes){texture->flat, offsets, 0, access->lanes});
         return true;
     }
-    return move_global(texture->wave, texture->op, access,
-                       (struct addresses){texture->view->layout.address, offsets, NULL, access->lanes});
+    return move_global(
+        texture->wave, texture->op, access,
+        (struct addresses){texture->view->layout.address, offsets, NULL, access->lanes});
 }
 
 bool HOST(texel_read)(const struct texture *texture, const uint32_t *offsets, uint64_t lanes,
