@@ -51,7 +51,7 @@ static void note_op(struct journey *journey, const struct control_slice *slice, 
         info->format == FORMAT_EXP || info->flags & OPCODE_STORE)
         return;
     const bool is_lds = info->format == FORMAT_DS;
-    if (!is_register(op->inst.dst) && !op->inst.memory.lds) {
+    if (!operand_is_register(op->inst.dst) && !op->inst.memory.lds) {
         journey->invalidates |= !is_lds && !(info->flags & OPCODE_ATOMIC);
         return;
     }
