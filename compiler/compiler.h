@@ -28,6 +28,7 @@ struct specialization {
 /* What the shader must know of the pipeline around it. Zeros suit a lone shader. */
 struct pipeline_key {
     uint32_t instanced_inputs; /* vertex input locations that advance per instance */
+    bool exports_primitive_id; /* the vertex shader must, for a fragment shader that reads it */
     enum export_format color_formats[MAX_COLOR_TARGETS]; /* NONE means 32_ABGR */
     const struct specialization *specializations;
     uint32_t specialization_count;

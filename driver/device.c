@@ -4,6 +4,7 @@
 #include "isa/codec.h"
 #include "isa/descriptor.h"
 #include "isa/fields.h"
+#include "sim/core/stage_registers.h"
 #include "util/bits.h"
 
 enum {
@@ -23,6 +24,7 @@ struct device *device_create(const struct settings *settings, struct error *erro
         return NULL;
     struct device *device = arena_new_owner(struct device, arena);
     device->gpu = gpu;
+    device->submitter = submitter_create(gpu);
     device->settings = *settings;
     return device;
 }
@@ -31,6 +33,7 @@ void device_destroy(struct device *device)
 {
     if (!device)
         return;
+    submitter_destroy(device->submitter);
     gpu_destroy(device->gpu);
     arena_free(&device->arena);
 }
@@ -45,7 +48,20 @@ static void relocate(const struct program *program, uint8_t *image, uint64_t bas
     }
 }
 
-uint64_t device_load(struct device *device, const struct program *program, struct error *error)
+/* Returns the address of `size` bytes that start `shift` bytes into a page, or 0. */
+static uint64_t allocate_shifted(struct memory *memory, uint64_t size, uint64_t shift,
+                                 struct error *error)
+{
+    const uint64_t page = memory_allocate(memory, shift + size, "code", error);
+
+    if (!page || !shift)
+        return page;
+    memory_release(memory, page);
+    return memory_map(memory, page + shift, size, "code", error) ? page + shift : 0;
+}
+
+uint64_t device_load(struct device *device, const struct program *program, uint64_t entry,
+                     struct error *error)
 {
     struct memory *memory = &device->gpu->memory;
     uint64_t code_bytes = 0;
@@ -56,8 +72,10 @@ uint64_t device_load(struct device *device, const struct program *program, struc
         return fail(error, STATUS_BAD_INPUT, "a program is limited to %d MiB of code",
                     MAX_CODE_BYTES >> 20);
 
-    const uint64_t base = memory_upload(memory, program->image, program->image_size, "code", error);
+    const uint64_t base =
+        allocate_shifted(memory, program->image_size, -entry % BASE_ALIGNMENT, error);
     if (base) {
+        memory_write(memory, base, program->image, program->image_size);
         relocate(program, memory_bytes(memory, base, program->image_size), base);
         code_describe_image(device->gpu, base, program);
     }
@@ -125,25 +143,49 @@ bool device_check_scratch(const struct kernel *kernel, struct error *error)
                 kernel->name);
 }
 
+/* A wave's offset is one SGPR, so the ring is under 4 GiB, and fewer waves run if it must be. */
+static uint32_t scratch_waves(const struct device *device, uint32_t wave_bytes)
+{
+    const uint32_t slots =
+        MIN(gpu_wave_slots(device->gpu), field_get(UINT32_MAX, SPI_TMPRING_SIZE_WAVES));
+
+    return wave_bytes ? MIN(slots, UINT32_MAX / wave_bytes) : 0;
+}
+
 bool device_reserve_scratch(struct device *device, const struct kernel *kernel, struct error *error)
 {
-    uint32_t bytes = device_scratch_bytes(kernel);
+    const uint32_t most = field_get(UINT32_MAX, SPI_TMPRING_SIZE_WAVESIZE) * SCRATCH_LANE_GRANULE;
+    const uint32_t bytes = device_scratch_bytes(kernel);
+    struct memory *memory = &device->gpu->memory;
 
     if (!device_check_scratch(kernel, error))
         return false;
-    if (bytes <= device->scratch_bytes)
+    if (bytes > most)
+        return fail(error, STATUS_UNSUPPORTED,
+                    "%u bytes of scratch for each work-item is more than the chip's limit of %u",
+                    bytes, most);
+    const uint64_t size = (uint64_t)bytes * WAVE_LANES * scratch_waves(device, bytes * WAVE_LANES);
+    if (size <= device->scratch_size)
         return true;
-    if (!gpu_reserve_scratch(device->gpu, bytes, error))
-        return false;
-    device->scratch_bytes = bytes;
-    return true;
+    memory_release(memory, device->scratch_address);
+    device->scratch_address = memory_allocate(memory, size, "scratch", error);
+    device->scratch_size = device->scratch_address ? size : 0;
+    return device->scratch_address;
+}
+
+static struct scratch_ring scratch_ring(const struct device *device, const struct kernel *kernel)
+{
+    const uint32_t wave_bytes = device_scratch_bytes(kernel) * WAVE_LANES;
+
+    return (struct scratch_ring){wave_bytes, scratch_waves(device, wave_bytes),
+                                 device->scratch_address & -(uint64_t)PRIVATE_BASE_ALIGNMENT};
 }
 
 static void pack_scratch_descriptor(const struct device *device, const struct kernel *kernel,
                                     uint32_t words[BUFFER_DESCRIPTOR_DWORDS])
 {
     struct buffer_descriptor scratch = {
-        .address = device->gpu->scratch_address,
+        .address = device->scratch_address,
         .num_records = UINT32_MAX,
         .format = {DFMT_32, NFMT_UINT},
         .select = {SELECT_X, SELECT_Y, SELECT_Z, SELECT_W},
@@ -156,16 +198,17 @@ static void pack_scratch_descriptor(const struct device *device, const struct ke
     buffer_descriptor_pack(device->gpu->options.target.gfx, &scratch, words);
 }
 
-/* Before gfx9: an offset from the start of scratch memory, and the size for each lane. */
-static uint64_t flat_scratch_init(const struct gpu *gpu, const struct kernel *kernel)
+/* Before gfx9: an offset from the hidden private base, and the size for each lane. */
+static uint64_t flat_scratch_init(const struct device *device, const struct kernel *kernel)
 {
-    if (gpu->options.target.gfx >= GFX9)
-        return gpu->scratch_address;
-    return (uint64_t)device_scratch_bytes(kernel) << 32;
+    if (device->gpu->options.target.gfx >= GFX9)
+        return device->scratch_address;
+    return (uint64_t)device_scratch_bytes(kernel) << 32 |
+           device->scratch_address % PRIVATE_BASE_ALIGNMENT;
 }
 
 /* The kinds of user data that are a number of one or two dwords. */
-static uint64_t user_number(const struct gpu *gpu, const struct kernel *kernel,
+static uint64_t user_number(const struct device *device, const struct kernel *kernel,
                             const struct user_data *data, const struct user_values *values)
 {
     const uint64_t numbers[] = {
@@ -173,7 +216,7 @@ static uint64_t user_number(const struct gpu *gpu, const struct kernel *kernel,
         [USER_QUEUE_POINTER] = values->queue,
         [USER_KERNARG_POINTER] = values->kernargs,
         [USER_DISPATCH_ID] = values->dispatch_id,
-        [USER_FLAT_SCRATCH_INIT] = flat_scratch_init(gpu, kernel),
+        [USER_FLAT_SCRATCH_INIT] = flat_scratch_init(device, kernel),
         [USER_PRIVATE_SIZE] = device_scratch_bytes(kernel),
         [USER_GROUP_COUNT] = values->group_count[data->index % 3],
         [USER_RESOURCE_TABLE] = values->resource_table,
@@ -207,7 +250,7 @@ static void fill_user_data(const struct device *device, const struct kernel *ker
     } else if (data->kind == USER_DESCRIPTOR) {
         copy_from_gpu(gpu, values->resource_table + data->index, words, size);
     } else {
-        uint64_t number = user_number(gpu, kernel, data, values);
+        uint64_t number = user_number(device, kernel, data, values);
         memcpy(words, &number, sizeof number);
     }
     memcpy(sgprs + data->sgpr, words, size);
@@ -216,6 +259,9 @@ static void fill_user_data(const struct device *device, const struct kernel *ker
 bool device_bind(struct device *device, uint64_t code, const struct kernel *kernel,
                  const struct user_values *values, struct shader_state *state, struct error *error)
 {
+    if ((code + kernel->entry) % BASE_ALIGNMENT)
+        return fail(error, STATUS_BAD_INPUT, "%s must start on a multiple of %d bytes",
+                    kernel->name, BASE_ALIGNMENT);
     if (!device_reserve_scratch(device, kernel, error))
         return false;
     *state = (struct shader_state){
@@ -224,9 +270,8 @@ bool device_bind(struct device *device, uint64_t code, const struct kernel *kern
         .rsrc1 = kernel->rsrc1,
         .rsrc2 = kernel->rsrc2,
         .lds_bytes = kernel->lds_bytes,
-        .scratch_bytes = device_scratch_bytes(kernel),
+        .scratch = scratch_ring(device, kernel),
         .default_mtype = device_mtype(device, device_environment(device, kernel)),
-        .is_hsa = kernel->environment == ENV_HSA,
     };
     array_foreach (data, &kernel->user_data) {
         if ((uint64_t)data->sgpr + data->dwords > MAX_USER_SGPRS)

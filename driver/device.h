@@ -3,12 +3,14 @@
 #define DRIVER_DEVICE_H
 
 #include "driver/settings.h"
+#include "driver/submit.h"
 #include "sim/core/code_cache.h"
 
 struct device {
     struct gpu *gpu;
     struct settings settings;
-    uint32_t scratch_bytes; /* per lane: the most that any kernel has needed */
+    struct submitter *submitter;
+    uint64_t scratch_address, scratch_size; /* of the ring, which only grows */
     struct arena arena;
 };
 
@@ -24,8 +26,10 @@ struct device *device_create(const struct settings *settings, struct error *erro
 void device_destroy(struct device *device);
 
 /* Copies the program's image into GPU memory and relocates it. Returns its address, or 0. It lasts
- * until it is unloaded or the device is destroyed. */
-uint64_t device_load(struct device *device, const struct program *program, struct error *error);
+ * until it is unloaded or the device is destroyed. The byte at `entry` gets the alignment that the
+ * chip needs of an entry point. */
+uint64_t device_load(struct device *device, const struct program *program, uint64_t entry,
+                     struct error *error);
 void device_unload(struct device *device, uint64_t code);
 
 /* Decodes the program's next instruction at or after `*offset`, and moves that past it. Returns

@@ -37,7 +37,7 @@ static struct scene_command add_frame(struct arena *arena, struct scene *scene,
     pipeline->height = options->height ? options->height : DEFAULT_FRAME_HEIGHT;
     pipeline_fit_frame(pipeline);
     return (struct scene_command){COMMAND_DRAW, .pipeline = pipeline,
-                                  .draw = {TOPOLOGY_RECTANGLE, .count = 1, .instances = 1}};
+                                  .draw = {PRIMITIVE_RECTANGLE_LIST, .count = 1, .instances = 1}};
 }
 
 struct scene *frame_scene(struct arena *arena, const struct job *job,

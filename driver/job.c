@@ -135,7 +135,7 @@ bool job_load_shader(struct arena *arena, struct device *device, const struct jo
         return false;
     loaded->program = program;
     loaded->kernel = input_find_kernel(program, NULL, error);
-    loaded->code = loaded->kernel ? device_load(device, program, error) : 0;
+    loaded->code = loaded->kernel ? device_load(device, program, loaded->kernel->entry, error) : 0;
     return loaded->code;
 }
 

@@ -6,8 +6,8 @@
 #include "driver/argument.h"
 #include "driver/device.h"
 #include "driver/input.h"
-#include "sim/graphics/draw.h"
 #include "util/image.h"
+#include "util/rectangle.h"
 #include "util/text.h"
 
 struct data_type;

@@ -139,8 +139,9 @@ enum {
     RSRC2_GROUP_ID_Y = 1 << 8,
     RSRC2_GROUP_ID_Z = 1 << 9,
     RSRC2_GROUP_INFO = 1 << 10,
-    RSRC2_LOCAL_IDS = 3 << 11,    /* VGPRs, less one */
-    RSRC2_LDS_SIZE = 0x1ff << 15, /* in target.lds_granule */
+    RSRC2_LOCAL_IDS = 3 << 11,      /* VGPRs, less one */
+    RSRC2_LDS_SIZE = 0x1ff << 15,   /* in target.lds_granule */
+    RSRC2_USER_SGPRS_MSB = 1 << 28, /* gfx9, in the other stages */
 };
 
 /* The MODE that a wave starts with. */

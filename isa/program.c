@@ -24,3 +24,12 @@ uint32_t program_line_at(const struct program *program, uint64_t offset)
     }
     return line;
 }
+
+bool kernel_has_varying(const struct kernel *kernel, uint32_t location)
+{
+    array_foreach (varying, &kernel->varyings) {
+        if (varying->location == location)
+            return true;
+    }
+    return false;
+}

@@ -7,7 +7,13 @@
 #include "util/array.h"
 #include "util/file.h"
 
-enum { MAX_USER_SGPRS = 16, MAX_COLOR_TARGETS = 8, MAX_PARAMETERS = 32 };
+enum {
+    MAX_USER_SGPRS = 16,      /* that every stage of every generation can have */
+    MAX_GFX9_USER_SGPRS = 32, /* in its graphics stages */
+    MAX_COLOR_TARGETS = 8,
+    MAX_PARAMETERS = 32,
+    MAX_DISTANCES = 8, /* clip and cull together */
+};
 
 /* Values of enums in this file are stored in shader.bin: add at the end. */
 enum stage { STAGE_COMPUTE, STAGE_VERTEX, STAGE_FRAGMENT };
@@ -138,8 +144,9 @@ enum pixel_input {
     PIXEL_INPUT_COUNT,
 };
 
-/* A vertex wave starts with v0 = vertex id, v1 = instance id. Position exports are packed from
- * pos0: the position; the point size in x, if written; each used vec4 of clip then cull distances.
+/* A vertex wave starts with v0 = vertex id, v1 = instance id, v2 = primitive id. Position exports
+ * are packed from pos0: the position; the point size in x, if written; each used vec4 of clip then
+ * cull distances.
  */
 struct vertex_interface {
     bool writes_point_size;
@@ -229,6 +236,8 @@ struct program {
 };
 
 const char *stage_name(enum stage stage);
+
+bool kernel_has_varying(const struct kernel *kernel, uint32_t location);
 
 /* Raw code as a program with one executable section and no kernel. */
 void program_from_code(struct arena *arena, const struct target *target, struct bytes code,

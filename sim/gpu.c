@@ -1,5 +1,6 @@
 #include "sim/gpu.h"
 
+#include "isa/fields.h"
 #include "sim/check/check.h"
 #include "sim/core/code_cache.h"
 #include "sim/core/gws.h"
@@ -8,7 +9,7 @@
 #include "sim/engine/fast/fast.h"
 #include "util/parallel.h"
 
-enum { SIMDS = 4 };
+enum { TIMESTAMP_MHZ = 100 };
 
 static struct gpu_options with_defaults(struct gpu_options options)
 {
@@ -84,24 +85,40 @@ uint32_t gpu_wave_slots(const struct gpu *gpu)
 {
     const struct target *target = &gpu->options.target;
     return gpu->options.fast ? gpu->options.threads * MAX_GROUP_WAVES
-                             : target->cus * SIMDS * target->wave_slots;
+                             : target->cus * SIMDS_PER_CU * target->wave_slots;
 }
 
-bool gpu_reserve_scratch(struct gpu *gpu, uint32_t bytes_per_lane, struct error *error)
+uint32_t workload_wave_slots(const struct gpu *gpu, const struct workload *workload)
 {
-    uint64_t size = scratch_bytes_per_wave(bytes_per_lane) * gpu_wave_slots(gpu);
-    if (size <= gpu->scratch_size)
-        return true;
-    if (size > UINT32_MAX) /* a wave's offset is one SGPR */
-        return fail(
-            error, STATUS_UNSUPPORTED,
-            "%u bytes of scratch for each work-item is more than the 4 GiB ring can hold; fewer CUs or threads need less",
-            bytes_per_lane);
+    const struct scratch_ring *scratch = &workload->shader->scratch;
 
-    memory_release(&gpu->memory, gpu->scratch_address);
-    gpu->scratch_address = memory_allocate(&gpu->memory, size, "scratch", error);
-    gpu->scratch_size = gpu->scratch_address ? size : 0;
-    return gpu->scratch_address;
+    return MIN(gpu_wave_slots(gpu), scratch->wave_bytes ? scratch->waves : UINT32_MAX);
+}
+
+/* The fast engine has no time, and so takes each CU to issue an instruction in every cycle. */
+uint64_t gpu_timestamp(struct gpu *gpu)
+{
+    const struct target *target = &gpu->options.target;
+    const uint64_t cycles =
+        gpu->accurate ? accurate_statistics(gpu)->cycles : gpu->counts.instructions / target->cus;
+
+    return cycles * TIMESTAMP_MHZ / target->mhz + ++gpu->timestamps;
+}
+
+uint32_t shader_user_sgprs(const struct shader_state *shader)
+{
+    const bool has_all = shader->stage != STAGE_COMPUTE && shader->rsrc2 & RSRC2_USER_SGPRS_MSB;
+
+    return has_all ? MAX_GFX9_USER_SGPRS : field_get(shader->rsrc2, RSRC2_USER_SGPRS);
+}
+
+static bool run_unmeasured(struct gpu *gpu, const struct workload *workload, struct error *error)
+{
+    const struct gpu_counts counts = gpu->counts;
+    const bool ran = fast_run(gpu, workload, error);
+
+    gpu->counts = counts;
+    return ran;
 }
 
 bool gpu_run(struct gpu *gpu, const struct workload *workload, struct error *error)
@@ -117,6 +134,12 @@ bool gpu_run(struct gpu *gpu, const struct workload *workload, struct error *err
         return fail(error, STATUS_BAD_INPUT, "a workgroup needs %u bytes of LDS; %s allows %u",
                     shader->lds_bytes, gpu->options.target.name, lds_limit);
     image_views_trim(gpu->image_views);
+    if (workload_wave_slots(gpu, workload) < workload->waves_per_group)
+        return fail(error, STATUS_FAULT,
+                    "the GPU hung: TMPRING_SIZE has room for %u waves, and a workgroup has %u",
+                    shader->scratch.waves, workload->waves_per_group);
+    if (shader->entry == gpu->unmeasured_entry)
+        return run_unmeasured(gpu, &resolved, error);
     if (gpu->options.executor.run)
         return gpu->options.executor.run(gpu->options.executor.context, gpu, &resolved, error);
     return gpu_run_engine(gpu, &resolved, error);

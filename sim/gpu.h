@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "isa/program.h"
+#include "sim/core/queries.h"
 #include "sim/host.h"
 #include "sim/memory.h"
 
@@ -50,7 +51,8 @@ struct gpu_options {
 struct gpu_counts {
     uint64_t instructions; /* executed, each counted once for its wave */
     uint64_t waves;
-    uint64_t out_of_range; /* lanes that failed a buffer's range check, which is legal */
+    uint64_t out_of_range;      /* lanes that failed a buffer's range check, which is legal */
+    uint64_t draws, dispatches; /* that have begun */
 };
 
 struct gpu {
@@ -63,7 +65,11 @@ struct gpu {
     uint8_t *gds;
     struct gws *gws;
     struct image_views *image_views;
-    uint64_t scratch_address, scratch_size;
+    struct query_counters queries;
+    uint64_t timestamps; /* that have been read */
+    /* The entry point of a shader that the driver adds to its user's. It takes no time, and no
+     * count, observer or executor sees it. */
+    uint64_t unmeasured_entry;
     struct arena arena;
 };
 
@@ -74,26 +80,29 @@ enum code_use {
     CODE_STEPPED,  /* after each op, which the caller runs itself */
 };
 
-/* The registers that a driver writes to set up one shader stage. */
+/* TMPRING_SIZE. The ring is the driver's, and each running wave gets the offset of a part of it. */
+struct scratch_ring {
+    uint32_t wave_bytes; /* 0 without scratch */
+    uint32_t waves;      /* that can have a part at once */
+    uint64_t flat_base;  /* before gfx9, the address from which FLAT_SCRATCH counts */
+};
+
+/* The registers that set up one shader stage. */
 struct shader_state {
     uint64_t entry; /* an address; 0 for a stage without a shader */
     enum stage stage;
     uint32_t rsrc1, rsrc2;
-    uint32_t user_sgprs[MAX_USER_SGPRS];
-    uint32_t lds_bytes;     /* per workgroup; rounded up to the chip's granule */
-    uint32_t scratch_bytes; /* per lane, as given to gpu_reserve_scratch */
+    uint32_t user_sgprs[MAX_GFX9_USER_SGPRS];
+    uint32_t lds_bytes; /* per workgroup; rounded up to the chip's granule */
+    struct scratch_ring scratch;
+    uint64_t border_colors; /* TA_BC_BASE_ADDR: the table that samplers may choose from */
     uint32_t default_mtype; /* SH_MEM_CONFIG: the type of FLAT and scalar pointer accesses */
-    uint64_t border_colors; /* TA_BC_BASE_ADDR: the address of the table, or 0 */
-    bool is_hsa;            /* launched as OpenCL's kernels are, which may store padding */
     enum code_use use;
 };
 
-struct dispatch {
-    struct shader_state shader;
-    uint32_t grid[3]; /* in work-items; the last group on an axis may be partial */
-    uint32_t group[3];
-};
+uint32_t shader_user_sgprs(const struct shader_state *shader);
 
+/* Work reaches it through a ring: see sim/cp/ring.h. */
 struct gpu *gpu_create(const struct gpu_options *options, struct error *error);
 void gpu_destroy(struct gpu *gpu);
 
@@ -118,12 +127,10 @@ void gpu_cache_action(struct gpu *gpu, uint32_t actions);
 /* As memory_write, between launches, but the caches above L2 keep the old bytes of their lines. */
 bool gpu_write(struct gpu *gpu, uint64_t address, const void *data, uint64_t size);
 
-/* Makes room for every wave slot to have this much private memory for each lane. The result is
- * gpu->scratch_address, valid until the next call; each wave gets its offset from there. */
-bool gpu_reserve_scratch(struct gpu *gpu, uint32_t bytes_per_lane, struct error *error);
+/* The 100 MHz clock of the packets' timestamps. No two readings are the same. */
+uint64_t gpu_timestamp(struct gpu *gpu);
 
-/* Runs a compute grid to its end. As drivers do, every launch starts with the caches invalidated
- * and ends with them written back, so the host may use memory freely between launches. */
-bool gpu_dispatch(struct gpu *gpu, const struct dispatch *dispatch, struct error *error);
+/* How many waves can run at once. */
+uint32_t gpu_wave_slots(const struct gpu *gpu);
 
 #endif

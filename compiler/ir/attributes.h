@@ -36,6 +36,7 @@ enum ir_system_value {
     IR_SYSTEM_GROUP_COUNT_Z,
     IR_SYSTEM_VERTEX_ID,
     IR_SYSTEM_INSTANCE_ID,
+    IR_SYSTEM_PRIMITIVE_ID,
     IR_SYSTEM_BASE_VERTEX,
     IR_SYSTEM_BASE_INSTANCE,
     IR_SYSTEM_PERSP_I, /* at the centre, as there is one sample to a pixel */

@@ -10,10 +10,11 @@ const char *const ir_interpolation_words[] = {"smooth", "linear", "flat", NULL};
 const char *const ir_number_words[] = {"float", "signed", "unsigned", NULL};
 
 static const char *const system_values[] = {
-    "local_id_x",    "local_id_y",    "local_id_z",    "group_id_x", "group_id_y",  "group_id_z",
-    "group_count_x", "group_count_y", "group_count_z", "vertex_id",  "instance_id", "base_vertex",
-    "base_instance", "persp_i",       "persp_j",       "linear_i",   "linear_j",    "position_x",
-    "position_y",    "position_z",    "position_w",    "front_face", "coverage",    NULL,
+    "local_id_x",  "local_id_y",    "local_id_z",    "group_id_x",    "group_id_y",
+    "group_id_z",  "group_count_x", "group_count_y", "group_count_z", "vertex_id",
+    "instance_id", "primitive_id",  "base_vertex",   "base_instance", "persp_i",
+    "persp_j",     "linear_i",      "linear_j",      "position_x",    "position_y",
+    "position_z",  "position_w",    "front_face",    "coverage",      NULL,
 };
 static const char *const spaces[] = {"push",   "table",   "buffer", "global",
                                      "shared", "scratch", NULL};

@@ -1,8 +1,6 @@
 /* Gives each scalar of the stage's inputs and outputs its slot, and tells the kernel of them. */
 #include "compiler/spirv/reader.h"
 
-enum { MAX_DISTANCES = 8 };
-
 /* The channels of the depth export. */
 enum { DEPTH_CHANNEL, STENCIL_CHANNEL, SAMPLE_MASK_CHANNEL };
 
@@ -219,6 +217,21 @@ static void pass_on_distances(struct reader *r, const struct port *port)
     spirv_store(r, ir_deref_var(r->b, variable), value);
 }
 
+/* The chip gives the primitive's id only to the vertex shader. */
+static void pass_on_primitive_id(struct reader *r)
+{
+    struct ir_variable *variable =
+        ir_variable_create(r->shader, "primitive_id", IR_MODE_OUTPUT, ir_scalar_type(32));
+
+    variable->io = arena_new(r->shader->arena, struct ir_io);
+    *variable->io = (struct ir_io){{IR_TARGET_PARAM + find_varying(r, LOCATION_PRIMITIVE_ID, true)},
+                                   IR_FLAT,
+                                   IR_NUMBER_UNSIGNED,
+                                   32};
+    r->b->block = ir_entry_block(r->shader);
+    ir_store_deref(r->b, ir_deref_var(r->b, variable), 0, ir_system(r->b, IR_SYSTEM_PRIMITIVE_ID));
+}
+
 static void assign_builtin_output(struct reader *r, struct port *port)
 {
     const struct vertex_interface *vertex = &r->kernel->vertex;
@@ -283,4 +296,6 @@ void spirv_assign_interface(struct reader *r)
         else if (is_used(port))
             assign_builtin_varying(r, port);
     }
+    if (r->compilation->options->key.exports_primitive_id)
+        pass_on_primitive_id(r);
 }

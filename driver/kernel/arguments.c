@@ -248,7 +248,8 @@ bool kernel_job_execute(struct job_run *run, struct error *error)
 {
     if (!check_command(run, error))
         return false;
-    const uint64_t code = device_load(run->device, run->job->input.program, error);
+    const uint64_t code =
+        device_load(run->device, run->job->input.program, run->job->kernel->entry, error);
     if (!code)
         return false;
 

@@ -214,7 +214,7 @@ static void write_launch_memory(const struct launch *launch, uint64_t address,
 static bool dispatch_grid(struct device *device, const struct launch *launch, uint64_t address,
                           struct error *error)
 {
-    struct dispatch dispatch;
+    struct dispatch_call dispatch;
     struct user_values values = {
         .dispatch_packet = address + offsetof(struct launch_memory, packet),
         .queue = address + offsetof(struct launch_memory, queue),
@@ -229,7 +229,7 @@ static bool dispatch_grid(struct device *device, const struct launch *launch, ui
     if (!device_bind(device, launch->code, launch->kernel, &values, &dispatch.shader, error))
         return false;
     dispatch.shader.lds_bytes = (uint32_t)launch_lds_bytes(launch);
-    return gpu_dispatch(device->gpu, &dispatch, error);
+    return submit_dispatch(device->submitter, &dispatch, error);
 }
 
 static bool check_limits(const struct launch *launch, const struct target *target,

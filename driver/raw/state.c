@@ -88,13 +88,13 @@ static bool run_wave(struct job_run *run, const struct shader_state *shader,
 
 static bool run_grid(struct job_run *run, const struct shader_state *shader, struct error *error)
 {
-    struct dispatch dispatch = {.shader = *shader};
+    struct dispatch_call dispatch = {.shader = *shader};
 
     if (shader->stage != STAGE_COMPUTE || !run->options.group[0])
         return fail(error, STATUS_BAD_INPUT, "--grid needs a compute state and --group");
     memcpy(dispatch.grid, run->options.grid, sizeof dispatch.grid);
     memcpy(dispatch.group, run->options.group, sizeof dispatch.group);
-    return gpu_dispatch(run->device->gpu, &dispatch, error);
+    return submit_dispatch(run->device->submitter, &dispatch, error);
 }
 
 static bool run_code(struct job_run *run, const struct raw_state *state, struct raw_result *result,
@@ -102,7 +102,8 @@ static bool run_code(struct job_run *run, const struct raw_state *state, struct 
 {
     struct device *device = run->device;
     const struct kernel *kernel = run->job->kernel;
-    const uint64_t code = device_load(device, run->job->input.program, error);
+    const uint64_t code = device_load(device, run->job->input.program,
+                                      run->options.grid[0] ? state->entry : 0, error);
 
     if (!code)
         return false;
@@ -115,7 +116,6 @@ static bool run_code(struct job_run *run, const struct raw_state *state, struct 
         .lds_bytes = state->lds_bytes,
         .default_mtype = device_mtype(device, kernel ? device_environment(device, kernel)
                                                      : device->settings.environment),
-        .is_hsa = (kernel ? kernel->environment : device->settings.environment) == ENV_HSA,
     };
     for (uint32_t i = 0; i < MAX_USER_SGPRS; i++)
         shader.user_sgprs[i] = state->registers.values[i][0];

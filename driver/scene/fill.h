@@ -2,7 +2,7 @@
 #ifndef DRIVER_SCENE_FILL_H
 #define DRIVER_SCENE_FILL_H
 
-#include "sim/graphics/draw.h"
+#include "driver/draw_call.h"
 
 /* The area starts at the surface's corner. If it `is_whole`, the padding may be filled too. */
 bool fill_surface(struct gpu *gpu, const struct surface *surface, const struct rectangle *area,

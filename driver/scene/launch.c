@@ -48,7 +48,7 @@ bool runner_dispatch(struct runner *runner, const struct scene_command *command)
                         &(struct pipeline_key){0}, &stage))
         return false;
 
-    struct dispatch dispatch = {0};
+    struct dispatch_call dispatch = {0};
     struct user_values values = {0};
     for (uint32_t axis = 0; axis < 3; axis++) {
         uint64_t group = stage.kernel.group_size[axis], size = command->dispatch.size[axis];
@@ -64,7 +64,7 @@ bool runner_dispatch(struct runner *runner, const struct scene_command *command)
         values.group_count[axis] = divide_up(items, group);
     }
     return (bind_stage(runner, command, &stage, values, &dispatch.shader) &&
-            gpu_dispatch(runner->device->gpu, &dispatch, runner->error)) ||
+            submit_dispatch(runner->device->submitter, &dispatch, runner->error)) ||
            runner_place_error(runner, command);
 }
 
@@ -81,7 +81,7 @@ static bool attach(struct runner *runner, const struct attachment *attachment,
 }
 
 static bool attach_depth_stencil(struct runner *runner, const struct pipeline *pipeline,
-                                 struct draw *draw)
+                                 struct draw_call *draw)
 {
     const struct scene_buffer *buffer = pipeline->depth_stencil.buffer;
     struct surface surface;
@@ -104,7 +104,7 @@ static bool attach_depth_stencil(struct runner *runner, const struct pipeline *p
 }
 
 static bool attach_targets(struct runner *runner, const struct pipeline *pipeline,
-                           struct draw *draw)
+                           struct draw_call *draw)
 {
     draw->raster = pipeline->raster;
     if (pipeline->depth_stencil.buffer && !attach_depth_stencil(runner, pipeline, draw))
@@ -128,9 +128,14 @@ static bool attach_targets(struct runner *runner, const struct pipeline *pipelin
     return true;
 }
 
+static bool is_second_source(enum blend_factor factor)
+{
+    return factor >= BLEND_SRC1_COLOR && factor <= BLEND_ONE_MINUS_SRC1_ALPHA;
+}
+
 static bool uses_second_source(const struct blend_equation *equation)
 {
-    return MAX(equation->source, equation->destination) >= BLEND_SRC1_COLOR;
+    return is_second_source(equation->source) || is_second_source(equation->destination);
 }
 
 static struct pipeline_key stage_key(const struct scene_command *command, enum stage stage)
@@ -141,7 +146,8 @@ static struct pipeline_key stage_key(const struct scene_command *command, enum s
         key.instanced_inputs |= (uint32_t)draw_vertex_input(command, i).per_instance << i;
 
     /* A lone shader is compiled as for shader.bin, where nothing is known of the target. */
-    bool knows_targets = stage == STAGE_FRAGMENT && command->draw.topology != TOPOLOGY_RECTANGLE;
+    bool knows_targets =
+        stage == STAGE_FRAGMENT && command->draw.topology != PRIMITIVE_RECTANGLE_LIST;
     for (uint32_t i = 0; i < MAX_COLOR_TARGETS && knows_targets; i++) {
         if (pipeline->colors[i].buffer)
             key.color_formats[i] = texel_export_format(pipeline->colors[i].buffer->type);
@@ -189,7 +195,7 @@ static bool launch_draw(struct runner *runner, const struct scene_command *comma
     const struct user_values values = {.base_vertex =
                                            command->draw.indexed ? 0 : command->draw.first,
                                        .base_instance = command->draw.first_instance};
-    struct draw draw = {.geometry = draw_geometry(runner, command)};
+    struct draw_call draw = {.geometry = draw_geometry(runner, command)};
     draw_link(&draw, vertex->code ? &vertex->kernel : NULL, pixel->code ? &pixel->kernel : NULL);
     if (!attach_targets(runner, command->pipeline, &draw))
         return false;
@@ -197,15 +203,17 @@ static bool launch_draw(struct runner *runner, const struct scene_command *comma
         keep_to_region(runner, command->pipeline, &draw.raster.scissor);
     return (!vertex->code || bind_stage(runner, command, vertex, values, &draw.vertex_shader)) &&
            (!pixel->code || bind_stage(runner, command, pixel, values, &draw.pixel_shader)) &&
-           gpu_draw(runner->device->gpu, &draw, runner->error);
+           submit_draw(runner->device->submitter, &draw, runner->error);
 }
 
 bool runner_draw(struct runner *runner, const struct scene_command *command)
 {
     const struct pipeline *pipeline = command->pipeline;
     struct prepared_stage stages[STAGE_COUNT] = {0};
-    for (enum stage stage = STAGE_VERTEX; stage <= STAGE_FRAGMENT; stage++) {
+    for (enum stage stage = STAGE_FRAGMENT; stage >= STAGE_VERTEX; stage--) {
         struct pipeline_key key = stage_key(command, stage);
+        key.exports_primitive_id =
+            kernel_has_varying(&stages[STAGE_FRAGMENT].kernel, LOCATION_PRIMITIVE_ID);
         if (pipeline->stages[stage].shader &&
             !runner_prepare(runner, pipeline, &pipeline->stages[stage], &key, &stages[stage]))
             return false;
@@ -227,7 +235,7 @@ static bool fill(struct runner *runner, const struct attachment *attachment,
 bool runner_clear(struct runner *runner, const struct pipeline *pipeline)
 {
     const struct clear_values *values = &runner->clears[pipeline->index];
-    struct draw draw = {0};
+    struct draw_call draw = {0};
     if (!attach_targets(runner, pipeline, &draw))
         return false;
 

@@ -4,17 +4,17 @@
 enum { MAX_GRID_CELLS = 1 << 22, CELL_VERTICES = 6 };
 
 static const struct keyword topologies[] = {
-    {"POINT_LIST", TOPOLOGY_POINT_LIST},
-    {"LINE_LIST", TOPOLOGY_LINE_LIST},
-    {"LINE_LIST_WITH_ADJACENCY", TOPOLOGY_LINE_LIST_ADJACENCY},
-    {"LINE_STRIP", TOPOLOGY_LINE_STRIP},
-    {"LINE_STRIP_WITH_ADJACENCY", TOPOLOGY_LINE_STRIP_ADJACENCY},
-    {"TRIANGLE_LIST", TOPOLOGY_TRIANGLE_LIST},
-    {"TRIANGLE_LIST_WITH_ADJACENCY", TOPOLOGY_TRIANGLE_LIST_ADJACENCY},
-    {"TRIANGLE_STRIP", TOPOLOGY_TRIANGLE_STRIP},
-    {"TRIANGLE_STRIP_WITH_ADJACENCY", TOPOLOGY_TRIANGLE_STRIP_ADJACENCY},
-    {"TRIANGLE_FAN", TOPOLOGY_TRIANGLE_FAN},
-    {"TRIANGLE_fan", TOPOLOGY_TRIANGLE_FAN}, /* as Amber's manual has it */
+    {"POINT_LIST", PRIMITIVE_POINT_LIST},
+    {"LINE_LIST", PRIMITIVE_LINE_LIST},
+    {"LINE_LIST_WITH_ADJACENCY", PRIMITIVE_LINE_LIST_ADJACENCY},
+    {"LINE_STRIP", PRIMITIVE_LINE_STRIP},
+    {"LINE_STRIP_WITH_ADJACENCY", PRIMITIVE_LINE_STRIP_ADJACENCY},
+    {"TRIANGLE_LIST", PRIMITIVE_TRIANGLE_LIST},
+    {"TRIANGLE_LIST_WITH_ADJACENCY", PRIMITIVE_TRIANGLE_LIST_ADJACENCY},
+    {"TRIANGLE_STRIP", PRIMITIVE_TRIANGLE_STRIP},
+    {"TRIANGLE_STRIP_WITH_ADJACENCY", PRIMITIVE_TRIANGLE_STRIP_ADJACENCY},
+    {"TRIANGLE_FAN", PRIMITIVE_TRIANGLE_FAN},
+    {"TRIANGLE_fan", PRIMITIVE_TRIANGLE_FAN}, /* as Amber's manual has it */
     {0},
 };
 
@@ -73,7 +73,7 @@ static void parse_cells(struct parser *parser, struct scene_command *command, bo
     parser_check_size(parser);
     positions->initial = (struct bytes){(const uint8_t *)vertices, buffer_size(positions)};
     command->draw = (struct draw_command){
-        .topology = is_grid ? TOPOLOGY_TRIANGLE_LIST : TOPOLOGY_TRIANGLE_STRIP,
+        .topology = is_grid ? PRIMITIVE_TRIANGLE_LIST : PRIMITIVE_TRIANGLE_STRIP,
         .count = count,
         .instances = 1,
         .positions = positions,

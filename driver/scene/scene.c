@@ -57,7 +57,7 @@ struct pipeline *scene_add_pipeline(struct arena *arena, struct scene *scene, co
         .index = scene->pipelines.count,
         .width = DEFAULT_FRAMEBUFFER_SIDE,
         .height = DEFAULT_FRAMEBUFFER_SIDE,
-        .raster = {.line_width = 1},
+        .raster = {.polygon_mode = POLYGON_FILL, .line_width = 1},
         .depth = {.compare = COMPARE_ALWAYS},
         .stencil = {.front = keep, .back = keep},
         .blend = {.write_mask = low_mask(TEXEL_CHANNELS), .color = replace, .alpha = replace},

@@ -4,8 +4,8 @@
 #define DRIVER_SCENE_SCENE_H
 
 #include "compiler/compiler.h"
+#include "driver/draw_call.h"
 #include "driver/scene/data_type.h"
-#include "sim/graphics/draw.h"
 
 #define MAX_SCENE_BYTES (UINT64_C(1) << 31)
 #define WHOLE_BUFFER UINT64_MAX
@@ -145,7 +145,7 @@ struct expectation {
 };
 
 struct draw_command {
-    enum topology topology;
+    enum primitive_type topology;
     bool indexed;
     uint32_t first, count, first_instance, instances;
     const struct scene_buffer *positions; /* of a rectangle or grid: the only vertex input */

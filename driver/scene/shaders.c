@@ -6,7 +6,9 @@
 
 static bool same_keys(const struct pipeline_key *a, const struct pipeline_key *b)
 {
-    return a->instanced_inputs == b->instanced_inputs && a->specializations == b->specializations &&
+    return a->instanced_inputs == b->instanced_inputs &&
+           a->exports_primitive_id == b->exports_primitive_id &&
+           a->specializations == b->specializations &&
            memcmp(a->color_formats, b->color_formats, sizeof a->color_formats) == 0;
 }
 

@@ -21,7 +21,7 @@ static bool start(gcnsim_wave *handle, const struct program *program, struct err
         state_create(&handle->arena, &handle->device->settings,
                      program->kernels.count ? program->kernels.items : NULL);
 
-    handle->code = device_load(handle->device, program, error);
+    handle->code = device_load(handle->device, program, 0, error);
     if (!handle->code)
         return false;
     handle->shader = (struct shader_state){.use = CODE_STEPPED,

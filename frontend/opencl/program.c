@@ -37,7 +37,7 @@ static bool load(cl_program program, struct bytes binary, struct error *error)
 
     if (program_read_elf(&program->build_arena, binary, &program->executable, error) &&
         settings_adopt_target(&settings, &program->executable, error))
-        program->code = device_load(icd_gpu(), &program->executable, error);
+        program->code = device_load(icd_gpu(), &program->executable, 0, error);
     return program->code;
 }
 

@@ -2,8 +2,6 @@
 
 #include "isa/program.h"
 
-enum { MAX_DISTANCES = 8 };
-
 #define MEMBER(type, name) #name, offsetof(struct type, name), sizeof((struct type *)0)->name
 #define ELEMENT(type, members)                        \
     &(const struct member)                            \

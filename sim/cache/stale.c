@@ -14,12 +14,6 @@
 #include "sim/check/check.h"
 #include "sim/core/code_cache.h"
 
-/* Scratch passes from wave to wave, and none expects to see what the last one left. */
-static bool is_scratch(const struct gpu *gpu, uint64_t address)
-{
-    return address - gpu->scratch_address < gpu->scratch_size;
-}
-
 enum { WRITER_TEXT_BYTES = 160 };
 
 static const char *describe_writer(const struct copies *copies, const struct writer *writer,
@@ -68,7 +62,8 @@ void stale_check_read(const struct copies *copies, const struct trip *trip,
 {
     const struct gpu *gpu = trip->wave->group->gpu;
     const uint64_t stale = line->stale & piece_bytes(access, piece);
-    if (!stale || !gpu->checker || is_scratch(gpu, piece.address))
+    /* Scratch passes from wave to wave, and none expects to see what the last one left. */
+    if (!stale || !gpu->checker || access->policy.is_scratch)
         return;
     const struct writer *writers = copy_of(copies, cache, line)->writers;
     const uint8_t *fresh = l2_bytes(copies->l2, piece.address);

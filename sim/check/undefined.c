@@ -44,11 +44,11 @@ static bool is_data(const struct inst *inst, uint32_t source)
                                  : source == 1 || (format == FORMAT_DS && source == 2);
 }
 
-/* clang stores a vector of three as one of four, so under HSA the end of
- * a 16-byte store may be padding: one dword, or two of a 64-bit type. */
+/* clang stores a vector of three as one of four, so in a kernel, which alone starts in IEEE mode,
+ * the end of a 16-byte store may be padding: one dword, or two of a 64-bit type. */
 static struct operand without_padding(const struct wave *wave, struct operand data)
 {
-    if (data.kind == OPERAND_VGPR && data.dwords == 4 && wave->group->shader->is_hsa)
+    if (data.kind == OPERAND_VGPR && data.dwords == 4 && wave->group->shader->rsrc1 & RSRC1_IEEE)
         data.dwords =
             undefined_lanes(&wave->check->undefined, vgpr_operand(data.value + 3, 1)) ? 2 : 4;
     return data;

@@ -1,13 +1,14 @@
 /* A compute grid as a workload: each workgroup is a stream. */
 #include "sim/core/dispatch.h"
 
-#include "isa/fields.h"
+#include "sim/core/stage_registers.h"
 
 #define MAX_GRID_GROUPS (UINT64_C(1) << 40)
 
 struct grid {
-    const struct dispatch *dispatch;
-    uint32_t groups[3];
+    struct shader_state shader;
+    uint32_t first[3], groups[3];
+    uint32_t size[3], last_size[3]; /* of a group, and of the last along each axis */
     _Alignas(64) uint32_t whole_group_ids[3][MAX_GROUP_SIZE];
 };
 
@@ -32,7 +33,7 @@ static uint32_t set_system_sgprs(struct wave *wave)
 {
     const struct group *group = wave->group;
     const uint32_t rsrc2 = group->shader->rsrc2;
-    uint32_t next = field_get(rsrc2, RSRC2_USER_SGPRS);
+    uint32_t next = shader_user_sgprs(group->shader);
 
     for (uint32_t axis = 0; axis < 3; axis++) {
         if (rsrc2 & RSRC2_GROUP_ID_X << axis)
@@ -59,31 +60,29 @@ static void set_up_waves(struct group *group, uint32_t items, uint32_t ids[3][MA
     }
 }
 
-static uint32_t group_extent(const struct dispatch *dispatch, const struct group *group,
-                             uint32_t axis)
+static uint32_t group_extent(const struct grid *grid, const struct group *group, uint32_t axis)
 {
-    return MIN(dispatch->group[axis],
-               dispatch->grid[axis] - group->id[axis] * dispatch->group[axis]);
+    const bool is_last = group->id[axis] - grid->first[axis] == grid->groups[axis] - 1;
+    return is_last ? grid->last_size[axis] : grid->size[axis];
 }
 
 static bool next_group(void *context, struct stream *stream, struct group *group)
 {
     struct grid *grid = context;
-    const struct dispatch *dispatch = grid->dispatch;
     uint64_t rest = stream->index;
     uint32_t size[3];
 
     if (stream->groups_started)
         return false;
     for (uint32_t axis = 0; axis < 3; axis++) {
-        group->id[axis] = (uint32_t)(rest % grid->groups[axis]);
+        group->id[axis] = grid->first[axis] + (uint32_t)(rest % grid->groups[axis]);
         rest /= grid->groups[axis];
-        size[axis] = group_extent(dispatch, group, axis);
+        size[axis] = group_extent(grid, group, axis);
     }
     group_start(group, (uint32_t)divide_up(volume(size), WAVE_LANES),
-                stream->index * divide_up(volume(dispatch->group), WAVE_LANES));
+                stream->index * divide_up(volume(grid->size), WAVE_LANES));
 
-    if (volume(size) == volume(dispatch->group)) {
+    if (volume(size) == volume(grid->size)) {
         set_up_waves(group, volume(size), grid->whole_group_ids);
     } else {
         uint32_t ids[3][MAX_GROUP_SIZE];
@@ -98,40 +97,83 @@ bool dispatch_lane_item(const struct workload *workload, const struct wave *wave
 {
     if (workload->next_group != next_group)
         return false;
-    const struct dispatch *dispatch = ((const struct grid *)workload->context)->dispatch;
+    const struct grid *grid = workload->context;
     uint32_t rest = wave->index * WAVE_LANES + lane;
 
     for (uint32_t axis = 0; axis < 3; axis++) {
-        uint32_t extent = group_extent(dispatch, wave->group, axis);
-        id[axis] = wave->group->id[axis] * dispatch->group[axis] + rest % extent;
+        uint32_t extent = group_extent(grid, wave->group, axis);
+        id[axis] = wave->group->id[axis] * grid->size[axis] + rest % extent;
         rest /= extent;
     }
     return rest == 0;
 }
 
-bool gpu_dispatch(struct gpu *gpu, const struct dispatch *dispatch, struct error *error)
+/* The packet gives the end of the grid, in groups or in work-items. */
+static void decode_axis(const struct register_file *registers, uint32_t axis, uint32_t end,
+                        struct grid *grid)
 {
-    const uint32_t *size = dispatch->group;
-    struct grid grid = {.dispatch = dispatch};
-    uint64_t groups = 1;
+    const uint32_t initiator = registers->values[REG_COMPUTE_DISPATCH_INITIATOR];
+    const uint32_t size = REGISTER_FIELD_AT(registers, COMPUTE_NUM_THREAD, axis, NUM_THREAD_FULL);
+    uint32_t partial = 0;
+
+    if (initiator & COMPUTE_DISPATCH_INITIATOR_USE_THREAD_DIMENSIONS && size) {
+        partial = end % size;
+        end = (uint32_t)divide_up(end, size);
+    } else if (initiator & COMPUTE_DISPATCH_INITIATOR_PARTIAL_TG_EN) {
+        partial = REGISTER_FIELD_AT(registers, COMPUTE_NUM_THREAD, axis, NUM_THREAD_PARTIAL);
+    }
+    if (!(initiator & COMPUTE_DISPATCH_INITIATOR_FORCE_START_AT_000))
+        grid->first[axis] = registers->values[REG_COMPUTE_START + axis];
+    grid->groups[axis] = end - MIN(grid->first[axis], end);
+    grid->size[axis] = size;
+    grid->last_size[axis] = partial ? MIN(partial, size) : size;
+}
+
+static bool count_groups(const struct grid *grid, uint64_t *groups, struct error *error)
+{
+    const uint32_t *size = grid->size;
 
     if (MAX(MAX(size[0], size[1]), size[2]) > MAX_GROUP_SIZE || volume(size) == 0 ||
         volume(size) > MAX_GROUP_SIZE)
         return fail(error, STATUS_BAD_INPUT, "a workgroup of %ux%ux%u is not 1 to %d work-items",
                     size[0], size[1], size[2], MAX_GROUP_SIZE);
+    *groups = 1;
     for (uint32_t axis = 0; axis < 3; axis++) {
-        grid.groups[axis] = (uint32_t)divide_up(dispatch->grid[axis], size[axis]);
-        if (__builtin_mul_overflow(groups, grid.groups[axis], &groups) || groups > MAX_GRID_GROUPS)
+        if (__builtin_mul_overflow(*groups, grid->groups[axis], groups) ||
+            *groups > MAX_GRID_GROUPS)
             return fail(error, STATUS_BAD_INPUT, "the grid has more than 2^40 workgroups");
     }
-    number_items(size, grid.whole_group_ids);
+    return true;
+}
 
-    struct workload workload = {.shader = &dispatch->shader,
-                                .waves_per_group = (uint32_t)divide_up(volume(size), WAVE_LANES),
-                                .stream_count = groups,
-                                .context = &grid,
-                                .next_group = next_group};
-    const bool ran = gpu_run(gpu, &workload, error);
-    gpu_cache_action(gpu, CACHES_FLUSH_ALL);
-    return ran;
+static uint64_t count_items(const struct grid *grid)
+{
+    uint64_t items = 1;
+
+    for (uint32_t axis = 0; axis < 3; axis++)
+        items *= (uint64_t)(grid->groups[axis] - 1) * grid->size[axis] + grid->last_size[axis];
+    return items;
+}
+
+bool dispatch_execute(struct gpu *gpu, const struct register_file *registers,
+                      const uint32_t size[3], struct error *error)
+{
+    struct grid grid = {.shader = stage_decode(&gpu->options.target, registers, STAGE_COMPUTE)};
+    struct workload workload = {.shader = &grid.shader, .context = &grid, .next_group = next_group};
+
+    for (uint32_t axis = 0; axis < 3; axis++)
+        decode_axis(registers, axis, size[axis], &grid);
+    if (!registers_check_modelled(registers, gpu->options.target.gfx, true, error) ||
+        !count_groups(&grid, &workload.stream_count, error))
+        return false;
+    if (!workload.stream_count ||
+        !REGISTER_FIELD(registers, COMPUTE_DISPATCH_INITIATOR, COMPUTE_SHADER_EN))
+        return true;
+    if (REGISTER_FIELD(registers, COMPUTE_DISPATCH_INITIATOR, VECTOR_L1_INV_VOL))
+        gpu_cache_action(gpu, CACHES_INVALIDATE_L1_VOLATILE);
+    if (REGISTER_FIELD(registers, COMPUTE_PIPELINESTAT_ENABLE, PIPELINESTAT_ENABLE))
+        query_count(&gpu->queries, STATISTIC_WORK_ITEMS, count_items(&grid));
+    number_items(grid.size, grid.whole_group_ids);
+    workload.waves_per_group = (uint32_t)divide_up(volume(grid.size), WAVE_LANES);
+    return gpu_run(gpu, &workload, error);
 }

@@ -1,8 +1,13 @@
-/* What a debugger may ask about a compute grid. gpu.h has gpu_dispatch itself. */
+/* Compute grids. */
 #ifndef SIM_CORE_DISPATCH_H
 #define SIM_CORE_DISPATCH_H
 
+#include "isa/pm4/registers.h"
 #include "sim/core/workload.h"
+
+/* Runs a grid to its end. `size` is the dispatch packet's. */
+bool dispatch_execute(struct gpu *gpu, const struct register_file *registers,
+                      const uint32_t size[3], struct error *error);
 
 /* The global id of a lane's work-item. False if it has none, or if the workload is no grid. */
 bool dispatch_lane_item(const struct workload *workload, const struct wave *wave, uint32_t lane,

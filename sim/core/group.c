@@ -54,7 +54,7 @@ static void wave_create(struct arena *arena, struct group *group, uint32_t index
 
 static struct wave_origin origin_of(const struct shader_state *shader, const struct code *code)
 {
-    const uint32_t user_sgprs = MIN(field_get(shader->rsrc2, RSRC2_USER_SGPRS), MAX_USER_SGPRS);
+    const uint32_t user_sgprs = shader_user_sgprs(shader);
     struct wave_origin origin = {
         .mode = mode_from_rsrc1(shader->rsrc1),
         .stale_vgprs = MIN(code->used_vgprs, shader_allocated_vgprs(shader, code)),
@@ -98,10 +98,10 @@ uint32_t shader_allocated_vgprs(const struct shader_state *shader, const struct 
 static void wave_start(struct wave *wave, uint64_t number)
 {
     const struct group *group = wave->group;
-    const uint32_t other_sgprs = group->code->sgpr_count - MAX_USER_SGPRS;
+    const uint32_t other_sgprs = group->code->sgpr_count - MAX_GFX9_USER_SGPRS;
 
     host_routines(group->gpu->options.host_path)->clear_vgprs(wave, group->origin.stale_vgprs);
-    memset(wave->sgpr + MAX_USER_SGPRS, 0, other_sgprs * sizeof *wave->sgpr);
+    memset(wave->sgpr + MAX_GFX9_USER_SGPRS, 0, other_sgprs * sizeof *wave->sgpr);
     memcpy(wave->sgpr, group->origin.user_sgprs, sizeof group->origin.user_sgprs);
     wave_set_sgpr64(wave, SGPR_EXEC, UINT64_MAX);
     wave->scc = false;

@@ -6,16 +6,9 @@
 #include "isa/fields.h"
 #include "sim/core/code_cache.h"
 
-enum { SCRATCH_GRANULE = 1024 };
-
-uint64_t scratch_bytes_per_wave(uint32_t bytes_per_lane)
-{
-    return align_up((uint64_t)bytes_per_lane * WAVE_LANES, SCRATCH_GRANULE);
-}
-
 uint32_t wave_scratch_offset(const struct wave *wave)
 {
-    return (uint32_t)(wave->slot * scratch_bytes_per_wave(wave->group->shader->scratch_bytes));
+    return wave->slot * wave->group->shader->scratch.wave_bytes;
 }
 
 const struct op *wave_fault(struct wave *wave, const struct op *op, enum status status,

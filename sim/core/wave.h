@@ -64,7 +64,7 @@ struct wave {
 
 /* What each wave of a launch starts from. */
 struct wave_origin {
-    uint32_t user_sgprs[MAX_USER_SGPRS];
+    uint32_t user_sgprs[MAX_GFX9_USER_SGPRS];
     uint32_t mode;
     uint32_t stale_vgprs; /* how many an earlier wave may have left a value in */
 };
@@ -165,7 +165,6 @@ bool wave_must_stop(struct wave *wave);
 
 /* The wave's byte offset in scratch memory. */
 uint32_t wave_scratch_offset(const struct wave *wave);
-uint64_t scratch_bytes_per_wave(uint32_t bytes_per_lane);
 
 /* How many VGPRs each wave is granted. */
 uint32_t shader_allocated_vgprs(const struct shader_state *shader, const struct code *code);

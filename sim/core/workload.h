@@ -42,10 +42,12 @@ bool gpu_run_engine(struct gpu *gpu, const struct workload *workload, struct err
 void group_start(struct group *group, uint32_t wave_count, uint64_t first_wave_number);
 
 /* For engines: a group that can be started again and again. Its waves take the slots from
- * `first_slot`, below gpu_wave_slots. Faults are written to `error`. */
+ * `first_slot`, below workload_wave_slots. Faults are written to `error`. */
 struct group *group_create(struct arena *arena, struct gpu *gpu, const struct workload *workload,
                            uint32_t first_slot, struct error *error);
-uint32_t gpu_wave_slots(const struct gpu *gpu);
+
+/* The GPU's, or as many as the scratch ring has room for. */
+uint32_t workload_wave_slots(const struct gpu *gpu, const struct workload *workload);
 
 /* For engines: adds a finished or faulted group's work to the counts. */
 void group_count(const struct group *group, struct gpu_counts *counts);

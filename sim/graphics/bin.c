@@ -24,7 +24,7 @@ static struct rectangle tiles_under(struct rectangle pixels)
 void bins_add(struct pipeline *pipeline, const struct shape *shape)
 {
     struct bins *bins = &pipeline->bins;
-    struct rectangle pixels = rectangle_overlap(shape->box, pipeline->bounds);
+    struct rectangle pixels = shape_pixels(pipeline, shape);
 
     if (rectangle_is_empty(pixels))
         return;
@@ -56,8 +56,7 @@ void bins_sort(struct pipeline *pipeline)
     }
     array_reserve(&pipeline->arena, &bins->entries, bins->entry_count);
     for (uint32_t n = 0; n < bins->shapes.count; n++) {
-        struct rectangle tiles =
-            tiles_under(rectangle_overlap(bins->shapes.items[n].box, pipeline->bounds));
+        struct rectangle tiles = tiles_under(shape_pixels(pipeline, &bins->shapes.items[n]));
         for (int32_t y = tiles.top; y < tiles.bottom; y++)
             for (int32_t x = tiles.left; x < tiles.right; x++)
                 bins->entries.items[bins->counts[y * bins->columns + x]++] = n;

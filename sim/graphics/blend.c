@@ -75,16 +75,16 @@ INLINE vf32 combine(enum blend_op op, vf32 source, vf32 destination)
     return op == BLEND_SUBTRACT ? vf32_sub(source, destination) : vf32_sub(destination, source);
 }
 
-void HOST(blend_rows)(const struct color_target *target, const struct blend_inputs *inputs,
+void HOST(blend_rows)(const struct color_buffer *buffer, const struct blend_inputs *inputs,
                       struct texels *result)
 {
-    enum number_format number = target->format.number;
+    enum number_format number = buffer->format.number;
     struct input_range range = {number == NFMT_UNORM || number == NFMT_SRGB || number == NFMT_SNORM,
                                 number == NFMT_SNORM ? -1 : 0};
     _Alignas(64) uint32_t sources[WAVE_LANES], destinations[WAVE_LANES];
 
     for (uint32_t c = 0; c < 4; c++) {
-        struct blend_equation equation = c == ALPHA ? target->alpha : target->color;
+        struct blend_equation equation = c == ALPHA ? buffer->alpha : buffer->color;
         if (equation.op == BLEND_MIN || equation.op == BLEND_MAX)
             equation.source = equation.destination = BLEND_ONE;
         weigh(inputs, range, equation.source, c, inputs->source[c], sources);

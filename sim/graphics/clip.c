@@ -6,19 +6,22 @@
 
 struct point {
     double x, y, z, w;
+    double near; /* the distance from that plane */
     double i, j;
     double distances[MAX_DISTANCES];
 };
 
 /* The position, with x and y scaled so that dividing by w gives pixels. */
-static void place_point(const struct viewport *viewport, float4 position, struct point *point)
+static void place_point(const struct draw_state *state, const struct vertex *vertex,
+                        struct point *point)
 {
-    double half_width = 0.5 * viewport->width, half_height = 0.5 * viewport->height;
+    const struct viewport_transform *viewport = &state->viewports[vertex->viewport];
 
-    point->z = position[2];
-    point->w = position[3];
-    point->x = position[0] * half_width + (viewport->x + half_width) * point->w;
-    point->y = position[1] * half_height + (viewport->y + half_height) * point->w;
+    point->z = vertex->position[2];
+    point->w = vertex->position[3];
+    point->x = vertex->position[0] * viewport->scale[0] + viewport->offset[0] * point->w;
+    point->y = vertex->position[1] * viewport->scale[1] + viewport->offset[1] * point->w;
+    point->near = state->clip.near_is_minus_w ? point->z + point->w : point->z;
     point->i = point->j = 0;
 }
 
@@ -27,7 +30,7 @@ static inline double plane_distance(const struct point *point, enum clip_plane p
 {
     switch (plane) {
     case CLIP_NEAR:
-        return point->z;
+        return point->near;
     case CLIP_FAR:
         return point->w - point->z;
     case CLIP_LEFT:
@@ -43,37 +46,49 @@ static inline double plane_distance(const struct point *point, enum clip_plane p
     }
 }
 
-static struct corner project(const struct viewport *viewport, const struct point *point)
+static struct corner project(const struct viewport_transform *viewport, const struct point *point)
 {
-    double inverse_w = 1 / point->w,
-           depth_range = (double)viewport->max_depth - viewport->min_depth;
+    double inverse_w = 1 / point->w;
 
     return (struct corner){
         .x = snap_to_subpixel(point->x * inverse_w),
         .y = snap_to_subpixel(point->y * inverse_w),
-        .values = {(float)(viewport->min_depth + depth_range * point->z * inverse_w),
+        .values = {(float)(viewport->offset[2] + viewport->scale[2] * point->z * inverse_w),
                    (float)inverse_w, (float)(point->i * inverse_w), (float)(point->j * inverse_w)},
     };
 }
 
-void clip_classify(const struct draw *draw, struct vertex *vertex)
+void clip_prepare(const struct clip_state *clip, struct vertex *vertex)
 {
-    uint32_t distances = draw->vertex.clip_distances + draw->vertex.cull_distances, outside = 0;
+    const float w = clip->w_is_inverted ? 1 / vertex->position[3] : vertex->position[3];
+    const float xy = clip->xy_is_divided ? w : 1;
+
+    vertex->position *= (float4){xy, xy, clip->z_is_divided ? w : 1, 1};
+    vertex->position[3] = w;
+    foreach_bit (n, clip->plane_distances) {
+        const float4 products = vertex->position * clip->planes[n];
+        vertex->distances[n] = products[0] + products[1] + products[2] + products[3];
+    }
+}
+
+void clip_classify(const struct draw_state *state, struct vertex *vertex)
+{
+    const struct clip_state *clip = &state->clip;
+    uint32_t outside = 0;
     struct point point = {0};
 
-    place_point(&draw->raster.viewport, vertex->position, &point);
+    place_point(state, vertex, &point);
 #pragma GCC unroll 6
     for (enum clip_plane plane = CLIP_NEAR; plane < CLIP_DISTANCE; plane++)
         outside |= (uint32_t)(plane_distance(&point, plane) < 0) << plane;
-    if (draw->raster.depth_clamp)
-        outside &= ~(1u << CLIP_NEAR | 1u << CLIP_FAR);
-    for (uint32_t n = 0; n < distances; n++)
+    outside &= ~((uint32_t)!clip->clips_near << CLIP_NEAR | (uint32_t)!clip->clips_far << CLIP_FAR);
+    foreach_bit (n, clip->exported_distances | clip->plane_distances)
         outside |= (uint32_t)(vertex->distances[n] < 0) << (CLIP_DISTANCE + n);
     /* The eye itself is inside every plane, but has no place on the screen. */
     if (quad_bits(vertex->position * 0 == 0) != QUAD_FULL || (!outside && point.w == 0))
         outside |= 1u << CLIP_NOT_FINITE;
     vertex->outside = outside;
-    vertex->corner = project(&draw->raster.viewport, &point);
+    vertex->corner = project(&state->viewports[vertex->viewport], &point);
 }
 
 static double mix(double from, double to, double fraction)
@@ -88,8 +103,10 @@ static struct point cut_edge(const struct point *inside, const struct point *out
     double distance = plane_distance(inside, plane);
     double t = distance / (distance - plane_distance(outside, plane));
     struct point point = {
-        mix(inside->x, outside->x, t), mix(inside->y, outside->y, t), mix(inside->z, outside->z, t),
-        mix(inside->w, outside->w, t), mix(inside->i, outside->i, t), mix(inside->j, outside->j, t),
+        mix(inside->x, outside->x, t),       mix(inside->y, outside->y, t),
+        mix(inside->z, outside->z, t),       mix(inside->w, outside->w, t),
+        mix(inside->near, outside->near, t), mix(inside->i, outside->i, t),
+        mix(inside->j, outside->j, t),
     };
 
     for (uint32_t n = 0; n < MAX_DISTANCES; n++)
@@ -118,14 +135,14 @@ static uint32_t cut_polygon(struct point *points, uint32_t count, enum clip_plan
     return kept_count;
 }
 
-static uint32_t cut_primitive(const struct viewport *viewport,
+static uint32_t cut_primitive(const struct draw_state *state,
                               const struct vertex *const vertices[3], uint32_t count,
                               uint32_t planes, struct corner *corners)
 {
     struct point points[MAX_CLIPPED_CORNERS];
 
     for (uint32_t n = 0; n < count; n++) {
-        place_point(viewport, vertices[n]->position, &points[n]);
+        place_point(state, vertices[n], &points[n]);
         points[n].i = n == 1;
         points[n].j = n == 2;
         for (uint32_t d = 0; d < MAX_DISTANCES; d++)
@@ -136,22 +153,23 @@ static uint32_t cut_primitive(const struct viewport *viewport,
     for (uint32_t n = 0; n < count; n++) {
         if (!(points[n].w > 0))
             return 0;
-        corners[n] = project(viewport, &points[n]);
+        corners[n] = project(&state->viewports[vertices[0]->viewport], &points[n]);
     }
     return count;
 }
 
-uint32_t clip_primitive(const struct draw *draw, const struct vertex *const vertices[3],
+uint32_t clip_primitive(const struct draw_state *state, const struct vertex *const vertices[3],
                         uint32_t count, struct corner corners[MAX_CLIPPED_CORNERS])
 {
     uint32_t any = vertices[0]->outside | vertices[1]->outside | vertices[2]->outside;
     uint32_t all = vertices[0]->outside & vertices[1]->outside & vertices[2]->outside;
-    uint32_t cutting = any & low_mask(CLIP_DISTANCE + draw->vertex.clip_distances);
+    uint32_t cutting =
+        any & (low_mask(CLIP_DISTANCE) | state->clip.clipping_distances << CLIP_DISTANCE);
 
     if (all || get_bit(any, CLIP_NOT_FINITE))
         return 0;
     if (cutting)
-        return cut_primitive(&draw->raster.viewport, vertices, count, cutting, corners);
+        return cut_primitive(state, vertices, count, cutting, corners);
     for (uint32_t n = 0; n < 3; n++)
         corners[n] = vertices[n]->corner;
     weigh_corners(corners);

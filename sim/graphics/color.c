@@ -20,11 +20,11 @@ static const struct {
 
 /* One target's part in one wave. */
 struct color_writer {
-    const struct color_target *target;
+    const struct color_buffer *buffer;
     struct mapped_surface surface;
     struct converter converter;
     struct blend_inputs inputs;
-    bool blends;
+    uint32_t written_bits[4];      /* of each dword of a pixel, by the write mask */
     struct quad quads[WAVE_QUADS]; /* covered where the wave exported */
 };
 
@@ -80,50 +80,79 @@ INLINE void move_pixels(const struct color_writer *writer, uint32_t start, uint3
 }
 
 /* Gives the components that the target holds, as a T# with its dst_sel would. */
-static void read_destination(struct color_writer *writer, uint32_t start, uint32_t end,
-                             struct texels *channels, struct texels *constants)
+static void decode_destination(struct color_writer *writer, const struct texels *dwords,
+                               struct texels *channels, struct texels *constants)
 {
-    struct texels dwords;
+    const struct color_buffer *buffer = writer->buffer;
 
-    for (uint32_t n = 0; 4 * n < writer->converter.layout->bytes; n++)
-        row_fill(dwords.rows[n], 0);
-    move_pixels(writer, start, end, false, &dwords);
-    HOST(convert_decode)(&writer->converter, ALL_CHANNELS, &dwords, channels);
+    HOST(convert_decode)(&writer->converter, ALL_CHANNELS, dwords, channels);
     HOST(convert_divide)(&writer->converter, ALL_CHANNELS, channels);
     for (uint32_t c = 0; c < 4; c++) {
-        enum select select = writer->target->select[c];
+        enum select select = c == 3 && buffer->hides_alpha ? SELECT_ONE : buffer->select[c];
         if (select < SELECT_X)
-            row_fill(constants->rows[c],
-                     select == SELECT_ONE ? format_one(writer->target->format) : 0);
+            row_fill(constants->rows[c], select == SELECT_ONE ? format_one(buffer->format) : 0);
         writer->inputs.destination[c] =
             select < SELECT_X ? constants->rows[c] : channels->rows[select - SELECT_X];
     }
 }
 
-static void write_quads(const struct color_writer *writer, uint32_t start, uint32_t end,
-                        const uint32_t *const components[4])
+/* Bit 2 * s + d of the operation gives the result for a source bit s and a destination bit d. */
+INLINE vu32 logic_op(uint32_t rop3, vu32 source, vu32 destination)
 {
-    struct texels dwords;
+    vu32 result = {0};
 
-    HOST(convert_encode)(&writer->converter, writer->target->select, components, &dwords);
-    move_pixels(writer, start, end, true, &dwords);
+    foreach_bit (term, rop3 & 0xf)
+        result |= (term & 2 ? source : ~source) & (term & 1 ? destination : ~destination);
+    return result;
 }
 
 /* The quads must share no pixel. */
 static void update_quads(struct color_writer *writer, uint32_t start, uint32_t end)
 {
-    struct texels channels, constants, blended;
+    const struct color_buffer *buffer = writer->buffer;
+    const uint32_t dwords = divide_up(writer->converter.layout->bytes, 4);
+    struct texels old, channels, constants, blended, fresh;
     const uint32_t *components[4];
 
-    read_destination(writer, start, end, &channels, &constants);
-    if (writer->blends)
-        HOST(blend_rows)(writer->target, &writer->inputs, &blended);
-    for (uint32_t c = 0; c < 4; c++) {
-        components[c] = writer->blends ? blended.rows[c] : writer->inputs.source[c];
-        if (!get_bit(writer->target->write_mask, c))
-            components[c] = writer->inputs.destination[c];
+    for (uint32_t n = 0; n < dwords; n++)
+        row_fill(old.rows[n], 0);
+    move_pixels(writer, start, end, false, &old);
+    if (buffer->blends) {
+        decode_destination(writer, &old, &channels, &constants);
+        HOST(blend_rows)(buffer, &writer->inputs, &blended);
     }
-    write_quads(writer, start, end, components);
+    for (uint32_t c = 0; c < 4; c++)
+        components[c] = buffer->blends ? blended.rows[c] : writer->inputs.source[c];
+    HOST(convert_encode)(&writer->converter, buffer->select, components, &fresh);
+    for (uint32_t n = 0; n < dwords; n++) {
+        foreach_vector (first) {
+            const vu32 before = row_load(old.rows[n], first);
+            const vu32 after = logic_op(buffer->rop3, row_load(fresh.rows[n], first), before);
+            row_store(fresh.rows[n], first, before ^ ((before ^ after) & writer->written_bits[n]));
+        }
+    }
+    move_pixels(writer, start, end, true, &fresh);
+}
+
+/* Returns whether the write mask leaves out a channel that the format has. */
+static bool find_written_bits(struct color_writer *writer)
+{
+    const struct format_layout *layout = writer->converter.layout;
+    const struct color_buffer *buffer = writer->buffer;
+    bool is_partial = false;
+
+    memset(writer->written_bits, UINT8_MAX, sizeof writer->written_bits);
+    foreach_bit (c, ALL_CHANNELS & ~buffer->write_mask) {
+        uint32_t bit = 0;
+        if (buffer->select[c] < SELECT_X)
+            continue;
+        for (uint32_t channel = 0; channel + SELECT_X < buffer->select[c]; channel++)
+            bit += layout->bits[channel];
+        writer->written_bits[bit / 32] &=
+            ~(low_mask(layout->bits[buffer->select[c] - SELECT_X]) << bit % 32);
+        is_partial = true;
+    }
+    return is_partial;
 }
 
 /* The end of the longest run of quads that share no pixel. One shape's quads never do. */
@@ -142,17 +171,16 @@ static uint32_t end_of_run(const struct quad *quads, uint32_t start, uint32_t co
 static void write_target(const struct pipeline *pipeline, const struct exports *exports,
                          uint32_t number, const struct quad *quads, uint32_t count)
 {
-    const struct export_slot *source = &exports->slots[EXPORT_MRT0 + number];
+    const struct color_buffer *buffer = &pipeline->state.color.buffers[number];
+    const struct export_slot *source = &exports->slots[EXPORT_MRT0 + buffer->export];
     const struct export_slot *second =
         get_bit(exports->written, EXPORT_MRT0 + 1) ? &exports->slots[EXPORT_MRT0 + 1] : source;
-    const struct color_target *target = &pipeline->draw->colors[number];
     struct color_writer writer;
 
-    writer.target = target;
+    writer.buffer = buffer;
     writer.surface = pipeline->colors[number];
-    HOST(converter_init)(&writer.converter, target->format);
-    writer.blends = target->blend && !format_is_integer(target->format);
-    writer.inputs.constant = pipeline->draw->blend_constant;
+    HOST(converter_init)(&writer.converter, buffer->format);
+    writer.inputs.constant = pipeline->state.color.blend_constant;
     for (uint32_t c = 0; c < 4; c++) {
         writer.inputs.source[c] = source->values[c];
         writer.inputs.second_source[c] = second->values[c];
@@ -160,8 +188,10 @@ static void write_target(const struct pipeline *pipeline, const struct exports *
     memcpy(writer.quads, quads, sizeof writer.quads);
     uncover_quads(writer.quads, count, source->lanes);
 
-    if (!writer.blends && target->write_mask == ALL_CHANNELS) {
-        write_quads(&writer, 0, count, writer.inputs.source);
+    if (!find_written_bits(&writer) && !buffer->blends && buffer->rop3 == ROP3_COPY) {
+        struct texels dwords;
+        HOST(convert_encode)(&writer.converter, buffer->select, writer.inputs.source, &dwords);
+        move_pixels(&writer, 0, count, true, &dwords);
         return;
     }
     for (uint32_t start = 0, end; start < count; start = end) {
@@ -173,14 +203,21 @@ static void write_target(const struct pipeline *pipeline, const struct exports *
 void HOST(write_colors)(const struct pipeline *pipeline, struct exports *exports,
                         const struct wave_quads *quads)
 {
-    const struct draw *draw = pipeline->draw;
-    uint64_t written = exports->written >> EXPORT_MRT0 & low_mask(MAX_COLOR_TARGETS);
+    const struct color_block *color = &pipeline->state.color;
+    const uint64_t written = exports->written >> EXPORT_MRT0 & low_mask(MAX_COLOR_TARGETS);
+    uint32_t integers = 0, targets = 0;
 
+    for (uint32_t n = 0; n < MAX_COLOR_TARGETS; n++) {
+        const struct color_buffer *buffer = &color->buffers[n];
+        if (buffer->write_mask && get_bit(written, buffer->export) &&
+            exports->slots[EXPORT_MRT0 + buffer->export].enable) {
+            targets |= 1U << n;
+            integers |= (uint32_t)format_is_integer(buffer->format) << buffer->export;
+        }
+    }
     foreach_bit (n, written)
-        expand_export(&exports->slots[EXPORT_MRT0 + n],
-                      MIN(draw->pixel.color_formats[n], EXPORT_FORMAT_32_ABGR),
-                      format_one(draw->colors[n].format));
-    foreach_bit (n, written)
-        if (pipeline->colors[n].bytes && exports->slots[EXPORT_MRT0 + n].enable)
-            write_target(pipeline, exports, n, quads->quads, quads->count);
+        expand_export(&exports->slots[EXPORT_MRT0 + n], color->export_formats[n],
+                      get_bit(integers, n) ? 1 : FLOAT_ONE_BITS);
+    foreach_bit (n, targets)
+        write_target(pipeline, exports, n, quads->quads, quads->count);
 }

@@ -20,18 +20,16 @@ static inline uint32_t compare(enum compare_op op, float4 a, float4 b)
            (op & COMPARE_GREATER ? ~quad_bits(a <= b) & QUAD_FULL : 0);
 }
 
-static struct depth_test depth_test_of(const struct pipeline *pipeline)
+static struct depth_test depth_test_of(const struct pipeline *pipeline, const struct shape *shape)
 {
-    const struct depth_state *state = &pipeline->draw->depth;
-    const struct viewport *viewport = &pipeline->draw->raster.viewport;
-    struct depth_test test = {pipeline->depth, state->format, state->compare, state->write, 0, 1};
+    const struct depth_block *block = &pipeline->state.depth;
+    const struct viewport_transform *viewport = &pipeline->state.viewports[shape->viewport];
+    float4 range = {viewport->min_depth, viewport->max_depth};
 
-    if (pipeline->draw->raster.depth_clamp) {
-        float4 range = quad_clamp((float4){viewport->min_depth, viewport->max_depth}, 0, 1);
-        test.low = MIN(range[0], range[1]);
-        test.high = MAX(range[0], range[1]);
-    }
-    return test;
+    if (block->format != DEPTH_FLOAT32)
+        range = quad_clamp(range, 0, 1);
+    return (struct depth_test){pipeline->depth,     block->format, block->compare,
+                               block->writes_depth, range[0],      range[1]};
 }
 
 static inline int4 load_depth(const struct depth_test *test, struct quad quad)
@@ -40,7 +38,7 @@ static inline int4 load_depth(const struct depth_test *test, struct quad quad)
                                          : surface_load(&test->surface, quad, 4);
 }
 
-/* The depths must be from 0 to 1. */
+/* For the UNORM formats, the depths must be from 0 to 1. */
 static inline int4 encode_depth(enum depth_format format, float4 depth)
 {
     if (format == DEPTH_FLOAT32)
@@ -53,12 +51,13 @@ static inline float4 comparable(enum depth_format format, int4 bits)
     return format == DEPTH_FLOAT32 ? (float4)bits : quad_to_float(bits & UNORM24_LARGEST);
 }
 
-static uint32_t test_bounds(const struct depth_state *state, int4 stored)
+static uint32_t test_bounds(const struct depth_block *block, int4 stored)
 {
-    float4 bounds = quad_clamp((float4){state->min_bound, state->max_bound}, 0, 1);
-    float4 value = comparable(state->format, stored);
+    float4 bounds = {block->min_bound, block->max_bound};
+    float4 value = comparable(block->format, stored);
 
-    bounds = comparable(state->format, encode_depth(state->format, bounds));
+    if (block->format != DEPTH_FLOAT32)
+        bounds = comparable(block->format, encode_depth(block->format, quad_clamp(bounds, 0, 1)));
     return quad_bits((value >= bounds[0]) & (value <= bounds[1]));
 }
 
@@ -78,62 +77,80 @@ __attribute__((always_inline)) static inline uint32_t test_depth(const struct de
     return quad.covered;
 }
 
-static int4 apply_stencil_op(enum stencil_op op, int4 value, int4 reference)
+static int4 apply_stencil_op(enum stencil_op op, int4 value, int4 reference, int32_t operand)
 {
+    const int4 sum = value + operand, difference = value - operand;
+
     /* A vector comparison gives -1 where it holds. */
     switch (op) {
+    case STENCIL_KEEP:
+        return value;
     case STENCIL_ZERO:
         return (int4){0};
+    case STENCIL_ONES:
+        return ~(int4){0};
     case STENCIL_REPLACE:
         return reference;
+    case STENCIL_REPLACE_WITH_OPERAND:
+        return (int4){0} + operand;
     case STENCIL_INCREMENT_CLAMP:
-        return value - (value < UINT8_MAX);
+        return sum | (sum > UINT8_MAX);
     case STENCIL_DECREMENT_CLAMP:
-        return value + (value > 0);
+        return difference & (difference > 0);
     case STENCIL_INVERT:
         return ~value;
     case STENCIL_INCREMENT_WRAP:
-        return value + 1;
+        return sum;
     case STENCIL_DECREMENT_WRAP:
-        return value - 1;
+        return difference;
+    case STENCIL_AND:
+        return value & operand;
+    case STENCIL_OR:
+        return value | operand;
+    case STENCIL_XOR:
+        return value ^ operand;
+    case STENCIL_NAND:
+        return ~(value & operand);
+    case STENCIL_NOR:
+        return ~(value | operand);
     default:
-        return value;
+        return ~(value ^ operand);
     }
 }
 
 /* Those that are `visible` passed the depth test as well as being `passing`. */
-static void update_stencil(const struct pipeline *pipeline, const struct stencil_face *face,
+static void update_stencil(const struct pipeline *pipeline, const struct stencil_test *face,
                            struct quad quad, uint32_t passing, uint32_t visible, int4 reference)
 {
-    int4 old = surface_load(&pipeline->stencil, quad, 1);
-    int4 value = apply_stencil_op(face->fail, old, reference);
+    const int4 old = surface_load(&pipeline->stencil, quad, 1);
+    const int4 failed = apply_stencil_op(face->fail, old, reference, face->operand);
+    const int4 hidden = apply_stencil_op(face->depth_fail, old, reference, face->operand);
+    const int4 passed = apply_stencil_op(face->pass, old, reference, face->operand);
+    const int4 value =
+        choose_int(quad_mask(visible), passed, choose_int(quad_mask(passing), hidden, failed));
 
-    value =
-        choose_int(quad_mask(passing), apply_stencil_op(face->depth_fail, old, reference), value);
-    value = choose_int(quad_mask(visible), apply_stencil_op(face->pass, old, reference), value);
     surface_store(&pipeline->stencil, quad, 1,
                   choose_int((int4){0} + face->write_mask, value, old));
 }
 
-uint32_t test_quad(const struct pipeline *pipeline, struct quad quad, bool front, float4 depth,
-                   const uint32_t *references)
+uint32_t test_quad(const struct pipeline *pipeline, const struct shape *shape, struct quad quad,
+                   float4 depth, const uint32_t *references)
 {
-    const struct draw *draw = pipeline->draw;
-    const struct stencil_face *face = front ? &draw->stencil.front : &draw->stencil.back;
+    const struct depth_block *block = &pipeline->state.depth;
+    const struct stencil_test *face = &block->stencil[shape->face];
     int4 reference = references ? (int4)quad_get(references, 0) : (int4){0} + face->reference;
-    struct depth_test test = depth_test_of(pipeline);
+    struct depth_test test = depth_test_of(pipeline, shape);
 
-    if (test.surface.bytes && draw->depth.test_bounds)
-        quad.covered &= test_bounds(&draw->depth, load_depth(&test, quad));
+    if (block->tests_bounds)
+        quad.covered &= test_bounds(block, load_depth(&test, quad));
 
     struct quad passing = quad;
-    if (pipeline->stencil.bytes)
+    if (block->tests_stencil)
         passing.covered &=
             compare(face->compare, quad_to_float(reference & face->compare_mask),
                     quad_to_float(surface_load(&pipeline->stencil, quad, 1) & face->compare_mask));
-    uint32_t visible = test.surface.bytes && draw->depth.test ? test_depth(&test, passing, depth)
-                                                              : passing.covered;
-    if (pipeline->stencil.bytes)
+    uint32_t visible = block->tests_depth ? test_depth(&test, passing, depth) : passing.covered;
+    if (block->tests_stencil && face->write_mask)
         update_stencil(pipeline, face, quad, passing.covered, visible, reference);
     return visible;
 }
@@ -141,16 +158,16 @@ uint32_t test_quad(const struct pipeline *pipeline, struct quad quad, bool front
 uint32_t test_shape(const struct pipeline *pipeline, const struct shape_slot *slot,
                     struct quad *quads, uint32_t count)
 {
-    const struct depth_test test = depth_test_of(pipeline);
+    const struct depth_test test = depth_test_of(pipeline, slot->shape);
     const struct planes planes = slot->planes;
-    bool depth_only = !pipeline->stencil.bytes && !pipeline->draw->depth.test_bounds;
+    bool depth_only = !pipeline->state.depth.tests_stencil && !pipeline->state.depth.tests_bounds;
     uint32_t kept = 0;
 
     for (uint32_t n = 0; n < count; n++) {
         struct quad quad = quads[n];
         float4 depth = planes_value(&planes, VALUE_DEPTH, quad);
         uint32_t covered = depth_only ? test_depth(&test, quad, depth)
-                                      : test_quad(pipeline, quad, slot->shape->front, depth, NULL);
+                                      : test_quad(pipeline, slot->shape, quad, depth, NULL);
         quads[kept] = quads[n];
         quads[kept].covered = covered;
         kept += covered != 0;

@@ -7,7 +7,7 @@
 #define SIM_GRAPHICS_PIPELINE_H
 
 #include "sim/core/workload.h"
-#include "sim/graphics/draw.h"
+#include "sim/graphics/state.h"
 #include "sim/graphics/surface.h"
 
 enum {
@@ -18,7 +18,8 @@ enum {
     GUARD_HIGH = MAX_IMAGE_SIZE + 8191,
     TILE_SIZE = 64,
     TILE_QUADS = TILE_SIZE * TILE_SIZE / QUAD_LANES,
-    MAX_DISTANCES = 8, /* clip and cull together */
+    STIPPLE_BITS = 16,
+    PRIMITIVE_ROOM = 8, /* the most vertices that assembling one primitive can add to a batch */
 };
 
 /* The components of a corner's `values`, all of which are linear on the screen. I and J are the
@@ -54,23 +55,28 @@ struct vertex {
     struct corner corner; /* without I and J; meaningful if it is outside no plane */
     float point_size;
     uint32_t outside;
+    uint16_t layer;
+    uint8_t viewport;
+    bool hides_edge; /* the one that starts here */
     float distances[MAX_DISTANCES];
 };
 
 struct vertex_name {
-    uint32_t id, instance;
+    uint32_t id, instance, primitive;
 };
 
 /* Points and lines repeat their first vertex. */
 struct primitive {
     uint16_t vertices[3], provoking;
     uint32_t id;
+    uint8_t hidden_edges; /* bit n: the one from vertex n lies inside a quad or polygon */
+    bool starts_run;
 };
 
 struct batch {
     struct vertex_name *names;
     struct vertex *vertices;
-    float4 *attributes; /* draw.attribute_count for each vertex */
+    float4 *attributes; /* interpolator.attribute_count for each vertex */
     struct primitive *primitives;
     uint32_t vertex_count, primitive_count, capacity;
     uint64_t waves_before;
@@ -89,7 +95,11 @@ struct shape {
     struct rectangle box; /* not scissored, so that the scissor cannot change any value */
     uint32_t primitive;
     enum shape_kind kind;
-    bool front;
+    enum face face;
+    uint16_t layer;
+    uint8_t viewport;
+    bool is_point;
+    float stipple; /* of a line: the pixels that its pattern has already run for */
 };
 
 /* Tile `number` has the shapes listed in entries[first] and on. */
@@ -108,23 +118,20 @@ struct bins {
 struct pipeline {
     struct gpu *gpu;
     const struct host_routines *host;
-    const struct draw *draw;
-    struct rectangle bounds; /* the scissor and the viewport together */
+    struct draw_state state;
+    struct rectangle bounds; /* holds every viewport's scissor */
+    float stipple;           /* as in the next line's shape */
     struct mapped_surface depth, stencil, colors[MAX_COLOR_TARGETS];
     struct batch batch;
     struct bins bins;
     struct arena arena;
 };
 
-static inline struct rectangle rectangle_overlap(struct rectangle a, struct rectangle b)
+/* The pixels that the shape may cover. */
+static inline struct rectangle shape_pixels(const struct pipeline *pipeline,
+                                            const struct shape *shape)
 {
-    return (struct rectangle){MAX(a.left, b.left), MAX(a.top, b.top), MIN(a.right, b.right),
-                              MIN(a.bottom, b.bottom)};
-}
-
-static inline bool rectangle_is_empty(struct rectangle rectangle)
-{
-    return rectangle.left >= rectangle.right || rectangle.top >= rectangle.bottom;
+    return rectangle_overlap(shape->box, pipeline->state.viewports[shape->viewport].scissor);
 }
 
 /* draw.c */
@@ -132,17 +139,24 @@ static inline bool rectangle_is_empty(struct rectangle rectangle)
 struct wave *pipeline_start_wave(struct group *group, uint64_t number, const uint32_t *sgprs,
                                  uint32_t sgpr_count);
 
+/* targets.c */
+/* Finds the surfaces that the draw uses, and cuts its scissors to fit them. */
+bool map_targets(struct pipeline *pipeline, const struct register_file *registers,
+                 struct error *error);
+
 /* assembly.c */
 struct assembly {
-    const struct geometry *geometry;
+    const struct assembly_state *state;
     const uint8_t *indices;
     uint32_t instance, primitive_id;
-    uint32_t start, end; /* of the current run of indices between restarts */
-    uint32_t next;       /* primitive in that run */
+    uint32_t start, end;           /* of the current run of indices between restarts */
+    uint32_t next;                 /* primitive in that run */
+    uint64_t elements, primitives; /* so far */
 };
 
-uint32_t topology_vertices(enum topology topology);
-struct assembly assembly_start(const struct geometry *geometry, const uint8_t *indices);
+/* Of each point, line or triangle that comes of this type; 0 if it cannot be drawn. */
+uint32_t primitive_vertices(enum primitive_type type);
+struct assembly assembly_start(const struct assembly_state *state, const uint8_t *indices);
 /* Refills the batch's names and primitives. False if the draw has no more. */
 bool assemble_batch(struct assembly *assembly, struct batch *batch);
 
@@ -152,17 +166,18 @@ bool shade_vertices(struct pipeline *pipeline, struct error *error);
 /* clip.c */
 enum { MAX_CLIPPED_CORNERS = 3 + CLIP_NOT_FINITE };
 
+/* Brings an exported position to clip space, and gives it its distances from the user's planes. */
+void clip_prepare(const struct clip_state *clip, struct vertex *vertex);
 /* Sets `outside` and `corner` from the rest. */
-void clip_classify(const struct draw *draw, struct vertex *vertex);
-/* Returns how many corners remain of a primitive of `count` vertices. */
-uint32_t clip_primitive(const struct draw *draw, const struct vertex *const vertices[3],
+void clip_classify(const struct draw_state *state, struct vertex *vertex);
+/* Returns how many corners remain of a primitive of `count` vertices, all of one viewport. */
+uint32_t clip_primitive(const struct draw_state *state, const struct vertex *const vertices[3],
                         uint32_t count, struct corner corners[MAX_CLIPPED_CORNERS]);
 
 /* setup.c */
 int32_t snap_to_subpixel(double coordinate);
-struct rectangle viewport_pixels(const struct viewport *viewport);
-void setup_primitive(struct pipeline *pipeline, uint32_t primitive);
-void setup_rectangle(struct pipeline *pipeline);
+/* Returns whether clipping left anything of it. */
+bool setup_primitive(struct pipeline *pipeline, uint32_t number);
 
 /* bin.c */
 void bins_create(struct pipeline *pipeline);
@@ -183,6 +198,10 @@ struct planes {
  * one more may be overwritten. */
 uint32_t rasterize(const struct shape *shape, struct rectangle area, uint8_t slot,
                    struct quad *quads);
+/* Applies the clip rectangles and the line stipple. Keeps the quads that still have a pixel, and
+ * returns how many. */
+uint32_t mask_quads(const struct scan_state *scan, const struct shape *shape, struct quad *quads,
+                    uint32_t count);
 struct planes shape_planes(const struct shape *shape, struct rectangle tile);
 
 static inline float4 planes_value(const struct planes *planes, uint32_t value, struct quad quad)
@@ -216,8 +235,8 @@ void load_attributes(const struct pipeline *pipeline, const struct wave_quads *q
 /* depth.c */
 /* Tests and updates stencil and depth, and returns the pixels that pass. `references` replaces the
  * stencil reference unless it is NULL. */
-uint32_t test_quad(const struct pipeline *pipeline, struct quad quad, bool front, float4 depth,
-                   const uint32_t *references);
+uint32_t test_quad(const struct pipeline *pipeline, const struct shape *shape, struct quad quad,
+                   float4 depth, const uint32_t *references);
 /* The same for a shape's quads. Keeps those in which some pixel passes, and returns how many. */
 uint32_t test_shape(const struct pipeline *pipeline, const struct shape_slot *slot,
                     struct quad *quads, uint32_t count);

@@ -1,4 +1,5 @@
 /* Pixel waves. Each tile is a stream: its shapes' quads queue up, and leave sixteen at a time. */
+#include "sim/graphics/lane_pixel.h"
 #include "sim/graphics/parameters.h"
 #include "sim/graphics/pipeline.h"
 
@@ -37,21 +38,33 @@ static void start_tile(const struct bins *bins, const struct bin *bin, struct ti
     tile->first = tile->end = 0;
 }
 
+static void count_pixels(_Atomic uint64_t *counter, const struct quad *quads, uint32_t count)
+{
+    uint64_t pixels = 0;
+
+    for (uint32_t n = 0; n < count; n++)
+        pixels += count_bits(quads[n].covered);
+    atomic_fetch_add_explicit(counter, pixels, memory_order_relaxed);
+}
+
 static void queue_next_shape(const struct pixel_stage *stage, struct tile *tile)
 {
     const struct pipeline *pipeline = stage->pipeline;
     const struct shape *shape = &pipeline->bins.shapes.items[*tile->next_entry++];
-    struct rectangle area =
-        rectangle_overlap(shape->box, rectangle_overlap(tile->pixels, pipeline->bounds));
+    const struct depth_block *depth = &pipeline->state.depth;
+    struct rectangle area = rectangle_overlap(shape_pixels(pipeline, shape), tile->pixels);
     struct shape_slot *slot = &tile->slots[tile->next_slot];
     struct quad *quads = &tile->queue[tile->end];
-    uint32_t count = rasterize(shape, area, tile->next_slot, quads);
+    uint32_t count = mask_quads(&pipeline->state.scan, shape, quads,
+                                rasterize(shape, area, tile->next_slot, quads));
 
     if (!count)
         return;
     *slot = (struct shape_slot){shape, shape_planes(shape, tile->pixels)};
     if (stage->tests_early)
         count = test_shape(pipeline, slot, quads, count);
+    if (depth->counts_samples && depth->tests_early)
+        count_pixels(&pipeline->gpu->queries.samples_passed, quads, count);
     tile->end += count;
     tile->next_slot = (tile->next_slot + (count != 0)) % SHAPE_SLOTS;
 }
@@ -103,6 +116,9 @@ static void start_wave(const struct pipeline *pipeline, const struct wave_quads 
     struct wave *wave = pipeline_start_wave(group, number, &m0, 1);
 
     wave_set_sgpr64(wave, SGPR_EXEC, covered);
+    if (pipeline->gpu->queries.counts_statistics)
+        count_pixels(&pipeline->gpu->queries.statistics[STATISTIC_PIXELS], quads->quads,
+                     quads->count);
     pipeline->host->load_pixel_inputs(pipeline, quads, wave);
     load_attributes(pipeline, quads, new_primitives | 1, group->lds);
 }
@@ -126,6 +142,8 @@ static bool next_pixel_wave(void *context, struct stream *stream, struct group *
     return true;
 }
 
+enum { MRTZ_DEPTH, MRTZ_STENCIL, MRTZ_SAMPLE_MASK };
+
 /* A channel of the MRTZ export, if the draw takes it and the wave wrote it. */
 static const uint32_t *depth_export(const struct exports *exports, bool wanted, uint32_t channel)
 {
@@ -136,9 +154,22 @@ static const uint32_t *depth_export(const struct exports *exports, bool wanted, 
     return slot->values[channel];
 }
 
-static uint64_t surviving_lanes(const struct pixel_interface *pixel, const struct exports *exports)
+/* Without depth, the stencil reference and the sample mask may come as the second and third of
+ * four halves. */
+static void expand_depth_export(struct export_slot *slot)
 {
-    const uint32_t *sample_masks = depth_export(exports, pixel->writes_sample_mask, 2);
+    for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
+        slot->values[MRTZ_SAMPLE_MASK][lane] = slot->values[1][lane] & UINT16_MAX;
+        slot->values[MRTZ_STENCIL][lane] = slot->values[0][lane] >> 16;
+    }
+    slot->enable = (slot->enable & 0x3 ? 1 << MRTZ_STENCIL : 0) |
+                   (slot->enable & 0xc ? 1 << MRTZ_SAMPLE_MASK : 0);
+}
+
+static uint64_t surviving_lanes(const struct depth_block *depth, const struct exports *exports)
+{
+    const uint32_t *sample_masks =
+        depth_export(exports, depth->takes_sample_mask, MRTZ_SAMPLE_MASK);
     uint64_t lanes = exports->has_valid_mask ? exports->valid_lanes : UINT64_MAX;
 
     for (uint32_t lane = 0; sample_masks && lane < WAVE_LANES; lane++)
@@ -149,12 +180,12 @@ static uint64_t surviving_lanes(const struct pixel_interface *pixel, const struc
 static void test_late(const struct pipeline *pipeline, const struct exports *exports,
                       struct pixel_wave *wave)
 {
-    const struct pixel_interface *pixel = &pipeline->draw->pixel;
-    const uint32_t *depths = depth_export(exports, pixel->writes_depth, 0);
-    const uint32_t *references = depth_export(exports, pixel->writes_stencil, 1);
+    const struct depth_block *depth = &pipeline->state.depth;
+    const uint32_t *depths = depth_export(exports, depth->takes_depth, MRTZ_DEPTH);
+    const uint32_t *references = depth_export(exports, depth->takes_stencil, MRTZ_STENCIL);
 
     for (uint32_t n = 0; n < wave->own.count; n++)
-        wave->own.quads[n].covered = test_quad(pipeline, wave->own.quads[n], wave->shapes[n]->front,
+        wave->own.quads[n].covered = test_quad(pipeline, wave->shapes[n], wave->own.quads[n],
                                                depths ? quad_get(depths, n) : wave->depths[n],
                                                references ? references + n * QUAD_LANES : NULL);
 }
@@ -162,16 +193,21 @@ static void test_late(const struct pipeline *pipeline, const struct exports *exp
 static void retire_pixel_wave(void *context, struct group *group)
 {
     const struct pixel_stage *stage = context;
+    const struct pipeline *pipeline = stage->pipeline;
+    const struct depth_block *depth = &pipeline->state.depth;
     struct exports *exports = group->waves->exports;
     struct pixel_wave *wave = group->data;
 
     if (!exports)
         return;
-    uncover_quads(wave->own.quads, wave->own.count,
-                  surviving_lanes(&stage->pipeline->draw->pixel, exports));
+    if (get_bit(exports->written, EXPORT_MRTZ) && exports->slots[EXPORT_MRTZ].compr)
+        expand_depth_export(&exports->slots[EXPORT_MRTZ]);
+    uncover_quads(wave->own.quads, wave->own.count, surviving_lanes(depth, exports));
     if (stage->tests_late)
-        test_late(stage->pipeline, exports, wave);
-    stage->pipeline->host->write_colors(stage->pipeline, exports, &wave->own);
+        test_late(pipeline, exports, wave);
+    if (depth->counts_samples && !depth->tests_early)
+        count_pixels(&pipeline->gpu->queries.samples_passed, wave->own.quads, wave->own.count);
+    pipeline->host->write_colors(pipeline, exports, &wave->own);
 }
 
 bool draw_lane_pixel(const struct wave *wave, uint32_t lane, struct lane_pixel *pixel)
@@ -190,16 +226,6 @@ bool draw_lane_pixel(const struct wave *wave, uint32_t lane, struct lane_pixel *
     return true;
 }
 
-/* Whether testing before the shader runs gives what testing after it would. */
-static bool can_test_early(const struct draw *draw)
-{
-    const struct pixel_interface *pixel = &draw->pixel;
-
-    return !draw->pixel_shader.entry || pixel->early_tests ||
-           !(pixel->discards || pixel->writes_depth || pixel->writes_stencil ||
-             pixel->writes_sample_mask || pixel->has_side_effects);
-}
-
 static void test_without_shader(const struct pixel_stage *stage)
 {
     const struct bins *bins = &stage->pipeline->bins;
@@ -215,7 +241,7 @@ static void test_without_shader(const struct pixel_stage *stage)
 static bool run_pixel_waves(struct pixel_stage *stage, struct error *error)
 {
     const struct pipeline *pipeline = stage->pipeline;
-    struct shader_state shader = pipeline->draw->pixel_shader;
+    struct shader_state shader = pipeline->state.pixel_shader;
     uint32_t primitives = MIN(pipeline->bins.shapes.count, WAVE_QUADS);
     struct workload workload = {
         .shader = &shader,
@@ -228,20 +254,22 @@ static bool run_pixel_waves(struct pixel_stage *stage, struct error *error)
         .retire_group = retire_pixel_wave,
     };
 
-    shader.lds_bytes += parameter_record(pipeline->draw->attribute_count, 0, primitives);
+    shader.lds_bytes +=
+        parameter_record(pipeline->state.interpolator.attribute_count, 0, primitives);
     return gpu_run(pipeline->gpu, &workload, error);
 }
 
 bool shade_pixels(struct pipeline *pipeline, struct error *error)
 {
-    bool tests = pipeline->depth.bytes || pipeline->stencil.bytes;
-    bool early = can_test_early(pipeline->draw), shaded = true;
+    const struct depth_block *depth = &pipeline->state.depth;
+    bool tests = depth->tests_depth || depth->tests_bounds || depth->tests_stencil;
+    bool early = depth->tests_early, shaded = true;
     struct pixel_stage stage = {pipeline, tests && early, tests && !early};
 
     if (!pipeline->bins.shapes.count)
         return true;
     bins_sort(pipeline);
-    if (pipeline->draw->pixel_shader.entry)
+    if (pipeline->state.shades_pixels)
         shaded = run_pixel_waves(&stage, error);
     else
         test_without_shader(&stage);

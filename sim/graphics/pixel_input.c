@@ -17,6 +17,7 @@ enum input_value {
     INPUT_Y,
     INPUT_W,
     INPUT_FACE,
+    INPUT_ANCILLARY,
     INPUT_COVERAGE,
     INPUT_PACKED_POSITION,
 };
@@ -37,13 +38,14 @@ static const struct {
     [PIXEL_POSITION_Z] = {1, {INPUT_Z}},
     [PIXEL_POSITION_W] = {1, {INPUT_W}},
     [PIXEL_FRONT_FACE] = {1, {INPUT_FACE}},
-    [PIXEL_ANCILLARY] = {1, {INPUT_ZERO}},
+    [PIXEL_ANCILLARY] = {1, {INPUT_ANCILLARY}},
     [PIXEL_COVERAGE] = {1, {INPUT_COVERAGE}},
     [PIXEL_POSITION_FIXED] = {1, {INPUT_PACKED_POSITION}},
 };
 
 /* What the inputs are made from: each lane's place, and its shape's values once they are needed. */
 struct pixel_rows {
+    const struct interpolator_state *interpolator;
     const struct batch *batch;
     const struct wave_quads *quads;
     const void *planes[WAVE_QUADS];
@@ -121,10 +123,26 @@ static void times_vertex_w(const struct pixel_rows *rows, const uint32_t *over_w
 
 static void pixel_centres(const struct pixel_rows *rows, uint32_t shift, uint32_t *result)
 {
+    const float centre = rows->interpolator->position_is_corner ? 0 : 0.5f;
+
     foreach_vector (first) {
         vi32 place = (vi32)(row_load(rows->positions, first) >> shift & UINT16_MAX);
-        row_store(result, first, (vu32)(vf32_from_int(place) + 0.5f));
+        row_store(result, first, (vu32)(vf32_from_int(place) + centre));
     }
+}
+
+static uint32_t face_input(const struct interpolator_state *interpolator, const struct shape *shape)
+{
+    if (interpolator->face_is_integer)
+        return shape->face == FACE_FRONT;
+    return f32_bits(shape->face == FACE_FRONT ? 1 : -1);
+}
+
+/* The layer is in bits 26:16, and the kind of primitive in 1:0. */
+static uint32_t ancillary_input(const struct shape *shape)
+{
+    const uint32_t kind = shape->is_point ? 0 : shape->kind == SHAPE_STRIP ? 1 : 2;
+    return (uint32_t)shape->layer << 16 | kind;
 }
 
 static void load_input(struct pixel_rows *rows, enum input_value input, uint32_t *result)
@@ -149,8 +167,13 @@ static void load_input(struct pixel_rows *rows, enum input_value input, uint32_t
         times_pixel_w(rows, NULL, result);
         break;
     case INPUT_FACE:
-        for (uint32_t n = 0; n < WAVE_QUADS; n++)
-            quad_set(result, n, splat(rows->quads->slots[n]->shape->front ? 1 : -1));
+    case INPUT_ANCILLARY:
+        for (uint32_t n = 0; n < WAVE_QUADS; n++) {
+            const struct shape *shape = rows->quads->slots[n]->shape;
+            uint32_t value = input == INPUT_FACE ? face_input(rows->interpolator, shape)
+                                                 : ancillary_input(shape);
+            quad_set(result, n, (float4)((uint4){0} + value));
+        }
         break;
     case INPUT_COVERAGE:
         for (uint32_t n = 0; n < WAVE_QUADS; n++)
@@ -169,11 +192,12 @@ static void load_input(struct pixel_rows *rows, enum input_value input, uint32_t
 void HOST(load_pixel_inputs)(const struct pipeline *pipeline, const struct wave_quads *quads,
                              struct wave *wave)
 {
-    const struct pixel_interface *pixel = &pipeline->draw->pixel;
+    const struct interpolator_state *pixel = &pipeline->state.interpolator;
     uint32_t laid_out = (pixel->input_address | pixel->input_enable) & low_mask(PIXEL_INPUT_COUNT);
     uint32_t vgpr = 0, used = wave->group->code->vgpr_count;
     struct pixel_rows rows;
 
+    rows.interpolator = pixel;
     rows.batch = &pipeline->batch;
     rows.quads = quads;
     rows.evaluated = 0;

@@ -28,7 +28,7 @@ struct blend_inputs {
     const float *constant;
 };
 
-void HOST(blend_rows)(const struct color_target *target, const struct blend_inputs *inputs,
+void HOST(blend_rows)(const struct color_buffer *buffer, const struct blend_inputs *inputs,
                       struct texels *result);
 
 #endif

@@ -1,5 +1,7 @@
 /* Scan conversion within one tile, by exact edge functions and the top-left rule. Quads come out in
  * blocks of 8x8 pixels, so that a large shape's waves are square. */
+#include <stdlib.h>
+
 #include "sim/graphics/pipeline.h"
 
 enum {
@@ -72,7 +74,7 @@ static uint32_t within(int32_t first, int32_t low, int32_t high, uint32_t first_
 
 /* `values` are those of the quad at the block's first even pixel. */
 static struct quad *scan_block(const struct edge edges[EDGES], int4 values[EDGES],
-                               struct rectangle block, uint8_t slot, struct quad *next)
+                               struct rectangle block, struct quad model, struct quad *next)
 {
     for (int32_t y = block.top & ~1; y < block.bottom; y += 2) {
         uint32_t rows = within(y, block.top, block.bottom, QUAD_TOP);
@@ -80,7 +82,7 @@ static struct quad *scan_block(const struct edge edges[EDGES], int4 values[EDGES
         for (int32_t x = block.left & ~1; x < block.right; x += 2) {
             uint32_t covered =
                 rows & within(x, block.left, block.right, QUAD_LEFT) & ~quad_bits(a | b | c);
-            *next = (struct quad){x, y, covered, slot};
+            *next = (struct quad){x, y, covered, model.slot, model.layer};
             next += covered != 0;
             a += 2 * edges[0].step_x;
             b += 2 * edges[1].step_x;
@@ -97,6 +99,7 @@ uint32_t rasterize(const struct shape *shape, struct rectangle area, uint8_t slo
 {
     int32_t origin_x = area.left & ~1, origin_y = area.top & ~1;
     struct edge edges[EDGES];
+    const struct quad model = {.slot = slot, .layer = shape->layer};
     struct quad *next = quads;
 
     make_edges(shape, origin_x, origin_y, edges);
@@ -107,10 +110,53 @@ uint32_t rasterize(const struct shape *shape, struct rectangle area, uint8_t slo
             for (uint32_t n = 0; n < EDGES; n++)
                 values[n] = edge_at(&edges[n], x - origin_x, y - origin_y);
             if (!block_is_outside(edges, values))
-                next = scan_block(edges, values, rectangle_overlap(block, area), slot, next);
+                next = scan_block(edges, values, rectangle_overlap(block, area), model, next);
         }
     }
     return next - quads;
+}
+
+/* The pattern advances along the line's major axis. */
+static bool stipple_passes(const struct scan_state *scan, const struct shape *line, int32_t x,
+                           int32_t y)
+{
+    const struct corner *from = &line->corners[0], *to = &line->corners[1];
+    const bool x_major = abs(to->x - from->x) >= abs(to->y - from->y);
+    const int32_t along =
+        (x_major ? x : y) * SUBPIXELS + SUBPIXELS / 2 - (x_major ? from->x : from->y);
+    const uint32_t pixels = (uint32_t)(line->stipple + (float)abs(along) / SUBPIXELS);
+
+    return get_bit(scan->stipple_pattern, pixels / scan->stipple_repeat % STIPPLE_BITS);
+}
+
+static bool pixel_passes(const struct scan_state *scan, const struct shape *shape, int32_t x,
+                         int32_t y)
+{
+    uint32_t inside = 0;
+
+    for (uint32_t n = 0; n < CLIP_RECTANGLES; n++)
+        inside |= (uint32_t)rectangle_holds(scan->rectangles[n], x, y) << n;
+    return get_bit(scan->rectangle_rule, inside) &&
+           (!scan->stipples || shape->kind != SHAPE_STRIP || stipple_passes(scan, shape, x, y));
+}
+
+uint32_t mask_quads(const struct scan_state *scan, const struct shape *shape, struct quad *quads,
+                    uint32_t count)
+{
+    uint32_t kept = 0;
+
+    if (scan->rectangle_rule == UINT16_MAX && !scan->stipples)
+        return count;
+    for (uint32_t n = 0; n < count; n++) {
+        struct quad quad = quads[n];
+        foreach_bit (pixel, quad.covered) {
+            if (!pixel_passes(scan, shape, quad.x + pixel % 2, quad.y + pixel / 2))
+                quad.covered &= ~(1U << pixel);
+        }
+        quads[kept] = quad;
+        kept += quad.covered != 0;
+    }
+    return kept;
 }
 
 /* The planes start from a pixel near those that they serve, which keeps floats precise enough. */

@@ -5,8 +5,14 @@
 
 #include "sim/graphics/pipeline.h"
 
-/* PA_SU_POINT_SIZE and PA_SU_LINE_CNTL hold half the size, in 12.4 bits. */
-#define LARGEST_WIDTH 8191.875f
+/* A primitive on its way through. */
+struct setup {
+    struct pipeline *pipeline;
+    const struct setup_state *state;
+    const struct primitive *primitive;
+    const struct vertex *vertices[3];
+    enum face face;
+};
 
 int32_t snap_to_subpixel(double coordinate)
 {
@@ -32,47 +38,31 @@ static struct rectangle box_around(const struct corner *a, const struct corner *
         first_pixel(MAX(MAX(a->x, b->x), c->x)), first_pixel(MAX(MAX(a->y, b->y), c->y))};
 }
 
-static struct shape box_shape(int32_t x0, int32_t y0, int32_t x1, int32_t y1, float4 values)
-{
-    struct shape shape = {.corners = {{values, x0, y0}, {values, x1, y0}, {values, x0, y1}}};
-
-    shape.box = box_around(&shape.corners[0], &shape.corners[1], &shape.corners[2]);
-    return shape;
-}
-
-static struct shape viewport_shape(const struct viewport *viewport)
-{
-    return box_shape(snap_to_subpixel(viewport->x), snap_to_subpixel(viewport->y),
-                     snap_to_subpixel((double)viewport->x + viewport->width),
-                     snap_to_subpixel((double)viewport->y + viewport->height),
-                     (float4){0, 1, 0, 0});
-}
-
-struct rectangle viewport_pixels(const struct viewport *viewport)
-{
-    return viewport_shape(viewport).box;
-}
-
-void setup_rectangle(struct pipeline *pipeline)
-{
-    struct shape shape = viewport_shape(&pipeline->draw->raster.viewport);
-
-    pipeline->batch.vertices[0].position = (float4){0, 0, 0, 1};
-    shape.front = true;
-    weigh_corners(shape.corners);
-    bins_add(pipeline, &shape);
-}
-
 static int32_t half_width(float width)
 {
-    return snap_to_subpixel(0.5 * (width > 0 ? MIN(width, LARGEST_WIDTH) : 0));
+    return snap_to_subpixel(0.5 * width);
 }
 
-static struct shape point_shape(const struct corner *centre, float size)
+static struct shape box_shape(const struct corner corners[3])
 {
-    int32_t radius = half_width(size);
-    return box_shape(centre->x - radius, centre->y - radius, centre->x + radius, centre->y + radius,
-                     centre->values);
+    return (struct shape){{corners[0], corners[1], corners[2]},
+                          box_around(&corners[0], &corners[1], &corners[2])};
+}
+
+static struct shape point_shape(const struct setup *setup, const struct corner *centre,
+                                const struct vertex *vertex)
+{
+    const struct setup_state *state = setup->state;
+    const bool has_size = setup->pipeline->state.clip.has_point_size;
+    const float size = vertex->point_size > state->min_point_size
+                           ? MIN(vertex->point_size, state->max_point_size)
+                           : state->min_point_size;
+    const int32_t x = half_width(has_size ? size : state->point_width);
+    const int32_t y = half_width(has_size ? size : state->point_height);
+
+    return box_shape((struct corner[]){{centre->values, centre->x - x, centre->y - y},
+                                       {centre->values, centre->x + x, centre->y - y},
+                                       {centre->values, centre->x - x, centre->y + y}});
 }
 
 /* Vulkan's non-strict line: a parallelogram whose short sides lie along the minor axis. It has its
@@ -104,17 +94,17 @@ static int64_t doubled_area(const struct corner *a, const struct corner *b, cons
 }
 
 /* The least difference that the depth target can hold near a polygon's depths. */
-static double depth_resolution(enum depth_format format, const struct corner *corners,
+static double depth_resolution(const struct setup_state *state, const struct corner *corners,
                                uint32_t count)
 {
     float largest = 0;
     int exponent;
 
-    if (format != DEPTH_FLOAT32)
-        return format == DEPTH_UNORM16 ? 0x1p-16 : 0x1p-24;
+    if (!state->bias_is_float)
+        return ldexp(1, state->bias_exponent);
     for (uint32_t n = 0; n < count; n++)
         largest = MAX(largest, fabsf(corners[n].values[VALUE_DEPTH]));
-    return frexpf(largest, &exponent) != 0 ? ldexp(0x1p-24, exponent) : 0;
+    return frexpf(largest, &exponent) != 0 ? ldexp(1, exponent - 1 + state->bias_exponent) : 0;
 }
 
 /* The greater of the depth's changes per pixel along x and y, by Newell's method. */
@@ -131,103 +121,178 @@ static double depth_slope(const struct corner *corners, uint32_t count, int64_t 
     return area ? MAX(fabs(along_x), fabs(along_y)) * SUBPIXELS / fabs((double)area) : 0;
 }
 
-static void bias_depth(const struct draw *draw, struct corner *corners, uint32_t count,
+static void bias_depth(const struct setup *setup, struct corner *corners, uint32_t count,
                        int64_t area)
 {
-    const struct raster_state *raster = &draw->raster;
-    double bias = raster->bias_slope * depth_slope(corners, count, area) +
-                  raster->bias_constant * depth_resolution(draw->depth.format, corners, count);
+    const struct setup_state *state = setup->state;
+    const struct depth_bias *factors = &state->biases[setup->face];
+    double bias = factors->slope * depth_slope(corners, count, area) +
+                  factors->constant * depth_resolution(state, corners, count);
 
-    if (raster->bias_clamp > 0)
-        bias = MIN(bias, raster->bias_clamp);
-    if (raster->bias_clamp < 0)
-        bias = MAX(bias, raster->bias_clamp);
+    if (state->bias_clamp > 0)
+        bias = MIN(bias, state->bias_clamp);
+    if (state->bias_clamp < 0)
+        bias = MAX(bias, state->bias_clamp);
     for (uint32_t n = 0; n < count; n++)
         corners[n].values[VALUE_DEPTH] = (float)(corners[n].values[VALUE_DEPTH] + bias);
 }
 
-static void add_shape(struct pipeline *pipeline, struct shape *shape, uint32_t primitive,
-                      bool front)
+static void add_shape(const struct setup *setup, struct shape *shape)
 {
-    shape->primitive = primitive;
-    shape->front = front;
-    bins_add(pipeline, shape);
+    const struct batch *batch = &setup->pipeline->batch;
+
+    shape->primitive = setup->primitive - batch->primitives;
+    shape->face = setup->face;
+    shape->layer = batch->vertices[setup->primitive->provoking].layer;
+    shape->viewport = setup->vertices[0]->viewport;
+    bins_add(setup->pipeline, shape);
+}
+
+static void add_line(const struct setup *setup, const struct corner *from, const struct corner *to)
+{
+    struct pipeline *pipeline = setup->pipeline;
+    struct shape shape = line_shape(from, to, setup->state->line_width);
+    const float length = (float)MAX(abs(to->x - from->x), abs(to->y - from->y)) / SUBPIXELS;
+
+    shape.stipple = pipeline->stipple;
+    if (pipeline->state.scan.stipples)
+        pipeline->stipple = fmodf(pipeline->stipple + length,
+                                  STIPPLE_BITS * (float)pipeline->state.scan.stipple_repeat);
+    add_shape(setup, &shape);
 }
 
 /* A fan, less the slivers that snapping has turned over. */
-static void fill_polygon(struct pipeline *pipeline, uint32_t primitive,
-                         const struct corner *corners, uint32_t count, int64_t area, bool front)
+static void fill_polygon(const struct setup *setup, const struct corner *corners, uint32_t count,
+                         int64_t area)
 {
     for (uint32_t n = 2; n < count; n++) {
         const struct corner *a = corners, *b = &corners[n - 1], *c = &corners[n];
         int64_t piece = doubled_area(a, b, c);
         struct shape shape = {{*a, *b, *c}, box_around(a, b, c), .kind = SHAPE_TRIANGLE};
         if (piece && (piece > 0) == (area > 0))
-            add_shape(pipeline, &shape, primitive, front);
+            add_shape(setup, &shape);
     }
 }
 
-static void outline_polygon(struct pipeline *pipeline, uint32_t primitive,
-                            const struct corner *corners, uint32_t count, bool front)
+/* A bit for each of the triangle's edges that the corner lies on. Edge n starts at vertex n. */
+static uint32_t edges_through(const struct corner *corner)
 {
-    const struct raster_state *raster = &pipeline->draw->raster;
-    const struct batch *batch = &pipeline->batch;
+    const float4 values = corner->values;
+    const float rest = values[VALUE_INVERSE_W] - values[VALUE_I_OVER_W] - values[VALUE_J_OVER_W];
 
+    return (values[VALUE_J_OVER_W] == 0) |
+           (fabsf(rest) <= values[VALUE_INVERSE_W] * 0x1p-22f) << 1 |
+           (values[VALUE_I_OVER_W] == 0) << 2;
+}
+
+static void outline_polygon(const struct setup *setup, const struct corner *corners, uint32_t count)
+{
+    uint32_t hidden = setup->primitive->hidden_edges;
+
+    for (uint32_t n = 0; n < 3; n++)
+        hidden |= (uint32_t)setup->vertices[n]->hides_edge << n;
     for (uint32_t n = 0; n < count; n++) {
-        uint32_t vertex = batch->primitives[primitive].vertices[count == 3 ? n : 0];
-        struct shape shape =
-            raster->polygon_mode == POLYGON_LINE
-                ? line_shape(&corners[n], &corners[(n + 1) % count], raster->line_width)
-                : point_shape(&corners[n], batch->vertices[vertex].point_size);
-        add_shape(pipeline, &shape, primitive, front);
+        const struct corner *from = &corners[n], *to = &corners[(n + 1) % count];
+        if (edges_through(from) & edges_through(to) & hidden)
+            continue;
+        if (setup->state->modes[setup->face] == POLYGON_LINE) {
+            add_line(setup, from, to);
+        } else {
+            struct shape shape = point_shape(setup, from, setup->vertices[count == 3 ? n : 0]);
+            add_shape(setup, &shape);
+        }
     }
 }
 
-static void setup_polygon(struct pipeline *pipeline, uint32_t primitive, struct corner *corners,
-                          uint32_t count)
+static void setup_polygon(struct setup *setup, struct corner *corners, uint32_t count)
 {
-    const struct raster_state *raster = &pipeline->draw->raster;
+    const struct setup_state *state = setup->state;
     int64_t area = 0;
 
     for (uint32_t n = 2; n < count; n++)
         area += doubled_area(corners, &corners[n - 1], &corners[n]);
-    bool front = raster->front_is_clockwise ? area > 0 : area < 0;
-    if (front ? raster->cull_front : raster->cull_back)
+    setup->face = (state->front_is_clockwise ? area > 0 : area < 0) ? FACE_FRONT : FACE_BACK;
+    if (state->culls[setup->face])
         return;
-    if (raster->bias_constant != 0 || raster->bias_slope != 0)
-        bias_depth(pipeline->draw, corners, count, area);
-    if (raster->polygon_mode == POLYGON_FILL)
-        fill_polygon(pipeline, primitive, corners, count, area, front);
+    if (state->biases[setup->face].enabled)
+        bias_depth(setup, corners, count, area);
+    if (state->modes[setup->face] >= POLYGON_FILL)
+        fill_polygon(setup, corners, count, area);
     else
-        outline_polygon(pipeline, primitive, corners, count, front);
+        outline_polygon(setup, corners, count);
 }
 
-/* A point is dropped whole when its centre leaves the view. */
-static void setup_point(struct pipeline *pipeline, uint32_t primitive, const struct vertex *vertex)
+/* A point is dropped whole when its centre leaves the discard band. */
+static void setup_point(const struct setup *setup, const struct corner *centre)
 {
-    struct shape shape = point_shape(&vertex->corner, vertex->point_size);
+    const struct clip_state *clip = &setup->pipeline->state.clip;
+    const float4 position = setup->vertices[0]->position;
+    struct shape shape = point_shape(setup, centre, setup->vertices[0]);
 
     weigh_corners(shape.corners);
-    if (MAX(fabsf(vertex->position[0]), fabsf(vertex->position[1])) <= vertex->position[3])
-        add_shape(pipeline, &shape, primitive, true);
+    shape.is_point = true;
+    if (fabsf(position[0]) <= clip->discard_x * position[3] &&
+        fabsf(position[1]) <= clip->discard_y * position[3])
+        add_shape(setup, &shape);
 }
 
-void setup_primitive(struct pipeline *pipeline, uint32_t primitive)
+/* A rectangle is neither clipped nor culled. */
+static void setup_rectangle(const struct setup *setup)
 {
-    const struct draw *draw = pipeline->draw;
-    const uint16_t *places = pipeline->batch.primitives[primitive].vertices;
-    const struct vertex *all = pipeline->batch.vertices;
-    const struct vertex *vertices[3] = {&all[places[0]], &all[places[1]], &all[places[2]]};
-    struct corner corners[MAX_CLIPPED_CORNERS];
-    uint32_t count =
-        clip_primitive(draw, vertices, topology_vertices(draw->geometry.topology), corners);
+    struct corner corners[3];
 
-    if (count == 1) {
-        setup_point(pipeline, primitive, vertices[0]);
-    } else if (count == 2) {
-        struct shape shape = line_shape(&corners[0], &corners[1], draw->raster.line_width);
-        add_shape(pipeline, &shape, primitive, true);
-    } else if (count) {
-        setup_polygon(pipeline, primitive, corners, count);
+    for (uint32_t n = 0; n < 3; n++) {
+        if (get_bit(setup->vertices[n]->outside, CLIP_NOT_FINITE))
+            return;
+        corners[n] = setup->vertices[n]->corner;
     }
+    weigh_corners(corners);
+    struct shape shape = box_shape(corners);
+    if (doubled_area(&corners[0], &corners[1], &corners[2]))
+        add_shape(setup, &shape);
+}
+
+static bool clip_and_set_up(struct setup *setup)
+{
+    const struct draw_state *state = &setup->pipeline->state;
+    struct corner corners[MAX_CLIPPED_CORNERS];
+    const uint32_t count =
+        clip_primitive(state, setup->vertices, primitive_vertices(state->assembly.type), corners);
+
+    if (count && count < 3 && state->setup.biases_points_and_lines)
+        bias_depth(setup, corners, count, 0);
+    if (count == 1)
+        setup_point(setup, corners);
+    else if (count == 2)
+        add_line(setup, &corners[0], &corners[1]);
+    else if (count)
+        setup_polygon(setup, corners, count);
+    return count;
+}
+
+bool setup_primitive(struct pipeline *pipeline, uint32_t number)
+{
+    const struct draw_state *state = &pipeline->state;
+    const struct primitive *primitive = &pipeline->batch.primitives[number];
+    const uint8_t viewport = pipeline->batch.vertices[primitive->provoking].viewport;
+    const enum stipple_reset reset = state->scan.stipple_reset;
+    struct setup setup = {pipeline, &state->setup, primitive};
+    struct vertex moved[3];
+
+    /* The provoking vertex chooses the viewport for all three. */
+    for (uint32_t n = 0; n < 3; n++) {
+        setup.vertices[n] = &pipeline->batch.vertices[primitive->vertices[n]];
+        if (setup.vertices[n]->viewport != viewport) {
+            moved[n] = *setup.vertices[n];
+            moved[n].viewport = viewport;
+            clip_classify(state, &moved[n]);
+            setup.vertices[n] = &moved[n];
+        }
+    }
+    if (reset == STIPPLE_EACH_PRIMITIVE || (reset == STIPPLE_EACH_STRIP && primitive->starts_run))
+        pipeline->stipple = 0;
+    if (state->assembly.type != PRIMITIVE_RECTANGLE_LIST)
+        return clip_and_set_up(&setup);
+    setup_rectangle(&setup);
+    return true;
 }

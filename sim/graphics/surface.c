@@ -22,10 +22,11 @@ static uint64_t reach(const uint32_t *terms, uint32_t count, uint32_t xor_mask)
 /* The rows take in the first layer's term, and the layers are what turns that into their own. */
 static void map_terms(struct arena *arena, const struct surface *surface,
                       const struct surface_layout *layout, uint32_t width, uint32_t height,
-                      struct mapped_surface *mapped)
+                      uint32_t most_layers, struct mapped_surface *mapped)
 {
     const uint32_t level = surface->view_level, mask = surface_pattern(layout, level)->xor_mask;
-    const uint32_t last_layer = surface_extent(surface, level, SURFACE_Z) - 1 - surface->view_layer;
+    const uint32_t last_layer =
+        MIN(surface_extent(surface, level, SURFACE_Z) - surface->view_layer, most_layers) - 1;
     const uint32_t first = surface_term(layout, level, SURFACE_Z, surface->view_layer);
     uint32_t *columns = axis_terms(arena, layout, level, SURFACE_X, width);
     uint32_t *rows = axis_terms(arena, layout, level, SURFACE_Y, height);
@@ -55,8 +56,8 @@ static uint64_t bytes_reached(const struct mapped_surface *mapped, uint32_t widt
 }
 
 bool surface_map(struct arena *arena, const struct gpu *gpu, const struct surface *surface,
-                 uint32_t width, uint32_t height, const char *name, struct mapped_surface *mapped,
-                 struct error *error)
+                 uint32_t width, uint32_t height, uint32_t layers, const char *name,
+                 struct mapped_surface *mapped, struct error *error)
 {
     struct surface_layout layout;
 
@@ -66,7 +67,7 @@ bool surface_map(struct arena *arena, const struct gpu *gpu, const struct surfac
                     surface->view_level, surface->view_layer);
     if (!surface_lay_out(&gpu->options.target, surface, &layout, error))
         return fail_in(error, "the %s target", name);
-    map_terms(arena, surface, &layout, width, height, mapped);
+    map_terms(arena, surface, &layout, width, height, layers, mapped);
 
     uint64_t size = bytes_reached(mapped, width, height, surface->element_bytes);
     mapped->bytes = size <= UINT32_MAX ? memory_bytes(&gpu->memory, layout.address, size) : NULL;

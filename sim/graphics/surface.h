@@ -16,11 +16,11 @@ struct mapped_surface {
     uint32_t pairs_right, pairs_bottom, pair_stride;
 };
 
-/* Maps the pixels up to `width` and `height` of the view's level, in each layer from the view's
- * first. Fails unless memory holds them all. `name` is for messages. */
+/* Maps the pixels up to `width` and `height` of the view's level, in at most `layers` layers from
+ * the view's first. Fails unless memory holds them all. `name` is for messages. */
 bool surface_map(struct arena *arena, const struct gpu *gpu, const struct surface *surface,
-                 uint32_t width, uint32_t height, const char *name, struct mapped_surface *mapped,
-                 struct error *error);
+                 uint32_t width, uint32_t height, uint32_t layers, const char *name,
+                 struct mapped_surface *mapped, struct error *error);
 
 static inline uint8_t *surface_pixel(const struct mapped_surface *surface, struct quad quad,
                                      uint32_t pixel)

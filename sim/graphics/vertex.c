@@ -1,7 +1,7 @@
 /* Vertex waves: 64 of a batch's vertices each. Their exports become the batch's vertices. */
 #include "sim/graphics/pipeline.h"
 
-enum { VERTEX_INPUT_VGPRS = 2 };
+enum { MISC_POINT_SIZE, MISC_EDGE_FLAG, MISC_LAYER, MISC_VIEWPORT };
 
 static uint32_t first_vertex(const struct group *group)
 {
@@ -13,22 +13,33 @@ static uint32_t lanes_used(const struct batch *batch, const struct group *group)
     return MIN(batch->vertex_count - first_vertex(group), WAVE_LANES);
 }
 
+static void load_vertex_inputs(const struct assembly_state *assembly,
+                               const struct vertex_name *names, uint32_t count, struct wave *wave)
+{
+    const uint32_t vgprs = wave->group->defined_vgprs, rate = assembly->step_rate;
+
+    for (uint32_t lane = 0; lane < count; lane++) {
+        const struct vertex_name *name = &names[lane];
+        const uint32_t inputs[] = {name->id, rate == 1 ? name->instance : name->instance / rate,
+                                   name->primitive, name->instance};
+        for (uint32_t n = 0; n < vgprs; n++)
+            wave->vgpr[n][lane] = inputs[n];
+    }
+}
+
 static bool next_vertex_wave(void *context, struct stream *stream, struct group *group)
 {
-    const struct batch *batch = &((const struct pipeline *)context)->batch;
+    const struct pipeline *pipeline = context;
+    const struct batch *batch = &pipeline->batch;
 
     if (stream->groups_started)
         return false;
     struct wave *wave = pipeline_start_wave(group, batch->waves_before + stream->index, NULL, 0);
     group->id[0] = stream->index;
 
-    const struct vertex_name *names = &batch->names[first_vertex(group)];
     uint32_t count = lanes_used(batch, group);
-    for (uint32_t lane = 0; lane < count; lane++) {
-        wave->vgpr[0][lane] = names[lane].id;
-        wave->vgpr[1][lane] = names[lane].instance;
-    }
-    group->defined_vgprs = VERTEX_INPUT_VGPRS;
+    group->defined_vgprs = field_get(group->shader->rsrc1, RSRC1_VS_VGPR_COUNT) + 1;
+    load_vertex_inputs(&pipeline->state.assembly, &batch->names[first_vertex(group)], count, wave);
     wave_set_sgpr64(wave, SGPR_EXEC, low_mask(count));
     return true;
 }
@@ -58,42 +69,66 @@ static void take_vectors(const struct wave *wave, uint32_t target, uint32_t coun
     }
 }
 
-static void take_positions(const struct draw *draw, const struct wave *wave, uint32_t count,
+static void take_misc_vector(const struct clip_state *clip, const struct wave *wave, uint32_t count,
+                             struct vertex *vertices)
+{
+    const uint32_t target = EXPORT_POS0 + 1;
+    const uint32_t *sizes = exported(wave, target, MISC_POINT_SIZE);
+    const uint32_t *edges = exported(wave, target, MISC_EDGE_FLAG);
+    const uint32_t *layers = exported(wave, target, MISC_LAYER);
+    const uint32_t *viewports = exported(wave, target, MISC_VIEWPORT);
+
+    for (uint32_t lane = 0; lane < count; lane++) {
+        struct vertex *vertex = &vertices[lane];
+        uint32_t viewport = clip->viewport_shares_layer ? layers[lane] >> 16 : viewports[lane];
+        vertex->point_size = f32_from_bits(sizes[lane]);
+        vertex->hides_edge = clip->has_edge_flag && !(edges[lane] & 1);
+        vertex->layer = clip->has_layer ? get_bits(layers[lane], 10, 0) : 0;
+        vertex->viewport = clip->has_viewport ? viewport % MAX_VIEWPORTS : 0;
+    }
+}
+
+static void take_positions(const struct draw_state *state, const struct wave *wave, uint32_t count,
                            struct vertex *vertices)
 {
-    uint32_t distances = draw->vertex.clip_distances + draw->vertex.cull_distances;
-    uint32_t target = EXPORT_POS0;
+    const struct clip_state *clip = &state->clip;
+    const bool prepares =
+        clip->plane_distances || clip->xy_is_divided || clip->z_is_divided || clip->w_is_inverted;
+    uint32_t target = EXPORT_POS0 + 1 + clip->has_misc_vector;
 
-    take_vectors(wave, target++, count, &vertices->position, sizeof *vertices);
-    const uint32_t *sizes = draw->vertex.writes_point_size ? exported(wave, target++, 0) : NULL;
-    for (uint32_t n = 0; n < distances; n += 4)
-        take_vectors(wave, target++, count, &vertices->distances[n], sizeof *vertices);
+    take_vectors(wave, EXPORT_POS0, count, &vertices->position, sizeof *vertices);
+    if (clip->has_misc_vector)
+        take_misc_vector(clip, wave, count, vertices);
+    foreach_bit (n, clip->distance_vectors)
+        take_vectors(wave, target++, count, &vertices->distances[4 * n], sizeof *vertices);
     for (uint32_t lane = 0; lane < count; lane++) {
-        vertices[lane].point_size = sizes ? f32_from_bits(sizes[lane]) : 1;
-        clip_classify(draw, &vertices[lane]);
+        if (prepares)
+            clip_prepare(clip, &vertices[lane]);
+        clip_classify(state, &vertices[lane]);
     }
 }
 
 static void retire_vertex_wave(void *context, struct group *group)
 {
     const struct pipeline *pipeline = context;
-    const struct draw *draw = pipeline->draw;
+    const struct interpolator_state *interpolator = &pipeline->state.interpolator;
     const struct batch *batch = &pipeline->batch;
+    const uint32_t stride = interpolator->attribute_count;
     uint32_t first = first_vertex(group), count = lanes_used(batch, group);
 
-    take_positions(draw, group->waves, count, &batch->vertices[first]);
-    for (uint32_t n = 0; n < draw->attribute_count; n++)
-        if (draw->attributes[n].source == ATTRIBUTE_PARAMETER)
-            take_vectors(group->waves,
-                         EXPORT_PARAM0 + draw->attributes[n].parameter % MAX_PARAMETERS, count,
-                         &batch->attributes[first * draw->attribute_count + n],
-                         draw->attribute_count * sizeof(float4));
+    take_positions(&pipeline->state, group->waves, count, &batch->vertices[first]);
+    for (uint32_t n = 0; n < stride; n++) {
+        const struct attribute *attribute = &interpolator->attributes[n];
+        if (attribute->source != ATTRIBUTE_CONSTANT)
+            take_vectors(group->waves, EXPORT_PARAM0 + attribute->parameter, count,
+                         &batch->attributes[first * stride + n], stride * sizeof(float4));
+    }
 }
 
 bool shade_vertices(struct pipeline *pipeline, struct error *error)
 {
     struct workload workload = {
-        .shader = &pipeline->draw->vertex_shader,
+        .shader = &pipeline->state.vertex_shader,
         .waves_per_group = 1,
         .stream_count = divide_up(pipeline->batch.vertex_count, WAVE_LANES),
         .context = pipeline,

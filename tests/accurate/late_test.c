@@ -1,4 +1,5 @@
 /* Code that does not wait gets old values. */
+#include "driver/submit.h"
 #include "isa/fields.h"
 #include "tests/accurate/support.h"
 
@@ -121,12 +122,12 @@ TEST(code_that_keeps_no_rules_yet_needs_no_waits)
         uint32_t *data = bind_buffer(rig, 0, 64, (struct memory_type){0});
         const uint64_t code =
             code_install_listing(rig->gpu, insts, COUNT_OF(insts), rules, &rig->error);
-        struct dispatch dispatch = {{code, .rsrc2 = field_put(2, RSRC2_USER_SGPRS),
-                                     .user_sgprs = {rig->sgpr[0], rig->sgpr[1]}},
-                                    {1, 1, 1},
-                                    {1, 1, 1}};
+        struct dispatch_call dispatch = {{code, .rsrc2 = field_put(2, RSRC2_USER_SGPRS),
+                                          .user_sgprs = {rig->sgpr[0], rig->sgpr[1]}},
+                                         {1, 1, 1},
+                                         {1, 1, 1}};
         data[0] = LOADED;
-        CHECK(gpu_dispatch(rig->gpu, &dispatch, &rig->error), "%s", rig->error.message);
+        CHECK(submit_dispatch(rig->submitter, &dispatch, &rig->error), "%s", rig->error.message);
         CHECK_EQUAL(data[1], rules & RULE_WAITS ? 0 : LOADED);
         memory_release(&rig->gpu->memory, code);
         rig_destroy(rig);

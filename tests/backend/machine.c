@@ -67,10 +67,10 @@ static struct outcome launch(struct device *device, uint64_t code, const struct 
 
     struct error error;
     uint32_t lanes = kernel->group_size[0];
-    struct dispatch dispatch = {.grid = {lanes, 1, 1}, .group = {lanes, 1, 1}};
+    struct dispatch_call dispatch = {.grid = {lanes, 1, 1}, .group = {lanes, 1, 1}};
     REQUIRE(device_bind(device, code, kernel, &values, &dispatch.shader, &error), "%s",
             error.message);
-    struct outcome outcome = {.clean = gpu_dispatch(device->gpu, &dispatch, &error)};
+    struct outcome outcome = {.clean = submit_dispatch(device->submitter, &dispatch, &error)};
     outcome.clean &= !gpu_finding_count(device->gpu);
     memcpy(outcome.words, output, sizeof outcome.words);
     return outcome;
@@ -96,7 +96,7 @@ struct outcome run_program(const struct program *program)
 {
     struct device *device = open_device(&program->target);
     struct error error;
-    const uint64_t code = device_load(device, program, &error);
+    const uint64_t code = device_load(device, program, 0, &error);
     REQUIRE(code, "%s", error.message);
     struct outcome outcome = launch(device, code, &program->kernels.items[0]);
     device_destroy(device);

@@ -37,3 +37,22 @@ TEST(an_error_names_its_line_and_leaves_no_output)
     CHECK_CONTAINS(output.text, "a.s:2: buffer_load_dword: an offset of 4096 does not fit");
     CHECK_EQUAL(in_folder("test -e a.bin").status, 1);
 }
+
+TEST(a_command_stream_is_listed_by_name)
+{
+    test_file("a.s", ".long 0xc0026900, 0x200, 0x36, 0, 0xc0004600, 0x407, 0xc0012d01, 3, 2\n"
+                     ".long 0xc0036900, 0\n");
+    struct test_output output =
+        in_folder("gcnsim as --raw a.s -o a.pm4 && gcnsim dis a.pm4 --gpu vega10 --length 36");
+    CHECK_STRING(output.text, "000000: SET_CONTEXT_REG\n"
+                              "    DB_DEPTH_CONTROL = 0x00000036 Z_ENABLE Z_WRITE_ENABLE ZFUNC=3\n"
+                              "    DB_EQAA = 0x00000000\n"
+                              "000010: EVENT_WRITE\n"
+                              "    event = 0x00000407 CS_PARTIAL_FLUSH TYPE=7 INDEX=4\n"
+                              "000018: DRAW_INDEX_AUTO (predicated)\n"
+                              "    count = 0x00000003\n"
+                              "    VGT_DRAW_INITIATOR = 0x00000002 SOURCE_SELECT=2\n");
+    output = in_folder("gcnsim dis --pm4 - --gpu vega10 < a.pm4");
+    CHECK_EQUAL(output.status, STATUS_BAD_INPUT);
+    CHECK_CONTAINS(output.text, "at byte 0x24: the SET_CONTEXT_REG packet of 5 dwords runs past");
+}

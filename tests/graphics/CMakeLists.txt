@@ -1,2 +1,2 @@
-add_suites(graphics gcnsim_sim)
+add_suites(graphics gcnsim_driver)
 target_sources(graphics_tests PRIVATE ../sim/rig.c)

@@ -4,22 +4,31 @@
 
 #include <math.h>
 
-#include "sim/graphics/draw.h"
+#include "driver/submit.h"
 #include "tests/sim/rig.h"
 
-/* The vertex shader exports all of this: `color` as parameter 0, plus the instance id in w. */
+/* The vertex shader exports all of this: `color` as parameter 0, plus the instance id in w.
+ * Parameter 1 is the primitive id. */
 struct canvas_vertex {
     float position[4], color[4];
     float point_size, distances[4];
 };
 
+struct register_value {
+    enum register_id id;
+    uint32_t value;
+};
+
 struct canvas {
     struct rig *rig;
-    struct draw draw; /* at first: triangles, a pixel shader that gives attribute 0, no tests */
+    struct draw_call
+        draw; /* at first: triangles, a pixel shader that gives attribute 0, no tests */
     uint32_t width, height;
     float (*colors)[4];
     float *depths; /* at first 1 */
     uint8_t *stencils;
+    /* A test sees plain rows, which go to and from the chip's layout around each draw. */
+    ARRAY(struct surface_rows) planes;
 };
 
 /* Leaves attribute 0 in v2 to v5. Only the perspective centre input is on at first. */
@@ -43,7 +52,7 @@ static inline uint8_t linear_tiling(const struct rig *rig)
     return rig->gpu->options.target.gfx == GFX9 ? SWIZZLE_LINEAR : TILING_LINEAR_GENERAL;
 }
 
-/* A new linear surface of the canvas's size, and the host's view of it. */
+/* A new surface of the canvas's size, and the host's view of it. */
 void *canvas_surface(struct canvas *canvas, uint32_t pixel_bytes, struct surface *surface);
 
 /* Makes every draw add its colour to the target's. */
@@ -54,8 +63,16 @@ void canvas_clear(struct canvas *canvas);
 struct canvas_vertex canvas_at(const struct canvas *canvas, float x, float y, float z, float red);
 
 /* The count of elements is that of the vertices, unless the geometry is indexed. */
-void canvas_draw(struct canvas *canvas, enum topology topology,
+void canvas_draw(struct canvas *canvas, enum primitive_type topology,
                  const struct canvas_vertex *vertices, uint32_t count);
+
+/* The same, but with these registers changed, up to REG_NONE. */
+void canvas_draw_with(struct canvas *canvas, enum primitive_type topology,
+                      const struct canvas_vertex *vertices, uint32_t count,
+                      const struct register_value *values);
+
+/* Draws canvas->draw as it stands. */
+void canvas_submit(struct canvas *canvas);
 
 /* Covers the canvas with a front-facing triangle. */
 void canvas_fill(struct canvas *canvas, float z, const float color[4]);

@@ -38,9 +38,10 @@ TEST(each_depth_comparison_passes_its_own_pixels)
 TEST(unorm_depth_is_rounded_and_leaves_the_top_byte_alone)
 {
     struct canvas *canvas = canvas_create(3, 3);
-    struct draw *draw = &canvas->draw;
+    struct draw_call *draw = &canvas->draw;
 
-    draw->depth = (struct depth_state){.test = true, .write = true, .compare = COMPARE_GREATER};
+    draw->depth = (struct depth_state){
+        .format = DEPTH_UNORM16, .test = true, .write = true, .compare = COMPARE_GREATER};
     const uint16_t *shorts = canvas_surface(canvas, 2, &draw->depth.surface);
     canvas_fill(canvas, 0.75f, red);
     CHECK_EQUAL(shorts[8], 49151); /* 49151.25 */
@@ -62,16 +63,12 @@ TEST(a_tiled_target_takes_its_pixels_in_the_views_layer)
     struct surface_layout layout;
     uint32_t written = 0, found = 0;
 
-    canvas->draw.depth = (struct depth_state){{.width = 21,
-                                               .height = 11,
-                                               .depth = 3,
-                                               .element_bytes = 4,
-                                               .tiling = TILING_DEPTH_2D,
-                                               .view_layer = 1},
-                                              DEPTH_FLOAT32,
-                                              .test = true,
-                                              .write = true,
-                                              .compare = COMPARE_ALWAYS};
+    canvas->draw.depth = (struct depth_state){
+        {.width = 21, .height = 11, .depth = 3, .element_bytes = 4, .tiling = TILING_DEPTH_2D},
+        DEPTH_FLOAT32,
+        .test = true,
+        .write = true,
+        .compare = COMPARE_ALWAYS};
     const struct target *target = &canvas->rig->gpu->options.target;
     REQUIRE(surface_lay_out(target, surface, &layout, &canvas->rig->error), "no layout");
     uint64_t start = 0;
@@ -79,6 +76,8 @@ TEST(a_tiled_target_takes_its_pixels_in_the_views_layer)
     surface->address = align_up(start, layout.alignment) + 0x2500;
     REQUIRE(surface_lay_out(target, surface, &layout, &canvas->rig->error), "no layout");
     depths += (layout.address - start) / sizeof *depths;
+    *surface = surface_level_view(target, surface, &layout, 0);
+    surface->view_layer = 1;
 
     canvas_fill(canvas, 0.5f, red);
     for (uint32_t n = 0; n < layout.size / sizeof *depths; n++)
@@ -102,10 +101,10 @@ TEST(depth_bias_has_a_constant_a_slope_and_a_clamp)
     canvas->draw.depth.compare = COMPARE_ALWAYS;
     raster->bias_slope = 2;
     raster->bias_constant = 1024;
-    canvas_draw(canvas, TOPOLOGY_TRIANGLE_LIST, ramp, 3);
+    canvas_draw(canvas, PRIMITIVE_TRIANGLE_LIST, ramp, 3);
     CHECK_NEAR(canvas->depths[0], 0.28125 + 2 / 16. + 1024 * 0x1p-24, 0);
     raster->bias_clamp = 0.0625f;
-    canvas_draw(canvas, TOPOLOGY_TRIANGLE_LIST, ramp, 3);
+    canvas_draw(canvas, PRIMITIVE_TRIANGLE_LIST, ramp, 3);
     CHECK_NEAR(canvas->depths[0], 0.28125 + 0.0625, 0);
     canvas_destroy(canvas);
 }
@@ -116,12 +115,20 @@ TEST(each_stencil_operation_gives_its_value)
     static const uint8_t after[][3] = {
         [STENCIL_KEEP] = {0, 0x35, 0xff},
         [STENCIL_ZERO] = {0, 0, 0},
+        [STENCIL_ONES] = {0xff, 0xff, 0xff},
         [STENCIL_REPLACE] = {7, 7, 7},
+        [STENCIL_REPLACE_WITH_OPERAND] = {1, 1, 1},
         [STENCIL_INCREMENT_CLAMP] = {1, 0x36, 0xff},
         [STENCIL_DECREMENT_CLAMP] = {0, 0x34, 0xfe},
         [STENCIL_INVERT] = {0xff, 0xca, 0},
         [STENCIL_INCREMENT_WRAP] = {1, 0x36, 0},
         [STENCIL_DECREMENT_WRAP] = {0xff, 0x34, 0xfe},
+        [STENCIL_AND] = {0, 1, 1},
+        [STENCIL_OR] = {1, 0x35, 0xff},
+        [STENCIL_XOR] = {1, 0x34, 0xfe},
+        [STENCIL_NAND] = {0xff, 0xfe, 0xfe},
+        [STENCIL_NOR] = {0xfe, 0xca, 0},
+        [STENCIL_XNOR] = {0xfe, 0xcb, 1},
     };
     struct canvas *canvas = canvas_create(3, 1);
 
@@ -179,7 +186,7 @@ TEST(discarded_pixels_keep_their_depth_unless_tests_are_early)
 TEST(a_shader_can_export_depth_stencil_and_coverage)
 {
     struct canvas *canvas = canvas_create(2, 1);
-    struct draw *draw = &canvas->draw;
+    struct draw_call *draw = &canvas->draw;
 
     draw->pixel = (struct pixel_interface){1 << PIXEL_POSITION_FIXED, .writes_depth = true,
                                            .writes_stencil = true, .writes_sample_mask = true};
@@ -224,17 +231,39 @@ TEST(each_blend_factor_and_operation_follows_its_table_row)
 {
     /* The factors for red and for alpha. The second source is 2 and 4. */
     static const float factors[][2] = {
-        {0, 0},           {1, 1},         {0.5f, 0.75f},  {0.5f, 0.25f},    {0.125f, 0.625f},
-        {0.875f, 0.375f}, {0.75f, 0.75f}, {0.25f, 0.25f}, {0.625f, 0.625f}, {0.375f, 0.375f},
-        {3, 5},           {-2, -4},       {5, 5},         {-4, -4},         {0.375f, 1},
-        {2, 4},           {-1, -3},       {4, 4},         {-3, -3}};
-    static const float results[] = {0.5f + 0.25f, 0.5f - 0.25f, 0.25f - 0.5f, 0.125f, 0.5f};
+        [BLEND_ZERO] = {0, 0},
+        [BLEND_ONE] = {1, 1},
+        [BLEND_SRC_COLOR] = {0.5f, 0.75f},
+        [BLEND_ONE_MINUS_SRC_COLOR] = {0.5f, 0.25f},
+        [BLEND_DST_COLOR] = {0.125f, 0.625f},
+        [BLEND_ONE_MINUS_DST_COLOR] = {0.875f, 0.375f},
+        [BLEND_SRC_ALPHA] = {0.75f, 0.75f},
+        [BLEND_ONE_MINUS_SRC_ALPHA] = {0.25f, 0.25f},
+        [BLEND_DST_ALPHA] = {0.625f, 0.625f},
+        [BLEND_ONE_MINUS_DST_ALPHA] = {0.375f, 0.375f},
+        [BLEND_CONSTANT_COLOR] = {3, 5},
+        [BLEND_ONE_MINUS_CONSTANT_COLOR] = {-2, -4},
+        [BLEND_CONSTANT_ALPHA] = {5, 5},
+        [BLEND_ONE_MINUS_CONSTANT_ALPHA] = {-4, -4},
+        [BLEND_SRC_ALPHA_SATURATE] = {0.375f, 1},
+        [BLEND_SRC1_COLOR] = {2, 4},
+        [BLEND_ONE_MINUS_SRC1_COLOR] = {-1, -3},
+        [BLEND_SRC1_ALPHA] = {4, 4},
+        [BLEND_ONE_MINUS_SRC1_ALPHA] = {-3, -3},
+    };
+    static const float results[] = {[BLEND_ADD] = 0.5f + 0.25f,
+                                    [BLEND_SUBTRACT] = 0.5f - 0.25f,
+                                    [BLEND_REVERSE_SUBTRACT] = 0.25f - 0.5f,
+                                    [BLEND_MIN] = 0.125f,
+                                    [BLEND_MAX] = 0.5f};
     struct canvas *canvas = canvas_create(1, 1);
 
     memcpy(canvas->draw.blend_constant, (float[]){3, 0, 0, 5}, sizeof(float[4]));
     canvas_pixel_shader(canvas, INTERPOLATE_COLOR "v_mov_b32 v6, 2.0; v_mov_b32 v7, 4.0;"
                                                   "exp mrt1 v6, v6, v6, v7;" EXPORT_COLOR);
     for (enum blend_factor factor = 0; factor < COUNT_OF(factors); factor++) {
+        if (factor > BLEND_SRC_ALPHA_SATURATE && factor < BLEND_CONSTANT_COLOR)
+            continue;
         blend_once(canvas, (struct blend_equation){factor, BLEND_ZERO});
         check_color(canvas, (float[]){0.5f * factors[factor][0], 0, 0, 0.75f * factors[factor][1]});
     }
@@ -289,8 +318,9 @@ TEST(several_targets_take_their_own_formats_and_masks)
                                        .write_mask = 0xd};
     targets[5] = (struct color_target){
         .format = {DFMT_8_8_8_8, NFMT_SRGB}, .select = SELECT_XYZW, .write_mask = 0xf};
-    targets[7] = (struct color_target){
-        .format = {DFMT_16_16, NFMT_FLOAT}, .select = SELECT_XYZW, .write_mask = 0x2};
+    targets[7] = (struct color_target){.format = {DFMT_16_16, NFMT_FLOAT},
+                                       .select = {SELECT_X, SELECT_Y, SELECT_ZERO, SELECT_ONE},
+                                       .write_mask = 0x2};
     uint32_t *bgra = canvas_surface(canvas, 4, &targets[2].surface);
     const uint32_t *srgb = canvas_surface(canvas, 4, &targets[5].surface);
     uint32_t *halves = canvas_surface(canvas, 4, &targets[7].surface);
@@ -337,7 +367,7 @@ TEST(primitives_that_overlap_within_a_wave_blend_in_order)
     canvas_accumulate(canvas);
     canvas->draw.colors[0].color.destination = BLEND_CONSTANT_COLOR;
     canvas->draw.blend_constant[0] = 10;
-    canvas_draw(canvas, TOPOLOGY_POINT_LIST, points, COUNT_OF(points));
+    canvas_draw(canvas, PRIMITIVE_POINT_LIST, points, COUNT_OF(points));
     CHECK_NEAR(canvas->colors[0][0], 2356, 0);
     CHECK_NEAR(canvas->colors[1][0], 14, 0);
     canvas_destroy(canvas);

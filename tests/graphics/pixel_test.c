@@ -1,22 +1,16 @@
 /* What pixel waves are given, and that neither engine nor threads change the picture. */
 #include <fenv.h>
 
+#include "sim/graphics/lane_pixel.h"
 #include "tests/graphics/canvas.h"
 #include "util/random.h"
-
-static void draw_rectangle(struct canvas *canvas)
-{
-    canvas->draw.geometry.topology = TOPOLOGY_RECTANGLE;
-    CHECK(gpu_draw(canvas->rig->gpu, &canvas->draw, &canvas->rig->error), "%s",
-          canvas->rig->error.message);
-}
 
 TEST(the_rectangle_has_a_coordinate_and_can_be_drawn_in_parts)
 {
     struct canvas *canvas = canvas_create(131, 67);
     size_t size = sizeof *canvas->colors * 131 * 67;
 
-    draw_rectangle(canvas);
+    canvas_submit(canvas);
     for (uint32_t n = 0; n < 67; n += 3) {
         const float *pixel = canvas_pixel(canvas, 130 - n, n);
         CHECK_NEAR(pixel[0], (130.5 - n) / 131, 0x1p-23);
@@ -27,7 +21,7 @@ TEST(the_rectangle_has_a_coordinate_and_can_be_drawn_in_parts)
     canvas_clear(canvas);
     for (int32_t top = 0; top < 67; top += 7) {
         canvas->draw.raster.scissor = (struct rectangle){0, top, 131, MIN(top + 7, 67)};
-        draw_rectangle(canvas);
+        canvas_submit(canvas);
     }
     CHECK(!memcmp(whole, canvas->colors, size), "the parts differ from the whole");
     canvas_destroy(canvas);
@@ -39,7 +33,7 @@ static void draw_perspective_triangle(struct canvas *canvas)
     const struct canvas_vertex vertices[] = {
         {{-1, -1, 0, 1}, {10}}, {{-2, 2, 1, 2}, {20}}, {{4, -4, 4, 4}, {40}}};
 
-    canvas_draw(canvas, TOPOLOGY_TRIANGLE_LIST, vertices, 3);
+    canvas_draw(canvas, PRIMITIVE_TRIANGLE_LIST, vertices, 3);
 }
 
 TEST(every_input_arrives_in_its_register)
@@ -53,7 +47,7 @@ TEST(every_input_arrives_in_its_register)
                              3 / 16., 5 / 16.,  3 / 16.,  5 / 16.,   3 / 16.,
                              0,       1.5,      2.5,      11 / 32.,  1 / inverse_w,
                              1};
-    const uint32_t integers[] = {0, 1, 0x00020001};
+    const uint32_t integers[] = {2 /* a triangle */, 1, 0x00020001};
     struct canvas *canvas = canvas_create(8, 8);
 
     canvas->draw.pixel.input_enable = canvas->draw.pixel.input_address = 0xffff;
@@ -103,7 +97,7 @@ TEST(helper_lanes_give_derivatives_and_write_nothing)
                         "s_mov_b64 s[2:3], exec; s_wqm_b64 exec, exec;" INTERPOLATE_COLOR
                         "v_sub_f32 v2, v2, v2 quad_perm:[1,1,1,1] row_mask:0xf bank_mask:0xf;"
                         "s_bcnt1_i32_b64 s2, s[2:3]; v_cvt_f32_u32 v3, s2;" EXPORT_COLOR);
-    canvas_draw(canvas, TOPOLOGY_TRIANGLE_LIST, sliver, 3);
+    canvas_draw(canvas, PRIMITIVE_TRIANGLE_LIST, sliver, 3);
     CHECK_STRING(canvas_picture(canvas), "4... .... ");
     CHECK_NEAR(canvas_pixel(canvas, 0, 0)[1], 1, 0); /* the lanes that started active */
     canvas_destroy(canvas);
@@ -117,15 +111,16 @@ TEST(sixteen_primitives_share_a_wave)
     for (uint32_t n = 0; n < 16; n++)
         points[n] =
             canvas_at(canvas, (float)(n % 8) + 0.5f, n < 8 ? 0.5f : 1.5f, 0, (float)(n % 9 + 1));
-    canvas_draw(canvas, TOPOLOGY_POINT_LIST, points, 16);
+    canvas_draw(canvas, PRIMITIVE_POINT_LIST, points, 16);
     CHECK_STRING(canvas_picture(canvas), "12345678 91234567 ");
     CHECK_EQUAL(canvas->rig->gpu->counts.waves, 1 + 1);
 
-    canvas->draw.attributes[1].source = ATTRIBUTE_PRIMITIVE_ID;
+    canvas->draw.attributes[1] = 1 | SPI_PS_INPUT_CNTL_FLAT_SHADE;
+    canvas->draw.needs_primitive_id = true;
     canvas->draw.attribute_count = 2;
     canvas_pixel_shader(canvas, "s_mov_b32 m0, s0; v_interp_mov_f32 v2, p0, attr1.x;"
                                 "v_cvt_f32_u32 v2, v2;" EXPORT_COLOR);
-    canvas_draw(canvas, TOPOLOGY_POINT_LIST, points, 16);
+    canvas_draw(canvas, PRIMITIVE_POINT_LIST, points, 16);
     CHECK_STRING(canvas_picture(canvas), ".1234567 89###### ");
     canvas_destroy(canvas);
 }
@@ -192,7 +187,7 @@ static const void *draw_pile(const char *chip, struct gpu_options options, int h
     canvas->draw.pixel.discards = canvas->draw.depth.test = canvas->draw.depth.write = true;
     canvas->draw.depth.compare = COMPARE_LESS;
     fesetround(host_rounding);
-    canvas_draw(canvas, TOPOLOGY_TRIANGLE_LIST, vertices, COUNT_OF(vertices));
+    canvas_draw(canvas, PRIMITIVE_TRIANGLE_LIST, vertices, COUNT_OF(vertices));
     fesetround(FE_TONEAREST);
     CHECK(canvas_pixel(canvas, 75, 50)[0] > 0, "nothing was drawn");
 
@@ -220,10 +215,11 @@ TEST(engines_threads_and_host_paths_give_the_same_bits)
           "accurate gfx9");
 }
 
-static void check_refusal(struct canvas *canvas, struct draw draw, enum status status,
+static void check_refusal(struct canvas *canvas, struct draw_call draw, enum status status,
                           const char *cause)
 {
-    CHECK(!gpu_draw(canvas->rig->gpu, &draw, &canvas->rig->error), "%s was accepted", cause);
+    CHECK(!submit_draw(canvas->rig->submitter, &draw, &canvas->rig->error), "%s was accepted",
+          cause);
     CHECK_EQUAL(canvas->rig->error.status, status);
     CHECK_CONTAINS(canvas->rig->error.message, cause);
 }
@@ -233,8 +229,8 @@ TEST(bad_state_is_refused_with_its_cause)
     struct canvas *canvas = canvas_create(8, 8);
 
     draw_perspective_triangle(canvas);
-    struct draw draw = canvas->draw;
-    draw.colors[0].surface.pitch *= 2;
+    struct draw_call draw = canvas->draw;
+    draw.colors[0].surface.address += BASE_ALIGNMENT;
     check_refusal(canvas, draw, STATUS_FAULT, "colour target does not hold");
     draw = canvas->draw;
     draw.colors[0].format.data = 35;

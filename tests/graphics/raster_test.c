@@ -4,7 +4,7 @@
 #include "util/random.h"
 
 /* Draws vertices given as x, y and red, and returns the picture. */
-static const char *picture_of(struct canvas *canvas, enum topology topology,
+static const char *picture_of(struct canvas *canvas, enum primitive_type topology,
                               const float (*points)[3], uint32_t count)
 {
     struct canvas_vertex *vertices = arena_array(test_arena(), struct canvas_vertex, count);
@@ -27,7 +27,7 @@ TEST(centres_on_top_and_left_edges_are_inside)
     struct canvas *canvas = canvas_create(4, 4);
 
     canvas_accumulate(canvas);
-    CHECK_STRING(PICTURE(canvas, TOPOLOGY_TRIANGLE_LIST, halves), "111. 211. 221. .... ");
+    CHECK_STRING(PICTURE(canvas, PRIMITIVE_TRIANGLE_LIST, halves), "111. 211. 221. .... ");
     canvas_destroy(canvas);
 }
 
@@ -37,8 +37,8 @@ TEST(vertices_snap_to_a_256th_of_a_pixel)
     static const float past[][3] = {{1.5f + 0x1p-8f, -8, 1}, {1.5f + 0x1p-8f, 8, 1}, {40, 0, 1}};
     struct canvas *canvas = canvas_create(4, 1);
 
-    CHECK_STRING(PICTURE(canvas, TOPOLOGY_TRIANGLE_LIST, on), ".111 ");
-    CHECK_STRING(PICTURE(canvas, TOPOLOGY_TRIANGLE_LIST, past), "..11 ");
+    CHECK_STRING(PICTURE(canvas, PRIMITIVE_TRIANGLE_LIST, on), ".111 ");
+    CHECK_STRING(PICTURE(canvas, PRIMITIVE_TRIANGLE_LIST, past), "..11 ");
     canvas_destroy(canvas);
 }
 
@@ -111,7 +111,7 @@ TEST(adjacent_triangles_leave_no_gap_and_no_overlap)
                                                     grid[y + 1][x]},
                            &triangles[count]);
         canvas_clear(canvas);
-        canvas_draw(canvas, TOPOLOGY_TRIANGLE_LIST, triangles, count);
+        canvas_draw(canvas, PRIMITIVE_TRIANGLE_LIST, triangles, count);
         for (uint32_t n = 0; n < canvas->width * canvas->height; n++)
             wrong += canvas->colors[n][0] != 1;
         CHECK(!wrong, "seed %u: %u pixels were not drawn exactly once", (uint32_t)seed, wrong);
@@ -124,12 +124,13 @@ TEST(strips_and_fans_have_vulkans_provoking_vertices)
     static const float fan[][3] = {{0, 4, 1}, {4, 4, 2}, {4, 0, 3}, {0, 0, 4}};
     struct canvas *canvas = canvas_create(4, 4);
 
-    canvas->draw.attributes[0].flat = canvas->draw.raster.cull_back = true;
-    CHECK_STRING(PICTURE(canvas, TOPOLOGY_TRIANGLE_STRIP, square), "1112 1122 1222 2222 ");
-    CHECK_STRING(PICTURE(canvas, TOPOLOGY_TRIANGLE_FAN, fan), "3332 3322 3222 2222 ");
+    canvas->draw.attributes[0] = SPI_PS_INPUT_CNTL_FLAT_SHADE;
+    canvas->draw.raster.cull_back = true;
+    CHECK_STRING(PICTURE(canvas, PRIMITIVE_TRIANGLE_STRIP, square), "1112 1122 1222 2222 ");
+    CHECK_STRING(PICTURE(canvas, PRIMITIVE_TRIANGLE_FAN, fan), "3332 3322 3222 2222 ");
     canvas->draw.geometry.last_vertex_provokes = true;
-    CHECK_STRING(PICTURE(canvas, TOPOLOGY_TRIANGLE_STRIP, square), "3334 3344 3444 4444 ");
-    CHECK_STRING(PICTURE(canvas, TOPOLOGY_TRIANGLE_FAN, fan), "4443 4433 4333 3333 ");
+    CHECK_STRING(PICTURE(canvas, PRIMITIVE_TRIANGLE_STRIP, square), "3334 3344 3444 4444 ");
+    CHECK_STRING(PICTURE(canvas, PRIMITIVE_TRIANGLE_FAN, fan), "4443 4433 4333 3333 ");
     canvas_destroy(canvas);
 }
 
@@ -141,11 +142,13 @@ TEST(adjacent_vertices_are_skipped)
         {9, 9, 9}, {0, 0.5f, 1}, {3.5f, 0.5f, 2}, {3.5f, 4, 3}, {9, 9, 9}};
     struct canvas *canvas = canvas_create(4, 4);
 
-    canvas->draw.attributes[0].flat = canvas->draw.raster.cull_back = true;
-    CHECK_STRING(PICTURE(canvas, TOPOLOGY_TRIANGLE_STRIP_ADJACENCY, strip), "1112 1122 1222 2222 ");
-    CHECK_STRING(PICTURE(canvas, TOPOLOGY_TRIANGLE_LIST_ADJACENCY, strip), "111. 11.. 1... .... ");
-    CHECK_STRING(PICTURE(canvas, TOPOLOGY_LINE_STRIP_ADJACENCY, lines), "1112 ...2 ...2 ...2 ");
-    CHECK_STRING(PICTURE(canvas, TOPOLOGY_LINE_LIST_ADJACENCY, lines), "111. .... .... .... ");
+    canvas->draw.attributes[0] = SPI_PS_INPUT_CNTL_FLAT_SHADE;
+    canvas->draw.raster.cull_back = true;
+    CHECK_STRING(PICTURE(canvas, PRIMITIVE_TRIANGLE_STRIP_ADJACENCY, strip),
+                 "1112 1122 1222 2222 ");
+    CHECK_STRING(PICTURE(canvas, PRIMITIVE_TRIANGLE_LIST_ADJACENCY, strip), "111. 11.. 1... .... ");
+    CHECK_STRING(PICTURE(canvas, PRIMITIVE_LINE_STRIP_ADJACENCY, lines), "1112 ...2 ...2 ...2 ");
+    CHECK_STRING(PICTURE(canvas, PRIMITIVE_LINE_LIST_ADJACENCY, lines), "111. .... .... .... ");
     canvas_destroy(canvas);
 }
 
@@ -155,15 +158,16 @@ TEST(culling_follows_the_winding_on_the_screen)
     struct canvas *canvas = canvas_create(4, 4);
     struct raster_state *raster = &canvas->draw.raster;
 
-    canvas->draw.attributes[0].flat = raster->cull_front = true;
-    CHECK_STRING(PICTURE(canvas, TOPOLOGY_TRIANGLE_STRIP, square), empty);
+    canvas->draw.attributes[0] = SPI_PS_INPUT_CNTL_FLAT_SHADE;
+    raster->cull_front = true;
+    CHECK_STRING(PICTURE(canvas, PRIMITIVE_TRIANGLE_STRIP, square), empty);
     raster->front_is_clockwise = true;
-    CHECK_STRING(PICTURE(canvas, TOPOLOGY_TRIANGLE_STRIP, square), full);
+    CHECK_STRING(PICTURE(canvas, PRIMITIVE_TRIANGLE_STRIP, square), full);
     raster->viewport.y = 4;
     raster->viewport.height = -4;
-    CHECK_STRING(PICTURE(canvas, TOPOLOGY_TRIANGLE_STRIP, square), empty);
+    CHECK_STRING(PICTURE(canvas, PRIMITIVE_TRIANGLE_STRIP, square), empty);
     raster->cull_front = false;
-    CHECK_STRING(PICTURE(canvas, TOPOLOGY_TRIANGLE_STRIP, square), "2222 1222 1122 1112 ");
+    CHECK_STRING(PICTURE(canvas, PRIMITIVE_TRIANGLE_STRIP, square), "2222 1222 1122 1112 ");
     canvas_destroy(canvas);
 }
 
@@ -185,7 +189,7 @@ TEST(indices_restart_strips_and_instances_repeat_them)
     struct geometry *geometry = &canvas->draw.geometry;
 
     canvas_accumulate(canvas);
-    canvas->draw.attributes[0].flat = true;
+    canvas->draw.attributes[0] = SPI_PS_INPUT_CNTL_FLAT_SHADE;
     for (uint32_t bytes = 1; bytes <= 4; bytes *= 2) {
         *geometry = (struct geometry){.count = COUNT_OF(order),
                                       .instances = 2,
@@ -194,7 +198,7 @@ TEST(indices_restart_strips_and_instances_repeat_them)
         uint8_t *indices = rig_memory(canvas->rig, sizeof order, &geometry->index_address);
         for (uint32_t n = 0; n < COUNT_OF(order); n++)
             memcpy(indices + n * bytes, &order[n], bytes);
-        CHECK_STRING(PICTURE(canvas, TOPOLOGY_TRIANGLE_STRIP, square), "2228 2288 2888 8888 ");
+        CHECK_STRING(PICTURE(canvas, PRIMITIVE_TRIANGLE_STRIP, square), "2228 2288 2888 8888 ");
         CHECK_NEAR(canvas_pixel(canvas, 0, 0)[3], 0 + 1, 0); /* the two instance ids */
     }
     canvas_destroy(canvas);
@@ -207,17 +211,17 @@ TEST(points_are_squares_with_a_coordinate)
                                      canvas_at(canvas, 6, 2, 0, 2),
                                      canvas_at(canvas, -0.25f, 3, 0, 3)};
 
-    canvas_draw(canvas, TOPOLOGY_POINT_LIST, points, 3);
+    canvas_draw(canvas, PRIMITIVE_POINT_LIST, points, 3);
     CHECK_STRING(canvas_picture(canvas), "........ .1...2.. ........ ........ ");
 
     canvas->draw.vertex.writes_point_size = true;
     points[0].point_size = 3;
     points[1].point_size = points[2].point_size = 2;
-    canvas_draw(canvas, TOPOLOGY_POINT_LIST, points, 3);
+    canvas_draw(canvas, PRIMITIVE_POINT_LIST, points, 3);
     CHECK_STRING(canvas_picture(canvas), "111..... 111..22. 111..22. ........ ");
 
-    canvas->draw.attributes[0].source = ATTRIBUTE_POINT_COORD;
-    canvas_draw(canvas, TOPOLOGY_POINT_LIST, points, 3);
+    canvas->draw.attributes[0] = SPI_PS_INPUT_CNTL_PT_SPRITE_TEX;
+    canvas_draw(canvas, PRIMITIVE_POINT_LIST, points, 3);
     CHECK_NEAR(canvas_pixel(canvas, 6, 1)[0], 0.75, 0);
     CHECK_NEAR(canvas_pixel(canvas, 6, 1)[1], 0.25, 0);
     canvas_destroy(canvas);
@@ -229,10 +233,10 @@ TEST(lines_are_parallelograms_along_their_major_axis)
     static const float steep[][3] = {{3, 4, 1}, {3, 1, 1}, {7, 0, 1}};
     struct canvas *canvas = canvas_create(8, 4);
 
-    CHECK_STRING(PICTURE(canvas, TOPOLOGY_LINE_LIST, slope),
+    CHECK_STRING(PICTURE(canvas, PRIMITIVE_LINE_LIST, slope),
                  "12...... ..345... .....67. .......8 ");
     canvas->draw.raster.line_width = 2;
-    CHECK_STRING(PICTURE(canvas, TOPOLOGY_LINE_LIST, steep),
+    CHECK_STRING(PICTURE(canvas, PRIMITIVE_LINE_LIST, steep),
                  "........ ..11.... ..11.... ..11.... ");
     canvas_destroy(canvas);
 }
@@ -243,10 +247,10 @@ TEST(polygon_modes_draw_edges_and_vertices)
     struct canvas *canvas = canvas_create(5, 5);
 
     canvas->draw.raster.polygon_mode = POLYGON_POINT;
-    CHECK_STRING(PICTURE(canvas, TOPOLOGY_TRIANGLE_LIST, triangle),
+    CHECK_STRING(PICTURE(canvas, PRIMITIVE_TRIANGLE_LIST, triangle),
                  "1.... ..... ..... ..... 1...1 ");
     canvas->draw.raster.polygon_mode = POLYGON_LINE;
-    CHECK_STRING(PICTURE(canvas, TOPOLOGY_TRIANGLE_LIST, triangle),
+    CHECK_STRING(PICTURE(canvas, PRIMITIVE_TRIANGLE_LIST, triangle),
                  "1.... 11... 1.1.. 1..1. 11111 ");
     canvas_destroy(canvas);
 }
@@ -266,14 +270,14 @@ TEST(near_and_far_planes_clip_unless_depth_is_clamped)
     struct canvas_vertex band[4];
 
     make_band(canvas, -0.5f, 1.5f, band);
-    canvas_draw(canvas, TOPOLOGY_TRIANGLE_STRIP, band, 4);
+    canvas_draw(canvas, PRIMITIVE_TRIANGLE_STRIP, band, 4);
     CHECK_STRING(canvas_picture(canvas), "..3456.. ");
 
     canvas->draw.raster.depth_clamp = canvas->draw.depth.test = canvas->draw.depth.write = true;
     canvas->draw.depth.compare = COMPARE_ALWAYS;
     canvas->draw.raster.viewport.min_depth = 0.25f;
     canvas->draw.raster.viewport.max_depth = 0.75f;
-    canvas_draw(canvas, TOPOLOGY_TRIANGLE_STRIP, band, 4);
+    canvas_draw(canvas, PRIMITIVE_TRIANGLE_STRIP, band, 4);
     CHECK_STRING(canvas_picture(canvas), "12345678 ");
     CHECK_NEAR(canvas->depths[0], 0.25, 0);
     CHECK_NEAR(canvas->depths[3], 0.4375, 0);
@@ -290,12 +294,12 @@ TEST(clip_distances_cut_and_cull_distances_drop)
     for (uint32_t n = 0; n < 4; n++)
         band[n].distances[0] = band[n].distances[1] = n < 2 ? -3 : 5;
     canvas->draw.vertex.clip_distances = canvas->draw.vertex.cull_distances = 1;
-    canvas_draw(canvas, TOPOLOGY_TRIANGLE_STRIP, band, 4);
+    canvas_draw(canvas, PRIMITIVE_TRIANGLE_STRIP, band, 4);
     CHECK_STRING(canvas_picture(canvas), "...45678 ");
 
     canvas_clear(canvas);
     band[2].distances[1] = -1; /* the first triangle is now outside at every vertex */
-    canvas_draw(canvas, TOPOLOGY_TRIANGLE_STRIP, band, 4);
+    canvas_draw(canvas, PRIMITIVE_TRIANGLE_STRIP, band, 4);
     CHECK_STRING(canvas_picture(canvas), "....5678 ");
     canvas_destroy(canvas);
 }
@@ -307,7 +311,7 @@ TEST(a_triangle_behind_the_eye_keeps_its_perspective)
         {{-400, 1, 50, 100}, {100}}, {{400, 1, 50, 100}, {100}}, {{0, 1, -50, -100}, {-100}}};
     struct canvas *canvas = canvas_create(8, 8);
 
-    canvas_draw(canvas, TOPOLOGY_TRIANGLE_LIST, floor, 3);
+    canvas_draw(canvas, PRIMITIVE_TRIANGLE_LIST, floor, 3);
     for (uint32_t y = 0; y < 8; y++)
         CHECK_NEAR(canvas_pixel(canvas, 3, y)[0], y < 4 ? 0 : 1 / ((y + 0.5) / 4 - 1), 0.04);
     canvas_destroy(canvas);
@@ -322,7 +326,7 @@ TEST(positions_that_are_not_finite_draw_nothing)
     for (uint32_t n = 0; n < 4 * COUNT_OF(values); n++) {
         make_band(canvas, 0, 0, band);
         band[1].position[n % 4] = values[n / 4];
-        canvas_draw(canvas, TOPOLOGY_TRIANGLE_STRIP, band, 4);
+        canvas_draw(canvas, PRIMITIVE_TRIANGLE_STRIP, band, 4);
     }
     CHECK_STRING(canvas_picture(canvas), "........ ");
     canvas_destroy(canvas);
@@ -343,7 +347,7 @@ TEST(a_draw_of_many_batches_keeps_every_primitive_in_order)
     canvas_accumulate(canvas);
     canvas->draw.colors[0].color.destination = BLEND_CONSTANT_COLOR;
     canvas->draw.blend_constant[0] = 10;
-    canvas_draw(canvas, TOPOLOGY_POINT_LIST, points, COUNT);
+    canvas_draw(canvas, PRIMITIVE_POINT_LIST, points, COUNT);
     for (uint32_t n = 0; n < SIZE * SIZE; n++)
         wrong += canvas->colors[n][0] != 1234;
     CHECK_EQUAL(wrong, 0);

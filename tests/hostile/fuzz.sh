@@ -7,10 +7,10 @@ cd "$(dirname "$0")/../.."
 
 seconds=${1:-600}
 targets=("${@:2}")
-((${#targets[@]})) || targets=(object decoder assembler spirv machine-ir ir amber execute)
+((${#targets[@]})) || targets=(object decoder assembler spirv machine-ir ir amber execute commands)
 runs=$PWD/build-fuzz/runs
 chips=(tahiti hawaii fiji vega20) # in the order of hostile_chip
-declare -A longest=([decoder]=64 [execute]=256)
+declare -A longest=([decoder]=64 [execute]=256 [commands]=256)
 
 build_fuzzer() {
     CC=clang-19 CXX=clang++-19 cmake -S . -B build-fuzz -G Ninja --log-level=WARNING \
@@ -39,6 +39,13 @@ seed_from_kernel() {
     sed '1s/^/2/' "$runs/kernel.s" >"$runs/assembler/kernel$1"
 }
 
+# A packet of each opcode, with a body of zeros.
+seed_commands() {
+    sed -n 's/^PACKET([A-Z0-9_]*, 0x\(..\),.*/\1/p' isa/pm4/packets.def | while read -r opcode; do
+        { printf '%b' "\\x00\\x$opcode\\x08\\xc0"; head -c 36 /dev/zero; } >"$runs/commands/$opcode"
+    done
+}
+
 # split_cases TARGET FILE...: a seed for each case of these text tests.
 split_cases() {
     awk -v prefix="$runs/$1/case" 'FNR == 1 || /^(; )?---/ { n++ } !/^(;|---)/ { print >(prefix n) }' "${@:2}"
@@ -53,7 +60,7 @@ write_dictionary() {
 
 make_seeds() {
     local count=0
-    mkdir -p "$runs"/{object,decoder,assembler,spirv,machine-ir,ir,amber,execute}
+    mkdir -p "$runs"/{object,decoder,assembler,spirv,machine-ir,ir,amber,execute,commands}
     for shader in tests/bench/compiler/shaders/*; do
         seed_from_shader "$shader" $((count++ % ${#chips[@]}))
     done
@@ -63,6 +70,7 @@ make_seeds() {
         printf '\0\0\201\277%*s' "$chip" '' >"$runs/execute/s_endpgm$chip"
     done
     cp "$runs"/execute/* "$runs/decoder"
+    seed_commands
     cp tests/hostile/directives.s "$runs/assembler"
     split_cases machine-ir tests/backend/mir/*
     split_cases ir tests/compiler/ir/*

@@ -90,8 +90,8 @@ bool hostile_launch_code(const struct program *program, bool fast, struct error 
     return finished;
 }
 
-static bool run_if_small(void *context, struct gpu *gpu, const struct workload *workload,
-                         struct error *error)
+bool hostile_run_if_small(void *context, struct gpu *gpu, const struct workload *workload,
+                          struct error *error)
 {
     uint32_t *workloads = context;
 
@@ -108,7 +108,7 @@ static void launch_job(struct job_run *run, struct settings settings, bool fast)
 
     settings.gpu =
         (struct gpu_options){settings.gpu.target, fast, .threads = 1, .step_limit = JOB_STEP_LIMIT,
-                             .executor = {run_if_small, &workloads}};
+                             .executor = {hostile_run_if_small, &workloads}};
     run->device = device_create(&settings, &error);
     bool finished = job_execute(run, &error);
     assert(finished || (error.status != STATUS_OK && *error.message));

@@ -2,11 +2,14 @@
 #ifndef TESTS_HOSTILE_LAUNCH_H
 #define TESTS_HOSTILE_LAUNCH_H
 
-#include "isa/program.h"
-#include "util/error.h"
+#include "sim/gpu.h"
 
 /* A small chip of each generation in turn. */
 struct target hostile_chip(uint64_t choice);
+
+/* An executor that refuses a launch that is large, or one too many. `context` is a uint32_t. */
+bool hostile_run_if_small(void *context, struct gpu *gpu, const struct workload *workload,
+                          struct error *error);
 
 /* Returns whether two waves got to their end. */
 bool hostile_launch_code(const struct program *program, bool fast, struct error *error);

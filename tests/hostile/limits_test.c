@@ -92,8 +92,9 @@ TEST(workgroups_and_grids)
 TEST(scratch)
 {
     write_compute("", "int t[32768]; t[a[0]] = 1; a[1] = t[a[2]];");
-    expect_refusal(STATUS_UNSUPPORTED, "run a.comp --grid 1 --arg out=a.bin:16", "fewer CUs");
-    expect_success("run a.comp --grid 1 --arg out=a.bin:16 --gpu fiji,cus=8");
+    expect_refusal(STATUS_UNSUPPORTED, "run a.comp --grid 1 --arg out=a.bin:16", "131056");
+    write_compute("", "int t[32764]; t[a[0]] = 1; a[1] = t[a[2]];");
+    expect_success("run a.comp --grid 1 --arg out=a.bin:16");
     write_compute("", "int t[32769]; t[a[0]] = 1; a[1] = t[a[2]];");
     expect_refusal(STATUS_UNSUPPORTED, "compile a.comp", "131072");
 }

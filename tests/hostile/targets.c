@@ -7,6 +7,7 @@
 #include "compiler/ir/text.h"
 #include "isa/assembler.h"
 #include "isa/elf.h"
+#include "tests/hostile/commands.h"
 #include "tests/hostile/launch.h"
 #include "util/bits.h"
 
@@ -129,10 +130,15 @@ static bool run_code(struct arena *arena, struct bytes input, struct error *erro
 }
 
 static const struct hostile_target targets[] = {
-    {"object", SHAPE_BYTES, run_object},        {"decoder", SHAPE_CODE, run_decoder},
-    {"assembler", SHAPE_TEXT, run_assembler},   {"spirv", SHAPE_SPIRV, run_spirv},
-    {"machine-ir", SHAPE_TEXT, run_machine_ir}, {"ir", SHAPE_TEXT, run_ir},
-    {"amber", SHAPE_TEXT, run_amber},           {"execute", SHAPE_CODE, run_code},
+    {"object", SHAPE_BYTES, run_object},
+    {"decoder", SHAPE_CODE, run_decoder},
+    {"assembler", SHAPE_TEXT, run_assembler},
+    {"spirv", SHAPE_SPIRV, run_spirv},
+    {"machine-ir", SHAPE_TEXT, run_machine_ir},
+    {"ir", SHAPE_TEXT, run_ir},
+    {"amber", SHAPE_TEXT, run_amber},
+    {"execute", SHAPE_CODE, run_code},
+    {"commands", SHAPE_BYTES, hostile_run_commands},
 };
 
 const struct hostile_target *hostile_target_at(uint32_t index)

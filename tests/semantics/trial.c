@@ -85,12 +85,13 @@ static void start_chip(struct trial *trial, struct chip *chip)
     struct rig *rig = chip->rig;
 
     rig->shader.lds_bytes = TRIAL_LDS_BYTES;
-    rig->shader.scratch_bytes = TRIAL_BYTES / WAVE_LANES;
     rig->mode = MODE_GRAPHICS_DEFAULT | MODE_DENORM_IN_F32 | MODE_DENORM_OUT_F32;
-    REQUIRE(gpu_reserve_scratch(rig->gpu, rig->shader.scratch_bytes, &rig->error), "%s",
-            rig->error.message);
+    if (!rig->shader.scratch.wave_bytes) {
+        rig->shader.scratch = (struct scratch_ring){TRIAL_BYTES, 1};
+        rig_memory(rig, TRIAL_BYTES, &rig->shader.scratch.flat_base);
+    }
     trial->chip = chip;
-    trial->address = rig->gpu->scratch_address;
+    trial->address = rig->shader.scratch.flat_base;
     scramble_bytes(chip, trial->memory, sizeof trial->memory);
     scramble_bytes(chip, trial->lds, sizeof trial->lds);
     scramble_bytes(chip, trial->gds, sizeof trial->gds);

@@ -1,1 +1,1 @@
-add_suites(sim gcnsim_sim)
+add_suites(sim gcnsim_driver)

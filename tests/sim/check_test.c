@@ -252,7 +252,7 @@ TEST(a_kernel_may_store_the_padding_of_a_vector_of_three)
     for (uint32_t has_hole = 0; has_hole < 2; has_hole++) {
         struct rig *rig = make_rig("fiji", 1);
         rig->defined_vgprs = DEFINED_VGPRS;
-        rig->shader.is_hsa = true;
+        rig->shader.rsrc1 |= RSRC1_IEEE;
         expect_in(rig, has_hole ? holed : padded, has_hole ? FINDING_UNDEFINED_VALUE : CLEAN, "v5");
     }
 }

@@ -1,4 +1,5 @@
 /* Code that is found by its address: jumps between mappings, rewriting, and the cache's bound. */
+#include "driver/submit.h"
 #include "isa/assembler.h"
 #include "isa/fields.h"
 #include "sim/check/check.h"
@@ -43,12 +44,12 @@ static void put_code(struct rig *rig, uint64_t address, const char *source)
 
 static void launch(struct rig *rig, uint64_t entry, uint32_t groups)
 {
-    struct dispatch dispatch = {rig->shader, {groups * WAVE_LANES, 1, 1}, {WAVE_LANES, 1, 1}};
+    struct dispatch_call dispatch = {rig->shader, {groups * WAVE_LANES, 1, 1}, {WAVE_LANES, 1, 1}};
 
     dispatch.shader.entry = entry;
     dispatch.shader.rsrc2 = field_put(4, RSRC2_USER_SGPRS);
     memcpy(dispatch.shader.user_sgprs, rig->sgpr, 4 * sizeof *rig->sgpr);
-    CHECK(gpu_dispatch(rig->gpu, &dispatch, &rig->error), "%s", rig->error.message);
+    CHECK(submit_dispatch(rig->submitter, &dispatch, &rig->error), "%s", rig->error.message);
 }
 
 static void call_from_many_groups(struct rig *rig)

@@ -1,4 +1,5 @@
 /* A wave starts with clean registers, although it takes the place of an earlier one. */
+#include "driver/submit.h"
 #include "isa/fields.h"
 #include "tests/sim/rig.h"
 #include "util/array.h"
@@ -25,16 +26,16 @@ TEST(no_register_is_left_from_an_earlier_wave)
                                                          "v_mov_b32 v2, s0; v_mov_b32 v3, s1\n"
                                                          "flat_store_dword v[2:3], v1; s_endpgm",
                                                          probes[i]));
-        struct dispatch dispatch = {.shader = rig->shader,
-                                    .grid = {GROUPS * WAVE_LANES, 1, 1},
-                                    .group = {WAVE_LANES, 1, 1}};
+        struct dispatch_call dispatch = {.shader = rig->shader,
+                                         .grid = {GROUPS * WAVE_LANES, 1, 1},
+                                         .group = {WAVE_LANES, 1, 1}};
         uint64_t address;
         const uint32_t *result = rig_memory(rig, sizeof *result, &address);
 
         dispatch.shader.entry = code;
         dispatch.shader.rsrc2 = field_put(2, RSRC2_USER_SGPRS);
         memcpy(dispatch.shader.user_sgprs, &address, sizeof address);
-        CHECK(gpu_dispatch(rig->gpu, &dispatch, &rig->error), "%s", rig->error.message);
+        CHECK(submit_dispatch(rig->submitter, &dispatch, &rig->error), "%s", rig->error.message);
         CHECK(*result == 1, "0x%x was left for %s", *result - 1, probes[i]);
         memory_release(&rig->gpu->memory, code);
         rig_destroy(rig);

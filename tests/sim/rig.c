@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "driver/submit.h"
 #include "isa/assembler.h"
 #include "isa/fields.h"
 
@@ -14,6 +15,7 @@ struct rig *rig_create_with(const char *chip, struct gpu_options options)
     rig->gpu = gpu_create(&options, &rig->error);
     REQUIRE(rig->gpu, "%s", rig->error.message);
 
+    rig->submitter = submitter_create(rig->gpu);
     rig->mode = MODE_GRAPHICS_DEFAULT;
     rig->shader.rsrc1 = rsrc1_pack(VGPR_HARDWARE_COUNT, 104, rig->mode);
     rig->shader.lds_bytes = 4096;
@@ -32,6 +34,7 @@ struct rig *rig_create(const char *chip, enum rig_engine engine)
 
 void rig_destroy(struct rig *rig)
 {
+    submitter_destroy(rig->submitter);
     gpu_destroy(rig->gpu);
     free(rig);
 }

@@ -7,10 +7,13 @@
 #include "sim/core/workload.h"
 #include "tests/support/test.h"
 
+struct submitter;
+
 enum rig_engine { RIG_FAST, RIG_ACCURATE };
 
 struct rig {
     struct gpu *gpu;
+    struct submitter *submitter;
     struct error error;
     /* At first: compute, 256 VGPRs, graphics' MODE, 4 KiB of LDS, CODE_DUMPED. Runs fill in the
      * entry. */

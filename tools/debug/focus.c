@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "sim/core/dispatch.h"
-#include "sim/graphics/draw.h"
+#include "sim/graphics/lane_pixel.h"
 #include "tools/debug/state.h"
 #include "util/number.h"
 

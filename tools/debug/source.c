@@ -4,7 +4,7 @@
 
 #include "isa/program.h"
 #include "sim/core/dispatch.h"
-#include "sim/graphics/draw.h"
+#include "sim/graphics/lane_pixel.h"
 #include "tools/debug/state.h"
 #include "tools/report.h"
 #include "util/number.h"

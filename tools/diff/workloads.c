@@ -2,7 +2,7 @@
 #include "tools/diff/workloads.h"
 
 #include "isa/fields.h"
-#include "sim/graphics/draw.h"
+#include "sim/graphics/lane_pixel.h"
 #include "util/random.h"
 
 enum { LOCAL_ID_VGPRS = 3 };

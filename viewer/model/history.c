@@ -6,6 +6,7 @@
 #include "isa/program.h"
 #include "sim/core/dispatch.h"
 #include "sim/engine/accurate/observer.h"
+#include "sim/graphics/lane_pixel.h"
 #include "viewer/model/version.h"
 
 enum {

@@ -2,7 +2,7 @@
 #include "viewer/model/survey.h"
 
 #include "sim/engine/accurate/accurate.h"
-#include "sim/graphics/draw.h"
+#include "sim/graphics/lane_pixel.h"
 #include "tools/report.h"
 
 /* Vector instructions are counted in runs with one EXEC, which seldom changes. */

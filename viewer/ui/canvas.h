@@ -3,8 +3,8 @@
 #ifndef VIEWER_UI_CANVAS_H
 #define VIEWER_UI_CANVAS_H
 
-#include "sim/graphics/draw.h"
 #include "util/image.h"
+#include "util/rectangle.h"
 #include "viewer/ui/theme.h"
 
 struct point {

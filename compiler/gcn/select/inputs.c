@@ -180,7 +180,9 @@ static void compute_inputs(struct selector *s, const struct wants *wants)
 
 static void vertex_inputs(struct selector *s, const struct wants *wants)
 {
-    uint32_t last = get_bit(wants->system, IR_SYSTEM_INSTANCE_ID);
+    uint32_t last = get_bit(wants->system, IR_SYSTEM_PRIMITIVE_ID)
+                        ? 2
+                        : get_bit(wants->system, IR_SYSTEM_INSTANCE_ID);
     s->compilation->kernel->rsrc1 = field_put(last, RSRC1_VS_VGPR_COUNT);
     take_vgprs(s, IR_SYSTEM_VERTEX_ID, last + 1);
 }

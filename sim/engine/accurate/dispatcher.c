@@ -88,8 +88,8 @@ static bool find_idle_group(struct dispatcher *dispatcher)
     struct launch *launch = dispatcher->launch;
     uint32_t first_slot = dispatcher->groups.count * launch->workload->waves_per_group;
 
-    if (!dispatcher->idle.count &&
-        first_slot + launch->workload->waves_per_group <= gpu_wave_slots(launch->gpu)) {
+    if (!dispatcher->idle.count && first_slot + launch->workload->waves_per_group <=
+                                       workload_wave_slots(launch->gpu, launch->workload)) {
         struct timed_group *group = create_group(launch, first_slot);
         array_push(&launch->arena, &dispatcher->groups, group);
         array_push(&launch->arena, &dispatcher->idle, group);

@@ -125,7 +125,9 @@ static void work(void *context, uint64_t number)
 
 bool fast_run(struct gpu *gpu, const struct workload *workload, struct error *error)
 {
-    const uint32_t count = (uint32_t)CLAMP(workload->stream_count, 1, gpu->options.threads);
+    const uint32_t waves = workload->waves_per_group;
+    const uint32_t threads = MIN(gpu->options.threads, workload_wave_slots(gpu, workload) / waves);
+    const uint32_t count = (uint32_t)CLAMP(workload->stream_count, 1, threads);
     struct fast_launch launch = {.workload = workload,
                                  .batch = CLAMP(workload->stream_count / count / 256, 1, 64),
                                  .first_faulted_stream = UINT64_MAX};
@@ -135,7 +137,7 @@ bool fast_run(struct gpu *gpu, const struct workload *workload, struct error *er
     for (uint32_t i = 0; i < count; i++) {
         struct worker *worker = &workers[i];
         worker->launch = &launch;
-        worker->group = group_create(&arena, gpu, workload, i * MAX_GROUP_WAVES, &worker->error);
+        worker->group = group_create(&arena, gpu, workload, i * waves, &worker->error);
         worker->stream.data =
             arena_alloc(&arena, align_up(workload->stream_bytes, CACHE_LINE_BYTES));
     }

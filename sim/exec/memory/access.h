@@ -20,8 +20,9 @@ enum access_path {
 
 struct cache_policy {
     bool glc, slc;
-    bool nv;       /* gfx9, from the descriptor or the instruction: 0 means volatile */
-    uint8_t mtype; /* gfx7/8, from the descriptor or SH_MEM_CONFIG */
+    bool nv;         /* gfx9, from the descriptor or the instruction: 0 means volatile */
+    uint8_t mtype;   /* gfx7/8, from the descriptor or SH_MEM_CONFIG */
+    bool is_scratch; /* swizzled by lane, as private memory is */
 };
 
 /* What is known of each lane's address, so that a port need not look at them all. A bit that is

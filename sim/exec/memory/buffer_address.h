@@ -92,7 +92,8 @@ INLINE struct buffer_parts buffer_parts_of(const struct memory_op *memory)
                    {buffer.index_stride, buffer.element_bytes}},
         .stride = buffer.stride,
         .num_records = buffer.num_records,
-        .policy = {fields->glc, fields->slc, buffer.nv, buffer.mtype},
+        .policy = {fields->glc, fields->slc, buffer.nv, buffer.mtype,
+                   buffer.swizzle && buffer.add_tid},
         .check = buffer.format.data == DFMT_INVALID && !long_stride
                      ? RANGE_UNBOUND
                      : choose_range_check(target, &buffer, fields),

@@ -39,7 +39,7 @@ static uint64_t scratch_base(const struct wave *wave)
 
     if (target_has(wave_target(wave), FEATURE_FLAT_SCRATCH_IS_POINTER))
         return value;
-    return wave->group->gpu->scratch_address +
+    return wave->group->shader->scratch.flat_base +
            (value >> 32 & low_mask(SCRATCH_OFFSET_BITS)) * SCRATCH_UNIT;
 }
 
@@ -61,6 +61,7 @@ static bool move_scratch(struct memory_op *memory)
     const struct access *access = &memory->access;
     struct address_rows rows;
 
+    memory->access.policy.is_scratch = true;
     if (access->kind == ACCESS_ATOMIC && access->bytes > 4)
         return wave_fault(memory->wave, memory->op, STATUS_FAULT,
                           (int32_t)lowest_bit(access->lanes),

@@ -97,7 +97,7 @@ static void bind_geometry(struct witness *witness, const struct scene_command *c
 static void draw(struct witness *witness, const struct scene_command *command)
 {
     const struct draw_command *what = &command->draw;
-    uint32_t count = what->topology == TOPOLOGY_RECTANGLE ? TRIANGLE_VERTICES : what->count;
+    uint32_t count = what->topology == PRIMITIVE_RECTANGLE_LIST ? TRIANGLE_VERTICES : what->count;
     bind_pipeline(witness, command);
     bind_geometry(witness, command);
     begin_rendering(witness, command->pipeline, false);

@@ -1,5 +1,4 @@
-/* A scene's pipelines as Vulkan's. The enums of sim/graphics/draw.h are numbered as Vulkan's are.
- */
+/* A scene's pipelines as Vulkan's. */
 #include "compiler/spirv/spirv.h"
 #include "tests/witness/lavapipe/witness.h"
 
@@ -83,12 +82,63 @@ static VkPipelineVertexInputStateCreateInfo describe_inputs(struct witness *witn
     };
 }
 
+static const VkPolygonMode polygon_modes[] = {[POLYGON_POINT] = VK_POLYGON_MODE_POINT,
+                                              [POLYGON_LINE] = VK_POLYGON_MODE_LINE,
+                                              [POLYGON_FILL] = VK_POLYGON_MODE_FILL};
+
+static const VkPrimitiveTopology topologies[] = {
+    [PRIMITIVE_POINT_LIST] = VK_PRIMITIVE_TOPOLOGY_POINT_LIST,
+    [PRIMITIVE_LINE_LIST] = VK_PRIMITIVE_TOPOLOGY_LINE_LIST,
+    [PRIMITIVE_LINE_STRIP] = VK_PRIMITIVE_TOPOLOGY_LINE_STRIP,
+    [PRIMITIVE_TRIANGLE_LIST] = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
+    [PRIMITIVE_TRIANGLE_FAN] = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_FAN,
+    [PRIMITIVE_TRIANGLE_STRIP] = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP,
+    [PRIMITIVE_LINE_LIST_ADJACENCY] = VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY,
+    [PRIMITIVE_LINE_STRIP_ADJACENCY] = VK_PRIMITIVE_TOPOLOGY_LINE_STRIP_WITH_ADJACENCY,
+    [PRIMITIVE_TRIANGLE_LIST_ADJACENCY] = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST_WITH_ADJACENCY,
+    [PRIMITIVE_TRIANGLE_STRIP_ADJACENCY] = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP_WITH_ADJACENCY,
+    [PRIMITIVE_RECTANGLE_LIST] = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
+};
+
+static const VkStencilOp stencil_ops[] = {
+    [STENCIL_KEEP] = VK_STENCIL_OP_KEEP,
+    [STENCIL_ZERO] = VK_STENCIL_OP_ZERO,
+    [STENCIL_REPLACE] = VK_STENCIL_OP_REPLACE,
+    [STENCIL_INCREMENT_CLAMP] = VK_STENCIL_OP_INCREMENT_AND_CLAMP,
+    [STENCIL_DECREMENT_CLAMP] = VK_STENCIL_OP_DECREMENT_AND_CLAMP,
+    [STENCIL_INVERT] = VK_STENCIL_OP_INVERT,
+    [STENCIL_INCREMENT_WRAP] = VK_STENCIL_OP_INCREMENT_AND_WRAP,
+    [STENCIL_DECREMENT_WRAP] = VK_STENCIL_OP_DECREMENT_AND_WRAP,
+};
+
+#define FACTOR(name) [BLEND_##name] = VK_BLEND_FACTOR_##name
+#define FACTORS(name) FACTOR(name), FACTOR(ONE_MINUS_##name)
+static const VkBlendFactor blend_factors[] = {FACTOR(ZERO),
+                                              FACTOR(ONE),
+                                              FACTOR(SRC_ALPHA_SATURATE),
+                                              FACTORS(SRC_COLOR),
+                                              FACTORS(SRC_ALPHA),
+                                              FACTORS(DST_COLOR),
+                                              FACTORS(DST_ALPHA),
+                                              FACTORS(CONSTANT_COLOR),
+                                              FACTORS(CONSTANT_ALPHA),
+                                              FACTORS(SRC1_COLOR),
+                                              FACTORS(SRC1_ALPHA)};
+
+static const VkBlendOp blend_ops[] = {
+    [BLEND_ADD] = VK_BLEND_OP_ADD,
+    [BLEND_SUBTRACT] = VK_BLEND_OP_SUBTRACT,
+    [BLEND_MIN] = VK_BLEND_OP_MIN,
+    [BLEND_MAX] = VK_BLEND_OP_MAX,
+    [BLEND_REVERSE_SUBTRACT] = VK_BLEND_OP_REVERSE_SUBTRACT,
+};
+
 static VkPipelineRasterizationStateCreateInfo describe_raster(const struct raster_state *raster)
 {
     return (VkPipelineRasterizationStateCreateInfo){
         VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
         .depthClampEnable = raster->depth_clamp,
-        .polygonMode = (VkPolygonMode)raster->polygon_mode,
+        .polygonMode = polygon_modes[raster->polygon_mode],
         .depthBiasEnable = raster->bias_constant != 0 || raster->bias_slope != 0,
         .depthBiasConstantFactor = raster->bias_constant,
         .depthBiasClamp = raster->bias_clamp,
@@ -99,9 +149,9 @@ static VkPipelineRasterizationStateCreateInfo describe_raster(const struct raste
 
 static VkStencilOpState describe_face(const struct stencil_face *face)
 {
-    return (VkStencilOpState){(VkStencilOp)face->fail,
-                              (VkStencilOp)face->pass,
-                              (VkStencilOp)face->depth_fail,
+    return (VkStencilOpState){stencil_ops[face->fail],
+                              stencil_ops[face->pass],
+                              stencil_ops[face->depth_fail],
                               (VkCompareOp)face->compare,
                               face->compare_mask,
                               face->write_mask,
@@ -128,12 +178,12 @@ static VkPipelineColorBlendStateCreateInfo describe_blend(struct witness *witnes
         arena_array(witness->arena, VkPipelineColorBlendAttachmentState, MAX_COLOR_TARGETS);
     for (uint32_t i = 0; i < MAX_COLOR_TARGETS; i++) {
         states[i] = (VkPipelineColorBlendAttachmentState){target->blend,
-                                                          (VkBlendFactor)target->color.source,
-                                                          (VkBlendFactor)target->color.destination,
-                                                          (VkBlendOp)target->color.op,
-                                                          (VkBlendFactor)target->alpha.source,
-                                                          (VkBlendFactor)target->alpha.destination,
-                                                          (VkBlendOp)target->alpha.op,
+                                                          blend_factors[target->color.source],
+                                                          blend_factors[target->color.destination],
+                                                          blend_ops[target->color.op],
+                                                          blend_factors[target->alpha.source],
+                                                          blend_factors[target->alpha.destination],
+                                                          blend_ops[target->alpha.op],
                                                           target->write_mask};
     }
     return (VkPipelineColorBlendStateCreateInfo){
@@ -165,7 +215,7 @@ static void build_graphics(struct witness *witness, const struct scene_command *
 {
     const struct pipeline *pipeline = command->pipeline;
     const struct viewport *view = &pipeline->raster.viewport;
-    enum topology topology = command->draw.topology;
+    enum primitive_type topology = command->draw.topology;
     VkPipelineShaderStageCreateInfo stages[2] = {
         describe_stage(witness, &pipeline->stages[STAGE_VERTEX], VK_SHADER_STAGE_VERTEX_BIT)};
     bool has_fragment_shader = pipeline->stages[STAGE_FRAGMENT].shader;
@@ -181,8 +231,7 @@ static void build_graphics(struct witness *witness, const struct scene_command *
     blend.attachmentCount = targets.colorAttachmentCount;
     const VkPipelineInputAssemblyStateCreateInfo assembly = {
         VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-        .topology = (VkPrimitiveTopology)(topology == TOPOLOGY_RECTANGLE ? TOPOLOGY_TRIANGLE_LIST
-                                                                         : topology)};
+        .topology = topologies[topology]};
     const VkViewport viewport = {view->x,      view->y,         view->width,
                                  view->height, view->min_depth, view->max_depth};
     const VkRect2D scissor = {.extent = {pipeline->width, pipeline->height}};

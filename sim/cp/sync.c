@@ -1,0 +1,171 @@
+/* The packets that wait, signal and flush. A launch ends before the next packet begins, so the
+ * waits for the pipeline have nothing left to wait for. */
+#include <inttypes.h>
+
+#include "isa/descriptor.h"
+#include "sim/cp/processor.h"
+
+enum { EOS_DATA_DWORD = 2 };
+
+static uint32_t actions_if(uint32_t enabled, uint32_t actions)
+{
+    return enabled ? actions : 0;
+}
+
+/* An action that is limited to L2's metadata leaves the data where it is. */
+static uint32_t l2_actions(bool invalidates, bool writes_back, bool only_metadata)
+{
+    return actions_if(invalidates && !only_metadata, CACHES_WRITE_BACK_L2 | CACHES_INVALIDATE_L2) |
+           actions_if(writes_back, CACHES_WRITE_BACK_L2);
+}
+
+/* The packet's address range is taken to be all of memory, as drivers make it. */
+static void acquire(struct ring *ring, uint32_t control)
+{
+    const uint32_t scalar = CP_COHER_CNTL_SH_KCACHE_ACTION_ENA;
+    const uint32_t instructions = CP_COHER_CNTL_SH_ICACHE_ACTION_ENA;
+
+    /* gfx6 invalidates both for either (Mesa, si_gfx_cs.c). */
+    if (ring->gfx == GFX6 && control & (scalar | instructions))
+        control |= scalar | instructions;
+    gpu_cache_action(
+        ring->gpu,
+        actions_if(control & CP_COHER_CNTL_TCL1_ACTION_ENA,
+                   control & CP_COHER_CNTL_TCL1_VOL_ACTION_ENA ? CACHES_INVALIDATE_L1_VOLATILE
+                                                               : CACHES_INVALIDATE_L1) |
+            actions_if(control & scalar, CACHES_INVALIDATE_SCALAR) |
+            actions_if(control & CP_COHER_CNTL_SH_KCACHE_WB_ACTION_ENA, CACHES_WRITE_BACK_SCALAR) |
+            actions_if(control & instructions, CACHES_INVALIDATE_INSTRUCTIONS) |
+            l2_actions(control & CP_COHER_CNTL_TC_ACTION_ENA,
+                       control & CP_COHER_CNTL_TC_WB_ACTION_ENA,
+                       control & CP_COHER_CNTL_TC_INV_METADATA_ACTION_ENA));
+}
+
+static bool check_event(struct ring *ring, uint32_t event)
+{
+    const uint32_t type = field_get(event, EVENT_WRITE_TYPE);
+
+    return event_name(type) ||
+           ring_fail(ring, STATUS_UNSUPPORTED, "event %u is not supported", type);
+}
+
+/* An event at the end of the pipeline. On gfx9, writing back and invalidating L2 takes L1 with it
+ * (Mesa, si_gfx_cs.c). */
+static bool release(struct ring *ring, uint32_t event, enum release_data what, uint64_t address,
+                    const uint32_t data[2])
+{
+    const uint32_t both = RELEASE_MEM_TC_ACTION_ENA | RELEASE_MEM_TC_WB_ACTION_ENA;
+
+    if (!check_event(ring, event))
+        return false;
+    gpu_cache_action(
+        ring->gpu,
+        actions_if(event & RELEASE_MEM_TCL1_ACTION_ENA, event & RELEASE_MEM_TCL1_VOL_ACTION_ENA
+                                                            ? CACHES_INVALIDATE_L1_VOLATILE
+                                                            : CACHES_INVALIDATE_L1) |
+            actions_if(ring->gfx >= GFX9 && (event & both) == both, CACHES_INVALIDATE_L1) |
+            l2_actions(event & RELEASE_MEM_TC_ACTION_ENA, event & RELEASE_MEM_TC_WB_ACTION_ENA,
+                       event & RELEASE_MEM_TC_MD_ACTION_ENA));
+    switch (what) {
+    case RELEASE_NOTHING:
+        return true;
+    case RELEASE_DWORD:
+    case RELEASE_QWORD:
+        return ring_write(ring, address, data, what == RELEASE_QWORD ? 8 : 4);
+    case RELEASE_TIMESTAMP:
+        return ring_write(ring, address, &(uint64_t){gpu_timestamp(ring->gpu)}, sizeof(uint64_t));
+    default:
+        return ring_fail(ring, STATUS_UNSUPPORTED, "DATA_SEL = %u is not supported", what);
+    }
+}
+
+static bool write_event(struct ring *ring)
+{
+    const struct packet *packet = &ring->packet;
+    const enum event event = field_get(packet->body[0], EVENT_WRITE_TYPE);
+
+    switch (event) {
+    case EVENT_PIPELINESTAT_START:
+    case EVENT_PIPELINESTAT_STOP:
+        ring->gpu->queries.counts_statistics = event == EVENT_PIPELINESTAT_START;
+        return true;
+    case EVENT_ZPASS_DONE:
+    case EVENT_SAMPLE_PIPELINESTAT:
+        if (packet->dwords < 3)
+            return ring_fail(ring, STATUS_FAULT, "%s needs an address", event_name(event));
+        return event == EVENT_ZPASS_DONE
+                   ? write_occlusion_counts(ring, packet_address_at(packet, 1))
+                   : write_pipeline_statistics(ring, packet_address_at(packet, 1));
+    case EVENT_SAMPLE_STREAMOUTSTATS:
+    case EVENT_SAMPLE_STREAMOUTSTATS1:
+    case EVENT_SAMPLE_STREAMOUTSTATS2:
+    case EVENT_SAMPLE_STREAMOUTSTATS3:
+    case EVENT_SO_VGTSTREAMOUT_FLUSH:
+        return ring_fail(ring, STATUS_UNSUPPORTED, "stream-out (%s) is not supported",
+                         event_name(event));
+    default:
+        return check_event(ring, event);
+    }
+}
+
+static bool comparison_holds(uint32_t function, uint32_t value, uint32_t reference)
+{
+    static const enum compare_op ops[] = {COMPARE_ALWAYS,  COMPARE_LESS,      COMPARE_LESS_EQUAL,
+                                          COMPARE_EQUAL,   COMPARE_NOT_EQUAL, COMPARE_GREATER_EQUAL,
+                                          COMPARE_GREATER, COMPARE_NEVER};
+
+    return ops[function] & (value < reference    ? COMPARE_LESS
+                            : value == reference ? COMPARE_EQUAL
+                                                 : COMPARE_GREATER);
+}
+
+static bool wait_for_value(struct ring *ring)
+{
+    const uint32_t *body = ring->packet.body;
+    const uint64_t address = packet_address_at(&ring->packet, 1);
+    uint32_t value;
+
+    if (body[0] & WAIT_REG_MEM_OPERATION)
+        return ring_fail(ring, STATUS_UNSUPPORTED, "a wait that also writes is not supported");
+    if (body[0] & WAIT_REG_MEM_IN_MEMORY ? !ring_read(ring, address, &value, sizeof value)
+                                         : !ring_get_register(ring, 4 * (uint64_t)body[1], &value))
+        return false;
+    if (comparison_holds(field_get(body[0], WAIT_REG_MEM_FUNCTION), value & body[4], body[3]))
+        return true;
+    ring->is_waiting = body[0] & WAIT_REG_MEM_IN_MEMORY;
+    return ring_fail(ring, STATUS_FAULT,
+                     "the command stream hung: it waits for 0x%x at 0x%" PRIx64
+                     ", which holds 0x%x",
+                     body[3], address, value);
+}
+
+enum packet_result execute_sync_packet(struct ring *ring)
+{
+    const struct packet *packet = &ring->packet;
+    const uint32_t *body = packet->body;
+
+    switch (packet->kind) {
+    case PM4_PFP_SYNC_ME:
+        return PACKET_DONE;
+    case PM4_SURFACE_SYNC:
+    case PM4_ACQUIRE_MEM:
+        acquire(ring, body[0]);
+        return PACKET_DONE;
+    case PM4_WAIT_REG_MEM:
+        return wait_for_value(ring);
+    case PM4_EVENT_WRITE:
+        return write_event(ring);
+    case PM4_EVENT_WRITE_EOP:
+        return release(ring, body[0], field_get(body[2], RELEASE_MEM_DATA_SEL),
+                       packet_address_at(packet, 1), &body[3]);
+    case PM4_EVENT_WRITE_EOS:
+        if (field_get(body[2], RELEASE_MEM_DATA_SEL) != EOS_DATA_DWORD)
+            return ring_fail(ring, STATUS_UNSUPPORTED, "storing from GDS is not supported");
+        return release(ring, body[0], RELEASE_DWORD, packet_address_at(packet, 1), &body[3]);
+    case PM4_RELEASE_MEM:
+        return release(ring, body[0], field_get(body[1], RELEASE_MEM_DATA_SEL),
+                       packet_address_at(packet, 2), &body[4]);
+    default:
+        return PACKET_NOT_MINE;
+    }
+}
