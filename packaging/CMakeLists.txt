@@ -5,9 +5,9 @@ install(TARGETS gcnsim RUNTIME DESTINATION bin)
 if(TARGET gcnsim-view)
     install(TARGETS gcnsim-view RUNTIME DESTINATION bin)
 endif()
-# `gcnsim exec` looks for the OpenCL driver in ../lib. It is not registered in /etc/OpenCL, where
-# it would offer every program a slow GPU.
-install(TARGETS gcnsim_opencl LIBRARY DESTINATION lib)
+# `gcnsim exec` looks for these in ../lib. The OpenCL driver is not registered in /etc/OpenCL,
+# where it would offer every program a slow GPU.
+install(TARGETS gcnsim_opencl gcnsim_node gcnsim_preload LIBRARY DESTINATION lib)
 install(TARGETS gcnsim_library EXPORT gcnsim LIBRARY DESTINATION lib
         PUBLIC_HEADER DESTINATION include INCLUDES DESTINATION include)
 
@@ -38,5 +38,6 @@ caches that hold data, and names the compiler pass that changed a picture.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/triggers "activate-noawait ldconfig\n")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_BINARY_DIR}/triggers)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-19, lld-19, rocm-device-libs, fonts-dejavu-core")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+    "clang-19, lld-19, rocm-device-libs, mesa-vulkan-drivers, libgl1-mesa-dri, fonts-dejavu-core")
 include(CPack)

@@ -55,11 +55,18 @@ struct gpu_counts {
     uint64_t draws, dispatches; /* that have begun */
 };
 
+/* Where the GPU is in a program's work. Both count from 1. */
+struct launch_place {
+    uint64_t submission; /* for whoever submits to set, or else 0 */
+    uint64_t launch;     /* draws and dispatches together, within the submission */
+};
+
 struct gpu {
     struct gpu_options options;
     struct memory memory;
     struct code_cache *code_cache;
     struct gpu_counts counts;
+    struct launch_place place;
     struct accurate *accurate; /* NULL with the fast engine */
     struct checker *checker;   /* NULL without checkers */
     uint8_t *gds;

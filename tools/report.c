@@ -74,6 +74,11 @@ void report_finding(const struct finding *finding, struct text *text)
                 finding->disassembly, finding->wave);
     if (finding->lane != NO_LANE)
         text_printf(text, ", lane %d", finding->lane);
+    if (finding->place.submission)
+        text_printf(text, ", in the %s shader of %s %" PRIu64 " of submission %" PRIu64,
+                    stage_name(finding->stage),
+                    finding->stage == STAGE_COMPUTE ? "dispatch" : "draw", finding->place.launch,
+                    finding->place.submission);
     if (finding->count > 1)
         text_printf(text, ", %" PRIu64 " times in all", finding->count);
     text_printf(text, "\n  %s\n  rule: %s\n  fix: %s\n", finding->message, info->rule, info->fix);
@@ -107,10 +112,18 @@ json_t *report_finding_json(const struct finding *finding)
     const struct finding_info *info = finding_info(finding->kind);
     json_t *lane = finding->lane == NO_LANE ? json_null() : json_integer(finding->lane);
 
-    return json_pack("{s:s, s:I, s:o, s:s, s:I, s:o, s:I, s:s, s:s}", "kind", info->name, "pc",
-                     (json_int_t)finding->pc, "message", json_text(finding->message), "instruction",
-                     finding->disassembly, "wave", (json_int_t)finding->wave, "lane", lane, "count",
-                     (json_int_t)finding->count, "rule", info->rule, "fix", info->fix);
+    json_t *json =
+        json_pack("{s:s, s:I, s:o, s:s, s:I, s:o, s:I, s:s, s:s}", "kind", info->name, "pc",
+                  (json_int_t)finding->pc, "message", json_text(finding->message), "instruction",
+                  finding->disassembly, "wave", (json_int_t)finding->wave, "lane", lane, "count",
+                  (json_int_t)finding->count, "rule", info->rule, "fix", info->fix);
+
+    if (finding->place.submission)
+        json_object_update_new(json, json_pack("{s:I, s:I, s:s}", "submission",
+                                               (json_int_t)finding->place.submission, "launch",
+                                               (json_int_t)finding->place.launch, "stage",
+                                               stage_name(finding->stage)));
+    return json;
 }
 
 static json_t *findings_json(const struct gpu *gpu)

@@ -1,29 +1,8 @@
-/* gcnsim exec: runs an OpenCL program with our driver as its only platform. */
-#include <stdlib.h>
-#include <unistd.h>
-
+/* gcnsim exec: runs a Vulkan, OpenGL or OpenCL program with the simulated GPU as its only one. */
 #include "frontend/cli/cli.h"
+#include "frontend/cli/drivers.h"
 #include "frontend/session/collector.h"
 #include "util/text.h"
-
-/* The driver is beside this program in the build folder, and in ../lib once installed. */
-static bool select_driver(struct arena *arena, struct error *error)
-{
-    static const char *const places[] = {OPENCL_DRIVER, "../lib/" OPENCL_DRIVER};
-
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        const char *path = cli_beside_program(arena, places[i], error);
-        if (!path)
-            return false;
-        if (access(path, R_OK) == 0) {
-            setenv("OCL_ICD_VENDORS", path, true);   /* for the ocl-icd loader */
-            setenv("OCL_ICD_FILENAMES", path, true); /* for Khronos' */
-            return true;
-        }
-    }
-    return fail(error, STATUS_UNSUPPORTED,
-                "the OpenCL driver, " OPENCL_DRIVER ", is neither beside gcnsim nor in ../lib");
-}
 
 static const char *settings_line(const struct invocation *invocation)
 {
@@ -48,7 +27,7 @@ static bool exec(struct invocation *invocation, struct error *error)
     };
     int status = 0;
 
-    if (!cli_check_recording(invocation, error) || !select_driver(invocation->arena, error) ||
+    if (!cli_check_recording(invocation, error) || !drivers_select(invocation->arena, error) ||
         !collector_run(invocation->arena, invocation->operands, settings_line(invocation),
                        &requests, &status, error))
         return false;
@@ -59,11 +38,13 @@ static bool exec(struct invocation *invocation, struct error *error)
 const struct command exec_command = {
     .name = "exec",
     .usage = "[OPTION]... -- PROGRAM [ARG]...",
-    .summary = "Run an unmodified OpenCL program on the simulated GPU",
+    .summary = "Run an unmodified Vulkan, OpenGL or OpenCL program on the simulated GPU",
     .details =
-        "The exit status is 1 after a checker finding and 4 after a fault, and otherwise the\n"
-        "program's own. Building OpenCL C needs clang-19, lld-19 and rocm-device-libs.\n",
+        "The exit status is 1 after a checker finding, 3 after something unsupported and 4 after\n"
+        "a fault, and otherwise the program's own. Vulkan and OpenGL need Mesa's RADV and\n"
+        "radeonsi. Building OpenCL C needs clang-19, lld-19 and rocm-device-libs.\n",
     .examples = "gcnsim exec -- clinfo\n"
+                "gcnsim exec --gpu polaris10 --fast -- vkcube\n"
                 "gcnsim exec --gpu vega10 --json report.json -- clpeak --kernel-latency\n"
                 "gcnsim exec --fast --threads 4 -- ./my-program input.dat",
     .options = {OPTION_JSON, RECORD_OPTIONS, CHIP_OPTIONS, ENGINE_OPTIONS},

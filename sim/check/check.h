@@ -23,6 +23,7 @@ enum finding_kind {
 struct finding {
     enum finding_kind kind;
     enum stage stage;
+    struct launch_place place;
     uint64_t pc, address; /* in its image, and in GPU memory */
     const char *disassembly, *message;
     uint64_t wave;

@@ -128,6 +128,7 @@ struct finding *check_report(struct wave *wave, const struct op *op, enum findin
     struct entry *entry = arena_new(&checker->arena, struct entry);
     entry->finding = (struct finding){.kind = kind,
                                       .stage = wave->group->shader->stage,
+                                      .place = wave->group->gpu->place,
                                       .pc = op_pc(op),
                                       .address = op->address,
                                       .disassembly = text_string(&disassembly),

@@ -1,9 +1,19 @@
 /* The packets that draw and dispatch, directly or with arguments from memory. */
+#include <inttypes.h>
+
 #include "sim/core/dispatch.h"
 #include "sim/cp/processor.h"
 #include "sim/graphics/draw.h"
 
 enum { BASE_OF_INDIRECT_ARGUMENTS = 1, SGPR_LOCATION = UINT16_MAX };
+
+/* A launch's number means something only within a submission. */
+static bool fail_in_launch(const struct ring *ring, const char *kind)
+{
+    const struct launch_place *place = &ring->gpu->place;
+
+    return place->submission && fail_in(ring->error, "%s %" PRIu64, kind, place->launch);
+}
 
 static bool draw(struct ring *ring, uint32_t initiator, const struct draw_packet *packet)
 {
@@ -11,7 +21,9 @@ static bool draw(struct ring *ring, uint32_t initiator, const struct draw_packet
         return ring_fail(ring, STATUS_FAULT, "a compute ring cannot draw");
     ring->registers.values[REG_VGT_DRAW_INITIATOR] = initiator;
     ring->gpu->counts.draws++;
-    return draw_execute(ring->gpu, &ring->registers, packet, ring->error);
+    ring->gpu->place.launch++;
+    return draw_execute(ring->gpu, &ring->registers, packet, ring->error) ||
+           fail_in_launch(ring, "draw");
 }
 
 /* From the index buffer that INDEX_BASE set. */
@@ -69,7 +81,9 @@ static bool dispatch(struct ring *ring, const uint32_t size[3], uint32_t initiat
 {
     ring->registers.values[REG_COMPUTE_DISPATCH_INITIATOR] = initiator;
     ring->gpu->counts.dispatches++;
-    return dispatch_execute(ring->gpu, &ring->registers, size, ring->error);
+    ring->gpu->place.launch++;
+    return dispatch_execute(ring->gpu, &ring->registers, size, ring->error) ||
+           fail_in_launch(ring, "dispatch");
 }
 
 /* A compute ring's packet has an address in place of the offset. */

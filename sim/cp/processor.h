@@ -66,6 +66,9 @@ enum packet_result execute_launch_packet(struct ring *ring);   /* launch.c */
 enum packet_result execute_data_packet(struct ring *ring);     /* data.c */
 enum packet_result execute_sync_packet(struct ring *ring);     /* sync.c */
 
+/* sync.c: the comparison of WAIT_REG_MEM, which SDMA has too. */
+bool wait_is_over(uint32_t function, uint32_t value, uint32_t reference);
+
 /* queries.c */
 bool write_occlusion_counts(struct ring *ring, uint64_t address);
 bool write_pipeline_statistics(struct ring *ring, uint64_t address);

@@ -108,7 +108,7 @@ static bool write_event(struct ring *ring)
     }
 }
 
-static bool comparison_holds(uint32_t function, uint32_t value, uint32_t reference)
+bool wait_is_over(uint32_t function, uint32_t value, uint32_t reference)
 {
     static const enum compare_op ops[] = {COMPARE_ALWAYS,  COMPARE_LESS,      COMPARE_LESS_EQUAL,
                                           COMPARE_EQUAL,   COMPARE_NOT_EQUAL, COMPARE_GREATER_EQUAL,
@@ -130,7 +130,7 @@ static bool wait_for_value(struct ring *ring)
     if (body[0] & WAIT_REG_MEM_IN_MEMORY ? !ring_read(ring, address, &value, sizeof value)
                                          : !ring_get_register(ring, 4 * (uint64_t)body[1], &value))
         return false;
-    if (comparison_holds(field_get(body[0], WAIT_REG_MEM_FUNCTION), value & body[4], body[3]))
+    if (wait_is_over(field_get(body[0], WAIT_REG_MEM_FUNCTION), value & body[4], body[3]))
         return true;
     ring->is_waiting = body[0] & WAIT_REG_MEM_IN_MEMORY;
     return ring_fail(ring, STATUS_FAULT,

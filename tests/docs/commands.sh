@@ -54,6 +54,8 @@ EOF
 adapt() {
     case $1 in
     *'gcnsim fuzz'*) sed -E 's/ --count [0-9]+//; s/gcnsim fuzz/& --count 8/' <<<"$1" ;;
+    *vkcube) echo "xvfb-run -a -s -noreset env $1 --c 1 --width 64 --height 64" ;;
+    *glxgears) echo "xvfb-run -a -s -noreset ${1%glxgears}glxinfo -B" ;;
     *'gcnsim view'*--screenshot*) echo "$1" ;;
     *'gcnsim view'*) echo "$1 --screenshot window.png" ;;
     *) echo "$1" ;;

@@ -53,7 +53,8 @@ gcnsim view /usr/share/gcnsim/shaders/weave.frag --screenshot window.png
 apt-get install -y -qq --no-install-recommends $(dpkg-deb -f /gcnsim.deb Recommends | tr -d ,) \
     clpeak >/dev/null
 gcnsim exec --fast -- clpeak --kernel-latency | grep 'launch latency'
-apt-get install -y -qq --no-install-recommends clinfo gcc libc6-dev cmake make pkg-config >/dev/null
+apt-get install -y -qq --no-install-recommends clinfo vulkan-tools mesa-vulkan-drivers gcc libc6-dev \
+    cmake make pkg-config >/dev/null
 use.sh /usr
 EOF
 }

@@ -17,6 +17,7 @@ gcnsim compile "$share/gcnsim/shaders/weave.frag" -o shader.bin
 gcnsim run shader.bin --size 64x64
 test -s shader.png
 gcnsim exec -- clinfo --list | grep gfx803
+gcnsim exec -- vulkaninfo --summary | grep 'RADV FIJI'
 grep -F '.SS diff' "$share/man/man1/gcnsim.1"
 
 # The library exports what the header declares, and nothing else.
