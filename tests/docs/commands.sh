@@ -26,6 +26,7 @@ make_files() {
     printf '.rept 200\nv_mov_b32 v0, 1\n.endr\ns_endpgm\n' | tee kernel.s >shader.s
     gcnsim as --gpu bonaire --raw shader.s -o dump.raw
     cp dump.raw dump.bin
+    printf '\0\0\0\200' >commands.pm4
 
     cat >scale.comp <<'EOF'
 #version 450
