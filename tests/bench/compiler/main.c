@@ -1,6 +1,6 @@
 /* Our compiler beside ACO: instructions, VGPRs, occupancy and compile time.
  *
- *     compiler_bench [--gpu CHIP] [--listing] SHADER...     .vert, .frag and .comp files
+ *     compiler_bench [--gpu CHIP] [--listing] SHADER...     .vert, .frag, .comp and .spv files
  *     compiler_bench [--gpu CHIP] --scaling                 our time as shaders grow
  *
  * RADV compiles whole pipelines, so a vertex or fragment shader gets a partner that keeps all its
@@ -45,13 +45,33 @@ static bool compile_stage(struct bench *bench, struct arena *arena, struct pipel
     return true;
 }
 
-static bool prepare_stage(struct bench *bench, struct arena *arena, const char *path,
-                          const char *glsl, enum stage kind, struct pipeline_stage *stage)
+static bool prepare_stage(struct bench *bench, struct arena *arena, struct shader_source source,
+                          struct pipeline_stage *stage)
 {
-    struct shader_source source = {
-        LANGUAGE_GLSL, {(const uint8_t *)glsl, strlen(glsl)}, path, .stage = kind};
     return spirv_from_source(arena, &source, &stage->module, &bench->error) &&
-           compile_stage(bench, arena, stage, path, &(struct figures){0});
+           compile_stage(bench, arena, stage, source.path, &(struct figures){0});
+}
+
+static struct shader_source glsl_source(const char *path, const char *glsl, enum stage kind)
+{
+    return (struct shader_source){
+        LANGUAGE_GLSL, {(const uint8_t *)glsl, strlen(glsl)}, path, .stage = kind};
+}
+
+static bool read_source(struct arena *arena, const char *path, struct shader_source *source,
+                        struct error *error)
+{
+    if (path_has_extension(path, ".spv")) {
+        *source = (struct shader_source){LANGUAGE_SPIRV, .path = path, .any_stage = true};
+        return file_read(arena, path, &source->code, error);
+    }
+    const char *glsl = file_read_text(arena, path, error);
+    if (glsl)
+        *source = glsl_source(path, glsl,
+                              path_has_extension(path, ".vert")   ? STAGE_VERTEX
+                              : path_has_extension(path, ".frag") ? STAGE_FRAGMENT
+                                                                  : STAGE_COMPUTE);
+    return glsl;
 }
 
 static const char *partner_source(struct arena *arena, const struct kernel *kernel)
@@ -78,19 +98,20 @@ static const char *partner_source(struct arena *arena, const struct kernel *kern
 static bool prepare_pipeline(struct bench *bench, struct arena *arena, const char *path,
                              struct bench_pipeline *pipeline)
 {
-    enum stage kind = path_has_extension(path, ".vert")   ? STAGE_VERTEX
-                      : path_has_extension(path, ".frag") ? STAGE_FRAGMENT
-                                                          : STAGE_COMPUTE;
-    const char *glsl = file_read_text(arena, path, &bench->error);
+    struct shader_source source;
+    struct pipeline_stage stage;
+    if (!read_source(arena, path, &source, &bench->error) ||
+        !prepare_stage(bench, arena, source, &stage))
+        return false;
+    enum stage kind = stage.kernel->stage;
     pipeline->count = kind == STAGE_COMPUTE ? 1 : 2;
     pipeline->measured = kind == STAGE_FRAGMENT;
-    struct pipeline_stage *stage = &pipeline->stages[pipeline->measured];
-    if (!glsl || !prepare_stage(bench, arena, path, glsl, kind, stage))
-        return false;
-    return kind == STAGE_COMPUTE ||
-           prepare_stage(bench, arena, "its partner", partner_source(arena, stage->kernel),
-                         kind == STAGE_VERTEX ? STAGE_FRAGMENT : STAGE_VERTEX,
-                         &pipeline->stages[!pipeline->measured]);
+    pipeline->stages[pipeline->measured] = stage;
+    if (kind == STAGE_COMPUTE)
+        return true;
+    source = glsl_source("its partner", partner_source(arena, stage.kernel),
+                         kind == STAGE_VERTEX ? STAGE_FRAGMENT : STAGE_VERTEX);
+    return prepare_stage(bench, arena, source, &pipeline->stages[!pipeline->measured]);
 }
 
 static bool measure(struct bench *bench, struct arena *arena, const char *path,

@@ -6,7 +6,7 @@
 
 #include "util/bits.h"
 
-enum { MAX_SETS = 8, MAX_BINDINGS = 64, PUSH_BYTES = 128, COLOR_TARGETS = 4, MAX_RECORDS = 64 };
+enum { MAX_SETS = 8, MAX_BINDINGS = 64, PUSH_BYTES = 256, COLOR_TARGETS = 4, MAX_RECORDS = 64 };
 
 #define ENTRY_POINT(radv, name) ((PFN_##name)vkGetDeviceProcAddr((radv)->device, #name))
 
