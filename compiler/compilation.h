@@ -29,8 +29,9 @@ struct compilation {
     const struct compile_options *options;
     const char *path;
     enum bug bug;
-    struct error *error; /* a pass gives up by filling this in */
-    uint32_t steps_left; /* passes that may yet run */
+    struct error *error;  /* a pass gives up by filling this in */
+    uint32_t steps_left;  /* passes that may yet run */
+    uint64_t idle_passes; /* by number: those of the IR that have run since it last changed */
 
     struct ir_shader *shader;
     const struct rule_set *rules; /* the algebraic rules, once they are parsed */
@@ -55,6 +56,8 @@ struct compilation *compile_steps(struct arena *arena, const struct shader_sourc
 
 /* Appends the shader as it now stands, in either IR. */
 void compilation_print(const struct compilation *compilation, struct text *text);
+
+bool compilation_validate(const struct compilation *c, struct error *error);
 
 enum pass_flag {
     PASS_OPTIONAL = 0,

@@ -24,9 +24,9 @@ static bool is_enabled(const struct compile_options *options, const struct pass 
     return !options->unoptimized || pass->flags & PASS_REQUIRED;
 }
 
-static bool is_valid(const struct compilation *c)
+bool compilation_validate(const struct compilation *c, struct error *error)
 {
-    return c->machine.code ? c->machine.validate(c, c->error) : ir_validate(c->shader, c->error);
+    return c->machine.code ? c->machine.validate(c, error) : ir_validate(c->shader, error);
 }
 
 static void finish_pass(struct compilation *c, const char *name, bool progress)
@@ -37,7 +37,7 @@ static void finish_pass(struct compilation *c, const char *name, bool progress)
         return;
     if (options->observer.after_pass)
         options->observer.after_pass(options->observer.context, name, progress, c);
-    if (options->validate && progress && !is_valid(c))
+    if (options->validate && progress && !compilation_validate(c, c->error))
         fail_in(c->error, "%s: after %s", c->path, name);
 }
 
@@ -61,9 +61,15 @@ static uint32_t index_of(bool (*function)(struct compilation *))
     return index;
 }
 
+/* A pass that found nothing to do is not run again until another has. */
 static bool run(struct compilation *c, bool (*function)(struct compilation *))
 {
-    return run_pass(c, pass_at(index_of(function)));
+    uint32_t index = index_of(function);
+    if (get_bit(c->idle_passes, index))
+        return false;
+    bool progress = run_pass(c, pass_at(index));
+    c->idle_passes = progress ? 0 : c->idle_passes | UINT64_C(1) << index;
+    return progress;
 }
 
 /* These keep to the operations and sizes that they find, so they may follow any lowering. */
@@ -95,19 +101,35 @@ static void settle(struct compilation *c)
         continue;
 }
 
+/* Each round takes one matrix off a chain. Other rules would hide the shape, so this comes first.
+ */
+static void reassociate(struct compilation *c)
+{
+    run(c, pass_promote_vars);
+    run(c, pass_dead_code);
+    for (uint32_t round = 0; round < MAX_ROUNDS && run(c, pass_reassociate_matrices); round++) {
+        run(c, pass_dead_code);
+        run(c, pass_number_values);
+    }
+}
+
 static void run_pipeline(struct compilation *c)
 {
     run(c, pass_inline);
     run(c, pass_lower_io);
+    reassociate(c);
     optimize(c);
+    /* A table that is copied from another is found once the loads of that one have folded. */
+    for (uint32_t round = 0; round < MAX_ROUNDS && run(c, pass_hoist_tables); round++)
+        optimize(c);
     if (run(c, pass_lower_indirect))
         optimize(c);
 
-    run(c, pass_hoist_tables);
     run(c, pass_lower_vars_to_explicit_types);
     if (run(c, pass_lower_explicit_io))
         optimize(c);
 
+    run(c, pass_read_image_sizes);
     run(c, pass_lower_subgroups);
     run(c, pass_lower_narrow);
     run(c, pass_lower_division);
@@ -115,8 +137,11 @@ static void run_pipeline(struct compilation *c)
     run(c, pass_lower_wide);
     settle(c);
 
+    if (run(c, pass_merge_narrow))
+        settle(c);
     run(c, pass_merge_memory);
     run(c, pass_hoist_invariants);
+    run(c, pass_chain_sums);
     run(c, pass_lower_non_uniform);
     run(c, pass_dead_code);
     run(c, pass_analyze_divergence);

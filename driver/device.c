@@ -48,6 +48,17 @@ static void relocate(const struct program *program, uint8_t *image, uint64_t bas
     }
 }
 
+static void keep_source(struct device *device, uint64_t base, const struct program *program)
+{
+    struct device_source source = {base};
+    if (program->source_path) {
+        source.program.source_path = arena_strdup(&device->arena, program->source_path);
+        array_foreach (line, &program->lines)
+            array_push(&device->arena, &source.program.lines, *line);
+    }
+    array_push(&device->arena, &device->sources, source);
+}
+
 /* Returns the address of `size` bytes that start `shift` bytes into a page, or 0. */
 static uint64_t allocate_shifted(struct memory *memory, uint64_t size, uint64_t shift,
                                  struct error *error)
@@ -78,6 +89,8 @@ uint64_t device_load(struct device *device, const struct program *program, uint6
         memory_write(memory, base, program->image, program->image_size);
         relocate(program, memory_bytes(memory, base, program->image_size), base);
         code_describe_image(device->gpu, base, program);
+        if (device->settings.gpu.profile)
+            keep_source(device, base, program);
     }
     return base;
 }

@@ -6,11 +6,18 @@
 #include "driver/submit.h"
 #include "sim/core/code_cache.h"
 
+/* Where the code at an address came from: a program with only its source_path and lines. */
+struct device_source {
+    uint64_t base;
+    struct program program;
+};
+
 struct device {
     struct gpu *gpu;
     struct settings settings;
     struct submitter *submitter;
     uint64_t scratch_address, scratch_size; /* of the ring, which only grows */
+    ARRAY(struct device_source) sources; /* kept only for a profile, and beyond unloading */
     struct arena arena;
 };
 

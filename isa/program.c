@@ -17,12 +17,15 @@ void program_from_code(struct arena *arena, const struct target *target, struct 
 
 uint32_t program_line_at(const struct program *program, uint64_t offset)
 {
-    uint32_t line = 0;
-    for (uint32_t i = 0; program && i < program->lines.count; i++) {
-        if (program->lines.items[i].offset <= offset)
-            line = program->lines.items[i].line;
+    uint32_t low = 0, high = program ? program->lines.count : 0;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (program->lines.items[middle].offset <= offset)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    return line;
+    return low ? program->lines.items[low - 1].line : 0;
 }
 
 bool kernel_has_varying(const struct kernel *kernel, uint32_t location)

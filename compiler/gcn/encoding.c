@@ -94,3 +94,32 @@ bool swap_sources(const struct mir *mir, struct inst *hw)
     hw->src[1] = first;
     return true;
 }
+
+static struct operand part_of(const struct mir *mir, struct operand whole, uint32_t offset,
+                              uint32_t width, bool is_signed)
+{
+    if ((width != 8 && width != 16) || offset % width || offset >= 32 || !is_vgpr(whole) ||
+        !mir_is_stable(mir, whole))
+        return NO_OPERAND;
+    whole.part = (uint8_t)((width == 8 ? PART_BYTE0 : PART_WORD0) + offset / width);
+    whole.sext = is_signed;
+    return whole;
+}
+
+struct operand mir_extracted_part(const struct mir *mir, struct operand value)
+{
+    const struct mir_inst *def = is_vgpr(value) && value.dwords == 1 ? mir_def(mir, value) : NULL;
+    if (!def || def->hw.form != FORM_NATIVE)
+        return NO_OPERAND;
+    const struct operand *src = def->hw.src;
+    enum opcode op = def->hw.opcode;
+    if ((op == OP_v_bfe_u32 || op == OP_v_bfe_i32) && is_constant(src[1]) && is_constant(src[2]))
+        return part_of(mir, src[0], constant_u32(src[1]), constant_u32(src[2]), op == OP_v_bfe_i32);
+    if ((op == OP_v_lshrrev_b32 || op == OP_v_ashrrev_i32) && is_constant(src[0]))
+        return part_of(mir, src[1], constant_u32(src[0]), 32 - constant_u32(src[0]),
+                       op == OP_v_ashrrev_i32);
+    for (uint32_t i = 0; op == OP_v_and_b32 && i < 2; i++)
+        if (is_u32(src[i], UINT8_MAX) || is_u32(src[i], UINT16_MAX))
+            return part_of(mir, src[!i], 0, count_bits(constant_u32(src[i])), false);
+    return NO_OPERAND;
+}

@@ -30,4 +30,8 @@ enum opcode inverse_compare(const struct mir *mir, enum opcode op);
 /* The branch that is taken exactly where this one is not. */
 enum opcode inverse_branch(enum opcode op);
 
+/* If a VGPR is a byte or word of another, extended, that one with `part` and `sext` set as SDWA
+ * would have them; otherwise NO_OPERAND. Needs SSA form and mir_count_uses. */
+struct operand mir_extracted_part(const struct mir *mir, struct operand value);
+
 #endif

@@ -57,12 +57,20 @@ struct listing gcn_listing(struct arena *arena, const struct compilation *compil
     listing.kernel.code_size = 4 * (uint64_t)total;
     listing.insts = arena_array(arena, struct inst, total);
     listing.lines = arena_array(arena, uint32_t, total);
+    struct bytes data = mir->constant_data;
+    if (data.size)
+        listing.constant_data = (struct bytes){arena_copy(arena, data.data, data.size), data.size};
+    uint32_t saved_pc = 0;
     mir_foreach_block (block, mir) {
         mir_foreach_inst (inst, block) {
             struct inst *hw = &listing.insts[listing.count];
             listing.lines[listing.count++] = inst->line;
             *hw = inst->hw;
             hw->size = 4;
+            if (hw->opcode == OP_s_getpc_b64)
+                saved_pc = listing.count;
+            if (inst->flags & MIR_TO_CONSTANTS)
+                hw->src[1] = literal_operand(4 * (total - saved_pc));
             if (inst->target)
                 hw->simm = (int32_t)(starts[inst->target->index] - listing.count);
         }

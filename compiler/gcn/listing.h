@@ -9,7 +9,8 @@ struct listing {
     struct inst *insts; /* each counts as 4 bytes in branch offsets */
     uint32_t *lines;    /* in the source, for each instruction; 0 if unknown */
     uint32_t count;
-    struct kernel kernel; /* launches it, from instruction 0 */
+    struct bytes constant_data; /* follows the last instruction */
+    struct kernel kernel;       /* launches it, from instruction 0 */
     /* The hardware's rules that hold so far. Whole quad mode always does. */
     bool allocated, has_waits, has_wait_states;
 };

@@ -37,6 +37,9 @@ enum mir_flag {
     MIR_RELEASE = 1 << 10,
     MIR_ORDERS_LDS = 1 << 11,
     MIR_ORDERS_MEMORY = 1 << 12, /* with MIR_COHERENT, for the whole device */
+    /* The s_add_u32 that leads from the last s_getpc_b64 to the constant data. Its literal is
+     * filled in once the code is laid out. */
+    MIR_TO_CONSTANTS = 1 << 13,
     MIR_FENCE = MIR_ACQUIRE | MIR_RELEASE,
 };
 
@@ -106,7 +109,8 @@ struct mir {
     struct operand live_mask;    /* the lanes that are no helpers; OPERAND_NONE without helpers */
     struct operand scratch_descriptor, scratch_offset;
     uint32_t scratch_bytes; /* per lane */
-    uint32_t spills;        /* dwords of either bank */
+    struct bytes constant_data;
+    uint32_t spills; /* dwords of either bank */
 };
 
 /* Where new instructions go: before `before`, or at the end of the block if that is NULL. */
@@ -201,6 +205,12 @@ static inline struct operand slice(struct operand operand, uint32_t first, uint3
     operand.value += first;
     operand.dwords = (uint8_t)dwords;
     return operand;
+}
+
+/* A literal, even where the value has an inline form. */
+static inline struct operand literal_operand(uint32_t value)
+{
+    return (struct operand){.kind = OPERAND_LITERAL, .value = value, .dwords = 1};
 }
 
 /* A 32-bit constant, inline if it can be, and back. */

@@ -13,6 +13,7 @@ struct parser {
     struct error *error;
     char *rest;                       /* of the line */
     ARRAY(struct mir_block *) labels; /* by number, from their first mention */
+    ARRAY(uint32_t) constants;
     struct mir_builder b;
 };
 
@@ -232,6 +233,20 @@ static bool parse_instruction(struct parser *p)
     return declare(p, inst->hw.dst) && declare(p, inst->hw.sdst);
 }
 
+static bool parse_constants(struct parser *p)
+{
+    next_word(p);
+    for (const char *word = next_word(p); *word; word = next_word(p)) {
+        uint32_t value;
+        if (!to_number(word, UINT32_MAX, &value))
+            return complain(p, "a dword", word);
+        array_push(p->mir->arena, &p->constants, value);
+    }
+    p->mir->constant_data =
+        (struct bytes){(const uint8_t *)p->constants.items, sizeof(uint32_t) * p->constants.count};
+    return true;
+}
+
 static bool parse_line(struct parser *p, char *line)
 {
     line[strcspn(line, ";")] = '\0';
@@ -242,6 +257,8 @@ static bool parse_line(struct parser *p, char *line)
         return parse_header(p);
     if (is_label(p->rest))
         return parse_label(p);
+    if (!strncmp(p->rest, "constants ", strlen("constants ")))
+        return parse_constants(p);
     if (!p->b.block)
         return complain(p, "a label", next_word(p));
     if (strncmp(p->rest, "phi ", strlen("phi ")) != 0)

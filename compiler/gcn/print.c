@@ -2,10 +2,12 @@
 #include "compiler/gcn/mir.h"
 #include "compiler/gcn/syntax.h"
 #include "isa/codec.h"
+#include "util/dwords.h"
 
 const char *const mir_flag_names[] = {
-    "glued",   "nsz",      "no_wrap", "needs_quads", "reorderable", "coherent",      "volatile",
-    "private", "last_use", "acquire", "release",     "orders_lds",  "orders_memory", NULL,
+    "glued",    "nsz",        "no_wrap",       "needs_quads",  "reorderable",
+    "coherent", "volatile",   "private",       "last_use",     "acquire",
+    "release",  "orders_lds", "orders_memory", "to_constants", NULL,
 };
 
 const char *const mir_property_names[] = {
@@ -33,8 +35,9 @@ void mir_print_inst(struct text *text, const struct mir *mir, const struct mir_i
                     inst->target->index);
     else
         print_operation(text, mir, *inst);
-    /* After allocation they guide nothing that a reader looks for. */
-    uint32_t flags = mir->properties & MIR_ALLOCATED ? 0 : inst->flags;
+    /* After allocation the others guide nothing. */
+    uint32_t flags =
+        inst->flags & (mir->properties & MIR_ALLOCATED ? MIR_TO_CONSTANTS : UINT32_MAX);
     if (flags)
         text_append(text, " !");
     foreach_bit (bit, flags)
@@ -80,6 +83,7 @@ void mir_print(struct text *text, const struct mir *mir)
     foreach_bit (bit, mir->properties)
         text_printf(text, " %s", mir_property_names[bit]);
     text_append(text, "\n");
+    text_print_dwords(text, "constants ", " ", mir->constant_data);
     mir_foreach_block (block, mir) {
         print_label(text, mir, block);
         array_foreach (phi, &block->phis)

@@ -9,6 +9,7 @@
  *         v_mac_f32_e32 v258, 2.0, v257 tied v256 ! nsz
  *
  * The first line gives fields of struct mir, SGPRs before VGPRs; all but `inputs` are optional.
+ * Lines of `constants` and dwords may follow it, and give the constant data.
  * Instructions are in the assembler's syntax, and `;` starts a comment. `from` lists the
  * predecessors in the lanes' graph. Registers that some operand names together form a tuple. */
 #ifndef COMPILER_GCN_SYNTAX_H

@@ -168,6 +168,11 @@ static bool resolve(const struct wave_state *w, const struct location *location,
     case IR_SPACE_TABLE:
         *host = within(environment->table.data, environment->table.size, location);
         return true;
+    case IR_SPACE_CONSTANT: {
+        struct bytes data = ir_constant_data(interpreter->shader);
+        *host = within(data.data, data.size, location);
+        return true;
+    }
     case IR_SPACE_SHARED:
         *host = within(interpreter->shared_memory, interpreter->shared_bytes, location);
         return true;

@@ -69,13 +69,13 @@ struct ir_export {
 };
 
 enum ir_space {
-    IR_SPACE_PUSH,    /* push constants; no base (undef) */
-    IR_SPACE_TABLE,   /* the resource table; no base */
-    IR_SPACE_BUFFER,  /* the base is a V# */
-    IR_SPACE_GLOBAL,  /* the base is a 64-bit address; the offset is an unsigned constant */
-    IR_SPACE_SHARED,  /* LDS; no base */
-    IR_SPACE_SCRATCH, /* no base; one dword at most */
-
+    IR_SPACE_PUSH,     /* push constants; no base (undef) */
+    IR_SPACE_TABLE,    /* the resource table; no base */
+    IR_SPACE_BUFFER,   /* the base is a V# */
+    IR_SPACE_GLOBAL,   /* the base is a 64-bit address; the offset is an unsigned constant */
+    IR_SPACE_SHARED,   /* LDS; no base */
+    IR_SPACE_SCRATCH,  /* no base; one dword at most */
+    IR_SPACE_CONSTANT, /* the shader's constant data, which reads as zero past its end; no base */
 };
 
 enum ir_access {
@@ -100,9 +100,10 @@ enum ir_atomic {
     IR_ATOMIC_COMPARE_SWAP,
 };
 
-/* Loads and stores move 1 or 2 bytes (zero-extended; not in PUSH or TABLE), or 1 to 4 dwords. A
- * READ_ONLY load at a uniform address may also have 8 or 16. gfx6 gets no three-dword access; for
- * LDS see ir_lds_can_move(). Offsets are in bytes, and a constant part is an iadd, outermost. */
+/* Loads and stores move 1 or 2 bytes (zero-extended; not in PUSH, TABLE or CONSTANT), or 1 to 4
+ * dwords. A READ_ONLY load at a uniform address may also have 8 or 16. gfx6 gets no three-dword
+ * access; for LDS see ir_lds_can_move(). Offsets are in bytes, and a constant part is an iadd,
+ * outermost. */
 struct ir_memory {
     enum ir_space space;
     uint32_t bytes;

@@ -26,6 +26,15 @@ bool ir_deref_position(const struct ir_inst *deref, uint32_t *position)
     return true;
 }
 
+uint32_t ir_deref_choice_count(const struct ir_inst *deref)
+{
+    uint32_t count = 1;
+    for (; deref->op != IR_DEREF_VAR; deref = ir_src(deref, 0))
+        if (deref->op == IR_DEREF_ELEMENT && !ir_is_const(ir_src(deref, 1)))
+            count *= ir_src(deref, 0)->deref.type->length;
+    return count;
+}
+
 struct ir_choices ir_deref_choices(struct arena *arena, struct ir_builder *b, struct ir_inst *deref)
 {
     if (deref->op == IR_DEREF_VAR) {

@@ -23,6 +23,9 @@ struct ir_choices {
     uint32_t count;
 };
 
+/* How many there are, which is at most the scalars of the variable. */
+uint32_t ir_deref_choice_count(const struct ir_inst *deref);
+
 /* Builds a chain with constant indices for each of them. */
 struct ir_choices ir_deref_choices(struct arena *arena, struct ir_builder *b,
                                    struct ir_inst *deref);

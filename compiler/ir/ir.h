@@ -22,7 +22,7 @@
 #include "isa/program.h"
 #include "util/bits.h"
 
-enum { IR_MAX_COMPONENTS = 16, IR_MAX_ALU_SRCS = 3 };
+enum { IR_MAX_COMPONENTS = 16, IR_MAX_ALU_SRCS = 3, IR_MAX_CONSTANT_DWORDS = 1 << 20 };
 
 /* 2^64 over the golden ratio: a product with it has well mixed high bits. */
 #define IR_HASH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
@@ -138,6 +138,7 @@ struct ir_shader {
     struct ir_float_mode float_mode;
     ARRAY(struct ir_function *) functions; /* the entry point is first */
     ARRAY(struct ir_variable *) variables;
+    ARRAY(uint32_t) constant_data; /* IR_SPACE_CONSTANT */
     uint32_t id_count;
     bool laid_out;    /* private and shared variables have offsets, and their types strides */
     bool lowered;     /* it is as instruction selection wants it */
@@ -223,6 +224,12 @@ static inline enum ir_space ir_space_of(const struct ir_inst *access)
                                       : access->memory.space;
 }
 
+/* Whether a buffer descriptor's range check guards the space. */
+static inline bool ir_is_range_checked(enum ir_space space)
+{
+    return space == IR_SPACE_BUFFER || space == IR_SPACE_CONSTANT;
+}
+
 /* One instruction moves one or two aligned parts, of up to 8 bytes each. */
 static inline bool ir_lds_can_move(uint32_t bytes, uint32_t align)
 {
@@ -284,6 +291,12 @@ static inline bool ir_ends_in_break(const struct ir_block *block)
 static inline struct ir_block *ir_entry_block(const struct ir_shader *shader)
 {
     return &shader->functions.items[0]->body;
+}
+
+static inline struct bytes ir_constant_data(const struct ir_shader *shader)
+{
+    return (struct bytes){(const uint8_t *)shader->constant_data.items,
+                          sizeof(uint32_t) * shader->constant_data.count};
 }
 
 /* The first instruction from `inst` on that is no phi, or NULL. */

@@ -129,6 +129,17 @@ static struct ir_io parse_slot(struct parser *p)
     return io;
 }
 
+static void check_attributes(struct parser *p, const struct ir_variable *input)
+{
+    uint64_t declared = 0;
+    array_foreach (binding, &p->b.shader->kernel->bindings)
+        declared |= UINT64_C(1) << binding->binding;
+    for (uint32_t i = 0; i < input->type->scalars; i++)
+        if (input->io[i].slot.index >= IR_MAX_LOCATIONS ||
+            !get_bit(declared, input->io[i].slot.index))
+            ir_scan_fail(p->s, "there is no attribute %u", input->io[i].slot.index);
+}
+
 static void parse_variable(struct parser *p)
 {
     const char *name;
@@ -145,6 +156,8 @@ static void parse_variable(struct parser *p)
     variable->io = arena_array(p->arena, struct ir_io, variable->type->scalars + 1);
     for (uint32_t i = 0; i < variable->type->scalars; i++)
         variable->io[i] = parse_slot(p);
+    if (mode == IR_MODE_INPUT && p->b.shader->kernel->stage == STAGE_VERTEX)
+        check_attributes(p, variable);
 }
 
 static struct ir_function *parse_function_name(struct parser *p)
@@ -387,6 +400,25 @@ static void parse_header(struct parser *p)
         *(bool *)((char *)p->b.shader + s->offset) = ir_scan_take(p->s, s->name);
 }
 
+static void parse_constant_data(struct parser *p)
+{
+    while (isdigit((unsigned char)ir_scan_peek(p->s))) {
+        if (p->b.shader->constant_data.count == IR_MAX_CONSTANT_DWORDS)
+            ir_scan_fail(p->s, "there are at most %d constants", IR_MAX_CONSTANT_DWORDS);
+        uint32_t word = parse_u32(p);
+        array_push(p->arena, &p->b.shader->constant_data, word);
+    }
+}
+
+/* A vertex input's location, and its place in the resource table. */
+static void parse_attribute(struct parser *p)
+{
+    struct binding binding = {"", BINDING_VERTEX_INPUT, .count = 1};
+    binding.binding = (uint32_t)ir_scan_number(p->s, IR_MAX_LOCATIONS - 1);
+    binding.table_offset = parse_setting(p, "offset", UINT32_MAX, 0);
+    array_push(p->arena, &p->b.shader->kernel->bindings, binding);
+}
+
 static void resolve_forward_uses(struct parser *p)
 {
     array_foreach (use, &p->forward_uses) {
@@ -403,7 +435,11 @@ static void parse_shader(struct parser *p)
     while (ir_scan_take(p->s, "\n"))
         p->s->line++;
     parse_header(p);
-    for (ir_scan_end_line(p->s); ir_scan_take(p->s, "variable"); ir_scan_end_line(p->s))
+    for (ir_scan_end_line(p->s); ir_scan_take(p->s, "constants"); ir_scan_end_line(p->s))
+        parse_constant_data(p);
+    for (; ir_scan_take(p->s, "attribute"); ir_scan_end_line(p->s))
+        parse_attribute(p);
+    for (; ir_scan_take(p->s, "variable"); ir_scan_end_line(p->s))
         parse_variable(p);
     do {
         ir_scan_expect(p->s, "function");

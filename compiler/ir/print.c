@@ -6,6 +6,7 @@
 #include "compiler/ir/evaluate.h"
 #include "compiler/ir/syntax.h"
 #include "compiler/ir/text.h"
+#include "util/dwords.h"
 
 enum { INDENT = 4, MAX_INDENT = 128 };
 
@@ -238,6 +239,10 @@ void ir_print(const struct ir_shader *shader, struct text *text)
             text_printf(text, " %s", s->name);
     }
     text_append(text, "\n");
+    text_print_dwords(text, "constants ", " ", ir_constant_data(shader));
+    array_foreach (binding, &kernel->bindings)
+        if (binding->kind == BINDING_VERTEX_INPUT)
+            text_printf(text, "attribute %u offset=%u\n", binding->binding, binding->table_offset);
     print_used_variables(shader, text);
     array_foreach (function, &shader->functions) {
         text_append(text, "function ");

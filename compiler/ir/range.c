@@ -127,3 +127,9 @@ uint32_t ir_trailing_zeros(const struct ir_inst *value)
 {
     return zeros(value, MAX_DEPTH);
 }
+
+bool ir_sum_fits(const struct ir_shader *shader, const struct ir_inst *value, uint64_t constant)
+{
+    return constant >> ir_trailing_zeros(value) == 0 ||
+           ir_upper_bound(shader, value) + constant <= UINT32_MAX;
+}

@@ -10,4 +10,7 @@ uint32_t ir_upper_bound(const struct ir_shader *shader, const struct ir_inst *va
 /* How many low bits of a value are known to be zero. */
 uint32_t ir_trailing_zeros(const struct ir_inst *value);
 
+/* Whether adding the constant to a 32-bit value is known not to carry out. */
+bool ir_sum_fits(const struct ir_shader *shader, const struct ir_inst *value, uint64_t constant);
+
 #endif

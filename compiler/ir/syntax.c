@@ -16,8 +16,8 @@ static const char *const system_values[] = {
     "persp_j",     "linear_i",      "linear_j",      "position_x",    "position_y",
     "position_z",  "position_w",    "front_face",    "coverage",      NULL,
 };
-static const char *const spaces[] = {"push",   "table",   "buffer", "global",
-                                     "shared", "scratch", NULL};
+static const char *const spaces[] = {"push",   "table",   "buffer",   "global",
+                                     "shared", "scratch", "constant", NULL};
 static const char *const accesses[] = {"read_only", "coherent", "volatile", "streaming", NULL};
 static const char *const atomics[] = {"add", "sub", "imin", "umin", "imax",         "umax",
                                       "and", "or",  "xor",  "swap", "compare_swap", NULL};

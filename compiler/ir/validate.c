@@ -82,7 +82,8 @@ static const char *check_memory(const struct ir_inst *inst)
         return "the base does not suit the space";
     if (!is_scalar(ir_src(inst, 1), 32))
         return "an offset has 32 bits";
-    if (inst->op != IR_LOAD && (memory->space == IR_SPACE_PUSH || memory->space == IR_SPACE_TABLE))
+    if (inst->op != IR_LOAD && (memory->space == IR_SPACE_PUSH || memory->space == IR_SPACE_TABLE ||
+                                memory->space == IR_SPACE_CONSTANT))
         return "that space is read-only";
     bool fits = memory->bytes == 1 || memory->bytes == 2
                     ? inst->op != IR_ATOMIC && is_scalar(data, 32)

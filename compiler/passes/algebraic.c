@@ -84,6 +84,43 @@ static bool shifts_add_up(const struct match *m)
     return m->b->bits + m->c->bits < m->a->bit_size;
 }
 
+/* Whether it is only the offset of loads and stores, or part of one. A constant is free there. */
+static bool is_offset(const struct ir_inst *value, uint32_t depth)
+{
+    enum { MAX_USES = 16 };
+    uint32_t uses = 0;
+    ir_foreach_use (use, value) {
+        enum ir_op op = use->user->op;
+        bool accesses = (op == IR_LOAD || op == IR_STORE) && ir_use_index(use) == 1;
+        if (++uses > MAX_USES ||
+            !(accesses || (depth && op == IR_IADD && is_offset(use->user, depth - 1))))
+            return false;
+    }
+    return true;
+}
+
+static bool root_is_offset(const struct match *m)
+{
+    return is_offset(m->root, 2);
+}
+
+/* The field (c, d) of the field (b, e) of a. */
+static bool field_is_inside(const struct match *m)
+{
+    return m->e->bits < 32 && m->c->bits + m->d->bits <= m->e->bits &&
+           m->b->bits + m->e->bits <= 32;
+}
+
+static bool field_is_in_mask(const struct match *m)
+{
+    return m->c->bits + m->d->bits <= 32 && !(low_mask(m->d->bits) << m->c->bits & ~m->b->bits);
+}
+
+static bool field_is_all_of_a(const struct match *m)
+{
+    return m->b->bits < 32 && bound(m, m->a) >> m->b->bits == 0;
+}
+
 static bool a_is_whole(const struct match *m)
 {
     enum ir_op op = m->a->op;
@@ -228,10 +265,36 @@ static struct ir_inst *simplify_exactly(struct ir_builder *b, struct ir_inst *in
     return result || !reordered ? result : inst;
 }
 
+/* pow(x, n) is exp2(log2(x) * n), which takes nine issue slots. For a small whole n, squaring takes
+ * fewer. */
+static struct ir_inst *expand_power(struct ir_builder *b, const struct ir_inst *inst)
+{
+    enum { MAX_POWER = 64, MAX_PRODUCTS = 6 };
+    if (!ir_is_fast(inst, IR_FEXP2) || inst->bit_size != 32)
+        return NULL;
+    const struct ir_inst *product = ir_src(inst, 0);
+    if (!ir_is_fast(product, IR_FMUL) || !ir_is_fast(ir_src(product, 0), IR_FLOG2) ||
+        !ir_is_const(ir_src(product, 1)))
+        return NULL;
+    double power = number(ir_src(product, 1));
+    uint32_t n = power >= 2 && power <= MAX_POWER ? (uint32_t)power : 0;
+    if (!n || n != power || highest_bit(n) + count_bits(n) - 1 > MAX_PRODUCTS)
+        return NULL;
+    struct ir_inst *x = ir_src(ir_src(product, 0), 0), *result = x;
+    for (uint32_t bit = highest_bit(n); bit--;) {
+        result = ir_op2(b, IR_FMUL, result, result);
+        result = get_bit(n, bit) ? ir_op2(b, IR_FMUL, result, x) : result;
+    }
+    return result;
+}
+
 static struct ir_inst *simplify_fast(struct ir_builder *b, struct ir_inst *inst, void *context)
 {
     const struct compilation *compilation = context;
-    return inst->uses ? apply_rules(b, inst, compilation->rules->rules[false][inst->op]) : NULL;
+    if (!inst->uses)
+        return NULL;
+    struct ir_inst *power = expand_power(b, inst);
+    return power ? power : apply_rules(b, inst, compilation->rules->rules[false][inst->op]);
 }
 
 static bool simplify(struct compilation *compilation, ir_rewriter *rewriter)

@@ -15,6 +15,16 @@ static struct ir_inst *same_vector(const struct ir_inst *vec)
     return whole && whole->components == vec->components ? whole : NULL;
 }
 
+static struct ir_inst *fold_load(struct ir_builder *b, const struct ir_inst *load)
+{
+    const struct ir_inst *offset = ir_src(load, 1);
+    if (load->memory.space != IR_SPACE_CONSTANT || load->memory.bytes != 4 ||
+        !ir_is_const(offset) || offset->bits % 4)
+        return NULL;
+    bool is_inside = offset->bits / 4 < b->shader->constant_data.count;
+    return ir_u32(b, is_inside ? b->shader->constant_data.items[offset->bits / 4] : 0);
+}
+
 static struct ir_inst *fold(struct ir_builder *b, struct ir_inst *inst, void *context)
 {
     (void)context;
@@ -23,6 +33,8 @@ static struct ir_inst *fold(struct ir_builder *b, struct ir_inst *inst, void *co
         return ir_fold(b, inst);
     if (inst->op == IR_EXTRACT && first->op == IR_VEC)
         return ir_src(first, inst->index);
+    if (inst->op == IR_LOAD)
+        return fold_load(b, inst);
     if (inst->op == IR_VEC)
         return same_vector(inst);
     if (ir_permutes(inst) && ir_is_const(first))

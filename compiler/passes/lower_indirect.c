@@ -5,14 +5,6 @@
 
 enum { MAX_SCALARS = 64, MAX_CHOICES = 32 };
 
-static uint32_t count_choices(const struct ir_inst *deref)
-{
-    if (deref->op == IR_DEREF_VAR)
-        return 1;
-    bool varies = deref->op == IR_DEREF_ELEMENT && !ir_is_const(ir_src(deref, 1));
-    return count_choices(ir_src(deref, 0)) * (varies ? ir_src(deref, 0)->deref.type->length : 1);
-}
-
 /* NULL unless the instruction loads or stores a small private variable. */
 static const struct ir_variable *small_variable(const struct ir_inst *inst)
 {
@@ -57,7 +49,7 @@ bool pass_lower_indirect(struct compilation *compilation)
     struct lowering lowering = {compilation->scratch, ir_variable_table(compilation, bool)};
     ir_foreach_node (inst, ir_entry_block(shader)) {
         const struct ir_variable *variable = small_variable(inst);
-        if (variable && count_choices(ir_src(inst, 0)) > MAX_CHOICES)
+        if (variable && ir_deref_choice_count(ir_src(inst, 0)) > MAX_CHOICES)
             lowering.too_costly[variable->index] = true;
     }
     return ir_rewrite(shader, lower, &lowering);

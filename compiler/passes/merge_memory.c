@@ -1,5 +1,6 @@
 /* Joins dword loads and stores of one block that are next to each other in memory: loads where the
- * first was, stores where the last was. Needs plain accesses, and keeps the control flow. */
+ * first was, stores where the last was. merge-narrow does the same for aligned pairs of bytes, and
+ * then of words. Both need plain accesses, and keep the control flow. */
 #include <stdlib.h>
 
 #include "compiler/ir/range.h"
@@ -31,6 +32,7 @@ struct merger {
     struct arena *arena;
     struct ir_shader *shader;
     const struct target *target;
+    uint32_t bytes; /* of the accesses that are being joined */
     bool progress;
 };
 
@@ -44,10 +46,9 @@ static struct access describe(const struct ir_shader *shader, struct ir_inst *in
         return (struct access){inst, offset, 0, position, true};
     struct access access = {inst, ir_src(offset, 0), sign_extend(ir_src(offset, 1)->bits, 32),
                             position};
-    access.no_wrap = access.constant >= 0 &&
-                     (offset->flags & IR_NO_WRAP ||
-                      (uint64_t)access.constant >> ir_trailing_zeros(access.root) == 0 ||
-                      ir_upper_bound(shader, access.root) + access.constant <= UINT32_MAX);
+    access.no_wrap =
+        access.constant >= 0 &&
+        (offset->flags & IR_NO_WRAP || ir_sum_fits(shader, access.root, (uint64_t)access.constant));
     return access;
 }
 
@@ -91,7 +92,7 @@ static uint32_t width_for(const struct merger *m, const struct ir_inst *inst, ui
 {
     if (inst->memory.space == IR_SPACE_SHARED)
         return ir_lds_can_move(4 * dwords, lds_alignment(inst)) ? dwords : 0;
-    if (is_scalar_load(inst) && inst->memory.space == IR_SPACE_BUFFER)
+    if (is_scalar_load(inst) && ir_is_range_checked(inst->memory.space))
         return dwords <= IR_MAX_COMPONENTS ? 1u << (highest_bit(2 * dwords - 1)) : 0;
     if (is_scalar_load(inst))
         return dwords <= IR_MAX_COMPONENTS && is_power_of_two(dwords) ? dwords : 0;
@@ -101,15 +102,34 @@ static uint32_t width_for(const struct merger *m, const struct ir_inst *inst, ui
                : 0;
 }
 
-/* If the first offset is just below zero, one range check would refuse both. */
+/* If the first offset is just below zero, one range check would refuse both. That cannot be
+ * where the root's alignment keeps them in one block. */
 static bool may_wrap_between(const struct access *first, const struct access *last)
 {
-    return first->inst->memory.space == IR_SPACE_BUFFER && !(first->no_wrap && last->no_wrap);
+    return ir_is_range_checked(first->inst->memory.space) && !(first->no_wrap && last->no_wrap) &&
+           (uint64_t)(first->constant ^ last->constant) >> ir_trailing_zeros(first->root);
+}
+
+/* An aligned pair cannot wrap. Global memory has its alignment in the base, so it is left alone. */
+static bool is_narrow_pair(const struct merger *m, const struct access *first, uint32_t available)
+{
+    const struct access *second = first + 1;
+    /* A store must not move past a later one to the same place. */
+    if (available < 2 ||
+        (available > 2 && first->inst->op == IR_STORE && second[1].constant == second->constant))
+        return false;
+    uint32_t distance =
+        MAX(first->position, second->position) - MIN(first->position, second->position);
+    return !compare_families(first, second) && second->constant - first->constant == m->bytes &&
+           first->inst->memory.space != IR_SPACE_GLOBAL && distance <= VECTOR_REACH &&
+           ir_trailing_zeros(ir_src(first->inst, 1)) > lowest_bit(m->bytes);
 }
 
 /* How many accesses from `first` on become one. Loads may skip as many dwords as they use. */
 static uint32_t run_length(const struct merger *m, const struct access *first, uint32_t available)
 {
+    if (m->bytes < 4)
+        return is_narrow_pair(m, first, available) ? 2 : 1;
     bool is_scalar = is_scalar_load(first->inst);
     uint32_t best = 1, earliest = first->position, latest = first->position;
     for (uint32_t count = 2; count <= available; count++) {
@@ -130,6 +150,47 @@ static uint32_t run_length(const struct merger *m, const struct access *first, u
     return best;
 }
 
+static void merge_narrow_pair(struct ir_builder *b, const struct access *pair,
+                              struct ir_inst *offset)
+{
+    struct ir_memory memory = pair->inst->memory;
+    uint32_t bits = 8 * memory.bytes;
+    memory.align = memory.bytes *= 2;
+    struct ir_inst *base = ir_src(pair->inst, 0);
+    if (pair->inst->op == IR_LOAD) {
+        struct ir_inst *load = ir_load(b, memory, base, offset);
+        for (uint32_t i = 0; i < 2; i++)
+            ir_replace_uses(pair[i].inst, ir_field(b, IR_UBFE, load, i * bits, bits));
+    } else {
+        struct ir_inst *low = ir_op_int(b, IR_AND, ir_src(pair[0].inst, 2), low_mask(bits));
+        struct ir_inst *high = ir_op_int(b, IR_SHL, ir_src(pair[1].inst, 2), bits);
+        ir_store(b, memory, base, offset, ir_op2(b, IR_OR, low, high));
+    }
+}
+
+static void merge_dwords(const struct merger *m, struct ir_builder *b, const struct access *run,
+                         uint32_t count, struct ir_inst *offset)
+{
+    bool is_load = run->inst->op == IR_LOAD;
+    struct ir_memory memory = run->inst->memory;
+    uint32_t width =
+        width_for(m, run->inst, (uint32_t)(run[count - 1].constant - run->constant) / 4 + 1);
+    memory.bytes = 4 * width;
+    if (memory.space == IR_SPACE_SHARED)
+        memory.align = lds_alignment(run->inst);
+
+    struct ir_inst *base = ir_src(run->inst, 0), *parts[IR_MAX_COMPONENTS] = {0};
+    struct ir_inst *load = is_load ? ir_load(b, memory, base, offset) : NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t index = (uint32_t)(run[i].constant - run->constant) / 4;
+        parts[index] = is_load ? ir_extract(b, load, index) : ir_src(run[i].inst, 2);
+        parts[index]->divergent |= is_load && run[i].inst->divergent;
+        ir_replace_uses(run[i].inst, parts[index]);
+    }
+    if (!is_load)
+        ir_store(b, memory, base, offset, ir_vec(b, width, parts));
+}
+
 static void merge_run(struct merger *m, const struct access *run, uint32_t count)
 {
     bool is_load = run->inst->op == IR_LOAD;
@@ -144,23 +205,10 @@ static void merge_run(struct merger *m, const struct access *run, uint32_t count
         offset = ir_op_int(&b, IR_IADD, run->root, (uint64_t)run->constant);
         offset->flags = run->no_wrap ? IR_NO_WRAP : 0;
     }
-    struct ir_memory memory = run->inst->memory;
-    uint32_t width =
-        width_for(m, run->inst, (uint32_t)(run[count - 1].constant - run->constant) / 4 + 1);
-    memory.bytes = 4 * width;
-    if (memory.space == IR_SPACE_SHARED)
-        memory.align = lds_alignment(run->inst);
-
-    struct ir_inst *base = ir_src(run->inst, 0), *parts[IR_MAX_COMPONENTS] = {0};
-    struct ir_inst *load = is_load ? ir_load(&b, memory, base, offset) : NULL;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t index = (uint32_t)(run[i].constant - run->constant) / 4;
-        parts[index] = is_load ? ir_extract(&b, load, index) : ir_src(run[i].inst, 2);
-        parts[index]->divergent |= is_load && run[i].inst->divergent;
-        ir_replace_uses(run[i].inst, parts[index]);
-    }
-    if (!is_load)
-        ir_store(&b, memory, base, offset, ir_vec(&b, width, parts));
+    if (m->bytes < 4)
+        merge_narrow_pair(&b, run, offset);
+    else
+        merge_dwords(m, &b, run, count, offset);
     for (uint32_t i = 0; i < count; i++)
         ir_remove(run[i].inst);
     m->progress = true;
@@ -183,9 +231,9 @@ static void flush(struct merger *m, struct accesses *accesses)
     accesses->count = 0;
 }
 
-static bool is_mergeable(const struct ir_inst *inst)
+static bool is_mergeable(const struct merger *m, const struct ir_inst *inst)
 {
-    return (inst->op == IR_LOAD || inst->op == IR_STORE) && inst->memory.bytes == 4 &&
+    return (inst->op == IR_LOAD || inst->op == IR_STORE) && inst->memory.bytes == m->bytes &&
            !(inst->memory.access & IR_ACCESS_VOLATILE) && inst->memory.space != IR_SPACE_SCRATCH;
 }
 
@@ -219,7 +267,7 @@ static bool touches_memory(const struct ir_inst *inst)
 
 static bool may_fault(const struct ir_inst *load)
 {
-    return load->memory.space != IR_SPACE_BUFFER && !ir_can_speculate(load);
+    return !ir_is_range_checked(load->memory.space) && !ir_can_speculate(load);
 }
 
 static void close_windows(struct merger *m, struct window *windows)
@@ -239,9 +287,9 @@ static void merge_block(struct merger *m, struct ir_block *block)
     uint32_t position = 0;
     ir_foreach_inst (inst, block) {
         struct access access = {inst, .position = position++};
-        if (is_mergeable(inst) && inst->memory.access & IR_ACCESS_READ_ONLY)
+        if (is_mergeable(m, inst) && inst->memory.access & IR_ACCESS_READ_ONLY)
             array_push(m->arena, may_fault(inst) ? &unchecked : &harmless, access);
-        else if (is_mergeable(inst))
+        else if (is_mergeable(m, inst))
             add_to_window(m, &windows[inst->memory.space == IR_SPACE_SHARED], access);
         else if (touches_memory(inst))
             close_windows(m, windows);
@@ -257,10 +305,18 @@ static void merge_block(struct merger *m, struct ir_block *block)
     flush(m, &unchecked);
 }
 
+bool pass_merge_narrow(struct compilation *compilation)
+{
+    struct merger merger = {compilation->scratch, compilation->shader};
+    for (merger.bytes = 1; merger.bytes < 4; merger.bytes *= 2)
+        merge_block(&merger, ir_entry_block(merger.shader));
+    return merger.progress;
+}
+
 bool pass_merge_memory(struct compilation *compilation)
 {
     struct ir_shader *shader = compilation->shader;
-    struct merger merger = {compilation->scratch, shader, &compilation->options->target};
+    struct merger merger = {compilation->scratch, shader, &compilation->options->target, 4};
     ir_find_divergence(shader);
     merge_block(&merger, ir_entry_block(shader));
     return ir_drop_channels(shader) || merger.progress;

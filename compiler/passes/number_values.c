@@ -1,6 +1,11 @@
 /* Value numbering: an instruction that repeats a visible one is replaced by it. What reads changing
- * state is only the same within an epoch, which ends where that state may change. */
+ * state is only the same within an epoch, which ends where that state may change. What
+ * both arms of an `if` compute moves in front of it. */
+#include "compiler/passes/cost.h"
 #include "compiler/passes/rewrite.h"
+
+/* How many instructions of each arm are compared. */
+enum { ARM_REACH = 48 };
 
 /* What an instruction may read beside its sources. */
 enum state {
@@ -92,6 +97,14 @@ static bool is_same(const struct ir_inst *a, const struct ir_inst *b)
     return true;
 }
 
+/* It may now assume only what both did, and must be exact if either was. */
+static void merge_into(struct numbering *numbering, struct ir_inst *known, struct ir_inst *inst)
+{
+    known->flags = (known->flags & inst->flags) | ((known->flags | inst->flags) & IR_EXACT);
+    ir_replace(inst, known);
+    numbering->progress = true;
+}
+
 static void number(struct numbering *numbering, struct ir_inst *inst, uint32_t epoch)
 {
     uint32_t hash = hash_of(inst) + epoch;
@@ -100,15 +113,45 @@ static void number(struct numbering *numbering, struct ir_inst *inst, uint32_t e
         const struct entry *entry = &numbering->entries[i];
         struct ir_inst *known = entry->inst;
         if (entry->hash == hash && entry->epoch == epoch && is_same(known, inst)) {
-            /* It may now assume only what both did, and must be exact if either was. */
-            known->flags = (known->flags & inst->flags) | ((known->flags | inst->flags) & IR_EXACT);
-            ir_replace(inst, known);
-            numbering->progress = true;
+            merge_into(numbering, known, inst);
             return;
         }
     }
     numbering->entries[++numbering->count] = (struct entry){inst, hash, epoch, *bucket};
     *bucket = numbering->count;
+}
+
+static bool can_leave_arm(const struct ir_inst *inst)
+{
+    for (uint32_t i = 0; i < inst->src_count; i++)
+        if (ir_src(inst, i)->block == inst->block)
+            return false;
+    /* Vectors and pointers are free, and only worth moving for what reads them. */
+    return ir_can_speculate(inst) && inst->op != IR_VEC && !ir_is_deref(inst);
+}
+
+static struct ir_inst *find_twin(const struct ir_inst *inst, const struct ir_block *arm)
+{
+    struct ir_inst *other = arm->first;
+    for (uint32_t i = 0; other && i < ARM_REACH; i++, other = other->next)
+        if (is_same(inst, other))
+            return other;
+    return NULL;
+}
+
+static void hoist_common(struct numbering *numbering, struct ir_inst *branch)
+{
+    uint32_t seen = 0;
+    ir_foreach_inst_safe (inst, branch->arms[0]) {
+        if (++seen > ARM_REACH || !branch->arms[1]->first)
+            return;
+        struct ir_inst *twin = can_leave_arm(inst) ? find_twin(inst, branch->arms[1]) : NULL;
+        if (!twin)
+            continue;
+        merge_into(numbering, inst, twin);
+        ir_move(branch->block, branch, inst);
+        number(numbering, inst, numbering->epochs[STATE_NONE]);
+    }
 }
 
 static void number_block(struct numbering *numbering, struct ir_block *block)
@@ -117,6 +160,8 @@ static void number_block(struct numbering *numbering, struct ir_block *block)
     numbering->epochs[STATE_LANES]++;
     ir_foreach_inst_safe (inst, block) {
         end_epochs(numbering, inst);
+        if (inst->op == IR_IF)
+            hoist_common(numbering, inst);
         for (uint32_t i = 0; i < ir_child_count(inst); i++)
             number_block(numbering, ir_child(inst, i));
         enum state state = state_read_by(inst);

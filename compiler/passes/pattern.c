@@ -89,6 +89,20 @@ static bool is_only_used_by_one(const struct ir_inst *value)
     return true;
 }
 
+/* A look one level down, which is all that most attempts need to fail. */
+static bool sources_may_match(const struct pattern *pattern, const struct ir_inst *inst,
+                              uint32_t swap)
+{
+    for (uint32_t i = 0; i < inst->src_count; i++) {
+        const struct pattern *wanted = pattern->srcs[i];
+        enum ir_op op = ir_src(inst, i < 2 ? i ^ swap : i)->op;
+        bool is_free = wanted->kind == PATTERN_VARIABLE && !wanted->needs_constant;
+        if (!is_free && op != (wanted->kind == PATTERN_OP ? wanted->op : IR_CONST))
+            return false;
+    }
+    return true;
+}
+
 static bool match_op(const struct goal *goal, struct match *match)
 {
     const struct ir_inst *inst = goal->value;
@@ -97,6 +111,8 @@ static bool match_op(const struct goal *goal, struct match *match)
         (ir_has(inst, IR_READS_FLOAT | IR_MAKES_FLOAT) && match->needed_flags & ~inst->flags))
         return false;
     for (uint32_t swap = 0; swap <= ir_has(inst, IR_COMMUTES); swap++) {
+        if (!sources_may_match(goal->pattern, inst, swap))
+            continue;
         struct goal srcs[IR_MAX_ALU_SRCS];
         for (uint32_t i = 0; i < inst->src_count; i++)
             srcs[i] = (struct goal){goal->pattern->srcs[i], ir_src(inst, i < 2 ? i ^ swap : i),

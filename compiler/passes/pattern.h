@@ -4,7 +4,7 @@
 
 #include "compiler/ir/builder.h"
 
-enum { PATTERN_VARIABLES = 4 };
+enum { PATTERN_VARIABLES = 5 };
 
 struct pattern {
     enum { PATTERN_OP, PATTERN_VARIABLE, PATTERN_INTEGER, PATTERN_FLOAT } kind;
@@ -23,7 +23,7 @@ struct match {
     union {
         struct ir_inst *variables[PATTERN_VARIABLES];
         struct {
-            struct ir_inst *a, *b, *c, *d;
+            struct ir_inst *a, *b, *c, *d, *e;
         };
     };
 };

@@ -12,6 +12,12 @@ typedef struct ir_inst *ir_rewriter(struct ir_builder *b, struct ir_inst *inst, 
 /* Offers each instruction in order, and then those that replaced it. Returns the progress. */
 bool ir_rewrite(struct ir_shader *shader, ir_rewriter *rewriter, void *context);
 
+/* Whether it is that float operation, and inexact passes may change it. */
+static inline bool ir_is_fast(const struct ir_inst *inst, enum ir_op op)
+{
+    return inst->op == op && inst->flags & IR_NSZ;
+}
+
 /* A zeroed entry for each id that exists now, until the pass ends. */
 #define ir_table(compilation, type) \
     arena_array((compilation)->scratch, type, (compilation)->shader->id_count + 1)

@@ -6,8 +6,12 @@
 #include "compiler/passes/cost.h"
 #include "compiler/passes/rewrite.h"
 
-/* Unrolling is worth more when it lets an array live in registers. */
-enum { MAX_TRIPS = 32, MAX_COST = 320, MAX_ARRAY_TRIPS = 64, MAX_ARRAY_COST = 2048 };
+/* In instructions. MAX_SIZE keeps the copies within a quarter of the instruction cache. */
+enum { MAX_TRIPS = 64, MAX_SIZE = 1536, MAX_ARRAY_SIZE = 2048 };
+
+/* What a trip saves, in issue slots: the two branches, and part of the wait for each load, which
+ * can now start during the trips before. The code may grow by GROWTH_PER_SLOT for each. */
+enum { BRANCH_SLOTS = 7, LOAD_SLOTS = 4, GROWTH_PER_SLOT = 8 };
 
 /* A loop that waits on each trip gains little from losing its branch. */
 enum { BARRIER_COST = 64 };
@@ -79,7 +83,7 @@ static enum outcome run_body(struct unroller *u, const struct ir_block *body)
 /* How often the back edge is taken, or UNKNOWN_TRIPS, also if that is too often. */
 static uint32_t count_trips(struct unroller *u, const struct ir_block *body)
 {
-    for (uint32_t trips = 0; trips <= MAX_ARRAY_TRIPS; trips++) {
+    for (uint32_t trips = 0; trips <= MAX_TRIPS; trips++) {
         enter_body(u, body, trips > 0);
         enum outcome outcome = run_body(u, body);
         if (outcome != REPEATS)
@@ -88,34 +92,48 @@ static uint32_t count_trips(struct unroller *u, const struct ir_block *body)
     return UNKNOWN_TRIPS;
 }
 
+/* Of one trip. */
 struct weight {
-    uint32_t cost;
+    uint32_t size, saving;
     bool indexes_array;
 };
 
-static void weigh(const struct unroller *u, const struct ir_block *block, struct weight *weight)
+static bool reads_memory(const struct ir_inst *inst)
 {
-    for (const struct ir_inst *inst = block->first; inst && weight->cost <= MAX_ARRAY_COST;
+    if (inst->op == IR_LOAD_DEREF)
+        return ir_src(inst, 0)->deref.mode != IR_MODE_PRIVATE;
+    return inst->op == IR_LOAD || (ir_attributes_of(inst) == IR_ATTRIBUTES_IMAGE && inst->bit_size);
+}
+
+/* What is known on each trip folds away, and so is saved. A nested loop gains nothing. */
+static void weigh(const struct unroller *u, const struct ir_block *block, bool is_nested,
+                  struct weight *weight)
+{
+    for (const struct ir_inst *inst = block->first; inst && weight->size <= MAX_ARRAY_SIZE;
          inst = inst->next) {
-        weight->cost += inst->op == IR_BARRIER ? BARRIER_COST : ir_cost(inst);
+        if (value_of(u, inst).is_known)
+            weight->saving += ir_cost(inst);
+        else
+            weight->size += inst->op == IR_BARRIER ? BARRIER_COST : ir_cost(inst);
+        if (!is_nested && reads_memory(inst))
+            weight->saving += LOAD_SLOTS;
         if (inst->op == IR_DEREF_ELEMENT && inst->deref.mode == IR_MODE_PRIVATE)
             weight->indexes_array |=
                 !ir_is_const(ir_src(inst, 1)) && value_of(u, ir_src(inst, 1)).is_known;
         for (uint32_t i = 0; i < ir_child_count(inst); i++)
-            weigh(u, ir_child(inst, i), weight);
+            weigh(u, ir_child(inst, i), is_nested || inst->op == IR_LOOP, weight);
     }
 }
 
+/* It is worth most when it lets an array live in registers. */
 static bool is_worth_unrolling(const struct unroller *u, const struct ir_block *body,
                                uint32_t trips)
 {
-    struct weight weight = {0};
-    weigh(u, body, &weight);
-    if (trips <= 1)
-        return weight.cost <= MAX_ARRAY_COST;
-    if (weight.indexes_array)
-        return weight.cost * trips <= MAX_ARRAY_COST;
-    return trips <= MAX_TRIPS && weight.cost * trips <= MAX_COST;
+    struct weight weight = {.saving = BRANCH_SLOTS};
+    weigh(u, body, false, &weight);
+    if (trips <= 1 || weight.indexes_array)
+        return weight.size * MAX(trips, 1) <= MAX_ARRAY_SIZE;
+    return weight.size * trips <= MAX_SIZE && weight.size <= GROWTH_PER_SLOT * weight.saving;
 }
 
 static void repeat_body(struct compilation *compilation, struct ir_inst *loop, uint32_t trips)

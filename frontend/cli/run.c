@@ -115,7 +115,7 @@ static void print_summary(const struct job_run *run, bool with_profile)
     struct text text = {.arena = run->arena};
 
     if (with_profile)
-        profile_print(run->device->gpu, &text);
+        profile_print(run->device->gpu, run->device, &text);
     report_summary(run->device->gpu, &text);
     fputs(text.chars, stdout);
     if (result->expectations)

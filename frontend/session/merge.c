@@ -172,7 +172,7 @@ static void print_profile(const struct merge *merge, const struct totals *totals
             text_append(&text, text.length ? "\n" : "");
             if (merge->processes.count > 1)
                 text_printf(&text, "process %td, ", process - merge->processes.items + 1);
-            profile_print_code(totals->target, profile, &text);
+            profile_print_code(totals->target, profile, NULL, &text);
         }
     }
     report_totals(totals, &text);

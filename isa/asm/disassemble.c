@@ -6,6 +6,7 @@
 #include "isa/codec.h"
 #include "isa/object/note.h"
 #include "util/bits.h"
+#include "util/dwords.h"
 
 enum { COMMENT_COLUMN = 60 };
 
@@ -13,7 +14,8 @@ struct listing {
     const struct program *program;
     struct text *text;
     const bool *has_label; /* for each dword; NULL if branches give distances */
-    uint32_t next_symbol;
+    bool shows_lines;
+    uint32_t next_symbol, line;
 };
 
 static bool assembles_to(const struct target *target, const char *line, const uint8_t *bytes,
@@ -128,10 +130,19 @@ static uint64_t print_labels(struct listing *listing, uint64_t offset)
     return UINT64_MAX;
 }
 
+static void print_source_line(struct listing *listing, uint64_t offset)
+{
+    uint32_t line = listing->shows_lines ? program_line_at(listing->program, offset) : 0;
+    if (line != listing->line)
+        text_printf(listing->text, "// line %u\n", line);
+    listing->line = line;
+}
+
 static void print_code(struct listing listing, uint64_t start, uint64_t end)
 {
     while (start < end) {
         uint64_t next_label = print_labels(&listing, start);
+        print_source_line(&listing, start);
         start += print_line(&listing, start, MIN(end, next_label));
     }
 }
@@ -167,12 +178,26 @@ static const bool *find_branch_targets(struct arena *arena, const struct program
     return is_target;
 }
 
+static void print_data_sections(const struct program *program, struct text *text)
+{
+    enum { MAX_ALIGNMENT_BITS = 6 };
+    array_foreach (section, &program->sections) {
+        if (section->executable)
+            continue;
+        text_printf(text, "\n.section %s\n.p2align %u\n", section->name,
+                    lowest_bit(section->offset | 1 << MAX_ALIGNMENT_BITS));
+        text_print_dwords(text, "\t.long ", ", ",
+                          (struct bytes){program->image + section->offset, section->size});
+    }
+}
+
 /* Other assemblers skip the description, for they do not define .gcnsim. */
 void program_print_shader(const struct program *program, struct text *text)
 {
     struct arena scratch = {0};
-    print_listing((struct listing){program, text, find_branch_targets(&scratch, program)}, 0,
+    print_listing((struct listing){program, text, find_branch_targets(&scratch, program), true}, 0,
                   UINT64_MAX);
+    print_data_sections(program, text);
     text_printf(text, "\n.ifdef .gcnsim\n.amdgcn_target \"%s\"\n", program->target.name);
     array_foreach (kernel, &program->kernels) {
         text_printf(text, ".gcnsim_kernel %s\n", kernel->name);

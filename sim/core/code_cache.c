@@ -114,12 +114,14 @@ void code_describe_image(struct gpu *gpu, uint64_t base, const struct program *p
 }
 
 uint64_t code_install_listing(struct gpu *gpu, const struct inst *insts, uint32_t count,
-                              uint32_t rules, struct error *error)
+                              struct bytes data, uint32_t rules, struct error *error)
 {
     const uint64_t size = (uint64_t)count * CODE_WORD_BYTES;
-    const uint64_t base = memory_allocate(&gpu->memory, size, "code", error);
+    const uint64_t base = memory_allocate(&gpu->memory, size + data.size, "code", error);
     if (!base)
         return 0;
+    if (data.size)
+        memcpy(memory_bytes(&gpu->memory, base + size, data.size), data.data, data.size);
 
     struct code_image *image = add_image(gpu, base, size);
     image->listing = arena_copy(&image->arena, insts, count * sizeof *insts);

@@ -4,6 +4,7 @@
 #define SIM_CORE_CODE_CACHE_H
 
 #include "sim/core/code.h"
+#include "util/file.h"
 
 /* In ops. Between launches the cache shrinks to the first, and no launch may need more than the
  * second. */
@@ -19,9 +20,9 @@ void code_cache_destroy(struct code_cache *cache);
 void code_describe_image(struct gpu *gpu, uint64_t base, const struct program *program);
 
 /* Installs instructions that have no encoding yet, and returns their address, or 0. Instruction n
- * is 4n bytes on. */
+ * is 4n bytes on, and the data follows the last. */
 uint64_t code_install_listing(struct gpu *gpu, const struct inst *insts, uint32_t count,
-                              uint32_t rules, struct error *error);
+                              struct bytes data, uint32_t rules, struct error *error);
 
 /* For launches. Ops last until the next launch begins or their memory is unmapped. */
 

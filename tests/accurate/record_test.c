@@ -38,7 +38,7 @@ TEST(the_profile_charges_misses_to_the_load_and_the_stall_to_the_wait)
     CHECK_EQUAL(ops[0].l2_misses, 4);
     CHECK(ops[1].stalls[STALL_VMCNT] > 3 * 300, "DRAM answered too soon");
 
-    profile_print(rig->gpu, &text);
+    profile_print(rig->gpu, NULL, &text);
     CHECK_CONTAINS(text_string(&text), "12        4            buffer_load_dword v1");
     CHECK_CONTAINS(text_string(&text), " vmcnt    ");
     CHECK(!strstr(text_string(&text), "v_nop"), "it lists what never ran");

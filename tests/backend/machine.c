@@ -83,8 +83,8 @@ struct outcome run_listing(const struct target *target, const struct listing *li
     uint32_t rules = (listing->allocated ? RULE_ALLOCATED : 0) |
                      (listing->has_waits ? RULE_WAITS : 0) |
                      (listing->has_wait_states ? RULE_WAIT_STATES : 0);
-    const uint64_t code =
-        code_install_listing(device->gpu, listing->insts, listing->count, rules, &error);
+    const uint64_t code = code_install_listing(device->gpu, listing->insts, listing->count,
+                                               listing->constant_data, rules, &error);
     REQUIRE(code, "%s", error.message);
     struct outcome outcome = launch(device, code, &listing->kernel);
     memory_release(&device->gpu->memory, code);

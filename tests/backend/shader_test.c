@@ -272,6 +272,29 @@ static void pointers_in_c(uint32_t *dst)
     dst[WAVE_LANES] = WAVE_LANES;
 }
 
+static void constant_tables_in_c(uint32_t *dst)
+{
+    static const uint32_t primes[] = {2, 3, 5, 7, 11, 13, 17};
+    static const uint64_t wide[] = {1, UINT64_C(5) << 32, 3, UINT64_MAX, UINT64_C(9) << 32};
+    foreach_lane (i)
+        dst[i] = primes[i % 7] + 100 * primes[IN(0) % 7] + (uint32_t)(wide[i % 5] >> 32);
+}
+
+TEST(constant_tables_need_no_scratch)
+{
+    const struct shader_case shader = {
+        "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
+        "const uint primes[] = {2, 3, 5, 7, 11, 13, 17};\n"
+        "const uint64_t wide[] = {1ul, 5ul << 32, 3ul, ~0ul, 9ul << 32};",
+        "dst[i] = primes[i % 7] + 100 * primes[src[0] % 7] + uint(wide[i % 5] >> 32);",
+        .wanted = constant_tables_in_c};
+    const struct compile_options options = test_options("fiji");
+    const struct program *program = compile_case(&shader, &options, NULL);
+    CHECK_EQUAL(program->kernels.items->scratch_bytes, 0);
+    CHECK_EQUAL(array_last(&program->sections)->size, 7 * 4 + 5 * 8);
+    check_everywhere(&shader);
+}
+
 TEST(global_addresses)
 {
     check_everywhere(&(struct shader_case){

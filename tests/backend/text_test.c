@@ -3,13 +3,18 @@
  *     ; chips: fiji vega10        where it runs; by default, on one chip of each generation
  *     ; passes: fold-clamp        run in turn; then the required ones that follow finish the code
  *     ; has: TEXT, ; lacks: TEXT  of the code after those passes; " | " stands for a line break
+ *     ; once: TEXT                likewise, and in one place only
+ *     ; max-vgprs: N              as the option
  *     ; result: 1 0x2 3.0         the output's first words: before, between and after all passes
  *     ; bug: NAME                 injecting it must give another result
- *     ; error: TEXT               the parser or the validator refuses the file, in these words */
+ *     ; error: TEXT               the parser or the validator refuses the file, in these words
+ *
+ * A case that starts with `select` is lowered IR instead. */
 #include <glob.h>
 #include <stdlib.h>
 
 #include "compiler/gcn/allocate/allocate.h"
+#include "compiler/ir/text.h"
 #include "tests/backend/machine.h"
 #include "tests/compiler/directive.h"
 
@@ -30,6 +35,8 @@ static bool load(struct text_case *t, enum bug bug)
     array_push(arena, &kernel->user_data, (struct user_data){USER_DESCRIPTOR, 4, 4, 0});
     array_push(arena, &kernel->user_data, (struct user_data){USER_DESCRIPTOR, 8, 4, 16});
     t->options = test_options(t->chip);
+    const char *max_vgprs = first_directive(t->source, "max-vgprs");
+    t->options.max_vgprs = max_vgprs ? (uint32_t)strtoul(max_vgprs, NULL, 0) : 0;
     t->error = (struct error){0};
     t->compilation = (struct compilation){
         .arena = arena,
@@ -42,6 +49,13 @@ static bool load(struct text_case *t, enum bug bug)
         .program = arena_new(arena, struct program),
         .kernel = kernel,
     };
+    if (strstr(t->source, "\nshader ")) {
+        kernel->user_data.count = 0;
+        t->compilation.shader = ir_parse(arena, t->path, t->source, &t->error);
+        if (t->compilation.shader)
+            ir_renumber(t->compilation.shader);
+        return t->compilation.shader;
+    }
     struct mir *mir = mir_create(&t->compilation);
     return mir_parse(mir, t->path, t->source, &t->error) && mir_validate(mir, &t->error);
 }
@@ -49,7 +63,11 @@ static bool load(struct text_case *t, enum bug bug)
 static bool gives_result(const struct text_case *t)
 {
     struct listing listing = gcn_listing(test_arena(), &t->compilation);
-    struct outcome outcome = run_listing(&t->options.target, &listing);
+    struct program program = *t->compilation.program;
+    program.target = t->options.target;
+    array_push(test_arena(), &program.kernels, *t->compilation.kernel);
+    struct outcome outcome =
+        program.image ? run_program(&program) : run_listing(&t->options.target, &listing);
     char *words = first_directive(t->source, "result");
     REQUIRE(words, "%s has no result", t->path);
     for (uint32_t i = 0; words; i++) {
@@ -99,7 +117,7 @@ static const char *printed(const struct mir *mir)
     return text_string(&text);
 }
 
-static bool holds(const char *text, const char *part)
+static const char *holds(const char *text, const char *part)
 {
     const char *gap = strstr(part, " | ");
     if (gap)
@@ -112,6 +130,10 @@ static void check_text(const struct text_case *t)
     const char *text = printed(mir_of(&t->compilation)), *from = t->source;
     for (const char *part; (part = next_directive(&from, "has"));)
         CHECK(holds(text, part), "%s on %s lacks `%s`:\n%s", t->path, t->chip, part, text);
+    from = t->source;
+    for (const char *part; (part = next_directive(&from, "once"));)
+        CHECK(holds(text, part) && !holds(holds(text, part) + 1, part),
+              "%s on %s does not have `%s` once:\n%s", t->path, t->chip, part, text);
     from = t->source;
     for (const char *part; (part = next_directive(&from, "lacks"));)
         CHECK(!holds(text, part), "%s on %s has `%s`:\n%s", t->path, t->chip, part, text);
@@ -140,7 +162,8 @@ static void check_case(struct text_case *t)
         return;
     }
     REQUIRE(loaded, "%s on %s: %s", t->path, t->chip, t->error.message);
-    CHECK(gives_result(t), "%s on %s is wrong as it stands", t->path, t->chip);
+    if (t->compilation.machine.code)
+        CHECK(gives_result(t), "%s on %s is wrong as it stands", t->path, t->chip);
     const struct pass *last = run_named_passes(t);
     check_text(t);
     run_required_passes(t, last);

@@ -81,7 +81,7 @@ bool stand_in_load(struct arena *arena, struct gpu *gpu, const struct compilatio
             RSRC2_GROUP_ID_X | RSRC2_GROUP_ID_Y | RSRC2_GROUP_ID_Z | field_put(2, RSRC2_LOCAL_IDS);
     *stand_in = (struct stand_in){
         .kernel = kernel,
-        .code = code_install_listing(gpu, stub, COUNT_OF(stub), 0, error),
+        .code = code_install_listing(gpu, stub, COUNT_OF(stub), (struct bytes){0}, 0, error),
         .shader = compilation->shader,
         .interpreter = ir_interpreter_create(arena, compilation->shader),
         .instanced_inputs = compilation->options->key.instanced_inputs,

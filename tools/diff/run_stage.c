@@ -50,8 +50,8 @@ static bool load_listing(struct staging *staging, struct loaded_shader *loaded, 
 
     staging->own_listing = listing;
     loaded->kernel = &listing->kernel;
-    loaded->code =
-        code_install_listing(staging->device->gpu, listing->insts, listing->count, rules, error);
+    loaded->code = code_install_listing(staging->device->gpu, listing->insts, listing->count,
+                                        listing->constant_data, rules, error);
     return loaded->code;
 }
 

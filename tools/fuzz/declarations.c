@@ -15,6 +15,8 @@ const struct fuzz_declaration fuzz_declarations[] = {
     {"subgroup", .directives = SUBGROUP("arithmetic") SUBGROUP("ballot") SUBGROUP("clustered")
                      SUBGROUP("quad") SUBGROUP("shuffle") SUBGROUP("vote")},
     {"subgroup", WIDE, .directives = EXTENSION("EXT_shader_subgroup_extended_types_int64")},
+    {"f16vec2", .directives = EXTENSION("EXT_shader_explicit_arithmetic_types_float16")},
+    {"Float2x16", .directives = EXTENSION("EXT_shader_explicit_arithmetic_types_float16")},
     {"_t(", .directives = EXTENSION("EXT_shader_explicit_arithmetic_types")},
     {"gl_Scope",
      .directives = "#pragma use_vulkan_memory_model\n" EXTENSION("KHR_memory_scope_semantics")},

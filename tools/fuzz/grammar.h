@@ -32,7 +32,7 @@ enum theme {
 /* The kinds of hole, which grammar.c explains. A rule is recursive unless all its holes come later
  * here than its own symbol. */
 #define STATEMENT_SYMBOLS "AETJS"
-#define SYMBOLS STATEMENT_SYMBOLS "RPMXVBWUIZfuCKOD"
+#define SYMBOLS STATEMENT_SYMBOLS "RPMXVBWUHGIZfuCKOD"
 
 enum { PROGRAM_SYMBOL = 'A', HOLE_MARK = '$' };
 

@@ -52,8 +52,18 @@ static void print_op(const struct target *target, const struct op_profile *op, u
     text_append(text, "\n");
 }
 
+/* NULL unless the code has source lines. */
+static const struct program *source_of(const struct device *device, const struct profile *profile)
+{
+    const struct program *found = NULL;
+    for (uint32_t i = 0; device && i < device->sources.count; i++)
+        if (device->sources.items[i].base == profile->base)
+            found = &device->sources.items[i].program;
+    return found && found->lines.count ? found : NULL;
+}
+
 void profile_print_code(const struct target *target, const struct profile *profile,
-                        struct text *text)
+                       const struct program *source, struct text *text)
 {
     const struct op_profile *previous = NULL;
     uint64_t total = 0;
@@ -62,22 +72,26 @@ void profile_print_code(const struct target *target, const struct profile *profi
         total += op->cycles + stall_cycles(op);
     text_printf(text, "%s code at 0x%" PRIx64 ": %" PRIu64 " cycles, summed over its waves\n",
                 stage_name(profile->stage), profile->base, total);
+    if (source)
+        text_printf(text, "lines are those of %s\n%6s", source->source_path, "line");
     text_printf(text, "%6s %6s  %9s %11s %-10s %8s %8s %9s  %s\n", "pc", "time", "issues",
                 "stalled", "mostly on", "L1 miss", "L2 miss", "conflicts", "instruction");
 
     array_foreach (op, &profile->ops) {
         if (previous && op->pc > previous->pc + previous->inst.size)
             text_append(text, "   ...\n");
+        if (source)
+            print_count(text, 5, program_line_at(source, op->pc));
         print_op(target, op, total, text);
         previous = op;
     }
 }
 
-void profile_print(const struct gpu *gpu, struct text *text)
+void profile_print(const struct gpu *gpu, const struct device *device, struct text *text)
 {
     const struct profile *profile;
     for (uint32_t i = 0; (profile = accurate_profile(gpu, i)); i++) {
         text_append(text, i ? "\n" : "");
-        profile_print_code(&gpu->options.target, profile, text);
+        profile_print_code(&gpu->options.target, profile, source_of(device, profile), text);
     }
 }

@@ -26,6 +26,12 @@ bool rename_registers(const struct compilation *compilation, enum bank bank,
     return true;
 }
 
+/* An eighth of the registers, up to 16, keep reloaded values. */
+enum { RELOAD_SHARE = 8, MAX_RELOAD_ROOM = 16 };
+
+/* In positions: a scalar load has arrived by then. */
+enum { LOAD_SHADOW = 32 };
+
 enum outcome { ALL_PLACED, MUST_SPILL, CANNOT_FIT };
 
 static enum outcome choose_unplaced(const struct mir *mir, enum bank bank,
@@ -45,21 +51,47 @@ static enum outcome choose_unplaced(const struct mir *mir, enum bank bank,
     return outcome;
 }
 
+/* Whatever reuses an unread dword of a scalar load must first wait for that load. So such dwords
+ * stay taken until the first of the others is free. */
+static void hold_unread_dwords(const struct mir *mir, struct liveness *live)
+{
+    mir_foreach_block (block, mir) {
+        mir_foreach_inst (inst, block) {
+            if (mir_format(inst) != FORMAT_SMEM || !operand_is_virtual(inst->hw.dst))
+                continue;
+            struct live_ranges *ranges = &live->of[inst->hw.dst.value];
+            uint32_t unread = 0, end = block->end;
+            for (uint32_t i = 0; i < inst->hw.dst.dwords; i++) {
+                if (ranges[i].count != 1 || ranges[i].items->start != inst->position + 1)
+                    continue;
+                if (ranges[i].items->end == inst->position + 2)
+                    unread |= 1u << i;
+                else
+                    end = MIN(end, ranges[i].items->end);
+            }
+            foreach_bit (i, unread)
+                ranges[i].items->end = MIN(end, inst->position + 2 + LOAD_SHADOW);
+        }
+    }
+}
+
 static enum outcome try_to_allocate(struct compilation *compilation, struct arena *arena,
-                                    enum bank bank, uint32_t limit)
+                                    enum bank bank, uint32_t limit, uint32_t room)
 {
     struct mir *mir = mir_of(compilation);
     struct liveness live = mir_liveness(arena, mir, bank);
+    if (bank == BANK_SGPR && room)
+        hold_unread_dwords(mir, &live);
     bool *chosen = arena_array(arena, bool, live.registers);
     enum outcome outcome = MUST_SPILL;
-    if (!choose_spills(arena, mir, bank, &live, limit, chosen)) {
+    if (!choose_spills(arena, mir, bank, &live, limit, room, chosen)) {
         const uint32_t *assigned = assign_registers(arena, mir, bank, &live, limit);
         outcome = choose_unplaced(mir, bank, &live, assigned, chosen);
         if (outcome == ALL_PLACED)
             rename_registers(compilation, bank, assigned);
     }
     if (outcome == MUST_SPILL)
-        spill_registers(compilation, bank, &live, chosen);
+        spill_registers(compilation, bank, &live, chosen, room);
     return outcome;
 }
 
@@ -67,9 +99,12 @@ static bool allocate(struct compilation *compilation, enum bank bank)
 {
     uint32_t limit = register_limit(compilation, bank);
     enum outcome outcome = mir_of(compilation)->fixed[bank] < limit ? MUST_SPILL : CANNOT_FIT;
-    while (outcome == MUST_SPILL) {
+    /* Only the first round shares reloads, so that the later ones are sure to shorten live ranges.
+     */
+    for (uint32_t room = MIN(limit / RELOAD_SHARE, MAX_RELOAD_ROOM); outcome == MUST_SPILL;
+         room = 0) {
         struct arena arena = {0};
-        outcome = try_to_allocate(compilation, &arena, bank, limit);
+        outcome = try_to_allocate(compilation, &arena, bank, limit, room);
         arena_free(&arena);
     }
     if (outcome == CANNOT_FIT)

@@ -11,15 +11,17 @@
 uint32_t *assign_registers(struct arena *arena, const struct mir *mir, enum bank bank,
                            const struct liveness *live, uint32_t limit);
 
-/* spill.c. `chosen` is by the number of a tuple's first register. */
+/* spill.c. `chosen` is by the number of a tuple's first register. `room` is the registers that
+ * keep reloaded values for their next readers. */
 
-/* Chooses cheap tuples until the pressure is within the limit. Returns whether it chose any. */
+/* If the pressure exceeds the limit, chooses cheap tuples until that leaves `room`. Returns whether
+ * it chose any. */
 bool choose_spills(struct arena *arena, const struct mir *mir, enum bank bank,
-                   const struct liveness *live, uint32_t limit, bool *chosen);
+                   const struct liveness *live, uint32_t limit, uint32_t room, bool *chosen);
 
-/* Stores the chosen tuples after each write and loads them before each read. */
+/* Stores the chosen tuples after each write and loads them before each run of reads. */
 void spill_registers(const struct compilation *compilation, enum bank bank,
-                     const struct liveness *live, const bool *chosen);
+                     const struct liveness *live, const bool *chosen, uint32_t room);
 
 /* allocate.c: gives each register its new number, and drops the copies that then do nothing. When
  * validating, it first runs check_renaming. */

@@ -1,12 +1,22 @@
 /* Spilling. A spilled tuple lives in slots, and each instruction that touches it gets a short-lived
- * register instead. SGPR slots are the lanes of reserved VGPRs, which v_writelane and v_readlane
- * reach whatever EXEC is; VGPR slots are scratch memory. A constant is simply made again. */
+ * register instead, which the readers just after it share. SGPR slots are the lanes of reserved
+ * VGPRs, which v_writelane and v_readlane reach whatever EXEC is; VGPR slots are scratch memory. A
+ * constant is simply made again. */
 #include "compiler/gcn/allocate/allocate.h"
 
 #include <stdlib.h>
 
 /* Making a constant again is about this much cheaper than a store and a load. */
 enum { CONSTANT_DISCOUNT = 4 };
+
+/* In positions: how long a temporary waits for another reader. */
+enum { SHARING_REACH = 64 };
+
+/* A temporary that still holds a spilled operand. */
+struct reload {
+    struct operand spilled;
+    uint32_t temporary, last_use;
+};
 
 /* What the code does with a tuple. */
 struct usage {
@@ -23,8 +33,10 @@ struct spiller {
     const bool *chosen;
     uint32_t registers; /* before any was added */
     struct usage *usage;
-    uint32_t *slots; /* by register */
-    uint32_t base;   /* of slot 0: a VGPR's number, or an offset in scratch */
+    uint32_t *slots;              /* by register */
+    uint32_t base;                /* of slot 0: a VGPR's number, or an offset in scratch */
+    ARRAY(struct reload) reloads; /* the least recently used first */
+    uint32_t room;                /* for them, in registers */
 };
 
 static bool is_constant_tuple(const struct mir *mir, const struct usage *usage)
@@ -106,16 +118,17 @@ static bool relieve(uint32_t *pressure, const struct live_ranges *ranges, uint32
 }
 
 bool choose_spills(struct arena *arena, const struct mir *mir, enum bank bank,
-                   const struct liveness *live, uint32_t limit, bool *chosen)
+                   const struct liveness *live, uint32_t limit, uint32_t room, bool *chosen)
 {
     const struct mir_register *registers = mir->registers[bank].items;
     uint32_t *pressure = mir_pressure(arena, mir, bank, live);
+    if (highest_pressure(pressure, 0, live->positions) <= limit)
+        return false;
+    limit -= room;
     uint32_t *crowded =
         arena_array(arena, uint32_t, live->positions + 1); /* how many before each */
     for (uint32_t at = 0; at < live->positions; at++)
         crowded[at + 1] = crowded[at] + (pressure[at] > limit);
-    if (!crowded[live->positions])
-        return false;
 
     struct usage *usage = find_usage(arena, mir, bank, live);
     ARRAY(struct usage) candidates = {0};
@@ -224,19 +237,59 @@ static uint32_t new_temporary(const struct spiller *s, uint32_t dwords)
     return temporary.value;
 }
 
-static void spill_in(const struct spiller *s, struct mir_inst *inst)
+static void forget_reloads(struct spiller *s, struct operand spilled)
 {
-    struct mir_builder before = mir_before(s->mir, inst), after = mir_after(s->mir, inst);
+    uint32_t kept = 0;
+    array_foreach (reload, &s->reloads)
+        if (!operands_overlap(reload->spilled, spilled))
+            s->reloads.items[kept++] = *reload;
+    s->reloads.count = kept;
+}
+
+static void remember_reload(struct spiller *s, struct reload reload)
+{
+    forget_reloads(s, reload.spilled);
+    array_push(s->compilation->scratch, &s->reloads, reload);
+    uint32_t held = 0;
+    array_foreach (other, &s->reloads)
+        held += other->spilled.dwords;
+    while (held > s->room) {
+        held -= s->reloads.items->spilled.dwords;
+        forget_reloads(s, s->reloads.items->spilled);
+    }
+}
+
+/* A temporary that is shared lives longer, so a later round must be free to spill it. */
+static uint32_t find_or_reload(struct spiller *s, struct mir_inst *inst, struct operand spilled)
+{
+    struct operand temporary = spilled;
+    array_foreach (reload, &s->reloads) {
+        if (same_operand(reload->spilled, spilled) &&
+            inst->position - reload->last_use <= SHARING_REACH) {
+            temporary.value = reload->temporary;
+            mir_register(s->mir, temporary)->unspillable = false;
+            return temporary.value;
+        }
+    }
+    struct mir_builder before = mir_before(s->mir, inst);
+    temporary.value = new_temporary(s, spilled.dwords);
+    transfer(s, &before, temporary, spilled, false);
+    return temporary.value;
+}
+
+static void spill_in(struct spiller *s, struct mir_inst *inst)
+{
+    struct mir_builder after = mir_after(s->mir, inst);
     const struct operand *tied = mir_tied_source(inst);
     mir_foreach_src (src, inst) {
         struct operand spilled = *src;
         if (!is_spilled(s, spilled))
             continue;
-        uint32_t temporary = new_temporary(s, spilled.dwords);
+        uint32_t temporary = find_or_reload(s, inst, spilled);
         mir_foreach_src (twin, inst) /* two SGPRs would not fit the constant bus */
             if (same_operand(*twin, spilled))
                 twin->value = temporary;
-        transfer(s, &before, *src, spilled, false);
+        remember_reload(s, (struct reload){spilled, temporary, inst->position});
     }
     mir_foreach_def (def, inst) {
         struct operand spilled = *def;
@@ -248,11 +301,14 @@ static void spill_in(const struct spiller *s, struct mir_inst *inst)
         }
         def->value = tied ? tied->value : new_temporary(s, spilled.dwords);
         transfer(s, &after, *def, spilled, true);
+        forget_reloads(s, spilled);
+        if (!tied)
+            remember_reload(s, (struct reload){spilled, def->value, inst->position});
     }
 }
 
 void spill_registers(const struct compilation *compilation, enum bank bank,
-                     const struct liveness *live, const bool *chosen)
+                     const struct liveness *live, const bool *chosen, uint32_t room)
 {
     struct mir *mir = mir_of(compilation);
     struct spiller s = {
@@ -260,6 +316,7 @@ void spill_registers(const struct compilation *compilation, enum bank bank,
         .mir = mir,
         .bank = bank,
         .chosen = chosen,
+        .room = room,
         .registers = live->registers,
         .usage = find_usage(compilation->scratch, mir, bank, live),
         .slots = arena_array(compilation->scratch, uint32_t, live->registers),
@@ -267,12 +324,17 @@ void spill_registers(const struct compilation *compilation, enum bank bank,
     };
     uint32_t slots = assign_slots(&s);
     if (bank == BANK_SGPR) {
-        uint32_t room = VGPR_HARDWARE_COUNT - s.base; /* allocate-vgprs refuses a full file */
-        mir_fix_register(mir, BANK_VGPR, MIN((uint32_t)divide_up(slots, WAVE_LANES), room), true);
+        uint32_t left = VGPR_HARDWARE_COUNT - s.base; /* allocate-vgprs refuses a full file */
+        mir_fix_register(mir, BANK_VGPR, MIN((uint32_t)divide_up(slots, WAVE_LANES), left), true);
     } else {
         mir->scratch_bytes += 4 * slots;
     }
-    mir_foreach_block (block, mir)
-        mir_foreach_inst (inst, block)
+    mir_foreach_block (block, mir) {
+        s.reloads.count = 0;
+        mir_foreach_inst (inst, block) {
             spill_in(&s, inst);
+            if (inst_writes_exec(&inst->hw)) /* a reload has only the lanes that were active */
+                s.reloads.count = 0;
+        }
+    }
 }

@@ -6,7 +6,7 @@
 #include "compiler/gcn/finish/kernel.h"
 #include "isa/codec.h"
 
-enum { LONG_JUMP_WORDS = 5 };
+enum { LONG_JUMP_WORDS = 5, CONSTANT_ALIGNMENT = 64 };
 
 struct emitter {
     struct compilation *compilation;
@@ -16,6 +16,7 @@ struct emitter {
     struct operand pc;
     ARRAY(uint32_t) words;
     uint32_t instructions;
+    uint32_t saved_pc; /* what the last s_getpc_b64 gave, in bytes */
 };
 
 static bool put(struct emitter *e, struct inst hw)
@@ -28,11 +29,6 @@ static bool put(struct emitter *e, struct inst hw)
     return count;
 }
 
-static struct operand literal(uint32_t value)
-{
-    return (struct operand){.kind = OPERAND_LITERAL, .value = value, .dwords = 1};
-}
-
 static bool put_long_branch(struct emitter *e, enum opcode op, uint32_t target)
 {
     struct operand low = slice(e->pc, 0, 1), high = slice(e->pc, 1, 1);
@@ -42,9 +38,14 @@ static bool put_long_branch(struct emitter *e, enum opcode op, uint32_t target)
     struct operand carry = mir_u32(e->mir, distance < 0 ? UINT32_MAX : 0);
     return put(e, (struct inst){OP_s_getpc_b64, .dst = e->pc}) &&
            put(e, (struct inst){OP_s_add_u32, .dst = low,
-                                .src = {low, literal((uint32_t)distance)}}) &&
+                                .src = {low, literal_operand((uint32_t)distance)}}) &&
            put(e, (struct inst){OP_s_addc_u32, .dst = high, .src = {high, carry}}) &&
            put(e, (struct inst){OP_s_setpc_b64, .src = {e->pc}});
+}
+
+static uint32_t constant_data_offset(const struct emitter *e)
+{
+    return (uint32_t)align_up(4 * (uint64_t)e->starts[e->mir->blocks.count], CONSTANT_ALIGNMENT);
 }
 
 static bool put_inst(struct emitter *e, const struct mir_inst *inst)
@@ -54,6 +55,10 @@ static bool put_inst(struct emitter *e, const struct mir_inst *inst)
         array_push(e->compilation->output, &program->lines,
                    (struct source_line){4 * (uint64_t)e->words.count, inst->line});
     struct inst hw = inst->hw;
+    if (hw.opcode == OP_s_getpc_b64)
+        e->saved_pc = 4 * (e->words.count + 1);
+    if (inst->flags & MIR_TO_CONSTANTS)
+        hw.src[1] = literal_operand(constant_data_offset(e) - e->saved_pc);
     if (!inst->target)
         return put(e, hw);
     uint32_t target = e->starts[inst->target->index];
@@ -97,9 +102,17 @@ static void fill_program(const struct emitter *e)
     struct program *program = compilation->program;
     struct kernel *kernel = compilation->kernel;
     uint64_t size = 4 * (uint64_t)e->words.count;
-    program->image = arena_copy(compilation->output, e->words.items, size);
-    program->image_size = kernel->code_size = size;
+    struct bytes data = e->mir->constant_data;
+    kernel->code_size = size;
+    program->image_size = data.size ? constant_data_offset(e) + data.size : size;
+    program->image = arena_alloc(compilation->output, program->image_size);
+    memcpy(program->image, e->words.items, size);
     array_push(compilation->output, &program->sections, (struct section){".text", 0, size, true});
+    if (data.size) {
+        memcpy(program->image + constant_data_offset(e), data.data, data.size);
+        array_push(compilation->output, &program->sections,
+                   (struct section){".rodata", constant_data_offset(e), data.size});
+    }
     array_push(compilation->output, &program->symbols,
                (struct symbol){kernel->name, 0, size, true});
     compilation->stats =
@@ -122,7 +135,8 @@ bool gcn_emit(struct compilation *compilation)
         sgprs = e.pc.value + e.pc.dwords;
         encoded = put_blocks(&e);
     }
-    if (!encoded || (mir->blocks.count > 1 && !put_blocks(&e)))
+    bool looks_ahead = mir->blocks.count > 1 || mir->constant_data.size;
+    if (!encoded || (looks_ahead && !put_blocks(&e)))
         return fail_in(compilation->error, "%s: internal error", compilation->path);
     mir_finish_kernel(mir, compilation->kernel, sgprs, mir_registers_used(mir, BANK_VGPR));
     fill_program(&e);

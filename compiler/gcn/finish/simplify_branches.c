@@ -145,6 +145,29 @@ static bool simplify_inst(struct mir *mir, struct mir_inst *inst)
     return true;
 }
 
+/* Loop rotation: the jump back to a short test at the top becomes a copy of that test, which
+ * branches into the body and otherwise falls out of the loop. */
+static bool rotate_loop(struct mir *mir, struct mir_block *latch)
+{
+    enum { MAX_TEST = 4 };
+    struct mir_inst *jump = latch->last;
+    if (!jump || jump->hw.opcode != OP_s_branch || jump->target->index >= latch->index)
+        return false;
+    const struct mir_block *header = jump->target, *exit = mir_branch_target(header);
+    if (!exit || exit != next_block(mir, latch) || header->last->hw.opcode == OP_s_branch)
+        return false;
+    uint32_t count = 0;
+    mir_foreach_inst (inst, header)
+        if (++count > MAX_TEST || !mir_is_alu(inst))
+            return false;
+    struct mir_builder b = mir_before(mir, jump);
+    for (const struct mir_inst *inst = header->first; inst != header->last; inst = inst->next)
+        mir_insert(&b, arena_copy(mir->arena, inst, sizeof *inst));
+    jump->hw.opcode = inverse_branch(header->last->hw.opcode);
+    jump->target = next_block(mir, header);
+    return true;
+}
+
 bool gcn_simplify_branches(struct compilation *compilation)
 {
     struct mir *mir = mir_of(compilation);
@@ -157,5 +180,8 @@ bool gcn_simplify_branches(struct compilation *compilation)
             mir_foreach_inst_reverse (inst, mir->blocks.items[i])
                 changed |= simplify_inst(mir, inst);
     }
+    mir_foreach_block (block, mir)
+        progress |= rotate_loop(mir, block);
+    mir_link_blocks(mir);
     return progress || mir->blocks.count != blocks;
 }

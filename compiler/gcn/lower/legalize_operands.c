@@ -129,7 +129,8 @@ static void legalize_valu(struct mir *mir, struct mir_inst *inst)
 {
     struct mir_builder b = mir_before(mir, inst);
     struct inst *hw = &inst->hw;
-    if (hw->form == FORM_DPP || mir_has(inst, OPCODE_ONE_FORM | OPCODE_SCALAR_DST))
+    if (hw->form == FORM_DPP || hw->form == FORM_SDWA ||
+        mir_has(inst, OPCODE_ONE_FORM | OPCODE_SCALAR_DST))
         return;
     simplify_signs(mir, hw);
     if (mir_has(inst, OPCODE_READS_DST))

@@ -21,17 +21,21 @@ struct numbering {
     struct mir *mir;
     struct entry *table;            /* a collision evicts */
     uint32_t *replaced[BANK_COUNT]; /* by register: the one that stands for it, or 0 */
+    bool *feeds_phi;                /* by VGPR */
     uint32_t exec_written;          /* the position of the last change, or the block's start */
 };
 
 static void make_key(const struct inst *hw, uint32_t key[KEY_WORDS])
 {
     *key++ = hw->opcode | (uint32_t)hw->form << 16 | (uint32_t)hw->valu.clamp << 24;
-    *key++ = hw->valu.dpp_control | (uint32_t)hw->valu.omod << 16;
+    *key++ = hw->valu.dpp_control | (uint32_t)hw->valu.omod << 16 | (uint32_t)hw->dst.part << 18 |
+             (uint32_t)hw->valu.op_sel << 21 | (uint32_t)hw->valu.op_sel_hi << 25 |
+             (uint32_t)hw->valu.neg_hi << 29;
     memcpy(key++, &hw->interp, sizeof hw->interp);
     for (const struct operand *src = hw->src; src < hw->src + COUNT_OF(hw->src); src++) {
         *key++ = src->value;
-        *key++ = src->kind | (uint32_t)src->neg << 8 | (uint32_t)src->abs << 9;
+        *key++ = src->kind | (uint32_t)src->neg << 8 | (uint32_t)src->abs << 9 |
+                 (uint32_t)src->sext << 10 | (uint32_t)src->part << 11;
     }
 }
 
@@ -109,7 +113,10 @@ static bool number_inst(struct numbering *n, struct mir_inst *inst)
     if (inst_writes_exec(&inst->hw))
         n->exec_written = inst->position;
     struct inst hw;
-    if (!describe(n->mir, inst, &hw))
+    /* Sharing the move would only bring it back as the phi's copy. */
+    bool becomes_phi =
+        mir_is_copy(inst) && is_vgpr(inst->hw.dst) && n->feeds_phi[inst->hw.dst.value];
+    if (becomes_phi || !describe(n->mir, inst, &hw))
         return false;
     uint32_t key[KEY_WORDS];
     make_key(&hw, key);
@@ -126,12 +133,24 @@ static bool number_inst(struct numbering *n, struct mir_inst *inst)
     return found;
 }
 
+static bool *find_phi_sources(struct arena *arena, const struct mir *mir)
+{
+    bool *is_source = arena_array(arena, bool, mir->registers[BANK_VGPR].count);
+    mir_foreach_block (block, mir)
+        array_foreach (phi, &block->phis)
+            array_foreach (source, &phi->sources)
+                if (is_vgpr(source->value))
+                    is_source[source->value.value] = true;
+    return is_source;
+}
+
 bool gcn_reuse_values(struct compilation *compilation)
 {
     struct mir *mir = mir_of(compilation);
     struct numbering n = {mir, arena_array(compilation->scratch, struct entry, TABLE_SIZE)};
     for (enum bank bank = 0; bank < BANK_COUNT; bank++)
         n.replaced[bank] = arena_array(compilation->scratch, uint32_t, mir->registers[bank].count);
+    n.feeds_phi = find_phi_sources(compilation->scratch, mir);
     mir_count_uses(mir);
     mir_number(mir);
     mir_find_dominators(mir);

@@ -2,15 +2,13 @@
  * other work hides its latency. Loads of one kind keep their order and so gather into clauses. A
  * load stops where its result would push the register count past the shader's occupancy. Needs
  * SSA form, and fences that legalize-memory has made into waits. */
-#include "compiler/gcn/liveness.h"
-#include "compiler/gcn/occupancy.h"
+#include "compiler/gcn/optimize/budget.h"
 
-enum { MAX_GROUP = 24 };
+enum { MAX_GROUP = 24, CLAUSE_GAP = 6 };
 
 struct scheduler {
     struct mir *mir;
-    uint32_t *pressure[BANK_COUNT]; /* by the position that an instruction had at first */
-    uint32_t limit[BANK_COUNT];
+    struct register_budget budget;
 };
 
 /* A load and the producers that it has picked up, last first. */
@@ -56,9 +54,20 @@ static void join(const struct mir *mir, struct group *group, struct mir_inst *in
     }
 }
 
-static bool may_pass(const struct mir_inst *load, const struct mir_inst *other)
+/* Whether it is a scalar load through a descriptor or pointer that was itself loaded. */
+static bool is_chained(const struct mir *mir, const struct mir_inst *inst)
+{
+    const struct mir_inst *base = mir_def(mir, inst->hw.src[0]);
+    return unit_of(inst) == UNIT_SMEM && base && unit_of(base) == UNIT_SMEM;
+}
+
+static bool may_pass(const struct mir *mir, const struct mir_inst *load,
+                     const struct mir_inst *other)
 {
     enum unit unit = unit_of(other);
+    /* The first links of all chains go together, and so share one wait. */
+    if (is_chained(mir, other) && !is_chained(mir, load))
+        return true;
     if (unit == unit_of(load))
         return mir_has(other, OPCODE_STORE) && load->flags & MIR_REORDERABLE;
     if (unit != UNIT_NONE) /* another kind of memory, or one that is not written */
@@ -68,51 +77,34 @@ static bool may_pass(const struct mir_inst *load, const struct mir_inst *other)
     return !mir_has_effect(other) || inst_writes(&other->hw, VCC_OPERAND);
 }
 
-static uint32_t *pressure_at(const struct scheduler *s, enum bank bank, const struct mir_inst *inst)
-{
-    return &s->pressure[bank][inst->position];
-}
-
-static bool has_room(const struct scheduler *s, const struct group *group,
-                     const struct mir_inst *other)
-{
-    for (enum bank bank = 0; bank < BANK_COUNT; bank++) {
-        const uint32_t *pressure = pressure_at(s, bank, other);
-        if (group->growth[bank] > 0 &&
-            MAX(pressure[0], pressure[1]) + (uint32_t)group->growth[bank] > s->limit[bank])
-            return false;
-    }
-    return true;
-}
-
-/* The earliest instruction that the load can be put before, or NULL. */
+/* The earliest instruction that the load can be put before, or NULL. One that has to wait for
+ * another load stays behind the vector loads just after that, so as not to hold them up. */
 static struct mir_inst *find_landing(const struct scheduler *s, struct mir_inst *load)
 {
     struct group group = {0};
-    struct mir_inst *landing = NULL;
+    struct mir_inst *landing = NULL, *behind_loads = NULL;
+    uint32_t since_load = UINT32_MAX / 2;
     uint32_t window = windows[unit_of(load)];
     join(s->mir, &group, load);
     for (struct mir_inst *other = load->prev; other && window--; other = other->prev) {
+        if (unit_of(other) == UNIT_VMEM && since_load > CLAUSE_GAP)
+            behind_loads = landing;
+        since_load = unit_of(other) == UNIT_VMEM ? 0 : since_load + 1;
         if (feeds(s->mir, other, &group)) {
-            if (group.count == MAX_GROUP || unit_of(other) || !mir_is_movable(s->mir, other))
+            if (unit_of(other))
+                return since_load <= CLAUSE_GAP && unit_of(other) == UNIT_SMEM ? behind_loads
+                                                                               : landing;
+            if (group.count == MAX_GROUP || !mir_is_movable(s->mir, other))
                 break;
             join(s->mir, &group, other);
-        } else if (!may_pass(load, other) || !has_room(s, &group, other)) {
+        } else if (!may_pass(s->mir, load, other) ||
+                   !budget_has_room(&s->budget, other, group.growth)) {
             break;
         } else if (!(other->flags & MIR_GLUED)) {
             landing = other;
         }
     }
     return landing;
-}
-
-static void add_pressure(const struct scheduler *s, const struct mir_inst *inst,
-                         const struct mir_inst *like, const struct group *group)
-{
-    for (enum bank bank = 0; bank < BANK_COUNT; bank++)
-        for (uint32_t i = 0; i < 2; i++)
-            pressure_at(s, bank, inst)[i] =
-                (uint32_t)MAX((int32_t)pressure_at(s, bank, like)[i] + group->growth[bank], 0);
 }
 
 static void hoist(const struct scheduler *s, struct mir_inst *load, struct mir_inst *landing)
@@ -123,36 +115,21 @@ static void hoist(const struct scheduler *s, struct mir_inst *load, struct mir_i
         if (feeds(s->mir, other, &group))
             join(s->mir, &group, other);
         else
-            add_pressure(s, other, other, &group);
+            budget_book(&s->budget, other, other, group.growth);
     }
     struct mir_builder b = mir_before(s->mir, landing);
     for (uint32_t i = group.count; i--;) {
         mir_remove(group.members[i]);
         mir_insert(&b, group.members[i]);
-        add_pressure(s, group.members[i], landing, &(struct group){0});
+        budget_book(&s->budget, group.members[i], landing, (int32_t[BANK_COUNT]){0});
     }
-}
-
-static void measure(struct scheduler *s, const struct compilation *compilation)
-{
-    uint32_t peak[BANK_COUNT] = {0};
-    for (enum bank bank = 0; bank < BANK_COUNT; bank++) {
-        struct liveness live = mir_liveness(compilation->scratch, s->mir, bank);
-        s->pressure[bank] = mir_pressure(compilation->scratch, s->mir, bank, &live);
-        peak[bank] = highest_pressure(s->pressure[bank], 0, live.positions);
-    }
-    uint32_t waves = MIN(waves_with(s->mir->target, BANK_SGPR, peak[BANK_SGPR]),
-                         waves_with(s->mir->target, BANK_VGPR, peak[BANK_VGPR]));
-    for (enum bank bank = 0; bank < BANK_COUNT; bank++)
-        s->limit[bank] = comfortable_registers(compilation, bank, waves);
 }
 
 bool gcn_schedule(struct compilation *compilation)
 {
-    struct scheduler s = {.mir = mir_of(compilation)};
+    struct scheduler s = {mir_of(compilation), budget_measure(compilation)};
     bool progress = false;
     mir_count_uses(s.mir);
-    measure(&s, compilation);
     mir_foreach_block (block, s.mir) {
         mir_foreach_inst (inst, block) {
             bool is_load = mir_has(inst, OPCODE_LOAD) && mir_is_movable(s.mir, inst);

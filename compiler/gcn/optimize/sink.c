@@ -7,6 +7,9 @@
 
 enum { MAX_DEPTH = 4, ORDER_SHIFT = 32, ORDER_STEP = 1 << 16 };
 
+/* Below this occupancy, more waves hide more latency than early loads do. */
+enum { FEW_WAVES = 5 };
+
 /* Of one register, among the instructions of the block that have been passed so far. */
 struct readers {
     struct mir_inst *first, *last;
@@ -18,6 +21,7 @@ struct sinker {
     struct readers *readers[BANK_COUNT];
     uint64_t *order;          /* by first position: rises along a block, with gaps to move into */
     struct mir_inst *barrier; /* the next change of EXEC */
+    bool sinks_loads;         /* in this block, from vector memory too */
 };
 
 static uint64_t order_of(const struct sinker *s, const struct mir_inst *inst)
@@ -42,8 +46,9 @@ static struct readers *readers_of(const struct sinker *s, struct operand operand
 
 static bool can_sink(const struct sinker *s, const struct mir_inst *inst)
 {
-    bool scalar_load = mir_format(inst) == FORMAT_SMEM;
-    return (mir_is_alu(inst) || scalar_load) && operand_is_virtual(mir_result(inst)) &&
+    bool load = mir_format(inst) == FORMAT_SMEM ||
+                (s->sinks_loads && mir_has(inst, OPCODE_LOAD) && inst->flags & MIR_REORDERABLE);
+    return (mir_is_alu(inst) || load) && operand_is_virtual(mir_result(inst)) &&
            mir_is_movable(s->mir, inst);
 }
 
@@ -142,17 +147,22 @@ bool gcn_sink(struct compilation *compilation)
     struct sinker s = {.mir = mir_of(compilation)};
     const struct target *target = s.mir->target;
     bool *crowded = arena_array(arena, bool, s.mir->blocks.count), progress = false;
+    const uint32_t *pressure[BANK_COUNT];
     for (enum bank bank = 0; bank < BANK_COUNT; bank++) {
         s.live[bank] = mir_liveness(arena, s.mir, bank);
         s.readers[bank] = arena_array(arena, struct readers, s.live[bank].registers);
-        const uint32_t *pressure = mir_pressure(arena, s.mir, bank, &s.live[bank]);
+        pressure[bank] = mir_pressure(arena, s.mir, bank, &s.live[bank]);
         uint32_t room = comfortable_registers(compilation, bank, target->wave_slots);
         mir_foreach_block (block, s.mir)
-            crowded[block->index] |= highest_pressure(pressure, block->start, block->end) > room;
+            crowded[block->index] |=
+                highest_pressure(pressure[bank], block->start, block->end) > room;
     }
     s.order = arena_array(arena, uint64_t, s.live[BANK_VGPR].positions);
     mir_count_uses(s.mir);
-    mir_foreach_block (block, s.mir)
+    uint32_t plenty = comfortable_registers(compilation, BANK_VGPR, FEW_WAVES);
+    mir_foreach_block (block, s.mir) {
+        s.sinks_loads = highest_pressure(pressure[BANK_VGPR], block->start, block->end) > plenty;
         progress |= crowded[block->index] && sink_in_block(&s, block);
+    }
     return progress;
 }

@@ -203,10 +203,8 @@ struct operand select_add64(struct selector *s, struct operand x, struct operand
 bool select_cannot_wrap(const struct selector *s, const struct ir_inst *add)
 {
     const struct ir_inst *x = ir_src(add, 0), *y = ir_src(add, 1);
-    if (add->flags & IR_NO_WRAP)
-        return true;
-    return (ir_is_const(x) || ir_is_const(y)) &&
-           (uint64_t)ir_upper_bound(s->shader, x) + ir_upper_bound(s->shader, y) <= UINT32_MAX;
+    return add->flags & IR_NO_WRAP || (ir_is_const(y) && ir_sum_fits(s->shader, x, y->bits)) ||
+           (ir_is_const(x) && ir_sum_fits(s->shader, y, x->bits));
 }
 
 static struct mir_inst *select_scalar_row(struct selector *s, const struct ir_inst *inst,

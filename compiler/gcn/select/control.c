@@ -83,6 +83,14 @@ static struct operand lane_bool(struct selector *s, const struct ir_inst *value)
     return mir_op(&s->b, OP_v_cndmask_b32, mir_u32(s->mir, 0), mir_u32(s->mir, 1), mask);
 }
 
+static struct operand phi_source(struct selector *s, const struct mir_phi *machine,
+                                 const struct ir_inst *source)
+{
+    if (is_sgpr(machine->dst))
+        return select_scalar(s, source);
+    return source->bit_size == 1 ? lane_bool(s, source) : select_value(s, source);
+}
+
 /* The active lanes go to `block`, whose phis take their source of this index. */
 static void send_lanes(struct selector *s, struct mir_block *block, struct ir_inst *first_phi,
                        uint32_t index)
@@ -90,12 +98,16 @@ static void send_lanes(struct selector *s, struct mir_block *block, struct ir_in
     uint32_t count = 0;
     ir_foreach_phi (phi, first_phi) {
         struct mir_phi *machine = &block->phis.items[count++];
-        const struct ir_inst *source = ir_src(phi, index);
-        struct operand value = is_sgpr(machine->dst) ? select_scalar(s, source)
-                               : phi->bit_size == 1  ? lane_bool(s, source)
-                                                     : select_value(s, source);
+        struct operand value = phi_source(s, machine, ir_src(phi, index));
         array_push(s->mir->arena, &machine->sources, (struct mir_phi_source){s->b.block, value});
     }
+    add_lane_edge(s, s->b.block, block);
+}
+
+static void send_presets(struct selector *s, struct mir_block *block, const struct operand *values)
+{
+    array_foreach (phi, &block->phis)
+        array_push(s->mir->arena, &phi->sources, (struct mir_phi_source){s->b.block, *values++});
     add_lane_edge(s, s->b.block, block);
 }
 
@@ -139,15 +151,36 @@ static void select_uniform_if(struct selector *s, const struct ir_inst *inst)
 
 /* Runs an arm under the current EXEC, or skips it, and goes on in the region's end. */
 static void select_masked_arm(struct selector *s, const struct ir_inst *inst, uint32_t arm,
-                              struct mir_block *head, struct mir_block *merge, bool end_reads_exec)
+                              struct mir_block *head, struct mir_block *merge, bool end_reads_exec,
+                              const struct operand *presets)
 {
     struct region outer = s->region;
     s->region = (struct region){mir_new_block(s->mir), end_reads_exec};
     mir_branch(&s->b, OP_s_cbranch_execz, s->region.end);
     enter_from(s, head);
-    select_arm(s, inst, arm, merge);
+    if (presets)
+        send_presets(s, merge, presets);
+    else
+        select_arm(s, inst, arm, merge);
     enter(s, s->region.end);
     s->region = outer;
+}
+
+/* What an empty `else` gives the phis is put in VGPRs before the `if`, for all lanes. Its copies
+ * can then be coalesced, and the arm needs no mask of its own. NULL unless the arm is empty. */
+static const struct operand *preset_phis(struct selector *s, const struct ir_inst *inst,
+                                         const struct mir_block *merge)
+{
+    if (inst->arms[1]->first)
+        return NULL;
+    struct operand *values =
+        arena_array(s->compilation->scratch, struct operand, merge->phis.count + 1);
+    uint32_t i = 0;
+    ir_foreach_phi (phi, inst->next) {
+        struct operand value = phi_source(s, &merge->phis.items[i], ir_src(phi, 1));
+        values[i++] = is_vgpr(value) ? value : mir_copy_to_bank(&s->b, BANK_VGPR, value);
+    }
+    return values;
 }
 
 /* Both arms reach the merge. If they can lose lanes on the way, what is left of each is joined. */
@@ -156,15 +189,16 @@ static void select_divergent_if(struct selector *s, const struct ir_inst *inst)
     struct mir_block *merge = mir_new_block(s->mir), *head = s->b.block;
     bool loses_lanes = s->facts[inst->id].breaks || s->facts[inst->id].kills;
     declare_phis(s, merge, inst->next, true);
+    const struct operand *presets = preset_phis(s, inst, merge);
     struct operand condition = select_src(s, inst, 0);
     struct operand saved = mir_op(&s->b, OP_s_and_saveexec_b64, condition);
     s->depth++;
-    select_masked_arm(s, inst, 0, head, merge, true);
+    select_masked_arm(s, inst, 0, head, merge, true, NULL);
     struct operand first_arm = EXEC_OPERAND;
     if (loses_lanes)
         first_arm = mir_copy_to_bank(&s->b, BANK_SGPR, EXEC_OPERAND);
     set_exec(s, OP_s_andn2_b64, saved, loses_lanes ? condition : EXEC_OPERAND);
-    select_masked_arm(s, inst, 1, head, merge, loses_lanes);
+    select_masked_arm(s, inst, 1, head, merge, loses_lanes, presets);
     if (loses_lanes) {
         set_exec(s, OP_s_or_b64, EXEC_OPERAND, first_arm);
         skip_region_if_empty(s);
@@ -184,7 +218,7 @@ static void select_leaving_arm(struct selector *s, const struct ir_inst *inst, u
         if (arm == 1)
             condition = mir_op(&s->b, OP_s_not_b64, condition);
         struct operand saved = mir_op(&s->b, OP_s_and_saveexec_b64, condition);
-        select_masked_arm(s, inst, arm, head, NULL, false);
+        select_masked_arm(s, inst, arm, head, NULL, false, NULL);
         set_exec(s, OP_s_andn2_b64, saved, condition)->flags |= MIR_LAST_USE;
         skip_region_if_empty(s);
         enter_from(s, head);

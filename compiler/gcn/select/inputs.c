@@ -10,7 +10,7 @@ struct wants {
     uint32_t system;      /* a bit for each ir_system_value */
     uint64_t push_dwords; /* that are loaded from constant offsets */
     uint32_t descriptor_dwords;
-    bool push_pointer, table_pointer, m0;
+    bool push_pointer, table_pointer, constant_data, m0;
 };
 
 static const struct {
@@ -92,6 +92,8 @@ static struct wants find_wants(struct selector *s)
             want_push_load(&wants, inst);
         else if (memory && inst->memory.space == IR_SPACE_TABLE)
             want_table_load(s, &wants, inst);
+        else if (memory && inst->memory.space == IR_SPACE_CONSTANT)
+            wants.constant_data = true;
         else if (memory && inst->memory.space == IR_SPACE_SHARED)
             wants.m0 = target_has(s->mir->target, QUIRK_M0_LIMITS_LDS);
         else if (inst->op == IR_INTERPOLATE || inst->op == IR_FLAT_INPUT)
@@ -224,6 +226,8 @@ void select_inputs(struct selector *s)
         struct mir_builder start = mir_at_start(mir, s->b.block);
         mir_copy(&start, mir->live_mask, EXEC_OPERAND);
     }
+    if (wants.constant_data)
+        s->inputs.constant_descriptor = select_constant_descriptor(s);
     if (s->kills_in_loops) {
         s->running_mask = mir_fix_register(mir, BANK_SGPR, 2, false);
         mir_copy(&s->b, s->running_mask, mir_inline64(mir, UINT64_MAX));

@@ -112,7 +112,7 @@ bool select_is_scalar_load(const struct ir_inst *inst)
     const struct ir_memory *memory = &inst->memory;
     if (memory->space == IR_SPACE_PUSH || memory->space == IR_SPACE_TABLE)
         return true;
-    return (memory->space == IR_SPACE_BUFFER || memory->space == IR_SPACE_GLOBAL) &&
+    return (ir_is_range_checked(memory->space) || memory->space == IR_SPACE_GLOBAL) &&
            memory->access & IR_ACCESS_READ_ONLY && memory->bytes >= 4 &&
            (memory->align >= 4 || memory->bytes > 16);
 }
@@ -123,6 +123,8 @@ static struct operand scalar_base(struct selector *s, const struct ir_inst *inst
         return s->inputs.push_pointer;
     if (inst->memory.space == IR_SPACE_TABLE)
         return s->inputs.table_pointer;
+    if (inst->memory.space == IR_SPACE_CONSTANT)
+        return s->inputs.constant_descriptor;
     return select_tuple(s, BANK_SGPR, ir_src(inst, 0));
 }
 
@@ -130,7 +132,7 @@ static struct operand scalar_load(struct selector *s, const struct ir_inst *inst
                                   uint32_t dwords)
 {
     enum gfx_level gfx = s->mir->target->gfx;
-    uint32_t flags = inst->memory.space == IR_SPACE_BUFFER ? ACCESS_BUFFER : 0;
+    uint32_t flags = ir_is_range_checked(inst->memory.space) ? ACCESS_BUFFER : 0;
     struct inst hw = {
         .opcode = find_opcode(OP_s_load_dword, (struct access){OPCODE_LOAD, 4 * dwords, flags}),
         .dst = mir_new_register(s->mir, BANK_SGPR, dwords),
@@ -158,7 +160,7 @@ static struct operand select_scalar_load(struct selector *s, const struct ir_ins
         return result;
     if (inst->components != 3)
         return scalar_load(s, inst, 0, inst->components);
-    if (inst->memory.space == IR_SPACE_BUFFER) /* reading too much is harmless there */
+    if (ir_is_range_checked(inst->memory.space)) /* reading too much is harmless there */
         return slice(scalar_load(s, inst, 0, 4), 0, 3);
     result = mir_new_register(s->mir, BANK_SGPR, 3);
     mir_copy(&s->b, slice(result, 0, 2), scalar_load(s, inst, 0, 2));
@@ -207,16 +209,25 @@ static struct operand select_lds(struct selector *s, const struct ir_inst *inst,
     return emit_access(s, hw, inst->memory.access & IR_ACCESS_VOLATILE)->hw.dst;
 }
 
-/* A descriptor for all of memory from `base`. */
-static struct operand unbounded_descriptor(struct selector *s, struct operand base)
+static struct operand raw_descriptor(struct selector *s, struct operand base, uint32_t bytes)
 {
-    struct buffer_descriptor descriptor = {.num_records = UINT32_MAX,
-                                           .format = {DFMT_32, NFMT_FLOAT}};
+    struct buffer_descriptor descriptor = {.num_records = bytes, .format = {DFMT_32, NFMT_FLOAT}};
     uint32_t words[BUFFER_DESCRIPTOR_DWORDS];
     buffer_descriptor_pack(s->mir->target->gfx, &descriptor, words);
     struct operand dwords[] = {mir_dword(s->mir, base, 0), mir_dword(s->mir, base, 1),
                                mir_u32(s->mir, words[2]), mir_u32(s->mir, words[3])};
     return select_gather(s, BANK_SGPR, dwords, BUFFER_DESCRIPTOR_DWORDS);
+}
+
+struct operand select_constant_descriptor(struct selector *s)
+{
+    struct operand pc = mir_op(&s->b, OP_s_getpc_b64, NO_OPERAND);
+    struct operand base = mir_new_register(s->mir, BANK_SGPR, 2);
+    mir_op_to(&s->b, OP_s_add_u32, slice(base, 0, 1), slice(pc, 0, 1), mir_u32(s->mir, INT32_MAX))
+        ->flags |= MIR_TO_CONSTANTS;
+    mir_op_to(&s->b, OP_s_addc_u32, slice(base, 1, 1), slice(pc, 1, 1), mir_u32(s->mir, 0));
+    s->mir->constant_data = ir_constant_data(s->shader);
+    return raw_descriptor(s, base, (uint32_t)s->mir->constant_data.size);
 }
 
 /* Buffers, scratch, and the push constants and descriptors that lanes index differently. */
@@ -231,10 +242,10 @@ static struct inst buffer_access(struct selector *s, const struct ir_inst *inst,
     if (inst->memory.space == IR_SPACE_SCRATCH) {
         hw.src[RESOURCE] = s->mir->scratch_descriptor;
         hw.src[SOFFSET] = s->mir->scratch_offset;
-    } else if (inst->memory.space == IR_SPACE_BUFFER) {
+    } else if (ir_is_range_checked(inst->memory.space)) {
         hw.src[RESOURCE] = scalar_base(s, inst);
     } else {
-        hw.src[RESOURCE] = unbounded_descriptor(s, scalar_base(s, inst));
+        hw.src[RESOURCE] = raw_descriptor(s, scalar_base(s, inst), UINT32_MAX);
     }
     return hw;
 }
@@ -257,7 +268,7 @@ static struct inst global_access(struct selector *s, const struct ir_inst *inst,
     }
     hw.src[ADDRESS] = address;
     if (target_has(s->mir->target, FEATURE_ADDR64)) {
-        hw.src[RESOURCE] = unbounded_descriptor(s, mir_inline64(s->mir, 0));
+        hw.src[RESOURCE] = raw_descriptor(s, mir_inline64(s->mir, 0), UINT32_MAX);
         hw.src[SOFFSET] = mir_u32(s->mir, 0);
         hw.memory.addr64 = true;
     } else if (opcode_info(hw.opcode)->format == FORMAT_GLOBAL && is_sgpr(address)) {

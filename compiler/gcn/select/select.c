@@ -109,6 +109,8 @@ void select_inst(struct selector *s, const struct ir_inst *inst)
 {
     const struct mir_inst *before = s->b.block->last;
     s->values[inst->id] = select_result(s, inst);
+    if (s->facts[inst->id].reads_back)
+        s->values[inst->id] = select_scalar(s, inst);
     if (select_needs_helpers(s, inst) && s->b.block->last != before)
         s->b.block->last->flags |= MIR_NEEDS_QUADS;
 }

@@ -1,8 +1,9 @@
 /* What the parts of instruction selection share.
  *
- * A value is in SGPRs if the scalar unit can compute it from values in SGPRs, and otherwise in
- * VGPRs, uniform or not. A boolean is a lane mask in an SGPR pair, whose bits mean nothing for
- * inactive lanes. Operands go where they fall: legalize-operands sees to the encodings. */
+ * A value is in SGPRs if the scalar unit can compute it from values in SGPRs, or if it is uniform
+ * and reading it back moves enough work to that unit. Otherwise it is in VGPRs. A boolean is a lane
+ * mask in an SGPR pair, whose bits mean nothing for inactive lanes. Operands go where they fall:
+ * legalize-operands sees to the encodings. */
 #ifndef COMPILER_GCN_SELECT_SELECTOR_H
 #define COMPILER_GCN_SELECT_SELECTOR_H
 
@@ -17,6 +18,7 @@ enum whole_wave_vgpr { VGPR_TOTAL, VGPR_FETCHED, VGPR_BEFORE, WHOLE_WAVE_VGPRS }
 /* What the survey finds out about an IR instruction. */
 struct value_facts {
     bool vector;       /* expected to need the vector unit */
+    bool reads_back;   /* computed on the vector unit, but uniform and wanted in an SGPR */
     bool arm_falls[2]; /* if: some lane may reach the end of that arm */
     bool breaks;       /* if: holds a break of the loop around it */
     bool kills;        /* if, loop, discard: turns lanes off for good */
@@ -30,7 +32,7 @@ struct inline_descriptor {
 /* Where the wave finds what it was launched with. */
 struct inputs {
     struct operand system[IR_SYSTEM_COUNT];
-    struct operand push_pointer, table_pointer;
+    struct operand push_pointer, table_pointer, constant_descriptor;
     struct operand push_constants[MAX_INLINE_PUSH_DWORDS];
     ARRAY(struct inline_descriptor) descriptors;
 };
@@ -121,6 +123,9 @@ struct mir_inst *select_half_arithmetic(struct selector *s, const struct ir_inst
 bool select_is_scalar_load(const struct ir_inst *inst);
 struct operand select_memory(struct selector *s, const struct ir_inst *inst);
 struct operand select_image(struct selector *s, const struct ir_inst *inst);
+
+/* A V# for the shader's constant data, which follows the code. */
+struct operand select_constant_descriptor(struct selector *s);
 
 /* barrier.c */
 void select_barrier(struct selector *s, const struct ir_inst *inst);

@@ -70,23 +70,68 @@ static bool needs_vector_unit(const struct selector *s, const struct ir_inst *in
     return inst->op != IR_VEC && inst->op != IR_EXTRACT;
 }
 
+/* A uniform condition can pick between SGPRs even if the vector unit computed it. */
+static bool follows_to_vector_unit(const struct ir_use *use)
+{
+    return !always_scalar(use->user) &&
+           (use->user->op != IR_SELECT || ir_use_index(use) != 0 || use->user->bit_size == 1);
+}
+
+/* Roughly how many VALU issue slots are freed if the value is in an SGPR. `budget` bounds the
+ * search. */
+static uint32_t scalar_gain(const struct selector *s, const struct ir_inst *value, uint32_t *budget)
+{
+    enum { MULTIPLY_SLOTS = 4 };
+    uint32_t gain = 0;
+    for (const struct ir_use *use = value->uses; use && *budget; use = use->next) {
+        const struct ir_inst *user = use->user;
+        --*budget;
+        if (select_is_scalar_load(user))
+            gain++;
+        else if (!user->divergent && ir_has(user, IR_IS_ALU) && !ir_has(user, IR_READS_FLOAT) &&
+                 user->op != IR_SELECT && select_has_scalar_form(s, user))
+            gain += (user->op == IR_IMUL ? MULTIPLY_SLOTS : 1) +
+                    (user->bit_size == 32 ? scalar_gain(s, user, budget) : 0);
+    }
+    return gain;
+}
+
+/* v_readfirstlane takes one slot, and the scalar unit then waits for it. */
+static bool is_worth_reading_back(const struct selector *s, const struct ir_inst *value)
+{
+    enum { MIN_GAIN = 2, SEARCH_BUDGET = 32 };
+    return !value->divergent && value->bit_size == 32 && value->components == 1 &&
+           ir_has(value, IR_IS_ALU) &&
+           scalar_gain(s, value, &(uint32_t){SEARCH_BUDGET}) >= MIN_GAIN;
+}
+
+struct worklist {
+    const struct ir_inst **items;
+    uint32_t count, capacity;
+};
+
+static void mark_vector(struct selector *s, struct worklist *work, const struct ir_inst *value)
+{
+    struct value_facts *facts = &s->facts[value->id];
+    if (facts->vector || facts->reads_back)
+        return;
+    facts->reads_back = is_worth_reading_back(s, value);
+    facts->vector = !facts->reads_back;
+    if (facts->vector)
+        array_push(s->compilation->scratch, work, value);
+}
+
 static void find_vector_values(struct selector *s, const struct ir_block *body)
 {
-    ARRAY(const struct ir_inst *) work = {0};
-    ir_foreach_node (inst, body) {
-        if (inst->bit_size && !always_scalar(inst) && needs_vector_unit(s, inst)) {
-            s->facts[inst->id].vector = true;
-            array_push(s->compilation->scratch, &work, inst);
-        }
-    }
+    struct worklist work = {0};
+    ir_foreach_node (inst, body)
+        if (inst->bit_size && !always_scalar(inst) && needs_vector_unit(s, inst))
+            mark_vector(s, &work, inst);
     while (work.count) {
         const struct ir_inst *value = array_pop(&work);
-        ir_foreach_use (use, value) {
-            if (s->facts[use->user->id].vector || always_scalar(use->user))
-                continue;
-            s->facts[use->user->id].vector = true;
-            array_push(s->compilation->scratch, &work, use->user);
-        }
+        ir_foreach_use (use, value)
+            if (follows_to_vector_unit(use))
+                mark_vector(s, &work, use->user);
     }
 }
 
