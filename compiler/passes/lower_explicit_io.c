@@ -66,10 +66,16 @@ static bool is_in_device_memory(const struct ir_inst *inst)
     return ir_attributes_of(inst) == IR_ATTRIBUTES_IMAGE;
 }
 
-static bool writes_device_memory(const struct ir_block *body)
+static bool may_alias_buffers(const struct ir_inst *inst)
+{
+    return is_in_device_memory(inst) &&
+           (ir_attributes_of(inst) != IR_ATTRIBUTES_IMAGE || inst->image.flags & IR_IMAGE_BUFFER);
+}
+
+static bool writes_any(const struct ir_block *body, bool (*is_of_kind)(const struct ir_inst *inst))
 {
     ir_foreach_node (inst, body) {
-        if (is_in_device_memory(inst) && ir_has(inst, IR_HAS_EFFECT))
+        if (is_of_kind(inst) && ir_has(inst, IR_HAS_EFFECT))
             return true;
     }
     return false;
@@ -91,10 +97,11 @@ bool pass_lower_explicit_io(struct compilation *compilation)
     remove_derefs(body);
     shader->variables.count = 0;
 
-    /* Bindings may alias, so an undecorated one is read-only only if the shader writes none. */
-    if (!writes_device_memory(body))
+    /* Bindings may alias, so an undecorated one is read-only only if the shader writes none. As in
+     * Mesa's nir_opt_access, an image is not taken to alias a buffer. */
+    if (!writes_any(body, may_alias_buffers))
         mark_loads_read_only(body);
-    else if (shader->kernel->stage == STAGE_FRAGMENT)
+    if (shader->kernel->stage == STAGE_FRAGMENT && writes_any(body, is_in_device_memory))
         shader->kernel->pixel.has_side_effects = true;
     return progress;
 }

@@ -110,13 +110,16 @@ static bool may_wrap_between(const struct access *first, const struct access *la
            (uint64_t)(first->constant ^ last->constant) >> ir_trailing_zeros(first->root);
 }
 
-/* An aligned pair cannot wrap. Global memory has its alignment in the base, so it is left alone. */
+/* An aligned pair cannot wrap. Global memory has its alignment in the base, so it is left alone.
+ * So is a load from a constant offset, which may have been speculated past the end of its buffer. */
 static bool is_narrow_pair(const struct merger *m, const struct access *first, uint32_t available)
 {
     const struct access *second = first + 1;
     /* A store must not move past a later one to the same place. */
     if (available < 2 ||
         (available > 2 && first->inst->op == IR_STORE && second[1].constant == second->constant))
+        return false;
+    if (!first->root && first->inst->op == IR_LOAD && first->inst->memory.space == IR_SPACE_BUFFER)
         return false;
     uint32_t distance =
         MAX(first->position, second->position) - MIN(first->position, second->position);
@@ -295,6 +298,8 @@ static void merge_block(struct merger *m, struct ir_block *block)
             close_windows(m, windows);
         if (ir_child_count(inst) || ir_is_discard(inst))
             flush(m, &unchecked);
+        if (m->bytes < 4 && ir_is_discard(inst)) /* which may be the range check */
+            flush(m, &harmless);
         for (uint32_t i = 0; i < ir_child_count(inst); i++)
             merge_block(m, ir_child(inst, i));
         if (ir_child_count(inst))

@@ -6,11 +6,16 @@
 
 #include <stdlib.h>
 
+#include "compiler/gcn/allocate/pressure_tree.h"
+
 /* Making a constant again is about this much cheaper than a store and a load. */
 enum { CONSTANT_DISCOUNT = 4 };
 
 /* In positions: how long a temporary waits for another reader. */
 enum { SHARING_REACH = 64 };
+
+/* In positions: how far ahead of its reader a load from scratch may start. */
+enum { PREFETCH_REACH = 128, MAX_PREFETCHES = 8 };
 
 /* A temporary that still holds a spilled operand. */
 struct reload {
@@ -37,6 +42,11 @@ struct spiller {
     uint32_t base;                /* of slot 0: a VGPR's number, or an offset in scratch */
     ARRAY(struct reload) reloads; /* the least recently used first */
     uint32_t room;                /* for them, in registers */
+    /* The readers of the last few reloads, oldest first. The next reload goes before the oldest,
+     * so that as many are in flight. */
+    struct mir_inst *readers[MAX_PREFETCHES];
+    uint32_t reader_count, prefetches;
+    uint32_t *stored_at; /* by register: the position of its last write so far */
 };
 
 static bool is_constant_tuple(const struct mir *mir, const struct usage *usage)
@@ -93,27 +103,22 @@ static int compare_costs(const void *a, const void *b)
 }
 
 /* A range's ends still need a register after the spill, so only its inside counts. */
-static bool exceeds_inside(const uint32_t *pressure, const struct live_ranges *ranges,
-                           uint32_t limit)
+static struct live_range inside_of(struct live_range range)
 {
-    array_foreach (range, ranges)
-        for (uint32_t at = range->start + 1; at + 1 < range->end; at++)
-            if (pressure[at] > limit)
-                return true;
-    return false;
+    return (struct live_range){range.start + 1, range.end - 1};
 }
 
 /* Takes a tuple's dwords out of the pressure, if that helps anywhere. */
-static bool relieve(uint32_t *pressure, const struct live_ranges *ranges, uint32_t dwords,
-                    uint32_t limit)
+static bool relieve(const struct pressure_tree *tree, const struct live_ranges *ranges,
+                    uint32_t dwords, uint32_t limit)
 {
     bool helps = false;
-    for (uint32_t i = 0; i < dwords && !helps; i++)
-        helps = exceeds_inside(pressure, &ranges[i], limit);
+    for (uint32_t i = 0; i < dwords; i++)
+        array_foreach (range, &ranges[i])
+            helps = helps || pressure_tree_peak(tree, inside_of(*range)) > limit;
     for (uint32_t i = 0; i < dwords && helps; i++)
         array_foreach (range, &ranges[i])
-            for (uint32_t at = range->start + 1; at + 1 < range->end; at++)
-                pressure[at]--;
+            pressure_tree_lower(tree, inside_of(*range));
     return helps;
 }
 
@@ -146,10 +151,11 @@ bool choose_spills(struct arena *arena, const struct mir *mir, enum bank bank,
     }
     if (candidates.count)
         qsort(candidates.items, candidates.count, sizeof *candidates.items, compare_costs);
+    struct pressure_tree tree = pressure_tree_create(arena, pressure, live->positions);
     bool any = false;
     array_foreach (candidate, &candidates) {
         uint32_t first = candidate->first;
-        chosen[first] = relieve(pressure, &live->of[first], registers[first].dwords, limit);
+        chosen[first] = relieve(&tree, &live->of[first], registers[first].dwords, limit);
         any |= chosen[first];
     }
     return any;
@@ -259,7 +265,24 @@ static void remember_reload(struct spiller *s, struct reload reload)
     }
 }
 
-/* A temporary that is shared lives longer, so a later round must be free to spill it. */
+/* The instruction that a reload goes before: an earlier reader if it can, or else its own. */
+static struct mir_inst *place_reload(struct spiller *s, struct mir_inst *inst, struct operand spilled)
+{
+    const struct usage *usage = &s->usage[mir_register(s->mir, spilled)->first];
+    if (!s->prefetches || spilled.dwords > 1 || is_constant_tuple(s->mir, usage))
+        return inst;
+    struct mir_inst *place = inst;
+    for (uint32_t i = s->reader_count; i--;)
+        if (s->readers[i]->position > s->stored_at[spilled.value] &&
+            inst->position - s->readers[i]->position <= PREFETCH_REACH)
+            place = s->readers[i];
+    if (s->reader_count == s->prefetches)
+        memmove(s->readers, s->readers + 1, --s->reader_count * sizeof(struct mir_inst *));
+    s->readers[s->reader_count++] = inst;
+    return place;
+}
+
+/* A temporary that is shared or loaded early lives longer, so a later round must be free to spill it. */
 static uint32_t find_or_reload(struct spiller *s, struct mir_inst *inst, struct operand spilled)
 {
     struct operand temporary = spilled;
@@ -271,8 +294,9 @@ static uint32_t find_or_reload(struct spiller *s, struct mir_inst *inst, struct 
             return temporary.value;
         }
     }
-    struct mir_builder before = mir_before(s->mir, inst);
+    struct mir_builder before = mir_before(s->mir, place_reload(s, inst, spilled));
     temporary.value = new_temporary(s, spilled.dwords);
+    mir_register(s->mir, temporary)->unspillable = before.before == inst;
     transfer(s, &before, temporary, spilled, false);
     return temporary.value;
 }
@@ -302,6 +326,8 @@ static void spill_in(struct spiller *s, struct mir_inst *inst)
         def->value = tied ? tied->value : new_temporary(s, spilled.dwords);
         transfer(s, &after, *def, spilled, true);
         forget_reloads(s, spilled);
+        for (uint32_t i = 0; i < spilled.dwords; i++)
+            s->stored_at[spilled.value + i] = inst->position;
         if (!tied)
             remember_reload(s, (struct reload){spilled, def->value, inst->position});
     }
@@ -311,12 +337,15 @@ void spill_registers(const struct compilation *compilation, enum bank bank,
                      const struct liveness *live, const bool *chosen, uint32_t room)
 {
     struct mir *mir = mir_of(compilation);
+    uint32_t prefetches = bank == BANK_VGPR ? MIN(room / 2, MAX_PREFETCHES) : 0;
     struct spiller s = {
         .compilation = compilation,
         .mir = mir,
         .bank = bank,
         .chosen = chosen,
-        .room = room,
+        .room = room - prefetches,
+        .prefetches = prefetches,
+        .stored_at = arena_array(compilation->scratch, uint32_t, live->registers),
         .registers = live->registers,
         .usage = find_usage(compilation->scratch, mir, bank, live),
         .slots = arena_array(compilation->scratch, uint32_t, live->registers),
@@ -330,11 +359,11 @@ void spill_registers(const struct compilation *compilation, enum bank bank,
         mir->scratch_bytes += 4 * slots;
     }
     mir_foreach_block (block, mir) {
-        s.reloads.count = 0;
+        s.reloads.count = s.reader_count = 0;
         mir_foreach_inst (inst, block) {
             spill_in(&s, inst);
             if (inst_writes_exec(&inst->hw)) /* a reload has only the lanes that were active */
-                s.reloads.count = 0;
+                s.reloads.count = s.reader_count = 0;
         }
     }
 }
