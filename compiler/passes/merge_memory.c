@@ -111,7 +111,8 @@ static bool may_wrap_between(const struct access *first, const struct access *la
 }
 
 /* An aligned pair cannot wrap. Global memory has its alignment in the base, so it is left alone.
- * So is a load from a constant offset, which may have been speculated past the end of its buffer. */
+ * So is a load from a constant offset, which may have been speculated past the end of its buffer.
+ */
 static bool is_narrow_pair(const struct merger *m, const struct access *first, uint32_t available)
 {
     const struct access *second = first + 1;

@@ -63,7 +63,7 @@ static const struct program *source_of(const struct device *device, const struct
 }
 
 void profile_print_code(const struct target *target, const struct profile *profile,
-                       const struct program *source, struct text *text)
+                        const struct program *source, struct text *text)
 {
     const struct op_profile *previous = NULL;
     uint64_t total = 0;

@@ -11,7 +11,8 @@ static void update_peak(struct pressure_node *nodes, uint32_t node)
     nodes[node].peak = MAX(nodes[2 * node].peak, nodes[2 * node + 1].peak) - nodes[node].freed;
 }
 
-struct pressure_tree pressure_tree_create(struct arena *arena, const uint32_t *pressure, uint32_t positions)
+struct pressure_tree pressure_tree_create(struct arena *arena, const uint32_t *pressure,
+                                          uint32_t positions)
 {
     uint32_t leaves = UINT32_C(2) << highest_bit(positions | 1);
     struct pressure_node *nodes = arena_array(arena, struct pressure_node, 2 * leaves);
@@ -35,7 +36,8 @@ static uint32_t visit(struct pressure_node *nodes, uint32_t node, struct live_ra
     }
     uint32_t middle = (span.start + span.end) / 2;
     uint32_t left = visit(nodes, 2 * node, (struct live_range){span.start, middle}, range, freed);
-    uint32_t right = visit(nodes, 2 * node + 1, (struct live_range){middle, span.end}, range, freed);
+    uint32_t right =
+        visit(nodes, 2 * node + 1, (struct live_range){middle, span.end}, range, freed);
     update_peak(nodes, node);
     return MAX(left, right) - nodes[node].freed;
 }

@@ -1,4 +1,5 @@
-/* Register pressure by position, as a segment tree: a range is read or lowered in logarithmic time. */
+/* Register pressure by position, as a segment tree: a range is read or lowered in logarithmic time.
+ */
 #ifndef COMPILER_GCN_ALLOCATE_PRESSURE_TREE_H
 #define COMPILER_GCN_ALLOCATE_PRESSURE_TREE_H
 
@@ -9,7 +10,8 @@ struct pressure_tree {
     uint32_t leaves;
 };
 
-struct pressure_tree pressure_tree_create(struct arena *arena, const uint32_t *pressure, uint32_t positions);
+struct pressure_tree pressure_tree_create(struct arena *arena, const uint32_t *pressure,
+                                          uint32_t positions);
 
 /* The highest pressure in the range; 0 if that is empty. */
 uint32_t pressure_tree_peak(const struct pressure_tree *tree, struct live_range range);

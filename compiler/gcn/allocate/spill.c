@@ -266,7 +266,8 @@ static void remember_reload(struct spiller *s, struct reload reload)
 }
 
 /* The instruction that a reload goes before: an earlier reader if it can, or else its own. */
-static struct mir_inst *place_reload(struct spiller *s, struct mir_inst *inst, struct operand spilled)
+static struct mir_inst *place_reload(struct spiller *s, struct mir_inst *inst,
+                                     struct operand spilled)
 {
     const struct usage *usage = &s->usage[mir_register(s->mir, spilled)->first];
     if (!s->prefetches || spilled.dwords > 1 || is_constant_tuple(s->mir, usage))
@@ -282,7 +283,8 @@ static struct mir_inst *place_reload(struct spiller *s, struct mir_inst *inst, s
     return place;
 }
 
-/* A temporary that is shared or loaded early lives longer, so a later round must be free to spill it. */
+/* A temporary that is shared or loaded early lives longer, so a later round must be free to spill
+ * it. */
 static uint32_t find_or_reload(struct spiller *s, struct mir_inst *inst, struct operand spilled)
 {
     struct operand temporary = spilled;

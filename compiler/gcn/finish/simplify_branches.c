@@ -145,8 +145,8 @@ static bool simplify_inst(struct mir *mir, struct mir_inst *inst)
     return true;
 }
 
-/* Loop rotation: the jump back to a short test at the top becomes a copy of that test, which
- * branches into the body and otherwise falls out of the loop. */
+/* Loop rotation: the jump back to a short uniform test at the top becomes a copy of that test,
+ * which branches into the body and otherwise falls out of the loop. */
 static bool rotate_loop(struct mir *mir, struct mir_block *latch)
 {
     enum { MAX_TEST = 4 };
@@ -154,7 +154,7 @@ static bool rotate_loop(struct mir *mir, struct mir_block *latch)
     if (!jump || jump->hw.opcode != OP_s_branch || jump->target->index >= latch->index)
         return false;
     const struct mir_block *header = jump->target, *exit = mir_branch_target(header);
-    if (!exit || exit != next_block(mir, latch) || header->last->hw.opcode == OP_s_branch)
+    if (!exit || exit != next_block(mir, latch) || !mir_has(header->last, OPCODE_READS_SCC))
         return false;
     uint32_t count = 0;
     mir_foreach_inst (inst, header)
