@@ -17,7 +17,7 @@ struct device {
     struct settings settings;
     struct submitter *submitter;
     uint64_t scratch_address, scratch_size; /* of the ring, which only grows */
-    ARRAY(struct device_source) sources; /* kept only for a profile, and beyond unloading */
+    ARRAY(struct device_source) sources;    /* kept only for a profile, and beyond unloading */
     struct arena arena;
 };
 

@@ -120,8 +120,8 @@ TEST(code_that_keeps_no_rules_yet_needs_no_waits)
          rules += RULE_WAITS) {
         struct rig *rig = rig_create("fiji", RIG_ACCURATE);
         uint32_t *data = bind_buffer(rig, 0, 64, (struct memory_type){0});
-        const uint64_t code =
-            code_install_listing(rig->gpu, insts, COUNT_OF(insts), (struct bytes){0}, rules, &rig->error);
+        const uint64_t code = code_install_listing(rig->gpu, insts, COUNT_OF(insts),
+                                                   (struct bytes){0}, rules, &rig->error);
         struct dispatch_call dispatch = {{code, .rsrc2 = field_put(2, RSRC2_USER_SGPRS),
                                           .user_sgprs = {rig->sgpr[0], rig->sgpr[1]}},
                                          {1, 1, 1},

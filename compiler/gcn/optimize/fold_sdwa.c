@@ -15,9 +15,10 @@ static bool can_take_sdwa(const struct mir *mir, const struct mir_inst *inst)
 {
     const struct inst *hw = &inst->hw;
     enum format format = opcode_format(hw->opcode, mir->target);
-    return target_has(mir->target, FEATURE_DPP) && (format == FORMAT_VOP1 || format == FORMAT_VOP2) &&
-           hw->form != FORM_DPP && !hw->valu.omod && !hw->src[2].kind && is_vgpr(hw->dst) &&
-           hw->dst.dwords == 1 && !mir_has(inst, OPCODE_ONE_FORM) && !mir_is_copy(inst) &&
+    return target_has(mir->target, FEATURE_DPP) &&
+           (format == FORMAT_VOP1 || format == FORMAT_VOP2) && hw->form != FORM_DPP &&
+           !hw->valu.omod && !hw->src[2].kind && is_vgpr(hw->dst) && hw->dst.dwords == 1 &&
+           !mir_has(inst, OPCODE_ONE_FORM) && !mir_is_copy(inst) &&
            (!operand_is_virtual(hw->sdst) || !mir_register(mir, hw->sdst)->uses);
 }
 
