@@ -2,6 +2,7 @@
  * simulated card's memory. A pixmap that shares a buffer becomes a plain one, and pixels are copied
  * between the two whenever the server is about to read it, or has written it. Fences stay local. */
 #include <X11/xshmfence.h>
+#include <drm_fourcc.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -251,25 +252,38 @@ xcb_dri3_buffer_from_pixmap(xcb_connection_t *connection, xcb_pixmap_t pixmap)
     return (xcb_dri3_buffer_from_pixmap_cookie_t){pixmap};
 }
 
-static bool give_buffer(xcb_connection_t *connection, xcb_pixmap_t id, struct resource *pixmap,
-                        xcb_generic_error_t **error)
+EXPORT xcb_dri3_buffers_from_pixmap_cookie_t
+xcb_dri3_buffers_from_pixmap(xcb_connection_t *connection, xcb_pixmap_t pixmap)
 {
+    (void)connection;
+    return (xcb_dri3_buffers_from_pixmap_cookie_t){pixmap};
+}
+
+/* Copies the pixmap to a new buffer. Returns a descriptor of that for the caller, or -1. */
+static int give_buffer(xcb_connection_t *connection, xcb_pixmap_t id, struct resource *pixmap,
+                       xcb_generic_error_t **error)
+{
+    clear_error(error);
     xcb_get_geometry_reply_t *geometry =
         XCB(xcb_get_geometry_reply)(connection, XCB(xcb_get_geometry)(connection, id), error);
 
+    *pixmap = (struct resource){.connection = connection, .id = id};
     if (!geometry)
-        return false;
-    const uint8_t depth = geometry->depth;
-    *pixmap = (struct resource){.connection = connection, .id = id, .depth = depth};
+        return -1;
+    pixmap->depth = geometry->depth;
     pixmap->image.width = geometry->width;
     pixmap->image.height = geometry->height;
-    pixmap->image.pixel_bytes = depth > 16 ? 4 : divide_up(depth, 8);
+    pixmap->image.pixel_bytes = pixmap->depth > 16 ? 4 : divide_up(pixmap->depth, 8);
     free(geometry);
     if (!preload_start_node() || preload_node()->create_image(&pixmap->image) < 0)
-        return false;
+        return -1;
     remember(*pixmap);
     fetch_from_server(connection, id);
-    return true;
+    const int fd = fcntl(pixmap->image.fd, F_DUPFD_CLOEXEC, 0);
+    /* Xlib frees pixmaps unseen, so the buffer is kept only as long as the driver's fence. */
+    if (!has_fence(connection, id))
+        forget(connection, id);
+    return fd;
 }
 
 EXPORT xcb_dri3_buffer_from_pixmap_reply_t *
@@ -278,10 +292,7 @@ xcb_dri3_buffer_from_pixmap_reply(xcb_connection_t *connection,
                                   xcb_generic_error_t **error)
 {
     struct resource pixmap;
-
-    clear_error(error);
-    if (!give_buffer(connection, cookie.sequence, &pixmap, error))
-        return NULL;
+    const int fd = give_buffer(connection, cookie.sequence, &pixmap, error);
     const struct shared_image *image = &pixmap.image;
     const xcb_dri3_buffer_from_pixmap_reply_t reply = {
         .nfd = 1,
@@ -292,10 +303,31 @@ xcb_dri3_buffer_from_pixmap_reply(xcb_connection_t *connection,
         .depth = pixmap.depth,
         .bpp = image->pixel_bytes * 8,
     };
-    const int fd = fcntl(image->fd, F_DUPFD_CLOEXEC, 0);
-    /* Xlib frees pixmaps unseen, so the buffer is kept only as long as the driver's fence. */
-    if (!has_fence(connection, pixmap.id))
-        forget(connection, pixmap.id);
+
+    return reply_with_fd(&reply, sizeof reply, fd);
+}
+
+/* This is DRI3 1.2's, but Mesa 25 sends it whatever the version. */
+EXPORT xcb_dri3_buffers_from_pixmap_reply_t *
+xcb_dri3_buffers_from_pixmap_reply(xcb_connection_t *connection,
+                                   xcb_dri3_buffers_from_pixmap_cookie_t cookie,
+                                   xcb_generic_error_t **error)
+{
+    struct resource pixmap;
+    const int fd = give_buffer(connection, cookie.sequence, &pixmap, error);
+    const struct shared_image *image = &pixmap.image;
+    const struct {
+        xcb_dri3_buffers_from_pixmap_reply_t head;
+        uint32_t stride, offset;
+    } reply = {{.nfd = 1,
+                .length = 2,
+                .width = image->width,
+                .height = image->height,
+                .modifier = DRM_FORMAT_MOD_INVALID,
+                .depth = pixmap.depth,
+                .bpp = image->pixel_bytes * 8},
+               image->stride};
+
     return reply_with_fd(&reply, sizeof reply, fd);
 }
 
