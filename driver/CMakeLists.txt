@@ -7,4 +7,4 @@ set_source_files_properties(kernel/clang.c PROPERTIES COMPILE_DEFINITIONS
 
 find_sources(sources .)
 add_library(gcnsim_driver STATIC ${sources})
-target_link_libraries(gcnsim_driver PUBLIC gcnsim_sim gcnsim_compiler PRIVATE ZLIB::ZLIB)
+target_link_libraries(gcnsim_driver PUBLIC gcnsim_sim gcnsim_compiler PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS})

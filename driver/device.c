@@ -4,6 +4,7 @@
 #include "isa/codec.h"
 #include "isa/descriptor.h"
 #include "isa/fields.h"
+#include "isa/link.h"
 #include "sim/core/stage_registers.h"
 #include "util/bits.h"
 
@@ -36,16 +37,6 @@ void device_destroy(struct device *device)
     submitter_destroy(device->submitter);
     gpu_destroy(device->gpu);
     arena_free(&device->arena);
-}
-
-static void relocate(const struct program *program, uint8_t *image, uint64_t base)
-{
-    array_foreach (relocation, &program->relocations) {
-        uint64_t value = base + (uint64_t)relocation->addend;
-        if (relocation->kind == RELOCATE_HIGH32)
-            value >>= 32;
-        memcpy(image + relocation->offset, &value, relocation->kind == RELOCATE_64 ? 8 : 4);
-    }
 }
 
 static void keep_source(struct device *device, uint64_t base, const struct program *program)
@@ -87,7 +78,7 @@ uint64_t device_load(struct device *device, const struct program *program, uint6
         allocate_shifted(memory, program->image_size, -entry % BASE_ALIGNMENT, error);
     if (base) {
         memory_write(memory, base, program->image, program->image_size);
-        relocate(program, memory_bytes(memory, base, program->image_size), base);
+        program_relocate(program, memory_bytes(memory, base, program->image_size), base);
         code_describe_image(device->gpu, base, program);
         if (device->settings.gpu.profile)
             keep_source(device, base, program);
@@ -148,14 +139,6 @@ uint32_t device_scratch_bytes(const struct kernel *kernel)
     return (uint32_t)MIN(align_up(bytes, SCRATCH_LANE_GRANULE), UINT32_MAX);
 }
 
-bool device_check_scratch(const struct kernel *kernel, struct error *error)
-{
-    return !kernel->uses_pal_scratch ||
-           fail(error, STATUS_UNSUPPORTED,
-                "%s is a PAL shader that uses scratch memory, which is not supported",
-                kernel->name);
-}
-
 /* A wave's offset is one SGPR, so the ring is under 4 GiB, and fewer waves run if it must be. */
 static uint32_t scratch_waves(const struct device *device, uint32_t wave_bytes)
 {
@@ -171,8 +154,6 @@ bool device_reserve_scratch(struct device *device, const struct kernel *kernel, 
     const uint32_t bytes = device_scratch_bytes(kernel);
     struct memory *memory = &device->gpu->memory;
 
-    if (!device_check_scratch(kernel, error))
-        return false;
     if (bytes > most)
         return fail(error, STATUS_UNSUPPORTED,
                     "%u bytes of scratch for each work-item is more than the chip's limit of %u",
@@ -248,7 +229,17 @@ static void copy_from_gpu(const struct gpu *gpu, uint64_t address, uint32_t *wor
         memcpy(words, bytes, size);
 }
 
-static void fill_user_data(const struct device *device, const struct kernel *kernel,
+static void patch_scratch(const struct device *device, uint64_t code, const struct kernel *kernel)
+{
+    uint32_t words[BUFFER_DESCRIPTOR_DWORDS];
+
+    pack_scratch_descriptor(device, kernel, words);
+    array_foreach (patch, &kernel->scratch_patches)
+        memory_write(&device->gpu->memory, code + patch->offset, words + patch->first_dword,
+                     patch->dwords * sizeof *words);
+}
+
+static void fill_user_data(const struct device *device, uint64_t code, const struct kernel *kernel,
                            const struct user_data *data, const struct user_values *values,
                            uint32_t *sgprs)
 {
@@ -263,7 +254,9 @@ static void fill_user_data(const struct device *device, const struct kernel *ker
     } else if (data->kind == USER_DESCRIPTOR) {
         copy_from_gpu(gpu, values->resource_table + data->index, words, size);
     } else {
-        uint64_t number = user_number(device, kernel, data, values);
+        uint64_t number = data->kind == USER_IMAGE_ADDRESS
+                              ? code + data->index
+                              : user_number(device, kernel, data, values);
         memcpy(words, &number, sizeof number);
     }
     memcpy(sgprs + data->sgpr, words, size);
@@ -272,11 +265,14 @@ static void fill_user_data(const struct device *device, const struct kernel *ker
 bool device_bind(struct device *device, uint64_t code, const struct kernel *kernel,
                  const struct user_values *values, struct shader_state *state, struct error *error)
 {
+    if (kernel_refusal(kernel))
+        return fail(error, STATUS_UNSUPPORTED, "%s: %s", kernel->name, kernel->refusal);
     if ((code + kernel->entry) % BASE_ALIGNMENT)
         return fail(error, STATUS_BAD_INPUT, "%s must start on a multiple of %d bytes",
                     kernel->name, BASE_ALIGNMENT);
     if (!device_reserve_scratch(device, kernel, error))
         return false;
+    patch_scratch(device, code, kernel);
     *state = (struct shader_state){
         .entry = code + kernel->entry,
         .stage = kernel->stage,
@@ -290,7 +286,7 @@ bool device_bind(struct device *device, uint64_t code, const struct kernel *kern
         if ((uint64_t)data->sgpr + data->dwords > MAX_USER_SGPRS)
             return fail(error, STATUS_BAD_INPUT, "%s asks for more than %d user SGPRs",
                         kernel->name, MAX_USER_SGPRS);
-        fill_user_data(device, kernel, data, values, state->user_sgprs);
+        fill_user_data(device, code, kernel, data, values, state->user_sgprs);
     }
     return true;
 }

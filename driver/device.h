@@ -53,9 +53,6 @@ uint32_t device_mtype(const struct device *device, enum environment environment)
 /* The private memory that each lane of the kernel is given. */
 uint32_t device_scratch_bytes(const struct kernel *kernel);
 
-/* Refuses a kernel that finds its scratch memory in a way that we do not provide. */
-bool device_check_scratch(const struct kernel *kernel, struct error *error);
-
 /* Makes sure of the kernel's scratch memory, which may move it. device_bind does this too, so only
  * a launch with several stages needs it: for each of them, before it binds the first. */
 bool device_reserve_scratch(struct device *device, const struct kernel *kernel,

@@ -10,6 +10,8 @@
 #include "driver/sniff.h"
 #include "isa/assembler.h"
 #include "isa/elf.h"
+#include "isa/link.h"
+#include "util/shell.h"
 #include "util/text.h"
 
 #define SPIRV_MAGIC "\x03\x02\x23\x07"
@@ -90,15 +92,44 @@ static bool read_opencl(const struct reading *reading, struct error *error)
     return read_elf(&built, error);
 }
 
+static bool read_llvm(const struct reading *reading, struct error *error)
+{
+    struct input *input = reading->input;
+    struct llvm_module *module = arena_new(reading->arena, struct llvm_module);
+    const char *text = (const char *)reading->contents.data;
+
+    module->source =
+        (struct llvm_source){input->path, text, path_has_extension(input->path, ".mir")};
+    input->module = module;
+    return llc_open(reading->arena, reading->settings->llc, &module->llc, error) &&
+           llvm_module_open(reading->arena, module, settings_target(reading->settings),
+                            input->program, error) &&
+           (settings_adopt_target(reading->settings, input->program, error) ||
+            fail_in(error, "%s", input->path));
+}
+
+static bool read_bundle(const struct reading *reading, struct error *error)
+{
+    const struct settings *settings = reading->settings;
+    struct reading entry = *reading;
+
+    if (!bundle_find(reading->arena, reading->contents,
+                     settings_has_target(settings) ? &settings->gpu.target : NULL, &entry.contents,
+                     error))
+        return fail_in(error, "%s", reading->input->path);
+    return read_elf(&entry, error);
+}
+
 static bool read_raw(const struct reading *reading, struct error *error)
 {
     const char *path = reading->input->path;
 
     if (!settings_has_target(reading->settings))
-        return fail(error, STATUS_BAD_INPUT,
-                    "%s is not an AMDGPU ELF or a .vert, .frag, .comp, .spv, .spvasm, .s, .cl or "
-                    ".amber file; raw code needs --gpu",
-                    path);
+        return fail(
+            error, STATUS_BAD_INPUT,
+            "%s is not an AMDGPU ELF or a .vert, .frag, .comp, .spv, .spvasm, .s, .cl, .ll, .mir or "
+            ".amber file; raw code needs --gpu",
+            path);
     program_from_code(reading->arena, &reading->settings->gpu.target, reading->contents,
                       reading->input->program);
     return true;
@@ -106,10 +137,11 @@ static bool read_raw(const struct reading *reading, struct error *error)
 
 static bool refuse_text(const struct reading *reading, struct error *error)
 {
-    return fail(error, STATUS_BAD_INPUT,
-                "%s is text, not machine code; name it .vert, .frag, .comp, .spvasm, .s, .cl or "
-                ".amber to give its language",
-                reading->input->path);
+    return fail(
+        error, STATUS_BAD_INPUT,
+        "%s is text, not machine code; name it .vert, .frag, .comp, .spvasm, .s, .cl, .ll, .mir or "
+        ".amber to give its language",
+        reading->input->path);
 }
 
 struct file_type {
@@ -122,6 +154,7 @@ struct file_type {
 };
 
 static const struct file_type elf_type = {NULL, INPUT_PROGRAM, false, read_elf};
+static const struct file_type bundle_type = {NULL, INPUT_PROGRAM, false, read_bundle};
 static const struct file_type raw_type = {NULL, INPUT_PROGRAM, false, read_raw};
 static const struct file_type text_type = {NULL, INPUT_PROGRAM, true, refuse_text};
 static const struct file_type spirv_type = {NULL, INPUT_SOURCE, false, .language = LANGUAGE_SPIRV};
@@ -133,6 +166,8 @@ static const struct file_type named_types[] = {
     {".spv", INPUT_SOURCE, false, .language = LANGUAGE_SPIRV},
     {".s", INPUT_PROGRAM, true, read_assembly},
     {".cl", INPUT_PROGRAM, true, read_opencl},
+    {".ll", INPUT_PROGRAM, true, read_llvm},
+    {".mir", INPUT_PROGRAM, true, read_llvm},
     {".amber", INPUT_SCENE, true},
 };
 
@@ -173,6 +208,8 @@ static const struct file_type *type_of(struct arena *arena, const char *path, st
         return NULL;
     if (is_elf(contents))
         return &elf_type;
+    if (is_bundle(contents))
+        return &bundle_type;
     if (strncmp((const char *)contents.data, SPIRV_MAGIC, strlen(SPIRV_MAGIC)) == 0)
         return &spirv_type;
     if (type_named(path))
@@ -203,7 +240,8 @@ bool input_parse(struct arena *arena, const char *path, struct bytes contents,
     *input = (struct input){.kind = type->kind, .path = path};
     if (type->kind == INPUT_PROGRAM) {
         input->program = arena_new(arena, struct program);
-        return type->read(&(struct reading){arena, settings, input, contents}, error);
+        return type->read(&(struct reading){arena, settings, input, contents}, error) &&
+               input_link(arena, input, settings, error);
     }
     if (type->kind == INPUT_SCENE) {
         input->script = (const char *)contents.data;
@@ -228,6 +266,42 @@ bool input_read(struct arena *arena, const char *path, struct settings *settings
            input_parse(arena, path, contents, settings, input, error);
 }
 
+/* Linked IR gets the program's own triple and llc. */
+static struct settings settings_for_linked(struct arena *arena, const struct input *input,
+                                           const struct settings *settings)
+{
+    struct settings linked = *settings;
+    struct text command = {.arena = arena};
+
+    linked.linked_count = 0;
+    if (input->module && input->module->source.triple &&
+        !llc_flag(&input->module->llc, "mtriple")) {
+        array_foreach (word, &input->module->llc.words)
+            shell_append_word(&command, *word);
+        text_printf(&command, " -mtriple=%s", input->module->source.triple);
+        linked.llc = command.chars;
+    }
+    return linked;
+}
+
+bool input_link(struct arena *arena, struct input *input, const struct settings *settings,
+                struct error *error)
+{
+    for (uint32_t i = 0; i < settings->linked_count; i++) {
+        struct settings for_linked = settings_for_linked(arena, input, settings);
+        const char *path = settings->linked_files[i];
+        struct input other;
+        if (!input_read(arena, path, &for_linked, &other, error))
+            return false;
+        if (!other.program || !other.program->symbols.count)
+            return fail(error, STATUS_BAD_INPUT, "--link %s: it defines no symbol", path);
+        if (!program_link(arena, input->program, other.program, error))
+            return fail_in(error, "--link %s", path);
+        array_push(arena, &input->other_files, path);
+    }
+    return true;
+}
+
 struct program *input_program(struct arena *arena, const struct input *input,
                               const struct settings *settings, struct error *error)
 {
@@ -246,7 +320,16 @@ static void refuse_kernel(const struct program *program, const char *name, struc
 
     array_foreach (kernel, &program->kernels)
         text_printf(&names, "%s%s", names.length ? ", " : "", kernel->name);
-    if (program->kernels.count == 0)
+    struct text functions = {.arena = &arena};
+    array_foreach (symbol, &program->symbols) {
+        if (symbol->is_function && !program_find_kernel(program, symbol->name))
+            text_printf(&functions, "%s%s", functions.length ? ", " : "", symbol->name);
+    }
+    if (program->kernels.count == 0 && functions.length)
+        fail(error, STATUS_BAD_INPUT, "%s%s%schoose a function with --call: %s",
+             name ? "nothing is named '" : "", name ? name : "", name ? "'; " : "",
+             functions.chars);
+    else if (program->kernels.count == 0)
         fail(error, STATUS_BAD_INPUT, "there is no kernel in it; bare code needs --state");
     else if (name)
         fail(error, STATUS_BAD_INPUT, "no kernel is named '%s'; there is %s", name, names.chars);

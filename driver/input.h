@@ -2,21 +2,23 @@
 #ifndef DRIVER_INPUT_H
 #define DRIVER_INPUT_H
 
+#include "driver/llvm/module.h"
 #include "driver/settings.h"
 
 enum input_kind {
     INPUT_SOURCE,  /* GLSL or SPIR-V */
-    INPUT_PROGRAM, /* an ELF, assembly, OpenCL C that clang has compiled, or raw machine words */
+    INPUT_PROGRAM, /* an ELF, assembly, compiled OpenCL C or LLVM IR, or raw machine words */
     INPUT_SCENE,
 };
 
 struct input {
     enum input_kind kind;
     const char *path;
-    struct shader_source source;  /* of INPUT_SOURCE */
-    struct program *program;      /* of INPUT_PROGRAM */
-    struct path_list other_files; /* that it includes, or that a job's scene names */
-    const char *script;           /* of INPUT_SCENE */
+    struct shader_source source;      /* of INPUT_SOURCE */
+    struct program *program;          /* of INPUT_PROGRAM */
+    const struct llvm_module *module; /* of a program that llc made; else NULL */
+    struct path_list other_files;     /* that it includes, or that a job's scene names */
+    const char *script;               /* of INPUT_SCENE */
 };
 
 /* Whether the name is that of source text, SPIR-V or a scene, supported or not. */
@@ -30,6 +32,10 @@ bool input_read(struct arena *arena, const char *path, struct settings *settings
 /* The same for contents in memory: aligned, with a NUL after them, and outlasting the input. */
 bool input_parse(struct arena *arena, const char *path, struct bytes contents,
                  struct settings *settings, struct input *input, struct error *error);
+
+/* Links the files that the settings name into a program, as input_read has done for its own. */
+bool input_link(struct arena *arena, struct input *input, const struct settings *settings,
+                struct error *error);
 
 /* The input's program; source is compiled first. */
 struct program *input_program(struct arena *arena, const struct input *input,

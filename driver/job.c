@@ -3,9 +3,11 @@
 
 #include "driver/entry_point.h"
 #include "driver/kernel/arguments.h"
+#include "driver/llvm/call.h"
 #include "driver/raw/state.h"
 #include "driver/scene/run.h"
 #include "driver/scene/scene.h"
+#include "isa/fields.h"
 #include "util/pages.h"
 #include "util/shell.h"
 
@@ -54,21 +56,75 @@ static bool is_hsa_kernel(const struct kernel *kernel)
            !kernel->push_constant_bytes;
 }
 
-static bool open_program(struct job *job, const struct job_options *options, struct error *error)
+/* Whether it can be run only by calling it. */
+static bool needs_call(const struct input *input, const char *name)
+{
+    const struct llvm_entry *entry = input->module ? llvm_find_entry(input->module, name) : NULL;
+    const struct kernel *kernel = program_find_kernel(input->program, name);
+    const struct symbol *symbol = program_find_symbol(input->program, name);
+
+    if (!entry)
+        return kernel ? kernel_returns(input->program, kernel) : symbol && symbol->is_function;
+    if (convention_is_kernel(entry->convention))
+        return false;
+    return entry->convention != CONVENTION_PS || entry->result.type.size || !kernel;
+}
+
+/* The entry point that the options name, or else the only function of a file with no kernel. */
+static const char *chosen_name(const struct input *input, const struct job_options *options)
+{
+    const struct program *program = input->program;
+    const char *name = options->call_name ? options->call_name : options->kernel_name;
+    uint32_t functions = 0;
+
+    if (name || program->kernels.count)
+        return !name && program->kernels.count == 1 ? program->kernels.items->name : name;
+    array_foreach (symbol, &program->symbols) {
+        functions += symbol->is_function;
+        if (symbol->is_function && (input->module || !symbol->offset))
+            name = symbol->name; /* a state starts other code at its first byte */
+    }
+    return functions == 1 && !path_has_extension(input->path, ".cl") ? name : NULL;
+}
+
+static bool open_program(struct arena *arena, struct job *job, const struct job_options *options,
+                         struct error *error)
 {
     const struct program *program = job->input.program;
+    const struct llvm_module *module = job->input.module;
+    const char *name = chosen_name(&job->input, options);
+    const bool has_state = options->state_path || options->dump_state_path;
+    const bool is_named = options->call_name || options->kernel_name;
 
     job->kind = JOB_STATE;
+    job->kernel = name ? program_find_kernel(program, name) : NULL;
+    job->entry = name && module ? llvm_find_entry(module, name) : NULL;
+    if (job->entry && job->entry->refusal)
+        return fail(error, STATUS_UNSUPPORTED, "%s: %s: %s", job->input.path, name,
+                    job->entry->refusal);
+    const bool is_shader = job->entry ? convention_is_shader(job->entry->convention)
+                                      : job->kernel && !(is_hsa_kernel(job->kernel) &&
+                                                         job->kernel->rsrc2 & RSRC2_GROUP_ID_X);
+    if (name && ((options->call_name && is_shader) || needs_call(&job->input, name))) {
+        const bool is_raw = !is_named && !module && !job->kernel && !options->argument_count;
+        return callee_open(arena, job, name, options, has_state || is_raw, error) ||
+               fail_in(error, "%s", job->input.path);
+    }
     if (!program->kernels.count && path_has_extension(job->input.path, ".cl"))
         return fail(error, STATUS_BAD_INPUT, "%s has no kernel", job->input.path);
-    if (!program->kernels.count && !options->kernel_name)
+    if (!program->kernels.count && !is_named && (has_state || !module))
         return program->image_size ||
                fail(error, STATUS_BAD_INPUT, "%s has no instructions", job->input.path);
-    job->kernel = input_find_kernel(program, options->kernel_name, error);
+    job->kernel = input_find_kernel(program, is_named ? name : NULL, error);
     if (!job->kernel)
         return fail_in(error, "%s", job->input.path);
-    if (options->state_path || options->dump_state_path)
+    if (has_state)
         return true;
+    if (kernel_refusal(job->kernel))
+        return fail(error, STATUS_UNSUPPORTED, "%s: %s: %s", job->input.path, job->kernel->name,
+                    job->kernel->refusal);
+    if (job->entry && !convention_is_kernel(job->entry->convention))
+        job->entry = NULL;
     job->kind = JOB_KERNEL;
     return is_hsa_kernel(job->kernel) || open_shader(job, job->kernel->stage, error);
 }
@@ -77,7 +133,10 @@ static bool open_input(struct arena *arena, struct job *job, const struct job_op
                        struct settings *settings, struct error *error)
 {
     if (job->input.program)
-        return open_program(job, options, error);
+        return open_program(arena, job, options, error);
+    if (options->call_name)
+        return fail(error, STATUS_BAD_INPUT, "%s: --call goes with LLVM IR or machine code",
+                    job->input.path);
     if (options->state_path || options->dump_state_path)
         return fail(error, STATUS_BAD_INPUT, "%s: a state goes with machine code, not with source",
                     job->input.path);
@@ -112,6 +171,8 @@ bool job_execute(struct job_run *run, struct error *error)
     switch (run->job->kind) {
     case JOB_KERNEL:
         return kernel_job_execute(run, error);
+    case JOB_CALL:
+        return call_job_execute(run, error);
     case JOB_STATE:
         return state_job_execute(run, error);
     default:

@@ -10,12 +10,14 @@
 #include "util/rectangle.h"
 #include "util/text.h"
 
+struct callee;
 struct data_type;
+struct llvm_entry;
 struct scene;
 
 enum { DEFAULT_FRAME_WIDTH = 640, DEFAULT_FRAME_HEIGHT = 360 };
 
-enum job_kind { JOB_FRAME, JOB_COMPUTE, JOB_SCENE, JOB_KERNEL, JOB_STATE };
+enum job_kind { JOB_FRAME, JOB_COMPUTE, JOB_SCENE, JOB_KERNEL, JOB_STATE, JOB_CALL };
 
 /* A shader as its author gave it. */
 struct job_shader {
@@ -44,9 +46,14 @@ struct job_options {
     enum comparison comparison;
 
     const char *kernel_name;
-    uint32_t grid[3], group[3]; /* in work-items */
-    const struct argument *arguments;
-    uint32_t argument_count;
+    const char *call_name;      /* any entry point; a shader is then called, and draws nothing */
+    const char *result_types;   /* of a call of code that has no signature: "f32,i32" */
+    uint32_t grid[3], group[3]; /* in work-items; a call's grid is its lanes */
+    const struct argument *arguments, *variables;
+    uint32_t argument_count, variable_count;
+    uint32_t lds_bytes; /* dynamic LDS */
+    struct bytes
+        called_lds; /* the start of the LDS in a call, where interpolation finds attributes */
     const char *state_path, *dump_state_path;
 
     const char *command; /* such as "diff": the one that messages suggest, rather than "run" */
@@ -55,9 +62,11 @@ struct job_options {
 struct job {
     enum job_kind kind;
     struct input input;
-    const struct scene *scene;   /* of JOB_SCENE */
-    const struct kernel *kernel; /* in input.program; NULL for source, a scene or bare code */
-    const char *const *warnings; /* about the file, each with its line */
+    const struct scene *scene;      /* of JOB_SCENE */
+    const struct kernel *kernel;    /* in input.program; NULL for source, a scene or bare code */
+    const struct llvm_entry *entry; /* its signature, if the input has IR or the job is a call */
+    const struct callee *callee;    /* of JOB_CALL, and of a state that runs code which returns */
+    const char *const *warnings;    /* about the file, each with its line */
     uint32_t warning_count;
 };
 
@@ -89,10 +98,13 @@ struct job_output {
 struct job_result {
     ARRAY(struct job_output) outputs; /* in order of declaration, or of the arguments */
     const struct job_output *picture; /* the image that was drawn last, or NULL */
-    const char *printed;              /* by a kernel's printf; may be NULL */
-    ARRAY(const char *) unbound;      /* a lone shader's resources that read as zeros */
-    uint32_t expectations;            /* how many were checked */
-    ARRAY(const char *) failures;     /* of those: each with file, line, place and values */
+    /* A call's result is the output of this name, with an element for each lane. */
+    const struct job_output *returned; /* NULL for void */
+    uint64_t returned_lanes;      /* the others were killed or ended the program, and have zeros */
+    const char *printed;          /* by a kernel's printf; may be NULL */
+    ARRAY(const char *) unbound;  /* a lone shader's resources that read as zeros */
+    uint32_t expectations;        /* how many were checked */
+    ARRAY(const char *) failures; /* of those: each with file, line, place and values */
 };
 
 /* One run of a job. Its result lives in the arena. */

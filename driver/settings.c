@@ -80,6 +80,21 @@ static bool set_inject(struct settings *settings, const char *value, struct erro
     return check_compiler_names(settings, error);
 }
 
+static bool set_llc(struct settings *settings, const char *value, struct error *error)
+{
+    (void)error;
+    settings->llc = value;
+    return true;
+}
+
+static bool set_link(struct settings *settings, const char *value, struct error *error)
+{
+    if (settings->linked_count == MAX_LINKED_FILES)
+        return fail(error, STATUS_BAD_INPUT, "more than %d files", MAX_LINKED_FILES);
+    settings->linked_files[settings->linked_count++] = value;
+    return true;
+}
+
 /* An option has a setter for its value, or else is a switch at this offset in the settings. */
 static const struct setting {
     const char *name;
@@ -98,6 +113,8 @@ static const struct setting {
     {"max-vgprs", set_max_vgprs},
     {"disable", set_disable},
     {"inject", set_inject},
+    {"llc", set_llc},
+    {"link", set_link},
 };
 
 static const struct setting *find_setting(const char *name)

@@ -6,7 +6,7 @@
 #include "compiler/compiler.h"
 #include "sim/gpu.h"
 
-enum { MAX_DISABLED_PASSES = 64 };
+enum { MAX_DISABLED_PASSES = 64, MAX_LINKED_FILES = 16 };
 
 struct settings {
     struct gpu_options gpu; /* its target has no name until a chip is chosen */
@@ -18,6 +18,10 @@ struct settings {
     const char *disabled_passes[MAX_DISABLED_PASSES];
     uint32_t disabled_count;
     const char *injected_bug;
+
+    const char *llc; /* a command with its flags; NULL for the newest that is installed */
+    const char *linked_files[MAX_LINKED_FILES];
+    uint32_t linked_count;
 };
 
 /* Applies the option with this long name ("gpu", "fast"). `value` is NULL for a switch, and must

@@ -11,6 +11,13 @@ bool is_elf(struct bytes file);
 bool program_read_elf(struct arena *arena, struct bytes file, struct program *program,
                       struct error *error);
 
+/* Clang's offload bundles, which hold a code object for each of several chips. */
+bool is_bundle(struct bytes file);
+
+/* Finds the entry that runs on the target or, if that is NULL, the first that we can run. */
+bool bundle_find(struct arena *arena, struct bytes file, const struct target *target,
+                 struct bytes *entry, struct error *error);
+
 /* Makes a shader.bin. A program without sections is written as one .text, and each kernel gets a
  * symbol if it has none. */
 bool program_write_elf(struct arena *arena, const struct program *program, struct bytes *file,

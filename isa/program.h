@@ -18,6 +18,9 @@ enum {
 /* Values of enums in this file are stored in shader.bin: add at the end. */
 enum stage { STAGE_COMPUTE, STAGE_VERTEX, STAGE_FRAGMENT };
 
+/* The OS of LLVM's triple, which decides how code finds its arguments and its scratch memory. */
+enum abi { ABI_HSA, ABI_PAL, ABI_MESA, ABI_NONE };
+
 /* What the launcher puts in a run of user SGPRs. */
 enum user_data_kind {
     USER_ZERO,
@@ -35,6 +38,7 @@ enum user_data_kind {
     USER_DESCRIPTOR,         /* 4 or 8: the resource table's dwords from byte `index` */
     USER_BASE_VERTEX,        /* 1: not included in the vertex id VGPR */
     USER_BASE_INSTANCE,      /* 1: not included in the instance id VGPR */
+    USER_IMAGE_ADDRESS,      /* 1 or 2: of byte `index` of the program's image */
 };
 
 struct user_data {
@@ -170,9 +174,17 @@ struct kernel_arg {
     bool is_const, is_restrict, is_volatile;
 };
 
+/* Dwords of the scratch descriptor that the launcher writes into the image: PAL's table, and the
+ * literals that LLVM names SCRATCH_RSRC_DWORD0 and 1. */
+struct scratch_patch {
+    uint64_t offset;
+    uint32_t first_dword, dwords;
+};
+
 struct kernel {
     const char *name;
     enum stage stage;
+    const char *refusal; /* why it cannot be launched, though it can be called; else NULL or "" */
     enum environment environment;
     uint64_t entry, code_size; /* in the image */
     uint32_t rsrc1, rsrc2;     /* the stage's own PGM_RSRC registers */
@@ -181,8 +193,8 @@ struct kernel {
     uint32_t scratch_bytes; /* per lane */
     uint32_t scratch_element_bytes;
     bool dynamic_stack;
-    bool uses_pal_scratch; /* it loads its scratch descriptor from PAL's global table */
     ARRAY(struct user_data) user_data;
+    ARRAY(struct scratch_patch) scratch_patches;
 
     uint32_t group_size[3]; /* zeros if the launch chooses */
     uint32_t max_group_size;
@@ -196,6 +208,11 @@ struct kernel {
     struct pixel_interface pixel;
 };
 
+static inline const char *kernel_refusal(const struct kernel *kernel)
+{
+    return kernel->refusal && *kernel->refusal ? kernel->refusal : NULL;
+}
+
 struct section {
     const char *name;
     uint64_t offset, size;
@@ -206,6 +223,33 @@ struct symbol {
     const char *name;
     uint64_t offset, size;
     bool is_function;
+    bool is_local; /* other files cannot refer to it */
+};
+
+/* R_AMDGPU_ relocation types (LLVM's AMDGPUUsage). */
+enum fixup_type {
+    FIXUP_NONE = 0,
+    FIXUP_ABS32_LO = 1,
+    FIXUP_ABS32_HI = 2,
+    FIXUP_ABS64 = 3,
+    FIXUP_REL32 = 4,
+    FIXUP_REL64 = 5,
+    FIXUP_ABS32 = 6,
+    FIXUP_GOTPCREL = 7,
+    FIXUP_GOTPCREL32_LO = 8,
+    FIXUP_GOTPCREL32_HI = 9,
+    FIXUP_REL32_LO = 10,
+    FIXUP_REL32_HI = 11,
+    FIXUP_RELATIVE64 = 13,
+    FIXUP_REL16 = 14,
+};
+
+/* A use of a symbol that the program does not define: see isa/link.h. */
+struct import {
+    const char *name;
+    enum fixup_type type;
+    uint64_t place, addend;
+    bool is_weak; /* it is null until something defines it */
 };
 
 /* The loader stores bits 31:0, 63:32 or all of (load address + addend) at `offset`. */
@@ -224,11 +268,13 @@ struct source_line {
 /* Offsets in the image are the addresses that disassembly and reports show as the PC. */
 struct program {
     struct target target;
+    enum abi abi;
     uint8_t *image;
     uint64_t image_size;
     ARRAY(struct section) sections;
     ARRAY(struct symbol) symbols; /* by offset */
     ARRAY(struct relocation) relocations;
+    ARRAY(struct import) imports;
     ARRAY(struct kernel) kernels;
     ARRAY(const char *) printf_formats; /* as in the metadata: "ID:COUNT:SIZE...:FORMAT" */
     const char *source_path;            /* may be NULL */
@@ -242,6 +288,17 @@ bool kernel_has_varying(const struct kernel *kernel, uint32_t location);
 /* Raw code as a program with one executable section and no kernel. */
 void program_from_code(struct arena *arena, const struct target *target, struct bytes code,
                        struct program *program);
+
+/* Both give NULL if there is none of that name. */
+const struct symbol *program_find_symbol(const struct program *program, const char *name);
+struct kernel *program_find_kernel(const struct program *program, const char *name);
+
+/* Where another section would start. It leaves the word after a shader free, for an epilog. */
+uint64_t program_next_offset(const struct program *program, uint64_t alignment);
+
+/* Grows the image, in a new copy, by a section of zeros. Returns where that starts. */
+uint64_t program_add_section(struct arena *arena, struct program *program, struct section section,
+                             uint64_t alignment);
 
 /* The source line of the code at this offset of the image; 0 if there is none, or no program. */
 uint32_t program_line_at(const struct program *program, uint64_t offset);

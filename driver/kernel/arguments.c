@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "driver/kernel/buffers.h"
 #include "driver/kernel/launch.h"
+#include "driver/llvm/arguments.h"
 #include "util/shell.h"
 #include "util/text.h"
 
@@ -16,17 +18,17 @@ static const struct {
     {"half", "f16"}, {"float", "f32"}, {"double", "f64"},
 };
 
-static const char *parameter_name(struct arena *arena, const struct kernel *kernel, uint32_t index)
+const char *kernel_parameter_name(struct arena *arena, const struct kernel *kernel, uint32_t index)
 {
     const char *name = kernel->args.items[index].name;
     return *name ? name : arena_printf(arena, "arg%u", index);
 }
 
 /* Only kernels from OpenCL C have type names. */
-static const char *parameter_type(struct arena *arena, const struct kernel_arg *arg)
+const char *kernel_parameter_type(struct arena *arena, const struct kernel_arg *arg)
 {
     if (kernel_parameter_kind(arg) != PARAMETER_VALUE)
-        return arena_printf(arena, "%s %s", arg->address_space,
+        return arena_printf(arena, "%s%s%s", arg->address_space, *arg->address_space ? " " : "",
                             *arg->type_name ? arg->type_name : "pointer");
     return arena_printf(arena, "%s (%u bytes)", *arg->type_name ? arg->type_name : "value",
                         arg->size);
@@ -57,23 +59,22 @@ static const char *value_type(const struct kernel_arg *arg)
     return type ? type : arg->size % sizeof(uint32_t) ? "u8" : "u32";
 }
 
-/* NULL if neither the command line nor the metadata tells: bare LLVM IR has no type names, and the
+/* NULL if the metadata does not tell: bare LLVM IR has no type names, and the
  * name of a struct or typedef says nothing. */
 static const struct data_type *element_type(const struct job_run *run, uint32_t index)
 {
     const struct kernel *kernel = run->job->kernel;
-    const struct data_type *given = run->options.arguments[index].element_type;
     const char *declared =
         index < kernel->args.count ? scalar_type(kernel->args.items[index].type_name, "*") : NULL;
 
-    return given || !declared ? given : argument_type(run->arena, declared);
+    return declared ? argument_type(run->arena, declared) : NULL;
 }
 
-static const char *suggest_argument(struct arena *arena, const struct kernel *kernel,
+const char *kernel_suggest_argument(struct arena *arena, const struct kernel *kernel,
                                     uint32_t index)
 {
     const struct kernel_arg *arg = &kernel->args.items[index];
-    const char *name = parameter_name(arena, kernel, index);
+    const char *name = kernel_parameter_name(arena, kernel, index);
 
     if (kernel_parameter_kind(arg) == PARAMETER_LOCAL)
         return "local=BYTES";
@@ -83,6 +84,13 @@ static const char *suggest_argument(struct arena *arena, const struct kernel *ke
     const char *type = value_type(arg);
     bool is_list = arg->size * 8 != strtoul(type + 1, NULL, 10);
     return arena_printf(arena, "%s=%s", type, is_list ? "X,Y,..." : "VALUE");
+}
+
+static const char *suggest_argument(const struct job_run *run, uint32_t index)
+{
+    const struct llvm_entry *entry = run->job->entry;
+    return entry ? llvm_suggest_argument(run->arena, &entry->parameters.items[index])
+                 : kernel_suggest_argument(run->arena, run->job->kernel, index);
 }
 
 static void append_extent(struct text *text, const char *option, const uint32_t extent[3])
@@ -103,8 +111,8 @@ static bool ask_for_the_rest(const struct job_run *run, struct error *error)
     text_printf(&text, "kernel %s needs a grid and %u argument%s", kernel->name, count,
                 count == 1 ? "" : "s");
     for (uint32_t i = 0; i < count; i++) {
-        text_printf(&text, "\n  %s: %s", parameter_name(run->arena, kernel, i),
-                    parameter_type(run->arena, &kernel->args.items[i]));
+        text_printf(&text, "\n  %s: %s", kernel_parameter_name(run->arena, kernel, i),
+                    kernel_parameter_type(run->arena, &kernel->args.items[i]));
     }
     text_append(&text, "\nComplete this command:\n  ");
     job_append_command(&text, run->job->input.path, options);
@@ -114,9 +122,8 @@ static bool ask_for_the_rest(const struct job_run *run, struct error *error)
     append_extent(&text, "--group", options->group[0] ? options->group : kernel->group_size);
     for (uint32_t i = 0; i < count; i++) {
         text_append(&text, " --arg");
-        shell_append_word(&text, i < options->argument_count
-                                     ? options->arguments[i].spec
-                                     : suggest_argument(run->arena, kernel, i));
+        shell_append_word(&text, i < options->argument_count ? options->arguments[i].spec
+                                                             : suggest_argument(run, i));
     }
     job_end_command(&text, run->job->input.path);
     return fail(error, STATUS_BAD_INPUT, "%s", text.chars);
@@ -149,11 +156,14 @@ static bool check_argument(const struct job_run *run, uint32_t index, struct err
     const struct kernel_arg *arg = &kernel->args.items[index];
     const struct argument *argument = &run->options.arguments[index];
 
+    if (run->job->entry)
+        return llvm_count_values(run->arena, &run->job->entry->parameters.items[index], argument, 1,
+                                 error);
     if (argument_fits(arg, argument))
         return true;
     return fail(error, STATUS_BAD_INPUT, "--arg %s: parameter %s is %s, and takes %s",
-                argument->spec, parameter_name(run->arena, kernel, index),
-                parameter_type(run->arena, arg), suggest_argument(run->arena, kernel, index));
+                argument->spec, kernel_parameter_name(run->arena, kernel, index),
+                kernel_parameter_type(run->arena, arg), suggest_argument(run, index));
 }
 
 static bool has_kernarg_pointer(const struct kernel *kernel)
@@ -182,7 +192,7 @@ static bool check_command(const struct job_run *run, struct error *error)
                     kernel->name);
     if (given < count || !run->options.grid[0])
         return ask_for_the_rest(run, error);
-    if (given > count && kernel->args.count)
+    if (given > count && (kernel->args.count || run->job->entry))
         return fail(error, STATUS_BAD_INPUT, "kernel %s takes %u arguments, not %u", kernel->name,
                     count, given);
     for (uint32_t i = 0; i < count; i++) {
@@ -192,44 +202,34 @@ static bool check_command(const struct job_run *run, struct error *error)
     return true;
 }
 
-static const char *buffer_name(const struct job_run *run, uint32_t index)
+static const char *argument_name(const struct job_run *run, uint32_t index)
 {
     const struct kernel *kernel = run->job->kernel;
-    return index < kernel->args.count ? parameter_name(run->arena, kernel, index)
+    return index < kernel->args.count ? kernel_parameter_name(run->arena, kernel, index)
                                       : run->options.arguments[index].spec;
 }
 
-/* `addresses` gets one for each argument that is a buffer. */
-static bool upload(const struct job_run *run, struct launch_argument *values, uint64_t *addresses,
+static bool upload(struct buffers *buffers, uint32_t index, struct launch_argument *value,
                    struct error *error)
 {
-    struct memory *memory = &run->device->gpu->memory;
+    const struct job_run *run = buffers->run;
+    const struct argument *argument = &run->options.arguments[index];
+    const struct llvm_entry *entry = run->job->entry;
 
-    for (uint32_t i = 0; i < run->options.argument_count; i++) {
-        const struct argument *argument = &run->options.arguments[i];
-        values[i] = (struct launch_argument){argument->data, argument->size};
-        if (argument->kind != ARGUMENT_BUFFER)
-            continue;
-        addresses[i] = memory_allocate(memory, argument->size, buffer_name(run, i), error);
-        if (!addresses[i])
-            return false;
-        if (argument->data)
-            job_give_input(run, addresses[i], (struct bytes){argument->data, argument->size});
-        values[i] = (struct launch_argument){&addresses[i], sizeof *addresses};
+    *value = (struct launch_argument){NULL, argument->size};
+    if (argument->kind == ARGUMENT_LOCAL)
+        return true;
+    if (argument->kind == ARGUMENT_BUFFER) {
+        struct argument *typed = arena_copy(run->arena, argument, sizeof *argument);
+        if (!typed->element_type)
+            typed->element_type = element_type(run, index);
+        argument =
+            entry ? llvm_pass_buffer(run, &entry->parameters.items[index], argument)
+                  : buffers_point_to(run->arena, typed, ADDRESS_SPACE_GLOBAL, sizeof(uint64_t));
     }
-    return true;
-}
-
-static void download(struct job_run *run, const uint64_t *addresses)
-{
-    for (uint32_t i = 0; i < run->options.argument_count; i++) {
-        const struct argument *argument = &run->options.arguments[i];
-        if (!addresses[i])
-            continue;
-        job_take_output(run, buffer_name(run, i), argument->output_path, addresses[i],
-                        argument->size);
-        array_last(&run->result.outputs)->type = element_type(run, i);
-    }
+    value->size = argument->size;
+    value->bytes = buffers_resolve(buffers, argument, argument_name(run, index), error);
+    return value->bytes;
 }
 
 static void shape_launch(const struct job_options *options, struct launch *launch)
@@ -246,24 +246,18 @@ static void shape_launch(const struct job_options *options, struct launch *launc
 
 bool kernel_job_execute(struct job_run *run, struct error *error)
 {
-    if (!check_command(run, error))
-        return false;
-    const uint64_t code =
-        device_load(run->device, run->job->input.program, run->job->kernel->entry, error);
-    if (!code)
-        return false;
-
-    uint32_t count = run->options.argument_count;
+    const struct kernel *kernel = run->job->kernel;
+    struct buffers buffers = buffers_start(run, kernel->lds_bytes + run->options.lds_bytes);
+    const uint32_t count = run->options.argument_count;
     struct launch_argument *values = arena_array(run->arena, struct launch_argument, count);
-    uint64_t *addresses = arena_array(run->arena, uint64_t, count);
-    struct launch launch = {run->job->input.program, code, run->job->kernel, .arguments = values,
-                            .argument_count = count};
-    struct text printed = {.arena = run->arena};
-    shape_launch(&run->options, &launch);
-    bool ran =
-        upload(run, values, addresses, error) && launch_run(run->device, &launch, &printed, error);
-    run->result.printed = text_string(&printed);
-    download(run, addresses);
-    device_unload(run->device, code);
-    return ran;
+    struct launch launch = {.kernel = kernel, .arguments = values, .argument_count = count};
+    bool good = check_command(run, error);
+
+    for (uint32_t i = 0; good && i < count; i++)
+        good = upload(&buffers, i, &values[i], error);
+    if (good)
+        shape_launch(&run->options, &launch);
+    good = good && buffers_launch(&buffers, &launch, error);
+    buffers_finish(&buffers);
+    return good;
 }

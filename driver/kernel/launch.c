@@ -3,8 +3,10 @@
 #include "driver/kernel/launch.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "driver/kernel/printf.h"
+#include "isa/link.h"
 #include "util/bits.h"
 
 enum {
@@ -105,7 +107,7 @@ static uint64_t place_in_lds(const struct kernel *kernel, uint32_t index, uint64
 
 uint64_t launch_lds_bytes(const struct launch *launch)
 {
-    uint64_t used = launch->kernel->lds_bytes;
+    uint64_t used = (uint64_t)launch->kernel->lds_bytes + launch->dynamic_lds_bytes;
 
     for (uint32_t i = 0; i < launch->argument_count; i++) {
         if (!launch->arguments[i].bytes)
@@ -117,19 +119,22 @@ uint64_t launch_lds_bytes(const struct launch *launch)
 /* Enough for the metadata's layout, and for any that natural alignment gives. */
 static uint64_t kernarg_room(const struct launch *launch)
 {
-    uint64_t described = launch->kernel->kernarg_bytes, natural = HIDDEN_ARGUMENT_BYTES;
+    uint64_t described = launch->kernel->kernarg_bytes,
+             natural = HIDDEN_ARGUMENT_BYTES + 4 * LARGEST_ALIGNMENT;
 
     array_foreach (arg, &launch->kernel->args)
         described = MAX(described, (uint64_t)arg->offset + arg->size);
     for (uint32_t i = 0; i < launch->argument_count; i++)
         natural += launch->arguments[i].size + 2 * LARGEST_ALIGNMENT;
-    return MAX(described, natural);
+    return MAX(described + HIDDEN_ARGUMENT_BYTES + LARGEST_ALIGNMENT, natural);
 }
 
-static void write_explicit_arguments(const struct launch *launch, uint8_t *kernargs)
+/* Returns where they end. */
+static uint64_t write_explicit_arguments(const struct launch *launch, uint8_t *kernargs)
 {
     const struct kernel *kernel = launch->kernel;
-    uint64_t lds_used = kernel->lds_bytes, next = 0;
+    const uint32_t start = launch->call ? 0 : kernarg_start(launch->program->abi);
+    uint64_t lds_used = kernel->lds_bytes + launch->dynamic_lds_bytes, next = 0;
 
     for (uint32_t i = 0; i < launch->argument_count; i++) {
         struct launch_argument argument = launch->arguments[i];
@@ -141,50 +146,86 @@ static void write_explicit_arguments(const struct launch *launch, uint8_t *kerna
         if (i < kernel->args.count) {
             const struct kernel_arg *arg = &kernel->args.items[i];
             memcpy(kernargs + arg->offset, argument.bytes, MIN(argument.size, arg->size));
+            next = MAX((uint64_t)arg->offset + arg->size, start) - start;
         } else {
-            next = align_up(next, MIN(argument.size & -argument.size, LARGEST_ALIGNMENT));
-            memcpy(kernargs + next, argument.bytes, argument.size);
+            next = align_up(next, CLAMP(argument.size & -argument.size, 1, LARGEST_ALIGNMENT));
+            memcpy(kernargs + start + next, argument.bytes, argument.size);
             next += argument.size;
+        }
+    }
+    return start + next;
+}
+
+struct hidden_argument {
+    const char *kind;
+    uint32_t offset, size; /* in the block of code object version 5 */
+    uint64_t value;
+};
+
+static void write_hidden(uint8_t *place, uint32_t size, uint64_t value)
+{
+    memcpy(place, &value, MIN(size, sizeof value));
+}
+
+/* Those not listed are zero: they serve device-side enqueue, the heap and multi-GPU grids. */
+static void write_hidden_arguments(const struct launch *launch, uint64_t address,
+                                   uint64_t printf_buffer, uint8_t *kernargs, uint64_t explicit_end)
+{
+    const struct kernel *kernel = launch->kernel;
+    const uint32_t *grid = launch->grid, *group = launch->group;
+    const uint64_t no_room = address + offsetof(struct launch_memory, no_room);
+    const struct hidden_argument all[] = {
+        {"hidden_block_count_x", 0, 4, grid[0] / group[0]},
+        {"hidden_block_count_y", 4, 4, grid[1] / group[1]},
+        {"hidden_block_count_z", 8, 4, grid[2] / group[2]},
+        {"hidden_group_size_x", 12, 2, group[0]},
+        {"hidden_group_size_y", 14, 2, group[1]},
+        {"hidden_group_size_z", 16, 2, group[2]},
+        {"hidden_remainder_x", 18, 2, grid[0] % group[0]},
+        {"hidden_remainder_y", 20, 2, grid[1] % group[1]},
+        {"hidden_remainder_z", 22, 2, grid[2] % group[2]},
+        {"hidden_global_offset_x", 40, 8, launch->global_offset[0]},
+        {"hidden_global_offset_y", 48, 8, launch->global_offset[1]},
+        {"hidden_global_offset_z", 56, 8, launch->global_offset[2]},
+        {"hidden_grid_dims", 64, 2, launch->dimensions},
+        {"hidden_printf_buffer", 72, 8, printf_buffer ? printf_buffer : no_room},
+        {"hidden_hostcall_buffer", 80, 8, no_room},
+        {"hidden_dynamic_lds_size", 120, 4, launch_lds_bytes(launch) - kernel->lds_bytes},
+        {"hidden_private_base", 192, 4, PRIVATE_APERTURE >> 32},
+        {"hidden_shared_base", 196, 4, SHARED_APERTURE >> 32},
+        {"hidden_queue_ptr", 200, 8, address + offsetof(struct launch_memory, queue)},
+    };
+    const bool has_block =
+        launch->call ? launch->code_object_version != 4 : launch->program->abi != ABI_HSA;
+
+    for (const struct hidden_argument *hidden = all; hidden < all + COUNT_OF(all); hidden++) {
+        if (has_block)
+            write_hidden(kernargs + align_up(explicit_end, 4) + hidden->offset, hidden->size,
+                         hidden->value);
+        for (uint32_t i = kernel_parameter_count(kernel); i < kernel->args.count; i++) {
+            const struct kernel_arg *arg = &kernel->args.items[i];
+            if (strcmp(arg->kind, hidden->kind) == 0)
+                write_hidden(kernargs + arg->offset, arg->size, hidden->value);
         }
     }
 }
 
-/* Those not listed are zero: they serve device-side enqueue, the heap and multi-GPU grids. */
-static uint64_t hidden_value(const struct launch *launch, const char *kind, uint64_t address,
-                             uint64_t printf_buffer)
+/* What Mesa's OpenCL driver gives: the grid's dimensions and offset after the arguments and, if the
+ * triple has no OS, the numbers of groups and work-items and the group's size before them. */
+static void write_mesa_arguments(const struct launch *launch, uint8_t *kernargs,
+                                 uint64_t explicit_end)
 {
-    const uint32_t *grid = launch->grid, *group = launch->group;
-    uint64_t no_room = address + offsetof(struct launch_memory, no_room);
-    const struct {
-        const char *kind;
-        uint64_t value;
-    } values[] = {
-        {"hidden_global_offset_x", launch->global_offset[0]},
-        {"hidden_global_offset_y", launch->global_offset[1]},
-        {"hidden_global_offset_z", launch->global_offset[2]},
-        {"hidden_block_count_x", grid[0] / group[0]},
-        {"hidden_block_count_y", grid[1] / group[1]},
-        {"hidden_block_count_z", grid[2] / group[2]},
-        {"hidden_group_size_x", group[0]},
-        {"hidden_group_size_y", group[1]},
-        {"hidden_group_size_z", group[2]},
-        {"hidden_remainder_x", grid[0] % group[0]},
-        {"hidden_remainder_y", grid[1] % group[1]},
-        {"hidden_remainder_z", grid[2] % group[2]},
-        {"hidden_grid_dims", launch->dimensions},
-        {"hidden_dynamic_lds_size", launch_lds_bytes(launch) - launch->kernel->lds_bytes},
-        {"hidden_private_base", PRIVATE_APERTURE >> 32},
-        {"hidden_shared_base", SHARED_APERTURE >> 32},
-        {"hidden_queue_ptr", address + offsetof(struct launch_memory, queue)},
-        {"hidden_printf_buffer", printf_buffer ? printf_buffer : no_room},
-        {"hidden_hostcall_buffer", no_room},
-    };
+    uint32_t before[3][3], after[4] = {launch->dimensions};
 
-    for (size_t i = 0; i < COUNT_OF(values); i++) {
-        if (strcmp(kind, values[i].kind) == 0)
-            return values[i].value;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        before[0][axis] = (uint32_t)divide_up(launch->grid[axis], launch->group[axis]);
+        before[1][axis] = launch->grid[axis];
+        before[2][axis] = launch->group[axis];
+        after[axis + 1] = (uint32_t)launch->global_offset[axis];
     }
-    return 0;
+    if (!launch->call)
+        memcpy(kernargs, before, kernarg_start(launch->program->abi));
+    memcpy(kernargs + align_up(explicit_end, 4), after, sizeof after);
 }
 
 static void write_launch_memory(const struct launch *launch, uint64_t address,
@@ -203,12 +244,10 @@ static void write_launch_memory(const struct launch *launch, uint64_t address,
     };
     memory->queue.shared_aperture = SHARED_APERTURE >> 32;
     memory->queue.private_aperture = PRIVATE_APERTURE >> 32;
-    write_explicit_arguments(launch, memory->kernargs);
-    for (uint32_t i = kernel_parameter_count(kernel); i < kernel->args.count; i++) {
-        const struct kernel_arg *arg = &kernel->args.items[i];
-        uint64_t value = hidden_value(launch, arg->kind, address, printf_buffer);
-        memcpy(memory->kernargs + arg->offset, &value, MIN(arg->size, sizeof value));
-    }
+    const uint64_t end = write_explicit_arguments(launch, memory->kernargs);
+    write_hidden_arguments(launch, address, printf_buffer, memory->kernargs, end);
+    if (launch->program->abi == ABI_MESA || launch->program->abi == ABI_NONE)
+        write_mesa_arguments(launch, memory->kernargs, end);
 }
 
 static bool dispatch_grid(struct device *device, const struct launch *launch, uint64_t address,
@@ -229,6 +268,8 @@ static bool dispatch_grid(struct device *device, const struct launch *launch, ui
     if (!device_bind(device, launch->code, launch->kernel, &values, &dispatch.shader, error))
         return false;
     dispatch.shader.lds_bytes = (uint32_t)launch_lds_bytes(launch);
+    if (launch->call)
+        return launch->call(launch->context, &dispatch.shader, error);
     return submit_dispatch(device->submitter, &dispatch, error);
 }
 
@@ -246,6 +287,18 @@ static bool check_limits(const struct launch *launch, const struct target *targe
     return kernel_check_group(launch->kernel, launch->group, error);
 }
 
+/* A fault's message has the address that it was at. Returns false. */
+static bool name_undefined_symbol(const struct program *program, struct error *error)
+{
+    for (const char *at = error->message; error->status == STATUS_FAULT && (at = strstr(at, "0x"));
+         at++) {
+        const char *name = program_import_at(program, strtoull(at, NULL, 16));
+        if (name)
+            return fail_in(error, "%s " UNDEFINED_SYMBOL_FAULT, name);
+    }
+    return false;
+}
+
 static bool run_with_arguments(struct device *device, const struct launch *launch,
                                uint64_t printf_buffer, struct error *error)
 {
@@ -257,7 +310,8 @@ static bool run_with_arguments(struct device *device, const struct launch *launc
         return false;
     write_launch_memory(launch, address, printf_buffer,
                         (void *)memory_bytes(memory, address, size));
-    bool ran = dispatch_grid(device, launch, address, error);
+    bool ran = dispatch_grid(device, launch, address, error) ||
+               name_undefined_symbol(launch->program, error);
     memory_release(memory, address);
     return ran;
 }

@@ -5,6 +5,9 @@
 #include "driver/device.h"
 #include "util/text.h"
 
+/* In the message of a fault at a symbol that the program does not define, after its name. */
+#define UNDEFINED_SYMBOL_FAULT "is reached but not defined (--link supplies it)"
+
 /* The bytes of one explicit argument, which for a buffer are its address. */
 struct launch_argument {
     const void *bytes; /* NULL to ask for `size` bytes of LDS */
@@ -22,7 +25,19 @@ struct launch {
     /* They must match the kernel's metadata. Without any, they are laid out as in a C struct. */
     const struct launch_argument *arguments;
     uint32_t argument_count;
+    uint32_t dynamic_lds_bytes; /* after the kernel's own */
+
+    /* For a call, which has no explicit arguments: runs in place of the dispatch. */
+    bool (*call)(void *context, struct shader_state *shader, struct error *error);
+    void *context;
+    uint32_t code_object_version; /* where no metadata lists the hidden arguments; 0 for 5 */
 };
+
+/* With no OS in the triple, the grid's sizes come before the arguments. */
+static inline uint32_t kernarg_start(enum abi abi)
+{
+    return abi == ABI_NONE ? 9 * sizeof(uint32_t) : 0;
+}
 
 enum parameter_kind { PARAMETER_VALUE, PARAMETER_BUFFER, PARAMETER_LOCAL, PARAMETER_OPAQUE };
 
@@ -39,7 +54,7 @@ void kernel_choose_group(const struct kernel *kernel, const uint32_t grid[3], ui
 /* Whether the group's shape is one that the kernel was built for. */
 bool kernel_check_group(const struct kernel *kernel, const uint32_t group[3], struct error *error);
 
-/* The kernel's own LDS and that of its arguments. */
+/* The kernel's own LDS, the dynamic LDS and that of its arguments. */
 uint64_t launch_lds_bytes(const struct launch *launch);
 
 /* Appends to `printed` what the kernel prints, even if it then faults. */

@@ -41,6 +41,16 @@ bool register_parse_value(const char *text, uint32_t width, uint64_t *bits, stru
 bool registers_assign(struct registers *registers, enum gfx_level gfx, const char *name,
                       const char *value, struct error *error);
 
+/* One or two scalar places. */
+static inline void registers_set(struct registers *registers, uint32_t place, uint64_t value,
+                                 uint32_t dwords)
+{
+    for (uint32_t i = 0; i < dwords; i++) {
+        registers->values[place + i][0] = (uint32_t)(value >> 32 * i);
+        registers->present[place + i] = true;
+    }
+}
+
 /* Sets the wave's registers that are present. */
 void registers_put(const struct registers *registers, struct wave *wave);
 

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "driver/llvm/call.h"
 #include "isa/fields.h"
 #include "sim/core/workload.h"
 #include "util/json_file.h"
@@ -12,7 +13,6 @@ enum { HSA_MODE = MODE_GRAPHICS_DEFAULT | MODE_IEEE };
 struct lone_wave {
     const struct job_run *run;
     const struct raw_state *state;
-    struct registers initial;
     struct raw_result *result;
 };
 
@@ -47,7 +47,7 @@ static bool start_wave(void *context, struct stream *stream, struct group *group
     if (state->lds.size)
         memcpy(group->lds, state->lds.data, MIN(state->lds.size, group->lds_bytes));
     registers_put(&state->registers, group->waves);
-    registers_read(&lone->initial, group->waves);
+    registers_read(&lone->result->initial, group->waves);
     return true;
 }
 
@@ -56,9 +56,10 @@ static void retire_wave(void *context, struct group *group)
     struct lone_wave *lone = context;
     struct registers *final = &lone->result->registers;
 
-    *final = lone->initial;
+    *final = lone->result->initial;
     registers_read(final, group->waves);
-    registers_mark_written(final, &lone->initial, lone->run->device, lone->run->job->input.program);
+    lone->result->lds = (struct bytes){arena_copy(lone->run->arena, group->lds, group->lds_bytes),
+                                       group->lds_bytes};
     const struct exports *exports = group->waves->exports;
     if (exports) {
         lone->result->exported = exports->written;
@@ -67,20 +68,20 @@ static void retire_wave(void *context, struct group *group)
     }
 }
 
-static bool run_wave(struct job_run *run, const struct shader_state *shader,
-                     const struct raw_state *state, struct raw_result *result, struct error *error)
+bool state_run_wave(struct job_run *run, const struct shader_state *shader,
+                    const struct raw_state *state, struct raw_result *result, struct error *error)
 {
-    struct lone_wave *lone = arena_new(run->arena, struct lone_wave);
+    struct lone_wave lone = {run, state, result};
     struct workload workload = {
         .shader = shader,
         .waves_per_group = 1,
         .stream_count = 1,
-        .context = lone,
+        .context = &lone,
         .next_group = start_wave,
         .retire_group = retire_wave,
     };
 
-    *lone = (struct lone_wave){run, state, state->registers, result};
+    result->initial = state->registers;
     const bool ran = gpu_run(run->device->gpu, &workload, error);
     gpu_cache_action(run->device->gpu, CACHES_FLUSH_ALL);
     return ran;
@@ -97,6 +98,15 @@ static bool run_grid(struct job_run *run, const struct shader_state *shader, str
     return submit_dispatch(run->device->submitter, &dispatch, error);
 }
 
+static const struct raw_state *with_return_address(struct arena *arena,
+                                                   const struct raw_state *given, uint64_t address)
+{
+    struct raw_state *state = arena_copy(arena, given, sizeof *given);
+
+    registers_set(&state->registers, RETURN_ADDRESS_SGPR, address, 2);
+    return state;
+}
+
 static bool run_code(struct job_run *run, const struct raw_state *state, struct raw_result *result,
                      struct error *error)
 {
@@ -107,6 +117,8 @@ static bool run_code(struct job_run *run, const struct raw_state *state, struct 
 
     if (!code)
         return false;
+    if (run->job->callee && !state->registers.present[RETURN_ADDRESS_SGPR])
+        state = with_return_address(run->arena, state, code + run->job->callee->epilog);
     struct shader_state shader = {
         .use = CODE_DUMPED,
         .entry = code + state->entry,
@@ -120,7 +132,10 @@ static bool run_code(struct job_run *run, const struct raw_state *state, struct 
     for (uint32_t i = 0; i < MAX_USER_SGPRS; i++)
         shader.user_sgprs[i] = state->registers.values[i][0];
     bool ran = run->options.grid[0] ? run_grid(run, &shader, error)
-                                    : run_wave(run, &shader, state, result, error);
+                                    : state_run_wave(run, &shader, state, result, error);
+    if (ran && !run->options.grid[0])
+        registers_mark_written(&result->registers, &result->initial, device,
+                               run->job->input.program);
     device_unload(device, code);
     return ran;
 }
@@ -170,12 +185,18 @@ bool state_job_execute(struct job_run *run, struct error *error)
     struct raw_state *state = state_create(run->arena, &run->device->settings, run->job->kernel);
     struct raw_result *result = arena_new(run->arena, struct raw_result);
 
+    if (run->job->callee)
+        state->entry = run->job->callee->kernel.entry;
+    if (run->job->callee && run->job->callee->is_shader_part)
+        state->stage = STAGE_COMPUTE;
     if (options->argument_count)
         return fail(error, STATUS_BAD_INPUT, "--arg needs a kernel; raw code takes --state");
     if (options->dump_state_path && options->grid[0])
         return fail(error, STATUS_BAD_INPUT, "--dump-state is for one wave, not for a --grid");
-    if (run->job->kernel && !device_check_scratch(run->job->kernel, error))
-        return false;
+    if (run->job->kernel && run->job->kernel->scratch_patches.count)
+        return fail(error, STATUS_UNSUPPORTED,
+                    "%s uses scratch memory, which a state does not set up; use --call",
+                    run->job->kernel->name);
     if (options->state_path && !state_read(run->arena, options->state_path, target, state, error))
         return false;
     if (!state_run(run, state, result, error))

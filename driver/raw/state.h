@@ -29,7 +29,9 @@ struct raw_state {
 /* What one wave left. */
 struct raw_result {
     struct registers registers; /* those that it wrote are present */
-    uint64_t exported;          /* a bit for each target */
+    struct registers initial;
+    struct bytes lds;
+    uint64_t exported; /* a bit for each target */
     struct export_slot exports[EXPORT_TARGET_COUNT];
 };
 
@@ -57,6 +59,10 @@ json_t *state_dump(struct arena *arena, const struct raw_state *state,
  * come from the state; `result` is then left alone. The mapped ranges become the run's outputs. */
 bool state_run(struct job_run *run, const struct raw_state *state, struct raw_result *result,
                struct error *error);
+
+/* One wave of code that is loaded. Of the state it takes only the registers and the LDS. */
+bool state_run_wave(struct job_run *run, const struct shader_state *shader,
+                    const struct raw_state *state, struct raw_result *result, struct error *error);
 
 bool state_job_execute(struct job_run *run, struct error *error);
 

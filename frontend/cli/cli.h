@@ -23,8 +23,9 @@ enum option_id {
 #define ENGINE_OPTIONS \
     OPTION_FAST, OPTION_THREADS, OPTION_NO_CHECKERS, OPTION_MAX_STEPS, OPTION_HOST
 #define RECORD_OPTIONS OPTION_PROFILE, OPTION_TRACE, OPTION_TIMELINE
-#define JOB_OPTIONS \
-    OPTION_SIZE, OPTION_TIME, OPTION_KERNEL, OPTION_GRID, OPTION_GROUP, OPTION_ARG, OPTION_STATE
+#define JOB_OPTIONS                                                                               \
+    OPTION_SIZE, OPTION_TIME, OPTION_KERNEL, OPTION_GRID, OPTION_GROUP, OPTION_ARG, OPTION_STATE, \
+        OPTION_CALL, OPTION_RETURNS, OPTION_LDS, OPTION_LLC, OPTION_LINK
 
 enum option_role {
     ROLE_PLAIN,   /* only the command looks at it */
@@ -48,7 +49,7 @@ struct invocation {
     char **operands; /* ends with NULL */
     uint32_t operand_count;
     ARRAY(const char *) values[OPTION_COUNT]; /* each use, in order; "" for a switch */
-    const struct argument *arguments;         /* of --arg, with their files read */
+    const struct argument *arguments;         /* of --arg, with their files read; variables last */
     json_t *claims;                           /* see claims.h */
     bool wants_help;
 };

@@ -65,7 +65,7 @@ const struct command dis_command = {
     .examples = "gcnsim dis shader.bin\n"
                 "gcnsim dis dump.raw --gpu bonaire --offset 0x100 --length 256\n"
                 "gcnsim dis commands.pm4 --gpu polaris10",
-    .options = {OPTION_PM4, OPTION_OFFSET, OPTION_LENGTH, OPTION_GPU},
+    .options = {OPTION_PM4, OPTION_OFFSET, OPTION_LENGTH, OPTION_GPU, OPTION_LLC},
     .min_operands = 1,
     .max_operands = 1,
     .run = disassemble,

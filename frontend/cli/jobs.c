@@ -65,13 +65,12 @@ bool cli_claim_buffers(struct invocation *invocation, struct error *error)
     struct path_list inputs = {0}, outputs = {0};
 
     invocation->arguments = arguments;
-    for (uint32_t i = 0; i < count; i++) {
-        if (!argument_parse(arena, invocation->values[OPTION_ARG].items[i], &arguments[i], error))
+    for (uint32_t i = 0, first = 0, last = count; i < count; i++) {
+        struct argument argument;
+        if (!argument_parse(arena, invocation->values[OPTION_ARG].items[i], &argument, error))
             return false;
-        if (arguments[i].input_path)
-            array_push(arena, &inputs, arguments[i].input_path);
-        if (arguments[i].output_path)
-            array_push(arena, &outputs, arguments[i].output_path);
+        argument_list_files(arena, &argument, &inputs, &outputs);
+        arguments[argument.variable ? --last : first++] = argument;
     }
     if (cli_value(invocation, OPTION_STATE) && !list_state(invocation, &inputs, &outputs, error))
         return false;
@@ -119,11 +118,21 @@ bool cli_job_options(const struct invocation *invocation, struct job_options *op
     *options = (struct job_options){
         .command = invocation->command->name,
         .kernel_name = cli_value(invocation, OPTION_KERNEL),
+        .call_name = cli_value(invocation, OPTION_CALL),
+        .result_types = cli_value(invocation, OPTION_RETURNS),
         .arguments = invocation->arguments,
         .argument_count = invocation->values[OPTION_ARG].count,
         .state_path = cli_value(invocation, OPTION_STATE),
         .dump_state_path = cli_value(invocation, OPTION_DUMP_STATE),
     };
+    while (options->argument_count && options->arguments[options->argument_count - 1].variable) {
+        options->variables = &options->arguments[--options->argument_count];
+        options->variable_count++;
+    }
+    uint64_t lds_bytes = 0;
+    if (!cli_number(invocation, OPTION_LDS, 0, MAX_LDS_BYTES, &lds_bytes, error))
+        return false;
+    options->lds_bytes = (uint32_t)lds_bytes;
     return (!size || read_size(size, options, error)) &&
            (!time || read_time(time, options, error)) &&
            read_extent(invocation, OPTION_GRID, options->grid, error) &&

@@ -9,6 +9,7 @@
 #include "tools/record/profile.h"
 #include "tools/record/recorder.h"
 #include "tools/report.h"
+#include "tools/values.h"
 
 struct progress_line {
     time_t last_shown; /* or when the run began */
@@ -63,7 +64,7 @@ static void warn_if_given(const struct invocation *invocation, enum option_id id
 
 static void warn_of_idle_options(const struct invocation *invocation, const struct job *job)
 {
-    enum { GRIDS = 1 << JOB_COMPUTE | 1 << JOB_KERNEL | 1 << JOB_STATE };
+    enum { GRIDS = 1 << JOB_COMPUTE | 1 << JOB_KERNEL | 1 << JOB_STATE | 1 << JOB_CALL };
     static const struct {
         enum option_id id;
         uint32_t kinds; /* a bit for each enum job_kind that uses it */
@@ -71,6 +72,7 @@ static void warn_of_idle_options(const struct invocation *invocation, const stru
         {OPTION_SIZE, 1 << JOB_FRAME}, {OPTION_TIME, 1 << JOB_FRAME},
         {OPTION_GRID, GRIDS},          {OPTION_GROUP, GRIDS},
         {OPTION_ARG, GRIDS},           {OPTION_KERNEL, GRIDS | 1 << JOB_FRAME},
+        {OPTION_LDS, 1 << JOB_KERNEL}, {OPTION_RETURNS, 1 << JOB_CALL},
     };
     static const enum option_id for_source[] = {COMPILER_OPTIONS};
 
@@ -80,6 +82,8 @@ static void warn_of_idle_options(const struct invocation *invocation, const stru
     }
     for (size_t i = 0; job->input.program && i < COUNT_OF(for_source); i++)
         warn_if_given(invocation, for_source[i]);
+    if (!job->input.module && !cli_value(invocation, OPTION_LINK))
+        warn_if_given(invocation, OPTION_LLC);
 }
 
 /* Nothing reads the output after this, so a large one is converted where it lies. */
@@ -107,6 +111,18 @@ static bool save_picture(const struct invocation *invocation, const struct job_r
         return false;
     printf("picture      %s (%ux%u)\n", path, image.width, image.height);
     return true;
+}
+
+static void print_values(const struct job_run *run, bool with_buffers)
+{
+    array_foreach (output, &run->result.outputs) {
+        struct arena arena = {0};
+        struct text text = {.arena = &arena};
+        if (output == run->result.returned || (with_buffers && !output->width))
+            output_print(&run->result, output, &text);
+        fputs(text_string(&text), stdout);
+        arena_free(&arena);
+    }
 }
 
 static void print_summary(const struct job_run *run, bool with_profile)
@@ -147,6 +163,8 @@ static bool write_json(const char *path, const struct job_run *run, const char *
         json_array_append_new(failures, json_text(*failure));
     json_object_set_new(report, "expectations", json_integer(run->result.expectations));
     json_object_set_new(report, "failures", failures);
+    if (run->job->kind == JOB_CALL)
+        json_object_set_new(report, "returned", returned_json(run->arena, &run->result));
     json_object_set_new(report, "fault", fault ? json_text(fault) : json_null());
     return json_file_write(report, path, error);
 }
@@ -171,6 +189,7 @@ static bool report(const struct invocation *invocation, const struct job_run *ru
     if (run->result.printed)
         fputs(run->result.printed, stdout);
     if (!fault) {
+        print_values(run, cli_value(invocation, OPTION_PRINT));
         print_summary(run, cli_value(invocation, OPTION_PROFILE));
         if (!cli_save_outputs(&run->result, error) || !save_picture(invocation, run, error))
             return false;
@@ -230,16 +249,18 @@ const struct command run_command = {
     .summary = "Run a shader, a kernel, a scene or raw code on the simulated GPU",
     .details =
         "FILE is an AMDGPU ELF, GLSL (.frag, .comp), SPIR-V (.spv, .spvasm), assembly (.s),\n"
-        "OpenCL C (.cl), an AmberScript scene (.amber), or raw code (with --gpu).\n"
+        "OpenCL C (.cl), LLVM IR (.ll, .mir), an AmberScript scene (.amber), or raw code\n"
+        "(with --gpu).\n"
         "A fragment shader draws a frame, which is saved as NAME.png without -o.\n"
         "A kernel that lacks arguments prints the command to complete.\n",
     .examples = "gcnsim run shader.bin --size 512x512 --time 1 -o frame.png\n"
                 "gcnsim run scale.hsaco --grid 1024 --group 64 --arg in=x.bin \\\n"
                 "    --arg out=y.bin:4096 --arg f32=0.5\n"
+                "gcnsim run f.ll --llc 'llc-22 -global-isel' --call half_of --arg f32=1,3\n"
                 "gcnsim run scene.amber --gpu vega10 --fast\n"
                 "gcnsim run dump.bin --gpu bonaire --state in.json --dump-state out.json",
-    .options = {OPTION_OUTPUT, JOB_OPTIONS, OPTION_DUMP_STATE, OPTION_JSON, RECORD_OPTIONS,
-                CHIP_OPTIONS, ENGINE_OPTIONS, COMPILER_OPTIONS},
+    .options = {OPTION_OUTPUT, JOB_OPTIONS, OPTION_DUMP_STATE, OPTION_PRINT, OPTION_JSON,
+                RECORD_OPTIONS, CHIP_OPTIONS, ENGINE_OPTIONS, COMPILER_OPTIONS},
     .min_operands = 1,
     .max_operands = 1,
     .saves_buffers = true,

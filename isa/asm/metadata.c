@@ -82,6 +82,8 @@ static bool scan_target(struct assembly *assembly, struct target *target, const 
     struct word quoted = scan_symbol(&assembly->scanner);
     char *triple = arena_strndup(assembly->scratch, quoted.chars, quoted.length);
     char *processor = strstr(triple, "gfx");
+    if (strstr(triple, "mesa3d"))
+        assembly->object.program->abi = ABI_MESA;
     triple[strcspn(triple, ":+,")] = '\0';
     *name = processor ? processor : triple;
     if (target_parse(*name, target, assembly->scanner.error))

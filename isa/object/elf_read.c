@@ -8,6 +8,7 @@
 #include "util/bits.h"
 
 enum { EF_MACHINE = 0xff, STT_HSA_KERNEL = 10, SHN_LDS = 0xff00 };
+enum { OS_HSA = 64, OS_PAL = 65, OS_MESA = 66 };
 enum { NOTE_V2_ISA = 3, NOTE_V2_METADATA = 10, NOTE_PAL_REGISTERS = 12, NOTE_METADATA = 32 };
 
 #define NOT_LOADED UINT64_MAX
@@ -48,6 +49,11 @@ static bool read_header(struct elf_reader *reader)
                     "this ELF file is for machine type %u, not for an AMD GPU", header->e_machine);
     if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB)
         return fail(reader->error, STATUS_UNSUPPORTED, "only GCN's 64-bit ELF files are supported");
+    const uint8_t os = header->e_ident[EI_OSABI];
+    reader->object.program->abi = os == OS_HSA    ? ABI_HSA
+                                  : os == OS_PAL  ? ABI_PAL
+                                  : os == OS_MESA ? ABI_MESA
+                                                  : ABI_NONE;
     uint32_t machine = header->e_flags & EF_MACHINE;
     const struct target *target = target_for_elf_machine(machine);
     if (target)
@@ -94,7 +100,7 @@ static bool place_sections(struct elf_reader *reader)
         if (!(header->sh_flags & SHF_ALLOC) || !holds_bytes)
             continue;
         uint64_t alignment = CLAMP(header->sh_addralign, 4, SECTION_ALIGNMENT_LIMIT);
-        section->offset = reader->header.e_type == ET_REL ? align_up(program->image_size, alignment)
+        section->offset = reader->header.e_type == ET_REL ? program_next_offset(program, alignment)
                                                           : header->sh_addr;
         if (section->offset > IMAGE_SIZE_LIMIT ||
             header->sh_size > IMAGE_SIZE_LIMIT - section->offset)
@@ -140,7 +146,13 @@ static bool read_symbols(struct elf_reader *reader)
         if (!name)
             return damaged(reader, "symbol table");
         struct symbol symbol = {arena_strdup(object->arena, name), symbol_offset(reader, &entry),
-                                entry.st_size, type == STT_FUNC};
+                                entry.st_size, type == STT_FUNC,
+                                GELF_ST_BIND(entry.st_info) == STB_LOCAL};
+        if (entry.st_shndx == SHN_LDS) {
+            struct lds_variable variable = {symbol.name, MIN(entry.st_size, UINT32_MAX),
+                                            CLAMP(entry.st_value, 1, MAX_LDS_BYTES)};
+            array_push(object->arena, &object->lds_variables, variable);
+        }
         if (!*name || symbol.offset > object->program->image_size)
             continue;
         if (type == STT_HSA_KERNEL)
@@ -160,17 +172,17 @@ static bool resolve(struct elf_reader *reader, uint32_t table_index, uint32_t in
     if (table_index >= reader->section_count ||
         !gelf_getsym(reader->sections[table_index].data, (int)index, &symbol))
         return damaged(reader, "relocations");
-    fixup->is_constant = symbol.st_shndx == SHN_ABS ||
-                         (symbol.st_shndx == SHN_UNDEF && GELF_ST_BIND(symbol.st_info) == STB_WEAK);
+    fixup->is_constant = symbol.st_shndx == SHN_ABS;
     fixup->symbol = fixup->is_constant ? symbol.st_value : symbol_offset(reader, &symbol);
     if (fixup->is_constant || fixup->symbol != NOT_LOADED)
         return true;
     const char *name =
         elf_strptr(reader->elf, reader->sections[table_index].header.sh_link, symbol.st_name);
-    return fail(reader->error, STATUS_UNSUPPORTED, "the code refers to %s, which %s",
-                name ? name : "a symbol",
-                symbol.st_shndx == SHN_LDS ? "is in LDS that a linker must allot"
-                                           : "this file does not define");
+    if (!name)
+        return damaged(reader, "symbol table");
+    fixup->undefined = arena_strdup(reader->object.arena, name);
+    fixup->is_weak = GELF_ST_BIND(symbol.st_info) == STB_WEAK;
+    return true;
 }
 
 /* A REL entry's addend is what its place holds. */

@@ -1,6 +1,7 @@
 /* The shaders of PAL and Mesa objects, which are described by the values of hardware registers.
- * Neither says what the user SGPRs hold or which attribute is which. */
+ * Neither says what a shader's user SGPRs hold or which attribute is which. */
 #include "isa/fields.h"
+#include "isa/object/hsa.h"
 #include "isa/object/object.h"
 
 /* Dword addresses. Each stage's RSRC2 follows its RSRC1. */
@@ -19,15 +20,15 @@ static const struct hardware_stage {
     const char *pal_name;
     uint32_t rsrc1;
     enum stage stage;
-    const char *unsupported;
+    const char *refusal;
 } hardware_stages[] = {
     {".ps", 0x2c0a, STAGE_FRAGMENT},
     {".vs", 0x2c4a, STAGE_VERTEX},
     {".cs", 0x2e12, STAGE_COMPUTE},
-    {".gs", 0x2c8a, .unsupported = "geometry"},
-    {".es", 0x2cca, .unsupported = "geometry"},
-    {".hs", 0x2d0a, .unsupported = "tessellation"},
-    {".ls", 0x2d4a, .unsupported = "tessellation"},
+    {".gs", 0x2c8a, STAGE_VERTEX, "geometry shaders are not supported"},
+    {".es", 0x2cca, STAGE_VERTEX, "geometry shaders are not supported"},
+    {".hs", 0x2d0a, STAGE_VERTEX, "tessellation shaders are not supported"},
+    {".ls", 0x2d4a, STAGE_VERTEX, "tessellation shaders are not supported"},
 };
 
 struct registers {
@@ -64,10 +65,6 @@ static struct kernel *add_shader(struct object *object, const struct hardware_st
                                  const struct symbol *code, struct registers registers,
                                  struct error *error)
 {
-    if (stage->unsupported) {
-        fail(error, STATUS_UNSUPPORTED, "%s shaders are not supported", stage->unsupported);
-        return NULL;
-    }
     if (!code) {
         fail(error, STATUS_BAD_INPUT, "no function goes with the %s registers",
              stage->pal_name + 1);
@@ -78,6 +75,7 @@ static struct kernel *add_shader(struct object *object, const struct hardware_st
                           register_value(registers, stage->rsrc1 + 1));
     uint32_t ring = stage->stage == STAGE_COMPUTE ? COMPUTE_TMPRING_SIZE : SPI_TMPRING_SIZE;
     kernel->stage = stage->stage;
+    kernel->refusal = stage->refusal;
     kernel->scratch_bytes =
         field_get(register_value(registers, ring), TMPRING_WAVE_KIB) * 1024 / WAVE_LANES;
     if (stage->stage == STAGE_FRAGMENT)
@@ -88,18 +86,33 @@ static struct kernel *add_shader(struct object *object, const struct hardware_st
         for (uint32_t axis = 0; axis < 3; axis++)
             kernel->group_size[axis] =
                 (uint16_t)register_value(registers, COMPUTE_NUM_THREAD_X + axis);
+        if (kernel->rsrc2 & RSRC2_GROUP_ID_X)
+            kernel_assume_user_data(object->arena, kernel);
     }
     return kernel;
 }
 
-/* The function of this name; if the name is empty, the function that is `index`th in the image. */
-static const struct symbol *find_function(const struct program *program, const char *name,
-                                          uint32_t index)
+/* The first function after `previous`, which may be NULL. An alias is no other function. */
+static const struct symbol *next_function(const struct program *program,
+                                          const struct symbol *previous)
 {
-    array_foreach (symbol, &program->symbols)
-        if (*name ? !strcmp(symbol->name, name) : symbol->is_function && index-- == 0)
-            return symbol;
+    uint32_t i = previous ? previous - program->symbols.items + 1 : 0;
+    if (previous && previous->size)
+        i = program_first_symbol_from(program, previous->offset + 1);
+    for (; i < program->symbols.count; i++)
+        if (program->symbols.items[i].is_function)
+            return &program->symbols.items[i];
     return NULL;
+}
+
+/* LLVM 22 has a fixed name in .entry_point, and the old form of the metadata has none. */
+static const struct symbol *pal_entry_point(const struct program *program,
+                                            const msgpack_object *stage)
+{
+    const msgpack_object *name = metadata_get(stage, ".entry_point_symbol");
+    name = name ? name : metadata_get(stage, ".entry_point");
+    return name ? program_find_symbol(program, metadata_string(name))
+                : next_function(program, NULL);
 }
 
 static bool add_pal_shaders(struct object *object, struct error *error)
@@ -119,13 +132,15 @@ static bool add_pal_shaders(struct object *object, struct error *error)
             continue;
         const msgpack_object *node =
             metadata_get(metadata_get(pipeline, ".hardware_stages"), stage->pal_name);
-        const char *name = metadata_string(metadata_get(node, ".entry_point"));
+        if (!node && metadata_get(pipeline, ".shader_functions"))
+            continue; /* amdgpu_gfx functions set the compute registers */
         struct kernel *kernel =
-            add_shader(object, stage, find_function(object->program, name, 0), registers, error);
+            add_shader(object, stage, pal_entry_point(object->program, node), registers, error);
         if (!kernel)
             return false;
         kernel->scratch_bytes = metadata_number(metadata_get(node, ".scratch_memory_size"));
-        kernel->uses_pal_scratch = kernel->scratch_bytes || field_get(kernel->rsrc2, RSRC2_SCRATCH);
+        object->program->abi = ABI_PAL;
+        object_set_up_scratch(object, kernel);
     }
     return true;
 }
@@ -138,6 +153,18 @@ static const struct hardware_stage *stage_of_rsrc1(uint32_t address)
     return NULL;
 }
 
+/* One that is called has the compute registers too, but as zeros or without RSRC2. */
+static bool describes_function(const struct hardware_stage *stage, struct registers registers)
+{
+    const struct register_value *rsrc2 = find_register(registers, stage->rsrc1 + 1);
+    return stage->stage == STAGE_COMPUTE && (!rsrc2 || !(rsrc2->value | registers.values->value));
+}
+
+static bool has_code_header(const struct object *object, const struct symbol *code)
+{
+    return object->code_headers.count && program_find_kernel(object->program, code->name);
+}
+
 /* The section lists byte addresses and values for each function in turn, starting with RSRC1. */
 static bool add_mesa_shaders(struct object *object, struct error *error)
 {
@@ -146,19 +173,27 @@ static bool add_mesa_shaders(struct object *object, struct error *error)
         arena_copy(object->arena, object->mesa_config.data, count * sizeof *values);
     for (uint32_t i = 0; i < count; i++)
         values[i].address /= 4;
-    for (uint32_t i = 0, index = 0; i < count; i++) {
+    if (object->program->abi != ABI_MESA)
+        object->program->abi = ABI_NONE;
+    const struct symbol *code = NULL;
+    for (uint32_t i = 0; i < count; i++) {
         const struct hardware_stage *stage = stage_of_rsrc1(values[i].address);
         if (!stage)
             continue;
         struct registers registers = {&values[i], 1};
         while (i + registers.count < count && !stage_of_rsrc1(values[i + registers.count].address))
             registers.count++;
-        const struct symbol *code = find_function(object->program, "", index++);
+        code = next_function(object->program, code);
+        if (code && (describes_function(stage, registers) || has_code_header(object, code)))
+            continue;
         struct kernel *kernel = add_shader(object, stage, code, registers, error);
         if (!kernel)
             return false;
         if (kernel->stage != STAGE_COMPUTE) /* LLVM leaves the mode to the driver */
             kernel->rsrc1 |= rsrc1_pack(0, 0, MODE_GRAPHICS_DEFAULT);
+        else if (kernel->rsrc2 & RSRC2_GROUP_ID_X)
+            kernel->environment = ENV_HSA; /* it acquires with buffer_wbinvl1_vol */
+        object_set_up_scratch(object, kernel);
     }
     return true;
 }

@@ -41,13 +41,31 @@ uint32_t reserved_sgpr_count(uint32_t reserved, enum gfx_level gfx)
     return reserved & RESERVE_VCC ? 2 : 0;
 }
 
-static void add_user_data(struct arena *arena, struct kernel *kernel, uint32_t properties)
+void kernel_add_user_data(struct arena *arena, struct kernel *kernel, uint32_t properties)
 {
     foreach_bit (bit, properties & low_mask(COUNT_OF(enabled_data))) {
         struct user_data data = enabled_data[bit];
         data.sgpr = properties_user_sgprs(properties & low_mask(bit));
         array_push(arena, &kernel->user_data, data);
     }
+}
+
+/* LLVM leaves out those that attributes say are unused, and which they were is lost. But outside
+ * HSA only the arguments' pointer is of use to the code, so every pair that may be it gets it. */
+void kernel_assume_user_data(struct arena *arena, struct kernel *kernel)
+{
+    const uint32_t all = PROPERTY_DISPATCH_POINTER | PROPERTY_QUEUE_POINTER |
+                         PROPERTY_KERNARG_POINTER | PROPERTY_DISPATCH_ID;
+    const uint32_t count = MIN(field_get(kernel->rsrc2, RSRC2_USER_SGPRS), MAX_USER_SGPRS);
+
+    if (count >= properties_user_sgprs(all | PROPERTY_FLAT_SCRATCH_INIT))
+        kernel_add_user_data(arena, kernel, all | PROPERTY_FLAT_SCRATCH_INIT);
+    else if (count >= properties_user_sgprs(all))
+        kernel_add_user_data(arena, kernel, all);
+    else
+        for (uint32_t sgpr = 0; sgpr + 2 <= count; sgpr += 2)
+            array_push(arena, &kernel->user_data,
+                       (struct user_data){USER_KERNARG_POINTER, sgpr, 2});
 }
 
 /* A key under its name since v3, or its name in v2. */
@@ -171,12 +189,13 @@ static bool add_from_descriptor(struct object *object, struct kernel_index index
     struct kernel *kernel =
         object_add_kernel(object, arena_strndup(object->arena, symbol->name, name_length),
                           symbol->offset + record.entry_offset, record.rsrc1, record.rsrc2);
+    object->program->abi = ABI_HSA;
     kernel->environment = ENV_HSA;
     kernel->lds_bytes = record.lds_bytes;
     kernel->scratch_bytes = record.scratch_bytes;
     kernel->kernarg_bytes = record.kernarg_bytes;
     kernel->dynamic_stack = record.properties & PROPERTY_DYNAMIC_STACK;
-    add_user_data(object->arena, kernel, record.properties & (HEADER_GROUP_COUNT_X - 1));
+    kernel_add_user_data(object->arena, kernel, record.properties & (HEADER_GROUP_COUNT_X - 1));
     read_metadata(object->arena, kernel_metadata(index, symbol->name), kernel);
     return true;
 }
@@ -198,7 +217,7 @@ static bool add_from_header(struct object *object, struct kernel_index index,
     kernel->scratch_element_bytes = 2 << field_get(record.properties, HEADER_ELEMENT_SIZE);
     kernel->kernarg_bytes = (uint32_t)MIN(record.kernarg_bytes, UINT32_MAX);
     kernel->dynamic_stack = record.properties & HEADER_DYNAMIC_STACK;
-    add_user_data(object->arena, kernel, record.properties);
+    kernel_add_user_data(object->arena, kernel, record.properties);
     read_metadata(object->arena, kernel_metadata(index, symbol->name), kernel);
     return true;
 }

@@ -2,7 +2,7 @@
 #ifndef ISA_OBJECT_HSA_H
 #define ISA_OBJECT_HSA_H
 
-#include "isa/target.h"
+#include "isa/program.h"
 
 /* Code object v3 and later: the symbol NAME.kd. */
 struct kernel_descriptor {
@@ -46,6 +46,11 @@ enum {
 
 /* How many user SGPRs these properties take. */
 uint32_t properties_user_sgprs(uint32_t properties);
+
+void kernel_add_user_data(struct arena *arena, struct kernel *kernel, uint32_t properties);
+
+/* For a kernel with neither record, of which only the number of user SGPRs is known. */
+void kernel_assume_user_data(struct arena *arena, struct kernel *kernel);
 
 enum reserved_sgprs { RESERVE_VCC = 1, RESERVE_FLAT_SCRATCH = 2, RESERVE_XNACK = 4 };
 

@@ -10,10 +10,17 @@
     }
 
 static const struct member user_data_members[] = {
-    {MEMBER(user_data, kind), .largest = USER_BASE_INSTANCE},
+    {MEMBER(user_data, kind), .largest = USER_IMAGE_ADDRESS},
     {MEMBER(user_data, sgpr)},
     {MEMBER(user_data, dwords)},
     {MEMBER(user_data, index)},
+    {0},
+};
+
+static const struct member patch_members[] = {
+    {MEMBER(scratch_patch, offset)},
+    {MEMBER(scratch_patch, first_dword)},
+    {MEMBER(scratch_patch, dwords)},
     {0},
 };
 
@@ -71,6 +78,7 @@ static const struct member pixel_members[] = {
 const struct member note_kernel_members[] = {
     {MEMBER(kernel, name), STRING},
     {MEMBER(kernel, stage), .largest = STAGE_FRAGMENT},
+    {MEMBER(kernel, refusal), STRING},
     {MEMBER(kernel, environment), .largest = ENV_HSA},
     {MEMBER(kernel, entry)},
     {MEMBER(kernel, code_size)},
@@ -83,6 +91,7 @@ const struct member note_kernel_members[] = {
     {MEMBER(kernel, scratch_element_bytes), .largest = 16},
     {MEMBER(kernel, dynamic_stack), .largest = true},
     {MEMBER(kernel, user_data), LIST, .parts = ELEMENT(struct user_data, user_data_members)},
+    {MEMBER(kernel, scratch_patches), LIST, .parts = ELEMENT(struct scratch_patch, patch_members)},
     {MEMBER(kernel, group_size) / 3, .repeat = 3},
     {MEMBER(kernel, max_group_size)},
     {MEMBER(kernel, args), LIST, .parts = ELEMENT(struct kernel_arg, arg_members)},
@@ -102,6 +111,15 @@ static const struct member relocation_members[] = {
     {0},
 };
 
+static const struct member import_members[] = {
+    {MEMBER(import, name), STRING},
+    {MEMBER(import, type), .largest = FIXUP_REL16},
+    {MEMBER(import, place)},
+    {MEMBER(import, addend)},
+    {MEMBER(import, is_weak), .largest = true},
+    {0},
+};
+
 static const struct member line_members[] = {
     {MEMBER(source_line, offset)},
     {MEMBER(source_line, line)},
@@ -114,6 +132,8 @@ const struct member note_program_members[] = {
     {"gpu", offsetof(struct program, target.name), sizeof(char *), STRING},
     {MEMBER(program, kernels), LIST, .parts = ELEMENT(struct kernel, note_kernel_members)},
     {MEMBER(program, relocations), LIST, .parts = ELEMENT(struct relocation, relocation_members)},
+    {MEMBER(program, imports), LIST, .parts = ELEMENT(struct import, import_members)},
+    {MEMBER(program, abi), .largest = ABI_NONE},
     {MEMBER(program, printf_formats), LIST, .parts = &string_element},
     {MEMBER(program, source_path), STRING},
     {MEMBER(program, lines), LIST, .parts = ELEMENT(struct source_line, line_members)},

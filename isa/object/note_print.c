@@ -70,6 +70,7 @@ void note_print_kernel(const struct kernel *kernel, struct text *text)
 {
     struct kernel placeless = *kernel;
     placeless.name = NULL;
+    placeless.refusal = kernel_refusal(kernel);
     placeless.entry = placeless.code_size = 0;
     text_printf(text, "version: %d\n", NOTE_VERSION);
     for (const struct member *member = note_kernel_members; member->key; member++) {

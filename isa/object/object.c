@@ -1,77 +1,19 @@
-/* Links an object, and checks that its kernels can be launched. */
+/* Makes a program of an object, and checks that its kernels can be launched. */
 #include "isa/object/object.h"
 
+#include "isa/descriptor.h"
 #include "isa/fields.h"
 
 enum { MAX_TABLE_BYTES = 1 << 24 };
-
-static bool uses_got(enum fixup_type type)
-{
-    return type >= FIXUP_GOTPCREL && type <= FIXUP_GOTPCREL32_HI;
-}
-
-/* Adds a section with an entry for each fixup that goes through the global offset table, and
- * turns that fixup into a relative one. */
-static void make_got(struct object *object)
-{
-    struct program *program = object->program;
-    struct section got = {".got.entries", align_up(program->image_size, 8)};
-    for (uint32_t i = 0, count = object->fixups.count; i < count; i++) {
-        struct fixup *fixup = &object->fixups.items[i];
-        if (!uses_got(fixup->type))
-            continue;
-        struct fixup entry = {FIXUP_ABS64, got.offset + got.size, fixup->symbol, 0,
-                              fixup->is_constant};
-        fixup->type = fixup->type == FIXUP_GOTPCREL32_HI ? FIXUP_REL32_HI : FIXUP_REL32_LO;
-        fixup->symbol = entry.place;
-        got.size += sizeof(uint64_t);
-        array_push(object->arena, &object->fixups, entry);
-    }
-    if (!got.size)
-        return;
-    uint8_t *image = arena_alloc(object->arena, got.offset + got.size);
-    program->image = memcpy(image, program->image, program->image_size);
-    program->image_size = got.offset + got.size;
-    array_push(object->arena, &program->sections, got);
-}
-
-static bool apply_fixup(struct object *object, const struct fixup *fixup, struct error *error)
-{
-    static const struct {
-        uint8_t bytes, shift;
-        bool is_relative;
-    } kinds[] = {
-        [FIXUP_ABS32_LO] = {4, 0, false},   [FIXUP_ABS32_HI] = {4, 32, false},
-        [FIXUP_ABS64] = {8, 0, false},      [FIXUP_REL32] = {4, 0, true},
-        [FIXUP_REL64] = {8, 0, true},       [FIXUP_ABS32] = {4, 0, false},
-        [FIXUP_REL32_LO] = {4, 0, true},    [FIXUP_REL32_HI] = {4, 32, true},
-        [FIXUP_RELATIVE64] = {8, 0, false}, [FIXUP_REL16] = {2, 2, true},
-    };
-    struct program *program = object->program;
-    if (fixup->type >= COUNT_OF(kinds) || !kinds[fixup->type].bytes)
-        return fail(error, STATUS_UNSUPPORTED, "relocation type %u is not supported", fixup->type);
-    uint32_t bytes = kinds[fixup->type].bytes, shift = kinds[fixup->type].shift;
-    if (fixup->place > program->image_size || bytes > program->image_size - fixup->place)
-        return fail(error, STATUS_BAD_INPUT, "a relocation lies outside the loaded sections");
-
-    uint64_t value = fixup->symbol + fixup->addend;
-    if (kinds[fixup->type].is_relative) {
-        value -= fixup->place + (fixup->type == FIXUP_REL16 ? 4 : 0);
-    } else if (!fixup->is_constant) {
-        struct relocation relocation = {.offset = fixup->place, .addend = (int64_t)value};
-        relocation.kind = bytes == 8 ? RELOCATE_64 : shift ? RELOCATE_HIGH32 : RELOCATE_LOW32;
-        array_push(object->arena, &program->relocations, relocation);
-    }
-    value >>= shift;
-    memcpy(program->image + fixup->place, &value, bytes);
-    return true;
-}
 
 static int compare_symbols(const void *left, const void *right)
 {
     const struct symbol *a = left, *b = right;
     if (a->offset != b->offset)
         return a->offset < b->offset ? -1 : 1;
+    const bool a_is_empty = a->is_function && !a->size, b_is_empty = b->is_function && !b->size;
+    if (a_is_empty != b_is_empty) /* it comes before the function whose address it shares */
+        return a_is_empty ? -1 : 1;
     return strcmp(a->name, b->name);
 }
 
@@ -145,9 +87,14 @@ static const char *interface_flaw(const struct kernel *kernel)
 
 static const char *kernel_flaw(const struct program *program, const struct kernel *kernel)
 {
-    if (kernel->entry >= program->image_size || kernel->entry % 4 ||
+    if (kernel->entry > program->image_size || kernel->entry % 4 ||
         kernel->code_size > program->image_size - kernel->entry)
         return "its code lies outside the loaded sections, or is misaligned";
+    array_foreach (patch, &kernel->scratch_patches)
+        if ((uint64_t)patch->first_dword + patch->dwords > BUFFER_DESCRIPTOR_DWORDS ||
+            patch->offset > program->image_size ||
+            patch->dwords * sizeof(uint32_t) > program->image_size - patch->offset)
+            return "its scratch descriptor lies outside the loaded sections";
     if (kernel->vgprs > VGPR_HARDWARE_COUNT || kernel->sgprs > SGPR_HARDWARE_COUNT)
         return "it has more registers than the hardware";
     if (kernel->lds_bytes > MAX_LDS_BYTES)
@@ -169,6 +116,11 @@ static bool check_program(const struct program *program, struct error *error)
             bytes > program->image_size - relocation->offset)
             return fail(error, STATUS_BAD_INPUT, "a relocation lies outside the loaded sections");
     }
+    array_foreach (import, &program->imports) {
+        const char *flaw = fixup_flaw(program, import->type, import->place);
+        if (flaw)
+            return fail(error, STATUS_BAD_INPUT, "a relocation for %s %s", import->name, flaw);
+    }
     array_foreach (kernel, &program->kernels) {
         const char *flaw = kernel_flaw(program, kernel);
         if (flaw)
@@ -180,15 +132,16 @@ static bool check_program(const struct program *program, struct error *error)
 bool object_finish(struct object *object, struct error *error)
 {
     struct program *program = object->program;
-    make_got(object);
-    array_foreach (fixup, &object->fixups)
-        if (!apply_fixup(object, fixup, error))
-            return false;
-    program_sort_symbols(program);
-    if (!program->kernels.count && !object_add_hsa_kernels(object, error))
-        return false;
-    if (!program->kernels.count && !object_add_graphics_kernels(object, error))
+    const bool is_described = program->kernels.count;
+    if (!object_apply_fixups(object, error))
         return false;
     program_sort_symbols(program);
+    if (!is_described && !object_add_hsa_kernels(object, error))
+        return false;
+    program_sort_symbols(program);
+    if (!is_described && !object_add_graphics_kernels(object, error))
+        return false;
+    object_take_scratch_imports(object);
+    object_allot_lds(object);
     return check_program(program, error);
 }

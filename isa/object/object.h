@@ -9,28 +9,18 @@ enum { IMAGE_SIZE_LIMIT = 1 << 30, SECTION_ALIGNMENT_LIMIT = 1 << 16 };
 
 #define MESA_CONFIG_SECTION ".AMDGPU.config"
 
-/* R_AMDGPU_ relocation types (LLVM's AMDGPUUsage). */
-enum fixup_type {
-    FIXUP_NONE = 0,
-    FIXUP_ABS32_LO = 1,
-    FIXUP_ABS32_HI = 2,
-    FIXUP_ABS64 = 3,
-    FIXUP_REL32 = 4,
-    FIXUP_REL64 = 5,
-    FIXUP_ABS32 = 6,
-    FIXUP_GOTPCREL = 7,
-    FIXUP_GOTPCREL32_LO = 8,
-    FIXUP_GOTPCREL32_HI = 9,
-    FIXUP_REL32_LO = 10,
-    FIXUP_REL32_HI = 11,
-    FIXUP_RELATIVE64 = 13,
-    FIXUP_REL16 = 14,
-};
-
 struct fixup {
     enum fixup_type type;
     uint64_t place, symbol, addend;
-    bool is_constant; /* the symbol is a number, not an offset in the image */
+    bool is_constant;      /* the symbol is a number, not an offset in the image */
+    const char *undefined; /* the symbol's name, if it has no value yet */
+    bool is_weak;
+};
+
+/* A variable that llc leaves to the linker to place. One of no size is dynamic LDS. */
+struct lds_variable {
+    const char *name;
+    uint32_t size, alignment;
 };
 
 /* A hardware register's dword address and value, as PAL and Mesa objects list them. */
@@ -44,12 +34,25 @@ struct object {
     ARRAY(struct fixup) fixups;
     const msgpack_object *metadata;    /* HSA's or PAL's */
     ARRAY(struct symbol) code_headers; /* symbols that name an amd_kernel_code_t */
+    ARRAY(struct lds_variable) lds_variables;
     struct bytes mesa_config;
     ARRAY(struct register_value) pal_registers;
 };
 
 /* Applies the fixups, sorts the symbols, and finds and checks the kernels. */
 bool object_finish(struct object *object, struct error *error);
+
+/* link.c. The first leaves the fixups of undefined symbols as the program's imports. The others
+ * resolve those that depend on the kernel. */
+bool object_apply_fixups(struct object *object, struct error *error);
+void object_take_scratch_imports(struct object *object);
+void object_allot_lds(struct object *object);
+
+/* What is wrong with the place or the type of a fixup, or NULL. */
+const char *fixup_flaw(const struct program *program, enum fixup_type type, uint64_t place);
+
+/* Gives a shader that has just been added the user SGPRs through which it reaches scratch. */
+void object_set_up_scratch(struct object *object, struct kernel *kernel);
 
 /* Each adds the kernels that its kind of description gives. */
 bool object_add_hsa_kernels(struct object *object, struct error *error);
