@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "sim/check/check.h"
 #include "util/number.h"
 #include "util/parallel.h"
 
@@ -44,6 +45,20 @@ static bool set_host(struct settings *settings, const char *value, struct error 
         }
     }
     return fail(error, STATUS_BAD_INPUT, "'%s' is not portable, avx2 or avx512", value);
+}
+
+static bool set_no_checker(struct settings *settings, const char *value, struct error *error)
+{
+    for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++) {
+        if (strcmp(value, finding_info(kind)->name) == 0) {
+            settings->gpu.silenced |= 1u << kind;
+            return true;
+        }
+    }
+    fail(error, STATUS_BAD_INPUT, "'%s' is none of %s", value, finding_info(0)->name);
+    for (enum finding_kind kind = 1; kind < FINDING_KIND_COUNT; kind++)
+        fail(error, STATUS_BAD_INPUT, "%s, %s", error->message, finding_info(kind)->name);
+    return false;
 }
 
 static bool set_optimize(struct settings *settings, const char *value, struct error *error)
@@ -105,6 +120,7 @@ static const struct setting {
     {"env", set_env},
     {"fast", NULL, offsetof(struct settings, gpu.fast)},
     {"no-checkers", NULL, offsetof(struct settings, gpu.no_checkers)},
+    {"no-checker", set_no_checker},
     {"threads", set_threads},
     {"max-steps", set_max_steps},
     {"host", set_host},
@@ -171,6 +187,7 @@ static bool fill_in(struct settings *settings, const struct settings *weaker, st
     settings->max_vgprs = settings->max_vgprs ? settings->max_vgprs : weaker->max_vgprs;
     gpu->fast |= weaker->gpu.fast;
     gpu->no_checkers |= weaker->gpu.no_checkers;
+    gpu->silenced |= weaker->gpu.silenced;
     gpu->threads = gpu->threads ? gpu->threads : weaker->gpu.threads;
     gpu->step_limit = gpu->step_limit ? gpu->step_limit : weaker->gpu.step_limit;
     gpu->host_path = gpu->host_path ? gpu->host_path : weaker->gpu.host_path;

@@ -38,6 +38,7 @@ struct gpu_options {
     struct target target;
     bool fast;           /* flat memory on all host cores; no caches, cycles or checkers */
     bool no_checkers;    /* for the accurate engine */
+    uint32_t silenced;   /* a bit for each enum finding_kind that is not to be reported */
     uint32_t threads;    /* for the fast engine; 0 for one on each host core */
     uint64_t step_limit; /* instructions before a wave counts as hung; 0 for the default */
     enum host_path host_path;

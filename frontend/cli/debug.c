@@ -123,7 +123,7 @@ const struct command debug_command = {
     .examples = "gcnsim debug shader.frag --size 64x64\n"
                 "gcnsim debug scene.amber --inject wbinvl1-vol -x commands.txt --batch",
     .options = {OPTION_COMMANDS, OPTION_BATCH, JOB_OPTIONS, CHIP_OPTIONS, COMPILER_OPTIONS,
-                OPTION_MAX_STEPS},
+                MODEL_OPTIONS},
     .min_operands = 1,
     .max_operands = 1,
     .run = debug,

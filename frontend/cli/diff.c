@@ -139,7 +139,7 @@ const struct command diff_command = {
                 "gcnsim diff good.hsaco new.hsaco --bisect --grid 1024 --group 64 \\\n"
                 "    --arg in=x.bin --arg out=y.bin:4096",
     .options = {OPTION_SAVE, OPTION_JSON, OPTION_THOROUGH, OPTION_ULPS, OPTION_BISECT, JOB_OPTIONS,
-                CHIP_OPTIONS, OPTION_MAX_STEPS, OPTION_HOST, COMPILER_OPTIONS},
+                CHIP_OPTIONS, MODEL_OPTIONS, OPTION_HOST, COMPILER_OPTIONS},
     .min_operands = 1,
     .max_operands = 2,
     .run = run_diff,

@@ -142,7 +142,7 @@ const struct command eval_command = {
                 "gcnsim eval 'v_cmp_gt_u32 vcc, 8, v0; s_bcnt1_i32_b64 s0, vcc' v0=lane\n"
                 "gcnsim eval --gpu bonaire 7e025500 v0=4.0 mode=0x3f0",
     .options = {CHIP_OPTIONS, OPTION_STATE, OPTION_DUMP_STATE, OPTION_JSON, OPTION_FAST,
-                OPTION_MAX_STEPS, OPTION_HOST},
+                MODEL_OPTIONS, OPTION_HOST},
     .min_operands = 1,
     .max_operands = ANY_NUMBER,
     .saves_buffers = true,

@@ -10,9 +10,10 @@ static const char *settings_line(const struct invocation *invocation)
 
     for (enum option_id id = OPTION_NONE; id < OPTION_COUNT; id++) {
         const struct option_info *info = cli_option_info(id);
-        const char *value = cli_value(invocation, id);
-        if (value && info->role == ROLE_SETTING)
-            text_printf(&line, "--%s %s ", info->name, value);
+        if (info->role != ROLE_SETTING)
+            continue;
+        array_foreach (value, &invocation->values[id])
+            text_printf(&line, "--%s %s ", info->name, *value);
     }
     return text_string(&line);
 }

@@ -38,9 +38,9 @@ json_t *cli_flags(const struct invocation *invocation, const enum option_id *ids
 
 json_t *cli_part(const struct invocation *invocation, const char *suite, struct shard shard)
 {
-    static const enum option_id ids[] = {CHIP_OPTIONS,     COMPILER_OPTIONS, OPTION_SIZE,
-                                         OPTION_TIME,      OPTION_TOLERANCE, OPTION_MAX_CYCLES,
-                                         OPTION_MAX_STEPS, OPTION_UPDATE,    OPTION_NONE};
+    static const enum option_id ids[] = {CHIP_OPTIONS,  COMPILER_OPTIONS, OPTION_SIZE,
+                                         OPTION_TIME,   OPTION_TOLERANCE, OPTION_MAX_CYCLES,
+                                         MODEL_OPTIONS, OPTION_UPDATE,    OPTION_NONE};
     struct text options = {.arena = invocation->arena};
     json_t *flags = cli_flags(invocation, ids);
 

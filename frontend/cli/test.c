@@ -160,7 +160,7 @@ const struct command test_command = {
                 "gcnsim test --merge part1.json part2.json --html report",
     .options = {OPTION_UPDATE, OPTION_TOLERANCE, OPTION_MAX_CYCLES, RESULT_OPTIONS, OPTION_MERGE,
                 OPTION_SIZE, OPTION_TIME, CHIP_OPTIONS, COMPILER_OPTIONS, OPTION_THREADS,
-                OPTION_MAX_STEPS},
+                MODEL_OPTIONS},
     .min_operands = 1,
     .max_operands = ANY_NUMBER,
     .run = test,

@@ -106,7 +106,7 @@ struct finding *check_report(struct wave *wave, const struct op *op, enum findin
                              int32_t lane, const char *format, ...)
 {
     struct checker *checker = wave->group->gpu->checker;
-    if (!checker)
+    if (!checker || get_bit(wave->group->gpu->options.silenced, kind))
         return NULL;
 
     struct entry **bucket = &checker->buckets[op->address / 4 % BUCKETS];

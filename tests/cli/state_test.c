@@ -111,6 +111,11 @@ TEST(a_finding_is_status_1)
     CHECK_STRING(json_at("r.json", "findings.0.kind"), "\"missing-waitcnt\"");
     CHECK_STRING(json_at("r.json", "findings.0.pc"), "12");
     expect_status(STATUS_OK, "gcnsim run a.s --state in.json --no-checkers");
+    expect_status(STATUS_OK, "gcnsim run a.s --state in.json --no-checker missing-waitcnt "
+                             "--no-checker lds-race");
+    expect_status(STATUS_MISMATCH, "gcnsim run a.s --state in.json --no-checker lds-race");
+    CHECK_CONTAINS(expect_status(STATUS_BAD_INPUT, "gcnsim run a.s --no-checker waits"),
+                   "none of missing-waitcnt, ");
 }
 
 TEST(a_shader_calls_a_fetch_shader_in_mapped_memory)

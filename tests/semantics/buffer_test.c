@@ -43,7 +43,10 @@ static bool in_range(enum gfx_level gfx, const struct buffer *buffer, uint64_t i
     if (buffer->addr64 || buffer->unbound)
         return buffer->addr64;
     if (gfx == GFX9)
-        return buffer->add_tid || (buffer->idxen ? index : offset) < buffer->records;
+        return buffer->add_tid ||
+               (buffer->idxen ? index : offset + buffer->soffset) < buffer->records;
+    if (gfx == GFX8 && counts_bytes(gfx, buffer))
+        return buffer_offset(buffer, index, offset) + buffer->soffset < buffer->records;
     if (counts_bytes(gfx, buffer))
         return buffer_offset(buffer, index, offset) < buffer->records - buffer->soffset;
     return index < buffer->records && offset < buffer->stride;
@@ -238,12 +241,11 @@ TEST(a_negative_voffset_is_out_of_range_whatever_the_immediate)
     run_trials(EVERY_ACCESS, 2, negative_voffset);
 }
 
-/* The manual's num_records - soffset, in 32 bits: it wraps, and every lane is then in range. That
- * this is the fault which LLVM and Mesa avoid is an assumption. */
+/* On gfx6 and gfx7, the manual's num_records - soffset, in 32 bits: it wraps, and every lane is
+ * then in range. That this is the fault which LLVM and Mesa avoid is an assumption. Later, no lane
+ * is, or RADV's robust buffer access would fail. */
 static bool soffset_beyond_the_end(struct trial *trial)
 {
-    if (trial->chip->gfx > GFX7)
-        return false;
     choose_format(trial);
     struct buffer buffer = raw_buffer(trial);
 
@@ -252,9 +254,26 @@ static bool soffset_beyond_the_end(struct trial *trial)
     return check_buffer(trial, &buffer);
 }
 
-TEST(the_soffset_fault_of_gfx6_and_gfx7)
+TEST(an_soffset_beyond_the_end)
 {
     run_trials(EVERY_ACCESS, 1, soffset_beyond_the_end);
+}
+
+static bool swizzled_without_index(struct trial *trial)
+{
+    if (trial->chip->gfx != GFX9 || trial->bytes != 4 || trial->conversion.components)
+        return false;
+    struct buffer buffer = {.offen = true, .swizzle = true, .stride = 16, .element_code = 1};
+
+    for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
+        buffer.offsets[lane] = 4 * lane;
+    buffer.records = 4 * trial_pick(trial, WAVE_LANES);
+    return check_buffer(trial, &buffer);
+}
+
+TEST(gfx9_checks_a_swizzled_buffer_in_bytes_without_an_index)
+{
+    run_trials(EVERY_ACCESS, 1, swizzled_without_index);
 }
 
 static bool unbound(struct trial *trial)

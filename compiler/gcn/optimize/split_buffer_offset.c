@@ -32,16 +32,13 @@ static struct split peel_constant(const struct compilation *compilation, struct 
     return (struct split){offset, 0};
 }
 
-/* gfx8 alone checks soffset properly: earlier chips get it wrong, and gfx9 leaves it out. For
- * scratch it is taken, and would not be swizzled. */
+/* For scratch, soffset is taken, and would not be swizzled. */
 static bool soffset_is_usable(const struct compilation *compilation, const struct mir_inst *inst)
 {
     const struct target *target = mir_of(compilation)->target;
     if (!is_u32(inst->hw.src[3], 0))
         return false;
-    if (target_has(target, QUIRK_SOFFSET_CLAMP))
-        return bug_injected(compilation, BUG_SOFFSET_CLAMP);
-    return target_has(target, QUIRK_SOFFSET_IN_RANGE_CHECK);
+    return !target_has(target, QUIRK_SOFFSET_CLAMP) || bug_injected(compilation, BUG_SOFFSET_CLAMP);
 }
 
 static struct operand add_constant(struct mir_builder *b, struct operand base, uint32_t constant)

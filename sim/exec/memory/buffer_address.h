@@ -11,6 +11,7 @@ enum { STRIDE_BITS = 14 };
 enum range_check {
     RANGE_UNCHECKED,
     RANGE_BYTES,  /* index * stride + offset, against a limit in bytes */
+    RANGE_OFFSET, /* the offset before any swizzle, against that limit */
     RANGE_INDEX,  /* the index against num_records */
     RANGE_RECORD, /* that, and the offset against the stride */
     RANGE_UNBOUND,
@@ -46,22 +47,23 @@ INLINE enum range_check choose_range_check(const struct target *target,
 
     if (fields->addr64 || (by_idxen && buffer->add_tid && !fields->idxen))
         return RANGE_UNCHECKED;
+    if (by_idxen && fields->idxen && buffer->stride)
+        return RANGE_INDEX;
+    if (by_idxen && buffer->swizzle)
+        return RANGE_OFFSET;
     if (buffer->stride == 0)
         return RANGE_BYTES;
     if (target_has(target, QUIRK_STRIDE_SELECTS_RANGE_CHECK))
         return fields->idxen || buffer->add_tid ? RANGE_RECORD : RANGE_INDEX;
-    if (by_idxen && fields->idxen)
-        return RANGE_INDEX;
     return buffer->swizzle ? RANGE_RECORD : RANGE_BYTES;
 }
 
-/* Where soffset is known to clamp wrongly, we assume that the subtraction wraps, so that a large
- * soffset puts everything in range. */
+/* soffset counts on gfx9 too, whose manual leaves it out: RADV's robust buffer access rests on it.
+ * Where it is known to clamp wrongly, we assume that the subtraction wraps, so that a large soffset
+ * puts everything in range. */
 INLINE uint32_t buffer_byte_limit(const struct target *target, uint32_t num_records,
                                   uint32_t soffset)
 {
-    if (!target_has(target, QUIRK_SOFFSET_IN_RANGE_CHECK))
-        return num_records;
     if (soffset > num_records && !target_has(target, QUIRK_SOFFSET_CLAMP))
         return 0;
     return num_records - soffset;
@@ -132,6 +134,8 @@ INLINE struct buffer_place buffer_place(const struct buffer_parts *parts,
 
     if (parts->check == RANGE_BYTES && parts->byte_limit >= bytes)
         place.in_range = no_carry & (place.offset <= parts->byte_limit - bytes);
+    else if (parts->check == RANGE_OFFSET && parts->byte_limit >= bytes)
+        place.in_range = no_carry & (offset <= parts->byte_limit - bytes);
     else if (parts->check == RANGE_INDEX)
         place.in_range = has_record;
     else if (parts->check == RANGE_RECORD)
