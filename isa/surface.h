@@ -127,6 +127,8 @@ bool surface_lay_out(const struct target *target, const struct surface *surface,
 /* What the surface's index selects in the tables of gfx6 to gfx8. */
 struct tile_mode surface_tile_mode(const struct target *target, const struct surface *surface);
 
+uint32_t tile_mode_pipes_log2(struct tile_mode mode);
+
 /* One level as the registers of a colour or depth target take it. On gfx9 that is the whole chain,
  * with EPITCH + 1 as its pitch. */
 struct surface surface_level_view(const struct target *target, const struct surface *surface,

@@ -110,6 +110,11 @@ struct tile_mode surface_tile_mode(const struct target *target, const struct sur
     return mode;
 }
 
+uint32_t tile_mode_pipes_log2(struct tile_mode mode)
+{
+    return pipe_configs[mode.pipe_config].pipes_log2;
+}
+
 static struct tiles measure_tiles(const struct surface *surface, struct tile_mode mode)
 {
     uint32_t pipes = pipe_configs[mode.pipe_config].pipes_log2, banks = mode.num_banks + 1;

@@ -1,9 +1,8 @@
 /* The views are a hash table that only grows during a launch, so that finding one takes no lock. */
 #include "sim/core/image_view.h"
 
-#include <stdatomic.h>
-
 #include "isa/block.h"
+#include "sim/core/image_clears.h"
 
 enum { SLOTS_LOG2 = 8, SLOTS = 1 << SLOTS_LOG2, PROBES = 8 };
 enum slot_state { SLOT_EMPTY, SLOT_TAKEN, SLOT_READY };
@@ -44,8 +43,6 @@ static bool check_supported(const struct image_descriptor *image, struct error *
 {
     if (image->type >= IMAGE_2D_MSAA)
         return fail(error, STATUS_UNSUPPORTED, "a multisampled image");
-    if (image->is_compressed)
-        return fail(error, STATUS_UNSUPPORTED, "a compressed image (COMPRESSION_EN is set)");
     return format_is_supported(image->format) || block_is_supported(image->format) ||
            fail(error, STATUS_UNSUPPORTED, "image data format %u with number format %u",
                 image->format.data, image->format.number);
@@ -73,6 +70,8 @@ static bool make_view(const struct target *target, const uint32_t *words, struct
         return false;
     for (uint32_t n = image->base_level; n <= image->last_level; n++)
         view->first_layer_terms[n] = surface_term(&view->layout, n, SURFACE_Z, image->base_layer);
+    if (image->is_compressed)
+        image_find_metadata(target, view);
     return true;
 }
 

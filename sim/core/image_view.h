@@ -3,8 +3,19 @@
 #ifndef SIM_CORE_IMAGE_VIEW_H
 #define SIM_CORE_IMAGE_VIEW_H
 
+#include <stdatomic.h>
+
 #include "isa/descriptor.h"
+#include "isa/metadata.h"
 #include "util/arena.h"
+
+struct image_metadata {
+    enum metadata_kind kind;
+    struct metadata_slices slices;
+    uint32_t slice_count;
+    /* The last launches that found all of it expanded, and that did not. */
+    _Atomic uint64_t expanded_in, cleared_in;
+};
 
 struct image_view {
     uint32_t words[IMAGE_DESCRIPTOR_DWORDS];
@@ -15,6 +26,7 @@ struct image_view {
     struct surface surface;
     struct surface_layout layout;
     uint32_t first_layer_terms[MAX_IMAGE_LEVELS];
+    struct image_metadata metadata; /* if the image is compressed */
 };
 
 struct image_views *image_views_create(struct arena *arena);

@@ -26,6 +26,8 @@ static struct depth_test depth_test_of(const struct pipeline *pipeline, const st
     const struct viewport_transform *viewport = &pipeline->state.viewports[shape->viewport];
     float4 range = {viewport->min_depth, viewport->max_depth};
 
+    if (block->clears)
+        range = (float4){block->clear_depth, block->clear_depth};
     if (block->format != DEPTH_FLOAT32)
         range = quad_clamp(range, 0, 1);
     return (struct depth_test){pipeline->depth,     block->format, block->compare,

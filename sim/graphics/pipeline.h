@@ -241,4 +241,7 @@ uint32_t test_quad(const struct pipeline *pipeline, const struct shape *shape, s
 uint32_t test_shape(const struct pipeline *pipeline, const struct shape_slot *slot,
                     struct quad *quads, uint32_t count);
 
+/* depth_copy.c */
+void copy_depth_to_color(const struct pipeline *pipeline, const struct quad *quads, uint32_t count);
+
 #endif

@@ -65,6 +65,8 @@ static void queue_next_shape(const struct pixel_stage *stage, struct tile *tile)
         count = test_shape(pipeline, slot, quads, count);
     if (depth->counts_samples && depth->tests_early)
         count_pixels(&pipeline->gpu->queries.samples_passed, quads, count);
+    if (depth->copies_depth || depth->copies_stencil)
+        copy_depth_to_color(pipeline, quads, count);
     tile->end += count;
     tile->next_slot = (tile->next_slot + (count != 0)) % SHAPE_SLOTS;
 }

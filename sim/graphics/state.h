@@ -111,6 +111,10 @@ struct depth_block {
     bool takes_depth, takes_stencil, takes_sample_mask; /* from the shader's MRTZ export */
     bool tests_early;
     bool counts_samples;
+    bool clears; /* every pixel has the next depth */
+    float clear_depth;
+    bool copies_depth, copies_stencil;   /* to the first colour target, with no shader */
+    bool expands_depth, expands_stencil; /* a decompress pass, which need not test */
 };
 
 struct color_buffer {
@@ -128,6 +132,7 @@ struct color_block {
     struct color_buffer buffers[MAX_COLOR_TARGETS];
     enum export_format export_formats[MAX_COLOR_TARGETS];
     float blend_constant[4];
+    bool expands; /* the first target: an eliminate or decompress pass, which writes no colour */
 };
 
 struct draw_state {
@@ -150,6 +155,7 @@ bool draw_state_decode(const struct gpu *gpu, const struct register_file *regist
                        struct error *error);
 
 /* Parts of that. */
+struct element_format color_target_format(const struct register_file *registers, uint32_t n);
 void decode_raster_state(enum gfx_level gfx, const struct register_file *registers,
                          struct draw_state *state);
 bool decode_output_state(enum gfx_level gfx, const struct register_file *registers,

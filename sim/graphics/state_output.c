@@ -97,18 +97,24 @@ static bool decode_blend(const struct register_file *registers, uint32_t n,
                 registers->values[REG_CB_BLEND_CONTROL + n]);
 }
 
-static bool decode_color_buffer(const struct register_file *registers, uint32_t n,
-                                struct color_buffer *buffer, struct error *error)
+struct element_format color_target_format(const struct register_file *registers, uint32_t n)
 {
     const uint32_t number = GET_AT(CB_COLOR_INFO, NUMBER_TYPE);
 
-    buffer->format = (struct element_format){GET_AT(CB_COLOR_INFO, FORMAT),
-                                             number == COLOR_NUMBER_SRGB ? NFMT_SRGB : number};
+    return (struct element_format){GET_AT(CB_COLOR_INFO, FORMAT),
+                                   number == COLOR_NUMBER_SRGB ? NFMT_SRGB : number};
+}
+
+static bool decode_color_buffer(const struct register_file *registers, uint32_t n,
+                                struct color_buffer *buffer, struct error *error)
+{
+    buffer->format = color_target_format(registers, n);
     if (!format_is_supported(buffer->format) || GET_AT(CB_COLOR_INFO, ENDIAN))
         return fail(
             error, STATUS_UNSUPPORTED,
             "CB_COLOR_INFO[%u]: FORMAT = %u with NUMBER_TYPE = %u and ENDIAN = %u is not supported",
-            n, buffer->format.data, number, GET_AT(CB_COLOR_INFO, ENDIAN));
+            n, buffer->format.data, GET_AT(CB_COLOR_INFO, NUMBER_TYPE),
+            GET_AT(CB_COLOR_INFO, ENDIAN));
     color_swap_select(buffer->format.data, GET_AT(CB_COLOR_INFO, COMP_SWAP), buffer->select);
     buffer->hides_alpha = GET_AT(CB_COLOR_ATTRIB, FORCE_DST_ALPHA_1);
     return decode_blend(registers, n, buffer, error);
@@ -125,6 +131,11 @@ static bool decode_color(const struct register_file *registers, struct color_blo
 {
     const enum color_mode mode = GET(CB_COLOR_CONTROL, MODE);
 
+    if (mode == CB_ELIMINATE_FAST_CLEAR || mode == CB_FMASK_DECOMPRESS ||
+        mode == CB_DCC_DECOMPRESS) {
+        color->expands = GET(CB_COLOR_INFO, FORMAT) != DFMT_INVALID;
+        return !color->expands || decode_color_buffer(registers, 0, color->buffers, error);
+    }
     if (mode != CB_DISABLE && mode != CB_NORMAL)
         return fail(error, STATUS_UNSUPPORTED, "CB_COLOR_CONTROL.MODE = %u is not supported", mode);
     memcpy(color->blend_constant, &registers->values[REG_CB_BLEND_CONSTANT],
@@ -144,6 +155,27 @@ static bool decode_color(const struct register_file *registers, struct color_blo
     return true;
 }
 
+/* A fast clear by drawing gives each pixel the clear value, whatever the draw's own is. */
+static void decode_render_control(const struct register_file *registers, struct draw_state *state)
+{
+    const bool has_stencil = GET(DB_STENCIL_INFO, FORMAT);
+    const bool has_htile = GET(DB_Z_INFO, TILE_SURFACE_ENABLE);
+    const bool has_target = state->color.buffers[0].write_mask;
+    struct depth_block *depth = &state->depth;
+
+    depth->copies_depth = depth->format && has_target && GET(DB_RENDER_CONTROL, DEPTH_COPY);
+    depth->copies_stencil = has_stencil && has_target && GET(DB_RENDER_CONTROL, STENCIL_COPY);
+    if (!has_htile)
+        return;
+    depth->expands_depth = depth->format && GET(DB_RENDER_CONTROL, DEPTH_COMPRESS_DISABLE);
+    depth->expands_stencil = has_stencil && GET(DB_RENDER_CONTROL, STENCIL_COMPRESS_DISABLE);
+    depth->clears = GET(DB_RENDER_CONTROL, DEPTH_CLEAR_ENABLE);
+    depth->clear_depth = register_float(registers, REG_DB_DEPTH_CLEAR);
+    if (GET(DB_RENDER_CONTROL, STENCIL_CLEAR_ENABLE) && !GET(DB_STENCIL_INFO, TILE_STENCIL_DISABLE))
+        depth->stencil[FACE_FRONT].reference = depth->stencil[FACE_BACK].reference =
+            (uint8_t)registers->values[REG_DB_STENCIL_CLEAR];
+}
+
 bool decode_output_state(enum gfx_level gfx, const struct register_file *registers,
                          struct draw_state *state, struct error *error)
 {
@@ -155,6 +187,8 @@ bool decode_output_state(enum gfx_level gfx, const struct register_file *registe
                            GET(DB_SHADER_CONTROL, EXEC_ON_HIER_FAIL);
     for (uint32_t n = 0; n < MAX_COLOR_TARGETS; n++)
         state->shades_pixels |= state->color.buffers[n].write_mask != 0;
+    decode_render_control(registers, state);
+    state->shades_pixels &= !state->depth.copies_depth && !state->depth.copies_stencil;
     state->depth.tests_early |= !state->shades_pixels;
     return true;
 }

@@ -56,21 +56,18 @@ static uint64_t bytes_reached(const struct mapped_surface *mapped, uint32_t widt
 }
 
 bool surface_map(struct arena *arena, const struct gpu *gpu, const struct surface *surface,
-                 uint32_t width, uint32_t height, uint32_t layers, const char *name,
-                 struct mapped_surface *mapped, struct error *error)
+                 const struct surface_layout *layout, uint32_t width, uint32_t height,
+                 uint32_t layers, const char *name, struct mapped_surface *mapped,
+                 struct error *error)
 {
-    struct surface_layout layout;
-
     if (surface->view_level > surface->last_level ||
         surface->view_layer >= surface_extent(surface, surface->view_level, SURFACE_Z))
         return fail(error, STATUS_FAULT, "the %s target has no level %u with a layer %u", name,
                     surface->view_level, surface->view_layer);
-    if (!surface_lay_out(&gpu->options.target, surface, &layout, error))
-        return fail_in(error, "the %s target", name);
-    map_terms(arena, surface, &layout, width, height, layers, mapped);
+    map_terms(arena, surface, layout, width, height, layers, mapped);
 
     uint64_t size = bytes_reached(mapped, width, height, surface->element_bytes);
-    mapped->bytes = size <= UINT32_MAX ? memory_bytes(&gpu->memory, layout.address, size) : NULL;
+    mapped->bytes = size <= UINT32_MAX ? memory_bytes(&gpu->memory, layout->address, size) : NULL;
     return mapped->bytes ||
            fail(error, STATUS_FAULT, "the %s target does not hold the draw's %ux%u pixels", name,
                 width, height);

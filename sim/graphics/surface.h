@@ -19,8 +19,9 @@ struct mapped_surface {
 /* Maps the pixels up to `width` and `height` of the view's level, in at most `layers` layers from
  * the view's first. Fails unless memory holds them all. `name` is for messages. */
 bool surface_map(struct arena *arena, const struct gpu *gpu, const struct surface *surface,
-                 uint32_t width, uint32_t height, uint32_t layers, const char *name,
-                 struct mapped_surface *mapped, struct error *error);
+                 const struct surface_layout *layout, uint32_t width, uint32_t height,
+                 uint32_t layers, const char *name, struct mapped_surface *mapped,
+                 struct error *error);
 
 static inline uint8_t *surface_pixel(const struct mapped_surface *surface, struct quad quad,
                                      uint32_t pixel)

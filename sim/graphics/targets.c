@@ -1,5 +1,6 @@
 /* Finds a draw's colour, depth and stencil surfaces from their registers. Before gfx9 those give
  * one level by its pitch and slice size; on gfx9 they give the whole chain, and a level in it. */
+#include "sim/graphics/fast_clear.h"
 #include "sim/graphics/pipeline.h"
 
 #define GET(name, field) REGISTER_FIELD(registers, name, field)
@@ -9,7 +10,7 @@
 struct target_view {
     struct surface surface;
     uint32_t last_layer;
-    const char *name;
+    uint32_t number; /* as in struct bound_target */
     struct mapped_surface *mapped;
 };
 
@@ -95,7 +96,7 @@ static struct target_view plane_view(enum gfx_level gfx, const struct register_f
 
 /* The scissors are cut to fit it. */
 static void add_view(struct draw_state *state, struct target_views *views, struct target_view view,
-                     const char *name, struct mapped_surface *mapped)
+                     uint32_t number, struct mapped_surface *mapped)
 {
     const struct surface *surface = &view.surface;
     const struct rectangle extent = {
@@ -106,7 +107,7 @@ static void add_view(struct draw_state *state, struct target_views *views, struc
         state->viewports[n].scissor = rectangle_overlap(state->viewports[n].scissor, extent);
     view.last_layer =
         state->clip.has_layer ? MAX(view.last_layer, surface->view_layer) : surface->view_layer;
-    view.name = name;
+    view.number = number;
     view.mapped = mapped;
     views->items[views->count++] = view;
 }
@@ -124,14 +125,15 @@ static void find_views(struct pipeline *pipeline, const struct register_file *re
     const uint32_t depth_bytes = state->depth.format == DEPTH_UNORM16 ? 2 : 4;
 
     for (uint32_t n = 0; n < MAX_COLOR_TARGETS; n++) {
-        if (state->color.buffers[n].write_mask)
-            add_view(state, views, color_view(gfx, registers, n), "colour", &pipeline->colors[n]);
+        if (state->color.buffers[n].write_mask || (!n && state->color.expands))
+            add_view(state, views, color_view(gfx, registers, n), n, &pipeline->colors[n]);
     }
-    if (state->depth.tests_depth || state->depth.tests_bounds)
-        add_view(state, views, plane_view(gfx, registers, &depth, depth_bytes), "depth",
+    if (state->depth.tests_depth || state->depth.tests_bounds || state->depth.copies_depth ||
+        state->depth.expands_depth)
+        add_view(state, views, plane_view(gfx, registers, &depth, depth_bytes), TARGET_DEPTH,
                  &pipeline->depth);
-    if (state->depth.tests_stencil)
-        add_view(state, views, plane_view(gfx, registers, &stencil, 1), "stencil",
+    if (state->depth.tests_stencil || state->depth.copies_stencil || state->depth.expands_stencil)
+        add_view(state, views, plane_view(gfx, registers, &stencil, 1), TARGET_STENCIL,
                  &pipeline->stencil);
 }
 
@@ -145,6 +147,28 @@ static bool check_write_bases(const struct depth_block *block, const uint32_t *v
         return fail(error, STATUS_UNSUPPORTED,
                     "a DB_*_WRITE_BASE that differs from its DB_*_READ_BASE is not supported");
     return true;
+}
+
+static bool map_view(struct pipeline *pipeline, const struct register_file *registers,
+                     const struct target_view *view, struct error *error)
+{
+    const char *name = view->number == TARGET_DEPTH     ? "depth"
+                       : view->number == TARGET_STENCIL ? "stencil"
+                                                        : "colour";
+    const struct surface *surface = &view->surface;
+    struct surface_layout layout;
+
+    if (!surface_lay_out(&pipeline->gpu->options.target, surface, &layout, error))
+        return fail_in(error, "the %s target", name);
+    if (!surface_map(&pipeline->arena, pipeline->gpu, surface, &layout, pipeline->bounds.right,
+                     pipeline->bounds.bottom, view->last_layer - surface->view_layer + 1, name,
+                     view->mapped, error))
+        return false;
+
+    const struct bound_target target = {view->number, surface, &layout,
+                                        surface->view_layer + view->mapped->last_layer};
+    return expand_fast_clears(pipeline->gpu, registers, &target, error) ||
+           fail_in(error, "the %s target", name);
 }
 
 bool map_targets(struct pipeline *pipeline, const struct register_file *registers,
@@ -162,10 +186,7 @@ bool map_targets(struct pipeline *pipeline, const struct register_file *register
                                          MAX(bounds->bottom, scissor.bottom)};
     }
     for (uint32_t n = 0; n < views.count && !rectangle_is_empty(*bounds); n++) {
-        const struct target_view *view = &views.items[n];
-        if (!surface_map(&pipeline->arena, pipeline->gpu, &view->surface, bounds->right,
-                         bounds->bottom, view->last_layer - view->surface.view_layer + 1,
-                         view->name, view->mapped, error))
+        if (!map_view(pipeline, registers, &views.items[n], error))
             return false;
     }
     return check_write_bases(&state->depth, registers->values, error);

@@ -373,7 +373,7 @@ TEST(wild_and_unsupported_descriptors_are_named)
     check_fault(rig, image, STATUS_UNSUPPORTED, "4 GiB");
     image = good;
     image.is_compressed = true;
-    check_fault(rig, image, STATUS_UNSUPPORTED, "COMPRESSION_EN");
+    check_fault(rig, image, STATUS_FAULT, "metadata at 0x0 is not mapped");
     image = good;
     image.type = IMAGE_2D_MSAA;
     check_fault(rig, image, STATUS_UNSUPPORTED, "multisampled");

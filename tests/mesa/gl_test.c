@@ -2,10 +2,9 @@
 #include "tests/mesa/exec.h"
 #include "util/array.h"
 
-/* On gfx9 the driver gives this target DCC, which is not supported. Its windows have none. */
 TEST(offscreen)
 {
-    for (size_t i = 0; i < COUNT_OF(generations) - 1; i++)
+    for (size_t i = 0; i < COUNT_OF(generations); i++)
         expect_rendered("", generations[i], "gl_client offscreen");
 }
 

@@ -1,5 +1,6 @@
 /* Moves texels between memory and rows: through the L1, or straight from flat memory. */
 #include "isa/block.h"
+#include "sim/core/image_clears.h"
 #include "sim/exec/memory/mover.h"
 #include "sim/exec/texture/texture.h"
 
@@ -36,8 +37,8 @@ bool HOST(texel_access)(const struct texture *texture, struct access *access,
         (struct addresses){texture->view->layout.address, offsets, NULL, access->lanes});
 }
 
-bool HOST(texel_read)(const struct texture *texture, const uint32_t *offsets, uint64_t lanes,
-                      uint32_t (*dwords)[WAVE_LANES])
+static bool read_memory(const struct texture *texture, const uint32_t *offsets, uint64_t lanes,
+                        uint32_t (*dwords)[WAVE_LANES])
 {
     struct access access;
 
@@ -51,6 +52,25 @@ bool HOST(texel_read)(const struct texture *texture, const uint32_t *offsets, ui
     if (lanes != ALL_LANES)
         memset(dwords, 0, divide_up(access.bytes, 4) * sizeof *dwords);
     return HOST(texel_access)(texture, &access, offsets);
+}
+
+static bool apply_clears(const struct texture *texture, const uint32_t *offsets, uint64_t lanes,
+                         uint32_t (*dwords)[WAVE_LANES])
+{
+    struct error error;
+
+    if (image_apply_clears(texture->wave->group->gpu, texture->view, offsets, lanes, dwords,
+                           &error))
+        return true;
+    wave_fault(texture->wave, texture->op, error.status, NO_LANE, "%s", error.message);
+    return false;
+}
+
+bool HOST(texel_read)(const struct texture *texture, const uint32_t *offsets, uint64_t lanes,
+                      uint32_t (*dwords)[WAVE_LANES])
+{
+    return read_memory(texture, offsets, lanes, dwords) &&
+           (!texture->image->is_compressed || apply_clears(texture, offsets, lanes, dwords));
 }
 
 static void decode_blocks(const struct texture *texture, const struct texels *dwords,

@@ -1,0 +1,193 @@
+/* Sizes follow AMD's addrlib, and the meanings of keys Mesa's si_clear.c and radv_meta_clear.c. */
+#include "isa/metadata.h"
+
+#include "isa/surface/equation.h"
+
+enum {
+    TILE_PIXELS_LOG2 = 6, /* CMASK has four bits for each 8x8 tile, and HTILE a dword */
+    CMASK_TILE_BYTES = 128,
+    WHOLE_VOLUME_LOG2 = 16,
+};
+
+/* The state's bits are all set where pixels are expanded. CMASK's other two are about FMASK, and
+ * HTILE's fields are ZMask and SMem. */
+static const struct {
+    const char *name;
+    uint32_t state_bits;
+} kinds[] = {
+    [METADATA_CMASK] = {"CMASK", 0xcccccccc},
+    [METADATA_DCC] = {"DCC", 0xffffffff},
+    [METADATA_HTILE_DEPTH] = {"HTILE", 0x00f},
+    [METADATA_HTILE_STENCIL] = {"HTILE", 0x300},
+};
+
+/* Keys come in blocks of 1 << pixels_log2 pixels, which are square or twice as wide as tall. */
+static uint32_t count_blocks(uint32_t width, uint32_t height, uint32_t pixels_log2)
+{
+    return divide_up(width, 1u << (pixels_log2 + 1) / 2) * divide_up(height, 1u << pixels_log2 / 2);
+}
+
+/* A mip chain has tall blocks, and its later levels lie along the longer side of the first. */
+static uint32_t count_chain_blocks(const struct surface *surface, uint32_t pixels_log2)
+{
+    const uint32_t width = 1u << pixels_log2 / 2, height = 1u << (pixels_log2 + 1) / 2;
+    const uint32_t across = divide_up(surface->width, width);
+    const uint32_t down = divide_up(surface->height, height);
+    const uint32_t longer = MAX(across, down), shorter = MIN(across, down);
+
+    if (surface->width <= width && surface->height <= height / 2)
+        return 1;
+    if (shorter < 3 && longer > (across >= down ? 4 : 2) && surface->last_level > 2)
+        return longer * (shorter + 2);
+    return longer * (shorter + divide_up(shorter, 2));
+}
+
+static uint32_t key_bytes_gfx9(const struct target *target, const struct metadata *metadata,
+                               const struct surface *surface)
+{
+    const uint32_t config = target->tiling.addr_config, samples = surface->samples_log2;
+    const uint32_t backends_log2 = get_bits(config, 20, 19) + get_bits(config, 27, 26);
+    uint32_t keys_log2 = 10 + (metadata->is_aligned ? backends_log2 : 0);
+    uint32_t pixels_log2 = TILE_PIXELS_LOG2, bytes_log2 = keys_log2 + 2;
+
+    if (metadata->kind == METADATA_CMASK) {
+        keys_log2 = MAX(keys_log2, 13);
+        bytes_log2 = keys_log2 - 1;
+    } else if (metadata->kind == METADATA_DCC) {
+        keys_log2 = MAX(metadata->is_aligned ? keys_log2 : 0, 12 - samples);
+        pixels_log2 = highest_bit(DCC_BLOCK_BYTES / surface->element_bytes);
+        bytes_log2 = keys_log2 + samples;
+    }
+    pixels_log2 += keys_log2;
+    return (surface->last_level && metadata->kind != METADATA_CMASK
+                ? count_chain_blocks(surface, pixels_log2)
+                : count_blocks(surface->width, surface->height, pixels_log2))
+           << bytes_log2;
+}
+
+static uint32_t key_bytes_gfx6(const struct target *target, const struct metadata *metadata,
+                               const struct surface *surface, const struct surface_level *level)
+{
+    const uint32_t pipes_log2 = tile_mode_pipes_log2(surface_tile_mode(target, surface));
+    const uint32_t htile_keys_log2 = 9 + pipes_log2;
+
+    if (metadata->kind == METADATA_CMASK)
+        return align_up(metadata->cmask_tiles * CMASK_TILE_BYTES,
+                        metadata->is_linear ? 1 : INTERLEAVE_BYTES << pipes_log2);
+    if (metadata->tc_compatible)
+        return 4 * (level->pitch * level->rows >> TILE_PIXELS_LOG2);
+    return 4 * count_blocks(level->pitch, level->rows, htile_keys_log2 + TILE_PIXELS_LOG2)
+           << htile_keys_log2;
+}
+
+struct metadata_slices metadata_lay_out(const struct target *target,
+                                        const struct metadata *metadata,
+                                        const struct surface *surface,
+                                        const struct surface_layout *layout)
+{
+    const bool is_dcc = metadata->kind == METADATA_DCC;
+    const bool is_volume = target->gfx == GFX9 && surface->is_3d;
+    struct metadata_slices slices = {
+        .address = metadata->address & ~(is_dcc ? surface->address ^ layout->address : 0),
+        .data_bytes = MAX(is_volume ? layout->size : layout->levels[0].strides[SURFACE_Z], 1),
+        .layers_log2 =
+            is_volume ? WHOLE_VOLUME_LOG2 : surface_pattern(layout, 0)->block_log2[SURFACE_Z],
+    };
+
+    if (is_dcc && (target->gfx < GFX9 || is_volume))
+        slices.key_bytes = slices.data_bytes / DCC_BLOCK_BYTES;
+    else if (target->gfx == GFX9)
+        slices.key_bytes = key_bytes_gfx9(target, metadata, surface);
+    else
+        slices.key_bytes = key_bytes_gfx6(target, metadata, surface, &layout->levels[0])
+                           << slices.layers_log2;
+    slices.key_bytes = MAX(slices.key_bytes, 1);
+    return slices;
+}
+
+static uint32_t key_at(const uint8_t *keys, size_t bytes, size_t offset)
+{
+    uint32_t key = keys[offset] * 0x01010101u;
+
+    if (bytes - offset >= sizeof key)
+        memcpy(&key, keys + offset, sizeof key);
+    return key;
+}
+
+static enum key_state state_of(enum metadata_kind kind, uint32_t key)
+{
+    const uint32_t state = key & kinds[kind].state_bits, code = key & UINT8_MAX;
+
+    if (state == kinds[kind].state_bits)
+        return KEYS_EXPANDED;
+    if (kind != METADATA_DCC)
+        return state ? KEYS_COMPRESSED : KEYS_CLEARED;
+    if (key != code * 0x01010101)
+        return KEYS_MIXED;
+    return code == DCC_CLEAR_TO_REGISTER || !(code & ~(DCC_ALPHA_IS_ONE | DCC_COLOR_IS_ONE))
+               ? KEYS_CLEARED
+               : KEYS_COMPRESSED;
+}
+
+enum key_state metadata_read(enum metadata_kind kind, const uint8_t *keys, size_t bytes,
+                             bool multisampled, uint32_t *key)
+{
+    const bool first_clear_counts = multisampled && kind == METADATA_DCC;
+
+    *key = key_at(keys, bytes, 0);
+    if (bytes <= sizeof *key || !memcmp(keys, keys + sizeof *key, bytes - sizeof *key))
+        return state_of(kind, *key);
+    for (size_t n = 0; first_clear_counts && n < bytes; n++) {
+        *key = keys[n] * 0x01010101u;
+        if (state_of(kind, *key) != KEYS_EXPANDED)
+            return state_of(kind, *key);
+    }
+    for (size_t n = 0; n < bytes; n += sizeof *key) {
+        if ((key_at(keys, bytes, n) ^ *key) & kinds[kind].state_bits)
+            return KEYS_MIXED;
+    }
+    return state_of(kind, *key);
+}
+
+void metadata_mark_expanded(enum metadata_kind kind, uint8_t *keys, size_t bytes)
+{
+    const uint32_t bits = kinds[kind].state_bits;
+    size_t n = 0;
+
+    for (uint32_t key; n + sizeof key <= bytes; n += sizeof key) {
+        memcpy(&key, keys + n, sizeof key);
+        key |= bits;
+        memcpy(keys + n, &key, sizeof key);
+    }
+    for (; n < bytes; n++)
+        keys[n] |= bits & UINT8_MAX;
+}
+
+bool metadata_refuse(enum metadata_kind kind, enum key_state state, uint32_t key,
+                     struct error *error)
+{
+    if (state == KEYS_MIXED)
+        return fail(error, STATUS_UNSUPPORTED, "%s that differs within a slice is not supported",
+                    kinds[kind].name);
+    return fail(error, STATUS_UNSUPPORTED,
+                "%s of 0x%08x stands for compressed data, which is not supported", kinds[kind].name,
+                key);
+}
+
+/* For the integer formats, one stands for the largest value. */
+void dcc_clear_element(struct element_format format, bool alpha_is_last, uint32_t code,
+                       uint8_t element[MAX_ELEMENT_BYTES])
+{
+    const uint32_t count = format_layout(format.data)->channels;
+    const uint32_t alpha = count == 3 ? count : alpha_is_last ? count - 1 : 0;
+    const uint32_t one = format.number == NFMT_UINT   ? UINT32_MAX
+                         : format.number == NFMT_SINT ? INT32_MAX
+                                                      : FLOAT_ONE_BITS;
+    uint32_t channels[4];
+
+    for (uint32_t c = 0; c < 4; c++)
+        channels[c] = code & (c == alpha ? DCC_ALPHA_IS_ONE : DCC_COLOR_IS_ONE) ? one : 0;
+    memset(element, 0, MAX_ELEMENT_BYTES);
+    if (code)
+        format_encode(format, channels, element);
+}

@@ -1,0 +1,21 @@
+/* radeonsi's fast clears, with the metadata where its addrlib puts it. */
+#include "tests/mesa/exec.h"
+#include "util/array.h"
+
+TEST(colors)
+{
+    for (size_t i = 0; i < COUNT_OF(generations); i++)
+        expect_rendered("", generations[i], "gl_clears_client colors");
+}
+
+TEST(colors_through_cmask_alone)
+{
+    expect_rendered("AMD_DEBUG=nodcc", "polaris10", "gl_clears_client colors");
+    expect_rendered("AMD_DEBUG=nodcc", "vega10", "gl_clears_client colors");
+}
+
+TEST(depths)
+{
+    for (size_t i = 0; i < COUNT_OF(generations); i++)
+        expect_rendered("", generations[i], "gl_clears_client depths");
+}

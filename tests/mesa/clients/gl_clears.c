@@ -1,0 +1,163 @@
+/* Clears of targets that are large enough for radeonsi to make them in CMASK, DCC and HTILE. */
+#define GL_GLEXT_PROTOTYPES
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+#include <GL/gl.h>
+#include <stdio.h>
+
+#include "tests/mesa/clients/client.h"
+
+enum { WIDTH = 640, HEIGHT = 448, LAYERS = 3, PROBES = 3 };
+
+/* The first is in the patch that draw_patch covers. */
+static const GLint probes[PROBES][2] = {{2, 2}, {9, 2}, {WIDTH - 1, HEIGHT - 1}};
+
+static GLuint target, results;
+
+static GLuint new_texture(GLenum format, int levels, int layers)
+{
+    GLuint texture;
+
+    glCreateTextures(GL_TEXTURE_2D_ARRAY, 1, &texture);
+    glTextureStorage3D(texture, levels, format, WIDTH, HEIGHT, layers);
+    glTextureParameteri(texture, GL_TEXTURE_MIN_FILTER, GL_NEAREST_MIPMAP_NEAREST);
+    glTextureParameteri(texture, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    return texture;
+}
+
+static void start(void)
+{
+    EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL);
+
+    EXPECT(eglInitialize(display, NULL, NULL) && eglBindAPI(EGL_OPENGL_API));
+    EXPECT(eglMakeCurrent(display, NULL, NULL, eglCreateContext(display, NULL, NULL, NULL)));
+    printf("renderer: %s\n", glGetString(GL_RENDERER));
+    glCreateFramebuffers(1, &target);
+    glCreateFramebuffers(1, &results);
+    glNamedFramebufferTextureLayer(results, GL_COLOR_ATTACHMENT0, new_texture(GL_RGBA32F, 1, 1), 0,
+                                   0);
+    glBindFramebuffer(GL_FRAMEBUFFER, target);
+}
+
+/* A window depth of z, over four pixels by four. */
+static void draw_patch(float z)
+{
+    glViewport(0, 0, 4, 4);
+    glDepthRange(z, z);
+    glRecti(-1, -1, 1, 1);
+}
+
+static GLuint fetcher(const char *sampler)
+{
+    char text[256];
+
+    snprintf(text, sizeof text,
+             "#version 130\nuniform %s image; uniform ivec3 at;\n"
+             "void main() { gl_FragColor = vec4(texelFetch(image, at, 0)); }",
+             sampler);
+    return glCreateShaderProgramv(GL_FRAGMENT_SHADER, 1, &(const char *){text});
+}
+
+/* Reads with the texture unit, and compares in 255ths. */
+static void expect_texels(GLuint program, GLuint texture, int layer, int channels,
+                          const float *patch, const float *rest)
+{
+    glBindFramebuffer(GL_FRAMEBUFFER, results);
+    glUseProgram(program);
+    glBindTextureUnit(0, texture);
+    for (int n = 0; n < PROBES; n++) {
+        float texel[4];
+        glUniform3i(glGetUniformLocation(program, "at"), probes[n][0], probes[n][1], layer);
+        draw_patch(0);
+        glReadPixels(0, 0, 1, 1, GL_RGBA, GL_FLOAT, texel);
+        for (int c = 0; c < channels; c++)
+            EXPECT_EQUAL((int)(255 * texel[c] + 0.5f), (int)(255 * (n ? rest : patch)[c] + 0.5f));
+    }
+    glUseProgram(0);
+    glBindTextureUnit(0, 0);
+    glBindFramebuffer(GL_FRAMEBUFFER, target);
+    OK(glGetError());
+}
+
+/* All but the first have a DCC code of their own. */
+static void run_colors(void)
+{
+    static const float colors[][4] = {
+        {0.2f, 0.2f, 0.2f, 0.6f}, {0, 0, 0, 1}, {1, 1, 1, 0}, {1, 1, 1, 1}, {0, 0, 0, 0}};
+    static const float green[] = {0, 1, 0, 1};
+    static const GLenum formats[] = {GL_RGBA8, GL_RGBA16F, GL_RGBA32F};
+
+    start();
+    const GLuint program = fetcher("sampler2DArray");
+    glColor4fv(green);
+    for (size_t f = 0; f < COUNT_OF(formats); f++) {
+        const GLuint texture = new_texture(formats[f], 1, LAYERS);
+        for (size_t c = 0; c < COUNT_OF(colors); c++) {
+            glFramebufferTexture(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, texture, 0);
+            glClearBufferfv(GL_COLOR, 0, colors[c]);
+            glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, texture, 0, 1);
+            draw_patch(0);
+            for (int layer = 0; layer < LAYERS; layer++)
+                expect_texels(program, texture, layer, 4, layer == 1 ? green : colors[c],
+                              colors[c]);
+        }
+    }
+}
+
+static void clear_depth_and_stencil(GLuint texture, float depth, int stencil)
+{
+    glFramebufferTexture(GL_FRAMEBUFFER, GL_DEPTH_STENCIL_ATTACHMENT, texture, 0);
+    if (depth >= 0)
+        glClearBufferfv(GL_DEPTH, 0, &depth);
+    if (stencil >= 0)
+        glClearBufferiv(GL_STENCIL, 0, &stencil);
+    glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_DEPTH_STENCIL_ATTACHMENT, texture, 0, 1);
+}
+
+/* The patch passes both tests only if they see the clear values. A negative one is not cleared. */
+static void check_depths(GLenum format, int levels, GLuint depths, GLuint stencils)
+{
+    static const struct {
+        float depth;
+        int stencil;
+    } clears[] = {{0.8f, 7}, {1, 0}, {0.6f, -1}, {-1, 9}, {1, 0}};
+    const GLuint texture = new_texture(format, levels, LAYERS);
+    float depth = 0, patch_depth = 0, stencil = 0, patch_stencil = 0;
+
+    for (size_t c = 0; c < COUNT_OF(clears); c++) {
+        clear_depth_and_stencil(texture, clears[c].depth, clears[c].stencil);
+        if (clears[c].depth >= 0)
+            depth = patch_depth = clears[c].depth;
+        if (clears[c].stencil >= 0)
+            stencil = patch_stencil = (float)clears[c].stencil;
+        glStencilFunc(GL_EQUAL, (int)patch_stencil++, 0xff);
+        draw_patch(patch_depth -= 0.2f);
+        for (int layer = 0; layer < LAYERS; layer++) {
+            glTextureParameteri(texture, GL_DEPTH_STENCIL_TEXTURE_MODE, GL_DEPTH_COMPONENT);
+            expect_texels(depths, texture, layer, 1, layer == 1 ? &patch_depth : &depth, &depth);
+            glTextureParameteri(texture, GL_DEPTH_STENCIL_TEXTURE_MODE, GL_STENCIL_INDEX);
+            expect_texels(stencils, texture, layer, 1, layer == 1 ? &patch_stencil : &stencil,
+                          &stencil);
+        }
+    }
+}
+
+static void run_depths(void)
+{
+    start();
+    const GLuint depths = fetcher("sampler2DArray"), stencils = fetcher("usampler2DArray");
+    glEnable(GL_DEPTH_TEST);
+    glEnable(GL_STENCIL_TEST);
+    glStencilOp(GL_KEEP, GL_KEEP, GL_INCR);
+    check_depths(GL_DEPTH24_STENCIL8, 1, depths, stencils);
+    check_depths(GL_DEPTH32F_STENCIL8, 1, depths, stencils);
+    check_depths(GL_DEPTH24_STENCIL8, 4, depths, stencils);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct client_case cases[] = {{"colors", run_colors}, {"depths", run_depths}};
+
+    (void)argc;
+    return client_main(argv, cases, COUNT_OF(cases));
+}
