@@ -29,3 +29,8 @@ target_link_libraries(gl_clears_client PRIVATE PkgConfig::GL_CLIENT)
 
 add_suites(mesa)
 add_dependencies(mesa_tests gcnsim drm_client vulkan_client gl_client gl_clears_client)
+
+# The script fails unless the renderer is the chip.
+add_test(NAME mesa.piglit
+         COMMAND ${PROJECT_SOURCE_DIR}/tests/conformance/piglit_gl.py --sample 20 --stratified
+                 --gcnsim $<TARGET_FILE:gcnsim> --folder ${CMAKE_CURRENT_BINARY_DIR}/piglit)

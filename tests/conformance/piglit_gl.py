@@ -1,0 +1,319 @@
+#!/usr/bin/env python3
+"""Runs piglit's quick_shader and quick_gl through radeonsi under `gcnsim exec`. Prints the failures,
+grouped by cause, and a table. A checker finding counts as a failure. Tests that the driver skips are
+left out of the pass rate, and so are failures that llvmpipe or a real card shares."""
+
+import argparse
+import ast
+import collections
+import concurrent.futures
+import dataclasses
+import enum
+import gzip
+import json
+import os
+import pathlib
+import random
+import re
+import signal
+import subprocess
+import sys
+import xml.etree.ElementTree
+
+from piglit import PIGLIT, ROOT, first_match
+
+REQUIRED_RATES = {"quick_shader": 99.5, "quick_gl": 97.0}
+WALL_SECONDS_PER_CPU_SECOND = 10
+
+# What a test needs besides vertex, pixel and compute shaders: by its command, and by its script.
+FEATURES = {
+    "geometry": (r"geom|(?<![a-z])gs(?![a-z])|adj-prims|layered-rendering|emitstream|"
+                 r"arb_viewport_array-(render|depth_range)|invocation-id|two-side.* gs",
+                 r"^\[geometry shader"),
+    "tessellation": (r"tessellation_shader|(?<![a-z])(tcs|tes|tess)(?![a-z])", r"^\[tessellation"),
+    "stream-out": (r"transform.?feedback|xfb", r"^xfb "),
+    "multisampling": (r"multisampl|msaa|samples(=|_identical)|2dms|sample_(shading|locations)|"
+                      r"texturesamples|image_samples|alpha.to.coverage|interpolateat|"
+                      r"post_depth_coverage|smooth|(?<![a-z])aa(?![a-z])",
+                      r"^fb ms |2DMS"),
+}
+CORE = "core"
+
+# Mesa's lists of what real cards fail, for the chips of each generation.
+CARD_LISTS = {
+    "tahiti|pitcairn": "gfx6-*-fail.csv",
+    "bonaire|hawaii": "gfx7-*-fail.csv",
+    "tonga|fiji|polaris": "gfx8-*-fail.csv",
+    "vega": "gfx9-vega*-fail.csv",
+}
+
+
+class Verdict(enum.Enum):
+    PASS = "pass"
+    FAIL = "fail"
+    SKIP = "skip"
+    LLVMPIPE = "llvmpipe fails"
+    CARD = "card fails"
+
+
+@dataclasses.dataclass(frozen=True)
+class Test:
+    suite: str
+    name: str
+    command: tuple[str, ...]
+    needs_x: bool
+
+    def family(self) -> str:
+        """Tests that one generator or one program makes."""
+        if self.suite == "quick_shader":
+            return os.path.dirname(self.command[1])
+        return self.command[0]
+
+
+@dataclasses.dataclass(frozen=True)
+class Outcome:
+    verdict: Verdict
+    cause: str = ""
+    output: str = ""
+
+
+def read_suite(piglit: pathlib.Path, suite: str) -> list[Test]:
+    tests = []
+    with gzip.open(piglit / f"tests/{suite}.xml.gz") as file:
+        for node in xml.etree.ElementTree.parse(file).getroot():
+            options = {o.attrib["name"]: o.attrib["value"] for o in node.findall("option")}
+            command = ast.literal_eval(options["command"])
+            if node.get("type") == "gl_builtin":
+                command[1] = str(piglit / "tests" / command[1])
+            command += ["-auto", "-fbo"] if options["run_concurrent"] == "True" else ["-auto"]
+            needs_x = "require_platforms" in options or command[0].startswith("egl")
+            tests.append(Test(suite, node.attrib["name"], tuple(command), needs_x))
+    return sorted(tests, key=lambda test: test.name)
+
+
+def features_of(piglit: pathlib.Path, test: Test) -> set[str]:
+    if test.suite == "quick_shader":
+        script = (piglit / test.command[1]).read_text(errors="replace")
+        found = {name for name, (_, line) in FEATURES.items() if re.search(line, script, re.M)}
+    else:
+        words = " ".join([test.name, *test.command]).lower()
+        found = {name for name, (word, _) in FEATURES.items() if re.search(word, words)}
+    return found or {CORE}
+
+
+def shuffle(tests: list[Test], seed: int, stratified: bool) -> list[Test]:
+    """Stratified, a family of n tests comes up in proportion to the square root of n."""
+    sizes = collections.Counter(test.family() for test in tests)
+    generator = random.Random(seed)
+    return sorted(tests, key=lambda test: generator.expovariate(
+        sizes[test.family()] ** -0.5 if stratified else 1))
+
+
+def choose(options: argparse.Namespace, suite: str) -> list[Test]:
+    wanted = set(options.feature or [CORE])
+    tests = [test for test in read_suite(options.piglit, suite)
+             if re.search(options.pattern, test.name)]
+    if options.sample:
+        tests = shuffle(tests, options.seed, options.stratified)
+    chosen: list[Test] = []
+    for test in tests:
+        if "all" in wanted or wanted & features_of(options.piglit, test):
+            chosen.append(test)
+            if len(chosen) == options.sample:
+                break
+    shard, shards = options.shard
+    return chosen[shard - 1::shards]
+
+
+def execute(options: argparse.Namespace, command: list[str], platform: str = "surfaceless_egl",
+            **variables: str) -> tuple[int, str]:
+    """The limit is on CPU time, so that a busy machine does not change the results."""
+    environment = {**os.environ, "PIGLIT_PLATFORM": platform, "PIGLIT_NO_WINDOW": "1",
+                   "PIGLIT_SOURCE_DIR": str(options.piglit),
+                   "MESA_SHADER_CACHE_DIR": str(options.folder), **variables}
+    limits = ["prlimit", "--core=0", f"--cpu={options.timeout}:{options.timeout + 1}"]
+    with subprocess.Popen([*limits, *command], cwd=options.piglit, env=environment,
+                          stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT, start_new_session=True) as child:
+        try:
+            output, _ = child.communicate(timeout=options.timeout * WALL_SECONDS_PER_CPU_SECOND)
+        except subprocess.TimeoutExpired:
+            os.killpg(child.pid, signal.SIGKILL)
+            return -signal.SIGXCPU, ""
+    return child.returncode, output.decode(errors="replace")
+
+
+def judge(status: int, output: str) -> Outcome:
+    result = first_match(r'^PIGLIT: \{"result": "(\w+)"', output)
+    if complaint := first_match(r"^gcnsim: (?!warning)(?:.*findings.*\n)?(.*)", output):
+        cause = re.sub(r"\b(0x[0-9a-f]+|(?<=[a-z] )\d+)\b", "N", complaint)
+    elif status in (-signal.SIGXCPU, 128 + signal.SIGXCPU):
+        cause = "out of time"
+    elif result in ("pass", "warn") and status == 0:
+        return Outcome(Verdict.PASS)
+    elif result == "skip":
+        return Outcome(Verdict.SKIP)
+    else:
+        cause = "a wrong result" if result == "fail" else f"ended with status {status}"
+    return Outcome(Verdict.FAIL, cause, output)
+
+
+def run_test(options: argparse.Namespace, before: list[str], test: Test,
+             **variables: str) -> Outcome:
+    program = options.piglit / "bin" / test.command[0]
+    if not program.exists() or (test.needs_x and "DISPLAY" not in os.environ):
+        return Outcome(Verdict.SKIP)
+    return judge(*execute(options, [*before, str(program), *test.command[1:]],
+                          "mixed_glx_egl" if test.needs_x else "surfaceless_egl", **variables))
+
+
+def renderer(options: argparse.Namespace, before: list[str], **variables: str) -> str:
+    command = [*before, str(options.piglit / "bin/glinfo"), "-auto", "-fbo"]
+    output = execute(options, command, **variables)[1]
+    names = [first_match(rf"^GL_{key}\s*= (.*)", output) for key in ("RENDERER", "VERSION")]
+    return ", ".join(names) if all(names) else f"none: {output}"
+
+
+class Llvmpipe:
+    """Is asked only about failures. Its verdicts are kept from run to run."""
+
+    VARIABLES = {"LIBGL_ALWAYS_SOFTWARE": "1", "GALLIUM_DRIVER": "llvmpipe"}
+
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options = options
+        self.path = options.folder / "llvmpipe.jsonl"
+        self.name = renderer(options, [], **self.VARIABLES)
+        lines = self.path.read_text().splitlines() if self.path.exists() else []
+        self.known = {test: fails for name, test, fails in map(json.loads, lines)
+                      if name == self.name}
+
+    def fails(self, test: Test) -> bool:
+        if test.name not in self.known:
+            outcome = run_test(self.options, [], test, **self.VARIABLES)
+            self.known[test.name] = (outcome.verdict is Verdict.FAIL
+                                     and outcome.cause != "out of time")
+            with self.path.open("a") as file:
+                print(json.dumps([self.name, test.name, self.known[test.name]]), file=file)
+        return bool(self.known[test.name])
+
+
+def card_failures(sources: list[pathlib.Path], chip: str) -> set[str]:
+    paths = [path for chips, pattern in CARD_LISTS.items() if re.match(chips, chip)
+             for source in sources
+             for path in (source / "src/gallium/drivers/radeonsi/ci").glob(pattern)]
+    return {line.rpartition(",")[0].lower()
+            for path in paths for line in path.read_text().splitlines()}
+
+
+def run_suite(options: argparse.Namespace, llvmpipe: Llvmpipe, chip: str,
+              tests: list[Test]) -> list[Outcome]:
+    on_card = card_failures(options.mesa_source, chip)
+
+    def run(number: int, test: Test) -> Outcome:
+        checked = options.check_every and number % options.check_every == 0
+        engine = [] if checked else ["--fast", "--threads", "1"]
+        outcome = run_test(options, [str(options.gcnsim), "exec", "--gpu", chip, *engine, "--"], test)
+        if outcome.verdict is Verdict.FAIL and test.name.lower() in on_card:
+            return dataclasses.replace(outcome, verdict=Verdict.CARD)
+        if outcome.verdict is Verdict.FAIL and llvmpipe.fails(test):
+            return dataclasses.replace(outcome, verdict=Verdict.LLVMPIPE)
+        return outcome
+
+    with concurrent.futures.ThreadPoolExecutor(options.jobs) as pool:
+        return list(pool.map(run, range(len(tests)), tests))
+
+
+def report_failures(path: pathlib.Path, tests: list[Test], outcomes: list[Outcome]) -> None:
+    """The file gets the verdict of each test that did not pass, and the end of its output."""
+    groups = collections.defaultdict(list)
+    with path.open("w") as file:
+        for test, outcome in zip(tests, outcomes):
+            if outcome.verdict is Verdict.FAIL:
+                groups[outcome.cause].append(test.name)
+            if outcome.verdict is not Verdict.PASS:
+                print(f"== {outcome.verdict.value}: {test.name}\n$ {' '.join(test.command)}\n"
+                      f"{outcome.output[-2000:]}", file=file)
+    for cause, names in sorted(groups.items(), key=lambda group: -len(group[1])):
+        print(f"{len(names):6}  {cause}", *names, sep="\n          ", flush=True)
+
+
+def pass_rate(counts: collections.Counter[Verdict]) -> float:
+    return 100 * counts[Verdict.PASS] / max(counts[Verdict.PASS] + counts[Verdict.FAIL], 1)
+
+
+def print_table(results: dict[tuple[str, str], collections.Counter[Verdict]]) -> None:
+    widths = {verdict: max(len(verdict.value), 5) + 2 for verdict in Verdict}
+    headings = "".join(f"{verdict.value:>{width}}" for verdict, width in widths.items())
+    print(f"\n{'chip':11}{'suite':12}{headings}{'pass rate':>11}")
+    for (chip, suite), counts in results.items():
+        columns = "".join(f"{counts[verdict]:{width}}" for verdict, width in widths.items())
+        print(f"{chip:11}{suite:12}{columns}{pass_rate(counts):10.1f}%")
+
+
+def parse_shard(text: str) -> tuple[int, int]:
+    shard, shards = map(int, text.split("/"))
+    if not 1 <= shard <= shards:
+        raise ValueError(text)
+    return shard, shards
+
+
+def absolute(text: str) -> pathlib.Path:
+    return pathlib.Path(text).resolve()
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("pattern", nargs="?", default="", help="run the tests whose names match")
+    add("--suite", action="append", choices=REQUIRED_RATES, help="default: both")
+    add("--feature", action="append", choices=[CORE, *FEATURES, "all"],
+        help=f"run the tests that need it (default: {CORE}, those that need none of the others)")
+    add("--gpu", action="append", help="may be repeated (default: polaris10)")
+    add("--shard", type=parse_shard, default=(1, 1), metavar="K/N", help="run the Kth of N parts")
+    add("--sample", type=int, metavar="N", help="run N tests of each suite, chosen at random")
+    add("--seed", type=int, default=1)
+    add("--stratified", action="store_true", help="sample less of the large generated families")
+    add("--check-every", type=int, default=1, metavar="N",
+        help="give every Nth test the accurate engine and its checkers, and the rest the fast one")
+    add("--fast", action="store_const", dest="check_every", const=0, help="use no checkers")
+    add("--mesa-source", type=absolute, action="append", default=[], metavar="FOLDER",
+        help="leave out the failures that this Mesa lists for real cards")
+    add("--timeout", type=int, default=120, help="CPU seconds for each test")
+    add("--jobs", type=int, default=os.cpu_count())
+    add("--folder", type=absolute, default=ROOT / "build/piglit-gl", help="for logs and caches")
+    add("--gcnsim", type=absolute, default=ROOT / "build/gcnsim")
+    add("--piglit", type=absolute, default=PIGLIT, help="piglit's folder")
+    options = parser.parse_args()
+    if not (options.piglit / "bin").is_dir():
+        parser.error(f"piglit is not installed in {options.piglit}")
+    for source in options.mesa_source:
+        if not (source / "src/gallium/drivers/radeonsi/ci").is_dir():
+            parser.error(f"{source} has no lists of radeonsi's failures")
+    return options
+
+
+def main() -> int:
+    options = parse_options()
+    options.folder.mkdir(parents=True, exist_ok=True)
+    suites = {suite: tests for suite in options.suite or REQUIRED_RATES
+              if (tests := choose(options, suite))}
+    if not suites:
+        sys.exit("no test matches")
+    llvmpipe = Llvmpipe(options)
+    results = {}
+    for chip in options.gpu or ["polaris10"]:
+        name = renderer(options, [str(options.gcnsim), "exec", "--gpu", chip, "--"])
+        if not name.startswith("AMD Radeon") or chip not in name.lower():
+            sys.exit(f"the renderer is not {chip}, but {name}")
+        for suite, tests in suites.items():
+            print(f"{len(tests)} tests of {suite} on {name}", flush=True)
+            outcomes = run_suite(options, llvmpipe, chip, tests)
+            report_failures(options.folder / f"{chip}-{suite}.log", tests, outcomes)
+            results[chip, suite] = collections.Counter(outcome.verdict for outcome in outcomes)
+    print_table(results)
+    return int(any(pass_rate(counts) < REQUIRED_RATES[suite]
+                   for (_, suite), counts in results.items()))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
