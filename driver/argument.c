@@ -232,6 +232,20 @@ bool argument_parse(struct arena *arena, const char *spec, struct argument *argu
     return parse_spec(arena, rest, 0, argument, error) || fail_in(error, "--arg %s", spec);
 }
 
+const struct argument *arguments_parse(struct arena *arena, const char *const *specs,
+                                       uint32_t count, struct error *error)
+{
+    struct argument *arguments = arena_array(arena, struct argument, count + 1);
+
+    for (uint32_t i = 0, first = 0, last = count; i < count; i++) {
+        struct argument argument;
+        if (!argument_parse(arena, specs[i], &argument, error))
+            return NULL;
+        arguments[argument.variable ? --last : first++] = argument;
+    }
+    return arguments;
+}
+
 void argument_list_files(struct arena *arena, const struct argument *argument,
                          struct path_list *inputs, struct path_list *outputs)
 {

@@ -58,6 +58,10 @@ struct argument {
 bool argument_parse(struct arena *arena, const char *spec, struct argument *argument,
                     struct error *error);
 
+/* Several, with those for variables moved to the end. NULL after a failure. */
+const struct argument *arguments_parse(struct arena *arena, const char *const *specs,
+                                       uint32_t count, struct error *error);
+
 /* Adds the files that a parsed argument reads, and those that it is saved to. */
 void argument_list_files(struct arena *arena, const struct argument *argument,
                          struct path_list *inputs, struct path_list *outputs);

@@ -5,6 +5,7 @@
 #include "isa/descriptor.h"
 #include "isa/fields.h"
 #include "isa/link.h"
+#include "isa/source.h"
 #include "sim/core/stage_registers.h"
 #include "util/bits.h"
 
@@ -39,17 +40,6 @@ void device_destroy(struct device *device)
     arena_free(&device->arena);
 }
 
-static void keep_source(struct device *device, uint64_t base, const struct program *program)
-{
-    struct device_source source = {base};
-    if (program->source_path) {
-        source.program.source_path = arena_strdup(&device->arena, program->source_path);
-        array_foreach (line, &program->lines)
-            array_push(&device->arena, &source.program.lines, *line);
-    }
-    array_push(&device->arena, &device->sources, source);
-}
-
 /* Returns the address of `size` bytes that start `shift` bytes into a page, or 0. */
 static uint64_t allocate_shifted(struct memory *memory, uint64_t size, uint64_t shift,
                                  struct error *error)
@@ -81,7 +71,8 @@ uint64_t device_load(struct device *device, const struct program *program, uint6
         program_relocate(program, memory_bytes(memory, base, program->image_size), base);
         code_describe_image(device->gpu, base, program);
         if (device->settings.gpu.profile)
-            keep_source(device, base, program);
+            array_push(&device->arena, &device->sources,
+                       (struct device_source){base, program_copy_source(&device->arena, program)});
     }
     return base;
 }

@@ -84,8 +84,15 @@ static bool read_opencl(const struct reading *reading, struct error *error)
         array_push(arena, &build.options, arena_printf(arena, "-I%s", folder));
         array_push(arena, &build.options, arena_printf(arena, "-working-directory=%s", folder));
     }
+    array_push(arena, &build.options, "-fdebug-compilation-dir=.");
     array_push(arena, &build.options, "-fno-caret-diagnostics");
-    if (!clang_run(arena, &build, &result, error))
+    array_push(arena, &build.options, "-g");
+    bool is_built = clang_run(arena, &build, &result, error);
+    if (!is_built && strstr(result.log, "error in backend")) { /* as GlobalISel has at DBG_VALUE */
+        build.options.count--;
+        is_built = clang_run(arena, &build, &result, error);
+    }
+    if (!is_built)
         return keep_first_error(result.log, error);
     struct reading built = *reading;
     built.contents = result.binary;

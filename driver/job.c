@@ -145,6 +145,16 @@ static bool open_input(struct arena *arena, struct job *job, const struct job_op
     return open_source(arena, job, options->kernel_name, error);
 }
 
+void job_set_arguments(struct job_options *options, const struct argument *arguments,
+                       uint32_t count)
+{
+    options->arguments = arguments;
+    options->argument_count = count;
+    while (options->argument_count && arguments[options->argument_count - 1].variable)
+        options->variables = &arguments[--options->argument_count];
+    options->variable_count = count - options->argument_count;
+}
+
 struct job *job_create(struct arena *arena, const struct input *input,
                        const struct job_options *options, struct settings *settings,
                        struct error *error)

@@ -119,6 +119,10 @@ struct job_run {
     struct job_result result;
 };
 
+/* Takes what arguments_parse gave. */
+void job_set_arguments(struct job_options *options, const struct argument *arguments,
+                       uint32_t count);
+
 /* Reads the file. A binary's own chip and a scene's "# gcnsim:" line go into `settings`, where
  * nothing has been chosen yet. */
 struct job *job_open(struct arena *arena, const char *path, const struct job_options *options,

@@ -6,6 +6,7 @@
 #include "sim/check/check.h"
 #include "util/number.h"
 #include "util/parallel.h"
+#include "util/shell.h"
 
 enum { MIN_VGPRS = 4, MAX_VGPRS = 256 };
 
@@ -157,7 +158,8 @@ bool settings_set(struct settings *settings, const char *name, const char *value
 }
 
 /* Applies the option that starts with `word`; its value may be the next word in `rest`. */
-static bool read_option(struct settings *settings, char *word, char **rest, struct error *error)
+static bool read_option(struct arena *arena, struct settings *settings, char *word,
+                        const char **rest, struct error *error)
 {
     if (strncmp(word, "-O", 2) == 0)
         return settings_set(settings, "optimize", word + 2, error);
@@ -166,9 +168,11 @@ static bool read_option(struct settings *settings, char *word, char **rest, stru
     char *value = word + 2;
     const char *name = strsep(&value, "=");
     const struct setting *setting = find_setting(name);
-    if (!value && setting && setting->set)
-        value = strtok_r(NULL, " \t", rest);
-    return settings_set(settings, name, value, error);
+    if (setting && (setting->set == set_llc || setting->set == set_link)) /* files are untrusted */
+        return fail(error, STATUS_BAD_INPUT, "--%s cannot be given here", name);
+    return settings_set(settings, name,
+                        !value && setting && setting->set ? shell_next_word(arena, rest) : value,
+                        error);
 }
 
 static bool fill_in(struct settings *settings, const struct settings *weaker, struct error *error)
@@ -202,13 +206,13 @@ bool settings_read_line(struct arena *arena, struct settings *settings, const ch
                         struct error *error)
 {
     struct settings from_line = {0};
-    char *rest = NULL;
 
-    for (char *word = strtok_r(arena_strdup(arena, line), " \t", &rest); word;
-         word = strtok_r(NULL, " \t", &rest)) {
-        if (!read_option(&from_line, word, &rest, error))
+    for (const char *word; (word = shell_next_word(arena, &line));) {
+        if (!read_option(arena, &from_line, arena_strdup(arena, word), &line, error))
             return false;
     }
+    if (*line)
+        return fail(error, STATUS_BAD_INPUT, "a quote is not closed");
     return fill_in(settings, &from_line, error);
 }
 

@@ -57,19 +57,6 @@ uint64_t program_add_section(struct arena *arena, struct program *program, struc
     return section.offset;
 }
 
-uint32_t program_line_at(const struct program *program, uint64_t offset)
-{
-    uint32_t low = 0, high = program ? program->lines.count : 0;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (program->lines.items[middle].offset <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? program->lines.items[low - 1].line : 0;
-}
-
 bool kernel_has_varying(const struct kernel *kernel, uint32_t location)
 {
     array_foreach (varying, &kernel->varyings) {

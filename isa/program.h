@@ -263,6 +263,35 @@ struct relocation {
 struct source_line {
     uint64_t offset;
     uint32_t line;
+    const char *path; /* NULL for the program's source_path */
+};
+
+/* One range of a function's code. An inlined function comes after its caller. */
+struct source_function {
+    const char *name;
+    uint64_t start, end;
+    uint64_t entry;     /* after its prologue */
+    uint32_t call_line; /* in source_path, if it is inlined; else 0 */
+};
+
+enum { NO_FRAME_SGPR = 255 };
+
+/* The next `size` bytes of a variable: from register `index` on, the constant `number`, or `number`
+ * bytes into the frame that SGPR `index` points to. */
+struct variable_piece {
+    enum { PIECE_UNKNOWN, PIECE_SGPR, PIECE_VGPR, PIECE_CONSTANT, PIECE_PRIVATE } kind;
+    uint32_t index;
+    uint64_t number;
+    uint32_t size;
+};
+
+/* Where a variable is during one range of the code. Of those with one name, the last counts. */
+struct source_variable {
+    const char *name;
+    uint64_t start, end;
+    uint32_t size, element_size;
+    char format; /* of an element: d, u, x or f */
+    ARRAY(struct variable_piece) pieces;
 };
 
 /* Offsets in the image are the addresses that disassembly and reports show as the PC. */
@@ -279,6 +308,8 @@ struct program {
     ARRAY(const char *) printf_formats; /* as in the metadata: "ID:COUNT:SIZE...:FORMAT" */
     const char *source_path;            /* may be NULL */
     ARRAY(struct source_line) lines;
+    ARRAY(struct source_function) functions; /* these two come only from DWARF */
+    ARRAY(struct source_variable) variables;
 };
 
 const char *stage_name(enum stage stage);
@@ -300,7 +331,8 @@ uint64_t program_next_offset(const struct program *program, uint64_t alignment);
 uint64_t program_add_section(struct arena *arena, struct program *program, struct section section,
                              uint64_t alignment);
 
-/* The source line of the code at this offset of the image; 0 if there is none, or no program. */
+/* The line in source_path of the code at this offset of the image; 0 if there is none, or no
+ * program. */
 uint32_t program_line_at(const struct program *program, uint64_t offset);
 
 #endif

@@ -79,6 +79,8 @@ void report_finding(const struct finding *finding, struct text *text)
                     stage_name(finding->stage),
                     finding->stage == STAGE_COMPUTE ? "dispatch" : "draw", finding->place.launch,
                     finding->place.submission);
+    if (finding->source)
+        text_printf(text, ", at %s", finding->source);
     if (finding->count > 1)
         text_printf(text, ", %" PRIu64 " times in all", finding->count);
     text_printf(text, "\n  %s\n  rule: %s\n  fix: %s\n", finding->message, info->rule, info->fix);
@@ -96,6 +98,7 @@ struct finding finding_copy(struct arena *arena, const struct finding *finding)
 
     copy.disassembly = arena_strdup(arena, finding->disassembly);
     copy.message = arena_strdup(arena, finding->message);
+    copy.source = finding->source ? arena_strdup(arena, finding->source) : NULL;
     return copy;
 }
 
@@ -118,6 +121,8 @@ json_t *report_finding_json(const struct finding *finding)
                   finding->disassembly, "wave", (json_int_t)finding->wave, "lane", lane, "count",
                   (json_int_t)finding->count, "rule", info->rule, "fix", info->fix);
 
+    if (finding->source)
+        json_object_set_new(json, "source", json_text(finding->source));
     if (finding->place.submission)
         json_object_update_new(json, json_pack("{s:I, s:I, s:s}", "submission",
                                                (json_int_t)finding->place.submission, "launch",

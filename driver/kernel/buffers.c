@@ -10,6 +10,7 @@
 enum {
     LOCAL_ALIGNMENT = 256,
     PRIVATE_ALIGNMENT = 64,
+    KERNEL_FRAME_GRANULE = 8 * 1024, /* so that most builds of a kernel get the same pointers */
     MAX_PRIVATE_BYTES = 64 * 1024,
     CONSTANT32_START = 1 << 28,
     CONSTANT32_GAP = 64 * 1024,
@@ -21,8 +22,12 @@ struct buffers buffers_start(struct job_run *run, uint32_t lds_start)
     const uint64_t high =
         entry ? llvm_attribute_number(entry, "amdgpu-32bit-address-high-bits", 0) : 0;
 
-    return (struct buffers){run, .lds_end = lds_start, .private_end = PRIVATE_ALIGNMENT,
-                            .constant32_end = high << 32 | CONSTANT32_START};
+    return (struct buffers){
+        run, .lds_end = lds_start,
+        .private_end = run->job->kind == JOB_CALL
+                           ? PRIVATE_ALIGNMENT
+                           : align_up(run->job->kernel->scratch_bytes + 1ull, KERNEL_FRAME_GRANULE),
+        .constant32_end = high << 32 | CONSTANT32_START};
 }
 
 struct argument *buffers_point_to(struct arena *arena, const struct argument *target,
@@ -56,8 +61,12 @@ static bool allocate(struct buffers *buffers, struct placed_buffer *buffer, stru
     case ADDRESS_SPACE_PRIVATE:
         buffer->address =
             take(&buffers->private_end, private_bytes(buffer->argument), PRIVATE_ALIGNMENT);
-        if (buffers->run->job->kind != JOB_CALL)
-            return fail(error, STATUS_UNSUPPORTED, "%s: a kernel cannot be given private memory",
+        /* A kernel's is neither filled nor read back, which only a comparison can do without. */
+        if (buffers->run->job->kind != JOB_CALL &&
+            (!buffers->run->options.comparison ||
+             buffers->private_end > device_scratch_bytes(buffers->run->job->kernel)))
+            return fail(error, STATUS_UNSUPPORTED,
+                        "%s: give a kernel's private pointer as a number, such as u32=8192",
                         buffer->name);
         return buffers->private_end <= MAX_PRIVATE_BYTES ||
                fail(error, STATUS_BAD_INPUT, "private arguments are limited to %d bytes",

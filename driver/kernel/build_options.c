@@ -67,6 +67,12 @@ bool clang_add_options(struct arena *arena, struct clang_build *build, const cha
                        struct error *error)
 {
     for (const char *word; (word = next_word(arena, &options));) {
+        const char *for_llvm = strcmp(word, "-mllvm") ? NULL : next_word(arena, &options);
+        if (for_llvm) {
+            array_push(arena, &build->options, word);
+            array_push(arena, &build->options, for_llvm);
+            continue;
+        }
         bool value_follows = strlen(word) == 2 && word[0] == '-' && strchr("DUI", word[1]);
         const char *value = value_follows ? next_word(arena, &options) : NULL;
         if (value)

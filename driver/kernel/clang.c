@@ -12,6 +12,7 @@
 #include "driver/kernel/cache.h"
 #include "driver/kernel/toolchain.h"
 #include "util/process.h"
+#include "util/shell.h"
 
 enum { OPEN_FOLDER_LIMIT = 8 };
 
@@ -36,11 +37,17 @@ static void add_word(struct command_line *line, const char *word)
     array_push(line->arena, &line->words, word);
 }
 
+/* Only clang 16 and later take it as one word. */
+static void add_front_end_flag(struct command_line *line, const char *flag)
+{
+    add_word(line, "-Xclang");
+    add_word(line, flag);
+}
+
 /* All but the temporary files. */
 static struct command_line start_command(struct arena *arena, const struct clang_build *build)
 {
     const char *const words[] = {
-        from_environment("GCNSIM_CLANG", GCNSIM_CLANG),
         "-xcl",
         "-cl-std=CL1.2",
         "--target=amdgcn-amd-amdhsa",
@@ -52,13 +59,20 @@ static struct command_line start_command(struct arena *arena, const struct clang
         "-fno-crash-diagnostics",
     };
     struct command_line line = {arena};
+    const char *rest = from_environment("GCNSIM_CLANG", GCNSIM_CLANG);
 
+    /* It is a path, which may have spaces, or else a command whose flags win over ours. */
+    const bool is_path = process_find_program(arena, rest);
+    const char *program = is_path ? NULL : shell_next_word(arena, &rest);
+    add_word(&line, program ? program : rest);
     for (size_t i = 0; i < COUNT_OF(words); i++)
         add_word(&line, words[i]);
+    for (const char *flag; program && (flag = shell_next_word(arena, &rest));)
+        add_word(&line, flag);
     array_foreach (option, &build->options)
         add_word(&line, *option);
     if (build->to_bitcode) /* the passes run when it is linked */
-        add_word(&line, "-Xclang=-disable-llvm-passes");
+        add_front_end_flag(&line, "-disable-llvm-passes");
     return line;
 }
 
@@ -131,8 +145,8 @@ static bool add_inputs(struct command_line *line, const struct clang_build *buil
         const char *path = arena_printf(arena, "%s/%u.bc", folder, i);
         if (!file_write(path, build->objects.items[i].data, build->objects.items[i].size, error))
             return false;
-        add_word(line, "-Xclang=-mlink-bitcode-file");
-        add_word(line, arena_printf(arena, "-Xclang=%s", path));
+        add_front_end_flag(line, "-mlink-bitcode-file");
+        add_front_end_flag(line, path);
     }
     return true;
 }
@@ -211,6 +225,14 @@ static bool run_in_folder(const struct command_line *line, const struct clang_bu
     return built;
 }
 
+static bool run_build(const struct command_line *line, const struct clang_build *build,
+                      struct clang_result *result, struct error *error)
+{
+    return build->headers.count || build->objects.count
+               ? run_in_folder(line, build, result, error)
+               : run_stages(line, build, NULL, result, error);
+}
+
 bool clang_run(struct arena *arena, const struct clang_build *build, struct clang_result *result,
                struct error *error)
 {
@@ -220,9 +242,14 @@ bool clang_run(struct arena *arena, const struct clang_build *build, struct clan
     *result = (struct clang_result){.log = ""};
     if (key && cache_find(arena, key, result))
         return true;
-    bool built = build->headers.count || build->objects.count
-                     ? run_in_folder(&line, build, result, error)
-                     : run_stages(&line, build, NULL, result, error);
+    bool built = run_build(&line, build, result, error);
+    if (!built && strstr(result->log, "device library for ABI version")) {
+        /* The libraries are older than this clang's default. */
+        const struct command_line older =
+            extend(&line, (const char *[]){"-mcode-object-version=5", NULL});
+        *result = (struct clang_result){.log = ""};
+        built = run_build(&older, build, result, error);
+    }
     /* The key is made again, since the compiler may have been replaced meanwhile. */
     const char *later_key = built && key ? cache_key(&line, build) : NULL;
     if (later_key && strcmp(key, later_key) == 0)

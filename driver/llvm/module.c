@@ -142,6 +142,16 @@ static uint32_t count_compute_entries(const struct llvm_module *module)
     return count;
 }
 
+static bool takes_private_pointer(const struct llvm_entry *entry)
+{
+    array_foreach (parameter, &entry->parameters) {
+        const struct llvm_field *pointer = llvm_type_pointer(&parameter->type);
+        if (pointer && pointer->address_space == ADDRESS_SPACE_PRIVATE)
+            return true;
+    }
+    return false;
+}
+
 static void complete_kernel(struct arena *arena, const struct llvm_module *module,
                             const struct llvm_entry *entry, struct program *program)
 {
@@ -153,6 +163,11 @@ static void complete_kernel(struct arena *arena, const struct llvm_module *modul
     if (!kernel)
         return;
     describe_arguments(arena, entry, program->abi, kernel);
+    if (takes_private_pointer(entry)) { /* LLVM asks for no scratch memory on that account */
+        kernel->dynamic_stack = true;
+        if (program->abi != ABI_PAL || kernel->scratch_patches.count)
+            kernel->rsrc2 |= RSRC2_SCRATCH;
+    }
     if (program->abi == ABI_HSA)
         return;
     memcpy(kernel->group_size, entry->group_size, sizeof kernel->group_size);

@@ -95,6 +95,28 @@ bool gcnsim_launch(gcnsim_program *program, const char *kernel, const uint32_t g
                    const uint32_t group[3], const gcnsim_argument *arguments, uint32_t count,
                    gcnsim_error *error);
 
+/* For the programs that are loaded from now on: the command that compiles .ll and .mir, or NULL for
+ * the default, and the files that define their undefined symbols. As --llc and --link. */
+bool gcnsim_gpu_set_tools(gcnsim_gpu *gpu, const char *llc, const char *const *linked_files,
+                          uint32_t count, gcnsim_error *error);
+
+/* What `gcnsim info --json` writes. It lasts as long as the program. NULL if memory ran out. */
+const char *gcnsim_program_info(gcnsim_program *program);
+
+/* Runs any entry point on arguments that are written as for --arg, such as "data:f32=1,2". `grid`
+ * may be NULL for a function or a shader, and `group` always. Returns what `gcnsim run --print`
+ * prints of the buffers and the result, which lasts until the program's next run. No file is
+ * written. */
+const char *gcnsim_run(gcnsim_program *program, const char *entry_point, const uint32_t grid[3],
+                       const uint32_t group[3], uint32_t lds_bytes, const char *const *arguments,
+                       uint32_t count, gcnsim_error *error);
+
+/* Calls a function or a shader of LLVM IR in 1 to 64 lanes. A value may hold one for each lane.
+ * `returned` gets each lane's result as it would be in memory, and must have just that size. */
+bool gcnsim_call(gcnsim_program *program, const char *entry_point, uint32_t lanes,
+                 const gcnsim_argument *arguments, uint32_t count, void *returned,
+                 size_t returned_size, gcnsim_error *error);
+
 /* Draws one frame of a fragment shader into width * height * 4 bytes, top row first. */
 bool gcnsim_draw(gcnsim_program *program, uint32_t width, uint32_t height, float time,
                  uint8_t *rgba, gcnsim_error *error);

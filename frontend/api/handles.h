@@ -17,6 +17,8 @@ struct gcnsim_program {
     gcnsim_gpu *gpu;
     struct input input; /* always machine code */
     const char *listing;
+    char *info;
+    struct text printed; /* by the last gcnsim_run */
     struct arena arena;
 };
 

@@ -3,6 +3,8 @@
 
 #include "frontend/api/handles.h"
 #include "isa/assembler.h"
+#include "tools/info.h"
+#include "tools/values.h"
 
 static bool build(gcnsim_program *program, const char *name, struct bytes contents,
                   struct error *error)
@@ -105,7 +107,12 @@ static bool execute(const gcnsim_program *program, struct job_run *run, bool dra
              draws ? "fragment shader" : "kernel or compute shader");
         return api_fail(error, &problem);
     }
-    return job_execute(run, &problem) || api_fail(error, &problem);
+    if (!job_execute(run, &problem))
+        return api_fail(error, &problem);
+    if (!run->result.failures.count)
+        return true;
+    fail(&problem, STATUS_FAULT, "%s", *run->result.failures.items);
+    return api_fail(error, &problem);
 }
 
 /* A buffer's output_path only serves to find it among the outputs. */
@@ -120,6 +127,34 @@ static struct argument convert_argument(struct arena *arena, gcnsim_argument giv
     return (struct argument){ARGUMENT_VALUE, name, given.size, given.data};
 }
 
+static bool run_on_memory(gcnsim_program *program, struct job_run *run,
+                          const gcnsim_argument *arguments, uint32_t count, gcnsim_error *error)
+{
+    struct argument *converted = arena_array(run->arena, struct argument, count);
+
+    for (uint32_t i = 0; i < count; i++)
+        converted[i] = convert_argument(run->arena, arguments[i], i);
+    run->options.arguments = converted;
+    run->options.argument_count = count;
+
+    const bool ran = execute(program, run, false, error);
+    for (uint32_t i = 0; ran && i < count; i++) {
+        array_foreach (output, &run->result.outputs) {
+            if (output->path && output->path == converted[i].output_path && arguments[i].data)
+                memcpy(arguments[i].data, output->bytes.data, arguments[i].size);
+        }
+    }
+    return ran;
+}
+
+static void set_shape(struct job_options *options, const uint32_t grid[3], const uint32_t group[3])
+{
+    if (grid)
+        memcpy(options->grid, grid, sizeof options->grid);
+    if (group)
+        memcpy(options->group, group, sizeof options->group);
+}
+
 bool gcnsim_launch(gcnsim_program *program, const char *kernel, const uint32_t grid[3],
                    const uint32_t group[3], const gcnsim_argument *arguments, uint32_t count,
                    gcnsim_error *error)
@@ -128,26 +163,109 @@ bool gcnsim_launch(gcnsim_program *program, const char *kernel, const uint32_t g
     if (TRAP_SPRUNG)
         return api_fail_out_of_memory(error);
     struct arena arena = {0};
-    struct argument *converted = arena_array(&arena, struct argument, count);
-    struct job_run run = {
-        .arena = &arena,
-        .options = {.kernel_name = kernel, .arguments = converted, .argument_count = count}};
+    struct job_run run = {.arena = &arena, .options.kernel_name = kernel};
 
-    for (uint32_t i = 0; i < count; i++)
-        converted[i] = convert_argument(&arena, arguments[i], i);
-    memcpy(run.options.grid, grid, sizeof run.options.grid);
-    if (group)
-        memcpy(run.options.group, group, sizeof run.options.group);
-
-    bool ran = execute(program, &run, false, error);
-    for (uint32_t i = 0; ran && i < count; i++) {
-        array_foreach (output, &run.result.outputs) {
-            if (output->path && output->path == converted[i].output_path && arguments[i].data)
-                memcpy(arguments[i].data, output->bytes.data, arguments[i].size);
-        }
-    }
+    set_shape(&run.options, grid, group);
+    const bool ran = run_on_memory(program, &run, arguments, count, error);
     arena_free(&arena);
     return ran;
+}
+
+static bool copy_result(const struct job_result *result, void *returned, size_t size,
+                        gcnsim_error *error)
+{
+    const size_t actual = result->returned ? result->returned->bytes.size : 0;
+    struct error problem;
+
+    if (size != actual) {
+        fail(&problem, STATUS_BAD_INPUT, "the results take %zu bytes, not %zu", actual, size);
+        return api_fail(error, &problem);
+    }
+    if (size)
+        memcpy(returned, result->returned->bytes.data, size);
+    return true;
+}
+
+bool gcnsim_call(gcnsim_program *program, const char *entry_point, uint32_t lanes,
+                 const gcnsim_argument *arguments, uint32_t count, void *returned,
+                 size_t returned_size, gcnsim_error *error)
+{
+    ENTER_API;
+    if (TRAP_SPRUNG)
+        return api_fail_out_of_memory(error);
+    if (!program->input.module)
+        return api_fail(error, &(struct error){STATUS_BAD_INPUT, "only LLVM IR has signatures"});
+    struct arena arena = {0};
+    struct job_run run = {.arena = &arena,
+                          .options = {.call_name = entry_point, .grid = {lanes, 1, 1}}};
+
+    const bool ran = run_on_memory(program, &run, arguments, count, error) &&
+                     copy_result(&run.result, returned, returned_size, error);
+    arena_free(&arena);
+    return ran;
+}
+
+const char *gcnsim_run(gcnsim_program *program, const char *entry_point, const uint32_t grid[3],
+                       const uint32_t group[3], uint32_t lds_bytes, const char *const *arguments,
+                       uint32_t count, gcnsim_error *error)
+{
+    ENTER_API;
+    if (TRAP_SPRUNG) {
+        api_fail_out_of_memory(error);
+        return NULL;
+    }
+    struct arena arena = {0};
+    struct job_run run = {.arena = &arena,
+                          .options = {.call_name = entry_point, .lds_bytes = lds_bytes}};
+    struct error problem;
+    const struct argument *parsed = arguments_parse(&arena, arguments, count, &problem);
+
+    set_shape(&run.options, grid, group);
+    if (parsed)
+        job_set_arguments(&run.options, parsed, count);
+    const bool ran = parsed ? execute(program, &run, false, error) : api_fail(error, &problem);
+    struct text printed = {.arena = &arena};
+    array_foreach (output, &run.result.outputs)
+        output_print(&run.result, output, &printed);
+    program->printed.arena = &program->arena;
+    text_clear(&program->printed);
+    text_append(&program->printed, text_string(&printed));
+    arena_free(&arena);
+    return ran ? text_string(&program->printed) : NULL;
+}
+
+const char *gcnsim_program_info(gcnsim_program *program)
+{
+    ENTER_API;
+    if (TRAP_SPRUNG)
+        return NULL;
+    if (!program->info) {
+        json_t *info = info_json(&program->arena, program->input.program, program->input.module);
+        const size_t length = json_dumpb(info, NULL, 0, 0);
+        program->info = arena_alloc(&program->arena, length + 1);
+        json_dumpb(info, program->info, length, 0);
+        json_decref(info);
+    }
+    return program->info;
+}
+
+bool gcnsim_gpu_set_tools(gcnsim_gpu *gpu, const char *llc, const char *const *linked_files,
+                          uint32_t count, gcnsim_error *error)
+{
+    ENTER_API;
+    if (TRAP_SPRUNG)
+        return api_fail_out_of_memory(error);
+    struct device *device = gpu->device;
+    struct error problem;
+
+    device->settings.llc = llc ? arena_strdup(&device->arena, llc) : NULL;
+    device->settings.linked_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!settings_set(&device->settings, "link", arena_strdup(&device->arena, linked_files[i]),
+                          &problem))
+            return api_fail(error, &problem);
+    }
+    return true;
 }
 
 bool gcnsim_draw(gcnsim_program *program, uint32_t width, uint32_t height, float time,

@@ -61,17 +61,15 @@ bool cli_claim_buffers(struct invocation *invocation, struct error *error)
 {
     struct arena *arena = invocation->arena;
     const uint32_t count = invocation->values[OPTION_ARG].count;
-    struct argument *arguments = arena_array(arena, struct argument, count);
+    const struct argument *arguments =
+        arguments_parse(arena, invocation->values[OPTION_ARG].items, count, error);
     struct path_list inputs = {0}, outputs = {0};
 
     invocation->arguments = arguments;
-    for (uint32_t i = 0, first = 0, last = count; i < count; i++) {
-        struct argument argument;
-        if (!argument_parse(arena, invocation->values[OPTION_ARG].items[i], &argument, error))
-            return false;
-        argument_list_files(arena, &argument, &inputs, &outputs);
-        arguments[argument.variable ? --last : first++] = argument;
-    }
+    if (!arguments)
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        argument_list_files(arena, &arguments[i], &inputs, &outputs);
     if (cli_value(invocation, OPTION_STATE) && !list_state(invocation, &inputs, &outputs, error))
         return false;
     if (!cli_claim_inputs(invocation, &inputs, error))
@@ -120,15 +118,10 @@ bool cli_job_options(const struct invocation *invocation, struct job_options *op
         .kernel_name = cli_value(invocation, OPTION_KERNEL),
         .call_name = cli_value(invocation, OPTION_CALL),
         .result_types = cli_value(invocation, OPTION_RETURNS),
-        .arguments = invocation->arguments,
-        .argument_count = invocation->values[OPTION_ARG].count,
         .state_path = cli_value(invocation, OPTION_STATE),
         .dump_state_path = cli_value(invocation, OPTION_DUMP_STATE),
     };
-    while (options->argument_count && options->arguments[options->argument_count - 1].variable) {
-        options->variables = &options->arguments[--options->argument_count];
-        options->variable_count++;
-    }
+    job_set_arguments(options, invocation->arguments, invocation->values[OPTION_ARG].count);
     uint64_t lds_bytes = 0;
     if (!cli_number(invocation, OPTION_LDS, 0, MAX_LDS_BYTES, &lds_bytes, error))
         return false;

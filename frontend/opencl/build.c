@@ -24,7 +24,8 @@ static cl_int run_clang(cl_program program, struct clang_build *build,
     build->target = icd_target();
     program_clear_binary(program);
     /* clang would define the macro of this extension, which the device does not have. */
-    array_push(&program->build_arena, &build->options, "-Xclang=-cl-ext=-cl_khr_3d_image_writes");
+    array_push(&program->build_arena, &build->options, "-Xclang");
+    array_push(&program->build_arena, &build->options, "-cl-ext=-cl_khr_3d_image_writes");
     bool built = clang_run(&program->build_arena, build, &result, error);
     program->log = result.log;
     if (!built && error->status == STATUS_UNSUPPORTED)

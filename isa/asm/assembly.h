@@ -23,7 +23,7 @@ struct asm_symbol {
     struct asm_section *section; /* of a label, whose value.number is relative to it */
     struct value value;
     uint64_t size;
-    bool is_function, is_code_header;
+    bool is_function, is_code_header, is_external;
     struct asm_section *namesake; /* the section of this name, or NULL */
 
     /* Each pass starts these afresh. */

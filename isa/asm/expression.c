@@ -114,8 +114,8 @@ static bool scan_unary(struct scanner *scanner, struct value *value)
 }
 
 /* Those with which LLVM counts the registers of a kernel and of what it calls. */
-enum function { LARGEST, ANY_BITS, TOTAL_VGPRS, EXTRA_SGPRS };
-static const char *const function_names[] = {"max", "or", "totalnumvgprs", "extrasgprs"};
+enum function { LARGEST, ANY_BITS, TOTAL_VGPRS, EXTRA_SGPRS, ALIGN_TO };
+static const char *const function_names[] = {"max", "or", "totalnumvgprs", "extrasgprs", "alignto"};
 
 /* totalnumvgprs takes the larger of its AGPRs and VGPRs. extrasgprs takes whether VCC, FLAT_SCRATCH
  * and XNACK_MASK are used, which become the bits of enum reserved_sgprs. */
@@ -132,6 +132,8 @@ static bool scan_function(struct scanner *scanner, enum function function, struc
             value->number |= count < 3 && argument.number ? 1 << count : 0;
         else if (function == ANY_BITS || count == 0)
             value->number |= argument.number;
+        else if (function == ALIGN_TO)
+            value->number = (int64_t)align_up(value->number, MAX(argument.number, 1));
         else
             value->number = MAX(value->number, argument.number);
         count++;

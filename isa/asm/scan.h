@@ -20,6 +20,7 @@ struct value {
     bool is_unknown; /* it needs a symbol that the first pass has not reached */
     enum fixup_type variant; /* @rel32@lo and the like, after the symbol at `symbol` */
     int64_t symbol;
+    const char *undefined; /* that symbol's name, if it is left to the linker */
 };
 
 struct scanner {

@@ -51,7 +51,8 @@ void asm_add_fixup(struct assembly *assembly, const struct value *value, uint32_
                           .place = asm_offset(assembly) + skip,
                           .symbol = (uint64_t)value->symbol,
                           .addend = (uint64_t)value->number - (uint64_t)value->symbol,
-                          .is_constant = value->labels != 1};
+                          .is_constant = value->labels != 1,
+                          .undefined = value->undefined};
     array_push(assembly->scratch, &assembly->object.fixups, fixup);
 }
 

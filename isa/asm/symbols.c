@@ -71,7 +71,15 @@ bool asm_resolve(void *context, struct word name, struct value *value)
     }
     if (!symbol || !symbol->pass) {
         *value = (struct value){.is_late = true, .is_unknown = true};
-        return assembly->pass == 1;
+        if (assembly->pass == 1)
+            return true;
+        /* Any other name is more likely a slip than a symbol for the linker. */
+        if (*assembly->scanner.at != '@' && !word_starts_with(name, "SCRATCH_RSRC_DWORD") &&
+            !(symbol && symbol->is_external))
+            return false;
+        *value = (struct value){
+            .labels = 1, .is_late = true, .undefined = asm_symbol(assembly, name)->name.chars};
+        return true;
     }
     *value = symbol->value;
     value->number += symbol->section ? (int64_t)symbol->section->offset : 0;
@@ -202,17 +210,40 @@ static bool symbol_size(struct assembly *assembly, uint32_t variant)
     return true;
 }
 
+static bool external_symbol(struct assembly *assembly, uint32_t variant)
+{
+    asm_symbol(assembly, scan_symbol(&assembly->scanner))->is_external = true;
+    return asm_ignore(assembly, variant);
+}
+
+static bool lds_variable(struct assembly *assembly, uint32_t variant)
+{
+    struct scanner *scanner = &assembly->scanner;
+    struct lds_variable variable = {asm_symbol(assembly, scan_symbol(scanner))->name.chars, 0, 4};
+    (void)variant;
+    if (!scan_expect(scanner, ",") ||
+        !scan_unsigned(scanner, "the size", UINT32_MAX, &variable.size) ||
+        (scan_take(scanner, ",") &&
+         !scan_unsigned(scanner, "the alignment", MAX_LDS_BYTES, &variable.alignment)))
+        return false;
+    variable.alignment = MAX(variable.alignment, 1);
+    if (assembly->pass == 1)
+        array_push(assembly->arena, &assembly->object.lds_variables, variable);
+    return true;
+}
+
 const struct directive asm_symbol_directives[] = {
     {".set", set_symbol},
     {".equ", set_symbol},
     {".equiv", set_symbol},
     {".type", symbol_type},
     {".size", symbol_size},
+    {".extern", external_symbol},
+    {".amdgpu_lds", lds_variable},
 
-    /* One file is the whole program, so linkage means nothing. */
+    /* Every label is visible to --link. */
     {".globl", asm_ignore},
     {".global", asm_ignore},
-    {".extern", asm_ignore},
     {".local", asm_ignore},
     {".weak", asm_ignore},
     {".hidden", asm_ignore},
@@ -220,6 +251,5 @@ const struct directive asm_symbol_directives[] = {
     {".protected", asm_ignore},
     {".addrsig", asm_ignore},
     {".addrsig_sym", asm_ignore},
-    {".amdgpu_lds", asm_ignore}, /* llc declares even the variables that it has placed itself */
     {0},
 };

@@ -304,6 +304,51 @@ static bool read_contents(struct elf_reader *reader)
     return true;
 }
 
+/* libdw leaves this to its caller. The sections' bytes are our own copy. */
+static void relocate_debug_section(const struct elf_reader *reader,
+                                   const struct elf_section *section)
+{
+    const GElf_Shdr *header = &section->header;
+    if (header->sh_info >= reader->section_count || header->sh_link >= reader->section_count)
+        return;
+    const struct elf_section *target = &reader->sections[header->sh_info];
+    const struct bytes bytes = contents(target);
+    GElf_Rela entry;
+    GElf_Sym symbol;
+    for (int i = 0;
+         !strncmp(target->name, ".debug", strlen(".debug")) && next_relocation(section, i, &entry);
+         i++) {
+        const size_t size = GELF_R_TYPE(entry.r_info) == FIXUP_ABS64 ? 8 : 4;
+        uint64_t value = (uint64_t)entry.r_addend;
+        if (size > bytes.size || entry.r_offset > bytes.size - size ||
+            !gelf_getsym(reader->sections[header->sh_link].data, (int)GELF_R_SYM(entry.r_info),
+                         &symbol))
+            return;
+        if (header->sh_type == SHT_REL)
+            memcpy(&value, bytes.data + entry.r_offset, size);
+        value += symbol_offset(reader, &symbol) == NOT_LOADED ? symbol.st_value
+                                                              : symbol_offset(reader, &symbol);
+        memcpy((uint8_t *)bytes.data + entry.r_offset, &value, size);
+    }
+}
+
+static void read_debug_information(struct elf_reader *reader)
+{
+    const bool is_relocatable = reader->header.e_type == ET_REL;
+    bool has_lines = false;
+    for (size_t i = 1; i < reader->section_count; i++) {
+        const struct elf_section *section = &reader->sections[i];
+        if (is_relocatable && section->header.sh_flags & SHF_COMPRESSED)
+            return;
+        if (is_relocatable &&
+            (section->header.sh_type == SHT_RELA || section->header.sh_type == SHT_REL))
+            relocate_debug_section(reader, section);
+        has_lines |= !strcmp(section->name, ".debug_line");
+    }
+    if (has_lines)
+        object_read_dwarf(&reader->object, reader->elf);
+}
+
 static bool check_target(const struct elf_reader *reader)
 {
     uint32_t machine = reader->header.e_flags & EF_MACHINE;
@@ -330,6 +375,8 @@ bool program_read_elf(struct arena *arena, struct bytes file, struct program *pr
     bool ok = read_header(&reader) && read_sections(&reader) && place_sections(&reader) &&
               read_symbols(&reader) && read_contents(&reader) && check_target(&reader) &&
               object_finish(&reader.object, error);
+    if (ok)
+        read_debug_information(&reader);
     elf_end(reader.elf);
     return ok;
 }

@@ -143,6 +143,8 @@ bool note_unpack(struct arena *arena, struct bytes note, struct program *program
         return false;
     if (!*program->source_path)
         program->source_path = NULL;
+    array_foreach (row, &program->lines)
+        row->path = *row->path ? row->path : NULL;
     return target_parse(program->target.name, &program->target, error);
 }
 

@@ -123,6 +123,7 @@ static const struct member import_members[] = {
 static const struct member line_members[] = {
     {MEMBER(source_line, offset)},
     {MEMBER(source_line, line)},
+    {MEMBER(source_line, path), STRING},
     {0},
 };
 

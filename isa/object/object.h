@@ -54,6 +54,10 @@ const char *fixup_flaw(const struct program *program, enum fixup_type type, uint
 /* Gives a shader that has just been added the user SGPRs through which it reaches scratch. */
 void object_set_up_scratch(struct object *object, struct kernel *kernel);
 
+/* The debug sections must have been relocated. */
+struct Elf;
+void object_read_dwarf(struct object *object, struct Elf *elf);
+
 /* Each adds the kernels that its kind of description gives. */
 bool object_add_hsa_kernels(struct object *object, struct error *error);
 bool object_add_graphics_kernels(struct object *object, struct error *error);

@@ -33,6 +33,7 @@ struct finding {
         bool is_known, writes;
         uint64_t address;
     } access;
+    const char *source; /* such as "blur.cl:12 in blur", or NULL */
 };
 
 struct finding_info {

@@ -5,6 +5,7 @@
 
 #include "isa/codec.h"
 #include "sim/check/shadow.h"
+#include "sim/core/code_cache.h"
 #include "util/trap.h"
 
 enum { BUCKETS = 256 };
@@ -126,16 +127,18 @@ struct finding *check_report(struct wave *wave, const struct op *op, enum findin
     isa_print(wave_target(wave), &op->inst, &disassembly);
 
     struct entry *entry = arena_new(&checker->arena, struct entry);
-    entry->finding = (struct finding){.kind = kind,
-                                      .stage = wave->group->shader->stage,
-                                      .place = wave->group->gpu->place,
-                                      .pc = op_pc(op),
-                                      .address = op->address,
-                                      .disassembly = text_string(&disassembly),
-                                      .message = text_string(&message),
-                                      .wave = wave->number,
-                                      .lane = lane,
-                                      .count = 1};
+    entry->finding =
+        (struct finding){.kind = kind,
+                         .stage = wave->group->shader->stage,
+                         .place = wave->group->gpu->place,
+                         .pc = op_pc(op),
+                         .address = op->address,
+                         .disassembly = text_string(&disassembly),
+                         .source = code_source_at(disassembly.arena, wave->group->gpu, op->address),
+                         .message = text_string(&message),
+                         .wave = wave->number,
+                         .lane = lane,
+                         .count = 1};
     entry->encoding = op_encoding(op);
     entry->next_in_bucket = *bucket;
     *bucket = entry;

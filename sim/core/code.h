@@ -60,9 +60,10 @@ enum code_rule {
 /* What a driver has told of some memory: see code_cache.h. */
 struct code_image {
     uint64_t base, size;
-    ARRAY(uint64_t) code_ends;  /* the addresses at which code stops */
-    const struct inst *listing; /* stands in for the bytes, unless it is NULL */
-    uint32_t rules;             /* enum code_rule */
+    ARRAY(uint64_t) code_ends;    /* the addresses at which code stops */
+    const struct inst *listing;   /* stands in for the bytes, unless it is NULL */
+    uint32_t rules;               /* enum code_rule */
+    const struct program *source; /* its lines and functions, if it has DWARF; else NULL */
     LIST_ENTRY(code_image) link;
     struct arena arena;
 };

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <pthread.h>
 
+#include "isa/source.h"
 #include "util/bits.h"
 
 /* What a piece of code weighs besides its ops: its arena's first chunk. */
@@ -106,6 +107,10 @@ void code_describe_image(struct gpu *gpu, uint64_t base, const struct program *p
 {
     struct code_image *image = add_image(gpu, canonical_address(base), program->image_size);
 
+    if (program->functions.count) {
+        const struct program source = program_copy_source(&image->arena, program);
+        image->source = arena_copy(&image->arena, &source, sizeof source);
+    }
     array_foreach (section, &program->sections) {
         const uint64_t end = section->offset + section->size;
         if (section->executable && section->size && !code_starts_at(program, end))
@@ -140,6 +145,13 @@ static const struct code_image *image_at(const struct code_cache *cache, uint64_
             return image;
     }
     return NULL;
+}
+
+const char *code_source_at(struct arena *arena, const struct gpu *gpu, uint64_t address)
+{
+    const struct code_image *image = image_at(gpu->code_cache, address);
+    return image && image->source ? program_place_at(arena, image->source, address - image->base)
+                                  : NULL;
 }
 
 static bool matches_memory(const struct memory *memory, const struct code *code, uint64_t address,

@@ -41,6 +41,9 @@ struct jump_cache {
 
 struct jump_cache *code_jump_cache(const struct gpu *gpu);
 
+/* As program_place_at, for reports. */
+const char *code_source_at(struct arena *arena, const struct gpu *gpu, uint64_t address);
+
 /* For s_icache_inv: marks as outdated whatever code of this launch has been rewritten. */
 void code_revalidate(struct gpu *gpu);
 

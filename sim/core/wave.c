@@ -30,6 +30,9 @@ const struct op *wave_fault(struct wave *wave, const struct op *op, enum status 
     text_printf(&message, ", wave %" PRIu64, wave->number);
     if (lane != NO_LANE)
         text_printf(&message, ", lane %d", lane);
+    const char *source = code_source_at(&arena, wave->group->gpu, op->address);
+    if (source)
+        text_printf(&message, ", at %s", source);
 
     fail(wave->group->error, status, "%s", text_string(&message));
     arena_free(&arena);

@@ -135,3 +135,30 @@ TEST(the_examples_work)
     CHECK_EQUAL(test_shell("compare_binaries %s %s", first, first).status, 0);
     CHECK_CONTAINS(test_shell("compare_binaries %s %s", first, second).text, "90 of 14400");
 }
+
+TEST(llvm_ir_is_described_and_called)
+{
+    static const char ir[] = "define i16 @f(ptr addrspace(1) %p, i16 %x) {\n"
+                             "  %y = load i16, ptr addrspace(1) %p\n"
+                             "  %r = sub i16 %x, %y\n  ret i16 %r\n}\n";
+    gcnsim_error error = {0};
+    gcnsim_gpu *gpu = gcnsim_gpu_create("--gpu gfx900", &error);
+    int16_t cell = 2, values[] = {10, 1}, returned[2] = {0};
+    const gcnsim_argument arguments[] = {{GCNSIM_BUFFER, &cell, sizeof cell},
+                                         {GCNSIM_VALUE, values, sizeof values}};
+
+    CHECK(gcnsim_gpu_set_tools(gpu, "llc-19 -O0", NULL, 0, &error), "%s", error.message);
+    gcnsim_program *program = gcnsim_program_create(gpu, "f.ll", ir, sizeof ir - 1, &error);
+    REQUIRE(program, "%s", error.message);
+    CHECK_CONTAINS(gcnsim_program_info(program), "\"returns\": \"i16\"");
+    CHECK(gcnsim_call(program, "f", 2, arguments, 2, returned, sizeof returned, &error), "%s",
+          error.message);
+    CHECK(returned[0] == 8 && returned[1] == -1, "%d %d", returned[0], returned[1]);
+    CHECK(!gcnsim_call(program, "f", 2, arguments, 2, returned, 2, &error),
+          "too little room is taken");
+    CHECK_STRING(
+        gcnsim_run(program, "f", NULL, NULL, 0, (const char *[]){"data:i16=3", "i16=5"}, 2, &error),
+        "p[0] = 3 (0x0003)\nreturned[0] = 2 (0x0002)\n");
+    gcnsim_program_destroy(program);
+    gcnsim_gpu_destroy(gpu);
+}

@@ -100,6 +100,11 @@ TEST(an_undefined_symbol_faults_when_reached_unless_it_is_linked)
     expect_output(STATUS_FAULT, RUN "--arg i32=6", "square is reached but not defined");
     expect_output(STATUS_FAULT, RUN "--arg i32=6 --link b.ll", "bias is reached but not defined");
     expect_output(STATUS_OK, RUN "--arg i32=6 --link b.ll --arg @bias=i32=6", "out[0] = 42 ");
+    expect_output(
+        STATUS_OK,
+        "llc-22 -mtriple=amdgcn-- -mcpu=gfx803 a.ll && llc-22 -mtriple=amdgcn-- -mcpu=gfx803 b.ll && "
+        "gcnsim run a.s --link b.s --grid 1 --print --arg data:i32=0 --arg i32=6 --arg @bias=i32=6",
+        "[0] = 42 ");
     expect_output(STATUS_OK, "gcnsim info a.ll --link b.ll", "function square\nundefined bias\n");
 }
 
@@ -168,4 +173,30 @@ TEST(info_lists_entry_points)
     CHECK_STRING(json_at("i.json", "entry_points.1.convention"), "\"amdgpu_gs\"");
     CHECK_STRING(json_at("i.json", "entry_points.1.returns"), "\"<2 x float>\"");
     CHECK_STRING(json_at("i.json", "entry_points.1.arguments.0.attributes"), "[\"inreg\"]");
+}
+
+TEST(a_kernel_with_a_private_pointer_gets_scratch)
+{
+    test_file(
+        "a.ll",
+        "define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(5) %p) {\n"
+        "  store volatile i32 42, ptr addrspace(5) %p\n  %r = load volatile i32, ptr addrspace(5) %p\n"
+        "  store i32 %r, ptr addrspace(1) %out\n  ret void\n}\n");
+    expect_output(STATUS_OK, "gcnsim run a.ll --grid 1 --arg data:i32=0 --arg u32=64 --print",
+                  "out[0] = 42 ");
+}
+
+TEST(a_scene_cannot_name_a_command)
+{
+    test_file("a.amber", "#!amber\n# gcnsim: --llc true\n");
+    expect_error(STATUS_BAD_INPUT, "gcnsim run a.amber", "--llc cannot be given here");
+}
+
+TEST(clang_may_have_flags)
+{
+    test_file("a.cl", "kernel void k(global int *out) { *out = N + get_global_id(0); }\n");
+    expect_output(
+        STATUS_OK,
+        "GCNSIM_CLANG='clang-19 -DN=42 -mllvm -global-isel' gcnsim run a.cl --grid 1 --arg data:i32=0 --print",
+        "out[0] = 42 ");
 }

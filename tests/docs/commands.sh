@@ -43,6 +43,18 @@ EOF
 kernel void copy(global float *x, global float *y) { y[0] = x[0]; }
 EOF
     cp old.hsaco new.hsaco
+    cat >scale.ll <<'EOF'
+define float @half_of(float %x) {
+  %r = fmul float %x, 0.5
+  ret float %r
+}
+define amdgpu_kernel void @scale(ptr addrspace(1) %x, float %k) {
+  %v = load float, ptr addrspace(1) %x
+  %r = fmul float %v, %k
+  store float %r, ptr addrspace(1) %x
+  ret void
+}
+EOF
     llc-19 -mtriple=amdgcn--amdpal -mcpu=gfx803 -filetype=obj -o ps.o <<'EOF'
 define amdgpu_ps void @main(i32 inreg %mask, <2 x float> %ij) {
   call void @llvm.amdgcn.exp.f32(i32 0, i32 15, float 1.0, float 0.0, float 0.0, float 1.0, i1 true, i1 true)

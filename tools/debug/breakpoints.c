@@ -1,8 +1,9 @@
 /* Breakpoints and watchpoints. */
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
-#include "isa/program.h"
+#include "isa/source.h"
 #include "tools/debug/state.h"
 #include "tools/report.h"
 #include "util/number.h"
@@ -41,6 +42,36 @@ static bool parse_finding_kind(const char *word, const char **name, struct error
     return fail(error, STATUS_BAD_INPUT, "'%s' is not a kind of finding, such as stale-read", word);
 }
 
+/* Whether the function starts at the PC or, if that is NULL, anywhere. */
+static bool has_function(const struct program *program, const char *name, const uint64_t *pc)
+{
+    bool is_described = false;
+
+    array_foreach (function, &program->functions) {
+        if (strcmp(function->name, name) != 0)
+            continue;
+        if (!pc || function->entry == *pc)
+            return true;
+        is_described = true;
+    }
+    const struct symbol *symbol = is_described ? NULL : program_find_symbol(program, name);
+    return symbol && (!pc || symbol->offset == *pc);
+}
+
+static bool break_at_function(struct debugger *debugger, const char *const *words,
+                              struct error *error)
+{
+    const struct program *program = debugger->job->input.program;
+    const struct breakpoint point = {.trigger = AT_FUNCTION,
+                                     .stages = ALL_STAGES,
+                                     .name = arena_strdup(&debugger->arena, words[1])};
+
+    if (!program || !has_function(program, words[1], NULL))
+        return fail(error, STATUS_BAD_INPUT, "'%s' is not a number, or a function of this code",
+                    words[1]);
+    return add(debugger, point, words);
+}
+
 bool debug_break(struct debugger *debugger, const char *const *words, struct error *error)
 {
     struct breakpoint point = {.stages = ALL_STAGES};
@@ -51,7 +82,14 @@ bool debug_break(struct debugger *debugger, const char *const *words, struct err
         return (!words[2] || parse_finding_kind(words[2], &point.name, error)) &&
                add(debugger, point, words);
     }
+    if (!colon && (isalpha((unsigned char)*words[1]) || *words[1] == '_'))
+        return break_at_function(debugger, words, error);
     point.trigger = *words[1] == '*' ? AT_PC : AT_LINE;
+    const struct program *program = debugger->job->input.program;
+    if (point.trigger == AT_LINE && program && !program->lines.count)
+        return fail(error, STATUS_BAD_INPUT, "this code has no line table; compile it with -g");
+    if (colon && program && program->functions.count)
+        point.name = arena_strndup(&debugger->arena, words[1], colon - words[1]);
     const char *number = point.trigger == AT_PC ? words[1] + 1 : colon ? colon + 1 : words[1];
     return number_parse_u64(number, point.trigger == AT_LINE, UINT32_MAX, &point.place, error) &&
            (!words[2] || limit_to_stage(words[2], &point, error)) && add(debugger, point, words);
@@ -107,7 +145,7 @@ bool debug_info_breakpoints(struct debugger *debugger, const char *const *words,
 void breakpoints_report_unreached(struct debugger *debugger)
 {
     array_foreach (point, &debugger->breakpoints) {
-        if ((point->trigger == AT_LINE || point->trigger == AT_PC) && !point->hits)
+        if (point->trigger <= AT_FUNCTION && !point->hits)
             text_printf(&debugger->output, "%s: never reached, or no instruction is there.\n",
                         point->description);
     }
@@ -120,7 +158,33 @@ static bool announce(struct debugger *debugger, struct breakpoint *point)
     return true;
 }
 
-/* The scheduler interleaves source lines, so a line's breakpoint is at its first instruction. */
+static bool is_on_line(const struct program *program, const struct source_line *row,
+                       const struct breakpoint *point)
+{
+    return row->line == point->place &&
+           (point->name ? !strcmp(basename(source_line_path(program, row)), basename(point->name))
+                        : !row->path);
+}
+
+/* The scheduler interleaves source lines, so a line's breakpoint is at its first instruction in
+ * each copy of its function. */
+static bool starts_line(const struct program *program, const struct breakpoint *point, uint64_t pc)
+{
+    const struct source_line *here = program_row_at(program, pc);
+
+    if (!here || !is_on_line(program, here, point))
+        return false;
+    const struct source_function *function = program_function_at(program, pc);
+    array_foreach (row, &program->lines) {
+        const struct source_function *other =
+            is_on_line(program, row, point) ? program_function_at(program, row->offset) : NULL;
+        if (is_on_line(program, row, point) &&
+            (!function || (other && other->entry == function->entry)))
+            return row->offset == pc;
+    }
+    return false;
+}
+
 static bool is_at(const struct debugger *debugger, const struct breakpoint *point,
                   const struct wave *wave, const struct op *op)
 {
@@ -129,13 +193,11 @@ static bool is_at(const struct debugger *debugger, const struct breakpoint *poin
     if (point->trigger == AT_PC)
         return op_pc(op) == point->place;
 
-    const struct program *program =
-        point->trigger == AT_LINE ? debug_program(debugger, wave) : NULL;
-    for (uint32_t i = 0; program && i < program->lines.count; i++) {
-        if (program->lines.items[i].line == point->place)
-            return program->lines.items[i].offset == op_pc(op);
-    }
-    return false;
+    const struct program *program = debug_program(debugger, wave);
+    const uint64_t pc = op_pc(op);
+    if (program && point->trigger == AT_FUNCTION)
+        return has_function(program, point->name, &pc);
+    return program && point->trigger == AT_LINE && starts_line(program, point, pc);
 }
 
 bool breakpoints_check_before(struct debugger *debugger, const struct wave *wave,

@@ -4,6 +4,7 @@
 
 #include "tools/debug/state.h"
 #include "tools/report.h"
+#include "tools/values.h"
 #include "util/number.h"
 
 static void stop(struct debugger *debugger, const struct wave_event *event, const struct op *op,
@@ -130,6 +131,8 @@ static void report_end(struct debugger *debugger)
 
     if (debugger->run.result.printed)
         text_append(&debugger->output, debugger->run.result.printed);
+    if (debugger->run.result.returned)
+        output_print(&debugger->run.result, debugger->run.result.returned, &debugger->output);
     array_foreach (failure, &debugger->run.result.failures)
         text_printf(&debugger->output, "%s\n", *failure);
     report_findings(gpu, 0, &debugger->output);

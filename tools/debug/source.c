@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "isa/program.h"
+#include "isa/source.h"
 #include "sim/core/dispatch.h"
 #include "sim/graphics/lane_pixel.h"
 #include "tools/debug/state.h"
@@ -78,7 +78,13 @@ void debug_show_position(struct debugger *debugger)
     const uint32_t line = debug_line_of(debugger, debugger->event->wave, debugger->op);
     struct error no_source;
 
+    const struct program *program = debug_program(debugger, debugger->event->wave);
+    const char *place =
+        program ? program_place_at(&debugger->scratch, program, op_pc(debugger->op)) : NULL;
+
     show_wave(debugger);
+    if (place)
+        text_printf(&debugger->output, "%s\n", place);
     if (line)
         show_lines(debugger, line, line, 0, &no_source);
     show_op(debugger, debugger->op);

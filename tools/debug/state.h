@@ -9,7 +9,7 @@
 
 enum { MAX_WATCHED_DWORDS = 2 };
 
-enum trigger { AT_PC, AT_LINE, AT_FINDING, ON_REGISTER, ON_ADDRESS };
+enum trigger { AT_PC, AT_LINE, AT_FUNCTION, AT_FINDING, ON_REGISTER, ON_ADDRESS };
 
 struct breakpoint {
     uint32_t number;
@@ -17,7 +17,7 @@ struct breakpoint {
     const char *description;
     uint64_t place;   /* the PC, line or address */
     uint32_t stages;  /* a bit for each enum stage */
-    const char *name; /* the finding's kind or NULL for any; the watched register or address */
+    const char *name; /* the finding's kind or NULL for any; else a function, register or address */
     struct named_register watched;
     /* What was watched, just before the instruction; an address has only the first dword. */
     uint32_t before[MAX_WATCHED_DWORDS][WAVE_LANES];
@@ -111,6 +111,10 @@ void debug_show_position(struct debugger *debugger);
 debug_handler debug_print, debug_info_registers;
 bool debug_find_register(const struct debugger *debugger, const char *name,
                          struct named_register *named, struct error *error);
+
+/* variables.c. The second returns false if no variable of that name is in scope. */
+debug_handler debug_info_locals;
+bool debug_show_variable(struct debugger *debugger, const char *name);
 
 /* descriptors.c */
 debug_handler debug_descriptor, debug_sampler;

@@ -120,6 +120,8 @@ bool debug_print(struct debugger *debugger, const char *const *words, struct err
         show_waits(debugger);
         return true;
     }
+    if (debug_show_variable(debugger, words[1]))
+        return true;
     if (!debug_find_register(debugger, words[1], &named, error))
         return false;
 
