@@ -63,6 +63,16 @@ static bool refuse_register(struct ring *ring, uint64_t address)
                      address, ring->gpu->options.target.name);
 }
 
+/* gfx9's common registers write the user data of every graphics stage (Mesa, si_descriptors.c). */
+static void broadcast_user_data(uint32_t *values, uint32_t n, uint32_t value)
+{
+    static const enum register_id rows[] = {REG_SPI_SHADER_USER_DATA_PS, REG_SPI_SHADER_USER_DATA_VS,
+                                            REG_SPI_SHADER_USER_DATA_ES, REG_SPI_SHADER_USER_DATA_LS};
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        values[rows[i] + n] = value;
+}
+
 /* Zero is what a register that we do not know is taken to hold already. */
 bool ring_set_register(struct ring *ring, uint64_t address, uint32_t value)
 {
@@ -71,6 +81,8 @@ bool ring_set_register(struct ring *ring, uint64_t address, uint32_t value)
     if (!id)
         return !value || refuse_register(ring, address);
     ring->registers.values[id] = value;
+    if (id >= REG_SPI_SHADER_USER_DATA_COMMON && id <= REG_SPI_SHADER_USER_DATA_COMMON_LAST)
+        broadcast_user_data(ring->registers.values, id - REG_SPI_SHADER_USER_DATA_COMMON, value);
     return true;
 }
 

@@ -206,5 +206,9 @@ TEST(gfx9_has_32_user_sgprs)
                          {REG_SPI_SHADER_PGM_RSRC2_PS, SPI_SHADER_PGM_RSRC2_PS_USER_SGPR_MSB},
                          {REG_SPI_SHADER_USER_DATA_PS + 31, f32_bits(7)}),
                  "777 777 777 ");
+    CHECK_STRING(PICTURE(canvas, PRIMITIVE_POLYGON, ring,
+                         {REG_SPI_SHADER_PGM_RSRC2_PS, SPI_SHADER_PGM_RSRC2_PS_USER_SGPR_MSB},
+                         {REG_SPI_SHADER_USER_DATA_COMMON + 31, f32_bits(5)}),
+                 "555 555 555 ");
     canvas_destroy(canvas);
 }
