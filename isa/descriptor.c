@@ -130,6 +130,7 @@ struct sampler_descriptor sampler_descriptor_unpack(const uint32_t words[4])
         .min_filter = get_bits(words[2], 23, 22),
         .z_filter = get_bits(words[2], 25, 24),
         .mip_filter = get_bits(words[2], 27, 26),
+        .aniso_needs_levels = get_bit(words[2], 31),
         .border = get_bits(words[3], 31, 30),
         .border_index = get_bits(words[3], 11, 0),
     };
@@ -146,7 +147,8 @@ void sampler_descriptor_pack(const struct sampler_descriptor *sampler, uint32_t 
                put_bits(CLAMP(sampler->max_lod, 0, LOD_LARGEST), 23, 12);
     words[2] = put_bits(CLAMP(sampler->lod_bias, -LOD_LARGEST, LOD_LARGEST), 13, 0) |
                put_bits(sampler->mag_filter, 21, 20) | put_bits(sampler->min_filter, 23, 22) |
-               put_bits(sampler->z_filter, 25, 24) | put_bits(sampler->mip_filter, 27, 26);
+               put_bits(sampler->z_filter, 25, 24) | put_bits(sampler->mip_filter, 27, 26) |
+               put_bits(sampler->aniso_needs_levels, 31, 31);
     words[3] = put_bits(sampler->border_index, 11, 0) | put_bits(sampler->border, 31, 30);
 }
 

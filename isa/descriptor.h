@@ -118,6 +118,7 @@ struct sampler_descriptor {
     uint16_t border_index; /* in the table, whose entries are four floats or integers */
     int32_t min_lod, max_lod, lod_bias; /* in units of 1 / LOD_ONE; packing clamps them */
     uint8_t max_aniso_log2;
+    bool aniso_needs_levels; /* from gfx8: a view of one level is filtered isotropically */
     bool unnormalized, force_srgb, no_cube_wrap;
     bool truncate; /* positions are cut to 1/256 texel, and layers to whole ones, not rounded */
 };

@@ -9,7 +9,14 @@
 #include "isa/format.h"
 #include "isa/surface.h"
 
-enum metadata_kind { METADATA_CMASK, METADATA_DCC, METADATA_HTILE_DEPTH, METADATA_HTILE_STENCIL };
+enum metadata_kind {
+    METADATA_CMASK,
+    METADATA_CMASK_FMASK, /* the bits of CMASK about FMASK, which is cleared to zeros: one fragment
+                           */
+    METADATA_DCC,
+    METADATA_HTILE_DEPTH,
+    METADATA_HTILE_STENCIL
+};
 
 enum { DCC_BLOCK_BYTES = 256 }; /* of pixels, for each byte of DCC */
 
@@ -23,7 +30,7 @@ struct metadata {
     bool is_aligned;      /* gfx9: to pipes or to render backends */
     bool is_linear;       /* CMASK before gfx9 */
     bool tc_compatible;   /* HTILE on gfx8 */
-    uint32_t cmask_tiles; /* before gfx9: those of 128x128 pixels in a slice */
+    uint32_t cmask_tiles; /* before gfx9: those of 128x128 pixels in a slice, or 0 for the least */
 };
 
 /* A slice is a layer with, on gfx9, all its levels. Thick tiles make one of several layers. */

@@ -8,6 +8,7 @@
 struct exports;
 struct op;
 struct pipeline;
+struct quad;
 struct target;
 struct wave;
 struct wave_quads;
@@ -36,6 +37,8 @@ struct host_routines {
                               struct wave *wave);
     void (*write_colors)(const struct pipeline *pipeline, struct exports *exports,
                          const struct wave_quads *quads);
+    void (*resolve_colors)(const struct pipeline *pipeline, const struct quad *quads,
+                           uint32_t count);
 };
 
 const struct host_routines *host_routines(enum host_path path);

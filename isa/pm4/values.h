@@ -60,6 +60,12 @@ enum { PARAMETER_IS_SPECIAL = 0x20 };
 
 enum position_format { POSITION_NONE, POSITION_4_COMPONENTS = 4 };
 
+/* SPI_BARYC_CNTL.POS_FLOAT_LOCATION */
+enum sample_place { AT_CENTRE, AT_CENTROID, AT_SAMPLE };
+
+/* PA_SC_AA_CONFIG.DETAIL_TO_EXPOSED_MODE: how coverage becomes a mask of fewer samples. */
+enum exposure { EXPOSE_LOW_OR_FOLDED, EXPOSE_LOW, EXPOSE_FOLDED };
+
 /* DB_SHADER_CONTROL.Z_ORDER */
 enum depth_order { LATE_Z, EARLY_THEN_LATE_Z, RE_Z, EARLY_THEN_RE_Z };
 

@@ -9,17 +9,21 @@ enum {
     WHOLE_VOLUME_LOG2 = 16,
 };
 
-/* The state's bits are all set where pixels are expanded. CMASK's other two are about FMASK, and
- * HTILE's fields are ZMask and SMem. */
+/* The state's bits are all set where pixels are expanded. Drivers set only as many of FMASK's as
+ * its fragments need. HTILE's fields are ZMask and SMem. */
 static const struct {
     const char *name;
     uint32_t state_bits;
 } kinds[] = {
-    [METADATA_CMASK] = {"CMASK", 0xcccccccc},
-    [METADATA_DCC] = {"DCC", 0xffffffff},
-    [METADATA_HTILE_DEPTH] = {"HTILE", 0x00f},
+    [METADATA_CMASK] = {"CMASK", 0xcccccccc},    [METADATA_CMASK_FMASK] = {"CMASK", 0x33333333},
+    [METADATA_DCC] = {"DCC", 0xffffffff},        [METADATA_HTILE_DEPTH] = {"HTILE", 0x00f},
     [METADATA_HTILE_STENCIL] = {"HTILE", 0x300},
 };
+
+static bool is_cmask(const struct metadata *metadata)
+{
+    return metadata->kind == METADATA_CMASK || metadata->kind == METADATA_CMASK_FMASK;
+}
 
 /* Keys come in blocks of 1 << pixels_log2 pixels, which are square or twice as wide as tall. */
 static uint32_t count_blocks(uint32_t width, uint32_t height, uint32_t pixels_log2)
@@ -50,7 +54,7 @@ static uint32_t key_bytes_gfx9(const struct target *target, const struct metadat
     uint32_t keys_log2 = 10 + (metadata->is_aligned ? backends_log2 : 0);
     uint32_t pixels_log2 = TILE_PIXELS_LOG2, bytes_log2 = keys_log2 + 2;
 
-    if (metadata->kind == METADATA_CMASK) {
+    if (is_cmask(metadata)) {
         keys_log2 = MAX(keys_log2, 13);
         bytes_log2 = keys_log2 - 1;
     } else if (metadata->kind == METADATA_DCC) {
@@ -59,7 +63,7 @@ static uint32_t key_bytes_gfx9(const struct target *target, const struct metadat
         bytes_log2 = keys_log2 + samples;
     }
     pixels_log2 += keys_log2;
-    return (surface->last_level && metadata->kind != METADATA_CMASK
+    return (surface->last_level && !is_cmask(metadata)
                 ? count_chain_blocks(surface, pixels_log2)
                 : count_blocks(surface->width, surface->height, pixels_log2))
            << bytes_log2;
@@ -70,9 +74,15 @@ static uint32_t key_bytes_gfx6(const struct target *target, const struct metadat
 {
     const uint32_t pipes_log2 = tile_mode_pipes_log2(surface_tile_mode(target, surface));
     const uint32_t htile_keys_log2 = 9 + pipes_log2;
+    const uint32_t cmask_keys_log2 = 8 + pipes_log2;
+    const uint32_t cmask_tiles =
+        metadata->cmask_tiles
+            ? metadata->cmask_tiles
+            : count_blocks(surface->width, surface->height, cmask_keys_log2 + TILE_PIXELS_LOG2)
+                  << pipes_log2;
 
-    if (metadata->kind == METADATA_CMASK)
-        return align_up(metadata->cmask_tiles * CMASK_TILE_BYTES,
+    if (is_cmask(metadata))
+        return align_up(cmask_tiles * CMASK_TILE_BYTES,
                         metadata->is_linear ? 1 : INTERLEAVE_BYTES << pipes_log2);
     if (metadata->tc_compatible)
         return 4 * (level->pitch * level->rows >> TILE_PIXELS_LOG2);
@@ -118,7 +128,7 @@ static enum key_state state_of(enum metadata_kind kind, uint32_t key)
 {
     const uint32_t state = key & kinds[kind].state_bits, code = key & UINT8_MAX;
 
-    if (state == kinds[kind].state_bits)
+    if (state == kinds[kind].state_bits || (state && kind == METADATA_CMASK_FMASK))
         return KEYS_EXPANDED;
     if (kind != METADATA_DCC)
         return state ? KEYS_COMPRESSED : KEYS_CLEARED;

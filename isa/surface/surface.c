@@ -1,4 +1,5 @@
 /* What is the same on every generation: the way in, and offsets from a finished layout. */
+#include "isa/fmask.h"
 #include "isa/surface/equation.h"
 
 void lay_out_packed(const struct surface *surface, struct surface_layout *layout)
@@ -31,14 +32,13 @@ bool surface_lay_out(const struct target *target, const struct surface *surface,
            fail(error, STATUS_UNSUPPORTED, "an image of 4 GiB or more");
 }
 
-/* Each sample names its fragment, or that it has none, in a field of 1, 2 or 4 bits. */
 struct surface surface_fmask(const struct target *target, const struct surface *color,
                              uint32_t samples)
 {
-    uint32_t bits = color->samples_log2 + (samples > 1u << color->samples_log2);
     struct surface fmask = {.width = color->width, .height = color->height, .depth = color->depth};
 
-    fmask.element_bytes = MAX(samples * (bits > 2 ? 4 : bits) / 8, 1);
+    fmask.element_bytes =
+        fmask_bytes((struct fmask_format){highest_bit(samples), color->samples_log2});
     if (target->gfx == GFX9) {
         fmask.tiling = SWIZZLE_64KB_X + SWIZZLE_Z;
     } else {

@@ -12,13 +12,19 @@ static bool has_depth_order(const struct target *target, const struct surface *s
     return surface_tile_mode(target, surface).micro_mode == MICRO_DEPTH;
 }
 
+static enum metadata_kind kind_of(const struct target *target, const struct image_view *view)
+{
+    if (view->fmask.samples_log2)
+        return METADATA_CMASK_FMASK;
+    if (!has_depth_order(target, &view->surface))
+        return METADATA_DCC;
+    return view->surface.element_bytes == 1 ? METADATA_HTILE_STENCIL : METADATA_HTILE_DEPTH;
+}
+
 void image_find_metadata(const struct target *target, struct image_view *view)
 {
     const struct image_descriptor *image = &view->image;
-    const struct metadata metadata = {!has_depth_order(target, &view->surface) ? METADATA_DCC
-                                      : view->surface.element_bytes == 1 ? METADATA_HTILE_STENCIL
-                                                                         : METADATA_HTILE_DEPTH,
-                                      image->meta_address,
+    const struct metadata metadata = {kind_of(target, view), image->meta_address,
                                       image->meta_pipe_aligned || image->meta_rb_aligned,
                                       .tc_compatible = true};
     struct image_metadata *own = &view->metadata;

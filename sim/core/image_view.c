@@ -41,8 +41,6 @@ static void trim_view(struct image_descriptor *image)
 
 static bool check_supported(const struct image_descriptor *image, struct error *error)
 {
-    if (image->type >= IMAGE_2D_MSAA)
-        return fail(error, STATUS_UNSUPPORTED, "a multisampled image");
     return format_is_supported(image->format) || block_is_supported(image->format) ||
            fail(error, STATUS_UNSUPPORTED, "image data format %u with number format %u",
                 image->format.data, image->format.number);
@@ -58,6 +56,8 @@ static bool make_view(const struct target *target, const uint32_t *words, struct
     view->is_bound = image->type >= IMAGE_1D && image->format.data != DFMT_INVALID;
     if (!view->is_bound)
         return true;
+    view->fmask = (struct fmask_format){0};
+    fmask_image_format(target->gfx, &image->format, &view->fmask);
     if (!check_supported(image, error))
         return false;
     trim_view(image);
@@ -66,6 +66,8 @@ static bool make_view(const struct target *target, const uint32_t *words, struct
     view->axes = is_1d ? 1 : image->type == IMAGE_3D ? 3 : 2;
     view->layer_count = image->last_layer - image->base_layer + 1;
     view->surface = image_surface(target->gfx, image);
+    if (image->type >= IMAGE_2D_MSAA)
+        image->base_level = image->last_level = 0;
     if (!surface_lay_out(target, &view->surface, &view->layout, error))
         return false;
     for (uint32_t n = image->base_level; n <= image->last_level; n++)

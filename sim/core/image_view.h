@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 #include "isa/descriptor.h"
+#include "isa/fmask.h"
 #include "isa/metadata.h"
 #include "util/arena.h"
 
@@ -23,6 +24,7 @@ struct image_view {
     bool is_bound;                 /* if not, nothing below is set */
     uint32_t axes;                 /* 1 to 3; a cube has 2 */
     uint32_t layer_count;
+    struct fmask_format fmask; /* zeros unless it is an FMASK, whose format is then an integer's */
     struct surface surface;
     struct surface_layout layout;
     uint32_t first_layer_terms[MAX_IMAGE_LEVELS];

@@ -66,8 +66,9 @@ static bool refuse_register(struct ring *ring, uint64_t address)
 /* gfx9's common registers write the user data of every graphics stage (Mesa, si_descriptors.c). */
 static void broadcast_user_data(uint32_t *values, uint32_t n, uint32_t value)
 {
-    static const enum register_id rows[] = {REG_SPI_SHADER_USER_DATA_PS, REG_SPI_SHADER_USER_DATA_VS,
-                                            REG_SPI_SHADER_USER_DATA_ES, REG_SPI_SHADER_USER_DATA_LS};
+    static const enum register_id rows[] = {
+        REG_SPI_SHADER_USER_DATA_PS, REG_SPI_SHADER_USER_DATA_VS, REG_SPI_SHADER_USER_DATA_ES,
+        REG_SPI_SHADER_USER_DATA_LS};
 
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         values[rows[i] + n] = value;

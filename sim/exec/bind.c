@@ -31,4 +31,5 @@ static void clear_vgprs(struct wave *wave, uint32_t count)
 }
 
 const struct host_routines HOST(routines) = {HOST(vector_bind), clear_vgprs,
-                                             HOST(load_pixel_inputs), HOST(write_colors)};
+                                             HOST(load_pixel_inputs), HOST(write_colors),
+                                             HOST(resolve_colors)};

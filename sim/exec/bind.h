@@ -21,5 +21,8 @@ void HOST(load_pixel_inputs)(const struct pipeline *pipeline, const struct wave_
 /* Writes a wave's colour exports to its quads' covered pixels. The exports are overwritten. */
 void HOST(write_colors)(const struct pipeline *pipeline, struct exports *exports,
                         const struct wave_quads *quads);
+/* Averages the samples of the covered pixels of target 0, into target 1. */
+void HOST(resolve_colors)(const struct pipeline *pipeline, const struct quad *quads,
+                          uint32_t count);
 
 #endif

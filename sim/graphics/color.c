@@ -1,22 +1,15 @@
 /* The colour block: unpacks a wave's exports, blends them and writes them to the targets. */
 #include "sim/exec/bind.h"
+#include "sim/graphics/fragments.h"
 #include "sim/graphics/pixel_rows.h"
 
-static const struct {
-    uint8_t channels;
-    enum number_format halves; /* of a compressed export */
-} export_formats[] = {
-    [EXPORT_FORMAT_NONE] = {ALL_CHANNELS, NFMT_FLOAT},
-    [EXPORT_FORMAT_32_R] = {0x1, NFMT_FLOAT},
-    [EXPORT_FORMAT_32_GR] = {0x3, NFMT_FLOAT},
-    [EXPORT_FORMAT_32_AR] = {0x9, NFMT_FLOAT},
-    [EXPORT_FORMAT_FP16] = {ALL_CHANNELS, NFMT_FLOAT},
-    [EXPORT_FORMAT_UNORM16] = {ALL_CHANNELS, NFMT_UNORM},
-    [EXPORT_FORMAT_SNORM16] = {ALL_CHANNELS, NFMT_SNORM},
-    [EXPORT_FORMAT_UINT16] = {ALL_CHANNELS, NFMT_UINT},
-    [EXPORT_FORMAT_SINT16] = {ALL_CHANNELS, NFMT_SINT},
-    [EXPORT_FORMAT_32_ABGR] = {ALL_CHANNELS, NFMT_FLOAT},
-};
+static uint32_t export_channels(enum export_format format)
+{
+    return format == EXPORT_FORMAT_32_R    ? 0x1
+           : format == EXPORT_FORMAT_32_GR ? 0x3
+           : format == EXPORT_FORMAT_32_AR ? 0x9
+                                           : ALL_CHANNELS;
+}
 
 /* One target's part in one wave. */
 struct color_writer {
@@ -43,10 +36,10 @@ static void unpack_halves(struct export_slot *slot, enum number_format number)
 /* Leaves four 32-bit channels in the slot, with 0, 0, 0, 1 for those that did not come. */
 static void expand_export(struct export_slot *slot, enum export_format format, uint32_t one)
 {
-    uint32_t present = slot->enable & export_formats[format].channels;
+    uint32_t present = slot->enable & export_channels(format);
 
     if (slot->compr) {
-        unpack_halves(slot, export_formats[format].halves);
+        unpack_halves(slot, export_halves(format));
         present = (slot->enable & 0x3 ? 0x3 : 0) | (slot->enable & 0xc ? 0xc : 0);
     }
     foreach_bit (c, ALL_CHANNELS & ~present)
@@ -106,32 +99,71 @@ INLINE vu32 logic_op(uint32_t rop3, vu32 source, vu32 destination)
     return result;
 }
 
-/* The quads must share no pixel. */
-static void update_quads(struct color_writer *writer, uint32_t start, uint32_t end)
+/* Blending, the logic operation and the write mask. */
+static void merge_pixels(struct color_writer *writer, const struct texels *old,
+                         struct texels *fresh)
 {
     const struct color_buffer *buffer = writer->buffer;
     const uint32_t dwords = divide_up(writer->converter.layout->bytes, 4);
-    struct texels old, channels, constants, blended, fresh;
+    struct texels channels, constants, blended;
     const uint32_t *components[4];
 
-    for (uint32_t n = 0; n < dwords; n++)
-        row_fill(old.rows[n], 0);
-    move_pixels(writer, start, end, false, &old);
     if (buffer->blends) {
-        decode_destination(writer, &old, &channels, &constants);
+        decode_destination(writer, old, &channels, &constants);
         HOST(blend_rows)(buffer, &writer->inputs, &blended);
     }
     for (uint32_t c = 0; c < 4; c++)
         components[c] = buffer->blends ? blended.rows[c] : writer->inputs.source[c];
-    HOST(convert_encode)(&writer->converter, buffer->select, components, &fresh);
+    HOST(convert_encode)(&writer->converter, buffer->select, components, fresh);
     for (uint32_t n = 0; n < dwords; n++) {
         foreach_vector (first) {
-            const vu32 before = row_load(old.rows[n], first);
-            const vu32 after = logic_op(buffer->rop3, row_load(fresh.rows[n], first), before);
-            row_store(fresh.rows[n], first, before ^ ((before ^ after) & writer->written_bits[n]));
+            const vu32 before = row_load(old->rows[n], first);
+            const vu32 after = logic_op(buffer->rop3, row_load(fresh->rows[n], first), before);
+            row_store(fresh->rows[n], first, before ^ ((before ^ after) & writer->written_bits[n]));
         }
     }
+}
+
+/* The quads must share no pixel. */
+static void update_quads(struct color_writer *writer, uint32_t start, uint32_t end)
+{
+    struct texels old, fresh;
+
+    for (uint32_t n = 0; n < divide_up(writer->converter.layout->bytes, 4); n++)
+        row_fill(old.rows[n], 0);
+    move_pixels(writer, start, end, false, &old);
+    merge_pixels(writer, &old, &fresh);
     move_pixels(writer, start, end, true, &fresh);
+}
+
+/* Other lanes get zeros. */
+static void load_fragments(const struct fragment_walk *walk, struct texels *dwords)
+{
+    const uint32_t bytes = walk->color->element_bytes;
+
+    for (uint32_t n = 0; n < divide_up(bytes, 4); n++) {
+        row_fill(dwords->rows[n], 0);
+        foreach_lane (lane, walk->lanes) {
+            if (bytes < 4)
+                memcpy(&dwords->rows[n][lane], walk->from[lane], bytes);
+            else
+                memcpy(&dwords->rows[n][lane], walk->from[lane] + 4 * n, 4);
+        }
+    }
+}
+
+static void store_fragments(const struct fragment_walk *walk, const struct texels *dwords)
+{
+    const uint32_t bytes = walk->color->element_bytes;
+
+    for (uint32_t n = 0; n < divide_up(bytes, 4); n++) {
+        foreach_lane (lane, walk->lanes) {
+            if (bytes < 4)
+                memcpy(walk->to[lane], &dwords->rows[n][lane], bytes);
+            else
+                memcpy(walk->to[lane] + 4 * n, &dwords->rows[n][lane], 4);
+        }
+    }
 }
 
 /* Returns whether the write mask leaves out a channel that the format has. */
@@ -155,22 +187,45 @@ static bool find_written_bits(struct color_writer *writer)
     return is_partial;
 }
 
-/* The end of the longest run of quads that share no pixel. One shape's quads never do. */
-static uint32_t end_of_run(const struct quad *quads, uint32_t start, uint32_t count)
+/* The end of the longest run of quads that share no pixel, or with `samples` no sample. One shape's
+ * quads never do. */
+INLINE uint32_t end_of_run(const struct quad *quads, const uint64_t *samples, uint32_t start,
+                           uint32_t count)
 {
     for (uint32_t end = start + 1, shape_start = start; end < count; end++) {
         shape_start = quads[end].slot == quads[end - 1].slot ? shape_start : end;
         for (uint32_t n = start; n < shape_start; n++)
             if (quads[n].x == quads[end].x && quads[n].y == quads[end].y &&
-                quads[n].covered & quads[end].covered)
+                (samples ? samples[n] & samples[end] : quads[n].covered & quads[end].covered))
                 return end;
     }
     return count;
 }
 
-static void write_target(const struct pipeline *pipeline, const struct exports *exports,
-                         uint32_t number, const struct quad *quads, uint32_t count)
+static void write_fragments(struct color_writer *writer, struct fragment_walk *walk, uint32_t count,
+                            bool keeps_old)
 {
+    struct texels old, fresh;
+
+    if (!keeps_old)
+        HOST(convert_encode)(&writer->converter, writer->buffer->select, writer->inputs.source,
+                             &fresh);
+    for (uint32_t start = 0, end; start < count; start = end) {
+        end = end_of_run(writer->quads, walk->left, start, count);
+        while (fragments_to_write(walk, start, end, keeps_old)) {
+            if (keeps_old) {
+                load_fragments(walk, &old);
+                merge_pixels(writer, &old, &fresh);
+            }
+            store_fragments(walk, &fresh);
+        }
+    }
+}
+
+static void write_target(const struct pipeline *pipeline, const struct exports *exports,
+                         uint32_t number, const struct wave_quads *quads)
+{
+    const uint32_t count = quads->count;
     const struct color_buffer *buffer = &pipeline->state.color.buffers[number];
     const struct export_slot *source = &exports->slots[EXPORT_MRT0 + buffer->export];
     const struct export_slot *second =
@@ -185,17 +240,27 @@ static void write_target(const struct pipeline *pipeline, const struct exports *
         writer.inputs.source[c] = source->values[c];
         writer.inputs.second_source[c] = second->values[c];
     }
-    memcpy(writer.quads, quads, sizeof writer.quads);
+    memcpy(writer.quads, quads->quads, sizeof writer.quads);
     uncover_quads(writer.quads, count, source->lanes);
 
-    if (!find_written_bits(&writer) && !buffer->blends && buffer->rop3 == ROP3_COPY) {
+    const bool keeps_old =
+        find_written_bits(&writer) || buffer->blends || buffer->rop3 != ROP3_COPY;
+    if (buffer->samples.samples_log2) {
+        struct fragment_walk walk;
+        fragments_start(&walk, pipeline, number, writer.quads, quads->coverage, count);
+        write_fragments(&writer, &walk, count, keeps_old);
+        return;
+    }
+    for (uint32_t n = 0; pipeline->state.samples.enabled && n < count; n++)
+        writer.quads[n].covered &= sample_pixels(quads->coverage[n].live, 0);
+    if (!keeps_old) {
         struct texels dwords;
         HOST(convert_encode)(&writer.converter, buffer->select, writer.inputs.source, &dwords);
         move_pixels(&writer, 0, count, true, &dwords);
         return;
     }
     for (uint32_t start = 0, end; start < count; start = end) {
-        end = end_of_run(writer.quads, start, count);
+        end = end_of_run(writer.quads, NULL, start, count);
         update_quads(&writer, start, end);
     }
 }
@@ -219,5 +284,66 @@ void HOST(write_colors)(const struct pipeline *pipeline, struct exports *exports
         expand_export(&exports->slots[EXPORT_MRT0 + n], color->export_formats[n],
                       get_bit(integers, n) ? 1 : FLOAT_ONE_BITS);
     foreach_bit (n, targets)
-        write_target(pipeline, exports, n, quads->quads, quads->count);
+        write_target(pipeline, exports, n, quads);
+}
+
+/* The mean of each pixel's samples, of those that are known. sRGB is averaged as linear. */
+static void average_fragments(const struct converter *converter, struct fragment_walk *walk,
+                              uint32_t count, struct texels *dwords)
+{
+    const float share = 1.0f / (float)(1U << walk->format.samples_log2);
+    _Alignas(64) uint32_t weights[WAVE_LANES], known[WAVE_LANES] = {0};
+    struct texels channels, sums;
+
+    for (uint32_t c = 0; c < 4; c++)
+        row_fill(sums.rows[c], F32_SIGN);
+    while (fragments_to_read(walk, count)) {
+        load_fragments(walk, dwords);
+        HOST(convert_decode)(converter, ALL_CHANNELS, dwords, &channels);
+        HOST(convert_divide)(converter, ALL_CHANNELS, &channels);
+        for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
+            weights[lane] = walk->weights[lane];
+        foreach_vector (first) {
+            const vf32 weight = vf32_from_int((vi32)row_load(weights, first)) * share;
+            row_store(known, first, (vu32)(row_floats(known, first) + weight));
+            for (uint32_t c = 0; c < 4; c++) {
+                const vf32 sum = row_floats(sums.rows[c], first);
+                const vf32 part = vf32_mul(row_floats(channels.rows[c], first), weight);
+                row_store(sums.rows[c], first,
+                          (vu32)vf32_select(weight == 0, sum, vf32_add(sum, part)));
+            }
+        }
+    }
+    for (uint32_t c = 0; c < 4; c++)
+        foreach_vector (first)
+            row_store(sums.rows[c], first,
+                      (vu32)(row_floats(sums.rows[c], first) /
+                             vf32_max(row_floats(known, first), vf32_splat(share))));
+    HOST(convert_encode)(
+        converter, (const uint8_t[])SELECT_XYZW,
+        (const uint32_t *[]){sums.rows[0], sums.rows[1], sums.rows[2], sums.rows[3]}, dwords);
+}
+
+/* Target 1 gets the format of target 0, whatever its own. Integers are those of the first sample.
+ */
+void HOST(resolve_colors)(const struct pipeline *pipeline, const struct quad *quads, uint32_t count)
+{
+    const struct element_format format = pipeline->state.color.buffers[0].format;
+    struct color_writer writer = {.surface = pipeline->colors[1]};
+    struct fragment_walk walk;
+    struct texels dwords;
+
+    HOST(converter_init)(&writer.converter, format);
+    for (uint32_t first = 0; first < count; first += WAVE_QUADS) {
+        const uint32_t taken = MIN(count - first, WAVE_QUADS);
+        memcpy(writer.quads, quads + first, taken * sizeof *quads);
+        fragments_start(&walk, pipeline, 0, writer.quads, NULL, taken);
+        if (format_is_integer(format)) {
+            fragments_to_read(&walk, taken);
+            load_fragments(&walk, &dwords);
+        } else {
+            average_fragments(&writer.converter, &walk, taken, &dwords);
+        }
+        move_pixels(&writer, 0, taken, true, &dwords);
+    }
 }

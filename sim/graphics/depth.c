@@ -136,13 +136,14 @@ static void update_stencil(const struct pipeline *pipeline, const struct stencil
 }
 
 uint32_t test_quad(const struct pipeline *pipeline, const struct shape *shape, struct quad quad,
-                   float4 depth, const uint32_t *references)
+                   float4 depth, const uint32_t *references, bool updates)
 {
     const struct depth_block *block = &pipeline->state.depth;
     const struct stencil_test *face = &block->stencil[shape->face];
     int4 reference = references ? (int4)quad_get(references, 0) : (int4){0} + face->reference;
     struct depth_test test = depth_test_of(pipeline, shape);
 
+    test.write &= updates;
     if (block->tests_bounds)
         quad.covered &= test_bounds(block, load_depth(&test, quad));
 
@@ -152,7 +153,7 @@ uint32_t test_quad(const struct pipeline *pipeline, const struct shape *shape, s
             compare(face->compare, quad_to_float(reference & face->compare_mask),
                     quad_to_float(surface_load(&pipeline->stencil, quad, 1) & face->compare_mask));
     uint32_t visible = block->tests_depth ? test_depth(&test, passing, depth) : passing.covered;
-    if (block->tests_stencil && face->write_mask)
+    if (block->tests_stencil && face->write_mask && updates)
         update_stencil(pipeline, face, quad, passing.covered, visible, reference);
     return visible;
 }
@@ -169,7 +170,7 @@ uint32_t test_shape(const struct pipeline *pipeline, const struct shape_slot *sl
         struct quad quad = quads[n];
         float4 depth = planes_value(&planes, VALUE_DEPTH, quad);
         uint32_t covered = depth_only ? test_depth(&test, quad, depth)
-                                      : test_quad(pipeline, slot->shape, quad, depth, NULL);
+                                      : test_quad(pipeline, slot->shape, quad, depth, NULL, true);
         quads[kept] = quads[n];
         quads[kept].covered = covered;
         kept += covered != 0;

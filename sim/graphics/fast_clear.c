@@ -51,7 +51,7 @@ static void clear_element(const struct register_file *registers, const struct bo
         memcpy(element, &(uint32_t){depth_from_register(registers)}, sizeof(uint32_t));
     else if (kind == METADATA_DCC && code != DCC_CLEAR_TO_REGISTER)
         color_from_code(registers, target->number, code, element);
-    else
+    else if (kind != METADATA_CMASK_FMASK)
         color_from_registers(registers, target->number, target->surface->element_bytes, element);
 }
 
@@ -114,11 +114,12 @@ static bool expand_color(struct gpu *gpu, const struct register_file *registers,
                          const struct bound_target *target, struct error *error)
 {
     const enum gfx_level gfx = gpu->options.target.gfx;
-    const uint32_t n = target->number;
+    const bool is_fmask = target->number >= TARGET_FMASK;
+    const uint32_t n = target->number - (is_fmask ? TARGET_FMASK : 0);
     const bool is_aligned =
         GET_AT(CB_COLOR_ATTRIB, RB_ALIGNED) || GET_AT(CB_COLOR_ATTRIB, PIPE_ALIGNED);
     const struct metadata cmask = {
-        METADATA_CMASK,
+        is_fmask ? METADATA_CMASK_FMASK : METADATA_CMASK,
         register_base(registers, REG_CB_COLOR_CMASK + n, REG_CB_COLOR_CMASK_BASE_EXT + n),
         is_aligned,
         .is_linear = GET_AT(CB_COLOR_INFO, CMASK_IS_LINEAR),
@@ -129,6 +130,9 @@ static bool expand_color(struct gpu *gpu, const struct register_file *registers,
         register_base(registers, REG_CB_COLOR_DCC_BASE + n, REG_CB_COLOR_DCC_BASE_EXT + n),
         is_aligned};
 
+    if (is_fmask)
+        return GET_AT(CB_COLOR_INFO, FMASK_COMPRESSION_DISABLE) ||
+               expand(gpu, registers, target, &cmask, error);
     if (gfx >= GFX8 && GET_AT(CB_COLOR_INFO, DCC_ENABLE) &&
         !expand(gpu, registers, target, &dcc, error))
         return false;
@@ -158,6 +162,7 @@ static bool expand_plane(struct gpu *gpu, const struct register_file *registers,
 bool expand_fast_clears(struct gpu *gpu, const struct register_file *registers,
                         const struct bound_target *target, struct error *error)
 {
-    return (target->number < MAX_COLOR_TARGETS ? expand_color : expand_plane)(gpu, registers,
-                                                                              target, error);
+    const bool is_plane = target->number == TARGET_DEPTH || target->number == TARGET_STENCIL;
+
+    return (is_plane ? expand_plane : expand_color)(gpu, registers, target, error);
 }

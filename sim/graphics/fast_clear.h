@@ -9,7 +9,11 @@
 #include "sim/gpu.h"
 
 /* A draw's targets are numbered: first the colour targets, and then these. */
-enum { TARGET_DEPTH = MAX_COLOR_TARGETS, TARGET_STENCIL };
+enum {
+    TARGET_DEPTH = MAX_COLOR_TARGETS,
+    TARGET_STENCIL,
+    TARGET_FMASK /* one for each colour target */
+};
 
 /* A draw can reach the layers from surface->view_layer to last_layer. */
 struct bound_target {

@@ -31,6 +31,13 @@ struct corner {
     int32_t x, y; /* in subpixels */
 };
 
+/* Positive if the corners go clockwise on the screen. */
+static inline int64_t doubled_area(const struct corner *a, const struct corner *b,
+                                   const struct corner *c)
+{
+    return (int64_t)(b->x - a->x) * (c->y - a->y) - (int64_t)(c->x - a->x) * (b->y - a->y);
+}
+
 /* Makes I one at the second of three corners, and J at the third. Both must have been zero. */
 static inline void weigh_corners(struct corner corners[3])
 {
@@ -121,7 +128,7 @@ struct pipeline {
     struct draw_state state;
     struct rectangle bounds; /* holds every viewport's scissor */
     float stipple;           /* as in the next line's shape */
-    struct mapped_surface depth, stencil, colors[MAX_COLOR_TARGETS];
+    struct mapped_surface depth, stencil, colors[MAX_COLOR_TARGETS], fmasks[MAX_COLOR_TARGETS];
     struct batch batch;
     struct bins bins;
     struct arena arena;
@@ -175,7 +182,11 @@ uint32_t clip_primitive(const struct draw_state *state, const struct vertex *con
                         uint32_t count, struct corner corners[MAX_CLIPPED_CORNERS]);
 
 /* setup.c */
+enum { OUTLINE_CORNERS = 4 };
+
 int32_t snap_to_subpixel(double coordinate);
+/* The places of the shape's corners, in order around it. A triangle ends with its first again. */
+void shape_outline(const struct shape *shape, struct corner corners[OUTLINE_CORNERS]);
 /* Returns whether clipping left anything of it. */
 bool setup_primitive(struct pipeline *pipeline, uint32_t number);
 
@@ -198,6 +209,10 @@ struct planes {
  * one more may be overwritten. */
 uint32_t rasterize(const struct shape *shape, struct rectangle area, uint8_t slot,
                    struct quad *quads);
+/* The same, and mask_quads too, for the quads that have a live sample. */
+uint32_t rasterize_samples(const struct draw_state *state, const struct shape *shape,
+                           struct rectangle area, uint8_t slot, struct quad *quads,
+                           struct coverage *coverage);
 /* Applies the clip rectangles and the line stipple. Keeps the quads that still have a pixel, and
  * returns how many. */
 uint32_t mask_quads(const struct scan_state *scan, const struct shape *shape, struct quad *quads,
@@ -222,6 +237,9 @@ struct wave_quads {
     uint32_t count;
     struct quad quads[WAVE_QUADS];
     const struct shape_slot *slots[WAVE_QUADS]; /* valid only while the wave is being started */
+    /* Only with sample_state.enabled. */
+    struct coverage coverage[WAVE_QUADS];
+    uint8_t iterations[WAVE_QUADS]; /* the sample that is shaded */
 };
 
 /* Draws the binned shapes, and empties the bins. */
@@ -234,14 +252,43 @@ void load_attributes(const struct pipeline *pipeline, const struct wave_quads *q
 
 /* depth.c */
 /* Tests and updates stencil and depth, and returns the pixels that pass. `references` replaces the
- * stencil reference unless it is NULL. */
+ * stencil reference unless it is NULL. It only tests unless it `updates`. */
 uint32_t test_quad(const struct pipeline *pipeline, const struct shape *shape, struct quad quad,
-                   float4 depth, const uint32_t *references);
+                   float4 depth, const uint32_t *references, bool updates);
 /* The same for a shape's quads. Keeps those in which some pixel passes, and returns how many. */
 uint32_t test_shape(const struct pipeline *pipeline, const struct shape_slot *slot,
                     struct quad *quads, uint32_t count);
 
-/* depth_copy.c */
-void copy_depth_to_color(const struct pipeline *pipeline, const struct quad *quads, uint32_t count);
+/* depth_copy.c. The coverage is NULL unless samples are enabled. */
+void copy_depth_to_color(const struct pipeline *pipeline, const struct quad *quads,
+                         const struct coverage *coverage, uint32_t count);
+
+/* samples.c */
+struct quad_depth {
+    float4 centres;
+    float step_x, step_y;
+};
+
+/* The targets' samples that these of the scan converter's stand for, after its mask. */
+uint64_t live_samples(const struct sample_state *state, uint64_t lit);
+/* Keeps the quads that have a live sample, covered where they do, and returns how many. */
+uint32_t keep_live_quads(struct quad *quads, struct coverage *coverage, uint32_t count);
+/* As test_quad, for each live sample. */
+uint64_t test_samples(const struct pipeline *pipeline, const struct shape *shape, struct quad quad,
+                      uint64_t live, struct quad_depth depth, const uint32_t *references);
+/* What the quads add to an occlusion query. */
+uint64_t count_samples(const struct sample_state *state, const struct coverage *coverage,
+                       uint32_t count);
+/* Moves the live samples that the next run of the shader is for, and returns that run's number. */
+uint32_t take_iteration(const struct sample_state *state, struct coverage *queued,
+                        struct coverage *taken);
+/* A row of floats: how far each lane's place is from its pixel's centre, along x or y. */
+void place_offsets(const struct sample_state *state, const struct wave_quads *quads,
+                   enum sample_place place, uint32_t axis, uint32_t *offsets);
+/* The shader's coverage input. */
+uint32_t exposed_coverage(const struct sample_state *state, uint64_t lit, uint32_t pixel);
+/* The samples that a quad's mask export, or its alpha, lets through. */
+uint64_t samples_of_export(const struct sample_state *state, const uint32_t masks[QUAD_LANES]);
+uint64_t samples_of_alpha(const struct sample_state *state, float4 alpha);
 
 #endif

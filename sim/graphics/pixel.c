@@ -6,10 +6,11 @@
 /* Reports number a tile's waves from this times the tile's own number. */
 #define TILE_WAVE_NUMBERS UINT64_C(1000000)
 
-enum { SHAPE_SLOTS = 2 * WAVE_QUADS };
+enum { SHAPE_SLOTS = 2 * WAVE_QUADS, QUEUE_QUADS = WAVE_QUADS + TILE_QUADS + WAVE_QUADS };
 
 struct pixel_stage {
     const struct pipeline *pipeline;
+    const struct sample_state *samples; /* NULL unless they are enabled */
     bool tests_early, tests_late;
 };
 
@@ -19,15 +20,21 @@ struct tile {
     uint32_t first, end; /* of the queue */
     uint32_t next_slot;
     struct shape_slot slots[SHAPE_SLOTS];
-    struct quad queue[WAVE_QUADS + TILE_QUADS + WAVE_QUADS];
+    struct quad queue[QUEUE_QUADS];
+    struct coverage coverage[]; /* of each quad in the queue, with samples */
 };
+
+static size_t tile_bytes(const struct pixel_stage *stage)
+{
+    return sizeof(struct tile) + (stage->samples ? QUEUE_QUADS * sizeof(struct coverage) : 0);
+}
 
 /* What a running wave needs of its tile, which may have moved on by the time it ends. */
 struct pixel_wave {
     struct wave_quads own;
     const struct shape *shapes[WAVE_QUADS];
     const struct primitive *primitives;
-    float4 depths[WAVE_QUADS]; /* for late tests */
+    struct quad_depth depths[WAVE_QUADS]; /* for late tests */
 };
 
 static void start_tile(const struct bins *bins, const struct bin *bin, struct tile *tile)
@@ -47,6 +54,35 @@ static void count_pixels(_Atomic uint64_t *counter, const struct quad *quads, ui
     atomic_fetch_add_explicit(counter, pixels, memory_order_relaxed);
 }
 
+static void count_passed(const struct pixel_stage *stage, const struct quad *quads,
+                         const struct coverage *coverage, uint32_t count)
+{
+    _Atomic uint64_t *counter = &stage->pipeline->gpu->queries.samples_passed;
+
+    if (stage->samples)
+        atomic_fetch_add_explicit(counter, count_samples(stage->samples, coverage, count),
+                                  memory_order_relaxed);
+    else
+        count_pixels(counter, quads, count);
+}
+
+static struct quad_depth depth_of(const struct planes *planes, struct quad quad)
+{
+    return (struct quad_depth){planes_value(planes, VALUE_DEPTH, quad), planes->step_x[VALUE_DEPTH],
+                               planes->step_y[VALUE_DEPTH]};
+}
+
+static uint32_t test_early(const struct pixel_stage *stage, const struct shape_slot *slot,
+                           struct quad *quads, struct coverage *coverage, uint32_t count)
+{
+    if (!stage->samples)
+        return test_shape(stage->pipeline, slot, quads, count);
+    for (uint32_t n = 0; n < count; n++)
+        coverage[n].live = test_samples(stage->pipeline, slot->shape, quads[n], coverage[n].live,
+                                        depth_of(&slot->planes, quads[n]), NULL);
+    return keep_live_quads(quads, coverage, count);
+}
+
 static void queue_next_shape(const struct pixel_stage *stage, struct tile *tile)
 {
     const struct pipeline *pipeline = stage->pipeline;
@@ -55,18 +91,23 @@ static void queue_next_shape(const struct pixel_stage *stage, struct tile *tile)
     struct rectangle area = rectangle_overlap(shape_pixels(pipeline, shape), tile->pixels);
     struct shape_slot *slot = &tile->slots[tile->next_slot];
     struct quad *quads = &tile->queue[tile->end];
-    uint32_t count = mask_quads(&pipeline->state.scan, shape, quads,
-                                rasterize(shape, area, tile->next_slot, quads));
+    struct coverage *coverage = stage->samples ? &tile->coverage[tile->end] : NULL;
+    uint32_t count = coverage ? rasterize_samples(&pipeline->state, shape, area, tile->next_slot,
+                                                  quads, coverage)
+                              : mask_quads(&pipeline->state.scan, shape, quads,
+                                           rasterize(shape, area, tile->next_slot, quads));
 
     if (!count)
         return;
     *slot = (struct shape_slot){shape, shape_planes(shape, tile->pixels)};
     if (stage->tests_early)
-        count = test_shape(pipeline, slot, quads, count);
+        count = test_early(stage, slot, quads, coverage, count);
     if (depth->counts_samples && depth->tests_early)
-        count_pixels(&pipeline->gpu->queries.samples_passed, quads, count);
+        count_passed(stage, quads, coverage, count);
     if (depth->copies_depth || depth->copies_stencil)
-        copy_depth_to_color(pipeline, quads, count);
+        copy_depth_to_color(pipeline, quads, coverage, count);
+    if (pipeline->state.color.resolves)
+        pipeline->host->resolve_colors(pipeline, quads, count);
     tile->end += count;
     tile->next_slot = (tile->next_slot + (count != 0)) % SHAPE_SLOTS;
 }
@@ -78,18 +119,43 @@ static void fill_queue(const struct pixel_stage *stage, struct tile *tile)
         return;
     tile->end -= tile->first;
     memmove(tile->queue, &tile->queue[tile->first], tile->end * sizeof *tile->queue);
+    if (stage->samples)
+        memmove(tile->coverage, &tile->coverage[tile->first], tile->end * sizeof *tile->coverage);
     tile->first = 0;
     while (tile->end < WAVE_QUADS && tile->next_entry <= tile->last_entry)
         queue_next_shape(stage, tile);
+}
+
+/* A quad leaves the queue once for each run of the shader that it has a sample for. */
+static void take_sampled_quads(const struct sample_state *samples, struct tile *tile,
+                               struct wave_quads *own)
+{
+    uint32_t n = 0;
+
+    for (; n < WAVE_QUADS && tile->first < tile->end; n++) {
+        own->iterations[n] =
+            take_iteration(samples, &tile->coverage[tile->first], &own->coverage[n]);
+        own->quads[n] = tile->queue[tile->first];
+        own->quads[n].covered = fold_samples(own->coverage[n].live, 0);
+        tile->first += !tile->coverage[tile->first].live;
+    }
+    for (own->count = n; n < WAVE_QUADS; n++) {
+        own->iterations[n] = 0;
+        own->coverage[n] = (struct coverage){0};
+    }
 }
 
 static void take_quads(const struct pixel_stage *stage, struct tile *tile, struct pixel_wave *wave)
 {
     struct wave_quads *own = &wave->own;
 
-    own->count = MIN(tile->end - tile->first, WAVE_QUADS);
-    memcpy(own->quads, &tile->queue[tile->first], sizeof own->quads);
-    tile->first += own->count;
+    if (stage->samples) {
+        take_sampled_quads(stage->samples, tile, own);
+    } else {
+        own->count = MIN(tile->end - tile->first, WAVE_QUADS);
+        memcpy(own->quads, &tile->queue[tile->first], sizeof own->quads);
+        tile->first += own->count;
+    }
     for (uint32_t n = own->count; n < WAVE_QUADS; n++) {
         own->quads[n] = own->quads[n - 1];
         own->quads[n].covered = 0;
@@ -99,7 +165,7 @@ static void take_quads(const struct pixel_stage *stage, struct tile *tile, struc
         wave->shapes[n] = own->slots[n]->shape;
     }
     for (uint32_t n = 0; n < own->count && stage->tests_late; n++)
-        wave->depths[n] = planes_value(&own->slots[n]->planes, VALUE_DEPTH, own->quads[n]);
+        wave->depths[n] = depth_of(&own->slots[n]->planes, own->quads[n]);
     wave->primitives = stage->pipeline->batch.primitives;
 }
 
@@ -144,7 +210,7 @@ static bool next_pixel_wave(void *context, struct stream *stream, struct group *
     return true;
 }
 
-enum { MRTZ_DEPTH, MRTZ_STENCIL, MRTZ_SAMPLE_MASK };
+enum { MRTZ_DEPTH, MRTZ_STENCIL, MRTZ_SAMPLE_MASK, ALPHA };
 
 /* A channel of the MRTZ export, if the draw takes it and the wave wrote it. */
 static const uint32_t *depth_export(const struct exports *exports, bool wanted, uint32_t channel)
@@ -168,28 +234,65 @@ static void expand_depth_export(struct export_slot *slot)
                    (slot->enable & 0xc ? 1 << MRTZ_SAMPLE_MASK : 0);
 }
 
-static uint64_t surviving_lanes(const struct depth_block *depth, const struct exports *exports)
+/* Alpha to coverage needs MRT0's alpha, in a format that is no integer. */
+static bool export_alpha(const struct draw_state *state, const struct exports *exports,
+                         uint32_t *alpha)
 {
-    const uint32_t *sample_masks =
-        depth_export(exports, depth->takes_sample_mask, MRTZ_SAMPLE_MASK);
-    uint64_t lanes = exports->has_valid_mask ? exports->valid_lanes : UINT64_MAX;
+    const struct export_slot *slot = &exports->slots[EXPORT_MRT0];
+    const enum export_format format = state->color.export_formats[0];
 
-    for (uint32_t lane = 0; sample_masks && lane < WAVE_LANES; lane++)
-        lanes &= ~((uint64_t)!(sample_masks[lane] & 1) << lane);
-    return lanes;
+    if (!state->depth.takes_alpha || !get_bit(exports->written, EXPORT_MRT0) ||
+        !(slot->enable & (slot->compr ? 0xc : 1 << ALPHA)) || format < EXPORT_FORMAT_32_AR ||
+        format == EXPORT_FORMAT_UINT16 || format == EXPORT_FORMAT_SINT16)
+        return false;
+    for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
+        alpha[lane] = slot->compr ? format_decode_field(export_halves(format), 16,
+                                                        slot->values[1][lane] >> 16)
+                                  : slot->values[ALPHA][lane];
+    return true;
 }
 
-static void test_late(const struct pipeline *pipeline, const struct exports *exports,
+/* Leaves live only the samples of the covered pixels that the shader's exports let through. */
+static void mask_samples(const struct draw_state *state, const struct exports *exports,
+                         struct wave_quads *own)
+{
+    const struct depth_block *depth = &state->depth;
+    const uint32_t *masks = depth_export(exports, depth->takes_sample_mask, MRTZ_SAMPLE_MASK);
+    const uint32_t *coverage = depth_export(exports, depth->takes_coverage, ALPHA);
+    uint32_t alpha[WAVE_LANES];
+    const bool has_alpha = export_alpha(state, exports, alpha);
+
+    for (uint32_t n = 0; n < own->count; n++) {
+        uint64_t live = own->coverage[n].live & own->quads[n].covered * EVERY_SAMPLE;
+        if (masks)
+            live &= samples_of_export(&state->samples, masks + n * QUAD_LANES);
+        if (coverage)
+            live &= samples_of_alpha(&state->samples, quad_get(coverage, n));
+        if (has_alpha)
+            live &= samples_of_alpha(&state->samples, quad_get(alpha, n));
+        own->coverage[n].live = live;
+    }
+}
+
+static void test_late(const struct pixel_stage *stage, const struct exports *exports,
                       struct pixel_wave *wave)
 {
+    const struct pipeline *pipeline = stage->pipeline;
     const struct depth_block *depth = &pipeline->state.depth;
     const uint32_t *depths = depth_export(exports, depth->takes_depth, MRTZ_DEPTH);
     const uint32_t *references = depth_export(exports, depth->takes_stencil, MRTZ_STENCIL);
 
-    for (uint32_t n = 0; n < wave->own.count; n++)
-        wave->own.quads[n].covered = test_quad(pipeline, wave->shapes[n], wave->own.quads[n],
-                                               depths ? quad_get(depths, n) : wave->depths[n],
-                                               references ? references + n * QUAD_LANES : NULL);
+    for (uint32_t n = 0; n < wave->own.count; n++) {
+        const struct quad_depth z =
+            depths ? (struct quad_depth){quad_get(depths, n)} : wave->depths[n];
+        const uint32_t *reference = references ? references + n * QUAD_LANES : NULL;
+        struct quad *quad = &wave->own.quads[n];
+        uint64_t *live = &wave->own.coverage[n].live;
+        if (stage->samples)
+            *live = test_samples(pipeline, wave->shapes[n], *quad, *live, z, reference);
+        else
+            quad->covered = test_quad(pipeline, wave->shapes[n], *quad, z.centres, reference, true);
+    }
 }
 
 static void retire_pixel_wave(void *context, struct group *group)
@@ -204,11 +307,14 @@ static void retire_pixel_wave(void *context, struct group *group)
         return;
     if (get_bit(exports->written, EXPORT_MRTZ) && exports->slots[EXPORT_MRTZ].compr)
         expand_depth_export(&exports->slots[EXPORT_MRTZ]);
-    uncover_quads(wave->own.quads, wave->own.count, surviving_lanes(depth, exports));
+    if (exports->has_valid_mask)
+        uncover_quads(wave->own.quads, wave->own.count, exports->valid_lanes);
+    if (stage->samples)
+        mask_samples(&pipeline->state, exports, &wave->own);
     if (stage->tests_late)
-        test_late(pipeline, exports, wave);
+        test_late(stage, exports, wave);
     if (depth->counts_samples && !depth->tests_early)
-        count_pixels(&pipeline->gpu->queries.samples_passed, wave->own.quads, wave->own.count);
+        count_passed(stage, wave->own.quads, wave->own.coverage, wave->own.count);
     pipeline->host->write_colors(pipeline, exports, &wave->own);
 }
 
@@ -231,13 +337,15 @@ bool draw_lane_pixel(const struct wave *wave, uint32_t lane, struct lane_pixel *
 static void test_without_shader(const struct pixel_stage *stage)
 {
     const struct bins *bins = &stage->pipeline->bins;
-    struct tile tile = {0};
+    struct arena arena = {0};
+    struct tile *tile = arena_alloc(&arena, tile_bytes(stage));
 
     for (uint32_t n = 0; n < bins->tiles.count; n++) {
-        start_tile(bins, &bins->tiles.items[n], &tile);
-        for (; tile.next_entry <= tile.last_entry; tile.end = 0)
-            queue_next_shape(stage, &tile);
+        start_tile(bins, &bins->tiles.items[n], tile);
+        for (; tile->next_entry <= tile->last_entry; tile->end = 0)
+            queue_next_shape(stage, tile);
     }
+    arena_free(&arena);
 }
 
 static bool run_pixel_waves(struct pixel_stage *stage, struct error *error)
@@ -249,7 +357,7 @@ static bool run_pixel_waves(struct pixel_stage *stage, struct error *error)
         .shader = &shader,
         .waves_per_group = 1,
         .stream_count = pipeline->bins.tiles.count,
-        .stream_bytes = sizeof(struct tile),
+        .stream_bytes = tile_bytes(stage),
         .group_bytes = sizeof(struct pixel_wave),
         .context = stage,
         .next_group = next_pixel_wave,
@@ -266,7 +374,9 @@ bool shade_pixels(struct pipeline *pipeline, struct error *error)
     const struct depth_block *depth = &pipeline->state.depth;
     bool tests = depth->tests_depth || depth->tests_bounds || depth->tests_stencil;
     bool early = depth->tests_early, shaded = true;
-    struct pixel_stage stage = {pipeline, tests && early, tests && !early};
+    const struct sample_state *samples = &pipeline->state.samples;
+    struct pixel_stage stage = {pipeline, samples->enabled ? samples : NULL, tests && early,
+                                tests && !early};
 
     if (!pipeline->bins.shapes.count)
         return true;

@@ -1,5 +1,5 @@
-/* The VGPRs that SPI_PS_INPUT_ENA gives a pixel wave. With one sample, a pixel's centre is also its
- * sample and its centroid. */
+/* The VGPRs that SPI_PS_INPUT_ENA gives a pixel wave. Each is taken at the pixel's centre, its
+ * centroid or the sample that is shaded. */
 #include "sim/exec/bind.h"
 #include "sim/graphics/pixel_rows.h"
 
@@ -46,13 +46,16 @@ static const struct {
 /* What the inputs are made from: each lane's place, and its shape's values once they are needed. */
 struct pixel_rows {
     const struct interpolator_state *interpolator;
+    const struct sample_state *samples;
     const struct batch *batch;
     const struct wave_quads *quads;
     const void *planes[WAVE_QUADS];
+    enum sample_place place;
     uint32_t evaluated; /* a bit for each row of `values` */
     struct texels values;
     _Alignas(64) uint32_t positions[WAVE_LANES];   /* x, and y in the high half */
     uint32_t across[WAVE_LANES], down[WAVE_LANES]; /* floats, from the planes' first pixel */
+    uint32_t offsets[2][WAVE_LANES]; /* floats, from the pixel's centre to a place that is not */
 };
 
 static void place_pixels(struct pixel_rows *rows)
@@ -73,6 +76,24 @@ static void place_pixels(struct pixel_rows *rows)
         row_store(rows->across, first, (vu32)vf32_from_int((vi32)((position & UINT16_MAX) - x)));
         row_store(rows->down, first, (vu32)vf32_from_int((vi32)((position >> 16) - y)));
     }
+}
+
+static void move_to_place(struct pixel_rows *rows, enum sample_place place)
+{
+    for (uint32_t axis = 0; axis < 2; axis++) {
+        uint32_t *row = axis ? rows->down : rows->across;
+        if (rows->place != AT_CENTRE) {
+            foreach_vector (first)
+                row_store(row, first,
+                          (vu32)(row_floats(row, first) - row_floats(rows->offsets[axis], first)));
+        }
+        place_offsets(rows->samples, rows->quads, place, axis, rows->offsets[axis]);
+        foreach_vector (first)
+            row_store(row, first,
+                      (vu32)(row_floats(row, first) + row_floats(rows->offsets[axis], first)));
+    }
+    rows->place = place;
+    rows->evaluated = 0;
 }
 
 /* As planes_value. */
@@ -121,13 +142,16 @@ static void times_vertex_w(const struct pixel_rows *rows, const uint32_t *over_w
     }
 }
 
-static void pixel_centres(const struct pixel_rows *rows, uint32_t shift, uint32_t *result)
+static void pixel_positions(const struct pixel_rows *rows, uint32_t axis, uint32_t *result)
 {
-    const float centre = rows->interpolator->position_is_corner ? 0 : 0.5f;
+    const bool is_corner = rows->interpolator->position_is_corner;
 
     foreach_vector (first) {
-        vi32 place = (vi32)(row_load(rows->positions, first) >> shift & UINT16_MAX);
-        row_store(result, first, (vu32)(vf32_from_int(place) + centre));
+        vi32 place = (vi32)(row_load(rows->positions, first) >> 16 * axis & UINT16_MAX);
+        vf32 position = vf32_from_int(place) + (is_corner ? 0 : 0.5f);
+        if (rows->place != AT_CENTRE && !is_corner)
+            position += row_floats(rows->offsets[axis], first);
+        row_store(result, first, (vu32)position);
     }
 }
 
@@ -138,11 +162,23 @@ static uint32_t face_input(const struct interpolator_state *interpolator, const 
     return f32_bits(shape->face == FACE_FRONT ? 1 : -1);
 }
 
-/* The layer is in bits 26:16, and the kind of primitive in 1:0. */
-static uint32_t ancillary_input(const struct shape *shape)
+/* The layer is in bits 26:16, the sample in 11:8, and the kind of primitive in 1:0. */
+static uint32_t ancillary_input(const struct pixel_rows *rows, uint32_t quad)
 {
+    const struct shape *shape = rows->quads->slots[quad]->shape;
+    const uint32_t sample = rows->samples->enabled ? rows->quads->iterations[quad] : 0;
     const uint32_t kind = shape->is_point ? 0 : shape->kind == SHAPE_STRIP ? 1 : 2;
-    return (uint32_t)shape->layer << 16 | kind;
+
+    return (uint32_t)shape->layer << 16 | sample << 8 | kind;
+}
+
+static uint32_t coverage_input(const struct pixel_rows *rows, uint32_t quad, uint32_t pixel)
+{
+    if (!get_bit(rows->quads->quads[quad].covered, pixel))
+        return 0;
+    return rows->samples->enabled
+               ? exposed_coverage(rows->samples, rows->quads->coverage[quad].lit, pixel)
+               : 1;
 }
 
 static void load_input(struct pixel_rows *rows, enum input_value input, uint32_t *result)
@@ -161,7 +197,7 @@ static void load_input(struct pixel_rows *rows, enum input_value input, uint32_t
         break;
     case INPUT_X:
     case INPUT_Y:
-        pixel_centres(rows, input == INPUT_X ? 0 : 16, result);
+        pixel_positions(rows, input == INPUT_Y, result);
         break;
     case INPUT_W:
         times_pixel_w(rows, NULL, result);
@@ -171,13 +207,13 @@ static void load_input(struct pixel_rows *rows, enum input_value input, uint32_t
         for (uint32_t n = 0; n < WAVE_QUADS; n++) {
             const struct shape *shape = rows->quads->slots[n]->shape;
             uint32_t value = input == INPUT_FACE ? face_input(rows->interpolator, shape)
-                                                 : ancillary_input(shape);
+                                                 : ancillary_input(rows, n);
             quad_set(result, n, (float4)((uint4){0} + value));
         }
         break;
     case INPUT_COVERAGE:
-        for (uint32_t n = 0; n < WAVE_QUADS; n++)
-            quad_set(result, n, (float4)(quad_mask(rows->quads->quads[n].covered) & 1));
+        for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
+            result[lane] = coverage_input(rows, lane / QUAD_LANES, lane % QUAD_LANES);
         break;
     case INPUT_PACKED_POSITION:
         row_copy(result, rows->positions, ALL_LANES);
@@ -200,11 +236,16 @@ void HOST(load_pixel_inputs)(const struct pipeline *pipeline, const struct wave_
     rows.interpolator = pixel;
     rows.batch = &pipeline->batch;
     rows.quads = quads;
+    rows.samples = &pipeline->state.samples;
+    rows.place = AT_CENTRE;
     rows.evaluated = 0;
     place_pixels(&rows);
-    foreach_bit (input, laid_out)
+    foreach_bit (input, laid_out) {
+        if (get_bit(pixel->input_enable, input) && rows.samples->input_places[input] != rows.place)
+            move_to_place(&rows, rows.samples->input_places[input]);
         for (uint32_t n = 0; n < inputs[input].vgprs && vgpr < used; n++, vgpr++)
             if (get_bit(pixel->input_enable, input))
                 load_input(&rows, inputs[input].values[n], wave->vgpr[vgpr]);
+    }
     wave->group->defined_vgprs = vgpr;
 }

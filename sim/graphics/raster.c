@@ -16,17 +16,30 @@ struct edge {
     int32_t step_x, step_y;
 };
 
+static int32_t pixel_centre(int32_t pixel)
+{
+    return pixel * SUBPIXELS + SUBPIXELS / 2;
+}
+
+/* At a place in subpixels. */
+INLINE int32_t edge_value(const struct corner *from, int32_t step_x, int32_t step_y, int32_t x,
+                          int32_t y)
+{
+    bool top_or_left = step_x > 0 || (step_x == 0 && step_y > 0);
+    int64_t value =
+        (int64_t)step_x * (x - from->x) + (int64_t)step_y * (y - from->y) - !top_or_left;
+
+    /* Pixel steps are whole multiples of SUBPIXELS, so the bits below cannot change the sign. */
+    return (int32_t)CLAMP(value >> SUBPIXEL_BITS, -FAR_FROM_EDGE, FAR_FROM_EDGE);
+}
+
 /* The edge through `from` in the direction (dx, dy), with the inside on its right. */
 static struct edge make_edge(const struct corner *from, int32_t dx, int32_t dy, int32_t origin_x,
                              int32_t origin_y)
 {
     int32_t step_x = -dy, step_y = dx;
-    bool top_or_left = step_x > 0 || (step_x == 0 && step_y > 0);
-    int64_t value = (int64_t)step_x * (origin_x * SUBPIXELS + SUBPIXELS / 2 - from->x) +
-                    (int64_t)step_y * (origin_y * SUBPIXELS + SUBPIXELS / 2 - from->y) -
-                    !top_or_left;
-    /* Pixel steps are whole multiples of SUBPIXELS, so the bits below cannot change the sign. */
-    int32_t first = (int32_t)CLAMP(value >> SUBPIXEL_BITS, -FAR_FROM_EDGE, FAR_FROM_EDGE);
+    int32_t first =
+        edge_value(from, step_x, step_y, pixel_centre(origin_x), pixel_centre(origin_y));
 
     return (struct edge){first + (int4){0, step_x, step_y, step_x + step_y}, step_x, step_y};
 }
@@ -34,8 +47,7 @@ static struct edge make_edge(const struct corner *from, int32_t dx, int32_t dy, 
 static void make_edges(const struct shape *shape, int32_t x, int32_t y, struct edge edges[EDGES])
 {
     const struct corner *a = &shape->corners[0], *b = &shape->corners[1], *c = &shape->corners[2];
-    int32_t turn =
-        (int64_t)(b->x - a->x) * (c->y - a->y) > (int64_t)(c->x - a->x) * (b->y - a->y) ? 1 : -1;
+    int32_t turn = doubled_area(a, b, c) > 0 ? 1 : -1;
 
     if (shape->kind == SHAPE_BOX) {
         memset(edges, 0, EDGES * sizeof *edges);
@@ -73,7 +85,7 @@ static uint32_t within(int32_t first, int32_t low, int32_t high, uint32_t first_
 }
 
 /* `values` are those of the quad at the block's first even pixel. */
-static struct quad *scan_block(const struct edge edges[EDGES], int4 values[EDGES],
+INLINE struct quad *scan_block(const struct edge edges[EDGES], int4 values[EDGES],
                                struct rectangle block, struct quad model, struct quad *next)
 {
     for (int32_t y = block.top & ~1; y < block.bottom; y += 2) {
@@ -94,15 +106,13 @@ static struct quad *scan_block(const struct edge edges[EDGES], int4 values[EDGES
     return next;
 }
 
-uint32_t rasterize(const struct shape *shape, struct rectangle area, uint8_t slot,
-                   struct quad *quads)
+/* The edges start from the area's first even pixel. */
+INLINE uint32_t scan_area(const struct edge edges[EDGES], struct rectangle area, struct quad model,
+                          struct quad *quads)
 {
     int32_t origin_x = area.left & ~1, origin_y = area.top & ~1;
-    struct edge edges[EDGES];
-    const struct quad model = {.slot = slot, .layer = shape->layer};
     struct quad *next = quads;
 
-    make_edges(shape, origin_x, origin_y, edges);
     for (int32_t y = origin_y; y < area.bottom; y += BLOCK_SIZE) {
         for (int32_t x = origin_x; x < area.right; x += BLOCK_SIZE) {
             struct rectangle block = {x, y, x + BLOCK_SIZE, y + BLOCK_SIZE};
@@ -116,14 +126,22 @@ uint32_t rasterize(const struct shape *shape, struct rectangle area, uint8_t slo
     return next - quads;
 }
 
+uint32_t rasterize(const struct shape *shape, struct rectangle area, uint8_t slot,
+                   struct quad *quads)
+{
+    struct edge edges[EDGES];
+
+    make_edges(shape, area.left & ~1, area.top & ~1, edges);
+    return scan_area(edges, area, (struct quad){.slot = slot, .layer = shape->layer}, quads);
+}
+
 /* The pattern advances along the line's major axis. */
 static bool stipple_passes(const struct scan_state *scan, const struct shape *line, int32_t x,
                            int32_t y)
 {
     const struct corner *from = &line->corners[0], *to = &line->corners[1];
     const bool x_major = abs(to->x - from->x) >= abs(to->y - from->y);
-    const int32_t along =
-        (x_major ? x : y) * SUBPIXELS + SUBPIXELS / 2 - (x_major ? from->x : from->y);
+    const int32_t along = pixel_centre(x_major ? x : y) - (x_major ? from->x : from->y);
     const uint32_t pixels = (uint32_t)(line->stipple + (float)abs(along) / SUBPIXELS);
 
     return get_bit(scan->stipple_pattern, pixels / scan->stipple_repeat % STIPPLE_BITS);
@@ -157,6 +175,84 @@ uint32_t mask_quads(const struct scan_state *scan, const struct shape *shape, st
         kept += quad.covered != 0;
     }
     return kept;
+}
+
+/* A shape's outline at every sample. A triangle's fourth edge excludes nothing. */
+struct sample_edges {
+    int4 at_origin[OUTLINE_CORNERS][MAX_SAMPLES];
+    int32_t least[OUTLINE_CORNERS];
+    struct edge most[OUTLINE_CORNERS]; /* not negative where any sample may be inside */
+};
+
+static void make_sample_edges(const struct sample_state *state, const struct shape *shape,
+                              int32_t x, int32_t y, struct sample_edges *edges)
+{
+    struct corner corners[OUTLINE_CORNERS];
+
+    shape_outline(shape, corners);
+    const int32_t turn = doubled_area(&corners[0], &corners[1], &corners[2]) > 0 ? 1 : -1;
+    for (uint32_t n = 0; n < OUTLINE_CORNERS; n++) {
+        const struct corner *from = &corners[n], *to = &corners[(n + 1) % OUTLINE_CORNERS];
+        const int32_t step_x = turn * (from->y - to->y), step_y = turn * (to->x - from->x);
+        const int4 in_quad = {0, step_x, step_y, step_x + step_y};
+        int32_t least = FAR_FROM_EDGE, most = -FAR_FROM_EDGE;
+        for (uint32_t k = 0; k < (uint32_t)QUAD_LANES << state->raster_log2; k++) {
+            const uint32_t sample = k / QUAD_LANES, pixel = k % QUAD_LANES;
+            const int4 *location = state->locations[sample];
+            const int32_t value =
+                step_x || step_y
+                    ? edge_value(from, step_x, step_y, pixel_centre(x) + location[0][pixel],
+                                 pixel_centre(y) + location[1][pixel])
+                    : 0;
+            edges->at_origin[n][sample][pixel] = value + in_quad[pixel];
+            least = MIN(least, value + in_quad[pixel]);
+            most = MAX(most, value);
+        }
+        edges->least[n] = least;
+        edges->most[n] = (struct edge){most + in_quad, step_x, step_y};
+    }
+}
+
+/* Of the quad this far from the edges' origin. */
+static uint64_t samples_inside(const struct sample_edges *edges, uint32_t samples_log2, int32_t x,
+                               int32_t y)
+{
+    uint64_t outside = 0;
+
+    for (uint32_t n = 0; n < OUTLINE_CORNERS; n++) {
+        const int32_t moved = edges->most[n].step_x * x + edges->most[n].step_y * y;
+        for (uint32_t sample = 0; edges->least[n] + moved < 0 && !(sample >> samples_log2);
+             sample++)
+            outside |= (uint64_t)quad_bits(edges->at_origin[n][sample] + moved)
+                       << QUAD_LANES * sample;
+    }
+    return ~outside;
+}
+
+uint32_t rasterize_samples(const struct draw_state *state, const struct shape *shape,
+                           struct rectangle area, uint8_t slot, struct quad *quads,
+                           struct coverage *coverage)
+{
+    const struct sample_state *samples = &state->samples;
+    const int32_t x = area.left & ~1, y = area.top & ~1;
+    struct sample_edges edges;
+    uint32_t count;
+
+    if (samples->has_outlines) {
+        make_sample_edges(samples, shape, x, y, &edges);
+        count =
+            scan_area(edges.most, area, (struct quad){.slot = slot, .layer = shape->layer}, quads);
+    } else {
+        count = rasterize(shape, area, slot, quads);
+    }
+    count = mask_quads(&state->scan, shape, quads, count);
+    for (uint32_t n = 0; n < count; n++) {
+        uint64_t lit = quads[n].covered * EVERY_SAMPLE & first_samples(samples->raster_log2);
+        if (samples->has_outlines)
+            lit &= samples_inside(&edges, samples->raster_log2, quads[n].x - x, quads[n].y - y);
+        coverage[n] = (struct coverage){lit, live_samples(samples, lit)};
+    }
+    return keep_live_quads(quads, coverage, count);
 }
 
 /* The planes start from a pixel near those that they serve, which keeps floats precise enough. */

@@ -87,10 +87,75 @@ static struct shape line_shape(const struct corner *from, const struct corner *t
     return shape;
 }
 
-/* Positive if the corners go clockwise on the screen. */
-static int64_t doubled_area(const struct corner *a, const struct corner *b, const struct corner *c)
+/* Vulkan's strict line, and OpenGL's multisampled one: a rectangle. */
+static struct shape square_line_shape(const struct corner *from, const struct corner *to,
+                                      double width_over_length)
 {
-    return (int64_t)(b->x - a->x) * (c->y - a->y) - (int64_t)(c->x - a->x) * (b->y - a->y);
+    const int32_t x = snap_to_subpixel(0.5 * width_over_length * (from->y - to->y));
+    const int32_t y = snap_to_subpixel(0.5 * width_over_length * (to->x - from->x));
+
+    return (struct shape){.kind = SHAPE_STRIP,
+                          .corners = {{from->values, from->x - x, from->y - y},
+                                      {to->values, to->x - x, to->y - y},
+                                      {from->values, from->x + x, from->y + y}}};
+}
+
+static struct shape styled_line_shape(const struct setup_state *state, const struct corner *from,
+                                      const struct corner *to)
+{
+    const double dx = abs(to->x - from->x), dy = abs(to->y - from->y);
+
+    if ((!state->squares_line_ends && !state->widens_lines) || dx + dy == 0)
+        return line_shape(from, to, state->line_width);
+
+    const double length = sqrt(dx * dx + dy * dy);
+    return state->squares_line_ends
+               ? square_line_shape(from, to, state->line_width / length)
+               : line_shape(from, to, (float)(state->line_width * length / MAX(dx, dy)));
+}
+
+/* In subpixels. */
+static struct rectangle bounds_of(const struct corner *corners, uint32_t count)
+{
+    struct rectangle box = {INT32_MAX, INT32_MAX, INT32_MIN, INT32_MIN};
+
+    for (uint32_t n = 0; n < count; n++)
+        box = (struct rectangle){MIN(box.left, corners[n].x), MIN(box.top, corners[n].y),
+                                 MAX(box.right, corners[n].x), MAX(box.bottom, corners[n].y)};
+    return box;
+}
+
+void shape_outline(const struct shape *shape, struct corner corners[OUTLINE_CORNERS])
+{
+    const struct corner *a = &shape->corners[0], *b = &shape->corners[1], *c = &shape->corners[2];
+
+    if (shape->kind == SHAPE_BOX) {
+        const struct rectangle box = bounds_of(shape->corners, 3);
+        for (uint32_t n = 0; n < OUTLINE_CORNERS; n++)
+            corners[n] = (struct corner){.x = n == 1 || n == 2 ? box.right : box.left,
+                                         .y = n >= 2 ? box.bottom : box.top};
+        return;
+    }
+    const struct corner opposite = {.x = b->x + c->x - a->x, .y = b->y + c->y - a->y};
+    corners[0] = *a;
+    corners[1] = *b;
+    corners[2] = shape->kind == SHAPE_STRIP ? opposite : *c;
+    corners[3] = shape->kind == SHAPE_STRIP ? *c : *a;
+}
+
+/* The pixels in which the shape may cover a sample. */
+static struct rectangle box_of_outline(const struct shape *shape)
+{
+    struct corner corners[OUTLINE_CORNERS];
+
+    if (!doubled_area(&shape->corners[0], &shape->corners[1], &shape->corners[2]))
+        return (struct rectangle){0};
+    shape_outline(shape, corners);
+
+    const struct rectangle box = bounds_of(corners, OUTLINE_CORNERS);
+    return (struct rectangle){box.left >> SUBPIXEL_BITS, box.top >> SUBPIXEL_BITS,
+                              (box.right + SUBPIXELS - 1) >> SUBPIXEL_BITS,
+                              (box.bottom + SUBPIXELS - 1) >> SUBPIXEL_BITS};
 }
 
 /* The least difference that the depth target can hold near a polygon's depths. */
@@ -145,13 +210,15 @@ static void add_shape(const struct setup *setup, struct shape *shape)
     shape->face = setup->face;
     shape->layer = batch->vertices[setup->primitive->provoking].layer;
     shape->viewport = setup->vertices[0]->viewport;
+    if (setup->pipeline->state.samples.has_outlines)
+        shape->box = box_of_outline(shape);
     bins_add(setup->pipeline, shape);
 }
 
 static void add_line(const struct setup *setup, const struct corner *from, const struct corner *to)
 {
     struct pipeline *pipeline = setup->pipeline;
-    struct shape shape = line_shape(from, to, setup->state->line_width);
+    struct shape shape = styled_line_shape(setup->state, from, to);
     const float length = (float)MAX(abs(to->x - from->x), abs(to->y - from->y)) / SUBPIXELS;
 
     shape.stipple = pipeline->stipple;

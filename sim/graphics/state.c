@@ -107,6 +107,8 @@ bool draw_state_decode(const struct gpu *gpu, const struct register_file *regist
         !decode_output_state(target->gfx, registers, state, error))
         return false;
     decode_raster_state(target->gfx, registers, state);
+    if (!decode_sample_state(registers, state, error))
+        return false;
     state->vertex_shader = stage_decode(target, registers, STAGE_VERTEX);
     state->pixel_shader = stage_decode(target, registers, STAGE_FRAGMENT);
     return !state->shades_pixels || decode_interpolator(registers, &state->interpolator, error);

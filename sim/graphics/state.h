@@ -3,8 +3,9 @@
 #define SIM_GRAPHICS_STATE_H
 
 #include "isa/descriptor.h"
+#include "isa/fmask.h"
 #include "sim/graphics/draw.h"
-#include "sim/graphics/quad.h"
+#include "sim/graphics/samples.h"
 #include "util/rectangle.h"
 
 enum face { FACE_FRONT, FACE_BACK, FACES };
@@ -59,6 +60,8 @@ struct setup_state {
     int32_t bias_exponent; /* of the constant's unit, which for floats is relative to the depth */
     bool bias_is_float;
     float point_width, point_height, min_point_size, max_point_size, line_width;
+    bool widens_lines; /* so that the width is across the line, and not along the minor axis */
+    bool squares_line_ends;
 };
 
 /* The scan converter (PA_SC). */
@@ -69,6 +72,29 @@ struct scan_state {
     uint16_t stipple_pattern; /* from bit 0 */
     uint32_t stipple_repeat;
     enum stipple_reset stipple_reset;
+};
+
+/* Multisampling, in all the blocks. */
+struct sample_state {
+    bool enabled;      /* if not, a pixel is its one sample, and quads have no struct coverage */
+    bool has_outlines; /* points, lines and rectangles are bounded by edges, not by their box */
+
+    /* Counts of samples. */
+    uint8_t raster_log2;   /* of the scan converter */
+    uint8_t joined_log2;   /* what over-rasterisation leaves of those */
+    uint8_t live_log2;     /* those, or a target's if it has more */
+    uint8_t shaded_log2;   /* runs of the pixel shader */
+    uint8_t exposed_log2;  /* in the shader's coverage input */
+    uint8_t exported_log2; /* in its mask export */
+    uint8_t alpha_log2;    /* for alpha to coverage */
+    uint8_t counted_log2;  /* for occlusion queries */
+
+    int4 locations[MAX_SAMPLES][2]; /* x and y in each pixel of a quad: subpixels from its centre */
+    uint8_t centroid_order[MAX_SAMPLES];
+    uint64_t mask, centroid_mask;
+    enum exposure exposure;
+    enum sample_place input_places[PIXEL_INPUT_COUNT];
+    float4 dither; /* of alpha to coverage, in samples */
 };
 
 enum attribute_source {
@@ -109,11 +135,15 @@ struct depth_block {
     float min_bound, max_bound;
     struct stencil_test stencil[FACES];
     bool takes_depth, takes_stencil, takes_sample_mask; /* from the shader's MRTZ export */
+    bool takes_alpha, takes_coverage; /* for alpha to coverage: that of MRT0, and that of MRTZ */
+    uint8_t samples_log2;
     bool tests_early;
     bool counts_samples;
     bool clears; /* every pixel has the next depth */
     float clear_depth;
-    bool copies_depth, copies_stencil;   /* to the first colour target, with no shader */
+    bool copies_depth, copies_stencil; /* to the first colour target, with no shader */
+    uint8_t copied_sample;
+    bool copies_live_sample;             /* the first that is live, from that one on */
     bool expands_depth, expands_stencil; /* a decompress pass, which need not test */
 };
 
@@ -125,14 +155,27 @@ struct color_buffer {
     uint8_t rop3;
     bool blends, hides_alpha;
     struct blend_equation color, alpha;
+    struct fmask_format samples;
+    bool has_fmask; /* if not, it has as many samples as fragments */
 };
+
+/* What the halves of a compressed export hold. */
+static inline enum number_format export_halves(enum export_format format)
+{
+    static const enum number_format integers[] = {NFMT_UNORM, NFMT_SNORM, NFMT_UINT, NFMT_SINT};
+
+    return format >= EXPORT_FORMAT_UNORM16 && format <= EXPORT_FORMAT_SINT16
+               ? integers[format - EXPORT_FORMAT_UNORM16]
+               : NFMT_FLOAT;
+}
 
 /* The colour block (CB). */
 struct color_block {
     struct color_buffer buffers[MAX_COLOR_TARGETS];
     enum export_format export_formats[MAX_COLOR_TARGETS];
     float blend_constant[4];
-    bool expands; /* the first target: an eliminate or decompress pass, which writes no colour */
+    bool expands;  /* the first target: an eliminate or decompress pass, which writes no colour */
+    bool resolves; /* target 0 into target 1, with no shader */
 };
 
 struct draw_state {
@@ -144,6 +187,7 @@ struct draw_state {
     uint32_t viewport_count;
     struct setup_state setup;
     struct scan_state scan;
+    struct sample_state samples;
     struct interpolator_state interpolator;
     struct depth_block depth;
     struct color_block color;
@@ -160,5 +204,8 @@ void decode_raster_state(enum gfx_level gfx, const struct register_file *registe
                          struct draw_state *state);
 bool decode_output_state(enum gfx_level gfx, const struct register_file *registers,
                          struct draw_state *state, struct error *error);
+/* After those two. */
+bool decode_sample_state(const struct register_file *registers, struct draw_state *draw,
+                         struct error *error);
 
 #endif

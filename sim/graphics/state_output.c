@@ -24,12 +24,19 @@ static struct stencil_test decode_stencil(const struct register_file *registers,
     };
 }
 
+static bool takes_alpha(const struct register_file *registers)
+{
+    return GET(DB_ALPHA_TO_MASK, ALPHA_TO_MASK_ENABLE) &&
+           !GET(DB_SHADER_CONTROL, ALPHA_TO_MASK_DISABLE);
+}
+
 static bool shader_affects_tests(const struct register_file *registers)
 {
-    return registers->values[REG_DB_SHADER_CONTROL] &
-           (DB_SHADER_CONTROL_KILL_ENABLE | DB_SHADER_CONTROL_Z_EXPORT_ENABLE |
-            DB_SHADER_CONTROL_STENCIL_TEST_VAL_EXPORT_ENABLE |
-            DB_SHADER_CONTROL_MASK_EXPORT_ENABLE);
+    return takes_alpha(registers) ||
+           registers->values[REG_DB_SHADER_CONTROL] &
+               (DB_SHADER_CONTROL_KILL_ENABLE | DB_SHADER_CONTROL_Z_EXPORT_ENABLE |
+                DB_SHADER_CONTROL_STENCIL_TEST_VAL_EXPORT_ENABLE |
+                DB_SHADER_CONTROL_MASK_EXPORT_ENABLE | DB_SHADER_CONTROL_COVERAGE_TO_MASK_ENABLE);
 }
 
 static bool tests_early(const struct register_file *registers)
@@ -60,6 +67,9 @@ static struct depth_block decode_depth(enum gfx_level gfx, const struct register
         .takes_depth = GET(DB_SHADER_CONTROL, Z_EXPORT_ENABLE),
         .takes_stencil = GET(DB_SHADER_CONTROL, STENCIL_TEST_VAL_EXPORT_ENABLE),
         .takes_sample_mask = GET(DB_SHADER_CONTROL, MASK_EXPORT_ENABLE),
+        .takes_alpha = takes_alpha(registers),
+        .takes_coverage = GET(DB_SHADER_CONTROL, COVERAGE_TO_MASK_ENABLE),
+        .samples_log2 = format || GET(DB_STENCIL_INFO, FORMAT) ? GET(DB_Z_INFO, NUM_SAMPLES) : 0,
         .tests_early = tests_early(registers),
         .counts_samples = !GET(DB_COUNT_CONTROL, ZPASS_INCREMENT_DISABLE) &&
                           (gfx == GFX6 || GET(DB_COUNT_CONTROL, ZPASS_ENABLE)),
@@ -76,6 +86,20 @@ static bool is_blend_equation(struct blend_equation equation)
 {
     return is_blend_factor(equation.source) && is_blend_factor(equation.destination) &&
            equation.op <= BLEND_REVERSE_SUBTRACT;
+}
+
+static bool decode_fragments(const struct register_file *registers, uint32_t n,
+                             struct color_buffer *buffer, struct error *error)
+{
+    const uint32_t samples = GET_AT(CB_COLOR_ATTRIB, NUM_SAMPLES);
+    const uint32_t fragments = GET_AT(CB_COLOR_ATTRIB, NUM_FRAGMENTS);
+
+    if (samples > MAX_SAMPLES_LOG2 || fragments > samples)
+        return fail(error, STATUS_FAULT, "CB_COLOR_ATTRIB[%u] asks for %u samples in %u fragments",
+                    n, 1U << samples, 1U << fragments);
+    buffer->has_fmask = samples && GET_AT(CB_COLOR_INFO, COMPRESSION);
+    buffer->samples = (struct fmask_format){buffer->has_fmask ? samples : fragments, fragments};
+    return true;
 }
 
 static bool decode_blend(const struct register_file *registers, uint32_t n,
@@ -117,12 +141,28 @@ static bool decode_color_buffer(const struct register_file *registers, uint32_t 
             GET_AT(CB_COLOR_INFO, ENDIAN));
     color_swap_select(buffer->format.data, GET_AT(CB_COLOR_INFO, COMP_SWAP), buffer->select);
     buffer->hides_alpha = GET_AT(CB_COLOR_ATTRIB, FORCE_DST_ALPHA_1);
-    return decode_blend(registers, n, buffer, error);
+    return decode_fragments(registers, n, buffer, error) &&
+           decode_blend(registers, n, buffer, error);
 }
 
 static uint32_t nibble(const struct register_file *registers, enum register_id id, uint32_t n)
 {
     return get_bits(registers->values[id], 4 * n + 3, 4 * n);
+}
+
+static bool decode_resolve(const struct register_file *registers, struct color_block *color,
+                           struct error *error)
+{
+    struct color_buffer *from = &color->buffers[0], *to = &color->buffers[1];
+
+    color->resolves = true;
+    from->write_mask = to->write_mask = 0xf;
+    if (!decode_color_buffer(registers, 0, from, error) ||
+        !decode_color_buffer(registers, 1, to, error))
+        return false;
+    return (!to->samples.samples_log2 && format_bytes(from->format) == format_bytes(to->format)) ||
+           fail(error, STATUS_FAULT,
+                "CB_RESOLVE needs a target 1 of one sample, with pixels of target 0's size");
 }
 
 /* Exports are packed: the nth goes to the nth target that CB_SHADER_MASK names. */
@@ -136,15 +176,17 @@ static bool decode_color(const struct register_file *registers, struct color_blo
         color->expands = GET(CB_COLOR_INFO, FORMAT) != DFMT_INVALID;
         return !color->expands || decode_color_buffer(registers, 0, color->buffers, error);
     }
+    if (mode == CB_RESOLVE)
+        return decode_resolve(registers, color, error);
     if (mode != CB_DISABLE && mode != CB_NORMAL)
         return fail(error, STATUS_UNSUPPORTED, "CB_COLOR_CONTROL.MODE = %u is not supported", mode);
     memcpy(color->blend_constant, &registers->values[REG_CB_BLEND_CONSTANT],
            sizeof color->blend_constant);
-    for (uint32_t n = 0, export = 0; n < MAX_COLOR_TARGETS && mode == CB_NORMAL; n++) {
+    for (uint32_t n = 0, export = 0; n < MAX_COLOR_TARGETS; n++) {
         struct color_buffer *buffer = &color->buffers[n];
         color->export_formats[n] =
             MIN(nibble(registers, REG_SPI_SHADER_COL_FORMAT, n), EXPORT_FORMAT_32_ABGR);
-        if (!nibble(registers, REG_CB_SHADER_MASK, n))
+        if (mode == CB_DISABLE || !nibble(registers, REG_CB_SHADER_MASK, n))
             continue;
         buffer->export = export ++;
         if (GET_AT(CB_COLOR_INFO, FORMAT) != DFMT_INVALID)
@@ -165,6 +207,8 @@ static void decode_render_control(const struct register_file *registers, struct 
 
     depth->copies_depth = depth->format && has_target && GET(DB_RENDER_CONTROL, DEPTH_COPY);
     depth->copies_stencil = has_stencil && has_target && GET(DB_RENDER_CONTROL, STENCIL_COPY);
+    depth->copied_sample = GET(DB_RENDER_CONTROL, COPY_SAMPLE);
+    depth->copies_live_sample = GET(DB_RENDER_CONTROL, COPY_CENTROID);
     if (!has_htile)
         return;
     depth->expands_depth = depth->format && GET(DB_RENDER_CONTROL, DEPTH_COMPRESS_DISABLE);
@@ -189,6 +233,7 @@ bool decode_output_state(enum gfx_level gfx, const struct register_file *registe
         state->shades_pixels |= state->color.buffers[n].write_mask != 0;
     decode_render_control(registers, state);
     state->shades_pixels &= !state->depth.copies_depth && !state->depth.copies_stencil;
+    state->shades_pixels &= !state->color.resolves;
     state->depth.tests_early |= !state->shades_pixels;
     return true;
 }

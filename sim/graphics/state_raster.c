@@ -163,6 +163,8 @@ static struct setup_state decode_setup(const struct register_file *registers)
         .min_point_size = size_in_pixels(GET(PA_SU_POINT_MINMAX, MIN_SIZE)),
         .max_point_size = size_in_pixels(GET(PA_SU_POINT_MINMAX, MAX_SIZE)),
         .line_width = size_in_pixels(GET(PA_SU_LINE_CNTL, WIDTH)),
+        .widens_lines = GET(PA_SC_LINE_CNTL, EXPAND_LINE_WIDTH),
+        .squares_line_ends = GET(PA_SC_LINE_CNTL, PERPENDICULAR_ENDCAP_ENA),
     };
 }
 

@@ -25,15 +25,23 @@ static void map_terms(struct arena *arena, const struct surface *surface,
                       uint32_t most_layers, struct mapped_surface *mapped)
 {
     const uint32_t level = surface->view_level, mask = surface_pattern(layout, level)->xor_mask;
-    const uint32_t last_layer =
-        MIN(surface_extent(surface, level, SURFACE_Z) - surface->view_layer, most_layers) - 1;
+    const uint32_t layer_count =
+        MIN(surface_extent(surface, level, SURFACE_Z) - surface->view_layer, most_layers);
+    const uint32_t last_layer = (layer_count << surface->samples_log2) - 1;
     const uint32_t first = surface_term(layout, level, SURFACE_Z, surface->view_layer);
     uint32_t *columns = axis_terms(arena, layout, level, SURFACE_X, width);
     uint32_t *rows = axis_terms(arena, layout, level, SURFACE_Y, height);
     uint32_t *layers = arena_array(arena, uint32_t, last_layer + 1);
 
-    *mapped = (struct mapped_surface){NULL, columns, rows, layers, mask, last_layer};
-    if (surface->element_bytes == 4 && columns[1] == 4) {
+    *mapped = (struct mapped_surface){NULL,
+                                      columns,
+                                      rows,
+                                      layers,
+                                      mask,
+                                      last_layer,
+                                      surface->element_bytes,
+                                      surface->samples_log2};
+    if (surface->element_bytes == 4 && !surface->samples_log2 && columns[1] == 4) {
         mapped->pairs_right = width - 1;
         mapped->pairs_bottom = height - 1;
         mapped->pair_stride = rows[1];
@@ -41,7 +49,9 @@ static void map_terms(struct arena *arena, const struct surface *surface,
     for (uint32_t y = 0; y < height; y++)
         rows[y] = surface_combine(rows[y], first, mask);
     for (uint32_t n = 1; n <= last_layer; n++) {
-        uint32_t term = surface_term(layout, level, SURFACE_Z, surface->view_layer + n);
+        uint32_t term =
+            surface_offset(layout, level, 0, 0, surface->view_layer + (n >> surface->samples_log2),
+                           n & low_mask(surface->samples_log2));
         layers[n] = (term - (first & ~mask)) ^ (first & mask);
     }
 }

@@ -12,6 +12,8 @@ struct mapped_surface {
     const uint32_t *columns, *rows, *layers;
     uint32_t xor_mask;
     uint32_t last_layer; /* a quad beyond it draws there */
+    uint8_t element_bytes;
+    uint8_t samples_log2; /* here each sample of each layer counts as a layer */
     /* A quad is two pairs of dwords, `pair_stride` bytes apart, if it starts before these. */
     uint32_t pairs_right, pairs_bottom, pair_stride;
 };
@@ -22,6 +24,16 @@ bool surface_map(struct arena *arena, const struct gpu *gpu, const struct surfac
                  const struct surface_layout *layout, uint32_t width, uint32_t height,
                  uint32_t layers, const char *name, struct mapped_surface *mapped,
                  struct error *error);
+
+/* The quad through which the functions below reach one sample. */
+static inline struct quad surface_sample(const struct mapped_surface *surface, struct quad quad,
+                                         uint32_t sample)
+{
+    const uint32_t layer = MIN(quad.layer, surface->last_layer >> surface->samples_log2);
+
+    quad.layer = layer << surface->samples_log2 | sample;
+    return quad;
+}
 
 static inline uint8_t *surface_pixel(const struct mapped_surface *surface, struct quad quad,
                                      uint32_t pixel)

@@ -15,7 +15,7 @@ struct target_view {
 };
 
 struct target_views {
-    struct target_view items[MAX_COLOR_TARGETS + 2];
+    struct target_view items[TARGET_FMASK + MAX_COLOR_TARGETS];
     uint32_t count;
 };
 
@@ -35,6 +35,7 @@ static struct target_view color_view(enum gfx_level gfx, const struct register_f
     struct target_view view = {
         {.address = register_base(registers, REG_CB_COLOR_BASE + n, REG_CB_COLOR_BASE_EXT + n),
          .element_bytes = format_layout(GET_AT(CB_COLOR_INFO, FORMAT))->bytes,
+         .samples_log2 = GET_AT(CB_COLOR_ATTRIB, NUM_FRAGMENTS),
          .view_layer = GET_AT(CB_COLOR_VIEW, SLICE_START)},
         GET_AT(CB_COLOR_VIEW, SLICE_MAX)};
     struct surface *surface = &view.surface;
@@ -57,6 +58,31 @@ static struct target_view color_view(enum gfx_level gfx, const struct register_f
     return view;
 }
 
+/* gfx6 has no field for its pitch, which is the colour's with FMASK's own padding. */
+static struct target_view fmask_view(const struct target *target,
+                                     const struct register_file *registers, uint32_t n)
+{
+    const struct target_view color = color_view(target->gfx, registers, n);
+    struct target_view view = {
+        surface_fmask(target, &color.surface, 1U << GET_AT(CB_COLOR_ATTRIB, NUM_SAMPLES)),
+        color.last_layer};
+    struct surface *surface = &view.surface;
+    uint32_t pitch_tile_max = GET_AT(CB_COLOR_PITCH, FMASK_TILE_MAX);
+    struct surface_layout layout;
+    struct error ignored; /* it comes again when the view is mapped */
+
+    surface->address =
+        register_base(registers, REG_CB_COLOR_FMASK + n, REG_CB_COLOR_FMASK_BASE_EXT + n);
+    surface->view_layer = color.surface.view_layer;
+    surface->tiling = target->gfx == GFX9 ? GET_AT(CB_COLOR_ATTRIB, FMASK_SW_MODE)
+                                          : GET_AT(CB_COLOR_ATTRIB, FMASK_TILE_MODE_INDEX);
+    if (target->gfx == GFX6 && surface_lay_out(target, surface, &layout, &ignored))
+        pitch_tile_max = layout.pitch / SURFACE_TILE_SIDE - 1;
+    if (target->gfx < GFX9)
+        set_level_size(&view, pitch_tile_max, GET_AT(CB_COLOR_FMASK_SLICE, TILE_MAX));
+    return view;
+}
+
 /* DB_STENCIL_INFO has its tiling in the same bits as DB_Z_INFO. */
 struct plane_registers {
     enum register_id info, info2, base, base_high;
@@ -68,6 +94,7 @@ static struct target_view plane_view(enum gfx_level gfx, const struct register_f
     const uint32_t info = registers->values[plane->info];
     struct target_view view = {{.address = register_base(registers, plane->base, plane->base_high),
                                 .element_bytes = bytes,
+                                .samples_log2 = GET(DB_Z_INFO, NUM_SAMPLES),
                                 .view_layer = GET(DB_DEPTH_VIEW, SLICE_START)},
                                GET(DB_DEPTH_VIEW, SLICE_MAX)};
     struct surface *surface = &view.surface;
@@ -127,6 +154,9 @@ static void find_views(struct pipeline *pipeline, const struct register_file *re
     for (uint32_t n = 0; n < MAX_COLOR_TARGETS; n++) {
         if (state->color.buffers[n].write_mask || (!n && state->color.expands))
             add_view(state, views, color_view(gfx, registers, n), n, &pipeline->colors[n]);
+        if (state->color.buffers[n].has_fmask)
+            add_view(state, views, fmask_view(&pipeline->gpu->options.target, registers, n),
+                     TARGET_FMASK + n, &pipeline->fmasks[n]);
     }
     if (state->depth.tests_depth || state->depth.tests_bounds || state->depth.copies_depth ||
         state->depth.expands_depth)
@@ -154,6 +184,7 @@ static bool map_view(struct pipeline *pipeline, const struct register_file *regi
 {
     const char *name = view->number == TARGET_DEPTH     ? "depth"
                        : view->number == TARGET_STENCIL ? "stencil"
+                       : view->number >= TARGET_FMASK   ? "FMASK of a colour"
                                                         : "colour";
     const struct surface *surface = &view->surface;
     struct surface_layout layout;
@@ -166,7 +197,8 @@ static bool map_view(struct pipeline *pipeline, const struct register_file *regi
         return false;
 
     const struct bound_target target = {view->number, surface, &layout,
-                                        surface->view_layer + view->mapped->last_layer};
+                                        surface->view_layer +
+                                            (view->mapped->last_layer >> surface->samples_log2)};
     return expand_fast_clears(pipeline->gpu, registers, &target, error) ||
            fail_in(error, "the %s target", name);
 }

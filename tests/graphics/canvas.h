@@ -19,6 +19,15 @@ struct register_value {
     uint32_t value;
 };
 
+#define SET(...)                    \
+    (const struct register_value[]) \
+    {                               \
+        __VA_ARGS__,                \
+        {                           \
+            REG_NONE                \
+        }                           \
+    }
+
 struct canvas {
     struct rig *rig;
     struct draw_call

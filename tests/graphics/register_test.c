@@ -2,15 +2,6 @@
  * OpenGL and Vulkan specifications, for which Mesa programs these registers. */
 #include "tests/graphics/canvas.h"
 
-#define SET(...)                    \
-    (const struct register_value[]) \
-    {                               \
-        __VA_ARGS__,                \
-        {                           \
-            REG_NONE                \
-        }                           \
-    }
-
 static const char *picture_with(struct canvas *canvas, enum primitive_type type,
                                 const float (*points)[3], uint32_t count,
                                 const struct register_value *values)

@@ -53,7 +53,7 @@ INLINE void group_terms(const struct texture *texture, const struct lane_levels 
 #pragma GCC unroll 4
     foreach_vector (first) {
         vu32 element = row_load(coordinates, first);
-        if (!is_plain)
+        if (!is_plain && axis != SURFACE_SAMPLE)
             element = axis == SURFACE_Z ? element + view->image.base_layer
                                         : element >> view->surface.element_log2[axis];
         vu32 bits = vu32_lookup(nibbles[0], element) ^ vu32_lookup(nibbles[1], element >> 4) ^
@@ -71,7 +71,7 @@ void HOST(address_terms)(const struct texture *texture, const struct lane_levels
                          enum surface_axis axis, const uint32_t *coordinates, uint32_t *terms)
 {
     const struct image_view *view = texture->view;
-    bool is_plain = axis != SURFACE_Z && !view->surface.element_log2[axis] &&
+    bool is_plain = axis < SURFACE_Z && !view->surface.element_log2[axis] &&
                     !view->layout.levels[0].split_stride;
 
     for (uint32_t group = 0; group < groups->count; group++) {

@@ -50,6 +50,11 @@ static bool open_image(struct texture *texture)
                           ? srgb
                           : view->image.format;
     HOST(converter_init)(&texture->converter, texture->format);
+    if (texture->flags & ACCESS_SAMPLER &&
+        (view->image.type >= IMAGE_2D_MSAA || view->fmask.samples_log2))
+        return refuse(texture, "sampling a multisampled image or its FMASK");
+    if (view->fmask.samples_log2 && opcode_has(inst->opcode, OPCODE_STORE | OPCODE_ATOMIC))
+        return refuse(texture, "writing an image of an FMASK format");
     return !has_blocks(texture) || !opcode_has(inst->opcode, OPCODE_STORE | OPCODE_ATOMIC) ||
            refuse(texture, "writing an image whose format has blocks of texels");
 }
@@ -123,8 +128,9 @@ static bool sample(struct texture *texture)
 static bool get_lod(struct texture *texture)
 {
     struct texels result = {0};
+    struct taps taps;
 
-    HOST(lod_compute)(texture, result.rows[1]);
+    HOST(lod_compute)(texture, result.rows[1], &taps);
     row_copy(result.rows[0], result.rows[1], ALL_LANES);
     HOST(lod_clamp)(texture, result.rows[0]);
     for (uint32_t c = 0; c < 2; c++)
@@ -176,6 +182,9 @@ static uint64_t locate_texels(const struct texture *texture, struct texel_places
             inside &= row_load(places[axis], first) < (axis < 2 || texture->axes == 3
                                                            ? (vu32)level_sizes(texture, axis, level)
                                                            : vu32_splat(texture->layer_count));
+        if (address->fragment)
+            inside &=
+                row_load(address->fragment, first) < 1u << texture->view->surface.samples_log2;
         lanes |= lanes_of(inside, first);
     }
     lanes &= texture->lanes;
@@ -186,6 +195,10 @@ static uint64_t locate_texels(const struct texture *texture, struct texel_places
         HOST(address_first_layer)(texture, &groups, offsets);
     for (uint32_t axis = 0; axis < MIN(texture->axes, 2); axis++) {
         HOST(address_terms)(texture, &groups, axis, places[axis], terms);
+        address_combine(&groups, offsets, terms, offsets);
+    }
+    if (address->fragment) {
+        HOST(address_terms)(texture, &groups, SURFACE_SAMPLE, address->fragment, terms);
         address_combine(&groups, offsets, terms, offsets);
     }
     if (has_blocks(texture))
@@ -207,6 +220,24 @@ static bool load_packed(const struct texture *texture, const uint32_t *offsets, 
     return true;
 }
 
+/* The first channel has eight samples' fragments, and the second the other eight of 16. */
+static bool load_fmask(const struct texture *texture, const uint32_t *offsets, uint64_t lanes)
+{
+    struct texels texels = {0};
+
+    if (!HOST(texel_read)(texture, offsets, lanes, texels.rows))
+        return false;
+    foreach_lane (lane, lanes) {
+        uint64_t stored = texels.rows[0][lane] | (uint64_t)texels.rows[1][lane] << 32;
+        uint64_t expanded = fmask_expand(texture->view->fmask, stored);
+        texels.rows[0][lane] = (uint32_t)expanded;
+        texels.rows[1][lane] = expanded >> 32;
+    }
+    row_fill(texels.rows[3], 1);
+    write_selected(texture, &texels);
+    return true;
+}
+
 static bool load(struct texture *texture)
 {
     struct texel_places places;
@@ -215,6 +246,8 @@ static bool load(struct texture *texture)
 
     if (texture->flags & ACCESS_PACKED)
         return load_packed(texture, places.offsets, lanes);
+    if (texture->view->fmask.samples_log2)
+        return load_fmask(texture, places.offsets, lanes);
     choose_channels(texture);
     if (!HOST(texel_fetch)(texture, &places, lanes, &channels))
         return false;

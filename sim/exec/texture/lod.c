@@ -1,10 +1,15 @@
 /* The level of detail, as in Vulkan's "Scale Factor Operation, LOD Operation and Image Level(s)
- * Selection", without anisotropy. */
+ * Selection". */
 #include "sim/exec/texture/cube.h"
 #include "sim/graphics/quad.h"
 
 /* Beyond any level or clamp, and so for a LOD of infinity. */
 #define LOD_LIMIT (128.0f * LOD_ONE)
+
+/* So that the rounding of equal sides does not add a tap. */
+#define TAP_SLACK (1 + 0x1p-7f)
+
+enum { MAX_ANISOTROPY_LOG2 = 4 };
 
 struct gradients {
     _Alignas(64) float rows[2][MAX_AXES][WAVE_LANES];
@@ -85,10 +90,50 @@ INLINE vf32 rough_log2(vf32 x)
            rest * (1 + (1 - rest) * (0.42286f - 0.15922f * rest));
 }
 
-static void lods_from_gradients(const struct texture *texture, uint32_t *lods)
+static bool uses_gradients(const struct texture *texture)
+{
+    return !texture->address.level && !(texture->flags & ACCESS_LOD_ZERO) &&
+           !texture->sampler.unnormalized;
+}
+
+bool HOST(lod_is_anisotropic)(const struct texture *texture)
+{
+    const struct sampler_descriptor *sampler = &texture->sampler;
+
+    return sampler->max_aniso_log2 && sampler->min_filter >= FILTER_ANISO_POINT &&
+           uses_gradients(texture) && !(texture->flags & ACCESS_GATHER) &&
+           !format_is_integer(texture->format) &&
+           (texture->last_level || !sampler->aniso_needs_levels ||
+            wave_target(texture->wave)->gfx < GFX8);
+}
+
+/* Takes the squares of the footprint's sides in texels, and returns that of the degree of
+ * anisotropy. The shorter side counts as at least one texel. */
+INLINE vf32 spread_taps(const struct texture *texture, const struct gradients *gradients,
+                        size_t first, const vf32 squares[2], vf32 longest, struct taps *taps)
+{
+    const uint32_t most = 1u << MIN(texture->sampler.max_aniso_log2, MAX_ANISOTROPY_LOG2);
+    const vf32 shortest = vf32_max(vf32_min(squares[0], squares[1]), vf32_splat(1));
+    const vf32 degree =
+        vf32_min(vf32_max(longest / shortest, vf32_splat(1)), vf32_splat((float)(most * most)));
+    vi32 counts = vi32_splat(1);
+
+    for (uint32_t n = 1; n < most; n++)
+        counts -= degree > (float)(n * n) * TAP_SLACK;
+    row_store(taps->counts, first, (vu32)counts);
+    for (uint32_t axis = 0; axis < texture->axes; axis++)
+        row_store(taps->side[axis], first,
+                  vu32_select(squares[0] > squares[1], vu32_load(&gradients->rows[0][axis][first]),
+                              vu32_load(&gradients->rows[1][axis][first])) &
+                      (vu32)(counts > 1));
+    return degree;
+}
+
+static void lods_from_gradients(const struct texture *texture, uint32_t *lods, struct taps *taps)
 {
     const float sizes[] = {(float)level_size(texture, 0, 0), (float)level_size(texture, 1, 0),
                            (float)level_size(texture, 2, 0)};
+    const bool is_anisotropic = HOST(lod_is_anisotropic)(texture);
     struct gradients gradients;
 
     find_gradients(texture, &gradients);
@@ -101,6 +146,8 @@ static void lods_from_gradients(const struct texture *texture, uint32_t *lods)
             }
         }
         vf32 longest = vf32_min(vf32_max(squares[0], squares[1]), vf32_splat(0x1p126f));
+        if (is_anisotropic)
+            longest /= spread_taps(texture, &gradients, first, squares, longest, taps);
         row_store(lods, first,
                   (vu32)nearest_within(rough_log2(longest) * (0.5f * LOD_ONE), LOD_LIMIT));
     }
@@ -111,14 +158,14 @@ INLINE vi32 fixed_lods(const uint32_t *row, size_t first)
     return nearest_within(row_floats(row, first) * (float)LOD_ONE, LOD_LIMIT);
 }
 
-void HOST(lod_compute)(const struct texture *texture, uint32_t *lods)
+void HOST(lod_compute)(const struct texture *texture, uint32_t *lods, struct taps *taps)
 {
     const struct image_address *address = &texture->address;
 
-    if (address->level || texture->flags & ACCESS_LOD_ZERO || texture->sampler.unnormalized)
-        row_fill(lods, 0);
+    if (uses_gradients(texture))
+        lods_from_gradients(texture, lods, taps);
     else
-        lods_from_gradients(texture, lods);
+        row_fill(lods, 0);
 
     const uint32_t *addend = address->level ? address->level : address->bias;
     foreach_vector (first) {

@@ -72,6 +72,7 @@ void HOST(image_read_address)(struct texture *texture, struct widened_address *w
         address->coordinates[axis] = read_part(&reader);
     if (has_layer)
         address->layer = read_part(&reader);
+    address->fragment = texture->image->type >= IMAGE_2D_MSAA ? read_part(&reader) : NULL;
     address->level = flags & (ACCESS_LOD | ACCESS_MIP) ? read_part(&reader) : NULL;
     address->clamp = flags & ACCESS_LOD_CLAMP ? read_part(&reader) : NULL;
 }

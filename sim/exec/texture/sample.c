@@ -15,15 +15,16 @@ static bool is_linear(enum filter filter)
     return filter == FILTER_LINEAR || filter == FILTER_ANISO_LINEAR;
 }
 
-static void choose_levels(const struct texture *texture, struct mip_choice *choice)
+static void choose_levels(const struct texture *texture, struct taps *taps,
+                          struct mip_choice *choice)
 {
     const struct sampler_descriptor *sampler = &texture->sampler;
     bool filters = !format_is_integer(texture->format);
     bool blends = filters && sampler->mip_filter == MIP_LINEAR && !(texture->flags & ACCESS_GATHER);
     uint64_t magnified = ALL_LANES;
 
-    if (texture->last_level || sampler->mag_filter != sampler->min_filter) {
-        HOST(lod_compute)(texture, choice->levels);
+    if (taps || texture->last_level || sampler->mag_filter != sampler->min_filter) {
+        HOST(lod_compute)(texture, choice->levels, taps);
         magnified = HOST(lod_clamp)(texture, choice->levels);
     } else {
         row_fill(choice->levels, 0);
@@ -219,17 +220,18 @@ static bool filter_two_levels(const struct texture *texture, struct mip_choice *
     return true;
 }
 
-static bool gather(const struct texture *texture, struct footprint *footprint,
-                   struct texels *result)
+static bool gather(const struct texture *texture, const uint32_t *levels, struct texels *result)
 {
     static const uint8_t corners[] = {2, 3, 1, 0}; /* anticlockwise from the bottom left */
+    struct footprint footprint;
     struct texels texels;
 
-    footprint->linear[0] = footprint->linear[1] = ALL_LANES;
-    footprint->linear[2] = 0;
-    HOST(footprint_place)(texture, footprint);
+    footprint.levels = levels;
+    footprint.linear[0] = footprint.linear[1] = ALL_LANES;
+    footprint.linear[2] = 0;
+    HOST(footprint_place)(texture, &footprint);
     for (uint32_t n = 0; n < 4 && texture->channels; n++) {
-        if (!fetch_corner(texture, footprint, corners[n], texture->lanes, &texels))
+        if (!fetch_corner(texture, &footprint, corners[n], texture->lanes, &texels))
             return false;
         if (!texture->address.reference)
             HOST(convert_divide)(&texture->converter, texture->channels, &texels);
@@ -238,32 +240,86 @@ static bool gather(const struct texture *texture, struct footprint *footprint,
     return true;
 }
 
-bool HOST(sample_texture)(const struct texture *texture, struct texels *result)
+/* Spoils the choice of levels. */
+static bool filter_isotropic(const struct texture *texture, struct mip_choice *choice,
+                             struct texels *result)
 {
     enum mip_filter z_filter = format_is_integer(texture->format) || texture->axes < 3
                                    ? MIP_NONE
                                    : texture->sampler.z_filter;
-    struct mip_choice choice;
     struct footprint footprint;
-    bool fetched;
 
-    choose_levels(texture, &choice);
-    footprint.levels = choice.levels;
-    if (texture->flags & ACCESS_GATHER)
-        return gather(texture, &footprint, result);
-
-    footprint.linear[0] = footprint.linear[1] = footprint.linear[2] = choice.linear;
+    footprint.levels = choice->levels;
+    footprint.linear[0] = footprint.linear[1] = footprint.linear[2] = choice->linear;
     if (z_filter != MIP_NONE)
         footprint.linear[2] = z_filter == MIP_LINEAR ? ALL_LANES : 0;
-    if (choice.between) {
-        fetched = filter_two_levels(texture, &choice, &footprint, result);
-    } else if ((choice.linear | footprint.linear[2]) & texture->lanes) {
-        fetched = filter_level(texture, &footprint, texture->lanes, result);
-    } else {
-        HOST(footprint_place)(texture, &footprint);
-        fetched = fetch_corner(texture, &footprint, 0, texture->lanes, result);
+    if (choice->between)
+        return filter_two_levels(texture, choice, &footprint, result);
+    if ((choice->linear | footprint.linear[2]) & texture->lanes)
+        return filter_level(texture, &footprint, texture->lanes, result);
+    HOST(footprint_place)(texture, &footprint);
+    return fetch_corner(texture, &footprint, 0, texture->lanes, result);
+}
+
+/* Moves the coordinates to tap n of N, which is n / (N + 1) along the side. Returns the lanes that
+ * have such a tap, and gives them a weight of 1. */
+static uint64_t place_tap(const struct texture *texture, const struct taps *taps, uint32_t n,
+                          struct texels *coordinates, uint32_t *weights)
+{
+    uint64_t lanes = 0;
+
+    foreach_vector (first) {
+        vu32 counts = row_load(taps->counts, first);
+        vf32 along = (float)n / vf32_from_int((vi32)counts + 1) - 0.5f;
+        for (uint32_t axis = 0; axis < texture->axes; axis++)
+            row_store(coordinates->rows[axis], first,
+                      (vu32)(row_floats(texture->address.coordinates[axis], first) +
+                             along * row_floats(taps->side[axis], first)));
+        row_store(weights, first, (vu32)(counts >= n) & FLOAT_ONE_BITS);
+        lanes |= lanes_of(counts >= n, first);
     }
-    if (fetched && !texture->address.reference)
+    return lanes & texture->lanes;
+}
+
+/* Vulkan's "Texel Anisotropic Filtering": the mean of isotropic taps. */
+static bool filter_anisotropic(const struct texture *texture, const struct mip_choice *choice,
+                               const struct taps *taps, struct texels *sums)
+{
+    _Alignas(64) uint32_t weights[WAVE_LANES];
+    struct texture tap = *texture;
+    struct texels coordinates, texels;
+
+    for (uint32_t axis = 0; axis < texture->axes; axis++)
+        tap.address.coordinates[axis] = coordinates.rows[axis];
+    start_sums(texture, sums);
+    for (uint32_t n = 1; (tap.lanes = place_tap(texture, taps, n, &coordinates, weights)); n++) {
+        struct mip_choice own = *choice;
+        own.between &= tap.lanes;
+        if (!filter_isotropic(&tap, &own, &texels))
+            return false;
+        add_weighted(texture, weights, &texels, sums);
+    }
+    foreach_bit (c, texture->sampler.reduction == REDUCE_BLEND ? texture->channels : 0)
+        foreach_vector (first)
+            row_store(sums->rows[c], first,
+                      (vu32)(row_floats(sums->rows[c], first) /
+                             vf32_from_int((vi32)row_load(taps->counts, first))));
+    return true;
+}
+
+bool HOST(sample_texture)(const struct texture *texture, struct texels *result)
+{
+    const bool is_anisotropic = HOST(lod_is_anisotropic)(texture);
+    struct mip_choice choice;
+    struct taps taps;
+
+    choose_levels(texture, is_anisotropic ? &taps : NULL, &choice);
+    if (texture->flags & ACCESS_GATHER)
+        return gather(texture, choice.levels, result);
+    if (is_anisotropic ? !filter_anisotropic(texture, &choice, &taps, result)
+                       : !filter_isotropic(texture, &choice, result))
+        return false;
+    if (!texture->address.reference)
         HOST(convert_divide)(&texture->converter, texture->channels, result);
-    return fetched;
+    return true;
 }

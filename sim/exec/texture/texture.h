@@ -14,7 +14,7 @@ struct image_address {
     const uint32_t *offsets, *bias, *reference;
     const uint32_t *gradients[2][MAX_AXES]; /* horizontal, then vertical */
     const uint32_t *coordinates[MAX_AXES], *layer;
-    const uint32_t *level, *clamp;
+    const uint32_t *level, *clamp, *fragment;
 };
 
 struct texture {
@@ -96,8 +96,15 @@ bool HOST(texel_fetch)(const struct texture *texture, const struct texel_places 
 bool HOST(paint_border)(const struct texture *texture, uint64_t lanes, struct texels *texels);
 
 /* lod.c: in units of 1 / LOD_ONE */
-/* With the biases, before any clamp. */
-void HOST(lod_compute)(const struct texture *texture, uint32_t *lods);
+/* An anisotropic filter takes several taps, along the longer side of the pixel's footprint. */
+struct taps {
+    _Alignas(64) uint32_t counts[WAVE_LANES];
+    uint32_t side[MAX_AXES][WAVE_LANES]; /* floats, in coordinates */
+};
+
+bool HOST(lod_is_anisotropic)(const struct texture *texture);
+/* With the biases, before any clamp. The taps are set only if the filter is anisotropic. */
+void HOST(lod_compute)(const struct texture *texture, uint32_t *lods, struct taps *taps);
 /* Clamps them to the levels that may be used, and returns the lanes that magnify. */
 uint64_t HOST(lod_clamp)(const struct texture *texture, uint32_t *lods);
 

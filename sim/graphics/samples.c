@@ -1,0 +1,137 @@
+/* What happens to a quad's samples between the scan converter and the colour block: masks, depth
+ * and stencil tests, and the places and masks that the pixel shader sees. */
+#include "sim/graphics/pipeline.h"
+
+uint32_t keep_live_quads(struct quad *quads, struct coverage *coverage, uint32_t count)
+{
+    uint32_t kept = 0;
+
+    for (uint32_t n = 0; n < count; n++) {
+        quads[kept] = quads[n];
+        quads[kept].covered = fold_samples(coverage[n].live, 0);
+        coverage[kept] = coverage[n];
+        kept += coverage[n].live != 0;
+    }
+    return kept;
+}
+
+uint64_t live_samples(const struct sample_state *state, uint64_t lit)
+{
+    if (state->joined_log2 < state->raster_log2)
+        lit = fold_samples(lit & state->mask, state->joined_log2);
+    lit = repeat_samples(lit, state->joined_log2) & first_samples(state->live_log2);
+    return state->joined_log2 < state->raster_log2 ? lit : lit & state->mask;
+}
+
+static float4 sample_offset(const struct sample_state *state, uint32_t sample, uint32_t axis)
+{
+    return quad_to_float(state->locations[sample][axis]) / SUBPIXELS;
+}
+
+/* A sample that the depth target lacks is tested against its anchor: the one with the same low
+ * bits. So the anchors, which alone are written, come last. */
+uint64_t test_samples(const struct pipeline *pipeline, const struct shape *shape, struct quad quad,
+                      uint64_t live, struct quad_depth depth, const uint32_t *references)
+{
+    const struct sample_state *state = &pipeline->state.samples;
+    const struct mapped_surface *target =
+        pipeline->depth.bytes ? &pipeline->depth : &pipeline->stencil;
+    uint64_t passed = 0;
+
+    for (uint32_t sample = 1U << state->live_log2; sample--;) {
+        const uint32_t anchor = sample & low_mask(target->samples_log2);
+        struct quad part = surface_sample(target, quad, anchor);
+        float4 z = depth.centres;
+        part.covered = sample_pixels(live, sample);
+        if (!part.covered)
+            continue;
+        if (state->joined_log2 && (depth.step_x != 0 || depth.step_y != 0))
+            z += depth.step_x * sample_offset(state, sample, 0) +
+                 depth.step_y * sample_offset(state, sample, 1);
+        passed |= (uint64_t)test_quad(pipeline, shape, part, z, references, sample == anchor)
+                  << QUAD_LANES * sample;
+    }
+    return passed;
+}
+
+uint64_t count_samples(const struct sample_state *state, const struct coverage *coverage,
+                       uint32_t count)
+{
+    const uint32_t looked_at_log2 = MIN(state->counted_log2, state->live_log2);
+    uint64_t samples = 0;
+
+    for (uint32_t n = 0; n < count; n++)
+        samples += count_bits(coverage[n].live & first_samples(looked_at_log2));
+    return samples << (state->counted_log2 - looked_at_log2);
+}
+
+/* Iteration n shades the samples whose low bits are n. */
+uint32_t take_iteration(const struct sample_state *state, struct coverage *queued,
+                        struct coverage *taken)
+{
+    const uint32_t iteration =
+        lowest_bit(fold_samples(queued->live, state->shaded_log2)) / QUAD_LANES;
+    const uint64_t samples =
+        repeat_samples((uint64_t)QUAD_FULL << QUAD_LANES * iteration, state->shaded_log2);
+
+    *taken = (struct coverage){queued->lit, queued->live & samples};
+    queued->live &= ~samples;
+    return iteration;
+}
+
+/* The centre, unless the pixel is partly covered: then the first of its samples by priority. */
+static float centroid_offset(const struct sample_state *state, uint64_t lit, uint32_t pixel,
+                             uint32_t axis)
+{
+    const uint64_t all = EVERY_SAMPLE & first_samples(state->raster_log2);
+
+    lit = (lit & state->centroid_mask) >> pixel & all;
+    for (uint32_t n = 0; n < MAX_SAMPLES && lit && lit != all; n++) {
+        if (sample_pixels(lit, state->centroid_order[n]))
+            return sample_offset(state, state->centroid_order[n], axis)[pixel];
+    }
+    return 0;
+}
+
+void place_offsets(const struct sample_state *state, const struct wave_quads *quads,
+                   enum sample_place place, uint32_t axis, uint32_t *offsets)
+{
+    for (uint32_t n = 0; n < WAVE_QUADS; n++) {
+        float4 offset =
+            place == AT_SAMPLE ? sample_offset(state, quads->iterations[n], axis) : splat(0);
+        foreach_bit (pixel, place == AT_CENTROID ? QUAD_FULL : 0)
+            offset[pixel] = centroid_offset(state, quads->coverage[n].lit, pixel, axis);
+        quad_set(offsets, n, offset);
+    }
+}
+
+uint32_t exposed_coverage(const struct sample_state *state, uint64_t lit, uint32_t pixel)
+{
+    const uint64_t detail = lit & state->mask;
+    const uint32_t low = mask_of_samples(detail & first_samples(state->exposed_log2), pixel);
+
+    if (state->exposure == EXPOSE_LOW || (state->exposure == EXPOSE_LOW_OR_FOLDED && low))
+        return low;
+    return mask_of_samples(fold_samples(detail, state->exposed_log2), pixel);
+}
+
+uint64_t samples_of_export(const struct sample_state *state, const uint32_t masks[QUAD_LANES])
+{
+    uint64_t samples = 0;
+
+    for (uint32_t pixel = 0; pixel < QUAD_LANES; pixel++)
+        samples |= samples_of_mask(masks[pixel] & low_mask(1U << state->exported_log2), pixel);
+    return repeat_samples(samples, state->exported_log2);
+}
+
+/* Alpha times the count of samples, plus the pixel's dither, is how many of the first are kept. */
+uint64_t samples_of_alpha(const struct sample_state *state, float4 alpha)
+{
+    const uint32_t count = 1U << state->alpha_log2;
+    const float4 kept = quad_clamp(alpha, 0, 1) * (float)count + state->dither;
+    uint64_t samples = 0;
+
+    for (uint32_t sample = 0; sample < count; sample++)
+        samples |= (uint64_t)quad_bits(kept >= (float)(sample + 1)) << QUAD_LANES * sample;
+    return repeat_samples(samples, state->alpha_log2);
+}
