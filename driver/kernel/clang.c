@@ -225,6 +225,20 @@ static bool run_in_folder(const struct command_line *line, const struct clang_bu
     return built;
 }
 
+/* Libraries that are older than clang lack its default code object version, and still have a switch
+ * for denormals, which clang 22 no longer links. */
+static struct command_line for_older_libraries(const struct command_line *line)
+{
+    struct command_line older = extend(line, (const char *[]){"-mcode-object-version=5", NULL});
+    bool flushes = false;
+
+    array_foreach (word, &line->words)
+        flushes |= !strcmp(*word, "-cl-denorms-are-zero");
+    add_front_end_flag(&older, "-mlink-builtin-bitcode");
+    add_front_end_flag(&older, arena_printf(line->arena, "%s/oclc_daz_opt_%s.bc", device_libraries(), flushes ? "on" : "off"));
+    return older;
+}
+
 static bool run_build(const struct command_line *line, const struct clang_build *build,
                       struct clang_result *result, struct error *error)
 {
@@ -244,9 +258,7 @@ bool clang_run(struct arena *arena, const struct clang_build *build, struct clan
         return true;
     bool built = run_build(&line, build, result, error);
     if (!built && strstr(result->log, "device library for ABI version")) {
-        /* The libraries are older than this clang's default. */
-        const struct command_line older =
-            extend(&line, (const char *[]){"-mcode-object-version=5", NULL});
+        const struct command_line older = for_older_libraries(&line);
         *result = (struct clang_result){.log = ""};
         built = run_build(&older, build, result, error);
     }
