@@ -235,7 +235,8 @@ static struct command_line for_older_libraries(const struct command_line *line)
     array_foreach (word, &line->words)
         flushes |= !strcmp(*word, "-cl-denorms-are-zero");
     add_front_end_flag(&older, "-mlink-builtin-bitcode");
-    add_front_end_flag(&older, arena_printf(line->arena, "%s/oclc_daz_opt_%s.bc", device_libraries(), flushes ? "on" : "off"));
+    add_front_end_flag(&older, arena_printf(line->arena, "%s/oclc_daz_opt_%s.bc",
+                                            device_libraries(), flushes ? "on" : "off"));
     return older;
 }
 

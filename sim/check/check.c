@@ -142,8 +142,11 @@ void check_shared_access(struct wave *wave, const struct op *op, const struct ac
 {
     if (access->path != PATH_LDS)
         return;
+    if (!wave->group->lds_bytes && wave_exec(wave) && wave->group->shader->stage == STAGE_COMPUTE &&
+        opcode_has(op->inst.opcode, OPCODE_LOAD | OPCODE_STORE | OPCODE_ATOMIC))
+        check_report(wave, op, FINDING_UNALLOCATED_LDS, NO_LANE, "the workgroup has no LDS");
     if (opcode_info(op->inst.opcode)->format == FORMAT_FLAT)
         check_flat_reaches_lds(wave, op);
-    if (wave->group->wave_count > 1)
+    if (wave->group->wave_count > 1 && wave->group->lds_bytes)
         check_lds_race(wave, op, access);
 }

@@ -52,6 +52,9 @@ static const struct finding_info infos[FINDING_KIND_COUNT] = {
          "A pixel or vertex wave that ends without a `done` export hangs the GPU.",
          "End every path, even one that discards all pixels, with an export such as "
          "`exp null off, off, off, off done vm`."},
+    [FINDING_UNALLOCATED_LDS] =
+        {"unallocated-lds", "LDS that the launch does not allot reads as zeros, and drops stores.",
+         "Declare the LDS in the kernel's descriptor, or give dynamic LDS with --lds BYTES."},
     [FINDING_UNALLOCATED_REGISTER] =
         {"unallocated-register",
          "The hardware reads v0 for a VGPR beyond the wave's allocation, and drops writes to one.",

@@ -192,11 +192,24 @@ TEST(a_scene_cannot_name_a_command)
     expect_error(STATUS_BAD_INPUT, "gcnsim run a.amber", "--llc cannot be given here");
 }
 
-TEST(clang_may_have_flags)
+TEST(clang_may_be_newer_than_its_libraries_and_have_flags)
 {
+    test_file("b.cl", "kernel void k(global float *x) { *x = sin(*x) + exp(*x); }\n");
+    expect_output(STATUS_OK,
+                  "GCNSIM_CLANG=clang-22 gcnsim run b.cl --grid 1 --arg data:f32=0 --print",
+                  "x[0] = 1 ");
     test_file("a.cl", "kernel void k(global int *out) { *out = N + get_global_id(0); }\n");
     expect_output(
         STATUS_OK,
         "GCNSIM_CLANG='clang-19 -DN=42 -mllvm -global-isel' gcnsim run a.cl --grid 1 --arg data:i32=0 --print",
         "out[0] = 42 ");
+}
+
+TEST(dynamic_lds_that_is_not_given_is_a_finding)
+{
+    test_file("a.ll", "@more = external addrspace(3) global [0 x i32]\n"
+                      "define amdgpu_kernel void @k() {\n"
+                      "  store volatile i32 1, ptr addrspace(3) @more\n  ret void\n}\n");
+    expect_output(STATUS_MISMATCH, "gcnsim run a.ll --grid 1", "unallocated-lds");
+    expect_status(STATUS_OK, "gcnsim run a.ll --grid 1 --lds 4");
 }

@@ -118,6 +118,8 @@ void HOST(move_shared_general)(struct wave *wave, const struct op *op, struct ac
         if (wave->port)
             HOST(note_shared)(wave, op, access, addresses->offsets, (uint32_t)addresses->base);
         copy_lanes(access, &host);
+    } else if (wave->port && !wave->group->lds_bytes) { /* for the checkers to report */
+        HOST(note_shared)(wave, op, access, addresses->offsets, (uint32_t)addresses->base);
     }
     if (wanted != access->lanes)
         zero_results(access, wanted & ~access->lanes);
