@@ -266,7 +266,7 @@ bool device_bind(struct device *device, uint64_t code, const struct kernel *kern
     patch_scratch(device, code, kernel);
     *state = (struct shader_state){
         .entry = code + kernel->entry,
-        .stage = kernel->stage,
+        .stage = hardware_stage_for(kernel->stage),
         .rsrc1 = kernel->rsrc1,
         .rsrc2 = kernel->rsrc2,
         .lds_bytes = kernel->lds_bytes,

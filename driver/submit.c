@@ -106,7 +106,7 @@ static uint32_t replace_field(uint32_t word, uint32_t mask, uint64_t value)
 static void emit_shader(struct pm4_stream *stream, const struct target *target,
                         const struct shader_state *shader)
 {
-    const struct stage_registers *ids = stage_registers(shader->stage);
+    const struct stage_registers *ids = stage_registers(target, shader->stage);
     const uint32_t granules = divide_up(shader->lds_bytes, target->lds_granule);
 
     pm4_set_base(stream, ids->program, ids->program_high, shader->entry);
@@ -121,7 +121,7 @@ static void emit_shader(struct pm4_stream *stream, const struct target *target,
 static void emit_memory_state(struct pm4_stream *stream, const struct shader_state *shader,
                               const struct scratch_ring *scratch)
 {
-    pm4_set(stream, stage_registers(shader->stage)->scratch_ring,
+    pm4_set(stream, shader->stage == HW_CS ? REG_COMPUTE_TMPRING_SIZE : REG_SPI_TMPRING_SIZE,
             field_put(scratch->waves, SPI_TMPRING_SIZE_WAVES) |
                 field_put(scratch->wave_bytes / SCRATCH_WAVE_GRANULE, SPI_TMPRING_SIZE_WAVESIZE));
     pm4_set(stream, REG_SH_HIDDEN_PRIVATE_BASE_VMID, scratch->flat_base / PRIVATE_BASE_ALIGNMENT);
@@ -250,7 +250,7 @@ static bool submit_rectangle(struct submitter *submitter, const struct draw_call
     const struct geometry corners = {PRIMITIVE_RECTANGLE_LIST, RECTANGLE_VERTICES, 1};
     const struct shader_state shader = {
         .entry = submitter->rectangle_shader,
-        .stage = STAGE_VERTEX,
+        .stage = HW_VS,
         .rsrc1 = rsrc1_pack(RECTANGLE_VGPRS, 1, MODE_GRAPHICS_DEFAULT),
     };
     return submit_geometry(submitter, draw, &shader, &corners, error);

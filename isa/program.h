@@ -13,6 +13,8 @@ enum {
     MAX_COLOR_TARGETS = 8,
     MAX_PARAMETERS = 32,
     MAX_DISTANCES = 8, /* clip and cull together */
+    MAX_VERTEX_STREAMS = 4,
+    STREAM_OUT_BUFFERS = 4,
 };
 
 /* Values of enums in this file are stored in shader.bin: add at the end. */

@@ -107,7 +107,7 @@ uint64_t gpu_timestamp(struct gpu *gpu)
 
 uint32_t shader_user_sgprs(const struct shader_state *shader)
 {
-    const bool has_all = shader->stage != STAGE_COMPUTE && shader->rsrc2 & RSRC2_USER_SGPRS_MSB;
+    const bool has_all = shader->stage != HW_CS && shader->rsrc2 & RSRC2_USER_SGPRS_MSB;
 
     return has_all ? MAX_GFX9_USER_SGPRS : field_get(shader->rsrc2, RSRC2_USER_SGPRS);
 }

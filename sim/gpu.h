@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "isa/program.h"
+#include "isa/hardware_stage.h"
 #include "sim/core/queries.h"
 #include "sim/host.h"
 #include "sim/memory.h"
@@ -98,7 +98,8 @@ struct scratch_ring {
 /* The registers that set up one shader stage. */
 struct shader_state {
     uint64_t entry; /* an address; 0 for a stage without a shader */
-    enum stage stage;
+    enum hardware_stage stage;
+    bool exports_nothing; /* a copy shader, for a stream that is not rasterised */
     uint32_t rsrc1, rsrc2;
     uint32_t user_sgprs[MAX_GFX9_USER_SGPRS];
     uint32_t lds_bytes; /* per workgroup; rounded up to the chip's granule */

@@ -76,8 +76,8 @@ void report_finding(const struct finding *finding, struct text *text)
         text_printf(text, ", lane %d", finding->lane);
     if (finding->place.submission)
         text_printf(text, ", in the %s shader of %s %" PRIu64 " of submission %" PRIu64,
-                    stage_name(finding->stage),
-                    finding->stage == STAGE_COMPUTE ? "dispatch" : "draw", finding->place.launch,
+                    hardware_stage_name(finding->stage),
+                    finding->stage == HW_CS ? "dispatch" : "draw", finding->place.launch,
                     finding->place.submission);
     if (finding->source)
         text_printf(text, ", at %s", finding->source);
@@ -127,7 +127,7 @@ json_t *report_finding_json(const struct finding *finding)
         json_object_update_new(json, json_pack("{s:I, s:I, s:s}", "submission",
                                                (json_int_t)finding->place.submission, "launch",
                                                (json_int_t)finding->place.launch, "stage",
-                                               stage_name(finding->stage)));
+                                               hardware_stage_name(finding->stage)));
     return json;
 }
 

@@ -91,7 +91,7 @@ static bool run_grid(struct job_run *run, const struct shader_state *shader, str
 {
     struct dispatch_call dispatch = {.shader = *shader};
 
-    if (shader->stage != STAGE_COMPUTE || !run->options.group[0])
+    if (shader->stage != HW_CS || !run->options.group[0])
         return fail(error, STATUS_BAD_INPUT, "--grid needs a compute state and --group");
     memcpy(dispatch.grid, run->options.grid, sizeof dispatch.grid);
     memcpy(dispatch.group, run->options.group, sizeof dispatch.group);
@@ -122,7 +122,7 @@ static bool run_code(struct job_run *run, const struct raw_state *state, struct 
     struct shader_state shader = {
         .use = CODE_DUMPED,
         .entry = code + state->entry,
-        .stage = state->stage,
+        .stage = hardware_stage_for(state->stage),
         .rsrc1 = state->rsrc1,
         .rsrc2 = state->rsrc2,
         .lds_bytes = state->lds_bytes,

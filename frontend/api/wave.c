@@ -26,7 +26,7 @@ static bool start(gcnsim_wave *handle, const struct program *program, struct err
         return false;
     handle->shader = (struct shader_state){.use = CODE_STEPPED,
                                            .entry = handle->code + state->entry,
-                                           .stage = state->stage,
+                                           .stage = hardware_stage_for(state->stage),
                                            .rsrc1 = state->rsrc1,
                                            .lds_bytes = MAX_LDS_BYTES};
 

@@ -57,7 +57,7 @@ struct totals_message {
 struct profile_message {
     uint32_t index; /* in the process */
     uint64_t base;
-    enum stage stage;
+    enum hardware_stage stage;
 };
 
 /* Adds `part` times `sign`, which is 1 or -1. Leaves seconds and occupancy alone. */

@@ -8,6 +8,8 @@ enum {
     MAX_VIEWPORTS = 16,
     MAX_CLIP_PLANES = 6,
     CLIP_RECTANGLES = 4,
+    MAX_PATCH_POINTS = 32,
+    MAX_STAGE_LANES = 256,       /* in a group of LS, HS or merged waves */
     BASE_ALIGNMENT = 256,        /* of the addresses of code and surfaces */
     SCRATCH_WAVE_GRANULE = 1024, /* the unit of TMPRING_SIZE.WAVESIZE, in bytes */
     WIDTH_FRACTION = 8,          /* points and lines are sized by half their width, in 12.4 bits */
@@ -45,6 +47,15 @@ enum index_source { INDICES_FROM_MEMORY, INDICES_IMMEDIATE, INDICES_AUTOMATIC };
 
 /* VGT_GS_MODE.MODE */
 enum gs_mode { GS_OFF, GS_PRIMITIVE_ID_ONLY, GS_ON = 3 };
+
+/* VGT_SHADER_STAGES_EN: what the ES and the VS are given. */
+enum export_source { ES_OFF, ES_DOMAIN, ES_VERTEX };
+enum vertex_source { VS_VERTEX, VS_DOMAIN, VS_COPY };
+
+/* VGT_TF_PARAM's TYPE, PARTITIONING and TOPOLOGY */
+enum tess_domain { DOMAIN_ISOLINES, DOMAIN_TRIANGLE, DOMAIN_QUAD };
+enum tess_spacing { SPACING_EQUAL, SPACING_POWER_OF_TWO, SPACING_ODD, SPACING_EVEN };
+enum tess_output { TESS_POINTS, TESS_LINES, TESS_CLOCKWISE, TESS_COUNTERCLOCKWISE };
 
 enum polygon_mode { POLYGON_POINT, POLYGON_LINE, POLYGON_FILL };
 

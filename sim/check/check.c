@@ -2,6 +2,7 @@
  * registers and missing exports are here too. */
 #include "isa/fields.h"
 #include "sim/check/shadow.h"
+#include "sim/core/shader_rings.h"
 
 void check_attach(struct arena *arena, struct group *group, uint32_t waves_per_group)
 {
@@ -63,11 +64,16 @@ static void check_allocation(struct wave *wave, const struct op *op)
 
 static void check_final_export(struct wave *wave, const struct op *op)
 {
-    const enum stage stage = wave->group->shader->stage;
-    if (stage != STAGE_COMPUTE && !(wave->exports && wave->exports->done))
+    const struct shader_state *shader = wave->group->shader;
+
+    if (hardware_stage_exports(shader->stage) && !shader->exports_nothing &&
+        !(wave->exports && wave->exports->done))
         check_report(wave, op, FINDING_MISSING_EXPORT, NO_LANE,
                      "the %s wave ends without an export that has `done`",
-                     stage == STAGE_VERTEX ? "vertex" : "pixel");
+                     shader->stage == HW_VS ? "vertex" : "pixel");
+    if (wave->rings && wave->rings->emissions && !wave->rings->emissions->is_done)
+        check_report(wave, op, FINDING_MISSING_EXPORT, NO_LANE,
+                     "the geometry wave ends without s_sendmsg sendmsg(MSG_GS_DONE, GS_OP_NOP)");
 }
 
 static inline bool sources_are_defined(const struct wave *wave, const struct check_summary *summary)
@@ -142,7 +148,7 @@ void check_shared_access(struct wave *wave, const struct op *op, const struct ac
 {
     if (access->path != PATH_LDS)
         return;
-    if (!wave->group->lds_bytes && wave_exec(wave) && wave->group->shader->stage == STAGE_COMPUTE &&
+    if (!wave->group->lds_bytes && wave_exec(wave) && wave->group->shader->stage == HW_CS &&
         opcode_has(op->inst.opcode, OPCODE_LOAD | OPCODE_STORE | OPCODE_ATOMIC))
         check_report(wave, op, FINDING_UNALLOCATED_LDS, NO_LANE, "the workgroup has no LDS");
     if (opcode_info(op->inst.opcode)->format == FORMAT_FLAT)

@@ -17,13 +17,14 @@ enum finding_kind {
     FINDING_UNALLOCATED_REGISTER,
     FINDING_UNALLOCATED_LDS,
     FINDING_BUFFER_OVERRUN,
+    FINDING_RING_OVERRUN,
     FINDING_KIND_COUNT,
 };
 
 /* Repeats of one kind at one instruction are folded into the first. */
 struct finding {
     enum finding_kind kind;
-    enum stage stage;
+    enum hardware_stage stage;
     struct launch_place place;
     uint64_t pc, address; /* in its image, and in GPU memory */
     const char *disassembly, *message;
@@ -62,11 +63,15 @@ uint32_t check_op(struct wave *wave, const struct op *op, struct check_summary *
 /* From the port's note_shared. */
 void check_shared_access(struct wave *wave, const struct op *op, const struct access *access);
 
-/* For an access that left the vector code. The one check that the fast engine makes too. */
+/* For an access that left the vector code. The fast engine makes this check too. */
 void check_overrun(struct wave *wave, const struct op *op, const struct access *access);
 
 /* Records a finding, such as the caches' stale reads. Returns NULL unless it is a new one. */
 struct finding *check_report(struct wave *wave, const struct op *op, enum finding_kind kind,
                              int32_t lane, const char *format, ...) PRINTF_LIKE(5);
+
+/* The same from a handler, which the fast engine runs on many threads. */
+void check_report_from_thread(struct wave *wave, const struct op *op, enum finding_kind kind,
+                              uint32_t lane, const char *message);
 
 #endif

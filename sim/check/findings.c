@@ -49,7 +49,8 @@ static const struct finding_info infos[FINDING_KIND_COUNT] = {
          "Split the offset so that voffset, soffset and the immediate are multiples of 4."},
     [FINDING_MISSING_EXPORT] =
         {"missing-export",
-         "A pixel or vertex wave that ends without a `done` export hangs the GPU.",
+         "A pixel or vertex wave that ends without a `done` export hangs the GPU, as does a "
+         "geometry wave without MSG_GS_DONE.",
          "End every path, even one that discards all pixels, with an export such as "
          "`exp null off, off, off, off done vm`."},
     [FINDING_UNALLOCATED_LDS] =
@@ -63,6 +64,10 @@ static const struct finding_info infos[FINDING_KIND_COUNT] = {
         {"buffer-overrun",
          "A store must stay within its buffer. A card faults only if it leaves the last page.",
          "Check the index against the buffer's length, or make the buffer larger."},
+    [FINDING_RING_OVERRUN] =
+        {"ring-overrun",
+         "A wave may use only its own part of a ring between two stages, or of LDS.",
+         "Check the offset against the ring's item size, and the descriptor against its size."},
 };
 
 const struct finding_info *finding_info(enum finding_kind kind)
@@ -149,9 +154,11 @@ struct finding *check_report(struct wave *wave, const struct op *op, enum findin
     return &entry->finding;
 }
 
-static void report_overrun(struct wave *wave, const struct op *op, uint32_t lane, uint64_t offset,
-                           uint64_t size)
+void check_report_from_thread(struct wave *wave, const struct op *op, enum finding_kind kind,
+                              uint32_t lane, const char *message)
 {
+    if (!wave->group->gpu->checker)
+        return;
     pthread_mutex_t *lock = &wave->group->gpu->checker->lock;
 
     pthread_mutex_lock(lock);
@@ -160,10 +167,19 @@ static void report_overrun(struct wave *wave, const struct op *op, uint32_t lane
         pthread_mutex_unlock(lock);
         out_of_memory();
     }
-    check_report(wave, op, FINDING_BUFFER_OVERRUN, (int32_t)lane,
-                 "it stores to byte %" PRIu64 " of a buffer that ends after %" PRIu64 " bytes",
-                 offset, size);
+    check_report(wave, op, kind, (int32_t)lane, "%s", message);
     pthread_mutex_unlock(lock);
+}
+
+static void report_overrun(struct wave *wave, const struct op *op, uint32_t lane, uint64_t offset,
+                           uint64_t size)
+{
+    char message[128];
+
+    snprintf(message, sizeof message,
+             "it stores to byte %" PRIu64 " of a buffer that ends after %" PRIu64 " bytes", offset,
+             size);
+    check_report_from_thread(wave, op, FINDING_BUFFER_OVERRUN, lane, message);
 }
 
 void check_overrun(struct wave *wave, const struct op *op, const struct access *access)

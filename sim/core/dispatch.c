@@ -39,10 +39,8 @@ static uint32_t set_system_sgprs(struct wave *wave)
         if (rsrc2 & RSRC2_GROUP_ID_X << axis)
             wave->sgpr[next++] = group->id[axis];
     }
-    /* First wave in bit 31, the ordered-append term from bit 6, and the group's waves. */
     if (rsrc2 & RSRC2_GROUP_INFO)
-        wave->sgpr[next++] =
-            (uint32_t)(wave->index == 0) << 31 | wave->index << 6 | group->wave_count;
+        wave->sgpr[next++] = wave_group_info(wave);
     if (rsrc2 & RSRC2_SCRATCH)
         wave->sgpr[next++] = wave_scratch_offset(wave);
     return next;
@@ -158,7 +156,7 @@ static uint64_t count_items(const struct grid *grid)
 bool dispatch_execute(struct gpu *gpu, const struct register_file *registers,
                       const uint32_t size[3], struct error *error)
 {
-    struct grid grid = {.shader = stage_decode(&gpu->options.target, registers, STAGE_COMPUTE)};
+    struct grid grid = {.shader = stage_decode(&gpu->options.target, registers, HW_CS)};
     struct workload workload = {.shader = &grid.shader, .context = &grid, .next_group = next_group};
 
     for (uint32_t axis = 0; axis < 3; axis++)

@@ -9,13 +9,12 @@ enum { VGPR_BLOCK = 4 };
 static uint32_t export_slots(const struct group *group)
 {
     const struct code *code = group->code;
-    const enum stage stage = group->shader->stage;
+    const enum hardware_stage stage = group->shader->stage;
 
     if (code->use != CODE_STEPPED && !code->export_targets &&
-        !(code->has_exits && stage != STAGE_COMPUTE))
+        !(code->has_exits && hardware_stage_exports(stage)))
         return 0;
-    return MAX(stage == STAGE_FRAGMENT && code->use != CODE_STEPPED ? EXPORT_NULL + 1
-                                                                    : EXPORT_TARGET_COUNT,
+    return MAX(stage == HW_PS && code->use != CODE_STEPPED ? EXPORT_NULL + 1 : EXPORT_TARGET_COUNT,
                code->export_targets);
 }
 

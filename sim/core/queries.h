@@ -1,10 +1,10 @@
-/* The counters that occlusion and pipeline statistics queries sample. */
+/* The counters that occlusion, pipeline statistics and stream-out queries sample. */
 #ifndef SIM_CORE_QUERIES_H
 #define SIM_CORE_QUERIES_H
 
 #include <stdatomic.h>
-#include <stdbool.h>
-#include <stdint.h>
+
+#include "isa/program.h"
 
 /* In the order in which SAMPLE_PIPELINESTAT writes them. */
 enum statistic {
@@ -22,7 +22,13 @@ enum statistic {
     STATISTIC_COUNT,
 };
 
+struct stream_out_counters {
+    uint64_t needed[MAX_VERTEX_STREAMS], written[MAX_VERTEX_STREAMS]; /* primitives */
+    uint32_t offsets[STREAM_OUT_BUFFERS];                             /* in dwords */
+};
+
 struct query_counters {
+    struct stream_out_counters stream_out;
     _Atomic uint64_t samples_passed;
     _Atomic uint64_t statistics[STATISTIC_COUNT];
     bool counts_statistics;

@@ -13,7 +13,8 @@ struct stage_registers {
     uint32_t fp16_overflow; /* the bit of RSRC1 */
 };
 
-const struct stage_registers *stage_registers(enum stage stage);
+const struct stage_registers *stage_registers(const struct target *target,
+                                              enum hardware_stage stage);
 
 /* The field of SH_MEM_CONFIG, which only gfx7 and gfx8 have. */
 static inline uint32_t default_mtype_field(enum gfx_level gfx)
@@ -24,6 +25,6 @@ static inline uint32_t default_mtype_field(enum gfx_level gfx)
 enum { PRIVATE_BASE_ALIGNMENT = 1 << 16 };
 
 struct shader_state stage_decode(const struct target *target, const struct register_file *registers,
-                                 enum stage stage);
+                                 enum hardware_stage stage);
 
 #endif

@@ -48,11 +48,12 @@ struct wave {
 
     struct group *group;
     struct memory_port *port;
-    struct exports *exports; /* NULL if the code has no export */
-    uint64_t number;         /* in the launch, for reports */
-    uint32_t index;          /* in the group */
-    uint32_t slot;           /* unique among running waves: it selects the wave's scratch */
-    uint32_t hardware_id;    /* the HW_ID register */
+    struct exports *exports;  /* NULL if the code has no export */
+    struct wave_rings *rings; /* NULL outside a draw's stages before the rasteriser */
+    uint64_t number;          /* in the launch, for reports */
+    uint32_t index;           /* in the group */
+    uint32_t slot;            /* unique among running waves: it selects the wave's scratch */
+    uint32_t hardware_id;     /* the HW_ID register */
 
     uint32_t vgpr_count;      /* of `vgpr`, which wave_jump may grow to group->code->vgpr_count */
     struct wave_check *check; /* the checkers' shadow of this wave, or NULL */
@@ -162,6 +163,13 @@ const struct op *wave_fault(struct wave *wave, const struct op *op, enum status 
 
 /* The fault of a wave that passed the step limit, or whose launch was cancelled. True if so. */
 bool wave_must_stop(struct wave *wave);
+
+/* The SGPR that TG_SIZE_EN asks for: the first wave in bit 31, the ordered-append term from bit 6,
+ * and the group's waves. */
+static inline uint32_t wave_group_info(const struct wave *wave)
+{
+    return (uint32_t)(wave->index == 0) << 31 | wave->index << 6 | wave->group->wave_count;
+}
 
 /* The wave's byte offset in scratch memory. */
 uint32_t wave_scratch_offset(const struct wave *wave);

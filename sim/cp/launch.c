@@ -117,6 +117,8 @@ static enum packet_result set_draw_state(struct ring *ring)
     case PM4_INDEX_TYPE:
         ring->registers.values[REG_VGT_INDEX_TYPE] = packet->body[0];
         return PACKET_DONE;
+    case PM4_STRMOUT_BUFFER_UPDATE:
+        return update_stream_out_buffer(ring);
     case PM4_NUM_INSTANCES:
         ring->registers.values[REG_VGT_NUM_INSTANCES] = packet->body[0];
         return PACKET_DONE;

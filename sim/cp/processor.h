@@ -69,7 +69,15 @@ enum packet_result execute_sync_packet(struct ring *ring);     /* sync.c */
 /* sync.c: the comparison of WAIT_REG_MEM, which SDMA has too. */
 bool wait_is_over(uint32_t function, uint32_t value, uint32_t reference);
 
+/* stream_out.c */
+bool update_stream_out_buffer(struct ring *ring);
+bool write_stream_out_counts(struct ring *ring, uint32_t stream, uint64_t address);
+/* Sets *overflowed if the query at the address saw primitives that found no room. */
+bool read_stream_overflow(struct ring *ring, uint64_t address, bool *overflowed);
+
 /* queries.c */
+#define COUNT_IS_VALID (UINT64_C(1) << 63)
+
 bool write_occlusion_counts(struct ring *ring, uint64_t address);
 bool write_pipeline_statistics(struct ring *ring, uint64_t address);
 bool set_predication(struct ring *ring, uint32_t control, uint64_t address);

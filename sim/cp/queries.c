@@ -2,7 +2,6 @@
 #include "sim/cp/processor.h"
 
 /* Each render backend has a pair of counts, from the start and the end of a query. */
-#define COUNT_IS_VALID (UINT64_C(1) << 63)
 enum { BACKEND_BYTES = 2 * sizeof(uint64_t) };
 
 /* The first backend takes the credit for all. */
@@ -39,12 +38,18 @@ static bool any_sample_passed(struct ring *ring, uint64_t address, bool *passed)
 bool set_predication(struct ring *ring, uint32_t control, uint64_t address)
 {
     const enum predicate_op op = field_get(control, SET_PREDICATION_OPERATION);
+    const bool was_visible = ring->is_visible;
     uint64_t value = 0;
 
     ring->is_visible &= (control & SET_PREDICATION_CONTINUE) != 0;
     if (op == PREDICATE_ZPASS) {
         if (!any_sample_passed(ring, address, &ring->is_visible))
             return false;
+    } else if (op == PREDICATE_PRIMITIVE_COUNT) {
+        bool overflowed = control & SET_PREDICATION_CONTINUE && !was_visible;
+        if (!read_stream_overflow(ring, address, &overflowed))
+            return false;
+        ring->is_visible = !overflowed;
     } else if (op == PREDICATE_QWORD || op == PREDICATE_DWORD) {
         if (!ring_read(ring, address, &value, op == PREDICATE_QWORD ? 8 : 4))
             return false;

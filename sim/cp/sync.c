@@ -79,6 +79,20 @@ static bool release(struct ring *ring, uint32_t event, enum release_data what, u
     }
 }
 
+static bool sample_counters(struct ring *ring, enum event event)
+{
+    if (ring->packet.dwords < 3)
+        return ring_fail(ring, STATUS_FAULT, "%s needs an address", event_name(event));
+    const uint64_t address = packet_address_at(&ring->packet, 1);
+
+    if (event == EVENT_ZPASS_DONE)
+        return write_occlusion_counts(ring, address);
+    if (event == EVENT_SAMPLE_PIPELINESTAT)
+        return write_pipeline_statistics(ring, address);
+    /* The other streams' events are numbered as their streams. */
+    return write_stream_out_counts(ring, event == EVENT_SAMPLE_STREAMOUTSTATS ? 0 : event, address);
+}
+
 static bool write_event(struct ring *ring)
 {
     const struct packet *packet = &ring->packet;
@@ -91,18 +105,14 @@ static bool write_event(struct ring *ring)
         return true;
     case EVENT_ZPASS_DONE:
     case EVENT_SAMPLE_PIPELINESTAT:
-        if (packet->dwords < 3)
-            return ring_fail(ring, STATUS_FAULT, "%s needs an address", event_name(event));
-        return event == EVENT_ZPASS_DONE
-                   ? write_occlusion_counts(ring, packet_address_at(packet, 1))
-                   : write_pipeline_statistics(ring, packet_address_at(packet, 1));
     case EVENT_SAMPLE_STREAMOUTSTATS:
     case EVENT_SAMPLE_STREAMOUTSTATS1:
     case EVENT_SAMPLE_STREAMOUTSTATS2:
     case EVENT_SAMPLE_STREAMOUTSTATS3:
+        return sample_counters(ring, event);
     case EVENT_SO_VGTSTREAMOUT_FLUSH:
-        return ring_fail(ring, STATUS_UNSUPPORTED, "stream-out (%s) is not supported",
-                         event_name(event));
+        ring->registers.values[REG_CP_STRMOUT_CNTL] |= CP_STRMOUT_CNTL_OFFSET_UPDATE_DONE;
+        return true;
     default:
         return check_event(ring, event);
     }

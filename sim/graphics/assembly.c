@@ -1,49 +1,72 @@
-/* Primitive assembly: turns a draw's indices into primitives, and lists the vertices to shade. */
-#include "sim/graphics/pipeline.h"
-
-enum {
-    REUSE_DEPTH = 30, /* a vertex is shaded again once this many have followed it */
-    RECENT_ENTRIES = 256,
-};
+/* Primitive assembly: turns a draw's indices into primitives or patches, and names their vertices.
+ */
+#include "sim/graphics/front.h"
 
 enum topology_flag {
-    ALTERNATES = 1 << 0, /* odd primitives swap their last two vertices, to keep the winding */
+    ALTERNATES = 1 << 0, /* odd primitives swap two vertices, to keep the winding */
     FANS = 1 << 1,       /* offset 0 is the first element of the run */
     CLOSES = 1 << 2,     /* the run's last element is joined to its first */
     IS_POLYGON = 1 << 3, /* all the run's triangles are one primitive */
+    IS_QUAD = 1 << 4,    /* it is drawn as two triangles */
+    IS_ADJACENT = 1 << 5,
 };
 
-/* Primitive n is made of `span` elements from n * step. A quad is drawn as two parts. */
-struct topology {
-    uint8_t vertices, span, step;
-    uint8_t provoking[2]; /* offsets, for the first and the last vertex convention */
-    uint8_t flags;
-    struct {
-        uint8_t offsets[3], hidden_edges;
-    } parts[2];
+struct corners {
+    uint8_t offsets[3], hidden_edges;
 };
+
+/* Primitive n is made of `span` elements from n * step. Its parts are listed for each convention,
+ * with the provoking vertex first, and then with it last. */
+struct topology {
+    uint8_t vertices, span, step, flags;
+    struct corners parts[2][2];
+};
+
+#define EITHER(...)             \
+    {                           \
+        {{{__VA_ARGS__}}},      \
+        {                       \
+            {                   \
+                {               \
+                    __VA_ARGS__ \
+                }               \
+            }                   \
+        }                       \
+    }
 
 static const struct topology topologies[PRIMITIVE_TYPE_COUNT] = {
-    [PRIMITIVE_POINT_LIST] = {1, 1, 1, {0, 0}},
-    [PRIMITIVE_LINE_LIST] = {2, 2, 2, {0, 1}, 0, {{{0, 1}}}},
-    [PRIMITIVE_LINE_STRIP] = {2, 2, 1, {0, 1}, 0, {{{0, 1}}}},
-    [PRIMITIVE_LINE_LOOP] = {2, 2, 1, {0, 1}, CLOSES, {{{0, 1}}}},
-    [PRIMITIVE_TRIANGLE_LIST] = {3, 3, 3, {0, 2}, 0, {{{0, 1, 2}}}},
-    [PRIMITIVE_TRIANGLE_STRIP] = {3, 3, 1, {0, 2}, ALTERNATES, {{{0, 1, 2}}}},
-    [PRIMITIVE_TRIANGLE_FAN] = {3, 3, 1, {1, 2}, FANS, {{{1, 2, 0}}}},
-    [PRIMITIVE_LINE_LIST_ADJACENCY] = {2, 4, 4, {1, 2}, 0, {{{1, 2}}}},
-    [PRIMITIVE_LINE_STRIP_ADJACENCY] = {2, 4, 1, {1, 2}, 0, {{{1, 2}}}},
-    [PRIMITIVE_TRIANGLE_LIST_ADJACENCY] = {3, 6, 6, {0, 4}, 0, {{{0, 2, 4}}}},
-    [PRIMITIVE_TRIANGLE_STRIP_ADJACENCY] = {3, 6, 2, {0, 4}, ALTERNATES, {{{0, 2, 4}}}},
-    [PRIMITIVE_RECTANGLE_LIST] = {3, 3, 3, {0, 2}, 0, {{{0, 1, 2}}}},
-    [PRIMITIVE_QUAD_LIST] = {3, 4, 4, {0, 3}, 0, {{{0, 1, 3}, 0x2}, {{1, 2, 3}, 0x4}}},
-    [PRIMITIVE_QUAD_STRIP] = {3, 4, 2, {0, 3}, 0, {{{2, 0, 3}, 0x2}, {{0, 1, 3}, 0x4}}},
-    [PRIMITIVE_POLYGON] = {3, 3, 1, {0, 0}, FANS | IS_POLYGON, {{{0, 1, 2}}}},
+    [PRIMITIVE_POINT_LIST] = {1, 1, 1},
+    [PRIMITIVE_LINE_LIST] = {2, 2, 2, 0, EITHER(0, 1)},
+    [PRIMITIVE_LINE_STRIP] = {2, 2, 1, 0, EITHER(0, 1)},
+    [PRIMITIVE_LINE_LOOP] = {2, 2, 1, CLOSES, EITHER(0, 1)},
+    [PRIMITIVE_TRIANGLE_LIST] = {3, 3, 3, 0, EITHER(0, 1, 2)},
+    [PRIMITIVE_TRIANGLE_STRIP] = {3, 3, 1, ALTERNATES, EITHER(0, 1, 2)},
+    [PRIMITIVE_TRIANGLE_FAN] = {3, 3, 1, FANS, {{{{1, 2, 0}}}, {{{0, 1, 2}}}}},
+    [PRIMITIVE_LINE_LIST_ADJACENCY] = {2, 4, 4, IS_ADJACENT, EITHER(1, 2)},
+    [PRIMITIVE_LINE_STRIP_ADJACENCY] = {2, 4, 1, IS_ADJACENT, EITHER(1, 2)},
+    [PRIMITIVE_TRIANGLE_LIST_ADJACENCY] = {3, 6, 6, IS_ADJACENT, EITHER(0, 2, 4)},
+    [PRIMITIVE_TRIANGLE_STRIP_ADJACENCY] = {3, 6, 2, IS_ADJACENT | ALTERNATES, EITHER(0, 2, 4)},
+    [PRIMITIVE_RECTANGLE_LIST] = {3, 3, 3, 0, EITHER(0, 1, 2)},
+    [PRIMITIVE_QUAD_LIST] =
+        {3, 4, 4, IS_QUAD, {{{{0, 1, 2}, 4}, {{0, 2, 3}, 1}}, {{{0, 1, 3}, 2}, {{1, 2, 3}, 4}}}},
+    [PRIMITIVE_QUAD_STRIP] =
+        {3, 4, 2, IS_QUAD, {{{{0, 1, 3}, 4}, {{0, 3, 2}, 1}}, {{{2, 0, 3}, 2}, {{0, 1, 3}, 4}}}},
+    [PRIMITIVE_POLYGON] = {3, 3, 1, FANS | IS_POLYGON, {{{{0, 1, 2}}}, {{{1, 2, 0}}}}},
 };
 
 uint32_t primitive_vertices(enum primitive_type type)
 {
     return topologies[type].vertices;
+}
+
+uint32_t geometry_input_vertices(enum primitive_type type)
+{
+    return topologies[type].flags & IS_ADJACENT ? topologies[type].span : topologies[type].vertices;
+}
+
+uint32_t strip_corner(uint32_t n, bool is_odd, bool last_vertex_provokes)
+{
+    return is_odd ? ((last_vertex_provokes ? 4 : 3) - n) % 3 : n;
 }
 
 static uint32_t read_index(const struct assembly *assembly, uint32_t element)
@@ -105,6 +128,7 @@ static bool find_primitive(struct assembly *assembly, const struct topology *top
         }
         /* If one instance has no primitive, none has. */
         assembly->instance = assembly->primitive_id ? assembly->instance + 1 : state->instances;
+        assembly->stepped_instance = assembly->instance / state->step_rate;
         assembly->primitive_id = 0;
         start_run(assembly, 0);
     }
@@ -112,85 +136,97 @@ static bool find_primitive(struct assembly *assembly, const struct topology *top
 }
 
 static struct vertex_name name_vertex(const struct assembly *assembly,
-                                      const struct topology *topology, uint32_t offset)
+                                      const struct topology *topology, int32_t offset)
 {
     const struct assembly_state *state = assembly->state;
-    uint32_t element = assembly->start + assembly->next * topology->step + offset;
+    uint32_t element = assembly->start + assembly->next * topology->step + (uint32_t)offset;
 
     if ((topology->flags & FANS && !offset) || element == assembly->end)
         element = assembly->start;
-    uint32_t id = read_index(assembly, element) + state->index_offset;
-    return (struct vertex_name){CLAMP(id, state->min_index, state->max_index), assembly->instance,
-                                state->gives_primitive_id ? assembly->primitive_id : 0};
+    const uint32_t index = read_index(assembly, element) + state->index_offset;
+    const uint32_t id = CLAMP(index, state->min_index, state->max_index);
+    return (struct vertex_name){{id, assembly->stepped_instance,
+                                 state->gives_primitive_id ? assembly->primitive_id : 0,
+                                 assembly->instance},
+                                (uint16_t)id};
 }
 
-/* `recent` remembers, by the low bits of an id, where that vertex last went in the batch. */
-static uint16_t place_vertex(struct batch *batch, uint16_t *recent, struct vertex_name name)
+static bool run_goes_on(const struct assembly *assembly, const struct topology *topology)
 {
-    uint16_t *place = &recent[name.id % RECENT_ENTRIES];
-
-    if (batch->vertex_count - *place - 1 >= REUSE_DEPTH ||
-        memcmp(&batch->names[*place], &name, sizeof name) != 0) {
-        *place = batch->vertex_count++;
-        batch->names[*place] = name;
-    }
-    return *place;
+    return run_has_primitive(assembly, topology, assembly->next + UINT64_C(1));
 }
 
-static void add_part(const struct assembly *assembly, const struct topology *topology,
-                     uint32_t part, struct batch *batch, uint16_t *recent)
+static void name_corners(const struct assembly *assembly, const struct topology *topology,
+                         struct named_primitive *primitive)
 {
-    const bool swapped = topology->flags & ALTERNATES && assembly->next % 2;
-    const uint32_t provoking = topology->provoking[assembly->state->last_vertex_provokes];
-    struct primitive *primitive = &batch->primitives[batch->primitive_count++];
-    bool has_provoking = false;
+    const bool last_provokes = assembly->state->last_vertex_provokes;
+    const bool is_odd = topology->flags & ALTERNATES && assembly->next % 2;
+    const struct corners *part = &topology->parts[last_provokes][assembly->part];
 
-    *primitive = (struct primitive){.id = assembly->primitive_id,
-                                    .hidden_edges = topology->parts[part].hidden_edges,
-                                    .starts_run = !assembly->next};
-    for (uint32_t n = 0; n < 3; n++) {
-        const uint32_t offset = topology->parts[part].offsets[swapped && n ? 3 - n : n];
+    for (uint32_t n = 0; n < topology->vertices; n++)
         primitive->vertices[n] =
-            n < topology->vertices
-                ? place_vertex(batch, recent, name_vertex(assembly, topology, offset))
-                : primitive->vertices[0];
-        if (offset == provoking && !has_provoking) {
-            primitive->provoking = primitive->vertices[n];
-            has_provoking = true;
-        }
+            name_vertex(assembly, topology, part->offsets[strip_corner(n, is_odd, last_provokes)]);
+    primitive->hidden_edges = part->hidden_edges;
+    if (topology->flags & IS_POLYGON) {
+        const bool goes_on = run_goes_on(assembly, topology), follows = assembly->next;
+        primitive->hidden_edges =
+            last_provokes ? goes_on << 1 | follows << 2 : follows | goes_on << 2;
     }
-    if (!has_provoking)
-        primitive->provoking =
-            place_vertex(batch, recent, name_vertex(assembly, topology, provoking));
 }
 
-static void add_primitive(struct assembly *assembly, const struct topology *topology,
-                          struct batch *batch, uint16_t *recent)
+/* The chip starts every triangle of a strip at its first element, as Vulkan does. OpenGL's drivers
+ * turn the odd ones in the shader (Mesa, gs_tri_strip_adj_fix). */
+static void name_with_adjacent(const struct assembly *assembly, const struct topology *topology,
+                               struct named_primitive *primitive)
 {
-    bool goes_on = false;
+    const int32_t before = assembly->next ? -2 : 1, after = run_goes_on(assembly, topology) ? 6 : 5;
+    const int32_t of_strip[2][MAX_PRIMITIVE_VERTICES] = {{0, before, 2, after, 4, 3},
+                                                         {0, 3, 4, after, 2, before}};
 
-    add_part(assembly, topology, 0, batch, recent);
-    if (topology->parts[0].hidden_edges)
-        add_part(assembly, topology, 1, batch, recent);
-    if (topology->flags & IS_POLYGON) {
-        goes_on = run_has_primitive(assembly, topology, assembly->next + UINT64_C(1));
-        batch->primitives[batch->primitive_count - 1].hidden_edges =
-            (assembly->next ? 0x1 : 0) | (goes_on ? 0x4 : 0);
-    }
+    for (int32_t n = 0; n < topology->span; n++)
+        primitive->vertices[n] = name_vertex(
+            assembly, topology, topology->flags & ALTERNATES ? of_strip[assembly->next % 2][n] : n);
+    primitive->hidden_edges = 0;
+}
+
+static void finish_primitive(struct assembly *assembly, const struct topology *topology)
+{
+    const bool is_whole = !(topology->flags & IS_POLYGON && run_goes_on(assembly, topology));
+
     assembly->elements += assembly->next ? topology->step : topology->span;
-    assembly->primitives += !goes_on;
-    assembly->primitive_id += !goes_on;
+    assembly->primitives += is_whole;
+    assembly->primitive_id += is_whole;
     assembly->next++;
 }
 
-bool assemble_batch(struct assembly *assembly, struct batch *batch)
+bool assemble_primitive(struct assembly *assembly, struct named_primitive *primitive)
 {
     const struct topology *topology = &topologies[assembly->state->type];
-    uint16_t recent[RECENT_ENTRIES] = {0};
 
-    batch->vertex_count = batch->primitive_count = 0;
-    while (MAX(batch->primitive_count, batch->vertex_count) + PRIMITIVE_ROOM <= batch->capacity &&
-           find_primitive(assembly, topology))
-        add_primitive(assembly, topology, batch, recent);
-    return batch->primitive_count;
+    if (!find_primitive(assembly, topology))
+        return false;
+    if (topology->flags & IS_ADJACENT && assembly->state->keeps_adjacency)
+        name_with_adjacent(assembly, topology, primitive);
+    else
+        name_corners(assembly, topology, primitive);
+    primitive->id = assembly->primitive_id;
+    primitive->starts_run = !assembly->next;
+    assembly->part = topology->flags & IS_QUAD && !assembly->part;
+    if (!assembly->part)
+        finish_primitive(assembly, topology);
+    return true;
+}
+
+bool assemble_patch(struct assembly *assembly, struct patch *patch)
+{
+    const uint8_t points = (uint8_t)assembly->state->patch_points;
+    const struct topology topology = {points, points, points};
+
+    if (!find_primitive(assembly, &topology))
+        return false;
+    for (int32_t n = 0; n < points; n++)
+        patch->vertices[n] = name_vertex(assembly, &topology, n);
+    patch->id = assembly->primitive_id;
+    finish_primitive(assembly, &topology);
+    return true;
 }

@@ -2,62 +2,133 @@
 #include <fenv.h>
 #include <inttypes.h>
 
-#include "sim/graphics/pipeline.h"
+#include "sim/graphics/front.h"
 
-enum { BATCH_CAPACITY = 16384 };
-
-struct wave *pipeline_start_wave(struct group *group, uint64_t number, const uint32_t *sgprs,
-                                 uint32_t sgpr_count)
-{
-    struct wave *wave = group->waves;
-    uint32_t next = shader_user_sgprs(group->shader);
-
-    group_start(group, 1, number);
-    for (uint32_t n = 0; n < sgpr_count; n++)
-        wave->sgpr[next++] = sgprs[n];
-    if (group->shader->rsrc2 & RSRC2_SCRATCH)
-        wave->sgpr[next++] = wave_scratch_offset(wave);
-    group->defined_sgprs = next;
-    return wave;
-}
+enum { BATCH_CAPACITY = 16384, CORNERS = 3 };
 
 static void create_batch(struct pipeline *pipeline)
 {
-    const struct assembly_state *assembly = &pipeline->state.assembly;
-    const uint32_t attributes = MAX(pipeline->state.interpolator.attribute_count, 1);
+    const struct draw_state *state = &pipeline->state;
+    const uint32_t attributes = MAX(state->interpolator.attribute_count, 1);
     /* Vertices that are not reused, as with primitive ids, are at most three for an element. */
     const uint64_t elements =
-        MIN((uint64_t)assembly->packet.count * assembly->instances, UINT32_MAX);
-    const uint32_t capacity = MIN(3 * elements, BATCH_CAPACITY) + PRIMITIVE_ROOM;
+        state->tessellation.enabled || state->geometry.enabled
+            ? UINT32_MAX
+            : MIN((uint64_t)state->assembly.packet.count * state->assembly.instances, UINT32_MAX);
+    const uint32_t capacity = MIN(CORNERS * elements, BATCH_CAPACITY) + CORNERS;
     struct arena *arena = &pipeline->arena;
 
     pipeline->batch = (struct batch){
-        .names = arena_array(arena, struct vertex_name, capacity),
+        .named.names = arena_array(arena, struct vertex_name, capacity),
         .vertices = arena_array(arena, struct vertex, capacity),
         .attributes = arena_array(arena, float4, capacity * attributes),
         .primitives = arena_array(arena, struct primitive, capacity),
         .capacity = capacity,
     };
+    batch_select(pipeline, state->passed_type, 0);
 }
 
-static bool draw_batch(struct pipeline *pipeline, struct error *error)
+/* Stream-out wants each primitive's vertices anew, and in order. */
+void batch_select(struct pipeline *pipeline, enum primitive_type type, uint32_t stream)
+{
+    struct batch *batch = &pipeline->batch;
+
+    batch->type = type;
+    batch->stream = stream;
+    batch->named.first_reusable = pipeline->state.stream_out.buffers[stream] ? UINT32_MAX : 0;
+}
+
+bool batch_add(struct pipeline *pipeline, const struct named_primitive *named)
+{
+    struct batch *batch = &pipeline->batch;
+    const uint32_t corners = primitive_vertices(batch->type);
+
+    if (MAX(batch->primitive_count, batch->named.count) + CORNERS > batch->capacity &&
+        !batch_flush(pipeline))
+        return false;
+    struct primitive *primitive = &batch->primitives[batch->primitive_count++];
+    *primitive = (struct primitive){
+        .id = named->id, .hidden_edges = named->hidden_edges, .starts_run = named->starts_run};
+    for (uint32_t n = 0; n < CORNERS; n++)
+        primitive->vertices[n] = n < corners ? vertex_list_place(&batch->named, &named->vertices[n])
+                                             : primitive->vertices[0];
+    primitive->provoking =
+        primitive->vertices[pipeline->state.assembly.last_vertex_provokes ? corners - 1 : 0];
+    return true;
+}
+
+static bool rasterize_batch(struct pipeline *pipeline)
 {
     struct query_counters *queries = &pipeline->gpu->queries;
     const struct batch *batch = &pipeline->batch;
 
-    if (!shade_vertices(pipeline, error))
-        return false;
-    query_count(queries, STATISTIC_VERTICES, batch->vertex_count);
-    if (pipeline->state.clip.discards_all)
-        return true;
     query_count(queries, STATISTIC_CLIPPER_INPUTS, batch->primitive_count);
     array_reserve(&pipeline->arena, &pipeline->bins.shapes, batch->primitive_count);
     for (uint32_t n = 0; n < batch->primitive_count; n++) {
         query_count(queries, STATISTIC_CLIPPER_OUTPUTS, setup_primitive(pipeline, n));
-        if (bins_are_full(&pipeline->bins) && !shade_pixels(pipeline, error))
+        if (bins_are_full(&pipeline->bins) && !shade_pixels(pipeline, pipeline->error))
             return false;
     }
-    return shade_pixels(pipeline, error);
+    return shade_pixels(pipeline, pipeline->error);
+}
+
+/* A copy shader has nothing to do for a stream that is only counted. */
+static bool draw_batch(struct pipeline *pipeline)
+{
+    const struct draw_state *state = &pipeline->state;
+    const struct batch *batch = &pipeline->batch;
+    const bool is_rasterized = get_bit(state->stream_out.rasterized_streams, batch->stream);
+
+    stream_out_allot(pipeline);
+    if (!state->geometry.enabled)
+        query_count(&pipeline->gpu->queries, passed_statistic(state), batch->named.count);
+    else if (!is_rasterized && !batch->streamed_vertices)
+        return true;
+    pipeline->state.vertex_shader.exports_nothing = !is_rasterized;
+    return shade_vertices(pipeline) &&
+           (!is_rasterized || state->clip.discards_all || rasterize_batch(pipeline));
+}
+
+bool batch_flush(struct pipeline *pipeline)
+{
+    struct batch *batch = &pipeline->batch;
+    const bool drawn = !batch->primitive_count || draw_batch(pipeline);
+
+    batch->named.count = batch->primitive_count = 0;
+    return drawn;
+}
+
+bool pass_on(struct pipeline *pipeline, const struct named_primitive *primitive)
+{
+    return pipeline->geometry ? geometry_add(pipeline, primitive) : batch_add(pipeline, primitive);
+}
+
+bool flush_passed(struct pipeline *pipeline)
+{
+    return pipeline->geometry ? geometry_flush(pipeline) : batch_flush(pipeline);
+}
+
+static bool draw_primitives(struct pipeline *pipeline, struct assembly *assembly)
+{
+    struct named_primitive primitive;
+
+    while (assemble_primitive(assembly, &primitive)) {
+        if (!pass_on(pipeline, &primitive))
+            return false;
+    }
+    return flush_passed(pipeline);
+}
+
+static bool draw_patches(struct pipeline *pipeline, struct assembly *assembly)
+{
+    struct patch patch;
+
+    pipeline->hull = hull_create(pipeline);
+    while (assemble_patch(assembly, &patch)) {
+        if (!hull_add(pipeline, &patch))
+            return false;
+    }
+    return hull_flush(pipeline);
 }
 
 static bool fetch_indices(struct pipeline *pipeline, const uint8_t **indices, struct error *error)
@@ -76,18 +147,23 @@ static bool fetch_indices(struct pipeline *pipeline, const uint8_t **indices, st
 
 static bool run_draw(struct pipeline *pipeline, struct error *error)
 {
+    const struct draw_state *state = &pipeline->state;
     const uint8_t *indices = NULL;
 
     if (!fetch_indices(pipeline, &indices, error))
         return false;
     create_batch(pipeline);
     bins_create(pipeline);
+    for (enum shader_ring ring = 0; ring < SHADER_RING_COUNT; ring++)
+        pipeline->ring_bases[ring] = ring == FACTOR_RING && state->tessellation.enabled
+                                         ? state->tessellation.factor_ring
+                                         : UNKNOWN_RING_BASE;
+    if (state->geometry.enabled)
+        pipeline->geometry = geometry_create(pipeline);
 
-    struct assembly assembly = assembly_start(&pipeline->state.assembly, indices);
-    while (assemble_batch(&assembly, &pipeline->batch)) {
-        if (!draw_batch(pipeline, error))
-            return false;
-    }
+    struct assembly assembly = assembly_start(&state->assembly, indices);
+    if (!(state->tessellation.enabled ? draw_patches : draw_primitives)(pipeline, &assembly))
+        return false;
     query_count(&pipeline->gpu->queries, STATISTIC_INPUT_VERTICES, assembly.elements);
     query_count(&pipeline->gpu->queries, STATISTIC_INPUT_PRIMITIVES, assembly.primitives);
     return true;
@@ -97,7 +173,8 @@ static bool run_draw(struct pipeline *pipeline, struct error *error)
 bool draw_execute(struct gpu *gpu, const struct register_file *registers,
                   const struct draw_packet *packet, struct error *error)
 {
-    struct pipeline pipeline = {.gpu = gpu, .host = host_routines(gpu->options.host_path)};
+    struct pipeline pipeline = {
+        .gpu = gpu, .host = host_routines(gpu->options.host_path), .error = error};
     fenv_t callers;
 
     fegetenv(&callers);

@@ -1,11 +1,13 @@
 /* The stages of a draw, and what passes between them.
  *
- * A draw goes through in batches of bounded size: assemble primitives, shade their vertices, clip
- * and set them up as shapes, sort those into screen tiles, and shade each tile's pixels. Tiles
- * share no pixel and keep their shapes in order, so threads cannot change the picture. */
+ * A draw goes through in batches of bounded size: assemble primitives, shade their vertices
+ * (front.h), clip and set them up as shapes, sort those into screen tiles, and shade each tile's
+ * pixels. Tiles share no pixel and keep their shapes in order, so threads cannot change the
+ * picture. */
 #ifndef SIM_GRAPHICS_PIPELINE_H
 #define SIM_GRAPHICS_PIPELINE_H
 
+#include "sim/core/shader_rings.h"
 #include "sim/core/workload.h"
 #include "sim/graphics/state.h"
 #include "sim/graphics/surface.h"
@@ -19,7 +21,6 @@ enum {
     TILE_SIZE = 64,
     TILE_QUADS = TILE_SIZE * TILE_SIZE / QUAD_LANES,
     STIPPLE_BITS = 16,
-    PRIMITIVE_ROOM = 8, /* the most vertices that assembling one primitive can add to a batch */
 };
 
 /* The components of a corner's `values`, all of which are linear on the screen. I and J are the
@@ -68,8 +69,17 @@ struct vertex {
     float distances[MAX_DISTANCES];
 };
 
+/* What tells a vertex from every other, before it is shaded. */
 struct vertex_name {
-    uint32_t id, instance, primitive;
+    uint32_t inputs[4];  /* its lane's first VGPRs */
+    uint16_t key;        /* differs among vertices that lie close together */
+    uint16_t hull_group; /* whose off-chip buffer has its patch */
+};
+
+struct vertex_list {
+    struct vertex_name *names;
+    uint32_t count, first_reusable;
+    uint16_t recent[256]; /* by the low bits of a key, where that vertex last went */
 };
 
 /* Points and lines repeat their first vertex. */
@@ -81,12 +91,17 @@ struct primitive {
 };
 
 struct batch {
-    struct vertex_name *names;
+    enum primitive_type type;
+    uint32_t stream;
+    struct vertex_list named;
+    ARRAY(uint32_t) wave_starts; /* each wave's first vertex, and then the end of the last */
     struct vertex *vertices;
     float4 *attributes; /* interpolator.attribute_count for each vertex */
     struct primitive *primitives;
-    uint32_t vertex_count, primitive_count, capacity;
-    uint64_t waves_before;
+    uint32_t primitive_count, capacity;
+    struct ring_part emitted; /* of the GSVS ring, for a copy shader */
+    /* The first so many vertices go to the stream-out buffers, from these dwords. */
+    uint32_t streamed_vertices, buffer_offsets[STREAM_OUT_BUFFERS];
 };
 
 /* Which edges bound a shape, besides its box. */
@@ -129,8 +144,13 @@ struct pipeline {
     struct rectangle bounds; /* holds every viewport's scissor */
     float stipple;           /* as in the next line's shape */
     struct mapped_surface depth, stencil, colors[MAX_COLOR_TARGETS], fmasks[MAX_COLOR_TARGETS];
+    struct hull_batch *hull;
+    struct geometry_batch *geometry;
+    _Atomic uint64_t ring_bases[SHADER_RING_COUNT];
+    uint64_t waves_before[HW_STAGE_COUNT];
     struct batch batch;
     struct bins bins;
+    struct error *error;
     struct arena arena;
 };
 
@@ -141,7 +161,7 @@ static inline struct rectangle shape_pixels(const struct pipeline *pipeline,
     return rectangle_overlap(shape->box, pipeline->state.viewports[shape->viewport].scissor);
 }
 
-/* draw.c */
+/* launch.c */
 /* Starts a group of one wave, whose system SGPRs are these and then its scratch offset. */
 struct wave *pipeline_start_wave(struct group *group, uint64_t number, const uint32_t *sgprs,
                                  uint32_t sgpr_count);
@@ -152,23 +172,8 @@ bool map_targets(struct pipeline *pipeline, const struct register_file *register
                  struct error *error);
 
 /* assembly.c */
-struct assembly {
-    const struct assembly_state *state;
-    const uint8_t *indices;
-    uint32_t instance, primitive_id;
-    uint32_t start, end;           /* of the current run of indices between restarts */
-    uint32_t next;                 /* primitive in that run */
-    uint64_t elements, primitives; /* so far */
-};
-
 /* Of each point, line or triangle that comes of this type; 0 if it cannot be drawn. */
 uint32_t primitive_vertices(enum primitive_type type);
-struct assembly assembly_start(const struct assembly_state *state, const uint8_t *indices);
-/* Refills the batch's names and primitives. False if the draw has no more. */
-bool assemble_batch(struct assembly *assembly, struct batch *batch);
-
-/* vertex.c */
-bool shade_vertices(struct pipeline *pipeline, struct error *error);
 
 /* clip.c */
 enum { MAX_CLIPPED_CORNERS = 3 + CLIP_NOT_FINITE };

@@ -323,7 +323,7 @@ bool draw_lane_pixel(const struct wave *wave, uint32_t lane, struct lane_pixel *
     const struct pixel_wave *data = wave->group->data;
     uint32_t n = lane / QUAD_LANES, place = lane % QUAD_LANES;
 
-    if (wave->group->shader->stage != STAGE_FRAGMENT || !data || n >= data->own.count)
+    if (wave->group->shader->stage != HW_PS || !data || n >= data->own.count)
         return false;
     *pixel = (struct lane_pixel){
         .x = data->own.quads[n].x + place % 2,

@@ -323,8 +323,8 @@ static bool clip_and_set_up(struct setup *setup)
 {
     const struct draw_state *state = &setup->pipeline->state;
     struct corner corners[MAX_CLIPPED_CORNERS];
-    const uint32_t count =
-        clip_primitive(state, setup->vertices, primitive_vertices(state->assembly.type), corners);
+    const uint32_t count = clip_primitive(state, setup->vertices,
+                                          primitive_vertices(setup->pipeline->batch.type), corners);
 
     if (count && count < 3 && state->setup.biases_points_and_lines)
         bias_depth(setup, corners, count, 0);
@@ -358,7 +358,7 @@ bool setup_primitive(struct pipeline *pipeline, uint32_t number)
     }
     if (reset == STIPPLE_EACH_PRIMITIVE || (reset == STIPPLE_EACH_STRIP && primitive->starts_run))
         pipeline->stipple = 0;
-    if (state->assembly.type != PRIMITIVE_RECTANGLE_LIST)
+    if (pipeline->batch.type != PRIMITIVE_RECTANGLE_LIST)
         return clip_and_set_up(&setup);
     setup_rectangle(&setup);
     return true;

@@ -21,6 +21,15 @@ static uint32_t restart_index(enum gfx_level gfx, const struct register_file *re
            low_mask(whole ? 32 : 8 * draw_index_bytes(registers));
 }
 
+/* Of a stream-out buffer. The three registers are in bytes, or all in dwords. */
+static uint32_t filled_vertices(const uint32_t *values)
+{
+    const uint32_t filled = values[REG_VGT_STRMOUT_DRAW_OPAQUE_BUFFER_FILLED_SIZE];
+    const uint32_t stride = values[REG_VGT_STRMOUT_DRAW_OPAQUE_VERTEX_STRIDE];
+
+    return stride ? (filled - MIN(values[REG_VGT_STRMOUT_DRAW_OPAQUE_OFFSET], filled)) / stride : 0;
+}
+
 static bool decode_assembly(enum gfx_level gfx, const struct register_file *registers,
                             const struct draw_packet *packet, struct assembly_state *assembly,
                             struct error *error)
@@ -43,12 +52,14 @@ static bool decode_assembly(enum gfx_level gfx, const struct register_file *regi
         .last_vertex_provokes = GET(PA_SU_SC_MODE_CNTL, PROVOKING_VTX_LAST),
         .gives_primitive_id = GET(VGT_PRIMITIVEID_EN, PRIMITIVEID_EN),
     };
+    if (GET(VGT_DRAW_INITIATOR, USE_OPAQUE))
+        assembly->packet.count = filled_vertices(values);
     if (!indexed && source != INDICES_AUTOMATIC)
         return fail(error, STATUS_UNSUPPORTED,
                     "VGT_DRAW_INITIATOR.SOURCE_SELECT = %u is not supported", source);
     if (indexed && gfx < GFX8 && assembly->index_bytes == 1)
         return fail(error, STATUS_FAULT, "VGT_INDEX_TYPE asks for 8-bit indices, which need gfx8");
-    return primitive_vertices(assembly->type) ||
+    return primitive_vertices(assembly->type) || assembly->type == PRIMITIVE_PATCH ||
            fail(error, STATUS_UNSUPPORTED, "VGT_PRIMITIVE_TYPE = %u is not supported",
                 assembly->type);
 }
@@ -104,12 +115,13 @@ bool draw_state_decode(const struct gpu *gpu, const struct register_file *regist
 
     if (!registers_check_modelled(registers, target->gfx, false, error) ||
         !decode_assembly(target->gfx, registers, packet, &state->assembly, error) ||
+        !decode_stages(target, registers, state, error) ||
         !decode_output_state(target->gfx, registers, state, error))
         return false;
     decode_raster_state(target->gfx, registers, state);
     if (!decode_sample_state(registers, state, error))
         return false;
-    state->vertex_shader = stage_decode(target, registers, STAGE_VERTEX);
-    state->pixel_shader = stage_decode(target, registers, STAGE_FRAGMENT);
+    state->vertex_shader = stage_decode(target, registers, HW_VS);
+    state->pixel_shader = stage_decode(target, registers, HW_PS);
     return !state->shades_pixels || decode_interpolator(registers, &state->interpolator, error);
 }

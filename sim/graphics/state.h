@@ -6,6 +6,7 @@
 #include "isa/fmask.h"
 #include "sim/graphics/draw.h"
 #include "sim/graphics/samples.h"
+#include "sim/graphics/tessellator.h"
 #include "util/rectangle.h"
 
 enum face { FACE_FRONT, FACE_BACK, FACES };
@@ -21,6 +22,42 @@ struct assembly_state {
     uint32_t restart_index;
     bool last_vertex_provokes;
     bool gives_primitive_id; /* to the vertex shader, so that no vertex is reused */
+    bool keeps_adjacency;    /* for a geometry shader */
+    uint32_t patch_points;
+};
+
+/* A ring is cut into `parts`, each of so many `bytes`, for one group or wave. */
+struct tessellation_state {
+    bool enabled, is_merged;
+    struct shader_state local_shader, hull_shader;
+    uint32_t local_vgprs, user_data_address[2];
+    uint32_t group_patches, input_points, output_points;
+    bool splits_instances; /* no group has patches of two */
+    struct tessellator_mode mode;
+    uint64_t factor_ring;
+    uint32_t factor_parts, factor_bytes, offchip_buffers, offchip_bytes;
+};
+
+struct geometry_stream {
+    enum primitive_type type;
+    uint32_t offset, vertex_dwords; /* in a lane's share of the GSVS ring */
+};
+
+struct geometry_state {
+    bool enabled, is_merged;
+    struct shader_state export_shader, geometry_shader;
+    uint32_t export_vgprs, geometry_vgprs, user_data_address[2];
+    uint32_t input_vertices, vertex_dwords, instances, max_vertices;
+    /* A subgroup ends once it has so many vertices or primitives, and never outgrows its lanes. */
+    uint32_t subgroup_vertices, subgroup_primitives, subgroup_lanes;
+    uint32_t esgs_parts, esgs_bytes, gsvs_parts, gsvs_bytes;
+    struct geometry_stream streams[MAX_VERTEX_STREAMS];
+};
+
+struct stream_out_state {
+    uint8_t counted_streams, rasterized_streams; /* a bit for each */
+    uint8_t buffers[MAX_VERTEX_STREAMS];         /* a bit for each that the stream fills */
+    uint32_t sizes[STREAM_OUT_BUFFERS], strides[STREAM_OUT_BUFFERS]; /* in dwords */
 };
 
 /* The clipper (PA_CL). Position exports are packed: the position itself, the vector that has the
@@ -182,6 +219,10 @@ struct draw_state {
     struct shader_state vertex_shader, pixel_shader;
     bool shades_pixels; /* false if nothing would come of it */
     struct assembly_state assembly;
+    struct tessellation_state tessellation;
+    enum primitive_type passed_type; /* from assembly, or from the tessellator if that is on */
+    struct geometry_state geometry;
+    struct stream_out_state stream_out;
     struct clip_state clip;
     struct viewport_transform viewports[MAX_VIEWPORTS];
     uint32_t viewport_count;
@@ -200,6 +241,8 @@ bool draw_state_decode(const struct gpu *gpu, const struct register_file *regist
 
 /* Parts of that. */
 struct element_format color_target_format(const struct register_file *registers, uint32_t n);
+bool decode_stages(const struct target *target, const struct register_file *registers,
+                   struct draw_state *state, struct error *error);
 void decode_raster_state(enum gfx_level gfx, const struct register_file *registers,
                          struct draw_state *state);
 bool decode_output_state(enum gfx_level gfx, const struct register_file *registers,

@@ -1,46 +1,63 @@
-/* Vertex waves: 64 of a batch's vertices each. Their exports become the batch's vertices. */
-#include "sim/graphics/pipeline.h"
+/* VS waves: up to 64 of a batch's vertices each. Their exports become the batch's vertices. */
+#include "sim/graphics/front.h"
 
 enum { MISC_POINT_SIZE, MISC_EDGE_FLAG, MISC_LAYER, MISC_VIEWPORT };
 
-static uint32_t first_vertex(const struct group *group)
+/* In the SGPR that configures stream-out. */
+enum { STREAMED_LANES_SHIFT = 16, STREAM_SHIFT = 24 };
+
+static uint32_t first_vertex(const struct batch *batch, const struct group *group)
 {
-    return group->id[0] * WAVE_LANES;
+    return batch->wave_starts.items[group->id[0]];
 }
 
 static uint32_t lanes_used(const struct batch *batch, const struct group *group)
 {
-    return MIN(batch->vertex_count - first_vertex(group), WAVE_LANES);
+    return batch->wave_starts.items[group->id[0] + 1] - first_vertex(batch, group);
 }
 
-static void load_vertex_inputs(const struct assembly_state *assembly,
-                               const struct vertex_name *names, uint32_t count, struct wave *wave)
+static void give_vertex_sgprs(const struct batch *batch, struct wave *wave)
 {
-    const uint32_t vgprs = wave->group->defined_vgprs, rate = assembly->step_rate;
+    const uint32_t rsrc2 = wave->group->shader->rsrc2, first = first_vertex(batch, wave->group);
+    const uint32_t streamed = MIN(batch->streamed_vertices - MIN(first, batch->streamed_vertices),
+                                  lanes_used(batch, wave->group));
+    uint32_t sgprs[3 + STREAM_OUT_BUFFERS], count = 0;
 
-    for (uint32_t lane = 0; lane < count; lane++) {
-        const struct vertex_name *name = &names[lane];
-        const uint32_t inputs[] = {name->id, rate == 1 ? name->instance : name->instance / rate,
-                                   name->primitive, name->instance};
-        for (uint32_t n = 0; n < vgprs; n++)
-            wave->vgpr[n][lane] = inputs[n];
+    if (rsrc2 & (SPI_SHADER_PGM_RSRC2_VS_SO_EN | SPI_SHADER_PGM_RSRC2_VS_OC_LDS_EN))
+        sgprs[count++] = streamed << STREAMED_LANES_SHIFT | batch->stream << STREAM_SHIFT;
+    if (rsrc2 & SPI_SHADER_PGM_RSRC2_VS_SO_EN)
+        sgprs[count++] = first;
+    for (uint32_t n = 0; n < STREAM_OUT_BUFFERS; n++) {
+        if (rsrc2 & SPI_SHADER_PGM_RSRC2_VS_SO_BASE0_EN << n)
+            sgprs[count++] = batch->buffer_offsets[n];
     }
+    if (rsrc2 & SPI_SHADER_PGM_RSRC2_VS_OC_LDS_EN)
+        sgprs[count++] = wave->rings ? wave->rings->parts[OFFCHIP_RING].offset : 0;
+    give_system_sgprs(wave, sgprs, count);
 }
 
 static bool next_vertex_wave(void *context, struct stream *stream, struct group *group)
 {
-    const struct pipeline *pipeline = context;
+    struct pipeline *pipeline = context;
+    const struct draw_state *state = &pipeline->state;
     const struct batch *batch = &pipeline->batch;
+    struct wave *wave = group->waves;
 
     if (stream->groups_started)
         return false;
-    struct wave *wave = pipeline_start_wave(group, batch->waves_before + stream->index, NULL, 0);
-    group->id[0] = stream->index;
+    start_stage_group(pipeline, group, stream->index, 1, 1);
 
-    uint32_t count = lanes_used(batch, group);
+    const struct vertex_name *names = &batch->named.names[first_vertex(batch, group)];
+    if (state->geometry.enabled)
+        wave->rings->input = batch->emitted;
+    else if (state->tessellation.enabled)
+        wave->rings->parts[OFFCHIP_RING] = offchip_part(state, names->hull_group);
+    else
+        wave->rings = NULL;
+    give_vertex_sgprs(batch, wave);
     group->defined_vgprs = field_get(group->shader->rsrc1, RSRC1_VS_VGPR_COUNT) + 1;
-    load_vertex_inputs(&pipeline->state.assembly, &batch->names[first_vertex(group)], count, wave);
-    wave_set_sgpr64(wave, SGPR_EXEC, low_mask(count));
+    give_vertex_inputs(wave, 0, group->defined_vgprs, names, lanes_used(batch, group));
+    wave_set_sgpr64(wave, SGPR_EXEC, low_mask(lanes_used(batch, group)));
     return true;
 }
 
@@ -114,7 +131,7 @@ static void retire_vertex_wave(void *context, struct group *group)
     const struct interpolator_state *interpolator = &pipeline->state.interpolator;
     const struct batch *batch = &pipeline->batch;
     const uint32_t stride = interpolator->attribute_count;
-    uint32_t first = first_vertex(group), count = lanes_used(batch, group);
+    uint32_t first = first_vertex(batch, group), count = lanes_used(batch, group);
 
     take_positions(&pipeline->state, group->waves, count, &batch->vertices[first]);
     for (uint32_t n = 0; n < stride; n++) {
@@ -125,18 +142,33 @@ static void retire_vertex_wave(void *context, struct group *group)
     }
 }
 
-bool shade_vertices(struct pipeline *pipeline, struct error *error)
+/* A wave has one off-chip offset, so its vertices come from one group of patches. */
+static void divide_into_waves(struct pipeline *pipeline)
 {
-    struct workload workload = {
-        .shader = &pipeline->state.vertex_shader,
-        .waves_per_group = 1,
-        .stream_count = divide_up(pipeline->batch.vertex_count, WAVE_LANES),
-        .context = pipeline,
-        .next_group = next_vertex_wave,
-        .retire_group = retire_vertex_wave,
-    };
-    bool shaded = gpu_run(pipeline->gpu, &workload, error);
+    struct batch *batch = &pipeline->batch;
+    const struct vertex_name *names = batch->named.names;
 
-    pipeline->batch.waves_before += workload.stream_count;
-    return shaded;
+    batch->wave_starts.count = 0;
+    for (uint32_t first = 0, end; first < batch->named.count; first = end) {
+        array_push(&pipeline->arena, &batch->wave_starts, first);
+        end = MIN(first + WAVE_LANES, batch->named.count);
+        while (names[end - 1].hull_group != names[first].hull_group)
+            end--;
+    }
+    array_push(&pipeline->arena, &batch->wave_starts, batch->named.count);
+}
+
+bool shade_vertices(struct pipeline *pipeline)
+{
+    const struct draw_state *state = &pipeline->state;
+    const bool keeps_exports = !state->vertex_shader.exports_nothing && !state->clip.discards_all;
+
+    divide_into_waves(pipeline);
+    return run_stage(pipeline, (struct workload){
+                                   .shader = &state->vertex_shader,
+                                   .waves_per_group = 1,
+                                   .stream_count = pipeline->batch.wave_starts.count - 1,
+                                   .next_group = next_vertex_wave,
+                                   .retire_group = keeps_exports ? retire_vertex_wave : NULL,
+                               });
 }

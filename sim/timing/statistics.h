@@ -2,8 +2,8 @@
 #ifndef SIM_TIMING_STATISTICS_H
 #define SIM_TIMING_STATISTICS_H
 
+#include "isa/hardware_stage.h"
 #include "isa/inst.h"
-#include "isa/program.h"
 
 /* Counted in cache lines: an instruction asks once for each line that its lanes touch. */
 struct hit_counts {
@@ -81,7 +81,7 @@ struct op_profile {
 
 struct profile {
     uint64_t base;                /* of the image, or else the address at which the code starts */
-    enum stage stage;             /* of its first launch */
+    enum hardware_stage stage;    /* of its first launch */
     ARRAY(struct op_profile) ops; /* those that have issued, by PC */
     /* Other code than an image is told apart by its bytes, as drivers reuse addresses. */
     const uint8_t *bytes;

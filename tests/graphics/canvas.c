@@ -13,7 +13,7 @@ static void load_shader(struct canvas *canvas, struct shader_state *shader, uint
         memory_release(&rig->gpu->memory, shader->entry);
     shader->entry = rig_load(rig, arena_printf(test_arena(), "%s\ns_endpgm", source));
     shader->rsrc1 = rsrc1_pack(32, 32, MODE_GRAPHICS_DEFAULT) |
-                    (shader->stage == STAGE_VERTEX ? RSRC1_VS_VGPR_COUNT : 0);
+                    (shader->stage == HW_VS ? RSRC1_VS_VGPR_COUNT : 0);
     shader->rsrc2 = field_put(user_sgprs, RSRC2_USER_SGPRS);
 }
 
@@ -106,8 +106,8 @@ struct canvas *canvas_create_with(uint32_t width, uint32_t height, const char *c
 
     *canvas = (struct canvas){rig_create_with(chip, options), .width = width, .height = height};
     *draw = (struct draw_call){
-        .vertex_shader.stage = STAGE_VERTEX,
-        .pixel_shader.stage = STAGE_FRAGMENT,
+        .vertex_shader.stage = HW_VS,
+        .pixel_shader.stage = HW_PS,
         .geometry.instances = 1,
         .raster = {{0, 0, (float)width, (float)height, 0, 1},
                    {0, 0, (int32_t)width, (int32_t)height},

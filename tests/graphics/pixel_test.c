@@ -135,7 +135,7 @@ static bool watch_lanes(void *context, struct gpu *gpu, const struct workload *w
 {
     struct watcher *watcher = context;
 
-    if (workload->shader->stage == STAGE_VERTEX) {
+    if (workload->shader->stage == HW_VS) {
         watcher->vertex_runs++;
         return gpu_run_engine(gpu, workload, error);
     }

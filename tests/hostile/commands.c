@@ -19,7 +19,8 @@ static struct shader_state load_shader(struct arena *arena, struct gpu *gpu, enu
     bool assembled = isa_assemble_words(arena, &gpu->options.target, source, &code, &error);
     assert(assembled);
     return (struct shader_state){memory_upload(&gpu->memory, code.data, code.size, "code", &error),
-                                 stage, rsrc1_pack(32, 32, MODE_GRAPHICS_DEFAULT)};
+                                 hardware_stage_for(stage),
+                                 rsrc1_pack(32, 32, MODE_GRAPHICS_DEFAULT)};
 }
 
 static struct surface make_surface(const struct target *target, uint32_t number, uint32_t bytes,

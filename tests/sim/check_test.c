@@ -289,7 +289,7 @@ TEST(a_pixel_wave_exports_done)
 {
     for (uint32_t done = 0; done < 2; done++) {
         struct rig *rig = make_rig("fiji", 1);
-        rig->shader.stage = STAGE_FRAGMENT;
+        rig->shader.stage = HW_PS;
         expect_in(rig, done ? "exp null off, off, off, off done" : "exp mrt0 v0, v0, v0, v0",
                   done ? CLEAN : FINDING_MISSING_EXPORT, "pixel");
     }

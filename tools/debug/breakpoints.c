@@ -8,7 +8,7 @@
 #include "tools/report.h"
 #include "util/number.h"
 
-enum { ALL_STAGES = 1 << STAGE_COMPUTE | 1 << STAGE_VERTEX | 1 << STAGE_FRAGMENT };
+enum { ALL_STAGES = (1 << HW_STAGE_COUNT) - 1 };
 
 static bool add(struct debugger *debugger, struct breakpoint point, const char *const *words)
 {
@@ -24,9 +24,9 @@ static bool add(struct debugger *debugger, struct breakpoint point, const char *
 
 static bool limit_to_stage(const char *name, struct breakpoint *point, struct error *error)
 {
-    enum stage stage;
+    enum hardware_stage stage;
 
-    if (!stage_parse(name, &stage, error))
+    if (!hardware_stage_parse(name, &stage, error))
         return false;
     point->stages = 1U << stage;
     return true;

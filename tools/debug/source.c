@@ -64,7 +64,8 @@ static void show_wave(struct debugger *debugger)
     uint32_t id[3];
 
     text_printf(output, "[%s wave %" PRIu64 ", lane %u",
-                stage_name(event->wave->group->shader->stage), event->wave->number, debugger->lane);
+                hardware_stage_name(event->wave->group->shader->stage), event->wave->number,
+                debugger->lane);
     if (draw_lane_pixel(event->wave, debugger->lane, &pixel))
         text_printf(output, " (%spixel %u %u)", pixel.helper ? "helper at " : "", pixel.x, pixel.y);
     else if (dispatch_lane_item(debugger->workload, event->wave, debugger->lane, id))

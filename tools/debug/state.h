@@ -16,7 +16,7 @@ struct breakpoint {
     enum trigger trigger;
     const char *description;
     uint64_t place;   /* the PC, line or address */
-    uint32_t stages;  /* a bit for each enum stage */
+    uint32_t stages;  /* a bit for each enum hardware_stage */
     const char *name; /* the finding's kind or NULL for any; else a function, register or address */
     struct named_register watched;
     /* What was watched, just before the instruction; an address has only the first dword. */

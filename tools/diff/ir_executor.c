@@ -230,7 +230,7 @@ static void take_system_values(const struct wave *wave, struct ir_wave *to)
 {
     to->lanes = wave_exec(wave);
     for (size_t i = 0; i < COUNT_OF(system_sources); i++) {
-        if (system_sources[i].stage == wave->group->shader->stage)
+        if (hardware_stage_for(system_sources[i].stage) == wave->group->shader->stage)
             take_source(wave, &system_sources[i], to);
     }
 }

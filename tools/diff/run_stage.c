@@ -135,7 +135,7 @@ static bool execute(void *context, struct gpu *gpu, const struct workload *whole
     const struct shader_state *shader = whole->shader;
     struct altered_workload altered = {whole, .order_seed = staging->variation.order_seed};
 
-    if (staging->variation.pixels && shader->stage == STAGE_FRAGMENT &&
+    if (staging->variation.pixels && shader->stage == HW_PS &&
         may_skip_pixels(staging, whole->code->base))
         altered.pixels = staging->variation.pixels;
     const struct workload workload = workload_alter(&altered);

@@ -69,7 +69,7 @@ static bool next_group(void *context, struct stream *stream, struct group *group
             break;
     }
     /* A wave that is told its place in the group has to keep it. */
-    if (altered->order_seed && whole->shader->stage == STAGE_COMPUTE &&
+    if (altered->order_seed && whole->shader->stage == HW_CS &&
         !(whole->shader->rsrc2 & RSRC2_GROUP_INFO))
         permute_waves(group, altered->order_seed);
     return true;

@@ -71,7 +71,7 @@ void profile_print_code(const struct target *target, const struct profile *profi
     array_foreach (op, &profile->ops)
         total += op->cycles + stall_cycles(op);
     text_printf(text, "%s code at 0x%" PRIx64 ": %" PRIu64 " cycles, summed over its waves\n",
-                stage_name(profile->stage), profile->base, total);
+                hardware_stage_name(profile->stage), profile->base, total);
     if (source)
         text_printf(text, "lines are those of %s\n%6s", source->source_path, "line");
     text_printf(text, "%6s %6s  %9s %11s %-10s %8s %8s %9s  %s\n", "pc", "time", "issues",

@@ -68,7 +68,8 @@ void timeline_launch_start(struct timeline *timeline, const struct workload *wor
 
 void timeline_launch_end(struct timeline *timeline, const struct workload *workload, uint64_t cycle)
 {
-    begin_slice(timeline, 0, 0, stage_name(workload->shader->stage), timeline->launch_start, cycle);
+    begin_slice(timeline, 0, 0, hardware_stage_name(workload->shader->stage),
+                timeline->launch_start, cycle);
     text_append(timeline->events, "}}");
 }
 
@@ -97,7 +98,7 @@ void timeline_wave_end(struct timeline *timeline, const struct wave_event *event
     const struct wave *wave = event->wave;
     uint32_t thread = thread_of(timeline, event);
 
-    begin_slice(timeline, event->cu + 1, thread, stage_name(wave->group->shader->stage),
+    begin_slice(timeline, event->cu + 1, thread, hardware_stage_name(wave->group->shader->stage),
                 event->start_cycle, event->cycle);
     text_printf(timeline->events,
                 ",\"wave\":%" PRIu64 ",\"instructions\":%" PRIu64 ",\"stalled\":%" PRIu64

@@ -40,7 +40,7 @@ void trace_launch_start(struct trace *trace, const struct workload *workload, ui
     trace->code = workload->code;
     trace->listing = arena_array(&trace->launch_arena, const char *, workload->code->op_count);
     text_printf(trace->lines, "%" PRIu64 " launch %s on %s, code at 0x%" PRIx64 "\n", cycle,
-                stage_name(shader->stage), workload->code->target.name,
+                hardware_stage_name(shader->stage), workload->code->target.name,
                 workload->code->base ? workload->code->base : workload->code->start);
 }
 

@@ -14,8 +14,9 @@ static void put_finding(struct view *view, struct box row, const struct finding 
     row = box_inset(row, PADDING, 0);
     canvas_text(canvas, cut_left(&row, KIND_WIDTH), FONT_TEXT, COLOR_WARNING, ALIGN_LEFT,
                 finding_info(finding->kind)->name);
-    canvas_text(canvas, cut_left(&row, PLACE_WIDTH), FONT_CODE, COLOR_MUTED, ALIGN_LEFT,
-                view_printf(view, "%-8s %04" PRIx64, stage_name(finding->stage), finding->pc));
+    canvas_text(
+        canvas, cut_left(&row, PLACE_WIDTH), FONT_CODE, COLOR_MUTED, ALIGN_LEFT,
+        view_printf(view, "%-8s %04" PRIx64, hardware_stage_name(finding->stage), finding->pc));
     put_code(view, cut_left(&row, CODE_WIDTH), finding->disassembly);
     cut_left(&row, PADDING);
     canvas_text(canvas, cut_right(&row, COUNT_WIDTH), FONT_SMALL, COLOR_MUTED, ALIGN_RIGHT,

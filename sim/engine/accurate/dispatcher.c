@@ -8,9 +8,9 @@
 /* The cycles that one shader engine takes to start a wave: it sets up 16 work-items or pixels in a
  * cycle, but only one vertex. */
 static const uint32_t wave_cycles[] = {
-    [STAGE_COMPUTE] = WAVE_LANES / 16,
-    [STAGE_VERTEX] = WAVE_LANES,
-    [STAGE_FRAGMENT] = WAVE_LANES / 16,
+    [HW_CS] = WAVE_LANES / 16, [HW_VS] = WAVE_LANES, [HW_PS] = WAVE_LANES / 16,
+    [HW_LS] = WAVE_LANES,      [HW_HS] = WAVE_LANES, [HW_ES] = WAVE_LANES,
+    [HW_GS] = WAVE_LANES,
 };
 
 /* One command processor hands out every compute group. */
@@ -155,9 +155,9 @@ static void start_wave(struct launch *launch, struct timed_wave *timed, struct c
 
 static uint32_t group_cycles(const struct launch *launch, uint32_t waves)
 {
-    enum stage stage = launch->workload->shader->stage;
+    enum hardware_stage stage = launch->workload->shader->stage;
     uint32_t cycles = waves * wave_cycles[stage] / launch->gpu->options.target.shader_engines;
-    return MAX(cycles, stage == STAGE_COMPUTE ? COMPUTE_GROUP_CYCLES : 1);
+    return MAX(cycles, stage == HW_CS ? COMPUTE_GROUP_CYCLES : 1);
 }
 
 struct cu *dispatcher_start_group(struct dispatcher *dispatcher)

@@ -187,6 +187,7 @@ struct group *probe_copy_group(struct probe *probe, const struct group *group)
         wave->group = copy;
         wave->port = &probe->port;
         wave->check = NULL;
+        wave->rings = NULL;
         copy_registers(arena, wave);
     }
     return copy;
@@ -199,8 +200,9 @@ bool probe_step(struct probe *probe, struct wave *wave)
     if (!op->valid || op->inst.memory.gds || op->inst.opcode == OP_s_icache_inv || probe->is_full)
         return false;
     wave->state = WAVE_RUNNING;
-    const struct op *next =
-        opcode_info(op->inst.opcode)->format == FORMAT_EXP ? op + 1 : op->run(wave, op);
+    const bool leaves_cu =
+        opcode_info(op->inst.opcode)->format == FORMAT_EXP || op->inst.opcode == OP_s_sendmsg;
+    const struct op *next = leaves_cu ? op + 1 : op->run(wave, op);
     wave->executed++;
     if (next)
         wave->op = next;

@@ -12,7 +12,7 @@ static bool is_profile_of(const struct profile *profile, const struct code *code
 }
 
 static struct profile *profile_for(struct profiles *profiles, const struct code *code,
-                                   enum stage stage)
+                                   enum hardware_stage stage)
 {
     array_foreach (profile, &profiles->all) {
         if (is_profile_of(*profile, code))
@@ -94,7 +94,7 @@ static void add_step(struct op_profile *row, const struct step *step, uint64_t i
     *costs = (struct op_costs){0};
 }
 
-static void collect(struct profiles *profiles, const struct code *code, enum stage stage)
+static void collect(struct profiles *profiles, const struct code *code, enum hardware_stage stage)
 {
     struct steps *steps = code->steps;
     uint64_t issues = 0;
@@ -110,7 +110,7 @@ static void collect(struct profiles *profiles, const struct code *code, enum sta
     }
 }
 
-void profiles_collect(struct profiles *profiles, const struct gpu *gpu, enum stage stage)
+void profiles_collect(struct profiles *profiles, const struct gpu *gpu, enum hardware_stage stage)
 {
     for (const struct code *code = NULL; (code = code_next_in_launch(gpu, code));) {
         if (code->steps)

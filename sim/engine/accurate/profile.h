@@ -12,7 +12,7 @@ struct profiles {
 };
 
 /* Takes over what the steps of the launch that has just ended have counted. */
-void profiles_collect(struct profiles *profiles, const struct gpu *gpu, enum stage stage);
+void profiles_collect(struct profiles *profiles, const struct gpu *gpu, enum hardware_stage stage);
 
 /* For joining the profiles of several launches of the same code. */
 void profile_add(struct arena *arena, struct profile *profile, const struct op_profile *part);

@@ -1,6 +1,7 @@
 /* MUBUF and MTBUF: untyped access through a buffer descriptor, and the choice of handler. */
 #include "sim/exec/memory/buffer.h"
 #include "sim/exec/bind.h"
+#include "sim/exec/memory/ring_bounds.h"
 
 static struct addresses piece_addresses(const struct memory_op *memory, uint32_t skip,
                                         uint32_t bytes, struct address_rows *rows)
@@ -50,6 +51,8 @@ INLINE bool execute_untyped(struct wave *wave, const struct op *op, enum data_fo
 
     if (form != DATA_ANY && piece_bytes != access->bytes)
         return execute_untyped_any(wave, op);
+    if (wave->rings)
+        HOST(check_ring_bounds)(wave, op, access->kind, access->bytes);
     access->policy = parts.policy;
     if (piece_bytes == access->bytes)
         wave->out_of_range += count_bits(access->lanes & ~whole.lanes);

@@ -1,6 +1,7 @@
 /* Buffer accesses that convert between an element's format and its components. */
 #include "sim/exec/convert.h"
 #include "sim/exec/memory/buffer.h"
+#include "sim/exec/memory/ring_bounds.h"
 
 /* What a typed instruction converts between. */
 struct conversion {
@@ -126,6 +127,8 @@ const struct op *HOST(buffer_typed)(struct wave *wave, const struct op *op)
     access->bytes = format_bytes(conversion.format);
     access->data = memory.staging;
     const struct buffer_parts parts = buffer_parts_of(&memory);
+    if (wave->rings)
+        HOST(check_ring_bounds)(wave, op, access->kind, access->bytes);
     access->policy = parts.policy;
     if (access->kind == ACCESS_STORE)
         encode_elements(&memory, &conversion);

@@ -1,5 +1,7 @@
 #include "sim/exec/memory/mover.h"
 
+#include "sim/exec/memory/ring_bounds.h"
+
 /* How far each lane's value is from that of the lane before; lane 0's is anything. */
 INLINE vu32 steps_at(const uint32_t *row, size_t first)
 {
@@ -112,6 +114,8 @@ void HOST(move_shared_general)(struct wave *wave, const struct op *op, struct ac
 {
     const uint64_t wanted = access->lanes;
 
+    if (wave->rings && access->path == PATH_LDS && wanted != addresses->lanes)
+        HOST(report_lds_bounds)(wave, op, wanted & ~addresses->lanes);
     access->lanes = addresses->lanes;
     if (access->lanes) {
         const struct host_lanes host = shared_lanes(wave, access, addresses);

@@ -4,6 +4,7 @@
 #include "sim/core/code_cache.h"
 #include "sim/exec/memory/access.h"
 #include "sim/exec/salu/hwreg.h"
+#include "sim/exec/salu/message.h"
 #include "sim/exec/salu/operand.h"
 #include "util/array.h"
 
@@ -164,17 +165,6 @@ static const struct op *refuse(struct wave *wave, const struct op *op)
                       opcode_info(op->inst.opcode)->name);
 }
 
-/* An interrupt has no listener. The other messages go to hardware that is not simulated. */
-static const struct op *s_sendmsg(struct wave *wave, const struct op *op)
-{
-    uint32_t message = field_get((uint32_t)op->inst.simm, MESSAGE_ID);
-
-    if (message == MESSAGE_INTERRUPT)
-        return op + 1;
-    return wave_fault(wave, op, STATUS_UNSUPPORTED, NO_LANE,
-                      "s_sendmsg with message %u is not simulated", message);
-}
-
 static op_handler *const handlers[] = {
     [OP_s_branch] = s_branch,
     [OP_s_cbranch_scc0] = s_cbranch_scc0,
@@ -195,7 +185,7 @@ static op_handler *const handlers[] = {
     [OP_s_barrier] = s_barrier,
     [OP_s_setprio] = s_setprio,
     [OP_s_icache_inv] = s_icache_inv,
-    [OP_s_sendmsg] = s_sendmsg,
+    [OP_s_sendmsg] = run_sendmsg,
     [OP_s_trap] = s_trap,
 
     [OP_s_nop] = s_nop,
