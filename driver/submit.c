@@ -37,6 +37,7 @@ struct submitter *submitter_create(struct gpu *gpu)
 
     submitter->gpu = gpu;
     submitter->ring = ring_create(gpu, RING_GRAPHICS);
+    ring_skip_barrier_checks(submitter->ring);
     submitter->next_address = OWN_ADDRESS;
     submitter->stream = (struct pm4_stream){&submitter->arena, gpu->options.target.gfx};
     return submitter;

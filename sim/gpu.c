@@ -1,6 +1,7 @@
 #include "sim/gpu.h"
 
 #include "isa/fields.h"
+#include "sim/check/barriers.h"
 #include "sim/check/check.h"
 #include "sim/core/code_cache.h"
 #include "sim/core/gws.h"
@@ -70,14 +71,17 @@ void gpu_destroy(struct gpu *gpu)
 
 void gpu_cache_action(struct gpu *gpu, uint32_t actions)
 {
+    barriers_cache_action(gpu->barriers, actions);
     if (gpu->accurate)
         accurate_cache_action(gpu->accurate, actions);
 }
 
 bool gpu_write(struct gpu *gpu, uint64_t address, const void *data, uint64_t size)
 {
-    if (gpu->accurate && memory_can_write(&gpu->memory, address, size))
+    if (gpu->accurate && memory_can_write(&gpu->memory, address, size)) {
         accurate_note_write(gpu->accurate, canonical_address(address), size);
+        barriers_write(gpu->barriers, BLOCK_PACKETS, address, size);
+    }
     return memory_write(&gpu->memory, address, data, size);
 }
 

@@ -10,6 +10,7 @@
 #include "sim/memory.h"
 
 struct accurate;
+struct barriers;
 struct checker;
 struct code_cache;
 struct gpu;
@@ -70,6 +71,7 @@ struct gpu {
     struct launch_place place;
     struct accurate *accurate; /* NULL with the fast engine */
     struct checker *checker;   /* NULL without checkers */
+    struct barriers *barriers; /* of the ring that is running, if it has them checked */
     uint8_t *gds;
     struct gws *gws;
     struct image_views *image_views;

@@ -70,15 +70,19 @@ void report_finding(const struct finding *finding, struct text *text)
 {
     const struct finding_info *info = finding_info(finding->kind);
 
-    text_printf(text, "%s at PC 0x%" PRIx64 " (%s), wave %" PRIu64, info->name, finding->pc,
-                finding->disassembly, finding->wave);
+    if (finding->has_no_wave)
+        text_printf(text, "%s in %s, at launch %" PRIu64, info->name, finding->disassembly,
+                    finding->place.launch);
+    else
+        text_printf(text, "%s at PC 0x%" PRIx64 " (%s), wave %" PRIu64, info->name, finding->pc,
+                    finding->disassembly, finding->wave);
     if (finding->lane != NO_LANE)
         text_printf(text, ", lane %d", finding->lane);
+    if (finding->place.submission && !finding->has_no_wave)
+        text_printf(text, ", in the %s shader of %s %" PRIu64, hardware_stage_name(finding->stage),
+                    finding->stage == HW_CS ? "dispatch" : "draw", finding->place.launch);
     if (finding->place.submission)
-        text_printf(text, ", in the %s shader of %s %" PRIu64 " of submission %" PRIu64,
-                    hardware_stage_name(finding->stage),
-                    finding->stage == HW_CS ? "dispatch" : "draw", finding->place.launch,
-                    finding->place.submission);
+        text_printf(text, " of submission %" PRIu64, finding->place.submission);
     if (finding->source)
         text_printf(text, ", at %s", finding->source);
     if (finding->count > 1)
@@ -127,7 +131,7 @@ json_t *report_finding_json(const struct finding *finding)
         json_object_update_new(json, json_pack("{s:I, s:I, s:s}", "submission",
                                                (json_int_t)finding->place.submission, "launch",
                                                (json_int_t)finding->place.launch, "stage",
-                                               hardware_stage_name(finding->stage)));
+                                               finding->has_no_wave ? "none" : hardware_stage_name(finding->stage)));
     return json;
 }
 

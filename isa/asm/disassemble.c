@@ -85,6 +85,8 @@ static uint32_t print_line(const struct listing *listing, uint64_t offset, uint6
     if (is_exact)
         print_instruction(listing, line.chars,
                           is_branch ? branch_target(&inst, offset) : UINT64_MAX);
+    else if (is_known && inst.opcode == OP_s_waitcnt) /* ACO sets the bits that no counter uses */
+        text_printf(text, "s_waitcnt 0x%04x", (uint16_t)inst.simm);
     else
         print_data(text, bytes, size);
     int padding = MAX(COMMENT_COLUMN - (int)(text->length - start), 1);

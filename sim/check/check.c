@@ -56,9 +56,11 @@ void check_barrier(struct group *group)
 
 static void check_allocation(struct wave *wave, const struct op *op)
 {
-    if (op->vgpr_end > wave->check->allocated_vgprs)
+    const uint32_t end = needed_vgprs(op);
+
+    if (end > wave->check->allocated_vgprs)
         check_report(wave, op, FINDING_UNALLOCATED_REGISTER, NO_LANE,
-                     "v%u is beyond the wave's %u VGPRs", op->vgpr_end - 1,
+                     "v%u is beyond the wave's %u VGPRs", end - 1,
                      wave->check->allocated_vgprs);
 }
 

@@ -18,6 +18,7 @@ enum finding_kind {
     FINDING_UNALLOCATED_LDS,
     FINDING_BUFFER_OVERRUN,
     FINDING_RING_OVERRUN,
+    FINDING_MISSING_BARRIER,
     FINDING_KIND_COUNT,
 };
 
@@ -28,6 +29,7 @@ struct finding {
     struct launch_place place;
     uint64_t pc, address; /* in its image, and in GPU memory */
     const char *disassembly, *message;
+    bool has_no_wave; /* a fixed-function block made it, and `disassembly` names that */
     uint64_t wave;
     int32_t lane; /* or NO_LANE */
     uint64_t count;
@@ -69,6 +71,9 @@ void check_overrun(struct wave *wave, const struct op *op, const struct access *
 /* Records a finding, such as the caches' stale reads. Returns NULL unless it is a new one. */
 struct finding *check_report(struct wave *wave, const struct op *op, enum finding_kind kind,
                              int32_t lane, const char *format, ...) PRINTF_LIKE(5);
+/* Likewise for a block that runs no code. Its repeats are folded by `block`, a constant string. */
+void check_report_block(struct gpu *gpu, enum finding_kind kind, const char *block, uint64_t launch,
+                        const char *message);
 
 /* The same from a handler, which the fast engine runs on many threads. */
 void check_report_from_thread(struct wave *wave, const struct op *op, enum finding_kind kind,

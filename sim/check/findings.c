@@ -68,6 +68,11 @@ static const struct finding_info infos[FINDING_KIND_COUNT] = {
         {"ring-overrun",
          "A wave may use only its own part of a ring between two stages, or of LDS.",
          "Check the offset against the ring's item size, and the descriptor against its size."},
+    [FINDING_MISSING_BARRIER] =
+        {"missing-barrier",
+         "Launches overlap, and the colour and depth blocks have caches of their own.",
+         "Put a barrier between the two (vkCmdPipelineBarrier, glMemoryBarrier). If there is one, "
+         "the driver has left out the packet that the message names."},
 };
 
 const struct finding_info *finding_info(enum finding_kind kind)
@@ -111,21 +116,40 @@ const char *register_name(const struct wave *wave, struct operand operand, uint3
     return name;
 }
 
+static bool fold_repeat(struct checker *checker, enum finding_kind kind, uint64_t address,
+                        uint64_t encoding)
+{
+    for (struct entry *entry = checker->buckets[address / 4 % BUCKETS]; entry;
+         entry = entry->next_in_bucket) {
+        if (entry->finding.address == address && entry->finding.kind == kind &&
+            entry->encoding == encoding) {
+            entry->finding.count++;
+            return true;
+        }
+    }
+    return false;
+}
+
+static struct finding *add_finding(struct checker *checker, struct finding finding,
+                                   uint64_t encoding)
+{
+    struct entry **bucket = &checker->buckets[finding.address / 4 % BUCKETS];
+    struct entry *entry = arena_new(&checker->arena, struct entry);
+
+    *entry = (struct entry){finding, encoding, *bucket};
+    entry->finding.count = 1;
+    *bucket = entry;
+    array_push(&checker->arena, &checker->entries, entry);
+    return &entry->finding;
+}
+
 struct finding *check_report(struct wave *wave, const struct op *op, enum finding_kind kind,
                              int32_t lane, const char *format, ...)
 {
     struct checker *checker = wave->group->gpu->checker;
-    if (!checker || get_bit(wave->group->gpu->options.silenced, kind))
+    if (!checker || get_bit(wave->group->gpu->options.silenced, kind) ||
+        fold_repeat(checker, kind, op->address, op_encoding(op)))
         return NULL;
-
-    struct entry **bucket = &checker->buckets[op->address / 4 % BUCKETS];
-    for (struct entry *entry = *bucket; entry; entry = entry->next_in_bucket) {
-        if (entry->finding.address == op->address && entry->finding.kind == kind &&
-            entry->encoding == op_encoding(op)) {
-            entry->finding.count++;
-            return NULL;
-        }
-    }
 
     struct text message = {.arena = &checker->arena}, disassembly = {.arena = &checker->arena};
     va_list args;
@@ -133,25 +157,34 @@ struct finding *check_report(struct wave *wave, const struct op *op, enum findin
     text_vprintf(&message, format, args);
     va_end(args);
     isa_print(wave_target(wave), &op->inst, &disassembly);
+    return add_finding(checker,
+                       (struct finding){.kind = kind,
+                                        .stage = wave->group->shader->stage,
+                                        .place = wave->group->gpu->place,
+                                        .pc = op_pc(op),
+                                        .address = op->address,
+                                        .disassembly = text_string(&disassembly),
+                                        .source = code_source_at(&checker->arena, wave->group->gpu, op->address),
+                                        .message = text_string(&message),
+                                        .wave = wave->number,
+                                        .lane = lane},
+                       op_encoding(op));
+}
 
-    struct entry *entry = arena_new(&checker->arena, struct entry);
-    entry->finding =
-        (struct finding){.kind = kind,
-                         .stage = wave->group->shader->stage,
-                         .place = wave->group->gpu->place,
-                         .pc = op_pc(op),
-                         .address = op->address,
-                         .disassembly = text_string(&disassembly),
-                         .source = code_source_at(disassembly.arena, wave->group->gpu, op->address),
-                         .message = text_string(&message),
-                         .wave = wave->number,
-                         .lane = lane,
-                         .count = 1};
-    entry->encoding = op_encoding(op);
-    entry->next_in_bucket = *bucket;
-    *bucket = entry;
-    array_push(&checker->arena, &checker->entries, entry);
-    return &entry->finding;
+void check_report_block(struct gpu *gpu, enum finding_kind kind, const char *block, uint64_t launch,
+                        const char *message)
+{
+    struct checker *checker = gpu->checker;
+
+    if (!get_bit(gpu->options.silenced, kind) && !fold_repeat(checker, kind, 0, (uintptr_t)block))
+        add_finding(checker,
+                    (struct finding){.kind = kind,
+                                     .place = {gpu->place.submission, launch},
+                                     .disassembly = block,
+                                     .message = arena_strdup(&checker->arena, message),
+                                     .has_no_wave = true,
+                                     .lane = NO_LANE},
+                    (uintptr_t)block);
 }
 
 void check_report_from_thread(struct wave *wave, const struct op *op, enum finding_kind kind,

@@ -4,15 +4,20 @@
 
 #include "sim/check/check.h"
 
-/* An operation's hold on a register. It lasts until the queue has completed the ticket. */
+/* An operation's hold on some lanes of a register. It lasts until the queue has completed the
+ * ticket. */
 struct claim {
     const struct op *op;
+    uint64_t lanes;
     uint32_t ticket;
     uint8_t queue;
 };
 
+/* Branches of divergent code may each load into their own lanes of one register. */
+enum { CLAIMS_PER_REGISTER = 3 };
+
 struct register_claims {
-    struct claim writer, reader;
+    struct claim writers[CLAIMS_PER_REGISTER], readers[CLAIMS_PER_REGISTER];
 };
 
 /* Tickets go on rising from one group to the next, so that old claims need no clearing. */
@@ -67,6 +72,16 @@ void check_flat_reaches_lds(struct wave *wave, const struct op *op);
 void check_wait_states(struct wave *wave, const struct op *op, const struct check_summary *summary);
 void check_undefined(struct wave *wave, const struct op *op);
 void check_alignment(struct wave *wave, const struct op *op);
+
+/* ACO exports v128 for a channel that the shader leaves undefined, whatever the wave's VGPRs. */
+static inline bool is_undefined_channel(const struct inst *inst, uint32_t source)
+{
+    return inst->opcode == OP_exp && inst->src[source].kind == OPERAND_VGPR &&
+           inst->src[source].value == 128;
+}
+
+/* One past the highest VGPR that the op needs allocated. */
+uint32_t needed_vgprs(const struct op *op);
 
 static inline void set_checker_active(struct wave_check *check, enum checker_bit checker, bool on)
 {

@@ -63,9 +63,23 @@ static void summarise_waits(struct check_summary *summary, const struct code *co
         summary->checkers |= CHECKER_WAITS;
 }
 
+uint32_t needed_vgprs(const struct op *op)
+{
+    const struct inst *inst = &op->inst;
+    uint32_t end = 0;
+
+    if (inst->opcode != OP_exp)
+        return op->vgpr_end;
+    for (uint32_t i = 0; i < COUNT_OF(inst->src); i++) {
+        if (inst->src[i].kind == OPERAND_VGPR && !is_undefined_channel(inst, i))
+            end = MAX(end, inst->src[i].value + 1u);
+    }
+    return end;
+}
+
 struct check_summary check_summarise(const struct code *code, const struct op *op)
 {
-    struct check_summary summary = {.vgpr_end = op->vgpr_end, .length = 1};
+    struct check_summary summary = {.vgpr_end = needed_vgprs(op), .length = 1};
 
     summarise_values(&summary, &op->inst, &code->target);
     summarise_waits(&summary, code, op);

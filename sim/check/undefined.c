@@ -84,7 +84,8 @@ static void check_export(struct wave *wave, const struct op *op)
 {
     const struct export_fields *fields = &op->inst.export;
     for (uint32_t i = 0; i < (fields->compr ? 2u : 4u); i++) {
-        if (fields->enable & (fields->compr ? 3u << 2 * i : 1u << i))
+        if (fields->enable & (fields->compr ? 3u << 2 * i : 1u << i) &&
+            !is_undefined_channel(&op->inst, i))
             require_defined(wave, op, op->inst.src[i], "an export");
     }
 }

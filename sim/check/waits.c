@@ -4,9 +4,24 @@
 
 #include "sim/check/shadow.h"
 
-static bool claim_stands(const struct wait_shadow *waits, struct claim claim)
+static bool claim_stands(const struct wait_shadow *waits, struct claim claim, uint64_t lanes)
 {
-    return claim.ticket > waits->queues[claim.queue].completed;
+    return claim.lanes & lanes && claim.ticket > waits->queues[claim.queue].completed;
+}
+
+/* The lanes in which the op reads or writes the operand. A sample reads the addresses of whole
+ * quads, and v_readfirstlane reads lane 0 if none is active. */
+static uint64_t lanes_used(const struct wave *wave, const struct op *op, struct operand operand)
+{
+    const struct inst *inst = &op->inst;
+    const uint64_t exec = wave_exec(wave), pairs = (exec | exec >> 1) & 0x5555555555555555;
+
+    if (operand.kind != OPERAND_VGPR || opcode_has(inst->opcode, OPCODE_IGNORES_EXEC))
+        return UINT64_MAX;
+    if (opcode_info(inst->opcode)->format == FORMAT_MIMG && inst->src[3].kind &&
+        operands_overlap(operand, inst->src[0]))
+        return 0xf * ((pairs | pairs >> 2) & 0x1111111111111111);
+    return inst->opcode == OP_v_readfirstlane_b32 && !exec ? 1 : exec;
 }
 
 static struct register_claims *claims_of(const struct wait_shadow *waits, struct operand operand)
@@ -34,26 +49,34 @@ static void report(struct wave *wave, const struct op *op, struct operand operan
                  counters[counter_of(claim.queue)], claim.queue == QUEUE_UNORDERED ? 0 : newer);
 }
 
+/* A result from `queue` may follow one that it cannot overtake. */
+static void check_claims(struct wave *wave, const struct op *op, struct operand operand,
+                         uint32_t dword, const struct claim *claims, enum queue queue,
+                         const char *use)
+{
+    for (uint32_t n = 0; n < CLAIMS_PER_REGISTER; n++) {
+        if (claim_stands(&wave->check->waits, claims[n], lanes_used(wave, op, operand)) &&
+            !results_keep_order(claims[n].queue, queue)) {
+            report(wave, op, operand, dword, use, claims[n]);
+            return;
+        }
+    }
+}
+
 static void check_read(struct wave *wave, const struct op *op, struct operand operand)
 {
-    const struct wait_shadow *waits = &wave->check->waits;
-    for (uint32_t i = 0; i < register_count(operand); i++) {
-        struct claim writer = claims_of(waits, operand)[i].writer;
-        if (claim_stands(waits, writer))
-            report(wave, op, operand, i, "read", writer);
-    }
+    for (uint32_t i = 0; i < register_count(operand); i++)
+        check_claims(wave, op, operand, i, claims_of(&wave->check->waits, operand)[i].writers,
+                     QUEUE_NONE, "read");
 }
 
 static void check_write(struct wave *wave, const struct op *op, struct operand operand,
                         enum queue queue)
 {
-    const struct wait_shadow *waits = &wave->check->waits;
     for (uint32_t i = 0; i < register_count(operand); i++) {
-        const struct register_claims *claims = &claims_of(waits, operand)[i];
-        if (claim_stands(waits, claims->writer) && !results_keep_order(claims->writer.queue, queue))
-            report(wave, op, operand, i, "written", claims->writer);
-        if (claim_stands(waits, claims->reader))
-            report(wave, op, operand, i, "overwritten", claims->reader);
+        const struct register_claims *claims = &claims_of(&wave->check->waits, operand)[i];
+        check_claims(wave, op, operand, i, claims->writers, queue, "written");
+        check_claims(wave, op, operand, i, claims->readers, QUEUE_NONE, "overwritten");
     }
 }
 
@@ -103,12 +126,32 @@ static void enqueue(struct wait_shadow *waits, const struct check_summary *summa
         complete_all_but(waits, queue, summary->counts[counter_of(queue)]);
 }
 
+/* The newest comes first, and takes its lanes from the others. If there is no room, the oldest
+ * passes its lanes to the next, which lasts at least as long if they share a queue. */
+static void add_claim(const struct wait_shadow *waits, struct claim *claims, struct claim newest)
+{
+    struct claim kept[CLAIMS_PER_REGISTER] = {newest};
+    uint32_t count = 1;
+
+    for (uint32_t n = 0; n < CLAIMS_PER_REGISTER; n++) {
+        claims[n].lanes &= ~newest.lanes;
+        if (!claim_stands(waits, claims[n], UINT64_MAX))
+            continue;
+        if (count < CLAIMS_PER_REGISTER)
+            kept[count++] = claims[n];
+        else
+            kept[count - 1].lanes |= claims[n].lanes;
+    }
+    memcpy(claims, kept, sizeof kept);
+}
+
 /* For the queue's last operation. */
 static void claim(struct wave *wave, const struct op *op, enum queue queue, struct operand operand,
                   bool writes)
 {
     struct wait_shadow *waits = &wave->check->waits;
     const struct code *code = wave->group->code;
+    const uint64_t lanes = operand.kind == OPERAND_VGPR ? wave_exec(wave) : UINT64_MAX;
 
     if (!waits->sgprs) {
         struct arena *arena = wave->group->check->arena;
@@ -117,8 +160,8 @@ static void claim(struct wave *wave, const struct op *op, enum queue queue, stru
     }
     for (uint32_t i = 0; i < register_count(operand); i++) {
         struct register_claims *claims = &claims_of(waits, operand)[i];
-        *(writes ? &claims->writer : &claims->reader) =
-            (struct claim){op, waits->queues[queue].issued, queue};
+        add_claim(waits, writes ? claims->writers : claims->readers,
+                  (struct claim){op, lanes, waits->queues[queue].issued, queue});
         waits->claiming_queues |= 1u << queue;
     }
     set_checker_active(wave->check, CHECKER_WAITS, waits->claiming_queues);

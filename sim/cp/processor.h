@@ -3,6 +3,7 @@
 #define SIM_CP_PROCESSOR_H
 
 #include "isa/pm4/packets.h"
+#include "sim/check/barriers.h"
 #include "sim/cp/ring.h"
 
 /* The submitted buffer may call others, which may only chain. */
@@ -19,6 +20,7 @@ struct ring {
     enum ring_kind kind;
     enum gfx_level gfx;
     struct register_file registers;
+    struct barriers *barriers; /* may be NULL */
 
     struct indirect_buffer buffers[INDIRECT_LEVELS];
     uint32_t depth;   /* how many of them are open */
@@ -50,6 +52,8 @@ bool ring_fail(struct ring *ring, enum status status, const char *format, ...) P
 /* Counts a packet, or one of its draws, against the step limit. */
 bool ring_count_step(struct ring *ring);
 bool ring_read(struct ring *ring, uint64_t address, void *data, uint64_t size);
+bool ring_read_as(struct ring *ring, enum block reader, uint64_t address, void *data,
+                  uint64_t size);
 bool ring_write(struct ring *ring, uint64_t address, const void *data, uint64_t size);
 
 /* set_registers.c */

@@ -11,6 +11,7 @@ struct ring *ring_create(struct gpu *gpu, enum ring_kind kind)
     ring->gpu = gpu;
     ring->kind = kind;
     ring->gfx = gpu->options.target.gfx;
+    ring->barriers = gpu->accurate && gpu->checker ? barriers_create(gpu) : NULL;
     register_map_init(&ring->map, ring->gfx);
     ring_reset_registers(ring);
     return ring;
@@ -18,8 +19,16 @@ struct ring *ring_create(struct gpu *gpu, enum ring_kind kind)
 
 void ring_destroy(struct ring *ring)
 {
-    if (ring)
+    if (ring) {
+        barriers_destroy(ring->barriers);
         arena_free(&ring->arena);
+    }
+}
+
+void ring_skip_barrier_checks(struct ring *ring)
+{
+    barriers_destroy(ring->barriers);
+    ring->barriers = NULL;
 }
 
 void ring_start(struct ring *ring, uint64_t address, uint32_t dwords)
@@ -43,6 +52,13 @@ bool ring_fail(struct ring *ring, enum status status, const char *format, ...)
 
 bool ring_read(struct ring *ring, uint64_t address, void *data, uint64_t size)
 {
+    return ring_read_as(ring, BLOCK_PACKETS, address, data, size);
+}
+
+bool ring_read_as(struct ring *ring, enum block reader, uint64_t address, void *data, uint64_t size)
+{
+    if (ring->packet.kind != PM4_WAIT_REG_MEM)
+        barriers_read(ring->barriers, reader, address, size);
     return memory_read(&ring->gpu->memory, address, data, size) ||
            ring_fail(ring, STATUS_FAULT, "memory fault: a read of %" PRIu64 " bytes at 0x%" PRIx64,
                      size, address);
@@ -160,10 +176,8 @@ bool ring_count_step(struct ring *ring)
                      options->step_limit);
 }
 
-enum ring_state ring_run(struct ring *ring, struct error *error)
+static enum ring_state run_packets(struct ring *ring)
 {
-    ring->error = error;
-    ring->is_waiting = false;
     while (ring->depth) {
         struct indirect_buffer *buffer = &ring->buffers[ring->depth - 1];
         const struct indirect_buffer before = *buffer;
@@ -177,4 +191,15 @@ enum ring_state ring_run(struct ring *ring, struct error *error)
         }
     }
     return RING_IDLE;
+}
+
+enum ring_state ring_run(struct ring *ring, struct error *error)
+{
+    ring->error = error;
+    ring->is_waiting = false;
+    barriers_resume(ring->barriers);
+    ring->gpu->barriers = ring->barriers;
+    const enum ring_state state = run_packets(ring);
+    ring->gpu->barriers = NULL;
+    return state;
 }

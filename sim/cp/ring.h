@@ -20,6 +20,9 @@ enum ring_state {
 struct ring *ring_create(struct gpu *gpu, enum ring_kind kind);
 void ring_destroy(struct ring *ring);
 
+/* For a driver that ends every launch with a full barrier, and so has none to miss. */
+void ring_skip_barrier_checks(struct ring *ring);
+
 /* Gives the ring an indirect buffer, in place of whatever it had left. */
 void ring_start(struct ring *ring, uint64_t address, uint32_t dwords);
 

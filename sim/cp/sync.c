@@ -1,11 +1,15 @@
 /* The packets that wait, signal and flush. A launch ends before the next packet begins, so the
- * waits for the pipeline have nothing left to wait for. */
+ * waits for the pipeline and the flushes of its targets matter only to the barrier checker. */
 #include <inttypes.h>
 
 #include "isa/descriptor.h"
 #include "sim/cp/processor.h"
 
-enum { EOS_DATA_DWORD = 2 };
+enum {
+    EOS_DATA_DWORD = 2,
+    /* One for each of the eight colour targets, and one for depth. */
+    DEST_BASE_BITS = 2 * CP_COHER_CNTL_DB_DEST_BASE_ENA - CP_COHER_CNTL_CB0_DEST_BASE_ENA,
+};
 
 static uint32_t actions_if(uint32_t enabled, uint32_t actions)
 {
@@ -28,6 +32,11 @@ static void acquire(struct ring *ring, uint32_t control)
     /* gfx6 invalidates both for either (Mesa, si_gfx_cs.c). */
     if (ring->gfx == GFX6 && control & (scalar | instructions))
         control |= scalar | instructions;
+    barriers_flush(ring->barriers,
+                   actions_if(control & CP_COHER_CNTL_CB_ACTION_ENA, 1 << BLOCK_COLOR) |
+                       actions_if(control & CP_COHER_CNTL_DB_ACTION_ENA, 1 << BLOCK_DEPTH));
+    if (control & DEST_BASE_BITS && target_has(&ring->gpu->options.target, QUIRK_SURFACE_SYNC_WAITS))
+        barriers_wait(ring->barriers, BLOCKS_OF_DRAWS);
     gpu_cache_action(
         ring->gpu,
         actions_if(control & CP_COHER_CNTL_TCL1_ACTION_ENA,
@@ -41,10 +50,47 @@ static void acquire(struct ring *ring, uint32_t control)
                        control & CP_COHER_CNTL_TC_INV_METADATA_ACTION_ENA));
 }
 
-static bool check_event(struct ring *ring, uint32_t event)
+static uint32_t blocks_flushed(enum event event)
+{
+    switch (event) {
+    case EVENT_CACHE_FLUSH:
+    case EVENT_CACHE_FLUSH_TS:
+    case EVENT_CACHE_FLUSH_AND_INV:
+    case EVENT_CACHE_FLUSH_AND_INV_TS:
+        return BLOCKS_OF_TARGETS;
+    case EVENT_FLUSH_AND_INV_CB_DATA_TS:
+    case EVENT_FLUSH_AND_INV_CB_PIXEL_DATA:
+        return 1 << BLOCK_COLOR;
+    case EVENT_FLUSH_AND_INV_DB_DATA_TS:
+    case EVENT_DB_CACHE_FLUSH_AND_INV:
+        return 1 << BLOCK_DEPTH;
+    default:
+        return 0;
+    }
+}
+
+/* Those that are idle once the event has happened. */
+static uint32_t blocks_awaited(enum event event, uint32_t otherwise)
+{
+    switch (event) {
+    case EVENT_VS_PARTIAL_FLUSH:
+        return 1 << BLOCK_GEOMETRY;
+    case EVENT_PS_PARTIAL_FLUSH:
+    case EVENT_PS_DONE:
+        return BLOCKS_OF_DRAWS;
+    case EVENT_CS_PARTIAL_FLUSH:
+    case EVENT_CS_DONE:
+        return 1 << BLOCK_COMPUTE;
+    default:
+        return otherwise;
+    }
+}
+
+static bool send_event(struct ring *ring, uint32_t event)
 {
     const uint32_t type = field_get(event, EVENT_WRITE_TYPE);
 
+    barriers_flush(ring->barriers, blocks_flushed(type));
     return event_name(type) ||
            ring_fail(ring, STATUS_UNSUPPORTED, "event %u is not supported", type);
 }
@@ -56,8 +102,11 @@ static bool release(struct ring *ring, uint32_t event, enum release_data what, u
 {
     const uint32_t both = RELEASE_MEM_TC_ACTION_ENA | RELEASE_MEM_TC_WB_ACTION_ENA;
 
-    if (!check_event(ring, event))
+    if (!send_event(ring, event))
         return false;
+    if (what != RELEASE_NOTHING)
+        barriers_signal(ring->barriers, address,
+                        blocks_awaited(field_get(event, EVENT_WRITE_TYPE), BLOCKS_OF_LAUNCHES));
     gpu_cache_action(
         ring->gpu,
         actions_if(event & RELEASE_MEM_TCL1_ACTION_ENA, event & RELEASE_MEM_TCL1_VOL_ACTION_ENA
@@ -114,7 +163,8 @@ static bool write_event(struct ring *ring)
         ring->registers.values[REG_CP_STRMOUT_CNTL] |= CP_STRMOUT_CNTL_OFFSET_UPDATE_DONE;
         return true;
     default:
-        return check_event(ring, event);
+        barriers_wait(ring->barriers, blocks_awaited(event, 0));
+        return send_event(ring, event);
     }
 }
 
@@ -140,8 +190,11 @@ static bool wait_for_value(struct ring *ring)
     if (body[0] & WAIT_REG_MEM_IN_MEMORY ? !ring_read(ring, address, &value, sizeof value)
                                          : !ring_get_register(ring, 4 * (uint64_t)body[1], &value))
         return false;
-    if (wait_is_over(field_get(body[0], WAIT_REG_MEM_FUNCTION), value & body[4], body[3]))
+    if (wait_is_over(field_get(body[0], WAIT_REG_MEM_FUNCTION), value & body[4], body[3])) {
+        barriers_await(ring->barriers, address);
         return true;
+    }
+    barriers_await_all(ring->barriers);
     ring->is_waiting = body[0] & WAIT_REG_MEM_IN_MEMORY;
     return ring_fail(ring, STATUS_FAULT,
                      "the command stream hung: it waits for 0x%x at 0x%" PRIx64

@@ -2,6 +2,7 @@
 #include <fenv.h>
 #include <inttypes.h>
 
+#include "sim/check/barriers.h"
 #include "sim/graphics/front.h"
 
 enum { BATCH_CAPACITY = 16384, CORNERS = 3 };
@@ -140,6 +141,9 @@ static bool fetch_indices(struct pipeline *pipeline, const uint8_t **indices, st
         return true;
     *indices = memory_const_bytes(&pipeline->gpu->memory, state->packet.index_address,
                                   (uint64_t)count * state->index_bytes);
+    if (*indices)
+        barriers_read(pipeline->gpu->barriers, BLOCK_INDICES, state->packet.index_address,
+                      (uint64_t)count * state->index_bytes);
     return *indices || fail(error, STATUS_FAULT,
                             "the index buffer at 0x%" PRIx64 " does not hold the draw's %u indices",
                             state->packet.index_address, count);

@@ -171,6 +171,10 @@ struct wave *pipeline_start_wave(struct group *group, uint64_t number, const uin
 bool map_targets(struct pipeline *pipeline, const struct register_file *registers,
                  struct error *error);
 
+/* target_accesses.c */
+void note_target_accesses(const struct pipeline *pipeline, const struct shape *shape,
+                          const struct quad *quads, uint32_t count);
+
 /* assembly.c */
 /* Of each point, line or triangle that comes of this type; 0 if it cannot be drawn. */
 uint32_t primitive_vertices(enum primitive_type type);

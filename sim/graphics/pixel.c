@@ -99,6 +99,8 @@ static void queue_next_shape(const struct pixel_stage *stage, struct tile *tile)
 
     if (!count)
         return;
+    if (pipeline->gpu->barriers)
+        note_target_accesses(pipeline, shape, quads, count);
     *slot = (struct shape_slot){shape, shape_planes(shape, tile->pixels)};
     if (stage->tests_early)
         count = test_early(stage, slot, quads, coverage, count);

@@ -77,6 +77,7 @@ bool surface_map(struct arena *arena, const struct gpu *gpu, const struct surfac
     map_terms(arena, surface, layout, width, height, layers, mapped);
 
     uint64_t size = bytes_reached(mapped, width, height, surface->element_bytes);
+    mapped->address = layout->address;
     mapped->bytes = size <= UINT32_MAX ? memory_bytes(&gpu->memory, layout->address, size) : NULL;
     return mapped->bytes ||
            fail(error, STATUS_FAULT, "the %s target does not hold the draw's %ux%u pixels", name,

@@ -16,6 +16,7 @@ struct mapped_surface {
     uint8_t samples_log2; /* here each sample of each layer counts as a layer */
     /* A quad is two pairs of dwords, `pair_stride` bytes apart, if it starts before these. */
     uint32_t pairs_right, pairs_bottom, pair_stride;
+    uint64_t address; /* of `bytes` */
 };
 
 /* Maps the pixels up to `width` and `height` of the view's level, in at most `layers` layers from

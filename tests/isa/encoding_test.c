@@ -266,6 +266,18 @@ TEST(what_the_syntax_cannot_express_is_data_with_a_comment)
     CHECK_CONTAINS(listing.chars, "// 000008: not an instruction\n");
 }
 
+TEST(a_wait_with_unused_bits_is_still_a_wait)
+{
+    static const uint32_t acos_wait = 0xbf8cc07f;
+    struct program program;
+    struct text listing = {test_arena()};
+    program_from_code(test_arena(), target_default(),
+                      (struct bytes){(const uint8_t *)&acos_wait, sizeof acos_wait}, &program);
+    program_disassemble(&program, 0, UINT64_MAX, &listing);
+    CHECK_CONTAINS(listing.chars, "\ts_waitcnt 0xc07f ");
+    CHECK_CONTAINS(listing.chars, "s_waitcnt lgkmcnt(0)\n");
+}
+
 TEST(decoding_stays_within_the_bytes_and_the_registers)
 {
     struct random random = {2};

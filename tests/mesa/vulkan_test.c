@@ -39,6 +39,18 @@ TEST(a_finding_has_its_place)
     expect_output(STATUS_OK, "cat r.json", "\"launch\": 2");
 }
 
+/* queues_and_a_draw runs the same with their barriers. */
+TEST(a_missing_barrier_is_a_finding)
+{
+    for (size_t i = 0; i < COUNT_OF(generations); i++) {
+        const char *output =
+            expect_client(STATUS_MISMATCH, "", arena_printf(test_arena(), "--gpu %s", generations[i]),
+                          "vulkan_client unordered-compute unordered-draw");
+        CHECK_CONTAINS(output, "the compute shader wrote in dispatch 1, without a wait");
+        CHECK_CONTAINS(output, "without a flush of the colour caches");
+    }
+}
+
 TEST(reports)
 {
     CHECK_CONTAINS(expect_client(STATUS_OK, "", "--profile --trace trace --timeline timeline",

@@ -68,6 +68,24 @@ TEST(loads_need_their_wait)
     expect_in(make_rig("fiji", 1), LOAD("v4") LOAD("v4"), CLEAN, NULL);
 }
 
+#define LOW_LANES "s_mov_b64 exec, 15\n"
+#define OTHER_LANES "s_not_b64 exec, exec\n"
+#define ALL_LANES "s_mov_b64 exec, -1\n"
+
+/* ACO waits along the logical control flow, so the other side of a branch needs no wait. */
+TEST(a_load_holds_only_its_own_lanes)
+{
+    static const char sides[] = LOW_LANES "ds_read_b32 v4, v0\n" OTHER_LANES "v_mov_b32 v4, 0\n";
+    static const char two_loads[] =
+        LOW_LANES "ds_read_b32 v4, v0\n" OTHER_LANES LOAD("v4") "s_waitcnt vmcnt(0)\n";
+
+    expect_wait("fiji", sides, "s_waitcnt lgkmcnt(0)", ALL_LANES "v_mov_b32 v5, v4", "v4 is read");
+    expect_wait("fiji", sides, "s_waitcnt lgkmcnt(0)", "v_readlane_b32 s8, v4, 0", "v4 is read");
+    expect_wait("fiji", two_loads, "s_waitcnt lgkmcnt(0)", ALL_LANES "v_mov_b32 v5, v4", "ds_read");
+    expect_in(make_rig("fiji", 1), arena_printf(test_arena(), "%sv_mov_b32 v5, v4", two_loads),
+              CLEAN, NULL);
+}
+
 TEST(time_does_not_replace_a_wait)
 {
     expect_wait("fiji", LOAD("v4") "s_sleep 127", "s_waitcnt vmcnt(0)", "v_mov_b32 v5, v4",
@@ -292,6 +310,19 @@ TEST(a_pixel_wave_exports_done)
         rig->shader.stage = HW_PS;
         expect_in(rig, done ? "exp null off, off, off, off done" : "exp mrt0 v0, v0, v0, v0",
                   done ? CLEAN : FINDING_MISSING_EXPORT, "pixel");
+    }
+}
+
+TEST(an_export_of_v128_is_a_channel_left_undefined)
+{
+    for (uint32_t vgpr = 128; vgpr <= 129; vgpr++) {
+        struct rig *rig = make_rig("fiji", 1);
+        rig->shader.stage = HW_PS;
+        rig->shader.rsrc1 = rsrc1_pack(4, 16, rig->mode);
+        rig->defined_vgprs = DEFINED_VGPRS;
+        rig_run(rig, "exp mrt0 v0, v2, v%u, v128 done vm", vgpr);
+        CHECK_EQUAL(gpu_finding_count(rig->gpu), vgpr == 128 ? 0 : 2);
+        rig_destroy(rig);
     }
 }
 

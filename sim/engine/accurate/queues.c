@@ -2,6 +2,7 @@
  * lets its wave go on, and when it ends. Each queue is first come, first served. */
 #include "sim/engine/accurate/engine.h"
 
+#include "sim/check/barriers.h"
 #include "sim/check/check.h"
 
 enum {
@@ -39,6 +40,7 @@ static bool port_access(struct wave *wave, const struct op *op, const struct acc
     work->formats |= access->path == PATH_TEXTURE;
     if (access->kind == ACCESS_LOAD && access->policy.glc)
         timed->group->acquired = launch->trip.now;
+    barriers_access(wave->group->gpu->barriers, wave, op, access);
     return hierarchy_access(&launch->accurate->hierarchy, &launch->trip, access);
 }
 

@@ -157,8 +157,8 @@ static const VkMemoryBarrier all_memory = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NUL
                                            VK_ACCESS_MEMORY_WRITE_BIT,
                                            VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
 
-static void dispatch(VkCommandBuffer commands, const char *shader, uint32_t groups,
-                     struct arguments arguments)
+static void dispatch_alone(VkCommandBuffer commands, const char *shader, uint32_t groups,
+                           struct arguments arguments)
 {
     VkPipeline pipeline;
 
@@ -171,6 +171,12 @@ static void dispatch(VkCommandBuffer commands, const char *shader, uint32_t grou
     vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof arguments,
                        &arguments);
     vkCmdDispatch(commands, groups, 1, 1);
+}
+
+static void dispatch(VkCommandBuffer commands, const char *shader, uint32_t groups,
+                     struct arguments arguments)
+{
+    dispatch_alone(commands, shader, groups, arguments);
     vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                          VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1, &all_memory, 0, NULL, 0, NULL);
 }
@@ -337,11 +343,12 @@ static VkCommandBuffer draw_picture(VkImage image, VkImageLayout final_layout)
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, create_picture_pipeline(area));
     vkCmdDraw(commands, 3, 1, 0, 0);
     vkCmdEndRendering(commands);
-    change_layout(commands, image, drawing, final_layout);
+    if (final_layout != drawing)
+        change_layout(commands, image, drawing, final_layout);
     return commands;
 }
 
-static void run_draw(void)
+static void draw_and_copy(VkImageLayout copied_layout)
 {
     const VkExtent3D extent = {WINDOW_WIDTH, WINDOW_HEIGHT, 1};
     const struct buffer pixels = create_buffer(WINDOW_WIDTH * WINDOW_HEIGHT);
@@ -355,15 +362,34 @@ static void run_draw(void)
                      NULL, &image));
     vkGetImageMemoryRequirements(device, image, &needs);
     OK(vkBindImageMemory(device, image, allocate(needs, 0), 0));
-    VkCommandBuffer commands = draw_picture(image, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
+    VkCommandBuffer commands = draw_picture(image, copied_layout);
     vkCmdCopyImageToBuffer(
-        commands, image, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, pixels.handle, 1,
+        commands, image, copied_layout, pixels.handle, 1,
         &(VkBufferImageCopy){.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
                              .imageExtent = extent});
     run(GRAPHICS, commands);
     for (uint32_t y = 0; y < WINDOW_HEIGHT; y++)
         for (uint32_t x = 0; x < WINDOW_WIDTH; x++)
             EXPECT_EQUAL(pixels.words[y * WINDOW_WIDTH + x], 0xff000000 | window_color(x, y));
+}
+
+static void run_draw(void)
+{
+    draw_and_copy(VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
+}
+
+static void run_unordered_draw(void)
+{
+    draw_and_copy(VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL);
+}
+
+static void run_unordered_compute(void)
+{
+    const struct buffer buffer = create_buffer(WORDS);
+    VkCommandBuffer commands = begin(GRAPHICS);
+
+    dispatch_alone(commands, "step.comp", WORDS / 64, (struct arguments){buffer.address, 1});
+    run(GRAPHICS, step(commands, &buffer, 2));
 }
 
 static VkSwapchainKHR create_swapchain(Display *display, Window window)
@@ -441,7 +467,7 @@ int main(int argc, char **argv)
     static const struct client_case cases[] = {{"compute", run_compute}, {"timeline", run_timeline},
                                                {"events", run_events},   {"draw", run_draw},
                                                {"window", run_window},   {"fault", run_fault},
-                                               {"hang", run_hang},       {"race", run_race}};
+                                               {"hang", run_hang},       {"race", run_race}, {"unordered-draw", run_unordered_draw}, {"unordered-compute", run_unordered_compute}};
 
     (void)argc;
     open_instance();

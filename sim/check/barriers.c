@@ -1,0 +1,298 @@
+/* Each kind of wait and flush remembers the last launch that it has covered. */
+#include "sim/check/barriers.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "sim/check/check.h"
+#include "sim/check/write_log.h"
+
+enum { SIGNALS = 64, MESSAGE_BYTES = 256 };
+
+struct signal {
+    uint64_t address;
+    uint32_t launch, blocks;
+};
+
+struct barriers {
+    struct gpu *gpu;
+    uint64_t submission;
+    struct progress {
+        uint32_t waited[WRITING_BLOCKS], flushed[WRITING_BLOCKS];
+        uint32_t l1_invalidated, scalar_invalidated, l2_invalidated, l2_written_back;
+        struct signal signals[SIGNALS]; /* the last few */
+        uint32_t signal_count;
+    } done;
+    struct write_log log;
+    struct arena arena;
+};
+
+/* One block's read of some bytes. */
+struct reading {
+    enum block block;
+    uint32_t launch;
+    bool is_scalar;
+    bool is_coherent; /* an atomic or a GLC load: it bypasses L1, and may race with atomics */
+};
+
+struct barriers *barriers_create(struct gpu *gpu)
+{
+    struct barriers *barriers = arena_new_owner(struct barriers, arena);
+
+    barriers->gpu = gpu;
+    return barriers;
+}
+
+void barriers_destroy(struct barriers *barriers)
+{
+    if (barriers) {
+        write_log_clear(&barriers->log);
+        arena_free(&barriers->arena);
+    }
+}
+
+static uint32_t last_launch(const struct barriers *barriers)
+{
+    return (uint32_t)barriers->gpu->place.launch;
+}
+
+void barriers_resume(struct barriers *barriers)
+{
+    if (!barriers || barriers->submission == barriers->gpu->place.submission)
+        return;
+    barriers->submission = barriers->gpu->place.submission;
+    barriers->done = (struct progress){0};
+    write_log_clear(&barriers->log);
+}
+
+static void cover(uint32_t *launches, uint32_t blocks, uint32_t launch)
+{
+    foreach_bit (block, blocks)
+        launches[block] = MAX(launches[block], launch);
+}
+
+void barriers_wait(struct barriers *barriers, uint32_t blocks)
+{
+    if (barriers)
+        cover(barriers->done.waited, blocks, last_launch(barriers));
+}
+
+void barriers_flush(struct barriers *barriers, uint32_t blocks)
+{
+    if (barriers)
+        cover(barriers->done.flushed, blocks, last_launch(barriers));
+}
+
+void barriers_cache_action(struct barriers *barriers, uint32_t actions)
+{
+    if (!barriers)
+        return;
+    if (actions & CACHES_INVALIDATE_L1)
+        barriers->done.l1_invalidated = last_launch(barriers);
+    if (actions & CACHES_INVALIDATE_SCALAR)
+        barriers->done.scalar_invalidated = last_launch(barriers);
+    if (actions & CACHES_INVALIDATE_L2)
+        barriers->done.l2_invalidated = last_launch(barriers);
+    if (actions & (CACHES_WRITE_BACK_L2 | CACHES_INVALIDATE_L2))
+        barriers->done.l2_written_back = last_launch(barriers);
+}
+
+/* A signal that is forgotten counts as awaited. */
+void barriers_signal(struct barriers *barriers, uint64_t address, uint32_t blocks)
+{
+    if (!barriers)
+        return;
+    struct signal *signal = &barriers->done.signals[barriers->done.signal_count++ % SIGNALS];
+
+    cover(barriers->done.waited, signal->blocks, signal->launch);
+    *signal = (struct signal){address, last_launch(barriers), blocks};
+}
+
+static void await(struct barriers *barriers, uint64_t address, uint64_t mask)
+{
+    for (uint32_t n = 0; barriers && n < SIGNALS; n++) {
+        const struct signal *signal = &barriers->done.signals[n];
+        if (!((signal->address ^ address) & mask))
+            cover(barriers->done.waited, signal->blocks, signal->launch);
+    }
+}
+
+/* Either half of a 64-bit value will do. */
+void barriers_await(struct barriers *barriers, uint64_t address)
+{
+    await(barriers, address, ~(uint64_t)4);
+}
+
+void barriers_await_all(struct barriers *barriers)
+{
+    await(barriers, 0, 0);
+}
+
+static bool bypasses_l2(const struct target *target, enum block block)
+{
+    switch (block) {
+    case BLOCK_COLOR:
+    case BLOCK_DEPTH:
+        return target_has(target, QUIRK_TARGETS_BYPASS_L2);
+    case BLOCK_INDICES:
+        return target_has(target, QUIRK_INDICES_BYPASS_L2);
+    case BLOCK_ARGUMENTS:
+        return target_has(target, QUIRK_ARGUMENTS_BYPASS_L2);
+    default:
+        return false;
+    }
+}
+
+/* A shader's cache that is stale after another shader's store is the stale-read finding's. */
+static const char *missing_after_target(const struct barriers *barriers, const struct reading *read,
+                                        struct logged_write write)
+{
+    const struct target *target = &barriers->gpu->options.target;
+    const struct progress *done = &barriers->done;
+
+    if (write.launch > done->flushed[write.block])
+        return write.block == BLOCK_COLOR ? "a flush of the colour caches (CB)"
+                                          : "a flush of the depth caches (DB)";
+    if (write.launch > done->waited[write.block])
+        return "a wait for the flush, on an end-of-pipe event or in SURFACE_SYNC";
+    if (read->block > BLOCK_COMPUTE)
+        return NULL;
+    if (bypasses_l2(target, write.block) && write.launch > done->l2_invalidated)
+        return "an invalidation of L2, which render targets bypass on this chip";
+    if (read->is_scalar)
+        return write.launch > done->scalar_invalidated ? "an invalidation of the scalar caches"
+                                                       : NULL;
+    return !read->is_coherent && write.launch > done->l1_invalidated ? "an invalidation of L1"
+                                                                     : NULL;
+}
+
+/* What the read needs and has not had, or NULL. */
+static const char *missing(const struct barriers *barriers, const struct reading *read,
+                           struct logged_write write)
+{
+    static const char *const waits[] = {"a wait such as VS_PARTIAL_FLUSH",
+                                        "a wait such as PS_PARTIAL_FLUSH",
+                                        "a wait such as CS_PARTIAL_FLUSH"};
+
+    if (write.launch == read->launch || (write.is_atomic && read->is_coherent))
+        return NULL;
+    if (get_bit(BLOCKS_OF_TARGETS, write.block))
+        return read->block == write.block ? NULL : missing_after_target(barriers, read, write);
+    if (write.launch > barriers->done.waited[write.block])
+        return waits[write.block];
+    if (bypasses_l2(&barriers->gpu->options.target, read->block) &&
+        write.launch > barriers->done.l2_written_back)
+        return "a write-back of L2, which the reader bypasses on this chip";
+    return NULL;
+}
+
+static const char *block_name(enum block block)
+{
+    static const char *const names[] = {
+        "a shader before the rasteriser", "the pixel shader", "the compute shader",
+        "the colour block",               "the depth block",  "the index fetch",
+        "the fetch of indirect arguments", "the command processor"};
+
+    return names[block];
+}
+
+/* The bytes of the line at `address` that lie before `end`. */
+static uint64_t bytes_in_line(uint64_t address, uint64_t end)
+{
+    return low_mask((uint32_t)MIN(end - address, CACHE_LINE_BYTES)) << address % CACHE_LINE_BYTES;
+}
+
+static uint64_t next_line(uint64_t address)
+{
+    return (address | (CACHE_LINE_BYTES - 1)) + 1;
+}
+
+/* Describes the first byte that the read comes too early for, if any. */
+static bool find_hazard(struct barriers *barriers, const struct reading *read, uint64_t address,
+                        uint64_t size, char message[MESSAGE_BYTES])
+{
+    for (uint64_t at = address; at < address + size; at = next_line(at)) {
+        const struct logged_write *writes = write_log_find(&barriers->log, at);
+        for (uint32_t n = 0; writes && n < WRITES_PER_LINE; n++) {
+            const uint64_t bytes = writes[n].bytes & bytes_in_line(at, address + size);
+            const char *need = bytes ? missing(barriers, read, writes[n]) : NULL;
+            if (!need)
+                continue;
+            snprintf(message, MESSAGE_BYTES,
+                     "it reads 0x%" PRIx64 ", which %s wrote in %s %u, without %s",
+                     at - at % CACHE_LINE_BYTES + lowest_bit(bytes), block_name(writes[n].block),
+                     writes[n].block == BLOCK_COMPUTE ? "dispatch" : "draw", writes[n].launch,
+                     need);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void log_write(struct barriers *barriers, enum block writer, bool is_atomic,
+                      uint64_t address, uint64_t size)
+{
+    for (uint64_t at = address; at < address + size; at = next_line(at)) {
+        const uint64_t bytes = bytes_in_line(at, address + size);
+        if (writer < (enum block)WRITING_BLOCKS)
+            write_log_add(&barriers->log, at,
+                          (struct logged_write){bytes, last_launch(barriers), writer, is_atomic});
+        else
+            write_log_forget(&barriers->log, at, bytes);
+    }
+}
+
+static enum block block_of(enum hardware_stage stage)
+{
+    if (stage == HW_CS)
+        return BLOCK_COMPUTE;
+    return stage == HW_PS ? BLOCK_PIXEL : BLOCK_GEOMETRY;
+}
+
+/* Scratch and the rings between stages pass from draw to draw, and none expects to see what the
+ * last one left. Drivers write the rings with GLC. */
+static bool is_transient(enum hardware_stage stage, const struct access *access)
+{
+    return access->policy.is_scratch || (access->kind == ACCESS_STORE && access->policy.glc &&
+                                         block_of(stage) == BLOCK_GEOMETRY && stage != HW_VS);
+}
+
+void barriers_access(struct barriers *barriers, struct wave *wave, const struct op *op,
+                     const struct access *access)
+{
+    if (!barriers || is_transient(wave->group->shader->stage, access))
+        return;
+    const bool is_atomic = access->kind == ACCESS_ATOMIC, is_scalar = access->path == PATH_SCALAR;
+    const struct reading read = {block_of(wave->group->shader->stage), last_launch(barriers),
+                                 is_scalar, is_atomic || access->policy.glc};
+    char message[MESSAGE_BYTES];
+
+    foreach_lane (lane, access->kind != ACCESS_STORE && barriers->log.buckets ? access->lanes : 0) {
+        if (find_hazard(barriers, &read, access_address(access, lane), access->bytes, message)) {
+            check_report(wave, op, FINDING_MISSING_BARRIER, is_scalar ? NO_LANE : (int32_t)lane,
+                         "%s", message);
+            break;
+        }
+    }
+    foreach_lane (lane, access->kind != ACCESS_LOAD ? access->lanes : 0)
+        log_write(barriers, read.block, is_atomic, access_address(access, lane), access->bytes);
+}
+
+void barriers_read(struct barriers *barriers, enum block reader, uint64_t address, uint64_t size)
+{
+    if (!barriers || !barriers->log.buckets)
+        return;
+    /* Packets come between launches, and so belong to the next. */
+    const struct reading read = {reader, last_launch(barriers) + (reader >= BLOCK_ARGUMENTS)};
+    char message[MESSAGE_BYTES];
+
+    if (find_hazard(barriers, &read, canonical_address(address), size, message))
+        check_report_block(barriers->gpu, FINDING_MISSING_BARRIER, block_name(reader), read.launch,
+                           message);
+}
+
+void barriers_write(struct barriers *barriers, enum block writer, uint64_t address, uint64_t size)
+{
+    if (barriers)
+        log_write(barriers, writer, false, canonical_address(address), size);
+}
