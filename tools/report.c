@@ -128,10 +128,10 @@ json_t *report_finding_json(const struct finding *finding)
     if (finding->source)
         json_object_set_new(json, "source", json_text(finding->source));
     if (finding->place.submission)
-        json_object_update_new(json, json_pack("{s:I, s:I, s:s}", "submission",
-                                               (json_int_t)finding->place.submission, "launch",
-                                               (json_int_t)finding->place.launch, "stage",
-                                               finding->has_no_wave ? "none" : hardware_stage_name(finding->stage)));
+        json_object_update_new(
+            json, json_pack("{s:I, s:I, s:s}", "submission", (json_int_t)finding->place.submission,
+                            "launch", (json_int_t)finding->place.launch, "stage",
+                            finding->has_no_wave ? "none" : hardware_stage_name(finding->stage)));
     return json;
 }
 

@@ -241,6 +241,21 @@ static const char *find_description(const struct program *program, uint32_t numb
     return NULL;
 }
 
+/* A call that finds no room leaves no trace, and returns -1. */
+static bool may_have_overflowed(const struct program *program, const struct printf_buffer *buffer)
+{
+    const uint8_t *start = buffer->records, *limit = start + sizeof buffer->records;
+    size_t largest = 0;
+
+    array_foreach (entry, &program->printf_formats) {
+        const char *description = *entry;
+        read_field(&description);
+        const size_t size = (size_t)(open_record(&description, start, limit).end - start);
+        largest = MAX(largest, DWORD + size);
+    }
+    return buffer->used + largest > sizeof buffer->records;
+}
+
 void printf_buffer_reset(struct printf_buffer *buffer)
 {
     buffer->used = 0;
@@ -263,4 +278,7 @@ void printf_format_records(const struct program *program, const struct printf_bu
         append_record(description, record, text);
         next = record.end;
     }
+    if (may_have_overflowed(program, buffer))
+        text_append(text, "\ngcnsim: the printf buffer is full at 1 MiB; as on a card, any later "
+                          "calls of this launch failed\n");
 }

@@ -188,10 +188,14 @@ static const char *missing(const struct barriers *barriers, const struct reading
 
 static const char *block_name(enum block block)
 {
-    static const char *const names[] = {
-        "a shader before the rasteriser", "the pixel shader", "the compute shader",
-        "the colour block",               "the depth block",  "the index fetch",
-        "the fetch of indirect arguments", "the command processor"};
+    static const char *const names[] = {"a shader before the rasteriser",
+                                        "the pixel shader",
+                                        "the compute shader",
+                                        "the colour block",
+                                        "the depth block",
+                                        "the index fetch",
+                                        "the fetch of indirect arguments",
+                                        "the command processor"};
 
     return names[block];
 }

@@ -42,6 +42,7 @@ void check_group_start(struct group *group)
 {
     for (uint32_t i = 0; i < group->check->most_waves; i++)
         start_wave(&group->waves[i]);
+    undefined_lds_start(group);
 }
 
 void check_barrier(struct group *group)
@@ -60,8 +61,7 @@ static void check_allocation(struct wave *wave, const struct op *op)
 
     if (end > wave->check->allocated_vgprs)
         check_report(wave, op, FINDING_UNALLOCATED_REGISTER, NO_LANE,
-                     "v%u is beyond the wave's %u VGPRs", end - 1,
-                     wave->check->allocated_vgprs);
+                     "v%u is beyond the wave's %u VGPRs", end - 1, wave->check->allocated_vgprs);
 }
 
 static void check_final_export(struct wave *wave, const struct op *op)
@@ -155,6 +155,7 @@ void check_shared_access(struct wave *wave, const struct op *op, const struct ac
         check_report(wave, op, FINDING_UNALLOCATED_LDS, NO_LANE, "the workgroup has no LDS");
     if (opcode_info(op->inst.opcode)->format == FORMAT_FLAT)
         check_flat_reaches_lds(wave, op);
+    check_undefined_lds(wave, op, access);
     if (wave->group->wave_count > 1 && wave->group->lds_bytes)
         check_lds_race(wave, op, access);
 }

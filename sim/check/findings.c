@@ -41,8 +41,8 @@ static const struct finding_info infos[FINDING_KIND_COUNT] = {
          "Put s_waitcnt lgkmcnt(0) and then s_barrier between the two accesses."},
     [FINDING_UNDEFINED_VALUE] =
         {"undefined-value",
-         "A register that was never written holds whatever the last wave left there.",
-         "Write the register first, on every path and in every lane that uses it."},
+         "A register or LDS that was never written holds whatever the last wave left there.",
+         "Write it first, on every path and in every lane that uses it."},
     [FINDING_MISALIGNED_ATOMIC] =
         {"misaligned-atomic",
          "Each part of an atomic's address must be aligned, and not only their sum.",
@@ -157,18 +157,19 @@ struct finding *check_report(struct wave *wave, const struct op *op, enum findin
     text_vprintf(&message, format, args);
     va_end(args);
     isa_print(wave_target(wave), &op->inst, &disassembly);
-    return add_finding(checker,
-                       (struct finding){.kind = kind,
-                                        .stage = wave->group->shader->stage,
-                                        .place = wave->group->gpu->place,
-                                        .pc = op_pc(op),
-                                        .address = op->address,
-                                        .disassembly = text_string(&disassembly),
-                                        .source = code_source_at(&checker->arena, wave->group->gpu, op->address),
-                                        .message = text_string(&message),
-                                        .wave = wave->number,
-                                        .lane = lane},
-                       op_encoding(op));
+    return add_finding(
+        checker,
+        (struct finding){.kind = kind,
+                         .stage = wave->group->shader->stage,
+                         .place = wave->group->gpu->place,
+                         .pc = op_pc(op),
+                         .address = op->address,
+                         .disassembly = text_string(&disassembly),
+                         .source = code_source_at(&checker->arena, wave->group->gpu, op->address),
+                         .message = text_string(&message),
+                         .wave = wave->number,
+                         .lane = lane},
+        op_encoding(op));
 }
 
 void check_report_block(struct gpu *gpu, enum finding_kind kind, const char *block, uint64_t launch,

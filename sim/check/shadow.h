@@ -54,6 +54,7 @@ struct wave_check {
     _Alignas(CACHE_LINE_BYTES) struct register_set defined; /* see defined_set.c */
     uint64_t exec;                                          /* for which they are */
     uint32_t allocated_vgprs;
+    uint32_t lds_ticket;     /* of the last access to LDS */
     uint8_t active_checkers; /* enum checker_bit: what every instruction needs for now */
 
     struct wait_shadow waits;
@@ -63,6 +64,10 @@ struct wave_check {
 
 struct group_check {
     struct lds_watch *lds; /* NULL if no two waves could race */
+    struct lds_shadow {
+        bool *dwords;
+        uint32_t prefix; /* all before this one are written */
+    } written;
     uint32_t most_waves;
     struct arena *arena;
 };
@@ -101,6 +106,11 @@ struct lds_watch *lds_watch_create(struct arena *arena, uint32_t lds_bytes, uint
 void check_lds_race(struct wave *wave, const struct op *op, const struct access *access);
 /* Orders the LDS accesses that the wave has waited for before whatever other waves do next. */
 void publish_lds(const struct wave *wave);
+
+/* undefined_lds.c */
+
+void undefined_lds_start(struct group *group);
+void check_undefined_lds(struct wave *wave, const struct op *op, const struct access *access);
 
 /* defined_set.c */
 

@@ -121,6 +121,7 @@ void group_start(struct group *group, uint32_t wave_count, uint64_t first_wave_n
 {
     group->wave_count = wave_count;
     group->defined_sgprs = group->defined_vgprs = UINT32_MAX;
+    group->lds_is_undefined = false;
     memset(group->lds, 0, group->lds_bytes);
     for (uint32_t i = 0; i < wave_count; i++)
         wave_start(&group->waves[i], first_wave_number + i);

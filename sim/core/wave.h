@@ -82,6 +82,7 @@ struct group {
     /* How many registers, from s0 and v0, the launch gave a value. The checkers take the rest as
      * undefined. group_start says that all have one. */
     uint32_t defined_sgprs, defined_vgprs;
+    bool lds_is_undefined;
     uint8_t *lds;
     uint32_t lds_bytes;
     /* What recent instructions found in GPU memory: see wave_allocation. */

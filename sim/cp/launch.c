@@ -48,7 +48,8 @@ static bool draw_indirect(struct ring *ring, uint64_t offset, bool indexed, uint
     const uint32_t *body = ring->packet.body;
     uint32_t arguments[5];
 
-    if (!ring_read_as(ring, BLOCK_ARGUMENTS, ring->indirect_base + offset, arguments, 4 * (4 + (uint64_t)indexed)) ||
+    if (!ring_read_as(ring, BLOCK_ARGUMENTS, ring->indirect_base + offset, arguments,
+                      4 * (4 + (uint64_t)indexed)) ||
         !give_to_shader(ring, body[1], arguments[2 + indexed]) ||
         !give_to_shader(ring, body[2], arguments[3 + indexed]))
         return false;
@@ -65,7 +66,8 @@ static bool draw_many(struct ring *ring, bool indexed)
     uint32_t count = body[4];
 
     if (control & DRAW_INDIRECT_MULTI_COUNT_INDIRECT_ENABLE &&
-        !ring_read_as(ring, BLOCK_ARGUMENTS, packet_address_at(&ring->packet, 5), &count, sizeof count))
+        !ring_read_as(ring, BLOCK_ARGUMENTS, packet_address_at(&ring->packet, 5), &count,
+                      sizeof count))
         return false;
     for (uint32_t n = 0; n < MIN(count, body[4]); n++) {
         if (control & DRAW_INDIRECT_MULTI_DRAW_INDEX_ENABLE && !give_to_shader(ring, control, n))

@@ -35,7 +35,8 @@ static void acquire(struct ring *ring, uint32_t control)
     barriers_flush(ring->barriers,
                    actions_if(control & CP_COHER_CNTL_CB_ACTION_ENA, 1 << BLOCK_COLOR) |
                        actions_if(control & CP_COHER_CNTL_DB_ACTION_ENA, 1 << BLOCK_DEPTH));
-    if (control & DEST_BASE_BITS && target_has(&ring->gpu->options.target, QUIRK_SURFACE_SYNC_WAITS))
+    if (control & DEST_BASE_BITS &&
+        target_has(&ring->gpu->options.target, QUIRK_SURFACE_SYNC_WAITS))
         barriers_wait(ring->barriers, BLOCKS_OF_DRAWS);
     gpu_cache_action(
         ring->gpu,

@@ -71,6 +71,27 @@ TEST(printf_formats_scalars_vectors_and_strings)
                    "words:   +7% 0x10000000000 249 x\n3.50 1,2.5,7 -7,1\n");
 }
 
+TEST(printf_says_when_its_buffer_is_full)
+{
+    test_file("many.cl", "kernel void many(void) { printf(\"%v16ld\\n\", (long16)0); }\n");
+    CHECK(!strstr(expect_status(STATUS_OK, "gcnsim run many.cl --fast --grid 64"), "is full"),
+          "a warning without cause");
+    expect_output(STATUS_OK, "gcnsim run many.cl --fast --grid 8192 | grep -v ^0",
+                  "the printf buffer is full");
+}
+
+TEST(a_local_counter_must_be_set_first)
+{
+    test_file("count.cl", "kernel void count(global int *out) {\n"
+                          "    local int sum;\n"
+                          "    atomic_add(&sum, 2);\n"
+                          "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                          "    *out = sum;\n"
+                          "}\n");
+    CHECK_CONTAINS(expect_status(STATUS_MISMATCH, "gcnsim run count.cl --grid 64 --arg out=out:4"),
+                   "undefined-value");
+}
+
 TEST(a_mistake_in_opencl_c_gives_its_line)
 {
     test_file("bad.cl", "\xef\xbb\xbfkernel void k(void)\r\n{ oops; }\r\n");

@@ -2,9 +2,9 @@
 #include "sim/check/check.h"
 #include "tests/cp/stream.h"
 
-#define DISPATCH(b, code)                                                                       \
-    SET_SH(0xb830, (uint32_t)((code) >> 8), (uint32_t)((code) >> 40)),                          \
-        SET_SH(0xb848, 0x2c00c3, 2 << 1), SET_SH(0xb900, PM4_ADDRESS((b).address)),             \
+#define DISPATCH(b, code)                                                           \
+    SET_SH(0xb830, (uint32_t)((code) >> 8), (uint32_t)((code) >> 40)),              \
+        SET_SH(0xb848, 0x2c00c3, 2 << 1), SET_SH(0xb900, PM4_ADDRESS((b).address)), \
         SET_SH(0xb81c, 1, 1, 1), PKT3(0x15, 1, 1, 1, 1)
 #define EVENT(type) PKT3(0x46, (type) | 4 << 8)
 #define ACQUIRE(actions) PKT3(0x58, actions, UINT32_MAX, 0xff, 0, 0, 10)
@@ -37,12 +37,12 @@ static void expect_finding(struct bench *b, const char *clue)
     bench_destroy(b);
 }
 
-#define EXPECT_PAIR(first, second, clue, ...)                                              \
-    do {                                                                                   \
-        struct bench b = bench_create("fiji", RIG_ACCURATE);                               \
-        const uint64_t writer = load_kernel(&b, first), reader = load_kernel(&b, second);  \
-        RUN(&b, DISPATCH(b, writer), __VA_ARGS__, DISPATCH(b, reader));                    \
-        expect_finding(&b, clue);                                                          \
+#define EXPECT_PAIR(first, second, clue, ...)                                             \
+    do {                                                                                  \
+        struct bench b = bench_create("fiji", RIG_ACCURATE);                              \
+        const uint64_t writer = load_kernel(&b, first), reader = load_kernel(&b, second); \
+        RUN(&b, DISPATCH(b, writer), __VA_ARGS__, DISPATCH(b, reader));                   \
+        expect_finding(&b, clue);                                                         \
     } while (0)
 
 TEST(a_dispatch_needs_a_wait_for_its_own_stage)
@@ -68,7 +68,9 @@ TEST(atomics_may_follow_atomics)
     EXPECT_PAIR(ATOMIC, LOAD, "a wait", NOTHING);
 }
 
-#define SIGNAL(address) PKT3(0x47, BOTTOM_OF_PIPE | 5 << 8, (uint32_t)(address), (uint32_t)((address) >> 32) | 1 << 29, 9, 0)
+#define SIGNAL(address)                                      \
+    PKT3(0x47, BOTTOM_OF_PIPE | 5 << 8, (uint32_t)(address), \
+         (uint32_t)((address) >> 32) | 1 << 29, 9, 0)
 #define AWAIT(address, value) PKT3(0x3c, 3 | 1 << 4, PM4_ADDRESS(address), value, UINT32_MAX, 4)
 
 TEST(an_event_orders_nothing_until_it_is_awaited)

@@ -43,9 +43,9 @@ TEST(a_finding_has_its_place)
 TEST(a_missing_barrier_is_a_finding)
 {
     for (size_t i = 0; i < COUNT_OF(generations); i++) {
-        const char *output =
-            expect_client(STATUS_MISMATCH, "", arena_printf(test_arena(), "--gpu %s", generations[i]),
-                          "vulkan_client unordered-compute unordered-draw");
+        const char *output = expect_client(STATUS_MISMATCH, "",
+                                           arena_printf(test_arena(), "--gpu %s", generations[i]),
+                                           "vulkan_client unordered-compute unordered-draw");
         CHECK_CONTAINS(output, "the compute shader wrote in dispatch 1, without a wait");
         CHECK_CONTAINS(output, "without a flush of the colour caches");
     }

@@ -260,6 +260,27 @@ TEST(a_register_is_defined_only_in_the_lanes_that_wrote_it)
     expect_undefined("v_mov_b32 v5, 0; v_mov_b32 v5, v4; v_mov_b32 v6, v5" STORE("v6"), "v6");
 }
 
+TEST(lds_is_undefined_until_it_is_written)
+{
+    static const char *const cases[][2] = {
+        {"ds_read_b32 v4, v0", "v4"},
+        {"ds_write_b32 v0, v1; ds_read_b32 v4, v0", NULL},
+        {"ds_write_b32 v0, v1; ds_read_b32 v4, v0 offset:4", "v4"},
+        {"ds_add_u32 v0, v1; ds_read_b32 v4, v0", "v4"},
+        {"ds_add_rtn_u32 v4, v0, v1", "v4"},
+        {"ds_wrxchg_rtn_b32 v5, v0, v1; ds_read_b32 v4, v0", NULL},
+        {"ds_write_b32 v0, v1; ds_read2_b32 v[4:5], v0 offset1:100", NULL},
+        {"ds_write_b32 v0, v1; ds_read2_b32 v[3:4], v0 offset1:100", "v4"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        expect_undefined(arena_printf(test_arena(),
+                                      "s_mov_b32 m0, -1; %s; s_waitcnt lgkmcnt(0);"
+                                      "buffer_store_dword v4, v0, s[0:3], 0 offen",
+                                      cases[i][0]),
+                         cases[i][1]);
+}
+
 TEST(a_kernel_may_store_the_padding_of_a_vector_of_three)
 {
     static const char padded[] =

@@ -53,6 +53,7 @@ static bool start_group(void *context, struct stream *stream, struct group *grou
     group_start(group, rig->waves, 0);
     group->defined_sgprs = rig->defined_sgprs;
     group->defined_vgprs = rig->defined_vgprs;
+    group->lds_is_undefined = rig->defined_vgprs != UINT32_MAX;
     memcpy(group->lds, rig->lds, group->lds_bytes);
     for (struct wave *wave = group->waves; wave < group->waves + rig->waves; wave++) {
         memcpy(wave->sgpr, rig->sgpr, sizeof rig->sgpr);

@@ -20,7 +20,7 @@ struct rig {
     struct shader_state shader;
     uint32_t waves;    /* 1 at first; every wave but the first has its index in s100 */
     bool keeps_caches; /* at first they are flushed after each run */
-    uint32_t defined_sgprs, defined_vgprs; /* all at first */
+    uint32_t defined_sgprs, defined_vgprs; /* all at first; with fewer, LDS is undefined too */
 
     uint32_t sgpr[SGPR_HARDWARE_COUNT]; /* at first EXEC is full, M0 is -1 and the rest are 0 */
     uint32_t vgpr[VGPR_HARDWARE_COUNT][WAVE_LANES];

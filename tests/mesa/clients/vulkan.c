@@ -464,10 +464,16 @@ static void run_race(void)
 
 int main(int argc, char **argv)
 {
-    static const struct client_case cases[] = {{"compute", run_compute}, {"timeline", run_timeline},
-                                               {"events", run_events},   {"draw", run_draw},
-                                               {"window", run_window},   {"fault", run_fault},
-                                               {"hang", run_hang},       {"race", run_race}, {"unordered-draw", run_unordered_draw}, {"unordered-compute", run_unordered_compute}};
+    static const struct client_case cases[] = {{"compute", run_compute},
+                                               {"timeline", run_timeline},
+                                               {"events", run_events},
+                                               {"draw", run_draw},
+                                               {"window", run_window},
+                                               {"fault", run_fault},
+                                               {"hang", run_hang},
+                                               {"race", run_race},
+                                               {"unordered-draw", run_unordered_draw},
+                                               {"unordered-compute", run_unordered_compute}};
 
     (void)argc;
     open_instance();
