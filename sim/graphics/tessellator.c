@@ -267,16 +267,19 @@ static struct ring quad_ring(const struct grid *grid, uint32_t depth)
     return ring;
 }
 
-/* The innermost ring is a line, or a strip that is one segment wide. */
+/* The innermost ring is a line, or a strip that is one segment wide. Its diagonals are parallel,
+ * but for the middle one of a strip along v. */
 static void fill_strip(const struct builder *builder, const struct ring *ring)
 {
-    const uint32_t side = ring->sides[1].segments > ring->sides[0].segments;
-    const struct row *near = &ring->sides[side], *far = &ring->sides[side + 2];
+    const bool is_along_v = ring->sides[0].segments >= ring->sides[1].segments;
+    const struct row *near = &ring->sides[!is_along_v], *far = near + 2;
 
-    for (uint32_t n = 0; ring->sides[!side].segments && n < near->segments; n++) {
-        const uint16_t *facing = &far->points[far->segments - n];
-        add_triangle(builder, near->points[n], near->points[n + 1], facing[0]);
-        add_triangle(builder, near->points[n + 1], facing[-1], facing[0]);
+    for (uint32_t n = 0; ring->sides[is_along_v].segments && n < near->segments; n++) {
+        const uint16_t facing[] = {far->points[far->segments - n], far->points[far->segments - n - 1]};
+        const bool turns = is_along_v && 2 * n + 1 == near->segments;
+        struct seam seam = {builder, &near->points[n], facing};
+        (turns ? step_inner : step_outer)(&seam);
+        (turns ? step_outer : step_inner)(&seam);
     }
 }
 

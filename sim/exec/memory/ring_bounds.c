@@ -88,6 +88,10 @@ static void check_lanes(const struct memory_op *memory, const struct buffer_part
     _Alignas(64) uint32_t offsets[WAVE_LANES];
     const uint64_t in_range = buffer_places(parts, parts->layout, 0, bytes, offsets);
 
+    if (!(memory->access.lanes & ~in_range) && access->part.bytes >= bytes &&
+        offsets_are_at_most(offsets, access->soffset - access->part.offset, memory->access.lanes,
+                            access->part.bytes - bytes))
+        return;
     foreach_lane (lane, memory->access.lanes) {
         const uint64_t offset = (uint64_t)access->soffset + offsets[lane];
         const bool is_in_part = offset >= access->part.offset &&

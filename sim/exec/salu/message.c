@@ -26,10 +26,12 @@ static const struct op *tell_grouper(struct wave *wave, const struct op *op, boo
     struct emissions *emissions = wave->rings ? wave->rings->emissions : NULL;
     const uint32_t wave_id = get_bits(wave->sgpr[SGPR_M0], WAVE_ID_BITS - 1, 0);
 
-    if (!emissions)
+    if (wave->group->shader->stage != HW_GS)
         return wave_fault(wave, op, STATUS_FAULT, NO_LANE,
                           "a %s wave sends a message that is for geometry waves",
                           hardware_stage_name(wave->group->shader->stage));
+    if (!emissions) /* a merged wave that has only ES lanes */
+        return op + 1;
     if (wave_id != emissions->wave_id)
         return wave_fault(wave, op, STATUS_FAULT, NO_LANE,
                           "the message names GS wave %u in M0, but comes from GS wave %u,", wave_id,
