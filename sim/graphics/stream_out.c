@@ -30,6 +30,8 @@ void stream_out_allot(struct pipeline *pipeline)
     memcpy(batch->buffer_offsets, counters->offsets, sizeof counters->offsets);
     foreach_bit (n, buffers)
         counters->offsets[n] += batch->streamed_vertices * state->strides[n];
+    if (!pipeline->gpu->queries.counts_statistics)
+        return;
     counters->written[batch->stream] += written;
     if (get_bit(state->counted_streams, batch->stream))
         counters->needed[batch->stream] += batch->primitive_count;

@@ -38,6 +38,17 @@ TEST(it_stops_at_the_last_whole_primitive)
     }
 }
 
+TEST(its_counts_stop_with_the_pipeline_statistics)
+{
+    struct bench bench = open_bench("fiji", RIG_FAST, POINTS);
+
+    RUN(&bench, DRAW(2), PKT3(0x46, 26), DRAW(3), SAMPLE(&bench, 32, QUERY));
+    CHECK_STRING(streamed(&bench), "0 1 0 1 2");
+    CHECK_EQUAL(bench.data[QUERY], 2);
+    CHECK_EQUAL(bench.data[QUERY + 2], 2);
+    close_bench(&bench, NULL, NULL);
+}
+
 TEST(a_filled_size_resumes_a_buffer_and_counts_a_draw)
 {
     const uint32_t in_bytes = 1 << 7;
