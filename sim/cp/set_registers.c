@@ -84,6 +84,8 @@ bool ring_set_register(struct ring *ring, uint64_t address, uint32_t value)
     ring->registers.values[id] = value;
     if (id >= REG_SPI_SHADER_USER_DATA_COMMON && id <= REG_SPI_SHADER_USER_DATA_COMMON_LAST)
         broadcast_user_data(ring->registers.values, id - REG_SPI_SHADER_USER_DATA_COMMON, value);
+    if (id >= REG_VGT_STRMOUT_BUFFER_OFFSET && id <= REG_VGT_STRMOUT_BUFFER_OFFSET_LAST)
+        ring->gpu->queries.stream_out.offsets[id - REG_VGT_STRMOUT_BUFFER_OFFSET] = value;
     return true;
 }
 

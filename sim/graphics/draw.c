@@ -132,7 +132,7 @@ static bool draw_patches(struct pipeline *pipeline, struct assembly *assembly)
     return hull_flush(pipeline);
 }
 
-static bool fetch_indices(struct pipeline *pipeline, const uint8_t **indices, struct error *error)
+static bool fetch_indices(struct pipeline *pipeline, const uint8_t **indices)
 {
     const struct assembly_state *state = &pipeline->state.assembly;
     const uint32_t count = MIN(state->packet.count, state->packet.index_limit);
@@ -144,17 +144,17 @@ static bool fetch_indices(struct pipeline *pipeline, const uint8_t **indices, st
     if (*indices)
         barriers_read(pipeline->gpu->barriers, BLOCK_INDICES, state->packet.index_address,
                       (uint64_t)count * state->index_bytes);
-    return *indices || fail(error, STATUS_FAULT,
+    return *indices || fail(pipeline->error, STATUS_FAULT,
                             "the index buffer at 0x%" PRIx64 " does not hold the draw's %u indices",
                             state->packet.index_address, count);
 }
 
-static bool run_draw(struct pipeline *pipeline, struct error *error)
+static bool run_draw(struct pipeline *pipeline)
 {
     const struct draw_state *state = &pipeline->state;
     const uint8_t *indices = NULL;
 
-    if (!fetch_indices(pipeline, &indices, error))
+    if (!fetch_indices(pipeline, &indices))
         return false;
     create_batch(pipeline);
     bins_create(pipeline);
@@ -184,7 +184,7 @@ bool draw_execute(struct gpu *gpu, const struct register_file *registers,
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);
     bool drawn = draw_state_decode(gpu, registers, packet, &pipeline.state, error) &&
-                 map_targets(&pipeline, registers, error) && run_draw(&pipeline, error);
+                 map_targets(&pipeline, registers, error) && run_draw(&pipeline);
     fesetenv(&callers);
     arena_free(&pipeline.arena);
     return drawn;

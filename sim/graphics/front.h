@@ -12,7 +12,7 @@
 
 #include "sim/graphics/pipeline.h"
 
-enum { MAX_PRIMITIVE_VERTICES = 6 };
+enum { MAX_PRIMITIVE_VERTICES = 6, GEOMETRY_VGPRS = 8, MERGED_GEOMETRY_VGPRS = 5 };
 
 /* The provoking vertex is the first or the last, as assembly_state says. */
 struct named_primitive {

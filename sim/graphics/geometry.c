@@ -7,8 +7,6 @@ enum {
     MAX_GEOMETRY_WAVES = 128,
     MAX_SUBGROUPS = 128,
     MAX_BATCH_GSVS_BYTES = 16 << 20,
-    GEOMETRY_VGPRS = 8,
-    MERGED_GEOMETRY_VGPRS = 5,
 };
 
 /* Vertices that are shaded together: before gfx9, by one ES wave. */

@@ -128,7 +128,7 @@ static bool decode_export_stage(const struct target *target, const struct regist
 {
     state->export_shader = stage_decode(target, registers, HW_ES);
     state->export_vgprs = GET(SPI_SHADER_PGM_RSRC1_ES, VGPR_COMP_CNT) + 1;
-    state->geometry_vgprs = MAX_PRIMITIVE_VERTICES + 2;
+    state->geometry_vgprs = GEOMETRY_VGPRS;
     state->subgroup_lanes = state->subgroup_vertices = WAVE_LANES;
     state->subgroup_primitives = UINT32_MAX;
     state->esgs_bytes = state->vertex_dwords * VGPR_BYTES;
@@ -143,7 +143,7 @@ static bool decode_subgroups(const struct register_file *registers, struct geome
 {
     state->export_vgprs = GET(SPI_SHADER_PGM_RSRC2_GS, ES_VGPR_COMP_CNT) + 1;
     state->geometry_vgprs = state->input_vertices == MAX_PRIMITIVE_VERTICES
-                                ? 5
+                                ? MERGED_GEOMETRY_VGPRS
                                 : GET(SPI_SHADER_PGM_RSRC1_GS, GS_VGPR_COMP_CNT) + 1;
     state->user_data_address[0] = registers->values[REG_SPI_SHADER_USER_DATA_ADDR_LO_GS];
     state->user_data_address[1] = registers->values[REG_SPI_SHADER_USER_DATA_ADDR_HI_GS];

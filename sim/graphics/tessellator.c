@@ -275,7 +275,8 @@ static void fill_strip(const struct builder *builder, const struct ring *ring)
     const struct row *near = &ring->sides[!is_along_v], *far = near + 2;
 
     for (uint32_t n = 0; ring->sides[is_along_v].segments && n < near->segments; n++) {
-        const uint16_t facing[] = {far->points[far->segments - n], far->points[far->segments - n - 1]};
+        const uint16_t facing[] = {far->points[far->segments - n],
+                                   far->points[far->segments - n - 1]};
         const bool turns = is_along_v && 2 * n + 1 == near->segments;
         struct seam seam = {builder, &near->points[n], facing};
         (turns ? step_inner : step_outer)(&seam);

@@ -224,3 +224,13 @@ TEST(faults)
                        WORDS(SET_CONTEXT(0x28b54, 0), DRAW(2)));
     close_bench(&bench, NULL, NULL);
 }
+
+TEST(random_registers)
+{
+    for (size_t i = 0; i < COUNT_OF(machines); i++) {
+        struct bench bench = open_geometry(machines[i], LINE_STRIP, 2, EMIT("v10", 0) DONE);
+        draw_with_random_registers(&bench,
+                                   WORDS(0x28a44, 0x28a60, 0x28a6c, 0x28aac, 0x28ab0, 0x28b38,
+                                         0x28b5c, 0x28b90, 0x28b94, 0x28b98, 0x28ad4));
+    }
+}

@@ -61,5 +61,7 @@ TEST(a_filled_size_resumes_a_buffer_and_counts_a_draw)
         SET_CONTEXT(0x28b28, 4, bench.data[FILLED], 4), PKT3(0x2d, 0, 2 | 1 << 6), PKT3(0x46, 31),
         PKT3(0x3c, 3, 0x300fc / 4, 0, 1, 1, 4));
     CHECK_STRING(streamed(&bench), "0 1 2 3 0 1 2");
+    RUN(&bench, SET_CONTEXT(0x28adc, 2), DRAW(2));
+    CHECK_STRING(streamed(&bench), "0 1 0 1");
     close_bench(&bench, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 #include "tests/cp/streamed.h"
 
 #include "sim/check/check.h"
+#include "util/random.h"
 
 const struct machine machines[4] = {
     {"hawaii", RIG_ACCURATE}, {"fiji", RIG_FAST}, {"vega20", RIG_ACCURATE}, {"vega20", RIG_FAST}};
@@ -82,4 +83,28 @@ const char *streamed(struct bench *bench)
     for (uint32_t n = 0, count = filled_dwords(bench); n < count; n++)
         text = arena_printf(test_arena(), "%s%s%x", text, n ? " " : "", bench->data[n]);
     return text;
+}
+
+void draw_with_random_registers(struct bench *bench, const uint32_t *addresses, uint32_t count)
+{
+    enum { TRIALS = 30 };
+    struct random random = {count};
+    uint32_t refused = 0;
+
+    for (uint32_t n = 0; n < TRIALS * count; n++) {
+        const uint32_t address = addresses[n % count];
+        const uint32_t change = (uint32_t)random_next(&random) >> random_below(&random, 32);
+        RUN(bench, PKT3(0x40, 5 << 8, address / 4, 0, PM4_ADDRESS(bench->address + 4 * FILLED)));
+        const uint32_t original = bench->data[FILLED];
+
+        bench->rig->error = (struct error){0};
+        if (bench_run(bench, WORDS(SET_CONTEXT(address, original ^ change), DRAW(200))) !=
+            RING_IDLE) {
+            CHECK(*bench->rig->error.message, "no reason for 0x%x at 0x%x", change, address);
+            refused++;
+        }
+        RUN(bench, SET_CONTEXT(address, original));
+    }
+    CHECK(refused && refused < TRIALS * count, "%u draws were refused", refused);
+    bench_destroy(bench);
 }

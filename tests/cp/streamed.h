@@ -38,6 +38,10 @@ struct bench open_bench(const char *chip, enum rig_engine engine, uint32_t topol
 /* Expects no finding if `kind` is NULL. Otherwise one, whose stage and message have `message`. */
 void close_bench(struct bench *bench, const char *kind, const char *message);
 
+/* Gives each of these context registers random values, from a draw that works, and draws. That must
+ * end, and give a reason if it fails. Closes the bench, whatever it found. */
+void draw_with_random_registers(struct bench *bench, const uint32_t *addresses, uint32_t count);
+
 bool is_merged(const struct bench *bench);
 struct buffer_descriptor new_ring(struct bench *bench, uint32_t bytes);
 /* Both take the address of a stage's PGM_LO. */

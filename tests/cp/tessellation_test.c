@@ -188,3 +188,11 @@ TEST(faults)
                        WORDS(SET_UCONFIG(0x30908, POINTS), DRAW(4)));
     close_bench(&bench, NULL, NULL);
 }
+
+TEST(random_registers)
+{
+    for (size_t i = 0; i < COUNT_OF(machines); i++) {
+        struct bench bench = open_tessellation(machines[i]);
+        draw_with_random_registers(&bench, WORDS(0x28a18, 0x28a1c, 0x28b54, 0x28b58, 0x28b6c));
+    }
+}

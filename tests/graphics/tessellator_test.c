@@ -206,7 +206,7 @@ static uint32_t count_points(enum tess_domain domain, enum tess_spacing spacing,
     return run(domain, spacing, TESS_POINTS, factors)->index_count;
 }
 
-/* The first five are the specification's figures. */
+/* Counted by the specification's rules: rings of a triangle, the grid of a quad. */
 TEST(points)
 {
     CHECK_EQUAL(count_points(DOMAIN_TRIANGLE, SPACING_EQUAL, (float[]){5, 5, 5, 5}), 15 + 9 + 3);

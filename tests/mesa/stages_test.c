@@ -17,11 +17,12 @@ static struct image read_picture(const char *name)
 
 static struct image lavapipe_picture(void)
 {
-    expect_output(STATUS_OK,
-                  arena_printf(test_arena(),
-                               "VK_LOADER_DRIVERS_SELECT='*lvp*' vulkan_stages_client %d wanted.png",
-                               SAMPLES),
-                  "renderer: llvmpipe");
+    expect_output(
+        STATUS_OK,
+        arena_printf(test_arena(),
+                     "VK_LOADER_DRIVERS_SELECT='*lvp*' vulkan_stages_client %d wanted.png",
+                     SAMPLES),
+        "renderer: llvmpipe");
     return read_picture("wanted.png");
 }
 

@@ -11,8 +11,8 @@ VkCommandPool pools[FAMILIES];
 VkPipelineLayout pipeline_layout;
 
 const VkMemoryBarrier all_memory = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL,
-                                           VK_ACCESS_MEMORY_WRITE_BIT,
-                                           VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
+                                    VK_ACCESS_MEMORY_WRITE_BIT,
+                                    VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
 
 void open_instance(void)
 {
@@ -48,11 +48,13 @@ void open_device(void)
              .pNext = INFO(VkPhysicalDeviceVulkan13Features, PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
                            .dynamicRendering = true),
              .timelineSemaphore = true, .bufferDeviceAddress = true);
-    OK(vkCreateDevice(physical,
-                      INFO(VkDeviceCreateInfo, DEVICE_CREATE_INFO, .pNext = features,
-                           .queueCreateInfoCount = families, .pQueueCreateInfos = wanted,
-                           .enabledExtensionCount = 1, .ppEnabledExtensionNames = &extension, &(VkPhysicalDeviceFeatures){.geometryShader = true, .tessellationShader = true}),
-                      NULL, &device));
+    OK(vkCreateDevice(
+        physical,
+        INFO(VkDeviceCreateInfo, DEVICE_CREATE_INFO, .pNext = features,
+             .queueCreateInfoCount = families, .pQueueCreateInfos = wanted,
+             .enabledExtensionCount = 1, .ppEnabledExtensionNames = &extension,
+             &(VkPhysicalDeviceFeatures){.geometryShader = true, .tessellationShader = true}),
+        NULL, &device));
     for (uint32_t i = 0; i < families; i++) {
         vkGetDeviceQueue(device, i, 0, &queues[i]);
         OK(vkCreateCommandPool(
@@ -137,8 +139,7 @@ VkCommandBuffer begin(uint32_t family)
     return commands;
 }
 
-VkResult submit(uint32_t family, VkCommandBuffer commands, VkSemaphore timeline,
-                       uint64_t point)
+VkResult submit(uint32_t family, VkCommandBuffer commands, VkSemaphore timeline, uint64_t point)
 {
     const VkPipelineStageFlags stage = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
     const uint32_t count = timeline ? 1 : 0;
@@ -159,8 +160,7 @@ void run(uint32_t family, VkCommandBuffer commands)
     OK(vkQueueWaitIdle(queues[family]));
 }
 
-void change_layout(VkCommandBuffer commands, VkImage image, VkImageLayout from,
-                          VkImageLayout to)
+void change_layout(VkCommandBuffer commands, VkImage image, VkImageLayout from, VkImageLayout to)
 {
     vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                          VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0, NULL, 1,
@@ -169,7 +169,8 @@ void change_layout(VkCommandBuffer commands, VkImage image, VkImageLayout from,
                               .image = image, {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}));
 }
 
-VkPipeline create_pipeline(const VkPipelineShaderStageCreateInfo *stages, uint32_t count, VkRect2D area, uint32_t patch_points, VkSampleCountFlagBits samples)
+VkPipeline create_pipeline(const VkPipelineShaderStageCreateInfo *stages, uint32_t count,
+                           VkRect2D area, uint32_t patch_points, VkSampleCountFlagBits samples)
 {
     const VkViewport viewport = {0, 0, (float)area.extent.width, (float)area.extent.height, 0, 1};
     const VkGraphicsPipelineCreateInfo info = {
@@ -182,8 +183,11 @@ VkPipeline create_pipeline(const VkPipelineShaderStageCreateInfo *stages, uint32
             INFO(VkPipelineVertexInputStateCreateInfo, PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO),
         .pInputAssemblyState =
             INFO(VkPipelineInputAssemblyStateCreateInfo, PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-                 .topology = patch_points ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST),
-.pTessellationState = INFO(VkPipelineTessellationStateCreateInfo, PIPELINE_TESSELLATION_STATE_CREATE_INFO, .patchControlPoints = patch_points),
+                 .topology = patch_points ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST
+                                          : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST),
+        .pTessellationState =
+            INFO(VkPipelineTessellationStateCreateInfo, PIPELINE_TESSELLATION_STATE_CREATE_INFO,
+                 .patchControlPoints = patch_points),
         .pViewportState =
             INFO(VkPipelineViewportStateCreateInfo, PIPELINE_VIEWPORT_STATE_CREATE_INFO,
                  .viewportCount = 1, &viewport, 1, &area),
@@ -222,7 +226,8 @@ VkImage create_target(VkExtent2D size, VkSampleCountFlagBits samples)
 
     OK(vkCreateImage(device,
                      INFO(VkImageCreateInfo, IMAGE_CREATE_INFO, .imageType = VK_IMAGE_TYPE_2D,
-                          FORMAT, {size.width, size.height, 1}, 1, 1, samples, VK_IMAGE_TILING_OPTIMAL,
+                          FORMAT, {size.width, size.height, 1}, 1, 1, samples,
+                          VK_IMAGE_TILING_OPTIMAL,
                           VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT),
                      NULL, &image));
     vkGetImageMemoryRequirements(device, image, &needs);
@@ -230,7 +235,8 @@ VkImage create_target(VkExtent2D size, VkSampleCountFlagBits samples)
     return image;
 }
 
-const uint32_t *run_and_read(VkCommandBuffer commands, VkImage image, VkImageLayout image_layout, VkExtent2D size)
+const uint32_t *run_and_read(VkCommandBuffer commands, VkImage image, VkImageLayout image_layout,
+                             VkExtent2D size)
 {
     const struct buffer pixels = create_buffer(size.width * size.height);
 

@@ -38,16 +38,16 @@ struct buffer create_buffer(uint32_t words);
 VkPipelineShaderStageCreateInfo load_stage(VkShaderStageFlagBits stage, const char *name);
 VkCommandBuffer begin(uint32_t family);
 /* With a timeline, it waits for `point` and then signals the next. */
-VkResult submit(uint32_t family, VkCommandBuffer commands, VkSemaphore timeline,
-                       uint64_t point);
+VkResult submit(uint32_t family, VkCommandBuffer commands, VkSemaphore timeline, uint64_t point);
 void run(uint32_t family, VkCommandBuffer commands);
-void change_layout(VkCommandBuffer commands, VkImage image, VkImageLayout from,
-                          VkImageLayout to);
+void change_layout(VkCommandBuffer commands, VkImage image, VkImageLayout from, VkImageLayout to);
 /* For triangles, or for patches if `patch_points` is not 0. */
-VkPipeline create_pipeline(const VkPipelineShaderStageCreateInfo *stages, uint32_t count, VkRect2D area, uint32_t patch_points, VkSampleCountFlagBits samples);
+VkPipeline create_pipeline(const VkPipelineShaderStageCreateInfo *stages, uint32_t count,
+                           VkRect2D area, uint32_t patch_points, VkSampleCountFlagBits samples);
 VkImageView create_view(VkImage image);
 VkImage create_target(VkExtent2D size, VkSampleCountFlagBits samples);
 /* Ends the commands with a copy of the image, and returns its pixels once they have run. */
-const uint32_t *run_and_read(VkCommandBuffer commands, VkImage image, VkImageLayout image_layout, VkExtent2D size);
+const uint32_t *run_and_read(VkCommandBuffer commands, VkImage image, VkImageLayout image_layout,
+                             VkExtent2D size);
 
 #endif

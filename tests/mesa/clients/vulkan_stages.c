@@ -34,10 +34,9 @@ static void draw_row(VkCommandBuffer commands, uint32_t n, VkSampleCountFlagBits
 static void draw(VkCommandBuffer commands, VkImage result, VkSampleCountFlagBits samples)
 {
     const VkImageLayout drawing = VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL;
-    VkRenderingAttachmentInfo attachment =
-        *INFO(VkRenderingAttachmentInfo, RENDERING_ATTACHMENT_INFO,
-              .imageView = create_view(result), drawing, .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
-              .clearValue.color.float32 = {0, 0, 0, 1});
+    VkRenderingAttachmentInfo attachment = *INFO(
+        VkRenderingAttachmentInfo, RENDERING_ATTACHMENT_INFO, .imageView = create_view(result),
+        drawing, .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR, .clearValue.color.float32 = {0, 0, 0, 1});
 
     change_layout(commands, result, VK_IMAGE_LAYOUT_UNDEFINED, drawing);
     if (samples > 1) {
@@ -80,7 +79,8 @@ int main(int argc, char **argv)
     VkImage result = create_target(area.extent, VK_SAMPLE_COUNT_1_BIT);
     VkCommandBuffer commands = begin(GRAPHICS);
     draw(commands, result, (VkSampleCountFlagBits)strtoul(argv[1], NULL, 10));
-    save(run_and_read(commands, result, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, area.extent), argv[2]);
+    save(run_and_read(commands, result, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, area.extent),
+         argv[2]);
     printf("%s passed\n", argv[2]);
     return 0;
 }
