@@ -135,8 +135,9 @@ static bool find_primitive(struct assembly *assembly, const struct topology *top
     return false;
 }
 
-static struct vertex_name name_vertex(const struct assembly *assembly,
-                                      const struct topology *topology, int32_t offset)
+/* Field by field, for a copy of a whole name would wait for these stores. */
+INLINE void name_vertex(const struct assembly *assembly, const struct topology *topology,
+                        int32_t offset, struct vertex_name *name)
 {
     const struct assembly_state *state = assembly->state;
     uint32_t element = assembly->start + assembly->next * topology->step + (uint32_t)offset;
@@ -144,11 +145,12 @@ static struct vertex_name name_vertex(const struct assembly *assembly,
     if ((topology->flags & FANS && !offset) || element == assembly->end)
         element = assembly->start;
     const uint32_t index = read_index(assembly, element) + state->index_offset;
-    const uint32_t id = CLAMP(index, state->min_index, state->max_index);
-    return (struct vertex_name){{id, assembly->stepped_instance,
-                                 state->gives_primitive_id ? assembly->primitive_id : 0,
-                                 assembly->instance},
-                                (uint16_t)id};
+
+    name->inputs[0] = name->key = CLAMP(index, state->min_index, state->max_index);
+    name->inputs[1] = assembly->stepped_instance;
+    name->inputs[2] = state->gives_primitive_id ? assembly->primitive_id : 0;
+    name->inputs[3] = assembly->instance;
+    name->hull_group = 0;
 }
 
 static bool run_goes_on(const struct assembly *assembly, const struct topology *topology)
@@ -164,8 +166,8 @@ static void name_corners(const struct assembly *assembly, const struct topology 
     const struct corners *part = &topology->parts[last_provokes][assembly->part];
 
     for (uint32_t n = 0; n < topology->vertices; n++)
-        primitive->vertices[n] =
-            name_vertex(assembly, topology, part->offsets[strip_corner(n, is_odd, last_provokes)]);
+        name_vertex(assembly, topology, part->offsets[strip_corner(n, is_odd, last_provokes)],
+                    &primitive->vertices[n]);
     primitive->hidden_edges = part->hidden_edges;
     if (topology->flags & IS_POLYGON) {
         const bool goes_on = run_goes_on(assembly, topology), follows = assembly->next;
@@ -184,8 +186,9 @@ static void name_with_adjacent(const struct assembly *assembly, const struct top
                                                          {0, 3, 4, after, 2, before}};
 
     for (int32_t n = 0; n < topology->span; n++)
-        primitive->vertices[n] = name_vertex(
-            assembly, topology, topology->flags & ALTERNATES ? of_strip[assembly->next % 2][n] : n);
+        name_vertex(assembly, topology,
+                    topology->flags & ALTERNATES ? of_strip[assembly->next % 2][n] : n,
+                    &primitive->vertices[n]);
     primitive->hidden_edges = 0;
 }
 
@@ -225,7 +228,7 @@ bool assemble_patch(struct assembly *assembly, struct patch *patch)
     if (!find_primitive(assembly, &topology))
         return false;
     for (int32_t n = 0; n < points; n++)
-        patch->vertices[n] = name_vertex(assembly, &topology, n);
+        name_vertex(assembly, &topology, n, &patch->vertices[n]);
     patch->id = assembly->primitive_id;
     finish_primitive(assembly, &topology);
     return true;

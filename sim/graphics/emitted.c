@@ -31,8 +31,9 @@ static bool draw_strips(struct pipeline *pipeline, struct lane_strips strips, bo
 {
     const uint32_t corners = primitive_vertices(pipeline->batch.type);
     const bool last_provokes = pipeline->state.assembly.last_vertex_provokes;
-    struct named_primitive primitive = {0};
+    struct named_primitive primitive;
 
+    primitive.id = primitive.hidden_edges = 0;
     for (uint32_t last = 0, length = 0; last < strips.vertices; last++) {
         length = get_bit(strips.cuts[last], strips.lane) ? 1 : length + 1;
         if (length < corners)
@@ -41,7 +42,7 @@ static bool draw_strips(struct pipeline *pipeline, struct lane_strips strips, bo
         for (uint32_t n = 0; n < corners; n++) {
             const uint32_t vertex = last + 1 - corners + strip_corner(n, is_odd, last_provokes);
             primitive.vertices[n] = (struct vertex_name){
-                {strips.first_offset + vertex * INTERLEAVED_LANES}, .key = (uint16_t)vertex};
+                {strips.first_offset + vertex * INTERLEAVED_LANES}, .key = vertex};
         }
         primitive.starts_run = length == corners;
         ++*primitives;

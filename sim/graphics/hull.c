@@ -210,7 +210,7 @@ static bool draw_patch(struct pipeline *pipeline, uint32_t group, uint32_t patch
                 (struct vertex_name){{f32_bits((float)point.u / DOMAIN_ONE),
                                       f32_bits((float)point.v / DOMAIN_ONE), patch, id},
                                      .key = index,
-                                     .hull_group = (uint16_t)group};
+                                     .hull_group = group};
         }
         if (!pass_on(pipeline, &primitive))
             return false;

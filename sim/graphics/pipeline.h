@@ -72,8 +72,8 @@ struct vertex {
 /* What tells a vertex from every other, before it is shaded. */
 struct vertex_name {
     uint32_t inputs[4];  /* its lane's first VGPRs */
-    uint16_t key;        /* differs among vertices that lie close together */
-    uint16_t hull_group; /* whose off-chip buffer has its patch */
+    uint32_t key;        /* differs among vertices that lie close together */
+    uint32_t hull_group; /* whose off-chip buffer has its patch */
 };
 
 struct vertex_list {
