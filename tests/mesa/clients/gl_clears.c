@@ -154,9 +154,70 @@ static void run_depths(void)
     check_depths(GL_DEPTH24_STENCIL8, 4, depths, stencils);
 }
 
+static GLuint sample_fetcher(void)
+{
+    static const char *const text = "#version 150\nuniform sampler2DMS image; uniform ivec3 at;\n"
+                                    "out vec4 color;\n"
+                                    "void main() { color = texelFetch(image, at.xy, at.z); }";
+
+    return glCreateShaderProgramv(GL_FRAGMENT_SHADER, 1, &text);
+}
+
+static GLuint attach_samples(GLenum attachment, GLenum format, int samples)
+{
+    GLuint texture;
+
+    glCreateTextures(GL_TEXTURE_2D_MULTISAMPLE, 1, &texture);
+    glTextureStorage2DMultisample(texture, samples, format, WIDTH, HEIGHT, GL_TRUE);
+    glFramebufferTexture(GL_FRAMEBUFFER, attachment, texture, 0);
+    return texture;
+}
+
+/* The patch ends in the middle of the first probe, and so covers half of its samples. */
+static void check_samples(int samples, const float *clear, GLuint fetch_sample, GLuint fetch)
+{
+    static const float green[] = {0, 0.8f, 0, 0.2f}, near = 0.2f, far = 1;
+    const GLuint colors = attach_samples(GL_COLOR_ATTACHMENT0, GL_RGBA8, samples);
+    const GLuint depths = attach_samples(GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT32F, samples);
+    const GLuint resolved = new_texture(GL_RGBA8, 1, 1);
+    float mean[4], place[2];
+    GLuint other;
+
+    glClearBufferfv(GL_COLOR, 0, clear);
+    glClearBufferfv(GL_DEPTH, 0, &far);
+    glViewport(0, 0, 4, 4);
+    glDepthRange(near, near);
+    glColor4fv(green);
+    glRectf(-1, -1, 0.25f, 1);
+    glCreateFramebuffers(1, &other);
+    glNamedFramebufferTextureLayer(other, GL_COLOR_ATTACHMENT0, resolved, 0, 0);
+    glBlitNamedFramebuffer(target, other, 0, 0, WIDTH, HEIGHT, 0, 0, WIDTH, HEIGHT,
+                           GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    for (int c = 0; c < 4; c++)
+        mean[c] = (green[c] + clear[c]) / 2;
+    expect_texels(fetch, resolved, 0, 4, mean, clear);
+    for (int n = 0; n < samples; n++) {
+        glGetMultisamplefv(GL_SAMPLE_POSITION, n, place);
+        expect_texels(fetch_sample, colors, n, 4, place[0] < 0.5f ? green : clear, clear);
+        expect_texels(fetch_sample, depths, n, 1, place[0] < 0.5f ? &near : &far, &far);
+    }
+    glDeleteTextures(3, (GLuint[]){colors, depths, resolved});
+}
+
+static void run_samples(void)
+{
+    start();
+    const GLuint fetch_sample = sample_fetcher(), fetch = fetcher("sampler2DArray");
+    glEnable(GL_DEPTH_TEST);
+    for (int samples = 2; samples <= 8; samples *= 2) {
+        check_samples(samples, (float[]){0.4f, 0.4f, 0.8f, 0.6f}, fetch_sample, fetch);
+        check_samples(samples, (float[]){0, 0, 0, 1}, fetch_sample, fetch);
+    }
+}
+
 int main(int argc, char **argv)
 {
-    static const struct client_case cases[] = {{"colors", run_colors}, {"depths", run_depths}};
+    static const struct client_case cases[] = {{"colors", run_colors}, {"depths", run_depths}, {"samples", run_samples}};
 
     (void)argc;
     return client_main(argv, cases, COUNT_OF(cases));
