@@ -292,7 +292,7 @@ static void average_fragments(const struct converter *converter, struct fragment
                               uint32_t count, struct texels *dwords)
 {
     const float share = 1.0f / (float)(1U << walk->format.samples_log2);
-    _Alignas(64) uint32_t weights[WAVE_LANES], known[WAVE_LANES] = {0};
+    _Alignas(64) uint32_t known[WAVE_LANES] = {0};
     struct texels channels, sums;
 
     for (uint32_t c = 0; c < 4; c++)
@@ -301,10 +301,8 @@ static void average_fragments(const struct converter *converter, struct fragment
         load_fragments(walk, dwords);
         HOST(convert_decode)(converter, ALL_CHANNELS, dwords, &channels);
         HOST(convert_divide)(converter, ALL_CHANNELS, &channels);
-        for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
-            weights[lane] = walk->weights[lane];
         foreach_vector (first) {
-            const vf32 weight = vf32_from_int((vi32)row_load(weights, first)) * share;
+            const vf32 weight = vf32_from_int((vi32)row_load(walk->weights, first)) * share;
             row_store(known, first, (vu32)(row_floats(known, first) + weight));
             for (uint32_t c = 0; c < 4; c++) {
                 const vf32 sum = row_floats(sums.rows[c], first);

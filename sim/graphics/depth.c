@@ -135,8 +135,9 @@ static void update_stencil(const struct pipeline *pipeline, const struct stencil
                   choose_int((int4){0} + face->write_mask, value, old));
 }
 
-uint32_t test_quad(const struct pipeline *pipeline, const struct shape *shape, struct quad quad,
-                   float4 depth, const uint32_t *references, bool updates)
+/* It leaves depth and stencil as they are unless it `updates`. */
+static uint32_t test_all(const struct pipeline *pipeline, const struct shape *shape,
+                         struct quad quad, float4 depth, const uint32_t *references, bool updates)
 {
     const struct depth_block *block = &pipeline->state.depth;
     const struct stencil_test *face = &block->stencil[shape->face];
@@ -158,6 +159,12 @@ uint32_t test_quad(const struct pipeline *pipeline, const struct shape *shape, s
     return visible;
 }
 
+uint32_t test_quad(const struct pipeline *pipeline, const struct shape *shape, struct quad quad,
+                   float4 depth, const uint32_t *references)
+{
+    return test_all(pipeline, shape, quad, depth, references, true);
+}
+
 uint32_t test_shape(const struct pipeline *pipeline, const struct shape_slot *slot,
                     struct quad *quads, uint32_t count)
 {
@@ -170,10 +177,41 @@ uint32_t test_shape(const struct pipeline *pipeline, const struct shape_slot *sl
         struct quad quad = quads[n];
         float4 depth = planes_value(&planes, VALUE_DEPTH, quad);
         uint32_t covered = depth_only ? test_depth(&test, quad, depth)
-                                      : test_quad(pipeline, slot->shape, quad, depth, NULL, true);
+                                      : test_quad(pipeline, slot->shape, quad, depth, NULL);
         quads[kept] = quads[n];
         quads[kept].covered = covered;
         kept += covered != 0;
     }
     return kept;
+}
+
+/* A sample that the depth target lacks is tested against its anchor: the one with the same low
+ * bits. So the anchors, which alone are written, come last. */
+uint64_t test_samples(const struct pipeline *pipeline, const struct shape *shape, struct quad quad,
+                      uint64_t live, struct quad_depth depth, const uint32_t *references)
+{
+    const struct sample_state *state = &pipeline->state.samples;
+    const struct depth_block *block = &pipeline->state.depth;
+    const struct depth_test test = depth_test_of(pipeline, shape);
+    const struct mapped_surface *target = test.surface.bytes ? &test.surface : &pipeline->stencil;
+    const bool slopes = state->joined_log2 && (depth.step_x != 0 || depth.step_y != 0);
+    uint64_t passed = 0;
+
+    for (uint32_t sample = 1U << state->live_log2; sample--;) {
+        const uint32_t anchor = sample & low_mask(target->samples_log2);
+        struct quad part = surface_sample(target, quad, anchor);
+        float4 z = depth.centres;
+        part.covered = sample_pixels(live, sample);
+        if (!part.covered)
+            continue;
+        if (slopes)
+            z += depth.step_x * sample_offset(state, sample, 0) +
+                 depth.step_y * sample_offset(state, sample, 1);
+        const uint64_t pixels =
+            sample == anchor && !block->tests_stencil && !block->tests_bounds
+                ? test_depth(&test, part, z)
+                : test_all(pipeline, shape, part, z, references, sample == anchor);
+        passed |= pixels << QUAD_LANES * sample;
+    }
+    return passed;
 }

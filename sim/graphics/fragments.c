@@ -16,13 +16,26 @@ void fragments_start(struct fragment_walk *walk, const struct pipeline *pipeline
                         quads[n].covered * EVERY_SAMPLE & first_samples(walk->format.samples_log2);
 }
 
-static uint64_t load_fmask(const struct fragment_walk *walk, struct quad quad, uint32_t pixel)
+/* Copies of a known size are much the quicker. */
+INLINE uint64_t load_stored(const uint8_t *element, uint32_t bytes)
 {
     uint64_t stored = 0;
 
+    if (bytes == 1)
+        return *element;
+    if (bytes == 4)
+        return (uint32_t)load_pixel(element, 4);
+    memcpy(&stored, element, bytes);
+    return stored;
+}
+
+static uint64_t load_fmask(const struct fragment_walk *walk, struct quad quad, uint32_t pixel)
+{
     if (!walk->fmask->bytes)
         return OWN_FRAGMENTS;
-    memcpy(&stored, surface_pixel(walk->fmask, quad, pixel), walk->fmask->element_bytes);
+
+    const uint64_t stored =
+        load_stored(surface_pixel(walk->fmask, quad, pixel), walk->fmask->element_bytes);
     return stored ? fmask_expand(walk->format, stored) : 0;
 }
 
@@ -54,27 +67,58 @@ static uint8_t *fragment_bytes(const struct fragment_walk *walk, struct quad qua
     return surface_pixel(walk->color, surface_sample(walk->color, quad, fragment), pixel);
 }
 
+/* The commonest case: the quad has all its samples left, and each pixel has one fragment. */
+static bool take_plain_quad(struct fragment_walk *walk, uint32_t n)
+{
+    const struct quad quad = walk->quads[n];
+    const uint32_t first = n * QUAD_LANES;
+    uint8_t *elements[QUAD_LANES];
+
+    if (walk->left[n] != first_samples(walk->format.samples_log2) || !walk->fmask->bytes)
+        return false;
+    surface_pixels(walk->fmask, quad, elements);
+    for (uint32_t pixel = 0; pixel < QUAD_LANES; pixel++) {
+        if (load_stored(elements[pixel], walk->fmask->element_bytes))
+            return false;
+    }
+    surface_pixels(walk->color, surface_sample(walk->color, quad, 0), elements);
+    for (uint32_t pixel = 0; pixel < QUAD_LANES; pixel++) {
+        walk->from[first + pixel] = walk->to[first + pixel] = elements[pixel];
+        walk->weights[first + pixel] = 1U << walk->format.samples_log2;
+    }
+    walk->left[n] = 0;
+    walk->lanes |= (uint64_t)QUAD_FULL << first;
+    return true;
+}
+
+static void read_pixel(struct fragment_walk *walk, uint32_t n, uint32_t pixel)
+{
+    const uint32_t lane = n * QUAD_LANES + pixel;
+    const uint64_t fmask = load_fmask(walk, walk->quads[n], pixel);
+    const uint64_t left = walk->left[n] >> pixel & EVERY_SAMPLE;
+    const uint64_t unknown = users_of(fmask, FRAGMENT_UNKNOWN, left);
+
+    walk->left[n] &= ~(unknown << pixel);
+    if (left == unknown)
+        return;
+
+    const uint32_t fragment = first_fragment(fmask, left & ~unknown);
+    const uint64_t users = users_of(fmask, fragment, left);
+    walk->left[n] &= ~(users << pixel);
+    walk->from[lane] = fragment_bytes(walk, walk->quads[n], pixel, fragment);
+    walk->weights[lane] = count_bits(users);
+    walk->lanes |= UINT64_C(1) << lane;
+}
+
 bool fragments_to_read(struct fragment_walk *walk, uint32_t count)
 {
     walk->lanes = 0;
     memset(walk->weights, 0, sizeof walk->weights);
     for (uint32_t n = 0; n < count; n++) {
-        foreach_bit (pixel, fold_samples(walk->left[n], 0)) {
-            const uint32_t lane = n * QUAD_LANES + pixel;
-            const uint64_t fmask = load_fmask(walk, walk->quads[n], pixel);
-            uint64_t left = walk->left[n] >> pixel & EVERY_SAMPLE;
-            const uint64_t unknown = users_of(fmask, FRAGMENT_UNKNOWN, left);
-            walk->left[n] &= ~(unknown << pixel);
-            left &= ~unknown;
-            if (!left)
-                continue;
-            const uint32_t fragment = first_fragment(fmask, left);
-            const uint64_t users = users_of(fmask, fragment, left);
-            walk->left[n] &= ~(users << pixel);
-            walk->from[lane] = fragment_bytes(walk, walk->quads[n], pixel, fragment);
-            walk->weights[lane] = count_bits(users);
-            walk->lanes |= UINT64_C(1) << lane;
-        }
+        if (!walk->left[n] || take_plain_quad(walk, n))
+            continue;
+        foreach_bit (pixel, fold_samples(walk->left[n], 0))
+            read_pixel(walk, n, pixel);
     }
     return walk->lanes;
 }
@@ -140,6 +184,8 @@ bool fragments_to_write(struct fragment_walk *walk, uint32_t start, uint32_t end
     walk->lanes = 0;
     for (uint32_t n = start; n < end; n++) {
         any |= walk->left[n] != 0;
+        if (!walk->left[n] || take_plain_quad(walk, n))
+            continue;
         foreach_bit (pixel, fold_samples(walk->left[n], 0))
             write_pixel(walk, n, pixel, keeps_old);
     }

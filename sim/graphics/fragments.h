@@ -15,7 +15,7 @@ struct fragment_walk {
     /* Of the latest pass. */
     uint64_t lanes;
     uint8_t *from[WAVE_LANES], *to[WAVE_LANES];
-    uint8_t weights[WAVE_LANES]; /* how many samples have the fragment that is read */
+    _Alignas(64) uint32_t weights[WAVE_LANES]; /* how many samples have the fragment that is read */
 };
 
 /* Takes the `live` samples of the quads' covered pixels, or all their samples if that is NULL. */

@@ -13,8 +13,6 @@
 #include "sim/graphics/surface.h"
 
 enum {
-    SUBPIXEL_BITS = 8,
-    SUBPIXELS = 1 << SUBPIXEL_BITS,
     /* The guard band, in pixels. Within it, a tile's edge functions fit in 32 bits. */
     GUARD_LOW = -8191,
     GUARD_HIGH = MAX_IMAGE_SIZE + 8191,
@@ -260,31 +258,31 @@ void load_attributes(const struct pipeline *pipeline, const struct wave_quads *q
                      uint32_t first_quads, uint8_t *lds);
 
 /* depth.c */
+struct quad_depth {
+    float4 centres;
+    float step_x, step_y;
+};
+
 /* Tests and updates stencil and depth, and returns the pixels that pass. `references` replaces the
- * stencil reference unless it is NULL. It only tests unless it `updates`. */
+ * stencil reference unless it is NULL. */
 uint32_t test_quad(const struct pipeline *pipeline, const struct shape *shape, struct quad quad,
-                   float4 depth, const uint32_t *references, bool updates);
+                   float4 depth, const uint32_t *references);
 /* The same for a shape's quads. Keeps those in which some pixel passes, and returns how many. */
 uint32_t test_shape(const struct pipeline *pipeline, const struct shape_slot *slot,
                     struct quad *quads, uint32_t count);
+/* As test_quad, for each live sample. */
+uint64_t test_samples(const struct pipeline *pipeline, const struct shape *shape, struct quad quad,
+                      uint64_t live, struct quad_depth depth, const uint32_t *references);
 
 /* depth_copy.c. The coverage is NULL unless samples are enabled. */
 void copy_depth_to_color(const struct pipeline *pipeline, const struct quad *quads,
                          const struct coverage *coverage, uint32_t count);
 
 /* samples.c */
-struct quad_depth {
-    float4 centres;
-    float step_x, step_y;
-};
-
 /* The targets' samples that these of the scan converter's stand for, after its mask. */
 uint64_t live_samples(const struct sample_state *state, uint64_t lit);
 /* Keeps the quads that have a live sample, covered where they do, and returns how many. */
 uint32_t keep_live_quads(struct quad *quads, struct coverage *coverage, uint32_t count);
-/* As test_quad, for each live sample. */
-uint64_t test_samples(const struct pipeline *pipeline, const struct shape *shape, struct quad quad,
-                      uint64_t live, struct quad_depth depth, const uint32_t *references);
 /* What the quads add to an occlusion query. */
 uint64_t count_samples(const struct sample_state *state, const struct coverage *coverage,
                        uint32_t count);

@@ -293,7 +293,7 @@ static void test_late(const struct pixel_stage *stage, const struct exports *exp
         if (stage->samples)
             *live = test_samples(pipeline, wave->shapes[n], *quad, *live, z, reference);
         else
-            quad->covered = test_quad(pipeline, wave->shapes[n], *quad, z.centres, reference, true);
+            quad->covered = test_quad(pipeline, wave->shapes[n], *quad, z.centres, reference);
     }
 }
 

@@ -7,10 +7,11 @@ uint32_t keep_live_quads(struct quad *quads, struct coverage *coverage, uint32_t
     uint32_t kept = 0;
 
     for (uint32_t n = 0; n < count; n++) {
+        const uint64_t lit = coverage[n].lit, live = coverage[n].live;
         quads[kept] = quads[n];
-        quads[kept].covered = fold_samples(coverage[n].live, 0);
-        coverage[kept] = coverage[n];
-        kept += coverage[n].live != 0;
+        quads[kept].covered = fold_samples(live, 0);
+        coverage[kept] = (struct coverage){lit, live};
+        kept += live != 0;
     }
     return kept;
 }
@@ -21,37 +22,6 @@ uint64_t live_samples(const struct sample_state *state, uint64_t lit)
         lit = fold_samples(lit & state->mask, state->joined_log2);
     lit = repeat_samples(lit, state->joined_log2) & first_samples(state->live_log2);
     return state->joined_log2 < state->raster_log2 ? lit : lit & state->mask;
-}
-
-static float4 sample_offset(const struct sample_state *state, uint32_t sample, uint32_t axis)
-{
-    return quad_to_float(state->locations[sample][axis]) / SUBPIXELS;
-}
-
-/* A sample that the depth target lacks is tested against its anchor: the one with the same low
- * bits. So the anchors, which alone are written, come last. */
-uint64_t test_samples(const struct pipeline *pipeline, const struct shape *shape, struct quad quad,
-                      uint64_t live, struct quad_depth depth, const uint32_t *references)
-{
-    const struct sample_state *state = &pipeline->state.samples;
-    const struct mapped_surface *target =
-        pipeline->depth.bytes ? &pipeline->depth : &pipeline->stencil;
-    uint64_t passed = 0;
-
-    for (uint32_t sample = 1U << state->live_log2; sample--;) {
-        const uint32_t anchor = sample & low_mask(target->samples_log2);
-        struct quad part = surface_sample(target, quad, anchor);
-        float4 z = depth.centres;
-        part.covered = sample_pixels(live, sample);
-        if (!part.covered)
-            continue;
-        if (state->joined_log2 && (depth.step_x != 0 || depth.step_y != 0))
-            z += depth.step_x * sample_offset(state, sample, 0) +
-                 depth.step_y * sample_offset(state, sample, 1);
-        passed |= (uint64_t)test_quad(pipeline, shape, part, z, references, sample == anchor)
-                  << QUAD_LANES * sample;
-    }
-    return passed;
 }
 
 uint64_t count_samples(const struct sample_state *state, const struct coverage *coverage,

@@ -29,6 +29,7 @@ static inline uint32_t sample_pixels(uint64_t samples, uint32_t sample)
 /* Joins the samples whose numbers are equal in their low `count_log2` bits. */
 static inline uint64_t fold_samples(uint64_t samples, uint32_t count_log2)
 {
+#pragma GCC unroll 4
     for (uint32_t n = MAX_SAMPLES_LOG2; n-- > count_log2;)
         samples |= samples >> (QUAD_LANES << n);
     return samples & first_samples(count_log2);

@@ -9,6 +9,8 @@
 #include "sim/graphics/tessellator.h"
 #include "util/rectangle.h"
 
+enum { SUBPIXEL_BITS = 8, SUBPIXELS = 1 << SUBPIXEL_BITS };
+
 enum face { FACE_FRONT, FACE_BACK, FACES };
 
 /* The vertex grouper (VGT). */
@@ -133,6 +135,12 @@ struct sample_state {
     enum sample_place input_places[PIXEL_INPUT_COUNT];
     float4 dither; /* of alpha to coverage, in samples */
 };
+
+/* In pixels, along x or y. */
+static inline float4 sample_offset(const struct sample_state *state, uint32_t sample, uint32_t axis)
+{
+    return quad_to_float(state->locations[sample][axis]) / SUBPIXELS;
+}
 
 enum attribute_source {
     ATTRIBUTE_SMOOTH,

@@ -49,6 +49,23 @@ static inline uint8_t *surface_pixel(const struct mapped_surface *surface, struc
     return surface->bytes + surface_combine(offset, column, surface->xor_mask);
 }
 
+/* All four, of a quad that lies wholly in the surface. */
+INLINE void surface_pixels(const struct mapped_surface *surface, struct quad quad,
+                           uint8_t *pixels[QUAD_LANES])
+{
+#pragma GCC unroll 4
+    for (uint32_t pixel = 0; pixel < QUAD_LANES; pixel++)
+        pixels[pixel] = surface_pixel(surface, quad, pixel);
+}
+
+INLINE int32_t load_pixel(const uint8_t *pixel, uint32_t bytes)
+{
+    int32_t value = 0;
+
+    memcpy(&value, pixel, bytes);
+    return value;
+}
+
 static inline bool surface_has_pairs(const struct mapped_surface *surface, struct quad quad,
                                      uint32_t bytes)
 {
@@ -70,12 +87,15 @@ INLINE int4 surface_load(const struct mapped_surface *surface, struct quad quad,
     if (surface_has_pairs(surface, quad, bytes))
         return load_pairs(surface_pixel(surface, quad, 0), surface->pair_stride);
 
-    int4 values = {0};
-    foreach_bit (pixel, quad.covered) {
-        int32_t value = 0;
-        memcpy(&value, surface_pixel(surface, quad, pixel), bytes);
-        values[pixel] = value;
+    if (quad.covered == QUAD_FULL) {
+        uint8_t *at[QUAD_LANES];
+        surface_pixels(surface, quad, at);
+        return (int4){load_pixel(at[0], bytes), load_pixel(at[1], bytes), load_pixel(at[2], bytes),
+                      load_pixel(at[3], bytes)};
     }
+    int4 values = {0};
+    foreach_bit (pixel, quad.covered)
+        values |= quad_mask(1U << pixel) & load_pixel(surface_pixel(surface, quad, pixel), bytes);
     return values;
 }
 

@@ -25,9 +25,10 @@ TEST(samples)
 {
     for (size_t i = 0; i < COUNT_OF(generations); i++) {
         expect_rendered("", generations[i], "gl_clears_client samples");
-        CHECK_CONTAINS(expect_client(STATUS_OK, "", arena_printf(test_arena(), "--gpu %s", generations[i]),
-                                     "env MESA_LOADER_DRIVER_OVERRIDE=zink gl_clears_client samples"),
-                       "(RADV ");
+        CHECK_CONTAINS(
+            expect_client(STATUS_OK, "", arena_printf(test_arena(), "--gpu %s", generations[i]),
+                          "env MESA_LOADER_DRIVER_OVERRIDE=zink gl_clears_client samples"),
+            "(RADV ");
     }
     expect_rendered("AMD_DEBUG=nofmask", "polaris10", "gl_clears_client samples");
 }

@@ -217,7 +217,8 @@ static void run_samples(void)
 
 int main(int argc, char **argv)
 {
-    static const struct client_case cases[] = {{"colors", run_colors}, {"depths", run_depths}, {"samples", run_samples}};
+    static const struct client_case cases[] = {
+        {"colors", run_colors}, {"depths", run_depths}, {"samples", run_samples}};
 
     (void)argc;
     return client_main(argv, cases, COUNT_OF(cases));
