@@ -221,5 +221,11 @@ int main(int argc, char **argv)
         {"colors", run_colors}, {"depths", run_depths}, {"samples", run_samples}};
 
     (void)argc;
-    return client_main(argv, cases, COUNT_OF(cases));
+    const int status = client_main(argv, cases, COUNT_OF(cases));
+
+    /* Or else exit may destroy LLVM under a thread of radeonsi's that is still compiling. */
+    EGLDisplay display = eglGetCurrentDisplay();
+    eglMakeCurrent(display, NULL, NULL, NULL);
+    eglTerminate(display);
+    return status;
 }
