@@ -216,6 +216,8 @@ uint64_t memory_upload(struct memory *memory, const void *data, uint64_t size, c
 
 void memory_release(struct memory *memory, uint64_t address)
 {
+    if (!address)
+        return;
     address = canonical_address(address);
     const struct allocation *found = memory_nearest(memory, address);
     if (found && found->address == address)

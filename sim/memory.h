@@ -67,7 +67,7 @@ bool memory_map(struct memory *memory, uint64_t address, uint64_t size, const ch
  * the rest still happens, as it does on a card, and is a finding. */
 void memory_set_bound(struct memory *memory, uint64_t address, uint64_t size);
 
-/* Unmaps the mapping that starts at the address, if any does. */
+/* Unmaps the mapping that starts at the address, if any does. 0 stands for none. */
 void memory_release(struct memory *memory, uint64_t address);
 void memory_free(struct memory *memory);
 

@@ -7,6 +7,21 @@
 
 typedef struct llvm_opaque *llvm_ref;
 
+/* LLVMTypeKind */
+enum {
+    LLVM_TYPE_VOID = 0,
+    LLVM_TYPE_HALF = 1,
+    LLVM_TYPE_FLOAT = 2,
+    LLVM_TYPE_DOUBLE = 3,
+    LLVM_TYPE_FP128 = 5,
+    LLVM_TYPE_INTEGER = 8,
+    LLVM_TYPE_STRUCT = 10,
+    LLVM_TYPE_ARRAY = 11,
+    LLVM_TYPE_POINTER = 12,
+    LLVM_TYPE_VECTOR = 13,
+    LLVM_TYPE_BFLOAT = 18,
+};
+
 struct llvm_api {
     void *library; /* for dlsym; it is never unloaded */
 #define API(result, name, parameters) result(*name) parameters; /* NOLINT: a declarator */

@@ -203,8 +203,7 @@ bool llvm_module_compile(struct arena *arena, const struct llvm_module *module,
            llvm_module_load(arena, module, object, program, error);
 }
 
-/* MIR starts with its IR as a YAML block, if it has any. Line numbers are kept. */
-static const char *ir_of_mir(struct arena *arena, const char *text)
+const char *llvm_ir_of_mir(struct arena *arena, const char *text)
 {
     struct text ir = {.arena = arena};
     bool is_inside = false;
@@ -260,7 +259,7 @@ bool llvm_module_open(struct arena *arena, struct llvm_module *module, const str
     struct error problem = {0};
 
     module->ir =
-        module->source.is_mir ? ir_of_mir(arena, module->source.text) : module->source.text;
+        module->source.is_mir ? llvm_ir_of_mir(arena, module->source.text) : module->source.text;
     if (!compile_first(arena, module, target, &object, &problem)) {
         *error = problem;
         return false;

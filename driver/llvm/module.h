@@ -105,6 +105,9 @@ bool llvm_module_compile(struct arena *arena, const struct llvm_module *module,
 bool llvm_module_load(struct arena *arena, const struct llvm_module *module, struct bytes object,
                       struct program *program, struct error *error);
 
+/* MIR starts with its IR as a YAML block, if it has any. Line numbers are kept. */
+const char *llvm_ir_of_mir(struct arena *arena, const char *text);
+
 /* Fills in the entries and variables. */
 bool llvm_read_signatures(struct arena *arena, struct llvm_module *module, struct error *error);
 

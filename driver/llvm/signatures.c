@@ -6,21 +6,6 @@
 #include "driver/llvm/module.h"
 #include "util/bits.h"
 
-/* LLVMTypeKind */
-enum {
-    TYPE_VOID = 0,
-    TYPE_HALF = 1,
-    TYPE_FLOAT = 2,
-    TYPE_DOUBLE = 3,
-    TYPE_FP128 = 5,
-    TYPE_INTEGER = 8,
-    TYPE_STRUCT = 10,
-    TYPE_ARRAY = 11,
-    TYPE_POINTER = 12,
-    TYPE_VECTOR = 13,
-    TYPE_BFLOAT = 18,
-};
-
 enum { RESULT_INDEX = 0, FUNCTION_INDEX = -1, MAX_FIELDS = 1 << 16, RESOURCE_BITS = 128 };
 
 struct reader {
@@ -35,14 +20,14 @@ static bool add_leaf(const struct reader *reader, llvm_ref type, struct llvm_fie
 {
     const int kind = reader->api->GetTypeKind(type);
 
-    if (kind == TYPE_POINTER) {
+    if (kind == LLVM_TYPE_POINTER) {
         field.kind = FIELD_POINTER;
         field.address_space = reader->api->GetPointerAddressSpace(type);
-    } else if (kind == TYPE_HALF || kind == TYPE_FLOAT || kind == TYPE_DOUBLE) {
+    } else if (kind == LLVM_TYPE_HALF || kind == LLVM_TYPE_FLOAT || kind == LLVM_TYPE_DOUBLE) {
         field.kind = FIELD_FLOAT;
-    } else if (kind == TYPE_BFLOAT) {
+    } else if (kind == LLVM_TYPE_BFLOAT) {
         field.kind = FIELD_BFLOAT;
-    } else if (kind != TYPE_INTEGER && kind != TYPE_FP128) {
+    } else if (kind != LLVM_TYPE_INTEGER && kind != LLVM_TYPE_FP128) {
         return false;
     }
     field.bits = reader->api->SizeOfTypeInBits(reader->ir->layout, type);
@@ -66,18 +51,18 @@ static bool flatten(const struct reader *reader, llvm_ref type, uint32_t offset,
     bool good = true;
 
     switch (api->GetTypeKind(type)) {
-    case TYPE_STRUCT:
+    case LLVM_TYPE_STRUCT:
         for (uint32_t i = 0; good && i < api->CountStructElementTypes(type); i++)
             good = flatten(reader, api->StructGetTypeAtIndex(type, i),
                            offset + api->OffsetOfElement(layout, type, i), whole);
         return good;
-    case TYPE_ARRAY: {
+    case LLVM_TYPE_ARRAY: {
         const uint32_t stride = api->ABISizeOfType(layout, api->GetElementType(type));
         for (uint32_t i = 0; good && stride && i < api->GetArrayLength(type); i++)
             good = flatten(reader, api->GetElementType(type), offset + i * stride, whole);
         return good;
     }
-    case TYPE_VECTOR:
+    case LLVM_TYPE_VECTOR:
         field.count = api->GetVectorSize(type);
         field.is_vector = true;
         return add_leaf(reader, api->GetElementType(type), field, whole);
@@ -99,7 +84,7 @@ static bool read_type(const struct reader *reader, llvm_ref type, struct llvm_ty
         .alignment = 1};
     api->DisposeMessage(name);
     if (!api->TypeIsSized(type) || strstr(read->name, "vscale"))
-        return api->GetTypeKind(type) == TYPE_VOID;
+        return api->GetTypeKind(type) == LLVM_TYPE_VOID;
     read->size = MIN(api->ABISizeOfType(reader->ir->layout, type), UINT32_MAX);
     read->alignment = api->ABIAlignmentOfType(reader->ir->layout, type);
     return read->size <= MAX_TYPE_BYTES && flatten(reader, type, 0, read);

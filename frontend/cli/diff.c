@@ -4,13 +4,14 @@
 
 #include "frontend/cli/jobs.h"
 #include "tools/diff/verdict.h"
+#include "tools/llvm/hunt.h"
 
 static bool compares_two(const struct invocation *invocation)
 {
     return invocation->operand_count == 2 || invocation->values[OPTION_GPU].count > 1;
 }
 
-/* With two files or two chips, each side takes its own. */
+/* With two files, two chips or two llc, each side takes its own. */
 static bool open_subject(struct invocation *invocation, uint32_t side, struct diff_subject *subject,
                          struct error *error)
 {
@@ -22,6 +23,8 @@ static bool open_subject(struct invocation *invocation, uint32_t side, struct di
     if (invocation->values[OPTION_GPU].count == 2 &&
         !settings_set(&subject->settings, "gpu", invocation->values[OPTION_GPU].items[side], error))
         return false;
+    if (invocation->values[OPTION_LLC].count == 2)
+        subject->settings.llc = invocation->values[OPTION_LLC].items[side];
     if (!subject->options.width && !compares_two(invocation)) {
         subject->options.width = DIFF_FRAME_WIDTH;
         subject->options.height = DIFF_FRAME_HEIGHT;
@@ -44,6 +47,30 @@ static bool compare_two(struct invocation *invocation, struct diff_result *resul
            diff_pair(invocation->arena, subjects, tolerance, result, error);
 }
 
+static bool hunt_in_llvm(struct invocation *invocation, struct diff_result *result,
+                         struct error *error)
+{
+    const uint32_t llc_count = invocation->values[OPTION_LLC].count;
+    struct input input;
+    struct llvm_hunt hunt = {&input,
+                             invocation->settings,
+                             .reference_llc =
+                                 llc_count == 2 ? invocation->values[OPTION_LLC].items[0] : NULL,
+                             .seed = 1,
+                             .is_thorough = cli_value(invocation, OPTION_THOROUGH),
+                             .skips_blame = cli_value(invocation, OPTION_NO_BLAME)};
+
+    if (cli_value(invocation, OPTION_STATE))
+        return fail(error, STATUS_BAD_INPUT, "--state is for comparing two files or two chips");
+    return cli_number(invocation, OPTION_SEED, 0, UINT64_MAX, &hunt.seed, error) &&
+           cli_job_options(invocation, &hunt.options, error) &&
+           input_read(invocation->arena, invocation->operands[0], &hunt.settings, &input, error) &&
+           cli_claim_inputs(invocation, &input.other_files, error) &&
+           (input.module ||
+            fail(error, STATUS_BAD_INPUT, "%s is not LLVM IR as text", input.path)) &&
+           llvm_hunt(invocation->arena, &hunt, result, error);
+}
+
 static bool hunt(struct invocation *invocation, struct diff_result *result, struct error *error)
 {
     enum diff_effort effort =
@@ -52,6 +79,9 @@ static bool hunt(struct invocation *invocation, struct diff_result *result, stru
 
     if (cli_value(invocation, OPTION_ULPS))
         return fail(error, STATUS_BAD_INPUT, "--ulps is for comparing two files or two chips");
+    if (path_has_extension(invocation->operands[0], ".ll") ||
+        path_has_extension(invocation->operands[0], ".mir"))
+        return hunt_in_llvm(invocation, result, error);
     if (!open_subject(invocation, 0, &subject, error) ||
         !diff_hunt(invocation->arena, &subject, effort, result, error))
         return false;
@@ -111,6 +141,9 @@ static bool report(const struct invocation *invocation, const struct diff_result
         return false;
     if (result->verdict == DIFF_SAME)
         return true;
+    if (result->verdict == DIFF_SKIPPED)
+        return fail(error, STATUS_UNSUPPORTED, "%s: no entry point could be judged",
+                    invocation->operands[0]);
     if (save_evidence(invocation, result, error))
         *error = (struct error){.status = STATUS_MISMATCH};
     return false;
@@ -119,6 +152,9 @@ static bool report(const struct invocation *invocation, const struct diff_result
 static bool run_diff(struct invocation *invocation, struct error *error)
 {
     struct diff_result result;
+
+    if (invocation->values[OPTION_LLC].count > 2)
+        return fail(error, STATUS_BAD_INPUT, "--llc may be given twice at most");
     bool judged = compares_two(invocation) ? compare_two(invocation, &result, error)
                                            : hunt(invocation, &result, error);
 
@@ -128,18 +164,22 @@ static bool run_diff(struct invocation *invocation, struct error *error)
 const struct command diff_command = {
     .name = "diff",
     .usage = "FILE [OTHER] [OPTION]...",
-    .summary = "Find the pass that miscompiles a shader, or compare two binaries or two chips",
+    .summary = "Find the pass that miscompiles a shader or LLVM IR, or compare two binaries",
     .details =
         "With one FILE, runs its shaders after each pass and names the first that changes the\n"
         "result. A lone fragment shader is then drawn at 160x90 without --size.\n"
+        "With a .ll or .mir FILE, runs each entry point on made-up inputs, and names the wrong\n"
+        "instruction and llc's pass. Of two --llc, the first is the reference.\n"
         "With OTHER, or with --gpu twice, runs both on the same inputs; the first is the reference.\n"
         "A difference gives status 1, and saves the pictures and the IR around the pass.\n",
     .examples = "gcnsim diff shaders/bugs/lost-clamp.amber --inject lost-clamp\n"
+                "gcnsim diff k.ll --gpu gfx900 --llc 'llc-22 -global-isel'\n"
                 "gcnsim diff shader.frag --gpu tahiti --gpu vega10\n"
                 "gcnsim diff good.hsaco new.hsaco --bisect --grid 1024 --group 64 \\\n"
                 "    --arg in=x.bin --arg out=y.bin:4096",
-    .options = {OPTION_SAVE, OPTION_JSON, OPTION_THOROUGH, OPTION_ULPS, OPTION_BISECT, JOB_OPTIONS,
-                CHIP_OPTIONS, MODEL_OPTIONS, OPTION_HOST, COMPILER_OPTIONS},
+    .options = {OPTION_SAVE, OPTION_JSON, OPTION_THOROUGH, OPTION_ULPS, OPTION_BISECT, OPTION_SEED,
+                OPTION_NO_BLAME, JOB_OPTIONS, CHIP_OPTIONS, MODEL_OPTIONS, OPTION_HOST,
+                COMPILER_OPTIONS},
     .min_operands = 1,
     .max_operands = 2,
     .run = run_diff,

@@ -43,7 +43,7 @@ static const struct rendering *open_shaders(const char *text, const char *other)
     return shown;
 }
 
-static const struct trace *follow(struct focus focus)
+static const struct lane_trace *follow(struct focus focus)
 {
     session_focus(&session, focus);
     settle();
@@ -53,7 +53,7 @@ static const struct trace *follow(struct focus focus)
 
 static const struct instruction *parting_at(uint32_t x, uint32_t y)
 {
-    const struct trace *trace = follow((struct focus){FOCUS_PIXEL, x, y});
+    const struct lane_trace *trace = follow((struct focus){FOCUS_PIXEL, x, y});
     REQUIRE(trace->parting != NO_STEP, "the versions do not part at %u, %u", x, y);
     return trace->steps.items[trace->parting].instruction;
 }
@@ -100,7 +100,7 @@ TEST(a_history_has_the_lanes_values_and_lines)
                         "    float x = gl_FragCoord.x * gl_FragCoord.y;\n"
                         "    color = vec4(sqrt(x));\n}\n",
                  NULL);
-    const struct trace *trace = follow((struct focus){FOCUS_PIXEL, 5, 66});
+    const struct lane_trace *trace = follow((struct focus){FOCUS_PIXEL, 5, 66});
     uint32_t line = 0;
 
     array_foreach (step, &trace->steps) {
@@ -168,7 +168,7 @@ TEST(a_finding_leads_to_its_instruction)
 
     REQUIRE(survey && survey->findings.count, "nothing was found");
     CHECK_EQUAL(survey->findings.items->finding.kind, FINDING_STALE_READ);
-    const struct trace *trace = follow(survey->findings.items->focus);
+    const struct lane_trace *trace = follow(survey->findings.items->focus);
     CHECK_STRING(trace->steps.items[session.history->step].instruction->text,
                  session_survey(&session)->findings.items->finding.disassembly);
     session_end(&session);
@@ -228,7 +228,7 @@ TEST(an_endless_wave_has_the_start_of_a_history)
     test_file("a.frag", LOOP("1e30"));
     session_reload(&session);
     session_cancel(&session);
-    const struct trace *trace = follow((struct focus){FOCUS_PIXEL, 1, 65});
+    const struct lane_trace *trace = follow((struct focus){FOCUS_PIXEL, 1, 65});
     CHECK(trace->is_cut, "the trace is whole");
     session_end(&session);
 }

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "tools/diff/align.h"
 #include "util/array.h"
 #include "util/bits.h"
 #include "util/text.h"
@@ -39,23 +40,21 @@ static struct lines split_lines(struct arena *arena, const char *text)
     return lines;
 }
 
-static bool lines_match(const struct lines texts[2], uint32_t old, uint32_t new)
+static bool lines_match(const void *context, uint32_t old, uint32_t new)
 {
+    const struct lines *texts = context;
+
     return old < texts[0].count && new < texts[1].count &&
            !strcmp(texts[0].items[old], texts[1].items[new]);
 }
 
 static struct hunk hunk_at(const struct lines texts[2], uint32_t old, uint32_t new)
 {
-    uint32_t rest[] = {texts[0].count - old, texts[1].count - new};
+    struct hunk hunk = {{old, new}, {texts[0].count - old, texts[1].count - new}};
+    const uint32_t reach = MIN(hunk.length[0] + hunk.length[1], MAX_HUNK_LINES);
 
-    for (uint32_t total = 1; total < MIN(rest[0] + rest[1], MAX_HUNK_LINES); total++) {
-        for (uint32_t gone = 0; gone <= total; gone++) {
-            if (lines_match(texts, old + gone, new + total - gone))
-                return (struct hunk){{old, new}, {gone, total - gone}};
-        }
-    }
-    return (struct hunk){{old, new}, {rest[0], rest[1]}};
+    realign(&(struct alignment){lines_match, texts, 1, reach}, hunk.start, hunk.length);
+    return hunk;
 }
 
 /* Each word of one side, with a space on both sides. A register keeps only its bank and modifiers,

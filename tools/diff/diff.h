@@ -63,7 +63,7 @@ bool diff_run_stage(struct arena *arena, const struct diff_walk *walk, uint32_t 
 const char *diff_stage_text(struct arena *arena, const struct diff_walk *walk, uint32_t stage,
                             struct error *error);
 
-enum diff_verdict { DIFF_SAME, DIFF_VALUES, DIFF_FINDING, DIFF_FAULT };
+enum diff_verdict { DIFF_SAME, DIFF_VALUES, DIFF_FINDING, DIFF_FAULT, DIFF_SKIPPED };
 
 /* Some pixels or buffer elements, and the first of them. */
 struct diff_places {
@@ -73,6 +73,24 @@ struct diff_places {
     uint32_t x, y;
     uint64_t offset; /* in bytes */
     const char *reference, *actual;
+};
+
+/* The first instruction whose differing result reaches the wrong output. */
+struct diff_instruction {
+    uint64_t pc;
+    uint32_t line, lane;   /* the line is 0 if unknown */
+    const char *mnemonic;  /* as on gfx9 */
+    const char *texts[2];  /* the reference's, which may be NULL, and the actual one */
+    const char *values[2]; /* what they left in the lane; may be NULL */
+};
+
+/* What became of one entry point of LLVM IR. */
+struct diff_entry {
+    const char *name;
+    enum diff_verdict verdict;
+    const char *reason; /* why it was skipped, or what is wrong; else NULL */
+    uint32_t trials;
+    uint64_t by_ir, by_builds; /* bytes of results that were judged, and against what */
 };
 
 struct diff_result {
@@ -93,6 +111,16 @@ struct diff_result {
     ARRAY(struct finding) own_findings; /* of the shader as it was written */
 
     uint32_t stage_count, stages_run;
+
+    const struct diff_instruction *instruction; /* or NULL */
+
+    /* Of LLVM IR. The fields above are about the first entry point that is wrong. */
+    ARRAY(struct diff_entry) entries;
+    ARRAY(const char *) suspects; /* the passes that the evidence leaves, if it names none */
+    const char *evidence;         /* for the pass or the suspects; may be NULL */
+    const char *reference_name;   /* what says that the result is wrong */
+    ARRAY(const char *) inputs;   /* that the wrong work-item read */
+    ARRAY(const char *) notes;
 };
 
 /* With each, the finished code is judged on every pixel and word. */

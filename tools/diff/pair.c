@@ -1,4 +1,5 @@
 /* Two finished jobs on the same inputs: binaries from any compiler, or one source on two chips. */
+#include "tools/diff/locate.h"
 #include "tools/diff/new_finding.h"
 #include "tools/diff/wave_order.h"
 
@@ -47,6 +48,46 @@ static struct diff_places describe_printed(struct arena *arena, const struct dif
         .actual = arena_printf(arena, "%.*s", (int)strcspn(b + start, "\n"), b + start)};
 }
 
+static void run_observed(void *context, uint32_t side, const struct observer *observer)
+{
+    const struct diff_subject *subjects = context;
+    struct arena arena = {0};
+    struct diff_run run;
+    struct error ran_before;
+
+    walk_run_finished(&arena, &subjects[side], (struct run_variation){.observer = observer}, &run,
+                      &ran_before);
+    arena_free(&arena);
+}
+
+static void locate_site(struct arena *arena, const struct diff_subject given[2],
+                        const struct diff_run runs[2], const struct site *site,
+                        struct diff_result *result)
+{
+    struct diff_subject subjects[2] = {given[0], given[1]};
+    const struct diff_places *place = &result->wrong;
+    const bool is_drawn = place->is_pixel && subjects[0].job->kind != JOB_COMPUTE;
+    const bool is_returned = runs[0].result.returned == &runs[0].result.outputs.items[site->output];
+    struct locator locator = {
+        run_observed,
+        subjects,
+        true,
+        wrong_word_of(site_bits(site, &runs[0].result), site_bits(site, &runs[1].result),
+                      site->scalar.bits),
+        is_drawn      ? LANE_AT_PIXEL
+        : is_returned ? LANE_GIVEN
+                      : LANE_UNKNOWN,
+        place->x,
+        place->y,
+        .lane = is_returned ? site->offset / runs[0].result.returned->type->size : 0,
+        .program = subjects[1].job->input.program};
+
+    for (uint32_t side = 0; is_drawn && side < 2; side++)
+        subjects[side].options.region = tile_around(place->x, place->y);
+    if (is_drawn || MAX(runs[0].instructions, runs[1].instructions) <= MAX_LOCATED_INSTRUCTIONS)
+        result->instruction = locate_instruction(arena, &locator);
+}
+
 /* A difference is none if the reference depends on the order of waves there, and if it goes away
  * when the waves of both run in one order. */
 static bool judge_outputs(struct arena *arena, const struct diff_subject subjects[2],
@@ -70,6 +111,7 @@ static bool judge_outputs(struct arena *arena, const struct diff_subject subject
     }
     if (wrong.count) {
         result->wrong = sites_describe(arena, &wrong, a, b);
+        locate_site(arena, subjects, runs, wrong.items, result);
         result->lacks_type = tolerance && !a->outputs.items[wrong.items->output].type;
     }
     result->order_dependent = sites_describe(arena, &excused, a, b);

@@ -188,6 +188,10 @@ static bool run_job(struct arena *arena, struct staging *staging, struct diff_ru
         settings.gpu.fast = true;
         settings.gpu.threads = 1;
     }
+    if (staging->variation.observer) {
+        settings.gpu.fast = false;
+        settings.gpu.observer = staging->variation.observer;
+    }
     staging->device = device_create(&settings, error);
     if (!staging->device)
         return false;

@@ -22,6 +22,7 @@ struct run_variation {
     uint32_t order_seed;            /* see workloads.h; interpreted groups then also take turns */
     const struct pixel_set *pixels; /* unless NULL, the images need be right only there */
     struct ir_perturbation perturbation; /* of the stage's own shader, if that is interpreted */
+    const struct observer *observer;     /* unless NULL, the accurate engine runs under it */
 };
 
 bool walk_run_stage(struct arena *arena, const struct diff_walk *walk, uint32_t stage,

@@ -12,6 +12,7 @@ static const struct {
     [DIFF_VALUES] = {"values", "the result changed"},
     [DIFF_FINDING] = {"finding", "a checker has a new finding"},
     [DIFF_FAULT] = {"fault", "the GPU faulted"},
+    [DIFF_SKIPPED] = {"skipped", "nothing could be judged"},
 };
 
 static void print_places(struct text *text, const char *label, const struct diff_places *places)
@@ -56,11 +57,61 @@ static void print_excuses(const struct diff_result *result, struct text *text)
     }
 }
 
+static void print_list(struct text *text, const char *label, const char *const *items,
+                       uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        text_printf(text, "%-16s %s\n", i ? "" : label, items[i]);
+}
+
+static void print_instruction(struct text *text, const struct diff_instruction *instruction)
+{
+    static const char *const sides[] = {"reference", "actual"};
+
+    text_printf(text, "instruction      at PC 0x%" PRIx64 ", in lane %u", instruction->pc,
+                instruction->lane);
+    if (instruction->line)
+        text_printf(text, ", from line %u", instruction->line);
+    for (uint32_t side = 0; side < 2; side++) {
+        const char *value = instruction->values[side];
+        text_printf(text, "\n  %-14s %s%s%s", sides[side],
+                    instruction->texts[side] ? instruction->texts[side] : "has no such instruction",
+                    value ? "  ; " : "", value ? value : "");
+    }
+    text_append(text, "\n");
+}
+
+static void print_entries(struct text *text, const struct diff_result *result)
+{
+    uint32_t counts[DIFF_SKIPPED + 1] = {0};
+    uint64_t trials = 0, by_ir = 0, by_builds = 0;
+
+    array_foreach (entry, &result->entries) {
+        counts[entry->verdict]++;
+        trials += entry->trials, by_ir += entry->by_ir, by_builds += entry->by_builds;
+    }
+    text_printf(text, "entry points     %u right, %u wrong, %u skipped\n", counts[DIFF_SAME],
+                result->entries.count - counts[DIFF_SAME] - counts[DIFF_SKIPPED],
+                counts[DIFF_SKIPPED]);
+    array_foreach (entry, &result->entries) {
+        if (entry->verdict != DIFF_SAME)
+            text_printf(text, "  %-14s %s: %s\n",
+                        entry->verdict == DIFF_SKIPPED ? "skipped" : "wrong", entry->name,
+                        entry->reason);
+    }
+    text_printf(text,
+                "judged           %" PRIu64 " run%s: %" PRIu64 " bytes against the IR, %" PRIu64
+                " against other builds\n",
+                trials, trials == 1 ? "" : "s", by_ir, by_builds);
+}
+
 void verdict_print(const struct diff_result *result, struct text *text)
 {
     if (result->first_bad_pass)
         text_printf(text, "first bad pass   %s, in %s\n", result->first_bad_pass,
                     result->shader_name);
+    print_list(text, "suspect passes", result->suspects.items, result->suspects.count);
+    print_list(text, "evidence", &result->evidence, result->evidence != NULL);
     text_printf(text, "verdict          %s\n", verdicts[result->verdict].words);
     if (result->stage_count)
         text_printf(text, "stages           %u run of %u\n", result->stages_run,
@@ -72,6 +123,13 @@ void verdict_print(const struct diff_result *result, struct text *text)
         report_finding(result->finding, text);
     }
     print_places(text, "wrong", &result->wrong);
+    print_list(text, "  judged by", &result->reference_name, result->reference_name != NULL);
+    print_list(text, "inputs", result->inputs.items, result->inputs.count);
+    if (result->instruction)
+        print_instruction(text, result->instruction);
+    if (result->entries.count)
+        print_entries(text, result);
+    print_list(text, "note", result->notes.items, result->notes.count);
     if (result->lacks_type)
         text_append(
             text,
@@ -100,6 +158,39 @@ static json_t *places_json(const struct diff_places *places)
                      json_text(places->reference), "actual", json_text(places->actual));
 }
 
+static json_t *instruction_json(const struct diff_instruction *instruction)
+{
+    if (!instruction)
+        return json_null();
+    return json_pack(
+        "{sI si si so so so so}", "pc", (json_int_t)instruction->pc, "line", instruction->line,
+        "lane", instruction->lane, "reference", string_or_null(instruction->texts[0]), "actual",
+        json_text(instruction->texts[1]), "reference_value", string_or_null(instruction->values[0]),
+        "actual_value", string_or_null(instruction->values[1]));
+}
+
+static json_t *list_json(const char *const *items, uint32_t count)
+{
+    json_t *list = json_array();
+
+    for (uint32_t i = 0; i < count; i++)
+        json_array_append_new(list, json_text(items[i]));
+    return list;
+}
+
+static json_t *entries_json(const struct diff_result *result)
+{
+    json_t *list = json_array();
+
+    array_foreach (entry, &result->entries)
+        json_array_append_new(list, json_pack("{so ss so si sI sI}", "name", json_text(entry->name),
+                                              "verdict", verdicts[entry->verdict].key, "reason",
+                                              string_or_null(entry->reason), "runs", entry->trials,
+                                              "bytes_by_ir", (json_int_t)entry->by_ir,
+                                              "bytes_by_builds", (json_int_t)entry->by_builds));
+    return list;
+}
+
 json_t *verdict_json(const struct diff_result *result)
 {
     json_t *json =
@@ -122,5 +213,12 @@ json_t *verdict_json(const struct diff_result *result)
     json_object_set_new(json, "stages", json_integer(result->stage_count));
     json_object_set_new(json, "stages_run", json_integer(result->stages_run));
     json_object_set_new(json, "row_sample", json_integer(1));
+    json_object_set_new(json, "instruction", instruction_json(result->instruction));
+    json_object_set_new(json, "entry_points", entries_json(result));
+    json_object_set_new(json, "suspects",
+                        list_json(result->suspects.items, result->suspects.count));
+    json_object_set_new(json, "evidence", string_or_null(result->evidence));
+    json_object_set_new(json, "inputs", list_json(result->inputs.items, result->inputs.count));
+    json_object_set_new(json, "notes", list_json(result->notes.items, result->notes.count));
     return json;
 }

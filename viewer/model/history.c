@@ -2,17 +2,11 @@
 #include "viewer/model/history.h"
 
 #include "driver/scene/scene.h"
-#include "isa/codec.h"
 #include "isa/program.h"
 #include "sim/core/dispatch.h"
 #include "sim/engine/accurate/observer.h"
-#include "sim/graphics/lane_pixel.h"
+#include "tools/diff/locate.h"
 #include "viewer/model/version.h"
-
-enum {
-    MAX_TRACES = 64,
-    TILE_PIXELS = 64, /* the rasteriser's: drawing a whole tile packs its waves as the frame does */
-};
 
 struct tracer {
     struct history *history;
@@ -22,23 +16,18 @@ struct tracer {
     atomic_bool stop;          /* the run's: set when cancelled, and when enough has been seen */
     const struct workload *workload;
     bool matches_items; /* nothing is drawn, so a pixel stands for the work-item of its place */
-    struct recording {
-        struct trace *trace;
-        struct instruction **instructions; /* by op, once it has been run */
-    } *recordings;                         /* by wave slot */
+    struct lane_trace **recordings; /* by wave slot */
 };
 
 static bool lane_is_at_pixel(const struct tracer *tracer, const struct wave *wave, uint32_t lane)
 {
     const struct focus *focus = tracer->focus;
-    struct lane_pixel pixel;
     uint32_t id[3];
 
     if (tracer->matches_items)
         return dispatch_lane_item(tracer->workload, wave, lane, id) && id[0] == focus->x &&
                id[1] == focus->y;
-    return draw_lane_pixel(wave, lane, &pixel) && !pixel.helper && pixel.x == focus->x &&
-           pixel.y == focus->y;
+    return lane_shades_pixel(wave, lane, focus->x, focus->y);
 }
 
 static int32_t focused_lane(const struct tracer *tracer, const struct wave *wave,
@@ -67,7 +56,8 @@ static const struct program *wave_program(const struct tracer *tracer, const str
     return shader ? shader->program : version->job->input.program;
 }
 
-static void read_source(struct arena *arena, const struct program *program, struct trace *trace)
+static void read_source(struct arena *arena, const struct program *program,
+                        struct lane_trace *trace)
 {
     struct error unreadable;
 
@@ -84,7 +74,7 @@ static void launch_start(void *context, const struct workload *workload, uint64_
     (void)cycle;
     tracer->workload = workload;
     if (!tracer->recordings)
-        tracer->recordings = arena_array(&tracer->run.arena, struct recording,
+        tracer->recordings = arena_array(&tracer->run.arena, struct lane_trace *,
                                          gpu_wave_slots(tracer->run.job.device->gpu));
 }
 
@@ -99,73 +89,36 @@ static void wave_start(void *context, const struct wave_event *event)
     const uint32_t shader_id = shader ? shader - version->shaders.items : 0;
     const int32_t lane = focused_lane(tracer, wave, shader, shader_id);
 
-    tracer->recordings[wave->slot].trace = NULL;
+    tracer->recordings[wave->slot] = NULL;
     if (lane == NO_LANE || history->traces.count == MAX_TRACES)
         return;
-    struct trace *trace = arena_new(arena, struct trace);
-    *trace = (struct trace){
-        arena_strdup(arena, basename(shader ? shader->name : version->job->input.path)), shader_id,
-        (uint32_t)lane, .parting = NO_STEP};
+    struct lane_trace *trace = lane_trace_create(arena, (uint32_t)lane);
+    trace->shader_name =
+        arena_strdup(arena, basename(shader ? shader->name : version->job->input.path));
+    trace->shader = shader_id;
     read_source(arena, wave_program(tracer, wave), trace);
     array_push(arena, &history->traces, trace);
-    tracer->recordings[wave->slot] = (struct recording){
-        trace, arena_array(&tracer->run.arena, struct instruction *, wave->group->code->op_count)};
-}
-
-static struct instruction *describe_op(const struct tracer *tracer, const struct wave *wave,
-                                       const struct op *op)
-{
-    struct arena *arena = &tracer->history->answer.arena;
-    struct instruction *instruction = arena_new(arena, struct instruction);
-    struct text text = {.arena = arena};
-
-    isa_print(wave_target(wave), &op->inst, &text);
-    *instruction = (struct instruction){op->inst, inst_effects(wave_target(wave), &op->inst),
-                                        text_string(&text), op_pc(op),
-                                        program_line_at(wave_program(tracer, wave), op_pc(op))};
-    return instruction;
-}
-
-static bool obeys_exec(const struct inst *inst)
-{
-    const enum format format = opcode_info(inst->opcode)->format;
-    return !format_is_salu(format) && format != FORMAT_SMEM &&
-           !opcode_has(inst->opcode, OPCODE_SCALAR_DST);
+    tracer->recordings[wave->slot] = trace;
 }
 
 static void before_op(void *context, const struct wave_event *event, const struct op *op)
 {
     struct tracer *tracer = context;
-    const struct wave *wave = event->wave;
-    const struct recording *recording = &tracer->recordings[wave->slot];
-    struct trace *trace = recording->trace;
+    struct lane_trace *trace = tracer->recordings[event->wave->slot];
 
-    if (*tracer->cancel)
+    if (trace)
+        trace_begin_step(&tracer->history->answer.arena, trace, event->wave, op,
+                         wave_program(tracer, event->wave));
+    if (*tracer->cancel || (trace && trace->is_cut))
         tracer->stop = true;
-    if (!trace || !op->valid || trace->is_cut)
-        return;
-    if (trace->steps.count == MAX_TRACE_STEPS) {
-        trace->is_cut = tracer->stop = true;
-        return;
-    }
-    struct instruction *elsewhere = NULL;
-    struct instruction **instruction =
-        op->code == wave->group->code ? &recording->instructions[op - op->code->ops] : &elsewhere;
-    if (!*instruction)
-        *instruction = describe_op(tracer, wave, op);
-    array_push(
-        &tracer->history->answer.arena, &trace->steps,
-        (struct step){*instruction, .partner = NO_STEP,
-                      .is_idle = obeys_exec(&op->inst) && !get_bit(wave_exec(wave), trace->lane)});
 }
 
 static void after_op(void *context, const struct wave_event *event, const struct op *op)
 {
     const struct tracer *tracer = context;
-    const struct trace *trace = tracer->recordings[event->wave->slot].trace;
 
-    if (trace && op->valid && !trace->is_cut && !array_last(&trace->steps)->is_idle)
-        array_last(&trace->steps)->value = value_read(event->wave, &op->inst, trace->lane);
+    if (tracer->recordings[event->wave->slot])
+        trace_end_step(tracer->recordings[event->wave->slot], event->wave, op);
 }
 
 static bool draws(const struct job *job)
@@ -190,18 +143,14 @@ static void record(struct worker *worker, const struct request *request, enum si
     struct error error;
 
     tracer.run = (struct version_run){version, request->options, true, &tracer.stop, &observer};
-    if (focus->kind == FOCUS_PIXEL) {
-        const int32_t left = (int32_t)(focus->x - focus->x % TILE_PIXELS);
-        const int32_t top = (int32_t)(focus->y - focus->y % TILE_PIXELS);
-        tracer.run.options.region =
-            (struct rectangle){left, top, left + TILE_PIXELS, top + TILE_PIXELS};
-    }
+    if (focus->kind == FOCUS_PIXEL)
+        tracer.run.options.region = tile_around(focus->x, focus->y);
     if (!version_run(&tracer.run, &error) && !tracer.stop)
         history->fault = arena_strdup(&history->answer.arena, error.message);
     version_run_end(&tracer.run);
 }
 
-static uint32_t find_pc(const struct trace *trace, uint64_t pc)
+static uint32_t find_pc(const struct lane_trace *trace, uint64_t pc)
 {
     array_foreach (step, &trace->steps) {
         if (step->instruction->pc == pc)
@@ -214,7 +163,7 @@ static uint32_t find_pc(const struct trace *trace, uint64_t pc)
 static void choose_place(struct history *history, const struct focus *focus)
 {
     for (uint32_t i = 0; i < history->traces.count; i++) {
-        const struct trace *trace = history->traces.items[i];
+        const struct lane_trace *trace = history->traces.items[i];
         const uint32_t step =
             focus->kind == FOCUS_FINDING ? find_pc(trace, focus->pc) : trace->parting;
         history->trace = i;
@@ -230,14 +179,14 @@ static void record_both(struct worker *worker, const struct request *request,
 {
     if (!worker_versions(worker)->are_same)
         record(worker, request, SIDE_REFERENCE, history);
-    struct trace *const *references = history->traces.items;
+    struct lane_trace *const *references = history->traces.items;
     const uint32_t reference_count = history->traces.count;
 
     memset(&history->traces, 0, sizeof history->traces);
     record(worker, request, SIDE_ACTUAL, history);
     for (uint32_t i = 0; i < MIN(history->traces.count, reference_count); i++) {
         if (history->traces.items[i]->shader == references[i]->shader)
-            trace_compare(history->traces.items[i], references[i]);
+            trace_compare(history->traces.items[i], references[i], NULL);
     }
     choose_place(history, &request->focus);
 }

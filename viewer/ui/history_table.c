@@ -13,7 +13,7 @@ struct columns {
     struct box pc, line, code, values[SIDE_COUNT];
 };
 
-static struct columns split_row(const struct trace *trace, struct box row)
+static struct columns split_row(const struct lane_trace *trace, struct box row)
 {
     const float value_width =
         row.width < LEAST_ROW_WIDTH_FOR_BITS ? VALUE_WIDTH - BITS_WIDTH : VALUE_WIDTH;
@@ -51,12 +51,13 @@ static void put_value(struct view *view, struct box box, const struct step *step
                 value_text(view, step));
 }
 
-static const struct step *partner_of(const struct trace *trace, const struct step *step)
+static const struct step *partner_of(const struct lane_trace *trace, const struct step *step)
 {
     return step->partner == NO_STEP ? NULL : &trace->reference->steps.items[step->partner];
 }
 
-static void put_step(struct view *view, struct box row, const struct trace *trace, uint32_t index)
+static void put_step(struct view *view, struct box row, const struct lane_trace *trace,
+                     uint32_t index)
 {
     struct canvas *canvas = &view->canvas;
     const struct step *step = &trace->steps.items[index];
@@ -90,7 +91,7 @@ static void put_step(struct view *view, struct box row, const struct trace *trac
     }
 }
 
-static void put_table(struct view *view, struct box box, const struct trace *trace)
+static void put_table(struct view *view, struct box box, const struct lane_trace *trace)
 {
     struct canvas *canvas = &view->canvas;
     struct box title = cut_top(&box, TITLE_HEIGHT);
@@ -131,7 +132,7 @@ static void put_parting_side(struct view *view, struct box row, enum side side,
                      color);
 }
 
-static void put_parting(struct view *view, struct box *box, const struct trace *trace)
+static void put_parting(struct view *view, struct box *box, const struct lane_trace *trace)
 {
     const struct box title = box_inset(cut_top(box, TITLE_HEIGHT), PADDING, 0);
 
@@ -160,7 +161,7 @@ static void put_message(struct view *view, struct box *box, uint32_t color, cons
 }
 
 /* Selects the line's next instruction after the selected one, going round. */
-static void select_line(struct view *view, const struct trace *trace, uint32_t line)
+static void select_line(struct view *view, const struct lane_trace *trace, uint32_t line)
 {
     for (uint32_t i = 1; i <= trace->steps.count; i++) {
         const uint32_t index = (view->step + i) % trace->steps.count;
@@ -172,7 +173,7 @@ static void select_line(struct view *view, const struct trace *trace, uint32_t l
 }
 
 /* Instructions that belong to no line, such as waits, go with the next that does. */
-static uint32_t selected_line(const struct view *view, const struct trace *trace)
+static uint32_t selected_line(const struct view *view, const struct lane_trace *trace)
 {
     uint32_t line = 0;
 
@@ -181,7 +182,7 @@ static uint32_t selected_line(const struct view *view, const struct trace *trace
     return line;
 }
 
-static void put_explanation(struct view *view, struct box box, const struct trace *trace)
+static void put_explanation(struct view *view, struct box box, const struct lane_trace *trace)
 {
     const struct session *session = &view->session;
     const struct survey *survey = session_survey(session);
@@ -226,7 +227,7 @@ static const char *why_no_trace(const struct session *session)
 
 void draw_history(struct view *view, struct box box)
 {
-    const struct trace *trace = view_trace(view);
+    const struct lane_trace *trace = view_trace(view);
 
     if (!trace) {
         put_hint(view, box_inset(box, PADDING, 0), why_no_trace(&view->session));

@@ -68,7 +68,7 @@ static const struct {
 };
 
 /* A long selected instruction stands here whole, since the table may cut it short. */
-static void put_wave_title(struct view *view, struct box bar, const struct trace *trace)
+static void put_wave_title(struct view *view, struct box bar, const struct lane_trace *trace)
 {
     const uint32_t count = view->session.history->traces.count;
 

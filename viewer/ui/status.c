@@ -61,7 +61,7 @@ static const char *picked_pixel(struct view *view)
 
 static const char *selected_step(struct view *view)
 {
-    const struct trace *trace = view_trace(view);
+    const struct lane_trace *trace = view_trace(view);
 
     if (!trace)
         return NULL;

@@ -102,19 +102,19 @@ void view_follow_finding(struct view *view, uint32_t finding)
     view_choose_tab(view, TAB_HISTORY);
 }
 
-const struct trace *view_trace(const struct view *view)
+const struct lane_trace *view_trace(const struct view *view)
 {
     const struct history *history = view->session.history;
 
     if (!history || view->trace >= history->traces.count)
         return NULL;
-    const struct trace *trace = history->traces.items[view->trace];
+    const struct lane_trace *trace = history->traces.items[view->trace];
     return trace->steps.count ? trace : NULL;
 }
 
 void view_select_step(struct view *view, int64_t step)
 {
-    const struct trace *trace = view_trace(view);
+    const struct lane_trace *trace = view_trace(view);
 
     view->step = trace ? CLAMP(step, 0, trace->steps.count - 1) : 0;
     view->step_scroll.seeks = view->source_scroll.seeks = true;

@@ -101,7 +101,7 @@ void view_toggle_play(struct view *view);
 void view_select_step(struct view *view, int64_t step);
 void view_select_trace(struct view *view, uint32_t trace);
 void view_follow_finding(struct view *view, uint32_t finding);
-const struct trace *view_trace(const struct view *view); /* or NULL */
+const struct lane_trace *view_trace(const struct view *view); /* or NULL */
 void view_notify(struct view *view, const char *format, ...) PRINTF_LIKE(2);
 const char *view_printf(struct view *view, const char *format, ...) PRINTF_LIKE(2);
 

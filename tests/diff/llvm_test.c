@@ -1,0 +1,182 @@
+/* The hunt in LLVM: real miscompiles are found and placed, and what the IR allows raises no alarm.
+ * The expected values are LLVM's language reference, and llc's own assembly. */
+#include <limits.h>
+#include <stdlib.h>
+
+#include "tests/support/command.h"
+
+static const char *reproducer(const char *name)
+{
+    char path[PATH_MAX];
+
+    REQUIRE(realpath(arena_printf(test_arena(), "tests/diff/llvm/%s", name), path), "no %s", name);
+    return arena_strdup(test_arena(), path);
+}
+
+static const char *hunt_in(enum status status, const char *name, const char *options)
+{
+    return expect_status(status, arena_printf(test_arena(), "gcnsim diff '%s' --gpu gfx900 %s",
+                                              reproducer(name), options));
+}
+
+static const char *judge(enum status status, const char *ir, const char *options)
+{
+    test_file("k.ll", ir);
+    return expect_status(
+        status,
+        arena_printf(test_arena(), "gcnsim diff k.ll --gpu gfx900 --llc llc-22 %s", options));
+}
+
+/* With an llc that compiles other IR than it is given. */
+static void expect_of_edit(enum status status, const char *ir, const char *edit)
+{
+    test_file("k.ll", ir);
+    test_file("llc", arena_printf(test_arena(), "#!/bin/sh\nsed '%s' | llc-22 \"$@\"\n", edit));
+    expect_status(
+        status,
+        "chmod +x llc && gcnsim diff k.ll --gpu gfx900 --no-blame --llc llc-22 --llc ./llc");
+}
+
+TEST(a_wrong_combine_is_blamed_on_instruction_selection)
+{
+    const char *report = hunt_in(STATUS_MISMATCH, "perm-sign.ll", "--llc llc-22 --json -");
+
+    CHECK_CONTAINS(report, "\"first_bad_pass\": \"amdgpu-isel\"");
+    CHECK_CONTAINS(report, "\"actual\": \"v_perm_b32");
+    CHECK_CONTAINS(hunt_in(STATUS_MISMATCH, "narrow-ctlz.ll", "--llc llc-22 --no-blame"),
+                   "1 wrong");
+    CHECK_CONTAINS(hunt_in(STATUS_MISMATCH, "inreg-call.ll", "--llc llc-22 --no-blame"),
+                   "1 right, 1 wrong");
+}
+
+TEST(the_ir_shows_a_fault_that_every_build_shares)
+{
+    const char *report = hunt_in(STATUS_MISMATCH, "least-quotient.ll", "--llc llc-22");
+
+    CHECK_CONTAINS(report, "first bad pass   amdgpu-codegenprepare");
+    CHECK_CONTAINS(report, "reference      131072");
+    CHECK_CONTAINS(report, "actual         v_bfe_i32");
+    CHECK_CONTAINS(hunt_in(STATUS_OK, "least-quotient.ll", "--llc llc-19 --llc llc-22"),
+                   "both get divide wrong");
+}
+
+TEST(given_inputs_are_the_only_ones)
+{
+    hunt_in(STATUS_OK, "least-quotient.ll", "--llc llc-22 --arg i32=1000000 --arg i32=-1");
+    hunt_in(STATUS_MISMATCH, "least-quotient.ll",
+            "--llc llc-22 --no-blame --arg i32=0x80000000 --arg i32=-1");
+    CHECK_CONTAINS(
+        hunt_in(STATUS_UNSUPPORTED, "least-quotient.ll", "--llc llc-22 --arg i32=1 --arg i32=0"),
+        "undefined for this input");
+}
+
+#define SATURATED                                                        \
+    "define float @saturated(float %a, float %b) #0 {\n"                 \
+    "  %square = fmul float %a, %a\n  %sum = fadd float %square, %b\n"   \
+    "  %above = call float @llvm.maxnum.f32(float %sum, float 0.0)\n"    \
+    "  %within = call float @llvm.minnum.f32(float %above, float 1.0)\n" \
+    "  %result = fsub float %within, %b\n  ret float %result\n}\n"       \
+    "attributes #0 = { \"denormal-fp-math-f32\"=\"preserve-sign,preserve-sign\" }\n"
+
+static void expect_lost_clamp(const char *command)
+{
+    test_file("k.ll", SATURATED);
+    const char *report = expect_status(
+        STATUS_MISMATCH, arena_printf(test_arena(), command, reproducer("lossy-llc")));
+
+    CHECK_CONTAINS(report, "first bad pass   twoaddressinstruction");
+    CHECK_CONTAINS(report, "actual         v_mad_f32");
+}
+
+TEST(a_good_build_shows_which_required_pass_lost_the_clamp)
+{
+    expect_lost_clamp("gcnsim diff k.ll --gpu gfx803 --llc llc-22 --llc '%s'");
+}
+
+TEST(one_build_alone_shows_that_too)
+{
+    expect_lost_clamp(
+        "mkdir bin && ln -s '%s' bin/llc-22 && PATH=$PWD/bin:$PATH gcnsim diff k.ll --gpu gfx803 --llc llc-22");
+}
+
+#define BINARY(type, operation)                                                  \
+    "define " type " @f(" type " %a, " type " %b) {\n  %r = " operation " " type \
+    " %a, %b\n  ret " type " %r\n}\n"
+
+#define MULTIPLY_ADD(flags)                                                                 \
+    "define float @f(float %a, float %b, float %c) {\n  %p = fmul " flags " float %a, %b\n" \
+    "  %r = fadd " flags " float %p, %c\n  ret float %r\n}\n"
+
+TEST(a_change_is_allowed_only_by_the_flag_that_allows_it)
+{
+    static const char fuse[] =
+        "s/fmul /&contract /; s/fadd /&contract /; s/contract *contract/contract/";
+    static const char saturate[] = "s/add .*/call i8 @llvm.sadd.sat.i8(i8 %a, i8 %b)/";
+
+    expect_of_edit(STATUS_OK, MULTIPLY_ADD("contract"), fuse);
+    expect_of_edit(STATUS_MISMATCH, MULTIPLY_ADD(""), fuse);
+    expect_of_edit(STATUS_OK, BINARY("i8", "add nsw"), saturate);
+    expect_of_edit(STATUS_MISMATCH, BINARY("i8", "add"), saturate);
+    expect_of_edit(STATUS_OK, BINARY("float", "fdiv afn"), "");
+    expect_of_edit(STATUS_MISMATCH, BINARY("float", "fdiv"), "s/fdiv/& afn/");
+}
+
+#define KERNEL(body)                                                                                            \
+    "define amdgpu_kernel void @k(ptr addrspace(1) %p) {\n  %id = call i32 @llvm.amdgcn.workitem.id.x()\n" body \
+    "  ret void\n}\n"
+
+TEST(pointers_in_memory_lead_somewhere_and_stray_stores_show)
+{
+    static const char ir[] =
+        KERNEL("  %q = load ptr addrspace(1), ptr addrspace(1) %p\n"
+               "  %mine = getelementptr [2 x i16], ptr addrspace(1) %q, i32 %id\n"
+               "  store i16 7, ptr addrspace(1) %mine\n");
+
+    expect_of_edit(STATUS_OK, ir, "");
+    expect_of_edit(STATUS_MISMATCH, ir, "s/store i16/store i32/");
+}
+
+TEST(a_race_is_run_by_one_work_item)
+{
+    static const char ir[] =
+        KERNEL("  %old = load i32, ptr addrspace(1) %p\n  %step = add i32 %id, 1\n"
+               "  %new = add i32 %old, %step\n  store i32 %new, ptr addrspace(1) %p\n");
+
+    CHECK_CONTAINS(judge(STATUS_OK, ir, ""), "1 right");
+    expect_of_edit(STATUS_MISMATCH, ir, "s/%id, 1/%id, 2/");
+}
+
+TEST(what_is_not_interpreted_is_held_to_another_build)
+{
+    static const char ir[] =
+        "define amdgpu_ps float @f(ptr addrspace(8) inreg %buffer, i32 %offset) {\n"
+        "  %r = call float @llvm.amdgcn.raw.ptr.buffer.load.f32(ptr addrspace(8) %buffer, i32 %offset, i32 4, i32 0)\n"
+        "  ret float %r\n}\n";
+
+    CHECK_CONTAINS(judge(STATUS_OK, ir, ""), " 0 bytes against the IR");
+    expect_of_edit(STATUS_MISMATCH, ir, "s/i32 4,/i32 8,/");
+}
+
+TEST(judging_nothing_is_no_success)
+{
+    CHECK_CONTAINS(judge(STATUS_UNSUPPORTED,
+                         "define i32 @f(i32 %a) {\n  %r = udiv i32 %a, 0\n  ret i32 %r\n}\n",
+                         "--json -"),
+                   "\"reason\": \"undefined for every input tried: a division");
+    CHECK_CONTAINS(judge(STATUS_UNSUPPORTED, "define i32 @f() {\n  ret i32 poison\n}\n", ""),
+                   "nothing fixes any of its results");
+    judge(STATUS_BAD_INPUT, BINARY("i32", "add"), "--kernel g");
+}
+
+TEST(two_binaries_part_at_an_instruction)
+{
+    static const char form[] = "kernel void k(global uint *out) {\nuint i = get_global_id(0);\n"
+                               "out[i] = (popcount(i * 2654435761u) %c (i * i)) * 3;\n}\n";
+
+    test_file("a.cl", arena_printf(test_arena(), form, '^'));
+    test_file("b.cl", arena_printf(test_arena(), form, '|'));
+    const char *report = expect_status(
+        STATUS_MISMATCH, "gcnsim diff a.cl b.cl --gpu gfx803 --grid 128 --arg out=o.bin:512");
+    CHECK_CONTAINS(report, "reference      v_xor_b32");
+    CHECK_CONTAINS(report, "actual         v_or_b32");
+}

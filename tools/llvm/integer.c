@@ -1,0 +1,242 @@
+/* LLVM's operations on integers. The caller passes on poison and opacity, and rules out a division
+ * that is undefined. */
+#include "tools/llvm/datum.h"
+#include "util/array.h"
+
+#define A (o->in[0].bits)
+#define B (o->in[1].bits)
+#define C (o->in[2].bits)
+#define WIDTH (o->from.bits)
+#define SA wide_signed(A, WIDTH)
+#define SB wide_signed(B, WIDTH)
+#define SC wide_signed(C, WIDTH)
+
+static bool is_any_open(const struct operation *o)
+{
+    return o->in[0].open || o->in[1].open || o->in[2].open || o->in[3].open;
+}
+
+static bool is_any_opaque(const struct operation *o)
+{
+    return o->in[0].is_opaque || o->in[1].is_opaque;
+}
+
+static struct datum with_open(const struct operation *o, uint128 bits, uint128 open)
+{
+    return (struct datum){bits & wide_mask(o->to.bits), open & wide_mask(o->to.bits)};
+}
+
+/* For a result in which any bit may depend on any bit of the operands. */
+static struct datum mixed(const struct operation *o, uint128 bits)
+{
+    return with_open(o, bits, is_any_open(o) ? ~(uint128)0 : 0);
+}
+
+/* An open operand may break the flag's promise. An opaque one is taken to keep it. */
+static struct datum promised(const struct operation *o, uint32_t flag, bool is_kept,
+                             struct datum result)
+{
+    if (o->flags & flag && (is_any_open(o) || (!is_kept && !is_any_opaque(o))))
+        result.is_poison = true;
+    return result;
+}
+
+static bool fits_signed(int128 value, uint32_t width)
+{
+    return wide_signed(value, width) == value;
+}
+
+#define OVERFLOWS(name)                                                                     \
+    static bool name##_overflows_signed(const struct operation *o)                          \
+    {                                                                                       \
+        int128 result;                                                                      \
+        return __builtin_##name##_overflow(SA, SB, &result) || !fits_signed(result, WIDTH); \
+    }                                                                                       \
+    static bool name##_overflows_unsigned(const struct operation *o)                        \
+    {                                                                                       \
+        uint128 result;                                                                     \
+        return __builtin_##name##_overflow(A, B, &result) || result > wide_mask(WIDTH);     \
+    }
+OVERFLOWS(add)
+OVERFLOWS(sub)
+OVERFLOWS(mul)
+
+/* Carries go upwards only. */
+static struct datum wrapping(const struct operation *o, uint128 bits, bool overflows_signed,
+                             bool overflows_unsigned)
+{
+    const uint128 open = o->in[0].open | o->in[1].open;
+    return promised(o, LL_NSW, !overflows_signed,
+                    promised(o, LL_NUW, !overflows_unsigned, with_open(o, bits, open | -open)));
+}
+
+static struct datum saturated(const struct operation *o, uint128 bits, bool overflows)
+{
+    return mixed(o, !overflows ? bits : wide_mask(WIDTH - 1) + (SA < 0));
+}
+
+static uint128 known_zeros(const struct datum *datum)
+{
+    return datum->is_opaque ? 0 : ~datum->bits & ~datum->open;
+}
+
+static uint128 known_ones(const struct datum *datum)
+{
+    return datum->is_opaque ? 0 : datum->bits & ~datum->open;
+}
+
+static bool shifts_too_far(const struct operation *o)
+{
+    return !datum_is_known(&o->in[1]) || B >= MIN(WIDTH, DATUM_BITS);
+}
+
+static struct datum shift_left(const struct operation *o)
+{
+    if (shifts_too_far(o))
+        return datum_poison(WIDTH);
+    const struct datum result = with_open(o, A << B, o->in[0].open << B);
+    return promised(o, LL_NSW, wide_signed(result.bits, WIDTH) >> B == SA,
+                    promised(o, LL_NUW, result.bits >> B == A, result));
+}
+
+static struct datum shift_right(const struct operation *o, bool is_signed)
+{
+    if (shifts_too_far(o))
+        return datum_poison(WIDTH);
+    return promised(o, LL_EXACT, !(A & wide_mask(B)),
+                    is_signed ? with_open(o, SA >> B, wide_signed(o->in[0].open, WIDTH) >> B)
+                              : with_open(o, A >> B, o->in[0].open >> B));
+}
+
+static uint128 funnel(const struct operation *o, uint32_t left)
+{
+    return left == 0                             ? A
+           : left == WIDTH || WIDTH > DATUM_BITS ? B
+                                                 : A << left | B >> (WIDTH - left);
+}
+
+static uint32_t significant_bits(uint128 value)
+{
+    return value >> 64 ? highest_bit(value >> 64) + 65 : value ? highest_bit(value) + 1 : 0;
+}
+
+static struct datum count_zeros(const struct operation *o, uint32_t count)
+{
+    return B && (o->in[0].open || (!A && !is_any_opaque(o))) ? datum_poison(WIDTH)
+                                                             : mixed(o, count);
+}
+
+static uint128 reverse(const struct operation *o, uint32_t unit)
+{
+    uint128 result = 0;
+
+    for (uint32_t bit = 0; bit < MIN(WIDTH, DATUM_BITS); bit += unit)
+        result = result << unit | (A >> bit & wide_mask(unit));
+    return result;
+}
+
+/* The hardware takes five bits of the offset and of the width, and LLVM folds some others. */
+static struct datum bit_field(const struct operation *o, bool is_signed)
+{
+    if (WIDTH != 32 || B >= WIDTH || C >= WIDTH)
+        return datum_open(0, WIDTH);
+    const uint128 field = (is_signed ? (uint128)(SA >> B) : A >> B) & wide_mask(C);
+    return mixed(o, is_signed && C ? (uint128)wide_signed(field, C) : field);
+}
+
+static uint128 product24(const struct operation *o, bool is_signed)
+{
+    return is_signed ? (uint128)(wide_signed(A, 24) * wide_signed(B, 24))
+                     : (A & wide_mask(24)) * (B & wide_mask(24));
+}
+
+/* clang-format off */
+#define FUNCTIONS(F) \
+    F(add, "add", wrapping(o, A + B, add_overflows_signed(o), add_overflows_unsigned(o))) \
+    F(sub, "sub", wrapping(o, A - B, sub_overflows_signed(o), sub_overflows_unsigned(o))) \
+    F(mul, "mul", wrapping(o, A * B, mul_overflows_signed(o), mul_overflows_unsigned(o))) \
+    F(udiv, "udiv", promised(o, LL_EXACT, A % B == 0, mixed(o, A / B))) \
+    F(sdiv, "sdiv", promised(o, LL_EXACT, SA % SB == 0, mixed(o, SA / SB))) \
+    F(urem, "urem", mixed(o, A % B)) \
+    F(srem, "srem", mixed(o, SA % SB)) \
+    F(shl, "shl", shift_left(o)) \
+    F(lshr, "lshr", shift_right(o, false)) \
+    F(ashr, "ashr", shift_right(o, true)) \
+    F(and, "and", with_open(o, A & B, (o->in[0].open | o->in[1].open) & ~known_zeros(&o->in[0]) & ~known_zeros(&o->in[1]))) \
+    F(or, "or", promised(o, LL_DISJOINT, !(A & B), with_open(o, A | B, (o->in[0].open | o->in[1].open) & ~known_ones(&o->in[0]) & ~known_ones(&o->in[1])))) \
+    F(xor, "xor", with_open(o, A ^ B, o->in[0].open | o->in[1].open)) \
+    F(trunc, "trunc", promised(o, LL_NSW, fits_signed(SA, o->to.bits), promised(o, LL_NUW, A <= wide_mask(o->to.bits), with_open(o, A, o->in[0].open)))) \
+    F(zext, "zext", promised(o, LL_NNEG, SA >= 0, with_open(o, A, o->in[0].open))) \
+    F(sext, "sext", with_open(o, SA, wide_signed(o->in[0].open, WIDTH))) \
+    F(abs, "abs", B && A == wide_mask(WIDTH - 1) + 1 ? datum_poison(WIDTH) : mixed(o, SA < 0 ? -A : A)) \
+    F(smin, "smin", mixed(o, SA < SB ? A : B)) \
+    F(smax, "smax", mixed(o, SA > SB ? A : B)) \
+    F(umin, "umin", mixed(o, MIN(A, B))) \
+    F(umax, "umax", mixed(o, MAX(A, B))) \
+    F(scmp, "scmp", mixed(o, (SA > SB) - (SA < SB))) \
+    F(ucmp, "ucmp", mixed(o, (A > B) - (A < B))) \
+    F(ctpop, "ctpop", mixed(o, count_bits(A) + count_bits(A >> 64))) \
+    F(ctlz, "ctlz", count_zeros(o, WIDTH - significant_bits(A))) \
+    F(cttz, "cttz", count_zeros(o, A ? significant_bits(A & -A) - 1 : WIDTH)) \
+    F(bswap, "bswap", mixed(o, reverse(o, 8))) \
+    F(bitreverse, "bitreverse", mixed(o, reverse(o, 1))) \
+    F(fshl, "fshl", mixed(o, funnel(o, C % WIDTH))) \
+    F(fshr, "fshr", mixed(o, funnel(o, WIDTH - C % WIDTH))) \
+    F(uadd_sat, "uadd.sat", mixed(o, add_overflows_unsigned(o) ? wide_mask(WIDTH) : A + B)) \
+    F(usub_sat, "usub.sat", mixed(o, A < B ? 0 : A - B)) \
+    F(sadd_sat, "sadd.sat", saturated(o, A + B, add_overflows_signed(o))) \
+    F(ssub_sat, "ssub.sat", saturated(o, A - B, sub_overflows_signed(o))) \
+    F(sadd_overflow, "sadd.with.overflow", mixed(o, o->member ? add_overflows_signed(o) : A + B)) \
+    F(uadd_overflow, "uadd.with.overflow", mixed(o, o->member ? add_overflows_unsigned(o) : A + B)) \
+    F(ssub_overflow, "ssub.with.overflow", mixed(o, o->member ? sub_overflows_signed(o) : A - B)) \
+    F(usub_overflow, "usub.with.overflow", mixed(o, o->member ? sub_overflows_unsigned(o) : A - B)) \
+    F(smul_overflow, "smul.with.overflow", mixed(o, o->member ? mul_overflows_signed(o) : A * B)) \
+    F(umul_overflow, "umul.with.overflow", mixed(o, o->member ? mul_overflows_unsigned(o) : A * B)) \
+    F(ubfe, "amdgcn.ubfe", bit_field(o, false)) \
+    F(sbfe, "amdgcn.sbfe", bit_field(o, true)) \
+    F(mul_u24, "amdgcn.mul.u24", mixed(o, product24(o, false))) \
+    F(mul_i24, "amdgcn.mul.i24", mixed(o, product24(o, true))) \
+    F(mulhi_u24, "amdgcn.mulhi.u24", mixed(o, product24(o, false) >> 32)) \
+    F(mulhi_i24, "amdgcn.mulhi.i24", mixed(o, product24(o, true) >> 32)) \
+    F(if_break, "amdgcn.if.break", mixed(o, A | B)) \
+    F(loop, "amdgcn.loop", mixed(o, A)) \
+    F(if, "amdgcn.if", mixed(o, o->member ? !A : A)) \
+    F(else, "amdgcn.else", mixed(o, o->member ? !A : A))
+/* clang-format on */
+
+#define DEFINE(id, name, result)                                \
+    static struct datum integer_##id(const struct operation *o) \
+    {                                                           \
+        return result;                                          \
+    }
+FUNCTIONS(DEFINE)
+
+scalar_function *integer_function(const char *name)
+{
+#define ROW(id, name, result) {name, integer_##id},
+    static const struct {
+        const char *name;
+        scalar_function *function;
+    } rows[] = {FUNCTIONS(ROW)};
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        if (!strcmp(rows[i].name, name))
+            return rows[i].function;
+    }
+    return NULL;
+}
+
+struct datum integer_compare(const struct operation *o, uint32_t predicate)
+{
+    enum { EQ = 32, NE };
+    const bool results[] = {A == B,   A != B,  A > B,   A >= B, A<B, A <= B, SA> SB,
+                            SA >= SB, SA < SB, SA <= SB};
+
+    /* Only the compiler knows where an object is. It is not at null, which is 0 or -1. */
+    if (o->in[0].object != o->in[1].object) {
+        const struct datum *plain = o->in[0].object ? &o->in[1] : &o->in[0];
+        const bool is_null = !plain->object && plain->bits == (WIDTH == 32 ? UINT32_MAX : 0);
+        return is_null && predicate <= NE ? mixed(o, predicate == NE) : datum_open(0, 1);
+    }
+    return promised(o, LL_SAMESIGN, (SA < 0) == (SB < 0), mixed(o, results[predicate - EQ]));
+}

@@ -1,0 +1,767 @@
+/* The interpreter's instructions, calls and work-items. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "sim/gpu.h"
+#include "tools/llvm/machine.h"
+
+enum {
+    MAX_CALL_DEPTH = 32,
+    MADE_UP_STEP_LIMIT = 20000, /* for one work-item, beyond the length of its function */
+    MAX_REDRAWS = 12,
+    MAX_SHOWN_INPUTS = 12,
+    PRIVATE_POINTEE_BYTES = 256,
+    GLOBAL_LANE_STRIDE = 256,
+    LDS_LANE_STRIDE = 64,
+};
+
+bool machine_stop(struct machine *machine, enum stop stop, const struct ll_inst *inst,
+                  const char *what)
+{
+    machine->stop = stop;
+    machine->reason = inst ? arena_printf(machine->arena, "%s: %.160s", what, inst->text) : what;
+    return false;
+}
+
+bool machine_assign(struct machine *machine, uint64_t sources, enum role role)
+{
+    return !machine->maker || !maker_assign(machine->maker, sources, role) ||
+           machine_stop(machine, STOP_NEW_ROLE, NULL,
+                        "no input was found for which the IR is defined");
+}
+
+bool machine_stop_and_tame(struct machine *machine, const struct ll_inst *inst, uint64_t sources,
+                           const char *what)
+{
+    const bool is_new = machine->maker && (maker_assign(machine->maker, sources, ROLE_SMALL) ||
+                                           maker_assign(machine->maker, sources, ROLE_TINY));
+    return machine_stop(machine, is_new ? STOP_NEW_ROLE : STOP_UNDEFINED, inst, what);
+}
+
+bool machine_go_blind(struct machine *machine, const struct ll_inst *inst)
+{
+    machine->is_blind = true;
+    return inputs_item_count(machine->inputs) == 1 || !machine->maker ||
+           machine_stop(machine, STOP_NEEDS_ORDER, inst, "a race cannot be ruled out");
+}
+
+struct datum operation_apply(scalar_function *function, const struct operation *operation)
+{
+    struct datum result = function(operation);
+
+    result.sources = 0;
+    result.object = 0;
+    result.is_opaque = MAX(operation->from.bits, operation->to.bits) > DATUM_BITS;
+    for (size_t i = 0; i < COUNT_OF(operation->in); i++)
+        datum_inherit(&result, &operation->in[i], operation->to.bits);
+    return result;
+}
+
+static const struct datum *element(const struct machine *machine, const struct ll_inst *inst,
+                                   uint32_t operand, uint32_t index)
+{
+    return &machine_operand(machine, inst,
+                            operand)[index % inst->operands.items[operand].type->scalars.count];
+}
+
+static struct ll_scalar scalar_of(const struct ll_inst *inst, uint32_t operand)
+{
+    return inst->operands.items[operand].type->scalars.items[0];
+}
+
+static bool check_division(struct machine *machine, const struct ll_inst *inst, struct operation *o)
+{
+    const bool is_signed = inst->opcode == LL_SDIV || inst->opcode == LL_SREM;
+    const uint32_t width = o->from.bits;
+
+    if (!datum_is_known(&o->in[1]) || !o->in[1].bits)
+        return machine_stop(machine, STOP_UNDEFINED, inst, "a division by what may be zero");
+    if (is_signed && o->in[1].bits == wide_mask(width) &&
+        (o->in[0].open || o->in[0].bits == wide_mask(width - 1) + 1))
+        return machine_stop(machine, STOP_UNDEFINED, inst, "a division that overflows");
+    return true;
+}
+
+static struct datum cast_pointer(const struct machine *machine, const struct operation *o)
+{
+    const uint64_t high = llvm_attribute_number(machine->entry, "amdgpu-32bit-address-high-bits", 0)
+                          << 32;
+    const bool is_from_segment =
+        o->from.space == ADDRESS_SPACE_LOCAL || o->from.space == ADDRESS_SPACE_PRIVATE;
+    const bool is_to_segment =
+        o->to.space == ADDRESS_SPACE_LOCAL || o->to.space == ADDRESS_SPACE_PRIVATE;
+    struct datum result = o->in[0];
+
+    if (result.object || result.open || MAX(o->from.bits, o->to.bits) > 64) {
+        result.bits =
+            result.object ? (uint128)wide_signed(result.bits, 32) & wide_mask(o->to.bits) : 0;
+        result.open = result.open ? wide_mask(o->to.bits) : 0;
+        result.is_opaque |= MAX(o->from.bits, o->to.bits) > 64;
+    } else if (is_from_segment && !is_to_segment) {
+        result.bits = result.bits == UINT32_MAX
+                          ? 0
+                          : result.bits | (o->from.space == ADDRESS_SPACE_LOCAL ? SHARED_APERTURE
+                                                                                : PRIVATE_APERTURE);
+    } else if (is_to_segment) {
+        /* A made-up flat pointer is in neither segment, and the cast then has no defined result. */
+        const bool is_inside =
+            result.bits >> 32 ==
+            (o->to.space == ADDRESS_SPACE_LOCAL ? SHARED_APERTURE : PRIVATE_APERTURE) >> 32;
+        result.open = result.bits && !is_inside ? UINT32_MAX : 0;
+        result.bits = result.bits ? (uint32_t)result.bits : UINT32_MAX;
+    } else {
+        result.bits = (result.bits | (o->from.bits == 32 ? high : 0)) & wide_mask(o->to.bits);
+    }
+    return result;
+}
+
+static struct datum choose(const struct operation *o)
+{
+    const struct datum *condition = &o->in[0], *other = &o->in[condition->bits ? 2 : 1];
+    struct datum result = o->in[condition->bits ? 1 : 2];
+
+    if (!datum_is_known(condition)) {
+        const bool may_be_either = condition->open && (other->is_opaque || result.is_opaque);
+        result.open |= other->open | (condition->open ? result.bits ^ other->bits : 0);
+        if (may_be_either || result.object || other->object)
+            result.open = wide_mask(o->to.bits);
+        result.range_kind = 0;
+        datum_inherit(&result, other, o->to.bits);
+    }
+    /* The flags hold for the operand that is not chosen too, as far as combines are concerned. */
+    result.is_poison |=
+        real_restrict(*other, o->to, o->flags & (LL_NNAN | LL_NINF)).is_poison && !other->is_poison;
+    datum_inherit(&result, condition, o->to.bits);
+    return real_restrict(result, o->to, o->flags);
+}
+
+static struct datum resize(const struct operation *o)
+{
+    return datum_slice(&o->in[0], 0, o->to.bits);
+}
+
+static struct datum with_operands(struct datum result, const struct operation *o)
+{
+    datum_inherit(&result, &o->in[0], 1);
+    datum_inherit(&result, &o->in[1], 1);
+    return result;
+}
+
+static struct datum compute(struct machine *machine, const struct ll_inst *inst,
+                            const struct operation *o)
+{
+    struct datum frozen = o->in[0];
+
+    switch (inst->opcode) {
+    case LL_ICMP:
+        return with_operands(integer_compare(o, inst->detail), o);
+    case LL_FCMP:
+        return with_operands(real_compare(o, inst->detail), o);
+    case LL_SELECT:
+        return choose(o);
+    case LL_FREEZE:
+        frozen.is_poison = false;
+        return frozen;
+    case LL_ADDRSPACECAST:
+        return cast_pointer(machine, o);
+    case LL_PTRTOINT:
+    case LL_PTRTOADDR:
+    case LL_INTTOPTR:
+        return operation_apply(resize, o);
+    default:
+        return operation_apply(inst->function, o);
+    }
+}
+
+static bool execute_elementwise(struct machine *machine, const struct ll_inst *inst)
+{
+    const struct ll_type *type = inst->result.type;
+    const uint32_t length = inst->operands.items[0].type->scalars.count;
+    const bool divides = inst->opcode == LL_UDIV || inst->opcode == LL_SDIV ||
+                         inst->opcode == LL_UREM || inst->opcode == LL_SREM;
+    struct operation o = {.flags = inst->flags};
+
+    for (uint32_t i = 0; i < type->scalars.count; i++) {
+        for (uint32_t k = 0; k < MIN(inst->operands.count, COUNT_OF(o.in)) &&
+                             inst->operands.items[k].type->scalars.count;
+             k++) {
+            o.in[k] = *element(machine, inst, k, i);
+            o.second_bits = k == 1 ? scalar_of(inst, k).bits : o.second_bits;
+        }
+        o.from = scalar_of(inst, 0);
+        o.to = type->scalars.items[i];
+        o.member = i / length;
+        if (divides && !check_division(machine, inst, &o))
+            return false;
+        if (inst->opcode == LL_INTTOPTR && o.to.bits == 64 &&
+            !machine_assign(machine, o.in[0].sources, ROLE_ADDRESS))
+            return false;
+        machine_result(machine, inst)[i] = compute(machine, inst, &o);
+    }
+    return true;
+}
+
+static void execute_gep(struct machine *machine, const struct ll_inst *inst)
+{
+    const uint32_t width = inst->result.type->scalars.items->bits;
+
+    for (uint32_t i = 0; i < inst->result.type->scalars.count; i++) {
+        struct datum pointer = *element(machine, inst, 0, i);
+        int128 offset = inst->offset;
+        for (uint32_t k = 1; k < inst->operands.count; k++) {
+            const struct datum *index = element(machine, inst, k, i);
+            const int128 steps = wide_signed(index->bits, MIN(scalar_of(inst, k).bits, 64));
+            offset +=
+                wide_signed(steps, MIN(width, 64)) * (inst->numbers.items[k - 1] & INT64_MAX >> 8);
+            pointer.open |= index->open ? wide_mask(width) : 0;
+            pointer.is_poison |= inst->flags & LL_NUW && steps < 0;
+            datum_inherit(&pointer, index, width);
+        }
+        const int128 end = (int128)(uint64_t)pointer.bits + offset;
+        if (inst->flags & LL_INBOUNDS && !pointer.is_opaque && offset)
+            pointer.is_poison |=
+                pointer.object
+                    ? end < OBJECT_BASE ||
+                          end - OBJECT_BASE > machine->objects.items[pointer.object - 1].size
+                    : end < 0 || end > (int128)low_mask(width);
+        pointer.bits = end & wide_mask(width);
+        datum_inherit(&pointer, &pointer, width);
+        machine_result(machine, inst)[i] = pointer;
+    }
+}
+
+static void copy_operand(struct machine *machine, const struct ll_inst *inst, uint32_t operand,
+                         uint32_t from, uint32_t to, uint32_t count)
+{
+    memcpy(machine_result(machine, inst) + to, machine_operand(machine, inst, operand) + from,
+           count * sizeof(struct datum));
+}
+
+static bool execute_element(struct machine *machine, const struct ll_inst *inst)
+{
+    const struct datum *index = machine_operand(machine, inst, inst->operands.count - 1);
+    const uint32_t length = inst->operands.items[0].type->scalars.count,
+                   width = scalar_of(inst, 0).bits;
+    struct datum *result = machine_result(machine, inst);
+
+    /* The result is only poison, but the code may reach for registers or a stack that it lacks. */
+    if (index->bits >= length && !index->open &&
+        !inst->operands.items[inst->operands.count - 1].constant)
+        return machine_stop_and_tame(machine, inst, index->sources, "an index out of bounds");
+    if (!datum_is_known(index) || index->bits >= length) {
+        for (uint32_t i = 0; i < inst->result.type->scalars.count; i++)
+            result[i] = datum_poison(width);
+    } else if (inst->opcode == LL_EXTRACTELEMENT) {
+        copy_operand(machine, inst, 0, index->bits, 0, 1);
+    } else {
+        copy_operand(machine, inst, 0, 0, 0, length);
+        copy_operand(machine, inst, 1, 0, index->bits, 1);
+    }
+    return true;
+}
+
+static void execute_shuffle(struct machine *machine, const struct ll_inst *inst)
+{
+    const int64_t length = inst->operands.items[0].type->scalars.count;
+
+    for (uint32_t i = 0; i < inst->numbers.count; i++) {
+        const int64_t chosen = inst->numbers.items[i];
+        machine_result(machine, inst)[i] = chosen < 0
+                                               ? datum_poison(scalar_of(inst, 0).bits)
+                                               : *element(machine, inst, chosen >= length, chosen);
+    }
+}
+
+/* All the phis of a block read before any writes. */
+static void enter_block(struct machine *machine, const struct ll_inst *from, int64_t first)
+{
+    struct frame *frame = array_last(&machine->item->frames);
+    const struct ll_inst *start = &frame->function->insts.items[first], *phi = start;
+    struct datum *spare = frame->slots + frame->function->slot_count, *next = spare;
+
+    for (; phi->opcode == LL_PHI; phi++) {
+        uint32_t edge = 0;
+        while (edge + 1 < phi->numbers.count && phi->numbers.items[edge] != from->block)
+            edge++;
+        for (uint32_t i = 0; i < phi->result.type->scalars.count; i++)
+            *next++ = real_restrict(machine_operand(machine, phi, edge)[i],
+                                    phi->result.type->scalars.items[i], phi->flags);
+    }
+    memcpy(machine_result(machine, start), spare, (next - spare) * sizeof *spare);
+    machine->work += next - spare;
+    frame->next = phi;
+}
+
+static bool execute_branch(struct machine *machine, const struct ll_inst *inst)
+{
+    uint32_t successor = 0;
+
+    if (inst->operands.count) {
+        struct datum condition = *machine_operand(machine, inst, 0);
+        if (condition.open)
+            return machine_stop(machine, STOP_UNDEFINED, inst,
+                                "a branch on an undefined or unspecified value");
+        if (condition.is_opaque && !machine_go_blind(machine, inst))
+            return false;
+        if (condition.is_opaque) /* so that loops end */
+            condition.bits = random_next(&(struct random){machine->item->steps}) & 1;
+        machine->item->branch_sources |= condition.sources;
+        machine->item->has_branched = true;
+        successor = inst->opcode == LL_BR && !condition.bits;
+        for (uint32_t i = 1; i < inst->operands.count; i++)
+            successor = machine_operand(machine, inst, i)->bits == condition.bits ? i : successor;
+    }
+    enter_block(machine, inst, inst->numbers.items[successor]);
+    return true;
+}
+
+static void restrict_data(const struct ll_type *type, struct ll_range range, uint32_t flags,
+                          struct datum *data)
+{
+    array_foreach (scalar, &type->scalars) {
+        const uint128 mask = wide_mask(scalar->bits);
+        if (range.low != range.high && scalar->kind == LL_INTEGER && !data->is_opaque &&
+            ((data->bits - range.low) & mask) >= ((range.high - range.low) & mask))
+            *data = datum_poison(scalar->bits);
+        *data = real_restrict(*data, *scalar, flags);
+        data++;
+    }
+}
+
+static struct frame new_frame(const struct ll_global *function)
+{
+    /* The second half is for phis. */
+    struct frame frame = {function,
+                          malloc((2 * (size_t)function->slot_count + 1) * sizeof(struct datum)),
+                          function->insts.items};
+
+    if (!frame.slots)
+        abort();
+    return frame;
+}
+
+static struct datum copy_to_stack(struct machine *machine, const struct ll_type *type,
+                                  const struct datum *data)
+{
+    const struct datum pointer = memory_add_temporary(machine, type->size);
+
+    memory_put_at(machine, NULL, array_last(&machine->objects)->key, type, data);
+    return pointer;
+}
+
+static bool pass_argument(struct machine *machine, const struct ll_inst *inst, uint32_t index,
+                          const struct frame *frame)
+{
+    const struct ll_parameter *parameter = &frame->function->parameters.items[index];
+    const struct ll_type *type = parameter->value.type;
+    struct datum *slot = frame->slots + parameter->value.slot;
+
+    if (index + 1 >= inst->operands.count || inst->operands.items[index].type != type)
+        return machine_stop(machine, STOP_UNDEFINED, inst, "a call that does not match its callee");
+    memcpy(slot, machine_operand(machine, inst, index), type->scalars.count * sizeof *slot);
+    restrict_data(type, parameter->range, parameter->flags, slot);
+    if (parameter->copied) {
+        struct datum *data =
+            arena_array(machine->arena, struct datum, parameter->copied->scalars.count + 1);
+        if (!memory_get(machine,
+                        &(struct ll_access){inst, slot, type->scalars.items->space,
+                                            .type = parameter->copied},
+                        data))
+            return false;
+        *slot = copy_to_stack(machine, parameter->copied, data);
+    }
+    return true;
+}
+
+/* A function that is only declared is linked to one that returns zeros. LLVM may know better: by an
+ * attribute, or because the name is one of libm's. */
+static bool call_stub(struct machine *machine, const struct ll_inst *inst,
+                      const struct ll_global *callee)
+{
+    const struct ll_type *type = inst->result.type;
+    const char *stem =
+        arena_strndup(machine->arena, callee->name, MAX(strlen(callee->name), 1) - 1);
+    const bool is_known = strstr(inst->text, " returned ") || strstr(inst->text, " inreg ") ||
+                          real_function(callee->name) || real_function(stem) ||
+                          !strncmp(callee->name, "fm", 2) || !strncmp(callee->name, "mem", 3);
+
+    give_anything(machine, inst);
+    for (uint32_t i = 0;
+         !is_known && type->scalars.count <= STUB_RESULT_VGPRS / 2 && i < type->scalars.count;
+         i++) {
+        if (type->scalars.items[i].kind != LL_POINTER && type->scalars.items[i].bits <= 64)
+            machine_result(machine, inst)[i] =
+                real_restrict((struct datum){0}, type->scalars.items[i], inst->flags);
+    }
+    return true;
+}
+
+static bool execute_call(struct machine *machine, const struct ll_inst *inst)
+{
+    const struct datum *pointer = machine_operand(machine, inst, inst->operands.count - 1);
+    const struct ll_global *callee =
+        pointer->object && datum_is_known(pointer) && pointer->bits == OBJECT_BASE
+            ? machine->objects.items[pointer->object - 1].global
+            : NULL;
+
+    if (!callee || !callee->is_function)
+        return machine_stop(machine, STOP_UNSUPPORTED, inst,
+                            "a call through a pointer that is an input");
+    if (!callee->is_defined)
+        return machine->has_linked_code ? act_blindly(machine, inst)
+                                        : call_stub(machine, inst, callee);
+    if (callee->refusal)
+        return machine_stop(machine, STOP_UNSUPPORTED, inst, callee->refusal);
+    if (callee->convention != inst->detail)
+        return machine_stop(machine, STOP_UNDEFINED, inst, "a call that does not match its callee");
+    if (machine->item->frames.count == MAX_CALL_DEPTH)
+        return machine_stop_and_tame(machine, inst, machine->item->branch_sources,
+                                     "endless recursion");
+    const struct frame frame = new_frame(callee);
+    bool good = true;
+    for (uint32_t i = 0; good && i < callee->parameters.count; i++)
+        good = pass_argument(machine, inst, i, &frame);
+    array_push(machine->arena, &machine->item->frames, frame);
+    return good;
+}
+
+void machine_end_item(struct machine *machine)
+{
+    while (machine->item->frames.count)
+        free(array_pop(&machine->item->frames).slots);
+}
+
+static bool execute_return(struct machine *machine, const struct ll_inst *inst)
+{
+    struct item *item = machine->item;
+    const struct ll_type *type =
+        inst->operands.count ? inst->operands.items[0].type : &(struct ll_type){0};
+    struct datum *data = arena_array(machine->arena, struct datum, type->scalars.count + 1);
+    const struct ll_global *function = array_last(&item->frames)->function;
+
+    if (inst->operands.count)
+        memcpy(data, machine_operand(machine, inst, 0), type->scalars.count * sizeof *data);
+    restrict_data(type, function->result_range, function->result_flags, data);
+    free(array_pop(&item->frames).slots);
+    if (!item->frames.count)
+        return memory_put_at(machine, inst, key_make(IN_RESULT, 0, item->number * type->size), type,
+                             data);
+    const struct ll_inst *call = array_last(&item->frames)->next - 1;
+    if (call->result.type->scalars.count && call->result.type != type)
+        return machine_stop(machine, STOP_UNDEFINED, call, "a call that does not match its callee");
+    restrict_data(call->result.type, call->range, call->flags, data);
+    memcpy(machine_result(machine, call), data, call->result.type->scalars.count * sizeof *data);
+    return true;
+}
+
+static bool execute_alloca(struct machine *machine, const struct ll_inst *inst)
+{
+    enum { MAX_DYNAMIC_BYTES = 1024 };
+    const struct datum *count = machine_operand(machine, inst, 0);
+
+    if (!datum_is_known(count) || (!inst->operands.items[0].constant &&
+                                   count->bits * inst->numbers.items[0] > MAX_DYNAMIC_BYTES))
+        return machine_stop_and_tame(machine, inst, count->sources, "too large a stack");
+    *machine_result(machine, inst) =
+        memory_add_temporary(machine, MIN(count->bits * inst->numbers.items[0], INT32_MAX));
+    return true;
+}
+
+static bool execute(struct machine *machine, const struct ll_inst *inst)
+{
+    const uint32_t count = inst->result.type->scalars.count;
+
+    switch (inst->opcode) {
+    case LL_RET:
+        return execute_return(machine, inst);
+    case LL_BR:
+    case LL_SWITCH:
+        return execute_branch(machine, inst);
+    case LL_UNREACHABLE:
+        return machine_stop(machine, STOP_UNDEFINED, inst, "it reaches");
+    case LL_ALLOCA:
+        return execute_alloca(machine, inst);
+    case LL_LOAD:
+    case LL_STORE:
+    case LL_CMPXCHG:
+    case LL_ATOMICRMW:
+        return memory_execute(machine, inst);
+    case LL_GEP:
+        execute_gep(machine, inst);
+        return true;
+    case LL_BITCAST:
+        data_reinterpret(inst->operands.items[0].type, machine_operand(machine, inst, 0),
+                         inst->result.type, machine_result(machine, inst));
+        return true;
+    case LL_EXTRACTELEMENT:
+    case LL_INSERTELEMENT:
+        return execute_element(machine, inst);
+    case LL_SHUFFLEVECTOR:
+        execute_shuffle(machine, inst);
+        return true;
+    case LL_EXTRACTVALUE:
+        copy_operand(machine, inst, 0, inst->numbers.items[0], 0, count);
+        return true;
+    case LL_INSERTVALUE:
+        copy_operand(machine, inst, 0, 0, 0, count);
+        copy_operand(machine, inst, 1, 0, inst->numbers.items[0],
+                     inst->operands.items[1].type->scalars.count);
+        return true;
+    case LL_FENCE:
+        return true;
+    case LL_ICMP:
+    case LL_FCMP:
+    case LL_SELECT:
+    case LL_FREEZE:
+    case LL_ADDRSPACECAST:
+    case LL_PTRTOINT:
+    case LL_PTRTOADDR:
+    case LL_INTTOPTR:
+        return execute_elementwise(machine, inst);
+    default:
+        return inst->handler             ? inst->handler(machine, inst)
+               : inst->function          ? execute_elementwise(machine, inst)
+               : inst->opcode == LL_CALL ? execute_call(machine, inst)
+                                         : machine_stop(machine, STOP_UNSUPPORTED, inst,
+                                                        "an instruction that is not interpreted");
+    }
+}
+
+const char *scalar_describe(struct arena *arena, struct ll_scalar scalar, uint128 bits)
+{
+    const int digits = (int)divide_up(MIN(scalar.bits, 64), 4);
+
+    if (scalar.bits > 64)
+        return arena_printf(arena, "0x%" PRIx64 "%016" PRIx64, (uint64_t)(bits >> 64),
+                            (uint64_t)bits);
+    if (scalar_is_real(scalar))
+        return arena_printf(arena, "%.*g (0x%0*" PRIx64 ")", scalar.bits == 64 ? 17 : 9,
+                            real_from_bits(scalar.kind, bits), digits, (uint64_t)bits);
+    return arena_printf(arena, "%" PRId64 " (0x%0*" PRIx64 ")",
+                        scalar.bits == 1 ? (int64_t)bits : sign_extend(bits, scalar.bits), digits,
+                        (uint64_t)bits);
+}
+
+/* `name` is that of an input, or NULL. */
+static void note_seen(const struct machine *machine, const char *name, const struct ll_type *type,
+                      const struct datum *data)
+{
+    struct watch *watch = machine->watch;
+
+    for (uint32_t i = 0; watch && watch->item == machine->item->number && i < type->scalars.count;
+         i++) {
+        const struct ll_scalar scalar = type->scalars.items[i];
+        for (uint32_t bit = 0; bit < MIN(scalar.bits, DATUM_BITS); bit += 32)
+            array_push(watch->arena, &watch->words, (uint32_t)(data[i].bits >> bit));
+        array_push(watch->arena, &watch->words, (uint32_t)wide_signed(data[i].bits, scalar.bits));
+        if (name && scalar.kind != LL_POINTER && watch->inputs.count < MAX_SHOWN_INPUTS &&
+            datum_is_known(&data[i]))
+            array_push(
+                watch->arena, &watch->inputs,
+                arena_printf(watch->arena, "%s%.*s%s = %s", *name == '%' ? "" : "%",
+                             (int)strcspn(name, " "), name,
+                             type->scalars.count > 1 ? arena_printf(watch->arena, "[%u]", i) : "",
+                             scalar_describe(watch->arena, scalar, data[i].bits)));
+    }
+}
+
+/* Up to its next barrier. */
+static bool run_item(struct machine *machine)
+{
+    struct item *item = machine->item;
+
+    for (item->is_at_barrier = false; item->frames.count && !item->is_at_barrier;) {
+        const uint32_t depth = item->frames.count;
+        const struct ll_inst *inst = array_last(&item->frames)->next++;
+        machine->work += 1 + inst->result.type->scalars.count;
+        if (++item->steps > MADE_UP_STEP_LIMIT + item->frames.items->function->insts.count &&
+            machine->maker)
+            return machine_stop_and_tame(machine, inst, item->branch_sources,
+                                         "a loop that does not end");
+        if (machine->work > machine->work_limit)
+            return machine_stop(machine, machine->maker ? STOP_NEEDS_ORDER : STOP_UNSUPPORTED, NULL,
+                                "it runs for too long to be interpreted");
+        if (!execute(machine, inst))
+            return false;
+        if (item->frames.count == depth) {
+            restrict_data(inst->result.type, inst->range,
+                          inst->opcode == LL_LOAD ? inst->flags & LL_NOFPCLASS : 0,
+                          machine_result(machine, inst));
+            note_seen(machine, inst->opcode == LL_LOAD ? inst->text : NULL, inst->result.type,
+                      machine_result(machine, inst));
+        }
+    }
+    return true;
+}
+
+static bool is_private_pointer(const struct machine *machine,
+                               const struct llvm_parameter *parameter)
+{
+    const struct llvm_field *pointer = llvm_type_pointer(&parameter->type);
+    return pointer && pointer->address_space == ADDRESS_SPACE_PRIVATE && !parameter->is_copied &&
+           !machine->kernel;
+}
+
+/* The lanes' pointers are to one object, a stride apart. */
+static void draw_argument(struct machine *machine, const struct ll_parameter *parameter,
+                          uint32_t index)
+{
+    const struct llvm_parameter *declared = &machine->entry->parameters.items[index];
+    const struct ll_type *type = parameter->copied ? parameter->copied : parameter->value.type;
+    const struct llvm_field *pointer = llvm_type_pointer(&declared->type);
+    const uint32_t lanes = machine->kernel || declared->is_inreg
+                               ? 1
+                               : inputs_item_count(machine->inputs),
+                   lane = machine->item->number;
+    struct bytes *values = &machine->inputs->values[index];
+
+    if (!values->data)
+        *values = (struct bytes){arena_alloc(machine->arena, lanes * type->size + 1),
+                                 (size_t)lanes * type->size};
+    if (lane >= lanes)
+        return;
+    uint8_t *bytes = memset((uint8_t *)values->data + (size_t)lane * type->size, 0, type->size);
+    if (pointer && pointer->bits <= 64 && lane) {
+        const uint64_t least =
+            pointer->address_space == ADDRESS_SPACE_LOCAL ? LDS_LANE_STRIDE : GLOBAL_LANE_STRIDE;
+        bytes_put(bytes, type->scalars.items[0],
+                  bytes_get(values->data, type->scalars.items[0]) +
+                      lane * MAX(least, MAX(declared->alignment,
+                                            align_up(declared->pointee_bytes, least))));
+        return;
+    }
+    maker_draw(machine->maker, type, parameter_source(index), parameter->range, bytes);
+    const uint64_t address = pointer ? bytes_get(bytes, type->scalars.items[0]) : 0;
+    if (pointer && (pointer->bits == 64 || pointer->address_space == ADDRESS_SPACE_CONSTANT32) &&
+        declared->is_used)
+        array_push(machine->arena, &machine->inputs->pointees,
+                   (struct area){address, .name = declared->name});
+}
+
+static struct datum point_to_private(struct machine *machine, uint32_t index)
+{
+    const struct llvm_parameter *declared = &machine->entry->parameters.items[index];
+    uint64_t size =
+        align_up(MAX(declared->pointee_bytes, PRIVATE_POINTEE_BYTES), SHADOW_LINE_BYTES);
+
+    array_foreach (area, &machine->inputs->areas) {
+        if (area->key == key_make(IN_PRIVATE_ARGUMENT, index, 0))
+            size = area->size / inputs_item_count(machine->inputs);
+    }
+    return memory_add_object(
+        machine, key_make(IN_PRIVATE_ARGUMENT, index, machine->item->number * size), size);
+}
+
+static void take_argument(struct machine *machine, const struct frame *frame, uint32_t index)
+{
+    const struct ll_parameter *parameter = &frame->function->parameters.items[index];
+    const struct ll_type *type = parameter->copied ? parameter->copied : parameter->value.type;
+    struct datum *slot = frame->slots + parameter->value.slot;
+    struct datum *data = parameter->copied
+                             ? arena_array(machine->arena, struct datum, type->scalars.count + 1)
+                             : slot;
+
+    if (machine->maker)
+        draw_argument(machine, parameter, index);
+    const struct bytes values = machine->inputs->values[index];
+    for (uint32_t i = 0; i < type->scalars.count && values.size >= type->size; i++) {
+        const struct ll_scalar scalar = type->scalars.items[i];
+        data[i] = (struct datum){
+            bytes_get(values.data + machine->item->number % (values.size / type->size) * type->size,
+                      scalar),
+            .sources = UINT64_C(1) << parameter_source(index),
+            .is_opaque = scalar.bits > DATUM_BITS};
+    }
+    if (parameter->copied)
+        *slot = copy_to_stack(machine, type, data);
+    else if (is_private_pointer(machine, &machine->entry->parameters.items[index]))
+        *slot = point_to_private(machine, index);
+    restrict_data(parameter->value.type, parameter->range, parameter->flags, slot);
+    note_seen(machine, machine->entry->parameters.items[index].name, parameter->value.type, slot);
+}
+
+/* If the item's own inputs make it undefined, it draws others. */
+static bool start_item(struct machine *machine, const struct ll_global *function)
+{
+    struct item *item = machine->item;
+
+    for (uint32_t redraws = 0;; redraws++) {
+        shadow_commit(&machine->shadow);
+        item->steps = 0;
+        array_push(machine->arena, &item->frames, new_frame(function));
+        for (uint32_t i = 0; i < function->parameters.count; i++)
+            take_argument(machine, item->frames.items, i);
+        if (run_item(machine))
+            return true;
+        if (!machine->maker || !item->number || machine->stop != STOP_UNDEFINED ||
+            redraws == MAX_REDRAWS)
+            return false;
+        machine_end_item(machine);
+        shadow_roll_back(&machine->shadow);
+        machine->stop = STOP_NONE;
+    }
+}
+
+static bool run_group(struct machine *machine, const struct ll_global *function,
+                      uint32_t *item_count)
+{
+    const struct inputs *inputs = machine->inputs;
+    uint32_t size[3];
+    bool good = true, has_waiting = true;
+
+    for (uint32_t axis = 0; axis < 3; axis++)
+        size[axis] = MIN(inputs->group[axis],
+                         inputs->grid[axis] - machine->group_id[axis] * inputs->group[axis]);
+    const uint32_t count = size[0] * size[1] * size[2];
+    struct item *items = arena_array(machine->arena, struct item, count);
+    memory_start_group(machine);
+    machine->first_epoch = ++machine->epoch;
+    for (uint32_t i = 0; good && i < count; i++) {
+        items[i] = (struct item){
+            (*item_count)++, i, {i % size[0], i / size[0] % size[1], i / size[0] / size[1]}};
+        machine->item = &items[i];
+        good = start_item(machine, function);
+    }
+    while (good && has_waiting) {
+        uint32_t waiting = 0;
+        for (uint32_t i = 0; i < count; i++)
+            waiting += items[i].frames.count != 0;
+        if ((has_waiting = waiting) && waiting < count)
+            good = machine_stop(machine, STOP_NEEDS_ORDER, NULL,
+                                "only some work-items reach a barrier");
+        machine->epoch++;
+        for (uint32_t i = 0; good && i < count; i++) {
+            machine->item = &items[i];
+            shadow_commit(&machine->shadow);
+            good = run_item(machine);
+        }
+    }
+    for (machine->item = items; machine->item < items + count; machine->item++)
+        machine_end_item(machine);
+    return good;
+}
+
+bool machine_run(struct machine *machine)
+{
+    const struct ll_global *function = ll_find(machine->module, machine->entry->name);
+    const struct inputs *inputs = machine->inputs;
+    uint32_t groups[3], item_count = 0;
+
+    machine->shadow.arena = machine->arena;
+    if (!function || !function->is_defined ||
+        function->parameters.count != machine->entry->parameters.count)
+        return machine_stop(machine, STOP_UNSUPPORTED, NULL, "the IR does not define it");
+    if (function->refusal)
+        return machine_stop(machine, STOP_UNSUPPORTED, NULL, function->refusal);
+    for (uint32_t axis = 0; axis < 3; axis++)
+        groups[axis] = divide_up(inputs->grid[axis], inputs->group[axis]);
+    for (uint32_t i = 0; i < groups[0] * groups[1] * groups[2]; i++) {
+        machine->group_number = i;
+        memcpy(machine->group_id,
+               (uint32_t[]){i % groups[0], i / groups[0] % groups[1], i / groups[0] / groups[1]},
+               sizeof machine->group_id);
+        if (!run_group(machine, function, &item_count))
+            return false;
+    }
+    return true;
+}

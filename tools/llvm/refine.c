@@ -1,0 +1,65 @@
+#include "tools/llvm/refine.h"
+
+#include <inttypes.h>
+
+#include "tools/llvm/inputs.h"
+#include "util/text.h"
+
+enum { PLACES = 32, GLOBAL_STRIDE = 512, LDS_STRIDE = 128 };
+
+static const struct {
+    const char *type;
+    bool is_local;
+} pointers[] = {{"ptr"}, {"ptr addrspace(1)"}, {"ptr addrspace(4)"}, {"ptr addrspace(3)", true}};
+
+static bool accesses_memory(const char *line, size_t length)
+{
+    static const char *const words[] = {"load ", "store ", "atomicrmw ", "cmpxchg ",
+                                        "getelementptr "};
+
+    for (size_t i = 0; i < COUNT_OF(words) && line[strspn(line, " \t")] != ';'; i++) {
+        if (memmem(line, length, words[i], strlen(words[i])))
+            return true;
+    }
+    return false;
+}
+
+/* The length of "TYPE poison" or "TYPE undef" at the start of the text, or 0. */
+static size_t match(const char *text, const char *type)
+{
+    static const char *const values[] = {" poison", " undef"};
+    const size_t length = strlen(type);
+
+    for (size_t i = 0; i < COUNT_OF(values) && !strncmp(text, type, length); i++) {
+        if (!strncmp(text + length, values[i], strlen(values[i])))
+            return length + strlen(values[i]);
+    }
+    return 0;
+}
+
+const char *refine_pointers(struct arena *arena, const char *text, const struct target *target)
+{
+    struct text refined = {.arena = arena};
+    const char *copied = text;
+    uint64_t count = 0;
+
+    for (const char *line = text, *end; *line; line = end + (*end != 0)) {
+        end = strchrnul(line, '\n');
+        for (const char *at = line; (at = memmem(at, end - at, "ptr", strlen("ptr"))); at++) {
+            for (size_t i = 0; i < COUNT_OF(pointers); i++) {
+                if (!match(at, pointers[i].type) || !accesses_memory(line, end - line))
+                    continue;
+                const uint64_t place = count++ % PLACES;
+                text_append_bytes(&refined, copied, at - copied);
+                text_printf(&refined, "%s inttoptr (i64 %" PRIu64 " to %s)", pointers[i].type,
+                            pointers[i].is_local
+                                ? target_lds_limit(target) - (place + 1) * LDS_STRIDE
+                                : POINTERS_ADDRESS + place * GLOBAL_STRIDE,
+                            pointers[i].type);
+                copied = at + match(at, pointers[i].type);
+            }
+        }
+    }
+    text_append(&refined, copied);
+    return count ? text_string(&refined) : NULL;
+}
