@@ -157,6 +157,35 @@ TEST(what_is_not_interpreted_is_held_to_another_build)
     expect_of_edit(STATUS_MISMATCH, ir, "s/i32 4,/i32 8,/");
 }
 
+TEST(a_frozen_condition_may_go_either_way)
+{
+    static const char ir[] =
+        "define {i32, i32} @f() {\n  %c = freeze i1 poison\n  br i1 %c, label %a, label %b\n"
+        "a:\n  ret {i32, i32} {i32 1, i32 5}\nb:\n  ret {i32, i32} {i32 2, i32 5}\n}\n";
+
+    expect_of_edit(STATUS_OK, ir, "s/poison/true/");
+    expect_of_edit(STATUS_OK, ir, "s/poison/false/");
+    expect_of_edit(STATUS_MISMATCH, ir, "s/i32 5/i32 6/");
+}
+
+TEST(mir_is_held_to_the_first_llc)
+{
+    test_file(
+        "k.ll",
+        KERNEL(
+            "  %mine = getelementptr i32, ptr addrspace(1) %p, i32 %id\n  %old = load i32, ptr addrspace(1) %mine\n"
+            "  %new = xor i32 %old, 9\n  store i32 %new, ptr addrspace(1) %mine\n"));
+    test_file("llc", "#!/bin/sh\nsed s/V_XOR_/V_OR_/ | llc-22 \"$@\"\n");
+    expect_status(
+        STATUS_OK,
+        "chmod +x llc && llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 -stop-after=finalize-isel k.ll -o k.mir && "
+        "gcnsim diff k.mir --gpu gfx900 --llc 'llc-22 -start-after=finalize-isel'");
+    expect_output(STATUS_MISMATCH,
+                  "gcnsim diff k.mir --gpu gfx900 --llc 'llc-22 -start-after=finalize-isel' "
+                  "--llc './llc -start-after=finalize-isel'",
+                  "actual         v_or_b32");
+}
+
 TEST(judging_nothing_is_no_success)
 {
     CHECK_CONTAINS(judge(STATUS_UNSUPPORTED,

@@ -361,8 +361,7 @@ static struct trial_plan plan_for(const struct hunter *hunter, const struct llvm
          .entry = entry,
          .kernel = job->kind == JOB_KERNEL ? job->kernel : NULL,
          .target = target,
-         .has_linked_code = hunter->workshop.settings.linked_count,
-         .is_blind = job->input.module->source.is_mir},
+         .has_linked_code = hunter->workshop.settings.linked_count},
         {random, target, ll_find(&hunter->workshop.ir, entry->name), .image_type = IMAGE_2D}};
 }
 

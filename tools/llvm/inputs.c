@@ -190,6 +190,9 @@ static void draw_descriptor(struct maker *maker, enum role role, uint32_t source
     const uint64_t address = RESOURCES_ADDRESS + (uint64_t)resource * RESOURCE_BYTES;
     const enum image_type type = maker->image_type;
     const uint32_t layers = type == IMAGE_1D || type == IMAGE_2D ? 1 : IMAGE_LAYERS;
+    const struct element_format floats = {DFMT_32_32_32_32, NFMT_FLOAT},
+                                words_format = {maker->atomic_bits == 64 ? DFMT_32_32 : DFMT_32,
+                                                NFMT_UINT};
     const struct image_descriptor image = {address,
                                            IMAGE_SIZE,
                                            type == IMAGE_1D || type == IMAGE_1D_ARRAY ? 1
@@ -197,10 +200,10 @@ static void draw_descriptor(struct maker *maker, enum role role, uint32_t source
                                            layers,
                                            .last_layer = layers - 1,
                                            .type = type,
-                                           .format = {DFMT_32_32_32_32, NFMT_FLOAT},
+                                           .format = maker->atomic_bits ? words_format : floats,
                                            .select = SELECT_XYZW};
-    const struct buffer_descriptor buffer = {address, sizeof(uint32_t), RESOURCE_BYTES / 16,
-                                             image.format, SELECT_XYZW};
+    const struct buffer_descriptor buffer = {address, sizeof(uint32_t), RESOURCE_BYTES / 16, floats,
+                                             SELECT_XYZW};
 
     if (role == ROLE_SAMPLER) {
         sampler_descriptor_pack(&(struct sampler_descriptor){.compare = COMPARE_LESS}, words);

@@ -93,6 +93,7 @@ struct maker {
     uint8_t roles[SOURCE_COUNT];      /* enum role */
     uint8_t skews[SOURCE_COUNT];      /* added to pointers, to align what is at an odd offset */
     enum image_type image_type;
+    uint32_t atomic_bits; /* of a texel, if images are for atomics; else 0 */
     uint32_t pointer_count;
     uint32_t resources; /* a bit for each that has a descriptor */
     uint128 last_integer;

@@ -298,9 +298,14 @@ static bool execute_branch(struct machine *machine, const struct ll_inst *inst)
 
     if (inst->operands.count) {
         struct datum condition = *machine_operand(machine, inst, 0);
-        if (condition.open)
+        const bool may_choose = inst->opcode == LL_BR && !condition.is_poison &&
+                                !inst->operands.items->constant && !machine->has_chosen &&
+                                inputs_item_count(machine->inputs) == 1;
+        if (condition.open && !may_choose)
             return machine_stop(machine, STOP_UNDEFINED, inst,
                                 "a branch on an undefined or unspecified value");
+        machine->has_chosen |= condition.open != 0;
+        condition.bits ^= condition.open && machine->takes_other_way;
         if (condition.is_opaque && !machine_go_blind(machine, inst))
             return false;
         if (condition.is_opaque) /* so that loops end */
@@ -633,7 +638,7 @@ static void draw_argument(struct machine *machine, const struct ll_parameter *pa
     maker_draw(machine->maker, type, parameter_source(index), parameter->range, bytes);
     const uint64_t address = pointer ? bytes_get(bytes, type->scalars.items[0]) : 0;
     if (pointer && (pointer->bits == 64 || pointer->address_space == ADDRESS_SPACE_CONSTANT32) &&
-        declared->is_used)
+        (declared->is_used || machine->source->source.is_mir))
         array_push(machine->arena, &machine->inputs->pointees,
                    (struct area){address, .name = declared->name});
 }

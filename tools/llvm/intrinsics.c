@@ -106,10 +106,25 @@ static bool assume(struct machine *machine, const struct ll_inst *inst)
            machine_stop(machine, STOP_UNDEFINED, inst, "an assumption fails");
 }
 
+/* As "amdgpu-no-queue-ptr" promises not to use "amdgcn.queue.ptr". */
+static bool breaks_promise(const struct machine *machine, const struct ll_inst *inst)
+{
+    char *attribute = arena_printf(machine->arena, "amdgpu-no-%s", inst->name + strlen("amdgcn."));
+    const struct llvm_entry *function =
+        llvm_find_entry(machine->source, array_last(&machine->item->frames)->function->name);
+
+    for (char *dot; (dot = strchr(attribute, '.'));)
+        *dot = '-';
+    return llvm_attribute(machine->entry, attribute) ||
+           (function && llvm_attribute(function, attribute));
+}
+
 static bool give_id(struct machine *machine, const struct ll_inst *inst)
 {
     const uint32_t axis = inst->name[strlen(inst->name) - 1] - 'x';
 
+    if (breaks_promise(machine, inst))
+        return give_anything(machine, inst);
     if (strstr(inst->name, "workgroup")) {
         machine->asks_for_group = true;
         return give(machine, inst, machine->group_id[axis % 3]);
@@ -244,17 +259,17 @@ static bool point_to_segment(struct machine *machine, const struct ll_inst *inst
     const enum segment segment = strstr(inst->name, "kernarg")    ? SEGMENT_ARGUMENTS
                                  : strstr(inst->name, "implicit") ? SEGMENT_HIDDEN
                                                                   : SEGMENT_PACKET;
-    const char *promise =
-        segment == SEGMENT_HIDDEN ? "amdgpu-no-implicitarg-ptr" : "amdgpu-no-dispatch-ptr";
 
     if (segment == SEGMENT_ARGUMENTS ? !machine->kernel || machine->item->frames.count > 1
-                                     : llvm_attribute(machine->entry, promise) != NULL)
+                                     : breaks_promise(machine, inst))
         return give_anything(machine, inst);
     if (!machine->segments[segment]) {
         const uint32_t journal = machine->shadow.journal.count;
         machine->segments[segment] =
-            memory_add_temporary(
-                machine, SEGMENT_BYTES + (machine->kernel ? machine->kernel->kernarg_bytes : 0))
+            memory_add_temporary(machine,
+                                 segment == SEGMENT_ARGUMENTS
+                                     ? align_up(machine->kernel->kernarg_bytes, sizeof(uint32_t))
+                                     : SEGMENT_BYTES)
                 .object;
         fill_segment(machine, segment, array_last(&machine->objects)->key);
         machine->shadow.journal.count = journal;
@@ -267,7 +282,7 @@ static bool point_to_segment(struct machine *machine, const struct ll_inst *inst
 static bool point_to_undefined(struct machine *machine, const struct ll_inst *inst)
 {
     *machine_result(machine, inst) = memory_add_temporary(machine, SEGMENT_BYTES);
-    return true;
+    return !breaks_promise(machine, inst) || give_anything(machine, inst);
 }
 
 static struct ll_access byte_access(const struct machine *machine, const struct ll_inst *inst,
@@ -361,8 +376,11 @@ static bool assign_resource_roles(struct machine *machine, const struct ll_inst 
                       maker_assign(machine->maker, datum->sources, role);
         }
     }
-    if (is_image && machine->maker && is_new)
+    if (is_image && machine->maker && is_new) {
         machine->maker->image_type = image_type_of(inst->name);
+        if (strstr(inst->name, "atomic"))
+            machine->maker->atomic_bits = 8 * inst->operands.items->type->size;
+    }
     return !is_new || machine_stop(machine, STOP_NEW_ROLE, inst, "no descriptor was found");
 }
 

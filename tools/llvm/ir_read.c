@@ -408,11 +408,15 @@ static void read_details(struct reader *reader, llvm_ref value, struct ll_inst *
     }
 }
 
-/* Older versions lower these two with an error that nothing bounds. */
-static uint32_t version_flags(const struct reader *reader, const char *name)
+/* Older versions lower these two less exactly, by design. */
+static uint32_t version_flags(const struct reader *reader, const struct ll_inst *inst)
 {
+    const char *name = inst->name;
+
     const bool is_loose = (!strcmp(name, "frem") && reader->llc->version < FIRST_WITH_EXACT_FREM) ||
-                          (!strcmp(name, "sqrt") && reader->llc->version < FIRST_WITH_EXACT_SQRT);
+                          (!strcmp(name, "sqrt") && inst->function &&
+                           inst->result.type->scalars.items->kind == LL_FLOAT &&
+                           reader->llc->version < FIRST_WITH_EXACT_SQRT);
     return is_loose ? LL_FPMATH : 0;
 }
 
@@ -441,7 +445,7 @@ static void read_inst(struct reader *reader, llvm_ref value, struct ll_inst *ins
         reader->global->integers.count < MAX_CONSTANTS)
         array_push(reader->arena, &reader->global->integers,
                    inst->result.type->scalars.items->bits);
-    inst->flags = read_flags(inst->text) | reader->flags | version_flags(reader, inst->name);
+    inst->flags = read_flags(inst->text) | reader->flags | version_flags(reader, inst);
 }
 
 /* Constant expressions become instructions ahead of the entry block. */
@@ -550,6 +554,9 @@ static void read_parameters(struct reader *reader, llvm_ref function, const char
             api->GetEnumAttributeKindForName(copying[is_kernel], strlen(copying[is_kernel])));
         if (attribute)
             parameter.copied = read_type(reader, api->GetTypeAttributeValue(attribute));
+        if (attribute && is_kernel && parameter.value.type->scalars.items->bits != 64)
+            reader->global->refusal =
+                "a byref argument's address space cannot reach the kernel's arguments";
         array_push(reader->arena, &reader->global->parameters, parameter);
     }
 }
@@ -608,6 +615,8 @@ static void read_variable(struct reader *reader, llvm_ref variable)
     global->is_constant = api->IsGlobalConstant(variable);
     global->is_internal = api->GetLinkage(variable) == LINKAGE_INTERNAL ||
                           api->GetLinkage(variable) == LINKAGE_PRIVATE;
+    if (!global->is_defined && !*name_of(reader, variable)) /* llc numbers these as it meets them */
+        global->refusal = "a variable has neither a name nor a definition";
     global->starts_as_zeros = kind == VALUE_ZEROS;
     if (kind != VALUE_ZEROS && kind != VALUE_UNDEF && kind != VALUE_POISON)
         global->initializer = read_operand(reader, initializer);

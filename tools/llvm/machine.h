@@ -61,6 +61,7 @@ struct machine {
     struct maker *maker; /* NULL if the inputs are complete */
     uint64_t work_limit;
     bool has_linked_code; /* so functions that are only declared may do anything */
+    bool takes_other_way; /* at the one branch on an unspecified value that a run may have */
     struct watch *watch;  /* may be NULL */
 
     struct shadow shadow;
@@ -77,7 +78,7 @@ struct machine {
 
     /* It went on from a guess, so only other compilations can tell what the results are. */
     bool is_blind;
-    bool has_opaque_access, has_assembly, has_kill, has_barrier;
+    bool has_opaque_access, has_assembly, has_kill, has_chosen, has_barrier;
     bool asks_for_id[3], asks_for_group;
     enum resource_state resources;
 };

@@ -97,7 +97,8 @@ static bool prepare(struct machine *machine, const struct ll_inst *inst, struct 
         global->space == ADDRESS_SPACE_PRIVATE ||
         (global->space != ADDRESS_SPACE_LOCAL && object->size > MAX_VARIABLE_BYTES))
         return machine_stop(machine, STOP_UNSUPPORTED, inst,
-                            "a variable that is too large, or in GDS or scratch");
+                            global->refusal ? global->refusal
+                                            : "a variable that is too large, or in GDS or scratch");
     if (global->initializer.type && global->space != ADDRESS_SPACE_LOCAL) {
         const uint32_t journal = machine->shadow.journal.count;
         memory_put_at(machine, NULL, object->key, global->initializer.type,

@@ -46,8 +46,9 @@ static bool next_line(const char **rest, const char *mnemonic, struct line *line
         *rest = end + (*end != 0);
         while (opcode < end && !(opcode[0] == ' ' && isupper((unsigned char)opcode[1])))
             opcode++;
-        if (opcode == end || !has_mnemonic(++opcode, mnemonic))
+        if (opcode == end || !has_mnemonic(opcode + 1, mnemonic))
             continue;
+        opcode++;
         *line = (struct line){start, opcode, opcode};
         while (line->end < end && !begins(line->end, ", implicit") && !begins(line->end, " ::") &&
                !begins(line->end, ", debug-"))

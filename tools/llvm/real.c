@@ -258,6 +258,9 @@ static struct range evaluate(const struct operation *o, struct rule rule, const 
         include(&result, round_to(kind, exact));
         if (rule.may_fuse || fabs(exact) < least_normal(kind) * !!(o->flags & flush_flag(kind)))
             include(&result, exact);
+        /* A fused result comes rounded, and may have been a denormal before. */
+        if (rule.count == 3 && o->flags & flush_flag(kind) && fabs(exact) == least_normal(kind))
+            include(&result, copysign(0, exact));
     }
     double scale = magnitude(result);
     for (uint32_t i = 0; i < rule.count; i++) {

@@ -51,6 +51,36 @@ void shadow_roll_back(struct shadow *shadow)
     }
 }
 
+static bool is_written(const struct cell *cell)
+{
+    return cell && cell->write.item;
+}
+
+static void merge_cell(struct shadow *shadow, uint64_t key, const struct cell *theirs)
+{
+    static const struct stored anything = {{.open = UINT8_MAX}, {.bits = 8}};
+    struct cell *ours = shadow_cell(shadow, key);
+
+    if (!is_written(ours) && !is_written(theirs))
+        return;
+    if (is_written(ours) && is_written(theirs)) {
+        const struct datum a = cell_byte(ours), b = cell_byte(theirs);
+        if (datum_is_known(&a) && datum_is_known(&b) && a.bits == b.bits)
+            return;
+    }
+    *ours = (struct cell){&anything, .write.item = 1};
+}
+
+void shadow_merge(struct shadow *shadow, const struct shadow *other)
+{
+    array_foreach (line, &other->lines)
+        shadow_cell(shadow, (*line)->key);
+    array_foreach (line, &shadow->lines) {
+        for (uint64_t key = (*line)->key; key < (*line)->key + SHADOW_LINE_BYTES; key++)
+            merge_cell(shadow, key, shadow_find(other, key));
+    }
+}
+
 struct datum datum_slice(const struct datum *datum, uint32_t first, uint32_t width)
 {
     const uint128 open = datum->object ? ~(uint128)0 : datum->open;

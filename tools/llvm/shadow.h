@@ -59,6 +59,9 @@ static inline void shadow_commit(struct shadow *shadow)
     shadow->journal.count = 0;
 }
 
+/* Opens the bits that the other run of the same inputs leaves in another way. */
+void shadow_merge(struct shadow *shadow, const struct shadow *other);
+
 /* NULL if nothing has touched its line. */
 const struct cell *shadow_find(const struct shadow *shadow, uint64_t key);
 

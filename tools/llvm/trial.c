@@ -69,6 +69,45 @@ static void start(struct arena *arena, const struct trial_plan *plan, struct tri
     trial->machine.work_limit = GIVEN_WORK_LIMIT;
 }
 
+static void start_replay(struct arena *arena, const struct trial *trial,
+                         const struct ll_module *module, struct trial *again)
+{
+    const struct machine *old = &trial->machine;
+
+    *again = (struct trial){trial->inputs,
+                            {arena, module, old->source, old->entry, old->kernel, old->target,
+                             &again->inputs,
+                             .work_limit = old->maker ? MADE_UP_WORK_LIMIT * 4 : GIVEN_WORK_LIMIT,
+                             .has_linked_code = old->has_linked_code}};
+}
+
+/* Where the IR may branch either way, what the two ways do not agree on is unspecified. */
+static bool merge_other_way(struct trial *trial)
+{
+    struct machine *machine = &trial->machine;
+    struct trial other;
+
+    start_replay(machine->arena, trial, machine->module, &other);
+    other.machine.takes_other_way = true;
+    if (!machine_run(&other.machine) || other.machine.is_blind)
+        return machine_stop(machine, STOP_UNDEFINED, NULL, "a branch on an unspecified value");
+    machine->work += other.machine.work;
+    machine->resources =
+        machine->resources || other.machine.resources ? RESOURCES_OPEN : RESOURCES_UNCHANGED;
+    shadow_merge(&machine->shadow, &other.machine.shadow);
+    return true;
+}
+
+/* The IR in a .mir file need not say what the machine code does. */
+static bool interpret(struct trial *trial)
+{
+    if (!machine_run(&trial->machine))
+        return false;
+    memory_list_areas(&trial->machine);
+    trial->machine.is_blind |= trial->machine.source->source.is_mir;
+    return !trial->machine.has_chosen || merge_other_way(trial);
+}
+
 static void learn(struct trial_plan *plan, const struct machine *machine)
 {
     plan->work += machine->work;
@@ -92,12 +131,11 @@ bool trial_make_up(struct arena *arena, struct trial_plan *plan, struct trial *t
         trial->machine.work_limit = MADE_UP_WORK_LIMIT / 2;
         plan->maker.pointer_count = plan->maker.resources = 0;
         choose_shape(plan, is_serial, &trial->inputs);
-        const bool ran = machine_run(&trial->machine);
+        const bool ran = interpret(trial);
         learn(plan, &trial->machine);
         if (ran) {
             plan->races = is_serial ? plan->races : 0;
             plan->count++;
-            memory_list_areas(&trial->machine);
             return true;
         }
         /* Many work-items may be undefined where one is not. */
@@ -196,19 +234,14 @@ bool trial_take(struct arena *arena, const struct trial_plan *plan,
            sizeof inputs->group);
     if (!inputs->group[0])
         kernel_choose_group(plan->machine.kernel, inputs->grid, inputs->group);
-    if (machine_run(&trial->machine))
-        memory_list_areas(&trial->machine);
+    interpret(trial);
     return true;
 }
 
 bool trial_replay(struct arena *arena, const struct trial *trial, const struct ll_module *module,
                   struct watch *watch, struct trial *again)
 {
-    const struct machine *old = &trial->machine;
-
-    *again = (struct trial){trial->inputs,
-                            {arena, module, old->source, old->entry, old->kernel, old->target,
-                             &again->inputs, .work_limit = GIVEN_WORK_LIMIT,
-                             .has_linked_code = old->has_linked_code, .watch = watch}};
+    start_replay(arena, trial, module, again);
+    again->machine.watch = watch;
     return machine_run(&again->machine);
 }
