@@ -77,7 +77,8 @@ struct datum real_restrict(struct datum value, struct ll_scalar type, uint32_t f
 double real_from_bits(enum ll_kind kind, uint64_t bits);
 uint64_t real_to_bits(enum ll_kind kind, double value); /* rounds to nearest */
 
-bool real_is_signalling(const struct datum *datum, enum ll_kind kind);
+/* Whether it is a signalling NaN, or a denormal that the flags allow to be flushed. */
+bool real_is_unsettled(const struct datum *datum, enum ll_kind kind, uint32_t flags);
 
 /* Whether the bits are a value in the datum's range. */
 bool real_is_in_range(const struct datum *datum, uint64_t bits);

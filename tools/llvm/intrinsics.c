@@ -56,13 +56,14 @@ static struct datum summarise(const struct machine *machine, const struct ll_ins
     return summary;
 }
 
-static bool has_signalling_nan(const struct machine *machine, const struct ll_inst *inst)
+/* A signalling NaN may or may not be made quiet, and a denormal may or may not be flushed. */
+static bool has_unsettled_float(const struct machine *machine, const struct ll_inst *inst)
 {
     for (uint32_t k = 0; k < inst->operands.count; k++) {
         for (uint32_t i = 0; i < inst->operands.items[k].type->scalars.count; i++) {
             const struct ll_scalar scalar = inst->operands.items[k].type->scalars.items[i];
             if (scalar_is_real(scalar) &&
-                real_is_signalling(&machine_operand(machine, inst, k)[i], scalar.kind))
+                real_is_unsettled(&machine_operand(machine, inst, k)[i], scalar.kind, inst->flags))
                 return true;
         }
     }
@@ -73,7 +74,7 @@ static bool give_opaque(struct machine *machine, const struct ll_inst *inst)
 {
     const struct datum summary = summarise(machine, inst);
 
-    if (summary.open || inst->flags & LL_FAST || has_signalling_nan(machine, inst))
+    if (summary.open || inst->flags & LL_FAST || has_unsettled_float(machine, inst))
         return give_anything(machine, inst);
     for (uint32_t i = 0; i < inst->result.type->scalars.count; i++)
         machine_result(machine, inst)[i] =
@@ -164,7 +165,7 @@ static bool cross_lanes(struct machine *machine, const struct ll_inst *inst)
     if (items == 1 && strstr(inst->name, "readfirstlane"))
         return give_operand(machine, inst);
     machine->asks_for_id[0] = true;
-    if (items > 1 && (summarise(machine, inst).open || has_signalling_nan(machine, inst)))
+    if (items > 1 && (summarise(machine, inst).open || has_unsettled_float(machine, inst)))
         return machine_stop(machine, STOP_NEEDS_ORDER, inst, "an undefined value crosses lanes");
     if ((items % WAVE_LANES && !reads_active) || (items > 1 && machine->item->has_branched) ||
         machine->has_kill || machine->entry->convention == CONVENTION_PS)
@@ -402,7 +403,7 @@ static bool access_resource(struct machine *machine, const struct ll_inst *inst)
         return false;
     if (writes)
         machine->resources = MAX(machine->resources,
-                                 summarise(machine, inst).open || has_signalling_nan(machine, inst)
+                                 summarise(machine, inst).open || has_unsettled_float(machine, inst)
                                      ? RESOURCES_OPEN
                                      : RESOURCES_OPAQUE);
     if (machine->resources == RESOURCES_OPEN || strstr(inst->name, "getlod"))

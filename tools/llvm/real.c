@@ -126,7 +126,7 @@ static struct range range_of(const struct datum *datum, enum ll_kind kind)
     return range;
 }
 
-bool real_is_signalling(const struct datum *datum, enum ll_kind kind)
+static bool is_signalling(const struct datum *datum, enum ll_kind kind)
 {
     return !datum->range_kind && isnan(real_from_bits(kind, datum->bits)) &&
            !(datum->bits >> (formats[kind].precision - 2) & 1);
@@ -153,6 +153,12 @@ static struct range relax(struct range range, enum ll_kind kind, uint32_t flags)
     return range;
 }
 
+bool real_is_unsettled(const struct datum *datum, enum ll_kind kind, uint32_t flags)
+{
+    const struct range range = point(real_from_bits(kind, datum->bits));
+    return is_signalling(datum, kind) || !is_point(relax(range, kind, flags & ~LL_NSZ));
+}
+
 static bool breaks_promise(struct range range, enum ll_kind kind, uint32_t flags)
 {
     return (flags & (LL_NNAN | LL_NINF | LL_NOFPCLASS) && range.is_open) ||
@@ -165,7 +171,7 @@ static struct range operand(const struct operation *o, uint32_t index)
 {
     struct range range = range_of(&o->in[index], o->from.kind);
 
-    range.is_open |= real_is_signalling(&o->in[index], o->from.kind);
+    range.is_open |= is_signalling(&o->in[index], o->from.kind);
     return relax(range, o->from.kind, o->flags);
 }
 
@@ -557,7 +563,7 @@ static struct datum classify(const struct operation *o)
     const enum ll_kind kind = o->from.kind;
     const double value = real_from_bits(kind, o->in[0].bits);
     const uint32_t size = isinf(value) ? 3 : fabs(value) >= least_normal(kind) ? 2 : value != 0;
-    const uint32_t bit = isnan(value) ? (real_is_signalling(&o->in[0], kind) ? SIGNALLING : QUIET)
+    const uint32_t bit = isnan(value)     ? (is_signalling(&o->in[0], kind) ? SIGNALLING : QUIET)
                          : signbit(value) ? NEGATIVE_ZERO - size
                                           : POSITIVE_ZERO + size;
 
