@@ -334,7 +334,7 @@ static void try_limits(struct inquiry *inquiry, bool is_ir_right)
             "no pass is named: llc fails, or does not tell its passes, under -opt-bisect-limit";
         return;
     }
-    if (!is_ir_right && needed <= bad->selector && !bad->source.is_mir)
+    if (!is_ir_right && (needed < bad->selector || !bracket.wrong) && !bad->source.is_mir)
         array_push(inquiry->workshop->arena, &inquiry->result->suspects,
                    needed < bad->selector ? bad->passes.items[needed].name : "a pass on IR");
     follow_instruction(
