@@ -3,6 +3,7 @@
  * A buffer is a shared anonymous mapping, and the program's mmap makes an alias of it. So the host
  * frees the pages when the last user has gone, and no limit on file sizes applies. */
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -131,8 +132,7 @@ int serve_gem_close(struct client *client, struct drm_gem_close *request)
 
 static bool is_mappable(const struct buffer *buffer)
 {
-    return buffer->heap != HEAP_NONE &&
-           !(buffer->info.domain_flags & AMDGPU_GEM_CREATE_NO_CPU_ACCESS);
+    return buffer->heap != HEAP_NONE;
 }
 
 int serve_gem_mmap(struct client *client, union drm_amdgpu_gem_mmap *request)
@@ -143,6 +143,11 @@ int serve_gem_mmap(struct client *client, union drm_amdgpu_gem_mmap *request)
         return -ENOENT;
     if (!is_mappable(buffer))
         return -EPERM;
+    /* Programs that were written for a software driver do this. */
+    if (buffer->info.domain_flags & AMDGPU_GEM_CREATE_NO_CPU_ACCESS)
+        fputs("gcnsim: warning: the program maps memory that is not host visible, which fails on a "
+              "card\n",
+              stderr);
     request->out.addr_ptr = (uint64_t)request->in.handle << MMAP_HANDLE_SHIFT;
     return 0;
 }

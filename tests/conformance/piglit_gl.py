@@ -28,13 +28,13 @@ WALL_SECONDS_PER_CPU_SECOND = 10
 # What a test needs besides vertex, pixel and compute shaders: by its command, and by its script.
 FEATURES = {
     "geometry": (r"geom|(?<![a-z])gs(?![a-z])|adj-prims|layered-rendering|emitstream|"
-                 r"arb_viewport_array-(render|depth_range)|invocation-id|two-side.* gs",
+                 r"arb_viewport_array-(render|depth_range)|invocation-id|program-two-side",
                  r"^\[geometry shader"),
     "tessellation": (r"tessellation_shader|(?<![a-z])(tcs|tes|tess)(?![a-z])", r"^\[tessellation"),
     "stream-out": (r"transform.?feedback|xfb", r"^xfb "),
     "multisampling": (r"multisampl|msaa|samples(=|_identical)|2dms|sample_(shading|locations)|"
                       r"texturesamples|image_samples|alpha.to.coverage|interpolateat|"
-                      r"post_depth_coverage|smooth|(?<![a-z])aa(?![a-z])",
+                      r"(up|down)sample|post_depth_coverage|smooth|(?<![a-z])aa(?![a-z])",
                       r"^fb ms |2DMS"),
 }
 CORE = "core"
@@ -62,6 +62,7 @@ class Test:
     name: str
     command: tuple[str, ...]
     needs_x: bool
+    wants_window: bool
 
     def family(self) -> str:
         """Tests that one generator or one program makes."""
@@ -85,9 +86,10 @@ def read_suite(piglit: pathlib.Path, suite: str) -> list[Test]:
             command = ast.literal_eval(options["command"])
             if node.get("type") == "gl_builtin":
                 command[1] = str(piglit / "tests" / command[1])
-            command += ["-auto", "-fbo"] if options["run_concurrent"] == "True" else ["-auto"]
+            window = options["run_concurrent"] != "True"
+            command += ["-auto"] if window else ["-auto", "-fbo"]
             needs_x = "require_platforms" in options or command[0].startswith("egl")
-            tests.append(Test(suite, node.attrib["name"], tuple(command), needs_x))
+            tests.append(Test(suite, node.attrib["name"], tuple(command), needs_x, window))
     return sorted(tests, key=lambda test: test.name)
 
 
@@ -145,10 +147,10 @@ def execute(options: argparse.Namespace, command: list[str], platform: str = "su
 
 def judge(status: int, output: str) -> Outcome:
     result = first_match(r'^PIGLIT: \{"result": "(\w+)"', output)
-    if complaint := first_match(r"^gcnsim: (?!warning)(?:.*findings.*\n)?(.*)", output):
-        cause = re.sub(r"\b(0x[0-9a-f]+|(?<=[a-z] )\d+)\b", "N", complaint)
-    elif status in (-signal.SIGXCPU, 128 + signal.SIGXCPU):
+    if status in (-signal.SIGXCPU, 128 + signal.SIGXCPU):
         cause = "out of time"
+    elif complaint := first_match(r"^gcnsim: (?!warning)(?:findings .*\n|\S+ (?=was killed))?(.*)", output):
+        cause = re.sub(r"\b(0x[0-9a-f]+|(?<=[a-z] )\d+)\b", "N", complaint)
     elif result in ("pass", "warn") and status == 0:
         return Outcome(Verdict.PASS)
     elif result == "skip":
@@ -161,10 +163,11 @@ def judge(status: int, output: str) -> Outcome:
 def run_test(options: argparse.Namespace, before: list[str], test: Test,
              **variables: str) -> Outcome:
     program = options.piglit / "bin" / test.command[0]
-    if not program.exists() or (test.needs_x and "DISPLAY" not in os.environ):
+    uses_x = (test.needs_x or test.wants_window) and "DISPLAY" in os.environ
+    if not program.exists() or (test.needs_x and not uses_x):
         return Outcome(Verdict.SKIP)
     return judge(*execute(options, [*before, str(program), *test.command[1:]],
-                          "mixed_glx_egl" if test.needs_x else "surfaceless_egl", **variables))
+                          "mixed_glx_egl" if uses_x else "surfaceless_egl", **variables))
 
 
 def renderer(options: argparse.Namespace, before: list[str], **variables: str) -> str:
@@ -205,14 +208,19 @@ def card_failures(sources: list[pathlib.Path], chip: str) -> set[str]:
             for path in paths for line in path.read_text().splitlines()}
 
 
+def simulator(options: argparse.Namespace, chip: str, checked: bool) -> list[str]:
+    engine = [] if checked else ["--fast", "--threads", "1"]
+    zink = ["env", "MESA_LOADER_DRIVER_OVERRIDE=zink", "GALLIUM_DRIVER=zink"]
+    return [str(options.gcnsim), "exec", "--gpu", chip, *engine, "--", *(zink if options.zink else [])]
+
+
 def run_suite(options: argparse.Namespace, llvmpipe: Llvmpipe, chip: str,
               tests: list[Test]) -> list[Outcome]:
     on_card = card_failures(options.mesa_source, chip)
 
     def run(number: int, test: Test) -> Outcome:
-        checked = options.check_every and number % options.check_every == 0
-        engine = [] if checked else ["--fast", "--threads", "1"]
-        outcome = run_test(options, [str(options.gcnsim), "exec", "--gpu", chip, *engine, "--"], test)
+        checked = options.check_every > 0 and number % options.check_every == 0
+        outcome = run_test(options, simulator(options, chip, checked), test)
         if outcome.verdict is Verdict.FAIL and test.name.lower() in on_card:
             return dataclasses.replace(outcome, verdict=Verdict.CARD)
         if outcome.verdict is Verdict.FAIL and llvmpipe.fails(test):
@@ -276,6 +284,7 @@ def parse_options() -> argparse.Namespace:
     add("--check-every", type=int, default=1, metavar="N",
         help="give every Nth test the accurate engine and its checkers, and the rest the fast one")
     add("--fast", action="store_const", dest="check_every", const=0, help="use no checkers")
+    add("--zink", action="store_true", help="test RADV and ACO, through zink")
     add("--mesa-source", type=absolute, action="append", default=[], metavar="FOLDER",
         help="leave out the failures that this Mesa lists for real cards")
     add("--timeout", type=int, default=120, help="CPU seconds for each test")
@@ -302,8 +311,8 @@ def main() -> int:
     llvmpipe = Llvmpipe(options)
     results = {}
     for chip in options.gpu or ["polaris10"]:
-        name = renderer(options, [str(options.gcnsim), "exec", "--gpu", chip, "--"])
-        if not name.startswith("AMD Radeon") or chip not in name.lower():
+        name = renderer(options, simulator(options, chip, False))
+        if not name.startswith("zink (AMD" if options.zink else "AMD") or chip not in name.lower():
             sys.exit(f"the renderer is not {chip}, but {name}")
         for suite, tests in suites.items():
             print(f"{len(tests)} tests of {suite} on {name}", flush=True)
