@@ -1,5 +1,5 @@
-/* Formats whose element is a block of texels: BC1 to BC7, and the pairs of GB_GR and BG_RG. Only
- * the texture unit reads them, and nothing writes them. */
+/* Formats whose element is a block of texels: BC1 to BC7, ETC2, and the pairs of GB_GR and BG_RG.
+ * Only the texture unit reads them, and nothing writes them. */
 #ifndef ISA_BLOCK_H
 #define ISA_BLOCK_H
 

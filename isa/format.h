@@ -33,7 +33,12 @@ enum data_format {
     DFMT_8_24, /* depth, then stencil, which is always an integer */
     DFMT_24_8,
     DFMT_X24_8_32,
-    DFMT_GB_GR = 32, /* this, the next and the BC formats are isa/block.h's */
+    DFMT_ETC2_RGB = 24, /* from here to BC7, but for 5_9_9_9, they are isa/block.h's */
+    DFMT_ETC2_RGBA,
+    DFMT_ETC2_R,
+    DFMT_ETC2_RG,
+    DFMT_ETC2_RGBA1,
+    DFMT_GB_GR = 32,
     DFMT_BG_RG,
     DFMT_5_9_9_9, /* three mantissas and their shared exponent */
     DFMT_BC1,
@@ -91,9 +96,22 @@ static inline bool format_is_block(struct element_format format)
     return format_layout(format.data)->block_log2[0];
 }
 
+static inline bool format_is_etc(struct element_format format)
+{
+    return format.data >= DFMT_ETC2_RGB && format.data <= DFMT_ETC2_RGBA1;
+}
+
 static inline bool format_is_integer(struct element_format format)
 {
     return format.number == NFMT_UINT || format.number == NFMT_SINT;
+}
+
+/* The formats that QUIRK_UNSIGNED_2_BIT_ALPHA is about. */
+static inline bool format_has_signed_2_bit_alpha(struct element_format format)
+{
+    return format.data == DFMT_2_10_10_10 &&
+           (format.number == NFMT_SNORM || format.number == NFMT_SSCALED ||
+            format.number == NFMT_SINT);
 }
 
 /* One, as the format's channels give it. */

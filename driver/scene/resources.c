@@ -58,9 +58,11 @@ static bool widen_view(struct runner *runner, const struct data_type *type, bool
 static bool write_typed_buffer(const struct table_writer *writer, const struct data_type *type,
                                bool is_written, struct texel_view view, uint32_t *words)
 {
-    bool is_native = texel_format_find(type, &view.format) &&
-                     view.format.format.data <= DFMT_32_32_32_32 &&
-                     view.format.format.number <= NFMT_FLOAT;
+    bool is_native =
+        texel_format_find(type, &view.format) && view.format.format.data <= DFMT_32_32_32_32 &&
+        view.format.format.number <= NFMT_FLOAT &&
+        !(format_has_signed_2_bit_alpha(view.format.format) &&
+          target_has(&writer->runner->device->gpu->options.target, QUIRK_UNSIGNED_2_BIT_ALPHA));
     if (!is_native && !widen_view(writer->runner, type, is_written, &view))
         return false;
 

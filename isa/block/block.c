@@ -2,11 +2,13 @@
 #include "isa/block.h"
 
 #include "isa/block/bptc.h"
+#include "isa/block/etc.h"
 #include "util/bits.h"
 
 bool block_is_supported(struct element_format format)
 {
-    bool has_sign = format.data >= DFMT_BC4 && format.data <= DFMT_BC6;
+    bool has_sign = (format.data >= DFMT_BC4 && format.data <= DFMT_BC6) ||
+                    format.data == DFMT_ETC2_R || format.data == DFMT_ETC2_RG;
 
     return format_is_block(format) &&
            (format.number == NFMT_UNORM || format.number == (has_sign ? NFMT_SNORM : NFMT_SRGB));
@@ -69,14 +71,22 @@ static void decode_bc6h(bool is_signed, const uint64_t block[2], uint32_t texel,
         channels[c] = format_decode_field(NFMT_FLOAT, 16, halves[c]);
 }
 
-static void decode_bc7(enum number_format number, const uint64_t block[2], uint32_t texel,
-                       uint32_t channels[4])
+/* The formats that decode to a byte for each channel. */
+static void decode_bytes(struct element_format format, const uint64_t block[2], uint32_t texel,
+                         uint32_t channels[4])
 {
+    const bool alpha_is_first = format.data == DFMT_ETC2_RGBA;
     uint8_t bytes[4];
 
-    bc7_decode(block, texel, bytes);
+    if (format.data == DFMT_BC7)
+        bc7_decode(block, texel, bytes);
+    else
+        etc2_decode(__builtin_bswap64(block[alpha_is_first]), texel, format.data == DFMT_ETC2_RGBA1,
+                    bytes);
+    if (alpha_is_first)
+        bytes[3] = eac_decode_alpha(__builtin_bswap64(block[0]), texel);
     for (uint32_t c = 0; c < 4; c++)
-        channels[c] = format_decode_field(c < 3 ? number : NFMT_UNORM, 8, bytes[c]);
+        channels[c] = format_decode_field(c < 3 ? format.number : NFMT_UNORM, 8, bytes[c]);
 }
 
 /* Two texels have a green each, and share red and blue. */
@@ -117,7 +127,16 @@ void block_decode(struct element_format format, const void *block, uint32_t texe
         decode_bc6h(is_signed, halves, texel, channels);
         break;
     case DFMT_BC7:
-        decode_bc7(format.number, halves, texel, channels);
+    case DFMT_ETC2_RGB:
+    case DFMT_ETC2_RGBA:
+    case DFMT_ETC2_RGBA1:
+        decode_bytes(format, halves, texel, channels);
+        break;
+    case DFMT_ETC2_R:
+    case DFMT_ETC2_RG:
+        for (uint32_t c = 0; c < 1u + (format.data == DFMT_ETC2_RG); c++)
+            channels[c] = ratio(eac_decode_11_bits(__builtin_bswap64(halves[c]), texel, is_signed),
+                                is_signed ? 1023 : 2047);
         break;
     default:
         decode_pair(format, block, texel, channels);

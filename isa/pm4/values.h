@@ -59,6 +59,10 @@ enum tess_output { TESS_POINTS, TESS_LINES, TESS_CLOCKWISE, TESS_COUNTERCLOCKWIS
 
 enum polygon_mode { POLYGON_POINT, POLYGON_LINE, POLYGON_FILL };
 
+/* PA_SC_EDGERULE: the edges whose pixels are inside. A line's rule has the first two in these bits.
+ */
+enum { EDGE_BOTTOM = 1, EDGE_TOP = 2, EDGE_RIGHT = 4, EDGE_LEFT = 8 };
+
 /* PA_SC_LINE_STIPPLE.AUTO_RESET_CNTL */
 enum stipple_reset { STIPPLE_NEVER_RESETS, STIPPLE_EACH_PRIMITIVE, STIPPLE_EACH_STRIP };
 

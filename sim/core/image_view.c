@@ -27,20 +27,23 @@ void image_views_trim(struct image_views *views)
 }
 
 /* Keeps the view inside the image. A cube has its six faces wherever the T# says that the view
- * ends: radeonsi ends it at the first. */
+ * ends: radeonsi ends it at the first. Its depth is in whole cubes, so its faces may lie beyond. */
 static void trim_view(struct image_descriptor *image)
 {
     image->last_level = MAX(image->last_level, image->base_level);
-    image->last_layer = image->type == IMAGE_3D ? 0 : MIN(image->last_layer, image->depth - 1);
-    image->base_layer = MIN(image->base_layer, image->last_layer);
     if (image->type == IMAGE_CUBE) {
         image->last_layer = MAX(image->last_layer, image->base_layer + CUBE_FACES - 1);
         image->depth = MAX(image->depth, image->last_layer + 1);
     }
+    image->last_layer = image->type == IMAGE_3D ? 0 : MIN(image->last_layer, image->depth - 1);
+    image->base_layer = MIN(image->base_layer, image->last_layer);
 }
 
-static bool check_supported(const struct image_descriptor *image, struct error *error)
+static bool check_supported(const struct target *target, const struct image_descriptor *image,
+                            struct error *error)
 {
+    if (format_is_etc(image->format) && !target_has(target, FEATURE_ETC))
+        return fail(error, STATUS_UNSUPPORTED, "an ETC2 image, which %s cannot read", target->name);
     return format_is_supported(image->format) || block_is_supported(image->format) ||
            fail(error, STATUS_UNSUPPORTED, "image data format %u with number format %u",
                 image->format.data, image->format.number);
@@ -58,7 +61,7 @@ static bool make_view(const struct target *target, const uint32_t *words, struct
         return true;
     view->fmask = (struct fmask_format){0};
     fmask_image_format(target->gfx, &image->format, &view->fmask);
-    if (!check_supported(image, error))
+    if (!check_supported(target, image, error))
         return false;
     trim_view(image);
 

@@ -56,12 +56,15 @@ static struct record make_record(const struct pipeline *pipeline, const struct p
 }
 
 /* I goes across a point, and J down it. */
-static void apply_sprite(const struct interpolator_state *interpolator, struct record *record)
+static void apply_sprite(const struct interpolator_state *interpolator,
+                         const struct attribute *attribute, struct record *record)
 {
+    static const enum sprite_select generated[] = {SPRITE_KEEP, SPRITE_KEEP, SPRITE_S, SPRITE_T};
     const bool upwards = interpolator->sprite_starts_at_bottom;
 
     for (uint32_t c = 0; c < 4; c++) {
-        const enum sprite_select select = interpolator->sprite[c];
+        const enum sprite_select select =
+            (attribute->is_generated ? generated : interpolator->sprite)[c];
         if (select >= SPRITE_KEEP)
             continue;
         record->p0[c] = select == SPRITE_ONE || (select == SPRITE_T && upwards);
@@ -78,11 +81,14 @@ void load_attributes(const struct pipeline *pipeline, const struct wave_quads *q
 
     foreach_bit (n, first_quads) {
         const struct shape *shape = quads->slots[n]->shape;
+        struct primitive primitive = pipeline->batch.primitives[shape->primitive];
+        if (shape->is_point)
+            primitive.vertices[0] = primitive.vertices[1] = primitive.vertices[2] =
+                primitive.vertices[shape->point_vertex];
         for (uint32_t a = 0; a < interpolator->attribute_count; a++) {
-            struct record record =
-                make_record(pipeline, &pipeline->batch.primitives[shape->primitive], a);
+            struct record record = make_record(pipeline, &primitive, a);
             if (shape->is_point && interpolator->attributes[a].is_sprite_coordinate)
-                apply_sprite(interpolator, &record);
+                apply_sprite(interpolator, &interpolator->attributes[a], &record);
             write_record(lds + parameter_record(a, place, primitives), &record);
         }
         place++;

@@ -119,7 +119,8 @@ struct shape {
     uint16_t layer;
     uint8_t viewport;
     bool is_point;
-    float stipple; /* of a line: the pixels that its pattern has already run for */
+    uint8_t point_vertex; /* which of its primitive's */
+    float stipple;        /* of a line: the pixels that its pattern has already run for */
 };
 
 /* Tile `number` has the shapes listed in entries[first] and on. */

@@ -29,13 +29,14 @@ static int32_t first_pixel(int32_t subpixel)
     return (subpixel + SUBPIXELS / 2 - 1) >> SUBPIXEL_BITS;
 }
 
-/* The pixels whose centres are in the bounding box, less its right and bottom edges. */
+/* The pixels whose centres are in the bounding box, or on one of these edges of it. */
 static struct rectangle box_around(const struct corner *a, const struct corner *b,
-                                   const struct corner *c)
+                                   const struct corner *c, uint32_t edges)
 {
-    return (struct rectangle){
-        first_pixel(MIN(MIN(a->x, b->x), c->x)), first_pixel(MIN(MIN(a->y, b->y), c->y)),
-        first_pixel(MAX(MAX(a->x, b->x), c->x)), first_pixel(MAX(MAX(a->y, b->y), c->y))};
+    return (struct rectangle){first_pixel(MIN(MIN(a->x, b->x), c->x) + !(edges & EDGE_LEFT)),
+                              first_pixel(MIN(MIN(a->y, b->y), c->y) + !(edges & EDGE_TOP)),
+                              first_pixel(MAX(MAX(a->x, b->x), c->x) + !!(edges & EDGE_RIGHT)),
+                              first_pixel(MAX(MAX(a->y, b->y), c->y) + !!(edges & EDGE_BOTTOM))};
 }
 
 static int32_t half_width(float width)
@@ -43,10 +44,10 @@ static int32_t half_width(float width)
     return snap_to_subpixel(0.5 * width);
 }
 
-static struct shape box_shape(const struct corner corners[3])
+static struct shape box_shape(const struct corner corners[3], uint32_t edges)
 {
     return (struct shape){{corners[0], corners[1], corners[2]},
-                          box_around(&corners[0], &corners[1], &corners[2])};
+                          box_around(&corners[0], &corners[1], &corners[2], edges)};
 }
 
 static struct shape point_shape(const struct setup *setup, const struct corner *centre,
@@ -62,7 +63,8 @@ static struct shape point_shape(const struct setup *setup, const struct corner *
 
     return box_shape((struct corner[]){{centre->values, centre->x - x, centre->y - y},
                                        {centre->values, centre->x + x, centre->y - y},
-                                       {centre->values, centre->x - x, centre->y + y}});
+                                       {centre->values, centre->x - x, centre->y + y}},
+                     state->point_edges);
 }
 
 /* Vulkan's non-strict line: a parallelogram whose short sides lie along the minor axis. It has its
@@ -215,8 +217,23 @@ static void add_shape(const struct setup *setup, struct shape *shape)
     bins_add(setup->pipeline, shape);
 }
 
-static void add_line(const struct setup *setup, const struct corner *from, const struct corner *to)
+/* A level line that has its bottom edge covers what it would with its top one, a subpixel lower. */
+static void apply_edge_rule(const struct setup_state *state, struct corner ends[2])
 {
+    const uint32_t edges =
+        ends[1].x > ends[0].x ? state->rightward_line_edges : state->leftward_line_edges;
+
+    if (ends[0].y == ends[1].y && edges & EDGE_BOTTOM)
+        ends[0].y = ++ends[1].y;
+}
+
+static void add_line(const struct setup *setup, const struct corner *start,
+                     const struct corner *end)
+{
+    struct corner ends[] = {*start, *end};
+    const struct corner *from = &ends[0], *to = &ends[1];
+
+    apply_edge_rule(setup->state, ends);
     struct pipeline *pipeline = setup->pipeline;
     struct shape shape = styled_line_shape(setup->state, from, to);
     const float length = (float)MAX(abs(to->x - from->x), abs(to->y - from->y)) / SUBPIXELS;
@@ -235,7 +252,8 @@ static void fill_polygon(const struct setup *setup, const struct corner *corners
     for (uint32_t n = 2; n < count; n++) {
         const struct corner *a = corners, *b = &corners[n - 1], *c = &corners[n];
         int64_t piece = doubled_area(a, b, c);
-        struct shape shape = {{*a, *b, *c}, box_around(a, b, c), .kind = SHAPE_TRIANGLE};
+        struct shape shape = {
+            {*a, *b, *c}, box_around(a, b, c, EDGE_TOP | EDGE_LEFT), .kind = SHAPE_TRIANGLE};
         if (piece && (piece > 0) == (area > 0))
             add_shape(setup, &shape);
     }
@@ -252,6 +270,25 @@ static uint32_t edges_through(const struct corner *corner)
            (values[VALUE_I_OVER_W] == 0) << 2;
 }
 
+/* One that clipping has made keeps its weights, and so has no sprite coordinates. */
+static void add_corner_point(const struct setup *setup, const struct corner *corner)
+{
+    uint32_t n = 0;
+
+    while (n < 3 && (setup->vertices[n]->outside || setup->vertices[n]->corner.x != corner->x ||
+                     setup->vertices[n]->corner.y != corner->y))
+        n++;
+    struct shape shape = point_shape(setup, corner, setup->vertices[n % 3]);
+    if (n < 3) {
+        for (uint32_t k = 0; k < 3; k++)
+            shape.corners[k].values *= (float4){1, 1, 0, 0};
+        weigh_corners(shape.corners);
+        shape.is_point = true;
+        shape.point_vertex = n;
+    }
+    add_shape(setup, &shape);
+}
+
 static void outline_polygon(const struct setup *setup, const struct corner *corners, uint32_t count)
 {
     uint32_t hidden = setup->primitive->hidden_edges;
@@ -262,12 +299,10 @@ static void outline_polygon(const struct setup *setup, const struct corner *corn
         const struct corner *from = &corners[n], *to = &corners[(n + 1) % count];
         if (edges_through(from) & edges_through(to) & hidden)
             continue;
-        if (setup->state->modes[setup->face] == POLYGON_LINE) {
+        if (setup->state->modes[setup->face] == POLYGON_LINE)
             add_line(setup, from, to);
-        } else {
-            struct shape shape = point_shape(setup, from, setup->vertices[count == 3 ? n : 0]);
-            add_shape(setup, &shape);
-        }
+        else
+            add_corner_point(setup, from);
     }
 }
 
@@ -314,7 +349,7 @@ static void setup_rectangle(const struct setup *setup)
         corners[n] = setup->vertices[n]->corner;
     }
     weigh_corners(corners);
-    struct shape shape = box_shape(corners);
+    struct shape shape = box_shape(corners, setup->state->rectangle_edges);
     if (doubled_area(&corners[0], &corners[1], &corners[2]))
         add_shape(setup, &shape);
 }

@@ -104,6 +104,9 @@ static bool decode_interpolator(const struct register_file *registers,
                     interpolator->attribute_count, MAX_PARAMETERS);
     for (uint32_t n = 0; n < interpolator->attribute_count; n++)
         interpolator->attributes[n] = decode_attribute(registers, n);
+    if (GET(SPI_PS_IN_CONTROL, PARAM_GEN))
+        interpolator->attributes[interpolator->attribute_count++] = (struct attribute){
+            ATTRIBUTE_CONSTANT, .is_sprite_coordinate = true, .is_generated = true};
     return true;
 }
 
@@ -118,6 +121,9 @@ bool draw_state_decode(const struct gpu *gpu, const struct register_file *regist
         !decode_stages(target, registers, state, error) ||
         !decode_output_state(target->gfx, registers, state, error))
         return false;
+    if (GET(PA_SC_EDGERULE, ER_TRI) != (EDGE_TOP | EDGE_LEFT))
+        return fail(error, STATUS_UNSUPPORTED, "PA_SC_EDGERULE.ER_TRI = %u is not supported",
+                    GET(PA_SC_EDGERULE, ER_TRI));
     decode_raster_state(target->gfx, registers, state);
     if (!decode_sample_state(registers, state, error))
         return false;

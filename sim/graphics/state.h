@@ -101,6 +101,7 @@ struct setup_state {
     float point_width, point_height, min_point_size, max_point_size, line_width;
     bool widens_lines; /* so that the width is across the line, and not along the minor axis */
     bool squares_line_ends;
+    uint8_t point_edges, rectangle_edges, rightward_line_edges, leftward_line_edges;
 };
 
 /* The scan converter (PA_SC). */
@@ -154,11 +155,12 @@ struct attribute {
     enum attribute_source source;
     uint8_t parameter, constant;
     bool is_sprite_coordinate;
+    bool is_generated; /* by PARAM_GEN, after the others: a point's S and T are its z and w */
 };
 
 /* What the shader processor input (SPI) gives a pixel wave. */
 struct interpolator_state {
-    struct attribute attributes[MAX_PARAMETERS];
+    struct attribute attributes[MAX_PARAMETERS + 1];
     uint32_t attribute_count;
     enum sprite_select sprite[4];
     bool sprite_starts_at_bottom;

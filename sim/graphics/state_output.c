@@ -211,8 +211,11 @@ static void decode_render_control(const struct register_file *registers, struct 
     depth->copies_live_sample = GET(DB_RENDER_CONTROL, COPY_CENTROID);
     if (!has_htile)
         return;
-    depth->expands_depth = depth->format && GET(DB_RENDER_CONTROL, DEPTH_COMPRESS_DISABLE);
-    depth->expands_stencil = has_stencil && GET(DB_RENDER_CONTROL, STENCIL_COMPRESS_DISABLE);
+    const bool expands = GET(DB_RENDER_CONTROL, DECOMPRESS_ENABLE);
+    depth->expands_depth =
+        depth->format && (expands || GET(DB_RENDER_CONTROL, DEPTH_COMPRESS_DISABLE));
+    depth->expands_stencil =
+        has_stencil && (expands || GET(DB_RENDER_CONTROL, STENCIL_COMPRESS_DISABLE));
     depth->clears = GET(DB_RENDER_CONTROL, DEPTH_CLEAR_ENABLE);
     depth->clear_depth = register_float(registers, REG_DB_DEPTH_CLEAR);
     if (GET(DB_RENDER_CONTROL, STENCIL_CLEAR_ENABLE) && !GET(DB_STENCIL_INFO, TILE_STENCIL_DISABLE))

@@ -154,6 +154,10 @@ static struct setup_state decode_setup(const struct register_file *registers)
                                REG_PA_SU_POLY_OFFSET_BACK_SCALE,
                                REG_PA_SU_POLY_OFFSET_BACK_OFFSET)},
         .biases_points_and_lines = GET(PA_SU_SC_MODE_CNTL, POLY_OFFSET_PARA_ENABLE),
+        .point_edges = GET(PA_SC_EDGERULE, ER_POINT),
+        .rectangle_edges = GET(PA_SC_EDGERULE, ER_RECT),
+        .rightward_line_edges = GET(PA_SC_EDGERULE, ER_LINE_LR),
+        .leftward_line_edges = GET(PA_SC_EDGERULE, ER_LINE_RL),
         .bias_clamp = register_float(registers, REG_PA_SU_POLY_OFFSET_CLAMP),
         .bias_exponent = (int32_t)sign_extend(
             GET(PA_SU_POLY_OFFSET_DB_FMT_CNTL, POLY_OFFSET_NEG_NUM_DB_BITS), 8),

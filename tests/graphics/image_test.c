@@ -379,7 +379,9 @@ TEST(wild_and_unsupported_descriptors_are_named)
     check_fault(rig, image, STATUS_UNSUPPORTED, "multisampled");
     image = good;
     image.format.data = 24;
-    check_fault(rig, image, STATUS_UNSUPPORTED, "data format 24");
+    check_fault(rig, image, STATUS_UNSUPPORTED, "ETC2 image, which fiji cannot read");
+    image.format.data = 29;
+    check_fault(rig, image, STATUS_UNSUPPORTED, "data format 29");
     SET_FLOATS(rig, 1.1f, 0.9f);
     bind_sampler(rig, (struct sampler_descriptor){{WRAP_BORDER}, .border = BORDER_TABLE});
     check_fault(rig, good, STATUS_UNSUPPORTED, "border colour");

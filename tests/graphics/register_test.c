@@ -203,3 +203,36 @@ TEST(gfx9_has_32_user_sgprs)
                  "555 555 555 ");
     canvas_destroy(canvas);
 }
+
+/* The second rule is radeonsi's for a window, whose rows run from the bottom in OpenGL. */
+TEST(the_edge_rule_settles_points_and_lines_between_pixels)
+{
+    static const float point[][3] = {{1, 1, 1}}, line[][3] = {{0, 1, 1}, {2, 1, 1}};
+    struct canvas *canvas = canvas_create(2, 2);
+
+    for (uint32_t n = 0; n < 2; n++) {
+        const struct register_value rule = {REG_PA_SC_EDGERULE, n ? 0xaaa6995a : 0xaa99aaaa};
+        CHECK_STRING(
+            PICTURE(canvas, PRIMITIVE_POINT_LIST, point, rule, {REG_PA_SU_POINT_SIZE, 0x80008}),
+            n ? ".. .1 " : "1. .. ");
+        CHECK_STRING(PICTURE(canvas, PRIMITIVE_LINE_LIST, line, rule), n ? ".. 11 " : "11 .. ");
+    }
+    canvas_destroy(canvas);
+}
+
+/* Red is 8 * s, so 2 and 6 across a point of two pixels. */
+TEST(a_polygons_points_are_sprites_and_param_gen_gives_their_coordinates)
+{
+    static const float corners[][3] = {{1, 1, 1}, {4, 1, 3}, {1, 4, 5}};
+    const struct register_value size = {REG_PA_SU_POINT_SIZE, 0x100010};
+    struct canvas *canvas = canvas_create(5, 4);
+
+    canvas->draw.raster.polygon_mode = POLYGON_POINT;
+    CHECK_STRING(PICTURE(canvas, PRIMITIVE_TRIANGLE_LIST, corners, size),
+                 "11.33 11.33 ..... 55... ");
+    canvas_pixel_shader(canvas, INTERPOLATE_COLOR "v_mul_f32 v2, 8.0, v4;" EXPORT_COLOR);
+    CHECK_STRING(PICTURE(canvas, PRIMITIVE_TRIANGLE_LIST, corners, size,
+                         {REG_SPI_PS_IN_CONTROL, SPI_PS_IN_CONTROL_PARAM_GEN}),
+                 "26.26 26.26 ..... 26... ");
+    canvas_destroy(canvas);
+}

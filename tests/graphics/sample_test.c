@@ -405,6 +405,40 @@ TEST(blocks_are_filtered_texel_by_texel)
 }
 
 /* radeonsi's LAST_ARRAY, which on gfx9 is the depth field. */
+/* A face of 3x3 texels drawn on 3x3 pixels. The quad at its corner has three helpers beyond it. */
+TEST(a_lane_has_the_lod_of_its_own_face)
+{
+    static const float lanes[4][3] = {
+        {1.875f, 1, 1}, {1.25f, 1.875f, 2}, {1.875f, 1.25f, 1}, {7 / 6.0f, 7 / 6.0f, 4}};
+    struct rig *rig = rig_create("fiji", RIG_FAST);
+
+    bind_numbered_image(
+        rig, &(struct image_descriptor){
+                 .type = IMAGE_CUBE, .width = 3, .height = 3, .depth = 6, .last_level = 1});
+    for (uint32_t n = 0; n < 12; n++)
+        rig->vgpr[n % 3][n / 3] = f32_bits(lanes[n / 3][n % 3]);
+    result_of(rig, "image_get_lod v20, v[0:2], s[0:7], s[8:11] dmask:2 da");
+    CHECK_NEAR(lane_float(rig, 20, 3), 0, 0.01);
+    rig_destroy(rig);
+}
+
+/* As radeonsi views layers 2 to 13 of an array: the depth field counts two cubes. */
+TEST(a_cube_array_may_start_at_any_layer)
+{
+    struct image_descriptor image = {.type = IMAGE_2D_ARRAY, .width = 1, .height = 1, .depth = 16};
+    struct rig *rig = rig_create("tonga", RIG_FAST);
+
+    bind_numbered_image(rig, &image);
+    image.type = IMAGE_CUBE;
+    image.base_layer = 2;
+    image.last_layer = 13;
+    rebind_image(rig, &image);
+    bind_sampler(rig, (struct sampler_descriptor){0});
+    SET_FLOATS(rig, 1.5f, 1.5f, 8 + 5, 0);
+    CHECK_NEAR(result_of(rig, SAMPLE_L " da"), texel_number(0, 0, 13, 0), 0);
+    rig_destroy(rig);
+}
+
 TEST(a_cube_has_six_faces_where_its_view_ends_at_the_first)
 {
     for (uint32_t n = 0; n < 2; n++) {
@@ -547,7 +581,8 @@ static void sample_at_random(struct rig *rig, struct random *random)
     image.last_level += image.base_level;
     do
         image.format = (struct element_format){random_below(random, 42), random_below(random, 10)};
-    while (!format_is_supported(image.format) && !block_is_supported(image.format));
+    while (format_is_etc(image.format) ||
+           (!format_is_supported(image.format) && !block_is_supported(image.format)));
     if (is_power_of_two(format_bytes(image.format)))
         image.tiling = random_below(random, 2) * TILING_THIN_1D;
     uint8_t *bytes = bind_image(rig, &image);

@@ -1,5 +1,5 @@
-/* Block formats. BC1 to BC5 and the pairs are checked against their equations. BC6H and BC7 are
- * exact, and are checked against sums of what Mesa 22.3's llvmpipe decodes. */
+/* Block formats. BC1 to BC5 and the pairs are checked against their equations. BC6H, BC7 and
+ * ETC2 are exact, and are checked against sums of what Mesa 22.3's llvmpipe decodes. */
 #include <math.h>
 
 #include "isa/block.h"
@@ -47,6 +47,9 @@ TEST(simple_blocks_follow_their_equations)
 static uint32_t mode_sum(struct element_format format, uint32_t mode, uint32_t mode_bits)
 {
     struct random random = {mode};
+    const float steps = format.number == NFMT_SNORM  ? 1023
+                        : format.data == DFMT_ETC2_R ? 2047
+                                                     : 255;
     uint32_t sum = 0;
 
     for (uint32_t n = 0; n < 512; n++) {
@@ -58,7 +61,7 @@ static uint32_t mode_sum(struct element_format format, uint32_t mode, uint32_t m
             block_decode(format, block, texel, channels);
             for (uint32_t c = 0; c < 4; c++) {
                 float value = f32_from_bits(channels[c]);
-                sum = (sum * 31 ^ sum >> 27) + (format.data == DFMT_BC7 ? lrintf(value * 255)
+                sum = (sum * 31 ^ sum >> 27) + (format.data != DFMT_BC6 ? lrintf(value * steps)
                                                 : value                 ? channels[c]
                                                                         : 0);
             }
@@ -75,6 +78,15 @@ TEST(every_mode_of_bc7_gives_llvmpipes_texels)
     for (uint32_t mode = 0; mode < 8; mode++)
         CHECK(mode_sum((struct element_format){DFMT_BC7}, 1 << mode, mode + 1) == wanted[mode],
               "mode %u", mode);
+}
+
+TEST(etc2_and_eac_give_llvmpipes_texels)
+{
+    CHECK_EQUAL(mode_sum((struct element_format){DFMT_ETC2_RGB}, 0, 0), 0xbf603b10);
+    CHECK_EQUAL(mode_sum((struct element_format){DFMT_ETC2_RGBA}, 0, 0), 0x084a272a);
+    CHECK_EQUAL(mode_sum((struct element_format){DFMT_ETC2_RGBA1}, 0, 0), 0xd040228c);
+    CHECK_EQUAL(mode_sum((struct element_format){DFMT_ETC2_R}, 0, 0), 0xf7f2a54e);
+    CHECK_EQUAL(mode_sum((struct element_format){DFMT_ETC2_RG, NFMT_SNORM}, 0, 0), 0x50b59e6e);
 }
 
 TEST(every_mode_of_bc6h_gives_llvmpipes_texels)

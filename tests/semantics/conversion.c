@@ -43,7 +43,9 @@ static bool is_settled(const struct trial *trial, uint32_t width)
         return false;
     if (width == 32)
         return !trial->d16 && (nfmt == FLOAT || is_integer(nfmt));
-    if (width == 2 && has_sign(nfmt) && trial->chip->gfx < GFX9) /* a fault that Mesa mends */
+    /* Of the fault that `decoded` has, Mesa tells only about loads of an alpha. */
+    if (width == 2 && has_sign(nfmt) && trial->chip->gfx < GFX9 &&
+        (trial->effect == STORES || channel_widths[trial->conversion.dfmt][3] != 2))
         return false;
     if (trial->effect == STORES)
         return nfmt != USCALED && nfmt != SSCALED;
@@ -112,6 +114,10 @@ static uint32_t shift_to_half(uint32_t width)
 static uint32_t decoded(const struct trial *trial, uint32_t bits, uint32_t width)
 {
     uint32_t nfmt = trial->conversion.nfmt;
+
+    /* Mesa's shaders restore the sign, from 0, 1/3, 2/3 and 1, or from 0 to 3. */
+    if (width == 2 && has_sign(nfmt) && trial->chip->gfx < GFX9)
+        nfmt = nfmt == SNORM ? UNORM : nfmt == SSCALED ? USCALED : UINT;
     int64_t whole = has_sign(nfmt) ? sign_extend(bits, width) : bits;
     real x = whole;
 

@@ -68,6 +68,13 @@ static void decode_channels(const struct memory_op *memory, struct element_forma
     memcpy(dwords.rows, memory->staging, divide_up(memory->access.bytes, 4) * sizeof *dwords.rows);
     HOST(convert_decode)(&converter, ALL_CHANNELS, &dwords, channels);
     HOST(convert_divide)(&converter, ALL_CHANNELS, channels);
+    if (format_has_signed_2_bit_alpha(format) &&
+        target_has(wave_target(memory->wave), QUIRK_UNSIGNED_2_BIT_ALPHA)) {
+        /* Each signed number format follows its unsigned one. */
+        for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
+            channels->rows[3][lane] =
+                format_decode_field(format.number - 1, 2, dwords.rows[0][lane] >> 30);
+    }
 }
 
 /* Turns the staged elements into components, in place. Lanes out of range get zeros, or on some

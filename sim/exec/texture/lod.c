@@ -41,7 +41,17 @@ static struct face_vector face_point(const struct image_address *address, uint32
                                 f32_from_bits(address->coordinates[1][lane]) - 1.5f, 0.5f};
 }
 
-/* Projects a neighbour that lies on another face onto the plane of the first lane's. */
+/* Where a lane's direction meets the plane of a face. */
+static struct face_vector project_onto(const struct image_address *address, const uint32_t *faces,
+                                       uint32_t lane, uint32_t face)
+{
+    const struct face_vector turned = cube_turn(face_point(address, lane), faces[lane], face);
+    const float scale = 0.5f / (turned.out > 0x1p-8f ? turned.out : 0x1p-8f);
+
+    return (struct face_vector){turned.s * scale, turned.t * scale, 0.5f};
+}
+
+/* In a quad that lies on several faces, each lane has the gradients in the plane of its own. */
 static void subtract_across_faces(const struct texture *texture, struct gradients *gradients)
 {
     _Alignas(64) uint32_t faces[WAVE_LANES];
@@ -50,16 +60,15 @@ static void subtract_across_faces(const struct texture *texture, struct gradient
         row_store(faces, first,
                   (vu32)cube_layers(texture, row_floats(texture->address.layer, first)) %
                       CUBE_FACES);
-    for (uint32_t first = 0; first < WAVE_LANES; first += QUAD_LANES) {
-        for (uint32_t way = 0, lane = first + 1; way < 2; way++, lane++) {
-            if (faces[lane] == faces[first])
+    for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
+        const uint32_t first = lane - lane % QUAD_LANES, face = faces[lane];
+        for (uint32_t way = 0, next = first + 1; way < 2; way++, next++) {
+            if (faces[first] == face && faces[next] == face)
                 continue;
-            struct face_vector from = face_point(&texture->address, first);
-            struct face_vector to =
-                cube_turn(face_point(&texture->address, lane), faces[lane], faces[first]);
-            float scale = from.out / (to.out > 0x1p-8f ? to.out : 0x1p-8f);
-            fill_quad(gradients->rows[way][0], first, to.s * scale - from.s);
-            fill_quad(gradients->rows[way][1], first, to.t * scale - from.t);
+            const struct face_vector from = project_onto(&texture->address, faces, first, face);
+            const struct face_vector to = project_onto(&texture->address, faces, next, face);
+            gradients->rows[way][0][lane] = to.s - from.s;
+            gradients->rows[way][1][lane] = to.t - from.t;
         }
     }
 }
