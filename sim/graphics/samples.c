@@ -94,14 +94,16 @@ uint64_t samples_of_export(const struct sample_state *state, const uint32_t mask
     return repeat_samples(samples, state->exported_log2);
 }
 
-/* Alpha times the count of samples, plus the pixel's dither, is how many of the first are kept. */
+/* Alpha times the count of samples, plus the pixel's dither, is how many are kept. */
 uint64_t samples_of_alpha(const struct sample_state *state, float4 alpha)
 {
     const uint32_t count = 1U << state->alpha_log2;
     const float4 kept = quad_clamp(alpha, 0, 1) * (float)count + state->dither;
     uint64_t samples = 0;
 
-    for (uint32_t sample = 0; sample < count; sample++)
-        samples |= (uint64_t)quad_bits(kept >= (float)(sample + 1)) << QUAD_LANES * sample;
+    for (uint32_t sample = 0; sample < count; sample++) {
+        const int4 rank = (state->turns + (int32_t)sample) & (int32_t)(count - 1);
+        samples |= (uint64_t)quad_bits(kept >= quad_to_float(rank + 1)) << QUAD_LANES * sample;
+    }
     return repeat_samples(samples, state->alpha_log2);
 }

@@ -135,6 +135,7 @@ struct sample_state {
     enum exposure exposure;
     enum sample_place input_places[PIXEL_INPUT_COUNT];
     float4 dither; /* of alpha to coverage, in samples */
+    int4 turns;    /* how far its pattern of samples is rotated */
 };
 
 /* In pixels, along x or y. */

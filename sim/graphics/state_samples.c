@@ -4,7 +4,7 @@
 
 #define GET(name, field) REGISTER_FIELD(registers, name, field)
 
-enum { LOCATION_BITS = 4, LOCATIONS_PER_REGISTER = 4 };
+enum { LOCATION_BITS = 4, LOCATIONS_PER_REGISTER = 4, UNDITHERED = 2 };
 
 /* Each pixel of a quad has its own, in sixteenths of a pixel from its centre. */
 static void decode_locations(const struct register_file *registers, struct sample_state *state)
@@ -86,6 +86,7 @@ static void decode_dither(const struct register_file *registers, struct sample_s
         GET(DB_ALPHA_TO_MASK, ALPHA_TO_MASK_OFFSET0), GET(DB_ALPHA_TO_MASK, ALPHA_TO_MASK_OFFSET1),
         GET(DB_ALPHA_TO_MASK, ALPHA_TO_MASK_OFFSET2), GET(DB_ALPHA_TO_MASK, ALPHA_TO_MASK_OFFSET3)};
 
+    state->turns = (int4)(uint4){offsets[0], offsets[1], offsets[2], offsets[3]} - UNDITHERED;
     for (uint32_t pixel = 0; pixel < QUAD_LANES; pixel++)
         state->dither[pixel] =
             (float)(2 * offsets[pixel] + GET(DB_ALPHA_TO_MASK, OFFSET_ROUND)) / 8;

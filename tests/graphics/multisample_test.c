@@ -341,6 +341,20 @@ TEST(alpha_gives_its_share_of_the_samples)
     }
 }
 
+/* NV_alpha_to_coverage_dither_control */
+TEST(only_dither_gives_neighbours_different_samples)
+{
+    for (uint32_t round = 0; round < 3 * 2; round++) {
+        struct target_set *set = create(1 + round % 3);
+        const bool dithers = round >= 3;
+        draw_band(set, SIDE, 0, 0.5f, SET({REG_DB_ALPHA_TO_MASK, dithers ? 0x18701 : 0xaa01}));
+        CHECK_EQUAL(strcmp(fragments(&set->color, 1U << set->samples_log2, 0, 0, 2),
+                           COLORS(set, 0, 2)) != 0,
+                    dithers);
+        canvas_destroy(set->canvas);
+    }
+}
+
 static uint64_t samples_passed(const struct target_set *set, uint32_t rate_log2,
                                struct register_value change)
 {
