@@ -35,6 +35,17 @@ TEST(a_result_arrives_when_its_load_ends)
     }
 }
 
+/* As ACO compiles the two sides of a branch. */
+TEST(a_load_over_its_address_spares_other_lanes_pending_results)
+{
+    struct rig *rig = rig_with_data("fiji");
+    rig_run(rig, "s_mov_b64 exec, 1; buffer_load_dword v1, off, s[4:7], 0; s_mov_b64 exec, 2;"
+                 "v_mov_b32 v1, 2048; buffer_load_dword v1, v1, s[4:7], 0 offen; s_waitcnt 0");
+    CHECK_EQUAL(rig->vgpr[1][0], LOADED);
+    CHECK_EQUAL(rig->vgpr[1][1], LOADED);
+    rig_destroy(rig);
+}
+
 TEST(enough_time_is_as_good_as_a_wait_but_still_a_finding)
 {
     struct rig *rig = rig_with_data("fiji");

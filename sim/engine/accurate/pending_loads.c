@@ -77,7 +77,8 @@ static void exchange(uint32_t *a, uint32_t *b)
 }
 
 /* Exchanges the loaded and the old values of those of the registers that are pending. */
-static void exchange_all(struct late_store *store, struct wave *wave, struct register_set registers)
+static void exchange_all(struct late_store *store, struct wave *wave, struct register_set registers,
+                         uint64_t lanes)
 {
     for (uint32_t word = 0; word < REGISTER_SET_WORDS; word++) {
         foreach_bit (bit, store->pending.words[word] & registers.words[word]) {
@@ -86,7 +87,7 @@ static void exchange_all(struct late_store *store, struct wave *wave, struct reg
                 exchange(&wave->sgpr[number], &store->old_sgpr[number]);
                 continue;
             }
-            foreach_lane (lane, store->registers[number].lanes)
+            foreach_lane (lane, store->registers[number].lanes & lanes)
                 exchange(&wave->vgpr[vgpr][lane], &store->old_vgpr[vgpr][lane]);
         }
     }
@@ -105,15 +106,22 @@ struct register_set late_hide(struct late_results *late, struct wave *wave, cons
             set_registers(&touched, *item, true);
     }
     settle(late, now);
-    exchange_all(late->store, wave, touched);
+    exchange_all(late->store, wave, touched, UINT64_MAX);
     return touched;
 }
 
 void late_reveal(struct late_results *late, struct wave *wave, const struct inst *inst,
                  struct register_set hidden)
 {
-    if (queue_of(inst) !=
-        QUEUE_NONE) /* what it has just loaded replaces the earlier load's result */
+    struct register_set reloaded = {0};
+
+    /* What it has just loaded replaces the earlier load's result, but only in its own lanes. */
+    if (queue_of(inst) != QUEUE_NONE) {
+        set_registers(&reloaded, inst->dst, inst->dst.kind == OPERAND_VGPR);
+        for (uint32_t word = 0; word < REGISTER_SET_WORDS; word++)
+            reloaded.words[word] &= hidden.words[word];
         set_registers(&hidden, inst->dst, false);
-    exchange_all(late->store, wave, hidden);
+    }
+    exchange_all(late->store, wave, hidden, UINT64_MAX);
+    exchange_all(late->store, wave, reloaded, ~wave_exec(wave));
 }
