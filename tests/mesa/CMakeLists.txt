@@ -40,7 +40,7 @@ target_link_libraries(vulkan_stages_client PRIVATE vulkan_device gcnsim_util)
 add_executable(gl_client clients/gl.c clients/client.c clients/window.c)
 target_link_libraries(gl_client PRIVATE PkgConfig::GL_CLIENT)
 add_executable(gl_clears_client clients/gl_clears.c clients/client.c)
-target_link_libraries(gl_clears_client PRIVATE PkgConfig::GL_CLIENT)
+target_link_libraries(gl_clears_client PRIVATE PkgConfig::GL_CLIENT m)
 
 add_suites(mesa)
 add_dependencies(mesa_tests gcnsim drm_client vulkan_client vulkan_stages_client gl_client gl_clears_client)

@@ -1,4 +1,4 @@
-/* radeonsi's fast clears, with the metadata where its addrlib puts it. */
+/* Mesa's fast clears, with the metadata where its addrlib puts it. */
 #include "tests/mesa/exec.h"
 #include "util/array.h"
 
@@ -12,6 +12,15 @@ TEST(colors_through_cmask_alone)
 {
     expect_rendered("AMD_DEBUG=nodcc", "polaris10", "gl_clears_client colors");
     expect_rendered("AMD_DEBUG=nodcc", "vega10", "gl_clears_client colors");
+}
+
+TEST(through_radv)
+{
+#define ZINK "env MESA_LOADER_DRIVER_OVERRIDE=zink GALLIUM_DRIVER=zink "
+    CHECK_CONTAINS(expect_client(STATUS_OK, "", "--gpu polaris10", ZINK "gl_clears_client colors"),
+                   "RADV POLARIS10");
+    CHECK_CONTAINS(expect_client(STATUS_OK, "", "--gpu vega10", ZINK "gl_clears_client depths"),
+                   "RADV VEGA10");
 }
 
 TEST(depths)

@@ -3,6 +3,7 @@
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 #include <GL/gl.h>
+#include <math.h>
 #include <stdio.h>
 
 #include "tests/mesa/clients/client.h"
@@ -71,7 +72,7 @@ static void expect_texels(GLuint program, GLuint texture, int layer, int channel
         draw_patch(0);
         glReadPixels(0, 0, 1, 1, GL_RGBA, GL_FLOAT, texel);
         for (int c = 0; c < channels; c++)
-            EXPECT_EQUAL((int)(255 * texel[c] + 0.5f), (int)(255 * (n ? rest : patch)[c] + 0.5f));
+            EXPECT_EQUAL(lrintf(255 * texel[c]), lrintf(255 * (n ? rest : patch)[c]));
     }
     glUseProgram(0);
     glBindTextureUnit(0, 0);
