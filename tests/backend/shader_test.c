@@ -389,3 +389,10 @@ TEST(branches_reach_past_sixteen_bits)
     CHECK(program->image_size > 4 * (INT16_MAX + 1), "the loop is too short");
     CHECK(outcome.clean && gives_wanted(&shader, &outcome), "wrong result");
 }
+
+TEST(a_far_spill_slot_survives_a_second_round)
+{
+    const struct test_output output = test_shell("gcnsim diff tests/backend/far_spills.amber --save '%s'", test_path("."));
+
+    CHECK(output.status == STATUS_OK, "%s", output.text);
+}

@@ -214,6 +214,22 @@ static void access_scratch(const struct spiller *s, struct mir_builder *b, struc
         mir_op_to(b, OP_s_sub_u32, soffset, soffset, overflow);
 }
 
+/* A later round may spill the register of such an access, and must keep outside the addition. */
+static bool moves_soffset(const struct spiller *s, const struct mir_inst *inst, enum opcode opcode)
+{
+    return inst && inst->hw.opcode == opcode && same_operand(inst->hw.dst, s->mir->scratch_offset);
+}
+
+static struct mir_builder before_access(const struct spiller *s, struct mir_inst *inst)
+{
+    return mir_before(s->mir, moves_soffset(s, inst->prev, OP_s_add_u32) ? inst->prev : inst);
+}
+
+static struct mir_builder after_access(const struct spiller *s, struct mir_inst *inst)
+{
+    return mir_after(s->mir, moves_soffset(s, inst->next, OP_s_sub_u32) ? inst->next : inst);
+}
+
 /* Moves the value of `spilled` between its slots and `temporary`. */
 static void transfer(const struct spiller *s, struct mir_builder *b, struct operand temporary,
                      struct operand spilled, bool store)
@@ -296,16 +312,17 @@ static uint32_t find_or_reload(struct spiller *s, struct mir_inst *inst, struct 
             return temporary.value;
         }
     }
-    struct mir_builder before = mir_before(s->mir, place_reload(s, inst, spilled));
+    struct mir_inst *place = place_reload(s, inst, spilled);
+    struct mir_builder before = before_access(s, place);
     temporary.value = new_temporary(s, spilled.dwords);
-    mir_register(s->mir, temporary)->unspillable = before.before == inst;
+    mir_register(s->mir, temporary)->unspillable = place == inst;
     transfer(s, &before, temporary, spilled, false);
     return temporary.value;
 }
 
 static void spill_in(struct spiller *s, struct mir_inst *inst)
 {
-    struct mir_builder after = mir_after(s->mir, inst);
+    struct mir_builder after = after_access(s, inst);
     const struct operand *tied = mir_tied_source(inst);
     mir_foreach_src (src, inst) {
         struct operand spilled = *src;
