@@ -392,7 +392,8 @@ TEST(branches_reach_past_sixteen_bits)
 
 TEST(a_far_spill_slot_survives_a_second_round)
 {
-    const struct test_output output = test_shell("gcnsim diff tests/backend/far_spills.amber --save '%s'", test_path("."));
+    const struct test_output output =
+        test_shell("gcnsim diff tests/backend/far_spills.amber --save '%s'", test_path("."));
 
     CHECK(output.status == STATUS_OK, "%s", output.text);
 }

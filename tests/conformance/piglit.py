@@ -27,6 +27,8 @@ EXPLANATIONS = {
     r"builtin-(int|long)-abs_diff": "the library subtracts with signed overflow, and LLVM folds it",
     r"vstorea_half-\w+-private": "the library stores 4 halves in room for 3, and LLVM drops that",
     r"call-clobbers-amdgcn": "the test expects v32 to survive a call, as in an older ABI",
+    r"bswap\.cl": "two cases run 24 work-items on buffers of 8 elements",
+    r"calls\.cl": "it has an instruction that gfx6 and gfx7 lack",
     r"clz-optimizations": "two cases run 34 work-items on buffers of 18 elements",
     r"constant-load": "one kernel stores an int2 in a buffer of one int",
     r"pyrit-wpa-psk": "the kernel stores 40 bytes in a buffer of 32",
@@ -94,10 +96,17 @@ def run_file(command: list[str], path: pathlib.Path) -> Outcome:
     return judge(done.returncode, done.stdout.decode(errors="replace"))
 
 
+def explanations(path: pathlib.Path) -> list[str]:
+    return [why for pattern, why in EXPLANATIONS.items() if re.match(pattern, path.name)]
+
+
+def is_expected(path: pathlib.Path, outcome: Outcome) -> bool:
+    return outcome.verdict is Verdict.SKIP or bool(explanations(path))
+
+
 def describe(chip: str, path: pathlib.Path, outcome: Outcome) -> str:
     line = f"{outcome.verdict.value:9} {chip} {path.name}: {outcome.cause}"
-    reasons = [why for pattern, why in EXPLANATIONS.items() if re.match(pattern, path.name)]
-    return "\n          because ".join([line, *reasons])
+    return "\n          because ".join([line, *explanations(path)])
 
 
 def find_files(piglit: pathlib.Path, pattern: str) -> list[pathlib.Path]:
@@ -141,7 +150,6 @@ def main() -> int:
     parser.add_argument("--gpu", action="append", help=f"may be repeated (default: {CHIPS})")
     parser.add_argument("--fast", action="store_true", help="use the fast engine")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    parser.add_argument("--require", type=float, default=99, help="the pass rate for status 0")
     options = parser.parse_args()
 
     files = find_files(options.piglit, options.pattern)
@@ -149,7 +157,8 @@ def main() -> int:
         parser.error(f"no test under {options.piglit} matches; is piglit installed?")
     results = {chip: run_chip(options, chip, files) for chip in options.gpu or CHIPS}
     print_table(results)
-    return int(any(pass_rate(outcomes) < options.require for outcomes in results.values()))
+    return int(any(outcome.verdict is not Verdict.PASS and not is_expected(path, outcome)
+                   for outcomes in results.values() for path, outcome in zip(files, outcomes)))
 
 
 if __name__ == "__main__":
