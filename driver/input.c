@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "driver/capture/file.h"
 #include "driver/include.h"
 #include "driver/kernel/clang.h"
 #include "driver/shadertoy.h"
@@ -166,6 +167,7 @@ static const struct file_type raw_type = {NULL, INPUT_PROGRAM, false, read_raw};
 static const struct file_type text_type = {NULL, INPUT_PROGRAM, true, refuse_text};
 static const struct file_type spirv_type = {NULL, INPUT_SOURCE, false, .language = LANGUAGE_SPIRV};
 static const struct file_type named_types[] = {
+    {CAPTURE_EXTENSION, INPUT_CAPTURE},
     {".vert", INPUT_SOURCE, true, .language = LANGUAGE_GLSL, .stage = STAGE_VERTEX},
     {".frag", INPUT_SOURCE, true, .language = LANGUAGE_GLSL, .stage = STAGE_FRAGMENT},
     {".comp", INPUT_SOURCE, true, .language = LANGUAGE_GLSL, .stage = STAGE_COMPUTE},
@@ -215,6 +217,8 @@ static const struct file_type *type_of(struct arena *arena, const char *path, st
         return NULL;
     if (is_elf(contents))
         return &elf_type;
+    if (is_capture(contents))
+        return type_named(CAPTURE_EXTENSION);
     if (is_bundle(contents))
         return &bundle_type;
     if (strncmp((const char *)contents.data, SPIRV_MAGIC, strlen(SPIRV_MAGIC)) == 0)
@@ -249,6 +253,11 @@ bool input_parse(struct arena *arena, const char *path, struct bytes contents,
         input->program = arena_new(arena, struct program);
         return type->read(&(struct reading){arena, settings, input, contents}, error) &&
                input_link(arena, input, settings, error);
+    }
+    if (type->kind == INPUT_CAPTURE) {
+        struct capture *capture = arena_new(arena, struct capture);
+        input->capture = capture;
+        return capture_open(path, contents, capture, error);
     }
     if (type->kind == INPUT_SCENE) {
         input->script = (const char *)contents.data;
@@ -312,8 +321,9 @@ bool input_link(struct arena *arena, struct input *input, const struct settings 
 struct program *input_program(struct arena *arena, const struct input *input,
                               const struct settings *settings, struct error *error)
 {
-    if (input->kind == INPUT_SCENE)
-        fail(error, STATUS_BAD_INPUT, "%s is a scene, not one shader", input->path);
+    if (input->kind == INPUT_SCENE || input->kind == INPUT_CAPTURE)
+        fail(error, STATUS_BAD_INPUT, "%s is a %s, not one shader", input->path,
+             input->capture ? "capture" : "scene");
     if (input->kind != INPUT_SOURCE)
         return input->program;
     struct compile_options options = settings_compile_options(settings);

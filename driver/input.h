@@ -5,10 +5,13 @@
 #include "driver/llvm/module.h"
 #include "driver/settings.h"
 
+struct capture;
+
 enum input_kind {
     INPUT_SOURCE,  /* GLSL or SPIR-V */
     INPUT_PROGRAM, /* an ELF, assembly, compiled OpenCL C or LLVM IR, or raw machine words */
     INPUT_SCENE,
+    INPUT_CAPTURE,
 };
 
 struct input {
@@ -19,6 +22,7 @@ struct input {
     const struct llvm_module *module; /* of a program that llc made; else NULL */
     struct path_list other_files;     /* that it includes, or that a job's scene names */
     const char *script;               /* of INPUT_SCENE */
+    const struct capture *capture; /* of INPUT_CAPTURE */
 };
 
 /* Whether the name is that of source text, SPIR-V or a scene, supported or not. */

@@ -1,6 +1,7 @@
 /* Tells what kind of job a file is, and hands it to the part that runs that kind. */
 #include "driver/job.h"
 
+#include "driver/capture/job.h"
 #include "driver/entry_point.h"
 #include "driver/kernel/arguments.h"
 #include "driver/llvm/call.h"
@@ -140,6 +141,8 @@ static bool open_input(struct arena *arena, struct job *job, const struct job_op
     if (options->state_path || options->dump_state_path)
         return fail(error, STATUS_BAD_INPUT, "%s: a state goes with machine code, not with source",
                     job->input.path);
+    if (job->input.kind == INPUT_CAPTURE)
+        return capture_job_open(arena, job, settings, error);
     if (job->input.kind == INPUT_SCENE)
         return open_scene(arena, job, settings, error);
     return open_source(arena, job, options->kernel_name, error);
@@ -181,6 +184,8 @@ bool job_execute(struct job_run *run, struct error *error)
     switch (run->job->kind) {
     case JOB_KERNEL:
         return kernel_job_execute(run, error);
+    case JOB_CAPTURE:
+        return capture_job_execute(run, error);
     case JOB_CALL:
         return call_job_execute(run, error);
     case JOB_STATE:

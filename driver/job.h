@@ -1,4 +1,4 @@
-/* A job is anything that can be run: a lone shader, a scene, a kernel or raw code. It is opened
+/* A job is anything that can be run: a lone shader, a scene, a kernel, raw code or a capture. It is opened
  * once, and can then be run any number of times, on any device. */
 #ifndef DRIVER_JOB_H
 #define DRIVER_JOB_H
@@ -17,7 +17,7 @@ struct scene;
 
 enum { DEFAULT_FRAME_WIDTH = 640, DEFAULT_FRAME_HEIGHT = 360 };
 
-enum job_kind { JOB_FRAME, JOB_COMPUTE, JOB_SCENE, JOB_KERNEL, JOB_STATE, JOB_CALL };
+enum job_kind { JOB_FRAME, JOB_COMPUTE, JOB_SCENE, JOB_KERNEL, JOB_STATE, JOB_CALL, JOB_CAPTURE };
 
 /* A shader as its author gave it. */
 struct job_shader {

@@ -1,5 +1,6 @@
 #include "driver/submit.h"
 
+#include "driver/capture/writer.h"
 #include "isa/assembler.h"
 #include "sim/core/stage_registers.h"
 #include "sim/cp/ring.h"
@@ -11,6 +12,7 @@ enum { COMMAND_BYTES = 16 * 1024, OWN_SPACING = 1 << 20, POLL_INTERVAL = 10 };
 struct submitter {
     struct gpu *gpu;
     struct ring *ring;
+    struct capture_writer *capture; /* may be NULL */
     uint64_t commands, rectangle_shader; /* 0 until they are needed */
     uint64_t next_address;
     struct pm4_stream stream;
@@ -49,6 +51,29 @@ void submitter_destroy(struct submitter *submitter)
     arena_free(&submitter->arena);
 }
 
+void submitter_capture(struct submitter *submitter, struct capture_writer *writer)
+{
+    submitter->capture = writer;
+}
+
+static bool run_commands(struct submitter *submitter, uint32_t dwords, struct error *error)
+{
+    const struct record_queue queue = {.kind = QUEUE_GRAPHICS};
+    struct capture_writer *capture = submitter->capture;
+
+    capture_begin_turn(capture, (struct launch_place){0});
+    capture_start(capture, queue, submitter->ring, submitter->commands, dwords);
+    capture_run(capture, queue);
+    ring_start(submitter->ring, submitter->commands, dwords);
+    if (ring_run(submitter->ring, error) != RING_IDLE) {
+        capture_reset(capture);
+        return false;
+    }
+    capture_idle(capture, queue);
+    capture_end_turn(capture);
+    return true;
+}
+
 static uint64_t map_own(struct submitter *submitter, uint64_t size, const char *name,
                         struct error *error)
 {
@@ -69,8 +94,7 @@ bool submit_stream(struct submitter *submitter, const struct pm4_stream *stream,
     if (!memory_write(&submitter->gpu->memory, submitter->commands, stream->words.items, size))
         return fail(error, STATUS_BAD_INPUT, "a command buffer is limited to %d bytes",
                     COMMAND_BYTES);
-    ring_start(submitter->ring, submitter->commands, stream->words.count);
-    if (ring_run(submitter->ring, error) == RING_IDLE)
+    if (run_commands(submitter, stream->words.count, error))
         return true;
     gpu_cache_action(submitter->gpu, CACHES_FLUSH_ALL); /* as the reset after a fault does */
     return false;

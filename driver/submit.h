@@ -5,6 +5,7 @@
 
 #include "driver/draw_call.h"
 
+struct capture_writer;
 struct submitter;
 
 struct dispatch_call {
@@ -15,6 +16,9 @@ struct dispatch_call {
 
 struct submitter *submitter_create(struct gpu *gpu);
 void submitter_destroy(struct submitter *submitter);
+
+/* Each command buffer is then a submission of the capture. */
+void submitter_capture(struct submitter *submitter, struct capture_writer *writer);
 
 /* Both run the launch to its end. */
 bool submit_dispatch(struct submitter *submitter, const struct dispatch_call *dispatch,

@@ -5,6 +5,7 @@
 #include "isa/target.h"
 
 #include <stddef.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -198,4 +199,16 @@ bool target_parse(const char *spec, struct target *target, struct error *error)
         if (!apply_override(comma + 1, target, error))
             return false;
     return true;
+}
+
+void target_write_spec(const struct target *target, char spec[TARGET_SPEC_BYTES])
+{
+    int length = snprintf(spec, TARGET_SPEC_BYTES, "%s", chips[target->chip].name);
+
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        const uint32_t *value = (const uint32_t *)((const char *)target + settings[i].field);
+        if (*value != *(const uint32_t *)((const char *)&chips[target->chip] + settings[i].field))
+            length += snprintf(spec + length, TARGET_SPEC_BYTES - length, ",%s=%u",
+                               settings[i].name, *value);
+    }
 }

@@ -96,6 +96,10 @@ const struct target *target_for_elf_machine(uint32_t machine);
  * f64-rate and volatile-mtypes, which set the fields of those names. */
 bool target_parse(const char *spec, struct target *target, struct error *error);
 
+/* The reverse. */
+enum { TARGET_SPEC_BYTES = 160 };
+void target_write_spec(const struct target *target, char spec[TARGET_SPEC_BYTES]);
+
 static inline bool target_has(const struct target *target, enum quirk quirk)
 {
     return chip_has(target->chip, quirk);

@@ -17,6 +17,7 @@ struct gpu;
 struct gws;
 struct image_views;
 struct observer;
+struct ring_launch;
 struct workload;
 
 enum { GDS_BYTES = 64 * 1024 };
@@ -35,6 +36,18 @@ struct executor {
     void *context;
 };
 
+/* Hears of each draw and dispatch as it ends, even by a fault. */
+struct launch_hook {
+    void (*run)(void *context, const struct gpu *gpu, const struct ring_launch *launch);
+    void *context;
+};
+
+/* Hears each time that a ring or SDMA polls memory, before it goes on or gives way. */
+struct poll_hook {
+    void (*run)(void *context, uint64_t address, uint32_t value, bool is_over);
+    void *context;
+};
+
 struct gpu_options {
     struct target target;
     bool fast;           /* flat memory on all host cores; no caches, cycles or checkers */
@@ -47,6 +60,8 @@ struct gpu_options {
     const struct observer *observer; /* may be NULL; sees the accurate engine's every step */
     struct executor executor;        /* zeros for the GPU's own engine */
     bool profile;                    /* the accurate engine keeps totals for each instruction */
+    struct launch_hook after_launch; /* zeros for none, like the next */
+    struct poll_hook on_poll;
 };
 
 /* Totals over every launch so far. */

@@ -1,7 +1,9 @@
 /* gcnsim exec: runs a Vulkan, OpenGL or OpenCL program with the simulated GPU as its only one. */
+#include "driver/capture/writer.h"
 #include "frontend/cli/cli.h"
 #include "frontend/cli/drivers.h"
 #include "frontend/session/collector.h"
+#include "util/output.h"
 #include "util/text.h"
 
 static const char *settings_line(const struct invocation *invocation)
@@ -18,17 +20,40 @@ static const char *settings_line(const struct invocation *invocation)
     return text_string(&line);
 }
 
+static bool check_range(const struct invocation *invocation, enum option_id id, struct error *error)
+{
+    const char *value = cli_value(invocation, id), *name = cli_option_info(id)->name;
+    struct capture_range range;
+
+    if (value && !cli_value(invocation, OPTION_CAPTURE))
+        return fail(error, STATUS_BAD_INPUT, "--%s goes with --capture", name);
+    return capture_range_parse(value, &range, error) || fail_in(error, "--%s", name);
+}
+
+static bool check_capture(const struct invocation *invocation, struct error *error)
+{
+    const char *path = cli_value(invocation, OPTION_CAPTURE);
+
+    if (path && output_is_standard(path))
+        return fail(error, STATUS_BAD_INPUT, "--capture takes a file, not standard output");
+    return check_range(invocation, OPTION_FRAMES, error) &&
+           check_range(invocation, OPTION_SUBMISSIONS, error);
+}
+
 static bool exec(struct invocation *invocation, struct error *error)
 {
     const struct report_requests requests = {
         .json_path = cli_value(invocation, OPTION_JSON),
         .record_paths = {cli_value(invocation, OPTION_TRACE),
                          cli_value(invocation, OPTION_TIMELINE)},
+        .capture_path = cli_value(invocation, OPTION_CAPTURE),
+        .frames = cli_value(invocation, OPTION_FRAMES),
+        .submissions = cli_value(invocation, OPTION_SUBMISSIONS),
         .profile = cli_value(invocation, OPTION_PROFILE),
     };
     int status = 0;
 
-    if (!cli_check_recording(invocation, error) || !drivers_select(invocation->arena, error) ||
+    if (!cli_check_recording(invocation, error) || !check_capture(invocation, error) || !drivers_select(invocation->arena, error) ||
         !collector_run(invocation->arena, invocation->operands, settings_line(invocation),
                        &requests, &status, error))
         return false;
@@ -46,9 +71,10 @@ const struct command exec_command = {
         "radeonsi. Building OpenCL C needs clang-19, lld-19 and rocm-device-libs.\n",
     .examples = "gcnsim exec -- clinfo\n"
                 "gcnsim exec --gpu polaris10 --fast -- vkcube\n"
+                "gcnsim exec --fast --capture cube.gcncap --frames 3-5 -- vkcube --c 5\n"
                 "gcnsim exec --gpu vega10 --json report.json -- clpeak --kernel-latency\n"
                 "gcnsim exec --fast --threads 4 -- ./my-program input.dat",
-    .options = {OPTION_JSON, RECORD_OPTIONS, CHIP_OPTIONS, ENGINE_OPTIONS},
+    .options = {OPTION_CAPTURE, OPTION_FRAMES, OPTION_SUBMISSIONS, OPTION_JSON, RECORD_OPTIONS, CHIP_OPTIONS, ENGINE_OPTIONS},
     .min_operands = 1,
     .max_operands = ANY_NUMBER,
     .runs_program = true,

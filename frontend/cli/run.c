@@ -6,6 +6,7 @@
 
 #include "driver/scene/data_type.h"
 #include "frontend/cli/jobs.h"
+#include "tools/launches.h"
 #include "tools/record/profile.h"
 #include "tools/record/recorder.h"
 #include "tools/report.h"
@@ -48,7 +49,7 @@ static bool check_picture(const struct invocation *invocation, const struct job 
 
     if (!path)
         return true;
-    if (job->kind != JOB_FRAME && job->kind != JOB_SCENE)
+    if (job->kind != JOB_FRAME && job->kind != JOB_SCENE && job->kind != JOB_CAPTURE)
         return fail(error, STATUS_BAD_INPUT,
                     "-o is for a picture; a buffer is saved with --arg out=FILE:BYTES");
     return image_check_path(path, error) && (cli_value(invocation, OPTION_OUTPUT) ||
@@ -105,7 +106,7 @@ static bool save_picture(const struct invocation *invocation, const struct job_r
     if (!path)
         return true;
     if (!run->result.picture)
-        return fail(error, STATUS_BAD_INPUT, "-o %s: the scene draws no picture", path);
+        return fail(error, STATUS_BAD_INPUT, "-o %s: the %s draws no picture", path, run->job->kind == JOB_CAPTURE ? "capture" : "scene");
     struct image image = last_use_of(run->arena, run->result.picture);
     if (!image_write(&image, path, error))
         return false;
@@ -125,6 +126,17 @@ static void print_values(const struct job_run *run, bool with_buffers)
     }
 }
 
+static bool has_launch_list(const struct job *job)
+{
+    return job->kind == JOB_SCENE || job->kind == JOB_CAPTURE;
+}
+
+/* The context of the GPU's launch hook, or NULL. */
+static const struct launch_list *launches_of(const struct job_run *run)
+{
+    return run->device->gpu->options.after_launch.context;
+}
+
 static void print_summary(const struct job_run *run, bool with_profile)
 {
     const struct job_result *result = &run->result;
@@ -132,6 +144,8 @@ static void print_summary(const struct job_run *run, bool with_profile)
 
     if (with_profile)
         profile_print(run->device->gpu, run->device, &text);
+    if (launches_of(run) && (launches_of(run)->count > 1 || run->job->kind == JOB_CAPTURE))
+        launches_print(launches_of(run), &text);
     report_summary(run->device->gpu, &text);
     fputs(text.chars, stdout);
     if (result->expectations)
@@ -163,6 +177,8 @@ static bool write_json(const char *path, const struct job_run *run, const char *
         json_array_append_new(failures, json_text(*failure));
     json_object_set_new(report, "expectations", json_integer(run->result.expectations));
     json_object_set_new(report, "failures", failures);
+    if (launches_of(run))
+        json_object_set_new(report, "launches", launches_json(launches_of(run)));
     if (run->job->kind == JOB_CALL)
         json_object_set_new(report, "returned", returned_json(run->arena, &run->result));
     json_object_set_new(report, "fault", fault ? json_text(fault) : json_null());
@@ -239,6 +255,8 @@ static bool run_file(struct invocation *invocation, struct error *error)
         return false;
     invocation->settings.gpu.observer = &recorder->observer;
     invocation->settings.gpu.profile = cli_value(invocation, OPTION_PROFILE);
+    if (has_launch_list(run.job))
+        invocation->settings.gpu.after_launch = launches_collect(run.arena);
     bool good = execute(invocation, &run, &line, error);
     return recorder_close(recorder, error) && good;
 }
@@ -246,7 +264,7 @@ static bool run_file(struct invocation *invocation, struct error *error)
 const struct command run_command = {
     .name = "run",
     .usage = "FILE [OPTION]...",
-    .summary = "Run a shader, a kernel, a scene or raw code on the simulated GPU",
+    .summary = "Run a shader, a kernel, a scene, a capture or raw code on the simulated GPU",
     .details =
         "FILE is an AMDGPU ELF, GLSL (.frag, .comp), SPIR-V (.spv, .spvasm), assembly (.s),\n"
         "OpenCL C (.cl), LLVM IR (.ll, .mir), an AmberScript scene (.amber), or raw code\n"

@@ -69,6 +69,7 @@ void buffer_release(void *object)
 
     if (!buffer || --buffer->references)
         return;
+    capture_forget_buffer(node.capture, &buffer->captured);
     if (buffer->heap != HEAP_NONE)
         munmap(buffer->bytes, buffer->info.bo_size + PADDING_BYTES);
     node.heap_usage[buffer->heap] -= buffer->info.bo_size;
@@ -155,7 +156,7 @@ int serve_gem_mmap(struct client *client, union drm_amdgpu_gem_mmap *request)
 int buffer_mmap(int fd, void **address, size_t length, int protection, int flags, uint64_t offset)
 {
     const struct client *client = descriptor_object(fd, DESCRIPTOR_NODE);
-    const struct buffer *buffer = client
+    struct buffer *buffer = client
                                       ? handles_get(&client->buffers, offset >> MMAP_HANDLE_SHIFT)
                                       : descriptor_object(fd, DESCRIPTOR_DMA_BUF);
 
@@ -170,6 +171,7 @@ int buffer_mmap(int fd, void **address, size_t length, int protection, int flags
     *address = mremap(buffer->bytes + offset, 0, length, how, *address);
     if (*address == MAP_FAILED)
         return -errno;
+    buffer_note_mmap(buffer, (uintptr_t)*address - offset);
     if (protection != (PROT_READ | PROT_WRITE))
         mprotect(*address, length, protection);
     return 0;

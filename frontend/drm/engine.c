@@ -122,12 +122,21 @@ static struct command_buffer step_buffer(const struct job *job)
     return job->last_flags & AMDGPU_IB_FLAG_TC_WB_NOT_INVALIDATE ? write_back_fence : fence;
 }
 
+static struct record_queue queue_of(const struct engine *engine)
+{
+    static const enum queue_kind kinds[ENGINE_KINDS] = {QUEUE_GRAPHICS, QUEUE_COMPUTE, QUEUE_SDMA};
+    const uint32_t number = ((uintptr_t)engine - (uintptr_t)engines) / sizeof *engine;
+
+    return (struct record_queue){number, kinds[number / MAX_QUEUES]};
+}
+
 static void start_step(const struct job *job)
 {
     const struct command_buffer buffer = step_buffer(job);
     struct engine *engine = job->engine;
 
     engine->wait.message[0] = '\0';
+    capture_start(node.capture, queue_of(engine), engine->ring, buffer.address, buffer.dwords);
     if (engine->ring)
         ring_start(engine->ring, buffer.address, buffer.dwords);
     else
@@ -144,6 +153,7 @@ enum job_state engine_run(struct job *job, uint32_t kind, struct error *error)
         start_step(job);
     }
     for (struct engine *engine = job->engine;; start_step(job)) {
+        capture_run(node.capture, queue_of(engine));
         const enum ring_state state =
             engine->ring ? ring_run(engine->ring, error) : sdma_run(&engine->sdma, error);
         if (state == RING_FAULTED)
@@ -153,6 +163,7 @@ enum job_state engine_run(struct job *job, uint32_t kind, struct error *error)
             engine->wait = *error;
             return is_same ? JOB_WAITING : JOB_MOVED_ON;
         }
+        capture_idle(node.capture, queue_of(engine));
         if (++job->step == step_count(job))
             break;
     }

@@ -50,6 +50,11 @@ struct node_entry {
     /* Waits for the GPU, and copies the image to or from rows in host memory. */
     int (*copy_image)(const struct shared_image *image, uint8_t *rows, size_t row_bytes,
                       bool to_image);
+
+    /* For a capture: the program shows a frame. It is the image, or else has the image's shape and
+     * lies at `rows`, which is no frame unless a buffer is mapped there. */
+    bool is_capturing;
+    void (*present)(const struct shared_image *image, const void *rows);
 };
 
 /* Starts the node. Returns NULL if it cannot, having said why. */

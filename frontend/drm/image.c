@@ -76,8 +76,17 @@ int image_copy(const struct shared_image *image, uint8_t *rows, size_t row_bytes
     if (!buffer)
         return -EBADF;
     all.plain = rows;
+    buffer->captured.host_writes |= to_image;
     fence_wait(&buffer->busy, -1);
     const int result = copy(buffer, image, all, to_image);
     buffer_release(buffer);
     return result;
+}
+
+void image_present(const struct shared_image *image)
+{
+    const struct buffer *buffer = descriptor_object(image->fd, DESCRIPTOR_DMA_BUF);
+
+    if (buffer)
+        node_capture_frame(buffer, 0, describe(image, buffer->metadata.data.tiling_info));
 }

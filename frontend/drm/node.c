@@ -156,6 +156,15 @@ static int enter_copy_image(const struct shared_image *image, uint8_t *rows, siz
     return image_copy(image, rows, row_bytes, to_image);
 }
 
+static void enter_present(const struct shared_image *image, const void *rows)
+{
+    HOLD_LOCK;
+    if (rows)
+        node_present_rows(image, rows);
+    else
+        image_present(image);
+}
+
 static void lock_for_fork(void)
 {
     pthread_mutex_lock(&node.lock);
@@ -180,12 +189,13 @@ static bool start(struct device *device, void *context, struct error *error)
     node.gpu = device->gpu;
     node.target = &node.gpu->options.target;
     node.card = card_for(node.target);
+    node_start_capture();
     return engines_start(error);
 }
 
 const struct node_entry *gcnsim_node_start(void)
 {
-    static const struct node_entry entry = {
+    static struct node_entry entry = {
         .identity = enter_identity,
         .open = enter_open,
         .kind = descriptor_kind,
@@ -194,12 +204,14 @@ const struct node_entry *gcnsim_node_start(void)
         .size = enter_size,
         .create_image = enter_create_image,
         .copy_image = enter_copy_image,
+        .present = enter_present,
     };
     struct error error;
 
     node.session = session_open();
     if (!node.session || !session_run(node.session, "render node", start, NULL, &error))
         return NULL;
+    entry.is_capturing = node.capture;
     node_init_condition(&node.changed);
     descriptors_hold_lock_over_forks(); /* first, so that it is taken last */
     pthread_atfork(lock_for_fork, unlock_in_parent, unlock_in_child);

@@ -38,6 +38,9 @@ struct buffer {
     bool is_user_memory, is_read_only;
     struct drm_amdgpu_gem_metadata metadata;
     struct fence busy;
+    struct capture_buffer captured;
+    uintptr_t mmap_start; /* where the program's latest mmap of it has its first byte */
+    uint64_t mmap_number; /* of that mmap, among all */
 };
 
 struct mapping {
@@ -112,6 +115,7 @@ struct node {
     pthread_mutex_t lock;
     pthread_cond_t changed; /* a fence was signaled, or a sync object got one */
     struct session *session;
+    struct capture_writer *capture; /* may be NULL */
     struct gpu *gpu;
     const struct target *target;
     const struct card *card;
@@ -182,6 +186,14 @@ int serve_dma_buf_import(struct buffer *buffer, struct dma_buf_import_sync_file 
 /* image.c */
 int image_create(struct shared_image *image);
 int image_copy(const struct shared_image *image, uint8_t *rows, size_t row_bytes, bool to_image);
+void image_present(const struct shared_image *image);
+
+/* capture.c */
+void node_start_capture(void);
+void buffer_note_mmap(struct buffer *buffer, uintptr_t start);
+/* The picture, which has no address yet, lies at that offset in the buffer. */
+void node_capture_frame(const struct buffer *buffer, uint64_t offset, struct surface picture);
+void node_present_rows(const struct shared_image *image, const void *rows);
 
 /* vm.c */
 struct address_range {
@@ -194,6 +206,10 @@ struct address_range vm_high_range(void);
 uint64_t vm_kernel_address(void);
 /* Gives the GPU this client's address space. */
 void vm_bind(struct client *client);
+/* Of that address space: the mapping that holds the address, or NULL; and the one after
+ * `mapping`, or the first if that is NULL. */
+const struct mapping *vm_find_bound(uint64_t address);
+const struct mapping *vm_next_bound(const struct mapping *mapping);
 void vm_unmap_buffer(struct client *client, const struct buffer *buffer);
 void vm_drop_retired(struct client *client);
 void vm_close(struct client *client);

@@ -112,6 +112,7 @@ void scheduler_cancel_client(const struct client *client)
 
 static void reset_gpu(const struct submission *guilty)
 {
+    capture_reset(node.capture);
     context_blame(guilty);
     node.resets++;
     while (scheduler.pending.count)
@@ -126,6 +127,7 @@ static bool take_turn(struct device *device, void *context, struct error *error)
     struct launch_place *place = &device->gpu->place;
 
     vm_bind(submission->client);
+    capture_begin_turn(node.capture, (struct launch_place){submission->number, submission->launches});
     turn->is_done = true;
     for (uint32_t kind = 0; kind < ENGINE_KINDS; kind++) {
         struct job *job = &submission->jobs[kind];
@@ -138,6 +140,7 @@ static bool take_turn(struct device *device, void *context, struct error *error)
         turn->is_done &= state == JOB_DONE;
         turn->has_moved |= state == JOB_MOVED_ON;
     }
+    capture_end_turn(node.capture);
     return true;
 }
 

@@ -120,6 +120,7 @@ static int read_user_fence(struct parser *parser, const void *data)
         fence->offset + sizeof(uint64_t) > buffer->info.bo_size)
         return -EINVAL;
     submission->user_fence = buffer_retain(buffer);
+    buffer->captured.host_writes = true;
     submission->user_fence_offset = fence->offset;
     return 0;
 }

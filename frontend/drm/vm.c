@@ -85,6 +85,21 @@ static uint32_t find(const struct client *client, uint64_t address)
     return low;
 }
 
+const struct mapping *vm_find_bound(uint64_t address)
+{
+    const uint32_t index = find(bound, address);
+    const struct mapping *found = index < bound->mappings.count ? &bound->mappings.items[index] : NULL;
+
+    return found && found->address <= address ? found : NULL;
+}
+
+const struct mapping *vm_next_bound(const struct mapping *mapping)
+{
+    if (!bound || !bound->mappings.count || mapping == array_last(&bound->mappings))
+        return NULL;
+    return mapping ? mapping + 1 : bound->mappings.items;
+}
+
 static void insert(struct client *client, uint32_t index, struct mapping mapping)
 {
     array_push(&client->arena, &client->mappings, mapping);

@@ -73,7 +73,8 @@ static bool open_channel(struct arena *arena, struct collector *collector,
     const uint32_t wanted = (requests->json_path ? WANT_TOTALS : 0) |
                             (requests->profile ? WANT_TOTALS | WANT_PROFILE : 0) |
                             (requests->record_paths[RECORD_TRACE] ? WANT_TRACE : 0) |
-                            (requests->record_paths[RECORD_TIMELINE] ? WANT_TIMELINE : 0);
+                            (requests->record_paths[RECORD_TIMELINE] ? WANT_TIMELINE : 0) |
+ (requests->capture_path ? WANT_CAPTURE : 0);
 
     collector->roll = memfd_create("roll", MFD_CLOEXEC);
     if (collector->roll < 0 || pipe2(collector->pipe, O_CLOEXEC | O_NONBLOCK) != 0)
@@ -82,6 +83,8 @@ static bool open_channel(struct arena *arena, struct collector *collector,
     export_file(arena, PIPE_VARIABLE, collector->pipe[0]);
     export_file(arena, ROLL_VARIABLE, collector->roll);
     setenv(WANTED_VARIABLE, arena_printf(arena, "%u", wanted), true);
+    setenv(FRAMES_VARIABLE, requests->frames ? requests->frames : "1-", true);
+    setenv(SUBMISSIONS_VARIABLE, requests->submissions ? requests->submissions : "1-", true);
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "driver/capture/file.h"
 #include "sim/engine/accurate/profile.h"
 #include "tools/record/profile.h"
 #include "tools/report.h"
@@ -12,6 +13,7 @@ struct process {
     ARRAY(struct finding) findings; /* by its own index; those from before a fork have no count */
     ARRAY(struct profile) profiles;
     FILE *trace; /* a temporary file for all but the first process, so that traces do not mix */
+    bool is_uncaptured;
 };
 
 struct merge {
@@ -24,6 +26,8 @@ struct merge {
     uint64_t longest_launch;
     struct record_file *files[RECORD_KINDS];
     int trace_errno; /* not 0 if some of the trace was lost */
+    struct capture_file *capture; /* or NULL */
+    ptrdiff_t captured_process; /* counts from 1 */
 };
 
 struct merge *merge_open(struct arena *arena, const struct report_requests *requests,
@@ -32,6 +36,8 @@ struct merge *merge_open(struct arena *arena, const struct report_requests *requ
     struct merge *merge = arena_new(arena, struct merge);
 
     *merge = (struct merge){arena, *requests, *settings};
+    if (requests->capture_path)
+        merge->capture = capture_file_create(arena, requests->capture_path);
     return record_files_open(arena, requests->record_paths, merge->files, error) ? merge : NULL;
 }
 
@@ -107,6 +113,24 @@ static void add_trace(struct merge *merge, struct process *process)
         merge->trace_errno = errno;
 }
 
+/* Each process has a GPU of its own, and a capture is of one: the first that has work. */
+static void add_capture(struct merge *merge, struct process *process)
+{
+    const ptrdiff_t number = process - merge->processes.items + 1;
+    const struct text *records = &process->message;
+
+    if (!merge->captured_process)
+        merge->captured_process = number;
+    if (number == merge->captured_process) {
+        capture_file_append(merge->capture,
+                            (struct bytes){(const uint8_t *)records->chars, records->length});
+    } else if (!process->is_uncaptured) {
+        fprintf(stderr, "gcnsim: warning: a later process uses the GPU too, and is not in %s\n",
+                merge->requests.capture_path);
+        process->is_uncaptured = true;
+    }
+}
+
 static void take_message(struct merge *merge, struct process *process, enum message_kind kind)
 {
     const struct text *message = &process->message;
@@ -125,6 +149,8 @@ static void take_message(struct merge *merge, struct process *process, enum mess
         add_profile(merge, process);
     } else if (kind == MESSAGE_TRACE) {
         add_trace(merge, process);
+    } else if (kind == MESSAGE_CAPTURE && merge->capture) {
+        add_capture(merge, process);
     } else if (kind == MESSAGE_TIMELINE) {
         record_file_write(merge->files[RECORD_TIMELINE], message->chars, message->length);
     }
@@ -206,6 +232,7 @@ bool merge_close(struct merge *merge, struct error *error)
         if (process->trace)
             append_trace(merge, process->trace);
     }
+    const bool captured = !merge->capture || capture_file_close(merge->capture, error);
     errno = merge->trace_errno;
-    return record_files_close(merge->files, !merge->trace_errno, error) && written;
+    return record_files_close(merge->files, !merge->trace_errno, error) && written && captured;
 }

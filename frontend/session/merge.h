@@ -10,6 +10,7 @@
 struct report_requests {
     const char *json_path;
     const char *record_paths[RECORD_KINDS];
+    const char *capture_path, *frames, *submissions;
     bool profile; /* goes to standard error */
 };
 

@@ -19,8 +19,11 @@
 #define ROLL_VARIABLE "GCNSIM_SESSION_ROLL"
 /* The reports that were asked for: a sum of enum wanted. */
 #define WANTED_VARIABLE "GCNSIM_SESSION_WANTS"
+/* With WANT_CAPTURE, the ranges as capture_range_parse takes them. */
+#define FRAMES_VARIABLE "GCNSIM_SESSION_FRAMES"
+#define SUBMISSIONS_VARIABLE "GCNSIM_SESSION_SUBMISSIONS"
 
-enum wanted { WANT_TOTALS = 1, WANT_PROFILE = 2, WANT_TRACE = 4, WANT_TIMELINE = 8 };
+enum wanted { WANT_TOTALS = 1, WANT_PROFILE = 2, WANT_TRACE = 4, WANT_TIMELINE = 8, WANT_CAPTURE = 16 };
 
 enum message_kind {
     MESSAGE_SETTINGS, /* a process's first: its OPTIONS_VARIABLE */
@@ -30,6 +33,7 @@ enum message_kind {
     MESSAGE_PROFILE,
     MESSAGE_TRACE, /* these two are text, in the order of enum record_kind */
     MESSAGE_TIMELINE,
+    MESSAGE_CAPTURE, /* whole records */
 };
 
 /* A write of up to PIPE_BUF bytes is atomic, so a message goes in frames of at most that size. */

@@ -26,6 +26,7 @@ struct session {
     pid_t process; /* that has the number */
     uint32_t number;
     struct recorder *recorder;
+    struct capture_writer *capture;
     struct totals_message sent_totals;
     ARRAY(uint64_t) sent_counts; /* of each finding */
 
@@ -186,6 +187,23 @@ static const char *copy_variable(struct arena *arena, const char *name)
     return arena_strdup(arena, value ? value : "");
 }
 
+static void send_capture(void *context, struct bytes records)
+{
+    send_message(context, MESSAGE_CAPTURE, records.data, records.size);
+}
+
+static bool start_capture(struct session *session, struct error *error)
+{
+    struct capture_options options = {.send = send_capture, .context = session};
+
+    if (!capture_range_parse(getenv(FRAMES_VARIABLE), &options.frames, error) ||
+        !capture_range_parse(getenv(SUBMISSIONS_VARIABLE), &options.submissions, error))
+        return false;
+    session->capture = capture_writer_create(session->device, &options);
+    submitter_capture(session->device->submitter, session->capture);
+    return true;
+}
+
 static bool start(struct session *session, struct error *error)
 {
     struct arena *arena = &session->arena;
@@ -205,7 +223,7 @@ static bool start(struct session *session, struct error *error)
     settings.gpu.profile = session->wanted & WANT_PROFILE;
     settings.gpu.observer = &session->recorder->observer;
     session->device = device_create(&settings, error);
-    return session->device;
+    return session->device && (!(session->wanted & WANT_CAPTURE) || start_capture(session, error));
 }
 
 struct session *session_open(void)
@@ -225,6 +243,11 @@ struct device *session_device(const struct session *session)
     return session->device;
 }
 
+struct capture_writer *session_capture(const struct session *session)
+{
+    return session->capture;
+}
+
 static void publish(struct session *session)
 {
     publish_findings(session);
@@ -241,6 +264,7 @@ bool session_run(struct session *session, const char *name,
     bool ran = false;
 
     session->work_name = name;
+    capture_set_name(session->capture, name);
     SET_TRAP;
     if (TRAP_SPRUNG)
         session->is_lost = true;

@@ -6,6 +6,7 @@
 #ifndef FRONTEND_SESSION_SESSION_H
 #define FRONTEND_SESSION_SESSION_H
 
+#include "driver/capture/writer.h"
 #include "driver/device.h"
 
 struct session;
@@ -13,6 +14,9 @@ struct session;
 /* If it cannot, it says why and returns NULL. A session lasts as long as its process. */
 struct session *session_open(void);
 struct device *session_device(const struct session *session);
+
+/* NULL without `exec --capture`. The device's own launches reach it by themselves. */
+struct capture_writer *session_capture(const struct session *session);
 
 /* Every use of the GPU goes through this. `name` is for messages: "kernel blur". After a lack of
  * memory the GPU's state is unknown, so all later work fails. */

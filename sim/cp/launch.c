@@ -15,15 +15,49 @@ static bool fail_in_launch(const struct ring *ring, const char *kind)
     return place->submission && fail_in(ring->error, "%s %" PRIu64, kind, place->launch);
 }
 
+void ring_stop_at_launches(struct ring *ring)
+{
+    ring->stops_at_launches = true;
+}
+
+const struct ring_launch *ring_launch(const struct ring *ring)
+{
+    return &ring->launch;
+}
+
+bool ring_execute_launch(struct ring *ring, struct error *error)
+{
+    const struct ring_launch *launch = &ring->launch;
+    const struct launch_hook *hook = &ring->gpu->options.after_launch;
+    struct barriers *outer = ring->gpu->barriers;
+
+    ring->gpu->barriers = ring->barriers;
+    const bool ran = launch->is_draw
+                         ? draw_execute(ring->gpu, &ring->registers, &launch->draw, error)
+                         : dispatch_execute(ring->gpu, &ring->registers, launch->groups, error);
+
+    ring->gpu->barriers = outer;
+    ring->error = error;
+    if (hook->run)
+        hook->run(hook->context, ring->gpu, launch);
+    return ran || fail_in_launch(ring, launch->is_draw ? "draw" : "dispatch");
+}
+
+static bool launch(struct ring *ring, struct ring_launch due)
+{
+    ring->launch = due;
+    ring->gpu->place.launch++;
+    ring->is_at_launch = ring->stops_at_launches;
+    return ring->is_at_launch || ring_execute_launch(ring, ring->error);
+}
+
 static bool draw(struct ring *ring, uint32_t initiator, const struct draw_packet *packet)
 {
     if (ring->kind != RING_GRAPHICS)
         return ring_fail(ring, STATUS_FAULT, "a compute ring cannot draw");
     ring->registers.values[REG_VGT_DRAW_INITIATOR] = initiator;
     ring->gpu->counts.draws++;
-    ring->gpu->place.launch++;
-    return draw_execute(ring->gpu, &ring->registers, packet, ring->error) ||
-           fail_in_launch(ring, "draw");
+    return launch(ring, (struct ring_launch){&ring->registers, true, *packet});
 }
 
 /* From the index buffer that INDEX_BASE set. */
@@ -69,13 +103,15 @@ static bool draw_many(struct ring *ring, bool indexed)
         !ring_read_as(ring, BLOCK_ARGUMENTS, packet_address_at(&ring->packet, 5), &count,
                       sizeof count))
         return false;
-    for (uint32_t n = 0; n < MIN(count, body[4]); n++) {
+    uint32_t n = ring->next_draw;
+    for (; n < MIN(count, body[4]) && !ring->is_at_launch; n++) {
         if (control & DRAW_INDIRECT_MULTI_DRAW_INDEX_ENABLE && !give_to_shader(ring, control, n))
             return false;
         if (!ring_count_step(ring) ||
             !draw_indirect(ring, body[0] + (uint64_t)n * stride, indexed, body[8]))
             return false;
     }
+    ring->next_draw = n < MIN(count, body[4]) ? n : 0;
     return true;
 }
 
@@ -83,9 +119,7 @@ static bool dispatch(struct ring *ring, const uint32_t size[3], uint32_t initiat
 {
     ring->registers.values[REG_COMPUTE_DISPATCH_INITIATOR] = initiator;
     ring->gpu->counts.dispatches++;
-    ring->gpu->place.launch++;
-    return dispatch_execute(ring->gpu, &ring->registers, size, ring->error) ||
-           fail_in_launch(ring, "dispatch");
+    return launch(ring, (struct ring_launch){&ring->registers, .groups = {size[0], size[1], size[2]}});
 }
 
 /* A compute ring's packet has an address in place of the offset. */

@@ -4,7 +4,7 @@
 
 #include "isa/pm4/packets.h"
 #include "sim/check/barriers.h"
-#include "sim/cp/ring.h"
+#include "sim/cp/launch.h"
 
 /* The submitted buffer may call others, which may only chain. */
 enum { INDIRECT_LEVELS = 2 };
@@ -29,6 +29,10 @@ struct ring {
     struct packet packet; /* the one that is executing */
     bool is_waiting;      /* it is to be tried again */
     struct error *error;
+
+    struct ring_launch launch;
+    bool stops_at_launches, is_at_launch;
+    uint32_t next_draw; /* not 0 if it has stopped within a packet of several */
 
     uint64_t indirect_base, index_base;
     uint32_t index_limit;
@@ -72,6 +76,8 @@ enum packet_result execute_sync_packet(struct ring *ring);     /* sync.c */
 
 /* sync.c: the comparison of WAIT_REG_MEM, which SDMA has too. */
 bool wait_is_over(uint32_t function, uint32_t value, uint32_t reference);
+/* Tells the GPU's hook, and returns `is_over`. */
+bool note_poll(const struct gpu *gpu, uint64_t address, uint32_t value, bool is_over);
 
 /* stream_out.c */
 bool update_stream_out_buffer(struct ring *ring);

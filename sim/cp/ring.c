@@ -35,7 +35,8 @@ void ring_start(struct ring *ring, uint64_t address, uint32_t dwords)
 {
     ring->buffers[0] = (struct indirect_buffer){address, dwords};
     ring->depth = 1;
-    ring->packets = 0;
+    ring->packets = ring->next_draw = 0;
+    ring->is_at_launch = false;
 }
 
 bool ring_fail(struct ring *ring, enum status status, const char *format, ...)
@@ -188,6 +189,9 @@ static enum ring_state run_packets(struct ring *ring)
             ring->packets -= ring->is_waiting;
             ring->depth = ring->is_waiting ? ring->depth : 0;
             return ring->is_waiting ? RING_WAITING : RING_FAULTED;
+        } else if (ring->is_at_launch) {
+            *buffer = ring->next_draw ? before : *buffer;
+            return RING_AT_LAUNCH;
         }
     }
     return RING_IDLE;
@@ -196,8 +200,9 @@ static enum ring_state run_packets(struct ring *ring)
 enum ring_state ring_run(struct ring *ring, struct error *error)
 {
     ring->error = error;
-    ring->is_waiting = false;
-    barriers_resume(ring->barriers);
+    if (!ring->is_at_launch)
+        barriers_resume(ring->barriers);
+    ring->is_waiting = ring->is_at_launch = false;
     ring->gpu->barriers = ring->barriers;
     const enum ring_state state = run_packets(ring);
     ring->gpu->barriers = NULL;

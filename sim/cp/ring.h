@@ -4,6 +4,7 @@
 #define SIM_CP_RING_H
 
 #include "sim/gpu.h"
+#include "util/file.h"
 
 struct ring;
 
@@ -14,6 +15,7 @@ enum ring_state {
     RING_IDLE,
     RING_WAITING, /* at a WAIT_REG_MEM, until the host or another ring writes memory */
     RING_FAULTED, /* the rest of its buffer is dropped */
+    RING_AT_LAUNCH, /* see launch.h */
 };
 
 /* Its registers start as CLEAR_STATE leaves them. */
@@ -29,5 +31,9 @@ void ring_start(struct ring *ring, uint64_t address, uint32_t dwords);
 /* Executes packets for as long as it can. The error is set with RING_FAULTED, and with RING_WAITING
  * it says what the ring waits for, as the fault to report if that never comes. */
 enum ring_state ring_run(struct ring *ring, struct error *error);
+
+/* What an idle ring keeps from one buffer to the next. Restoring fails on other bytes. */
+struct bytes ring_save(struct arena *arena, const struct ring *ring);
+bool ring_restore(struct ring *ring, struct bytes saved);
 
 #endif

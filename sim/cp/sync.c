@@ -180,6 +180,15 @@ bool wait_is_over(uint32_t function, uint32_t value, uint32_t reference)
                                                  : COMPARE_GREATER);
 }
 
+bool note_poll(const struct gpu *gpu, uint64_t address, uint32_t value, bool is_over)
+{
+    const struct poll_hook *hook = &gpu->options.on_poll;
+
+    if (hook->run)
+        hook->run(hook->context, canonical_address(address), value, is_over);
+    return is_over;
+}
+
 static bool wait_for_value(struct ring *ring)
 {
     const uint32_t *body = ring->packet.body;
@@ -191,7 +200,8 @@ static bool wait_for_value(struct ring *ring)
     if (body[0] & WAIT_REG_MEM_IN_MEMORY ? !ring_read(ring, address, &value, sizeof value)
                                          : !ring_get_register(ring, 4 * (uint64_t)body[1], &value))
         return false;
-    if (wait_is_over(field_get(body[0], WAIT_REG_MEM_FUNCTION), value & body[4], body[3])) {
+    const bool is_over = wait_is_over(field_get(body[0], WAIT_REG_MEM_FUNCTION), value & body[4], body[3]);
+    if (body[0] & WAIT_REG_MEM_IN_MEMORY ? note_poll(ring->gpu, address, value, is_over) : is_over) {
         barriers_await(ring->barriers, address);
         return true;
     }

@@ -17,6 +17,7 @@ struct mapped_surface {
     /* A quad is two pairs of dwords, `pair_stride` bytes apart, if it starts before these. */
     uint32_t pairs_right, pairs_bottom, pair_stride;
     uint64_t address; /* of `bytes` */
+    struct surface surface;
 };
 
 /* Maps the pixels up to `width` and `height` of the view's level, in at most `layers` layers from

@@ -7,10 +7,10 @@ cd "$(dirname "$0")/../.."
 
 seconds=${1:-600}
 targets=("${@:2}")
-((${#targets[@]})) || targets=(object decoder assembler spirv machine-ir ir amber execute commands)
+((${#targets[@]})) || targets=(object decoder assembler spirv machine-ir ir amber execute commands capture)
 runs=$PWD/build-fuzz/runs
 chips=(tahiti hawaii fiji vega20) # in the order of hostile_chip
-declare -A longest=([decoder]=64 [execute]=256 [commands]=256)
+declare -A longest=([decoder]=64 [execute]=256 [commands]=256 [capture]=65536)
 
 build_fuzzer() {
     CC=clang-19 CXX=clang++-19 cmake -S . -B build-fuzz -G Ninja --log-level=WARNING \
@@ -46,6 +46,16 @@ seed_commands() {
     done
 }
 
+# seed_capture CHIP: the file, and its records, which are the blocks' contents decompressed.
+seed_capture() {
+    local file=$runs/capture/$1.gcncap at=12 size
+    build/gcnsim exec --gpu "$1" --capture "$file" -- build/vulkan_client compute events draw >/dev/null
+    while size=$(od -An -tu4 -j$at -N4 "$file") && ((size)); do
+        at=$((at + 16 + size))
+        head -c $at "$file" | tail -c $((size))
+    done | zstd -dcq >"$runs/capture/$1" || true # the stream has no end
+}
+
 # split_cases TARGET FILE...: a seed for each case of these text tests.
 split_cases() {
     awk -v prefix="$runs/$1/case" 'FNR == 1 || /^(; )?---/ { n++ } !/^(;|---)/ { print >(prefix n) }' "${@:2}"
@@ -60,7 +70,7 @@ write_dictionary() {
 
 make_seeds() {
     local count=0
-    mkdir -p "$runs"/{object,decoder,assembler,spirv,machine-ir,ir,amber,execute,commands}
+    mkdir -p "$runs"/{object,decoder,assembler,spirv,machine-ir,ir,amber,execute,commands,capture}
     for shader in tests/bench/compiler/shaders/*; do
         seed_from_shader "$shader" $((count++ % ${#chips[@]}))
     done
@@ -71,6 +81,8 @@ make_seeds() {
     done
     cp "$runs"/execute/* "$runs/decoder"
     seed_commands
+    seed_capture tahiti
+    seed_capture vega10
     cp tests/hostile/directives.s "$runs/assembler"
     split_cases machine-ir tests/backend/mir/*
     split_cases ir tests/compiler/ir/*

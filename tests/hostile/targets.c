@@ -7,6 +7,7 @@
 #include "compiler/ir/text.h"
 #include "isa/assembler.h"
 #include "isa/elf.h"
+#include "tests/hostile/capture.h"
 #include "tests/hostile/commands.h"
 #include "tests/hostile/launch.h"
 #include "util/bits.h"
@@ -139,6 +140,7 @@ static const struct hostile_target targets[] = {
     {"amber", SHAPE_TEXT, run_amber},
     {"execute", SHAPE_CODE, run_code},
     {"commands", SHAPE_BYTES, hostile_run_commands},
+    {"capture", SHAPE_BYTES, hostile_run_capture},
 };
 
 const struct hostile_target *hostile_target_at(uint32_t index)

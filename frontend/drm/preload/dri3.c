@@ -393,6 +393,36 @@ EXPORT xcb_void_cookie_t xcb_sync_destroy_fence(xcb_connection_t *connection, xc
     return XCB(xcb_no_operation)(connection);
 }
 
+static void note_frame(const xcb_connection_t *connection, xcb_pixmap_t id)
+{
+    struct resource pixmap;
+
+    if (find(connection, id, false, &pixmap) && !pixmap.fence && preload_node()->is_capturing)
+        preload_node()->present(&pixmap.image, NULL);
+}
+
+/* Vulkan presents with this, from a mapped buffer and as wide as its pitch. A frame that is too
+ * large for one request comes in bands. */
+EXPORT xcb_void_cookie_t xcb_put_image(xcb_connection_t *connection, uint8_t format,
+                                       xcb_drawable_t drawable, xcb_gcontext_t gc, uint16_t width,
+                                       uint16_t height, int16_t x, int16_t y, uint8_t left_pad,
+                                       uint8_t depth, uint32_t size, const uint8_t *rows)
+{
+    enum { PIXEL_BYTES = 4 };
+    const bool is_frame = preload_node() && preload_node()->is_capturing && !x && !y && size &&
+                          size == (size_t)width * height * PIXEL_BYTES;
+    xcb_get_geometry_reply_t *window =
+        is_frame ? XCB(xcb_get_geometry_reply)(connection, XCB(xcb_get_geometry)(connection, drawable), NULL)
+                 : NULL;
+
+    if (window)
+        preload_node()->present(&(struct shared_image){-1, MIN(width, window->width), window->height,
+                                                       width * PIXEL_BYTES, PIXEL_BYTES}, rows);
+    free(window);
+    return XCB(xcb_put_image)(connection, format, drawable, gc, width, height, x, y, left_pad, depth,
+                              size, rows);
+}
+
 EXPORT xcb_void_cookie_t xcb_present_pixmap(
     xcb_connection_t *connection, xcb_window_t window, xcb_pixmap_t pixmap, uint32_t serial,
     xcb_xfixes_region_t valid, xcb_xfixes_region_t update, int16_t x, int16_t y,
@@ -401,6 +431,7 @@ EXPORT xcb_void_cookie_t xcb_present_pixmap(
     uint32_t notify_count, const xcb_present_notify_t *notifies)
 {
     send_to_server(connection, pixmap);
+    note_frame(connection, pixmap);
     if (trigger(connection, idle_fence))
         idle_fence = XCB_NONE;
     return PRESENT(xcb_present_pixmap)(connection, window, pixmap, serial, valid, update, x, y,

@@ -1,0 +1,107 @@
+#include "driver/capture/job.h"
+
+#include "driver/capture/replay.h"
+#include "driver/scene/data_type.h"
+
+bool capture_job_open(struct arena *arena, struct job *job, struct settings *settings,
+                      struct error *error)
+{
+    const struct capture *capture = job->input.capture;
+
+    job->kind = JOB_CAPTURE;
+    if (capture->is_cut_short) {
+        const char *warning =
+            arena_printf(arena, "%s was cut short, and is read up to there", capture->path);
+        job->warnings = arena_copy(arena, (const void *)&warning, sizeof warning);
+        job->warning_count = 1;
+    }
+    if (!settings_has_target(settings))
+        settings->gpu.target = capture->target;
+    return settings->gpu.target.chip == capture->target.chip ||
+           fail(error, STATUS_BAD_INPUT, "%s was captured on %s, and does not run on %s",
+                capture->path, capture->target.name, settings->gpu.target.name);
+}
+
+struct last_picture {
+    struct target_image target; /* that the submission has drawn to last; no width if none */
+    struct texels texels;
+    bool is_frame;
+    struct arena arena;
+};
+
+/* One that memory no longer holds leaves the picture as it was. */
+static void keep_picture(struct last_picture *last, const struct gpu *gpu,
+                         const struct target_image *image, bool is_frame)
+{
+    struct last_picture next = {.is_frame = is_frame};
+    struct error unreadable;
+
+    if (!texels_read(&next.arena, gpu, image, 0, &next.texels, &unreadable))
+        return;
+    arena_free(&last->arena);
+    *last = next;
+}
+
+/* What is wrong with a draw is told when it runs. */
+static void note_target(struct last_picture *last, struct gpu *gpu,
+                        const struct ring_launch *launch)
+{
+    struct draw_targets targets;
+    struct error told_later;
+
+    if (launch->is_draw &&
+        draw_find_targets(gpu, launch->registers, &launch->draw, &targets, &told_later) &&
+        targets.count && targets.items[0].number < MAX_COLOR_TARGETS)
+        last->target = targets.items[0];
+}
+
+static bool play(struct replay *replay, struct job_run *run, struct last_picture *last,
+                 struct error *error)
+{
+    struct gpu *gpu = run->device->gpu;
+    enum replay_event event;
+    struct target_image frame;
+
+    do {
+        if (!replay_next(replay, &event, error))
+            return false;
+        if (event == REPLAY_FRAME) {
+            if (replay_frame(replay, &frame))
+                keep_picture(last, gpu, &frame, true);
+        } else if (event == REPLAY_LAUNCH) {
+            if (!last->is_frame)
+                note_target(last, gpu, replay_launch(replay));
+        } else if (last->target.width) {
+            keep_picture(last, gpu, &last->target, false);
+        }
+    } while (event != REPLAY_END);
+    return true;
+}
+
+static void give_picture(struct job_run *run, const struct last_picture *last)
+{
+    const struct image picture = texels_picture(run->arena, &last->texels);
+    const struct job_output output = {
+        last->is_frame ? "frame" : "target",
+        .bytes = {picture.pixels, (size_t)picture.width * picture.height * IMAGE_CHANNELS},
+        .width = picture.width,
+        .height = picture.height,
+        .type = data_type_from_format(run->arena, "R8G8B8A8_UNORM"),
+    };
+
+    array_push(run->arena, &run->result.outputs, output);
+    run->result.picture = array_last(&run->result.outputs);
+}
+
+bool capture_job_execute(struct job_run *run, struct error *error)
+{
+    struct replay *replay = replay_create(run->job->input.capture, run->device->gpu);
+    struct last_picture last = {0};
+    const bool played = play(replay, run, &last, error);
+
+    if (played && last.texels.bytes)
+        give_picture(run, &last);
+    arena_free(&last.arena);
+    replay_destroy(replay);
+    return played;
+}

@@ -1,0 +1,32 @@
+/* The records that change a replay's memory. None is trusted. */
+#ifndef DRIVER_CAPTURE_REPLAY_MEMORY_H
+#define DRIVER_CAPTURE_REPLAY_MEMORY_H
+
+#include "driver/capture/format.h"
+#include "sim/gpu.h"
+#include "util/file.h"
+
+struct replay_memory {
+    struct gpu *gpu;
+    ARRAY(struct bytes) buffers; /* by number; one that was freed has no data */
+    struct arena arena;
+};
+
+/* False if the record makes no sense. */
+bool replay_memory_apply(struct replay_memory *memory, enum capture_record kind, struct bytes body);
+void replay_memory_free(struct replay_memory *memory);
+
+/* Takes a struct off the front of a record, if it is long enough. */
+static inline bool record_take(struct bytes *body, void *fields, size_t size)
+{
+    if (body->size < size)
+        return false;
+    memcpy(fields, body->data, size);
+    *body = (struct bytes){body->data + size, body->size - size};
+    return true;
+}
+
+/* The rest of a record as a name that is safe to print. */
+void record_take_name(struct bytes body, char *name, size_t size);
+
+#endif

@@ -1,0 +1,2 @@
+add_suites(capture gcnsim_tools)
+add_dependencies(capture_tests gcnsim)
