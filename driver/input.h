@@ -22,7 +22,7 @@ struct input {
     const struct llvm_module *module; /* of a program that llc made; else NULL */
     struct path_list other_files;     /* that it includes, or that a job's scene names */
     const char *script;               /* of INPUT_SCENE */
-    const struct capture *capture; /* of INPUT_CAPTURE */
+    const struct capture *capture;    /* of INPUT_CAPTURE */
 };
 
 /* Whether the name is that of source text, SPIR-V or a scene, supported or not. */

@@ -1,5 +1,5 @@
-/* A job is anything that can be run: a lone shader, a scene, a kernel, raw code or a capture. It is opened
- * once, and can then be run any number of times, on any device. */
+/* A job is anything that can be run: a lone shader, a scene, a kernel, raw code or a capture. It is
+ * opened once, and can then be run any number of times, on any device. */
 #ifndef DRIVER_JOB_H
 #define DRIVER_JOB_H
 

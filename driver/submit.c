@@ -12,7 +12,7 @@ enum { COMMAND_BYTES = 16 * 1024, OWN_SPACING = 1 << 20, POLL_INTERVAL = 10 };
 struct submitter {
     struct gpu *gpu;
     struct ring *ring;
-    struct capture_writer *capture; /* may be NULL */
+    struct capture_writer *capture;      /* may be NULL */
     uint64_t commands, rectangle_shader; /* 0 until they are needed */
     uint64_t next_address;
     struct pm4_stream stream;

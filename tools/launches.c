@@ -94,12 +94,12 @@ json_t *launches_json(const struct launch_list *list)
 
     array_foreach (row, list) {
         const struct launch_shape *shape = &row->shape;
-        json_t *json = json_pack(
-            "{s:I, s:s, s:I, s:o, s:I}", "index", (json_int_t)(row - list->items + 1), "kind",
-            shape->is_draw ? "draw" : "dispatch", "instructions",
-            (json_int_t)row->totals.instructions, "cycles",
-            list->has_cycles ? json_integer((json_int_t)row->totals.cycles) : json_null(),
-            "findings", (json_int_t)row->totals.findings);
+        json_t *json =
+            json_pack("{s:I, s:s, s:I, s:o, s:I}", "index", (json_int_t)(row - list->items + 1),
+                      "kind", shape->is_draw ? "draw" : "dispatch", "instructions",
+                      (json_int_t)row->totals.instructions, "cycles",
+                      list->has_cycles ? json_integer((json_int_t)row->totals.cycles) : json_null(),
+                      "findings", (json_int_t)row->totals.findings);
         json_object_update_new(
             json, shape->is_draw ? json_pack("{s:I, s:I}", "vertices", (json_int_t)shape->vertices,
                                              "instances", (json_int_t)shape->instances)

@@ -176,8 +176,9 @@ bool capture_open(const char *path, struct bytes contents, struct capture *captu
         return fail(error, STATUS_BAD_INPUT, "%s is damaged, or is not a capture", path);
     memcpy(&header, contents.data, sizeof header);
     if (header.version != CAPTURE_VERSION)
-        return fail(error, STATUS_UNSUPPORTED, "%s is a capture of version %u; this gcnsim reads %d",
-                    path, header.version, CAPTURE_VERSION);
+        return fail(error, STATUS_UNSUPPORTED,
+                    "%s is a capture of version %u; this gcnsim reads %d", path, header.version,
+                    CAPTURE_VERSION);
     capture->blocks = (struct bytes){contents.data + sizeof header, contents.size - sizeof header};
     return check_blocks(capture, error) && read_chip(capture, error);
 }
@@ -216,8 +217,8 @@ static bool unpack_block(struct capture_reader *reader, struct error *error)
     memcpy(&header, start, sizeof header);
     ZSTD_inBuffer in = {start + sizeof header, header.packed_size};
     ZSTD_outBuffer out = {reader->records, header.size + 1};
-    if (ZSTD_isError(ZSTD_decompressStream(reader->decompressor, &out, &in)) ||
-        in.pos != in.size || out.pos != header.size)
+    if (ZSTD_isError(ZSTD_decompressStream(reader->decompressor, &out, &in)) || in.pos != in.size ||
+        out.pos != header.size)
         return refuse_block(reader->capture, reader->next_block, error);
     reader->next_block += sizeof header + header.packed_size;
     reader->unread = (struct bytes){reader->records, header.size};

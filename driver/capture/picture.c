@@ -48,9 +48,10 @@ struct image texels_picture(struct arena *arena, const struct texels *texels)
         uint32_t rgba[IMAGE_CHANNELS];
         texel_components(&source, texels->bytes + i * source.surface.element_bytes, rgba);
         for (uint32_t c = 0; c < IMAGE_ALPHA; c++) {
-            const double level = source.format.number == NFMT_UINT   ? rgba[c]
-                                 : source.format.number == NFMT_SINT ? (double)(int32_t)rgba[c]
-                                                                     : f32_from_bits(rgba[c]) * 255.0;
+            const double level = source.format.number == NFMT_UINT ? rgba[c]
+                                 : source.format.number == NFMT_SINT
+                                     ? (double)(int32_t)rgba[c]
+                                     : f32_from_bits(rgba[c]) * 255.0;
             pixel[c] = (uint8_t)(fmin(fmax(level, 0), UINT8_MAX) + 0.5);
         }
         pixel[IMAGE_ALPHA] = UINT8_MAX;

@@ -32,7 +32,7 @@ struct capture_writer {
     uint32_t open_queues;        /* a bit for each that is within a buffer */
     uint32_t waiting_queues;     /* and for each whose last poll failed */
     struct record_queue running;
-    uint32_t known_queues;       /* and for each whose ring the capture has */
+    uint32_t known_queues; /* and for each whose ring the capture has */
 
     struct mapping_list mappings, spare; /* by address */
     uint64_t buffer_count;

@@ -1,6 +1,5 @@
 #include "driver/capture/replay.h"
 
-#include "driver/capture/replay_memory.h"
 #include "sim/cp/sdma.h"
 
 struct queue {
@@ -57,6 +56,16 @@ void replay_destroy(struct replay *replay)
     arena_free(&replay->arena);
 }
 
+void replay_note_host_writes(struct replay *replay, struct host_writes *writes)
+{
+    replay->memory.noted = writes;
+}
+
+void replay_obey_host_writes(struct replay *replay, const struct host_writes *writes)
+{
+    replay->memory.obeyed = writes;
+}
+
 struct replay_position replay_position(const struct replay *replay)
 {
     return replay->position;
@@ -96,7 +105,8 @@ static bool frame_is_sound(const struct record_frame *frame)
     const struct tile_mode *mode = &frame->tile_mode;
 
     return !frame->address ||
-           (MIN(frame->width, frame->height) && MAX(frame->width, frame->height) <= MAX_IMAGE_SIZE &&
+           (MIN(frame->width, frame->height) &&
+            MAX(frame->width, frame->height) <= MAX_IMAGE_SIZE &&
             frame->pitch <= 4 * MAX_IMAGE_SIZE && frame->tiling < 32 &&
             (frame->pixel_bytes == 2 || frame->pixel_bytes == 4) && mode->array_mode < 16 &&
             (mode->micro_mode | mode->tile_split) < 8 && mode->pipe_config < 32 &&
@@ -260,6 +270,8 @@ bool replay_next(struct replay *replay, enum replay_event *event, struct error *
         if (!apply(replay, record, body))
             return capture_fail_damaged(replay->capture, "a record makes no sense", error);
     } while (record != CAPTURE_YIELD && record != CAPTURE_FRAME && record != CAPTURE_END);
-    *event = record == CAPTURE_YIELD ? REPLAY_YIELD : record == CAPTURE_FRAME ? REPLAY_FRAME : REPLAY_END;
+    *event = record == CAPTURE_YIELD   ? REPLAY_YIELD
+             : record == CAPTURE_FRAME ? REPLAY_FRAME
+                                       : REPLAY_END;
     return true;
 }

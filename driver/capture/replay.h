@@ -12,6 +12,7 @@
 
 #include "driver/capture/file.h"
 #include "driver/capture/picture.h"
+#include "driver/capture/replay_memory.h"
 #include "sim/cp/launch.h"
 
 enum replay_event {
@@ -32,6 +33,11 @@ struct replay *replay_create(const struct capture *capture, struct gpu *gpu);
 
 /* Unmaps all that it mapped. */
 void replay_destroy(struct replay *replay);
+
+/* For a caller who changes what launches write, and does not want the captured results back: one
+ * replay notes what the host wrote, and a later one writes only that. Call them first. */
+void replay_note_host_writes(struct replay *replay, struct host_writes *writes);
+void replay_obey_host_writes(struct replay *replay, const struct host_writes *writes);
 
 /* Runs to the next event, beginning with a launch that the caller has not executed. After an error
  * the replay cannot go on. */

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 enum { PADDING_BYTES = GPU_PAGE_BYTES }; /* for MAPPING_PADDED */
+enum { WORD_BYTES = 4, MASK_BYTES = 64 * WORD_BYTES };
 
 void record_take_name(struct bytes body, char *name, size_t size)
 {
@@ -69,10 +70,9 @@ static bool map(struct replay_memory *memory, struct bytes body)
     const struct bytes *buffer = find_buffer(memory, record.buffer);
     return record.backing == BACKING_BUFFER && buffer && record.offset <= buffer->size &&
            record.size <= buffer->size - record.offset &&
-           memory_map_host(space, record.address, record.size,
-                           (uint8_t *)buffer->data + record.offset,
-                           MAPPING_PADDED | (record.is_read_only ? MAPPING_READ_ONLY : 0), name,
-                           &refusal);
+           memory_map_host(
+               space, record.address, record.size, (uint8_t *)buffer->data + record.offset,
+               MAPPING_PADDED | (record.is_read_only ? MAPPING_READ_ONLY : 0), name, &refusal);
 }
 
 /* The one that holds the whole range, unless it is sparse. */
@@ -87,15 +87,39 @@ static const struct allocation *find_mapping(const struct memory *space, uint64_
     return mapping->flags & MAPPING_SPARSE ? NULL : mapping;
 }
 
+static void write_words(struct replay_memory *memory, uint8_t *to, const uint8_t *from, size_t size)
+{
+    const struct host_writes *obeyed = memory->obeyed;
+    const uint64_t wanted = obeyed && memory->next_mask < obeyed->masks.count
+                                ? obeyed->masks.items[memory->next_mask++]
+                                : UINT64_MAX;
+    uint64_t changed = 0;
+
+    foreach_bit (word, wanted & low_mask(divide_up(size, WORD_BYTES))) {
+        const size_t at = word * WORD_BYTES, length = MIN(WORD_BYTES, size - at);
+        changed |= (uint64_t)(memcmp(to + at, from + at, length) != 0) << word;
+        memcpy(to + at, from + at, length);
+    }
+    if (memory->noted)
+        array_push(memory->noted->arena, &memory->noted->masks, changed);
+}
+
 /* As the host does, it passes by the caches and the page's protection. */
-static bool write_bytes(const struct memory *space, struct bytes body)
+static bool write_bytes(struct replay_memory *memory, struct bytes body)
 {
     uint64_t address;
 
     if (!record_take(&body, &address, sizeof address))
         return false;
-    const struct allocation *mapping = find_mapping(space, address, body.size);
-    return mapping && memcpy(mapping->bytes + (address - mapping->address), body.data, body.size);
+    const struct allocation *mapping = find_mapping(&memory->gpu->memory, address, body.size);
+    if (!mapping)
+        return false;
+    uint8_t *place = mapping->bytes + (address - mapping->address);
+    if (!memory->noted && !memory->obeyed)
+        return memcpy(place, body.data, body.size);
+    for (size_t at = 0; at < body.size; at += MASK_BYTES)
+        write_words(memory, place + at, body.data + at, MIN(MASK_BYTES, body.size - at));
+    return true;
 }
 
 static bool set_bound(struct memory *space, struct record_range record)
@@ -116,7 +140,7 @@ bool replay_memory_apply(struct replay_memory *memory, enum capture_record kind,
     if (kind == CAPTURE_MAP)
         return map(memory, body);
     if (kind == CAPTURE_WRITE)
-        return write_bytes(space, body);
+        return write_bytes(memory, body);
     if (kind == CAPTURE_GDS)
         return record_take(&body, memory->gpu->gds, GDS_BYTES);
     if (!record_take(&body, &range, sizeof range))

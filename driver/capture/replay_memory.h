@@ -6,9 +6,19 @@
 #include "sim/gpu.h"
 #include "util/file.h"
 
+/* A capture's pages also hold what the GPU left there. This has a bit for each of their words, in
+ * order, which is set if the word changed memory and so came from the host. */
+struct host_writes {
+    ARRAY(uint64_t) masks;
+    struct arena *arena;
+};
+
 struct replay_memory {
     struct gpu *gpu;
     ARRAY(struct bytes) buffers; /* by number; one that was freed has no data */
+    struct host_writes *noted;   /* these two may be NULL */
+    const struct host_writes *obeyed;
+    uint32_t next_mask;
     struct arena arena;
 };
 

@@ -212,9 +212,9 @@ void capture_frame(struct capture_writer *writer, const struct surface *picture)
     if (!writer)
         return;
     const struct record_frame frame = {
-        ++writer->frames,       picture->address,   picture->width,
-        picture->height,        picture->pitch,     picture->element_bytes,
-        picture->tiling,        picture->has_tile_mode, picture->tile_mode};
+        ++writer->frames, picture->address,       picture->width,
+        picture->height,  picture->pitch,         picture->element_bytes,
+        picture->tiling,  picture->has_tile_mode, picture->tile_mode};
 
     if (!is_recording(writer) || frame.number > writer->options.frames.last)
         return;

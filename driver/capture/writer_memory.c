@@ -22,8 +22,8 @@ enum page_state {
 struct shadow {
     uint64_t number; /* in the capture */
     uint8_t *bytes;
-    uint8_t *pages; /* enum page_state */
-    size_t size;    /* of both */
+    uint8_t *pages;         /* enum page_state */
+    size_t size;            /* of both */
     bool has_run_unwatched; /* then unseen pages are unknown too */
 };
 

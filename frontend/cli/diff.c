@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "frontend/cli/jobs.h"
+#include "tools/capture/diff.h"
 #include "tools/diff/verdict.h"
 #include "tools/llvm/hunt.h"
 
@@ -33,6 +34,18 @@ static bool open_subject(struct invocation *invocation, uint32_t side, struct di
     return subject->job;
 }
 
+static bool compare_subjects(const struct invocation *invocation,
+                             const struct diff_subject subjects[2], uint64_t tolerance,
+                             struct diff_result *result, struct error *error)
+{
+    if (subjects[0].job->kind != JOB_CAPTURE && subjects[1].job->kind != JOB_CAPTURE)
+        return diff_pair(invocation->arena, subjects, tolerance, result, error);
+    if (cli_value(invocation, OPTION_ULPS))
+        return fail(error, STATUS_BAD_INPUT,
+                    "--ulps is not for captures, whose rounding is measured");
+    return diff_captures(invocation->arena, subjects, result, error);
+}
+
 static bool compare_two(struct invocation *invocation, struct diff_result *result,
                         struct error *error)
 {
@@ -44,7 +57,7 @@ static bool compare_two(struct invocation *invocation, struct diff_result *resul
     return cli_number(invocation, OPTION_ULPS, 0, UINT32_MAX, &tolerance, error) &&
            open_subject(invocation, 0, &subjects[0], error) &&
            open_subject(invocation, 1, &subjects[1], error) &&
-           diff_pair(invocation->arena, subjects, tolerance, result, error);
+           compare_subjects(invocation, subjects, tolerance, result, error);
 }
 
 static bool hunt_in_llvm(struct invocation *invocation, struct diff_result *result,
@@ -171,9 +184,11 @@ const struct command diff_command = {
         "With a .ll or .mir FILE, runs each entry point on made-up inputs, and names the wrong\n"
         "instruction and llc's pass. Of two --llc, the first is the reference.\n"
         "With OTHER, or with --gpu twice, runs both on the same inputs; the first is the reference.\n"
+        "Of two captures, names the first launch whose output differs by more than rounding.\n"
         "A difference gives status 1, and saves the pictures and the IR around the pass.\n",
     .examples = "gcnsim diff shaders/bugs/lost-clamp.amber --inject lost-clamp\n"
                 "gcnsim diff k.ll --gpu gfx900 --llc 'llc-22 -global-isel'\n"
+                "gcnsim diff good.gcncap new.gcncap\n"
                 "gcnsim diff shader.frag --gpu tahiti --gpu vega10\n"
                 "gcnsim diff good.hsaco new.hsaco --bisect --grid 1024 --group 64 \\\n"
                 "    --arg in=x.bin --arg out=y.bin:4096",

@@ -53,7 +53,8 @@ static bool exec(struct invocation *invocation, struct error *error)
     };
     int status = 0;
 
-    if (!cli_check_recording(invocation, error) || !check_capture(invocation, error) || !drivers_select(invocation->arena, error) ||
+    if (!cli_check_recording(invocation, error) || !check_capture(invocation, error) ||
+        !drivers_select(invocation->arena, error) ||
         !collector_run(invocation->arena, invocation->operands, settings_line(invocation),
                        &requests, &status, error))
         return false;
@@ -74,7 +75,8 @@ const struct command exec_command = {
                 "gcnsim exec --fast --capture cube.gcncap --frames 3-5 -- vkcube --c 5\n"
                 "gcnsim exec --gpu vega10 --json report.json -- clpeak --kernel-latency\n"
                 "gcnsim exec --fast --threads 4 -- ./my-program input.dat",
-    .options = {OPTION_CAPTURE, OPTION_FRAMES, OPTION_SUBMISSIONS, OPTION_JSON, RECORD_OPTIONS, CHIP_OPTIONS, ENGINE_OPTIONS},
+    .options = {OPTION_CAPTURE, OPTION_FRAMES, OPTION_SUBMISSIONS, OPTION_JSON, RECORD_OPTIONS,
+                CHIP_OPTIONS, ENGINE_OPTIONS},
     .min_operands = 1,
     .max_operands = ANY_NUMBER,
     .runs_program = true,

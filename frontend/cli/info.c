@@ -14,7 +14,8 @@ static bool describe_capture(const struct invocation *invocation, const struct c
     struct text text = {.arena = invocation->arena};
     struct capture_summary summary;
 
-    if (!capture_summarize(invocation->arena, capture, &summary, error))
+    if (!capture_summarize(invocation->arena, capture,
+                           (struct gpu_options){capture->target, .fast = true}, &summary, error))
         return false;
     capture_summary_print(&summary, &text);
     fputs(text.chars, stdout);

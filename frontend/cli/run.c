@@ -106,7 +106,8 @@ static bool save_picture(const struct invocation *invocation, const struct job_r
     if (!path)
         return true;
     if (!run->result.picture)
-        return fail(error, STATUS_BAD_INPUT, "-o %s: the %s draws no picture", path, run->job->kind == JOB_CAPTURE ? "capture" : "scene");
+        return fail(error, STATUS_BAD_INPUT, "-o %s: the %s draws no picture", path,
+                    run->job->kind == JOB_CAPTURE ? "capture" : "scene");
     struct image image = last_use_of(run->arena, run->result.picture);
     if (!image_write(&image, path, error))
         return false;

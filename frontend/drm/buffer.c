@@ -156,9 +156,8 @@ int serve_gem_mmap(struct client *client, union drm_amdgpu_gem_mmap *request)
 int buffer_mmap(int fd, void **address, size_t length, int protection, int flags, uint64_t offset)
 {
     const struct client *client = descriptor_object(fd, DESCRIPTOR_NODE);
-    struct buffer *buffer = client
-                                      ? handles_get(&client->buffers, offset >> MMAP_HANDLE_SHIFT)
-                                      : descriptor_object(fd, DESCRIPTOR_DMA_BUF);
+    struct buffer *buffer = client ? handles_get(&client->buffers, offset >> MMAP_HANDLE_SHIFT)
+                                   : descriptor_object(fd, DESCRIPTOR_DMA_BUF);
 
     if (client)
         offset &= low_mask(MMAP_HANDLE_SHIFT);

@@ -127,7 +127,8 @@ static bool take_turn(struct device *device, void *context, struct error *error)
     struct launch_place *place = &device->gpu->place;
 
     vm_bind(submission->client);
-    capture_begin_turn(node.capture, (struct launch_place){submission->number, submission->launches});
+    capture_begin_turn(node.capture,
+                       (struct launch_place){submission->number, submission->launches});
     turn->is_done = true;
     for (uint32_t kind = 0; kind < ENGINE_KINDS; kind++) {
         struct job *job = &submission->jobs[kind];

@@ -88,7 +88,8 @@ static uint32_t find(const struct client *client, uint64_t address)
 const struct mapping *vm_find_bound(uint64_t address)
 {
     const uint32_t index = find(bound, address);
-    const struct mapping *found = index < bound->mappings.count ? &bound->mappings.items[index] : NULL;
+    const struct mapping *found =
+        index < bound->mappings.count ? &bound->mappings.items[index] : NULL;
 
     return found && found->address <= address ? found : NULL;
 }

@@ -74,7 +74,7 @@ static bool open_channel(struct arena *arena, struct collector *collector,
                             (requests->profile ? WANT_TOTALS | WANT_PROFILE : 0) |
                             (requests->record_paths[RECORD_TRACE] ? WANT_TRACE : 0) |
                             (requests->record_paths[RECORD_TIMELINE] ? WANT_TIMELINE : 0) |
- (requests->capture_path ? WANT_CAPTURE : 0);
+                            (requests->capture_path ? WANT_CAPTURE : 0);
 
     collector->roll = memfd_create("roll", MFD_CLOEXEC);
     if (collector->roll < 0 || pipe2(collector->pipe, O_CLOEXEC | O_NONBLOCK) != 0)

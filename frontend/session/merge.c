@@ -25,9 +25,9 @@ struct merge {
     struct totals_message totals;
     uint64_t longest_launch;
     struct record_file *files[RECORD_KINDS];
-    int trace_errno; /* not 0 if some of the trace was lost */
+    int trace_errno;              /* not 0 if some of the trace was lost */
     struct capture_file *capture; /* or NULL */
-    ptrdiff_t captured_process; /* counts from 1 */
+    ptrdiff_t captured_process;   /* counts from 1 */
 };
 
 struct merge *merge_open(struct arena *arena, const struct report_requests *requests,

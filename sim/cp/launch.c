@@ -119,7 +119,8 @@ static bool dispatch(struct ring *ring, const uint32_t size[3], uint32_t initiat
 {
     ring->registers.values[REG_COMPUTE_DISPATCH_INITIATOR] = initiator;
     ring->gpu->counts.dispatches++;
-    return launch(ring, (struct ring_launch){&ring->registers, .groups = {size[0], size[1], size[2]}});
+    return launch(ring,
+                  (struct ring_launch){&ring->registers, .groups = {size[0], size[1], size[2]}});
 }
 
 /* A compute ring's packet has an address in place of the offset. */

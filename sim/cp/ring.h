@@ -13,8 +13,8 @@ enum ring_kind { RING_GRAPHICS, RING_COMPUTE };
 
 enum ring_state {
     RING_IDLE,
-    RING_WAITING, /* at a WAIT_REG_MEM, until the host or another ring writes memory */
-    RING_FAULTED, /* the rest of its buffer is dropped */
+    RING_WAITING,   /* at a WAIT_REG_MEM, until the host or another ring writes memory */
+    RING_FAULTED,   /* the rest of its buffer is dropped */
     RING_AT_LAUNCH, /* see launch.h */
 };
 

@@ -128,7 +128,8 @@ static bool run_poll(struct command *command)
         return fail(command->error, STATUS_UNSUPPORTED, "polling a register is not supported");
     if (!load(command, address_in(&words[1]), &value, sizeof value))
         return false;
-    if (note_poll(command->gpu, address_in(&words[1]), value, wait_is_over(get_bits(words[0], 30, 28), value & words[4], words[3])))
+    if (note_poll(command->gpu, address_in(&words[1]), value,
+                  wait_is_over(get_bits(words[0], 30, 28), value & words[4], words[3])))
         return true;
     command->is_waiting = true;
     return fail(command->error, STATUS_FAULT,

@@ -200,8 +200,10 @@ static bool wait_for_value(struct ring *ring)
     if (body[0] & WAIT_REG_MEM_IN_MEMORY ? !ring_read(ring, address, &value, sizeof value)
                                          : !ring_get_register(ring, 4 * (uint64_t)body[1], &value))
         return false;
-    const bool is_over = wait_is_over(field_get(body[0], WAIT_REG_MEM_FUNCTION), value & body[4], body[3]);
-    if (body[0] & WAIT_REG_MEM_IN_MEMORY ? note_poll(ring->gpu, address, value, is_over) : is_over) {
+    const bool is_over =
+        wait_is_over(field_get(body[0], WAIT_REG_MEM_FUNCTION), value & body[4], body[3]);
+    if (body[0] & WAIT_REG_MEM_IN_MEMORY ? note_poll(ring->gpu, address, value, is_over)
+                                         : is_over) {
         barriers_await(ring->barriers, address);
         return true;
     }

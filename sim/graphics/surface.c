@@ -40,7 +40,8 @@ static void map_terms(struct arena *arena, const struct surface *surface,
                                       mask,
                                       last_layer,
                                       surface->element_bytes,
-                                      surface->samples_log2, .surface = *surface};
+                                      surface->samples_log2,
+                                      .surface = *surface};
     if (surface->element_bytes == 4 && !surface->samples_log2 && columns[1] == 4) {
         mapped->pairs_right = width - 1;
         mapped->pairs_bottom = height - 1;

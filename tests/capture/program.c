@@ -43,7 +43,7 @@ uint32_t *program_words(const struct test_program *program, uint64_t address)
     return (uint32_t *)memory_bytes(&program->device->gpu->memory, address, sizeof(uint32_t));
 }
 
-struct shader_state program_shader(const struct test_program *program, enum stage stage,
+struct shader_state program_shader(const struct test_program *program, enum hardware_stage stage,
                                    const char *source)
 {
     struct gpu *gpu = program->device->gpu;
@@ -58,9 +58,10 @@ struct shader_state program_shader(const struct test_program *program, enum stag
 
 void program_dispatch(const struct test_program *program, uint64_t data, const char *body)
 {
-    const struct buffer_descriptor buffer = {data, 4, WAVE_LANES, {DFMT_32, NFMT_UINT}, SELECT_XYZW};
+    const struct buffer_descriptor buffer = {
+        data, 4, WAVE_LANES, {DFMT_32, NFMT_UINT}, SELECT_XYZW};
     struct dispatch_call dispatch = {
-        program_shader(program, STAGE_COMPUTE,
+        program_shader(program, HW_CS,
                        arena_printf(test_arena(),
                                     "buffer_load_dword v1, v0, s[0:3], 0 idxen\n"
                                     "s_waitcnt vmcnt(0)\n%s\n"

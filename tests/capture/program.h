@@ -19,7 +19,7 @@ void program_end(const struct test_program *program);
 
 uint64_t program_allocate(const struct test_program *program, uint64_t size);
 uint32_t *program_words(const struct test_program *program, uint64_t address);
-struct shader_state program_shader(const struct test_program *program, enum stage stage,
+struct shader_state program_shader(const struct test_program *program, enum hardware_stage stage,
                                    const char *source);
 
 /* One wave, in which lane n loads word n of `data` into v1, runs `body`, and stores v1 there. */

@@ -22,6 +22,10 @@ make_files() {
     printf '#!/bin/sh\nexec opencl_witness histogram\n' >my-program
     chmod +x my-program
 
+    for name in good new; do
+        gcnsim exec --fast --capture $name.gcncap -- vulkan_passes_client passes
+    done
+
     echo '{"version": 1}' >in.json
     printf '.rept 200\nv_mov_b32 v0, 1\n.endr\ns_endpgm\n' | tee kernel.s >shader.s
     gcnsim as --gpu bonaire --raw shader.s -o dump.raw

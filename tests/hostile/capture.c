@@ -28,7 +28,8 @@ static struct bytes pack_records(struct arena *arena, struct bytes records)
 bool hostile_run_capture(struct arena *arena, struct bytes input, struct error *error)
 {
     uint32_t workloads = 0;
-    struct settings settings = {.gpu = {.fast = input.size % 4, .threads = 1,
+    struct settings settings = {.gpu = {.fast = input.size % 4,
+                                        .threads = 1,
                                         .step_limit = STEP_LIMIT,
                                         .executor = {hostile_run_if_small, &workloads}}};
     struct job_run run = {arena};

@@ -37,13 +37,16 @@ add_executable(vulkan_client clients/vulkan.c clients/window.c)
 target_link_libraries(vulkan_client PRIVATE vulkan_device)
 add_executable(vulkan_stages_client clients/vulkan_stages.c)
 target_link_libraries(vulkan_stages_client PRIVATE vulkan_device gcnsim_util)
+add_executable(vulkan_passes_client clients/vulkan_passes.c)
+target_link_libraries(vulkan_passes_client PRIVATE vulkan_device)
 add_executable(gl_client clients/gl.c clients/client.c clients/window.c)
 target_link_libraries(gl_client PRIVATE PkgConfig::GL_CLIENT)
 add_executable(gl_clears_client clients/gl_clears.c clients/client.c)
 target_link_libraries(gl_clears_client PRIVATE PkgConfig::GL_CLIENT m)
 
 add_suites(mesa)
-add_dependencies(mesa_tests gcnsim drm_client vulkan_client vulkan_stages_client gl_client gl_clears_client)
+add_dependencies(mesa_tests gcnsim drm_client vulkan_client vulkan_stages_client
+                 vulkan_passes_client gl_client gl_clears_client)
 
 # The script fails unless the renderer is the chip.
 add_test(NAME mesa.piglit

@@ -24,10 +24,11 @@ static void expect_picture(const char *options)
 
 TEST(a_windows_frame_comes_back_on_either_engine)
 {
-    static const char *const runs[][2] = {{"--gpu tahiti --capture c.gcncap", "gl_client glx"},
-                                          {"--gpu vega10 --capture c.gcncap", "gl_client glx"},
-                                          {"--gpu vega10 --capture c.gcncap", "vulkan_client window"},
-                                          {"--gpu fiji --capture c.gcncap", "vulkan_client window"}};
+    static const char *const runs[][2] = {
+        {"--gpu tahiti --capture c.gcncap", "gl_client glx"},
+        {"--gpu vega10 --capture c.gcncap", "gl_client glx"},
+        {"--gpu vega10 --capture c.gcncap", "vulkan_client window"},
+        {"--gpu fiji --capture c.gcncap", "vulkan_client window"}};
 
     for (size_t i = 0; i < COUNT_OF(runs); i++) {
         expect_client(STATUS_OK, XVFB, runs[i][0], runs[i][1]);
@@ -50,7 +51,8 @@ TEST(waits_for_the_host_and_other_queues_replay_to_the_cycle)
 
 TEST(a_range_of_submissions)
 {
-    expect_client(STATUS_OK, "", "--capture c.gcncap --submissions 3-", "vulkan_client compute draw");
+    expect_client(STATUS_OK, "", "--capture c.gcncap --submissions 3-",
+                  "vulkan_client compute draw");
     expect_output(STATUS_OK, "gcnsim info c.gcncap", "     1  submission 3");
     expect_picture("");
 }
@@ -64,9 +66,10 @@ TEST(a_fault_is_replayed)
 TEST(a_full_disk_leaves_what_fitted)
 {
     expect_client(STATUS_OK, "", "--capture c.gcncap", "vulkan_client compute draw");
-    expect_output(STATUS_BAD_INPUT,
-                  "MESA_SHADER_CACHE_DISABLE=true prlimit --fsize=$(($(wc -c <c.gcncap) - 300)) gcnsim "
-                  "exec --capture d.gcncap -- vulkan_client compute draw",
-                  "readable up to there");
+    expect_output(
+        STATUS_BAD_INPUT,
+        "MESA_SHADER_CACHE_DISABLE=true prlimit --fsize=$(($(wc -c <c.gcncap) - 300)) gcnsim "
+        "exec --capture d.gcncap -- vulkan_client compute draw",
+        "readable up to there");
     expect_output(STATUS_OK, "gcnsim info d.gcncap", "3  submission 2: dispatch");
 }

@@ -114,6 +114,11 @@ struct diff_result {
 
     const struct diff_instruction *instruction; /* or NULL */
 
+    /* Of two captures. The launch counts from 1 in the second, unless only the first has it. */
+    uint32_t first_bad_launch;   /* 0 if none is named */
+    const char *launch_names[2]; /* these may all be NULL */
+    const char *stage_name, *coverage;
+
     /* Of LLVM IR. The fields above are about the first entry point that is wrong. */
     ARRAY(struct diff_entry) entries;
     ARRAY(const char *) suspects; /* the passes that the evidence leaves, if it names none */

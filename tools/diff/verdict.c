@@ -107,6 +107,9 @@ static void print_entries(struct text *text, const struct diff_result *result)
 
 void verdict_print(const struct diff_result *result, struct text *text)
 {
+    print_list(text, "first bad launch", &result->launch_names[1], result->launch_names[1] != NULL);
+    print_list(text, result->launch_names[1] ? "  paired with" : "first bad launch",
+               &result->launch_names[0], result->launch_names[0] != NULL);
     if (result->first_bad_pass)
         text_printf(text, "first bad pass   %s, in %s\n", result->first_bad_pass,
                     result->shader_name);
@@ -125,10 +128,12 @@ void verdict_print(const struct diff_result *result, struct text *text)
     print_places(text, "wrong", &result->wrong);
     print_list(text, "  judged by", &result->reference_name, result->reference_name != NULL);
     print_list(text, "inputs", result->inputs.items, result->inputs.count);
+    print_list(text, "stage", &result->stage_name, result->stage_name != NULL);
     if (result->instruction)
         print_instruction(text, result->instruction);
     if (result->entries.count)
         print_entries(text, result);
+    print_list(text, "compared", &result->coverage, result->coverage != NULL);
     print_list(text, "note", result->notes.items, result->notes.count);
     if (result->lacks_type)
         text_append(
@@ -200,6 +205,10 @@ json_t *verdict_json(const struct diff_result *result)
     array_foreach (finding, &result->own_findings)
         json_array_append_new(own_findings, report_finding_json(finding));
     json_object_set_new(json, "first_bad_pass", string_or_null(result->first_bad_pass));
+    json_object_set_new(json, "first_bad_launch",
+                        result->first_bad_launch ? json_integer(result->first_bad_launch)
+                                                 : json_null());
+    json_object_set_new(json, "stage", string_or_null(result->stage_name));
     json_object_set_new(json, "shader", string_or_null(result->shader_name));
     json_object_set_new(json, "wrong", places_json(&result->wrong));
     json_object_set_new(json, "finding",

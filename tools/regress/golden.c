@@ -248,7 +248,8 @@ static bool judge_picture(struct trial *trial, const struct job_run *run, struct
             text_append(&trial->complaints, "it draws no picture to compare\n");
         return true;
     }
-    const char *mismatch = compare_pictures(trial, run->job->kind == JOB_SCENE || run->job->kind == JOB_CAPTURE);
+    const char *mismatch =
+        compare_pictures(trial, run->job->kind == JOB_SCENE || run->job->kind == JOB_CAPTURE);
     if ((mismatch || trial->has_new_flags) && trial->options.update && !trial->complaints.length) {
         result->actual.note = trial->note;
         result->options = NULL;

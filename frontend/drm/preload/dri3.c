@@ -412,15 +412,18 @@ EXPORT xcb_void_cookie_t xcb_put_image(xcb_connection_t *connection, uint8_t for
     const bool is_frame = preload_node() && preload_node()->is_capturing && !x && !y && size &&
                           size == (size_t)width * height * PIXEL_BYTES;
     xcb_get_geometry_reply_t *window =
-        is_frame ? XCB(xcb_get_geometry_reply)(connection, XCB(xcb_get_geometry)(connection, drawable), NULL)
+        is_frame ? XCB(xcb_get_geometry_reply)(connection,
+                                               XCB(xcb_get_geometry)(connection, drawable), NULL)
                  : NULL;
 
     if (window)
-        preload_node()->present(&(struct shared_image){-1, MIN(width, window->width), window->height,
-                                                       width * PIXEL_BYTES, PIXEL_BYTES}, rows);
+        preload_node()->present(&(struct shared_image){-1, MIN(width, window->width),
+                                                       window->height, width * PIXEL_BYTES,
+                                                       PIXEL_BYTES},
+                                rows);
     free(window);
-    return XCB(xcb_put_image)(connection, format, drawable, gc, width, height, x, y, left_pad, depth,
-                              size, rows);
+    return XCB(xcb_put_image)(connection, format, drawable, gc, width, height, x, y, left_pad,
+                              depth, size, rows);
 }
 
 EXPORT xcb_void_cookie_t xcb_present_pixmap(

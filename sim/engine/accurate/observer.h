@@ -9,6 +9,8 @@
 
 #include "sim/core/workload.h"
 
+struct access;
+
 struct wave_event {
     struct wave *wave;
     uint64_t cycle;
@@ -36,6 +38,9 @@ struct observer {
     void (*after_op)(void *context, const struct wave_event *event, const struct op *op);
     /* Called about every million instructions. */
     void (*progress)(void *context, const struct progress *progress);
+    /* Before a store or an atomic changes memory. An instruction may make several. */
+    void (*before_store)(void *context, const struct wave *wave, const struct op *op,
+                         const struct access *access);
 };
 
 #endif

@@ -9,6 +9,8 @@ VkDevice device;
 VkQueue queues[FAMILIES];
 VkCommandPool pools[FAMILIES];
 VkPipelineLayout pipeline_layout;
+VkPipelineCache pipeline_cache;
+VkFormat target_format = FORMAT;
 
 const VkMemoryBarrier all_memory = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL,
                                     VK_ACCESS_MEMORY_WRITE_BIT,
@@ -176,7 +178,7 @@ VkPipeline create_pipeline(const VkPipelineShaderStageCreateInfo *stages, uint32
     const VkGraphicsPipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
         .pNext = INFO(VkPipelineRenderingCreateInfo, PIPELINE_RENDERING_CREATE_INFO,
-                      .colorAttachmentCount = 1, &(VkFormat){FORMAT}),
+                      .colorAttachmentCount = 1, &(VkFormat){target_format}),
         .stageCount = count,
         .pStages = stages,
         .pVertexInputState =
@@ -203,7 +205,7 @@ VkPipeline create_pipeline(const VkPipelineShaderStageCreateInfo *stages, uint32
     };
     VkPipeline pipeline;
 
-    OK(vkCreateGraphicsPipelines(device, NULL, 1, &info, NULL, &pipeline));
+    OK(vkCreateGraphicsPipelines(device, pipeline_cache, 1, &info, NULL, &pipeline));
     return pipeline;
 }
 
@@ -213,7 +215,7 @@ VkImageView create_view(VkImage image)
 
     OK(vkCreateImageView(device,
                          INFO(VkImageViewCreateInfo, IMAGE_VIEW_CREATE_INFO, .image = image,
-                              VK_IMAGE_VIEW_TYPE_2D, FORMAT,
+                              VK_IMAGE_VIEW_TYPE_2D, target_format,
                               .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}),
                          NULL, &view));
     return view;
@@ -226,9 +228,10 @@ VkImage create_target(VkExtent2D size, VkSampleCountFlagBits samples)
 
     OK(vkCreateImage(device,
                      INFO(VkImageCreateInfo, IMAGE_CREATE_INFO, .imageType = VK_IMAGE_TYPE_2D,
-                          FORMAT, {size.width, size.height, 1}, 1, 1, samples,
+                          target_format, {size.width, size.height, 1}, 1, 1, samples,
                           VK_IMAGE_TILING_OPTIMAL,
-                          VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT),
+                          VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
+                              VK_IMAGE_USAGE_SAMPLED_BIT),
                      NULL, &image));
     vkGetImageMemoryRequirements(device, image, &needs);
     OK(vkBindImageMemory(device, image, allocate(needs, 0), 0));

@@ -19,6 +19,8 @@ extern VkDevice device;
 extern VkQueue queues[FAMILIES];
 extern VkCommandPool pools[FAMILIES];
 extern VkPipelineLayout pipeline_layout;
+extern VkPipelineCache pipeline_cache;
+extern VkFormat target_format; /* of the pipelines, targets and views that are made next */
 extern const VkMemoryBarrier all_memory;
 
 struct buffer {
