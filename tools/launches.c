@@ -95,7 +95,7 @@ json_t *launches_json(const struct launch_list *list)
     array_foreach (row, list) {
         const struct launch_shape *shape = &row->shape;
         json_t *json =
-            json_pack("{s:I, s:s, s:I, s:o, s:I}", "index", (json_int_t)(row - list->items + 1),
+            json_pack("{s:I, s:s, s:I, s:o, s:I}", "index", (json_int_t)json_array_size(rows) + 1,
                       "kind", shape->is_draw ? "draw" : "dispatch", "instructions",
                       (json_int_t)row->totals.instructions, "cycles",
                       list->has_cycles ? json_integer((json_int_t)row->totals.cycles) : json_null(),

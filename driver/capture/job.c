@@ -43,8 +43,8 @@ static void keep_picture(struct last_picture *last, const struct gpu *gpu,
 }
 
 /* What is wrong with a draw is told when it runs. */
-static void note_target(struct last_picture *last, struct gpu *gpu,
-                        const struct ring_launch *launch)
+void launch_color_target(struct gpu *gpu, const struct ring_launch *launch,
+                         struct target_image *image)
 {
     struct draw_targets targets;
     struct error told_later;
@@ -52,7 +52,7 @@ static void note_target(struct last_picture *last, struct gpu *gpu,
     if (launch->is_draw &&
         draw_find_targets(gpu, launch->registers, &launch->draw, &targets, &told_later) &&
         targets.count && targets.items[0].number < MAX_COLOR_TARGETS)
-        last->target = targets.items[0];
+        *image = targets.items[0];
 }
 
 static bool play(struct replay *replay, struct job_run *run, struct last_picture *last,
@@ -70,7 +70,7 @@ static bool play(struct replay *replay, struct job_run *run, struct last_picture
                 keep_picture(last, gpu, &frame, true);
         } else if (event == REPLAY_LAUNCH) {
             if (!last->is_frame)
-                note_target(last, gpu, replay_launch(replay));
+                launch_color_target(gpu, replay_launch(replay), &last->target);
         } else if (last->target.width) {
             keep_picture(last, gpu, &last->target, false);
         }
@@ -78,11 +78,11 @@ static bool play(struct replay *replay, struct job_run *run, struct last_picture
     return true;
 }
 
-static void give_picture(struct job_run *run, const struct last_picture *last)
+void job_give_picture(struct job_run *run, const char *name, const struct texels *texels)
 {
-    const struct image picture = texels_picture(run->arena, &last->texels);
+    const struct image picture = texels_picture(run->arena, texels);
     const struct job_output output = {
-        last->is_frame ? "frame" : "target",
+        name,
         .bytes = {picture.pixels, (size_t)picture.width * picture.height * IMAGE_CHANNELS},
         .width = picture.width,
         .height = picture.height,
@@ -100,7 +100,7 @@ bool capture_job_execute(struct job_run *run, struct error *error)
     const bool played = play(replay, run, &last, error);
 
     if (played && last.texels.bytes)
-        give_picture(run, &last);
+        job_give_picture(run, last.is_frame ? "frame" : "target", &last.texels);
     arena_free(&last.arena);
     replay_destroy(replay);
     return played;

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "driver/llvm/call.h"
+#include "driver/raw/draw.h"
 #include "isa/fields.h"
 #include "sim/core/workload.h"
 #include "util/json_file.h"
@@ -26,6 +27,8 @@ struct raw_state *state_create(struct arena *arena, const struct settings *setti
     state->rsrc1 = rsrc1_pack(VGPR_HARDWARE_COUNT, SGPR_VCC + 2, mode);
     state->rsrc2 = field_put(MAX_USER_SGPRS, RSRC2_USER_SGPRS);
     state->version = 1;
+    state->ps_input_ena = 1 << PIXEL_PERSP_CENTER;
+    state->tiling = target->tiling;
     state->lds_bytes = target_lds_limit(target);
     if (kernel) {
         state->stage = kernel->stage;
@@ -107,13 +110,19 @@ static const struct raw_state *with_return_address(struct arena *arena,
     return state;
 }
 
+static bool draws_frame(const struct job_run *run, const struct raw_state *state)
+{
+    return state->stage == STAGE_FRAGMENT && run->options.width && !run->options.dump_state_path;
+}
+
 static bool run_code(struct job_run *run, const struct raw_state *state, struct raw_result *result,
                      struct error *error)
 {
     struct device *device = run->device;
     const struct kernel *kernel = run->job->kernel;
-    const uint64_t code = device_load(device, run->job->input.program,
-                                      run->options.grid[0] ? state->entry : 0, error);
+    const uint64_t code =
+        device_load(device, run->job->input.program,
+                    run->options.grid[0] || draws_frame(run, state) ? state->entry : 0, error);
 
     if (!code)
         return false;
@@ -131,9 +140,10 @@ static bool run_code(struct job_run *run, const struct raw_state *state, struct 
     };
     for (uint32_t i = 0; i < MAX_USER_SGPRS; i++)
         shader.user_sgprs[i] = state->registers.values[i][0];
-    bool ran = run->options.grid[0] ? run_grid(run, &shader, error)
-                                    : state_run_wave(run, &shader, state, result, error);
-    if (ran && !run->options.grid[0])
+    bool ran = run->options.grid[0]      ? run_grid(run, &shader, error)
+               : draws_frame(run, state) ? state_draw_frame(run, state, &shader, error)
+                                         : state_run_wave(run, &shader, state, result, error);
+    if (ran && !run->options.grid[0] && !draws_frame(run, state))
         registers_mark_written(&result->registers, &result->initial, device,
                                run->job->input.program);
     device_unload(device, code);
@@ -152,16 +162,22 @@ static bool map_range(const struct job_run *run, const struct mapped_range *rang
 bool state_run(struct job_run *run, const struct raw_state *state, struct raw_result *result,
                struct error *error)
 {
+    const bool is_commands =
+        run->job->input.path && path_has_extension(run->job->input.path, ".pm4");
     uint32_t mapped = 0;
 
+    run->device->gpu->options.target.tiling = state->tiling;
     run->device->gpu->options.target.tiling.mode_0_is_packed = state->version == 1;
     while (mapped < state->memory.count && map_range(run, &state->memory.items[mapped], error))
         mapped++;
-    bool ran = mapped == state->memory.count && run_code(run, state, result, error);
+    bool ran = mapped == state->memory.count &&
+               (is_commands ? state_run_commands(run, error) : run_code(run, state, result, error));
     for (uint32_t i = 0; i < mapped; i++) {
         const struct mapped_range *range = &state->memory.items[i];
         job_take_output(run, range->name, range->save_path, range->address, range->size);
     }
+    if (run->result.picture) /* the outputs may have moved */
+        run->result.picture = run->result.outputs.items;
     return ran;
 }
 
@@ -193,6 +209,9 @@ bool state_job_execute(struct job_run *run, struct error *error)
         return fail(error, STATUS_BAD_INPUT, "--arg needs a kernel; raw code takes --state");
     if (options->dump_state_path && options->grid[0])
         return fail(error, STATUS_BAD_INPUT, "--dump-state is for one wave, not for a --grid");
+    if (options->dump_state_path && path_has_extension(run->job->input.path, ".pm4"))
+        return fail(error, STATUS_BAD_INPUT,
+                    "--dump-state is for one wave, not for a command buffer");
     if (run->job->kernel && run->job->kernel->scratch_patches.count)
         return fail(error, STATUS_UNSUPPORTED,
                     "%s uses scratch memory, which a state does not set up; use --call",

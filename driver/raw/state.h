@@ -24,6 +24,8 @@ struct raw_state {
     struct bytes lds; /* the start of its contents */
     ARRAY(struct mapped_range) memory;
     struct registers registers;
+    uint32_t ps_input_ena;
+    struct tile_config tiling;
 };
 
 /* What one wave left. */

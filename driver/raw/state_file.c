@@ -128,15 +128,39 @@ static bool read_registers(const struct state_reader *reader, json_t *object, st
     return true;
 }
 
+/* An object whose keys are the indices of the entries that differ from the chip's. */
+static bool read_table(const struct state_reader *reader, const json_t *root, const char *key,
+                       uint32_t *table, uint32_t count, struct error *error)
+{
+    json_t *object = json_object_get(root, key), *value;
+    const char *name;
+    uint32_t index;
+
+    if (object && (!json_is_object(object) || reader->target->gfx >= GFX9))
+        return fail(error, STATUS_BAD_INPUT, "%s is an object, for chips before gfx9", key);
+    json_object_foreach (object, name, value) {
+        if (!number_parse_u32(name, 0, count - 1, &index, error) ||
+            !number_parse_u32(value_text(reader->arena, value), 0, UINT32_MAX, &table[index],
+                              error))
+            return fail_in(error, "%s", key);
+    }
+    return true;
+}
+
 static bool read_setup(const struct state_reader *reader, const json_t *root, struct error *error)
 {
     struct raw_state *state = reader->state;
-    uint64_t rsrc1 = state->rsrc1, rsrc2 = state->rsrc2;
+    uint64_t rsrc1 = state->rsrc1, rsrc2 = state->rsrc2, inputs = state->ps_input_ena;
 
     if (!read_number(reader, root, "entry", UINT32_MAX, &state->entry, error) ||
         !read_number(reader, root, "rsrc1", UINT32_MAX, &rsrc1, error) ||
-        !read_number(reader, root, "rsrc2", UINT32_MAX, &rsrc2, error))
+        !read_number(reader, root, "rsrc2", UINT32_MAX, &rsrc2, error) ||
+        !read_number(reader, root, "ps_input_ena", UINT16_MAX, &inputs, error) ||
+        !read_table(reader, root, "tile_modes", state->tiling.tile_modes, TILE_MODE_COUNT, error) ||
+        !read_table(reader, root, "macro_tile_modes", state->tiling.macro_tile_modes,
+                    MACRO_TILE_MODE_COUNT, error))
         return false;
+    state->ps_input_ena = (uint32_t)inputs;
     state->rsrc1 = (uint32_t)rsrc1;
     state->rsrc2 = (uint32_t)rsrc2;
     if (state->stage == STAGE_COMPUTE && state->rsrc2 & RSRC2_LDS_SIZE)
@@ -156,10 +180,12 @@ static bool read_root(const struct state_reader *reader, json_t *root, struct er
                     "only versions 1 to %d of the state file are supported", STATE_VERSION);
     if (version)
         reader->state->version = json_integer_value(version);
-    if (json_unpack_ex(root, &problem, JSON_STRICT, "{s?o, s?s, s?o, s?o, s?o, s?o, s?o, s?o, s?o}",
-                       "version", &unused, "stage", &stage, "entry", &unused, "rsrc1", &unused,
-                       "rsrc2", &unused, "registers", &registers, "memory", &memory, "lds", &lds,
-                       "exports", &unused))
+    if (json_unpack_ex(root, &problem, JSON_STRICT,
+                       "{s?o, s?s, s?o, s?o, s?o, s?o, s?o, s?o, s?o, s?o, s?o, s?o}", "version",
+                       &unused, "stage", &stage, "entry", &unused, "rsrc1", &unused, "rsrc2",
+                       &unused, "registers", &registers, "memory", &memory, "lds", &lds, "exports",
+                       &unused, "ps_input_ena", &unused, "tile_modes", &unused, "macro_tile_modes",
+                       &unused))
         return fail(error, STATUS_BAD_INPUT, "%s", problem.text);
     return (!stage || stage_parse(stage, &reader->state->stage, error)) &&
            read_setup(reader, root, error) && read_registers(reader, registers, error) &&

@@ -42,6 +42,18 @@ static const char *picture_path(const struct invocation *invocation, const struc
     return cli_name_after(invocation->arena, job->input.path, ".png");
 }
 
+static bool is_sized_state(const struct invocation *invocation, const struct job *job)
+{
+    return job->kind == JOB_STATE && cli_value(invocation, OPTION_STATE) &&
+           cli_value(invocation, OPTION_SIZE);
+}
+
+static bool may_draw(const struct invocation *invocation, const struct job *job)
+{
+    return job->kind == JOB_FRAME || job->kind == JOB_SCENE || job->kind == JOB_CAPTURE ||
+           is_sized_state(invocation, job) || path_has_extension(job->input.path, ".pm4");
+}
+
 static bool check_picture(const struct invocation *invocation, const struct job *job,
                           struct error *error)
 {
@@ -49,7 +61,7 @@ static bool check_picture(const struct invocation *invocation, const struct job 
 
     if (!path)
         return true;
-    if (job->kind != JOB_FRAME && job->kind != JOB_SCENE && job->kind != JOB_CAPTURE)
+    if (!may_draw(invocation, job))
         return fail(error, STATUS_BAD_INPUT,
                     "-o is for a picture; a buffer is saved with --arg out=FILE:BYTES");
     return image_check_path(path, error) && (cli_value(invocation, OPTION_OUTPUT) ||
@@ -70,13 +82,18 @@ static void warn_of_idle_options(const struct invocation *invocation, const stru
         enum option_id id;
         uint32_t kinds; /* a bit for each enum job_kind that uses it */
     } uses[] = {
-        {OPTION_SIZE, 1 << JOB_FRAME}, {OPTION_TIME, 1 << JOB_FRAME},
-        {OPTION_GRID, GRIDS},          {OPTION_GROUP, GRIDS},
-        {OPTION_ARG, GRIDS},           {OPTION_KERNEL, GRIDS | 1 << JOB_FRAME},
-        {OPTION_LDS, 1 << JOB_KERNEL}, {OPTION_RETURNS, 1 << JOB_CALL},
+        {OPTION_TIME, 1 << JOB_FRAME},
+        {OPTION_GRID, GRIDS},
+        {OPTION_GROUP, GRIDS},
+        {OPTION_ARG, GRIDS},
+        {OPTION_KERNEL, GRIDS | 1 << JOB_FRAME},
+        {OPTION_LDS, 1 << JOB_KERNEL},
+        {OPTION_RETURNS, 1 << JOB_CALL},
     };
     static const enum option_id for_source[] = {COMPILER_OPTIONS};
 
+    if (job->kind != JOB_FRAME && !is_sized_state(invocation, job))
+        warn_if_given(invocation, OPTION_SIZE);
     for (size_t i = 0; i < COUNT_OF(uses); i++) {
         if (!get_bit(uses[i].kinds, job->kind))
             warn_if_given(invocation, uses[i].id);
@@ -107,7 +124,9 @@ static bool save_picture(const struct invocation *invocation, const struct job_r
         return true;
     if (!run->result.picture)
         return fail(error, STATUS_BAD_INPUT, "-o %s: the %s draws no picture", path,
-                    run->job->kind == JOB_CAPTURE ? "capture" : "scene");
+                    run->job->kind == JOB_CAPTURE ? "capture"
+                    : run->job->kind == JOB_STATE ? "state"
+                                                  : "scene");
     struct image image = last_use_of(run->arena, run->result.picture);
     if (!image_write(&image, path, error))
         return false;

@@ -17,6 +17,11 @@ static uint32_t word_at(const struct launch_output *output, const uint8_t *bytes
     return word;
 }
 
+static uint8_t channel_count(const struct launch_output *output)
+{
+    return output->image.number < TARGET_DEPTH ? IMAGE_CHANNELS : 1;
+}
+
 /* sRGB stays encoded, so that its steps are even. */
 static void read_components(const struct launch_output *output, const uint8_t *element,
                             uint32_t rgba[IMAGE_CHANNELS])
@@ -107,9 +112,7 @@ const char *site_text(struct arena *arena, const struct output_site *site, uint3
 
     if (output->kind == OUTPUT_BUFFER)
         return arena_printf(arena, "0x%08x (%.9g)", word, (double)f32_from_bits(word));
-    for (channel.channel = 0;
-         channel.channel < (output->image.number < TARGET_DEPTH ? IMAGE_CHANNELS : 1);
-         channel.channel++) {
+    for (channel.channel = 0; channel.channel < channel_count(output); channel.channel++) {
         const double number = site_number_now(&channel, side);
         text_printf(&text, "%s%.7g", text.length ? " " : "", number == NAN_NUMBER ? NAN : number);
     }
@@ -158,7 +161,7 @@ static void compare_pixel(struct arena *arena, struct output_site site, struct o
         (have_one_format(&a->image, &b->image) &&
          memcmp(output_now(a, site.offsets[0]), output_now(b, site.offsets[1]), size) == 0))
         return;
-    for (; site.channel < (a->image.number < TARGET_DEPTH ? IMAGE_CHANNELS : 1); site.channel++) {
+    for (; site.channel < channel_count(a); site.channel++) {
         const double x = site_number_now(&site, 0), y = site_number_now(&site, 1);
         if (x == y || (x == site_number_before(&site, 0) && y == site_number_before(&site, 1)))
             continue;
