@@ -59,12 +59,22 @@ static uint64_t vary_special(const struct ir_perturbation *perturbation, struct 
     return is_free && is_arithmetic && !magnitude ? sign : result;
 }
 
+/* A constant that fills its mantissa was rounded itself, and is again when it is folded. */
+static bool adds_rounded_constant(const struct ir_inst *inst)
+{
+    for (uint32_t i = 0; inst->op == IR_FADD && i < inst->src_count; i++) {
+        if (ir_is_const(ir_src(inst, i)) && ir_src(inst, i)->bits & low_mask(4))
+            return true;
+    }
+    return false;
+}
+
 /* Even a precise quotient may be off. */
 static bool may_move(const struct ir_inst *inst, const struct ir_operation *operation,
                      const uint64_t srcs[3])
 {
     return (!(inst->flags & IR_EXACT) || inst->op == IR_FDIV) &&
-           (ir_has(inst, IR_IS_ROUGH) || ir_is_rounded(operation, srcs));
+           (ir_has(inst, IR_IS_ROUGH) || ir_is_rounded(operation, srcs) || adds_rounded_constant(inst));
 }
 
 static bool is_division(const struct ir_inst *inst)

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "tests/diff/hunting.h"
+#include "tests/support/command.h"
 #include "tools/diff/change.h"
 #include "tools/diff/tolerance.h"
 #include "util/bits.h"
@@ -38,6 +39,15 @@ static struct diff_result hunt_clean(const char *path)
     check_clean(&result, path);
     CHECK_EQUAL(result.stages_run, result.stage_count);
     return result;
+}
+
+TEST(folding_two_constants_is_rounding)
+{
+    test_file("fold.comp", "#version 450\nlayout(local_size_x = 8) in;\n"
+                           "layout(binding = 0) buffer Sums { float sums[]; };\n"
+                           "void main() { uint i = gl_LocalInvocationIndex;\n"
+                           "sums[i] = (float(i) * 0.25 - 0.75) + 0.1819242; }\n");
+    expect_output(STATUS_OK, "gcnsim diff fold.comp --grid 8 --arg out=sums.bin:32", "no difference");
 }
 
 #define SINE_HASH "float noise = fract(sin(dot(uv / 0.37, vec2(12.9898, 78.233))) * 43758.5453);\n"
