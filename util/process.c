@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -11,6 +12,7 @@
 #include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "util/text.h"
@@ -19,6 +21,8 @@
 /* A forked child has a copy of what the host has buffered for standard output, and might flush it.
  * So its reply has a descriptor of its own. */
 enum { STREAM_COUNT = STDERR_FILENO + 1, REPLY_FILENO = STREAM_COUNT };
+
+enum { STALL_MILLISECONDS = 1000, MAX_FORKS = 5 };
 
 struct streams {
     int files[STREAM_COUNT];
@@ -150,6 +154,38 @@ static pid_t start_call(const struct isolated_call *call, struct streams *stream
     return child;
 }
 
+/* Whether the child stops using the CPU before it replies. */
+static bool stalls(pid_t child, int reply)
+{
+    struct timespec before = {0}, now = {0};
+    clockid_t clock;
+
+    while (poll(&(struct pollfd){reply, POLLIN}, 1, STALL_MILLISECONDS) == 0 &&
+           clock_getcpuclockid(child, &clock) == 0 && clock_gettime(clock, &now) == 0) {
+        if ((now.tv_sec || now.tv_nsec) && now.tv_sec == before.tv_sec &&
+            now.tv_nsec == before.tv_nsec)
+            return true;
+        before = now;
+    }
+    return false;
+}
+
+/* A fork inherits the locks that other threads held. glibc's allocator frees its own, but one such
+ * as GCC 12's ASan does not, and then the child sleeps for ever. */
+static pid_t start_call_until_it_runs(const struct isolated_call *call, struct streams *streams)
+{
+    pid_t child = start_call(call, streams);
+
+    for (int tries = 1;
+         tries < MAX_FORKS && child > 0 && stalls(child, streams->files[STDOUT_FILENO]); tries++) {
+        kill(child, SIGKILL);
+        while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
+            continue;
+        child = start_call(call, streams);
+    }
+    return child;
+}
+
 static struct bytes read_pipe(struct arena *arena, int file)
 {
     struct text text = {.arena = arena};
@@ -172,7 +208,7 @@ bool process_call(struct arena *arena, const struct isolated_call *call,
 
     if (!open_streams(&streams, (struct bytes){0}, error))
         return false;
-    const pid_t child = start_call(call, &streams);
+    const pid_t child = start_call_until_it_runs(call, &streams);
     if (child < 0)
         return fail(error, STATUS_BAD_INPUT, "cannot start a process: %s", strerror(errno));
     result->output = read_pipe(arena, streams.files[STDOUT_FILENO]);

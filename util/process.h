@@ -19,7 +19,8 @@ struct process_result {
 bool process_run(struct arena *arena, const char *const *argv, struct bytes input,
                  struct process_result *result, struct error *error);
 
-/* A function to call in a fork of this process, where a crash harms nobody. */
+/* A function to call in a fork of this process, where a crash harms nobody. It is called
+ * again if it blocks. */
 struct isolated_call {
     void (*function)(
         void *context); /* answers with process_reply; exits with ENOMEM if that ran out */

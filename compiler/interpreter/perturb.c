@@ -74,7 +74,8 @@ static bool may_move(const struct ir_inst *inst, const struct ir_operation *oper
                      const uint64_t srcs[3])
 {
     return (!(inst->flags & IR_EXACT) || inst->op == IR_FDIV) &&
-           (ir_has(inst, IR_IS_ROUGH) || ir_is_rounded(operation, srcs) || adds_rounded_constant(inst));
+           (ir_has(inst, IR_IS_ROUGH) || ir_is_rounded(operation, srcs) ||
+            adds_rounded_constant(inst));
 }
 
 static bool is_division(const struct ir_inst *inst)

@@ -47,7 +47,8 @@ TEST(folding_two_constants_is_rounding)
                            "layout(binding = 0) buffer Sums { float sums[]; };\n"
                            "void main() { uint i = gl_LocalInvocationIndex;\n"
                            "sums[i] = (float(i) * 0.25 - 0.75) + 0.1819242; }\n");
-    expect_output(STATUS_OK, "gcnsim diff fold.comp --grid 8 --arg out=sums.bin:32", "no difference");
+    expect_output(STATUS_OK, "gcnsim diff fold.comp --grid 8 --arg out=sums.bin:32",
+                  "no difference");
 }
 
 #define SINE_HASH "float noise = fract(sin(dot(uv / 0.37, vec2(12.9898, 78.233))) * 43758.5453);\n"
