@@ -1,13 +1,44 @@
-/* The shader compiler: GLSL or SPIR-V in, a GCN program out. */
+/* The shader compiler: GLSL, HLSL or SPIR-V in, a GCN program out. */
 #ifndef COMPILER_COMPILER_H
 #define COMPILER_COMPILER_H
+
+#include <string.h>
 
 #include "isa/program.h"
 #include "util/file.h"
 
 struct compilation;
 
-enum language { LANGUAGE_GLSL, LANGUAGE_SPIRV_TEXT, LANGUAGE_SPIRV };
+enum language { LANGUAGE_GLSL, LANGUAGE_HLSL, LANGUAGE_SPIRV_TEXT, LANGUAGE_SPIRV };
+
+static inline bool language_is_spirv(enum language language)
+{
+    return language >= LANGUAGE_SPIRV_TEXT;
+}
+
+enum { MAX_OPTION_USES = 128, SHADERTOY_CHANNELS = 4 };
+
+/* OpenGL's plain uniforms are a uniform buffer in this set, whose binding is the stage. */
+enum { PLAIN_UNIFORM_SET = 1000 };
+
+/* The values of an option that may be repeated. */
+struct option_values {
+    const char *items[MAX_OPTION_USES];
+    uint32_t count;
+};
+
+/* Each is NAME=VALUE, but a macro may lack its value. A constant's name may be its id. */
+struct source_options {
+    struct option_values macros, uniforms, constants;
+};
+
+/* Whether it is NAME=..., or sets a part of NAME. */
+static inline bool option_sets_variable(const char *setting, const char *name)
+{
+    return strcspn(setting, "=.[") == strlen(name) && strncmp(setting, name, strlen(name)) == 0;
+}
+
+enum source_use { SOURCE_IN_SCENE, SOURCE_ALONE, SOURCE_BUFFER /* of Shadertoy */ };
 
 struct shader_source {
     enum language language;
@@ -18,6 +49,9 @@ struct shader_source {
     bool any_stage;          /* SPIR-V: take the stage from the entry point */
     const char *entry_point; /* NULL for the only one, or else "main" */
     uint32_t spirv_version;  /* as in a module's header; 0 for the default */
+    enum source_use use;
+    uint32_t volume_channels;             /* a bit for each of Shadertoy's that is 3D */
+    const struct source_options *options; /* may be NULL */
 };
 
 struct specialization {

@@ -4,7 +4,9 @@
 #include <spirv/unified1/spirv.h>
 #include <string.h>
 
+#include "compiler/glsl/tokens.h"
 #include "compiler/spirv/spirv.h"
+#include "driver/sniff.h"
 #include "util/bits.h"
 #include "util/text.h"
 
@@ -22,13 +24,15 @@ struct entry_points {
 };
 
 /* The module has been validated. */
-static struct entry_points list_entry_points(struct arena *arena, struct spirv_module module)
+static struct entry_points list_entry_points(struct arena *arena, struct spirv_module module, const struct shader_source *source)
 {
+    static const SpvExecutionModel models[] = {[STAGE_COMPUTE] = SpvExecutionModelGLCompute,
+        [STAGE_VERTEX] = SpvExecutionModelVertex, [STAGE_FRAGMENT] = SpvExecutionModelFragment};
     struct entry_points entries = {0};
 
     for (const uint32_t *words = module.words + SPIRV_HEADER_WORDS;
          words < module.words + module.count; words += *words >> SpvWordCountShift) {
-        if ((*words & SpvOpCodeMask) == SpvOpEntryPoint)
+        if ((*words & SpvOpCodeMask) == SpvOpEntryPoint && (source->any_stage || words[MODEL_WORD] == models[source->stage]))
             array_push(arena, &entries,
                        (struct entry_point){(const char *)&words[NAME_WORD], words[MODEL_WORD]});
     }
@@ -72,14 +76,46 @@ static bool ask_for_one(struct arena *arena, const char *path, const struct entr
                 text_string(&names));
 }
 
+static const char *find_hlsl_entry(struct arena *arena, const struct shader_source *source)
+{
+    const struct tokens tokens = tokens_read(arena, (const char *)source->code.data, true);
+    const char *name = NULL;
+    enum stage stage;
+
+    for (struct token *at = tokens.items + 1; at < array_last(&tokens); at = token_skip(&tokens, at)) {
+        if (!token_is_name(at - 1) || !token_is_name(at) || !token_is(at + 1, "("))
+            continue;
+        if (token_is(at, "main"))
+            return NULL;
+        if (!name && sniff_stage_of_function(at->text, &stage) && stage == source->stage)
+            name = at->text;
+    }
+    return name;
+}
+
+void entry_point_name(struct arena *arena, struct shader_source *source, const char *name)
+{
+    source->entry_point = name;
+    if (source->language != LANGUAGE_HLSL)
+        return;
+    if (!name)
+        source->entry_point = find_hlsl_entry(arena, source);
+    else if (source->any_stage)
+        sniff_stage_of_function(name, &source->stage);
+}
+
 bool entry_point_choose(struct arena *arena, struct shader_source *source, const char *name,
                         struct error *error)
 {
     struct spirv_module module;
 
+    if (!language_is_spirv(source->language)) {
+        entry_point_name(arena, source, name);
+        return true;
+    }
     if (!spirv_from_source(arena, source, &module, error))
         return false;
-    struct entry_points entries = list_entry_points(arena, module);
+    struct entry_points entries = list_entry_points(arena, module, source);
     const struct entry_point *entry = find_best(&entries, name);
     if (!entry)
         return ask_for_one(arena, source->path, &entries, error);

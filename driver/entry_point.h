@@ -9,4 +9,8 @@
 bool entry_point_choose(struct arena *arena, struct shader_source *source, const char *name,
                         struct error *error);
 
+/* Names the entry point without compiling. In HLSL its name may tell the stage, and without a name
+ * it is main, or else the first function that is named for the stage. */
+void entry_point_name(struct arena *arena, struct shader_source *source, const char *name);
+
 #endif

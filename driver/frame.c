@@ -4,10 +4,11 @@
 #include <math.h>
 
 #include "driver/test_data.h"
+#include "driver/uniforms.h"
 #include "util/shell.h"
 #include "util/text.h"
 
-enum { FRAMES_PER_SECOND = 60, MAX_SUGGESTED_ELEMENTS = 16 };
+enum { MAX_SUGGESTED_ELEMENTS = 16 };
 
 struct frame_constants frame_constants(const struct job_options *options,
                                        const struct pipeline *pipeline)
@@ -24,6 +25,17 @@ struct frame_constants frame_constants(const struct job_options *options,
         .frame_rate = FRAMES_PER_SECOND,
     };
     memcpy(constants.mouse, options->mouse, sizeof constants.mouse);
+    return constants;
+}
+
+struct frame_constants command_frame_constants(const struct job_options *options, const struct scene_command *command)
+{
+    struct frame_constants constants = frame_constants(options, command->pipeline);
+
+    if (command->kind == COMMAND_DRAW && command->draw.frame.is_given) {
+        constants.frame = command->draw.frame.number;
+        constants.time = constants.date[3] = command->draw.frame.seconds;
+    }
     return constants;
 }
 
@@ -130,6 +142,8 @@ static bool bind_buffers(struct arena *arena, struct scene *scene, const struct 
         struct pipeline *pipeline = scene->pipelines.items[0];
         if (!is_buffer(binding) || pipeline_find_binding(pipeline, binding->set, binding->binding))
             continue;
+        if (binding_holds_plain_uniforms(binding) && !next_buffer(options, &(uint32_t){next}))
+            break;
         array_push(arena, &pipeline->bindings,
                    (struct scene_binding){USE_STORAGE, binding->set, binding->binding});
         struct scene_binding *bound = array_last(&pipeline->bindings);
@@ -162,7 +176,7 @@ static bool explain_arguments(struct arena *arena, const char *path, const struc
     if (kernel->stage == STAGE_COMPUTE)
         text_append(&command, " --grid X[,Y,Z]");
     array_foreach (binding, &kernel->bindings) {
-        if (!is_buffer(binding))
+        if (!is_buffer(binding) || binding_holds_plain_uniforms(binding))
             continue;
         bool is_uniform = binding->kind == BINDING_UNIFORM_BUFFER;
         text_printf(&list, "\n  set %u, binding %u: %s %s", binding->set, binding->binding,
@@ -223,6 +237,8 @@ static void list_unbound(struct job_run *run, const struct pipeline *pipeline,
             pipeline_find_binding(pipeline, binding->set, binding->binding);
         bool is_read = binding->kind != BINDING_SAMPLER &&
                        (!binding->declaration || binding->declaration->is_used);
+        if (binding_holds_plain_uniforms(binding)) /* the runner tells of those that it knows */
+            is_read = !binding->declaration && *binding->name;
         if (is_read && (!bound || bound->elements.count < MAX(binding->count, 1)))
             array_push(run->arena, &run->result.unbound, binding_label(run->arena, binding));
     }

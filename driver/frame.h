@@ -7,7 +7,7 @@
 #include "driver/scene/scene.h"
 
 /* The push constants of a frame. The first two members are all that a plain shader needs; the rest
- * are for Shadertoy's form. */
+ * are for Shadertoy's form. compiler/glsl/built_ins.c declares them to shaders. */
 struct frame_constants {
     float resolution[2];
     float time;
@@ -19,8 +19,13 @@ struct frame_constants {
     float frame_rate;
 };
 
+enum { FRAMES_PER_SECOND = 60 };
+
 struct frame_constants frame_constants(const struct job_options *options,
                                        const struct pipeline *pipeline);
+
+/* The same for a command, which may be of an earlier frame. */
+struct frame_constants command_frame_constants(const struct job_options *options, const struct scene_command *command);
 
 /* A scene with one pipeline and one command, and as yet no arguments. */
 struct scene *frame_scene(struct arena *arena, const struct job *job,

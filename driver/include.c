@@ -14,6 +14,7 @@ enum { MAX_DEPTH = 64, MAX_INCLUSIONS = 1 << 14, MAX_BYTES = 64 << 20 };
 struct expansion {
     struct text text;
     struct path_list *files;
+    struct include_options options;
     struct path_list settled; /* real paths of guarded files whose guards are surely defined */
     uint32_t inclusions;
 };
@@ -106,6 +107,11 @@ static void mark_line(struct text *text, const struct source_file *file, uint32_
         text_append(text, "0\n");
 }
 
+static void allow_named_lines(struct expansion *expansion)
+{
+    text_append(&expansion->text, expansion->options.is_hlsl ? "\n" : "\n#extension GL_GOOGLE_cpp_style_line_directive : enable\n");
+}
+
 static void append_error(struct text *text, const char *message)
 {
     text_append(text, "#error ");
@@ -113,11 +119,19 @@ static void append_error(struct text *text, const char *message)
 }
 
 /* Like glslangValidator, it goes on to the folders of the files that included this one. */
-static const char *find_file(struct arena *arena, const struct source_file *includer,
+static const char *find_file(const struct expansion *expansion, const struct source_file *includer,
                              const char *name)
 {
+    struct arena *arena = expansion->text.arena;
+    const struct option_values *folders = expansion->options.folders;
+
     for (const struct source_file *file = includer; file; file = file->includer) {
         const char *path = path_beside(arena, file->path, name);
+        if (access(path, F_OK) == 0)
+            return path;
+    }
+    for (uint32_t i = 0; folders && i < folders->count; i++) {
+        const char *path = arena_printf(arena, "%s/%s", folders->items[i], name);
         if (access(path, F_OK) == 0)
             return path;
     }
@@ -197,11 +211,11 @@ static void expand(struct expansion *expansion, const struct source_file *file)
         nesting += nesting_change(line);
         if (length) {
             text_append_bytes(text, file->text + (line - file->code), strcspn(line, "#"));
-            text_append(text, "\n#extension GL_GOOGLE_cpp_style_line_directive : enable\n");
+            allow_named_lines(expansion);
             mark_line(text, file, number);
             include(expansion,
                     &(struct source_file){
-                        file, find_file(arena, file, arena_strndup(arena, name + 1, length - 2)),
+                        file, find_file(expansion, file, arena_strndup(arena, name + 1, length - 2)),
                         .depth = file->depth + 1,
                         .is_conditional = file->is_conditional || nesting > 0});
             mark_line(text, file, number);
@@ -216,13 +230,19 @@ static void expand(struct expansion *expansion, const struct source_file *file)
 }
 
 const char *include_expand(struct arena *arena, const char *path, const char *text,
-                           struct path_list *files)
+                           struct include_options options, struct path_list *files)
 {
-    struct expansion expansion = {{arena}, files};
+    struct expansion expansion = {{arena}, files, options};
 
-    if (!strstr(text, "include"))
+    if (!options.first && !strstr(text, "include"))
         return text;
-    expand(&expansion,
-           &(struct source_file){.path = path, .text = text, .code = blank_comments(arena, text)});
+    const struct source_file file = {.path = path, .text = text, .code = blank_comments(arena, text)};
+    if (options.first) {
+        allow_named_lines(&expansion);
+        mark_line(&expansion.text, &file, 1);
+        include(&expansion, &(struct source_file){&file, options.first, .depth = 1});
+        mark_line(&expansion.text, &file, 1);
+    }
+    expand(&expansion, &file);
     return text_string(&expansion.text);
 }

@@ -4,10 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compiler/glsl/glsl.h"
 #include "driver/capture/file.h"
+#include "driver/entry_point.h"
 #include "driver/include.h"
 #include "driver/kernel/clang.h"
-#include "driver/shadertoy.h"
 #include "driver/sniff.h"
 #include "isa/assembler.h"
 #include "isa/elf.h"
@@ -80,7 +81,7 @@ static bool read_opencl(const struct reading *reading, struct error *error)
 
     /* clang reads the source from a stream, and so looks for headers in its working folder. */
     char folder[PATH_MAX];
-    include_expand(arena, path, (const char *)reading->contents.data, &reading->input->other_files);
+    include_expand(arena, path, (const char *)reading->contents.data, (struct include_options){0}, &reading->input->other_files);
     if (strchr(build.source + 1, '#') && realpath(path_beside(arena, path, "."), folder)) {
         array_push(arena, &build.options, arena_printf(arena, "-I%s", folder));
         array_push(arena, &build.options, arena_printf(arena, "-working-directory=%s", folder));
@@ -147,7 +148,7 @@ static bool refuse_text(const struct reading *reading, struct error *error)
 {
     return fail(
         error, STATUS_BAD_INPUT,
-        "%s is text, not machine code; name it .vert, .frag, .comp, .spvasm, .s, .cl, .ll, .mir or "
+        "%s is text, not machine code; name it .vert, .frag, .comp, .hlsl, .spvasm, .s, .cl, .ll, .mir or "
         ".amber to give its language",
         reading->input->path);
 }
@@ -204,12 +205,11 @@ static bool names_other_stage(const char *path)
 
 bool input_has_source_name(const char *path)
 {
-    return type_named(path) || names_other_stage(path) || path_has_extension(path, ".hlsl") ||
-           sniff_extension(path, "");
+    return type_named(path) || names_other_stage(path) || sniff_extension(path, "", NULL);
 }
 
 /* NULL for a stage that is not supported. */
-static const struct file_type *type_of(struct arena *arena, const char *path, struct bytes contents)
+static const struct file_type *type_of(struct arena *arena, const char *path, struct bytes contents, const struct settings *settings)
 {
     struct error not_utf8;
 
@@ -228,8 +228,43 @@ static const struct file_type *type_of(struct arena *arena, const char *path, st
     if (!sniff_is_text(path, contents))
         return &raw_type;
     const char *text = file_decode_text(arena, path, contents, &not_utf8);
-    const char *extension = text ? sniff_extension(path, text) : NULL;
+    const char *extension = sniff_extension(path, text ? text : "", &settings->source.macros);
+    if (settings->has_stage) /* which then replaces this one */
+        return type_named(extension && type_named(extension) ? extension : ".frag");
     return extension ? type_named(extension) : &text_type;
+}
+
+void input_prepare_source(struct arena *arena, struct shader_source *source,
+                          const struct settings *settings, struct path_list *files)
+{
+    const char *text = (const char *)source->code.data;
+
+    source->options = arena_copy(arena, &settings->source, sizeof settings->source);
+    if (language_is_spirv(source->language))
+        return;
+    const bool is_hlsl = source->language == LANGUAGE_HLSL;
+    const bool has_common = settings->common_path && source->stage == STAGE_FRAGMENT &&
+                            (!strstr(text, "#version") || glsl_is_shadertoy(text));
+    text = include_expand(arena, source->path, text,
+                          (struct include_options){&settings->include_folders,
+                                                   has_common ? settings->common_path : NULL, is_hlsl},
+                          files);
+    source->code = (struct bytes){(const uint8_t *)text, strlen(text)};
+}
+
+static void take_source(struct arena *arena, const struct file_type *type, struct bytes contents,
+                        const struct settings *settings, struct input *input)
+{
+    struct shader_source *source = &input->source;
+
+    *source = (struct shader_source){
+        type->language, contents, input->path, .stage = settings->has_stage ? settings->stage : type->stage,
+        .any_stage = language_is_spirv(type->language) && !settings->has_stage, .use = SOURCE_ALONE};
+    if (type->language == LANGUAGE_GLSL && sniff_is_hlsl(input->path, (const char *)contents.data)) {
+        source->language = LANGUAGE_HLSL;
+        source->any_stage = !settings->has_stage;
+    }
+    input_prepare_source(arena, source, settings, &input->other_files);
 }
 
 bool input_parse(struct arena *arena, const char *path, struct bytes contents,
@@ -237,7 +272,7 @@ bool input_parse(struct arena *arena, const char *path, struct bytes contents,
 {
     if (contents.size == 0)
         return fail(error, STATUS_BAD_INPUT, "%s is empty", path);
-    const struct file_type *type = type_of(arena, path, contents);
+    const struct file_type *type = type_of(arena, path, contents, settings);
     if (!type)
         return fail(error, STATUS_UNSUPPORTED,
                     "%s: geometry, tessellation, mesh and ray tracing shaders are unsupported",
@@ -259,18 +294,10 @@ bool input_parse(struct arena *arena, const char *path, struct bytes contents,
         input->capture = capture;
         return capture_open(path, contents, capture, error);
     }
-    if (type->kind == INPUT_SCENE) {
+    if (type->kind == INPUT_SCENE)
         input->script = (const char *)contents.data;
-    } else {
-        if (type->language == LANGUAGE_GLSL) {
-            const char *text =
-                include_expand(arena, path, (const char *)contents.data, &input->other_files);
-            contents = (struct bytes){(const uint8_t *)text, strlen(text)};
-        }
-        input->source = (struct shader_source){type->language, contents, path, .stage = type->stage,
-                                               .any_stage = type->language != LANGUAGE_GLSL};
-        shadertoy_wrap(arena, &input->source);
-    }
+    else
+        take_source(arena, type, contents, settings, input);
     return true;
 }
 
@@ -327,7 +354,9 @@ struct program *input_program(struct arena *arena, const struct input *input,
     if (input->kind != INPUT_SOURCE)
         return input->program;
     struct compile_options options = settings_compile_options(settings);
-    return compile_shader(arena, &input->source, &options, NULL, error);
+    struct shader_source source = input->source;
+    entry_point_name(arena, &source, NULL);
+    return compile_shader(arena, &source, &options, NULL, error);
 }
 
 static void refuse_kernel(const struct program *program, const char *name, struct error *error)

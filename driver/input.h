@@ -8,7 +8,7 @@
 struct capture;
 
 enum input_kind {
-    INPUT_SOURCE,  /* GLSL or SPIR-V */
+    INPUT_SOURCE,  /* GLSL, HLSL or SPIR-V */
     INPUT_PROGRAM, /* an ELF, assembly, compiled OpenCL C or LLVM IR, or raw machine words */
     INPUT_SCENE,
     INPUT_CAPTURE,
@@ -40,6 +40,10 @@ bool input_parse(struct arena *arena, const char *path, struct bytes contents,
 /* Links the files that the settings name into a program, as input_read has done for its own. */
 bool input_link(struct arena *arena, struct input *input, const struct settings *settings,
                 struct error *error);
+
+/* Gives a shader its options, and the files that it includes, which are added to `files`. */
+void input_prepare_source(struct arena *arena, struct shader_source *source,
+                          const struct settings *settings, struct path_list *files);
 
 /* The input's program; source is compiled first. */
 struct program *input_program(struct arena *arena, const struct input *input,

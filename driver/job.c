@@ -1,31 +1,61 @@
 /* Tells what kind of job a file is, and hands it to the part that runs that kind. */
 #include "driver/job.h"
 
+#include "compiler/glsl/glsl.h"
 #include "driver/capture/job.h"
+#include "driver/channel.h"
 #include "driver/entry_point.h"
 #include "driver/kernel/arguments.h"
 #include "driver/llvm/call.h"
 #include "driver/raw/state.h"
 #include "driver/scene/run.h"
 #include "driver/scene/scene.h"
+#include "driver/shadertoy.h"
 #include "isa/fields.h"
 #include "util/pages.h"
 #include "util/shell.h"
 
+/* The line's files are beside the scene. */
+static bool read_scene_options(struct arena *arena, const struct scene *scene, struct settings *settings, struct error *error)
+{
+    struct option_values *folders = &settings->include_folders;
+    const uint32_t given = folders->count;
+    const bool has_common = settings->common_path;
+
+    if (!settings_read_line(arena, settings, scene->options, error))
+        return false;
+    for (uint32_t i = given; i < folders->count; i++)
+        folders->items[i] = path_beside(arena, scene->path, folders->items[i]);
+    if (settings->common_path && !has_common)
+        settings->common_path = path_beside(arena, scene->path, settings->common_path);
+    return true;
+}
+
+static void prepare_shaders(struct arena *arena, struct scene *scene, const struct settings *settings)
+{
+    array_foreach (shader, &scene->shaders) {
+        struct shader_source *source = &(*shader)->source;
+        input_prepare_source(arena, source, settings, &scene->files);
+        (*shader)->is_shadertoy = source->language == LANGUAGE_GLSL && glsl_is_shadertoy((const char *)source->code.data);
+    }
+    shadertoy_complete_scene(arena, scene, settings);
+}
+
 static bool open_scene(struct arena *arena, struct job *job, struct settings *settings,
                        struct error *error)
 {
-    const struct scene *scene = scene_parse(arena, job->input.path, job->input.script, error);
+    struct scene *scene = scene_parse(arena, job->input.path, job->input.script, error);
 
     job->kind = JOB_SCENE;
     job->scene = scene;
     if (!scene)
         return false;
-    job->input.other_files = scene->files;
     job->warnings = scene->warnings.items;
     job->warning_count = scene->warnings.count;
-    if (scene->options && !settings_read_line(arena, settings, scene->options, error))
+    if (scene->options && !read_scene_options(arena, scene, settings, error))
         return fail_in(error, "%s:%u", job->input.path, scene->options_line);
+    prepare_shaders(arena, scene, settings);
+    job->input.other_files = scene->files;
     return !scene->code_object || settings_adopt_target(settings, scene->code_object, error) ||
            fail_in(error, "%s", job->input.path);
 }
@@ -43,11 +73,7 @@ static bool open_source(struct arena *arena, struct job *job, const char *entry_
 {
     struct shader_source *source = &job->input.source;
 
-    if (source->language == LANGUAGE_GLSL)
-        source->entry_point = entry_point;
-    else if (!entry_point_choose(arena, source, entry_point, error))
-        return false;
-    return open_shader(job, source->stage, error);
+    return entry_point_choose(arena, source, entry_point, error) && open_shader(job, source->stage, error);
 }
 
 /* Kernels reach memory through arguments, and shaders through bindings. */
@@ -165,7 +191,11 @@ struct job *job_create(struct arena *arena, const struct input *input,
     struct job *job = arena_new(arena, struct job);
 
     job->input = *input;
-    return open_input(arena, job, options, settings, error) ? job : NULL;
+    if (!open_input(arena, job, options, settings, error))
+        return NULL;
+    if (job->kind == JOB_FRAME)
+        job->passes = passes_read(arena, &job->input, settings, error);
+    return job->passes || job->kind != JOB_FRAME ? job : NULL;
 }
 
 struct job *job_open(struct arena *arena, const char *path, const struct job_options *options,
@@ -213,6 +243,15 @@ bool job_load_shader(struct arena *arena, struct device *device, const struct jo
     loaded->kernel = input_find_kernel(program, NULL, error);
     loaded->code = loaded->kernel ? device_load(device, program, loaded->kernel->entry, error) : 0;
     return loaded->code;
+}
+
+void job_add_note(struct job_run *run, const char *note)
+{
+    array_foreach (earlier, &run->result.notes) {
+        if (strcmp(*earlier, note) == 0)
+            return;
+    }
+    array_push(run->arena, &run->result.notes, note);
 }
 
 void job_give_input(const struct job_run *run, uint64_t address, struct bytes contents)

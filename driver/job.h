@@ -13,6 +13,7 @@
 struct callee;
 struct data_type;
 struct llvm_entry;
+struct shader_passes;
 struct scene;
 
 enum { DEFAULT_FRAME_WIDTH = 640, DEFAULT_FRAME_HEIGHT = 360 };
@@ -63,6 +64,7 @@ struct job {
     enum job_kind kind;
     struct input input;
     const struct scene *scene;      /* of JOB_SCENE */
+    const struct shader_passes *passes; /* of JOB_FRAME */
     const struct kernel *kernel;    /* in input.program; NULL for source, a scene or bare code */
     const struct llvm_entry *entry; /* its signature, if the input has IR or the job is a call */
     const struct callee *callee;    /* of JOB_CALL, and of a state that runs code which returns */
@@ -103,6 +105,7 @@ struct job_result {
     uint64_t returned_lanes;      /* the others were killed or ended the program, and have zeros */
     const char *printed;          /* by a kernel's printf; may be NULL */
     ARRAY(const char *) unbound;  /* a lone shader's resources that read as zeros */
+    ARRAY(const char *) notes; /* on inputs that nobody gave */
     uint32_t expectations;        /* how many were checked */
     ARRAY(const char *) failures; /* of those: each with file, line, place and values */
 };
@@ -139,6 +142,9 @@ bool job_execute(struct job_run *run, struct error *error);
 /* What a run does with a shader if there is no hook. The program goes in the arena. */
 bool job_load_shader(struct arena *arena, struct device *device, const struct job_shader *shader,
                      struct loaded_shader *loaded, struct error *error);
+
+/* Unless the result has it already. */
+void job_add_note(struct job_run *run, const char *note);
 
 /* Gives the allocation at `address` its first contents. */
 void job_give_input(const struct job_run *run, uint64_t address, struct bytes contents);

@@ -1,6 +1,7 @@
 /* The options that settings take, by name. */
 #include "driver/settings.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "sim/check/check.h"
@@ -111,6 +112,68 @@ static bool set_link(struct settings *settings, const char *value, struct error 
     return true;
 }
 
+/* `form` is NULL if any value will do, and else has an '='. */
+static bool add_value(struct option_values *values, const char *value, const char *form,
+                      struct error *error)
+{
+    const char *equals = strchr(value, '=');
+
+    if (form && (!equals || equals == value || !equals[1]))
+        return fail(error, STATUS_BAD_INPUT, "'%s' is not %s", value, form);
+    if (values->count == MAX_OPTION_USES)
+        return fail(error, STATUS_BAD_INPUT, "it is given over %d times", MAX_OPTION_USES);
+    values->items[values->count++] = value;
+    return true;
+}
+
+static bool set_define(struct settings *settings, const char *value, struct error *error)
+{
+    const size_t length = strspn(value, "_ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789");
+
+    if (!length || isdigit((unsigned char)*value) || !strchr("=(", value[length]) || strchr(value, '\n'))
+        return fail(error, STATUS_BAD_INPUT, "'%s' is not NAME or NAME=VALUE", value);
+    return add_value(&settings->source.macros, value, NULL, error);
+}
+
+static bool set_include(struct settings *settings, const char *value, struct error *error)
+{
+    return add_value(&settings->include_folders, value, NULL, error);
+}
+
+static bool set_spec(struct settings *settings, const char *value, struct error *error)
+{
+    return add_value(&settings->source.constants, value, "ID=VALUE or NAME=VALUE", error);
+}
+
+static bool set_uniform(struct settings *settings, const char *value, struct error *error)
+{
+    return add_value(&settings->source.uniforms, value, "NAME=VALUE", error);
+}
+
+static bool set_channel(struct settings *settings, const char *value, struct error *error)
+{
+    return add_value(&settings->channels, value, "N=FILE", error);
+}
+
+static bool set_common(struct settings *settings, const char *value, struct error *error)
+{
+    const bool is_first = !settings->common_path;
+
+    settings->common_path = value;
+    return is_first || fail(error, STATUS_BAD_INPUT, "there is only one common tab");
+}
+
+static bool set_frames(struct settings *settings, const char *value, struct error *error)
+{
+    return number_parse_u32(value, 1, MAX_FRAMES, &settings->frames, error);
+}
+
+static bool set_stage(struct settings *settings, const char *value, struct error *error)
+{
+    settings->has_stage = true;
+    return stage_parse(value, &settings->stage, error);
+}
+
 /* An option has a setter for its value, or else is a switch at this offset in the settings. */
 static const struct setting {
     const char *name;
@@ -132,6 +195,14 @@ static const struct setting {
     {"inject", set_inject},
     {"llc", set_llc},
     {"link", set_link},
+    {"define", set_define},
+    {"include", set_include},
+    {"spec", set_spec},
+    {"uniform", set_uniform},
+    {"channel", set_channel},
+    {"common", set_common},
+    {"frames", set_frames},
+    {"stage", set_stage},
 };
 
 static const struct setting *find_setting(const char *name)
@@ -163,6 +234,9 @@ static bool read_option(struct arena *arena, struct settings *settings, char *wo
 {
     if (strncmp(word, "-O", 2) == 0)
         return settings_set(settings, "optimize", word + 2, error);
+    if (strncmp(word, "-D", 2) == 0 || strncmp(word, "-I", 2) == 0)
+        return settings_set(settings, word[1] == 'D' ? "define" : "include",
+                            word[2] ? word + 2 : shell_next_word(arena, rest), error);
     if (strncmp(word, "--", 2) != 0)
         return fail(error, STATUS_BAD_INPUT, "'%s' is not an option", word);
     char *value = word + 2;
@@ -173,6 +247,31 @@ static bool read_option(struct arena *arena, struct settings *settings, char *wo
     return settings_set(settings, name,
                         !value && setting && setting->set ? shell_next_word(arena, rest) : value,
                         error);
+}
+
+/* Of values that name the same thing, the last counts. */
+static bool put_first(struct option_values *values, struct option_values weaker, struct error *error)
+{
+    for (uint32_t i = 0; i < values->count; i++) {
+        if (!add_value(&weaker, values->items[i], NULL, error))
+            return false;
+    }
+    *values = weaker;
+    return true;
+}
+
+static bool fill_in_sources(struct settings *settings, const struct settings *weaker, struct error *error)
+{
+    if (weaker->channels.count || weaker->frames || weaker->has_stage)
+        return fail(error, STATUS_BAD_INPUT, "--channel, --frames and --stage are for a lone shader");
+    settings->common_path = settings->common_path ? settings->common_path : weaker->common_path;
+    for (uint32_t i = 0; i < weaker->include_folders.count; i++) {
+        if (!set_include(settings, weaker->include_folders.items[i], error))
+            return false;
+    }
+    return put_first(&settings->source.macros, weaker->source.macros, error) &&
+           put_first(&settings->source.uniforms, weaker->source.uniforms, error) &&
+           put_first(&settings->source.constants, weaker->source.constants, error);
 }
 
 static bool fill_in(struct settings *settings, const struct settings *weaker, struct error *error)
@@ -199,7 +298,7 @@ static bool fill_in(struct settings *settings, const struct settings *weaker, st
         if (!set_disable(settings, weaker->disabled_passes[i], error))
             return false;
     }
-    return true;
+    return fill_in_sources(settings, weaker, error);
 }
 
 bool settings_read_line(struct arena *arena, struct settings *settings, const char *line,

@@ -6,7 +6,7 @@
 #include "compiler/compiler.h"
 #include "sim/gpu.h"
 
-enum { MAX_DISABLED_PASSES = 64, MAX_LINKED_FILES = 16 };
+enum { MAX_DISABLED_PASSES = 64, MAX_LINKED_FILES = 16, MAX_FRAMES = 100000 };
 
 struct settings {
     struct gpu_options gpu; /* its target has no name until a chip is chosen */
@@ -22,6 +22,13 @@ struct settings {
     const char *llc; /* a command with its flags; NULL for the newest that is installed */
     const char *linked_files[MAX_LINKED_FILES];
     uint32_t linked_count;
+
+    struct source_options source;
+    struct option_values include_folders, channels;
+    const char *common_path;
+    uint32_t frames;
+    bool has_stage;
+    enum stage stage;
 };
 
 /* Applies the option with this long name ("gpu", "fast"). `value` is NULL for a switch, and must

@@ -1,11 +1,23 @@
-/* Fragment shaders in the form of Shadertoy. */
+/* Puts a fragment shader's channels into its scene: textures, and the draws of its buffers. */
 #ifndef DRIVER_SHADERTOY_H
 #define DRIVER_SHADERTOY_H
 
-#include "compiler/compiler.h"
+#include "driver/job.h"
+#include "driver/scene/scene.h"
 
-/* Gives a GLSL fragment shader that has mainImage and no main what Shadertoy would put around it,
- * keeping its line numbers. Any other source is left as it is. */
-void shadertoy_wrap(struct arena *arena, struct shader_source *source);
+/* Gives the kernel of a pipeline's fragment shader, or NULL after an error. */
+struct kernel_finder {
+    const struct kernel *(*find)(void *context, const struct pipeline *pipeline);
+    void *context;
+};
+
+/* For a scene from frame_scene. The run's result gets a note for each built-in texture that nobody
+ * asked for. */
+bool shadertoy_add_passes(struct job_run *run, struct scene *scene, struct kernel_finder finder,
+                          struct error *error);
+
+/* Gives built-in textures to the channels that a scene's own pipelines leave unbound. */
+void shadertoy_complete_scene(struct arena *arena, struct scene *scene,
+                              const struct settings *settings);
 
 #endif

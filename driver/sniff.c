@@ -62,41 +62,105 @@ static bool matches(const char *text, const char *pattern, int flags)
     return found;
 }
 
-static const char *glsl_extension(const char *text)
+struct clue {
+    const char *pattern, *extension;
+};
+
+static const char *follow_clues(const char *text, const struct clue *clues, int flags)
 {
-    if (matches(text, "\\b(EmitVertex|gl_TessLevelOuter|gl_TessCoord)\\b", 0))
-        return ".geom";
-    if (matches(text, "\\b(local_size_[xyz]|gl_GlobalInvocationID|gl_WorkGroupID)", 0))
-        return ".comp";
-    return matches(text, "\\bgl_Position\\b", 0) ? ".vert" : ".frag";
+    while (clues->pattern && !matches(text, clues->pattern, flags))
+        clues++;
+    return clues->extension;
 }
 
-const char *sniff_extension(const char *path, const char *text)
-{
-    static const struct clue {
-        const char *pattern, *extension;
-    } names[] = {{"\\.(fs|fsh|frag\\.glsl|fs\\.glsl)$", ".frag"},
-                 {"\\.(vs|vsh|vert\\.glsl|vs\\.glsl)$", ".vert"},
-                 {"\\.(comp|cs)\\.glsl$", ".comp"},
-                 {"\\.(asm|isa)$", ".s"}},
-      contents[] = {{"^#!amber", ".amber"},
-                    {"^[ \t]*OpCapability\\b", ".spvasm"},
-                    {"^[ \t]*([[:alnum:]_.]+:[ \t]*)?([sv]_[a-z0-9_]+([ \t]+[^ \t=]|[ \t]*$)|"
-                     "\\.amdgcn_target)",
-                     ".s"},
-                    {"\\b(__)?kernel[ \t\n]+(void|__attribute__)", ".cl"}};
+/* A stage's short name, at the end of a file's name or before that of its language. */
+#define STAGE_NAME(names) "(\\.(" names ")|[._-](" names ")\\.(glsl|hlsl|essl|shader))$"
 
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (matches(path, names[i].pattern, REG_ICASE))
-            return names[i].extension;
+static const char *stage_by_name(const char *path)
+{
+    static const struct clue clues[] = {
+        {STAGE_NAME("frag|fragment|fs|fsh|fp|frg|ps|psh|glslf|fshader"), ".frag"},
+        {STAGE_NAME("vert|vertex|vs|vsh|vp|vrt|glslv|vshader"), ".vert"},
+        {STAGE_NAME("comp|compute|cs|csh"), ".comp"},
+        {STAGE_NAME("geom|geometry|gs|gsh|tesc|tese|tcs|tes"), ".geom"},
+        {0}};
+
+    return follow_clues(path, clues, REG_ICASE);
+}
+
+/* A file that holds several stages chooses one by a macro. */
+static const char *stage_by_macro(const struct option_values *macros)
+{
+    static const struct clue clues[] = {
+        {"^_*(COMPIL[A-Z]*_|STAGE_)?(FRAGMENT|FRAG|PIXEL|FS)(_?SHADER|_STAGE)?_*(=1)?$", ".frag"},
+        {"^_*(COMPIL[A-Z]*_|STAGE_)?(VERTEX|VERT|VS)(_?SHADER|_STAGE)?_*(=1)?$", ".vert"},
+        {0}};
+    const char *extension = NULL;
+
+    for (uint32_t i = 0; macros && i < macros->count && !extension; i++)
+        extension = follow_clues(macros->items[i], clues, 0);
+    return extension;
+}
+
+static const char *stage_by_contents(const char *text, bool is_hlsl)
+{
+    static const struct clue glsl[] = {
+        {"\\bmainImage\\b", ".frag"},
+        {"\\b(EmitVertex|gl_TessLevelOuter|gl_TessCoord)\\b", ".geom"},
+        {"\\b(local_size_[xyz]|gl_GlobalInvocationID|gl_WorkGroupID)", ".comp"},
+        {"\\bgl_Position\\b", ".vert"},
+        {NULL, ".frag"}};
+    static const struct clue hlsl[] = {{"\\[ *numthreads\\b", ".comp"},
+                                       {": *SV_(Target|Depth)|\\)\\s*: *COLOR", ".frag"},
+                                       {NULL, ".vert"}};
+
+    return is_hlsl ? follow_clues(text, hlsl, REG_ICASE) : follow_clues(text, glsl, 0);
+}
+
+bool sniff_is_hlsl(const char *path, const char *text)
+{
+    if (matches(path, "\\.(hlsl|fx)$", REG_ICASE))
+        return true;
+    return !strstr(text, "#version") && !strstr(text, "mainImage") &&
+           matches(text, "^[^/]*(: *SV_[A-Z]|\\[ *numthreads\\b|\\[\\[vk::)", REG_ICASE);
+}
+
+const char *sniff_extension(const char *path, const char *text, const struct option_values *macros)
+{
+    static const struct clue others[] = {
+        {"^[ \t]*OpCapability\\b", ".spvasm"},
+        {"^[ \t]*([[:alnum:]_.]+:[ \t]*)?([sv]_[a-z0-9_]+([ \t]+[^ \t=]|[ \t]*$)|"
+         "\\.amdgcn_target)",
+         ".s"},
+        {"\\b(__)?kernel[ \t\n]+(void|__attribute__)", ".cl"},
+        {0}};
+    const bool is_hlsl = sniff_is_hlsl(path, text);
+
+    if (stage_by_name(path))
+        return stage_by_name(path);
+    if (matches(path, "\\.(asm|isa)$", REG_ICASE))
+        return ".s";
+    if (matches(text, "^#!amber", 0))
+        return ".amber";
+    if (!is_hlsl && !matches(path, "\\.(glsl|essl|shadertoy)$", REG_ICASE) &&
+        !matches(text, "^[ \t]*(#[ \t]*version[ \t]+[0-9]|void[ \t]+mainImage\\b)|\\bgl_(FragColor|Position)\\b", 0))
+        return follow_clues(text, others, 0);
+    return stage_by_macro(macros) ? stage_by_macro(macros) : stage_by_contents(text, is_hlsl);
+}
+
+bool sniff_stage_of_function(const char *name, enum stage *stage)
+{
+    static const char *const patterns[] = {
+        [STAGE_COMPUTE] = "^(cs|CS)([A-Z_0-9]|main|$)|(CS|_cs|[Cc]ompute(_?[Mm]ain|Shader)?)$",
+        [STAGE_VERTEX] = "^(vs|VS)([A-Z_0-9]|main|$)|(VS|_vs|[Vv]ert(ex)?(_?[Mm]ain|Shader)?)$",
+        [STAGE_FRAGMENT] = "^(ps|PS|fs|FS)([A-Z_0-9]|main|$)|(PS|FS|_ps|_fs|"
+                           "([Pp]ixel|[Ff]rag(ment)?)(_?[Mm]ain|Shader)?)$"};
+
+    for (enum stage candidate = STAGE_COMPUTE; candidate <= STAGE_FRAGMENT; candidate++) {
+        if (matches(name, patterns[candidate], 0)) {
+            *stage = candidate;
+            return true;
+        }
     }
-    if (!matches(text, contents[0].pattern, 0) &&
-        (path_has_extension(path, ".glsl") ||
-         matches(text, "^[ \t]*(#[ \t]*version[ \t]+[0-9]|void[ \t]+mainImage\\b)", 0)))
-        return glsl_extension(text);
-    for (size_t i = 0; i < COUNT_OF(contents); i++) {
-        if (matches(text, contents[i].pattern, 0))
-            return contents[i].extension;
-    }
-    return NULL;
+    return false;
 }

@@ -50,8 +50,8 @@ struct user_data {
 
 /* What one element of a binding holds in the resource table. */
 enum binding_kind {
-    BINDING_UNIFORM_BUFFER, /* V#: stride 0, size in bytes */
-    BINDING_STORAGE_BUFFER, /* V#: likewise */
+    BINDING_UNIFORM_BUFFER, /* V#: stride 0, size in bytes, rounded up to whole dwords */
+    BINDING_STORAGE_BUFFER, /* V#: likewise; the idle INDEX_STRIDE field counts the added bytes */
     BINDING_TEXEL_BUFFER,   /* V#: with a format, and the texel's size as stride */
     BINDING_SAMPLED_IMAGE,  /* T# */
     BINDING_STORAGE_IMAGE,  /* T# */
@@ -72,6 +72,7 @@ enum number_kind { NUMBER_FLOAT, NUMBER_SIGNED, NUMBER_UNSIGNED };
 struct declared_number {
     enum number_kind kind;
     uint32_t offset, bits; /* the offset is in bytes */
+    const char *name;      /* of a plain uniform, such as "lights[1].color"; else NULL */
 };
 
 /* What a shader's source says that a resource holds. A code object does not keep it. */
@@ -87,7 +88,7 @@ struct resource_shape {
     /* An image or a texel buffer. */
     enum number_kind texel_kind;
     uint32_t dimensions;
-    bool is_cube, is_array, is_written, has_one_channel;
+    bool is_cube, is_rectangle, is_array, is_written, has_one_channel;
 };
 
 /* A vertex input's `binding` is its location. Its V# has the attribute's address, stride, format
@@ -113,6 +114,7 @@ enum {
     LOCATION_PRIMITIVE_ID,
     LOCATION_CLIP_DISTANCE, /* and the next */
     LOCATION_CULL_DISTANCE = LOCATION_CLIP_DISTANCE + 2,
+    LOCATION_NAMED = 1 << 30, /* and above: OpenGL's varyings that are matched by name */
 };
 
 /* SPI_SHADER_COL_FORMAT */

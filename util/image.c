@@ -74,12 +74,8 @@ static bool try_decode(struct arena *arena, png_struct *png, png_info *info, str
 }
 
 /* libpng's simplified interface would convert the values to sRGB. */
-bool image_read_png(struct arena *arena, const char *path, struct image *image, struct error *error)
+bool image_decode_png(struct arena *arena, const char *path, struct bytes file, struct image *image, struct error *error)
 {
-    struct bytes file;
-    if (!file_read(arena, path, &file, error))
-        return false;
-
     png_struct *png =
         png_create_read_struct(PNG_LIBPNG_VER_STRING, error, on_png_error, on_png_warning);
     png_info *info = png_create_info_struct(png);
@@ -88,6 +84,12 @@ bool image_read_png(struct arena *arena, const char *path, struct image *image, 
         info ? try_decode(arena, png, info, image) : fail(error, STATUS_BAD_INPUT, "out of memory");
     png_destroy_read_struct(&png, &info, NULL);
     return read || fail_in(error, "cannot read %s as PNG", path);
+}
+
+bool image_read_png(struct arena *arena, const char *path, struct image *image, struct error *error)
+{
+    struct bytes file;
+    return file_read(arena, path, &file, error) && image_decode_png(arena, path, file, image, error);
 }
 
 static void encode(png_struct *png, png_info *info, const struct image *image)

@@ -1,5 +1,6 @@
 /* Constants, with their specialisations, and undefined values. */
 #include "compiler/spirv/reader.h"
+#include "util/number.h"
 
 /* Returns the place after the last scalar that it filled. */
 static struct ir_inst **fill(struct reader *r, const struct spirv_type *type, bool undefined,
@@ -18,6 +19,48 @@ static struct ir_inst **fill(struct reader *r, const struct spirv_type *type, bo
     return scalars;
 }
 
+static uint64_t parse_constant(struct reader *r, const struct spirv_type *type, const char *setting)
+{
+    const char *value = strchr(setting, '=') + 1;
+    struct error error;
+    uint64_t bits = strcmp(value, "true") == 0;
+
+    if (type->bit_size == 1 && (bits || strcmp(value, "false") == 0))
+        return bits;
+    if (!(type->is_float ? number_parse_float : number_parse_bits)(value, MAX(type->bit_size, 8),
+                                                                   &bits, &error))
+        spirv_reject(r, arena_printf(r->arena, "--spec %s: %s", setting, error.message));
+    return bits;
+}
+
+static uint64_t apply_options(struct reader *r, const struct spirv_inst *inst, uint32_t id,
+                              uint64_t bits)
+{
+    const struct source_options *options = r->source->options;
+    const char *name = r->ids[inst->result].name;
+
+    for (uint32_t i = 0; options && i < options->constants.count; i++) {
+        const char *setting = options->constants.items[i];
+        const char *wanted = arena_strndup(r->arena, setting, strcspn(setting, "="));
+        if (strcmp(wanted, arena_printf(r->arena, "%u", id)) != 0 && (!name || strcmp(wanted, name) != 0))
+            continue;
+        bits = parse_constant(r, spirv_type(r, inst->type), setting);
+        r->is_specialized[i] = true;
+    }
+    return bits;
+}
+
+void spirv_check_specializations(struct reader *r)
+{
+    const struct source_options *options = r->source->options;
+
+    for (uint32_t i = 0; options && i < options->constants.count; i++) {
+        if (r->source->use == SOURCE_ALONE && !r->is_specialized[i])
+            spirv_reject(r, arena_printf(r->arena, "--spec %s: there is no such specialisation constant",
+                                         options->constants.items[i]));
+    }
+}
+
 static void define_scalar(struct reader *r, const struct spirv_inst *inst, uint64_t bits)
 {
     const struct pipeline_key *key = &r->compilation->options->key;
@@ -27,6 +70,8 @@ static void define_scalar(struct reader *r, const struct spirv_inst *inst, uint6
         if (key->specializations[i].id == id->value)
             bits = key->specializations[i].bits;
     }
+    if (id)
+        bits = apply_options(r, inst, id->value, bits);
     uint32_t bit_size = spirv_type(r, inst->type)->bit_size;
     *spirv_define(r, inst) = ir_int(r->b, bit_size, bit_size == 1 ? bits != 0 : bits);
 }

@@ -224,6 +224,31 @@ static struct ir_inst *build_sampling(struct reader *r, struct access *access, e
     return build_access(r->b, access, op, sampler, NULL);
 }
 
+/* The width and height of a texel, in normalised coordinates. */
+static void measure_texel(struct ir_builder *b, const struct access *access, struct ir_inst **texel)
+{
+    struct access query = begin_access(access->handle, access->type);
+    query.coordinates[query.coordinate_count++] = ir_u32(b, 0);
+    query.image.mask = low_mask(2);
+    query.image.access = IR_ACCESS_READ_ONLY;
+
+    struct ir_inst *sizes = build_access(b, &query, IR_IMAGE_SIZE, NULL, NULL);
+    for (uint32_t i = 0; i < 2; i++)
+        texel[i] = ir_op1(b, IR_FRCP, ir_convert(b, IR_U2F, 32, ir_extract(b, sizes, i)));
+}
+
+/* A rectangle texture is addressed in texels, whatever its sampler, and has one level. */
+static void normalize_rectangle(struct ir_builder *b, struct access *access)
+{
+    struct ir_inst *texel[2];
+
+    measure_texel(b, access, texel);
+    for (uint32_t i = 0; i < 2; i++)
+        access->coordinates[i] = ir_op2(b, IR_FMUL, access->coordinates[i], texel[i]);
+    memset(access->gradients, 0, sizeof access->gradients);
+    access->image.flags |= IR_IMAGE_LEVEL_ZERO;
+}
+
 static void finish_coordinates(struct ir_builder *b, struct access *access, bool projects)
 {
     struct ir_inst **last = &access->coordinates[access->coordinate_count - 1];
@@ -239,6 +264,8 @@ static void finish_coordinates(struct ir_builder *b, struct access *access, bool
     }
     if (access->type.dim == SpvDimCube)
         project_cube(b, access);
+    if (access->type.dim == SpvDimRect)
+        normalize_rectangle(b, access);
 }
 
 /* The eight opcodes are plain and projective; each without and with a reference value; and each of
@@ -259,17 +286,11 @@ static void read_sample(struct reader *r, const struct spirv_inst *inst)
 /* Before gfx9 a gather from an integer format looks that much too far right and down. */
 static void shift_back_half_a_texel(struct ir_builder *b, struct access *access)
 {
-    struct access query = begin_access(access->handle, access->type);
-    query.coordinates[query.coordinate_count++] = ir_u32(b, 0);
-    query.image.mask = low_mask(2);
-    query.image.access = IR_ACCESS_READ_ONLY;
+    struct ir_inst *texel[2];
 
-    struct ir_inst *sizes = build_access(b, &query, IR_IMAGE_SIZE, NULL, NULL);
-    for (uint32_t i = 0; i < 2; i++) {
-        struct ir_inst *texel =
-            ir_op1(b, IR_FRCP, ir_convert(b, IR_U2F, 32, ir_extract(b, sizes, i)));
-        access->coordinates[i] = ir_mad(b, texel, ir_float(b, 32, -0.5), access->coordinates[i]);
-    }
+    measure_texel(b, access, texel);
+    for (uint32_t i = 0; i < 2; i++)
+        access->coordinates[i] = ir_mad(b, texel[i], ir_float(b, 32, -0.5), access->coordinates[i]);
 }
 
 /* With four offsets, each result is the last texel of a gather of its own. */
@@ -317,6 +338,9 @@ static struct access texel_access(struct reader *r, const struct spirv_inst *ins
     for (uint32_t i = 0; i < access.axes && access.offset; i++)
         access.coordinates[i] = ir_op2(r->b, IR_IADD, access.coordinates[i],
                                        ir_convert(r->b, IR_I2I, 32, access.offset[i]));
+    for (uint32_t i = 0; i < access.axes && access.type.dim == SpvDimSubpassData; i++)
+        access.coordinates[i] =
+            ir_convert(r->b, IR_F2U, 32, ir_system(r->b, IR_SYSTEM_POSITION_X + i));
     access.offset = NULL;
     drop_zero_level(&access, 0);
     access.image.mask = (uint32_t)low_mask(channels);
@@ -326,7 +350,7 @@ static struct access texel_access(struct reader *r, const struct spirv_inst *ins
 static void read_load(struct reader *r, const struct spirv_inst *inst)
 {
     struct access access = texel_access(r, inst, 2, spirv_type(r, inst->type)->scalars);
-    if (inst->op == SpvOpImageFetch)
+    if (!access.type.storage)
         access.image.access = IR_ACCESS_READ_ONLY;
     define_texel(r, inst, build_access(r->b, &access, IR_IMAGE_LOAD, NULL, NULL));
 }

@@ -262,6 +262,20 @@ static void assign_builtin_output(struct reader *r, struct port *port)
     }
 }
 
+/* OpenGL matches a varying that has no location by its name, or by that of its block. The location
+ * that stands for the name is its FNV-1a hash, so the stages can be compiled apart. */
+static uint32_t named_location(const struct reader *r, uint32_t id)
+{
+    enum { ROOM_BITS = 6, HASH_BITS = 24 };
+    const uint32_t type = spirv_without_arrays(r->ids[id].value.type->element)->id;
+    const char *name = r->ids[spirv_decoration(r, type, WHOLE_ID, SpvDecorationBlock) ? type : id].name;
+    uint32_t hash = 0x811c9dc5;
+
+    for (; name && *name; name++)
+        hash = (hash ^ (uint8_t)*name) * 0x01000193;
+    return LOCATION_NAMED + ((hash ^ hash >> HASH_BITS) % (1 << HASH_BITS) << ROOM_BITS);
+}
+
 static void assign_variable(struct reader *r, uint32_t id, struct builtin_ports *builtins)
 {
     struct ir_variable *variable = r->ids[id].variable;
@@ -270,6 +284,8 @@ static void assign_variable(struct reader *r, uint32_t id, struct builtin_ports 
         spirv_refuse(r, "an input or output of %u scalars", type->scalars);
     struct port port = open_port(r, variable, type);
     port.members_used = r->ids[id].members_used;
+    if ((r->kernel->stage == STAGE_VERTEX) == (variable->mode == IR_MODE_OUTPUT))
+        port.location = named_location(r, id);
     apply_decorations(r, &port, id, WHOLE_ID);
     /* The second source of a blend goes to the next target. */
     port.location += spirv_decoration_or(r, id, WHOLE_ID, SpvDecorationIndex, 0);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/spirv/spirv.h"
+#include "compiler/glsl/glsl.h"
 #include "util/process.h"
 #include "util/trap.h"
 
@@ -51,7 +51,7 @@ static void warm_up(const struct shader_source *source)
     if (!fits)
         return;
     pthread_mutex_lock(&khronos_lock);
-    glsl_make_built_ins(source);
+    glslang_make_built_ins(source);
     pthread_mutex_unlock(&khronos_lock);
 }
 
@@ -80,7 +80,7 @@ bool spirv_from_source(struct arena *arena, const struct shader_source *source,
     struct process_result child;
     struct verdict verdict;
 
-    if (source->language == LANGUAGE_GLSL)
+    if (!language_is_spirv(source->language))
         warm_up(source);
     if (!process_call(arena, &call, &child, error))
         return fail_in(error, "%s", source->path);

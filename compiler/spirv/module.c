@@ -1,5 +1,6 @@
 /* Reads a SPIR-V module: its declarations, and then each function that the entry point calls. */
 #define SPV_ENABLE_UTILITY_CODE
+#include "compiler/glsl/glsl.h"
 #include "compiler/spirv/reader.h"
 
 extern inline void SpvHasResultAndType(SpvOp opcode, bool *hasResult, bool *hasResultType);
@@ -71,7 +72,10 @@ static void read_global(struct reader *r, const struct spirv_inst *inst)
             spirv_read_execution_mode(r, inst);
         break;
     case SpvOpName:
-        r->ids[inst->args[0]].name = (const char *)&inst->args[1];
+        r->ids[inst->args[0]].name = glsl_original_name((const char *)&inst->args[1]);
+        break;
+    case SpvOpMemberName:
+        array_push(r->arena, &r->ids[inst->args[0]].member_names, inst->args + 1);
         break;
     case SpvOpDecorate:
     case SpvOpMemberDecorate:
@@ -98,15 +102,19 @@ void spirv_read_instruction(struct reader *r, const struct spirv_inst *inst)
 
     switch (inst->op) {
     case SpvOpLine:
-        if (r->source->language == LANGUAGE_GLSL)
+        if (!language_is_spirv(r->source->language))
             r->b->line = inst->args[1] + r->source->line_offset;
         return;
     case SpvOpNoLine:
     case SpvOpNop:
+    case SpvOpAssumeTrueKHR:
         return;
     case SpvOpExtInst:
         if (r->ids[inst->args[0]].is_glsl_set)
             spirv_read_glsl_std(r, inst);
+        return;
+    case SpvOpExpectKHR:
+        r->ids[inst->result].value = spirv_value(r, inst->args[0]);
         return;
     case SpvOpVariable:
         spirv_declare_variable(r, inst);
@@ -143,6 +151,7 @@ static void read_module(struct reader *r, const uint32_t *words)
 {
     spirv_read_entry_point(r, words);
     read_declarations(r, words);
+    spirv_check_specializations(r);
     if (r->kernel->stage == STAGE_COMPUTE)
         spirv_read_group_size(r, words);
 

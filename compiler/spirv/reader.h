@@ -67,6 +67,7 @@ struct spirv_function {
 /* All that is known of one id. */
 struct spirv_id {
     const char *name;
+    ARRAY(const uint32_t *) member_names; /* each is the member's number, and then a string */
     const struct spirv_decoration *decorations;
     struct spirv_type *type; /* if it is one */
     struct spirv_value value;
@@ -93,6 +94,7 @@ struct reader {
     ARRAY(struct spirv_inst) globals; /* each OpVariable outside functions */
     ARRAY(struct spirv_function *) called;
     ARRAY(bool) closed; /* by IR id: this `if` or loop is finished */
+    bool is_specialized[MAX_OPTION_USES]; /* which of the options' constants were found */
     bool forbids_fast_math;
     uint32_t pointer_access; /* assumed of a pointer whose variable is unknown */
 };
@@ -125,6 +127,9 @@ void spirv_check_capability(struct reader *r, const struct spirv_inst *inst);
 void spirv_read_entry_point(struct reader *r, const uint32_t *words);
 void spirv_read_execution_mode(struct reader *r, const struct spirv_inst *inst);
 void spirv_read_group_size(struct reader *r, const uint32_t *words);
+
+/* constants.c: rejects a lone shader that lacks a constant that its options name. */
+void spirv_check_specializations(struct reader *r);
 
 /* decorations.c */
 void spirv_read_decoration(struct reader *r, const struct spirv_inst *inst);
@@ -214,6 +219,9 @@ void spirv_store(struct reader *r, struct ir_inst *deref, struct spirv_value val
 const struct ir_type *spirv_pointee_type(struct reader *r, const struct spirv_type *pointer);
 void spirv_lay_out_resources(struct reader *r);
 struct resource_shape *spirv_declaration(struct reader *r, const struct spirv_type *type);
+
+/* Whether it is the block into which glslang gathers OpenGL's plain uniforms. */
+bool spirv_holds_plain_uniforms(const struct reader *r, const struct spirv_type *type);
 
 /* Whether a resource is of a kind that can be written. */
 bool spirv_is_storage(struct reader *r, const struct spirv_type *pointer);

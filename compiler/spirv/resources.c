@@ -97,7 +97,36 @@ static struct resource describe_resource(struct reader *r, const struct spirv_in
         .count = (uint32_t)descriptor_count(pointer->element),
         .declaration = declaration,
     };
+    if (spirv_holds_plain_uniforms(r, pointer->element)) {
+        binding.name = declaration->is_used ? "uniforms" : "";
+        binding.set = PLAIN_UNIFORM_SET;
+        binding.binding = r->kernel->stage;
+    }
     return (struct resource){binding, variable};
+}
+
+static bool share_a_binding(const struct binding *a, const struct binding *b)
+{
+    const uint32_t image_and_sampler = 1 << BINDING_SAMPLED_IMAGE | 1 << BINDING_SAMPLER;
+    return a->set == b->set && a->binding == b->binding &&
+           (1U << a->kind | 1U << b->kind) != image_and_sampler;
+}
+
+/* OpenGL and HLSL number each class of resource apart. Where two meet, the one that is later in
+ * enum binding_kind, or else in the module, moves to the next set. */
+static void separate_classes(struct resource *resources, uint32_t count)
+{
+    for (bool moved = true; moved;) {
+        moved = false;
+        for (struct resource *a = resources; a < resources + count; a++) {
+            for (struct resource *b = a + 1; b < resources + count; b++) {
+                if (!share_a_binding(&a->binding, &b->binding))
+                    continue;
+                (b->binding.kind < a->binding.kind ? a : b)->binding.set++;
+                moved = true;
+            }
+        }
+    }
 }
 
 /* Variables that alias one binding share its descriptors. Returns its offset in the table. */
@@ -127,10 +156,14 @@ void spirv_lay_out_resources(struct reader *r)
 {
     struct resource *resources = arena_array(r->arena, struct resource, r->globals.count + 1);
     uint32_t count = 0;
+    bool has_classes = r->source->language == LANGUAGE_HLSL;
     array_foreach (inst, &r->globals) {
+        has_classes |= spirv_holds_plain_uniforms(r, spirv_type(r, inst->type)->element);
         if (ir_is_resource(r->ids[inst->result].variable->mode))
             resources[count++] = describe_resource(r, inst);
     }
+    if (has_classes)
+        separate_classes(resources, count);
     qsort(resources, count, sizeof *resources, compare_resources);
     for (uint32_t i = 0; i < count; i++)
         resources[i].variable->offset = add_binding(r, resources[i].binding);

@@ -3,18 +3,31 @@
 #include <spirv/unified1/spirv.h>
 #include <string.h>
 
-#include "compiler/spirv/spirv.h"
+#include "compiler/glsl/glsl.h"
+#include "util/text.h"
 
 /* The validator's time is quadratic in a function's blocks, so beyond this glslang is trusted. */
 enum { MAX_CHECKED_GLSLANG_BLOCKS = 512 };
+
+/* The assembler knows no source language that is newer than it. */
+static const char *forget_source_language(struct arena *arena, const char *text)
+{
+    const char *found = strstr(text, "OpSource ");
+
+    if (!found)
+        return text;
+    const char *language = found + strlen("OpSource") + strspn(found + strlen("OpSource"), " ");
+    return arena_printf(arena, "%.*sUnknown%s", (int)(language - text), text,
+                        language + strcspn(language, " \t\n"));
+}
 
 static bool assemble(struct arena *arena, spv_context context, const struct shader_source *source,
                      struct spirv_module *module, struct error *error)
 {
     spv_binary binary = NULL;
     spv_diagnostic problem = NULL;
-    const char *text = (const char *)source->code.data;
-    if (spvTextToBinary(context, text, source->code.size, &binary, &problem) != SPV_SUCCESS) {
+    const char *text = forget_source_language(arena, (const char *)source->code.data);
+    if (spvTextToBinary(context, text, strlen(text), &binary, &problem) != SPV_SUCCESS) {
         fail_at(error, STATUS_BAD_INPUT, source->path,
                 source->line_offset + (uint32_t)(problem ? problem->position.line : 0) + 1, "%s",
                 problem ? problem->error : "not SPIR-V assembly");
@@ -59,8 +72,13 @@ static bool is_valid(spv_context context, const char *path, struct spirv_module 
     bool valid = spvValidateWithOptions(context, options, &binary, &problem) == SPV_SUCCESS;
     if (!valid) {
         const char *cause = problem ? problem->error : "no cause given";
-        fail(error, STATUS_BAD_INPUT, "%s: invalid SPIR-V: %.*s", path, (int)strcspn(cause, "\n"),
-             cause);
+        const char *unknown = "Invalid capability operand: ";
+        if (strncmp(cause, unknown, strlen(unknown)) == 0)
+            fail(error, STATUS_UNSUPPORTED, "%s: SPIR-V's capability %s is not supported", path,
+                 cause + strlen(unknown));
+        else
+            fail(error, STATUS_BAD_INPUT, "%s: invalid SPIR-V: %.*s", path,
+                 (int)strcspn(cause, "\n"), cause);
     }
     spvDiagnosticDestroy(problem);
     spvValidatorOptionsDestroy(options);
@@ -83,16 +101,6 @@ static bool validate_any_version(spv_context context, const char *path, struct s
     return false;
 }
 
-static bool translate(struct arena *arena, spv_context context, const struct shader_source *source,
-                      struct spirv_module *module, struct error *error)
-{
-    if (source->language == LANGUAGE_GLSL)
-        return spirv_from_glsl(arena, source, module, error);
-    if (source->language == LANGUAGE_SPIRV_TEXT)
-        return assemble(arena, context, source, module, error);
-    return copy_binary(arena, source, module, error);
-}
-
 static uint32_t count_blocks(struct spirv_module module)
 {
     uint32_t blocks = 0;
@@ -102,24 +110,63 @@ static uint32_t count_blocks(struct spirv_module module)
     return blocks;
 }
 
-static bool validate(spv_context context, const struct shader_source *source,
-                     struct spirv_module module, struct error *error)
+static bool read_spirv(struct arena *arena, const struct shader_source *source,
+                       struct spirv_module *module, struct error *error)
 {
-    if (source->language == LANGUAGE_SPIRV_TEXT && !source->spirv_version)
-        return validate_any_version(context, source->path, module, error);
-    bool is_trusted =
-        source->language == LANGUAGE_GLSL && count_blocks(module) > MAX_CHECKED_GLSLANG_BLOCKS;
-    return is_trusted || is_valid(context, source->path, module, error);
+    spv_context context = spvContextCreate(SPV_ENV_VULKAN_1_3);
+    const bool is_text = source->language == LANGUAGE_SPIRV_TEXT;
+    bool ok = is_text ? assemble(arena, context, source, module, error)
+                      : copy_binary(arena, source, module, error);
+
+    if (ok) {
+        *module = spirv_expand_mixed_dots(arena, spirv_strip(arena, *module));
+        ok = (is_text && !source->spirv_version ? validate_any_version : is_valid)(
+            context, source->path, *module, error);
+    }
+    spvContextDestroy(context);
+    return ok;
 }
 
+/* OpenGL's varyings and rectangle textures are outside Vulkan's rules. */
+static bool compile_as(struct arena *arena, const struct shader_source *source,
+                       enum glsl_dialect dialect, struct spirv_module *module, struct error *error)
+{
+    if (!glslang_compile(arena, source, dialect, module, error))
+        return false;
+    *module = spirv_expand_mixed_dots(arena, *module);
+    spv_context context =
+        spvContextCreate(dialect == GLSL_OPENGL ? SPV_ENV_UNIVERSAL_1_6 : SPV_ENV_VULKAN_1_3);
+    const bool ok = count_blocks(*module) > MAX_CHECKED_GLSLANG_BLOCKS ||
+                    is_valid(context, source->path, *module, error);
+    spvContextDestroy(context);
+    if (ok)
+        *error = (struct error){0};
+    return ok;
+}
+
+/* Text that names no version of SPIR-V gets a later one if it needs it. */
+static bool compile_for_vulkan(struct arena *arena, const struct shader_source *source,
+                       struct spirv_module *module, struct error *error)
+{
+    struct shader_source later = *source;
+
+    later.spirv_version = SPIRV_1_5;
+    return compile_as(arena, source, GLSL_VULKAN, module, error) ||
+           (!source->spirv_version && (strstr(error->message, "SPIR-V 1.") || strstr(error->message, "SPIR-V version")) &&
+            compile_as(arena, &later, GLSL_VULKAN, module, error));
+}
+
+/* GLSL that is valid in both dialects is Vulkan's. */
 bool spirv_translate(struct arena *arena, const struct shader_source *source,
                      struct spirv_module *module, struct error *error)
 {
-    spv_context context = spvContextCreate(SPV_ENV_VULKAN_1_3);
-    bool ok = translate(arena, context, source, module, error) &&
-              validate(context, source, *module, error);
-    spvContextDestroy(context);
-    return ok;
+    if (language_is_spirv(source->language))
+        return read_spirv(arena, source, module, error);
+    const uint32_t dialects = source->language == LANGUAGE_GLSL
+                                  ? glsl_dialects((const char *)source->code.data)
+                                  : GLSL_VULKAN;
+    return (dialects & GLSL_VULKAN && compile_for_vulkan(arena, source, module, error)) ||
+           (dialects & GLSL_OPENGL && compile_as(arena, source, GLSL_OPENGL, module, error));
 }
 
 const char *spirv_describe(struct arena *arena, const uint32_t *instruction)

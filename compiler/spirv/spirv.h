@@ -9,7 +9,7 @@
 /* The places of words in a module's header, and its length. */
 enum { SPIRV_VERSION_WORD = 1, SPIRV_BOUND_WORD = 3, SPIRV_HEADER_WORDS = 5 };
 
-enum { SPIRV_1_3 = 0x10300, SPIRV_1_6 = 0x10600 };
+enum { SPIRV_1_3 = 0x10300, SPIRV_1_5 = 0x10500, SPIRV_1_6 = 0x10600 };
 
 struct spirv_module {
     const uint32_t *words;
@@ -30,12 +30,11 @@ enum { FRONT_END_SECONDS = 120 }; /* of CPU time, for one shader */
 bool spirv_translate(struct arena *arena, const struct shader_source *source,
                      struct spirv_module *module, struct error *error);
 
-/* Has glslang set up for the source's #version, without showing it the source. */
-void glsl_make_built_ins(const struct shader_source *source);
-
-/* spirv_translate's first step for GLSL. */
-bool spirv_from_glsl(struct arena *arena, const struct shader_source *source,
-                     struct spirv_module *module, struct error *error);
+/* These take any module that has a header. An instruction's length is 0 if it is damaged or past the
+ * end. spirv_strip drops source text, debug information and reflection. */
+uint32_t spirv_length_at(struct spirv_module module, size_t at);
+struct spirv_module spirv_expand_mixed_dots(struct arena *arena, struct spirv_module module);
+struct spirv_module spirv_strip(struct arena *arena, struct spirv_module module);
 
 /* One instruction in assembly syntax, or just its opcode's name if it needs its context. */
 const char *spirv_describe(struct arena *arena, const uint32_t *instruction);

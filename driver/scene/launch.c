@@ -5,10 +5,11 @@
 #include "driver/scene/texel_format.h"
 
 /* A pipeline that binds none gets the frame's. */
-static uint64_t upload_push_constants(struct runner *runner, const struct pipeline *pipeline,
-                                      const struct kernel *kernel)
+static uint64_t upload_push_constants(struct runner *runner, const struct scene_command *command,
+ const struct kernel *kernel)
 {
-    struct frame_constants frame = frame_constants(&runner->run->options, pipeline);
+    const struct pipeline *pipeline = command->pipeline;
+    struct frame_constants frame = command_frame_constants(&runner->run->options, command);
     struct bytes given = {(const uint8_t *)&frame, sizeof frame};
     if (pipeline->push_constants)
         given = (struct bytes){runner_bytes(runner, pipeline->push_constants, false),
@@ -29,7 +30,7 @@ static bool bind_stage(struct runner *runner, const struct scene_command *comman
     values.resource_table = runner_resource_table(runner, command, &stage->kernel);
     if (!values.resource_table)
         return false;
-    values.push_constants = upload_push_constants(runner, command->pipeline, &stage->kernel);
+    values.push_constants = upload_push_constants(runner, command, &stage->kernel);
     if (!values.push_constants ||
         !device_bind(runner->device, stage->code, &stage->kernel, &values, state, runner->error))
         return false;

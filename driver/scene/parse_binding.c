@@ -17,6 +17,7 @@ static const struct keyword uses[] = {
     {"uniform_texel_buffer", USE_UNIFORM_TEXELS},
     {"storage_texel_buffer", USE_STORAGE_TEXELS},
     {"sampled_image", USE_SAMPLED_IMAGE},
+    {"input_attachment", USE_SAMPLED_IMAGE},
     {"storage_image", USE_STORAGE_IMAGE},
     {"combined_image_sampler", USE_IMAGE_SAMPLER},
     {"color", AS_COLOR},

@@ -1,12 +1,11 @@
 /* SHADER and VIRTUAL_FILE. */
 #include <stdlib.h>
 
-#include "driver/include.h"
 #include "driver/scene/parser.h"
 #include "isa/elf.h"
 #include "util/text.h"
 
-enum shader_format { FROM_GLSL, FROM_SPIRV_TEXT, FROM_SPIRV_HEX, FROM_SPIRV_BINARY, FROM_GCN };
+enum shader_format { FROM_GLSL, FROM_HLSL, FROM_SPIRV_TEXT, FROM_SPIRV_HEX, FROM_SPIRV_BINARY, FROM_GCN };
 
 #define SPIRV_VERSION(minor) (0x10000 | (minor) << 8)
 
@@ -27,13 +26,13 @@ static const struct statement unsupported_stages[] = {
 };
 
 static const struct statement unsupported_formats[] = {
-    {"HLSL", .subject = "this shader format"},
     {"OPENCL-C", .subject = "this shader format"},
     {0},
 };
 
 static const struct keyword formats[] = {
     {"GLSL", FROM_GLSL},
+    {"HLSL", FROM_HLSL},
     {"SPIRV-ASM", FROM_SPIRV_TEXT},
     {"SPIRV-HEX", FROM_SPIRV_HEX},
     {"SPIRV-BIN", FROM_SPIRV_BINARY},
@@ -172,21 +171,21 @@ void parse_shader(struct parser *parser)
     }
     parse_statement(parser, unsupported_formats);
     enum shader_format format = read_keyword(in, formats);
-    if (source->any_stage && format == FROM_GLSL)
-        reader_fail(in, "a multi shader cannot be GLSL");
+    if (source->any_stage && format <= FROM_HLSL)
+        reader_fail(in, "a multi shader cannot be GLSL or HLSL");
     if (read_optional(in, "TARGET_ENV"))
         source->spirv_version = read_keyword(in, environments);
     parse_code(parser, source, format == FROM_SPIRV_BINARY);
     if (in->failed)
         return;
 
-    if (format == FROM_GLSL)
-        source->code = text_bytes(include_expand(
-            parser->arena, source->path, (const char *)source->code.data, &parser->scene->files));
     if (format == FROM_SPIRV_HEX)
         source->code = decode_hex(parser, (const char *)source->code.data);
-    if (format == FROM_GCN)
+    if (format == FROM_GCN) {
         take_machine_code(parser, shader);
-    else if (format != FROM_GLSL)
-        source->language = format == FROM_SPIRV_TEXT ? LANGUAGE_SPIRV_TEXT : LANGUAGE_SPIRV;
+        return;
+    }
+    source->language = format == FROM_GLSL ? LANGUAGE_GLSL : format == FROM_HLSL ? LANGUAGE_HLSL
+                       : format == FROM_SPIRV_TEXT ? LANGUAGE_SPIRV_TEXT : LANGUAGE_SPIRV;
+    array_push(parser->arena, &parser->scene->shaders, shader);
 }

@@ -4,6 +4,8 @@
 
 #include "driver/scene/images.h"
 #include "driver/scene/texel_format.h"
+#include "driver/texture.h"
+#include "driver/uniforms.h"
 
 #define USES(a, b) (1U << (a) | 1U << (b))
 
@@ -26,6 +28,7 @@ struct table_writer {
     const struct scene_command *command;
     enum gfx_level gfx;
     uint8_t mtype;
+    bool turns_images; /* over, for Shadertoy's y */
 };
 
 /* Elements in the GPU's memory. */
@@ -120,6 +123,21 @@ static bool write_vertex_input(const struct table_writer *writer, uint32_t locat
     return write_typed_buffer(writer, input.type, false, view, words);
 }
 
+/* Narrow accesses may be merged into dwords, and a dword that crosses the end is out of range as a
+ * whole. So sizes are rounded up, as RADV rounds them. */
+static void write_raw_buffer(const struct table_writer *writer, uint64_t address, uint64_t size, uint32_t *words)
+{
+    const struct buffer_descriptor descriptor = {
+        .address = address,
+        .num_records = align_up(size, sizeof(uint32_t)),
+        .index_stride = 8 << (align_up(size, sizeof(uint32_t)) - size),
+        .format = {DFMT_32, NFMT_FLOAT},
+        .select = SELECT_XYZW,
+        .mtype = writer->mtype,
+    };
+    buffer_descriptor_pack(writer->gfx, &descriptor, words);
+}
+
 static bool write_buffer(const struct table_writer *writer, enum resource_use use,
                          const struct resource *resource, uint32_t *words)
 {
@@ -138,30 +156,49 @@ static bool write_buffer(const struct table_writer *writer, enum resource_use us
         struct texel_view view = {address, range / buffer->type->size, buffer->type->size};
         return write_typed_buffer(writer, buffer->type, use == USE_STORAGE_TEXELS, view, words);
     }
-    /* Uniforms are loaded in whole dwords, however narrow they are. */
-    struct buffer_descriptor descriptor = {
-        .address = address,
-        .num_records = use == USE_UNIFORM ? align_up(range, sizeof(uint32_t)) : range,
-        .format = {DFMT_32, NFMT_FLOAT},
-        .select = SELECT_XYZW,
-        .mtype = writer->mtype,
-    };
-    buffer_descriptor_pack(writer->gfx, &descriptor, words);
+    write_raw_buffer(writer, address, range, words);
     return true;
 }
 
-static bool widen_image(struct runner *runner, const struct scene_buffer *image, bool is_written,
+/* They start as whatever is bound in their place. */
+static bool write_plain_uniforms(const struct table_writer *writer, const struct binding *binding,
+                                 const struct scene_binding *bound, uint32_t *words)
+{
+    struct runner *runner = writer->runner;
+    const struct resource_shape *block = binding->declaration;
+    const struct option_values *settings = &runner->device->settings.source.uniforms;
+    const struct scene_buffer *given = bound && bound->elements.count ? bound->elements.items->buffer : NULL;
+    uint8_t *bytes = NULL;
+    const uint64_t address = runner_allocate(runner, align_up(block->header_bytes, sizeof(uint32_t)), "the plain uniforms", &bytes);
+    const char *unset = uniforms_left_unset(&runner->command_arena, block, settings);
+
+    if (!address)
+        return false;
+    if (given)
+        memcpy(bytes, runner_bytes(runner, given, false), MIN(buffer_size(given), block->header_bytes));
+    else if (unset && block->is_used)
+        job_add_note(runner->run, arena_printf(runner->run->arena, "no --uniform sets these, so they are zero: %s", unset));
+    write_raw_buffer(writer, address, block->header_bytes, words);
+    return uniforms_store(&runner->command_arena, block, settings, bytes, runner->has_uniform, runner->error);
+}
+
+static bool convert_image(struct runner *runner, const struct scene_buffer *image, bool is_written, bool turns,
                         struct texel_format *format, struct surface *surface)
 {
     const uint32_t bytes = image->type->size;
     struct texel_view view = {runner_plain(runner, image, false),
                               runner->placements[image->index].size / bytes, bytes};
 
-    if (!widen_view(runner, image->type, is_written, &view))
+    if (!image_format_find(image->type, is_written, &view.format) &&
+        !widen_view(runner, image->type, is_written, &view))
         return false;
+    uint8_t *texels = memory_bytes(runner->memory, view.address, 0);
+    if (turns) {
+        texels = arena_copy(&runner->command_arena, texels, view.count * view.stride);
+        texture_turn_over(image, view.stride, texels);
+    }
     *format = view.format;
-    return runner_converted_surface(runner, image, view.stride,
-                                    memory_bytes(runner->memory, view.address, 0), surface);
+    return runner_converted_surface(runner, image, view.stride, texels, surface);
 }
 
 static bool write_image(const struct table_writer *writer, const struct resource *resource,
@@ -170,7 +207,7 @@ static bool write_image(const struct table_writer *writer, const struct resource
     struct runner *runner = writer->runner;
     const struct scene_buffer *buffer = resource->buffer;
     struct texel_format texel;
-    struct surface widened;
+    struct surface converted;
     if (!buffer->count ||
         (!buffer->width && (buffer->count > MAX_IMAGE_SIZE || buffer->type->block.data)))
         return fail(runner->error, STATUS_BAD_INPUT,
@@ -178,10 +215,11 @@ static bool write_image(const struct table_writer *writer, const struct resource
                     buffer->name);
 
     const struct surface *surface = NULL;
-    if (image_format_find(buffer->type, is_written, &texel))
+    const bool turns = writer->turns_images && !is_written && buffer->name && buffer->image_type == IMAGE_2D && !buffer->type->block.data;
+    if (!turns && image_format_find(buffer->type, is_written, &texel))
         surface = runner_surface(runner, buffer, is_written);
-    else if (widen_image(runner, buffer, is_written, &texel, &widened))
-        surface = &widened;
+    else if (convert_image(runner, buffer, is_written, turns, &texel, &converted))
+        surface = &converted;
     if (!surface)
         return false;
 
@@ -240,6 +278,8 @@ static bool write_binding(const struct table_writer *writer, const struct bindin
 
     const struct scene_binding *bound =
         pipeline_find_binding(pipeline, binding->set, binding->binding);
+    if (binding_holds_plain_uniforms(binding) && binding->declaration && binding->declaration->numbers.count && binding->declaration->numbers.items->name)
+        return write_plain_uniforms(writer, binding, bound, words);
     if (bound && !get_bit(binding_kinds[binding->kind].uses, bound->use))
         return fail(writer->runner->error, STATUS_BAD_INPUT,
                     "the shader has %s at set %u, binding %u, but '%s' binds something else there",
@@ -258,7 +298,7 @@ uint64_t runner_resource_table(struct runner *runner, const struct scene_command
 {
     const struct device *device = runner->device;
     const struct table_writer writer = {runner, command, device->gpu->options.target.gfx,
-                                        device_mtype(device, device_environment(device, kernel))};
+                                        device_mtype(device, device_environment(device, kernel)), command->pipeline->stages[kernel->stage].shader->is_shadertoy};
     uint64_t size = 0;
     array_foreach (binding, &kernel->bindings) {
         uint64_t count = element_count(command->pipeline, binding);

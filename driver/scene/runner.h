@@ -36,6 +36,7 @@ struct runner {
     struct placement *placements; /* by buffer */
     struct clear_values *clears;  /* by pipeline */
     bool *has_failed;             /* by command */
+    bool has_uniform[MAX_OPTION_USES]; /* by --uniform: some shader has taken it */
     ARRAY(struct variant) variants;
     ARRAY(const struct scene_buffer *) written; /* by the current command */
     ARRAY(uint64_t) temporaries;                /* allocations that last for one command */

@@ -41,6 +41,7 @@ struct scene_shader {
     struct shader_source source;
     const struct program *program;
     bool is_assembly; /* then source.code holds the text */
+    bool is_shadertoy;
 };
 
 /* What a scene says is in a run of user SGPRs. */
@@ -144,11 +145,19 @@ struct expectation {
     uint32_t channel_count;
 };
 
+/* Which frame of an animation a draw is, if that is not the one of the job's time. */
+struct frame_time {
+    bool is_given;
+    int32_t number;
+    float seconds;
+};
+
 struct draw_command {
     enum primitive_type topology;
     bool indexed;
     uint32_t first, count, first_instance, instances;
     const struct scene_buffer *positions; /* of a rectangle or grid: the only vertex input */
+    struct frame_time frame;
 };
 
 struct dispatch_command {
@@ -207,6 +216,7 @@ struct scene {
     ARRAY(const char *) warnings;      /* each with its file and line */
     ARRAY(struct requirement) requirements;
     ARRAY(struct scene_buffer *) buffers; /* those that the script did not declare have no name */
+    ARRAY(struct scene_shader *) shaders; /* those to compile; job_create prepares their source */
     ARRAY(struct pipeline *) pipelines;
     ARRAY(struct scene_command) commands;
     const struct scene_buffer *picture; /* the image that is drawn last, or NULL */

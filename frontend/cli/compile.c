@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compiler/compilation.h"
+#include "driver/entry_point.h"
 #include "frontend/cli/jobs.h"
 #include "isa/assembler.h"
 #include "isa/elf.h"
@@ -126,7 +127,7 @@ static bool compile(struct invocation *invocation, struct error *error)
 
     if (!check_dump_passes(invocation, error) || !read_source(invocation, &input, error))
         return false;
-    input.source.entry_point = cli_value(invocation, OPTION_KERNEL);
+    entry_point_name(invocation->arena, &input.source, cli_value(invocation, OPTION_KERNEL));
 
     struct compile_options options = settings_compile_options(&invocation->settings);
     if (cli_value(invocation, OPTION_DUMP_AFTER))
@@ -140,12 +141,12 @@ static bool compile(struct invocation *invocation, struct error *error)
 const struct command compile_command = {
     .name = "compile",
     .usage = "FILE -o shader.bin [OPTION]...",
-    .summary = "Compile a GLSL or SPIR-V shader to an AMDGPU ELF",
+    .summary = "Compile a GLSL, HLSL or SPIR-V shader to an AMDGPU ELF",
     .examples = "gcnsim compile shader.frag -o shader.bin\n"
                 "gcnsim compile shader.frag -S --gpu vega10\n"
                 "gcnsim compile shader.frag --dump-after mac-to-mad --inject lost-clamp",
     .options = {OPTION_OUTPUT, OPTION_ASSEMBLY, OPTION_DUMP_AFTER, OPTION_KERNEL, OPTION_JSON,
-                CHIP_OPTIONS, COMPILER_OPTIONS},
+                SOURCE_OPTIONS, CHIP_OPTIONS, COMPILER_OPTIONS},
     .min_operands = 1,
     .max_operands = 1,
     .run = compile,

@@ -82,6 +82,8 @@ static void warn_of_idle_options(const struct invocation *invocation, const stru
         enum option_id id;
         uint32_t kinds; /* a bit for each enum job_kind that uses it */
     } uses[] = {
+        {OPTION_CHANNEL, 1 << JOB_FRAME},
+        {OPTION_FRAME_COUNT, 1 << JOB_FRAME},
         {OPTION_TIME, 1 << JOB_FRAME},
         {OPTION_GRID, GRIDS},
         {OPTION_GROUP, GRIDS},
@@ -90,7 +92,7 @@ static void warn_of_idle_options(const struct invocation *invocation, const stru
         {OPTION_LDS, 1 << JOB_KERNEL},
         {OPTION_RETURNS, 1 << JOB_CALL},
     };
-    static const enum option_id for_source[] = {COMPILER_OPTIONS};
+    static const enum option_id for_source[] = {COMPILER_OPTIONS, SOURCE_OPTIONS};
 
     if (job->kind != JOB_FRAME && !is_sized_state(invocation, job))
         warn_if_given(invocation, OPTION_SIZE);
@@ -181,6 +183,8 @@ static void print_problems(const struct job_run *run)
     array_foreach (name, &run->result.unbound)
         text_printf(&text, "gcnsim: warning: nothing is bound to %s, so it reads as zeros\n",
                     *name);
+    array_foreach (note, &run->result.notes)
+        text_printf(&text, "gcnsim: note: %s\n", *note);
     report_findings(gpu, 0, &text);
     array_foreach (failure, &run->result.failures)
         text_printf(&text, "%s\n", *failure);

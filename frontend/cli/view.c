@@ -52,7 +52,7 @@ const struct command view_command = {
                 "gcnsim view old.frag new.frag --mode wipe --pixel 320,180 --screenshot out.png",
     .options = {OPTION_MODE, OPTION_PIXEL, OPTION_WINDOW, OPTION_SCREENSHOT, OPTION_PRESS,
                 OPTION_SIZE, OPTION_TIME, OPTION_KERNEL, OPTION_GRID, OPTION_GROUP, OPTION_ARG,
-                CHIP_OPTIONS, COMPILER_OPTIONS, OPTION_THREADS, MODEL_OPTIONS},
+                SOURCE_OPTIONS, CHANNEL_OPTIONS, CHIP_OPTIONS, COMPILER_OPTIONS, OPTION_THREADS, MODEL_OPTIONS},
     .min_operands = 1,
     .max_operands = 2,
     .delegates = true,

@@ -165,8 +165,9 @@ TEST(the_unsupported_is_refused_by_name)
         {STAGE_FRAGMENT, "layout(binding = 0) uniform sampler2DMS s; void main() {}",
          "a multisampled image"},
         {STAGE_FRAGMENT,
-         "layout(binding = 0, input_attachment_index = 0) uniform subpassInput s; void main() {}",
-         "OpCapability InputAttachment"},
+         "\n#extension GL_ARB_sparse_texture2 : require\n"
+         "void main() { sparseTexelsResidentARB(0); }",
+         "OpCapability SparseResidency"},
         {STAGE_COMPUTE, "layout(local_size_x = 1024, local_size_y = 2) in; void main() {}",
          "1024x2x1"},
         {STAGE_COMPUTE, "shared uint s[20000]; void main() { s[gl_WorkGroupID.x] = 1u; }",

@@ -157,7 +157,7 @@ TEST(what_is_unsupported_is_refused_by_name)
     static const char *const cases[][2] = {
         {"SHADER geometry g GLSL", "2: the geometry stage is not supported"},
         {"SHADER tessellation_control t GLSL", "2: tessellation is not supported"},
-        {"SHADER compute s HLSL", "2: this shader format is not supported (HLSL)"},
+        {"SHADER compute s OPENCL-C", "2: this shader format is not supported (OPENCL-C)"},
         {"PIPELINE ray_tracing p", "2: ray tracing is not supported"},
         {"BUFFER b FORMAT R8_UNORM SAMPLES 4", "2: multisampling is not supported"},
         {"DEVICE_EXTENSION VK_KHR_ray_query", "2: ray tracing is not supported (VK_KHR_ray_query)"},

@@ -7,12 +7,12 @@
 
 enum { TRIANGLE_VERTICES = 3 };
 
-static void push_constants(struct witness *witness, const struct pipeline *pipeline,
+static void push_constants(struct witness *witness, const struct scene_command *command,
                            VkPipelineLayout layout)
 {
     uint8_t bytes[PUSH_CONSTANT_BYTES] = {0};
-    struct frame_constants frame = frame_constants(witness->options, pipeline);
-    const struct scene_buffer *bound = pipeline->push_constants;
+    struct frame_constants frame = command_frame_constants(witness->options, command);
+    const struct scene_buffer *bound = command->pipeline->push_constants;
     if (bound)
         memcpy(bytes, mirror_as_bytes(witness, bound), MIN(buffer_size(bound), sizeof bytes));
     else
@@ -24,7 +24,7 @@ static void bind_pipeline(struct witness *witness, const struct scene_command *c
 {
     const struct pipeline *pipeline = command->pipeline;
     const struct built_pipeline *built = find_pipeline(witness, command);
-    push_constants(witness, pipeline, built->layout);
+    push_constants(witness, command, built->layout);
     array_foreach (binding, &pipeline->bindings) {
         array_foreach (resource, &binding->elements) {
             if (use_is_image(binding->use))

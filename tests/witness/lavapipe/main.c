@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "driver/frame.h"
+#include "driver/shadertoy.h"
 #include "tests/witness/lavapipe/witness.h"
 #include "util/number.h"
 
@@ -130,15 +131,28 @@ static bool gcnsim_matches(struct arena *arena, const struct request *request,
     return percent >= LEAST_MATCH_PERCENT;
 }
 
+static const struct kernel *compile_kernel(void *arena, const struct pipeline *pipeline)
+{
+    const struct compile_options options = settings_compile_options(&(struct settings){0});
+    struct error error;
+    const struct program *program = compile_shader(arena, &pipeline->stages[STAGE_FRAGMENT].shader->source, &options, NULL, &error);
+
+    if (!program)
+        die(&error);
+    return program->kernels.items;
+}
+
 static const struct scene *scene_of(struct arena *arena, const struct job *job,
                                     const struct job_options *options, struct error *error)
 {
     if (job->kind == JOB_SCENE)
         return job->scene;
-    if (job->kind == JOB_FRAME)
-        return frame_scene(arena, job, options, error);
-    fail(error, STATUS_BAD_INPUT, "%s is not a fragment shader or a scene", job->input.path);
-    return NULL;
+    if (job->kind != JOB_FRAME) {
+        fail(error, STATUS_BAD_INPUT, "%s is not a fragment shader or a scene", job->input.path);
+        return NULL;
+    }
+    struct scene *scene = frame_scene(arena, job, options, error);
+    return scene && shadertoy_add_passes(&(struct job_run){arena, job, *options}, scene, (struct kernel_finder){compile_kernel, arena}, error) ? scene : NULL;
 }
 
 int main(int count, char **arguments)
