@@ -11,7 +11,7 @@ void mainImage(out vec4 color, in vec2 at)
 
     // The ink's thickness bends the view of the bed, and catches the light.
     vec3 bed = textureLod(iChannel1, 0.8 * at / iResolution.y + 0.001 * slope, 0.0).rgb;
-    vec3 water = bed * vec3(0.22, 0.36, 0.44) * (1.2 - 1.1 * length(uv - 0.5));
+    vec3 water = bed * vec3(0.42, 0.62, 0.72) * (1.2 - 1.1 * length(uv - 0.5));
     float gleam = smoothstep(0.0, 30.0, dot(slope, vec2(0.6, -0.8)));
     color = vec4(water * (1.0 - ink.a) + ink.rgb + 0.35 * gleam, 1);
 }

@@ -5,8 +5,8 @@
 vec2 current(vec2 p)
 {
     vec2 flow = vec2(0);
-    for (float wave = 1.0; wave <= 4.0; wave++) {
-        vec2 k = (2.0 + 3.0 * wave) * vec2(cos(2.4 * wave), sin(2.4 * wave));
+    for (float wave = 1.0; wave <= 6.0; wave++) {
+        vec2 k = (2.0 + 1.2 * wave * wave) * vec2(cos(2.4 * wave), sin(2.4 * wave));
         flow += vec2(k.y, -k.x) / dot(k, k) * cos(dot(k, p) + wave * (1.0 + 0.5 * iTime));
     }
     return flow;
@@ -15,8 +15,8 @@ vec2 current(vec2 p)
 void mainImage(out vec4 ink, in vec2 at)
 {
     vec2 p = (at - 0.5 * iResolution.xy) / iResolution.y;
-    vec2 from = at - (0.11 * current(p) + 0.035 * vec2(-p.y, p.x)) * iResolution.y;
-    ink = iFrame == 0 ? vec4(0) : 0.975 * texture(iChannel0, from / iResolution.xy);
+    vec2 from = at - (0.17 * current(p) + 0.03 * vec2(-p.y, p.x)) * iResolution.y;
+    ink = iFrame == 0 ? vec4(0) : 0.985 * texture(iChannel0, from / iResolution.xy);
 
     for (float well = 0.0; well < 7.0; well++) {
         float angle = 0.8976 * well + 0.4 * iTime;

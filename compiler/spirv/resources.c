@@ -68,6 +68,7 @@ const struct ir_type *spirv_pointee_type(struct reader *r, const struct spirv_ty
 struct resource {
     struct binding binding;
     struct ir_variable *variable;
+    bool is_writable;
 };
 
 static int compare_resources(const void *left, const void *right)
@@ -102,7 +103,9 @@ static struct resource describe_resource(struct reader *r, const struct spirv_in
         binding.set = PLAIN_UNIFORM_SET;
         binding.binding = r->kernel->stage;
     }
-    return (struct resource){binding, variable};
+    const struct spirv_type *type = spirv_without_arrays(pointer->element);
+    const uint32_t access = r->ids[inst->result].value.access | spirv_decorated_access(r, type->id, 0);
+    return (struct resource){binding, variable, !(access & IR_ACCESS_READ_ONLY)};
 }
 
 static bool share_a_binding(const struct binding *a, const struct binding *b)
@@ -112,8 +115,13 @@ static bool share_a_binding(const struct binding *a, const struct binding *b)
            (1U << a->kind | 1U << b->kind) != image_and_sampler;
 }
 
-/* OpenGL and HLSL number each class of resource apart. Where two meet, the one that is later in
- * enum binding_kind, or else in the module, moves to the next set. */
+static uint32_t rank(const struct resource *resource)
+{
+    return 2 * resource->binding.kind + resource->is_writable;
+}
+
+/* OpenGL and HLSL number each class of resource apart. Where two meet, the one of higher rank
+ * moves to the next set. */
 static void separate_classes(struct resource *resources, uint32_t count)
 {
     for (bool moved = true; moved;) {
@@ -122,7 +130,7 @@ static void separate_classes(struct resource *resources, uint32_t count)
             for (struct resource *b = a + 1; b < resources + count; b++) {
                 if (!share_a_binding(&a->binding, &b->binding))
                     continue;
-                (b->binding.kind < a->binding.kind ? a : b)->binding.set++;
+                (rank(b) < rank(a) ? a : b)->binding.set++;
                 moved = true;
             }
         }

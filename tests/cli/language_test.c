@@ -139,7 +139,7 @@ TEST(what_has_no_meaning_never_refuses_a_module)
         "OpCapability Shader\n%s\nOpExtension \"SPV_KHR_non_semantic_info\"\nOpExtension \"SPV_XYZ_future\"\n"
         "%%set = OpExtInstImport \"NonSemantic.Shader.DebugInfo.100\"\nOpMemoryModel Logical GLSL450\n"
         "OpEntryPoint Fragment %%main \"main\"\nOpExecutionMode %%main OriginUpperLeft\n%s\n"
-        "%%void = OpTypeVoid\n%%fn = OpTypeFunction %%void\n%s\n"
+        "%%void = OpTypeVoid\n%s\n%%fn = OpTypeFunction %%void\n"
         "%%main = OpFunction %%void None %%fn\n%%l = OpLabel\nOpReturn\nOpFunctionEnd\n";
     static const char *const parts[][3] = {
         {"", "OpSource Slang 1", ""},

@@ -3,6 +3,7 @@
 #define TESTS_CLI_PICTURE_H
 
 #include "tests/cli/expect.h"
+#include "util/array.h"
 
 /* Runs "gcnsim run ARGUMENTS", and gives its pixels from the top left, as in "ff0000 00ff00". */
 const char *pixels_of(const char *arguments);

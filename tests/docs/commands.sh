@@ -13,6 +13,14 @@ make_files() {
     ln -s "$build" build
     mkdir -p shaders/bugs
     cp "$top"/shaders/{gyroid,weave}.frag{,.png} shaders
+    cp "$top"/shaders/ink.{frag,frag.png,glsl} shaders
+    cp shaders/weave.frag.png photo.png
+    echo 'const float FADE = 0.9;' >common.glsl
+    echo 'void mainImage(out vec4 c, vec2 p) { c = FADE * texelFetch(iChannel0, ivec2(p), 0); }' |
+        tee image.frag >bufferA.frag
+    echo 'uniform sampler2D image; uniform float radius; uniform vec2 direction;
+          void main() { gl_FragColor = texture2D(image, radius * direction); }' >blur.fs
+    echo 'float4 VSMain(float4 p : POSITION) : SV_Position { return p; }' >effect.hlsl
     cp "$top"/shaders/bugs/{lost-clamp,wbinvl1-vol}.amber{,.png} shaders/bugs
     for name in shader old new; do
         cp shaders/weave.frag $name.frag

@@ -14,7 +14,8 @@ endfunction()
 # The gallery's pictures match, but for the one in GCN assembly.
 file(GLOB gallery CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*.frag
                                     ${PROJECT_SOURCE_DIR}/shaders/*.amber)
-list(FILTER gallery EXCLUDE REGEX "ripples")
+list(FILTER gallery EXCLUDE REGEX "ripples|ink")
+add_witness_test(${PROJECT_SOURCE_DIR}/shaders/ink.frag --compare --with=--fast --size 320x180 --time 0.1)
 foreach(script ${gallery})
     add_witness_test(${script} --compare --with=--fast)
 endforeach()
