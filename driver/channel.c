@@ -23,12 +23,9 @@ static bool apply_word(struct channel *channel, const char *word)
         enum channel_wrap wrap;
         bool keeps_rows;
     } words[] = {
-        {"nearest", CHANNEL_NEAREST},
-        {"linear", CHANNEL_LINEAR},
-        {"mipmap", CHANNEL_MIPMAP},
-        {"LinearMipMapLinear", CHANNEL_MIPMAP},
-        {"clamp", .wrap = CHANNEL_CLAMP},
-        {"repeat", .wrap = CHANNEL_REPEAT},
+        {"nearest", CHANNEL_NEAREST},     {"linear", CHANNEL_LINEAR},
+        {"mipmap", CHANNEL_MIPMAP},       {"LinearMipMapLinear", CHANNEL_MIPMAP},
+        {"clamp", .wrap = CHANNEL_CLAMP}, {"repeat", .wrap = CHANNEL_REPEAT},
         {"noflip", .keeps_rows = true},
     };
 
@@ -52,7 +49,8 @@ static bool is_same_file(const char *path, const char *other)
 }
 
 /* A later one takes the place of an earlier one. */
-static struct channel *channel_named(struct arena *arena, struct shader_pass *pass, const char *name)
+static struct channel *channel_named(struct arena *arena, struct shader_pass *pass,
+                                     const char *name)
 {
     if (strncmp(name, "iChannel", strlen("iChannel")) == 0)
         name += strlen("iChannel");
@@ -89,7 +87,8 @@ static const char *source_text(const struct shader_pass *pass)
 }
 
 /* #iChannel0 "FILE", or a property of it such as #iChannel0::WrapMode "Clamp". */
-static bool read_directive(const struct loader *loader, struct shader_pass *pass, struct token *hash)
+static bool read_directive(const struct loader *loader, struct shader_pass *pass,
+                           struct token *hash)
 {
     struct token *open = hash + (token_is(hash + 2, ":") ? 5 : 2), *end = hash + 1;
 
@@ -112,7 +111,8 @@ static bool read_directive(const struct loader *loader, struct shader_pass *pass
 static bool read_directives(const struct loader *loader, struct shader_pass *pass)
 {
     const char *text = source_text(pass);
-    const struct tokens tokens = tokens_read(loader->arena, strstr(text, "#iChannel") ? text : "", false);
+    const struct tokens tokens =
+        tokens_read(loader->arena, strstr(text, "#iChannel") ? text : "", false);
 
     array_foreach (token, &tokens) {
         if (token->starts_line && token_is(token, "#") &&
@@ -198,7 +198,8 @@ static bool load_channel(const struct loader *loader, const struct shader_pass *
     if (path != pass->input.path && !input_has_source_name(path))
         return image_read(loader->arena, path, &channel->picture, loader->error);
     if (channel->filter == CHANNEL_MIPMAP)
-        return fail(loader->error, STATUS_UNSUPPORTED, "%s: mipmaps of a buffer are not supported", path);
+        return fail(loader->error, STATUS_UNSUPPORTED, "%s: mipmaps of a buffer are not supported",
+                    path);
     const struct shader_pass *buffer = find_buffer(loader, path);
     if (may_sample(loader->arena, pass, channel->name))
         channel->buffer = buffer;
@@ -258,8 +259,8 @@ static void order_buffers(struct shader_passes *passes)
         passes->buffers.items[i]->order = i;
 }
 
-struct shader_passes *passes_read(struct arena *arena, struct input *image, struct settings *settings,
-                           struct error *error)
+struct shader_passes *passes_read(struct arena *arena, struct input *image,
+                                  struct settings *settings, struct error *error)
 {
     struct shader_passes *passes = arena_new(arena, struct shader_passes);
     struct path_list files = {0};

@@ -1,5 +1,5 @@
-/* What a lone fragment shader samples: pictures, built-in textures, and the output of other shaders,
- * which Shadertoy calls buffers. */
+/* What a lone fragment shader samples: pictures, built-in textures, and the output of other
+ * shaders, which Shadertoy calls buffers. */
 #ifndef DRIVER_CHANNEL_H
 #define DRIVER_CHANNEL_H
 
@@ -35,7 +35,7 @@ struct shader_passes {
 
 /* Follows the settings' --channel options and each shader's #iChannel lines, and adds what it reads
  * to the image's other files. */
-struct shader_passes *passes_read(struct arena *arena, struct input *image, struct settings *settings,
-                           struct error *error);
+struct shader_passes *passes_read(struct arena *arena, struct input *image,
+                                  struct settings *settings, struct error *error);
 
 #endif

@@ -24,15 +24,18 @@ struct entry_points {
 };
 
 /* The module has been validated. */
-static struct entry_points list_entry_points(struct arena *arena, struct spirv_module module, const struct shader_source *source)
+static struct entry_points list_entry_points(struct arena *arena, struct spirv_module module,
+                                             const struct shader_source *source)
 {
     static const SpvExecutionModel models[] = {[STAGE_COMPUTE] = SpvExecutionModelGLCompute,
-        [STAGE_VERTEX] = SpvExecutionModelVertex, [STAGE_FRAGMENT] = SpvExecutionModelFragment};
+                                               [STAGE_VERTEX] = SpvExecutionModelVertex,
+                                               [STAGE_FRAGMENT] = SpvExecutionModelFragment};
     struct entry_points entries = {0};
 
     for (const uint32_t *words = module.words + SPIRV_HEADER_WORDS;
          words < module.words + module.count; words += *words >> SpvWordCountShift) {
-        if ((*words & SpvOpCodeMask) == SpvOpEntryPoint && (source->any_stage || words[MODEL_WORD] == models[source->stage]))
+        if ((*words & SpvOpCodeMask) == SpvOpEntryPoint &&
+            (source->any_stage || words[MODEL_WORD] == models[source->stage]))
             array_push(arena, &entries,
                        (struct entry_point){(const char *)&words[NAME_WORD], words[MODEL_WORD]});
     }
@@ -82,7 +85,8 @@ static const char *find_hlsl_entry(struct arena *arena, const struct shader_sour
     const char *name = NULL;
     enum stage stage;
 
-    for (struct token *at = tokens.items + 1; at < array_last(&tokens); at = token_skip(&tokens, at)) {
+    for (struct token *at = tokens.items + 1; at < array_last(&tokens);
+         at = token_skip(&tokens, at)) {
         if (!token_is_name(at - 1) || !token_is_name(at) || !token_is(at + 1, "("))
             continue;
         if (token_is(at, "main"))

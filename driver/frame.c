@@ -28,7 +28,8 @@ struct frame_constants frame_constants(const struct job_options *options,
     return constants;
 }
 
-struct frame_constants command_frame_constants(const struct job_options *options, const struct scene_command *command)
+struct frame_constants command_frame_constants(const struct job_options *options,
+                                               const struct scene_command *command)
 {
     struct frame_constants constants = frame_constants(options, command->pipeline);
 

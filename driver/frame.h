@@ -25,7 +25,8 @@ struct frame_constants frame_constants(const struct job_options *options,
                                        const struct pipeline *pipeline);
 
 /* The same for a command, which may be of an earlier frame. */
-struct frame_constants command_frame_constants(const struct job_options *options, const struct scene_command *command);
+struct frame_constants command_frame_constants(const struct job_options *options,
+                                               const struct scene_command *command);
 
 /* A scene with one pipeline and one command, and as yet no arguments. */
 struct scene *frame_scene(struct arena *arena, const struct job *job,

@@ -1,5 +1,6 @@
 #include "driver/include.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -25,7 +26,7 @@ struct source_file {
     const char *text, *code; /* the second has blanks for comments */
     const char *guard;       /* the macro of its include guard, or NULL */
     uint32_t depth;
-    bool is_conditional;
+    bool has_own_guard, is_conditional;
 };
 
 static const char *blank_comments(struct arena *arena, const char *text)
@@ -90,6 +91,27 @@ static const char *find_guard(struct arena *arena, const char *code)
     return line[strspn(line, SPACE)] ? NULL : arena_strndup(arena, tested, length);
 }
 
+static bool has_pragma_once(const char *code)
+{
+    for (const char *line = code; *line; line = next_line(line)) {
+        const char *pragma = directive(line, "pragma");
+        if (pragma && strncmp(pragma, "once", strlen("once")) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* An include guard in place of #pragma once, which glslang ignores. */
+static const char *guard_once(struct arena *arena, const char *real_path)
+{
+    struct text name = {.arena = arena};
+
+    text_append(&name, "gcnsim_once_");
+    for (; *real_path; real_path++)
+        text_printf(&name, isalnum((unsigned char)*real_path) ? "%c" : "_%x", (uint8_t)*real_path);
+    return name.chars;
+}
+
 static void append_quoted_line(struct text *text, const char *string)
 {
     text_append(text, "\"");
@@ -109,7 +131,10 @@ static void mark_line(struct text *text, const struct source_file *file, uint32_
 
 static void allow_named_lines(struct expansion *expansion)
 {
-    text_append(&expansion->text, expansion->options.is_hlsl ? "\n" : "\n#extension GL_GOOGLE_cpp_style_line_directive : enable\n");
+    text_append(&expansion->text,
+                expansion->options.is_hlsl
+                    ? "\n"
+                    : "\n#extension GL_GOOGLE_cpp_style_line_directive : enable\n");
 }
 
 static void append_error(struct text *text, const char *message)
@@ -175,6 +200,9 @@ static void include(struct expansion *expansion, struct source_file *file)
     file->real_path = realpath(file->path, real_path) ? arena_strdup(arena, real_path) : file->path;
     file->code = blank_comments(arena, file->text);
     file->guard = find_guard(arena, file->code);
+    const bool needs_guard = !file->guard && has_pragma_once(file->code);
+    if (needs_guard)
+        file->guard = guard_once(arena, file->real_path);
     if (file->guard && is_guarded_out(expansion, file)) {
         text_printf(text, "#ifndef %s\n", file->guard);
         append_error(text, "#undef of an include guard is not supported");
@@ -183,9 +211,12 @@ static void include(struct expansion *expansion, struct source_file *file)
     }
     if (file->guard && !file->is_conditional)
         array_push(arena, &expansion->settled, file->real_path);
+    if (needs_guard)
+        text_printf(text, "#ifndef %s\n#define %s\n", file->guard, file->guard);
+    file->has_own_guard = file->guard && !needs_guard;
     mark_line(text, file, 1);
     expand(expansion, file);
-    text_append(text, "\n");
+    text_append(text, needs_guard ? "\n#endif\n" : "\n");
 }
 
 /* The length of "NAME" or <NAME>, or 0. */
@@ -201,7 +232,7 @@ static void expand(struct expansion *expansion, const struct source_file *file)
 {
     struct text *text = &expansion->text;
     struct arena *arena = text->arena;
-    int nesting = file->guard ? -1 : 0;
+    int nesting = file->has_own_guard ? -1 : 0;
     bool has_included = false;
     uint32_t number = 1;
 
@@ -215,7 +246,8 @@ static void expand(struct expansion *expansion, const struct source_file *file)
             mark_line(text, file, number);
             include(expansion,
                     &(struct source_file){
-                        file, find_file(expansion, file, arena_strndup(arena, name + 1, length - 2)),
+                        file,
+                        find_file(expansion, file, arena_strndup(arena, name + 1, length - 2)),
                         .depth = file->depth + 1,
                         .is_conditional = file->is_conditional || nesting > 0});
             mark_line(text, file, number);
@@ -236,7 +268,8 @@ const char *include_expand(struct arena *arena, const char *path, const char *te
 
     if (!options.first && !strstr(text, "include"))
         return text;
-    const struct source_file file = {.path = path, .text = text, .code = blank_comments(arena, text)};
+    const struct source_file file = {
+        .path = path, .text = text, .code = blank_comments(arena, text)};
     if (options.first) {
         allow_named_lines(&expansion);
         mark_line(&expansion.text, &file, 1);

@@ -81,7 +81,8 @@ static bool read_opencl(const struct reading *reading, struct error *error)
 
     /* clang reads the source from a stream, and so looks for headers in its working folder. */
     char folder[PATH_MAX];
-    include_expand(arena, path, (const char *)reading->contents.data, (struct include_options){0}, &reading->input->other_files);
+    include_expand(arena, path, (const char *)reading->contents.data, (struct include_options){0},
+                   &reading->input->other_files);
     if (strchr(build.source + 1, '#') && realpath(path_beside(arena, path, "."), folder)) {
         array_push(arena, &build.options, arena_printf(arena, "-I%s", folder));
         array_push(arena, &build.options, arena_printf(arena, "-working-directory=%s", folder));
@@ -209,7 +210,8 @@ bool input_has_source_name(const char *path)
 }
 
 /* NULL for a stage that is not supported. */
-static const struct file_type *type_of(struct arena *arena, const char *path, struct bytes contents, const struct settings *settings)
+static const struct file_type *type_of(struct arena *arena, const char *path, struct bytes contents,
+                                       const struct settings *settings)
 {
     struct error not_utf8;
 
@@ -245,10 +247,11 @@ void input_prepare_source(struct arena *arena, struct shader_source *source,
     const bool is_hlsl = source->language == LANGUAGE_HLSL;
     const bool has_common = settings->common_path && source->stage == STAGE_FRAGMENT &&
                             (!strstr(text, "#version") || glsl_is_shadertoy(text));
-    text = include_expand(arena, source->path, text,
-                          (struct include_options){&settings->include_folders,
-                                                   has_common ? settings->common_path : NULL, is_hlsl},
-                          files);
+    text =
+        include_expand(arena, source->path, text,
+                       (struct include_options){&settings->include_folders,
+                                                has_common ? settings->common_path : NULL, is_hlsl},
+                       files);
     source->code = (struct bytes){(const uint8_t *)text, strlen(text)};
 }
 
@@ -257,10 +260,15 @@ static void take_source(struct arena *arena, const struct file_type *type, struc
 {
     struct shader_source *source = &input->source;
 
-    *source = (struct shader_source){
-        type->language, contents, input->path, .stage = settings->has_stage ? settings->stage : type->stage,
-        .any_stage = language_is_spirv(type->language) && !settings->has_stage, .use = SOURCE_ALONE};
-    if (type->language == LANGUAGE_GLSL && sniff_is_hlsl(input->path, (const char *)contents.data)) {
+    *source = (struct shader_source){type->language,
+                                     contents,
+                                     input->path,
+                                     .stage = settings->has_stage ? settings->stage : type->stage,
+                                     .any_stage =
+                                         language_is_spirv(type->language) && !settings->has_stage,
+                                     .use = SOURCE_ALONE};
+    if (type->language == LANGUAGE_GLSL &&
+        sniff_is_hlsl(input->path, (const char *)contents.data)) {
         source->language = LANGUAGE_HLSL;
         source->any_stage = !settings->has_stage;
     }

@@ -16,7 +16,8 @@
 #include "util/shell.h"
 
 /* The line's files are beside the scene. */
-static bool read_scene_options(struct arena *arena, const struct scene *scene, struct settings *settings, struct error *error)
+static bool read_scene_options(struct arena *arena, const struct scene *scene,
+                               struct settings *settings, struct error *error)
 {
     struct option_values *folders = &settings->include_folders;
     const uint32_t given = folders->count;
@@ -31,12 +32,14 @@ static bool read_scene_options(struct arena *arena, const struct scene *scene, s
     return true;
 }
 
-static void prepare_shaders(struct arena *arena, struct scene *scene, const struct settings *settings)
+static void prepare_shaders(struct arena *arena, struct scene *scene,
+                            const struct settings *settings)
 {
     array_foreach (shader, &scene->shaders) {
         struct shader_source *source = &(*shader)->source;
         input_prepare_source(arena, source, settings, &scene->files);
-        (*shader)->is_shadertoy = source->language == LANGUAGE_GLSL && glsl_is_shadertoy((const char *)source->code.data);
+        (*shader)->is_shadertoy =
+            source->language == LANGUAGE_GLSL && glsl_is_shadertoy((const char *)source->code.data);
     }
     shadertoy_complete_scene(arena, scene, settings);
 }
@@ -73,7 +76,8 @@ static bool open_source(struct arena *arena, struct job *job, const char *entry_
 {
     struct shader_source *source = &job->input.source;
 
-    return entry_point_choose(arena, source, entry_point, error) && open_shader(job, source->stage, error);
+    return entry_point_choose(arena, source, entry_point, error) &&
+           open_shader(job, source->stage, error);
 }
 
 /* Kernels reach memory through arguments, and shaders through bindings. */

@@ -63,7 +63,7 @@ struct job_options {
 struct job {
     enum job_kind kind;
     struct input input;
-    const struct scene *scene;      /* of JOB_SCENE */
+    const struct scene *scene;          /* of JOB_SCENE */
     const struct shader_passes *passes; /* of JOB_FRAME */
     const struct kernel *kernel;    /* in input.program; NULL for source, a scene or bare code */
     const struct llvm_entry *entry; /* its signature, if the input has IR or the job is a call */
@@ -105,7 +105,7 @@ struct job_result {
     uint64_t returned_lanes;      /* the others were killed or ended the program, and have zeros */
     const char *printed;          /* by a kernel's printf; may be NULL */
     ARRAY(const char *) unbound;  /* a lone shader's resources that read as zeros */
-    ARRAY(const char *) notes; /* on inputs that nobody gave */
+    ARRAY(const char *) notes;    /* on inputs that nobody gave */
     uint32_t expectations;        /* how many were checked */
     ARRAY(const char *) failures; /* of those: each with file, line, place and values */
 };

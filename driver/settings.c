@@ -128,9 +128,11 @@ static bool add_value(struct option_values *values, const char *value, const cha
 
 static bool set_define(struct settings *settings, const char *value, struct error *error)
 {
-    const size_t length = strspn(value, "_ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789");
+    const size_t length =
+        strspn(value, "_ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789");
 
-    if (!length || isdigit((unsigned char)*value) || !strchr("=(", value[length]) || strchr(value, '\n'))
+    if (!length || isdigit((unsigned char)*value) || !strchr("=(", value[length]) ||
+        strchr(value, '\n'))
         return fail(error, STATUS_BAD_INPUT, "'%s' is not NAME or NAME=VALUE", value);
     return add_value(&settings->source.macros, value, NULL, error);
 }
@@ -250,7 +252,8 @@ static bool read_option(struct arena *arena, struct settings *settings, char *wo
 }
 
 /* Of values that name the same thing, the last counts. */
-static bool put_first(struct option_values *values, struct option_values weaker, struct error *error)
+static bool put_first(struct option_values *values, struct option_values weaker,
+                      struct error *error)
 {
     for (uint32_t i = 0; i < values->count; i++) {
         if (!add_value(&weaker, values->items[i], NULL, error))
@@ -260,10 +263,12 @@ static bool put_first(struct option_values *values, struct option_values weaker,
     return true;
 }
 
-static bool fill_in_sources(struct settings *settings, const struct settings *weaker, struct error *error)
+static bool fill_in_sources(struct settings *settings, const struct settings *weaker,
+                            struct error *error)
 {
     if (weaker->channels.count || weaker->frames || weaker->has_stage)
-        return fail(error, STATUS_BAD_INPUT, "--channel, --frames and --stage are for a lone shader");
+        return fail(error, STATUS_BAD_INPUT,
+                    "--channel, --frames and --stage are for a lone shader");
     settings->common_path = settings->common_path ? settings->common_path : weaker->common_path;
     for (uint32_t i = 0; i < weaker->include_folders.count; i++) {
         if (!set_include(settings, weaker->include_folders.items[i], error))

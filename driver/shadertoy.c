@@ -56,36 +56,47 @@ static const struct channel *find_channel(struct arena *arena, const struct shad
     const struct channel *found = NULL;
 
     array_foreach (channel, &pass->channels) {
-        if (strcmp(channel->name, binding->name) == 0 || (!found && strcmp(channel->name, number) == 0))
+        if (strcmp(channel->name, binding->name) == 0 ||
+            (!found && strcmp(channel->name, number) == 0))
             found = channel;
     }
     return found;
 }
 
-/* A shader that has the number 256 on a line with the channel expects Shadertoy's noise. */
-static enum built_in_texture suitable_texture(const struct port *port)
+static bool shares_a_line(struct arena *arena, const struct port *port, const char *word)
+{
+    for (char *text = arena_strdup(arena, port->text); text;) {
+        const char *line = strsep(&text, "\n");
+        if (strstr(line, port->binding->name) && strcasestr(line, word))
+            return true;
+    }
+    return false;
+}
+
+/* Shadertoy's keyboard is a texture, black while no key is down, and its noise has 256 texels. */
+static enum built_in_texture suitable_texture(struct arena *arena, const struct port *port)
 {
     if (port->shape.is_cube)
         return TEXTURE_CUBE;
     if (port->shape.dimensions == 3)
         return TEXTURE_VOLUME;
-    for (const char *use = port->text; (use = strstr(use, port->binding->name)); use++) {
-        if (memmem(use, strcspn(use, "\n"), "256", strlen("256")))
-            return TEXTURE_NOISE;
-    }
-    return TEXTURE_PEBBLES;
+    if (shares_a_line(arena, port, "key"))
+        return TEXTURE_BLACK;
+    return shares_a_line(arena, port, "256") ? TEXTURE_NOISE : TEXTURE_PEBBLES;
 }
 
 static const struct scene_buffer *built_in_image(struct builder *builder, const struct port *port)
 {
     const bool is_given = port->channel->built_in;
-    const enum built_in_texture texture = is_given ? port->channel->built_in : suitable_texture(port);
+    const enum built_in_texture texture =
+        is_given ? port->channel->built_in : suitable_texture(builder->arena, port);
 
     if (!builder->built_ins[texture])
         builder->built_ins[texture] = texture_add_built_in(builder->arena, builder->scene, texture);
     if (!is_given && builder->run)
         job_add_note(builder->run,
-                     arena_printf(builder->arena, "no --channel gives %s, so it is the built-in '%s'",
+                     arena_printf(builder->arena,
+                                  "no --channel gives %s, so it is the built-in '%s'",
                                   port->binding->name, built_in_texture_name(texture)));
     return builder->built_ins[texture];
 }
@@ -99,7 +110,8 @@ static const struct scene_buffer *picture_image(struct builder *builder, const s
         if (placed->channel == port->channel)
             return placed->image;
     }
-    struct scene_buffer *image = texture_add_picture(builder->arena, builder->scene, picture, is_cube);
+    struct scene_buffer *image =
+        texture_add_picture(builder->arena, builder->scene, picture, is_cube);
     if (port->y_runs_up && !port->channel->keeps_rows && !is_cube)
         texture_turn_over(image, IMAGE_CHANNELS, (uint8_t *)image->initial.data);
     array_push(builder->arena, &builder->pictures, (struct placed_picture){port->channel, image});
@@ -111,7 +123,8 @@ static const struct scene_sampler *make_sampler(struct arena *arena, const struc
 {
     const struct channel *channel = port->channel;
     const bool is_plain = channel->buffer || port->shape.is_rectangle;
-    const bool clamps = channel->wrap ? channel->wrap == CHANNEL_CLAMP : is_plain || port->shape.is_cube;
+    const bool clamps =
+        channel->wrap ? channel->wrap == CHANNEL_CLAMP : is_plain || port->shape.is_cube;
     const bool has_mipmaps = channel->filter ? channel->filter == CHANNEL_MIPMAP : !is_plain;
     const enum filter filter = channel->filter == CHANNEL_NEAREST ? FILTER_POINT : FILTER_LINEAR;
     const enum wrap_mode wrap = clamps ? WRAP_EDGE : WRAP_REPEAT;
@@ -128,12 +141,11 @@ static const struct scene_sampler *make_sampler(struct arena *arena, const struc
 
 static bool fits(const struct resource_shape *shape, const struct scene_buffer *image)
 {
-    return !shape->dimensions ||
-           (shape->texel_kind == NUMBER_FLOAT && !shape->is_array &&
-            image->image_type == (shape->is_cube           ? IMAGE_CUBE
-                                  : shape->dimensions == 3 ? IMAGE_3D
-                                  : shape->dimensions == 2 ? IMAGE_2D
-                                                           : IMAGE_1D));
+    return !shape->dimensions || (shape->texel_kind == NUMBER_FLOAT && !shape->is_array &&
+                                  image->image_type == (shape->is_cube           ? IMAGE_CUBE
+                                                        : shape->dimensions == 3 ? IMAGE_3D
+                                                        : shape->dimensions == 2 ? IMAGE_2D
+                                                                                 : IMAGE_1D));
 }
 
 static void bind(struct arena *arena, struct pipeline *pipeline, const struct binding *binding,
@@ -141,11 +153,13 @@ static void bind(struct arena *arena, struct pipeline *pipeline, const struct bi
 {
     if (pipeline_find_binding(pipeline, binding->set, binding->binding))
         return;
-    array_push(arena, &pipeline->bindings, (struct scene_binding){use, binding->set, binding->binding});
+    array_push(arena, &pipeline->bindings,
+               (struct scene_binding){use, binding->set, binding->binding});
     array_push(arena, &array_last(&pipeline->bindings)->elements, resource);
 }
 
-/* A pass that runs at `order` sees this frame of the buffers before it, and the last of the rest. */
+/* A pass that runs at `order` sees this frame of the buffers before it, and the last of the rest.
+ */
 static bool bind_port(struct builder *builder, struct pipeline *pipeline, const struct port *port,
                       uint32_t order, uint32_t parity)
 {
@@ -154,7 +168,8 @@ static bool bind_port(struct builder *builder, struct pipeline *pipeline, const 
 
     if (channel->buffer) {
         const uint32_t from = channel->buffer->order;
-        resource.buffer = builder->buffers[from].pipelines[parity ^ (from >= order)]->colors[0].buffer;
+        resource.buffer =
+            builder->buffers[from].pipelines[parity ^ (from >= order)]->colors[0].buffer;
     } else {
         resource.buffer = (channel->picture.pixels ? picture_image : built_in_image)(builder, port);
     }
@@ -165,11 +180,12 @@ static bool bind_port(struct builder *builder, struct pipeline *pipeline, const 
                 port->shape.is_cube ? ": a cube's picture is a row of six squares" : "");
 }
 
-static bool bind_pass(struct builder *builder, const struct shader_pass *pass, struct pipeline *pipeline,
-                      const struct kernel *kernel, uint32_t parity)
+static bool bind_pass(struct builder *builder, const struct shader_pass *pass,
+                      struct pipeline *pipeline, const struct kernel *kernel, uint32_t parity)
 {
     const struct shader_source *source = &pipeline->stages[STAGE_FRAGMENT].shader->source;
-    const bool ignores_shapes = builder->run && builder->run->options.comparison == COMPARISON_UNDECLARED;
+    const bool ignores_shapes =
+        builder->run && builder->run->options.comparison == COMPARISON_UNDECLARED;
     const struct channel none = {0};
     const struct scene_sampler *sampler = NULL;
     uint32_t index = 0;
@@ -177,7 +193,8 @@ static bool bind_pass(struct builder *builder, const struct shader_pass *pass, s
     array_foreach (binding, &kernel->bindings) {
         if (!is_texture(binding))
             continue;
-        struct port port = {binding, .channel = find_channel(builder->arena, pass, binding, index++),
+        struct port port = {binding,
+                            .channel = find_channel(builder->arena, pass, binding, index++),
                             .text = source->code.data ? (const char *)source->code.data : "",
                             .y_runs_up = is_shadertoy_channel(binding) || kernel_is_opengl(kernel)};
         if ((!port.channel && !is_shadertoy_channel(binding)) ||
@@ -192,7 +209,8 @@ static bool bind_pass(struct builder *builder, const struct shader_pass *pass, s
     }
     array_foreach (binding, &kernel->bindings) {
         if (binding->kind == BINDING_SAMPLER && sampler)
-            bind(builder->arena, pipeline, binding, USE_SAMPLER, (struct resource){.sampler = sampler});
+            bind(builder->arena, pipeline, binding, USE_SAMPLER,
+                 (struct resource){.sampler = sampler});
     }
     return true;
 }
@@ -208,7 +226,8 @@ static void add_buffer(struct builder *builder, const struct shader_pass *pass)
         struct pipeline *pipeline = scene_add_pipeline(arena, builder->scene, shader->name);
         pipeline->stages[STAGE_FRAGMENT] = (struct pipeline_stage){shader, STAGE_FRAGMENT};
         pipeline->colors[0].buffer = scene_add_buffer(
-            arena, builder->scene, arena_printf(arena, "%s, %s frames", basename(shader->name), parity ? "odd" : "even"),
+            arena, builder->scene,
+            arena_printf(arena, "%s, %s frames", basename(shader->name), parity ? "odd" : "even"),
             data_type_from_format(arena, "R32G32B32A32_SFLOAT"));
         pipeline->width = image->width;
         pipeline->height = image->height;
@@ -218,16 +237,19 @@ static void add_buffer(struct builder *builder, const struct shader_pass *pass)
 }
 
 /* With feedback, a frame depends on all before it. The image is drawn only in the last. */
-static bool add_draws(struct builder *builder, const struct shader_passes *passes, uint32_t *last_parity)
+static bool add_draws(struct builder *builder, const struct shader_passes *passes,
+                      uint32_t *last_parity)
 {
     const struct job_options *options = &builder->run->options;
     struct scene_command draw = array_pop(&builder->scene->commands);
     const struct pipeline *image = draw.pipeline;
-    const int32_t last = passes->frames ? (int32_t)passes->frames - 1 : frame_constants(options, image).frame;
+    const int32_t last =
+        passes->frames ? (int32_t)passes->frames - 1 : frame_constants(options, image).frame;
     const int32_t first = passes->has_feedback ? 0 : last;
 
     if (last - first >= MAX_FRAMES)
-        return fail(builder->error, STATUS_BAD_INPUT, "%s: feedback runs for at most %d frames", image->name, MAX_FRAMES);
+        return fail(builder->error, STATUS_BAD_INPUT, "%s: feedback runs for at most %d frames",
+                    image->name, MAX_FRAMES);
     for (int64_t frame = first; frame <= last; frame++) {
         draw.draw.frame = (struct frame_time){
             true, (int32_t)frame,
@@ -258,10 +280,12 @@ bool shadertoy_add_passes(struct job_run *run, struct scene *scene, struct kerne
         return false;
     array_foreach (pass, &passes->buffers)
         add_buffer(&builder, *pass);
-    if (!add_draws(&builder, passes, &parity) || !bind_pass(&builder, &passes->image, image, kernel, parity))
+    if (!add_draws(&builder, passes, &parity) ||
+        !bind_pass(&builder, &passes->image, image, kernel, parity))
         return false;
     if (kernel_is_opengl(kernel)) /* so that v runs upwards */
-        image->raster.viewport = (struct viewport){0, (float)image->height, (float)image->width, -(float)image->height, 0, 1};
+        image->raster.viewport = (struct viewport){
+            0, (float)image->height, (float)image->width, -(float)image->height, 0, 1};
     image->has_viewport = true;
     array_foreach (pass, &passes->buffers) {
         struct pipeline **pipelines = builder.buffers[(*pass)->order].pipelines;
@@ -283,9 +307,11 @@ void shadertoy_complete_scene(struct arena *arena, struct scene *scene,
 
     array_foreach (pipeline, &scene->pipelines) {
         const struct scene_shader *shader = (*pipeline)->stages[STAGE_FRAGMENT].shader;
-        if (!shader || !shader->is_shadertoy || !strstr((const char *)shader->source.code.data, "iChannel"))
+        if (!shader || !shader->is_shadertoy ||
+            !strstr((const char *)shader->source.code.data, "iChannel"))
             continue;
-        const struct program *program = compile_shader(arena, &shader->source, &options, NULL, &told_later);
+        const struct program *program =
+            compile_shader(arena, &shader->source, &options, NULL, &told_later);
         if (program)
             bind_pass(&builder, &(struct shader_pass){0}, *pipeline, program->kernels.items, 0);
     }

@@ -133,6 +133,8 @@ const char *sniff_extension(const char *path, const char *text, const struct opt
          "\\.amdgcn_target)",
          ".s"},
         {"\\b(__)?kernel[ \t\n]+(void|__attribute__)", ".cl"},
+        {"\\bgl_Position\\b", ".vert"},
+        {"\\bgl_FragColor\\b", ".frag"},
         {0}};
     const bool is_hlsl = sniff_is_hlsl(path, text);
 
@@ -143,7 +145,7 @@ const char *sniff_extension(const char *path, const char *text, const struct opt
     if (matches(text, "^#!amber", 0))
         return ".amber";
     if (!is_hlsl && !matches(path, "\\.(glsl|essl|shadertoy)$", REG_ICASE) &&
-        !matches(text, "^[ \t]*(#[ \t]*version[ \t]+[0-9]|void[ \t]+mainImage\\b)|\\bgl_(FragColor|Position)\\b", 0))
+        !matches(text, "^[ \t]*(#[ \t]*version[ \t]+[0-9]|void[ \t]+mainImage\\b)", 0))
         return follow_clues(text, others, 0);
     return stage_by_macro(macros) ? stage_by_macro(macros) : stage_by_contents(text, is_hlsl);
 }
@@ -153,8 +155,8 @@ bool sniff_stage_of_function(const char *name, enum stage *stage)
     static const char *const patterns[] = {
         [STAGE_COMPUTE] = "^(cs|CS)([A-Z_0-9]|main|$)|(CS|_cs|[Cc]ompute(_?[Mm]ain|Shader)?)$",
         [STAGE_VERTEX] = "^(vs|VS)([A-Z_0-9]|main|$)|(VS|_vs|[Vv]ert(ex)?(_?[Mm]ain|Shader)?)$",
-        [STAGE_FRAGMENT] = "^(ps|PS|fs|FS)([A-Z_0-9]|main|$)|(PS|FS|_ps|_fs|"
-                           "([Pp]ixel|[Ff]rag(ment)?)(_?[Mm]ain|Shader)?)$"};
+        [STAGE_FRAGMENT] = ("^(ps|PS|fs|FS)([A-Z_0-9]|main|$)|(PS|FS|_ps|_fs|"
+                            "([Pp]ixel|[Ff]rag(ment)?)(_?[Mm]ain|Shader)?)$")};
 
     for (enum stage candidate = STAGE_COMPUTE; candidate <= STAGE_FRAGMENT; candidate++) {
         if (matches(name, patterns[candidate], 0)) {

@@ -7,8 +7,10 @@
 
 enum { SIDE = 256, CUBE_SIDE = 64, VOLUME_SIDE = 32, CELL = 32 };
 
-static const char *const names[] = {[TEXTURE_PEBBLES] = "pebbles", [TEXTURE_NOISE] = "noise",
-                                    [TEXTURE_BLACK] = "black",     [TEXTURE_CUBE] = "cube",
+static const char *const names[] = {[TEXTURE_PEBBLES] = "pebbles",
+                                    [TEXTURE_NOISE] = "noise",
+                                    [TEXTURE_BLACK] = "black",
+                                    [TEXTURE_CUBE] = "cube",
                                     [TEXTURE_VOLUME] = "volume"};
 
 enum built_in_texture built_in_texture_named(const char *name)
@@ -55,8 +57,10 @@ static void paint(uint8_t *texel, const uint8_t *from, const uint8_t *to, int we
 /* Voronoi cells that darken towards their edges, with grain. */
 static void paint_pebbles(uint8_t *texel, int x, int y)
 {
-    static const uint8_t mortar[] = {38, 32, 30}, stones[][IMAGE_ALPHA] = {
-        {226, 196, 150}, {206, 118, 78}, {120, 160, 176}, {238, 228, 208}, {138, 162, 106}, {166, 128, 140}};
+    static const uint8_t mortar[] = {38, 32, 30},
+                         stones[][IMAGE_ALPHA] = {{226, 196, 150}, {206, 118, 78},
+                                                  {120, 160, 176}, {238, 228, 208},
+                                                  {138, 162, 106}, {166, 128, 140}};
     int nearest = INT32_MAX, second = INT32_MAX, stone = 0;
 
     for (int i = 0; i < 9; i++) {
@@ -69,7 +73,8 @@ static void paint_pebbles(uint8_t *texel, int x, int y)
         stone = distance < nearest ? hash_byte(u, v, 2) : stone;
         nearest = MIN(nearest, distance);
     }
-    const int grain = smooth_noise(x, y, 16) / 4 + smooth_noise(x, y, 4) / 6 + smooth_noise(x, y, 2) / 8;
+    const int grain =
+        smooth_noise(x, y, 16) / 4 + smooth_noise(x, y, 4) / 6 + smooth_noise(x, y, 2) / 8;
     paint(texel, mortar, stones[stone % COUNT_OF(stones)],
           MIN(second - nearest, 160) * (160 + grain - nearest / 8) / 160);
 }
@@ -79,7 +84,8 @@ static void paint_pebbles(uint8_t *texel, int x, int y)
 static void paint_noise(uint8_t *texel, uint32_t x, uint32_t y, uint32_t z)
 {
     for (uint32_t c = 0; c < IMAGE_CHANNELS; c++)
-        texel[c] = (uint8_t)hash_byte((x - c % 2 * 37) % SIDE, (y - c % 2 * 17) % SIDE, 2 * z + c / 2);
+        texel[c] =
+            (uint8_t)hash_byte((x - c % 2 * 37) % SIDE, (y - c % 2 * 17) % SIDE, 2 * z + c / 2);
 }
 
 /* A sky over sand, with a sun. The faces are +x, -x, +y, -y, +z and -z. */
@@ -133,15 +139,18 @@ static void make_levels(struct scene_buffer *image, uint8_t *texels)
 }
 
 /* `texels` has room for the other levels, which together are smaller than the first. */
-static struct scene_buffer *add_image(struct arena *arena, struct scene *scene, enum image_type type,
-                                      uint32_t width, uint32_t height, uint8_t **texels)
+static struct scene_buffer *add_image(struct arena *arena, struct scene *scene,
+                                      enum image_type type, uint32_t width, uint32_t height,
+                                      uint8_t **texels)
 {
     struct scene_buffer *image =
         scene_add_buffer(arena, scene, NULL, data_type_from_format(arena, "R8G8B8A8_UNORM"));
 
     image->image_type = type;
     buffer_set_extent(image, width, height,
-                      type == IMAGE_CUBE ? CUBE_FACES : type == IMAGE_3D ? width : 1);
+                      type == IMAGE_CUBE ? CUBE_FACES
+                      : type == IMAGE_3D ? width
+                                         : 1);
     *texels = arena_alloc(arena, 2 * buffer_size(image));
     return image;
 }
@@ -192,7 +201,8 @@ void texture_turn_over(const struct scene_buffer *image, uint32_t texel_bytes, u
         const size_t row_bytes = (size_t)MAX(image->width >> level, 1) * texel_bytes;
         const size_t rows = MAX(image->height >> level, 1);
         for (size_t row = 0; row < rows / 2; row++) {
-            uint8_t *top = texels + row * row_bytes, *bottom = texels + (rows - 1 - row) * row_bytes;
+            uint8_t *top = texels + row * row_bytes,
+                    *bottom = texels + (rows - 1 - row) * row_bytes;
             for (size_t i = 0; i < row_bytes; i++) {
                 const uint8_t byte = top[i];
                 top[i] = bottom[i];

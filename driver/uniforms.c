@@ -26,7 +26,8 @@ static bool is_ours(const struct declared_number *number)
 static bool sets(const char *setting, const struct declared_number *number)
 {
     const size_t length = strcspn(setting, "=");
-    return strncmp(setting, number->name, length) == 0 && strchr(".[", number->name[length]) && !is_ours(number);
+    return strncmp(setting, number->name, length) == 0 && strchr(".[", number->name[length]) &&
+           !is_ours(number);
 }
 
 static bool is_built_in_matrix(const struct declared_number *number)

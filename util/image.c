@@ -74,7 +74,8 @@ static bool try_decode(struct arena *arena, png_struct *png, png_info *info, str
 }
 
 /* libpng's simplified interface would convert the values to sRGB. */
-bool image_decode_png(struct arena *arena, const char *path, struct bytes file, struct image *image, struct error *error)
+bool image_decode_png(struct arena *arena, const char *path, struct bytes file, struct image *image,
+                      struct error *error)
 {
     png_struct *png =
         png_create_read_struct(PNG_LIBPNG_VER_STRING, error, on_png_error, on_png_warning);
@@ -89,7 +90,8 @@ bool image_decode_png(struct arena *arena, const char *path, struct bytes file, 
 bool image_read_png(struct arena *arena, const char *path, struct image *image, struct error *error)
 {
     struct bytes file;
-    return file_read(arena, path, &file, error) && image_decode_png(arena, path, file, image, error);
+    return file_read(arena, path, &file, error) &&
+           image_decode_png(arena, path, file, image, error);
 }
 
 static void encode(png_struct *png, png_info *info, const struct image *image)

@@ -46,7 +46,8 @@ static inline void pixel_set_color(uint8_t *pixel, uint32_t color)
  * up to MAX_IMAGE_SIZE, as on the hardware. */
 bool image_read_png(struct arena *arena, const char *path, struct image *image,
                     struct error *error);
-bool image_decode_png(struct arena *arena, const char *path, struct bytes file, struct image *image, struct error *error);
+bool image_decode_png(struct arena *arena, const char *path, struct bytes file, struct image *image,
+                      struct error *error);
 
 /* PNG or JPEG, by its contents. */
 bool image_read(struct arena *arena, const char *path, struct image *image, struct error *error);

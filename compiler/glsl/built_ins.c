@@ -32,8 +32,9 @@ static const char channel_sizes[] =
 static const struct frame_input {
     const char *type, *value, *shadertoy_names, *other_names;
 } frame_inputs[] = {
-    {"vec3", "gcnsim_frame.size", "iResolution", "resolution u_resolution uResolution RENDERSIZE"},
-    {"float", "gcnsim_frame.time", "iTime iGlobalTime", "time u_time uTime TIME"},
+    {"vec3", "gcnsim_frame.size", "iResolution",
+     "resolution u_resolution uResolution RENDERSIZE v2Resolution"},
+    {"float", "gcnsim_frame.time", "iTime iGlobalTime", "time u_time uTime TIME fGlobalTime"},
     {"float", "gcnsim_frame.time_step", "iTimeDelta iGlobalDelta", "u_delta TIMEDELTA"},
     {"int", "gcnsim_frame.frame", "iFrame iGlobalFrame", "u_frame FRAMEINDEX"},
     {"float", "gcnsim_frame.frame_rate", "iFrameRate", ""},
@@ -41,8 +42,10 @@ static const struct frame_input {
     {"vec2", "gcnsim_frame.mouse.xy / gcnsim_frame.resolution", "", "mouse"},
     {"vec4", "gcnsim_frame.date", "iDate", "u_date DATE"},
     {"float", "44100.0", "iSampleRate", ""},
-    {"float[4]", "float[](gcnsim_frame.time, gcnsim_frame.time, gcnsim_frame.time, "
-                 "gcnsim_frame.time)", "iChannelTime", ""},
+    {"float[4]",
+     "float[](gcnsim_frame.time, gcnsim_frame.time, gcnsim_frame.time, "
+     "gcnsim_frame.time)",
+     "iChannelTime", ""},
     {"vec3[4]", "gcnsim_channel_sizes()", "iChannelResolution", ""},
 };
 
@@ -134,7 +137,8 @@ static void add_built_in(struct editor *editor, const char *pattern, const char 
     const char *new_name = arena_printf(editor->arena, GLSL_PREFIX "%s", name);
     const struct tokens ours = tokens_read(
         editor->arena,
-        arena_printf(editor->arena, "%s %s", editor->prologue, text_string(&editor->epilogue)), true);
+        arena_printf(editor->arena, "%s %s", editor->prologue, text_string(&editor->epilogue)),
+        true);
 
     if (strncmp(name, "gl_", strlen("gl_")) == 0)
         erase_redeclaration(editor, name);
@@ -242,8 +246,9 @@ static void add_channels(struct editor *editor, struct channel_shapes shapes)
                             : get_bit(shapes.cubes, n) ? "Cube"
                                                        : "2D";
         if (needs_sizes ? !find_global(editor, name) : lacks(editor, name))
-            prepend(editor, arena_printf(editor->arena, "layout(binding = %u) uniform sampler%s %s;",
-                                         n, shape, name));
+            prepend(editor,
+                    arena_printf(editor->arena, "layout(binding = %u) uniform sampler%s %s;", n,
+                                 shape, name));
     }
 }
 

@@ -70,11 +70,13 @@ static bool has_opengl_words(const struct tokens *tokens)
     array_foreach (token, tokens) {
         in_directive = token->starts_line ? token_is(token, "#") : in_directive;
         conditions += is_directive(token, "if ifdef ifndef") - is_directive(token, "endif");
-        if (is_directive(token, "define") && word_is_among(token[2].text, "uniform varying gl_FragColor"))
+        if (is_directive(token, "define") &&
+            word_is_among(token[2].text, "uniform varying gl_FragColor"))
             return false;
         if (!in_directive && !conditions &&
             (word_is_among(token->text, "varying gl_FragColor") ||
-             (token_is(token, "uniform") && word_is_among(token[1].text, "float int vec2 vec3 vec4 mat4"))))
+             (token_is(token, "uniform") &&
+              word_is_among(token[1].text, "float int vec2 vec3 vec4 mat4"))))
             return true;
     }
     return false;
@@ -87,7 +89,8 @@ uint32_t glsl_dialects(const char *text)
     const struct version version = find_version(&tokens);
     uint32_t dialects = has_vulkan_words(&tokens) ? GLSL_VULKAN : GLSL_VULKAN | GLSL_OPENGL;
 
-    if (is_shadertoy(&tokens) || (dialects & GLSL_OPENGL && has_opengl_words(&tokens)) || version.is_compatibility || version.number == ES_3 ||
+    if (is_shadertoy(&tokens) || (dialects & GLSL_OPENGL && has_opengl_words(&tokens)) ||
+        version.is_compatibility || version.number == ES_3 ||
         (version.number && version.number < FIRST_VULKAN_VERSION))
         dialects = GLSL_OPENGL;
     arena_free(&arena);
@@ -104,7 +107,8 @@ static void update_directive(struct token *hash)
         end++;
     if (is_directive(hash, "extension") && token_is(end - 1, "require"))
         end[-1].text = "enable";
-    if (is_directive(hash, "version") || strncmp(hash[1].text, "iChannel", strlen("iChannel")) == 0 ||
+    if (is_directive(hash, "version") ||
+        strncmp(hash[1].text, "iChannel", strlen("iChannel")) == 0 ||
         (is_directive(hash, "pragma") && !token_is(hash + 2, "STDGL")))
         tokens_erase(hash, end);
 }

@@ -29,7 +29,8 @@ struct channel_shapes {
 /* These take preprocessed text, in this order: legacy.c, built_ins.c, samplers.c and layout.c. With
  * `hides_built_ins`, the shader's functions replace the built-in ones of their names, rather than
  * overload them. */
-const char *glsl_update_words(struct arena *arena, const char *text, enum stage stage, bool hides_built_ins);
+const char *glsl_update_words(struct arena *arena, const char *text, enum stage stage,
+                              bool hides_built_ins);
 const char *glsl_add_built_ins(struct arena *arena, const char *text,
                                const struct shader_source *source, struct channel_shapes shapes);
 const char *glsl_extract_samplers(struct arena *arena, const char *text);

@@ -12,8 +12,10 @@
 enum { DEFAULT_GLSL_VERSION = 450, REWRITTEN_GLSL_VERSION = 460 };
 enum { PREPROCESSOR_SECONDS = 2 }; /* of CPU time, and one more for each MiB of source */
 
-/* TShader::setEntryPoint, which the C interface lacks. Its shader starts with the TShader's address. */
-void cxx_set_entry_point(void *shader, const char *name) __asm__("_ZN7glslang7TShader13setEntryPointEPKc");
+/* TShader::setEntryPoint, which the C interface lacks. Its shader starts with the TShader's
+ * address. */
+void cxx_set_entry_point(void *shader,
+                         const char *name) __asm__("_ZN7glslang7TShader13setEntryPointEPKc");
 
 static const char *entry_name(const struct shader_source *source)
 {
@@ -24,7 +26,8 @@ static const char *entry_name(const struct shader_source *source)
 static bool fail_with_log(const struct shader_source *source, const char *log, struct error *error)
 {
     if (strstr(log, "Missing entry point") || strstr(log, "Entry point not found"))
-        return fail(error, STATUS_BAD_INPUT, "%s: there is no %s()", source->path, entry_name(source));
+        return fail(error, STATUS_BAD_INPUT, "%s: there is no %s()", source->path,
+                    entry_name(source));
     if (strstr(log, " memory exhausted\n")) /* its parser's stack */
         return fail(error, STATUS_UNSUPPORTED, "%s is nested too deeply for glslang", source->path);
 
@@ -60,8 +63,8 @@ static glslang_input_t describe(const struct shader_source *source, enum glsl_di
     };
     uint32_t version = MAX(source->spirv_version, SPIRV_1_3);
     const bool is_hlsl = source->language == LANGUAGE_HLSL;
-    const uint32_t hlsl_rules =
-        GLSLANG_MSG_READ_HLSL_BIT | GLSLANG_MSG_HLSL_OFFSETS_BIT | GLSLANG_MSG_HLSL_LEGALIZATION_BIT;
+    const uint32_t hlsl_rules = GLSLANG_MSG_READ_HLSL_BIT | GLSLANG_MSG_HLSL_OFFSETS_BIT |
+                                GLSLANG_MSG_HLSL_LEGALIZATION_BIT;
     return (glslang_input_t){
         .language = is_hlsl ? GLSLANG_SOURCE_HLSL : GLSLANG_SOURCE_GLSL,
         .stage = stages[source->stage],
@@ -74,15 +77,16 @@ static glslang_input_t describe(const struct shader_source *source, enum glsl_di
         .code = (const char *)source->code.data,
         .default_version = dialect == GLSL_OPENGL ? REWRITTEN_GLSL_VERSION : DEFAULT_GLSL_VERSION,
         .default_profile = GLSLANG_NO_PROFILE,
-        .messages = GLSLANG_MSG_SPV_RULES_BIT | GLSLANG_MSG_VULKAN_RULES_BIT | (is_hlsl ? hlsl_rules : 0),
+        .messages =
+            GLSLANG_MSG_SPV_RULES_BIT | GLSLANG_MSG_VULKAN_RULES_BIT | (is_hlsl ? hlsl_rules : 0),
         .resource = glslang_default_resource(),
     };
 }
 
 /* HLSL needs the optimiser to become valid SPIR-V. */
 static bool link_shader(struct arena *arena, const struct shader_source *source,
-                      const glslang_input_t *input, glslang_shader_t *shader,
-                      struct spirv_module *module, struct error *error)
+                        const glslang_input_t *input, glslang_shader_t *shader,
+                        struct spirv_module *module, struct error *error)
 {
     glslang_program_t *program = glslang_program_create();
     glslang_program_add_shader(program, shader);
@@ -91,7 +95,8 @@ static bool link_shader(struct arena *arena, const struct shader_source *source,
                         !strstr(glslang_program_get_info_log(program), "Entry point not found") &&
                         (!is_hlsl || glslang_program_map_io(program));
     if (linked) {
-        glslang_spv_options_t options = {.generate_debug_info = true, .disable_optimizer = !is_hlsl};
+        glslang_spv_options_t options = {.generate_debug_info = true,
+                                         .disable_optimizer = !is_hlsl};
         glslang_program_set_source_file(program, input->stage, "shader");
         glslang_program_SPIRV_generate_with_options(program, input->stage, &options);
         module->count = glslang_program_SPIRV_get_size(program);
@@ -160,8 +165,8 @@ static bool preprocess(const struct shader_source *source, const glslang_input_t
 }
 
 static bool compile(struct arena *arena, const struct shader_source *source,
-                    const glslang_input_t *input, const char *macros,
-                    struct spirv_module *module, struct error *error)
+                    const glslang_input_t *input, const char *macros, struct spirv_module *module,
+                    struct error *error)
 {
     glslang_shader_t *shader = create_shader(input);
 
@@ -183,8 +188,7 @@ static bool compile_with_shapes(struct arena *arena, const struct shader_source 
 
     text = glsl_extract_samplers(arena, glsl_add_built_ins(arena, text, source, shapes));
     input.code = glsl_add_layouts(arena, text, source->stage);
-    return compile(arena, source, &input, "",
-                   module, error);
+    return compile(arena, source, &input, "", module, error);
 }
 
 static bool is_overload_error(const struct error *error)
@@ -201,10 +205,11 @@ static bool guess_channel_shapes(struct arena *arena, const struct shader_source
 
     for (uint32_t n = 0; n < SHADERTOY_CHANNELS; n++)
         used |= (uint32_t)(strstr(text, arena_printf(arena, "iChannel%u", n)) != NULL) << n;
-    for (uint32_t choice = 1; choice < 2 << SHADERTOY_CHANNELS && is_overload_error(error); choice++) {
+    for (uint32_t choice = 1; choice < 2 << SHADERTOY_CHANNELS && is_overload_error(error);
+         choice++) {
         const uint32_t channels = choice & low_mask(SHADERTOY_CHANNELS);
-        const struct channel_shapes shapes = {
-            channels, source->volume_channels | (choice == channels ? 0 : channels)};
+        const struct channel_shapes shapes = {channels, source->volume_channels |
+                                                            (choice == channels ? 0 : channels)};
         struct error other;
         if (!channels || channels & ~used)
             continue;
@@ -216,8 +221,9 @@ static bool guess_channel_shapes(struct arena *arena, const struct shader_source
     return false;
 }
 
-static bool compile_rewritten(struct arena *arena, const struct shader_source *source, const char *text, bool hides_built_ins,
-                           struct spirv_module *module, struct error *error)
+static bool compile_rewritten(struct arena *arena, const struct shader_source *source,
+                              const char *text, bool hides_built_ins, struct spirv_module *module,
+                              struct error *error)
 {
     const struct channel_shapes given = {0, source->volume_channels};
 
@@ -240,7 +246,8 @@ static bool compile_opengl(struct arena *arena, const struct shader_source *sour
             : NULL;
     glslang_shader_delete(shader);
     return text && (compile_rewritten(arena, source, text, false, module, error) ||
-                    (strstr(error->message, "overloaded functions must") && compile_rewritten(arena, source, text, true, module, error)));
+                    (strstr(error->message, "overloaded functions must") &&
+                     compile_rewritten(arena, source, text, true, module, error)));
 }
 
 bool glslang_compile(struct arena *arena, const struct shader_source *source,
@@ -251,6 +258,5 @@ bool glslang_compile(struct arena *arena, const struct shader_source *source,
     glslang_initialize_process();
     if (dialect == GLSL_OPENGL)
         return compile_opengl(arena, source, module, error);
-    return compile(arena, source, &input, define_macros(arena, source->options),
-                   module, error);
+    return compile(arena, source, &input, define_macros(arena, source->options), module, error);
 }

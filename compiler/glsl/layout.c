@@ -25,8 +25,9 @@ static struct slots *slots_of(const struct declaration *declaration, enum stage 
                                        ? NULL
                                        : bindings
                : token_is_opaque_type(declaration->type) ? bindings
-                                              : NULL;
-    if (!declaration->variables.count || strncmp(declaration->variables.items->name->text, "gl_", 3) == 0)
+                                                         : NULL;
+    if (!declaration->variables.count ||
+        strncmp(declaration->variables.items->name->text, "gl_", 3) == 0)
         return NULL;
     return token_is(declaration->storage, stage == STAGE_VERTEX ? "in" : "out") ? locations : NULL;
 }
@@ -89,12 +90,12 @@ static void take_stated(struct slots *slots, const struct declaration *declarati
 static void choose(struct arena *arena, struct slots *slots, const struct declaration *declaration)
 {
     const uint32_t count = declaration->body ? 1 : declaration->variables.count;
-    const char *head = count > 1 ? tokens_join(arena, declaration->first,
-                                               declaration->variables.items->name)
-                                 : "";
+    const char *head =
+        count > 1 ? tokens_join(arena, declaration->first, declaration->variables.items->name) : "";
 
     for (uint32_t i = 0; i < count; i++) {
-        struct token *name = declaration->body ? declaration->type : declaration->variables.items[i].name;
+        struct token *name =
+            declaration->body ? declaration->type : declaration->variables.items[i].name;
         struct token *place = i ? name - 1 : declaration->first;
         place->text = arena_printf(arena, "%slayout(%s = %u) %s ", i ? "; " : "", slots->qualifier,
                                    take_lowest(slots, count_slots(slots, declaration, name)),

@@ -28,10 +28,12 @@ static const struct {
 };
 
 /* Some version leaves each of these free for a shader's own use. */
-static const char reserved[] = "active common filter input layout output partition resource superp packed "
-                               "sampler samplerShadow subpassInput textureBuffer textureCubeArray";
-static const char qualifiers[] = "buffer centroid coherent flat noperspective patch precise readonly "
-                                 "restrict sample shared smooth subroutine writeonly";
+static const char reserved[] =
+    "active common filter input layout output partition resource superp packed "
+    "sampler samplerShadow subpassInput textureBuffer textureCubeArray";
+static const char qualifiers[] =
+    "buffer centroid coherent flat noperspective patch precise readonly "
+    "restrict sample shared smooth subroutine writeonly";
 
 /* Other versions and vendors' extensions have these, which shaders also define for themselves. */
 static const char built_in_functions[] =
@@ -61,15 +63,25 @@ static bool is_texture_function(const char *word)
     return strncmp(word, "tex", strlen("tex")) == 0 && find_synonym(word) >= 0;
 }
 
+static bool is_former_name(const char *word)
+{
+    return is_texture_function(word) && strcmp(word, synonyms[find_synonym(word)].now) != 0;
+}
+
 /* The functions that the shader defines under a name that has another meaning now. */
-static const char *list_own_functions(struct arena *arena, const struct tokens *tokens, bool hides_built_ins)
+static const char *list_own_functions(struct arena *arena, const struct tokens *tokens,
+                                      bool hides_built_ins)
 {
     const struct declarations declarations = declarations_read(arena, tokens, tokens->items + 1);
     struct text names = {.arena = arena};
+    bool has_former_names = false;
 
+    array_foreach (token, tokens)
+        has_former_names |= is_former_name(token->text);
     array_foreach (declaration, &declarations) {
         const char *name = declaration->function ? declaration->function->text : "";
-        if (is_texture_function(name) || (hides_built_ins && word_is_among(name, built_in_functions)))
+        if (is_texture_function(name) ? hides_built_ins || has_former_names
+                                      : hides_built_ins && word_is_among(name, built_in_functions))
             text_printf(&names, "%s ", name);
     }
     return text_string(&names);
@@ -120,7 +132,8 @@ static struct token *erase_statement(const struct tokens *tokens, struct token *
     return end;
 }
 
-const char *glsl_update_words(struct arena *arena, const char *text, enum stage stage, bool hides_built_ins)
+const char *glsl_update_words(struct arena *arena, const char *text, enum stage stage,
+                              bool hides_built_ins)
 {
     const struct tokens tokens = tokens_read(arena, text, true);
     const char *own_functions = list_own_functions(arena, &tokens, hides_built_ins);

@@ -1,5 +1,5 @@
-/* Vulkan has no samplers in structs. A uniform or parameter `s` of a struct with a sampler `t` gains
- * a companion `s_t`, and `s[i].t` becomes `s_t[i]`. */
+/* Vulkan has no samplers in structs. A uniform or parameter `s` of a struct with a sampler `t`
+ * gains a companion `s_t`, and `s[i].t` becomes `s_t[i]`. */
 #include "compiler/glsl/glsl.h"
 #include "compiler/glsl/tokens.h"
 
@@ -30,7 +30,8 @@ static const char *add_companion(const struct extraction *x, const struct declar
             use->text = name;
             tokens_erase(next, next + 2);
         } else if (word_is_among(use[-1].text, "( ,") && word_is_among(next->text, ", )")) {
-            insert(x->arena, next, arena_printf(x->arena, ", %s%s", name, tokens_join(x->arena, use + 1, next)));
+            insert(x->arena, next,
+                   arena_printf(x->arena, ", %s%s", name, tokens_join(x->arena, use + 1, next)));
         }
     }
     return arena_printf(x->arena, "%s %s%s%s", x->type->text, name,
@@ -43,8 +44,10 @@ static void extract_from_parameters(const struct extraction *x, const struct dec
     for (struct token *at = function->type + 1; at < function->end && !token_is(at, "{"); at++) {
         if (!token_is(at, x->struct_name->text) || !token_is_name(at + 1))
             continue;
-        const struct declarator parameter = {at + 1, token_is(at + 2, "[") ? token_skip(x->tokens, at + 2) : at + 2};
-        insert(x->arena, parameter.end, arena_printf(x->arena, ", %s", add_companion(x, &parameter, function->end)));
+        const struct declarator parameter = {
+            at + 1, token_is(at + 2, "[") ? token_skip(x->tokens, at + 2) : at + 2};
+        insert(x->arena, parameter.end,
+               arena_printf(x->arena, ", %s", add_companion(x, &parameter, function->end)));
     }
 }
 
@@ -57,7 +60,8 @@ static void extract(const struct extraction *x, const struct declarations *all)
             continue;
         array_foreach (uniform, &declaration->variables)
             insert(x->arena, declaration->end,
-                   arena_printf(x->arena, "; uniform %s", add_companion(x, uniform, array_last(x->tokens))));
+                   arena_printf(x->arena, "; uniform %s",
+                                add_companion(x, uniform, array_last(x->tokens))));
     }
 }
 
@@ -75,8 +79,10 @@ const char *glsl_extract_samplers(struct arena *arena, const char *text)
             if (!token_is_opaque_type(inner->type))
                 continue;
             array_foreach (member, &inner->variables) {
-                extract(&(struct extraction){arena, &tokens, outer->type, inner->type, member}, &all);
-                member->name->text = arena_printf(arena, GLSL_PREFIX GLSL_PREFIX "%s", member->name->text);
+                extract(&(struct extraction){arena, &tokens, outer->type, inner->type, member},
+                        &all);
+                member->name->text =
+                    arena_printf(arena, GLSL_PREFIX GLSL_PREFIX "%s", member->name->text);
             }
             inner->type->text = "int";
         }

@@ -105,7 +105,8 @@ bool token_is_name(const struct token *token)
 
 bool token_is_opaque_type(const struct token *token)
 {
-    static const char *const kinds[] = {"sampler", "isampler", "usampler", "image", "iimage", "uimage"};
+    static const char *const kinds[] = {"sampler", "isampler", "usampler",
+                                        "image",   "iimage",   "uimage"};
 
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (strncmp(token->text, kinds[i], strlen(kinds[i])) == 0)

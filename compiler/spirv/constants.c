@@ -42,7 +42,8 @@ static uint64_t apply_options(struct reader *r, const struct spirv_inst *inst, u
     for (uint32_t i = 0; options && i < options->constants.count; i++) {
         const char *setting = options->constants.items[i];
         const char *wanted = arena_strndup(r->arena, setting, strcspn(setting, "="));
-        if (strcmp(wanted, arena_printf(r->arena, "%u", id)) != 0 && (!name || strcmp(wanted, name) != 0))
+        if (strcmp(wanted, arena_printf(r->arena, "%u", id)) != 0 &&
+            (!name || strcmp(wanted, name) != 0))
             continue;
         bits = parse_constant(r, spirv_type(r, inst->type), setting);
         r->is_specialized[i] = true;
@@ -56,7 +57,8 @@ void spirv_check_specializations(struct reader *r)
 
     for (uint32_t i = 0; options && i < options->constants.count; i++) {
         if (r->source->use == SOURCE_ALONE && !r->is_specialized[i])
-            spirv_reject(r, arena_printf(r->arena, "--spec %s: there is no such specialisation constant",
+            spirv_reject(r, arena_printf(r->arena,
+                                         "--spec %s: there is no such specialisation constant",
                                          options->constants.items[i]));
     }
 }

@@ -68,7 +68,7 @@ static void declare_block(const struct reader *r, struct resource_shape *declara
     for (uint32_t i = 0; i < layout->length; i++) {
         if (i != last || !ends_in_array)
             list_numbers(r, declaration, type->members[i], layout->members[i].type,
-offset_of(layout, i), child_name(r, type, name, i));
+                         offset_of(layout, i), child_name(r, type, name, i));
     }
     declaration->header_bytes =
         ends_in_array ? tail->offset : MIN(ir_type_extent(layout), UINT32_MAX);
@@ -76,8 +76,8 @@ offset_of(layout, i), child_name(r, type, name, i));
         return;
     declaration->element_bytes = tail->type->stride;
     declaration->element_count = tail->type->length;
-    list_numbers(r, declaration, type->members[last]->element, tail->type->element,
-tail->offset, NULL);
+    list_numbers(r, declaration, type->members[last]->element, tail->type->element, tail->offset,
+                 NULL);
 }
 
 static void declare_image(struct resource_shape *declaration, const struct spirv_image_type *image)
@@ -96,7 +96,8 @@ static void declare_image(struct resource_shape *declaration, const struct spirv
 bool spirv_holds_plain_uniforms(const struct reader *r, const struct spirv_type *type)
 {
     const char *name = r->ids[type->id].name;
-    return r->source->language == LANGUAGE_GLSL && name && strcmp(name, "gl_DefaultUniformBlock") == 0;
+    return r->source->language == LANGUAGE_GLSL && name &&
+           strcmp(name, "gl_DefaultUniformBlock") == 0;
 }
 
 struct resource_shape *spirv_declaration(struct reader *r, const struct spirv_type *type)

@@ -268,7 +268,8 @@ static uint32_t named_location(const struct reader *r, uint32_t id)
 {
     enum { ROOM_BITS = 6, HASH_BITS = 24 };
     const uint32_t type = spirv_without_arrays(r->ids[id].value.type->element)->id;
-    const char *name = r->ids[spirv_decoration(r, type, WHOLE_ID, SpvDecorationBlock) ? type : id].name;
+    const char *name =
+        r->ids[spirv_decoration(r, type, WHOLE_ID, SpvDecorationBlock) ? type : id].name;
     uint32_t hash = 0x811c9dc5;
 
     for (; name && *name; name++)

@@ -171,8 +171,10 @@ static void read_array_length(struct reader *r, const struct spirv_inst *inst)
     if (array->deref.mode != IR_MODE_BUFFER)
         spirv_refuse(r, "the length of an array in global memory");
     struct ir_inst *descriptor = spirv_descriptor(b, array, BUFFER_DESCRIPTOR_DWORDS);
-    struct ir_inst *padding = ir_field(b, IR_UBFE, ir_extract(b, descriptor, INDEX_STRIDE_DWORD), INDEX_STRIDE_FIRST_BIT, INDEX_STRIDE_BITS);
-    struct ir_inst *size = ir_op2(b, IR_ISUB, ir_extract(b, descriptor, SPIRV_NUM_RECORDS_DWORD), padding);
+    struct ir_inst *padding = ir_field(b, IR_UBFE, ir_extract(b, descriptor, INDEX_STRIDE_DWORD),
+                                       INDEX_STRIDE_FIRST_BIT, INDEX_STRIDE_BITS);
+    struct ir_inst *size =
+        ir_op2(b, IR_ISUB, ir_extract(b, descriptor, SPIRV_NUM_RECORDS_DWORD), padding);
     struct ir_inst *start = ir_op1(b, IR_BUFFER_OFFSET, array);
     struct ir_inst *bytes = ir_op2(b, IR_ISUB, ir_op2(b, IR_UMAX, size, start), start);
     *spirv_define(r, inst) = ir_op_int(b, IR_UDIV, bytes, array->deref.type->stride);

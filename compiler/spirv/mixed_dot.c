@@ -30,10 +30,12 @@ static void expand(struct writer *writer, const uint32_t *dot)
 
     for (uint32_t component = 0; component < 2; component++) {
         for (uint32_t i = 0; i < 2; i++) {
-            const uint32_t half = emit(writer, SpvOpCompositeExtract, writer->half_type, dot[FIRST_VECTOR + i], component);
+            const uint32_t half = emit(writer, SpvOpCompositeExtract, writer->half_type,
+                                       dot[FIRST_VECTOR + i], component);
             factors[i] = emit(writer, SpvOpFConvert, dot[TYPE], half, 0);
         }
-        sum = emit(writer, SpvOpFAdd, dot[TYPE], emit(writer, SpvOpFMul, dot[TYPE], factors[0], factors[1]), sum);
+        sum = emit(writer, SpvOpFAdd, dot[TYPE],
+                   emit(writer, SpvOpFMul, dot[TYPE], factors[0], factors[1]), sum);
     }
     array_last(&writer->words)[-2] = dot[RESULT];
 }
@@ -43,7 +45,8 @@ struct spirv_module spirv_expand_mixed_dots(struct arena *arena, struct spirv_mo
     struct writer writer = {arena, .bound = module.words[SPIRV_BOUND_WORD]};
     size_t at = 0;
 
-    for (uint32_t length = SPIRV_HEADER_WORDS; length; length = spirv_length_at(module, at += length)) {
+    for (uint32_t length = SPIRV_HEADER_WORDS; length;
+         length = spirv_length_at(module, at += length)) {
         const uint32_t *words = module.words + at, op = at ? words[0] & SpvOpCodeMask : SpvOpNop;
         if (op == SpvOpTypeFloat && length == 3 && words[2] == 16)
             writer.half_type = words[1];
@@ -57,5 +60,6 @@ struct spirv_module spirv_expand_mixed_dots(struct arena *arena, struct spirv_mo
             array_push(arena, &writer.words, words[i]);
     }
     writer.words.items[SPIRV_BOUND_WORD] = writer.bound;
-    return at == module.count ? (struct spirv_module){writer.words.items, writer.words.count} : module;
+    return at == module.count ? (struct spirv_module){writer.words.items, writer.words.count}
+                              : module;
 }

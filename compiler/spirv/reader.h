@@ -93,7 +93,7 @@ struct reader {
     uint32_t entry_point;
     ARRAY(struct spirv_inst) globals; /* each OpVariable outside functions */
     ARRAY(struct spirv_function *) called;
-    ARRAY(bool) closed; /* by IR id: this `if` or loop is finished */
+    ARRAY(bool) closed;                   /* by IR id: this `if` or loop is finished */
     bool is_specialized[MAX_OPTION_USES]; /* which of the options' constants were found */
     bool forbids_fast_math;
     uint32_t pointer_access; /* assumed of a pointer whose variable is unknown */

@@ -104,7 +104,8 @@ static struct resource describe_resource(struct reader *r, const struct spirv_in
         binding.binding = r->kernel->stage;
     }
     const struct spirv_type *type = spirv_without_arrays(pointer->element);
-    const uint32_t access = r->ids[inst->result].value.access | spirv_decorated_access(r, type->id, 0);
+    const uint32_t access =
+        r->ids[inst->result].value.access | spirv_decorated_access(r, type->id, 0);
     return (struct resource){binding, variable, !(access & IR_ACCESS_READ_ONLY)};
 }
 

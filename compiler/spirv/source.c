@@ -120,8 +120,8 @@ static bool read_spirv(struct arena *arena, const struct shader_source *source,
 
     if (ok) {
         *module = spirv_expand_mixed_dots(arena, spirv_strip(arena, *module));
-        ok = (is_text && !source->spirv_version ? validate_any_version : is_valid)(
-            context, source->path, *module, error);
+        ok = (is_text && !source->spirv_version ? validate_any_version
+                                                : is_valid)(context, source->path, *module, error);
     }
     spvContextDestroy(context);
     return ok;
@@ -146,13 +146,14 @@ static bool compile_as(struct arena *arena, const struct shader_source *source,
 
 /* Text that names no version of SPIR-V gets a later one if it needs it. */
 static bool compile_for_vulkan(struct arena *arena, const struct shader_source *source,
-                       struct spirv_module *module, struct error *error)
+                               struct spirv_module *module, struct error *error)
 {
     struct shader_source later = *source;
 
     later.spirv_version = SPIRV_1_5;
     return compile_as(arena, source, GLSL_VULKAN, module, error) ||
-           (!source->spirv_version && (strstr(error->message, "SPIR-V 1.") || strstr(error->message, "SPIR-V version")) &&
+           (!source->spirv_version &&
+            (strstr(error->message, "SPIR-V 1.") || strstr(error->message, "SPIR-V version")) &&
             compile_as(arena, &later, GLSL_VULKAN, module, error));
 }
 

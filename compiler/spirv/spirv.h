@@ -30,8 +30,8 @@ enum { FRONT_END_SECONDS = 120 }; /* of CPU time, for one shader */
 bool spirv_translate(struct arena *arena, const struct shader_source *source,
                      struct spirv_module *module, struct error *error);
 
-/* These take any module that has a header. An instruction's length is 0 if it is damaged or past the
- * end. spirv_strip drops source text, debug information and reflection. */
+/* These take any module that has a header. An instruction's length is 0 if it is damaged or past
+ * the end. spirv_strip drops source text, debug information and reflection. */
 uint32_t spirv_length_at(struct spirv_module module, size_t at);
 struct spirv_module spirv_expand_mixed_dots(struct arena *arena, struct spirv_module module);
 struct spirv_module spirv_strip(struct arena *arena, struct spirv_module module);

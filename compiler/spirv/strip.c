@@ -25,7 +25,8 @@ static bool names_debug_set(const uint32_t *words, uint32_t length)
     const char *name = (const char *)&words[2];
 
     return length > 2 && memchr(name, '\0', (length - 2) * sizeof *words) &&
-           (strncmp(name, "NonSemantic.", strlen("NonSemantic.")) == 0 || strstr(name, "DebugInfo"));
+           (strncmp(name, "NonSemantic.", strlen("NonSemantic.")) == 0 ||
+            strstr(name, "DebugInfo"));
 }
 
 /* The result of an instruction that is or belongs to such a set, or 0. */

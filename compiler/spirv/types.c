@@ -113,8 +113,9 @@ static void read_image_type(struct reader *r, struct spirv_type *type,
         spirv_refuse(r, "a multisampled image");
     type->element = spirv_type(r, inst->args[SAMPLED_TYPE]);
     type->image = (struct spirv_image_type){inst->args[DIM], inst->args[ARRAYED],
-                                            inst->args[SAMPLED] == WITHOUT_SAMPLER && inst->args[DIM] != SpvDimSubpassData, type->element,
-                                            inst->args[FORMAT]};
+                                            inst->args[SAMPLED] == WITHOUT_SAMPLER &&
+                                                inst->args[DIM] != SpvDimSubpassData,
+                                            type->element, inst->args[FORMAT]};
     read_scalar(type, 64);
 }
 

@@ -6,7 +6,7 @@
 
 /* A pipeline that binds none gets the frame's. */
 static uint64_t upload_push_constants(struct runner *runner, const struct scene_command *command,
- const struct kernel *kernel)
+                                      const struct kernel *kernel)
 {
     const struct pipeline *pipeline = command->pipeline;
     struct frame_constants frame = command_frame_constants(&runner->run->options, command);

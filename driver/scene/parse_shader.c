@@ -5,7 +5,14 @@
 #include "isa/elf.h"
 #include "util/text.h"
 
-enum shader_format { FROM_GLSL, FROM_HLSL, FROM_SPIRV_TEXT, FROM_SPIRV_HEX, FROM_SPIRV_BINARY, FROM_GCN };
+enum shader_format {
+    FROM_GLSL,
+    FROM_HLSL,
+    FROM_SPIRV_TEXT,
+    FROM_SPIRV_HEX,
+    FROM_SPIRV_BINARY,
+    FROM_GCN
+};
 
 #define SPIRV_VERSION(minor) (0x10000 | (minor) << 8)
 
@@ -185,7 +192,9 @@ void parse_shader(struct parser *parser)
         take_machine_code(parser, shader);
         return;
     }
-    source->language = format == FROM_GLSL ? LANGUAGE_GLSL : format == FROM_HLSL ? LANGUAGE_HLSL
-                       : format == FROM_SPIRV_TEXT ? LANGUAGE_SPIRV_TEXT : LANGUAGE_SPIRV;
+    source->language = format == FROM_GLSL         ? LANGUAGE_GLSL
+                       : format == FROM_HLSL       ? LANGUAGE_HLSL
+                       : format == FROM_SPIRV_TEXT ? LANGUAGE_SPIRV_TEXT
+                                                   : LANGUAGE_SPIRV;
     array_push(parser->arena, &parser->scene->shaders, shader);
 }

@@ -125,7 +125,8 @@ static bool write_vertex_input(const struct table_writer *writer, uint32_t locat
 
 /* Narrow accesses may be merged into dwords, and a dword that crosses the end is out of range as a
  * whole. So sizes are rounded up, as RADV rounds them. */
-static void write_raw_buffer(const struct table_writer *writer, uint64_t address, uint64_t size, uint32_t *words)
+static void write_raw_buffer(const struct table_writer *writer, uint64_t address, uint64_t size,
+                             uint32_t *words)
 {
     const struct buffer_descriptor descriptor = {
         .address = address,
@@ -167,23 +168,29 @@ static bool write_plain_uniforms(const struct table_writer *writer, const struct
     struct runner *runner = writer->runner;
     const struct resource_shape *block = binding->declaration;
     const struct option_values *settings = &runner->device->settings.source.uniforms;
-    const struct scene_buffer *given = bound && bound->elements.count ? bound->elements.items->buffer : NULL;
+    const struct scene_buffer *given =
+        bound && bound->elements.count ? bound->elements.items->buffer : NULL;
     uint8_t *bytes = NULL;
-    const uint64_t address = runner_allocate(runner, align_up(block->header_bytes, sizeof(uint32_t)), "the plain uniforms", &bytes);
+    const uint64_t address = runner_allocate(
+        runner, align_up(block->header_bytes, sizeof(uint32_t)), "the plain uniforms", &bytes);
     const char *unset = uniforms_left_unset(&runner->command_arena, block, settings);
 
     if (!address)
         return false;
     if (given)
-        memcpy(bytes, runner_bytes(runner, given, false), MIN(buffer_size(given), block->header_bytes));
+        memcpy(bytes, runner_bytes(runner, given, false),
+               MIN(buffer_size(given), block->header_bytes));
     else if (unset && block->is_used)
-        job_add_note(runner->run, arena_printf(runner->run->arena, "no --uniform sets these, so they are zero: %s", unset));
+        job_add_note(runner->run,
+                     arena_printf(runner->run->arena,
+                                  "no --uniform sets these, so they are zero: %s", unset));
     write_raw_buffer(writer, address, block->header_bytes, words);
-    return uniforms_store(&runner->command_arena, block, settings, bytes, runner->has_uniform, runner->error);
+    return uniforms_store(&runner->command_arena, block, settings, bytes, runner->has_uniform,
+                          runner->error);
 }
 
-static bool convert_image(struct runner *runner, const struct scene_buffer *image, bool is_written, bool turns,
-                        struct texel_format *format, struct surface *surface)
+static bool convert_image(struct runner *runner, const struct scene_buffer *image, bool is_written,
+                          bool turns, struct texel_format *format, struct surface *surface)
 {
     const uint32_t bytes = image->type->size;
     struct texel_view view = {runner_plain(runner, image, false),
@@ -215,7 +222,8 @@ static bool write_image(const struct table_writer *writer, const struct resource
                     buffer->name);
 
     const struct surface *surface = NULL;
-    const bool turns = writer->turns_images && !is_written && buffer->name && buffer->image_type == IMAGE_2D && !buffer->type->block.data;
+    const bool turns = writer->turns_images && !is_written && buffer->name &&
+                       buffer->image_type == IMAGE_2D && !buffer->type->block.data;
     if (!turns && image_format_find(buffer->type, is_written, &texel))
         surface = runner_surface(runner, buffer, is_written);
     else if (convert_image(runner, buffer, is_written, turns, &texel, &converted))
@@ -278,7 +286,8 @@ static bool write_binding(const struct table_writer *writer, const struct bindin
 
     const struct scene_binding *bound =
         pipeline_find_binding(pipeline, binding->set, binding->binding);
-    if (binding_holds_plain_uniforms(binding) && binding->declaration && binding->declaration->numbers.count && binding->declaration->numbers.items->name)
+    if (binding_holds_plain_uniforms(binding) && binding->declaration &&
+        binding->declaration->numbers.count && binding->declaration->numbers.items->name)
         return write_plain_uniforms(writer, binding, bound, words);
     if (bound && !get_bit(binding_kinds[binding->kind].uses, bound->use))
         return fail(writer->runner->error, STATUS_BAD_INPUT,
@@ -297,8 +306,10 @@ uint64_t runner_resource_table(struct runner *runner, const struct scene_command
                                const struct kernel *kernel)
 {
     const struct device *device = runner->device;
-    const struct table_writer writer = {runner, command, device->gpu->options.target.gfx,
-                                        device_mtype(device, device_environment(device, kernel)), command->pipeline->stages[kernel->stage].shader->is_shadertoy};
+    const struct table_writer writer = {
+        runner, command, device->gpu->options.target.gfx,
+        device_mtype(device, device_environment(device, kernel)),
+        command->pipeline->stages[kernel->stage].shader->is_shadertoy};
     uint64_t size = 0;
     array_foreach (binding, &kernel->bindings) {
         uint64_t count = element_count(command->pipeline, binding);

@@ -30,7 +30,9 @@ uint64_t runner_allocate(struct runner *runner, uint64_t size, const char *name,
 static bool place_buffer(struct runner *runner, const struct scene_buffer *buffer)
 {
     struct placement *placement = &runner->placements[buffer->index];
-    const char *name = buffer->name ? buffer->name : buffer->width ? "a texture" : "a rectangle's vertices";
+    const char *name = buffer->name    ? buffer->name
+                       : buffer->width ? "a texture"
+                                       : "a rectangle's vertices";
     const struct surface plain = plain_surface(buffer);
     placement->size = buffer_size(buffer);
     for (uint32_t n = 1; n < buffer->levels; n++)
@@ -220,7 +222,9 @@ static const struct kernel *lone_kernel(void *context, const struct pipeline *pi
         &pipeline->stages[pipeline->is_compute ? STAGE_COMPUTE : STAGE_FRAGMENT];
     struct prepared_stage *prepared = arena_new(&runner->arena, struct prepared_stage);
 
-    return runner_prepare(runner, pipeline, stage, &(struct pipeline_key){0}, prepared) ? &prepared->kernel : NULL;
+    return runner_prepare(runner, pipeline, stage, &(struct pipeline_key){0}, prepared)
+               ? &prepared->kernel
+               : NULL;
 }
 
 /* A lone shader's arguments follow its bindings, so it is compiled before its scene is made. */
@@ -230,7 +234,9 @@ static const struct scene *lone_scene(struct runner *runner)
     struct scene *scene = frame_scene(run->arena, run->job, &run->options, runner->error);
     const struct kernel *kernel = scene ? lone_kernel(runner, scene->pipelines.items[0]) : NULL;
 
-    if (!kernel || (run->job->passes && !shadertoy_add_passes(run, scene, (struct kernel_finder){lone_kernel, runner}, runner->error)))
+    if (!kernel || (run->job->passes &&
+                    !shadertoy_add_passes(run, scene, (struct kernel_finder){lone_kernel, runner},
+                                          runner->error)))
         return NULL;
     return frame_bind_arguments(run, scene, kernel, runner->error) ? scene : NULL;
 }
@@ -241,7 +247,9 @@ static bool check_uniforms(const struct runner *runner)
 
     for (uint32_t i = 0; i < settings->count && !runner->run->job->input.program; i++) {
         if (!runner->has_uniform[i])
-            return fail(runner->error, STATUS_BAD_INPUT, "--uniform %s: %s has no such plain uniform", settings->items[i], runner->scene->path);
+            return fail(runner->error, STATUS_BAD_INPUT,
+                        "--uniform %s: %s has no such plain uniform", settings->items[i],
+                        runner->scene->path);
     }
     return true;
 }
@@ -252,7 +260,8 @@ bool scene_job_execute(struct job_run *run, struct error *error)
         .run = run, .device = run->device, .memory = &run->device->gpu->memory, .error = error};
     runner.scene = run->job->kind == JOB_SCENE ? run->job->scene : lone_scene(&runner);
     bool finished = runner.scene && set_up(&runner) &&
-                    scene_foreach_command(runner.scene, execute_and_release, &runner) && check_uniforms(&runner);
+                    scene_foreach_command(runner.scene, execute_and_release, &runner) &&
+                    check_uniforms(&runner);
     if (finished)
         collect_outputs(&runner);
     tear_down(&runner);

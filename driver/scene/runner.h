@@ -33,9 +33,9 @@ struct runner {
     struct device *device;
     struct memory *memory;
     const struct scene *scene;
-    struct placement *placements; /* by buffer */
-    struct clear_values *clears;  /* by pipeline */
-    bool *has_failed;             /* by command */
+    struct placement *placements;      /* by buffer */
+    struct clear_values *clears;       /* by pipeline */
+    bool *has_failed;                  /* by command */
     bool has_uniform[MAX_OPTION_USES]; /* by --uniform: some shader has taken it */
     ARRAY(struct variant) variants;
     ARRAY(const struct scene_buffer *) written; /* by the current command */

@@ -159,8 +159,8 @@ const struct command test_command = {
                 "gcnsim test shaders --shard 1/2 --json part1.json\n"
                 "gcnsim test --merge part1.json part2.json --html report",
     .options = {OPTION_UPDATE, OPTION_TOLERANCE, OPTION_MAX_CYCLES, RESULT_OPTIONS, OPTION_MERGE,
-                OPTION_SIZE, OPTION_TIME, OPTION_DEFINE, OPTION_INCLUDE, CHIP_OPTIONS, COMPILER_OPTIONS, OPTION_THREADS,
-                MODEL_OPTIONS},
+                OPTION_SIZE, OPTION_TIME, OPTION_DEFINE, OPTION_INCLUDE, CHIP_OPTIONS,
+                COMPILER_OPTIONS, OPTION_THREADS, MODEL_OPTIONS},
     .min_operands = 1,
     .max_operands = ANY_NUMBER,
     .run = test,

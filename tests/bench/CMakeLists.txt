@@ -1,2 +1,3 @@
 add_subdirectory(compiler)
+add_subdirectory(cycles)
 add_subdirectory(speed)

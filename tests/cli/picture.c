@@ -9,8 +9,10 @@ const char *pixels_of(const char *arguments)
     struct error error;
     struct image image;
 
-    expect_status(STATUS_OK, arena_printf(test_arena(), "rm -f out.png; gcnsim run %s -o out.png", arguments));
-    REQUIRE(image_read_png(test_arena(), test_path("out.png"), &image, &error), "%s", error.message);
+    expect_status(STATUS_OK,
+                  arena_printf(test_arena(), "rm -f out.png; gcnsim run %s -o out.png", arguments));
+    REQUIRE(image_read_png(test_arena(), test_path("out.png"), &image, &error), "%s",
+            error.message);
     for (uint32_t i = 0; i < image.width * image.height; i++)
         text_printf(&text, "%s%06x", i ? " " : "", pixel_color(image_pixel(&image, i, 0)));
     return text.chars;

@@ -1,8 +1,11 @@
 find_package(Vulkan REQUIRED)
 
 find_sources(sources lavapipe)
-add_executable(lavapipe ${sources})
-target_link_libraries(lavapipe PRIVATE gcnsim_driver Vulkan::Vulkan)
+list(FILTER sources EXCLUDE REGEX "/main.c$")
+add_library(vulkan_witness STATIC ${sources})
+target_link_libraries(vulkan_witness PRIVATE Vulkan::Vulkan PUBLIC gcnsim_driver)
+add_executable(lavapipe lavapipe/main.c)
+target_link_libraries(lavapipe PRIVATE vulkan_witness)
 
 # The witness leaves its Vulkan objects for the process's end to free.
 function(add_witness_test script)

@@ -28,6 +28,8 @@ static VkSampler create_sampler(struct witness *witness, const struct resource *
         VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
         .magFilter = state->mag_filter == FILTER_LINEAR ? VK_FILTER_LINEAR : VK_FILTER_NEAREST,
         .minFilter = state->min_filter == FILTER_LINEAR ? VK_FILTER_LINEAR : VK_FILTER_NEAREST,
+        .mipmapMode = state->mip_filter == MIP_LINEAR ? VK_SAMPLER_MIPMAP_MODE_LINEAR
+                                                      : VK_SAMPLER_MIPMAP_MODE_NEAREST,
         .addressModeU = modes[state->wrap[0]],
         .addressModeV = modes[state->wrap[1]],
         .addressModeW = modes[state->wrap[2]],

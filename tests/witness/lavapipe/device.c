@@ -1,4 +1,4 @@
-/* The Vulkan device, with every feature that lavapipe has, and its one command buffer. */
+/* The Vulkan device, with every feature that it has, and its one command buffer. */
 #include <err.h>
 #include <stdlib.h>
 
@@ -24,10 +24,8 @@ void require(VkResult result, const char *action)
         die_saying(STATUS_FAULT, "cannot %s (VkResult %d)", action, result);
 }
 
-static VkPhysicalDevice find_lavapipe(void)
+static VkPhysicalDevice find_device(const char *name)
 {
-    setenv("VK_LOADER_DRIVERS_SELECT", "*lvp*", false);
-    setenv("LP_NUM_THREADS", "1", false);
     const VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                            .apiVersion = VK_API_VERSION_1_3};
     const VkInstanceCreateInfo info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
@@ -41,10 +39,10 @@ static VkPhysicalDevice find_lavapipe(void)
     for (uint32_t i = 0; i < count; i++) {
         VkPhysicalDeviceProperties properties;
         vkGetPhysicalDeviceProperties(devices[i], &properties);
-        if (strstr(properties.deviceName, "llvmpipe"))
+        if (strstr(properties.deviceName, name))
             return devices[i];
     }
-    die_saying(STATUS_FAULT, "lavapipe is not installed (mesa-vulkan-drivers)");
+    die_saying(STATUS_FAULT, "there is no %s device (mesa-vulkan-drivers)", name);
 }
 
 static void begin_recording(struct witness *witness)
@@ -64,9 +62,10 @@ static void create_commands(struct witness *witness)
     begin_recording(witness);
 }
 
-void witness_open(struct witness *witness)
+void witness_open(struct witness *witness, const char *device_name)
 {
-    VkPhysicalDevice physical = find_lavapipe();
+    VkPhysicalDevice physical = find_device(device_name);
+    vkGetPhysicalDeviceMemoryProperties(physical, &witness->memory);
     VkPhysicalDeviceVulkan13Features v13 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES};
     VkPhysicalDeviceVulkan12Features v12 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
                                             &v13};

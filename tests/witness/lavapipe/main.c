@@ -135,7 +135,8 @@ static const struct kernel *compile_kernel(void *arena, const struct pipeline *p
 {
     const struct compile_options options = settings_compile_options(&(struct settings){0});
     struct error error;
-    const struct program *program = compile_shader(arena, &pipeline->stages[STAGE_FRAGMENT].shader->source, &options, NULL, &error);
+    const struct program *program = compile_shader(
+        arena, &pipeline->stages[STAGE_FRAGMENT].shader->source, &options, NULL, &error);
 
     if (!program)
         die(&error);
@@ -152,7 +153,10 @@ static const struct scene *scene_of(struct arena *arena, const struct job *job,
         return NULL;
     }
     struct scene *scene = frame_scene(arena, job, options, error);
-    return scene && shadertoy_add_passes(&(struct job_run){arena, job, *options}, scene, (struct kernel_finder){compile_kernel, arena}, error) ? scene : NULL;
+    return scene && shadertoy_add_passes(&(struct job_run){arena, job, *options}, scene,
+                                         (struct kernel_finder){compile_kernel, arena}, error)
+               ? scene
+               : NULL;
 }
 
 int main(int count, char **arguments)
@@ -167,7 +171,9 @@ int main(int count, char **arguments)
         die(&error);
 
     struct witness witness = {&arena, scene, &request.options};
-    witness_open(&witness);
+    setenv("VK_LOADER_DRIVERS_SELECT", "*lvp*", false);
+    setenv("LP_NUM_THREADS", "1", false);
+    witness_open(&witness, "llvmpipe");
     witness_run(&witness);
     bool passed = witness.failed_expectations == 0;
 

@@ -1,11 +1,25 @@
 /* A scene's buffers as Vulkan buffers and images, with their contents moved between them on demand.
- * lavapipe has one memory type, which the host can map. Images stay in the general layout. */
+ * All memory is of a type that the host can map. Images stay in the general layout. */
 #include "tests/witness/lavapipe/witness.h"
+
+static uint32_t find_memory_type(const struct witness *witness, uint32_t allowed)
+{
+    const VkMemoryPropertyFlags wanted =
+        VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
+
+    for (uint32_t i = 0; i < witness->memory.memoryTypeCount; i++) {
+        if (get_bit(allowed, i) &&
+            (witness->memory.memoryTypes[i].propertyFlags & wanted) == wanted)
+            return i;
+    }
+    die_saying(STATUS_UNSUPPORTED, "the host cannot map the device's memory");
+}
 
 static VkDeviceMemory allocate(struct witness *witness, VkMemoryRequirements needs)
 {
-    const VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                                       .allocationSize = needs.size};
+    const VkMemoryAllocateInfo info = {
+        VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = needs.size,
+        .memoryTypeIndex = find_memory_type(witness, needs.memoryTypeBits)};
     VkDeviceMemory memory = VK_NULL_HANDLE;
     require(vkAllocateMemory(witness->device, &info, NULL, &memory), "allocate memory");
     return memory;
@@ -30,12 +44,12 @@ void mirrors_reset(struct witness *witness)
     array_foreach (entry, &witness->scene->buffers) {
         const struct scene_buffer *buffer = *entry;
         struct mirror *mirror = &witness->mirrors[buffer->index];
+        const uint64_t size = MAX(buffer_size(buffer), buffer->initial.size);
         if (!mirror->buffer)
-            create_buffer(witness, mirror, buffer_size(buffer));
-        memset(mirror->bytes, 0, buffer_size(buffer));
+            create_buffer(witness, mirror, size);
+        memset(mirror->bytes, 0, size);
         if (buffer->initial.size)
-            memcpy(mirror->bytes, buffer->initial.data,
-                   MIN(buffer->initial.size, buffer_size(buffer)));
+            memcpy(mirror->bytes, buffer->initial.data, buffer->initial.size);
         mirror->buffer_is_newer = true;
         mirror->image_is_newer = false;
     }
@@ -110,15 +124,31 @@ VkBuffer mirror_as_buffer(struct witness *witness, const struct scene_buffer *bu
     return mirror->buffer;
 }
 
+/* The other levels too, where the buffer's first contents have them. */
+static void upload(struct witness *witness, const struct scene_buffer *buffer,
+                   const struct mirror *mirror)
+{
+    VkBufferImageCopy region = first_level(buffer);
+    VkExtent3D *size = &region.imageExtent;
+
+    do {
+        vkCmdCopyBufferToImage(witness->commands, mirror->buffer, mirror->image,
+                               VK_IMAGE_LAYOUT_GENERAL, 1, &region);
+        region.bufferOffset +=
+            (uint64_t)size->width * size->height * size->depth * buffer->type->size;
+        *size = (VkExtent3D){MAX(size->width / 2, 1), MAX(size->height / 2, 1),
+                             MAX(size->depth / 2, 1)};
+    } while (++region.imageSubresource.mipLevel < buffer->levels &&
+             region.bufferOffset < buffer->initial.size);
+}
+
 VkImage mirror_as_image(struct witness *witness, const struct scene_buffer *buffer)
 {
     struct mirror *mirror = &witness->mirrors[buffer->index];
     if (!mirror->image)
         create_image(witness, buffer, mirror);
     if (mirror->buffer_is_newer) {
-        VkBufferImageCopy region = first_level(buffer);
-        vkCmdCopyBufferToImage(witness->commands, mirror->buffer, mirror->image,
-                               VK_IMAGE_LAYOUT_GENERAL, 1, &region);
+        upload(witness, buffer, mirror);
         witness_barrier(witness);
     }
     mirror->image_is_newer = true;

@@ -31,6 +31,7 @@ struct witness {
     const struct scene *scene;
     const struct job_options *options;
     VkDevice device;
+    VkPhysicalDeviceMemoryProperties memory;
     VkQueue queue;
     VkCommandBuffer commands; /* always recording */
     struct mirror *mirrors;   /* by buffer */
@@ -43,7 +44,8 @@ _Noreturn void die(const struct error *error);
 _Noreturn void die_saying(enum status status, const char *format, ...) PRINTF_LIKE(2);
 void require(VkResult result, const char *action);
 
-void witness_open(struct witness *witness);
+/* Takes the first device that has this in its name. */
+void witness_open(struct witness *witness, const char *device_name);
 
 /* Executes what has been recorded. */
 void witness_flush(struct witness *witness);

@@ -1,0 +1,2 @@
+add_executable(cycles_bench main.c)
+target_link_libraries(cycles_bench PRIVATE vulkan_witness)
