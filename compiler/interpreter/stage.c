@@ -32,11 +32,30 @@ static uint64_t take_descriptor(const struct wave_state *w, const struct ir_inst
     return same;
 }
 
+/* Derivatives are undefined in a quad that is partly inactive, and so is the mip level. The idle
+ * lanes get an active one's address, moved by 0 or by a power of two that the seed chooses. */
+static void perturb_derivatives(const struct wave_state *w, const struct ir_inst *inst,
+                                struct ir_image_request *request)
+{
+    enum { STEPS = 8 };
+    const uint32_t step = w->interpreter->environment->perturbation.seed % STEPS;
+    const float distance = step % 2 ? 0 : 1.0F / (float)(1 << step);
+
+    foreach_bit (lane, interpreter_pure_lanes(w) & ~w->active) {
+        const uint32_t first = lane & ~3U, active = first + lowest_bit(w->active >> first);
+        for (uint32_t i = 0; i < ir_src(inst, 1)->components; i++)
+            request->address[i][lane] =
+                f32_bits(f32_from_bits(request->address[i][active]) + distance);
+    }
+}
+
 bool interpret_image(struct wave_state *w, const struct ir_inst *inst)
 {
     bool writes = ir_has(inst, IR_HAS_EFFECT);
     struct ir_image_request request = {inst->op, inst->image};
     narrow_rows(w, ir_src(inst, 1), request.address);
+    if (w->interpreter->environment->perturbation.seed && ir_reads_quad(inst))
+        perturb_derivatives(w, inst, &request);
     for (uint64_t left = writes ? w->active & w->wave->lanes : w->active; left;
          left &= ~request.lanes) {
         request.lanes = take_descriptor(w, ir_src(inst, 0), left, request.descriptor);

@@ -97,6 +97,16 @@ TEST(a_channel_that_is_not_given_gets_a_texture_of_its_shape)
     expect_error(STATUS_BAD_INPUT, "gcnsim compile a.frag", "a.frag:2: 'absent'");
 }
 
+TEST(a_sample_in_divergent_control_flow_is_no_miscompile)
+{
+    test_file("a.frag", IMAGE("vec2 uv = p / 64.0; c = vec4(0);\n"
+                              "if (p.x + p.y < 9.0) { uv *= 1.5; c = texture(iChannel0, uv); }\n"
+                              "c.a = clamp(p.x * 0.3 + 0.5, 0.0, 1.0) * 0.2; c.b = c.a;"));
+    expect_output(STATUS_OK, "gcnsim diff a.frag --size 8x8", "unspecified");
+    expect_output(STATUS_MISMATCH, "gcnsim diff a.frag --size 8x8 --inject lost-clamp",
+                  "mac-to-mad");
+}
+
 TEST(the_habits_of_its_authors_are_understood)
 {
     static const char *const white[] = {

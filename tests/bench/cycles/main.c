@@ -13,7 +13,8 @@
 
 enum { SIDE = 128, TOLERANCE = 2 };
 
-/* One triangle over the frame. Each varying is a gradient. */
+/* One triangle over the frame. Each varying is a gradient of its own, since RADV would merge equal
+ * ones when it links the stages. */
 static const struct scene_shader *make_vertex_shader(struct arena *arena,
                                                      const struct kernel *pixel)
 {
@@ -30,8 +31,9 @@ static const struct scene_shader *make_vertex_shader(struct arena *arena,
                 "void main() {\nvec2 uv = vec2(gl_VertexIndex << 1 & 2, gl_VertexIndex & 2);\n"
                 "gl_Position = vec4(uv * 2 - 1, 0, 1);\n");
     array_foreach (varying, &pixel->varyings)
-        text_printf(&text, "v%u = %s;\n", varying->location,
-                    varying->flat ? "vec4(0)" : "vec4(uv, 0.25 + 0.5 * uv.yx)");
+        text_printf(&text, "v%u = %s * (1 - %u / 64.0);\n", varying->location,
+                    varying->flat ? "vec4(gl_VertexIndex >> 2)" : "vec4(uv, 0.25 + 0.5 * uv.yx)",
+                    varying->location);
     text_append(&text, "}\n");
 
     const struct scene_shader shader = {"cover",
