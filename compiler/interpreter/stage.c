@@ -33,7 +33,8 @@ static uint64_t take_descriptor(const struct wave_state *w, const struct ir_inst
 }
 
 /* Derivatives are undefined in a quad that is partly inactive, and so is the mip level. The idle
- * lanes get an active one's address, moved by 0 or by a power of two that the seed chooses. */
+ * lanes get an active one's address, each moved by its own multiple of a distance that the seed
+ * chooses. */
 static void perturb_derivatives(const struct wave_state *w, const struct ir_inst *inst,
                                 struct ir_image_request *request)
 {
@@ -44,8 +45,8 @@ static void perturb_derivatives(const struct wave_state *w, const struct ir_inst
     foreach_bit (lane, interpreter_pure_lanes(w) & ~w->active) {
         const uint32_t first = lane & ~3U, active = first + lowest_bit(w->active >> first);
         for (uint32_t i = 0; i < ir_src(inst, 1)->components; i++)
-            request->address[i][lane] =
-                f32_bits(f32_from_bits(request->address[i][active]) + distance);
+            request->address[i][lane] = f32_bits(f32_from_bits(request->address[i][active]) +
+                                                 distance * (float)(1 + lane - first));
     }
 }
 
