@@ -166,7 +166,8 @@ TEST(the_unsupported_is_refused_by_name)
          "a multisampled image"},
         {STAGE_FRAGMENT,
          "\n#extension GL_ARB_sparse_texture2 : require\n"
-         "void main() { sparseTexelsResidentARB(0); }",
+         "layout(binding = 0) uniform sampler2D s;"
+         "void main() { vec4 c; sparseTextureARB(s, vec2(0), c); }",
          "OpCapability SparseResidency"},
         {STAGE_COMPUTE, "layout(local_size_x = 1024, local_size_y = 2) in; void main() {}",
          "1024x2x1"},
