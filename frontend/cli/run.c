@@ -84,8 +84,6 @@ static void warn_of_idle_options(const struct invocation *invocation, const stru
     } uses[] = {
         {OPTION_CHANNEL, 1 << JOB_FRAME},
         {OPTION_FRAME_COUNT, 1 << JOB_FRAME},
-        {OPTION_CHANNEL, 1 << JOB_FRAME},
-        {OPTION_FRAME_COUNT, 1 << JOB_FRAME},
         {OPTION_TIME, 1 << JOB_FRAME},
         {OPTION_GRID, GRIDS},
         {OPTION_GROUP, GRIDS},
