@@ -6,6 +6,7 @@
 
 #include "isa/program.h"
 #include "util/file.h"
+#include "util/transcendental.h"
 
 struct compilation;
 
@@ -78,9 +79,10 @@ struct pass_observer {
 struct compile_options {
     struct target target;
     enum environment environment;
-    bool unoptimized;   /* -O0: the required passes only */
-    bool validate;      /* check the IR after every pass */
-    uint32_t max_vgprs; /* 0 for no limit */
+    enum approximation approximation; /* of the GPU that will run it, for folding constants */
+    bool unoptimized;                 /* -O0: the required passes only */
+    bool validate;                    /* check the IR after every pass */
+    uint32_t max_vgprs;               /* 0 for no limit */
     const char *const *disabled_passes;
     uint32_t disabled_count;
     const char *injected_bug; /* may be NULL */

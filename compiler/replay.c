@@ -43,6 +43,7 @@ struct compilation *replay_load(struct arena *arena, const char *path, const cha
     c->shader = ir_parse(arena, path, text, error);
     if (!c->shader)
         return NULL;
+    c->shader->float_mode.approximation = options->approximation;
     c->kernel = c->shader->kernel;
     ir_renumber(c->shader);
     return c;

@@ -178,7 +178,7 @@ static void pack_scratch_descriptor(const struct device *device, const struct ke
         .add_tid = true,
         .index_stride = WAVE_LANES,
         .element_bytes = kernel->scratch_element_bytes ? kernel->scratch_element_bytes : 4,
-        .mtype = device_mtype(device, device_environment(device, kernel)),
+        .mtype = 0, /* as in ROCr, so that a _vol invalidate spares scratch */
     };
     buffer_descriptor_pack(device->gpu->options.target.gfx, &scratch, words);
 }

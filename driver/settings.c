@@ -63,6 +63,18 @@ static bool set_no_checker(struct settings *settings, const char *value, struct 
     return false;
 }
 
+static bool set_approx(struct settings *settings, const char *value, struct error *error)
+{
+    for (enum approximation way = 0; way < APPROX_COUNT; way++) {
+        if (strcmp(value, approximation_name(way)) == 0) {
+            settings->gpu.approximation = way;
+            settings->has_approximation = true;
+            return true;
+        }
+    }
+    return fail(error, STATUS_BAD_INPUT, "'%s' is not nearest, down or up", value);
+}
+
 static bool set_optimize(struct settings *settings, const char *value, struct error *error)
 {
     uint32_t level = 0;
@@ -187,6 +199,7 @@ static const struct setting {
     {"fast", NULL, offsetof(struct settings, gpu.fast)},
     {"no-checkers", NULL, offsetof(struct settings, gpu.no_checkers)},
     {"no-checker", set_no_checker},
+    {"approx", set_approx},
     {"threads", set_threads},
     {"max-steps", set_max_steps},
     {"host", set_host},
@@ -289,6 +302,9 @@ static bool fill_in(struct settings *settings, const struct settings *weaker, st
         settings->environment = weaker->environment;
     if (!settings->injected_bug)
         settings->injected_bug = weaker->injected_bug;
+    if (!settings->has_approximation)
+        gpu->approximation = weaker->gpu.approximation;
+    settings->has_approximation |= weaker->has_approximation;
     settings->has_environment |= weaker->has_environment;
     settings->unoptimized |= weaker->unoptimized;
     settings->validate |= weaker->validate;
@@ -353,6 +369,7 @@ struct compile_options settings_compile_options(const struct settings *settings)
     return (struct compile_options){
         .target = *settings_target(settings),
         .environment = settings->environment,
+        .approximation = settings->gpu.approximation,
         .unoptimized = settings->unoptimized,
         .validate = settings->validate,
         .max_vgprs = settings->max_vgprs,

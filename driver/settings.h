@@ -10,7 +10,7 @@ enum { MAX_DISABLED_PASSES = 64, MAX_LINKED_FILES = 16, MAX_FRAMES = 100000 };
 
 struct settings {
     struct gpu_options gpu; /* its target has no name until a chip is chosen */
-    bool has_environment;
+    bool has_environment, has_approximation;
     enum environment environment;
 
     bool unoptimized, validate;

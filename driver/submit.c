@@ -276,7 +276,7 @@ static bool submit_rectangle(struct submitter *submitter, const struct draw_call
     const struct shader_state shader = {
         .entry = submitter->rectangle_shader,
         .stage = HW_VS,
-        .rsrc1 = rsrc1_pack(RECTANGLE_VGPRS, 1, MODE_GRAPHICS_DEFAULT),
+        .rsrc1 = rsrc1_pack(RECTANGLE_VGPRS, SGPR_INIT_COUNT, MODE_GRAPHICS_DEFAULT),
     };
     return submit_geometry(submitter, draw, &shader, &corners, error);
 }

@@ -35,6 +35,15 @@ void isa_print_operand(const struct target *target, struct operand operand, enum
 /* Whether the target has the opcode in this form. FORM_VOP3 is true of VOP3 rows too. */
 bool inst_form_exists(const struct target *target, enum opcode op, enum form form);
 
+/* Whether it breaks RULE_CONSTANT_BUS. */
+bool inst_overloads_constant_bus(const struct inst *inst);
+
+/* What the number of the first SGPR of a range must be a multiple of. */
+static inline uint32_t sgpr_alignment(uint32_t dwords)
+{
+    return dwords > 2 ? 4 : dwords;
+}
+
 /* Whether neg and abs apply to src[index], in a form that has them. */
 bool source_takes_float_modifiers(enum opcode op, uint32_t index);
 

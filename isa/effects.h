@@ -75,6 +75,12 @@ static inline bool inst_writes_exec(const struct inst *inst)
     return inst_writes(inst, EXEC_OPERAND);
 }
 
+static inline bool export_is_dropped(const struct target *target, const struct inst *inst)
+{
+    return inst->export.target == EXPORT_MRTZ && !(inst->export.enable & 1) &&
+           target_has(target, QUIRK_MRTZ_HEEDS_ONLY_X);
+}
+
 /* Whether a source is this INLINE_ code. */
 bool inst_reads_inline(const struct inst *inst, uint32_t code);
 

@@ -1,6 +1,4 @@
-/* The hazard table. Sources: the SI, GCN3 and Vega manuals' wait-state tables, LLVM's
- * GCNHazardRecognizer.cpp and Mesa's README-ISA.md. Where LLVM's output breaks a manual's rule on
- * some generation, the rule is left out there. */
+/* Recognises the pairs of instructions that the HAZARD rows of isa/quirks.def describe. */
 #include "isa/hazard.h"
 
 #include "isa/fields.h"
@@ -81,6 +79,26 @@ static bool sets_vskip_bit(const struct inst *inst)
     struct hwreg field = hwreg_unpack(inst->simm);
     return is_setreg(inst) && field.id == HWREG_MODE &&
            low_mask(field.width) << field.offset & MODE_VSKIP;
+}
+
+static bool sets_trapsts(const struct inst *inst)
+{
+    return is_setreg(inst) && hwreg_unpack(inst->simm).id == HWREG_TRAPSTS;
+}
+
+static bool is_rfe(const struct inst *inst)
+{
+    return inst->opcode == OP_s_rfe_b64 || inst->opcode == OP_s_rfe_restore_b64;
+}
+
+static bool is_scalar_buffer_load(const struct inst *inst)
+{
+    return is_smem(inst) && opcode_info(inst->opcode)->access & ACCESS_BUFFER;
+}
+
+static bool salu_writes_sgpr(const struct inst *inst)
+{
+    return format_is_salu(format_of(inst)) && inst->dst.kind == OPERAND_SGPR;
 }
 
 static bool valu_writes_vgpr(const struct inst *inst)
@@ -165,6 +183,11 @@ static bool feeds_vgpr(const struct inst *first, const struct inst *then)
     return feeds(first, then, OPERAND_VGPR);
 }
 
+static bool feeds_descriptor(const struct inst *first, const struct inst *then)
+{
+    return inst_writes(first, then->src[0]);
+}
+
 static bool feeds_lane_select(const struct inst *first, const struct inst *then)
 {
     return inst_writes(first, then->src[1]);
@@ -180,75 +203,89 @@ static bool overwrites_data(const struct inst *first, const struct inst *then)
     return inst_writes(then, first->src[1]);
 }
 
-/* clang-format off */
-static const struct hazard hazards[] = {
-    /* gfx6 7 8 9 */
-    {"s_setreg, then s_getreg of the same register",
-     {2, 2, 2, 2}, is_setreg, is_getreg, same_hwreg},
-    {"s_setreg, then s_setreg of the same register",
-     {1, 1, 2, 2}, is_setreg, is_setreg, same_hwreg},
-    {"s_setvskip, then s_getreg of MODE",
-     {2, 2, 2, 2}, is_setvskip, gets_mode},
-    {"s_setreg of VSKIP, then a vector instruction",
-     {2, 2, 2, 2}, sets_vskip_bit, is_vector},
-    {"a VALU writes VCC, then a VALU reads VCCZ",
-     {5, 5, 5, 5}, valu_writes_vcc, valu_reads_vccz},
-    {"a VALU writes EXEC, then a VALU reads EXECZ",
-     {5, 5, 5, 5}, valu_writes_exec, valu_reads_execz},
-    {"a VALU writes an SGPR, then it selects a lane",
-     {4, 4, 4, 4}, valu_writes_sgpr, selects_lane, feeds_lane_select},
-    {"a VALU writes VCC, then v_div_fmas reads it",
-     {4, 4, 4, 4}, valu_writes_vcc, is_div_fmas},
-    {"a VALU writes an SGPR, then a vector memory instruction reads it",
-     {0, 0, 5, 5}, valu_writes_sgpr, is_vmem, feeds_sgpr},
-    {"a store of more than 64 bits, then a VALU overwrites its data",
-     {0, 1, 1, 1}, stores_wide_data, valu_writes_vgpr, overwrites_data},
-    {"a VALU writes a VGPR, then DPP reads it",
-     {0, 0, 2, 2}, valu_writes_vgpr, is_dpp, feeds_moved_source},
-    {"a VALU writes EXEC, then DPP",
-     {0, 0, 5, 5}, valu_writes_exec, is_dpp},
-    {"a SALU writes M0, then GDS or a message reads it",
-     {0, 0, 1, 1}, salu_writes_m0, sends_m0},
-    {"a SALU writes M0, then it gives an LDS address or a register index",
-     {0, 0, 0, 1}, salu_writes_m0, addresses_with_m0},
-    {"a VALU writes an SGPR, then a scalar memory instruction reads it",
-     {4, 0, 0, 0}, valu_writes_sgpr, is_smem, feeds_sgpr},
-    {"v_interp, then a lane read of its result",
-     {1, 0, 0, 0}, is_interp, is_lane_read, feeds_vgpr},
+static const struct pair {
+    enum quirk hazard;
+    bool (*starts)(const struct inst *first);
+    bool (*ends)(const struct inst *then);
+    bool (*links)(const struct inst *first, const struct inst *then); /* NULL if any two do */
+} pairs[] = {
+    {HAZARD_SETREG_GETREG, is_setreg, is_getreg, same_hwreg},
+    {HAZARD_SETREG_SETREG_GFX6, is_setreg, is_setreg, same_hwreg},
+    {HAZARD_SETREG_SETREG, is_setreg, is_setreg, same_hwreg},
+    {HAZARD_TRAPSTS_RFE, sets_trapsts, is_rfe},
+    {HAZARD_SETVSKIP_GETREG, is_setvskip, gets_mode},
+    {HAZARD_VSKIP_VECTOR, sets_vskip_bit, is_vector},
+    {HAZARD_VCC_VCCZ, valu_writes_vcc, valu_reads_vccz},
+    {HAZARD_EXEC_EXECZ, valu_writes_exec, valu_reads_execz},
+    {HAZARD_SGPR_LANE_SELECT, valu_writes_sgpr, selects_lane, feeds_lane_select},
+    {HAZARD_VCC_DIV_FMAS, valu_writes_vcc, is_div_fmas},
+    {HAZARD_SGPR_VMEM, valu_writes_sgpr, is_vmem, feeds_sgpr},
+    {HAZARD_SGPR_VMEM_GFX6, valu_writes_sgpr, is_vmem, feeds_sgpr},
+    {HAZARD_WIDE_STORE_DATA, stores_wide_data, valu_writes_vgpr, overwrites_data},
+    {HAZARD_VGPR_DPP, valu_writes_vgpr, is_dpp, feeds_moved_source},
+    {HAZARD_EXEC_DPP, valu_writes_exec, is_dpp},
+    {HAZARD_M0_MESSAGE, salu_writes_m0, sends_m0},
+    {HAZARD_M0_ADDRESS, salu_writes_m0, addresses_with_m0},
+    {HAZARD_SGPR_SMEM, valu_writes_sgpr, is_smem, feeds_sgpr},
+    {HAZARD_DESCRIPTOR_SMEM, salu_writes_sgpr, is_scalar_buffer_load, feeds_descriptor},
+    {HAZARD_INTERP_LANE_READ, is_interp, is_lane_read, feeds_vgpr},
 };
-/* clang-format on */
 
 uint32_t hazards_started(const struct target *target, const struct inst *inst)
 {
     uint32_t set = 0;
-    for (uint32_t i = 0; i < COUNT_OF(hazards); i++)
-        set |= (uint32_t)(hazards[i].wait_states[target->gfx] && hazards[i].starts(inst)) << i;
+    for (uint32_t i = 0; i < COUNT_OF(pairs); i++)
+        set |= (uint32_t)(target_has(target, pairs[i].hazard) && pairs[i].starts(inst)) << i;
     return set;
 }
 
 uint32_t hazards_ended(const struct target *target, const struct inst *inst)
 {
     uint32_t set = 0;
-    for (uint32_t i = 0; i < COUNT_OF(hazards); i++)
-        set |= (uint32_t)(hazards[i].wait_states[target->gfx] && hazards[i].ends(inst)) << i;
+    for (uint32_t i = 0; i < COUNT_OF(pairs); i++)
+        set |= (uint32_t)(target_has(target, pairs[i].hazard) && pairs[i].ends(inst)) << i;
     return set;
 }
 
-const struct hazard *hazard_between(const struct target *target, const struct inst *first,
-                                    const struct inst *then)
+bool hazard_is_cancelled(const struct inst *first, const struct inst *between)
 {
-    const struct hazard *worst = NULL;
-    for (const struct hazard *row = hazards; row < hazards + COUNT_OF(hazards); row++) {
-        if (row->wait_states[target->gfx] > (worst ? worst->wait_states[target->gfx] : 0) &&
-            row->ends(then) && row->starts(first) && (!row->links || row->links(first, then)))
-            worst = row;
+    const struct operand written = first->sdst.kind ? first->sdst : first->dst;
+    const struct operand loaded = between->dst;
+
+    return is_smem(between) && operands_overlap(written, loaded) && written.value >= loaded.value &&
+           written.value + written.dwords <= loaded.value + loaded.dwords;
+}
+
+static const struct quirk_info *worst_hazard(const struct target *target, const struct inst *first,
+                                             const struct inst *then, bool counts_disputed)
+{
+    const struct quirk_info *worst = NULL;
+    for (const struct pair *pair = pairs; pair < pairs + COUNT_OF(pairs); pair++) {
+        const struct quirk_info *hazard = quirk_info(pair->hazard);
+        if (target_has(target, pair->hazard) && (counts_disputed || hazard->treatment != AVOIDED) &&
+            hazard->wait_states > (worst ? worst->wait_states : 0) && pair->ends(then) &&
+            pair->starts(first) && (!pair->links || pair->links(first, then)))
+            worst = hazard;
     }
     return worst;
+}
+
+const struct quirk_info *hazard_between(const struct target *target, const struct inst *first,
+                                        const struct inst *then)
+{
+    return worst_hazard(target, first, then, false);
 }
 
 uint32_t hazard_wait_states(const struct target *target, const struct inst *first,
                             const struct inst *then)
 {
-    const struct hazard *hazard = hazard_between(target, first, then);
-    return hazard ? hazard->wait_states[target->gfx] : 0;
+    const struct quirk_info *hazard = hazard_between(target, first, then);
+    return hazard ? hazard->wait_states : 0;
+}
+
+uint32_t hazard_safe_wait_states(const struct target *target, const struct inst *first,
+                                 const struct inst *then)
+{
+    const struct quirk_info *hazard = worst_hazard(target, first, then, true);
+    return hazard ? hazard->wait_states : 0;
 }

@@ -121,7 +121,8 @@ static enum opcode row_at(enum format format, uint32_t code, const struct target
     if (code >= (format == FORMAT_VOP3 ? VOP3_CODES : SHORT_CODES))
         return OP_COUNT;
     uint32_t entry = rows_by_code[isa_version(target)][FIRST_SLOT(format) + code];
-    return entry ? (enum opcode)(entry - 1) : OP_COUNT;
+    return entry && opcode_exists((enum opcode)(entry - 1), target) ? (enum opcode)(entry - 1)
+                                                                    : OP_COUNT;
 }
 
 enum opcode opcode_from_code(enum format format, uint32_t code, const struct target *target)

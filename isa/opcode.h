@@ -228,12 +228,17 @@ static inline bool opcode_has(enum opcode op, uint32_t flags)
 
 static inline enum isa_version isa_version(const struct target *target)
 {
-    return target_has(target, FEATURE_GFX906_INSTS) ? ISA_GFX906 : (enum isa_version)target->gfx;
+    return target_has(target, FEATURE_FMA_MIX) ? ISA_GFX906 : (enum isa_version)target->gfx;
 }
 
 static inline bool opcode_exists(enum opcode op, const struct target *target)
 {
-    return opcode_table[op].codes[isa_version(target)] >= 0;
+    const struct opcode_info *info = &opcode_table[op];
+    /* Of what gfx906's column adds, gfx904 has only the mixes. */
+    if (isa_version(target) == ISA_GFX906 && !target_has(target, FEATURE_DOT_PRODUCTS) &&
+        info->codes[ISA_GFX900] < 0)
+        return info->codes[ISA_GFX906] >= 0 && info->flags & OPCODE_MIX;
+    return info->codes[isa_version(target)] >= 0;
 }
 
 /* A dozen VOP3 rows, such as v_ldexp_f32 and v_readlane_b32, are VOP2 before gfx8. */

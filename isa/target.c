@@ -14,7 +14,7 @@
 
 enum {
     KIB = 1024,
-    /* An assumption: only MTYPE 0 has "NV" in its name (PAL, amdkfd). */
+    /* MTYPE 0 marks lines non-volatile (Linux, commit 2774c63ef3db). */
     ALL_MTYPES_BUT_0 = 0xfe,
 };
 
@@ -27,6 +27,34 @@ static const struct target chips[] = {
         .render_backends = 8, .tiling = TAHITI_TILING,
         .cus_per_scalar_cache = 4, .l2_slices = 12, .l2_slice_bytes = 64 * KIB,
         .dram_channels = 12, .dram = DRAM_GDDR5, .volatile_mtypes = ALL_MTYPES_BUT_0},
+    [CHIP_PITCAIRN] = { /* Radeon HD 7870 */
+        "pitcairn", "gfx601", GFX6, CHIP_PITCAIRN, 0x21,
+        .cus = 20, .shader_engines = 2, .mhz = 1000, .mem_gbps = 154, .f64_rate = 16,
+        .wave_slots = 10, .sgprs_per_simd = 512, .sgpr_granule = 8, .lds_granule = 256,
+        .render_backends = 8, .tiling = TAHITI_TILING,
+        .cus_per_scalar_cache = 4, .l2_slices = 8, .l2_slice_bytes = 64 * KIB,
+        .dram_channels = 8, .dram = DRAM_GDDR5, .volatile_mtypes = ALL_MTYPES_BUT_0},
+    [CHIP_OLAND] = { /* Radeon R7 250 */
+        "oland", "gfx602", GFX6, CHIP_OLAND, 0x3a,
+        .cus = 6, .shader_engines = 1, .mhz = 1000, .mem_gbps = 74, .f64_rate = 16,
+        .wave_slots = 10, .sgprs_per_simd = 512, .sgpr_granule = 8, .lds_granule = 256,
+        .render_backends = 2, .tiling = OLAND_TILING,
+        .cus_per_scalar_cache = 4, .l2_slices = 4, .l2_slice_bytes = 64 * KIB,
+        .dram_channels = 4, .dram = DRAM_GDDR5, .volatile_mtypes = ALL_MTYPES_BUT_0},
+    [CHIP_KAVERI] = { /* A10-7850K */
+        "kaveri", "gfx700", GFX7, CHIP_KAVERI, 0x22,
+        .cus = 8, .shader_engines = 1, .mhz = 720, .mem_gbps = 34, .f64_rate = 16,
+        .wave_slots = 10, .sgprs_per_simd = 512, .sgpr_granule = 8, .lds_granule = 512,
+        .render_backends = 2, .tiling = KAVERI_TILING,
+        .cus_per_scalar_cache = 4, .l2_slices = 4, .l2_slice_bytes = 128 * KIB,
+        .dram_channels = 4, .dram = DRAM_DDR, .volatile_mtypes = ALL_MTYPES_BUT_0},
+    [CHIP_KABINI] = { /* Athlon 5350 */
+        "kabini", "gfx703", GFX7, CHIP_KABINI, 0x25,
+        .cus = 2, .shader_engines = 1, .mhz = 600, .mem_gbps = 13, .f64_rate = 16,
+        .wave_slots = 10, .sgprs_per_simd = 512, .sgpr_granule = 8, .lds_granule = 512,
+        .render_backends = 1, .tiling = KAVERI_TILING,
+        .cus_per_scalar_cache = 4, .l2_slices = 2, .l2_slice_bytes = 64 * KIB,
+        .dram_channels = 2, .dram = DRAM_DDR, .volatile_mtypes = ALL_MTYPES_BUT_0},
     [CHIP_BONAIRE] = { /* Radeon HD 7790 */
         "bonaire", "gfx704", GFX7, CHIP_BONAIRE, 0x26,
         .cus = 14, .shader_engines = 2, .mhz = 1000, .mem_gbps = 96, .f64_rate = 16,
@@ -41,6 +69,20 @@ static const struct target chips[] = {
         .render_backends = 16, .tiling = HAWAII_TILING,
         .cus_per_scalar_cache = 4, .l2_slices = 16, .l2_slice_bytes = 64 * KIB,
         .dram_channels = 16, .dram = DRAM_GDDR5, .volatile_mtypes = ALL_MTYPES_BUT_0},
+    [CHIP_CARRIZO] = { /* FX-8800P */
+        "carrizo", "gfx801", GFX8, CHIP_CARRIZO, 0x28,
+        .cus = 8, .shader_engines = 1, .mhz = 800, .mem_gbps = 34, .f64_rate = 2,
+        .wave_slots = 10, .sgprs_per_simd = 800, .sgpr_granule = 16, .lds_granule = 512,
+        .render_backends = 2, .tiling = STONEY_TILING,
+        .cus_per_scalar_cache = 4, .l2_slices = 4, .l2_slice_bytes = 128 * KIB,
+        .dram_channels = 4, .dram = DRAM_DDR, .volatile_mtypes = ALL_MTYPES_BUT_0},
+    [CHIP_STONEY] = { /* A6-9220 */
+        "stoney", "gfx810", GFX8, CHIP_STONEY, 0x2b,
+        .cus = 3, .shader_engines = 1, .mhz = 600, .mem_gbps = 15, .f64_rate = 16,
+        .wave_slots = 10, .sgprs_per_simd = 800, .sgpr_granule = 16, .lds_granule = 512,
+        .render_backends = 1, .tiling = STONEY_TILING,
+        .cus_per_scalar_cache = 4, .l2_slices = 2, .l2_slice_bytes = 64 * KIB,
+        .dram_channels = 2, .dram = DRAM_DDR, .volatile_mtypes = ALL_MTYPES_BUT_0},
     [CHIP_TONGA] = { /* Radeon R9 380X */
         "tonga", "gfx802", GFX8, CHIP_TONGA, 0x29,
         .cus = 32, .shader_engines = 4, .mhz = 970, .mem_gbps = 182, .f64_rate = 16,
@@ -62,6 +104,20 @@ static const struct target chips[] = {
         .render_backends = 8, .tiling = POLARIS10_TILING,
         .cus_per_scalar_cache = 3, .l2_slices = 8, .l2_slice_bytes = 256 * KIB,
         .dram_channels = 8, .dram = DRAM_GDDR5, .volatile_mtypes = ALL_MTYPES_BUT_0},
+    [CHIP_RAVEN] = { /* Ryzen 5 2400G */
+        "raven", "gfx902", GFX9, CHIP_RAVEN, 0x2d,
+        .cus = 11, .shader_engines = 1, .mhz = 1250, .mem_gbps = 47, .f64_rate = 16,
+        .wave_slots = 10, .sgprs_per_simd = 800, .sgpr_granule = 16, .lds_granule = 512,
+        .render_backends = 2, .tiling = RAVEN_TILING,
+        .cus_per_scalar_cache = 3, .l2_slices = 4, .l2_slice_bytes = 256 * KIB,
+        .dram_channels = 4, .dram = DRAM_DDR},
+    [CHIP_RENOIR] = { /* Ryzen 7 4800U */
+        "renoir", "gfx90c", GFX9, CHIP_RENOIR, 0x32,
+        .cus = 8, .shader_engines = 1, .mhz = 1750, .mem_gbps = 51, .f64_rate = 16,
+        .wave_slots = 10, .sgprs_per_simd = 800, .sgpr_granule = 16, .lds_granule = 512,
+        .render_backends = 2, .tiling = RENOIR_TILING,
+        .cus_per_scalar_cache = 3, .l2_slices = 4, .l2_slice_bytes = 256 * KIB,
+        .dram_channels = 4, .dram = DRAM_DDR},
     [CHIP_VEGA10] = { /* Radeon RX Vega 64 */
         "vega10", "gfx900", GFX9, CHIP_VEGA10, 0x2c,
         .cus = 64, .shader_engines = 4, .mhz = 1536, .mem_gbps = 484, .f64_rate = 16,
@@ -69,6 +125,13 @@ static const struct target chips[] = {
         .render_backends = 16, .tiling = VEGA_TILING,
         .cus_per_scalar_cache = 3, .l2_slices = 16, .l2_slice_bytes = 256 * KIB,
         .dram_channels = 16, .dram = DRAM_HBM2},
+    [CHIP_VEGA12] = { /* Radeon Pro Vega 20 */
+        "vega12", "gfx904", GFX9, CHIP_VEGA12, 0x2e,
+        .cus = 20, .shader_engines = 4, .mhz = 1283, .mem_gbps = 189, .f64_rate = 16,
+        .wave_slots = 10, .sgprs_per_simd = 800, .sgpr_granule = 16, .lds_granule = 512,
+        .render_backends = 8, .tiling = VEGA12_TILING,
+        .cus_per_scalar_cache = 3, .l2_slices = 4, .l2_slice_bytes = 256 * KIB,
+        .dram_channels = 8, .dram = DRAM_HBM2},
     [CHIP_VEGA20] = { /* Radeon VII */
         "vega20", "gfx906", GFX9, CHIP_VEGA20, 0x2f,
         .cus = 60, .shader_engines = 4, .mhz = 1750, .mem_gbps = 1024, .f64_rate = 4,
@@ -79,23 +142,21 @@ static const struct target chips[] = {
 };
 /* clang-format on */
 
-/* LLVM's processors, each with the chip that runs the same instructions. */
+/* LLVM's processors that no row above names, each with the chip that behaves the same. */
 static const struct processor {
     const char *name;
     uint32_t elf_machine;
     enum chip_id chip;
-} processors[] = {
-    {"gfx600", 0x20, CHIP_TAHITI},       {"gfx601", 0x21, CHIP_TAHITI},
-    {"gfx602", 0x3a, CHIP_TAHITI},       {"gfx700", 0x22, CHIP_BONAIRE},
-    {"gfx701", 0x23, CHIP_HAWAII},       {"gfx702", 0x24, CHIP_HAWAII},
-    {"gfx703", 0x25, CHIP_BONAIRE},      {"gfx704", 0x26, CHIP_BONAIRE},
-    {"gfx705", 0x3b, CHIP_BONAIRE},      {"gfx801", 0x28, CHIP_TONGA},
-    {"gfx802", 0x29, CHIP_TONGA},        {"gfx803", 0x2a, CHIP_FIJI},
-    {"gfx805", 0x3c, CHIP_TONGA},        {"gfx810", 0x2b, CHIP_TONGA},
-    {"gfx900", 0x2c, CHIP_VEGA10},       {"gfx902", 0x2d, CHIP_VEGA10},
-    {"gfx904", 0x2e, CHIP_VEGA20},       {"gfx906", 0x2f, CHIP_VEGA20},
-    {"gfx909", 0x31, CHIP_VEGA10},       {"gfx90c", 0x32, CHIP_VEGA10},
+} other_processors[] = {
+    {"gfx702", 0x24, CHIP_HAWAII},       {"gfx705", 0x3b, CHIP_KABINI},
+    {"gfx805", 0x3c, CHIP_TONGA},        {"gfx909", 0x31, CHIP_RENOIR},
     {"gfx9-generic", 0x51, CHIP_VEGA10},
+};
+
+static const struct quirk_info quirks[QUIRK_COUNT] = {
+#define QUIRK(name, chips, ...) {#name, __VA_ARGS__},
+#include "isa/quirks.def"
+#undef QUIRK
 };
 
 static const struct setting {
@@ -110,6 +171,11 @@ static const struct setting {
     {"volatile-mtypes", offsetof(struct target, volatile_mtypes), 0, 0xff},
 };
 
+const struct quirk_info *quirk_info(enum quirk quirk)
+{
+    return &quirks[quirk];
+}
+
 const struct target *target_at(uint32_t index)
 {
     return index < COUNT_OF(chips) ? &chips[index] : NULL;
@@ -122,9 +188,12 @@ const struct target *target_default(void)
 
 const struct target *target_for_elf_machine(uint32_t machine)
 {
-    for (size_t i = 0; i < COUNT_OF(processors); i++)
-        if (processors[i].elf_machine == machine)
-            return &chips[processors[i].chip];
+    for (size_t i = 0; i < COUNT_OF(chips); i++)
+        if (chips[i].elf_machine == machine)
+            return &chips[i];
+    for (size_t i = 0; i < COUNT_OF(other_processors); i++)
+        if (other_processors[i].elf_machine == machine)
+            return &chips[other_processors[i].chip];
     return NULL;
 }
 
@@ -136,11 +205,11 @@ static bool is_name(const char *name, const char *text, size_t length)
 static const struct target *find_chip(const char *name, size_t length)
 {
     for (size_t i = 0; i < COUNT_OF(chips); i++)
-        if (is_name(chips[i].name, name, length))
+        if (is_name(chips[i].name, name, length) || is_name(chips[i].gfx_name, name, length))
             return &chips[i];
-    for (size_t i = 0; i < COUNT_OF(processors); i++)
-        if (is_name(processors[i].name, name, length))
-            return &chips[processors[i].chip];
+    for (size_t i = 0; i < COUNT_OF(other_processors); i++)
+        if (is_name(other_processors[i].name, name, length))
+            return &chips[other_processors[i].chip];
     return NULL;
 }
 

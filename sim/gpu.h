@@ -8,6 +8,7 @@
 #include "sim/core/queries.h"
 #include "sim/host.h"
 #include "sim/memory.h"
+#include "util/transcendental.h"
 
 struct accurate;
 struct barriers;
@@ -56,6 +57,7 @@ struct gpu_options {
     uint32_t threads;    /* for the fast engine; 0 for one on each host core */
     uint64_t step_limit; /* instructions before a wave counts as hung; 0 for the default */
     enum host_path host_path;
+    enum approximation approximation;
     const atomic_bool *cancel;       /* may be NULL; when set, the launch ends in an error */
     const struct observer *observer; /* may be NULL; sees the accurate engine's every step */
     struct executor executor;        /* zeros for the GPU's own engine */

@@ -16,4 +16,30 @@ float approximate_log2(float x);
 float approximate_sin(float turns);
 float approximate_cos(float turns);
 
+/* An f64 reciprocal or root as the GPU estimates it: rounded to the precision of a float. */
+enum { F64_ESTIMATE_LOST_BITS = 29 };
+double estimate_f64(double exact);
+
+/* The manuals allow other results than those above. */
+enum approximation { APPROX_NEAREST, APPROX_DOWN, APPROX_UP, APPROX_COUNT };
+
+enum estimated {
+    ESTIMATED_NONE,
+    ESTIMATED_RCP,
+    ESTIMATED_RSQ,
+    ESTIMATED_SQRT,
+    ESTIMATED_EXP2,
+    ESTIMATED_LOG2,
+    ESTIMATED_SIN,
+    ESTIMATED_COS,
+};
+
+const char *approximation_name(enum approximation approximation);
+
+/* Moves `nearest`, the usual result for x, a step down or up if the exact one lies that way.
+ * Exact results and special cases stay. */
+float lean_f32(enum estimated function, float x, float nearest, enum approximation approximation);
+double lean_f64(enum estimated function, double x, double nearest,
+                enum approximation approximation);
+
 #endif

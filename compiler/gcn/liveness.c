@@ -51,6 +51,10 @@ static void note_occurrences(struct finder *f)
         array_foreach (value, &phi_reads[index])
             note(f, *value, block, block->end - 2);
         mir_foreach_inst_reverse (inst, block) {
+            /* With 16 banks it reads its source again after it has begun to write. */
+            if (inst->hw.opcode == OP_v_interp_p1_f32 &&
+                target_has(mir->target, QUIRK_16_LDS_BANKS))
+                note(f, inst->hw.src[0], block, inst->position + 2);
             mir_foreach_def (def, inst)
                 note(f, *def, block, inst->position + 1);
             mir_foreach_src (src, inst)

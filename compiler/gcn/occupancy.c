@@ -5,10 +5,11 @@ enum { VGPR_GRANULE = 4, VCC_SGPRS = 2, LONG_BRANCH_SGPRS = 2 };
 
 uint32_t waves_with(const struct target *target, enum bank bank, uint32_t registers)
 {
-    uint64_t waves =
-        bank == BANK_VGPR
-            ? VGPR_HARDWARE_COUNT / align_up(MAX(registers, 1), VGPR_GRANULE)
-            : target->sgprs_per_simd / align_up(registers + VCC_SGPRS, target->sgpr_granule);
+    uint64_t waves = bank == BANK_VGPR
+                         ? VGPR_HARDWARE_COUNT / align_up(MAX(registers, 1), VGPR_GRANULE)
+                         : target->sgprs_per_simd /
+                               align_up(target_sgprs_to_allot(target, registers + VCC_SGPRS),
+                                        target->sgpr_granule);
     return (uint32_t)CLAMP(waves, 1, target->wave_slots);
 }
 
@@ -17,6 +18,8 @@ static uint32_t registers_for(const struct target *target, enum bank bank, uint3
     if (bank == BANK_VGPR)
         return VGPR_HARDWARE_COUNT / waves / VGPR_GRANULE * VGPR_GRANULE;
     uint32_t share = target->sgprs_per_simd / waves / target->sgpr_granule * target->sgpr_granule;
+    if (target_has(target, QUIRK_SGPR_INIT))
+        share = SGPR_INIT_COUNT;
     return MIN(share - VCC_SGPRS, addressable_sgprs(target->gfx) - LONG_BRANCH_SGPRS);
 }
 

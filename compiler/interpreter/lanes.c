@@ -162,6 +162,8 @@ INLINE bool compute(const struct ir_operation *operation, const uint64_t *const 
     if (!(ir_ops[op].properties & (IR_READS_FLOAT | IR_MAKES_FLOAT)))
         return compute_logic(op, srcs[0], srcs[1], srcs[2], out) ||
                (operation->src_size == 32 && compute_integers(op, srcs[0], srcs[1], srcs[2], out));
+    if (ir_ops[op].properties & IR_IS_ROUGH && operation->mode.approximation != APPROX_NEAREST)
+        return false;
     return operation->src_size == 32 && !operation->mode.keep_denormals32 &&
            !operation->mode.round_to_zero32 && compute_floats(op, srcs[0], srcs[1], srcs[2], out);
 }

@@ -99,9 +99,9 @@ static double rough_function(enum ir_op op, uint32_t bit_size, double x)
 {
     switch (op) {
     case IR_FRCP:
-        return bit_size == 64 ? 1 / x : approximate_rcp((float)x);
+        return bit_size == 64 ? estimate_f64(1 / x) : approximate_rcp((float)x);
     case IR_FRSQ:
-        return bit_size == 64 ? 1 / sqrt(x) : approximate_rsq((float)x);
+        return bit_size == 64 ? estimate_f64(1 / sqrt(x)) : approximate_rsq((float)x);
     case IR_FSQRT:
         return bit_size == 64 ? sqrt(x) : approximate_sqrt((float)x);
     case IR_FEXP2:
@@ -113,6 +113,23 @@ static double rough_function(enum ir_op op, uint32_t bit_size, double x)
     default:
         return approximate_cos((float)x);
     }
+}
+
+/* As the GPU that runs the shader would. A 64-bit root is refined, so it is exact. */
+static double lean(const struct ir_operation *operation, double x, double nearest)
+{
+    static const enum estimated functions[] = {
+        [IR_FRCP] = ESTIMATED_RCP,   [IR_FRSQ] = ESTIMATED_RSQ,   [IR_FSQRT] = ESTIMATED_SQRT,
+        [IR_FEXP2] = ESTIMATED_EXP2, [IR_FLOG2] = ESTIMATED_LOG2, [IR_FSIN] = ESTIMATED_SIN,
+        [IR_FCOS] = ESTIMATED_COS};
+    const enum estimated function =
+        operation->op < COUNT_OF(functions) ? functions[operation->op] : 0;
+
+    if (function && operation->bit_size == 32)
+        return lean_f32(function, (float)x, (float)nearest, operation->mode.approximation);
+    if (function && operation->bit_size == 64)
+        return lean_f64(function, x, nearest, operation->mode.approximation);
+    return nearest;
 }
 
 static double float_function(enum ir_op op, uint32_t bit_size, const double *x, int32_t exponent)
@@ -225,6 +242,7 @@ static uint64_t evaluate_float(const struct ir_operation *operation, const uint6
         return float_to_other(operation, x);
 
     double value = float_function(op, operation->bit_size, x, (int32_t)srcs[1]);
+    value = lean(operation, x[0], value);
     double residual =
         rounds_to_zero(&operation->mode, operation->bit_size) ? residual_of(op, x, value) : 0;
     return write_float(&operation->mode, operation->bit_size, value, residual);

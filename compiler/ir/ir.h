@@ -21,6 +21,7 @@
 #include "compiler/ir/type.h"
 #include "isa/program.h"
 #include "util/bits.h"
+#include "util/transcendental.h"
 
 enum { IR_MAX_COMPONENTS = 16, IR_MAX_ALU_SRCS = 3, IR_MAX_CONSTANT_DWORDS = 1 << 20 };
 
@@ -128,6 +129,7 @@ struct ir_function {
 struct ir_float_mode {
     bool keep_denormals32, flush_denormals16_64;
     bool round_to_zero32, round_to_zero16_64;
+    enum approximation approximation; /* from the options, not the shader */
 };
 
 struct ir_shader {

@@ -13,6 +13,23 @@ static struct ir_inst *fused(struct ir_builder *b, struct ir_inst *x, struct ir_
     return ir_op3(b, IR_FFMA, x, y, z);
 }
 
+struct lowering {
+    const struct compilation *compilation;
+    const struct ir_inst *guarded; /* the frexp that guard_frexp last made */
+};
+
+/* Gives an infinity or a NaN the results that the IR promises. */
+static struct ir_inst *guard_frexp(struct ir_builder *b, struct lowering *lowering, enum ir_op op,
+                                   struct ir_inst *x)
+{
+    b->flags = IR_EXACT;
+    struct ir_inst *part = ir_op1(b, op, x);
+    struct ir_inst *is_finite = ir_op_float(b, IR_FLT, ir_op1(b, IR_FABS, x), INFINITY);
+
+    lowering->guarded = part;
+    return ir_select(b, is_finite, part, op == IR_FREXP_MANT ? x : ir_u32(b, 0));
+}
+
 /* Works on the mantissas, so that nothing overflows on the way. The refinement makes a NaN only if
  * a source is zero, infinite or NaN, and then the first estimate is the answer. */
 static struct ir_inst *divide64(struct ir_builder *b, struct ir_inst *x, struct ir_inst *y)
@@ -52,6 +69,11 @@ static struct ir_inst *root64(struct ir_builder *b, struct ir_inst *x)
 
     struct ir_inst *is_zero = ir_op_float(b, IR_FEQ, x, 0);
     return ir_select(b, ir_op2(b, IR_OR, is_zero, ir_op_float(b, IR_FEQ, x, INFINITY)), x, root);
+}
+
+static struct ir_inst *estimate_root64(struct ir_builder *b, struct ir_inst *x)
+{
+    return ir_op1(b, IR_FRCP, ir_op1(b, IR_FRSQ, x));
 }
 
 static struct ir_inst *sign_of(struct ir_builder *b, struct ir_inst *x)
@@ -98,9 +120,13 @@ static struct ir_inst *fraction64(struct ir_builder *b, struct ir_inst *x)
 
 static struct ir_inst *lower(struct ir_builder *b, struct ir_inst *inst, void *context)
 {
-    const struct compilation *compilation = context;
+    struct lowering *lowering = context;
+    const struct compilation *compilation = lowering->compilation;
     if (inst->op == IR_FDIV && inst->bit_size == 32)
         return ir_op2(b, IR_FMUL, ir_src(inst, 0), ir_op1(b, IR_FRCP, ir_src(inst, 1)));
+    if ((inst->op == IR_FREXP_MANT || inst->op == IR_FREXP_EXP) && inst != lowering->guarded &&
+        target_has(&compilation->options->target, QUIRK_FREXP_OF_INFINITY))
+        return guard_frexp(b, lowering, inst->op, ir_src(inst, 0));
     if (inst->bit_size != 64)
         return NULL;
     b->flags = IR_EXACT;
@@ -108,7 +134,8 @@ static struct ir_inst *lower(struct ir_builder *b, struct ir_inst *inst, void *c
     case IR_FDIV:
         return divide64(b, ir_src(inst, 0), ir_src(inst, 1));
     case IR_FSQRT:
-        return root64(b, ir_src(inst, 0));
+        return bug_injected(compilation, BUG_BARE_SQRT_F64) ? estimate_root64(b, ir_src(inst, 0))
+                                                            : root64(b, ir_src(inst, 0));
     case IR_FFRACT:
         return fraction64(b, ir_src(inst, 0));
     case IR_FFLOOR:
@@ -125,5 +152,5 @@ static struct ir_inst *lower(struct ir_builder *b, struct ir_inst *inst, void *c
 
 bool pass_lower_float(struct compilation *compilation)
 {
-    return ir_rewrite(compilation->shader, lower, compilation);
+    return ir_rewrite(compilation->shader, lower, &(struct lowering){compilation});
 }

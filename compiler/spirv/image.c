@@ -304,7 +304,8 @@ static void read_gather(struct reader *r, const struct spirv_inst *inst)
     access.image.flags |= IR_IMAGE_LEVEL_ZERO;
     read_operands(r, &access, inst, 3);
     finish_coordinates(r->b, &access, false);
-    if (!spirv_type(r, inst->type)->is_float && r->compilation->options->target.gfx < GFX9)
+    if (!spirv_type(r, inst->type)->is_float &&
+        target_has(&r->compilation->options->target, QUIRK_INTEGER_GATHER_OFFSET))
         shift_back_half_a_texel(r->b, &access);
     if (!access.four_offsets) {
         define_texel(r, inst, build_sampling(r, &access, IR_IMAGE_GATHER));

@@ -173,6 +173,7 @@ bool spirv_read(struct compilation *compilation, const struct shader_source *sou
                 struct spirv_module module)
 {
     compilation->shader = ir_shader_create(compilation->arena, compilation->kernel);
+    compilation->shader->float_mode.approximation = compilation->options->approximation;
     struct ir_builder builder = {.shader = compilation->shader};
     struct reader reader = {
         .compilation = compilation,

@@ -47,8 +47,9 @@ static bool start_wave(void *context, struct stream *stream, struct group *group
     if (stream->groups_started)
         return false;
     group_start(group, 1, 0);
+    group->defined_lds_bytes = (uint32_t)MIN(state->lds.size, group->lds_bytes);
     if (state->lds.size)
-        memcpy(group->lds, state->lds.data, MIN(state->lds.size, group->lds_bytes));
+        memcpy(group->lds, state->lds.data, group->defined_lds_bytes);
     registers_put(&state->registers, group->waves);
     registers_read(&lone->result->initial, group->waves);
     return true;

@@ -17,13 +17,13 @@ static const enum binding_kind descriptor_kinds[] = {
     [USE_IMAGE_SAMPLER] = BINDING_IMAGE_SAMPLER, [USE_SAMPLER] = BINDING_SAMPLER,
 };
 
-static void count_registers(struct kernel *kernel, const struct inst *inst)
+static void count_registers(struct kernel *kernel, enum gfx_level gfx, const struct inst *inst)
 {
     const struct operand operands[] = {inst->dst,    inst->sdst,   inst->src[0],
                                        inst->src[1], inst->src[2], inst->src[3]};
 
     for (uint32_t i = 0; i < COUNT_OF(operands); i++) {
-        if (operands[i].kind == OPERAND_SGPR)
+        if (operands[i].kind == OPERAND_SGPR && operands[i].value < addressable_sgprs(gfx))
             kernel->sgprs = MAX(kernel->sgprs, operands[i].value + operands[i].dwords);
         else if (operands[i].kind == OPERAND_VGPR)
             kernel->vgprs = MAX(kernel->vgprs, operands[i].value + operands[i].dwords);
@@ -39,8 +39,9 @@ static void describe_registers(struct kernel *kernel, const struct device *devic
     kernel->vgprs = LAUNCH_VGPRS;
     kernel->sgprs = LAUNCH_SGPRS;
     for (uint64_t offset = 0; device_next_inst(device, program, &offset, &inst);)
-        count_registers(kernel, &inst);
-    kernel->sgprs += SPECIAL_SGPRS;
+        count_registers(kernel, program->target.gfx, &inst);
+    kernel->sgprs =
+        target_sgprs_to_allot(&device->gpu->options.target, kernel->sgprs + SPECIAL_SGPRS);
     kernel->rsrc1 = rsrc1_pack(kernel->vgprs, kernel->sgprs, MODE_GRAPHICS_DEFAULT);
     if (kernel->stage == STAGE_VERTEX)
         kernel->rsrc1 |= field_put(1, RSRC1_VS_VGPR_COUNT);

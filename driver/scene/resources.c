@@ -26,6 +26,7 @@ static const struct {
 struct table_writer {
     struct runner *runner;
     const struct scene_command *command;
+    const struct target *target;
     enum gfx_level gfx;
     uint8_t mtype;
     bool turns_images; /* over, for Shadertoy's y */
@@ -61,11 +62,11 @@ static bool widen_view(struct runner *runner, const struct data_type *type, bool
 static bool write_typed_buffer(const struct table_writer *writer, const struct data_type *type,
                                bool is_written, struct texel_view view, uint32_t *words)
 {
-    bool is_native =
-        texel_format_find(type, &view.format) && view.format.format.data <= DFMT_32_32_32_32 &&
-        view.format.format.number <= NFMT_FLOAT &&
-        !(format_has_signed_2_bit_alpha(view.format.format) &&
-          target_has(&writer->runner->device->gpu->options.target, QUIRK_UNSIGNED_2_BIT_ALPHA));
+    bool is_native = texel_format_find(type, &view.format) &&
+                     view.format.format.data <= DFMT_32_32_32_32 &&
+                     view.format.format.number <= NFMT_FLOAT &&
+                     !(format_has_signed_2_bit_alpha(view.format.format) &&
+                       target_has(writer->target, QUIRK_UNSIGNED_2_BIT_ALPHA));
     if (!is_native && !widen_view(writer->runner, type, is_written, &view))
         return false;
 
@@ -270,6 +271,19 @@ static uint32_t element_count(const struct pipeline *pipeline, const struct bind
     return bound ? bound->elements.count : 1;
 }
 
+/* A scalar load fetches even from an empty buffer, so that has an address: the table's. */
+static void map_null_buffers(const struct table_writer *writer, const struct binding *binding,
+                             uint64_t table, uint32_t *words)
+{
+    if (!target_has(writer->target, QUIRK_SMEM_FETCHES_OUT_OF_RANGE) ||
+        (binding->kind != BINDING_UNIFORM_BUFFER && binding->kind != BINDING_STORAGE_BUFFER))
+        return;
+    for (uint32_t i = element_count(writer->command->pipeline, binding); i > 0; i--) {
+        buffer_descriptor_pack(writer->gfx, &(struct buffer_descriptor){.address = table}, words);
+        words += binding_element_bytes(binding->kind) / sizeof *words;
+    }
+}
+
 static bool write_binding(const struct table_writer *writer, const struct binding *binding,
                           uint32_t *words)
 {
@@ -306,8 +320,12 @@ uint64_t runner_resource_table(struct runner *runner, const struct scene_command
                                const struct kernel *kernel)
 {
     const struct device *device = runner->device;
+    const struct target *target = &device->gpu->options.target;
     const struct table_writer writer = {
-        runner, command, device->gpu->options.target.gfx,
+        runner,
+        command,
+        target,
+        target->gfx,
         device_mtype(device, device_environment(device, kernel)),
         command->pipeline->stages[kernel->stage].shader->is_shadertoy};
     uint64_t size = 0;
@@ -320,8 +338,11 @@ uint64_t runner_resource_table(struct runner *runner, const struct scene_command
     uint8_t *table = NULL;
     uint64_t address = runner_allocate(runner, size, "the resource table", &table);
     array_foreach (binding, &kernel->bindings) {
-        uint32_t first = binding->table_offset / sizeof(uint32_t);
-        if (!address || !write_binding(&writer, binding, (uint32_t *)(void *)table + first))
+        if (!address)
+            return 0;
+        uint32_t *words = (uint32_t *)(void *)table + binding->table_offset / sizeof(uint32_t);
+        map_null_buffers(&writer, binding, address, words);
+        if (!write_binding(&writer, binding, words))
             return 0;
     }
     return address;

@@ -1,4 +1,6 @@
-/* gcnsim list: the chips, the compiler's passes, and the bugs that can be injected. */
+/* gcnsim list: the chips, their errata, the compiler's passes, and the bugs that can be injected.
+ */
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -59,12 +61,51 @@ static void list_bugs(void)
     }
 }
 
+/* A whole generation goes by its own name. */
+static void print_chips_with(enum quirk quirk)
+{
+    bool lacks[GFX_LEVEL_COUNT] = {0};
+    const char *separator = "";
+    const struct target *target;
+
+    for (uint32_t i = 0; (target = target_at(i)); i++)
+        lacks[target->gfx] |= !target_has(target, quirk);
+    for (uint32_t i = 0; (target = target_at(i)); i++) {
+        bool is_first = !i || target_at(i - 1)->gfx != target->gfx;
+        if (lacks[target->gfx] ? !target_has(target, quirk) : !is_first)
+            continue;
+        printf("%s%.*s", separator, lacks[target->gfx] ? INT_MAX : (int)strlen("gfx6"),
+               lacks[target->gfx] ? target->name : target->gfx_name);
+        separator = ", ";
+    }
+}
+
+static void list_errata(void)
+{
+    static const char *const treatments[] = {[MODELLED] = "modelled",
+                                             [REPORTED] = "reported",
+                                             [AVOIDED] = "disputed, but our compiler heeds it",
+                                             [LISTED] = "not simulated"};
+
+    for (enum quirk quirk = 0; quirk < QUIRK_COUNT; quirk++) {
+        const struct quirk_info *info = quirk_info(quirk);
+        printf("%s (", info->name);
+        print_chips_with(quirk);
+        printf("): %s\n", treatments[info->treatment]);
+        print_paragraph(info->text);
+        if (info->wait_states)
+            printf("    Wait states: %u\n", info->wait_states);
+        printf("    Source: %s\n", info->source);
+    }
+}
+
 static bool list(struct invocation *invocation, struct error *error)
 {
     static const struct {
         const char *name;
         void (*print)(void);
-    } topics[] = {{"gpus", list_gpus}, {"passes", list_passes}, {"bugs", list_bugs}};
+    } topics[] = {
+        {"gpus", list_gpus}, {"errata", list_errata}, {"passes", list_passes}, {"bugs", list_bugs}};
 
     for (size_t i = 0; i < COUNT_OF(topics); i++) {
         if (strcmp(invocation->operands[0], topics[i].name) == 0) {
@@ -72,14 +113,14 @@ static bool list(struct invocation *invocation, struct error *error)
             return true;
         }
     }
-    return fail(error, STATUS_BAD_INPUT, "'%s' is not gpus, passes or bugs",
+    return fail(error, STATUS_BAD_INPUT, "'%s' is not gpus, errata, passes or bugs",
                 invocation->operands[0]);
 }
 
 const struct command list_command = {
     .name = "list",
-    .usage = "gpus|passes|bugs",
-    .summary = "List the chips, the compiler's passes or the bugs that can be injected",
+    .usage = "gpus|errata|passes|bugs",
+    .summary = "List the chips, their errata, the compiler's passes or the bugs to inject",
     .examples = "gcnsim list gpus\n"
                 "gcnsim list bugs",
     .min_operands = 1,

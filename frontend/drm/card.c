@@ -13,12 +13,21 @@ enum { GTT_GIB = 8 };
 static const struct card cards[] = {
     /* chip       PCI id, revision family          rev. SAs GiB bus   RAMCFG  PA_SC_RASTER_CONFIG */
     {"tahiti",    {0x6798, 0x00}, AMDGPU_FAMILY_SI, 0x05, 2,  3,  384, 0x025a, {0x2a00126a, 0}},
+    {"pitcairn",  {0x6818, 0x00}, AMDGPU_FAMILY_SI, 0x15, 2,  2,  256, 0x025a, {0x2a00126a, 0}},
+    {"oland",     {0x6610, 0x00}, AMDGPU_FAMILY_SI, 0x3c, 1,  2,  128, 0x025a, {0x00000082, 0}},
+    {"kaveri",    {0x130f, 0x00}, AMDGPU_FAMILY_KV, 0x01, 1,  2,  128, 0x7111, {0x00000002, 0}},
+    {"kabini",    {0x9830, 0x00}, AMDGPU_FAMILY_KV, 0x81, 1,  2,   64, 0x7111, {0x00000000, 0}},
     {"bonaire",   {0x665c, 0x00}, AMDGPU_FAMILY_CI, 0x14, 1,  2,  128, 0x025a, {0x16000012, 0}},
     {"hawaii",    {0x67b0, 0x00}, AMDGPU_FAMILY_CI, 0x28, 1,  4,  512, 0x725a, {0x3a00161a, 0x2e}},
+    {"carrizo",   {0x9874, 0xc4}, AMDGPU_FAMILY_CZ, 0x01, 1,  2,  128, 0x7111, {0x00000002, 0}},
+    {"stoney",    {0x98e4, 0xeb}, AMDGPU_FAMILY_CZ, 0x61, 1,  2,   64, 0x7111, {0x00000000, 0}},
     {"tonga",     {0x6938, 0xf1}, AMDGPU_FAMILY_VI, 0x14, 1,  4,  256, 0x60a2, {0x16000012, 0x2a}},
     {"fiji",      {0x7300, 0xca}, AMDGPU_FAMILY_VI, 0x3c, 1,  4, 4096, 0x60a2, {0x3a00161a, 0x2e}},
     {"polaris10", {0x67df, 0xc7}, AMDGPU_FAMILY_VI, 0x51, 1,  8,  256, 0x60a2, {0x16000012, 0x2a}},
+    {"raven",     {0x15dd, 0xc6}, AMDGPU_FAMILY_RV, 0x01, 1,  2,  128},
+    {"renoir",    {0x1636, 0xc1}, AMDGPU_FAMILY_RV, 0x91, 1,  2,  128},
     {"vega10",    {0x687f, 0xc1}, AMDGPU_FAMILY_AI, 0x01, 1,  8, 2048},
+    {"vega12",    {0x69af, 0xc0}, AMDGPU_FAMILY_AI, 0x14, 1,  4, 1024},
     {"vega20",    {0x66af, 0xc1}, AMDGPU_FAMILY_AI, 0x28, 1, 16, 4096},
 };
 /* clang-format on */

@@ -54,8 +54,11 @@ static int answer_device(const struct drm_amdgpu_info *request)
 {
     const struct target *target = node.target;
     const struct card *card = node.card;
-    const bool is_gddr5 = target->dram == DRAM_GDDR5;
-    const uint64_t transfers_per_clock = is_gddr5 ? 4 : 2;
+    static const uint32_t vram_types[] = {[DRAM_DDR] = AMDGPU_VRAM_TYPE_DDR4,
+                                          [DRAM_GDDR5] = AMDGPU_VRAM_TYPE_GDDR5,
+                                          [DRAM_HBM] = AMDGPU_VRAM_TYPE_HBM,
+                                          [DRAM_HBM2] = AMDGPU_VRAM_TYPE_HBM};
+    const uint64_t transfers_per_clock = target->dram == DRAM_GDDR5 ? 4 : 2;
     struct drm_amdgpu_info_device device = {
         .device_id = card->pci.device,
         .external_rev = card->external_revision,
@@ -75,7 +78,7 @@ static int answer_device(const struct drm_amdgpu_info *request)
         .virtual_address_alignment = PAGE_BYTES,
         .pte_fragment_size = 2 * MIB,
         .gart_page_size = PAGE_BYTES,
-        .vram_type = is_gddr5 ? AMDGPU_VRAM_TYPE_GDDR5 : AMDGPU_VRAM_TYPE_HBM,
+        .vram_type = vram_types[target->dram],
         .vram_bit_width = card->bus_bits,
         .gc_double_offchip_lds_buf = target->gfx >= GFX7,
         .wave_front_size = WAVE_LANES,

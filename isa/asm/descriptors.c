@@ -198,8 +198,12 @@ static bool kernel_descriptor(struct assembly *assembly, uint32_t variant)
                     "a kernel needs .amdhsa_next_free_vgpr (at most %u) and .amdhsa_next_free_sgpr "
                     "(at most %u)",
                     VGPR_HARDWARE_COUNT, sgprs);
-    record->rsrc1 |= rsrc1_pack(
-        block.vgprs, block.sgprs + reserved_sgpr_count(block.reserved, scanner->target->gfx), 0);
+    record->rsrc1 |=
+        rsrc1_pack(block.vgprs,
+                   target_sgprs_to_allot(
+                       scanner->target,
+                       block.sgprs + reserved_sgpr_count(block.reserved, scanner->target->gfx)),
+                   0);
     if (!(record->rsrc2 & RSRC2_USER_SGPRS))
         record->rsrc2 |= field_put(
             properties_user_sgprs(record->properties & ~PROPERTY_DYNAMIC_STACK), RSRC2_USER_SGPRS);

@@ -157,6 +157,7 @@ static bool parse_items(struct parser *parser)
     struct inst shape = *inst;
     shape.memory.glc = format_is_vmem(format) && has_flag(*scanner, "glc");
     shape.memory.lds = format_is_vmem(format) && has_flag(*scanner, "lds");
+    shape.simm = scan_peek(scanner) != 0; /* s_endpgm may do without */
     struct item_list list = syntax_items(&shape);
     bool adds_vcc = omits_vcc(parser, &list);
     for (uint32_t i = 0; i < list.count; i++) {

@@ -175,7 +175,8 @@ static void print_simm(const struct printer *printer)
         text_printf(printer->text, "%u", bits);
         break;
     case SIMM_NUMBER:
-        if (opcode_info(inst->opcode)->format == FORMAT_SOPK || bits > 64)
+        if (opcode_info(inst->opcode)->format == FORMAT_SOPK ||
+            (bits > 64 && inst->opcode != OP_s_endpgm))
             text_printf(printer->text, "0x%x", bits);
         else
             text_printf(printer->text, "%u", bits);

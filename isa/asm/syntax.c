@@ -9,15 +9,18 @@ static void add(struct item_list *list, uint32_t item, bool present)
         list->items[list->count++] = (uint8_t)item;
 }
 
-static void add_salu_items(struct item_list *list, enum opcode op)
+static void add_salu_items(struct item_list *list, const struct inst *inst)
 {
+    const enum opcode op = inst->opcode;
     const struct opcode_info *info = opcode_info(op);
     bool is_setreg = op == OP_s_setreg_b32 || op == OP_s_setreg_imm32_b32;
     add(list, ITEM_SIMM, is_setreg);
     add(list, FIELD_DST, info->dst);
     add(list, FIELD_SRC0, info->src[0] && !(info->flags & OPCODE_READS_DST));
     add(list, FIELD_SRC1, info->src[1]);
-    add(list, ITEM_SIMM, info->flags & (OPCODE_SIMM | OPCODE_BRANCH) && !is_setreg);
+    add(list, ITEM_SIMM,
+        info->flags & (OPCODE_SIMM | OPCODE_BRANCH) && !is_setreg &&
+            (op != OP_s_endpgm || inst->simm));
 }
 
 static void add_valu_items(struct item_list *list, enum opcode op)
@@ -65,7 +68,7 @@ struct item_list syntax_items(const struct inst *inst)
     struct item_list list = {0};
     enum format format = opcode_info(inst->opcode)->format;
     if (format_is_salu(format))
-        add_salu_items(&list, inst->opcode);
+        add_salu_items(&list, inst);
     else if (format_is_valu(format))
         add_valu_items(&list, inst->opcode);
     else

@@ -6,6 +6,7 @@
 
 #include "isa/codec.h"
 #include "isa/codec/registers.h"
+#include "isa/effects.h"
 #include "isa/fields.h"
 
 struct check {
@@ -68,7 +69,7 @@ static bool check_range(const struct check *check, enum field index, struct oper
     if (operand.kind == OPERAND_VGPR)
         return require_of(check, index, end <= VGPR_HARDWARE_COUNT, "runs past v255");
     const struct scalar_file *file = scalar_file_at(operand.value, check->target->gfx);
-    uint32_t alignment = operand.dwords > 2 ? 4 : operand.dwords;
+    uint32_t alignment = sgpr_alignment(operand.dwords);
     return require_of(check, index, file && end <= file->first + file->count,
                       "names scalar registers that this generation lacks") &&
            require_of(check, index, operand.value % alignment == 0,
@@ -111,11 +112,11 @@ static bool uses_constant_bus(struct operand operand)
     return operand.kind == OPERAND_SGPR || operand.kind == OPERAND_LITERAL;
 }
 
-static bool check_constant_bus(const struct check *check)
+/* LLVM's assembler counts a pair and one of its halves as two, but its compiler does not. */
+static bool fits_constant_bus(const struct inst *inst, bool as_assembled)
 {
-    const struct inst *inst = check->inst;
     struct operand on_bus = {0};
-    if (check->info->flags & OPCODE_READS_M0)
+    if (opcode_has(inst->opcode, OPCODE_READS_M0))
         on_bus = sgpr_operand(SGPR_M0, 1);
     for (uint32_t i = 0; i < 4; i++) {
         struct operand src = inst->src[i];
@@ -125,13 +126,23 @@ static bool check_constant_bus(const struct check *check)
             continue;
         bool same = src.kind == on_bus.kind && src.value == on_bus.value &&
                     (src.kind != OPERAND_SGPR || src.dwords == on_bus.dwords);
-        if (on_bus.kind && !same)
-            return require(check, false,
-                           "the constant bus carries only one SGPR or literal per instruction, "
-                           "counting a VCC or M0 that is read");
+        if (on_bus.kind && !same && (as_assembled || !operands_overlap(src, on_bus)))
+            return false;
         on_bus = src;
     }
     return true;
+}
+
+bool inst_overloads_constant_bus(const struct inst *inst)
+{
+    return format_is_valu(opcode_info(inst->opcode)->format) && !fits_constant_bus(inst, false);
+}
+
+static bool check_constant_bus(const struct check *check)
+{
+    return require(check, fits_constant_bus(check->inst, true),
+                   "the constant bus carries only one SGPR or literal per instruction, "
+                   "counting a VCC or M0 that is read");
 }
 
 static bool check_source_modifiers(const struct check *check, uint32_t i)
@@ -141,7 +152,9 @@ static bool check_source_modifiers(const struct check *check, uint32_t i)
     bool is_float = source_takes_float_modifiers(check->inst->opcode, i);
     bool negates = src.neg || get_bit(check->inst->valu.neg_hi, i);
     bool is_direct = src.kind == OPERAND_INLINE && src.value == INLINE_LDS_DIRECT;
-    return require_of(check, index, is_float || !(negates || src.abs), "takes no neg or abs") &&
+    bool is_packed = check->info->format == FORMAT_VOP3P && check->info->src[i];
+    return require_of(check, index, is_float || !((negates && !is_packed) || src.abs),
+                      "takes no neg or abs") &&
            require_of(check, index, !src.sext || !is_float, "is a float and takes no sext") &&
            require_of(check, index, !is_direct || check->inst->form != FORM_SDWA,
                       "cannot be lds_direct with SDWA");
@@ -262,8 +275,10 @@ static bool check_data_path(const struct check *check)
     bool is_permute = op == OP_ds_permute_b32 || op == OP_ds_bpermute_b32;
     return require(check, !memory->lds || op == OP_buffer_store_lds_dword || loads_to_lds(info),
                    "only loads of up to a dword can go to lds") &&
-           require(check, !memory->tfe || (info->dst && !info->atomic && !memory->lds),
-                   "only loads into registers take tfe") &&
+           require(check,
+                   !memory->tfe || info->format == FORMAT_MIMG ||
+                       (info->dst && !info->atomic && !memory->lds),
+                   "only images and loads into registers take tfe") &&
            require(check, memory->gds || !(info->access & ACCESS_GDS),
                    "this instruction needs gds") &&
            require(check, !is_permute || !memory->gds, "lanes cannot be permuted through GDS");

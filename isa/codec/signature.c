@@ -163,7 +163,8 @@ static void vdata_slots(const struct target *target, const struct inst *inst, st
     const struct opcode_info *info = opcode_info(inst->opcode);
     uint32_t dwords = inst_data_dwords(target, inst);
     if (info->src[1])
-        slots[FIELD_SRC1] = vgprs("the data", FIELD_SRC1, dwords);
+        slots[FIELD_SRC1] = vgprs("the data", FIELD_SRC1,
+                                  dwords + (info->format == FORMAT_MIMG && inst->memory.tfe));
     else if (info->dst && !inst->memory.lds)
         slots[FIELD_DST] = vgprs("the destination", FIELD_SRC1, dwords + inst->memory.tfe);
     if (info->atomic && inst->memory.glc) {

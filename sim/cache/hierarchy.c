@@ -21,6 +21,7 @@ struct visit {
     struct hit_counts *counts;
     bool is_scalar, is_volatile;
     bool skips_l1, skips_l2;
+    bool refills; /* a load that skips L1 leaves its line there */
     const struct access *access;
 };
 
@@ -146,7 +147,10 @@ static bool load(const struct visit *visit, const struct pieces *pieces)
          piece++) {
         if (visit->skips_l1) {
             evict(visit, piece->address);
-            read_l2(visit, piece->address);
+            if (visit->refills)
+                find_or_fill(visit, piece->address);
+            else
+                read_l2(visit, piece->address);
             continue;
         }
         const struct line *line = find_or_fill(visit, piece->address);
@@ -229,6 +233,7 @@ static struct visit visit_for(struct hierarchy *hierarchy, struct trip *trip, bo
     };
 }
 
+/* Otherwise SLC only tells L2 to evict the line sooner, which is not modelled. */
 static void apply_policy(struct visit *visit, struct cache_policy policy)
 {
     const struct target *target = visit->hierarchy->target;
@@ -236,8 +241,12 @@ static void apply_policy(struct visit *visit, struct cache_policy policy)
     bool uncached = has_mtype && policy.mtype == MTYPE_UNCACHED;
 
     visit->is_volatile = has_mtype ? get_bit(target->volatile_mtypes, policy.mtype) : !policy.nv;
-    visit->skips_l1 = policy.glc || uncached;
-    visit->skips_l2 = policy.slc || uncached;
+    visit->skips_l1 = policy.glc || uncached ||
+                      (policy.slc && visit->access->kind == ACCESS_LOAD &&
+                       target_has(target, QUIRK_SLC_LOAD_SKIPS_L1));
+    visit->refills = !uncached && !policy.slc && !visit->is_scalar &&
+                     target_has(target, QUIRK_GLC_LOAD_FILLS_L1);
+    visit->skips_l2 = uncached;
 }
 
 /* So that the host's own misses overlap. */

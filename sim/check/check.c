@@ -1,5 +1,7 @@
-/* Sets up the shadow state and dispatches each instruction to the checkers. Those for unallocated
- * registers and missing exports are here too. */
+/* Sets up the shadow state and dispatches each instruction and access to the checkers. Those for
+ * the start and the end of a wave are here too. */
+#include <inttypes.h>
+
 #include "isa/fields.h"
 #include "sim/check/shadow.h"
 #include "sim/core/shader_rings.h"
@@ -18,6 +20,7 @@ void check_attach(struct arena *arena, struct group *group, uint32_t waves_per_g
         check->undefined.vgprs = arena_array(arena, uint64_t, code->vgpr_count);
         check->undefined.sgprs = arena_array(arena, uint32_t, code->sgpr_count);
         check->allocated_vgprs = shader_allocated_vgprs(group->shader, group->code);
+        check->allocated_sgprs = (uint8_t)shader_allocated_sgprs(group->shader, &code->target);
         group->waves[i].check = check;
     }
 }
@@ -34,6 +37,8 @@ static void start_wave(const struct wave *wave)
     if (check->active_checkers & CHECKER_WAIT_STATES)
         check->hazards.count = 0;
     check->active_checkers = 0;
+    check->order.scalar_store = NULL;
+    check->order.writer = 0;
     publish_lds(wave);
     defined_set_start(check, wave->group);
 }
@@ -42,7 +47,12 @@ void check_group_start(struct group *group)
 {
     for (uint32_t i = 0; i < group->check->most_waves; i++)
         start_wave(&group->waves[i]);
-    undefined_lds_start(group);
+    group->check->transfers.count = group->check->flag_count = 0;
+    lds_contents_start(group);
+
+    const uint32_t sgprs = group->waves->check->allocated_sgprs;
+    if (group->code->bytes && target_sgprs_to_allot(&group->code->target, sgprs) > sgprs)
+        report_quirk(group->waves, group->code->ops, FINDING_ERRATUM, NO_LANE, QUIRK_SGPR_INIT);
 }
 
 void check_barrier(struct group *group)
@@ -55,13 +65,14 @@ void check_barrier(struct group *group)
     }
 }
 
-static void check_allocation(struct wave *wave, const struct op *op)
+static void check_write_back(struct wave *wave, const struct op *op)
 {
-    const uint32_t end = needed_vgprs(op);
+    const struct op *store = wave->check->order.scalar_store;
 
-    if (end > wave->check->allocated_vgprs)
-        check_report(wave, op, FINDING_UNALLOCATED_REGISTER, NO_LANE,
-                     "v%u is beyond the wave's %u VGPRs", end - 1, wave->check->allocated_vgprs);
+    if (store)
+        check_report(wave, op, FINDING_MISSING_WRITE_BACK, NO_LANE,
+                     "the wave ends with no s_dcache_wb after the scalar store at PC 0x%" PRIx64,
+                     op_pc(store));
 }
 
 static void check_final_export(struct wave *wave, const struct op *op)
@@ -114,12 +125,19 @@ static bool check_values(struct wave *wave, const struct op *op, struct check_su
     return false;
 }
 
+static inline bool fits_allocation(const struct wave_check *check,
+                                   const struct check_summary *summary)
+{
+    return summary->vgpr_end <= check->allocated_vgprs &&
+           summary->sgpr_end <= check->allocated_sgprs;
+}
+
 /* Apart from check_op, which then needs no stack frame. */
 __attribute__((noinline)) static uint32_t run_checkers(struct wave *wave, const struct op *op,
                                                        struct check_summary *summary)
 {
     const uint32_t checkers = summary->checkers | wave->check->active_checkers;
-    const bool is_allocated = summary->vgpr_end <= wave->check->allocated_vgprs;
+    const bool is_allocated = fits_allocation(wave->check, summary);
 
     if (!is_allocated)
         check_allocation(wave, op);
@@ -130,8 +148,12 @@ __attribute__((noinline)) static uint32_t run_checkers(struct wave *wave, const 
     const bool is_defined = check_values(wave, op, summary);
     if (checkers & CHECKER_ALIGNMENT)
         check_alignment(wave, op);
-    if (checkers & CHECKER_EXPORT)
+    if (checkers & CHECKER_RULE)
+        check_rule(wave, op, summary->rule);
+    if (checkers & CHECKER_END) {
         check_final_export(wave, op);
+        check_write_back(wave, op);
+    }
     return is_defined && is_allocated && !checkers ? summary->length : 1;
 }
 
@@ -139,23 +161,51 @@ uint32_t check_op(struct wave *wave, const struct op *op, struct check_summary *
 {
     struct wave_check *check = wave->check;
 
-    if (summary->checkers | check->active_checkers || summary->vgpr_end > check->allocated_vgprs ||
+    if (summary->checkers | check->active_checkers || !fits_allocation(check, summary) ||
         !sources_are_defined(wave, summary))
         return run_checkers(wave, op, summary);
     define_results(check, summary);
     return summary->length;
 }
 
+void check_global_access(struct wave *wave, const struct op *op, const struct access *access,
+                         struct access_place place)
+{
+    if (!access->lanes)
+        return;
+    if (access->policy.is_scratch) {
+        check_scratch_bounds(wave, op, access);
+        return;
+    }
+    if (access->kind == ACCESS_STORE && access->bytes < 4)
+        check_narrow_store(wave, op, access);
+    if (access->kind == ACCESS_STORE && access->path == PATH_SCALAR && !access->policy.glc)
+        wave->check->order.scalar_store = op;
+    if (op->code->rules & RULE_WAITS)
+        check_overtaking(wave, op, access);
+    if (op->code->reads_coherently)
+        check_release(wave, op, access, place);
+}
+
+void check_cache_command(struct wave *wave, enum cache_command command)
+{
+    if (command == CACHE_WRITE_BACK_SCALAR || command == CACHE_WRITE_BACK_SCALAR_VOLATILE)
+        wave->check->order.scalar_store = NULL;
+    else
+        wave->group->check->invalidates++;
+}
+
 void check_shared_access(struct wave *wave, const struct op *op, const struct access *access)
 {
     if (access->path != PATH_LDS)
         return;
-    if (!wave->group->lds_bytes && wave_exec(wave) && wave->group->shader->stage == HW_CS &&
-        opcode_has(op->inst.opcode, OPCODE_LOAD | OPCODE_STORE | OPCODE_ATOMIC))
-        check_report(wave, op, FINDING_UNALLOCATED_LDS, NO_LANE, "the workgroup has no LDS");
     if (opcode_info(op->inst.opcode)->format == FORMAT_FLAT)
         check_flat_reaches_lds(wave, op);
-    check_undefined_lds(wave, op, access);
-    if (wave->group->wave_count > 1 && wave->group->lds_bytes)
+    if (op->code->rules & RULE_WAITS &&
+        (op->inst.memory.lds || wave->group->check->transfers.count))
+        check_lds_transfers(wave, op, access);
+    if (wave->group->check->contents.is_followed)
+        follow_lds_contents(wave, op, access);
+    if (wave->group->wave_count > 1)
         check_lds_race(wave, op, access);
 }

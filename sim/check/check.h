@@ -19,6 +19,11 @@ enum finding_kind {
     FINDING_BUFFER_OVERRUN,
     FINDING_RING_OVERRUN,
     FINDING_MISSING_BARRIER,
+    FINDING_ILLEGAL_INSTRUCTION,
+    FINDING_ERRATUM,
+    FINDING_UNALLOCATED_SCRATCH,
+    FINDING_UNORDERED_ACCESS,
+    FINDING_MISSING_WRITE_BACK,
     FINDING_KIND_COUNT,
 };
 
@@ -62,8 +67,21 @@ void check_group_start(struct group *group);
 void check_barrier(struct group *group);
 /* Just before a valid op's handler. Returns how many ops, from this one on, that has checked. */
 uint32_t check_op(struct wave *wave, const struct op *op, struct check_summary *summary);
-/* From the port's note_shared. */
+
+struct access_place {
+    uint32_t launch, cu;
+};
+
+/* From the port's access, command and note_shared. */
+void check_global_access(struct wave *wave, const struct op *op, const struct access *access,
+                         struct access_place place);
+void check_cache_command(struct wave *wave, enum cache_command command);
 void check_shared_access(struct wave *wave, const struct op *op, const struct access *access);
+
+/* From handlers, if the wave has `check`, for a scalar or LDS access that is out of range. */
+void check_scalar_overfetch(struct wave *wave, const struct op *op, uint64_t address);
+void check_lds_bounds(struct wave *wave, const struct op *op, uint32_t lane, uint32_t address,
+                      uint32_t bytes);
 
 /* For an access that left the vector code. The fast engine makes this check too. */
 void check_overrun(struct wave *wave, const struct op *op, const struct access *access);

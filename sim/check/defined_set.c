@@ -30,6 +30,7 @@ static void fill(struct undefined_shadow *shadow, const struct group *group)
     memset(shadow->sgprs, 0, sgprs * sizeof *shadow->sgprs);
     memset(shadow->sgprs + sgprs, 0xff, (code->sgpr_count - sgprs) * sizeof *shadow->sgprs);
     shadow->scc = true;
+    shadow->came_from_lds = false;
     shadow->recorded = shadow->partial = (struct register_set){0};
     shadow->is_filled = true;
 }

@@ -19,14 +19,15 @@ struct entry {
 struct checker {
     ARRAY(struct entry *) entries;
     struct entry *buckets[BUCKETS];
-    pthread_mutex_t lock; /* for the fast engine's threads */
+    struct release_log *releases; /* made on demand */
+    pthread_mutex_t lock;         /* for the fast engine's threads */
     struct arena arena;
 };
 
 static const struct finding_info infos[FINDING_KIND_COUNT] = {
     [FINDING_MISSING_WAITCNT] =
         {"missing-waitcnt",
-         "A register belongs to a memory or export instruction until s_waitcnt has covered it.",
+         "A memory or export instruction may take effect at any time until s_waitcnt has covered it.",
          "Put the s_waitcnt that the message gives before this instruction."},
     [FINDING_MISSING_WAIT_STATES] = {"missing-wait-states",
                                      "The hardware does not interlock this pair of instructions.",
@@ -55,11 +56,12 @@ static const struct finding_info infos[FINDING_KIND_COUNT] = {
          "`exp null off, off, off, off done vm`."},
     [FINDING_UNALLOCATED_LDS] =
         {"unallocated-lds", "LDS that the launch does not allot reads as zeros, and drops stores.",
-         "Declare the LDS in the kernel's descriptor, or give dynamic LDS with --lds BYTES."},
+         "Check the index, declare the LDS in the kernel's descriptor, or give dynamic LDS with --lds BYTES."},
     [FINDING_UNALLOCATED_REGISTER] =
         {"unallocated-register",
-         "The hardware reads v0 for a VGPR beyond the wave's allocation, and drops writes to one.",
-         "Raise the VGPR count in RSRC1."},
+         "The hardware reads v0 or s0 for a register beyond the wave's allocation, and drops "
+         "writes to one.",
+         "Raise the count in RSRC1. That of SGPRs includes VCC, XNACK_MASK and FLAT_SCRATCH."},
     [FINDING_BUFFER_OVERRUN] =
         {"buffer-overrun",
          "A store must stay within its buffer. A card faults only if it leaves the last page.",
@@ -73,6 +75,24 @@ static const struct finding_info infos[FINDING_KIND_COUNT] = {
          "Launches overlap, and the colour and depth blocks have caches of their own.",
          "Put a barrier between the two (vkCmdPipelineBarrier, glMemoryBarrier). If there is one, "
          "the driver has left out the packet that the message names."},
+    [FINDING_ILLEGAL_INSTRUCTION] =
+        {"illegal-instruction",
+         "The encoding can say this, but what the hardware then does is undefined.",
+         "Change the operands. `gcnsim list errata` gives the rule's source."},
+    [FINDING_ERRATUM] =
+        {"erratum", "This chip has a hardware fault here, which compilers must work around.",
+         "`gcnsim list errata` names the code in LLVM or Mesa that has the workaround."},
+    [FINDING_UNALLOCATED_SCRATCH] = {"unallocated-scratch",
+                                     "What lies beyond a wave's scratch belongs to another wave.",
+                                     "Check the index, or raise the private segment's size."},
+    [FINDING_UNORDERED_ACCESS] =
+        {"unordered-access", "Other CUs may see a wave's stores to different lines in any order.",
+         "Release the data: put s_waitcnt vmcnt(0), or a fence in the source, between its store "
+         "and the write that announces it."},
+    [FINDING_MISSING_WRITE_BACK] =
+        {"missing-write-back",
+         "The scalar cache keeps what is stored, and may later write it over newer data.",
+         "Put s_dcache_wb before s_endpgm."},
 };
 
 const struct finding_info *finding_info(enum finding_kind kind)
@@ -91,6 +111,13 @@ struct checker *checker_create(void)
 void checker_destroy(struct checker *checker)
 {
     arena_free(&checker->arena);
+}
+
+struct release_log *checker_releases(struct checker *checker)
+{
+    if (!checker->releases)
+        checker->releases = release_log_create(&checker->arena);
+    return checker->releases;
 }
 
 uint32_t gpu_finding_count(const struct gpu *gpu)

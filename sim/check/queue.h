@@ -47,6 +47,13 @@ static inline bool results_keep_order(enum queue first, enum queue then)
     return first == then && first != QUEUE_UNORDERED;
 }
 
+/* Although vmcnt counts them in order, results that were sampled and others pass each other. */
+static inline bool takes_same_path(const struct inst *first, const struct inst *then)
+{
+    return !((opcode_info(first->opcode)->access ^ opcode_info(then->opcode)->access) &
+             ACCESS_SAMPLER);
+}
+
 /* QUEUE_NONE if the instruction completes at once. */
 enum queue queue_of(const struct inst *inst);
 

@@ -44,30 +44,68 @@ struct hazard_shadow {
 struct undefined_shadow {
     bool is_filled;
     bool scc;
-    uint64_t *vgprs; /* a bit for each lane */
-    uint32_t *sgprs; /* a bit for each bit, because lane masks are built up piecemeal */
+    bool came_from_lds; /* some undefined value has */
+    uint64_t *vgprs;    /* a bit for each lane */
+    uint32_t *sgprs;    /* a bit for each bit, because lane masks are built up piecemeal */
     struct register_set recorded; /* those that it has taken over from the defined set */
     struct register_set partial;  /* those of them that are undefined in some idle lane */
+};
+
+enum { PENDING_ACCESSES = 8, SEEN_FLAGS = 4 };
+
+/* The last few accesses of one kind. Each lasts until its queue has completed the ticket. */
+struct pending_accesses {
+    uint32_t count, newest; /* the last one's ticket */
+    struct pending_access {
+        const struct op *op;
+        uint64_t start, end;
+        uint64_t lanes; /* between memory and LDS: each has a dword, from `start` on */
+        uint32_t ticket;
+        uint8_t wave;
+        bool writes;
+    } items[PENDING_ACCESSES];
+};
+
+struct order_shadow {
+    const struct op *scalar_store; /* the last that has not been written back, or NULL */
+    uint32_t writer;               /* its number in the release log, or 0 */
+    uint32_t last_store;           /* a ticket */
+    struct pending_accesses scalar, vector;
 };
 
 struct wave_check {
     _Alignas(CACHE_LINE_BYTES) struct register_set defined; /* see defined_set.c */
     uint64_t exec;                                          /* for which they are */
     uint32_t allocated_vgprs;
-    uint32_t lds_ticket;     /* of the last access to LDS */
+    uint8_t allocated_sgprs;
     uint8_t active_checkers; /* enum checker_bit: what every instruction needs for now */
 
     struct wait_shadow waits;
     struct undefined_shadow undefined;
     struct hazard_shadow hazards;
+    struct order_shadow order;
+};
+
+struct lds_contents {
+    bool is_followed;
+    bool *defined;    /* for each dword */
+    uint32_t leading; /* so many, from the first, are known to be */
+};
+
+/* A write of another CU's that the group has read, and that may have passed a store. */
+struct seen_flag {
+    const struct op *reader;
+    uint64_t dword, pc;
+    uint32_t writer, ticket;
+    uint32_t invalidates; /* the group's, until then */
 };
 
 struct group_check {
     struct lds_watch *lds; /* NULL if no two waves could race */
-    struct lds_shadow {
-        bool *dwords;
-        uint32_t prefix; /* all before this one are written */
-    } written;
+    struct lds_contents contents;
+    struct pending_accesses transfers; /* between memory and LDS */
+    struct seen_flag flags[SEEN_FLAGS];
+    uint32_t flag_count, invalidates;
     uint32_t most_waves;
     struct arena *arena;
 };
@@ -85,14 +123,41 @@ static inline bool is_undefined_channel(const struct inst *inst, uint32_t source
            inst->src[source].value == 128;
 }
 
-/* One past the highest VGPR that the op needs allocated. */
-uint32_t needed_vgprs(const struct op *op);
-
 static inline void set_checker_active(struct wave_check *check, enum checker_bit checker, bool on)
 {
     check->active_checkers =
         (uint8_t)(on ? check->active_checkers | checker : check->active_checkers & ~checker);
 }
+
+/* rules.c */
+
+/* A number for check_rule, or 0 if the op can break none. */
+uint8_t rule_at_risk(const struct op *op);
+void check_rule(struct wave *wave, const struct op *op, uint8_t number);
+void check_narrow_store(struct wave *wave, const struct op *op, const struct access *access);
+void report_quirk(struct wave *wave, const struct op *op, enum finding_kind kind, int32_t lane,
+                  enum quirk quirk);
+
+/* resources.c */
+
+/* Sets vgpr_end and sgpr_end. */
+void summarise_registers(struct check_summary *summary, const struct op *op);
+void check_allocation(struct wave *wave, const struct op *op);
+void check_scratch_bounds(struct wave *wave, const struct op *op, const struct access *access);
+
+/* overtaking.c and release.c */
+
+void check_overtaking(struct wave *wave, const struct op *op, const struct access *access);
+void check_lds_transfers(struct wave *wave, const struct op *op, const struct access *access);
+void check_release(struct wave *wave, const struct op *op, const struct access *access,
+                   struct access_place place);
+struct release_log *release_log_create(struct arena *arena);
+struct release_log *checker_releases(struct checker *checker);
+
+/* undefined_lds.c */
+
+void lds_contents_start(struct group *group);
+void follow_lds_contents(struct wave *wave, const struct op *op, const struct access *access);
 
 /* static_hazards.c */
 
@@ -106,11 +171,6 @@ struct lds_watch *lds_watch_create(struct arena *arena, uint32_t lds_bytes, uint
 void check_lds_race(struct wave *wave, const struct op *op, const struct access *access);
 /* Orders the LDS accesses that the wave has waited for before whatever other waves do next. */
 void publish_lds(const struct wave *wave);
-
-/* undefined_lds.c */
-
-void undefined_lds_start(struct group *group);
-void check_undefined_lds(struct wave *wave, const struct op *op, const struct access *access);
 
 /* defined_set.c */
 

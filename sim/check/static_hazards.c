@@ -10,17 +10,18 @@ struct in_flight {
     const struct target *target;
     struct register_list held;
     enum queue queue;
-    bool holds_result; /* which may not be read either */
+    const struct inst *loader; /* if it holds its result, which may not be read either */
 };
 
 static bool conflicts(const struct in_flight *operation, const struct inst *inst)
 {
     const struct effects effects = inst_effects(operation->target, inst);
-    const bool may_overwrite =
-        operation->holds_result && results_keep_order(operation->queue, queue_of(inst));
+    const bool may_overwrite = operation->loader &&
+                               results_keep_order(operation->queue, queue_of(inst)) &&
+                               takes_same_path(operation->loader, inst);
 
     foreach_register (held, &operation->held)
-        if ((operation->holds_result && registers_overlap(&effects.reads, *held)) ||
+        if ((operation->loader && registers_overlap(&effects.reads, *held)) ||
             (!may_overwrite && registers_overlap(&effects.writes, *held)))
             return true;
     return false;
@@ -36,7 +37,7 @@ static enum cfg_step find_conflict(const void *context, const struct op *op, uin
         return count_for(counts, counter_of(operation->queue)) <= *newer ? CFG_PRUNE : CFG_CONTINUE;
     }
     const enum queue queue =
-        operation->holds_result ? queue_of(inst) : late_read_queue_of(operation->target, inst);
+        operation->loader ? queue_of(inst) : late_read_queue_of(operation->target, inst);
     *newer += results_keep_order(operation->queue, queue);
     return conflicts(operation, inst) ? CFG_MATCH : CFG_CONTINUE;
 }
@@ -50,14 +51,14 @@ static bool is_at_risk(const struct op *op, struct in_flight operation)
 bool result_is_at_risk(const struct target *target, const struct op *op)
 {
     return operand_is_register(op->inst.dst) &&
-           is_at_risk(op,
-                      (struct in_flight){target, {1, {op->inst.dst}}, queue_of(&op->inst), true});
+           is_at_risk(
+               op, (struct in_flight){target, {1, {op->inst.dst}}, queue_of(&op->inst), &op->inst});
 }
 
 bool sources_are_at_risk(const struct target *target, const struct op *op)
 {
     return is_at_risk(op, (struct in_flight){target, registers_read_late(&op->inst),
-                                             late_read_queue_of(target, &op->inst), false});
+                                             late_read_queue_of(target, &op->inst), NULL});
 }
 
 struct hazard_source {
@@ -71,7 +72,9 @@ static enum cfg_step find_hazard(const void *context, const struct op *op, uint3
 
     if (hazard_wait_states(source->target, source->inst, &op->inst) > *wait_states)
         return CFG_MATCH;
-    *wait_states += wait_states_supplied(&op->inst);
+    if (hazard_is_cancelled(source->inst, &op->inst))
+        return CFG_PRUNE;
+    *wait_states += wait_states_supplied(source->target, &op->inst);
     return *wait_states < MAX_HAZARD_WAIT_STATES ? CFG_CONTINUE : CFG_PRUNE;
 }
 

@@ -63,24 +63,11 @@ static void summarise_waits(struct check_summary *summary, const struct code *co
         summary->checkers |= CHECKER_WAITS;
 }
 
-uint32_t needed_vgprs(const struct op *op)
-{
-    const struct inst *inst = &op->inst;
-    uint32_t end = 0;
-
-    if (inst->opcode != OP_exp)
-        return op->vgpr_end;
-    for (uint32_t i = 0; i < COUNT_OF(inst->src); i++) {
-        if (inst->src[i].kind == OPERAND_VGPR && !is_undefined_channel(inst, i))
-            end = MAX(end, inst->src[i].value + 1u);
-    }
-    return end;
-}
-
 struct check_summary check_summarise(const struct code *code, const struct op *op)
 {
-    struct check_summary summary = {.vgpr_end = needed_vgprs(op), .length = 1};
+    struct check_summary summary = {.length = 1, .rule = rule_at_risk(op)};
 
+    summarise_registers(&summary, op);
     summarise_values(&summary, &op->inst, &code->target);
     summarise_waits(&summary, code, op);
     if (code->rules & RULE_WAIT_STATES)
@@ -90,7 +77,9 @@ struct check_summary check_summarise(const struct code *code, const struct op *o
     if (opcode_has(op->inst.opcode, OPCODE_ATOMIC))
         summary.checkers |= CHECKER_ALIGNMENT;
     if (op->inst.opcode == OP_s_endpgm)
-        summary.checkers |= CHECKER_EXPORT;
+        summary.checkers |= CHECKER_END;
+    if (summary.rule)
+        summary.checkers |= CHECKER_RULE;
     return summary;
 }
 
@@ -103,6 +92,7 @@ void check_summary_join(struct check_summary *summary, const struct check_summar
         summary->writes.words[word] |= rest->writes.words[word];
     }
     summary->vgpr_end = MAX(summary->vgpr_end, rest->vgpr_end);
+    summary->sgpr_end = MAX(summary->sgpr_end, rest->sgpr_end);
     summary->length += rest->length;
 }
 

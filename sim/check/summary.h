@@ -13,7 +13,8 @@ enum checker_bit {
     CHECKER_WAIT_STATES = 1 << 1,
     CHECKER_VALUES = 1 << 2, /* `reads` and `writes` do not tell all that it does with them */
     CHECKER_ALIGNMENT = 1 << 3,
-    CHECKER_EXPORT = 1 << 4,
+    CHECKER_END = 1 << 4,
+    CHECKER_RULE = 1 << 5,
 };
 
 struct check_summary {
@@ -21,6 +22,7 @@ struct check_summary {
      * of `reads` are defined before the first, all of `writes` are after the last. */
     struct register_set reads, writes;
     uint32_t vgpr_end;
+    uint8_t sgpr_end; /* with room after it for VCC and the like */
     uint8_t length;
 
     uint8_t checkers;     /* enum checker_bit */
@@ -29,6 +31,7 @@ struct check_summary {
      * has covered it. */
     bool result_at_risk, sources_at_risk;
     bool concerns_vccz;
+    uint8_t rule;                   /* see rule_at_risk */
     uint8_t queue, late_read_queue; /* enum queue */
     uint8_t counts[COUNTER_KINDS];  /* the most operations that can be in flight after it */
 };

@@ -20,8 +20,10 @@ static void require_defined(struct wave *wave, const struct op *op, struct opera
         if (lanes) {
             check_report(wave, op, FINDING_UNDEFINED_VALUE,
                          operand.kind == OPERAND_VGPR ? (int32_t)lowest_bit(lanes) : NO_LANE,
-                         "%s holds an undefined value, and it reaches %s",
-                         register_name(wave, operand, i, name), role);
+                         "%s holds an undefined value%s, and it reaches %s",
+                         register_name(wave, operand, i, name),
+                         shadow->came_from_lds ? ", perhaps from LDS that was never written" : "",
+                         role);
             return;
         }
     }
@@ -37,6 +39,13 @@ static bool stores_to_scratch(const struct wave *wave, const struct inst *inst)
     return format == FORMAT_SCRATCH;
 }
 
+/* What is stored there is followed until it is loaded and used. */
+static bool stores_to_followed_lds(const struct wave *wave, const struct inst *inst)
+{
+    return queue_of(inst) == QUEUE_LDS && opcode_has(inst->opcode, OPCODE_STORE) &&
+           wave->group->check->contents.is_followed;
+}
+
 static bool is_data(const struct inst *inst, uint32_t source)
 {
     const enum format format = opcode_info(inst->opcode)->format;
@@ -46,8 +55,11 @@ static bool is_data(const struct inst *inst, uint32_t source)
 
 /* clang stores a vector of three as one of four, so in a kernel, which alone starts in IEEE mode,
  * the end of a 16-byte store may be padding: one dword, or two of a 64-bit type. */
-static struct operand without_padding(const struct wave *wave, struct operand data)
+static struct operand without_padding(const struct wave *wave, const struct inst *inst,
+                                      struct operand data)
 {
+    if (opcode_info(inst->opcode)->format == FORMAT_MIMG)
+        data.dwords -= inst->memory.tfe;
     if (data.kind == OPERAND_VGPR && data.dwords == 4 && wave->group->shader->rsrc1 & RSRC1_IEEE)
         data.dwords =
             undefined_lanes(&wave->check->undefined, vgpr_operand(data.value + 3, 1)) ? 2 : 4;
@@ -65,8 +77,9 @@ static void check_memory(struct wave *wave, const struct op *op)
     for (uint32_t i = 0; i < COUNT_OF(inst->src) && !is_crossbar; i++) {
         if (!is_data(inst, i))
             require_defined(wave, op, inst->src[i], "an address");
-        else if (inst->src[i].kind != OPERAND_NONE && !stores_to_scratch(wave, inst))
-            require_defined(wave, op, without_padding(wave, inst->src[i]), "a store");
+        else if (inst->src[i].kind != OPERAND_NONE && !stores_to_scratch(wave, inst) &&
+                 !stores_to_followed_lds(wave, inst))
+            require_defined(wave, op, without_padding(wave, inst, inst->src[i]), "a store");
     }
     if (info->format == FORMAT_DS && !is_crossbar &&
         target_has(wave_target(wave), QUIRK_M0_LIMITS_LDS))

@@ -56,7 +56,8 @@ static void check_claims(struct wave *wave, const struct op *op, struct operand 
 {
     for (uint32_t n = 0; n < CLAIMS_PER_REGISTER; n++) {
         if (claim_stands(&wave->check->waits, claims[n], lanes_used(wave, op, operand)) &&
-            !results_keep_order(claims[n].queue, queue)) {
+            !(results_keep_order(claims[n].queue, queue) &&
+              takes_same_path(&claims[n].op->inst, &op->inst))) {
             report(wave, op, operand, dword, use, claims[n]);
             return;
         }

@@ -66,6 +66,9 @@ static void count_registers(struct code *code, struct op *op, struct operand ope
         op->vgpr_end = MAX(op->vgpr_end, operand.value + operand.dwords);
     else if (operand.kind == OPERAND_SGPR)
         code->sgpr_count = MAX(code->sgpr_count, operand.value + operand.dwords);
+    if (operand.kind == OPERAND_SGPR && operand.value >= addressable_sgprs(code->target.gfx) &&
+        operand.value < SGPR_VCC + 2)
+        code->special_sgprs = MAX(code->special_sgprs, SGPR_VCC + 2 - (operand.value & ~1u));
 }
 
 static bool sets_mode_bit(const struct inst *inst, uint32_t bit)
@@ -98,6 +101,7 @@ static void note_needs(struct code *code, struct op *op)
     if (indexes_vgprs(inst))
         code->used_vgprs = MAX(code->used_vgprs, VGPR_HARDWARE_COUNT);
     code->vgpr_count = MAX(code->vgpr_count, code->used_vgprs);
+    code->reads_coherently |= inst->memory.glc && inst->dst.kind;
     if (format == FORMAT_EXP)
         code->export_targets = MAX(code->export_targets, inst->export.target + 1u);
 }
@@ -180,6 +184,7 @@ static struct code *create_code(const struct sweep *sweep, uint64_t start, enum 
     const struct code_image *image = sweep->image;
 
     code->target = sweep->gpu->options.target;
+    code->approximation = sweep->gpu->options.approximation;
     code->base = image ? image->base : 0;
     code->rules = image ? image->rules : RULES_ALL;
     code->sgpr_count = SGPR_HARDWARE_COUNT;

@@ -71,6 +71,7 @@ struct code_image {
 /* The instructions from an address on, as far as a wave can get without an indirect jump. */
 struct code {
     struct target target;
+    enum approximation approximation;
     uint64_t base;  /* of its image, or 0: reports show a PC as address - base */
     struct op *ops; /* by address; the last is not valid */
     uint32_t op_count;
@@ -79,6 +80,8 @@ struct code {
     uint32_t sgpr_count, vgpr_count; /* enough for every op and any launch */
     uint32_t used_vgprs;             /* enough for every op */
     uint32_t own_vgprs;              /* what vgpr_count would be without exits */
+    uint32_t special_sgprs;          /* what VCC and the like take from the end of an allocation */
+    bool reads_coherently;           /* it has a load with GLC, or an atomic that returns */
     uint32_t export_targets;         /* one past the highest that it names; 0 without exports */
     uint32_t rules;                  /* enum code_rule */
     struct steps *steps;             /* the accurate engine's, in the arena; NULL until it runs */

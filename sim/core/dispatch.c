@@ -48,7 +48,7 @@ static uint32_t set_system_sgprs(struct wave *wave)
 
 static void set_up_waves(struct group *group, uint32_t items, uint32_t ids[3][MAX_GROUP_SIZE])
 {
-    group->lds_is_undefined = true;
+    group->defined_lds_bytes = 0;
     group->defined_vgprs = MIN(field_get(group->shader->rsrc2, RSRC2_LOCAL_IDS) + 1, 3);
     for (uint32_t i = 0; i < group->wave_count; i++) {
         struct wave *wave = &group->waves[i];

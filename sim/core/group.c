@@ -3,7 +3,7 @@
 #include "sim/core/code_cache.h"
 #include "sim/core/workload.h"
 
-enum { VGPR_BLOCK = 4 };
+enum { VGPR_BLOCK = 4, SGPR_BLOCK = 8 };
 
 /* One past the highest target that a wave of the group may export to. */
 static uint32_t export_slots(const struct group *group)
@@ -94,6 +94,12 @@ uint32_t shader_allocated_vgprs(const struct shader_state *shader, const struct 
     return (field_get(shader->rsrc1, RSRC1_VGPRS) + 1) * VGPR_BLOCK;
 }
 
+uint32_t shader_allocated_sgprs(const struct shader_state *shader, const struct target *target)
+{
+    return (uint32_t)align_up((field_get(shader->rsrc1, RSRC1_SGPRS) + 1) * SGPR_BLOCK,
+                              target->sgpr_granule);
+}
+
 static void wave_start(struct wave *wave, uint64_t number)
 {
     const struct group *group = wave->group;
@@ -120,8 +126,7 @@ static void wave_start(struct wave *wave, uint64_t number)
 void group_start(struct group *group, uint32_t wave_count, uint64_t first_wave_number)
 {
     group->wave_count = wave_count;
-    group->defined_sgprs = group->defined_vgprs = UINT32_MAX;
-    group->lds_is_undefined = false;
+    group->defined_sgprs = group->defined_vgprs = group->defined_lds_bytes = UINT32_MAX;
     memset(group->lds, 0, group->lds_bytes);
     for (uint32_t i = 0; i < wave_count; i++)
         wave_start(&group->waves[i], first_wave_number + i);

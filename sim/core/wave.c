@@ -11,6 +11,19 @@ uint32_t wave_scratch_offset(const struct wave *wave)
     return wave->slot * wave->group->shader->scratch.wave_bytes;
 }
 
+/* FLAT_SCRATCH is an address on gfx9. Before, its high half is an offset into the scratch ring. */
+uint64_t wave_flat_scratch(const struct wave *wave)
+{
+    enum { SCRATCH_UNIT = 256, SCRATCH_OFFSET_BITS = 24 };
+    const enum gfx_level gfx = wave_target(wave)->gfx;
+    const uint64_t value = wave_sgpr64(wave, flat_scratch_sgpr(gfx));
+
+    if (target_has(wave_target(wave), FEATURE_FLAT_SCRATCH_IS_POINTER))
+        return value;
+    return wave->group->shader->scratch.flat_base +
+           (value >> 32 & low_mask(SCRATCH_OFFSET_BITS)) * SCRATCH_UNIT;
+}
+
 const struct op *wave_fault(struct wave *wave, const struct op *op, enum status status,
                             int32_t lane, const char *format, ...)
 {

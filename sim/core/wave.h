@@ -79,10 +79,9 @@ struct group {
     struct wave *waves;
     uint32_t wave_count;
     uint32_t id[3];
-    /* How many registers, from s0 and v0, the launch gave a value. The checkers take the rest as
-     * undefined. group_start says that all have one. */
-    uint32_t defined_sgprs, defined_vgprs;
-    bool lds_is_undefined;
+    /* How many registers and bytes, from the first, the launch gave a value. The checkers take the
+     * rest as undefined. group_start says that all have one. */
+    uint32_t defined_sgprs, defined_vgprs, defined_lds_bytes;
     uint8_t *lds;
     uint32_t lds_bytes;
     /* What recent instructions found in GPU memory: see wave_allocation. */
@@ -175,7 +174,13 @@ static inline uint32_t wave_group_info(const struct wave *wave)
 /* The wave's byte offset in scratch memory. */
 uint32_t wave_scratch_offset(const struct wave *wave);
 
+/* Where FLAT and SCRATCH instructions find the wave's scratch. */
+uint64_t wave_flat_scratch(const struct wave *wave);
+
 /* How many VGPRs each wave is granted. */
 uint32_t shader_allocated_vgprs(const struct shader_state *shader, const struct code *code);
+
+/* Likewise SGPRs, by RSRC1 alone. */
+uint32_t shader_allocated_sgprs(const struct shader_state *shader, const struct target *target);
 
 #endif

@@ -25,7 +25,8 @@ struct alu_operands {
     bool modifies; /* omod or clamp applies to an f32 result */
     struct alu_word low[3];
     uint32_t sdst;
-    uint8_t need; /* enum alu_need */
+    uint8_t need;  /* enum alu_need */
+    uint8_t leans; /* enum estimated: the function whose result --approx moves, if any */
     struct alu_word high[3];
     const struct op *(*inner)(struct wave *wave, const struct op *op); /* for a wrapping handler */
     void (*on_vectors)(struct valu_frame *frame);

@@ -1,4 +1,5 @@
 /* EXP. Exports gather in the wave, and the pipeline takes them when it ends. */
+#include "isa/effects.h"
 #include "isa/fields.h"
 #include "sim/core/wave.h"
 #include "sim/exec/bind.h"
@@ -17,6 +18,8 @@ static void export_data(struct wave *wave, const struct inst *inst, uint64_t lan
 
     if (!get_bit(wave->exports->written, fields->target))
         slot->lanes = slot->enable = 0;
+    if (export_is_dropped(wave_target(wave), inst))
+        return;
     uint32_t filled = enabled_registers(slot->enable, slot->compr);
     foreach_bit (n, enabled_registers(fields->enable, fields->compr)) {
         const uint32_t *source = wave->vgpr[inst->src[n].value];

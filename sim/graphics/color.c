@@ -265,6 +265,22 @@ static void write_target(const struct pipeline *pipeline, const struct exports *
     }
 }
 
+/* Keeps only the bits that each channel has room for, where other chips would clamp. */
+static void wrap_integers(struct export_slot *slot, const struct color_buffer *buffer)
+{
+    const struct format_layout *layout = format_layout(buffer->format.data);
+
+    for (uint32_t c = 0; c < 4; c++) {
+        const uint32_t bits =
+            buffer->select[c] < SELECT_X ? 0 : layout->bits[buffer->select[c] - SELECT_X];
+        for (uint32_t lane = 0; bits && bits < 16 && lane < WAVE_LANES; lane++) {
+            uint32_t *value = &slot->values[c][lane];
+            *value = buffer->format.number == NFMT_SINT ? (uint32_t)sign_extend(*value, bits)
+                                                        : *value & (uint32_t)low_mask(bits);
+        }
+    }
+}
+
 void HOST(write_colors)(const struct pipeline *pipeline, struct exports *exports,
                         const struct wave_quads *quads)
 {
@@ -283,8 +299,13 @@ void HOST(write_colors)(const struct pipeline *pipeline, struct exports *exports
     foreach_bit (n, written)
         expand_export(&exports->slots[EXPORT_MRT0 + n], color->export_formats[n],
                       get_bit(integers, n) ? 1 : FLOAT_ONE_BITS);
-    foreach_bit (n, targets)
+    foreach_bit (n, targets) {
+        struct export_slot *slot = &exports->slots[EXPORT_MRT0 + color->buffers[n].export];
+        if (slot->compr && format_is_integer(color->buffers[n].format) &&
+            target_has(&pipeline->gpu->options.target, QUIRK_INTEGER_EXPORTS_WRAP))
+            wrap_integers(slot, &color->buffers[n]);
         write_target(pipeline, exports, n, quads);
+    }
 }
 
 /* The mean of each pixel's samples, of those that are known. sRGB is averaged as linear. */

@@ -12,6 +12,7 @@ static const struct dram {
     uint32_t
         efficiency_percent; /* of the peak: refresh, row changes and turnarounds take the rest */
 } drams[] = {
+    [DRAM_DDR] = {200, 90}, /* not calibrated */
     [DRAM_GDDR5] = {200, 90},
     [DRAM_HBM] = {190, 90},
     [DRAM_HBM2] = {220, 75},
@@ -35,9 +36,9 @@ struct latencies latencies_of(const struct target *target)
         .lds = 52,
         .gds = 100,
         .scalar_cache = 40,
-        .l1 = target->gfx == GFX9 ? 132 : 116,
+        .l1 = target_has(target, QUIRK_LONG_CACHE_LATENCY) ? 132 : 116,
         .format = 32,
-        .l2 = target->gfx == GFX9 ? 140 : 100,
+        .l2 = target_has(target, QUIRK_LONG_CACHE_LATENCY) ? 140 : 100,
         .dram = cycles_in(target, drams[target->dram].latency_ns),
         .export = 32,
         .wave_start = 16,

@@ -93,8 +93,43 @@ TEST(a_glc_load_drops_the_line)
            FRESH);
 }
 
-TEST(slc_alone_still_hits_in_l1)
+TEST(a_glc_load_leaves_its_line_from_gfx7)
 {
+    static const char glc_load[] = "buffer_load_dword v1, off, s[4:7], 0 glc";
+
+    expect((struct litmus){"tahiti", .load = glc_load, .reload = buffer_load}, FRESH);
+    expect((struct litmus){"fiji", .load = glc_load, .reload = buffer_load}, STALE);
+}
+
+/* Group 1 stores the data and then the flag, and group 0 waits for the flag and reads the data. */
+static bool release_is_reported(const char *between, uint32_t flag_offset)
+{
+    struct rig *rig = rig_create("fiji", RIG_ACCURATE);
+
+    bind_buffer(rig, 8, 128, (struct memory_type){0});
+    rig_set_sgpr64(rig, SGPR_EXEC, 1);
+    run_groups(rig, 2,
+               "v_mov_b32 v3, 1; s_cmp_eq_u32 s99, 0; s_cbranch_scc0 writer; %s; buffer_wbinvl1;"
+               "buffer_load_dword v1, off, s[12:15], 0; s_waitcnt 0; s_endpgm;"
+               "writer: buffer_store_dword v3, off, s[12:15], 0; %s;"
+               "buffer_store_dword v3, off, s[12:15], 0 offset:%u",
+               wait_for_flag(flag_offset), between, flag_offset);
+    const bool is_reported = finding_of(rig, FINDING_UNORDERED_ACCESS);
+    CHECK_EQUAL(gpu_finding_count(rig->gpu), is_reported);
+    rig_destroy(rig);
+    return is_reported;
+}
+
+TEST(a_release_needs_its_wait_unless_the_flag_shares_the_line)
+{
+    CHECK_EQUAL(release_is_reported("s_sleep 20", 64), true);
+    CHECK_EQUAL(release_is_reported("s_waitcnt vmcnt(0)", 64), false);
+    CHECK_EQUAL(release_is_reported("s_nop 0", 4), false);
+}
+
+TEST(slc_alone_still_hits_in_l1_except_on_gfx7)
+{
+    expect((struct litmus){"hawaii", .reload = "buffer_load_dword v1, off, s[4:7], 0 slc"}, FRESH);
     expect((struct litmus){"fiji", .reload = "buffer_load_dword v1, off, s[4:7], 0 slc"}, STALE);
 }
 

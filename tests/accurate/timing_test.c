@@ -166,17 +166,18 @@ TEST(the_bottleneck_is_named)
     static const struct {
         const char *code, *bottleneck;
         uint32_t groups;
+        uint8_t mtype;
     } cases[] = {
         {"s_nop 0", "launch overhead", 1},
         {"v_rcp_f32 v1, v1; v_rcp_f32 v1, v1", "vector ALU", 16},
         {"ds_read_b32 v1, v0", "LDS bandwidth", 16},
         {"buffer_load_dword v1, off, s[4:7], 0 glc; s_waitcnt 0", "memory latency", 1},
-        {"buffer_load_dword v1, v0, s[4:7], 0 offen glc slc", "DRAM bandwidth", 16},
+        {"buffer_load_dword v1, v0, s[4:7], 0 offen", "DRAM bandwidth", 16, 3 /* uncached */},
     };
     for (uint32_t i = 0; i < COUNT_OF(cases); i++) {
         struct rig *rig = rig_create("fiji,cus=2,mem-gbps=64", RIG_ACCURATE);
         use_few_registers(rig);
-        bind_buffer(rig, 0, 8192, (struct memory_type){0});
+        bind_buffer(rig, 0, 8192, (struct memory_type){cases[i].mtype});
         rig_ramp(rig, 0, 0, 128);
         rig->shader.lds_bytes = 8192;
         rig->waves = cases[i].groups > 1 ? 4 : 1;

@@ -10,8 +10,9 @@ TEST(a_seeded_run_finds_nothing)
 
 TEST(a_lost_clamp_is_reduced_to_a_scene_that_shows_it)
 {
-    expect_status(STATUS_MISMATCH,
-                  "gcnsim fuzz --inject lost-clamp --threads 1 --folder \"it's here\" >log");
+    expect_status(
+        STATUS_MISMATCH,
+        "gcnsim fuzz --inject lost-clamp --seed 100 --threads 1 --folder \"it's here\" >log");
     expect_output(STATUS_MISMATCH, "sh -c \"$(sed -n 's/.*To see it again: //p' log)\"",
                   "first bad pass   mac-to-mad");
     expect_output(STATUS_OK, "gcnsim diff it*/fuzz-*.amber", "no difference");

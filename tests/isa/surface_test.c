@@ -127,7 +127,7 @@ TEST(every_element_of_any_surface_is_within_its_size)
         surface.tiling = random_below(&random, 32);
         surface.is_3d = random_below(&random, 2);
         surface.pow2_pad = random_below(&random, 2);
-        if (!surface_lay_out(target_at(n % 8), &surface, &layout, &error))
+        if (!surface_lay_out(target_at(n % (CHIP_VEGA20 + 1)), &surface, &layout, &error))
             continue;
         accepted++;
         for (uint32_t level = 0; level <= surface.last_level; level++)

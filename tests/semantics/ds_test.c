@@ -169,7 +169,7 @@ static void check_exchange(struct chip *chip, enum opcode op)
 
     for (uint32_t round = 0; round < 64 && agrees; round++) {
         uint64_t exec = choose_exec(chip, round);
-        uint32_t offset = random_below(&chip->random, chip->gfx == GFX9 ? 0x10000 : 0xc000);
+        uint32_t offset = random_below(&chip->random, chip->gfx >= GFX8 ? 0x10000 : 0xc000);
         uint32_t received[WAVE_LANES] = {0};
 
         scramble_vgprs(chip, COUNT_OF(wanted));

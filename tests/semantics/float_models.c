@@ -128,6 +128,8 @@ static real median(struct lane *lane, const real *values)
 static real fraction(struct lane *lane, real x)
 {
     real exact = sum(lane, x, -floorl(x)), limit = 1 - ulp_at(0.5, lane->type);
+    if (lane->gfx == GFX6 && lane->type == TYPE_F64) /* LLVM adds the limit itself there */
+        limit = 1;
     return open_if(lane, exact == 0 && direction(lane) == TO_MINUS, exact > limit ? limit : exact);
 }
 
@@ -191,29 +193,29 @@ static bool exponents_differ_by(struct lane *lane, real numerator, real denomina
     return by_fields;
 }
 
+/* AMD's rocjitsu, whose rules on exponent fields give the results measured on a PS4. */
 static real division_scale(struct lane *lane, real x, real denominator, real numerator)
 {
-    enum operand_type type = lane->type;
-    real up = ldexpl(x, division_shift(type));
-    bool tiny_quotient = is_denormal(numerator / denominator, type);
+    const bool is_f32 = lane->type == TYPE_F32;
+    const int32_t shift = division_shift(lane->type), limit = is_f32 ? 96 : 768;
+    const int32_t below = (int32_t)exponent_field(lane, 1),
+                  above = (int32_t)exponent_field(lane, 2);
 
-    lane->open |= (x != denominator && x != numerator) || !isfinite(denominator * numerator);
+    lane->open |= (x != denominator && x != numerator) || isnan(denominator + numerator);
     if (numerator == 0 || denominator == 0)
         return NAN;
-    if (exponents_differ_by(lane, numerator, denominator, type == TYPE_F32 ? 96 : 768)) {
+    if (above - below >= limit) {
         lane->mask_out = true;
-        return x == denominator ? up : x;
+        return x == denominator ? ldexpl(x, shift) : x;
     }
-    if (is_denormal(denominator, type))
-        return up;
-    /* With a tiny quotient the manual scales a huge denominator up, which cannot be right. */
-    if (is_denormal(1 / denominator, type))
-        return open_if(lane, tiny_quotient, ldexpl(x, -division_shift(type)));
-    if (tiny_quotient) {
-        lane->mask_out = true;
-        return x == numerator ? up : x;
-    }
-    return exponent_field(lane, 2) <= (type == TYPE_F32 ? 23 : 53) ? up : x;
+    if (below == 0)
+        return ldexpl(x, shift);
+    lane->mask_out = above - below <= -limit;
+    if (below >= (is_f32 ? 253 : 2045))
+        return lane->mask_out && x != denominator ? x : ldexpl(x, -shift);
+    if (lane->mask_out)
+        return x == denominator ? x : ldexpl(x, shift);
+    return above <= (is_f32 ? 24 : 53) ? ldexpl(x, shift) : x;
 }
 
 /* The factor is CLRX's: the Vega manual's 2^32 could not undo v_div_scale. The two also differ on

@@ -164,6 +164,7 @@ TEST(hazards_need_exactly_their_wait_states)
         {"vega10", "v_cmpx_eq_u32 vcc, v0, v0", "v_mov_b32 v5, v0 row_shl:1", 5},
         {"vega10", "s_mov_b32 m0, 0", "s_movrels_b32 s8, s0", 1},
         {"tahiti", "v_readfirstlane_b32 s8, v0", "s_load_dword s9, s[4:5], s8", 4},
+        {"tahiti", "s_mov_b32 s2, 1024", "s_buffer_load_dword s9, s[0:3], 0", 4},
     };
     for (uint32_t i = 0; i < COUNT_OF(rows); i++) {
         const char *one_short = rows[i].waits == 1 ? rows[i].first
@@ -354,6 +355,192 @@ TEST(registers_stay_within_the_allocation)
         rig->shader.rsrc1 = rsrc1_pack(vgprs, 16, rig->mode);
         expect_in(rig, "v_mov_b32 v8, 0", vgprs == 8 ? FINDING_UNALLOCATED_REGISTER : CLEAN, "v8");
     }
+}
+
+TEST(a_scalar_load_of_the_same_registers_ends_a_hazard)
+{
+    struct rig *rig = make_rig("tahiti", 1);
+    uint64_t table;
+
+    memcpy(rig_memory(rig, 16, &table), rig->sgpr, 16);
+    rig_set_sgpr64(rig, 6, table);
+    expect_in(rig,
+              "s_mov_b64 s[8:9], s[6:7]; s_load_dwordx4 s[8:11], s[8:9], 0; s_waitcnt 0;"
+              "s_buffer_load_dword s12, s[8:11], 0",
+              CLEAN, NULL);
+}
+
+TEST(s_nop_has_three_bits_before_gfx8)
+{
+    static const char code[] = "v_readfirstlane_b32 s8, v0; s_nop 8; v_readlane_b32 s9, v0, s8";
+
+    expect_in(make_rig("hawaii", 1), code, FINDING_MISSING_WAIT_STATES, "has 1");
+    expect_in(make_rig("fiji", 1), code, CLEAN, NULL);
+}
+
+/* The words are what llvm-mc gives for the legal twin, with one field changed. */
+TEST(illegal_instructions_are_reported_with_their_rule)
+{
+    static const struct {
+        const char *chip, *wrong, *right, *rule;
+    } rows[] = {
+        {"fiji", ".long 0xd1010004, 0x00001208", "v_add_f32 v4, s8, s8", "CONSTANT_BUS"},
+        {"fiji", ".long 0x00080008", "v_cndmask_b32 v4, 0, v0, vcc", "CONSTANT_BUS"},
+        {"fiji", ".long 0xbe890104", "s_mov_b64 s[8:9], s[4:5]", "SGPR_ALIGNMENT"},
+        {"fiji", "v_mqsad_pk_u16_u8 v[0:1], v[0:1], v2, v[2:3]",
+         "v_mqsad_pk_u16_u8 v[4:5], v[0:1], v2, v[2:3]", "QSAD"},
+        {"fiji", ".long 0xdc500004, 0x04000002", "flat_load_dword v4, v[2:3]", "FLAT_OFFSET"},
+        {"vega10", ".long 0xdc501004, 0x04000002", "flat_load_dword v4, v[2:3] offset:4", "FLAT"},
+        {"fiji", "s_store_dword s9, s[4:5], s8 glc",
+         "s_mov_b32 m0, 0; s_store_dword s9, s[4:5], m0 glc", "STORE_OFFSET"},
+        {"vega10", "s_add_u32 s4, s4, 8; s_load_dword s9, s[4:5], s8 offset:-4",
+         "s_mov_b32 s8, 4; s_load_dword s9, s[4:5], s8 offset:-4", "NEGATIVE_OFFSET"},
+    };
+    for (uint32_t i = 0; i < COUNT_OF(rows); i++) {
+        expect_in(make_rig(rows[i].chip, 1), rows[i].wrong, FINDING_ILLEGAL_INSTRUCTION,
+                  rows[i].rule);
+        expect_in(make_rig(rows[i].chip, 1), rows[i].right, CLEAN, NULL);
+    }
+}
+
+#define DIV_SCALE "v_div_scale_f64 v[4:5], s[8:9], v[0:1], v[0:1], v[2:3]\n"
+
+TEST(errata_are_reported_on_their_chips_alone)
+{
+    static const struct {
+        const char *chip, *sound_chip, *wrong, *right, *erratum;
+    } rows[] = {
+        {"tahiti", "hawaii", "buffer_store_short v0, v0, s[0:3], 0 offen",
+         "buffer_store_short v0, v0, s[0:3], 0 offen glc", "NARROW_STORES"},
+        {"hawaii", "fiji", "s_mov_b32 s8, 0x40000000; s_buffer_load_dword s9, s[0:3], s8",
+         "s_mov_b32 s8, 1024; s_buffer_load_dword s9, s[0:3], s8", "FETCHES_OUT_OF_RANGE"},
+        {"stoney", "carrizo", "v_interp_p1_f32 v4, v4, attr0.x", "v_interp_p1_f32 v5, v4, attr0.x",
+         "16_LDS_BANKS"},
+        {"pitcairn", "oland", "exp mrtz off, v0, off, off", "exp mrtz v0, v0, off, off", "MRTZ"},
+        {"oland", "kaveri", DIV_SCALE "v_cndmask_b32 v6, 0, 1, s[8:9]", DIV_SCALE, "DIV_SCALE"},
+    };
+    for (uint32_t i = 0; i < COUNT_OF(rows); i++) {
+        expect_in(make_rig(rows[i].chip, 1), rows[i].wrong, FINDING_ERRATUM, rows[i].erratum);
+        expect_in(make_rig(rows[i].chip, 1), rows[i].right, CLEAN, NULL);
+        expect_in(make_rig(rows[i].sound_chip, 1), rows[i].wrong, CLEAN, NULL);
+    }
+}
+
+#define FLAT_SCRATCH "s_mov_b64 flat_scratch, s[4:5]; s_mov_b32 s8, 8\n"
+
+TEST(a_scratch_immediate_is_not_negative_beside_an_sgpr)
+{
+    expect_in(make_rig("vega10", 1),
+              FLAT_SCRATCH "s_mov_b32 s8, 4; scratch_load_dword v4, off, s8 offset:-4",
+              FINDING_ERRATUM, "NEGATIVE_SCRATCH");
+    expect_in(make_rig("vega10", 1),
+              FLAT_SCRATCH "v_mov_b32 v5, 4; scratch_load_dword v4, v5, off offset:-4", CLEAN,
+              NULL);
+}
+
+static struct rig *rig_with_registers(const char *chip, uint32_t vgprs, uint32_t sgprs)
+{
+    struct rig *rig = make_rig(chip, 1);
+
+    rig->shader.rsrc1 = rsrc1_pack(vgprs, sgprs, rig->mode);
+    return rig;
+}
+
+TEST(sgprs_stay_within_the_allocation_and_clear_of_vcc)
+{
+    static const struct {
+        const char *chip, *code, *clue;
+    } rows[] = {
+        {"hawaii", "s_mov_b32 s23, 0"},
+        {"hawaii", "s_mov_b32 s24, 0", "s24 is beyond the wave's 24"},
+        {"fiji", "s_mov_b32 s31, 0"}, /* they come in sixteens */
+        {"fiji", "v_mov_b32 v1, v0; v_mov_b32 v0, s32", "s32 is beyond"},
+        {"fiji", "s_mov_b32 s29, 0; s_mov_b64 vcc, 0"},
+        {"fiji", "s_mov_b32 s30, 0; s_mov_b64 vcc, 0", "last 2"},
+        {"fiji", "s_mov_b32 s26, 0; s_mov_b32 flat_scratch_hi, 0", "last 6"},
+    };
+    for (uint32_t i = 0; i < COUNT_OF(rows); i++)
+        expect_in(rig_with_registers(rows[i].chip, 8, 24), rows[i].code,
+                  rows[i].clue ? FINDING_UNALLOCATED_REGISTER : CLEAN, rows[i].clue);
+    expect_in(rig_with_registers("tonga", 8, 80), "s_nop 0", FINDING_ERRATUM, "SGPR_INIT");
+    expect_in(rig_with_registers("tonga", 8, 96), "s_nop 0", CLEAN, NULL);
+}
+
+TEST(packed_d16_images_need_the_registers_of_unpacked_ones)
+{
+    static const char gather[] = "image_gather4 v[6:7], v0, s[8:15], s[16:19] dmask:1 d16";
+    static const char store[] = "image_store v[6:7], v0, s[8:15] dmask:15 d16";
+
+    expect_in(rig_with_registers("vega10", 8, 32), gather, FINDING_UNALLOCATED_REGISTER, "v9");
+    expect_in(rig_with_registers("vega10", 12, 32), gather, CLEAN, NULL);
+    expect_in(rig_with_registers("stoney", 8, 32), store, FINDING_UNALLOCATED_REGISTER, "D16");
+    expect_in(rig_with_registers("vega10", 8, 32), store, CLEAN, NULL);
+}
+
+TEST(scratch_and_lds_stay_within_their_allocations)
+{
+    for (uint32_t beyond = 0; beyond < 2; beyond++) {
+        struct rig *rig = make_rig("vega10", 1);
+        uint64_t scratch;
+        rig_memory(rig, 2048, &scratch);
+        rig_set_sgpr64(rig, SGPR_FLAT_SCRATCH_GFX8, scratch);
+        rig->shader.scratch = (struct scratch_ring){.wave_bytes = 1024, .waves = 1};
+        expect_in(rig,
+                  beyond ? "scratch_store_dword off, v0, s8 offset:16"
+                         : "scratch_store_dword off, v0, s8 offset:12",
+                  beyond ? FINDING_UNALLOCATED_SCRATCH : CLEAN, "16 bytes");
+    }
+    expect_in(make_rig("fiji", 1), "ds_write_b32 v0, v0 offset:3844", FINDING_UNALLOCATED_LDS,
+              "0x1000");
+    expect_in(make_rig("fiji", 1), "ds_write_b32 v0, v0 offset:3840", CLEAN, NULL);
+    expect_in(make_rig("fiji", 1), "s_mov_b32 m0, 16; ds_write_b32 v0, v0", CLEAN, NULL);
+}
+
+#define USE(reg) "s_waitcnt 0; buffer_store_dword " reg ", v0, s[0:3], 0 offen\n"
+
+TEST(undefined_values_are_followed_through_lds)
+{
+    static const struct {
+        const char *code;
+        bool is_wrong;
+    } rows[] = {
+        {"ds_read_b32 v4, v0\n" USE("v4"), true},
+        {"ds_read_b32 v4, v0\n" USE("v0")},
+        {"ds_write_b32 v0, v0; ds_read_b32 v4, v0\n" USE("v4")},
+        {"ds_write_b32 v0, v0; ds_read_b32 v4, v0 offset:4\n" USE("v4"), true},
+        {"ds_write_b32 v0, v0; ds_read2_b32 v[4:5], v0 offset1:64\n" USE("v4")},
+        {"ds_write_b32 v0, v0; ds_read2_b32 v[4:5], v0 offset1:64\n" USE("v5"), true},
+        {"ds_add_u32 v0, v0; ds_read_b32 v4, v0\n" USE("v4"), true},
+        {"ds_write_b32 v0, v0; ds_write_b32 v0, v9; ds_read_b32 v4, v0\n" USE("v4"), true},
+        {"ds_write2_b32 v0, v0, v9 offset1:64; ds_read_b32 v4, v0\n" USE("v4")},
+    };
+    for (uint32_t i = 0; i < COUNT_OF(rows); i++) {
+        struct rig *rig = make_rig("vega10", 1);
+        rig->defined_vgprs = DEFINED_VGPRS;
+        expect_in(rig, rows[i].code, rows[i].is_wrong ? FINDING_UNDEFINED_VALUE : CLEAN, "LDS");
+    }
+}
+
+#define TO_LDS "s_mov_b32 m0, 0; s_nop 0; buffer_load_dword v0, s[0:3], 0 offen lds\n"
+
+TEST(accesses_that_go_different_ways_pass_each_other)
+{
+    expect_wait("vega10", TO_LDS, "s_waitcnt vmcnt(0)", "ds_read_b32 v4, v0", "LDS address 0x0");
+    expect_in(make_rig("vega10", 1), TO_LDS "ds_read_b32 v4, v0 offset:256", CLEAN, NULL);
+    expect_wait("fiji", "s_load_dword s8, s[4:5], 16", "s_waitcnt lgkmcnt(0)",
+                "flat_store_dword v[2:3], v0; s_waitcnt 0; v_mov_b32 v4, s8", "lgkmcnt(0)");
+    expect_wait("fiji", "flat_store_dword v[2:3], v0", "s_waitcnt vmcnt(0)",
+                "s_load_dword s8, s[4:5], 16", "vmcnt(0)");
+    expect_in(make_rig("fiji", 1), "flat_store_dword v[2:3], v0; s_load_dword s8, s[4:5], 256",
+              CLEAN, NULL);
+    expect_wait("fiji", "image_sample_lz v4, v0, s[8:15], s[16:19] dmask:1", "s_waitcnt vmcnt(0)",
+                LOAD("v4"), "v4 is written");
+}
+
+TEST(scalar_stores_are_written_back_before_the_end)
+{
+    expect_cure("fiji", 1, "s_store_dword s8, s[4:5], 0", "s_dcache_wb", "s_endpgm",
+                FINDING_MISSING_WRITE_BACK, "PC 0x0");
 }
 
 TEST(repeats_are_folded)

@@ -161,7 +161,7 @@ static uint64_t random_lanes(struct random *random)
 static void run(const struct target *target, enum host_path path, const struct inst *inst,
                 uint32_t mode, struct registers *registers)
 {
-    const struct code code = {.vgpr_count = VGPRS, .sgpr_count = SGPR_HARDWARE_COUNT};
+    struct code code = {.vgpr_count = VGPRS, .sgpr_count = SGPR_HARDWARE_COUNT};
     struct group group = {.shader = &(struct shader_state){0}, .code = &code};
     _Alignas(64) uint32_t vgprs[HIDDEN_VGPRS + VGPRS][WAVE_LANES] = {0};
     struct wave wave = {.vgpr =
@@ -169,7 +169,7 @@ static void run(const struct target *target, enum host_path path, const struct i
                         .sgpr = registers->sgpr,
                         .mode = mode,
                         .group = &group};
-    struct op op = {.inst = *inst};
+    struct op op = {.inst = *inst, .code = &code};
     uint64_t host_state = alu_save_host_state();
 
     REQUIRE(host_bind(path, &op, target), "%s has no handler", opcode_info(inst->opcode)->name);

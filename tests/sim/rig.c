@@ -17,7 +17,7 @@ struct rig *rig_create_with(const char *chip, struct gpu_options options)
 
     rig->submitter = submitter_create(rig->gpu);
     rig->mode = MODE_GRAPHICS_DEFAULT;
-    rig->shader.rsrc1 = rsrc1_pack(VGPR_HARDWARE_COUNT, 104, rig->mode);
+    rig->shader.rsrc1 = rsrc1_pack(VGPR_HARDWARE_COUNT, SGPR_VCC + 2, rig->mode);
     rig->shader.lds_bytes = 4096;
     rig->shader.use = CODE_DUMPED;
     rig->waves = 1;
@@ -53,7 +53,7 @@ static bool start_group(void *context, struct stream *stream, struct group *grou
     group_start(group, rig->waves, 0);
     group->defined_sgprs = rig->defined_sgprs;
     group->defined_vgprs = rig->defined_vgprs;
-    group->lds_is_undefined = rig->defined_vgprs != UINT32_MAX;
+    group->defined_lds_bytes = rig->defined_vgprs != UINT32_MAX ? 0 : UINT32_MAX;
     memcpy(group->lds, rig->lds, group->lds_bytes);
     for (struct wave *wave = group->waves; wave < group->waves + rig->waves; wave++) {
         memcpy(wave->sgpr, rig->sgpr, sizeof rig->sgpr);

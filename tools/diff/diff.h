@@ -100,10 +100,11 @@ struct diff_result {
 
     struct diff_places wrong; /* may be none with a finding or a fault */
     bool lacks_type;          /* the first of them is in plain words, so no tolerance applied */
-    const struct finding *finding; /* or NULL */
-    const char *fault;             /* or NULL */
-    const char *before, *after;    /* the whole IR around the pass */
-    const char *change;            /* the same, cut to what changed, as a unified diff */
+    enum approximation approximation; /* if it took another than was asked for to show that */
+    const struct finding *finding;    /* or NULL */
+    const char *fault;                /* or NULL */
+    const char *before, *after;       /* the whole IR around the pass */
+    const char *change;               /* the same, cut to what changed, as a unified diff */
     struct image reference, actual, difference; /* without pixels if there is no picture */
 
     /* What is no miscompile. Each is the most that any one pass showed. */

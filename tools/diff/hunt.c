@@ -23,7 +23,9 @@ static const uint8_t ulps_by_round[] = {1, 1, 1, 1, 2, 2, 4, 4, 8, 8, 16};
 /* A shader can have these as it is written. The other kinds are always the compiler's. */
 enum {
     AUTHORS_FINDINGS = 1 << FINDING_STALE_READ | 1 << FINDING_LDS_RACE |
-                       1 << FINDING_UNDEFINED_VALUE | 1 << FINDING_MISALIGNED_ATOMIC,
+                       1 << FINDING_UNDEFINED_VALUE | 1 << FINDING_MISALIGNED_ATOMIC |
+                       1 << FINDING_UNALLOCATED_SCRATCH | 1 << FINDING_UNALLOCATED_LDS |
+                       1 << FINDING_UNORDERED_ACCESS,
 };
 
 /* The two are the same unless the stage has run in the accurate engine. */

@@ -118,6 +118,47 @@ static bool judge_outputs(struct arena *arena, const struct diff_subject subject
     return true;
 }
 
+/* Runs the subject with its waves in order, as usual and then with another approximation. */
+static bool run_leaning(struct arena *arena, struct diff_subject subject, enum approximation way,
+                        struct diff_run runs[2], struct error *error)
+{
+    struct diff_subject subjects[2] = {subject, subject};
+
+    subjects[1].settings.gpu.approximation = way;
+    subjects[1].settings.has_approximation = true;
+    return run_both(arena, subjects, true, runs, error);
+}
+
+/* Looks for results that depend on how the approximate instructions round, where the reference's
+ * do not. */
+static bool judge_approximation(struct arena *arena, const struct diff_subject subjects[2],
+                                enum approximation way, uint32_t tolerance,
+                                struct diff_result *result, struct error *error)
+{
+    struct diff_run actual[2], reference[2];
+    struct sites wrong = {0};
+
+    if (!run_leaning(arena, subjects[1], way, actual, error))
+        return false;
+    if (actual[0].fault || (!actual[1].fault && !differences(arena, actual, tolerance).count))
+        return true;
+    if (!run_leaning(arena, subjects[0], way, reference, error))
+        return false;
+    if (reference[0].fault || reference[1].fault)
+        return true;
+    result->fault = actual[1].fault;
+    const struct sites moved = result->fault ? wrong : differences(arena, actual, tolerance);
+    array_foreach (site, &moved) {
+        if (!site_distance(site, &reference[0].result, &reference[1].result))
+            array_push(arena, &wrong, *site);
+    }
+    if (wrong.count)
+        result->wrong = sites_describe(arena, &wrong, &reference[1].result, &actual[1].result);
+    if (wrong.count || result->fault)
+        result->approximation = way;
+    return true;
+}
+
 static bool check_comparable(const struct diff_subject subjects[2], const struct diff_run runs[2],
                              struct error *error)
 {
@@ -155,6 +196,12 @@ bool diff_pair(struct arena *arena, const struct diff_subject given[2], uint32_t
                           !strcmp(given[0].job->input.path, given[1].job->input.path));
     if (!result->fault && !judge_outputs(arena, subjects, runs, tolerance, result, error))
         return false;
+    for (enum approximation way = APPROX_DOWN; way <= APPROX_UP; way++) {
+        const bool is_open = !result->fault && !result->finding && !result->wrong.count &&
+                             !given[1].settings.has_approximation;
+        if (is_open && !judge_approximation(arena, subjects, way, tolerance, result, error))
+            return false;
+    }
 
     result->verdict = result->fault         ? DIFF_FAULT
                       : result->finding     ? DIFF_FINDING

@@ -125,6 +125,9 @@ void verdict_print(const struct diff_result *result, struct text *text)
         text_append(text, "finding          ");
         report_finding(result->finding, text);
     }
+    if (result->approximation)
+        text_printf(text, "%-16s with --approx %s, which the manuals allow\n", "only",
+                    approximation_name(result->approximation));
     print_places(text, "wrong", &result->wrong);
     print_list(text, "  judged by", &result->reference_name, result->reference_name != NULL);
     print_list(text, "inputs", result->inputs.items, result->inputs.count);
@@ -211,6 +214,9 @@ json_t *verdict_json(const struct diff_result *result)
     json_object_set_new(json, "stage", string_or_null(result->stage_name));
     json_object_set_new(json, "shader", string_or_null(result->shader_name));
     json_object_set_new(json, "wrong", places_json(&result->wrong));
+    json_object_set_new(
+        json, "approx",
+        string_or_null(result->approximation ? approximation_name(result->approximation) : NULL));
     json_object_set_new(json, "finding",
                         result->finding ? report_finding_json(result->finding) : json_null());
     json_object_set_new(json, "fault", string_or_null(result->fault));

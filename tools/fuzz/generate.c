@@ -11,6 +11,7 @@ enum {
     EXPRESSION_DEPTH = 2,
     THEME_DRAWS = 3,
     FEWEST_VGPRS = 8,
+    WIDE_VGPRS = 2, /* more, for the operands of a 64-bit FMA */
     VGPR_CHOICES = 8,
 };
 
@@ -106,7 +107,8 @@ static const char *choose_options(struct generator *g)
         text_append(&options, " --env hsa");
     if (g->themes & PRESSURE)
         text_printf(&options, " --max-vgprs %u",
-                    FEWEST_VGPRS + random_below(&g->random, VGPR_CHOICES));
+                    FEWEST_VGPRS + (g->themes & WIDE ? WIDE_VGPRS : 0) +
+                        random_below(&g->random, VGPR_CHOICES));
     if (one_in(g, UNOPTIMIZED_RARITY))
         text_append(&options, " -O0");
     if (one_in(g, VALIDATE_RARITY))

@@ -47,6 +47,7 @@ const struct fuzz_rule fuzz_rules[] = {
                          "hash ^= tile[self];\nbarrier();\n"},
     {'T',  2, SHARED,    "tile[self] = $U;\nbarrier();\nif ($B) {\natomicMax(tile[$U % 8u], $U);\n}\n"
                          "barrier();\n$u = tile[self % 8u];\nbarrier();\n"},
+    {'T',  4, SHARED,    "tile[self] = $U;\nbarrier();\nhash += tile[(int($U << 26) >> 26) + 64];\nbarrier();\n"},
     {'T',  2, SUBGROUPS | COMPUTE, "$u = subgroupShuffle($U, $U % 64u);\n"},
     {'T',  2, SUBGROUPS | COMPUTE, "hash += subgroupShuffleXor($U, $D);\n"},
     {'T',  2, SUBGROUPS | COMPUTE, "$u = subgroupBroadcast($U, $D);\n"},
@@ -277,6 +278,7 @@ const struct fuzz_rule fuzz_rules[] = {
     {'U',  2, WIDE,      "uint(int(max(int8_t($U), int8_t($U)) >> 2))"},
     {'U',  2, WIDE,      "uint(uint16_t($U) >> ($U & 15u))"},
     {'U',  1, WIDE,      "uint(double($U) * 0.5lf)"},
+    {'U',  1, WIDE,      "uint(sqrt(double($U)) * 65536.0lf)"},
     {'U',  2, WIDE | COMPUTE, "uint(int(int8_t(bytes[4u * self + $U % 4u])))"},
     {'U',  8, OFFSETS,   "table[$I + $O]"},
     {'U',  4, OFFSETS,   "table[$O - $I]"},

@@ -8,9 +8,9 @@ static uint32_t owed(const struct mir *mir, const struct mir_block *block,
 {
     uint32_t most = 0;
     for (; inst && supplied < MAX_HAZARD_WAIT_STATES; inst = inst->prev) {
-        uint32_t wanted = hazard_wait_states(mir->target, &inst->hw, then);
+        uint32_t wanted = hazard_safe_wait_states(mir->target, &inst->hw, then);
         most = MAX(most, wanted - MIN(wanted, supplied));
-        supplied += wait_states_supplied(&inst->hw);
+        supplied += wait_states_supplied(mir->target, &inst->hw);
     }
     if (supplied >= MAX_HAZARD_WAIT_STATES)
         return most;

@@ -25,7 +25,8 @@ void mir_finish_kernel(const struct mir *mir, struct kernel *kernel, uint32_t sg
 {
     kernel->sgprs = sgprs + VCC_OPERAND.dwords;
     kernel->vgprs = vgprs;
-    kernel->rsrc1 |= rsrc1_pack(kernel->vgprs, kernel->sgprs, mir->mode);
+    kernel->rsrc1 |=
+        rsrc1_pack(kernel->vgprs, target_sgprs_to_allot(mir->target, kernel->sgprs), mir->mode);
     kernel->scratch_bytes = mir->scratch_bytes;
     if (mir->scratch_bytes) {
         kernel->scratch_element_bytes = 4;

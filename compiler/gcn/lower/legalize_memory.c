@@ -35,8 +35,11 @@ static bool must_bypass_l1(const struct mir *mir, const struct mir_inst *inst)
 {
     if (!format_is_vmem(mir_format(inst)) || !mir_has(inst, OPCODE_LOAD | OPCODE_STORE))
         return false;
-    bool narrow_store = mir_format(inst) == FORMAT_MUBUF && mir_has(inst, OPCODE_STORE) &&
-                        opcode_info(inst->hw.opcode)->bytes < 4;
+    /* Only the descriptor knows the size of a formatted element. */
+    const struct opcode_info *info = opcode_info(inst->hw.opcode);
+    bool narrow_store =
+        info->flags & OPCODE_STORE &&
+        (info->format == FORMAT_MIMG || info->access & ACCESS_FORMAT || info->bytes < 4);
     return inst->flags & MIR_COHERENT ||
            (narrow_store && target_has(mir->target, QUIRK_L1_CORRUPTS_NARROW_STORES));
 }

@@ -176,7 +176,7 @@ static void compute_inputs(struct selector *s, const struct wants *wants)
     }
     kernel->rsrc2 |= field_put(last_id, RSRC2_LOCAL_IDS);
     take_vgprs(s, IR_SYSTEM_LOCAL_ID_X, last_id + 1);
-    if (wants->m0) /* the limit of LDS accesses */
+    if (wants->m0 && !bug_injected(s->compilation, BUG_MISSING_M0)) /* the limit of LDS accesses */
         mir_copy(&s->b, sgpr_operand(SGPR_M0, 1), mir_u32(s->mir, UINT32_MAX));
 }
 

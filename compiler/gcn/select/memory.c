@@ -128,6 +128,9 @@ static struct operand scalar_base(struct selector *s, const struct ir_inst *inst
     return select_tuple(s, BANK_SGPR, ir_src(inst, 0));
 }
 
+/* Drivers keep a page mapped after each buffer, and a load takes up to 64 bytes. */
+enum { SAFE_SCALAR_OFFSET = 4096 - 64 };
+
 static struct operand scalar_load(struct selector *s, const struct ir_inst *inst, uint32_t first,
                                   uint32_t dwords)
 {
@@ -140,7 +143,9 @@ static struct operand scalar_load(struct selector *s, const struct ir_inst *inst
     };
     const struct ir_inst *rest = ir_src(inst, 1);
     uint32_t constant = peel_constant(s, &rest, false, INT32_MAX) + 4 * first;
-    if (constant % 4 == 0 && offset_fits(hw.opcode, constant, gfx) &&
+    bool may_fault = flags && (rest || constant > SAFE_SCALAR_OFFSET) &&
+                     target_has(s->mir->target, QUIRK_SMEM_FETCHES_OUT_OF_RANGE);
+    if (constant % 4 == 0 && offset_fits(hw.opcode, constant, gfx) && !may_fault &&
         (!rest || target_has(s->mir->target, FEATURE_SMEM_OFFSET_SUM))) {
         hw.memory.offset = constant;
         hw.memory.has_offset = constant || !rest;
@@ -149,6 +154,8 @@ static struct operand scalar_load(struct selector *s, const struct ir_inst *inst
         hw.src[1] = select_tuple(s, BANK_SGPR, ir_src(inst, 1));
         if (first)
             hw.src[1] = mir_op(&s->b, OP_s_add_u32, hw.src[1], mir_u32(s->mir, 4 * first));
+        if (may_fault) /* num_records is still out of range */
+            hw.src[1] = mir_op(&s->b, OP_s_min_u32, hw.src[1], mir_dword(s->mir, hw.src[0], 2));
     }
     return emit_access(s, hw, IR_ACCESS_READ_ONLY)->hw.dst;
 }
@@ -178,8 +185,9 @@ static struct operand select_lds(struct selector *s, const struct ir_inst *inst,
                  (access.bytes == 16 && !opcode_exists(OP_ds_read_b128, target)));
     uint32_t dwords = (uint32_t)divide_up(access.bytes, 4), half = access.bytes / 2;
     const struct ir_inst *rest = ir_src(inst, 1);
-    uint32_t offset = peel_constant(s, &rest, !target_has(target, QUIRK_DS_NEGATIVE_BASE),
-                                    pair ? half * (UINT8_MAX - 1) : UINT16_MAX);
+    bool may_wrap = !target_has(target, QUIRK_DS_NEGATIVE_BASE) ||
+                    bug_injected(s->compilation, BUG_DS_NEGATIVE_BASE);
+    uint32_t offset = peel_constant(s, &rest, may_wrap, pair ? half * (UINT8_MAX - 1) : UINT16_MAX);
     if (pair && offset % half) {
         rest = ir_src(inst, 1);
         offset = 0;

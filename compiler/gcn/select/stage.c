@@ -61,6 +61,10 @@ void select_export(struct selector *s, const struct ir_inst *inst)
         foreach_bit (channel, mask)
             hw.src[channel] = select_tuple(s, BANK_VGPR, ir_src(inst, (uint32_t)channel));
     }
+    if (mask && export_is_dropped(s->mir->target, &hw)) { /* any register will do for X */
+        hw.src[0] = hw.src[lowest_bit(mask)];
+        hw.export.enable |= RED;
+    }
     array_push(s->compilation->scratch, &s->exports, hw);
 }
 

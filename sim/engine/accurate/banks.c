@@ -163,7 +163,8 @@ uint32_t l1_cycles(const struct target *target, const struct inst *inst,
     if (access->bytes <= 4)
         return info->bytes <= 4 ? single_element_cycles(access) : QUAD_CYCLES;
 
-    bool slow_pair = access->bytes == 8 && access->kind == ACCESS_LOAD && target->gfx < GFX9;
+    bool slow_pair = access->bytes == 8 && access->kind == ACCESS_LOAD &&
+                     target_has(target, QUIRK_SLOW_DWORDX2_LOADS);
     return QUAD_CYCLES + misaligned_quads(access) + (slow_pair ? 2 : 0);
 }
 

@@ -73,8 +73,9 @@ const struct op *windows_run(struct windows *windows, struct arena *arena, struc
         struct window *window = &windows->items[i];
         if (get_bit(undone, (uint32_t)i))
             undo(window, false);
-        window->wait_states += wait_states_supplied(&op->inst);
-        if (window->wait_states >= MAX_HAZARD_WAIT_STATES)
+        window->wait_states += wait_states_supplied(wave_target(wave), &op->inst);
+        if (window->wait_states >= MAX_HAZARD_WAIT_STATES ||
+            hazard_is_cancelled(&window->op->inst, &op->inst))
             windows->open &= ~(1u << i);
     }
     if (own) {

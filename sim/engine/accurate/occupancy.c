@@ -3,7 +3,7 @@
 
 #include "isa/fields.h"
 
-enum { SGPR_BLOCK = 8, BARRIERS_PER_CU = 16 };
+enum { BARRIERS_PER_CU = 16 };
 
 struct limit {
     uint32_t count;
@@ -23,8 +23,7 @@ static struct limit simd_limit(const struct target *target, const struct workloa
     uint32_t by_vgprs = VGPR_HARDWARE_COUNT / shader_allocated_vgprs(shader, workload->code);
 
     if (workload->code->rules & RULE_ALLOCATED) {
-        uint32_t sgprs = (field_get(shader->rsrc1, RSRC1_SGPRS) + 1) * SGPR_BLOCK;
-        sgprs = (uint32_t)align_up(sgprs, target->sgpr_granule);
+        const uint32_t sgprs = shader_allocated_sgprs(shader, target);
         tighten(&waves, by_vgprs, LIMITER_VGPRS);
         tighten(&waves, target->sgprs_per_simd / sgprs, LIMITER_SGPRS);
     } else { /* virtual registers take only the host's memory, and a group always fits */

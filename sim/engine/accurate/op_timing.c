@@ -60,7 +60,7 @@ static uint32_t turns_of(const struct target *target, const struct inst *inst)
     enum cost cost = opcode_info(inst->opcode)->cost;
 
     if (inst->opcode == OP_s_nop)
-        return wait_states_supplied(inst);
+        return wait_states_supplied(target, inst);
     if (inst->opcode == OP_s_sleep)
         return 1 +
                get_bits((uint32_t)inst->simm, target_has(target, FEATURE_LONG_SLEEP) ? 6 : 2, 0) *

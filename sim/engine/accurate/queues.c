@@ -43,6 +43,10 @@ static bool port_access(struct wave *wave, const struct op *op, const struct acc
     if (access->kind == ACCESS_LOAD && access->policy.glc)
         timed->group->acquired = launch->trip.now;
     barriers_access(wave->group->gpu->barriers, wave, op, access);
+    if (launch->checks)
+        check_global_access(wave, op, access,
+                            (struct access_place){(uint32_t)launch->accurate->statistics.launches,
+                                                  launch->trip.cu});
     return hierarchy_access(&launch->accurate->hierarchy, &launch->trip, access);
 }
 
@@ -53,6 +57,8 @@ static void port_command(struct wave *wave, enum cache_command command)
 
     if (command <= CACHE_INVALIDATE_SCALAR_VOLATILE)
         timed->group->acquired = trip->now;
+    if (timed->launch->checks)
+        check_cache_command(wave, command);
     hierarchy_command(&timed->launch->accurate->hierarchy, trip, command);
 }
 

@@ -2,8 +2,6 @@
 #include "sim/exec/bind.h"
 #include "sim/exec/memory/data.h"
 
-enum { SCRATCH_UNIT = 256, SCRATCH_OFFSET_BITS = 24 };
-
 /* The sum of the VGPRs, the SGPRs and the immediate, whichever the instruction has. */
 INLINE struct addresses flat_addresses(const struct memory_op *memory, struct address_rows *rows)
 {
@@ -31,18 +29,6 @@ static const uint32_t *segment_offsets(const struct memory_op *memory, struct ad
     return rows->low;
 }
 
-/* FLAT_SCRATCH is an address on gfx9. Before, its high half is an offset into the scratch ring. */
-static uint64_t scratch_base(const struct wave *wave)
-{
-    const enum gfx_level gfx = wave_target(wave)->gfx;
-    const uint64_t value = wave_sgpr64(wave, flat_scratch_sgpr(gfx));
-
-    if (target_has(wave_target(wave), FEATURE_FLAT_SCRATCH_IS_POINTER))
-        return value;
-    return wave->group->shader->scratch.flat_base +
-           (value >> 32 & low_mask(SCRATCH_OFFSET_BITS)) * SCRATCH_UNIT;
-}
-
 static struct addresses scratch_addresses(const struct memory_op *memory, uint32_t skip,
                                           uint32_t bytes, struct address_rows *rows)
 {
@@ -53,7 +39,8 @@ static struct addresses scratch_addresses(const struct memory_op *memory, uint32
         row_store(rows->low, first,
                   swizzled_offset(SCRATCH_SWIZZLE, 0, vu32_lane_numbers() + (uint32_t)first,
                                   row_load(offsets, first) + skip));
-    return (struct addresses){scratch_base(memory->wave), rows->low, NULL, memory->access.lanes};
+    return (struct addresses){wave_flat_scratch(memory->wave), rows->low, NULL,
+                              memory->access.lanes};
 }
 
 static bool move_scratch(struct memory_op *memory)

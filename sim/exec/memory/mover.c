@@ -1,5 +1,6 @@
 #include "sim/exec/memory/mover.h"
 
+#include "sim/check/check.h"
 #include "sim/exec/memory/ring_bounds.h"
 
 /* How far each lane's value is from that of the lane before; lane 0's is anything. */
@@ -116,14 +117,16 @@ void HOST(move_shared_general)(struct wave *wave, const struct op *op, struct ac
 
     if (wave->rings && access->path == PATH_LDS && wanted != addresses->lanes)
         HOST(report_lds_bounds)(wave, op, wanted & ~addresses->lanes);
+    const bool is_checked = wave->check && !wave->rings && access->path == PATH_LDS;
+    foreach_lane (lane, is_checked ? wanted & ~addresses->lanes : 0)
+        check_lds_bounds(wave, op, (uint32_t)lane,
+                         (uint32_t)addresses->base + addresses->offsets[lane], access->bytes);
     access->lanes = addresses->lanes;
     if (access->lanes) {
         const struct host_lanes host = shared_lanes(wave, access, addresses);
         if (wave->port)
             HOST(note_shared)(wave, op, access, addresses->offsets, (uint32_t)addresses->base);
         copy_lanes(access, &host);
-    } else if (wave->port && !wave->group->lds_bytes) { /* for the checkers to report */
-        HOST(note_shared)(wave, op, access, addresses->offsets, (uint32_t)addresses->base);
     }
     if (wanted != access->lanes)
         zero_results(access, wanted & ~access->lanes);

@@ -130,6 +130,7 @@ INLINE void move_shared_pair(struct wave *wave, const struct op *op, const struc
     if (wave->port) {
         struct access own = *access;
         HOST(note_shared)(wave, op, &own, addresses.offsets, (uint32_t)addresses.base);
+        own.data++;
         HOST(note_shared)(wave, op, &own, addresses.offsets,
                           (uint32_t)addresses.base + (uint32_t)distance);
     }

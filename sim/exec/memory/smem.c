@@ -1,6 +1,7 @@
 #include "sim/exec/memory/smem.h"
 
 #include "isa/descriptor.h"
+#include "sim/check/check.h"
 #include "sim/exec/memory/access.h"
 
 enum { MAX_SCALAR_DWORDS = 16, REALTIME_MHZ = 100, CYCLES_PER_ISSUE = 4 };
@@ -44,12 +45,14 @@ INLINE struct place smem_address(const struct wave *wave, const struct inst *ins
 }
 
 /* That for any instruction, counted if it is out of range. */
-static struct place locate(struct wave *wave, const struct inst *inst)
+static struct place locate(struct wave *wave, const struct op *op)
 {
-    const struct opcode_info *info = opcode_info(inst->opcode);
-    const struct place place = smem_address(wave, inst, info->access, info->bytes / 4);
+    const struct opcode_info *info = opcode_info(op->inst.opcode);
+    const struct place place = smem_address(wave, &op->inst, info->access, info->bytes / 4);
 
     wave->out_of_range += place.in_range < info->bytes / 4;
+    if (place.in_range < info->bytes / 4 && wave->check)
+        check_scalar_overfetch(wave, op, place.address);
     return place;
 }
 
@@ -90,7 +93,7 @@ static bool move_dwords(struct wave *wave, const struct op *op, enum access_kind
 /* Not inlined, so that load_block needs no stack frame. */
 __attribute__((noinline)) static const struct op *run_load(struct wave *wave, const struct op *op)
 {
-    const struct place place = locate(wave, &op->inst);
+    const struct place place = locate(wave, op);
     uint32_t *sgprs = &wave->sgpr[op->inst.dst.value];
 
     if (!move_dwords(wave, op, ACCESS_LOAD, place, sgprs))
@@ -143,14 +146,14 @@ static op_handler *load_handler(const struct opcode_info *info)
 static const struct op *run_store(struct wave *wave, const struct op *op)
 {
     uint32_t *sgprs = &wave->sgpr[op->inst.src[2].value];
-    return move_dwords(wave, op, ACCESS_STORE, locate(wave, &op->inst), sgprs) ? op + 1 : NULL;
+    return move_dwords(wave, op, ACCESS_STORE, locate(wave, op), sgprs) ? op + 1 : NULL;
 }
 
 static const struct op *run_atomic(struct wave *wave, const struct op *op)
 {
     const struct inst *inst = &op->inst;
     const struct opcode_info *info = opcode_info(inst->opcode);
-    const struct place place = locate(wave, inst);
+    const struct place place = locate(wave, op);
     const uint32_t dwords = info->bytes / 4;
     uint32_t operands[MAX_ACCESS_DWORDS][WAVE_LANES] = {{0}}, old[2][WAVE_LANES] = {{0}};
     struct access access;

@@ -36,7 +36,7 @@ static uint32_t component_of(const struct texture *texture, uint32_t channel)
         [BORDER_WXYZ] = {3, 0, 1, 2}, [BORDER_ZYXW] = {2, 1, 0, 3}, [BORDER_YXWZ] = {1, 0, 3, 2},
     };
 
-    if (wave_target(texture->wave)->gfx == GFX9)
+    if (target_has(wave_target(texture->wave), FEATURE_BORDER_SWIZZLE))
         return swizzles[texture->image->border_swizzle][channel];
     for (uint32_t component = 0; component < 4; component++)
         if (texture->image->select[component] == SELECT_X + channel)

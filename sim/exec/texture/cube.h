@@ -36,10 +36,12 @@ static inline struct face_vector cube_turn(struct face_vector vector, uint32_t f
 INLINE vi32 cube_layers(const struct texture *texture, vf32 ids)
 {
     int32_t last_cube = (int32_t)MAX(texture->layer_count / CUBE_FACES, 1) - 1;
-    vi32 id = vi32_max(nearest_within(ids, 0x1p20f), vi32_splat(0));
+    vi32 id = nearest_within(ids, 0x1p20f);
 
+    if (target_has(wave_target(texture->wave), QUIRK_CUBE_ARRAY_CLAMP))
+        id = vi32_max(id, vi32_splat(0));
     return vi32_clamp(id / FACE_ID_STRIDE, 0, last_cube) * CUBE_FACES +
-           vi32_clamp(id % FACE_ID_STRIDE, 0, CUBE_FACES - 1);
+           vi32_clamp(id & (FACE_ID_STRIDE - 1), 0, CUBE_FACES - 1);
 }
 
 #endif

@@ -13,11 +13,11 @@ static bool is_seamless(const struct texture *texture)
     return texture->image->type == IMAGE_CUBE && !texture->sampler.no_cube_wrap;
 }
 
-/* By half a texel, right and down (Mesa, ac_nir_to_llvm.c). */
+/* By half a texel, right and down. */
 static bool gathers_off_centre(const struct texture *texture)
 {
     return texture->flags & ACCESS_GATHER && format_is_integer(texture->format) &&
-           wave_target(texture->wave)->gfx < GFX9;
+           target_has(wave_target(texture->wave), QUIRK_INTEGER_GATHER_OFFSET);
 }
 
 /* How an instruction's coordinates on one axis become positions. */

@@ -7,17 +7,17 @@
 
 struct division_limits {
     double least_normal, least_denormal, largest;
-    double scale;          /* what v_div_scale multiplies or divides by */
-    double tiny_numerator; /* below this, the remainder would be denormal */
-    int32_t huge_gap;      /* between the exponents: the quotient is near overflow */
+    double scale;           /* what v_div_scale multiplies or divides by */
+    int32_t tiny_numerator; /* up to this exponent, the remainder would be denormal */
+    int32_t huge_gap;       /* between the exponents: the quotient is near overflow or underflow */
     int32_t underflow_gap;
 };
 
 static const struct division_limits *limits_of(struct float_format format)
 {
     static const struct division_limits limits[] = {
-        {FLT_MIN, FLT_TRUE_MIN, FLT_MAX, 0x1p64, 0x1p-103, 96, -150},
-        {DBL_MIN, DBL_TRUE_MIN, DBL_MAX, 0x1p128, 0x1p-969, 768, -1075},
+        {FLT_MIN, FLT_TRUE_MIN, FLT_MAX, 0x1p64, -103, 96, -150},
+        {DBL_MIN, DBL_TRUE_MIN, DBL_MAX, 0x1p128, -970, 768, -1075},
     };
     return &limits[format.is_f64];
 }
@@ -110,25 +110,22 @@ INLINE void out_of_line(struct valu *v, struct float_format format,
     v->mask = copy.mask;
 }
 
-/* The first of these that holds decides: a huge quotient, a denormal denominator, a denormal
- * reciprocal, a denormal quotient, a tiny numerator. */
+/* The first of these that holds decides: a huge quotient, a denormal denominator, a huge one, a
+ * tiny quotient, a tiny numerator. Only the exponent fields count, even of an infinity. */
 static void scale_extremes(struct valu *v, struct float_format format)
 {
     const struct division_limits *limits = limits_of(format);
     const struct fraction f = fraction_of(v, format);
-    const struct value x = to_f64(format, v->s0), least = constant(limits->least_normal);
-    const struct value d = magnitude(f.denominator), n = magnitude(f.numerator);
-    const vmask scalable = f.is_finite & ~f.has_zero;
-    const vmask huge = scalable & (f.exponent_gap >= limits->huge_gap);
-    const vmask denormal = scalable & ~huge & is_less(d, least),
-                rest = scalable & ~huge & ~denormal;
-    const vmask tiny_reciprocal = rest & is_less(constant(1 / limits->least_normal), d);
-    const vmask tiny_quotient = rest & is_less(quotient(n, d), least);
+    const struct value x = to_f64(format, v->s0);
+    const vi32 d = exponent_of(format, v->s1), n = exponent_of(format, v->s2);
+    const vmask huge = n - d >= limits->huge_gap, denormal = ~huge & (d == -format.bias);
+    const vmask rest = ~huge & ~denormal;
+    const vmask tiny_reciprocal = rest & (d >= format.bias - 1);
+    const vmask tiny_quotient = rest & (n - d <= -limits->huge_gap);
     const vmask is_denominator = is_equal(x, f.denominator);
     const vmask up = (huge & is_denominator) | denormal |
                      (rest & ~tiny_reciprocal &
-                      vi32_select(tiny_quotient, is_equal(x, f.numerator),
-                                  is_less(n, constant(limits->tiny_numerator))));
+                      vi32_select(tiny_quotient, ~is_denominator, n <= limits->tiny_numerator));
     /* The manual scales the denominator of a tiny quotient up, which would overflow. */
     const vmask down = tiny_reciprocal & (~tiny_quotient | is_denominator);
     const struct value scaled =
@@ -140,7 +137,7 @@ static void scale_extremes(struct valu *v, struct float_format format)
         v, format,
         from_f64(format,
                  value_select(f.has_zero, constant(f64_from_bits(F64_DEFAULT_NAN)), scaled)));
-    v->mask = huge | tiny_quotient;
+    v->mask = (huge | tiny_quotient) & ~f.has_zero;
 }
 
 /* Scales s0, which is the denominator s1 or the numerator s2, so that no step of the iteration is

@@ -1,4 +1,5 @@
 /* Arithmetic on floats and halves. The host's controls do the rounding and flushing. */
+#include "sim/exec/valu/float_bits.h"
 #include "sim/exec/valu/stamp.h"
 #include "util/transcendental_vector.h"
 
@@ -241,12 +242,12 @@ INLINE struct float_parts split_float(vf32 x)
 
 INLINE void v_frexp_mant_f32(struct valu *v)
 {
-    v->d.f = split_float(v->s0.f).mantissa;
+    v->d = frexp_mantissa(v, F32_FORMAT, (struct value){.f = split_float(v->s0.f).mantissa});
 }
 
 INLINE void v_frexp_exp_i32_f32(struct valu *v)
 {
-    v->d.i = split_float(v->s0.f).exponent;
+    v->d.i = split_float(v->s0.f).exponent | breaks_frexp(v, F32_FORMAT);
 }
 
 INLINE void v_rcp_f32(struct valu *v)

@@ -93,6 +93,23 @@ INLINE struct value f32_from_f64(struct value x)
     return (struct value){.f = vf32_from_f64_bits((struct vu64){x.u, x.high})};
 }
 
+/* The lanes in which v_frexp goes wrong. */
+INLINE vmask breaks_frexp(const struct valu *v, struct float_format format)
+{
+    return chip_has(v->chip, QUIRK_FREXP_OF_INFINITY) ? exponent_of(format, v->s0) > format.bias
+                                                      : vi32_splat(0);
+}
+
+/* Where it goes wrong, the result is a negative NaN. */
+INLINE struct value frexp_mantissa(const struct valu *v, struct float_format format,
+                                   struct value mantissa)
+{
+    const uint32_t negative_quiet = F32_SIGN | 1u << (format.shift - 1);
+    return with_top_word(format, mantissa,
+                         top_word(format, mantissa) |
+                             ((vu32)breaks_frexp(v, format) & negative_quiet));
+}
+
 struct f64_parts {
     struct value mantissa; /* from 0.5 up to 1 */
     vi32 exponent;

@@ -1,6 +1,27 @@
 /* Runs any vector ALU instruction, with every modifier. */
 #include "sim/exec/valu/general.h"
 
+/* Gives each lane the result that --approx asks for. */
+static void lean_results(struct valu_frame *frame, const struct op *op)
+{
+    const enum approximation approximation = op->code->approximation;
+    const uint32_t *const *src = frame->src[0];
+
+    foreach_bit (lane, frame->lanes) {
+        uint32_t *low = &frame->dst[0][lane], *high = &frame->dst[1][lane];
+        if (frame->dst_type == TYPE_F32) {
+            *low = f32_bits(lean_f32(op->alu.leans, f32_from_bits(src[0][lane]),
+                                     f32_from_bits(*low), approximation));
+            continue;
+        }
+        const double x = f64_from_bits((uint64_t)src[1][lane] << 32 | src[0][lane]);
+        const double nearest = f64_from_bits((uint64_t)*high << 32 | *low);
+        const uint64_t bits = f64_bits(lean_f64(op->alu.leans, x, nearest, approximation));
+        *low = (uint32_t)bits;
+        *high = bits >> 32;
+    }
+}
+
 /* Leaves the finished result in frame.dst. */
 static void compute(struct execution *e, bool high)
 {
@@ -15,6 +36,8 @@ static void compute(struct execution *e, bool high)
         memset(e->frame.dst, 0, sizeof e->frame.dst);
         lane_run(alu->on_lane, &e->frame);
     }
+    if (alu->leans)
+        lean_results(&e->frame, e->op);
     HOST(valu_finish)(e);
 }
 

@@ -119,7 +119,7 @@ static void bind_vectors(struct op *op, const struct valu_forms *forms)
     op->alu.need = on_halves && forms->need == NEED_F32 ? NEED_F64_UNFLUSHED : forms->need;
     op->alu.on_vectors = forms->on_frame;
     op->run = HOST(valu_general);
-    if (forms->direct && works_in_place(&op->inst, forms)) {
+    if (forms->direct && !op->alu.leans && works_in_place(&op->inst, forms)) {
         op->alu.inner = bind_in_place(op, forms);
         op->run = op->inst.form == FORM_SDWA  ? HOST(valu_select_first)
                   : op->inst.form == FORM_DPP ? HOST(valu_permute_first)
@@ -156,6 +156,24 @@ static void bind_moved_pair(struct op *op, const struct alu_operands *pair)
     bind_add_pair(op, high[0], high[1]);
 }
 
+/* Halves are left out: they are rounded from a far more precise result. */
+static enum estimated estimated_by(enum opcode opcode)
+{
+    static const uint8_t functions[OP_COUNT] = {
+        [OP_v_rcp_f32] = ESTIMATED_RCP,         [OP_v_rcp_iflag_f32] = ESTIMATED_RCP,
+        [OP_v_rcp_clamp_f32] = ESTIMATED_RCP,   [OP_v_rcp_legacy_f32] = ESTIMATED_RCP,
+        [OP_v_rcp_f64] = ESTIMATED_RCP,         [OP_v_rcp_clamp_f64] = ESTIMATED_RCP,
+        [OP_v_rsq_f32] = ESTIMATED_RSQ,         [OP_v_rsq_clamp_f32] = ESTIMATED_RSQ,
+        [OP_v_rsq_legacy_f32] = ESTIMATED_RSQ,  [OP_v_rsq_f64] = ESTIMATED_RSQ,
+        [OP_v_rsq_clamp_f64] = ESTIMATED_RSQ,   [OP_v_sqrt_f32] = ESTIMATED_SQRT,
+        [OP_v_sqrt_f64] = ESTIMATED_SQRT,       [OP_v_exp_f32] = ESTIMATED_EXP2,
+        [OP_v_exp_legacy_f32] = ESTIMATED_EXP2, [OP_v_log_f32] = ESTIMATED_LOG2,
+        [OP_v_log_clamp_f32] = ESTIMATED_LOG2,  [OP_v_log_legacy_f32] = ESTIMATED_LOG2,
+        [OP_v_sin_f32] = ESTIMATED_SIN,         [OP_v_cos_f32] = ESTIMATED_COS,
+    };
+    return functions[opcode];
+}
+
 bool HOST(valu_bind)(struct op *op, const struct target *target)
 {
     enum opcode opcode = op->inst.opcode;
@@ -163,6 +181,8 @@ bool HOST(valu_bind)(struct op *op, const struct target *target)
         find_row(op->peephole == PEEPHOLE_DEAD_CARRY ? without_carry(opcode) : opcode);
 
     op->alu = (struct alu_operands){.chip = target->chip, .swapped = row && row->swapped};
+    if (op->code->approximation != APPROX_NEAREST)
+        op->alu.leans = estimated_by(opcode);
     if (!row && opcode_info(opcode)->format == FORMAT_VOPC)
         row = find_compare(op);
     op->alu.on_lane = lane_meaning_of(opcode);

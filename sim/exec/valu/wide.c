@@ -1,6 +1,7 @@
 /* The common instructions on 64 bits. The others are in lane/. */
 #include "sim/exec/valu/float_bits.h"
 #include "sim/exec/valu/stamp.h"
+#include "util/transcendental.h"
 
 INLINE void v_add_f64(struct valu *v)
 {
@@ -17,29 +18,41 @@ INLINE void v_fma_f64(struct valu *v)
     v->d = value_from_f64(vf64_fma(value_f64(v->s0), value_f64(v->s1), value_f64(v->s2)));
 }
 
+/* estimate_f64, on a vector. */
+INLINE struct value estimate(struct vf64 exact)
+{
+    const uint32_t unit = 1u << F64_ESTIMATE_LOST_BITS;
+    const struct value x = value_from_f64(exact);
+    const vmask stays = (exponent_of(F64_FORMAT, x) >= F64_FORMAT.bias) | (x.u % unit == 1);
+    const vu32 low = x.u + unit / 2;
+
+    return value_select(stays, x,
+                        (struct value){.u = low & -unit, .high = x.high - (vu32)(low < x.u)});
+}
+
 INLINE void v_rcp_f64(struct valu *v)
 {
-    v->d = value_from_f64(vf64_div(vf64_splat(1), value_f64(v->s0)));
+    v->d = estimate(vf64_div(vf64_splat(1), value_f64(v->s0)));
 }
 
 INLINE void v_sqrt_f64(struct valu *v)
 {
-    v->d = value_from_f64(vf64_sqrt(value_f64(v->s0)));
+    v->d = estimate(vf64_sqrt(value_f64(v->s0)));
 }
 
 INLINE void v_rsq_f64(struct valu *v)
 {
-    v->d = value_from_f64(vf64_div(vf64_splat(1), vf64_sqrt(value_f64(v->s0))));
+    v->d = estimate(vf64_div(vf64_splat(1), vf64_sqrt(value_f64(v->s0))));
 }
 
 INLINE void v_frexp_mant_f64(struct valu *v)
 {
-    v->d = split_f64(v->s0).mantissa;
+    v->d = frexp_mantissa(v, F64_FORMAT, split_f64(v->s0).mantissa);
 }
 
 INLINE void v_frexp_exp_i32_f64(struct valu *v)
 {
-    v->d.i = split_f64(v->s0).exponent;
+    v->d.i = split_f64(v->s0).exponent | breaks_frexp(v, F64_FORMAT);
 }
 
 INLINE struct vf64 power_of_two(vi32 exponent)

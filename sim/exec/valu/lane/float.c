@@ -5,6 +5,7 @@
 #include "isa/fields.h"
 #include "sim/exec/valu/lane/lane.h"
 #include "util/array.h"
+#include "util/transcendental.h"
 #include "util/vector_f64.h"
 
 /* The result of an operation with one source. */
@@ -22,7 +23,8 @@ static double signed_floor(double x)
 static void v_fract_f64(struct lane *l)
 {
     double fraction = l->s0.f - signed_floor(l->s0.f);
-    set_result(l, fraction == 1 ? 0x1.fffffffffffffp-1 : fraction);
+    bool is_limited = !chip_has(l->frame->chip, QUIRK_FRACT_F64);
+    set_result(l, fraction == 1 && is_limited ? 0x1.fffffffffffffp-1 : fraction);
 }
 
 static double limit_infinity(double x, double limit)
@@ -32,12 +34,12 @@ static double limit_infinity(double x, double limit)
 
 static void v_rcp_clamp_f64(struct lane *l)
 {
-    set_result(l, limit_infinity(1 / l->s0.f, DBL_MAX));
+    set_result(l, limit_infinity(estimate_f64(1 / l->s0.f), DBL_MAX));
 }
 
 static void v_rsq_clamp_f64(struct lane *l)
 {
-    set_result(l, limit_infinity(1 / sqrt(l->s0.f), DBL_MAX));
+    set_result(l, limit_infinity(estimate_f64(1 / sqrt(l->s0.f)), DBL_MAX));
 }
 
 /* A product of halves is exact in a double, and the sum too close to exact to matter. */
