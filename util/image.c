@@ -48,8 +48,8 @@ static void decode(struct arena *arena, png_struct *png, png_info *info, struct 
 
     png_read_info(png, info);
     const uint32_t width = png_get_image_width(png, info), height = png_get_image_height(png, info);
-    if (MAX(width, height) > MAX_IMAGE_SIZE)
-        png_error(png, arena_printf(arena, "it is over %d pixels wide or high", MAX_IMAGE_SIZE));
+    if (MAX(width, height) > MAX_PICTURE_SIDE)
+        png_error(png, arena_printf(arena, "it is over %d pixels wide or high", MAX_PICTURE_SIDE));
     png_set_expand(png);
     png_set_strip_16(png);
     png_set_gray_to_rgb(png);

@@ -4,10 +4,9 @@
 
 #include <string.h>
 
-#include "isa/descriptor.h"
 #include "util/file.h"
 
-enum { IMAGE_ALPHA = 3, IMAGE_CHANNELS = 4 };
+enum { IMAGE_ALPHA = 3, IMAGE_CHANNELS = 4, MAX_PICTURE_SIDE = 16384 };
 
 /* Rows run from top to bottom with nothing between them. */
 struct image {
@@ -43,7 +42,7 @@ static inline void pixel_set_color(uint8_t *pixel, uint32_t color)
 }
 
 /* Gives the stored values, whatever gamma the file declares; of 16 bits, the high 8. A side may be
- * up to MAX_IMAGE_SIZE, as on the hardware. */
+ * up to MAX_PICTURE_SIDE, as on the hardware. */
 bool image_read_png(struct arena *arena, const char *path, struct image *image,
                     struct error *error);
 bool image_decode_png(struct arena *arena, const char *path, struct bytes file, struct image *image,

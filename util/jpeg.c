@@ -41,9 +41,9 @@ static bool decode(struct arena *arena, struct decoder *decoder, struct bytes fi
     jpeg_create_decompress(jpeg);
     jpeg_mem_src(jpeg, file.data, file.size);
     jpeg_read_header(jpeg, true);
-    if (MAX(jpeg->image_width, jpeg->image_height) > MAX_IMAGE_SIZE)
+    if (MAX(jpeg->image_width, jpeg->image_height) > MAX_PICTURE_SIDE)
         return fail(decoder->error, STATUS_BAD_INPUT, "it is over %d pixels wide or high",
-                    MAX_IMAGE_SIZE);
+                    MAX_PICTURE_SIDE);
     jpeg->out_color_space = JCS_EXT_RGBA;
     jpeg_start_decompress(jpeg);
     *image = image_create(arena, jpeg->output_width, jpeg->output_height);

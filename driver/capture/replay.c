@@ -1,5 +1,6 @@
 #include "driver/capture/replay.h"
 
+#include "isa/descriptor.h"
 #include "sim/cp/sdma.h"
 
 struct queue {

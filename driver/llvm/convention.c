@@ -143,8 +143,8 @@ static bool lay_out_arguments(struct rules *rules, struct pixel_inputs pixel)
         }
         array_foreach (field, &parameter->type.fields) {
             const uint32_t first = parts->count;
-            if (!parameter->is_inreg && pixel.next < PIXEL_INPUT_COUNT &&
-                !get_bit(pixel.address, pixel.next++))
+            const bool is_input = !parameter->is_inreg && pixel.next < PIXEL_INPUT_COUNT;
+            if (is_input && !get_bit(pixel.address, pixel.next++))
                 continue;
             split(rules, field, (struct value_part){i}, parts);
             for (uint32_t n = first; n < parts->count; n++) {

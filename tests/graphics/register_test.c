@@ -138,7 +138,8 @@ TEST(an_attribute_without_a_parameter_has_a_default)
     struct canvas *canvas = canvas_create(3, 3);
 
     PICTURE(canvas, PRIMITIVE_POLYGON, ring, {REG_SPI_PS_INPUT_CNTL, 0x220});
-    CHECK(!memcmp(canvas_pixel(canvas, 1, 1), (float[]){1, 1, 1, 0}, 16), "not 1, 1, 1, 0");
+    for (uint32_t n = 0; n < 4; n++)
+        CHECK(canvas_pixel(canvas, 1, 1)[n] == (n < 3 ? 1.0f : 0.0f), "channel %u is wrong", n);
     canvas_destroy(canvas);
 }
 

@@ -2,6 +2,7 @@
 
 #include <zlib.h>
 
+#include "isa/descriptor.h"
 #include "sim/exec/memory/access.h"
 
 struct saved_chunk {
