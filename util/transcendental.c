@@ -3,6 +3,7 @@
 
 #include "util/transcendental.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "util/transcendental_vector.h"
@@ -133,7 +134,10 @@ float lean_f32(enum estimated function, float x, float nearest, enum approximati
         return nearest;
     const int64_t steps = steps_towards(precise(function, x), nearest, approximation);
     const float result = f32_from_bits(f32_bits(nearest) + (uint32_t)steps);
-    return isnormal(result) ? result : nearest;
+    /* As in estimate_f64: correctly rounded division needs 1 / (1 - 2^-24) to stay above 1. */
+    const bool breaks_division =
+        function == ESTIMATED_RCP && steps < 0 && !(f32_bits(result) & low_mask(FLT_MANT_DIG - 1));
+    return isnormal(result) && !breaks_division ? result : nearest;
 }
 
 double lean_f64(enum estimated function, double x, double nearest, enum approximation approximation)

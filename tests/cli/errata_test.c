@@ -31,13 +31,14 @@ TEST(approx_gives_the_neighbours_of_the_exact_result)
         const char *name, *input;
         uint32_t down, up;
     } rows[] = {
-        {"rcp", "3.0", 0x3eaaaaaa, 0x3eaaaaab},    {"rcp", "-3.0", 0xbeaaaaab, 0xbeaaaaaa},
-        {"rcp", "4.0", 0x3e800000, 0x3e800000},    {"rcp", "0.0", 0x7f800000, 0x7f800000},
-        {"sqrt", "2.0", 0x3fb504f3, 0x3fb504f4},   {"rsq", "2.0", 0x3f3504f3, 0x3f3504f4},
-        {"exp", "0.25", 0x3f9837f0, 0x3f9837f1},   {"exp", "3.0", 0x41000000, 0x41000000},
-        {"log", "3.0", 0x3fcae00d, 0x3fcae00e},    {"log", "8.0", 0x40400000, 0x40400000},
-        {"sin", "0.0625", 0x3ec3ef15, 0x3ec3ef16}, {"sin", "0.25", 0x3f800000, 0x3f800000},
-        {"cos", "0.0625", 0x3f6c835e, 0x3f6c835f}, {"cos", "0.5", 0xbf800000, 0xbf800000},
+        {"rcp", "3.0", 0x3eaaaaaa, 0x3eaaaaab},        {"rcp", "-3.0", 0xbeaaaaab, 0xbeaaaaaa},
+        {"rcp", "4.0", 0x3e800000, 0x3e800000},        {"rcp", "0.0", 0x7f800000, 0x7f800000},
+        {"rcp", "0x3f7fffff", 0x3f800001, 0x3f800001}, /* which division depends on */
+        {"sqrt", "2.0", 0x3fb504f3, 0x3fb504f4},       {"rsq", "2.0", 0x3f3504f3, 0x3f3504f4},
+        {"exp", "0.25", 0x3f9837f0, 0x3f9837f1},       {"exp", "3.0", 0x41000000, 0x41000000},
+        {"log", "3.0", 0x3fcae00d, 0x3fcae00e},        {"log", "8.0", 0x40400000, 0x40400000},
+        {"sin", "0.0625", 0x3ec3ef15, 0x3ec3ef16},     {"sin", "0.25", 0x3f800000, 0x3f800000},
+        {"cos", "0.0625", 0x3f6c835e, 0x3f6c835f},     {"cos", "0.5", 0xbf800000, 0xbf800000},
     };
     for (uint32_t i = 0; i < 2 * COUNT_OF(rows); i++)
         CHECK_CONTAINS(

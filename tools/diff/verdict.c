@@ -126,7 +126,7 @@ void verdict_print(const struct diff_result *result, struct text *text)
         report_finding(result->finding, text);
     }
     if (result->approximation)
-        text_printf(text, "%-16s with --approx %s, which the manuals allow\n", "only",
+        text_printf(text, "%-16s with --approx %s, which the manuals allow\n", "seen",
                     approximation_name(result->approximation));
     print_places(text, "wrong", &result->wrong);
     print_list(text, "  judged by", &result->reference_name, result->reference_name != NULL);

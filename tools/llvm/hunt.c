@@ -365,6 +365,20 @@ static struct trial_plan plan_for(const struct hunter *hunter, const struct llvm
         {random, target, ll_find(&hunter->workshop.ir, entry->name), .image_type = IMAGE_2D}};
 }
 
+/* Unless the user chose one, trials take turns with the approximations that the manuals allow. */
+static void try_in_turn(struct arena *arena, struct hunter *hunter, const struct trial *trial,
+                        struct diff_entry *report, struct tally *tally)
+{
+    struct settings *settings = &hunter->workshop.settings;
+    const bool is_first = hunter->result->verdict == DIFF_SAME;
+
+    if (!settings->has_approximation)
+        settings->gpu.approximation = report->trials % APPROX_COUNT;
+    try_inputs(arena, hunter, trial, report, tally);
+    if (is_first && hunter->result->verdict != DIFF_SAME && !settings->has_approximation)
+        hunter->result->approximation = settings->gpu.approximation;
+}
+
 static void try_made_up(struct hunter *hunter, struct trial_plan *plan, struct diff_entry *report,
                         struct tally *tally)
 {
@@ -376,7 +390,7 @@ static void try_made_up(struct hunter *hunter, struct trial_plan *plan, struct d
            (plan->count < LEAST_TRIALS || plan->work + tally->work < hunter->entry_work * factor) &&
            (report->trials || plan->count < MOST_FAILED_TRIALS)) {
         if (trial_make_up(&arena, plan, &trial))
-            try_inputs(&arena, hunter, &trial, report, tally);
+            try_in_turn(&arena, hunter, &trial, report, tally);
         else
             fail(&tally->obstacle, STATUS_UNSUPPORTED, "%s%s",
                  trial.machine.stop == STOP_UNSUPPORTED ? "" : "undefined for every input tried: ",
@@ -390,6 +404,7 @@ static bool try_given(struct hunter *hunter, const struct trial_plan *plan,
 {
     struct arena arena = {0};
     struct trial trial;
+    const uint32_t turns = hunter->hunt->settings.has_approximation ? 1 : APPROX_COUNT;
     const bool is_taken = trial_take(&arena, plan, &hunter->hunt->options, &trial, error);
 
     if (is_taken && trial.machine.stop)
@@ -397,7 +412,8 @@ static bool try_given(struct hunter *hunter, const struct trial_plan *plan,
              trial.machine.stop == STOP_UNSUPPORTED ? "" : "undefined for this input: ",
              trial.machine.reason);
     else if (is_taken)
-        try_inputs(&arena, hunter, &trial, report, tally);
+        for (uint32_t turn = 0; turn < turns && report->verdict == DIFF_SAME; turn++)
+            try_in_turn(&arena, hunter, &trial, report, tally);
     arena_free(&arena);
     return is_taken;
 }
