@@ -55,7 +55,7 @@ static enum cfg_step find_use_of_mask(const void *context, const struct op *op, 
     const struct op *scale = context;
     const struct effects effects = inst_effects(&op->code->target, &op->inst);
 
-    (void)distance;
+    *distance = 0; /* it does not matter */
     if (registers_overlap(&effects.reads, scale->inst.sdst))
         return CFG_MATCH;
     return registers_overlap(&effects.writes, scale->inst.sdst) ? CFG_PRUNE : CFG_CONTINUE;
