@@ -50,6 +50,7 @@ static bool needs_32_banks(const struct op *op)
            (inst->opcode == OP_v_interp_p1_f32 && operands_overlap(inst->dst, inst->src[0]));
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): a cfg_visitor */
 static enum cfg_step find_use_of_mask(const void *context, const struct op *op, uint32_t *distance)
 {
     const struct op *scale = context;

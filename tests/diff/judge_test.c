@@ -41,6 +41,19 @@ static struct diff_result hunt_clean(const char *path)
     return result;
 }
 
+TEST(the_interpreter_sees_each_instance)
+{
+    hunt_clean(test_file(
+        "instances.amber",
+        "#!amber\nSHADER vertex v GLSL\n#version 450\nvoid main() { gl_PointSize = 1;\n"
+        "gl_Position = vec4(0.5 * gl_InstanceIndex - 0.75, 0.25, 0, 1); }\nEND\n"
+        "SHADER fragment f GLSL\n#version 450\nlayout(location = 0) out vec4 color;\n"
+        "void main() { color = vec4(1); }\nEND\nBUFFER frame FORMAT R8G8B8A8_UNORM\n"
+        "PIPELINE graphics p\nATTACH v\nATTACH f\nFRAMEBUFFER_SIZE 4 4\n"
+        "BIND BUFFER frame AS color LOCATION 0\nEND\n"
+        "RUN p DRAW_ARRAY AS POINT_LIST START_IDX 0 COUNT 1 START_INSTANCE 0 INSTANCE_COUNT 4\n"));
+}
+
 TEST(folding_two_constants_is_rounding)
 {
     test_file("fold.comp", "#version 450\nlayout(local_size_x = 8) in;\n"

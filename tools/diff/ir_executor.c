@@ -76,6 +76,8 @@ bool stand_in_load(struct arena *arena, struct gpu *gpu, const struct compilatio
     kernel.lds_bytes = kernel.scratch_bytes = 0;
     kernel.pixel.input_enable = kernel.pixel.input_address = PIXEL_INPUTS;
     kernel.rsrc2 = field_put(SGPR_SYSTEM, RSRC2_USER_SGPRS);
+    if (kernel.stage == STAGE_VERTEX)
+        kernel.rsrc1 = (kernel.rsrc1 & ~RSRC1_VS_VGPR_COUNT) | field_put(2, RSRC1_VS_VGPR_COUNT);
     if (kernel.stage == STAGE_COMPUTE)
         kernel.rsrc2 |=
             RSRC2_GROUP_ID_X | RSRC2_GROUP_ID_Y | RSRC2_GROUP_ID_Z | field_put(2, RSRC2_LOCAL_IDS);
