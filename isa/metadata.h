@@ -31,6 +31,7 @@ struct metadata {
     bool is_linear;       /* CMASK before gfx9 */
     bool tc_compatible;   /* HTILE on gfx8 */
     uint32_t cmask_tiles; /* before gfx9: those of 128x128 pixels in a slice, or 0 for the least */
+    uint64_t swizzle;     /* FMASK's, which the address of a TC-compatible CMASK may have on gfx8 */
 };
 
 /* A slice is a layer with, on gfx9, all its levels. Thick tiles make one of several layers. */

@@ -98,7 +98,8 @@ struct metadata_slices metadata_lay_out(const struct target *target,
     const bool is_dcc = metadata->kind == METADATA_DCC;
     const bool is_volume = target->gfx == GFX9 && surface->is_3d;
     struct metadata_slices slices = {
-        .address = metadata->address & ~(is_dcc ? surface->address ^ layout->address : 0),
+        .address =
+            metadata->address & ~(is_dcc ? surface->address ^ layout->address : metadata->swizzle),
         .data_bytes = MAX(is_volume ? layout->size : layout->levels[0].strides[SURFACE_Z], 1),
         .layers_log2 =
             is_volume ? WHOLE_VOLUME_LOG2 : surface_pattern(layout, 0)->block_log2[SURFACE_Z],

@@ -24,9 +24,11 @@ static enum metadata_kind kind_of(const struct target *target, const struct imag
 void image_find_metadata(const struct target *target, struct image_view *view)
 {
     const struct image_descriptor *image = &view->image;
-    const struct metadata metadata = {kind_of(target, view), image->meta_address,
-                                      image->meta_pipe_aligned || image->meta_rb_aligned,
-                                      .tc_compatible = true};
+    const bool has_swizzle = target->gfx == GFX8 && view->fmask.samples_log2;
+    const struct metadata metadata = {
+        kind_of(target, view), image->meta_address,
+        image->meta_pipe_aligned || image->meta_rb_aligned, .tc_compatible = true,
+        .swizzle = has_swizzle ? view->surface.address ^ view->layout.address : 0};
     struct image_metadata *own = &view->metadata;
 
     own->kind = metadata.kind;

@@ -124,6 +124,7 @@ static bool expand_color(struct gpu *gpu, const struct register_file *registers,
         is_aligned,
         .is_linear = GET_AT(CB_COLOR_INFO, CMASK_IS_LINEAR),
         .cmask_tiles = GET_AT(CB_COLOR_CMASK_SLICE, TILE_MAX) + 1,
+        .swizzle = target->cmask_swizzle,
     };
     const struct metadata dcc = {
         METADATA_DCC,

@@ -21,6 +21,7 @@ struct bound_target {
     const struct surface *surface;
     const struct surface_layout *layout;
     uint32_t last_layer;
+    uint64_t cmask_swizzle;
 };
 
 bool expand_fast_clears(struct gpu *gpu, const struct register_file *registers,

@@ -179,6 +179,22 @@ static bool check_write_bases(const struct depth_block *block, const uint32_t *v
     return true;
 }
 
+/* RADV 25 gives a CMASK that the texture unit can read its FMASK's pipe and bank swizzle. */
+static uint64_t cmask_swizzle(const struct target *target, const struct register_file *registers,
+                              uint32_t number)
+{
+    enum { CMASK_TC_COMPATIBLE = 2 };
+    const uint32_t n = number - (number >= TARGET_FMASK ? TARGET_FMASK : 0);
+    struct surface_layout layout;
+    struct error ignored; /* it comes again when the FMASK is mapped */
+
+    if (target->gfx != GFX8 || n >= MAX_COLOR_TARGETS ||
+        GET_AT(CB_COLOR_INFO, CMASK_ADDR_TYPE) != CMASK_TC_COMPATIBLE)
+        return 0;
+    const struct surface fmask = fmask_view(target, registers, n).surface;
+    return surface_lay_out(target, &fmask, &layout, &ignored) ? fmask.address ^ layout.address : 0;
+}
+
 static bool map_view(struct pipeline *pipeline, const struct register_file *registers,
                      const struct target_view *view, struct error *error)
 {
@@ -196,9 +212,10 @@ static bool map_view(struct pipeline *pipeline, const struct register_file *regi
                      view->mapped, error))
         return false;
 
-    const struct bound_target target = {view->number, surface, &layout,
-                                        surface->view_layer +
-                                            (view->mapped->last_layer >> surface->samples_log2)};
+    const struct bound_target target = {
+        view->number, surface, &layout,
+        surface->view_layer + (view->mapped->last_layer >> surface->samples_log2),
+        cmask_swizzle(&pipeline->gpu->options.target, registers, view->number)};
     return expand_fast_clears(pipeline->gpu, registers, &target, error) ||
            fail_in(error, "the %s target", name);
 }

@@ -497,6 +497,35 @@ TEST(cmask_overrides_fmask)
 }
 
 /* Four samples in two fragments. The code 2 is "unknown", which a resolve leaves out. */
+/* Mesa 25's ac_set_mutable_cb_surface_fields. The draw expands the keys that it finds. */
+TEST(a_tc_compatible_cmask_has_the_swizzle_of_its_fmask)
+{
+    enum { TILING_2D = 14, ALIGNMENT = 1 << 20, SWIZZLE = 16 };
+    struct target_set *set = create_eqaa(2, 2, 2, 1);
+    uint64_t address;
+    uint8_t *bytes = rig_memory(set->canvas->rig, 3 * ALIGNMENT, &address);
+    const uint64_t fmask = align_up(address, ALIGNMENT), cmask = fmask + ALIGNMENT;
+    uint8_t *keys = bytes + (cmask - address);
+
+    memset(keys, 0xff, ALIGNMENT);
+    memset(keys, 0xcc, 4096);
+    draw_band(
+        set, 1.25f, 0, 7,
+        SET({REG_CB_COLOR_INFO, color_info(set) | field_put(2, CB_COLOR_INFO_CMASK_ADDR_TYPE)},
+            {REG_CB_COLOR_ATTRIB, TILING_THIN_1D |
+                                      field_put(TILING_2D, CB_COLOR_ATTRIB_FMASK_TILE_MODE_INDEX) |
+                                      field_put(2, CB_COLOR_ATTRIB_NUM_SAMPLES) |
+                                      field_put(2, CB_COLOR_ATTRIB_NUM_FRAGMENTS)},
+            {REG_CB_COLOR_PITCH,
+             field_put(set->color.layout.pitch / 8 - 1, CB_COLOR_PITCH_TILE_MAX) |
+                 field_put(63, CB_COLOR_PITCH_FMASK_TILE_MAX)},
+            {REG_CB_COLOR_FMASK_SLICE, 64 * 64 - 1},
+            {REG_CB_COLOR_FMASK, (uint32_t)(fmask >> 8) | SWIZZLE},
+            {REG_CB_COLOR_CMASK, (uint32_t)(cmask >> 8) | SWIZZLE}));
+    CHECK_EQUAL(keys[0], 0xff);
+    canvas_destroy(set->canvas);
+}
+
 TEST(eqaa_loses_samples_that_are_no_anchors)
 {
     struct target_set *set = create_eqaa(2, 1, 1, 1);
