@@ -11,6 +11,7 @@ cd "$folder"
 
 make_files() {
     ln -s "$build" build
+    ln -s "$top/tests" tests
     mkdir -p shaders/bugs
     cp "$top"/shaders/{gyroid,weave}.frag{,.png} shaders
     cp "$top"/shaders/ink.{frag,frag.png,glsl} shaders
