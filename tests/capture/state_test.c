@@ -7,6 +7,7 @@ static uint32_t color_at(uint32_t x, uint32_t y)
     struct error error;
 
     REQUIRE(image_read_png(test_arena(), test_path("a.png"), &image, &error), "%s", error.message);
+    REQUIRE(x < image.width && y < image.height, "the picture is %ux%u", image.width, image.height);
     return pixel_color(image_pixel(&image, x, y));
 }
 
@@ -57,6 +58,6 @@ TEST(a_command_buffer_with_tile_tables)
     expect_status(STATUS_OK, "for s in vs ps; do gcnsim as --gpu fiji --raw $s.s -o $s.raw; done; "
                              "gcnsim run c.pm4 --gpu fiji --state s.json -o a.png");
     CHECK_EQUAL(color_at(63, 0), 0x333333);
-    CHECK_EQUAL(color_at(63, 1), 0);
     expect_output(STATUS_OK, "head -c 256 out | tr -dc 3 | wc -c", "256");
+    expect_status(STATUS_OK, "test -z \"$(tail -c +257 out | tr -d '\\000')\"");
 }
