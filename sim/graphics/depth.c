@@ -34,7 +34,7 @@ static struct depth_test depth_test_of(const struct pipeline *pipeline, const st
                                block->writes_depth, range[0],      range[1]};
 }
 
-static inline int4 load_depth(const struct depth_test *test, struct quad quad)
+INLINE int4 load_depth(const struct depth_test *test, struct quad quad)
 {
     return test->format == DEPTH_UNORM16 ? surface_load(&test->surface, quad, 2)
                                          : surface_load(&test->surface, quad, 4);
