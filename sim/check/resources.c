@@ -1,6 +1,9 @@
 /* Finds registers, scratch and LDS beyond what the launch has allotted. */
 #include "isa/descriptor.h"
 #include "sim/check/shadow.h"
+#include "sim/core/cfg.h"
+
+enum { MAX_VISITS = 4096 };
 
 static uint32_t needed_vgprs(const struct op *op)
 {
@@ -49,6 +52,27 @@ static uint32_t named_sgprs(const struct op *op)
     return end;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): a cfg_visitor */
+static enum cfg_step find_special_sgpr(const void *context, const struct op *op, uint32_t *distance)
+{
+    const struct target *target = &op->code->target;
+    const uint32_t first = addressable_sgprs(target->gfx);
+    const struct operand specials = sgpr_operand(first, SGPR_VCC + 2 - first);
+
+    (void)context;
+    (void)distance;
+    return inst_reads(target, &op->inst, specials) || inst_writes(&op->inst, specials)
+               ? CFG_MATCH
+               : CFG_CONTINUE;
+}
+
+/* An SGPR may share its place with one that is used no more, as after radeonsi's prologs. */
+static bool uses_special_sgprs_from(const struct op *op)
+{
+    return find_special_sgpr(NULL, op, NULL) == CFG_MATCH ||
+           cfg_search(op, MAX_VISITS, find_special_sgpr, NULL) != CFG_UNREACHABLE;
+}
+
 void summarise_registers(struct check_summary *summary, const struct op *op)
 {
     const bool is_allocated = op->code->rules & RULE_ALLOCATED;
@@ -70,7 +94,7 @@ void check_allocation(struct wave *wave, const struct op *op)
     else if (own.sgpr_end > sgprs && named_sgprs(op) > sgprs)
         check_report(wave, op, FINDING_UNALLOCATED_REGISTER, NO_LANE,
                      "s%u is beyond the wave's %u SGPRs", named_sgprs(op) - 1, sgprs);
-    else if (own.sgpr_end > sgprs)
+    else if (own.sgpr_end > sgprs && uses_special_sgprs_from(op))
         check_report(wave, op, FINDING_UNALLOCATED_REGISTER, NO_LANE,
                      "s%u is among the last %u of the wave's %u SGPRs, which hold %s",
                      named_sgprs(op) - 1, op->code->special_sgprs, sgprs,

@@ -543,6 +543,18 @@ TEST(scalar_stores_are_written_back_before_the_end)
                 FINDING_MISSING_WRITE_BACK, "PC 0x0");
 }
 
+TEST(an_sgpr_may_take_the_place_of_a_dead_vcc)
+{
+    for (uint32_t is_dead = 0; is_dead < 2; is_dead++) {
+        struct rig *rig = make_rig("hawaii", 1);
+        rig->shader.rsrc1 = rsrc1_pack(8, 24, rig->mode);
+        expect_in(rig,
+                  is_dead ? "s_mov_b64 vcc, 0; s_mov_b32 s23, 0"
+                          : "s_mov_b32 s23, 0; s_mov_b64 vcc, 0",
+                  is_dead ? CLEAN : FINDING_UNALLOCATED_REGISTER, "s23");
+    }
+}
+
 TEST(repeats_are_folded)
 {
     struct rig *rig = make_rig("fiji", 3);
