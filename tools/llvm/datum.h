@@ -2,6 +2,8 @@
 #ifndef TOOLS_LLVM_DATUM_H
 #define TOOLS_LLVM_DATUM_H
 
+#include <string.h>
+
 #include "util/bits.h"
 
 typedef unsigned __int128 uint128;
@@ -61,6 +63,21 @@ struct operation {
 };
 
 typedef struct datum scalar_function(const struct operation *operation);
+
+struct named_function {
+    const char *name;
+    scalar_function *function;
+};
+
+static inline scalar_function *function_named(const struct named_function *rows, size_t count,
+                                              const char *name)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!strcmp(rows[i].name, name))
+            return rows[i].function;
+    }
+    return NULL;
+}
 
 /* These take the name of an instruction ("sdiv"), or of an intrinsic without "llvm." and
  * its types ("ctlz", "amdgcn.rcp"). They give NULL for any other. */

@@ -214,16 +214,9 @@ FUNCTIONS(DEFINE)
 scalar_function *integer_function(const char *name)
 {
 #define ROW(id, name, result) {name, integer_##id},
-    static const struct {
-        const char *name;
-        scalar_function *function;
-    } rows[] = {FUNCTIONS(ROW)};
+    static const struct named_function rows[] = {FUNCTIONS(ROW)};
 
-    for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        if (!strcmp(rows[i].name, name))
-            return rows[i].function;
-    }
-    return NULL;
+    return function_named(rows, COUNT_OF(rows), name);
 }
 
 struct datum integer_compare(const struct operation *o, uint32_t predicate)
