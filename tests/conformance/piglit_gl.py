@@ -136,7 +136,7 @@ def execute(options: argparse.Namespace, command: list[str], platform: str = "su
     limits = ["prlimit", "--core=0", f"--cpu={options.timeout}:{options.timeout + 1}"]
     with subprocess.Popen([*limits, *command], cwd=options.piglit, env=environment,
                           stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                          stderr=subprocess.STDOUT, start_new_session=True) as child:
+                          stderr=subprocess.STDOUT, process_group=0) as child:
         try:
             output, _ = child.communicate(timeout=options.timeout * WALL_SECONDS_PER_CPU_SECOND)
         except subprocess.TimeoutExpired:
