@@ -18,11 +18,16 @@ import re
 import signal
 import subprocess
 import sys
+import threading
 import xml.etree.ElementTree
 
 from piglit import PIGLIT, ROOT, first_match
 
-REQUIRED_RATES = {"quick_shader": 99.5, "quick_gl": 97.0}
+SUITES = ("quick_shader", "quick_gl")
+CORE, STAGES = "core", "stages"  # the tests that need none of FEATURES, and the rest
+REQUIRED_RATES = {("quick_shader", CORE): 99.5, ("quick_shader", STAGES): 99.0,
+                  ("quick_gl", CORE): 97.0, ("quick_gl", STAGES): 93.0}
+SCRIPTS_PER_PROCESS = 50
 WALL_SECONDS_PER_CPU_SECOND = 10
 
 # What a test needs besides vertex, pixel and compute shaders: by its command, and by its script.
@@ -37,7 +42,6 @@ FEATURES = {
                       r"(up|down)sample|post_depth_coverage|smooth|(?<![a-z])aa(?![a-z])",
                       r"^fb ms |2DMS"),
 }
-CORE = "core"
 
 # Mesa's lists of what real cards fail, for the chips of each generation.
 CARD_LISTS = {
@@ -63,6 +67,8 @@ class Test:
     command: tuple[str, ...]
     needs_x: bool
     wants_window: bool
+    group: str = CORE
+    checked: bool = False
 
     def family(self) -> str:
         """Tests that one generator or one program makes."""
@@ -76,6 +82,14 @@ class Outcome:
     verdict: Verdict
     cause: str = ""
     output: str = ""
+    seconds: float = 0
+
+
+@dataclasses.dataclass(frozen=True)
+class Run:
+    status: int
+    output: str
+    seconds: float
 
 
 def read_suite(piglit: pathlib.Path, suite: str) -> list[Test]:
@@ -112,23 +126,35 @@ def shuffle(tests: list[Test], seed: int, stratified: bool) -> list[Test]:
 
 
 def choose(options: argparse.Namespace, suite: str) -> list[Test]:
-    wanted = set(options.feature or [CORE])
+    """A sample has that many tests of each group. Shards do not change which get the checkers."""
     tests = [test for test in read_suite(options.piglit, suite)
              if re.search(options.pattern, test.name)]
     if options.sample:
         tests = shuffle(tests, options.seed, options.stratified)
-    chosen: list[Test] = []
+    groups: dict[str, list[Test]] = {CORE: [], STAGES: []}
     for test in tests:
-        if "all" in wanted or wanted & features_of(options.piglit, test):
-            chosen.append(test)
-            if len(chosen) == options.sample:
-                break
+        features = features_of(options.piglit, test)
+        group = CORE if CORE in features else STAGES
+        number = len(groups[group])
+        if number != options.sample and (not options.feature or features & set(options.feature)):
+            checked = options.check_every > 0 and number % options.check_every == 0
+            groups[group].append(dataclasses.replace(test, group=group, checked=checked))
     shard, shards = options.shard
-    return chosen[shard - 1::shards]
+    return (groups[CORE] + groups[STAGES])[shard - 1::shards]
+
+
+def batches(tests: list[Test]) -> list[list[Test]]:
+    """Loading Mesa is most of a script's time, so the scripts of a folder share processes."""
+    alike = collections.defaultdict(list)
+    for test in tests:
+        shares = test.suite == "quick_shader"
+        alike[(test.command[0], test.family(), test.checked) if shares else test].append(test)
+    return [group[first:first + SCRIPTS_PER_PROCESS] for group in alike.values()
+            for first in range(0, len(group), SCRIPTS_PER_PROCESS)]
 
 
 def execute(options: argparse.Namespace, command: list[str], platform: str = "surfaceless_egl",
-            **variables: str) -> tuple[int, str]:
+            **variables: str) -> Run:
     """The limit is on CPU time, so that a busy machine does not change the results."""
     environment = {**os.environ, "PIGLIT_PLATFORM": platform, "PIGLIT_NO_WINDOW": "1",
                    "PIGLIT_SOURCE_DIR": str(options.piglit),
@@ -137,27 +163,34 @@ def execute(options: argparse.Namespace, command: list[str], platform: str = "su
     with subprocess.Popen([*limits, *command], cwd=options.piglit, env=environment,
                           stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT, process_group=0) as child:
-        try:
-            output, _ = child.communicate(timeout=options.timeout * WALL_SECONDS_PER_CPU_SECOND)
-        except subprocess.TimeoutExpired:
-            os.killpg(child.pid, signal.SIGKILL)
-            return -signal.SIGXCPU, ""
-    return child.returncode, output.decode(errors="replace")
+        watchdog = threading.Timer(options.timeout * WALL_SECONDS_PER_CPU_SECOND,
+                                   os.killpg, (child.pid, signal.SIGXCPU))
+        watchdog.start()
+        assert child.stdout
+        output = child.stdout.read().decode(errors="replace")
+        _, status, usage = os.wait4(child.pid, 0)
+        watchdog.cancel()
+        child.returncode = os.waitstatus_to_exitcode(status)
+    return Run(child.returncode, output, usage.ru_utime + usage.ru_stime)
 
 
-def judge(status: int, output: str) -> Outcome:
-    result = first_match(r'^PIGLIT: \{"result": "(\w+)"', output)
-    if status in (-signal.SIGXCPU, 128 + signal.SIGXCPU):
+def complaint_in(output: str) -> str:
+    return first_match(r"^gcnsim: (?!warning)(?:findings .*\n|\S+ (?=was killed))?(.*)", output)
+
+
+def judge(run: Run) -> Outcome:
+    result = first_match(r'^PIGLIT: \{"result": "(\w+)"', run.output)
+    if run.status in (-signal.SIGXCPU, 128 + signal.SIGXCPU):
         cause = "out of time"
-    elif complaint := first_match(r"^gcnsim: (?!warning)(?:findings .*\n|\S+ (?=was killed))?(.*)", output):
+    elif complaint := complaint_in(run.output):
         cause = re.sub(r"\b(0x[0-9a-f]+|(?<=[a-z] )\d+)\b", "N", complaint)
-    elif result in ("pass", "warn") and status == 0:
-        return Outcome(Verdict.PASS)
+    elif result in ("pass", "warn") and run.status == 0:
+        return Outcome(Verdict.PASS, seconds=run.seconds)
     elif result == "skip":
-        return Outcome(Verdict.SKIP)
+        return Outcome(Verdict.SKIP, seconds=run.seconds)
     else:
-        cause = "a wrong result" if result == "fail" else f"ended with status {status}"
-    return Outcome(Verdict.FAIL, cause, output)
+        cause = "a wrong result" if result == "fail" else f"ended with status {run.status}"
+    return Outcome(Verdict.FAIL, cause, run.output[-2000:], run.seconds)
 
 
 def run_test(options: argparse.Namespace, before: list[str], test: Test,
@@ -166,13 +199,25 @@ def run_test(options: argparse.Namespace, before: list[str], test: Test,
     uses_x = (test.needs_x or test.wants_window) and "DISPLAY" in os.environ
     if not program.exists() or (test.needs_x and not uses_x):
         return Outcome(Verdict.SKIP)
-    return judge(*execute(options, [*before, str(program), *test.command[1:]],
-                          "mixed_glx_egl" if uses_x else "surfaceless_egl", **variables))
+    return judge(execute(options, [*before, str(program), *test.command[1:]],
+                         "mixed_glx_egl" if uses_x else "surfaceless_egl", **variables))
+
+
+def run_together(options: argparse.Namespace, before: list[str],
+                 tests: list[Test]) -> dict[Test, Outcome]:
+    """The scripts that pass in one process. None counts unless that ends well, with no finding."""
+    run = execute(options, [*before, str(options.piglit / "bin" / tests[0].command[0]),
+                            *(test.command[1] for test in tests), "-auto", "-fbo", "-report-subtests"])
+    if run.status != 0 or complaint_in(run.output):
+        return {}
+    passed = re.findall(r'^PIGLIT: \{"subtest": \{"(.*)" : "pass"\}\}', run.output, re.M)
+    return {test: Outcome(Verdict.PASS, seconds=run.seconds / len(tests)) for test in tests
+            if pathlib.Path(test.command[1]).stem in passed}
 
 
 def renderer(options: argparse.Namespace, before: list[str], **variables: str) -> str:
     command = [*before, str(options.piglit / "bin/glinfo"), "-auto", "-fbo"]
-    output = execute(options, command, **variables)[1]
+    output = execute(options, command, **variables).output
     names = [first_match(rf"^GL_{key}\s*= (.*)", output) for key in ("RENDERER", "VERSION")]
     return ", ".join(names) if all(names) else f"none: {output}"
 
@@ -214,48 +259,76 @@ def simulator(options: argparse.Namespace, chip: str, checked: bool) -> list[str
     return [str(options.gcnsim), "exec", "--gpu", chip, *engine, "--", *(zink if options.zink else [])]
 
 
-def run_suite(options: argparse.Namespace, llvmpipe: Llvmpipe, chip: str,
-              tests: list[Test]) -> list[Outcome]:
-    on_card = card_failures(options.mesa_source, chip)
+class Journal:
+    """Has a line of JSON for each outcome as it comes, from which a run can be resumed."""
 
-    def run(number: int, test: Test) -> Outcome:
-        checked = options.check_every > 0 and number % options.check_every == 0
-        outcome = run_test(options, simulator(options, chip, checked), test)
+    def __init__(self, path: pathlib.Path, resume: bool) -> None:
+        self.path = path
+        self.lock = threading.Lock()
+        lines = path.read_text().splitlines() if resume and path.exists() else []
+        self.entries = {(entry["test"], entry["checked"]): entry for entry in map(json.loads, lines)}
+        path.write_text("".join(json.dumps(entry) + "\n" for entry in self.entries.values()))
+
+    def settled(self, test: Test) -> Outcome | None:
+        entry = self.entries.get((test.name, test.checked))
+        if entry is None or entry["verdict"] not in (Verdict.PASS.value, Verdict.SKIP.value):
+            return None
+        return Outcome(Verdict(entry["verdict"]))
+
+    def add(self, test: Test, outcome: Outcome) -> None:
+        entry = {"test": test.name, "checked": test.checked, "command": test.command,
+                 **dataclasses.asdict(outcome), "verdict": outcome.verdict.value}
+        with self.lock, self.path.open("a") as file:
+            print(json.dumps(entry), file=file)
+
+
+def run_suite(options: argparse.Namespace, llvmpipe: Llvmpipe, chip: str,
+              tests: list[Test]) -> dict[Test, Outcome]:
+    on_card = card_failures(options.mesa_source, chip)
+    journal = Journal(options.folder / f"{chip}-{tests[0].suite}.jsonl", options.resume)
+    outcomes = {test: outcome for test in tests if (outcome := journal.settled(test))}
+
+    def run_alone(before: list[str], test: Test) -> Outcome:
+        outcome = run_test(options, before, test)
         if outcome.verdict is Verdict.FAIL and test.name.lower() in on_card:
             return dataclasses.replace(outcome, verdict=Verdict.CARD)
         if outcome.verdict is Verdict.FAIL and llvmpipe.fails(test):
             return dataclasses.replace(outcome, verdict=Verdict.LLVMPIPE)
         return outcome
 
+    def run(batch: list[Test]) -> None:
+        before = simulator(options, chip, batch[0].checked)
+        passes = run_together(options, before, batch) if len(batch) > 1 else {}
+        for test in batch:
+            outcomes[test] = passes.get(test) or run_alone(before, test)
+            journal.add(test, outcomes[test])
+
     with concurrent.futures.ThreadPoolExecutor(options.jobs) as pool:
-        return list(pool.map(run, range(len(tests)), tests))
+        list(pool.map(run, batches([test for test in tests if test not in outcomes])))
+    return outcomes
 
 
-def report_failures(path: pathlib.Path, tests: list[Test], outcomes: list[Outcome]) -> None:
-    """The file gets the verdict of each test that did not pass, and the end of its output."""
-    groups = collections.defaultdict(list)
-    with path.open("w") as file:
-        for test, outcome in zip(tests, outcomes):
-            if outcome.verdict is Verdict.FAIL:
-                groups[outcome.cause].append(test.name)
-            if outcome.verdict is not Verdict.PASS:
-                print(f"== {outcome.verdict.value}: {test.name}\n$ {' '.join(test.command)}\n"
-                      f"{outcome.output[-2000:]}", file=file)
-    for cause, names in sorted(groups.items(), key=lambda group: -len(group[1])):
-        print(f"{len(names):6}  {cause}", *names, sep="\n          ", flush=True)
+def print_failures(outcomes: dict[Test, Outcome]) -> None:
+    causes = collections.defaultdict(list)
+    for test, outcome in outcomes.items():
+        if outcome.verdict is Verdict.FAIL:
+            causes[outcome.cause].append(test.name)
+    for cause, names in sorted(causes.items(), key=lambda item: (-len(item[1]), item[0])):
+        print(f"{len(names):6}  {cause}", *sorted(names), sep="\n          ", flush=True)
 
 
 def pass_rate(counts: collections.Counter[Verdict]) -> float:
     return 100 * counts[Verdict.PASS] / max(counts[Verdict.PASS] + counts[Verdict.FAIL], 1)
 
 
-def print_table(results: dict[tuple[str, str], collections.Counter[Verdict]]) -> None:
+def print_table(results: dict[tuple[str, str, str], collections.Counter[Verdict]]) -> None:
     widths = {verdict: max(len(verdict.value), 5) + 2 for verdict in Verdict}
     headings = "".join(f"{verdict.value:>{width}}" for verdict, width in widths.items())
-    print(f"\n{'chip':11}{'suite':12}{headings}{'pass rate':>11}")
-    for (chip, suite), counts in results.items():
+    print(f"\n{'chip':11}{'suite':14}{'group':6}{headings}{'pass rate':>11}{'required':>10}")
+    for (chip, suite, group), counts in sorted(results.items()):
         columns = "".join(f"{counts[verdict]:{width}}" for verdict, width in widths.items())
-        print(f"{chip:11}{suite:12}{columns}{pass_rate(counts):10.1f}%")
+        print(f"{chip:11}{suite:14}{group:6}{columns}{pass_rate(counts):10.2f}%"
+              f"{REQUIRED_RATES[suite, group]:9.1f}%")
 
 
 def parse_shard(text: str) -> tuple[int, int]:
@@ -273,12 +346,12 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("pattern", nargs="?", default="", help="run the tests whose names match")
-    add("--suite", action="append", choices=REQUIRED_RATES, help="default: both")
-    add("--feature", action="append", choices=[CORE, *FEATURES, "all"],
-        help=f"run the tests that need it (default: {CORE}, those that need none of the others)")
+    add("--suite", action="append", choices=SUITES, help="default: both")
+    add("--feature", action="append", choices=[CORE, *FEATURES],
+        help=f"run only the tests that need it; {CORE} is those that need none of the others")
     add("--gpu", action="append", help="may be repeated (default: polaris10)")
     add("--shard", type=parse_shard, default=(1, 1), metavar="K/N", help="run the Kth of N parts")
-    add("--sample", type=int, metavar="N", help="run N tests of each suite, chosen at random")
+    add("--sample", type=int, metavar="N", help="run N random tests of each group of each suite")
     add("--seed", type=int, default=1)
     add("--stratified", action="store_true", help="sample less of the large generated families")
     add("--check-every", type=int, default=1, metavar="N",
@@ -287,6 +360,8 @@ def parse_options() -> argparse.Namespace:
     add("--zink", action="store_true", help="test RADV and ACO, through zink")
     add("--mesa-source", type=absolute, action="append", default=[], metavar="FOLDER",
         help="leave out the failures that this Mesa lists for real cards")
+    add("--resume", action="store_true",
+        help="keep the passes and skips of the last run in the folder, and run the rest")
     add("--timeout", type=int, default=120, help="CPU seconds for each test")
     add("--jobs", type=int, default=os.cpu_count())
     add("--folder", type=absolute, default=ROOT / "build/piglit-gl", help="for logs and caches")
@@ -304,12 +379,13 @@ def parse_options() -> argparse.Namespace:
 def main() -> int:
     options = parse_options()
     options.folder.mkdir(parents=True, exist_ok=True)
-    suites = {suite: tests for suite in options.suite or REQUIRED_RATES
+    suites = {suite: tests for suite in options.suite or SUITES
               if (tests := choose(options, suite))}
     if not suites:
         sys.exit("no test matches")
     llvmpipe = Llvmpipe(options)
-    results = {}
+    results: dict[tuple[str, str, str], collections.Counter[Verdict]]
+    results = collections.defaultdict(collections.Counter)
     for chip in options.gpu or ["polaris10"]:
         name = renderer(options, simulator(options, chip, False))
         if not name.startswith("zink (AMD" if options.zink else "AMD") or chip not in name.lower():
@@ -317,11 +393,12 @@ def main() -> int:
         for suite, tests in suites.items():
             print(f"{len(tests)} tests of {suite} on {name}", flush=True)
             outcomes = run_suite(options, llvmpipe, chip, tests)
-            report_failures(options.folder / f"{chip}-{suite}.log", tests, outcomes)
-            results[chip, suite] = collections.Counter(outcome.verdict for outcome in outcomes)
+            print_failures(outcomes)
+            for test, outcome in outcomes.items():
+                results[chip, suite, test.group][outcome.verdict] += 1
     print_table(results)
-    return int(any(pass_rate(counts) < REQUIRED_RATES[suite]
-                   for (_, suite), counts in results.items()))
+    return int(any(counts[Verdict.FAIL] and pass_rate(counts) < REQUIRED_RATES[suite, group]
+                   for (_, suite, group), counts in results.items()))
 
 
 if __name__ == "__main__":
