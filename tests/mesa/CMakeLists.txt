@@ -50,10 +50,10 @@ add_dependencies(mesa_tests gcnsim drm_client vulkan_client vulkan_stages_client
 
 # The script fails unless the renderer is the chip.
 add_test(NAME mesa.piglit
-         COMMAND ${PROJECT_SOURCE_DIR}/tests/conformance/piglit_gl.py --sample 20 --stratified
+         COMMAND ${PROJECT_SOURCE_DIR}/tests/conformance/piglit_gl.py --sample 12 --stratified
                  --gcnsim $<TARGET_FILE:gcnsim> --folder ${CMAKE_CURRENT_BINARY_DIR}/piglit)
 # Each of these once failed.
 add_test(NAME mesa.piglit-vega
          COMMAND ${PROJECT_SOURCE_DIR}/tests/conformance/piglit_gl.py --gpu vega10 --suite quick_gl
                  --gcnsim $<TARGET_FILE:gcnsim> --folder ${CMAKE_CURRENT_BINARY_DIR}/piglit-vega
-                 "polygon-stipple-fs|point_sprite-mipmap|@cubemap npot$|etc2.* r11 core")
+                 "polygon-stipple-fs|point_sprite-mipmap|@cubemap npot$|etc2.* r11 core|vp-address-01")

@@ -78,9 +78,11 @@ static struct step *add_lane(struct trial *trial, const struct buffer *buffer, u
 {
     struct step *step = trial_add(trial, NULL);
     uint64_t index = (buffer->idxen ? buffer->indices[lane] : 0) + (buffer->add_tid ? lane : 0);
-    uint64_t offset = (uint64_t)buffer->offsets[lane] + buffer->immediate; /* it does not wrap */
+    uint64_t offset = (uint64_t)buffer->offsets[lane] + buffer->immediate;
     bool as_a_whole = trial->effect == UPDATES || trial->conversion.components;
 
+    if (!buffer->swizzle || trial->chip->gfx == GFX9)
+        offset = (uint32_t)offset;
     for (uint32_t i = 0; i < trial->bytes; i++) {
         if (in_range(trial->chip->gfx, buffer, index, offset + (as_a_whole ? 0 : i / 4 * 4)))
             step->places[i] =
@@ -223,22 +225,42 @@ TEST(the_immediate_alone_at_the_last_element_and_past_it)
     run_trials(EVERY_ACCESS, 2, without_vgprs);
 }
 
-/* LLVM (SIISelLowering.cpp) keeps such offsets out of the VGPR for this reason. */
+/* ACO and LLVM move a constant into the immediate without asking whether the rest is negative, and
+ * cards pass piglit's vp-address-01 so. Neither does that with soffset. */
 static bool negative_voffset(struct trial *trial)
 {
     choose_format(trial);
     struct buffer buffer = raw_buffer(trial);
 
-    buffer.immediate = 32 * trial->bytes;
+    buffer.immediate = 8 * trial->bytes;
+    buffer.soffset = 8 * trial->bytes;
     buffer.records = TRIAL_BYTES / 2;
     for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
         buffer.offsets[lane] -= 16 * trial->bytes;
     return check_buffer(trial, &buffer);
 }
 
-TEST(a_negative_voffset_is_out_of_range_whatever_the_immediate)
+TEST(the_immediate_brings_a_negative_voffset_back_and_soffset_does_not)
 {
     run_trials(EVERY_ACCESS, 2, negative_voffset);
+}
+
+/* LLVM's SelectMUBUFScratchOffen, and ACO's optimiser. */
+static bool negative_swizzled_voffset(struct trial *trial)
+{
+    if (trial->bytes != 4 || trial->conversion.components)
+        return false;
+    struct buffer buffer = {
+        .offen = true, .swizzle = true, .element_code = 1, .records = 4096, .immediate = 16};
+
+    for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
+        buffer.offsets[lane] = 4 * lane - buffer.immediate;
+    return check_buffer(trial, &buffer);
+}
+
+TEST(a_negative_voffset_stays_out_of_a_swizzled_buffer_before_gfx9)
+{
+    run_trials(EVERY_ACCESS, 1, negative_swizzled_voffset);
 }
 
 /* On gfx6 and gfx7, the manual's num_records - soffset, in 32 bits: it wraps, and every lane is

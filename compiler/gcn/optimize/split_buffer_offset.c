@@ -1,9 +1,10 @@
 /* A buffer instruction adds three offsets: a VGPR, an SGPR and a 12-bit immediate. Selection puts
  * everything in the first; this pass moves constant and uniform parts to the other two.
  *
- * The range check does not wrap, so no part may be negative. What the immediate cannot hold is a
- * multiple of 4096, which neighbouring accesses then share; and since the split falls on a bit
- * boundary, every part is as aligned as the whole, which atomics need. Needs SSA form. */
+ * soffset cannot bring a negative part back into range, so none may be negative. What the
+ * immediate cannot hold is a multiple of 4096, which neighbouring accesses then share; and since
+ * the split falls on a bit boundary, every part is as aligned as the whole, which atomics need.
+ * Needs SSA form. */
 #include "compiler/gcn/mir.h"
 
 struct split {

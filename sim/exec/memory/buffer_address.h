@@ -117,16 +117,18 @@ struct buffer_place {
     vmask in_range;
 };
 
-/* For one host vector. The sum of voffset and the immediate does not wrap, so a negative voffset is
- * out of range. */
+/* For one host vector. The sum of voffset and the immediate wraps at 32 bits, but a swizzled
+ * buffer's range check sees the carry before gfx9. Later dwords never wrap back into range. */
 INLINE struct buffer_place buffer_place(const struct buffer_parts *parts,
                                         struct buffer_layout layout, size_t first, vu32 voffset,
                                         uint32_t skip, uint32_t bytes)
 {
     const vu32 index = (layout.index ? row_load(layout.index, first) : vu32_splat(0)) +
                        (layout.add_tid ? vu32_lane_numbers() + (uint32_t)first : vu32_splat(0));
-    const vu32 offset = voffset + (parts->immediate + skip);
-    const vmask no_carry = offset >= voffset, has_record = index < parts->num_records;
+    const vu32 start = voffset + parts->immediate, offset = start + skip;
+    const bool wraps = !layout.is_swizzled || parts->check == RANGE_OFFSET;
+    const vmask no_carry = offset >= (wraps ? start : voffset);
+    const vmask has_record = index < parts->num_records;
     struct buffer_place place = {layout.is_swizzled
                                      ? swizzled_offset(layout.swizzle, parts->stride, index, offset)
                                      : index * parts->stride + offset,
