@@ -80,7 +80,7 @@ bool gpu_write(struct gpu *gpu, uint64_t address, const void *data, uint64_t siz
 {
     if (gpu->accurate && memory_can_write(&gpu->memory, address, size)) {
         accurate_note_write(gpu->accurate, canonical_address(address), size);
-        barriers_write(gpu->barriers, BLOCK_PACKETS, address, size);
+        barriers_write(gpu->barriers, address, size);
     }
     return memory_write(&gpu->memory, address, data, size);
 }

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "isa/descriptor.h"
 #include "sim/check/check.h"
 #include "sim/check/write_log.h"
 
@@ -32,7 +33,9 @@ struct reading {
     enum block block;
     uint32_t launch;
     bool is_scalar;
-    bool is_coherent; /* an atomic or a GLC load: it bypasses L1, and may race with atomics */
+    bool is_coherent;      /* an atomic or a GLC load: it bypasses L1, and may race with atomics */
+    const uint32_t *image; /* an image instruction's T# */
+    bool is_short;         /* which has four dwords */
 };
 
 struct barriers *barriers_create(struct gpu *gpu)
@@ -186,6 +189,20 @@ static const char *missing(const struct barriers *barriers, const struct reading
     return NULL;
 }
 
+/* The pass that an image instruction needs and has not had, or NULL. */
+static const char *missing_pass(const struct barriers *barriers, const struct reading *read,
+                                uint8_t encoding)
+{
+    if (!read->image || !encoding)
+        return NULL;
+    if (encoding & ENCODING_CLEARED)
+        return "fast cleared, without an eliminate pass";
+    if (!read->is_short &&
+        image_descriptor_unpack(barriers->gpu->options.target.gfx, read->image).is_compressed)
+        return NULL;
+    return "compressed, without a decompress pass or COMPRESSION_EN in the T#";
+}
+
 static const char *block_name(enum block block)
 {
     static const char *const names[] = {"a shader before the rasteriser",
@@ -211,6 +228,22 @@ static uint64_t next_line(uint64_t address)
     return (address | (CACHE_LINE_BYTES - 1)) + 1;
 }
 
+static bool is_hazard(const struct barriers *barriers, const struct reading *read,
+                      struct logged_write write, uint64_t address, char message[MESSAGE_BYTES])
+{
+    const char *need = missing(barriers, read, write);
+
+    if (need)
+        snprintf(message, MESSAGE_BYTES,
+                 "it reads 0x%" PRIx64 ", which %s wrote in %s %u, without %s", address,
+                 block_name(write.block), write.block == BLOCK_COMPUTE ? "dispatch" : "draw",
+                 write.launch, need);
+    else if ((need = missing_pass(barriers, read, write.encoding)))
+        snprintf(message, MESSAGE_BYTES, "it reads 0x%" PRIx64 ", which %s left %s", address,
+                 block_name(write.block), need);
+    return need;
+}
+
 /* Describes the first byte that the read comes too early for, if any. */
 static bool find_hazard(struct barriers *barriers, const struct reading *read, uint64_t address,
                         uint64_t size, char message[MESSAGE_BYTES])
@@ -219,30 +252,20 @@ static bool find_hazard(struct barriers *barriers, const struct reading *read, u
         const struct logged_write *writes = write_log_find(&barriers->log, at);
         for (uint32_t n = 0; writes && n < WRITES_PER_LINE; n++) {
             const uint64_t bytes = writes[n].bytes & bytes_in_line(at, address + size);
-            const char *need = bytes ? missing(barriers, read, writes[n]) : NULL;
-            if (!need)
-                continue;
-            snprintf(message, MESSAGE_BYTES,
-                     "it reads 0x%" PRIx64 ", which %s wrote in %s %u, without %s",
-                     at - at % CACHE_LINE_BYTES + lowest_bit(bytes), block_name(writes[n].block),
-                     writes[n].block == BLOCK_COMPUTE ? "dispatch" : "draw", writes[n].launch,
-                     need);
-            return true;
+            if (bytes && is_hazard(barriers, read, writes[n],
+                                   at - at % CACHE_LINE_BYTES + lowest_bit(bytes), message))
+                return true;
         }
     }
     return false;
 }
 
-static void log_write(struct barriers *barriers, enum block writer, bool is_atomic,
-                      uint64_t address, uint64_t size)
+static void log_write(struct barriers *barriers, struct logged_write write, uint64_t address,
+                      uint64_t size)
 {
     for (uint64_t at = address; at < address + size; at = next_line(at)) {
-        const uint64_t bytes = bytes_in_line(at, address + size);
-        if (writer < (enum block)WRITING_BLOCKS)
-            write_log_add(&barriers->log, at,
-                          (struct logged_write){bytes, last_launch(barriers), writer, is_atomic});
-        else
-            write_log_forget(&barriers->log, at, bytes);
+        write.bytes = bytes_in_line(at, address + size);
+        write_log_add(&barriers->log, at, write);
     }
 }
 
@@ -267,8 +290,14 @@ void barriers_access(struct barriers *barriers, struct wave *wave, const struct 
     if (!barriers || is_transient(wave->group->shader->stage, access))
         return;
     const bool is_atomic = access->kind == ACCESS_ATOMIC, is_scalar = access->path == PATH_SCALAR;
-    const struct reading read = {block_of(wave->group->shader->stage), last_launch(barriers),
-                                 is_scalar, is_atomic || access->policy.glc};
+    const bool is_image = opcode_info(op->inst.opcode)->format == FORMAT_MIMG;
+    const struct reading read = {block_of(wave->group->shader->stage),
+                                 last_launch(barriers),
+                                 is_scalar,
+                                 is_atomic || access->policy.glc,
+                                 is_image ? &wave->sgpr[op->inst.src[2].value] : NULL,
+                                 op->inst.memory.r128};
+    const struct logged_write write = {.launch = read.launch, read.block, is_atomic};
     char message[MESSAGE_BYTES];
 
     foreach_lane (lane, access->kind != ACCESS_STORE && barriers->log.buckets ? access->lanes : 0) {
@@ -279,7 +308,7 @@ void barriers_access(struct barriers *barriers, struct wave *wave, const struct 
         }
     }
     foreach_lane (lane, access->kind != ACCESS_LOAD ? access->lanes : 0)
-        log_write(barriers, read.block, is_atomic, access_address(access, lane), access->bytes);
+        log_write(barriers, write, access_address(access, lane), access->bytes);
 }
 
 void barriers_read(struct barriers *barriers, enum block reader, uint64_t address, uint64_t size)
@@ -295,8 +324,49 @@ void barriers_read(struct barriers *barriers, enum block reader, uint64_t addres
                            message);
 }
 
-void barriers_write(struct barriers *barriers, enum block writer, uint64_t address, uint64_t size)
+void barriers_write(struct barriers *barriers, uint64_t address, uint64_t size)
+{
+    address = canonical_address(address);
+    for (uint64_t at = address; barriers && at < address + size; at = next_line(at))
+        write_log_forget(&barriers->log, at, bytes_in_line(at, address + size));
+}
+
+static uint8_t encoding_at(struct barriers *barriers, uint64_t address)
+{
+    const struct logged_write *writes = write_log_find(&barriers->log, address);
+
+    for (uint32_t n = 0; writes && n < WRITES_PER_LINE; n++) {
+        if (get_bit(writes[n].bytes, address % CACHE_LINE_BYTES))
+            return writes[n].encoding;
+    }
+    return 0;
+}
+
+void barriers_draw(struct barriers *barriers, enum block writer, struct recoding recoding,
+                   uint64_t address, uint64_t size)
+{
+    if (!barriers)
+        return;
+    struct logged_write write = {.launch = last_launch(barriers), writer, false, recoding.adds};
+
+    address = canonical_address(address);
+    if (recoding.keeps)
+        write.encoding |= recoding.keeps & encoding_at(barriers, address);
+    log_write(barriers, write, address, size);
+}
+
+/* Launch 0 is before every wait and flush. */
+void barriers_fast_clear(struct barriers *barriers, enum block writer, uint8_t encoding,
+                         uint64_t address, uint64_t size)
 {
     if (barriers)
-        log_write(barriers, writer, false, canonical_address(address), size);
+        log_write(barriers, (struct logged_write){.block = writer, .encoding = encoding},
+                  canonical_address(address), size);
+}
+
+void barriers_decompress(struct barriers *barriers, uint64_t address, uint64_t size)
+{
+    address = canonical_address(address);
+    for (uint64_t at = address; barriers && at < address + size; at = next_line(at))
+        write_log_decode(&barriers->log, at, bytes_in_line(at, address + size));
 }

@@ -1,7 +1,7 @@
 /* Finds a launch, or a packet, that reads what an earlier launch of the same submission wrote,
  * without the wait or the flush that the chip needs between them. Launches never overlap here, so
- * the values come out right; on a card they may not. Every call takes NULL, and then does nothing.
- */
+ * the values come out right; on a card they may not. Likewise it finds an image read of what a card
+ * would hold compressed. Every call takes NULL, and then does nothing. */
 #ifndef SIM_CHECK_BARRIERS_H
 #define SIM_CHECK_BARRIERS_H
 
@@ -29,6 +29,17 @@ enum {
     BLOCKS_OF_LAUNCHES = BLOCKS_OF_DRAWS | 1 << BLOCK_COMPUTE,
 };
 
+/* How a card would hold a render target's bytes, which are always plain here. */
+enum encoding_bit {
+    ENCODING_COMPRESSED = 1 << 0, /* a T# with COMPRESSION_EN can read them */
+    ENCODING_CLEARED = 1 << 1,    /* to a colour that is only in the target's registers */
+};
+
+/* What a draw does to those bits. Zeros leave the bytes plain. */
+struct recoding {
+    uint8_t keeps, adds;
+};
+
 struct barriers *barriers_create(struct gpu *gpu);
 void barriers_destroy(struct barriers *barriers);
 
@@ -54,6 +65,12 @@ void barriers_access(struct barriers *barriers, struct wave *wave, const struct 
                      const struct access *access);
 void barriers_read(struct barriers *barriers, enum block reader, uint64_t address, uint64_t size);
 /* A packet's own write takes effect in order. */
-void barriers_write(struct barriers *barriers, enum block writer, uint64_t address, uint64_t size);
+void barriers_write(struct barriers *barriers, uint64_t address, uint64_t size);
+void barriers_draw(struct barriers *barriers, enum block writer, struct recoding recoding,
+                   uint64_t address, uint64_t size);
+/* These two change the encoding, and ask for no wait or flush. */
+void barriers_fast_clear(struct barriers *barriers, enum block writer, uint8_t encoding,
+                         uint64_t address, uint64_t size);
+void barriers_decompress(struct barriers *barriers, uint64_t address, uint64_t size);
 
 #endif

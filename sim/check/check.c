@@ -140,7 +140,7 @@ __attribute__((noinline)) static uint32_t run_checkers(struct wave *wave, const 
     const bool is_allocated = fits_allocation(wave->check, summary);
 
     if (!is_allocated)
-        check_allocation(wave, op);
+        check_allocation(wave, op, summary);
     if (checkers & CHECKER_WAITS)
         check_waits(wave, op, summary);
     if (checkers & CHECKER_WAIT_STATES)

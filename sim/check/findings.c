@@ -72,9 +72,9 @@ static const struct finding_info infos[FINDING_KIND_COUNT] = {
          "Check the offset against the ring's item size, and the descriptor against its size."},
     [FINDING_MISSING_BARRIER] =
         {"missing-barrier",
-         "Launches overlap, and the colour and depth blocks have caches of their own.",
-         "Put a barrier between the two (vkCmdPipelineBarrier, glMemoryBarrier). If there is one, "
-         "the driver has left out the packet that the message names."},
+         "Launches overlap, and the colour and depth blocks have caches and compression of their own.",
+         "Put a barrier between the two (vkCmdPipelineBarrier with the right layouts, "
+         "glMemoryBarrier). If there is one, the driver has left out what the message names."},
     [FINDING_ILLEGAL_INSTRUCTION] =
         {"illegal-instruction",
          "The encoding can say this, but what the hardware then does is undefined.",

@@ -67,10 +67,14 @@ static enum cfg_step find_special_sgpr(const void *context, const struct op *op,
 }
 
 /* An SGPR may share its place with one that is used no more, as after radeonsi's prologs. */
-static bool uses_special_sgprs_from(const struct op *op)
+static bool uses_special_sgprs_from(const struct op *op, struct check_summary *summary)
 {
-    return find_special_sgpr(NULL, op, NULL) == CFG_MATCH ||
-           cfg_search(op, MAX_VISITS, find_special_sgpr, NULL) != CFG_UNREACHABLE;
+    if (!summary->knows_special_sgprs)
+        summary->uses_special_sgprs =
+            find_special_sgpr(NULL, op, NULL) == CFG_MATCH ||
+            cfg_search(op, MAX_VISITS, find_special_sgpr, NULL) != CFG_UNREACHABLE;
+    summary->knows_special_sgprs = true;
+    return summary->uses_special_sgprs;
 }
 
 void summarise_registers(struct check_summary *summary, const struct op *op)
@@ -81,7 +85,7 @@ void summarise_registers(struct check_summary *summary, const struct op *op)
     summary->sgpr_end = is_allocated ? (uint8_t)(named_sgprs(op) + op->code->special_sgprs) : 0;
 }
 
-void check_allocation(struct wave *wave, const struct op *op)
+void check_allocation(struct wave *wave, const struct op *op, struct check_summary *summary)
 {
     const uint32_t vgprs = wave->check->allocated_vgprs, sgprs = wave->check->allocated_sgprs;
     struct check_summary own;
@@ -94,7 +98,7 @@ void check_allocation(struct wave *wave, const struct op *op)
     else if (own.sgpr_end > sgprs && named_sgprs(op) > sgprs)
         check_report(wave, op, FINDING_UNALLOCATED_REGISTER, NO_LANE,
                      "s%u is beyond the wave's %u SGPRs", named_sgprs(op) - 1, sgprs);
-    else if (own.sgpr_end > sgprs && uses_special_sgprs_from(op))
+    else if (own.sgpr_end > sgprs && uses_special_sgprs_from(op, summary))
         check_report(wave, op, FINDING_UNALLOCATED_REGISTER, NO_LANE,
                      "s%u is among the last %u of the wave's %u SGPRs, which hold %s",
                      named_sgprs(op) - 1, op->code->special_sgprs, sgprs,

@@ -142,7 +142,7 @@ void report_quirk(struct wave *wave, const struct op *op, enum finding_kind kind
 
 /* Sets vgpr_end and sgpr_end. */
 void summarise_registers(struct check_summary *summary, const struct op *op);
-void check_allocation(struct wave *wave, const struct op *op);
+void check_allocation(struct wave *wave, const struct op *op, struct check_summary *summary);
 void check_scratch_bounds(struct wave *wave, const struct op *op, const struct access *access);
 
 /* overtaking.c and release.c */

@@ -31,6 +31,8 @@ struct check_summary {
      * has covered it. */
     bool result_at_risk, sources_at_risk;
     bool concerns_vccz;
+    /* Whether VCC or the like is used from here on. It is looked for only when it matters. */
+    bool knows_special_sgprs : 1, uses_special_sgprs : 1;
     uint8_t rule;                   /* see rule_at_risk */
     uint8_t queue, late_read_queue; /* enum queue */
     uint8_t counts[COUNTER_KINDS];  /* the most operations that can be in flight after it */

@@ -55,6 +55,16 @@ void write_log_forget(struct write_log *log, uint64_t address, uint64_t bytes)
         line[n].bytes &= ~bytes;
 }
 
+void write_log_decode(struct write_log *log, uint64_t address, uint64_t bytes)
+{
+    struct logged_write *line = find_line(log, address);
+
+    for (uint32_t n = 0; line && n < WRITES_PER_LINE; n++) {
+        if (line[n].bytes & bytes)
+            line[n].encoding = 0;
+    }
+}
+
 void write_log_add(struct write_log *log, uint64_t address, struct logged_write write)
 {
     struct logged_write *line = find_line(log, address);
@@ -63,7 +73,7 @@ void write_log_add(struct write_log *log, uint64_t address, struct logged_write 
         line = add_page(log, address);
     write_log_forget(log, address, write.bytes);
     if (line->launch == write.launch && line->block == write.block &&
-        line->is_atomic == write.is_atomic)
+        line->is_atomic == write.is_atomic && line->encoding == write.encoding)
         write.bytes |= line->bytes;
     else if (line->bytes)
         memmove(line + 1, line, (WRITES_PER_LINE - 1) * sizeof *line);

@@ -11,6 +11,7 @@ struct logged_write {
     uint32_t launch;
     uint8_t block;
     bool is_atomic;
+    uint8_t encoding; /* enum encoding_bit */
 };
 
 /* A zeroed one is empty. */
@@ -27,6 +28,8 @@ void write_log_clear(struct write_log *log);
 const struct logged_write *write_log_find(struct write_log *log, uint64_t address);
 
 void write_log_add(struct write_log *log, uint64_t address, struct logged_write write);
+/* Takes the encoding from the writes that have any of these bytes. */
+void write_log_decode(struct write_log *log, uint64_t address, uint64_t bytes);
 void write_log_forget(struct write_log *log, uint64_t address, uint64_t bytes);
 
 #endif

@@ -58,6 +58,8 @@ bool ring_count_step(struct ring *ring);
 bool ring_read(struct ring *ring, uint64_t address, void *data, uint64_t size);
 bool ring_read_as(struct ring *ring, enum block reader, uint64_t address, void *data,
                   uint64_t size);
+/* A read that needs no barrier, because it is repeated until the value has come. */
+bool ring_poll(struct ring *ring, uint64_t address, void *data, uint64_t size);
 bool ring_write(struct ring *ring, uint64_t address, const void *data, uint64_t size);
 
 /* set_registers.c */

@@ -58,8 +58,12 @@ bool ring_read(struct ring *ring, uint64_t address, void *data, uint64_t size)
 
 bool ring_read_as(struct ring *ring, enum block reader, uint64_t address, void *data, uint64_t size)
 {
-    if (ring->packet.kind != PM4_WAIT_REG_MEM)
-        barriers_read(ring->barriers, reader, address, size);
+    barriers_read(ring->barriers, reader, address, size);
+    return ring_poll(ring, address, data, size);
+}
+
+bool ring_poll(struct ring *ring, uint64_t address, void *data, uint64_t size)
+{
     return memory_read(&ring->gpu->memory, address, data, size) ||
            ring_fail(ring, STATUS_FAULT, "memory fault: a read of %" PRIu64 " bytes at 0x%" PRIx64,
                      size, address);

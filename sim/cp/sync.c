@@ -197,7 +197,7 @@ static bool wait_for_value(struct ring *ring)
 
     if (body[0] & WAIT_REG_MEM_OPERATION)
         return ring_fail(ring, STATUS_UNSUPPORTED, "a wait that also writes is not supported");
-    if (body[0] & WAIT_REG_MEM_IN_MEMORY ? !ring_read(ring, address, &value, sizeof value)
+    if (body[0] & WAIT_REG_MEM_IN_MEMORY ? !ring_poll(ring, address, &value, sizeof value)
                                          : !ring_get_register(ring, 4 * (uint64_t)body[1], &value))
         return false;
     const bool is_over =

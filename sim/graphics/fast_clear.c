@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "sim/check/barriers.h"
 #include "sim/graphics/state.h"
 
 #define GET(name, field) REGISTER_FIELD(registers, name, field)
@@ -67,6 +68,18 @@ static void fill(uint8_t *data, size_t bytes, const uint8_t *element, uint32_t e
     memcpy(data + n, line, bytes - n);
 }
 
+/* On a card the pixels that no draw reaches stay as the keys have them. */
+static void note_clear(struct barriers *barriers, enum metadata_kind kind, uint32_t key,
+                       uint64_t address, uint64_t bytes)
+{
+    const bool is_depth = kind == METADATA_HTILE_DEPTH || kind == METADATA_HTILE_STENCIL;
+    uint8_t encoding = kind == METADATA_CMASK ? ENCODING_CLEARED : ENCODING_COMPRESSED;
+
+    if (kind == METADATA_DCC && (key & UINT8_MAX) == DCC_CLEAR_TO_REGISTER)
+        encoding |= ENCODING_CLEARED;
+    barriers_fast_clear(barriers, is_depth ? BLOCK_DEPTH : BLOCK_COLOR, encoding, address, bytes);
+}
+
 static bool expand_slice(struct gpu *gpu, const struct register_file *registers,
                          const struct bound_target *target, enum metadata_kind kind,
                          const struct metadata_slices *slices, uint64_t slice, struct error *error)
@@ -91,6 +104,7 @@ static bool expand_slice(struct gpu *gpu, const struct register_file *registers,
         return fail(error, STATUS_FAULT, "its cleared slice %" PRIu64 " is not mapped", slice);
     clear_element(registers, target, kind, key, element);
     fill(data, bytes, element, target->surface->element_bytes);
+    note_clear(gpu->barriers, kind, key, target->layout->address + start, bytes);
     metadata_mark_expanded(kind, keys, slices->key_bytes);
     return true;
 }
@@ -115,7 +129,7 @@ static bool expand_color(struct gpu *gpu, const struct register_file *registers,
 {
     const enum gfx_level gfx = gpu->options.target.gfx;
     const bool is_fmask = target->number >= TARGET_FMASK;
-    const uint32_t n = target->number - (is_fmask ? TARGET_FMASK : 0);
+    const uint32_t n = color_target_of(target->number);
     const bool is_aligned =
         GET_AT(CB_COLOR_ATTRIB, RB_ALIGNED) || GET_AT(CB_COLOR_ATTRIB, PIPE_ALIGNED);
     const struct metadata cmask = {

@@ -15,6 +15,12 @@ enum {
     TARGET_FMASK /* one for each colour target */
 };
 
+/* The colour target that has this number, or whose FMASK has. */
+static inline uint32_t color_target_of(uint32_t number)
+{
+    return number >= TARGET_FMASK ? number - TARGET_FMASK : number;
+}
+
 /* A draw can reach the layers from surface->view_layer to last_layer. */
 struct bound_target {
     uint32_t number;

@@ -4,6 +4,7 @@
 
 #include "isa/descriptor.h"
 #include "isa/fmask.h"
+#include "sim/check/barriers.h"
 #include "sim/graphics/draw.h"
 #include "sim/graphics/samples.h"
 #include "sim/graphics/tessellator.h"
@@ -191,8 +192,9 @@ struct depth_block {
     float clear_depth;
     bool copies_depth, copies_stencil; /* to the first colour target, with no shader */
     uint8_t copied_sample;
-    bool copies_live_sample;             /* the first that is live, from that one on */
-    bool expands_depth, expands_stencil; /* a decompress pass, which need not test */
+    bool copies_live_sample;                   /* the first that is live, from that one on */
+    bool expands_depth, expands_stencil;       /* a decompress pass, which need not test */
+    bool compresses_depth, compresses_stencil; /* a card would, with HTILE */
 };
 
 struct color_buffer {
@@ -205,6 +207,7 @@ struct color_buffer {
     struct blend_equation color, alpha;
     struct fmask_format samples;
     bool has_fmask; /* if not, it has as many samples as fragments */
+    struct recoding recoding, fmask_recoding;
 };
 
 /* What the halves of a compressed export hold. */

@@ -129,6 +129,28 @@ struct element_format color_target_format(const struct register_file *registers,
                                    number == COLOR_NUMBER_SRGB ? NFMT_SRGB : number};
 }
 
+/* Decompressing FMASK eliminates CMASK's fast clear, but not DCC's. Decompressing DCC does all, and
+ * a resolve writes plain pixels (Mesa, si_blit.c). */
+static void decode_compression(const struct register_file *registers, uint32_t n,
+                               struct color_buffer *buffer)
+{
+    const enum color_mode mode = GET(CB_COLOR_CONTROL, MODE);
+    const bool has_dcc = GET_AT(CB_COLOR_INFO, DCC_ENABLE);
+    const struct recoding keep = {ENCODING_COMPRESSED | ENCODING_CLEARED};
+    const struct recoding compress = {.adds = ENCODING_COMPRESSED};
+
+    if (mode == CB_NORMAL && has_dcc)
+        buffer->recoding = compress;
+    if (mode == CB_NORMAL && !GET_AT(CB_COLOR_INFO, FMASK_COMPRESSION_DISABLE))
+        buffer->fmask_recoding = compress;
+    if (mode == CB_ELIMINATE_FAST_CLEAR)
+        buffer->recoding.keeps = buffer->fmask_recoding.keeps = ENCODING_COMPRESSED;
+    if (mode == CB_FMASK_DECOMPRESS && has_dcc)
+        buffer->recoding = keep;
+    if (mode == CB_RESOLVE && n == 0)
+        buffer->recoding = buffer->fmask_recoding = keep;
+}
+
 static bool decode_color_buffer(const struct register_file *registers, uint32_t n,
                                 struct color_buffer *buffer, struct error *error)
 {
@@ -141,6 +163,7 @@ static bool decode_color_buffer(const struct register_file *registers, uint32_t 
             GET_AT(CB_COLOR_INFO, ENDIAN));
     color_swap_select(buffer->format.data, GET_AT(CB_COLOR_INFO, COMP_SWAP), buffer->select);
     buffer->hides_alpha = GET_AT(CB_COLOR_ATTRIB, FORCE_DST_ALPHA_1);
+    decode_compression(registers, n, buffer);
     return decode_fragments(registers, n, buffer, error) &&
            decode_blend(registers, n, buffer, error);
 }
@@ -216,6 +239,9 @@ static void decode_render_control(const struct register_file *registers, struct 
         depth->format && (expands || GET(DB_RENDER_CONTROL, DEPTH_COMPRESS_DISABLE));
     depth->expands_stencil =
         has_stencil && (expands || GET(DB_RENDER_CONTROL, STENCIL_COMPRESS_DISABLE));
+    depth->compresses_depth = !depth->expands_depth;
+    depth->compresses_stencil =
+        !depth->expands_stencil && !GET(DB_STENCIL_INFO, TILE_STENCIL_DISABLE);
     depth->clears = GET(DB_RENDER_CONTROL, DEPTH_CLEAR_ENABLE);
     depth->clear_depth = register_float(registers, REG_DB_DEPTH_CLEAR);
     if (GET(DB_RENDER_CONTROL, STENCIL_CLEAR_ENABLE) && !GET(DB_STENCIL_INFO, TILE_STENCIL_DISABLE))

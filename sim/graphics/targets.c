@@ -184,7 +184,7 @@ static uint64_t cmask_swizzle(const struct target *target, const struct register
                               uint32_t number)
 {
     enum { CMASK_TC_COMPATIBLE = 2 };
-    const uint32_t n = number - (number >= TARGET_FMASK ? TARGET_FMASK : 0);
+    const uint32_t n = color_target_of(number);
     struct surface_layout layout;
     struct error ignored; /* it comes again when the FMASK is mapped */
 

@@ -126,7 +126,7 @@ def shuffle(tests: list[Test], seed: int, stratified: bool) -> list[Test]:
 
 
 def choose(options: argparse.Namespace, suite: str) -> list[Test]:
-    """A sample has that many tests of each group. Shards do not change which get the checkers."""
+    """A sample has that many tests of each group. Each shard has its share of the checked ones."""
     tests = [test for test in read_suite(options.piglit, suite)
              if re.search(options.pattern, test.name)]
     if options.sample:
@@ -140,7 +140,8 @@ def choose(options: argparse.Namespace, suite: str) -> list[Test]:
             checked = options.check_every > 0 and number % options.check_every == 0
             groups[group].append(dataclasses.replace(test, group=group, checked=checked))
     shard, shards = options.shard
-    return (groups[CORE] + groups[STAGES])[shard - 1::shards]
+    return [test for number, test in enumerate(groups[CORE] + groups[STAGES])
+            if number // max(options.check_every, 1) % shards == shard - 1]
 
 
 def batches(tests: list[Test]) -> list[list[Test]]:

@@ -1,5 +1,4 @@
 /* The barrier checker, with the packets that Mesa's si_emit_cache_flush sends. */
-#include "sim/check/check.h"
 #include "tests/cp/stream.h"
 
 #define DISPATCH(b, code)                                                           \
@@ -24,25 +23,12 @@ static uint64_t load_kernel(const struct bench *b, const char *access)
                                          access));
 }
 
-/* Ends the bench. `clue` is NULL if there must be no finding. */
-static void expect_finding(struct bench *b, const char *clue)
-{
-    const uint32_t count = gpu_finding_count(b->rig->gpu);
-
-    CHECK(count == (clue != NULL), "%u findings where \"%s\" was wanted", count, clue ? clue : "");
-    if (count && clue) {
-        CHECK_EQUAL(gpu_finding(b->rig->gpu, 0)->kind, FINDING_MISSING_BARRIER);
-        CHECK_CONTAINS(gpu_finding(b->rig->gpu, 0)->message, clue);
-    }
-    bench_destroy(b);
-}
-
 #define EXPECT_PAIR(first, second, clue, ...)                                             \
     do {                                                                                  \
         struct bench b = bench_create("fiji", RIG_ACCURATE);                              \
         const uint64_t writer = load_kernel(&b, first), reader = load_kernel(&b, second); \
         RUN(&b, DISPATCH(b, writer), __VA_ARGS__, DISPATCH(b, reader));                   \
-        expect_finding(&b, clue);                                                         \
+        bench_expect_barrier_finding(&b, clue);                                           \
     } while (0)
 
 TEST(a_dispatch_needs_a_wait_for_its_own_stage)
@@ -87,7 +73,7 @@ static void expect_indirect(const char *chip, uint32_t event, uint32_t actions, 
 
     RUN(&b, DISPATCH(b, writer), EVENT(event), ACQUIRE(actions),
         PKT3(0x11, 1, PM4_ADDRESS(b.address)), PKT3(0x16, 0, 1));
-    expect_finding(&b, clue);
+    bench_expect_barrier_finding(&b, clue);
 }
 
 TEST(indirect_arguments_bypass_l2_before_gfx9)
@@ -107,5 +93,5 @@ TEST(an_earlier_submission_is_complete)
     RUN(&b, DISPATCH(b, writer));
     b.rig->gpu->place = (struct launch_place){2, 1};
     RUN(&b, DISPATCH(b, reader));
-    expect_finding(&b, NULL);
+    bench_expect_barrier_finding(&b, NULL);
 }

@@ -1,5 +1,7 @@
 #include "tests/cp/stream.h"
 
+#include "sim/check/check.h"
+
 struct bench bench_create(const char *chip, enum rig_engine engine)
 {
     const struct gpu_options options = {
@@ -27,6 +29,18 @@ enum ring_state bench_run(struct bench *bench, const uint32_t *words, uint32_t c
 {
     ring_start(bench->ring, bench_upload(bench, words, count), count);
     return ring_run(bench->ring, &bench->rig->error);
+}
+
+void bench_expect_barrier_finding(struct bench *bench, const char *clue)
+{
+    const uint32_t count = gpu_finding_count(bench->rig->gpu);
+
+    CHECK(count == (clue != NULL), "%u findings where \"%s\" was wanted", count, clue ? clue : "");
+    if (count && clue) {
+        CHECK_EQUAL(gpu_finding(bench->rig->gpu, 0)->kind, FINDING_MISSING_BARRIER);
+        CHECK_CONTAINS(gpu_finding(bench->rig->gpu, 0)->message, clue);
+    }
+    bench_destroy(bench);
 }
 
 void bench_expect_fault(struct bench *bench, enum status status, const char *cause,

@@ -29,6 +29,8 @@ enum { BENCH_DWORDS = 4096 };
 
 struct bench bench_create(const char *chip, enum rig_engine engine);
 void bench_destroy(struct bench *bench);
+/* Ends the bench. `clue` is NULL if there must be no finding. */
+void bench_expect_barrier_finding(struct bench *bench, const char *clue);
 
 /* Puts the words in the GPU's memory, and returns their address. */
 uint64_t bench_upload(struct bench *bench, const uint32_t *words, uint32_t count);

@@ -147,5 +147,6 @@ int main(int argc, char **argv)
                                                {"egl", run_egl}};
 
     (void)argc;
-    return client_main(argv, cases, COUNT_OF(cases));
+    /* exit might destroy LLVM under a thread of radeonsi's that is still compiling. */
+    _exit(client_main(argv, cases, COUNT_OF(cases)));
 }
