@@ -5,13 +5,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct exports;
+struct error;
 struct op;
 struct pipeline;
-struct quad;
 struct target;
 struct wave;
-struct wave_quads;
 
 enum host_path { HOST_BEST, HOST_PORTABLE, HOST_AVX2, HOST_AVX512, HOST_PATH_COUNT };
 
@@ -33,12 +31,7 @@ bool host_bind(enum host_path path, struct op *op, const struct target *target);
 struct host_routines {
     bool (*bind)(struct op *op, const struct target *target);
     void (*clear_vgprs)(struct wave *wave, uint32_t count);
-    void (*load_pixel_inputs)(const struct pipeline *pipeline, const struct wave_quads *quads,
-                              struct wave *wave);
-    void (*write_colors)(const struct pipeline *pipeline, struct exports *exports,
-                         const struct wave_quads *quads);
-    void (*resolve_colors)(const struct pipeline *pipeline, const struct quad *quads,
-                           uint32_t count);
+    bool (*shade_pixels)(struct pipeline *pipeline, struct error *error);
 };
 
 const struct host_routines *host_routines(enum host_path path);

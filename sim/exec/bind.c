@@ -30,6 +30,4 @@ static void clear_vgprs(struct wave *wave, uint32_t count)
         row_fill(*row, 0);
 }
 
-const struct host_routines HOST(routines) = {HOST(vector_bind), clear_vgprs,
-                                             HOST(load_pixel_inputs), HOST(write_colors),
-                                             HOST(resolve_colors)};
+const struct host_routines HOST(routines) = {HOST(vector_bind), clear_vgprs, HOST(shade_pixels)};

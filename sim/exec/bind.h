@@ -15,14 +15,7 @@ bool HOST(buffer_bind)(struct op *op, const struct target *target);
 bool HOST(flat_bind)(struct op *op, const struct target *target);
 bool HOST(ds_bind)(struct op *op, const struct target *target);
 
-/* Sets the VGPRs that a pixel wave starts with. */
-void HOST(load_pixel_inputs)(const struct pipeline *pipeline, const struct wave_quads *quads,
-                             struct wave *wave);
-/* Writes a wave's colour exports to its quads' covered pixels. The exports are overwritten. */
-void HOST(write_colors)(const struct pipeline *pipeline, struct exports *exports,
-                        const struct wave_quads *quads);
-/* Averages the samples of the covered pixels of target 0, into target 1. */
-void HOST(resolve_colors)(const struct pipeline *pipeline, const struct quad *quads,
-                          uint32_t count);
+/* Draws the binned shapes, and empties the bins. */
+bool HOST(shade_pixels)(struct pipeline *pipeline, struct error *error);
 
 #endif

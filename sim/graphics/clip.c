@@ -12,7 +12,7 @@ struct point {
 };
 
 /* The position, with x and y scaled so that dividing by w gives pixels. */
-static void place_point(const struct draw_state *state, const struct vertex *vertex,
+INLINE void place_point(const struct draw_state *state, const struct vertex *vertex,
                         struct point *point)
 {
     const struct viewport_transform *viewport = &state->viewports[vertex->viewport];
@@ -46,16 +46,16 @@ static inline double plane_distance(const struct point *point, enum clip_plane p
     }
 }
 
-static struct corner project(const struct viewport_transform *viewport, const struct point *point)
+INLINE void project(const struct viewport_transform *viewport, const struct point *point,
+                    struct corner *corner)
 {
     double inverse_w = 1 / point->w;
 
-    return (struct corner){
-        .x = snap_to_subpixel(point->x * inverse_w),
-        .y = snap_to_subpixel(point->y * inverse_w),
-        .values = {(float)(viewport->offset[2] + viewport->scale[2] * point->z * inverse_w),
-                   (float)inverse_w, (float)(point->i * inverse_w), (float)(point->j * inverse_w)},
-    };
+    corner->x = snap_to_subpixel(point->x * inverse_w);
+    corner->y = snap_to_subpixel(point->y * inverse_w);
+    corner->values =
+        (float4){(float)(viewport->offset[2] + viewport->scale[2] * point->z * inverse_w),
+                 (float)inverse_w, (float)(point->i * inverse_w), (float)(point->j * inverse_w)};
 }
 
 void clip_prepare(const struct clip_state *clip, struct vertex *vertex)
@@ -75,7 +75,7 @@ void clip_classify(const struct draw_state *state, struct vertex *vertex)
 {
     const struct clip_state *clip = &state->clip;
     uint32_t outside = 0;
-    struct point point = {0};
+    struct point point;
 
     place_point(state, vertex, &point);
 #pragma GCC unroll 6
@@ -88,7 +88,7 @@ void clip_classify(const struct draw_state *state, struct vertex *vertex)
     if (quad_bits(vertex->position * 0 == 0) != QUAD_FULL || (!outside && point.w == 0))
         outside |= 1u << CLIP_NOT_FINITE;
     vertex->outside = outside;
-    vertex->corner = project(&state->viewports[vertex->viewport], &point);
+    project(&state->viewports[vertex->viewport], &point, &vertex->corner);
 }
 
 static double mix(double from, double to, double fraction)
@@ -153,7 +153,7 @@ static uint32_t cut_primitive(const struct draw_state *state,
     for (uint32_t n = 0; n < count; n++) {
         if (!(points[n].w > 0))
             return 0;
-        corners[n] = project(&state->viewports[vertices[0]->viewport], &points[n]);
+        project(&state->viewports[vertices[0]->viewport], &points[n], &corners[n]);
     }
     return count;
 }

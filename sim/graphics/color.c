@@ -1,5 +1,4 @@
 /* The colour block: unpacks a wave's exports, blends them and writes them to the targets. */
-#include "sim/exec/bind.h"
 #include "sim/graphics/fragments.h"
 #include "sim/graphics/pixel_rows.h"
 
@@ -26,6 +25,16 @@ static void unpack_halves(struct export_slot *slot, enum number_format number)
     struct converter converter;
     struct texels dwords, channels;
 
+    if (number == NFMT_FLOAT) { /* the commonest, in place */
+        foreach_vector (first) {
+            const vu32 pairs[] = {row_load(slot->values[0], first),
+                                  row_load(slot->values[1], first)};
+#pragma GCC unroll 4
+            for (uint32_t c = 0; c < 4; c++)
+                row_store(slot->values[c], first, (vu32)vf32_from_half(pairs[c / 2] >> c % 2 * 16));
+        }
+        return;
+    }
     HOST(converter_init)(&converter, (struct element_format){DFMT_16_16_16_16, number});
     memcpy(dwords.rows, slot->values, 2 * sizeof *dwords.rows);
     HOST(convert_decode)(&converter, ALL_CHANNELS, &dwords, &channels);

@@ -1,6 +1,6 @@
 /* The depth block: depth bounds, stencil and depth tests, in Vulkan's order.
  * Depths are compared as floats, which hold the integers of the UNORM formats exactly. */
-#include "sim/graphics/pipeline.h"
+#include "sim/graphics/pixel_rows.h"
 
 enum { UNORM24_LARGEST = 0xffffff };
 
@@ -20,7 +20,7 @@ static inline uint32_t compare(enum compare_op op, float4 a, float4 b)
            (op & COMPARE_GREATER ? ~quad_bits(a <= b) & QUAD_FULL : 0);
 }
 
-static struct depth_test depth_test_of(const struct pipeline *pipeline, const struct shape *shape)
+INLINE struct depth_test depth_test_of(const struct pipeline *pipeline, const struct shape *shape)
 {
     const struct depth_block *block = &pipeline->state.depth;
     const struct viewport_transform *viewport = &pipeline->state.viewports[shape->viewport];
@@ -159,36 +159,17 @@ static uint32_t test_all(const struct pipeline *pipeline, const struct shape *sh
     return visible;
 }
 
-uint32_t test_quad(const struct pipeline *pipeline, const struct shape *shape, struct quad quad,
-                   float4 depth, const uint32_t *references)
+uint32_t HOST(test_quad)(const struct pipeline *pipeline, const struct shape *shape,
+                         struct quad quad, float4 depth, const uint32_t *references)
 {
     return test_all(pipeline, shape, quad, depth, references, true);
 }
 
-uint32_t test_shape(const struct pipeline *pipeline, const struct shape_slot *slot,
-                    struct quad *quads, uint32_t count)
-{
-    const struct depth_test test = depth_test_of(pipeline, slot->shape);
-    const struct planes planes = slot->planes;
-    bool depth_only = !pipeline->state.depth.tests_stencil && !pipeline->state.depth.tests_bounds;
-    uint32_t kept = 0;
-
-    for (uint32_t n = 0; n < count; n++) {
-        struct quad quad = quads[n];
-        float4 depth = planes_value(&planes, VALUE_DEPTH, quad);
-        uint32_t covered = depth_only ? test_depth(&test, quad, depth)
-                                      : test_quad(pipeline, slot->shape, quad, depth, NULL);
-        quads[kept] = quads[n];
-        quads[kept].covered = covered;
-        kept += covered != 0;
-    }
-    return kept;
-}
-
 /* A sample that the depth target lacks is tested against its anchor: the one with the same low
  * bits. So the anchors, which alone are written, come last. */
-uint64_t test_samples(const struct pipeline *pipeline, const struct shape *shape, struct quad quad,
-                      uint64_t live, struct quad_depth depth, const uint32_t *references)
+uint64_t HOST(test_samples)(const struct pipeline *pipeline, const struct shape *shape,
+                            struct quad quad, uint64_t live, struct quad_depth depth,
+                            const uint32_t *references)
 {
     const struct sample_state *state = &pipeline->state.samples;
     const struct depth_block *block = &pipeline->state.depth;
@@ -214,4 +195,193 @@ uint64_t test_samples(const struct pipeline *pipeline, const struct shape *shape
         passed |= pixels << QUAD_LANES * sample;
     }
     return passed;
+}
+
+/* The depth test alone, on host vectors, for a target in which each quad's samples are consecutive
+ * dwords. A step takes a vector's worth of quads, or one quad in several vectors. */
+
+enum { MAX_STEP_LANES = QUAD_LANES * 8 };
+
+/* For each dword of a step. */
+struct step_lanes {
+    _Alignas(64) uint32_t bits[MAX_STEP_LANES]; /* its own in struct coverage */
+    uint32_t positions[MAX_STEP_LANES];         /* in its quad: x, and y in the high half */
+    uint32_t slopes[MAX_STEP_LANES];            /* floats, from the depth at its pixel's centre */
+};
+
+INLINE void lay_out_step(const struct sample_state *state, const struct planes *planes,
+                         uint32_t samples_log2, struct step_lanes *lanes)
+{
+    const float step_x = planes->step_x[VALUE_DEPTH], step_y = planes->step_y[VALUE_DEPTH];
+    const bool slopes = samples_log2 && state->joined_log2 && (step_x != 0 || step_y != 0);
+
+    for (uint32_t first = 0; first < (uint32_t)QUAD_LANES << samples_log2; first += VECTOR_LANES) {
+        const vu32 lane = vu32_lane_numbers() + first, pixel = (lane >> samples_log2) % QUAD_LANES;
+        const vu32 bit = (lane & (uint32_t)low_mask(samples_log2)) * QUAD_LANES + pixel;
+        vf32 offsets[2] = {{0}};
+        for (uint32_t axis = 0; axis < 2 && slopes; axis++) {
+            const uint32_t *locations = (const uint32_t *)state->locations[axis];
+            const vu32 location = vu32_select(bit < 16, vu32_lookup(locations, bit),
+                                              vu32_lookup(locations + 16, bit));
+            offsets[axis] = vf32_from_int((vi32)location) / (float)SUBPIXELS;
+        }
+        row_store(lanes->bits, first, vu32_splat(1) << bit);
+        row_store(lanes->positions, first, (pixel & 1) | (pixel & 2) << 15);
+        row_store(lanes->slopes, first,
+                  slopes ? (vu32)(step_x * offsets[0] + step_y * offsets[1])
+                         : vu32_splat(F32_SIGN));
+    }
+}
+
+/* As planes_value, at positions with x in the low half. */
+INLINE vf32 depths_at(const struct planes *planes, vu32 positions)
+{
+    return planes->base[VALUE_DEPTH] +
+           (planes->step_x[VALUE_DEPTH] *
+                vf32_from_int((vi32)(positions & UINT16_MAX) - planes->x) +
+            planes->step_y[VALUE_DEPTH] * vf32_from_int((vi32)(positions >> 16) - planes->y));
+}
+
+/* As test_depth, with four dwords at each place. The last places may repeat one before them, with
+ * no lane alive. Returns the lanes that fail. */
+INLINE uint32_t test_vector(const struct depth_test *test, uint8_t *const places[VECTOR_QUADS],
+                            vf32 depths, vmask alive)
+{
+    typedef double doubles __attribute__((vector_size(2 * sizeof depths)));
+    const vu32 old = load_quads(places);
+    vf32 fresh = vf32_min(vf32_max(depths, vf32_splat(test->low)), vf32_splat(test->high));
+    vf32 stored = (vf32)old;
+    vu32 bits = (vu32)fresh;
+
+    if (test->format == DEPTH_UNORM24) {
+        const vi32 steps = __builtin_convertvector(
+            __builtin_convertvector(fresh, doubles) * (double)UNORM24_LARGEST + 0.5, vi32);
+        fresh = vf32_from_int(steps);
+        stored = vf32_from_int((vi32)old & UNORM24_LARGEST);
+        bits = (old & ~(uint32_t)UNORM24_LARGEST) | (vu32)steps;
+    }
+    const vi32 relation = ((fresh < stored) & COMPARE_LESS) | ((fresh == stored) & COMPARE_EQUAL) |
+                          (~(fresh <= stored) & COMPARE_GREATER);
+    const vmask passes = alive & ((relation & (int32_t)test->compare) != 0);
+
+    if (test->write && vmask_bits(passes))
+        store_quads(places, vu32_select(passes, bits, old));
+    return vmask_bits(alive & ~passes);
+}
+
+/* Takes from `live` the samples that fail. The quads after the last repeat it, with none live. */
+INLINE void test_step(const struct depth_test *test, const struct planes *planes,
+                      const struct step_lanes *lanes, uint32_t samples_log2,
+                      const struct quad *const quads[VECTOR_QUADS], uint32_t live[VECTOR_QUADS])
+{
+    const uint32_t end = (uint32_t)QUAD_LANES << samples_log2;
+
+#pragma GCC unroll 8
+    for (uint32_t first = 0; first < end; first += VECTOR_LANES) {
+        const void *sources[VECTOR_QUADS], *lives[VECTOR_QUADS];
+        uint8_t *places[VECTOR_QUADS];
+#pragma GCC unroll 4
+        for (uint32_t n = 0; n < VECTOR_QUADS; n++) {
+            const struct quad *quad = quads[n >> samples_log2];
+            sources[n] = quad;
+            lives[n] = &live[n >> samples_log2];
+            places[n] = surface_pixel(&test->surface, surface_sample(&test->surface, *quad, 0), 0) +
+                        (first / QUAD_LANES + n) % (1U << samples_log2) * sizeof(int4);
+        }
+        vf32 depths = depths_at(planes, spread_quads(sources, offsetof(struct quad, x)) +
+                                            row_load(lanes->positions, first));
+        if (samples_log2)
+            depths += row_floats(lanes->slopes, first);
+        const uint32_t failed = test_vector(
+            test, places, depths, (spread_quads(lives, 0) & row_load(lanes->bits, first)) != 0);
+#pragma GCC unroll 4
+        for (uint32_t n = 0; n < VECTOR_QUADS && !samples_log2; n++)
+            live[n] &= ~(failed >> n * QUAD_LANES);
+        foreach_bit (lane, samples_log2 ? failed : 0)
+            live[lane / QUAD_LANES >> samples_log2] &= ~lanes->bits[first + lane];
+    }
+}
+
+INLINE uint32_t test_in_steps(const struct pipeline *pipeline, const struct shape_slot *slot,
+                              uint32_t samples_log2, struct quad *quads, struct coverage *coverage,
+                              uint32_t count)
+{
+    const uint32_t step = MAX(VECTOR_QUADS >> samples_log2, 1);
+    const struct depth_test test = depth_test_of(pipeline, slot->shape);
+    const struct planes planes = slot->planes;
+    struct step_lanes lanes;
+    uint32_t kept = 0;
+
+    lay_out_step(&pipeline->state.samples, &planes, samples_log2, &lanes);
+    for (uint32_t first = 0; first < count; first += step) {
+        const struct quad *taken[VECTOR_QUADS];
+        uint32_t live[VECTOR_QUADS];
+#pragma GCC unroll 4
+        for (uint32_t n = 0; n < step; n++) {
+            const uint32_t at = MIN(first + n, count - 1);
+            taken[n] = &quads[at];
+            live[n] = (samples_log2 ? (uint32_t)coverage[at].live : quads[at].covered) &
+                      -(uint32_t)(first + n < count);
+        }
+        test_step(&test, &planes, &lanes, samples_log2, taken, live);
+#pragma GCC unroll 4
+        for (uint32_t n = 0; n < step; n++) {
+            if (!samples_log2) {
+                quad_put(&quads[kept], taken[n]->x, taken[n]->y, live[n], *taken[n]);
+                kept += live[n] != 0;
+            } else if (first + n < count) {
+                coverage[first + n].live = live[n];
+            }
+        }
+    }
+    return samples_log2 ? keep_live_quads(quads, coverage, count) : kept;
+}
+
+static uint32_t test_each_quad(const struct pipeline *pipeline, const struct shape_slot *slot,
+                               struct quad *quads, struct coverage *coverage, uint32_t count)
+{
+    const struct depth_test test = depth_test_of(pipeline, slot->shape);
+    const struct planes planes = slot->planes;
+    const bool depth_only =
+        !pipeline->state.depth.tests_stencil && !pipeline->state.depth.tests_bounds;
+    uint32_t kept = 0;
+
+    if (coverage) {
+        for (uint32_t n = 0; n < count; n++)
+            coverage[n].live = HOST(test_samples)(pipeline, slot->shape, quads[n], coverage[n].live,
+                                                  depth_of(&planes, quads[n]), NULL);
+        return keep_live_quads(quads, coverage, count);
+    }
+    for (uint32_t n = 0; n < count; n++) {
+        const struct quad quad = quads[n];
+        const float4 depth = planes_value(&planes, VALUE_DEPTH, quad);
+        const uint32_t covered = depth_only
+                                     ? test_depth(&test, quad, depth)
+                                     : HOST(test_quad)(pipeline, slot->shape, quad, depth, NULL);
+        quad_put(&quads[kept], quad.x, quad.y, covered, quad);
+        kept += covered != 0;
+    }
+    return kept;
+}
+
+uint32_t HOST(test_shape)(const struct pipeline *pipeline, const struct shape_slot *slot,
+                          struct quad *quads, struct coverage *coverage, uint32_t count)
+{
+    const struct depth_block *block = &pipeline->state.depth;
+    const uint32_t samples_log2 = pipeline->depth.samples_log2;
+
+    if (block->tests_stencil || block->tests_bounds || !pipeline->depth.has_whole_quads ||
+        (coverage ? !samples_log2 || samples_log2 != pipeline->state.samples.live_log2
+                  : samples_log2))
+        return test_each_quad(pipeline, slot, quads, coverage, count);
+    switch (samples_log2) {
+    case 0:
+        return test_in_steps(pipeline, slot, 0, quads, coverage, count);
+    case 1:
+        return test_in_steps(pipeline, slot, 1, quads, coverage, count);
+    case 2:
+        return test_in_steps(pipeline, slot, 2, quads, coverage, count);
+    default:
+        return test_in_steps(pipeline, slot, 3, quads, coverage, count);
+    }
 }

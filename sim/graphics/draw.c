@@ -67,10 +67,11 @@ static bool rasterize_batch(struct pipeline *pipeline)
     array_reserve(&pipeline->arena, &pipeline->bins.shapes, batch->primitive_count);
     for (uint32_t n = 0; n < batch->primitive_count; n++) {
         query_count(queries, STATISTIC_CLIPPER_OUTPUTS, setup_primitive(pipeline, n));
-        if (bins_are_full(&pipeline->bins) && !shade_pixels(pipeline, pipeline->error))
+        if (bins_are_full(&pipeline->bins) &&
+            !pipeline->host->shade_pixels(pipeline, pipeline->error))
             return false;
     }
-    return shade_pixels(pipeline, pipeline->error);
+    return pipeline->host->shade_pixels(pipeline, pipeline->error);
 }
 
 /* A copy shader has nothing to do for a stream that is only counted. */

@@ -30,6 +30,15 @@ struct corner {
     int32_t x, y; /* in subpixels */
 };
 
+static inline int32_t snap_to_subpixel(double coordinate)
+{
+    /* Adding this leaves no bits for a fraction, so the sum is rounded to nearest even. */
+    const double rounder = 0x1.8p52;
+    double bounded = coordinate > GUARD_LOW ? MIN(coordinate, GUARD_HIGH) : GUARD_LOW;
+
+    return (int32_t)(bounded * SUBPIXELS + rounder - rounder);
+}
+
 /* Positive if the corners go clockwise on the screen. */
 static inline int64_t doubled_area(const struct corner *a, const struct corner *b,
                                    const struct corner *c)
@@ -192,7 +201,6 @@ uint32_t clip_primitive(const struct draw_state *state, const struct vertex *con
 /* setup.c */
 enum { OUTLINE_CORNERS = 4 };
 
-int32_t snap_to_subpixel(double coordinate);
 /* The places of the shape's corners, in order around it. A triangle ends with its first again. */
 void shape_outline(const struct shape *shape, struct corner corners[OUTLINE_CORNERS]);
 /* Returns whether clipping left anything of it. */
@@ -206,26 +214,11 @@ void bins_sort(struct pipeline *pipeline);
 void bins_clear(struct bins *bins);
 struct rectangle bins_tile_pixels(const struct bins *bins, uint32_t tile);
 
-/* raster.c */
 /* A shape's values, as planes from the centre of pixel (x, y). */
 struct planes {
     float4 base, step_x, step_y;
     int32_t x, y;
 };
-
-/* Writes the quads that have a covered pixel in `area`, which lies in one tile. Returns how many;
- * one more may be overwritten. */
-uint32_t rasterize(const struct shape *shape, struct rectangle area, uint8_t slot,
-                   struct quad *quads);
-/* The same, and mask_quads too, for the quads that have a live sample. */
-uint32_t rasterize_samples(const struct draw_state *state, const struct shape *shape,
-                           struct rectangle area, uint8_t slot, struct quad *quads,
-                           struct coverage *coverage);
-/* Applies the clip rectangles and the line stipple. Keeps the quads that still have a pixel, and
- * returns how many. */
-uint32_t mask_quads(const struct scan_state *scan, const struct shape *shape, struct quad *quads,
-                    uint32_t count);
-struct planes shape_planes(const struct shape *shape, struct rectangle tile);
 
 static inline float4 planes_value(const struct planes *planes, uint32_t value, struct quad quad)
 {
@@ -234,7 +227,6 @@ static inline float4 planes_value(const struct planes *planes, uint32_t value, s
     return planes->base[value] + (planes->step_x[value] * x + planes->step_y[value] * y);
 }
 
-/* pixel.c */
 struct shape_slot {
     const struct shape *shape;
     struct planes planes;
@@ -250,46 +242,38 @@ struct wave_quads {
     uint8_t iterations[WAVE_QUADS]; /* the sample that is shaded */
 };
 
-/* Draws the binned shapes, and empties the bins. */
-bool shade_pixels(struct pipeline *pipeline, struct error *error);
+struct quad_depth {
+    float4 centres;
+    float step_x, step_y;
+};
+
+static inline struct quad_depth depth_of(const struct planes *planes, struct quad quad)
+{
+    return (struct quad_depth){planes_value(planes, VALUE_DEPTH, quad), planes->step_x[VALUE_DEPTH],
+                               planes->step_y[VALUE_DEPTH]};
+}
+
+/* What a running pixel wave needs of its tile, which may have moved on by the time it ends. */
+struct pixel_wave {
+    struct wave_quads own;
+    const struct shape *shapes[WAVE_QUADS];
+    const struct primitive *primitives;
+    struct quad_depth depths[WAVE_QUADS]; /* for late tests */
+};
 
 /* attributes.c */
 /* `first_quads` has a bit for the first quad of each primitive. */
 void load_attributes(const struct pipeline *pipeline, const struct wave_quads *quads,
                      uint32_t first_quads, uint8_t *lds);
 
-/* depth.c */
-struct quad_depth {
-    float4 centres;
-    float step_x, step_y;
-};
-
-/* Tests and updates stencil and depth, and returns the pixels that pass. `references` replaces the
- * stencil reference unless it is NULL. */
-uint32_t test_quad(const struct pipeline *pipeline, const struct shape *shape, struct quad quad,
-                   float4 depth, const uint32_t *references);
-/* The same for a shape's quads. Keeps those in which some pixel passes, and returns how many. */
-uint32_t test_shape(const struct pipeline *pipeline, const struct shape_slot *slot,
-                    struct quad *quads, uint32_t count);
-/* As test_quad, for each live sample. */
-uint64_t test_samples(const struct pipeline *pipeline, const struct shape *shape, struct quad quad,
-                      uint64_t live, struct quad_depth depth, const uint32_t *references);
-
 /* depth_copy.c. The coverage is NULL unless samples are enabled. */
 void copy_depth_to_color(const struct pipeline *pipeline, const struct quad *quads,
                          const struct coverage *coverage, uint32_t count);
 
 /* samples.c */
-/* The targets' samples that these of the scan converter's stand for, after its mask. */
-uint64_t live_samples(const struct sample_state *state, uint64_t lit);
-/* Keeps the quads that have a live sample, covered where they do, and returns how many. */
-uint32_t keep_live_quads(struct quad *quads, struct coverage *coverage, uint32_t count);
 /* What the quads add to an occlusion query. */
 uint64_t count_samples(const struct sample_state *state, const struct coverage *coverage,
                        uint32_t count);
-/* Moves the live samples that the next run of the shader is for, and returns that run's number. */
-uint32_t take_iteration(const struct sample_state *state, struct coverage *queued,
-                        struct coverage *taken);
 /* A row of floats: how far each lane's place is from its pixel's centre, along x or y. */
 void place_offsets(const struct sample_state *state, const struct wave_quads *quads,
                    enum sample_place place, uint32_t axis, uint32_t *offsets);

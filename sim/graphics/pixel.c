@@ -1,7 +1,7 @@
 /* Pixel waves. Each tile is a stream: its shapes' quads queue up, and leave sixteen at a time. */
-#include "sim/graphics/lane_pixel.h"
+#include "sim/exec/bind.h"
 #include "sim/graphics/parameters.h"
-#include "sim/graphics/pipeline.h"
+#include "sim/graphics/pixel_rows.h"
 
 /* Reports number a tile's waves from this times the tile's own number. */
 #define TILE_WAVE_NUMBERS UINT64_C(1000000)
@@ -29,58 +29,41 @@ static size_t tile_bytes(const struct pixel_stage *stage)
     return sizeof(struct tile) + (stage->samples ? QUEUE_QUADS * sizeof(struct coverage) : 0);
 }
 
-/* What a running wave needs of its tile, which may have moved on by the time it ends. */
-struct pixel_wave {
-    struct wave_quads own;
-    const struct shape *shapes[WAVE_QUADS];
-    const struct primitive *primitives;
-    struct quad_depth depths[WAVE_QUADS]; /* for late tests */
-};
-
-static void start_tile(const struct bins *bins, const struct bin *bin, struct tile *tile)
+/* The pixels of the tile that its shapes may cover. */
+static struct rectangle pixels_reached(const struct pipeline *pipeline, const struct tile *tile)
 {
-    tile->pixels = bins_tile_pixels(bins, bin->number);
-    tile->next_entry = &bins->entries.items[bin->first];
-    tile->last_entry = tile->next_entry + bin->count - 1;
-    tile->first = tile->end = 0;
+    struct rectangle box = {INT32_MAX, INT32_MAX, 0, 0};
+
+    for (const uint32_t *entry = tile->next_entry; entry <= tile->last_entry; entry++) {
+        const struct rectangle own = shape_pixels(pipeline, &pipeline->bins.shapes.items[*entry]);
+        box = (struct rectangle){MIN(box.left, own.left), MIN(box.top, own.top),
+                                 MAX(box.right, own.right), MAX(box.bottom, own.bottom)};
+    }
+    return rectangle_overlap(box, tile->pixels);
 }
 
-static void count_pixels(_Atomic uint64_t *counter, const struct quad *quads, uint32_t count)
+static void start_tile(const struct pipeline *pipeline, const struct bin *bin, struct tile *tile)
 {
-    uint64_t pixels = 0;
+    tile->pixels = bins_tile_pixels(&pipeline->bins, bin->number);
+    tile->next_entry = &pipeline->bins.entries.items[bin->first];
+    tile->last_entry = tile->next_entry + bin->count - 1;
+    tile->first = tile->end = 0;
 
-    for (uint32_t n = 0; n < count; n++)
-        pixels += count_bits(quads[n].covered);
-    atomic_fetch_add_explicit(counter, pixels, memory_order_relaxed);
+    const struct rectangle reached = pixels_reached(pipeline, tile);
+    surface_prefetch(&pipeline->depth, reached);
+    surface_prefetch(&pipeline->fmasks[0], reached);
+    surface_prefetch(&pipeline->colors[0], reached);
 }
 
 static void count_passed(const struct pixel_stage *stage, const struct quad *quads,
                          const struct coverage *coverage, uint32_t count)
 {
-    _Atomic uint64_t *counter = &stage->pipeline->gpu->queries.samples_passed;
+    uint64_t passed = stage->samples ? count_samples(stage->samples, coverage, count) : 0;
 
-    if (stage->samples)
-        atomic_fetch_add_explicit(counter, count_samples(stage->samples, coverage, count),
-                                  memory_order_relaxed);
-    else
-        count_pixels(counter, quads, count);
-}
-
-static struct quad_depth depth_of(const struct planes *planes, struct quad quad)
-{
-    return (struct quad_depth){planes_value(planes, VALUE_DEPTH, quad), planes->step_x[VALUE_DEPTH],
-                               planes->step_y[VALUE_DEPTH]};
-}
-
-static uint32_t test_early(const struct pixel_stage *stage, const struct shape_slot *slot,
-                           struct quad *quads, struct coverage *coverage, uint32_t count)
-{
-    if (!stage->samples)
-        return test_shape(stage->pipeline, slot, quads, count);
-    for (uint32_t n = 0; n < count; n++)
-        coverage[n].live = test_samples(stage->pipeline, slot->shape, quads[n], coverage[n].live,
-                                        depth_of(&slot->planes, quads[n]), NULL);
-    return keep_live_quads(quads, coverage, count);
+    for (uint32_t n = 0; n < count && !stage->samples; n++)
+        passed += count_bits(quads[n].covered);
+    atomic_fetch_add_explicit(&stage->pipeline->gpu->queries.samples_passed, passed,
+                              memory_order_relaxed);
 }
 
 static void queue_next_shape(const struct pixel_stage *stage, struct tile *tile)
@@ -92,24 +75,24 @@ static void queue_next_shape(const struct pixel_stage *stage, struct tile *tile)
     struct shape_slot *slot = &tile->slots[tile->next_slot];
     struct quad *quads = &tile->queue[tile->end];
     struct coverage *coverage = stage->samples ? &tile->coverage[tile->end] : NULL;
-    uint32_t count = coverage ? rasterize_samples(&pipeline->state, shape, area, tile->next_slot,
-                                                  quads, coverage)
-                              : mask_quads(&pipeline->state.scan, shape, quads,
-                                           rasterize(shape, area, tile->next_slot, quads));
+    uint32_t count =
+        coverage ? HOST(rasterize_samples)(&pipeline->state, shape, area, tile->next_slot, quads,
+                                           coverage)
+                 : HOST(rasterize)(&pipeline->state.scan, shape, area, tile->next_slot, quads);
 
     if (!count)
         return;
     if (pipeline->gpu->barriers)
         note_target_accesses(pipeline, shape, quads, count);
-    *slot = (struct shape_slot){shape, shape_planes(shape, tile->pixels)};
+    *slot = (struct shape_slot){shape, HOST(shape_planes)(shape, tile->pixels)};
     if (stage->tests_early)
-        count = test_early(stage, slot, quads, coverage, count);
+        count = HOST(test_shape)(pipeline, slot, quads, coverage, count);
     if (depth->counts_samples && depth->tests_early)
         count_passed(stage, quads, coverage, count);
     if (depth->copies_depth || depth->copies_stencil)
         copy_depth_to_color(pipeline, quads, coverage, count);
     if (pipeline->state.color.resolves)
-        pipeline->host->resolve_colors(pipeline, quads, count);
+        HOST(resolve_colors)(pipeline, quads, count);
     tile->end += count;
     tile->next_slot = (tile->next_slot + (count != 0)) % SHAPE_SLOTS;
 }
@@ -128,6 +111,24 @@ static void fill_queue(const struct pixel_stage *stage, struct tile *tile)
         queue_next_shape(stage, tile);
 }
 
+/* Moves the live samples that the next run of the shader is for, and returns that run's number.
+ * Run n shades the samples whose low bits are n. */
+INLINE uint32_t take_iteration(const struct sample_state *state, struct coverage *queued,
+                               struct coverage *taken)
+{
+    uint32_t iteration = 0;
+    uint64_t samples = UINT64_MAX;
+
+    if (state->shaded_log2) {
+        iteration = lowest_bit(fold_samples(queued->live, state->shaded_log2)) / QUAD_LANES;
+        samples = repeat_samples((uint64_t)QUAD_FULL << QUAD_LANES * iteration, state->shaded_log2);
+    }
+    taken->lit = queued->lit;
+    taken->live = queued->live & samples;
+    queued->live &= ~samples;
+    return iteration;
+}
+
 /* A quad leaves the queue once for each run of the shader that it has a sample for. */
 static void take_sampled_quads(const struct sample_state *samples, struct tile *tile,
                                struct wave_quads *own)
@@ -137,8 +138,8 @@ static void take_sampled_quads(const struct sample_state *samples, struct tile *
     for (; n < WAVE_QUADS && tile->first < tile->end; n++) {
         own->iterations[n] =
             take_iteration(samples, &tile->coverage[tile->first], &own->coverage[n]);
-        own->quads[n] = tile->queue[tile->first];
-        own->quads[n].covered = fold_samples(own->coverage[n].live, 0);
+        const struct quad quad = tile->queue[tile->first];
+        quad_put(&own->quads[n], quad.x, quad.y, fold_samples(own->coverage[n].live, 0), quad);
         tile->first += !tile->coverage[tile->first].live;
     }
     for (own->count = n; n < WAVE_QUADS; n++) {
@@ -187,9 +188,9 @@ static void start_wave(const struct pipeline *pipeline, const struct wave_quads 
 
     wave_set_sgpr64(wave, SGPR_EXEC, covered);
     if (pipeline->gpu->queries.counts_statistics)
-        count_pixels(&pipeline->gpu->queries.statistics[STATISTIC_PIXELS], quads->quads,
-                     quads->count);
-    pipeline->host->load_pixel_inputs(pipeline, quads, wave);
+        atomic_fetch_add_explicit(&pipeline->gpu->queries.statistics[STATISTIC_PIXELS],
+                                  count_bits(covered), memory_order_relaxed);
+    HOST(load_pixel_inputs)(pipeline, quads, wave);
     load_attributes(pipeline, quads, new_primitives | 1, group->lds);
 }
 
@@ -202,7 +203,7 @@ static bool next_pixel_wave(void *context, struct stream *stream, struct group *
     struct pixel_wave *wave = group->data;
 
     if (!stream->groups_started)
-        start_tile(&pipeline->bins, bin, tile);
+        start_tile(pipeline, bin, tile);
     fill_queue(stage, tile);
     if (tile->first == tile->end)
         return false;
@@ -291,9 +292,9 @@ static void test_late(const struct pixel_stage *stage, const struct exports *exp
         struct quad *quad = &wave->own.quads[n];
         uint64_t *live = &wave->own.coverage[n].live;
         if (stage->samples)
-            *live = test_samples(pipeline, wave->shapes[n], *quad, *live, z, reference);
+            *live = HOST(test_samples)(pipeline, wave->shapes[n], *quad, *live, z, reference);
         else
-            quad->covered = test_quad(pipeline, wave->shapes[n], *quad, z.centres, reference);
+            quad->covered = HOST(test_quad)(pipeline, wave->shapes[n], *quad, z.centres, reference);
     }
 }
 
@@ -317,23 +318,7 @@ static void retire_pixel_wave(void *context, struct group *group)
         test_late(stage, exports, wave);
     if (depth->counts_samples && !depth->tests_early)
         count_passed(stage, wave->own.quads, wave->own.coverage, wave->own.count);
-    pipeline->host->write_colors(pipeline, exports, &wave->own);
-}
-
-bool draw_lane_pixel(const struct wave *wave, uint32_t lane, struct lane_pixel *pixel)
-{
-    const struct pixel_wave *data = wave->group->data;
-    uint32_t n = lane / QUAD_LANES, place = lane % QUAD_LANES;
-
-    if (wave->group->shader->stage != HW_PS || !data || n >= data->own.count)
-        return false;
-    *pixel = (struct lane_pixel){
-        .x = data->own.quads[n].x + place % 2,
-        .y = data->own.quads[n].y + place / 2,
-        .primitive = data->primitives[data->shapes[n]->primitive].id,
-        .helper = !get_bit(data->own.quads[n].covered, place),
-    };
-    return true;
+    HOST(write_colors)(pipeline, exports, &wave->own);
 }
 
 static void test_without_shader(const struct pixel_stage *stage)
@@ -343,7 +328,7 @@ static void test_without_shader(const struct pixel_stage *stage)
     struct tile *tile = arena_alloc(&arena, tile_bytes(stage));
 
     for (uint32_t n = 0; n < bins->tiles.count; n++) {
-        start_tile(bins, &bins->tiles.items[n], tile);
+        start_tile(stage->pipeline, &bins->tiles.items[n], tile);
         for (; tile->next_entry <= tile->last_entry; tile->end = 0)
             queue_next_shape(stage, tile);
     }
@@ -371,7 +356,7 @@ static bool run_pixel_waves(struct pixel_stage *stage, struct error *error)
     return gpu_run(pipeline->gpu, &workload, error);
 }
 
-bool shade_pixels(struct pipeline *pipeline, struct error *error)
+bool HOST(shade_pixels)(struct pipeline *pipeline, struct error *error)
 {
     const struct depth_block *depth = &pipeline->state.depth;
     bool tests = depth->tests_depth || depth->tests_bounds || depth->tests_stencil;

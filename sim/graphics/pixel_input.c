@@ -1,6 +1,5 @@
 /* The VGPRs that SPI_PS_INPUT_ENA gives a pixel wave. Each is taken at the pixel's centre, its
  * centroid or the sample that is shaded. */
-#include "sim/exec/bind.h"
 #include "sim/graphics/pixel_rows.h"
 
 enum input_value {
@@ -50,6 +49,7 @@ struct pixel_rows {
     const struct batch *batch;
     const struct wave_quads *quads;
     const void *planes[WAVE_QUADS];
+    bool has_one_shape;
     enum sample_place place;
     uint32_t evaluated; /* a bit for each row of `values` */
     struct texels values;
@@ -57,6 +57,14 @@ struct pixel_rows {
     uint32_t across[WAVE_LANES], down[WAVE_LANES]; /* floats, from the planes' first pixel */
     uint32_t offsets[2][WAVE_LANES]; /* floats, from the pixel's centre to a place that is not */
 };
+
+/* A dword of each lane's planes. */
+INLINE vu32 planes_field(const struct pixel_rows *rows, size_t first, size_t offset)
+{
+    if (rows->has_one_shape)
+        return vu32_splat((uint32_t)load_pixel((const uint8_t *)rows->planes[0] + offset, 4));
+    return spread_quads(&rows->planes[first / QUAD_LANES], offset);
+}
 
 static void place_pixels(struct pixel_rows *rows)
 {
@@ -67,11 +75,12 @@ static void place_pixels(struct pixel_rows *rows)
         quads[n] = &rows->quads->quads[n];
         rows->planes[n] = &rows->quads->slots[n]->planes;
     }
+    rows->has_one_shape = rows->planes[0] == rows->planes[WAVE_QUADS - 1];
     foreach_vector (first) {
         vu32 position =
             spread_quads(&quads[first / QUAD_LANES], offsetof(struct quad, x)) + within_quad;
-        vu32 x = spread_quads(&rows->planes[first / QUAD_LANES], offsetof(struct planes, x));
-        vu32 y = spread_quads(&rows->planes[first / QUAD_LANES], offsetof(struct planes, y));
+        vu32 x = planes_field(rows, first, offsetof(struct planes, x));
+        vu32 y = planes_field(rows, first, offsetof(struct planes, y));
         row_store(rows->positions, first, position);
         row_store(rows->across, first, (vu32)vf32_from_int((vi32)((position & UINT16_MAX) - x)));
         row_store(rows->down, first, (vu32)vf32_from_int((vi32)((position >> 16) - y)));
@@ -104,12 +113,9 @@ static const uint32_t *value_row(struct pixel_rows *rows, uint32_t value)
     if (get_bit(rows->evaluated, value))
         return rows->values.rows[value];
     foreach_vector (first) {
-        vf32 base = (vf32)spread_quads(&rows->planes[first / QUAD_LANES],
-                                       offsetof(struct planes, base) + skip);
-        vf32 step_x = (vf32)spread_quads(&rows->planes[first / QUAD_LANES],
-                                         offsetof(struct planes, step_x) + skip);
-        vf32 step_y = (vf32)spread_quads(&rows->planes[first / QUAD_LANES],
-                                         offsetof(struct planes, step_y) + skip);
+        vf32 base = (vf32)planes_field(rows, first, offsetof(struct planes, base) + skip);
+        vf32 step_x = (vf32)planes_field(rows, first, offsetof(struct planes, step_x) + skip);
+        vf32 step_y = (vf32)planes_field(rows, first, offsetof(struct planes, step_y) + skip);
         row_store(rows->values.rows[value], first,
                   (vu32)(base + (step_x * row_floats(rows->across, first) +
                                  step_y * row_floats(rows->down, first))));

@@ -28,6 +28,16 @@ struct quad {
     uint16_t layer;  /* from the first of the targets' views */
 };
 
+/* In one store, for a later copy of the whole would wait for several. The rest is the model's. */
+static inline void quad_put(struct quad *quad, uint32_t x, uint32_t y, uint32_t covered,
+                            struct quad model)
+{
+    const uint64_t word =
+        x | y << 16 | (uint64_t)(covered | model.slot << 8 | (uint32_t)model.layer << 16) << 32;
+
+    memcpy(quad, &word, sizeof word);
+}
+
 /* Leaves covered only the pixels of a wave's quads that are in `lanes`. */
 static inline void uncover_quads(struct quad *quads, uint32_t count, uint64_t lanes)
 {

@@ -2,18 +2,19 @@
  * blocks of 8x8 pixels, so that a large shape's waves are square. */
 #include <stdlib.h>
 
-#include "sim/graphics/pipeline.h"
+#include "sim/graphics/pixel_rows.h"
 
 enum {
     BLOCK_SIZE = 8,
+    BLOCK_QUADS = BLOCK_SIZE / 2, /* in each row */
+    EVERY_QUAD = 0x1111,
     EDGES = 3,
     FAR_FROM_EDGE = 1 << 30, /* more than an edge function can change within a tile */
 };
 
-/* Not negative where a pixel is inside, for the four pixels of a quad. */
+/* Not negative where a pixel is inside. */
 struct edge {
-    int4 at_origin;
-    int32_t step_x, step_y;
+    int32_t at_origin, step_x, step_y;
 };
 
 static int32_t pixel_centre(int32_t pixel)
@@ -21,30 +22,30 @@ static int32_t pixel_centre(int32_t pixel)
     return pixel * SUBPIXELS + SUBPIXELS / 2;
 }
 
-/* At a place in subpixels. */
-INLINE int32_t edge_value(const struct corner *from, int32_t step_x, int32_t step_y, int32_t x,
-                          int32_t y)
+/* At a pixel's centre, with the bits of subpixels. */
+INLINE int64_t exact_edge_value(const struct corner *from, int32_t step_x, int32_t step_y,
+                                int32_t x, int32_t y)
 {
-    bool top_or_left = step_x > 0 || (step_x == 0 && step_y > 0);
-    int64_t value =
-        (int64_t)step_x * (x - from->x) + (int64_t)step_y * (y - from->y) - !top_or_left;
+    const bool top_or_left = step_x > 0 || (step_x == 0 && step_y > 0);
 
-    /* Pixel steps are whole multiples of SUBPIXELS, so the bits below cannot change the sign. */
-    return (int32_t)CLAMP(value >> SUBPIXEL_BITS, -FAR_FROM_EDGE, FAR_FROM_EDGE);
+    return (int64_t)step_x * (pixel_centre(x) - from->x) +
+           (int64_t)step_y * (pixel_centre(y) - from->y) - !top_or_left;
+}
+
+/* Pixel steps are whole multiples of SUBPIXELS, so the bits below cannot change the sign. */
+INLINE int32_t edge_value(int64_t exact)
+{
+    return (int32_t)CLAMP(exact >> SUBPIXEL_BITS, -FAR_FROM_EDGE, FAR_FROM_EDGE);
 }
 
 /* The edge through `from` in the direction (dx, dy), with the inside on its right. */
-static struct edge make_edge(const struct corner *from, int32_t dx, int32_t dy, int32_t origin_x,
+INLINE struct edge make_edge(const struct corner *from, int32_t dx, int32_t dy, int32_t origin_x,
                              int32_t origin_y)
 {
-    int32_t step_x = -dy, step_y = dx;
-    int32_t first =
-        edge_value(from, step_x, step_y, pixel_centre(origin_x), pixel_centre(origin_y));
-
-    return (struct edge){first + (int4){0, step_x, step_y, step_x + step_y}, step_x, step_y};
+    return (struct edge){edge_value(exact_edge_value(from, -dy, dx, origin_x, origin_y)), -dy, dx};
 }
 
-static void make_edges(const struct shape *shape, int32_t x, int32_t y, struct edge edges[EDGES])
+INLINE void make_edges(const struct shape *shape, int32_t x, int32_t y, struct edge edges[EDGES])
 {
     const struct corner *a = &shape->corners[0], *b = &shape->corners[1], *c = &shape->corners[2];
     int32_t turn = doubled_area(a, b, c) > 0 ? 1 : -1;
@@ -62,46 +63,59 @@ static void make_edges(const struct shape *shape, int32_t x, int32_t y, struct e
     edges[2] = make_edge(c, turn * (a->x - c->x), turn * (a->y - c->y), x, y);
 }
 
-static int4 edge_at(const struct edge *edge, int32_t x, int32_t y)
+/* For a row of BLOCK_QUADS quads, the pixels in the first so many columns. */
+static uint32_t first_columns(int32_t count)
 {
-    return edge->at_origin + (edge->step_x * x + edge->step_y * y);
+    const uint32_t whole = (uint32_t)CLAMP(count, 0, BLOCK_SIZE) / 2 * QUAD_LANES;
+
+    return low_mask(whole) | (count % 2 == 1 && count < BLOCK_SIZE ? QUAD_LEFT << whole : 0);
 }
 
-/* Whether one edge excludes the whole block whose first quad has these values. */
-static bool block_is_outside(const struct edge edges[EDGES], const int4 values[EDGES])
+/* Which of a quad's two rows, starting at `y`, lie in the area. */
+static uint32_t rows_within(int32_t y, struct rectangle area)
 {
-    int32_t any = 0;
-
-    for (uint32_t n = 0; n < EDGES; n++)
-        any |=
-            values[n][0] + (BLOCK_SIZE - 1) * (MAX(edges[n].step_x, 0) + MAX(edges[n].step_y, 0));
-    return any < 0;
+    return (y >= area.top ? QUAD_TOP : 0) | (y + 1 < area.bottom ? QUAD_FULL ^ QUAD_TOP : 0);
 }
 
-/* Which of a quad's two columns or rows, starting at `first`, lie from `low` up to `high`. */
-static uint32_t within(int32_t first, int32_t low, int32_t high, uint32_t first_pixels)
+/* The pixels of a row of BLOCK_QUADS quads that an edge excludes. `spreads` hold what each edge
+ * gains from a vector's first pixel to its others. */
+INLINE uint32_t pixels_outside(const struct edge edges[EDGES], const vu32 spreads[EDGES],
+                               const uint32_t values[EDGES])
 {
-    return (first >= low ? first_pixels : 0) | (first + 1 < high ? QUAD_FULL ^ first_pixels : 0);
-}
+    uint32_t outside = 0;
 
-/* `values` are those of the quad at the block's first even pixel. */
-INLINE struct quad *scan_block(const struct edge edges[EDGES], int4 values[EDGES],
-                               struct rectangle block, struct quad model, struct quad *next)
-{
-    for (int32_t y = block.top & ~1; y < block.bottom; y += 2) {
-        uint32_t rows = within(y, block.top, block.bottom, QUAD_TOP);
-        int4 a = values[0], b = values[1], c = values[2];
-        for (int32_t x = block.left & ~1; x < block.right; x += 2) {
-            uint32_t covered =
-                rows & within(x, block.left, block.right, QUAD_LEFT) & ~quad_bits(a | b | c);
-            *next = (struct quad){x, y, covered, model.slot, model.layer};
-            next += covered != 0;
-            a += 2 * edges[0].step_x;
-            b += 2 * edges[1].step_x;
-            c += 2 * edges[2].step_x;
-        }
+#pragma GCC unroll 4
+    for (uint32_t quad = 0; quad < BLOCK_QUADS; quad += VECTOR_QUADS) {
+        vu32 signs = {0};
+#pragma GCC unroll 3
         for (uint32_t n = 0; n < EDGES; n++)
-            values[n] += 2 * edges[n].step_y;
+            signs |= spreads[n] + (values[n] + 2 * quad * (uint32_t)edges[n].step_x);
+        outside |= vmask_bits((vi32)signs < 0) << quad * QUAD_LANES;
+    }
+    return outside;
+}
+
+/* `model` is the block's first quad, whose first pixel has the `values`. */
+INLINE struct quad *scan_block(const struct edge edges[EDGES], const vu32 spreads[EDGES],
+                               uint32_t values[EDGES], struct rectangle area, struct quad model,
+                               struct quad *next)
+{
+    const uint32_t columns =
+        first_columns(area.right - model.x) & ~first_columns(area.left - model.x);
+    const int32_t bottom = MIN(area.bottom, model.y + BLOCK_SIZE);
+
+    for (int32_t y = model.y; y < bottom; y += 2) {
+        const uint32_t covered =
+            columns & rows_within(y, area) * EVERY_QUAD & ~pixels_outside(edges, spreads, values);
+#pragma GCC unroll 4
+        for (uint32_t n = 0; n < BLOCK_QUADS; n++) {
+            const uint32_t pixels = covered >> n * QUAD_LANES & QUAD_FULL;
+            quad_put(next, model.x + 2 * n, y, pixels, model);
+            next += pixels != 0;
+        }
+#pragma GCC unroll 3
+        for (uint32_t n = 0; n < EDGES; n++)
+            values[n] += 2 * (uint32_t)edges[n].step_y;
     }
     return next;
 }
@@ -110,29 +124,34 @@ INLINE struct quad *scan_block(const struct edge edges[EDGES], int4 values[EDGES
 INLINE uint32_t scan_area(const struct edge edges[EDGES], struct rectangle area, struct quad model,
                           struct quad *quads)
 {
-    int32_t origin_x = area.left & ~1, origin_y = area.top & ~1;
+    const vu32 lanes = vu32_lane_numbers();
+    const vu32 across = lanes / QUAD_LANES * 2 + lanes % 2, down = lanes / 2 % 2;
+    const int32_t origin_x = area.left & ~1, origin_y = area.top & ~1;
     struct quad *next = quads;
+    uint32_t values[EDGES], gains[EDGES]; /* the most within a block */
+    vu32 spreads[EDGES];
 
+#pragma GCC unroll 3
+    for (uint32_t n = 0; n < EDGES; n++) {
+        spreads[n] = across * (uint32_t)edges[n].step_x + down * (uint32_t)edges[n].step_y;
+        gains[n] = (BLOCK_SIZE - 1) * (MAX(edges[n].step_x, 0) + MAX(edges[n].step_y, 0));
+    }
     for (int32_t y = origin_y; y < area.bottom; y += BLOCK_SIZE) {
         for (int32_t x = origin_x; x < area.right; x += BLOCK_SIZE) {
-            struct rectangle block = {x, y, x + BLOCK_SIZE, y + BLOCK_SIZE};
-            int4 values[EDGES];
-            for (uint32_t n = 0; n < EDGES; n++)
-                values[n] = edge_at(&edges[n], x - origin_x, y - origin_y);
-            if (!block_is_outside(edges, values))
-                next = scan_block(edges, values, rectangle_overlap(block, area), model, next);
+            uint32_t signs = 0;
+#pragma GCC unroll 3
+            for (uint32_t n = 0; n < EDGES; n++) {
+                values[n] = edges[n].at_origin + edges[n].step_x * (x - origin_x) +
+                            edges[n].step_y * (y - origin_y);
+                signs |= values[n] + gains[n];
+            }
+            model.x = x;
+            model.y = y;
+            if ((int32_t)signs >= 0)
+                next = scan_block(edges, spreads, values, area, model, next);
         }
     }
     return next - quads;
-}
-
-uint32_t rasterize(const struct shape *shape, struct rectangle area, uint8_t slot,
-                   struct quad *quads)
-{
-    struct edge edges[EDGES];
-
-    make_edges(shape, area.left & ~1, area.top & ~1, edges);
-    return scan_area(edges, area, (struct quad){.slot = slot, .layer = shape->layer}, quads);
 }
 
 /* The pattern advances along the line's major axis. */
@@ -158,8 +177,9 @@ static bool pixel_passes(const struct scan_state *scan, const struct shape *shap
            (!scan->stipples || shape->kind != SHAPE_STRIP || stipple_passes(scan, shape, x, y));
 }
 
-uint32_t mask_quads(const struct scan_state *scan, const struct shape *shape, struct quad *quads,
-                    uint32_t count)
+/* Keeps the quads that still have a pixel, and returns how many. */
+static uint32_t mask_quads(const struct scan_state *scan, const struct shape *shape,
+                           struct quad *quads, uint32_t count)
 {
     uint32_t kept = 0;
 
@@ -177,61 +197,93 @@ uint32_t mask_quads(const struct scan_state *scan, const struct shape *shape, st
     return kept;
 }
 
-/* A shape's outline at every sample. A triangle's fourth edge excludes nothing. */
+uint32_t HOST(rasterize)(const struct scan_state *scan, const struct shape *shape,
+                         struct rectangle area, uint8_t slot, struct quad *quads)
+{
+    struct edge edges[EDGES];
+
+    make_edges(shape, area.left & ~1, area.top & ~1, edges);
+    return mask_quads(
+        scan, shape, quads,
+        scan_area(edges, area, (struct quad){.slot = slot, .layer = shape->layer}, quads));
+}
+
+/* A shape's outline at every sample of a quad, in the order of struct coverage. */
 struct sample_edges {
-    int4 at_origin[OUTLINE_CORNERS][MAX_SAMPLES];
-    int32_t least[OUTLINE_CORNERS];
+    _Alignas(64) uint32_t at_origin[OUTLINE_CORNERS][MAX_SAMPLES * QUAD_LANES];
     struct edge most[OUTLINE_CORNERS]; /* not negative where any sample may be inside */
+    uint32_t count;
 };
+
+/* A sample is within half a pixel of the centre, so what it adds to an edge fits in 32 bits. */
+INLINE void make_sample_edge(const struct sample_state *state, int64_t exact, int32_t step_x,
+                             int32_t step_y, uint32_t *values, struct edge *most)
+{
+    const vu32 lanes = vu32_lane_numbers();
+    const vu32 in_quad = lanes % 2 * (uint32_t)step_x + lanes / 2 % 2 * (uint32_t)step_y;
+    const int32_t at_centre = edge_value(exact);
+
+    for (uint32_t first = 0; first < (uint32_t)QUAD_LANES << state->raster_log2;
+         first += VECTOR_LANES) {
+        const vu32 gain = vu32_load(&state->locations[0][first / QUAD_LANES]) * (uint32_t)step_x +
+                          vu32_load(&state->locations[1][first / QUAD_LANES]) * (uint32_t)step_y +
+                          (uint32_t)(exact & (SUBPIXELS - 1));
+        row_store(values, first,
+                  (vu32)((vi32)gain >> SUBPIXEL_BITS) + (uint32_t)at_centre + in_quad);
+    }
+    *most = (struct edge){at_centre + (abs(step_x) + abs(step_y)) / 2 + 1, step_x, step_y};
+}
 
 static void make_sample_edges(const struct sample_state *state, const struct shape *shape,
                               int32_t x, int32_t y, struct sample_edges *edges)
 {
-    struct corner corners[OUTLINE_CORNERS];
+    struct corner outline[OUTLINE_CORNERS];
+    const struct corner *corners = shape->corners;
 
-    shape_outline(shape, corners);
+    edges->count = shape->kind == SHAPE_TRIANGLE ? EDGES : OUTLINE_CORNERS;
+    if (shape->kind != SHAPE_TRIANGLE) {
+        shape_outline(shape, outline);
+        corners = outline;
+    }
     const int32_t turn = doubled_area(&corners[0], &corners[1], &corners[2]) > 0 ? 1 : -1;
-    for (uint32_t n = 0; n < OUTLINE_CORNERS; n++) {
-        const struct corner *from = &corners[n], *to = &corners[(n + 1) % OUTLINE_CORNERS];
+    for (uint32_t n = 0; n < edges->count; n++) {
+        const struct corner *from = &corners[n], *to = &corners[n + 1 < edges->count ? n + 1 : 0];
         const int32_t step_x = turn * (from->y - to->y), step_y = turn * (to->x - from->x);
-        const int4 in_quad = {0, step_x, step_y, step_x + step_y};
-        int32_t least = FAR_FROM_EDGE, most = -FAR_FROM_EDGE;
-        for (uint32_t k = 0; k < (uint32_t)QUAD_LANES << state->raster_log2; k++) {
-            const uint32_t sample = k / QUAD_LANES, pixel = k % QUAD_LANES;
-            const int4 *location = state->locations[sample];
-            const int32_t value =
-                step_x || step_y
-                    ? edge_value(from, step_x, step_y, pixel_centre(x) + location[0][pixel],
-                                 pixel_centre(y) + location[1][pixel])
-                    : 0;
-            edges->at_origin[n][sample][pixel] = value + in_quad[pixel];
-            least = MIN(least, value + in_quad[pixel]);
-            most = MAX(most, value);
-        }
-        edges->least[n] = least;
-        edges->most[n] = (struct edge){most + in_quad, step_x, step_y};
+        const int64_t exact = step_x || step_y ? exact_edge_value(from, step_x, step_y, x, y) : 0;
+        make_sample_edge(state, exact, step_x, step_y, edges->at_origin[n], &edges->most[n]);
     }
 }
 
 /* Of the quad this far from the edges' origin. */
-static uint64_t samples_inside(const struct sample_edges *edges, uint32_t samples_log2, int32_t x,
-                               int32_t y)
+INLINE uint64_t samples_inside(const struct sample_edges *edges, uint32_t samples_log2, uint32_t x,
+                               uint32_t y)
 {
     uint64_t outside = 0;
 
-    for (uint32_t n = 0; n < OUTLINE_CORNERS; n++) {
-        const int32_t moved = edges->most[n].step_x * x + edges->most[n].step_y * y;
-        for (uint32_t sample = 0; edges->least[n] + moved < 0 && !(sample >> samples_log2);
-             sample++)
-            outside |= (uint64_t)quad_bits(edges->at_origin[n][sample] + moved)
-                       << QUAD_LANES * sample;
+    for (uint32_t first = 0; first < (uint32_t)QUAD_LANES << samples_log2; first += VECTOR_LANES) {
+        vu32 signs = {0};
+        for (uint32_t n = 0; n < edges->count; n++)
+            signs |= row_load(edges->at_origin[n], first) +
+                     (x * (uint32_t)edges->most[n].step_x + y * (uint32_t)edges->most[n].step_y);
+        outside |= lanes_of((vi32)signs < 0, first);
     }
     return ~outside;
 }
 
-uint32_t rasterize_samples(const struct draw_state *state, const struct shape *shape,
-                           struct rectangle area, uint8_t slot, struct quad *quads,
-                           struct coverage *coverage)
+/* The targets' samples that these of the scan converter's stand for, after its mask. */
+INLINE uint64_t live_samples(const struct sample_state *state, uint64_t lit)
+{
+    if (state->joined_log2 == state->raster_log2 && state->live_log2 == state->raster_log2)
+        return lit & state->mask;
+    if (state->joined_log2 < state->raster_log2)
+        lit = fold_samples(lit & state->mask, state->joined_log2);
+    lit = repeat_samples(lit, state->joined_log2) & first_samples(state->live_log2);
+    return state->joined_log2 < state->raster_log2 ? lit : lit & state->mask;
+}
+
+uint32_t HOST(rasterize_samples)(const struct draw_state *state, const struct shape *shape,
+                                 struct rectangle area, uint8_t slot, struct quad *quads,
+                                 struct coverage *coverage)
 {
     const struct sample_state *samples = &state->samples;
     const int32_t x = area.left & ~1, y = area.top & ~1;
@@ -240,23 +292,24 @@ uint32_t rasterize_samples(const struct draw_state *state, const struct shape *s
 
     if (samples->has_outlines) {
         make_sample_edges(samples, shape, x, y, &edges);
-        count =
-            scan_area(edges.most, area, (struct quad){.slot = slot, .layer = shape->layer}, quads);
+        count = mask_quads(
+            &state->scan, shape, quads,
+            scan_area(edges.most, area, (struct quad){.slot = slot, .layer = shape->layer}, quads));
     } else {
-        count = rasterize(shape, area, slot, quads);
+        count = HOST(rasterize)(&state->scan, shape, area, slot, quads);
     }
-    count = mask_quads(&state->scan, shape, quads, count);
     for (uint32_t n = 0; n < count; n++) {
         uint64_t lit = quads[n].covered * EVERY_SAMPLE & first_samples(samples->raster_log2);
         if (samples->has_outlines)
             lit &= samples_inside(&edges, samples->raster_log2, quads[n].x - x, quads[n].y - y);
-        coverage[n] = (struct coverage){lit, live_samples(samples, lit)};
+        coverage[n].lit = lit;
+        coverage[n].live = live_samples(samples, lit);
     }
     return keep_live_quads(quads, coverage, count);
 }
 
 /* The planes start from a pixel near those that they serve, which keeps floats precise enough. */
-struct planes shape_planes(const struct shape *shape, struct rectangle tile)
+struct planes HOST(shape_planes)(const struct shape *shape, struct rectangle tile)
 {
     const struct corner *a = &shape->corners[0], *b = &shape->corners[1], *c = &shape->corners[2];
     int32_t x = MAX(shape->box.left, tile.left), y = MAX(shape->box.top, tile.top);

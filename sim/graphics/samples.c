@@ -2,28 +2,6 @@
  * and stencil tests, and the places and masks that the pixel shader sees. */
 #include "sim/graphics/pipeline.h"
 
-uint32_t keep_live_quads(struct quad *quads, struct coverage *coverage, uint32_t count)
-{
-    uint32_t kept = 0;
-
-    for (uint32_t n = 0; n < count; n++) {
-        const uint64_t lit = coverage[n].lit, live = coverage[n].live;
-        quads[kept] = quads[n];
-        quads[kept].covered = fold_samples(live, 0);
-        coverage[kept] = (struct coverage){lit, live};
-        kept += live != 0;
-    }
-    return kept;
-}
-
-uint64_t live_samples(const struct sample_state *state, uint64_t lit)
-{
-    if (state->joined_log2 < state->raster_log2)
-        lit = fold_samples(lit & state->mask, state->joined_log2);
-    lit = repeat_samples(lit, state->joined_log2) & first_samples(state->live_log2);
-    return state->joined_log2 < state->raster_log2 ? lit : lit & state->mask;
-}
-
 uint64_t count_samples(const struct sample_state *state, const struct coverage *coverage,
                        uint32_t count)
 {
@@ -33,20 +11,6 @@ uint64_t count_samples(const struct sample_state *state, const struct coverage *
     for (uint32_t n = 0; n < count; n++)
         samples += count_bits(coverage[n].live & first_samples(looked_at_log2));
     return samples << (state->counted_log2 - looked_at_log2);
-}
-
-/* Iteration n shades the samples whose low bits are n. */
-uint32_t take_iteration(const struct sample_state *state, struct coverage *queued,
-                        struct coverage *taken)
-{
-    const uint32_t iteration =
-        lowest_bit(fold_samples(queued->live, state->shaded_log2)) / QUAD_LANES;
-    const uint64_t samples =
-        repeat_samples((uint64_t)QUAD_FULL << QUAD_LANES * iteration, state->shaded_log2);
-
-    *taken = (struct coverage){queued->lit, queued->live & samples};
-    queued->live &= ~samples;
-    return iteration;
 }
 
 /* The centre, unless the pixel is partly covered: then the first of its samples by priority. */

@@ -14,15 +14,6 @@ struct setup {
     enum face face;
 };
 
-int32_t snap_to_subpixel(double coordinate)
-{
-    /* Adding this leaves no bits for a fraction, so the sum is rounded to nearest even. */
-    const double rounder = 0x1.8p52;
-    double bounded = coordinate > GUARD_LOW ? MIN(coordinate, GUARD_HIGH) : GUARD_LOW;
-
-    return (int32_t)(bounded * SUBPIXELS + rounder - rounder);
-}
-
 /* The first pixel whose centre is at or after the coordinate. */
 static int32_t first_pixel(int32_t subpixel)
 {

@@ -130,7 +130,7 @@ struct sample_state {
     uint8_t alpha_log2;    /* for alpha to coverage */
     uint8_t counted_log2;  /* for occlusion queries */
 
-    int4 locations[MAX_SAMPLES][2]; /* x and y in each pixel of a quad: subpixels from its centre */
+    int4 locations[2][MAX_SAMPLES]; /* x and y in each pixel of a quad: subpixels from its centre */
     uint8_t centroid_order[MAX_SAMPLES];
     uint64_t mask, centroid_mask;
     enum exposure exposure;
@@ -142,7 +142,7 @@ struct sample_state {
 /* In pixels, along x or y. */
 static inline float4 sample_offset(const struct sample_state *state, uint32_t sample, uint32_t axis)
 {
-    return quad_to_float(state->locations[sample][axis]) / SUBPIXELS;
+    return quad_to_float(state->locations[axis][sample]) / SUBPIXELS;
 }
 
 enum attribute_source {

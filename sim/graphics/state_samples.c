@@ -17,7 +17,7 @@ static void decode_locations(const struct register_file *registers, struct sampl
                 registers->values[REG_PA_SC_AA_SAMPLE_LOCS + n / LOCATIONS_PER_REGISTER] >>
                 n % LOCATIONS_PER_REGISTER * 2 * LOCATION_BITS;
             for (uint32_t axis = 0; axis < 2; axis++)
-                state->locations[sample][axis][pixel] =
+                state->locations[axis][sample][pixel] =
                     (int32_t)sign_extend(pair >> axis * LOCATION_BITS, LOCATION_BITS) *
                     (SUBPIXELS >> LOCATION_BITS);
         }

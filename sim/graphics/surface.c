@@ -19,6 +19,20 @@ static uint64_t reach(const uint32_t *terms, uint32_t count, uint32_t xor_mask)
     return furthest;
 }
 
+/* Only tiles have room for a whole quad at the level's edge. */
+static bool has_whole_quads(const struct surface *surface, const struct surface_layout *layout)
+{
+    const uint32_t level = surface->view_level, pixel_bytes = 4U << surface->samples_log2;
+    bool is_whole = surface->element_bytes == 4 &&
+                    surface_pattern(layout, level)->block_log2[SURFACE_Y] &&
+                    surface_term(layout, level, SURFACE_X, 1) == pixel_bytes &&
+                    surface_term(layout, level, SURFACE_Y, 1) == 2 * pixel_bytes;
+
+    for (uint32_t n = 0; n < surface->samples_log2; n++)
+        is_whole &= surface_term(layout, level, SURFACE_SAMPLE, 1U << n) == 4U << n;
+    return is_whole;
+}
+
 /* The rows take in the first layer's term, and the layers are what turns that into their own. */
 static void map_terms(struct arena *arena, const struct surface *surface,
                       const struct surface_layout *layout, uint32_t width, uint32_t height,
@@ -47,6 +61,7 @@ static void map_terms(struct arena *arena, const struct surface *surface,
         mapped->pairs_bottom = height - 1;
         mapped->pair_stride = rows[1];
     }
+    mapped->has_whole_quads = has_whole_quads(surface, layout);
     for (uint32_t y = 0; y < height; y++)
         rows[y] = surface_combine(rows[y], first, mask);
     for (uint32_t n = 1; n <= last_layer; n++) {
@@ -78,9 +93,28 @@ bool surface_map(struct arena *arena, const struct gpu *gpu, const struct surfac
     map_terms(arena, surface, layout, width, height, layers, mapped);
 
     uint64_t size = bytes_reached(mapped, width, height, surface->element_bytes);
+    if (mapped->has_whole_quads)
+        size = align_up(size, sizeof(int4) << surface->samples_log2);
     mapped->address = layout->address;
     mapped->bytes = size <= UINT32_MAX ? memory_bytes(&gpu->memory, layout->address, size) : NULL;
     return mapped->bytes ||
            fail(error, STATUS_FAULT, "the %s target does not hold the draw's %ux%u pixels", name,
                 width, height);
+}
+
+void surface_prefetch(const struct mapped_surface *surface, struct rectangle pixels)
+{
+    if (!surface->bytes)
+        return;
+    const uint32_t pixel_bytes = surface->element_bytes
+                                 << (surface->has_whole_quads ? surface->samples_log2 : 0);
+    const int32_t step = pixel_bytes > 4 ? 2 : 4;
+
+    for (int32_t y = pixels.top; y < pixels.bottom; y += 2) {
+        for (int32_t x = pixels.left; x < pixels.right; x += step)
+            __builtin_prefetch(surface->bytes + surface_combine(surface->rows[y],
+                                                                surface->columns[x],
+                                                                surface->xor_mask),
+                               0, 2);
+    }
 }

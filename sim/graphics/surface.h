@@ -5,6 +5,7 @@
 #include "isa/surface.h"
 #include "sim/gpu.h"
 #include "sim/graphics/quad.h"
+#include "util/rectangle.h"
 
 /* One level of a surface in the host's memory, with the terms of each pixel's offset. */
 struct mapped_surface {
@@ -16,7 +17,8 @@ struct mapped_surface {
     uint8_t samples_log2; /* here each sample of each layer counts as a layer */
     /* A quad is two pairs of dwords, `pair_stride` bytes apart, if it starts before these. */
     uint32_t pairs_right, pairs_bottom, pair_stride;
-    uint64_t address; /* of `bytes` */
+    bool has_whole_quads; /* each is consecutive dwords: its first pixel's samples, and so on */
+    uint64_t address;     /* of `bytes` */
     struct surface surface;
 };
 
@@ -26,6 +28,10 @@ bool surface_map(struct arena *arena, const struct gpu *gpu, const struct surfac
                  const struct surface_layout *layout, uint32_t width, uint32_t height,
                  uint32_t layers, const char *name, struct mapped_surface *mapped,
                  struct error *error);
+
+/* Asks the host's cache for these pixels of the first layer, if the surface is mapped. Tiling
+ * scatters them in a way that the host cannot foresee. */
+void surface_prefetch(const struct mapped_surface *surface, struct rectangle pixels);
 
 /* The quad through which the functions below reach one sample. */
 static inline struct quad surface_sample(const struct mapped_surface *surface, struct quad quad,

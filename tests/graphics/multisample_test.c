@@ -364,6 +364,38 @@ static uint64_t samples_passed(const struct target_set *set, uint32_t rate_log2,
     return set->canvas->rig->gpu->queries.samples_passed - before;
 }
 
+/* Early tests take several quads or samples at once, and late ones do not. */
+TEST(early_and_late_depth_tests_agree)
+{
+    struct random random = {3};
+
+    for (uint32_t round = 0; round < 64; round++) {
+        struct target_set *early = create(round % 4), *late = create(round % 4);
+        const uint32_t z_info = (round & 4 ? DEPTH_UNORM24 : DEPTH_FLOAT32) | field_put(round % 4, DB_Z_INFO_NUM_SAMPLES);
+        struct canvas_vertex vertices[30];
+        for (uint32_t n = 0; n < COUNT_OF(vertices); n++)
+            vertices[n] = canvas_at(early->canvas, (float)random_below(&random, 160) / 16 - 1,
+                                    (float)random_below(&random, 160) / 16 - 1,
+                                    (float)random_below(&random, 1000) / 999, (float)n);
+        for (uint32_t n = 0; n < 2; n++) {
+            struct target_set *set = n ? late : early;
+            struct depth_state *depth = &set->canvas->draw.depth;
+            depth->test = depth->write = true;
+            depth->compare = round / 8;
+            memset(set->depth.bytes, round & 4 ? 0x80 : 0x3f, set->depth.layout.size);
+            draw(set, PRIMITIVE_TRIANGLE_LIST, vertices, COUNT_OF(vertices),
+                 SET({REG_DB_Z_INFO, z_info}, {n ? REG_DB_SHADER_CONTROL : REG_NONE, LATE_Z}));
+        }
+        CHECK(!memcmp(early->depth.bytes, late->depth.bytes, late->depth.layout.size) &&
+                  !memcmp(early->color.bytes, late->color.bytes, late->color.layout.size),
+              "round %u differs", round);
+        CHECK(total(late) > 0 || round / 8 == COMPARE_NEVER || round / 8 == COMPARE_EQUAL,
+              "round %u draws nothing", round);
+        canvas_destroy(early->canvas);
+        canvas_destroy(late->canvas);
+    }
+}
+
 TEST(an_occlusion_query_counts_samples)
 {
     struct target_set *set = create(2);
