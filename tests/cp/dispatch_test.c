@@ -14,6 +14,22 @@ static const char count_items[] =
     "s_lshl4_add_u32 s2, s3, s2; s_lshl_b32 s2, s2, 2; v_mov_b32 v1, s2; v_mov_b32 v2, 1;"
     "global_atomic_add v1, v2, s[0:1]; s_endpgm";
 
+TEST(the_clock_goes_on_from_launch_to_launch)
+{
+    for (enum rig_engine engine = 0; engine < 2; engine++) {
+        struct bench b = bench_create("vega10", engine);
+        const uint64_t code = rig_load(b.rig, "s_memtime s[2:3]; s_waitcnt 0; v_mov_b32 v1, s2;"
+                                              "global_store_dword v0, v1, s[0:1] glc; s_endpgm");
+        uint32_t before = 0;
+        for (uint32_t n = 0; n < 3; before = b.data[0], n++) {
+            RUN(&b, SET_SHADER(b, code, 0), SET_SH(0xb81c, 1, 1, 1), PKT3(0x15, 1, 1, 1, START));
+            gpu_cache_action(b.rig->gpu, CACHES_FLUSH_ALL);
+            CHECK(b.data[0] > before, "launch %u reads %u after %u", n, b.data[0], before);
+        }
+        bench_destroy(&b);
+    }
+}
+
 TEST(a_grid_has_a_start_and_partial_groups)
 {
     struct bench b = bench_create("vega10", RIG_FAST);

@@ -371,7 +371,8 @@ TEST(early_and_late_depth_tests_agree)
 
     for (uint32_t round = 0; round < 64; round++) {
         struct target_set *early = create(round % 4), *late = create(round % 4);
-        const uint32_t z_info = (round & 4 ? DEPTH_UNORM24 : DEPTH_FLOAT32) | field_put(round % 4, DB_Z_INFO_NUM_SAMPLES);
+        const uint32_t z_info = (round & 4 ? DEPTH_UNORM24 : DEPTH_FLOAT32) |
+                                field_put(round % 4, DB_Z_INFO_NUM_SAMPLES);
         struct canvas_vertex vertices[30];
         for (uint32_t n = 0; n < COUNT_OF(vertices); n++)
             vertices[n] = canvas_at(early->canvas, (float)random_below(&random, 160) / 16 - 1,

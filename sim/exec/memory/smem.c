@@ -177,8 +177,10 @@ static const struct op *run_atomic(struct wave *wave, const struct op *op)
 
 static const struct op *run_clock(struct wave *wave, const struct op *op)
 {
-    /* The fast engine has no time, so its clocks count the wave's instructions. */
-    uint64_t cycles = wave->port ? wave->clock : (wave->executed + 1) * CYCLES_PER_ISSUE;
+    /* The fast engine has no time, so its clocks count the instructions of the earlier launches,
+     * and then the wave's. */
+    const uint64_t instructions = wave->group->gpu->counts.instructions + wave->executed + 1;
+    uint64_t cycles = wave->port ? wave->clock : instructions * CYCLES_PER_ISSUE;
     if (op->inst.opcode == OP_s_memrealtime)
         cycles = divide_up(cycles * REALTIME_MHZ, wave_target(wave)->mhz);
     wave_set_sgpr64(wave, op->inst.dst.value, cycles);
