@@ -1,8 +1,7 @@
 find_package(OpenCL REQUIRED)
 
 add_library(opencl_workloads STATIC witness/workloads.c)
-target_compile_definitions(opencl_workloads PRIVATE
-                           KERNEL_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/kernels")
+target_compile_definitions(opencl_workloads PRIVATE OPENCL_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(opencl_workloads PUBLIC gcnsim_util)
 
 add_executable(opencl_witness witness/main.c)

@@ -1,6 +1,5 @@
 /* Our kernels give PoCL's results: as clang's own objects through --arg, and through the driver. */
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 #include "tests/opencl/witness/workloads.h"
@@ -22,29 +21,17 @@ static struct bytes read_buffer(const char *folder, uint32_t index)
     return bytes;
 }
 
-static bool floats_agree(const float *ours, const float *theirs, size_t count, float tolerance)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (!(fabsf(ours[i] - theirs[i]) <= tolerance * fmaxf(fabsf(theirs[i]), 1)))
-            return false;
-    }
-    return true;
-}
-
 static void compare_with_pocl(const struct work *work, const char *how)
 {
     uint32_t changed = 0;
 
     for (uint32_t i = 0; work->arguments[i].kind != WORK_END; i++) {
         const struct work_argument *argument = &work->arguments[i];
-        if (argument->kind != WORK_BUFFER)
+        if (!work_is_buffer(argument))
             continue;
         struct bytes ours = read_buffer("ours", i), theirs = read_buffer("pocl", i);
         REQUIRE(ours.size == argument->size && theirs.size == ours.size, "argument %u's size", i);
-        CHECK(argument->tolerance
-                  ? floats_agree((const float *)ours.data, (const float *)theirs.data,
-                                 ours.size / sizeof(float), argument->tolerance)
-                  : memcmp(ours.data, theirs.data, ours.size) == 0,
+        CHECK(work_buffers_agree(argument, ours.data, theirs.data),
               "argument %u differs from PoCL's with %s", i, how);
         changed += memcmp(ours.data, work_buffer_contents(test_arena(), work, i), ours.size) != 0;
     }
@@ -151,4 +138,45 @@ TEST(collatz)
 TEST(triad)
 {
     check_workload("triad", "-mcpu=gfx803", "--gpu vega10 --fast");
+}
+
+TEST(the_witness_refuses_other_results)
+{
+    const char *folder = test_path("."), *witness = "gcnsim exec --fast -- opencl_witness";
+
+    succeed(test_shell("%s -o '%s' triad", witness, folder));
+    succeed(test_shell("%s -c '%s' triad", witness, folder));
+    succeed(test_shell("cp '%s' '%s'", test_path("0.bin"), test_path("2.bin")));
+    struct test_output output = test_shell("%s -c '%s' triad", witness, folder);
+    CHECK_EQUAL(output.status, 1);
+    CHECK_CONTAINS(output.text, "argument 2 differs");
+}
+
+static const uint8_t *copy_of(uint64_t bits)
+{
+    return memcpy(arena_array(test_arena(), uint64_t, 1), &bits, sizeof bits);
+}
+
+TEST(only_floats_that_are_results_may_differ_and_only_by_rounding)
+{
+    const struct {
+        enum element element;
+        size_t size;
+        uint64_t one, near, far, nan;
+    } cases[] = {{F16, 2, 0x3c00, 0x3c01, 0x3c10, 0x7e00},
+                 {F32, 4, 0x3f800000, 0x3f800001, 0x3f801000, 0x7fc00000},
+                 {F64, 8, 0x3ff0000000000000, 0x3ff0000000000001, 0x3ff0000001000000, UINT64_MAX}};
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const struct work_argument result = {WORK_RESULT, cases[i].size, cases[i].element};
+        const struct work_argument input = {WORK_INPUT, cases[i].size, cases[i].element};
+        const struct work_argument integers = {WORK_RESULT, cases[i].size, U8};
+        const uint8_t *one = copy_of(cases[i].one), *near = copy_of(cases[i].near);
+
+        CHECK(work_buffers_agree(&result, near, one), "case %zu", i);
+        CHECK(!work_buffers_agree(&result, copy_of(cases[i].far), one), "case %zu", i);
+        CHECK(!work_buffers_agree(&result, copy_of(cases[i].nan), one), "case %zu", i);
+        CHECK(!work_buffers_agree(&input, near, one), "case %zu", i);
+        CHECK(!work_buffers_agree(&integers, near, one), "case %zu", i);
+    }
 }

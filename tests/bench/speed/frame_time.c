@@ -1,11 +1,12 @@
 /* Draws a fragment shader or a scene several times, and prints the CPU seconds and the elapsed
- * seconds of the best frame. Shaders are compiled in a first frame that is not counted. */
+ * seconds of the best frame. Shaders are compiled in a first frame that is not counted.
+ * The last frame's picture can be saved. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "driver/job.h"
+#include "util/clock.h"
 #include "util/number.h"
 
 struct kept_shader {
@@ -18,6 +19,8 @@ struct bench {
     const struct job *job;
     struct job_options options;
     struct device *device;
+    struct arena frame_arena; /* holds the last frame */
+    const struct job_output *picture;
     ARRAY(struct kept_shader) shaders;
 };
 
@@ -40,18 +43,20 @@ static bool load_once(void *context, const struct job_shader *shader, struct loa
 
 static bool draw(struct bench *bench, struct error *error)
 {
-    struct arena arena = {0};
-    struct job_run run = {&arena, bench->job, bench->options, bench->device, {load_once, bench}};
+    arena_free(&bench->frame_arena);
+    struct job_run run = {
+        &bench->frame_arena, bench->job, bench->options, bench->device, {load_once, bench}};
     bool drawn = job_execute(&run, error);
-    arena_free(&arena);
+    bench->picture = run.result.picture;
     return drawn;
 }
 
-static double seconds(clockid_t clock)
+static bool save_picture(struct bench *bench, const char *path, struct error *error)
 {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    if (!bench->picture)
+        return fail(error, STATUS_BAD_INPUT, "the scene draws no picture");
+    struct image image = job_output_image(&bench->arena, bench->picture);
+    return image_write(&image, path, error);
 }
 
 static bool time_frames(struct bench *bench, uint32_t frames, struct error *error)
@@ -61,11 +66,11 @@ static bool time_frames(struct bench *bench, uint32_t frames, struct error *erro
     if (!draw(bench, error))
         return false;
     while (frames--) {
-        double cpu = seconds(CLOCK_PROCESS_CPUTIME_ID), start = seconds(CLOCK_MONOTONIC);
+        double cpu = clock_read(CLOCK_PROCESS_CPUTIME_ID), start = clock_seconds();
         if (!draw(bench, error))
             return false;
-        best_cpu = fmin(best_cpu, seconds(CLOCK_PROCESS_CPUTIME_ID) - cpu);
-        best_elapsed = fmin(best_elapsed, seconds(CLOCK_MONOTONIC) - start);
+        best_cpu = fmin(best_cpu, clock_read(CLOCK_PROCESS_CPUTIME_ID) - cpu);
+        best_elapsed = fmin(best_elapsed, clock_seconds() - start);
     }
     printf("%.6f %.6f\n", best_cpu, best_elapsed);
     return true;
@@ -86,7 +91,8 @@ static bool run(struct bench *bench, char **arguments, struct error *error)
     if (!bench->device)
         return false;
 
-    bool timed = time_frames(bench, frames, error);
+    bool timed = time_frames(bench, frames, error) &&
+                 (!arguments[5] || save_picture(bench, arguments[5], error));
     device_destroy(bench->device);
     return timed;
 }
@@ -94,11 +100,13 @@ static bool run(struct bench *bench, char **arguments, struct error *error)
 int main(int count, char **arguments)
 {
     struct bench bench = {0};
-    struct error error = {STATUS_BAD_INPUT, "usage: frame_time FILE WxH FRAMES 'OPTIONS'"};
-    bool succeeded = count == 5 && run(&bench, arguments, &error);
+    struct error error = {STATUS_BAD_INPUT,
+                          "usage: frame_time FILE WxH FRAMES 'OPTIONS' [OUT.ppm]"};
+    bool succeeded = (count == 5 || count == 6) && run(&bench, arguments, &error);
 
     if (!succeeded)
         fprintf(stderr, "%s\n", error.message);
+    arena_free(&bench.frame_arena);
     arena_free(&bench.arena);
     return succeeded ? EXIT_SUCCESS : (int)error.status;
 }

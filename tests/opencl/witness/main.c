@@ -1,6 +1,7 @@
 /* An ordinary OpenCL program that runs one workload on the first platform. It prints the workload's
  * name, the host's CPU seconds for the best run, and that run's seconds by the device's clock.
- * With -o it saves each buffer as FOLDER/N.bin, where N is the argument's number. */
+ * With -o it saves each buffer as FOLDER/N.bin, where N is the argument's number, and with -c it
+ * fails unless its buffers agree with those in such a folder. */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <math.h>
@@ -21,6 +22,11 @@ struct session {
     struct work work;
     cl_mem buffers[MAX_WORK_ARGUMENTS];
     uint8_t *contents[MAX_WORK_ARGUMENTS];
+};
+
+struct request {
+    uint32_t scale, runs;
+    const char *output, *reference; /* folders, or NULL */
 };
 
 struct times {
@@ -80,7 +86,7 @@ static void set_argument(struct session *session, uint32_t index)
     const struct work_argument *argument = &session->work.arguments[index];
     cl_int code = CL_SUCCESS;
 
-    if (argument->kind == WORK_BUFFER) {
+    if (work_is_buffer(argument)) {
         session->contents[index] = work_buffer_contents(&session->arena, &session->work, index);
         session->buffers[index] = clCreateBuffer(session->context, 0, argument->size, NULL, &code);
         check(code, "no buffer");
@@ -129,17 +135,31 @@ static struct times run_once(const struct session *session)
     return times;
 }
 
-static void save_buffer(struct session *session, uint32_t index, const char *folder)
+static const char *buffer_path(struct session *session, const char *folder, uint32_t index)
 {
-    size_t size = session->work.arguments[index].size;
-    uint8_t *bytes = session->contents[index];
+    return arena_printf(&session->arena, "%s/%u.bin", folder, index);
+}
+
+static void save_or_compare(struct session *session, uint32_t index, const struct request *request)
+{
+    const struct work_argument *argument = &session->work.arguments[index];
+    uint8_t *ours = session->contents[index];
+    struct bytes theirs;
     struct error error;
 
-    check(clEnqueueReadBuffer(session->queue, session->buffers[index], CL_TRUE, 0, size, bytes, 0,
-                              NULL, NULL),
+    check(clEnqueueReadBuffer(session->queue, session->buffers[index], CL_TRUE, 0, argument->size,
+                              ours, 0, NULL, NULL),
           "cannot read a buffer");
-    if (!file_write(arena_printf(&session->arena, "%s/%u.bin", folder, index), bytes, size, &error))
+    if (request->output &&
+        !file_write(buffer_path(session, request->output, index), ours, argument->size, &error))
         give_up(error.message);
+    if (!request->reference)
+        return;
+    const char *path = buffer_path(session, request->reference, index);
+    if (!file_read(&session->arena, path, &theirs, &error))
+        give_up(error.message);
+    if (theirs.size != argument->size || !work_buffers_agree(argument, ours, theirs.data))
+        give_up(arena_printf(&session->arena, "argument %u differs from %s", index, path));
 }
 
 static void close_session(struct session *session)
@@ -156,52 +176,61 @@ static void close_session(struct session *session)
 }
 
 /* Some platforms compile at the first launch, so timing needs at least two runs. */
-static void run(const struct workload *workload, uint32_t scale, uint32_t runs, const char *folder)
+static void run(const struct workload *workload, const struct request *request)
 {
-    struct session session = {.work = workload->describe(scale)};
+    struct session session = {.work = workload->describe(request->scale)};
     struct times best = {INFINITY};
 
     open_device(&session);
     build_kernel(&session, workload);
     for (uint32_t i = 0; session.work.arguments[i].kind != WORK_END; i++)
         set_argument(&session, i);
-    while (runs--) {
+    for (uint32_t i = 0; i < request->runs; i++) {
         struct times times = run_once(&session);
         best = times.cpu < best.cpu ? times : best;
     }
     printf("%s %.6f %.9f\n", workload->name, best.cpu, best.device);
-    for (uint32_t i = 0; folder && i < MAX_WORK_ARGUMENTS; i++) {
+    for (uint32_t i = 0; (request->output || request->reference) && i < MAX_WORK_ARGUMENTS; i++) {
         if (session.buffers[i])
-            save_buffer(&session, i, folder);
+            save_or_compare(&session, i, request);
     }
     close_session(&session);
+}
+
+static void list_workloads(void)
+{
+    for (uint32_t i = 0; workload_at(i); i++) {
+        const struct workload *workload = workload_at(i);
+        printf("%s\t%s\t%u\t%s\n", workload->folder, workload->name, workload->benchmark_scale,
+               workload->stresses);
+    }
 }
 
 int main(int argc, char **argv)
 {
     const char *usage =
-        "usage: opencl_witness [-s SCALE] [-r RUNS] [-o FOLDER] NAME, or -l to list";
-    const char *folder = NULL;
-    uint32_t scale = 1, runs = 1;
+        "usage: opencl_witness [-s SCALE] [-r RUNS] [-o FOLDER] [-c FOLDER] NAME, or -l to list";
+    struct request request = {.scale = 1, .runs = 1};
 
-    for (int option; (option = getopt(argc, argv, "s:r:o:l")) != -1;) {
+    for (int option; (option = getopt(argc, argv, "s:r:o:c:l")) != -1;) {
         if (option == 's') {
-            scale = (uint32_t)strtoul(optarg, NULL, 10);
+            request.scale = (uint32_t)strtoul(optarg, NULL, 10);
         } else if (option == 'r') {
-            runs = (uint32_t)strtoul(optarg, NULL, 10);
+            request.runs = (uint32_t)strtoul(optarg, NULL, 10);
         } else if (option == 'o') {
-            folder = optarg;
+            request.output = optarg;
+        } else if (option == 'c') {
+            request.reference = optarg;
         } else if (option == 'l') {
-            for (uint32_t i = 0; workload_at(i); i++)
-                puts(workload_at(i)->name);
+            list_workloads();
             return EXIT_SUCCESS;
         } else {
             give_up(usage);
         }
     }
     const struct workload *workload = optind + 1 == argc ? workload_find(argv[optind]) : NULL;
-    if (!workload || !scale || !runs)
+    if (!workload || !request.scale || !request.runs)
         give_up(usage);
-    run(workload, scale, runs, folder);
+    run(workload, &request);
     return EXIT_SUCCESS;
 }

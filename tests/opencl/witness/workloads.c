@@ -1,16 +1,22 @@
-/* The launch and the arguments of each kernel. */
+/* Makes workloads of the rows of kernels.def, and fills and compares their buffers. */
 #include "tests/opencl/witness/workloads.h"
+
+#include <math.h>
 
 #include "util/array.h"
 #include "util/bits.h"
+#include "util/half.h"
 #include "util/random.h"
 
-/* Platforms may fuse and reorder, and their square roots differ in the last place. */
-#define ROUNDING 1e-4F
+static const struct {
+    size_t size;
+    double tolerance; /* relative, or absolute below 1 */
+} elements[] = {
+    [U8] = {1}, [U32] = {4}, [U64] = {8}, [F16] = {2, 4e-3}, [F32] = {4, 1e-4}, [F64] = {8, 1e-11}};
 
 static struct work_argument u32(uint32_t value)
 {
-    return (struct work_argument){WORK_VALUE, sizeof value, value};
+    return (struct work_argument){WORK_VALUE, sizeof value, .bits = value};
 }
 
 static struct work_argument f32(float value)
@@ -18,160 +24,38 @@ static struct work_argument f32(float value)
     return u32(f32_bits(value));
 }
 
-static struct work_argument local(size_t size)
+static struct work_argument array(enum work_argument_kind kind, enum element element,
+                                  uint32_t count, enum contents contents)
 {
-    return (struct work_argument){WORK_LOCAL, size};
+    return (struct work_argument){kind, count * elements[element].size, element, contents};
 }
 
-static struct work_argument buffer(size_t size, enum contents contents, float tolerance)
-{
-    return (struct work_argument){WORK_BUFFER, size, 0, contents, tolerance};
-}
+#define local(element, count) array(WORK_LOCAL, element, count, ZEROS)
+#define in(element, count) array(WORK_INPUT, element, count, RANDOM)
+#define ascending(count) array(WORK_INPUT, U32, count, ASCENDING)
+#define inout(element, count) array(WORK_RESULT, element, count, RANDOM)
+#define out(element, count) array(WORK_RESULT, element, count, ZEROS)
+#define X(x) {(uint32_t)(x)}
+#define XY(x, y) {(uint32_t)(x), (uint32_t)(y)}
 
-static struct work nbody(uint32_t scale)
-{
-    size_t bodies = 256 * (size_t)scale, bytes = bodies * sizeof(float[4]);
+#define KERNEL(name, stresses, unit, benchmark_scale, grid, group, ...) \
+    static struct work describe_##name(uint32_t scale)                  \
+    {                                                                   \
+        const uint32_t n = (unit) * scale;                              \
+        return (struct work){grid, group, {__VA_ARGS__}};               \
+    }
+#include "tests/opencl/held_out/kernels.def"
+#include "tests/opencl/kernels/kernels.def"
+#undef KERNEL
 
-    return (struct work){{bodies},
-                         {64},
-                         {buffer(bytes, RANDOM_FLOATS, 0), buffer(bytes, RANDOM_FLOATS, ROUNDING),
-                          buffer(bytes, ZEROS, ROUNDING), f32(0.001F), f32(0.01F)}};
-}
-
-static struct work matmul(uint32_t scale)
-{
-    enum { TILE = 16 };
-    uint32_t size = 4 * TILE * scale;
-    size_t bytes = sizeof(float) * size * size;
-
-    return (struct work){{size, size},
-                         {TILE, TILE},
-                         {buffer(bytes, RANDOM_FLOATS, 0), buffer(bytes, RANDOM_FLOATS, 0),
-                          buffer(bytes, ZEROS, ROUNDING), local(sizeof(float[TILE][TILE])),
-                          u32(size)}};
-}
-
-static struct work histogram(uint32_t scale)
-{
-    uint32_t count = 100003 * scale;
-
-    return (struct work){
-        {4096},
-        {128},
-        {buffer(count, RANDOM_BITS, 0), u32(count), buffer(sizeof(uint32_t[256]), ZEROS, 0)}};
-}
-
-static struct work private_sort(uint32_t scale)
-{
-    enum { RUN = 80 };
-    size_t items = 256 * (size_t)scale;
-
-    return (struct work){{items}, {128}, {buffer(items * sizeof(uint32_t[RUN]), RANDOM_BITS, 0)}};
-}
-
-static struct work_argument floats(size_t count)
-{
-    return buffer(count * sizeof(float), RANDOM_FLOATS, 0);
-}
-
-static struct work_argument float_results(size_t count)
-{
-    return buffer(count * sizeof(float), ZEROS, ROUNDING);
-}
-
-static struct work triad(uint32_t scale)
-{
-    size_t count = 16384 * (size_t)scale;
-    return (struct work){
-        {count}, {256}, {floats(count), floats(count), float_results(count), f32(3)}};
-}
-
-static struct work blur(uint32_t scale)
-{
-    size_t size = 64 * (size_t)scale;
-    return (struct work){{size, size},
-                         {16, 16},
-                         {floats(size * size), float_results(size * size), u32((uint32_t)size)}};
-}
-
-/* The scale must be a power of two for the columns to be spread evenly. */
-static struct work spmv(uint32_t scale)
-{
-    enum { ROW_LENGTH = 16 };
-    size_t rows = 1024 * (size_t)scale, entries = rows * ROW_LENGTH;
-
-    return (struct work){{rows},
-                         {256},
-                         {buffer(entries * sizeof(uint32_t), RANDOM_BITS, 0), floats(entries),
-                          floats(rows), float_results(rows), u32(ROW_LENGTH)}};
-}
-
-static struct work mandelbrot(uint32_t scale)
-{
-    size_t size = 32 * (size_t)scale;
-    return (struct work){
-        {size, size},
-        {8, 8},
-        {buffer(size * size * sizeof(uint32_t), ZEROS, 0), f32(2.5F / (float)size), u32(200)}};
-}
-
-static struct work hash(uint32_t scale)
-{
-    size_t items = 512 * (size_t)scale, bytes = items * sizeof(uint32_t);
-    return (struct work){
-        {items}, {256}, {buffer(bytes, RANDOM_BITS, 0), buffer(bytes, ZEROS, 0), u32(100)}};
-}
-
-static struct work orbit(uint32_t scale)
-{
-    size_t items = 256 * (size_t)scale;
-    return (struct work){{items}, {64}, {floats(items), float_results(items), u32(100)}};
-}
-
-static struct work reduce(uint32_t scale)
-{
-    enum { GROUP = 256 };
-    size_t groups = 16 * (size_t)scale;
-    return (struct work){
-        {groups * GROUP}, {GROUP}, {floats(groups * GROUP), float_results(groups)}};
-}
-
-static struct work options(uint32_t scale)
-{
-    size_t count = 4096 * (size_t)scale;
-    return (struct work){{count}, {256}, {floats(count), floats(count), float_results(count)}};
-}
-
-static struct work pixels(uint32_t scale)
-{
-    size_t count = 16384 * (size_t)scale, bytes = count * sizeof(uint8_t[4]);
-    return (struct work){
-        {count},
-        {256},
-        {buffer(bytes, RANDOM_BITS, 0), buffer(bytes, RANDOM_BITS, 0), buffer(bytes, ZEROS, 0)}};
-}
-
-static struct work copy(uint32_t scale)
-{
-    size_t count = 4096 * (size_t)scale, bytes = count * sizeof(uint32_t[4]);
-    return (struct work){{count}, {256}, {buffer(bytes, RANDOM_BITS, 0), buffer(bytes, ZEROS, 0)}};
-}
-
-static struct work collatz(uint32_t scale)
-{
-    size_t count = 1024 * (size_t)scale, bytes = count * sizeof(uint32_t);
-    return (struct work){{count}, {256}, {buffer(bytes, RANDOM_BITS, 0), buffer(bytes, ZEROS, 0)}};
-}
-
+#define KERNEL(name, stresses, unit, benchmark_scale, ...) \
+    {#name, stresses, FOLDER, benchmark_scale, describe_##name},
 static const struct workload workloads[] = {
-    {"nbody", nbody},         {"matmul", matmul},
-    {"histogram", histogram}, {"private_sort", private_sort},
-    {"triad", triad},         {"blur", blur},
-    {"spmv", spmv},           {"mandelbrot", mandelbrot},
-    {"hash", hash},           {"orbit", orbit},
-    {"reduce", reduce},       {"options", options},
-    {"pixels", pixels},       {"copy", copy},
-    {"collatz", collatz},
+#define FOLDER "kernels"
+#include "tests/opencl/kernels/kernels.def"
+#undef FOLDER
+#define FOLDER "held_out"
+#include "tests/opencl/held_out/kernels.def"
 };
 
 const struct workload *workload_at(uint32_t index)
@@ -191,27 +75,62 @@ const struct workload *workload_find(const char *name)
 
 const char *workload_source_path(struct arena *arena, const struct workload *workload)
 {
-    return arena_printf(arena, KERNEL_FOLDER "/%s.cl", workload->name);
+    return arena_printf(arena, OPENCL_TESTS "/%s/%s.cl", workload->folder, workload->name);
 }
 
-static uint64_t random_word(struct random *random, enum contents contents)
+/* Eight bytes of elements. */
+static uint64_t random_word(struct random *random, enum element element)
 {
-    uint64_t bits = random_next(random);
+    uint64_t bits = random_next(random), halves = 0;
 
-    if (contents == RANDOM_FLOATS)
+    switch (element) {
+    case F16:
+        for (uint32_t shift = 0; shift < 64; shift += 16)
+            halves |= (uint64_t)half_from_double((uint16_t)(bits >> shift) * 0x1p-16, ROUND_TO_ZERO)
+                      << shift;
+        return halves;
+    case F32:
         return f32_bits((float)(uint32_t)bits * 0x1p-32F) |
                (uint64_t)f32_bits((float)(bits >> 32) * 0x1p-32F) << 32;
-    return bits;
+    case F64:
+        return f64_bits((double)bits * 0x1p-64);
+    default:
+        return bits;
+    }
 }
 
 uint8_t *work_buffer_contents(struct arena *arena, const struct work *work, uint32_t index)
 {
     const struct work_argument *argument = &work->arguments[index];
     size_t count = divide_up(argument->size, sizeof(uint64_t));
-    uint64_t *words = arena_array(arena, uint64_t, count);
+    uint64_t *words = arena_array(arena, uint64_t, count), step = UINT32_MAX / (2 * count);
     struct random random = {index};
 
     for (size_t i = 0; argument->contents != ZEROS && i < count; i++)
-        words[i] = random_word(&random, argument->contents);
+        words[i] = argument->contents == RANDOM ? random_word(&random, argument->element)
+                                                : 2 * i * step | (2 * i + 1) * step << 32;
     return (uint8_t *)words;
+}
+
+static double float_at(const uint8_t *bytes, enum element element, size_t index)
+{
+    return element == F16   ? half_to_float(((const uint16_t *)bytes)[index])
+           : element == F32 ? ((const float *)bytes)[index]
+                            : ((const double *)bytes)[index];
+}
+
+bool work_buffers_agree(const struct work_argument *argument, const uint8_t *ours,
+                        const uint8_t *theirs)
+{
+    const enum element element = argument->element;
+    const double tolerance = elements[element].tolerance;
+
+    if (argument->kind == WORK_INPUT || tolerance == 0)
+        return memcmp(ours, theirs, argument->size) == 0;
+    for (size_t i = 0; i < argument->size / elements[element].size; i++) {
+        double wanted = float_at(theirs, element, i);
+        if (!(fabs(float_at(ours, element, i) - wanted) <= tolerance * MAX(fabs(wanted), 1)))
+            return false;
+    }
+    return true;
 }

@@ -1,13 +1,14 @@
 /* The lavapipe command: draws a fragment shader or a scene, times it, and compares it with gcnsim.
  */
 #include <getopt.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "driver/frame.h"
 #include "driver/shadertoy.h"
 #include "tests/witness/lavapipe/witness.h"
+#include "util/clock.h"
 #include "util/number.h"
 
 enum { TOLERANCE = 2, DIFFERENCE_GAIN = 32 };
@@ -16,13 +17,14 @@ enum { TOLERANCE = 2, DIFFERENCE_GAIN = 32 };
 
 static const char usage[] =
     "usage: lavapipe FILE [--size WxH] [--time SECONDS] [-o OUT.png]\n"
-    "         [--frames N]   print the CPU time of a frame, over N after the first\n"
+    "         [--frames N]   print the CPU time of the best of N frames after the first\n"
+    "         [--device NAME]         another Vulkan device, such as RADV\n"
     "         [--compare]    fail unless gcnsim has 99.5% of the pixels within 2/255\n"
     "         [--with 'OPTIONS']      gcnsim's options, such as '--gpu vega10 --fast'\n"
     "         [--difference OUT.png]  where the two differ";
 
 struct request {
-    const char *path, *output, *difference;
+    const char *path, *output, *difference, *device;
     struct job_options options;
     struct settings settings;
     uint32_t frames;
@@ -47,6 +49,9 @@ static bool apply_option(struct arena *arena, struct request *request, int lette
         return number_parse_u32(optarg, 1, UINT32_MAX, &request->frames, error);
     case 'w':
         return settings_read_line(arena, &request->settings, optarg, error);
+    case 'v':
+        request->device = optarg;
+        return true;
     case 'o':
         request->output = optarg;
         return true;
@@ -64,13 +69,11 @@ static bool apply_option(struct arena *arena, struct request *request, int lette
 
 static struct request parse_arguments(struct arena *arena, int count, char **arguments)
 {
-    static const struct option options[] = {{"size", required_argument, NULL, 's'},
-                                            {"time", required_argument, NULL, 't'},
-                                            {"frames", required_argument, NULL, 'f'},
-                                            {"with", required_argument, NULL, 'w'},
-                                            {"compare", no_argument, NULL, 'c'},
-                                            {"difference", required_argument, NULL, 'd'},
-                                            {0}};
+    static const struct option options[] = {
+        {"size", required_argument, NULL, 's'},       {"time", required_argument, NULL, 't'},
+        {"frames", required_argument, NULL, 'f'},     {"with", required_argument, NULL, 'w'},
+        {"device", required_argument, NULL, 'v'},     {"compare", no_argument, NULL, 'c'},
+        {"difference", required_argument, NULL, 'd'}, {0}};
 
     struct request request = {0};
     struct error error;
@@ -84,11 +87,15 @@ static struct request parse_arguments(struct arena *arena, int count, char **arg
     return request;
 }
 
-static double cpu_milliseconds(void)
+static void time_frames(struct witness *witness, uint32_t frames)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+    double best = INFINITY;
+    while (frames--) {
+        double start = clock_read(CLOCK_PROCESS_CPUTIME_ID);
+        witness_run(witness);
+        best = fmin(best, clock_read(CLOCK_PROCESS_CPUTIME_ID) - start);
+    }
+    printf("%.3f ms of CPU time per frame\n", 1e3 * best);
 }
 
 static struct image take_picture(struct witness *witness)
@@ -171,17 +178,15 @@ int main(int count, char **arguments)
         die(&error);
 
     struct witness witness = {&arena, scene, &request.options};
-    setenv("VK_LOADER_DRIVERS_SELECT", "*lvp*", false);
+    if (!request.device)
+        setenv("VK_LOADER_DRIVERS_SELECT", "*lvp*", false);
     setenv("LP_NUM_THREADS", "1", false);
-    witness_open(&witness, "llvmpipe");
+    witness_open(&witness, request.device ? request.device : "llvmpipe");
     witness_run(&witness);
     bool passed = witness.failed_expectations == 0;
 
-    double start = cpu_milliseconds();
-    for (uint32_t frame = 0; frame < request.frames; frame++)
-        witness_run(&witness);
     if (request.frames)
-        printf("%.3f ms of CPU time per frame\n", (cpu_milliseconds() - start) / request.frames);
+        time_frames(&witness, request.frames);
 
     if (request.output || request.compares) {
         struct image picture = take_picture(&witness);
