@@ -244,18 +244,27 @@ static bool is_hazard(const struct barriers *barriers, const struct reading *rea
     return need;
 }
 
-/* Describes the first byte that the read comes too early for, if any. */
+/* These two describe the first byte that the read comes too early for, if any. */
+INLINE bool find_hazard_in_line(struct barriers *barriers, const struct reading *read,
+                                uint64_t line, uint64_t bytes, char message[MESSAGE_BYTES])
+{
+    const struct logged_write *writes = write_log_find(&barriers->log, line);
+
+    for (uint32_t n = 0; writes && n < WRITES_PER_LINE; n++) {
+        const uint64_t shared = writes[n].bytes & bytes;
+        if (shared && is_hazard(barriers, read, writes[n], line + lowest_bit(shared), message))
+            return true;
+    }
+    return false;
+}
+
 static bool find_hazard(struct barriers *barriers, const struct reading *read, uint64_t address,
                         uint64_t size, char message[MESSAGE_BYTES])
 {
     for (uint64_t at = address; at < address + size; at = next_line(at)) {
-        const struct logged_write *writes = write_log_find(&barriers->log, at);
-        for (uint32_t n = 0; writes && n < WRITES_PER_LINE; n++) {
-            const uint64_t bytes = writes[n].bytes & bytes_in_line(at, address + size);
-            if (bytes && is_hazard(barriers, read, writes[n],
-                                   at - at % CACHE_LINE_BYTES + lowest_bit(bytes), message))
-                return true;
-        }
+        if (find_hazard_in_line(barriers, read, at - at % CACHE_LINE_BYTES,
+                                bytes_in_line(at, address + size), message))
+            return true;
     }
     return false;
 }
@@ -331,28 +340,35 @@ void barriers_write(struct barriers *barriers, uint64_t address, uint64_t size)
         write_log_forget(&barriers->log, at, bytes_in_line(at, address + size));
 }
 
-static uint8_t encoding_at(struct barriers *barriers, uint64_t address)
+static uint8_t encoding_of(struct barriers *barriers, uint64_t line, uint64_t bytes)
 {
-    const struct logged_write *writes = write_log_find(&barriers->log, address);
+    const struct logged_write *writes = write_log_find(&barriers->log, line);
+    uint8_t encoding = 0;
 
-    for (uint32_t n = 0; writes && n < WRITES_PER_LINE; n++) {
-        if (get_bit(writes[n].bytes, address % CACHE_LINE_BYTES))
-            return writes[n].encoding;
-    }
-    return 0;
+    for (uint32_t n = 0; writes && n < WRITES_PER_LINE; n++)
+        encoding |= writes[n].bytes & bytes ? writes[n].encoding : 0;
+    return encoding;
 }
 
-void barriers_draw(struct barriers *barriers, enum block writer, struct recoding recoding,
-                   uint64_t address, uint64_t size)
+void barriers_use_target(struct barriers *barriers, const struct target_use *use, uint64_t line,
+                         uint64_t bytes)
 {
     if (!barriers)
         return;
-    struct logged_write write = {.launch = last_launch(barriers), writer, false, recoding.adds};
+    const struct reading read = {use->block, last_launch(barriers)};
+    struct logged_write write = {bytes, read.launch, use->block, false, use->recoding.adds};
+    char message[MESSAGE_BYTES];
 
-    address = canonical_address(address);
-    if (recoding.keeps)
-        write.encoding |= recoding.keeps & encoding_at(barriers, address);
-    log_write(barriers, write, address, size);
+    line = canonical_address(line);
+    if (find_hazard_in_line(barriers, &read, line, bytes, message))
+        check_report_block(barriers->gpu, FINDING_MISSING_BARRIER, block_name(use->block),
+                           read.launch, message);
+    if (use->recoding.keeps)
+        write.encoding |= use->recoding.keeps & encoding_of(barriers, line, bytes);
+    if (use->writes)
+        write_log_add(&barriers->log, line, write);
+    else if (use->decompresses)
+        write_log_decode(&barriers->log, line, bytes);
 }
 
 /* Launch 0 is before every wait and flush. */
@@ -362,11 +378,4 @@ void barriers_fast_clear(struct barriers *barriers, enum block writer, uint8_t e
     if (barriers)
         log_write(barriers, (struct logged_write){.block = writer, .encoding = encoding},
                   canonical_address(address), size);
-}
-
-void barriers_decompress(struct barriers *barriers, uint64_t address, uint64_t size)
-{
-    address = canonical_address(address);
-    for (uint64_t at = address; barriers && at < address + size; at = next_line(at))
-        write_log_decode(&barriers->log, at, bytes_in_line(at, address + size));
 }

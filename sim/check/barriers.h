@@ -40,6 +40,14 @@ struct recoding {
     uint8_t keeps, adds;
 };
 
+/* A draw reads each of its targets. */
+struct target_use {
+    enum block block;
+    bool writes;
+    struct recoding recoding;
+    bool decompresses; /* even if it does not write */
+};
+
 struct barriers *barriers_create(struct gpu *gpu);
 void barriers_destroy(struct barriers *barriers);
 
@@ -66,11 +74,11 @@ void barriers_access(struct barriers *barriers, struct wave *wave, const struct 
 void barriers_read(struct barriers *barriers, enum block reader, uint64_t address, uint64_t size);
 /* A packet's own write takes effect in order. */
 void barriers_write(struct barriers *barriers, uint64_t address, uint64_t size);
-void barriers_draw(struct barriers *barriers, enum block writer, struct recoding recoding,
-                   uint64_t address, uint64_t size);
-/* These two change the encoding, and ask for no wait or flush. */
+/* For a mask of the bytes of one cache line. */
+void barriers_use_target(struct barriers *barriers, const struct target_use *use, uint64_t line,
+                         uint64_t bytes);
+/* Gives the bytes an encoding, and asks for no wait or flush. */
 void barriers_fast_clear(struct barriers *barriers, enum block writer, uint8_t encoding,
                          uint64_t address, uint64_t size);
-void barriers_decompress(struct barriers *barriers, uint64_t address, uint64_t size);
 
 #endif

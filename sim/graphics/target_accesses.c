@@ -3,32 +3,35 @@
 #include "sim/check/barriers.h"
 #include "sim/graphics/pipeline.h"
 
-struct target_access {
-    const struct mapped_surface *surface;
-    enum block block;
-    bool writes;
-    struct recoding recoding;
-    bool decompresses; /* even if it does not write */
-};
-
-static void note_target(struct barriers *barriers, struct target_access access,
-                        const struct quad *quads, uint32_t count)
+/* Neighbours in a cache line are told of together. */
+static void note_target(struct barriers *barriers, const struct mapped_surface *surface,
+                        struct target_use use, const struct quad *quads, uint32_t count)
 {
-    const struct mapped_surface *surface = access.surface;
+    uint64_t line = 0, bytes = 0;
 
-    for (uint32_t n = 0; surface->bytes && n < count << surface->samples_log2; n++) {
-        const struct quad quad = surface_sample(surface, quads[n % count], n / count);
-        foreach_bit (pixel, quad.covered) {
-            const uint64_t address =
-                surface->address + (surface_pixel(surface, quad, pixel) - surface->bytes);
-            barriers_read(barriers, access.block, address, surface->element_bytes);
-            if (access.writes)
-                barriers_draw(barriers, access.block, access.recoding, address,
-                              surface->element_bytes);
-            else if (access.decompresses)
-                barriers_decompress(barriers, address, surface->element_bytes);
+    for (uint32_t sample = 0; surface->bytes && !(sample >> surface->samples_log2); sample++) {
+        for (uint32_t n = 0; n < count; n++) {
+            const struct quad quad = surface_sample(surface, quads[n], sample);
+            foreach_bit (pixel, quad.covered) {
+                const uint64_t address =
+                    surface->address + (surface_pixel(surface, quad, pixel) - surface->bytes);
+                if (bytes && address - line >= CACHE_LINE_BYTES) {
+                    barriers_use_target(barriers, &use, line, bytes);
+                    bytes = 0;
+                }
+                line = address - address % CACHE_LINE_BYTES;
+                bytes |= low_mask(surface->element_bytes) << (address - line);
+            }
         }
     }
+    if (bytes)
+        barriers_use_target(barriers, &use, line, bytes);
+}
+
+static struct target_use plane_use(bool writes, bool compresses, bool expands)
+{
+    return (struct target_use){
+        BLOCK_DEPTH, writes, {.adds = compresses ? ENCODING_COMPRESSED : 0}, expands};
 }
 
 static bool may_write(const struct stencil_test *test)
@@ -42,27 +45,20 @@ void note_target_accesses(const struct pipeline *pipeline, const struct shape *s
 {
     struct barriers *barriers = pipeline->gpu->barriers;
     const struct depth_block *depth = &pipeline->state.depth;
-    const struct target_access planes[] = {
-        {&pipeline->depth,
-         BLOCK_DEPTH,
-         depth->tests_depth && depth->writes_depth,
-         {.adds = depth->compresses_depth ? ENCODING_COMPRESSED : 0},
-         depth->expands_depth},
-        {&pipeline->stencil,
-         BLOCK_DEPTH,
-         may_write(&depth->stencil[shape->face]),
-         {.adds = depth->compresses_stencil ? ENCODING_COMPRESSED : 0},
-         depth->expands_stencil}};
 
-    for (uint32_t n = 0; n < COUNT_OF(planes); n++)
-        note_target(barriers, planes[n], quads, count);
+    note_target(barriers, &pipeline->depth,
+                plane_use(depth->tests_depth && depth->writes_depth, depth->compresses_depth,
+                          depth->expands_depth),
+                quads, count);
+    note_target(barriers, &pipeline->stencil,
+                plane_use(may_write(&depth->stencil[shape->face]), depth->compresses_stencil,
+                          depth->expands_stencil),
+                quads, count);
     for (uint32_t n = 0; n < MAX_COLOR_TARGETS; n++) {
         const struct color_buffer *buffer = &pipeline->state.color.buffers[n];
-        const struct target_access color = {&pipeline->colors[n], BLOCK_COLOR, true,
-                                            buffer->recoding};
-        const struct target_access fmask = {&pipeline->fmasks[n], BLOCK_COLOR, true,
-                                            buffer->fmask_recoding};
-        note_target(barriers, color, quads, count);
-        note_target(barriers, fmask, quads, count);
+        note_target(barriers, &pipeline->colors[n],
+                    (struct target_use){BLOCK_COLOR, true, buffer->recoding}, quads, count);
+        note_target(barriers, &pipeline->fmasks[n],
+                    (struct target_use){BLOCK_COLOR, true, buffer->fmask_recoding}, quads, count);
     }
 }
