@@ -1,5 +1,4 @@
-/* The interpreter's instructions, calls and work-items. */
-#include <inttypes.h>
+/* The interpreter's instructions and calls. */
 #include <stdlib.h>
 
 #include "sim/gpu.h"
@@ -8,11 +7,6 @@
 enum {
     MAX_CALL_DEPTH = 32,
     MADE_UP_STEP_LIMIT = 20000, /* for one work-item, beyond the length of its function */
-    MAX_REDRAWS = 12,
-    MAX_SHOWN_INPUTS = 12,
-    PRIVATE_POINTEE_BYTES = 256,
-    GLOBAL_LANE_STRIDE = 256,
-    LDS_LANE_STRIDE = 64,
 };
 
 bool machine_stop(struct machine *machine, enum stop stop, const struct ll_inst *inst,
@@ -320,8 +314,8 @@ static bool execute_branch(struct machine *machine, const struct ll_inst *inst)
     return true;
 }
 
-static void restrict_data(const struct ll_type *type, struct ll_range range, uint32_t flags,
-                          struct datum *data)
+void data_restrict(const struct ll_type *type, struct ll_range range, uint32_t flags,
+                   struct datum *data)
 {
     array_foreach (scalar, &type->scalars) {
         const uint128 mask = wide_mask(scalar->bits);
@@ -333,7 +327,7 @@ static void restrict_data(const struct ll_type *type, struct ll_range range, uin
     }
 }
 
-static struct frame new_frame(const struct ll_global *function)
+struct frame frame_create(const struct ll_global *function)
 {
     /* The second half is for phis. */
     struct frame frame = {function,
@@ -343,15 +337,6 @@ static struct frame new_frame(const struct ll_global *function)
     if (!frame.slots)
         abort();
     return frame;
-}
-
-static struct datum copy_to_stack(struct machine *machine, const struct ll_type *type,
-                                  const struct datum *data)
-{
-    const struct datum pointer = memory_add_temporary(machine, type->size);
-
-    memory_put_at(machine, NULL, array_last(&machine->objects)->key, type, data);
-    return pointer;
 }
 
 static bool pass_argument(struct machine *machine, const struct ll_inst *inst, uint32_t index,
@@ -364,7 +349,7 @@ static bool pass_argument(struct machine *machine, const struct ll_inst *inst, u
     if (index + 1 >= inst->operands.count || inst->operands.items[index].type != type)
         return machine_stop(machine, STOP_UNDEFINED, inst, "a call that does not match its callee");
     memcpy(slot, machine_operand(machine, inst, index), type->scalars.count * sizeof *slot);
-    restrict_data(type, parameter->range, parameter->flags, slot);
+    data_restrict(type, parameter->range, parameter->flags, slot);
     if (parameter->copied) {
         struct datum *data =
             arena_array(machine->arena, struct datum, parameter->copied->scalars.count + 1);
@@ -373,7 +358,7 @@ static bool pass_argument(struct machine *machine, const struct ll_inst *inst, u
                                             .type = parameter->copied},
                         data))
             return false;
-        *slot = copy_to_stack(machine, parameter->copied, data);
+        *slot = memory_copy_to_stack(machine, parameter->copied, data);
     }
     return true;
 }
@@ -422,7 +407,7 @@ static bool execute_call(struct machine *machine, const struct ll_inst *inst)
     if (machine->item->frames.count == MAX_CALL_DEPTH)
         return machine_stop_and_tame(machine, inst, machine->item->branch_sources,
                                      "endless recursion");
-    const struct frame frame = new_frame(callee);
+    const struct frame frame = frame_create(callee);
     bool good = true;
     for (uint32_t i = 0; good && i < callee->parameters.count; i++)
         good = pass_argument(machine, inst, i, &frame);
@@ -446,7 +431,7 @@ static bool execute_return(struct machine *machine, const struct ll_inst *inst)
 
     if (inst->operands.count)
         memcpy(data, machine_operand(machine, inst, 0), type->scalars.count * sizeof *data);
-    restrict_data(type, function->result_range, function->result_flags, data);
+    data_restrict(type, function->result_range, function->result_flags, data);
     free(array_pop(&item->frames).slots);
     if (!item->frames.count)
         return memory_put_at(machine, inst, key_make(IN_RESULT, 0, item->number * type->size), type,
@@ -454,7 +439,7 @@ static bool execute_return(struct machine *machine, const struct ll_inst *inst)
     const struct ll_inst *call = array_last(&item->frames)->next - 1;
     if (call->result.type->scalars.count && call->result.type != type)
         return machine_stop(machine, STOP_UNDEFINED, call, "a call that does not match its callee");
-    restrict_data(call->result.type, call->range, call->flags, data);
+    data_restrict(call->result.type, call->range, call->flags, data);
     memcpy(machine_result(machine, call), data, call->result.type->scalars.count * sizeof *data);
     return true;
 }
@@ -532,46 +517,7 @@ static bool execute(struct machine *machine, const struct ll_inst *inst)
     }
 }
 
-const char *scalar_describe(struct arena *arena, struct ll_scalar scalar, uint128 bits)
-{
-    const int digits = (int)divide_up(MIN(scalar.bits, 64), 4);
-
-    if (scalar.bits > 64)
-        return arena_printf(arena, "0x%" PRIx64 "%016" PRIx64, (uint64_t)(bits >> 64),
-                            (uint64_t)bits);
-    if (scalar_is_real(scalar))
-        return arena_printf(arena, "%.*g (0x%0*" PRIx64 ")", scalar.bits == 64 ? 17 : 9,
-                            real_from_bits(scalar.kind, bits), digits, (uint64_t)bits);
-    return arena_printf(arena, "%" PRId64 " (0x%0*" PRIx64 ")",
-                        scalar.bits == 1 ? (int64_t)bits : sign_extend(bits, scalar.bits), digits,
-                        (uint64_t)bits);
-}
-
-/* `name` is that of an input, or NULL. */
-static void note_seen(const struct machine *machine, const char *name, const struct ll_type *type,
-                      const struct datum *data)
-{
-    struct watch *watch = machine->watch;
-
-    for (uint32_t i = 0; watch && watch->item == machine->item->number && i < type->scalars.count;
-         i++) {
-        const struct ll_scalar scalar = type->scalars.items[i];
-        for (uint32_t bit = 0; bit < MIN(scalar.bits, DATUM_BITS); bit += 32)
-            array_push(watch->arena, &watch->words, (uint32_t)(data[i].bits >> bit));
-        array_push(watch->arena, &watch->words, (uint32_t)wide_signed(data[i].bits, scalar.bits));
-        if (name && scalar.kind != LL_POINTER && watch->inputs.count < MAX_SHOWN_INPUTS &&
-            datum_is_known(&data[i]))
-            array_push(
-                watch->arena, &watch->inputs,
-                arena_printf(watch->arena, "%s%.*s%s = %s", *name == '%' ? "" : "%",
-                             (int)strcspn(name, " "), name,
-                             type->scalars.count > 1 ? arena_printf(watch->arena, "[%u]", i) : "",
-                             scalar_describe(watch->arena, scalar, data[i].bits)));
-    }
-}
-
-/* Up to its next barrier. */
-static bool run_item(struct machine *machine)
+bool machine_run_item(struct machine *machine)
 {
     struct item *item = machine->item;
 
@@ -589,184 +535,12 @@ static bool run_item(struct machine *machine)
         if (!execute(machine, inst))
             return false;
         if (item->frames.count == depth) {
-            restrict_data(inst->result.type, inst->range,
+            data_restrict(inst->result.type, inst->range,
                           inst->opcode == LL_LOAD ? inst->flags & LL_NOFPCLASS : 0,
                           machine_result(machine, inst));
-            note_seen(machine, inst->opcode == LL_LOAD ? inst->text : NULL, inst->result.type,
-                      machine_result(machine, inst));
+            watch_note(machine, inst->opcode == LL_LOAD ? inst->text : NULL, inst->result.type,
+                       machine_result(machine, inst));
         }
-    }
-    return true;
-}
-
-static bool is_private_pointer(const struct machine *machine,
-                               const struct llvm_parameter *parameter)
-{
-    const struct llvm_field *pointer = llvm_type_pointer(&parameter->type);
-    return pointer && pointer->address_space == ADDRESS_SPACE_PRIVATE && !parameter->is_copied &&
-           !machine->kernel;
-}
-
-/* The lanes' pointers are to one object, a stride apart. */
-static void draw_argument(struct machine *machine, const struct ll_parameter *parameter,
-                          uint32_t index)
-{
-    const struct llvm_parameter *declared = &machine->entry->parameters.items[index];
-    const struct ll_type *type = parameter->copied ? parameter->copied : parameter->value.type;
-    const struct llvm_field *pointer = llvm_type_pointer(&declared->type);
-    const uint32_t lanes = machine->kernel || declared->is_inreg
-                               ? 1
-                               : inputs_item_count(machine->inputs),
-                   lane = machine->item->number;
-    struct bytes *values = &machine->inputs->values[index];
-
-    if (!values->data)
-        *values = (struct bytes){arena_alloc(machine->arena, lanes * type->size + 1),
-                                 (size_t)lanes * type->size};
-    if (lane >= lanes)
-        return;
-    uint8_t *bytes = memset((uint8_t *)values->data + (size_t)lane * type->size, 0, type->size);
-    if (pointer && pointer->bits <= 64 && lane) {
-        const uint64_t least =
-            pointer->address_space == ADDRESS_SPACE_LOCAL ? LDS_LANE_STRIDE : GLOBAL_LANE_STRIDE;
-        bytes_put(bytes, type->scalars.items[0],
-                  bytes_get(values->data, type->scalars.items[0]) +
-                      lane * MAX(least, MAX(declared->alignment,
-                                            align_up(declared->pointee_bytes, least))));
-        return;
-    }
-    maker_draw(machine->maker, type, parameter_source(index), parameter->range, bytes);
-    const uint64_t address = pointer ? bytes_get(bytes, type->scalars.items[0]) : 0;
-    if (pointer && (pointer->bits == 64 || pointer->address_space == ADDRESS_SPACE_CONSTANT32) &&
-        (declared->is_used || machine->source->source.is_mir))
-        array_push(machine->arena, &machine->inputs->pointees,
-                   (struct area){address, .name = declared->name});
-}
-
-static struct datum point_to_private(struct machine *machine, uint32_t index)
-{
-    const struct llvm_parameter *declared = &machine->entry->parameters.items[index];
-    uint64_t size =
-        align_up(MAX(declared->pointee_bytes, PRIVATE_POINTEE_BYTES), SHADOW_LINE_BYTES);
-
-    array_foreach (area, &machine->inputs->areas) {
-        if (area->key == key_make(IN_PRIVATE_ARGUMENT, index, 0))
-            size = area->size / inputs_item_count(machine->inputs);
-    }
-    return memory_add_object(
-        machine, key_make(IN_PRIVATE_ARGUMENT, index, machine->item->number * size), size);
-}
-
-static void take_argument(struct machine *machine, const struct frame *frame, uint32_t index)
-{
-    const struct ll_parameter *parameter = &frame->function->parameters.items[index];
-    const struct ll_type *type = parameter->copied ? parameter->copied : parameter->value.type;
-    struct datum *slot = frame->slots + parameter->value.slot;
-    struct datum *data = parameter->copied
-                             ? arena_array(machine->arena, struct datum, type->scalars.count + 1)
-                             : slot;
-
-    if (machine->maker)
-        draw_argument(machine, parameter, index);
-    const struct bytes values = machine->inputs->values[index];
-    for (uint32_t i = 0; i < type->scalars.count && values.size >= type->size; i++) {
-        const struct ll_scalar scalar = type->scalars.items[i];
-        data[i] = (struct datum){
-            bytes_get(values.data + machine->item->number % (values.size / type->size) * type->size,
-                      scalar),
-            .sources = UINT64_C(1) << parameter_source(index),
-            .is_opaque = scalar.bits > DATUM_BITS};
-    }
-    if (parameter->copied)
-        *slot = copy_to_stack(machine, type, data);
-    else if (is_private_pointer(machine, &machine->entry->parameters.items[index]))
-        *slot = point_to_private(machine, index);
-    restrict_data(parameter->value.type, parameter->range, parameter->flags, slot);
-    note_seen(machine, machine->entry->parameters.items[index].name, parameter->value.type, slot);
-}
-
-/* If the item's own inputs make it undefined, it draws others. */
-static bool start_item(struct machine *machine, const struct ll_global *function)
-{
-    struct item *item = machine->item;
-
-    for (uint32_t redraws = 0;; redraws++) {
-        shadow_commit(&machine->shadow);
-        item->steps = 0;
-        array_push(machine->arena, &item->frames, new_frame(function));
-        for (uint32_t i = 0; i < function->parameters.count; i++)
-            take_argument(machine, item->frames.items, i);
-        if (run_item(machine))
-            return true;
-        if (!machine->maker || !item->number || machine->stop != STOP_UNDEFINED ||
-            redraws == MAX_REDRAWS)
-            return false;
-        machine_end_item(machine);
-        shadow_roll_back(&machine->shadow);
-        machine->stop = STOP_NONE;
-    }
-}
-
-static bool run_group(struct machine *machine, const struct ll_global *function,
-                      uint32_t *item_count)
-{
-    const struct inputs *inputs = machine->inputs;
-    uint32_t size[3];
-    bool good = true, has_waiting = true;
-
-    for (uint32_t axis = 0; axis < 3; axis++)
-        size[axis] = MIN(inputs->group[axis],
-                         inputs->grid[axis] - machine->group_id[axis] * inputs->group[axis]);
-    const uint32_t count = size[0] * size[1] * size[2];
-    struct item *items = arena_array(machine->arena, struct item, count);
-    memory_start_group(machine);
-    machine->first_epoch = ++machine->epoch;
-    for (uint32_t i = 0; good && i < count; i++) {
-        items[i] = (struct item){
-            (*item_count)++, i, {i % size[0], i / size[0] % size[1], i / size[0] / size[1]}};
-        machine->item = &items[i];
-        good = start_item(machine, function);
-    }
-    while (good && has_waiting) {
-        uint32_t waiting = 0;
-        for (uint32_t i = 0; i < count; i++)
-            waiting += items[i].frames.count != 0;
-        if ((has_waiting = waiting) && waiting < count)
-            good = machine_stop(machine, STOP_NEEDS_ORDER, NULL,
-                                "only some work-items reach a barrier");
-        machine->epoch++;
-        for (uint32_t i = 0; good && i < count; i++) {
-            machine->item = &items[i];
-            shadow_commit(&machine->shadow);
-            good = run_item(machine);
-        }
-    }
-    for (machine->item = items; machine->item < items + count; machine->item++)
-        machine_end_item(machine);
-    return good;
-}
-
-bool machine_run(struct machine *machine)
-{
-    const struct ll_global *function = ll_find(machine->module, machine->entry->name);
-    const struct inputs *inputs = machine->inputs;
-    uint32_t groups[3], item_count = 0;
-
-    machine->shadow.arena = machine->arena;
-    if (!function || !function->is_defined ||
-        function->parameters.count != machine->entry->parameters.count)
-        return machine_stop(machine, STOP_UNSUPPORTED, NULL, "the IR does not define it");
-    if (function->refusal)
-        return machine_stop(machine, STOP_UNSUPPORTED, NULL, function->refusal);
-    for (uint32_t axis = 0; axis < 3; axis++)
-        groups[axis] = divide_up(inputs->grid[axis], inputs->group[axis]);
-    for (uint32_t i = 0; i < groups[0] * groups[1] * groups[2]; i++) {
-        machine->group_number = i;
-        memcpy(machine->group_id,
-               (uint32_t[]){i % groups[0], i / groups[0] % groups[1], i / groups[0] / groups[1]},
-               sizeof machine->group_id);
-        if (!run_group(machine, function, &item_count))
-            return false;
     }
     return true;
 }

@@ -91,6 +91,11 @@ bool machine_run(struct machine *machine);
 bool machine_stop(struct machine *machine, enum stop stop, const struct ll_inst *inst,
                   const char *what);
 bool machine_go_blind(struct machine *machine, const struct ll_inst *inst);
+
+struct frame frame_create(const struct ll_global *function);
+
+/* Runs machine->item until it ends or has to wait for others. */
+bool machine_run_item(struct machine *machine);
 void machine_end_item(struct machine *machine);
 
 /* The sources made an index or a count too large. */
@@ -121,6 +126,14 @@ static inline struct datum *machine_result(const struct machine *machine,
 /* A number as the report shows it. */
 const char *scalar_describe(struct arena *arena, struct ll_scalar scalar, uint128 bits);
 
+/* Tells the watch of a value. `name` is that of an input, or NULL. */
+void watch_note(const struct machine *machine, const char *name, const struct ll_type *type,
+                const struct datum *data);
+
+/* Makes poison of what breaks the range or the flags. */
+void data_restrict(const struct ll_type *type, struct ll_range range, uint32_t flags,
+                   struct datum *data);
+
 /* Calls the function, and passes on what the operands are. */
 struct datum operation_apply(scalar_function *function, const struct operation *operation);
 
@@ -130,6 +143,8 @@ intrinsic_handler give_anything, act_blindly;
 /* Gives a pointer to a new object, whose bytes are undefined. */
 struct datum memory_add_object(struct machine *machine, uint64_t key, uint64_t size);
 struct datum memory_add_temporary(struct machine *machine, uint64_t size);
+struct datum memory_copy_to_stack(struct machine *machine, const struct ll_type *type,
+                                  const struct datum *data);
 
 /* Makes the module's functions and variables the first objects, with the LDS of a new workgroup. */
 void memory_start_group(struct machine *machine);

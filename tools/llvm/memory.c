@@ -17,6 +17,15 @@ struct datum memory_add_temporary(struct machine *machine, uint64_t size)
     return memory_add_object(machine, key_make(IN_TEMPORARY, machine->objects.count, 0), size);
 }
 
+struct datum memory_copy_to_stack(struct machine *machine, const struct ll_type *type,
+                                  const struct datum *data)
+{
+    const struct datum pointer = memory_add_temporary(machine, type->size);
+
+    memory_put_at(machine, NULL, array_last(&machine->objects)->key, type, data);
+    return pointer;
+}
+
 /* The same in every stage of a module, whose list of variables changes. */
 static uint64_t variable_key(const char *name)
 {
