@@ -172,7 +172,8 @@ static void lay_out_result(struct rules *rules)
             parts->items[n].index = next[parts->items[n].place]++;
     }
     if (convention_is_shader(convention) ||
-        parts->count <= (convention == CONVENTION_GFX ? SHADER_VGPRS : FUNCTION_VGPRS))
+        parts->count <= MIN(convention == CONVENTION_GFX ? SHADER_VGPRS : FUNCTION_VGPRS,
+                            llvm_attribute_number(rules->entry, "amdgpu-num-vgpr", SHADER_VGPRS)))
         return;
     parts->count = 0;
     split_memory(rules, type->size, (struct value_part){0}, parts);

@@ -60,6 +60,38 @@ TEST(the_ir_shows_a_fault_that_every_build_shares)
                    "both get divide wrong");
 }
 
+TEST(every_reproducer_is_found)
+{
+    expect_status(
+        STATUS_OK,
+        arena_printf(test_arena(),
+                     "for file in '%s'/*.ll; do case $file in *narrowed-division*) continue; esac; "
+                     "gcnsim diff \"$file\" --gpu gfx900 --llc llc-22 --no-blame; "
+                     "test $? = 1 || { echo \"$file\" >&2; exit 1; }; done",
+                     reproducer(".")));
+}
+
+TEST(a_pass_that_adds_alias_scopes_is_not_cleared)
+{
+    const char *report = hunt_in(STATUS_MISMATCH, "copy-past-store.ll", "--llc llc-22 --json -");
+
+    CHECK_CONTAINS(report, "\"first_bad_pass\": null");
+    CHECK_CONTAINS(report, "\"amdgpu-lower-module-lds\"");
+}
+
+/* As floats, 8388606 * rcp(8388607) is 1 if the reciprocal is rounded up. */
+TEST(the_hunt_tries_each_approximation)
+{
+    const char *report = hunt_in(STATUS_MISMATCH, "rough-quotient.ll", "--llc llc-22");
+
+    CHECK_CONTAINS(report, "with --approx up");
+    CHECK_CONTAINS(report, "first bad pass   amdgpu-codegenprepare");
+    hunt_in(STATUS_OK, "rough-quotient.ll",
+            "--llc llc-22 --arg i32=8388606 --arg i32=8388607 --approx down");
+    CHECK(!strstr(hunt_in(STATUS_MISMATCH, "zero-minus.ll", "--llc llc-22 --no-blame"), "--approx"),
+          "an approximation is named that does not matter");
+}
+
 TEST(given_inputs_are_the_only_ones)
 {
     hunt_in(STATUS_OK, "least-quotient.ll", "--llc llc-22 --arg i32=1000000 --arg i32=-1");
@@ -155,6 +187,100 @@ TEST(what_is_not_interpreted_is_held_to_another_build)
 
     CHECK_CONTAINS(judge(STATUS_OK, ir, ""), " 0 bytes against the IR");
     expect_of_edit(STATUS_MISMATCH, ir, "s/i32 4,/i32 8,/");
+}
+
+#define PER_LANE(body)                                                   \
+    KERNEL("  %mine = getelementptr i32, ptr addrspace(1) %p, i32 %id\n" \
+           "  %x = load i32, ptr addrspace(1) %mine\n" body              \
+           "  store i32 %r, ptr addrspace(1) %mine\n")
+
+/* The edit is in every build, so no other build can tell. */
+static void expect_ir_alone_shows(const char *ir, const char *edit)
+{
+    CHECK_CONTAINS(judge(STATUS_OK, ir, ""), " 0 against other builds");
+    test_file("llc", arena_printf(test_arena(), "#!/bin/sh\nsed '%s' | llc-22 \"$@\"\n", edit));
+    expect_status(STATUS_MISMATCH,
+                  "chmod +x llc && gcnsim diff k.ll --gpu gfx900 --no-blame --llc ./llc");
+}
+
+TEST(work_across_lanes_is_interpreted)
+{
+    expect_ir_alone_shows(
+        PER_LANE(
+            "  %r = call i32 @llvm.amdgcn.update.dpp.i32(i32 %id, i32 %x, i32 275, i32 13, i32 15, i1 false)\n"),
+        "s/i32 275/i32 291/");
+    expect_ir_alone_shows(
+        PER_LANE(
+            "  %c = icmp slt i32 %x, 0\n  br i1 %c, label %some, label %all\n"
+            "some:\n  %first = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %x)\n  br label %all\n"
+            "all:\n  %r = phi i32 [%first, %some], [0, %0]\n"),
+        "s/readfirstlane.i32(i32 %x/readlane.i32(i32 %x, i32 0/");
+}
+
+TEST(what_atomics_return_is_judged_in_a_wave)
+{
+    expect_ir_alone_shows(
+        PER_LANE("  %sum = getelementptr i32, ptr addrspace(1) %p, i32 -1\n"
+                 "  %r = atomicrmw add ptr addrspace(1) %sum, i32 %x monotonic\n"),
+        "s/store i32 %r/%s = add i32 %r, %id store i32 %s/");
+}
+
+TEST(pointers_may_alias_or_be_barely_aligned)
+{
+    static const char ir[] =
+        "define i32 @f(ptr addrspace(1) %p, ptr addrspace(1) %q) {\n  store i32 1, ptr addrspace(1) %p\n"
+        "  store i32 2, ptr addrspace(1) %q\n  %r = load i32, ptr addrspace(1) %p\n"
+        "  %a = ptrtoint ptr addrspace(1) %q to i64\n  %b = add i64 %a, 12\n"
+        "  %high = lshr i64 %b, 32\n  %h = trunc i64 %high to i32\n  %s = add i32 %r, %h\n  ret i32 %s\n}\n";
+
+    expect_ir_alone_shows(ir, "s/add i32 %r,/add i32 1,/");
+    expect_ir_alone_shows(ir, "s/add i64/or i64/");
+}
+
+TEST(integers_that_are_cast_get_the_bounds_of_floats)
+{
+    expect_ir_alone_shows(
+        PER_LANE("  %f = bitcast i32 %x to float\n  %c = fcmp oeq float %f, 0x7FF0000000000000\n"
+                 "  %r = zext i1 %c to i32\n"),
+        "s/fcmp oeq/fcmp false/");
+}
+
+TEST(a_kernel_also_runs_in_its_largest_group)
+{
+    expect_ir_alone_shows(PER_LANE("  %r = and i32 %id, 1023\n"), "s/1023/511/");
+}
+
+TEST(canonicalize_has_to_flush)
+{
+    expect_ir_alone_shows(
+        "define float @f(float %x) \"denormal-fp-math-f32\"=\"preserve-sign\" {\n"
+        "  %r = call nnan float @llvm.canonicalize.f32(float %x)\n  ret float %r\n}\n",
+        "s/ret float %r/ret float %x/");
+}
+
+TEST(assembly_without_code_is_given_a_value)
+{
+    expect_ir_alone_shows("define i32 @f() {\n  %v = call <2 x i32> asm \"; any $0\", \"=v\"()\n"
+                          "  %r = extractelement <2 x i32> %v, i32 1\n  ret i32 %r\n}\n",
+                          "s/%v, i32 1/%v, i32 0/");
+}
+
+TEST(what_the_ir_leaves_open_raises_no_alarm)
+{
+    CHECK_CONTAINS(
+        judge(
+            STATUS_OK,
+            "define float @root(float %x) {\n  %root = call nsz float @llvm.sqrt.f32(float %x)\n"
+            "  %c = fcmp olt float %x, 0.0\n"
+            "  %r = select nsz i1 %c, float 0x7FF8000000000000, float %root\n  ret float %r\n}\n"
+            "define float @tie(float %x, float %y) {\n  %p = fmul contract float %x, %y\n"
+            "  %r = fadd contract float %p, 1.0\n  ret float %r\n}\n"
+            "define i32 @sign(float nofpclass(nan pinf pnorm psub pzero) %x) {\n"
+            "  %bits = bitcast float %x to i32\n  %r = or i32 %bits, -2147483648\n  ret i32 %r\n}\n"
+            "define amdgpu_gs void @message() {\n  call void @llvm.amdgcn.s.sendmsg(i32 3, i32 0)\n"
+            "  ret void\n}\n",
+            ""),
+        "3 right, 0 wrong, 1 skipped");
 }
 
 TEST(a_frozen_condition_may_go_either_way)

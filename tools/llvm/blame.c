@@ -113,7 +113,9 @@ static enum outcome interpret_after(const struct inquiry *inquiry, uint32_t pass
 
     if (text &&
         ll_read(&arena, &inquiry->bad.llc, inquiry->bad.source.path, text, &module, &unreadable) &&
-        trial_replay(&arena, failure->trial, &module, NULL, &again) && !again.machine.is_blind) {
+        trial_replay(&arena, failure->trial, &module, inquiry->workshop->settings.gpu.approximation,
+                     NULL, &again) &&
+        !again.machine.is_blind) {
         const struct observed likeliest = trial_likeliest(&arena, failure->trial, &again);
         const struct cell *cell =
             shadow_find(&again.machine.shadow,
@@ -306,7 +308,8 @@ static void blame_finding(const struct inquiry *inquiry)
     const uint32_t pass = pipeline_find(
         bad, kind == FINDING_MISSING_WAITCNT ? "si-insert-waitcnts" : "post-RA-hazard-rec");
 
-    if (kind == FINDING_UNALLOCATED_REGISTER || pass == bad->passes.count)
+    if ((kind != FINDING_MISSING_WAITCNT && kind != FINDING_MISSING_WAIT_STATES) ||
+        pass == bad->passes.count)
         return;
     conclude(inquiry, (struct bracket){(int32_t)pass, (int32_t)bad->passes.count - 1}, NULL);
     if (inquiry->result->first_bad_pass)
@@ -318,6 +321,38 @@ static void blame_finding(const struct inquiry *inquiry)
     if (inquiry->result->suspects.count == 1)
         convict(inquiry, bad, pass,
                 "it has to insert what is missing, and no later pass changes the code");
+}
+
+static uint32_t count_alias_scopes(const char *text)
+{
+    uint32_t count = 0;
+
+    for (; (text = strstr(text, "!noalias !")); text++)
+        count++;
+    return count;
+}
+
+static enum outcome adds_alias_scopes(const struct inquiry *inquiry, uint32_t pass)
+{
+    const char *text = pipeline_text(&inquiry->bad, pass);
+
+    return !text ? OUTCOME_UNKNOWN
+           : count_alias_scopes(text) > count_alias_scopes(inquiry->bad.source.text)
+               ? OUTCOME_SAME_FAILURE
+               : OUTCOME_RIGHT;
+}
+
+/* The interpreter does not hold IR to its alias scopes, so it cannot clear a pass that adds some.
+ */
+static void suspect_alias_scopes(const struct inquiry *inquiry, int32_t last_on_ir)
+{
+    const struct llc_pipeline unscoped =
+        pipeline_with(&inquiry->bad, "-enable-scoped-noalias=false");
+
+    if (adds_alias_scopes(inquiry, last_on_ir) == OUTCOME_SAME_FAILURE &&
+        compile(inquiry, &unscoped.llc, &unscoped.source) == OUTCOME_RIGHT)
+        suspect(inquiry,
+                bisect(inquiry, adds_alias_scopes, (struct bracket){-1, last_on_ir}).wrong);
 }
 
 static void try_limits(struct inquiry *inquiry, bool is_ir_right)
@@ -334,6 +369,8 @@ static void try_limits(struct inquiry *inquiry, bool is_ir_right)
             "no pass is named: llc fails, or does not tell its passes, under -opt-bisect-limit";
         return;
     }
+    if (is_ir_right)
+        suspect_alias_scopes(inquiry, (int32_t)bad->selector - 1);
     if (!is_ir_right && (needed < bad->selector || !bracket.wrong) && !bad->source.is_mir)
         array_push(inquiry->workshop->arena, &inquiry->result->suspects,
                    needed < bad->selector ? bad->passes.items[needed].name : "a pass on IR");
@@ -341,7 +378,7 @@ static void try_limits(struct inquiry *inquiry, bool is_ir_right)
         inquiry, &limited, MAX(needed, bad->selector),
         needed > bad->selector
             ? "the result is right if optional passes stop before it, and wrong if they stop after it"
-        : is_ir_right
+        : is_ir_right && !inquiry->result->suspects.count
             ? "the IR that reaches instruction selection is right, and no optional pass after that is needed"
             : "no optional pass after instruction selection is needed");
 }

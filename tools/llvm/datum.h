@@ -31,6 +31,9 @@ struct datum {
     bool is_opaque; /* it is defined, by something that the interpreter does not model */
 };
 
+/* Sets of classes, as in llvm.is.fpclass. */
+enum { CLASS_NAN = 0x3, CLASS_INFINITY = 0x204, CLASS_ALL = 0x3ff, LL_NOFPCLASS_SHIFT = 20 };
+
 enum ll_flag {
     LL_NSW = 1 << 0,
     LL_NUW = 1 << 1,
@@ -46,10 +49,14 @@ enum ll_flag {
     LL_CONTRACT = 1 << 11,
     LL_AFN = 1 << 12,
     LL_REASSOC = 1 << 13,
-    LL_FPMATH = 1 << 14,     /* it has !fpmath */
-    LL_NOFPCLASS = 1 << 15,  /* only normal numbers are sure to be allowed */
-    LL_FLUSH_F32 = 1 << 16,  /* denormals may be taken for zeros, or made zeros */
-    LL_FLUSH_REST = 1 << 17, /* likewise, for f16 and f64 */
+    LL_FPMATH = 1 << 14,         /* it has !fpmath */
+    LL_FLUSH_F32 = 1 << 16,      /* denormals may be taken for zeros, or made zeros */
+    LL_FLUSH_REST = 1 << 17,     /* likewise, for f16 and f64 */
+    LL_MUST_FLUSH_F32 = 1 << 18, /* llvm.canonicalize has no such choice */
+    LL_MUST_FLUSH_REST = 1 << 19,
+    LL_ESTIMATE_UP = 1 << 15, /* the likeliest f32 estimate is not the nearest */
+    LL_ESTIMATE_DOWN = 1 << 30,
+    LL_NOFPCLASS = CLASS_ALL << LL_NOFPCLASS_SHIFT, /* the classes that are poison */
     LL_FAST = LL_NNAN | LL_NINF | LL_NSZ | LL_ARCP | LL_CONTRACT | LL_AFN | LL_REASSOC,
 };
 
@@ -90,6 +97,10 @@ struct datum real_compare(const struct operation *operation, uint32_t predicate)
 
 /* A value as it passes through a select, a phi or a call with fast-math flags. */
 struct datum real_restrict(struct datum value, struct ll_scalar type, uint32_t flags);
+
+/* An operand of a select. LLVM folds `x < 0 ? NaN : sqrt(x)` whatever the constant's bits, and
+ * `isnan(x) ? x : fract(x)` although that quiets x. */
+struct datum real_selected(struct datum value, struct ll_scalar type, bool is_constant);
 
 double real_from_bits(enum ll_kind kind, uint64_t bits);
 uint64_t real_to_bits(enum ll_kind kind, double value); /* rounds to nearest */

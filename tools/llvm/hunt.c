@@ -16,7 +16,6 @@ enum {
     RUN_WORK = 2000,
     LEAST_TRIALS = 4,
     MOST_TRIALS = 1024,
-    CHECKED_TRIALS = 2,
     THOROUGH_FACTOR = 10,
     MOST_FAILED_TRIALS = 3, /* for which no input is found, while none has been */
 };
@@ -53,7 +52,8 @@ static void add_witness(struct hunter *hunter, struct llc llc)
                       &hunter->subject.input.module->source, &rejected);
 }
 
-/* Another level of optimisation, and the other instruction selector. MIR is past both choices. */
+/* Another level of optimisation, and the other instruction selector, without the optimisations that
+ * the two share. MIR is past both choices. */
 static void compile_witnesses(struct hunter *hunter)
 {
     struct arena *arena = hunter->workshop.arena;
@@ -69,8 +69,9 @@ static void compile_witnesses(struct hunter *hunter)
     }
     add_witness(hunter, llc_without(arena, llc, "O",
                                     (const char *[]){is_unoptimised(llc) ? "-O2" : "-O0", NULL}));
+    const struct llc plain = llc_without(arena, llc, "O", (const char *[]){"-O0", NULL});
     add_witness(hunter,
-                llc_without(arena, llc, "global-isel",
+                llc_without(arena, &plain, "global-isel",
                             llc_is_global(llc)
                                 ? (const char *[]){NULL}
                                 : (const char *[]){"-global-isel", "-global-isel-abort=0", NULL}));
@@ -128,6 +129,7 @@ static void hear_witnesses(struct arena *arena, struct hunter *hunter, struct fa
 static bool vouches_for_accesses(const struct hunter *hunter, const struct machine *machine)
 {
     return !machine->is_blind && !machine->has_opaque_access && !machine->has_assembly &&
+           !machine->may_fault && !llvm_attribute(machine->entry, "target-features") &&
            !hunter->subject.input.program->imports.count;
 }
 
@@ -224,7 +226,8 @@ static void find_instruction(struct hunter *hunter, const struct failure *failur
             item / group_size * divide_up(group_size, WAVE_LANES) + item % group_size / WAVE_LANES,
         .program = hunter->subject.input.program};
 
-    trial_replay(arena, failure->trial, &hunter->workshop.ir, &watch, &again);
+    trial_replay(arena, failure->trial, &hunter->workshop.ir,
+                 hunter->workshop.settings.gpu.approximation, &watch, &again);
     array_foreach (input, &watch.inputs)
         array_push(arena, &hunter->result->inputs, *input);
     if (failure->verdict != DIFF_VALUES)
@@ -249,6 +252,20 @@ static bool find_stock_llc(const struct hunter *hunter, struct llc *stock)
            process_find_program(arena, name);
 }
 
+/* The report names an approximation only if the failure needs it. */
+static void settle_approximation(struct hunter *hunter, const struct failure *failure)
+{
+    struct settings *settings = &hunter->workshop.settings;
+    const enum approximation tried = settings->gpu.approximation;
+
+    if (settings->has_approximation || tried == APPROX_NEAREST)
+        return;
+    settings->gpu.approximation = APPROX_NEAREST;
+    if (failure_retry(&hunter->workshop, failure, &hunter->subject) != OUTCOME_SAME_FAILURE)
+        hunter->result->approximation = tried;
+    settings->gpu.approximation = tried;
+}
+
 static void explain(struct hunter *hunter, const struct failure *failure)
 {
     const struct workshop *workshop = &hunter->workshop;
@@ -258,6 +275,7 @@ static void explain(struct hunter *hunter, const struct failure *failure)
     struct llc stock_llc;
     struct error rejected;
 
+    settle_approximation(hunter, failure);
     result->verdict = failure->verdict;
     result->shader_name = failure->trial->machine.entry->name;
     result->fault = failure->observed.fault ? arena_strdup(arena, failure->observed.fault) : NULL;
@@ -312,13 +330,19 @@ struct tally {
     struct error obstacle;
 };
 
+/* The checkers are slow, so they see the first trials, and then ever fewer. */
+static bool is_checked(uint32_t trial)
+{
+    return trial < 2 || trial == 4 || is_power_of_two(trial - 1);
+}
+
 static void try_inputs(struct arena *arena, struct hunter *hunter, const struct trial *trial,
                        struct diff_entry *report, struct tally *tally)
 {
     struct failure failure = {trial};
 
     tally->work += RUN_WORK;
-    if (!judge_trial(arena, hunter, hunter->hunt->is_thorough || report->trials < CHECKED_TRIALS,
+    if (!judge_trial(arena, hunter, hunter->hunt->is_thorough || is_checked(report->trials),
                      &failure, &tally->obstacle))
         return;
     tally->work += (RUN_WORK + failure.observed.instructions / 2 +
@@ -370,13 +394,10 @@ static void try_in_turn(struct arena *arena, struct hunter *hunter, const struct
                         struct diff_entry *report, struct tally *tally)
 {
     struct settings *settings = &hunter->workshop.settings;
-    const bool is_first = hunter->result->verdict == DIFF_SAME;
 
     if (!settings->has_approximation)
         settings->gpu.approximation = report->trials % APPROX_COUNT;
     try_inputs(arena, hunter, trial, report, tally);
-    if (is_first && hunter->result->verdict != DIFF_SAME && !settings->has_approximation)
-        hunter->result->approximation = settings->gpu.approximation;
 }
 
 static void try_made_up(struct hunter *hunter, struct trial_plan *plan, struct diff_entry *report,
@@ -454,29 +475,45 @@ static bool open_reference(struct hunter *hunter, struct error *error)
                          &hunter->subject.input.module->source, error);
 }
 
-/* Reads the IR, and takes the code that is under test. If llc rejects the refined text, the file is
- * taken as it is. */
+static bool open_refined(struct hunter *hunter, const char *text)
+{
+    struct workshop *workshop = &hunter->workshop;
+    const struct llvm_module *module = workshop->input->module;
+    struct llvm_source source = module->source;
+    struct error rejected;
+
+    source.text = text;
+    if (!text ||
+        !ll_read(workshop->arena, &module->llc, source.path, text, &workshop->ir, &rejected) ||
+        !build_compile(workshop, &hunter->subject, &module->llc, &source, &rejected))
+        return false;
+    workshop->input = &hunter->subject.input;
+    return true;
+}
+
+/* Reads the IR, and takes the code that is under test. A refinement that llc rejects is left out.
+ */
 static bool open_subject(struct hunter *hunter, struct error *error)
 {
     struct workshop *workshop = &hunter->workshop;
     struct arena *arena = workshop->arena;
     const struct llvm_module *module = workshop->input->module;
-    const char *refined = module->source.is_mir
+    const char *pointed = module->source.is_mir
                               ? NULL
                               : refine_pointers(arena, module->ir, &workshop->settings.gpu.target);
-    struct llvm_source source = module->source;
-    struct error rejected;
 
-    source.text = refined;
-    if (refined && ll_read(arena, &module->llc, source.path, refined, &workshop->ir, &rejected) &&
-        build_compile(workshop, &hunter->subject, &module->llc, &source, &rejected)) {
-        workshop->input = &hunter->subject.input;
+    if (!module->source.is_mir && !has_given_inputs(hunter) &&
+        open_refined(hunter, refine_assembly(arena, pointed ? pointed : module->ir)))
+        array_push(arena, &hunter->result->notes,
+                   "results of inline assembly that has no code were given values");
+    else if (!open_refined(hunter, pointed))
+        return ll_read(arena, &module->llc, module->source.path, module->ir, &workshop->ir,
+                       error) &&
+               build_adopt(workshop, &hunter->subject, workshop->input, error);
+    if (pointed)
         array_push(arena, &hunter->result->notes,
                    "pointers that are written as poison or undef were given addresses");
-        return true;
-    }
-    return ll_read(arena, &module->llc, source.path, module->ir, &workshop->ir, error) &&
-           build_adopt(workshop, &hunter->subject, workshop->input, error);
+    return true;
 }
 
 /* NULL if there is none, or several. */

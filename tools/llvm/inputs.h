@@ -53,6 +53,7 @@ struct inputs {
     uint32_t grid[3], group[3];
     struct bytes *values; /* of each parameter: one for all lanes, or one for each */
     ARRAY(struct area) areas;
+    bool orders_atomics;         /* what atomics return is judged, as if the lanes went in order */
     ARRAY(struct area) pointees; /* names for global addresses, which have no bytes of their own */
 };
 
@@ -86,22 +87,40 @@ static inline uint32_t load_source(const struct ll_inst *inst)
     return SOURCE_COUNT / 2 + inst->number % (SOURCE_COUNT / 2);
 }
 
+/* Where made-up pointers lead. */
+enum placement {
+    PLACED_APART,
+    PLACED_AWRY,     /* no better aligned than the IR says, and just below a multiple of 4 GiB */
+    PLACED_TOGETHER, /* at or near the one before */
+};
+
 struct maker {
     struct random random;
     const struct target *target;
-    const struct ll_global *function; /* for its constants */
-    uint8_t roles[SOURCE_COUNT];      /* enum role */
-    uint8_t skews[SOURCE_COUNT];      /* added to pointers, to align what is at an odd offset */
+    const struct ll_global *function;     /* for its constants */
+    uint8_t roles[SOURCE_COUNT];          /* enum role */
+    uint8_t skews[SOURCE_COUNT];          /* added to pointers, to align what is at an odd offset */
+    uint32_t alignments[SOURCE_COUNT];    /* the most that an access has promised, or 0 */
+    struct ll_scalar reals[SOURCE_COUNT]; /* the float that integers are cast to, if any */
+    enum placement placement;
+    bool has_unordered_atomics;
     enum image_type image_type;
     uint32_t atomic_bits; /* of a texel, if images are for atomics; else 0 */
     uint32_t pointer_count;
     uint32_t resources; /* a bit for each that has a descriptor */
     uint128 last_integer;
     double last_real;
+    uint64_t last_pointers[ADDRESS_SPACE_LOCAL + 1];
+    uint64_t real_rest; /* of a float that is wider than the integers that hold it */
+    uint32_t real_rest_bits;
 };
 
 /* Returns true if any of the sources had a lesser role. */
 bool maker_assign(struct maker *maker, uint64_t sources, enum role role);
+
+/* Likewise, if any had a lesser alignment. */
+bool maker_note_alignment(struct maker *maker, uint64_t sources, uint32_t alignment);
+void maker_note_real(struct maker *maker, uint64_t sources, struct ll_scalar real);
 
 /* A value of the type, as it is in memory. `bytes` start as zeros. */
 void maker_draw(struct maker *maker, const struct ll_type *type, uint32_t source,

@@ -150,6 +150,78 @@ static uint128 product24(const struct operation *o, bool is_signed)
                      : (A & wide_mask(24)) * (B & wide_mask(24));
 }
 
+static struct datum shift_saturated(const struct operation *o, bool is_signed)
+{
+    if (shifts_too_far(o))
+        return datum_poison(WIDTH);
+    if (is_signed)
+        return saturated(o, A << B, wide_signed(A << B, WIDTH) >> B != SA);
+    return mixed(o, (A << B & wide_mask(WIDTH)) >> B == A ? A << B : wide_mask(WIDTH));
+}
+
+static int128 part_of(uint128 value, uint32_t index, uint32_t width, bool is_signed)
+{
+    value = value >> index * width & wide_mask(width);
+    return is_signed ? wide_signed(value, width) : (int128)value;
+}
+
+static int128 clamp_to(int128 value, uint32_t width, bool is_signed)
+{
+    const int128 most = (int128)wide_mask(width - is_signed), least = is_signed ? -most - 1 : 0;
+    return CLAMP(value, least, most);
+}
+
+/* Selectors 8 to 11 spread the sign of an odd byte; 12 gives zeros, and any above it ones. */
+static uint128 permute_bytes(const struct operation *o)
+{
+    const uint128 both = A << 32 | B;
+    uint128 result = 0;
+
+    for (uint32_t i = 0; i < 4; i++) {
+        const uint32_t selector = part_of(C, i, 8, false);
+        const int128 byte = selector < 8    ? part_of(both, selector, 8, false)
+                            : selector < 12 ? -(part_of(both, 2 * selector - 15, 8, true) < 0)
+                                            : -(selector > 12);
+        result |= (uint128)(uint8_t)byte << 8 * i;
+    }
+    return result;
+}
+
+static uint128 average_bytes(const struct operation *o)
+{
+    uint128 result = 0;
+
+    for (uint32_t i = 0; i < 4; i++)
+        result |= (part_of(A, i, 8, false) + part_of(B, i, 8, false) + (C >> 8 * i & 1)) / 2
+                  << 8 * i;
+    return result;
+}
+
+static uint128 sum_of_distances(const struct operation *o, uint32_t width, bool skips_zeros)
+{
+    uint128 sum = 0;
+
+    for (uint32_t i = 0; i < 32 / width; i++) {
+        const int128 a = part_of(A, i, width, false), b = part_of(B, i, width, false);
+        sum += skips_zeros && !b ? 0 : MAX(a, b) - MIN(a, b);
+    }
+    return sum;
+}
+
+static struct datum dot_product(const struct operation *o, uint32_t width, bool is_signed)
+{
+    int128 sum = part_of(C, 0, 32, is_signed);
+
+    for (uint32_t i = 0; i < 32 / width; i++)
+        sum += part_of(A, i, width, is_signed) * part_of(B, i, width, is_signed);
+    return mixed(o, o->in[3].bits ? clamp_to(sum, 32, is_signed) : sum);
+}
+
+static struct datum pack_half_words(const struct operation *o, bool is_signed)
+{
+    return mixed(o, clamp_to(part_of(o->in[o->member].bits, 0, 32, is_signed), 16, is_signed));
+}
+
 /* clang-format off */
 #define FUNCTIONS(F) \
     F(add, "add", wrapping(o, A + B, add_overflows_signed(o), add_overflows_unsigned(o))) \
@@ -198,6 +270,22 @@ static uint128 product24(const struct operation *o, bool is_signed)
     F(mul_i24, "amdgcn.mul.i24", mixed(o, product24(o, true))) \
     F(mulhi_u24, "amdgcn.mulhi.u24", mixed(o, product24(o, false) >> 32)) \
     F(mulhi_i24, "amdgcn.mulhi.i24", mixed(o, product24(o, true) >> 32)) \
+    F(sshl_sat, "sshl.sat", shift_saturated(o, true)) \
+    F(ushl_sat, "ushl.sat", shift_saturated(o, false)) \
+    F(sffbh, "amdgcn.sffbh", mixed(o, SA == 0 || SA == -1 ? wide_mask(WIDTH) : WIDTH - significant_bits(SA < 0 ? ~SA : SA))) \
+    F(perm, "amdgcn.perm", mixed(o, permute_bytes(o))) \
+    F(alignbyte, "amdgcn.alignbyte", mixed(o, funnel(o, WIDTH - C % 4 * 8))) \
+    F(lerp, "amdgcn.lerp", mixed(o, average_bytes(o))) \
+    F(sad_u8, "amdgcn.sad.u8", mixed(o, sum_of_distances(o, 8, false) + C)) \
+    F(sad_hi_u8, "amdgcn.sad.hi.u8", mixed(o, (sum_of_distances(o, 8, false) << 16) + C)) \
+    F(sad_u16, "amdgcn.sad.u16", mixed(o, sum_of_distances(o, 16, false) + C)) \
+    F(msad_u8, "amdgcn.msad.u8", mixed(o, sum_of_distances(o, 8, true) + C)) \
+    F(sdot4, "amdgcn.sdot4", dot_product(o, 8, true)) \
+    F(udot4, "amdgcn.udot4", dot_product(o, 8, false)) \
+    F(sdot8, "amdgcn.sdot8", dot_product(o, 4, true)) \
+    F(udot8, "amdgcn.udot8", dot_product(o, 4, false)) \
+    F(cvt_pk_i16, "amdgcn.cvt.pk.i16", pack_half_words(o, true)) \
+    F(cvt_pk_u16, "amdgcn.cvt.pk.u16", pack_half_words(o, false)) \
     F(if_break, "amdgcn.if.break", mixed(o, A | B)) \
     F(loop, "amdgcn.loop", mixed(o, A)) \
     F(if, "amdgcn.if", mixed(o, o->member ? !A : A)) \

@@ -24,6 +24,13 @@ bool machine_assign(struct machine *machine, uint64_t sources, enum role role)
                         "no input was found for which the IR is defined");
 }
 
+bool machine_need_alignment(struct machine *machine, uint64_t sources, uint32_t alignment)
+{
+    return !machine->maker || !maker_note_alignment(machine->maker, sources, alignment) ||
+           machine->maker->placement == PLACED_APART ||
+           machine_stop(machine, STOP_NEW_ROLE, NULL, "a misaligned access");
+}
+
 bool machine_stop_and_tame(struct machine *machine, const struct ll_inst *inst, uint64_t sources,
                            const char *what)
 {
@@ -76,6 +83,12 @@ static bool check_division(struct machine *machine, const struct ll_inst *inst, 
     return true;
 }
 
+static enum address_space object_space(const struct machine *machine, uint32_t object)
+{
+    const struct ll_global *global = machine->objects.items[object - 1].global;
+    return global ? global->space : ADDRESS_SPACE_PRIVATE;
+}
+
 static struct datum cast_pointer(const struct machine *machine, const struct operation *o)
 {
     const uint64_t high = llvm_attribute_number(machine->entry, "amdgpu-32bit-address-high-bits", 0)
@@ -86,12 +99,18 @@ static struct datum cast_pointer(const struct machine *machine, const struct ope
         o->to.space == ADDRESS_SPACE_LOCAL || o->to.space == ADDRESS_SPACE_PRIVATE;
     struct datum result = o->in[0];
 
-    if (result.object || result.open || MAX(o->from.bits, o->to.bits) > 64) {
+    if (result.object && is_to_segment && object_space(machine, result.object) != o->to.space) {
+        result = datum_poison(o->to.bits);
+    } else if (result.object || result.open || MAX(o->from.bits, o->to.bits) > 64) {
         result.bits =
             result.object ? (uint128)wide_signed(result.bits, 32) & wide_mask(o->to.bits) : 0;
         result.open = result.open ? wide_mask(o->to.bits) : 0;
         result.is_opaque |= MAX(o->from.bits, o->to.bits) > 64;
-    } else if (is_from_segment && !is_to_segment) {
+    } else if ((is_from_segment && o->to.space != ADDRESS_SPACE_FLAT) ||
+               (is_to_segment && o->from.space != ADDRESS_SPACE_FLAT) ||
+               o->from.space == ADDRESS_SPACE_GDS || o->to.space == ADDRESS_SPACE_GDS) {
+        result = datum_poison(o->to.bits);
+    } else if (is_from_segment) {
         result.bits = result.bits == UINT32_MAX
                           ? 0
                           : result.bits | (o->from.space == ADDRESS_SPACE_LOCAL ? SHARED_APERTURE
@@ -134,8 +153,11 @@ static struct datum resize(const struct operation *o)
     return datum_slice(&o->in[0], 0, o->to.bits);
 }
 
-static struct datum with_operands(struct datum result, const struct operation *o)
+struct datum operation_compare(const struct operation *o, uint32_t predicate)
 {
+    struct datum result =
+        scalar_is_real(o->from) ? real_compare(o, predicate) : integer_compare(o, predicate);
+
     datum_inherit(&result, &o->in[0], 1);
     datum_inherit(&result, &o->in[1], 1);
     return result;
@@ -148,9 +170,8 @@ static struct datum compute(struct machine *machine, const struct ll_inst *inst,
 
     switch (inst->opcode) {
     case LL_ICMP:
-        return with_operands(integer_compare(o, inst->detail), o);
     case LL_FCMP:
-        return with_operands(real_compare(o, inst->detail), o);
+        return operation_compare(o, inst->detail);
     case LL_SELECT:
         return choose(o);
     case LL_FREEZE:
@@ -173,13 +194,16 @@ static bool execute_elementwise(struct machine *machine, const struct ll_inst *i
     const uint32_t length = inst->operands.items[0].type->scalars.count;
     const bool divides = inst->opcode == LL_UDIV || inst->opcode == LL_SDIV ||
                          inst->opcode == LL_UREM || inst->opcode == LL_SREM;
-    struct operation o = {.flags = inst->flags};
+    struct operation o = {.flags = inst->flags | machine->flags};
 
     for (uint32_t i = 0; i < type->scalars.count; i++) {
         for (uint32_t k = 0; k < MIN(inst->operands.count, COUNT_OF(o.in)) &&
                              inst->operands.items[k].type->scalars.count;
              k++) {
             o.in[k] = *element(machine, inst, k, i);
+            if (inst->opcode == LL_SELECT)
+                o.in[k] =
+                    real_selected(o.in[k], scalar_of(inst, k), inst->operands.items[k].constant);
             o.second_bits = k == 1 ? scalar_of(inst, k).bits : o.second_bits;
         }
         o.from = scalar_of(inst, 0);
@@ -221,6 +245,19 @@ static void execute_gep(struct machine *machine, const struct ll_inst *inst)
         pointer.bits = end & wide_mask(width);
         datum_inherit(&pointer, &pointer, width);
         machine_result(machine, inst)[i] = pointer;
+    }
+}
+
+static void execute_bitcast(struct machine *machine, const struct ll_inst *inst)
+{
+    struct datum *result = machine_result(machine, inst);
+
+    data_reinterpret(inst->operands.items[0].type, machine_operand(machine, inst, 0),
+                     inst->result.type, result);
+    array_foreach (scalar, &inst->result.type->scalars) {
+        if (machine->maker && scalar_is_real(*scalar))
+            maker_note_real(machine->maker, result->sources, *scalar);
+        result++;
     }
 }
 
@@ -281,6 +318,9 @@ static void enter_block(struct machine *machine, const struct ll_inst *from, int
             *next++ = real_restrict(machine_operand(machine, phi, edge)[i],
                                     phi->result.type->scalars.items[i], phi->flags);
     }
+    if (start <= from)
+        machine->item->loop_path =
+            random_next(&(struct random){machine->item->loop_path + from->number});
     memcpy(machine_result(machine, start), spare, (next - spare) * sizeof *spare);
     machine->work += next - spare;
     frame->next = phi;
@@ -305,7 +345,6 @@ static bool execute_branch(struct machine *machine, const struct ll_inst *inst)
         if (condition.is_opaque) /* so that loops end */
             condition.bits = random_next(&(struct random){machine->item->steps}) & 1;
         machine->item->branch_sources |= condition.sources;
-        machine->item->has_branched = true;
         successor = inst->opcode == LL_BR && !condition.bits;
         for (uint32_t i = 1; i < inst->operands.count; i++)
             successor = machine_operand(machine, inst, i)->bits == condition.bits ? i : successor;
@@ -480,8 +519,7 @@ static bool execute(struct machine *machine, const struct ll_inst *inst)
         execute_gep(machine, inst);
         return true;
     case LL_BITCAST:
-        data_reinterpret(inst->operands.items[0].type, machine_operand(machine, inst, 0),
-                         inst->result.type, machine_result(machine, inst));
+        execute_bitcast(machine, inst);
         return true;
     case LL_EXTRACTELEMENT:
     case LL_INSERTELEMENT:
@@ -521,7 +559,7 @@ bool machine_run_item(struct machine *machine)
 {
     struct item *item = machine->item;
 
-    for (item->is_at_barrier = false; item->frames.count && !item->is_at_barrier;) {
+    while (item->frames.count && !item->is_at_barrier && !item->crossing) {
         const uint32_t depth = item->frames.count;
         const struct ll_inst *inst = array_last(&item->frames)->next++;
         machine->work += 1 + inst->result.type->scalars.count;
@@ -534,7 +572,7 @@ bool machine_run_item(struct machine *machine)
                                 "it runs for too long to be interpreted");
         if (!execute(machine, inst))
             return false;
-        if (item->frames.count == depth) {
+        if (item->frames.count == depth && !item->crossing) {
             data_restrict(inst->result.type, inst->range,
                           inst->opcode == LL_LOAD ? inst->flags & LL_NOFPCLASS : 0,
                           machine_result(machine, inst));

@@ -1,6 +1,7 @@
 /* Intrinsics other than plain arithmetic, and inline assembly. What the interpreter does not model
  * gives an opaque result, which other compilations of the IR then have to agree on. */
 #include <ctype.h>
+#include <stdlib.h>
 
 #include "isa/inst.h"
 #include "sim/gpu.h"
@@ -82,6 +83,12 @@ static bool give_opaque(struct machine *machine, const struct ll_inst *inst)
     return true;
 }
 
+static bool act_unknown(struct machine *machine, const struct ll_inst *inst)
+{
+    machine->may_fault = true;
+    return give_opaque(machine, inst);
+}
+
 bool act_blindly(struct machine *machine, const struct ll_inst *inst)
 {
     if (summarise(machine, inst).open)
@@ -124,10 +131,11 @@ static bool give_id(struct machine *machine, const struct ll_inst *inst)
 {
     const uint32_t axis = inst->name[strlen(inst->name) - 1] - 'x';
 
-    if (breaks_promise(machine, inst))
+    if (breaks_promise(machine, inst) || convention_is_shader(machine->entry->convention) ||
+        machine->entry->convention == CONVENTION_GFX)
         return give_anything(machine, inst);
     if (strstr(inst->name, "workgroup")) {
-        machine->asks_for_group = true;
+        machine->asks_for_group[axis % 3] = true;
         return give(machine, inst, machine->group_id[axis % 3]);
     }
     machine->asks_for_id[axis % 3] = true;
@@ -152,29 +160,6 @@ static bool count_lanes_below(struct machine *machine, const struct ll_inst *ins
 static bool give_wave_size(struct machine *machine, const struct ll_inst *inst)
 {
     return give(machine, inst, WAVE_LANES);
-}
-
-/* The other lanes' operands count too, so none may be undefined. Where lanes have parted, the IR
- * does not fix which of them run the call together. */
-static bool cross_lanes(struct machine *machine, const struct ll_inst *inst)
-{
-    const uint32_t items = inputs_item_count(machine->inputs);
-    const bool reads_active = strstr(inst->name, "readfirstlane") || strstr(inst->name, "ballot") ||
-                              strstr(inst->name, "cmp") || strstr(inst->name, "wave.reduce");
-
-    if (items == 1 && strstr(inst->name, "readfirstlane"))
-        return give_operand(machine, inst);
-    machine->asks_for_id[0] = true;
-    if (items > 1 && (summarise(machine, inst).open || has_unsettled_float(machine, inst)))
-        return machine_stop(machine, STOP_NEEDS_ORDER, inst, "an undefined value crosses lanes");
-    if ((items % WAVE_LANES && !reads_active) || (items > 1 && machine->item->has_branched) ||
-        machine->has_kill || machine->entry->convention == CONVENTION_PS)
-        return give_anything(machine, inst);
-    return (!strstr(inst->name, "lane") ||
-            machine_assign(
-                machine, inst->operands.count > 1 ? machine_operand(machine, inst, 1)->sources : 0,
-                ROLE_SMALL)) &&
-           give_opaque(machine, inst);
 }
 
 static bool wait_at_barrier(struct machine *machine, const struct ll_inst *inst)
@@ -282,6 +267,7 @@ static bool point_to_segment(struct machine *machine, const struct ll_inst *inst
 
 static bool point_to_undefined(struct machine *machine, const struct ll_inst *inst)
 {
+    machine->may_fault = true;
     *machine_result(machine, inst) = memory_add_temporary(machine, SEGMENT_BYTES);
     return !breaks_promise(machine, inst) || give_anything(machine, inst);
 }
@@ -306,9 +292,12 @@ static bool copy_memory(struct machine *machine, const struct ll_inst *inst)
     if (!datum_is_known(size) ||
         size->bits > MAX_COPY_BYTES * (inst->operands.items[2].constant ? 16 : 1))
         return machine_stop_and_tame(machine, inst, size->sources, "too long a copy");
-    if (strstr(inst->text, " align ") &&
-        !machine_assign(machine, to.pointer->sources | from.pointer->sources, ROLE_OFFSET))
-        return false;
+    const uint64_t sources = to.pointer->sources | from.pointer->sources;
+    for (const char *at = inst->text; (at = strstr(at, " align ")); at++) {
+        if (!machine_need_alignment(machine, sources, strtoul(at + strlen(" align "), NULL, 10)) ||
+            !machine_assign(machine, sources, ROLE_OFFSET))
+            return false;
+    }
     struct datum *bytes = arena_array(machine->arena, struct datum, size->bits + 1);
     for (; from.offset < size->bits; from.offset++) {
         if (is_fill)
@@ -472,18 +461,6 @@ static const struct {
     {"amdgcn.wwm", give_operand},
     {"amdgcn.strict.", give_operand},
     {"amdgcn.set.inactive", give_operand},
-    {"amdgcn.read", cross_lanes},
-    {"amdgcn.writelane", cross_lanes},
-    {"amdgcn.ballot", cross_lanes},
-    {"amdgcn.icmp", cross_lanes},
-    {"amdgcn.fcmp", cross_lanes},
-    {"amdgcn.wave.reduce.", cross_lanes},
-    {"amdgcn.mov.dpp", give_anything},
-    {"amdgcn.update.dpp", cross_lanes},
-    {"amdgcn.ds.swizzle", cross_lanes},
-    {"amdgcn.ds.permute", cross_lanes},
-    {"amdgcn.ds.bpermute", cross_lanes},
-    {"amdgcn.inverse.ballot", give_anything},
     {"amdgcn.ds.gws.", refuse},
     {"amdgcn.ds.ordered.", refuse},
     {"amdgcn.s.setreg", refuse},
@@ -578,8 +555,9 @@ void ll_bind_intrinsic(struct arena *arena, struct ll_inst *inst)
         inst->handler = reduces ? reduce_vector : NULL;
         return;
     }
+    inst->handler = lanes_handler(inst->name);
     for (size_t i = 0; i < COUNT_OF(handlers) && !inst->handler; i++)
         inst->handler = starts_with(inst->name, handlers[i].start) ? handlers[i].handler : NULL;
     if (!inst->handler)
-        inst->handler = has_pointer_operand(inst) ? act_blindly : give_opaque;
+        inst->handler = has_pointer_operand(inst) ? act_blindly : act_unknown;
 }

@@ -100,6 +100,9 @@ struct ll_global {
 
     const char *refusal; /* what the interpreter cannot take, or NULL */
     enum convention convention;
+    bool may_enable_lanes;   /* it may run in whole-quad or whole-wave mode */
+    bool promises_no_alias;  /* or may; likewise, by calls and metadata, for the next */
+    bool promises_alignment; /* of pointers, beyond what its accesses and parameters say */
     ARRAY(struct ll_parameter) parameters;
     ARRAY(struct ll_inst) insts;
     uint32_t slot_count;

@@ -32,7 +32,6 @@ enum {
 
 enum { MAX_SCALARS = 1 << 14, MAX_SLOTS = 1 << 18, MAX_CONSTANTS = 256, FUNCTION_INDEX = -1 };
 enum { LINKAGE_INTERNAL = 8, LINKAGE_PRIVATE = 9 };
-enum { FIRST_WITH_EXACT_SQRT = 18, FIRST_WITH_EXACT_FREM = 22 };
 
 /* What is known of an LLVM type, value or block. */
 struct note {
@@ -242,20 +241,45 @@ static struct ll_value read_operand(struct reader *reader, llvm_ref value)
     return (struct ll_value){type, data};
 }
 
+/* Of every "nofpclass(nan pzero)" in the text. Metadata is not read, and so forbids all. */
+static uint32_t read_forbidden_classes(const char *text)
+{
+    static const struct {
+        const char *word;
+        uint32_t classes;
+    } words[] = {{"all", CLASS_ALL},      {"nan", CLASS_NAN}, {"snan", 0x1},   {"qnan", 0x2},
+                 {"inf", CLASS_INFINITY}, {"ninf", 0x4},      {"pinf", 0x200}, {"norm", 0x108},
+                 {"nnorm", 0x8},          {"pnorm", 0x100},   {"sub", 0x90},   {"nsub", 0x10},
+                 {"psub", 0x80},          {"zero", 0x60},     {"nzero", 0x20}, {"pzero", 0x40}};
+    uint32_t classes = strstr(text, "!nofpclass") ? CLASS_ALL : 0;
+
+    while ((text = strstr(text, "nofpclass("))) {
+        for (text = strchr(text, '('); *text && *text != ')';) {
+            const size_t length = strcspn(++text, " )");
+            for (size_t i = 0; i < COUNT_OF(words); i++) {
+                if (strlen(words[i].word) == length && !strncmp(text, words[i].word, length))
+                    classes |= words[i].classes;
+            }
+            text += length;
+        }
+    }
+    return classes;
+}
+
 static uint32_t read_flags(const char *text)
 {
     static const struct {
         const char *word;
         uint32_t flags;
     } words[] = {
-        {" nsw ", LL_NSW},           {" nuw ", LL_NUW},           {" exact ", LL_EXACT},
-        {" disjoint ", LL_DISJOINT}, {" nneg ", LL_NNEG},         {" samesign ", LL_SAMESIGN},
-        {" inbounds ", LL_INBOUNDS}, {" nnan ", LL_NNAN},         {" ninf ", LL_NINF},
-        {" nsz ", LL_NSZ},           {" arcp ", LL_ARCP},         {" contract ", LL_CONTRACT},
-        {" afn ", LL_AFN},           {" fast ", LL_FAST},         {" reassoc ", LL_REASSOC},
-        {"!fpmath", LL_FPMATH},      {"nofpclass", LL_NOFPCLASS},
+        {" nsw ", LL_NSW},           {" nuw ", LL_NUW},   {" exact ", LL_EXACT},
+        {" disjoint ", LL_DISJOINT}, {" nneg ", LL_NNEG}, {" samesign ", LL_SAMESIGN},
+        {" inbounds ", LL_INBOUNDS}, {" nnan ", LL_NNAN}, {" ninf ", LL_NINF},
+        {" nsz ", LL_NSZ},           {" arcp ", LL_ARCP}, {" contract ", LL_CONTRACT},
+        {" afn ", LL_AFN},           {" fast ", LL_FAST}, {" reassoc ", LL_REASSOC},
+        {"!fpmath", LL_FPMATH},
     };
-    uint32_t flags = 0;
+    uint32_t flags = read_forbidden_classes(text) << LL_NOFPCLASS_SHIFT;
 
     for (size_t i = 0; i < COUNT_OF(words); i++)
         flags |= strstr(text, words[i].word) ? words[i].flags : 0;
@@ -408,18 +432,6 @@ static void read_details(struct reader *reader, llvm_ref value, struct ll_inst *
     }
 }
 
-/* Older versions lower these two less exactly, by design. */
-static uint32_t version_flags(const struct reader *reader, const struct ll_inst *inst)
-{
-    const char *name = inst->name;
-
-    const bool is_loose = (!strcmp(name, "frem") && reader->llc->version < FIRST_WITH_EXACT_FREM) ||
-                          (!strcmp(name, "sqrt") && inst->function &&
-                           inst->result.type->scalars.items->kind == LL_FLOAT &&
-                           reader->llc->version < FIRST_WITH_EXACT_SQRT);
-    return is_loose ? LL_FPMATH : 0;
-}
-
 static void read_inst(struct reader *reader, llvm_ref value, struct ll_inst *inst)
 {
     const struct llvm_api *api = reader->api;
@@ -445,7 +457,7 @@ static void read_inst(struct reader *reader, llvm_ref value, struct ll_inst *ins
         reader->global->integers.count < MAX_CONSTANTS)
         array_push(reader->arena, &reader->global->integers,
                    inst->result.type->scalars.items->bits);
-    inst->flags = read_flags(inst->text) | reader->flags | version_flags(reader, inst);
+    inst->flags = read_flags(inst->text) | reader->flags;
 }
 
 /* Constant expressions become instructions ahead of the entry block. */
@@ -489,6 +501,25 @@ static bool flushes(const struct reader *reader, llvm_ref function, const char *
            has_attribute(reader, function, name, "dynamic") || llc_flag(reader->llc, name);
 }
 
+/* Whether the mode is known, and flushes both operands and results. */
+static bool surely_flushes(const struct reader *reader, llvm_ref function, const char *name)
+{
+    return has_attribute(reader, function, name, "preserve-sign") &&
+           !has_attribute(reader, function, name, "ieee") &&
+           !has_attribute(reader, function, name, "dynamic");
+}
+
+static uint32_t denormal_flags(const struct reader *reader, llvm_ref function)
+{
+    static const char all[] = "denormal-fp-math", f32[] = "denormal-fp-math-f32";
+    const char *for_f32 = has_attribute(reader, function, f32, "") ? f32 : all;
+
+    return (flushes(reader, function, all) ? LL_FLUSH_F32 | LL_FLUSH_REST : 0) |
+           (flushes(reader, function, f32) ? LL_FLUSH_F32 : 0) |
+           (surely_flushes(reader, function, for_f32) ? LL_MUST_FLUSH_F32 : 0) |
+           (surely_flushes(reader, function, all) ? LL_MUST_FLUSH_REST : 0);
+}
+
 static uint32_t function_flags(const struct reader *reader, llvm_ref function)
 {
     static const struct {
@@ -509,9 +540,7 @@ static uint32_t function_flags(const struct reader *reader, llvm_ref function)
             llc_flag(reader->llc, arena_printf(reader->arena, "enable-%s", attributes[i].name)))
             flags |= attributes[i].flags;
     }
-    return flags |
-           (flushes(reader, function, "denormal-fp-math") ? LL_FLUSH_F32 | LL_FLUSH_REST : 0) |
-           (flushes(reader, function, "denormal-fp-math-f32") ? LL_FLUSH_F32 : 0);
+    return flags | denormal_flags(reader, function);
 }
 
 /* Moves past the next instruction of a printed function. Only their lines have an indent of 2. */
@@ -568,11 +597,36 @@ static void read_parameters(struct reader *reader, llvm_ref function, const char
     for (llvm_ref inst = (api)->GetFirstInstruction(block); inst; \
          inst = (api)->GetNextInstruction(inst))
 
+static bool has_any_word(const char *text, const char *const *words)
+{
+    for (; *words; words++) {
+        if (strstr(text, *words))
+            return true;
+    }
+    return false;
+}
+
+static void read_promises(struct ll_global *function, const char *text)
+{
+    bool has_call = false;
+
+    array_foreach (inst, &function->insts)
+        has_call |= inst->opcode == LL_CALL && !inst->function && !inst->handler;
+    function->may_enable_lanes =
+        has_any_word(text, (const char *[]){"wqm", "wwm", "amdgcn.image.", NULL});
+    function->promises_no_alias =
+        has_call ||
+        has_any_word(text, (const char *[]){" noalias", "!noalias ", "!alias", "!tbaa", "invariant",
+                                            "noclobber", "sret(", "initializes(", NULL});
+    function->promises_alignment =
+        has_call || has_any_word(text, (const char *[]){"!align", "\"align\"", NULL});
+}
+
 static void read_function(struct reader *reader, llvm_ref function)
 {
     const struct llvm_api *api = reader->api;
     struct ll_global *global = reader->global;
-    const char *rest = print(reader, function);
+    const char *text = print(reader, function), *rest = text;
 
     reader->flags = function_flags(reader, function);
     global->convention = api->GetFunctionCallConv(function);
@@ -597,6 +651,7 @@ static void read_function(struct reader *reader, llvm_ref function)
             array_push(reader->arena, &global->insts, inst);
         }
     }
+    read_promises(global, text);
     /* Other functions give their expressions other slots. */
     array_foreach (expression, &reader->expressions)
         note_of(reader, *expression)->type = NULL;

@@ -15,10 +15,16 @@ static uint128 bits_at(const struct observed *observed, const struct mismatch *p
     return bytes_get(observed->areas[place->area] + place->offset, place->scalar);
 }
 
+static bool are_alike(struct ll_scalar scalar, uint128 a, uint128 b, uint128 open)
+{
+    return !((a ^ b) & ~open) || (scalar_is_real(scalar) && isnan(real_from_bits(scalar.kind, a)) &&
+                                  isnan(real_from_bits(scalar.kind, b)));
+}
+
 bool mismatch_recurs(const struct mismatch *mismatch, const struct observed *observed)
 {
     return !observed->fault && observed->areas[mismatch->area] &&
-           bits_at(observed, mismatch) == mismatch->actual;
+           are_alike(mismatch->scalar, bits_at(observed, mismatch), mismatch->actual, 0);
 }
 
 static void note_wrong(struct judge *judge, struct mismatch place, uint128 reference)
@@ -27,12 +33,6 @@ static void note_wrong(struct judge *judge, struct mismatch place, uint128 refer
     place.actual = bits_at(judge->observed, &place);
     if (!judge->judgement.wrong_count++)
         judge->judgement.first = place;
-}
-
-static bool are_alike(struct ll_scalar scalar, uint128 a, uint128 b, uint128 open)
-{
-    return !((a ^ b) & ~open) || (scalar_is_real(scalar) && isnan(real_from_bits(scalar.kind, a)) &&
-                                  isnan(real_from_bits(scalar.kind, b)));
 }
 
 /* Counts only if `is_result`: memory that may have been left alone is none. */

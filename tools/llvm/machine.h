@@ -36,7 +36,16 @@ struct item {
     uint32_t id[3];
     ARRAY(struct frame) frames; /* none once it has ended */
     uint64_t steps, branch_sources;
-    bool has_branched, is_at_barrier;
+    uint64_t loop_path;             /* a hash of the backward branches that it has taken */
+    const struct ll_inst *crossing; /* the call at which it waits for its wave, or NULL */
+    bool is_at_barrier;
+};
+
+/* The lanes of a wave that last ran a call across lanes. */
+struct company {
+    const struct ll_inst *inst;
+    const struct item *wave;
+    uint64_t lanes;
 };
 
 enum resource_state { RESOURCES_UNCHANGED, RESOURCES_OPAQUE, RESOURCES_OPEN };
@@ -62,11 +71,13 @@ struct machine {
     uint64_t work_limit;
     bool has_linked_code; /* so functions that are only declared may do anything */
     bool takes_other_way; /* at the one branch on an unspecified value that a run may have */
+    uint32_t flags;       /* enum ll_flag, for all arithmetic */
     struct watch *watch;  /* may be NULL */
 
     struct shadow shadow;
     ARRAY(struct object) objects;
     ARRAY(uint64_t) pages;
+    ARRAY(struct company) companies;
     struct item *item;
     uint32_t group_id[3], group_number, epoch, first_epoch;
     uint32_t segments[3]; /* the objects of the arguments, the hidden ones, and the packet */
@@ -79,7 +90,9 @@ struct machine {
     /* It went on from a guess, so only other compilations can tell what the results are. */
     bool is_blind;
     bool has_opaque_access, has_assembly, has_kill, has_chosen, has_barrier;
-    bool asks_for_id[3], asks_for_group;
+    bool has_atomic, crosses_lanes;
+    bool may_fault; /* it uses what the chip or this kind of entry point may lack */
+    bool asks_for_id[3], asks_for_group[3];
     enum resource_state resources;
 };
 
@@ -105,10 +118,18 @@ bool machine_stop_and_tame(struct machine *machine, const struct ll_inst *inst, 
 /* Returns false, with STOP_NEW_ROLE, if that changes how inputs are made up. */
 bool machine_assign(struct machine *machine, uint64_t sources, enum role role);
 
+/* Likewise, for the pointers among the sources. */
+bool machine_need_alignment(struct machine *machine, uint64_t sources, uint32_t alignment);
+
+static inline const struct datum *item_value(const struct item *item, struct ll_value value)
+{
+    return value.constant ? value.constant : array_last(&item->frames)->slots + value.slot;
+}
+
 static inline const struct datum *machine_value(const struct machine *machine,
                                                 struct ll_value value)
 {
-    return value.constant ? value.constant : array_last(&machine->item->frames)->slots + value.slot;
+    return item_value(machine->item, value);
 }
 
 static inline const struct datum *machine_operand(const struct machine *machine,
@@ -136,6 +157,16 @@ void data_restrict(const struct ll_type *type, struct ll_range range, uint32_t f
 
 /* Calls the function, and passes on what the operands are. */
 struct datum operation_apply(scalar_function *function, const struct operation *operation);
+
+/* Likewise for icmp and fcmp. */
+struct datum operation_compare(const struct operation *operation, uint32_t predicate);
+
+/* The handler of an intrinsic that works across lanes, or else NULL. */
+intrinsic_handler *lanes_handler(const char *name);
+
+/* Runs the earliest such call at which any of a wave's work-items wait. `resumed` gets the lanes
+ * that can go on, which are none if none waited. */
+bool lanes_cross(struct machine *machine, struct item *wave, uint32_t count, uint64_t *resumed);
 
 /* For calls whose result is unspecified, and for those that may do anything that is defined. */
 intrinsic_handler give_anything, act_blindly;

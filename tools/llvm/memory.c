@@ -51,6 +51,7 @@ void memory_start_group(struct machine *machine)
     }
     for (uint32_t i = 0; i < machine->module->globals.count; i++) {
         if (machine->module->globals.items[i].space == ADDRESS_SPACE_LOCAL) {
+            machine->may_fault |= !machine->kernel; /* llc traps for one that no kernel places */
             const uint32_t fresh = memory_add_temporary(machine, 0).object;
             machine->objects.items[i].key = machine->objects.items[fresh - 1].key;
         }
@@ -195,6 +196,8 @@ static bool locate(struct machine *machine, const struct ll_access *access, bool
     if (!is_inside)
         return machine_stop_and_tame(machine, access->inst, pointer->sources,
                                      "an access out of bounds");
+    if (!machine_need_alignment(machine, pointer->sources, MAX(access->alignment, 1)))
+        return false;
     if (access->alignment && address % access->alignment)
         return stop_misaligned(machine, access, address);
     return true;
@@ -385,6 +388,19 @@ static void fill(struct machine *machine, const struct ll_access *access, uint64
     }
 }
 
+/* LLVM's atomic optimizer and its loops, like the simulator, serve a wave's lanes in order. That is
+ * the order of the work-items here only if they meet at one instruction, once. */
+static bool keeps_lane_order(struct machine *machine, const struct ll_inst *inst,
+                             const struct cell *cell)
+{
+    if (!machine->maker || !machine->inputs->orders_atomics ||
+        (!machine->item->loop_path && machine->item->frames.count == 1 &&
+         (!races_with(machine, cell->write) || cell->stored->inst == inst)))
+        return true;
+    machine->maker->has_unordered_atomics = true;
+    return machine_stop(machine, STOP_NEW_ROLE, inst, "a race between work-items");
+}
+
 static bool get_scalar(struct machine *machine, const struct ll_access *access, uint64_t key,
                        struct ll_scalar scalar, struct datum *datum)
 {
@@ -397,6 +413,8 @@ static bool get_scalar(struct machine *machine, const struct ll_access *access, 
         if (races_with(machine, cell->write) &&
             (!access->reduction || access->reduction != cell->reduction))
             return stop_at_race(machine, access->inst);
+        if (access->reduction && !keeps_lane_order(machine, access->inst, cell))
+            return false;
         if (!access->reduction)
             cell->read = (struct touch){races_with(machine, cell->read) ? SEVERAL_ITEMS
                                                                         : machine->item->number + 1,
@@ -497,6 +515,7 @@ static bool modify(struct machine *machine, struct ll_access *access)
     for (size_t i = 0; i < COUNT_OF(atomics); i++)
         atomic = strcmp(atomics[i].name, inst->name) ? atomic : &atomics[i];
     access->reduction = atomic && inputs_item_count(machine->inputs) > 1 ? atomic->reduction : 0;
+    machine->has_atomic = true;
     if (!memory_get(machine, access, old))
         return false;
     for (uint32_t i = 0; i < access->type->scalars.count; i++) {
@@ -510,7 +529,7 @@ static bool modify(struct machine *machine, struct ll_access *access)
                     : operation_apply((scalar_is_real(scalar) ? real_function
                                                               : integer_function)(atomic->function),
                                       &operation);
-        if (access->reduction)
+        if (access->reduction && !machine->inputs->orders_atomics)
             old[i].open = wide_mask(scalar.bits);
     }
     return memory_put(machine, access, new);

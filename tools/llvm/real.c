@@ -126,10 +126,15 @@ static struct range range_of(const struct datum *datum, enum ll_kind kind)
     return range;
 }
 
+static uint128 quiet_bit(enum ll_kind kind)
+{
+    return (uint128)1 << (formats[kind].precision - 2);
+}
+
 static bool is_signalling(const struct datum *datum, enum ll_kind kind)
 {
     return !datum->range_kind && isnan(real_from_bits(kind, datum->bits)) &&
-           !(datum->bits >> (formats[kind].precision - 2) & 1);
+           !(datum->bits & quiet_bit(kind));
 }
 
 static uint32_t flush_flag(enum ll_kind kind)
@@ -159,12 +164,25 @@ bool real_is_unsettled(const struct datum *datum, enum ll_kind kind, uint32_t fl
     return is_signalling(datum, kind) || !is_point(relax(range, kind, flags & ~LL_NSZ));
 }
 
+/* Its bit in llvm.is.fpclass, for a number. Those rise with the value. */
+static uint32_t class_of(double value, enum ll_kind kind)
+{
+    enum { NEGATIVE_ZERO = 5, POSITIVE_ZERO };
+    const uint32_t size = isinf(value) ? 3 : fabs(value) >= least_normal(kind) ? 2 : value != 0;
+
+    return signbit(value) ? NEGATIVE_ZERO - size : POSITIVE_ZERO + size;
+}
+
 static bool breaks_promise(struct range range, enum ll_kind kind, uint32_t flags)
 {
-    return (flags & (LL_NNAN | LL_NINF | LL_NOFPCLASS) && range.is_open) ||
-           (flags & (LL_NNAN | LL_NOFPCLASS) && isnan(range.low)) ||
-           (flags & (LL_NINF | LL_NOFPCLASS) && isinf(magnitude(range))) ||
-           (flags & LL_NOFPCLASS && range.low < least_normal(kind));
+    if (!(flags & (LL_NNAN | LL_NINF | LL_NOFPCLASS)))
+        return false;
+    const uint32_t forbidden = (flags & LL_NOFPCLASS) >> LL_NOFPCLASS_SHIFT |
+                               (flags & LL_NNAN ? CLASS_NAN : 0) |
+                               (flags & LL_NINF ? CLASS_INFINITY : 0);
+    return range.is_open || forbidden & (isnan(range.low) ? CLASS_NAN
+                                                          : (2u << class_of(range.high, kind)) -
+                                                                (1u << class_of(range.low, kind)));
 }
 
 static struct range operand(const struct operation *o, uint32_t index)
@@ -231,6 +249,17 @@ struct datum real_restrict(struct datum value, struct ll_scalar type, uint32_t f
     return result;
 }
 
+struct datum real_selected(struct datum value, struct ll_scalar type, bool is_constant)
+{
+    if (!scalar_is_real(type) || !datum_is_known(&value) ||
+        !isnan(real_from_bits(type.kind, value.bits)))
+        return value;
+    if (is_constant)
+        return datum_of(point(NAN), type, 0);
+    value.open = ~value.bits & quiet_bit(type.kind);
+    return value;
+}
+
 /* Rewritten algebra holds only far from where a format overflows and underflows. */
 static bool is_moderate(struct range range, enum ll_kind kind)
 {
@@ -262,6 +291,10 @@ static struct range evaluate(const struct operation *o, struct rule rule, const 
             rule.formula(corner & 1 ? in[0].high : in[0].low, corner & 2 ? in[1].high : in[1].low,
                          corner & 4 ? in[2].high : in[2].low);
         include(&result, round_to(kind, exact));
+        /* A double would lose a small addend that breaks a tie. */
+        if (rule.may_fuse && exact != round_to(kind, exact) && isfinite(exact))
+            include(&result, nextafter(exact, -INFINITY)),
+                include(&result, nextafter(exact, INFINITY));
         if (rule.may_fuse || fabs(exact) < least_normal(kind) * !!(o->flags & flush_flag(kind)))
             include(&result, exact);
         /* A fused result comes rounded, and may have been a denormal before. */
@@ -347,9 +380,17 @@ static struct datum estimate(const struct operation *o, formula *function)
     enum { F64_ESTIMATE_ULPS = 1 << 29 };
     const struct operation flushing = with_flags(o, LL_FLUSH_REST * (o->to.kind == LL_DOUBLE));
 
-    return approximate(&flushing,
-                       (struct rule){function, 1, o->to.kind == LL_DOUBLE ? F64_ESTIMATE_ULPS : 2,
-                                     .has_pole = true});
+    struct datum result = approximate(
+        &flushing, (struct rule){function, 1, o->to.kind == LL_DOUBLE ? F64_ESTIMATE_ULPS : 2,
+                                 .has_pole = true});
+    const double exact = function(operand(o, 0).likeliest, 0, 0);
+    const float nearest = (float)exact;
+
+    if (o->to.kind == LL_FLOAT && result.range_kind &&
+        (o->flags & LL_ESTIMATE_UP ? nearest < exact
+                                   : o->flags & LL_ESTIMATE_DOWN && nearest > exact))
+        result.bits = f32_bits(nextafterf(nearest, nearest < exact ? INFINITY : -INFINITY));
+    return result;
 }
 
 /* With `contract`, a quotient may merge with a square root. */
@@ -362,7 +403,7 @@ static struct datum divide(const struct operation *o, formula *function, uint32_
                                 o->flags & (LL_FPMATH | LL_CONTRACT);
         return is_extreme ? datum_open(0, o->to.bits) : approximate(o, rule);
     }
-    if (o->to.kind == LL_BFLOAT || o->to.kind == LL_HALF)
+    if (o->to.kind == LL_BFLOAT)
         return approximate(o, (struct rule){function, count, 1, .has_pole = count == 2});
     return apply(o, (struct rule){function, count, .has_pole = count == 2});
 }
@@ -371,7 +412,7 @@ static struct datum divide(const struct operation *o, formula *function, uint32_
 static struct datum elementary(const struct operation *o, formula *function)
 {
     const bool is_fast = o->flags & (LL_AFN | LL_REASSOC) || o->to.bits == 16;
-    const struct operation flushing = with_flags(o, LL_FLUSH_F32);
+    const struct operation flushing = with_flags(o, is_fast ? LL_FLUSH_F32 : 0);
     const struct range in[3] = {operand(&flushing, 0)};
     struct range result =
         evaluate(&flushing, (struct rule){function, 1, LIBRARY_ULPS, LL_AFN | LL_REASSOC}, in);
@@ -380,6 +421,12 @@ static struct datum elementary(const struct operation *o, formula *function)
         widen(&result, ulp_of(o->to.kind, 1) * (2 + (o->to.bits > 16) * magnitude(result) *
                                                         LIBRARY_ULPS * magnitude(in[0])));
     return finish(&flushing, 1, result, false);
+}
+
+static struct datum hardware_elementary(const struct operation *o, formula *function)
+{
+    const struct operation flushing = with_flags(o, LL_FLUSH_F32);
+    return elementary(&flushing, function);
 }
 
 /* AMDGPU lowers these to v_sin and v_cos, whose error is absolute and grows with the angle. */
@@ -447,6 +494,70 @@ static struct datum extremum(const struct operation *o, bool is_max, enum nan_ru
     return finish(o, 2, result, true);
 }
 
+static struct datum extremum_between(const struct operation *o, struct datum a, struct datum b,
+                                     bool is_max)
+{
+    const struct operation pair = {{a, b}, o->from, o->to, .flags = o->flags};
+    struct datum result = extremum(&pair, is_max, NAN_LOSES, false);
+
+    datum_inherit(&result, &a, o->to.bits);
+    datum_inherit(&result, &b, o->to.bits);
+    return result;
+}
+
+/* With a NaN among the three, it is their minimum. */
+static struct datum median(const struct operation *o)
+{
+    const struct datum lesser = extremum_between(o, o->in[0], o->in[1], false),
+                       greater = extremum_between(o, o->in[0], o->in[1], true);
+
+    for (uint32_t i = 0; i < 3; i++) {
+        if (isnan(operand(o, i).low))
+            return extremum_between(o, lesser, o->in[2], false);
+    }
+    return extremum_between(o, lesser, extremum_between(o, greater, o->in[2], false), true);
+}
+
+/* Zero times anything is +0. Like v_mad, it may flush denormals. */
+static struct datum multiply_legacy(const struct operation *o)
+{
+    const struct operation flushing = with_flags(o, LL_FLUSH_F32);
+
+    for (uint32_t i = 0; i < 2; i++) {
+        const struct range factor = operand(&flushing, i);
+        if (factor.low <= 0 && factor.high >= 0)
+            return magnitude(factor) == 0 && !factor.is_open
+                       ? finish(o, 2, relax(point(0), o->to.kind, LL_NSZ), true)
+                       : datum_open(0, o->to.bits);
+    }
+    return apply(&flushing,
+                 (struct rule){formula_mul, 2, 0, LL_REASSOC, .may_fuse = o->flags & LL_CONTRACT});
+}
+
+/* gfx6 may give 1.0 for an f64. */
+static struct datum fraction_of(const struct operation *o)
+{
+    const struct range in = operand(o, 0);
+    const double rest = round_to(o->to.kind, in.likeliest - floor(in.likeliest));
+    struct range result = point(rest == 1 ? 1 - ulp_of(o->to.kind, 0.5) : rest);
+
+    if (o->to.kind == LL_DOUBLE)
+        include(&result, rest);
+    result.is_open = !is_point(in);
+    return finish(o, 1, result, true);
+}
+
+static struct datum pack_toward_zero(const struct operation *o)
+{
+    const struct range in = operand(o, o->member);
+    struct range result = point(half_to_float(half_from_double(in.likeliest, ROUND_TO_ZERO)));
+
+    include(&result, half_to_float(half_from_double(in.low, ROUND_TO_ZERO)));
+    include(&result, half_to_float(half_from_double(in.high, ROUND_TO_ZERO)));
+    result.is_open |= in.is_open;
+    return finish(o, 2, result, true);
+}
+
 /* These change the sign bit alone, also of a NaN. */
 static struct datum with_sign(const struct operation *o, bool flips, bool is_negative)
 {
@@ -505,6 +616,12 @@ static struct datum split(const struct operation *o)
                                          : datum_open(0, o->to.bits);
 }
 
+/* gfx6 differs from later chips for an infinity or a NaN. */
+static struct datum split_in_hardware(const struct operation *o)
+{
+    return is_finite(operand(o, 0)) ? split(o) : datum_open(0, o->to.bits);
+}
+
 static struct datum remainder_of(const struct operation *o)
 {
     struct range result = point(fmod(operand(o, 0).likeliest, operand(o, 1).likeliest));
@@ -539,19 +656,28 @@ static struct datum to_integer(const struct operation *o, double (*rounding)(dou
     return result;
 }
 
-/* A 16-bit result is reached through f32. */
+/* The bits that a double has no room for are gathered in its last, so that it can be rounded again.
+ */
+static double round_to_odd(uint128 value)
+{
+    int shift = 0;
+
+    for (; value >> formats[LL_DOUBLE].precision; shift++)
+        value = value >> 1 | (value & 1);
+    return ldexp((double)value, shift);
+}
+
 static struct datum from_integer(const struct operation *o, bool is_signed)
 {
     const int128 value = wide_signed(o->in[0].bits, o->from.bits);
-    const double as_double = is_signed ? (double)value : (double)o->in[0].bits;
-    const float as_float = is_signed ? (float)value : (float)o->in[0].bits;
-    struct range result =
-        point(round_to(o->to.kind, o->to.kind == LL_FLOAT ? as_float : as_double));
+    const bool is_negative = is_signed && value < 0;
+    const uint128 size = is_negative ? -(uint128)value : o->in[0].bits;
+    const double rounded =
+        o->to.kind == LL_DOUBLE ? (double)size : round_to(o->to.kind, round_to_odd(size));
+    struct range result = point(is_negative ? -rounded : rounded);
 
     if (o->flags & LL_NNEG && value < 0)
         return datum_poison(o->to.bits);
-    if (o->to.bits == 16)
-        include(&result, round_to(o->to.kind, as_float));
     result.is_open = o->in[0].open;
     return finish(o, 0, result, true);
 }
@@ -559,20 +685,29 @@ static struct datum from_integer(const struct operation *o, bool is_signed)
 /* Bits as in llvm.is.fpclass. */
 static struct datum classify(const struct operation *o)
 {
-    enum { SIGNALLING, QUIET, NEGATIVE_ZERO = 5, POSITIVE_ZERO };
     const enum ll_kind kind = o->from.kind;
     const double value = real_from_bits(kind, o->in[0].bits);
-    const uint32_t size = isinf(value) ? 3 : fabs(value) >= least_normal(kind) ? 2 : value != 0;
-    const uint32_t bit = isnan(value)     ? (is_signalling(&o->in[0], kind) ? SIGNALLING : QUIET)
-                         : signbit(value) ? NEGATIVE_ZERO - size
-                                          : POSITIVE_ZERO + size;
+    const uint32_t bit = isnan(value) ? !is_signalling(&o->in[0], kind) : class_of(value, kind);
 
     return (struct datum){o->in[1].bits >> bit & 1, o->in[0].open || o->in[1].open};
 }
 
+/* Unlike arithmetic, it has to quiet a NaN, and to flush where the mode does. */
 static struct datum canonical(const struct operation *o)
 {
-    return finish(o, 1, relax(range_of(&o->in[0], o->to.kind), o->to.kind, o->flags), true);
+    const enum ll_kind kind = o->to.kind;
+    const uint128 quiet = quiet_bit(kind);
+    const uint32_t must_flush = kind == LL_FLOAT    ? LL_MUST_FLUSH_F32
+                                : kind == LL_BFLOAT ? 0
+                                                    : LL_MUST_FLUSH_REST;
+    struct range range = range_of(&o->in[0], kind);
+
+    if (o->flags & must_flush && is_point(range) && fabs(range.low) < least_normal(kind))
+        range = point(copysign(0, range.low));
+    const struct datum result = finish(o, 1, relax(range, kind, o->flags), true);
+    return is_signalling(&o->in[0], kind) && datum_is_known(&o->in[0]) && !result.is_poison
+               ? (struct datum){result.bits | quiet, result.open & ~quiet}
+               : result;
 }
 
 static struct datum convert(const struct operation *o)
@@ -582,12 +717,22 @@ static struct datum convert(const struct operation *o)
                                   .may_fuse = narrows && o->flags & LL_CONTRACT});
 }
 
+/* LLVM contracts (x + 1) * y to fma(x, y, y) if the sum is finite. */
+static struct datum sum(const struct operation *o, formula *function)
+{
+    const bool may_fuse = o->flags & LL_NINF && (fabs(operand(o, 0).likeliest) == 1 ||
+                                                 fabs(operand(o, 1).likeliest) == 1);
+
+    return apply(o,
+                 (struct rule){function, 2, 0, LL_REASSOC, .is_sum = true, .may_fuse = may_fuse});
+}
+
 #define EXACT(formula, ...) apply(o, (struct rule){formula_##formula, __VA_ARGS__})
 
 /* clang-format off */
 #define FUNCTIONS(F) \
-    F(fadd, "fadd", EXACT(add, 2, 0, LL_REASSOC, .is_sum = true)) \
-    F(fsub, "fsub", EXACT(sub, 2, 0, LL_REASSOC, .is_sum = true)) \
+    F(fadd, "fadd", sum(o, formula_add)) \
+    F(fsub, "fsub", sum(o, formula_sub)) \
     F(fmul, "fmul", EXACT(mul, 2, 0, LL_REASSOC, .may_fuse = o->flags & LL_CONTRACT)) \
     F(fdiv, "fdiv", divide(o, formula_div, 2)) \
     F(frem, "frem", remainder_of(o)) \
@@ -635,11 +780,18 @@ static struct datum convert(const struct operation *o)
     F(log10, "log10", elementary(o, formula_log10)) \
     F(sin, "sin", periodic(o, sin)) \
     F(cos, "cos", periodic(o, cos)) \
-    F(hardware_exp2, "amdgcn.exp2", elementary(o, formula_exp2)) \
-    F(hardware_log, "amdgcn.log", elementary(o, formula_log2)) \
+    F(hardware_exp2, "amdgcn.exp2", hardware_elementary(o, formula_exp2)) \
+    F(hardware_log, "amdgcn.log", hardware_elementary(o, formula_log2)) \
     F(hardware_sqrt, "amdgcn.sqrt", estimate(o, formula_sqrt)) \
     F(rcp, "amdgcn.rcp", estimate(o, formula_rcp)) \
     F(rsq, "amdgcn.rsq", estimate(o, formula_rsq)) \
+    F(fmed3, "amdgcn.fmed3", median(o)) \
+    F(fract, "amdgcn.fract", fraction_of(o)) \
+    F(fmul_legacy, "amdgcn.fmul.legacy", multiply_legacy(o)) \
+    F(pkrtz, "amdgcn.cvt.pkrtz", pack_toward_zero(o)) \
+    F(hardware_ldexp, "amdgcn.ldexp", scale(o, wide_signed(o->in[1].bits, o->second_bits))) \
+    F(frexp_mant, "amdgcn.frexp.mant", split_in_hardware(o)) \
+    F(frexp_exp, "amdgcn.frexp.exp", split_in_hardware(o)) \
     F(fmad_ftz, "amdgcn.fmad.ftz", unfused(o))
 /* clang-format on */
 

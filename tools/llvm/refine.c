@@ -63,3 +63,42 @@ const char *refine_pointers(struct arena *arena, const char *text, const struct 
     text_append(&refined, copied);
     return count ? text_string(&refined) : NULL;
 }
+
+/* The end of `call TYPE asm "; comment", "=v"()` or the like with "=s", and else NULL. */
+static const char *find_definition(const char *line)
+{
+    const char *text = strstr(line, " asm "), *end;
+
+    if (!strstr(line, " = ") || !strstr(line, "call ") || strchr(line, '{') || !text ||
+        line[strspn(line, " \t")] != '%' || !(text = strchr(text, '"')) || text[1] != ';' ||
+        strchr(text, '\\'))
+        return NULL;
+    end = strstr(text, "\"=v\"()");
+    return end ? end : strstr(text, "\"=s\"()");
+}
+
+const char *refine_assembly(struct arena *arena, const char *text)
+{
+    struct text refined = {.arena = arena};
+    uint64_t count = 0;
+
+    for (size_t length; *text; text += length + (text[length] != 0)) {
+        const char *line = arena_strndup(arena, text, length = strcspn(text, "\n"));
+        const char *constraint = find_definition(line);
+        if (!constraint) {
+            text_printf(&refined, "%s\n", line);
+            continue;
+        }
+        const char *start = strstr(line, "call ") + strlen("call ");
+        const char *type = arena_strndup(arena, start, MAX(strstr(line, " asm ") - start, 0));
+        text_printf(&refined,
+                    "%%made.up.%" PRIu64 " = load %s, ptr addrspace(4) inttoptr (i64 %" PRIu64
+                    " to ptr addrspace(4)) ",
+                    count, type, POINTERS_ADDRESS + (PLACES + count % PLACES) * GLOBAL_STRIDE);
+        text_printf(&refined, "%.*s,0\"(%s %%made.up.%" PRIu64 ")%s\n",
+                    (int)(constraint + strlen("\"=v") - line), line, type, count,
+                    constraint + strlen("\"=v\"()"));
+        count++;
+    }
+    return count ? text_string(&refined) : NULL;
+}

@@ -6,15 +6,18 @@
 
 enum { MAX_ATTEMPTS = 24, MAX_RACES = 2, SERIAL_PERIOD = 4, ODD_LANES = 37 };
 
+/* Now and then a kernel runs in its largest workgroup, unless its other trials cost this much. */
+enum { LARGEST_PERIOD = 64, LARGEST_TURN = 10, LARGEST_WORK = 8000 };
+
 #define MADE_UP_WORK_LIMIT UINT64_C(2000000)
 #define GIVEN_WORK_LIMIT UINT64_C(50000000)
 
-/* A shader returns integers in SGPRs, which hold only one lane's. */
+/* A shader returns integers and doubles in SGPRs, which hold only one lane's. */
 static bool returns_in_sgprs(const struct llvm_entry *entry)
 {
     array_foreach (field, &entry->result.type.fields) {
-        if (entry->result.is_inreg ||
-            (convention_is_shader(entry->convention) && field->kind != FIELD_FLOAT))
+        if (entry->result.is_inreg || (convention_is_shader(entry->convention) &&
+                                       (field->kind != FIELD_FLOAT || field->bits == 64)))
             return true;
     }
     return false;
@@ -23,40 +26,78 @@ static bool returns_in_sgprs(const struct llvm_entry *entry)
 static bool lanes_differ(const struct trial_plan *plan)
 {
     const struct llvm_entry *entry = plan->machine.entry;
-    bool differ = plan->asks_for_id[0] || plan->asks_for_id[1] || plan->asks_for_id[2] ||
-                  plan->asks_for_group;
+    bool differ = plan->involves_others;
 
+    for (uint32_t axis = 0; axis < 3; axis++)
+        differ |= plan->asks_for_id[axis] || plan->asks_for_group[axis];
     array_foreach (parameter, &entry->parameters)
         differ |= !plan->machine.kernel && !parameter->is_inreg;
     return differ && !returns_in_sgprs(entry);
 }
 
-/* One work-item alone shows what atomics return, and what races would hide. */
-static void choose_shape(const struct trial_plan *plan, bool is_serial, struct inputs *inputs)
+/* The first, from `start` on, that is asked for; or else x. */
+static uint32_t choose_axis(const bool is_asked[3], uint32_t start)
+{
+    for (uint32_t i = start; i < start + 3; i++) {
+        if (is_asked[i % 3])
+            return i % 3;
+    }
+    return 0;
+}
+
+static void choose_group(const struct trial_plan *plan, bool is_serial, uint32_t group[3])
 {
     const struct llvm_entry *entry = plan->machine.entry;
-    uint32_t *group = inputs->group;
+    const uint32_t most = MAX(entry->max_group_size, 1),
+                   waves = plan->has_barrier && plan->machine.kernel ? 2 : 1,
+                   last_lanes = plan->count % SERIAL_PERIOD == 3 ? ODD_LANES : WAVE_LANES;
 
-    group[0] = group[1] = group[2] = 1;
-    if (!plan->machine.kernel) {
-        group[0] = is_serial ? 1
-                             : MIN(plan->count % SERIAL_PERIOD == 3 ? ODD_LANES : WAVE_LANES,
-                                   entry->max_group_size);
-    } else if (entry->group_size[0]) {
-        memcpy(group, entry->group_size, sizeof inputs->group);
+    group[0] = is_serial ? 1 : MIN((waves - 1) * WAVE_LANES + last_lanes, most);
+    group[1] = group[2] = 1;
+    if (!plan->machine.kernel)
+        return;
+    if (entry->group_size[0]) {
+        memcpy(group, entry->group_size, 3 * sizeof *group);
+    } else if (!is_serial && plan->count % LARGEST_PERIOD == LARGEST_TURN &&
+               plan->work / plan->count < LARGEST_WORK) {
+        group[0] = 1;
+        group[choose_axis(plan->asks_for_id, plan->count / LARGEST_PERIOD)] = most;
     } else {
-        const uint32_t wanted = is_serial ? 1 : plan->has_barrier ? 2 * WAVE_LANES : WAVE_LANES;
-        group[0] = CLAMP(wanted, entry->min_group_size, MAX(entry->max_group_size, 1));
+        group[0] = MAX(group[0], entry->min_group_size);
         for (uint32_t axis = 1; axis < 3 && plan->count % 2; axis++) {
             group[axis] += plan->asks_for_id[axis] && group[0] % 2 == 0;
             group[0] /= group[axis];
         }
     }
+}
+
+/* One work-item alone shows what races would hide. */
+static void choose_shape(const struct trial_plan *plan, bool is_serial, struct inputs *inputs)
+{
+    const uint32_t long_axis = choose_axis(plan->asks_for_group, plan->count / SERIAL_PERIOD);
+
+    choose_group(plan, is_serial, inputs->group);
     for (uint32_t axis = 0; axis < 3; axis++)
-        inputs->grid[axis] = is_serial ? 1 : group[axis];
-    if (!is_serial && plan->machine.kernel && plan->asks_for_group &&
+        inputs->grid[axis] = is_serial ? 1 : inputs->group[axis];
+    if (!is_serial && plan->machine.kernel && plan->asks_for_group[long_axis] &&
         plan->count % SERIAL_PERIOD == 2)
-        inputs->grid[0] *= 2;
+        inputs->grid[long_axis] *= 2;
+    inputs->orders_atomics = !plan->maker.has_unordered_atomics &&
+                             inputs_item_count(inputs) <= WAVE_LANES &&
+                             inputs->grid[long_axis] == inputs->group[long_axis];
+}
+
+/* The first trials show what the pointers are used for. Those that alias are for one work-item. */
+static enum placement choose_placement(const struct trial_plan *plan)
+{
+    const uint32_t turn = plan->count % (2 * SERIAL_PERIOD);
+    const struct ll_global *function = plan->maker.function;
+
+    if (!function || plan->was_blind || function->promises_alignment || turn < SERIAL_PERIOD)
+        return PLACED_APART;
+    if (turn == SERIAL_PERIOD)
+        return function->promises_no_alias ? PLACED_AWRY : PLACED_TOGETHER;
+    return turn % 2 ? PLACED_AWRY : PLACED_APART;
 }
 
 static void start(struct arena *arena, const struct trial_plan *plan, struct trial *trial)
@@ -112,12 +153,15 @@ static void learn(struct trial_plan *plan, const struct machine *machine)
 {
     plan->work += machine->work;
     plan->has_barrier |= machine->has_barrier;
-    plan->asks_for_group |= machine->asks_for_group;
-    for (uint32_t axis = 0; axis < 3; axis++)
+    plan->involves_others |= machine->has_atomic || machine->crosses_lanes;
+    plan->was_blind |= machine->is_blind || machine->has_opaque_access;
+    for (uint32_t axis = 0; axis < 3; axis++) {
         plan->asks_for_id[axis] |= machine->asks_for_id[axis];
+        plan->asks_for_group[axis] |= machine->asks_for_group[axis];
+    }
 }
 
-bool trial_make_up(struct arena *arena, struct trial_plan *plan, struct trial *trial)
+static bool find_inputs(struct arena *arena, struct trial_plan *plan, struct trial *trial)
 {
     bool is_serial =
         plan->count % SERIAL_PERIOD == 0 || plan->races >= MAX_RACES || !lanes_differ(plan);
@@ -129,21 +173,35 @@ bool trial_make_up(struct arena *arena, struct trial_plan *plan, struct trial *t
         start(arena, plan, trial);
         trial->machine.maker = &plan->maker;
         trial->machine.work_limit = MADE_UP_WORK_LIMIT / 2;
-        plan->maker.pointer_count = plan->maker.resources = 0;
+        plan->maker.pointer_count = plan->maker.resources = plan->maker.real_rest_bits = 0;
+        memset(plan->maker.last_pointers, 0, sizeof plan->maker.last_pointers);
         choose_shape(plan, is_serial, &trial->inputs);
         const bool ran = interpret(trial);
         learn(plan, &trial->machine);
         if (ran) {
             plan->races = is_serial ? plan->races : 0;
-            plan->count++;
             return true;
         }
         /* Many work-items may be undefined where one is not. */
         if (!is_serial && (trial->machine.stop == STOP_NEEDS_ORDER || attempt >= MAX_ATTEMPTS / 4))
             is_serial = true, plan->races++;
     }
-    plan->count++;
     return false;
+}
+
+bool trial_make_up(struct arena *arena, struct trial_plan *plan, struct trial *trial)
+{
+    struct maker *maker = &plan->maker;
+    const struct maker before = *maker;
+
+    maker->placement = choose_placement(plan);
+    const bool is_found = find_inputs(arena, plan, trial);
+    if (maker->placement != PLACED_APART) { /* what it has tamed may be its own doing */
+        memcpy(maker->roles, before.roles, sizeof maker->roles);
+        memcpy(maker->skews, before.skews, sizeof maker->skews);
+    }
+    plan->count++;
+    return is_found;
 }
 
 static void take_buffer(struct arena *arena, struct trial *trial, const struct argument *argument,
@@ -239,9 +297,12 @@ bool trial_take(struct arena *arena, const struct trial_plan *plan,
 }
 
 bool trial_replay(struct arena *arena, const struct trial *trial, const struct ll_module *module,
-                  struct watch *watch, struct trial *again)
+                  enum approximation approximation, struct watch *watch, struct trial *again)
 {
     start_replay(arena, trial, module, again);
     again->machine.watch = watch;
+    again->machine.flags = approximation == APPROX_UP     ? LL_ESTIMATE_UP
+                           : approximation == APPROX_DOWN ? LL_ESTIMATE_DOWN
+                                                          : 0;
     return machine_run(&again->machine);
 }

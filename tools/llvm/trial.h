@@ -16,9 +16,10 @@ struct trial_plan {
     struct machine machine; /* with what its caller sets */
     struct maker maker;
     uint32_t count;
-    uint32_t races; /* trials of many work-items in a row that had one */
-    uint64_t work;  /* of the interpreter, so far */
-    bool has_barrier, asks_for_id[3], asks_for_group;
+    uint32_t races;       /* trials of many work-items in a row that had one */
+    uint64_t work;        /* of the interpreter, so far */
+    bool involves_others; /* it has an atomic, or works across lanes */
+    bool has_barrier, was_blind, asks_for_id[3], asks_for_group[3];
 };
 
 /* Makes up inputs for which the IR is defined. If it fails, trial->machine tells why. */
@@ -30,7 +31,7 @@ bool trial_take(struct arena *arena, const struct trial_plan *plan,
 
 /* Runs another module, or the same again, on a trial's inputs. */
 bool trial_replay(struct arena *arena, const struct trial *trial, const struct ll_module *module,
-                  struct watch *watch, struct trial *again);
+                  enum approximation approximation, struct watch *watch, struct trial *again);
 
 struct observed {
     const uint8_t **areas; /* as the run left each of the trial's, or NULL if it cannot be seen */

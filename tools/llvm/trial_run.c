@@ -153,14 +153,19 @@ static const uint8_t *read_area(const struct job_run *run, const struct area *ar
     return key_place(area->key) == IN_EXPORT ? arena_alloc(run->arena, area->size) : NULL;
 }
 
-/* Undefined values and races may be in the IR. Waits and registers are the compiler's alone. */
+/* Undefined values, races and addresses may be the IR's. */
+static bool is_compilers_fault(enum finding_kind kind)
+{
+    return kind == FINDING_MISSING_WAITCNT || kind == FINDING_MISSING_WAIT_STATES ||
+           kind == FINDING_UNALLOCATED_REGISTER || kind == FINDING_ILLEGAL_INSTRUCTION ||
+           kind == FINDING_ERRATUM || kind == FINDING_MISSING_WRITE_BACK;
+}
+
 static const struct finding *compiler_finding(struct arena *arena, const struct gpu *gpu)
 {
     for (uint32_t i = 0; i < gpu_finding_count(gpu); i++) {
         const struct finding *finding = gpu_finding(gpu, i);
-        if (finding->kind == FINDING_MISSING_WAITCNT ||
-            finding->kind == FINDING_MISSING_WAIT_STATES ||
-            finding->kind == FINDING_UNALLOCATED_REGISTER) {
+        if (is_compilers_fault(finding->kind)) {
             const struct finding copy = finding_copy(arena, finding);
             return arena_copy(arena, &copy, sizeof copy);
         }

@@ -44,6 +44,8 @@ static void draw_argument(struct machine *machine, const struct ll_parameter *pa
                                             align_up(declared->pointee_bytes, least))));
         return;
     }
+    maker_note_alignment(machine->maker, UINT64_C(1) << parameter_source(index),
+                         declared->alignment);
     maker_draw(machine->maker, type, parameter_source(index), parameter->range, bytes);
     const uint64_t address = pointer ? bytes_get(bytes, type->scalars.items[0]) : 0;
     if (pointer && (pointer->bits == 64 || pointer->address_space == ADDRESS_SPACE_CONSTANT32) &&
@@ -101,7 +103,7 @@ static bool start_item(struct machine *machine, const struct ll_global *function
 
     for (uint32_t redraws = 0;; redraws++) {
         shadow_commit(&machine->shadow);
-        item->steps = 0;
+        item->steps = item->loop_path = 0;
         array_push(machine->arena, &item->frames, frame_create(function));
         for (uint32_t i = 0; i < function->parameters.count; i++)
             take_argument(machine, item->frames.items, i);
@@ -116,12 +118,54 @@ static bool start_item(struct machine *machine, const struct ll_global *function
     }
 }
 
+static bool resume(struct machine *machine, struct item *item)
+{
+    machine->item = item;
+    item->is_at_barrier = false;
+    shadow_commit(&machine->shadow);
+    return machine_run_item(machine);
+}
+
+/* Until each work-item has ended or is at a barrier. */
+static bool run_waves(struct machine *machine, struct item *items, uint32_t count)
+{
+    for (uint32_t first = 0; machine->crosses_lanes && first < count;) {
+        uint64_t resumed;
+        if (!lanes_cross(machine, items + first, MIN(count - first, WAVE_LANES), &resumed))
+            return false;
+        foreach_bit (lane, resumed) {
+            if (!resume(machine, &items[first + lane]))
+                return false;
+        }
+        first += resumed ? 0 : WAVE_LANES;
+    }
+    return true;
+}
+
+static bool run_past_barriers(struct machine *machine, struct item *items, uint32_t count)
+{
+    while (run_waves(machine, items, count)) {
+        uint32_t waiting = 0;
+        for (uint32_t i = 0; i < count; i++)
+            waiting += items[i].is_at_barrier;
+        if (waiting < count)
+            return !waiting || machine_stop(machine, STOP_NEEDS_ORDER, NULL,
+                                            "only some work-items reach a barrier");
+        machine->epoch++;
+        for (uint32_t i = 0; i < count; i++) {
+            if (!resume(machine, &items[i]))
+                return false;
+        }
+    }
+    return false;
+}
+
 static bool run_group(struct machine *machine, const struct ll_global *function,
                       uint32_t *item_count)
 {
     const struct inputs *inputs = machine->inputs;
     uint32_t size[3];
-    bool good = true, has_waiting = true;
+    bool good = true;
 
     for (uint32_t axis = 0; axis < 3; axis++)
         size[axis] = MIN(inputs->group[axis],
@@ -129,6 +173,7 @@ static bool run_group(struct machine *machine, const struct ll_global *function,
     const uint32_t count = size[0] * size[1] * size[2];
     struct item *items = arena_array(machine->arena, struct item, count);
     memory_start_group(machine);
+    machine->companies.count = 0;
     machine->first_epoch = ++machine->epoch;
     for (uint32_t i = 0; good && i < count; i++) {
         items[i] = (struct item){
@@ -136,20 +181,7 @@ static bool run_group(struct machine *machine, const struct ll_global *function,
         machine->item = &items[i];
         good = start_item(machine, function);
     }
-    while (good && has_waiting) {
-        uint32_t waiting = 0;
-        for (uint32_t i = 0; i < count; i++)
-            waiting += items[i].frames.count != 0;
-        if ((has_waiting = waiting) && waiting < count)
-            good = machine_stop(machine, STOP_NEEDS_ORDER, NULL,
-                                "only some work-items reach a barrier");
-        machine->epoch++;
-        for (uint32_t i = 0; good && i < count; i++) {
-            machine->item = &items[i];
-            shadow_commit(&machine->shadow);
-            good = machine_run_item(machine);
-        }
-    }
+    good = good && run_past_barriers(machine, items, count);
     for (machine->item = items; machine->item < items + count; machine->item++)
         machine_end_item(machine);
     return good;
