@@ -225,6 +225,7 @@ static const struct pair {
     {HAZARD_VGPR_DPP, valu_writes_vgpr, is_dpp, feeds_moved_source},
     {HAZARD_EXEC_DPP, valu_writes_exec, is_dpp},
     {HAZARD_M0_MESSAGE, salu_writes_m0, sends_m0},
+    {HAZARD_M0_MESSAGE_GFX6, salu_writes_m0, sends_m0},
     {HAZARD_M0_ADDRESS, salu_writes_m0, addresses_with_m0},
     {HAZARD_SGPR_SMEM, valu_writes_sgpr, is_smem, feeds_sgpr},
     {HAZARD_DESCRIPTOR_SMEM, salu_writes_sgpr, is_scalar_buffer_load, feeds_descriptor},
@@ -254,6 +255,12 @@ bool hazard_is_cancelled(const struct inst *first, const struct inst *between)
 
     return is_smem(between) && operands_overlap(written, loaded) && written.value >= loaded.value &&
            written.value + written.dwords <= loaded.value + loaded.dwords;
+}
+
+bool hazard_spoils_replay(const struct inst *first, const struct inst *then)
+{
+    return first->dst.kind == OPERAND_SGPR &&
+           (opcode_has(then->opcode, OPCODE_STORE | OPCODE_ATOMIC) || feeds_sgpr(then, first));
 }
 
 static const struct quirk_info *worst_hazard(const struct target *target, const struct inst *first,

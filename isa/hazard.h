@@ -22,6 +22,9 @@ uint32_t hazard_safe_wait_states(const struct target *target, const struct inst 
  * ACO counts on that. */
 bool hazard_is_cancelled(const struct inst *first, const struct inst *between);
 
+/* For two of a run of scalar memory instructions: see RULE_XNACK_SCALAR_CLAUSES. */
+bool hazard_spoils_replay(const struct inst *first, const struct inst *then);
+
 /* Sets of hazards, for a quick test: there is none between two instructions unless
  * hazards_started(first) & hazards_ended(then). */
 uint32_t hazards_started(const struct target *target, const struct inst *inst);

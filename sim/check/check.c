@@ -49,10 +49,7 @@ void check_group_start(struct group *group)
         start_wave(&group->waves[i]);
     group->check->transfers.count = group->check->flag_count = 0;
     lds_contents_start(group);
-
-    const uint32_t sgprs = group->waves->check->allocated_sgprs;
-    if (group->code->bytes && target_sgprs_to_allot(&group->code->target, sgprs) > sgprs)
-        report_quirk(group->waves, group->code->ops, FINDING_ERRATUM, NO_LANE, QUIRK_SGPR_INIT);
+    check_launch_state(group);
 }
 
 void check_barrier(struct group *group)
@@ -175,6 +172,7 @@ void check_global_access(struct wave *wave, const struct op *op, const struct ac
         return;
     if (access->policy.is_scratch) {
         check_scratch_bounds(wave, op, access);
+        check_scratch_shape(wave, op, access);
         return;
     }
     if (access->kind == ACCESS_STORE && access->bytes < 4)

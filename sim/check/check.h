@@ -86,6 +86,9 @@ void check_lds_bounds(struct wave *wave, const struct op *op, uint32_t lane, uin
 /* For an access that left the vector code. The fast engine makes this check too. */
 void check_overrun(struct wave *wave, const struct op *op, const struct access *access);
 
+/* From the command processor, before a launch whose packet may break a row of the errata. */
+void check_packet(struct gpu *gpu, enum quirk quirk, bool breaks);
+
 /* Records a finding, such as the caches' stale reads. Returns NULL unless it is a new one. */
 struct finding *check_report(struct wave *wave, const struct op *op, enum finding_kind kind,
                              int32_t lane, const char *format, ...) PRINTF_LIKE(5);

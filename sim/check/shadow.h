@@ -135,6 +135,8 @@ static inline void set_checker_active(struct wave_check *check, enum checker_bit
 uint8_t rule_at_risk(const struct op *op);
 void check_rule(struct wave *wave, const struct op *op, uint8_t number);
 void check_narrow_store(struct wave *wave, const struct op *op, const struct access *access);
+void check_scratch_shape(struct wave *wave, const struct op *op, const struct access *access);
+void check_launch_state(struct group *group);
 void report_quirk(struct wave *wave, const struct op *op, enum finding_kind kind, int32_t lane,
                   enum quirk quirk);
 

@@ -1,6 +1,8 @@
 /* The packets that draw and dispatch, directly or with arguments from memory. */
 #include <inttypes.h>
 
+#include "isa/pm4/values.h"
+#include "sim/check/check.h"
 #include "sim/core/dispatch.h"
 #include "sim/cp/processor.h"
 #include "sim/graphics/draw.h"
@@ -57,6 +59,10 @@ static bool draw(struct ring *ring, uint32_t initiator, const struct draw_packet
         return ring_fail(ring, STATUS_FAULT, "a compute ring cannot draw");
     ring->registers.values[REG_VGT_DRAW_INITIATOR] = initiator;
     ring->gpu->counts.draws++;
+    check_packet(ring->gpu, QUIRK_NULL_INDEX_BUFFER,
+                 REGISTER_FIELD(&ring->registers, VGT_DRAW_INITIATOR, SOURCE_SELECT) ==
+                         INDICES_FROM_MEMORY &&
+                     packet->count && !packet->index_address);
     return launch(ring, (struct ring_launch){&ring->registers, true, *packet});
 }
 
@@ -119,6 +125,9 @@ static bool dispatch(struct ring *ring, const uint32_t size[3], uint32_t initiat
 {
     ring->registers.values[REG_COMPUTE_DISPATCH_INITIATOR] = initiator;
     ring->gpu->counts.dispatches++;
+    check_packet(ring->gpu, QUIRK_ASYNC_COMPUTE_GROUPS,
+                 ring->kind == RING_COMPUTE && (double)size[0] * size[1] * size[2] > 4096 &&
+                     !(initiator & COMPUTE_DISPATCH_INITIATOR_USE_THREAD_DIMENSIONS));
     return launch(ring,
                   (struct ring_launch){&ring->registers, .groups = {size[0], size[1], size[2]}});
 }
@@ -131,6 +140,8 @@ static bool dispatch_indirect(struct ring *ring)
         packet->dwords > 2 ? packet_address_at(packet, 0) : ring->indirect_base + packet->body[0];
     uint32_t size[3];
 
+    check_packet(ring->gpu, QUIRK_ASYNC_COMPUTE_ALIGNMENT,
+                 ring->kind == RING_COMPUTE && address % 32);
     return ring_read_as(ring, BLOCK_ARGUMENTS, address, size, sizeof size) &&
            dispatch(ring, size, packet->body[packet->dwords > 2 ? 2 : 1]);
 }

@@ -144,3 +144,61 @@ TEST(code_that_keeps_no_rules_yet_needs_no_waits)
         rig_destroy(rig);
     }
 }
+
+TEST(a_load_to_lds_lands_when_its_counter_falls)
+{
+    struct rig *rig = rig_with_data("vega10");
+    rig->lds[0] = OLD;
+    rig_run(rig, "s_mov_b32 m0, 0; s_nop 0; buffer_load_dword off, s[4:7], 0 lds;"
+                 "ds_read_b32 v10, v0; s_waitcnt 0; ds_read_b32 v11, v0; s_waitcnt 0");
+    CHECK_EQUAL(rig->vgpr[10][0], OLD);
+    CHECK_EQUAL(rig->vgpr[11][0], LOADED);
+    rig_destroy(rig);
+}
+
+TEST(scalar_and_vector_accesses_pass_each_other)
+{
+    for (uint32_t waits = 0; waits < 2; waits++) {
+        const char *wait = waits ? "s_waitcnt 0" : "s_nop 0";
+        struct rig *rig = rig_with_data("fiji");
+        rig_run(
+            rig,
+            "s_load_dword s21, s[0:1], 0; %s; buffer_store_dword v1, off, s[4:7], 0; s_waitcnt 0;"
+            "buffer_store_dword v1, off, s[4:7], 0 offset:2048; %s;"
+            "s_load_dword s22, s[0:1], 2048; s_waitcnt 0",
+            wait, wait);
+        CHECK_EQUAL(rig->sgpr[21], waits ? LOADED : OLD);
+        CHECK_EQUAL(rig->sgpr[22], waits ? OLD : LOADED);
+        rig_destroy(rig);
+    }
+}
+
+/* Group 0 reads the flag and then the data, over and over, until it has seen the flag. It runs with
+ * several delays, so that one of its reads comes between the two. */
+static bool sees_flag_without_data(const char *wait)
+{
+    bool is_seen = false;
+
+    for (uint32_t delay = 0; delay < 8; delay++) {
+        struct rig *rig = rig_create("fiji", RIG_ACCURATE);
+        bind_buffer(rig, 0, 4096, (struct memory_type){0});
+        rig_ramp(rig, 1, LOADED, 0);
+        run_groups(rig, 2,
+                   "s_cmp_eq_u32 s99, 0; s_cbranch_scc1 poll; s_sleep %u;"
+                   "buffer_store_dword v1, off, s[4:7], 0 offset:2048; %s;"
+                   "buffer_atomic_swap v1, off, s[4:7], 0; s_endpgm;"
+                   "poll: buffer_load_dword v0, off, s[4:7], 0 glc;"
+                   "buffer_load_dword v1, off, s[4:7], 0 offset:2048 glc; s_waitcnt 0;"
+                   "v_cmp_eq_u32 vcc, 0, v0; s_cbranch_vccnz poll",
+                   20 + delay, wait);
+        is_seen |= rig->vgpr[1][0] != LOADED;
+        rig_destroy(rig);
+    }
+    return is_seen;
+}
+
+TEST(a_flag_passes_data_that_was_not_waited_for)
+{
+    CHECK(sees_flag_without_data("s_nop 0"), "the stores kept their order");
+    CHECK(!sees_flag_without_data("s_waitcnt 0"), "a release failed");
+}

@@ -124,6 +124,18 @@ TEST(graphics_code_works_round_the_faults_of_each_chip)
     expect_scene_passes(scene);
 }
 
+TEST(a_pixel_shader_with_scratch_needs_two_user_sgprs_on_gfx9)
+{
+    test_file("a.ll",
+              "define amdgpu_ps void @main(i32 inreg %table) {\n  %a = alloca float, addrspace(5)\n"
+              "  store volatile float 1.0, ptr addrspace(5) %a\n"
+              "  call void @llvm.amdgcn.exp.f32(i32 0, i32 15, float 1.0, float 1.0, float 1.0, "
+              "float 1.0, i1 true, i1 true)\n  ret void\n}\n");
+    expect_output(STATUS_MISMATCH,
+                  "gcnsim run a.ll --gpu vega10 --llc 'llc-22 -mtriple=amdgcn--amdpal' --size 4x4",
+                  "PIXEL_SCRATCH_OFFSET");
+}
+
 /* The reciprocal of 3 is nearest when rounded up, and then 3 times it is not below 1. */
 TEST(diff_reports_a_result_that_rests_on_an_approximation)
 {

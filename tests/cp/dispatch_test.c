@@ -56,6 +56,47 @@ TEST(an_indirect_dispatch_reads_its_size)
     bench_destroy(&b);
 }
 
+static void expect_on_compute_ring(const char *chip, const uint32_t *packet, uint32_t dwords,
+                                   const char *erratum)
+{
+    struct bench b = bench_create(chip, RIG_ACCURATE);
+    const uint64_t code = rig_load(b.rig, "s_endpgm");
+    uint32_t words[5];
+
+    ring_destroy(b.ring);
+    b.ring = ring_create(b.rig->gpu, RING_COMPUTE);
+    memcpy(words, packet, dwords * sizeof *words);
+    if (dwords == 4) /* the address is an offset into the data */
+        memcpy(words + 1, (uint32_t[]){PM4_ADDRESS(b.address + packet[1])}, 2 * sizeof *words);
+    RUN(&b, SET_SHADER(b, code, 0), SET_SH(0xb848, 0x2c02c3), SET_SH(0xb81c, 64, 1, 1));
+    CHECK(bench_run(&b, words, dwords) == RING_IDLE, "%s", b.rig->error.message);
+    REQUIRE(gpu_finding_count(b.rig->gpu) == (erratum != NULL), "wrong findings on %s", chip);
+    if (erratum)
+        CHECK_CONTAINS(gpu_finding(b.rig->gpu, 0)->message, erratum);
+    bench_destroy(&b);
+}
+
+TEST(a_compute_ring_has_errata_of_its_own)
+{
+    enum { IN_THREADS = 1 << 5 };
+
+    expect_on_compute_ring("tonga", WORDS(PKT3(0x15, 65, 64, 1, START)), "ASYNC_COMPUTE_GROUPS");
+    expect_on_compute_ring("tonga", WORDS(PKT3(0x15, 8192, 1, 1, START | IN_THREADS)), NULL);
+    expect_on_compute_ring("fiji", WORDS(PKT3(0x15, 65, 64, 1, START)), NULL);
+    expect_on_compute_ring("hawaii", WORDS(PKT3(0x16, 16, 0, START)), "ASYNC_COMPUTE_ALIGNMENT");
+    expect_on_compute_ring("hawaii", WORDS(PKT3(0x16, 32, 0, START)), NULL);
+}
+
+TEST(gfx6_takes_no_index_buffer_at_address_0)
+{
+    for (uint32_t address = 0; address <= 2; address += 2) {
+        struct bench b = bench_create("tahiti", RIG_ACCURATE);
+        bench_run(&b, WORDS(PKT3(0x27, 0, address, 0, 3, 0)));
+        CHECK_EQUAL(gpu_finding_count(b.rig->gpu), !address);
+        bench_destroy(&b);
+    }
+}
+
 TEST(waves_keep_within_the_scratch_ring)
 {
     for (enum rig_engine engine = RIG_FAST; engine <= RIG_ACCURATE; engine++) {

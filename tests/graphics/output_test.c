@@ -357,6 +357,28 @@ TEST(blending_into_unorm_clamps_its_inputs_and_reads_a_missing_alpha_as_one)
     canvas_destroy(canvas);
 }
 
+/* Mesa's shaders clamp for such targets on gfx6, and on gfx7 but for Hawaii. */
+TEST(integer_exports_wrap_in_a_narrower_target_on_the_first_chips)
+{
+    for (uint32_t wraps = 0; wraps < 2; wraps++) {
+        struct canvas *canvas = canvas_create_with(1, 1, wraps ? "bonaire" : "hawaii",
+                                                   (struct gpu_options){.fast = true});
+        struct color_target *target = canvas->draw.colors;
+        *target = (struct color_target){.format = {DFMT_8, NFMT_UINT},
+                                        .select = {SELECT_X, SELECT_ZERO, SELECT_ZERO, SELECT_ONE},
+                                        .write_mask = 0xf};
+        const uint8_t *pixel = canvas_surface(canvas, 1, &target->surface);
+        canvas_pixel_shader(canvas, "v_mov_b32 v2, 0x107; exp mrt0 v2, v2, v2, v2 done compr vm");
+        canvas_draw_with(canvas, PRIMITIVE_TRIANGLE_LIST,
+                         (struct canvas_vertex[]){canvas_at(canvas, 0, 0, 0, 0),
+                                                  canvas_at(canvas, 0, 4, 0, 0),
+                                                  canvas_at(canvas, 4, 0, 0, 0)},
+                         3, SET({REG_SPI_SHADER_COL_FORMAT, 7})); /* UINT16_ABGR */
+        CHECK_EQUAL(*pixel, wraps ? 7 : 255);
+        canvas_destroy(canvas);
+    }
+}
+
 TEST(primitives_that_overlap_within_a_wave_blend_in_order)
 {
     struct canvas *canvas = canvas_create(2, 2);

@@ -439,6 +439,21 @@ TEST(a_cube_array_may_start_at_any_layer)
     rig_destroy(rig);
 }
 
+/* Face 3 of cube -1. Mesa clamps the cube itself before gfx9, because the chip loses the face. */
+TEST(a_negative_cube_keeps_its_face_only_on_gfx9)
+{
+    for (uint32_t is_gfx9 = 0; is_gfx9 < 2; is_gfx9++) {
+        struct rig *rig = rig_create(is_gfx9 ? "vega10" : "tonga", RIG_FAST);
+        bind_numbered_image(
+            rig, &(struct image_descriptor){
+                     .type = IMAGE_CUBE, .width = 1, .height = 1, .depth = 12, .last_layer = 11});
+        bind_sampler(rig, (struct sampler_descriptor){0});
+        SET_FLOATS(rig, 1.5f, 1.5f, -8 + 3, 0);
+        CHECK_NEAR(result_of(rig, SAMPLE_L " da"), texel_number(0, 0, is_gfx9 ? 3 : 0, 0), 0);
+        rig_destroy(rig);
+    }
+}
+
 TEST(a_cube_has_six_faces_where_its_view_ends_at_the_first)
 {
     for (uint32_t n = 0; n < 2; n++) {

@@ -395,6 +395,10 @@ TEST(illegal_instructions_are_reported_with_their_rule)
          "s_mov_b32 m0, 0; s_store_dword s9, s[4:5], m0 glc", "STORE_OFFSET"},
         {"vega10", "s_add_u32 s4, s4, 8; s_load_dword s9, s[4:5], s8 offset:-4",
          "s_mov_b32 s8, 4; s_load_dword s9, s[4:5], s8 offset:-4", "NEGATIVE_OFFSET"},
+        {"fiji", "v_div_scale_f32 v4, vcc, v0, v1, v3",
+         "v_mov_b32 v5, v2; v_div_scale_f32 v4, vcc, v5, v1, v2", "DIV_SCALE_SOURCE"},
+        {"fiji", ".long 0xf1000300, 0x00820400",
+         "image_gather4 v[4:7], v0, s[8:15], s[16:19] dmask:2", "DMASK"},
     };
     for (uint32_t i = 0; i < COUNT_OF(rows); i++) {
         expect_in(make_rig(rows[i].chip, 1), rows[i].wrong, FINDING_ILLEGAL_INSTRUCTION,
@@ -403,6 +407,7 @@ TEST(illegal_instructions_are_reported_with_their_rule)
     }
 }
 
+#define TWO_LOADS "s_load_dword s8, s[4:5], 0; s_buffer_load_dword s9, s[0:3], 0\n"
 #define DIV_SCALE "v_div_scale_f64 v[4:5], s[8:9], v[0:1], v[0:1], v[2:3]\n"
 
 TEST(errata_are_reported_on_their_chips_alone)
@@ -418,11 +423,58 @@ TEST(errata_are_reported_on_their_chips_alone)
          "16_LDS_BANKS"},
         {"pitcairn", "oland", "exp mrtz off, v0, off, off", "exp mrtz v0, v0, off, off", "MRTZ"},
         {"oland", "kaveri", DIV_SCALE "v_cndmask_b32 v6, 0, 1, s[8:9]", DIV_SCALE, "DIV_SCALE"},
+        {"raven", "vega10", TWO_LOADS "s_load_dword s4, s[0:1], 0",
+         TWO_LOADS "s_nop 0; s_load_dword s4, s[0:1], 0", "XNACK"},
     };
     for (uint32_t i = 0; i < COUNT_OF(rows); i++) {
         expect_in(make_rig(rows[i].chip, 1), rows[i].wrong, FINDING_ERRATUM, rows[i].erratum);
         expect_in(make_rig(rows[i].chip, 1), rows[i].right, CLEAN, NULL);
         expect_in(make_rig(rows[i].sound_chip, 1), rows[i].wrong, CLEAN, NULL);
+    }
+}
+
+/* With no trap handler to return from, the wave then faults. */
+TEST(a_return_from_a_trap_waits_for_trapsts)
+{
+    for (uint32_t waits = 0; waits < 2; waits++) {
+        struct rig *rig = make_rig("fiji", 1);
+        rig_try(rig, "s_setreg_b32 hwreg(HW_REG_TRAPSTS), s8; %s s_rfe_b64 s[4:5]",
+                waits ? "s_nop 0;" : "");
+        CHECK_EQUAL(gpu_finding_count(rig->gpu), !waits);
+        rig_destroy(rig);
+    }
+}
+
+TEST(vccz_follows_only_writes_of_all_of_vcc)
+{
+    expect_cure("vega10", 1, "s_mov_b32 vcc_lo, 1; s_mov_b32 vcc_hi, 0", "s_mov_b64 vcc, vcc",
+                "s_cbranch_vccz end; end: s_nop 0", FINDING_ERRATUM, "HALF_VCC");
+}
+
+TEST(a_wait_follows_global_wave_sync_at_once)
+{
+    expect_cure("fiji", 1, "s_mov_b32 m0, 0; s_nop 0; ds_gws_init v1 gds", "s_waitcnt 0", "s_nop 0",
+                FINDING_ERRATUM, "GWS_WAIT");
+}
+
+TEST(scratch_takes_only_aligned_dwords_before_gfx9)
+{
+    static const struct {
+        const char *chip, *code, *clue;
+    } rows[] = {
+        {"fiji", "v_mov_b32 v2, 4; flat_load_dword v4, v[2:3]"},
+        {"fiji", "v_mov_b32 v2, 2; flat_load_dword v4, v[2:3]", "SCRATCH_ALIGNMENT"},
+        {"fiji", "v_mov_b32 v2, 0; flat_load_dwordx2 v[4:5], v[2:3]", "FLAT_SCRATCH_DWORD"},
+        {"vega10", "v_mov_b32 v2, 2; flat_load_dwordx2 v[4:5], v[2:3]"},
+    };
+    for (uint32_t i = 0; i < COUNT_OF(rows); i++) {
+        struct rig *rig = make_rig(rows[i].chip, 1);
+        uint64_t scratch;
+        rig_memory(rig, 2048, &scratch);
+        rig->shader.scratch = (struct scratch_ring){2048, 1, scratch};
+        rig_set_sgpr64(rig, SGPR_FLAT_SCRATCH_GFX8, rows[i].chip[0] == 'v' ? scratch : 32);
+        rig_ramp(rig, 3, (uint32_t)(PRIVATE_APERTURE >> 32), 0);
+        expect_in(rig, rows[i].code, rows[i].clue ? FINDING_ERRATUM : CLEAN, rows[i].clue);
     }
 }
 

@@ -21,12 +21,34 @@ static uint32_t owed(const struct mir *mir, const struct mir_block *block,
     return most;
 }
 
+static bool is_smem(const struct mir_inst *inst)
+{
+    return opcode_info(inst->hw.opcode)->format == FORMAT_SMEM;
+}
+
+/* Whether `then` may not join the run of scalar loads that ends at `inst`. */
+static bool must_break_clause(const struct mir_block *block, const struct mir_inst *inst,
+                              const struct inst *then)
+{
+    for (; inst; inst = inst->prev) {
+        if (!is_smem(inst) || hazard_spoils_replay(&inst->hw, then))
+            return is_smem(inst);
+    }
+    array_foreach (pred, &block->preds[BANK_SGPR]) {
+        if (must_break_clause(*pred, (*pred)->last, then))
+            return true;
+    }
+    return false;
+}
+
 static bool keep_apart(const struct compilation *compilation, struct mir_inst *inst)
 {
     struct mir *mir = mir_of(compilation);
-    if (!hazards_ended(mir->target, &inst->hw))
-        return false;
-    uint32_t states = owed(mir, inst->block, inst->prev, &inst->hw, 0);
+    uint32_t states = hazards_ended(mir->target, &inst->hw)
+                          ? owed(mir, inst->block, inst->prev, &inst->hw, 0)
+                          : 0;
+    if (!states && target_has(mir->target, RULE_XNACK_SCALAR_CLAUSES) && is_smem(inst))
+        states = must_break_clause(inst->block, inst->prev, &inst->hw);
     if (states && inst->hw.form == FORM_DPP && bug_injected(compilation, BUG_MISSING_NOP))
         states--;
     if (!states)

@@ -10,6 +10,7 @@
 #include "sim/engine/accurate/banks.h"
 #include "sim/engine/accurate/counter.h"
 #include "sim/engine/accurate/hazard_window.h"
+#include "sim/engine/accurate/late_effects.h"
 #include "sim/engine/accurate/occupancy.h"
 #include "sim/engine/accurate/op_timing.h"
 #include "sim/engine/accurate/pending_loads.h"
@@ -73,6 +74,7 @@ struct timed_wave {
     struct timed_group *group;
     struct windows windows;
     struct late_results late;
+    struct late_scalar_loads scalar_loads;
     uint64_t parked_at; /* its `ready`, which is NEVER while it waits at a barrier */
     struct wave_event event;
 };
@@ -87,6 +89,7 @@ struct timed_group {
     uint64_t acquired;   /* as in struct trip */
     /* Its neighbours among the stream's groups that have yet to retire. */
     struct timed_group *earlier, *later;
+    ARRAY(struct lds_transfer) transfers;
 };
 
 /* A wave in a SIMD, with enough to prefetch all of it without a look at any. */
@@ -139,6 +142,7 @@ struct launch {
     struct server export_buses[MAX_SHADER_ENGINES], gds;
     struct trip trip; /* of the memory instruction that is running */
     struct memory_work work;
+    struct late_stores *late_stores; /* made on demand */
     uint64_t unit_cycles[UNITS];
     uint64_t stalls[STALL_COUNT];
     uint64_t instructions;

@@ -98,6 +98,8 @@ static struct step *run_on_time(struct timed_wave *timed, struct step *step, uin
     if (hierarchy->code_may_be_stale &&
         !stale_check_fetch(&hierarchy->copies, timed->simd->cu->instruction_cache, wave, op))
         return NULL;
+    if (timed->group->transfers.count)
+        late_effects_land(timed, op, now);
     if (step->is_late)
         late_save(&timed->late, &launch->arena, wave, op->inst.dst, now);
     const bool hides = timed->late.any;
@@ -128,7 +130,7 @@ void execute_from_step(struct timed_wave *timed, uint64_t now)
     timed->replay.read = timed->replay.written = 0;
     launch->work.banks = (struct bank_cycles){0};
     if (step->run.is_private && !launch->watches_ops && !timed->late.any && !timed->windows.open &&
-        !launch->accurate->hierarchy.code_may_be_stale) {
+        !timed->group->transfers.count && !launch->accurate->hierarchy.code_may_be_stale) {
         step = run_ahead(timed, step);
     } else {
         for (uint32_t left = step->run.length; left && step; left--) {

@@ -47,7 +47,7 @@ static bool port_access(struct wave *wave, const struct op *op, const struct acc
         check_global_access(wave, op, access,
                             (struct access_place){(uint32_t)launch->accurate->statistics.launches,
                                                   launch->trip.cu});
-    return hierarchy_access(&launch->accurate->hierarchy, &launch->trip, access);
+    return late_effects_access(timed, op, access);
 }
 
 static void port_command(struct wave *wave, enum cache_command command)
@@ -74,6 +74,8 @@ static void port_note_shared(struct wave *wave, const struct op *op, const struc
     sum->conflicts += cycles.conflicts;
     if (launch->checks)
         check_shared_access(wave, op, access);
+    if (op->inst.memory.lds && access->kind == ACCESS_STORE)
+        late_effects_hold_lds(timed_of(wave), access);
 }
 
 const struct memory_port timed_port = {port_access, port_command, port_note_shared};
@@ -207,6 +209,7 @@ uint64_t queues_finish(struct timed_wave *timed, uint64_t now)
         late_schedule(&timed->late, timed->step->op->inst.dst, outcome.end);
     if (timed->action == ACTION_LDS)
         return outcome.resume;
+    late_effects_schedule(timed, outcome.end);
     timed->step->costs->l1_misses += trip->l1_misses;
     timed->step->costs->l2_misses += trip->l2_misses;
     timed->event.l1_misses += trip->l1_misses;
