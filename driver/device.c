@@ -13,6 +13,7 @@ enum {
     MAX_CODE_BYTES = 64 << 20,
     SCRATCH_LANE_GRANULE = 16,       /* COMPUTE_TMPRING_SIZE counts a wave's scratch in KiB */
     DYNAMIC_STACK_BYTES = 16 * 1024, /* per lane, where the compiler cannot bound the stack */
+    SCRATCH_WAVES_PER_CU = 32,       /* as Mesa's ac_gpu_info.c allots */
     MTYPE_HSA = 1,                   /* CACHED on gfx7, NC on gfx8: see docs/accuracy.md */
 };
 
@@ -133,8 +134,10 @@ uint32_t device_scratch_bytes(const struct kernel *kernel)
 /* A wave's offset is one SGPR, so the ring is under 4 GiB, and fewer waves run if it must be. */
 static uint32_t scratch_waves(const struct device *device, uint32_t wave_bytes)
 {
-    const uint32_t slots =
-        MIN(gpu_wave_slots(device->gpu), field_get(UINT32_MAX, SPI_TMPRING_SIZE_WAVES));
+    const struct gpu *gpu = device->gpu;
+    const uint32_t wanted =
+        gpu->accurate ? gpu->options.target.cus * SCRATCH_WAVES_PER_CU : gpu_wave_slots(gpu);
+    const uint32_t slots = MIN(wanted, field_get(UINT32_MAX, SPI_TMPRING_SIZE_WAVES));
 
     return wave_bytes ? MIN(slots, UINT32_MAX / wave_bytes) : 0;
 }

@@ -15,6 +15,7 @@ struct submitter {
     struct capture_writer *capture;      /* may be NULL */
     uint64_t commands, rectangle_shader; /* 0 until they are needed */
     uint64_t next_address;
+    bool has_warm_caches;
     struct pm4_stream stream;
     struct arena arena;
 };
@@ -106,21 +107,40 @@ static struct pm4_stream *start_stream(struct submitter *submitter)
     return &submitter->stream;
 }
 
-void emit_barrier(struct pm4_stream *stream, enum event wait)
+static void emit_acquire(struct pm4_stream *stream, enum event wait, uint32_t actions)
 {
-    const uint32_t targets = CP_COHER_CNTL_CB_ACTION_ENA | CP_COHER_CNTL_DB_ACTION_ENA;
-    const uint32_t actions = CP_COHER_CNTL_TC_ACTION_ENA | CP_COHER_CNTL_TC_WB_ACTION_ENA |
-                             CP_COHER_CNTL_TCL1_ACTION_ENA | CP_COHER_CNTL_SH_KCACHE_ACTION_ENA |
-                             CP_COHER_CNTL_SH_ICACHE_ACTION_ENA |
-                             (wait == EVENT_PS_PARTIAL_FLUSH ? targets : 0);
-
-    if (wait == EVENT_PS_PARTIAL_FLUSH)
-        PM4_EMIT(stream, EVENT_WRITE, EVENT_CACHE_FLUSH_AND_INV);
+    actions |= CP_COHER_CNTL_TCL1_ACTION_ENA | CP_COHER_CNTL_SH_KCACHE_ACTION_ENA;
     PM4_EMIT(stream, EVENT_WRITE, wait | field_put(EVENT_INDEX_PARTIAL_FLUSH, EVENT_WRITE_INDEX));
     if (stream->gfx == GFX6)
         PM4_EMIT(stream, SURFACE_SYNC, actions, UINT32_MAX, 0, POLL_INTERVAL);
     else
         PM4_EMIT(stream, ACQUIRE_MEM, actions, UINT32_MAX, UINT8_MAX, 0, 0, POLL_INTERVAL);
+}
+
+void emit_barrier(struct pm4_stream *stream, enum event wait)
+{
+    const uint32_t targets = CP_COHER_CNTL_CB_ACTION_ENA | CP_COHER_CNTL_DB_ACTION_ENA;
+
+    if (wait == EVENT_PS_PARTIAL_FLUSH)
+        PM4_EMIT(stream, EVENT_WRITE, EVENT_CACHE_FLUSH_AND_INV);
+    emit_acquire(stream, wait,
+                 CP_COHER_CNTL_TC_ACTION_ENA | CP_COHER_CNTL_TC_WB_ACTION_ENA |
+                     CP_COHER_CNTL_SH_ICACHE_ACTION_ENA |
+                     (wait == EVENT_PS_PARTIAL_FLUSH ? targets : 0));
+}
+
+bool submitter_has_warm_caches(const struct submitter *submitter)
+{
+    return submitter->has_warm_caches;
+}
+
+bool submit_flush(struct submitter *submitter, struct error *error)
+{
+    if (!submitter->has_warm_caches)
+        return true;
+    submitter->has_warm_caches = false;
+    emit_barrier(start_stream(submitter), EVENT_CS_PARTIAL_FLUSH);
+    return submit_stream(submitter, &submitter->stream, error);
 }
 
 static uint32_t replace_field(uint32_t word, uint32_t mask, uint64_t value)
@@ -180,7 +200,11 @@ bool submit_dispatch(struct submitter *submitter, const struct dispatch_call *di
     struct pm4_stream *stream = start_stream(submitter);
 
     emit_dispatch(stream, &submitter->gpu->options.target, dispatch);
-    emit_barrier(stream, EVENT_CS_PARTIAL_FLUSH);
+    if (dispatch->keeps_caches)
+        emit_acquire(stream, EVENT_CS_PARTIAL_FLUSH, 0);
+    else
+        emit_barrier(stream, EVENT_CS_PARTIAL_FLUSH);
+    submitter->has_warm_caches = dispatch->keeps_caches;
     return submit_stream(submitter, stream, error);
 }
 
@@ -226,6 +250,9 @@ static bool submit_geometry(struct submitter *submitter, const struct draw_call 
     const struct shader_state *pixel = draw->pixel_shader.entry ? &draw->pixel_shader : vertex;
     struct pm4_stream *stream = start_stream(submitter);
 
+    if (submitter->has_warm_caches) /* the index fetcher and the back ends may go past L2 */
+        emit_barrier(stream, EVENT_CS_PARTIAL_FLUSH);
+    submitter->has_warm_caches = false;
     PM4_EMIT(stream, CLEAR_STATE, 0);
     if (!draw_emit_state(stream, target, draw, error))
         return false;

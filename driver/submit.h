@@ -1,5 +1,5 @@
-/* Launches as PM4 command buffers. Each ends with the barrier that lets the host, or the next
- * launch, see all that it wrote. */
+/* Launches as PM4 command buffers. Each ends with the barrier that lets the next launch see all
+ * that it wrote, and by default the host too. */
 #ifndef DRIVER_SUBMIT_H
 #define DRIVER_SUBMIT_H
 
@@ -12,6 +12,7 @@ struct dispatch_call {
     struct shader_state shader;
     uint32_t grid[3]; /* in work-items; the last group on an axis may be partial */
     uint32_t group[3];
+    bool keeps_caches; /* L2 and the instruction caches stay warm, for the next dispatch */
 };
 
 struct submitter *submitter_create(struct gpu *gpu);
@@ -24,6 +25,10 @@ void submitter_capture(struct submitter *submitter, struct capture_writer *write
 bool submit_dispatch(struct submitter *submitter, const struct dispatch_call *dispatch,
                      struct error *error);
 bool submit_draw(struct submitter *submitter, const struct draw_call *draw, struct error *error);
+
+/* Writes back and empties the caches, if a dispatch has kept them. */
+bool submit_flush(struct submitter *submitter, struct error *error);
+bool submitter_has_warm_caches(const struct submitter *submitter);
 
 /* The parts of those command buffers, for whoever makes one of their own. */
 void emit_dispatch(struct pm4_stream *stream, const struct target *target,

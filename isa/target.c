@@ -10,6 +10,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "isa/timing.h"
 #include "util/array.h"
 
 enum {
@@ -227,7 +228,7 @@ static bool refuse_setting(const char *name, size_t length, struct error *error)
          name, settings[0].name);
     for (size_t i = 1; i < COUNT_OF(settings); i++)
         fail(error, STATUS_BAD_INPUT, "%s, %s", error->message, settings[i].name);
-    return false;
+    return fail(error, STATUS_BAD_INPUT, "%s and those of 'gcnsim list timing'", error->message);
 }
 
 static bool refuse_chip(const char *name, size_t length, struct error *error)
@@ -238,22 +239,46 @@ static bool refuse_chip(const char *name, size_t length, struct error *error)
     return fail(error, STATUS_BAD_INPUT, "%s or a name from gfx600 to gfx906", error->message);
 }
 
-/* Applies "name=value", which ends at a comma or with the text. */
+/* Of "name=value", which ends at a comma or with the text. */
+static bool parse_value(const char *text, const struct setting *setting, uint32_t *value,
+                        struct error *error)
+{
+    const char *digits = text + strlen(setting->name) + (text[strlen(setting->name)] == '=');
+    char *end;
+    unsigned long long number = strtoull(digits, &end, strncasecmp(digits, "0x", 2) ? 10 : 16);
+
+    if (end == digits || (*end && *end != ',') || number < setting->least || number > setting->most)
+        return fail(error, STATUS_BAD_INPUT, "'%.*s': %s takes a whole number from %u to %u",
+                    (int)strcspn(text, ","), text, setting->name, setting->least, setting->most);
+    *value = (uint32_t)number;
+    return true;
+}
+
+static bool override_timing(const char *text, enum timing_constant constant, struct target *target,
+                            struct error *error)
+{
+    const struct setting range = {timing_info(constant)->name, .most = UINT16_MAX};
+    uint32_t value = 0;
+
+    if (!parse_value(text, &range, &value, error))
+        return false;
+    target->timing_overrides |= 1u << constant;
+    target->timing[constant] = (uint16_t)value;
+    return true;
+}
+
 static bool apply_override(const char *text, struct target *target, struct error *error)
 {
     size_t name_length = strcspn(text, "=,");
     const struct setting *setting = find_setting(text, name_length);
-    if (!setting)
-        return refuse_setting(text, name_length, error);
 
-    const char *digits = text + name_length + (text[name_length] == '=');
-    char *end;
-    unsigned long long value = strtoull(digits, &end, strncasecmp(digits, "0x", 2) ? 10 : 16);
-    if (end == digits || (*end && *end != ',') || value < setting->least || value > setting->most)
-        return fail(error, STATUS_BAD_INPUT, "'%.*s': %s takes a whole number from %u to %u",
-                    (int)strcspn(text, ","), text, setting->name, setting->least, setting->most);
-    *(uint32_t *)((char *)target + setting->field) = (uint32_t)value;
-    return true;
+    if (setting)
+        return parse_value(text, setting, (uint32_t *)((char *)target + setting->field), error);
+    for (enum timing_constant constant = 0; constant < TIMING_CONSTANT_COUNT; constant++) {
+        if (is_name(timing_info(constant)->name, text, name_length))
+            return override_timing(text, constant, target, error);
+    }
+    return refuse_setting(text, name_length, error);
 }
 
 bool target_parse(const char *spec, struct target *target, struct error *error)
@@ -279,5 +304,10 @@ void target_write_spec(const struct target *target, char spec[TARGET_SPEC_BYTES]
         if (*value != *(const uint32_t *)((const char *)&chips[target->chip] + settings[i].field))
             length += snprintf(spec + length, TARGET_SPEC_BYTES - length, ",%s=%u",
                                settings[i].name, *value);
+    }
+    for (enum timing_constant constant = 0; constant < TIMING_CONSTANT_COUNT; constant++) {
+        if (target->timing_overrides >> constant & 1)
+            length += snprintf(spec + length, TARGET_SPEC_BYTES - length, ",%s=%u",
+                               timing_info(constant)->name, target->timing[constant]);
     }
 }

@@ -93,6 +93,8 @@ static inline bool chip_has(enum chip_id chip, enum quirk quirk)
 
 enum dram_kind { DRAM_DDR, DRAM_GDDR5, DRAM_HBM, DRAM_HBM2 };
 
+enum { MAX_TIMING_CONSTANTS = 32 };
+
 struct target {
     const char *name;     /* "fiji" */
     const char *gfx_name; /* "gfx803" */
@@ -111,6 +113,10 @@ struct target {
 
     uint32_t render_backends;
     struct tile_config tiling;
+
+    /* Read these with target_timing: a bit for each constant that was set, and their values. */
+    uint32_t timing_overrides;
+    uint16_t timing[MAX_TIMING_CONSTANTS];
 };
 
 /* The chips that `gcnsim list gpus` shows; NULL past the last. */
@@ -121,11 +127,12 @@ const struct target *target_default(void);
 const struct target *target_for_elf_machine(uint32_t machine);
 
 /* A chip or gfx name with optional overrides: "fiji,cus=56,mhz=1050,mem-gbps=512". The others are
- * f64-rate and volatile-mtypes, which set the fields of those names. */
+ * f64-rate and volatile-mtypes, which set the fields of those names, and the names in
+ * isa/timing.def. */
 bool target_parse(const char *spec, struct target *target, struct error *error);
 
 /* The reverse. */
-enum { TARGET_SPEC_BYTES = 160 };
+enum { TARGET_SPEC_BYTES = 1024 };
 void target_write_spec(const struct target *target, char spec[TARGET_SPEC_BYTES]);
 
 static inline bool target_has(const struct target *target, enum quirk quirk)

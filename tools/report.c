@@ -20,6 +20,21 @@ static void append_hit_rate(struct text *text, const char *name, struct hit_coun
         text_printf(text, "%-13snot used\n", name);
 }
 
+/* The causes that have at least a hundredth. */
+static void append_breakdown(const struct statistics *statistics, struct text *text)
+{
+    enum cause causes[CAUSE_COUNT];
+    const uint32_t count = statistics_causes(statistics, causes);
+
+    for (uint32_t i = 0; i < count; i++) {
+        const double percent =
+            100.0 * (double)statistics->breakdown[causes[i]] / (double)statistics->cycles;
+        if (percent >= 1)
+            text_printf(text, "%-12s%3.0f%% %s\n", i ? "" : "breakdown", percent,
+                        cause_name(causes[i]));
+    }
+}
+
 static void append_timing(const struct target *target, const struct statistics *statistics,
                           struct text *text)
 {
@@ -36,6 +51,7 @@ static void append_timing(const struct target *target, const struct statistics *
     text_printf(text, "DRAM         %" PRIu64 " bytes read, %" PRIu64 " written\n",
                 statistics->dram_read_bytes, statistics->dram_written_bytes);
     text_printf(text, "bottleneck   %s\n", statistics_bottleneck(statistics));
+    append_breakdown(statistics, text);
 }
 
 void report_totals(const struct totals *totals, struct text *text)
@@ -150,6 +166,16 @@ static json_t *hits_json(struct hit_counts counts)
                      (json_int_t)counts.misses);
 }
 
+static json_t *breakdown_json(const struct statistics *statistics)
+{
+    json_t *breakdown = json_object();
+
+    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+        json_object_set_new(breakdown, cause_name(cause),
+                            json_integer((json_int_t)statistics->breakdown[cause]));
+    return breakdown;
+}
+
 static json_t *timing_json(const struct statistics *statistics)
 {
     json_t *timing = json_object();
@@ -169,6 +195,7 @@ static json_t *timing_json(const struct statistics *statistics)
                                   statistics->occupancy.waves_per_simd, "limiter",
                                   limiter_name(statistics->occupancy.limiter)));
     json_object_set_new(timing, "bottleneck", json_string(statistics_bottleneck(statistics)));
+    json_object_set_new(timing, "breakdown", breakdown_json(statistics));
     return timing;
 }
 

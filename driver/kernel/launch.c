@@ -253,7 +253,7 @@ static void write_launch_memory(const struct launch *launch, uint64_t address,
 static bool dispatch_grid(struct device *device, const struct launch *launch, uint64_t address,
                           struct error *error)
 {
-    struct dispatch_call dispatch;
+    struct dispatch_call dispatch = {.keeps_caches = launch->keeps_caches};
     struct user_values values = {
         .dispatch_packet = address + offsetof(struct launch_memory, packet),
         .queue = address + offsetof(struct launch_memory, queue),

@@ -26,6 +26,7 @@ struct launch {
     const struct launch_argument *arguments;
     uint32_t argument_count;
     uint32_t dynamic_lds_bytes; /* after the kernel's own */
+    bool keeps_caches;          /* as in struct dispatch_call */
 
     /* For a call, which has no explicit arguments: runs in place of the dispatch. */
     bool (*call)(void *context, struct shader_state *shader, struct error *error);

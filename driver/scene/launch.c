@@ -49,7 +49,7 @@ bool runner_dispatch(struct runner *runner, const struct scene_command *command)
                         &(struct pipeline_key){0}, &stage))
         return false;
 
-    struct dispatch_call dispatch = {0};
+    struct dispatch_call dispatch = {.keeps_caches = command != runner->last_dispatch};
     struct user_values values = {0};
     for (uint32_t axis = 0; axis < 3; axis++) {
         uint64_t group = stage.kernel.group_size[axis], size = command->dispatch.size[axis];

@@ -254,11 +254,25 @@ static bool check_uniforms(const struct runner *runner)
     return true;
 }
 
+static const struct scene_command *find_last_dispatch(const struct scene *scene)
+{
+    const struct scene_command *last = NULL, *last_repeated = NULL;
+
+    array_foreach (command, &scene->commands) {
+        if (command->kind == COMMAND_REPEAT)
+            last_repeated = command + command->repeat.length;
+        if (command->kind == COMMAND_DISPATCH)
+            last = last_repeated && command <= last_repeated ? NULL : command;
+    }
+    return last;
+}
+
 bool scene_job_execute(struct job_run *run, struct error *error)
 {
     struct runner runner = {
         .run = run, .device = run->device, .memory = &run->device->gpu->memory, .error = error};
     runner.scene = run->job->kind == JOB_SCENE ? run->job->scene : lone_scene(&runner);
+    runner.last_dispatch = runner.scene ? find_last_dispatch(runner.scene) : NULL;
     bool finished = runner.scene && set_up(&runner) &&
                     scene_foreach_command(runner.scene, execute_and_release, &runner) &&
                     check_uniforms(&runner);

@@ -33,10 +33,11 @@ struct runner {
     struct device *device;
     struct memory *memory;
     const struct scene *scene;
-    struct placement *placements;      /* by buffer */
-    struct clear_values *clears;       /* by pipeline */
-    bool *has_failed;                  /* by command */
-    bool has_uniform[MAX_OPTION_USES]; /* by --uniform: some shader has taken it */
+    struct placement *placements;              /* by buffer */
+    struct clear_values *clears;               /* by pipeline */
+    const struct scene_command *last_dispatch; /* NULL if it repeats */
+    bool *has_failed;                          /* by command */
+    bool has_uniform[MAX_OPTION_USES];         /* by --uniform: some shader has taken it */
     ARRAY(struct variant) variants;
     ARRAY(const struct scene_buffer *) written; /* by the current command */
     ARRAY(uint64_t) temporaries;                /* allocations that last for one command */

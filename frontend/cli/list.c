@@ -1,11 +1,12 @@
-/* gcnsim list: the chips, their errata, the compiler's passes, and the bugs that can be injected.
- */
+/* gcnsim list: the chips, their errata and timing, the compiler's passes, and the bugs that can be
+ * injected. */
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "compiler/compilation.h"
 #include "frontend/cli/cli.h"
+#include "isa/timing.h"
 
 enum { PARAGRAPH_WIDTH = 76 };
 
@@ -20,6 +21,17 @@ static void list_gpus(void)
                target->cus, target->mhz, target->mem_gbps,
                target->l2_slices * target->l2_slice_bytes / 1024, "1/", target->f64_rate,
                target == target_default() ? " (default)" : "");
+    }
+}
+
+static void list_timing(void)
+{
+    printf("%-18s %5s %-8s %5s  %s\n", "name", "value", "origin", "guess", "meaning");
+    for (enum timing_constant constant = 0; constant < TIMING_CONSTANT_COUNT; constant++) {
+        const struct timing_info *info = timing_info(constant);
+        printf("%-18s %5u %-8s %5u  %s\n", info->name, info->value,
+               info->is_fitted ? "fitted" : "assumed",
+               info->is_fitted ? info->first_guess : info->value, info->text);
     }
 }
 
@@ -104,8 +116,11 @@ static bool list(struct invocation *invocation, struct error *error)
     static const struct {
         const char *name;
         void (*print)(void);
-    } topics[] = {
-        {"gpus", list_gpus}, {"errata", list_errata}, {"passes", list_passes}, {"bugs", list_bugs}};
+    } topics[] = {{"gpus", list_gpus},
+                  {"errata", list_errata},
+                  {"timing", list_timing},
+                  {"passes", list_passes},
+                  {"bugs", list_bugs}};
 
     for (size_t i = 0; i < COUNT_OF(topics); i++) {
         if (strcmp(invocation->operands[0], topics[i].name) == 0) {
@@ -113,14 +128,14 @@ static bool list(struct invocation *invocation, struct error *error)
             return true;
         }
     }
-    return fail(error, STATUS_BAD_INPUT, "'%s' is not gpus, errata, passes or bugs",
+    return fail(error, STATUS_BAD_INPUT, "'%s' is not gpus, errata, timing, passes or bugs",
                 invocation->operands[0]);
 }
 
 const struct command list_command = {
     .name = "list",
-    .usage = "gpus|errata|passes|bugs",
-    .summary = "List the chips, their errata, the compiler's passes or the bugs to inject",
+    .usage = "gpus|errata|timing|passes|bugs",
+    .summary = "List the chips, their errata and timing, the compiler's passes or its bugs",
     .examples = "gcnsim list gpus\n"
                 "gcnsim list bugs",
     .min_operands = 1,

@@ -42,8 +42,19 @@ cl_ulong icd_time(void)
     return (cl_ulong)(statistics->seconds * NANOSECONDS + transfer_time);
 }
 
+static bool flush_caches(struct device *device, void *unused, struct error *error)
+{
+    (void)unused;
+    return submit_flush(device->submitter, error);
+}
+
+/* What crosses the bus goes past L2. */
 void icd_spend_on_transfer(uint64_t bytes, bool crosses_bus)
 {
+    struct error reported;
+
+    if (crosses_bus && submitter_has_warm_caches(icd_gpu()->submitter))
+        session_run(session, "a transfer", flush_caches, NULL, &reported);
     transfer_time += (double)bytes / (crosses_bus ? BUS_GBPS : icd_target()->mem_gbps);
 }
 
@@ -66,6 +77,7 @@ cl_int icd_launch(cl_context context, struct launch *launch)
     struct error error;
     char name[sizeof error.message / 2];
 
+    launch->keeps_caches = true;
     snprintf(name, sizeof name, "kernel %s", launch->kernel->name);
     if (session_run(session, name, run_kernel, launch, &error))
         return CL_SUCCESS;

@@ -12,7 +12,6 @@ static void add_statistics(struct statistics *sum, const struct statistics *part
 
     sum->launches += factor * part->launches;
     sum->cycles += factor * part->cycles;
-    sum->overhead_cycles += factor * part->overhead_cycles;
     add_hits(&sum->l1, part->l1, factor);
     add_hits(&sum->l2, part->l2, factor);
     add_hits(&sum->scalar_cache, part->scalar_cache, factor);
@@ -20,11 +19,8 @@ static void add_statistics(struct statistics *sum, const struct statistics *part
     sum->dram_read_bytes += factor * part->dram_read_bytes;
     sum->dram_written_bytes += factor * part->dram_written_bytes;
     sum->lds_conflict_cycles += factor * part->lds_conflict_cycles;
-    sum->wave_cycles += factor * part->wave_cycles;
-    for (enum stall stall = 0; stall < STALL_COUNT; stall++)
-        sum->stalls[stall] += factor * part->stalls[stall];
-    for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++)
-        sum->busy_cycles[resource] += sign * part->busy_cycles[resource];
+    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+        sum->breakdown[cause] += factor * part->breakdown[cause];
 }
 
 void totals_add(struct totals_message *sum, const struct totals_message *part, int sign)

@@ -29,6 +29,7 @@ struct cache_set {
 
 struct cache {
     uint32_t set_count, ways;
+    uint64_t plain_bits; /* of a line's number, which go into its set's unhashed */
     struct cache_set *sets;
     struct line *lines;  /* by way, then set, so that neighbours in memory are neighbours here */
     uint64_t *used_sets; /* a bit for each set that may hold something */
@@ -40,16 +41,26 @@ static inline uint64_t line_address(uint64_t address)
 }
 
 /* Addresses from here on are those of lines. */
+
+/* The line's number with its upper bits folded in, so that no power-of-two stride keeps to a few
+ * sets. It permutes each aligned block. No source gives the chip's own hash. */
+static inline uint64_t line_hash(uint64_t address)
+{
+    const uint64_t number = address / CACHE_LINE_BYTES, folded = number ^ number >> 6;
+    return folded ^ folded >> 13;
+}
+
 static inline uint32_t cache_set_number(const struct cache *cache, uint64_t address)
 {
-    uint64_t number = address / CACHE_LINE_BYTES;
+    uint64_t number = (line_hash(address) & ~cache->plain_bits) |
+                      (address / CACHE_LINE_BYTES & cache->plain_bits);
     return (uint32_t)(is_power_of_two(cache->set_count) ? number & (cache->set_count - 1)
                                                         : number % cache->set_count);
 }
 
 static inline uint8_t cache_mark(const struct cache *cache, uint64_t address)
 {
-    return (uint8_t)(address / CACHE_LINE_BYTES >> highest_bit(cache->set_count));
+    return (uint8_t)(line_hash(address) >> highest_bit(cache->set_count));
 }
 
 /* The flags lie as a comparison of marks leaves them: a byte for ways 0 and 8, 1 and 9 and so on.

@@ -48,7 +48,7 @@ void copies_init(struct copies *copies, struct arena *arena, struct cache *cache
 
 static inline uint64_t *holders_of(const struct copies *copies, uint64_t address)
 {
-    return &copies->holders[address / CACHE_LINE_BYTES % (MOST_CACHE_SETS * MARKS)];
+    return &copies->holders[line_hash(address) % (MOST_CACHE_SETS * MARKS)];
 }
 
 static inline void copies_note_fill(struct copies *copies, const struct cache *cache,

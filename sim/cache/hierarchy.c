@@ -276,6 +276,7 @@ bool hierarchy_access(struct hierarchy *hierarchy, struct trip *trip, const stru
     visit.access = access;
     apply_policy(&visit, access->policy);
     pieces_split(&pieces, access);
+    trip->widest = MAX(trip->widest, pieces.count);
     if (pieces.count > 1)
         prefetch_lines(&visit, &pieces);
     if (access->kind == ACCESS_LOAD)
@@ -329,14 +330,20 @@ void hierarchy_command(struct hierarchy *hierarchy, struct trip *trip, enum cach
 }
 
 /* The ops come from the code cache, so the line only gives the time, and shows if it goes stale. */
-void hierarchy_fetch(struct hierarchy *hierarchy, struct trip *trip, uint64_t address)
+uint64_t hierarchy_fetch(struct hierarchy *hierarchy, uint32_t cu, uint64_t address, uint64_t now,
+                         uint64_t head_start)
 {
-    struct cache *cache = instruction_cache_of(hierarchy, trip->cu);
-    struct line *line = cache_claim(cache, address);
+    struct cache *cache = instruction_cache_of(hierarchy, cu);
+    struct trip trip = {.cu = cu, .now = now, .start = now};
     struct l2_request request = {address, .reads = true, .cycles = 1};
-    *line = (struct line){address, l2_access(&hierarchy->l2, trip, &request)};
+    const uint64_t wait =
+        l2_access(&hierarchy->l2, &trip, &request) + hierarchy->l2.latencies->scalar_cache - now;
+    const uint64_t arrival = now + wait - MIN(head_start, wait);
+
+    *cache_claim(cache, address) = (struct line){address, arrival};
     copies_note_fill(&hierarchy->copies, cache, address);
     hierarchy->statistics->instruction_cache.misses++;
+    return arrival;
 }
 
 /* What each enum cache_action above L2 has every cache of its kind do. */

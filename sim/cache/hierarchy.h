@@ -35,8 +35,10 @@ uint32_t hierarchy_shared_index(const struct target *target, uint32_t cu);
 bool hierarchy_access(struct hierarchy *hierarchy, struct trip *trip, const struct access *access);
 void hierarchy_command(struct hierarchy *hierarchy, struct trip *trip, enum cache_command command);
 
-/* Brings a line of code into the instruction cache, and sets trip->ready. */
-void hierarchy_fetch(struct hierarchy *hierarchy, struct trip *trip, uint64_t address);
+/* Brings a line of code into the instruction cache, as if asked `head_start` cycles ago. Returns
+ * when it is there. */
+uint64_t hierarchy_fetch(struct hierarchy *hierarchy, uint32_t cu, uint64_t address, uint64_t now,
+                         uint64_t head_start);
 
 /* As gpu_cache_action. Returns the cycle at which that is done. */
 uint64_t hierarchy_act(struct hierarchy *hierarchy, uint32_t actions, uint64_t now);

@@ -4,6 +4,7 @@
 #define SIM_CACHE_L2_H
 
 #include "sim/cache/cache.h"
+#include "sim/cache/dram.h"
 #include "sim/core/wave.h"
 #include "sim/timing/latency.h"
 #include "sim/timing/server.h"
@@ -21,16 +22,19 @@ struct trip {
 
     uint64_t ready;    /* when its slowest line is in the first cache, or acknowledged to it */
     uint32_t l2_lines; /* moved between the first cache and L2 */
+    uint32_t widest;   /* the most lines that one of its accesses has touched */
     uint32_t l1_misses, l2_misses;
 };
 
 struct l2 {
     struct cache cache;
-    struct server *slices, *channels;
+    struct server *slices;
+    struct dram dram;
     const struct target *target;
     const struct latencies *latencies;
     const struct memory *memory;
-    uint8_t (*dram)[CACHE_LINE_BYTES]; /* under each dirty line; NULL unless someone may look */
+    uint8_t (*old_bytes)[CACHE_LINE_BYTES]; /* DRAM's under each dirty line; NULL unless someone may
+                                               look */
     struct statistics *statistics;
 };
 
@@ -47,6 +51,13 @@ void l2_init(struct l2 *l2, struct arena *arena, struct gpu *gpu, const struct l
 
 /* Returns the cycle at which the cache above has the answer. */
 uint64_t l2_access(struct l2 *l2, struct trip *trip, const struct l2_request *request);
+
+/* For the colour and depth caches, which before gfx9 go past L2. Returns when the line has moved.
+ */
+uint64_t l2_access_target(struct l2 *l2, uint64_t address, bool reads, bool writes, uint64_t now);
+
+/* Empties the queues, for a launch that starts before they would be. */
+void l2_rewind(struct l2 *l2);
 
 /* The line in flat memory. */
 uint8_t *l2_bytes(const struct l2 *l2, uint64_t address);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "sim/cp/processor.h"
+#include "sim/engine/accurate/commands.h"
 
 struct ring *ring_create(struct gpu *gpu, enum ring_kind kind)
 {
@@ -37,6 +38,7 @@ void ring_start(struct ring *ring, uint64_t address, uint32_t dwords)
     ring->depth = 1;
     ring->packets = ring->next_draw = 0;
     ring->is_at_launch = false;
+    time_submission(ring->gpu);
 }
 
 bool ring_fail(struct ring *ring, enum status status, const char *format, ...)
@@ -139,6 +141,8 @@ static bool execute_packet(struct ring *ring)
         execute_register_packet, execute_flow_packet, execute_launch_packet, execute_sync_packet,
         execute_data_packet};
 
+    if (ring->packet.kind != PM4_WAIT_REG_MEM) /* how often that is tried depends on the host */
+        time_packet(ring->gpu, ring->packet.dwords);
     if (ring->packet.is_predicated && ring->skips_predicated)
         return true;
     for (size_t i = 0; i < COUNT_OF(families); i++) {

@@ -1,9 +1,11 @@
-/* The packets that wait, signal and flush. A launch ends before the next packet begins, so the
- * waits for the pipeline and the flushes of its targets matter only to the barrier checker. */
+/* The packets that wait, signal and flush. A launch is executed before the next packet, so the
+ * waits for the pipeline and the flushes of its targets matter only to the barrier checker and the
+ * clock. */
 #include <inttypes.h>
 
 #include "isa/descriptor.h"
 #include "sim/cp/processor.h"
+#include "sim/engine/accurate/commands.h"
 
 enum {
     EOS_DATA_DWORD = 2,
@@ -23,6 +25,12 @@ static uint32_t l2_actions(bool invalidates, bool writes_back, bool only_metadat
            actions_if(writes_back, CACHES_WRITE_BACK_L2);
 }
 
+static void wait_for_blocks(struct ring *ring, uint32_t blocks)
+{
+    barriers_wait(ring->barriers, blocks);
+    time_wait(ring->gpu, blocks);
+}
+
 /* The packet's address range is taken to be all of memory, as drivers make it. */
 static void acquire(struct ring *ring, uint32_t control)
 {
@@ -37,7 +45,7 @@ static void acquire(struct ring *ring, uint32_t control)
                        actions_if(control & CP_COHER_CNTL_DB_ACTION_ENA, 1 << BLOCK_DEPTH));
     if (control & DEST_BASE_BITS &&
         target_has(&ring->gpu->options.target, QUIRK_SURFACE_SYNC_WAITS))
-        barriers_wait(ring->barriers, BLOCKS_OF_DRAWS);
+        wait_for_blocks(ring, BLOCKS_OF_DRAWS);
     gpu_cache_action(
         ring->gpu,
         actions_if(control & CP_COHER_CNTL_TCL1_ACTION_ENA,
@@ -49,6 +57,8 @@ static void acquire(struct ring *ring, uint32_t control)
             l2_actions(control & CP_COHER_CNTL_TC_ACTION_ENA,
                        control & CP_COHER_CNTL_TC_WB_ACTION_ENA,
                        control & CP_COHER_CNTL_TC_INV_METADATA_ACTION_ENA));
+    time_acquire(ring->gpu,
+                 control & (CP_COHER_CNTL_TC_ACTION_ENA | CP_COHER_CNTL_TC_WB_ACTION_ENA));
 }
 
 static uint32_t blocks_flushed(enum event event)
@@ -164,7 +174,7 @@ static bool write_event(struct ring *ring)
         ring->registers.values[REG_CP_STRMOUT_CNTL] |= CP_STRMOUT_CNTL_OFFSET_UPDATE_DONE;
         return true;
     default:
-        barriers_wait(ring->barriers, blocks_awaited(event, 0));
+        wait_for_blocks(ring, blocks_awaited(event, 0));
         return send_event(ring, event);
     }
 }
@@ -205,6 +215,7 @@ static bool wait_for_value(struct ring *ring)
     if (body[0] & WAIT_REG_MEM_IN_MEMORY ? note_poll(ring->gpu, address, value, is_over)
                                          : is_over) {
         barriers_await(ring->barriers, address);
+        time_wait(ring->gpu, body[0] & WAIT_REG_MEM_IN_MEMORY ? BLOCKS_OF_LAUNCHES : 0);
         return true;
     }
     barriers_await_all(ring->barriers);

@@ -4,6 +4,7 @@
 
 #include "sim/check/barriers.h"
 #include "sim/graphics/front.h"
+#include "sim/graphics/timing.h"
 
 enum { BATCH_CAPACITY = 16384, CORNERS = 3 };
 
@@ -65,13 +66,18 @@ static bool rasterize_batch(struct pipeline *pipeline)
 
     query_count(queries, STATISTIC_CLIPPER_INPUTS, batch->primitive_count);
     array_reserve(&pipeline->arena, &pipeline->bins.shapes, batch->primitive_count);
+    if (pipeline->gpu->accurate)
+        time_batch_start(pipeline);
     for (uint32_t n = 0; n < batch->primitive_count; n++) {
         query_count(queries, STATISTIC_CLIPPER_OUTPUTS, setup_primitive(pipeline, n));
         if (bins_are_full(&pipeline->bins) &&
             !pipeline->host->shade_pixels(pipeline, pipeline->error))
             return false;
     }
-    return pipeline->host->shade_pixels(pipeline, pipeline->error);
+    const bool shaded = pipeline->host->shade_pixels(pipeline, pipeline->error);
+    if (pipeline->gpu->accurate)
+        time_batch_end(pipeline);
+    return shaded;
 }
 
 /* A copy shader has nothing to do for a stream that is only counted. */

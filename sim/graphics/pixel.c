@@ -2,6 +2,7 @@
 #include "sim/exec/bind.h"
 #include "sim/graphics/parameters.h"
 #include "sim/graphics/pixel_rows.h"
+#include "sim/graphics/timing.h"
 
 /* Reports number a tile's waves from this times the tile's own number. */
 #define TILE_WAVE_NUMBERS UINT64_C(1000000)
@@ -11,7 +12,7 @@ enum { SHAPE_SLOTS = 2 * WAVE_QUADS, QUEUE_QUADS = WAVE_QUADS + TILE_QUADS + WAV
 struct pixel_stage {
     const struct pipeline *pipeline;
     const struct sample_state *samples; /* NULL unless they are enabled */
-    bool tests_early, tests_late;
+    bool tests_early, tests_late, is_timed;
 };
 
 struct tile {
@@ -85,8 +86,12 @@ static void queue_next_shape(const struct pixel_stage *stage, struct tile *tile)
     if (pipeline->gpu->barriers)
         note_target_accesses(pipeline, shape, quads, count);
     *slot = (struct shape_slot){shape, HOST(shape_planes)(shape, tile->pixels)};
+    const uint64_t blocks =
+        stage->is_timed && stage->tests_early ? blocks_of_quads(quads, count).touched : 0;
     if (stage->tests_early)
         count = HOST(test_shape)(pipeline, slot, quads, coverage, count);
+    if (stage->is_timed)
+        time_rasterizer(pipeline, shape, blocks, quads, count);
     if (depth->counts_samples && depth->tests_early)
         count_passed(stage, quads, coverage, count);
     if (depth->copies_depth || depth->copies_stencil)
@@ -319,6 +324,8 @@ static void retire_pixel_wave(void *context, struct group *group)
     if (depth->counts_samples && !depth->tests_early)
         count_passed(stage, wave->own.quads, wave->own.coverage, wave->own.count);
     HOST(write_colors)(pipeline, exports, &wave->own);
+    if (stage->is_timed)
+        time_output(pipeline, &wave->own, wave->shapes);
 }
 
 static void test_without_shader(const struct pixel_stage *stage)
@@ -363,11 +370,13 @@ bool HOST(shade_pixels)(struct pipeline *pipeline, struct error *error)
     bool early = depth->tests_early, shaded = true;
     const struct sample_state *samples = &pipeline->state.samples;
     struct pixel_stage stage = {pipeline, samples->enabled ? samples : NULL, tests && early,
-                                tests && !early};
+                                tests && !early, pipeline->gpu->accurate};
 
     if (!pipeline->bins.shapes.count)
         return true;
     bins_sort(pipeline);
+    if (stage.is_timed)
+        time_bins(pipeline);
     if (pipeline->state.shades_pixels)
         shaded = run_pixel_waves(&stage, error);
     else

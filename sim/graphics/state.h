@@ -204,6 +204,7 @@ struct color_buffer {
     uint8_t export;     /* the MRT that it takes */
     uint8_t rop3;
     bool blends, hides_alpha;
+    bool is_compressed; /* by DCC, which only the time shows */
     struct blend_equation color, alpha;
     struct fmask_format samples;
     bool has_fmask; /* if not, it has as many samples as fragments */

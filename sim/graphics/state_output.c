@@ -106,6 +106,7 @@ static bool decode_blend(const struct register_file *registers, uint32_t n,
                          struct color_buffer *buffer, struct error *error)
 {
     buffer->rop3 = GET_AT(CB_BLEND_CONTROL, DISABLE_ROP3) ? ROP3_COPY : GET(CB_COLOR_CONTROL, ROP3);
+    buffer->is_compressed = GET_AT(CB_COLOR_INFO, DCC_ENABLE);
     buffer->blends = GET_AT(CB_BLEND_CONTROL, ENABLE) && !GET_AT(CB_COLOR_INFO, BLEND_BYPASS) &&
                      !format_is_integer(buffer->format);
     buffer->color = buffer->alpha = (struct blend_equation){

@@ -1,49 +1,36 @@
-/* The latencies of each generation and kind of memory. docs/timing.md gives their sources. */
 #include "sim/timing/latency.h"
 
-#include "sim/memory.h"
-#include "sim/timing/server.h"
+#include "isa/timing.h"
 
 /* DRAM and the command processor do not follow the core clock. */
-enum { LAUNCH_START_NS = 1700, LAUNCH_END_NS = 1000 };
-
-static const struct dram {
-    uint32_t latency_ns;
-    uint32_t
-        efficiency_percent; /* of the peak: refresh, row changes and turnarounds take the rest */
-} drams[] = {
-    [DRAM_DDR] = {200, 90}, /* not calibrated */
-    [DRAM_GDDR5] = {200, 90},
-    [DRAM_HBM] = {190, 90},
-    [DRAM_HBM2] = {220, 75},
-};
-
-static uint32_t cycles_in(const struct target *target, uint32_t nanoseconds)
+static uint32_t cycles_in(const struct target *target, enum timing_constant nanoseconds)
 {
-    return nanoseconds * target->mhz / 1000;
-}
-
-static uint32_t dram_line_ticks(const struct target *target)
-{
-    double bytes_per_ns = target->mem_gbps * drams[target->dram].efficiency_percent / 100.0;
-    double nanoseconds = CACHE_LINE_BYTES * target->dram_channels / bytes_per_ns;
-    return (uint32_t)(nanoseconds * target->mhz / 1000 * TICKS_PER_CYCLE + 0.5);
+    return target_timing(target, nanoseconds) * target->mhz / 1000;
 }
 
 struct latencies latencies_of(const struct target *target)
 {
+    const bool is_long = target_has(target, QUIRK_LONG_CACHE_LATENCY);
+
     return (struct latencies){
-        .lds = 52,
-        .gds = 100,
-        .scalar_cache = 40,
-        .l1 = target_has(target, QUIRK_LONG_CACHE_LATENCY) ? 132 : 116,
-        .format = 32,
-        .l2 = target_has(target, QUIRK_LONG_CACHE_LATENCY) ? 140 : 100,
-        .dram = cycles_in(target, drams[target->dram].latency_ns),
-        .export = 32,
-        .wave_start = 16,
-        .launch_start = cycles_in(target, LAUNCH_START_NS),
-        .launch_end = cycles_in(target, LAUNCH_END_NS),
-        .dram_line_ticks = dram_line_ticks(target),
+        .lds = target_timing(target, TIMING_LDS_CYCLES),
+        .gds = target_timing(target, TIMING_GDS_CYCLES),
+        .scalar_cache = target_timing(target, TIMING_SCALAR_CYCLES),
+        .l1 = target_timing(target, TIMING_L1_CYCLES) +
+              is_long * target_timing(target, TIMING_LONG_L1_CYCLES),
+        .format = target_timing(target, TIMING_FORMAT_CYCLES),
+        .l2 = target_timing(target, TIMING_L2_CYCLES) +
+              is_long * target_timing(target, TIMING_LONG_L2_CYCLES),
+        .dram = cycles_in(target, TIMING_DRAM_NS),
+        .l1_lag = target_timing(target, TIMING_L1_LAG_CYCLES),
+        .export = target_timing(target, TIMING_EXPORT_CYCLES),
+        .barrier = target_timing(target, TIMING_BARRIER_CYCLES),
+        .wave_start = target_timing(target, TIMING_WAVE_START_CYCLES),
+        .submit = cycles_in(target, TIMING_SUBMIT_NS),
+        .resubmit = cycles_in(target, TIMING_RESUBMIT_NS),
+        .packet = target_timing(target, TIMING_PACKET_CYCLES),
+        .launch = cycles_in(target, TIMING_LAUNCH_NS),
+        .idle = cycles_in(target, TIMING_IDLE_NS),
+        .cache_action = cycles_in(target, TIMING_CACHE_ACTION_NS),
     };
 }

@@ -9,12 +9,12 @@ struct latencies {
     uint32_t lds, gds, scalar_cache, l1;
     uint32_t format;   /* what conversion or filtering adds */
     uint32_t l2, dram; /* what a miss in the level above adds */
-    uint32_t export;
-    uint32_t wave_start;               /* from the dispatcher to the first fetch */
-    uint32_t launch_start, launch_end; /* the command processor's share of every launch */
-    uint32_t dram_line_ticks;          /* for which one line keeps a channel busy */
+    uint32_t l1_lag, export, barrier, wave_start;
+    /* The command processor's. */
+    uint32_t submit, resubmit, packet, launch, idle, cache_action;
 };
 
+/* isa/timing.def says what each is. */
 struct latencies latencies_of(const struct target *target);
 
 #endif

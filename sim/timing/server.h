@@ -26,6 +26,12 @@ static inline uint64_t server_take_cycles(struct server *server, uint64_t now, u
     return server_take(server, now, cycles * TICKS_PER_CYCLE);
 }
 
+/* It serves nothing more before that cycle, though it is not busy. */
+static inline void server_hold(struct server *server, uint64_t cycle)
+{
+    server->free_tick = MAX(server->free_tick, cycle * TICKS_PER_CYCLE);
+}
+
 static inline uint64_t server_free_cycle(const struct server *server)
 {
     return server->free_tick / TICKS_PER_CYCLE;

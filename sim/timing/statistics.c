@@ -1,76 +1,78 @@
 /* Words for what the accurate engine measures. */
 #include "sim/timing/statistics.h"
 
-/* A resource that is busy for this much of the time is what a launch waits for. */
-static const double saturated = 0.6;
-
 const char *limiter_name(enum occupancy_limiter limiter)
 {
     static const char *const names[] = {
         [LIMITER_WAVE_SLOTS] = "wave slots", [LIMITER_VGPRS] = "VGPRs",
         [LIMITER_SGPRS] = "SGPRs",           [LIMITER_LDS] = "LDS",
         [LIMITER_BARRIERS] = "barriers",     [LIMITER_GROUP_SIZE] = "workgroup size",
+        [LIMITER_SCRATCH] = "scratch",
     };
     return names[limiter];
 }
 
-const char *resource_name(enum resource resource)
+const char *cause_name(enum cause cause)
 {
     static const char *const names[] = {
-        [RESOURCE_VALU] = "vector ALU",
-        [RESOURCE_SALU] = "scalar ALU",
-        [RESOURCE_LDS] = "LDS bandwidth",
-        [RESOURCE_SCALAR_CACHE] = "scalar cache bandwidth",
-        [RESOURCE_L1] = "L1 bandwidth",
-        [RESOURCE_L2] = "L2 bandwidth",
-        [RESOURCE_DRAM] = "DRAM bandwidth",
-        [RESOURCE_EXPORT] = "export rate",
-        [RESOURCE_DISPATCH] = "wave launch rate",
+        [CAUSE_VALU] = "vector ALU",
+        [CAUSE_SALU] = "scalar ALU",
+        [CAUSE_LDS] = "LDS bandwidth",
+        [CAUSE_L1] = "L1 bandwidth",
+        [CAUSE_SCALAR_CACHE] = "scalar cache bandwidth",
+        [CAUSE_L2] = "L2 bandwidth",
+        [CAUSE_DRAM] = "DRAM bandwidth",
+        [CAUSE_EXPORT] = "export rate",
+        [CAUSE_DISPATCH] = "wave launch rate",
+        [CAUSE_SETUP] = "primitive rate",
+        [CAUSE_RASTERIZER] = "rasteriser rate",
+        [CAUSE_DEPTH] = "depth test rate",
+        [CAUSE_COLOR] = "fill rate",
+        [CAUSE_MEMORY_LATENCY] = "memory latency",
+        [CAUSE_LGKM_LATENCY] = "LDS and scalar memory latency",
+        [CAUSE_EXPORT_LATENCY] = "export latency",
+        [CAUSE_BARRIERS] = "barriers",
+        [CAUSE_FETCH] = "instruction fetch",
+        [CAUSE_FEW_WAVES] = "too few waves",
+        [CAUSE_IMBALANCE] = "load imbalance",
+        [CAUSE_OVERHEAD] = "launch overhead",
     };
-    return names[resource];
+    return names[cause];
 }
-
-static const struct {
-    const char *name, *bottleneck;
-} stalls[] = {
-    [STALL_UNIT] = {"unit", "too few waves"},
-    [STALL_VMCNT] = {"vmcnt", "memory latency"},
-    [STALL_LGKMCNT] = {"lgkmcnt", "LDS and scalar memory latency"},
-    [STALL_EXPCNT] = {"expcnt", "export latency"},
-    [STALL_BARRIER] = {"barrier", "barriers"},
-    [STALL_FETCH] = {"fetch", "instruction fetch"},
-    [STALL_DEPENDENCY] = {"dependency", "too few waves"},
-};
 
 const char *stall_name(enum stall stall)
 {
-    return stalls[stall].name;
+    static const char *const names[] = {
+        [STALL_UNIT] = "unit",
+        [STALL_VMCNT] = "vmcnt",
+        [STALL_LGKMCNT] = "lgkmcnt",
+        [STALL_EXPCNT] = "expcnt",
+        [STALL_BARRIER] = "barrier",
+        [STALL_FETCH] = "fetch",
+        [STALL_DEPENDENCY] = "dependency",
+    };
+    return names[stall];
 }
 
-/* With no resource saturated, the time went where the waves spent theirs. */
-static const char *latency_bottleneck(const struct statistics *statistics)
+uint32_t statistics_causes(const struct statistics *statistics, enum cause causes[CAUSE_COUNT])
 {
-    uint64_t issuing = statistics->wave_cycles;
-    enum stall longest = STALL_UNIT;
-    for (enum stall stall = 0; stall < STALL_COUNT; stall++) {
-        issuing -= statistics->stalls[stall];
-        if (statistics->stalls[stall] > statistics->stalls[longest])
-            longest = stall;
+    const uint64_t *cycles = statistics->breakdown;
+    uint32_t count = 0;
+
+    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
+        if (!cycles[cause])
+            continue;
+        uint32_t place = count++;
+        for (; place && cycles[causes[place - 1]] < cycles[cause]; place--)
+            causes[place] = causes[place - 1];
+        causes[place] = cause;
     }
-    return stalls[issuing > statistics->stalls[longest] ? STALL_UNIT : longest].bottleneck;
+    return count;
 }
 
 const char *statistics_bottleneck(const struct statistics *statistics)
 {
-    uint64_t running = statistics->cycles - statistics->overhead_cycles;
-    if (running <= statistics->overhead_cycles)
-        return "launch overhead";
+    enum cause causes[CAUSE_COUNT];
 
-    enum resource busiest = RESOURCE_VALU;
-    for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++)
-        if (statistics->busy_cycles[resource] > statistics->busy_cycles[busiest])
-            busiest = resource;
-    if (statistics->busy_cycles[busiest] >= saturated * (double)running)
-        return resource_name(busiest);
-    return latency_bottleneck(statistics);
+    return cause_name(statistics_causes(statistics, causes) ? causes[0] : CAUSE_OVERHEAD);
 }

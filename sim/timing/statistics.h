@@ -17,6 +17,7 @@ enum occupancy_limiter {
     LIMITER_LDS,
     LIMITER_BARRIERS,
     LIMITER_GROUP_SIZE,
+    LIMITER_SCRATCH,
 };
 
 /* How many waves of a shader fit on the chip at once, and what keeps out more. */
@@ -25,18 +26,34 @@ struct occupancy {
     enum occupancy_limiter limiter;
 };
 
-/* The parts of the chip whose throughput can bound a launch. */
-enum resource {
-    RESOURCE_VALU,
-    RESOURCE_SALU,
-    RESOURCE_LDS,
-    RESOURCE_SCALAR_CACHE,
-    RESOURCE_L1,
-    RESOURCE_L2,
-    RESOURCE_DRAM,
-    RESOURCE_EXPORT,
-    RESOURCE_DISPATCH,
-    RESOURCE_COUNT,
+/* What cycles are put down to. */
+enum cause {
+    /* Resources, whose throughput can bound a launch: a CU's, and then those that CUs share. */
+    CAUSE_VALU,
+    CAUSE_SALU,
+    CAUSE_LDS,
+    CAUSE_L1,
+    CAUSE_SCALAR_CACHE,
+    CAUSE_L2,
+    CAUSE_DRAM,
+    CAUSE_EXPORT,
+    CAUSE_DISPATCH,
+    CAUSE_SETUP,
+    CAUSE_RASTERIZER,
+    CAUSE_DEPTH,
+    CAUSE_COLOR,
+    /* What leaves them idle. */
+    CAUSE_MEMORY_LATENCY,
+    CAUSE_LGKM_LATENCY,
+    CAUSE_EXPORT_LATENCY,
+    CAUSE_BARRIERS,
+    CAUSE_FETCH,
+    CAUSE_FEW_WAVES,
+    CAUSE_IMBALANCE,
+    CAUSE_OVERHEAD,
+    CAUSE_COUNT,
+    FIRST_SHARED_RESOURCE = CAUSE_SCALAR_CACHE,
+    RESOURCE_COUNT = CAUSE_MEMORY_LATENCY,
 };
 
 /* Why a wave could not issue its next instruction. */
@@ -54,17 +71,12 @@ enum stall {
 struct statistics {
     uint64_t launches;
     uint64_t cycles;
-    uint64_t overhead_cycles; /* the part of `cycles` spent starting and ending launches */
+    uint64_t breakdown[CAUSE_COUNT]; /* of `cycles` */
     double seconds;
     struct hit_counts l1, l2, scalar_cache, instruction_cache;
     uint64_t dram_read_bytes, dram_written_bytes;
     uint64_t lds_conflict_cycles;
-    struct occupancy occupancy;   /* of the longest launch */
-    uint64_t wave_cycles;         /* the sum of every wave's lifetime */
-    uint64_t stalls[STALL_COUNT]; /* the parts of wave_cycles spent stalled */
-    /* The cycles for which each was busy: the mean over the CUs that had work, and the most of any
-     * L2 slice or DRAM channel. */
-    double busy_cycles[RESOURCE_COUNT];
+    struct occupancy occupancy; /* of the longest launch */
 };
 
 /* One instruction's totals over all waves. */
@@ -90,11 +102,12 @@ struct profile {
 
 /* Short phrases for reports: "VGPRs", "vector ALU", "vmcnt". */
 const char *limiter_name(enum occupancy_limiter limiter);
-const char *resource_name(enum resource resource);
+const char *cause_name(enum cause cause);
 const char *stall_name(enum stall stall);
 
-/* What took the time: a resource's name if one was nearly always busy, or else such as "memory
- * latency" or "launch overhead". */
+/* Lists the causes that have cycles, the most first, and returns their number. */
+uint32_t statistics_causes(const struct statistics *statistics, enum cause causes[CAUSE_COUNT]);
+/* The name of the first of them. */
 const char *statistics_bottleneck(const struct statistics *statistics);
 
 #endif

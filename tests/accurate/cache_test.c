@@ -40,15 +40,16 @@ static void compare_with_lists(uint32_t sets, uint32_t ways)
         const uint64_t number =
             random_below(&random, sets * ways) + ((uint64_t)random_below(&random, 2) << 32);
         const uint64_t address = number * CACHE_LINE_BYTES;
+        struct list *list = &lists[cache_set_number(&cache, address)];
         struct line *line = (i % 2 ? cache_use : cache_use_again)(&cache, address);
 
-        REQUIRE(take_out(&lists[number % sets], address) == (line != NULL),
-                "%u sets of %u ways, try %u", sets, ways, i);
+        REQUIRE(take_out(list, address) == (line != NULL), "%u sets of %u ways, try %u", sets, ways,
+                i);
         if (line && random_below(&random, 8) == 0) {
             cache_drop(&cache, line);
             continue;
         }
-        put_first(&lists[number % sets], address, ways);
+        put_first(list, address, ways);
         if (!line)
             *cache_claim(&cache, address) = (struct line){address};
         if (random_below(&random, 1000) == 0) {

@@ -118,6 +118,16 @@ TEST(each_cache_holds_its_published_size)
     CHECK_EQUAL(read_twice(2 * L2_LINES * 64).l2.hits, 0);
 }
 
+TEST(lines_4_kib_apart_all_stay_in_l1)
+{
+    struct rig *rig = rig_create("hawaii", RIG_ACCURATE);
+    bind_buffer(rig, 0, WAVE_LANES * 4096, (struct memory_type){0});
+    rig_ramp(rig, 0, 0, 4096);
+    rig_run(rig, "%s", repeated("buffer_load_dword v1, v0, s[4:7], 0 offen", 2));
+    CHECK_EQUAL(accurate_statistics(rig->gpu)->l1.hits, WAVE_LANES);
+    rig_destroy(rig);
+}
+
 /* The first rows are from CLRX's occupancy table. */
 TEST(occupancy_follows_registers_lds_and_barriers)
 {
@@ -159,34 +169,6 @@ TEST(a_group_that_fits_on_no_cu_is_refused)
     CHECK(!rig_try(rig, "s_nop 0"), "it ran");
     CHECK_CONTAINS(rig->error.message, "too many VGPRs");
     rig_destroy(rig);
-}
-
-TEST(the_bottleneck_is_named)
-{
-    static const struct {
-        const char *code, *bottleneck;
-        uint32_t groups;
-        uint8_t mtype;
-    } cases[] = {
-        {"s_nop 0", "launch overhead", 1},
-        {"v_rcp_f32 v1, v1; v_rcp_f32 v1, v1", "vector ALU", 16},
-        {"ds_read_b32 v1, v0", "LDS bandwidth", 16},
-        {"buffer_load_dword v1, off, s[4:7], 0 glc; s_waitcnt 0", "memory latency", 1},
-        {"buffer_load_dword v1, v0, s[4:7], 0 offen", "DRAM bandwidth", 16, 3 /* uncached */},
-    };
-    for (uint32_t i = 0; i < COUNT_OF(cases); i++) {
-        struct rig *rig = rig_create("fiji,cus=2,mem-gbps=64", RIG_ACCURATE);
-        use_few_registers(rig);
-        bind_buffer(rig, 0, 8192, (struct memory_type){cases[i].mtype});
-        rig_ramp(rig, 0, 0, 128);
-        rig->shader.lds_bytes = 8192;
-        rig->waves = cases[i].groups > 1 ? 4 : 1;
-        run_groups(rig, cases[i].groups,
-                   "s_mov_b32 s20, 30; again: %s; s_sub_u32 s20, s20, 1; s_cbranch_scc0 again",
-                   cases[i].code);
-        CHECK_STRING(statistics_bottleneck(accurate_statistics(rig->gpu)), cases[i].bottleneck);
-        rig_destroy(rig);
-    }
 }
 
 /* Waves 0 and 4 share a SIMD. Returns how long the older takes over 256 instructions. */

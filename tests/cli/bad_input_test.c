@@ -67,7 +67,7 @@ TEST(mistyped_options)
         {"gcnsim test folder", "folder has no .frag"},
         {"gcnsim test absent", "absent: No such file"},
         {"gcnsim debug a.s -x absent", "absent: No such file"},
-        {"gcnsim list chips", "not gpus, errata, passes or bugs"},
+        {"gcnsim list chips", "not gpus, errata, timing, passes or bugs"},
 #define COMMAND(name) {"gcnsim " #name " --fsat", "unknown option '--fsat'"},
 #include "frontend/cli/commands.def"
 #undef COMMAND

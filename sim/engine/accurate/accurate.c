@@ -2,6 +2,10 @@
 #include "sim/engine/accurate/accurate.h"
 
 #include "sim/engine/accurate/schedule.h"
+#include "sim/engine/accurate/usage.h"
+
+/* Assumed: the command processor writes memory at this rate. */
+enum { WRITTEN_BYTES_PER_CYCLE = 32 };
 
 struct accurate *accurate_create(struct gpu *gpu)
 {
@@ -11,6 +15,9 @@ struct accurate *accurate_create(struct gpu *gpu)
     accurate->latencies = latencies_of(&gpu->options.target);
     hierarchy_init(&accurate->hierarchy, &accurate->arena, gpu, &accurate->latencies,
                    &accurate->statistics);
+    accurate->overlap = (struct overlap){&accurate->latencies, &accurate->statistics};
+    accurate->back_end =
+        (struct back_end){&accurate->hierarchy.l2, &gpu->options.target, .arena = &accurate->arena};
     return accurate;
 }
 
@@ -48,125 +55,119 @@ static void set_up(struct launch *launch)
     launch->observer = gpu->options.observer ? gpu->options.observer : &nobody;
     launch->watches_ops = launch->observer->before_op || launch->observer->after_op;
     launch->checks = gpu->checker;
+    launch->prefetches_code = target_has(&gpu->options.target, FEATURE_INSTRUCTION_PREFETCH);
     gpu->accurate->hierarchy.code_may_be_stale = false;
     launch->host_state = alu_save_host_state();
     create_cus(launch);
 }
 
-static double busiest(struct server *servers, uint32_t count)
-{
-    double most = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        double cycles = server_collect(&servers[i]);
-        most = MAX(most, cycles);
-    }
-    return most;
-}
-
-static void collect_memory_cycles(struct accurate *accurate)
-{
-    const struct l2 *l2 = &accurate->hierarchy.l2;
-    double *busy = accurate->statistics.busy_cycles;
-
-    busy[RESOURCE_L2] += busiest(l2->slices, l2->target->l2_slices);
-    busy[RESOURCE_DRAM] += busiest(l2->channels, l2->target->dram_channels);
-}
-
-/* The command processor's share of a launch's end follows the cache actions that come after it. */
-static void go_idle(struct accurate *accurate, uint64_t cycle)
+static void update_seconds(struct accurate *accurate)
 {
     struct statistics *statistics = &accurate->statistics;
 
-    accurate->idle_since = cycle;
-    statistics->cycles = align_up(cycle + accurate->latencies.launch_end, ISSUE_CYCLES);
     statistics->seconds = (double)statistics->cycles / (accurate->gpu->options.target.mhz * 1e6);
 }
 
-static void collect_busy_cycles(struct launch *launch, const struct dispatcher *dispatcher)
+void accurate_spend(struct accurate *accurate, uint64_t cycles)
 {
-    const struct target *target = &launch->gpu->options.target;
-    struct hierarchy *hierarchy = &launch->accurate->hierarchy;
-    double *busy = launch->accurate->statistics.busy_cycles;
-    double cus = 0, lds = 0, l1 = 0;
-
-    for (struct cu *cu = launch->cus; cu < launch->cus + target->cus; cu++) {
-        double ports = busiest(cu->lds_ports, COUNT_OF(cu->lds_ports));
-        double banks = server_collect(&cu->lds_banks);
-        cus += cu->used;
-        lds += MAX(ports, banks);
-        l1 += server_collect(&cu->l1);
-    }
-    cus = MAX(cus, 1);
-    busy[RESOURCE_VALU] += (double)launch->unit_cycles[UNIT_VALU] / SIMDS_PER_CU / cus;
-    busy[RESOURCE_SALU] += (double)launch->unit_cycles[UNIT_SCALAR] / SIMDS_PER_CU / cus;
-    busy[RESOURCE_LDS] += lds / cus;
-    busy[RESOURCE_L1] += l1 / cus;
-    busy[RESOURCE_SCALAR_CACHE] += busiest(launch->scalar_ports, hierarchy->shared_count);
-    collect_memory_cycles(launch->accurate);
-    busy[RESOURCE_EXPORT] += busiest(launch->export_buses, target->shader_engines);
-    busy[RESOURCE_DISPATCH] += (double)dispatcher->busy_cycles;
+    overlap_spend(&accurate->overlap, cycles);
+    update_seconds(accurate);
 }
 
-static void count_launch(struct launch *launch, uint64_t end)
+/* A launch that overlaps earlier ones starts with empty queues: see overlap.h. */
+static uint64_t start_stage(struct accurate *accurate, enum hardware_stage stage)
+{
+    const uint64_t start = overlap_start(&accurate->overlap, stage);
+
+    if (start < accurate->overlap.idle)
+        l2_rewind(&accurate->hierarchy.l2);
+    return start;
+}
+
+/* Returns the cycle at which the command processor can know of its end. */
+static uint64_t count_launch(struct launch *launch, const struct usage *usage)
 {
     struct accurate *accurate = launch->accurate;
-    struct statistics *statistics = &accurate->statistics;
+    const enum hardware_stage stage = launch->workload->shader->stage;
 
-    if (end - statistics->cycles > accurate->longest_launch) {
-        accurate->longest_launch = end - statistics->cycles;
-        statistics->occupancy = launch->capacity.occupancy;
+    if (usage->end - usage->start > accurate->longest_launch) {
+        accurate->longest_launch = usage->end - usage->start;
+        accurate->statistics.occupancy = launch->capacity.occupancy;
     }
-    for (enum stall stall = 0; stall < STALL_COUNT; stall++)
-        statistics->stalls[stall] += launch->stalls[stall];
     if (launch->gpu->options.profile)
-        profiles_collect(&accurate->profiles, launch->gpu, launch->workload->shader->stage);
-    statistics->launches++;
-    go_idle(accurate, end);
-    statistics->overhead_cycles +=
-        accurate->latencies.launch_start + accurate->latencies.launch_end;
+        profiles_collect(&accurate->profiles, launch->gpu, stage);
+    accurate->statistics.launches++;
+    const uint64_t end = overlap_add(&accurate->overlap, stage, usage);
+    update_seconds(accurate);
+    return end + accurate->latencies.idle;
 }
 
 bool accurate_run(struct gpu *gpu, const struct workload *workload, struct error *error)
 {
-    struct accurate *accurate = gpu->accurate;
     struct launch launch = {.gpu = gpu, .workload = workload, .error = error};
     struct dispatcher dispatcher;
-    uint64_t cycle = accurate->statistics.cycles;
 
     if (!capacity_for(&gpu->options.target, workload, &launch.capacity, error))
         return false;
     set_up(&launch);
+    const uint64_t start = start_stage(gpu->accurate, workload->shader->stage);
     if (launch.observer->launch_start)
-        launch.observer->launch_start(launch.observer->context, workload, cycle);
+        launch.observer->launch_start(launch.observer->context, workload, start);
 
-    /* Starting on a whole turn makes a launch take as long whatever came before it. */
-    dispatcher_init(&dispatcher, &launch,
-                    align_up(cycle + accurate->latencies.launch_start, ISSUE_CYCLES));
-    cycle = schedule_run(&launch, &dispatcher);
+    dispatcher_init(&dispatcher, &launch, start);
+    const uint64_t last_wave = schedule_run(&launch, &dispatcher);
     if (launch.failed)
         dispatcher_abandon(&dispatcher);
 
-    collect_busy_cycles(&launch, &dispatcher);
-    count_launch(&launch, cycle);
+    const struct usage usage = usage_of(&launch, &dispatcher, start, last_wave);
+    const uint64_t end = count_launch(&launch, &usage);
     if (launch.observer->launch_end)
-        launch.observer->launch_end(launch.observer->context, workload,
-                                    accurate->statistics.cycles);
+        launch.observer->launch_end(launch.observer->context, workload, end);
     arena_free(&launch.arena);
     return !launch.failed;
 }
 
+void accurate_open_back_end(struct accurate *accurate)
+{
+    accurate->back_end.now = accurate->back_end_start = start_stage(accurate, HW_PS);
+}
+
+/* Primitives that were culled, or only tested for depth, have no launch to account for them. */
+void accurate_close_back_end(struct accurate *accurate)
+{
+    const uint64_t start = accurate->back_end_start;
+    struct usage usage = {start, start, start, start};
+
+    if (!accurate->back_end.has_work)
+        return;
+    back_end_collect(&accurate->back_end, &usage);
+    usage_collect_memory(&accurate->hierarchy.l2, &usage);
+    usage.dispatched = usage.end;
+    overlap_add(&accurate->overlap, HW_PS, &usage);
+    update_seconds(accurate);
+}
+
+struct back_end *accurate_back_end(struct accurate *accurate)
+{
+    return &accurate->back_end;
+}
+
+/* The write-backs follow all work so far. */
 void accurate_cache_action(struct accurate *accurate, uint32_t actions)
 {
-    const uint64_t done = hierarchy_act(&accurate->hierarchy, actions, accurate->idle_since);
+    const uint64_t now = accurate->statistics.cycles;
+    const uint64_t done = hierarchy_act(&accurate->hierarchy, actions, now);
 
-    collect_memory_cycles(accurate);
-    if (done > accurate->idle_since)
-        go_idle(accurate, done);
+    usage_collect_memory(&accurate->hierarchy.l2, &(struct usage){0});
+    if (done > now)
+        overlap_write_back(&accurate->overlap, done);
+    update_seconds(accurate);
 }
 
 void accurate_note_write(struct accurate *accurate, uint64_t address, uint64_t size)
 {
-    hierarchy_note_write(&accurate->hierarchy, address, size, accurate->idle_since);
+    hierarchy_note_write(&accurate->hierarchy, address, size, accurate->overlap.now);
+    accurate_spend(accurate, size / WRITTEN_BYTES_PER_CYCLE);
 }
 
 void accurate_forget(struct accurate *accurate, uint64_t address, uint64_t size)

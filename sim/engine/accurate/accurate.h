@@ -18,6 +18,12 @@ void accurate_cache_action(struct accurate *accurate, uint32_t actions);
 void accurate_note_write(struct accurate *accurate, uint64_t address, uint64_t size);
 void accurate_forget(struct accurate *accurate, uint64_t address, uint64_t size);
 
+/* The fixed-function blocks take work only between these two, and launches of pixel waves may come
+ * in between. */
+void accurate_open_back_end(struct accurate *accurate);
+void accurate_close_back_end(struct accurate *accurate);
+struct back_end *accurate_back_end(struct accurate *accurate);
+
 /* Totals over every launch so far; NULL with the fast engine. */
 const struct statistics *accurate_statistics(const struct gpu *gpu);
 

@@ -22,7 +22,8 @@ enum { FEW_WAVES = 128, GROUP_BYTES = 256 * 1024 };
 void dispatcher_init(struct dispatcher *dispatcher, struct launch *launch, uint64_t now)
 {
     size_t stream_bytes = align_up(launch->workload->stream_bytes, CACHE_LINE_BYTES);
-    *dispatcher = (struct dispatcher){.launch = launch, .next = now, .free_at = now};
+    *dispatcher =
+        (struct dispatcher){.launch = launch, .next = now, .free_at = now, .first_end = NEVER};
     dispatcher->stream.data = arena_alloc(&launch->arena, stream_bytes);
 }
 
@@ -145,6 +146,8 @@ static void start_wave(struct launch *launch, struct timed_wave *timed, struct c
     struct simd *simd = emptiest_simd(cu);
     uint32_t slot = lowest_bit(~simd->used_slots);
 
+    if (!simd->used_slots)
+        simd->since = now;
     simd->used_slots |= 1u << slot;
     timed->event = (struct wave_event){timed->wave, now, cu->index, simd->index, slot, now};
     timed->wave->hardware_id = hardware_id(&launch->gpu->options.target, &timed->event);
@@ -168,6 +171,7 @@ struct cu *dispatcher_start_group(struct dispatcher *dispatcher)
 
     leave_handlers(launch);
     dispatcher->next = NEVER;
+    launch->accurate->back_end.now = now;
     if (!cu || !find_idle_group(dispatcher) ||
         !take_work(dispatcher, *array_last(&dispatcher->idle)))
         return NULL;
@@ -188,7 +192,12 @@ struct cu *dispatcher_start_group(struct dispatcher *dispatcher)
 
     dispatcher->next_cu = cu->index + 1;
     dispatcher->busy_cycles += group_cycles(launch, waves);
-    dispatcher->next = dispatcher->free_at = now + group_cycles(launch, waves);
+    dispatcher->free_at = now + group_cycles(launch, waves);
+    if (launch->workload->shader->stage == HW_PS) {
+        const uint64_t ready = back_end_ready(&launch->accurate->back_end);
+        dispatcher->free_at = MAX(dispatcher->free_at, ready);
+    }
+    dispatcher->next = dispatcher->free_at;
     return cu;
 }
 
@@ -209,6 +218,16 @@ static void retire(struct dispatcher *dispatcher, struct timed_group *group)
     }
 }
 
+static void free_slot(struct simd *simd, struct timed_wave *timed, uint64_t now)
+{
+    simd->used_slots &= ~(1u << timed->event.slot);
+    if (!simd->used_slots) {
+        simd->occupied_cycles += now - simd->since;
+        simd->since = now;
+    }
+    simd_dismiss(simd, timed);
+}
+
 void dispatcher_end_wave(struct dispatcher *dispatcher, struct timed_wave *timed, uint64_t now)
 {
     struct launch *launch = dispatcher->launch;
@@ -219,9 +238,10 @@ void dispatcher_end_wave(struct dispatcher *dispatcher, struct timed_wave *timed
     timed->event.stall_cycles = timed->stall_cycles;
     if (launch->observer->wave_end)
         launch->observer->wave_end(launch->observer->context, &timed->event);
-    launch->accurate->statistics.wave_cycles += now - timed->event.start_cycle;
-    timed->simd->used_slots &= ~(1u << timed->event.slot);
-    simd_dismiss(timed->simd, timed);
+    launch->wave_cycles += now - timed->event.start_cycle;
+    launch->accurate->back_end.now = now;
+    dispatcher->first_end = MIN(dispatcher->first_end, now);
+    free_slot(timed->simd, timed, now);
     group->cu->waves--;
 
     if (--group->resident == 0) {

@@ -9,6 +9,7 @@ struct dispatcher {
     uint64_t next;    /* the cycle of its next attempt, or NEVER until a wave leaves */
     uint64_t free_at; /* when it will have finished with its last group */
     uint64_t busy_cycles;
+    uint64_t first_end; /* of any wave */
     uint32_t next_cu;
     struct stream stream;
     struct timed_group *latest; /* of the stream, unless that has retired */

@@ -7,6 +7,7 @@
 
 #include "sim/cache/hierarchy.h"
 #include "sim/engine/accurate/accurate.h"
+#include "sim/engine/accurate/back_end.h"
 #include "sim/engine/accurate/banks.h"
 #include "sim/engine/accurate/counter.h"
 #include "sim/engine/accurate/hazard_window.h"
@@ -15,6 +16,7 @@
 #include "sim/engine/accurate/op_timing.h"
 #include "sim/engine/accurate/pending_loads.h"
 #include "sim/engine/accurate/profile.h"
+#include "sim/timing/overlap.h"
 
 #define NEVER (UINT64_MAX >> 8) /* leaves room to pack a number below a cycle */
 
@@ -30,7 +32,9 @@ struct accurate {
     struct hierarchy hierarchy;
     struct statistics statistics;
     uint64_t longest_launch;
-    uint64_t idle_since; /* when the last wave or write-back ended */
+    struct overlap overlap;
+    struct back_end back_end;
+    uint64_t back_end_start;
     struct profiles profiles;
     struct arena arena;
 };
@@ -39,6 +43,7 @@ struct accurate {
 struct memory_work {
     struct bank_cycles banks;
     uint32_t l1_cycles, scalar_dwords;
+    uint32_t texel_bytes; /* of a sample */
     bool formats;
 };
 
@@ -63,6 +68,7 @@ struct timed_wave {
     uint64_t ready;      /* when nothing but its unit keeps it from acting */
     uint64_t salu_ready; /* when the VALU's scalar results are in */
     uint64_t fetched_line;
+    uint64_t asked[2]; /* when it asked for the line after that one, and for the next */
     uint64_t stall_cycles;
     uint64_t vm_end, lds_end; /* of the latest operation in each queue that keeps its order */
     enum action action;
@@ -112,6 +118,7 @@ struct simd {
     uint64_t unit_free[UNITS];
     uint64_t ready[MAX_WAVE_SLOTS];
     struct resident residents[MAX_WAVE_SLOTS];
+    uint64_t since, occupied_cycles; /* when it last became empty or occupied; and in all */
 };
 
 struct cu {
@@ -132,7 +139,7 @@ struct launch {
     const struct observer *observer; /* never NULL */
     struct error *error;
     bool failed;
-    bool watches_ops, checks;
+    bool watches_ops, checks, prefetches_code;
     struct capacity capacity;
     uint64_t host_state;
     const struct wave *entered; /* whose MODE the host's floating-point state has */
@@ -143,8 +150,8 @@ struct launch {
     struct trip trip; /* of the memory instruction that is running */
     struct memory_work work;
     struct late_stores *late_stores; /* made on demand */
-    uint64_t unit_cycles[UNITS];
-    uint64_t stalls[STALL_COUNT];
+    uint64_t unit_cycles[UNITS], unit_waits[UNITS];
+    uint64_t wave_cycles, stalls[STALL_COUNT];
     uint64_t instructions;
     struct arena arena;
 };
@@ -162,6 +169,11 @@ static inline void leave_handlers(struct launch *launch)
         alu_restore_host_state(launch->host_state);
     launch->entered = NULL;
 }
+
+/* accurate.c */
+
+/* The command processor is busy for so long. */
+void accurate_spend(struct accurate *accurate, uint64_t cycles);
 
 /* issue.c */
 

@@ -6,8 +6,9 @@
 /* From CLRX's GcnTimings. Other waves can use these cycles. */
 enum { TAKEN_BRANCH_CYCLES = 20, CONDITION_CYCLES = 4 };
 
-/* For the last wave's arrival to be heard by the others. */
-enum { BARRIER_CYCLES = 16 };
+/* A wave's instruction buffer holds 12 dwords (AnandTech's RX 480 preview), so it has room for the
+ * next line once four have issued. With prefetch, it is assumed to ask two lines ahead. */
+enum { BUFFER_ROOM_CYCLES = 4 * ISSUE_CYCLES };
 
 static const uint8_t units[] = {
     [ACTION_VALU] = UNIT_VALU,
@@ -101,6 +102,29 @@ static inline void stall_until(struct timed_wave *timed, uint64_t cycle, enum st
     timed->launch->stalls[reason] += cycles;
 }
 
+static inline void wait_for_unit(struct timed_wave *timed, uint64_t cycle, enum unit unit)
+{
+    const uint64_t ready = timed->ready;
+
+    stall_until(timed, cycle, STALL_UNIT);
+    timed->launch->unit_waits[unit] += timed->ready - ready;
+}
+
+static bool fetches_in_order(const struct timed_wave *timed)
+{
+    return timed->step->fetch_line == timed->fetched_line + CACHE_LINE_BYTES;
+}
+
+static inline void enter_line(struct timed_wave *timed, uint64_t arrival)
+{
+    const uint64_t asked = fetches_in_order(timed) ? timed->asked[1] : timed->ready;
+
+    timed->fetched_line = timed->step->fetch_line;
+    stall_until(timed, arrival, STALL_FETCH);
+    timed->asked[0] = timed->launch->prefetches_code ? asked : timed->ready + BUFFER_ROOM_CYCLES;
+    timed->asked[1] = timed->ready;
+}
+
 static bool is_fetched(struct timed_wave *timed)
 {
     const struct line *line =
@@ -110,8 +134,7 @@ static bool is_fetched(struct timed_wave *timed)
     timed->launch->accurate->statistics.instruction_cache.hits++;
     if (line->stale)
         timed->launch->accurate->hierarchy.code_may_be_stale = true;
-    timed->fetched_line = line->address;
-    stall_until(timed, line->arrival, STALL_FETCH);
+    enter_line(timed, line->arrival);
     return true;
 }
 
@@ -157,10 +180,9 @@ void simd_admit(struct simd *simd, struct timed_wave *timed, uint64_t cycle)
 static void fetch(struct launch *launch, struct timed_wave *timed, uint64_t now)
 {
     if (!is_fetched(timed)) { /* another wave may have asked meanwhile */
-        struct trip trip = {.cu = timed->simd->cu->index, .now = now, .start = now};
-        hierarchy_fetch(&launch->accurate->hierarchy, &trip, timed->step->fetch_line);
-        timed->fetched_line = timed->step->fetch_line;
-        stall_until(timed, trip.ready + launch->accurate->latencies.scalar_cache, STALL_FETCH);
+        const uint64_t asked = fetches_in_order(timed) ? MIN(timed->asked[0], now) : now;
+        enter_line(timed, hierarchy_fetch(&launch->accurate->hierarchy, timed->simd->cu->index,
+                                          timed->step->fetch_line, now, now - asked));
     }
     await_step(timed);
 }
@@ -224,7 +246,8 @@ static void open_barrier(struct launch *launch, struct timed_group *group, uint6
             continue;
         timed->wave->state = WAVE_RUNNING;
         timed->ready = timed->parked_at;
-        stall_until(timed, now + (group->running > 1 ? BARRIER_CYCLES : 0), STALL_BARRIER);
+        stall_until(timed, now + (group->running > 1 ? launch->accurate->latencies.barrier : 0),
+                    STALL_BARRIER);
         move_to(timed, resume_step(timed));
         post(timed->simd, place_of(timed));
     }
@@ -266,7 +289,7 @@ static inline bool take_step(struct launch *launch, struct timed_wave *timed)
     }
     take_run(timed);
     if (step->action >= ACTION_LDS) {
-        stall_until(timed, queues_finish(timed, now), STALL_UNIT);
+        wait_for_unit(timed, queues_finish(timed, now), units[step->action]);
         if (launch->watches_ops)
             observe_op(timed, step->op, launch->observer->after_op);
     }
@@ -279,7 +302,7 @@ static void issue(struct launch *launch, struct timed_wave *timed, uint64_t now)
     const enum unit unit = units[timed->action];
     const uint32_t busy = timed->action < ACTION_LDS ? timed->step->run.busy : ISSUE_CYCLES;
 
-    stall_until(timed, now, STALL_UNIT);
+    wait_for_unit(timed, now, unit);
     timed->simd->unit_free[unit] = unit == UNIT_NONE ? 0 : now + busy;
     launch->unit_cycles[unit] += busy;
 

@@ -35,12 +35,17 @@ static struct limit simd_limit(const struct target *target, const struct workloa
 
 static struct limit cu_limit(const struct target *target, const struct workload *workload)
 {
+    const struct scratch_ring *scratch = &workload->shader->scratch;
     struct limit groups = {UINT32_MAX, LIMITER_WAVE_SLOTS};
     uint32_t lds_bytes = (uint32_t)align_up(workload->shader->lds_bytes, target->lds_granule);
     if (lds_bytes)
         tighten(&groups, MAX_LDS_BYTES / lds_bytes, LIMITER_LDS);
     if (workload->waves_per_group > 1)
         tighten(&groups, BARRIERS_PER_CU, LIMITER_BARRIERS);
+    if (scratch->wave_bytes)
+        tighten(&groups,
+                (uint32_t)divide_up(scratch->waves, target->cus * workload->waves_per_group),
+                LIMITER_SCRATCH);
     return groups;
 }
 

@@ -7,7 +7,7 @@
 
 struct capacity {
     uint32_t simd_waves; /* as slots and registers allow */
-    uint32_t cu_groups;  /* as LDS and barriers allow */
+    uint32_t cu_groups;  /* as LDS, barriers and scratch allow */
     struct occupancy occupancy;
 };
 

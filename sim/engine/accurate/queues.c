@@ -6,8 +6,9 @@
 #include "sim/check/check.h"
 
 enum {
-    /* A wave goes on once its instruction is this close to the head of the queue. */
+    /* Assumed: a wave goes on once its instruction is this close to the head of the queue. */
     LDS_QUEUE_CYCLES = 32,
+    /* Assumed: a SIMD sends no more while this much is ahead of its last. */
     VMEM_QUEUE_CYCLES = 256,
     /* A wave takes this long to send an instruction's addresses, or those and its data. */
     LOAD_SEND_CYCLES = 8,
@@ -35,6 +36,7 @@ static bool port_access(struct wave *wave, const struct op *op, const struct acc
         work->scalar_dwords += count_bits(access->lanes) * (uint32_t)divide_up(access->bytes, 4);
     } else if (opcode_info(op->inst.opcode)->cost == COST_SAMPLE) {
         work->l1_cycles += tap_cycles(access);
+        work->texel_bytes = access->bytes;
     } else { /* a handler may split what the hardware does at once */
         uint32_t cycles = l1_cycles(wave_target(wave), &op->inst, access);
         work->l1_cycles = MAX(work->l1_cycles, cycles);
@@ -152,19 +154,37 @@ static struct outcome queue_scalar(struct timed_wave *timed, uint64_t now)
     return (struct outcome){0, end};
 }
 
+/* Lanes that are idle or out of range still take their turn. A line to or from L2 takes a cycle, as
+ * does each line that a texel comes from. 128-bit texels cross the filter at a quarter of the rate,
+ * whether it filters or not (AMD's article on coalescing). */
+static uint32_t vector_cycles(const struct launch *launch, const struct opcode_info *info)
+{
+    const struct memory_work *work = &launch->work;
+    uint32_t least = info->bytes > 4 ? QUAD_CYCLES : ISSUE_CYCLES;
+
+    if (info->format == FORMAT_MIMG)
+        least = MAX(work->texel_bytes > 8 ? 4 * QUAD_CYCLES : QUAD_CYCLES, launch->trip.widest);
+    return MAX(MAX(work->l1_cycles, least), launch->trip.l2_lines);
+}
+
+/* L1 answers in order, so it stops when too much is behind a line that is late. While its queue is
+ * full the SIMD's waves wait unissued, and the oldest goes first. */
 static struct outcome queue_vector(struct timed_wave *timed, uint64_t now)
 {
     const struct latencies *latencies = &timed->launch->accurate->latencies;
     const struct memory_work *work = &timed->launch->work;
     const struct opcode_info *info = opcode_info(timed->step->op->inst.opcode);
+    const uint64_t ready = timed->launch->trip.ready;
+    const uint32_t cycles = vector_cycles(timed->launch, info);
+    struct simd *simd = timed->simd;
+    const uint64_t turn = server_take_cycles(&simd->cu->l1, now, cycles);
+    uint64_t end =
+        MAX(turn + cycles, ready) + latencies->l1 + (work->formats ? latencies->format : 0);
 
-    /* Lanes that are idle or out of range still take their turn; a line to or from L2 takes one. */
-    uint32_t least = info->format == FORMAT_MIMG || info->bytes > 4 ? QUAD_CYCLES : ISSUE_CYCLES;
-    uint32_t cycles = MAX(MAX(work->l1_cycles, least), timed->launch->trip.l2_lines);
-    uint64_t turn = server_take_cycles(&timed->simd->cu->l1, now, cycles);
-    uint64_t end = MAX(turn + cycles, timed->launch->trip.ready) + latencies->l1 +
-                   (work->formats ? latencies->format : 0);
-
+    server_hold(&simd->cu->l1, before(ready, latencies->l1_lag));
+    simd->unit_free[UNIT_VMEM] =
+        MAX(simd->unit_free[UNIT_VMEM],
+            simd_turn(simd, before(server_free_cycle(&simd->cu->l1), VMEM_QUEUE_CYCLES)));
     if (info->format == FORMAT_FLAT) { /* it asks LDS too */
         queue_lds(timed, now);
         end = MAX(end, timed->lds_end);
@@ -176,8 +196,7 @@ static struct outcome queue_vector(struct timed_wave *timed, uint64_t now)
 
     uint64_t sent = now + (info->flags & OPCODE_STORE ? STORE_SEND_CYCLES : LOAD_SEND_CYCLES);
     bool only_lds = work->banks.total && !work->l1_cycles;
-    return (struct outcome){MAX(sent, before(turn, VMEM_QUEUE_CYCLES)),
-                            only_lds ? timed->lds_end : timed->vm_end};
+    return (struct outcome){sent, only_lds ? timed->lds_end : timed->vm_end};
 }
 
 static struct outcome queue_export(struct timed_wave *timed, uint64_t now)

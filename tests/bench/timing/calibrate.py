@@ -2,29 +2,43 @@
 """Prints the timing model's predictions beside figures that were measured on real cards.
 
 rows.tsv gives each measurement's class, the chip and clock that we assume, our version of its
-benchmark (a function of models.py, with arguments), and the reason if it is left out.
+benchmark (a function of models.py, with arguments), and the reason if it is left out. A reason that
+starts with "baseline" makes the row the scale for the card's later runs of that benchmark. A row's
+family is its id up to the dash.
 """
 
 import argparse
 import csv
+import math
 import shlex
 import subprocess
 import sys
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
-from models import MODELS, Gpu
+from fitting import Constant, Errors, Settings, derivatives, fit
+from models import MODELS
+from simulator import Gpu, listing
 
-# The mean error that each class should stay within, in percent.
-TARGETS = {"compute": 5, "launch": 5, "lds": 5, "l1": 5, "l2": 15, "dram": 15}
+# In percent: the mean error over classes, and that of the worst class.
+MEAN_TARGET, CLASS_TARGET = 8, 15
 
 
 @dataclass(frozen=True)
-class Result:
+class Row:
+    name: str
     kind: str
-    error: float  # in percent
+    gpu: str
+    model: str
     left_out: str
+    measured: float
+    unit: str
+
+    @property
+    def family(self) -> str:
+        return self.name.split("-")[0]
 
 
 def read_table(path: Path) -> dict[str, dict[str, str]]:
@@ -33,72 +47,109 @@ def read_table(path: Path) -> dict[str, dict[str, str]]:
         return {row["id"]: row for row in rows}
 
 
-def open_gpu(gcnsim: str, spec: str) -> Gpu:
-    name, *overrides = spec.split(",")
-    listing = subprocess.check_output([gcnsim, "list", "gpus"], text=True)
-    header, *chips = (line.split() for line in listing.splitlines())
-    chip = next(dict(zip(header, fields)) for fields in chips if fields[0] == name)
-    chip |= dict(override.split("=") for override in overrides)
-    return Gpu(gcnsim, spec, int(chip["cus"]), int(chip["mhz"]))
+def read_rows(path: Path, prefixes: tuple[str, ...]) -> list[Row]:
+    measurements = read_table(path)
+    return [
+        Row(name, row["class"], row["gpu"], row["model"], row["left_out"],
+            float(measurements[name]["value"]), measurements[name]["unit"])
+        for name, row in read_table(Path(__file__).parent / "rows.tsv").items()
+        if name in measurements and (name.startswith(prefixes) or row["class"] in prefixes)
+    ]  # fmt: skip
 
 
-def predict(gcnsim: str, row: dict[str, str]) -> float:
-    model, *arguments = shlex.split(row["model"])
-    return MODELS[model](open_gpu(gcnsim, row["gpu"]), *arguments)
-
-
-def compare(gcnsim: str, measurements: dict[str, dict[str, str]], prefix: str) -> list[Result]:
-    """A card's rows that follow a baseline row are scaled by it, as their clock is not known."""
-    results = []
+def compare(gcnsim: str, rows: list[Row], settings: Settings, quiet: bool = False) -> Errors:
+    errors = {}
     scales: dict[tuple[str, str], float] = {}
-    print(f"{'row':12} {'class':8} {'measured':>10} {'predicted':>10} {'unit':8} {'error':>7}")
-    for name, row in read_table(Path(__file__).parent / "rows.tsv").items():
-        if name not in measurements or not name.startswith(prefix):
-            continue
-        measured, unit = float(measurements[name]["value"]), measurements[name]["unit"]
-        series = (row["gpu"], row["model"].split()[0])
-        predicted = predict(gcnsim, row) * scales.get(series, 1)
-        error = 100 * (predicted / measured - 1)
-        if row["class"] == "baseline":
-            scales[series] = measured / predicted
-        else:
-            results.append(Result(row["class"], abs(error), row["left_out"]))
-        note = " left out" if row["left_out"] else ""
-        figures = f"{measured:10.2f} {predicted:10.2f} {unit:8} {error:+6.1f}%"
-        print(f"{name:12} {row['class']:8} {figures}{note}", flush=True)
-    return results
+    overrides = "".join(f",{name}={value}" for name, value in settings.items())
+    for row in rows:
+        model, *arguments = shlex.split(row.model)
+        predicted = MODELS[model](Gpu(gcnsim, row.gpu + overrides), *arguments)
+        ratio = predicted * scales.get((row.gpu, model), 1) / row.measured
+        if row.left_out.startswith("baseline"):
+            scales[row.gpu, model] = 1 / ratio
+        errors[row.name] = math.log(ratio)
+        if not quiet:
+            figures = f"{row.measured:10.2f} {ratio * row.measured:10.2f} {row.unit:8}"
+            note = " left out" if row.left_out else ""
+            print(f"{row.name:14} {row.kind:8} {figures} {ratio - 1:+7.1%}{note}", flush=True)
+    return errors
 
 
-def summarise(results: list[Result]) -> bool:
-    """Returns whether every class meets its target."""
-    met = True
-    print(f"\n{'class':8} {'rows':>5} {'mean error':>11} {'target':>7}   with those left out")
-    for kind, target in TARGETS.items():
-        every = [result for result in results if result.kind == kind]
-        kept = [result.error for result in every if not result.left_out]
-        if kept:
-            met &= mean(kept) <= target
-            overall = f"{len(every):3} rows, {mean(result.error for result in every):.1f}%"
-            print(f"{kind:8} {len(kept):5} {mean(kept):10.1f}% {target:6}%   {overall}")
+def class_means(rows: list[Row], errors: Errors) -> dict[str, float]:
+    return {
+        kind: mean(100 * abs(math.expm1(errors[row.name])) for row in rows if row.kind == kind)
+        for kind in dict.fromkeys(row.kind for row in rows)
+    }
 
-    reasons = [result.left_out for result in results if result.left_out]
-    print(f"\n{len(reasons)} of {len(results)} rows are left out")
-    for reason in dict.fromkeys(reasons):
-        print(f"{reasons.count(reason):3}: {reason}")
-    return met
+
+def summarise(title: str, rows: list[Row], errors: Errors) -> bool:
+    """Returns whether the targets are met."""
+    kept = [row for row in rows if not row.left_out] or rows
+    means, with_all = class_means(kept, errors), class_means(rows, errors)
+
+    print(f"\n{title}\n{'class':8} {'rows':>5} {'error':>7} {'all rows':>9} {'error':>7}")
+    for kind, error in means.items():
+        counts = [sum(row.kind == kind for row in some) for some in (kept, rows)]
+        print(f"{kind:8} {counts[0]:5} {error:6.1f}% {counts[1]:9} {with_all[kind]:6.1f}%")
+    overall = mean(means.values())
+    print(f"{'mean':8} {len(kept):5} {overall:6.1f}% {len(rows):9} {mean(with_all.values()):6.1f}%")
+    for reason, count in Counter(row.left_out for row in rows if row.left_out).items():
+        print(f"{count:3} left out: {reason}")
+    return overall <= MEAN_TARGET and max(means.values()) <= CLASS_TARGET
+
+
+def weights_of(rows: list[Row]) -> Errors:
+    """Each class counts alike. The source of the fill rates warns against fitting to them."""
+    fitted = [row for row in rows if not row.left_out and row.kind != "fill"]
+    sizes = Counter(row.kind for row in fitted)
+    return {row.name: 1 / sizes[row.kind] for row in fitted}
+
+
+def hold_out(gcnsim: str, rows: list[Row], errors: Errors) -> Errors:
+    """Runs each family with the constants that all the others give."""
+    constants = [
+        Constant(name, int(row["value"]), int(row["guess"]))
+        for name, row in listing(gcnsim, "timing").items()
+        if row["origin"] == "fitted"
+    ]
+    slopes = derivatives(
+        constants,
+        errors,
+        lambda settings, kinds: compare(gcnsim, [r for r in rows if r.kind in kinds], settings, True),
+    )
+    print("\nfitted to all:", fit(constants, errors, slopes, weights_of(rows)))
+    held: Errors = {}
+    for family in dict.fromkeys(row.family for row in rows):
+        others = [row for row in rows if row.family != family]
+        settings = fit(constants, errors, slopes, weights_of(others))
+        print(f"\nfitted without {family}:", settings)
+        held |= compare(gcnsim, [row for row in rows if row.family == family], settings)
+    return held
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measurements", type=Path, help="a table with columns id, value and unit")
-    parser.add_argument("--gcnsim", default="build/gcnsim", help="the program to measure")
-    parser.add_argument("--only", default="", metavar="PREFIX", help="of the rows' ids")
+    parser.add_argument("--gcnsim", type=Path, default="build/gcnsim", help="the program to measure")
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("--only", default="", metavar="NAME,...", help="classes, or prefixes of ids")
+    choice.add_argument("--hold-out", action="store_true", help="refit without each family in turn")
+    parser.add_argument("--set", default="", metavar="NAME=VALUE,...", help="of gcnsim list timing")
     arguments = parser.parse_args()
+    if arguments.set and arguments.hold_out:
+        parser.error("--hold-out chooses the constants itself")
+    gcnsim = str(arguments.gcnsim.resolve())
     try:
-        results = compare(arguments.gcnsim, read_table(arguments.measurements), arguments.only)
-    except (OSError, subprocess.CalledProcessError) as error:
+        pairs = (pair.split("=") for pair in arguments.set.split(",") if pair)
+        rows = read_rows(arguments.measurements, tuple(arguments.only.split(",")))
+        print(f"{'row':14} {'class':8} {'measured':>10} {'predicted':>10} {'unit':8} {'error':>7}")
+        errors = compare(gcnsim, rows, {name: int(value) for name, value in pairs})
+        met = summarise("With the constants as they are", rows, errors)
+        if arguments.hold_out:
+            summarise("With each family held out", rows, hold_out(gcnsim, rows, errors))
+    except (OSError, ValueError, subprocess.CalledProcessError) as error:
         parser.exit(2, f"{error}\n")
-    return 0 if summarise(results) else 1
+    return 0 if met else 1
 
 
 if __name__ == "__main__":

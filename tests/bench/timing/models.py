@@ -5,51 +5,9 @@ size. Those whose CUs do not affect each other also run on fewer CUs.
 """
 
 import json
-import subprocess
-import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from pathlib import Path
 
-KERNELS = Path(__file__).parent / "kernels"
-MIB = 1 << 20
-
-
-@dataclass(frozen=True)
-class Gpu:
-    """A chip, and the program that simulates it."""
-
-    gcnsim: str
-    spec: str
-    cus: int
-    mhz: int
-
-    def with_cus(self, cus: int) -> "Gpu":
-        return replace(self, spec=f"{self.spec},cus={cus}", cus=cus)
-
-    def nanoseconds(self, cycles: float) -> float:
-        return cycles * 1000 / self.mhz
-
-    def cycles(
-        self,
-        kernel: str,
-        macros: dict[str, object],
-        *,
-        groups: int = 1,
-        group: int = 64,
-        n: int = 0,
-        size: int = MIB,
-    ) -> int:
-        """Runs kernels/KERNEL.cl on `size` zero bytes and the number n."""
-        with tempfile.TemporaryDirectory() as folder:
-            source, report = Path(folder, "kernel.cl"), Path(folder, "report.json")
-            defines = "".join(f"#define {name} {value}\n" for name, value in macros.items())
-            source.write_text(defines + (KERNELS / f"{kernel}.cl").read_text())
-            command = [self.gcnsim, "run", str(source), "--gpu", self.spec, "--no-checkers"]
-            command += ["--grid", str(groups * group), "--group", str(group), "--json", str(report)]
-            command += ["--arg", f"out=/dev/null:{size}", "--arg", f"u32={n}"]
-            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-            return int(json.loads(report.read_text())["cycles"])
+from simulator import MIB, Gpu
 
 
 def slope(cycles: Callable[[int], int], small: int, large: int) -> float:
@@ -191,9 +149,73 @@ def intensity(gpu: Gpu, kind: str, steps: str) -> float:
     return gpu.nanoseconds(4096 * per_group) / 1e6
 
 
+def sweep(gpu: Gpu, direction: str, pattern: str) -> float:
+    items = 1280 * gpu.cus
+    first, step = (1, items) if pattern == "coalesced" else (1024, 1)
+    macros: dict[str, object] = {"WRITES": int(direction == "write"), "FIRST": first, "STEP": step}
+
+    def cycles(trips: int) -> int:
+        return gpu.cycles("sweep", macros, groups=items // 256, group=256, n=trips, size=64 * MIB)
+
+    return 64 * items / gpu.nanoseconds(slope(cycles, 2, 20))
+
+
+def pad(gpu: Gpu, planes: str, known: str) -> float:
+    macros: dict[str, object] = {"PLANES": planes, "KNOWN": known}
+    fewest = 2048 if known == "0" else 1024
+
+    def cycles(groups: int) -> int:
+        return gpu.cycles("pad", macros, groups=groups, group=256, n=4 * MIB, size=64 * MIB)
+
+    return gpu.nanoseconds(2**20 / int(planes) * slope(cycles, fewest, 2 * fewest)) / 1e6
+
+
+def add(gpu: Gpu, count: str) -> float:
+    return gpu.period("add", 4 * int(count), int(count), count, 64)
+
+
+def transpose(gpu: Gpu, side: str) -> float:
+    quads = int(side) // 4
+    return gpu.period("transpose", 64 * quads**2, quads, f"{quads},{quads}", "16,16")
+
+
+def fir(gpu: Gpu, count: str) -> float:
+    return gpu.period("fir", 4 * int(count), 16, count, 256)
+
+
+def aes(gpu: Gpu, size: str) -> float:
+    return gpu.period("aes", int(size), 0, int(size) // 16, 64)
+
+
+def kmeans(gpu: Gpu, points: str) -> float:
+    return gpu.period("kmeans", 64 * int(points), 5 << 8 | 16, points, 64, "then")
+
+
+def disc_cycles(gpu: Gpu, corners: int, values: dict[str, object]) -> int:
+    fan = [index for n in range(corners) for index in (corners, n, (n + 1) % corners)]
+    indices = [0, 1, 2, 0, 2, 3] if corners == 4 else fan
+    shape = {"corners": corners, "indices": " ".join(map(str, indices)), "count": len(indices)}
+    return gpu.scene_cycles("discs", values | shape)
+
+
+def small_discs(gpu: Gpu, corners: str) -> float:
+    """On a sixteenth of the frame."""
+    frame = {"width": 1692, "height": 846, "columns": 128, "rows": 64, "extent": 0.95, "blend": ""}
+    each = slope(lambda n: disc_cycles(gpu, int(corners), frame | {"instances": n}), 2048, 8192)
+    return gpu.nanoseconds(131072 * each) / 1e6
+
+
+def blended_discs(gpu: Gpu, corners: str) -> float:
+    """On a sixteenth of the frame."""
+    blend = "BLEND\nSRC_COLOR_FACTOR one\nDST_COLOR_FACTOR one_minus_src_alpha\nEND"
+    frame = {"width": 844, "height": 422, "columns": 4, "rows": 4, "extent": 1.0, "blend": blend}
+    layer = slope(lambda n: disc_cycles(gpu, int(corners), frame | {"instances": 16 * n}), 1, 6)
+    return gpu.nanoseconds(16 * 128 * layer) / 1e6
+
+
 ALL: list[Callable[..., float]] = [
     issue, compute, bandwidth, l1_loads, group_time, launch_time, launch_rate, empty_grid,
     cold_fetch, walk, same_address, reread, mad_time, mad_rate, chase, chase_time, lds_chase,
-    store_fold, intensity,
+    store_fold, intensity, sweep, pad, add, transpose, fir, aes, kmeans, small_discs, blended_discs,
 ]  # fmt: skip
 MODELS = {model.__name__: model for model in ALL}
