@@ -4,16 +4,18 @@
  *     compiler_bench [--gpu CHIP] --scaling                 our time as shaders grow
  *
  * RADV compiles whole pipelines, so a vertex or fragment shader gets a partner that keeps all its
- * varyings alive. Both compilers are timed on both stages, from the same SPIR-V. */
+ * varyings alive. Both compilers are timed on both stages, from the same valid SPIR-V to machine
+ * code. RADV trusts its input; the time in which SPIRV-Tools validates ours has its own column. */
 #include <math.h>
 #include <stdio.h>
 
+#include "compiler/compilation.h"
 #include "compiler/gcn/occupancy.h"
 #include "tests/bench/compiler/radv.h"
 #include "tests/bench/compiler/scaling.h"
 
 enum { REPEATS = 3 }; /* the fastest counts */
-enum { INSTRUCTIONS, VGPRS, WAVES, TIME, COLUMNS };
+enum { INSTRUCTIONS, VGPRS, WAVES, TIME, VALIDATED_TIME, COLUMNS };
 
 struct bench {
     struct compile_options options;
@@ -24,32 +26,46 @@ struct bench {
     struct error error;
 };
 
-static bool compile_stage(struct bench *bench, struct arena *arena, struct pipeline_stage *stage,
-                          const char *path, struct figures *figures)
+static struct shader_source binary_source(const struct pipeline_stage *stage, const char *path)
 {
-    struct shader_source source = {
+    return (struct shader_source){
         .language = LANGUAGE_SPIRV,
         .code = {(const uint8_t *)stage->module.words, 4 * stage->module.count},
         .path = path,
         .any_stage = true,
     };
-    struct compile_stats stats;
-    double start = cpu_seconds();
-    struct program *program =
-        compile_shader(arena, &source, &bench->options, &stats, &bench->error);
-    if (!program)
-        return false;
-    *figures = (struct figures){stats.instructions, (uint32_t)align_up(stats.vgprs, 4),
-                                cpu_seconds() - start};
-    stage->kernel = &program->kernels.items[0];
-    return true;
 }
 
 static bool prepare_stage(struct bench *bench, struct arena *arena, struct shader_source source,
                           struct pipeline_stage *stage)
 {
-    return spirv_from_source(arena, &source, &stage->module, &bench->error) &&
-           compile_stage(bench, arena, stage, source.path, &(struct figures){0});
+    if (!spirv_from_source(arena, &source, &stage->module, &bench->error))
+        return false;
+    source = binary_source(stage, source.path);
+    const struct compilation *compilation =
+        compile_steps(arena, &source, &stage->module, &bench->options, UINT32_MAX, &bench->error);
+    if (!compilation)
+        return false;
+    stage->kernel = compilation->kernel;
+    stage->figures = (struct figures){compilation->stats.instructions,
+                                      (uint32_t)align_up(compilation->stats.vgprs, 4)};
+    return true;
+}
+
+/* Both have worked before. The validator runs in this process, without its usual fork. */
+static void time_stage(struct bench *bench, const struct pipeline_stage *stage, double *compiling,
+                       double *validating)
+{
+    const struct shader_source source = binary_source(stage, "");
+    struct arena arena = {0};
+    struct spirv_module module;
+    const double start = cpu_seconds();
+    spirv_translate(&arena, &source, &module, &bench->error);
+    const double validated = cpu_seconds();
+    compile_steps(&arena, &source, &module, &bench->options, UINT32_MAX, &bench->error);
+    arena_free(&arena);
+    *validating += validated - start;
+    *compiling += cpu_seconds() - validated;
 }
 
 static struct shader_source glsl_source(const char *path, const char *glsl, enum stage kind)
@@ -114,22 +130,22 @@ static bool prepare_pipeline(struct bench *bench, struct arena *arena, const cha
     return prepare_stage(bench, arena, source, &pipeline->stages[!pipeline->measured]);
 }
 
-static bool measure(struct bench *bench, struct arena *arena, const char *path,
-                    struct bench_pipeline *pipeline, struct figures *ours, struct figures *theirs)
+static bool measure(struct bench *bench, const struct bench_pipeline *pipeline,
+                    struct figures *ours, struct figures *theirs)
 {
-    double our_best = INFINITY, their_best = INFINITY;
+    double their_best = INFINITY;
+    *ours = pipeline->stages[pipeline->measured].figures;
+    ours->seconds = ours->validator_seconds = INFINITY;
     for (uint32_t i = 0; i < REPEATS; i++) {
-        struct figures stages[2] = {0};
+        double compiling = 0, validating = 0;
         for (uint32_t stage = 0; stage < pipeline->count; stage++)
-            if (!compile_stage(bench, arena, &pipeline->stages[stage], path, &stages[stage]))
-                return false;
+            time_stage(bench, &pipeline->stages[stage], &compiling, &validating);
         if (!radv_compile(&bench->radv, pipeline, theirs, NULL, &bench->error))
             return false;
-        *ours = stages[pipeline->measured];
-        our_best = fmin(our_best, stages[0].seconds + stages[1].seconds);
+        ours->seconds = fmin(ours->seconds, compiling);
+        ours->validator_seconds = fmin(ours->validator_seconds, validating);
         their_best = fmin(their_best, theirs->seconds);
     }
-    ours->seconds = our_best;
     theirs->seconds = their_best;
     return true;
 }
@@ -146,10 +162,11 @@ static void report(struct bench *bench, const char *path, const struct kernel *k
         [VGPRS] = {ours.vgprs, theirs.vgprs},
         [WAVES] = {waves, waves_with(target, BANK_VGPR, theirs.vgprs)},
         [TIME] = {ours.seconds * 1e3, theirs.seconds * 1e3},
+        [VALIDATED_TIME] = {(ours.seconds + ours.validator_seconds) * 1e3, theirs.seconds * 1e3},
     };
     printf("%-24s", basename(path));
     for (uint32_t i = 0; i < COLUMNS; i++) {
-        int decimals = i == TIME ? 2 : 0;
+        int decimals = i >= TIME ? 2 : 0;
         printf(" %7.*f %6.*f", decimals, pairs[i][0], decimals, pairs[i][1]);
         bench->log_ratios[i] += log(pairs[i][0] / pairs[i][1]);
     }
@@ -165,7 +182,7 @@ static bool compare(struct bench *bench, const char *path)
     struct figures ours, theirs;
     struct text listing = {.arena = &arena};
     bool done = prepare_pipeline(bench, &arena, path, &pipeline) &&
-                measure(bench, &arena, path, &pipeline, &ours, &theirs);
+                measure(bench, &pipeline, &ours, &theirs);
     if (done)
         report(bench, path, pipeline.stages[pipeline.measured].kernel, ours, theirs);
     if (done && bench->listing)
@@ -179,15 +196,17 @@ static bool compare_all(struct bench *bench, char **paths, int count)
 {
     if (!radv_open(&bench->radv, &bench->options.target, &bench->error))
         return false;
-    printf("%-24s %14s %14s %14s %14s\n", bench->options.target.name, "instructions", "VGPRs",
-           "waves", "milliseconds");
-    printf("%-24s%s\n", "", "    ours    ACO    ours    ACO    ours    ACO    ours   RADV");
-    bool done = true;
-    for (int i = 0; done && i < count; i++)
-        done = compare(bench, paths[i]);
+    printf("%-24s %14s %14s %14s %14s %14s\n", bench->options.target.name, "instructions", "VGPRs",
+           "waves", "milliseconds", "with validator");
+    printf("%-24s%s\n", "", "    ours    ACO    ours    ACO    ours    ACO    ours   RADV    ours   RADV");
+    for (int i = 0; i < count; i++) {
+        if (!compare(bench, paths[i]))
+            printf("%-24s left out: %s\n", basename(paths[i]), bench->error.message);
+        bench->error = (struct error){0};
+    }
     radv_close(&bench->radv);
-    if (!done)
-        return false;
+    if (!bench->shaders)
+        return fail(&bench->error, STATUS_BAD_INPUT, "no shader could be measured");
     printf("%-24s", "ours / theirs, geomean");
     for (uint32_t i = 0; i < COLUMNS; i++)
         printf(" %14.3f", exp(bench->log_ratios[i] / bench->shaders));

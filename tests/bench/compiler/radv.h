@@ -12,10 +12,17 @@ struct radv {
     VkRenderPass render_pass;
 };
 
+struct figures {
+    uint32_t instructions, vgprs;
+    double seconds; /* of CPU time, from SPIR-V to machine code for all stages */
+    double validator_seconds;
+};
+
 /* One stage of a pipeline. Our own compiler's kernel tells the layout that it needs. */
 struct pipeline_stage {
     struct spirv_module module;
     const struct kernel *kernel;
+    struct figures figures; /* ours */
 };
 
 /* A compute shader, or a vertex and a fragment shader. */
@@ -23,11 +30,6 @@ struct bench_pipeline {
     struct pipeline_stage stages[2];
     uint32_t count;
     uint32_t measured; /* the stage that the figures are about; the other only completes it */
-};
-
-struct figures {
-    uint32_t instructions, vgprs;
-    double seconds; /* of CPU time, from SPIR-V to machine code for all stages */
 };
 
 double cpu_seconds(void);

@@ -57,20 +57,18 @@ static const struct scene_buffer *make_push_constants(struct arena *arena, struc
     return buffer;
 }
 
-/* The test data's textures hold 32-bit floats, whose filtering would hide what the code costs. */
+/* The test data's textures hold 32-bit floats, whose filtering would hide what the code costs.
+ * Only the images of other shapes and types keep them. */
 static void bind_usual_textures(struct arena *arena, struct scene *scene, struct pipeline *pipeline)
 {
     const struct scene_buffer *texture = texture_add_built_in(arena, scene, TEXTURE_PEBBLES);
 
     array_foreach (binding, &pipeline->bindings) {
         array_foreach (element, &binding->elements) {
-            if (!use_is_image(binding->use))
-                continue;
-            if (binding->use == USE_STORAGE_IMAGE || element->buffer->image_type != IMAGE_2D ||
-                !scalar_is_float(element->buffer->type->channels))
-                die_saying(STATUS_UNSUPPORTED,
-                           "the shader has an image that is no 2D texture of floats");
-            element->buffer = texture;
+            if (use_is_image(binding->use) && binding->use != USE_STORAGE_IMAGE &&
+                element->buffer->image_type == IMAGE_2D &&
+                scalar_is_float(element->buffer->type->channels))
+                element->buffer = texture;
         }
     }
 }
