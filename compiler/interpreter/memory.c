@@ -40,6 +40,16 @@ static uint64_t distance_of(const struct wave_state *w, const struct ir_inst *in
     return inst->op == IR_DEREF_STEP ? inst->deref.index : parent->stride;
 }
 
+/* An index beyond a private array gives what is undefined. A perturbed run makes it point nowhere. */
+static void perturb_stray_pointers(const struct wave_state *w, const struct ir_inst *inst)
+{
+    const uint64_t *indices = interpreter_source(w, inst, 1);
+    for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
+        if (indices[lane] >= ir_src(inst, 0)->deref.type->length)
+            interpreter_row(w, inst)->lanes[lane] = INT32_MAX;
+    }
+}
+
 void interpret_deref(struct wave_state *w, const struct ir_inst *inst)
 {
     struct row *result = interpreter_row(w, inst);
@@ -65,6 +75,9 @@ void interpret_deref(struct wave_state *w, const struct ir_inst *inst)
         uint64_t moved = parent[lane] + (uint64_t)index * distance;
         result->lanes[lane] = (moved & moving) | (parent[lane] & ~moving);
     }
+    if (w->interpreter->environment->perturbation.seed && inst->op == IR_DEREF_ELEMENT &&
+        inst->deref.mode == IR_MODE_PRIVATE)
+        perturb_stray_pointers(w, inst);
 }
 
 /* The commonest size is a constant, so that it needs no call. */
@@ -213,6 +226,9 @@ static bool access_scalar(struct wave_state *w, const struct ir_inst *inst, uint
     if (!resolve(w, &location, lane, &host))
         return interpreter_fault(w, inst, lane, "an access to unmapped memory");
     uint64_t old = host ? read_bytes(host, location.bytes) : 0;
+    if (!host && location.space == IR_SPACE_SCRATCH)
+        old = perturb_undefined(&w->interpreter->environment->perturbation) &
+              low_mask(8 * location.bytes);
     if (inst->bit_size)
         interpreter_row(w, inst)[component].lanes[lane] = inst->bit_size == 1 ? old != 0 : old;
     if (!host || !ir_has(inst, IR_HAS_EFFECT))

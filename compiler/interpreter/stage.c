@@ -32,16 +32,10 @@ static uint64_t take_descriptor(const struct wave_state *w, const struct ir_inst
     return same;
 }
 
-/* Derivatives are undefined in a quad that is partly inactive, and so is the mip level. The idle
- * lanes get an active one's address, each moved by its own multiple of a distance that the seed
- * chooses. */
-static void perturb_derivatives(const struct wave_state *w, const struct ir_inst *inst,
-                                struct ir_image_request *request)
+/* The idle lanes get an active one's address, each moved by its own multiple of the distance. */
+static void spread_idle_lanes(const struct wave_state *w, const struct ir_inst *inst,
+                              struct ir_image_request *request, float distance)
 {
-    enum { STEPS = 8 };
-    const uint32_t step = w->interpreter->environment->perturbation.seed % STEPS;
-    const float distance = step % 2 ? 0 : 1.0F / (float)(1 << step);
-
     foreach_bit (lane, interpreter_pure_lanes(w) & ~w->active) {
         const uint32_t first = lane & ~3U, active = first + lowest_bit(w->active >> first);
         for (uint32_t i = 0; i < ir_src(inst, 1)->components; i++)
@@ -50,13 +44,34 @@ static void perturb_derivatives(const struct wave_state *w, const struct ir_inst
     }
 }
 
+/* Derivatives are undefined in a quad that is partly inactive, and so is the mip level. Where the
+ * first level and the last give different results, the seed chooses one of them, 0 or 1. */
+static bool request_any_level(struct wave_state *w, const struct ir_inst *inst,
+                              struct ir_image_request *request)
+{
+    struct ir_image_request last = *request;
+    spread_idle_lanes(w, inst, request, 0);
+    spread_idle_lanes(w, inst, &last, 2);
+    if (!request_image(w, inst, request) || !request_image(w, inst, &last))
+        return false;
+    for (uint32_t i = 0; i < inst->components; i++) {
+        foreach_bit (lane, request->lanes) {
+            const uint32_t results[] = {request->data[i][lane], last.data[i][lane], 0, f32_bits(1)};
+            if (results[0] != results[1])
+                request->data[i][lane] =
+                    results[w->interpreter->environment->perturbation.seed % COUNT_OF(results)];
+        }
+    }
+    return true;
+}
+
 bool interpret_image(struct wave_state *w, const struct ir_inst *inst)
 {
     bool writes = ir_has(inst, IR_HAS_EFFECT);
     struct ir_image_request request = {inst->op, inst->image};
     narrow_rows(w, ir_src(inst, 1), request.address);
-    if (w->interpreter->environment->perturbation.seed && ir_reads_quad(inst))
-        perturb_derivatives(w, inst, &request);
+    const bool has_any_level = w->interpreter->environment->perturbation.seed &&
+                               ir_reads_quad(inst) && interpreter_pure_lanes(w) != w->active;
     for (uint64_t left = writes ? w->active & w->wave->lanes : w->active; left;
          left &= ~request.lanes) {
         request.lanes = take_descriptor(w, ir_src(inst, 0), left, request.descriptor);
@@ -64,7 +79,7 @@ bool interpret_image(struct wave_state *w, const struct ir_inst *inst)
             request.lanes = take_descriptor(w, ir_src(inst, 2), request.lanes, request.sampler);
         for (uint32_t i = 2; writes && i < inst->src_count; i++)
             narrow_rows(w, ir_src(inst, i), request.data + i - 2);
-        if (!request_image(w, inst, &request))
+        if (!(has_any_level ? request_any_level : request_image)(w, inst, &request))
             return false;
         for (uint32_t i = 0; i < inst->components; i++) {
             foreach_bit (lane, request.lanes)

@@ -129,6 +129,20 @@ TEST(an_atomics_return_value_depends_on_wave_order)
     CHECK(hunt_clean(compute_scene(APPEND ";")).order_dependent.count, "the order did not change");
 }
 
+/* The first lanes to come get the few places, and no sample of orders has every wave first. */
+TEST(a_list_of_limited_length_depends_on_wave_order)
+{
+    const char *path = test_file(
+        "list.frag", "#version 450\nlayout(binding = 0) buffer List { uint count; };\n"
+                     "layout(binding = 1, r32ui) uniform uimage2D heads;\n"
+                     "void main() { uint n = atomicAdd(count, 1);\n"
+                     "if (n < 40) imageStore(heads, ivec2(gl_FragCoord.xy), uvec4(100 + n)); }\n");
+    const struct diff_result result = hunt_file(path, "", EFFORT_QUICK);
+
+    check_clean(&result, path);
+    CHECK(result.order_dependent.count, "the order did not change");
+}
+
 TEST(wave_order_does_not_hide_a_bug)
 {
     const char *path = compute_scene(APPEND " + uint(clamp(float(i) * 0.3 + 0.5, 0.0, 1.0));");
@@ -155,6 +169,27 @@ TEST(a_race_in_the_source_is_its_own)
 TEST(an_uninitialised_variable_may_hold_anything)
 {
     hunt_clean(compute_scene("uint x;\nif (i > 500) x = 7 * i;\na[i] = x;"));
+}
+
+TEST(an_index_beyond_an_array_may_give_anything)
+{
+    const struct diff_result result = hunt_clean(
+        compute_scene("uint x[3] = uint[](i, 2 * i, 3 * i), y = i + 9;\na[i] = x[i % 5] + y;"));
+    CHECK(result.unspecified.count, "every stage read the same");
+}
+
+TEST(a_sample_in_a_partly_inactive_quad_may_take_any_level)
+{
+    const char *path = test_file(
+        "levels.frag",
+        "#version 450\nlayout(binding = 0) uniform sampler2D image;\n"
+        "layout(location = 0) in vec2 uv;\nlayout(location = 0) out vec4 color;\n"
+        "void main() { color = vec4(0);\nif (fract(7 * uv.x + 5 * uv.y) < 0.5)\n"
+        "for (int i = 1; i < 4; i++) color += 0.004 * texture(image, sin(uv.yx * i)); }\n");
+    const struct diff_result result = hunt_file(path, "", EFFORT_FITTED);
+
+    check_clean(&result, path);
+    CHECK(result.unspecified.count, "every stage took the same level");
 }
 
 TEST(terminated_lanes_do_not_vote)

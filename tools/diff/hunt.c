@@ -45,7 +45,8 @@ struct hunt {
     bool every_stage;
     bool is_accurate;                    /* machine stages run in that engine too */
     struct stage_runs *runs;             /* by stage */
-    struct placed_findings own_findings; /* of the shader whose turn it is */
+    uint32_t first_stage; /* of the shader whose turn it is, like the next */
+    struct placed_findings own_findings;
     struct order_study orders;
 };
 
@@ -167,6 +168,25 @@ static bool measure_spread(struct hunt *hunt, struct spread *spread, uint32_t st
     return true;
 }
 
+/* Some of what a shader leaves open, such as an index beyond an array, no longer shows in later
+ * stages. The first run here is not perturbed. */
+static bool ask_source(struct hunt *hunt, struct spread *spread)
+{
+    struct arena arena = {0};
+    const struct pixel_set pixels = spread_pixels(&arena, spread);
+    struct diff_run runs[1 + EXACT_PATIENCE];
+    bool ran = true;
+
+    for (uint32_t i = 0; ran && i < COUNT_OF(runs) && spread->unexplained; i++) {
+        const struct run_variation variation = {true, .pixels = &pixels, .perturbation.seed = i};
+        ran = walk_run_stage(&arena, hunt->walk, hunt->first_stage, variation, &runs[i], hunt->error);
+        if (ran && !runs[0].fault && !runs[i].fault)
+            spread_excuse_open(spread, &runs[0].result, &runs[i].result);
+    }
+    arena_free(&arena);
+    return ran;
+}
+
 /* New code means new timing, so the numbers that count are those from waves that run in order. */
 static bool judge_numbers(struct hunt *hunt, uint32_t stage)
 {
@@ -177,7 +197,7 @@ static bool judge_numbers(struct hunt *hunt, uint32_t stage)
     struct arena arena = {0};
     struct spread spread = spread_start(&arena, before, after, is_exact);
     struct sites wrong = {0}, unstable = {0};
-    bool measured = measure_spread(hunt, &spread, stage);
+    bool measured = measure_spread(hunt, &spread, stage) && ask_source(hunt, &spread);
 
     spread_sort(&spread, &wrong, &unstable);
     note_places(hunt, &result->wrong, &wrong, before, after);
@@ -279,6 +299,7 @@ static bool search_shader(struct hunt *hunt, uint32_t first, uint32_t last)
 
     if (run && run->fault)
         return fail(hunt->error, STATUS_FAULT, "before any pass: %s", run->fault);
+    hunt->first_stage = first;
     hunt->own_findings.count = 0;
     return run && search(hunt, first, last);
 }

@@ -248,12 +248,16 @@ static bool start_group(struct interpretation *interpretation, struct error *err
                               interpretation->waves, group->wave_count, error);
 }
 
-/* The groups take turns, and retire in the order in which they started. */
+/* The groups take turns, from one that the seed chooses, and retire in the order in which they
+ * started. */
 static bool finish_groups(const struct workload *workload, struct interpretation *batch,
                           uint32_t count)
 {
+    const uint64_t first = batch->environment.turn_seed >> 32;
+
     for (uint32_t left = count; left;) {
-        for (struct interpretation *one = batch; one < batch + count; one++) {
+        for (uint32_t i = 0; i < count; i++) {
+            struct interpretation *one = &batch[(first + i) % count];
             if (one->has_ended)
                 continue;
             if (!ir_interpret_round(one->interpreter, &one->has_ended))

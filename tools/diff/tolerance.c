@@ -110,6 +110,17 @@ void spread_widen(struct spread *spread, enum side side, const struct job_result
     }
 }
 
+void spread_excuse_open(struct spread *spread, const struct job_result *plain,
+                        const struct job_result *perturbed)
+{
+    array_foreach (suspect, &spread->suspects) {
+        if (suspect->explained || !site_distance(&suspect->site, plain, perturbed))
+            continue;
+        suspect->explained = true;
+        spread->unexplained--;
+    }
+}
+
 void spread_sort(const struct spread *spread, struct sites *wrong, struct sites *unstable)
 {
     array_foreach (suspect, &spread->suspects) {

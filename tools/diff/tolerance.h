@@ -24,6 +24,10 @@ struct pixel_set spread_pixels(struct arena *arena, const struct spread *spread)
 /* Takes in the result of a perturbed run. */
 void spread_widen(struct spread *spread, enum side side, const struct job_result *perturbed);
 
+/* Explains the numbers that differ between two runs of the shader as it was written. */
+void spread_excuse_open(struct spread *spread, const struct job_result *plain,
+                        const struct job_result *perturbed);
+
 /* The numbers that are outside the spread; and those within it that moved by more than rounding. */
 void spread_sort(const struct spread *spread, struct sites *wrong, struct sites *unstable);
 

@@ -5,11 +5,12 @@
 
 enum { PATIENCE = 14, MAX_ORDERS = 40 };
 
-/* The first run is in order. After it the two engines take turns, each with every seed. */
+/* The first run is in order. After it the two engines take turns, each with every seed; the
+ * interpreter is the same in both, so it gets a new seed each time. */
 static bool add_run(struct order_study *study, struct error *error)
 {
     const uint32_t index = study->runs.count;
-    const struct run_variation variation = {.in_order = index % 2 == 0, .order_seed = index / 2};
+    const struct run_variation variation = {.in_order = index % 2 == 0, .order_seed = study->walk ? index : index / 2};
     struct diff_run run;
 
     if (study->walk ? !walk_run_stage(study->arena, study->walk, 0, variation, &run, error)
@@ -49,6 +50,53 @@ static void excuse_permutations(const struct job_result *expected, const struct 
     }
 }
 
+/* How many numbers of the output this run moves, and no other run does. */
+static uint32_t count_own_moves(const struct order_study *study, uint32_t run, uint32_t output)
+{
+    const struct job_result *in_order = &study->runs.items[0].result;
+    struct arena arena = {0};
+    const struct sites moved = results_compare(&arena, in_order, &study->runs.items[run].result);
+    uint32_t count = 0;
+
+    array_foreach (site, &moved) {
+        bool is_own = site->output == output && explains(study, &study->runs.items[run].result, site, UINT64_MAX);
+        for (uint32_t other = 1; is_own && other < study->runs.count; other++)
+            is_own = other == run || study->runs.items[other].fault ||
+                     !site_distance(site, in_order, &study->runs.items[other].result);
+        count += is_own;
+    }
+    arena_free(&arena);
+    return count;
+}
+
+/* Where only the first few waves win, as in a list of limited length, each order moves numbers that
+ * no other does, and no sample can show them all. Returns how many one more order may move. */
+static uint32_t unseen_moves(const struct order_study *study, uint32_t output)
+{
+    enum { LEAST_ORDERS = 3 };
+    uint32_t orders = 0, most = 0;
+
+    for (uint32_t run = 1; run < study->runs.count; run++) {
+        const uint32_t own = study->runs.items[run].fault ? 0 : count_own_moves(study, run, output);
+        orders += own > 0;
+        most = MAX(most, own);
+    }
+    return orders >= LEAST_ORDERS ? 2 * most : 0;
+}
+
+static void excuse_unseen(const struct order_study *study, const struct sites *sites,
+                          bool *is_excused)
+{
+    for (uint32_t first = 0, end = 0; first < sites->count; first = end) {
+        const uint32_t output = sites->items[first].output;
+        uint32_t left = 0;
+        for (; end < sites->count && sites->items[end].output == output; end++)
+            left += !is_excused[end];
+        if (left && left <= unseen_moves(study, output))
+            memset(is_excused + first, true, end - first);
+    }
+}
+
 bool order_excuse(struct order_study *study, const struct job_result *expected,
                   const struct job_result *actual, struct sites *sites, struct sites *excused,
                   struct error *error)
@@ -56,7 +104,8 @@ bool order_excuse(struct order_study *study, const struct job_result *expected,
     bool *is_excused = arena_array(study->arena, bool, sites->count);
     uint32_t left = sites->count;
 
-    for (uint32_t round = 0, idle = 0; left && round < MAX_ORDERS && idle++ < PATIENCE; round++) {
+    /* Once the order is known to matter, every one is tried. */
+    for (uint32_t round = 0; left && round < (left < sites->count ? MAX_ORDERS : PATIENCE); round++) {
         if (round == study->runs.count && !add_run(study, error))
             return false;
         const struct diff_run *run = &study->runs.items[round];
@@ -67,10 +116,11 @@ bool order_excuse(struct order_study *study, const struct job_result *expected,
                 continue;
             is_excused[i] = true;
             left--;
-            idle = 0;
         }
     }
     excuse_permutations(expected, actual, sites, is_excused);
+    if (left && !study->runs.items->fault)
+        excuse_unseen(study, sites, is_excused);
 
     const struct sites all = *sites;
     sites->count = 0;
