@@ -34,7 +34,7 @@ struct compilation {
     uint64_t idle_passes; /* by number: those of the IR that have run since it last changed */
 
     struct ir_shader *shader;
-    const struct rule_set *rules; /* the algebraic rules, once they are parsed */
+    struct rule_set *rules; /* the algebraic rules that have been parsed */
     struct machine_stage machine;
     struct program *program; /* has its target, source path and one kernel from the start */
     struct kernel *kernel;

@@ -113,6 +113,19 @@ static void reassociate(struct compilation *c)
     }
 }
 
+/* Each round takes one shared factor out of a chain. */
+static void regroup(struct compilation *c)
+{
+    enum { REGROUP_ROUNDS = 3 };
+    bool progress = run(c, pass_factor_dots);
+    for (uint32_t round = 0; round < REGROUP_ROUNDS && run(c, pass_regroup); round++) {
+        run(c, pass_number_values);
+        progress = true;
+    }
+    if (progress)
+        clean_up(c);
+}
+
 static void run_pipeline(struct compilation *c)
 {
     run(c, pass_inline);
@@ -136,14 +149,17 @@ static void run_pipeline(struct compilation *c)
     run(c, pass_lower_float);
     run(c, pass_lower_wide);
     settle(c);
+    regroup(c);
 
     if (run(c, pass_merge_narrow))
         settle(c);
     run(c, pass_merge_memory);
     run(c, pass_hoist_invariants);
     run(c, pass_chain_sums);
-    run(c, pass_lower_non_uniform);
     run(c, pass_dead_code);
+    run(c, pass_sink_into_arms);
+    if (run(c, pass_lower_non_uniform))
+        run(c, pass_dead_code);
     run(c, pass_analyze_divergence);
     for (uint32_t i = index_of(gcn_select); pass_at(i); i++)
         run_pass(c, pass_at(i));

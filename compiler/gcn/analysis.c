@@ -62,6 +62,17 @@ bool mir_used_once(const struct mir *mir, struct operand operand)
     return true;
 }
 
+bool *mir_find_phi_sources(struct arena *arena, const struct mir *mir)
+{
+    bool *is_source = arena_array(arena, bool, mir->registers[BANK_VGPR].count);
+    mir_foreach_block (block, mir)
+        array_foreach (phi, &block->phis)
+            array_foreach (source, &phi->sources)
+                if (is_vgpr(source->value))
+                    is_source[source->value.value] = true;
+    return is_source;
+}
+
 uint32_t mir_number(struct mir *mir)
 {
     uint32_t position = 0;

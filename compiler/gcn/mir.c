@@ -99,7 +99,8 @@ struct operand mir_fix_register(struct mir *mir, enum bank bank, uint32_t dwords
 void mir_end_inputs(struct mir *mir)
 {
     memcpy(mir->inputs, mir->fixed, sizeof mir->inputs);
-    mir->scratch_descriptor = sgpr_operand(0, BUFFER_DESCRIPTOR_DWORDS);
+    if (!mir->scratch_descriptor.kind)
+        return;
     mir->scratch_offset = mir_fix_register(mir, BANK_SGPR, 1, true);
     for (uint32_t i = 0; i < BUFFER_DESCRIPTOR_DWORDS; i++)
         mir->registers[BANK_SGPR].items[i].reserved = true;
@@ -125,6 +126,16 @@ struct mir_builder mir_before_branch(struct mir *mir, struct mir_block *block)
     if (!block->last)
         return mir_at_start(mir, block);
     return block->last->target ? mir_before(mir, block->last) : mir_after(mir, block->last);
+}
+
+struct mir_builder mir_after_rejoining(struct mir *mir, struct mir_inst *inst)
+{
+    if (inst->block->all_lanes && !inst->target)
+        return mir_after(mir, inst);
+    uint32_t index = inst->block->index + 1;
+    while (!mir->blocks.items[index]->all_lanes)
+        index++;
+    return mir_at_start(mir, mir->blocks.items[index]);
 }
 
 void mir_insert(struct mir_builder *b, struct mir_inst *inst)

@@ -107,8 +107,8 @@ struct mir {
     uint32_t inputs[BANK_COUNT]; /* registers that the wave starts with; such SGPRs never change */
     uint32_t fixed[BANK_COUNT];  /* hardware registers below this are inputs or have a fixed job */
     struct operand live_mask;    /* the lanes that are no helpers; OPERAND_NONE without helpers */
-    struct operand scratch_descriptor, scratch_offset;
-    uint32_t scratch_bytes; /* per lane */
+    struct operand scratch_descriptor, scratch_offset; /* OPERAND_NONE if it can have no scratch */
+    uint32_t scratch_bytes;                            /* per lane */
     struct bytes constant_data;
     uint32_t spills; /* dwords of either bank */
 };
@@ -256,14 +256,17 @@ struct operand mir_new_register(struct mir *mir, enum bank bank, uint32_t dwords
 /* The next free hardware registers, kept from the allocator if `reserved`. */
 struct operand mir_fix_register(struct mir *mir, enum bank bank, uint32_t dwords, bool reserved);
 
-/* Declares the registers fixed so far to be the inputs. The first four SGPRs among them, and the
- * one that follows them all, are reserved for scratch memory. */
+/* Declares the registers fixed so far to be the inputs. If there is a scratch descriptor, that and
+ * the SGPR that follows them all are reserved. */
 void mir_end_inputs(struct mir *mir);
 
 struct mir_builder mir_before(struct mir *mir, struct mir_inst *inst);
 struct mir_builder mir_after(struct mir *mir, struct mir_inst *inst);
 struct mir_builder mir_at_start(struct mir *mir, struct mir_block *block);
 struct mir_builder mir_before_branch(struct mir *mir, struct mir_block *block);
+
+/* The first place after the instruction that is outside every `if` and loop. */
+struct mir_builder mir_after_rejoining(struct mir *mir, struct mir_inst *inst);
 
 void mir_insert(struct mir_builder *b, struct mir_inst *inst);
 void mir_remove(struct mir_inst *inst);
@@ -364,6 +367,9 @@ bool mir_falls_through(const struct mir_block *block);
 /* Renumbers the blocks, and derives the wave's graph from the branches. */
 void mir_link_blocks(struct mir *mir);
 void mir_count_uses(struct mir *mir);
+
+/* By VGPR: whether a phi reads it. */
+bool *mir_find_phi_sources(struct arena *arena, const struct mir *mir);
 
 /* Instructions read at their position, which is even, and write at the next. A block's phis write
  * at start + 1, and the phis after it read at end - 2. Returns the last block's end. */

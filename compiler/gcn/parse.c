@@ -11,7 +11,8 @@ enum { MAX_BLOCKS = 1 << 16, MAX_REGISTER = 1 << 20 };
 struct parser {
     struct mir *mir;
     struct error *error;
-    char *rest;                       /* of the line */
+    char *rest; /* of the line */
+    bool has_header;
     ARRAY(struct mir_block *) labels; /* by number, from their first mention */
     ARRAY(uint32_t) constants;
     struct mir_builder b;
@@ -108,6 +109,10 @@ static bool parse_header_field(struct parser *p, const char *word, uint32_t fixe
         return parse_counts(p, fixed);
     if (!strcmp(word, "scratch"))
         return parse_number(p, INT32_MAX / WAVE_LANES, &mir->scratch_bytes);
+    if (!strcmp(word, "no_scratch")) {
+        mir->scratch_descriptor = NO_OPERAND;
+        return true;
+    }
     if (!strcmp(word, "live")) {
         mir->live_mask = sgpr_operand(0, 2);
         return parse_number(p, SGPR_VCC, &mir->live_mask.value);
@@ -124,11 +129,14 @@ static bool parse_header(struct parser *p)
     const char *word = next_word(p);
     if (strcmp(word, "machine") != 0)
         return complain(p, "'machine'", word);
+    mir->scratch_descriptor = sgpr_operand(0, BUFFER_DESCRIPTOR_DWORDS);
     while (*(word = next_word(p)))
         if (!parse_header_field(p, word, fixed))
             return false;
-    if (mir->fixed[BANK_SGPR] < BUFFER_DESCRIPTOR_DWORDS)
+    if (mir->scratch_descriptor.kind ? mir->fixed[BANK_SGPR] < BUFFER_DESCRIPTOR_DWORDS
+                                     : mir->scratch_bytes > 0)
         return fail(p->error, STATUS_BAD_INPUT, "the inputs must include the scratch descriptor");
+    p->has_header = true;
     mir_end_inputs(mir);
     for (enum bank bank = 0; bank < BANK_COUNT; bank++)
         while (mir->fixed[bank] < fixed[bank])
@@ -253,7 +261,7 @@ static bool parse_line(struct parser *p, char *line)
     p->rest = line + strspn(line, " \t\r");
     if (!*p->rest)
         return true;
-    if (!p->mir->scratch_offset.kind)
+    if (!p->has_header)
         return parse_header(p);
     if (is_label(p->rest))
         return parse_label(p);

@@ -77,6 +77,7 @@ void mir_print(struct text *text, const struct mir *mir)
                 mir->fixed[BANK_VGPR]);
     if (mir->scratch_bytes)
         text_printf(text, " scratch %u", mir->scratch_bytes);
+    text_append(text, mir->scratch_descriptor.kind ? "" : " no_scratch");
     if (mir->live_mask.kind)
         text_printf(text, " live %u", mir->live_mask.value);
     text_append(text, mir->no_signed_zeros ? " no_signed_zeros" : "");

@@ -9,6 +9,7 @@
  *         v_mac_f32_e32 v258, 2.0, v257 tied v256 ! nsz
  *
  * The first line gives fields of struct mir, SGPRs before VGPRs; all but `inputs` are optional.
+ * `no_scratch` says that s[0:3] are not kept for the scratch descriptor.
  * Lines of `constants` and dwords may follow it, and give the constant data.
  * Instructions are in the assembler's syntax, and `;` starts a comment. `from` lists the
  * predecessors in the lanes' graph. Registers that some operand names together form a tuple. */

@@ -40,7 +40,8 @@ static uint64_t distance_of(const struct wave_state *w, const struct ir_inst *in
     return inst->op == IR_DEREF_STEP ? inst->deref.index : parent->stride;
 }
 
-/* An index beyond a private array gives what is undefined. A perturbed run makes it point nowhere. */
+/* An index beyond a private array gives what is undefined. A perturbed run makes it point nowhere.
+ */
 static void perturb_stray_pointers(const struct wave_state *w, const struct ir_inst *inst)
 {
     const uint64_t *indices = interpreter_source(w, inst, 1);

@@ -1,6 +1,10 @@
 /* What a short search up a value's sources shows about its bits. */
 #include "compiler/ir/range.h"
 
+#include <math.h>
+
+#include "compiler/ir/evaluate.h"
+
 enum { MAX_DEPTH = 6 };
 
 static uint64_t system_bound(const struct ir_shader *shader, enum ir_system_value value)
@@ -8,6 +12,13 @@ static uint64_t system_bound(const struct ir_shader *shader, enum ir_system_valu
     if (value <= IR_SYSTEM_LOCAL_ID_Z)
         return (uint32_t)(shader->kernel->group_size[value - IR_SYSTEM_LOCAL_ID_X] - 1);
     return UINT32_MAX;
+}
+
+static bool is_pixel_coordinate(const struct ir_inst *value)
+{
+    value = value->op == IR_FFLOOR ? ir_src(value, 0) : value;
+    return value->op == IR_SYSTEM &&
+           (value->system == IR_SYSTEM_POSITION_X || value->system == IR_SYSTEM_POSITION_Y);
 }
 
 static uint64_t bound(const struct ir_shader *shader, const struct ir_inst *value, uint32_t depth);
@@ -65,6 +76,9 @@ static uint64_t unlimited_bound(const struct ir_shader *shader, const struct ir_
         return ir_src(value, 0)->bit_size;
     case IR_TO_HALF:
         return UINT16_MAX;
+    case IR_F2I:
+    case IR_F2U:
+        return is_pixel_coordinate(ir_src(value, 0)) ? INT16_MAX : UINT32_MAX;
     case IR_LOAD:
         return low_mask(8 * MIN(value->memory.bytes, 4));
     case IR_UBFE:
@@ -132,4 +146,66 @@ bool ir_sum_fits(const struct ir_shader *shader, const struct ir_inst *value, ui
 {
     return constant >> ir_trailing_zeros(value) == 0 ||
            ir_upper_bound(shader, value) + constant <= UINT32_MAX;
+}
+
+static bool has_no_sign(const struct ir_inst *value, uint32_t depth)
+{
+    switch (depth ? value->op : IR_UNDEF) {
+    case IR_CONST:
+        return !get_bit(value->bits, value->bit_size - 1) &&
+               !isnan(ir_float_value(value->bit_size, value->bits));
+    case IR_FABS:
+    case IR_FSAT:
+    case IR_FEXP2:
+    case IR_U2F:
+        return true;
+    case IR_FSQRT:
+    case IR_FRSQ:
+    case IR_FRCP:
+        return has_no_sign(ir_src(value, 0), depth - 1);
+    case IR_FMUL:
+    case IR_FADD:
+    case IR_FMIN:
+    case IR_FMAX:
+        return (value->op == IR_FMUL && ir_src(value, 0) == ir_src(value, 1)) ||
+               (has_no_sign(ir_src(value, 0), depth - 1) &&
+                has_no_sign(ir_src(value, 1), depth - 1));
+    default:
+        return false;
+    }
+}
+
+bool ir_has_no_sign(const struct ir_inst *value)
+{
+    return has_no_sign(value, MAX_DEPTH);
+}
+
+bool ir_is_moderate(double x, uint32_t bit_size)
+{
+    double limit = bit_size == 16 ? 0x1p10 : 0x1p60;
+    return fabs(x) < limit && fabs(x) > 1 / limit;
+}
+
+bool ir_may_round_by_adding(const struct ir_inst *value)
+{
+    return ir_is_const(value) && !(fabs(ir_float_value(value->bit_size, value->bits)) < 0x1p8);
+}
+
+static bool feeds_wrapping(const struct ir_inst *value, uint32_t depth, uint32_t *budget)
+{
+    for (const struct ir_use *use = value->uses; use && *budget; use = use->next) {
+        const enum ir_op op = use->user->op;
+        const bool passes_on = op == IR_FMUL || op == IR_FADD || op == IR_FSUB || op == IR_FNEG;
+        --*budget;
+        if (op == IR_FFRACT || op == IR_FFLOOR || op == IR_FSIN || op == IR_FCOS ||
+            (passes_on && depth && feeds_wrapping(use->user, depth - 1, budget)))
+            return true;
+    }
+    return false;
+}
+
+bool ir_may_feed_hash(const struct ir_inst *value)
+{
+    enum { DEPTH = 3, BUDGET = 32 };
+    return feeds_wrapping(value, DEPTH, &(uint32_t){BUDGET});
 }

@@ -13,4 +13,17 @@ uint32_t ir_trailing_zeros(const struct ir_inst *value);
 /* Whether adding the constant to a 32-bit value is known not to carry out. */
 bool ir_sum_fits(const struct ir_shader *shader, const struct ir_inst *value, uint64_t constant);
 
+/* Whether a float is a NaN or has a clear sign bit. */
+bool ir_has_no_sign(const struct ir_inst *value);
+
+/* Whether the number is far from both ends of the range of floats of that size. */
+bool ir_is_moderate(double x, uint32_t bit_size);
+
+/* A large constant that is added to a float and taken away again is there to round it. */
+bool ir_may_round_by_adding(const struct ir_inst *value);
+
+/* Whether a float soon goes into fract(), floor() or a sine. Noise hashes each corner of a cell
+ * that way, and has seams unless the neighbouring cell gets the same bits from other code. */
+bool ir_may_feed_hash(const struct ir_inst *value);
+
 #endif

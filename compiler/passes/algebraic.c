@@ -22,6 +22,27 @@ static bool a_has_32_bits(const struct match *m)
     return m->a->bit_size == 32;
 }
 
+static bool root_has_32_bits(const struct match *m)
+{
+    return m->root->bit_size == 32;
+}
+
+static bool a_is_not_b(const struct match *m)
+{
+    return a_has_32_bits(m) && m->a != m->b;
+}
+
+static bool b_and_d_are_variables(const struct match *m)
+{
+    return !ir_is_const(m->b) && !ir_is_const(m->d);
+}
+
+/* Then any but zero is at least 2^-126. */
+static bool a_is_never_denormal(const struct match *m)
+{
+    return a_has_32_bits(m) && !m->shader->float_mode.keep_denormals32;
+}
+
 static bool a_has_64_bits(const struct match *m)
 {
     return m->a->bit_size == 64;
@@ -130,22 +151,29 @@ static bool a_is_whole(const struct match *m)
 
 static bool a_has_no_sign(const struct match *m)
 {
-    enum ir_op op = m->a->op;
-    return op == IR_FABS || op == IR_FSAT || op == IR_FEXP2 || op == IR_U2F ||
-           (op == IR_FMUL && ir_src(m->a, 0) == ir_src(m->a, 1));
+    return ir_has_no_sign(m->a);
 }
 
-/* Far from both ends of the range, even that of f16. */
-static bool is_ordinary(double x, uint32_t bit_size)
+static bool both_have_no_sign(const struct match *m)
 {
-    double limit = bit_size == 16 ? 0x1p10 : 0x1p60;
-    return fabs(x) < limit && fabs(x) > 1 / limit;
+    return ir_has_no_sign(m->a) && ir_has_no_sign(m->b);
+}
+
+static bool b_is_less_than_c(const struct match *m)
+{
+    return number(m->b) < number(m->c) && (number(m->b) != 0 || number(m->c) != 1);
+}
+
+static bool b_can_be_squared(const struct match *m)
+{
+    return a_has_32_bits(m) && a_has_no_sign(m) &&
+           (!ir_is_const(m->b) || !number(m->b) || ir_is_moderate(number(m->b), 32));
 }
 
 static bool is_exact_scale(const struct ir_inst *constant)
 {
     double x = number(constant);
-    return is_ordinary(x, constant->bit_size) && fabs(frexp(x, &(int){0})) == 0.5;
+    return ir_is_moderate(x, constant->bit_size) && fabs(frexp(x, &(int){0})) == 0.5;
 }
 
 static bool b_has_exact_inverse(const struct match *m)
@@ -155,18 +183,101 @@ static bool b_has_exact_inverse(const struct match *m)
 
 static bool c_scales_exactly(const struct match *m)
 {
-    return a_has_32_bits(m) && is_exact_scale(m->c) && is_ordinary(number(m->b), 32);
+    return a_has_32_bits(m) && is_exact_scale(m->c) && ir_is_moderate(number(m->b), 32);
 }
 
 static bool product_is_ordinary(const struct match *m)
 {
-    return is_ordinary(number(m->b) * number(m->c), m->b->bit_size);
+    return ir_is_moderate(number(m->b) * number(m->c), m->b->bit_size);
 }
 
-/* A large constant that is added and taken away again is there to round. */
+/* Whether the source of the root that holds `a` dies once every such rule has been applied. */
+static bool inner_only_feeds(const struct match *m, enum ir_op op, enum ir_op unary)
+{
+    enum { MAX_USES = 8 };
+    const struct ir_inst *inner = ir_src(m->root, ir_is_const(ir_src(m->root, 0)));
+    uint32_t uses = 0;
+    ir_foreach_use (use, inner) {
+        const struct ir_inst *user = use->user;
+        bool joins = ir_is_fast(user, op) && ir_is_const(ir_src(user, !ir_use_index(use)));
+        if (++uses > MAX_USES || !(joins || ir_is_fast(user, unary)))
+            return false;
+    }
+    return true;
+}
+
+static bool scales_join(const struct match *m)
+{
+    return product_is_ordinary(m) && inner_only_feeds(m, IR_FMUL, IR_FRCP);
+}
+
+static bool scales_two_values(const struct match *m)
+{
+    return m->a != m->d && product_is_ordinary(m);
+}
+
+static bool scale_leaves_reciprocal(const struct match *m)
+{
+    return a_has_32_bits(m) && ir_is_moderate(number(m->b), 16) &&
+           inner_only_feeds(m, IR_FMUL, IR_FRCP);
+}
+
+/* Every reader can take it as a source modifier. */
+static bool sign_is_free(const struct match *m)
+{
+    ir_foreach_use (use, m->root) {
+        if (!ir_has(use->user, IR_READS_FLOAT))
+            return false;
+    }
+    return true;
+}
+
+static bool has_constant_weights(const struct ir_inst *sum, uint32_t depth)
+{
+    if (!depth || !ir_has_one_use(sum))
+        return false;
+    if (ir_is_fast(sum, IR_FMUL))
+        return ir_is_const(ir_src(sum, 1)) && ir_is_moderate(number(ir_src(sum, 1)), 16);
+    return ir_is_fast(sum, IR_FADD) && has_constant_weights(ir_src(sum, 0), depth - 1) &&
+           has_constant_weights(ir_src(sum, 1), depth - 1);
+}
+
+/* A sum would have taken the product into a multiply-add. */
+static bool weights_take_scale(const struct match *m)
+{
+    enum { MAX_DEPTH = 4 };
+    if (!a_has_32_bits(m) || !product_is_ordinary(m) || !has_constant_weights(m->d, MAX_DEPTH))
+        return false;
+    const enum ir_op reader = m->root->uses->user->op;
+    return reader != IR_FADD && reader != IR_FSUB && !ir_may_feed_hash(m->root);
+}
+
+static bool has_no_large_constant(const struct match *m)
+{
+    return !ir_may_round_by_adding(m->a) && !ir_may_round_by_adding(m->b);
+}
+
 static bool constants_are_alike(const struct match *m)
 {
-    return fabs(number(m->b)) < 0x1p8 && fabs(number(m->c)) < 0x1p8;
+    return !ir_may_round_by_adding(m->b) && !ir_may_round_by_adding(m->c);
+}
+
+static bool offsets_join(const struct match *m)
+{
+    return constants_are_alike(m) &&
+           (number(m->b) == -number(m->c) || inner_only_feeds(m, IR_FADD, IR_OP_COUNT));
+}
+
+static bool offset_is_small(const struct match *m)
+{
+    return a_has_32_bits(m) && constants_are_alike(m) && !ir_may_round_by_adding(m->d) &&
+           fabs(number(m->b) * number(m->c)) < 4 && !ir_may_feed_hash(m->root);
+}
+
+static bool difference_is_exact(const struct match *m)
+{
+    const double difference = number(m->c) - number(m->b);
+    return a_has_32_bits(m) && constants_are_alike(m) && (float)difference == difference;
 }
 
 static const struct rule_text {
@@ -183,35 +294,41 @@ static const struct rule_text {
 
 struct rule {
     const struct rule_text *text;
-    const struct pattern *pattern, *replacement;
-    const struct rule *next;
+    const struct pattern *pattern, *replacement; /* the latter is parsed when it is first needed */
 };
 
+/* Most shaders use few ops, so the rules for each are parsed when it is first met. */
 struct rule_set {
-    const struct rule *rules[2][IR_OP_COUNT]; /* by is_exact, and by the op at the root */
+    struct arena *arena;
+    bool is_parsed[IR_OP_COUNT];
+    ARRAY(struct rule) rules[2][IR_OP_COUNT]; /* by is_exact, and by the op at the root */
 };
 
-static const struct rule_set *parse_rules(struct arena *arena)
+static void parse_rules(struct rule_set *set, enum ir_op op)
 {
-    struct rule_set *set = arena_new(arena, struct rule_set);
-    for (uint32_t i = COUNT_OF(rule_texts); i-- > 0;) {
-        const struct rule_text *text = &rule_texts[i];
-        struct rule rule = {text, pattern_parse(arena, text->pattern),
-                            pattern_parse(arena, text->replacement)};
-        const struct rule **first = &set->rules[text->is_exact][rule.pattern->op];
-        rule.next = *first;
-        *first = arena_copy(arena, &rule, sizeof rule);
-    }
-    return set;
+    set->is_parsed[op] = true;
+    for (const struct rule_text *text = rule_texts; text < rule_texts + COUNT_OF(rule_texts);
+         text++)
+        if (pattern_has_root(text->pattern, op))
+            array_push(set->arena, &set->rules[text->is_exact][op],
+                       (struct rule){text, pattern_parse(set->arena, text->pattern)});
 }
 
-static struct ir_inst *apply_rules(struct ir_builder *b, struct ir_inst *inst,
-                                   const struct rule *rule)
+static struct ir_inst *apply_rules(struct ir_builder *b, struct ir_inst *inst, struct rule_set *set,
+                                   bool is_exact)
 {
-    for (; rule; rule = rule->next) {
-        struct match match = {b->shader, rule->text->test, rule->text->is_exact ? 0 : IR_NSZ, inst};
-        if (pattern_match(rule->pattern, &match))
-            return pattern_build(b, rule->replacement, &match, inst->bit_size);
+    if (!set->is_parsed[inst->op])
+        parse_rules(set, inst->op);
+    const uint64_t shape = pattern_shape_of(inst);
+    array_foreach (rule, &set->rules[is_exact][inst->op]) {
+        if (!pattern_may_match(rule->pattern, shape))
+            continue;
+        struct match match = {b->shader, rule->text->test, is_exact ? 0 : IR_NSZ, inst};
+        if (!pattern_match(rule->pattern, &match))
+            continue;
+        if (!rule->replacement)
+            rule->replacement = pattern_parse(set->arena, rule->text->replacement);
+        return pattern_build(b, rule->replacement, &match, inst->bit_size);
     }
     return NULL;
 }
@@ -219,6 +336,14 @@ static struct ir_inst *apply_rules(struct ir_builder *b, struct ir_inst *inst,
 static bool is_select_of_constants(const struct ir_inst *value)
 {
     return value->op == IR_SELECT && ir_is_const(ir_src(value, 1)) && ir_is_const(ir_src(value, 2));
+}
+
+/* Of a select between 0 and 1, which costs no more than the subtraction. */
+static bool is_complement(const struct ir_inst *inst, const struct ir_inst *select)
+{
+    const uint64_t one = ir_float_bits(32, 1), first = ir_src(select, 1)->bits;
+    return inst->op == IR_FSUB && ir_is_value(ir_src(inst, 0), one) && (!first || first == one) &&
+           ir_src(select, 2)->bits == (first ^ one);
 }
 
 /* op(select(c, k1, k2), k3) is select(c, op(k1, k3), op(k2, k3)). */
@@ -231,7 +356,8 @@ static struct ir_inst *spread_over_select(struct ir_builder *b, const struct ir_
             return NULL;
         select = ir_is_const(src) ? select : src;
     }
-    if (!select || inst->bit_size == 64 || (inst->bit_size > 1 && !ir_has_one_use(select)))
+    if (!select || inst->bit_size == 64 ||
+        (inst->bit_size > 1 && !ir_has_one_use(select) && !is_complement(inst, select)))
         return NULL;
     struct ir_inst *arms[2], *srcs[IR_MAX_ALU_SRCS];
     for (uint32_t arm = 0; arm < 2; arm++) {
@@ -261,7 +387,7 @@ static struct ir_inst *simplify_exactly(struct ir_builder *b, struct ir_inst *in
     struct ir_inst *result = ir_fold(b, inst);
     bool reordered = !result && order_sources(inst);
     result = result ? result : spread_over_select(b, inst);
-    result = result ? result : apply_rules(b, inst, compilation->rules->rules[true][inst->op]);
+    result = result ? result : apply_rules(b, inst, compilation->rules, true);
     return result || !reordered ? result : inst;
 }
 
@@ -291,16 +417,18 @@ static struct ir_inst *expand_power(struct ir_builder *b, const struct ir_inst *
 static struct ir_inst *simplify_fast(struct ir_builder *b, struct ir_inst *inst, void *context)
 {
     const struct compilation *compilation = context;
-    if (!inst->uses)
+    if (!ir_has(inst, IR_IS_ALU) || !inst->uses)
         return NULL;
     struct ir_inst *power = expand_power(b, inst);
-    return power ? power : apply_rules(b, inst, compilation->rules->rules[false][inst->op]);
+    return power ? power : apply_rules(b, inst, compilation->rules, false);
 }
 
 static bool simplify(struct compilation *compilation, ir_rewriter *rewriter)
 {
-    if (!compilation->rules)
-        compilation->rules = parse_rules(compilation->arena);
+    if (!compilation->rules) {
+        compilation->rules = arena_new(compilation->arena, struct rule_set);
+        compilation->rules->arena = compilation->arena;
+    }
     return ir_rewrite(compilation->shader, rewriter, compilation);
 }
 

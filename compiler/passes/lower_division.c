@@ -20,9 +20,26 @@ static struct magic find_magic(uint32_t divisor, uint32_t bits)
     }
 }
 
+/* With the 24-bit multiplier, which is four times as fast. NULL unless x is small enough. */
+static struct ir_inst *small_by_constant(struct ir_builder *b, struct ir_inst *x, uint32_t divisor)
+{
+    const uint64_t most = ir_upper_bound(b->shader, x);
+    for (uint32_t shift = 0; shift < 32 && most >> 24 == 0; shift++) {
+        const uint64_t power = UINT64_C(1) << shift, multiplier = power / divisor + 1;
+        if (multiplier >> 24 || most * multiplier > UINT32_MAX)
+            break;
+        if ((multiplier * divisor - power) * most < power)
+            return ir_op_int(b, IR_USHR, ir_op_int(b, IR_UMUL24, x, multiplier), shift);
+    }
+    return NULL;
+}
+
 static struct ir_inst *unsigned_by_constant(struct ir_builder *b, struct ir_inst *x,
                                             uint32_t divisor)
 {
+    struct ir_inst *small = small_by_constant(b, x, divisor);
+    if (small)
+        return small;
     uint32_t bits = highest_bit(ir_upper_bound(b->shader, x) | 1) + 1;
     struct magic magic = find_magic(divisor, bits);
     struct ir_inst *high = ir_op_int(b, IR_UMUL_HIGH, x, magic.multiplier);
@@ -63,10 +80,25 @@ static struct ir_inst *rest_of(struct ir_builder *b, struct ir_inst *x, struct i
     return ir_op2(b, IR_ISUB, x, ir_op2(b, IR_IMUL, quotient, y));
 }
 
+/* (x + 1/2) / y is further from a whole number than its three roundings can move it. */
+enum { SMALL_DIVIDEND_BITS = 18 };
+
+static struct ir_inst *divide_small(struct ir_builder *b, struct ir_inst *x, struct ir_inst *y,
+                                    bool wants_rest)
+{
+    b->flags = IR_EXACT;
+    struct ir_inst *middle = ir_op_float(b, IR_FADD, ir_convert(b, IR_U2F, 32, x), 0.5);
+    struct ir_inst *inverse = ir_op1(b, IR_FRCP, ir_convert(b, IR_U2F, 32, y));
+    struct ir_inst *quotient = ir_convert(b, IR_F2U, 32, ir_op2(b, IR_FMUL, middle, inverse));
+    return wants_rest ? rest_of(b, x, y, quotient) : quotient;
+}
+
 /* The estimate is at most two too small. */
 static struct ir_inst *divide32(struct ir_builder *b, struct ir_inst *x, struct ir_inst *y,
                                 bool wants_rest)
 {
+    if (ir_upper_bound(b->shader, x) >> SMALL_DIVIDEND_BITS == 0)
+        return divide_small(b, x, y, wants_rest);
     struct ir_inst *quotient = ir_op2(b, IR_UMUL_HIGH, x, reciprocal(b, y));
     struct ir_inst *rest = rest_of(b, x, y, quotient);
     for (uint32_t i = 0; i < 2; i++) {
@@ -126,7 +158,7 @@ static struct ir_inst *divide_signed(struct ir_builder *b, struct ir_inst *x, st
     }
     struct ir_inst *sign =
         ir_op_int(b, IR_ISHR, wants_rest ? x : ir_op2(b, IR_XOR, x, y), x->bit_size - 1);
-    x = ir_op1(b, IR_IABS, x);
+    x = is_not_negative(b->shader, x) ? x : ir_op1(b, IR_IABS, x);
     struct ir_inst *size = divide_unsigned(b, x, ir_op1(b, IR_IABS, y), wants_rest);
     return ir_op2(b, IR_ISUB, ir_op2(b, IR_XOR, size, sign), sign);
 }

@@ -21,6 +21,15 @@ static void parse_number(struct pattern *pattern, const char **text)
     *text = end;
 }
 
+static void note_shape(struct pattern *pattern, uint32_t index)
+{
+    const struct pattern *src = pattern->srcs[index];
+    if (src->kind == PATTERN_VARIABLE && !src->needs_constant)
+        return;
+    pattern->shape |= (uint64_t)(src->kind == PATTERN_OP ? src->op : IR_CONST) << 8 * index;
+    pattern->shape_mask |= (uint64_t)UINT8_MAX << 8 * index;
+}
+
 static const struct pattern *parse(struct arena *arena, const char **text)
 {
     struct pattern *pattern = arena_new(arena, struct pattern);
@@ -31,8 +40,10 @@ static const struct pattern *parse(struct arena *arena, const char **text)
         assert(pattern->op != IR_OP_COUNT);
         pattern->needs_one_use = (*text)[length] == '!';
         *text += length + pattern->needs_one_use;
-        for (int32_t i = 0; i < ir_ops[pattern->op].src_count; i++)
+        for (uint32_t i = 0; i < (uint32_t)ir_ops[pattern->op].src_count; i++) {
             pattern->srcs[i] = parse(arena, text);
+            note_shape(pattern, i);
+        }
         assert(**text == ')');
         ++*text;
     } else if (**text == '#' || **text >= 'a') {
@@ -89,20 +100,6 @@ static bool is_only_used_by_one(const struct ir_inst *value)
     return true;
 }
 
-/* A look one level down, which is all that most attempts need to fail. */
-static bool sources_may_match(const struct pattern *pattern, const struct ir_inst *inst,
-                              uint32_t swap)
-{
-    for (uint32_t i = 0; i < inst->src_count; i++) {
-        const struct pattern *wanted = pattern->srcs[i];
-        enum ir_op op = ir_src(inst, i < 2 ? i ^ swap : i)->op;
-        bool is_free = wanted->kind == PATTERN_VARIABLE && !wanted->needs_constant;
-        if (!is_free && op != (wanted->kind == PATTERN_OP ? wanted->op : IR_CONST))
-            return false;
-    }
-    return true;
-}
-
 static bool match_op(const struct goal *goal, struct match *match)
 {
     const struct ir_inst *inst = goal->value;
@@ -110,8 +107,9 @@ static bool match_op(const struct goal *goal, struct match *match)
         (goal->pattern->needs_one_use && !is_only_used_by_one(inst)) ||
         (ir_has(inst, IR_READS_FLOAT | IR_MAKES_FLOAT) && match->needed_flags & ~inst->flags))
         return false;
+    const uint64_t shape = pattern_shape_of(inst);
     for (uint32_t swap = 0; swap <= ir_has(inst, IR_COMMUTES); swap++) {
-        if (!sources_may_match(goal->pattern, inst, swap))
+        if ((shape >> 32 * swap & goal->pattern->shape_mask) != goal->pattern->shape)
             continue;
         struct goal srcs[IR_MAX_ALU_SRCS];
         for (uint32_t i = 0; i < inst->src_count; i++)

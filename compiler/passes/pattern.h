@@ -13,6 +13,7 @@ struct pattern {
     bool needs_constant, needs_one_use;
     double number;
     const struct pattern *srcs[IR_MAX_ALU_SRCS];
+    uint64_t shape, shape_mask; /* the ops that its sources must have, a byte for each */
 };
 
 struct match {
@@ -20,6 +21,7 @@ struct match {
     bool (*test)(const struct match *match); /* may be NULL */
     uint8_t needed_flags;                    /* of each float operation */
     struct ir_inst *root;
+    void *context; /* for the test */
     union {
         struct ir_inst *variables[PATTERN_VARIABLES];
         struct {
@@ -30,6 +32,34 @@ struct match {
 
 /* The text is ours, so it must be well formed. */
 const struct pattern *pattern_parse(struct arena *arena, const char *text);
+
+static inline bool pattern_has_root(const char *text, enum ir_op op)
+{
+    const char *name = ir_ops[op].name;
+    for (text++; *name && *name == *text; name++)
+        text++;
+    return !*name && *text == ' ';
+}
+
+/* The ops of an ALU instruction's sources; and in the upper half again, in the other order that it
+ * allows. */
+static inline uint64_t pattern_shape_of(const struct ir_inst *inst)
+{
+    const uint32_t swap = ir_has(inst, IR_COMMUTES);
+    uint64_t shape = 0;
+    for (uint32_t i = 0; i < inst->src_count; i++) {
+        const uint64_t op = ir_src(inst, i)->op;
+        shape |= op << 8 * i | op << (32 + 8 * (i < 2 ? i ^ swap : i));
+    }
+    return shape;
+}
+
+/* A look one level down, which is all that most attempts need to fail. */
+static inline bool pattern_may_match(const struct pattern *pattern, uint64_t shape)
+{
+    return (shape & pattern->shape_mask) == pattern->shape ||
+           (shape >> 32 & pattern->shape_mask) == pattern->shape;
+}
 
 /* Matches match->root and binds the variables, in any way that passes the test. */
 bool pattern_match(const struct pattern *pattern, struct match *match);

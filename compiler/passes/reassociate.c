@@ -13,38 +13,9 @@
  *
  * chain-sums starts a dot product from what it is added to, so that every step is a multiply-add.
  */
+#include "compiler/ir/range.h"
+#include "compiler/passes/dot.h"
 #include "compiler/passes/rewrite.h"
-
-enum { MAX_TERMS = 4 };
-
-/* A sum of products, the last first. */
-struct dot {
-    struct ir_inst *factors[MAX_TERMS][2];
-    uint32_t count;
-};
-
-static bool add_term(struct dot *dot, const struct ir_inst *product)
-{
-    if (dot->count == MAX_TERMS || !ir_is_fast(product, IR_FMUL) || !ir_has_one_use(product))
-        return false;
-    for (uint32_t i = 0; i < 2; i++)
-        dot->factors[dot->count][i] = ir_src(product, i);
-    dot->count++;
-    return true;
-}
-
-static bool match_dot(const struct ir_inst *sum, struct dot *dot)
-{
-    dot->count = 0;
-    while (ir_is_fast(sum, IR_FADD)) {
-        uint32_t side = ir_src(sum, 0)->op != IR_FMUL;
-        if ((dot->count && !ir_has_one_use(sum)) || ir_src(sum, side)->block != sum->block ||
-            !add_term(dot, ir_src(sum, side)) || ir_src(sum, !side)->block != sum->block)
-            return false;
-        sum = ir_src(sum, !side);
-    }
-    return dot->count && add_term(dot, sum);
-}
 
 /* Where the operands are: which factor of the outer terms is an inner sum, and which factor of the
  * inner terms is a[k]. */
@@ -59,7 +30,7 @@ static bool match_inner_dots(const struct ir_inst *root, const struct dot *outer
     for (uint32_t j = 0; j < outer->count; j++) {
         const struct ir_inst *element = outer->factors[j][sides.outer];
         if (element->block != root->block || !ir_has_one_use(element) ||
-            !match_dot(element, &inner[j]) || inner[j].count != inner[0].count ||
+            !dot_match(element, &inner[j]) || inner[j].count != inner[0].count ||
             inner[j].count > outer->count)
             return false;
         for (uint32_t k = 0; k < inner[j].count; k++)
@@ -69,13 +40,6 @@ static bool match_inner_dots(const struct ir_inst *root, const struct dot *outer
     return true;
 }
 
-static struct ir_inst *accumulate(struct ir_builder *b, struct ir_inst *sum, struct ir_inst *x,
-                                  struct ir_inst *y)
-{
-    struct ir_inst *product = ir_op2(b, IR_FMUL, x, y);
-    return sum ? ir_op2(b, IR_FADD, product, sum) : product;
-}
-
 static struct ir_inst *build_swapped(struct ir_builder *b, const struct dot *outer,
                                      struct sides sides, const struct dot *inner)
 {
@@ -83,24 +47,18 @@ static struct ir_inst *build_swapped(struct ir_builder *b, const struct dot *out
     for (uint32_t k = inner->count; k--;) {
         struct ir_inst *sum = NULL;
         for (uint32_t j = outer->count; j--;)
-            sum = accumulate(b, sum, inner[j].factors[k][!sides.inner],
-                             outer->factors[j][!sides.outer]);
-        result = accumulate(b, result, inner->factors[k][sides.inner], sum);
+            sum = dot_accumulate(b, sum, inner[j].factors[k][!sides.inner],
+                                 outer->factors[j][!sides.outer]);
+        result = dot_accumulate(b, result, inner->factors[k][sides.inner], sum);
     }
     return result;
-}
-
-static bool is_partial_sum(const struct ir_inst *sum)
-{
-    const struct ir_inst *user = sum->uses->user;
-    return ir_has_one_use(sum) && user->op == IR_FADD && ir_src(user, 0)->op == IR_FMUL;
 }
 
 /* In (A * B) * C the sums of one row share their factors from A * B, so none of them matches. */
 static struct ir_inst *reassociate(struct ir_builder *b, const struct ir_inst *inst)
 {
     struct dot outer;
-    if (!inst->uses || !match_dot(inst, &outer) || is_partial_sum(inst))
+    if (!inst->uses || !dot_match(inst, &outer) || dot_is_partial(inst))
         return NULL;
     struct dot inner[MAX_TERMS] = {0};
     for (uint32_t i = 0; i < 4; i++) {
@@ -113,7 +71,19 @@ static struct ir_inst *reassociate(struct ir_builder *b, const struct ir_inst *i
     return NULL;
 }
 
-/* A constant stays outside: it may be there to round, and is free only in a plain addition. */
+static bool has_constant_factor(struct ir_inst *const *term)
+{
+    return ir_is_const(term[0]) || ir_is_const(term[1]);
+}
+
+/* A large constant stays outside, for it may be there to round. An instruction has room for one. */
+static bool can_start_from(const struct ir_inst *start, const struct dot *dot)
+{
+    if (ir_is_const(start))
+        return !ir_may_round_by_adding(start) && !has_constant_factor(dot->factors[dot->count - 1]);
+    return start->op != IR_FMUL || !ir_has_one_use(start);
+}
+
 static struct ir_inst *chain_sum(struct ir_builder *b, const struct ir_inst *inst)
 {
     if ((!ir_is_fast(inst, IR_FADD) && !ir_is_fast(inst, IR_FSUB)) || inst->bit_size != 32)
@@ -121,8 +91,8 @@ static struct ir_inst *chain_sum(struct ir_builder *b, const struct ir_inst *ins
     for (uint32_t side = 2; side-- > (inst->op == IR_FSUB);) {
         struct ir_inst *term = ir_src(inst, side), *sum = ir_src(inst, !side);
         struct dot dot;
-        if (ir_is_const(sum) || (sum->op == IR_FMUL && ir_has_one_use(sum)) ||
-            term->block != inst->block || !ir_has_one_use(term) || !match_dot(term, &dot))
+        if (term->block != inst->block || !ir_has_one_use(term) || !dot_match(term, &dot) ||
+            !can_start_from(sum, &dot))
             continue;
         for (uint32_t i = dot.count; i--;)
             sum =

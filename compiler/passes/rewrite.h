@@ -12,6 +12,9 @@ typedef struct ir_inst *ir_rewriter(struct ir_builder *b, struct ir_inst *inst, 
 /* Offers each instruction in order, and then those that replaced it. Returns the progress. */
 bool ir_rewrite(struct ir_shader *shader, ir_rewriter *rewriter, void *context);
 
+/* Replaces it, and removes the arithmetic that only it used, so that uses are counted right. */
+void ir_replace_unused_too(struct ir_inst *old, struct ir_inst *value);
+
 /* Whether it is that float operation, and inexact passes may change it. */
 static inline bool ir_is_fast(const struct ir_inst *inst, enum ir_op op)
 {

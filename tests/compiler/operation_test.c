@@ -199,6 +199,36 @@ TEST(every_rule_keeps_values)
     }
 }
 
+/* Three siblings, with their own a and e. */
+static void check_regrouping(const char *text, struct random *random, struct arena *arena)
+{
+    struct expression e;
+    begin(&e, arena, random);
+    e.b.flags = IR_NSZ;
+    struct instance instance = {&e, .usual_size = 32, .is_tame = true};
+    struct ir_inst *roots[3], *greatest = NULL;
+    for (uint32_t i = 0; i < COUNT_OF(roots); i++) {
+        instance.match.a = instance.match.e = NULL;
+        roots[i] = instantiate(&instance, pattern_parse(arena, text), 32, false);
+        greatest = greatest ? ir_op2(&e.b, IR_FMAX, greatest, roots[i]) : roots[i];
+    }
+    finish(&e, greatest);
+    check_passes(&e, (const char *[]){"regroup", NULL}, "fiji", 1e-5, text);
+    for (uint32_t i = 0; i < COUNT_OF(roots); i++)
+        CHECK(!roots[i]->block, "%s was not applied", text);
+}
+
+TEST(every_regrouping_keeps_values)
+{
+    static const char *const patterns[] = {
+#define REGROUP(pattern, replacement, siblings) pattern,
+#include "compiler/passes/regroup.def"
+    };
+    struct random random = {1};
+    for (uint32_t i = 0; i < 4 * COUNT_OF(patterns); i++)
+        check_regrouping(patterns[i / 4], &random, test_arena());
+}
+
 static bool has_size(enum ir_op op, uint32_t from, uint32_t to)
 {
     const struct ir_op_info *info = &ir_ops[op];

@@ -43,9 +43,9 @@ struct hunt {
     struct error *error;
 
     bool every_stage;
-    bool is_accurate;                    /* machine stages run in that engine too */
-    struct stage_runs *runs;             /* by stage */
-    uint32_t first_stage; /* of the shader whose turn it is, like the next */
+    bool is_accurate;        /* machine stages run in that engine too */
+    struct stage_runs *runs; /* by stage */
+    uint32_t first_stage;    /* of the shader whose turn it is, like the next */
     struct placed_findings own_findings;
     struct order_study orders;
 };
@@ -179,7 +179,8 @@ static bool ask_source(struct hunt *hunt, struct spread *spread)
 
     for (uint32_t i = 0; ran && i < COUNT_OF(runs) && spread->unexplained; i++) {
         const struct run_variation variation = {true, .pixels = &pixels, .perturbation.seed = i};
-        ran = walk_run_stage(&arena, hunt->walk, hunt->first_stage, variation, &runs[i], hunt->error);
+        ran =
+            walk_run_stage(&arena, hunt->walk, hunt->first_stage, variation, &runs[i], hunt->error);
         if (ran && !runs[0].fault && !runs[i].fault)
             spread_excuse_open(spread, &runs[0].result, &runs[i].result);
     }

@@ -10,7 +10,8 @@ enum { PATIENCE = 14, MAX_ORDERS = 40 };
 static bool add_run(struct order_study *study, struct error *error)
 {
     const uint32_t index = study->runs.count;
-    const struct run_variation variation = {.in_order = index % 2 == 0, .order_seed = study->walk ? index : index / 2};
+    const struct run_variation variation = {.in_order = index % 2 == 0,
+                                            .order_seed = study->walk ? index : index / 2};
     struct diff_run run;
 
     if (study->walk ? !walk_run_stage(study->arena, study->walk, 0, variation, &run, error)
@@ -59,7 +60,8 @@ static uint32_t count_own_moves(const struct order_study *study, uint32_t run, u
     uint32_t count = 0;
 
     array_foreach (site, &moved) {
-        bool is_own = site->output == output && explains(study, &study->runs.items[run].result, site, UINT64_MAX);
+        bool is_own = site->output == output &&
+                      explains(study, &study->runs.items[run].result, site, UINT64_MAX);
         for (uint32_t other = 1; is_own && other < study->runs.count; other++)
             is_own = other == run || study->runs.items[other].fault ||
                      !site_distance(site, in_order, &study->runs.items[other].result);
@@ -105,7 +107,8 @@ bool order_excuse(struct order_study *study, const struct job_result *expected,
     uint32_t left = sites->count;
 
     /* Once the order is known to matter, every one is tried. */
-    for (uint32_t round = 0; left && round < (left < sites->count ? MAX_ORDERS : PATIENCE); round++) {
+    for (uint32_t round = 0; left && round < (left < sites->count ? MAX_ORDERS : PATIENCE);
+         round++) {
         if (round == study->runs.count && !add_run(study, error))
             return false;
         const struct diff_run *run = &study->runs.items[round];

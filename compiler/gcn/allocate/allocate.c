@@ -90,6 +90,8 @@ static enum outcome try_to_allocate(struct compilation *compilation, struct aren
         if (outcome == ALL_PLACED)
             rename_registers(compilation, bank, assigned);
     }
+    if (outcome == MUST_SPILL && bank == BANK_VGPR && !mir->scratch_descriptor.kind)
+        return CANNOT_FIT;
     if (outcome == MUST_SPILL)
         spill_registers(compilation, bank, &live, chosen, room);
     return outcome;

@@ -133,24 +133,13 @@ static bool number_inst(struct numbering *n, struct mir_inst *inst)
     return found;
 }
 
-static bool *find_phi_sources(struct arena *arena, const struct mir *mir)
-{
-    bool *is_source = arena_array(arena, bool, mir->registers[BANK_VGPR].count);
-    mir_foreach_block (block, mir)
-        array_foreach (phi, &block->phis)
-            array_foreach (source, &phi->sources)
-                if (is_vgpr(source->value))
-                    is_source[source->value.value] = true;
-    return is_source;
-}
-
 bool gcn_reuse_values(struct compilation *compilation)
 {
     struct mir *mir = mir_of(compilation);
     struct numbering n = {mir, arena_array(compilation->scratch, struct entry, TABLE_SIZE)};
     for (enum bank bank = 0; bank < BANK_COUNT; bank++)
         n.replaced[bank] = arena_array(compilation->scratch, uint32_t, mir->registers[bank].count);
-    n.feeds_phi = find_phi_sources(compilation->scratch, mir);
+    n.feeds_phi = mir_find_phi_sources(compilation->scratch, mir);
     mir_count_uses(mir);
     mir_number(mir);
     mir_find_dominators(mir);

@@ -1,6 +1,7 @@
 /* The registers that a wave starts with. Push constants and descriptors arrive in user SGPRs while
- * there is room, and otherwise through a pointer. The first four user SGPRs are always kept for the
- * scratch descriptor, since only the allocator will know whether it is needed. */
+ * there is room, and otherwise through a pointer. The first four user SGPRs are kept for the
+ * scratch descriptor, which the allocator may turn out to need, unless the shader is too small. */
+#include "compiler/gcn/occupancy.h"
 #include "compiler/gcn/select/selector.h"
 #include "isa/descriptor.h"
 
@@ -10,6 +11,7 @@ struct wants {
     uint32_t system;      /* a bit for each ir_system_value */
     uint64_t push_dwords; /* that are loaded from constant offsets */
     uint32_t descriptor_dwords;
+    uint32_t value_dwords; /* of all the shader's values together */
     bool push_pointer, table_pointer, constant_data, m0;
 };
 
@@ -86,6 +88,8 @@ static struct wants find_wants(struct selector *s)
     struct wants wants = {0};
     ir_foreach_node (inst, ir_entry_block(s->shader)) {
         bool memory = ir_attributes_of(inst) == IR_ATTRIBUTES_MEMORY;
+        if (inst->op != IR_EXTRACT && !select_is_scalar_load(inst))
+            wants.value_dwords += inst->components * (inst->bit_size == 64 ? 2u : 1u);
         if (inst->op == IR_SYSTEM)
             wants.system |= 1U << inst->system;
         else if (memory && inst->memory.space == IR_SPACE_PUSH)
@@ -126,11 +130,20 @@ static uint32_t share_room(const struct selector *s, struct wants *wants)
     return room - wants->table_pointer * POINTER_DWORDS;
 }
 
+/* The margin is for what the back end adds: temporaries, constants and spilled SGPRs. */
+static bool may_need_scratch(const struct selector *s, const struct wants *wants)
+{
+    enum { MARGIN = 96 };
+    return s->mir->scratch_bytes ||
+           wants->value_dwords + MARGIN > register_limit(s->compilation, BANK_VGPR);
+}
+
 /* Widest first, so that alignment leaves no gaps. */
 static void lay_out_user_data(struct selector *s, struct wants *wants)
 {
     struct inputs *inputs = &s->inputs;
-    add_user_data(s, USER_ZERO, BUFFER_DESCRIPTOR_DWORDS, 0);
+    if (may_need_scratch(s, wants))
+        s->mir->scratch_descriptor = add_user_data(s, USER_ZERO, BUFFER_DESCRIPTOR_DWORDS, 0);
     uint32_t room = share_room(s, wants);
     array_foreach (descriptor, &inputs->descriptors) {
         uint32_t dwords = descriptor->sgprs.dwords;

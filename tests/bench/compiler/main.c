@@ -198,7 +198,8 @@ static bool compare_all(struct bench *bench, char **paths, int count)
         return false;
     printf("%-24s %14s %14s %14s %14s %14s\n", bench->options.target.name, "instructions", "VGPRs",
            "waves", "milliseconds", "with validator");
-    printf("%-24s%s\n", "", "    ours    ACO    ours    ACO    ours    ACO    ours   RADV    ours   RADV");
+    printf("%-24s%s\n", "",
+           "    ours    ACO    ours    ACO    ours    ACO    ours   RADV    ours   RADV");
     for (int i = 0; i < count; i++) {
         if (!compare(bench, paths[i]))
             printf("%-24s left out: %s\n", basename(paths[i]), bench->error.message);
