@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.20)
 # C++ is enabled only to link glslang and SPIRV-Tools.
 project(gcnsim VERSION 0.1.0 DESCRIPTION "A simulator of AMD's GCN GPUs" LANGUAGES C CXX)
 

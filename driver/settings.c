@@ -49,6 +49,19 @@ static bool set_host(struct settings *settings, const char *value, struct error 
     return fail(error, STATUS_BAD_INPUT, "'%s' is not portable, avx2 or avx512", value);
 }
 
+static bool set_jit(struct settings *settings, const char *value, struct error *error)
+{
+    static const char *const names[JIT_USE_COUNT] = {"auto", "always", "never"};
+
+    for (enum jit_use use = JIT_AUTO; use < JIT_USE_COUNT; use++) {
+        if (strcmp(value, names[use]) == 0) {
+            settings->gpu.jit = use;
+            return true;
+        }
+    }
+    return fail(error, STATUS_BAD_INPUT, "'%s' is not auto, always or never", value);
+}
+
 static bool set_no_checker(struct settings *settings, const char *value, struct error *error)
 {
     for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++) {
@@ -203,6 +216,7 @@ static const struct setting {
     {"threads", set_threads},
     {"max-steps", set_max_steps},
     {"host", set_host},
+    {"jit", set_jit},
     {"optimize", set_optimize},
     {"validate", NULL, offsetof(struct settings, validate)},
     {"max-vgprs", set_max_vgprs},
@@ -315,6 +329,7 @@ static bool fill_in(struct settings *settings, const struct settings *weaker, st
     gpu->threads = gpu->threads ? gpu->threads : weaker->gpu.threads;
     gpu->step_limit = gpu->step_limit ? gpu->step_limit : weaker->gpu.step_limit;
     gpu->host_path = gpu->host_path ? gpu->host_path : weaker->gpu.host_path;
+    gpu->jit = gpu->jit ? gpu->jit : weaker->gpu.jit;
     for (uint32_t i = 0; i < weaker->disabled_count; i++) {
         if (!set_disable(settings, weaker->disabled_passes[i], error))
             return false;

@@ -5,6 +5,9 @@ install(TARGETS gcnsim RUNTIME DESTINATION bin)
 if(TARGET gcnsim-view)
     install(TARGETS gcnsim-view RUNTIME DESTINATION bin)
 endif()
+if(TARGET gcnsim-jit)
+    install(TARGETS gcnsim-jit RUNTIME DESTINATION libexec)
+endif()
 # `gcnsim exec` looks for these in ../lib. The OpenCL driver is not registered in /etc/OpenCL,
 # where it would offer every program a slow GPU.
 install(TARGETS gcnsim_opencl gcnsim_node gcnsim_preload LIBRARY DESTINATION lib)

@@ -6,6 +6,7 @@ list(FILTER vector_sources EXCLUDE REGEX "/exec/memory/(access|atomic|smem)\\.c$
 
 find_sources(sources .)
 list(REMOVE_ITEM sources ${vector_sources})
+list(FILTER sources EXCLUDE REGEX "/engine/jit/(steps|translator)/")
 add_library(gcnsim_sim STATIC ${sources})
 target_link_libraries(gcnsim_sim PUBLIC gcnsim_isa PRIVATE Threads::Threads)
 
@@ -27,3 +28,5 @@ foreach(path ${GCNSIM_HOST_PATHS})
     target_compile_definitions(gcnsim_sim PRIVATE HAVE_PATH_${upper})
     target_sources(gcnsim_sim PRIVATE $<TARGET_OBJECTS:gcnsim_${path}>)
 endforeach()
+
+add_subdirectory(engine/jit)

@@ -8,6 +8,7 @@
 #include "sim/core/image_view.h"
 #include "sim/engine/accurate/accurate.h"
 #include "sim/engine/fast/fast.h"
+#include "sim/engine/jit/jit.h"
 #include "util/parallel.h"
 
 enum { TIMESTAMP_MHZ = 100 };
@@ -50,9 +51,10 @@ struct gpu *gpu_create(const struct gpu_options *options, struct error *error)
     gpu->gws = arena_new(&gpu->arena, struct gws);
     gpu->image_views = image_views_create(&gpu->arena);
     gpu->checker = chosen.no_checkers ? NULL : checker_create();
-    if (!chosen.fast) {
+    if (chosen.fast)
+        gpu->jit = jit_create(gpu);
+    else
         gpu->accurate = accurate_create(gpu);
-    }
     return gpu;
 }
 
@@ -65,6 +67,7 @@ void gpu_destroy(struct gpu *gpu)
     if (gpu->checker)
         checker_destroy(gpu->checker);
     code_cache_destroy(gpu->code_cache);
+    jit_destroy(gpu->jit);
     memory_free(&gpu->memory);
     arena_free(&gpu->arena);
 }

@@ -17,6 +17,7 @@ struct code_cache;
 struct gpu;
 struct gws;
 struct image_views;
+struct jit;
 struct observer;
 struct ring_launch;
 struct workload;
@@ -49,6 +50,9 @@ struct poll_hook {
     void *context;
 };
 
+/* When hot code is translated to host code. */
+enum jit_use { JIT_AUTO, JIT_ALWAYS, JIT_NEVER, JIT_USE_COUNT };
+
 struct gpu_options {
     struct target target;
     bool fast;           /* flat memory on all host cores; no caches, cycles or checkers */
@@ -57,6 +61,7 @@ struct gpu_options {
     uint32_t threads;    /* for the fast engine; 0 for one on each host core */
     uint64_t step_limit; /* instructions before a wave counts as hung; 0 for the default */
     enum host_path host_path;
+    enum jit_use jit;
     enum approximation approximation;
     const atomic_bool *cancel;       /* may be NULL; when set, the launch ends in an error */
     const struct observer *observer; /* may be NULL; sees the accurate engine's every step */
@@ -84,6 +89,7 @@ struct gpu {
     struct gpu_options options;
     struct memory memory;
     struct code_cache *code_cache;
+    struct jit *jit; /* NULL if nothing will be translated */
     struct gpu_counts counts;
     struct launch_place place;
     struct accurate *accurate; /* NULL with the fast engine */

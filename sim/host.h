@@ -30,7 +30,7 @@ bool host_bind(enum host_path path, struct op *op, const struct target *target);
 /* The ways into one build; sim/exec/bind.h describes them. */
 struct host_routines {
     bool (*bind)(struct op *op, const struct target *target);
-    void (*clear_vgprs)(struct wave *wave, uint32_t count);
+    void (*start_registers)(struct wave *wave);
     bool (*shade_pixels)(struct pipeline *pipeline, struct error *error);
 };
 

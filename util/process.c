@@ -1,7 +1,9 @@
 #include "util/process.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -24,15 +26,11 @@ enum { STREAM_COUNT = STDERR_FILENO + 1, REPLY_FILENO = STREAM_COUNT };
 
 enum { STALL_MILLISECONDS = 1000, MAX_FORKS = 5 };
 
-struct streams {
-    int files[STREAM_COUNT];
-};
-
-static void close_streams(const struct streams *streams)
+static void close_streams(const struct process *process)
 {
     for (int i = 0; i < STREAM_COUNT; i++) {
-        if (streams->files[i] >= 0)
-            close(streams->files[i]);
+        if (process->streams[i] >= 0)
+            close(process->streams[i]);
     }
 }
 
@@ -48,15 +46,15 @@ static int open_stream(void)
     return moved;
 }
 
-static bool open_streams(struct streams *streams, struct bytes input, struct error *error)
+static bool open_streams(struct process *process, struct bytes input, struct error *error)
 {
     bool opened = true;
 
     for (int i = 0; i < STREAM_COUNT; i++) {
-        streams->files[i] = open_stream();
-        opened &= streams->files[i] >= 0;
+        process->streams[i] = open_stream();
+        opened &= process->streams[i] >= 0;
     }
-    return (opened && (!input.size || pwrite(streams->files[STDIN_FILENO], input.data, input.size,
+    return (opened && (!input.size || pwrite(process->streams[STDIN_FILENO], input.data, input.size,
                                              0) == (ssize_t)input.size)) ||
            fail(error, STATUS_BAD_INPUT, "cannot make a file in memory: %s", strerror(errno));
 }
@@ -72,36 +70,74 @@ static bool read_stream(struct arena *arena, int file, struct bytes *contents, s
                 size);
 }
 
-static bool collect(struct arena *arena, pid_t child, const struct streams *streams,
+static bool collect(struct arena *arena, const struct process *process,
                     struct process_result *result, struct error *error)
 {
     int how = 0;
 
-    while (waitpid(child, &how, 0) < 0 && errno == EINTR)
+    while (waitpid(process->id, &how, 0) < 0 && errno == EINTR)
         continue;
     result->exit_status = WIFEXITED(how) ? WEXITSTATUS(how) : 0;
     result->signal = WIFSIGNALED(how) ? WTERMSIG(how) : 0;
-    return read_stream(arena, streams->files[STDERR_FILENO], &result->log, error);
+    return read_stream(arena, process->streams[STDERR_FILENO], &result->log, error);
+}
+
+static bool spawn(struct process *process, const char *const *argv, struct error *error)
+{
+    posix_spawn_file_actions_t actions;
+
+    posix_spawn_file_actions_init(&actions);
+    for (int i = 0; i < STREAM_COUNT; i++)
+        posix_spawn_file_actions_adddup2(&actions, process->streams[i], i);
+    const int code =
+        posix_spawnp(&process->id, argv[0], &actions, NULL, (char *const *)argv, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return !code || fail(error, STATUS_UNSUPPORTED, "cannot run %s: %s", argv[0], strerror(code));
+}
+
+bool process_start(struct process *process, const char *const *argv, struct bytes input,
+                   struct error *error)
+{
+    const bool started = open_streams(process, input, error) && spawn(process, argv, error);
+
+    if (!started)
+        close_streams(process);
+    return started;
+}
+
+bool process_is_running(const struct process *process)
+{
+    siginfo_t ended = {0};
+
+    return waitid(P_PID, (id_t)process->id, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+           !ended.si_pid;
+}
+
+/* Once the host has reaped the child, its number may be another's. */
+void process_kill(const struct process *process)
+{
+    if (process_is_running(process))
+        kill(process->id, SIGKILL);
+}
+
+bool process_finish(struct arena *arena, struct process *process, struct process_result *result,
+                    struct error *error)
+{
+    const bool finished =
+        collect(arena, process, result, error) &&
+        read_stream(arena, process->streams[STDOUT_FILENO], &result->output, error);
+
+    close_streams(process);
+    return finished;
 }
 
 bool process_run(struct arena *arena, const char *const *argv, struct bytes input,
                  struct process_result *result, struct error *error)
 {
-    __attribute__((cleanup(close_streams))) struct streams streams;
-    posix_spawn_file_actions_t actions;
-    pid_t child = 0;
+    struct process process;
 
-    if (!open_streams(&streams, input, error))
-        return false;
-    posix_spawn_file_actions_init(&actions);
-    for (int i = 0; i < STREAM_COUNT; i++)
-        posix_spawn_file_actions_adddup2(&actions, streams.files[i], i);
-    const int code = posix_spawnp(&child, argv[0], &actions, NULL, (char *const *)argv, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (code)
-        return fail(error, STATUS_UNSUPPORTED, "cannot run %s: %s", argv[0], strerror(code));
-    return collect(arena, child, &streams, result, error) &&
-           read_stream(arena, streams.files[STDOUT_FILENO], &result->output, error);
+    return process_start(&process, argv, input, error) &&
+           process_finish(arena, &process, result, error);
 }
 
 /* None of the host's handlers may run here: a crash reporter would take this for the host. */
@@ -118,15 +154,15 @@ static void use_default_signals(void)
     sigprocmask(SIG_SETMASK, &blocked, NULL);
 }
 
-static _Noreturn void be_child(const struct isolated_call *call, const struct streams *streams,
+static _Noreturn void be_child(const struct isolated_call *call, const struct process *process,
                                int reply)
 {
     use_default_signals();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     prctl(PR_SET_DUMPABLE, 0); /* no core file */
     dup2(reply, REPLY_FILENO);
-    dup2(streams->files[STDERR_FILENO], STDOUT_FILENO);
-    dup2(streams->files[STDERR_FILENO], STDERR_FILENO);
+    dup2(process->streams[STDERR_FILENO], STDOUT_FILENO);
+    dup2(process->streams[STDERR_FILENO], STDERR_FILENO);
     SET_TRAP;
     if (TRAP_SPRUNG)
         _exit(ENOMEM);
@@ -136,7 +172,7 @@ static _Noreturn void be_child(const struct isolated_call *call, const struct st
 
 /* The reply goes through a pipe, to which no limit on the size of files applies. Its writing end
  * is made and closed under the lock, so that no other call's child holds it open. */
-static pid_t start_call(const struct isolated_call *call, struct streams *streams)
+static pid_t start_call(const struct isolated_call *call, struct process *process)
 {
     int reply[2];
     pid_t child = -1;
@@ -145,10 +181,10 @@ static pid_t start_call(const struct isolated_call *call, struct streams *stream
     if (pipe2(reply, O_CLOEXEC) == 0) {
         child = fork();
         if (child == 0)
-            be_child(call, streams, reply[1]);
+            be_child(call, process, reply[1]);
         close(reply[1]);
-        close(streams->files[STDOUT_FILENO]);
-        streams->files[STDOUT_FILENO] = reply[0];
+        close(process->streams[STDOUT_FILENO]);
+        process->streams[STDOUT_FILENO] = reply[0];
     }
     pthread_mutex_unlock(call->lock);
     return child;
@@ -172,16 +208,17 @@ static bool stalls(pid_t child, int reply)
 
 /* A fork inherits the locks that other threads held. glibc's allocator frees its own, but one such
  * as GCC 12's ASan does not, and then the child sleeps for ever. */
-static pid_t start_call_until_it_runs(const struct isolated_call *call, struct streams *streams)
+static pid_t start_call_until_it_runs(const struct isolated_call *call, struct process *process)
 {
-    pid_t child = start_call(call, streams);
+    pid_t child = start_call(call, process);
 
     for (int tries = 1;
-         tries < MAX_FORKS && child > 0 && stalls(child, streams->files[STDOUT_FILENO]); tries++) {
+         tries < MAX_FORKS && child > 0 && stalls(child, process->streams[STDOUT_FILENO]);
+         tries++) {
         kill(child, SIGKILL);
         while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
             continue;
-        child = start_call(call, streams);
+        child = start_call(call, process);
     }
     return child;
 }
@@ -204,15 +241,15 @@ static struct bytes read_pipe(struct arena *arena, int file)
 bool process_call(struct arena *arena, const struct isolated_call *call,
                   struct process_result *result, struct error *error)
 {
-    __attribute__((cleanup(close_streams))) struct streams streams;
+    __attribute__((cleanup(close_streams))) struct process process;
 
-    if (!open_streams(&streams, (struct bytes){0}, error))
+    if (!open_streams(&process, (struct bytes){0}, error))
         return false;
-    const pid_t child = start_call_until_it_runs(call, &streams);
-    if (child < 0)
+    process.id = start_call_until_it_runs(call, &process);
+    if (process.id < 0)
         return fail(error, STATUS_BAD_INPUT, "cannot start a process: %s", strerror(errno));
-    result->output = read_pipe(arena, streams.files[STDOUT_FILENO]);
-    return collect(arena, child, &streams, result, error);
+    result->output = read_pipe(arena, process.streams[STDOUT_FILENO]);
+    return collect(arena, &process, result, error);
 }
 
 void process_reply(const void *data, size_t size)
@@ -240,4 +277,17 @@ const char *process_find_program(struct arena *arena, const char *name)
             return path;
     }
     return NULL;
+}
+
+const char *process_own_file(struct arena *arena)
+{
+    static const char anchor;
+    const struct link_map *module;
+    Dl_info info;
+    char path[PATH_MAX];
+
+    return dladdr1(&anchor, &info, (void **)&module, RTLD_DL_LINKMAP) &&
+                   realpath(*module->l_name ? module->l_name : "/proc/self/exe", path)
+               ? arena_strdup(arena, path)
+               : NULL;
 }

@@ -4,6 +4,7 @@
 #define UTIL_PROCESS_H
 
 #include <pthread.h>
+#include <sys/types.h>
 
 #include "util/file.h"
 
@@ -18,6 +19,20 @@ struct process_result {
  * it cannot be started; how it ended is for the caller to judge. */
 bool process_run(struct arena *arena, const char *const *argv, struct bytes input,
                  struct process_result *result, struct error *error);
+
+/* The same in steps, for a caller with other work. Each process that has started must be finished.
+ */
+struct process {
+    pid_t id;
+    int streams[3];
+};
+
+bool process_start(struct process *process, const char *const *argv, struct bytes input,
+                   struct error *error);
+bool process_is_running(const struct process *process);
+void process_kill(const struct process *process);
+bool process_finish(struct arena *arena, struct process *process, struct process_result *result,
+                    struct error *error);
 
 /* A function to call in a fork of this process, where a crash harms nobody. It is called
  * again if it blocks. */
@@ -39,5 +54,8 @@ void process_limit_time(uint32_t seconds);
 
 /* The file that process_run would start, or NULL. */
 const char *process_find_program(struct arena *arena, const char *name);
+
+/* The program or shared library that holds this code, or NULL. */
+const char *process_own_file(struct arena *arena);
 
 #endif

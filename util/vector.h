@@ -112,7 +112,7 @@ INLINE bool vu32_is_zero(vu32 x)
 
 INLINE vu32 vu32_select(vmask mask, vu32 set, vu32 clear)
 {
-#ifdef VECTOR_AVX2
+#if defined(VECTOR_AVX2) && !defined(__clang__)
     vu32 result; /* GCC would follow the intrinsic with a needless comparison */
     __asm__("vblendvps %3, %2, %1, %0" : "=x"(result) : "x"(clear), "xm"(set), "x"(mask));
     return result;
@@ -128,6 +128,15 @@ INLINE vi32 vi32_select(vmask mask, vi32 set, vi32 clear)
 
 INLINE vf32 vf32_select(vmask mask, vf32 set, vf32 clear)
 {
+    /* LLVM would turn a comparison and a selection into a minimum, which flushes denormals. */
+#if defined(VECTOR_AVX2) && defined(__clang__)
+    __asm__("" : "+x"(mask));
+    return _mm256_blendv_ps(clear, set, (vf32)mask);
+#elif defined(VECTOR_AVX512) && defined(__clang__)
+    __mmask16 bits = (__mmask16)vmask_bits(mask);
+    __asm__("" : "+k"(bits));
+    mask = vmask_from_bits(bits);
+#endif
     return (vf32)vu32_select(mask, (vu32)set, (vu32)clear);
 }
 
@@ -197,6 +206,32 @@ INLINE vu32 vu32_lookup(const uint32_t table[16], vu32 index)
     for (int i = 0; i < VECTOR_LANES; i++)
         index[i] = table[index[i] % 16];
     return index;
+#endif
+}
+
+/* Each lane takes the lane that the low bits of `choice` name. */
+INLINE vu32 vu32_permute(vu32 x, vu32 choice)
+{
+#if defined(VECTOR_AVX512)
+    return (vu32)_mm512_permutexvar_epi32((host_integers)choice, (host_integers)x);
+#elif defined(VECTOR_AVX2)
+    return (vu32)_mm256_permutevar8x32_epi32((host_integers)x, (host_integers)choice);
+#else
+    for (int i = 0; i < VECTOR_LANES; i++)
+        choice[i] = x[choice[i] % VECTOR_LANES];
+    return choice;
+#endif
+}
+
+/* Likewise from the lanes of two vectors. */
+INLINE vu32 vu32_permute_two(vu32 first, vu32 second, vu32 choice)
+{
+#ifdef VECTOR_AVX512
+    return (vu32)_mm512_permutex2var_epi32((host_integers)first, (host_integers)choice,
+                                           (host_integers)second);
+#else
+    return vu32_select((choice & VECTOR_LANES) != 0, vu32_permute(second, choice),
+                       vu32_permute(first, choice));
 #endif
 }
 
@@ -390,9 +425,23 @@ INLINE vf32 vf32_max(vf32 a, vf32 b)
  * the first operand that is a NaN, quieted, or else the default NaN. x86 has the same rule, as long
  * as the compiler is kept from reordering the operands. */
 #ifdef INTRINSIC
-#define IN_ORDER(mnemonic, a, b) __asm__(mnemonic " %2, %1, %0" : "=v"(a) : "v"(a), "vm"(b))
+#ifdef __clang__ /* It spills every "vm", and the JIT changes the host's controls within a \
+                    function. */
+#define FLOAT_ASM __asm__ volatile
+#define LAST_OPERAND "v"
+#else
+#define FLOAT_ASM __asm__
+#define LAST_OPERAND "vm"
+#endif
+#if defined(__clang__) && defined(VECTOR_AVX2) /* Its assembler swaps them to save a byte. */
+#define ENCODING "%{vex3%} "
+#else
+#define ENCODING
+#endif
+#define IN_ORDER(mnemonic, a, b) \
+    FLOAT_ASM(ENCODING mnemonic " %2, %1, %0" : "=v"(a) : "v"(a), LAST_OPERAND(b))
 #define FUSED_IN_ORDER(mnemonic, a, b, c) \
-    __asm__(mnemonic " %2, %1, %0" : "+v"(a) : "v"(c), "vm"(b))
+    FLOAT_ASM(mnemonic " %2, %1, %0" : "+v"(a) : "v"(c), LAST_OPERAND(b))
 #else
 static inline vf32 vf32_choose_nan(vf32 result, vf32 a, vf32 b, vf32 c)
 {
@@ -517,7 +566,7 @@ INLINE vi32 vf32_to_int(vf32 x)
 {
 #ifdef INTRINSIC
     vi32 result; /* GCC folds the intrinsic as if it saturated */
-    __asm__("vcvttps2dq %1, %0" : "=v"(result) : "vm"(x));
+    __asm__("vcvttps2dq %1, %0" : "=v"(result) : LAST_OPERAND(x));
     return result;
 #else
     return __builtin_convertvector(vf32_select(vf32_abs(x) < 0x1p31f, x, vf32_splat(-0x1p31f)),

@@ -9,8 +9,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "driver/kernel/cache.h"
 #include "driver/kernel/toolchain.h"
+#include "util/disk_cache.h"
 #include "util/process.h"
 #include "util/shell.h"
 
@@ -117,7 +117,7 @@ static const char *cache_key(const struct command_line *line, const struct clang
     const char *text = searchable_text(line->arena, build);
     struct text key = {.arena = line->arena};
 
-    if (!cache_is_on(line->arena) || build->objects.count || build->headers.count ||
+    if (!disk_cache_is_on(line->arena) || build->objects.count || build->headers.count ||
         may_read_files(text) || strstr(text, "__DATE__") || strstr(text, "__TIME") ||
         !toolchain_describe(line->words.items[0], device_libraries(), &key))
         return NULL;
@@ -253,10 +253,13 @@ bool clang_run(struct arena *arena, const struct clang_build *build, struct clan
 {
     struct command_line line = start_command(arena, build);
     const char *key = cache_key(&line, build);
+    struct cached cached;
 
     *result = (struct clang_result){.log = ""};
-    if (key && cache_find(arena, key, result))
+    if (key && disk_cache_find(arena, key, &cached)) {
+        *result = (struct clang_result){cached.binary, cached.log};
         return true;
+    }
     bool built = run_build(&line, build, result, error);
     if (!built && strstr(result->log, "device library for ABI version")) {
         const struct command_line older = for_older_libraries(&line);
@@ -266,6 +269,6 @@ bool clang_run(struct arena *arena, const struct clang_build *build, struct clan
     /* The key is made again, since the compiler may have been replaced meanwhile. */
     const char *later_key = built && key ? cache_key(&line, build) : NULL;
     if (later_key && strcmp(key, later_key) == 0)
-        cache_store(arena, key, result);
+        disk_cache_store(arena, key, (struct cached){result->binary, result->log});
     return built;
 }

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "driver/kernel/cache.h"
+#include "util/disk_cache.h"
 #include "util/process.h"
 
 /* The change time moves even if the file is copied with its old modification time. */
@@ -135,7 +135,7 @@ bool toolchain_describe(const char *compiler, const char *device_libraries, stru
     static const char *const obeyed[] = {"CCC_OVERRIDE_OPTIONS", "CPATH", "C_INCLUDE_PATH"};
     struct arena *arena = text->arena;
     const char *program = process_find_program(arena, compiler);
-    struct clang_result files = {0};
+    struct cached files = {0};
 
     for (size_t i = 0; i < COUNT_OF(obeyed); i++) {
         if (*variable(obeyed[i]))
@@ -144,9 +144,9 @@ bool toolchain_describe(const char *compiler, const char *device_libraries, stru
     if (!program)
         return false;
     const char *key = search_key(arena, program);
-    if (!cache_find(arena, key, &files)) {
+    if (!disk_cache_find(arena, key, &files)) {
         files.log = list_files(arena, program);
-        cache_store(arena, key, &files);
+        disk_cache_store(arena, key, files);
     }
     stamp_list(text, files.log, "\n");
     stamp_bitcode(text, device_libraries);

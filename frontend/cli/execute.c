@@ -6,6 +6,7 @@
 
 #include "frontend/cli/crash.h"
 #include "frontend/cli/jobs.h"
+#include "util/process.h"
 
 enum { BISECT_SKIP = 125 }; /* tells `git bisect run` that this revision cannot be tested */
 
@@ -59,9 +60,9 @@ int cli_exit_status(const struct error *error)
 
 const char *cli_beside_program(struct arena *arena, const char *relative, struct error *error)
 {
-    char self[PATH_MAX];
+    const char *self = process_own_file(arena);
 
-    if (realpath("/proc/self/exe", self))
+    if (self)
         return path_beside(arena, self, relative);
     fail(error, STATUS_UNSUPPORTED, "cannot find this program: /proc/self/exe: %s",
          strerror(errno));

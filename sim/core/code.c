@@ -232,7 +232,8 @@ static void add_ops(const struct sweep *sweep, struct code *code)
         else if (opcode_has(inst->opcode, OPCODE_LOAD))
             op->recent = loads++ % RECENT_LOADS;
         note_needs(code, op);
-        if (!bind(sweep->gpu, op))
+        op->is_supported = bind(sweep->gpu, op);
+        if (!op->is_supported)
             op->run = run_unsupported;
     }
     add_op(code, address, code->reaches_end ? run_past_end : run_too_far);
@@ -282,6 +283,7 @@ struct code *code_decode(const struct gpu *gpu, const struct code_image *image, 
     code->own_vgprs = code->vgpr_count;
     if (code->has_exits || use == CODE_STEPPED)
         make_room_for_any_code(code);
+    code->live_vgprs = code->used_vgprs;
     if (gpu->options.fast && use != CODE_STEPPED)
         code_chain(code, gpu->options.host_path, use);
     return code;

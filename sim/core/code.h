@@ -13,6 +13,7 @@ enum { CODE_WORD_BYTES = 4 };
 struct code;
 struct op;
 struct steps;
+struct translation;
 struct wave;
 
 /* Executes the op and returns the wave's next, normally op + 1 or what op_continue does. To stop
@@ -34,6 +35,7 @@ struct op {
     /* How op_continue goes on. Only the fast engine's code has them set. */
     _Alignas(64) op_handler *then;
     const struct op *next;
+    op_handler *translated;  /* runs from here on in place of `run`, if this is a way in */
     uint32_t steps;          /* to count on the way there, beyond the one that the engine counts */
     uint8_t peephole;        /* enum peephole */
     uint8_t recent;          /* its place in group.recent, if it reaches memory */
@@ -46,6 +48,7 @@ struct op {
     uint32_t vgpr_end; /* one past the highest VGPR that it names */
     uint32_t word;     /* the first, for reporting an unknown opcode */
     bool valid;        /* false where the bytes are no instruction; running it faults */
+    bool is_supported; /* it has a handler of its own */
 };
 
 /* Which of the hardware's rules the code is meant to keep. Finished code keeps all; machine IR
@@ -85,6 +88,11 @@ struct code {
     uint32_t export_targets;         /* one past the highest that it names; 0 without exports */
     uint32_t rules;                  /* enum code_rule */
     struct steps *steps;             /* the accurate engine's, in the arena; NULL until it runs */
+
+    /* The JIT's. */
+    struct translation *translation; /* NULL until the code has run for a while */
+    uint64_t heat;       /* instructions executed that the translation has not heard of */
+    uint32_t live_vgprs; /* those from here on are written before they are read */
 
     /* The code cache's. */
     uint64_t start, end;

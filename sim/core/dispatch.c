@@ -74,8 +74,9 @@ static bool next_group(void *context, struct stream *stream, struct group *group
     if (stream->groups_started)
         return false;
     for (uint32_t axis = 0; axis < 3; axis++) {
-        group->id[axis] = grid->first[axis] + (uint32_t)(rest % grid->groups[axis]);
-        rest /= grid->groups[axis];
+        const uint64_t beyond = rest < grid->groups[axis] ? 0 : rest / grid->groups[axis];
+        group->id[axis] = grid->first[axis] + (uint32_t)(rest - beyond * grid->groups[axis]);
+        rest = beyond;
         size[axis] = group_extent(grid, group, axis);
     }
     group_start(group, (uint32_t)divide_up(volume(size), WAVE_LANES),

@@ -56,7 +56,7 @@ static struct wave_origin origin_of(const struct shader_state *shader, const str
     const uint32_t user_sgprs = shader_user_sgprs(shader);
     struct wave_origin origin = {
         .mode = mode_from_rsrc1(shader->rsrc1),
-        .stale_vgprs = MIN(code->used_vgprs, shader_allocated_vgprs(shader, code)),
+        .stale_vgprs = MIN(code->live_vgprs, shader_allocated_vgprs(shader, code)),
     };
 
     memcpy(origin.user_sgprs, shader->user_sgprs, user_sgprs * sizeof *origin.user_sgprs);
@@ -100,14 +100,11 @@ uint32_t shader_allocated_sgprs(const struct shader_state *shader, const struct 
                               target->sgpr_granule);
 }
 
-static void wave_start(struct wave *wave, uint64_t number)
+static void wave_start(const struct host_routines *host, struct wave *wave, uint64_t number)
 {
     const struct group *group = wave->group;
-    const uint32_t other_sgprs = group->code->sgpr_count - MAX_GFX9_USER_SGPRS;
 
-    host_routines(group->gpu->options.host_path)->clear_vgprs(wave, group->origin.stale_vgprs);
-    memset(wave->sgpr + MAX_GFX9_USER_SGPRS, 0, other_sgprs * sizeof *wave->sgpr);
-    memcpy(wave->sgpr, group->origin.user_sgprs, sizeof group->origin.user_sgprs);
+    host->start_registers(wave);
     wave_set_sgpr64(wave, SGPR_EXEC, UINT64_MAX);
     wave->scc = false;
     wave->alu = (struct alu_state){0};
@@ -125,11 +122,14 @@ static void wave_start(struct wave *wave, uint64_t number)
 
 void group_start(struct group *group, uint32_t wave_count, uint64_t first_wave_number)
 {
+    const struct host_routines *host = host_routines(group->gpu->options.host_path);
+
     group->wave_count = wave_count;
     group->defined_sgprs = group->defined_vgprs = group->defined_lds_bytes = UINT32_MAX;
-    memset(group->lds, 0, group->lds_bytes);
+    if (group->lds_bytes)
+        memset(group->lds, 0, group->lds_bytes);
     for (uint32_t i = 0; i < wave_count; i++)
-        wave_start(&group->waves[i], first_wave_number + i);
+        wave_start(host, &group->waves[i], first_wave_number + i);
 }
 
 void group_count(const struct group *group, struct gpu_counts *counts)

@@ -43,6 +43,7 @@ struct wave {
     enum wave_state state;
     const struct op *op; /* the next to run, while no handler is running */
     uint64_t executed, out_of_range;
+    uint64_t turn_end;   /* the count at which translated code leaves its loops */
     uint32_t gws_ticket; /* not 0 while the wave is queued at a global wave sync resource */
     uint64_t clock;      /* what s_memtime reads; the accurate engine keeps it */
 
@@ -61,6 +62,12 @@ struct wave {
     /* The last partial EXEC that the VALU met, and the same with a whole dword for each lane. */
     uint64_t spread_exec;
     _Alignas(64) uint32_t exec_row[WAVE_LANES];
+};
+
+/* Of an allocation, as far as vector code may go; empty if zeroed. */
+struct host_range {
+    uint64_t address, size;
+    uint8_t *bytes;
 };
 
 /* What each wave of a launch starts from. */
@@ -85,7 +92,7 @@ struct group {
     uint8_t *lds;
     uint32_t lds_bytes;
     /* What recent instructions found in GPU memory: see wave_allocation. */
-    const struct allocation *recent[RECENT_LOADS + RECENT_STORES];
+    struct host_range recent[RECENT_LOADS + RECENT_STORES];
     void *data; /* workload.group_bytes of the workload's own */
     struct arena *arena;
     struct error *error;

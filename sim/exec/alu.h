@@ -6,7 +6,7 @@
 
 struct lane;
 struct op;
-struct valu_frame;
+struct valu_forms;
 struct wave;
 
 /* One dword of a source. Its value is (row & row_keep) ^ (SGPR & sgpr_keep) ^ flip, which covers
@@ -29,8 +29,8 @@ struct alu_operands {
     uint8_t leans; /* enum estimated: the function whose result --approx moves, if any */
     struct alu_word high[3];
     const struct op *(*inner)(struct wave *wave, const struct op *op); /* for a wrapping handler */
-    void (*on_vectors)(struct valu_frame *frame);
-    void (*on_lane)(struct lane *lane); /* if there is no on_vectors */
+    const struct valu_forms *forms;
+    void (*on_lane)(struct lane *lane); /* if there are no forms */
 };
 
 /* Chooses the handler of a SOP1, SOP2, SOPK, SOPC or SOPP op. False if it has none. */
@@ -51,6 +51,7 @@ enum alu_need {
     NEED_F32_FLUSHED, /* MODE's rounding, and no denormals */
     NEED_F32_UNFLUSHED,
     NEED_F64_UNFLUSHED,
+    NEED_F16,     /* MODE's rounding for halves, none of which is denormal as a float */
     NEED_NEAREST, /* round to nearest, with MODE's denormals for f32 */
     NEED_COUNT,
 };
@@ -61,6 +62,9 @@ struct alu_state {
 };
 
 void alu_need(struct wave *wave, enum alu_need need);
+
+/* The controls that meet a need under that MODE, laid out like its fields for f32. */
+uint32_t alu_settings(uint32_t mode, enum alu_need need);
 
 /* An engine saves the host's controls before it first runs handlers on a thread, calls alu_enter
  * whenever it turns to another wave or changes MODE, and restores the controls before it runs

@@ -22,12 +22,22 @@ bool HOST(vector_bind)(struct op *op, const struct target *target)
     return HOST(buffer_bind)(op, target);
 }
 
-/* For a few rows, memset takes longer to start than this does to finish. */
-static void clear_vgprs(struct wave *wave, uint32_t count)
+/* For so few bytes, memset takes longer to start than this does to finish. */
+static void start_registers(struct wave *wave)
 {
-    for (uint32_t(*row)[WAVE_LANES] = wave->vgpr, (*end)[WAVE_LANES] = row + count; row < end;
-         row++)
-        row_fill(*row, 0);
+    const struct group *group = wave->group;
+    uint32_t(*const vgprs)[WAVE_LANES] = wave->vgpr, *const sgprs = wave->sgpr;
+
+    for (uint32_t n = 0, count = group->origin.stale_vgprs; n < count; n++)
+        row_fill(vgprs[n], 0);
+#pragma GCC unroll 32
+    for (uint32_t n = 0; n < SGPR_HARDWARE_COUNT; n += VECTOR_LANES)
+        row_store(sgprs, n,
+                  n < MAX_GFX9_USER_SGPRS ? row_load(group->origin.user_sgprs, n) : vu32_splat(0));
+    if (group->code->sgpr_count > SGPR_HARDWARE_COUNT)
+        memset(sgprs + SGPR_HARDWARE_COUNT, 0,
+               (group->code->sgpr_count - SGPR_HARDWARE_COUNT) * sizeof *sgprs);
 }
 
-const struct host_routines HOST(routines) = {HOST(vector_bind), clear_vgprs, HOST(shade_pixels)};
+const struct host_routines HOST(routines) = {HOST(vector_bind), start_registers,
+                                             HOST(shade_pixels)};

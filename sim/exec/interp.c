@@ -1,66 +1,23 @@
 /* v_interp: reads a pixel's attributes from LDS and weighs them by its barycentrics. */
+#include "sim/exec/interp.h"
+
 #include "isa/fields.h"
 #include "sim/exec/valu/modifiers.h"
-#include "sim/graphics/parameters.h"
-#include "sim/graphics/pixel_rows.h"
 
-/* Where each quad finds the attribute that an instruction names. */
-struct records {
-    const uint8_t *first;
-    uint32_t new_primitives;
-};
-
-/* An attribute that is not all within the wave's LDS reads as zero. */
-INLINE struct records find_records(const struct wave *wave, const struct op *op)
-{
-    static const uint8_t zeros[PARAMETER_RECORD_BYTES];
-    uint32_t m0 = wave->sgpr[SGPR_M0], new_primitives = m0_new_primitives(m0);
-    uint32_t primitives = count_bits(new_primitives) + 1;
-    uint32_t start =
-        get_bits(m0, 15, 0) + parameter_record(op->inst.interp.attribute, 0, primitives);
-
-    if (start + parameter_record(1, 0, primitives) > wave->group->lds_bytes)
-        return (struct records){zeros};
-    return (struct records){wave->group->lds + start, new_primitives};
-}
-
-INLINE vu32 read_parameter(struct records records, uint32_t offset, size_t first)
-{
-    const void *quads[VECTOR_QUADS];
-    uint32_t shared;
-
-    if (!records.new_primitives) {
-        memcpy(&shared, records.first + offset, sizeof shared);
-        return vu32_splat(shared);
-    }
-#pragma GCC unroll 4
-    for (uint32_t n = 0; n < VECTOR_QUADS; n++) {
-        uint32_t primitive =
-            count_bits(records.new_primitives & low_mask(first / QUAD_LANES + n + 1));
-        quads[n] = records.first + (size_t)primitive * PARAMETER_RECORD_BYTES;
-    }
-    return spread_quads(quads, offset);
-}
-
-/* P1 adds to P0, and P2 to a register. */
 INLINE void interpolate(const struct wave *wave, const struct inst *inst, enum opcode opcode,
                         struct records records, uint64_t lanes)
 {
     bool is_move = opcode == OP_v_interp_mov_f32, is_second = opcode == OP_v_interp_p2_f32;
-    uint32_t slope =
-        parameter_offset(is_second ? PARAMETER_P20 : PARAMETER_P10, inst->interp.channel);
-    uint32_t start =
-        parameter_offset(is_move ? inst->interp.parameter : PARAMETER_P0, inst->interp.channel);
+    const struct interp_fields fields = inst->interp;
     const uint32_t *weights = wave->vgpr[is_move ? 0 : inst->src[0].value];
     const uint32_t *sums = wave->vgpr[is_second ? inst->src[2].value : 0];
     uint32_t *result = wave->vgpr[inst->dst.value];
 
 #pragma GCC unroll 16
     foreach_vector (first) {
-        vu32 value = is_second ? row_load(sums, first) : read_parameter(records, start, first);
-        if (!is_move)
-            value = (vu32)vf32_fma((vf32)read_parameter(records, slope, first),
-                                   row_floats(weights, first), (vf32)value);
+        const vu32 value =
+            interpolate_vector(records, opcode, fields.parameter, fields.channel,
+                               row_load(weights, first), row_load(sums, first), first);
         if (lanes == ALL_LANES)
             row_store(result, first, value);
         else
@@ -71,7 +28,7 @@ INLINE void interpolate(const struct wave *wave, const struct inst *inst, enum o
 INLINE const struct op *run_short(struct wave *wave, const struct op *op, enum opcode opcode)
 {
     uint64_t lanes = wave_exec(wave);
-    struct records records = find_records(wave, op);
+    struct records records = find_records(wave, wave->sgpr[SGPR_M0], op->inst.interp.attribute);
 
     if (wave->mode & MODE_VSKIP)
         return op + 1;
@@ -137,7 +94,7 @@ static const struct op *run_long(struct wave *wave, const struct op *op)
     uint32_t slope = parameter_offset(second ? PARAMETER_P20 : PARAMETER_P10, inst->interp.channel);
     uint32_t start = parameter_offset(PARAMETER_P0, inst->interp.channel);
     uint32_t *result = wave->vgpr[inst->dst.value];
-    struct records records = find_records(wave, op);
+    struct records records = find_records(wave, wave->sgpr[SGPR_M0], op->inst.interp.attribute);
 
     if (wave->mode & MODE_VSKIP)
         return op + 1;

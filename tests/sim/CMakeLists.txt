@@ -1,1 +1,4 @@
 add_suites(sim gcnsim_driver)
+if(TARGET gcnsim-jit)
+    add_dependencies(sim_tests gcnsim-jit)
+endif()

@@ -33,3 +33,14 @@ void code_chain(struct code *code, enum host_path path, enum code_use use)
         op->steps = (uint32_t)(op->next - op) - last;
     }
 }
+
+void code_unchain(struct code *code, enum host_path path)
+{
+    for (struct op *op = code->ops; op < code->ops + code->op_count; op++) {
+        op->then = NULL;
+        if (op->peephole != PEEPHOLE_NONE) {
+            op->peephole = PEEPHOLE_NONE;
+            host_bind(path, op, &code->target);
+        }
+    }
+}

@@ -7,4 +7,7 @@
 
 void code_chain(struct code *code, enum host_path path, enum code_use use);
 
+/* Makes each handler do its own op alone again, as translated code expects. */
+void code_unchain(struct code *code, enum host_path path);
+
 #endif

@@ -1,5 +1,6 @@
 #include "sim/engine/fast/fast.h"
 
+#include "sim/engine/jit/jit.h"
 #include "util/parallel.h"
 
 /* A wave gives way to the others of its group this often, in case it spins on one of them. */
@@ -8,6 +9,8 @@ enum { STEPS_PER_TURN = 1 << 16 };
 struct fast_launch {
     const struct workload *workload;
     uint64_t batch; /* streams that a worker claims at once */
+    uint64_t
+        slice; /* instructions after which a worker claims no more, for the JIT to have its turn */
     struct worker *workers;
     /* Later streams are abandoned and earlier ones finished, so that the fault that is reported
      * does not depend on the threads' timing. */
@@ -30,9 +33,10 @@ static void run_turn(struct wave *wave, const struct wave *previous)
     const uint64_t turn_end =
         wave->executed + MIN(STEPS_PER_TURN, wave->group->gpu->options.step_limit);
 
+    wave->turn_end = turn_end;
     wave_take_over(wave, previous);
     do
-        op = op->run(wave, op);
+        op = (op->translated ? op->translated : op->run)(wave, op);
     while (++wave->executed < turn_end && op);
     if (op)
         wave->op = op;
@@ -112,14 +116,34 @@ static void work(void *context, uint64_t number)
     struct fast_launch *launch = context;
     struct worker *worker = &launch->workers[number];
     const uint64_t count = launch->workload->stream_count;
+    const uint64_t before = worker->counts.instructions;
 
-    for (uint64_t first; (first = atomic_fetch_add(&launch->next_stream, launch->batch)) < count;) {
+    for (uint64_t first; worker->counts.instructions - before < launch->slice &&
+                         (first = atomic_fetch_add(&launch->next_stream, launch->batch)) < count;) {
         for (uint64_t index = first; index < MIN(first + launch->batch, count); index++) {
             if (!run_stream(worker, index)) {
                 note_fault(launch, index);
                 return;
             }
         }
+    }
+}
+
+static void run_slices(struct jit *jit, struct fast_launch *launch, uint32_t workers)
+{
+    const uint64_t streams = launch->workload->stream_count;
+    uint64_t executed = 0;
+
+    for (uint64_t done = 0; done < streams && launch->first_faulted_stream == UINT64_MAX;) {
+        const uint64_t before = executed;
+        parallel_for(workers, workers, work, launch);
+        executed = 0;
+        for (uint32_t i = 0; i < workers; i++)
+            executed += launch->workers[i].counts.instructions;
+        done = MIN(launch->next_stream, streams);
+        const struct launch_progress progress = {executed - before,
+                                                 (streams - done) * (executed / done)};
+        launch->slice = jit_update(jit, launch->workload, progress);
     }
 }
 
@@ -130,6 +154,8 @@ bool fast_run(struct gpu *gpu, const struct workload *workload, struct error *er
     const uint32_t count = (uint32_t)CLAMP(workload->stream_count, 1, threads);
     struct fast_launch launch = {.workload = workload,
                                  .batch = CLAMP(workload->stream_count / count / 256, 1, 64),
+                                 .slice =
+                                     jit_update(gpu->jit, workload, (struct launch_progress){0}),
                                  .first_faulted_stream = UINT64_MAX};
     struct arena arena = {0};
     struct worker *workers = arena_array(&arena, struct worker, count);
@@ -142,7 +168,7 @@ bool fast_run(struct gpu *gpu, const struct workload *workload, struct error *er
             arena_alloc(&arena, align_up(workload->stream_bytes, CACHE_LINE_BYTES));
     }
     launch.workers = workers;
-    parallel_for(count, count, work, &launch);
+    run_slices(gpu->jit, &launch, count);
 
     for (struct worker *worker = workers; worker < workers + count; worker++) {
         gpu->counts.instructions += worker->counts.instructions;

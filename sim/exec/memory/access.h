@@ -139,11 +139,15 @@ bool wave_access(struct wave *wave, const struct op *op, const struct access *ac
 
 void wave_cache_command(struct wave *wave, enum cache_command command);
 
-/* An instruction mostly finds the allocation that it found last time. */
-static inline const struct allocation **recent_allocation(const struct wave *wave,
-                                                          const struct op *op)
+static inline bool range_holds(const struct host_range *range, uint64_t address, uint64_t size)
 {
-    return &wave->group->recent[op->recent];
+    const uint64_t position = address - range->address;
+    return position < range->size && size <= range->size - position;
+}
+
+static inline uint8_t *range_bytes(const struct host_range *range, uint64_t address)
+{
+    return range->bytes + (address - range->address);
 }
 
 /* The host's view of a range in the allocation that wave_allocation last found for the op, or NULL.
@@ -151,23 +155,24 @@ static inline const struct allocation **recent_allocation(const struct wave *wav
 static inline uint8_t *wave_recent_bytes(const struct wave *wave, const struct op *op,
                                          uint64_t address, uint64_t size)
 {
-    const struct allocation *recent = *recent_allocation(wave, op);
-    return allocation_holds(recent, address, size) ? recent->bytes + (address - recent->address)
-                                                   : NULL;
+    const struct host_range *recent = &wave->group->recent[op->recent];
+    return range_holds(recent, address, size) ? range_bytes(recent, address) : NULL;
 }
 
-/* The allocation that holds the range, and that the op may write if it stores; or NULL. */
-static inline const struct allocation *wave_allocation(const struct wave *wave, const struct op *op,
+/* The allocation that holds the range, and that the op may write if it stores; or NULL. An
+ * instruction mostly finds the one that it found last time. */
+static inline const struct host_range *wave_allocation(const struct wave *wave, const struct op *op,
                                                        uint64_t address, uint64_t size)
 {
-    const struct allocation **recent = recent_allocation(wave, op);
+    struct host_range *recent = &wave->group->recent[op->recent];
 
-    if (allocation_holds(*recent, address, size))
-        return *recent;
-    *recent = memory_nearest(&wave->group->gpu->memory, address);
-    if (*recent && op->recent >= RECENT_LOADS && !allocation_is_writable(*recent))
-        *recent = NULL;
-    return allocation_holds(*recent, address, size) ? *recent : NULL;
+    if (range_holds(recent, address, size))
+        return recent;
+    const struct allocation *found = memory_nearest(&wave->group->gpu->memory, address);
+    if (!found || (op->recent >= RECENT_LOADS && !allocation_is_writable(found)))
+        return NULL;
+    *recent = (struct host_range){found->address, found->size, found->bytes};
+    return range_holds(recent, address, size) ? recent : NULL;
 }
 
 /* The host's view of a range, if the wave works on flat memory and the range is mapped. A handler
@@ -175,8 +180,8 @@ static inline const struct allocation *wave_allocation(const struct wave *wave, 
 static inline uint8_t *wave_flat_bytes(const struct wave *wave, const struct op *op,
                                        uint64_t address, uint64_t size)
 {
-    const struct allocation *found = wave->port ? NULL : wave_allocation(wave, op, address, size);
-    return found ? found->bytes + (address - found->address) : NULL;
+    const struct host_range *found = wave->port ? NULL : wave_allocation(wave, op, address, size);
+    return found ? range_bytes(found, address) : NULL;
 }
 
 /* Moves one lane's part of any access, atomics included, to or from `bytes`. */

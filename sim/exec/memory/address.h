@@ -49,6 +49,12 @@ INLINE bool offsets_have_bits(const uint32_t *offsets, uint32_t bias, uint32_t b
     return !vu32_is_zero(any & bits);
 }
 
+/* The bytes of LDS that DS instructions may touch. */
+INLINE uint32_t lds_limit(enum chip_id chip, uint32_t m0, uint32_t allocated)
+{
+    return chip_has(chip, QUIRK_M0_LIMITS_LDS) ? MIN(get_bits(m0, 16, 0), allocated) : allocated;
+}
+
 /* For LDS and GDS: lanes whose `bytes` end beyond `limit` are out of range. `base` is added after
  * that check. */
 INLINE struct addresses addresses_within(uint32_t base, uint32_t limit, const uint32_t *offsets,

@@ -69,6 +69,15 @@ INLINE uint32_t buffer_byte_limit(const struct target *target, uint32_t num_reco
     return num_records - soffset;
 }
 
+/* With ADD_TID, an untyped access may take the format's bits as more of the stride. True if so. */
+INLINE bool buffer_lengthen_stride(const struct target *target, struct buffer_descriptor *buffer)
+{
+    const bool is_long = target_has(target, FEATURE_LONG_BUFFER_STRIDE) && buffer->add_tid;
+
+    buffer->stride |= is_long ? (uint32_t)buffer->format.data << STRIDE_BITS : 0;
+    return is_long;
+}
+
 /* An atomic goes wrong if any one part is misaligned; we assume that each loses its low bits. */
 INLINE struct buffer_parts buffer_parts_of(const struct memory_op *memory)
 {
@@ -82,11 +91,9 @@ INLINE struct buffer_parts buffer_parts_of(const struct memory_op *memory)
     const uint32_t soffset = (uint32_t)alu_read_scalar(wave, inst->src[3], TYPE_B32) & part_mask;
     struct buffer_descriptor buffer =
         buffer_descriptor_unpack(target->gfx, &wave->sgpr[inst->src[2].value]);
-    const bool long_stride = target_has(target, FEATURE_LONG_BUFFER_STRIDE) && buffer.add_tid &&
-                             !(memory->info->access & ACCESS_FORMAT);
+    const bool long_stride =
+        !(memory->info->access & ACCESS_FORMAT) && buffer_lengthen_stride(target, &buffer);
 
-    if (long_stride)
-        buffer.stride |= (uint32_t)buffer.format.data << STRIDE_BITS;
     return (struct buffer_parts){
         .layout = {fields->idxen ? vaddr[0] : NULL,
                    buffer.add_tid,

@@ -3,8 +3,6 @@
 #include "sim/exec/bind.h"
 #include "sim/exec/memory/data.h"
 
-enum { M0_LIMIT_BITS = 17 };
-
 INLINE bool begin(struct memory_op *memory, struct wave *wave, const struct op *op,
                   enum data_form form)
 {
@@ -18,7 +16,7 @@ struct window {
     uint32_t base, limit;
 };
 
-/* M0 holds GDS's base and size, and may limit LDS too. */
+/* M0 holds GDS's base and size. */
 INLINE struct window window_of(const struct memory_op *memory)
 {
     const uint32_t m0 = memory->wave->sgpr[SGPR_M0], allocated = memory->wave->group->lds_bytes;
@@ -27,9 +25,7 @@ INLINE struct window window_of(const struct memory_op *memory)
         const uint32_t base = m0 >> 16 & ~7u;
         return (struct window){base, MIN(m0 & 0xffff, GDS_BYTES - base)};
     }
-    if (!chip_has(memory->op->alu.chip, QUIRK_M0_LIMITS_LDS))
-        return (struct window){0, allocated};
-    return (struct window){0, MIN((uint32_t)(m0 & low_mask(M0_LIMIT_BITS)), allocated)};
+    return (struct window){0, lds_limit(memory->op->alu.chip, m0, allocated)};
 }
 
 /* The address VGPR plus `offset`. A lane is in range if `reach` bytes from there are. */

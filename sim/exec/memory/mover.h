@@ -43,7 +43,7 @@ INLINE bool find_host_lanes(const struct wave *wave, const struct op *op, uint32
 {
     const uint64_t base = addresses->base;
     const uint32_t lead = addresses->offsets[lowest_bit(addresses->lanes)];
-    const struct allocation *allocation = wave_allocation(wave, op, base + lead, bytes);
+    const struct host_range *allocation = wave_allocation(wave, op, base + lead, bytes);
     if (!allocation || addresses->high)
         return false;
 

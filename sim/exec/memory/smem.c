@@ -1,54 +1,34 @@
 #include "sim/exec/memory/smem.h"
 
-#include "isa/descriptor.h"
 #include "sim/check/check.h"
-#include "sim/exec/memory/access.h"
 
 enum { MAX_SCALAR_DWORDS = 16, REALTIME_MHZ = 100, CYCLES_PER_ISSUE = 4 };
 
-/* Where an instruction's dwords are. Only the first `in_range` of them exist. */
-struct place {
-    uint64_t address;
-    uint32_t in_range;
-    struct cache_policy policy;
-};
-
-/* `unit` is what the offset register counts, in bytes. */
-static inline uint64_t offset_of(const struct wave *wave, const struct inst *inst, uint32_t unit)
-{
-    uint64_t in_register = inst->src[1].kind == OPERAND_SGPR ? wave->sgpr[inst->src[1].value] : 0;
-    return (in_register * unit & ~UINT64_C(3)) + (uint64_t)(inst->memory.offset & ~INT64_C(3));
-}
-
 /* `access` and `dwords` are the row's, and are constants in the common loads. */
-INLINE struct place smem_address(const struct wave *wave, const struct inst *inst, uint32_t access,
-                                 uint32_t dwords)
+INLINE struct scalar_place place_of(const struct wave *wave, const struct inst *inst,
+                                    uint32_t access, uint32_t dwords)
 {
-    const uint64_t offset = offset_of(wave, inst, access & ACCESS_SCRATCH ? WAVE_LANES : 1);
-    uint64_t base = wave_sgpr64(wave, inst->src[0].value);
-    struct place place = {.in_range = dwords,
-                          .policy = {.glc = inst->memory.glc,
-                                     .nv = inst->memory.nv,
-                                     .mtype = (uint8_t)wave->group->shader->default_mtype}};
-
-    if (access & ACCESS_BUFFER) {
-        const struct buffer_descriptor buffer =
-            buffer_descriptor_unpack(wave_target(wave)->gfx, &wave->sgpr[inst->src[0].value]);
-        const uint64_t size = (uint64_t)buffer.num_records * MAX(buffer.stride, 1);
-        base = buffer.address;
-        place.in_range = offset < size ? (uint32_t)MIN(dwords, (size - offset) / 4) : 0;
-        place.policy.mtype = buffer.mtype;
-        place.policy.nv = buffer.nv;
-    }
-    place.address = (base & ~UINT64_C(3)) + offset;
-    return place;
+    return smem_address(wave_target(wave)->gfx, access, dwords, &wave->sgpr[inst->src[0].value],
+                        inst->src[1].kind == OPERAND_SGPR ? wave->sgpr[inst->src[1].value] : 0,
+                        inst->memory.offset);
 }
 
-/* That for any instruction, counted if it is out of range. */
-static struct place locate(struct wave *wave, const struct op *op)
+static struct cache_policy policy_of(const struct wave *wave, const struct inst *inst)
+{
+    if (!(opcode_info(inst->opcode)->access & ACCESS_BUFFER))
+        return (struct cache_policy){.glc = inst->memory.glc,
+                                     .nv = inst->memory.nv,
+                                     .mtype = (uint8_t)wave->group->shader->default_mtype};
+    const struct buffer_descriptor buffer =
+        buffer_descriptor_unpack(wave_target(wave)->gfx, &wave->sgpr[inst->src[0].value]);
+    return (struct cache_policy){.glc = inst->memory.glc, .nv = buffer.nv, .mtype = buffer.mtype};
+}
+
+/* The place of any instruction, counted if it is out of range. */
+static struct scalar_place locate(struct wave *wave, const struct op *op)
 {
     const struct opcode_info *info = opcode_info(op->inst.opcode);
-    const struct place place = smem_address(wave, &op->inst, info->access, info->bytes / 4);
+    const struct scalar_place place = place_of(wave, &op->inst, info->access, info->bytes / 4);
 
     wave->out_of_range += place.in_range < info->bytes / 4;
     if (place.in_range < info->bytes / 4 && wave->check)
@@ -64,12 +44,12 @@ static struct lane_pattern scalar_pattern(uint64_t address)
 }
 
 static bool move_dwords(struct wave *wave, const struct op *op, enum access_kind kind,
-                        struct place place, uint32_t *sgprs)
+                        struct scalar_place place, uint32_t *sgprs)
 {
     uint32_t low[MAX_SCALAR_DWORDS], high[MAX_SCALAR_DWORDS];
     const struct access access = {.kind = kind,
                                   .path = PATH_SCALAR,
-                                  .policy = place.policy,
+                                  .policy = policy_of(wave, &op->inst),
                                   .bytes = 4,
                                   .lanes = low_mask(place.in_range),
                                   .data = (uint32_t(*)[WAVE_LANES])sgprs,
@@ -93,7 +73,7 @@ static bool move_dwords(struct wave *wave, const struct op *op, enum access_kind
 /* Not inlined, so that load_block needs no stack frame. */
 __attribute__((noinline)) static const struct op *run_load(struct wave *wave, const struct op *op)
 {
-    const struct place place = locate(wave, op);
+    const struct scalar_place place = locate(wave, op);
     uint32_t *sgprs = &wave->sgpr[op->inst.dst.value];
 
     if (!move_dwords(wave, op, ACCESS_LOAD, place, sgprs))
@@ -107,7 +87,7 @@ __attribute__((noinline)) static const struct op *run_load(struct wave *wave, co
 INLINE const struct op *load_block(struct wave *wave, const struct op *op, uint32_t access,
                                    uint32_t dwords)
 {
-    const struct place place = smem_address(wave, &op->inst, access, dwords);
+    const struct scalar_place place = place_of(wave, &op->inst, access, dwords);
     const uint8_t *block = wave_recent_bytes(wave, op, place.address, 4 * dwords);
 
     if (wave->port || place.in_range < dwords || !block)
@@ -153,13 +133,13 @@ static const struct op *run_atomic(struct wave *wave, const struct op *op)
 {
     const struct inst *inst = &op->inst;
     const struct opcode_info *info = opcode_info(inst->opcode);
-    const struct place place = locate(wave, op);
+    const struct scalar_place place = locate(wave, op);
     const uint32_t dwords = info->bytes / 4;
     uint32_t operands[MAX_ACCESS_DWORDS][WAVE_LANES] = {{0}}, old[2][WAVE_LANES] = {{0}};
     struct access access;
 
     access_prepare(&access, ACCESS_ATOMIC, PATH_SCALAR, info->bytes, place.in_range == dwords);
-    access.policy = place.policy;
+    access.policy = policy_of(wave, &op->inst);
     access.data = old;
     access.atomic = info->atomic;
     access.operands[0] = operands;

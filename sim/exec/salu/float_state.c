@@ -52,26 +52,33 @@ static uint64_t host_controls(uint32_t settings)
 #error "gcnsim knows the floating-point controls of x86-64 and AArch64 only"
 #endif
 
-static void switch_to(struct wave *wave, enum alu_need need)
+uint32_t alu_settings(uint32_t mode, enum alu_need need)
 {
-    uint32_t f32 = wave->mode & (MODE_ROUND_F32 | KEEP_DENORMALS);
-    uint32_t f64 = wave->mode >> F64_FIELDS_SHIFT & (MODE_ROUND_F32 | KEEP_DENORMALS);
+    uint32_t f32 = mode & (MODE_ROUND_F32 | KEEP_DENORMALS);
+    uint32_t f64 = mode >> F64_FIELDS_SHIFT & (MODE_ROUND_F32 | KEEP_DENORMALS);
     const uint32_t settings[NEED_COUNT] = {
         [NEED_F32] = f32,
         [NEED_F64] = f64,
         [NEED_F32_FLUSHED] = f32 & ~KEEP_DENORMALS,
         [NEED_F32_UNFLUSHED] = f32 | KEEP_DENORMALS,
         [NEED_F64_UNFLUSHED] = f64 | KEEP_DENORMALS,
+        [NEED_F16] = (f32 & KEEP_DENORMALS) | (f64 & MODE_ROUND_F32),
         [NEED_NEAREST] = (f32 & KEEP_DENORMALS) | ROUND_NEAREST_EVEN,
     };
+    return settings[need];
+}
+
+__attribute__((flatten)) static void switch_to(struct wave *wave, enum alu_need need)
+{
+    const uint32_t settings = alu_settings(wave->mode, need);
     uint32_t met = 1 << NEED_NOTHING;
 
 #pragma GCC unroll 8
     for (enum alu_need other = NEED_F32; other < NEED_COUNT; other++)
-        met |= (uint32_t)(settings[other] == settings[need]) << other;
+        met |= (uint32_t)(alu_settings(wave->mode, other) == settings) << other;
     wave->alu.met = (uint8_t)met;
     wave->alu.direct = wave->mode & (MODE_VSKIP | MODE_GPR_IDX_EN) ? 0 : (uint8_t)met;
-    alu_restore_host_state(host_controls(settings[need]));
+    alu_restore_host_state(host_controls(settings));
 }
 
 void alu_need(struct wave *wave, enum alu_need need)

@@ -358,6 +358,44 @@ static inline void s_cmp_le(struct salu *s)
 /* With the last two, EXEC is the second source and takes the result. */
 enum exec_use { LEAVES_EXEC, SAVES_EXEC, WRITES_EXEC };
 
+/* The registers that an instruction may touch. `scc` is 0 or 1. */
+struct salu_state {
+    uint64_t dst, exec, scc;
+};
+
+INLINE struct salu_state evaluate(void (*meaning)(struct salu *), uint32_t types,
+                                  enum exec_use exec_use, uint64_t s0, uint64_t s1,
+                                  struct salu_state old)
+{
+    enum operand_type dst = type_at(types, FIELD_DST), src = type_at(types, FIELD_SRC0);
+    struct salu s = {
+        .s0 = s0,
+        .s1 = exec_use == LEAVES_EXEC ? s1 : old.exec,
+        .d = old.dst,
+        .scc = old.scc,
+        .is_signed = src == TYPE_I32 || src == TYPE_I64,
+        .width = type_is_pair(dst) || type_is_pair(src) ? 64 : 32,
+    };
+    s.i0 = src == TYPE_I32 ? (int32_t)s.s0 : (int64_t)s.s0;
+    s.i1 = src == TYPE_I32 ? (int32_t)s.s1 : (int64_t)s.s1;
+
+    meaning(&s);
+    return (struct salu_state){exec_use == SAVES_EXEC ? s.s1 : s.d,
+                               exec_use == LEAVES_EXEC ? old.exec : s.d, s.scc};
+}
+
+#ifdef JIT_BITCODE
+#include "sim/engine/jit/steps/step.h"
+
+#define ROW(mnemonic, meaning, exec_use)                                               \
+    STEP(struct salu_state, mnemonic, uint64_t s0, uint64_t s1, struct salu_state old) \
+    {                                                                                  \
+        return evaluate(meaning, TYPES_##mnemonic, exec_use, s0, s1, old);             \
+    }
+#include "sim/exec/salu/salu.def"
+#undef ROW
+#endif
+
 static inline uint64_t read_source(const struct wave *wave, const struct op *op, uint32_t types,
                                    uint32_t slot)
 {
@@ -370,26 +408,21 @@ INLINE const struct op *execute(struct wave *wave, const struct op *op,
                                 void (*meaning)(struct salu *), uint32_t types,
                                 enum exec_use exec_use)
 {
-    enum operand_type dst = type_at(types, FIELD_DST), src = type_at(types, FIELD_SRC0);
-    struct salu s = {
-        .s0 = read_source(wave, op, types, 0),
-        .s1 = exec_use == LEAVES_EXEC ? read_source(wave, op, types, 1) : wave_exec(wave),
-        .d = type_is_pair(dst) ? wave_sgpr64(wave, op->alu.dst) : wave->sgpr[op->alu.dst],
-        .scc = wave->scc,
-        .is_signed = src == TYPE_I32 || src == TYPE_I64,
-        .width = type_is_pair(dst) || type_is_pair(src) ? 64 : 32,
-    };
-    s.i0 = src == TYPE_I32 ? (int32_t)s.s0 : (int64_t)s.s0;
-    s.i1 = src == TYPE_I32 ? (int32_t)s.s1 : (int64_t)s.s1;
+    const enum operand_type dst = type_at(types, FIELD_DST);
+    const struct salu_state old = {type_is_pair(dst) ? wave_sgpr64(wave, op->alu.dst)
+                                                     : wave->sgpr[op->alu.dst],
+                                   wave_exec(wave), wave->scc};
+    const struct salu_state new =
+        evaluate(meaning, types, exec_use, read_source(wave, op, types, 0),
+                 read_source(wave, op, types, 1), old);
 
-    meaning(&s);
-    wave->scc = s.scc;
+    wave->scc = new.scc;
     if (type_is_pair(dst))
-        wave_set_sgpr64(wave, op->alu.dst, exec_use == SAVES_EXEC ? s.s1 : s.d);
+        wave_set_sgpr64(wave, op->alu.dst, new.dst);
     else if (dst != TYPE_NONE)
-        wave->sgpr[op->alu.dst] = (uint32_t)s.d;
+        wave->sgpr[op->alu.dst] = (uint32_t)new.dst;
     if (exec_use != LEAVES_EXEC)
-        wave_set_sgpr64(wave, SGPR_EXEC, s.d);
+        wave_set_sgpr64(wave, SGPR_EXEC, new.exec);
     return op_continue(wave, op);
 }
 

@@ -28,9 +28,9 @@ static void compute(struct execution *e, bool high)
     const struct alu_operands *alu = &e->op->alu;
 
     HOST(valu_gather)(e, high);
-    if (alu->on_vectors) {
+    if (alu->forms) {
         alu_need(e->wave, alu->need);
-        alu->on_vectors(&e->frame);
+        alu->forms->on_frame(&e->frame);
     } else {
         alu_need(e->wave, lane_need(e->inst->opcode));
         memset(e->frame.dst, 0, sizeof e->frame.dst);
@@ -55,18 +55,6 @@ static void compute_packed(struct execution *e)
                   row_load(result, first) << 16 | (row_load(low, first) & UINT16_MAX));
 }
 
-static uint32_t half_mode_of(const struct op *op, uint32_t mode)
-{
-    enum opcode opcode = op->inst.opcode;
-
-    mode = mode_for_halves(mode, op->alu.chip);
-    if (is_mad_f16(opcode) || op->alu.need == NEED_F32_FLUSHED)
-        return mode & ~(MODE_DENORM_IN_F64 | MODE_DENORM_OUT_F64);
-    if (opcode == OP_v_cmp_class_f16 || opcode == OP_v_cmpx_class_f16)
-        return mode | MODE_DENORM_IN_F64;
-    return mode;
-}
-
 /* The frame is large, so only what will be read is set. */
 static void start(struct execution *e, struct wave *wave, const struct op *op)
 {
@@ -82,8 +70,7 @@ static void start(struct execution *e, struct wave *wave, const struct op *op)
     frame->mask_in = 0;
     frame->mode = wave->mode;
     frame->chip = op->alu.chip;
-    frame->clamp = op->inst.valu.clamp &&
-                   (chip_has(frame->chip, FEATURE_INTEGER_CLAMP) || type_is_float(e->info->dst));
+    frame->clamp = op_clamps(op);
 }
 
 const struct op *HOST(valu_general)(struct wave *wave, const struct op *op)

@@ -6,7 +6,7 @@
 #ifndef SIM_EXEC_VALU_GENERAL_H
 #define SIM_EXEC_VALU_GENERAL_H
 
-#include "sim/exec/valu/modifiers.h"
+#include "sim/exec/valu/shape.h"
 
 struct execution {
     struct valu_frame frame;
@@ -26,22 +26,5 @@ void HOST(valu_gather)(struct execution *e, bool high);
 void HOST(valu_finish)(struct execution *e);
 
 void HOST(valu_write)(struct execution *e);
-
-/* Packed math runs once for each half. */
-INLINE bool is_packed_math(const struct opcode_info *info)
-{
-    return type_is_packed(info->dst) && type_is_packed(info->src[0]);
-}
-
-INLINE enum operand_type half_of(enum operand_type packed)
-{
-    return packed == TYPE_PK_F16 ? TYPE_F16 : packed == TYPE_PK_I16 ? TYPE_I16 : TYPE_U16;
-}
-
-INLINE bool is_mad_f16(enum opcode opcode)
-{
-    return opcode == OP_v_mac_f16 || opcode == OP_v_madak_f16 || opcode == OP_v_madmk_f16 ||
-           opcode == OP_v_mad_f16 || opcode == OP_v_mad_legacy_f16;
-}
 
 #endif

@@ -30,7 +30,7 @@ INLINE void modify_f32(struct wave *wave, const struct inst *inst, uint32_t *row
 static void modify_f64(struct execution *e)
 {
     uint32_t *low = e->frame.dst[0], *high = e->frame.dst[1];
-    float factor = omod_factor(e->inst, e->frame.mode, MODE_DENORM_OUT_F64);
+    float factor = result_factor(e->op, TYPE_F64, e->frame.mode);
 
     alu_need(e->wave, NEED_F64);
     foreach_vector (first) {
@@ -45,8 +45,7 @@ static void narrow_f16(struct execution *e)
 {
     const uint32_t mode = e->half_mode;
     const bool clamp = e->inst->valu.clamp;
-    const float factor =
-        omod_factor(e->inst, mode_for_halves(e->frame.mode, e->frame.chip), MODE_DENORM_OUT_F64);
+    const float factor = result_factor(e->op, TYPE_F16, e->frame.mode);
 
     foreach_vector (first)
         row_store(e->frame.dst[0], first,
@@ -75,21 +74,6 @@ void HOST(valu_finish)(struct execution *e)
         modify_f64(e);
 }
 
-/* Most 16-bit results clear the other half. Those that gfx9 added keep it, and so do its short
- * forms of v_mad_f16 (LLVM, GCNSubtarget::zeroesHigh16BitsOfDest). */
-static bool keeps_other_half(const struct execution *e)
-{
-    bool short_mad = is_mad_f16(e->inst->opcode) && e->info->format == FORMAT_VOP2;
-    return e->info->flags & (OPCODE_OP_SEL | OPCODE_MIX) ||
-           (short_mad && chip_has(e->frame.chip, QUIRK_MAC_F16_KEEPS_HIGH_HALF));
-}
-
-static bool writes_high_half(const struct inst *inst)
-{
-    return get_bit(inst->valu.op_sel, 3) || inst->opcode == OP_v_mad_mixhi_f16 ||
-           inst->opcode == OP_v_fma_mixhi_f16;
-}
-
 static void place_row(uint32_t *result, const uint32_t *old, struct part_bits part,
                       enum unused_bits unused)
 {
@@ -101,20 +85,12 @@ static void place_row(uint32_t *result, const uint32_t *old, struct part_bits pa
 
 static void write_registers(struct execution *e)
 {
-    enum part part = e->inst->dst.part;
-    enum unused_bits unused = e->inst->valu.dst_unused;
+    const struct placement placement = placement_of(e->op);
 
-    if (type_is_16bit(e->info->dst) && e->inst->form != FORM_SDWA) {
-        part = writes_high_half(e->inst) ? PART_WORD1 : PART_WORD0;
-        unused = part == PART_WORD1 || keeps_other_half(e) ? UNUSED_PRESERVE : UNUSED_PAD;
-    } else if (type_is_16bit(e->info->dst) && part == PART_DWORD) {
-        part = PART_WORD0;
-        unused = UNUSED_PAD;
-    }
     for (uint32_t dword = 0; dword < type_dwords(e->info->dst); dword++) {
         uint32_t *row = e->wave->vgpr[e->inst->dst.value + dword], *result = e->frame.dst[dword];
-        if (part != PART_DWORD)
-            place_row(result, row, part_bits(part), unused);
+        if (placement.part != PART_DWORD)
+            place_row(result, row, part_bits(placement.part), placement.unused);
         row_copy(row, result, e->frame.lanes);
     }
 }

@@ -16,9 +16,7 @@ INLINE void convert_as(enum operand_type type, struct selection selection, uint3
 static const uint32_t *convert(const struct execution *e, enum operand_type type,
                                struct selection selection, const uint32_t *from, uint32_t *to)
 {
-    if (type_is_16bit(type))
-        selection.keep &= UINT16_MAX;
-    if (!selection.right && selection.keep == UINT32_MAX && !selection.flip)
+    if (!selection_changes(selection))
         return from;
     if (type == TYPE_F16)
         convert_as(TYPE_F16, selection, e->half_mode, from, to);
@@ -29,27 +27,14 @@ static const uint32_t *convert(const struct execution *e, enum operand_type type
     return to;
 }
 
-/* The opcode table lists the register that v_cvt_pkaccum_u8_f32 adds to only as its result. */
-static bool is_accumulator(const struct execution *e, uint32_t n)
-{
-    return n == 2 && e->inst->opcode == OP_v_cvt_pkaccum_u8_f32;
-}
-
-static enum operand_type source_type(const struct execution *e, uint32_t n)
-{
-    if (e->info->flags & OPCODE_MIX)
-        return get_bit(e->inst->valu.op_sel_hi, n) ? TYPE_F16 : TYPE_F32;
-    return is_accumulator(e, n) ? TYPE_U32 : e->info->src[n];
-}
-
 /* Returns the source's bits, which are in `spare` if no register holds them. */
 static const uint32_t *fetch(struct execution *e, uint32_t n, uint32_t dword, uint32_t *spare)
 {
-    struct operand source = is_accumulator(e, n) ? e->inst->dst : e->inst->src[n];
+    struct operand source = is_accumulator(e->inst, n) ? e->inst->dst : e->inst->src[n];
 
     if (source.kind != OPERAND_VGPR) {
         source.value += source.kind == OPERAND_SGPR ? dword & ~1 : 0;
-        uint64_t value = alu_read_scalar(e->wave, source, source_type(e, n));
+        uint64_t value = alu_read_scalar(e->wave, source, source_type(e->inst, n));
         row_fill(spare, (uint32_t)(value >> 32 * (dword & 1)));
         return spare;
     }
@@ -58,17 +43,6 @@ static const uint32_t *fetch(struct execution *e, uint32_t n, uint32_t dword, ui
         return row;
     e->frame.lanes &= HOST(dpp_move)(&e->inst->valu, wave_exec(e->wave), row, spare);
     return spare;
-}
-
-/* Each half of a packed source has its own selection and neg. */
-static struct selection select_half(const struct inst *inst, uint32_t n, bool high)
-{
-    bool from_high = get_bit(high ? inst->valu.op_sel_hi : inst->valu.op_sel, n);
-    bool neg = high ? get_bit(inst->valu.neg_hi, n) : inst->src[n].neg;
-    struct selection selection = select_part(from_high ? PART_WORD1 : PART_WORD0, false);
-
-    selection.flip = neg ? F16_SIGN : 0;
-    return selection;
 }
 
 static void gather_half(struct execution *e, uint32_t n, uint32_t slot, bool high)
@@ -95,18 +69,10 @@ static void gather_both_halves(struct execution *e, uint32_t n, uint32_t slot)
 
 static void gather_plain(struct execution *e, uint32_t n, uint32_t slot, enum operand_type type)
 {
-    const struct operand source = e->inst->src[n];
-    const bool from_high = type_is_16bit(type) && get_bit(e->inst->valu.op_sel, n);
-    const uint32_t dwords = type_dwords(type);
-
-    for (uint32_t dword = 0; dword < dwords; dword++) {
+    for (uint32_t dword = 0; dword < type_dwords(type); dword++) {
         uint32_t *to = e->staging[slot][dword];
-        const struct sign_modifier sign = sign_modifier_of(source, type, dword);
-        struct selection selection = select_part(from_high ? PART_WORD1 : source.part, source.sext);
-
-        selection.keep &= sign.keep;
-        selection.flip = sign.flip;
-        e->frame.src[slot][dword] = convert(e, type, selection, fetch(e, n, dword, to), to);
+        e->frame.src[slot][dword] =
+            convert(e, type, select_dword(e->inst, n, type, dword), fetch(e, n, dword, to), to);
     }
     e->frame.src_type[slot] = type;
 }
@@ -118,8 +84,8 @@ void HOST(valu_gather)(struct execution *e, bool high)
         e->frame.src[slot][0] = e->frame.src[slot][1] = e->staging[slot][0];
     }
     for (uint32_t n = 0; n < COUNT_OF(e->inst->src); n++) {
-        enum operand_type type = n < VALU_SOURCES ? source_type(e, n) : e->info->src[n];
-        uint32_t slot = n < 2 ? n ^ e->op->alu.swapped : n;
+        enum operand_type type = source_type(e->inst, n);
+        uint32_t slot = source_slot(e->op, n);
 
         if (type == TYPE_NONE)
             continue;

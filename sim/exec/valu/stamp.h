@@ -200,18 +200,19 @@ INLINE void run_on_frame(struct valu_frame *frame, valu_meaning *meaning, uint32
     {                                                                             \
         return run_in_place(wave, op, name, TYPES_##name, need, form);            \
     }
-#define FORMS(name, needed, ...)                       \
-    static void name##_frame(struct valu_frame *frame) \
-    {                                                  \
-        run_on_frame(frame, name, TYPES_##name);       \
-    }                                                  \
-    static const struct valu_forms name##_forms = {needed, TYPES_##name, name##_frame, __VA_ARGS__};
-#define NARROW(name, other, need)                                                     \
-    static const struct op *name##_direct(struct wave *wave, const struct op *op)     \
-    {                                                                                 \
-        return run_in_place(wave, op, other, TYPES_##name, need, DIRECT_FORM);        \
-    }                                                                                 \
-    static const struct valu_forms name##_forms = {need, TYPES_##name, other##_frame, \
+#define FORMS(name, needed, ...)                                                              \
+    static void name##_frame(struct valu_frame *frame)                                        \
+    {                                                                                         \
+        run_on_frame(frame, name, TYPES_##name);                                              \
+    }                                                                                         \
+    static const struct valu_forms name##_forms = {#name, needed, TYPES_##name, name##_frame, \
+                                                   __VA_ARGS__};
+#define NARROW(name, other, need)                                                             \
+    static const struct op *name##_direct(struct wave *wave, const struct op *op)             \
+    {                                                                                         \
+        return run_in_place(wave, op, other, TYPES_##name, need, DIRECT_FORM);                \
+    }                                                                                         \
+    static const struct valu_forms name##_forms = {#other, need, TYPES_##name, other##_frame, \
                                                    name##_direct};
 
 /* clang-format off */
@@ -226,7 +227,7 @@ INLINE void run_on_frame(struct valu_frame *frame, valu_meaning *meaning, uint32
 #define STAMP_COLD(name, need) FORMS(name, need, NULL)
 #define STAMP_WARM(name, need) IN_PLACE(name, need, DIRECT_FORM) FORMS(name, need, name##_DIRECT_FORM)
 #define STAMP_SHORT(name, other) NARROW(name, other, NEED_NOTHING)
-#define STAMP_HALF(name, other) NARROW(name, other, NEED_F64_UNFLUSHED)
+#define STAMP_HALF(name, other) NARROW(name, other, NEED_F16)
 #ifdef INTRINSIC
 #define STAMP_HOT1(name, need) PLAIN1(name, need) \
     FORMS(name, need, name##_DIRECT_FORM, {name##_0, name##_1})
@@ -251,7 +252,11 @@ INLINE void run_on_frame(struct valu_frame *frame, valu_meaning *meaning, uint32
 #define ENTRY_HOT3 ENTRY_COLD
 /* clang-format on */
 
+#ifdef JIT_BITCODE
+#include "sim/engine/jit/steps/meaning.h"
+#else
 #define VALU_STAMP(kind, name, detail) STAMP_##kind(name, detail)
 #define VALU_ENTRY(kind, name, detail) ENTRY_##kind(name, detail)
+#endif
 
 #endif

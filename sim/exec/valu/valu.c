@@ -1,5 +1,5 @@
 /* Chooses the handler of a vector ALU instruction. */
-#include "sim/exec/valu/valu.h"
+#include "sim/exec/valu/shape.h"
 
 #include "util/array.h"
 
@@ -96,7 +96,7 @@ static op_handler *bind_in_place(struct op *op, const struct valu_forms *forms)
     op->alu.sdst = op->inst.sdst.value;
     for (uint32_t n = 0; n < VALU_SOURCES && info->src[n] != TYPE_NONE; n++) {
         struct operand source = op->inst.src[n];
-        uint32_t slot = n < 2 ? n ^ op->alu.swapped : n;
+        uint32_t slot = source_slot(op, n);
         if (source.part != PART_DWORD || valu_dpp_moves(&op->inst, n)) {
             source.kind = OPERAND_VGPR;
             source.value = hidden_vgpr(n);
@@ -116,8 +116,8 @@ static void bind_vectors(struct op *op, const struct valu_forms *forms)
     bool on_halves = (info->src[0] == TYPE_F16 || info->src[0] == TYPE_PK_F16) &&
                      !opcode_has(op->inst.opcode, OPCODE_MIX);
 
-    op->alu.need = on_halves && forms->need == NEED_F32 ? NEED_F64_UNFLUSHED : forms->need;
-    op->alu.on_vectors = forms->on_frame;
+    op->alu.need = on_halves && forms->need == NEED_F32 ? NEED_F16 : forms->need;
+    op->alu.forms = forms;
     op->run = HOST(valu_general);
     if (forms->direct && !op->alu.leans && works_in_place(&op->inst, forms)) {
         op->alu.inner = bind_in_place(op, forms);
@@ -192,7 +192,7 @@ bool HOST(valu_bind)(struct op *op, const struct target *target)
         op->run = op->alu.on_lane ? HOST(valu_general) : HOST(valu_lane_handler)(opcode);
     /* GPR indexing, which takes the general form, may skip the op that overwrites the carry. */
     if (op->peephole == PEEPHOLE_DEAD_CARRY)
-        op->alu.on_vectors = find_row(opcode)->forms->on_frame;
+        op->alu.forms = find_row(opcode)->forms;
     /* The ops that a peephole takes in have been bound already. */
     if (op->peephole == PEEPHOLE_ADD_PAIR)
         bind_add_pair(op, op[1].alu.low[0], op[1].alu.low[1]);

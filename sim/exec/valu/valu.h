@@ -36,6 +36,7 @@ struct valu {
 typedef void valu_meaning(struct valu *v);
 
 struct valu_forms {
+    const char *meaning; /* its name, for the JIT */
     enum alu_need need;
     uint32_t types; /* of the operands, as the handlers that work in place take them */
     void (*on_frame)(struct valu_frame *frame);

@@ -1,6 +1,6 @@
 /* An entry is a file named by its key's hash. It holds a version line, the whole key, the log, the
  * binary and a CRC of all that; each of the two texts ends in a NUL. */
-#include "driver/kernel/cache.h"
+#include "util/disk_cache.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -32,7 +32,7 @@ static const char *cache_folder(struct arena *arena)
     return home ? arena_printf(arena, "%s/.cache/gcnsim", home) : NULL;
 }
 
-bool cache_is_on(struct arena *arena)
+bool disk_cache_is_on(struct arena *arena)
 {
     return cache_folder(arena);
 }
@@ -60,7 +60,7 @@ static bool is_intact(struct bytes *entry)
     return crc == crc32_z(0, entry->data, entry->size);
 }
 
-bool cache_find(struct arena *arena, const char *key, struct clang_result *result)
+bool disk_cache_find(struct arena *arena, const char *key, struct cached *result)
 {
     const char *path = entry_path(arena, key);
     const char *head = arena_printf(arena, VERSION_LINE "%s", key);
@@ -141,7 +141,7 @@ static void trim_shard(struct arena *arena, const char *member)
     }
 }
 
-void cache_store(struct arena *arena, const char *key, const struct clang_result *result)
+void disk_cache_store(struct arena *arena, const char *key, struct cached result)
 {
     const char *path = entry_path(arena, key);
     struct text entry = {.arena = arena};
@@ -151,9 +151,9 @@ void cache_store(struct arena *arena, const char *key, const struct clang_result
         return;
     text_append(&entry, VERSION_LINE);
     text_append_bytes(&entry, key, strlen(key) + 1);
-    text_append_bytes(&entry, result->log, strlen(result->log) + 1);
-    if (result->binary.size)
-        text_append_bytes(&entry, (const char *)result->binary.data, result->binary.size);
+    text_append_bytes(&entry, result.log, strlen(result.log) + 1);
+    if (result.binary.size)
+        text_append_bytes(&entry, (const char *)result.binary.data, result.binary.size);
     const uint32_t crc = (uint32_t)crc32_z(0, (const Bytef *)entry.chars, entry.length);
     text_append_bytes(&entry, (const char *)&crc, sizeof crc);
     make_parent_folders(arena, path);

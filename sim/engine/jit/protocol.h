@@ -1,0 +1,36 @@
+/* What passes between the simulator and its translator, the program gcnsim-jit. The two are built
+ * together, and the disk cache's key names the translator's file. */
+#ifndef SIM_ENGINE_JIT_PROTOCOL_H
+#define SIM_ENGINE_JIT_PROTOCOL_H
+
+#include "sim/core/wave.h"
+
+enum { JIT_MAX_OPS = 1 << 15, HOST_CODE_ALIGNMENT = 64 };
+
+/* Everything that a translation depends on. The machine code follows. */
+struct jit_request {
+    char target[TARGET_SPEC_BYTES];
+    uint32_t host_path, approximation, use; /* the enums of those names, and enum code_use */
+    uint32_t mode;                          /* with which waves start */
+    uint32_t has_scratch;
+    uint32_t op_count;
+    uint32_t wave_bytes, op_bytes; /* the sizes of those structures, as a check of the build */
+};
+
+/* A byte for each op follows, which is 1 for a way in, and then the host code. That runs at any
+ * aligned address, and starts with room for a struct jit_runtime. */
+struct jit_reply {
+    uint32_t code_bytes;
+    uint32_t function; /* the offset of an op_handler that takes each way in */
+    uint32_t live_vgprs;
+};
+
+/* What translated code calls, besides the ops' own handlers. */
+struct jit_runtime {
+    void (*need)(struct wave *wave, enum alu_need need);
+    /* Interprets the op for those lanes alone. Lanes run out of order, so of several faults the one
+     * at the earliest op is kept. */
+    void (*run_lanes)(struct wave *wave, const struct op *op, uint64_t lanes);
+};
+
+#endif

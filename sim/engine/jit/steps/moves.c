@@ -1,0 +1,216 @@
+/* Steps that move one host vector's lanes. A lane's address is base + high:low, it is in range if
+ * its data ends within `limit` of the base, and it is aligned if low has no bit of `misaligned`.
+ * There are three ways, each for what the one before has missed:
+ *
+ *   near      the lanes lie within a host vector's bytes or two from the first. Inlined
+ *   general   all are in range, aligned and in the allocation that the op last found. A call
+ *   handler   the op's own, which alone knows what else may happen, and finds the allocation */
+#include "sim/engine/jit/steps/arrays.h"
+#include "sim/engine/jit/steps/step.h"
+#include "sim/exec/memory/access.h"
+
+INLINE bool steps_by(vu32 offsets, uint32_t stride, vmask lanes)
+{
+    return !vmask_bits((offsets - vu32_lane_numbers() * stride != offsets[0]) & lanes);
+}
+
+INLINE bool are_all(vmask lanes)
+{
+    return vmask_bits(lanes) == low_mask(VECTOR_LANES);
+}
+
+struct near {
+    uint8_t *lead;
+    uint64_t is_missed; /* 0 or 1 */
+    vmask strays;       /* which miss too */
+    vu32 distances;
+};
+
+/* The bytes from the lead within which a near access's lanes start. */
+INLINE uint32_t near_span(uint32_t bytes)
+{
+    return (bytes == 8 ? 2 : 1) * sizeof(vu32);
+}
+
+/* The lead is the first active lane's address, or for a store, which must be of consecutive dwords,
+ * where lane 0's would be. `immediate` is added to low. It comes last, so that ops which differ in
+ * nothing else share the rest. With `on_host`, the base is a pointer and `recent` is NULL. */
+STEP(struct near, near, const struct host_range *recent, uint32_t on_host, uint64_t base,
+     uint64_t limit, uint32_t immediate, uint32_t misaligned, uint32_t bytes, uint32_t stores,
+     vu32 low, vu32 high, uint32_t has_high, vmask active)
+{
+    const uint32_t step = bytes == 8 ? 8 : MIN(bytes, 4), reach = near_span(bytes) + bytes - step;
+    const vu32 first = vu32_splat(lowest_bit(vmask_bits(active) | 1u << VECTOR_LANES));
+    const vu32 starts = stores ? low - vu32_lane_numbers() * 4 : low;
+    const vu32 lead_low = vu32_permute(has_high ? starts : starts & (vu32)active, first);
+    const vu32 lead_high = has_high ? vu32_permute(high, first) : high;
+    const uint64_t address = base + ((uint64_t)lead_high[0] << 32 | lead_low[0]);
+    const vu32 distances = starts - lead_low;
+    const uint32_t allowed = stores ? 0 : (near_span(bytes) - step) & ~misaligned;
+    const bool is_outside = ((int64_t)(limit - lead_low[0]) < (int64_t)immediate + reach) |
+                            (((lead_low[0] | immediate) & misaligned) != 0) |
+                            (!on_host && !range_holds(recent, address + immediate, reach));
+    uint8_t *const lead = (on_host ? (uint8_t *)address : range_bytes(recent, address)) + immediate;
+    const bool is_idle = has_high && !vmask_bits(active); /* then any bytes will do */
+
+    return (struct near){is_idle ? (uint8_t *)recent : lead, is_outside & !is_idle,
+                         active & (((distances & ~allowed) != 0) | (high != lead_high)), distances};
+}
+
+/* The waves that follow are likely to want the bytes that follow, and the host's own prefetcher is
+ * slow to see that. */
+STEP(void, prefetch, const uint8_t *lead)
+{
+    __builtin_prefetch(lead + 8 * VGPR_BYTES);
+}
+
+INLINE vu32 near_dword(const uint8_t *lead, vu32 distances, uint32_t bytes, uint32_t n)
+{
+    if (4 * n >= bytes)
+        return vu32_splat(0);
+    if (bytes == 8)
+        return vu32_permute_two(vu32_load(lead), vu32_load(lead + sizeof(vu32)), distances / 4 + n);
+    const vu32 dword = vu32_permute(vu32_load(lead + 4 * n), distances / 4);
+    return bytes < 4 ? dword >> distances % 4 * 8 & (uint32_t)low_mask(8 * bytes) : dword;
+}
+
+STEP(struct dwords, load_near, const uint8_t *lead, vu32 distances, uint32_t bytes)
+{
+    return (struct dwords){
+        near_dword(lead, distances, bytes, 0), near_dword(lead, distances, bytes, 1),
+        near_dword(lead, distances, bytes, 2), near_dword(lead, distances, bytes, 3)};
+}
+
+STEP(void, store_near, uint8_t *lead, vmask active, vu32 data)
+{
+#ifndef VECTOR_AVX512 /* whose masks are slow on AMD's hosts */
+    if (are_all(active)) {
+        vu32_store(lead, data);
+        return;
+    }
+#endif
+    vu32_store_masked(lead, active, data);
+}
+
+/* Gives each lane's place from *origin, or 0 if it is inactive. False if any has missed. */
+INLINE bool locate(const struct host_range *recent, uint64_t base, uint64_t limit,
+                   uint32_t misaligned, uint32_t bytes, vu32 low, vu32 high, vmask active,
+                   uint8_t **origin, vu32 *offsets)
+{
+    const uint64_t shift = recent ? base - recent->address : 0,
+                   size = recent ? recent->size : limit;
+    const vu32 sum = low + (uint32_t)shift;
+    const vu32 sum_high = high + (uint32_t)(shift >> 32) - (vu32)(sum < low);
+    const vmask outside = (sum_high != 0) | (sum > (uint32_t)MIN(size - bytes, INT32_MAX)) |
+                          (low > (uint32_t)(limit - bytes)) | ((low & misaligned) != 0);
+
+    *origin = recent ? recent->bytes : (uint8_t *)base;
+    *offsets = sum & (vu32)active;
+    return MIN(size, limit) >= bytes && !vmask_bits(outside & active);
+}
+
+/* Whether every lane, active or not, follows the one before. Three dwords are not worth it. */
+INLINE bool is_array(vu32 offsets, uint32_t bytes)
+{
+    return bytes != 12 && steps_by(offsets, bytes, vi32_splat(-1));
+}
+
+/* Plain loads beat the hosts' gather instructions. Some read into the padding after the end. */
+INLINE struct dwords gather(const uint8_t *origin, vu32 offsets, uint32_t bytes)
+{
+    uint32_t row[VECTOR_LANES], dword;
+    const uint8_t *places[VECTOR_LANES];
+    vu32 values[4] = {0};
+
+    vu32_store(row, offsets);
+    __asm__("" : "+m"(row)); /* which is quicker than to extract them */
+#pragma GCC unroll 16
+    for (uint32_t lane = 0; lane < VECTOR_LANES; lane++) {
+        places[lane] = origin + row[lane];
+        values[0][lane] = *(uint32_t *)memcpy(&dword, places[lane], sizeof dword);
+    }
+    if (bytes > 4)
+        vu32_load_quads(places, values);
+    return (struct dwords){values[0] & (uint32_t)low_mask(8 * bytes), values[1], values[2],
+                           values[3]};
+}
+
+INLINE void store_lane(uint8_t *place, uint32_t rows[4][VECTOR_LANES], uint64_t lane,
+                       uint32_t bytes)
+{
+    for (uint32_t n = 0; 4 * n < bytes; n++)
+        memcpy(place + 4 * n, &rows[n][lane], MIN(bytes, 4));
+}
+
+/* Lanes go in order, so the last one wins where they collide. */
+INLINE void scatter(uint8_t *origin, vu32 offsets, vmask active, struct dwords data, uint32_t bytes)
+{
+    uint32_t places[VECTOR_LANES], rows[4][VECTOR_LANES];
+
+    vu32_store(places, offsets);
+    vu32_store(rows[0], data.x);
+    for (uint32_t n = 1; 4 * n < bytes; n++)
+        vu32_store(rows[n], n == 1 ? data.y : n == 2 ? data.z : data.w);
+    __asm__("" : "+m"(places), "+m"(rows));
+    if (are_all(active)) {
+#pragma GCC unroll 16
+        for (uint32_t lane = 0; lane < VECTOR_LANES; lane++)
+            store_lane(origin + places[lane], rows, lane, bytes);
+        return;
+    }
+    foreach_bit (lane, vmask_bits(active))
+        store_lane(origin + places[lane], rows, lane, bytes);
+}
+
+struct loaded {
+    vu32 x, y, z, w;
+    vmask is_missed; /* in the active lanes, or none */
+};
+
+#define ADDRESS_PARAMETERS                                                                         \
+    const struct host_range *recent, uint64_t base, uint64_t limit, uint32_t misaligned, vu32 low, \
+        vu32 high, vmask active
+
+INLINE struct loaded load(uint32_t bytes, ADDRESS_PARAMETERS)
+{
+    uint8_t *origin;
+    vu32 offsets;
+
+    if (!locate(recent, base, limit, misaligned, bytes, low, high, active, &origin, &offsets))
+        return (struct loaded){.is_missed = active};
+    const struct dwords data = bytes > 4 && is_array(offsets, bytes)
+                                   ? load_array(origin + offsets[0], bytes)
+                                   : gather(origin, offsets, bytes);
+    return (struct loaded){data.x, data.y, data.z, data.w};
+}
+
+/* Returns 1 if it has missed. */
+INLINE uint32_t store(uint32_t bytes, struct dwords data, ADDRESS_PARAMETERS)
+{
+    uint8_t *origin;
+    vu32 offsets;
+
+    if (!locate(recent, base, limit, misaligned, bytes, low, high, active, &origin, &offsets))
+        return vmask_bits(active) != 0;
+    if (are_all(active) && is_array(offsets, bytes))
+        store_array(origin + offsets[0], data, bytes);
+    else
+        scatter(origin, offsets, active, data, bytes);
+    return 0;
+}
+
+#define GENERAL_MOVES(bytes)                                                           \
+    CALLED_STEP(struct loaded, load_##bytes, ADDRESS_PARAMETERS)                       \
+    {                                                                                  \
+        return load(bytes, recent, base, limit, misaligned, low, high, active);        \
+    }                                                                                  \
+    CALLED_STEP(uint32_t, store_##bytes, ADDRESS_PARAMETERS, struct dwords data)       \
+    {                                                                                  \
+        return store(bytes, data, recent, base, limit, misaligned, low, high, active); \
+    }
+GENERAL_MOVES(1)
+GENERAL_MOVES(2)
+GENERAL_MOVES(4)
+GENERAL_MOVES(8)
+GENERAL_MOVES(12)
+GENERAL_MOVES(16)

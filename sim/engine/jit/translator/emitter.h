@@ -1,0 +1,185 @@
+/* The translator's state while it turns one piece of code into one LLVM function.
+ *
+ * The function is made of segments. A segment is a run of ops in which no lane depends on another,
+ * so it becomes one loop over slices of the wave, each of two host vectors. Within a slice,
+ * VGPRs and lane masks are LLVM values. Between segments every live register is in the wave, so an
+ * op that cannot be translated is just a call of its handler.
+ *
+ *   opening   sets the host's floating-point controls
+ *   before    scalar ops and constants
+ *   loop      vector ops, and the bitwise scalar ops on their masks
+ *   after     scalar ops that need a whole mask: these are "late". Then SGPRs are stored */
+#ifndef SIM_ENGINE_JIT_TRANSLATOR_EMITTER_H
+#define SIM_ENGINE_JIT_TRANSLATOR_EMITTER_H
+
+#include <llvm-c/Core.h>
+
+#include "sim/engine/jit/protocol.h"
+#include "sim/engine/jit/translator/flow.h"
+
+#define FUNCTION_SYMBOL "translation"
+#define RUNTIME_SYMBOL "runtime"
+
+/* Two hide the latency of each other. More would need more registers, and take longer to compile.
+ */
+enum { SLICE_VECTORS = 2 };
+
+/* A value for each host vector of the slice. */
+struct slice {
+    LLVMValueRef vectors[SLICE_VECTORS];
+};
+
+struct sgpr_value {
+    LLVMValueRef value; /* i32; NULL until it is read or written */
+    bool is_dirty, is_late;
+    struct slice lanes; /* of the pair from here, as vectors of i1; may be empty */
+};
+
+struct vgpr_value {
+    struct slice lanes; /* anything in inactive lanes */
+    bool is_dirty;
+    bool is_opaque; /* LLVM cannot know how it was computed */
+};
+
+enum memory_space { SPACE_GLOBAL = 1 << 0, SPACE_LDS = 1 << 1 };
+
+struct segment {
+    uint32_t mode;
+    LLVMBasicBlockRef opening, first_before, header, first_loop, first_after;
+    LLVMValueRef first_lane;  /* of the slice */
+    const struct op *last_op; /* NULL while it is empty */
+    const struct op *last_vector_op;
+    uint32_t vector_ops;
+    LLVMValueRef exec;     /* that its vector ops run under */
+    struct slice active;   /* the same */
+    bool has_changed_exec; /* since then */
+    enum alu_need need;
+    uint32_t loaded, stored; /* enum memory_space */
+    bool may_fault;
+    struct register_bits read_by_handlers; /* SGPRs that must stay as they are in the wave */
+    LLVMValueRef lds, lds_limit, lds_m0;   /* the last, by which the limit was found */
+    struct sgpr_value sgprs[SGPR_HARDWARE_COUNT];
+    struct vgpr_value vgprs[VGPR_HARDWARE_COUNT];
+};
+
+struct emitter {
+    const struct jit_request *request;
+    const struct code *code;
+    const struct op_facts *facts;
+    uint32_t lanes; /* in a host vector */
+
+    LLVMContextRef context;
+    LLVMModuleRef module, steps;
+    LLVMTypeRef i1, i8, i32, i64, pointer, vector, mask, handler;
+    LLVMValueRef function, runtime;
+    LLVMValueRef wave, group, ops, sgprs, vgprs; /* pointers */
+    LLVMBuilderRef variables;                    /* in the first block */
+    LLVMBuilderRef before, loop, after;          /* between segments, `after` is where control is */
+    struct segment segment;
+};
+
+/* ir.c: LLVM's interface in short. */
+
+LLVMValueRef ir_i32(const struct emitter *e, uint32_t value);
+LLVMValueRef ir_i64(const struct emitter *e, uint64_t value);
+LLVMValueRef ir_resize(LLVMBuilderRef at, LLVMValueRef value, LLVMTypeRef type);
+LLVMValueRef ir_splat(const struct emitter *e, LLVMBuilderRef at, LLVMValueRef value);
+LLVMValueRef ir_member(LLVMBuilderRef at, LLVMValueRef structure, uint32_t index);
+LLVMValueRef ir_offset(const struct emitter *e, LLVMBuilderRef at, LLVMValueRef base,
+                       int64_t bytes);
+LLVMValueRef ir_load(const struct emitter *e, LLVMBuilderRef at, LLVMTypeRef type,
+                     LLVMValueRef base, int64_t bytes);
+void ir_store(const struct emitter *e, LLVMBuilderRef at, LLVMValueRef value, LLVMValueRef base,
+              int64_t bytes);
+LLVMValueRef ir_op(const struct emitter *e, LLVMBuilderRef at, const struct op *op);
+LLVMValueRef ir_recent(const struct emitter *e, LLVMBuilderRef at, const struct op *op);
+LLVMBasicBlockRef ir_block(const struct emitter *e);
+
+/* Leaves the builder in a cold block that is taken if the condition holds, and returns the other.
+ */
+LLVMBasicBlockRef ir_rarely(const struct emitter *e, LLVMBuilderRef at, LLVMValueRef condition);
+LLVMBasicBlockRef ir_seldom(const struct emitter *e, LLVMBuilderRef at, LLVMValueRef condition);
+
+/* Branches to the block, and leaves the builder there. */
+void ir_continue_in(LLVMBuilderRef at, LLVMBasicBlockRef block);
+
+/* The same value, but LLVM can neither fold what uses it nor move that any earlier. */
+LLVMValueRef ir_opaque(const struct emitter *e, LLVMBuilderRef at, LLVMValueRef vector);
+
+#define VALUES(...) \
+    (LLVMValueRef[]){__VA_ARGS__}, sizeof((LLVMValueRef[]){__VA_ARGS__}) / sizeof(LLVMValueRef)
+
+/* Calls a member of struct jit_runtime, by its offset. */
+void ir_call_runtime(const struct emitter *e, LLVMBuilderRef at, size_t member,
+                     LLVMValueRef *arguments, size_t count);
+
+/* library.c: the steps. */
+
+/* False if the host path was not built. */
+bool library_open(struct emitter *e);
+bool library_has(const struct emitter *e, const char *name);
+
+/* Integers are resized to fit, and a structure stands for its members. */
+LLVMValueRef library_call(const struct emitter *e, LLVMBuilderRef at, const char *name,
+                          const LLVMValueRef *arguments, size_t count);
+
+/* Brings the steps that were called into the module. */
+bool library_link(struct emitter *e);
+
+/* segment.c: registers as values. */
+
+/* Opens a segment where `after` is. */
+void segment_open(struct emitter *e, uint32_t mode);
+void segment_close(struct emitter *e);
+
+/* Each vector op starts with this. */
+void segment_enter_loop(struct emitter *e, const struct op *op);
+
+#define foreach_vector_of_slice(k) for (uint32_t k = 0; k < SLICE_VECTORS; k++)
+LLVMValueRef segment_first_lane(const struct emitter *e, uint32_t k);
+
+bool sgprs_are_late(const struct emitter *e, struct operand registers);
+
+/* An i32 for one register and an i64 for two. */
+LLVMValueRef sgpr_read(struct emitter *e, uint32_t number, uint32_t dwords);
+void sgpr_write(struct emitter *e, uint32_t number, uint32_t dwords, LLVMValueRef value, bool late);
+
+/* An SGPR or a constant, as an i64. */
+LLVMValueRef scalar_read(struct emitter *e, struct operand operand, enum operand_type type);
+
+/* Whether mask_read can give the operand within the loop. */
+bool mask_is_at_hand(const struct emitter *e, struct operand operand);
+struct slice mask_read(struct emitter *e, struct operand operand);
+
+/* Gathers a vector op's mask into a late i64. */
+LLVMValueRef mask_gather(struct emitter *e, struct slice lanes);
+
+const struct vgpr_value *vgpr_read(struct emitter *e, uint32_t number);
+void vgpr_write(struct emitter *e, uint32_t number, struct slice lanes, bool is_opaque);
+
+/* What the wave holds now. */
+struct slice vgpr_load(const struct emitter *e, uint32_t number);
+
+/* Has the op's handler do the slice's lanes, or a scalar load's whole work. EXEC must not be one of
+ * its sources. */
+void segment_run_handler(struct emitter *e, LLVMBuilderRef at, const struct op *op);
+
+/* The families of ops: scalar.c, vector.c and memory.c. */
+
+enum fit { FITS, FITS_NEXT_SEGMENT, FITS_NOWHERE };
+
+struct op_family {
+    /* Whether the op is of the family, and whether it can join the segment as that is now. */
+    enum fit (*fit)(const struct emitter *e, const struct op *op);
+    void (*emit)(struct emitter *e, const struct op *op);
+};
+
+extern const struct op_family salu_family, smem_family, valu_family, interp_family, memory_family;
+
+/* Whether a vector op can join: EXEC is the same, and the SGPRs that it needs are not late. */
+bool segment_takes_vector_op(const struct emitter *e, const struct op *op, enum alu_need need);
+
+/* function.c */
+void emit_function(struct emitter *e);
+
+#endif

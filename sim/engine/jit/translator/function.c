@@ -1,0 +1,267 @@
+/* Control flow: the ways in and out, branches, calls of handlers, and the count of instructions. */
+#include "isa/fields.h"
+#include "sim/engine/fast/peephole.h"
+#include "sim/engine/jit/translator/emitter.h"
+
+struct walk {
+    struct emitter *e;
+    LLVMBasicBlockRef *blocks; /* by op; NULL where none starts */
+    uint32_t uncounted;        /* ops that wave->executed does not have yet */
+};
+
+static uint32_t index_of(const struct emitter *e, const struct op *op)
+{
+    return (uint32_t)(op - e->code->ops);
+}
+
+/* Returns the new count. */
+static LLVMValueRef add_to_count(const struct emitter *e, int64_t count)
+{
+    const int64_t member = offsetof(struct wave, executed);
+    LLVMValueRef sum = LLVMBuildAdd(e->after, ir_load(e, e->after, e->i64, e->wave, member),
+                                    ir_i64(e, (uint64_t)count), "");
+
+    if (count)
+        ir_store(e, e->after, sum, e->wave, member);
+    return sum;
+}
+
+static LLVMValueRef count_ops(struct walk *walk)
+{
+    LLVMValueRef executed = add_to_count(walk->e, walk->uncounted);
+
+    walk->uncounted = 0;
+    return executed;
+}
+
+/* The engine counts one instruction for each return. */
+static void leave_for(const struct emitter *e, const struct op *op)
+{
+    add_to_count(e, -1);
+    LLVMBuildRet(e->after, ir_op(e, e->after, op));
+}
+
+static void go_to(const struct walk *walk, const struct op *from, const struct op *to,
+                  LLVMValueRef executed)
+{
+    const struct emitter *e = walk->e;
+    const struct op_facts *facts = &e->facts[index_of(e, to)];
+
+    if (!facts->is_reached ||
+        facts->mode != flow_mode_after(from, e->facts[index_of(e, from)].mode)) {
+        leave_for(e, to);
+        return;
+    }
+    if (to <= from) {
+        LLVMValueRef end = ir_load(e, e->after, e->i64, e->wave, offsetof(struct wave, turn_end));
+        LLVMBasicBlockRef again =
+            ir_rarely(e, e->after, LLVMBuildICmp(e->after, LLVMIntUGE, executed, end, ""));
+        leave_for(e, to);
+        LLVMPositionBuilderAtEnd(e->after, again);
+    }
+    LLVMBuildBr(e->after, walk->blocks[index_of(e, to)]);
+}
+
+/* NULL unless the op is a branch that stays in this code. */
+static LLVMValueRef branch_condition(struct emitter *e, const struct op *op)
+{
+    static const struct {
+        enum opcode if_zero, otherwise;
+        uint32_t sgpr, dwords;
+    } tests[] = {{OP_s_cbranch_scc0, OP_s_cbranch_scc1, SGPR_SCC, 1},
+                 {OP_s_cbranch_vccz, OP_s_cbranch_vccnz, SGPR_VCC, 2},
+                 {OP_s_cbranch_execz, OP_s_cbranch_execnz, SGPR_EXEC, 2}};
+    const enum opcode opcode = op->inst.opcode;
+
+    for (size_t i = 0; op->branch_target && i < COUNT_OF(tests); i++) {
+        if (opcode == tests[i].if_zero || opcode == tests[i].otherwise)
+            return (opcode == tests[i].if_zero ? LLVMBuildIsNull : LLVMBuildIsNotNull)(
+                e->after, sgpr_read(e, tests[i].sgpr, tests[i].dwords), "");
+    }
+    return op->branch_target && opcode == OP_s_branch ? LLVMConstAllOnes(e->i1) : NULL;
+}
+
+static void emit_branch(struct walk *walk, const struct op *op, LLVMValueRef condition)
+{
+    struct emitter *e = walk->e;
+    LLVMBasicBlockRef taken = ir_block(e), not_taken = ir_block(e);
+
+    e->segment.last_op = op;
+    segment_close(e);
+    walk->uncounted++;
+    LLVMValueRef executed = count_ops(walk);
+    LLVMBuildCondBr(e->after, condition, taken, not_taken);
+    LLVMPositionBuilderAtEnd(e->after, taken);
+    go_to(walk, op, op->branch_target, executed);
+    LLVMPositionBuilderAtEnd(e->after, not_taken);
+    go_to(walk, op, op + 1, executed);
+}
+
+static LLVMValueRef interpret(const struct emitter *e, LLVMValueRef op)
+{
+    return LLVMBuildCall2(e->after, e->handler,
+                          ir_load(e, e->after, e->pointer, op, offsetof(struct op, run)),
+                          VALUES(e->wave, op), "");
+}
+
+static LLVMValueRef has_other_mode(const struct emitter *e, uint32_t mode)
+{
+    return LLVMBuildICmp(e->after, LLVMIntNE,
+                         ir_load(e, e->after, e->i32, e->wave, offsetof(struct wave, mode)),
+                         ir_i32(e, mode), "");
+}
+
+/* False if control never comes back. */
+static bool call_handler(struct walk *walk, const struct op *op)
+{
+    const struct emitter *e = walk->e;
+
+    count_ops(walk);
+    LLVMValueRef next = interpret(e, ir_op(e, e->after, op));
+    if (!(inst_flow(&op->inst) & FLOW_NEXT) || op->inst.opcode == OP_s_barrier) {
+        LLVMBuildRet(e->after, next);
+        return false;
+    }
+    LLVMValueRef leaves = LLVMBuildICmp(e->after, LLVMIntNE, next, ir_op(e, e->after, op + 1), "");
+    if (opcode_has(op->inst.opcode, OPCODE_WRITES_MODE))
+        leaves =
+            LLVMBuildOr(e->after, leaves,
+                        has_other_mode(e, flow_mode_after(op, e->facts[index_of(e, op)].mode)), "");
+    LLVMBasicBlockRef goes_on = ir_rarely(e, e->after, leaves);
+    LLVMBuildRet(e->after, next);
+    LLVMPositionBuilderAtEnd(e->after, goes_on);
+    walk->uncounted = 1;
+    return true;
+}
+
+static bool spoils_handlers(const struct emitter *e, const struct op *op)
+{
+    const struct register_list writes = inst_written_registers(&op->inst);
+
+    foreach_register (written, &writes) {
+        for (uint32_t i = 0; written->kind == OPERAND_SGPR && i < written->dwords; i++) {
+            if (has_register(&e->segment.read_by_handlers, written->value + i))
+                return true;
+        }
+    }
+    return false;
+}
+
+static const struct op_family *family_of(const struct emitter *e, const struct op *op,
+                                         enum fit *fit)
+{
+    static const struct op_family *const families[] = {&salu_family, &smem_family, &valu_family,
+                                                       &interp_family, &memory_family};
+    const bool is_vector = opcode_info(op->inst.opcode)->format > FORMAT_SMEM;
+
+    if (!op->is_supported || (is_vector && e->segment.mode & (MODE_VSKIP | MODE_GPR_IDX_EN)))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        *fit = families[i]->fit(e, op);
+        if (*fit != FITS_NOWHERE)
+            return families[i];
+    }
+    return NULL;
+}
+
+/* A segment is open before and after, unless this returns false: then the block has ended. */
+static bool emit_op(struct walk *walk, const struct op *op)
+{
+    struct emitter *e = walk->e;
+    LLVMValueRef condition = branch_condition(e, op);
+    enum fit fit = FITS;
+    const struct op_family *family = family_of(e, op, &fit);
+
+    if (condition) {
+        emit_branch(walk, op, condition);
+        return false;
+    }
+    if (!family && !op_only_waits(op)) {
+        segment_close(e);
+        if (!call_handler(walk, op))
+            return false;
+        segment_open(e, flow_mode_after(op, e->segment.mode));
+        return true;
+    }
+    if (family && (fit == FITS_NEXT_SEGMENT || spoils_handlers(e, op))) {
+        segment_close(e);
+        segment_open(e, e->segment.mode);
+    }
+    if (family)
+        family->emit(e, op);
+    e->segment.last_op = op;
+    walk->uncounted++;
+    return true;
+}
+
+static void emit_block(struct walk *walk, const struct op *op)
+{
+    struct emitter *e = walk->e;
+
+    LLVMPositionBuilderAtEnd(e->after, walk->blocks[index_of(e, op)]);
+    segment_open(e, e->facts[index_of(e, op)].mode);
+    for (; emit_op(walk, op); op++) {
+        const struct op_facts *next = &e->facts[index_of(e, op + 1)];
+        if (next->starts_block || !next->is_reached) {
+            segment_close(e);
+            go_to(walk, op, op + 1, count_ops(walk));
+            return;
+        }
+    }
+}
+
+/* A wave with another MODE than was predicted is interpreted. */
+static void emit_entries(const struct walk *walk, LLVMValueRef op)
+{
+    const struct emitter *e = walk->e;
+    LLVMBasicBlockRef unexpected = ir_block(e);
+    LLVMValueRef choice = LLVMBuildSwitch(
+        e->after, LLVMBuildPtrDiff2(e->after, e->i8, op, e->ops, ""), unexpected, 0);
+
+    LLVMPositionBuilderAtEnd(e->after, unexpected);
+    LLVMBuildRet(e->after, interpret(e, op));
+    for (uint32_t i = 0; i < e->code->op_count; i++) {
+        if (!e->facts[i].is_entry)
+            continue;
+        LLVMBasicBlockRef entry = ir_block(e);
+        LLVMAddCase(choice, ir_i64(e, i * sizeof(struct op)), entry);
+        LLVMPositionBuilderAtEnd(e->after, entry);
+        LLVMBasicBlockRef expected = ir_rarely(e, e->after, has_other_mode(e, e->facts[i].mode));
+        LLVMBuildBr(e->after, unexpected);
+        LLVMPositionBuilderAtEnd(e->after, expected);
+        LLVMBuildBr(e->after, walk->blocks[i]);
+    }
+}
+
+void emit_function(struct emitter *e)
+{
+    struct arena arena = {0};
+    struct walk walk = {e, arena_array(&arena, LLVMBasicBlockRef, e->code->op_count)};
+    LLVMBuilderRef *builders[] = {&e->variables, &e->before, &e->loop, &e->after};
+    LLVMValueRef op = LLVMGetParam(e->function, 1);
+
+    for (size_t i = 0; i < COUNT_OF(builders); i++)
+        *builders[i] = LLVMCreateBuilderInContext(e->context);
+    LLVMPositionBuilderAtEnd(e->after, ir_block(e));
+    e->wave = LLVMGetParam(e->function, 0);
+    e->vgprs = ir_load(e, e->after, e->pointer, e->wave, offsetof(struct wave, vgpr));
+    e->sgprs = ir_load(e, e->after, e->pointer, e->wave, offsetof(struct wave, sgpr));
+    e->group = ir_load(e, e->after, e->pointer, e->wave, offsetof(struct wave, group));
+    e->ops = ir_load(e, e->after, e->pointer,
+                     ir_load(e, e->after, e->pointer, op, offsetof(struct op, code)),
+                     offsetof(struct code, ops));
+    LLVMPositionBuilderBefore(e->variables, e->vgprs);
+
+    for (uint32_t i = 0; i < e->code->op_count; i++) {
+        if (e->facts[i].is_reached && e->facts[i].starts_block)
+            walk.blocks[i] = ir_block(e);
+    }
+    emit_entries(&walk, op);
+    for (uint32_t i = 0; i < e->code->op_count; i++) {
+        if (walk.blocks[i])
+            emit_block(&walk, &e->code->ops[i]);
+    }
+    for (size_t i = 0; i < COUNT_OF(builders); i++)
+        LLVMDisposeBuilder(*builders[i]);
+    arena_free(&arena);
+}

@@ -1,0 +1,151 @@
+/* Scalar arithmetic and scalar loads. */
+#include "sim/engine/jit/translator/emitter.h"
+#include "sim/exec/salu/operand.h"
+
+enum { RESULT_DST, RESULT_EXEC, RESULT_SCC };
+
+static enum fit salu_fit(const struct emitter *e, const struct op *op)
+{
+    const struct opcode_info *info = opcode_info(op->inst.opcode);
+
+    return format_is_salu(info->format) && library_has(e, info->name) &&
+                   !alu_reads_status(&op->inst)
+               ? FITS
+               : FITS_NOWHERE;
+}
+
+static bool reads_late(const struct emitter *e, const struct inst *inst)
+{
+    const struct effects effects = inst_effects(&e->code->target, inst);
+    bool late = false;
+
+    foreach_register (read, &effects.reads)
+        late |= sgprs_are_late(e, *read);
+    foreach_register (read, &effects.may_read)
+        late |= sgprs_are_late(e, *read);
+    return late;
+}
+
+static bool is_bitwise(enum opcode opcode)
+{
+    return opcode == OP_s_mov_b64 || opcode == OP_s_not_b64 || opcode == OP_s_and_b64 ||
+           opcode == OP_s_or_b64 || opcode == OP_s_xor_b64 || opcode == OP_s_andn2_b64 ||
+           opcode == OP_s_orn2_b64 || opcode == OP_s_nand_b64 || opcode == OP_s_nor_b64 ||
+           opcode == OP_s_xnor_b64;
+}
+
+/* A bitwise op on masks is repeated for the slice, in case a vector op wants its result. */
+static struct slice combine_masks(struct emitter *e, const struct inst *inst)
+{
+    LLVMTypeRef bits = LLVMIntTypeInContext(e->context, e->lanes);
+    LLVMValueRef zero = ir_i64(e, 0);
+    struct slice lanes = {0};
+
+    if (!is_bitwise(inst->opcode) || !mask_is_at_hand(e, inst->src[0]) ||
+        !mask_is_at_hand(e, inst->src[1]))
+        return lanes;
+    const struct slice a = mask_read(e, inst->src[0]), b = mask_read(e, inst->src[1]);
+    foreach_vector_of_slice (k) {
+        LLVMValueRef result = library_call(e, e->loop, opcode_info(inst->opcode)->name,
+                                           VALUES(LLVMBuildBitCast(e->loop, a.vectors[k], bits, ""),
+                                                  LLVMBuildBitCast(e->loop, b.vectors[k], bits, ""),
+                                                  zero, zero, zero));
+        lanes.vectors[k] = LLVMBuildBitCast(
+            e->loop, ir_resize(e->loop, ir_member(e->loop, result, RESULT_DST), bits), e->mask, "");
+    }
+    return lanes;
+}
+
+/* The handler's operands have a SOPK immediate in its place already. */
+static LLVMValueRef read_source(struct emitter *e, const struct op *op, uint32_t slot)
+{
+    const struct operand source = op->inst.src[slot];
+
+    if (source.kind == OPERAND_SGPR)
+        return scalar_read(e, source, opcode_info(op->inst.opcode)->src[slot]);
+    return ir_i64(e, op->alu.low[slot].flip | (uint64_t)op->alu.high[slot].flip << 32);
+}
+
+static LLVMValueRef read_if_used(struct emitter *e, const struct inst *inst, struct operand operand)
+{
+    return inst_reads(&e->code->target, inst, operand) ? sgpr_read(e, operand.value, operand.dwords)
+                                                       : ir_i64(e, 0);
+}
+
+static void salu_emit(struct emitter *e, const struct op *op)
+{
+    const struct inst *inst = &op->inst;
+    const struct opcode_info *info = opcode_info(inst->opcode);
+    const bool late = reads_late(e, inst);
+    const struct slice lanes = late ? combine_masks(e, inst) : (struct slice){0};
+    LLVMBuilderRef at = late ? e->after : e->before;
+    LLVMValueRef result = library_call(
+        e, at, info->name,
+        VALUES(read_source(e, op, 0), read_source(e, op, 1),
+               info->flags & OPCODE_KEEPS_DST ? read_if_used(e, inst, inst->dst) : ir_i64(e, 0),
+               info->flags & OPCODE_WRITES_EXEC ? read_if_used(e, inst, EXEC_OPERAND)
+                                                : ir_i64(e, 0),
+               read_if_used(e, inst, SCC_OPERAND)));
+
+    if (inst->dst.kind == OPERAND_SGPR) {
+        sgpr_write(e, inst->dst.value, inst->dst.dwords, ir_member(at, result, RESULT_DST), late);
+        e->segment.sgprs[inst->dst.value].lanes = lanes;
+    }
+    if (info->flags & OPCODE_WRITES_EXEC)
+        sgpr_write(e, SGPR_EXEC, 2, ir_member(at, result, RESULT_EXEC), late);
+    if (info->flags & OPCODE_WRITES_SCC)
+        sgpr_write(e, SGPR_SCC, 1, ir_member(at, result, RESULT_SCC), late);
+}
+
+const struct op_family salu_family = {salu_fit, salu_emit};
+
+/* The load moves ahead of the loop, which it cannot do past a store. */
+static enum fit smem_fit(const struct emitter *e, const struct op *op)
+{
+    const struct inst *inst = &op->inst;
+    const struct opcode_info *info = opcode_info(inst->opcode);
+
+    if (info->format != FORMAT_SMEM || !(info->flags & OPCODE_LOAD) || inst->memory.glc ||
+        info->access & ~ACCESS_BUFFER || inst_writes_exec(inst) ||
+        inst_reads(&e->code->target, inst, EXEC_OPERAND))
+        return FITS_NOWHERE;
+    return reads_late(e, inst) || e->segment.stored & SPACE_GLOBAL ? FITS_NEXT_SEGMENT : FITS;
+}
+
+static LLVMValueRef base_word(struct emitter *e, struct operand base, uint32_t n)
+{
+    return n < base.dwords ? sgpr_read(e, base.value + n, 1) : ir_i32(e, 0);
+}
+
+static void smem_emit(struct emitter *e, const struct op *op)
+{
+    const struct inst *inst = &op->inst;
+    const struct operand base = inst->src[0], dst = inst->dst;
+    LLVMBuilderRef at = e->before;
+    LLVMValueRef in_register =
+        inst->src[1].kind == OPERAND_SGPR ? sgpr_read(e, inst->src[1].value, 1) : ir_i32(e, 0);
+    LLVMValueRef found = library_call(
+        e, at, "scalar_bytes",
+        VALUES(ir_recent(e, at, op), ir_i32(e, e->code->target.gfx),
+               ir_i32(e, opcode_info(inst->opcode)->access), ir_i32(e, dst.dwords),
+               base_word(e, base, 0), base_word(e, base, 1), base_word(e, base, 2),
+               base_word(e, base, 3), in_register, ir_i64(e, (uint64_t)inst->memory.offset)));
+    LLVMValueRef is_missed = LLVMBuildIsNotNull(at, ir_member(at, found, 1), "");
+    LLVMValueRef on_host = ir_member(at, found, 0);
+    LLVMBasicBlockRef from[] = {LLVMGetInsertBlock(at), NULL};
+    LLVMBasicBlockRef join = ir_rarely(e, at, is_missed);
+
+    segment_run_handler(e, at, op);
+    LLVMValueRef loaded = ir_offset(e, at, e->sgprs, 4 * dst.value);
+    from[1] = LLVMGetInsertBlock(at);
+    ir_continue_in(at, join);
+    LLVMValueRef bytes = LLVMBuildPhi(at, e->pointer, "");
+    LLVMAddIncoming(bytes, (LLVMValueRef[]){on_host, loaded}, from, 2);
+    for (uint32_t n = 0; n < dst.dwords; n += 2) {
+        const uint32_t dwords = MIN(dst.dwords, 2);
+        sgpr_write(e, dst.value + n, dwords,
+                   ir_load(e, at, dwords == 2 ? e->i64 : e->i32, bytes, 4 * n), false);
+    }
+}
+
+const struct op_family smem_family = {smem_fit, smem_emit};
