@@ -28,6 +28,7 @@ struct compilation {
     struct arena *output;  /* the caller's: for all that the program points to */
     const struct compile_options *options;
     const char *path;
+    ARRAY(const char *) files; /* NULL for the shader's own, and then those that it includes */
     enum bug bug;
     struct error *error;  /* a pass gives up by filling this in */
     uint32_t steps_left;  /* passes that may yet run */
@@ -40,6 +41,15 @@ struct compilation {
     struct kernel *kernel;
     struct compile_stats stats;
 };
+
+/* An instruction's line is that of the source, with its file's number above LINE_BITS. */
+static inline struct source_line compilation_line(const struct compilation *compilation, uint32_t line)
+{
+    const uint32_t file = line >> LINE_BITS;
+
+    return (struct source_line){.line = line - (file << LINE_BITS),
+                                .path = file ? compilation->files.items[file] : NULL};
+}
 
 /* The museum's one mechanism: a pass asks this where it once went wrong. */
 static inline bool bug_injected(const struct compilation *compilation, enum bug bug)

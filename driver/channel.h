@@ -30,7 +30,7 @@ struct shader_passes {
     struct shader_pass image;
     ARRAY(struct shader_pass *) buffers; /* in the order in which they run */
     bool has_feedback;
-    uint32_t frames; /* from --frames, or 0 */
+    uint32_t frames; /* from --frame-count, or 0 */
 };
 
 /* Follows the settings' --channel options and each shader's #iChannel lines, and adds what it reads

@@ -230,7 +230,7 @@ static const struct setting {
     {"uniform", set_uniform},
     {"channel", set_channel},
     {"common", set_common},
-    {"frames", set_frames},
+    {"frame-count", set_frames},
     {"stage", set_stage},
 };
 
@@ -295,7 +295,7 @@ static bool fill_in_sources(struct settings *settings, const struct settings *we
 {
     if (weaker->channels.count || weaker->frames || weaker->has_stage)
         return fail(error, STATUS_BAD_INPUT,
-                    "--channel, --frames and --stage are for a lone shader");
+                    "--channel, --frame-count and --stage are for a lone shader");
     settings->common_path = settings->common_path ? settings->common_path : weaker->common_path;
     for (uint32_t i = 0; i < weaker->include_folders.count; i++) {
         if (!set_include(settings, weaker->include_folders.items[i], error))

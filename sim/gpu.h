@@ -38,7 +38,7 @@ struct executor {
     void *context;
 };
 
-/* Hears of each draw and dispatch as it ends, even by a fault. */
+/* Hears of each draw and dispatch as it begins, or as it ends, even by a fault. */
 struct launch_hook {
     void (*run)(void *context, const struct gpu *gpu, const struct ring_launch *launch);
     void *context;
@@ -67,7 +67,7 @@ struct gpu_options {
     const struct observer *observer; /* may be NULL; sees the accurate engine's every step */
     struct executor executor;        /* zeros for the GPU's own engine */
     bool profile;                    /* the accurate engine keeps totals for each instruction */
-    struct launch_hook after_launch; /* zeros for none, like the next */
+    struct launch_hook before_launch, after_launch; /* zeros for none, like the next */
     struct poll_hook on_poll;
 };
 

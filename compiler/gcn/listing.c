@@ -64,7 +64,7 @@ struct listing gcn_listing(struct arena *arena, const struct compilation *compil
     mir_foreach_block (block, mir) {
         mir_foreach_inst (inst, block) {
             struct inst *hw = &listing.insts[listing.count];
-            listing.lines[listing.count++] = inst->line;
+            listing.lines[listing.count++] = inst->line >> LINE_BITS ? 0 : inst->line;
             *hw = inst->hw;
             hw->size = 4;
             if (hw->opcode == OP_s_getpc_b64)

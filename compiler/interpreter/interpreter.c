@@ -22,7 +22,7 @@ bool interpreter_fault(const struct wave_state *w, const struct ir_inst *inst, u
                        const char *what)
 {
     return fail(w->interpreter->error, STATUS_FAULT, "%s at %%%u (%s, line %u), wave %u, lane %u",
-                what, inst->id, ir_ops[inst->op].name, inst->line, w->index, lane);
+                what, inst->id, ir_ops[inst->op].name, inst->line % (1u << LINE_BITS), w->index, lane);
 }
 
 /* The active lanes go to the phis from `start` on, as their source `index`. */

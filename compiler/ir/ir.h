@@ -23,6 +23,8 @@
 #include "util/bits.h"
 #include "util/transcendental.h"
 
+enum { LINE_BITS = 22, MAX_INCLUDED_FILES = UINT32_MAX >> LINE_BITS };
+
 enum { IR_MAX_COMPONENTS = 16, IR_MAX_ALU_SRCS = 3, IR_MAX_CONSTANT_DWORDS = 1 << 20 };
 
 /* 2^64 over the golden ratio: a product with it has well mixed high bits. */
@@ -87,7 +89,7 @@ struct ir_inst {
      * do not; lanes may leave a loop at different times. */
     bool divergent;
     uint32_t id;   /* below shader->id_count */
-    uint32_t line; /* in the source; 0 if unknown */
+    uint32_t line; /* see compilation_line; 0 if unknown */
     uint32_t src_count;
     struct ir_use *srcs, *uses;
     struct ir_block *block; /* NULL for constants, undef and removed instructions */

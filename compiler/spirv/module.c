@@ -20,8 +20,10 @@ struct spirv_inst spirv_decode(const uint32_t *words)
 
 static _Noreturn void give_up(struct reader *r, enum status status, const char *cause)
 {
-    const char *line = r->b->line ? arena_printf(r->arena, ":%u", r->b->line) : "";
-    fail(r->compilation->error, status, "%s%s: %s", r->source->path, line, cause);
+    const struct source_line row = compilation_line(r->compilation, r->b->line);
+    const char *line = row.line ? arena_printf(r->arena, ":%u", row.line) : "";
+    fail(r->compilation->error, status, "%s%s: %s", row.path ? row.path : r->source->path, line,
+         cause);
     longjmp(r->on_error, 1);
 }
 
@@ -57,6 +59,26 @@ static void read_import(struct reader *r, const struct spirv_inst *inst)
         spirv_refuse(r, "the instruction set %s", name);
 }
 
+/* glslang names the shader's own file first, and then each that a #line names. */
+static void read_file_name(struct reader *r, const struct spirv_inst *inst)
+{
+    struct compilation *c = r->compilation;
+
+    if (language_is_spirv(r->source->language) || c->files.count > MAX_INCLUDED_FILES)
+        return;
+    r->ids[inst->result].file = c->files.count;
+    array_push(c->arena, &c->files,
+               c->files.count ? arena_strdup(c->output, (const char *)inst->args) : NULL);
+}
+
+static uint32_t read_line(const struct reader *r, const struct spirv_inst *inst)
+{
+    const uint32_t file = r->ids[inst->args[0]].file;
+    const uint32_t line = inst->args[1] + (file ? 0 : r->source->line_offset);
+
+    return line >> LINE_BITS ? 0 : file << LINE_BITS | line;
+}
+
 static void read_global(struct reader *r, const struct spirv_inst *inst)
 {
     switch (inst->op) {
@@ -70,6 +92,9 @@ static void read_global(struct reader *r, const struct spirv_inst *inst)
     case SpvOpExecutionModeId:
         if (inst->args[0] == r->entry_point)
             spirv_read_execution_mode(r, inst);
+        break;
+    case SpvOpString:
+        read_file_name(r, inst);
         break;
     case SpvOpName:
         r->ids[inst->args[0]].name = glsl_original_name((const char *)&inst->args[1]);
@@ -103,7 +128,7 @@ void spirv_read_instruction(struct reader *r, const struct spirv_inst *inst)
     switch (inst->op) {
     case SpvOpLine:
         if (!language_is_spirv(r->source->language))
-            r->b->line = inst->args[1] + r->source->line_offset;
+            r->b->line = read_line(r, inst);
         return;
     case SpvOpNoLine:
     case SpvOpNop:

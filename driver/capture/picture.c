@@ -3,6 +3,19 @@
 #include <inttypes.h>
 #include <math.h>
 
+struct target_image descriptor_image(enum gfx_level gfx, const struct image_descriptor *view)
+{
+    struct target_image image = {0, image_surface(gfx, view), view->format};
+    struct surface *surface = &image.surface;
+
+    surface->view_level = MIN(view->base_level, surface->last_level);
+    memcpy(image.select, view->select, sizeof image.select);
+    image.width = surface_extent(surface, surface->view_level, SURFACE_X);
+    image.height = surface_extent(surface, surface->view_level, SURFACE_Y);
+    image.layers = surface_extent(surface, surface->view_level, SURFACE_Z);
+    return image;
+}
+
 bool texels_read(struct arena *arena, const struct gpu *gpu, const struct target_image *image,
                  uint32_t layer, struct texels *texels, struct error *error)
 {

@@ -2,6 +2,7 @@
 #ifndef DRIVER_CAPTURE_PICTURE_H
 #define DRIVER_CAPTURE_PICTURE_H
 
+#include "isa/descriptor.h"
 #include "sim/graphics/target_image.h"
 #include "util/image.h"
 
@@ -10,6 +11,9 @@ struct texels {
     struct target_image image;
     uint8_t *bytes;
 };
+
+/* The view's first level, with every layer. The format must be supported. */
+struct target_image descriptor_image(enum gfx_level gfx, const struct image_descriptor *view);
 
 /* `layer` counts from the image's first. Fails unless memory holds it. */
 bool texels_read(struct arena *arena, const struct gpu *gpu, const struct target_image *image,

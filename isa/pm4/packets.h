@@ -109,6 +109,9 @@ void pm4_set_float(struct pm4_stream *stream, enum register_id id, float value);
 void pm4_set_base(struct pm4_stream *stream, enum register_id low, enum register_id high,
                   uint64_t address);
 
+/* Its name, its value, and those of its fields that are not zero. */
+void register_print(enum gfx_level gfx, enum register_id id, uint32_t value, struct text *text);
+
 /* Lists the packets with their registers and fields by name, as far as they are well formed.
  * `first_offset` is the place of the first in its file. */
 bool pm4_print(enum gfx_level gfx, struct bytes stream, uint64_t first_offset, struct text *text,

@@ -27,18 +27,24 @@ static void print_field(struct text *text, const char *name, uint32_t mask, uint
         text_printf(text, is_power_of_two(mask) ? " %s" : " %s=%u", name, field_get(word, mask));
 }
 
-static void print_register(struct printer *printer, enum register_id id, uint32_t value)
+void register_print(enum gfx_level gfx, enum register_id id, uint32_t value, struct text *text)
 {
     const enum register_id row = register_row(id);
     const struct register_info *info = register_info(row);
     const struct register_field *field;
 
-    text_printf(printer->text, info->count > 1 ? "    %s[%u]" : "    %s", info->name, id - row);
-    text_printf(printer->text, " = 0x%08x", value);
+    text_printf(text, info->count > 1 ? "%s[%u]" : "%s", info->name, id - row);
+    text_printf(text, " = 0x%08x", value);
     for (uint32_t i = 0; (field = register_field_at(i)); i++) {
-        if (field->owner == row && get_bit(field->levels, printer->gfx))
-            print_field(printer->text, field->name, field->mask, value);
+        if (field->owner == row && get_bit(field->levels, gfx))
+            print_field(text, field->name, field->mask, value);
     }
+}
+
+static void print_register(struct printer *printer, enum register_id id, uint32_t value)
+{
+    text_append(printer->text, "    ");
+    register_print(printer->gfx, id, value, printer->text);
     text_append(printer->text, "\n");
 }
 

@@ -27,12 +27,18 @@ const struct ring_launch *ring_launch(const struct ring *ring)
     return &ring->launch;
 }
 
+static void call_hook(const struct ring *ring, struct launch_hook hook)
+{
+    if (hook.run)
+        hook.run(hook.context, ring->gpu, &ring->launch);
+}
+
 bool ring_execute_launch(struct ring *ring, struct error *error)
 {
     const struct ring_launch *launch = &ring->launch;
-    const struct launch_hook *hook = &ring->gpu->options.after_launch;
     struct barriers *outer = ring->gpu->barriers;
 
+    call_hook(ring, ring->gpu->options.before_launch);
     ring->gpu->barriers = ring->barriers;
     const bool ran = launch->is_draw
                          ? draw_execute(ring->gpu, &ring->registers, &launch->draw, error)
@@ -40,8 +46,7 @@ bool ring_execute_launch(struct ring *ring, struct error *error)
 
     ring->gpu->barriers = outer;
     ring->error = error;
-    if (hook->run)
-        hook->run(hook->context, ring->gpu, launch);
+    call_hook(ring, ring->gpu->options.after_launch);
     return ran || fail_in_launch(ring, launch->is_draw ? "draw" : "dispatch");
 }
 

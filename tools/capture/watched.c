@@ -56,19 +56,14 @@ static struct launch_output *find_image(struct watched *watched, const uint32_t 
 
     if (!format_is_supported(view.format) || CHUNK_BYTES % format_bytes(view.format))
         return NULL;
-    struct target_image image = {0, image_surface(gfx, &view), view.format, SELECT_XYZW};
-    struct surface *surface = &image.surface;
-    surface->view_level = MIN(view.base_level, surface->last_level);
+    struct target_image image = descriptor_image(gfx, &view);
+    const struct surface *surface = &image.surface;
     array_foreach (output, &watched->outputs) {
         const struct surface *known = &(*output)->image.surface;
         if ((*output)->kind == OUTPUT_IMAGE && known->address == surface->address &&
             known->view_level == surface->view_level)
             return *output;
     }
-    memcpy(image.select, view.select, sizeof image.select);
-    image.width = surface_extent(surface, surface->view_level, SURFACE_X);
-    image.height = surface_extent(surface, surface->view_level, SURFACE_Y);
-    image.layers = surface_extent(surface, surface->view_level, SURFACE_Z);
     return add_image(watched, OUTPUT_IMAGE, &image,
                      (struct rectangle){0, 0, (int32_t)image.width, (int32_t)image.height});
 }
@@ -97,10 +92,9 @@ static void note_origin(struct watched *watched, const struct wave *wave, uint32
                                             lane, wave->number};
 }
 
-static void before_store(void *context, const struct wave *wave, const struct op *op,
+static void before_store(struct watched *watched, const struct wave *wave, const struct op *op,
                          const struct access *access)
 {
-    struct watched *watched = context;
     const enum format format = opcode_info(op->inst.opcode)->format;
     const enum hardware_stage stage = wave->group->shader->stage;
     const bool has_descriptor = format == FORMAT_MUBUF || format == FORMAT_MTBUF;
@@ -127,6 +121,13 @@ static void before_store(void *context, const struct wave *wave, const struct op
         if ((uintptr_t)watched->sought - (uintptr_t)(output->bytes + offset) < access->bytes)
             note_origin(watched, wave, lane);
     }
+}
+
+static void before_access(void *context, const struct wave *wave, const struct op *op,
+                          const struct access *access)
+{
+    if (access->kind != ACCESS_LOAD)
+        before_store(context, wave, op, access);
 }
 
 static void launch_start(void *context, const struct workload *workload, uint64_t cycle)
@@ -169,7 +170,7 @@ static bool execute(struct watched *watched, const struct observer *guest, struc
         .wave_start = guest->wave_start ? wave_start : NULL,
         .before_op = guest->before_op ? before_op : NULL,
         .after_op = guest->after_op ? after_op : NULL,
-        .before_store = before_store,
+        .before_access = before_access,
     };
 
     watched->guest = guest;

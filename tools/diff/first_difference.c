@@ -220,7 +220,9 @@ static bool is_loaded(const struct search *search, uint32_t side, struct read re
 static bool follow_paired(const struct search *search, const struct step *step,
                           const struct step *other)
 {
-    uint64_t unmatched[2] = {low_mask(other->read_count), low_mask(step->read_count)};
+    const uint64_t excused = search->traces[ACTUAL]->has_own_addresses ? UINT64_MAX : 0;
+    uint64_t unmatched[2] = {low_mask(other->read_count) & ~(other->address_reads & excused),
+                             low_mask(step->read_count) & ~(step->address_reads & excused)};
 
     /* First each with its own place, and then with others, since operands may have been commuted.
      */
@@ -320,8 +322,21 @@ static uint32_t find_origin(const struct search *search, uint32_t side,
     return NO_STEP;
 }
 
+/* Whether word `index` of an output is the reference's `right` but for rounding. */
+static bool is_rounded(const struct search *search, uint32_t at, int index, uint32_t right)
+{
+    const struct step *step = step_at(search, ACTUAL, at);
+    const struct step *origin = step_at(search, ACTUAL, origin_of_word(search, ACTUAL, at, index));
+    const uint32_t word = step->value.words[index];
+
+    if (step->value.kind == VALUE_HALVES)
+        return distance(word >> 16, right >> 16) <= 1 &&
+               distance(word & UINT16_MAX, right & UINT16_MAX) <= 1;
+    return origin && origin->value.kind == VALUE_FLOAT && distance(word, right) <= ROUNDING_ULPS;
+}
+
 /* Returns false if all the outputs agree. */
-static bool find_differing_output(struct search *search, uint32_t at[2])
+static bool find_differing_output(struct search *search, bool skips_rounding, uint32_t at[2])
 {
     const struct lane_trace *trace = search->traces[ACTUAL];
 
@@ -331,18 +346,21 @@ static bool find_differing_output(struct search *search, uint32_t at[2])
         if (!inst_is_output(&step->instruction->inst))
             continue;
         for (int k = 0; k < step->value.count; k++) {
+            const uint32_t word = step->value.words[k];
             const bool is_paired = other && k < other->value.count;
-            if (is_paired ? step->value.words[k] == other->value.words[k]
-                          : !other && has_had(search, REFERENCE, step->value.words[k], 0))
+            if (is_paired ? word == other->value.words[k] ||
+                                (skips_rounding && is_rounded(search, i, k, other->value.words[k]))
+                          : !other && has_had(search, REFERENCE, word, 0))
                 continue;
             at[ACTUAL] = origin_of_word(search, ACTUAL, i, k);
             at[REFERENCE] =
                 is_paired ? origin_of_word(search, REFERENCE, step->partner, k) : NO_STEP;
-            if (is_paired && distance(step->value.words[k], other->value.words[k]) <= ROUNDING_ULPS)
+            if (!skips_rounding || (is_paired && step->value.kind != VALUE_HALVES &&
+                                    distance(word, other->value.words[k]) <= ROUNDING_ULPS))
                 search->tolerance = 0;
             return true;
         }
-        if (step_differs(trace, step))
+        if (other && other->value.count != step->value.count)
             return true;
     }
     return false;
@@ -415,7 +433,9 @@ void trace_compare(struct lane_trace *trace, const struct lane_trace *reference,
     }
     if (wrong && distance(wrong->bits[0], wrong->bits[1]) <= ROUNDING_ULPS)
         search.tolerance = 0;
-    if (wrong || find_differing_output(&search, at)) {
+    const bool is_wrong = wrong || find_differing_output(&search, true, at);
+    trace->is_rounding = !is_wrong && find_differing_output(&search, false, at);
+    if (is_wrong || trace->is_rounding) {
         if (wrong && at[ACTUAL] == NO_STEP)
             find_misplaced(&search, wrong, at);
         walk_back(&search, at);

@@ -21,7 +21,7 @@ bool value_holds(const struct value *value, const struct wrong_word *wrong, uint
 
 /* Pairs each step with the reference's, which may have none, and sets `parting` to the first step
  * whose differing value reaches the wrong word. If that is NULL, it is the first export or store
- * that differs, and `parting` is NO_STEP if all agree.
+ * that differs by more than rounding, or else by that; `parting` is NO_STEP if all agree.
  *
  * Unless that output is itself only rounded differently, floats that are count as equal. */
 void trace_compare(struct lane_trace *trace, const struct lane_trace *reference,

@@ -1,12 +1,13 @@
 #include "tools/diff/lane_trace.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "isa/codec.h"
 #include "sim/graphics/lane_pixel.h"
 #include "util/half.h"
 
-enum { KEPT_INSTRUCTIONS = 1024 };
+enum { KEPT_INSTRUCTIONS = 1024, ADDRESS_DEPTH = 6 };
 
 struct trace_recording {
     uint32_t sgpr_producers[SGPR_HARDWARE_COUNT], vgpr_producers[VGPR_HARDWARE_COUNT];
@@ -65,7 +66,8 @@ struct value value_read(const struct wave *wave, const struct inst *inst, uint32
     if (operand.kind == OPERAND_SGPR && operand.dwords == 2 && info->format != FORMAT_SMEM) {
         const uint64_t mask = wave_sgpr64(
             wave, opcode_has(inst->opcode, OPCODE_WRITES_EXEC) ? SGPR_EXEC : operand.value);
-        return (struct value){VALUE_MASK, 1, {get_bit(mask, lane), count_bits(mask)}};
+        return (struct value){VALUE_MASK, 1, inst->opcode == OP_s_getpc_b64 || inst->opcode == OP_s_swappc_b64,
+                              {get_bit(mask, lane), (uint32_t)mask, mask >> 32}};
     }
     append_operand(&value, wave, operand, lane);
     return value.count ? value : (struct value){VALUE_NONE};
@@ -94,15 +96,22 @@ static void print_word(enum value_kind kind, uint32_t word, int digits, struct t
 
 void value_print(const struct value *value, struct text *text)
 {
-    if (value->kind == VALUE_MASK) {
-        text_printf(text, "%s (%u lanes)", value->words[0] ? "on" : "off", value->words[1]);
+    const uint32_t *words = value->words + (value->kind == VALUE_MASK);
+    const uint64_t pair = (uint64_t)words[1] << 32 | words[0];
+
+    if (value->is_address && (value->kind == VALUE_MASK || (value->count && value->count <= 2))) {
+        text_printf(text, "0x%" PRIx64, pair);
+    } else if (value->kind == VALUE_MASK) {
+        text_printf(text, "%s (%u lanes)", value->words[0] ? "on" : "off", count_bits(pair));
     } else if (value->kind == VALUE_DOUBLE) {
-        text_printf(text, "%.15g",
-                    f64_from_bits((uint64_t)value->words[1] << 32 | value->words[0]));
+        text_printf(text, "%.15g", f64_from_bits(pair));
     } else {
         for (uint32_t i = 0; i < value->count; i++) {
             text_append(text, i ? " " : "");
-            print_word(value->kind, value->words[i], value->count > 1 ? 3 : 7, text);
+            if (value->is_address)
+                text_printf(text, "%08x", words[i]);
+            else
+                print_word(value->kind, words[i], value->count > 1 ? 3 : 7, text);
         }
     }
 }
@@ -134,6 +143,10 @@ static const struct instruction *describe(struct arena *arena, const struct wave
     *instruction =
         (struct instruction){op->inst, inst_effects(wave_target(wave), &op->inst),
                              text_string(&text), op_pc(op), program_line_at(program, op_pc(op))};
+    const struct source_line *row = program_row_at(program, op_pc(op));
+    const char *path = row ? source_line_path(program, row) : NULL;
+    if (path)
+        instruction->origin = (struct source_line){row->offset, row->line, arena_strdup(arena, path)};
     return instruction;
 }
 
@@ -164,13 +177,48 @@ static bool is_mask(const struct inst *inst, struct operand operand)
     return false;
 }
 
+static bool is_address(const struct inst *inst, struct operand operand)
+{
+    switch (opcode_info(inst->opcode)->format) {
+    case FORMAT_SMEM:
+        return operands_overlap(operand, inst->src[0]);
+    case FORMAT_MUBUF:
+    case FORMAT_MTBUF:
+        return operands_overlap(operand, inst->src[2]);
+    case FORMAT_MIMG:
+        return operands_overlap(operand, inst->src[2]) || operands_overlap(operand, inst->src[3]);
+    case FORMAT_FLAT:
+    case FORMAT_GLOBAL:
+        return operands_overlap(operand, inst->src[inst->src[2].kind == OPERAND_SGPR ? 2 : 0]);
+    default:
+        return inst->opcode == OP_s_setpc_b64 || inst->opcode == OP_s_swappc_b64;
+    }
+}
+
+/* So is whatever the scalar ALU made it from. */
+static void mark_address(const struct lane_trace *trace, uint32_t producer, uint32_t depth)
+{
+    struct step *step = producer == NO_STEP ? NULL : &trace->steps.items[producer];
+
+    if (!step || step->value.is_address)
+        return;
+    step->value.is_address = true;
+    if (!depth || opcode_info(step->instruction->inst.opcode)->format >= FORMAT_SMEM)
+        return;
+    for (uint32_t i = 0; i < step->read_count; i++)
+        mark_address(trace, step->reads[i].producer, depth - 1);
+}
+
 static void add_reads(const struct lane_trace *trace, const struct wave *wave,
                       struct operand operand, struct step *step)
 {
     const bool takes_bit =
         operand.kind == OPERAND_SGPR && is_mask(&step->instruction->inst, operand);
+    const bool takes_address = is_address(&step->instruction->inst, operand);
     const uint32_t *producer;
 
+    for (uint32_t i = 0; takes_address && (producer = producer_of(trace, operand, i)); i++)
+        mark_address(trace, *producer, ADDRESS_DEPTH);
     for (uint32_t i = 0; (producer = producer_of(trace, operand, i)) && i < MAX_VALUE_WORDS &&
                          step->read_count < MAX_STEP_READS;
          i++) {
@@ -182,6 +230,7 @@ static void add_reads(const struct lane_trace *trace, const struct wave *wave,
                                  : wave->sgpr[number];
         if (takes_bit && i != trace->lane / 32)
             continue;
+        step->address_reads |= (uint32_t)takes_address << step->read_count;
         step->reads[step->read_count++] =
             (struct read){takes_bit ? get_bit(word, trace->lane % 32) : word, *producer};
         step->is_constant &= *producer != NO_STEP && trace->steps.items[*producer].is_constant;

@@ -3,6 +3,7 @@
 #define TOOLS_DIFF_LANE_TRACE_H
 
 #include "isa/effects.h"
+#include "isa/source.h"
 #include "sim/core/wave.h"
 #include "util/text.h"
 
@@ -18,12 +19,13 @@ enum value_kind {
     VALUE_DOUBLE,
     VALUE_HALF,
     VALUE_HALVES, /* two in each word */
-    VALUE_MASK,   /* the first word is the lane's own bit, and the second counts the set ones */
+    VALUE_MASK,   /* its one word is the lane's own bit; the whole pair follows */
 };
 
 /* What an instruction wrote, stored or exported. */
 struct value {
     uint8_t kind, count;
+    bool is_address; /* or a part of one, or of a descriptor, as its use has shown */
     uint32_t words[MAX_VALUE_WORDS];
 };
 
@@ -32,7 +34,8 @@ struct instruction {
     struct effects effects;
     const char *text;
     uint64_t pc;
-    uint32_t line; /* 0 if unknown */
+    uint32_t line;             /* in the program's own file; 0 if unknown */
+    struct source_line origin; /* in whichever file, such as an included one */
 };
 
 /* One dword of a register, or the lane's bit of a mask. */
@@ -46,6 +49,7 @@ struct step {
     struct value value;
     struct read reads[MAX_STEP_READS], exec; /* a store's or an export's data comes first */
     uint8_t read_count;
+    uint16_t address_reads; /* a bit for each that is of a pointer or a descriptor */
     bool is_idle;     /* a vector instruction that EXEC kept this lane out of */
     bool is_constant; /* it depends on no input */
     uint32_t partner; /* the same step in the reference, or NO_STEP */
@@ -59,11 +63,8 @@ struct lane_trace {
 
     const struct lane_trace *reference; /* or NULL */
     uint32_t parting;                   /* see trace_compare */
-
-    /* For whoever records it to fill in. */
-    const char *shader_name;
-    uint32_t shader;
-    const char *source_path, *source;
+    bool is_rounding;                   /* the outputs differ, but only by that */
+    bool has_own_addresses;             /* for the caller to set: the reference's lie elsewhere */
 
     struct trace_recording *recording;
 };

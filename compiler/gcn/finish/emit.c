@@ -51,9 +51,11 @@ static uint32_t constant_data_offset(const struct emitter *e)
 static bool put_inst(struct emitter *e, const struct mir_inst *inst)
 {
     struct program *program = e->compilation->program;
-    if (inst->line && (!program->lines.count || array_last(&program->lines)->line != inst->line))
-        array_push(e->compilation->output, &program->lines,
-                   (struct source_line){4 * (uint64_t)e->words.count, inst->line});
+    struct source_line row = compilation_line(e->compilation, inst->line);
+    row.offset = 4 * (uint64_t)e->words.count;
+    if (row.line && (!program->lines.count || array_last(&program->lines)->line != row.line ||
+                     array_last(&program->lines)->path != row.path))
+        array_push(e->compilation->output, &program->lines, row);
     struct inst hw = inst->hw;
     if (hw.opcode == OP_s_getpc_b64)
         e->saved_pc = 4 * (e->words.count + 1);

@@ -58,4 +58,7 @@ struct wait_counts {
 /* For an observer's hooks. */
 struct wait_counts accurate_wait_counts(const struct wave *wave);
 
+/* What an instruction takes if it never waits: for memory, its unit or another wave. */
+uint32_t inst_issue_cycles(const struct target *target, const struct inst *inst);
+
 #endif

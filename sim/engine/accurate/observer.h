@@ -38,8 +38,8 @@ struct observer {
     void (*after_op)(void *context, const struct wave_event *event, const struct op *op);
     /* Called about every million instructions. */
     void (*progress)(void *context, const struct progress *progress);
-    /* Before a store or an atomic changes memory. An instruction may make several. */
-    void (*before_store)(void *context, const struct wave *wave, const struct op *op,
+    /* Before a load, store or atomic reaches memory. An instruction may make several. */
+    void (*before_access)(void *context, const struct wave *wave, const struct op *op,
                          const struct access *access);
 };
 

@@ -4,6 +4,7 @@
 #include "isa/fields.h"
 #include "isa/hazard.h"
 #include "sim/cache/cache.h"
+#include "sim/engine/accurate/accurate.h"
 
 enum {
     SLEEP_CYCLES = 64,
@@ -74,6 +75,11 @@ static uint32_t turns_of(const struct target *target, const struct inst *inst)
     if (cost == COST_SMEM)
         return MAX(inst->dst.dwords / 4, 1);
     return costs[cost].turns + costs[cost].f64_turns * (target->f64_rate / 2);
+}
+
+uint32_t inst_issue_cycles(const struct target *target, const struct inst *inst)
+{
+    return ISSUE_CYCLES * turns_of(target, inst);
 }
 
 static uint32_t turns_past(uint32_t dword, uint32_t last_free)

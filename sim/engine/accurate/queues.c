@@ -30,8 +30,8 @@ static bool port_access(struct wave *wave, const struct op *op, const struct acc
     struct launch *launch = timed->launch;
     struct memory_work *work = &launch->work;
 
-    if (access->kind != ACCESS_LOAD && launch->observer->before_store)
-        launch->observer->before_store(launch->observer->context, wave, op, access);
+    if (launch->observer->before_access)
+        launch->observer->before_access(launch->observer->context, wave, op, access);
     if (access->path == PATH_SCALAR) {
         work->scalar_dwords += count_bits(access->lanes) * (uint32_t)divide_up(access->bytes, 4);
     } else if (opcode_info(op->inst.opcode)->cost == COST_SAMPLE) {
