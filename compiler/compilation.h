@@ -42,8 +42,11 @@ struct compilation {
     struct compile_stats stats;
 };
 
+enum { LINE_BITS = 22, MAX_INCLUDED_FILES = UINT32_MAX >> LINE_BITS };
+
 /* An instruction's line is that of the source, with its file's number above LINE_BITS. */
-static inline struct source_line compilation_line(const struct compilation *compilation, uint32_t line)
+static inline struct source_line compilation_line(const struct compilation *compilation,
+                                                  uint32_t line)
 {
     const uint32_t file = line >> LINE_BITS;
 

@@ -52,7 +52,8 @@ static void print_place(const struct gpu *gpu, const char *kind, uint64_t addres
 
 void buffer_descriptor_print(const struct gpu *gpu, const uint32_t *words, struct text *text)
 {
-    const struct buffer_descriptor buffer = buffer_descriptor_unpack(gpu->options.target.gfx, words);
+    const struct buffer_descriptor buffer =
+        buffer_descriptor_unpack(gpu->options.target.gfx, words);
 
     print_place(gpu, "buffer", buffer.address, buffer.mtype, buffer.nv, text);
     text_printf(text,

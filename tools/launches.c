@@ -65,6 +65,15 @@ struct launch_hook launches_collect(struct arena *arena)
     return (struct launch_hook){add_launch, list};
 }
 
+uint32_t launches_find(const struct launch_list *list, struct launch_place place)
+{
+    for (uint32_t number = list->count; number; number--) {
+        if (memcmp(&list->items[number - 1].place, &place, sizeof place) == 0)
+            return number;
+    }
+    return 0;
+}
+
 void launches_print(const struct launch_list *list, struct text *text)
 {
     text_printf(text, "launch  instructions%s\n", list->has_cycles ? "      cycles  findings" : "");

@@ -47,6 +47,9 @@ struct launch_list {
 /* A hook for one GPU. Its context is a struct launch_list, which it fills. */
 struct launch_hook launches_collect(struct arena *arena);
 
+/* The number of the launch at that place, or 0. */
+uint32_t launches_find(const struct launch_list *list, struct launch_place place);
+
 /* A table, and an array of objects. Launches are numbered from 1. */
 void launches_print(const struct launch_list *list, struct text *text);
 json_t *launches_json(const struct launch_list *list);

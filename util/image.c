@@ -14,6 +14,14 @@ enum { COLOR_CHANNELS = 3, PNG_HEAD_BYTES = 128 };
 #define NOTE_KEY "gcnsim"
 #define SOFTWARE "gcnsim"
 
+struct image image_copy(struct arena *arena, struct image image)
+{
+    const size_t size = (size_t)image.width * image.height * IMAGE_CHANNELS;
+
+    return (struct image){image.width, image.height,
+                          image.pixels ? arena_copy(arena, image.pixels, size) : NULL};
+}
+
 struct image image_create(struct arena *arena, uint32_t width, uint32_t height)
 {
     size_t size = (size_t)width * height * IMAGE_CHANNELS;

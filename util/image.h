@@ -24,6 +24,9 @@ struct image_difference {
 /* Transparent black. */
 struct image image_create(struct arena *arena, uint32_t width, uint32_t height);
 
+/* Without its note. */
+struct image image_copy(struct arena *arena, struct image image);
+
 static inline uint8_t *image_pixel(const struct image *image, uint32_t x, uint32_t y)
 {
     return image->pixels + ((size_t)y * image->width + x) * IMAGE_CHANNELS;

@@ -53,11 +53,18 @@ static bool read_pixel(const char *value, struct view *view, struct error *error
     return true;
 }
 
+static bool read_launch(const struct invocation *invocation, uint64_t *launch, struct error *error)
+{
+    *launch = 0;
+    return cli_number(invocation, OPTION_LAUNCH, 1, UINT32_MAX, launch, error);
+}
+
 /* A file that does not compile may be mended while it is shown, but a missing one is a slip. */
 static bool open_view(const struct invocation *invocation, struct listener listener,
                       struct view *view, struct error *error)
 {
     struct job_options options;
+    uint64_t launch;
 
     for (char **path = invocation->operands; *path; path++) {
         if (!path_is_stream(*path) && access(*path, R_OK) != 0)
@@ -66,11 +73,17 @@ static bool open_view(const struct invocation *invocation, struct listener liste
             !cli_claim_files_of(invocation, *path, error))
             return false;
     }
-    if (!cli_job_options(invocation, &options, error) ||
-        !read_window(cli_value(invocation, OPTION_WINDOW), &view->canvas, error) ||
+    if (!cli_job_options(invocation, &options, error) || !read_launch(invocation, &launch, error))
+        return false;
+    if (options.state_path && !options.width) { /* or a raw pixel shader would run as one wave */
+        options.width = DEFAULT_FRAME_WIDTH;
+        options.height = DEFAULT_FRAME_HEIGHT;
+    }
+    if (!read_window(cli_value(invocation, OPTION_WINDOW), &view->canvas, error) ||
         !session_start(&view->session, &invocation->settings, &options, listener, error))
         return false;
     session_open(&view->session, invocation->operands[0], invocation->operands[1]);
+    view_select_event(view, (struct event_id){launch});
     return read_mode(cli_value(invocation, OPTION_MODE), view, error) &&
            read_pixel(cli_value(invocation, OPTION_PIXEL), view, error);
 }
@@ -102,12 +115,23 @@ static bool check_pixel(const struct session *session, struct error *error)
                 focus->x, focus->y, shown->width, shown->height);
 }
 
+static bool check_launch(const struct invocation *invocation, const struct session *session,
+                         struct error *error)
+{
+    const struct outline *outline = session_outline(session);
+    uint64_t launch;
+
+    return read_launch(invocation, &launch, error) &&
+           (!outline || session_error(session) || launch <= outline->launch_count ||
+            fail(error, STATUS_BAD_INPUT, "--launch: there are only %u", outline->launch_count));
+}
+
 /* The picture is written even if it shows an error, which is then the program's too. */
 static bool write_screenshot(const struct invocation *invocation, struct view *view, sem_t *answers,
                              struct error *error)
 {
     settle(view, answers);
-    if (!check_pixel(&view->session, error))
+    if (!check_launch(invocation, &view->session, error) || !check_pixel(&view->session, error))
         return false;
     for (const char *key = cli_value(invocation, OPTION_PRESS); key && *key; key++) {
         view_press(view, (uint8_t)*key);
@@ -130,7 +154,8 @@ static bool show_window(const struct invocation *invocation, struct view *view, 
         return fail(error, STATUS_BAD_INPUT, "--press goes with --screenshot");
     session_play(&view->session,
                  invocation->operand_count == 1 && !differs_from_reference(&invocation->settings) &&
-                     !cli_value(invocation, OPTION_TIME) && !cli_value(invocation, OPTION_PIXEL));
+                     !cli_value(invocation, OPTION_TIME) && !cli_value(invocation, OPTION_PIXEL) &&
+                     !cli_value(invocation, OPTION_LAUNCH));
     return display_open(error) && window_run(view, error);
 }
 

@@ -17,6 +17,8 @@ static const struct {
     {SDLK_UP, KEY_UP},
     {SDLK_DOWN, KEY_DOWN},
     {SDLK_HOME, KEY_HOME},
+    {SDLK_END, KEY_END},
+    {SDLK_BACKSPACE, KEY_BACKSPACE},
     {SDLK_PAGEUP, KEY_PAGE_UP},
     {SDLK_PAGEDOWN, KEY_PAGE_DOWN},
     {SDLK_F1, '?'},
@@ -61,17 +63,29 @@ static void take_button(struct view *view, const SDL_MouseButtonEvent *event)
     struct pointer *pointer = &view->pointer;
 
     move_pointer(view, event->x, event->y);
+    if (event->button == SDL_BUTTON_RIGHT) {
+        pointer->is_steering = event->state == SDL_PRESSED;
+        pointer->pressed_at = pointer->at;
+        return;
+    }
     pointer->is_down = pointer->was_pressed = event->state == SDL_PRESSED;
     pointer->was_released = !pointer->is_down;
     if (pointer->is_down)
         pointer->pressed_at = pointer->at;
 }
 
-static void take_special_key(struct view *view, SDL_Keycode code)
+/* With Ctrl, the arrows go through the launches. */
+static uint32_t with_control(uint32_t key)
+{
+    return key == KEY_LEFT || key == KEY_UP ? '<' : key == KEY_RIGHT || key == KEY_DOWN ? '>' : key;
+}
+
+static void take_special_key(struct view *view, const SDL_Keysym *symbol)
 {
     for (size_t i = 0; i < COUNT_OF(special_keys); i++) {
-        if (special_keys[i].code == code)
-            view_press(view, special_keys[i].key);
+        const uint32_t key = special_keys[i].key;
+        if (special_keys[i].code == symbol->sym)
+            view_press(view, symbol->mod & KMOD_CTRL ? with_control(key) : key);
     }
 }
 
@@ -90,7 +104,7 @@ static bool take_event(struct view *view, const SDL_Event *event)
         view->quits = true;
         break;
     case SDL_KEYDOWN:
-        take_special_key(view, event->key.keysym.sym);
+        take_special_key(view, &event->key.keysym);
         return false;
     case SDL_TEXTINPUT:
         view_press(view, SDL_tolower((uint8_t)event->text.text[0]));
@@ -100,7 +114,7 @@ static bool take_event(struct view *view, const SDL_Event *event)
         break;
     case SDL_MOUSEBUTTONDOWN:
     case SDL_MOUSEBUTTONUP:
-        if (event->button.button != SDL_BUTTON_LEFT)
+        if (event->button.button != SDL_BUTTON_LEFT && event->button.button != SDL_BUTTON_RIGHT)
             return false;
         take_button(view, &event->button);
         view->is_dirty = true;

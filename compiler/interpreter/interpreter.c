@@ -2,6 +2,7 @@
  * stop at a barrier; phis get their values lane by lane, as each lane takes its edge. */
 #include <inttypes.h>
 
+#include "compiler/compilation.h"
 #include "compiler/interpreter/state.h"
 
 /* A wave gives way after this many steps, in case it waits for another without a barrier. */
@@ -22,7 +23,8 @@ bool interpreter_fault(const struct wave_state *w, const struct ir_inst *inst, u
                        const char *what)
 {
     return fail(w->interpreter->error, STATUS_FAULT, "%s at %%%u (%s, line %u), wave %u, lane %u",
-                what, inst->id, ir_ops[inst->op].name, inst->line % (1u << LINE_BITS), w->index, lane);
+                what, inst->id, ir_ops[inst->op].name, inst->line % (1u << LINE_BITS), w->index,
+                lane);
 }
 
 /* The active lanes go to the phis from `start` on, as their source `index`. */

@@ -23,8 +23,6 @@
 #include "util/bits.h"
 #include "util/transcendental.h"
 
-enum { LINE_BITS = 22, MAX_INCLUDED_FILES = UINT32_MAX >> LINE_BITS };
-
 enum { IR_MAX_COMPONENTS = 16, IR_MAX_ALU_SRCS = 3, IR_MAX_CONSTANT_DWORDS = 1 << 20 };
 
 /* 2^64 over the golden ratio: a product with it has well mixed high bits. */

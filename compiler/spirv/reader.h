@@ -67,7 +67,7 @@ struct spirv_function {
 /* All that is known of one id. */
 struct spirv_id {
     const char *name;
-    uint32_t file; /* of an OpString: its place in the compilation's files */
+    uint32_t file;                        /* of an OpString: its place in the compilation's files */
     ARRAY(const uint32_t *) member_names; /* each is the member's number, and then a string */
     const struct spirv_decoration *decorations;
     struct spirv_type *type; /* if it is one */

@@ -24,20 +24,23 @@ bool capture_job_open(struct arena *arena, struct job *job, struct settings *set
 
 struct last_picture {
     struct target_image target; /* that the submission has drawn to last; no width if none */
+    struct frame_hook hook;
     struct texels texels;
-    bool is_frame;
+    uint64_t frame; /* its number; 0 for a target */
     struct arena arena;
 };
 
 /* One that memory no longer holds leaves the picture as it was. */
 static void keep_picture(struct last_picture *last, const struct gpu *gpu,
-                         const struct target_image *image, bool is_frame)
+                         const struct target_image *image, uint64_t frame)
 {
-    struct last_picture next = {.is_frame = is_frame};
+    struct last_picture next = {.hook = last->hook, .frame = frame};
     struct error unreadable;
 
     if (!texels_read(&next.arena, gpu, image, 0, &next.texels, &unreadable))
         return;
+    if (last->frame && last->hook.run)
+        last->hook.run(last->hook.context, last->frame, &last->texels);
     arena_free(&last->arena);
     *last = next;
 }
@@ -67,12 +70,12 @@ static bool play(struct replay *replay, struct job_run *run, struct last_picture
             return false;
         if (event == REPLAY_FRAME) {
             if (replay_frame(replay, &frame))
-                keep_picture(last, gpu, &frame, true);
+                keep_picture(last, gpu, &frame, MAX(replay_position(replay).frame, 1));
         } else if (event == REPLAY_LAUNCH) {
-            if (!last->is_frame)
+            if (!last->frame)
                 launch_color_target(gpu, replay_launch(replay), &last->target);
         } else if (last->target.width) {
-            keep_picture(last, gpu, &last->target, false);
+            keep_picture(last, gpu, &last->target, 0);
         }
     } while (event != REPLAY_END);
     return true;
@@ -93,15 +96,20 @@ void job_give_picture(struct job_run *run, const char *name, const struct texels
     run->result.picture = array_last(&run->result.outputs);
 }
 
-bool capture_job_execute(struct job_run *run, struct error *error)
+bool capture_job_play(struct job_run *run, struct frame_hook hook, struct error *error)
 {
     struct replay *replay = replay_create(run->job->input.capture, run->device->gpu);
-    struct last_picture last = {0};
+    struct last_picture last = {.hook = hook};
     const bool played = play(replay, run, &last, error);
 
     if (played && last.texels.bytes)
-        job_give_picture(run, last.is_frame ? "frame" : "target", &last.texels);
+        job_give_picture(run, last.frame ? "frame" : "target", &last.texels);
     arena_free(&last.arena);
     replay_destroy(replay);
     return played;
+}
+
+bool capture_job_execute(struct job_run *run, struct error *error)
+{
+    return capture_job_play(run, (struct frame_hook){0}, error);
 }

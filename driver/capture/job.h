@@ -10,6 +10,14 @@ bool capture_job_open(struct arena *arena, struct job *job, struct settings *set
                       struct error *error);
 bool capture_job_execute(struct job_run *run, struct error *error);
 
+/* Hears of each frame before the one that becomes the picture, by the program's number for it. */
+struct frame_hook {
+    void (*run)(void *context, uint64_t number, const struct texels *frame);
+    void *context;
+};
+
+bool capture_job_play(struct job_run *run, struct frame_hook hook, struct error *error);
+
 /* Sets the image to the launch's first colour target, if it has one. */
 void launch_color_target(struct gpu *gpu, const struct ring_launch *launch,
                          struct target_image *image);

@@ -59,7 +59,8 @@ static bool map(struct replay_memory *memory, struct bytes body)
     struct error refusal;
     char name[sizeof space->allocations.items->name];
 
-    if (!record_take(&body, &record, sizeof record) || record.address >= ADDRESS_LIMIT)
+    if (!record_take(&body, &record, sizeof record) || !record.address ||
+        record.address >= ADDRESS_LIMIT)
         return false;
     record_take_name(body, name, sizeof name);
     if (record.backing == BACKING_SPARSE)

@@ -83,7 +83,7 @@ static void parse_subgroup(struct parser *parser)
 static void parse_interface(struct parser *parser)
 {
     struct pipeline_stage *stage = parse_attached(parser);
-    if (stage && (stage->shader->program || stage->shader->is_assembly))
+    if (stage && (stage->shader->program || stage->shader->is_bare))
         parse_machine_interface(parser, &stage->interface);
     else if (stage)
         reader_fail(parser->in, "shader '%s' is not in the GCN format", stage->shader->name);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "driver/scene/parser.h"
+#include "driver/sniff.h"
 #include "isa/elf.h"
 #include "util/text.h"
 
@@ -91,15 +92,20 @@ void parse_virtual_file(struct parser *parser)
     file->text = read_verbatim(parser->in, "VIRTUAL_FILE");
 }
 
-static void read_code_file(struct parser *parser, struct shader_source *source, bool is_binary)
+static void read_code_file(struct parser *parser, struct scene_shader *shader,
+                           enum shader_format format)
 {
+    struct shader_source *source = &shader->source;
     struct error *error = parser->in->error;
     source->path = parse_path(parser);
     if (parser->in->failed)
         return;
     if (!file_read(parser->arena, source->path, &source->code, error)) {
         parser_adopt_error(parser);
-    } else if (!is_binary && !is_elf(source->code)) {
+    } else if (format == FROM_GCN && !is_elf(source->code) &&
+               !sniff_is_text(source->path, source->code)) {
+        shader->is_raw = true;
+    } else if (format != FROM_SPIRV_BINARY && !is_elf(source->code)) {
         const char *text = file_decode_text(parser->arena, source->path, source->code, error);
         if (text)
             source->code = text_bytes(text);
@@ -108,12 +114,14 @@ static void read_code_file(struct parser *parser, struct shader_source *source, 
     }
 }
 
-static void parse_code(struct parser *parser, struct shader_source *source, bool is_binary)
+static void parse_code(struct parser *parser, struct scene_shader *shader,
+                       enum shader_format format)
 {
-    if (is_binary && !reader_at(parser->in, "FILE")) {
+    struct shader_source *source = &shader->source;
+    if (format == FROM_SPIRV_BINARY && !reader_at(parser->in, "FILE")) {
         reader_expected(parser->in, "FILE");
     } else if (read_optional(parser->in, "FILE")) {
-        read_code_file(parser, source, is_binary);
+        read_code_file(parser, shader, format);
     } else if (read_optional(parser->in, "VIRTUAL_FILE")) {
         const struct virtual_file *file = parse_reference(parser, NAME_FILE);
         source->code = text_bytes(file ? file->text : "");
@@ -144,8 +152,8 @@ static struct bytes decode_hex(struct parser *parser, const char *text)
 
 static void take_machine_code(struct parser *parser, struct scene_shader *shader)
 {
-    shader->is_assembly = !is_elf(shader->source.code);
-    if (shader->is_assembly)
+    shader->is_bare = !is_elf(shader->source.code);
+    if (shader->is_bare)
         return;
 
     struct program *program = arena_new(parser->arena, struct program);
@@ -182,7 +190,7 @@ void parse_shader(struct parser *parser)
         reader_fail(in, "a multi shader cannot be GLSL or HLSL");
     if (read_optional(in, "TARGET_ENV"))
         source->spirv_version = read_keyword(in, environments);
-    parse_code(parser, source, format == FROM_SPIRV_BINARY);
+    parse_code(parser, shader, format);
     if (in->failed)
         return;
 

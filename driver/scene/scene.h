@@ -40,7 +40,7 @@ struct scene_shader {
     const char *name;
     struct shader_source source;
     const struct program *program;
-    bool is_assembly; /* then source.code holds the text */
+    bool is_bare, is_raw; /* source.code holds assembly or, with both, machine words */
     bool is_shadertoy;
 };
 

@@ -35,6 +35,15 @@ static const struct program *assemble(struct runner *runner, const struct shader
                : NULL;
 }
 
+static const struct program *wrap_words(struct runner *runner, const struct shader_source *source)
+{
+    struct program *program = arena_new(runner->run->arena, struct program);
+
+    program_from_code(runner->run->arena, &runner->device->gpu->options.target, source->code,
+                      program);
+    return program;
+}
+
 /* The program with one kernel, which is the stage's entry point. Bare code starts at its top. */
 static const struct program *choose_kernel(struct runner *runner, const struct program *whole,
                                            const struct shader_source *source)
@@ -61,9 +70,10 @@ static bool load_variant(struct runner *runner, struct variant *variant)
 {
     const struct scene_shader *shader = variant->shader;
     struct job_shader *request = &variant->request;
-    if (shader->program || shader->is_assembly) {
-        const struct program *whole =
-            shader->is_assembly ? assemble(runner, &shader->source) : shader->program;
+    if (shader->program || shader->is_bare) {
+        const struct program *whole = shader->is_raw    ? wrap_words(runner, &shader->source)
+                                      : shader->is_bare ? assemble(runner, &shader->source)
+                                                        : shader->program;
         request->program = whole ? choose_kernel(runner, whole, &request->source) : NULL;
         if (!request->program)
             return false;

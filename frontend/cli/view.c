@@ -43,17 +43,18 @@ static bool view(struct invocation *invocation, struct error *error)
 const struct command view_command = {
     .name = "view",
     .usage = "FILE [OTHER] [OPTION]...",
-    .summary = "Show a shader or scene live, compare two versions, and trace a pixel",
+    .summary = "Inspect a shader, scene or capture, compare two, and trace a pixel",
     .details =
         "FILE as it should be is the reference. It is compared with OTHER, or else with FILE\n"
         "under the chosen bug and passes. In the window, ? lists the keys.\n",
     .examples = "gcnsim view shaders/bugs/lost-clamp.amber --inject lost-clamp\n"
                 "gcnsim view shaders/weave.frag\n"
+                "gcnsim view good.gcncap new.gcncap --launch 2\n"
                 "gcnsim view old.frag new.frag --mode wipe --pixel 320,180 --screenshot out.png",
-    .options = {OPTION_MODE, OPTION_PIXEL, OPTION_WINDOW, OPTION_SCREENSHOT, OPTION_PRESS,
-                OPTION_SIZE, OPTION_TIME, OPTION_KERNEL, OPTION_GRID, OPTION_GROUP, OPTION_ARG,
-                SOURCE_OPTIONS, CHANNEL_OPTIONS, CHIP_OPTIONS, COMPILER_OPTIONS, OPTION_THREADS,
-                MODEL_OPTIONS},
+    .options = {OPTION_MODE, OPTION_PIXEL, OPTION_LAUNCH, OPTION_WINDOW, OPTION_SCREENSHOT,
+                OPTION_PRESS, OPTION_SIZE, OPTION_TIME, OPTION_KERNEL, OPTION_GRID, OPTION_GROUP,
+                OPTION_ARG, OPTION_STATE, SOURCE_OPTIONS, CHANNEL_OPTIONS, CHIP_OPTIONS,
+                COMPILER_OPTIONS, OPTION_THREADS, MODEL_OPTIONS},
     .min_operands = 1,
     .max_operands = 2,
     .delegates = true,

@@ -25,4 +25,12 @@ struct shader_state program_shader(const struct test_program *program, enum hard
 /* One wave, in which lane n loads word n of `data` into v1, runs `body`, and stores v1 there. */
 void program_dispatch(const struct test_program *program, uint64_t data, const char *body);
 
+/* 64x64 pixels of four bytes. */
+struct surface program_target(const struct test_program *program);
+
+/* A triangle over the target's centre. Each vertex runs `position`, which may change its x in v2,
+ * and `color`, which sets its grey in v5 from 0.3 times its number in v1. */
+void program_triangle(const struct test_program *program, const struct surface *target,
+                      const char *position, const char *color);
+
 #endif

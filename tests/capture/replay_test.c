@@ -145,3 +145,28 @@ TEST(findings_and_faults_belong_to_their_launch)
     CHECK_CONTAINS(output, "memory fault");
     expect_output(STATUS_OK, "grep -o '\"findings\": [0-9]' r.json | tr -dc 0-9", "010");
 }
+
+static void capture_frames(const char *middle)
+{
+    const struct test_program program = program_start("film.gcncap", NULL);
+    const struct surface target = program_target(&program);
+
+    for (uint32_t frame = 1; frame <= 3; frame++) {
+        program_triangle(&program, &target, "", frame == 2 ? middle : "v_mov_b32 v5, 1.0");
+        capture_frame(program.writer, &target);
+    }
+    program_end(&program);
+}
+
+TEST(every_frame_has_a_golden_image)
+{
+    capture_frames("v_mov_b32 v5, 0.5");
+    expect_output(STATUS_MISMATCH, "gcnsim test .", "no ./film.gcncap.1.png yet");
+    expect_status(
+        STATUS_OK,
+        "gcnsim test --update . && gcnsim test . && ls film.gcncap.2.png film.gcncap.png");
+    expect_status(STATUS_BAD_INPUT, "gcnsim run film.gcncap -o film.gcncap.2.png");
+    capture_frames("v_mov_b32 v5, 0.25");
+    expect_output(STATUS_MISMATCH, "gcnsim test .", "frame 2: ");
+    expect_output(STATUS_OK, "gcnsim test --update . && gcnsim test .", "1 updated");
+}

@@ -61,3 +61,17 @@ TEST(a_command_buffer_with_tile_tables)
     expect_output(STATUS_OK, "head -c 256 out | tr -dc 3 | wc -c", "256");
     expect_status(STATUS_OK, "test -z \"$(tail -c +257 out | tr -d '\\000')\"");
 }
+
+TEST(a_scene_takes_raw_dumps_as_shaders)
+{
+    test_file("ps.s", "v_mov_b32 v0, 0.2\nexp mrt0 v0, v0, v0, v0 done vm\ns_endpgm\n");
+    test_file("a.amber",
+              "#!amber\nSHADER vertex vs PASSTHROUGH\nSHADER fragment ps GCN FILE ps.raw\n"
+              "BUFFER frame FORMAT R8G8B8A8_UNORM\nPIPELINE graphics p\nATTACH vs\nATTACH ps\n"
+              "FRAMEBUFFER_SIZE 4 4\nBIND BUFFER frame AS color LOCATION 0\nEND\n"
+              "RUN p DRAW_RECT POS 0 0 SIZE 4 4\n");
+    expect_status(
+        STATUS_OK,
+        "gcnsim as --gpu bonaire --raw ps.s -o ps.raw && gcnsim run a.amber --gpu bonaire -o a.png");
+    CHECK_EQUAL(color_at(3, 3), 0x333333);
+}

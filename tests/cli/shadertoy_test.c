@@ -45,7 +45,8 @@ TEST(a_buffer_sees_its_last_frame)
     test_file("a.frag", IMAGE("c = " FETCH(0) " / 255.0;"));
     test_file("count.glsl",
               IMAGE("c = " FETCH(0) "; c.r += c.a + 1.0; c.g = float(iFrame); c.b = p.y * 2.0;"));
-    CHECK_STRING(pixels_of("a.frag --size 1x2 --channel 0=count.glsl --frame-count 5"), "050403 050401");
+    CHECK_STRING(pixels_of("a.frag --size 1x2 --channel 0=count.glsl --frame-count 5"),
+                 "050403 050401");
     CHECK_STRING(pixels_of("a.frag --size 1x1 --channel 0=count.glsl --time 0.1 --fast"), "070601");
     expect_output(STATUS_OK, "gcnsim diff a.frag --size 4x4 --channel 0=count.glsl --frame-count 3",
                   "no difference");
@@ -64,8 +65,9 @@ TEST(buffers_run_in_order)
     test_file("C.frag", IMAGE("c = vec4(8.0 * STEP);"));
     const char *const start = "a.frag --size 1x1 --common common.glsl --channel 0=A.frag ";
     /* A is 1, 3, 7 and B is 2, 6, 14. */
-    CHECK_STRING(pixels_of(arena_printf(test_arena(), "%s --channel 1=B.frag --frame-count 3", start)),
-                 "070707");
+    CHECK_STRING(
+        pixels_of(arena_printf(test_arena(), "%s --channel 1=B.frag --frame-count 3", start)),
+        "070707");
     CHECK_STRING(pixels_of(arena_printf(test_arena(), "%s --channel A.frag:1=C.frag", start)),
                  "090909");
     test_file("common.glsl", "\nnonsense x;\n");

@@ -48,6 +48,10 @@ add_suites(mesa)
 add_dependencies(mesa_tests gcnsim drm_client vulkan_client vulkan_stages_client
                  vulkan_passes_client gl_client gl_clears_client)
 
+if(TARGET gcnsim-view)
+    add_dependencies(mesa_tests gcnsim-view)
+endif()
+
 # The script fails unless the renderer is the chip.
 add_test(NAME mesa.piglit
          COMMAND ${PROJECT_SOURCE_DIR}/tests/conformance/piglit_gl.py --sample 12 --stratified

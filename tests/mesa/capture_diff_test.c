@@ -25,6 +25,12 @@ static void clear_the_clamp(const char *name)
     CHECK(file_write(test_path(name), cache.data, cache.size, &error), "%s", error.message);
 }
 
+/* It is built only where SDL2 is found. */
+static bool has_viewer(void)
+{
+    return test_shell("gcnsim-view --help").status == STATUS_OK;
+}
+
 TEST(a_lost_clamp_leads_to_its_draw_and_instruction)
 {
     expect_client(STATUS_OK, "PASSES_CACHE=cache", ON_POLARIS "good.gcncap",
@@ -42,6 +48,13 @@ TEST(a_lost_clamp_leads_to_its_draw_and_instruction)
     expect_output(STATUS_OK, "grep -E '\"reference\": \"v_ma._f32' r.json", " clamp\"");
     expect_status(STATUS_OK, "grep -E '\"actual\": \"v_ma._f32' r.json | grep -v clamp");
     expect_status(STATUS_OK, "ls good-reference.png good-actual.png good-difference.png");
+
+    if (has_viewer()) {
+        output = expect_status(
+            STATUS_OK, "gcnsim view good.gcncap new.gcncap --pixel 232,150 --screenshot v.png");
+        CHECK_CONTAINS(output, arena_printf(test_arena(), "in launch %s | parts at v_ma", draws));
+        CHECK_CONTAINS(output, " clamp | ready");
+    }
 
     expect_client(STATUS_OK, "RADV_DEBUG=llvm", ON_POLARIS "llvm.gcncap",
                   "vulkan_passes_client passes");

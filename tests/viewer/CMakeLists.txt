@@ -1,4 +1,5 @@
 add_suites(viewer gcnsim_view_model)
+target_sources(viewer_tests PRIVATE ../capture/program.c)
 
 if(TARGET gcnsim-view)
     add_dependencies(viewer_tests gcnsim gcnsim-view)

@@ -18,6 +18,7 @@ FIRST_BUG = (800, 83)
 WIPE_BUTTON = (355, 23)
 GROUND_IN_ACTUAL = (800, 410)
 STAGE_SLIDER_START = (519, 672)
+SECOND_LAUNCH = (100, 101)
 
 
 def flat_shader(color: str) -> str:
@@ -103,6 +104,36 @@ class Window(InFolder):
             viewer.click(*STAGE_SLIDER_START)
             viewer.wait(r"after read-spirv \| no pixel differs")
 
+    def test_an_included_file_reloads(self) -> None:
+        self.save("#define COLOR 1, 0, 0, 1\n", "lib.glsl")
+        name = self.save(flat_shader("COLOR").replace("\n", '\n#include "lib.glsl"\n', 1))
+        with open_viewer(self.env, self.folder, name, "--size=16x9", "--pixel=3,4") as viewer:
+            viewer.wait("is #ff0000")
+            self.save("#define COLOR 0, 1, 0, 1\n", "lib.glsl")
+            viewer.wait("is #00ff00")
+
+    def test_a_drag_moves_imouse(self) -> None:
+        shader = "void mainImage(out vec4 c, vec2 p) { c = vec4(step(vec3(12, 6, 0), iMouse.xyz), 1); }"
+        with open_viewer(self.env, self.folder, self.save(shader), "--size=16x9", "--pixel=3,4") as viewer:
+            viewer.wait("is #0000ff .* ready")
+            viewer.point(640, 190)
+            viewer.do("mousedown 1")
+            viewer.point(820, 90)
+            viewer.wait("pixel 3,4 is #ffffff")
+            viewer.do("mouseup 1")
+            viewer.wait("pixel 3,4 is #ffff00")
+
+    def test_launches_and_their_images_are_stepped_through(self) -> None:
+        scene = str(SOURCES / "shaders/bugs/wbinvl1-vol.amber")
+        with open_viewer(self.env, self.folder, scene) as viewer:
+            viewer.wait("ready")
+            viewer.click(*SECOND_LAUNCH)
+            viewer.wait(r"launch 2 \| colour 0: \w+ \| ready")
+            viewer.do("key ctrl+Up")
+            viewer.wait(r"launch 1 \| .*ready")
+            viewer.do("key End")
+            viewer.wait(r"fiji \| ready")
+
     def test_the_screenshot_key_saves_the_resized_window(self) -> None:
         with open_viewer(self.env, self.folder, self.save(flat_shader("1"))) as viewer:
             viewer.do(f"windowsize --sync {viewer.window} 1100 600")
@@ -153,6 +184,13 @@ class Screenshot(InFolder):
             pictures.add((self.folder / "a.ppm").read_bytes()[below_toolbar:])
         self.assertGreaterEqual(len(pictures), 11)  # flicker starts on the actual picture
 
+    def test_a_state_draws_a_frame(self) -> None:
+        self.save("v_mov_b32 v0, s0\nexp mrt0 v0, v0, v0, v0 done vm\ns_endpgm\n", "ps.s")
+        self.save('{"stage": "fragment", "rsrc2": 2, "registers": {"s0": 0.2}}', "s.json")
+        status, text = self.view("ps.s", "--state=s.json", "--pixel=600,300", "--screenshot=a.ppm")
+        self.assertEqual(status, 0, text)
+        self.assertIn("pixel 600,300 is #333333 | at v_mov_b32", text)
+
     def test_bad_input_is_named(self) -> None:
         broken = self.save(flat_shader("missing"))
         for arguments, wanted in [
@@ -161,6 +199,7 @@ class Screenshot(InFolder):
             ([LOST_CLAMP, "--mode=x"], "side-by-side"),
             ([LOST_CLAMP, "--pixel=7"], "X,Y"),
             ([LOST_CLAMP, "--pixel=9999,1"], "outside the picture"),
+            ([LOST_CLAMP, "--launch=9"], "there are only 1"),
             ([LOST_CLAMP, "--window=9x9"], "1024x576"),
             ([LOST_CLAMP, "--inject=x"], "there is no bug"),
             ([LOST_CLAMP, broken, "--size=8x8"], "draws 8x8"),

@@ -1,62 +1,7 @@
 /* What the viewer shows, without a window: pictures, heat maps, findings and histories. */
-#include <semaphore.h>
-
-#include "tests/support/test.h"
-#include "viewer/model/session.h"
+#include "tests/viewer/sitting.h"
 
 #define HEADER "#version 450\nlayout(location = 0) out vec4 color;\n"
-
-static struct session session;
-static sem_t answers;
-
-static void post(void *context)
-{
-    sem_post(context);
-}
-
-static void settle(void)
-{
-    for (session_update(&session); session_is_busy(&session); session_update(&session))
-        sem_wait(&answers);
-}
-
-static const struct rendering *open_files(const char *path, const char *other,
-                                          struct settings settings)
-{
-    const struct job_options options = {.width = 24, .height = 72};
-    struct error error;
-
-    sem_init(&answers, 0, 0);
-    REQUIRE(session_start(&session, &settings, &options, (struct listener){post, &answers}, &error),
-            "%s", error.message);
-    session_open(&session, path, other);
-    settle();
-    return session.shown;
-}
-
-static const struct rendering *open_shaders(const char *text, const char *other)
-{
-    const struct rendering *shown = open_files(
-        test_file("a.frag", text), other ? test_file("b.frag", other) : NULL, (struct settings){0});
-    const struct error *error = session_error(&session);
-    REQUIRE(shown, "%s", error ? error->message : "nothing is shown");
-    return shown;
-}
-
-static const struct lane_trace *follow(struct focus focus)
-{
-    session_focus(&session, focus);
-    settle();
-    REQUIRE(session.history && session.history->traces.count, "there is no trace");
-    return session.history->traces.items[session.history->trace];
-}
-
-static const struct instruction *parting_at(uint32_t x, uint32_t y)
-{
-    const struct lane_trace *trace = follow((struct focus){FOCUS_PIXEL, x, y});
-    REQUIRE(trace->parting != NO_STEP, "the versions do not part at %u, %u", x, y);
-    return trace->steps.items[trace->parting].instruction;
-}
 
 static void check_bands_give_the_whole(const char *path)
 {
@@ -100,7 +45,7 @@ TEST(a_history_has_the_lanes_values_and_lines)
                         "    float x = gl_FragCoord.x * gl_FragCoord.y;\n"
                         "    color = vec4(sqrt(x));\n}\n",
                  NULL);
-    const struct lane_trace *trace = follow((struct focus){FOCUS_PIXEL, 5, 66});
+    const struct lane_trace *trace = follow((struct focus){FOCUS_PIXEL, 5, 66})->trace;
     uint32_t line = 0;
 
     array_foreach (step, &trace->steps) {
@@ -126,7 +71,7 @@ TEST(a_difference_that_dies_out_is_not_the_parting)
     session_end(&session);
 
     open_shaders(TWO_STEPS("5.0", "7.0"), TWO_STEPS("6.0", "7.0"));
-    CHECK_EQUAL(follow((struct focus){FOCUS_PIXEL, 10, 3})->parting, NO_STEP);
+    CHECK_EQUAL(follow((struct focus){FOCUS_PIXEL, 10, 3})->trace->parting, NO_STEP);
     session_end(&session);
 }
 
@@ -149,7 +94,7 @@ TEST(heat_maps_show_where_lanes_wait)
     open_shaders(LOOP("3.0"), NULL);
     session_want_survey(&session, true);
     settle();
-    const struct heat_map *maps = session_survey(&session)->maps;
+    const struct heat_map *maps = rendering_heat(session.shown, 0);
 
     CHECK(maps[HEAT_CYCLES].values[23] > maps[HEAT_CYCLES].values[0],
           "the longest loop took no longer");
@@ -164,13 +109,13 @@ TEST(a_finding_leads_to_its_instruction)
 {
     open_files("shaders/bugs/wbinvl1-vol.amber", NULL,
                (struct settings){.injected_bug = "wbinvl1-vol"});
-    const struct survey *survey = session_survey(&session);
+    const struct outline *outline = session_checked(&session);
 
-    REQUIRE(survey && survey->findings.count, "nothing was found");
-    CHECK_EQUAL(survey->findings.items->finding.kind, FINDING_STALE_READ);
-    const struct lane_trace *trace = follow(survey->findings.items->focus);
+    REQUIRE(outline && outline->findings.count, "nothing was found");
+    CHECK_EQUAL(outline->findings.items->finding.kind, FINDING_STALE_READ);
+    const struct lane_trace *trace = follow(outline->findings.items->focus)->trace;
     CHECK_STRING(trace->steps.items[session.history->step].instruction->text,
-                 session_survey(&session)->findings.items->finding.disassembly);
+                 session_checked(&session)->findings.items->finding.disassembly);
     session_end(&session);
 }
 
@@ -196,19 +141,20 @@ TEST(a_real_missing_wait_shows_at_rest_on_either_side)
         test_shell("gcnsim compile '%s' --inject missing-waitcnt -o '%s'", source, binary).status,
         0);
     CHECK(open_files(source, binary, (struct settings){0})->comparison.pixels, "no pixel differs");
-    CHECK(session_survey(&session)->findings.count, "nothing was found");
+    CHECK(session_checked(&session)->findings.count, "nothing was found");
     session_end(&session);
     CHECK(open_files(binary, source, (struct settings){0})->comparison.pixels, "no pixel differs");
     session_end(&session);
 }
 
+#define GUILTY_SHADER                        \
+    HEADER "void main() {\n"                 \
+           "    vec2 p = gl_FragCoord.xy;\n" \
+           "    color = vec4(0.1 * clamp(p.x * p.x + p.y, 0.0, 1.0), p.y / 99.0, 0, 1);\n}\n"
+
 TEST(the_picture_goes_wrong_at_the_guilty_pass)
 {
-    const char *path = test_file(
-        "a.frag",
-        HEADER "void main() {\n"
-               "    vec2 p = gl_FragCoord.xy;\n"
-               "    color = vec4(0.1 * clamp(p.x * p.x + p.y, 0.0, 1.0), p.y / 99.0, 0, 1);\n}\n");
+    const char *path = test_file("a.frag", GUILTY_SHADER);
     const char *guilty = NULL;
 
     open_files(path, NULL, (struct settings){.injected_bug = "lost-clamp"});
@@ -228,7 +174,7 @@ TEST(an_endless_wave_has_the_start_of_a_history)
     test_file("a.frag", LOOP("1e30"));
     session_reload(&session);
     session_cancel(&session);
-    const struct lane_trace *trace = follow((struct focus){FOCUS_PIXEL, 1, 65});
+    const struct lane_trace *trace = follow((struct focus){FOCUS_PIXEL, 1, 65})->trace;
     CHECK(trace->is_cut, "the trace is whole");
     session_end(&session);
 }
@@ -252,5 +198,96 @@ TEST(another_file_replaces_a_comparison)
     settle();
     CHECK(session.shown->are_same, "it still compares");
     CHECK_EQUAL(*image_pixel(&session.shown->pictures[SIDE_REFERENCE].image, 0, 0), UINT8_MAX);
+    session_end(&session);
+}
+
+TEST(equal_work_has_equal_cycles_wherever_it_is)
+{
+    const struct heat_map *map = rendering_heat(
+        open_shaders(HEADER "void main() { color = sin(gl_FragCoord); }", NULL), HEAT_CYCLES);
+
+    CHECK(map->largest >= 4 * 16, "four sines take %g cycles", (double)map->largest);
+    for (uint32_t i = 0; i < 24 * 72; i++)
+        REQUIRE(map->values[i] == map->largest, "pixel %u takes %g cycles", i,
+                (double)map->values[i]);
+    session_end(&session);
+}
+
+static struct target one_cu(void)
+{
+    struct target target;
+    struct error error;
+
+    REQUIRE(target_parse("fiji,cus=1", &target, &error), "%s", error.message);
+    return target;
+}
+
+/* The first waves hang long before the last is through its own, finite loop. */
+TEST(another_waves_hang_does_not_cut_a_history_short)
+{
+    open_files(
+        test_file("a.frag", HEADER
+                  "void main() {\n"
+                  "    float x = 0.3;\n"
+                  "    for (float i = 0.0; i < (gl_FragCoord.y > 32.0 ? 300.0 : 1e30); i++)\n"
+                  "        x = cos(x * 2.3);\n"
+                  "    color = vec4(x);\n}\n"),
+        NULL, (struct settings){.gpu = {.target = one_cu(), .step_limit = 4000}});
+    const struct lane_trace *trace = follow((struct focus){FOCUS_PIXEL, 23, 63})->trace;
+    CHECK_EQUAL(array_last(&trace->steps)->instruction->inst.opcode, OP_s_endpgm);
+    CHECK_CONTAINS(session.history->fault, "hung");
+    session_end(&session);
+}
+
+TEST(an_included_file_has_its_own_lines_and_is_watched)
+{
+    const char *library =
+        test_file("lib.glsl", "\n\n\n\n\n\nfloat f(float x) {\n    return sqrt(x);\n}\n");
+    bool has_root = false, is_watched = false;
+
+    open_shaders(HEADER "#include \"lib.glsl\"\nvoid main() { color = vec4(f(gl_FragCoord.x)); }\n",
+                 NULL);
+    const struct lane_trace *trace = follow((struct focus){FOCUS_PIXEL, 1, 1})->trace;
+    array_foreach (step, &trace->steps) {
+        const struct source_line *origin = &step->instruction->origin;
+        if (step->instruction->inst.opcode == OP_v_sqrt_f32)
+            has_root = origin->line == 8 && strcmp(origin->path, library) == 0;
+        if (step->instruction->inst.opcode == OP_exp)
+            CHECK_STRING(origin->path, test_path("a.frag"));
+    }
+    array_foreach (file, &session.watch.files)
+        is_watched |= strcmp(file->path, library) == 0;
+    CHECK(has_root, "the root is not at lib.glsl:8");
+    CHECK(is_watched, "lib.glsl is not watched");
+    session_end(&session);
+}
+
+#define THIRDS(third, other)                                    \
+    HEADER "void main() {\n"                                    \
+           "    float a = gl_FragCoord.x * " third " / 64.0;\n" \
+           "    color = vec4(a, sqrt(gl_FragCoord.y + " other ") / 16.0, 0, 1);\n}\n"
+
+TEST(the_parting_skips_rounding)
+{
+    open_shaders(THIRDS("0.3333333", "1.0"), THIRDS("0.3333334", "90.0"));
+    CHECK_EQUAL(parting_at(10, 3)->line, 5);
+    session_end(&session);
+
+    open_shaders(THIRDS("0.3333333", "1.0"), THIRDS("0.3333334", "1.0"));
+    const struct touch *touch = follow((struct focus){FOCUS_PIXEL, 10, 3});
+    CHECK(touch->trace->is_rounding && !touch_parts(touch), "rounding counts as a difference");
+    session_end(&session);
+}
+
+TEST(the_verdict_names_the_pass_and_its_change)
+{
+    open_files(test_file("a.frag", GUILTY_SHADER), NULL,
+               (struct settings){.injected_bug = "lost-clamp"});
+    session_judge(&session);
+    settle();
+    CHECK_STRING(session.verdict->headline, "first bad pass mac-to-mad");
+    CHECK_CONTAINS(session.verdict->result.change, "clamp");
+    session_choose_bug(&session, NULL);
+    CHECK(!session.verdict, "the verdict outlives its bug");
     session_end(&session);
 }

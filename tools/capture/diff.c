@@ -75,13 +75,6 @@ static bool advance(struct comparison_run *run, struct side *side, uint32_t laun
            fail(error, STATUS_UNSUPPORTED, "rounding has changed which launches are made");
 }
 
-static struct image copy_image(struct arena *arena, struct image image)
-{
-    image.pixels =
-        arena_copy(arena, image.pixels, (size_t)image.width * image.height * IMAGE_CHANNELS);
-    return image;
-}
-
 static const char *pixel_text(struct arena *arena, const struct image *image, uint32_t x,
                               uint32_t y)
 {
@@ -113,8 +106,8 @@ static void compare_frames(struct comparison_run *run, const struct shown_frame 
                    "the program's launches agree, so the driver's own clears or copies differ");
     }
     result->verdict = DIFF_VALUES;
-    result->reference = copy_image(arena, *a);
-    result->actual = copy_image(arena, *b);
+    result->reference = image_copy(arena, *a);
+    result->actual = image_copy(arena, *b);
 }
 
 static void compare_new_frames(struct comparison_run *run)
@@ -266,11 +259,9 @@ static const struct finding *find_new_finding(struct comparison_run *run, uint32
             array_push(run->arena, &findings[side], (struct placed_finding){*finding});
     }
     const struct finding *finding = first_new_finding(&findings[1], &findings[0], false);
-    const struct launch_list *launches = run->summaries[1].launches;
-    for (uint32_t i = 0; finding && i < launches->count; i++) {
-        if (memcmp(&launches->items[i].place, &finding->place, sizeof finding->place) == 0)
-            *launch = i + 1;
-    }
+    const uint32_t number = finding ? launches_find(run->summaries[1].launches, finding->place) : 0;
+    if (number)
+        *launch = number;
     return finding;
 }
 

@@ -22,8 +22,7 @@ static bool is_programs_draw(const struct capture_summary *summary, uint32_t ind
 /* A draw, or an OpenCL kernel. Nothing tells a program's other dispatches from its driver's. */
 static bool is_surely_programs(const struct capture_summary *summary, uint32_t index)
 {
-    return is_programs_draw(summary, index) ||
-           strncmp(summary->details.items[index].name, "kernel ", strlen("kernel ")) == 0;
+    return is_programs_draw(summary, index) || launch_is_kernel(&summary->details.items[index]);
 }
 
 static bool computes(const struct capture_summary *summary, uint32_t index)

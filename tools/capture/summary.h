@@ -15,6 +15,12 @@ struct launch_detail {
     bool only_moves_data;   /* a dispatch that fills or copies, as drivers do */
 };
 
+/* Of OpenCL, whose submissions are named after their kernels. */
+static inline bool launch_is_kernel(const struct launch_detail *detail)
+{
+    return strncmp(detail->name, "kernel ", strlen("kernel ")) == 0;
+}
+
 struct capture_summary {
     const struct capture *capture;
     const struct launch_list *launches;

@@ -64,7 +64,7 @@ bool locate_worst_vertex(struct locator *locator)
 
     for (uint32_t side = 0; side < 2; side++)
         locator->run(locator->context, side,
-                      &(struct observer){&logs[side], count_run, .before_op = log_export});
+                     &(struct observer){&logs[side], count_run, .before_op = log_export});
     if (logs[0].words.count)
         qsort(logs[0].words.items, logs[0].words.count, sizeof(struct exported), compare_keys);
     for (uint32_t i = 0; logs[0].words.count && i < logs[1].words.count; i++) {
@@ -74,7 +74,9 @@ bool locate_worst_vertex(struct locator *locator)
         if (!right || error_between(right->bits, word->bits) <= worst)
             continue;
         worst = error_between(right->bits, word->bits);
-        *locator = (struct locator){locator->run, locator->context, .wrong = wrong_word_of(right->bits, word->bits, 32),
+        *locator = (struct locator){locator->run,
+                                    locator->context,
+                                    .wrong = wrong_word_of(right->bits, word->bits, 32),
                                     .choice = LANE_GIVEN,
                                     .launch = word->key.run,
                                     .lane = word->key.lane,

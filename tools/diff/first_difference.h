@@ -27,6 +27,12 @@ bool value_holds(const struct value *value, const struct wrong_word *wrong, uint
 void trace_compare(struct lane_trace *trace, const struct lane_trace *reference,
                    const struct wrong_word *wrong);
 
+static inline const struct step *step_partner(const struct lane_trace *trace,
+                                              const struct step *step)
+{
+    return step->partner == NO_STEP ? NULL : &trace->reference->steps.items[step->partner];
+}
+
 /* False for a step with no partner. */
 bool step_differs(const struct lane_trace *trace, const struct step *step);
 

@@ -66,7 +66,9 @@ struct value value_read(const struct wave *wave, const struct inst *inst, uint32
     if (operand.kind == OPERAND_SGPR && operand.dwords == 2 && info->format != FORMAT_SMEM) {
         const uint64_t mask = wave_sgpr64(
             wave, opcode_has(inst->opcode, OPCODE_WRITES_EXEC) ? SGPR_EXEC : operand.value);
-        return (struct value){VALUE_MASK, 1, inst->opcode == OP_s_getpc_b64 || inst->opcode == OP_s_swappc_b64,
+        return (struct value){VALUE_MASK,
+                              1,
+                              inst->opcode == OP_s_getpc_b64 || inst->opcode == OP_s_swappc_b64,
                               {get_bit(mask, lane), (uint32_t)mask, mask >> 32}};
     }
     append_operand(&value, wave, operand, lane);
@@ -146,7 +148,8 @@ static const struct instruction *describe(struct arena *arena, const struct wave
     const struct source_line *row = program_row_at(program, op_pc(op));
     const char *path = row ? source_line_path(program, row) : NULL;
     if (path)
-        instruction->origin = (struct source_line){row->offset, row->line, arena_strdup(arena, path)};
+        instruction->origin =
+            (struct source_line){row->offset, row->line, arena_strdup(arena, path)};
     return instruction;
 }
 

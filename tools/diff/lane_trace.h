@@ -50,9 +50,9 @@ struct step {
     struct read reads[MAX_STEP_READS], exec; /* a store's or an export's data comes first */
     uint8_t read_count;
     uint16_t address_reads; /* a bit for each that is of a pointer or a descriptor */
-    bool is_idle;     /* a vector instruction that EXEC kept this lane out of */
-    bool is_constant; /* it depends on no input */
-    uint32_t partner; /* the same step in the reference, or NO_STEP */
+    bool is_idle;           /* a vector instruction that EXEC kept this lane out of */
+    bool is_constant;       /* it depends on no input */
+    uint32_t partner;       /* the same step in the reference, or NO_STEP */
 };
 
 /* One wave. A pixel has one for each primitive that was shaded there. */

@@ -122,7 +122,7 @@ static bool may_skip_pixels(const struct staging *staging, uint64_t code)
         for (uint32_t target = 0; target < MAX_COLOR_TARGETS; target++)
             is_final &= is_final_target(scene, pipeline->colors[target]);
         if (shader &&
-            (shader->program || shader->is_assembly || (!is_final && !strcmp(shader->name, name))))
+            (shader->program || shader->is_bare || (!is_final && !strcmp(shader->name, name))))
             return false;
     }
     return true;

@@ -2,10 +2,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "driver/capture/file.h"
 #include "isa/elf.h"
 #include "tools/regress/golden.h"
 
@@ -14,6 +16,11 @@
 const char *golden_path(struct arena *arena, const char *test_path)
 {
     return arena_printf(arena, "%s" GOLDEN_EXTENSION, test_path);
+}
+
+const char *golden_frame_path(struct arena *arena, const char *test_path, uint64_t frame)
+{
+    return arena_printf(arena, "%s.%" PRIu64 GOLDEN_EXTENSION, test_path, frame);
 }
 
 const char *golden_settings_path(struct arena *arena, const char *test_path)
@@ -55,9 +62,21 @@ static const char *owner_of(struct arena *arena, const char *path)
     return has_object_name(owner) || input_has_source_name(owner) ? owner : NULL;
 }
 
+/* The capture that would have this golden image for one of its earlier frames, or NULL. */
+static const char *owner_of_frame(struct arena *arena, const char *path)
+{
+    const char *end = path_has_extension(path, GOLDEN_EXTENSION) ? strrchr(path, '.') : path;
+    const char *dot = memrchr(path, '.', end - path);
+
+    if (!dot || dot + 1 == end || dot + 1 + strspn(dot + 1, "0123456789") != end)
+        return NULL;
+    const char *owner = arena_strndup(arena, path, dot - path);
+    return path_has_extension(owner, CAPTURE_EXTENSION) ? owner : NULL;
+}
+
 static bool has_owner(struct arena *arena, const char *path)
 {
-    const char *owner = owner_of(arena, path);
+    const char *owner = owner_of(arena, path) ? owner_of(arena, path) : owner_of_frame(arena, path);
     return owner && is_shader_file(owner) && access(owner, F_OK) == 0;
 }
 

@@ -6,12 +6,13 @@
 #include <unistd.h>
 
 #include "sim/engine/accurate/accurate.h"
+#include "tools/regress/frames.h"
 #include "tools/report.h"
 #include "util/clock.h"
 #include "util/json_file.h"
 #include "util/number.h"
 
-enum { OPTIONS_VERSION = 1, NOTE_VERSION = 1, DIFFERENCE_GAIN = 8 };
+enum { OPTIONS_VERSION = 1, NOTE_VERSION = 1 };
 
 struct trial {
     struct arena *arena;
@@ -19,6 +20,7 @@ struct trial {
     struct golden_options options;
     struct test_result result;
     struct text complaints, remarks; /* only the first fail it */
+    struct frame_trial frames;
     bool is_optional;
     const char *note;   /* for a golden image of this run */
     bool has_new_flags; /* that its golden image does not remember */
@@ -211,13 +213,6 @@ static const char *compare_pictures(struct trial *trial, bool is_scene)
 {
     const struct image *golden = &trial->result.golden, *actual = &trial->result.actual;
 
-    if (!golden->pixels)
-        return arena_printf(trial->arena, "there is no %s yet; --update writes it",
-                            trial->golden_path);
-    if (golden->width != actual->width || golden->height != actual->height)
-        return arena_printf(trial->arena, "the picture is %ux%u, and the golden image %ux%u",
-                            actual->width, actual->height, golden->width, golden->height);
-
     struct image colors;
     if (lacks_alpha(&trial->result) && !trial->options.update) {
         text_printf(
@@ -226,14 +221,8 @@ static const char *compare_pictures(struct trial *trial, bool is_scene)
         colors = make_opaque(trial->arena, actual);
         actual = is_scene ? &colors : actual;
     }
-    struct image_difference difference = image_compare(golden, actual, trial->options.tolerance);
-    if (!difference.pixels)
-        return NULL;
-    trial->result.difference = image_subtract(trial->arena, golden, actual, DIFFERENCE_GAIN);
-    return arena_printf(trial->arena,
-                        "%" PRIu64 " of %" PRIu64 " pixels differ, by up to %u/255 at (%u, %u)",
-                        difference.pixels, (uint64_t)actual->width * actual->height,
-                        difference.largest, difference.worst_x, difference.worst_y);
+    return golden_mismatch(trial->arena, trial->golden_path, golden, actual,
+                           trial->options.tolerance, &trial->result.difference);
 }
 
 /* A scene with expectations of its own needs no golden image. A run that went wrong in any other
@@ -264,6 +253,24 @@ static bool judge_picture(struct trial *trial, const struct job_run *run, struct
     return true;
 }
 
+/* The report shows the first frame that differs. */
+static bool judge_frames(struct trial *trial, struct error *error)
+{
+    const struct frame_trial *frames = &trial->frames;
+    struct test_result *result = &trial->result;
+
+    if (!frames->mismatches)
+        return true;
+    if (trial->options.update)
+        return trial->complaints.length || (result->updated = frames_update(frames, error));
+    text_printf(&trial->complaints, "%s\n%u of the %u frames before the last do not match\n",
+                frames->complaint, frames->mismatches, frames->compared);
+    result->golden = frames->golden;
+    result->actual = frames->actual;
+    result->difference = frames->difference;
+    return true;
+}
+
 static bool run_trial(struct trial *trial, struct error *error)
 {
     struct golden_options *options = &trial->options;
@@ -284,11 +291,15 @@ static bool run_trial(struct trial *trial, struct error *error)
     if (!run.device)
         return false;
 
-    bool ran = job_execute(&run, error);
+    trial->frames = (struct frame_trial){trial->arena, trial->result.name, options};
+    const bool ran =
+        run.job->kind == JOB_CAPTURE
+            ? capture_job_play(&run, (struct frame_hook){frames_compare, &trial->frames}, error)
+            : job_execute(&run, error);
     if (ran)
         judge_run(trial, run.device->gpu, &run.result);
     device_destroy(run.device);
-    return ran && judge_picture(trial, &run, error);
+    return ran && judge_picture(trial, &run, error) && judge_frames(trial, error);
 }
 
 static void judge(struct trial *trial, enum test_kind kind)

@@ -36,6 +36,7 @@ bool golden_find_tests(struct arena *arena, const char *path, struct found_tests
 
 /* The files that go with a test. */
 const char *golden_path(struct arena *arena, const char *test_path);
+const char *golden_frame_path(struct arena *arena, const char *test_path, uint64_t frame);
 const char *golden_settings_path(struct arena *arena, const char *test_path);
 
 /* Whether the path leads to a golden image that exists. */

@@ -1,153 +1,338 @@
-/* Records a lane's waves in the accurate engine, in both versions. */
+/* Each hop records one spot in both versions and finds the launch that made them differ. If its
+ * lanes part at a load, the next hop is what that read; at an interpolation, it is a vertex. */
 #include "viewer/model/history.h"
 
-#include "driver/scene/scene.h"
-#include "isa/program.h"
-#include "sim/core/dispatch.h"
-#include "sim/engine/accurate/observer.h"
-#include "tools/diff/locate.h"
-#include "viewer/model/version.h"
+#include <inttypes.h>
+#include <math.h>
 
-struct tracer {
+#include "tools/capture/worst_vertex.h"
+#include "tools/diff/compare.h"
+
+enum { MAX_HOPS = 12 };
+
+#define NO_TOUCH UINT32_MAX
+
+struct trail {
     struct history *history;
-    const struct focus *focus;
-    struct version_run run;
-    const atomic_bool *cancel; /* the worker's */
-    atomic_bool stop;          /* the run's: set when cancelled, and when enough has been seen */
-    const struct workload *workload;
-    bool matches_items; /* nothing is drawn, so a pixel stands for the work-item of its place */
-    struct lane_trace **recordings; /* by wave slot */
+    struct arena *arena;
+    const struct request *request;
+    struct playback models[SIDE_COUNT];
+    struct quarry quarries[SIDE_COUNT];
+    struct touches sides[SIDE_COUNT]; /* of the latest hop */
+    uint32_t first;                   /* that hop's, among the history's touches */
+    const char *title;                /* of the next */
+    bool has_cause;
 };
 
-static bool lane_is_at_pixel(const struct tracer *tracer, const struct wave *wave, uint32_t lane)
+static double distance(const struct spot spots[SIDE_COUNT], const uint8_t *const bytes[SIDE_COUNT])
 {
-    const struct focus *focus = tracer->focus;
-    uint32_t id[3];
+    double numbers[SIDE_COUNT][4], sum = 0;
+    const uint32_t count = MIN(spot_numbers(&spots[0], bytes[0], numbers[0]),
+                               spot_numbers(&spots[1], bytes[1], numbers[1]));
 
-    if (tracer->matches_items)
-        return dispatch_lane_item(tracer->workload, wave, lane, id) && id[0] == focus->x &&
-               id[1] == focus->y;
-    return lane_shades_pixel(wave, lane, focus->x, focus->y);
-}
-
-static int32_t focused_lane(const struct tracer *tracer, const struct wave *wave,
-                            const struct version_shader *shader, uint32_t shader_id)
-{
-    const struct focus *focus = tracer->focus;
-
-    if (focus->kind == FOCUS_FINDING)
-        return shader_id == focus->shader && wave->number == focus->wave ? (int32_t)focus->lane
-                                                                         : NO_LANE;
-    if (!tracer->matches_items && shader && !shader->covers_picture)
-        return NO_LANE;
-    for (int32_t lane = 0; lane < WAVE_LANES; lane++) {
-        if (lane_is_at_pixel(tracer, wave, (uint32_t)lane))
-            return lane;
+    for (uint32_t i = 0; i < count; i++) {
+        const double a = numbers[0][i], b = numbers[1][i];
+        if (a != b && !(isnan(a) && isnan(b)))
+            sum += isnan(a - b) ? INFINITY : fabs(a - b);
     }
-    return NO_LANE;
+    return sum;
 }
 
-/* A kernel's program is the job's own, and not one of its shaders. */
-static const struct program *wave_program(const struct tracer *tracer, const struct wave *wave)
+bool touch_differs(const struct touch *touch)
 {
-    const struct version *version = tracer->run.version;
-    const struct version_shader *shader = version_shader_at(version, wave->group->shader->entry);
+    const struct touch *other = touch->reference;
 
-    return shader ? shader->program : version->job->input.program;
+    return other && other->has_values && touch->has_values &&
+           distance((struct spot[]){other->spot, touch->spot},
+                    (const uint8_t *[]){other->after, touch->after}) > 0;
 }
 
-static void read_source(struct arena *arena, const struct program *program,
-                        struct lane_trace *trace)
+static const struct step *step_of(const struct touch *touch, uint32_t step)
 {
-    struct error unreadable;
-
-    if (!program || !program->source_path || !program->lines.count)
-        return;
-    trace->source_path = arena_strdup(arena, program->source_path);
-    trace->source = file_read_text(arena, program->source_path, &unreadable);
+    return &touch->trace->steps.items[step];
 }
 
-static void launch_start(void *context, const struct workload *workload, uint64_t cycle)
+static enum format format_of(const struct step *step)
 {
-    struct tracer *tracer = context;
-
-    (void)cycle;
-    tracer->workload = workload;
-    if (!tracer->recordings)
-        tracer->recordings = arena_array(&tracer->run.arena, struct lane_trace *,
-                                         gpu_wave_slots(tracer->run.job.device->gpu));
+    return opcode_info(step->instruction->inst.opcode)->format;
 }
 
-static void wave_start(void *context, const struct wave_event *event)
+/* A step's taps lie together. NULL if it has none. */
+static const struct tap *first_tap(const struct touch *touch, uint32_t step)
 {
-    struct tracer *tracer = context;
-    struct history *history = tracer->history;
-    struct arena *arena = &history->answer.arena;
-    const struct wave *wave = event->wave;
-    const struct version *version = tracer->run.version;
-    const struct version_shader *shader = version_shader_at(version, wave->group->shader->entry);
-    const uint32_t shader_id = shader ? shader - version->shaders.items : 0;
-    const int32_t lane = focused_lane(tracer, wave, shader, shader_id);
-
-    tracer->recordings[wave->slot] = NULL;
-    if (lane == NO_LANE || history->traces.count == MAX_TRACES)
-        return;
-    struct lane_trace *trace = lane_trace_create(arena, (uint32_t)lane);
-    trace->shader_name =
-        arena_strdup(arena, basename(shader ? shader->name : version->job->input.path));
-    trace->shader = shader_id;
-    read_source(arena, wave_program(tracer, wave), trace);
-    array_push(arena, &history->traces, trace);
-    tracer->recordings[wave->slot] = trace;
-}
-
-static void before_op(void *context, const struct wave_event *event, const struct op *op)
-{
-    struct tracer *tracer = context;
-    struct lane_trace *trace = tracer->recordings[event->wave->slot];
-
-    if (trace)
-        trace_begin_step(&tracer->history->answer.arena, trace, event->wave, op,
-                         wave_program(tracer, event->wave));
-    if (*tracer->cancel || (trace && trace->is_cut))
-        tracer->stop = true;
-}
-
-static void after_op(void *context, const struct wave_event *event, const struct op *op)
-{
-    const struct tracer *tracer = context;
-
-    if (tracer->recordings[event->wave->slot])
-        trace_end_step(tracer->recordings[event->wave->slot], event->wave, op);
-}
-
-static bool draws(const struct job *job)
-{
-    for (uint32_t i = 0; job->scene && i < job->scene->commands.count; i++) {
-        if (job->scene->commands.items[i].kind == COMMAND_DRAW)
-            return true;
+    array_foreach (tap, &touch->taps) {
+        if (tap->step == step)
+            return tap;
     }
-    return job->kind == JOB_FRAME;
+    return NULL;
 }
 
-/* Adds the version's traces to the history's. */
-static void record(struct worker *worker, const struct request *request, enum side side,
-                   struct history *history)
+static bool is_tap_of(const struct touch *touch, const struct tap *tap, uint32_t step)
 {
-    const struct focus *focus = &request->focus;
-    struct version *version = &worker_versions(worker)->sides[side];
-    struct tracer tracer = {history, focus, .cancel = worker_cancel_flag(worker),
-                            .matches_items = !draws(version->job)};
-    const struct observer observer = {&tracer, launch_start, .wave_start = wave_start,
-                                      .before_op = before_op, .after_op = after_op};
-    struct error error;
+    return tap && tap < touch->taps.items + touch->taps.count && tap->step == step;
+}
 
-    tracer.run = (struct version_run){version, request->options, true, &tracer.stop, &observer};
-    if (focus->kind == FOCUS_PIXEL)
-        tracer.run.options.region = tile_around(focus->x, focus->y);
-    if (!version_run(&tracer.run, &error) && !tracer.stop)
-        history->fault = arena_strdup(&history->answer.arena, error.message);
-    version_run_end(&tracer.run);
+static uint32_t shared_operands(const struct step *a, const struct step *b)
+{
+    uint32_t count = 0;
+
+    for (uint32_t i = 0; i < MIN(a->read_count, b->read_count); i++)
+        count += !get_bit(a->address_reads, i) && a->reads[i].word == b->reads[i].word;
+    return count;
+}
+
+/* Its partner, if that is such a load. Between two compilers it may be the most alike instead. */
+static const struct tap *reference_tap(const struct touch *touch, uint32_t index)
+{
+    const struct touch *reference = touch->reference;
+    const struct step *step = step_of(touch, index);
+    const struct tap *best = NULL;
+    uint32_t best_score = 0;
+
+    if (!reference || !reference->trace)
+        return NULL;
+    array_foreach (tap, &reference->taps) {
+        const struct step *other = step_of(reference, tap->step);
+        const uint32_t score =
+            tap->step == step->partner ? UINT32_MAX : 1 + shared_operands(step, other);
+        if (format_of(other) == format_of(step) && score > best_score)
+            best = tap, best_score = score;
+    }
+    return best;
+}
+
+/* Returns how far the chosen taps differ. */
+static double choose_taps(const struct touch *touch, uint32_t step, struct spot spots[SIDE_COUNT])
+{
+    const struct tap *tap = first_tap(touch, step),
+                     *other = tap ? reference_tap(touch, step) : NULL;
+    const uint32_t other_step = other ? other->step : NO_STEP;
+    double largest = 0;
+
+    spots[SIDE_ACTUAL] = tap ? tap->spot : (struct spot){0};
+    spots[SIDE_REFERENCE] = other ? other->spot : (struct spot){0};
+    for (; is_tap_of(touch, tap, step) && is_tap_of(touch->reference, other, other_step);
+         tap++, other++) {
+        const struct spot pair[] = {other->spot, tap->spot};
+        const double apart = distance(pair, (const uint8_t *[]){other->bytes, tap->bytes});
+        if (apart > largest) {
+            largest = apart;
+            memcpy(spots, pair, sizeof pair);
+        }
+    }
+    return largest;
+}
+
+bool touch_load_spots(const struct touch *touch, uint32_t step, struct spot spots[SIDE_COUNT])
+{
+    choose_taps(touch, step, spots);
+    return spots[SIDE_ACTUAL].address;
+}
+
+/* Whether `b` reads every value that `a` does, or one that is only rounded differently. */
+static bool reads_alike(const struct step *a, const struct step *b)
+{
+    uint32_t found = a->address_reads;
+
+    for (uint32_t i = 0; i < a->read_count; i++) {
+        for (uint32_t j = 0; j < b->read_count; j++)
+            found |=
+                (uint32_t)(a->reads[i].word - b->reads[j].word + ROUNDING_ULPS <= 2 * ROUNDING_ULPS)
+                << i;
+    }
+    return found == low_mask(a->read_count);
+}
+
+/* Between two compilers the search may end with no counterpart of its own, and name a later step.
+ * One that has the same operands is the better guess. */
+static void refine_partner(const struct lane_trace *trace)
+{
+    struct step *step = &trace->steps.items[trace->parting];
+    const struct step *partner = step_partner(trace, step);
+
+    if (step->read_count < 2 || (partner && reads_alike(step, partner)))
+        return;
+    array_foreach (other, &trace->reference->steps) {
+        if (!other->is_idle && reads_alike(step, other) && reads_alike(other, step))
+            step->partner = other - trace->reference->steps.items;
+    }
+}
+
+/* Drivers place things where they like. So may our own, but then only a loaded address differs. */
+static void compare_traces(const struct trail *trail, const struct touch *touch)
+{
+    struct lane_trace *trace = touch->trace;
+
+    if (!trace || !touch->reference->trace)
+        return;
+    trace->has_own_addresses = version_is_capture(trail->models->version);
+    trace_compare(trace, touch->reference->trace, NULL);
+    if (trace->has_own_addresses && trace->parting != NO_STEP && !first_tap(touch, trace->parting))
+        refine_partner(trace);
+    if (trace->has_own_addresses || trace->parting == NO_STEP ||
+        !step_of(touch, trace->parting)->value.is_address ||
+        format_of(step_of(touch, trace->parting)) != FORMAT_SMEM)
+        return;
+    trace->has_own_addresses = true;
+    trace_compare(trace, touch->reference->trace, NULL);
+}
+
+static void add_touch(struct trail *trail, struct touch *touch)
+{
+    touch->hop = trail->history->hops.count - 1;
+    array_push(trail->arena, &trail->history->touches, touch);
+}
+
+/* The actual version's launch for one of the reference's, or 0. */
+static uint32_t actual_launch(struct partners partners, uint32_t reference)
+{
+    for (uint32_t launch = 1; partners.launches && launch < partners.count; launch++) {
+        if (partners.launches[launch] == reference)
+            return launch;
+    }
+    return partners.launches ? 0 : reference;
+}
+
+static void add_missed(struct trail *trail, const struct touch *reference)
+{
+    const uint32_t launch = actual_launch(trail->request->partners, reference->name.launch);
+    const uint32_t last = trail->quarries[SIDE_ACTUAL].spot.last_launch;
+    const struct touch missed = {TOUCH_MISSED, {launch}, .reference = reference};
+
+    if (launch && (!last || launch <= last) && reference->kind != TOUCH_OUTSIDE &&
+        !trail->sides[SIDE_ACTUAL].fault)
+        add_touch(trail, arena_copy(trail->arena, &missed, sizeof missed));
+}
+
+/* A change between launches comes before the launch whose number it has. */
+static uint64_t time_of(const struct touch *touch, uint32_t launch)
+{
+    return 2 * (uint64_t)launch + (touch->kind != TOUCH_OUTSIDE);
+}
+
+/* Adds the hop's touches to the history, each with its counterpart. */
+static void pair_touches(struct trail *trail)
+{
+    struct touch *const *references = trail->sides[SIDE_REFERENCE].list.items;
+    const uint32_t count = trail->sides[SIDE_REFERENCE].list.count;
+    uint32_t next = 0;
+
+    array_foreach (entry, &trail->sides[SIDE_ACTUAL].list) {
+        struct touch *touch = *entry;
+        const uint64_t time =
+            time_of(touch, partner_launch(trail->request->partners, touch->name.launch));
+        for (; next < count && time_of(references[next], references[next]->name.launch) < time;
+             next++)
+            add_missed(trail, references[next]);
+        if (next < count && time_of(references[next], references[next]->name.launch) == time) {
+            touch->reference = references[next++];
+            compare_traces(trail, touch);
+        }
+        add_touch(trail, touch);
+    }
+    for (; next < count; next++)
+        add_missed(trail, references[next]);
+}
+
+static bool is_known(const struct quarry *quarry)
+{
+    return quarry->spot.address || quarry->lane.launch;
+}
+
+static void record_hop(struct trail *trail)
+{
+    struct history *history = trail->history;
+    const bool has_reference = history->compares && is_known(&trail->quarries[SIDE_REFERENCE]) ==
+                                                        is_known(&trail->quarries[SIDE_ACTUAL]);
+
+    trail->sides[SIDE_REFERENCE] = (struct touches){0};
+    for (enum side side = !has_reference; side < SIDE_COUNT; side++)
+        trail->sides[side] =
+            touches_record(trail->arena, &trail->models[side], trail->quarries[side]);
+    if (trail->sides[SIDE_ACTUAL].fault)
+        history->fault = trail->sides[SIDE_ACTUAL].fault;
+    array_push(trail->arena, &history->hops, trail->title);
+    trail->first = history->touches.count;
+    pair_touches(trail);
+}
+
+/* The load of a lane that stores or exports just what it has loaded, as a driver's blit does. */
+static const struct tap *copied_tap(const struct touches *touches)
+{
+    const struct touch *touch = touches->list.count ? *array_last(&touches->list) : NULL;
+    const struct tap *load = NULL;
+
+    for (uint32_t i = 0; touch && touch->trace && i < touch->trace->steps.count; i++) {
+        const struct step *step = step_of(touch, i);
+        const enum opcode opcode = step->instruction->inst.opcode;
+        if (format_is_vmem(format_of(step)) && opcode_has(opcode, OPCODE_LOAD)) {
+            if (load || !(load = first_tap(touch, i)))
+                return NULL;
+        } else if (load && opcode_info(opcode)->dst == TYPE_F32 && opcode != OP_v_mov_b32) {
+            return NULL;
+        }
+    }
+    return load;
+}
+
+static const char *spot_title(struct arena *arena, const struct spot *spot)
+{
+    return arena_printf(arena, "the %s at 0x%" PRIx64 ", as launch %u read it",
+                        format_bytes(spot->format) ? "texel" : "word", spot->address,
+                        spot->last_launch + 1);
+}
+
+/* Two drivers copy in their own ways, or only one does, so each side is followed by itself. */
+static bool follow_copies(struct trail *trail)
+{
+    const struct tap *taps[SIDE_COUNT];
+
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        taps[side] = copied_tap(&trail->sides[side]);
+    if (!taps[SIDE_ACTUAL] && !taps[SIDE_REFERENCE])
+        return false;
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        if (taps[side])
+            trail->quarries[side] = (struct quarry){taps[side]->spot};
+    }
+    trail->title = taps[SIDE_ACTUAL] ? spot_title(trail->arena, &taps[SIDE_ACTUAL]->spot)
+                                     : "the same, before the reference's copy";
+    return true;
+}
+
+static bool is_lone(const struct trail *trail, const struct touch *touch)
+{
+    return touch->kind == TOUCH_MISSED ||
+           (touch->kind != TOUCH_OUTSIDE && !touch->reference &&
+            partner_launch(trail->request->partners, touch->name.launch) &&
+            trail->sides[SIDE_REFERENCE].spot.address);
+}
+
+static bool has_changed(const struct touch *touch)
+{
+    return !touch->has_values || memcmp(touch->before, touch->after, sizeof touch->after) != 0;
+}
+
+/* Since the versions last agreed: the last launch whose lanes part, or else the last that only one
+ * version drew there, or else the first after which they differ. */
+static uint32_t find_cause(const struct trail *trail)
+{
+    uint32_t lone = NO_TOUCH, first = NO_TOUCH;
+
+    for (uint32_t i = trail->history->touches.count; i-- > trail->first;) {
+        const struct touch *touch = trail->history->touches.items[i], *other = touch->reference;
+        if (other && other->has_values && touch->has_values && !touch_differs(touch))
+            break;
+        if (!has_changed(touch) && (!other || !has_changed(other)))
+            continue;
+        if (touch_parts(touch))
+            return i;
+        if (lone == NO_TOUCH && is_lone(trail, touch))
+            lone = i;
+        if (touch_differs(touch))
+            first = i;
+    }
+    return lone == NO_TOUCH ? first : lone;
 }
 
 static uint32_t find_pc(const struct lane_trace *trace, uint64_t pc)
@@ -159,36 +344,192 @@ static uint32_t find_pc(const struct lane_trace *trace, uint64_t pc)
     return NO_STEP;
 }
 
-/* That is the finding's instruction, or else the first parting, or else the last wave's start. */
-static void choose_place(struct history *history, const struct focus *focus)
+static void select_touch(struct trail *trail, uint32_t index)
 {
-    for (uint32_t i = 0; i < history->traces.count; i++) {
-        const struct lane_trace *trace = history->traces.items[i];
-        const uint32_t step =
-            focus->kind == FOCUS_FINDING ? find_pc(trace, focus->pc) : trace->parting;
-        history->trace = i;
-        if (step != NO_STEP) {
-            history->step = step;
-            return;
+    const struct focus *focus = &trail->request->focus;
+    const struct lane_trace *trace = trail->history->touches.items[index]->trace;
+    const uint32_t step = !trace                         ? NO_STEP
+                          : focus->kind == FOCUS_FINDING ? find_pc(trace, focus->pc)
+                                                         : trace->parting;
+
+    trail->history->touch = index;
+    trail->history->step = step == NO_STEP ? 0 : step;
+}
+
+/* The last lane that changed the spot, or else the last lane. */
+static void select_last_lane(struct trail *trail)
+{
+    bool has_changer = false;
+
+    for (uint32_t i = trail->first; i < trail->history->touches.count; i++) {
+        const struct touch *touch = trail->history->touches.items[i];
+        if (touch->trace && (has_changed(touch) || !has_changer)) {
+            select_touch(trail, i);
+            has_changer = has_changed(touch);
         }
     }
 }
 
-static void record_both(struct worker *worker, const struct request *request,
-                        struct history *history)
-{
-    if (!worker_versions(worker)->are_same)
-        record(worker, request, SIDE_REFERENCE, history);
-    struct lane_trace *const *references = history->traces.items;
-    const uint32_t reference_count = history->traces.count;
+struct watched_draw {
+    const struct trail *trail;
+    uint32_t launch;
+    uint32_t launches[SIDE_COUNT];
+    const struct observer *observer;
+};
 
-    memset(&history->traces, 0, sizeof history->traces);
-    record(worker, request, SIDE_ACTUAL, history);
-    for (uint32_t i = 0; i < MIN(history->traces.count, reference_count); i++) {
-        if (history->traces.items[i]->shader == references[i]->shader)
-            trace_compare(history->traces.items[i], references[i], NULL);
+static const struct observer *observe_draw(void *context, const struct moment *moment)
+{
+    const struct watched_draw *draw = context;
+
+    return moment->launches == draw->launch ? draw->observer : NULL;
+}
+
+static void run_draw(void *context, uint32_t side, const struct observer *observer)
+{
+    struct watched_draw *draw = context;
+    struct playback playback = draw->trail->models[side];
+    struct error ran_before;
+
+    draw->launch = playback.first_launch = playback.last.launch = draw->launches[side];
+    draw->observer = observer;
+    playback.visitor = (struct visitor){draw, observe_draw};
+    playback_run(&playback, &ran_before);
+    playback_end(&playback);
+}
+
+static bool follow_vertex(struct trail *trail, uint32_t launch)
+{
+    struct watched_draw draw = {
+        trail, .launches = {partner_launch(trail->request->partners, launch), launch}};
+    struct locator locator = {run_draw, &draw};
+
+    if (!locate_worst_vertex(&locator))
+        return false;
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        trail->quarries[side] = (struct quarry){
+            .lane = {draw.launches[side], locator.launch, HW_VS, locator.lane, locator.wave}};
+    trail->title = arena_printf(trail->arena, "the vertex of launch %u that differs most", launch);
+    return true;
+}
+
+static bool are_one_instruction(const struct touch *touch, const struct step *step)
+{
+    return step->partner != NO_STEP &&
+           strcmp(step->instruction->text,
+                  step_of(touch->reference, step->partner)->instruction->text) == 0;
+}
+
+/* Sets the next hop, if the cause was given something wrong. */
+static bool follow_cause(struct trail *trail, const struct touch *cause)
+{
+    struct spot spots[SIDE_COUNT];
+
+    if (!touch_parts(cause))
+        return cause->kind != TOUCH_OUTSIDE && cause->kind != TOUCH_LANE &&
+               follow_vertex(trail, cause->name.launch);
+    const struct step *step = step_of(cause, cause->trace->parting);
+    if (choose_taps(cause, cause->trace->parting, spots) > 0) {
+        for (enum side side = 0; side < SIDE_COUNT; side++)
+            trail->quarries[side] = (struct quarry){spots[side]};
+        trail->title = spot_title(trail->arena, &spots[SIDE_ACTUAL]);
+        return true;
     }
-    choose_place(history, &request->focus);
+    return cause->kind == TOUCH_SHADED &&
+           (opcode_has(step->instruction->inst.opcode, OPCODE_INTERP) ||
+            are_one_instruction(cause, step)) &&
+           follow_vertex(trail, cause->name.launch);
+}
+
+/* Whether the last launch of either side may be its driver's, and hides what came before. */
+static bool ends_in_own_launch(const struct trail *trail, uint32_t cause)
+{
+    return version_is_capture(trail->models->version) &&
+           (cause == NO_TOUCH || !touch_parts(trail->history->touches.items[cause]) ||
+            !(*array_last(&trail->history->touches))->reference);
+}
+
+/* Returns whether there is another. */
+static bool take_hop(struct trail *trail)
+{
+    struct history *history = trail->history;
+
+    record_hop(trail);
+    const uint32_t cause = history->compares ? find_cause(trail) : NO_TOUCH;
+    if (cause != NO_TOUCH && trail->request->focus.kind != FOCUS_FINDING &&
+        (history->touches.items[cause]->trace || !trail->has_cause)) {
+        select_touch(trail, cause);
+        trail->has_cause = true;
+    } else if (!trail->has_cause) {
+        select_last_lane(trail);
+    }
+    if (trail->request->focus.kind == FOCUS_FINDING || history->fault)
+        return false;
+    if (ends_in_own_launch(trail, cause) && follow_copies(trail))
+        return true;
+    return cause != NO_TOUCH && follow_cause(trail, history->touches.items[cause]);
+}
+
+static void aim(struct trail *trail)
+{
+    const struct focus *focus = &trail->request->focus;
+
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        const uint32_t launch = side == SIDE_ACTUAL
+                                    ? focus->launch
+                                    : partner_launch(trail->request->partners, focus->launch);
+        trail->quarries[side] =
+            (struct quarry){focus->spots[side],
+                            {launch, ANY_RUN, focus->stage, focus->lane, focus->wave},
+                            focus->x,
+                            focus->y};
+    }
+    trail->title =
+        focus->kind == FOCUS_PIXEL ? arena_printf(trail->arena, "pixel %u, %u", focus->x, focus->y)
+        : focus->kind == FOCUS_FINDING ? "the lane with the finding"
+                                       : spot_title(trail->arena, &focus->spots[SIDE_ACTUAL]);
+}
+
+static void read_source(struct history *history, const char *path)
+{
+    struct arena *arena = &history->answer.arena;
+    struct error unreadable;
+
+    array_foreach (source, &history->sources) {
+        if (strcmp(source->path, path) == 0)
+            return;
+    }
+    array_push(arena, &history->sources,
+               (struct source_file){path, file_read_text(arena, path, &unreadable)});
+}
+
+static void read_sources(struct history *history)
+{
+    array_foreach (touch, &history->touches) {
+        for (uint32_t i = 0; (*touch)->trace && i < (*touch)->trace->steps.count; i++) {
+            if (step_of(*touch, i)->instruction->origin.path)
+                read_source(history, step_of(*touch, i)->instruction->origin.path);
+        }
+    }
+}
+
+static void follow_trail(struct worker *worker, const struct request *request,
+                         struct history *history)
+{
+    struct versions *versions = worker_versions(worker);
+    struct trail trail = {history, &history->answer.arena, request};
+
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        trail.models[side] = (struct playback){&versions->sides[side], request->options, true,
+                                               worker_cancel_flag(worker)};
+    history->compares = !versions->are_same;
+    aim(&trail);
+    /* A pixel of a launch or a frame has its place in memory once its picture has been seen. */
+    if (!is_known(&trail.quarries[SIDE_ACTUAL]) &&
+        (version_is_capture(versions->sides) || !event_is_result(request->selection.event)))
+        return;
+    while (take_hop(&trail) && history->hops.count < MAX_HOPS && !*worker_cancel_flag(worker))
+        continue;
+    read_sources(history);
 }
 
 void history_serve(struct worker *worker, const struct request *request)
@@ -197,7 +538,7 @@ void history_serve(struct worker *worker, const struct request *request)
     struct error error;
 
     if (versions_open(worker_versions(worker), request, &error))
-        record_both(worker, request, history);
+        follow_trail(worker, request, history);
     else
         history->answer.error = error;
     history->answer.is_final = true;

@@ -17,11 +17,65 @@ struct recipe {
     uint64_t toggled_passes; /* a bit for each optional pass */
 };
 
-/* The lane whose history is wanted. */
+/* A launch or a presented frame; both count from 1. Zeros stand for the job's result. */
+struct event_id {
+    uint32_t launch; /* of a frame: the first that led to it */
+    uint32_t frame;
+};
+
+static inline bool event_is_launch(struct event_id event)
+{
+    return event.launch && !event.frame;
+}
+
+static inline bool event_is_result(struct event_id event)
+{
+    return !event.launch && !event.frame;
+}
+
+static inline bool events_equal(struct event_id a, struct event_id b)
+{
+    return a.frame == b.frame && (a.frame || a.launch == b.launch);
+}
+
+/* For each launch of the actual capture, the reference's, or 0. It never changes. */
+struct partners {
+    const uint32_t *launches; /* from launch 0; NULL pairs equal numbers */
+    uint32_t count;
+};
+
+static inline uint32_t partner_launch(struct partners partners, uint32_t launch)
+{
+    return !partners.launches ? launch : launch < partners.count ? partners.launches[launch] : 0;
+}
+
+enum shown_channels { SHOW_RGB, SHOW_RED, SHOW_GREEN, SHOW_BLUE, SHOW_ALPHA, SHOW_COUNT };
+
+/* Which image is shown, and how. */
+struct selection {
+    struct event_id event;
+    uint32_t slot;         /* of a resource; the event's first one stands in if it has no such */
+    uint32_t level, layer; /* from the first of its view, going round */
+    enum shown_channels channels;
+    bool toggles_range; /* depth is fitted to its range unless this is set, and the rest if it is */
+};
+
+/* A texel or a word of one version's memory, at some time. */
+struct spot {
+    uint64_t address;             /* 0 if it is not known */
+    uint32_t last_launch;         /* that counts */
+    struct element_format format; /* invalid for a word */
+    uint8_t select[4];
+};
+
+/* What a history is wanted of. */
 struct focus {
-    enum { FOCUS_NONE, FOCUS_PIXEL, FOCUS_FINDING } kind;
+    enum { FOCUS_NONE, FOCUS_PIXEL, FOCUS_FINDING, FOCUS_MEMORY } kind;
     uint32_t x, y;
-    uint32_t shader, lane; /* of a finding; the first is a job_shader.id */
+    /* Of FOCUS_MEMORY. The session fills in a pixel's, once it has seen the picture. */
+    struct spot spots[SIDE_COUNT];
+    uint32_t launch, lane; /* of a finding */
+    enum hardware_stage stage;
     uint64_t wave, pc;
 };
 
@@ -29,9 +83,11 @@ struct request {
     uint64_t serial;
     struct recipe recipe;
     struct job_options options;
-    uint32_t stages_back; /* from the last stage of compilation, for the actual picture */
+    struct selection selection;
+    struct partners partners; /* set once a capture's launches are known */
+    uint32_t stages_back;     /* from the last stage of compilation, for the actual picture */
     bool is_playing;
-    bool wants_survey; /* use the accurate engine even in motion */
+    bool wants_survey; /* use the accurate engine even in motion, and map a capture's costs */
     struct focus focus;
 };
 

@@ -12,48 +12,60 @@
 bool session_start(struct session *session, const struct settings *settings,
                    const struct job_options *options, struct listener listener, struct error *error)
 {
+    static worker_service *const services[ERRAND_COUNT] = {render_serve, history_serve,
+                                                           outline_serve, verdict_serve};
+
     *session = (struct session){.request = {.recipe.settings = *settings, .options = *options}};
-    return (session->drawing.worker = worker_start(render_serve, listener, error)) &&
-           (session->tracing.worker = worker_start(history_serve, listener, error));
+    for (enum errand_kind kind = 0; kind < ERRAND_COUNT; kind++) {
+        if (!(session->errands[kind].worker = worker_start(services[kind], listener, error)))
+            return false;
+    }
+    return true;
 }
 
-/* Either may be one that the session holds already. */
-static void keep_renderings(struct session *session, struct rendering *latest,
-                            struct rendering *shown)
-{
-    if (session->latest != latest && session->latest != shown && session->latest != session->shown)
-        answer_free(session->latest);
-    if (session->shown != latest && session->shown != shown)
-        answer_free(session->shown);
-    session->latest = latest;
-    session->shown = shown;
-}
-
-static void keep_history(struct session *session, struct history *history)
-{
-    answer_free(session->history);
-    session->history = history;
-}
+/* Lets go of the answer that the session held there. */
+#define REPLACE(place, answer) (answer_free(place), (place) = (answer))
 
 void session_end(struct session *session)
 {
-    worker_stop(session->drawing.worker);
-    worker_stop(session->tracing.worker);
-    keep_renderings(session, NULL, NULL);
-    keep_history(session, NULL);
+    for (enum errand_kind kind = 0; kind < ERRAND_COUNT; kind++)
+        worker_stop(session->errands[kind].worker);
+    answer_free(session->latest);
+    answer_free(session->shown);
+    answer_free(session->history);
+    answer_free(session->listing);
+    answer_free(session->verdict);
     watch_clear(&session->watch);
     arena_free(&session->arena);
 }
 
-static void abandon(struct errand *errand)
+static void abandon(struct session *session, enum errand_kind kind)
 {
+    struct errand *errand = &session->errands[kind];
+
     worker_cancel(errand->worker);
     *errand = (struct errand){errand->worker};
 }
 
+static void outdate_picture(struct session *session)
+{
+    session->errands[ERRAND_DRAWING].is_stale = true;
+}
+
 static void outdate_history(struct session *session)
 {
-    session->tracing.is_stale = session->request.focus.kind != FOCUS_NONE;
+    session->errands[ERRAND_TRACING].is_stale = session->request.focus.kind != FOCUS_NONE;
+}
+
+/* For whatever changes the job's results. */
+static void outdate_all(struct session *session)
+{
+    if (session->request.focus.kind == FOCUS_MEMORY)
+        session_focus(session, (struct focus){FOCUS_NONE});
+    abandon(session, ERRAND_JUDGING);
+    REPLACE(session->verdict, NULL);
+    outdate_picture(session);
+    outdate_history(session);
 }
 
 /* Another compilation moves the instruction of a finding. */
@@ -62,8 +74,9 @@ void session_reload(struct session *session)
     if (session->request.focus.kind == FOCUS_FINDING)
         session_focus(session, (struct focus){FOCUS_NONE});
     session->request.recipe.revision++;
-    session->drawing.is_stale = true;
-    outdate_history(session);
+    session->request.partners = (struct partners){0};
+    abandon(session, ERRAND_LISTING);
+    outdate_all(session);
 }
 
 void session_open(struct session *session, const char *path, const char *other)
@@ -75,9 +88,14 @@ void session_open(struct session *session, const char *path, const char *other)
     watch_clear(&session->watch);
     for (enum side side = 0; side < SIDE_COUNT; side++)
         watch_add(&session->watch, paths[side]);
-    abandon(&session->drawing);
-    keep_renderings(session, NULL, NULL);
+    if (session->request.options.state_path)
+        watch_add(&session->watch, session->request.options.state_path);
+    abandon(session, ERRAND_DRAWING);
+    REPLACE(session->latest, NULL);
+    REPLACE(session->shown, NULL);
+    REPLACE(session->listing, NULL);
     session->request.stages_back = 0;
+    session->request.selection = (struct selection){0};
     session_focus(session, (struct focus){FOCUS_NONE});
     session_reload(session);
 }
@@ -103,9 +121,25 @@ void session_toggle_pass(struct session *session, uint32_t optional_pass)
 
 void session_choose_stage(struct session *session, uint32_t stages_back)
 {
+    struct selection selection = session->request.selection;
+
     session_play(session, false);
-    session->drawing.is_stale |= session->request.stages_back != stages_back;
+    if (session->request.stages_back == stages_back || session_is_capture(session))
+        return;
+    selection.event = (struct event_id){0};
+    session_select(session, selection);
     session->request.stages_back = stages_back;
+}
+
+/* The pixel's history waits for its place in the new picture. */
+void session_select(struct session *session, struct selection selection)
+{
+    struct request *request = &session->request;
+
+    if (!event_is_result(selection.event))
+        request->stages_back = 0;
+    request->selection = selection;
+    outdate_picture(session);
 }
 
 void session_play(struct session *session, bool plays)
@@ -115,43 +149,76 @@ void session_play(struct session *session, bool plays)
     if (session_is_moving(session))
         session->request.options.time = session->shown->time;
     session->request.is_playing = plays;
-    session->drawing.is_stale |= !session->shown || session->shown->description.is_animated;
+    if (!session->shown || session->shown->description.is_animated)
+        outdate_all(session);
     session->frame_rate = session->frames_since = 0;
     session->rate_start_time = clock_seconds();
-    outdate_history(session);
 }
 
 void session_seek(struct session *session, float time)
 {
     session_play(session, false);
     session->request.options.time = MAX(time, 0);
-    session->drawing.is_stale = true;
-    outdate_history(session);
+    outdate_all(session);
+}
+
+void session_move_mouse(struct session *session, const float mouse[4])
+{
+    memcpy(session->request.options.mouse, mouse, sizeof session->request.options.mouse);
+    outdate_all(session);
 }
 
 void session_want_survey(struct session *session, bool wanted)
 {
-    if (wanted && !session->request.wants_survey && !session->request.stages_back)
-        session->drawing.is_stale |= !session_survey(session) || session->drawing.is_busy;
+    const struct survey *survey = session->shown ? session->shown->surveys[SIDE_ACTUAL] : NULL;
+
+    if (wanted && !session->request.wants_survey && !session->request.stages_back &&
+        (!survey || !survey->has_heat || session->errands[ERRAND_DRAWING].is_busy))
+        outdate_picture(session);
     session->request.wants_survey = wanted;
+}
+
+/* Returns whether the picked pixel has moved in memory, or in time. */
+static bool locate_pixel(struct session *session)
+{
+    struct focus *focus = &session->request.focus;
+    struct spot spots[SIDE_COUNT];
+    bool has_moved = false;
+
+    if (focus->kind != FOCUS_PIXEL || !session->shown)
+        return false;
+    rendering_spots(session->shown, focus->x, focus->y, spots);
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        has_moved |= spots[side].address != focus->spots[side].address ||
+                     spots[side].last_launch != focus->spots[side].last_launch;
+        focus->spots[side] = spots[side];
+    }
+    return has_moved;
 }
 
 void session_focus(struct session *session, struct focus focus)
 {
-    session->request.focus = focus;
-    abandon(&session->tracing);
-    if (focus.kind == FOCUS_NONE)
-        keep_history(session, NULL);
-    else
+    if (focus.kind != FOCUS_NONE)
         session_play(session, false);
+    session->request.focus = focus;
+    locate_pixel(session);
+    abandon(session, ERRAND_TRACING);
+    if (focus.kind == FOCUS_NONE)
+        REPLACE(session->history, NULL);
     outdate_history(session);
+}
+
+void session_judge(struct session *session)
+{
+    session_play(session, false);
+    session->errands[ERRAND_JUDGING].is_stale = !session->errands[ERRAND_JUDGING].is_busy;
 }
 
 void session_cancel(struct session *session)
 {
     session_play(session, false);
-    abandon(&session->drawing);
-    abandon(&session->tracing);
+    for (enum errand_kind kind = 0; kind < ERRAND_COUNT; kind++)
+        abandon(session, kind);
     session->was_cancelled = true;
 }
 
@@ -186,21 +253,87 @@ static void count_frame(struct session *session, double now)
     session->rate_start_time = now;
 }
 
-static void accept_rendering(struct session *session, struct rendering *rendering, double now)
+static void check_selection(struct session *session, const struct outline *outline)
 {
-    for (enum side side = 0; side < SIDE_COUNT && rendering->has_pictures && session->shown; side++)
+    struct selection selection = session->request.selection;
+    const uint32_t index = outline_find(outline, selection.event);
+
+    selection.event =
+        index < outline->events.count ? outline->events.items[index].event : outline->end;
+    if (index == outline->events.count ||
+        selection.event.launch != session->request.selection.event.launch)
+        session_select(session, selection);
+}
+
+static void show(struct session *session, struct rendering *rendering)
+{
+    for (enum side side = 0; side < SIDE_COUNT && session->shown; side++)
         borrow_rows(&rendering->pictures[side].image, &session->shown->pictures[side].image,
                     rendering->rows_drawn);
-    keep_renderings(session, rendering, rendering->has_pictures ? rendering : session->shown);
+    REPLACE(session->shown, answer_share(rendering));
+    session->errands[ERRAND_DRAWING].has_shown = rendering->rows_drawn == rendering->height;
+    if (locate_pixel(session))
+        outdate_history(session);
+}
+
+static void accept_rendering(struct session *session, struct rendering *rendering, double now)
+{
+    REPLACE(session->latest, rendering);
+    if (rendering->has_pictures)
+        show(session, rendering);
     array_foreach (path, &rendering->description.sources)
         watch_add(&session->watch, *path);
+    if (rendering->description.is_capture && !session->request.partners.launches &&
+        !session_awaits(session, ERRAND_LISTING))
+        session->errands[ERRAND_LISTING].is_stale = true;
+    if (rendering->answer.is_final && rendering->outline && !rendering->answer.error.status)
+        check_selection(session, rendering->outline);
     if (rendering->answer.is_final && session_is_moving(session))
         count_frame(session, now);
 }
 
+/* Workers may go on reading the partners, so those are kept for good. */
+static void accept_listing(struct session *session, struct outline *listing)
+{
+    const struct partners *partners = &listing->partners;
+
+    REPLACE(session->listing, listing);
+    if (session->request.partners.launches || !partners->launches)
+        return;
+    session->request.partners =
+        (struct partners){arena_copy(&session->arena, partners->launches,
+                                     partners->count * sizeof *partners->launches),
+                          partners->count};
+    check_selection(session, listing);
+    outdate_picture(session);
+    outdate_history(session);
+}
+
+static uint32_t take_answers(struct session *session, double now)
+{
+    uint32_t news = 0;
+
+    for (enum errand_kind kind = 0; kind < ERRAND_COUNT; kind++) {
+        void *answer = take_answer(&session->errands[kind]);
+        if (!answer)
+            continue;
+        news |= 1u << kind;
+        if (kind == ERRAND_DRAWING)
+            accept_rendering(session, answer, now);
+        else if (kind == ERRAND_LISTING)
+            accept_listing(session, answer);
+        else if (kind == ERRAND_TRACING)
+            REPLACE(session->history, answer);
+        else
+            REPLACE(session->verdict, answer);
+    }
+    return news;
+}
+
 static void submit_if_due(struct session *session, struct errand *errand, double now)
 {
-    if (!errand->is_stale || (errand->is_busy && now - errand->start_time < GRACE_SECONDS))
+    if (!errand->is_stale ||
+        (errand->is_busy && !errand->has_shown && now - errand->start_time < GRACE_SECONDS))
         return;
     *errand = (struct errand){errand->worker, .is_busy = true, .serial = ++session->request.serial,
                               .start_time = now};
@@ -210,19 +343,15 @@ static void submit_if_due(struct session *session, struct errand *errand, double
 
 static bool awaits_next_frame(const struct session *session)
 {
-    return session_is_moving(session) && !session->drawing.is_busy && !session->drawing.is_stale;
+    return session_is_moving(session) && !session_awaits(session, ERRAND_DRAWING);
 }
 
 uint32_t session_update(struct session *session)
 {
-    const double now = clock_seconds(), frame_age = now - session->drawing.start_time;
-    struct rendering *rendering = take_answer(&session->drawing);
-    struct history *history = take_answer(&session->tracing);
+    const double now = clock_seconds(),
+                 frame_age = now - session->errands[ERRAND_DRAWING].start_time;
+    const uint32_t news = take_answers(session, now);
 
-    if (rendering)
-        accept_rendering(session, rendering, now);
-    if (history)
-        keep_history(session, history);
     if (now - session->watch_time >= WATCH_SECONDS) {
         session->watch_time = now;
         if (watch_poll(&session->watch))
@@ -230,32 +359,45 @@ uint32_t session_update(struct session *session)
     }
     if (awaits_next_frame(session) && frame_age >= FRAME_SECONDS) {
         session->request.options.time += (float)frame_age;
-        session->drawing.is_stale = true;
+        outdate_picture(session);
     }
-    submit_if_due(session, &session->drawing, now);
-    if (!session_is_moving(session))
-        submit_if_due(session, &session->tracing, now);
-    /* A reload may have dropped the history that has just come. */
-    return (rendering ? NEWS_PICTURE : 0) | (history && session->history ? NEWS_HISTORY : 0);
+    for (enum errand_kind kind = 0; kind < ERRAND_COUNT; kind++) {
+        if (kind != ERRAND_TRACING || !session_is_moving(session))
+            submit_if_due(session, &session->errands[kind], now);
+    }
+    return news;
 }
 
 double session_patience(const struct session *session)
 {
     if (awaits_next_frame(session))
-        return MAX(session->drawing.start_time + FRAME_SECONDS - clock_seconds(), 0);
-    return session->drawing.is_stale || session->tracing.is_stale ? FRAME_SECONDS : WATCH_SECONDS;
+        return MAX(session->errands[ERRAND_DRAWING].start_time + FRAME_SECONDS - clock_seconds(),
+                   0);
+    for (enum errand_kind kind = 0; kind < ERRAND_COUNT; kind++) {
+        if (session->errands[kind].is_stale)
+            return FRAME_SECONDS;
+    }
+    return WATCH_SECONDS;
 }
 
 bool session_is_busy(const struct session *session)
 {
-    const struct errand *drawing = &session->drawing, *tracing = &session->tracing;
-    return drawing->is_stale || drawing->is_busy || tracing->is_stale || tracing->is_busy;
+    for (enum errand_kind kind = 0; kind < ERRAND_COUNT; kind++) {
+        if (session_awaits(session, kind))
+            return true;
+    }
+    return false;
 }
 
 bool session_is_moving(const struct session *session)
 {
     return session->request.is_playing && session->shown &&
            session->shown->description.is_animated && !session_error(session);
+}
+
+bool session_is_capture(const struct session *session)
+{
+    return session_description(session) && session_description(session)->is_capture;
 }
 
 const struct description *session_description(const struct session *session)
@@ -265,15 +407,41 @@ const struct description *session_description(const struct session *session)
     return session->shown ? &session->shown->description : NULL;
 }
 
-/* A run that faulted still has its findings. */
-const struct survey *session_survey(const struct session *session)
+const struct outline *session_outline(const struct session *session)
 {
-    const struct rendering *rendering = session_error(session) ? session->latest : session->shown;
-    return rendering && rendering->has_survey ? &rendering->survey : NULL;
+    if (session_is_capture(session))
+        return session->listing;
+    if (session->latest && session->latest->outline)
+        return session->latest->outline;
+    return session->shown ? session->shown->outline : NULL;
 }
 
+/* A run that faulted still has its findings. */
+const struct outline *session_checked(const struct session *session)
+{
+    const struct rendering *rendering = session_error(session) ? session->latest : session->shown;
+    const struct survey *survey = rendering ? rendering->surveys[SIDE_ACTUAL] : NULL;
+    const struct outline *outline = session_is_capture(session) ? session->listing
+                                    : survey                    ? survey->outline
+                                                                : NULL;
+
+    return outline && outline->is_checked ? outline : NULL;
+}
+
+const struct inspection *session_inspection(const struct session *session)
+{
+    const struct survey *survey = session->shown ? session->shown->surveys[SIDE_ACTUAL] : NULL;
+
+    return survey && survey->was_reached ? &survey->inspection : NULL;
+}
+
+/* A capture that stops at a fault is shown up to there, unless nothing came before. */
 const struct error *session_error(const struct session *session)
 {
-    return session->latest && session->latest->answer.error.status ? &session->latest->answer.error
-                                                                   : NULL;
+    if (session->latest && session->latest->answer.error.status)
+        return &session->latest->answer.error;
+    return session->listing && !session->listing->events.count &&
+                   session->listing->answer.error.status
+               ? &session->listing->answer.error
+               : NULL;
 }

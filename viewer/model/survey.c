@@ -1,156 +1,175 @@
-/* Watches the accurate engine, and charges each wave's costs to the pixels that it shades. */
 #include "viewer/model/survey.h"
 
-#include "sim/engine/accurate/accurate.h"
-#include "sim/graphics/lane_pixel.h"
-#include "tools/report.h"
-
-/* Vector instructions are counted in runs with one EXEC, which seldom changes. */
-struct wave_tally {
-    uint64_t exec, run_length, total;
-    uint64_t idle[WAVE_LANES];
-};
+#include "sim/core/stage_registers.h"
 
 struct surveyor {
-    struct version_run *run;
+    struct playback *playback;
+    const struct survey_plan *plan;
     struct survey *survey;
-    struct survey_progress progress;
-    struct wave_tally *tallies; /* by wave slot */
-    float *instructions;        /* by pixel: what its divergence is a share of */
+    struct observer observer;
+
+    struct heat_gauge *gauge;
+    bool gauges_launch, gauges_waves;
+    struct bindings *bindings; /* during the inspected launch */
+
+    struct launch_hook collector;
+    ARRAY(const char *) names;
 };
 
-static void end_run_of_exec(struct wave_tally *tally)
+static void launch_start(void *context, const struct workload *workload, uint64_t cycle)
 {
-    foreach_lane (lane, ~tally->exec)
-        tally->idle[lane] += tally->run_length;
-    tally->total += tally->run_length;
-    tally->run_length = 0;
+    struct surveyor *surveyor = context;
+
+    (void)cycle;
+    surveyor->gauges_waves = surveyor->gauges_launch && workload->shader->stage == HW_PS;
 }
 
 static void wave_start(void *context, const struct wave_event *event)
 {
-    struct surveyor *surveyor = context;
+    const struct surveyor *surveyor = context;
 
-    if (!surveyor->tallies)
-        surveyor->tallies = arena_array(&surveyor->run->arena, struct wave_tally,
-                                        gpu_wave_slots(event->wave->group->gpu));
-    surveyor->tallies[event->wave->slot] = (struct wave_tally){.exec = wave_exec(event->wave)};
+    if (surveyor->gauges_waves)
+        heat_start_wave(surveyor->gauge, event->wave);
 }
 
 static void before_op(void *context, const struct wave_event *event, const struct op *op)
 {
     const struct surveyor *surveyor = context;
-    struct wave_tally *tally = &surveyor->tallies[event->wave->slot];
 
-    if (!format_is_valu(opcode_info(op->inst.opcode)->format))
-        return;
-    if (tally->exec != wave_exec(event->wave)) {
-        end_run_of_exec(tally);
-        tally->exec = wave_exec(event->wave);
-    }
-    tally->run_length++;
+    if (op->valid && surveyor->gauges_waves)
+        heat_count_op(surveyor->gauge, event->wave, op);
+    if (op->valid && surveyor->bindings)
+        bindings_note_op(surveyor->bindings, event->wave, op);
 }
 
 static void wave_end(void *context, const struct wave_event *event)
 {
     const struct surveyor *surveyor = context;
-    const struct version *version = surveyor->run->version;
-    const struct version_shader *shader =
-        version_shader_at(version, event->wave->group->shader->entry);
-    struct wave_tally *tally = &surveyor->tallies[event->wave->slot];
-    const struct heat_map *maps = surveyor->survey->maps;
 
-    end_run_of_exec(tally);
-    for (uint32_t lane = 0; shader && shader->covers_picture && lane < WAVE_LANES; lane++) {
-        struct lane_pixel pixel;
-        if (!draw_lane_pixel(event->wave, lane, &pixel) || pixel.helper ||
-            pixel.x >= version->width || pixel.y >= version->height)
-            continue;
-        const size_t index = (size_t)pixel.y * version->width + pixel.x;
-        maps[HEAT_CYCLES].values[index] += (float)(event->cycle - event->start_cycle);
-        maps[HEAT_MISSES].values[index] += (float)event->l1_misses;
-        maps[HEAT_DIVERGENCE].values[index] += (float)tally->idle[lane];
-        surveyor->instructions[index] += (float)tally->total;
-    }
+    if (surveyor->gauges_waves)
+        heat_end_wave(surveyor->gauge, event);
 }
 
 static void note_progress(void *context, const struct progress *progress)
 {
-    const struct surveyor *surveyor = context;
+    const struct survey_plan *plan = ((const struct surveyor *)context)->plan;
 
-    surveyor->progress.report(surveyor->progress.context,
-                              (float)progress->streams_started /
-                                  (float)MAX(progress->stream_count, 1));
+    if (plan->report)
+        plan->report(plan->context,
+                     (float)progress->streams_started / (float)MAX(progress->stream_count, 1));
 }
 
-uint32_t heat_color(float level)
+static const struct version_shader *main_shader(const struct surveyor *surveyor,
+                                                const struct moment *moment)
 {
-    /* Lightness rises all the way, so the order can be read without telling hues apart. */
-    static const uint32_t stops[] = {0x0b0a1e, 0x38126b, 0x86267f, 0xd0466a, 0xf9884f, 0xfcf1a8};
-    const uint32_t spans = COUNT_OF(stops) - 1;
-    const float place = CLAMP(level, 0, 1) * (float)spans;
-    const uint32_t span = MIN((uint32_t)place, spans - 1);
-    uint32_t color = 0;
+    const struct ring_launch *launch = moment->launch;
 
-    for (uint32_t low = 0; low < 24; low += 8) {
-        const float from = (float)get_bits(stops[span], low + 7, low);
-        const float to = (float)get_bits(stops[span + 1], low + 7, low);
-        color |= (uint32_t)(from + (to - from) * (place - (float)span)) << low;
+    return version_shader_at(surveyor->playback->version,
+                             stage_decode(&moment->gpu->options.target, launch->registers,
+                                          launch->is_draw ? HW_PS : HW_CS)
+                                 .entry);
+}
+
+/* A frame counts those of its draws that have its size, unlike a shadow map's. */
+static void choose_gauge(struct surveyor *surveyor, const struct moment *moment)
+{
+    const struct survey_plan *plan = surveyor->plan;
+    const struct ring_launch *launch = moment->launch;
+    const bool is_alone = event_is_launch(plan->event);
+    struct draw_targets targets;
+    struct error told_by_the_draw;
+
+    if (!plan->width || !launch->is_draw || moment->launches < plan->event.launch ||
+        (is_alone && moment->launches > plan->event.launch) ||
+        !draw_find_targets(moment->gpu, launch->registers, &launch->draw, &targets,
+                           &told_by_the_draw) ||
+        !targets.count)
+        return;
+    const struct version_shader *shader = main_shader(surveyor, moment);
+    const struct target_image *target = targets.items;
+    surveyor->gauges_launch =
+        is_alone || (shader ? shader->covers_picture
+                            : target->width == plan->width && target->height == plan->height);
+    if (surveyor->gauges_launch && !surveyor->gauge)
+        surveyor->gauge = heat_gauge_create(&surveyor->survey->answer.arena,
+                                            &surveyor->playback->arena, surveyor->survey->maps,
+                                            moment->gpu, is_alone ? target->width : plan->width,
+                                            is_alone ? target->height : plan->height);
+}
+
+static const struct observer *before_launch(void *context, const struct moment *moment)
+{
+    struct surveyor *surveyor = context;
+    struct playback *playback = surveyor->playback;
+
+    if (!playback->is_accurate)
+        return NULL;
+    surveyor->gauges_launch = false;
+    choose_gauge(surveyor, moment);
+    surveyor->bindings = moment->launches == surveyor->plan->inspected
+                             ? bindings_create(&playback->arena, playback->version)
+                             : NULL;
+    surveyor->observer.before_op = surveyor->bindings || surveyor->gauges_launch ? before_op : NULL;
+    return &surveyor->observer;
+}
+
+static void after_launch(void *context, const struct moment *moment)
+{
+    struct surveyor *surveyor = context;
+    struct playback *playback = surveyor->playback;
+    struct survey *survey = surveyor->survey;
+
+    if (surveyor->plan->lists) {
+        const struct version_shader *shader = main_shader(surveyor, moment);
+        surveyor->collector.run(surveyor->collector.context, moment->gpu, moment->launch);
+        array_push(&playback->arena, &surveyor->names, shader ? shader->name : NULL);
     }
-    return color;
+    if (moment->launches != surveyor->plan->inspected)
+        return;
+    survey->inspection =
+        inspect_launch(&survey->answer.arena, playback->version, moment, surveyor->bindings);
+    survey->last_launch = moment->launches;
+    survey->was_reached = true;
 }
 
-static void paint_map(struct heat_map *map)
+static void at_frame(void *context, const struct moment *moment, const struct target_image *frame)
 {
-    const size_t count = (size_t)map->image.width * map->image.height;
+    struct survey *survey = ((struct surveyor *)context)->survey;
 
-    for (size_t i = 0; i < count; i++)
-        map->largest = MAX(map->largest, map->values[i]);
-    for (size_t i = 0; i < count; i++)
-        pixel_set_color(map->image.pixels + i * IMAGE_CHANNELS,
-                        heat_color(map->largest > 0 ? map->values[i] / map->largest : 0));
+    if (moment->frames != survey->event.frame)
+        return;
+    survey->inspection = inspect_frame(&survey->answer.arena, moment->gpu, frame);
+    survey->last_launch = moment->launches;
+    survey->was_reached = true;
 }
 
-static void list_findings(struct arena *arena, const struct version_run *run, struct survey *survey)
+struct survey *survey_run(const struct request *request, struct playback *playback,
+                          const struct survey_plan *plan)
 {
-    const struct gpu *gpu = run->job.device->gpu;
+    struct survey *survey = answer_create(sizeof *survey, request);
+    struct surveyor surveyor = {playback,
+                                plan,
+                                survey,
+                                {&surveyor, launch_start, .wave_start = wave_start,
+                                 .wave_end = wave_end, .progress = note_progress},
+                                .collector = launches_collect(&playback->arena)};
+    struct error error;
 
-    for (uint32_t i = 0; i < gpu_finding_count(gpu); i++) {
-        const struct finding finding = finding_copy(arena, gpu_finding(gpu, i));
-        const struct version_shader *shader = version_shader_at(run->version, finding.address);
-        const struct focus focus = {
-            FOCUS_FINDING, .shader = shader ? shader - run->version->shaders.items : 0,
-            .lane = MAX(finding.lane, 0), .wave = finding.wave, .pc = finding.pc};
-        array_push(arena, &survey->findings, (struct located_finding){finding, focus});
+    survey->event = plan->event;
+    survey->is_accurate = playback->is_accurate;
+    survey->has_heat = playback->is_accurate && plan->width;
+    playback->visitor = (struct visitor){&surveyor, before_launch, after_launch, at_frame};
+    playback->first_launch =
+        plan->event.frame && !survey->has_heat ? UINT32_MAX : plan->event.launch;
+    playback->last = plan->lists ? (struct event_id){0} : plan->event;
+    if (!playback_run(playback, &error))
+        survey->answer.error = error;
+    if (surveyor.gauge)
+        heat_finish(surveyor.gauge);
+    if (plan->lists && playback->moment.gpu) {
+        survey->outline = outline_of_run(request, playback->moment.gpu, surveyor.collector.context,
+                                         surveyor.names.items);
+        survey->answer.parts[0] = &survey->outline->answer;
     }
-}
-
-bool survey_run(struct arena *arena, struct version_run *run, struct survey_progress progress,
-                struct survey *survey, struct error *error)
-{
-    const uint32_t width = run->version->width, height = run->version->height;
-    const size_t count = (size_t)width * height;
-    struct surveyor surveyor = {run, survey, progress,
-                                .instructions = arena_array(&run->arena, float, count)};
-    const struct observer observer = {&surveyor, .wave_start = wave_start, .wave_end = wave_end,
-                                      .before_op = before_op, .progress = note_progress};
-
-    *survey = (struct survey){0};
-    for (enum heat_kind kind = 0; kind < HEAT_KIND_COUNT && count; kind++)
-        survey->maps[kind] = (struct heat_map){arena_array(arena, float, count),
-                                               .image = image_create(arena, width, height)};
-    run->is_accurate = true;
-    run->observer = &observer;
-    const bool finished = version_run(run, error);
-    run->observer = NULL;
-    if (!run->job.device)
-        return false;
-
-    for (size_t i = 0; i < count; i++)
-        survey->maps[HEAT_DIVERGENCE].values[i] *= 100 / MAX(surveyor.instructions[i], 1);
-    for (enum heat_kind kind = 0; kind < HEAT_KIND_COUNT; kind++)
-        paint_map(&survey->maps[kind]);
-    survey->cycles = accurate_statistics(run->job.device->gpu)->cycles;
-    list_findings(arena, run, survey);
-    return finished;
+    return survey;
 }

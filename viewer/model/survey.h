@@ -1,44 +1,33 @@
-/* What only the accurate engine can tell of a frame: heat maps, totals and findings. */
+/* What one run shows of an event besides the job's own picture. */
 #ifndef VIEWER_MODEL_SURVEY_H
 #define VIEWER_MODEL_SURVEY_H
 
-#include "sim/check/check.h"
-#include "viewer/model/version.h"
+#include "viewer/model/heat.h"
+#include "viewer/model/inspection.h"
+#include "viewer/model/outline.h"
 
-enum heat_kind {
-    HEAT_CYCLES,     /* the lifetimes of the waves that shaded the pixel, added up */
-    HEAT_MISSES,     /* their misses in the vector L1, added up */
-    HEAT_DIVERGENCE, /* the percentage of their vector instructions that its lane sat out */
-    HEAT_KIND_COUNT,
-};
-
-struct heat_map {
-    float *values; /* row by row; NULL if there is no picture */
-    float largest;
-    struct image image;
-};
-
-struct located_finding {
-    struct finding finding;
-    struct focus focus; /* leads to its instruction */
-};
-
-struct survey {
-    struct heat_map maps[HEAT_KIND_COUNT];
-    uint64_t cycles;
-    ARRAY(struct located_finding) findings;
-};
-
-struct survey_progress {
-    void (*report)(void *context, float fraction); /* of the launch that is running */
+struct survey_plan {
+    struct event_id event;
+    uint32_t inspected;     /* a launch, or 0: the result may be shown with its last one */
+    uint32_t width, height; /* of the heat maps; zeros for none. A launch's own size replaces it */
+    bool lists;             /* the run is a scene's, and goes on to its end for the outline */
+    void (*report)(void *context, float fraction); /* of the launch that is running; may be NULL */
     void *context;
 };
 
-/* Does version_run in the accurate engine. The survey goes in the arena, even after a fault. */
-bool survey_run(struct arena *arena, struct version_run *run, struct survey_progress progress,
-                struct survey *survey, struct error *error);
+struct survey {
+    struct answer answer; /* with the error of its run, if any */
+    struct event_id event;
+    bool is_accurate, has_heat;
+    bool was_reached;
+    uint32_t last_launch; /* up to the event */
+    struct inspection inspection;
+    struct heat_map maps[HEAT_KIND_COUNT];
+    struct outline *outline; /* or NULL */
+};
 
-/* The colour for a level from 0 to 1, as 0xRRGGBB. */
-uint32_t heat_color(float level);
+/* Runs the playback, which the caller then ends. */
+struct survey *survey_run(const struct request *request, struct playback *playback,
+                          const struct survey_plan *plan);
 
 #endif

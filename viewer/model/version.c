@@ -1,8 +1,9 @@
 /* Opens the files of a recipe, and keeps their compiled shaders from one frame to the next. */
 #include "viewer/model/version.h"
 
+#include "driver/capture/replay.h"
 #include "driver/frame.h"
-#include "util/bits.h"
+#include "viewer/model/worker.h"
 
 enum { MAX_OPTIONAL_PASSES = 64 };
 
@@ -86,6 +87,8 @@ static bool open_sides(struct versions *versions, const struct request *request,
         if (!open_version(&versions->sides[side], paths[side], request, error))
             return false;
     }
+    if (version_is_capture(reference) != version_is_capture(actual))
+        return fail(error, STATUS_BAD_INPUT, "a capture can be compared only with another capture");
     return (reference->width == actual->width && reference->height == actual->height) ||
            fail(error, STATUS_BAD_INPUT, "%s draws %ux%u pixels, but %s draws %ux%u",
                 paths[SIDE_REFERENCE], reference->width, reference->height, paths[SIDE_ACTUAL],
@@ -117,15 +120,32 @@ bool versions_open(struct versions *versions, const struct request *request, str
     reference->disabled_count = reference->max_vgprs = 0;
     reference->unoptimized = false;
     versions->are_same = recipe->paths[SIDE_REFERENCE] == recipe->paths[SIDE_ACTUAL] &&
-                         !differs_from_reference(actual);
+                         (!differs_from_reference(actual) || version_is_capture(versions->sides));
     versions->revision = recipe->revision;
     return true;
+}
+
+void cursor_close(struct cursor *cursor)
+{
+    replay_destroy(cursor->replay);
+    device_destroy(cursor->device);
+    *cursor = (struct cursor){0};
+}
+
+static void close_version(struct version *version)
+{
+    for (size_t i = 0; i < COUNT_OF(version->cursors); i++)
+        cursor_close(&version->cursors[i]);
+    for (size_t i = 0; i < KEPT_SURVEYS; i++)
+        answer_free(version->surveys[i]);
+    arena_free(&version->arena);
 }
 
 void versions_close(struct versions *versions)
 {
     for (enum side side = 0; side < SIDE_COUNT; side++)
-        arena_free(&versions->sides[side].arena);
+        close_version(&versions->sides[side]);
+    answer_free(versions->outline);
     *versions = (struct versions){0};
 }
 
@@ -143,12 +163,10 @@ static bool covers_picture(const struct version *version, const char *shader_nam
     return false;
 }
 
-/* Source is compiled in the first run only. Assembly comes afresh with each. */
-static bool load_shader(void *context, const struct job_shader *shader,
-                        struct loaded_shader *loaded, struct error *error)
+bool version_load_shader(struct version *version, struct device *device,
+                         const struct job_shader *shader, struct loaded_shader *loaded,
+                         struct error *error)
 {
-    const struct version_run *run = context;
-    struct version *version = run->version;
     struct job_shader wanted = *shader;
 
     while (version->shaders.count <= shader->id)
@@ -156,34 +174,13 @@ static bool load_shader(void *context, const struct job_shader *shader,
     struct version_shader *kept = &version->shaders.items[shader->id];
     if (!wanted.program)
         wanted.program = kept->program;
-    if (!job_load_shader(&version->arena, run->job.device, &wanted, loaded, error))
+    if (!job_load_shader(&version->arena, device, &wanted, loaded, error))
         return false;
     *kept = (struct version_shader){shader->name, loaded->program, loaded->code,
                                     covers_picture(version, shader->name)};
     version->is_animated |=
         loaded->kernel->push_constant_bytes > offsetof(struct frame_constants, time);
     return true;
-}
-
-bool version_run(struct version_run *run, struct error *error)
-{
-    struct settings settings = run->version->settings;
-
-    settings.gpu.fast = !run->is_accurate;
-    settings.gpu.cancel = run->cancel;
-    settings.gpu.observer = run->observer;
-    array_foreach (shader, &run->version->shaders)
-        shader->code = 0;
-    run->job = (struct job_run){&run->arena,        run->version->job,
-                                run->options,       device_create(&settings, error),
-                                {load_shader, run}, .lends_outputs = true};
-    return run->job.device && job_execute(&run->job, error);
-}
-
-void version_run_end(struct version_run *run)
-{
-    device_destroy(run->job.device);
-    arena_free(&run->arena);
 }
 
 const struct version_shader *version_shader_at(const struct version *version, uint64_t address)

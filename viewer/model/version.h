@@ -5,6 +5,11 @@
 #include "viewer/model/request.h"
 
 struct diff_walk;
+struct outline;
+struct replay;
+struct survey;
+
+enum { KEPT_SURVEYS = 64 };
 
 struct version_shader {
     const char *name;
@@ -13,12 +18,23 @@ struct version_shader {
     bool covers_picture; /* it draws frames of the picture's size, unlike a shadow map's */
 };
 
+/* A capture's replay, which stays where the last run left it. */
+struct cursor {
+    struct device *device;
+    struct replay *replay; /* NULL until it is needed */
+    uint32_t launches, frames;
+};
+
 struct version {
     const struct job *job;
     struct settings settings;
-    uint32_t width, height;               /* of the picture; zeros if there is none */
+    uint32_t width, height; /* of the job's result; zeros if it has no picture, or none yet */
     ARRAY(struct version_shader) shaders; /* by job_shader.id; those that have been run */
     bool is_animated;                     /* one of them is given the time */
+
+    /* Of a capture, since going back means replaying from the start. */
+    struct cursor cursors[2];             /* for the fast engine, and the accurate one */
+    struct survey *surveys[KEPT_SURVEYS]; /* the newest first */
     struct arena arena;
 };
 
@@ -29,6 +45,7 @@ struct versions {
     bool are_same;            /* then the reference need not be run */
     uint64_t disabled_passes; /* of the actual version: a bit for each optional pass */
     struct diff_walk *walk;   /* the actual version's stages, once they have been asked for */
+    struct outline *outline;  /* from the actual version's last whole run, unless it is a capture */
     bool is_quick;            /* their last frame was drawn too soon to be worth showing in parts */
 };
 
@@ -36,22 +53,19 @@ struct versions {
 bool versions_open(struct versions *versions, const struct request *request, struct error *error);
 void versions_close(struct versions *versions);
 
-/* A run, and the device that it leaves behind until version_run_end. */
-struct version_run {
-    struct version *version;
-    struct job_options options;
-    bool is_accurate;
-    const atomic_bool *cancel;
-    const struct observer *observer;
-    struct arena arena;
-    struct job_run job;
-};
+void cursor_close(struct cursor *cursor);
 
-/* The caller fills in the run up to its arena, and ends it even after a failure. */
-bool version_run(struct version_run *run, struct error *error);
-void version_run_end(struct version_run *run);
+static inline bool version_is_capture(const struct version *version)
+{
+    return version->job->kind == JOB_CAPTURE;
+}
 
 /* The shader whose code holds this GPU address in the run that is under way, or NULL. */
 const struct version_shader *version_shader_at(const struct version *version, uint64_t address);
+
+/* For a shader_hook. Source is compiled in the first run only. */
+bool version_load_shader(struct version *version, struct device *device,
+                         const struct job_shader *shader, struct loaded_shader *loaded,
+                         struct error *error);
 
 #endif

@@ -25,13 +25,35 @@ void *answer_create(size_t size, const struct request *request)
     struct answer *answer = arena_alloc_owner(size, offsetof(struct answer, arena));
 
     answer->serial = request->serial;
+    answer->holders = 1;
     return answer;
+}
+
+void *answer_share(void *answer)
+{
+    if (answer)
+        ((struct answer *)answer)->holders++;
+    return answer;
+}
+
+void *answer_hold(struct answer *holder, void *part)
+{
+    size_t vacant = 0;
+
+    while (holder->parts[vacant])
+        vacant++;
+    return holder->parts[vacant] = answer_share(part);
 }
 
 void answer_free(void *answer)
 {
-    if (answer)
-        arena_free(&((struct answer *)answer)->arena);
+    struct answer *freed = answer;
+
+    if (!freed || --freed->holders)
+        return;
+    for (size_t i = 0; i < MAX_ANSWER_PARTS; i++)
+        answer_free(freed->parts[i]);
+    arena_free(&freed->arena);
 }
 
 static bool await_request(struct worker *worker, struct request *request)

@@ -6,10 +6,14 @@
 
 struct worker;
 
+enum { MAX_ANSWER_PARTS = 3 };
+
 /* The start of whatever a worker publishes, which lives in this arena. */
 struct answer {
     struct arena arena;
-    uint64_t serial; /* of the request */
+    atomic_uint holders;
+    struct answer *parts[MAX_ANSWER_PARTS]; /* that it holds */
+    uint64_t serial;                        /* of the request */
     bool is_final;
     struct error error; /* with a status, it is all that is known */
 };
@@ -41,6 +45,11 @@ void worker_publish(struct worker *worker, struct answer *answer);
 
 /* `size` zeroed bytes that start with a struct answer. */
 void *answer_create(size_t size, const struct request *request);
+
+/* An answer that no longer changes may have more holders, on any thread. The last to let go of it
+ * frees it. All three take NULL, and the first two return what they share. */
+void *answer_share(void *answer);
+void *answer_hold(struct answer *holder, void *part);
 void answer_free(void *answer);
 
 #endif

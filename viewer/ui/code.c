@@ -135,6 +135,14 @@ static uint32_t fold_length(const char *text, size_t columns)
     return end && end > text ? (uint32_t)(end + 1 - text) : columns;
 }
 
+static struct listed_row next_row(struct listed_row row)
+{
+    const bool ends_line = row.text[row.length] == '\n';
+
+    return (struct listed_row){row.text + row.length + ends_line, 0, row.line + ends_line,
+                               !ends_line};
+}
+
 uint32_t put_listing(struct view *view, struct box box, struct scroll *scroll, const char *text,
                      uint32_t marked)
 {
@@ -142,14 +150,11 @@ uint32_t put_listing(struct view *view, struct box box, struct scroll *scroll, c
     ARRAY(struct listed_row) listed = {0};
     uint32_t marked_row = 0, clicked = 0;
 
-    for (struct listed_row row = {text, .line = 1}; *row.text;) {
+    for (struct listed_row row = {text, .line = 1}; *row.text; row = next_row(row)) {
         row.length = fold_length(row.text, row.line == marked ? columns : SIZE_MAX);
         if (row.line == marked && !row.continues)
             marked_row = listed.count;
         array_push(&view->scratch, &listed, row);
-        row.continues = row.text[row.length] != '\n';
-        row.text += row.length + !row.continues;
-        row.line += !row.continues;
     }
     const struct rows rows = scroll_rows(view, box, scroll, listed.count, marked_row);
     for (uint32_t i = rows.first; i < rows.end; i++) {
@@ -158,4 +163,31 @@ uint32_t put_listing(struct view *view, struct box box, struct scroll *scroll, c
             clicked = listed.items[i].line;
     }
     return clicked;
+}
+
+static void put_page_row(struct view *view, struct box box, const char *text)
+{
+    const bool is_change = (*text == '-' || *text == '+') && text[1] == ' ';
+
+    if (is_change)
+        canvas_fill(&view->canvas, box, *text == '-' ? COLOR_GOOD_WASH : COLOR_BAD_WASH);
+    cut_left(&box, PADDING);
+    if (strncmp(text, "# ", 2) == 0)
+        canvas_text(&view->canvas, box, FONT_BOLD, COLOR_TEXT, ALIGN_LEFT, text + 2);
+    else
+        put_code(view, box, text);
+}
+
+void put_page(struct view *view, struct box box, struct scroll *scroll, const char *text)
+{
+    const size_t columns = count_columns(view, box.width - FOLD_MARGIN - PADDING);
+    ARRAY(struct listed_row) listed = {0};
+
+    for (struct listed_row row = {text}; *row.text; row = next_row(row)) {
+        row.length = fold_length(row.text, *row.text == '#' ? SIZE_MAX : columns);
+        array_push(&view->scratch, &listed, row);
+    }
+    const struct rows rows = scroll_rows(view, box, scroll, listed.count, 0);
+    for (uint32_t i = rows.first; i < rows.end; i++)
+        put_page_row(view, row_box(&rows, i), row_text(view, &listed.items[i]));
 }

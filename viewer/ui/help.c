@@ -1,7 +1,7 @@
 /* The overlay that lists the keys. */
 #include "viewer/ui/widgets.h"
 
-enum { HELP_WIDTH = 860, HELP_HEIGHT = 456, MARGIN = 28, KEYS_WIDTH = 132, LINE_HEIGHT = 23 };
+enum { HELP_WIDTH = 860, HELP_HEIGHT = 520, MARGIN = 28, KEYS_WIDTH = 132, LINE_HEIGHT = 22 };
 
 static void put_binding(struct view *view, struct box *column, const struct binding_help *binding)
 {

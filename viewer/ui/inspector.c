@@ -1,9 +1,10 @@
-/* The panel under the pictures: its tabs, the list of findings, and the IR of a stage. */
+/* The panel under the pictures: its tabs, the findings, the IR and a launch's pages. */
 #include <inttypes.h>
 
 #include "isa/program.h"
 #include "viewer/ui/widgets.h"
 
+enum { LAUNCH_WIDTH = 80 };
 enum { SHORT_INSTRUCTION = 40 }; /* in characters */
 enum { TABS_HEIGHT = 34, KIND_WIDTH = 140, PLACE_WIDTH = 110, CODE_WIDTH = 300, COUNT_WIDTH = 70 };
 
@@ -26,36 +27,64 @@ static void put_finding(struct view *view, struct box row, const struct finding 
 
 static void draw_findings(struct view *view, struct box box)
 {
-    const struct survey *survey = session_survey(&view->session);
+    const struct outline *outline = session_checked(&view->session);
 
-    if (!survey || !survey->findings.count) {
+    if (!outline || !outline->findings.count) {
         put_hint(view, box,
-                 survey
-                     ? "The checkers found nothing wrong."
+                 outline ? "The checkers found nothing wrong."
+                 : session_is_busy(&view->session)
+                     ? "Checking…"
                      : "The checkers have not seen this frame; they look at finished code only.");
         return;
     }
-    const struct rows rows = scroll_rows(view, box_inset(box, 0, GAP), &view->finding_scroll,
-                                         survey->findings.count, view->finding);
+    const struct rows rows =
+        scroll_rows(view, box_inset(box, 0, GAP), &view->tab_scrolls[TAB_FINDINGS],
+                    outline->findings.count, view->finding);
     for (uint32_t i = rows.first; i < rows.end; i++) {
-        const struct box row = row_box(&rows, i);
+        struct box row = row_box(&rows, i);
+        const struct located_finding *located = &outline->findings.items[i];
         if (is_hovered(view, row))
             canvas_fill(&view->canvas, row, COLOR_RAISED);
-        put_finding(view, row, &survey->findings.items[i].finding);
-        if (is_clicked(view, row))
+        if (outline->launch_count > 1)
+            canvas_text(&view->canvas, cut_left(&row, LAUNCH_WIDTH), FONT_SMALL, COLOR_MUTED,
+                        ALIGN_RIGHT, view_printf(view, "launch %u", located->focus.launch));
+        put_finding(view, row, &located->finding);
+        if (is_clicked(view, row_box(&rows, i)))
             view_follow_finding(view, i);
     }
 }
 
 static void draw_stage(struct view *view, struct box box)
 {
-    const struct rendering *shown = view->session.shown;
+    const struct session *session = &view->session;
+    struct scroll *scroll = &view->tab_scrolls[TAB_STAGE];
 
-    if (shown && shown->stage_text)
-        put_listing(view, box_inset(box, 0, RADIUS), &view->stage_scroll, shown->stage_text, 0);
+    if (session->shown && session->shown->stage_text)
+        put_listing(view, box_inset(box, 0, RADIUS), scroll, session->shown->stage_text, 0);
+    else if (session->verdict)
+        put_page(view, box_inset(box, 0, RADIUS), scroll, session->verdict->text);
+    else if (session_awaits(session, ERRAND_JUDGING))
+        put_hint(view, box, "Comparing…");
+    else
+        put_hint(
+            view, box,
+            session_is_capture(session)
+                ? "A capture has only finished code. Of two, X finds the first bad launch."
+                : "Press X for the first bad pass and its change, or [ to see the shader as a pass left it.");
+}
+
+static void draw_page(struct view *view, struct box box)
+{
+    const struct inspection *inspection = session_inspection(&view->session);
+    const char *page = inspection ? inspection->pages[view->tab - TAB_FIRST_PAGE] : NULL;
+
+    if (page)
+        put_page(view, box_inset(box, 0, RADIUS), &view->tab_scrolls[view->tab], page);
+    else if (session_is_moving(&view->session))
+        put_hint(view, box, "Pause to see this.");
     else
         put_hint(view, box,
-                 "Move the pass slider, or press [, to see the shader as a pass left it.");
+                 session_awaits(&view->session, ERRAND_DRAWING) ? "Running…" : "Choose a launch.");
 }
 
 static const struct {
@@ -65,30 +94,46 @@ static const struct {
     [TAB_HISTORY] = {"History", draw_history},
     [TAB_FINDINGS] = {"Findings", draw_findings},
     [TAB_STAGE] = {"IR", draw_stage},
+    [TAB_FIRST_PAGE + PAGE_SHADERS] = {"Shaders", draw_page},
+    [TAB_FIRST_PAGE + PAGE_DESCRIPTORS] = {"Descriptors", draw_page},
+    [TAB_FIRST_PAGE + PAGE_REGISTERS] = {"Registers", draw_page},
 };
 
-/* A long selected instruction stands here whole, since the table may cut it short. */
-static void put_wave_title(struct view *view, struct box bar, const struct lane_trace *trace)
+static void put_action(struct view *view, struct box *bar, const char *label,
+                       void (*act)(struct view *view))
 {
-    const uint32_t count = view->session.history->traces.count;
+    if (button(view, cut_right(bar, choice_width(view, label)), label))
+        act(view);
+    cut_right(bar, GAP);
+}
 
-    if (count > 1) {
-        const char *label = view_printf(view, "wave %u of %u  ▸", view->trace + 1, count);
-        if (button(view, cut_right(&bar, choice_width(view, label)), label))
-            view_select_trace(view, view->trace + 1);
-    }
-    const char *title = view_printf(
-        view, "shader '%s', lane %u: %s%s instructions", trace->shader_name, trace->lane,
-        trace->is_cut ? "the first " : "", view_count(view, trace->steps.count));
+/* A long selected instruction stands here whole, since the table may cut it short. */
+static void put_wave_title(struct view *view, struct box bar, const struct touch *touch)
+{
+    const struct lane_trace *trace = touch->trace;
     const char *selected = trace->steps.items[view->step].instruction->text;
+    struct spot spots[SIDE_COUNT];
+
+    if (view->followed_count)
+        put_action(view, &bar, "Back", view_go_back);
+    if (view_has_sidebar(view) &&
+        !events_equal(view->session.request.selection.event, (struct event_id){touch->name.launch}))
+        put_action(view, &bar, view_printf(view, "Go to launch %u", touch->name.launch),
+                   view_go_to_touch);
+    if (view_has_sidebar(view) && touch_load_spots(touch, view->step, spots))
+        put_action(view, &bar, "Follow", view_follow_load);
+    const char *title =
+        view_printf(view, "%s, lane %u: %s%s instructions", touch->shader_name, trace->lane,
+                    trace->is_cut ? "the first " : "", view_count(view, trace->steps.count));
     bar = box_inset(bar, GAP, 0);
     cut_right(&bar, canvas_text(&view->canvas, bar, FONT_SMALL, COLOR_MUTED, ALIGN_RIGHT, title));
-    if (strlen(selected) > SHORT_INSTRUCTION)
+    if (strlen(selected) > SHORT_INSTRUCTION && !view_has_sidebar(view))
         put_code(view, box_inset(bar, PADDING, 0), selected);
 }
 
 void draw_inspector(struct view *view, struct box box)
 {
+    const struct inspection *inspection = session_inspection(&view->session);
     const enum tab shown = view->tab;
 
     canvas_round(&view->canvas, box, RADIUS, COLOR_PANEL);
@@ -102,6 +147,10 @@ void draw_inspector(struct view *view, struct box box)
     if (choice(view, cut_right(&bar, bar.height), "✕", false))
         view_choose_tab(view, TAB_NONE);
     if (shown == TAB_HISTORY && view_trace(view))
-        put_wave_title(view, bar, view_trace(view));
-    tabs[shown].draw(view, box);
+        put_wave_title(view, bar, view_touch(view));
+    if (shown >= TAB_FIRST_PAGE && inspection && inspection->launch)
+        canvas_text(&view->canvas, box_inset(bar, GAP, 0), FONT_SMALL, COLOR_MUTED, ALIGN_RIGHT,
+                    view_printf(view, "of launch %u", inspection->launch));
+    if (view->tab)
+        tabs[view->tab].draw(view, box);
 }

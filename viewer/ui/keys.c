@@ -71,21 +71,92 @@ static void play(struct view *view, uint32_t which)
     view_toggle_play(view);
 }
 
+/* A capture's frames are those that its program presented. */
 static void step_time(struct view *view, uint32_t which)
 {
-    session_seek(&view->session,
-                 view->session.request.options.time + (float)direction(which) * TIME_STEP);
+    const struct outline *outline = session_outline(&view->session);
+    int64_t index = (int64_t)view_listed(view) + direction(which);
+
+    if (!session_is_capture(&view->session)) {
+        session_seek(&view->session,
+                     view->session.request.options.time + (float)direction(which) * TIME_STEP);
+        return;
+    }
+    while (outline && index >= 0 && index < outline->events.count &&
+           !outline->events.items[index].event.frame)
+        index += direction(which);
+    view_select_listed(view, index);
 }
 
 static void rewind_time(struct view *view, uint32_t which)
 {
     (void)which;
-    session_seek(&view->session, 0);
+    if (session_is_capture(&view->session))
+        view_select_listed(view, 0);
+    else
+        session_seek(&view->session, 0);
+}
+
+static void step_event(struct view *view, uint32_t which)
+{
+    view_select_listed(view,
+                       which == 2 ? UINT32_MAX : (int64_t)view_listed(view) + direction(which));
+}
+
+static void toggle_sidebar(struct view *view, uint32_t which)
+{
+    (void)which;
+    view->toggles_sidebar = !view->toggles_sidebar;
+    view->event_scroll.seeks = true;
+}
+
+static void next_resource(struct view *view, uint32_t which)
+{
+    const struct inspection *inspection = session_inspection(&view->session);
+    const struct image_resource *now =
+        inspection ? inspection_resource(inspection, view->session.request.selection.slot) : NULL;
+    uint32_t index = 0;
+
+    (void)which;
+    if (!now)
+        return;
+    while (inspection->resources.items[index] != now)
+        index++;
+    view_select_slot(view,
+                     inspection->resources.items[(index + 1) % inspection->resources.count]->slot);
+}
+
+static void next_part(struct view *view, uint32_t which)
+{
+    struct selection selection = view->session.request.selection;
+
+    ++*(which ? &selection.layer : &selection.level);
+    session_select(&view->session, selection);
+}
+
+static void change_display(struct view *view, uint32_t which)
+{
+    struct selection selection = view->session.request.selection;
+
+    if (which)
+        selection.toggles_range = !selection.toggles_range;
+    else
+        selection.channels = (selection.channels + 1) % SHOW_COUNT;
+    session_select(&view->session, selection);
 }
 
 static void open_popup(struct view *view, uint32_t which)
 {
-    popup_toggle(view, POPUP_CHIP + which);
+    if (session_is_capture(&view->session))
+        view_notify(view, "A capture has its own chip, and only finished code");
+    else
+        popup_toggle(view, POPUP_CHIP + which);
+}
+
+static void ask_verdict(struct view *view, uint32_t which)
+{
+    (void)which;
+    view_ask_verdict(view);
 }
 
 static void step_stage(struct view *view, uint32_t which)
@@ -113,24 +184,36 @@ static void move_step(struct view *view, uint32_t which)
 {
     const int64_t rows = (int64_t)direction(which) * (which < 2 ? 1 : PAGE_ROWS);
 
-    if (view->tab == TAB_STAGE)
-        view->stage_scroll.first += rows;
+    if (view->tab > TAB_HISTORY)
+        view->tab_scrolls[view->tab].first += rows;
     else
         view_select_step(view, view->step + rows);
 }
 
-static void choose_trace(struct view *view, uint32_t which)
+static void choose_touch(struct view *view, uint32_t which)
 {
-    view_select_trace(view, view->trace + which);
+    if (view->session.history)
+        view_select_touch(view, which ? view->touch + 1 : view->session.history->touch);
+}
+
+static void follow(struct view *view, uint32_t which)
+{
+    (which ? view_go_back : view_follow_load)(view);
+}
+
+static void go_to_touch(struct view *view, uint32_t which)
+{
+    (void)which;
+    view_go_to_touch(view);
 }
 
 static void next_finding(struct view *view, uint32_t which)
 {
-    const struct survey *survey = session_survey(&view->session);
+    const struct outline *outline = session_checked(&view->session);
     const bool follows_one = view->session.request.focus.kind == FOCUS_FINDING;
 
     (void)which;
-    if (survey && survey->findings.count)
+    if (outline && outline->findings.count)
         view_follow_finding(view, follows_one ? view->finding + 1 : 0);
     else
         view_choose_tab(view, TAB_FINDINGS);
@@ -176,21 +259,33 @@ static const struct key_binding {
      choose_mode,
      {'1', '2', '3', '4', '5', '6', '7', '8'}},
     {{NULL, "wheel  -  +", "zoom"}, zoom, {'-', '+', '='}},
-    {{NULL, "drag", "pan, or move the wipe"}},
+    {{NULL, "drag", "pan, or move the wipe or iMouse"}},
     {{NULL, "0", "fit the picture"}, fit, {'0'}},
     {{NULL, "click  ← → ↑ ↓", "pick a pixel"}, move_pick, {KEY_LEFT, KEY_RIGHT, KEY_UP, KEY_DOWN}},
     {{NULL, "W", "pick the pixel that differs most"}, pick_worst, {'w'}},
+    {{NULL, "A  E", "one channel; fit the range of values"}, change_display, {'a', 'e'}},
+    {{"Launches", "<  >  end", "one back or on (ctrl arrows); the last"},
+     step_event,
+     {'<', '>', KEY_END}},
+    {{NULL, "L", "show or hide their list"}, toggle_sidebar, {'l'}},
+    {{NULL, "T", "the next target or texture"}, next_resource, {'t'}},
+    {{NULL, "M  Z", "its next mip level; its next layer"}, next_part, {'m', 'z'}},
     {{"Time", "space", "play or pause"}, play, {' '}},
     {{NULL, ",  .", "one frame back or on"}, step_time, {',', '.'}},
     {{NULL, "home", "back to the start"}, rewind_time, {KEY_HOME}},
     {{"Compiler", "C  B  P", "choose the chip, a bug, the passes"}, open_popup, {'c', 'b', 'p'}},
     {{NULL, "[  ]", "one pass back or on"}, step_stage, {'[', ']'}},
+    {{NULL, "X", "find the first bad pass, or launch"}, ask_verdict, {'x'}},
     {{NULL, "R", "reload, as saving the file does"}, reload, {'r'}},
-    {{"Inspector", "tab", "history, findings, IR, or none"}, next_tab, {KEY_TAB}},
+    {{"Inspector", "tab", "its next tab, or none"}, next_tab, {KEY_TAB}},
     {{NULL, "K  J  pgup  pgdn", "move through the instructions"},
      move_step,
      {'k', 'j', KEY_PAGE_UP, KEY_PAGE_DOWN}},
-    {{NULL, "D  N", "first difference; the pixel's next wave"}, choose_trace, {'d', 'n'}},
+    {{NULL, "D  N", "first difference; the pixel's next wave"}, choose_touch, {'d', 'n'}},
+    {{NULL, "G", "go to that wave's launch"}, go_to_touch, {'g'}},
+    {{NULL, "enter  backspace", "follow a load to its writer; go back"},
+     follow,
+     {KEY_ENTER, KEY_BACKSPACE}},
     {{NULL, "F", "go to the next finding"}, next_finding, {'f'}},
     {{"Window", "drop a file", "open it"}},
     {{NULL, "S", "save a screenshot"}, take_screenshot, {'s'}},

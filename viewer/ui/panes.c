@@ -21,8 +21,24 @@ enum content {
 
 static const struct heat_map *shown_heat(const struct view *view)
 {
+    return rendering_heat(view->session.shown, view->mode - MODE_FIRST_HEAT);
+}
+
+static void print_image(struct view *view, enum side side, struct text *note)
+{
     const struct rendering *shown = view->session.shown;
-    return shown->has_survey ? &shown->survey.maps[view->mode - MODE_FIRST_HEAT] : NULL;
+    const struct image_resource *resource = shown->resources[side];
+    const struct subresource part = resource_part(resource, &shown->selection);
+
+    if (shown->selection.event.frame)
+        text_printf(note, ", %s", view_event_name(view, shown->selection.event));
+    else
+        text_printf(note, ", %s after launch %u", resource->name,
+                    shown->surveys[side]->last_launch);
+    if (resource->levels > 1)
+        text_printf(note, ", level %u", resource->image.surface.view_level + part.level);
+    if (part.layers > 1)
+        text_printf(note, ", layer %u", resource->image.surface.view_layer + part.layer);
 }
 
 static const char *side_note(struct view *view, enum side side)
@@ -34,7 +50,15 @@ static const char *side_note(struct view *view, enum side side)
     struct text note = {.arena = &view->scratch};
 
     if (paths[SIDE_REFERENCE] != paths[SIDE_ACTUAL])
-        text_printf(&note, ", %s", paths[side]);
+        text_printf(&note, ", %s",
+                    strcmp(basename(paths[0]), basename(paths[1])) ? basename(paths[side])
+                                                                   : paths[side]);
+    if (shown->resources[side])
+        print_image(view, side, &note);
+    if (shown->selection.channels)
+        text_printf(&note, ", %c alone", "RGBA"[shown->selection.channels - SHOW_RED]);
+    if (shown->range.is_fitted)
+        text_printf(&note, ", %.4g to %.4g", shown->range.low, shown->range.high);
     if (side == SIDE_ACTUAL && description->bug)
         text_printf(&note, ", with %s", description->bug);
     if (side == SIDE_ACTUAL && off)
@@ -120,6 +144,24 @@ static void put_wipe(struct view *view, struct box well)
     canvas_text(canvas, grip, FONT_BOLD, COLOR_WELL, ALIGN_CENTER, "↔");
 }
 
+/* NULL if the pane has a picture. */
+static const char *why_empty(const struct view *view, enum content content)
+{
+    const struct rendering *shown = view->session.shown;
+
+    if (content == CONTENT_HEAT && !shown_heat(view))
+        return shown->pass                       ? "Heat maps are made of finished code only."
+               : session_is_busy(&view->session) ? "The accurate engine has not drawn this yet."
+                                                 : "No pixel of this was shaded here.";
+    if (shown->lacks_reference && content != CONTENT_ACTUAL && content != CONTENT_HEAT)
+        return "The reference has no such launch or image.";
+    if (content != CONTENT_DIFFERENCE || shown->comparison.pixels)
+        return NULL;
+    return !shown->are_same                ? "No pixel differs."
+           : shown->description.is_capture ? "Give two captures to compare."
+                                           : "Choose a bug (B) or passes (P) to compare.";
+}
+
 static void put_content(struct view *view, struct box well, enum content content)
 {
     const struct rendering *shown = view->session.shown;
@@ -127,20 +169,12 @@ static void put_content(struct view *view, struct box well, enum content content
 
     if (content == CONTENT_WIPE)
         put_wipe(view, well);
-    else if (content == CONTENT_HEAT && shown_heat(view))
-        canvas_image(&view->canvas, &shown_heat(view)->image, place);
     else if (content == CONTENT_HEAT)
-        put_hint(view, well,
-                 shown->pass ? "Heat maps are made of finished code only."
-                             : "The accurate engine has not drawn this yet.");
-    else if (content != CONTENT_DIFFERENCE)
-        canvas_image(&view->canvas, &shown->pictures[content].image, place);
-    else if (shown->comparison.pixels)
+        canvas_image(&view->canvas, &shown_heat(view)->image, place);
+    else if (content == CONTENT_DIFFERENCE)
         canvas_image(&view->canvas, &shown->difference, place);
     else
-        put_hint(view, well,
-                 shown->are_same ? "Choose a bug (B) or passes (P) to compare."
-                                 : "No pixel differs.");
+        canvas_image(&view->canvas, &shown->pictures[content].image, place);
 }
 
 static void put_grid(struct view *view, struct box well)
@@ -185,8 +219,12 @@ static void draw_pane(struct view *view, struct box pane, enum content content)
 
     canvas_round(&view->canvas, pane, RADIUS, COLOR_PANEL);
     put_title(view, box_inset(cut_top(&pane, HEADER_HEIGHT), PADDING, 0), content);
-    const struct rectangle clip = canvas_clip(&view->canvas, well);
     canvas_fill(&view->canvas, well, COLOR_WELL);
+    if (why_empty(view, content)) {
+        put_hint(view, well, why_empty(view, content));
+        return;
+    }
+    const struct rectangle clip = canvas_clip(&view->canvas, well);
     put_content(view, well, content);
     if (view->magnification >= GRID_ZOOM)
         put_grid(view, well);
@@ -244,6 +282,17 @@ static void draw_error(struct view *view, struct box box, const struct error *er
     canvas_paragraph(&view->canvas, box, FONT_CODE, COLOR_TEXT, error->message);
 }
 
+static const char *why_no_picture(const struct session *session)
+{
+    if (!session->shown)
+        return session_is_busy(session) ? "Drawing…" : "Nothing has been drawn.";
+    if (session->shown->selection.event.frame)
+        return "This frame was not in the GPU's memory.";
+    if (session->shown->selection.event.launch)
+        return "This launch has no image. Its buffers are under Descriptors.";
+    return "This job draws no picture. F lists its findings.";
+}
+
 void draw_panes(struct view *view, struct box box)
 {
     const struct session *session = &view->session;
@@ -252,10 +301,7 @@ void draw_panes(struct view *view, struct box box)
         draw_pictures(view, box);
     } else {
         canvas_round(&view->canvas, box, RADIUS, COLOR_PANEL);
-        put_hint(view, box,
-                 session->shown             ? "This job draws no picture. F lists its findings."
-                 : session_is_busy(session) ? "Drawing…"
-                                            : "Nothing has been drawn.");
+        put_hint(view, box, why_no_picture(session));
     }
     if (session_error(session))
         draw_error(view, box, session_error(session));

@@ -4,6 +4,7 @@
 #include "viewer/ui/widgets.h"
 
 enum { SWATCH_SIZE = 30, CHANNEL_WIDTH = 70, LABEL_WIDTH = 76, READOUT_COUNT = 3 };
+enum { ROOMY_WIDTH = 320, NARROW_LABEL_WIDTH = 64 };
 
 struct readout {
     const char *label;
@@ -47,7 +48,7 @@ static void put_readout(struct view *view, struct box box, const struct readout 
     canvas_round(canvas, swatch, RADIUS, COLOR_HOVER);
     canvas_round(canvas, box_inset(swatch, 1, 1), RADIUS - 1, readout->color);
     cut_left(&box, GAP + 2);
-    struct box label = cut_left(&box, LABEL_WIDTH);
+    struct box label = cut_left(&box, box.width < ROOMY_WIDTH ? NARROW_LABEL_WIDTH : LABEL_WIDTH);
     canvas_text(canvas, cut_top(&label, box.height / 2), FONT_SMALL, COLOR_TEXT, ALIGN_LEFT,
                 readout->label);
     canvas_text(canvas, label, FONT_SMALL, COLOR_MUTED, ALIGN_LEFT,
@@ -85,15 +86,16 @@ static void read_pixel(struct view *view, uint32_t x, uint32_t y,
         change.numbers[c] =
             view_printf(view, "%+.3f", values[SIDE_ACTUAL][c] - values[SIDE_REFERENCE][c]);
     }
-    if (view->mode >= MODE_FIRST_HEAT && shown->has_survey) {
-        const struct heat_map *map = &shown->survey.maps[view->mode - MODE_FIRST_HEAT];
+    const struct heat_map *map =
+        view->mode >= MODE_FIRST_HEAT ? rendering_heat(shown, view->mode - MODE_FIRST_HEAT) : NULL;
+    if (map) {
         const uint64_t value = (uint64_t)(map->values[(size_t)y * shown->width + x] + 0.5);
         readouts[0] = actual;
         readouts[1] = (struct readout){
             mode_infos[view->mode].label,
             color_at(&map->image, x, y),
             {view_printf(view, "%s%s", view_count(view, value), mode_infos[view->mode].unit)}};
-    } else if (view->mode == MODE_PICTURE && shown->are_same) {
+    } else if ((view->mode == MODE_PICTURE && shown->are_same) || shown->lacks_reference) {
         readouts[0] = actual;
     } else {
         readouts[0] = reference;
@@ -106,12 +108,12 @@ void draw_readouts(struct view *view, struct box box)
 {
     const struct rendering *shown = view->session.shown;
     const struct focus *focus = &view->session.request.focus;
-    const uint32_t x = view->is_hovering ? view->hover_x : focus->x;
-    const uint32_t y = view->is_hovering ? view->hover_y : focus->y;
+    const bool points = view->is_hovering && !(view->pointer_rests && focus->kind == FOCUS_PIXEL);
+    const uint32_t x = points ? view->hover_x : focus->x;
+    const uint32_t y = points ? view->hover_y : focus->y;
     struct readout readouts[READOUT_COUNT] = {0};
 
-    if ((!view->is_hovering && focus->kind != FOCUS_PIXEL) || x >= shown->width ||
-        y >= shown->rows_drawn) {
+    if ((!points && focus->kind != FOCUS_PIXEL) || x >= shown->width || y >= shown->rows_drawn) {
         canvas_text(&view->canvas, box_inset(box, PADDING, 0), FONT_SMALL, COLOR_FAINT, ALIGN_LEFT,
                     "Point at a pixel for its values.");
         return;

@@ -14,12 +14,22 @@ const char *view_count(struct view *view, uint64_t number)
     return view_printf(view, "%" PRIu64 "%s", number, tail);
 }
 
+const char *view_event_name(struct view *view, struct event_id event)
+{
+    const struct outline *outline = session_outline(&view->session);
+
+    if (!event.frame)
+        return event.launch ? view_printf(view, "launch %u", event.launch) : NULL;
+    return view_printf(view, "frame %" PRIu64,
+                       (outline ? outline->first_frame : 1) + event.frame - 1);
+}
+
 /* NULL while nothing is being compared. */
-static const char *verdict(struct view *view)
+static const char *difference(struct view *view)
 {
     const struct rendering *shown = view->session.shown;
 
-    if (!shown || shown->are_same || !shown->width)
+    if (!shown || shown->are_same || shown->lacks_reference || !shown->width)
         return NULL;
     if (shown->comparison.pixels < 2)
         return shown->comparison.pixels ? "1 pixel differs" : "no pixel differs";
@@ -28,8 +38,8 @@ static const char *verdict(struct view *view)
 
 static const char *findings(struct view *view)
 {
-    const struct survey *survey = session_survey(&view->session);
-    const uint32_t count = survey ? survey->findings.count : 0;
+    const struct outline *outline = session_checked(&view->session);
+    const uint32_t count = outline ? outline->findings.count : 0;
 
     return count ? view_printf(view, "%u finding%s", count, count > 1 ? "s" : "") : NULL;
 }
@@ -66,12 +76,26 @@ static const char *selected_step(struct view *view)
     if (!trace)
         return NULL;
     const struct step *step = &trace->steps.items[view->step];
+    if (view->step == trace->parting && trace->is_rounding)
+        return view_printf(view, "only rounds differently, from %s", step->instruction->text);
     if (view->step != trace->parting)
         return view_printf(view, "at %s", step->instruction->text);
     if (step->partner == NO_STEP)
         return view_printf(view, "parts at %s", step->instruction->text);
     return view_printf(view, "parts at %s, for %s", step->instruction->text,
-                       trace->reference->steps.items[step->partner].instruction->text);
+                       step_partner(trace, step)->instruction->text);
+}
+
+static const char *selected_source(struct view *view)
+{
+    const struct lane_trace *trace = view_trace(view);
+    const struct instruction *instruction =
+        trace ? trace->steps.items[view->step].instruction : NULL;
+
+    if (!instruction || instruction->origin.line == instruction->line)
+        return NULL;
+    return view_printf(view, "from %s:%u", basename(instruction->origin.path),
+                       instruction->origin.line);
 }
 
 const char *view_summary(struct view *view)
@@ -80,17 +104,25 @@ const char *view_summary(struct view *view)
     const struct description *description = session_description(session);
     const struct rendering *shown = session->shown;
     const struct error *error = session_error(session);
+    const struct image_resource *image = shown ? shown->resources[SIDE_ACTUAL] : NULL;
     const char *const parts[] = {
         mode_infos[view->mode].name,
         description ? description->chip : NULL,
         description ? description->bug : NULL,
         shown && shown->pass ? view_printf(view, "after %s", shown->pass) : NULL,
+        view_event_name(view, session->request.selection.event),
+        image && !shown->selection.event.frame ? image->name : NULL,
+        session->verdict ? session->verdict->headline : NULL,
         error ? view_printf(view, "error: %.*s", (int)strcspn(error->message, "\n"), error->message)
               : NULL,
-        verdict(view),
+        difference(view),
         findings(view),
         picked_pixel(view),
+        view_touch(view) && trail_height(view) > 0
+            ? view_printf(view, "in launch %u", view_touch(view)->name.launch)
+            : NULL,
         selected_step(view),
+        selected_source(view),
         activity(view),
     };
     struct text text = {.arena = &view->scratch};
@@ -117,12 +149,12 @@ static bool put_badge(struct view *view, struct box *box, uint32_t color, const 
     return is_clicked(view, whole);
 }
 
-static void put_verdict(struct view *view, struct box *box)
+static void put_difference(struct view *view, struct box *box)
 {
     const struct rendering *shown = view->session.shown;
     const struct image_difference *comparison = &shown->comparison;
 
-    if (put_badge(view, box, comparison->pixels ? COLOR_BAD : COLOR_GOOD, verdict(view)))
+    if (put_badge(view, box, comparison->pixels ? COLOR_BAD : COLOR_GOOD, difference(view)))
         view_press(view, 'w');
     if (comparison->pixels)
         put_text(view, box, FONT_SMALL, COLOR_MUTED,
@@ -141,19 +173,24 @@ static void put_fact(struct view *view, struct box *box, const char *text)
 static void put_facts(struct view *view, struct box *box)
 {
     const struct session *session = &view->session;
-    const struct survey *survey = session_survey(session);
+    const struct outline *outline = session_checked(session);
+    const struct survey *survey = session->shown ? session->shown->surveys[SIDE_ACTUAL] : NULL;
 
     if (session->shown && session->shown->width)
         put_fact(view, box,
                  view_printf(view, "%u × %u at %.0f%%", session->shown->width,
                              session->shown->height,
                              (double)(100 * view->magnification * view->canvas.scale)));
-    put_fact(view, box,
-             survey
-                 ? view_printf(view, "accurate engine, %s cycles", view_count(view, survey->cycles))
-                 : "fast engine");
+    if (!survey || !survey->is_accurate)
+        put_fact(view, box, "fast engine");
+    else
+        put_fact(view, box,
+                 outline ? view_printf(view, "accurate engine, %s cycles",
+                                       view_count(view, outline->cycles))
+                         : "accurate engine");
     put_fact(view, box, activity(view));
-    if (session->drawing.is_busy && session->latest && !session->latest->answer.is_final) {
+    if (session->errands[ERRAND_DRAWING].is_busy && session->latest &&
+        !session->latest->answer.is_final) {
         struct box bar = box_centered(cut_right(box, PROGRESS_WIDTH), PROGRESS_WIDTH, 4);
         canvas_round(&view->canvas, bar, RADIUS, COLOR_HOVER);
         canvas_round(&view->canvas, cut_left(&bar, session->latest->progress * PROGRESS_WIDTH),
@@ -163,14 +200,19 @@ static void put_facts(struct view *view, struct box *box)
 
 void draw_status(struct view *view, struct box box)
 {
+    const struct verdict *verdict = view->session.verdict;
+
     box = box_inset(box, PADDING, 0);
-    if (verdict(view))
-        put_verdict(view, &box);
+    if (difference(view))
+        put_difference(view, &box);
+    if (verdict &&
+        put_badge(view, &box, verdict->result.verdict ? COLOR_BAD : COLOR_MUTED, verdict->headline))
+        view_ask_verdict(view);
     if (findings(view) && put_badge(view, &box, COLOR_WARNING, findings(view)))
         view_choose_tab(view, TAB_FINDINGS);
     if (*view->notice)
         put_text(view, &box, FONT_TEXT, COLOR_ACCENT, view->notice);
-    else if (!verdict(view) && !view->tab && view->session.shown)
+    else if (!difference(view) && !view->tab && view->session.shown)
         put_text(view, &box, FONT_SMALL, COLOR_MUTED,
                  "Click a pixel for its history, or press ? for the keys.");
     put_facts(view, &box);

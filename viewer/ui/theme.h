@@ -33,6 +33,7 @@ enum {
     RADIUS = 5,
     CONTROL_HEIGHT = 28,
     HEADER_HEIGHT = 28,
+    TITLE_HEIGHT = 24,
     READOUT_HEIGHT = 48,
     ROW_HEIGHT = 18,
 };

@@ -28,6 +28,11 @@ static void put_menu_buttons(struct view *view, struct box *bar)
 
     if (button(view, cut_right(bar, CONTROL_HEIGHT), "?"))
         popup_toggle(view, POPUP_HELP);
+    if (now->is_capture) {
+        canvas_text(&view->canvas, box_inset(*bar, PADDING, 0), FONT_TEXT, COLOR_MUTED, ALIGN_RIGHT,
+                    view_printf(view, "captured on %s", now->chip));
+        return;
+    }
     put_menu_button(view, bar, POPUP_PASSES, "Passes",
                     off ? view_printf(view, "%u off", off) : "all",
                     off ? COLOR_WARNING : COLOR_TEXT);

@@ -1,9 +1,12 @@
-/* The two sliders: through time, and through the compiler's passes. */
+/* The sliders: through time and the compiler's passes, or through a capture's launches. */
 #include <math.h>
 
 #include "viewer/ui/widgets.h"
 
 enum { TIME_LABEL_WIDTH = 70, STAGE_LABEL_WIDTH = 250, TIMELINE_SECONDS = 20 };
+enum { EVENT_LABEL_WIDTH = 110 };
+
+#define VERDICT_LABEL "Find the first bad launch"
 
 static void put_play_button(struct view *view, struct box box)
 {
@@ -64,9 +67,36 @@ static void put_stages(struct view *view, struct box box)
         session_choose_stage(&view->session, count ? lroundf((1 - share) * last) : 0);
 }
 
+static void put_timeline(struct view *view, struct box box)
+{
+    const struct outline *outline = session_outline(&view->session);
+    const char *const *paths = view->session.request.recipe.paths;
+    const char *name = view_event_name(view, view->session.request.selection.event);
+    const uint32_t count = outline ? outline->events.count : 0;
+    const float last = (float)MAX(count, 2) - 1;
+    float share = MIN((float)view_listed(view) / last, 1);
+
+    for (uint32_t forward = 0; forward < 2; forward++) {
+        if (button(view, cut_left(&box, CONTROL_HEIGHT), forward ? "▸" : "◂"))
+            view_press(view, forward ? '>' : '<');
+        cut_left(&box, RADIUS);
+    }
+    if (paths[SIDE_REFERENCE] != paths[SIDE_ACTUAL] &&
+        button(view, cut_right(&box, choice_width(view, VERDICT_LABEL)), VERDICT_LABEL))
+        view_ask_verdict(view);
+    canvas_text(&view->canvas, cut_right(&box, EVENT_LABEL_WIDTH), FONT_TEXT, COLOR_TEXT,
+                ALIGN_LEFT, name ? name : "");
+    if (slider(view, box_inset(box, GAP, 0), DRAG_TIME, count, &share))
+        view_select_listed(view, lroundf(share * last));
+}
+
 void draw_transport(struct view *view, struct box box)
 {
     box = box_centered(box, box.width, CONTROL_HEIGHT - 4);
+    if (session_is_capture(&view->session)) {
+        put_timeline(view, box);
+        return;
+    }
     put_time(view, cut_left(&box, box_column(box, 1, 3).x - box.x + PADDING));
     put_stages(view, box);
 }

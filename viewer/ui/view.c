@@ -8,6 +8,7 @@
 #include "viewer/ui/widgets.h"
 
 enum { TOOLBAR_HEIGHT = 46, TRANSPORT_HEIGHT = 40, STATUS_HEIGHT = 28, LEAST_PART_HEIGHT = 150 };
+enum { SIDEBAR_WIDTH = 236 };
 
 #define FLICKER_SECONDS 0.4
 #define NOTICE_SECONDS 4.0
@@ -19,7 +20,8 @@ const struct mode_info mode_infos[VIEW_MODE_COUNT] = {
     [MODE_FLICKER] = {"flicker", "Flicker"},
     [MODE_DIFFERENCE] = {"difference", "Difference"},
     /* In the order of enum heat_kind. */
-    [MODE_FIRST_HEAT] = {"cycles", "Cycles", "how long each pixel's waves lived", " cycles"},
+    [MODE_FIRST_HEAT] = {"cycles", "Cycles", "issue cycles of the instructions that each pixel ran",
+                         " cycles"},
     {"misses", "Misses", "L1 misses of each pixel's waves", " misses"},
     {"divergence", "Divergence", "vector instructions that each lane sat out", "% idle"},
 };
@@ -48,7 +50,9 @@ void view_notify(struct view *view, const char *format, ...)
 
 static void ask_for_survey(struct view *view)
 {
-    session_want_survey(&view->session, view->mode >= MODE_FIRST_HEAT || view->tab == TAB_FINDINGS);
+    const bool checks = view->tab == TAB_FINDINGS && !session_is_capture(&view->session);
+
+    session_want_survey(&view->session, view->mode >= MODE_FIRST_HEAT || checks);
 }
 
 void view_choose_mode(struct view *view, enum mode mode)
@@ -64,12 +68,6 @@ void view_choose_tab(struct view *view, enum tab tab)
 {
     view->tab = tab;
     ask_for_survey(view);
-}
-
-void view_pick(struct view *view, uint32_t x, uint32_t y)
-{
-    session_focus(&view->session, (struct focus){FOCUS_PIXEL, x, y});
-    view_choose_tab(view, TAB_HISTORY);
 }
 
 void view_center_on_pick(struct view *view)
@@ -90,57 +88,22 @@ void view_toggle_play(struct view *view)
         session_play(&view->session, !view->session.request.is_playing);
 }
 
-void view_follow_finding(struct view *view, uint32_t finding)
-{
-    const struct survey *survey = session_survey(&view->session);
-
-    if (!survey || !survey->findings.count)
-        return;
-    view->finding = finding % survey->findings.count;
-    view->finding_scroll.seeks = true;
-    session_focus(&view->session, survey->findings.items[view->finding].focus);
-    view_choose_tab(view, TAB_HISTORY);
-}
-
-const struct lane_trace *view_trace(const struct view *view)
-{
-    const struct history *history = view->session.history;
-
-    if (!history || view->trace >= history->traces.count)
-        return NULL;
-    const struct lane_trace *trace = history->traces.items[view->trace];
-    return trace->steps.count ? trace : NULL;
-}
-
-void view_select_step(struct view *view, int64_t step)
-{
-    const struct lane_trace *trace = view_trace(view);
-
-    view->step = trace ? CLAMP(step, 0, trace->steps.count - 1) : 0;
-    view->step_scroll.seeks = view->source_scroll.seeks = true;
-}
-
-void view_select_trace(struct view *view, uint32_t trace)
-{
-    const struct history *history = view->session.history;
-
-    if (!history || !history->traces.count)
-        return;
-    view->trace = trace % history->traces.count;
-    const uint32_t parting = history->traces.items[view->trace]->parting;
-    view_select_step(view, parting == NO_STEP ? 0 : parting);
-}
-
 void view_update(struct view *view)
 {
     const struct session *session = &view->session;
-    const uint32_t news = session_update(&view->session);
+    uint32_t news = session_update(&view->session);
     const double now = clock_seconds();
 
-    if (news & NEWS_HISTORY) {
-        view->trace = session->history->trace;
+    if (view->goes_to_verdict && session->verdict) {
+        view_go_to_verdict(view);
+        news |= session_update(&view->session); /* which starts what that asks for */
+    }
+    if (get_bit(news, ERRAND_TRACING) && session->history) {
+        view_select_touch(view, session->history->touch);
         view_select_step(view, session->history->step);
     }
+    if (get_bit(news, ERRAND_LISTING) && session->listing && !session->listing->is_checked)
+        view->event_scroll.seeks = true;
     if (!view->mode_is_chosen && session->shown && !session->request.stages_back)
         view->mode = session->shown->are_same ? MODE_PICTURE : MODE_SIDE_BY_SIDE;
 
@@ -164,7 +127,8 @@ double view_patience(const struct view *view)
 /* Until the divider is moved, the panes get what three frames of the default shape fill. */
 static float inspector_height(const struct view *view, struct box box)
 {
-    const float picture = box_column(box, 0, 3).width * DEFAULT_FRAME_HEIGHT / DEFAULT_FRAME_WIDTH;
+    const float picture = box_column(box_inset(canvas_box(&view->canvas), GAP, 0), 0, 3).width *
+                          DEFAULT_FRAME_HEIGHT / DEFAULT_FRAME_WIDTH;
     const float room = box.height - TRANSPORT_HEIGHT;
     const float wanted = view->inspector_share > 0
                              ? view->inspector_share * box.height
@@ -175,6 +139,10 @@ static float inspector_height(const struct view *view, struct box box)
 
 static void draw_middle(struct view *view, struct box box)
 {
+    if (view_has_sidebar(view)) {
+        draw_sidebar(view, cut_left(&box, SIDEBAR_WIDTH));
+        cut_left(&box, GAP);
+    }
     if (view->tab) {
         const struct box whole = box, inspector = cut_bottom(&box, inspector_height(view, box));
         const struct box divider = {inspector.x, inspector.y - 4, inspector.width, 7};
@@ -196,6 +164,7 @@ void view_draw(struct view *view)
     arena_free(&view->scratch);
     view->is_dirty = false;
     view->is_covered = view->popup;
+    view->pointer_rests &= pointer->moved.x == 0 && pointer->moved.y == 0;
     canvas_fill(&view->canvas, box, COLOR_WINDOW);
     box = box_inset(box, GAP, 0);
     draw_toolbar(view, cut_top(&box, TOOLBAR_HEIGHT));
@@ -207,5 +176,6 @@ void view_draw(struct view *view)
 
     if (!pointer->is_down)
         view->drag = DRAG_NONE;
-    *pointer = (struct pointer){pointer->at, pointer->pressed_at, pointer->is_down};
+    *pointer =
+        (struct pointer){pointer->at, pointer->pressed_at, pointer->is_down, pointer->is_steering};
 }

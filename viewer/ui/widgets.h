@@ -43,6 +43,9 @@ void put_code(struct view *view, struct box box, const char *line);
 void put_changed_code(struct view *view, struct box box, const char *line, const char *other,
                       uint32_t mark);
 
+/* Folded lines. Those that start with "# " are headings, and with "- " or "+ " changes. */
+void put_page(struct view *view, struct box box, struct scroll *scroll, const char *text);
+
 /* Numbered lines. `marked` counts from 1. Returns the line that was clicked, or 0. */
 uint32_t put_listing(struct view *view, struct box box, struct scroll *scroll, const char *text,
                      uint32_t marked);

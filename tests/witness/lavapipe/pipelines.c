@@ -17,7 +17,7 @@ static VkShaderModule create_module(struct witness *witness, const struct pipeli
         .code = {(const uint8_t *)frame_vertex_shader, sizeof frame_vertex_shader - 1},
         .path = "the frame",
         .stage = STAGE_VERTEX};
-    if (stage->shader && (stage->shader->program || stage->shader->is_assembly))
+    if (stage->shader && (stage->shader->program || stage->shader->is_bare))
         die_saying(STATUS_UNSUPPORTED, "lavapipe cannot run GCN code");
     if (stage->shader)
         source = stage->shader->source;
