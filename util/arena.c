@@ -44,11 +44,12 @@ static char *add_chunk(struct arena *arena, size_t size)
 
 void *arena_alloc(struct arena *arena, size_t size)
 {
-    if (size >= chunk_size / 4)
-        return add_chunk(arena, size);
+    const bool is_large = size >= chunk_size / 4;
+    size_t skip = padding(arena->next,
+                          size % VECTOR_ALIGNMENT && !is_large ? SMALL_ALIGNMENT : VECTOR_ALIGNMENT);
 
-    size_t skip =
-        padding(arena->next, size % VECTOR_ALIGNMENT ? SMALL_ALIGNMENT : VECTOR_ALIGNMENT);
+    if (is_large && (!chunk_size || size >= arena->left || skip + size >= arena->left))
+        return add_chunk(arena, size);
     if (skip + size >= arena->left) {
         arena->next = add_chunk(arena, chunk_size);
         arena->left = chunk_size;

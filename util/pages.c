@@ -7,14 +7,37 @@
 
 enum { PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20, BLOCK_BYTES = 4 * HUGE_PAGE_BYTES };
 
-void arena_prefer_huge_pages(struct arena *arena, size_t size)
+enum { SLICE_BYTES = 256 * 1024 };
+
+static void add_block(struct page_pool *pool)
 {
-    if (arena->left >= size)
+    char *block = arena_alloc(&pool->arena, BLOCK_BYTES + HUGE_PAGE_BYTES);
+
+    block += -(uintptr_t)block % HUGE_PAGE_BYTES;
+    madvise(block, BLOCK_BYTES, MADV_HUGEPAGE);
+    array_push(&pool->arena, &pool->blocks, block);
+}
+
+void page_pool_lend(struct page_pool *pool, struct arena *arena)
+{
+    if (arena->left >= SLICE_BYTES)
         return;
-    char *block = arena_alloc(arena, BLOCK_BYTES + HUGE_PAGE_BYTES);
-    arena->next = block + -(uintptr_t)block % HUGE_PAGE_BYTES;
-    arena->left = BLOCK_BYTES;
-    madvise(arena->next, arena->left, MADV_HUGEPAGE);
+    if (pool->lent / BLOCK_BYTES == pool->blocks.count)
+        add_block(pool);
+    char *slice = pool->blocks.items[pool->lent / BLOCK_BYTES] + pool->lent % BLOCK_BYTES;
+
+    if (pool->lent < pool->dirty)
+        memset(slice, 0, SLICE_BYTES);
+    if (!arena->next || arena->next + arena->left != slice)
+        *arena = (struct arena){arena->chunks, slice};
+    arena->left += SLICE_BYTES;
+    pool->lent += SLICE_BYTES;
+}
+
+void page_pool_take_back(struct page_pool *pool)
+{
+    pool->dirty = MAX(pool->dirty, pool->lent);
+    pool->lent = 0;
 }
 
 void discard_pages(void *start, size_t size)

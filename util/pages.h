@@ -2,11 +2,20 @@
 #ifndef UTIL_PAGES_H
 #define UTIL_PAGES_H
 
-#include "util/arena.h"
+#include "util/array.h"
 
-/* Has the arena's next small allocations, up to `size` bytes of them, lie in huge pages if the host
- * gives those. That spares the host's TLB, but only for an arena that will take megabytes. */
-void arena_prefer_huge_pages(struct arena *arena, size_t size);
+/* Huge pages for an arena that takes megabytes again and again. They spare the host's TLB, and
+ * reusing them spares its page faults. Zeroed, it is empty; arena_free on its arena ends it. */
+struct page_pool {
+    ARRAY(char *) blocks;
+    size_t lent, dirty; /* bytes from its start: that are in use, and that ever have been */
+    struct arena arena;
+};
+
+/* Makes sure that the arena's next few hundred KiB come from the pool. */
+void page_pool_lend(struct page_pool *pool, struct arena *arena);
+/* After that arena is freed. */
+void page_pool_take_back(struct page_pool *pool);
 
 /* Gives the whole pages of a range back to the host. They may then read as zeros. */
 void discard_pages(void *start, size_t size);

@@ -99,7 +99,7 @@ static inline struct line *cache_line(const struct cache *cache, uint32_t set, u
 }
 
 /* MAX_WAYS on a miss. */
-static inline uint32_t cache_way(const struct cache *cache, uint64_t address)
+INLINE uint32_t cache_way(const struct cache *cache, uint64_t address)
 {
     foreach_bit (flag, cache_candidates(cache, address)) {
         uint32_t way = flagged_way((uint32_t)flag);
@@ -120,21 +120,21 @@ static inline uint64_t order_without(uint64_t order, uint32_t way)
 }
 
 /* Makes the way the most recently used. */
-static inline struct line *cache_promote(struct cache *cache, uint32_t set, uint32_t way)
+INLINE struct line *cache_promote(struct cache *cache, uint32_t set, uint32_t way)
 {
     cache->sets[set].order = order_without(cache->sets[set].order, way) << WAY_BITS | way;
     return cache_line(cache, set, way);
 }
 
 /* NULL on a miss. */
-static inline struct line *cache_find(const struct cache *cache, uint64_t address)
+INLINE struct line *cache_find(const struct cache *cache, uint64_t address)
 {
     uint32_t way = cache_way(cache, address);
     return way < MAX_WAYS ? cache_line(cache, cache_set_number(cache, address), way) : NULL;
 }
 
 /* As cache_find, and makes the line the most recently used. */
-static inline struct line *cache_use(struct cache *cache, uint64_t address)
+INLINE struct line *cache_use(struct cache *cache, uint64_t address)
 {
     uint32_t way = cache_way(cache, address);
     return way < MAX_WAYS ? cache_promote(cache, cache_set_number(cache, address), way) : NULL;
@@ -150,20 +150,19 @@ static inline struct line *cache_use_again(struct cache *cache, uint64_t address
     return set->valid && last->address == address ? last : cache_use(cache, address);
 }
 
-/* Has the host fetch the line that cache_use or cache_claim would touch. True for a likely hit. */
-INLINE bool cache_prefetch(const struct cache *cache, uint64_t address)
+/* Has the host fetch the line that cache_use or cache_claim would touch. */
+INLINE void cache_prefetch(const struct cache *cache, uint64_t address)
 {
     const uint32_t number = cache_set_number(cache, address);
     const uint64_t flags = cache_candidates(cache, address);
     const uint32_t way = flags ? flagged_way(lowest_bit(flags)) : cache_victim(cache, number);
 
     __builtin_prefetch(cache_line(cache, number, way));
-    return flags;
 }
 
 /* Gives the address a way in its set. The result still holds the line that it displaces, for the
  * caller to write back if it is dirty, and then to fill in. */
-static inline struct line *cache_claim(struct cache *cache, uint64_t address)
+INLINE struct line *cache_claim(struct cache *cache, uint64_t address)
 {
     const uint32_t number = cache_set_number(cache, address);
     struct cache_set *set = &cache->sets[number];

@@ -5,6 +5,8 @@
 
 enum { INDEX_SLOTS = 256 }; /* twice the most pieces */
 
+enum { LINE_NUMBER_BITS = ADDRESS_BITS - 6 };
+
 /* A hash table from a line's address to 1 + its place in the list. */
 struct piece_index {
     uint8_t places[INDEX_SLOTS];
@@ -51,6 +53,39 @@ void pieces_split(struct pieces *pieces, const struct access *access)
     }
     if (run.lanes)
         add_to_piece(pieces, &index, run);
+}
+
+void line_filter_empty(struct line_filter *filter)
+{
+    if (++filter->instruction >> (64 - LINE_NUMBER_BITS))
+        *filter = (struct line_filter){1};
+}
+
+static inline uint32_t add_line(struct line_filter *filter, uint64_t *lines, uint32_t count,
+                                uint64_t address)
+{
+    const uint64_t key = address / CACHE_LINE_BYTES | filter->instruction << LINE_NUMBER_BITS;
+    uint64_t *slot = &filter->keys[line_hash(address) % COUNT_OF(filter->keys)];
+
+    lines[count] = address;
+    count += *slot != key;
+    *slot = key;
+    return count;
+}
+
+uint32_t lines_list(struct line_filter *filter, const struct access *access,
+                    uint64_t lines[MOST_LINES + 1])
+{
+    uint32_t count = 0;
+
+    foreach_lane (lane, stretch_starts(access->lanes, access->pattern.same_line))
+        count = add_line(filter, lines, count, line_address(access_address(access, lane)));
+    foreach_lane (lane, access->lanes & ~access->pattern.in_one_block) {
+        if (access->low[lane] % CACHE_LINE_BYTES + access->bytes > CACHE_LINE_BYTES)
+            count = add_line(filter, lines, count,
+                             line_address(access_address(access, lane)) + CACHE_LINE_BYTES);
+    }
+    return count;
 }
 
 uint64_t piece_bytes(const struct access *access, struct piece piece)

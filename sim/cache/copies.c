@@ -32,10 +32,10 @@ void copies_read(const struct copies *copies, const struct cache *cache, const s
         line_merge(bytes, copy_of(copies, cache, line)->bytes, line->stale | line->dirty);
 }
 
-static struct writer writer_of(const struct copies *copies, const struct trip *trip,
+static struct writer writer_of(struct copies *copies, const struct trip *trip,
                                const struct cache *through)
 {
-    struct writer writer = {.cycle = trip->now,
+    struct writer writer = {.serial = ++copies->writes,
                             .launch = (uint32_t)copies->l2->statistics->launches,
                             .kind = through ? WRITER_WRITE_BACK : WRITER_HOST};
 

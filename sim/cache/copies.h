@@ -15,7 +15,7 @@ enum writer_kind {
 
 /* It outlasts the launch, and the writer's code. */
 struct writer {
-    uint64_t pc, wave, cycle;
+    uint64_t pc, wave, serial;
     uint32_t launch; /* how many had ended before */
     uint16_t opcode;
     uint8_t cu;
@@ -33,6 +33,7 @@ struct copies {
     struct cache *caches;
     uint32_t cache_count;
     const struct l2 *l2;
+    uint64_t writes; /* that have made a line stale, which gives each its serial number */
     struct line_copy **by_cache; /* then by line; made on demand */
     /* So that a write need not search every cache: for each set and mark, bit n % 64 is set if
      * cache n may hold such a line. */

@@ -123,45 +123,93 @@ static uint64_t read_l2(const struct visit *visit, uint64_t address)
     return l2_access(&visit->hierarchy->l2, visit->trip, &request);
 }
 
-static inline struct line *find_or_fill(const struct visit *visit, uint64_t address)
+static inline struct line *fill(const struct visit *visit, uint64_t address)
 {
-    struct line *line = cache_use(visit->cache, address);
-    if (line) {
-        visit->counts->hits++;
-        visit->trip->ready = MAX(visit->trip->ready, (uint64_t)line->arrival);
-        return line;
-    }
-    line = allocate(visit, address);
+    struct line *line = allocate(visit, address);
+
     *line = (struct line){address, read_l2(visit, address), visit->is_volatile};
     return line;
 }
 
 /* Returns whether it has moved the bytes, because some are not those of flat memory. */
-static bool load(const struct visit *visit, const struct pieces *pieces)
+static bool load_own_bytes(const struct visit *visit)
 {
     const struct copies *copies = &visit->hierarchy->copies;
+    struct pieces pieces;
     struct own_bytes own;
 
     own.lanes = 0;
-    for (const struct piece *piece = pieces->items; piece < pieces->items + pieces->count;
-         piece++) {
-        if (visit->skips_l1) {
-            evict(visit, piece->address);
-            if (visit->refills)
-                find_or_fill(visit, piece->address);
-            else
-                read_l2(visit, piece->address);
-            continue;
-        }
-        const struct line *line = find_or_fill(visit, piece->address);
-        if (line->stale)
+    pieces_split(&pieces, visit->access);
+    for (const struct piece *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
+        const struct line *line = cache_find(visit->cache, piece->address);
+        if (line && line->stale)
             stale_check_read(copies, visit->trip, visit->cache, line, visit->access, *piece);
-        if (line->stale | line->dirty)
+        if (line && line->stale | line->dirty)
             own_bytes_take(&own, copy_of(copies, visit->cache, line), line, visit->access, *piece);
     }
     if (own.lanes)
         own_bytes_deliver(&own, visit->hierarchy->l2.memory, visit->access);
     return own.lanes;
+}
+
+/* So that the host's own misses overlap. */
+INLINE void prefetch_below(const struct visit *visit, uint64_t address)
+{
+    cache_prefetch(&visit->hierarchy->l2.cache, address);
+    __builtin_prefetch(holders_of(&visit->hierarchy->copies, address));
+}
+
+static void load_past_l1(const struct visit *visit, const uint64_t *lines, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        evict(visit, lines[i]);
+        if (visit->refills)
+            fill(visit, lines[i]);
+        else
+            read_l2(visit, lines[i]);
+    }
+}
+
+/* The hits are served first. */
+static void load_through_l1(const struct visit *visit, uint64_t *lines, uint32_t count)
+{
+    uint64_t ready = visit->trip->ready, differing = 0;
+    uint32_t misses = 0;
+
+    for (uint32_t i = 0; i < count; i++) {
+        const struct line *line = cache_use(visit->cache, lines[i]);
+        if (line) {
+            ready = MAX(ready, (uint64_t)line->arrival);
+            differing |= line->stale | line->dirty;
+        } else {
+            prefetch_below(visit, lines[i]);
+            lines[misses++] = lines[i];
+        }
+    }
+    visit->counts->hits += count - misses;
+    visit->trip->ready = ready;
+    visit->trip->has_own_bytes |= differing != 0;
+    for (uint32_t i = 0; i < misses; i++) {
+        if (!cache_find(visit->cache, lines[i]))
+            fill(visit, lines[i]); /* unless the filter let it through twice */
+    }
+}
+
+/* As load_own_bytes. */
+static bool load(const struct visit *visit)
+{
+    struct line_filter *filter = &visit->hierarchy->filter;
+    uint64_t lines[MOST_LINES + 1];
+
+    if (!visit->trip->loaded_lines)
+        line_filter_empty(filter);
+    const uint32_t count = lines_list(filter, visit->access, lines);
+    visit->trip->loaded_lines += count;
+    if (visit->skips_l1)
+        load_past_l1(visit, lines, count);
+    else
+        load_through_l1(visit, lines, count);
+    return visit->trip->has_own_bytes && load_own_bytes(visit);
 }
 
 /* A line that is present is updated. One that is not stays in L1 only if all of it is written. */
@@ -186,9 +234,12 @@ static void store_through(const struct visit *visit, struct piece piece)
 static void store_back(const struct visit *visit, struct piece piece)
 {
     const uint64_t bytes = piece_bytes(visit->access, piece);
-    struct line *line = find_or_fill(visit, piece.address);
-    struct line_copy *copy = copy_of(&visit->hierarchy->copies, visit->cache, line);
+    struct line *line = cache_use(visit->cache, piece.address);
 
+    visit->counts->hits += line != NULL;
+    line = line ? line : fill(visit, piece.address);
+    visit->trip->ready = MAX(visit->trip->ready, (uint64_t)line->arrival);
+    struct line_copy *copy = copy_of(&visit->hierarchy->copies, visit->cache, line);
     foreach_lane (lane, piece.lanes)
         access_transfer(visit->access, (uint32_t)lane,
                         copy->bytes + visit->access->low[lane] % CACHE_LINE_BYTES);
@@ -249,18 +300,6 @@ static void apply_policy(struct visit *visit, struct cache_policy policy)
     visit->skips_l2 = uncached;
 }
 
-/* So that the host's own misses overlap. */
-INLINE void prefetch_lines(const struct visit *visit, const struct pieces *pieces)
-{
-    for (uint32_t i = 0; i < pieces->count; i++) {
-        const uint64_t address = pieces->items[i].address;
-        if (!cache_prefetch(visit->cache, address) || visit->access->kind != ACCESS_LOAD) {
-            cache_prefetch(&visit->hierarchy->l2.cache, address);
-            __builtin_prefetch(holders_of(&visit->hierarchy->copies, address));
-        }
-    }
-}
-
 bool hierarchy_access(struct hierarchy *hierarchy, struct trip *trip, const struct access *access)
 {
     struct pieces pieces;
@@ -275,12 +314,11 @@ bool hierarchy_access(struct hierarchy *hierarchy, struct trip *trip, const stru
     }
     visit.access = access;
     apply_policy(&visit, access->policy);
-    pieces_split(&pieces, access);
-    trip->widest = MAX(trip->widest, pieces.count);
-    if (pieces.count > 1)
-        prefetch_lines(&visit, &pieces);
     if (access->kind == ACCESS_LOAD)
-        return load(&visit, &pieces);
+        return load(&visit);
+    pieces_split(&pieces, access);
+    for (uint32_t i = 0; i < pieces.count; i++)
+        prefetch_below(&visit, pieces.items[i].address);
     if (access->kind == ACCESS_ATOMIC) {
         atomics(&visit, &pieces);
         return false;
@@ -330,15 +368,14 @@ void hierarchy_command(struct hierarchy *hierarchy, struct trip *trip, enum cach
 }
 
 /* The ops come from the code cache, so the line only gives the time, and shows if it goes stale. */
-uint64_t hierarchy_fetch(struct hierarchy *hierarchy, uint32_t cu, uint64_t address, uint64_t now,
+uint64_t hierarchy_fetch(struct hierarchy *hierarchy, struct trip *trip, uint64_t address,
                          uint64_t head_start)
 {
-    struct cache *cache = instruction_cache_of(hierarchy, cu);
-    struct trip trip = {.cu = cu, .now = now, .start = now};
+    struct cache *cache = instruction_cache_of(hierarchy, trip->cu);
     struct l2_request request = {address, .reads = true, .cycles = 1};
-    const uint64_t wait =
-        l2_access(&hierarchy->l2, &trip, &request) + hierarchy->l2.latencies->scalar_cache - now;
-    const uint64_t arrival = now + wait - MIN(head_start, wait);
+    const uint64_t answered =
+        l2_access(&hierarchy->l2, trip, &request) + hierarchy->l2.latencies->scalar_cache;
+    const uint64_t arrival = answered - MIN(head_start, answered - trip->start);
 
     *cache_claim(cache, address) = (struct line){address, arrival};
     copies_note_fill(&hierarchy->copies, cache, address);

@@ -13,6 +13,7 @@ struct hierarchy {
     struct cache *instruction_caches; /* shared likewise; they follow in the same array */
     uint32_t shared_count;
     struct copies copies;
+    struct line_filter filter;
     /* The launch has written to its own code, or met a stale line of it. */
     bool code_may_be_stale;
     const struct gpu *gpu;
@@ -37,8 +38,8 @@ void hierarchy_command(struct hierarchy *hierarchy, struct trip *trip, enum cach
 
 /* Brings a line of code into the instruction cache, as if asked `head_start` cycles ago. Returns
  * when it is there. */
-uint64_t hierarchy_fetch(struct hierarchy *hierarchy, uint32_t cu, uint64_t address, uint64_t now,
-                         uint64_t head_start);
+uint64_t hierarchy_fetch(struct hierarchy *hierarchy, struct trip *trip, uint64_t address,
+ uint64_t head_start);
 
 /* As gpu_cache_action. Returns the cycle at which that is done. */
 uint64_t hierarchy_act(struct hierarchy *hierarchy, uint32_t actions, uint64_t now);

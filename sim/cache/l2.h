@@ -16,13 +16,14 @@ struct trip {
     struct wave *wave;
     const struct op *op;
     uint32_t cu;
-    uint64_t now;      /* the cycle of issue, by which all queues are ordered */
+    uint64_t now;      /* by which all queues are ordered; no later than its issue */
     uint64_t start;    /* when the first cache gets to it */
-    uint64_t acquired; /* when the workgroup last tried to see other CUs' writes; 0 if never */
+    uint64_t acquired; /* copies.writes when the workgroup last tried to see other CUs' writes */
 
     uint64_t ready;    /* when its slowest line is in the first cache, or acknowledged to it */
     uint32_t l2_lines; /* moved between the first cache and L2 */
-    uint32_t widest;   /* the most lines that one of its accesses has touched */
+    uint32_t loaded_lines;
+    bool has_own_bytes; /* one of those differs from flat memory */
     uint32_t l1_misses, l2_misses;
 };
 

@@ -74,7 +74,7 @@ void stale_check_read(const struct copies *copies, const struct trip *trip,
         const struct writer *writer = &writers[byte / 4];
         const bool races = writer->kind == WRITER_ATOMIC &&
                            writer->launch == (uint32_t)copies->l2->statistics->launches;
-        if (writer->cycle <= trip->acquired || (!races && cached[byte] != fresh[byte])) {
+        if (writer->serial <= trip->acquired || (!races && cached[byte] != fresh[byte])) {
             char text[WRITER_TEXT_BYTES];
             report(trip, access, piece, line, (uint32_t)byte, describe_writer(copies, writer, text),
                    cached, fresh);

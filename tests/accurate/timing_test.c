@@ -3,7 +3,7 @@
 #include "isa/fields.h"
 #include "tests/accurate/support.h"
 
-enum { REPEATS = 32 };
+enum { REPEATS = 256 }; /* several bursts */
 
 /* The cycles that each repeat adds, once the caches are warm. */
 static uint32_t cycles_each(struct rig *rig, const char *code)
@@ -171,7 +171,7 @@ TEST(a_group_that_fits_on_no_cu_is_refused)
     rig_destroy(rig);
 }
 
-/* Waves 0 and 4 share a SIMD. Returns how long the older takes over 256 instructions. */
+/* Waves 0 and 4 share a SIMD. Returns how long the older takes for each of its instructions. */
 static uint32_t oldest_waves_cycles(uint32_t priority_of_others)
 {
     struct rig *rig = rig_create("fiji", RIG_ACCURATE);
@@ -181,14 +181,14 @@ static uint32_t oldest_waves_cycles(uint32_t priority_of_others)
             "s_mov_b32 s30, 1; s_cmp_eq_u32 s100, 0; s_cbranch_scc1 again; s_setprio %u;"
             "again: s_barrier; s_memtime s[32:33]; s_waitcnt 0; %s s_memtime s[34:35]; s_waitcnt 0;"
             "s_sub_u32 s30, s30, 1; s_cbranch_scc0 again",
-            priority_of_others, repeated("v_nop", 256));
+            priority_of_others, repeated("v_nop", REPEATS));
     uint32_t cycles = rig->sgpr[34] - rig->sgpr[32];
     rig_destroy(rig);
-    return cycles;
+    return (cycles + REPEATS / 2) / REPEATS;
 }
 
 TEST(priority_wins_over_age)
 {
-    CHECK_EQUAL(oldest_waves_cycles(0) / (256 * 4), 1);
-    CHECK_EQUAL(oldest_waves_cycles(3) / (256 * 4), 2);
+    CHECK_EQUAL(oldest_waves_cycles(0), 4);
+    CHECK_EQUAL(oldest_waves_cycles(3), 8);
 }

@@ -24,6 +24,7 @@ struct accurate *accurate_create(struct gpu *gpu)
 void accurate_destroy(struct accurate *accurate)
 {
     arena_free(&accurate->profiles.arena);
+    arena_free(&accurate->pool.arena);
     arena_free(&accurate->arena);
 }
 
@@ -55,9 +56,12 @@ static void set_up(struct launch *launch)
     launch->observer = gpu->options.observer ? gpu->options.observer : &nobody;
     launch->watches_ops = launch->observer->before_op || launch->observer->after_op;
     launch->checks = gpu->checker;
+    launch->is_exact = launch->workload->code->reads_coherently;
     launch->prefetches_code = target_has(&gpu->options.target, FEATURE_INSTRUCTION_PREFETCH);
     gpu->accurate->hierarchy.code_may_be_stale = false;
     launch->host_state = alu_save_host_state();
+    if (gpu->accurate->pool.blocks.count)
+        page_pool_lend(&gpu->accurate->pool, &launch->arena);
     create_cus(launch);
 }
 
@@ -124,6 +128,7 @@ bool accurate_run(struct gpu *gpu, const struct workload *workload, struct error
     if (launch.observer->launch_end)
         launch.observer->launch_end(launch.observer->context, workload, end);
     arena_free(&launch.arena);
+    page_pool_take_back(&gpu->accurate->pool);
     return !launch.failed;
 }
 

@@ -3,7 +3,6 @@
 
 #include "isa/fields.h"
 #include "sim/check/check.h"
-#include "util/pages.h"
 
 /* The cycles that one shader engine takes to start a wave: it sets up 16 work-items or pixels in a
  * cycle, but only one vertex. */
@@ -16,8 +15,8 @@ static const uint32_t wave_cycles[] = {
 /* One command processor hands out every compute group. */
 enum { COMPUTE_GROUP_CYCLES = 4 };
 
-/* A launch with more waves at once outgrows the host's TLB. A group seldom needs more bytes. */
-enum { FEW_WAVES = 128, GROUP_BYTES = 256 * 1024 };
+/* A launch with more waves at once outgrows the host's TLB. */
+enum { FEW_WAVES = 128 };
 
 void dispatcher_init(struct dispatcher *dispatcher, struct launch *launch, uint64_t now)
 {
@@ -39,11 +38,6 @@ static bool has_room(const struct launch *launch, const struct cu *cu)
                launch->capacity.simd_waves * SIMDS_PER_CU;
 }
 
-bool dispatcher_may_use(const struct dispatcher *dispatcher, const struct cu *cu)
-{
-    return has_work(dispatcher) && has_room(dispatcher->launch, cu);
-}
-
 static struct cu *find_room(const struct dispatcher *dispatcher)
 {
     const struct launch *launch = dispatcher->launch;
@@ -63,8 +57,8 @@ static struct timed_group *create_group(struct launch *launch, uint32_t first_sl
     const struct waitcnt limits = waitcnt_limits(launch->gpu->options.target.gfx);
     struct arena *arena = &launch->arena;
 
-    if (first_slot >= FEW_WAVES)
-        arena_prefer_huge_pages(arena, GROUP_BYTES);
+    if (first_slot >= FEW_WAVES || launch->accurate->pool.blocks.count)
+        page_pool_lend(&launch->accurate->pool, arena);
     struct timed_group *group = arena_new(arena, struct timed_group);
     group->group = group_create(arena, launch->gpu, launch->workload, first_slot, launch->error);
     group->waves = arena_array(arena, struct timed_wave, waves);
@@ -180,7 +174,7 @@ struct cu *dispatcher_start_group(struct dispatcher *dispatcher)
     const uint32_t waves = group->group->wave_count;
     group->cu = cu;
     group->running = group->resident = waves;
-    group->acquired = 0;
+    group->acquired = group->last_arrival = 0;
     cu->waves += waves;
     cu->groups++;
     cu->used = true;

@@ -18,9 +18,6 @@ struct dispatcher {
 
 void dispatcher_init(struct dispatcher *dispatcher, struct launch *launch, uint64_t now);
 
-/* Whether a group could yet be started on the CU before any of its waves leaves. */
-bool dispatcher_may_use(const struct dispatcher *dispatcher, const struct cu *cu);
-
 /* Makes the attempt that is due. Returns the CU that got a group, or NULL. */
 struct cu *dispatcher_start_group(struct dispatcher *dispatcher);
 

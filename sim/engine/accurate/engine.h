@@ -17,6 +17,7 @@
 #include "sim/engine/accurate/pending_loads.h"
 #include "sim/engine/accurate/profile.h"
 #include "sim/timing/overlap.h"
+#include "util/pages.h"
 
 #define NEVER (UINT64_MAX >> 8) /* leaves room to pack a number below a cycle */
 
@@ -36,6 +37,7 @@ struct accurate {
     struct back_end back_end;
     uint64_t back_end_start;
     struct profiles profiles;
+    struct page_pool pool; /* for launches' waves */
     struct arena arena;
 };
 
@@ -72,6 +74,7 @@ struct timed_wave {
     uint64_t stall_cycles;
     uint64_t vm_end, lds_end; /* of the latest operation in each queue that keeps its order */
     enum action action;
+    uint8_t priority;
     struct wave *wave;
     struct replay_log replay;
     struct counter counters[COUNTER_KINDS];
@@ -92,6 +95,7 @@ struct timed_group {
     uint32_t running;    /* waves that have not ended */
     uint32_t at_barrier; /* of those */
     uint32_t resident;   /* waves that still hold a slot */
+    uint64_t last_arrival; /* at the barrier */
     uint64_t acquired;   /* as in struct trip */
     /* Its neighbours among the stream's groups that have yet to retire. */
     struct timed_group *earlier, *later;
@@ -140,6 +144,10 @@ struct launch {
     struct error *error;
     bool failed;
     bool watches_ops, checks, prefetches_code;
+    /* Its waves may pass data to each other, so they reach beyond their CU in exact order of time. */
+    bool is_exact;
+    uint64_t now;         /* that of the CU that is furthest behind */
+    uint64_t burst_start; /* see issue.c */
     struct capacity capacity;
     uint64_t host_state;
     const struct wave *entered; /* whose MODE the host's floating-point state has */

@@ -1,7 +1,12 @@
 /* A SIMD: which wave goes next, and when each instruction lets its wave go on. Of the waves whose
- * unit is free, that of the highest priority wins, and then the oldest. */
+ * unit is free, that of the highest priority wins, and then the oldest.
+ *
+ * The winner issues a burst: it goes on, with no new arbitration, while it finds its units free.
+ * Their time is booked from the burst's start without gaps, so the others lose only that much. */
 #include "sim/check/check.h"
 #include "sim/engine/accurate/prefetch.h"
+
+enum { BURST_CYCLES = 128 };
 
 /* From CLRX's GcnTimings. Other waves can use these cycles. */
 enum { TAKEN_BRANCH_CYCLES = 20, CONDITION_CYCLES = 4 };
@@ -35,10 +40,6 @@ static inline void choose(struct simd *simd)
     simd->cu->next[simd->index] = first / PLACES;
     simd->chosen = first % PLACES;
 
-    /* Other SIMDs usually act first. schedule.c sees to a wave that must wait for other CUs. */
-    const struct resident *chosen = &simd->residents[simd->chosen];
-    if (simd->count && chosen->action < FIRST_SHARED_ACTION)
-        prefetch_wave(chosen);
 }
 
 /* Tells the arbiter of a wave's next action. */
@@ -74,10 +75,10 @@ static void enlist(struct simd *simd, struct timed_wave *timed)
     const struct wave *wave = timed->wave;
     uint32_t place = simd->count++;
 
-    for (; place && simd->residents[place - 1].priority < wave->priority; place--)
+    for (; place && simd->residents[place - 1].priority < timed->priority; place--)
         move_place(simd, place, place - 1);
     simd->residents[place] = (struct resident){
-        timed, wave, wave->sgpr, wave->vgpr, wave->check, .priority = (uint8_t)wave->priority};
+        timed, wave, wave->sgpr, wave->vgpr, wave->check, .priority = timed->priority};
     post(simd, place);
     choose(simd);
 }
@@ -125,7 +126,7 @@ static inline void enter_line(struct timed_wave *timed, uint64_t arrival)
     timed->asked[1] = timed->ready;
 }
 
-static bool is_fetched(struct timed_wave *timed)
+static inline bool is_fetched(struct timed_wave *timed)
 {
     const struct line *line =
         cache_use_again(timed->simd->cu->instruction_cache, timed->step->fetch_line);
@@ -168,7 +169,7 @@ void simd_admit(struct simd *simd, struct timed_wave *timed, uint64_t cycle)
     timed->simd = simd;
     timed->ready = simd_turn(simd, cycle);
     timed->fetched_line = NEVER;
-    timed->windows.open = 0;
+    timed->windows.open = timed->priority = 0;
     timed->stall_cycles = 0;
     for (enum counter_kind kind = 0; kind < COUNTER_KINDS; kind++)
         counter_restart(&timed->counters[kind]);
@@ -181,8 +182,9 @@ static void fetch(struct launch *launch, struct timed_wave *timed, uint64_t now)
 {
     if (!is_fetched(timed)) { /* another wave may have asked meanwhile */
         const uint64_t asked = fetches_in_order(timed) ? MIN(timed->asked[0], now) : now;
-        enter_line(timed, hierarchy_fetch(&launch->accurate->hierarchy, timed->simd->cu->index,
-                                          timed->step->fetch_line, now, now - asked));
+        struct trip trip = {.cu = timed->simd->cu->index, .now = launch->now, .start = now};
+        enter_line(timed, hierarchy_fetch(&launch->accurate->hierarchy, &trip,
+                                          timed->step->fetch_line, now - asked));
     }
     await_step(timed);
 }
@@ -206,8 +208,8 @@ static inline uint32_t landing_penalty(const struct step *from, const struct ste
     return to->landing_penalty && to->op->address > from->op->address ? to->landing_penalty : 0;
 }
 
-/* Goes from the step just taken to `next`. Returns whether that was a jump. */
-static inline bool move_to(struct timed_wave *timed, struct step *next)
+/* Goes from the step just taken to `next`. */
+static inline void move_to(struct timed_wave *timed, struct step *next)
 {
     const struct step *last = timed->step;
     const bool jumps = last->action == ACTION_BRANCH && next != last + 1;
@@ -221,7 +223,6 @@ static inline bool move_to(struct timed_wave *timed, struct step *next)
     if (last->conditions_set & next->conditions_tested)
         stall_until(timed, timed->ready + CONDITION_CYCLES, STALL_DEPENDENCY);
     await_step(timed);
-    return jumps;
 }
 
 /* NULL if the wave has stopped. */
@@ -235,8 +236,10 @@ static inline struct step *following(struct timed_wave *timed)
     return timed->step + 1;
 }
 
-static void open_barrier(struct launch *launch, struct timed_group *group, uint64_t now)
+static void open_barrier(struct launch *launch, struct timed_group *group)
 {
+    const uint64_t now = group->last_arrival;
+
     group->at_barrier = 0;
     if (launch->checks)
         check_barrier(group->group);
@@ -256,10 +259,11 @@ static void open_barrier(struct launch *launch, struct timed_group *group, uint6
 }
 
 /* A wave keeps its slot until its last memory operation is done. */
-static void stop(struct launch *launch, struct timed_wave *timed, uint64_t now)
+static void stop(struct launch *launch, struct timed_wave *timed)
 {
     struct timed_group *group = timed->group;
 
+    group->last_arrival = MAX(group->last_arrival, timed->ready - ISSUE_CYCLES);
     if (timed->wave->state == WAVE_AT_BARRIER) {
         group->at_barrier++;
         timed->parked_at = timed->ready;
@@ -271,7 +275,7 @@ static void stop(struct launch *launch, struct timed_wave *timed, uint64_t now)
         timed->action = ACTION_LEAVE;
     }
     if (group->at_barrier && group->at_barrier == group->running)
-        open_barrier(launch, group, now);
+        open_barrier(launch, group);
 }
 
 /* False if the launch has failed. */
@@ -288,7 +292,9 @@ static inline bool take_step(struct launch *launch, struct timed_wave *timed)
             return false;
     }
     take_run(timed);
-    if (step->action >= ACTION_LDS) {
+    if (step->action == ACTION_INTERNAL) {
+        timed->priority = (uint8_t)timed->wave->priority;
+    } else if (step->action >= ACTION_LDS) {
         wait_for_unit(timed, queues_finish(timed, now), units[step->action]);
         if (launch->watches_ops)
             observe_op(timed, step->op, launch->observer->after_op);
@@ -296,26 +302,34 @@ static inline bool take_step(struct launch *launch, struct timed_wave *timed)
     return true;
 }
 
-/* Branches and pauses share no unit, so the wave goes straight on to them, until it jumps. */
-static void issue(struct launch *launch, struct timed_wave *timed, uint64_t now)
+static inline void book_unit(struct launch *launch, struct timed_wave *timed)
 {
     const enum unit unit = units[timed->action];
     const uint32_t busy = timed->action < ACTION_LDS ? timed->step->run.busy : ISSUE_CYCLES;
+    uint64_t *free = &timed->simd->unit_free[unit];
 
-    wait_for_unit(timed, now, unit);
-    timed->simd->unit_free[unit] = unit == UNIT_NONE ? 0 : now + busy;
+    *free = unit == UNIT_NONE ? 0 : MAX(*free, launch->burst_start) + busy;
     launch->unit_cycles[unit] += busy;
+}
 
-    while (take_step(launch, timed)) {
+static void issue_burst(struct launch *launch, struct timed_wave *timed, uint64_t now)
+{
+    const enum action first_alone = launch->is_exact ? FIRST_SHARED_ACTION : ACTION_FETCH;
+
+    launch->burst_start = now;
+    wait_for_unit(timed, now, units[timed->action]);
+    do {
+        book_unit(launch, timed);
+        if (!take_step(launch, timed))
+            return;
         struct step *next = following(timed);
         if (!next) {
-            stop(launch, timed, now);
+            stop(launch, timed);
             return;
         }
-        if (move_to(timed, next) ||
-            (timed->action != ACTION_BRANCH && timed->action != ACTION_PAUSE))
-            return;
-    }
+        move_to(timed, next);
+    } while (timed->action < first_alone && timed->ready < now + BURST_CYCLES &&
+             timed->simd->unit_free[units[timed->action]] <= timed->ready);
 }
 
 void simd_issue(struct launch *launch, struct simd *simd)
@@ -323,15 +337,13 @@ void simd_issue(struct launch *launch, struct simd *simd)
     const uint32_t place = simd->chosen;
     const uint64_t now = simd->cu->next[simd->index];
     struct timed_wave *timed = simd->residents[place].timed;
-    const bool sets_priority =
-        timed->action == ACTION_INTERNAL && timed->step->op->inst.opcode == OP_s_setprio;
 
     if (timed->action == ACTION_FETCH)
         fetch(launch, timed, now);
     else
-        issue(launch, timed, now);
+        issue_burst(launch, timed, now);
 
-    if (sets_priority) {
+    if (timed->priority != simd->residents[place].priority) {
         simd_dismiss(simd, timed);
         enlist(simd, timed);
     } else {

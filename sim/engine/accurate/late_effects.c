@@ -31,11 +31,12 @@ static struct old_line *slot_of(struct late_stores *stores, uint64_t line)
     return &stores->lines[(number ^ number / LINES) % LINES];
 }
 
-static bool is_in_flight(const struct late_stores *stores, const struct old_line *line)
+static bool is_in_flight(const struct late_stores *stores, const struct old_line *line,
+ uint64_t now)
 {
     return line->bytes && stores->count - line->store < STORES &&
            line->store >= stores->cus[line->writer->simd->cu->index].first &&
-           stores->now < stores->ends[line->store % STORES];
+           now < stores->ends[line->store % STORES];
 }
 
 /* Only code that reads coherently can tell when other CUs see a store. In the rest it is a scalar
@@ -103,7 +104,8 @@ static bool load_old_lines(struct timed_wave *timed, const struct op *op,
     pieces_split(&pieces, access);
     for (const struct piece *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
         const struct old_line *line = slot_of(stores, piece->address);
-        if (line->address != piece->address || !is_in_flight(stores, line))
+        const uint64_t now = MAX(stores->now, timed->wave->clock);
+        if (line->address != piece->address || !is_in_flight(stores, line, now))
             continue;
         if (line->writer == timed
                 ? access->path == PATH_SCALAR
@@ -137,7 +139,7 @@ static void overtake(const struct late_scalar_load *load, struct wave *wave,
 static void overtake_scalar_loads(struct timed_wave *timed, const struct access *store)
 {
     const struct late_scalar_loads *loads = &timed->scalar_loads;
-    const uint64_t now = timed->launch->trip.now;
+    const uint64_t now = timed->wave->clock;
 
     for (uint32_t i = 0; now < loads->last_end && i < LATE_SCALAR_LOADS; i++) {
         if (now < loads->items[i].end)

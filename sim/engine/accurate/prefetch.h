@@ -4,6 +4,7 @@
 #ifndef SIM_ENGINE_ACCURATE_PREFETCH_H
 #define SIM_ENGINE_ACCURATE_PREFETCH_H
 
+#include "sim/check/shadow.h"
 #include "sim/engine/accurate/engine.h"
 
 /* The start of each that an instruction needs. */
@@ -20,6 +21,7 @@ INLINE void prefetch_bytes(const void *start, size_t from, size_t to)
 INLINE void prefetch_wave(const struct resident *resident)
 {
     const uint32_t *sgpr = resident->sgpr;
+    const struct wave_check *check = resident->check;
 
     prefetch_bytes(resident->timed, 0, offsetof(struct timed_wave, port));
     if (!resident->executes)
@@ -27,8 +29,11 @@ INLINE void prefetch_wave(const struct resident *resident)
     prefetch_bytes(resident->timed, align_up(offsetof(struct timed_wave, port), CACHE_LINE_BYTES),
                    sizeof(struct timed_wave));
     prefetch_bytes(resident->wave, 0, offsetof(struct wave, exec_row));
-    if (resident->check)
-        prefetch_bytes(resident->check, 0, BUSY_CHECK_BYTES);
+    if (check) {
+        prefetch_bytes(check, 0, BUSY_CHECK_BYTES);
+        __builtin_prefetch(&check->order.scalar);
+        __builtin_prefetch(&check->order.vector);
+    }
     prefetch_bytes(sgpr, 0, BUSY_SGPR_BYTES);
     __builtin_prefetch(sgpr + SGPR_VCC);
     __builtin_prefetch(sgpr + SGPR_EXEC);

@@ -43,7 +43,7 @@ static bool port_access(struct wave *wave, const struct op *op, const struct acc
     }
     work->formats |= access->path == PATH_TEXTURE;
     if (access->kind == ACCESS_LOAD && access->policy.glc)
-        timed->group->acquired = launch->trip.now;
+        timed->group->acquired = launch->accurate->hierarchy.copies.writes;
     barriers_access(wave->group->gpu->barriers, wave, op, access);
     if (launch->checks)
         check_global_access(wave, op, access,
@@ -58,7 +58,7 @@ static void port_command(struct wave *wave, enum cache_command command)
     struct trip *trip = &timed->launch->trip;
 
     if (command <= CACHE_INVALIDATE_SCALAR_VOLATILE)
-        timed->group->acquired = trip->now;
+        timed->group->acquired = timed->launch->accurate->hierarchy.copies.writes;
     if (timed->launch->checks)
         check_cache_command(wave, command);
     hierarchy_command(&timed->launch->accurate->hierarchy, trip, command);
@@ -100,8 +100,8 @@ void queues_begin(struct timed_wave *timed, uint64_t now)
         timed->action == ACTION_VECTOR_MEMORY ? server_free_cycle(&timed->simd->cu->l1) : 0;
 
     launch->work = (struct memory_work){0};
-    launch->trip = (struct trip){
-        timed->wave, op, timed->simd->cu->index, now, MAX(now, start), timed->group->acquired};
+    launch->trip = (struct trip){timed->wave, op, timed->simd->cu->index, launch->now,
+ MAX(now, start), timed->group->acquired};
     timed->wave->clock = now;
 }
 
@@ -113,6 +113,19 @@ struct outcome {
 static uint64_t before(uint64_t cycle, uint64_t cycles)
 {
     return cycle > cycles ? cycle - cycles : 0;
+}
+
+/* A server hears of the request at `booked`, which may be before it issues. */
+static inline uint64_t take_turn(struct server *server, uint64_t booked, uint64_t now, uint64_t ticks)
+{
+    const uint64_t turn = server_take(server, booked, ticks);
+    return MAX(turn, now);
+}
+
+static inline uint64_t take_own_turn(const struct launch *launch, struct server *server,
+                                     uint64_t now, uint64_t cycles)
+{
+    return take_turn(server, launch->burst_start, now, cycles * TICKS_PER_CYCLE);
 }
 
 /* Two SIMDs share a port to the banks. */
@@ -127,9 +140,9 @@ static struct outcome queue_lds(struct timed_wave *timed, uint64_t now)
                                          : launch->work.banks;
 
     struct server *port = &timed->simd->cu->lds_ports[timed->simd->index / 2];
-    uint64_t port_turn = server_take_cycles(port, now, port_cycles);
+    uint64_t port_turn = take_own_turn(launch, port, now, port_cycles);
     uint64_t bank_turn =
-        server_take_cycles(gds ? &launch->gds : &timed->simd->cu->lds_banks, now, banks.total);
+        take_own_turn(launch, gds ? &launch->gds : &timed->simd->cu->lds_banks, now, banks.total);
     uint64_t served = MAX(port_turn + port_cycles - ISSUE_CYCLES, bank_turn) + banks.conflicts;
 
     timed->lds_end = MAX(timed->lds_end, served + (gds ? latencies->gds : latencies->lds));
@@ -146,7 +159,7 @@ static struct outcome queue_scalar(struct timed_wave *timed, uint64_t now)
     const struct memory_work *work = &launch->work;
     uint32_t share = MAX(ISSUE_CYCLES, SCALAR_DWORD_CYCLES * work->scalar_dwords);
     uint64_t ticks = share * TICKS_PER_CYCLE / launch->gpu->options.target.cus_per_scalar_cache;
-    uint64_t turn = server_take(&launch->scalar_ports[timed->simd->cu->shared_index], now, ticks);
+    uint64_t turn = take_turn(&launch->scalar_ports[timed->simd->cu->shared_index], launch->now, now, ticks);
     uint64_t end = MAX(turn + ticks / TICKS_PER_CYCLE, launch->trip.ready) +
                    launch->accurate->latencies.scalar_cache;
 
@@ -163,7 +176,7 @@ static uint32_t vector_cycles(const struct launch *launch, const struct opcode_i
     uint32_t least = info->bytes > 4 ? QUAD_CYCLES : ISSUE_CYCLES;
 
     if (info->format == FORMAT_MIMG)
-        least = MAX(work->texel_bytes > 8 ? 4 * QUAD_CYCLES : QUAD_CYCLES, launch->trip.widest);
+        least = MAX(work->texel_bytes > 8 ? 4 * QUAD_CYCLES : QUAD_CYCLES, launch->trip.loaded_lines);
     return MAX(MAX(work->l1_cycles, least), launch->trip.l2_lines);
 }
 
@@ -177,7 +190,7 @@ static struct outcome queue_vector(struct timed_wave *timed, uint64_t now)
     const uint64_t ready = timed->launch->trip.ready;
     const uint32_t cycles = vector_cycles(timed->launch, info);
     struct simd *simd = timed->simd;
-    const uint64_t turn = server_take_cycles(&simd->cu->l1, now, cycles);
+    const uint64_t turn = take_own_turn(timed->launch, &simd->cu->l1, now, cycles);
     uint64_t end =
         MAX(turn + cycles, ready) + latencies->l1 + (work->formats ? latencies->format : 0);
 
@@ -205,7 +218,7 @@ static struct outcome queue_export(struct timed_wave *timed, uint64_t now)
     const struct export_fields *export = &timed->step->op->inst.export;
     uint32_t cycles = EXPORT_CYCLES * (!export->compr && count_bits(export->enable) > 2 ? 2 : 1);
     uint32_t engine = timed->simd->cu->index % launch->gpu->options.target.shader_engines;
-    uint64_t end = server_take_cycles(&launch->export_buses[engine], now, cycles) + cycles +
+    uint64_t end = take_turn(&launch->export_buses[engine], launch->now, now, cycles * TICKS_PER_CYCLE) + cycles +
                    launch->accurate->latencies.export;
 
     counter_add(&timed->counters[COUNTER_EXP], end);

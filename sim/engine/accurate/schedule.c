@@ -1,5 +1,5 @@
-/* Whatever reaches beyond a CU happens in order of time. In between, a CU runs ahead of the others,
- * which they cannot tell, and which keeps its waves' registers in the host's caches. */
+/* Temporal decoupling: the CU that is furthest behind runs until it is a quantum ahead of the next.
+ * What it sends to shared queues joins them in that order, but is answered by its own time. */
 #include "sim/engine/accurate/schedule.h"
 
 #include <inttypes.h>
@@ -8,6 +8,7 @@
 
 enum {
     MAX_CUS = 256,
+    QUANTUM_CYCLES = 128,
     /* These count the instructions of all waves. */
     CHECK_INTERVAL = 1 << 16,
     PROGRESS_INTERVAL = 1 << 20,
@@ -114,22 +115,38 @@ static void end_wave(struct schedule *schedule, struct timed_wave *timed, uint64
     schedule->last_end = schedule->launch->instructions;
 }
 
+/* The wave that is likely to act after this SIMD's. */
+INLINE void prefetch_runner_up(const struct cu *cu, const struct simd *first, uint64_t limit)
+{
+    uint64_t key = UINT64_MAX;
+#pragma GCC unroll 4
+    for (uint32_t i = 1; i < SIMDS_PER_CU; i++) {
+        const uint32_t other = (first->index + i) % SIMDS_PER_CU;
+        key = MIN(key, cu->next[other] * SIMDS_PER_CU + other);
+    }
+    const struct simd *simd = &cu->simds[key % SIMDS_PER_CU];
+    if (key / SIMDS_PER_CU <= MIN(limit, NEVER - 1))
+        prefetch_wave(&simd->residents[simd->chosen]);
+}
+
 static void run_cu(struct schedule *schedule, struct cu *cu)
 {
     struct launch *launch = schedule->launch;
     const uint64_t horizon = MIN(others_cycle(schedule, cu->index), schedule->dispatcher->next);
-    const bool may_run_ahead = !dispatcher_may_use(schedule->dispatcher, cu);
+    const enum action first_exact = launch->is_exact ? FIRST_SHARED_ACTION : ACTION_LEAVE;
     struct turn turn;
 
     while ((turn = first_turn(cu)).cycle != NEVER && !launch->failed) {
         struct simd *simd = turn.simd;
         const struct resident *first = &simd->residents[simd->chosen];
-        if (turn.cycle > horizon && (!may_run_ahead || first->action >= FIRST_SHARED_ACTION))
+        if (turn.cycle > horizon + (first->action < first_exact ? QUANTUM_CYCLES : 0))
             break;
         if (first->action == ACTION_LEAVE) {
             end_wave(schedule, first->timed, turn.cycle);
             break; /* the dispatcher may have room now */
         }
+        launch->now = MIN(turn.cycle, horizon);
+        prefetch_runner_up(cu, simd, horizon + QUANTUM_CYCLES);
         if (launch->instructions >= schedule->next_check)
             check_in(schedule, first->timed->wave, turn.cycle);
         else
