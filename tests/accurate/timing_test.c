@@ -181,10 +181,10 @@ static uint32_t oldest_waves_cycles(uint32_t priority_of_others)
             "s_mov_b32 s30, 1; s_cmp_eq_u32 s100, 0; s_cbranch_scc1 again; s_setprio %u;"
             "again: s_barrier; s_memtime s[32:33]; s_waitcnt 0; %s s_memtime s[34:35]; s_waitcnt 0;"
             "s_sub_u32 s30, s30, 1; s_cbranch_scc0 again",
-            priority_of_others, repeated("v_nop", REPEATS));
+            priority_of_others, repeated("v_nop", 4 * REPEATS));
     uint32_t cycles = rig->sgpr[34] - rig->sgpr[32];
     rig_destroy(rig);
-    return (cycles + REPEATS / 2) / REPEATS;
+    return (cycles + 2 * REPEATS) / (4 * REPEATS);
 }
 
 TEST(priority_wins_over_age)

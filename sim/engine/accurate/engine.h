@@ -117,6 +117,7 @@ struct simd {
     uint32_t index, count;
     uint32_t chosen;     /* the place of the wave that acts next */
     uint32_t used_slots; /* a bit for each */
+    uint8_t first_priority;
     /* By priority, then age. */
     uint8_t units[MAX_WAVE_SLOTS];
     uint64_t unit_free[UNITS];

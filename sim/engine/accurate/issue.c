@@ -6,7 +6,8 @@
 #include "sim/check/check.h"
 #include "sim/engine/accurate/prefetch.h"
 
-enum { BURST_CYCLES = 128 };
+/* LDS has two queues in series, which long bursts would leave with gaps. */
+enum { BURST_CYCLES = 128, LDS_BURST_CYCLES = 32 };
 
 /* From CLRX's GcnTimings. Other waves can use these cycles. */
 enum { TAKEN_BRANCH_CYCLES = 20, CONDITION_CYCLES = 4 };
@@ -79,6 +80,7 @@ static void enlist(struct simd *simd, struct timed_wave *timed)
         move_place(simd, place, place - 1);
     simd->residents[place] = (struct resident){
         timed, wave, wave->sgpr, wave->vgpr, wave->check, .priority = timed->priority};
+    simd->first_priority = simd->residents[0].priority;
     post(simd, place);
     choose(simd);
 }
@@ -88,6 +90,7 @@ void simd_dismiss(struct simd *simd, struct timed_wave *timed)
     simd->count--;
     for (uint32_t place = place_of(timed); place < simd->count; place++)
         move_place(simd, place, place + 1);
+    simd->first_priority = simd->residents[0].priority;
     choose(simd);
 }
 
@@ -312,10 +315,19 @@ static inline void book_unit(struct launch *launch, struct timed_wave *timed)
     launch->unit_cycles[unit] += busy;
 }
 
+static inline bool burst_goes_on(const struct launch *launch, const struct timed_wave *timed)
+{
+    const enum action action = timed->action;
+    const struct simd *simd = timed->simd;
+
+    return action < (launch->is_exact ? FIRST_SHARED_ACTION : ACTION_FETCH) &&
+           timed->ready - launch->burst_start < (action == ACTION_LDS ? LDS_BURST_CYCLES : BURST_CYCLES) &&
+           simd->unit_free[units[action]] <= timed->ready &&
+           timed->priority >= simd->first_priority;
+}
+
 static void issue_burst(struct launch *launch, struct timed_wave *timed, uint64_t now)
 {
-    const enum action first_alone = launch->is_exact ? FIRST_SHARED_ACTION : ACTION_FETCH;
-
     launch->burst_start = now;
     wait_for_unit(timed, now, units[timed->action]);
     do {
@@ -328,8 +340,7 @@ static void issue_burst(struct launch *launch, struct timed_wave *timed, uint64_
             return;
         }
         move_to(timed, next);
-    } while (timed->action < first_alone && timed->ready < now + BURST_CYCLES &&
-             timed->simd->unit_free[units[timed->action]] <= timed->ready);
+    } while (burst_goes_on(launch, timed));
 }
 
 void simd_issue(struct launch *launch, struct simd *simd)
