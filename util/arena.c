@@ -45,8 +45,8 @@ static char *add_chunk(struct arena *arena, size_t size)
 void *arena_alloc(struct arena *arena, size_t size)
 {
     const bool is_large = size >= chunk_size / 4;
-    size_t skip = padding(arena->next,
-                          size % VECTOR_ALIGNMENT && !is_large ? SMALL_ALIGNMENT : VECTOR_ALIGNMENT);
+    size_t skip = padding(arena->next, size % VECTOR_ALIGNMENT && !is_large ? SMALL_ALIGNMENT
+                                                                            : VECTOR_ALIGNMENT);
 
     if (is_large && (!chunk_size || size >= arena->left || skip + size >= arena->left))
         return add_chunk(arena, size);

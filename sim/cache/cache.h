@@ -141,7 +141,7 @@ INLINE struct line *cache_use(struct cache *cache, uint64_t address)
 }
 
 /* As cache_use, where the line is likely to be the last that its set has used. */
-static inline struct line *cache_use_again(struct cache *cache, uint64_t address)
+INLINE struct line *cache_use_again(struct cache *cache, uint64_t address)
 {
     const uint32_t number = cache_set_number(cache, address);
     const struct cache_set *set = &cache->sets[number];

@@ -21,7 +21,8 @@ struct pieces {
 /* Each line is listed once, in the order of the first lanes that touch them. */
 void pieces_split(struct pieces *pieces, const struct access *access);
 
-/* The lines that one instruction's loads have asked for. A direct-mapped table, so it may forget. */
+/* The lines that one instruction's loads have asked for. A direct-mapped table, so it may forget.
+ */
 struct line_filter {
     uint64_t instruction;
     uint64_t keys[256];

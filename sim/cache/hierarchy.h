@@ -39,7 +39,7 @@ void hierarchy_command(struct hierarchy *hierarchy, struct trip *trip, enum cach
 /* Brings a line of code into the instruction cache, as if asked `head_start` cycles ago. Returns
  * when it is there. */
 uint64_t hierarchy_fetch(struct hierarchy *hierarchy, struct trip *trip, uint64_t address,
- uint64_t head_start);
+                         uint64_t head_start);
 
 /* As gpu_cache_action. Returns the cycle at which that is done. */
 uint64_t hierarchy_act(struct hierarchy *hierarchy, uint32_t actions, uint64_t now);

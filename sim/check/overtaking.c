@@ -65,7 +65,9 @@ void check_overtaking(struct wave *wave, const struct op *op, const struct acces
     const enum queue other = is_scalar ? QUEUE_VMEM : QUEUE_UNORDERED;
     const struct tickets *queues = wave->check->waits.queues;
 
-    for (uint32_t i = 0; others->newest > queues[other].completed && i < MIN(others->count, PENDING_ACCESSES); i++) {
+    for (uint32_t i = 0;
+         others->newest > queues[other].completed && i < MIN(others->count, PENDING_ACCESSES);
+         i++) {
         const struct pending_access *pending = &others->items[i];
         if ((writes || pending->writes) && is_in_flight(wave, pending, other))
             check_against(wave, op, access, pending);
@@ -78,10 +80,9 @@ void check_overtaking(struct wave *wave, const struct op *op, const struct acces
     struct pending_accesses *list = is_scalar ? &order->scalar : &order->vector;
     if (list->newest <= queues[own].completed) /* so that few of the host's lines are touched */
         list->count = 0;
-    remember(list,
-             (struct pending_access){op, access_address(access, first),
-                                     access_address(access, last) + access->bytes,
-                                     .ticket = queues[own].issued, .writes = writes});
+    remember(list, (struct pending_access){op, access_address(access, first),
+                                           access_address(access, last) + access->bytes,
+                                           .ticket = queues[own].issued, .writes = writes});
 }
 
 static bool covers(const struct pending_access *transfer, uint64_t address)

@@ -5,8 +5,7 @@
 enum {
     LDS_BANKS = 32,
     LDS_ROW_BYTES = 4 * LDS_BANKS,
-    ROW_LANES = 16,    /* of a wave, which coalesce together or not at all */
-    SECTOR_BYTES = 32, /* the texture unit reads a low and a high half of a line in a cycle */
+    ROW_LANES = 16, /* of a wave, which coalesce together or not at all */
 };
 
 /* The most rows that the lanes want from one bank. `shift` turns an address into the number of a
@@ -130,33 +129,34 @@ static uint32_t misaligned_quads(const struct access *access)
     return count_bits(quads);
 }
 
-static bool quad_sectors_collide(const struct access *access, uint32_t first)
+/* Fitted to perftest: of 128-bit texels, a cycle reads one even pair and one odd pair of a row. */
+static bool quad_pairs_collide(const uint32_t *xs, uint64_t lanes)
 {
-    uint64_t wanted[2] = {0};
-    foreach_lane (lane, quad_lanes(access, first)) {
-        uint64_t sector = access_address(access, lane) / SECTOR_BYTES;
-        if (wanted[sector % 2] && wanted[sector % 2] != sector)
+    uint32_t wanted[2] = {0};
+    foreach_lane (lane, lanes) {
+        const uint32_t pair = xs[lane] / 2;
+        if (wanted[pair % 2] && wanted[pair % 2] != pair + 1)
             return true;
-        wanted[sector % 2] = sector;
+        wanted[pair % 2] = pair + 1;
     }
     return false;
 }
 
-static uint32_t colliding_quads(const struct access *access)
+static uint32_t colliding_quads(const uint32_t *xs, const struct access *access)
 {
     uint32_t quads = 0;
     for (uint32_t first = 0; first < WAVE_LANES; first += 4)
-        quads += quad_sectors_collide(access, first);
+        quads += quad_pairs_collide(xs, quad_lanes(access, first));
     return quads;
 }
 
-uint32_t l1_cycles(const struct target *target, const struct inst *inst,
-                   const struct access *access)
+uint32_t l1_cycles(const struct wave *wave, const struct inst *inst, const struct access *access)
 {
     const struct opcode_info *info = opcode_info(inst->opcode);
 
     if (info->format == FORMAT_MIMG)
-        return QUAD_CYCLES + (access->bytes > 8 ? colliding_quads(access) : 0);
+        return QUAD_CYCLES +
+               (access->bytes > 8 ? colliding_quads(wave->vgpr[inst->src[0].value], access) : 0);
     if (access->kind == ACCESS_ATOMIC)
         return info->atomic == ATOMIC_CMPSWAP || info->atomic == ATOMIC_FCMPSWAP ? 2 * QUAD_CYCLES
                                                                                  : QUAD_CYCLES;
@@ -164,7 +164,7 @@ uint32_t l1_cycles(const struct target *target, const struct inst *inst,
         return info->bytes <= 4 ? single_element_cycles(access) : QUAD_CYCLES;
 
     bool slow_pair = access->bytes == 8 && access->kind == ACCESS_LOAD &&
-                     target_has(target, QUIRK_SLOW_DWORDX2_LOADS);
+                     target_has(wave_target(wave), QUIRK_SLOW_DWORDX2_LOADS);
     return QUAD_CYCLES + misaligned_quads(access) + (slow_pair ? 2 : 0);
 }
 

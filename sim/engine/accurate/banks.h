@@ -14,8 +14,7 @@ struct bank_cycles {
 
 struct bank_cycles lds_cycles(const struct access *access);
 
-uint32_t l1_cycles(const struct target *target, const struct inst *inst,
-                   const struct access *access);
+uint32_t l1_cycles(const struct wave *wave, const struct inst *inst, const struct access *access);
 
 /* For a sample, which reads each tap with an access of its own. */
 uint32_t tap_cycles(const struct access *access);

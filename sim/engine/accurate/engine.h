@@ -92,11 +92,11 @@ struct timed_group {
     struct group *group;
     struct timed_wave *waves;
     struct cu *cu;
-    uint32_t running;    /* waves that have not ended */
-    uint32_t at_barrier; /* of those */
-    uint32_t resident;   /* waves that still hold a slot */
+    uint32_t running;      /* waves that have not ended */
+    uint32_t at_barrier;   /* of those */
+    uint32_t resident;     /* waves that still hold a slot */
     uint64_t last_arrival; /* at the barrier */
-    uint64_t acquired;   /* as in struct trip */
+    uint64_t acquired;     /* as in struct trip */
     /* Its neighbours among the stream's groups that have yet to retire. */
     struct timed_group *earlier, *later;
     ARRAY(struct lds_transfer) transfers;
@@ -145,7 +145,8 @@ struct launch {
     struct error *error;
     bool failed;
     bool watches_ops, checks, prefetches_code;
-    /* Its waves may pass data to each other, so they reach beyond their CU in exact order of time. */
+    /* Its waves may pass data to each other, so they reach beyond their CU in exact order of time.
+     */
     bool is_exact;
     uint64_t now;         /* that of the CU that is furthest behind */
     uint64_t burst_start; /* see issue.c */

@@ -52,7 +52,7 @@ static inline struct step *record(struct timed_wave *timed, struct step *first, 
     return following;
 }
 
-/* The steps are one, or part of a run. */
+/* The steps are one, or part of a stretch. */
 static inline struct step *run_together(struct timed_wave *timed, struct step *step,
                                         uint32_t length)
 {
@@ -75,8 +75,8 @@ static struct step *run_ahead(struct timed_wave *timed, struct step *step)
 
     enter(timed->launch, wave);
     do {
-        uint32_t length = checks ? check_op(wave, step->op, &step->summary) : step->run.length;
-        inside_run = length < step->run.length;
+        uint32_t length = checks ? check_op(wave, step->op, &step->summary) : step->stretch;
+        inside_run = length < step->stretch;
         step = run_together(timed, step, length);
     } while (step && (inside_run || (step->run.is_private && replay->written < REPLAY_ENTRIES &&
                                      replay->ops < MAX_REPLAY_OPS)));

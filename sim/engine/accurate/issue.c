@@ -9,6 +9,9 @@
 /* LDS has two queues in series, which long bursts would leave with gaps. */
 enum { BURST_CYCLES = 128, LDS_BURST_CYCLES = 32 };
 
+/* A burst may be longer if it would have won every arbitration, and left the VALU few gaps. */
+enum { LONG_BURST_CYCLES = 1024, LONG_BURST_GAP_CYCLES = 32 };
+
 /* From CLRX's GcnTimings. Other waves can use these cycles. */
 enum { TAKEN_BRANCH_CYCLES = 20, CONDITION_CYCLES = 4 };
 
@@ -40,7 +43,6 @@ static inline void choose(struct simd *simd)
     }
     simd->cu->next[simd->index] = first / PLACES;
     simd->chosen = first % PLACES;
-
 }
 
 /* Tells the arbiter of a wave's next action. */
@@ -95,7 +97,7 @@ void simd_dismiss(struct simd *simd, struct timed_wave *timed)
 }
 
 /* Holds the wave until `cycle`, and blames its step. */
-static inline void stall_until(struct timed_wave *timed, uint64_t cycle, enum stall reason)
+INLINE void stall_until(struct timed_wave *timed, uint64_t cycle, enum stall reason)
 {
     if (cycle <= timed->ready)
         return;
@@ -129,7 +131,7 @@ static inline void enter_line(struct timed_wave *timed, uint64_t arrival)
     timed->asked[1] = timed->ready;
 }
 
-static inline bool is_fetched(struct timed_wave *timed)
+INLINE bool is_fetched(struct timed_wave *timed)
 {
     const struct line *line =
         cache_use_again(timed->simd->cu->instruction_cache, timed->step->fetch_line);
@@ -143,7 +145,7 @@ static inline bool is_fetched(struct timed_wave *timed)
 }
 
 /* Works out the next action of a wave that has come to its step. */
-static inline void await_step(struct timed_wave *timed)
+INLINE void await_step(struct timed_wave *timed)
 {
     const struct step *step = timed->step;
 
@@ -212,7 +214,7 @@ static inline uint32_t landing_penalty(const struct step *from, const struct ste
 }
 
 /* Goes from the step just taken to `next`. */
-static inline void move_to(struct timed_wave *timed, struct step *next)
+INLINE void move_to(struct timed_wave *timed, struct step *next)
 {
     const struct step *last = timed->step;
     const bool jumps = last->action == ACTION_BRANCH && next != last + 1;
@@ -315,19 +317,35 @@ static inline void book_unit(struct launch *launch, struct timed_wave *timed)
     launch->unit_cycles[unit] += busy;
 }
 
-static inline bool burst_goes_on(const struct launch *launch, const struct timed_wave *timed)
+/* `preempted` is when a wave that comes before this one can act. */
+static inline bool burst_has_time(const struct launch *launch, const struct timed_wave *timed,
+                                  uint64_t preempted)
 {
-    const enum action action = timed->action;
+    const uint64_t length = timed->ready - launch->burst_start;
+
+    if (timed->action >= ACTION_LDS)
+        return length < (timed->action == ACTION_LDS ? LDS_BURST_CYCLES : BURST_CYCLES);
+    return length < BURST_CYCLES ||
+           (length < LONG_BURST_CYCLES && timed->ready < preempted &&
+            timed->ready < timed->simd->unit_free[UNIT_VALU] + LONG_BURST_GAP_CYCLES);
+}
+
+static inline bool burst_goes_on(const struct launch *launch, const struct timed_wave *timed,
+                                 uint64_t preempted)
+{
     const struct simd *simd = timed->simd;
 
-    return action < (launch->is_exact ? FIRST_SHARED_ACTION : ACTION_FETCH) &&
-           timed->ready - launch->burst_start < (action == ACTION_LDS ? LDS_BURST_CYCLES : BURST_CYCLES) &&
-           simd->unit_free[units[action]] <= timed->ready &&
-           timed->priority >= simd->first_priority;
+    return timed->action < (launch->is_exact ? FIRST_SHARED_ACTION : ACTION_FETCH) &&
+           simd->unit_free[units[timed->action]] <= timed->ready &&
+           timed->priority >= simd->first_priority && burst_has_time(launch, timed, preempted);
 }
 
 static void issue_burst(struct launch *launch, struct timed_wave *timed, uint64_t now)
 {
+    uint64_t preempted = NEVER;
+
+    for (uint32_t place = 0; place < timed->simd->chosen; place++)
+        preempted = MIN(preempted, timed->simd->ready[place]);
     launch->burst_start = now;
     wait_for_unit(timed, now, units[timed->action]);
     do {
@@ -340,7 +358,7 @@ static void issue_burst(struct launch *launch, struct timed_wave *timed, uint64_
             return;
         }
         move_to(timed, next);
-    } while (burst_goes_on(launch, timed));
+    } while (burst_goes_on(launch, timed, preempted));
 }
 
 void simd_issue(struct launch *launch, struct simd *simd)

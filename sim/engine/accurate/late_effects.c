@@ -32,7 +32,7 @@ static struct old_line *slot_of(struct late_stores *stores, uint64_t line)
 }
 
 static bool is_in_flight(const struct late_stores *stores, const struct old_line *line,
- uint64_t now)
+                         uint64_t now)
 {
     return line->bytes && stores->count - line->store < STORES &&
            line->store >= stores->cus[line->writer->simd->cu->index].first &&

@@ -8,6 +8,7 @@
 
 enum {
     SLEEP_CYCLES = 64,
+    STRETCH_BYTES = 256, /* a stretch lies in an aligned block of code */
     VALU_TO_SALU_CYCLES = 16,
     /* gfx6 and gfx7 fetch in blocks, and are slow with what lies late in one. */
     FETCH_BLOCK_DWORDS = 8,
@@ -209,13 +210,37 @@ static void join(struct step *step, const struct step *next)
     struct run *run = &step->run;
     const struct run *rest = &next->run;
 
-    check_summary_join(&step->summary, &next->summary);
     if (rest->salu_delay)
         run->salu_delay = run->cycles + rest->salu_delay;
     run->length += rest->length;
     run->busy += rest->busy;
     run->cycles += rest->cycles;
     run->is_private &= rest->is_private;
+}
+
+static bool is_alu(enum action action)
+{
+    return action == ACTION_VALU || action == ACTION_SALU;
+}
+
+/* The checkers take a stretch to have one EXEC and one MODE, unless it is all scalar. */
+static bool starts_stretch(const struct step *step, const struct step *next)
+{
+    const struct inst *inst = &step->op->inst;
+
+    return step->run.is_private && next->run.is_private && !inst_writes_exec(inst) &&
+           !opcode_has(inst->opcode, OPCODE_WRITES_MODE);
+}
+
+static void link_to_next(struct step *step, const struct step *next)
+{
+    if (next->action == step->action && next->fetch_line == step->fetch_line)
+        join(step, next);
+    const bool stretches = starts_stretch(step, next);
+
+    step->stretch = stretches ? 1 + next->stretch : step->run.length;
+    if (step->stretch == 1 + next->stretch)
+        check_summary_join(&step->summary, &next->summary);
 }
 
 static struct steps *steps_create(struct code *code)
@@ -241,19 +266,16 @@ struct step *step_prepare(const struct op *op)
     struct steps *steps = code->steps;
     struct step *step = &steps->items[index];
 
-    *step = (struct step){op,
-                          &steps->costs[index],
-                          fetch_line_of(op),
-                          step->entries,
-                          .run.length = 1,
-                          .action = action_of(op)};
+    *step = (struct step){
+        op,           &steps->costs[index],   fetch_line_of(op), step->entries, .run.length = 1,
+        .stretch = 1, .action = action_of(op)};
     steps->first = MIN(steps->first, index);
     steps->end = MAX(steps->end, index + 1);
     if (!op->valid)
         return step;
     prepare(step, code);
-    if ((step->action == ACTION_VALU || step->action == ACTION_SALU) &&
-        action_of(op + 1) == step->action && fetch_line_of(op + 1) == step->fetch_line)
-        join(step, step_at(op + 1));
+    if (is_alu(step->action) && is_alu(action_of(op + 1)) &&
+        fetch_line_of(op + 1) / STRETCH_BYTES == step->fetch_line / STRETCH_BYTES)
+        link_to_next(step, step_at(op + 1));
     return step;
 }

@@ -58,8 +58,9 @@ struct step {
     /* A bit for each enum counter_kind that must first be at or below its entry of `counts`. */
     uint8_t waits, counts[COUNTER_KINDS];
     bool opens_window, is_late;
-    uint64_t first_vgprs;         /* a bit for each that a wave needs as it executes from here */
-    struct check_summary summary; /* for the run */
+    uint8_t stretch;      /* how many ops from here on execute together: its run, or several */
+    uint64_t first_vgprs; /* a bit for each that a wave needs as it executes from here */
+    struct check_summary summary; /* for the stretch */
 };
 
 /* One for each op of the code, prepared when a wave first comes to it, and kept as long as it. */

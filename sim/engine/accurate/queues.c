@@ -38,7 +38,7 @@ static bool port_access(struct wave *wave, const struct op *op, const struct acc
         work->l1_cycles += tap_cycles(access);
         work->texel_bytes = access->bytes;
     } else { /* a handler may split what the hardware does at once */
-        uint32_t cycles = l1_cycles(wave_target(wave), &op->inst, access);
+        uint32_t cycles = l1_cycles(wave, &op->inst, access);
         work->l1_cycles = MAX(work->l1_cycles, cycles);
     }
     work->formats |= access->path == PATH_TEXTURE;
@@ -100,8 +100,9 @@ void queues_begin(struct timed_wave *timed, uint64_t now)
         timed->action == ACTION_VECTOR_MEMORY ? server_free_cycle(&timed->simd->cu->l1) : 0;
 
     launch->work = (struct memory_work){0};
-    launch->trip = (struct trip){timed->wave, op, timed->simd->cu->index, launch->now,
- MAX(now, start), timed->group->acquired};
+    launch->trip = (struct trip){
+        timed->wave,           op, timed->simd->cu->index, launch->now, MAX(now, start),
+        timed->group->acquired};
     timed->wave->clock = now;
 }
 
@@ -116,7 +117,8 @@ static uint64_t before(uint64_t cycle, uint64_t cycles)
 }
 
 /* A server hears of the request at `booked`, which may be before it issues. */
-static inline uint64_t take_turn(struct server *server, uint64_t booked, uint64_t now, uint64_t ticks)
+static inline uint64_t take_turn(struct server *server, uint64_t booked, uint64_t now,
+                                 uint64_t ticks)
 {
     const uint64_t turn = server_take(server, booked, ticks);
     return MAX(turn, now);
@@ -159,7 +161,8 @@ static struct outcome queue_scalar(struct timed_wave *timed, uint64_t now)
     const struct memory_work *work = &launch->work;
     uint32_t share = MAX(ISSUE_CYCLES, SCALAR_DWORD_CYCLES * work->scalar_dwords);
     uint64_t ticks = share * TICKS_PER_CYCLE / launch->gpu->options.target.cus_per_scalar_cache;
-    uint64_t turn = take_turn(&launch->scalar_ports[timed->simd->cu->shared_index], launch->now, now, ticks);
+    uint64_t turn =
+        take_turn(&launch->scalar_ports[timed->simd->cu->shared_index], launch->now, now, ticks);
     uint64_t end = MAX(turn + ticks / TICKS_PER_CYCLE, launch->trip.ready) +
                    launch->accurate->latencies.scalar_cache;
 
@@ -176,7 +179,8 @@ static uint32_t vector_cycles(const struct launch *launch, const struct opcode_i
     uint32_t least = info->bytes > 4 ? QUAD_CYCLES : ISSUE_CYCLES;
 
     if (info->format == FORMAT_MIMG)
-        least = MAX(work->texel_bytes > 8 ? 4 * QUAD_CYCLES : QUAD_CYCLES, launch->trip.loaded_lines);
+        least =
+            MAX(work->texel_bytes > 8 ? 4 * QUAD_CYCLES : QUAD_CYCLES, launch->trip.loaded_lines);
     return MAX(MAX(work->l1_cycles, least), launch->trip.l2_lines);
 }
 
@@ -218,8 +222,9 @@ static struct outcome queue_export(struct timed_wave *timed, uint64_t now)
     const struct export_fields *export = &timed->step->op->inst.export;
     uint32_t cycles = EXPORT_CYCLES * (!export->compr && count_bits(export->enable) > 2 ? 2 : 1);
     uint32_t engine = timed->simd->cu->index % launch->gpu->options.target.shader_engines;
-    uint64_t end = take_turn(&launch->export_buses[engine], launch->now, now, cycles * TICKS_PER_CYCLE) + cycles +
-                   launch->accurate->latencies.export;
+    uint64_t end =
+        take_turn(&launch->export_buses[engine], launch->now, now, cycles * TICKS_PER_CYCLE) +
+        cycles + launch->accurate->latencies.export;
 
     counter_add(&timed->counters[COUNTER_EXP], end);
     return (struct outcome){0, end};

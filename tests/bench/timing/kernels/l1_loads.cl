@@ -27,6 +27,12 @@ enum { XYZW = 0xfac, FLOAT = 7, DFMT_32 = 4, DFMT_8_8_8_8 = 10, DFMT_32_32_32_32
 enum { DFMT = COMPONENTS == 1 ? DFMT_32 : BYTES == 4 ? DFMT_8_8_8_8 : DFMT_32_32_32_32 };
 enum { NFMT = DFMT == DFMT_8_8_8_8 ? 0 : FLOAT };
 
+#ifdef __GFX9__
+enum { PACKED_ROWS = 0 };
+#else
+enum { PACKED_ROWS = 31 };
+#endif
+
 static value load_element(ulong base, uint element)
 {
     uint4 buffer = (uint4)((uint)base, base >> 32, 4096, XYZW | NFMT << 12 | DFMT << 15);
@@ -41,7 +47,7 @@ static value load_element(ulong base, uint element)
 static value load_from_texture(ulong base, uint lane, uint i)
 {
     uint8 image = (uint8)(__builtin_amdgcn_readfirstlane(base >> 8), base >> 40 | DFMT << 20 | NFMT << 26, 31 | 31 << 14,
-                          XYZW | TYPE_2D << 28, 31 << 13, 0, 0, 0);
+                          XYZW | PACKED_ROWS << 20 | TYPE_2D << 28, 31 << 13, 0, 0, 0);
     uint x = START == linear ? lane % 16 : lane % 16 * 3 & 4;
     uint y = START == linear ? lane / 16 : lane / 16 * 3 & 4;
     return load_texel((1 << COMPONENTS) - 1, x + i % 16, y + i / 16, image, 0, 0);
