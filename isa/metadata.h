@@ -39,6 +39,7 @@ struct metadata_slices {
     uint64_t address;
     uint32_t key_bytes, data_bytes; /* of each */
     uint32_t layers_log2;
+    uint32_t used_bytes; /* the first so many of a slice's keys hold all that its pixels have */
 };
 
 struct metadata_slices metadata_lay_out(const struct target *target,

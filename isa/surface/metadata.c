@@ -6,6 +6,8 @@
 enum {
     TILE_PIXELS_LOG2 = 6, /* CMASK has four bits for each 8x8 tile, and HTILE a dword */
     CMASK_TILE_BYTES = 128,
+    HTILE_PIPE_KEYS_LOG2 = 9, /* in a block, before gfx9 */
+    HTILE_STRIP_ROWS = 32,
     WHOLE_VOLUME_LOG2 = 16,
 };
 
@@ -73,7 +75,7 @@ static uint32_t key_bytes_gfx6(const struct target *target, const struct metadat
                                const struct surface *surface, const struct surface_level *level)
 {
     const uint32_t pipes_log2 = tile_mode_pipes_log2(surface_tile_mode(target, surface));
-    const uint32_t htile_keys_log2 = 9 + pipes_log2;
+    const uint32_t htile_keys_log2 = HTILE_PIPE_KEYS_LOG2 + pipes_log2;
     const uint32_t cmask_keys_log2 = 8 + pipes_log2;
     const uint32_t cmask_tiles =
         metadata->cmask_tiles
@@ -88,6 +90,19 @@ static uint32_t key_bytes_gfx6(const struct target *target, const struct metadat
         return 4 * (level->pitch * level->rows >> TILE_PIXELS_LOG2);
     return 4 * count_blocks(level->pitch, level->rows, htile_keys_log2 + TILE_PIXELS_LOG2)
            << htile_keys_log2;
+}
+
+/* Before gfx9 a block of HTILE fills up by strips of 32 rows of pixels, which the pipes share
+ * (addrlib, HwlComputeXmaskAddrFromCoord). Mesa allots no more than that to a small mip chain. */
+static uint32_t unused_htile_bytes(const struct target *target, const struct surface *surface,
+                                   const struct surface_level *level)
+{
+    const uint32_t pipes_log2 = tile_mode_pipes_log2(surface_tile_mode(target, surface));
+    const uint32_t keys_log2 = HTILE_PIPE_KEYS_LOG2 + pipes_log2, block_bytes = 4u << keys_log2;
+    const uint32_t block_rows = 1u << (keys_log2 + TILE_PIXELS_LOG2) / 2;
+    const uint32_t rows = align_up((level->rows - 1) % block_rows + 1, HTILE_STRIP_ROWS);
+
+    return block_bytes - align_up(block_bytes / block_rows * rows, INTERLEAVE_BYTES << pipes_log2);
 }
 
 struct metadata_slices metadata_lay_out(const struct target *target,
@@ -112,7 +127,9 @@ struct metadata_slices metadata_lay_out(const struct target *target,
     else
         slices.key_bytes = key_bytes_gfx6(target, metadata, surface, &layout->levels[0])
                            << slices.layers_log2;
-    slices.key_bytes = MAX(slices.key_bytes, 1);
+    slices.used_bytes = slices.key_bytes = MAX(slices.key_bytes, 1);
+    if (target->gfx < GFX9 && !is_dcc && !is_cmask(metadata) && !metadata->tc_compatible)
+        slices.used_bytes -= unused_htile_bytes(target, surface, &layout->levels[0]);
     return slices;
 }
 

@@ -85,7 +85,7 @@ static bool expand_slice(struct gpu *gpu, const struct register_file *registers,
                          const struct metadata_slices *slices, uint64_t slice, struct error *error)
 {
     const uint64_t key_address = slices->address + slice * slices->key_bytes;
-    uint8_t *keys = memory_bytes(&gpu->memory, key_address, slices->key_bytes);
+    uint8_t *keys = memory_bytes(&gpu->memory, key_address, slices->used_bytes);
     uint8_t element[MAX_ELEMENT_BYTES] = {0};
     uint32_t key;
 
@@ -93,7 +93,7 @@ static bool expand_slice(struct gpu *gpu, const struct register_file *registers,
         return fail(error, STATUS_FAULT, "its metadata at 0x%" PRIx64 " is not mapped",
                     key_address);
     const enum key_state state =
-        metadata_read(kind, keys, slices->key_bytes, target->surface->samples_log2, &key);
+        metadata_read(kind, keys, slices->used_bytes, target->surface->samples_log2, &key);
     if (state != KEYS_CLEARED)
         return state == KEYS_EXPANDED || metadata_refuse(kind, state, key, error);
 
@@ -105,7 +105,7 @@ static bool expand_slice(struct gpu *gpu, const struct register_file *registers,
     clear_element(registers, target, kind, key, element);
     fill(data, bytes, element, target->surface->element_bytes);
     note_clear(gpu->barriers, kind, key, target->layout->address + start, bytes);
-    metadata_mark_expanded(kind, keys, slices->key_bytes);
+    metadata_mark_expanded(kind, keys, slices->used_bytes);
     return true;
 }
 

@@ -94,6 +94,23 @@ TEST(a_decompress_pass_expands_the_planes_that_it_names)
     canvas_destroy(canvas);
 }
 
+/* Mesa gives a small mip chain 256 bytes of HTILE for each pipe, of which fiji has 16. */
+TEST(a_small_surface_uses_only_the_start_of_its_htile)
+{
+    enum { OWN_KEYS = 16 * 256 / 4, NEIGHBOUR = 0x12345671 };
+    struct canvas *canvas = canvas_create(4, 1);
+    uint64_t address;
+    uint32_t *keys = new_keys(canvas->rig, NEIGHBOUR, &address);
+
+    memset(keys, 0, OWN_KEYS * sizeof *keys);
+    canvas->draw.depth.test = true;
+    DRAW(canvas, {REG_DB_Z_INFO, depth_with_htile()}, {REG_DB_HTILE_DATA_BASE, address >> 8},
+         {REG_DB_DEPTH_CLEAR, f32_bits(0.5f)});
+    CHECK_NEAR(canvas->depths[3], 0.5, 0);
+    CHECK_EQUAL(keys[OWN_KEYS], NEIGHBOUR);
+    canvas_destroy(canvas);
+}
+
 TEST(a_clear_by_drawing_takes_the_registers_depth)
 {
     struct canvas *canvas = canvas_create(4, 1);
