@@ -23,6 +23,7 @@ struct barriers {
         uint32_t l1_invalidated, scalar_invalidated, l2_invalidated, l2_written_back;
         struct signal signals[SIGNALS]; /* the last few */
         uint32_t signal_count;
+        uint32_t last_dispatch, last_large_dispatch;
     } done;
     struct write_log log;
     struct arena arena;
@@ -78,6 +79,19 @@ void barriers_wait(struct barriers *barriers, uint32_t blocks)
 {
     if (barriers)
         cover(barriers->done.waited, blocks, last_launch(barriers));
+}
+
+bool barriers_overlaps_large_groups(struct barriers *barriers, bool has_large_groups)
+{
+    if (!barriers)
+        return false;
+    struct progress *done = &barriers->done;
+    const uint32_t other = has_large_groups ? done->last_dispatch : done->last_large_dispatch;
+
+    done->last_dispatch = last_launch(barriers) + 1;
+    if (has_large_groups)
+        done->last_large_dispatch = done->last_dispatch;
+    return other > done->waited[BLOCK_COMPUTE];
 }
 
 void barriers_flush(struct barriers *barriers, uint32_t blocks)

@@ -67,6 +67,9 @@ void barriers_await(struct barriers *barriers, uint64_t address);
 /* The ring stood still, so the host may have seen any of its signals. */
 void barriers_await_all(struct barriers *barriers);
 
+/* Before each dispatch: whether it may run beside an earlier one, and either has large groups. */
+bool barriers_overlaps_large_groups(struct barriers *barriers, bool has_large_groups);
+
 /* Accesses. */
 
 void barriers_access(struct barriers *barriers, struct wave *wave, const struct op *op,

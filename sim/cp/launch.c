@@ -126,13 +126,25 @@ static bool draw_many(struct ring *ring, bool indexed)
     return true;
 }
 
+static void check_dispatch(struct ring *ring, const uint32_t size[3], uint32_t initiator)
+{
+    uint64_t group_size = 1;
+
+    for (uint32_t axis = 0; axis < 3; axis++)
+        group_size *=
+            REGISTER_FIELD_AT(&ring->registers, COMPUTE_NUM_THREAD, axis, NUM_THREAD_FULL);
+    check_packet(ring->gpu, QUIRK_LARGE_GROUP_HANG,
+                 barriers_overlaps_large_groups(ring->barriers, group_size > 256));
+    check_packet(ring->gpu, QUIRK_ASYNC_COMPUTE_GROUPS,
+                 ring->kind == RING_COMPUTE && (double)size[0] * size[1] * size[2] > 4096 &&
+                     !(initiator & COMPUTE_DISPATCH_INITIATOR_USE_THREAD_DIMENSIONS));
+}
+
 static bool dispatch(struct ring *ring, const uint32_t size[3], uint32_t initiator)
 {
     ring->registers.values[REG_COMPUTE_DISPATCH_INITIATOR] = initiator;
     ring->gpu->counts.dispatches++;
-    check_packet(ring->gpu, QUIRK_ASYNC_COMPUTE_GROUPS,
-                 ring->kind == RING_COMPUTE && (double)size[0] * size[1] * size[2] > 4096 &&
-                     !(initiator & COMPUTE_DISPATCH_INITIATOR_USE_THREAD_DIMENSIONS));
+    check_dispatch(ring, size, initiator);
     return launch(ring,
                   (struct ring_launch){&ring->registers, .groups = {size[0], size[1], size[2]}});
 }

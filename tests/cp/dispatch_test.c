@@ -87,6 +87,28 @@ TEST(a_compute_ring_has_errata_of_its_own)
     expect_on_compute_ring("hawaii", WORDS(PKT3(0x16, 32, 0, START)), NULL);
 }
 
+TEST(large_groups_run_alone_on_the_first_chips)
+{
+    enum { CS_PARTIAL_FLUSH = 7 | 4 << 8, VS_PARTIAL_FLUSH = 15 | 4 << 8 };
+    static const struct {
+        const char *chip;
+        uint32_t size, event, findings;
+    } rows[] = {{"bonaire", 320, VS_PARTIAL_FLUSH, 1},
+                {"bonaire", 320, CS_PARTIAL_FLUSH},
+                {"bonaire", 256, VS_PARTIAL_FLUSH},
+                {"hawaii", 320, VS_PARTIAL_FLUSH}};
+
+    for (uint32_t i = 0; i < COUNT_OF(rows); i++) {
+        struct bench b = bench_create(rows[i].chip, RIG_ACCURATE);
+        const uint64_t code = rig_load(b.rig, "s_endpgm");
+        RUN(&b, SET_SHADER(b, code, 0), SET_SH(0xb81c, rows[i].size, 1, 1),
+            PKT3(0x15, 1, 1, 1, START), PKT3(0x46, rows[i].event), SET_SH(0xb81c, 64),
+            PKT3(0x15, 1, 1, 1, START));
+        CHECK_EQUAL(gpu_finding_count(b.rig->gpu), rows[i].findings);
+        bench_destroy(&b);
+    }
+}
+
 TEST(gfx6_takes_no_index_buffer_at_address_0)
 {
     for (uint32_t address = 0; address <= 2; address += 2) {

@@ -62,13 +62,20 @@ TEST(the_ir_shows_a_fault_that_every_build_shares)
 
 TEST(every_reproducer_is_found)
 {
-    expect_status(
-        STATUS_OK,
-        arena_printf(test_arena(),
-                     "for file in '%s'/*.ll; do case $file in *narrowed-division*) continue; esac; "
-                     "gcnsim diff \"$file\" --gpu gfx900 --llc llc-22 --no-blame; "
-                     "test $? = 1 || { echo \"$file\" >&2; exit 1; }; done",
-                     reproducer(".")));
+    test_file(
+        "each.sh",
+        "for file in \"$1\"/*.ll; do\n  options=$(sed -n 's/^; Run with: //p' \"$file\")\n"
+        "  eval gcnsim diff '\"$file\"' --no-blame \"${options:---gpu gfx900 --llc llc-22}\" >log\n"
+        "  test $? = 1 || { echo \"$file is missed\"; missed=1; }\ndone\nexit ${missed:-0}\n");
+    expect_status(STATUS_OK, arena_printf(test_arena(), "sh each.sh '%s' >&2", reproducer(".")));
+}
+
+TEST(a_half_that_travels_as_a_float_may_be_quieted)
+{
+    test_file("k.ll", "define half @swap(ptr addrspace(1) %p, half %new) {\n"
+                      "  %old = load half, ptr addrspace(1) %p\n"
+                      "  store half %new, ptr addrspace(1) %p\n  ret half %old\n}\n");
+    expect_status(STATUS_OK, "gcnsim diff k.ll --gpu gfx701 --llc llc-22");
 }
 
 TEST(a_pass_that_adds_alias_scopes_is_not_cleared)

@@ -366,6 +366,14 @@ void data_restrict(const struct ll_type *type, struct ll_range range, uint32_t f
     }
 }
 
+void data_pass(const struct machine *machine, const struct ll_type *type, struct datum *data)
+{
+    for (uint32_t i = 0; machine->target->gfx < GFX8 && i < type->scalars.count; i++) {
+        if (type->scalars.items[i].bits == 16)
+            data[i] = real_selected(data[i], type->scalars.items[i], false);
+    }
+}
+
 struct frame frame_create(const struct ll_global *function)
 {
     /* The second half is for phis. */
@@ -389,6 +397,7 @@ static bool pass_argument(struct machine *machine, const struct ll_inst *inst, u
         return machine_stop(machine, STOP_UNDEFINED, inst, "a call that does not match its callee");
     memcpy(slot, machine_operand(machine, inst, index), type->scalars.count * sizeof *slot);
     data_restrict(type, parameter->range, parameter->flags, slot);
+    data_pass(machine, type, slot);
     if (parameter->copied) {
         struct datum *data =
             arena_array(machine->arena, struct datum, parameter->copied->scalars.count + 1);
@@ -471,6 +480,7 @@ static bool execute_return(struct machine *machine, const struct ll_inst *inst)
     if (inst->operands.count)
         memcpy(data, machine_operand(machine, inst, 0), type->scalars.count * sizeof *data);
     data_restrict(type, function->result_range, function->result_flags, data);
+    data_pass(machine, type, data);
     free(array_pop(&item->frames).slots);
     if (!item->frames.count)
         return memory_put_at(machine, inst, key_make(IN_RESULT, 0, item->number * type->size), type,

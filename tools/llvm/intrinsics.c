@@ -176,6 +176,7 @@ static bool kill_item(struct machine *machine, const struct ll_inst *inst)
     if (!datum_is_known(lives))
         return machine_stop(machine, STOP_UNDEFINED, inst, "a kill on an unknown condition");
     machine->has_kill = true;
+    machine->may_fault |= machine->entry->convention == CONVENTION_GS; /* it sends GS_DONE */
     if (!lives->bits)
         machine_end_item(machine);
     return true;

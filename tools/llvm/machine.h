@@ -155,6 +155,9 @@ void watch_note(const struct machine *machine, const char *name, const struct ll
 void data_restrict(const struct ll_type *type, struct ll_range range, uint32_t flags,
                    struct datum *data);
 
+/* For an argument or a result. Before gfx8 a half travels as a float, which quiets a NaN. */
+void data_pass(const struct machine *machine, const struct ll_type *type, struct datum *data);
+
 /* Calls the function, and passes on what the operands are. */
 struct datum operation_apply(scalar_function *function, const struct operation *operation);
 

@@ -451,6 +451,10 @@ static bool get_scalars(struct machine *machine, const struct ll_access *access,
         if (!get_scalars(machine, &as_bytes, key, bytes))
             return false;
         data_reinterpret(as_bytes.type, bytes, type, data);
+        /* No store of this type has left the last byte's spare bits so. */
+        if (type->scalars.count == 1 &&
+            (bytes[size - 1].bits & ~bytes[size - 1].open) >> type->scalars.items->bits % 8)
+            *data = datum_poison(type->scalars.items->bits);
         return true;
     }
     array_foreach (scalar, &type->scalars) {

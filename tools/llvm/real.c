@@ -436,7 +436,7 @@ static struct datum periodic(const struct operation *o, double (*function)(doubl
     struct range result = point(function(angle.likeliest));
 
     result.is_open = !is_finite(angle) || magnitude(angle) > 16;
-    widen(&result, angle.high - angle.low + fmax(0x1p-10, 32 * ulp_of(o->to.kind, 1)));
+    widen(&result, 2 * M_PI * (angle.high - angle.low) + fmax(0x1p-10, 32 * ulp_of(o->to.kind, 1)));
     return finish(o, 1, result, false);
 }
 
@@ -727,6 +727,16 @@ static struct datum sum(const struct operation *o, formula *function)
                  (struct rule){function, 2, 0, LL_REASSOC, .is_sum = true, .may_fuse = may_fuse});
 }
 
+static double sine_of_turns(double turns)
+{
+    return sin(2 * M_PI * turns);
+}
+
+static double cosine_of_turns(double turns)
+{
+    return cos(2 * M_PI * turns);
+}
+
 #define EXACT(formula, ...) apply(o, (struct rule){formula_##formula, __VA_ARGS__})
 
 /* clang-format off */
@@ -780,6 +790,8 @@ static struct datum sum(const struct operation *o, formula *function)
     F(log10, "log10", elementary(o, formula_log10)) \
     F(sin, "sin", periodic(o, sin)) \
     F(cos, "cos", periodic(o, cos)) \
+    F(hardware_sin, "amdgcn.sin", periodic(o, sine_of_turns)) \
+    F(hardware_cos, "amdgcn.cos", periodic(o, cosine_of_turns)) \
     F(hardware_exp2, "amdgcn.exp2", hardware_elementary(o, formula_exp2)) \
     F(hardware_log, "amdgcn.log", hardware_elementary(o, formula_log2)) \
     F(hardware_sqrt, "amdgcn.sqrt", estimate(o, formula_sqrt)) \

@@ -1,11 +1,14 @@
 #include "tools/llvm/refine.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-#include "tools/llvm/inputs.h"
+#include "util/array.h"
+#include "util/bits.h"
 #include "util/text.h"
 
 enum { PLACES = 32, GLOBAL_STRIDE = 512, LDS_STRIDE = 128 };
+enum { FIRST_ADDRESS = 1 << 29 }; /* GlobalISel cuts a constant address to 32 bits */
 
 static const struct {
     const char *type;
@@ -54,7 +57,7 @@ const char *refine_pointers(struct arena *arena, const char *text, const struct 
                 text_printf(&refined, "%s inttoptr (i64 %" PRIu64 " to %s)", pointers[i].type,
                             pointers[i].is_local
                                 ? target_lds_limit(target) - (place + 1) * LDS_STRIDE
-                                : POINTERS_ADDRESS + place * GLOBAL_STRIDE,
+                                : FIRST_ADDRESS + place * GLOBAL_STRIDE,
                             pointers[i].type);
                 copied = at + match(at, pointers[i].type);
             }
@@ -94,7 +97,7 @@ const char *refine_assembly(struct arena *arena, const char *text)
         text_printf(&refined,
                     "%%made.up.%" PRIu64 " = load %s, ptr addrspace(4) inttoptr (i64 %" PRIu64
                     " to ptr addrspace(4)) ",
-                    count, type, POINTERS_ADDRESS + (PLACES + count % PLACES) * GLOBAL_STRIDE);
+                    count, type, FIRST_ADDRESS + (PLACES + count % PLACES) * GLOBAL_STRIDE);
         text_printf(&refined, "%.*s,0\"(%s %%made.up.%" PRIu64 ")%s\n",
                     (int)(constraint + strlen("\"=v") - line), line, type, count,
                     constraint + strlen("\"=v\"()"));

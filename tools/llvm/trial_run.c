@@ -153,19 +153,21 @@ static const uint8_t *read_area(const struct job_run *run, const struct area *ar
     return key_place(area->key) == IN_EXPORT ? arena_alloc(run->arena, area->size) : NULL;
 }
 
-/* Undefined values, races and addresses may be the IR's. */
-static bool is_compilers_fault(enum finding_kind kind)
+/* Undefined values, races, addresses and an intrinsic's cache policy may be the IR's. */
+static bool is_compilers_fault(enum finding_kind kind, const struct machine *machine)
 {
     return kind == FINDING_MISSING_WAITCNT || kind == FINDING_MISSING_WAIT_STATES ||
            kind == FINDING_UNALLOCATED_REGISTER || kind == FINDING_ILLEGAL_INSTRUCTION ||
-           kind == FINDING_ERRATUM || kind == FINDING_MISSING_WRITE_BACK;
+           (kind == FINDING_ERRATUM && !machine->has_opaque_access) ||
+           kind == FINDING_MISSING_WRITE_BACK;
 }
 
-static const struct finding *compiler_finding(struct arena *arena, const struct gpu *gpu)
+static const struct finding *compiler_finding(struct arena *arena, const struct gpu *gpu,
+                                              const struct machine *machine)
 {
     for (uint32_t i = 0; i < gpu_finding_count(gpu); i++) {
         const struct finding *finding = gpu_finding(gpu, i);
-        if (is_compilers_fault(finding->kind)) {
+        if (is_compilers_fault(finding->kind, machine)) {
             const struct finding copy = finding_copy(arena, finding);
             return arena_copy(arena, &copy, sizeof copy);
         }
@@ -221,7 +223,7 @@ bool trial_run(struct arena *arena, const struct trial *trial, const struct job 
                       : run.result.failures.count    ? run.result.failures.items[0]
                                                      : NULL;
     if (!trial->machine.has_assembly)
-        observed->finding = compiler_finding(arena, run.device->gpu);
+        observed->finding = compiler_finding(arena, run.device->gpu, &trial->machine);
     device_destroy(run.device);
     if (!ran && !observed->fault)
         *error = failure;

@@ -93,6 +93,7 @@ static void take_argument(struct machine *machine, const struct frame *frame, ui
     else if (is_private_pointer(machine, &machine->entry->parameters.items[index]))
         *slot = point_to_private(machine, index);
     data_restrict(parameter->value.type, parameter->range, parameter->flags, slot);
+    data_pass(machine, parameter->value.type, slot);
     watch_note(machine, machine->entry->parameters.items[index].name, parameter->value.type, slot);
 }
 
