@@ -29,4 +29,10 @@ foreach(path ${GCNSIM_HOST_PATHS})
     target_sources(gcnsim_sim PRIVATE $<TARGET_OBJECTS:gcnsim_${path}>)
 endforeach()
 
+# Their loops over a wave's few vectors test state that is the same throughout.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT GCNSIM_SANITIZE)
+    file(GLOB unrolled CONFIGURE_DEPENDS exec/convert.c exec/texture/*.c graphics/*.c)
+    set_source_files_properties(${unrolled} PROPERTIES COMPILE_OPTIONS "-funswitch-loops;-fpeel-loops")
+endif()
+
 add_subdirectory(engine/jit)

@@ -18,6 +18,7 @@ struct buffer_object {
     uint8_t *pages;
     size_t size;
     uint32_t mappings;
+    bool is_reusable;
 };
 
 static uint64_t lines_start(const struct allocation *allocation)
@@ -96,12 +97,37 @@ static void add_mapping(struct memory *memory, struct allocation mapping)
     }
 }
 
-static void release_object(struct buffer_object *object)
+static void free_object(struct buffer_object *object)
 {
-    if (object && !--object->mappings) {
+    if (object)
         munmap(object->pages, object->size);
-        free(object);
+    free(object);
+}
+
+/* The latest come first, and push out the oldest. */
+static void keep_spare(struct memory *memory, struct buffer_object *object)
+{
+    size_t total = 0;
+
+    for (uint32_t i = 0; i < MAX_SPARE_OBJECTS && object; i++) {
+        struct buffer_object *older = memory->spares[i];
+        total += object->size;
+        memory->spares[i] = total <= MAX_SPARE_BYTES ? object : NULL;
+        if (!memory->spares[i])
+            free_object(object);
+        object = older;
     }
+    free_object(object);
+}
+
+static void release_object(struct memory *memory, struct buffer_object *object)
+{
+    if (!object || --object->mappings)
+        return;
+    if (object->is_reusable)
+        keep_spare(memory, object);
+    else
+        free_object(object);
 }
 
 /* Takes the addresses from `start` to `end` out of the mapping, and keeps what is on each side. */
@@ -125,7 +151,7 @@ static void cut_mapping(struct memory *memory, struct allocation mapping, uint64
         add_mapping(memory, before);
     if (end < mapping.end)
         add_mapping(memory, after);
-    release_object(mapping.object);
+    release_object(memory, mapping.object);
 }
 
 static bool check_range(uint64_t address, uint64_t size, const char *name, struct error *error)
@@ -143,22 +169,46 @@ static struct allocation describe(uint64_t address, uint64_t size, uint32_t flag
     return mapping;
 }
 
+static struct buffer_object *take_spare(struct memory *memory, size_t size)
+{
+    for (uint32_t i = 0; i < MAX_SPARE_OBJECTS; i++) {
+        struct buffer_object *spare = memory->spares[i];
+        if (spare && spare->size == size) {
+            memory->spares[i] = NULL;
+            memset(spare->pages, 0, size);
+            return spare;
+        }
+    }
+    return NULL;
+}
+
+static struct buffer_object *new_object(size_t size, bool is_writable)
+{
+    uint8_t *pages = mmap(NULL, size, PROT_READ | (is_writable ? PROT_WRITE : 0),
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (pages == MAP_FAILED)
+        return NULL;
+
+    struct buffer_object *object = malloc(sizeof *object);
+    if (!object)
+        out_of_memory();
+    *object = (struct buffer_object){pages, size, .is_reusable = is_writable && size <= MAX_SPARE_BYTES / 2};
+    return object;
+}
+
 /* Gives the mapping zeroed, padded host memory. */
-static bool create_object(struct allocation *mapping, struct error *error)
+static bool create_object(struct memory *memory, struct allocation *mapping, struct error *error)
 {
     const size_t size = lines_end(mapping) - lines_start(mapping) + CACHE_LINE_BYTES;
-    const int protection = PROT_READ | (allocation_is_writable(mapping) ? PROT_WRITE : 0);
-    uint8_t *pages =
-        mmap(NULL, size, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    const bool is_writable = allocation_is_writable(mapping);
 
-    if (pages == MAP_FAILED)
+    mapping->object = is_writable ? take_spare(memory, size) : NULL;
+    if (!mapping->object)
+        mapping->object = new_object(size, is_writable);
+    if (!mapping->object)
         return fail(error, STATUS_BAD_INPUT, "the host has no room for %s (%" PRIu64 " bytes)",
                     mapping->name, mapping->end - mapping->address);
-    mapping->object = malloc(sizeof *mapping->object);
-    if (!mapping->object)
-        out_of_memory();
-    *mapping->object = (struct buffer_object){pages, size};
-    mapping->bytes = pages + mapping->address % CACHE_LINE_BYTES;
+    mapping->bytes = mapping->object->pages + mapping->address % CACHE_LINE_BYTES;
     mapping->flags |= MAPPING_PADDED;
     return true;
 }
@@ -180,7 +230,7 @@ bool memory_map(struct memory *memory, uint64_t address, uint64_t size, const ch
         return fail(error, STATUS_BAD_INPUT,
                     "%s at 0x%" PRIx64 " overlaps %s, or shares a 64-byte line with it", name,
                     address, other->name);
-    if (!create_object(&fresh, error))
+    if (!create_object(memory, &fresh, error))
         return false;
     add_mapping(memory, fresh);
     return true;
@@ -237,8 +287,10 @@ void memory_free(struct memory *memory)
 {
     array_foreach (allocation, &memory->allocations) {
         if (allocation->address < ADDRESS_LIMIT)
-            release_object(allocation->object);
+            release_object(memory, allocation->object);
     }
+    for (uint32_t i = 0; i < MAX_SPARE_OBJECTS; i++)
+        free_object(memory->spares[i]);
     arena_free(&memory->arena);
     *memory = (struct memory){0};
 }
@@ -282,7 +334,7 @@ bool memory_map_sparse(struct memory *memory, uint64_t address, uint64_t size, c
 {
     struct allocation fresh = describe(canonical_address(address), size, MAPPING_SPARSE, name);
 
-    if (!check_pages(&fresh, error) || !create_object(&fresh, error))
+    if (!check_pages(&fresh, error) || !create_object(memory, &fresh, error))
         return false;
     clear_pages(memory, &fresh);
     add_mapping(memory, fresh);

@@ -6,6 +6,7 @@
 #include "util/array.h"
 
 enum { CACHE_LINE_BYTES = 64, GPU_PAGE_BYTES = 4096, ADDRESS_BITS = 48 };
+enum { MAX_SPARE_OBJECTS = 16, MAX_SPARE_BYTES = 32 << 20 };
 
 #define ADDRESS_LIMIT (UINT64_C(1) << ADDRESS_BITS)
 #define SIGN_EXTENSION (-ADDRESS_LIMIT)
@@ -39,6 +40,8 @@ struct memory {
     /* May be NULL. Hears of each mapped range just before it goes. */
     void (*before_unmap)(void *context, uint64_t address, uint64_t size);
     void *context;
+    /* Released, but kept for the next frame: new pages cost ten times as much as clearing old ones. */
+    struct buffer_object *spares[MAX_SPARE_OBJECTS];
     struct arena arena;
 };
 

@@ -306,6 +306,24 @@ INLINE void vu32_load_quads(const uint8_t *const places[VECTOR_LANES], vu32 resu
 #endif
 }
 
+#if VECTOR_LANES > 1
+/* Likewise two dwords. */
+INLINE void vu32_load_pairs(const uint8_t *const places[VECTOR_LANES], vu32 results[2])
+{
+    typedef uint64_t pairs __attribute__((vector_size(sizeof *results)));
+    pairs first = {0}, second = {0};
+    uint64_t pair;
+
+#pragma GCC unroll 8
+    for (int i = 0; i < VECTOR_LANES / 2; i++) {
+        first[i] = *(uint64_t *)memcpy(&pair, places[i], sizeof pair);
+        second[i] = *(uint64_t *)memcpy(&pair, places[VECTOR_LANES / 2 + i], sizeof pair);
+    }
+    results[0] = vu32_permute_two((vu32)first, (vu32)second, vu32_lane_numbers() * 2);
+    results[1] = vu32_permute_two((vu32)first, (vu32)second, vu32_lane_numbers() * 2 + 1);
+}
+#endif
+
 #ifdef INTRINSIC
 #define INTEGER_CHOICE(name, a, b, first_if) INTRINSIC(name)((host_integers)a, (host_integers)b)
 #else
@@ -590,11 +608,16 @@ INLINE vu32 vf32_to_half(vf32 x, enum rounding rounding)
 /* As half_to_float, from the low half of each lane. */
 INLINE vf32 vf32_from_half(vu32 half)
 {
+#ifdef VECTOR_AVX512
+    const vf32 quieted = _mm512_cvtph_ps(_mm512_cvtepi32_epi16((host_integers)half));
+    return (vf32)((vu32)quieted & ~((vu32)vf32_is_nan(quieted) & ~(half << 13) & F32_QUIET));
+#else
     const uint32_t rebias = (127 - 15) << 23;
     vi32 magnitude = (vi32)(half & 0x7fff);
     vu32 normal = ((vu32)magnitude << 13) + rebias + ((vu32)(magnitude >= 0x7c00) & rebias);
     vu32 denormal = (vu32)(vf32_from_int(magnitude) * 0x1p-24f);
     return (vf32)(vu32_select(magnitude < 0x400, denormal, normal) | (half << 16 & F32_SIGN));
+#endif
 }
 
 #endif

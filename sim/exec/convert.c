@@ -87,8 +87,10 @@ void HOST(convert_decode)(const struct converter *converter, uint32_t wanted,
             continue;
         if (!bits)
             row_fill(channels->rows[c], c == 3 ? format_one(converter->format) : 0);
-        else if (number == NFMT_UNORM) /* the commonest gets a loop of its own */
+        else if (number == NFMT_UNORM) /* the commonest get loops of their own */
             decode_row(NFMT_UNORM, bits, above, 0, dwords->rows[at / 32], channels->rows[c]);
+        else if (number == NFMT_FLOAT && bits == 16)
+            decode_row(NFMT_FLOAT, 16, above, 0, dwords->rows[at / 32], channels->rows[c]);
         else
             decode_row(number, bits, above, converter->divisors[c], dwords->rows[at / 32],
                        channels->rows[c]);

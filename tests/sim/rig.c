@@ -99,6 +99,24 @@ uint64_t rig_load(struct rig *rig, const char *source)
     return load_assembly(rig, test_arena(), source);
 }
 
+/* A translation is for the MODE in RSRC1. */
+static bool run_workload(struct rig *rig, const struct workload *workload)
+{
+    static uint64_t runs;
+    const char *period = getenv("JIT_TEST_EVERY");
+    const uint32_t rsrc1 = rig->shader.rsrc1;
+    struct gpu *gpu = rig->gpu;
+
+    if (!period || !gpu->jit || gpu->options.jit != JIT_AUTO || ++runs % strtoull(period, NULL, 10))
+        return gpu_run(gpu, workload, &rig->error);
+    gpu->options.jit = JIT_ALWAYS;
+    rig->shader.rsrc1 = (rsrc1 & ~rsrc1_pack(0, 0, UINT32_MAX)) | rsrc1_pack(0, 0, rig->mode);
+    const bool finished = gpu_run(gpu, workload, &rig->error);
+    rig->shader.rsrc1 = rsrc1;
+    gpu->options.jit = JIT_AUTO;
+    return finished;
+}
+
 static bool run_formatted(struct rig *rig, const char *format, va_list args)
 {
     struct arena arena = {0};
@@ -114,7 +132,7 @@ static bool run_formatted(struct rig *rig, const char *format, va_list args)
     text_append(&source, "\ns_endpgm");
     const uint64_t code = load_assembly(rig, &arena, text_string(&source));
     rig->shader.entry = code;
-    bool finished = gpu_run(rig->gpu, &workload, &rig->error);
+    bool finished = run_workload(rig, &workload);
     if (!rig->keeps_caches)
         gpu_cache_action(rig->gpu, CACHES_FLUSH_ALL);
     memory_release(&rig->gpu->memory, code);

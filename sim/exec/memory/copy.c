@@ -2,7 +2,7 @@
  * at one place. That covers the rows and columns of most kernels' arrays. */
 #include "sim/exec/memory/copy.h"
 
-enum { QUAD_BYTES = 16, MAX_DWORDS = 4 };
+enum { MAX_DWORDS = 4 };
 
 /* What each lane moves: `count` pieces of up to a dword, `step` bytes apart. */
 struct pieces {
@@ -75,7 +75,11 @@ INLINE void gather(struct host_lanes host, struct pieces pieces, size_t first, v
     for (size_t lane = 0; lane < VECTOR_LANES; lane++)
         places[lane] = host_lane(host, first + lane);
 
-    if (pieces.count * pieces.bytes == QUAD_BYTES) {
+    if (pieces.count == 2 && !pieces.interleaved) {
+        vu32_load_pairs(places, values);
+        return;
+    }
+    if (pieces.count == MAX_DWORDS) {
         vu32_load_quads(places, values);
         return;
     }
@@ -121,6 +125,22 @@ INLINE void store_vector(struct host_lanes host, struct pieces pieces, uint32_t 
         store_lane(host, pieces, data, lane);
 }
 
+/* Inactive lanes repeat an active one's load, and keep their data. */
+INLINE void load_part_of_vector(struct host_lanes host, struct pieces pieces,
+                                uint32_t (*data)[WAVE_LANES], size_t first)
+{
+    const vu32 spare = vu32_splat(host.offsets[first + lowest_bit(host.lanes >> first)]);
+    _Alignas(64) uint32_t offsets[VECTOR_LANES];
+    vu32 values[MAX_DWORDS];
+
+    vu32_store(offsets, vu32_select(lanes_at(host.lanes, first), row_load(host.offsets, first), spare));
+    __asm__("" : "+m"(offsets)); /* loading them is quicker than extracting them */
+    gather((struct host_lanes){host.base, offsets, host.bias}, pieces, 0, values);
+#pragma GCC unroll 4
+    for (uint32_t i = 0; i < pieces.count; i++)
+        row_merge(data[i], first, values[i], host.lanes);
+}
+
 /* A whole wave's pieces with no gap between them. The compiler turns these loops into shuffles. */
 INLINE void load_array(const uint8_t *restrict array, struct pieces pieces,
                        uint32_t (*restrict data)[WAVE_LANES])
@@ -161,6 +181,13 @@ INLINE void copy(struct host_lanes host, struct pieces pieces, uint32_t (*data)[
     } else if (host.lanes == ALL_LANES) {
         foreach_vector (first)
             (is_load ? load_vector : store_vector)(host, pieces, data, first);
+    } else if (is_load && count_bits(host.lanes) > VECTOR_LANES / 2 * count_bits(vector_starts(host.lanes))) {
+        foreach_active_vector (first, host.lanes) {
+            if (get_bit(vector_starts(~host.lanes), first))
+                load_part_of_vector(host, pieces, data, first);
+            else
+                load_vector(host, pieces, data, first);
+        }
     } else if (vector_starts(host.lanes) & vector_starts(~host.lanes)) {
         foreach_bit (lane, host.lanes)
             (is_load ? load_lane : store_lane)(host, pieces, data, lane);

@@ -129,7 +129,9 @@ INLINE struct dwords gather(const uint8_t *origin, vu32 offsets, uint32_t bytes)
         places[lane] = origin + row[lane];
         values[0][lane] = *(uint32_t *)memcpy(&dword, places[lane], sizeof dword);
     }
-    if (bytes > 4)
+    if (bytes == 8)
+        vu32_load_pairs(places, values);
+    else if (bytes > 8)
         vu32_load_quads(places, values);
     return (struct dwords){values[0] & (uint32_t)low_mask(8 * bytes), values[1], values[2],
                            values[3]};
