@@ -51,9 +51,8 @@ struct gpu *gpu_create(const struct gpu_options *options, struct error *error)
     gpu->gws = arena_new(&gpu->arena, struct gws);
     gpu->image_views = image_views_create(&gpu->arena);
     gpu->checker = chosen.no_checkers ? NULL : checker_create();
-    if (chosen.fast)
-        gpu->jit = jit_create(gpu);
-    else
+    gpu->jit = jit_create(gpu);
+    if (!chosen.fast)
         gpu->accurate = accurate_create(gpu);
     return gpu;
 }

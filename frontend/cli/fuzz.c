@@ -13,7 +13,7 @@
 
 enum { DEFAULT_COUNT = 1000 };
 
-#define SETTINGS CHIP_OPTIONS, OPTION_APPROX, COMPILER_OPTIONS
+#define SETTINGS CHIP_OPTIONS, OPTION_APPROX, OPTION_JIT, COMPILER_OPTIONS
 
 struct campaign {
     const struct invocation *invocation;

@@ -5,6 +5,7 @@
 #include "isa/codec.h"
 #include "isa/descriptor.h"
 #include "isa/fields.h"
+#include "sim/engine/accurate/accurate.h"
 #include "sim/engine/jit/jit.h"
 #include "tests/sim/random_inst.h"
 #include "tests/sim/rig.h"
@@ -32,7 +33,7 @@ static uint32_t rounds(void)
 }
 
 /* Seeds take turns at the chips, and at the paths that this build and CPU have. */
-static struct pair pair_create(uint32_t seed)
+static struct pair pair_create_on(enum rig_engine engine, uint32_t seed)
 {
     const bool has_both = host_path_usable(HOST_AVX2) && host_path_usable(HOST_AVX512);
     const enum host_path path = has_both && seed / COUNT_OF(chips) % 2 ? HOST_AVX2 : HOST_BEST;
@@ -41,7 +42,7 @@ static struct pair pair_create(uint32_t seed)
     setenv("GCNSIM_CACHE", "", true);
     for (uint32_t i = 0; i < 2; i++) {
         pair.rigs[i] = rig_create_with(chips[seed % COUNT_OF(chips)],
-                                       (struct gpu_options){.fast = true,
+                                       (struct gpu_options){.fast = engine == RIG_FAST,
                                                             .threads = 1,
                                                             .step_limit = 1 << 20,
                                                             .host_path = path,
@@ -51,6 +52,11 @@ static struct pair pair_create(uint32_t seed)
     }
     pair.target = &pair.rigs[0]->gpu->options.target;
     return pair;
+}
+
+static struct pair pair_create(uint32_t seed)
+{
+    return pair_create_on(RIG_FAST, seed);
 }
 
 static void pair_destroy(struct pair *pair)
@@ -135,6 +141,8 @@ static const char *first_difference(const struct pair *pair, bool ran, bool also
     }
     if (a->mode != b->mode || (a->shader.use == CODE_DUMPED && a->scc != b->scc))
         return "another MODE or SCC";
+    if (a->gpu->accurate && accurate_statistics(a->gpu)->cycles != accurate_statistics(b->gpu)->cycles)
+        return "other cycles";
     if (memcmp(pair->buffers[0], pair->buffers[1], BUFFER_BYTES) != 0)
         return "other memory";
     if (memcmp(a->lds, b->lds, LDS_BYTES) != 0)
@@ -426,7 +434,7 @@ static void add_piece(struct text *text, const struct target *target, struct ran
 TEST(random_programs)
 {
     for (uint32_t seed = 0; seed < rounds() * 2 * COUNT_OF(chips); seed++) {
-        struct pair pair = pair_create(seed);
+        struct pair pair = pair_create_on(seed % 4 == 3 ? RIG_ACCURATE : RIG_FAST, seed);
         struct random random = {seed};
         struct text text = {.arena = test_arena()};
 

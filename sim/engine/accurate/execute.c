@@ -60,9 +60,12 @@ static inline struct step *run_together(struct timed_wave *timed, struct step *s
     const struct op *op = step->op;
     uint32_t done = 0;
 
-    do
+    if (length > 1 && length == step->stretch && op->translated) {
+        op = op->translated(wave, op);
+        done = (uint32_t)(op - step->op);
+    }
+    for (; done < length && op; done++)
         op = op->run(wave, op);
-    while (++done < length && op);
     return record(timed, step, step + done - 1, op);
 }
 

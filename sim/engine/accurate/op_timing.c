@@ -279,3 +279,17 @@ struct step *step_prepare(const struct op *op)
         link_to_next(step, step_at(op + 1));
     return step;
 }
+
+void steps_list_stretches(const struct code *code, uint8_t *lengths)
+{
+    enum { LEAST_LENGTH = 3 };
+
+    for (const struct op *op = code->ops; op < code->ops + code->op_count; op += step_at(op)->stretch)
+        lengths[op - code->ops] = step_at(op)->stretch;
+    for (const struct op *op = code->ops; op < code->ops + code->op_count; op++) {
+        if (op->branch_target)
+            lengths[op->branch_target - code->ops] = step_at(op->branch_target)->stretch;
+    }
+    for (uint32_t i = 0; i < code->op_count; i++)
+        lengths[i] = lengths[i] >= LEAST_LENGTH ? lengths[i] : 0;
+}

@@ -73,6 +73,9 @@ struct steps {
 
 struct step *step_prepare(const struct op *op);
 
+/* For the JIT: gives each op the length of the stretch that waves start there, or 0. */
+void steps_list_stretches(const struct code *code, uint8_t *lengths);
+
 static inline struct step *step_at(const struct op *op)
 {
     const struct code *code = op->code;

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "sim/engine/accurate/prefetch.h"
+#include "sim/engine/jit/jit.h"
 
 enum {
     MAX_CUS = 256,
@@ -25,7 +26,7 @@ struct schedule {
     uint32_t leaves;
     const struct resident **firsts; /* who acts next in each CU */
     uint64_t prefetched;            /* a leaf */
-    uint64_t next_check, next_progress;
+    uint64_t next_check, next_progress, last_update;
     uint64_t last_end, probe_after; /* instructions until a wave last ended, and from then on */
 };
 
@@ -92,12 +93,26 @@ static bool has_hung(struct schedule *schedule, struct wave *wave)
     return prognosis == PROGNOSIS_UNKNOWN;
 }
 
+/* Translations only serve waves that run ahead. */
+static void update_jit(struct schedule *schedule)
+{
+    const struct launch *launch = schedule->launch;
+    const uint64_t started = schedule->dispatcher->stream.index;
+    const uint64_t left = launch->workload->stream_count - MIN(started, launch->workload->stream_count);
+
+    jit_update(launch->watches_ops ? NULL : launch->gpu->jit, launch->workload,
+               (struct launch_progress){launch->instructions - schedule->last_update,
+                                        left * (launch->instructions / (started + 1))});
+    schedule->last_update = launch->instructions;
+}
+
 static void check_in(struct schedule *schedule, struct wave *wave, uint64_t cycle)
 {
     struct launch *launch = schedule->launch;
     const struct observer *observer = launch->observer;
 
     leave_handlers(launch);
+    update_jit(schedule);
     schedule->next_check = launch->instructions + CHECK_INTERVAL;
     if (observer->progress && launch->instructions >= schedule->next_progress) {
         schedule->next_progress = launch->instructions + PROGRESS_INTERVAL;
@@ -184,5 +199,6 @@ uint64_t schedule_run(struct launch *launch, struct dispatcher *dispatcher)
         }
     }
     leave_handlers(launch);
+    update_jit(&schedule);
     return schedule.now;
 }

@@ -152,10 +152,11 @@ bool fast_run(struct gpu *gpu, const struct workload *workload, struct error *er
     const uint32_t waves = workload->waves_per_group;
     const uint32_t threads = MIN(gpu->options.threads, workload_wave_slots(gpu, workload) / waves);
     const uint32_t count = (uint32_t)CLAMP(workload->stream_count, 1, threads);
+    struct jit *jit = gpu->accurate ? NULL : gpu->jit; /* whose translations are not for this engine */
     struct fast_launch launch = {.workload = workload,
                                  .batch = CLAMP(workload->stream_count / count / 256, 1, 64),
                                  .slice =
-                                     jit_update(gpu->jit, workload, (struct launch_progress){0}),
+                                     jit_update(jit, workload, (struct launch_progress){0}),
                                  .first_faulted_stream = UINT64_MAX};
     struct arena arena = {0};
     struct worker *workers = arena_array(&arena, struct worker, count);
@@ -168,7 +169,7 @@ bool fast_run(struct gpu *gpu, const struct workload *workload, struct error *er
             arena_alloc(&arena, align_up(workload->stream_bytes, CACHE_LINE_BYTES));
     }
     launch.workers = workers;
-    run_slices(gpu->jit, &launch, count);
+    run_slices(jit, &launch, count);
 
     for (struct worker *worker = workers; worker < workers + count; worker++) {
         gpu->counts.instructions += worker->counts.instructions;

@@ -10,7 +10,8 @@ enum { MAX_SLICE = 1 << 22, WAITING_SLICE = 1 << 20 };
 enum { MAX_KEPT_BYTES = 256 << 20 };
 
 /* In CPU seconds, measured on the benchmark's kernels and scenes. */
-#define SAVED_PER_INSTRUCTION 2e-9
+#define SAVED_BY_FAST_ENGINE 2e-9 /* for each instruction */
+#define SAVED_BY_ACCURATE_ENGINE 1e-9
 #define COST_OF_STARTING 20e-3
 #define COST_PER_OP 0.2e-3
 #define COST_PER_ACCESS 3e-3
@@ -82,14 +83,14 @@ static struct translation *find_or_add(struct jit *jit, struct bytes request)
     return translation;
 }
 
-static double cost_of_translating(const struct code *code)
+static double cost_of_translating(const struct jit *jit, const struct code *code)
 {
     double cost = COST_OF_STARTING;
 
     for (const struct op *op = code->ops; op < code->ops + code->op_count; op++) {
         const enum cost unit = opcode_info(op->inst.opcode)->cost;
-        cost +=
-            op->valid && (unit == COST_VMEM || unit == COST_LDS) ? COST_PER_ACCESS : COST_PER_OP;
+        const bool is_access = op->valid && (unit == COST_VMEM || unit == COST_LDS);
+        cost += is_access && !jit->gpu->accurate ? COST_PER_ACCESS : COST_PER_OP;
     }
     return cost;
 }
@@ -104,7 +105,7 @@ static struct translation *translation_of(struct jit *jit, const struct shader_s
 
     arena_free(&scratch);
     if (translation)
-        translation->cost = cost_of_translating(code);
+        translation->cost = cost_of_translating(jit, code);
     return translation;
 }
 
@@ -113,10 +114,11 @@ static struct translation *translation_of(struct jit *jit, const struct shader_s
 static bool will_pay(struct jit *jit, const struct translation *translation, uint64_t remaining)
 {
     const double cost = translation->cost;
+    const double saved = jit->gpu->accurate ? SAVED_BY_ACCURATE_ENGINE : SAVED_BY_FAST_ENGINE;
 
-    if ((double)remaining * SAVED_PER_INSTRUCTION >= 2 * cost)
+    if ((double)remaining * saved >= 2 * cost)
         return true;
-    if ((double)translation->heat * SAVED_PER_INSTRUCTION < cost ||
+    if ((double)translation->heat * saved < cost ||
         jit->speculated + cost > SPECULATION_SHARE * clock_read(CLOCK_PROCESS_CPUTIME_ID))
         return false;
     jit->speculated += cost;
@@ -145,7 +147,7 @@ static uint64_t update_code(struct jit *jit, const struct shader_state *shader, 
 {
     const bool always = jit->gpu->options.jit == JIT_ALWAYS;
 
-    if (code->ops->translated || !code->bytes || code->use == CODE_STEPPED ||
+    if (code->is_translated || !code->bytes || code->use == CODE_STEPPED ||
         code->op_count > JIT_MAX_OPS)
         return UINT64_MAX;
     code->heat += progress.executed;

@@ -14,7 +14,7 @@ struct launch_progress {
     uint64_t remaining; /* an estimate; 0 if there is none */
 };
 
-/* For an engine to call before, between and after the slices of a launch, while no wave runs.
+/* For an engine to call before, between and after the slices of a launch, while no handler runs.
  * Starts and installs translations, and returns the instructions that the next slice should have.
  */
 uint64_t jit_update(struct jit *jit, const struct workload *workload,

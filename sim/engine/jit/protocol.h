@@ -7,12 +7,17 @@
 
 enum { JIT_MAX_OPS = 1 << 15, HOST_CODE_ALIGNMENT = 64 };
 
-/* Everything that a translation depends on. The machine code follows. */
+/* Everything that a translation depends on. The machine code follows.
+ *
+ * The accurate engine asks for stretches instead of the whole: then a byte for each op comes before
+ * the code, and gives the length of the stretch of ALU ops that starts there, or 0. Translated code
+ * runs as many of those as it can, even none, and returns the next. It counts nothing, and leaves
+ * every register as the interpreter would. */
 struct jit_request {
     char target[TARGET_SPEC_BYTES];
     uint32_t host_path, approximation, use; /* the enums of those names, and enum code_use */
     uint32_t mode;                          /* with which waves start */
-    uint32_t has_scratch;
+    uint32_t has_scratch, has_stretches;
     uint32_t op_count;
     uint32_t wave_bytes, op_bytes; /* the sizes of those structures, as a check of the build */
 };

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "isa/fields.h"
+#include "sim/engine/accurate/op_timing.h"
 #include "sim/engine/fast/chain.h"
 #include "util/disk_cache.h"
 #include "util/text.h"
@@ -30,19 +31,25 @@ struct bytes translation_request(struct arena *arena, const struct gpu *gpu,
                                  const struct shader_state *shader, const struct code *code)
 {
     const size_t code_bytes = code->end - code->start;
-    struct jit_request *request = arena_alloc(arena, sizeof *request + code_bytes);
+    const size_t stretch_bytes = gpu->accurate ? code->op_count : 0;
+    const size_t size = sizeof(struct jit_request) + stretch_bytes + code_bytes;
+    struct jit_request *request = arena_alloc(arena, size);
+    uint8_t *const stretches = (uint8_t *)(request + 1);
 
     *request = (struct jit_request){.host_path = gpu->options.host_path,
                                     .approximation = code->approximation,
                                     .use = code->use,
                                     .mode = mode_from_rsrc1(shader->rsrc1),
                                     .has_scratch = shader->scratch.wave_bytes != 0,
+                                    .has_stretches = stretch_bytes != 0,
                                     .op_count = code->op_count,
                                     .wave_bytes = sizeof(struct wave),
                                     .op_bytes = sizeof(struct op)};
     target_write_spec(&code->target, request->target);
-    memcpy(request + 1, code->bytes, code_bytes);
-    return (struct bytes){(const uint8_t *)request, sizeof *request + code_bytes};
+    if (stretch_bytes)
+        steps_list_stretches(code, stretches);
+    memcpy(stretches + stretch_bytes, code->bytes, code_bytes);
+    return (struct bytes){(const uint8_t *)request, size};
 }
 
 static const char *cache_key(struct arena *arena, const struct translator *translator,
@@ -147,6 +154,7 @@ void translation_install(const struct translation *translation, struct code *cod
     code_unchain(code, path);
     for (uint32_t i = 0; i < code->op_count; i++)
         code->ops[i].translated = translation->is_entry[i] ? function : NULL;
+    code->is_translated = true;
     code->live_vgprs = MIN(code->live_vgprs, translation->reply.live_vgprs);
 }
 

@@ -66,6 +66,7 @@ struct emitter {
     const struct jit_request *request;
     const struct code *code;
     const struct op_facts *facts;
+    const uint8_t *stretches; /* NULL unless the request has them */
     uint32_t lanes; /* in a host vector */
 
     LLVMContextRef context;
@@ -181,5 +182,6 @@ bool segment_takes_vector_op(const struct emitter *e, const struct op *op, enum 
 
 /* function.c */
 void emit_function(struct emitter *e);
+bool is_way_in(const struct emitter *e, uint32_t index);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "isa/descriptor.h"
 #include "isa/fields.h"
-#include "sim/core/wave.h"
 
 enum { ALTERING_MODES = MODE_VSKIP | MODE_GPR_IDX_EN };
 
@@ -228,10 +227,9 @@ static void find_liveness(const struct code *code, struct op_facts *facts)
     }
 }
 
-struct op_facts *flow_analyse(struct arena *arena, const struct code *code, uint32_t mode,
-                              bool has_scratch)
+struct op_facts *flow_analyse(struct arena *arena, const struct code *code, const struct jit_request *request)
 {
-    const struct op_facts first = {true, true, true, mode, {{(uint64_t)has_scratch << 3}}};
+    const struct op_facts first = {true, true, true, request->mode, {{(uint64_t)request->has_scratch << 3}}};
     struct op_facts *facts = arena_array(arena, struct op_facts, code->op_count);
     uint32_t *worklist = arena_array(arena, uint32_t, code->op_count);
 
@@ -244,7 +242,10 @@ struct op_facts *flow_analyse(struct arena *arena, const struct code *code, uint
         if (facts[i].is_reached)
             mark_blocks(code, facts, i);
     }
-    find_liveness(code, facts);
+    for (uint32_t i = 0; request->has_stretches && i < code->op_count; i++)
+        facts[i].live_before = facts[i].live_after = everything();
+    if (!request->has_stretches)
+        find_liveness(code, facts);
     return facts;
 }
 

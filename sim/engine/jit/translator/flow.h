@@ -3,7 +3,7 @@
 #define SIM_ENGINE_JIT_TRANSLATOR_FLOW_H
 
 #include "sim/core/cfg.h"
-#include "util/bits.h"
+#include "sim/engine/jit/protocol.h"
 
 /* Of up to 256 registers. SCC counts as SGPR_SCC. */
 struct register_bits {
@@ -33,9 +33,8 @@ struct op_facts {
     struct live_registers live_before, live_after;
 };
 
-/* One for each op. `mode` is that with which waves start. */
-struct op_facts *flow_analyse(struct arena *arena, const struct code *code, uint32_t mode,
-                              bool has_scratch);
+/* One for each op. For stretches, every register is always live. */
+struct op_facts *flow_analyse(struct arena *arena, const struct code *code, const struct jit_request *request);
 
 /* MODE after the op, if it was `mode` before. */
 uint32_t flow_mode_after(const struct op *op, uint32_t mode);

@@ -164,6 +164,15 @@ static const struct op_family *family_of(const struct emitter *e, const struct o
     return NULL;
 }
 
+static void add_to_segment(struct emitter *e, const struct op *op, const struct op_family *family, enum fit fit)
+{
+    if (fit == FITS_NEXT_SEGMENT || spoils_handlers(e, op)) {
+        segment_close(e);
+        segment_open(e, e->segment.mode);
+    }
+    family->emit(e, op);
+}
+
 /* A segment is open before and after, unless this returns false: then the block has ended. */
 static bool emit_op(struct walk *walk, const struct op *op)
 {
@@ -183,12 +192,8 @@ static bool emit_op(struct walk *walk, const struct op *op)
         segment_open(e, flow_mode_after(op, e->segment.mode));
         return true;
     }
-    if (family && (fit == FITS_NEXT_SEGMENT || spoils_handlers(e, op))) {
-        segment_close(e);
-        segment_open(e, e->segment.mode);
-    }
     if (family)
-        family->emit(e, op);
+        add_to_segment(e, op, family, fit);
     e->segment.last_op = op;
     walk->uncounted++;
     return true;
@@ -198,7 +203,6 @@ static void emit_block(struct walk *walk, const struct op *op)
 {
     struct emitter *e = walk->e;
 
-    LLVMPositionBuilderAtEnd(e->after, walk->blocks[index_of(e, op)]);
     segment_open(e, e->facts[index_of(e, op)].mode);
     for (; emit_op(walk, op); op++) {
         const struct op_facts *next = &e->facts[index_of(e, op + 1)];
@@ -210,6 +214,26 @@ static void emit_block(struct walk *walk, const struct op *op)
     }
 }
 
+static void emit_stretch(struct emitter *e, const struct op *op)
+{
+    const struct op *const end = op + e->stretches[index_of(e, op)];
+    const struct op_family *family;
+    enum fit fit;
+
+    segment_open(e, e->facts[index_of(e, op)].mode);
+    for (; op < end && (family = family_of(e, op, &fit)); op++) {
+        add_to_segment(e, op, family, fit);
+        e->segment.last_op = op;
+    }
+    segment_close(e);
+    LLVMBuildRet(e->after, ir_op(e, e->after, op));
+}
+
+bool is_way_in(const struct emitter *e, uint32_t index)
+{
+    return e->stretches ? e->stretches[index] && e->facts[index].is_reached : e->facts[index].is_entry;
+}
+
 /* A wave with another MODE than was predicted is interpreted. */
 static void emit_entries(const struct walk *walk, LLVMValueRef op)
 {
@@ -219,9 +243,9 @@ static void emit_entries(const struct walk *walk, LLVMValueRef op)
         e->after, LLVMBuildPtrDiff2(e->after, e->i8, op, e->ops, ""), unexpected, 0);
 
     LLVMPositionBuilderAtEnd(e->after, unexpected);
-    LLVMBuildRet(e->after, interpret(e, op));
+    LLVMBuildRet(e->after, e->stretches ? op : interpret(e, op));
     for (uint32_t i = 0; i < e->code->op_count; i++) {
-        if (!e->facts[i].is_entry)
+        if (!is_way_in(e, i))
             continue;
         LLVMBasicBlockRef entry = ir_block(e);
         LLVMAddCase(choice, ir_i64(e, i * sizeof(struct op)), entry);
@@ -253,12 +277,17 @@ void emit_function(struct emitter *e)
     LLVMPositionBuilderBefore(e->variables, e->vgprs);
 
     for (uint32_t i = 0; i < e->code->op_count; i++) {
-        if (e->facts[i].is_reached && e->facts[i].starts_block)
+        if (e->stretches ? is_way_in(e, i) : e->facts[i].is_reached && e->facts[i].starts_block)
             walk.blocks[i] = ir_block(e);
     }
     emit_entries(&walk, op);
     for (uint32_t i = 0; i < e->code->op_count; i++) {
-        if (walk.blocks[i])
+        if (!walk.blocks[i])
+            continue;
+        LLVMPositionBuilderAtEnd(e->after, walk.blocks[i]);
+        if (e->stretches)
+            emit_stretch(e, &e->code->ops[i]);
+        else
             emit_block(&walk, &e->code->ops[i]);
     }
     for (size_t i = 0; i < COUNT_OF(builders); i++)

@@ -47,7 +47,7 @@ static bool reply(const struct emitter *e, const struct host_code *host, struct 
 
     fwrite(&header, sizeof header, 1, stdout);
     for (uint32_t i = 0; i < e->code->op_count; i++)
-        putchar(e->facts[i].is_entry);
+        putchar(is_way_in(e, i));
     fwrite(host->bytes.data, 1, host->bytes.size, stdout);
     return fflush(stdout) == 0 || fail(error, STATUS_BAD_INPUT, "cannot write the reply");
 }
@@ -64,12 +64,13 @@ static bool translate(struct arena *arena, struct error *error)
     if (input.size <= sizeof *e->request || e->request->wave_bytes != sizeof(struct wave) ||
         e->request->op_bytes != sizeof(struct op) || !library_open(e))
         return fail(error, STATUS_BAD_INPUT, "this is a part of gcnsim, which runs it as needed");
-    e->code = decode(
-        arena_new(arena, struct gpu), e->request,
-        (struct bytes){input.data + sizeof *e->request, input.size - sizeof *e->request}, error);
+    const size_t head = sizeof *e->request + (e->request->has_stretches ? e->request->op_count : 0);
+    e->stretches = e->request->has_stretches ? input.data + sizeof *e->request : NULL;
+    e->code = decode(arena_new(arena, struct gpu), e->request,
+                     (struct bytes){input.data + head, input.size - MIN(head, input.size)}, error);
     if (!e->code)
         return false;
-    e->facts = flow_analyse(arena, e->code, e->request->mode, e->request->has_scratch);
+    e->facts = flow_analyse(arena, e->code, e->request);
     emit_function(e);
     return (library_link(e) || fail(error, STATUS_UNSUPPORTED, "cannot link the steps")) &&
            host_code_generate(arena, e->module, &host, error) && reply(e, &host, error);
