@@ -192,7 +192,8 @@ static struct buffer_object *new_object(size_t size, bool is_writable)
     struct buffer_object *object = malloc(sizeof *object);
     if (!object)
         out_of_memory();
-    *object = (struct buffer_object){pages, size, .is_reusable = is_writable && size <= MAX_SPARE_BYTES / 2};
+    *object = (struct buffer_object){pages, size,
+                                     .is_reusable = is_writable && size <= MAX_SPARE_BYTES / 2};
     return object;
 }
 

@@ -40,7 +40,8 @@ struct memory {
     /* May be NULL. Hears of each mapped range just before it goes. */
     void (*before_unmap)(void *context, uint64_t address, uint64_t size);
     void *context;
-    /* Released, but kept for the next frame: new pages cost ten times as much as clearing old ones. */
+    /* Released, but kept for the next frame: new pages cost ten times as much as clearing old ones.
+     */
     struct buffer_object *spares[MAX_SPARE_OBJECTS];
     struct arena arena;
 };

@@ -183,7 +183,8 @@ static void untile_output(const struct runner *runner, const struct scene_buffer
     const struct rectangle *region = &runner->run->options.region;
     struct slice_copy copy = {
         whole_slice(runner, &image->surface, &image->layout, 0, plain_bytes(runner, placement)),
-        .discards = image->layout.size > MAX_SPARE_BYTES / 2 && !image->surface.last_level && !image->layout.levels[0].split_stride &&
+        .discards = image->layout.size > MAX_SPARE_BYTES / 2 && !image->surface.last_level &&
+                    !image->layout.levels[0].split_stride &&
                     BAND_ROWS >> image->layout.patterns[0].block_log2[SURFACE_Y]};
 
     if (buffer == runner->scene->picture && region->right > region->left) {

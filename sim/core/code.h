@@ -91,7 +91,7 @@ struct code {
 
     /* The JIT's. */
     struct translation *translation; /* NULL until the code has run for a while */
-    uint64_t heat;       /* instructions executed that the translation has not heard of */
+    uint64_t heat; /* instructions executed that the translation has not heard of */
     bool is_translated;
     uint32_t live_vgprs; /* those from here on are written before they are read */
 

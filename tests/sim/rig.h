@@ -1,5 +1,6 @@
 /* Runs assembly on one workgroup. The rig's registers and LDS go in before each run, and come back
- * from the first wave after it. JIT_TEST_EVERY=N has every Nth run of the fast engine translated. */
+ * from the first wave after it. JIT_TEST_EVERY=N has every Nth run of the fast engine translated.
+ */
 #ifndef TESTS_SIM_RIG_H
 #define TESTS_SIM_RIG_H
 

@@ -284,7 +284,8 @@ void steps_list_stretches(const struct code *code, uint8_t *lengths)
 {
     enum { LEAST_LENGTH = 3 };
 
-    for (const struct op *op = code->ops; op < code->ops + code->op_count; op += step_at(op)->stretch)
+    for (const struct op *op = code->ops; op < code->ops + code->op_count;
+         op += step_at(op)->stretch)
         lengths[op - code->ops] = step_at(op)->stretch;
     for (const struct op *op = code->ops; op < code->ops + code->op_count; op++) {
         if (op->branch_target)

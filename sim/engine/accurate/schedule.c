@@ -98,7 +98,8 @@ static void update_jit(struct schedule *schedule)
 {
     const struct launch *launch = schedule->launch;
     const uint64_t started = schedule->dispatcher->stream.index;
-    const uint64_t left = launch->workload->stream_count - MIN(started, launch->workload->stream_count);
+    const uint64_t left =
+        launch->workload->stream_count - MIN(started, launch->workload->stream_count);
 
     jit_update(launch->watches_ops ? NULL : launch->gpu->jit, launch->workload,
                (struct launch_progress){launch->instructions - schedule->last_update,

@@ -152,11 +152,11 @@ bool fast_run(struct gpu *gpu, const struct workload *workload, struct error *er
     const uint32_t waves = workload->waves_per_group;
     const uint32_t threads = MIN(gpu->options.threads, workload_wave_slots(gpu, workload) / waves);
     const uint32_t count = (uint32_t)CLAMP(workload->stream_count, 1, threads);
-    struct jit *jit = gpu->accurate ? NULL : gpu->jit; /* whose translations are not for this engine */
+    struct jit *jit =
+        gpu->accurate ? NULL : gpu->jit; /* whose translations are not for this engine */
     struct fast_launch launch = {.workload = workload,
                                  .batch = CLAMP(workload->stream_count / count / 256, 1, 64),
-                                 .slice =
-                                     jit_update(jit, workload, (struct launch_progress){0}),
+                                 .slice = jit_update(jit, workload, (struct launch_progress){0}),
                                  .first_faulted_stream = UINT64_MAX};
     struct arena arena = {0};
     struct worker *workers = arena_array(&arena, struct worker, count);

@@ -133,7 +133,8 @@ INLINE void load_part_of_vector(struct host_lanes host, struct pieces pieces,
     _Alignas(64) uint32_t offsets[VECTOR_LANES];
     vu32 values[MAX_DWORDS];
 
-    vu32_store(offsets, vu32_select(lanes_at(host.lanes, first), row_load(host.offsets, first), spare));
+    vu32_store(offsets,
+               vu32_select(lanes_at(host.lanes, first), row_load(host.offsets, first), spare));
     __asm__("" : "+m"(offsets)); /* loading them is quicker than extracting them */
     gather((struct host_lanes){host.base, offsets, host.bias}, pieces, 0, values);
 #pragma GCC unroll 4
@@ -181,7 +182,8 @@ INLINE void copy(struct host_lanes host, struct pieces pieces, uint32_t (*data)[
     } else if (host.lanes == ALL_LANES) {
         foreach_vector (first)
             (is_load ? load_vector : store_vector)(host, pieces, data, first);
-    } else if (is_load && count_bits(host.lanes) > VECTOR_LANES / 2 * count_bits(vector_starts(host.lanes))) {
+    } else if (is_load &&
+               count_bits(host.lanes) > VECTOR_LANES / 2 * count_bits(vector_starts(host.lanes))) {
         foreach_active_vector (first, host.lanes) {
             if (get_bit(vector_starts(~host.lanes), first))
                 load_part_of_vector(host, pieces, data, first);

@@ -67,7 +67,7 @@ struct emitter {
     const struct code *code;
     const struct op_facts *facts;
     const uint8_t *stretches; /* NULL unless the request has them */
-    uint32_t lanes; /* in a host vector */
+    uint32_t lanes;           /* in a host vector */
 
     LLVMContextRef context;
     LLVMModuleRef module, steps;

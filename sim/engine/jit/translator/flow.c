@@ -227,9 +227,11 @@ static void find_liveness(const struct code *code, struct op_facts *facts)
     }
 }
 
-struct op_facts *flow_analyse(struct arena *arena, const struct code *code, const struct jit_request *request)
+struct op_facts *flow_analyse(struct arena *arena, const struct code *code,
+                              const struct jit_request *request)
 {
-    const struct op_facts first = {true, true, true, request->mode, {{(uint64_t)request->has_scratch << 3}}};
+    const struct op_facts first = {
+        true, true, true, request->mode, {{(uint64_t)request->has_scratch << 3}}};
     struct op_facts *facts = arena_array(arena, struct op_facts, code->op_count);
     uint32_t *worklist = arena_array(arena, uint32_t, code->op_count);
 

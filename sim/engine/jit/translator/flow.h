@@ -34,7 +34,8 @@ struct op_facts {
 };
 
 /* One for each op. For stretches, every register is always live. */
-struct op_facts *flow_analyse(struct arena *arena, const struct code *code, const struct jit_request *request);
+struct op_facts *flow_analyse(struct arena *arena, const struct code *code,
+                              const struct jit_request *request);
 
 /* MODE after the op, if it was `mode` before. */
 uint32_t flow_mode_after(const struct op *op, uint32_t mode);

@@ -164,7 +164,8 @@ static const struct op_family *family_of(const struct emitter *e, const struct o
     return NULL;
 }
 
-static void add_to_segment(struct emitter *e, const struct op *op, const struct op_family *family, enum fit fit)
+static void add_to_segment(struct emitter *e, const struct op *op, const struct op_family *family,
+                           enum fit fit)
 {
     if (fit == FITS_NEXT_SEGMENT || spoils_handlers(e, op)) {
         segment_close(e);
@@ -231,7 +232,8 @@ static void emit_stretch(struct emitter *e, const struct op *op)
 
 bool is_way_in(const struct emitter *e, uint32_t index)
 {
-    return e->stretches ? e->stretches[index] && e->facts[index].is_reached : e->facts[index].is_entry;
+    return e->stretches ? e->stretches[index] && e->facts[index].is_reached
+                        : e->facts[index].is_entry;
 }
 
 /* A wave with another MODE than was predicted is interpreted. */

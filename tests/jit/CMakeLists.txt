@@ -1,0 +1,5 @@
+if(TARGET gcnsim-jit)
+    add_suites(jit gcnsim_tools)
+    target_sources(jit_tests PRIVATE ../sim/random_inst.c ../sim/rig.c)
+    add_dependencies(jit_tests gcnsim gcnsim-jit)
+endif()
