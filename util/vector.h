@@ -116,6 +116,8 @@ INLINE vu32 vu32_select(vmask mask, vu32 set, vu32 clear)
     vu32 result; /* GCC would follow the intrinsic with a needless comparison */
     __asm__("vblendvps %3, %2, %1, %0" : "=x"(result) : "x"(clear), "xm"(set), "x"(mask));
     return result;
+#elif defined(VECTOR_AVX2)
+    return (vu32)_mm256_blendv_ps((vf32)clear, (vf32)set, (vf32)mask);
 #else
     return ((vu32)mask & set) | (~(vu32)mask & clear);
 #endif
@@ -131,7 +133,6 @@ INLINE vf32 vf32_select(vmask mask, vf32 set, vf32 clear)
     /* LLVM would turn a comparison and a selection into a minimum, which flushes denormals. */
 #if defined(VECTOR_AVX2) && defined(__clang__)
     __asm__("" : "+x"(mask));
-    return _mm256_blendv_ps(clear, set, (vf32)mask);
 #elif defined(VECTOR_AVX512) && defined(__clang__)
     __mmask16 bits = (__mmask16)vmask_bits(mask);
     __asm__("" : "+k"(bits));
@@ -610,7 +611,8 @@ INLINE vf32 vf32_from_half(vu32 half)
 {
 #ifdef VECTOR_AVX512
     const vf32 quieted = _mm512_cvtph_ps(_mm512_cvtepi32_epi16((host_integers)half));
-    return (vf32)((vu32)quieted & ~((vu32)vf32_is_nan(quieted) & ~(half << 13) & F32_QUIET));
+    const vmask signals = (half & 0x7fff) - 0x7c01 < 0x1ff;
+    return (vf32)((vu32)quieted & ~((vu32)signals & F32_QUIET));
 #else
     const uint32_t rebias = (127 - 15) << 23;
     vi32 magnitude = (vi32)(half & 0x7fff);

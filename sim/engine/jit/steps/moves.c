@@ -21,8 +21,8 @@ INLINE bool are_all(vmask lanes)
 
 struct near {
     uint8_t *lead;
-    uint64_t is_missed; /* 0 or 1 */
-    vmask strays;       /* which miss too */
+    int64_t room; /* negative for a miss */
+    vmask strays; /* which miss too */
     vu32 distances;
 };
 
@@ -47,13 +47,14 @@ STEP(struct near, near, const struct host_range *recent, uint32_t on_host, uint6
     const uint64_t address = base + ((uint64_t)lead_high[0] << 32 | lead_low[0]);
     const vu32 distances = starts - lead_low;
     const uint32_t allowed = stores ? 0 : (near_span(bytes) - step) & ~misaligned;
-    const bool is_outside = ((int64_t)(limit - lead_low[0]) < (int64_t)immediate + reach) |
-                            (((lead_low[0] | immediate) & misaligned) != 0) |
-                            (!on_host && !range_holds(recent, address + immediate, reach));
-    uint8_t *const lead = (on_host ? (uint8_t *)address : range_bytes(recent, address)) + immediate;
+    const uint64_t position = on_host ? 0 : address + immediate - recent->address;
+    const uint64_t room = (limit - lead_low[0] - (immediate + reach)) |
+                          -(uint64_t)((lead_low[0] | immediate) & misaligned) |
+                          (on_host ? 0 : position | (recent->size - reach - position));
+    uint8_t *const lead = on_host ? (uint8_t *)address + immediate : recent->bytes + position;
     const bool is_idle = has_high && !vmask_bits(active); /* then any bytes will do */
 
-    return (struct near){is_idle ? (uint8_t *)recent : lead, is_outside & !is_idle,
+    return (struct near){is_idle ? (uint8_t *)recent : lead, is_idle ? 0 : (int64_t)room,
                          active & (((distances & ~allowed) != 0) | (high != lead_high)), distances};
 }
 

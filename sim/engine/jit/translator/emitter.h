@@ -32,7 +32,7 @@ struct slice {
 struct sgpr_value {
     LLVMValueRef value; /* i32; NULL until it is read or written */
     bool is_dirty, is_late;
-    struct slice lanes; /* of the pair from here, as vectors of i1; may be empty */
+    struct slice lanes; /* of the pair from here, anything in inactive lanes; may be empty */
 };
 
 struct vgpr_value {
@@ -71,7 +71,7 @@ struct emitter {
 
     LLVMContextRef context;
     LLVMModuleRef module, steps;
-    LLVMTypeRef i1, i8, i32, i64, pointer, vector, mask, handler;
+    LLVMTypeRef i1, i8, i32, i64, pointer, vector, handler;
     LLVMValueRef function, runtime;
     LLVMValueRef wave, group, ops, sgprs, vgprs; /* pointers */
     LLVMBuilderRef variables;                    /* in the first block */
@@ -152,7 +152,7 @@ LLVMValueRef scalar_read(struct emitter *e, struct operand operand, enum operand
 bool mask_is_at_hand(const struct emitter *e, struct operand operand);
 struct slice mask_read(struct emitter *e, struct operand operand);
 
-/* Gathers a vector op's mask into a late i64. */
+/* Gathers the active lanes of a vector op's mask into a late i64. */
 LLVMValueRef mask_gather(struct emitter *e, struct slice lanes);
 
 const struct vgpr_value *vgpr_read(struct emitter *e, uint32_t number);

@@ -70,7 +70,6 @@ static void make_types(struct emitter *e)
     e->i64 = LLVMInt64TypeInContext(e->context);
     e->pointer = LLVMPointerTypeInContext(e->context, 0);
     e->vector = LLVMVectorType(e->i32, e->lanes);
-    e->mask = LLVMVectorType(e->i1, e->lanes);
     e->handler = LLVMFunctionType(e->pointer, (LLVMTypeRef[]){e->pointer, e->pointer}, 2, false);
 }
 
@@ -136,8 +135,6 @@ LLVMValueRef library_call(const struct emitter *e, LLVMBuilderRef at, const char
     for (uint32_t i = 0; i < total; i++) {
         if (LLVMGetTypeKind(parameters[i]) == LLVMIntegerTypeKind)
             flat[i] = ir_resize(at, flat[i], parameters[i]);
-        else if (LLVMTypeOf(flat[i]) == e->mask)
-            flat[i] = LLVMBuildSExt(at, flat[i], e->vector, "");
     }
     LLVMValueRef call = LLVMBuildCall2(at, type, declared, flat, total, "");
     LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(step));

@@ -6,7 +6,7 @@
 #include "sim/exec/valu/modifiers.h"
 
 enum { MAX_PLACES = 2, ACCESS_WEIGHT = 6 }; /* an access costs as much as that many other ops */
-enum { NEAR_LEAD, NEAR_IS_MISSED, NEAR_STRAYS, NEAR_DISTANCES, LOADED_IS_MISSED = 4 };
+enum { NEAR_LEAD, NEAR_ROOM, NEAR_STRAYS, NEAR_DISTANCES, LOADED_IS_MISSED = 4 };
 enum way { WAY_NEAR, WAY_GENERAL, WAY_HANDLER, WAY_COUNT };
 
 /* One of the op's accesses: a DS pair has two. */
@@ -87,6 +87,16 @@ static bool expects_scratch(const struct emitter *e, const struct op *op)
            has_register(&e->facts[op - e->code->ops].scratch_words, op->inst.src[2].value + 3);
 }
 
+/* Where lanes collide, it matters that each piece is stored for the whole wave before the next. A
+ * buffer's dwords are pieces if any lane is out of range. */
+static bool goes_in_pieces(const struct inst *inst)
+{
+    const struct opcode_info *info = opcode_info(inst->opcode);
+
+    return place_count(info) > 1 ||
+           (info->format == FORMAT_MUBUF && info->bytes > 4 && !inst->memory.addr64);
+}
+
 /* Slices run one after another, so no lane may be able to see another's store. */
 static enum fit memory_fit(const struct emitter *e, const struct op *op)
 {
@@ -94,7 +104,7 @@ static enum fit memory_fit(const struct emitter *e, const struct op *op)
     const struct opcode_info *info = opcode_info(op->inst.opcode);
     const bool stores = info->flags & OPCODE_STORE;
 
-    if (!is_plain(&e->code->target, &op->inst) || (stores && place_count(info) > 1) ||
+    if (!is_plain(&e->code->target, &op->inst) || (stores && goes_in_pieces(&op->inst)) ||
         (info->bytes > 4 && expects_scratch(e, op)))
         return FITS_NOWHERE;
     const uint32_t earlier = segment->stored | (stores ? segment->loaded : 0);
@@ -205,10 +215,7 @@ static struct place find_place(struct emitter *e, const struct op *op, uint32_t 
 
 static LLVMValueRef any_lane(const struct emitter *e, LLVMValueRef vector)
 {
-    LLVMValueRef set = LLVMBuildICmp(e->loop, LLVMIntSLT, vector, LLVMConstNull(e->vector), "");
-    return LLVMBuildIsNotNull(
-        e->loop, LLVMBuildBitCast(e->loop, set, LLVMIntTypeInContext(e->context, e->lanes), ""),
-        "");
+    return LLVMBuildIsNotNull(e->loop, library_call(e, e->loop, "mask_bits", VALUES(vector)), "");
 }
 
 static void take_dwords(const struct emitter *e, struct transfer *transfer, enum way way,
@@ -239,7 +246,7 @@ static void go_near(const struct emitter *e, struct transfer *transfer)
 {
     const uint32_t places = place_count(transfer->info);
     LLVMValueRef bytes = ir_i32(e, transfer->info->bytes);
-    LLVMValueRef is_missed = ir_i64(e, 0), strays = LLVMConstNull(e->vector);
+    LLVMValueRef room = ir_i64(e, 0), strays = LLVMConstNull(e->vector);
     struct slice nears[MAX_PLACES];
 
     for (uint32_t n = 0; n < places; n++) {
@@ -253,14 +260,14 @@ static void go_near(const struct emitter *e, struct transfer *transfer)
                        place->low.vectors[k], place->high.vectors[k],
                        ir_i32(e, transfer->op->inst.src[0].dwords == 2),
                        e->segment.active.vectors[k]));
-            is_missed =
-                LLVMBuildOr(e->loop, ir_member(e->loop, near, NEAR_IS_MISSED), is_missed, "");
+            room = LLVMBuildOr(e->loop, ir_member(e->loop, near, NEAR_ROOM), room, "");
             strays = LLVMBuildOr(e->loop, ir_member(e->loop, near, NEAR_STRAYS), strays, "");
         }
     }
-    LLVMBasicBlockRef hit = ir_seldom(
-        e, e->loop,
-        LLVMBuildOr(e->loop, LLVMBuildIsNotNull(e->loop, is_missed, ""), any_lane(e, strays), ""));
+    LLVMBasicBlockRef hit =
+        ir_seldom(e, e->loop,
+                  LLVMBuildOr(e->loop, LLVMBuildICmp(e->loop, LLVMIntSLT, room, ir_i64(e, 0), ""),
+                              any_lane(e, strays), ""));
     LLVMBasicBlockRef missed = LLVMGetInsertBlock(e->loop);
     LLVMPositionBuilderAtEnd(e->loop, hit);
     for (uint32_t n = 0; n < places; n++) {

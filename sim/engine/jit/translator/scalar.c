@@ -37,7 +37,6 @@ static bool is_bitwise(enum opcode opcode)
 /* A bitwise op on masks is repeated for the slice, in case a vector op wants its result. */
 static struct slice combine_masks(struct emitter *e, const struct inst *inst)
 {
-    LLVMTypeRef bits = LLVMIntTypeInContext(e->context, e->lanes);
     LLVMValueRef zero = ir_i64(e, 0);
     struct slice lanes = {0};
 
@@ -45,14 +44,12 @@ static struct slice combine_masks(struct emitter *e, const struct inst *inst)
         !mask_is_at_hand(e, inst->src[1]))
         return lanes;
     const struct slice a = mask_read(e, inst->src[0]), b = mask_read(e, inst->src[1]);
-    foreach_vector_of_slice (k) {
-        LLVMValueRef result = library_call(e, e->loop, opcode_info(inst->opcode)->name,
-                                           VALUES(LLVMBuildBitCast(e->loop, a.vectors[k], bits, ""),
-                                                  LLVMBuildBitCast(e->loop, b.vectors[k], bits, ""),
-                                                  zero, zero, zero));
-        lanes.vectors[k] = LLVMBuildBitCast(
-            e->loop, ir_resize(e->loop, ir_member(e->loop, result, RESULT_DST), bits), e->mask, "");
-    }
+    LLVMValueRef table = library_call(e, e->loop, opcode_info(inst->opcode)->name,
+                                      VALUES(ir_i64(e, 0xc), ir_i64(e, 0xa), zero, zero, zero));
+    foreach_vector_of_slice (k)
+        lanes.vectors[k] =
+            library_call(e, e->loop, "combine_masks",
+                         VALUES(ir_member(e->loop, table, RESULT_DST), a.vectors[k], b.vectors[k]));
     return lanes;
 }
 

@@ -157,12 +157,10 @@ struct slice mask_read(struct emitter *e, struct operand operand)
         return e->segment.sgprs[operand.value].lanes;
 
     LLVMValueRef whole = scalar_read(e, operand, TYPE_MASK);
-    LLVMTypeRef bits = LLVMIntTypeInContext(e->context, e->lanes);
     struct slice lanes = {0};
     foreach_vector_of_slice (k) {
         LLVMValueRef shifted = LLVMBuildLShr(e->loop, whole, segment_first_lane(e, k), "");
-        lanes.vectors[k] =
-            LLVMBuildBitCast(e->loop, ir_resize(e->loop, shifted, bits), e->mask, "");
+        lanes.vectors[k] = library_call(e, e->loop, "mask_from_bits", VALUES(shifted));
     }
     if (operand.kind == OPERAND_SGPR)
         e->segment.sgprs[operand.value].lanes = lanes;
@@ -172,12 +170,11 @@ struct slice mask_read(struct emitter *e, struct operand operand)
 /* The slice's lanes at their places in a whole mask. */
 static LLVMValueRef mask_bits(const struct emitter *e, struct slice lanes)
 {
-    LLVMTypeRef bits = LLVMIntTypeInContext(e->context, e->lanes);
     LLVMValueRef all = ir_i64(e, 0);
 
     foreach_vector_of_slice (k) {
-        LLVMValueRef own =
-            ir_resize(e->loop, LLVMBuildBitCast(e->loop, lanes.vectors[k], bits, ""), e->i64);
+        LLVMValueRef own = ir_resize(
+            e->loop, library_call(e, e->loop, "mask_bits", VALUES(lanes.vectors[k])), e->i64);
         all =
             LLVMBuildOr(e->loop, LLVMBuildShl(e->loop, own, ir_i64(e, k * e->lanes), ""), all, "");
     }
@@ -191,7 +188,7 @@ LLVMValueRef mask_gather(struct emitter *e, struct slice lanes)
 
     ir_store(e, e->before, ir_i64(e, 0), variable, 0);
     ir_store(e, e->loop, LLVMBuildOr(e->loop, so_far, mask_bits(e, lanes), ""), variable, 0);
-    return ir_load(e, e->after, e->i64, variable, 0);
+    return LLVMBuildAnd(e->after, ir_load(e, e->after, e->i64, variable, 0), e->segment.exec, "");
 }
 
 static LLVMValueRef slice_of_v0(const struct emitter *e)
@@ -222,8 +219,8 @@ static void vgpr_store(const struct emitter *e, uint32_t number, bool keeps_inac
     foreach_vector_of_slice (k) {
         LLVMValueRef value = e->segment.vgprs[number].lanes.vectors[k];
         if (keeps_inactive)
-            value =
-                LLVMBuildSelect(e->loop, e->segment.active.vectors[k], value, old.vectors[k], "");
+            value = library_call(e, e->loop, "merge",
+                                 VALUES(e->segment.active.vectors[k], value, old.vectors[k]));
         ir_store(e, e->loop, value, base, vector_offset(e, number, k));
     }
 }

@@ -145,31 +145,30 @@ static struct slice read_word(struct emitter *e, const struct op *op, uint32_t n
     foreach_vector_of_slice (k) {
         LLVMValueRef value = vgpr->lanes.vectors[k];
         if (valu_dpp_moves(inst, n))
-            value = LLVMBuildSelect(e->loop, finds_source(e, inst, k),
-                                    permute_quads(e, value, inst->valu.dpp_control),
-                                    LLVMConstNull(e->vector), "");
+            value = LLVMBuildAnd(e->loop, finds_source(e, inst, k),
+                                 permute_quads(e, value, inst->valu.dpp_control), "");
         value = convert(e, e->loop, op, type, selection, value);
         lanes.vectors[k] = must_hide(op, n, vgpr->is_opaque) ? ir_opaque(e, e->loop, value) : value;
     }
     return lanes;
 }
 
-static struct slice zeros(LLVMTypeRef type)
+static struct slice zeros(const struct emitter *e)
 {
     struct slice lanes = {0};
 
     foreach_vector_of_slice (k)
-        lanes.vectors[k] = LLVMConstNull(type);
+        lanes.vectors[k] = LLVMConstNull(e->vector);
     return lanes;
 }
 
 static struct outcome apply_meaning(struct emitter *e, const struct op *op, bool high_half)
 {
-    struct slice words[VALU_SOURCES][2], mask = zeros(e->mask);
+    struct slice words[VALU_SOURCES][2], mask = zeros(e);
     struct outcome outcome = {0};
 
     for (uint32_t slot = 0; slot < VALU_SOURCES; slot++)
-        words[slot][0] = words[slot][1] = zeros(e->vector);
+        words[slot][0] = words[slot][1] = zeros(e);
     for (uint32_t n = 0; n < COUNT_OF(op->inst.src); n++) {
         const enum operand_type type = source_type(&op->inst, n);
         if (type == TYPE_MASK)
@@ -245,12 +244,12 @@ static void write_word(struct emitter *e, const struct op *op, uint32_t dword, s
 
     if (placement.part != PART_DWORD)
         result = place(e, result,
-                       placement.unused == UNUSED_PRESERVE ? vgpr_read(e, number)->lanes
-                                                           : zeros(e->vector),
+                       placement.unused == UNUSED_PRESERVE ? vgpr_read(e, number)->lanes : zeros(e),
                        placement);
     for (uint32_t k = 0; inst->form == FORM_DPP && !inst->valu.bound_ctrl && k < SLICE_VECTORS; k++)
-        result.vectors[k] = LLVMBuildSelect(e->loop, finds_source(e, inst, k), result.vectors[k],
-                                            vgpr_read(e, number)->lanes.vectors[k], "");
+        result.vectors[k] = library_call(e, e->loop, "merge",
+                                         VALUES(finds_source(e, inst, k), result.vectors[k],
+                                                vgpr_read(e, number)->lanes.vectors[k]));
     for (uint32_t k = 0; op->alu.need && !is_opaque(op->alu.forms->meaning) && k < SLICE_VECTORS;
          k++)
         result.vectors[k] = ir_opaque(e, e->loop, result.vectors[k]);
@@ -259,11 +258,8 @@ static void write_word(struct emitter *e, const struct op *op, uint32_t dword, s
 
 static void write_mask(struct emitter *e, const struct op *op, struct slice lanes)
 {
-    foreach_vector_of_slice (k) {
-        LLVMValueRef set = LLVMBuildICmp(e->loop, op->alu.inverted ? LLVMIntSGE : LLVMIntSLT,
-                                         lanes.vectors[k], LLVMConstNull(e->vector), "");
-        lanes.vectors[k] = LLVMBuildAnd(e->loop, set, e->segment.active.vectors[k], "");
-    }
+    for (uint32_t k = 0; op->alu.inverted && k < SLICE_VECTORS; k++)
+        lanes.vectors[k] = LLVMBuildNot(e->loop, lanes.vectors[k], "");
     LLVMValueRef whole = mask_gather(e, lanes);
     sgpr_write(e, op->inst.sdst.value, 2, whole, true);
     e->segment.sgprs[op->inst.sdst.value].lanes = lanes;
@@ -304,7 +300,7 @@ static enum fit interp_fit(const struct emitter *e, const struct op *op)
 
 static struct slice read_if_vgpr(struct emitter *e, struct operand operand)
 {
-    return operand.kind == OPERAND_VGPR ? vgpr_read(e, operand.value)->lanes : zeros(e->vector);
+    return operand.kind == OPERAND_VGPR ? vgpr_read(e, operand.value)->lanes : zeros(e);
 }
 
 static void interp_emit(struct emitter *e, const struct op *op)
