@@ -10,7 +10,7 @@ targets=("${@:2}")
 ((${#targets[@]})) || targets=(object decoder assembler spirv machine-ir ir amber execute commands capture)
 runs=$PWD/build-fuzz/runs
 chips=(tahiti hawaii fiji vega20) # in the order of hostile_chip
-declare -A longest=([decoder]=64 [execute]=256 [commands]=256 [capture]=65536)
+declare -A longest=([decoder]=64 [execute]=256 [commands]=256 [capture]=131072)
 
 build_fuzzer() {
     CC=clang-19 CXX=clang++-19 cmake -S . -B build-fuzz -G Ninja --log-level=WARNING \

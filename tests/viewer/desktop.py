@@ -38,9 +38,10 @@ def process(
 
 
 @contextmanager
-def x_server() -> Iterator[dict[str, str]]:
+def x_server(with_glx: bool = False) -> Iterator[dict[str, str]]:
     """Yields the environment for its clients."""
-    options = "-displayfd 1 -nolisten tcp -noreset -extension GLX -screen 0 1920x1080x24"
+    options = "-displayfd 1 -nolisten tcp -noreset -screen 0 1920x1080x24"
+    options += "" if with_glx else " -extension GLX"
     with process(["Xvfb", *options.split()]) as server:
         assert server.stdout
         number = int(server.stdout.readline())

@@ -30,7 +30,8 @@
 
 static void open_pair(const char *reference, const char *actual)
 {
-    REQUIRE(open_files(reference, actual, (struct settings){0}), "%s",
+    open_files(reference, actual, (struct settings){0});
+    REQUIRE(session.shown, "%s",
             session_error(&session) ? session_error(&session)->message : "nothing is shown");
 }
 
@@ -96,7 +97,7 @@ TEST(a_load_leads_to_its_writer_without_a_reference)
         if (strstr(step->instruction->text, "s_load_dwordx8"))
             CHECK(strlen(text.chars) == 35 && !strchr(text.chars, '.'), "the T# is %s", text.chars);
         if (strstr(step->instruction->text, "image_sample"))
-            touch_load_spots(touch, step - touch->trace->steps.items, focus.spots);
+            taps_choose(touch, step - touch->trace->steps.items, focus.spots);
     }
     touch = follow(focus);
     CHECK(touch->name.launch == 2 && touch->x == 12, "launch %u wrote it at x = %u",

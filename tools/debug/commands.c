@@ -28,6 +28,7 @@ static const struct command_row commands[] = {
     {"break", "b", "*PC [STAGE] | LINE | FUNCTION | finding [KIND]", "stop there", debug_break, 1, 2},
     {"watch", NULL, "REGISTER | *ADDRESS", "stop when it changes", debug_watch, 1, 1},
     {"delete", "d", "[N]", "remove a breakpoint, or all", debug_delete, 0, 1},
+    {"launch", NULL, "N | all", "stop only in the Nth draw or dispatch, or in any", debug_launch, 1, 1},
     {"pixel", NULL, "X Y", "stop only in the waves that shade this pixel", debug_pixel, 2, 2},
     {"item", NULL, "X [Y [Z]]", "stop only in this work-item's wave", debug_item, 1, 3},
     {"wave", NULL, "N | all", "stop only in wave N of each launch, or in any", debug_wave, 1, 1},

@@ -163,7 +163,7 @@ static void execute(struct debugger *debugger)
     settings.gpu.observer = &observer;
     settings.gpu.cancel = &debugger->cancel;
     debugger->cancel = debugger->restarts = false;
-    debugger->focus.stops_at_start = debugger->focus.kind != FOCUS_ALL;
+    debugger->focus.stops_at_start = !focus_is_everywhere(&debugger->focus);
     debugger->shaders.count = 0;
     debugger->stepped = NULL;
     debugger->run = (struct job_run){&arena,

@@ -12,6 +12,8 @@ static bool lane_in_focus(const struct debugger *debugger, const struct wave *wa
     struct lane_pixel pixel;
     uint32_t id[3];
 
+    if (focus->launch && focus->launch != launch_number(wave->group->gpu))
+        return false;
     if (focus->kind == FOCUS_PIXEL)
         return draw_lane_pixel(wave, lane, &pixel) && !pixel.helper && pixel.x == focus->id[0] &&
                pixel.y == focus->id[1];
@@ -35,20 +37,35 @@ int32_t debug_focus_lane(struct debugger *debugger, const struct wave *wave)
     return note->lane < WAVE_LANES ? note->lane : NO_LANE;
 }
 
+static bool set_focus(struct debugger *debugger, struct focus focus)
+{
+    focus.serial = debugger->focus.serial + 1;
+    focus.stops_at_start = !focus_is_everywhere(&focus);
+    debugger->focus = focus;
+    text_append(&debugger->output, focus.stops_at_start ? "The run stops when it meets that wave.\n"
+                                                        : "Breakpoints fire in every wave.\n");
+    return true;
+}
+
 static bool move_focus(struct debugger *debugger, enum focus_kind kind, const char *const *numbers,
                        struct error *error)
 {
-    struct focus focus = {kind, .serial = debugger->focus.serial + 1,
-                          .stops_at_start = kind != FOCUS_ALL};
+    struct focus focus = {kind, .launch = debugger->focus.launch};
 
     for (uint32_t i = 0; numbers[i]; i++) {
         if (!number_parse_u32(numbers[i], 0, UINT32_MAX, &focus.id[i], error))
             return false;
     }
-    debugger->focus = focus;
-    text_append(&debugger->output, kind == FOCUS_ALL ? "Breakpoints fire in every wave.\n"
-                                                     : "The run stops when it meets that wave.\n");
-    return true;
+    return set_focus(debugger, focus);
+}
+
+bool debug_launch(struct debugger *debugger, const char *const *words, struct error *error)
+{
+    struct focus focus = debugger->focus;
+
+    focus.launch = 0;
+    return (strcmp(words[1], "all") == 0 || number_parse_u32(words[1], 1, UINT32_MAX, &focus.launch, error)) &&
+           set_focus(debugger, focus);
 }
 
 bool debug_pixel(struct debugger *debugger, const char *const *words, struct error *error)

@@ -70,6 +70,8 @@ static void show_wave(struct debugger *debugger)
         text_printf(output, " (%spixel %u %u)", pixel.helper ? "helper at " : "", pixel.x, pixel.y);
     else if (dispatch_lane_item(debugger->workload, event->wave, debugger->lane, id))
         text_printf(output, " (item %u %u %u)", id[0], id[1], id[2]);
+    if (debugger->job->kind == JOB_CAPTURE)
+        text_printf(output, ", launch %" PRIu64, launch_number(event->wave->group->gpu));
     text_printf(output, ", CU %u, SIMD %u, cycle %" PRIu64 "]\n", event->cu, event->simd,
                 event->cycle);
 }
@@ -82,10 +84,13 @@ void debug_show_position(struct debugger *debugger)
     const struct program *program = debug_program(debugger, debugger->event->wave);
     const char *place =
         program ? program_place_at(&debugger->scratch, program, op_pc(debugger->op)) : NULL;
+    const struct source_line *row = program_row_at(program, op_pc(debugger->op));
 
     show_wave(debugger);
     if (place)
         text_printf(&debugger->output, "%s\n", place);
+    else if (row && row->path)
+        text_printf(&debugger->output, "%s:%u\n", row->path, row->line);
     if (line)
         show_lines(debugger, line, line, 0, &no_source);
     show_op(debugger, debugger->op);

@@ -29,6 +29,7 @@ struct breakpoint {
 struct focus {
     enum focus_kind { FOCUS_ALL, FOCUS_PIXEL, FOCUS_ITEM, FOCUS_WAVE } kind;
     uint32_t id[3];
+    uint32_t launch; /* the only one that counts, from 1; or 0 */
     uint32_t serial;     /* rises whenever the focus moves */
     bool stops_at_start; /* until the first such wave has been met */
 };
@@ -36,6 +37,17 @@ struct focus {
 static inline bool focus_is_one_lane(const struct focus *focus)
 {
     return focus->kind == FOCUS_PIXEL || focus->kind == FOCUS_ITEM;
+}
+
+static inline bool focus_is_everywhere(const struct focus *focus)
+{
+    return focus->kind == FOCUS_ALL && !focus->launch;
+}
+
+/* Of the one that is running, as `run` and `info` list them. */
+static inline uint64_t launch_number(const struct gpu *gpu)
+{
+    return gpu->counts.draws + gpu->counts.dispatches;
 }
 
 struct wave_note {
@@ -87,7 +99,7 @@ debug_handler debug_run, debug_start, debug_continue, debug_step_instruction, de
     debug_quit;
 
 /* focus.c */
-debug_handler debug_pixel, debug_item, debug_wave, debug_lane;
+debug_handler debug_launch, debug_pixel, debug_item, debug_wave, debug_lane;
 /* The wave's first lane that is in the focus, or NO_LANE. */
 int32_t debug_focus_lane(struct debugger *debugger, const struct wave *wave);
 

@@ -3,10 +3,8 @@
 #include "viewer/model/history.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #include "tools/capture/worst_vertex.h"
-#include "tools/diff/compare.h"
 
 enum { MAX_HOPS = 12 };
 
@@ -23,216 +21,6 @@ struct trail {
     const char *title;                /* of the next */
     bool has_cause;
 };
-
-static double distance(const struct spot spots[SIDE_COUNT], const uint8_t *const bytes[SIDE_COUNT])
-{
-    double numbers[SIDE_COUNT][4], sum = 0;
-    const uint32_t count = MIN(spot_numbers(&spots[0], bytes[0], numbers[0]),
-                               spot_numbers(&spots[1], bytes[1], numbers[1]));
-
-    for (uint32_t i = 0; i < count; i++) {
-        const double a = numbers[0][i], b = numbers[1][i];
-        if (a != b && !(isnan(a) && isnan(b)))
-            sum += isnan(a - b) ? INFINITY : fabs(a - b);
-    }
-    return sum;
-}
-
-bool touch_differs(const struct touch *touch)
-{
-    const struct touch *other = touch->reference;
-
-    return other && other->has_values && touch->has_values &&
-           distance((struct spot[]){other->spot, touch->spot},
-                    (const uint8_t *[]){other->after, touch->after}) > 0;
-}
-
-static const struct step *step_of(const struct touch *touch, uint32_t step)
-{
-    return &touch->trace->steps.items[step];
-}
-
-static enum format format_of(const struct step *step)
-{
-    return opcode_info(step->instruction->inst.opcode)->format;
-}
-
-/* A step's taps lie together. NULL if it has none. */
-static const struct tap *first_tap(const struct touch *touch, uint32_t step)
-{
-    array_foreach (tap, &touch->taps) {
-        if (tap->step == step)
-            return tap;
-    }
-    return NULL;
-}
-
-static bool is_tap_of(const struct touch *touch, const struct tap *tap, uint32_t step)
-{
-    return tap && tap < touch->taps.items + touch->taps.count && tap->step == step;
-}
-
-static uint32_t shared_operands(const struct step *a, const struct step *b)
-{
-    uint32_t count = 0;
-
-    for (uint32_t i = 0; i < MIN(a->read_count, b->read_count); i++)
-        count += !get_bit(a->address_reads, i) && a->reads[i].word == b->reads[i].word;
-    return count;
-}
-
-/* Its partner, if that is such a load. Between two compilers it may be the most alike instead. */
-static const struct tap *reference_tap(const struct touch *touch, uint32_t index)
-{
-    const struct touch *reference = touch->reference;
-    const struct step *step = step_of(touch, index);
-    const struct tap *best = NULL;
-    uint32_t best_score = 0;
-
-    if (!reference || !reference->trace)
-        return NULL;
-    array_foreach (tap, &reference->taps) {
-        const struct step *other = step_of(reference, tap->step);
-        const uint32_t score =
-            tap->step == step->partner ? UINT32_MAX : 1 + shared_operands(step, other);
-        if (format_of(other) == format_of(step) && score > best_score)
-            best = tap, best_score = score;
-    }
-    return best;
-}
-
-/* Returns how far the chosen taps differ. */
-static double choose_taps(const struct touch *touch, uint32_t step, struct spot spots[SIDE_COUNT])
-{
-    const struct tap *tap = first_tap(touch, step),
-                     *other = tap ? reference_tap(touch, step) : NULL;
-    const uint32_t other_step = other ? other->step : NO_STEP;
-    double largest = 0;
-
-    spots[SIDE_ACTUAL] = tap ? tap->spot : (struct spot){0};
-    spots[SIDE_REFERENCE] = other ? other->spot : (struct spot){0};
-    for (; is_tap_of(touch, tap, step) && is_tap_of(touch->reference, other, other_step);
-         tap++, other++) {
-        const struct spot pair[] = {other->spot, tap->spot};
-        const double apart = distance(pair, (const uint8_t *[]){other->bytes, tap->bytes});
-        if (apart > largest) {
-            largest = apart;
-            memcpy(spots, pair, sizeof pair);
-        }
-    }
-    return largest;
-}
-
-bool touch_load_spots(const struct touch *touch, uint32_t step, struct spot spots[SIDE_COUNT])
-{
-    choose_taps(touch, step, spots);
-    return spots[SIDE_ACTUAL].address;
-}
-
-/* Whether `b` reads every value that `a` does, or one that is only rounded differently. */
-static bool reads_alike(const struct step *a, const struct step *b)
-{
-    uint32_t found = a->address_reads;
-
-    for (uint32_t i = 0; i < a->read_count; i++) {
-        for (uint32_t j = 0; j < b->read_count; j++)
-            found |=
-                (uint32_t)(a->reads[i].word - b->reads[j].word + ROUNDING_ULPS <= 2 * ROUNDING_ULPS)
-                << i;
-    }
-    return found == low_mask(a->read_count);
-}
-
-/* Between two compilers the search may end with no counterpart of its own, and name a later step.
- * One that has the same operands is the better guess. */
-static void refine_partner(const struct lane_trace *trace)
-{
-    struct step *step = &trace->steps.items[trace->parting];
-    const struct step *partner = step_partner(trace, step);
-
-    if (step->read_count < 2 || (partner && reads_alike(step, partner)))
-        return;
-    array_foreach (other, &trace->reference->steps) {
-        if (!other->is_idle && reads_alike(step, other) && reads_alike(other, step))
-            step->partner = other - trace->reference->steps.items;
-    }
-}
-
-/* Drivers place things where they like. So may our own, but then only a loaded address differs. */
-static void compare_traces(const struct trail *trail, const struct touch *touch)
-{
-    struct lane_trace *trace = touch->trace;
-
-    if (!trace || !touch->reference->trace)
-        return;
-    trace->has_own_addresses = version_is_capture(trail->models->version);
-    trace_compare(trace, touch->reference->trace, NULL);
-    if (trace->has_own_addresses && trace->parting != NO_STEP && !first_tap(touch, trace->parting))
-        refine_partner(trace);
-    if (trace->has_own_addresses || trace->parting == NO_STEP ||
-        !step_of(touch, trace->parting)->value.is_address ||
-        format_of(step_of(touch, trace->parting)) != FORMAT_SMEM)
-        return;
-    trace->has_own_addresses = true;
-    trace_compare(trace, touch->reference->trace, NULL);
-}
-
-static void add_touch(struct trail *trail, struct touch *touch)
-{
-    touch->hop = trail->history->hops.count - 1;
-    array_push(trail->arena, &trail->history->touches, touch);
-}
-
-/* The actual version's launch for one of the reference's, or 0. */
-static uint32_t actual_launch(struct partners partners, uint32_t reference)
-{
-    for (uint32_t launch = 1; partners.launches && launch < partners.count; launch++) {
-        if (partners.launches[launch] == reference)
-            return launch;
-    }
-    return partners.launches ? 0 : reference;
-}
-
-static void add_missed(struct trail *trail, const struct touch *reference)
-{
-    const uint32_t launch = actual_launch(trail->request->partners, reference->name.launch);
-    const uint32_t last = trail->quarries[SIDE_ACTUAL].spot.last_launch;
-    const struct touch missed = {TOUCH_MISSED, {launch}, .reference = reference};
-
-    if (launch && (!last || launch <= last) && reference->kind != TOUCH_OUTSIDE &&
-        !trail->sides[SIDE_ACTUAL].fault)
-        add_touch(trail, arena_copy(trail->arena, &missed, sizeof missed));
-}
-
-/* A change between launches comes before the launch whose number it has. */
-static uint64_t time_of(const struct touch *touch, uint32_t launch)
-{
-    return 2 * (uint64_t)launch + (touch->kind != TOUCH_OUTSIDE);
-}
-
-/* Adds the hop's touches to the history, each with its counterpart. */
-static void pair_touches(struct trail *trail)
-{
-    struct touch *const *references = trail->sides[SIDE_REFERENCE].list.items;
-    const uint32_t count = trail->sides[SIDE_REFERENCE].list.count;
-    uint32_t next = 0;
-
-    array_foreach (entry, &trail->sides[SIDE_ACTUAL].list) {
-        struct touch *touch = *entry;
-        const uint64_t time =
-            time_of(touch, partner_launch(trail->request->partners, touch->name.launch));
-        for (; next < count && time_of(references[next], references[next]->name.launch) < time;
-             next++)
-            add_missed(trail, references[next]);
-        if (next < count && time_of(references[next], references[next]->name.launch) == time) {
-            touch->reference = references[next++];
-            compare_traces(trail, touch);
-        }
-        add_touch(trail, touch);
-    }
-    for (; next < count; next++)
-        add_missed(trail, references[next]);
-}
 
 static bool is_known(const struct quarry *quarry)
 {
@@ -253,26 +41,11 @@ static void record_hop(struct trail *trail)
         history->fault = trail->sides[SIDE_ACTUAL].fault;
     array_push(trail->arena, &history->hops, trail->title);
     trail->first = history->touches.count;
-    pair_touches(trail);
-}
-
-/* The load of a lane that stores or exports just what it has loaded, as a driver's blit does. */
-static const struct tap *copied_tap(const struct touches *touches)
-{
-    const struct touch *touch = touches->list.count ? *array_last(&touches->list) : NULL;
-    const struct tap *load = NULL;
-
-    for (uint32_t i = 0; touch && touch->trace && i < touch->trace->steps.count; i++) {
-        const struct step *step = step_of(touch, i);
-        const enum opcode opcode = step->instruction->inst.opcode;
-        if (format_is_vmem(format_of(step)) && opcode_has(opcode, OPCODE_LOAD)) {
-            if (load || !(load = first_tap(touch, i)))
-                return NULL;
-        } else if (load && opcode_info(opcode)->dst == TYPE_F32 && opcode != OP_v_mov_b32) {
-            return NULL;
-        }
+    touches_pair(trail->arena, trail->sides, trail->request->partners, version_is_capture(trail->models->version));
+    array_foreach (touch, &trail->sides[SIDE_ACTUAL].list) {
+        (*touch)->hop = history->hops.count - 1;
+        array_push(trail->arena, &history->touches, *touch);
     }
-    return load;
 }
 
 static const char *spot_title(struct arena *arena, const struct spot *spot)
@@ -288,7 +61,7 @@ static bool follow_copies(struct trail *trail)
     const struct tap *taps[SIDE_COUNT];
 
     for (enum side side = 0; side < SIDE_COUNT; side++)
-        taps[side] = copied_tap(&trail->sides[side]);
+        taps[side] = trail->sides[side].list.count ? tap_of_copy(*array_last(&trail->sides[side].list)) : NULL;
     if (!taps[SIDE_ACTUAL] && !taps[SIDE_REFERENCE])
         return false;
     for (enum side side = 0; side < SIDE_COUNT; side++) {
@@ -416,7 +189,7 @@ static bool are_one_instruction(const struct touch *touch, const struct step *st
 {
     return step->partner != NO_STEP &&
            strcmp(step->instruction->text,
-                  step_of(touch->reference, step->partner)->instruction->text) == 0;
+                  touch_step(touch->reference, step->partner)->instruction->text) == 0;
 }
 
 /* Sets the next hop, if the cause was given something wrong. */
@@ -427,8 +200,8 @@ static bool follow_cause(struct trail *trail, const struct touch *cause)
     if (!touch_parts(cause))
         return cause->kind != TOUCH_OUTSIDE && cause->kind != TOUCH_LANE &&
                follow_vertex(trail, cause->name.launch);
-    const struct step *step = step_of(cause, cause->trace->parting);
-    if (choose_taps(cause, cause->trace->parting, spots) > 0) {
+    const struct step *step = touch_step(cause, cause->trace->parting);
+    if (taps_choose(cause, cause->trace->parting, spots) > 0) {
         for (enum side side = 0; side < SIDE_COUNT; side++)
             trail->quarries[side] = (struct quarry){spots[side]};
         trail->title = spot_title(trail->arena, &spots[SIDE_ACTUAL]);
@@ -506,8 +279,8 @@ static void read_sources(struct history *history)
 {
     array_foreach (touch, &history->touches) {
         for (uint32_t i = 0; (*touch)->trace && i < (*touch)->trace->steps.count; i++) {
-            if (step_of(*touch, i)->instruction->origin.path)
-                read_source(history, step_of(*touch, i)->instruction->origin.path);
+            if (touch_step(*touch, i)->instruction->origin.path)
+                read_source(history, touch_step(*touch, i)->instruction->origin.path);
         }
     }
 }

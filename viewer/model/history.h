@@ -3,8 +3,8 @@
 #ifndef VIEWER_MODEL_HISTORY_H
 #define VIEWER_MODEL_HISTORY_H
 
-#include "tools/diff/first_difference.h"
-#include "viewer/model/touch.h"
+#include "viewer/model/counterpart.h"
+#include "viewer/model/tap.h"
 #include "viewer/model/worker.h"
 
 struct source_file {
@@ -24,18 +24,5 @@ struct history {
 };
 
 worker_service history_serve;
-
-/* Where the step loads from, in each version; if they differ, at the texel or word that differs
- * most. False unless it is a load. */
-bool touch_load_spots(const struct touch *touch, uint32_t step, struct spot spots[SIDE_COUNT]);
-
-/* Whether the lane's output differs from the reference's by more than rounding. */
-static inline bool touch_parts(const struct touch *touch)
-{
-    return touch->trace && touch->trace->parting != NO_STEP && !touch->trace->is_rounding;
-}
-
-/* Whether the spot is known to hold other values in the two versions after the launch. */
-bool touch_differs(const struct touch *touch);
 
 #endif

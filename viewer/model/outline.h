@@ -31,12 +31,13 @@ struct outline {
     ARRAY(struct located_finding) findings;
 };
 
+/* An outline's error is the one at which its list ends. */
+
 /* Of a scene. Each launch is named after its shader, unless that name is NULL. */
 struct outline *outline_of_run(const struct request *request, const struct gpu *gpu,
                                const struct launch_list *launches, const char *const *names);
 
-/* Of a capture: first from the fast engine, and then from the accurate one. An error is one at
- * which the list ends. */
+/* Of a capture: first from the fast engine, and then from the accurate one. */
 worker_service outline_serve;
 
 /* The event's place in the list, or else the list's length. */

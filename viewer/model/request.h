@@ -4,6 +4,7 @@
 
 #include "compiler/compilation.h"
 #include "driver/job.h"
+#include "viewer/model/spot.h"
 
 enum side { SIDE_REFERENCE, SIDE_ACTUAL, SIDE_COUNT };
 
@@ -58,14 +59,6 @@ struct selection {
     uint32_t level, layer; /* from the first of its view, going round */
     enum shown_channels channels;
     bool toggles_range; /* depth is fitted to its range unless this is set, and the rest if it is */
-};
-
-/* A texel or a word of one version's memory, at some time. */
-struct spot {
-    uint64_t address;             /* 0 if it is not known */
-    uint32_t last_launch;         /* that counts */
-    struct element_format format; /* invalid for a word */
-    uint8_t select[4];
 };
 
 /* What a history is wanted of. */

@@ -39,12 +39,7 @@ static uint32_t texel_offset(const struct image_resource *resource, struct subre
 struct spot resource_spot(const struct image_resource *resource, struct subresource part,
                           uint32_t x, uint32_t y)
 {
-    struct spot spot = {canonical_address(resource->layout.address) +
-                            texel_offset(resource, part, x, y),
-                        .format = resource->image.format};
-
-    memcpy(spot.select, resource->image.select, sizeof spot.select);
-    return spot;
+    return spot_in_image(&resource->image, &resource->layout, texel_offset(resource, part, x, y));
 }
 
 /* Such texels are shown as four floats. */

@@ -170,6 +170,10 @@ struct survey *survey_run(const struct request *request, struct playback *playba
         survey->outline = outline_of_run(request, playback->moment.gpu, surveyor.collector.context,
                                          surveyor.names.items);
         survey->answer.parts[0] = &survey->outline->answer;
+        if (event_is_launch(plan->event) && playback->moment.launches > plan->event.launch) {
+            survey->outline->answer.error = survey->answer.error; /* it is a later launch's */
+            survey->answer.error = (struct error){0};
+        }
     }
     return survey;
 }

@@ -8,23 +8,23 @@
 #include "sim/graphics/lane_pixel.h"
 #include "tools/diff/locate.h"
 #include "tools/diff/workloads.h"
+#include "viewer/model/tap.h"
 
-enum { MAX_STEP_TAPS = 32, MAX_TOUCHES = 1 << 16 };
+enum { MAX_TOUCHES = 1 << 16 };
 
-/* Where the spot was last found in a surface. */
+/* The target in which the spot was last sought. */
 struct located_pixel {
-    struct surface surface;
+    struct target_image image;
+    struct spot spot; /* in that target's format */
     bool is_inside;
-    uint32_t x, y, target;
-    struct spot spot; /* as that target has it */
+    uint32_t x, y;
 };
 
 struct recorder {
     struct arena *arena;
     struct quarry quarry;
     struct touches touches;
-    bool matches_items;   /* nothing draws the result, so a pixel stands for the work-item of its
-                             place */
+    bool matches_items; /* a pixel stands for the work-item of its place */
     bool is_second_run;   /* the touches are known, and some lack their traces */
     uint32_t solo_launch; /* it faulted, so only the pixel's own waves run in it */
     uint32_t traced;
@@ -44,28 +44,6 @@ struct recorder {
     bool has_pixel; /* a target holds the spot, at `located` */
 };
 
-uint32_t spot_numbers(const struct spot *spot, const uint8_t *bytes, double numbers[4])
-{
-    struct target_image image = {.format = spot->format};
-    uint32_t words[4], count = 0;
-
-    if (!spot_has_channels(spot)) {
-        memcpy(words, bytes, sizeof words);
-        for (; count < spot_bytes(spot) / sizeof *words; count++)
-            numbers[count] = words[count];
-        return count;
-    }
-    memcpy(image.select, spot->select, sizeof image.select);
-    texel_components(&image, bytes, words);
-    for (uint32_t c = 0; c < 4; c++) {
-        if (spot->select[c] >= SELECT_X && !memchr(spot->select, spot->select[c], c))
-            numbers[count++] = spot->format.number == NFMT_UINT   ? words[c]
-                               : spot->format.number == NFMT_SINT ? (double)(int32_t)words[c]
-                                                                  : f32_from_bits(words[c]);
-    }
-    return count;
-}
-
 static struct touch *add_touch(struct recorder *recorder, enum touch_kind kind,
                                struct lane_name name)
 {
@@ -74,7 +52,7 @@ static struct touch *add_touch(struct recorder *recorder, enum touch_kind kind,
     *touch = (struct touch){kind,
                             name,
                             .has_pixel = recorder->has_pixel,
-                            recorder->located.target,
+                            recorder->located.image.number,
                             recorder->located.x,
                             recorder->located.y};
     array_push(recorder->arena, &recorder->touches.list, touch);
@@ -224,40 +202,6 @@ static void note_progress(void *context, const struct progress *progress)
         recorder->stop = true;
 }
 
-static struct spot spot_read_by(const struct wave *wave, const struct op *op, uint32_t launch)
-{
-    struct spot spot = {.last_launch = launch - 1};
-
-    if (opcode_info(op->inst.opcode)->format == FORMAT_MIMG) {
-        const struct image_descriptor image =
-            image_descriptor_unpack(wave_target(wave)->gfx, &wave->sgpr[op->inst.src[2].value]);
-        spot.format = image.format;
-        memcpy(spot.select, image.select, sizeof spot.select);
-    }
-    return spot;
-}
-
-/* Each texel is a tap, and so is each word of a buffer. A scalar load's lanes are its words. */
-static void add_taps(struct recorder *recorder, struct touch *touch, const struct wave *wave,
-                     const struct op *op, const struct access *access)
-{
-    struct tap tap = {touch->trace->steps.count - 1, spot_read_by(wave, op, recorder->launch)};
-    const uint64_t lanes =
-        access->path == PATH_SCALAR ? UINT64_MAX : UINT64_C(1) << touch->name.lane;
-
-    foreach_lane (lane, access->lanes & lanes) {
-        for (uint32_t at = 0; at < access->bytes; at += spot_bytes(&tap.spot)) {
-            const uint32_t count = touch->taps.count;
-            if (count >= MAX_STEP_TAPS && touch->taps.items[count - MAX_STEP_TAPS].step == tap.step)
-                return;
-            tap.spot.address = canonical_address(access_address(access, lane)) + at;
-            memory_load(&wave->group->gpu->memory, tap.spot.address, tap.bytes,
-                        spot_bytes(&tap.spot));
-            array_push(recorder->arena, &touch->taps, tap);
-        }
-    }
-}
-
 static void note_store(struct recorder *recorder, const struct wave *wave,
                        const struct access *access)
 {
@@ -291,35 +235,8 @@ static void before_access(void *context, const struct wave *wave, const struct o
     for (struct touch *touch = recorder->recordings[wave->slot]; touch;
          touch = touch->next_in_wave) {
         if (!touch->trace->is_cut && !access->policy.is_scratch)
-            add_taps(recorder, touch, wave, op, access);
+            taps_record(recorder->arena, touch, wave, op, access);
     }
-}
-
-/* Tiling has no simple inverse, so the target is searched. Any layer or sample may hold the spot.
- */
-static void search_target(const struct target_image *image, const struct surface_layout *layout,
-                          uint32_t offset, struct located_pixel *located)
-{
-    const struct surface *surface = &image->surface;
-    const uint32_t mask = surface_pattern(layout, surface->view_level)->xor_mask;
-    struct arena arena = {0};
-    uint32_t *columns = arena_array(&arena, uint32_t, align_up(image->width + 1, 16));
-
-    *located = (struct located_pixel){*surface};
-    surface_terms(layout, surface->view_level, SURFACE_X, image->width, columns);
-    for (uint64_t n = 0; n < (uint64_t)image->height * image->layers << surface->samples_log2 &&
-                         !located->is_inside;
-         n++) {
-        const uint32_t y = n % image->height, plane = n / image->height;
-        const uint32_t row =
-            surface_offset(layout, surface->view_level, 0, y,
-                           surface->view_layer + plane % image->layers, plane / image->layers);
-        for (uint32_t x = 0; x < image->width; x++) {
-            if (offset - surface_combine(row, columns[x], mask) < surface->element_bytes)
-                *located = (struct located_pixel){*surface, true, x, y};
-        }
-    }
-    arena_free(&arena);
 }
 
 /* A scene's allocations have its buffers' names. */
@@ -347,17 +264,14 @@ static void follow_result(struct recorder *recorder, const struct target_image *
         layout->address == recorder->result_address)
         return;
     recorder->result_address = layout->address;
-    *spot =
-        (struct spot){canonical_address(layout->address) +
-                          surface_offset(layout, 0, quarry->x, quarry->y, surface->view_layer, 0),
-                      UINT32_MAX, image->format};
-    memcpy(spot->select, image->select, sizeof spot->select);
+    *spot = spot_in_image(image, layout, surface_offset(layout, 0, quarry->x, quarry->y, surface->view_layer, 0));
     recorder->touches.list.count = recorder->traced = 0;
 }
 
 static void look_in_target(struct recorder *recorder, const struct gpu *gpu,
                            const struct target_image *image)
 {
+    const struct spot *spot = &recorder->touches.spot;
     struct located_pixel *located = &recorder->located;
     struct surface_layout layout;
     struct error told_by_the_draw;
@@ -366,17 +280,14 @@ static void look_in_target(struct recorder *recorder, const struct gpu *gpu,
         return;
     if (!recorder->quarry.spot.address && holds_result(recorder->playback.version->job, gpu, image))
         follow_result(recorder, image, &layout);
-    const uint64_t offset = recorder->touches.spot.address - canonical_address(layout.address);
+    const uint64_t offset = spot->address - canonical_address(layout.address);
     if (offset >= layout.size)
         return;
-    if (!located->is_inside ||
-        memcmp(&located->surface, &image->surface, sizeof image->surface) != 0)
-        search_target(image, &layout, offset, located);
-    located->target = image->number;
-    located->spot = recorder->touches.spot;
-    if (format_bytes(image->format) == spot_bytes(&located->spot)) { /* a copy reads plain bits */
-        located->spot.format = image->format;
-        memcpy(located->spot.select, image->select, sizeof image->select);
+    if (located->spot.address != spot->address || memcmp(&located->image, image, sizeof *image) != 0) {
+        memcpy(&located->image, image, sizeof *image);
+        located->is_inside = spot_find_pixel(spot, image, &layout, &located->x, &located->y);
+        /* Whoever read it may have taken it for plain bits, as a copy does. */
+        located->spot = format_bytes(image->format) == spot_bytes(spot) ? spot_in_image(image, &layout, offset) : *spot;
     }
     recorder->has_pixel = located->is_inside;
 }

@@ -69,19 +69,14 @@ struct quarry {
 struct touches touches_record(struct arena *arena, const struct playback *model,
                               struct quarry quarry);
 
-static inline uint32_t spot_bytes(const struct spot *spot)
+static inline const struct step *touch_step(const struct touch *touch, uint32_t step)
 {
-    return format_bytes(spot->format) ? format_bytes(spot->format) : sizeof(uint32_t);
+    return &touch->trace->steps.items[step];
 }
 
-/* Its channels as numbers; a word, or a compressed block's words, as one or more integers. Returns
- * how many. */
-uint32_t spot_numbers(const struct spot *spot, const uint8_t *bytes, double numbers[4]);
-
-/* Whether they are numbers rather than bits. */
-static inline bool spot_has_channels(const struct spot *spot)
+static inline enum format step_format(const struct step *step)
 {
-    return format_is_supported(spot->format);
+    return opcode_info(step->instruction->inst.opcode)->format;
 }
 
 #endif

@@ -122,6 +122,8 @@ static const char *why_no_history(const struct session *session)
         return session->history->answer.error.message;
     if (session->history->fault)
         return session->history->fault;
+    if (session->request.focus.kind == FOCUS_FINDING)
+        return "No wave made this finding; the Findings tab has all that is known of it.";
     return session->request.focus.kind == FOCUS_MEMORY ? "Nothing wrote that. Backspace goes back."
                                                        : "No wave shaded this pixel.";
 }

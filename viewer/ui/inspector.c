@@ -112,7 +112,6 @@ static void put_wave_title(struct view *view, struct box bar, const struct touch
 {
     const struct lane_trace *trace = touch->trace;
     const char *selected = trace->steps.items[view->step].instruction->text;
-    struct spot spots[SIDE_COUNT];
 
     if (view->followed_count)
         put_action(view, &bar, "Back", view_go_back);
@@ -120,7 +119,7 @@ static void put_wave_title(struct view *view, struct box bar, const struct touch
         !events_equal(view->session.request.selection.event, (struct event_id){touch->name.launch}))
         put_action(view, &bar, view_printf(view, "Go to launch %u", touch->name.launch),
                    view_go_to_touch);
-    if (view_has_sidebar(view) && touch_load_spots(touch, view->step, spots))
+    if (view_has_sidebar(view) && first_tap(touch, view->step))
         put_action(view, &bar, "Follow", view_follow_load);
     const char *title =
         view_printf(view, "%s, lane %u: %s%s instructions", touch->shader_name, trace->lane,

@@ -110,10 +110,11 @@ void view_follow_load(struct view *view)
 {
     struct focus focus = {FOCUS_MEMORY};
 
-    if (!view_trace(view) || !touch_load_spots(view_touch(view), view->step, focus.spots)) {
+    if (!view_trace(view) || !first_tap(view_touch(view), view->step)) {
         view_notify(view, "Choose a load or a sample in the history, to see what wrote its data");
         return;
     }
+    taps_choose(view_touch(view), view->step, focus.spots);
     if (view->followed_count < MAX_FOLLOWED_LOADS)
         view->followed[view->followed_count++] = view->session.request.focus;
     focus_on(view, focus);
