@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "sim/cp/processor.h"
+#include "sim/engine/accurate/observer.h"
 
 enum { DMA_PIECE_BYTES = 4096 };
 
@@ -86,6 +87,14 @@ static bool copy_data(struct ring *ring)
                     packet_address_at(packet, 3), data, size);
 }
 
+void note_copy(const struct gpu *gpu, uint64_t to, uint64_t from, uint64_t size)
+{
+    const struct observer *observer = gpu->options.observer;
+
+    if (observer && observer->before_copy)
+        observer->before_copy(observer->context, canonical_address(to), canonical_address(from), size);
+}
+
 static enum data_place dma_data_place(enum dma_place place)
 {
     return place == DMA_GDS ? DATA_GDS : DATA_L2;
@@ -109,6 +118,8 @@ static bool run_dma(struct ring *ring, uint32_t control, uint64_t from, uint64_t
     /* These only prefetch into L2. */
     if (destination == DMA_NOWHERE || (source != DMA_IMMEDIATE && !uses_gds && from == to))
         return true;
+    if (source != DMA_IMMEDIATE && !uses_gds)
+        note_copy(ring->gpu, to, from, size);
     for (uint32_t n = 0; source == DMA_IMMEDIATE && n < MIN(divide_up(size, 4), COUNT_OF(piece));
          n++)
         piece[n] = (uint32_t)from;

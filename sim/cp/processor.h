@@ -81,6 +81,9 @@ bool wait_is_over(uint32_t function, uint32_t value, uint32_t reference);
 /* Tells the GPU's hook, and returns `is_over`. */
 bool note_poll(const struct gpu *gpu, uint64_t address, uint32_t value, bool is_over);
 
+/* data.c: tells the observer. */
+void note_copy(const struct gpu *gpu, uint64_t to, uint64_t from, uint64_t size);
+
 /* stream_out.c */
 bool update_stream_out_buffer(struct ring *ring);
 bool write_stream_out_counts(struct ring *ring, uint32_t stream, uint64_t address);

@@ -53,6 +53,7 @@ static bool copy_bytes(const struct command *command, uint64_t to, uint64_t from
 {
     uint8_t chunk[CHUNK_BYTES];
 
+    note_copy(command->gpu, to, from, size);
     for (uint64_t done = 0; done < size; done += sizeof chunk) {
         const uint64_t part = MIN(size - done, sizeof chunk);
         if (!load(command, from + done, chunk, part) || !store(command, to + done, chunk, part))

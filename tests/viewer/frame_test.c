@@ -163,3 +163,31 @@ TEST(two_captures_part_in_the_vertex_shader)
     CHECK_CONTAINS(parting_at(24, 28)->text, "v_add_f32");
     session_end(&session);
 }
+
+/* The frame is a copy of the target that the command processor makes. */
+static const char *capture_presented(const char *name, const char *color)
+{
+    const struct test_program program = program_start(name, NULL);
+    const struct surface target = program_target(&program), frame = program_target(&program);
+    struct pm4_stream stream = {test_arena(), GFX8};
+    struct error error;
+
+    program_triangle(&program, &target, "", color);
+    PM4_EMIT(&stream, DMA_DATA, 0, PM4_ADDRESS(target.address), PM4_ADDRESS(frame.address), 1 << 14);
+    CHECK(submit_stream(program.device->submitter, &stream, &error), "%s", error.message);
+    capture_frame(program.writer, &frame);
+    program_end(&program);
+    return test_path(name);
+}
+
+TEST(a_frame_is_followed_through_a_copy)
+{
+    const char *reference = capture_presented("a.gcncap", "v_add_f32 v5, 0.1, v1");
+
+    open_pair(reference, NULL);
+    CHECK_EQUAL(follow((struct focus){FOCUS_PIXEL, 32, 32})->kind, TOUCH_SHADED);
+    session_end(&session);
+    open_pair(reference, capture_presented("b.gcncap", "v_sub_f32 v5, 0.1, v1"));
+    CHECK_CONTAINS(parting_at(32, 32)->text, "v_sub_f32");
+    session_end(&session);
+}

@@ -48,28 +48,35 @@ static void record_hop(struct trail *trail)
     }
 }
 
-static const char *spot_title(struct arena *arena, const struct spot *spot)
+static const char *spot_title(struct arena *arena, const struct spot *spot, bool is_copied)
 {
-    return arena_printf(arena, "the %s at 0x%" PRIx64 ", as launch %u read it",
+    return arena_printf(arena, "the %s at 0x%" PRIx64 ", as %s read it",
                         format_bytes(spot->format) ? "texel" : "word", spot->address,
-                        spot->last_launch + 1);
+                        is_copied ? "the copy" : arena_printf(arena, "launch %u", spot->last_launch + 1));
+}
+
+/* Where the spot's last value was copied from, or NULL. */
+static const struct spot *copied_spot(const struct touches *touches)
+{
+    const struct touch *last = touches->list.count ? *array_last(&touches->list) : NULL;
+    const struct tap *tap = last && last->may_be_drivers ? tap_of_copy(last) : NULL;
+
+    return tap ? &tap->spot : last && last->source.address ? &last->source : NULL;
 }
 
 /* Two drivers copy in their own ways, or only one does, so each side is followed by itself. */
 static bool follow_copies(struct trail *trail)
 {
-    const struct tap *taps[SIDE_COUNT];
+    const struct spot *const sources[] = {copied_spot(&trail->sides[0]), copied_spot(&trail->sides[1])};
 
-    for (enum side side = 0; side < SIDE_COUNT; side++)
-        taps[side] = trail->sides[side].list.count ? tap_of_copy(*array_last(&trail->sides[side].list)) : NULL;
-    if (!taps[SIDE_ACTUAL] && !taps[SIDE_REFERENCE])
+    if (!sources[SIDE_ACTUAL] && !sources[SIDE_REFERENCE])
         return false;
     for (enum side side = 0; side < SIDE_COUNT; side++) {
-        if (taps[side])
-            trail->quarries[side] = (struct quarry){taps[side]->spot};
+        if (sources[side])
+            trail->quarries[side] = (struct quarry){*sources[side]};
     }
-    trail->title = taps[SIDE_ACTUAL] ? spot_title(trail->arena, &taps[SIDE_ACTUAL]->spot)
-                                     : "the same, before the reference's copy";
+    trail->title = sources[SIDE_ACTUAL] ? spot_title(trail->arena, sources[SIDE_ACTUAL], true)
+                                        : "the same, before the reference's copy";
     return true;
 }
 
@@ -204,7 +211,7 @@ static bool follow_cause(struct trail *trail, const struct touch *cause)
     if (taps_choose(cause, cause->trace->parting, spots) > 0) {
         for (enum side side = 0; side < SIDE_COUNT; side++)
             trail->quarries[side] = (struct quarry){spots[side]};
-        trail->title = spot_title(trail->arena, &spots[SIDE_ACTUAL]);
+        trail->title = spot_title(trail->arena, &spots[SIDE_ACTUAL], false);
         return true;
     }
     return cause->kind == TOUCH_SHADED &&
@@ -227,19 +234,17 @@ static bool take_hop(struct trail *trail)
     struct history *history = trail->history;
 
     record_hop(trail);
-    const uint32_t cause = history->compares ? find_cause(trail) : NO_TOUCH;
-    if (cause != NO_TOUCH && trail->request->focus.kind != FOCUS_FINDING &&
-        (history->touches.items[cause]->trace || !trail->has_cause)) {
+    const bool goes_on = trail->request->focus.kind != FOCUS_FINDING && !history->fault;
+    const uint32_t cause = history->compares && trail->request->focus.kind != FOCUS_FINDING ? find_cause(trail) : NO_TOUCH;
+    const bool is_copy = goes_on && ends_in_own_launch(trail, cause) && follow_copies(trail);
+
+    if (cause != NO_TOUCH && !is_copy && (history->touches.items[cause]->trace || !trail->has_cause)) {
         select_touch(trail, cause);
         trail->has_cause = true;
     } else if (!trail->has_cause) {
         select_last_lane(trail);
     }
-    if (trail->request->focus.kind == FOCUS_FINDING || history->fault)
-        return false;
-    if (ends_in_own_launch(trail, cause) && follow_copies(trail))
-        return true;
-    return cause != NO_TOUCH && follow_cause(trail, history->touches.items[cause]);
+    return is_copy || (goes_on && cause != NO_TOUCH && follow_cause(trail, history->touches.items[cause]));
 }
 
 static void aim(struct trail *trail)
@@ -259,7 +264,7 @@ static void aim(struct trail *trail)
     trail->title =
         focus->kind == FOCUS_PIXEL ? arena_printf(trail->arena, "pixel %u, %u", focus->x, focus->y)
         : focus->kind == FOCUS_FINDING ? "the lane with the finding"
-                                       : spot_title(trail->arena, &focus->spots[SIDE_ACTUAL]);
+                                       : spot_title(trail->arena, &focus->spots[SIDE_ACTUAL], false);
 }
 
 static void read_source(struct history *history, const char *path)

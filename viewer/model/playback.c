@@ -13,8 +13,8 @@ static void before_launch(void *context, const struct gpu *gpu, const struct rin
     moment->launch = launch;
     /* A scene cannot be stopped in any other way. */
     moment->gpu->options.cancel = playback->has_passed_last ? &always : playback->cancel;
-    if (!playback->has_passed_last && visitor->before_launch)
-        moment->gpu->options.observer = visitor->before_launch(visitor->context, moment);
+    moment->gpu->options.observer =
+        !playback->has_passed_last && visitor->before_launch ? visitor->before_launch(visitor->context, moment) : NULL;
 }
 
 static void after_launch(void *context, const struct gpu *gpu, const struct ring_launch *launch)
@@ -24,7 +24,7 @@ static void after_launch(void *context, const struct gpu *gpu, const struct ring
     struct moment *moment = &playback->moment;
 
     (void)gpu, (void)launch;
-    moment->gpu->options.observer = NULL;
+    moment->gpu->options.observer = visitor->between_launches;
     if (!playback->has_passed_last && visitor->after_launch)
         visitor->after_launch(visitor->context, moment);
     playback->has_passed_last |= events_equal(playback->last, (struct event_id){moment->launches});
@@ -35,6 +35,7 @@ static void after_launch(void *context, const struct gpu *gpu, const struct ring
 static void attach(struct playback *playback, struct gpu *gpu)
 {
     playback->moment.gpu = gpu;
+    gpu->options.observer = playback->visitor.between_launches;
     gpu->options.executor = (struct executor){0};
     gpu->options.before_launch = (struct launch_hook){before_launch, playback};
     gpu->options.after_launch = (struct launch_hook){after_launch, playback};

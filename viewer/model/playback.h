@@ -20,6 +20,7 @@ struct visitor {
     const struct observer *(*before_launch)(void *context, const struct moment *moment);
     void (*after_launch)(void *context, const struct moment *moment);
     void (*at_frame)(void *context, const struct moment *moment, const struct target_image *frame);
+    const struct observer *between_launches;
 };
 
 struct playback {

@@ -102,8 +102,9 @@ void renderer_publish(struct renderer *renderer, float progress, bool with_pictu
     struct arena *arena = &copy->answer.arena;
 
     if (with_pictures) {
-        memcpy(&copy->description, &renderer->rendering->description,
-               sizeof *copy - offsetof(struct rendering, description));
+        const struct answer answer = copy->answer;
+        *copy = *renderer->rendering;
+        copy->answer = answer;
         copy->stage_text = copy_string(arena, copy->stage_text);
         copy->shader_name = copy_string(arena, copy->shader_name);
         for (enum side side = 0; side < SIDE_COUNT; side++)
@@ -184,5 +185,7 @@ void rendering_spots(const struct rendering *rendering, uint32_t x, uint32_t y,
             continue;
         spots[side] = resource_spot(resource, resource_part(resource, &rendering->selection), x, y);
         spots[side].last_launch = rendering->surveys[side]->last_launch;
+        spots[side].frame = rendering->selection.event.frame;
+        spots[side].is_read = spots[side].frame;
     }
 }

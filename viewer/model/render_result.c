@@ -185,8 +185,9 @@ bool render_result(struct renderer *renderer)
     rendering->height = actual->height;
 
     /* In motion, a draft would flicker against a picture that depends on timing. */
+    const bool may_draw = actual->height || actual->job->kind == JOB_STATE;
     const bool surveys = !renderer->is_staged && request->wants_survey;
-    const bool drafts = !surveys || (!renderer_is_moving(renderer) && actual->height);
+    const bool drafts = !surveys || (!renderer_is_moving(renderer) && may_draw);
     const bool has_draft = drafts && draw_bands(renderer, true);
     renderer_describe(renderer, rendering);
     const bool is_accurate = surveys || !renderer_is_moving(renderer);

@@ -36,7 +36,7 @@ struct subresource resource_part(const struct image_resource *resource,
 struct picture resource_picture(struct arena *arena, const struct image_resource *resource,
                                 struct subresource part);
 
-/* Its `last_launch` is left to the caller. */
+/* Its time is left to the caller. */
 struct spot resource_spot(const struct image_resource *resource, struct subresource part,
                           uint32_t x, uint32_t y);
 

@@ -11,11 +11,13 @@ struct target_image;
 struct spot {
     uint64_t address;             /* 0 if it is not known */
     uint32_t last_launch;         /* that counts */
+    bool is_read; /* by the next launch or else at `frame`, so what is copied until then counts too */
+    uint32_t frame;
     struct element_format format; /* invalid for a word */
     uint8_t select[4];
 };
 
-/* The element `offset` bytes into the image's layout. Its `last_launch` is left to the caller. */
+/* The element `offset` bytes into the image's layout. Its time is left to the caller. */
 struct spot spot_in_image(const struct target_image *image, const struct surface_layout *layout, uint64_t offset);
 
 /* The reverse. Any layer or sample may hold it. False if the image does not. */

@@ -6,7 +6,7 @@ enum { MAX_STEP_TAPS = 32 };
 
 static struct spot spot_read_by(const struct wave *wave, const struct op *op, uint32_t launch)
 {
-    struct spot spot = {.last_launch = launch - 1};
+    struct spot spot = {.last_launch = launch - 1, .is_read = true};
 
     if (opcode_info(op->inst.opcode)->format == FORMAT_MIMG) {
         const struct image_descriptor image =

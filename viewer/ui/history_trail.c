@@ -60,7 +60,7 @@ static void put_swatch(struct view *view, struct box box, const struct spot *spo
 static const char *deed(struct view *view, const struct touch *touch)
 {
     static const char *const deeds[] = {[TOUCH_UNSHADED] = "no shader",
-                                        [TOUCH_OUTSIDE] = "clear or copy",
+                                        [TOUCH_OUTSIDE] = "clear or upload",
                                         [TOUCH_MISSED] = "only the reference writes here"};
     const struct outline *outline = session_outline(&view->session);
     const uint32_t index =
@@ -69,6 +69,8 @@ static const char *deed(struct view *view, const struct touch *touch)
     if (touch->trace && outline && index < outline->events.count &&
         outline->events.items[index].is_drivers)
         return outline->events.items[index].label;
+    if (touch->source.address)
+        return "copy";
     if (touch->kind == TOUCH_SHADED)
         return view_printf(view, "primitive %u", touch->primitive);
     if (touch->kind == TOUCH_LANE)

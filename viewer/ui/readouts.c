@@ -4,7 +4,7 @@
 #include "viewer/ui/widgets.h"
 
 enum { SWATCH_SIZE = 30, CHANNEL_WIDTH = 70, LABEL_WIDTH = 76, READOUT_COUNT = 3 };
-enum { ROOMY_WIDTH = 320, NARROW_LABEL_WIDTH = 64 };
+enum { ROOMY_WIDTH = 360, NARROW_LABEL_WIDTH = 64 };
 
 struct readout {
     const char *label;
@@ -44,11 +44,14 @@ static void put_readout(struct view *view, struct box box, const struct readout 
     struct canvas *canvas = &view->canvas;
 
     box = box_centered(box, box.width - 2 * PADDING, 2 * ROW_HEIGHT - 2);
-    const struct box swatch = box_centered(cut_left(&box, SWATCH_SIZE), SWATCH_SIZE, SWATCH_SIZE);
-    canvas_round(canvas, swatch, RADIUS, COLOR_HOVER);
-    canvas_round(canvas, box_inset(swatch, 1, 1), RADIUS - 1, readout->color);
-    cut_left(&box, GAP + 2);
-    struct box label = cut_left(&box, box.width < ROOMY_WIDTH ? NARROW_LABEL_WIDTH : LABEL_WIDTH);
+    const bool is_roomy = box.width >= ROOMY_WIDTH;
+    if (is_roomy) {
+        const struct box swatch = box_centered(cut_left(&box, SWATCH_SIZE), SWATCH_SIZE, SWATCH_SIZE);
+        canvas_round(canvas, swatch, RADIUS, COLOR_HOVER);
+        canvas_round(canvas, box_inset(swatch, 1, 1), RADIUS - 1, readout->color);
+        cut_left(&box, GAP + 2);
+    }
+    struct box label = cut_left(&box, is_roomy ? LABEL_WIDTH : NARROW_LABEL_WIDTH);
     canvas_text(canvas, cut_top(&label, box.height / 2), FONT_SMALL, COLOR_TEXT, ALIGN_LEFT,
                 readout->label);
     canvas_text(canvas, label, FONT_SMALL, COLOR_MUTED, ALIGN_LEFT,
