@@ -92,7 +92,8 @@ void note_copy(const struct gpu *gpu, uint64_t to, uint64_t from, uint64_t size)
     const struct observer *observer = gpu->options.observer;
 
     if (observer && observer->before_copy)
-        observer->before_copy(observer->context, canonical_address(to), canonical_address(from), size);
+        observer->before_copy(observer->context, canonical_address(to), canonical_address(from),
+                              size);
 }
 
 static enum data_place dma_data_place(enum dma_place place)

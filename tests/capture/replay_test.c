@@ -124,8 +124,10 @@ TEST(the_commands_take_a_capture)
     expect_output(STATUS_OK, "gcnsim info steps.gcncap", "launches     4");
     expect_output(STATUS_OK, "gcnsim run steps.gcncap --json - 2>&1", "\"index\": 4");
     expect_output(STATUS_OK, "echo start | gcnsim debug steps.gcncap", "buffer_load_dword");
-    expect_output(STATUS_OK, "printf 'launch 3\\nbreak *8\\nrun\\nc\\nc\\ninfo breakpoints' | gcnsim debug steps.gcncap",
-                  "hits 1");
+    expect_output(
+        STATUS_OK,
+        "printf 'launch 3\\nbreak *8\\nrun\\nc\\nc\\ninfo breakpoints' | gcnsim debug steps.gcncap",
+        "hits 1");
     expect_output(STATUS_OK, "printf 'launch 3\\nrun' | gcnsim debug steps.gcncap", ", launch 3,");
     expect_output(STATUS_BAD_INPUT, "gcnsim run steps.gcncap --gpu tonga", "captured on fiji");
     expect_output(STATUS_BAD_INPUT, "gcnsim run steps.gcncap -o a.png", "draws no picture");

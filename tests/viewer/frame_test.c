@@ -72,6 +72,37 @@ TEST(a_scenes_launches_have_their_images_and_state)
     session_end(&session);
 }
 
+/* Four blocks of one colour each: red, green, blue and white. */
+TEST(a_compressed_texture_is_shown_level_by_level)
+{
+    static const uint16_t colors[] = {0xf800, 0x07e0, 0x001f, 0xffff};
+    struct text blocks = {.arena = test_arena()};
+
+    for (size_t i = 0; i < COUNT_OF(colors); i++)
+        text_printf(&blocks, "%u %u 0 0 0 0 0 0 ", colors[i] & 0xff, colors[i] >> 8);
+    open_pair(
+        test_file(
+            "a.amber",
+            arena_printf(
+                test_arena(),
+                "#!amber\nSHADER vertex cover PASSTHROUGH\n" FRAGMENT(
+                    "show",
+                    "layout(binding = 0) uniform sampler2D s;\n"
+                    "void main() { color = texture(s, gl_FragCoord.xy); }\n") "IMAGE t FORMAT BC1_RGB_UNORM_BLOCK MIP_LEVELS 2 DIM_2D WIDTH 8 HEIGHT 8 DATA %s END\n"
+                                                                              "BUFFER frame FORMAT R8G8B8A8_UNORM\nSAMPLER s\nPIPELINE graphics p\n"
+                                                                              "ATTACH cover\nATTACH show\nFRAMEBUFFER_SIZE 4 4\n"
+                                                                              "BIND BUFFER t AS combined_image_sampler SAMPLER s DESCRIPTOR_SET 0 BINDING 0\n"
+                                                                              "BIND BUFFER frame AS color LOCATION 0\nEND\nRUN p DRAW_RECT POS 0 0 SIZE 4 4\n",
+                blocks.chars)),
+        NULL);
+    CHECK_EQUAL(
+        color_at(choose_image((struct selection){{1}, FIRST_TEXTURE_SLOT}), SIDE_ACTUAL, 5, 2),
+        0x00ff00);
+    CHECK_EQUAL(color_at(session.shown, SIDE_ACTUAL, 3, 7), 0x0000ff);
+    CHECK_EQUAL(choose_image((struct selection){{1}, FIRST_TEXTURE_SLOT, 1})->width, 4);
+    session_end(&session);
+}
+
 TEST(a_wrong_pixel_is_followed_through_a_texture_and_a_buffer)
 {
     open_pair(test_file("a.amber", PASSES("0.04")), test_file("b.amber", PASSES("0.06")));
@@ -173,7 +204,8 @@ static const char *capture_presented(const char *name, const char *color)
     struct error error;
 
     program_triangle(&program, &target, "", color);
-    PM4_EMIT(&stream, DMA_DATA, 0, PM4_ADDRESS(target.address), PM4_ADDRESS(frame.address), 1 << 14);
+    PM4_EMIT(&stream, DMA_DATA, 0, PM4_ADDRESS(target.address), PM4_ADDRESS(frame.address),
+             1 << 14);
     CHECK(submit_stream(program.device->submitter, &stream, &error), "%s", error.message);
     capture_frame(program.writer, &frame);
     program_end(&program);

@@ -76,7 +76,8 @@ static bool names_other_file(const struct job *job, const char *name, size_t len
 {
     array_foreach (path, &job->input.other_files) {
         const size_t whole = strlen(*path);
-        if (whole >= length && length >= strlen(basename(*path)) && memcmp(*path + whole - length, name, length) == 0)
+        if (whole >= length && length >= strlen(basename(*path)) &&
+            memcmp(*path + whole - length, name, length) == 0)
             return true;
     }
     return false;
@@ -98,7 +99,8 @@ bool debug_break(struct debugger *debugger, const char *const *words, struct err
     const struct program *program = debugger->job->input.program;
     if (point.trigger == AT_LINE && program && !program->lines.count)
         return fail(error, STATUS_BAD_INPUT, "this code has no line table; compile it with -g");
-    if (colon && ((program && program->functions.count) || names_other_file(debugger->job, words[1], colon - words[1])))
+    if (colon && ((program && program->functions.count) ||
+                  names_other_file(debugger->job, words[1], colon - words[1])))
         point.name = arena_strndup(&debugger->arena, words[1], colon - words[1]);
     const char *number = point.trigger == AT_PC ? words[1] + 1 : colon ? colon + 1 : words[1];
     return number_parse_u64(number, point.trigger == AT_LINE, UINT32_MAX, &point.place, error) &&
@@ -200,7 +202,8 @@ static bool is_at(const struct debugger *debugger, const struct breakpoint *poin
 {
     if (!get_bit(point->stages, wave->group->shader->stage))
         return false;
-    if (point->trigger == AT_PC) /* in a capture, `diff` and the viewer count from the entry point */
+    if (point->trigger ==
+        AT_PC) /* in a capture, `diff` and the viewer count from the entry point */
         return op_pc(op) == point->place ||
                (!op->code->base && op->address - wave->group->shader->entry == point->place);
 

@@ -64,7 +64,8 @@ bool debug_launch(struct debugger *debugger, const char *const *words, struct er
     struct focus focus = debugger->focus;
 
     focus.launch = 0;
-    return (strcmp(words[1], "all") == 0 || number_parse_u32(words[1], 1, UINT32_MAX, &focus.launch, error)) &&
+    return (strcmp(words[1], "all") == 0 ||
+            number_parse_u32(words[1], 1, UINT32_MAX, &focus.launch, error)) &&
            set_focus(debugger, focus);
 }
 

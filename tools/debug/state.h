@@ -29,7 +29,7 @@ struct breakpoint {
 struct focus {
     enum focus_kind { FOCUS_ALL, FOCUS_PIXEL, FOCUS_ITEM, FOCUS_WAVE } kind;
     uint32_t id[3];
-    uint32_t launch; /* the only one that counts, from 1; or 0 */
+    uint32_t launch;     /* the only one that counts, from 1; or 0 */
     uint32_t serial;     /* rises whenever the focus moves */
     bool stops_at_start; /* until the first such wave has been met */
 };

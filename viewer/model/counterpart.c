@@ -42,7 +42,8 @@ static void refine_partner(const struct lane_trace *trace)
 
 static bool parts_at_loaded_address(const struct touch *touch)
 {
-    const struct step *step = touch->trace->parting == NO_STEP ? NULL : touch_step(touch, touch->trace->parting);
+    const struct step *step =
+        touch->trace->parting == NO_STEP ? NULL : touch_step(touch, touch->trace->parting);
 
     return step && step->value.is_address && step_format(step) == FORMAT_SMEM;
 }
@@ -104,7 +105,8 @@ void touches_pair(struct arena *arena, struct touches sides[SIDE_COUNT], struct 
     array_foreach (entry, &own.list) {
         struct touch *touch = *entry;
         const uint64_t time = time_of(touch, partner_launch(partners, touch->name.launch));
-        for (; next < count && time_of(references[next], references[next]->name.launch) < time; next++)
+        for (; next < count && time_of(references[next], references[next]->name.launch) < time;
+             next++)
             add_missed(arena, actual, partners, references[next]);
         if (next < count && time_of(references[next], references[next]->name.launch) == time) {
             touch->reference = references[next++];

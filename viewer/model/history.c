@@ -41,7 +41,8 @@ static void record_hop(struct trail *trail)
         history->fault = trail->sides[SIDE_ACTUAL].fault;
     array_push(trail->arena, &history->hops, trail->title);
     trail->first = history->touches.count;
-    touches_pair(trail->arena, trail->sides, trail->request->partners, version_is_capture(trail->models->version));
+    touches_pair(trail->arena, trail->sides, trail->request->partners,
+                 version_is_capture(trail->models->version));
     array_foreach (touch, &trail->sides[SIDE_ACTUAL].list) {
         (*touch)->hop = history->hops.count - 1;
         array_push(trail->arena, &history->touches, *touch);
@@ -52,7 +53,8 @@ static const char *spot_title(struct arena *arena, const struct spot *spot, bool
 {
     return arena_printf(arena, "the %s at 0x%" PRIx64 ", as %s read it",
                         format_bytes(spot->format) ? "texel" : "word", spot->address,
-                        is_copied ? "the copy" : arena_printf(arena, "launch %u", spot->last_launch + 1));
+                        is_copied ? "the copy"
+                                  : arena_printf(arena, "launch %u", spot->last_launch + 1));
 }
 
 /* Where the spot's last value was copied from, or NULL. */
@@ -67,7 +69,8 @@ static const struct spot *copied_spot(const struct touches *touches)
 /* Two drivers copy in their own ways, or only one does, so each side is followed by itself. */
 static bool follow_copies(struct trail *trail)
 {
-    const struct spot *const sources[] = {copied_spot(&trail->sides[0]), copied_spot(&trail->sides[1])};
+    const struct spot *const sources[] = {copied_spot(&trail->sides[0]),
+                                          copied_spot(&trail->sides[1])};
 
     if (!sources[SIDE_ACTUAL] && !sources[SIDE_REFERENCE])
         return false;
@@ -235,16 +238,20 @@ static bool take_hop(struct trail *trail)
 
     record_hop(trail);
     const bool goes_on = trail->request->focus.kind != FOCUS_FINDING && !history->fault;
-    const uint32_t cause = history->compares && trail->request->focus.kind != FOCUS_FINDING ? find_cause(trail) : NO_TOUCH;
+    const uint32_t cause = history->compares && trail->request->focus.kind != FOCUS_FINDING
+                               ? find_cause(trail)
+                               : NO_TOUCH;
     const bool is_copy = goes_on && ends_in_own_launch(trail, cause) && follow_copies(trail);
 
-    if (cause != NO_TOUCH && !is_copy && (history->touches.items[cause]->trace || !trail->has_cause)) {
+    if (cause != NO_TOUCH && !is_copy &&
+        (history->touches.items[cause]->trace || !trail->has_cause)) {
         select_touch(trail, cause);
         trail->has_cause = true;
     } else if (!trail->has_cause) {
         select_last_lane(trail);
     }
-    return is_copy || (goes_on && cause != NO_TOUCH && follow_cause(trail, history->touches.items[cause]));
+    return is_copy ||
+           (goes_on && cause != NO_TOUCH && follow_cause(trail, history->touches.items[cause]));
 }
 
 static void aim(struct trail *trail)
@@ -261,10 +268,11 @@ static void aim(struct trail *trail)
                             focus->x,
                             focus->y};
     }
-    trail->title =
-        focus->kind == FOCUS_PIXEL ? arena_printf(trail->arena, "pixel %u, %u", focus->x, focus->y)
-        : focus->kind == FOCUS_FINDING ? "the lane with the finding"
-                                       : spot_title(trail->arena, &focus->spots[SIDE_ACTUAL], false);
+    trail->title = focus->kind == FOCUS_PIXEL
+                       ? arena_printf(trail->arena, "pixel %u, %u", focus->x, focus->y)
+                   : focus->kind == FOCUS_FINDING
+                       ? "the lane with the finding"
+                       : spot_title(trail->arena, &focus->spots[SIDE_ACTUAL], false);
 }
 
 static void read_source(struct history *history, const char *path)

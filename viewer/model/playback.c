@@ -13,8 +13,9 @@ static void before_launch(void *context, const struct gpu *gpu, const struct rin
     moment->launch = launch;
     /* A scene cannot be stopped in any other way. */
     moment->gpu->options.cancel = playback->has_passed_last ? &always : playback->cancel;
-    moment->gpu->options.observer =
-        !playback->has_passed_last && visitor->before_launch ? visitor->before_launch(visitor->context, moment) : NULL;
+    moment->gpu->options.observer = !playback->has_passed_last && visitor->before_launch
+                                        ? visitor->before_launch(visitor->context, moment)
+                                        : NULL;
 }
 
 static void after_launch(void *context, const struct gpu *gpu, const struct ring_launch *launch)

@@ -18,7 +18,7 @@ struct recorder {
     struct arena *arena;
     struct quarry quarry;
     struct touches touches;
-    bool matches_items; /* a pixel stands for the work-item of its place */
+    bool matches_items;   /* a pixel stands for the work-item of its place */
     bool is_second_run;   /* the touches are known, and some lack their traces */
     uint32_t solo_launch; /* it faulted, so only the pixel's own waves run in it */
     uint32_t traced;
@@ -41,7 +41,8 @@ struct recorder {
     bool has_pixel; /* a target holds the spot, at `located` */
 };
 
-struct touch *recorder_add_touch(struct recorder *recorder, enum touch_kind kind, struct lane_name name);
+struct touch *recorder_add_touch(struct recorder *recorder, enum touch_kind kind,
+                                 struct lane_name name);
 
 /* For the launch that is about to run. Watching each instruction slows the engine. */
 const struct observer *recorder_watch(struct recorder *recorder, bool traces);

@@ -190,7 +190,8 @@ static bool locate_pixel(struct session *session)
     rendering_spots(session->shown, focus->x, focus->y, spots);
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         has_moved |= spots[side].address != focus->spots[side].address ||
-                     spots[side].last_launch != focus->spots[side].last_launch || spots[side].frame != focus->spots[side].frame;
+                     spots[side].last_launch != focus->spots[side].last_launch ||
+                     spots[side].frame != focus->spots[side].frame;
         focus->spots[side] = spots[side];
     }
     return has_moved;

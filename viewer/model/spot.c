@@ -4,7 +4,8 @@
 
 #include "driver/capture/picture.h"
 
-struct spot spot_in_image(const struct target_image *image, const struct surface_layout *layout, uint64_t offset)
+struct spot spot_in_image(const struct target_image *image, const struct surface_layout *layout,
+                          uint64_t offset)
 {
     struct spot spot = {canonical_address(layout->address) + offset, .format = image->format};
 
@@ -28,9 +29,11 @@ bool spot_find_pixel(const struct spot *spot, const struct target_image *image,
     for (uint64_t n = 0; n < rows && *x == image->width; n++) {
         const uint32_t plane = n / image->height;
         *y = n % image->height;
-        const uint32_t row = surface_offset(layout, surface->view_level, 0, *y,
-                                            surface->view_layer + plane % image->layers, plane / image->layers);
-        for (*x = 0; *x < image->width && offset - surface_combine(row, columns[*x], mask) >= surface->element_bytes;)
+        const uint32_t row =
+            surface_offset(layout, surface->view_level, 0, *y,
+                           surface->view_layer + plane % image->layers, plane / image->layers);
+        for (*x = 0; *x < image->width &&
+                     offset - surface_combine(row, columns[*x], mask) >= surface->element_bytes;)
             ++*x;
     }
     arena_free(&arena);
@@ -59,10 +62,12 @@ uint32_t spot_numbers(const struct spot *spot, const uint8_t *bytes, double numb
     return count;
 }
 
-double spots_distance(const struct spot *a, const uint8_t *a_bytes, const struct spot *b, const uint8_t *b_bytes)
+double spots_distance(const struct spot *a, const uint8_t *a_bytes, const struct spot *b,
+                      const uint8_t *b_bytes)
 {
     double first[4], second[4], sum = 0;
-    const uint32_t a_count = spot_numbers(a, a_bytes, first), b_count = spot_numbers(b, b_bytes, second);
+    const uint32_t a_count = spot_numbers(a, a_bytes, first),
+                   b_count = spot_numbers(b, b_bytes, second);
 
     for (uint32_t i = 0; i < a_count && i < b_count; i++) {
         if (first[i] != second[i] && !(isnan(first[i]) && isnan(second[i])))

@@ -19,7 +19,7 @@ static struct spot spot_read_by(const struct wave *wave, const struct op *op, ui
 
 /* Each texel is a tap, and so is each word of a buffer. A scalar load's lanes are its words. */
 void taps_record(struct arena *arena, struct touch *touch, const struct wave *wave,
-                     const struct op *op, const struct access *access)
+                 const struct op *op, const struct access *access)
 {
     struct tap tap = {touch->trace->steps.count - 1, spot_read_by(wave, op, touch->name.launch)};
     const uint64_t lanes =

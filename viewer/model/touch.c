@@ -30,8 +30,19 @@ static void follow_result(struct recorder *recorder, const struct target_image *
         layout->address == recorder->result_address)
         return;
     recorder->result_address = layout->address;
-    *spot = spot_in_image(image, layout, surface_offset(layout, 0, quarry->x, quarry->y, surface->view_layer, 0));
+    *spot = spot_in_image(image, layout,
+                          surface_offset(layout, 0, quarry->x, quarry->y, surface->view_layer, 0));
     recorder->touches.list.count = recorder->traced = 0;
+}
+
+static bool are_one_view(const struct target_image *a, const struct target_image *b)
+{
+    const struct surface *x = &a->surface, *y = &b->surface;
+
+    return x->address == y->address && x->view_level == y->view_level &&
+           x->view_layer == y->view_layer && x->pitch == y->pitch && x->tiling == y->tiling &&
+           a->number == b->number && a->width == b->width && a->height == b->height &&
+           a->layers == b->layers && memcmp(&a->format, &b->format, sizeof a->format) == 0;
 }
 
 static void look_in_target(struct recorder *recorder, const struct gpu *gpu,
@@ -49,11 +60,13 @@ static void look_in_target(struct recorder *recorder, const struct gpu *gpu,
     const uint64_t offset = spot->address - canonical_address(layout.address);
     if (offset >= layout.size)
         return;
-    if (located->spot.address != spot->address || memcmp(&located->image, image, sizeof *image) != 0) {
-        memcpy(&located->image, image, sizeof *image);
+    if (located->spot.address != spot->address || !are_one_view(&located->image, image)) {
+        located->image = *image;
         located->is_inside = spot_find_pixel(spot, image, &layout, &located->x, &located->y);
         /* Whoever read it may have taken it for plain bits, as a copy does. */
-        located->spot = format_bytes(image->format) == spot_bytes(spot) ? spot_in_image(image, &layout, offset) : *spot;
+        located->spot = format_bytes(image->format) == spot_bytes(spot)
+                            ? spot_in_image(image, &layout, offset)
+                            : *spot;
     }
     recorder->has_pixel = located->is_inside;
 }
@@ -132,7 +145,8 @@ static void settle_gap(struct recorder *recorder, const struct gpu *gpu)
     const uint32_t first = recorder->touches.list.count;
 
     if (recorder->copied_from) {
-        struct touch *copy = recorder_add_touch(recorder, TOUCH_OUTSIDE, (struct lane_name){recorder->launch});
+        struct touch *copy =
+            recorder_add_touch(recorder, TOUCH_OUTSIDE, (struct lane_name){recorder->launch});
         copy->source = *spot;
         copy->source.address = recorder->copied_from;
         copy->source.last_launch = recorder->launch - 1;
@@ -150,7 +164,8 @@ static void look_in_targets(struct recorder *recorder, const struct moment *mome
     struct error told_by_the_draw;
 
     if (launch->is_draw && !recorder->quarry.lane.launch && !recorder->is_second_run)
-        draw_find_targets(moment->gpu, launch->registers, &launch->draw, &targets, &told_by_the_draw);
+        draw_find_targets(moment->gpu, launch->registers, &launch->draw, &targets,
+                          &told_by_the_draw);
     for (uint32_t i = 0; i < targets.count && !recorder->has_pixel; i++)
         look_in_target(recorder, moment->gpu, &targets.items[i]);
 }
@@ -183,7 +198,8 @@ static const struct observer *before_launch(void *context, const struct moment *
     }
     recorder->first_touch = recorder->touches.list.count;
     if (!recorder->recordings)
-        recorder->recordings = arena_array(&recorder->playback.arena, struct touch *, gpu_wave_slots(moment->gpu));
+        recorder->recordings =
+            arena_array(&recorder->playback.arena, struct touch *, gpu_wave_slots(moment->gpu));
     moment->gpu->options.executor =
         (struct executor){recorder->launch == recorder->solo_launch ? run_solo : NULL, recorder};
     return recorder_watch(recorder, traces_launch(recorder));
@@ -218,13 +234,15 @@ static void run(struct recorder *recorder, const struct playback *model)
     struct playback *playback = &recorder->playback;
     struct error error;
 
-    *playback = (struct playback){
-        model->version,
-        model->options,
-        true,
-        &recorder->stop,
-        {recorder, before_launch, after_launch, at_frame, &copies},
-        .last = {quarry->lane.launch ? quarry->lane.launch : quarry->spot.last_launch + quarry->spot.is_read, quarry->spot.frame}};
+    *playback = (struct playback){model->version,
+                                  model->options,
+                                  true,
+                                  &recorder->stop,
+                                  {recorder, before_launch, after_launch, at_frame, &copies},
+                                  .last = {quarry->lane.launch
+                                               ? quarry->lane.launch
+                                               : quarry->spot.last_launch + quarry->spot.is_read,
+                                           quarry->spot.frame}};
     if (!quarry->spot.address && !quarry->lane.launch)
         playback->options.region = tile_around(quarry->x, quarry->y);
     recorder->recordings = NULL;
@@ -256,9 +274,9 @@ struct touches touches_record(struct arena *arena, const struct playback *model,
                               struct quarry quarry)
 {
     const bool is_result = !quarry.spot.address && !quarry.lane.launch;
-    struct recorder recorder = {
-        arena, quarry, .matches_items = is_result && !draws(model->version->job),
-        .cancel = model->cancel};
+    struct recorder recorder = {arena, quarry,
+                                .matches_items = is_result && !draws(model->version->job),
+                                .cancel = model->cancel};
 
     start_afresh(&recorder, model);
     if (is_result && !recorder.matches_items && !recorder.touches.spot.address &&

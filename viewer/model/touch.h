@@ -37,7 +37,7 @@ struct touch {
     uint32_t primitive;
     bool may_be_drivers; /* its launch is a rectangle or a dispatch */
     struct spot source;  /* of a copy between launches; else without an address */
-    bool has_pixel; /* the spot is in one of the launch's targets */
+    bool has_pixel;      /* the spot is in one of the launch's targets */
     uint32_t target, x, y;
 
     bool has_values; /* around the whole launch */

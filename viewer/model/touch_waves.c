@@ -8,13 +8,14 @@
 enum { MAX_TOUCHES = 1 << 16 };
 
 struct touch *recorder_add_touch(struct recorder *recorder, enum touch_kind kind,
-                               struct lane_name name)
+                                 struct lane_name name)
 {
     struct touch *touch = arena_new(recorder->arena, struct touch);
 
     *touch = (struct touch){kind,
                             name,
-                            .may_be_drivers = recorder->may_be_drivers, .has_pixel = recorder->has_pixel,
+                            .may_be_drivers = recorder->may_be_drivers,
+                            .has_pixel = recorder->has_pixel,
                             recorder->located.image.number,
                             recorder->located.x,
                             recorder->located.y};

@@ -46,7 +46,8 @@ static void put_readout(struct view *view, struct box box, const struct readout 
     box = box_centered(box, box.width - 2 * PADDING, 2 * ROW_HEIGHT - 2);
     const bool is_roomy = box.width >= ROOMY_WIDTH;
     if (is_roomy) {
-        const struct box swatch = box_centered(cut_left(&box, SWATCH_SIZE), SWATCH_SIZE, SWATCH_SIZE);
+        const struct box swatch =
+            box_centered(cut_left(&box, SWATCH_SIZE), SWATCH_SIZE, SWATCH_SIZE);
         canvas_round(canvas, swatch, RADIUS, COLOR_HOVER);
         canvas_round(canvas, box_inset(swatch, 1, 1), RADIUS - 1, readout->color);
         cut_left(&box, GAP + 2);

@@ -52,7 +52,8 @@ static const char *activity(struct view *view)
         return session->frame_rate > 0 ? view_printf(view, "%.1f fps", session->frame_rate)
                                        : "playing";
     if (session_is_busy(session))
-        return session->shown && !events_equal(session->shown->selection.event, session->request.selection.event)
+        return session->shown && !events_equal(session->shown->selection.event,
+                                               session->request.selection.event)
                    ? "replaying"
                    : "working";
     return session->was_cancelled ? "cancelled" : "ready";

@@ -40,7 +40,7 @@ struct observer {
     void (*progress)(void *context, const struct progress *progress);
     /* Before a load, store or atomic reaches memory. An instruction may make several. */
     void (*before_access)(void *context, const struct wave *wave, const struct op *op,
-const struct access *access);
+                          const struct access *access);
     /* Between launches, before the command processor or SDMA copies memory. */
     void (*before_copy)(void *context, uint64_t to, uint64_t from, uint64_t size);
 };
