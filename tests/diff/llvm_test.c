@@ -70,6 +70,15 @@ TEST(every_reproducer_is_found)
     expect_status(STATUS_OK, arena_printf(test_arena(), "sh each.sh '%s' >&2", reproducer(".")));
 }
 
+TEST(gfx6_takes_a_negative_offset_in_a_descriptors_base)
+{
+    test_file("k.ll", "define float @f(ptr addrspace(1) %p, float %x) {\n"
+                      "  %before = getelementptr float, ptr addrspace(1) %p, i64 -100\n"
+                      "  %old = atomicrmw fsub ptr addrspace(1) %before, float %x monotonic\n"
+                      "  ret float %old\n}\n");
+    expect_output(STATUS_OK, "gcnsim diff k.ll --gpu gfx600 --llc llc-22", "1 right");
+}
+
 TEST(a_half_that_travels_as_a_float_may_be_quieted)
 {
     test_file("k.ll", "define half @swap(ptr addrspace(1) %p, half %new) {\n"

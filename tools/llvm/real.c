@@ -764,7 +764,7 @@ static double cosine_of_turns(double turns)
     F(fma, "fma", finish(o, 3, multiply_add(o, true), true)) \
     F(fmuladd, "fmuladd", fused_or_not(o)) \
     F(sqrt, "sqrt", divide(o, formula_sqrt, 1)) \
-    F(floor, "floor", EXACT(floor, 1)) \
+    F(floor, "floor", EXACT(floor, 1, o->flags & LL_AFN && o->to.kind == LL_DOUBLE)) \
     F(ceil, "ceil", EXACT(ceil, 1)) \
     F(trunc, "llvm.trunc", EXACT(trunc, 1)) \
     F(rint, "rint", EXACT(rint, 1)) \

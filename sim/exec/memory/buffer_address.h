@@ -108,7 +108,10 @@ INLINE struct buffer_parts buffer_parts_of(const struct memory_op *memory)
                      : choose_range_check(target, &buffer, fields),
         .byte_limit = buffer_byte_limit(target, buffer.num_records, soffset),
         .immediate = (uint32_t)fields->offset & part_mask,
-        .base = buffer.address + soffset,
+        /* LLVM puts a negative offset into the base, and the pointer into the VGPRs. */
+        .base = (fields->addr64 ? (uint64_t)sign_extend(buffer.address, ADDRESS_BITS)
+                                : buffer.address) +
+                soffset,
         .voffset_mask = part_mask,
         .alignment_mask = is_atomic ? -bytes
                           : target_has(target, FEATURE_UNALIGNED_BUFFER_ACCESS)
