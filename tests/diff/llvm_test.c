@@ -87,6 +87,15 @@ TEST(a_half_that_travels_as_a_float_may_be_quieted)
     expect_status(STATUS_OK, "gcnsim diff k.ll --gpu gfx701 --llc llc-22");
 }
 
+/* Some inputs take the estimate beyond the range of its conversion. */
+TEST(the_pass_that_expands_a_division_is_named_whatever_the_input)
+{
+    for (uint32_t i = 0; i < 2; i++)
+        CHECK_CONTAINS(hunt_in(STATUS_MISMATCH, "narrowed-division.ll",
+                               i ? "--llc llc-15 --arg i32=-28 --arg i8=1" : "--llc llc-15"),
+                       "first bad pass   amdgpu-codegenprepare");
+}
+
 TEST(a_pass_that_adds_alias_scopes_is_not_cleared)
 {
     const char *report = hunt_in(STATUS_MISMATCH, "copy-past-store.ll", "--llc llc-22 --json -");

@@ -1,4 +1,5 @@
 /* The interpreter's instructions and calls. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "sim/gpu.h"
@@ -188,13 +189,23 @@ static struct datum compute(struct machine *machine, const struct ll_inst *inst,
     }
 }
 
+static void settle(struct datum *result, const struct operation *o)
+{
+    const bool has_overflowed = result->is_poison && scalar_is_real(o->from) &&
+                                o->to.kind == LL_INTEGER && o->to.bits > 1 && !o->in[0].open;
+
+    if (has_overflowed || (result->range_kind && !isnan(result->low)))
+        *result = (struct datum){result->bits, .sources = result->sources};
+}
+
 static bool execute_elementwise(struct machine *machine, const struct ll_inst *inst)
 {
     const struct ll_type *type = inst->result.type;
     const uint32_t length = inst->operands.items[0].type->scalars.count;
     const bool divides = inst->opcode == LL_UDIV || inst->opcode == LL_SDIV ||
                          inst->opcode == LL_UREM || inst->opcode == LL_SREM;
-    struct operation o = {.flags = inst->flags | machine->flags};
+    struct operation o = {.flags = (inst->flags & ~(machine->is_concrete ? LL_FAST : 0)) |
+                                   machine->flags};
 
     for (uint32_t i = 0; i < type->scalars.count; i++) {
         for (uint32_t k = 0; k < MIN(inst->operands.count, COUNT_OF(o.in)) &&
@@ -215,6 +226,8 @@ static bool execute_elementwise(struct machine *machine, const struct ll_inst *i
             !machine_assign(machine, o.in[0].sources, ROLE_ADDRESS))
             return false;
         machine_result(machine, inst)[i] = compute(machine, inst, &o);
+        if (machine->is_concrete)
+            settle(&machine_result(machine, inst)[i], &o);
     }
     return true;
 }

@@ -72,6 +72,7 @@ struct machine {
     bool has_linked_code; /* so functions that are only declared may do anything */
     bool takes_other_way; /* at the one branch on an unspecified value that a run may have */
     uint32_t flags;       /* enum ll_flag, for all arithmetic */
+    bool is_concrete;     /* floats are their likeliest values, and conversions saturate */
     struct watch *watch;  /* may be NULL */
 
     struct shadow shadow;

@@ -80,8 +80,12 @@ static bool claim_page(struct machine *machine, uint64_t address)
 /* The driver's own allocations are between the two ranges. */
 static bool is_mapped(struct machine *machine, uint64_t address, uint64_t size, bool is_flat)
 {
-    if (!machine->maker)
-        return area_at(machine, address, size);
+    if (!machine->maker) { /* made-up memory has an area for each page */
+        const struct area *area = area_at(machine, address, MIN(size, 1));
+        const uint64_t inside = area ? MIN(size, area->key + area->size - address) : 0;
+        return area &&
+               (inside == size || is_mapped(machine, address + inside, size - inside, is_flat));
+    }
     if (address < POINTERS_ADDRESS
             ? address + size > UINT32_MAX / 2 || (is_flat && address < GPU_PAGE_BYTES)
             : address >= POINTERS_END - size)
@@ -348,7 +352,6 @@ static const uint8_t *first_contents(struct machine *machine, const struct ll_ac
 {
     const struct ll_global *global =
         access->pointer->object ? machine->objects.items[access->pointer->object - 1].global : NULL;
-    const struct area *area = machine->maker ? NULL : area_at(machine, key, 1);
     uint8_t *bytes = arena_alloc(machine->arena, access->type->size);
 
     if (key_place(key) == IN_TEMPORARY)
@@ -360,10 +363,15 @@ static const uint8_t *first_contents(struct machine *machine, const struct ll_ac
                    bytes);
         return bytes;
     }
-    if (!area || !area->initial)
-        return NULL;
-    return memcpy(bytes, area->initial + (key - area->key),
-                  MIN(access->type->size, area->size - (key - area->key)));
+    uint64_t done = 0;
+    for (const struct area *area;
+         done < access->type->size && (area = area_at(machine, key + done, 1)) && area->initial;) {
+        const uint64_t start = key + done - area->key,
+                       size = MIN(access->type->size - done, area->size - start);
+        memcpy(bytes + done, area->initial + start, size);
+        done += size;
+    }
+    return done ? bytes : NULL;
 }
 
 static void fill(struct machine *machine, const struct ll_access *access, uint64_t key)

@@ -301,6 +301,7 @@ bool trial_replay(struct arena *arena, const struct trial *trial, const struct l
 {
     start_replay(arena, trial, module, again);
     again->machine.watch = watch;
+    again->machine.is_concrete = true;
     again->machine.flags = approximation == APPROX_UP     ? LL_ESTIMATE_UP
                            : approximation == APPROX_DOWN ? LL_ESTIMATE_DOWN
                                                           : 0;

@@ -29,7 +29,8 @@ bool trial_make_up(struct arena *arena, struct trial_plan *plan, struct trial *t
 bool trial_take(struct arena *arena, const struct trial_plan *plan,
                 const struct job_options *options, struct trial *trial, struct error *error);
 
-/* Runs another module, or the same again, on a trial's inputs. */
+/* Runs another module, or the same again, on a trial's inputs. It gives one result that the IR
+ * allows, since a range would soon hide what an expansion of a division computes. */
 bool trial_replay(struct arena *arena, const struct trial *trial, const struct ll_module *module,
                   enum approximation approximation, struct watch *watch, struct trial *again);
 
