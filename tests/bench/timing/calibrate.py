@@ -10,20 +10,23 @@ family is its id up to the dash.
 import argparse
 import csv
 import math
+import os
 import shlex
 import subprocess
 import sys
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
-from fitting import Constant, Errors, Settings, derivatives, fit
+from fitting import BEARS_ON, PERCENT_OF_CHIP, Constant, Errors, Settings, derivatives, fit
 from models import MODELS
 from simulator import Gpu, listing
 
 # In percent: the mean error over classes, and that of the worst class.
 MEAN_TARGET, CLASS_TARGET = 8, 15
+JOBS = 2 * (os.cpu_count() or 1)
 
 
 @dataclass(frozen=True)
@@ -57,21 +60,34 @@ def read_rows(path: Path, prefixes: tuple[str, ...]) -> list[Row]:
     ]  # fmt: skip
 
 
+def predict(gcnsim: str, row: Row, settings: Settings) -> float:
+    """Settings that cannot move the row are left off, so that an earlier run serves."""
+    model, *arguments = shlex.split(row.model)
+    overrides = [f"{name}={value}" for name, value in settings.items() if bears_on(name, row)]
+    return MODELS[model](Gpu(gcnsim, ",".join([row.gpu, *overrides])), *arguments)
+
+
+def bears_on(constant: str, row: Row) -> bool:
+    if constant.endswith("percent"):
+        if constant != PERCENT_OF_CHIP.get(row.gpu.split(",")[0], "gddr5-percent"):
+            return False
+    return row.kind in BEARS_ON.get(constant, [row.kind])
+
+
 def compare(gcnsim: str, rows: list[Row], settings: Settings, quiet: bool = False) -> Errors:
     errors = {}
     scales: dict[tuple[str, str], float] = {}
-    overrides = "".join(f",{name}={value}" for name, value in settings.items())
-    for row in rows:
-        model, *arguments = shlex.split(row.model)
-        predicted = MODELS[model](Gpu(gcnsim, row.gpu + overrides), *arguments)
-        ratio = predicted * scales.get((row.gpu, model), 1) / row.measured
-        if row.left_out.startswith("baseline"):
-            scales[row.gpu, model] = 1 / ratio
-        errors[row.name] = math.log(ratio)
-        if not quiet:
-            figures = f"{row.measured:10.2f} {ratio * row.measured:10.2f} {row.unit:8}"
-            note = " left out" if row.left_out else ""
-            print(f"{row.name:14} {row.kind:8} {figures} {ratio - 1:+7.1%}{note}", flush=True)
+    with ThreadPoolExecutor(JOBS) as pool:
+        for row, predicted in zip(rows, pool.map(lambda r: predict(gcnsim, r, settings), rows)):
+            series = (row.gpu, row.model.split()[0])
+            ratio = predicted * scales.get(series, 1) / row.measured
+            if row.left_out.startswith("baseline"):
+                scales[series] = 1 / ratio
+            errors[row.name] = math.log(ratio)
+            if not quiet:
+                figures = f"{row.measured:10.2f} {ratio * row.measured:10.2f} {row.unit:8}"
+                note = " left out" if row.left_out else ""
+                print(f"{row.name:14} {row.kind:8} {figures} {ratio - 1:+7.1%}{note}", flush=True)
     return errors
 
 
@@ -112,11 +128,8 @@ def hold_out(gcnsim: str, rows: list[Row], errors: Errors) -> Errors:
         for name, row in listing(gcnsim, "timing").items()
         if row["origin"] == "fitted"
     ]
-    slopes = derivatives(
-        constants,
-        errors,
-        lambda settings, kinds: compare(gcnsim, [r for r in rows if r.kind in kinds], settings, True),
-    )
+    fitted = [row for row in rows if row.name in weights_of(rows)]
+    slopes = derivatives(constants, errors, lambda moved: compare(gcnsim, fitted, moved, True))
     print("\nfitted to all:", fit(constants, errors, slopes, weights_of(rows)))
     held: Errors = {}
     for family in dict.fromkeys(row.family for row in rows):

@@ -8,7 +8,9 @@ Errors = dict[str, float]  # by row: the logarithm of predicted over measured
 
 THROUGHPUTS = ("stream", "strided", "program", "scratch", "fill")
 
-# The classes that each constant can move, and the DRAM that it is limited to.
+PERCENT_OF_CHIP = {"fiji": "hbm-percent", "vega10": "hbm2-percent", "vega20": "hbm2-percent"}
+
+# The classes that each constant can move.
 BEARS_ON = {
     "submit-ns": ("launch", "program"),
     "resubmit-ns": ("program",),
@@ -19,8 +21,8 @@ BEARS_ON = {
     "gfx9-l2-cycles": ("latency",),
     "dram-ns": ("latency", "program"),
     "gddr5-percent": THROUGHPUTS,
-    "hbm-percent": ("stream",),
-    "hbm2-percent": ("stream", "scratch"),
+    "hbm-percent": THROUGHPUTS,
+    "hbm2-percent": THROUGHPUTS,
     "dram-window": THROUGHPUTS,
     "write-burst": THROUGHPUTS,
 }
@@ -53,10 +55,10 @@ class Constant:
 
 
 def derivatives(
-    constants: list[Constant], errors: Errors, measure: Callable[[Settings, tuple[str, ...]], Errors]
+    constants: list[Constant], errors: Errors, measure: Callable[[Settings], Errors]
 ) -> dict[str, Errors]:
     def along(constant: Constant) -> Errors:
-        moved = measure({constant.name: constant.value + constant.step}, BEARS_ON[constant.name])
+        moved = measure({constant.name: constant.value + constant.step})
         return {row: (error - errors[row]) / constant.step for row, error in moved.items()}
 
     return {constant.name: along(constant) for constant in constants}

@@ -1,9 +1,11 @@
 """Runs the benchmarks' kernels and scenes on a simulated chip."""
 
+import hashlib
 import json
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -21,16 +23,31 @@ def listing(gcnsim: str, topic: str) -> dict[str, dict[str, str]]:
     return {row[0]: dict(zip(header, row)) for row in rows}
 
 
-@cache
+def remembered(gcnsim: str, inputs: object, run: Callable[[], int]) -> int:
+    """Results are kept beside the program until it is rebuilt, so an interrupted run resumes."""
+    key = repr((Path(gcnsim).stat().st_mtime_ns, inputs)).encode()
+    path = Path(gcnsim).with_name("calibration") / hashlib.sha256(key).hexdigest()
+    if path.exists() and (text := path.read_text()):
+        return int(text)
+    result = run()
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(str(result))
+    return result
+
+
 def simulate(gcnsim: str, spec: str, suffix: str, source: str, size: int, *options: str) -> int:
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "source" + suffix).write_text(source)
-        with Path(folder, "zeros.bin").open("wb") as zeros:
-            zeros.truncate(size)
-        command = [gcnsim, "run", "source" + suffix, "--gpu", spec, "--no-checkers", *options]
-        command += ["--json", "report.json"]
-        subprocess.run(command, check=True, cwd=folder, stdout=subprocess.DEVNULL)
-        return int(json.loads(Path(folder, "report.json").read_text())["cycles"])
+    command = [gcnsim, "run", "source" + suffix, "--gpu", spec, "--no-checkers", *options]
+    command += ["--json", "report.json"]
+
+    def run() -> int:
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "source" + suffix).write_text(source)
+            with Path(folder, "zeros.bin").open("wb") as zeros:
+                zeros.truncate(size)
+            subprocess.run(command, check=True, cwd=folder, stdout=subprocess.DEVNULL)
+            return int(json.loads(Path(folder, "report.json").read_text())["cycles"])
+
+    return remembered(gcnsim, (command, source, size), run)
 
 
 @dataclass(frozen=True)
@@ -78,7 +95,9 @@ class Gpu:
 
     def period(self, kernel: str, size: int, n: int, grid: object, group: object, *more: str) -> float:
         """The microseconds from one run of kernels/KERNEL.cl to the next, when they are queued."""
+        source = HERE / "kernels" / f"{kernel}.cl"
         command = [self.gcnsim, "exec", "--gpu", self.spec, "--no-checkers", "--", sys.executable]
-        command += [str(HERE / "back_to_back.py"), str(HERE / "kernels" / f"{kernel}.cl")]
+        command += [str(HERE / "back_to_back.py"), str(source)]
         command += [*map(str, (size, n, grid, group)), "run", *more]
-        return int(subprocess.check_output(command)) / 1000
+        inputs = (command, source.read_text())
+        return remembered(self.gcnsim, inputs, lambda: int(subprocess.check_output(command))) / 1000
