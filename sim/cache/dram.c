@@ -47,6 +47,7 @@ void dram_init(struct dram *dram, struct arena *arena, const struct target *targ
     /* Refresh and the controller's own gaps stretch both limits. */
     const double stretch = 100.0 / MAX(target_timing(target, device->percent), 1);
     const double line_ns = (double)CACHE_LINE_BYTES * target->dram_channels / target->mem_gbps;
+    const double gap_ns = target_timing(target, TIMING_WRITE_GAP_PS) / 1000.0;
     const double activation_ns = MAX(device->between_activations, device->four_activations / 4.0);
 
     *dram = (struct dram){
@@ -63,6 +64,7 @@ void dram_init(struct dram *dram, struct arena *arena, const struct target *targ
         .precharge = ticks_in(target, device->precharge),
         .row_cycle = ticks_in(target, device->least_open + device->precharge),
         .write_recovery = ticks_in(target, device->write_recovery),
+        .write_gap = target->dram == DRAM_GDDR5 ? ticks_in(target, gap_ns) : 0,
         /* The first read after the writes waits out a whole column access too. */
         .turnaround = ticks_in(target, device->read_to_write + device->write_to_read +
                                            device->activate_to_read),
@@ -100,6 +102,7 @@ static inline uint64_t transfer(const struct dram *dram, struct dram_channel *ch
         const uint64_t slot = MAX(admitted, channel->activation_free);
         const uint64_t activated = MAX(slot, bank->next_activation);
         channel->activation_free = slot + dram->between_activations;
+        channel->bus_free += writes ? dram->write_gap : 0;
         bank->rows[writes] = row + 1;
         bank->next_activation = activated + dram->row_cycle;
         turn = MAX(turn, activated + dram->activation);

@@ -18,7 +18,7 @@ struct dram {
     uint32_t bank_mask, row_shift;
     /* In ticks. */
     uint32_t line, between_activations, activation, precharge, row_cycle, write_recovery;
-    uint32_t turnaround;
+    uint32_t turnaround, write_gap;
 };
 
 void dram_init(struct dram *dram, struct arena *arena, const struct target *target);

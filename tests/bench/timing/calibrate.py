@@ -20,7 +20,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
-from fitting import BEARS_ON, PERCENT_OF_CHIP, Constant, Errors, Settings, derivatives, fit
+from fitting import ACTS_ON, BEARS_ON, Constant, Errors, Settings, derivatives, fit
 from models import MODELS
 from simulator import Gpu, listing
 
@@ -68,10 +68,8 @@ def predict(gcnsim: str, row: Row, settings: Settings) -> float:
 
 
 def bears_on(constant: str, row: Row) -> bool:
-    if constant.endswith("percent"):
-        if constant != PERCENT_OF_CHIP.get(row.gpu.split(",")[0], "gddr5-percent"):
-            return False
-    return row.kind in BEARS_ON.get(constant, [row.kind])
+    chip = row.gpu.split(",")[0]
+    return chip in ACTS_ON.get(constant, {chip}) and row.kind in BEARS_ON.get(constant, [row.kind])
 
 
 def compare(gcnsim: str, rows: list[Row], settings: Settings, quiet: bool = False) -> Errors:

@@ -8,7 +8,15 @@ Errors = dict[str, float]  # by row: the logarithm of predicted over measured
 
 THROUGHPUTS = ("stream", "strided", "program", "scratch", "fill")
 
-PERCENT_OF_CHIP = {"fiji": "hbm-percent", "vega10": "hbm2-percent", "vega20": "hbm2-percent"}
+# The constants that act on some chips alone; the calibration has no others with these memories.
+HBM_CHIPS, HBM2_CHIPS = {"fiji"}, {"vega10", "vega20"}
+GDDR5_CHIPS = {"tahiti", "bonaire", "hawaii", "tonga", "polaris10"}
+ACTS_ON = {
+    "gddr5-percent": GDDR5_CHIPS | {"carrizo"},
+    "write-gap-ps": GDDR5_CHIPS,
+    "hbm-percent": HBM_CHIPS,
+    "hbm2-percent": HBM2_CHIPS,
+}
 
 # The classes that each constant can move.
 BEARS_ON = {
@@ -23,6 +31,7 @@ BEARS_ON = {
     "gddr5-percent": THROUGHPUTS,
     "hbm-percent": THROUGHPUTS,
     "hbm2-percent": THROUGHPUTS,
+    "write-gap-ps": THROUGHPUTS,
     "dram-window": THROUGHPUTS,
     "write-burst": THROUGHPUTS,
 }
