@@ -7,12 +7,14 @@ enum { INDEX_SLOTS = 256 }; /* twice the most pieces */
 
 enum { LINE_NUMBER_BITS = ADDRESS_BITS - 6 };
 
-/* A hash table from a line's address to 1 + its place in the list. */
+/* A hash table from a line's address to 1 + its place in the list. Most accesses go up through
+ * memory, and need none. */
 struct piece_index {
+    bool is_built;
     uint8_t places[INDEX_SLOTS];
 };
 
-static inline void add_to_piece(struct pieces *pieces, struct piece_index *index, struct piece part)
+static void add_by_index(struct pieces *pieces, struct piece_index *index, struct piece part)
 {
     uint32_t slot = (uint32_t)(part.address * UINT64_C(0x9e3779b97f4a7c15) >> 56);
     for (; index->places[slot]; slot = (slot + 1) % INDEX_SLOTS) {
@@ -26,11 +28,33 @@ static inline void add_to_piece(struct pieces *pieces, struct piece_index *index
     index->places[slot] = (uint8_t)pieces->count;
 }
 
+static void build_index(struct pieces *pieces, struct piece_index *index)
+{
+    const uint32_t count = pieces->count;
+
+    *index = (struct piece_index){true};
+    for (pieces->count = 0; pieces->count < count;)
+        add_by_index(pieces, index, pieces->items[pieces->count]);
+}
+
+static inline void add_to_piece(struct pieces *pieces, struct piece_index *index, struct piece part)
+{
+    if (!index->is_built) {
+        if (!pieces->count || part.address > pieces->items[pieces->count - 1].address) {
+            pieces->items[pieces->count++] = part;
+            return;
+        }
+        build_index(pieces, index);
+    }
+    add_by_index(pieces, index, part);
+}
+
 void pieces_split(struct pieces *pieces, const struct access *access)
 {
-    struct piece_index index = {0};
+    struct piece_index index;
     struct piece run = {0}; /* neighbouring lanes in one line */
 
+    index.is_built = false;
     pieces->count = 0;
     pieces->straddlers = 0;
     foreach_bit (first, stretch_starts(access->lanes, access->pattern.same_line)) {

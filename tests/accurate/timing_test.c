@@ -1,6 +1,7 @@
 /* Cycle counts against published ones: CLRX's GcnTimings and AMD's OpenCL optimization guide.
  * tests/bench/timing compares whole kernels with real cards. */
 #include "isa/fields.h"
+#include "isa/format.h"
 #include "tests/accurate/support.h"
 
 enum { REPEATS = 256 }; /* several bursts */
@@ -89,6 +90,47 @@ TEST(l1_takes_4_cycles_for_a_coalesced_load_and_16_for_others)
         CHECK_EQUAL(cycles_each(rig, "buffer_load_dword v1, v0, s[4:7], 0 offen"),
                     rig->waves * by_stride[i][1]);
     }
+    rig_destroy(rig);
+}
+
+/* AMD's article gives the first three. The texture is 64x64 in packed rows; v0 is x and v1 is y. */
+TEST(wide_and_scattered_texels_take_longer)
+{
+    enum { DFMT_RGBA8 = 10, DFMT_RGBA32 = 14, PACKED_ROWS = 31, TYPE_2D = 9, XYZW = 0xfac };
+    static const char load[] = "image_load v[4:7], v[0:1], s[8:15] dmask:0xf unorm";
+    static const char sample[] = "image_sample_lz v[4:7], v[0:1], s[8:15], s[16:19] dmask:0xf";
+    static const struct {
+        const char *code;
+        uint32_t format, y_step, cycles;
+    } cases[] = {{load, DFMT_RGBA8, 0, 16},
+                 {sample, DFMT_RGBA8, 0, 16},
+                 {sample, DFMT_RGBA32, 0, 64},
+                 {load, DFMT_RGBA8, 1, 64}};
+
+    for (uint32_t i = 0; i < COUNT_OF(cases); i++) {
+        struct rig *rig = rig_create("fiji", RIG_ACCURATE);
+        const uint32_t numbers = cases[i].format == DFMT_RGBA8 ? NFMT_UNORM : NFMT_FLOAT;
+        uint64_t address;
+        rig_memory(rig, 64 * 64 * 16, &address);
+        const uint32_t image[] = {(uint32_t)(address >> 8),
+                                  (uint32_t)(address >> 40) | cases[i].format << 20 | numbers << 26,
+                                  63 | 63 << 14, XYZW | PACKED_ROWS << 20 | (uint32_t)TYPE_2D << 28,
+                                  63 << 13};
+        memcpy(&rig->sgpr[8], image, sizeof image);
+        rig_ramp(rig, 1, 0, cases[i].y_step);
+        CHECK_EQUAL(cycles_each(rig, cases[i].code), cases[i].cycles);
+        rig_destroy(rig);
+    }
+}
+
+TEST(a_barrier_costs_each_step_of_a_reduction_its_release_but_a_lone_wave_nothing)
+{
+    struct rig *rig = rig_create("fiji,barrier-cycles=40", RIG_ACCURATE);
+    use_few_registers(rig);
+    CHECK_EQUAL(cycles_each(rig, "s_barrier"), 4);
+    rig->waves = 4;
+    const uint32_t cycles = cycles_each(rig, "s_barrier");
+    CHECK(cycles >= 40 && cycles <= 44, "%u cycles", cycles);
     rig_destroy(rig);
 }
 

@@ -1,7 +1,7 @@
 /* The accurate engine's own state: CUs, SIMDs and the waves in their slots.
  *
  * It is event-driven. Each wave knows the cycle from which it can take its next action, each SIMD
- * which of its waves comes first, and schedule.c always turns to the CU that is furthest behind. */
+ * which of its waves comes first, and schedule.c turns to the CU that is furthest behind. */
 #ifndef SIM_ENGINE_ACCURATE_ENGINE_H
 #define SIM_ENGINE_ACCURATE_ENGINE_H
 

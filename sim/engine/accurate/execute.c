@@ -74,15 +74,15 @@ static struct step *run_ahead(struct timed_wave *timed, struct step *step)
     struct wave *wave = timed->wave;
     const struct replay_log *replay = &timed->replay;
     const bool checks = timed->launch->checks;
-    bool inside_run;
+    bool inside_stretch;
 
     enter(timed->launch, wave);
     do {
         uint32_t length = checks ? check_op(wave, step->op, &step->summary) : step->stretch;
-        inside_run = length < step->stretch;
+        inside_stretch = length < step->stretch;
         step = run_together(timed, step, length);
-    } while (step && (inside_run || (step->run.is_private && replay->written < REPLAY_ENTRIES &&
-                                     replay->ops < MAX_REPLAY_OPS)));
+    } while (step && (inside_stretch || (step->run.is_private && replay->written < REPLAY_ENTRIES &&
+                                         replay->ops < MAX_REPLAY_OPS)));
     return step;
 }
 

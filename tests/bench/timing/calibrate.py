@@ -10,7 +10,6 @@ family is its id up to the dash.
 import argparse
 import csv
 import math
-import os
 import shlex
 import subprocess
 import sys
@@ -26,7 +25,6 @@ from simulator import Gpu, listing
 
 # In percent: the mean error over classes, and that of the worst class.
 MEAN_TARGET, CLASS_TARGET = 8, 15
-JOBS = 2 * (os.cpu_count() or 1)
 
 
 @dataclass(frozen=True)
@@ -75,7 +73,7 @@ def bears_on(constant: str, row: Row) -> bool:
 def compare(gcnsim: str, rows: list[Row], settings: Settings, quiet: bool = False) -> Errors:
     errors = {}
     scales: dict[tuple[str, str], float] = {}
-    with ThreadPoolExecutor(JOBS) as pool:
+    with ThreadPoolExecutor() as pool:
         for row, predicted in zip(rows, pool.map(lambda r: predict(gcnsim, r, settings), rows)):
             series = (row.gpu, row.model.split()[0])
             ratio = predicted * scales.get(series, 1) / row.measured

@@ -32,7 +32,6 @@ BEARS_ON = {
     "hbm-percent": THROUGHPUTS,
     "hbm2-percent": THROUGHPUTS,
     "write-gap-ps": THROUGHPUTS,
-    "dram-window": THROUGHPUTS,
     "write-burst": THROUGHPUTS,
 }
 
