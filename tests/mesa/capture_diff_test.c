@@ -59,8 +59,9 @@ TEST(a_lost_clamp_leads_to_its_draw_and_instruction)
     expect_client(STATUS_OK, "RADV_DEBUG=llvm", ON_POLARIS "llvm.gcncap",
                   "vulkan_passes_client passes");
     expect_output(STATUS_OK, "gcnsim diff good.gcncap llvm.gcncap", "no difference");
-    expect_output(STATUS_MISMATCH, "gcnsim diff llvm.gcncap new.gcncap",
-                  arena_printf(test_arena(), "first bad launch %s of new.gcncap", draws));
+    output = expect_status(STATUS_MISMATCH, "gcnsim diff llvm.gcncap new.gcncap");
+    CHECK_CONTAINS(output, arena_printf(test_arena(), "first bad launch %s of new.gcncap", draws));
+    CHECK_CONTAINS(output, " clamp  ; 0");
 }
 
 TEST(two_compilers_and_two_ways_to_clear_agree_on_vkcube)

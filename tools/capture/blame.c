@@ -12,7 +12,7 @@ static struct diff_instruction *locate(struct arena *arena, struct watched launc
 {
     locator.run = rerun;
     locator.context = launches;
-    locator.has_reference = true;
+    locator.has_reference = locator.has_own_addresses = true;
 
     struct diff_instruction *found = locate_instruction(arena, &locator);
     if (found && found->pc >= launches[1].entries[stage])

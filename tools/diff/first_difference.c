@@ -414,6 +414,33 @@ static void find_misplaced(const struct search *search, const struct wrong_word 
     }
 }
 
+/* Whether `b` reads every value that `a` does, or one that is only rounded differently. */
+static bool reads_alike(const struct step *a, const struct step *b)
+{
+    uint32_t found = a->address_reads;
+
+    for (uint32_t i = 0; i < a->read_count; i++) {
+        for (uint32_t j = 0; j < b->read_count; j++)
+            found |= (uint32_t)(distance(a->reads[i].word, b->reads[j].word) <= ROUNDING_ULPS) << i;
+    }
+    return found == low_mask(a->read_count);
+}
+
+/* Between two compilers the search may end with no counterpart of its own, and name a later step.
+ * One that has the same operands is the better guess. */
+static void refine_partner(const struct lane_trace *trace)
+{
+    struct step *step = &trace->steps.items[trace->parting];
+    const struct step *partner = step_partner(trace, step);
+
+    if (step->read_count < 2 || step->address_reads || (partner && reads_alike(step, partner)))
+        return;
+    array_foreach (other, &trace->reference->steps) {
+        if (!other->is_idle && reads_alike(step, other) && reads_alike(other, step))
+            step->partner = other - trace->reference->steps.items;
+    }
+}
+
 void trace_compare(struct lane_trace *trace, const struct lane_trace *reference,
                    const struct wrong_word *wrong)
 {
@@ -447,5 +474,7 @@ void trace_compare(struct lane_trace *trace, const struct lane_trace *reference,
     trace->parting = at[ACTUAL];
     if (at[ACTUAL] != NO_STEP && at[REFERENCE] != NO_STEP)
         trace->steps.items[at[ACTUAL]].partner = at[REFERENCE];
+    if (at[ACTUAL] != NO_STEP && trace->has_own_addresses)
+        refine_partner(trace);
     arena_free(&arena);
 }

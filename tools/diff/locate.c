@@ -164,6 +164,7 @@ struct diff_instruction *locate_instruction(struct arena *arena, const struct lo
             break;
         const struct lane_trace *reference =
             locator->has_reference ? watcher.traces[0].items[i] : lane_trace_create(&scratch, 0);
+        trace->has_own_addresses = locator->has_own_addresses;
         if (watcher.locator.choice != LANE_AT_PIXEL)
             trace_compare(trace, reference, &locator->wrong);
         if (trace->parting == NO_STEP && locator->has_reference)

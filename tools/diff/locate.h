@@ -24,6 +24,8 @@ struct locator {
     uint32_t x, y;
     uint32_t launch, lane;
     uint64_t wave;
+    bool has_own_addresses; /* the two sides have different drivers, which place things as they like
+                             */
     const struct program *program; /* the actual one, for its source lines; may be NULL */
 };
 

@@ -1,43 +1,11 @@
 #include "viewer/model/counterpart.h"
 
-#include "tools/diff/compare.h"
-#include "viewer/model/tap.h"
-
 bool touch_differs(const struct touch *touch)
 {
     const struct touch *other = touch->reference;
 
     return other && other->has_values && touch->has_values &&
            spots_distance(&other->spot, other->after, &touch->spot, touch->after) > 0;
-}
-
-/* Whether `b` reads every value that `a` does, or one that is only rounded differently. */
-static bool reads_alike(const struct step *a, const struct step *b)
-{
-    uint32_t found = a->address_reads;
-
-    for (uint32_t i = 0; i < a->read_count; i++) {
-        for (uint32_t j = 0; j < b->read_count; j++)
-            found |=
-                (uint32_t)(a->reads[i].word - b->reads[j].word + ROUNDING_ULPS <= 2 * ROUNDING_ULPS)
-                << i;
-    }
-    return found == low_mask(a->read_count);
-}
-
-/* Between two compilers the search may end with no counterpart of its own, and name a later step.
- * One that has the same operands is the better guess. */
-static void refine_partner(const struct lane_trace *trace)
-{
-    struct step *step = &trace->steps.items[trace->parting];
-    const struct step *partner = step_partner(trace, step);
-
-    if (step->read_count < 2 || (partner && reads_alike(step, partner)))
-        return;
-    array_foreach (other, &trace->reference->steps) {
-        if (!other->is_idle && reads_alike(step, other) && reads_alike(other, step))
-            step->partner = other - trace->reference->steps.items;
-    }
 }
 
 static bool parts_at_loaded_address(const struct touch *touch)
@@ -61,8 +29,6 @@ static void compare_traces(const struct touch *touch, bool are_captures)
         return;
     trace->has_own_addresses = true;
     trace_compare(trace, touch->reference->trace, NULL);
-    if (trace->parting != NO_STEP && !first_tap(touch, trace->parting))
-        refine_partner(trace);
 }
 
 /* The actual version's launch for one of the reference's, or 0. */
