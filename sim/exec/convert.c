@@ -110,12 +110,6 @@ void HOST(convert_divide)(const struct converter *converter, uint32_t wanted,
     }
 }
 
-/* The nearest integer to the exact product, in the low bits: the sum has none for a fraction. */
-INLINE vu32 round_product(vf32 value, uint32_t largest)
-{
-    return (vu32)vf32_fma(value, vf32_splat((float)largest), vf32_splat(0x1.8p23f));
-}
-
 /* A fitted curve comes within a quarter of a code, and one threshold settles the rest. */
 INLINE vu32 encode_srgb(vf32 value)
 {
@@ -134,9 +128,9 @@ INLINE vu32 encode_field(enum number_format number, uint32_t bits, vu32 channel)
     uint32_t largest = low_mask(bits);
 
     if (number == NFMT_UNORM)
-        return round_product(clamp_number((vf32)channel, 0, 1), largest);
+        return encode_unorm((vf32)channel, bits);
     if (number == NFMT_SNORM)
-        return round_product(clamp_number((vf32)channel, -1, 1), largest / 2);
+        return encode_snorm((vf32)channel, bits);
     if (number == NFMT_UINT)
         return vu32_min(channel, vu32_splat(largest));
     if (number == NFMT_SINT)

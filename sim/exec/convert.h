@@ -47,4 +47,21 @@ INLINE vf32 clamp_number(vf32 value, float low, float high)
     return vf32_min(vf32_max(value, vf32_splat(low)), vf32_splat(high));
 }
 
+/* The nearest integer to the exact product, in the low bits: the sum has none for a fraction. */
+INLINE vu32 round_product(vf32 value, uint32_t largest)
+{
+    return (vu32)vf32_fma(value, vf32_splat((float)largest), vf32_splat(0x1.8p23f));
+}
+
+/* Bits above the field are not cleared. */
+INLINE vu32 encode_unorm(vf32 value, uint32_t bits)
+{
+    return round_product(clamp_number(value, 0, 1), (uint32_t)low_mask(bits));
+}
+
+INLINE vu32 encode_snorm(vf32 value, uint32_t bits)
+{
+    return round_product(clamp_number(value, -1, 1), (uint32_t)low_mask(bits - 1));
+}
+
 #endif

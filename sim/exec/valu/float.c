@@ -35,6 +35,18 @@ INLINE void v_mad_f16(struct valu *v)
     v->d.f = vf32_add(vf32_from_half(round_to_half(vf32_mul(v->s0.f, v->s1.f), mode)), v->s2.f);
 }
 
+/* A product of halves is exact. A sum that is rounded to nearest is rounded to odd instead, so that
+ * the later rounding to a half is as good as the only one. */
+INLINE void v_fma_f16(struct valu *v)
+{
+    const vf32 sum = vf32_fma(v->s0.f, v->s1.f, v->s2.f), product = vf32_mul(v->s0.f, v->s1.f);
+    const vf32 from_addend = vf32_sub(sum, product);
+    const vf32 error = vf32_add(vf32_sub(product, vf32_sub(sum, from_addend)), vf32_sub(v->s2.f, from_addend));
+    const vmask inexact = (error < 0) | (error > 0), too_large = ((vi32)error ^ (vi32)sum) < 0;
+
+    v->d.i = v->mode & MODE_ROUND_F64 ? (vi32)sum : ((vi32)sum + (inexact & too_large)) | (inexact & 1);
+}
+
 /* Direct3D 9's rule: zero times anything is zero. */
 INLINE void v_mul_legacy_f32(struct valu *v)
 {

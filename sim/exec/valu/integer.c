@@ -94,6 +94,30 @@ INLINE void v_sub_u32(struct valu *v)
     v_sub_co_u32(v);
 }
 
+/* `overflows` is negative where the sum has the wrong sign. */
+INLINE void set_signed_sum(struct valu *v, vu32 sum, vu32 overflows)
+{
+    v->d.u = v->clamp ? vu32_select((vi32)overflows < 0, (vu32)(v->s0.i >> 31 ^ INT32_MAX), sum) : sum;
+}
+
+INLINE void v_add_i32(struct valu *v)
+{
+    const vu32 sum = v->s0.u + v->s1.u;
+    set_signed_sum(v, sum, (sum ^ v->s0.u) & (sum ^ v->s1.u));
+}
+
+INLINE void v_sub_i32(struct valu *v)
+{
+    const vu32 difference = v->s0.u - v->s1.u;
+    set_signed_sum(v, difference, (difference ^ v->s0.u) & (v->s0.u ^ v->s1.u));
+}
+
+INLINE void v_sad_u32(struct valu *v)
+{
+    const vu32 sum = vu32_max(v->s0.u, v->s1.u) - vu32_min(v->s0.u, v->s1.u) + v->s2.u;
+    v->d.u = v->clamp ? sum | (vu32)(sum < v->s2.u) : sum;
+}
+
 INLINE void v_add_i16(struct valu *v)
 {
     v->d.i = v->s0.i + v->s1.i;

@@ -42,12 +42,6 @@ static void v_rsq_clamp_f64(struct lane *l)
     set_result(l, limit_infinity(estimate_f64(1 / sqrt(l->s0.f)), DBL_MAX));
 }
 
-/* A product of halves is exact in a double, and the sum too close to exact to matter. */
-static void v_fma_f16(struct lane *l)
-{
-    l->d.f = f64_choose_nan(l->s0.f * l->s1.f + l->s2.f, l->s0.f, l->s1.f, l->s2.f);
-}
-
 static double half_at(uint64_t pair, uint32_t half)
 {
     return half_to_float((uint16_t)(pair >> 16 * half));
@@ -69,30 +63,10 @@ static void v_mullit_f32(struct lane *l)
         set_result(l, l->s0.f == 0 || l->s1.f == 0 ? 0 : l->s0.f * l->s1.f);
 }
 
-static void v_cvt_off_f32_i4(struct lane *l)
-{
-    l->d.f = (double)sign_extend(l->s0.u, 4) / 16;
-}
-
 /* Truncates and saturates. A NaN gives 0. */
 static int64_t to_integer(double x, double low, double high)
 {
     return isnan(x) ? 0 : (int64_t)CLAMP(x, low, high);
-}
-
-static void v_cvt_u32_f64(struct lane *l)
-{
-    l->d.i = to_integer(l->s0.f, 0, UINT32_MAX);
-}
-
-static void v_cvt_i16_f16(struct lane *l)
-{
-    l->d.i = to_integer(l->s0.f, INT16_MIN, INT16_MAX);
-}
-
-static void v_cvt_u16_f16(struct lane *l)
-{
-    l->d.i = to_integer(l->s0.f, 0, UINT16_MAX);
 }
 
 /* Here a NaN counts as the infinity of its sign (CLRX, GcnInstrsVop1). */
@@ -109,54 +83,16 @@ static void v_cvt_pk_u8_f32(struct lane *l)
     l->d.u = (l->s2.u & ~((uint64_t)UINT8_MAX << shift)) | byte << shift;
 }
 
-static uint32_t to_snorm16(double x)
-{
-    return (uint16_t)to_integer(roundeven(x * INT16_MAX), -INT16_MAX, INT16_MAX);
-}
-
-static uint32_t to_unorm16(double x)
-{
-    return (uint16_t)to_integer(roundeven(x * UINT16_MAX), 0, UINT16_MAX);
-}
-
-static void v_cvt_pknorm_i16(struct lane *l)
-{
-    l->d.u = to_snorm16(l->s1.f) << 16 | to_snorm16(l->s0.f);
-}
-
-static void v_cvt_pknorm_u16(struct lane *l)
-{
-    l->d.u = to_unorm16(l->s1.f) << 16 | to_unorm16(l->s0.f);
-}
-
-static void v_cvt_norm_i16_f16(struct lane *l)
-{
-    l->d.i = (int16_t)to_snorm16(l->s0.f);
-}
-
 static lane_meaning *const meanings[] = {
     [OP_v_fract_f64] = v_fract_f64,
     [OP_v_trig_preop_f64] = lane_trig_preop_f64,
     [OP_v_rcp_clamp_f64] = v_rcp_clamp_f64,
     [OP_v_rsq_clamp_f64] = v_rsq_clamp_f64,
-    [OP_v_fma_f16] = v_fma_f16,
-    [OP_v_fma_legacy_f16] = v_fma_f16,
-    [OP_v_pk_fma_f16] = v_fma_f16,
     [OP_v_dot2_f32_f16] = v_dot2_f32_f16,
     [OP_v_mullit_f32] = v_mullit_f32,
-    [OP_v_cvt_off_f32_i4] = v_cvt_off_f32_i4,
-    [OP_v_cvt_u32_f64] = v_cvt_u32_f64,
-    [OP_v_cvt_i16_f16] = v_cvt_i16_f16,
-    [OP_v_cvt_u16_f16] = v_cvt_u16_f16,
     [OP_v_cvt_rpi_i32_f32] = v_cvt_rpi_i32_f32,
     [OP_v_cvt_pk_u8_f32] = v_cvt_pk_u8_f32,
     [OP_v_cvt_pkaccum_u8_f32] = v_cvt_pk_u8_f32,
-    [OP_v_cvt_pknorm_i16_f32] = v_cvt_pknorm_i16,
-    [OP_v_cvt_pknorm_i16_f16] = v_cvt_pknorm_i16,
-    [OP_v_cvt_pknorm_u16_f32] = v_cvt_pknorm_u16,
-    [OP_v_cvt_pknorm_u16_f16] = v_cvt_pknorm_u16,
-    [OP_v_cvt_norm_i16_f16] = v_cvt_norm_i16_f16,
-    [OP_v_cvt_norm_u16_f16] = v_cvt_pknorm_u16,
 };
 
 lane_meaning *lane_float_meaning(enum opcode opcode)

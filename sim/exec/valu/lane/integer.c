@@ -8,16 +8,6 @@ static uint32_t element(uint64_t packed, uint32_t width, uint32_t index)
     return get_bits(packed, width * index + width - 1, width * index);
 }
 
-static void v_add_i32(struct lane *l)
-{
-    l->d.i = l->s0.i + l->s1.i;
-}
-
-static void v_sub_i32(struct lane *l)
-{
-    l->d.i = l->s0.i - l->s1.i;
-}
-
 /* With `masked`, elements whose reference is 0 are left out. */
 static uint64_t sum_of_distances(uint64_t values, uint64_t references, uint32_t width, bool masked)
 {
@@ -43,11 +33,6 @@ static void v_sad_hi_u8(struct lane *l)
 static void v_sad_u16(struct lane *l)
 {
     l->d.u = sum_of_distances(l->s0.u, l->s1.u, 16, false) + l->s2.u;
-}
-
-static void v_sad_u32(struct lane *l)
-{
-    l->d.u = sum_of_distances(l->s0.u, l->s1.u, 32, false) + l->s2.u;
 }
 
 static void v_msad_u8(struct lane *l)
@@ -119,17 +104,6 @@ static void v_dot8(struct lane *l)
     dot_product(l, 4);
 }
 
-static void v_cvt_pk_u16_u32(struct lane *l)
-{
-    l->d.u = MIN(l->s1.u, UINT16_MAX) << 16 | MIN(l->s0.u, UINT16_MAX);
-}
-
-static void v_cvt_pk_i16_i32(struct lane *l)
-{
-    l->d.u = put_bits((uint64_t)CLAMP(l->s1.i, INT16_MIN, INT16_MAX), 31, 16) |
-             put_bits((uint64_t)CLAMP(l->s0.i, INT16_MIN, INT16_MAX), 15, 0);
-}
-
 static void v_sat_pk_u8_i16(struct lane *l)
 {
     int64_t low = sign_extend(l->s0.u, 16), high = sign_extend(l->s0.u >> 16, 16);
@@ -149,12 +123,9 @@ static void v_screen_partition_4se_b32(struct lane *l)
 }
 
 static lane_meaning *const meanings[] = {
-    [OP_v_add_i32] = v_add_i32,
-    [OP_v_sub_i32] = v_sub_i32,
     [OP_v_sad_u8] = v_sad_u8,
     [OP_v_sad_hi_u8] = v_sad_hi_u8,
     [OP_v_sad_u16] = v_sad_u16,
-    [OP_v_sad_u32] = v_sad_u32,
     [OP_v_msad_u8] = v_msad_u8,
     [OP_v_qsad_pk_u16_u8] = v_qsad_pk_u16_u8,
     [OP_v_mqsad_pk_u16_u8] = v_mqsad_pk_u16_u8,
@@ -166,8 +137,6 @@ static lane_meaning *const meanings[] = {
     [OP_v_dot4_u32_u8] = v_dot4,
     [OP_v_dot8_i32_i4] = v_dot8,
     [OP_v_dot8_u32_u4] = v_dot8,
-    [OP_v_cvt_pk_u16_u32] = v_cvt_pk_u16_u32,
-    [OP_v_cvt_pk_i16_i32] = v_cvt_pk_i16_i32,
     [OP_v_sat_pk_u8_i16] = v_sat_pk_u8_i16,
     [OP_v_screen_partition_4se_b32] = v_screen_partition_4se_b32,
 };

@@ -4,8 +4,6 @@
 #include "isa/fields.h"
 #include "util/vector_f64.h"
 
-enum { F32_TO_F64_SHIFT = 52 - 23 };
-
 static double flush(double x, double least_normal, bool keep)
 {
     return !keep && fabs(x) < least_normal ? copysign(0, x) : x;
@@ -16,14 +14,6 @@ static double widen(uint32_t bits)
 {
     double x = f32_from_bits(bits);
     return isnan(x) && !(bits & F32_QUIET) ? f64_from_bits(f64_bits(x) & ~F64_QUIET) : x;
-}
-
-/* Rounds to odd, so that the later rounding to a half is as good as the only one. */
-static float narrow_for_half(double x)
-{
-    uint64_t dropped = f64_bits(x) & low_mask(F32_TO_F64_SHIFT);
-    uint64_t sticky = (uint64_t)(dropped != 0) << F32_TO_F64_SHIFT;
-    return (float)f64_from_bits((f64_bits(x) - dropped) | sticky);
 }
 
 static uint64_t pair_at(const uint32_t *const *rows, size_t lane)
@@ -38,14 +28,12 @@ static inline struct lane_value read_value(const struct valu_frame *frame, size_
     switch (frame->src_type[slot]) {
     case TYPE_NONE:
         return (struct lane_value){0};
-    case TYPE_F16:
     case TYPE_F32:
         return (struct lane_value){
             .f = flush(widen(rows[0][lane]), 0x1p-126, frame->mode & MODE_DENORM_IN_F32)};
     case TYPE_F64:
         return (struct lane_value){.f = flush(f64_from_bits(pair_at(rows, lane)), 0x1p-1022,
                                               frame->mode & MODE_DENORM_IN_F64)};
-    case TYPE_I16:
     case TYPE_I32:
         return (struct lane_value){.i = (int32_t)rows[0][lane]};
     case TYPE_B64:
@@ -62,8 +50,6 @@ static inline struct lane_value read_value(const struct valu_frame *frame, size_
 static uint64_t result_bits(const struct valu_frame *frame, struct lane_value d)
 {
     switch (frame->dst_type) {
-    case TYPE_F16:
-        return f32_bits(narrow_for_half(d.f));
     case TYPE_F32:
         return f32_bits((float)flush((float)d.f, 0x1p-126, frame->mode & MODE_DENORM_OUT_F32));
     case TYPE_F64:
