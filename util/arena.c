@@ -5,9 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/bits.h"
 #include "util/trap.h"
 
-enum { SMALL_ALIGNMENT = 16, VECTOR_ALIGNMENT = 64 };
+enum { SMALL_ALIGNMENT = 16, VECTOR_ALIGNMENT = 64, LEAST_CHUNK_BYTES = 4096 };
 
 /* Under AddressSanitizer every allocation is a chunk of its own, and the padding around it is
  * poisoned, so that overruns are seen. */
@@ -21,6 +22,7 @@ static const size_t chunk_size = 64 * 1024;
 
 struct arena_chunk {
     struct arena_chunk *next;
+    size_t total; /* of it and those that follow */
 };
 
 static size_t padding(const char *address, size_t alignment)
@@ -33,7 +35,7 @@ static char *add_chunk(struct arena *arena, size_t size)
     struct arena_chunk *chunk = calloc(1, sizeof *chunk + VECTOR_ALIGNMENT + size);
     if (!chunk)
         out_of_memory();
-    chunk->next = arena->chunks;
+    *chunk = (struct arena_chunk){arena->chunks, size + (arena->chunks ? arena->chunks->total : 0)};
     arena->chunks = chunk;
     char *data = (char *)(chunk + 1);
     size_t skip = padding(data, VECTOR_ALIGNMENT);
@@ -51,8 +53,10 @@ void *arena_alloc(struct arena *arena, size_t size)
     if (is_large && (!chunk_size || size >= arena->left || skip + size >= arena->left))
         return add_chunk(arena, size);
     if (skip + size >= arena->left) {
-        arena->next = add_chunk(arena, chunk_size);
-        arena->left = chunk_size;
+        /* Most arenas are small and brief, and would spend their time clearing a whole chunk. */
+        const size_t so_far = arena->chunks ? arena->chunks->total : 0;
+        arena->left = MIN(MAX(so_far, LEAST_CHUNK_BYTES) + size, chunk_size);
+        arena->next = add_chunk(arena, arena->left);
         skip = 0;
     }
     char *block = arena->next + skip;

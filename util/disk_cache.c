@@ -65,6 +65,7 @@ bool disk_cache_find(struct arena *arena, const char *key, struct cached *result
     const char *path = entry_path(arena, key);
     const char *head = arena_printf(arena, VERSION_LINE "%s", key);
     struct bytes entry;
+    struct stat status;
     struct error ignored;
 
     if (!path || !file_read(arena, path, &entry, &ignored) || !is_intact(&entry))
@@ -76,6 +77,7 @@ bool disk_cache_find(struct arena *arena, const char *key, struct cached *result
     size_t binary = log + strlen(start + log) + 1;
     if (binary > entry.size)
         return false;
+    result->is_own = stat(path, &status) == 0 && status.st_uid == geteuid();
     result->log = start + log;
     result->binary.size = entry.size - binary;
     result->binary.data = arena_copy(arena, start + binary, result->binary.size);

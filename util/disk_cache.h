@@ -9,6 +9,7 @@
 struct cached {
     struct bytes binary;
     const char *log;
+    bool is_own; /* when it is found: this user wrote it */
 };
 
 bool disk_cache_is_on(struct arena *arena);

@@ -51,6 +51,15 @@ TEST(a_damaged_translation_is_made_again)
     CHECK_EQUAL(translations_after(JIT_ALWAYS, WARM_LOOP), 1);
 }
 
+/* Only root can give a file away. */
+TEST(a_translation_that_another_user_owns_is_not_run)
+{
+    use_own_cache();
+    CHECK_EQUAL(translations_after(JIT_ALWAYS, WARM_LOOP), 1);
+    const bool is_given = test_shell("chown 54321 %s/*", test_path("cache")).status == 0;
+    CHECK_EQUAL(translations_after(JIT_AUTO, WARM_LOOP), !is_given);
+}
+
 /* The translator takes a few hundredths of a second, and the launch would take a minute. */
 TEST(a_long_launch_is_translated_as_it_runs)
 {

@@ -112,7 +112,7 @@ void translation_find_on_disk(struct arena *arena, const struct translator *tran
     struct cached cached;
 
     if (disk_cache_find(&scratch, cache_key(&scratch, translator, translation->request), &cached) &&
-        load(arena, translation, cached.binary))
+        cached.is_own && load(arena, translation, cached.binary))
         translation->state = TRANSLATION_READY;
     arena_free(&scratch);
 }

@@ -150,12 +150,14 @@ INLINE vu32 pack_halves(vu32 low, vu32 high)
 
 INLINE void v_cvt_pk_u16_u32(struct valu *v)
 {
-    v->d.u = pack_halves(saturate_to_16_bits(v->s0.u, TYPE_U16), saturate_to_16_bits(v->s1.u, TYPE_U16));
+    v->d.u =
+        pack_halves(saturate_to_16_bits(v->s0.u, TYPE_U16), saturate_to_16_bits(v->s1.u, TYPE_U16));
 }
 
 INLINE void v_cvt_pk_i16_i32(struct valu *v)
 {
-    v->d.u = pack_halves(saturate_to_16_bits(v->s0.u, TYPE_I16), saturate_to_16_bits(v->s1.u, TYPE_I16));
+    v->d.u =
+        pack_halves(saturate_to_16_bits(v->s0.u, TYPE_I16), saturate_to_16_bits(v->s1.u, TYPE_I16));
 }
 
 INLINE void v_cvt_pknorm_u16_f32(struct valu *v)

@@ -41,10 +41,12 @@ INLINE void v_fma_f16(struct valu *v)
 {
     const vf32 sum = vf32_fma(v->s0.f, v->s1.f, v->s2.f), product = vf32_mul(v->s0.f, v->s1.f);
     const vf32 from_addend = vf32_sub(sum, product);
-    const vf32 error = vf32_add(vf32_sub(product, vf32_sub(sum, from_addend)), vf32_sub(v->s2.f, from_addend));
+    const vf32 error =
+        vf32_add(vf32_sub(product, vf32_sub(sum, from_addend)), vf32_sub(v->s2.f, from_addend));
     const vmask inexact = (error < 0) | (error > 0), too_large = ((vi32)error ^ (vi32)sum) < 0;
 
-    v->d.i = v->mode & MODE_ROUND_F64 ? (vi32)sum : ((vi32)sum + (inexact & too_large)) | (inexact & 1);
+    v->d.i =
+        v->mode & MODE_ROUND_F64 ? (vi32)sum : ((vi32)sum + (inexact & too_large)) | (inexact & 1);
 }
 
 /* Direct3D 9's rule: zero times anything is zero. */

@@ -97,7 +97,8 @@ INLINE void v_sub_u32(struct valu *v)
 /* `overflows` is negative where the sum has the wrong sign. */
 INLINE void set_signed_sum(struct valu *v, vu32 sum, vu32 overflows)
 {
-    v->d.u = v->clamp ? vu32_select((vi32)overflows < 0, (vu32)(v->s0.i >> 31 ^ INT32_MAX), sum) : sum;
+    v->d.u =
+        v->clamp ? vu32_select((vi32)overflows < 0, (vu32)(v->s0.i >> 31 ^ INT32_MAX), sum) : sum;
 }
 
 INLINE void v_add_i32(struct valu *v)

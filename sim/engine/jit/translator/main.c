@@ -1,7 +1,9 @@
 /* gcnsim-jit: reads a request from standard input and writes the reply (protocol.h). It is a
  * program of its own so that no run that needs no translation, or finds one on disk, loads LLVM,
  * and so that this LLVM never meets the one that Mesa has loaded. */
+#include <signal.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "sim/engine/jit/translator/emitter.h"
@@ -82,6 +84,7 @@ int main(void)
     struct arena arena = {0};
     struct error error = {0};
 
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (!translate(&arena, &error))
         fprintf(stderr, "gcnsim-jit: %s\n", error.message);
     _exit((int)error.status);
