@@ -246,10 +246,12 @@ class Llvmpipe:
         return bool(self.known[test.name])
 
 
-def card_failures(sources: list[pathlib.Path], chip: str) -> set[str]:
-    paths = [path for chips, pattern in CARD_LISTS.items() if re.match(chips, chip)
-             for source in sources
-             for path in (source / "src/gallium/drivers/radeonsi/ci").glob(pattern)]
+def card_failures(options: argparse.Namespace, chip: str) -> set[str]:
+    """Mesa 22 has one list for zink on RADV, and later versions one for each of a few chips."""
+    patterns = ([f"zink/ci/zink-radv{name}-fails.txt" for name in ("", f"-{chip}")] if options.zink else
+                [f"radeonsi/ci/{name}" for chips, name in CARD_LISTS.items() if re.match(chips, chip)])
+    paths = [path for source in options.mesa_source for pattern in patterns
+             for path in (source / "src/gallium/drivers").glob(pattern)]
     return {line.rpartition(",")[0].lower()
             for path in paths for line in path.read_text().splitlines()}
 
@@ -285,7 +287,7 @@ class Journal:
 
 def run_suite(options: argparse.Namespace, llvmpipe: Llvmpipe, chip: str,
               tests: list[Test]) -> dict[Test, Outcome]:
-    on_card = card_failures(options.mesa_source, chip)
+    on_card = card_failures(options, chip)
     journal = Journal(options.folder / f"{chip}-{tests[0].suite}.jsonl", options.resume)
     outcomes = {test: outcome for test in tests if (outcome := journal.settled(test))}
 
