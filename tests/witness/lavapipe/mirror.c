@@ -67,10 +67,29 @@ static VkImageAspectFlags first_aspect(const struct data_type *type)
     return 1U << lowest_bit(all_aspects(type));
 }
 
+static uint32_t layers(const struct scene_buffer *buffer)
+{
+    return buffer->image_type > IMAGE_3D ? MAX(buffer->depth, 1) : 1;
+}
+
+static VkImageViewType view_type(const struct scene_buffer *buffer)
+{
+    if (buffer->image_type == IMAGE_CUBE && layers(buffer) > CUBE_FACES)
+        return VK_IMAGE_VIEW_TYPE_CUBE_ARRAY;
+    return VK_IMAGE_VIEW_TYPE_1D + (buffer->image_type - IMAGE_1D);
+}
+
+static VkImageType image_type(const struct scene_buffer *buffer)
+{
+    if (buffer->image_type == IMAGE_1D || buffer->image_type == IMAGE_1D_ARRAY)
+        return VK_IMAGE_TYPE_1D;
+    return buffer->image_type == IMAGE_3D ? VK_IMAGE_TYPE_3D : VK_IMAGE_TYPE_2D;
+}
+
 static VkExtent3D extent(const struct scene_buffer *buffer)
 {
     return (VkExtent3D){buffer->width ? buffer->width : buffer->count, MAX(buffer->height, 1),
-                        MAX(buffer->depth, 1)};
+                        MAX(buffer->depth, 1) / layers(buffer)};
 }
 
 static void create_image(struct witness *witness, const struct scene_buffer *buffer,
@@ -79,11 +98,12 @@ static void create_image(struct witness *witness, const struct scene_buffer *buf
     bool is_color = all_aspects(buffer->type) == VK_IMAGE_ASPECT_COLOR_BIT;
     const VkImageCreateInfo info = {
         VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-        .imageType = VK_IMAGE_TYPE_1D + (buffer->image_type - IMAGE_1D),
+        .flags = buffer->image_type == IMAGE_CUBE ? VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT : 0,
+        .imageType = image_type(buffer),
         .format = vulkan_format(witness, buffer->type),
         .extent = extent(buffer),
         .mipLevels = buffer->levels,
-        .arrayLayers = 1,
+        .arrayLayers = layers(buffer),
         .samples = VK_SAMPLE_COUNT_1_BIT,
         .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
                  VK_IMAGE_USAGE_SAMPLED_BIT |
@@ -99,15 +119,16 @@ static void create_image(struct witness *witness, const struct scene_buffer *buf
     const VkImageMemoryBarrier to_general = {
         VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER, .newLayout = VK_IMAGE_LAYOUT_GENERAL,
         .image = mirror->image,
-        .subresourceRange = {all_aspects(buffer->type), 0, buffer->levels, 0, 1}};
+        .subresourceRange = {all_aspects(buffer->type), 0, buffer->levels, 0, layers(buffer)}};
     vkCmdPipelineBarrier(witness->commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                          VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0, NULL, 1, &to_general);
 }
 
 static VkBufferImageCopy first_level(const struct scene_buffer *buffer)
 {
-    return (VkBufferImageCopy){.imageSubresource = {first_aspect(buffer->type), .layerCount = 1},
-                               .imageExtent = extent(buffer)};
+    return (VkBufferImageCopy){
+        .imageSubresource = {first_aspect(buffer->type), .layerCount = layers(buffer)},
+        .imageExtent = extent(buffer)};
 }
 
 VkBuffer mirror_as_buffer(struct witness *witness, const struct scene_buffer *buffer)
@@ -134,8 +155,8 @@ static void upload(struct witness *witness, const struct scene_buffer *buffer,
     do {
         vkCmdCopyBufferToImage(witness->commands, mirror->buffer, mirror->image,
                                VK_IMAGE_LAYOUT_GENERAL, 1, &region);
-        region.bufferOffset +=
-            (uint64_t)size->width * size->height * size->depth * buffer->type->size;
+        region.bufferOffset += (uint64_t)size->width * size->height * size->depth * layers(buffer) *
+                               buffer->type->size;
         *size = (VkExtent3D){MAX(size->width / 2, 1), MAX(size->height / 2, 1),
                              MAX(size->depth / 2, 1)};
     } while (++region.imageSubresource.mipLevel < buffer->levels &&
@@ -169,10 +190,10 @@ VkImageView mirror_view(struct witness *witness, const struct scene_buffer *buff
     const VkImageViewCreateInfo info = {
         VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
         .image = mirror_as_image(witness, buffer),
-        .viewType = VK_IMAGE_VIEW_TYPE_1D + (buffer->image_type - IMAGE_1D),
+        .viewType = view_type(buffer),
         .format = vulkan_format(witness, buffer->type),
         .subresourceRange = {is_attachment ? all_aspects(buffer->type) : first_aspect(buffer->type),
-                             level, is_attachment ? 1 : buffer->levels - level, 0, 1},
+                             level, is_attachment ? 1 : buffer->levels - level, 0, layers(buffer)},
     };
     VkImageView view = VK_NULL_HANDLE;
     require(vkCreateImageView(witness->device, &info, NULL, &view), "make a view");
