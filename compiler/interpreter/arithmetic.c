@@ -12,10 +12,8 @@ void interpret_alu(struct wave_state *w, const struct ir_inst *inst)
     lanes_evaluate(&operation, srcs, lanes, result);
 
     const struct ir_perturbation *perturbation = &w->interpreter->environment->perturbation;
-    foreach_bit (lane, perturbation->seed && perturb_may_vary(inst) ? lanes : 0) {
-        uint64_t values[3] = {srcs[0][lane], srcs[1][lane], srcs[2][lane]};
-        result[lane] = perturb_alu(perturbation, inst, &operation, values, result[lane]);
-    }
+    if (perturbation->seed)
+        perturb_alu(perturbation, inst, &operation, srcs, lanes, result);
 }
 
 static uint64_t contributors(const struct ir_inst *inst, uint32_t lane)

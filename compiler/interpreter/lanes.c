@@ -202,3 +202,55 @@ VECTORISED void lanes_evaluate(const struct ir_operation *operation, const uint6
         results[lane] =
             ir_evaluate(operation, (uint64_t[]){srcs[0][lane], srcs[1][lane], srcs[2][lane]});
 }
+
+/* What a sum lost is found exactly, by Knuth's two-sum. */
+VECTORISED uint64_t lanes_rounded(enum ir_op op, const uint64_t *const srcs[3],
+                                  const uint64_t *results)
+{
+    const uint64_t *a = srcs[0], *b = srcs[1];
+    const uint32_t sign = op == IR_FSUB ? F32_SIGN : 0;
+    uint64_t lanes = 0;
+
+    if (op == IR_FMUL) {
+        foreach_of_wave (lane) {
+            const double product = (double)number(a[lane]) * number(b[lane]);
+            lanes |= (uint64_t)(product != number(results[lane])) << lane;
+        }
+        return lanes;
+    }
+    foreach_of_wave (lane) {
+        const float x = number(a[lane]), y = number(b[lane] ^ sign), sum = x + y, share = sum - x;
+        lanes |= (uint64_t)((x - (sum - share)) + (y - share) != 0) << lane;
+    }
+    return lanes;
+}
+
+VECTORISED uint64_t lanes_ordinary(const uint64_t *row)
+{
+    uint64_t lanes = 0;
+    foreach_of_wave (lane)
+        lanes |= (uint64_t)((row[lane] & ~F32_SIGN) - 1 < F32_INFINITY - 1) << lane;
+    return lanes;
+}
+
+INLINE uint32_t mixed(uint32_t hash, uint64_t value)
+{
+    hash = (hash ^ (uint32_t)value) * UINT32_C(0x9e3779b1);
+    return hash ^ hash >> 15;
+}
+
+VECTORISED void lanes_move(uint32_t seed, uint32_t ulps, const uint64_t *const srcs[3],
+                           uint64_t lanes, uint64_t *restrict results)
+{
+    const uint64_t *a = srcs[0], *b = srcs[1];
+    uint32_t steps[WAVE_LANES];
+
+    foreach_of_wave (lane) {
+        const uint32_t magnitude = (uint32_t)results[lane] & ~F32_SIGN;
+        const uint32_t hash = mixed(mixed(mixed(seed, a[lane]), b[lane]), 0);
+        const uint32_t step = ((hash >> 16) * (2 * ulps + 1) >> 16) - ulps;
+        steps[lane] = magnitude - ulps - 1 < F32_INFINITY - 2 * ulps - 1 ? step : 0;
+    }
+    foreach_of_wave (lane)
+        results[lane] = (results[lane] + (steps[lane] & -(lanes >> lane & 1))) & UINT32_MAX;
+}

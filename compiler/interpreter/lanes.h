@@ -8,6 +8,16 @@
 void lanes_evaluate(const struct ir_operation *operation, const uint64_t *const srcs[3],
                     uint64_t lanes, uint64_t *results);
 
+/* These two are for 32-bit floats with flushed denormals. The first gives the lanes whose result of
+ * an fadd, fsub or fmul was rounded, and the second those that are finite and not zero. */
+uint64_t lanes_rounded(enum ir_op op, const uint64_t *const srcs[3], const uint64_t *results);
+uint64_t lanes_ordinary(const uint64_t *row);
+
+/* Moves each such float by up to `ulps`, as the seed and its sources decide. Zero and infinity are
+ * not reached. */
+void lanes_move(uint32_t seed, uint32_t ulps, const uint64_t *const srcs[3], uint64_t lanes,
+                uint64_t *restrict results);
+
 /* Copies the bits that `keep` has, in some lanes. */
 void lanes_copy(uint64_t *restrict to, const uint64_t *restrict from, uint64_t lanes,
                 uint64_t keep);

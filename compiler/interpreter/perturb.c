@@ -70,12 +70,14 @@ static bool adds_rounded_constant(const struct ir_inst *inst)
 }
 
 /* Even a precise quotient may be off. */
-static bool may_move(const struct ir_inst *inst, const struct ir_operation *operation,
-                     const uint64_t srcs[3])
+static bool may_move(const struct ir_perturbation *perturbation, const struct ir_inst *inst)
 {
-    return (!(inst->flags & IR_EXACT) || inst->op == IR_FDIV) &&
-           (ir_has(inst, IR_IS_ROUGH) || ir_is_rounded(operation, srcs) ||
-            adds_rounded_constant(inst));
+    return perturbation->ulps && (!(inst->flags & IR_EXACT) || inst->op == IR_FDIV);
+}
+
+static bool always_moves(const struct ir_inst *inst)
+{
+    return ir_has(inst, IR_IS_ROUGH) || adds_rounded_constant(inst);
 }
 
 static bool is_division(const struct ir_inst *inst)
@@ -83,19 +85,16 @@ static bool is_division(const struct ir_inst *inst)
     return inst->op >= IR_UDIV && inst->op <= IR_IREM;
 }
 
-bool perturb_may_vary(const struct ir_inst *inst)
-{
-    return is_division(inst) || ir_has(inst, IR_MAKES_FLOAT);
-}
-
-uint64_t perturb_alu(const struct ir_perturbation *perturbation, const struct ir_inst *inst,
-                     const struct ir_operation *operation, const uint64_t srcs[3], uint64_t result)
+static uint64_t perturb_lane(const struct ir_perturbation *perturbation, const struct ir_inst *inst,
+                             const struct ir_operation *operation, const uint64_t srcs[3],
+                             uint64_t result)
 {
     bool divides = is_division(inst);
     if (divides && srcs[1] != 0)
         return result;
     bool is_ordinary = !divides && is_finite_and_not_zero(inst->bit_size, result);
-    if (is_ordinary && !(perturbation->ulps && may_move(inst, operation, srcs)))
+    if (is_ordinary &&
+        !(may_move(perturbation, inst) && (always_moves(inst) || ir_is_rounded(operation, srcs))))
         return result;
 
     struct random random = random_for(perturbation, inst->op, srcs);
@@ -103,6 +102,38 @@ uint64_t perturb_alu(const struct ir_perturbation *perturbation, const struct ir
         return random_next(&random) & low_mask(inst->bit_size);
     return is_ordinary ? move(&random, perturbation->ulps, inst->bit_size, result)
                        : vary_special(perturbation, &random, inst, result);
+}
+
+/* Does the finite results but zero of the usual floats all at once. Returns the other lanes. */
+static uint64_t move_ordinary(const struct ir_perturbation *perturbation,
+                              const struct ir_inst *inst, const uint64_t *const srcs[3],
+                              uint64_t lanes, uint64_t *results)
+{
+    const uint64_t ordinary = lanes & lanes_ordinary(results);
+    const bool rounds = inst->op == IR_FADD || inst->op == IR_FSUB || inst->op == IR_FMUL;
+    if (may_move(perturbation, inst) && (rounds || always_moves(inst))) {
+        struct random random = random_for(perturbation, inst->op, (uint64_t[3]){0});
+        lanes_move((uint32_t)random_next(&random), perturbation->ulps, srcs,
+                   always_moves(inst) ? ordinary
+                                      : ordinary & lanes_rounded(inst->op, srcs, results),
+                   results);
+    }
+    return lanes & ~ordinary;
+}
+
+void perturb_alu(const struct ir_perturbation *perturbation, const struct ir_inst *inst,
+                 const struct ir_operation *operation, const uint64_t *const srcs[3],
+                 uint64_t lanes, uint64_t *results)
+{
+    if (!is_division(inst) && !ir_has(inst, IR_MAKES_FLOAT))
+        return;
+    if (!is_division(inst) && inst->bit_size == 32 && inst->op != IR_FFMA && inst->op != IR_F2F &&
+        !operation->mode.keep_denormals32)
+        lanes = move_ordinary(perturbation, inst, srcs, lanes, results);
+    foreach_bit (lane, lanes) {
+        const uint64_t values[3] = {srcs[0][lane], srcs[1][lane], srcs[2][lane]};
+        results[lane] = perturb_lane(perturbation, inst, operation, values, results[lane]);
+    }
 }
 
 uint64_t perturb_total(const struct ir_perturbation *perturbation, uint32_t bit_size,

@@ -93,11 +93,11 @@ void interpret_alu(struct wave_state *w, const struct ir_inst *inst);
 void interpret_across_lanes(struct wave_state *w, const struct ir_inst *inst);
 void interpret_deref(struct wave_state *w, const struct ir_inst *inst);
 
-/* Under a perturbation: an ALU result, a float reduction's total, and what is undefined. The last
+/* Under a perturbation: ALU results, a float reduction's total, and what is undefined. The last
  * has equal bytes, which are zero without a seed. */
-uint64_t perturb_alu(const struct ir_perturbation *perturbation, const struct ir_inst *inst,
-                     const struct ir_operation *operation, const uint64_t srcs[3], uint64_t result);
-bool perturb_may_vary(const struct ir_inst *inst);
+void perturb_alu(const struct ir_perturbation *perturbation, const struct ir_inst *inst,
+                 const struct ir_operation *operation, const uint64_t *const srcs[3],
+                 uint64_t lanes, uint64_t *results);
 uint64_t perturb_total(const struct ir_perturbation *perturbation, uint32_t bit_size,
                        uint64_t total);
 uint64_t perturb_undefined(const struct ir_perturbation *perturbation);

@@ -392,7 +392,7 @@ uint64_t ir_evaluate(const struct ir_operation *operation, const uint64_t srcs[3
     return result & low_mask(operation->bit_size);
 }
 
-static bool is_rounded(const struct ir_operation *operation, const uint64_t srcs[3])
+bool ir_is_rounded(const struct ir_operation *operation, const uint64_t srcs[3])
 {
     enum ir_op op = operation->op;
     if (op != IR_FADD && op != IR_FSUB && op != IR_FMUL && op != IR_FFMA && op != IR_F2F)
@@ -403,18 +403,6 @@ static bool is_rounded(const struct ir_operation *operation, const uint64_t srcs
     return ir_float_value(operation->bit_size, ir_float_bits(operation->bit_size, value)) !=
                value ||
            residual_of(op, x, value) != 0;
-}
-
-/* Perturbed runs ask this of every result, so the usual case is compiled with constants. */
-__attribute__((flatten)) bool ir_is_rounded(const struct ir_operation *operation,
-                                            const uint64_t srcs[3])
-{
-    bool is_usual = operation->bit_size == 32 && !operation->mode.keep_denormals32;
-    if (is_usual && operation->op == IR_FMUL)
-        return is_rounded(&(struct ir_operation){IR_FMUL, 32, 32}, srcs);
-    if (is_usual && operation->op == IR_FADD)
-        return is_rounded(&(struct ir_operation){IR_FADD, 32, 32}, srcs);
-    return is_rounded(operation, srcs);
 }
 
 uint64_t ir_identity(enum ir_op op, uint32_t bit_size)

@@ -87,7 +87,9 @@ static bool run_op(struct gpu *gpu, const struct op *op, struct image_operation 
 
 bool gpu_image_operation(struct gpu *gpu, struct image_operation *operation, struct error *error)
 {
-    for (enum opcode opcode = 0; opcode < OP_COUNT; opcode++) {
+    const enum opcode first_row = operation->buffer ? OP_buffer_load_format_x : OP_image_load;
+
+    for (enum opcode opcode = first_row; opcode < OP_COUNT; opcode++) {
         if (!format_is_vmem(opcode_info(opcode)->format) ||
             !opcode_matches(opcode_info(opcode), operation))
             continue;

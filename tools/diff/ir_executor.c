@@ -61,6 +61,7 @@ struct interpretation {
     struct ir_interpreter *interpreter;
     struct ir_environment environment;
     bool has_ended;
+    uint8_t primitives[WAVE_LANES / LANES_PER_QUAD]; /* of a pixel wave's quads */
     struct ir_wave waves[MAX_GROUP_WAVES];
 };
 
@@ -160,11 +161,13 @@ static uint32_t read_parameter(const uint8_t *record, enum parameter parameter, 
 static struct ir_attribute read_attribute(void *context, uint32_t wave, uint32_t lane,
                                           struct ir_slot slot)
 {
-    const struct group *group = ((const struct interpretation *)context)->group;
-    uint32_t starts = m0_new_primitives(group->waves[wave].sgpr[SGPR_SYSTEM]);
-    uint32_t primitive = count_bits(starts & low_mask(lane / LANES_PER_QUAD + 1));
-    uint32_t offset = parameter_record(slot.index, primitive, count_bits(starts) + 1);
+    const struct interpretation *interpretation = context;
+    const struct group *group = interpretation->group;
+    const uint8_t *primitives = interpretation->primitives;
+    uint32_t offset = parameter_record(slot.index, primitives[lane / LANES_PER_QUAD],
+                                       primitives[COUNT_OF(interpretation->primitives) - 1] + 1u);
 
+    (void)wave; /* a group of pixels has one */
     if (offset + PARAMETER_RECORD_BYTES > group->lds_bytes)
         return (struct ir_attribute){0};
     return (struct ir_attribute){read_parameter(group->lds + offset, PARAMETER_P0, slot.channel),
@@ -237,12 +240,22 @@ static void take_system_values(const struct wave *wave, struct ir_wave *to)
     }
 }
 
+static void number_primitives(struct interpretation *interpretation)
+{
+    const uint32_t starts = m0_new_primitives(interpretation->group->waves->sgpr[SGPR_SYSTEM]);
+    uint8_t count = 0;
+
+    for (uint32_t quad = 0; quad < COUNT_OF(interpretation->primitives); quad++)
+        interpretation->primitives[quad] = count += get_bit(starts, quad);
+}
+
 static bool start_group(struct interpretation *interpretation, struct error *error)
 {
     struct group *group = interpretation->group;
 
     for (uint32_t i = 0; i < group->wave_count; i++)
         take_system_values(&group->waves[i], &interpretation->waves[i]);
+    number_primitives(interpretation);
     interpretation->has_ended = false;
     return ir_interpret_start(interpretation->interpreter, &interpretation->environment,
                               interpretation->waves, group->wave_count, error);
