@@ -100,7 +100,7 @@ bool inst_reads(const struct target *target, const struct inst *inst, struct ope
            registers_overlap(&effects.may_read, registers);
 }
 
-bool inst_writes(const struct inst *inst, struct operand registers)
+__attribute__((flatten)) bool inst_writes(const struct inst *inst, struct operand registers)
 {
     const struct register_list writes = inst_written_registers(inst);
     return registers_overlap(&writes, registers);

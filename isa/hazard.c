@@ -235,6 +235,7 @@ static const struct pair {
 uint32_t hazards_started(const struct target *target, const struct inst *inst)
 {
     uint32_t set = 0;
+#pragma GCC unroll 32
     for (uint32_t i = 0; i < COUNT_OF(pairs); i++)
         set |= (uint32_t)(target_has(target, pairs[i].hazard) && pairs[i].starts(inst)) << i;
     return set;
@@ -243,6 +244,7 @@ uint32_t hazards_started(const struct target *target, const struct inst *inst)
 uint32_t hazards_ended(const struct target *target, const struct inst *inst)
 {
     uint32_t set = 0;
+#pragma GCC unroll 32
     for (uint32_t i = 0; i < COUNT_OF(pairs); i++)
         set |= (uint32_t)(target_has(target, pairs[i].hazard) && pairs[i].ends(inst)) << i;
     return set;

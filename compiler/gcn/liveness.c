@@ -19,6 +19,8 @@ struct finder {
     const struct mir *mir;
     enum bank bank;
     struct occurrence **occurrences; /* by register, in order of position */
+    struct occurrence *spares;
+    uint32_t spare_count;
     struct block_marks *marks;
     ARRAY(uint32_t) work;
     uint32_t lowest, highest; /* of the blocks that the register touches */
@@ -26,11 +28,16 @@ struct finder {
 };
 
 /* Called in falling order of position. */
-static void note(struct finder *f, struct operand operand, const struct mir_block *block,
-                 uint32_t position)
+static inline void note(struct finder *f, struct operand operand, const struct mir_block *block,
+                        uint32_t position)
 {
+    enum { BATCH = 128 };
     for (uint32_t i = 0; in_bank(operand, f->bank) && i < operand.dwords; i++) {
-        struct occurrence *occurrence = arena_new(f->arena, struct occurrence);
+        if (!f->spare_count) {
+            f->spares = arena_array(f->arena, struct occurrence, BATCH);
+            f->spare_count = BATCH;
+        }
+        struct occurrence *occurrence = &f->spares[--f->spare_count];
         *occurrence =
             (struct occurrence){position, block->index, f->occurrences[operand.value + i]};
         f->occurrences[operand.value + i] = occurrence;

@@ -23,6 +23,10 @@ struct liveness {
 /* Numbers the code. Takes time in proportion to the blocks that each register is live in. */
 struct liveness mir_liveness(struct arena *arena, struct mir *mir, enum bank bank);
 
+/* A quick estimate for code in SSA form: one range for each register, from its write to its last
+ * read or to the end of the loop that reads it. Numbers the code. */
+struct liveness mir_live_spans(struct arena *arena, struct mir *mir, enum bank bank);
+
 /* For each position, how many general registers are live or reserved. */
 uint32_t *mir_pressure(struct arena *arena, const struct mir *mir, enum bank bank,
                        const struct liveness *live);

@@ -49,9 +49,11 @@ struct mir *mir_create(struct compilation *compilation)
         .mode = MODE_GRAPHICS_DEFAULT | (hsa ? MODE_IEEE : 0),
     };
     compilation->machine = (struct machine_stage){mir, print_stage, validate_stage};
-    for (enum bank bank = 0; bank < BANK_COUNT; bank++)
-        while (mir->registers[bank].count < first_virtual(bank))
-            mir_new_register(mir, bank, 1);
+    for (enum bank bank = 0; bank < BANK_COUNT; bank++) {
+        array_reserve(mir->arena, &mir->registers[bank], 2 * first_virtual(bank));
+        for (uint32_t n = 0; n < first_virtual(bank); n++)
+            array_push(mir->arena, &mir->registers[bank], (struct mir_register){n, 1});
+    }
     return mir;
 }
 

@@ -13,6 +13,7 @@
 #define COMPILER_GCN_MIR_H
 
 #include "compiler/compilation.h"
+#include "compiler/fetch_ahead.h"
 #include "isa/fields.h"
 #include "isa/hazard.h"
 
@@ -129,11 +130,11 @@ struct mir_builder {
 /* The body may remove `inst`, and what it inserts beside it is not visited. */
 #define mir_foreach_inst(inst, block)                          \
     for (struct mir_inst *inst = (block)->first, *inst##_next; \
-         inst && (inst##_next = inst->next, 1); inst = inst##_next)
+         inst && (fetch_ahead(inst, 1), inst##_next = inst->next, 1); inst = inst##_next)
 
 #define mir_foreach_inst_reverse(inst, block)                 \
     for (struct mir_inst *inst = (block)->last, *inst##_prev; \
-         inst && (inst##_prev = inst->prev, 1); inst = inst##_prev)
+         inst && (fetch_ahead(inst, -1), inst##_prev = inst->prev, 1); inst = inst##_prev)
 
 /* These two visit absent operands and constants too. */
 #define mir_foreach_src(operand_, inst)             \

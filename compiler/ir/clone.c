@@ -78,3 +78,15 @@ void ir_forget_copies(const struct ir_block *block)
             ir_forget_copies(ir_child(inst, i));
     }
 }
+
+void ir_compact(struct ir_shader *shader)
+{
+    struct ir_builder b = {shader, ir_entry_block(shader)};
+    struct ir_inst *last = b.block->last;
+    ir_clone_from(&b, b.block->first, last);
+    for (struct ir_inst *old = last, *before; old; old = before) {
+        before = old->prev;
+        ir_remove(old);
+    }
+    ir_renumber(shader);
+}

@@ -20,4 +20,8 @@ void ir_clone_from(struct ir_builder *b, struct ir_inst *first, const struct ir_
 
 void ir_forget_copies(const struct ir_block *block);
 
+/* Makes the entry point anew, so that its instructions lie in order in memory and have dense ids.
+ */
+void ir_compact(struct ir_shader *shader);
+
 #endif

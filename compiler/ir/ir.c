@@ -227,6 +227,7 @@ void ir_replace(struct ir_inst *old, struct ir_inst *value)
 
 struct ir_inst *ir_next_in_tree(const struct ir_inst *inst)
 {
+    fetch_ahead(inst, 1);
     for (uint32_t i = 0; i < ir_child_count(inst); i++) {
         if (ir_child(inst, i)->first)
             return ir_child(inst, i)->first;
@@ -284,7 +285,8 @@ enum ir_op ir_find_op(const char *name, size_t length)
 {
     for (enum ir_op op = 0; op < IR_OP_COUNT; op++) {
         const char *known = ir_ops[op].name;
-        if (known[0] == name[0] && !strncmp(known, name, length) && !known[length])
+        if (known[0] == name[0] && known[1] == name[length > 1] && !strncmp(known, name, length) &&
+            !known[length])
             return op;
     }
     return IR_OP_COUNT;

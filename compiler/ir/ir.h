@@ -17,6 +17,7 @@
 #ifndef COMPILER_IR_IR_H
 #define COMPILER_IR_IR_H
 
+#include "compiler/fetch_ahead.h"
 #include "compiler/ir/attributes.h"
 #include "compiler/ir/type.h"
 #include "isa/program.h"
@@ -151,17 +152,17 @@ struct ir_shader {
 };
 
 #define ir_foreach_inst(inst, block) \
-    for (struct ir_inst *inst = (block)->first; inst; inst = inst->next)
+    for (struct ir_inst *inst = (block)->first; inst; fetch_ahead(inst, 1), inst = inst->next)
 
 /* The body may remove `inst`, and does not meet what it inserts next to it. */
 #define ir_foreach_inst_safe(inst, block)                            \
     for (struct ir_inst *inst = (block)->first, *inst##_next = NULL; \
-         inst && (inst##_next = inst->next, true); inst = inst##_next)
+         inst && (fetch_ahead(inst, 1), inst##_next = inst->next, true); inst = inst##_next)
 
 /* Backwards, and the body may remove `inst`. */
 #define ir_foreach_inst_reverse(inst, block)                        \
     for (struct ir_inst *inst = (block)->last, *inst##_prev = NULL; \
-         inst && (inst##_prev = inst->prev, true); inst = inst##_prev)
+         inst && (fetch_ahead(inst, -1), inst##_prev = inst->prev, true); inst = inst##_prev)
 
 /* The run of phis that starts at `start`: construct->next or loop.body->first. Safe as above. */
 #define ir_foreach_phi(phi, start)                          \

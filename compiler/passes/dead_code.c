@@ -1,10 +1,12 @@
 /* Removes all that no effect depends on, ifs and loops included. A loop that has a break is taken
  * to end. */
+#include "compiler/ir/clone.h"
 #include "compiler/passes/rewrite.h"
 
 struct liveness {
     struct arena *arena;
     bool *is_live; /* by id */
+    uint32_t count;
     ARRAY(struct ir_inst *) pending;
 };
 
@@ -12,6 +14,7 @@ static void keep(struct liveness *liveness, struct ir_inst *inst)
 {
     if (inst && inst->block && !liveness->is_live[inst->id]) {
         liveness->is_live[inst->id] = true;
+        liveness->count++;
         array_push(liveness->arena, &liveness->pending, inst);
     }
 }
@@ -52,6 +55,13 @@ static bool sweep(struct ir_block *block, const bool *is_live)
     return progress;
 }
 
+/* A walk over a long function that lies among its dead instructions misses every host cache. */
+static bool is_scattered(const struct ir_shader *shader, uint32_t size)
+{
+    enum { LONG = 4096 };
+    return size >= LONG && shader->id_count > 2 * (size + shader->constant_count);
+}
+
 bool pass_dead_code(struct compilation *compilation)
 {
     struct liveness liveness = {compilation->scratch, ir_table(compilation, bool)};
@@ -62,5 +72,8 @@ bool pass_dead_code(struct compilation *compilation)
     }
     while (liveness.pending.count)
         keep_needs(&liveness, array_pop(&liveness.pending));
-    return sweep(body, liveness.is_live);
+    const bool progress = sweep(body, liveness.is_live);
+    if (progress && is_scattered(compilation->shader, liveness.count))
+        ir_compact(compilation->shader);
+    return progress;
 }

@@ -7,6 +7,10 @@
 /* How many instructions of each arm are compared. */
 enum { ARM_REACH = 48 };
 
+/* In instructions: a sum with a constant is computed again rather than kept in a register for
+ * longer. Long shaders have hundreds of them, as addresses. */
+enum { OFFSET_REACH = 1024 };
+
 /* What an instruction may read beside its sources. */
 enum state {
     STATE_NONE,
@@ -21,12 +25,13 @@ enum state {
 struct entry {
     struct ir_inst *inst;
     uint32_t hash, epoch;
-    uint32_t next; /* in its bucket; entries are numbered from 1 */
+    uint32_t last_use; /* a position */
+    uint32_t next;     /* in its bucket; entries are numbered from 1 */
 };
 
 struct numbering {
     struct entry *entries; /* a stack of the visible values */
-    uint32_t count;
+    uint32_t count, position;
     uint32_t *buckets, bucket_mask;
     uint32_t epochs[STATE_COUNT];
     bool progress;
@@ -107,17 +112,22 @@ static void merge_into(struct numbering *numbering, struct ir_inst *known, struc
 
 static void number(struct numbering *numbering, struct ir_inst *inst, uint32_t epoch)
 {
+    const bool is_offset = inst->op == IR_IADD && ir_is_const(ir_src(inst, 1));
     uint32_t hash = hash_of(inst) + epoch;
+    numbering->position++;
     uint32_t *bucket = &numbering->buckets[hash & numbering->bucket_mask];
     for (uint32_t i = *bucket; i; i = numbering->entries[i].next) {
-        const struct entry *entry = &numbering->entries[i];
-        struct ir_inst *known = entry->inst;
-        if (entry->hash == hash && entry->epoch == epoch && is_same(known, inst)) {
-            merge_into(numbering, known, inst);
-            return;
-        }
+        struct entry *entry = &numbering->entries[i];
+        if (entry->hash != hash || entry->epoch != epoch || !is_same(entry->inst, inst))
+            continue;
+        if (is_offset && numbering->position - entry->last_use > OFFSET_REACH)
+            break;
+        entry->last_use = numbering->position;
+        merge_into(numbering, entry->inst, inst);
+        return;
     }
-    numbering->entries[++numbering->count] = (struct entry){inst, hash, epoch, *bucket};
+    numbering->entries[++numbering->count] =
+        (struct entry){inst, hash, epoch, numbering->position, *bucket};
     *bucket = numbering->count;
 }
 

@@ -33,9 +33,11 @@ static void note_shape(struct pattern *pattern, uint32_t index)
 static const struct pattern *parse(struct arena *arena, const char **text)
 {
     struct pattern *pattern = arena_new(arena, struct pattern);
-    *text += strspn(*text, " ");
+    *text += **text == ' ';
     if (**text == '(') {
-        size_t length = strcspn(++*text, "! ");
+        size_t length = 0;
+        for (++*text; (*text)[length] > '!';)
+            length++;
         pattern->op = ir_find_op(*text, length);
         assert(pattern->op != IR_OP_COUNT);
         pattern->needs_one_use = (*text)[length] == '!';

@@ -23,31 +23,55 @@ struct pressure_tree pressure_tree_create(struct arena *arena, const uint32_t *p
     return (struct pressure_tree){nodes, leaves};
 }
 
-/* Gives the peak of the range within the node's span, before it is lowered by `freed`. */
-static uint32_t visit(struct pressure_node *nodes, uint32_t node, struct live_range span,
-                      struct live_range range, uint32_t freed)
+static bool covers(struct live_range range, struct live_range span)
 {
-    if (MAX(span.start, range.start) >= MIN(span.end, range.end))
-        return 0;
-    if (range.start <= span.start && span.end <= range.end) {
-        nodes[node].freed += freed;
-        nodes[node].peak -= freed;
-        return nodes[node].peak + freed;
-    }
-    uint32_t middle = (span.start + span.end) / 2;
-    uint32_t left = visit(nodes, 2 * node, (struct live_range){span.start, middle}, range, freed);
-    uint32_t right =
-        visit(nodes, 2 * node + 1, (struct live_range){middle, span.end}, range, freed);
-    update_peak(nodes, node);
-    return MAX(left, right) - nodes[node].freed;
+    return range.start <= span.start && span.end <= range.end;
 }
 
-uint32_t pressure_tree_peak(const struct pressure_tree *tree, struct live_range range)
+static struct live_range half_of(struct live_range span, uint32_t side)
 {
-    return visit(tree->nodes, 1, (struct live_range){0, tree->leaves}, range, 0);
+    const uint32_t middle = (span.start + span.end) / 2;
+    return side ? (struct live_range){middle, span.end} : (struct live_range){span.start, middle};
+}
+
+static bool meets(struct live_range range, struct live_range span)
+{
+    return MAX(span.start, range.start) < MIN(span.end, range.end);
+}
+
+/* `limit` has what the node's ancestors freed added to it. */
+static bool exceeds(const struct pressure_node *nodes, uint32_t node, struct live_range span,
+                    struct live_range range, uint32_t limit)
+{
+    if (nodes[node].peak <= limit || !meets(range, span))
+        return false;
+    limit += nodes[node].freed;
+    return covers(range, span) || exceeds(nodes, 2 * node, half_of(span, 0), range, limit) ||
+           exceeds(nodes, 2 * node + 1, half_of(span, 1), range, limit);
+}
+
+static void lower(struct pressure_node *nodes, uint32_t node, struct live_range span,
+                  struct live_range range)
+{
+    if (covers(range, span)) {
+        nodes[node].freed++;
+        nodes[node].peak--;
+        return;
+    }
+    for (uint32_t side = 0; side < 2; side++)
+        if (meets(range, half_of(span, side)))
+            lower(nodes, 2 * node + side, half_of(span, side), range);
+    update_peak(nodes, node);
+}
+
+bool pressure_tree_exceeds(const struct pressure_tree *tree, struct live_range range,
+                           uint32_t limit)
+{
+    return exceeds(tree->nodes, 1, (struct live_range){0, tree->leaves}, range, limit);
 }
 
 void pressure_tree_lower(const struct pressure_tree *tree, struct live_range range)
 {
-    visit(tree->nodes, 1, (struct live_range){0, tree->leaves}, range, 1);
+    if (range.start < range.end)
+        lower(tree->nodes, 1, (struct live_range){0, tree->leaves}, range);
 }

@@ -13,8 +13,9 @@ struct pressure_tree {
 struct pressure_tree pressure_tree_create(struct arena *arena, const uint32_t *pressure,
                                           uint32_t positions);
 
-/* The highest pressure in the range; 0 if that is empty. */
-uint32_t pressure_tree_peak(const struct pressure_tree *tree, struct live_range range);
+/* Whether the pressure is above the limit anywhere in the range. */
+bool pressure_tree_exceeds(const struct pressure_tree *tree, struct live_range range,
+                           uint32_t limit);
 
 /* Frees one register all through the range. */
 void pressure_tree_lower(const struct pressure_tree *tree, struct live_range range);

@@ -115,7 +115,7 @@ static bool relieve(const struct pressure_tree *tree, const struct live_ranges *
     bool helps = false;
     for (uint32_t i = 0; i < dwords; i++)
         array_foreach (range, &ranges[i])
-            helps = helps || pressure_tree_peak(tree, inside_of(*range)) > limit;
+            helps = helps || pressure_tree_exceeds(tree, inside_of(*range), limit);
     for (uint32_t i = 0; i < dwords && helps; i++)
         array_foreach (range, &ranges[i])
             pressure_tree_lower(tree, inside_of(*range));

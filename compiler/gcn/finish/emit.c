@@ -8,6 +8,10 @@
 
 enum { LONG_JUMP_WORDS = 5, CONSTANT_ALIGNMENT = 64 };
 
+struct encoding {
+    uint32_t words[MAX_INST_WORDS], count;
+};
+
 struct emitter {
     struct compilation *compilation;
     const struct mir *mir;
@@ -16,17 +20,33 @@ struct emitter {
     struct operand pc;
     ARRAY(uint32_t) words;
     uint32_t instructions;
-    uint32_t saved_pc; /* what the last s_getpc_b64 gave, in bytes */
+    struct encoding *encodings; /* by half the position */
+    uint32_t saved_pc;          /* what the last s_getpc_b64 gave, in bytes */
 };
+
+static bool put_encoding(struct emitter *e, const struct encoding *encoding)
+{
+    for (uint32_t i = 0; i < encoding->count; i++)
+        array_push(e->compilation->scratch, &e->words, encoding->words[i]);
+    e->instructions++;
+    return encoding->count;
+}
 
 static bool put(struct emitter *e, struct inst hw)
 {
-    uint32_t words[MAX_INST_WORDS];
-    uint32_t count = isa_encode(e->mir->target, &hw, words, e->compilation->error);
-    for (uint32_t i = 0; i < count; i++)
-        array_push(e->compilation->scratch, &e->words, words[i]);
-    e->instructions++;
-    return count;
+    struct encoding encoding;
+    encoding.count = isa_encode(e->mir->target, &hw, encoding.words, e->compilation->error);
+    return put_encoding(e, &encoding);
+}
+
+/* What does not depend on the layout is encoded only in the first round. */
+static bool put_fixed(struct emitter *e, const struct mir_inst *inst)
+{
+    struct encoding *encoding = &e->encodings[inst->position / 2];
+    if (!encoding->count)
+        encoding->count =
+            isa_encode(e->mir->target, &inst->hw, encoding->words, e->compilation->error);
+    return put_encoding(e, encoding);
 }
 
 static bool put_long_branch(struct emitter *e, enum opcode op, uint32_t target)
@@ -59,10 +79,12 @@ static bool put_inst(struct emitter *e, const struct mir_inst *inst)
     struct inst hw = inst->hw;
     if (hw.opcode == OP_s_getpc_b64)
         e->saved_pc = 4 * (e->words.count + 1);
-    if (inst->flags & MIR_TO_CONSTANTS)
+    if (inst->flags & MIR_TO_CONSTANTS) {
         hw.src[1] = literal_operand(constant_data_offset(e) - e->saved_pc);
-    if (!inst->target)
         return put(e, hw);
+    }
+    if (!inst->target)
+        return put_fixed(e, inst);
     uint32_t target = e->starts[inst->target->index];
     if (e->far[inst->block->index])
         return put_long_branch(e, hw.opcode, target);
@@ -123,13 +145,15 @@ static void fill_program(const struct emitter *e)
 
 bool gcn_emit(struct compilation *compilation)
 {
-    const struct mir *mir = mir_of(compilation);
+    struct mir *mir = mir_of(compilation);
+    const uint32_t positions = mir_number(mir);
     uint32_t sgprs = mir_registers_used(mir, BANK_SGPR);
     struct emitter e = {
         .compilation = compilation,
         .mir = mir,
         .starts = arena_array(compilation->scratch, uint32_t, mir->blocks.count + 1),
         .far = arena_array(compilation->scratch, bool, mir->blocks.count),
+        .encodings = arena_array(compilation->scratch, struct encoding, positions / 2),
         .pc = sgpr_operand((uint32_t)align_up(sgprs, 2), 2),
     };
     bool encoded = put_blocks(&e);

@@ -2,20 +2,31 @@
  * later pass may move or remove an instruction. */
 #include "compiler/gcn/mir.h"
 
-/* The wait states still owed to `then`, looking back from `inst` along every path. */
-static uint32_t owed(const struct mir *mir, const struct mir_block *block,
-                     const struct mir_inst *inst, const struct inst *then, uint32_t supplied)
+struct inserter {
+    const struct compilation *compilation;
+    struct mir *mir;
+    uint32_t *started; /* by half the position: hazards_started(). A new s_nop has position 0. */
+};
+
+/* The wait states still owed to `then`, which ends these hazards, looking back from `inst` along
+ * every path. */
+static uint32_t owed(const struct inserter *in, const struct mir_block *block,
+                     const struct mir_inst *inst, const struct inst *then, uint32_t ended,
+                     uint32_t supplied)
 {
+    const struct target *target = in->mir->target;
     uint32_t most = 0;
     for (; inst && supplied < MAX_HAZARD_WAIT_STATES; inst = inst->prev) {
-        uint32_t wanted = hazard_safe_wait_states(mir->target, &inst->hw, then);
-        most = MAX(most, wanted - MIN(wanted, supplied));
-        supplied += wait_states_supplied(mir->target, &inst->hw);
+        if (in->started[inst->position / 2] & ended) {
+            uint32_t wanted = hazard_safe_wait_states(target, &inst->hw, then);
+            most = MAX(most, wanted - MIN(wanted, supplied));
+        }
+        supplied += wait_states_supplied(target, &inst->hw);
     }
     if (supplied >= MAX_HAZARD_WAIT_STATES)
         return most;
     array_foreach (pred, &block->preds[BANK_SGPR]) {
-        uint32_t further = owed(mir, *pred, (*pred)->last, then, supplied);
+        uint32_t further = owed(in, *pred, (*pred)->last, then, ended, supplied);
         most = MAX(most, further);
     }
     return most;
@@ -41,25 +52,34 @@ static bool must_break_clause(const struct mir_block *block, const struct mir_in
     return false;
 }
 
-static bool keep_apart(const struct compilation *compilation, struct mir_inst *inst)
+static bool keep_apart(const struct inserter *in, struct mir_inst *inst)
 {
-    struct mir *mir = mir_of(compilation);
-    uint32_t states = hazards_ended(mir->target, &inst->hw)
-                          ? owed(mir, inst->block, inst->prev, &inst->hw, 0)
-                          : 0;
-    if (!states && target_has(mir->target, RULE_XNACK_SCALAR_CLAUSES) && is_smem(inst))
+    const uint32_t ended = hazards_ended(in->mir->target, &inst->hw);
+    uint32_t states = ended ? owed(in, inst->block, inst->prev, &inst->hw, ended, 0) : 0;
+    if (!states && target_has(in->mir->target, RULE_XNACK_SCALAR_CLAUSES) && is_smem(inst))
         states = must_break_clause(inst->block, inst->prev, &inst->hw);
-    if (states && inst->hw.form == FORM_DPP && bug_injected(compilation, BUG_MISSING_NOP))
+    if (states && inst->hw.form == FORM_DPP && bug_injected(in->compilation, BUG_MISSING_NOP))
         states--;
     if (!states)
         return false;
-    struct mir_builder b = mir_before(mir, inst);
+    struct mir_builder b = mir_before(in->mir, inst);
     mir_emit(&b, (struct inst){OP_s_nop, .simm = (int32_t)states - 1});
     return true;
 }
 
 bool gcn_insert_nops(struct compilation *compilation)
 {
-    mir_of(compilation)->properties |= MIR_WAIT_STATES;
-    return mir_rewrite(compilation, keep_apart);
+    struct mir *mir = mir_of(compilation);
+    const uint32_t positions = mir_number(mir);
+    const struct inserter in = {compilation, mir,
+                                arena_array(compilation->scratch, uint32_t, positions / 2)};
+    bool progress = false;
+    mir_foreach_block (block, mir)
+        mir_foreach_inst (inst, block)
+            in.started[inst->position / 2] = hazards_started(mir->target, &inst->hw);
+    mir_foreach_block (block, mir)
+        mir_foreach_inst (inst, block)
+            progress |= keep_apart(&in, inst);
+    mir->properties |= MIR_WAIT_STATES;
+    return progress;
 }

@@ -10,7 +10,7 @@ struct register_budget budget_measure(const struct compilation *compilation)
     struct register_budget budget;
     uint32_t waves = mir->target->wave_slots;
     for (enum bank bank = 0; bank < BANK_COUNT; bank++) {
-        struct liveness live = mir_liveness(compilation->scratch, mir, bank);
+        struct liveness live = mir_live_spans(compilation->scratch, mir, bank);
         budget.pressure[bank] = mir_pressure(compilation->scratch, mir, bank, &live);
         uint32_t peak = highest_pressure(budget.pressure[bank], 0, live.positions);
         waves = MIN(waves, waves_with(mir->target, bank, peak));

@@ -215,6 +215,7 @@ bool gcn_combine(struct compilation *compilation)
                 c.exec_written = inst->position;
         }
     }
-    mir_remove_dead_code(c.mir);
+    if (progress)
+        mir_remove_dead_code(c.mir);
     return progress;
 }

@@ -65,6 +65,7 @@ bool gcn_fold_mods(struct compilation *compilation)
 {
     mir_count_uses(mir_of(compilation));
     bool progress = mir_rewrite(compilation, fold_sources);
-    mir_remove_dead_code(mir_of(compilation));
+    if (progress)
+        mir_remove_dead_code(mir_of(compilation));
     return progress;
 }

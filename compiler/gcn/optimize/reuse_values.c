@@ -9,7 +9,7 @@
 static const uint32_t reach[BANK_COUNT] = {[BANK_SGPR] = 1024, [BANK_VGPR] = 128};
 
 /* A key has three words for the operation, and two for each of four sources. */
-enum { KEY_WORDS = 3 + 2 * 4, TABLE_SIZE = 4096 };
+enum { KEY_WORDS = 3 + 2 * 4, MAX_TABLE_SIZE = 4096 };
 
 struct entry {
     uint32_t key[KEY_WORDS];
@@ -19,7 +19,8 @@ struct entry {
 
 struct numbering {
     struct mir *mir;
-    struct entry *table;            /* a collision evicts */
+    struct entry *table; /* a collision evicts */
+    uint32_t table_size;
     uint32_t *replaced[BANK_COUNT]; /* by register: the one that stands for it, or 0 */
     bool *feeds_phi;                /* by VGPR */
     uint32_t exec_written;          /* the position of the last change, or the block's start */
@@ -44,7 +45,7 @@ static struct entry *find_entry(const struct numbering *n, const uint32_t key[KE
     uint32_t hash = 0;
     for (uint32_t i = 0; i < KEY_WORDS; i++)
         hash = (hash ^ key[i]) * UINT32_C(0x9e3779b1);
-    return &n->table[(uint64_t)hash * TABLE_SIZE >> 32];
+    return &n->table[(uint64_t)hash * n->table_size >> 32];
 }
 
 /* A short tuple that a run of moves fills counts as one instruction with their sources. */
@@ -136,12 +137,12 @@ static bool number_inst(struct numbering *n, struct mir_inst *inst)
 bool gcn_reuse_values(struct compilation *compilation)
 {
     struct mir *mir = mir_of(compilation);
-    struct numbering n = {mir, arena_array(compilation->scratch, struct entry, TABLE_SIZE)};
+    const uint32_t positions = mir_number(mir), size = MIN(2 * positions, MAX_TABLE_SIZE);
+    struct numbering n = {mir, arena_array(compilation->scratch, struct entry, size), size};
     for (enum bank bank = 0; bank < BANK_COUNT; bank++)
         n.replaced[bank] = arena_array(compilation->scratch, uint32_t, mir->registers[bank].count);
     n.feeds_phi = mir_find_phi_sources(compilation->scratch, mir);
     mir_count_uses(mir);
-    mir_number(mir);
     mir_find_dominators(mir);
     bool progress = false;
     mir_foreach_block (block, mir) {
@@ -153,6 +154,7 @@ bool gcn_reuse_values(struct compilation *compilation)
         array_foreach (phi, &block->phis)
             array_foreach (source, &phi->sources)
                 rename_operand(&n, &source->value);
-    mir_remove_dead_code(mir);
+    if (progress)
+        mir_remove_dead_code(mir);
     return progress;
 }

@@ -31,13 +31,24 @@ static enum unit unit_of(const struct mir_inst *inst)
     return format == FORMAT_SMEM ? UNIT_SMEM : format == FORMAT_DS ? UNIT_LDS : UNIT_NONE;
 }
 
+/* Only a hardware register can be read without being named. */
+static bool reads(const struct mir *mir, struct mir_inst *inst, struct operand registers)
+{
+    if (!operand_is_virtual(registers))
+        return inst_reads(mir->target, &inst->hw, registers);
+    mir_foreach_src (src, inst)
+        if (operands_overlap(*src, registers))
+            return true;
+    return false;
+}
+
 static bool feeds(const struct mir *mir, const struct mir_inst *inst, const struct group *group)
 {
     const struct register_list writes = inst_written_registers(&inst->hw);
 
     for (uint32_t i = 0; i < group->count; i++)
         foreach_register (written, &writes)
-            if (inst_reads(mir->target, &group->members[i]->hw, *written))
+            if (reads(mir, group->members[i], *written))
                 return true;
     return false;
 }

@@ -149,7 +149,7 @@ bool gcn_sink(struct compilation *compilation)
     bool *crowded = arena_array(arena, bool, s.mir->blocks.count), progress = false;
     const uint32_t *pressure[BANK_COUNT];
     for (enum bank bank = 0; bank < BANK_COUNT; bank++) {
-        s.live[bank] = mir_liveness(arena, s.mir, bank);
+        s.live[bank] = mir_live_spans(arena, s.mir, bank);
         s.readers[bank] = arena_array(arena, struct readers, s.live[bank].registers);
         pressure[bank] = mir_pressure(arena, s.mir, bank, &s.live[bank]);
         uint32_t room = comfortable_registers(compilation, bank, target->wave_slots);

@@ -51,33 +51,37 @@ static void note_phase(void *context, const char *pass, bool progress,
     *(compilation->machine.code ? &phases->back : &phases->middle) = cpu_seconds();
 }
 
-static bool time_long_shader(struct compile_options options, uint32_t statements, bool print,
+static bool time_long_shader(struct compile_options options, uint32_t statements,
                              struct error *error)
 {
     struct arena arena = {0};
     const char *glsl = long_shader(&arena, statements);
     struct shader_source source = {LANGUAGE_GLSL, {(const uint8_t *)glsl, strlen(glsl)}, "long"};
     struct phases phases;
-    struct compile_stats stats;
+    struct spirv_module module;
     options.observer = (struct pass_observer){note_phase, &phases};
-    double start = cpu_seconds();
-    bool compiled = compile_shader(&arena, &source, &options, &stats, error);
+    if (!spirv_from_source(&arena, &source, &module, error))
+        return false;
+    const double start = cpu_seconds();
+    const struct compilation *compiled =
+        compile_steps(&arena, &source, &module, &options, UINT32_MAX, error);
+    const struct compile_stats stats = compiled ? compiled->stats : (struct compile_stats){0};
     arena_free(&arena);
-    if (compiled && print) {
+    if (stats.instructions) {
         double scale = 1e6 / stats.instructions;
-        printf("%12u %24.1f %10.1f %10.1f\n", stats.instructions, (phases.reading - start) * scale,
+        printf("%12u %10.1f %10.1f %10.1f\n", stats.instructions, (phases.reading - start) * scale,
                (phases.middle - phases.reading) * scale, (phases.back - phases.middle) * scale);
     }
-    return compiled;
+    return stats.instructions;
 }
 
 bool show_scaling(const struct compile_options *options, struct error *error)
 {
     enum { FEWEST = 400, MOST = 25600 };
-    bool done = time_long_shader(*options, 1, false, error); /* glslang builds its tables */
-    printf("Microseconds of CPU time for each instruction\n%12s %24s %10s %10s\n", "instructions",
-           "glslang, validate, read", "IR passes", "back end");
+    bool done = true;
+    printf("Microseconds of CPU time for each instruction\n%12s %10s %10s %10s\n", "instructions",
+           "reading", "IR passes", "back end");
     for (uint32_t statements = FEWEST; done && statements <= MOST; statements *= 4)
-        done = time_long_shader(*options, statements, true, error);
+        done = time_long_shader(*options, statements, error);
     return done;
 }
