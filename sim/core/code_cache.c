@@ -6,7 +6,7 @@
 #include "isa/source.h"
 #include "util/bits.h"
 
-/* What a piece of code weighs besides its ops: its arena's first chunk. */
+/* What a piece of code weighs besides its ops: its records and its arena's slack. */
 enum { OVERHEAD_OPS = 192 };
 
 struct code_cache {

@@ -18,6 +18,10 @@ gcnsim run shader.bin --size 64x64
 test -s shader.png
 gcnsim exec -- clinfo --list | grep gfx803
 gcnsim exec -- vulkaninfo --summary | grep 'RADV FIJI'
+if [[ -e $prefix/libexec/gcnsim-jit ]]; then
+    GCNSIM_CACHE=$folder/cache gcnsim run shader.bin --size 64x64 --fast --jit always
+    compgen -G 'cache/*'
+fi
 grep -F '.SS diff' "$share/man/man1/gcnsim.1"
 
 # The library exports what the header declares, and nothing else.
