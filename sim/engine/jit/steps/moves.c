@@ -116,6 +116,19 @@ INLINE bool is_array(vu32 offsets, uint32_t bytes)
     return bytes != 12 && steps_by(offsets, bytes, vi32_splat(-1));
 }
 
+/* Where lanes go through an array of short records, those of a later wave. */
+INLINE void prefetch_records(const uint8_t *origin, vu32 offsets)
+{
+    enum { LONGEST = 64, WAVES_AHEAD = 2 };
+    const uint32_t stride = offsets[1] - offsets[0];
+
+    if (stride > LONGEST || !steps_by(offsets, stride, vi32_splat(-1)))
+        return;
+    const uint8_t *later = origin + offsets[0] + WAVES_AHEAD * WAVE_LANES * stride;
+    for (uint32_t at = 0; at < VECTOR_LANES * stride; at += CACHE_LINE_BYTES)
+        __builtin_prefetch(later + at);
+}
+
 /* Plain loads beat the hosts' gather instructions. Some read into the padding after the end. */
 INLINE struct dwords gather(const uint8_t *origin, vu32 offsets, uint32_t bytes)
 {
@@ -138,31 +151,24 @@ INLINE struct dwords gather(const uint8_t *origin, vu32 offsets, uint32_t bytes)
                            values[3]};
 }
 
-INLINE void store_lane(uint8_t *place, uint32_t rows[4][VECTOR_LANES], uint64_t lane,
-                       uint32_t bytes)
-{
-    for (uint32_t n = 0; 4 * n < bytes; n++)
-        memcpy(place + 4 * n, &rows[n][lane], MIN(bytes, 4));
-}
-
 /* Lanes go in order, so the last one wins where they collide. */
 INLINE void scatter(uint8_t *origin, vu32 offsets, vmask active, struct dwords data, uint32_t bytes)
 {
-    uint32_t places[VECTOR_LANES], rows[4][VECTOR_LANES];
+    const uint32_t stride = bytes == 12 ? 16 : MAX(bytes, 4);
+    uint32_t places[VECTOR_LANES];
+    uint8_t array[4 * sizeof(vu32)];
 
     vu32_store(places, offsets);
-    vu32_store(rows[0], data.x);
-    for (uint32_t n = 1; 4 * n < bytes; n++)
-        vu32_store(rows[n], n == 1 ? data.y : n == 2 ? data.z : data.w);
-    __asm__("" : "+m"(places), "+m"(rows));
+    store_array(array, data, stride);
+    __asm__("" : "+m"(places), "+m"(array));
     if (are_all(active)) {
 #pragma GCC unroll 16
         for (uint32_t lane = 0; lane < VECTOR_LANES; lane++)
-            store_lane(origin + places[lane], rows, lane, bytes);
+            memcpy(origin + places[lane], array + lane * stride, bytes);
         return;
     }
     foreach_bit (lane, vmask_bits(active))
-        store_lane(origin + places[lane], rows, lane, bytes);
+        memcpy(origin + places[lane], array + lane * stride, bytes);
 }
 
 struct loaded {
@@ -181,6 +187,8 @@ INLINE struct loaded load(uint32_t bytes, ADDRESS_PARAMETERS)
 
     if (!locate(recent, base, limit, misaligned, bytes, low, high, active, &origin, &offsets))
         return (struct loaded){.is_missed = active};
+    if (recent)
+        prefetch_records(origin, offsets);
     const struct dwords data = bytes > 4 && is_array(offsets, bytes)
                                    ? load_array(origin + offsets[0], bytes)
                                    : gather(origin, offsets, bytes);
@@ -195,6 +203,8 @@ INLINE uint32_t store(uint32_t bytes, struct dwords data, ADDRESS_PARAMETERS)
 
     if (!locate(recent, base, limit, misaligned, bytes, low, high, active, &origin, &offsets))
         return vmask_bits(active) != 0;
+    if (recent)
+        prefetch_records(origin, offsets);
     if (are_all(active) && is_array(offsets, bytes))
         store_array(origin + offsets[0], data, bytes);
     else
