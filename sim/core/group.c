@@ -14,8 +14,7 @@ static uint32_t export_slots(const struct group *group)
     if (code->use != CODE_STEPPED && !code->export_targets &&
         !(code->has_exits && hardware_stage_exports(stage)))
         return 0;
-    if (group->gpu->accurate && !group->gpu->options.executor.run && code->use == CODE_LAUNCHED &&
-        !code->has_exits) /* it has thousands of waves at once */
+    if (!group->gpu->options.executor.run && code->use == CODE_LAUNCHED && !code->has_exits)
         return code->export_targets;
     return MAX(stage == HW_PS && code->use != CODE_STEPPED ? EXPORT_NULL + 1 : EXPORT_TARGET_COUNT,
                code->export_targets);

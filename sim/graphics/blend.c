@@ -42,7 +42,7 @@ INLINE vf32 in_range(struct input_range range, vf32 value)
 }
 
 /* Multiplies a row by a factor. A factor of zero hides even a NaN. */
-static void weigh(const struct blend_inputs *in, struct input_range range, enum blend_factor factor,
+INLINE void weigh(const struct blend_inputs *in, struct input_range range, enum blend_factor factor,
                   uint32_t c, const uint32_t *values, uint32_t *products)
 {
     if (factor == BLEND_SRC_ALPHA_SATURATE && c == ALPHA)
@@ -56,6 +56,7 @@ static void weigh(const struct blend_inputs *in, struct input_range range, enum 
     vf32 constant = vf32_splat(factors[factor].input == FROM_CONSTANT ? in->constant[from] : 0);
     bool one_minus = factors[factor].one_minus;
 
+#pragma GCC unroll 4
     foreach_vector (first) {
         vf32 weight = in_range(range, row ? row_floats(row, first) : constant);
         weight = one_minus ? 1 - weight : weight;

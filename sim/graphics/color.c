@@ -201,6 +201,8 @@ static bool find_written_bits(struct color_writer *writer)
 INLINE uint32_t end_of_run(const struct quad *quads, const uint64_t *samples, uint32_t start,
                            uint32_t count)
 {
+    if (quads[start].slot == quads[count - 1].slot)
+        return count;
     for (uint32_t end = start + 1, shape_start = start; end < count; end++) {
         shape_start = quads[end].slot == quads[end - 1].slot ? shape_start : end;
         for (uint32_t n = start; n < shape_start; n++)

@@ -269,12 +269,14 @@ INLINE uint32_t test_vector(const struct depth_test *test, uint8_t *const places
     return vmask_bits(alive & ~passes);
 }
 
-/* Takes from `live` the samples that fail. The quads after the last repeat it, with none live. */
-INLINE void test_step(const struct depth_test *test, const struct planes *planes,
+/* Takes from `live` the samples that fail, and returns whether any did. The quads after the last
+ * repeat it, with none live. */
+INLINE bool test_step(const struct depth_test *test, const struct planes *planes,
                       const struct step_lanes *lanes, uint32_t samples_log2,
                       const struct quad *const quads[VECTOR_QUADS], uint32_t live[VECTOR_QUADS])
 {
     const uint32_t end = (uint32_t)QUAD_LANES << samples_log2;
+    bool has_failed = false;
 
 #pragma GCC unroll 8
     for (uint32_t first = 0; first < end; first += VECTOR_LANES) {
@@ -299,7 +301,9 @@ INLINE void test_step(const struct depth_test *test, const struct planes *planes
             live[n] &= ~(failed >> n * QUAD_LANES);
         foreach_bit (lane, samples_log2 ? failed : 0)
             live[lane / QUAD_LANES >> samples_log2] &= ~lanes->bits[first + lane];
+        has_failed |= failed != 0;
     }
+    return has_failed;
 }
 
 INLINE uint32_t test_in_steps(const struct pipeline *pipeline, const struct shape_slot *slot,
@@ -323,7 +327,10 @@ INLINE uint32_t test_in_steps(const struct pipeline *pipeline, const struct shap
             live[n] = (samples_log2 ? (uint32_t)coverage[at].live : quads[at].covered) &
                       -(uint32_t)(first + n < count);
         }
-        test_step(&test, &planes, &lanes, samples_log2, taken, live);
+        if (!test_step(&test, &planes, &lanes, samples_log2, taken, live) && kept == first) {
+            kept = MIN(first + step, count);
+            continue;
+        }
 #pragma GCC unroll 4
         for (uint32_t n = 0; n < step; n++) {
             if (!samples_log2) {

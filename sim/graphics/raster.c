@@ -90,7 +90,7 @@ INLINE uint32_t pixels_outside(const struct edge edges[EDGES], const vu32 spread
 #pragma GCC unroll 3
         for (uint32_t n = 0; n < EDGES; n++)
             signs |= spreads[n] + (values[n] + 2 * quad * (uint32_t)edges[n].step_x);
-        outside |= vmask_bits((vi32)signs < 0) << quad * QUAD_LANES;
+        outside |= vmask_bits((vmask)signs) << quad * QUAD_LANES;
     }
     return outside;
 }
@@ -120,6 +120,15 @@ INLINE struct quad *scan_block(const struct edge edges[EDGES], const vu32 spread
     return next;
 }
 
+INLINE struct quad *cover_block(struct quad model, struct quad *next)
+{
+#pragma GCC unroll 16
+    for (uint32_t n = 0; n < BLOCK_QUADS * BLOCK_QUADS; n++)
+        quad_put(next++, model.x + n % BLOCK_QUADS * 2, model.y + n / BLOCK_QUADS * 2, QUAD_FULL,
+                 model);
+    return next;
+}
+
 /* The edges start from the area's first even pixel. */
 INLINE uint32_t scan_area(const struct edge edges[EDGES], struct rectangle area, struct quad model,
                           struct quad *quads)
@@ -128,26 +137,32 @@ INLINE uint32_t scan_area(const struct edge edges[EDGES], struct rectangle area,
     const vu32 across = lanes / QUAD_LANES * 2 + lanes % 2, down = lanes / 2 % 2;
     const int32_t origin_x = area.left & ~1, origin_y = area.top & ~1;
     struct quad *next = quads;
-    uint32_t values[EDGES], gains[EDGES]; /* the most within a block */
+    uint32_t values[EDGES], gains[EDGES], losses[EDGES]; /* the most within a block */
     vu32 spreads[EDGES];
 
 #pragma GCC unroll 3
     for (uint32_t n = 0; n < EDGES; n++) {
         spreads[n] = across * (uint32_t)edges[n].step_x + down * (uint32_t)edges[n].step_y;
         gains[n] = (BLOCK_SIZE - 1) * (MAX(edges[n].step_x, 0) + MAX(edges[n].step_y, 0));
+        losses[n] = (BLOCK_SIZE - 1) * (MAX(-edges[n].step_x, 0) + MAX(-edges[n].step_y, 0));
     }
     for (int32_t y = origin_y; y < area.bottom; y += BLOCK_SIZE) {
         for (int32_t x = origin_x; x < area.right; x += BLOCK_SIZE) {
             uint32_t signs = 0;
+            uint32_t margins = (x - area.left) | (y - area.top) | (area.right - x - BLOCK_SIZE) |
+                               (area.bottom - y - BLOCK_SIZE);
 #pragma GCC unroll 3
             for (uint32_t n = 0; n < EDGES; n++) {
                 values[n] = edges[n].at_origin + edges[n].step_x * (x - origin_x) +
                             edges[n].step_y * (y - origin_y);
                 signs |= values[n] + gains[n];
+                margins |= values[n] - losses[n];
             }
             model.x = x;
             model.y = y;
-            if ((int32_t)signs >= 0)
+            if ((int32_t)margins >= 0)
+                next = cover_block(model, next);
+            else if ((int32_t)signs >= 0)
                 next = scan_block(edges, spreads, values, area, model, next);
         }
     }

@@ -12,11 +12,18 @@ static uint32_t *axis_terms(struct arena *arena, const struct surface_layout *la
 /* The furthest block that any of the terms reaches. */
 static uint64_t reach(const uint32_t *terms, uint32_t count, uint32_t xor_mask)
 {
-    uint32_t furthest = 0;
+    enum { AT_ONCE = 8 }; /* for the compiler to vectorise */
+    uint32_t furthest[AT_ONCE] = {0}, n = 0;
 
-    for (uint32_t n = 0; n < count; n++)
-        furthest = MAX(furthest, terms[n] & ~xor_mask);
-    return furthest;
+    for (; n + AT_ONCE <= count; n += AT_ONCE) {
+        for (size_t i = 0; i < AT_ONCE; i++)
+            furthest[i] = MAX(furthest[i], terms[n + i] & ~xor_mask);
+    }
+    for (; n < count; n++)
+        furthest[0] = MAX(furthest[0], terms[n] & ~xor_mask);
+    for (size_t i = 1; i < AT_ONCE; i++)
+        furthest[0] = MAX(furthest[0], furthest[i]);
+    return furthest[0];
 }
 
 /* Only tiles have room for a whole quad at the level's edge. */
@@ -62,7 +69,7 @@ static void map_terms(struct arena *arena, const struct surface *surface,
         mapped->pair_stride = rows[1];
     }
     mapped->has_whole_quads = has_whole_quads(surface, layout);
-    for (uint32_t y = 0; y < height; y++)
+    for (uint32_t y = 0; y < height && first; y++)
         rows[y] = surface_combine(rows[y], first, mask);
     for (uint32_t n = 1; n <= last_layer; n++) {
         uint32_t term =

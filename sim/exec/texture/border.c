@@ -8,9 +8,9 @@
 static bool read_color(const struct texture *texture, uint64_t lanes, uint32_t color[4])
 {
     const struct group *group = texture->wave->group;
-    const enum border border = texture->sampler.border;
+    const enum border border = texture->sampler->border;
     const uint64_t table = group->shader->border_colors;
-    const uint64_t address = table + texture->sampler.border_index * sizeof(uint32_t[4]);
+    const uint64_t address = table + texture->sampler->border_index * sizeof(uint32_t[4]);
 
     for (uint32_t c = 0; c < 4; c++)
         color[c] = border == BORDER_OPAQUE_WHITE || (border == BORDER_OPAQUE_BLACK && c == 3)
@@ -22,7 +22,7 @@ static bool read_color(const struct texture *texture, uint64_t lanes, uint32_t c
     if (table)
         wave_fault(texture->wave, texture->op, STATUS_FAULT, lowest_bit(lanes),
                    "memory fault: border colour %u is at 0x%" PRIx64 ", which is not mapped",
-                   texture->sampler.border_index, address);
+                   texture->sampler->border_index, address);
     else
         wave_fault(texture->wave, texture->op, STATUS_UNSUPPORTED, NO_LANE,
                    "unsupported: a border colour from the table, with no TA_BC_BASE_ADDR");

@@ -10,7 +10,7 @@ enum { TEXEL_OFFSET_BITS = 6 };
 
 static bool is_seamless(const struct texture *texture)
 {
-    return texture->image->type == IMAGE_CUBE && !texture->sampler.no_cube_wrap;
+    return texture->image->type == IMAGE_CUBE && !texture->sampler->no_cube_wrap;
 }
 
 /* By half a texel, right and down. */
@@ -88,9 +88,11 @@ INLINE void place_in_mode(struct axis_scale scale, enum wrap_mode mode, const ui
                           uint64_t linear_lanes, struct footprint_axis *out)
 {
     out->outside[0] = out->outside[1] = 0;
+#pragma GCC unroll 4
     foreach_vector (first) {
         vi32 size = (vi32)row_load(sizes, first);
-        vmask linear = linear_lanes == ALL_LANES ? vi32_splat(-1) : lanes_at(linear_lanes, first);
+        vmask linear = linear_lanes == ALL_LANES || !linear_lanes ? vi32_splat(-!!linear_lanes)
+                                                                  : lanes_at(linear_lanes, first);
         vi32 position = axis_position(scale, mode, first, size, linear) - (linear & WEIGHT_ONE / 2);
         vi32 places[2] = {position >> WEIGHT_BITS, (position >> WEIGHT_BITS) + 1};
 
@@ -99,6 +101,8 @@ INLINE void place_in_mode(struct axis_scale scale, enum wrap_mode mode, const ui
         wrap_pair(mode, size, places);
 #pragma GCC unroll 2
         for (uint32_t n = 0; n < 2; n++) {
+            if (n && !linear_lanes)
+                break;
             row_store(out->texels[n], first, (vu32)places[n]);
             if (mode >= WRAP_HALF_BORDER)
                 out->outside[n] |= lanes_of((vu32)places[n] >= (vu32)size, first);
@@ -106,9 +110,22 @@ INLINE void place_in_mode(struct axis_scale scale, enum wrap_mode mode, const ui
     }
 }
 
+INLINE void place_plainly(const uint32_t *coordinates, enum wrap_mode mode, const uint32_t *sizes,
+                          uint64_t linear_lanes, struct footprint_axis *out)
+{
+    const struct axis_scale scale = {.coordinates = coordinates, .normalized = true};
+
+    if (linear_lanes == ALL_LANES)
+        place_in_mode(scale, mode, sizes, ALL_LANES, out);
+    else if (!linear_lanes)
+        place_in_mode(scale, mode, sizes, 0, out);
+    else
+        place_in_mode(scale, mode, sizes, linear_lanes, out);
+}
+
 static void place_on_axis(const struct texture *texture, uint32_t axis, struct footprint *footprint)
 {
-    enum wrap_mode mode = is_seamless(texture) ? WRAP_HALF_BORDER : texture->sampler.wrap[axis];
+    enum wrap_mode mode = is_seamless(texture) ? WRAP_HALF_BORDER : texture->sampler->wrap[axis];
     struct footprint_axis *out = &footprint->axes[axis];
     struct axis_scale scale = {
         .coordinates = texture->address.coordinates[axis],
@@ -116,8 +133,8 @@ static void place_on_axis(const struct texture *texture, uint32_t axis, struct f
         .offset_shift = 32 - TEXEL_OFFSET_BITS - 8 * axis,
         .origin = texture->image->type == IMAGE_CUBE ? 1 : 0,
         .shift = gathers_off_centre(texture) ? WEIGHT_ONE / 2 : 0,
-        .normalized = !texture->sampler.unnormalized,
-        .truncate = texture->sampler.truncate,
+        .normalized = !texture->sampler->unnormalized,
+        .truncate = texture->sampler->truncate,
     };
     _Alignas(64) uint32_t sizes[WAVE_LANES];
 
@@ -125,20 +142,25 @@ static void place_on_axis(const struct texture *texture, uint32_t axis, struct f
     foreach_vector (first)
         row_store(sizes, first,
                   (vu32)level_sizes(texture, axis, row_load(footprint->levels, first)));
-    /* The commonest modes get loops of their own. */
-    if (mode == WRAP_REPEAT)
-        place_in_mode(scale, WRAP_REPEAT, sizes, footprint->linear[axis], out);
+    /* The commonest cases get loops of their own. */
+    const uint64_t linear = footprint->linear[axis];
+    const bool is_plain = scale.normalized && !scale.truncate && !scale.offsets && !scale.shift &&
+                          texture->image->type != IMAGE_CUBE;
+    if (is_plain && mode == WRAP_REPEAT)
+        place_plainly(scale.coordinates, WRAP_REPEAT, sizes, linear, out);
+    else if (is_plain && mode == WRAP_EDGE)
+        place_plainly(scale.coordinates, WRAP_EDGE, sizes, linear, out);
     else if (mode == WRAP_EDGE)
-        place_in_mode(scale, WRAP_EDGE, sizes, footprint->linear[axis], out);
+        place_in_mode(scale, WRAP_EDGE, sizes, linear, out);
     else
-        place_in_mode(scale, mode, sizes, footprint->linear[axis], out);
+        place_in_mode(scale, mode, sizes, linear, out);
     footprint->has_border |= !is_seamless(texture) && (out->outside[0] | out->outside[1]);
 }
 
 INLINE vi32 sampled_layers(const struct texture *texture, size_t first)
 {
     vf32 coordinate = row_floats(texture->address.layer, first);
-    if (texture->sampler.truncate)
+    if (texture->sampler->truncate)
         coordinate = vf32_floor(coordinate);
     vi32 layers = texture->image->type == IMAGE_CUBE ? cube_layers(texture, coordinate)
                                                      : nearest_within(coordinate, MAX_IMAGE_DEPTH);

@@ -29,7 +29,7 @@ static bool open_image(struct texture *texture)
 {
     const struct inst *inst = &texture->op->inst;
     const struct image_view *view = texture->view;
-    struct sampler_descriptor *sampler = &texture->sampler;
+    const struct sampler_descriptor *sampler = texture->sampler;
 
     texture->image = &view->image;
     texture->axes = view->axes;
@@ -39,11 +39,6 @@ static bool open_image(struct texture *texture)
         view->layout.size <= INT32_MAX
             ? wave_flat_bytes(texture->wave, texture->op, view->layout.address, view->layout.size)
             : NULL;
-
-    *sampler = (struct sampler_descriptor){0};
-    if (texture->flags & ACCESS_SAMPLER)
-        *sampler = sampler_descriptor_unpack(&texture->wave->sgpr[inst->src[3].value]);
-    sampler->unnormalized |= inst->memory.unorm;
 
     struct element_format srgb = {view->image.format.data, NFMT_SRGB};
     texture->format = sampler->force_srgb && (format_is_supported(srgb) || block_is_supported(srgb))
@@ -312,6 +307,15 @@ static bool perform(struct texture *texture)
     return opcode_has(opcode, OPCODE_STORE) ? store(texture) : load(texture);
 }
 
+/* All zeros for an instruction that has none. */
+static struct sampler_descriptor sampler_of(const struct texture *texture)
+{
+    static const uint32_t none[4];
+    const uint32_t *words = &texture->wave->sgpr[texture->op->inst.src[3].value];
+
+    return sampler_descriptor_unpack(texture->flags & ACCESS_SAMPLER ? words : none);
+}
+
 static const struct op *run_image(struct wave *wave, const struct op *op)
 {
     struct widened_address widened;
@@ -333,6 +337,9 @@ static const struct op *run_image(struct wave *wave, const struct op *op)
         HOST(image_write_result)(&texture, NULL, 0);
         return op + 1;
     }
+    struct sampler_descriptor sampler = sampler_of(&texture);
+    sampler.unnormalized |= op->inst.memory.unorm;
+    texture.sampler = &sampler;
     if (!open_image(&texture))
         return NULL;
     alu_need(wave, NEED_NEAREST);

@@ -102,12 +102,12 @@ INLINE vf32 rough_log2(vf32 x)
 static bool uses_gradients(const struct texture *texture)
 {
     return !texture->address.level && !(texture->flags & ACCESS_LOD_ZERO) &&
-           !texture->sampler.unnormalized;
+           !texture->sampler->unnormalized;
 }
 
 bool HOST(lod_is_anisotropic)(const struct texture *texture)
 {
-    const struct sampler_descriptor *sampler = &texture->sampler;
+    const struct sampler_descriptor *sampler = texture->sampler;
 
     return sampler->max_aniso_log2 && sampler->min_filter >= FILTER_ANISO_POINT &&
            uses_gradients(texture) && !(texture->flags & ACCESS_GATHER) &&
@@ -121,7 +121,7 @@ bool HOST(lod_is_anisotropic)(const struct texture *texture)
 INLINE vf32 spread_taps(const struct texture *texture, const struct gradients *gradients,
                         size_t first, const vf32 squares[2], vf32 longest, struct taps *taps)
 {
-    const uint32_t most = 1u << MIN(texture->sampler.max_aniso_log2, MAX_ANISOTROPY_LOG2);
+    const uint32_t most = 1u << MIN(texture->sampler->max_aniso_log2, MAX_ANISOTROPY_LOG2);
     const vf32 shortest = vf32_max(vf32_min(squares[0], squares[1]), vf32_splat(1));
     const vf32 degree =
         vf32_min(vf32_max(longest / shortest, vf32_splat(1)), vf32_splat((float)(most * most)));
@@ -178,7 +178,7 @@ void HOST(lod_compute)(const struct texture *texture, uint32_t *lods, struct tap
 
     const uint32_t *addend = address->level ? address->level : address->bias;
     foreach_vector (first) {
-        vi32 lod = (vi32)row_load(lods, first) + texture->sampler.lod_bias;
+        vi32 lod = (vi32)row_load(lods, first) + texture->sampler->lod_bias;
         row_store(lods, first, (vu32)(addend ? lod + fixed_lods(addend, first) : lod));
     }
 }
@@ -188,14 +188,14 @@ uint64_t HOST(lod_clamp)(const struct texture *texture, uint32_t *lods)
     const struct image_descriptor *image = texture->image;
     int32_t lowest = MAX((int32_t)image->min_lod - (int32_t)image->base_level * LOD_ONE, 0);
     int32_t highest =
-        texture->sampler.mip_filter == MIP_NONE ? 0 : (int32_t)texture->last_level * LOD_ONE;
+        texture->sampler->mip_filter == MIP_NONE ? 0 : (int32_t)texture->last_level * LOD_ONE;
     uint64_t magnified = 0;
 
     foreach_vector (first) {
         vi32 lod = (vi32)row_load(lods, first);
         if (texture->address.clamp)
             lod = vi32_max(lod, fixed_lods(texture->address.clamp, first));
-        lod = vi32_clamp(lod, texture->sampler.min_lod, texture->sampler.max_lod);
+        lod = vi32_clamp(lod, texture->sampler->min_lod, texture->sampler->max_lod);
         magnified |= lanes_of(lod <= 0, first);
         row_store(lods, first, (vu32)vi32_clamp(lod, lowest, highest));
     }

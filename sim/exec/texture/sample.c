@@ -18,7 +18,7 @@ static bool is_linear(enum filter filter)
 static void choose_levels(const struct texture *texture, struct taps *taps,
                           struct mip_choice *choice)
 {
-    const struct sampler_descriptor *sampler = &texture->sampler;
+    const struct sampler_descriptor *sampler = texture->sampler;
     bool filters = !format_is_integer(texture->format);
     bool blends = filters && sampler->mip_filter == MIP_LINEAR && !(texture->flags & ACCESS_GATHER);
     uint64_t magnified = ALL_LANES;
@@ -46,7 +46,7 @@ static void choose_levels(const struct texture *texture, struct taps *taps,
 /* Replaces the first channel with 1 where the reference passes against it, and 0 elsewhere. */
 static void compare_texels(const struct texture *texture, struct texels *texels)
 {
-    enum compare_op op = texture->sampler.compare;
+    enum compare_op op = texture->sampler->compare;
 
     HOST(convert_divide)(&texture->converter, texture->channels, texels);
     foreach_vector (first) {
@@ -95,17 +95,17 @@ static void start_sums(const struct texture *texture, struct texels *sums)
     static const uint32_t neutral[] = {F32_SIGN, F32_INFINITY, F32_SIGN | F32_INFINITY, F32_SIGN};
 
     foreach_bit (c, texture->channels)
-        row_fill(sums->rows[c], neutral[texture->sampler.reduction]);
+        row_fill(sums->rows[c], neutral[texture->sampler->reduction]);
 }
 
 static void add_weighted(const struct texture *texture, const uint32_t *weights,
                          const struct texels *texels, struct texels *sums)
 {
     foreach_bit (c, texture->channels) {
-        if (texture->sampler.reduction == REDUCE_BLEND) /* the commonest gets a loop of its own */
+        if (texture->sampler->reduction == REDUCE_BLEND) /* the commonest gets a loop of its own */
             reduce_row(REDUCE_BLEND, weights, texels->rows[c], sums->rows[c]);
         else
-            reduce_row(texture->sampler.reduction, weights, texels->rows[c], sums->rows[c]);
+            reduce_row(texture->sampler->reduction, weights, texels->rows[c], sums->rows[c]);
     }
 }
 
@@ -193,7 +193,7 @@ static bool filter_level(const struct texture *texture, struct footprint *footpr
 
     HOST(footprint_place)(texture, footprint);
     if (format.data == DFMT_8_8_8_8 && format.number == NFMT_UNORM && texture->axes == 2 &&
-        texture->sampler.reduction == REDUCE_BLEND && !texture->address.reference &&
+        texture->sampler->reduction == REDUCE_BLEND && !texture->address.reference &&
         !footprint->has_border)
         return filter_unorm8(texture, footprint, lanes, sums);
     return filter_any_format(texture, footprint, lanes, sums);
@@ -246,7 +246,7 @@ static bool filter_isotropic(const struct texture *texture, struct mip_choice *c
 {
     enum mip_filter z_filter = format_is_integer(texture->format) || texture->axes < 3
                                    ? MIP_NONE
-                                   : texture->sampler.z_filter;
+                                   : texture->sampler->z_filter;
     struct footprint footprint;
 
     footprint.levels = choice->levels;
@@ -299,7 +299,7 @@ static bool filter_anisotropic(const struct texture *texture, const struct mip_c
             return false;
         add_weighted(texture, weights, &texels, sums);
     }
-    foreach_bit (c, texture->sampler.reduction == REDUCE_BLEND ? texture->channels : 0)
+    foreach_bit (c, texture->sampler->reduction == REDUCE_BLEND ? texture->channels : 0)
         foreach_vector (first)
             row_store(sums->rows[c], first,
                       (vu32)(row_floats(sums->rows[c], first) /

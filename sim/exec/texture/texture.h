@@ -25,7 +25,7 @@ struct texture {
     const struct image_view *view;
     const struct image_descriptor *image; /* the view's */
     struct element_format format;         /* the image's, unless the sampler forces sRGB */
-    struct sampler_descriptor sampler;
+    const struct sampler_descriptor *sampler;
     struct image_address address;
     uint32_t axes;        /* 1 to 3; a cube has 2 */
     uint32_t last_level;  /* counted from the base level, like every level below */
