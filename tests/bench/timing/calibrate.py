@@ -110,11 +110,18 @@ def summarise(title: str, rows: list[Row], errors: Errors) -> bool:
     return overall <= MEAN_TARGET and max(means.values()) <= CLASS_TARGET
 
 
+def can_be_fitted(row: Row) -> bool:
+    """The source of the fill rates warns against it. Our kernel for wide vectors is inferred from
+    their own figures. Tahiti's strided writes are chaotic, and so have no derivatives."""
+    is_wide = row.model.startswith("bandwidth") and row.kind == "strided"
+    is_chaotic = (row.gpu, row.model) == ("tahiti", "sweep write strided")
+    return not (row.left_out or row.kind == "fill" or is_wide or is_chaotic)
+
+
 def weights_of(rows: list[Row]) -> Errors:
-    """Each class counts alike. The source of the fill rates warns against fitting to them."""
-    fitted = [row for row in rows if not row.left_out and row.kind != "fill"]
-    sizes = Counter(row.kind for row in fitted)
-    return {row.name: 1 / sizes[row.kind] for row in fitted}
+    """Each row counts as it does in the mean over classes."""
+    sizes = Counter(row.kind for row in rows if not row.left_out)
+    return {row.name: 1 / sizes[row.kind] for row in rows if can_be_fitted(row)}
 
 
 def hold_out(gcnsim: str, rows: list[Row], errors: Errors) -> Errors:
@@ -124,7 +131,7 @@ def hold_out(gcnsim: str, rows: list[Row], errors: Errors) -> Errors:
         for name, row in listing(gcnsim, "timing").items()
         if row["origin"] == "fitted"
     ]
-    fitted = [row for row in rows if row.name in weights_of(rows)]
+    fitted = [row for row in rows if row.kind != "fill"]
     slopes = derivatives(constants, errors, lambda moved: compare(gcnsim, fitted, moved, True))
     print("\nfitted to all:", fit(constants, errors, slopes, weights_of(rows)))
     held: Errors = {}

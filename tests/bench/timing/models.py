@@ -6,6 +6,7 @@ size. Those whose CUs do not affect each other also run on fewer CUs.
 
 import json
 from collections.abc import Callable
+from statistics import mean
 
 from simulator import MIB, Gpu
 
@@ -154,10 +155,13 @@ def sweep(gpu: Gpu, direction: str, pattern: str) -> float:
     first, step = (1, items) if pattern == "coalesced" else (1024, 1)
     macros: dict[str, object] = {"WRITES": int(direction == "write"), "FIRST": first, "STEP": step}
 
-    def cycles(trips: int) -> int:
-        return gpu.cycles("sweep", macros, groups=items // 256, group=256, n=trips, size=64 * MIB)
+    def trip(group: int) -> float:
+        shape = {"groups": items // group, "group": group, "size": 64 * MIB}
+        return slope(lambda n: gpu.cycles("sweep", macros, n=n, **shape), 2, 20)
 
-    return 64 * items / gpu.nanoseconds(slope(cycles, 2, 20))
+    # Waves that camp on channels drift apart by chance, so one short run says little.
+    camps = gpu.spec.startswith("tahiti") and pattern == "strided"
+    return 64 * items / gpu.nanoseconds(mean(map(trip, [64, 128, 256] if camps else [256])))
 
 
 def pad(gpu: Gpu, planes: str, known: str) -> float:
