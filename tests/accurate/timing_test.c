@@ -81,7 +81,8 @@ TEST(lds_has_32_banks_for_each_half_wave)
 TEST(l1_takes_4_cycles_for_a_coalesced_load_and_16_for_others)
 {
     static const uint32_t by_stride[][2] = {{0, 4}, {4, 4}, {8, 16}, {64, 16}};
-    struct rig *rig = rig_create("fiji", RIG_ACCURATE);
+    /* With a short latency even the last waves to finish keep L1 busy. */
+    struct rig *rig = rig_create("fiji,l1-cycles=64", RIG_ACCURATE);
     use_few_registers(rig);
     bind_buffer(rig, 0, 4096, (struct memory_type){0});
     rig->waves = 16;
