@@ -35,8 +35,8 @@ static bool is_needed(const struct pending_access *pending, uint64_t address, ui
     const uint32_t dword = (uint32_t)(MAX(address, pending->start) - pending->start) / 4;
 
     return pending->writes ||
-           (bytes >= 4 && cfg_is_live_after(&op->code->target, op,
-                                            sgpr_operand(op->inst.dst.value + dword, 1), false));
+           (bytes >= 4 &&
+            cfg_is_live_after(&op->code->target, op, sgpr_operand(op->inst.dst.value + dword, 1)));
 }
 
 static void check_against(struct wave *wave, const struct op *op, const struct access *access,

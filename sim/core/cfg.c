@@ -80,7 +80,6 @@ enum cfg_result cfg_search(const struct op *from, uint32_t limit, cfg_visitor *v
 struct liveness {
     const struct target *target;
     struct operand registers;
-    bool live_at_end;
 };
 
 static bool kills(const struct register_list *writes, struct operand registers)
@@ -102,15 +101,13 @@ static enum cfg_step find_use(const void *context, const struct op *op, uint32_t
     (void)distance;
     if (effects.is_indexed || effects.changes_mode ||
         registers_overlap(&effects.reads, liveness->registers) ||
-        registers_overlap(&effects.may_read, liveness->registers) ||
-        (liveness->live_at_end && !inst_flow(&op->inst)))
+        registers_overlap(&effects.may_read, liveness->registers))
         return CFG_MATCH;
     return kills(&effects.writes, liveness->registers) ? CFG_PRUNE : CFG_CONTINUE;
 }
 
-bool cfg_is_live_after(const struct target *target, const struct op *op, struct operand registers,
-                       bool live_at_end)
+bool cfg_is_live_after(const struct target *target, const struct op *op, struct operand registers)
 {
-    const struct liveness liveness = {target, registers, live_at_end};
+    const struct liveness liveness = {target, registers};
     return cfg_search(op, MAX_LIVENESS_VISITS, find_use, &liveness) != CFG_UNREACHABLE;
 }

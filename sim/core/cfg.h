@@ -32,9 +32,8 @@ enum cfg_result cfg_search(const struct op *from, uint32_t limit, cfg_visitor *v
                            const void *context);
 
 /* Whether the values that the registers have after the op may be read. They are taken to be at an
- * unknown exit, and with `live_at_end`, when the wave ends. Only SGPRs are ever killed, since a
+ * unknown exit. Only SGPRs are ever killed, since a
  * write to a VGPR spares the inactive lanes. GPR indexing must be off at the op. */
-bool cfg_is_live_after(const struct target *target, const struct op *op, struct operand registers,
-                       bool live_at_end);
+bool cfg_is_live_after(const struct target *target, const struct op *op, struct operand registers);
 
 #endif

@@ -285,7 +285,7 @@ struct code *code_decode(const struct gpu *gpu, const struct code_image *image, 
         make_room_for_any_code(code);
     code->live_vgprs = code->used_vgprs;
     if (gpu->options.fast && use != CODE_STEPPED)
-        code_chain(code, gpu->options.host_path, use);
+        code_chain(code);
     return code;
 }
 

@@ -22,22 +22,12 @@ struct wave;
  * allocated. */
 typedef const struct op *op_handler(struct wave *wave, const struct op *op);
 
-/* A peephole optimisation that a handler carries out: see
- * sim/engine/fast/peephole.c. */
-enum peephole {
-    PEEPHOLE_NONE,
-    PEEPHOLE_DEAD_CARRY, /* nothing reads the carry of this addition or subtraction */
-    PEEPHOLE_ADD_PAIR,   /* it takes in the next op, the high half, whose carry nothing reads */
-    PEEPHOLE_MOVED_PAIR, /* a move that takes in the pair after it, which overwrites its result */
-};
-
 struct op {
     /* How op_continue goes on. Only the fast engine's code has them set. */
     _Alignas(64) op_handler *then;
     const struct op *next;
     op_handler *translated;  /* runs from here on in place of `run`, if this is a way in */
     uint32_t steps;          /* to count on the way there, beyond the one that the engine counts */
-    uint8_t peephole;        /* enum peephole */
     uint8_t recent;          /* its place in group.recent, if it reaches memory */
     struct alu_operands alu; /* prepared when the handler was chosen */
     op_handler *run;

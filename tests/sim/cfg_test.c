@@ -27,10 +27,8 @@ TEST(a_value_is_live_if_any_path_may_read_it)
         const uint64_t address =
             rig_load(rig, arena_printf(test_arena(), "s_mov_b64 vcc, 1\n%s", cases[i].rest));
         struct code *code = code_decode(rig->gpu, NULL, address, CODE_DUMPED);
-        CHECK(cfg_is_live_after(&code->target, code->ops, VCC_OPERAND, false) == cases[i].live,
+        CHECK(cfg_is_live_after(&code->target, code->ops, VCC_OPERAND) == cases[i].live,
               "wrong before %s", cases[i].rest);
-        CHECK(cfg_is_live_after(&code->target, code->ops, sgpr_operand(9, 1), true),
-              "s9 is dead before %s", cases[i].rest);
         arena_free(&code->arena);
     }
     rig_destroy(rig);

@@ -1,7 +1,5 @@
 #include "sim/engine/fast/chain.h"
 
-#include "sim/engine/fast/peephole.h"
-
 enum { MAX_CHAIN_OPS = 256 }; /* a build without tail calls keeps a frame for each */
 
 static const struct op *end_chain(struct wave *wave, const struct op *op)
@@ -10,23 +8,19 @@ static const struct op *end_chain(struct wave *wave, const struct op *op)
     return op;
 }
 
-static uint32_t ops_covered(enum peephole peephole)
+bool op_only_waits(const struct op *op)
 {
-    return peephole == PEEPHOLE_MOVED_PAIR ? 3 : peephole == PEEPHOLE_ADD_PAIR ? 2 : 1;
+    return op->valid && (op->inst.opcode == OP_s_waitcnt || op->inst.opcode == OP_s_nop);
 }
 
 /* Backwards, so that each op links to a handler that is final. */
-void code_chain(struct code *code, enum host_path path, enum code_use use)
+void code_chain(struct code *code)
 {
     for (uint32_t i = code->op_count; i-- > 0;) {
         struct op *op = &code->ops[i];
         if (!op->valid)
             continue;
-        op->peephole = peephole_at(&code->target, op, use);
-        if (op->peephole != PEEPHOLE_NONE)
-            host_bind(path, op, &code->target);
-
-        const struct op *next = op + ops_covered(op->peephole);
+        const struct op *next = op + 1;
         op->next = op_only_waits(next) ? next->next : next;
         bool last = i / MAX_CHAIN_OPS != (op->next - code->ops) / MAX_CHAIN_OPS;
         op->then = last ? end_chain : op->next->run;
@@ -34,13 +28,8 @@ void code_chain(struct code *code, enum host_path path, enum code_use use)
     }
 }
 
-void code_unchain(struct code *code, enum host_path path)
+void code_unchain(struct code *code)
 {
-    for (struct op *op = code->ops; op < code->ops + code->op_count; op++) {
+    for (struct op *op = code->ops; op < code->ops + code->op_count; op++)
         op->then = NULL;
-        if (op->peephole != PEEPHOLE_NONE) {
-            op->peephole = PEEPHOLE_NONE;
-            host_bind(path, op, &code->target);
-        }
-    }
 }

@@ -165,7 +165,7 @@ static uint64_t update_code(struct jit *jit, const struct shader_state *shader, 
         (always || will_pay(jit, translation, progress.remaining)))
         start_translating(jit, translation);
     if (translation->state == TRANSLATION_READY)
-        translation_install(translation, code, jit->gpu->options.host_path);
+        translation_install(translation, code);
     return translation->state == TRANSLATION_ABSENT      ? MIN(4 * translation->heat, MAX_SLICE)
            : translation->state == TRANSLATION_UNDER_WAY ? WAITING_SLICE
                                                          : UINT64_MAX;

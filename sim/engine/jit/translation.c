@@ -144,14 +144,13 @@ void translation_finish(struct arena *arena, const struct translator *translator
     arena_free(&scratch);
 }
 
-void translation_install(const struct translation *translation, struct code *code,
-                         enum host_path path)
+void translation_install(const struct translation *translation, struct code *code)
 {
     const uint8_t *address = translation->host_code + translation->reply.function;
     op_handler *function;
 
     memcpy(&function, &address, sizeof function);
-    code_unchain(code, path);
+    code_unchain(code);
     for (uint32_t i = 0; i < code->op_count; i++)
         code->ops[i].translated = translation->is_entry[i] ? function : NULL;
     code->is_translated = true;

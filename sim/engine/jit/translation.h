@@ -43,8 +43,7 @@ void translation_finish(struct arena *arena, const struct translator *translator
                         struct translation *translation);
 
 /* Leads the code's ops to a translation that is ready. No wave may be running. */
-void translation_install(const struct translation *translation, struct code *code,
-                         enum host_path path);
+void translation_install(const struct translation *translation, struct code *code);
 
 void translation_release(struct translation *translation);
 

@@ -415,38 +415,6 @@ INLINE void v_mbcnt_hi_u32_b32(struct valu *v)
     v->d.u = count_ones(v->s0.u & earlier_lanes(v, 32)) + v->s1.u;
 }
 
-/* The peephole pass fuses v_add_co_u32 with the v_addc_co_u32 after it, and drops the last carry.
- */
-INLINE void add_pair(struct valu *v)
-{
-    v_add_co_u32(v);
-    struct valu high = {.s0.u = v->s0.high, .s1.u = v->s1.high, .mask = v->mask};
-    v_addc_co_u32(&high);
-    v->d.high = high.d.u;
-}
-
-enum { TYPES_add_pair = DST_FIELDS(B64, _, _) | SRC_FIELDS(B64, B64, _, _, _) };
-/* A scalar base plus an offset, with the base's high half in a VGPR, or the offset's a constant. */
-enum { MOVED_BASE_FORM = 1 | 1 << HIGH_DIFFERS, SHORT_OFFSET_FORM = 1 | 2 << HIGH_DIFFERS };
-PLAIN1(add_pair, NEED_NOTHING)
-IN_PLACE(add_pair, NEED_NOTHING, MOVED_BASE_FORM)
-IN_PLACE(add_pair, NEED_NOTHING, SHORT_OFFSET_FORM)
-
-op_handler *HOST(valu_add_pair_handler)(const struct alu_operands *alu)
-{
-    uint32_t form = 0;
-
-    for (uint32_t n = 0; n < 2; n++) {
-        form |= (uint32_t)!alu->low[n].row_keep << n;
-        form |= (uint32_t)(!alu->low[n].row_keep != !alu->high[n].row_keep) << (n + HIGH_DIFFERS);
-    }
-    return form == 0                   ? add_pair_0
-           : form == 1                 ? add_pair_1
-           : form == MOVED_BASE_FORM   ? add_pair_MOVED_BASE_FORM
-           : form == SHORT_OFFSET_FORM ? add_pair_SHORT_OFFSET_FORM
-                                       : add_pair_DIRECT_FORM;
-}
-
 #define ROW VALU_STAMP
 #include "sim/exec/valu/integer.def"
 #undef ROW

@@ -17,9 +17,8 @@
 
 enum word_form { WORD_ABSENT, WORD_VGPR, WORD_UNIFORM, WORD_ANY };
 
-/* Bit n of a plain form says that source n is no VGPR. Bit n + HIGH_DIFFERS says that its high word
- * is the other way. The direct form takes any sources. */
-enum { DIRECT_FORM = -1, HIGH_DIFFERS = VALU_SOURCES };
+/* Bit n of a plain form says that source n is no VGPR. The direct form takes any sources. */
+enum { DIRECT_FORM = -1 };
 
 /* An alu_word, made ready before the first store can be thought to change it. */
 struct open_word {
@@ -70,10 +69,9 @@ INLINE void open_source(struct open_op *open, const struct wave *wave, const str
 {
     enum operand_type type = type_at(open->types, FIELD_SRC0 + slot);
     enum operand_type high_type = type_is_pair(type) ? type : TYPE_NONE;
-    int high_form = form < 0 ? form : form ^ form >> HIGH_DIFFERS;
 
     open->low[slot] = open_word(wave, &op->alu.low[slot], word_form(type, form, slot));
-    open->high[slot] = open_word(wave, &op->alu.high[slot], word_form(high_type, high_form, slot));
+    open->high[slot] = open_word(wave, &op->alu.high[slot], word_form(high_type, form, slot));
     if (type == TYPE_MASK)
         open->mask_in = alu_scalar_pair(wave, op, slot);
 }

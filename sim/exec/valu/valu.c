@@ -127,35 +127,6 @@ static void bind_vectors(struct op *op, const struct valu_forms *forms)
     }
 }
 
-static enum opcode without_carry(enum opcode opcode)
-{
-    return opcode == OP_v_add_co_u32   ? OP_v_add_u32
-           : opcode == OP_v_sub_co_u32 ? OP_v_sub_u32
-                                       : OP_v_subrev_u32;
-}
-
-/* The two high words may be taken in either order. */
-static void bind_add_pair(struct op *op, struct alu_word a, struct alu_word b)
-{
-    op->alu.high[0] = b.row_keep ? a : b;
-    op->alu.high[1] = b.row_keep ? b : a;
-    op->run = HOST(valu_add_pair_handler)(&op->alu);
-}
-
-/* The pair reads what the move does, in place of the register that the move writes. */
-static void bind_moved_pair(struct op *op, const struct alu_operands *pair)
-{
-    struct alu_word high[2];
-
-    for (uint32_t n = 0; n < 2; n++) {
-        bool is_moved = pair->high[n].row_keep && pair->high[n].row == (int32_t)op->alu.dst;
-        high[n] = is_moved ? op->alu.low[0] : pair->high[n];
-    }
-    op->alu.dst = pair->dst;
-    memcpy(op->alu.low, pair->low, sizeof pair->low);
-    bind_add_pair(op, high[0], high[1]);
-}
-
 /* Halves are left out: they are rounded from a far more precise result. */
 static enum estimated estimated_by(enum opcode opcode)
 {
@@ -177,8 +148,7 @@ static enum estimated estimated_by(enum opcode opcode)
 bool HOST(valu_bind)(struct op *op, const struct target *target)
 {
     enum opcode opcode = op->inst.opcode;
-    const struct valu_row *row =
-        find_row(op->peephole == PEEPHOLE_DEAD_CARRY ? without_carry(opcode) : opcode);
+    const struct valu_row *row = find_row(opcode);
 
     op->alu = (struct alu_operands){.chip = target->chip, .swapped = row && row->swapped};
     if (op->code->approximation != APPROX_NEAREST)
@@ -190,14 +160,6 @@ bool HOST(valu_bind)(struct op *op, const struct target *target)
         bind_vectors(op, row->forms);
     else
         op->run = op->alu.on_lane ? HOST(valu_general) : HOST(valu_lane_handler)(opcode);
-    /* GPR indexing, which takes the general form, may skip the op that overwrites the carry. */
-    if (op->peephole == PEEPHOLE_DEAD_CARRY)
-        op->alu.forms = find_row(opcode)->forms;
-    /* The ops that a peephole takes in have been bound already. */
-    if (op->peephole == PEEPHOLE_ADD_PAIR)
-        bind_add_pair(op, op[1].alu.low[0], op[1].alu.low[1]);
-    if (op->peephole == PEEPHOLE_MOVED_PAIR)
-        bind_moved_pair(op, &op[1].alu);
     return op->run != NULL;
 }
 

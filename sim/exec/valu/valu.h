@@ -74,9 +74,6 @@ INLINE uint32_t hidden_vgpr(uint32_t source)
     return source - HIDDEN_VGPRS;
 }
 
-/* For the peepholes on pairs, once the sources are bound as 64-bit ones. */
-op_handler *HOST(valu_add_pair_handler)(const struct alu_operands *alu);
-
 /* NULL unless the instruction moves data between lanes and SGPRs, or does nothing. */
 op_handler *HOST(valu_lane_handler)(enum opcode opcode);
 

@@ -1,6 +1,6 @@
 /* Control flow: the ways in and out, branches, calls of handlers, and the count of instructions. */
 #include "isa/fields.h"
-#include "sim/engine/fast/peephole.h"
+#include "sim/engine/fast/chain.h"
 #include "sim/engine/jit/translator/emitter.h"
 
 struct walk {
