@@ -143,6 +143,7 @@ static void run_pipeline(struct compilation *c)
         optimize(c);
 
     run(c, pass_read_image_sizes);
+    run(c, pass_combine_atomics);
     run(c, pass_lower_subgroups);
     run(c, pass_lower_narrow);
     run(c, pass_lower_division);
