@@ -67,18 +67,42 @@ INLINE void move_quads(struct mapped_surface surface, const struct quad *quads, 
     }
 }
 
+INLINE void move_wide_pixels(const struct color_writer *writer, uint32_t start, uint32_t end,
+                             uint32_t bytes, bool store, struct texels *dwords)
+{
+    uint64_t lanes = 0;
+
+    for (uint32_t n = start; n < end; n++)
+        lanes |= (uint64_t)writer->quads[n].covered << n * QUAD_LANES;
+    foreach_lane (lane, lanes) {
+        uint8_t *pixel =
+            surface_pixel(&writer->surface, writer->quads[lane / QUAD_LANES], lane % QUAD_LANES);
+#pragma GCC unroll 4
+        for (uint32_t n = 0; n < bytes / 4; n++) {
+            if (store)
+                memcpy(pixel + 4 * n, &dwords->rows[n][lane], 4);
+            else
+                memcpy(&dwords->rows[n][lane], pixel + 4 * n, 4);
+        }
+    }
+}
+
 INLINE void move_pixels(const struct color_writer *writer, uint32_t start, uint32_t end, bool store,
                         struct texels *dwords)
 {
-    struct mapped_surface surface = writer->surface;
-    uint32_t bytes = writer->converter.layout->bytes;
+    const struct mapped_surface surface = writer->surface;
+    const uint32_t bytes = writer->converter.layout->bytes;
 
     if (bytes == 1)
         move_quads(surface, writer->quads, start, end, 1, store, dwords->rows[0]);
     if (bytes == 2)
         move_quads(surface, writer->quads, start, end, 2, store, dwords->rows[0]);
-    for (uint32_t n = 0; n < bytes / 4; n++, surface.bytes += 4)
-        move_quads(surface, writer->quads, start, end, 4, store, dwords->rows[n]);
+    if (bytes == 4)
+        move_quads(surface, writer->quads, start, end, 4, store, dwords->rows[0]);
+    if (bytes == 8)
+        move_wide_pixels(writer, start, end, 8, store, dwords);
+    if (bytes > 8)
+        move_wide_pixels(writer, start, end, bytes, store, dwords);
 }
 
 /* Gives the components that the target holds, as a T# with its dst_sel would. */

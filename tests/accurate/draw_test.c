@@ -18,7 +18,7 @@ static const char blend[] = "BLEND\nSRC_COLOR_FACTOR one\nDST_COLOR_FACTOR one\n
 static const char depth[] = "BIND BUFFER depth AS depth_stencil\n"
                             "DEPTH\nTEST on\nWRITE on\nCOMPARE_OP less\nEND";
 
-enum { PIXELS = 256 * 256 };
+#define PIXELS (256.0 * 256)
 
 static struct timing run(struct draw draw)
 {
