@@ -103,7 +103,7 @@ TEST(steps)
 {
     static const char *const runs[] = {"run a.s --gpu fiji --max-steps 1000",
                                        "run a.s --gpu fiji --max-steps 1000 --fast"};
-    static const char *const endless[] = {"s_nop 0", "s_barrier", "ds_gws_sema_p gds"};
+    static const char *const endless[] = {"s_nop 0", "s_barrier", "ds_gws_sema_p gds\ns_waitcnt 0"};
 
     for (uint32_t run = 0; run < COUNT_OF(runs); run++) {
         test_file("a.s", ".rept 900\ns_nop 0\n.endr\ns_endpgm\n");
