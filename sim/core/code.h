@@ -79,6 +79,8 @@ struct code {
     uint32_t rules;                  /* enum code_rule */
     struct steps *steps;             /* the accurate engine's, in the arena; NULL until it runs */
 
+    bool was_short; /* its last launch on the fast engine, which did not repay starting threads */
+
     /* The JIT's. */
     struct translation *translation; /* NULL until the code has run for a while */
     uint64_t heat; /* instructions executed that the translation has not heard of */

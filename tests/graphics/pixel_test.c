@@ -187,7 +187,9 @@ static const void *draw_pile(const char *chip, struct gpu_options options, int h
     canvas->draw.pixel.discards = canvas->draw.depth.test = canvas->draw.depth.write = true;
     canvas->draw.depth.compare = COMPARE_LESS;
     fesetround(host_rounding);
-    canvas_draw(canvas, PRIMITIVE_TRIANGLE_LIST, vertices, COUNT_OF(vertices));
+    /* After a short draw, the next starts on one thread. */
+    canvas_draw(canvas, PRIMITIVE_TRIANGLE_LIST, vertices, 3);
+    canvas_draw(canvas, PRIMITIVE_TRIANGLE_LIST, vertices + 3, COUNT_OF(vertices) - 3);
     fesetround(FE_TONEAREST);
     CHECK(canvas_pixel(canvas, 75, 50)[0] > 0, "nothing was drawn");
 

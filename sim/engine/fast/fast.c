@@ -1,10 +1,14 @@
 #include "sim/engine/fast/fast.h"
 
+#include "sim/core/code_cache.h"
 #include "sim/engine/jit/jit.h"
 #include "util/parallel.h"
 
 /* A wave gives way to the others of its group this often, in case it spins on one of them. */
 enum { STEPS_PER_TURN = 1 << 16 };
+
+/* Starting and joining a thread takes about as long as this many instructions of a simple draw. */
+enum { SHORT_LAUNCH = 1 << 13 };
 
 struct fast_launch {
     const struct workload *workload;
@@ -129,22 +133,30 @@ static void work(void *context, uint64_t number)
     }
 }
 
-static void run_slices(struct jit *jit, struct fast_launch *launch, uint32_t workers)
+/* A draw that is likely to be short starts on one thread. A grid never does, as its groups may wait
+ * for each other. Returns the count of instructions. */
+static uint64_t run_slices(struct jit *jit, struct fast_launch *launch, uint32_t workers)
 {
-    const uint64_t streams = launch->workload->stream_count;
+    const struct workload *workload = launch->workload;
+    const uint64_t streams = workload->stream_count;
+    const bool starts_alone = workload->code->was_short && workload->shader->stage != HW_CS;
     uint64_t executed = 0;
 
     for (uint64_t done = 0; done < streams && launch->first_faulted_stream == UINT64_MAX;) {
         const uint64_t before = executed;
-        parallel_for(workers, workers, work, launch);
+        const uint32_t threads = starts_alone && !done ? 1 : workers;
+        if (threads < workers)
+            launch->slice = MIN(launch->slice, SHORT_LAUNCH);
+        parallel_for(threads, threads, work, launch);
         executed = 0;
         for (uint32_t i = 0; i < workers; i++)
             executed += launch->workers[i].counts.instructions;
         done = MIN(launch->next_stream, streams);
         const struct launch_progress progress = {executed - before,
                                                  (streams - done) * (executed / done)};
-        launch->slice = jit_update(jit, launch->workload, progress);
+        launch->slice = jit_update(jit, workload, progress);
     }
+    return executed;
 }
 
 bool fast_run(struct gpu *gpu, const struct workload *workload, struct error *error)
@@ -169,7 +181,9 @@ bool fast_run(struct gpu *gpu, const struct workload *workload, struct error *er
             arena_alloc(&arena, align_up(workload->stream_bytes, CACHE_LINE_BYTES));
     }
     launch.workers = workers;
-    run_slices(jit, &launch, count);
+    const bool is_short = run_slices(jit, &launch, count) < SHORT_LAUNCH;
+    for (struct code *code = NULL; (code = code_next_in_launch(gpu, code));)
+        code->was_short = is_short;
 
     for (struct worker *worker = workers; worker < workers + count; worker++) {
         gpu->counts.instructions += worker->counts.instructions;
