@@ -40,6 +40,7 @@ SMALL_ERROR = 0.03
 # The weight of a first guess that is off by its own scale, beside a class that is off by 100%.
 GUESS_WEIGHT = 0.002
 SWEEPS = 200
+LEAST_SCALE = 16  # a constant and its first guess may both be 0
 
 
 @dataclass(frozen=True)
@@ -50,11 +51,11 @@ class Constant:
 
     @property
     def scale(self) -> int:
-        return max(self.value, self.guess)
+        return max(self.value, self.guess, LEAST_SCALE)
 
     @property
     def step(self) -> int:
-        return -5 if self.name.endswith("percent") else max(self.scale // 4, 1)
+        return -5 if self.name.endswith("percent") else self.scale // 4
 
     def clamp(self, value: float) -> float:
         """To a range in which the derivatives can be trusted."""
