@@ -30,6 +30,22 @@ struct surface_pattern *layout_add_pattern(struct surface_layout *layout,
                                            const struct equation *equation,
                                            const uint32_t block_log2[SURFACE_AXES]);
 
+/* The blocks of one of gfx9's swizzle modes. */
+struct block_kind {
+    const char *name, *suffix;
+    uint8_t bytes_log2; /* 0 where no chip has it */
+    bool xors;          /* the pipe and bank depend on higher bits too */
+    bool is_prt;        /* but on none outside the block, so that all blocks are alike */
+};
+
+const struct block_kind *swizzle_block_kind(uint32_t tiling);
+
+/* Of all shader engines, from GB_ADDR_CONFIG. */
+static inline uint32_t pipes_log2_gfx9(uint32_t config)
+{
+    return get_bits(config, 2, 0) + get_bits(config, 20, 19);
+}
+
 /* Both leave the size in 64 bits, for surface_lay_out to check. */
 bool lay_out_tile_mode(const struct target *target, const struct surface *surface,
                        struct surface_layout *layout, struct error *error);

@@ -2,6 +2,7 @@
 #include "isa/metadata.h"
 
 #include "isa/surface/equation.h"
+#include "isa/surface/meta_equation.h"
 
 enum {
     TILE_PIXELS_LOG2 = 6, /* CMASK has four bits for each 8x8 tile, and HTILE a dword */
@@ -48,27 +49,46 @@ static uint32_t count_chain_blocks(const struct surface *surface, uint32_t pixel
     return longer * (shorter + divide_up(shorter, 2));
 }
 
-static uint32_t key_bytes_gfx9(const struct target *target, const struct metadata *metadata,
-                               const struct surface *surface)
+static struct key_runs find_runs(const struct target *target, const struct metadata *metadata,
+                                 const struct surface *surface, uint32_t pixels_log2,
+                                 uint32_t bytes_log2)
+{
+    const bool is_tall = surface->last_level && !is_cmask(metadata);
+    const uint32_t block_log2[SURFACE_AXES] = {(pixels_log2 + !is_tall) / 2,
+                                               (pixels_log2 + is_tall) / 2};
+    const uint32_t count_log2 = meta_equation_channel_bits(
+        target, metadata, is_cmask(metadata) ? metadata->fmask : surface, block_log2);
+
+    if (bytes_log2 >= count_log2 + INTERLEAVE_LOG2)
+        return (struct key_runs){0};
+    return (struct key_runs){bytes_log2 - count_log2, count_log2};
+}
+
+static void lay_out_metablocks(const struct target *target, const struct metadata *metadata,
+                               const struct surface *surface, struct metadata_slices *slices)
 {
     const uint32_t config = target->tiling.addr_config, samples = surface->samples_log2;
     const uint32_t backends_log2 = get_bits(config, 20, 19) + get_bits(config, 27, 26);
-    uint32_t keys_log2 = 10 + (metadata->is_aligned ? backends_log2 : 0);
+    const bool is_aligned = metadata->pipe_aligned || metadata->rb_aligned;
+    uint32_t keys_log2 = 10 + (is_aligned ? backends_log2 : 0);
     uint32_t pixels_log2 = TILE_PIXELS_LOG2, bytes_log2 = keys_log2 + 2;
 
     if (is_cmask(metadata)) {
         keys_log2 = MAX(keys_log2, 13);
         bytes_log2 = keys_log2 - 1;
     } else if (metadata->kind == METADATA_DCC) {
-        keys_log2 = MAX(metadata->is_aligned ? keys_log2 : 0, 12 - samples);
+        keys_log2 = MAX(is_aligned ? keys_log2 : 0, 12 - samples);
         pixels_log2 = highest_bit(DCC_BLOCK_BYTES / surface->element_bytes);
         bytes_log2 = keys_log2 + samples;
     }
     pixels_log2 += keys_log2;
-    return (surface->last_level && !is_cmask(metadata)
-                ? count_chain_blocks(surface, pixels_log2)
-                : count_blocks(surface->width, surface->height, pixels_log2))
-           << bytes_log2;
+    slices->key_bytes = (surface->last_level && !is_cmask(metadata)
+                             ? count_chain_blocks(surface, pixels_log2)
+                             : count_blocks(surface->width, surface->height, pixels_log2))
+                        << bytes_log2;
+    /* HTILE's runs are never shorter than the pipe interleave. */
+    if (is_cmask(metadata) || metadata->kind == METADATA_DCC)
+        slices->runs = find_runs(target, metadata, surface, pixels_log2, bytes_log2);
 }
 
 static uint32_t key_bytes_gfx6(const struct target *target, const struct metadata *metadata,
@@ -123,7 +143,7 @@ struct metadata_slices metadata_lay_out(const struct target *target,
     if (is_dcc && (target->gfx < GFX9 || is_volume))
         slices.key_bytes = slices.data_bytes / DCC_BLOCK_BYTES;
     else if (target->gfx == GFX9)
-        slices.key_bytes = key_bytes_gfx9(target, metadata, surface);
+        lay_out_metablocks(target, metadata, surface, &slices);
     else
         slices.key_bytes = key_bytes_gfx6(target, metadata, surface, &layout->levels[0])
                            << slices.layers_log2;
@@ -132,6 +152,44 @@ struct metadata_slices metadata_lay_out(const struct target *target,
         slices.used_bytes -= unused_htile_bytes(target, surface, &layout->levels[0]);
     return slices;
 }
+
+struct key_range metadata_range(const struct metadata_slices *slices, uint64_t slice,
+                                uint64_t bytes)
+{
+    const uint64_t group =
+        slices->runs.count_log2 ? INTERLEAVE_BYTES << slices->runs.count_log2 : 1;
+    const uint64_t first = slice * slices->key_bytes, start = first & (group - 1);
+
+    return (struct key_range){first - start, align_up(start + bytes, group), start, start + bytes,
+                              slices->runs};
+}
+
+/* Keys of a range that are adjacent in memory. */
+struct run {
+    uint64_t position, offset, bytes;
+};
+
+/* The metablocks that interleave are a group, and whole groups make one run. */
+static struct run run_at(const struct key_range *range, uint64_t position)
+{
+    const uint32_t run_log2 = range->runs.bytes_log2, count_log2 = range->runs.count_log2;
+    const uint64_t in_group = low_mask(INTERLEAVE_LOG2 + count_log2), left = range->end - position;
+
+    if (!count_log2)
+        return (struct run){position, position, left};
+    if (!(position & in_group) && left > in_group)
+        return (struct run){position, position, left & ~in_group};
+
+    const uint64_t block = (position & in_group) >> (run_log2 + count_log2);
+    const uint64_t run = position >> run_log2 & low_mask(count_log2);
+    return (struct run){position,
+                        (position & ~in_group) | run << INTERLEAVE_LOG2 | block << run_log2,
+                        MIN(left, UINT64_C(1) << run_log2)};
+}
+
+#define foreach_run(name, range)                                      \
+    for (struct run name = run_at(range, (range)->start); name.bytes; \
+         name = run_at(range, name.position + name.bytes))
 
 static uint32_t key_at(const uint8_t *keys, size_t bytes, size_t offset)
 {
@@ -157,29 +215,50 @@ static enum key_state state_of(enum metadata_kind kind, uint32_t key)
                : KEYS_COMPRESSED;
 }
 
-enum key_state metadata_read(enum metadata_kind kind, const uint8_t *keys, size_t bytes,
-                             bool multisampled, uint32_t *key)
+static bool all_keys_are(const uint8_t *keys, const struct key_range *range, uint32_t key)
 {
-    const bool first_clear_counts = multisampled && kind == METADATA_DCC;
-
-    *key = key_at(keys, bytes, 0);
-    if (bytes <= sizeof *key || !memcmp(keys, keys + sizeof *key, bytes - sizeof *key))
-        return state_of(kind, *key);
-    for (size_t n = 0; first_clear_counts && n < bytes; n++) {
-        *key = keys[n] * 0x01010101u;
-        if (state_of(kind, *key) != KEYS_EXPANDED)
-            return state_of(kind, *key);
+    foreach_run (run, range) {
+        const uint8_t *own = keys + run.offset;
+        if (key_at(own, run.bytes, 0) != key ||
+            (run.bytes > sizeof key && memcmp(own, own + sizeof key, run.bytes - sizeof key)))
+            return false;
     }
-    for (size_t n = 0; n < bytes; n += sizeof *key) {
-        if ((key_at(keys, bytes, n) ^ *key) & kinds[kind].state_bits)
-            return KEYS_MIXED;
+    return true;
+}
+
+/* The first byte of DCC that is not expanded, four times. */
+static uint32_t first_dcc_code(const uint8_t *keys, const struct key_range *range)
+{
+    foreach_run (run, range) {
+        for (size_t n = 0; n < run.bytes; n++)
+            if (keys[run.offset + n] != UINT8_MAX)
+                return keys[run.offset + n] * 0x01010101u;
+    }
+    return UINT32_MAX;
+}
+
+enum key_state metadata_read(enum metadata_kind kind, const uint8_t *keys,
+                             const struct key_range *range, bool multisampled, uint32_t *key)
+{
+    const struct run first = run_at(range, range->start);
+
+    *key = key_at(keys + first.offset, first.bytes, 0);
+    if (all_keys_are(keys, range, *key))
+        return state_of(kind, *key);
+    if (multisampled && kind == METADATA_DCC) {
+        *key = first_dcc_code(keys, range);
+        return state_of(kind, *key);
+    }
+    foreach_run (run, range) {
+        for (size_t n = 0; n < run.bytes; n += sizeof *key)
+            if ((key_at(keys + run.offset, run.bytes, n) ^ *key) & kinds[kind].state_bits)
+                return KEYS_MIXED;
     }
     return state_of(kind, *key);
 }
 
-void metadata_mark_expanded(enum metadata_kind kind, uint8_t *keys, size_t bytes)
+static void set_bits(uint8_t *keys, size_t bytes, uint32_t bits)
 {
-    const uint32_t bits = kinds[kind].state_bits;
     size_t n = 0;
 
     for (uint32_t key; n + sizeof key <= bytes; n += sizeof key) {
@@ -189,6 +268,12 @@ void metadata_mark_expanded(enum metadata_kind kind, uint8_t *keys, size_t bytes
     }
     for (; n < bytes; n++)
         keys[n] |= bits & UINT8_MAX;
+}
+
+void metadata_mark_expanded(enum metadata_kind kind, uint8_t *keys, const struct key_range *range)
+{
+    foreach_run (run, range)
+        set_bits(keys + run.offset, run.bytes, kinds[kind].state_bits);
 }
 
 bool metadata_refuse(enum metadata_kind kind, enum key_state state, uint32_t key,

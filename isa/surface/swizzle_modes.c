@@ -3,12 +3,7 @@
  * smallest share one block, the mip tail. */
 #include "isa/surface/equation.h"
 
-static const struct block_kind {
-    const char *name, *suffix;
-    uint8_t bytes_log2; /* 0 where no chip has it */
-    bool xors;          /* the pipe and bank depend on higher bits too */
-    bool is_prt;        /* but on none outside the block, so that all blocks are alike */
-} block_kinds[8] = {
+static const struct block_kind block_kinds[8] = {
     {"256B", "", 8},
     {"4KB", "", 12},
     {"64KB", "", 16},
@@ -18,6 +13,11 @@ static const struct block_kind {
     {"64KB", "_X", 16, true},
     {"VAR", "_X"},
 };
+
+const struct block_kind *swizzle_block_kind(uint32_t tiling)
+{
+    return &block_kinds[tiling / 4];
+}
 
 /* How a block begins, by swizzle order and by the logarithm of the element's size. */
 static const char *const thin_orders[4][5] = {
@@ -106,7 +106,7 @@ static void add_pattern(const struct target *target, struct swizzle *swizzle,
 {
     const uint32_t config = target->tiling.addr_config, block = swizzle->kind->bytes_log2;
     const uint32_t room = swizzle->kind->xors ? block - INTERLEAVE_LOG2 : 0;
-    const uint32_t pipes = MIN(get_bits(config, 2, 0) + get_bits(config, 20, 19), room);
+    const uint32_t pipes = MIN(pipes_log2_gfx9(config), room);
     const uint32_t banks = MIN(get_bits(config, 14, 12), room - pipes);
     struct equation equation = plain_equation(swizzle);
 
@@ -265,7 +265,7 @@ static const char *mode_problem(const struct swizzle *swizzle)
 bool lay_out_swizzle_mode(const struct target *target, const struct surface *surface,
                           struct surface_layout *layout, struct error *error)
 {
-    struct swizzle swizzle = {surface, &block_kinds[surface->tiling / 4], surface->tiling % 4};
+    struct swizzle swizzle = {surface, swizzle_block_kind(surface->tiling), surface->tiling % 4};
     swizzle.axes = surface->is_3d && swizzle.order <= SWIZZLE_S ? 3 : 2;
 
     const char *problem = mode_problem(&swizzle);

@@ -26,9 +26,13 @@ void image_find_metadata(const struct target *target, struct image_view *view)
     const struct image_descriptor *image = &view->image;
     const bool has_swizzle = target->gfx == GFX8 && view->fmask.samples_log2;
     const struct metadata metadata = {
-        kind_of(target, view), image->meta_address,
-        image->meta_pipe_aligned || image->meta_rb_aligned, .tc_compatible = true,
-        .swizzle = has_swizzle ? view->surface.address ^ view->layout.address : 0};
+        kind_of(target, view),
+        image->meta_address,
+        image->meta_pipe_aligned,
+        image->meta_rb_aligned,
+        .tc_compatible = true,
+        .swizzle = has_swizzle ? view->surface.address ^ view->layout.address : 0,
+        .fmask = &view->surface};
     struct image_metadata *own = &view->metadata;
 
     own->kind = metadata.kind;
@@ -50,7 +54,8 @@ static bool check_slices(const struct image_view *view, const uint8_t *keys, str
     const size_t bytes = metadata->slices.key_bytes;
 
     for (uint32_t n = 0, key; n < metadata->slice_count && bytes > 1; n++) {
-        const enum key_state state = metadata_read(metadata->kind, keys + n * bytes, bytes,
+        const struct key_range range = metadata_range(&metadata->slices, n, bytes);
+        const enum key_state state = metadata_read(metadata->kind, keys + range.offset, &range,
                                                    view->surface.samples_log2, &key);
         if (state == KEYS_MIXED)
             return metadata_refuse(metadata->kind, state, key, error);
@@ -59,15 +64,17 @@ static bool check_slices(const struct image_view *view, const uint8_t *keys, str
 }
 
 /* Leaves the element alone if the slice is expanded. */
-static bool read_slice(const struct image_view *view, const uint8_t *keys, bool *is_cleared,
-                       uint8_t *element, struct error *error)
+static bool read_slice(const struct image_view *view, const uint8_t *keys, uint32_t slice,
+                       bool *is_cleared, uint8_t *element, struct error *error)
 {
     const struct image_metadata *metadata = &view->metadata;
     const bool multisampled = view->surface.samples_log2;
     const uint32_t bytes = metadata->slices.key_bytes;
     uint32_t key, code = 0;
-    const enum key_state state = metadata_read(
-        metadata->kind, keys, multisampled ? bytes : MIN(bytes, sizeof key), multisampled, &key);
+    const struct key_range range =
+        metadata_range(&metadata->slices, slice, multisampled ? bytes : MIN(bytes, sizeof key));
+    const enum key_state state =
+        metadata_read(metadata->kind, keys + range.offset, &range, multisampled, &key);
 
     *is_cleared = state == KEYS_CLEARED;
     if (!*is_cleared)
@@ -96,8 +103,7 @@ static bool replace_texels(const struct image_view *view, const uint8_t *keys,
         const uint32_t slice = offsets[lane] / slices->data_bytes;
         if (slice >= view->metadata.slice_count)
             continue; /* before gfx9, only the first level has HTILE */
-        if (slice != last && !read_slice(view, keys + (size_t)slice * slices->key_bytes,
-                                         &is_cleared, (uint8_t *)element, error))
+        if (slice != last && !read_slice(view, keys, slice, &is_cleared, (uint8_t *)element, error))
             return false;
         last = slice;
         for (uint32_t n = 0; is_cleared && 4 * n < view->surface.element_bytes; n++)
@@ -117,13 +123,14 @@ bool image_apply_clears(const struct gpu *gpu, const struct image_view *view,
 
     if (launch && atomic_load_explicit(&metadata->expanded_in, memory_order_relaxed) == launch)
         return true;
-    const uint8_t *keys = memory_const_bytes(&gpu->memory, metadata->slices.address, bytes);
+    const struct key_range all = metadata_range(&metadata->slices, 0, bytes);
+    const uint8_t *keys = memory_const_bytes(&gpu->memory, metadata->slices.address, all.span);
     if (!keys)
         return fail(error, STATUS_FAULT, "the image's metadata at 0x%" PRIx64 " is not mapped",
                     metadata->slices.address);
     if (!launch || atomic_load_explicit(&metadata->cleared_in, memory_order_relaxed) != launch) {
         uint32_t key;
-        if (metadata_read(metadata->kind, keys, bytes, false, &key) == KEYS_EXPANDED) {
+        if (metadata_read(metadata->kind, keys, &all, false, &key) == KEYS_EXPANDED) {
             atomic_store_explicit(&metadata->expanded_in, launch, memory_order_relaxed);
             return true;
         }

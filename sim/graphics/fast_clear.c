@@ -84,8 +84,9 @@ static bool expand_slice(struct gpu *gpu, const struct register_file *registers,
                          const struct bound_target *target, enum metadata_kind kind,
                          const struct metadata_slices *slices, uint64_t slice, struct error *error)
 {
-    const uint64_t key_address = slices->address + slice * slices->key_bytes;
-    uint8_t *keys = memory_bytes(&gpu->memory, key_address, slices->used_bytes);
+    const struct key_range range = metadata_range(slices, slice, slices->used_bytes);
+    const uint64_t key_address = slices->address + range.offset;
+    uint8_t *keys = memory_bytes(&gpu->memory, key_address, range.span);
     uint8_t element[MAX_ELEMENT_BYTES] = {0};
     uint32_t key;
 
@@ -93,7 +94,7 @@ static bool expand_slice(struct gpu *gpu, const struct register_file *registers,
         return fail(error, STATUS_FAULT, "its metadata at 0x%" PRIx64 " is not mapped",
                     key_address);
     const enum key_state state =
-        metadata_read(kind, keys, slices->used_bytes, target->surface->samples_log2, &key);
+        metadata_read(kind, keys, &range, target->surface->samples_log2, &key);
     if (state != KEYS_CLEARED)
         return state == KEYS_EXPANDED || metadata_refuse(kind, state, key, error);
 
@@ -105,7 +106,7 @@ static bool expand_slice(struct gpu *gpu, const struct register_file *registers,
     clear_element(registers, target, kind, key, element);
     fill(data, bytes, element, target->surface->element_bytes);
     note_clear(gpu->barriers, kind, key, target->layout->address + start, bytes);
-    metadata_mark_expanded(kind, keys, slices->used_bytes);
+    metadata_mark_expanded(kind, keys, &range);
     return true;
 }
 
@@ -130,20 +131,22 @@ static bool expand_color(struct gpu *gpu, const struct register_file *registers,
     const enum gfx_level gfx = gpu->options.target.gfx;
     const bool is_fmask = target->number >= TARGET_FMASK;
     const uint32_t n = color_target_of(target->number);
-    const bool is_aligned =
-        GET_AT(CB_COLOR_ATTRIB, RB_ALIGNED) || GET_AT(CB_COLOR_ATTRIB, PIPE_ALIGNED);
+    const bool pipe_aligned = GET_AT(CB_COLOR_ATTRIB, PIPE_ALIGNED);
+    const bool rb_aligned = GET_AT(CB_COLOR_ATTRIB, RB_ALIGNED);
     const struct metadata cmask = {
         is_fmask ? METADATA_CMASK_FMASK : METADATA_CMASK,
         register_base(registers, REG_CB_COLOR_CMASK + n, REG_CB_COLOR_CMASK_BASE_EXT + n),
-        is_aligned,
+        pipe_aligned,
+        rb_aligned,
         .is_linear = GET_AT(CB_COLOR_INFO, CMASK_IS_LINEAR),
         .cmask_tiles = GET_AT(CB_COLOR_CMASK_SLICE, TILE_MAX) + 1,
         .swizzle = target->cmask_swizzle,
+        .fmask = &target->fmask,
     };
     const struct metadata dcc = {
         METADATA_DCC,
         register_base(registers, REG_CB_COLOR_DCC_BASE + n, REG_CB_COLOR_DCC_BASE_EXT + n),
-        is_aligned};
+        pipe_aligned, rb_aligned};
 
     if (is_fmask)
         return GET_AT(CB_COLOR_INFO, FMASK_COMPRESSION_DISABLE) ||
@@ -162,7 +165,8 @@ static bool expand_plane(struct gpu *gpu, const struct register_file *registers,
     const struct metadata htile = {
         is_stencil ? METADATA_HTILE_STENCIL : METADATA_HTILE_DEPTH,
         register_base(registers, REG_DB_HTILE_DATA_BASE, REG_DB_HTILE_DATA_BASE_HI),
-        GET(DB_HTILE_SURFACE, RB_ALIGNED) || GET(DB_HTILE_SURFACE, PIPE_ALIGNED),
+        GET(DB_HTILE_SURFACE, PIPE_ALIGNED),
+        GET(DB_HTILE_SURFACE, RB_ALIGNED),
         .tc_compatible = gfx == GFX8 && GET(DB_HTILE_SURFACE, TC_COMPATIBLE),
     };
 

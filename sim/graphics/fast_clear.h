@@ -27,6 +27,7 @@ struct bound_target {
     const struct surface *surface;
     const struct surface_layout *layout;
     uint32_t last_layer;
+    struct surface fmask; /* as the colour target's registers give it, even if it has none */
     uint64_t cmask_swizzle;
 };
 

@@ -181,18 +181,15 @@ static bool check_write_bases(const struct depth_block *block, const uint32_t *v
 
 /* RADV 25 gives a CMASK that the texture unit can read its FMASK's pipe and bank swizzle. */
 static uint64_t cmask_swizzle(const struct target *target, const struct register_file *registers,
-                              uint32_t number)
+                              uint32_t n, const struct surface *fmask)
 {
     enum { CMASK_TC_COMPATIBLE = 2 };
-    const uint32_t n = color_target_of(number);
     struct surface_layout layout;
     struct error ignored; /* it comes again when the FMASK is mapped */
 
-    if (target->gfx != GFX8 || n >= MAX_COLOR_TARGETS ||
-        GET_AT(CB_COLOR_INFO, CMASK_ADDR_TYPE) != CMASK_TC_COMPATIBLE)
+    if (target->gfx != GFX8 || GET_AT(CB_COLOR_INFO, CMASK_ADDR_TYPE) != CMASK_TC_COMPATIBLE)
         return 0;
-    const struct surface fmask = fmask_view(target, registers, n).surface;
-    return surface_lay_out(target, &fmask, &layout, &ignored) ? fmask.address ^ layout.address : 0;
+    return surface_lay_out(target, fmask, &layout, &ignored) ? fmask->address ^ layout.address : 0;
 }
 
 static bool map_view(struct pipeline *pipeline, const struct register_file *registers,
@@ -212,10 +209,15 @@ static bool map_view(struct pipeline *pipeline, const struct register_file *regi
                      view->mapped, error))
         return false;
 
-    const struct bound_target target = {
-        view->number, surface, &layout,
-        surface->view_layer + (view->mapped->last_layer >> surface->samples_log2),
-        cmask_swizzle(&pipeline->gpu->options.target, registers, view->number)};
+    const struct target *chip = &pipeline->gpu->options.target;
+    const uint32_t color = color_target_of(view->number);
+    struct bound_target target = {view->number, surface, &layout,
+                                  surface->view_layer +
+                                      (view->mapped->last_layer >> surface->samples_log2)};
+    if (color < MAX_COLOR_TARGETS) {
+        target.fmask = fmask_view(chip, registers, color).surface;
+        target.cmask_swizzle = cmask_swizzle(chip, registers, color, &target.fmask);
+    }
     return expand_fast_clears(pipeline->gpu, registers, &target, error) ||
            fail_in(error, "the %s target", name);
 }

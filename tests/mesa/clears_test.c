@@ -41,3 +41,11 @@ TEST(samples)
     }
     expect_rendered("AMD_DEBUG=nofmask", "polaris10", "gl_clears_client samples");
 }
+
+TEST(layers_of_samples)
+{
+    static const char *const chips[] = {"polaris10", "raven", "vega10", "vega12", "vega20"};
+
+    for (size_t i = 0; i < COUNT_OF(chips); i++)
+        expect_rendered("", chips[i], "gl_clears_client sample_layers");
+}

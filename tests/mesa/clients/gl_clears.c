@@ -216,10 +216,38 @@ static void run_samples(void)
     }
 }
 
+/* radeonsi clears DCC of four and eight samples with a shader that computes each key's address. */
+static void run_sample_layers(void)
+{
+    static const char *const text =
+        "#version 150\nuniform sampler2DMSArray image; uniform ivec3 at;\nout vec4 color;\n"
+        "void main() { color = texelFetch(image, at, 1); }";
+    static const float colors[][4] = {{0, 0, 0, 1}, {0.2f, 0.2f, 0.2f, 0.6f}, {1, 1, 1, 1}};
+    static const GLenum formats[] = {GL_RGBA8, GL_RGBA16F};
+
+    start();
+    const GLuint program = glCreateShaderProgramv(GL_FRAGMENT_SHADER, 1, &text);
+    for (size_t n = 0; n < 3 * COUNT_OF(formats); n++) {
+        GLuint texture;
+        glCreateTextures(GL_TEXTURE_2D_MULTISAMPLE_ARRAY, 1, &texture);
+        glTextureStorage3DMultisample(texture, 2 << n % 3, formats[n / 3], WIDTH, HEIGHT, LAYERS,
+                                      GL_TRUE);
+        glFramebufferTexture(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, texture, 0);
+        for (size_t c = 0; c < COUNT_OF(colors); c++) {
+            glClearBufferfv(GL_COLOR, 0, colors[c]);
+            for (int layer = 0; layer < LAYERS; layer++)
+                expect_texels(program, texture, layer, 4, colors[c], colors[c]);
+        }
+        glDeleteTextures(1, &texture);
+    }
+}
+
 int main(int argc, char **argv)
 {
-    static const struct client_case cases[] = {
-        {"colors", run_colors}, {"depths", run_depths}, {"samples", run_samples}};
+    static const struct client_case cases[] = {{"colors", run_colors},
+                                               {"depths", run_depths},
+                                               {"samples", run_samples},
+                                               {"sample_layers", run_sample_layers}};
 
     (void)argc;
     const int status = client_main(argv, cases, COUNT_OF(cases));
