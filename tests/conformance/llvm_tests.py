@@ -12,6 +12,7 @@ import pathlib
 import random
 import re
 import resource
+import signal
 import statistics
 import subprocess
 import sys
@@ -30,7 +31,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--start", type=int, default=0, metavar="K", help="skip the first K files")
     parser.add_argument("--count", type=int, default=sys.maxsize, metavar="N", help="take N files")
     parser.add_argument("--verbose", action="store_true", help="print each skipped entry point")
-    parser.add_argument("--timeout", type=float, default=1800, metavar="SECONDS")
+    parser.add_argument("--timeout", type=int, default=300, metavar="SECONDS",
+                        help="of CPU time, for gcnsim and for each llc")
     parser.add_argument("--gcnsim", type=pathlib.Path,
                         default=pathlib.Path(__file__).resolve().parents[2] / "build" / "gcnsim")
     return parser.parse_args()
@@ -41,22 +43,25 @@ def children_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
+def limit_cpu(seconds: int) -> None:
+    """llc inherits the limit, so one that loops for ever is a failure to compile, and is not left running."""
+    resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
+
+
 def judge(arguments: argparse.Namespace, file: pathlib.Path) -> list[dict[str, Any]] | None:
     """The file's entry points, or None if llc refuses it. With no report, all count as skipped."""
     with tempfile.TemporaryDirectory() as folder:
         report = pathlib.Path(folder, "report.json")
         command = [arguments.gcnsim, "diff", file, "--gpu", arguments.gpu, "--llc", arguments.llc,
                    "--no-blame", "--json", report]
-        try:
-            run = subprocess.run(command, capture_output=True, text=True, errors="replace",
-                                 timeout=arguments.timeout, check=False)
-            if report.exists():
-                return list(json.loads(report.read_text())["entry_points"])
-            if run.returncode == BAD_INPUT:
-                return None
-            reason = f"status {run.returncode}: {run.stderr.strip()[:200]}"
-        except subprocess.TimeoutExpired:
-            reason = "timeout"
+        run = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False,
+                             preexec_fn=lambda: limit_cpu(arguments.timeout))
+        if report.exists():
+            return list(json.loads(report.read_text())["entry_points"])
+    if run.returncode == BAD_INPUT:
+        return None
+    reason = ("timeout" if run.returncode == -signal.SIGKILL else
+              f"status {run.returncode}: {run.stderr.strip()[:200]}")
     names = re.findall(r"^define[^@]*@([^(]*)", file.read_text(errors="replace"), re.MULTILINE)
     return [{"name": name, "verdict": "skipped", "reason": reason} for name in names]
 
