@@ -96,3 +96,18 @@ void llvm_ir_dispose(struct llvm_ir *ir)
     ir->api.DisposeTargetData(ir->layout);
     ir->api.ContextDispose(ir->context);
 }
+
+const char *llvm_value_name(struct arena *arena, const struct llvm_api *api, llvm_ref value)
+{
+    size_t length = 0;
+    const char *name = api->GetValueName2(value, &length);
+
+    return length ? arena_strndup(arena, name, length) : "";
+}
+
+const char *llvm_plain_name(struct arena *arena, const struct llvm_api *api, llvm_ref value)
+{
+    const char *name = llvm_value_name(arena, api, value);
+
+    return name + (*name == '\1');
+}

@@ -40,4 +40,8 @@ bool llvm_ir_parse(const struct llc *llc, const char *path, const char *text, st
                    struct error *error);
 void llvm_ir_dispose(struct llvm_ir *ir);
 
+/* "" if it has none. The second drops the mark with which a name forbids mangling. */
+const char *llvm_value_name(struct arena *arena, const struct llvm_api *api, llvm_ref value);
+const char *llvm_plain_name(struct arena *arena, const struct llvm_api *api, llvm_ref value);
+
 #endif

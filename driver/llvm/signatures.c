@@ -90,17 +90,10 @@ static bool read_type(const struct reader *reader, llvm_ref type, struct llvm_ty
     return read->size <= MAX_TYPE_BYTES && flatten(reader, type, 0, read);
 }
 
-static const char *value_name(const struct reader *reader, llvm_ref value)
-{
-    size_t length = 0;
-    const char *name = reader->api->GetValueName2(value, &length);
-    return length ? arena_strndup(reader->arena, name, length) : "";
-}
-
 /* As LLVM's Mangler names it. */
 static const char *symbol_name(struct reader *reader, llvm_ref global)
 {
-    const char *name = value_name(reader, global);
+    const char *name = llvm_value_name(reader->arena, reader->api, global);
 
     if (!*name)
         return arena_printf(reader->arena, "__unnamed_%u", ++reader->unnamed_count);
@@ -228,7 +221,7 @@ static struct llvm_entry read_entry(struct reader *reader, llvm_ref function)
         llvm_ref value = api->GetParam(function, i);
         struct llvm_parameter parameter =
             read_parameter(reader, (struct slot){api, function, i + 1}, api->TypeOf(value), &entry);
-        parameter.name = value_name(reader, value);
+        parameter.name = llvm_value_name(reader->arena, reader->api, value);
         if (!*parameter.name)
             parameter.name = arena_printf(reader->arena, "arg%u", i);
         parameter.is_used = api->GetFirstUse(value);
@@ -251,7 +244,7 @@ static struct llvm_variable read_variable(struct reader *reader, llvm_ref global
 {
     const struct llvm_api *api = reader->api;
     struct llvm_variable variable = {
-        value_name(reader, global),
+        llvm_value_name(reader->arena, reader->api, global),
         .address_space = api->GetPointerAddressSpace(api->TypeOf(global)),
         .is_defined = !api->IsDeclaration(global),
         .is_constant = api->IsGlobalConstant(global),

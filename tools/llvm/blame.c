@@ -8,6 +8,7 @@
  *    blame. If none edits it, and other register allocators fail alike, the first is. */
 #include "tools/llvm/blame.h"
 
+#include "driver/llvm/extract.h"
 #include "tools/diff/change.h"
 #include "tools/llvm/mir_text.h"
 #include "tools/llvm/pipeline.h"
@@ -391,8 +392,8 @@ static struct llvm_source choose_source(const struct inquiry *inquiry)
 
     if (source.is_mir || module->entries.count == 1)
         return source;
-    source.text = ll_extract(inquiry->workshop->arena, &module->llc, source.text,
-                             inquiry->failure->trial->machine.entry->name);
+    source.text = llvm_extract(inquiry->workshop->arena, &module->llc, source.text,
+                               inquiry->failure->trial->machine.entry->name);
     return source.text && compile(inquiry, &module->llc, &source) == OUTCOME_SAME_FAILURE
                ? source
                : module->source;

@@ -128,10 +128,6 @@ const struct ll_global *ll_find(const struct ll_module *module, const char *name
 /* The instruction that computes what this one stores or returns, or else this one. */
 const struct ll_inst *ll_producer(const struct ll_module *module, const struct ll_inst *inst);
 
-/* The text without the functions that `name` does not need, or NULL. */
-const char *ll_extract(struct arena *arena, const struct llc *llc, const char *text,
-                       const char *name);
-
 /* Sets the `function` or the `handler` of a call to an intrinsic or to inline assembly. */
 void ll_bind_intrinsic(struct arena *arena, struct ll_inst *inst);
 

@@ -344,10 +344,7 @@ static int64_t first_scalar(struct reader *reader, llvm_ref value)
 
 static const char *name_of(const struct reader *reader, llvm_ref value)
 {
-    size_t length = 0;
-    const char *name = reader->api->GetValueName2(value, &length);
-    return length ? arena_strndup(reader->arena, name + (*name == '\1'), length - (*name == '\1'))
-                  : "";
+    return llvm_plain_name(reader->arena, reader->api, value);
 }
 
 static void read_call(struct reader *reader, llvm_ref value, struct ll_inst *inst)
@@ -723,52 +720,4 @@ bool ll_read(struct arena *arena, const struct llc *llc, const char *path, const
     arena_free(&reader.scratch);
     llvm_ir_dispose(&ir);
     return true;
-}
-
-const struct ll_global *ll_find(const struct ll_module *module, const char *name)
-{
-    array_foreach (global, &module->globals) {
-        if (!strcmp(global->name, name))
-            return global;
-    }
-    return NULL;
-}
-
-const struct ll_inst *ll_producer(const struct ll_module *module, const struct ll_inst *inst)
-{
-    if ((inst->opcode != LL_STORE && inst->opcode != LL_RET) || inst->operands.items->constant)
-        return inst;
-    array_foreach (global, &module->globals) {
-        if (!global->insts.count ||
-            inst->number - global->insts.items->number >= global->insts.count)
-            continue;
-        array_foreach (other, &global->insts) {
-            if (other->result.type->scalars.count &&
-                other->result.slot == inst->operands.items->slot)
-                return other;
-        }
-    }
-    return inst;
-}
-
-const char *ll_extract(struct arena *arena, const struct llc *llc, const char *text,
-                       const char *name)
-{
-    struct llvm_ir ir;
-    const struct llvm_api *api = &ir.api;
-    struct error unreadable;
-
-    if (!llvm_ir_parse(llc, name, text, &ir, &unreadable))
-        return NULL;
-    const struct reader reader = {arena, .api = api};
-    for (llvm_ref at = api->GetFirstFunction(ir.module), next; at; at = next) {
-        next = api->GetNextFunction(at);
-        if (!api->GetFirstUse(at) && strcmp(name_of(&reader, at), name) != 0)
-            api->DeleteFunction(at);
-    }
-    char *printed = api->PrintModuleToString(ir.module);
-    const char *extracted = arena_strdup(arena, printed);
-    api->DisposeMessage(printed);
-    llvm_ir_dispose(&ir);
-    return extracted;
 }
