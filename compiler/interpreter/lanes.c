@@ -12,24 +12,61 @@
 #define VECTORISED
 #endif
 
-#define foreach_of_wave(lane) for (uint64_t lane = 0; lane < WAVE_LANES; lane++)
+#define foreach_of_wave(lane) _Pragma("GCC unroll 8") for (uint64_t lane = 0; lane < WAVE_LANES; lane++)
 
 VECTORISED void lanes_copy(uint64_t *restrict to, const uint64_t *restrict from, uint64_t lanes,
                            uint64_t keep)
 {
+    if (lanes == UINT64_MAX) {
+        foreach_of_wave (lane)
+            to[lane] = from[lane] & keep;
+        return;
+    }
     foreach_of_wave (lane)
         to[lane] ^= (to[lane] ^ (from[lane] & keep)) & -(lanes >> lane & 1);
 }
 
 VECTORISED void lanes_fill(uint64_t *to, uint64_t value, uint64_t lanes)
 {
+    if (lanes == UINT64_MAX) {
+        foreach_of_wave (lane)
+            to[lane] = value;
+        return;
+    }
     foreach_of_wave (lane)
         to[lane] ^= (to[lane] ^ value) & -(lanes >> lane & 1);
 }
 
+VECTORISED void lanes_narrow(uint32_t *restrict to, const uint64_t *restrict from)
+{
+    foreach_of_wave (lane)
+        to[lane] = (uint32_t)from[lane];
+}
+
+INLINE void widen(uint64_t *restrict to, const uint32_t *restrict from, uint64_t lanes,
+                  uint32_t keep)
+{
+    if (lanes == UINT64_MAX) {
+        foreach_of_wave (lane)
+            to[lane] = from[lane] & keep;
+    } else {
+        foreach_of_wave (lane)
+            to[lane] ^= (to[lane] ^ (from[lane] & keep)) & -(lanes >> lane & 1);
+    }
+}
+
+VECTORISED void lanes_widen(uint64_t *to, const uint32_t *from, uint64_t lanes)
+{
+    widen(to, from, lanes, UINT32_MAX);
+}
+
 VECTORISED uint64_t lanes_other_than(const uint64_t *row, uint64_t value)
 {
-    uint64_t lanes = 0;
+    uint64_t lanes = 0, differences = 0;
+    foreach_of_wave (lane)
+        differences |= row[lane] ^ value;
+    if (!differences)
+        return 0;
     foreach_of_wave (lane)
         lanes |= (uint64_t)(row[lane] != value) << lane;
     return lanes;
@@ -188,14 +225,7 @@ VECTORISED void lanes_evaluate(const struct ir_operation *operation, const uint6
     uint32_t words[WAVE_LANES];
 
     if (compute(operation, srcs, words)) {
-        const uint32_t keep = (uint32_t)low_mask(operation->bit_size);
-        if (lanes == UINT64_MAX) {
-            foreach_of_wave (lane)
-                results[lane] = words[lane] & keep;
-        } else {
-            foreach_of_wave (lane)
-                results[lane] ^= (results[lane] ^ (words[lane] & keep)) & -(lanes >> lane & 1);
-        }
+        widen(results, words, lanes, (uint32_t)low_mask(operation->bit_size));
         lanes &= ir_ops[operation->op].properties & IR_MAKES_FLOAT ? nan_lanes(words) : 0;
     }
     foreach_bit (lane, lanes)

@@ -23,6 +23,10 @@ void lanes_copy(uint64_t *restrict to, const uint64_t *restrict from, uint64_t l
                 uint64_t keep);
 void lanes_fill(uint64_t *to, uint64_t value, uint64_t lanes);
 
+/* From and to rows of dwords. */
+void lanes_narrow(uint32_t *restrict to, const uint64_t *restrict from);
+void lanes_widen(uint64_t *to, const uint32_t *from, uint64_t lanes);
+
 /* A bit for each lane that does not hold `value`. */
 uint64_t lanes_other_than(const uint64_t *row, uint64_t value);
 

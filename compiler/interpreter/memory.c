@@ -59,9 +59,7 @@ void interpret_deref(struct wave_state *w, const struct ir_inst *inst)
         return;
     }
     if (inst->op == IR_DEREF_VAR) {
-        uint64_t pointer = variable_pointer(w, inst->deref.variable);
-        for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
-            result->lanes[lane] = pointer;
+        lanes_fill(result->lanes, variable_pointer(w, inst->deref.variable), UINT64_MAX);
         return;
     }
     bool picks_resource =

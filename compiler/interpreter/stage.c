@@ -13,10 +13,8 @@ static bool request_image(struct wave_state *w, const struct ir_inst *inst,
 static void narrow_rows(const struct wave_state *w, const struct ir_inst *value,
                         uint32_t (*rows)[WAVE_LANES])
 {
-    for (uint32_t i = 0; i < value->components; i++) {
-        for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
-            rows[i][lane] = (uint32_t)interpreter_row(w, value)[i].lanes[lane];
-    }
+    for (uint32_t i = 0; i < value->components; i++)
+        lanes_narrow(rows[i], interpreter_row(w, value)[i].lanes);
 }
 
 /* Copies the first lane's descriptor, and returns the lanes that have the same. */
@@ -82,8 +80,7 @@ bool interpret_image(struct wave_state *w, const struct ir_inst *inst)
         if (!(has_any_level ? request_any_level : request_image)(w, inst, &request))
             return false;
         for (uint32_t i = 0; i < inst->components; i++) {
-            foreach_bit (lane, request.lanes)
-                interpreter_row(w, inst)[i].lanes[lane] = request.data[i][lane];
+            lanes_widen(interpreter_row(w, inst)[i].lanes, request.data[i], request.lanes);
         }
     }
     return true;

@@ -150,19 +150,24 @@ bool scene_foreach_command(const struct scene *scene,
     return true;
 }
 
+bool pipeline_reads(const struct pipeline *pipeline, const struct scene_buffer *buffer)
+{
+    bool found = pipeline->indices == buffer || pipeline->push_constants == buffer;
+    for (uint32_t i = 0; i < MAX_VERTEX_INPUTS; i++)
+        found |= pipeline->inputs[i].buffer == buffer;
+    array_foreach (binding, &pipeline->bindings) {
+        array_foreach (element, &binding->elements)
+            found |= element->buffer == buffer;
+    }
+    return found;
+}
+
 bool scene_reads(const struct scene *scene, const struct scene_buffer *buffer)
 {
     bool found = false;
     array_foreach (command, &scene->commands)
         found |= command->kind == COMMAND_COPY && command->copy.from == buffer;
-    array_foreach (pipeline, &scene->pipelines) {
-        found |= (*pipeline)->indices == buffer || (*pipeline)->push_constants == buffer;
-        for (uint32_t i = 0; i < MAX_VERTEX_INPUTS; i++)
-            found |= (*pipeline)->inputs[i].buffer == buffer;
-        array_foreach (binding, &(*pipeline)->bindings) {
-            array_foreach (element, &binding->elements)
-                found |= element->buffer == buffer;
-        }
-    }
+    array_foreach (pipeline, &scene->pipelines)
+        found |= pipeline_reads(*pipeline, buffer);
     return found;
 }

@@ -245,6 +245,9 @@ void pipeline_fit_frame(struct pipeline *pipeline);
 struct scene_binding *pipeline_find_binding(const struct pipeline *pipeline, uint32_t set,
                                             uint32_t binding);
 
+/* Whether it can read the buffer other than as an attachment. */
+bool pipeline_reads(const struct pipeline *pipeline, const struct scene_buffer *buffer);
+
 /* Whether a shader or a COPY can read the buffer. */
 bool scene_reads(const struct scene *scene, const struct scene_buffer *buffer);
 

@@ -1,7 +1,7 @@
 /* Runs a job with each of its shaders in the form that a stage gives it: interpreted, as a listing
  * of machine IR, or as finished code. */
 #include "compiler/gcn/listing.h"
-#include "driver/scene/scene.h"
+#include "tools/diff/demand.h"
 #include "tools/diff/ir_executor.h"
 #include "tools/diff/stages.h"
 #include "tools/report.h"
@@ -96,36 +96,13 @@ static bool load_shader(void *context, const struct job_shader *request,
     return true;
 }
 
-static bool is_final_target(const struct scene *scene, struct attachment attachment)
+static const char *shader_name_of(const struct staging *staging, uint64_t code)
 {
-    return !attachment.buffer || (!attachment.level && !attachment.buffer->type->has_stencil &&
-                                  !scene_reads(scene, attachment.buffer));
-}
-
-/* Whether a fragment shader's pixels can change nothing but themselves. Another shader's stores
- * could depend on the depth that this one leaves. */
-static bool may_skip_pixels(const struct staging *staging, uint64_t code)
-{
-    const struct scene *scene = staging->subject->job->scene;
     const char *name = "";
 
-    array_foreach (shader, &staging->walk->shaders) {
-        if ((*shader)->finished->kernel->pixel.has_side_effects)
-            return false;
-    }
     array_foreach (shader, &staging->shaders)
         name = shader->loaded.code == code ? shader->name : name;
-    for (uint32_t i = 0; scene && i < scene->pipelines.count; i++) {
-        const struct pipeline *pipeline = scene->pipelines.items[i];
-        const struct scene_shader *shader = pipeline->stages[STAGE_FRAGMENT].shader;
-        bool is_final = is_final_target(scene, pipeline->depth_stencil);
-        for (uint32_t target = 0; target < MAX_COLOR_TARGETS; target++)
-            is_final &= is_final_target(scene, pipeline->colors[target]);
-        if (shader &&
-            (shader->program || shader->is_bare || (!is_final && !strcmp(shader->name, name))))
-            return false;
-    }
-    return true;
+    return name;
 }
 
 static bool execute(void *context, struct gpu *gpu, const struct workload *whole,
@@ -136,7 +113,7 @@ static bool execute(void *context, struct gpu *gpu, const struct workload *whole
     struct altered_workload altered = {whole, .order_seed = staging->variation.order_seed};
 
     if (staging->variation.pixels && shader->stage == HW_PS &&
-        may_skip_pixels(staging, whole->code->base))
+        may_skip_pixels(staging->walk, staging->variation.pixels, shader_name_of(staging, whole->code->base)))
         altered.pixels = staging->variation.pixels;
     const struct workload workload = workload_alter(&altered);
     array_foreach (stand_in, &staging->stand_ins) {
@@ -237,6 +214,10 @@ bool walk_run_stage(struct arena *arena, const struct diff_walk *walk, uint32_t 
     bool ran = staging.compilation && run_job(arena, &staging, run, error);
 
     arena_free(&staging.scratch);
+    if (ran && run->fault && variation.pixels) { /* a later launch may have read what was skipped */
+        variation.pixels = NULL;
+        return walk_run_stage(arena, walk, stage, variation, run, error);
+    }
     return ran;
 }
 

@@ -20,7 +20,7 @@ struct walked_shader {
 struct run_variation {
     bool in_order;                  /* one group after another, on flat memory */
     uint32_t order_seed;            /* see workloads.h; interpreted groups then also take turns */
-    const struct pixel_set *pixels; /* unless NULL, the images need be right only there */
+    const struct pixel_set *pixels; /* unless NULL, only these need be right */
     struct ir_perturbation perturbation; /* of the stage's own shader, if that is interpreted */
     const struct observer *observer;     /* unless NULL, the accurate engine runs under it */
 };

@@ -87,7 +87,11 @@ struct pixel_set spread_pixels(struct arena *arena, const struct spread *spread)
     pixels.has = arena_array(arena, bool, (size_t)pixels.width *pixels.height);
     array_foreach (suspect, &spread->suspects) {
         const struct job_output *output = &result->outputs.items[suspect->site.output];
-        if (suspect->explained || !output->width)
+        if (suspect->explained)
+            continue;
+        if (!pixels.outputs.count || *array_last(&pixels.outputs) != output->name)
+            array_push(arena, &pixels.outputs, output->name);
+        if (!output->width)
             continue;
         uint64_t texel = suspect->site.offset / output->type->size;
         pixels.has[texel / output->width % output->height * pixels.width + texel % output->width] =

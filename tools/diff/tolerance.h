@@ -18,7 +18,7 @@ struct spread {
 struct spread spread_start(struct arena *arena, const struct job_result *before,
                            const struct job_result *after, bool is_exact);
 
-/* Where the numbers that are still unexplained lie, in whichever image. */
+/* Where the numbers that are still unexplained lie. */
 struct pixel_set spread_pixels(struct arena *arena, const struct spread *spread);
 
 /* Takes in the result of a perturbed run. */

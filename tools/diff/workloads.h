@@ -7,6 +7,7 @@
 struct pixel_set {
     uint32_t width, height;
     bool *has; /* row after row */
+    ARRAY(const char *) outputs; /* the names of those that matter, images or not */
 };
 
 struct altered_workload {
