@@ -12,7 +12,8 @@
 #define VECTORISED
 #endif
 
-#define foreach_of_wave(lane) _Pragma("GCC unroll 8") for (uint64_t lane = 0; lane < WAVE_LANES; lane++)
+#define foreach_of_wave(lane) \
+    _Pragma("GCC unroll 8") for (uint64_t lane = 0; lane < WAVE_LANES; lane++)
 
 VECTORISED void lanes_copy(uint64_t *restrict to, const uint64_t *restrict from, uint64_t lanes,
                            uint64_t keep)

@@ -63,25 +63,21 @@ static struct inst make_inst(enum opcode opcode, const struct image_operation *o
 static bool run_op(struct gpu *gpu, const struct op *op, struct image_operation *operation,
                    struct error *error)
 {
-    _Alignas(64) uint32_t vgprs[VGPR_COUNT][WAVE_LANES];
     uint32_t sgprs[SGPR_HARDWARE_COUNT] = {0};
     struct shader_state shader = {0};
     struct group group = {.gpu = gpu, .shader = &shader, .code = op->code, .error = error};
     struct wave wave = {
-        .vgpr = vgprs, .sgpr = sgprs, .group = &group, .mode = MODE_GRAPHICS_DEFAULT};
+        .vgpr = operation->vgprs, .sgpr = sgprs, .group = &group, .mode = MODE_GRAPHICS_DEFAULT};
 
     memcpy(sgprs, operation->descriptor, op->inst.src[2].dwords * sizeof *sgprs);
     if (operation->sampler && !operation->buffer)
         memcpy(&sgprs[SAMPLER_SGPR], operation->sampler, SAMPLER_DESCRIPTOR_DWORDS * sizeof *sgprs);
     wave_set_sgpr64(&wave, SGPR_EXEC, operation->lanes);
-    memcpy(vgprs, operation->address, sizeof operation->address);
-    memcpy(vgprs[DATA_VGPR], operation->data, sizeof operation->data);
 
     uint64_t host_state = alu_save_host_state();
     alu_enter(&wave);
     bool done = op->run(&wave, op);
     alu_restore_host_state(host_state);
-    memcpy(operation->data, vgprs[DATA_VGPR], sizeof operation->data);
     return done;
 }
 

@@ -30,8 +30,13 @@ struct image_operation {
 
     /* Packed as in the instruction's registers. A compare-and-swap's comparand follows its data.
      * The result replaces the data. */
-    uint32_t address[MAX_IMAGE_ADDRESS_DWORDS][WAVE_LANES];
-    uint32_t data[4][WAVE_LANES];
+    union {
+        struct {
+            uint32_t address[MAX_IMAGE_ADDRESS_DWORDS][WAVE_LANES];
+            uint32_t data[4][WAVE_LANES];
+        };
+        _Alignas(64) uint32_t vgprs[MAX_IMAGE_ADDRESS_DWORDS + 4][WAVE_LANES];
+    };
 };
 
 bool gpu_image_operation(struct gpu *gpu, struct image_operation *operation, struct error *error);

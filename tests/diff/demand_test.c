@@ -3,12 +3,13 @@
 #include "tests/support/command.h"
 #include "tools/diff/demand.h"
 
-#define FRAGMENT(name, declarations, color)                                                 \
-    "SHADER fragment " name " GLSL\n#version 450\nlayout(location = 0) out vec4 color;\n" \
-    declarations "\nvoid main() { color = " color "; }\nEND\n"
-#define PIPELINE(name, target, rest)                                                       \
-    "PIPELINE graphics " name "\nATTACH v\nATTACH " name "\nFRAMEBUFFER_SIZE 16 16\n"    \
-    "BIND BUFFER " target " AS color LOCATION 0\n" rest "END\nRUN " name                 \
+#define FRAGMENT(name, declarations, color)                                    \
+    "SHADER fragment " name                                                    \
+    " GLSL\n#version 450\nlayout(location = 0) out vec4 color;\n" declarations \
+    "\nvoid main() { color = " color "; }\nEND\n"
+#define PIPELINE(name, target, rest)                                                  \
+    "PIPELINE graphics " name "\nATTACH v\nATTACH " name "\nFRAMEBUFFER_SIZE 16 16\n" \
+    "BIND BUFFER " target " AS color LOCATION 0\n" rest "END\nRUN " name              \
     " DRAW_RECT POS 0 0 SIZE 16 16\n"
 #define BUFFER(name) "BUFFER " name " FORMAT R32G32B32A32_SFLOAT\n"
 #define DEPTH "BIND BUFFER z AS depth_stencil\nDEPTH\nTEST on\nWRITE on\nEND\n"

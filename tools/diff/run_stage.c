@@ -113,7 +113,8 @@ static bool execute(void *context, struct gpu *gpu, const struct workload *whole
     struct altered_workload altered = {whole, .order_seed = staging->variation.order_seed};
 
     if (staging->variation.pixels && shader->stage == HW_PS &&
-        may_skip_pixels(staging->walk, staging->variation.pixels, shader_name_of(staging, whole->code->base)))
+        may_skip_pixels(staging->walk, staging->variation.pixels,
+                        shader_name_of(staging, whole->code->base)))
         altered.pixels = staging->variation.pixels;
     const struct workload workload = workload_alter(&altered);
     array_foreach (stand_in, &staging->stand_ins) {

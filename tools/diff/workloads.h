@@ -6,7 +6,7 @@
 
 struct pixel_set {
     uint32_t width, height;
-    bool *has; /* row after row */
+    bool *has;                   /* row after row */
     ARRAY(const char *) outputs; /* the names of those that matter, images or not */
 };
 
