@@ -149,16 +149,22 @@ static void run_pipeline(struct compilation *c)
     run(c, pass_lower_division);
     run(c, pass_lower_float);
     run(c, pass_lower_wide);
+    run(c, pass_unroll_partly);
     settle(c);
     regroup(c);
 
     if (run(c, pass_merge_narrow))
         settle(c);
+    run(c, pass_hoist_scalar_loads);
     run(c, pass_merge_memory);
+    if (run(c, pass_scalarize))
+        run(c, pass_number_values);
     run(c, pass_hoist_invariants);
     run(c, pass_chain_sums);
     run(c, pass_dead_code);
     run(c, pass_sink_into_arms);
+    if (run(c, pass_guard_selects))
+        run(c, pass_hoist_scalar_loads);
     if (run(c, pass_lower_non_uniform))
         run(c, pass_dead_code);
     run(c, pass_analyze_divergence);

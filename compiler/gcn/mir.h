@@ -41,6 +41,7 @@ enum mir_flag {
     /* The s_add_u32 that leads from the last s_getpc_b64 to the constant data. Its literal is
      * filled in once the code is laid out. */
     MIR_TO_CONSTANTS = 1 << 13,
+    MIR_TESTS_MASK = 1 << 14, /* a mask's AND with EXEC, of which only SCC is read */
     MIR_FENCE = MIR_ACQUIRE | MIR_RELEASE,
 };
 
@@ -230,7 +231,8 @@ struct operand mir_inline64(const struct mir *mir, uint64_t bits);
 static inline bool mir_is_stable(const struct mir *mir, struct operand operand)
 {
     return !is_register(operand) || operand_is_virtual(operand) ||
-           (is_sgpr(operand) && operand.value < mir->inputs[BANK_SGPR]);
+           (is_sgpr(operand) && operand.value < mir->inputs[BANK_SGPR]) ||
+           same_operand(operand, mir->scratch_offset);
 }
 
 /* One dword of a register or constant. */

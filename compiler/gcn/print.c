@@ -5,9 +5,9 @@
 #include "util/dwords.h"
 
 const char *const mir_flag_names[] = {
-    "glued",    "nsz",        "no_wrap",       "needs_quads",  "reorderable",
-    "coherent", "volatile",   "private",       "last_use",     "acquire",
-    "release",  "orders_lds", "orders_memory", "to_constants", NULL,
+    "glued",         "nsz",          "no_wrap",    "needs_quads", "reorderable", "coherent",
+    "volatile",      "private",      "last_use",   "acquire",     "release",     "orders_lds",
+    "orders_memory", "to_constants", "tests_mask", NULL,
 };
 
 const char *const mir_property_names[] = {

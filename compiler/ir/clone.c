@@ -70,6 +70,17 @@ void ir_clone_from(struct ir_builder *b, struct ir_inst *first, const struct ir_
     }
 }
 
+/* Phis take their sources all at once. */
+void ir_copy_next_trip(struct arena *arena, const struct ir_block *body)
+{
+    ARRAY(struct ir_inst *) incoming = {0};
+    ir_foreach_phi (phi, body->first)
+        array_push(arena, &incoming, ir_copy_of(ir_src(phi, 1)));
+    uint32_t i = 0;
+    ir_foreach_phi (phi, body->first)
+        phi->copy = incoming.items[i++];
+}
+
 void ir_forget_copies(const struct ir_block *block)
 {
     ir_foreach_inst (inst, block) {

@@ -18,6 +18,9 @@ struct ir_inst *ir_clone_with(struct ir_builder *b, const struct ir_inst *inst,
  * of the same loop, so the builder must then be in it. */
 void ir_clone_from(struct ir_builder *b, struct ir_inst *first, const struct ir_inst *last);
 
+/* Lets each phi of a loop's header stand for what the last copy of the body gives it. */
+void ir_copy_next_trip(struct arena *arena, const struct ir_block *body);
+
 void ir_forget_copies(const struct ir_block *block);
 
 /* Makes the entry point anew, so that its instructions lie in order in memory and have dense ids.

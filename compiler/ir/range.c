@@ -180,6 +180,38 @@ bool ir_has_no_sign(const struct ir_inst *value)
     return has_no_sign(value, MAX_DEPTH);
 }
 
+static double float_bound(const struct ir_inst *value, uint32_t depth)
+{
+    if (ir_is_const(value))
+        return fabs(ir_float_value(value->bit_size, value->bits));
+    switch (depth ? value->op : IR_UNDEF) {
+    case IR_FFRACT:
+    case IR_FSAT:
+    case IR_FSIN:
+    case IR_FCOS:
+        return 1;
+    case IR_FNEG:
+    case IR_FABS:
+        return float_bound(ir_src(value, 0), depth - 1);
+    case IR_FSQRT:
+        return sqrt(float_bound(ir_src(value, 0), depth - 1));
+    case IR_FADD:
+    case IR_FSUB:
+    case IR_FMUL: {
+        const double x = float_bound(ir_src(value, 0), depth - 1);
+        const double y = isfinite(x) ? float_bound(ir_src(value, 1), depth - 1) : x;
+        return value->op == IR_FMUL && isfinite(y) ? x * y : x + y;
+    }
+    default:
+        return INFINITY;
+    }
+}
+
+double ir_float_bound(const struct ir_inst *value)
+{
+    return float_bound(value, MAX_DEPTH + 2);
+}
+
 bool ir_is_moderate(double x, uint32_t bit_size)
 {
     double limit = bit_size == 16 ? 0x1p10 : 0x1p60;

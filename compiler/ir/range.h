@@ -16,6 +16,9 @@ bool ir_sum_fits(const struct ir_shader *shader, const struct ir_inst *value, ui
 /* Whether a float is a NaN or has a clear sign bit. */
 bool ir_has_no_sign(const struct ir_inst *value);
 
+/* The largest magnitude that a 32-bit float other than a NaN can have, but for rounding. */
+double ir_float_bound(const struct ir_inst *value);
+
 /* Whether the number is far from both ends of the range of floats of that size. */
 bool ir_is_moderate(double x, uint32_t bit_size);
 

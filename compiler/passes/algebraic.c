@@ -58,6 +58,11 @@ static bool c_is_undefined(const struct match *m)
     return m->c->op == IR_UNDEF;
 }
 
+static bool b_is_positive(const struct match *m)
+{
+    return sign_extend(m->b->bits, m->b->bit_size) > 0;
+}
+
 static bool b_is_power_of_two(const struct match *m)
 {
     return is_power_of_two(m->b->bits);
@@ -71,6 +76,11 @@ static bool b_is_shift_in_32_bits(const struct match *m)
 static bool b_is_low_mask(const struct match *m)
 {
     return a_has_32_bits(m) && m->b->bits < UINT32_MAX && is_power_of_two(m->b->bits + 1);
+}
+
+static bool b_is_narrower_mask(const struct match *m)
+{
+    return b_is_low_mask(m) && m->e->bits < 32 && count_bits(m->b->bits) <= m->e->bits;
 }
 
 static bool a_is_not_negative(const struct match *m)
@@ -132,6 +142,11 @@ static bool field_is_inside(const struct match *m)
            m->b->bits + m->e->bits <= 32;
 }
 
+static bool shift_is_inside(const struct match *m)
+{
+    return m->e->bits < 32 && m->c->bits < m->e->bits && m->b->bits + m->e->bits <= 32;
+}
+
 static bool field_is_in_mask(const struct match *m)
 {
     return m->c->bits + m->d->bits <= 32 && !(low_mask(m->d->bits) << m->c->bits & ~m->b->bits);
@@ -142,11 +157,22 @@ static bool field_is_all_of_a(const struct match *m)
     return m->b->bits < 32 && bound(m, m->a) >> m->b->bits == 0;
 }
 
+static bool field_is_all_of_positive_a(const struct match *m)
+{
+    return m->b->bits && m->b->bits < 32 && bound(m, m->a) >> (m->b->bits - 1) == 0;
+}
+
 static bool a_is_whole(const struct match *m)
 {
     enum ir_op op = m->a->op;
     return op == IR_I2F || op == IR_U2F || op == IR_FFLOOR || op == IR_FCEIL || op == IR_FTRUNC ||
            op == IR_FROUND;
+}
+
+/* Before gfx9, the chip's sine takes up to 256 turns. */
+static bool a_is_few_turns(const struct match *m)
+{
+    return a_has_32_bits(m) && ir_float_bound(m->a) <= 128;
 }
 
 static bool a_has_no_sign(const struct match *m)
@@ -179,6 +205,11 @@ static bool is_exact_scale(const struct ir_inst *constant)
 static bool b_has_exact_inverse(const struct match *m)
 {
     return is_exact_scale(m->b);
+}
+
+static bool b_is_exact_inverse_of_c(const struct match *m)
+{
+    return a_has_32_bits(m) && is_exact_scale(m->b) && number(m->b) * number(m->c) == 1;
 }
 
 static bool c_scales_exactly(const struct match *m)

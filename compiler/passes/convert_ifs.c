@@ -3,7 +3,7 @@
 #include "compiler/passes/cost.h"
 #include "compiler/passes/rewrite.h"
 
-enum { MAX_COST = 12, TOO_COSTLY = MAX_COST + 1 };
+enum { MAX_COST = 12, MAX_LIKELY_COST = 24, TOO_COSTLY = MAX_LIKELY_COST + 1 };
 
 static uint32_t speculation_cost(const struct ir_inst *inst)
 {
@@ -15,15 +15,28 @@ static uint32_t speculation_cost(const struct ir_inst *inst)
     return loads_descriptor ? 0 : ir_cost(inst); /* most arrive in user SGPRs */
 }
 
+/* Two floats that were computed are seldom equal, so a wave nearly always runs that arm. */
+static bool is_likely(const struct ir_inst *branch, uint32_t arm)
+{
+    const struct ir_inst *condition = ir_src(branch, 0);
+    return condition->op == (arm ? IR_FEQ : IR_FNEQ) &&
+           ir_has(ir_src(condition, 0), IR_MAKES_FLOAT) &&
+           ir_has(ir_src(condition, 0), IR_READS_FLOAT);
+}
+
 static bool is_worth_converting(const struct ir_inst *branch)
 {
-    uint32_t cost = 0;
+    uint32_t costs[2] = {0};
     for (uint32_t i = 0; i < 2; i++) {
-        for (const struct ir_inst *inst = branch->arms[i]->first; inst && cost <= MAX_COST;
+        for (const struct ir_inst *inst = branch->arms[i]->first; inst && costs[i] < TOO_COSTLY;
              inst = inst->next)
-            cost += speculation_cost(inst);
+            costs[i] += speculation_cost(inst);
     }
-    return cost <= MAX_COST;
+    for (uint32_t i = 0; i < 2; i++) {
+        if (is_likely(branch, i) && costs[i] <= MAX_LIKELY_COST && !costs[!i])
+            return true;
+    }
+    return costs[0] + costs[1] <= MAX_COST;
 }
 
 /* A discard takes the condition of its arm along. */

@@ -246,26 +246,52 @@ struct window {
     struct accesses loads, stores;
 };
 
-/* Stores of different families may alias, so only one family waits at a time. */
-static void add_to_window(struct merger *m, struct window *window, struct access access)
+/* Only accesses of one family are known not to alias. */
+static bool may_alias(const struct merger *m, struct access access, const struct accesses *others)
 {
-    bool is_load = access.inst->op == IR_LOAD;
-    if (!is_load)
+    access = describe(m->shader, access.inst, 0);
+    array_foreach (other, others) {
+        const struct access known = describe(m->shader, other->inst, 0);
+        if (compare_families(&known, &access) ||
+            llabs((int32_t)(uint32_t)(known.constant - access.constant)) < m->bytes)
+            return true;
+    }
+    return false;
+}
+
+/* Later loads must not move up past stores that are no longer known. */
+static void flush_stores(struct merger *m, struct window *window)
+{
+    if (window->stores.count && window->loads.count &&
+        window->loads.items->position < array_last(&window->stores)->position)
         flush(m, &window->loads);
+    flush(m, &window->stores);
+}
+
+static void add_load(struct merger *m, struct window *window, struct access load)
+{
+    if (may_alias(m, load, &window->stores))
+        flush_stores(m, window);
+    array_push(m->arena, &window->loads, load);
+}
+
+/* Stores of different families may alias, so only one family waits at a time. */
+static void add_store(struct merger *m, struct window *window, struct access store)
+{
     if (window->stores.count) {
         struct access waiting = describe(m->shader, window->stores.items->inst, 0);
-        access = describe(m->shader, access.inst, access.position);
-        if (is_load || window->stores.count == MAX_WAITING_STORES ||
-            compare_families(&waiting, &access))
-            flush(m, &window->stores);
+        store = describe(m->shader, store.inst, store.position);
+        if (window->stores.count == MAX_WAITING_STORES || compare_families(&waiting, &store))
+            flush_stores(m, window);
     }
-    array_push(m->arena, is_load ? &window->loads : &window->stores, access);
+    array_push(m->arena, &window->stores, store);
 }
 
 static bool touches_memory(const struct ir_inst *inst)
 {
     if (inst->op == IR_LOAD)
-        return !(inst->memory.access & IR_ACCESS_READ_ONLY);
+        return !(inst->memory.access & IR_ACCESS_READ_ONLY) &&
+               inst->memory.space != IR_SPACE_SCRATCH;
     return ir_has(inst, IR_HAS_EFFECT) || ir_child_count(inst) || inst->op == IR_IMAGE_LOAD;
 }
 
@@ -294,7 +320,8 @@ static void merge_block(struct merger *m, struct ir_block *block)
         if (is_mergeable(m, inst) && inst->memory.access & IR_ACCESS_READ_ONLY)
             array_push(m->arena, may_fault(inst) ? &unchecked : &harmless, access);
         else if (is_mergeable(m, inst))
-            add_to_window(m, &windows[inst->memory.space == IR_SPACE_SHARED], access);
+            (inst->op == IR_LOAD ? add_load : add_store)(
+                m, &windows[inst->memory.space == IR_SPACE_SHARED], access);
         else if (touches_memory(inst))
             close_windows(m, windows);
         if (ir_child_count(inst) || ir_is_discard(inst))

@@ -142,12 +142,7 @@ static void repeat_body(struct compilation *compilation, struct ir_inst *loop, u
     struct ir_inst *first = ir_skip_phis(body->first), *last = body->last;
     struct ir_builder b = {compilation->shader, body, .line = loop->line};
     for (uint32_t trip = 0; trip < trips; trip++) {
-        ARRAY(struct ir_inst *) incoming = {0};
-        ir_foreach_phi (phi, body->first)
-            array_push(compilation->scratch, &incoming, ir_copy_of(ir_src(phi, 1)));
-        uint32_t i = 0;
-        ir_foreach_phi (phi, body->first)
-            phi->copy = incoming.items[i++];
+        ir_copy_next_trip(compilation->scratch, body);
         ir_clone_from(&b, first, last);
     }
     ir_break(&b);

@@ -29,7 +29,7 @@ static bool load(struct text_case *t, enum bug bug)
 {
     struct arena *arena = test_arena();
     struct kernel *kernel = arena_new(arena, struct kernel);
-    *kernel = (struct kernel){"main", .group_size = {WAVE_LANES, 1, 1},
+    *kernel = (struct kernel){"main", .group_size = {WAVE_LANES, 1, 1}, .lds_bytes = 512,
                               .rsrc2 = field_put(12, RSRC2_USER_SGPRS)};
     array_push(arena, &kernel->user_data, (struct user_data){USER_ZERO, 0, 4});
     array_push(arena, &kernel->user_data, (struct user_data){USER_DESCRIPTOR, 4, 4, 0});

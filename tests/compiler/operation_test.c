@@ -99,8 +99,9 @@ static struct ir_inst *any_value(struct expression *e, uint32_t bit_size, bool i
     struct ir_inst *input = new_input(e, bit_size, is_tame);
     if (bit_size == 1 || random_below(e->random, 2))
         return input;
+    static const enum ir_op telling[] = {IR_FABS, IR_FCEIL, IR_FSAT};
     if (is_float)
-        return ir_op1(&e->b, random_below(e->random, 2) ? IR_FABS : IR_FCEIL, input);
+        return ir_op1(&e->b, telling[random_below(e->random, COUNT_OF(telling))], input);
     return is_tame ? input
                    : ir_op_int(&e->b, IR_AND, input, low_mask(1 + random_below(e->random, 24)));
 }

@@ -31,6 +31,7 @@ const struct fuzz_declaration fuzz_declarations[] = {
      .block = "readonly buffer Matrices {\nlayout(row_major) mat4 rows;\nmat4 columns;\n"
               "layout(row_major) mat2x3 narrow;\n} matrices;",
      .buffer = QUARTERS},
+    {"counters", .block = "buffer Counters { uint counters[]; };", .buffer = SCATTERED_WORDS},
     {"mail", .block = "nonprivate buffer Mail { uint mail[]; };", .buffer = WORD_EACH},
     {"tickets", .block = "buffer Tickets { uint tickets[]; };", .buffer = WORD_EACH},
     {"totals", .block = "buffer Totals { uint totals[]; };", .buffer = WORD_EACH},

@@ -19,7 +19,7 @@ enum {
 enum { HSA_RARITY = 4, VALIDATE_RARITY = 8, UNOPTIMIZED_RARITY = 16 };
 
 static const struct fuzz_launch launches[] = {
-    {11, COMPUTE, 64, 1},
+    {11, COMPUTE | ONE_WAVE, 64, 1},
     {2, COMPUTE | SHARED, 128, 1},
     {1, COMPUTE | HANDOVER, 64, 2},
     {2, FRAGMENT},

@@ -2,7 +2,8 @@
  * - floats are short binary fractions, so fusing or reordering them rounds nothing; those that are
  *   rounded (R) go straight to the output and decide nothing;
  * - divisors, shifts, bit fields and the indices of arrays are forced into range;
- * - an invocation stores only to its own words, and loops count to a small bound;
+ * - an invocation stores only to its own words, each counter has one commutative atomic, and
+ *   loops count to a small bound;
  * - what needs every invocation (T) stands outside all branches, and before any return (E).
  * Accesses past the end of a buffer are meant: robustBufferAccess2 defines them. */
 #include "tools/fuzz/grammar.h"
@@ -48,6 +49,11 @@ const struct fuzz_rule fuzz_rules[] = {
     {'T',  2, SHARED,    "tile[self] = $U;\nbarrier();\nif ($B) {\natomicMax(tile[$U % 8u], $U);\n}\n"
                          "barrier();\n$u = tile[self % 8u];\nbarrier();\n"},
     {'T',  4, SHARED,    "tile[self] = $U;\nbarrier();\nhash += tile[(int($U << 26) >> 26) + 64];\nbarrier();\n"},
+    {'T',  3, SHARED,    "tile[2u * self] = $U;\ntile[2u * self + 1u] = u0;\ntile[2u * self] += $u;\n"
+                         "tile[2u * self + 1u] ^= tile[2u * self + $D % 2u];\nbarrier();\n"
+                         "hash += tile[255u - self];\nbarrier();\n"},
+    {'T',  3, SHARED,    "tile[self] = $U;\nbarrier();\nif ($B) {\natomicXor(tile[u3], $U);\n}\n"
+                         "barrier();\n$u = tile[self % 16u];\nbarrier();\n"},
     {'T',  2, SUBGROUPS | COMPUTE, "$u = subgroupShuffle($U, $U % 64u);\n"},
     {'T',  2, SUBGROUPS | COMPUTE, "hash += subgroupShuffleXor($U, $D);\n"},
     {'T',  2, SUBGROUPS | COMPUTE, "$u = subgroupBroadcast($U, $D);\n"},
@@ -101,6 +107,20 @@ const struct fuzz_rule fuzz_rules[] = {
     {'S',  2, OFFSETS | COMPUTE, "records[self].pair = uvec2($U, $U);\n"},
     {'S',  2, OFFSETS | COMPUTE, "records[self].list[$U % 6u] = $U;\n"},
     {'S',  2, OFFSETS | COMPUTE, "records[self].list[1] = $U;\nrecords[self].list[2] = $U;\n"},
+    {'S',  2, OFFSETS | COMPUTE, "records[self].list[1] += $U;\nrecords[self].list[2] ^= records[self].list[$D % 4u];\n"},
+    {'S',  2, OFFSETS,   "for (uint at = $U % 8u, end = $U % 32u; at < end; at += 1u + $D % 3u) {\n"
+                         "hash = hash * 3u + table[at];\n}\n"},
+    {'S',  1, OFFSETS,   "for (int at = -3; at < int(u3 & 15u); at++) {\n$u ^= table[at + 70] + uint(at);\n}\n"},
+    {'S',  2, OFFSETS,   "atomicAdd(counters[0], $K);\n"},
+    {'S',  2, OFFSETS,   "atomicAdd(counters[1], $U);\n"},
+    {'S',  1, OFFSETS,   "atomicMin(counters[2], $U);\n"},
+    {'S',  1, OFFSETS,   "atomicOr(counters[3], $U);\n"},
+    {'S',  1, OFFSETS,   "atomicXor(counters[4u + u3 % 4u], $U);\n"},
+    /* The lanes get their turns in any order, so only what is the same for every order counts. */
+    {'S',  3, SUBGROUPS | ONE_WAVE, "hash += subgroupMin(atomicAdd(counters[8], $D));\n"},
+    {'S',  3, SUBGROUPS | ONE_WAVE, "hash += subgroupAdd(atomicAdd(counters[9], 1u + u3));\n"},
+    {'S',  3, SUBGROUPS | ONE_WAVE, "{\nuint amount = $U % 64u;\n"
+                                    "hash += subgroupMax(atomicAdd(counters[10], amount) + amount);\n}\n"},
     {'S',  3, WIDE | COMPUTE,    "bytes[4u * self + $U % 4u] = uint8_t($U);\n"},
     {'S',  2, WIDE | COMPUTE,    "bytes[4u * self + 1u] = uint8_t($U);\nbytes[4u * self] = uint8_t($u);\n"},
     {'S',  2, WIDE | COMPUTE,    "bytes[4u * self + $D % 4u] = uint8_t(u0);\nbytes[4u * self + 3u] = uint8_t(u1);\n"
@@ -200,6 +220,7 @@ const struct fuzz_rule fuzz_rules[] = {
     {'B',  1, ANY,       "($V != $V)"},
     {'B',  1, ANY,       "($U == $U)"},
     {'B',  2, FLOATS,    "(!($P >= $V))"},
+    {'B',  1, FLOATS,    "(f3 == $C)"},
     {'B',  2, FLOW,      "flag"},
     {'B',  1, FLOW,      "(!$B)"},
     {'B',  2, FLOW,      "($B && $B)"},
@@ -239,6 +260,7 @@ const struct fuzz_rule fuzz_rules[] = {
     {'U',  1, FLOW,      "search($U, $U)"},
     {'U',  2, INTEGERS,  "($U - $U)"},
     {'U',  2, INTEGERS,  "($U * $U)"},
+    {'U',  2, INTEGERS,  "($U * u2 * $K + u3 + u2)"},
     {'U',  2, INTEGERS,  "(($U & 0xFFFFFFu) * ($U >> 8) + $U)"},
     {'U',  2, INTEGERS,  "($U & $U)"},
     {'U',  2, INTEGERS,  "($U | ~$U)"},
@@ -283,6 +305,7 @@ const struct fuzz_rule fuzz_rules[] = {
     {'U',  8, OFFSETS,   "table[$I + $O]"},
     {'U',  4, OFFSETS,   "table[$O - $I]"},
     {'U',  4, OFFSETS,   "table[($U | ~63u) + $O]"},
+    {'U',  3, OFFSETS,   "mix(table[$I], table[self + $O] + $u, $B)"},
     {'U',  3, OFFSETS,   "(table[$I + 1023u] - table[$I + 1024u])"},
     {'U',  3, OFFSETS,   "(table[$u % 64u * 2u + 1022u] ^ table[$u % 64u * 2u + 1023u])"},
     {'U',  4, OFFSETS | COMPUTE,   "cells[self + $O]"},

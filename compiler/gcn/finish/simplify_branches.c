@@ -168,6 +168,30 @@ static bool rotate_loop(struct mir *mir, struct mir_block *latch)
     return true;
 }
 
+/* A vector compare clears the bits of inactive lanes. */
+static bool vcc_is_from_compare(const struct mir_inst *reader)
+{
+    const struct mir_inst *inst = reader->prev;
+    while (inst && !inst_writes(&inst->hw, VCC_OPERAND) && !inst_writes_exec(&inst->hw))
+        inst = inst->prev;
+    return inst && mir_format(inst) == FORMAT_VOPC;
+}
+
+static bool branch_on_vcc(const struct mir *mir, const struct mir_block *block)
+{
+    struct mir_inst *branch = block->last, *test = branch ? branch->prev : NULL;
+    if (!test || !branch->target || !mir_has(branch, OPCODE_READS_SCC) ||
+        !(test->flags & MIR_TESTS_MASK) || test->hw.opcode != OP_s_and_b64 ||
+        !same_operand(test->hw.src[0], VCC_OPERAND) || !vcc_is_from_compare(test) ||
+        target_has(mir->target, QUIRK_SMEM_CORRUPTS_VCCZ))
+        return false;
+    branch->hw.opcode =
+        branch->hw.opcode == OP_s_cbranch_scc0 ? OP_s_cbranch_vccz : OP_s_cbranch_vccnz;
+    branch->flags &= ~(uint32_t)MIR_GLUED;
+    mir_remove(test);
+    return true;
+}
+
 bool gcn_simplify_branches(struct compilation *compilation)
 {
     struct mir *mir = mir_of(compilation);
@@ -182,6 +206,8 @@ bool gcn_simplify_branches(struct compilation *compilation)
     }
     mir_foreach_block (block, mir)
         progress |= rotate_loop(mir, block);
+    mir_foreach_block (block, mir)
+        progress |= branch_on_vcc(mir, block);
     mir_link_blocks(mir);
     return progress || mir->blocks.count != blocks;
 }

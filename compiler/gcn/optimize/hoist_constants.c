@@ -1,6 +1,6 @@
-/* Moves the constants that legalize-operands put in VGPRs out of loops, as far as there are
- * registers. Loops that use no vector memory need few waves, and so may take more. Needs SSA
- * form, and runs after the loads have had their share. */
+/* Moves the constants and invariant SGPRs that legalize-operands put in VGPRs out of loops, as far
+ * as there are registers. Loops that use no vector memory need few waves, and so may take more.
+ * Needs SSA form, and runs after the loads have had their share. */
 #include "compiler/gcn/liveness.h"
 #include "compiler/gcn/occupancy.h"
 #include "compiler/gcn/optimize/budget.h"
@@ -22,11 +22,20 @@ struct constants {
     uint32_t count, room;
 };
 
-static bool is_constant_move(const struct hoister *h, const struct mir_inst *inst)
+/* Whether it is a constant, or an SGPR that is set before that block. */
+static bool is_invariant(const struct mir *mir, struct operand src, uint32_t first)
+{
+    const struct mir_inst *def = mir_def(mir, src);
+    if (operand_is_virtual(src))
+        return is_sgpr(src) && def && def->block->index < first;
+    return mir_is_stable(mir, src);
+}
+
+static bool is_constant_move(const struct hoister *h, const struct mir_inst *inst, uint32_t first)
 {
     const struct operand dst = inst->hw.dst;
     return mir_is_copy(inst) && is_vgpr(dst) && operand_is_virtual(dst) &&
-           is_constant(inst->hw.src[0]) && mir_register(h->mir, dst)->dwords == 1 &&
+           is_invariant(h->mir, inst->hw.src[0], first) && mir_register(h->mir, dst)->dwords == 1 &&
            !h->feeds_phi[dst.value];
 }
 
@@ -59,7 +68,8 @@ static void hoist_from_loop(struct hoister *h, uint32_t first, uint32_t last)
     struct constants hoisted = {.room = MIN(h->limit - taken, MAX_CONSTANTS)};
     for (uint32_t i = first; i <= last; i++)
         mir_foreach_inst (inst, blocks[i])
-            if (blocks[i]->loop_depth == blocks[first]->loop_depth && is_constant_move(h, inst))
+            if (blocks[i]->loop_depth == blocks[first]->loop_depth &&
+                is_constant_move(h, inst, first))
                 hoist(h, &hoisted, blocks[first - 1], inst);
     for (uint32_t position = start; position < end; position++)
         pressure[position] += hoisted.count;
@@ -91,10 +101,13 @@ bool gcn_hoist_constants(struct compilation *compilation)
 {
     struct hoister h = {mir_of(compilation)};
     bool has_any = false, loads = false;
+    if (h.mir->blocks.count == 1)
+        return false;
     h.feeds_phi = mir_find_phi_sources(compilation->scratch, h.mir);
+    mir_count_uses(h.mir);
     mir_foreach_block (block, h.mir) {
         for (struct mir_inst *inst = block->first; inst && block->loop_depth; inst = inst->next) {
-            has_any |= is_constant_move(&h, inst);
+            has_any |= is_constant_move(&h, inst, block->index);
             loads |= format_is_vmem(mir_format(inst));
         }
     }

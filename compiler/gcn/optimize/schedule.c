@@ -4,7 +4,7 @@
  * SSA form, and fences that legalize-memory has made into waits. */
 #include "compiler/gcn/optimize/budget.h"
 
-enum { MAX_GROUP = 24, CLAUSE_GAP = 6 };
+enum { MAX_GROUP = 24, CLAUSE_GAP = 6, SCALAR_SHADOW = 16 };
 
 struct scheduler {
     struct mir *mir;
@@ -72,6 +72,16 @@ static bool is_chained(const struct mir *mir, const struct mir_inst *inst)
     return unit_of(inst) == UNIT_SMEM && base && unit_of(base) == UNIT_SMEM;
 }
 
+/* Whether both are plain LDS accesses at one address, with offsets that keep them apart. */
+static bool are_disjoint(const struct mir_inst *load, const struct mir_inst *store)
+{
+    const struct opcode_info *a = opcode_info(load->hw.opcode), *b = opcode_info(store->hw.opcode);
+    const uint32_t first = load->hw.memory.offset, second = store->hw.memory.offset;
+    return a->format == FORMAT_DS && !((a->access | b->access) & ACCESS_PAIR) &&
+           !(store->flags & MIR_VOLATILE) && same_operand(load->hw.src[0], store->hw.src[0]) &&
+           (first + a->bytes <= second || second + b->bytes <= first);
+}
+
 static bool may_pass(const struct mir *mir, const struct mir_inst *load,
                      const struct mir_inst *other)
 {
@@ -80,12 +90,20 @@ static bool may_pass(const struct mir *mir, const struct mir_inst *load,
     if (is_chained(mir, other) && !is_chained(mir, load))
         return true;
     if (unit == unit_of(load))
-        return mir_has(other, OPCODE_STORE) && load->flags & MIR_REORDERABLE;
+        return mir_has(other, OPCODE_STORE) &&
+               (load->flags & MIR_REORDERABLE || are_disjoint(load, other));
     if (unit != UNIT_NONE) /* another kind of memory, or one that is not written */
         return true;
     if (mir_format(other) == FORMAT_SOPP)
         return load->flags & MIR_REORDERABLE;
     return !mir_has_effect(other) || inst_writes(&other->hw, VCC_OPERAND);
+}
+
+/* A scalar load that waits for nothing holds a vector load up for only one issue slot. */
+static bool is_better_first(const struct mir *mir, const struct mir_inst *other,
+                            const struct mir_inst *load)
+{
+    return unit_of(load) == UNIT_VMEM && unit_of(other) == UNIT_SMEM && !is_chained(mir, other);
 }
 
 /* The earliest instruction that the load can be put before, or NULL. One that has to wait for
@@ -103,15 +121,15 @@ static struct mir_inst *find_landing(const struct scheduler *s, struct mir_inst 
         since_load = unit_of(other) == UNIT_VMEM ? 0 : since_load + 1;
         if (feeds(s->mir, other, &group)) {
             if (unit_of(other))
-                return since_load <= CLAUSE_GAP && unit_of(other) == UNIT_SMEM ? behind_loads
-                                                                               : landing;
+                return since_load <= SCALAR_SHADOW && unit_of(other) == UNIT_SMEM ? behind_loads
+                                                                                  : landing;
             if (group.count == MAX_GROUP || !mir_is_movable(s->mir, other))
                 break;
             join(s->mir, &group, other);
         } else if (!may_pass(s->mir, load, other) ||
                    !budget_has_room(&s->budget, other, group.growth)) {
             break;
-        } else if (!(other->flags & MIR_GLUED)) {
+        } else if (!(other->flags & MIR_GLUED) && !is_better_first(s->mir, other, load)) {
             landing = other;
         }
     }

@@ -151,6 +151,26 @@ static bool sets_scc(const struct selector *s, const struct ir_inst *condition)
            !s->facts[condition->id].vector;
 }
 
+/* The ballot of which the condition says that it is not zero, or NULL. It must be just before, and
+ * so have the same EXEC. */
+static const struct ir_inst *tested_ballot(const struct ir_inst *condition)
+{
+    static const enum ir_op steps[] = {IR_INE, IR_OR, IR_HIGH32, IR_LOW32, IR_BALLOT};
+    const struct ir_inst *found[COUNT_OF(steps)], *inst = condition;
+    for (uint32_t i = 0; i < COUNT_OF(steps); i++, inst = inst->prev) {
+        if (!inst || inst->op != steps[i])
+            return NULL;
+        found[i] = inst;
+    }
+    const bool is_chain = ir_src(condition, 0) == found[1] &&
+                          ir_is_value(ir_src(condition, 1), 0) && ir_src(found[1], 0) == found[3] &&
+                          ir_src(found[1], 1) == found[2] && ir_src(found[2], 0) == found[4] &&
+                          ir_src(found[3], 0) == found[4];
+    return is_chain && ir_has_one_use(condition) && condition->uses->user == condition->next
+               ? found[4]
+               : NULL;
+}
+
 /* The last step of a condition is repeated at each use, which is cheaper than keeping SCC alive. */
 bool select_scc(struct selector *s, const struct ir_inst *condition)
 {
@@ -158,11 +178,13 @@ bool select_scc(struct selector *s, const struct ir_inst *condition)
         return !select_scc(s, ir_src(condition, 0));
     if (condition == s->scc_condition && s->scc_reader && s->b.block->last == s->scc_reader)
         return true;
-    if (sets_scc(s, condition)) {
+    const struct ir_inst *ballot = tested_ballot(condition);
+    if (!ballot && sets_scc(s, condition)) {
         struct operand x = select_src(s, condition, 0), y = select_src(s, condition, 1);
         mir_op_to(&s->b, scalar_opcode(condition), NO_OPERAND, x, y);
     } else {
-        mir_op_to(&s->b, OP_s_and_b64, NO_OPERAND, select_value(s, condition), EXEC_OPERAND);
+        struct operand mask = select_value(s, ballot ? ir_src(ballot, 0) : condition);
+        mir_op_to(&s->b, OP_s_and_b64, NO_OPERAND, mask, EXEC_OPERAND)->flags |= MIR_TESTS_MASK;
     }
     s->scc_condition = condition;
     return true;

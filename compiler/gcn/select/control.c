@@ -59,11 +59,22 @@ static void skip_region_if_empty(struct selector *s)
 
 /* Phis */
 
-/* Where lanes arrive at different times, a boolean crosses as 0 or 1 in a VGPR. */
+/* A boolean after a divergent `if` that keeps all its lanes. Each arm gives its part of the mask.
+ */
+static bool is_mask_phi(const struct selector *s, const struct ir_inst *phi)
+{
+    const struct ir_inst *construct = phi->construct;
+    return phi->bit_size == 1 && construct->op == IR_IF && construct->divergent &&
+           !s->facts[construct->id].breaks && !s->facts[construct->id].kills;
+}
+
+/* Where lanes arrive at different times, any other boolean crosses as 0 or 1 in a VGPR. */
 static void declare_phis(struct selector *s, struct mir_block *block, struct ir_inst *first,
                          bool divergent)
 {
     ir_foreach_phi (phi, first) {
+        if (is_mask_phi(s, phi))
+            continue;
         bool boolean = phi->bit_size == 1;
         bool vector = divergent || (!boolean && s->facts[phi->id].vector);
         uint32_t dwords = phi->bit_size == 64 || (boolean && !vector) ? 2 : 1;
@@ -97,6 +108,8 @@ static void send_lanes(struct selector *s, struct mir_block *block, struct ir_in
 {
     uint32_t count = 0;
     ir_foreach_phi (phi, first_phi) {
+        if (is_mask_phi(s, phi))
+            continue;
         struct mir_phi *machine = &block->phis.items[count++];
         struct operand value = phi_source(s, machine, ir_src(phi, index));
         array_push(s->mir->arena, &machine->sources, (struct mir_phi_source){s->b.block, value});
@@ -149,12 +162,51 @@ static void select_uniform_if(struct selector *s, const struct ir_inst *inst)
     enter_merge(s, merge, inst->next);
 }
 
+/* Puts the arm's lanes into each mask phi. `fork` is the block from which the wave may skip the
+ * arm.
+ */
+static void merge_masks(struct selector *s, const struct ir_inst *inst, uint32_t arm,
+                        struct mir_block *fork)
+{
+    ir_foreach_phi (phi, inst->next) {
+        if (!is_mask_phi(s, phi) || !inst->arms[arm]->first)
+            continue;
+        struct operand before = s->values[phi->id];
+        struct operand mask = mir_op(&s->b, OP_s_and_b64, select_src(s, phi, arm), EXEC_OPERAND);
+        struct mir_phi merged = {s->values[phi->id] = mir_new_register(s->mir, BANK_SGPR, 2)};
+        if (!is_u32(before, 0))
+            mask = mir_op(&s->b, OP_s_or_b64, mask, before);
+        array_push(s->mir->arena, &merged.sources, (struct mir_phi_source){fork, before});
+        array_push(s->mir->arena, &merged.sources, (struct mir_phi_source){s->b.block, mask});
+        array_push(s->mir->arena, &s->region.end->phis, merged);
+    }
+}
+
+/* Each mask phi starts with the lanes of the empty arms. */
+static void start_masks(struct selector *s, const struct ir_inst *inst, struct operand condition)
+{
+    ir_foreach_phi (phi, inst->next) {
+        if (!is_mask_phi(s, phi))
+            continue;
+        struct operand mask = mir_inline64(s->mir, 0);
+        for (uint32_t arm = 0; arm < 2; arm++) {
+            if (inst->arms[arm]->first || ir_is_value(ir_src(phi, arm), false))
+                continue;
+            struct operand part = mir_op(&s->b, arm ? OP_s_andn2_b64 : OP_s_and_b64,
+                                         select_src(s, phi, arm), condition);
+            mask = is_u32(mask, 0) ? part : mir_op(&s->b, OP_s_or_b64, mask, part);
+        }
+        s->values[phi->id] = mask;
+    }
+}
+
 /* Runs an arm under the current EXEC, or skips it, and goes on in the region's end. */
 static void select_masked_arm(struct selector *s, const struct ir_inst *inst, uint32_t arm,
                               struct mir_block *head, struct mir_block *merge, bool end_reads_exec,
                               const struct operand *presets)
 {
     struct region outer = s->region;
+    struct mir_block *fork = s->b.block;
     s->region = (struct region){mir_new_block(s->mir), end_reads_exec};
     mir_branch(&s->b, OP_s_cbranch_execz, s->region.end);
     enter_from(s, head);
@@ -162,6 +214,8 @@ static void select_masked_arm(struct selector *s, const struct ir_inst *inst, ui
         send_presets(s, merge, presets);
     else
         select_arm(s, inst, arm, merge);
+    if (merge)
+        merge_masks(s, inst, arm, fork);
     enter(s, s->region.end);
     s->region = outer;
 }
@@ -177,6 +231,8 @@ static const struct operand *preset_phis(struct selector *s, const struct ir_ins
         arena_array(s->compilation->scratch, struct operand, merge->phis.count + 1);
     uint32_t i = 0;
     ir_foreach_phi (phi, inst->next) {
+        if (is_mask_phi(s, phi))
+            continue;
         struct operand value = phi_source(s, &merge->phis.items[i], ir_src(phi, 1));
         values[i++] = is_vgpr(value) ? value : mir_copy_to_bank(&s->b, BANK_VGPR, value);
     }
@@ -191,6 +247,7 @@ static void select_divergent_if(struct selector *s, const struct ir_inst *inst)
     declare_phis(s, merge, inst->next, true);
     const struct operand *presets = preset_phis(s, inst, merge);
     struct operand condition = select_src(s, inst, 0);
+    start_masks(s, inst, condition);
     struct operand saved = mir_op(&s->b, OP_s_and_saveexec_b64, condition);
     s->depth++;
     select_masked_arm(s, inst, 0, head, merge, true, NULL);

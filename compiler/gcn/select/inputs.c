@@ -11,7 +11,8 @@ struct wants {
     uint32_t system;      /* a bit for each ir_system_value */
     uint64_t push_dwords; /* that are loaded from constant offsets */
     uint32_t descriptor_dwords;
-    uint32_t value_dwords; /* of all the shader's values together */
+    uint32_t urgent_dwords; /* of those descriptors */
+    uint32_t value_dwords;  /* of all the shader's values together */
     bool push_pointer, table_pointer, constant_data, m0;
 };
 
@@ -83,6 +84,53 @@ static void want_push_load(struct wants *wants, const struct ir_inst *load)
         wants->push_pointer = true;
 }
 
+/* What a value must wait for, unless that arrives in user SGPRs. */
+enum { NEEDS_PUSH = 1, NEEDS_MEMORY = 2 };
+
+static uint8_t needs_of(const struct ir_inst *inst, const uint8_t *needs)
+{
+    uint8_t found = 0;
+    for (uint32_t i = 0; i < inst->src_count; i++)
+        found |= needs[ir_src(inst, i)->id];
+    if (inst->op == IR_LOAD && inst->memory.space != IR_SPACE_TABLE)
+        found |= inst->memory.space == IR_SPACE_PUSH ? NEEDS_PUSH : NEEDS_MEMORY;
+    return found;
+}
+
+static uint32_t mark_urgent(const struct selector *s, const struct ir_inst *source)
+{
+    struct inline_descriptor *descriptor =
+        source->op == IR_LOAD && source->memory.space == IR_SPACE_TABLE ? find_descriptor(s, source)
+                                                                        : NULL;
+    if (!descriptor || descriptor->is_urgent)
+        return 0;
+    descriptor->is_urgent = true;
+    return descriptor->sgprs.dwords;
+}
+
+/* If the first texture read needs no uniform, its descriptors let it start at once. Otherwise those
+ * of uniform buffers are urgent, since their loads would come second in a chain. */
+static void find_urgent_descriptors(const struct selector *s, struct wants *wants)
+{
+    const struct ir_block *body = ir_entry_block(s->shader);
+    uint8_t *needs = arena_array(s->compilation->scratch, uint8_t, s->shader->id_count);
+    const struct ir_inst *first = body->first;
+    for (; first && !ir_child_count(first); first = first->next) {
+        needs[first->id] = needs_of(first, needs);
+        if (ir_has_sampler(first) || first->op == IR_IMAGE_LOAD)
+            break;
+    }
+    if (first && !ir_child_count(first) && !needs[first->id] &&
+        s->compilation->kernel->stage != STAGE_VERTEX) {
+        for (uint32_t i = 0; i < first->src_count; i++)
+            wants->urgent_dwords += mark_urgent(s, ir_src(first, i));
+        return;
+    }
+    ir_foreach_node (inst, body)
+        if (select_is_scalar_load(inst))
+            mark_urgent(s, ir_src(inst, 0));
+}
+
 static struct wants find_wants(struct selector *s)
 {
     struct wants wants = {0};
@@ -103,6 +151,7 @@ static struct wants find_wants(struct selector *s)
         else if (inst->op == IR_INTERPOLATE || inst->op == IR_FLAT_INPUT)
             wants.m0 = true;
     }
+    find_urgent_descriptors(s, &wants);
     return wants;
 }
 
@@ -121,8 +170,11 @@ static uint32_t share_room(const struct selector *s, struct wants *wants)
     uint32_t room = MAX_USER_SGPRS - s->mir->fixed[BANK_SGPR];
     for (uint32_t i = 0; i < COUNT_OF(user_values); i++)
         room -= get_bit(wants->system, user_values[i].value);
-    bool table = wants->table_pointer || wants->descriptor_dwords;
-    wants->push_pointer |= count_bits(wants->push_dwords) + table * POINTER_DWORDS > room;
+    const uint32_t pushes = count_bits(wants->push_dwords);
+    const uint32_t urgent =
+        wants->urgent_dwords + 2 * POINTER_DWORDS <= room ? wants->urgent_dwords : 0;
+    const bool table = wants->table_pointer || wants->descriptor_dwords > urgent;
+    wants->push_pointer |= pushes + urgent + table * POINTER_DWORDS > room;
     if (wants->push_pointer)
         wants->push_dwords = 0;
     room -= wants->push_pointer * POINTER_DWORDS + count_bits(wants->push_dwords);
@@ -145,9 +197,11 @@ static void lay_out_user_data(struct selector *s, struct wants *wants)
     if (may_need_scratch(s, wants))
         s->mir->scratch_descriptor = add_user_data(s, USER_ZERO, BUFFER_DESCRIPTOR_DWORDS, 0);
     uint32_t room = share_room(s, wants);
-    array_foreach (descriptor, &inputs->descriptors) {
-        uint32_t dwords = descriptor->sgprs.dwords;
-        if (dwords <= room) {
+    for (uint32_t round = 0; round < 2; round++) {
+        array_foreach (descriptor, &inputs->descriptors) {
+            uint32_t dwords = descriptor->sgprs.dwords;
+            if (dwords > room || descriptor->is_urgent == round)
+                continue;
             descriptor->sgprs = add_user_data(s, USER_DESCRIPTOR, dwords, descriptor->table_offset);
             room -= dwords;
         }

@@ -27,6 +27,7 @@ struct value_facts {
 struct inline_descriptor {
     uint32_t table_offset;
     struct operand sgprs;
+    bool is_urgent; /* it has first claim on the user SGPRs */
 };
 
 /* Where the wave finds what it was launched with. */

@@ -1,6 +1,6 @@
 /* Runs a shader twice with the same inputs: with our compiler and driver, and through Vulkan, which
- * under `gcnsim exec` is RADV. compare.py runs it, and reads its two lines: the stage and our cycles;
- * and the share of results that differ, with the number of images that were read back. */
+ * under `gcnsim exec` is RADV. compare.py runs it, and reads its two lines: the stage and our
+ * cycles; and the share of results that differ, with the number of images that were read back. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -45,7 +45,8 @@ static bool floats_agree(float x, float y)
     return fabsf(x - y) <= tolerance * fmaxf(fabsf(x), 1) || (!isfinite(x) && !isfinite(y));
 }
 
-/* As the bytes of a pixel, or else as a float or two halves: a buffer's type is not always known. */
+/* As the bytes of a pixel, or else as a float or two halves: a buffer's type is not always known.
+ */
 static bool words_agree(uint32_t x, uint32_t y, bool is_pixel)
 {
     bool agree = true;

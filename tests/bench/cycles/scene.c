@@ -112,7 +112,8 @@ static void cover_frame(struct arena *arena, struct scene *scene, const struct k
         (struct draw_command){PRIMITIVE_TRIANGLE_LIST, .count = 3, .instances = 1};
 }
 
-/* The picture is the sum of all triangles. frame_scene() has taken the shader for a fragment one. */
+/* The picture is the sum of all triangles. frame_scene() has taken the shader for a fragment one.
+ */
 static void draw_soup(struct arena *arena, struct scene *scene, const struct kernel *kernel)
 {
     const struct blend_equation add = {BLEND_ONE, BLEND_ONE, BLEND_ADD};
