@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "tests/support/command.h"
+#include "util/array.h"
 
 static const char *reproducer(const char *name)
 {
@@ -102,6 +103,15 @@ TEST(a_pass_that_adds_alias_scopes_is_not_cleared)
 
     CHECK_CONTAINS(report, "\"first_bad_pass\": null");
     CHECK_CONTAINS(report, "\"amdgpu-lower-module-lds\"");
+}
+
+/* No pass on IR changes this function. */
+TEST(a_changed_nan_is_not_blamed_on_a_pass_that_keeps_it)
+{
+    const char *report = expect_status(STATUS_MISMATCH, arena_printf(test_arena(), "gcnsim diff '%s' --gpu gfx701 --llc llc-22", reproducer("quieted-element.ll")));
+
+    CHECK_CONTAINS(report, "amdgpu-isel");
+    CHECK(!strstr(report, "gives the same wrong result"), "%s", report);
 }
 
 /* As floats, 8388606 * rcp(8388607) is 1 if the reciprocal is rounded up. */
@@ -288,6 +298,60 @@ TEST(assembly_without_code_is_given_a_value)
     expect_ir_alone_shows("define i32 @f() {\n  %v = call <2 x i32> asm \"; any $0\", \"=v\"()\n"
                           "  %r = extractelement <2 x i32> %v, i32 1\n  ret i32 %r\n}\n",
                           "s/%v, i32 1/%v, i32 0/");
+}
+
+TEST(images_are_made_up_for_every_generation)
+{
+    static const char *const chips[] = {"gfx600", "gfx701", "gfx803", "gfx900"};
+
+    test_file("k.ll", "define amdgpu_ps float @f(<8 x i32> inreg %image, i32 %x, i32 %y) {\n"
+                      "  %r = call float @llvm.amdgcn.image.load.2d.f32.i32(i32 1, i32 %x, i32 %y, <8 x i32> %image, i32 0, i32 0)\n"
+                      "  ret float %r\n}\n");
+    test_file("llc", "#!/bin/sh\nsed 's/i32 %y, </i32 %x, </' | llc-22 \"$@\"\n");
+    for (size_t i = 0; i < COUNT_OF(chips); i++) {
+        const char *command =
+            arena_printf(test_arena(), "chmod +x llc && gcnsim diff k.ll --gpu %s --no-blame --llc llc-22", chips[i]);
+        expect_output(STATUS_OK, command, "1 right");
+        expect_status(STATUS_MISMATCH, arena_printf(test_arena(), "%s --llc ./llc", command));
+    }
+}
+
+TEST(a_poison_descriptor_is_given_a_value)
+{
+    static const char ir[] =
+        "define amdgpu_ps float @f() {\n"
+        "  call void @llvm.amdgcn.raw.buffer.store.v2i32(<2 x i32> <i32 1, i32 2>, <4 x i32> undef, i32 0, i32 0, i32 0)\n"
+        "  %r = call float @llvm.amdgcn.raw.ptr.buffer.load.f32(ptr addrspace(8) poison, i32 poison, i32 4, i32 0)\n"
+        "  ret float %r\n}\n";
+
+    CHECK_CONTAINS(judge(STATUS_OK, ir, ""), "1 right");
+    expect_of_edit(STATUS_MISMATCH, ir, "s/i32 4,/i32 8,/");
+}
+
+TEST(a_flat_pointer_lies_in_the_segment_that_it_is_cast_to)
+{
+    expect_ir_alone_shows("define void @f(ptr %p) {\n  %q = addrspacecast ptr %p to ptr addrspace(3)\n"
+                          "  store i32 7, ptr addrspace(3) %q\n  ret void\n}\n",
+                          "s/i32 7/i32 8/");
+    expect_ir_alone_shows("define ptr addrspace(5) @f(ptr %p) {\n  %q = addrspacecast ptr %p to ptr addrspace(5)\n"
+                          "  ret ptr addrspace(5) %q\n}\n",
+                          "s/) %q/) null/");
+}
+
+TEST(a_kernel_without_a_stack_may_use_any_private_address)
+{
+    expect_ir_alone_shows(
+        KERNEL("  store volatile i32 5, ptr addrspace(5) inttoptr (i32 8 to ptr addrspace(5))\n"
+               "  store volatile i8 6, ptr addrspace(5) inttoptr (i32 4096 to ptr addrspace(5))\n"),
+        "s/i8 6/i8 7/");
+}
+
+TEST(apertures_that_an_attribute_rules_out_are_undefined)
+{
+    test_file("k.ll", "define ptr @f(ptr addrspace(3) %p) \"amdgpu-no-implicitarg-ptr\" {\n"
+                      "  %q = addrspacecast ptr addrspace(3) %p to ptr\n  ret ptr %q\n}\n");
+    expect_output(STATUS_UNSUPPORTED, "gcnsim diff k.ll --gpu gfx803 --llc llc-22", "rules out the apertures");
+    expect_status(STATUS_OK, "gcnsim diff k.ll --gpu gfx900 --llc llc-22");
 }
 
 TEST(what_the_ir_leaves_open_raises_no_alarm)

@@ -503,9 +503,9 @@ static bool open_subject(struct hunter *hunter, struct error *error)
                               : refine_pointers(arena, module->ir, &workshop->settings.gpu.target);
 
     if (!module->source.is_mir && !has_given_inputs(hunter) &&
-        open_refined(hunter, refine_assembly(arena, pointed ? pointed : module->ir)))
+        open_refined(hunter, refine_values(arena, pointed ? pointed : module->ir)))
         array_push(arena, &hunter->result->notes,
-                   "results of inline assembly that has no code were given values");
+                   "poison operands of buffer and image accesses, and results of inline assembly that has no code, were given values");
     else if (!open_refined(hunter, pointed))
         return ll_read(arena, &module->llc, module->source.path, module->ir, &workshop->ir,
                        error) &&

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "sim/gpu.h"
+
 enum {
     IMAGE_SIZE = 8,
     IMAGE_LAYERS = 6,
@@ -319,7 +321,8 @@ static void draw_descriptor(struct maker *maker, enum role role, uint32_t source
                                            .last_layer = layers - 1,
                                            .type = type,
                                            .format = maker->atomic_bits ? words_format : floats,
-                                           .select = SELECT_XYZW};
+                                           .select = SELECT_XYZW,
+.tiling = maker->target->gfx < GFX9 ? TILING_THIN_1D : SWIZZLE_LINEAR};
     const struct buffer_descriptor buffer = {address, sizeof(uint32_t), RESOURCE_BYTES / 16, floats,
                                              SELECT_XYZW};
 
@@ -345,6 +348,10 @@ static uint128 draw_scalar(struct maker *maker, struct ll_scalar scalar, uint32_
         draw_descriptor(maker, ROLE_BUFFER, source, words);
         return bytes_get((const uint8_t *)words, (struct ll_scalar){.bits = width});
     }
+    if (scalar.kind == LL_POINTER && scalar.space == ADDRESS_SPACE_FLAT &&
+        (role == ROLE_SHARED || role == ROLE_PRIVATE))
+        return role == ROLE_SHARED ? SHARED_APERTURE | draw_pointer(maker, ADDRESS_SPACE_LOCAL, source)
+                                   : PRIVATE_APERTURE | draw_pointer(maker, ADDRESS_SPACE_PRIVATE, source);
     if (scalar.kind == LL_POINTER || (role == ROLE_ADDRESS && width == 64))
         return draw_pointer(maker, scalar.space, source) + maker->skews[source];
     if (scalar_is_real(scalar))

@@ -40,7 +40,8 @@ static inline uint32_t key_number(uint64_t key)
 #define POINTERS_END (UINT64_C(1) << 47)
 enum { RESOURCE_BYTES = 16384, RESOURCE_COUNT = 16, POINTER_SHIFT = 36 };
 
-enum { SCRATCH_POINTERS_START = 1024, SCRATCH_POINTERS_END = 3072 }; /* above the stack */
+/* A kernel's private pointers are made up above its stack. Its accesses may go on to the limit. */
+enum { SCRATCH_POINTERS_START = 1024, SCRATCH_POINTERS_END = 3072, SCRATCH_LIMIT = 16384 };
 
 /* Bytes that can be seen after the run. */
 struct area {
@@ -70,6 +71,8 @@ enum role {
     ROLE_TINY,
     ROLE_OFFSET,
     ROLE_ADDRESS,
+    ROLE_PRIVATE, /* a flat pointer into that aperture */
+    ROLE_SHARED,
     ROLE_SAMPLER,
     ROLE_BUFFER,
     ROLE_IMAGE,

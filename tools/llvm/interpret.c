@@ -90,14 +90,25 @@ static enum address_space object_space(const struct machine *machine, uint32_t o
     return global ? global->space : ADDRESS_SPACE_PRIVATE;
 }
 
+static bool is_segment(enum address_space space)
+{
+    return space == ADDRESS_SPACE_LOCAL || space == ADDRESS_SPACE_PRIVATE;
+}
+
+/* A flat pointer that is cast to a segment is made up to lie in it. */
+static bool check_cast(struct machine *machine, const struct ll_inst *inst, const struct operation *o)
+{
+    if (o->from.space == ADDRESS_SPACE_FLAT && is_segment(o->to.space))
+        return o->in[0].object || machine_assign(machine, o->in[0].sources,
+                              o->to.space == ADDRESS_SPACE_LOCAL ? ROLE_SHARED : ROLE_PRIVATE);
+    return !is_segment(o->from.space) || machine_need_apertures(machine, inst);
+}
+
 static struct datum cast_pointer(const struct machine *machine, const struct operation *o)
 {
     const uint64_t high = llvm_attribute_number(machine->entry, "amdgpu-32bit-address-high-bits", 0)
                           << 32;
-    const bool is_from_segment =
-        o->from.space == ADDRESS_SPACE_LOCAL || o->from.space == ADDRESS_SPACE_PRIVATE;
-    const bool is_to_segment =
-        o->to.space == ADDRESS_SPACE_LOCAL || o->to.space == ADDRESS_SPACE_PRIVATE;
+    const bool is_from_segment = is_segment(o->from.space), is_to_segment = is_segment(o->to.space);
     struct datum result = o->in[0];
 
     if (result.object && is_to_segment && object_space(machine, result.object) != o->to.space) {
@@ -117,7 +128,7 @@ static struct datum cast_pointer(const struct machine *machine, const struct ope
                           : result.bits | (o->from.space == ADDRESS_SPACE_LOCAL ? SHARED_APERTURE
                                                                                 : PRIVATE_APERTURE);
     } else if (is_to_segment) {
-        /* A made-up flat pointer is in neither segment, and the cast then has no defined result. */
+        /* The cast of a pointer that is outside the segment has no defined result. */
         const bool is_inside =
             result.bits >> 32 ==
             (o->to.space == ADDRESS_SPACE_LOCAL ? SHARED_APERTURE : PRIVATE_APERTURE) >> 32;
@@ -221,6 +232,8 @@ static bool execute_elementwise(struct machine *machine, const struct ll_inst *i
         o.to = type->scalars.items[i];
         o.member = i / length;
         if (divides && !check_division(machine, inst, &o))
+            return false;
+        if (inst->opcode == LL_ADDRSPACECAST && !check_cast(machine, inst, &o))
             return false;
         if (inst->opcode == LL_INTTOPTR && o.to.bits == 64 &&
             !machine_assign(machine, o.in[0].sources, ROLE_ADDRESS))

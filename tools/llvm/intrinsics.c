@@ -114,17 +114,37 @@ static bool assume(struct machine *machine, const struct ll_inst *inst)
            machine_stop(machine, STOP_UNDEFINED, inst, "an assumption fails");
 }
 
+static bool has_promised(const struct machine *machine, const char *attribute)
+{
+    const struct llvm_entry *function =
+        llvm_find_entry(machine->source, array_last(&machine->item->frames)->function->name);
+
+    return llvm_attribute(machine->entry, attribute) ||
+           (function && llvm_attribute(function, attribute));
+}
+
 /* As "amdgpu-no-queue-ptr" promises not to use "amdgcn.queue.ptr". */
 static bool breaks_promise(const struct machine *machine, const struct ll_inst *inst)
 {
     char *attribute = arena_printf(machine->arena, "amdgpu-no-%s", inst->name + strlen("amdgcn."));
-    const struct llvm_entry *function =
-        llvm_find_entry(machine->source, array_last(&machine->item->frames)->function->name);
 
     for (char *dot; (dot = strchr(attribute, '.'));)
         *dot = '-';
-    return llvm_attribute(machine->entry, attribute) ||
-           (function && llvm_attribute(function, attribute));
+    return has_promised(machine, attribute);
+}
+
+bool machine_need_apertures(struct machine *machine, const struct ll_inst *inst)
+{
+    const char *attribute = machine->source->code_object_version >= 5 ? "amdgpu-no-implicitarg-ptr"
+                                                                      : "amdgpu-no-queue-ptr";
+
+    return machine->target->gfx == GFX9 || !has_promised(machine, attribute) ||
+           machine_stop(machine, STOP_UNDEFINED, inst, "an attribute rules out the apertures");
+}
+
+static bool test_aperture(struct machine *machine, const struct ll_inst *inst)
+{
+    return machine_need_apertures(machine, inst) && give_opaque(machine, inst);
 }
 
 static bool give_id(struct machine *machine, const struct ll_inst *inst)
@@ -477,7 +497,7 @@ static const struct {
     {"amdgcn.dead", give_anything},
     {"amdgcn.ps.live", give_anything},
     {"amdgcn.live.mask", give_anything},
-    {"amdgcn.is.", give_opaque},
+    {"amdgcn.is.", test_aperture},
     {"amdgcn.unreachable", trap},
     {"trap", trap},
     {"ubsantrap", trap},

@@ -21,10 +21,14 @@ static bool are_alike(struct ll_scalar scalar, uint128 a, uint128 b, uint128 ope
                                   isnan(real_from_bits(scalar.kind, b)));
 }
 
+/* Where the fault is in the bits of a NaN, not just any NaN is the same fault. */
 bool mismatch_recurs(const struct mismatch *mismatch, const struct observed *observed)
 {
-    return !observed->fault && observed->areas[mismatch->area] &&
-           are_alike(mismatch->scalar, bits_at(observed, mismatch), mismatch->actual, 0);
+    if (observed->fault || !observed->areas[mismatch->area])
+        return false;
+    const uint128 bits = bits_at(observed, mismatch);
+    return bits == mismatch->actual || (are_alike(mismatch->scalar, bits, mismatch->actual, 0) &&
+                                        !are_alike(mismatch->scalar, bits, mismatch->reference, 0));
 }
 
 static void note_wrong(struct judge *judge, struct mismatch place, uint128 reference)

@@ -131,6 +131,11 @@ static bool has_lds_variables(const struct machine *machine)
     return machine->kernel && machine->kernel->lds_bytes; /* a promoted alloca */
 }
 
+static bool has_stack(const struct kernel *kernel)
+{
+    return kernel->scratch_bytes || kernel->dynamic_stack;
+}
+
 /* An index is to blame, or else the one pointer that a constant is added to. */
 static bool stop_misaligned(struct machine *machine, const struct ll_access *access,
                             uint64_t address)
@@ -186,7 +191,7 @@ static bool locate(struct machine *machine, const struct ll_access *access, bool
         if (inputs_item_count(machine->inputs) > 1)
             return machine_stop(machine, STOP_NEEDS_ORDER, access->inst,
                                 "a kernel's private pointer");
-        is_inside = address >= SCRATCH_POINTERS_START && address + size <= SCRATCH_POINTERS_END;
+        is_inside = (address >= SCRATCH_POINTERS_START || !has_stack(machine->kernel)) && address + size <= SCRATCH_LIMIT;
         *key = key_make(IN_SCRATCH, 0, address);
     } else {
         if (access->space == ADDRESS_SPACE_CONSTANT32)

@@ -80,28 +80,71 @@ static const char *find_definition(const char *line)
     return end ? end : strstr(text, "\"=s\"()");
 }
 
-const char *refine_assembly(struct arena *arena, const char *text)
+/* Text with loads of made-up values put in. */
+struct refiner {
+    struct text text;
+    uint32_t count;
+};
+
+/* Writes a load from an address that the next few do not share, and gives its result's name. */
+static const char *add_load(struct refiner *refiner, const char *type)
 {
-    struct text refined = {.arena = arena};
-    uint64_t count = 0;
+    const char *name = arena_printf(refiner->text.arena, "%%made.up.%u", refiner->count);
+
+    text_printf(&refiner->text, "%s = load %s, ptr addrspace(4) inttoptr (i64 %u to ptr addrspace(4)) ",
+                name, type, FIRST_ADDRESS + (PLACES + refiner->count++ % PLACES) * GLOBAL_STRIDE);
+    return name;
+}
+
+static const char *refine_assembly(struct refiner *refiner, const char *line, const char *constraint)
+{
+    struct arena *arena = refiner->text.arena;
+    const char *start = strstr(line, "call ") + strlen("call ");
+    const char *type = arena_strndup(arena, start, MAX(strstr(line, " asm ") - start, 0));
+
+    return arena_printf(arena, "%.*s,0\"(%s %s)%s", (int)(constraint + strlen("\"=v") - line), line,
+                        type, add_load(refiner, type), constraint + strlen("\"=v\"()"));
+}
+
+static bool calls_on_resource(const char *line)
+{
+    const char *callee = strstr(line, "@llvm.amdgcn.");
+
+    return callee && strstr(line, "call ") && line[strspn(line, " \t")] != ';' &&
+           (strstr(callee, ".buffer.") || strstr(callee, ".tbuffer.") || strstr(callee, ".image."));
+}
+
+static const char *refine_operands(struct refiner *refiner, const char *line)
+{
+    static const char *const types[] = {"<4 x i32>", "<8 x i32>", "ptr addrspace(8)", "i32", "float"};
+
+    for (const char *at = line; (at = strpbrk(at, "(,"));) {
+        at += 1 + strspn(at + 1, " ");
+        for (size_t i = 0; i < COUNT_OF(types); i++) {
+            const size_t length = match(at, types[i]), before = at - line;
+            /* Not an element of a constant vector. */
+            if (!length || (strpbrk(at + length, "<>") && *strpbrk(at + length, "<>") == '>'))
+                continue;
+            line = arena_printf(refiner->text.arena, "%.*s%s %s%s", (int)before, line, types[i],
+                                add_load(refiner, types[i]), at + length);
+            at = line + before;
+        }
+    }
+    return line;
+}
+
+const char *refine_values(struct arena *arena, const char *text)
+{
+    struct refiner refiner = {{.arena = arena}};
 
     for (size_t length; *text; text += length + (text[length] != 0)) {
         const char *line = arena_strndup(arena, text, length = strcspn(text, "\n"));
         const char *constraint = find_definition(line);
-        if (!constraint) {
-            text_printf(&refined, "%s\n", line);
-            continue;
-        }
-        const char *start = strstr(line, "call ") + strlen("call ");
-        const char *type = arena_strndup(arena, start, MAX(strstr(line, " asm ") - start, 0));
-        text_printf(&refined,
-                    "%%made.up.%" PRIu64 " = load %s, ptr addrspace(4) inttoptr (i64 %" PRIu64
-                    " to ptr addrspace(4)) ",
-                    count, type, FIRST_ADDRESS + (PLACES + count % PLACES) * GLOBAL_STRIDE);
-        text_printf(&refined, "%.*s,0\"(%s %%made.up.%" PRIu64 ")%s\n",
-                    (int)(constraint + strlen("\"=v") - line), line, type, count,
-                    constraint + strlen("\"=v\"()"));
-        count++;
+        if (constraint)
+            line = refine_assembly(&refiner, line, constraint);
+        else if (calls_on_resource(line))
+            line = refine_operands(&refiner, line);
+        text_printf(&refiner.text, "%s\n", line);
     }
-    return count ? text_string(&refined) : NULL;
+    return refiner.count ? text_string(&refiner.text) : NULL;
 }

@@ -179,17 +179,21 @@ static const struct finding *compiler_finding(struct arena *arena, const struct 
 static const struct job *with_scratch(struct arena *arena, const struct inputs *inputs,
                                       const struct job *job)
 {
+    uint32_t end = 0;
+
     array_foreach (area, &inputs->areas) {
-        if (key_place(area->key) != IN_SCRATCH)
-            continue;
-        struct job *copy = arena_copy(arena, job, sizeof *job);
-        struct kernel *kernel = arena_copy(arena, job->kernel, sizeof *kernel);
-        kernel->scratch_bytes = MAX(kernel->scratch_bytes, SCRATCH_POINTERS_END);
-        kernel->rsrc2 |= RSRC2_SCRATCH;
-        copy->kernel = kernel;
-        return copy;
+        if (key_place(area->key) == IN_SCRATCH)
+            end = MAX(end, (uint32_t)(area->key + area->size));
     }
-    return job;
+    if (!end)
+        return job;
+
+    struct job *copy = arena_copy(arena, job, sizeof *job);
+    struct kernel *kernel = arena_copy(arena, job->kernel, sizeof *kernel);
+    kernel->scratch_bytes = MAX(kernel->scratch_bytes, MAX(end, SCRATCH_POINTERS_END));
+    kernel->rsrc2 |= RSRC2_SCRATCH;
+    copy->kernel = kernel;
+    return copy;
 }
 
 bool trial_run(struct arena *arena, const struct trial *trial, const struct job *job,

@@ -49,7 +49,7 @@ static void draw_argument(struct machine *machine, const struct ll_parameter *pa
     maker_draw(machine->maker, type, parameter_source(index), parameter->range, bytes);
     const uint64_t address = pointer ? bytes_get(bytes, type->scalars.items[0]) : 0;
     if (pointer && (pointer->bits == 64 || pointer->address_space == ADDRESS_SPACE_CONSTANT32) &&
-        (declared->is_used || machine->source->source.is_mir))
+        address < POINTERS_END && (declared->is_used || machine->source->source.is_mir))
         array_push(machine->arena, &machine->inputs->pointees,
                    (struct area){address, .name = declared->name});
 }
