@@ -10,7 +10,7 @@
 #define AMDGPU_LAYOUT                                                                 \
     "e-p:64:64-p2:32:32-p3:32:32-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128-"     \
     "p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-" \
-    "v512:512-v1024:1024-v2048:2048"
+    "v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9"
 
 static void *open_library(const char *name)
 {
@@ -70,6 +70,24 @@ static void ignore_diagnostic(llvm_ref diagnostic, void *context)
     (void)diagnostic, (void)context;
 }
 
+/* llc parses with the target's data layout, whatever the text says, and alignments that are left
+ * out come from it. The lines keep their numbers. */
+static llvm_ref buffer_with_layout(const struct llvm_api *api, const char *path, const char *text)
+{
+    static const char keyword[] = "target datalayout";
+    struct arena arena = {0};
+    char *whole = arena_printf(&arena, "%s = \"%s\" %s", keyword, AMDGPU_LAYOUT, text);
+
+    for (char *line = whole + strlen(whole) - strlen(text); *line; line += strcspn(line, "\n")) {
+        line += strspn(line, " \t\n");
+        if (!strncmp(line, keyword, strlen(keyword)))
+            *line = ';';
+    }
+    llvm_ref buffer = api->CreateMemoryBufferWithMemoryRangeCopy(whole, strlen(whole), path);
+    arena_free(&arena);
+    return buffer;
+}
+
 bool llvm_ir_parse(const struct llc *llc, const char *path, const char *text, struct llvm_ir *ir,
                    struct error *error)
 {
@@ -81,8 +99,8 @@ bool llvm_ir_parse(const struct llc *llc, const char *path, const char *text, st
     ir->context = api->ContextCreate();
     ir->layout = api->CreateTargetData(AMDGPU_LAYOUT);
     api->ContextSetDiagnosticHandler(ir->context, ignore_diagnostic, NULL);
-    llvm_ref buffer = api->CreateMemoryBufferWithMemoryRangeCopy(text, strlen(text), path);
-    if (!api->ParseIRInContext(ir->context, buffer, &ir->module, &message))
+    if (!api->ParseIRInContext(ir->context, buffer_with_layout(api, path, text), &ir->module,
+                               &message))
         return true;
     fail(error, STATUS_UNSUPPORTED, "the libLLVM that is installed cannot read what llc can: %.*s",
          (int)strcspn(message, "\n"), message);

@@ -108,7 +108,9 @@ TEST(a_pass_that_adds_alias_scopes_is_not_cleared)
 /* No pass on IR changes this function. */
 TEST(a_changed_nan_is_not_blamed_on_a_pass_that_keeps_it)
 {
-    const char *report = expect_status(STATUS_MISMATCH, arena_printf(test_arena(), "gcnsim diff '%s' --gpu gfx701 --llc llc-22", reproducer("quieted-element.ll")));
+    const char *report = expect_status(
+        STATUS_MISMATCH, arena_printf(test_arena(), "gcnsim diff '%s' --gpu gfx701 --llc llc-22",
+                                      reproducer("quieted-element.ll")));
 
     CHECK_CONTAINS(report, "amdgpu-isel");
     CHECK(!strstr(report, "gives the same wrong result"), "%s", report);
@@ -304,13 +306,16 @@ TEST(images_are_made_up_for_every_generation)
 {
     static const char *const chips[] = {"gfx600", "gfx701", "gfx803", "gfx900"};
 
-    test_file("k.ll", "define amdgpu_ps float @f(<8 x i32> inreg %image, i32 %x, i32 %y) {\n"
-                      "  %r = call float @llvm.amdgcn.image.load.2d.f32.i32(i32 1, i32 %x, i32 %y, <8 x i32> %image, i32 0, i32 0)\n"
-                      "  ret float %r\n}\n");
+    test_file(
+        "k.ll",
+        "define amdgpu_ps float @f(<8 x i32> inreg %image, i32 %x, i32 %y) {\n"
+        "  %r = call float @llvm.amdgcn.image.load.2d.f32.i32(i32 1, i32 %x, i32 %y, <8 x i32> %image, i32 0, i32 0)\n"
+        "  ret float %r\n}\n");
     test_file("llc", "#!/bin/sh\nsed 's/i32 %y, </i32 %x, </' | llc-22 \"$@\"\n");
     for (size_t i = 0; i < COUNT_OF(chips); i++) {
-        const char *command =
-            arena_printf(test_arena(), "chmod +x llc && gcnsim diff k.ll --gpu %s --no-blame --llc llc-22", chips[i]);
+        const char *command = arena_printf(
+            test_arena(), "chmod +x llc && gcnsim diff k.ll --gpu %s --no-blame --llc llc-22",
+            chips[i]);
         expect_output(STATUS_OK, command, "1 right");
         expect_status(STATUS_MISMATCH, arena_printf(test_arena(), "%s --llc ./llc", command));
     }
@@ -330,12 +335,14 @@ TEST(a_poison_descriptor_is_given_a_value)
 
 TEST(a_flat_pointer_lies_in_the_segment_that_it_is_cast_to)
 {
-    expect_ir_alone_shows("define void @f(ptr %p) {\n  %q = addrspacecast ptr %p to ptr addrspace(3)\n"
-                          "  store i32 7, ptr addrspace(3) %q\n  ret void\n}\n",
-                          "s/i32 7/i32 8/");
-    expect_ir_alone_shows("define ptr addrspace(5) @f(ptr %p) {\n  %q = addrspacecast ptr %p to ptr addrspace(5)\n"
-                          "  ret ptr addrspace(5) %q\n}\n",
-                          "s/) %q/) null/");
+    expect_ir_alone_shows(
+        "define void @f(ptr %p) {\n  %q = addrspacecast ptr %p to ptr addrspace(3)\n"
+        "  store i32 7, ptr addrspace(3) %q\n  ret void\n}\n",
+        "s/i32 7/i32 8/");
+    expect_ir_alone_shows(
+        "define ptr addrspace(5) @f(ptr %p) {\n  %q = addrspacecast ptr %p to ptr addrspace(5)\n"
+        "  ret ptr addrspace(5) %q\n}\n",
+        "s/) %q/) null/");
 }
 
 TEST(a_kernel_without_a_stack_may_use_any_private_address)
@@ -350,8 +357,44 @@ TEST(apertures_that_an_attribute_rules_out_are_undefined)
 {
     test_file("k.ll", "define ptr @f(ptr addrspace(3) %p) \"amdgpu-no-implicitarg-ptr\" {\n"
                       "  %q = addrspacecast ptr addrspace(3) %p to ptr\n  ret ptr %q\n}\n");
-    expect_output(STATUS_UNSUPPORTED, "gcnsim diff k.ll --gpu gfx803 --llc llc-22", "rules out the apertures");
+    expect_output(STATUS_UNSUPPORTED, "gcnsim diff k.ll --gpu gfx803 --llc llc-22",
+                  "rules out the apertures");
     expect_status(STATUS_OK, "gcnsim diff k.ll --gpu gfx900 --llc llc-22");
+    CHECK_CONTAINS(judge(STATUS_UNSUPPORTED,
+                         "define ptr @f(ptr addrspace(5) %p) \"amdgpu-no-flat-scratch-init\" {\n"
+                         "  %q = addrspacecast ptr addrspace(5) %p to ptr\n  ret ptr %q\n}\n",
+                         ""),
+                   "rules out flat scratch");
+}
+
+/* By LLVM's default layout an i64 needs only four bytes, too few for ds_write_b64 before gfx9. */
+TEST(an_alignment_that_is_left_out_is_amdgpus)
+{
+    static const char *const layouts[] = {"", "; Old.\n  target datalayout = \"e-i64:32\"\n"};
+
+    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
+        test_file("k.ll",
+                  arena_printf(test_arena(),
+                               "%sdefine amdgpu_kernel void @k(ptr addrspace(3) %%p, i64 %%x) {\n"
+                               "  store i64 %%x, ptr addrspace(3) %%p\n  ret void\n}\n",
+                               layouts[i]));
+        expect_status(STATUS_OK, "gcnsim diff k.ll --gpu gfx701 --llc llc-22");
+    }
+}
+
+TEST(an_intrinsic_that_llc_does_not_know_is_a_call)
+{
+    test_file("k.ll", "declare i32 @llvm.amdgcn.ds.bpermute.fi.b32(i32, i32)\n" PER_LANE(
+                          "  %r = call i32 @llvm.amdgcn.ds.bpermute.fi.b32(i32 0, i32 %x)\n"));
+    expect_status(STATUS_OK, "gcnsim diff k.ll --gpu gfx900 --llc llc-19");
+}
+
+TEST(hsa_has_no_implicit_buffer)
+{
+    test_file("k.ll", KERNEL("  %table = call ptr addrspace(4) @llvm.amdgcn.implicit.buffer.ptr()\n"
+                             "  %x = load volatile i32, ptr addrspace(4) %table\n"));
+    expect_output(STATUS_UNSUPPORTED, "gcnsim diff k.ll --gpu gfx900 --llc 'llc-22 -global-isel'",
+                  "an undefined pointer");
 }
 
 TEST(what_the_ir_leaves_open_raises_no_alarm)

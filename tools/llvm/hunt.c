@@ -504,8 +504,9 @@ static bool open_subject(struct hunter *hunter, struct error *error)
 
     if (!module->source.is_mir && !has_given_inputs(hunter) &&
         open_refined(hunter, refine_values(arena, pointed ? pointed : module->ir)))
-        array_push(arena, &hunter->result->notes,
-                   "poison operands of buffer and image accesses, and results of inline assembly that has no code, were given values");
+        array_push(
+            arena, &hunter->result->notes,
+            "poison operands of buffer and image accesses, and results of inline assembly that has no code, were given values");
     else if (!open_refined(hunter, pointed))
         return ll_read(arena, &module->llc, module->source.path, module->ir, &workshop->ir,
                        error) &&

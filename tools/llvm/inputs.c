@@ -313,16 +313,16 @@ static void draw_descriptor(struct maker *maker, enum role role, uint32_t source
     const struct element_format floats = {DFMT_32_32_32_32, NFMT_FLOAT},
                                 words_format = {maker->atomic_bits == 64 ? DFMT_32_32 : DFMT_32,
                                                 NFMT_UINT};
-    const struct image_descriptor image = {address,
-                                           IMAGE_SIZE,
-                                           type == IMAGE_1D || type == IMAGE_1D_ARRAY ? 1
-                                                                                      : IMAGE_SIZE,
-                                           layers,
-                                           .last_layer = layers - 1,
-                                           .type = type,
-                                           .format = maker->atomic_bits ? words_format : floats,
-                                           .select = SELECT_XYZW,
-.tiling = maker->target->gfx < GFX9 ? TILING_THIN_1D : SWIZZLE_LINEAR};
+    const struct image_descriptor image = {
+        address,
+        IMAGE_SIZE,
+        type == IMAGE_1D || type == IMAGE_1D_ARRAY ? 1 : IMAGE_SIZE,
+        layers,
+        .last_layer = layers - 1,
+        .type = type,
+        .format = maker->atomic_bits ? words_format : floats,
+        .select = SELECT_XYZW,
+        .tiling = maker->target->gfx < GFX9 ? TILING_THIN_1D : SWIZZLE_LINEAR};
     const struct buffer_descriptor buffer = {address, sizeof(uint32_t), RESOURCE_BYTES / 16, floats,
                                              SELECT_XYZW};
 
@@ -350,8 +350,9 @@ static uint128 draw_scalar(struct maker *maker, struct ll_scalar scalar, uint32_
     }
     if (scalar.kind == LL_POINTER && scalar.space == ADDRESS_SPACE_FLAT &&
         (role == ROLE_SHARED || role == ROLE_PRIVATE))
-        return role == ROLE_SHARED ? SHARED_APERTURE | draw_pointer(maker, ADDRESS_SPACE_LOCAL, source)
-                                   : PRIVATE_APERTURE | draw_pointer(maker, ADDRESS_SPACE_PRIVATE, source);
+        return role == ROLE_SHARED
+                   ? SHARED_APERTURE | draw_pointer(maker, ADDRESS_SPACE_LOCAL, source)
+                   : PRIVATE_APERTURE | draw_pointer(maker, ADDRESS_SPACE_PRIVATE, source);
     if (scalar.kind == LL_POINTER || (role == ROLE_ADDRESS && width == 64))
         return draw_pointer(maker, scalar.space, source) + maker->skews[source];
     if (scalar_is_real(scalar))

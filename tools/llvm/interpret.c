@@ -96,11 +96,15 @@ static bool is_segment(enum address_space space)
 }
 
 /* A flat pointer that is cast to a segment is made up to lie in it. */
-static bool check_cast(struct machine *machine, const struct ll_inst *inst, const struct operation *o)
+static bool check_cast(struct machine *machine, const struct ll_inst *inst,
+                       const struct operation *o)
 {
     if (o->from.space == ADDRESS_SPACE_FLAT && is_segment(o->to.space))
-        return o->in[0].object || machine_assign(machine, o->in[0].sources,
+        return o->in[0].object ||
+               machine_assign(machine, o->in[0].sources,
                               o->to.space == ADDRESS_SPACE_LOCAL ? ROLE_SHARED : ROLE_PRIVATE);
+    if (o->from.space == ADDRESS_SPACE_PRIVATE && !machine_need_flat_scratch(machine, inst))
+        return false;
     return !is_segment(o->from.space) || machine_need_apertures(machine, inst);
 }
 

@@ -133,6 +133,12 @@ static bool breaks_promise(const struct machine *machine, const struct ll_inst *
     return has_promised(machine, attribute);
 }
 
+bool machine_need_flat_scratch(struct machine *machine, const struct ll_inst *inst)
+{
+    return !has_promised(machine, "amdgpu-no-flat-scratch-init") ||
+           machine_stop(machine, STOP_UNDEFINED, inst, "an attribute rules out flat scratch");
+}
+
 bool machine_need_apertures(struct machine *machine, const struct ll_inst *inst)
 {
     const char *attribute = machine->source->code_object_version >= 5 ? "amdgpu-no-implicitarg-ptr"
@@ -224,6 +230,11 @@ static bool export(struct machine *machine, const struct ll_inst *inst)
     return true;
 }
 
+static bool is_for_hsa(const struct llvm_module *module)
+{
+    return strstr(module->source.triple ? module->source.triple : module->ir, "amdhsa");
+}
+
 static void put_number(struct machine *machine, uint64_t key, uint32_t bits, uint64_t value)
 {
     memory_put_at(machine, NULL, key, LL_INTEGER_TYPE(bits), &(struct datum){value});
@@ -233,8 +244,7 @@ static void put_number(struct machine *machine, uint64_t key, uint32_t bits, uin
 static void fill_segment(struct machine *machine, enum segment segment, uint64_t key)
 {
     const struct inputs *inputs = machine->inputs;
-    const char *triple = machine->source->source.triple;
-    const bool is_hsa = strstr(triple ? triple : machine->source->ir, "amdhsa");
+    const bool is_hsa = is_for_hsa(machine->source);
 
     for (uint32_t i = 0;
          segment == SEGMENT_ARGUMENTS && machine->kernel && i < machine->entry->parameters.count;
@@ -291,6 +301,13 @@ static bool point_to_undefined(struct machine *machine, const struct ll_inst *in
     machine->may_fault = true;
     *machine_result(machine, inst) = memory_add_temporary(machine, SEGMENT_BYTES);
     return !breaks_promise(machine, inst) || give_anything(machine, inst);
+}
+
+/* SelectionDAG refuses it for HSA, and GlobalISel reads a register that holds something else. */
+static bool point_to_implicit_buffer(struct machine *machine, const struct ll_inst *inst)
+{
+    return is_for_hsa(machine->source) ? give_anything(machine, inst)
+                                       : point_to_undefined(machine, inst);
 }
 
 static struct ll_access byte_access(const struct machine *machine, const struct ll_inst *inst,
@@ -463,7 +480,7 @@ static const struct {
     {"amdgcn.implicitarg.ptr", point_to_segment},
     {"amdgcn.dispatch.ptr", point_to_segment},
     {"amdgcn.queue.ptr", point_to_undefined},
-    {"amdgcn.implicit.buffer.ptr", point_to_undefined},
+    {"amdgcn.implicit.buffer.ptr", point_to_implicit_buffer},
     {"amdgcn.s.barrier", wait_at_barrier},
     {"amdgcn.kill", kill_item},
     {"amdgcn.wqm.demote", kill_item},

@@ -356,7 +356,8 @@ static void read_call(struct reader *reader, llvm_ref value, struct ll_inst *ins
     inst->name = is_assembly ? "asm" : name_of(reader, callee);
     inst->operands.count = api->GetNumArgOperands(value);
     inst->detail = api->GetInstructionCallConv(value);
-    if (is_assembly || !strncmp(inst->name, "llvm.", strlen("llvm.")))
+    /* An intrinsic of a later LLVM is to this one a function like any other. */
+    if (is_assembly || (api->GetValueKind(callee) == VALUE_FUNCTION && api->GetIntrinsicID(callee)))
         ll_bind_intrinsic(reader->arena, inst);
     else
         array_push(reader->arena, &inst->operands, read_operand(reader, callee));

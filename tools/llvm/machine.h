@@ -122,7 +122,9 @@ bool machine_assign(struct machine *machine, uint64_t sources, enum role role);
 /* Likewise, for the pointers among the sources. */
 bool machine_need_alignment(struct machine *machine, uint64_t sources, uint32_t alignment);
 
-/* Before gfx9 code loads them, through a pointer that an attribute may promise not to use. */
+/* An attribute may promise to do without flat scratch, or without the pointer through which code
+ * loads the apertures before gfx9. */
+bool machine_need_flat_scratch(struct machine *machine, const struct ll_inst *inst);
 bool machine_need_apertures(struct machine *machine, const struct ll_inst *inst);
 
 static inline const struct datum *item_value(const struct item *item, struct ll_value value)

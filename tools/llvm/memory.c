@@ -191,7 +191,8 @@ static bool locate(struct machine *machine, const struct ll_access *access, bool
         if (inputs_item_count(machine->inputs) > 1)
             return machine_stop(machine, STOP_NEEDS_ORDER, access->inst,
                                 "a kernel's private pointer");
-        is_inside = (address >= SCRATCH_POINTERS_START || !has_stack(machine->kernel)) && address + size <= SCRATCH_LIMIT;
+        is_inside = (address >= SCRATCH_POINTERS_START || !has_stack(machine->kernel)) &&
+                    address + size <= SCRATCH_LIMIT;
         *key = key_make(IN_SCRATCH, 0, address);
     } else {
         if (access->space == ADDRESS_SPACE_CONSTANT32)

@@ -91,12 +91,14 @@ static const char *add_load(struct refiner *refiner, const char *type)
 {
     const char *name = arena_printf(refiner->text.arena, "%%made.up.%u", refiner->count);
 
-    text_printf(&refiner->text, "%s = load %s, ptr addrspace(4) inttoptr (i64 %u to ptr addrspace(4)) ",
-                name, type, FIRST_ADDRESS + (PLACES + refiner->count++ % PLACES) * GLOBAL_STRIDE);
+    text_printf(&refiner->text,
+                "%s = load %s, ptr addrspace(4) inttoptr (i64 %u to ptr addrspace(4)) ", name, type,
+                FIRST_ADDRESS + (PLACES + refiner->count++ % PLACES) * GLOBAL_STRIDE);
     return name;
 }
 
-static const char *refine_assembly(struct refiner *refiner, const char *line, const char *constraint)
+static const char *refine_assembly(struct refiner *refiner, const char *line,
+                                   const char *constraint)
 {
     struct arena *arena = refiner->text.arena;
     const char *start = strstr(line, "call ") + strlen("call ");
@@ -116,7 +118,8 @@ static bool calls_on_resource(const char *line)
 
 static const char *refine_operands(struct refiner *refiner, const char *line)
 {
-    static const char *const types[] = {"<4 x i32>", "<8 x i32>", "ptr addrspace(8)", "i32", "float"};
+    static const char *const types[] = {"<4 x i32>", "<8 x i32>", "ptr addrspace(8)", "i32",
+                                        "float"};
 
     for (const char *at = line; (at = strpbrk(at, "(,"));) {
         at += 1 + strspn(at + 1, " ");

@@ -9,7 +9,8 @@
 /* The IR with an address for each such pointer to global memory or LDS, or NULL if it has none. */
 const char *refine_pointers(struct arena *arena, const char *text, const struct target *target);
 
-/* Likewise, with a loaded value for each poison operand of a buffer or image intrinsic. Assembly that is only a comment is tied to one, so that its result is known. */
+/* Likewise, with a loaded value for each poison operand of a buffer or image intrinsic. Assembly
+ * that is only a comment is tied to one, so that its result is known. */
 const char *refine_values(struct arena *arena, const char *text);
 
 #endif
