@@ -220,7 +220,7 @@ static bool all_keys_are(const uint8_t *keys, const struct key_range *range, uin
     foreach_run (run, range) {
         const uint8_t *own = keys + run.offset;
         if (key_at(own, run.bytes, 0) != key ||
-            (run.bytes > sizeof key && memcmp(own, own + sizeof key, run.bytes - sizeof key)))
+            (run.bytes > sizeof key && memcmp(own, own + sizeof key, run.bytes - sizeof key) != 0))
             return false;
     }
     return true;
