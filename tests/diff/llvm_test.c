@@ -82,9 +82,14 @@ TEST(gfx6_takes_a_negative_offset_in_a_descriptors_base)
 
 TEST(a_half_that_travels_as_a_float_may_be_quieted)
 {
-    test_file("k.ll", "define half @swap(ptr addrspace(1) %p, half %new) {\n"
-                      "  %old = load half, ptr addrspace(1) %p\n"
-                      "  store half %new, ptr addrspace(1) %p\n  ret half %old\n}\n");
+    test_file("k.ll",
+              "define half @swap(ptr addrspace(1) %p, half %new) {\n"
+              "  %old = load half, ptr addrspace(1) %p\n"
+              "  store half %new, ptr addrspace(1) %p\n  ret half %old\n}\n"
+              "define <64 x bfloat> @twice(<64 x half> %x, <64 x bfloat> %z, i1 %c) {\n"
+              "  br i1 %c, label %a, label %b\n"
+              "a:\n  %y = bitcast <64 x half> %x to <64 x bfloat>\n  br label %b\n"
+              "b:\n  %p = phi <64 x bfloat> [%z, %0], [%y, %a]\n  ret <64 x bfloat> %p\n}\n");
     expect_status(STATUS_OK, "gcnsim diff k.ll --gpu gfx701 --llc llc-22");
 }
 

@@ -56,12 +56,12 @@ struct datum real_restrict(struct datum value, struct ll_scalar type, uint32_t f
 
 struct datum real_selected(struct datum value, struct ll_scalar type, bool is_constant)
 {
-    if (!scalar_is_real(type) || !datum_is_known(&value) ||
-        !isnan(real_from_bits(type.kind, value.bits)))
+    if (!scalar_is_real(type) || value.is_opaque || value.range_kind ||
+        !isnan(real_from_bits(type.kind, value.bits | value.open)))
         return value;
-    if (is_constant)
+    if (is_constant && !value.open)
         return interval_datum(interval_point(NAN), type, 0);
-    value.open = ~value.bits & real_quiet_bit(type.kind);
+    value.open |= ~value.bits & real_quiet_bit(type.kind);
     return value;
 }
 
