@@ -61,6 +61,9 @@ struct code_image {
     struct arena arena;
 };
 
+/* How far the JIT has got with some code. */
+enum tier { TIER_INTERPRETED, TIER_GUARDED, TIER_FINAL };
+
 /* The instructions from an address on, as far as a wave can get without an indirect jump. */
 struct code {
     struct target target;
@@ -82,9 +85,10 @@ struct code {
     bool was_short; /* its last launch on the fast engine, which did not repay starting threads */
 
     /* The JIT's. */
-    struct translation *translation; /* NULL until the code has run for a while */
+    struct translation *translation; /* its next; NULL until the code has run for a while */
     uint64_t heat; /* instructions executed that the translation has not heard of */
-    bool is_translated;
+    enum tier tier;
+    op_handler *fallback; /* goes on where a guard of translated code fails */
     uint32_t live_vgprs; /* those from here on are written before they are read */
 
     /* The code cache's. */

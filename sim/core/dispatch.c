@@ -155,6 +155,14 @@ static uint64_t count_items(const struct grid *grid)
     return items;
 }
 
+static uint32_t row_lanes(const uint32_t size[3])
+{
+    if (size[0] % WAVE_LANES == 0 || volume(size) == size[0])
+        return WAVE_LANES;
+    const bool fills_rows = size[0] >= MIN_ROW_LANES && WAVE_LANES % size[0] == 0;
+    return fills_rows && (size[2] == 1 || size[0] * size[1] % WAVE_LANES == 0) ? size[0] : 0;
+}
+
 bool dispatch_execute(struct gpu *gpu, const struct register_file *registers,
                       const uint32_t size[3], struct error *error)
 {
@@ -175,5 +183,6 @@ bool dispatch_execute(struct gpu *gpu, const struct register_file *registers,
         query_count(&gpu->queries, STATISTIC_WORK_ITEMS, count_items(&grid));
     number_items(grid.size, grid.whole_group_ids);
     workload.waves_per_group = (uint32_t)divide_up(volume(grid.size), WAVE_LANES);
+    workload.row_lanes = row_lanes(grid.size);
     return gpu_run(gpu, &workload, error);
 }

@@ -8,6 +8,8 @@
 
 #include "sim/core/wave.h"
 
+enum { MIN_ROW_LANES = 8 };
+
 struct stream {
     uint64_t index;
     uint64_t groups_started;
@@ -17,6 +19,9 @@ struct stream {
 struct workload {
     const struct shader_state *shader;
     uint32_t waves_per_group; /* at most */
+    /* Of a grid, as a hint: the lanes after which a wave's local ids go on to the next row, if that
+     * is a power of two from MIN_ROW_LANES to the whole wave. Otherwise 0. */
+    uint32_t row_lanes;
     uint64_t stream_count;
     size_t stream_bytes, group_bytes;
     void *context;

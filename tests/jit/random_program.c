@@ -105,16 +105,22 @@ static void add_salu(struct text *text, const struct target *target, struct rand
     }
 }
 
-#define PICK(random, ...)                                                                        \
-    ((const char *[]){__VA_ARGS__})[random_below(random, sizeof((const char *[]){__VA_ARGS__}) / \
-                                                             sizeof(char *))]
+/* From the local ids, which are kept in v42 and v43. */
+static void add_block_offsets(struct text *text, struct random *random)
+{
+    text_printf(text, "v_mul_u32_u24 v40, %s, v42; v_mad_u32_u24 v40, v43, %s, v40\n",
+                PICK(random, "0", "1", "2", "3", "4", "4", "6", "8", "12", "16", "20"),
+                PICK(random, "0", "7", "32", "64"));
+}
 
-/* Leaves byte offsets in v40: an array's, one place, scattered ones, or some far out of range. */
+/* Leaves byte offsets in v40: a block's, an array's, one place, scattered ones, or some far out of range. */
 static void add_offsets(struct text *text, struct random *random)
 {
-    const uint32_t vgpr = random_below(random, RANDOM_VGPRS), kind = random_below(random, 8);
+    const uint32_t vgpr = random_below(random, RANDOM_VGPRS), kind = random_below(random, 12);
 
-    if (kind < 4)
+    if (kind >= 8)
+        add_block_offsets(text, random);
+    else if (kind < 4)
         text_printf(
             text,
             "v_mbcnt_lo_u32_b32 v40, -1, %u; v_mbcnt_hi_u32_b32 v40, -1, v40; v_lshlrev_b32 v40, %u, v40\n",
@@ -142,7 +148,6 @@ static void add_access(struct text *text, const struct target *target, struct ra
         one_in(random, 6) ? random_below(random, 99) : 16 * random_below(random, 9);
     const uint32_t family = random_below(random, 5);
 
-    add_offsets(text, random);
     if (family < 2) {
         text_printf(text, "buffer_%s %s, v40, s[%u:%u], %s offen offset:%u\n", name, data,
                     ARRAY_SGPR + 4 * family, ARRAY_SGPR + 4 * family + 3, PICK(random, "0", "64"),
@@ -221,6 +226,7 @@ static void add_piece(struct text *text, const struct target *target, struct ran
     } else if (kind < 9) {
         add_salu(text, target, random);
     } else if (kind < 12) {
+        add_offsets(text, random);
         add_access(text, target, random);
     } else if (kind < 14 && depth < 3) {
         add_control(text, target, random, depth);
@@ -239,10 +245,24 @@ static void add_piece(struct text *text, const struct target *target, struct ran
     }
 }
 
+const char *random_accesses(const struct target *target, struct random *random)
+{
+    struct text text = {.arena = test_arena()};
+
+    text_append(&text, "v_mov_b32 v42, v0; v_mov_b32 v43, v1\n");
+    for (uint32_t n = 0; n < 16; n++) {
+        add_block_offsets(&text, random);
+        add_access(&text, target, random);
+        text_append(&text, "s_barrier\n");
+    }
+    return text_string(&text);
+}
+
 const char *random_program(const struct target *target, struct random *random)
 {
     struct text text = {.arena = test_arena()};
 
+    text_append(&text, "v_mov_b32 v42, v0; v_mov_b32 v43, v1\n");
     add_pieces(&text, target, random, 0, 30);
     text_append(
         &text,

@@ -27,11 +27,12 @@ struct worker {
     struct group *group;
     struct stream stream;
     struct gpu_counts counts;
+    uint64_t interpreted; /* in this slice; exact only for translated code */
     struct error error;
 };
 
 /* `previous` had the last turn, if any has since the host's controls were saved. */
-static void run_turn(struct wave *wave, const struct wave *previous)
+static void run_turn(struct worker *worker, struct wave *wave, const struct wave *previous)
 {
     const struct op *op = wave->op;
     const uint64_t turn_end =
@@ -39,9 +40,10 @@ static void run_turn(struct wave *wave, const struct wave *previous)
 
     wave->turn_end = turn_end;
     wave_take_over(wave, previous);
-    do
+    do {
+        worker->interpreted += !op->translated;
         op = (op->translated ? op->translated : op->run)(wave, op);
-    while (++wave->executed < turn_end && op);
+    } while (++wave->executed < turn_end && op);
     if (op)
         wave->op = op;
     if (op || wave->state == WAVE_AT_BARRIER)
@@ -50,8 +52,9 @@ static void run_turn(struct wave *wave, const struct wave *previous)
 
 /* Gives each running wave a turn, and opens the barrier if none is left running. Returns
  * WAVE_RUNNING while there is more to do. */
-static enum wave_state run_round(struct group *group, const struct wave **previous)
+static enum wave_state run_round(struct worker *worker, const struct wave **previous)
 {
+    struct group *group = worker->group;
     bool running = false, waiting = false;
     struct wave *const end = group->waves + group->wave_count;
 
@@ -59,7 +62,7 @@ static enum wave_state run_round(struct group *group, const struct wave **previo
         if (wave->state == WAVE_RUNNING && group->code->has_exits)
             wave_leave_outdated_code(wave);
         if (wave->state == WAVE_RUNNING) {
-            run_turn(wave, *previous);
+            run_turn(worker, wave, *previous);
             *previous = wave;
         }
         if (wave->state == WAVE_FAULTED)
@@ -85,7 +88,7 @@ static bool run_group(struct worker *worker)
     const struct wave *previous = NULL;
     uint64_t host_state = alu_save_host_state();
     while (state == WAVE_RUNNING && !abandoned(worker))
-        state = run_round(worker->group, &previous);
+        state = run_round(worker, &previous);
     alu_restore_host_state(host_state);
     group_count(worker->group, &worker->counts);
     return state == WAVE_ENDED;
@@ -149,11 +152,15 @@ static uint64_t run_slices(struct jit *jit, struct fast_launch *launch, uint32_t
             launch->slice = MIN(launch->slice, SHORT_LAUNCH);
         parallel_for(threads, threads, work, launch);
         executed = 0;
-        for (uint32_t i = 0; i < workers; i++)
-            executed += launch->workers[i].counts.instructions;
+        uint64_t interpreted = 0;
+        for (struct worker *worker = launch->workers; worker < launch->workers + workers; worker++) {
+            executed += worker->counts.instructions;
+            interpreted += worker->interpreted;
+            worker->interpreted = 0;
+        }
         done = MIN(launch->next_stream, streams);
         const struct launch_progress progress = {executed - before,
-                                                 (streams - done) * (executed / done)};
+                                                 (streams - done) * (executed / done), interpreted};
         launch->slice = jit_update(jit, workload, progress);
     }
     return executed;

@@ -96,12 +96,12 @@ static double cost_of_translating(const struct jit *jit, const struct code *code
 }
 
 /* The same bytes share a translation, and their heat, wherever and whenever they are loaded. */
-static struct translation *translation_of(struct jit *jit, const struct shader_state *shader,
+static struct translation *translation_of(struct jit *jit, const struct workload *workload,
                                           const struct code *code)
 {
     struct arena scratch = {0};
     struct translation *translation =
-        find_or_add(jit, translation_request(&scratch, jit->gpu, shader, code));
+        find_or_add(jit, translation_request(&scratch, jit->gpu, workload, code));
 
     arena_free(&scratch);
     if (translation)
@@ -141,20 +141,32 @@ static void start_translating(struct jit *jit, struct translation *translation)
         finish_translating(jit);
 }
 
+/* Only what its guards turn away counts towards the general translation of guarded code. */
+static struct launch_progress progress_towards_next(const struct code *code,
+                                                    struct launch_progress progress)
+{
+    if (code->tier == TIER_INTERPRETED || !progress.executed)
+        return progress;
+    const double share = (double)progress.interpreted / (double)progress.executed;
+    return (struct launch_progress){progress.interpreted,
+                                    (uint64_t)(share * (double)progress.remaining)};
+}
+
 /* Returns the instructions until the code wants its next update. */
-static uint64_t update_code(struct jit *jit, const struct shader_state *shader, struct code *code,
+static uint64_t update_code(struct jit *jit, const struct workload *workload, struct code *code,
                             struct launch_progress progress)
 {
     const bool always = jit->gpu->options.jit == JIT_ALWAYS;
+    const bool is_first = code->tier == TIER_INTERPRETED;
 
-    if (code->is_translated || !code->bytes || code->use == CODE_STEPPED ||
+    if (code->tier == TIER_FINAL || !code->bytes || code->use == CODE_STEPPED ||
         code->op_count > JIT_MAX_OPS)
         return UINT64_MAX;
     code->heat += progress.executed;
-    if (!code->translation && code->heat < LOOKUP_HEAT && !always)
+    if (is_first && !code->translation && code->heat < LOOKUP_HEAT && !always)
         return LOOKUP_HEAT - code->heat;
     if (!code->translation && has_translator(jit))
-        code->translation = translation_of(jit, shader, code);
+        code->translation = translation_of(jit, workload, code);
 
     struct translation *translation = code->translation;
     if (!translation)
@@ -162,13 +174,16 @@ static uint64_t update_code(struct jit *jit, const struct shader_state *shader, 
     translation->heat += code->heat;
     code->heat = 0;
     if (translation->state == TRANSLATION_ABSENT && !jit->under_way &&
-        (always || will_pay(jit, translation, progress.remaining)))
+        (always ? is_first || translation->heat : will_pay(jit, translation, progress.remaining)))
         start_translating(jit, translation);
-    if (translation->state == TRANSLATION_READY)
+    if (translation->state == TRANSLATION_READY) {
         translation_install(translation, code);
-    return translation->state == TRANSLATION_ABSENT      ? MIN(4 * translation->heat, MAX_SLICE)
-           : translation->state == TRANSLATION_UNDER_WAY ? WAITING_SLICE
-                                                         : UINT64_MAX;
+        code->translation = NULL;
+        return update_code(jit, workload, code, (struct launch_progress){0});
+    }
+    if (translation->state == TRANSLATION_ABSENT)
+        return is_first ? MIN(4 * translation->heat, MAX_SLICE) : MAX_SLICE;
+    return translation->state == TRANSLATION_UNDER_WAY ? WAITING_SLICE : UINT64_MAX;
 }
 
 /* Each piece of code in the launch is credited with all of its instructions. */
@@ -185,7 +200,7 @@ uint64_t jit_update(struct jit *jit, const struct workload *workload,
     if (jit->under_way && !process_is_running(&jit->under_way->process))
         finish_translating(jit);
     for (struct code *code = NULL; (code = code_next_in_launch(jit->gpu, code));) {
-        const uint64_t wanted = update_code(jit, workload->shader, code, progress);
+        const uint64_t wanted = update_code(jit, workload, code, progress_towards_next(code, progress));
         slice = MIN(slice, wanted);
     }
     return slice;

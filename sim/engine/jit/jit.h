@@ -12,6 +12,7 @@ void jit_destroy(struct jit *jit);
 struct launch_progress {
     uint64_t executed;  /* since the last update */
     uint64_t remaining; /* an estimate; 0 if there is none */
+    uint64_t interpreted; /* those executed that translated code has left to the interpreter */
 };
 
 /* For an engine to call before, between and after the slices of a launch, while no handler runs.

@@ -6,8 +6,12 @@
 #include "sim/core/wave.h"
 
 enum { JIT_MAX_OPS = 1 << 15, HOST_CODE_ALIGNMENT = 64 };
+enum { SCALAR_LOAD_OPERANDS = 5 }; /* four words of the base, and the offset */
 
 /* Everything that a translation depends on. The machine code follows.
+ *
+ * Code is first translated with guards, on the prediction that its addresses are affine. Where one
+ * fails, it calls code.fallback, which is the interpreter until there is a general translation.
  *
  * The accurate engine asks for stretches instead of the whole: then a byte for each op comes before
  * the code, and gives the length of the stretch of ALU ops that starts there, or 0. Translated code
@@ -17,7 +21,8 @@ struct jit_request {
     char target[TARGET_SPEC_BYTES];
     uint32_t host_path, approximation, use; /* the enums of those names, and enum code_use */
     uint32_t mode;                          /* with which waves start */
-    uint32_t has_scratch, has_stretches;
+    uint32_t row_lanes;                     /* as in struct workload */
+    uint32_t has_scratch, has_stretches, is_general;
     uint32_t op_count;
     uint32_t wave_bytes, op_bytes; /* the sizes of those structures, as a check of the build */
 };
@@ -27,7 +32,7 @@ struct jit_request {
 struct jit_reply {
     uint32_t code_bytes;
     uint32_t function; /* the offset of an op_handler that takes each way in */
-    uint32_t live_vgprs;
+    uint32_t live_vgprs, has_guards;
 };
 
 /* What translated code calls, besides the ops' own handlers. */
@@ -36,6 +41,10 @@ struct jit_runtime {
     /* Interprets the op for those lanes alone. Lanes run out of order, so of several faults the one
      * at the earliest op is kept. */
     void (*run_lanes)(struct wave *wave, const struct op *op, uint64_t lanes);
+    /* Interprets a scalar load whose operands are in `words`, and leaves its result there. */
+    void (*load_scalars)(struct wave *wave, const struct op *op, uint32_t *words);
+    uint8_t *(*find_bytes)(const struct wave *wave, const struct op *op, uint64_t address,
+                           uint64_t size); /* wave_flat_bytes */
 };
 
 #endif

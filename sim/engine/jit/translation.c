@@ -6,6 +6,7 @@
 #include "isa/fields.h"
 #include "sim/engine/accurate/op_timing.h"
 #include "sim/engine/fast/chain.h"
+#include "sim/exec/memory/access.h"
 #include "util/disk_cache.h"
 #include "util/text.h"
 
@@ -28,8 +29,9 @@ bool translator_find(struct arena *arena, struct translator *translator)
 }
 
 struct bytes translation_request(struct arena *arena, const struct gpu *gpu,
-                                 const struct shader_state *shader, const struct code *code)
+                                 const struct workload *workload, const struct code *code)
 {
+    const struct shader_state *shader = workload->shader;
     const size_t code_bytes = code->end - code->start;
     const size_t stretch_bytes = gpu->accurate ? code->op_count : 0;
     const size_t size = sizeof(struct jit_request) + stretch_bytes + code_bytes;
@@ -40,7 +42,9 @@ struct bytes translation_request(struct arena *arena, const struct gpu *gpu,
                                     .approximation = code->approximation,
                                     .use = code->use,
                                     .mode = mode_from_rsrc1(shader->rsrc1),
-                                    .has_scratch = shader->scratch.wave_bytes != 0,
+.row_lanes = code == workload->code && !gpu->accurate ? workload->row_lanes : 0,
+.is_general = code->tier == TIER_GUARDED,
+.has_scratch = shader->scratch.wave_bytes != 0,
                                     .has_stretches = stretch_bytes != 0,
                                     .op_count = code->op_count,
                                     .wave_bytes = sizeof(struct wave),
@@ -74,9 +78,23 @@ static void run_lanes(struct wave *wave, const struct op *op, uint64_t lanes)
     wave_set_sgpr64(wave, SGPR_EXEC, exec);
 }
 
+static void load_scalars(struct wave *wave, const struct op *op, uint32_t *words)
+{
+    const struct inst *inst = &op->inst;
+    uint32_t *const own = wave->sgpr, sgprs[SGPR_HARDWARE_COUNT] = {0};
+
+    memcpy(&sgprs[inst->src[0].value], words, inst->src[0].dwords * sizeof *words);
+    if (inst->src[1].kind == OPERAND_SGPR)
+        sgprs[inst->src[1].value] = words[SCALAR_LOAD_OPERANDS - 1];
+    wave->sgpr = sgprs;
+    run_lanes(wave, op, 0);
+    wave->sgpr = own;
+    memcpy(words, &sgprs[inst->dst.value], inst->dst.dwords * sizeof *words);
+}
+
 static uint8_t *map_host_code(const uint8_t *bytes, size_t size)
 {
-    static const struct jit_runtime runtime = {alu_need, run_lanes};
+    static const struct jit_runtime runtime = {alu_need, run_lanes, load_scalars, wave_flat_bytes};
     uint8_t *code = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     if (code == MAP_FAILED)
@@ -144,6 +162,11 @@ void translation_finish(struct arena *arena, const struct translator *translator
     arena_free(&scratch);
 }
 
+static const struct op *interpret(struct wave *wave, const struct op *op)
+{
+    return op->run(wave, op);
+}
+
 void translation_install(const struct translation *translation, struct code *code)
 {
     const uint8_t *address = translation->host_code + translation->reply.function;
@@ -151,9 +174,12 @@ void translation_install(const struct translation *translation, struct code *cod
 
     memcpy(&function, &address, sizeof function);
     code_unchain(code);
-    for (uint32_t i = 0; i < code->op_count; i++)
-        code->ops[i].translated = translation->is_entry[i] ? function : NULL;
-    code->is_translated = true;
+    for (uint32_t i = 0; i < code->op_count; i++) {
+        if (translation->is_entry[i] && !code->ops[i].translated)
+            code->ops[i].translated = function;
+    }
+    code->fallback = translation->reply.has_guards ? interpret : function;
+    code->tier = translation->reply.has_guards ? TIER_GUARDED : TIER_FINAL;
     code->live_vgprs = MIN(code->live_vgprs, translation->reply.live_vgprs);
 }
 

@@ -3,6 +3,7 @@
 #ifndef SIM_ENGINE_JIT_TRANSLATION_H
 #define SIM_ENGINE_JIT_TRANSLATION_H
 
+#include "sim/core/workload.h"
 #include "sim/engine/jit/protocol.h"
 #include "util/process.h"
 
@@ -32,8 +33,9 @@ struct translation {
 /* False if it is not installed. */
 bool translator_find(struct arena *arena, struct translator *translator);
 
+/* It asks for the general translation if the code has one with guards. */
 struct bytes translation_request(struct arena *arena, const struct gpu *gpu,
-                                 const struct shader_state *shader, const struct code *code);
+                                 const struct workload *workload, const struct code *code);
 
 /* These three move the state on. What they keep is in the arena. */
 void translation_find_on_disk(struct arena *arena, const struct translator *translator,

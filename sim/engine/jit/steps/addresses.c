@@ -51,6 +51,16 @@ STEP(uint32_t, lds_limit, const struct group *group, uint32_t chip, uint32_t m0)
     return lds_limit(chip, m0, group->lds_bytes);
 }
 
+/* The host's view of a range, or NULL. `find` is that of struct jit_runtime. */
+STEP(uint8_t *, host_bytes, const struct host_range *recent, uint64_t address, uint64_t size,
+     uint8_t *(*find)(const struct wave *, const struct op *, uint64_t, uint64_t),
+     const struct wave *wave, const struct op *op)
+{
+    return __builtin_expect(range_holds(recent, address, size), true)
+               ? range_bytes(recent, address)
+               : find(wave, op, address, size);
+}
+
 struct scalar_bytes {
     const uint8_t *bytes;
     uint64_t is_missed; /* 0 or 1 */

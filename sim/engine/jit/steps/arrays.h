@@ -37,9 +37,36 @@ INLINE struct vu64 zip(vu32 even, vu32 odd)
                          __builtin_shufflevector(even, odd, ZIPPED(VECTOR_LANES / 2))};
 }
 
-/* Of 8 or 16 bytes for each lane. */
+INLINE bool are_all(vmask lanes)
+{
+    return vmask_bits(lanes) == low_mask(VECTOR_LANES);
+}
+
+INLINE void store_active(uint8_t *array, vmask active, vu32 data)
+{
+#ifndef VECTOR_AVX512 /* whose masks are slow on AMD's hosts */
+    if (are_all(active)) {
+        vu32_store(array, data);
+        return;
+    }
+#endif
+    vu32_store_masked(array, active, data);
+}
+
+/* Of 1, 2, 4, 8 or 16 bytes for each lane, here and below. */
 INLINE struct dwords load_array(const uint8_t *array, uint32_t bytes)
 {
+    vu8 narrow;
+    vu16 halves;
+
+    if (bytes == 1)
+        return (struct dwords){
+            __builtin_convertvector(*(vu8 *)memcpy(&narrow, array, sizeof narrow), vu32)};
+    if (bytes == 2)
+        return (struct dwords){
+            __builtin_convertvector(*(vu16 *)memcpy(&halves, array, sizeof halves), vu32)};
+    if (bytes == 4)
+        return (struct dwords){vu32_load(array)};
     const struct vu64 first = unzip(vu32_load(array), vu32_load(array + sizeof(vu32)));
     if (bytes == 8)
         return (struct dwords){first.low, first.high};
@@ -49,7 +76,6 @@ INLINE struct dwords load_array(const uint8_t *array, uint32_t bytes)
     return (struct dwords){even.low, odd.low, even.high, odd.high};
 }
 
-/* Of 1, 2, 4, 8 or 16. */
 INLINE void store_array(uint8_t *array, struct dwords data, uint32_t bytes)
 {
     if (bytes == 1) {

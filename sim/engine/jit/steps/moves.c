@@ -14,11 +14,6 @@ INLINE bool steps_by(vu32 offsets, uint32_t stride, vmask lanes)
     return !vmask_bits((offsets - vu32_lane_numbers() * stride != offsets[0]) & lanes);
 }
 
-INLINE bool are_all(vmask lanes)
-{
-    return vmask_bits(lanes) == low_mask(VECTOR_LANES);
-}
-
 struct near {
     uint8_t *lead;
     int64_t room; /* negative for a miss */
@@ -84,13 +79,7 @@ STEP(struct dwords, load_near, const uint8_t *lead, vu32 distances, uint32_t byt
 
 STEP(void, store_near, uint8_t *lead, vmask active, vu32 data)
 {
-#ifndef VECTOR_AVX512 /* whose masks are slow on AMD's hosts */
-    if (are_all(active)) {
-        vu32_store(lead, data);
-        return;
-    }
-#endif
-    vu32_store_masked(lead, active, data);
+    store_active(lead, active, data);
 }
 
 /* Gives each lane's place from *origin, or 0 if it is inactive. False if any has missed. */
@@ -180,6 +169,25 @@ struct loaded {
     const struct host_range *recent, uint64_t base, uint64_t limit, uint32_t misaligned, vu32 low, \
         vu32 high, vmask active
 
+INLINE struct dwords load_at(const uint8_t *origin, vu32 offsets, uint32_t streams, uint32_t bytes)
+{
+    if (streams)
+        prefetch_records(origin, offsets);
+    return bytes >= 4 && is_array(offsets, bytes) ? load_array(origin + offsets[0], bytes)
+                                                  : gather(origin, offsets, bytes);
+}
+
+INLINE void store_at(uint8_t *origin, vu32 offsets, uint32_t streams, vmask active,
+                     struct dwords data, uint32_t bytes)
+{
+    if (streams)
+        prefetch_records(origin, offsets);
+    if (are_all(active) && is_array(offsets, bytes))
+        store_array(origin + offsets[0], data, bytes);
+    else
+        scatter(origin, offsets, active, data, bytes);
+}
+
 INLINE struct loaded load(uint32_t bytes, ADDRESS_PARAMETERS)
 {
     uint8_t *origin;
@@ -187,11 +195,7 @@ INLINE struct loaded load(uint32_t bytes, ADDRESS_PARAMETERS)
 
     if (!locate(recent, base, limit, misaligned, bytes, low, high, active, &origin, &offsets))
         return (struct loaded){.is_missed = active};
-    if (recent)
-        prefetch_records(origin, offsets);
-    const struct dwords data = bytes > 4 && is_array(offsets, bytes)
-                                   ? load_array(origin + offsets[0], bytes)
-                                   : gather(origin, offsets, bytes);
+    const struct dwords data = load_at(origin, offsets, recent != NULL, bytes);
     return (struct loaded){data.x, data.y, data.z, data.w};
 }
 
@@ -203,15 +207,11 @@ INLINE uint32_t store(uint32_t bytes, struct dwords data, ADDRESS_PARAMETERS)
 
     if (!locate(recent, base, limit, misaligned, bytes, low, high, active, &origin, &offsets))
         return vmask_bits(active) != 0;
-    if (recent)
-        prefetch_records(origin, offsets);
-    if (are_all(active) && is_array(offsets, bytes))
-        store_array(origin + offsets[0], data, bytes);
-    else
-        scatter(origin, offsets, active, data, bytes);
+    store_at(origin, offsets, recent != NULL, active, data, bytes);
     return 0;
 }
 
+/* gather and scatter are for a block that is not dense, and is known to be in range. */
 #define GENERAL_MOVES(bytes)                                                           \
     CALLED_STEP(struct loaded, load_##bytes, ADDRESS_PARAMETERS)                       \
     {                                                                                  \
@@ -220,6 +220,14 @@ INLINE uint32_t store(uint32_t bytes, struct dwords data, ADDRESS_PARAMETERS)
     CALLED_STEP(uint32_t, store_##bytes, ADDRESS_PARAMETERS, struct dwords data)       \
     {                                                                                  \
         return store(bytes, data, recent, base, limit, misaligned, low, high, active); \
+    } \
+    CALLED_STEP(struct dwords, gather_##bytes, const uint8_t *origin, vu32 offsets, uint32_t streams) \
+    { \
+        return load_at(origin, offsets, streams, bytes); \
+    } \
+    CALLED_STEP(void, scatter_##bytes, uint8_t *origin, vu32 offsets, uint32_t streams, vmask active, struct dwords data) \
+    { \
+        store_at(origin, offsets, streams, active, data, bytes); \
     }
 GENERAL_MOVES(1)
 GENERAL_MOVES(2)

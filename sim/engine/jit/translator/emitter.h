@@ -6,7 +6,8 @@
  * op that cannot be translated is just a call of its handler.
  *
  *   opening   sets the host's floating-point controls
- *   before    scalar ops and constants
+ *   before    scalar ops, constants, and vector ops on affine values. It changes nothing in the
+ *             wave, so if one of its guards fails, other code can start the segment again
  *   loop      vector ops, and the bitwise scalar ops on their masks
  *   after     scalar ops that need a whole mask: these are "late". Then SGPRs are stored */
 #ifndef SIM_ENGINE_JIT_TRANSLATOR_EMITTER_H
@@ -16,6 +17,7 @@
 
 #include "sim/engine/jit/protocol.h"
 #include "sim/engine/jit/translator/flow.h"
+#include "sim/engine/jit/translator/strides.h"
 
 #define FUNCTION_SYMBOL "translation"
 #define RUNTIME_SYMBOL "runtime"
@@ -33,10 +35,12 @@ struct sgpr_value {
     LLVMValueRef value; /* i32; NULL until it is read or written */
     bool is_dirty, is_late;
     struct slice lanes; /* of the pair from here, anything in inactive lanes; may be empty */
+    LLVMValueRef carry; /* i32, if each active lane of that pair has this bit */
 };
 
 struct vgpr_value {
-    struct slice lanes; /* anything in inactive lanes */
+    struct slice lanes;   /* anything in inactive lanes; may be empty */
+    struct affine affine; /* the same value, if that is known */
     bool is_dirty;
     bool is_opaque; /* LLVM cannot know how it was computed */
 };
@@ -47,7 +51,8 @@ struct segment {
     uint32_t mode;
     LLVMBasicBlockRef opening, first_before, header, first_loop, first_after;
     LLVMValueRef first_lane;  /* of the slice */
-    const struct op *last_op; /* NULL while it is empty */
+    const struct op *first_op, *last_op; /* NULL while it is empty */
+    uint32_t uncounted;                  /* the emitter's, at the first */
     const struct op *last_vector_op;
     uint32_t vector_ops;
     LLVMValueRef exec;     /* that its vector ops run under */
@@ -56,6 +61,8 @@ struct segment {
     enum alu_need need;
     uint32_t loaded, stored; /* enum memory_space */
     bool may_fault;
+    struct affine_builder guards;
+    LLVMValueRef out_of_range; /* the wave's count before the first scalar load, if there is one */
     struct register_bits read_by_handlers; /* SGPRs that must stay as they are in the wave */
     LLVMValueRef lds, lds_limit, lds_m0;   /* the last, by which the limit was found */
     struct sgpr_value sgprs[SGPR_HARDWARE_COUNT];
@@ -67,13 +74,17 @@ struct emitter {
     const struct code *code;
     const struct op_facts *facts;
     const uint8_t *stretches; /* NULL unless the request has them */
-    uint32_t lanes;           /* in a host vector */
+    const struct stride_facts *strides;
+    uint32_t lanes;     /* in a host vector */
+    uint32_t uncounted; /* ops that wave->executed does not have yet */
+    uint8_t *is_way_in; /* by op */
+    bool has_guards;
 
     LLVMContextRef context;
     LLVMModuleRef module, steps;
     LLVMTypeRef i1, i8, i32, i64, pointer, vector, handler;
-    LLVMValueRef function, runtime;
-    LLVMValueRef wave, group, ops, sgprs, vgprs; /* pointers */
+    LLVMValueRef function, runtime, ways_in; /* the last is a switch */
+    LLVMValueRef wave, group, own_code, ops, sgprs, vgprs; /* pointers */
     LLVMBuilderRef variables;                    /* in the first block */
     LLVMBuilderRef before, loop, after;          /* between segments, `after` is where control is */
     struct segment segment;
@@ -110,7 +121,11 @@ LLVMValueRef ir_opaque(const struct emitter *e, LLVMBuilderRef at, LLVMValueRef 
 #define VALUES(...) \
     (LLVMValueRef[]){__VA_ARGS__}, sizeof((LLVMValueRef[]){__VA_ARGS__}) / sizeof(LLVMValueRef)
 
-/* Calls a member of struct jit_runtime, by its offset. */
+/* Adds to wave->executed, and returns the sum. */
+LLVMValueRef ir_count(const struct emitter *e, LLVMBuilderRef at, int64_t ops);
+
+/* Loads or calls a member of struct jit_runtime, by its offset. */
+LLVMValueRef ir_runtime(const struct emitter *e, LLVMBuilderRef at, size_t member);
 void ir_call_runtime(const struct emitter *e, LLVMBuilderRef at, size_t member,
                      LLVMValueRef *arguments, size_t count);
 
@@ -133,11 +148,16 @@ bool library_link(struct emitter *e);
 void segment_open(struct emitter *e, uint32_t mode);
 void segment_close(struct emitter *e);
 
+/* Both at once. Affine values are carried over, and so need no guard again. */
+void segment_split(struct emitter *e);
+
 /* Each vector op starts with this. */
 void segment_enter_loop(struct emitter *e, const struct op *op);
 
 #define foreach_vector_of_slice(k) for (uint32_t k = 0; k < SLICE_VECTORS; k++)
 LLVMValueRef segment_first_lane(const struct emitter *e, uint32_t k);
+
+struct slice slice_of_zeros(const struct emitter *e);
 
 bool sgprs_are_late(const struct emitter *e, struct operand registers);
 
@@ -161,11 +181,25 @@ void vgpr_write(struct emitter *e, uint32_t number, struct slice lanes, bool is_
 /* What the wave holds now. */
 struct slice vgpr_load(const struct emitter *e, uint32_t number);
 
-/* Has the op's handler do the slice's lanes, or a scalar load's whole work. EXEC must not be one of
- * its sources. */
-void segment_run_handler(struct emitter *e, LLVMBuilderRef at, const struct op *op);
+/* Has the op's handler do the slice's lanes. EXEC must not be one of its sources. */
+void segment_run_handler(struct emitter *e, const struct op *op);
 
-/* The families of ops: scalar.c, vector.c and memory.c. */
+/* linear.c: affine values in registers. */
+
+struct affine_builder affine_builder_at(const struct emitter *e, LLVMBuilderRef at);
+bool carry_is_live(const struct emitter *e, const struct op *op);
+
+/* Whether affine_read can give each VGPR of the operand, or the mask, before the loop. */
+bool affine_is_at_hand(const struct emitter *e, struct operand operand);
+
+/* Guards that the VGPR is as predicted. */
+struct affine affine_read(struct emitter *e, uint32_t number, struct affine predicted);
+
+/* Of an i32 value: how far each lane of a vector is from its first, and the lanes of vector k. */
+LLVMValueRef affine_distances(const struct emitter *e, struct affine value);
+LLVMValueRef affine_vector(const struct emitter *e, struct affine value, uint32_t k);
+
+/* The families of ops: scalar.c, linear.c, vector.c, block.c and memory.c. */
 
 enum fit { FITS, FITS_NEXT_SEGMENT, FITS_NOWHERE };
 
@@ -175,13 +209,12 @@ struct op_family {
     void (*emit)(struct emitter *e, const struct op *op);
 };
 
-extern const struct op_family salu_family, smem_family, valu_family, interp_family, memory_family;
+extern const struct op_family salu_family, smem_family, linear_family, valu_family, interp_family, block_family, memory_family;
 
 /* Whether a vector op can join: EXEC is the same, and the SGPRs that it needs are not late. */
 bool segment_takes_vector_op(const struct emitter *e, const struct op *op, enum alu_need need);
 
 /* function.c */
-void emit_function(struct emitter *e);
-bool is_way_in(const struct emitter *e, uint32_t index);
+void emit_function(struct arena *arena, struct emitter *e);
 
 #endif

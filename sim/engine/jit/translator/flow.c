@@ -11,7 +11,7 @@ void add_registers(struct register_bits *set, uint32_t first, uint32_t count)
         set->words[n / 64] |= UINT64_C(1) << n % 64;
 }
 
-static void remove_registers(struct register_bits *set, struct operand registers)
+void remove_registers(struct register_bits *set, struct operand registers)
 {
     struct register_bits removed = {0};
 
@@ -20,7 +20,7 @@ static void remove_registers(struct register_bits *set, struct operand registers
         set->words[i] &= ~removed.words[i];
 }
 
-static void unite(struct register_bits *set, const struct register_bits *other)
+void unite_registers(struct register_bits *set, const struct register_bits *other)
 {
     for (size_t i = 0; i < COUNT_OF(set->words); i++)
         set->words[i] |= other->words[i];
@@ -104,8 +104,7 @@ static struct live_registers everything(void)
     return *(struct live_registers *)memset(&live, UINT8_MAX, sizeof live);
 }
 
-/* Whether the op may make other lanes active than were. */
-static bool widens_exec(const struct inst *inst)
+bool flow_widens_exec(const struct inst *inst)
 {
     const bool from_exec = inst->src[0].kind == OPERAND_SGPR && inst->src[0].value == SGPR_EXEC;
     const bool ands = inst->opcode == OP_s_and_b64 || inst->opcode == OP_s_andn2_b64;
@@ -176,8 +175,8 @@ static struct live_registers live_before(const struct code *code, const struct o
     if (effects.is_indexed || facts->mode & ALTERING_MODES ||
         (effects.changes_mode && may_alter_vector_ops(&op->inst)))
         return everything();
-    if (widens_exec(&op->inst))
-        unite(&live.in_any_lane, &live.in_active_lanes);
+    if (flow_widens_exec(&op->inst))
+        unite_registers(&live.in_any_lane, &live.in_active_lanes);
     foreach_register (written, &effects.writes) {
         if (overwrites(&op->inst, *written))
             remove_registers(written->kind == OPERAND_SGPR ? &live.sgprs : &live.in_active_lanes,
@@ -205,9 +204,9 @@ static struct live_registers live_after(const struct code *code, const struct op
         if (!successors[i])
             continue;
         const struct live_registers *next = &facts[successors[i] - code->ops].live_before;
-        unite(&live.sgprs, &next->sgprs);
-        unite(&live.in_active_lanes, &next->in_active_lanes);
-        unite(&live.in_any_lane, &next->in_any_lane);
+        unite_registers(&live.sgprs, &next->sgprs);
+        unite_registers(&live.in_active_lanes, &next->in_active_lanes);
+        unite_registers(&live.in_any_lane, &next->in_any_lane);
     }
     return live;
 }
@@ -256,7 +255,7 @@ uint32_t flow_live_vgprs(const struct op_facts *facts)
     struct register_bits live = facts->live_before.in_any_lane;
     uint32_t count = VGPR_HARDWARE_COUNT;
 
-    unite(&live, &facts->live_before.in_active_lanes);
+    unite_registers(&live, &facts->live_before.in_active_lanes);
     while (count && !has_register(&live, count - 1))
         count--;
     return count == VGPR_HARDWARE_COUNT ? UINT32_MAX : count;

@@ -16,6 +16,8 @@ static inline bool has_register(const struct register_bits *set, uint32_t number
 }
 
 void add_registers(struct register_bits *set, uint32_t first, uint32_t count);
+void remove_registers(struct register_bits *set, struct operand registers);
+void unite_registers(struct register_bits *set, const struct register_bits *other);
 
 /* A write spares a VGPR's inactive lanes, so those are followed apart. */
 struct live_registers {
@@ -39,6 +41,9 @@ struct op_facts *flow_analyse(struct arena *arena, const struct code *code,
 
 /* MODE after the op, if it was `mode` before. */
 uint32_t flow_mode_after(const struct op *op, uint32_t mode);
+
+/* Whether the op may make other lanes active than were. */
+bool flow_widens_exec(const struct inst *inst);
 
 /* One past the highest VGPR whose first value may be read. */
 uint32_t flow_live_vgprs(const struct op_facts *facts);

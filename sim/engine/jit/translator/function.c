@@ -6,7 +6,7 @@
 struct walk {
     struct emitter *e;
     LLVMBasicBlockRef *blocks; /* by op; NULL where none starts */
-    uint32_t uncounted;        /* ops that wave->executed does not have yet */
+    LLVMBasicBlockRef unexpected;
 };
 
 static uint32_t index_of(const struct emitter *e, const struct op *op)
@@ -14,30 +14,18 @@ static uint32_t index_of(const struct emitter *e, const struct op *op)
     return (uint32_t)(op - e->code->ops);
 }
 
-/* Returns the new count. */
-static LLVMValueRef add_to_count(const struct emitter *e, int64_t count)
+static LLVMValueRef count_ops(struct emitter *e)
 {
-    const int64_t member = offsetof(struct wave, executed);
-    LLVMValueRef sum = LLVMBuildAdd(e->after, ir_load(e, e->after, e->i64, e->wave, member),
-                                    ir_i64(e, (uint64_t)count), "");
+    LLVMValueRef executed = ir_count(e, e->after, e->uncounted);
 
-    if (count)
-        ir_store(e, e->after, sum, e->wave, member);
-    return sum;
-}
-
-static LLVMValueRef count_ops(struct walk *walk)
-{
-    LLVMValueRef executed = add_to_count(walk->e, walk->uncounted);
-
-    walk->uncounted = 0;
+    e->uncounted = 0;
     return executed;
 }
 
 /* The engine counts one instruction for each return. */
 static void leave_for(const struct emitter *e, const struct op *op)
 {
-    add_to_count(e, -1);
+    ir_count(e, e->after, -1);
     LLVMBuildRet(e->after, ir_op(e, e->after, op));
 }
 
@@ -81,15 +69,15 @@ static LLVMValueRef branch_condition(struct emitter *e, const struct op *op)
     return op->branch_target && opcode == OP_s_branch ? LLVMConstAllOnes(e->i1) : NULL;
 }
 
-static void emit_branch(struct walk *walk, const struct op *op, LLVMValueRef condition)
+static void emit_branch(const struct walk *walk, const struct op *op, LLVMValueRef condition)
 {
     struct emitter *e = walk->e;
     LLVMBasicBlockRef taken = ir_block(e), not_taken = ir_block(e);
 
     e->segment.last_op = op;
     segment_close(e);
-    walk->uncounted++;
-    LLVMValueRef executed = count_ops(walk);
+    e->uncounted++;
+    LLVMValueRef executed = count_ops(e);
     LLVMBuildCondBr(e->after, condition, taken, not_taken);
     LLVMPositionBuilderAtEnd(e->after, taken);
     go_to(walk, op, op->branch_target, executed);
@@ -112,11 +100,9 @@ static LLVMValueRef has_other_mode(const struct emitter *e, uint32_t mode)
 }
 
 /* False if control never comes back. */
-static bool call_handler(struct walk *walk, const struct op *op)
+static bool call_handler(struct emitter *e, const struct op *op)
 {
-    const struct emitter *e = walk->e;
-
-    count_ops(walk);
+    count_ops(e);
     LLVMValueRef next = interpret(e, ir_op(e, e->after, op));
     if (!(inst_flow(&op->inst) & FLOW_NEXT) || op->inst.opcode == OP_s_barrier) {
         LLVMBuildRet(e->after, next);
@@ -130,7 +116,7 @@ static bool call_handler(struct walk *walk, const struct op *op)
     LLVMBasicBlockRef goes_on = ir_rarely(e, e->after, leaves);
     LLVMBuildRet(e->after, next);
     LLVMPositionBuilderAtEnd(e->after, goes_on);
-    walk->uncounted = 1;
+    e->uncounted = 1;
     return true;
 }
 
@@ -150,8 +136,7 @@ static bool spoils_handlers(const struct emitter *e, const struct op *op)
 static const struct op_family *family_of(const struct emitter *e, const struct op *op,
                                          enum fit *fit)
 {
-    static const struct op_family *const families[] = {&salu_family, &smem_family, &valu_family,
-                                                       &interp_family, &memory_family};
+    static const struct op_family *const families[] = {&salu_family, &smem_family, &linear_family, &valu_family, &interp_family, &block_family, &memory_family};
     const bool is_vector = opcode_info(op->inst.opcode)->format > FORMAT_SMEM;
 
     if (!op->is_supported || (is_vector && e->segment.mode & (MODE_VSKIP | MODE_GPR_IDX_EN)))
@@ -164,18 +149,51 @@ static const struct op_family *family_of(const struct emitter *e, const struct o
     return NULL;
 }
 
-static void add_to_segment(struct emitter *e, const struct op *op, const struct op_family *family,
-                           enum fit fit)
+/* A wave with another MODE than was predicted is interpreted. */
+static void add_way_in(const struct walk *walk, uint32_t index, LLVMBasicBlockRef block)
 {
-    if (fit == FITS_NEXT_SEGMENT || spoils_handlers(e, op)) {
-        segment_close(e);
-        segment_open(e, e->segment.mode);
-    }
+    const struct emitter *e = walk->e;
+    LLVMBasicBlockRef here = LLVMGetInsertBlock(e->after), entry = ir_block(e);
+
+    e->is_way_in[index] = true;
+    LLVMAddCase(e->ways_in, ir_i64(e, index * sizeof(struct op)), entry);
+    LLVMPositionBuilderAtEnd(e->after, entry);
+    LLVMBasicBlockRef expected = ir_rarely(e, e->after, has_other_mode(e, e->facts[index].mode));
+    LLVMBuildBr(e->after, walk->unexpected);
+    LLVMPositionBuilderAtEnd(e->after, expected);
+    ir_count(e, e->after, -(int64_t)e->uncounted);
+    LLVMBuildBr(e->after, block);
+    LLVMPositionBuilderAtEnd(e->after, here);
+}
+
+/* General code takes over from guarded code at the start of any segment. */
+static void note_op(const struct walk *walk, const struct op *op)
+{
+    struct emitter *e = walk->e;
+    struct segment *segment = &e->segment;
+    const uint32_t index = index_of(e, op);
+
+    if (segment->first_op)
+        return;
+    segment->first_op = op;
+    segment->uncounted = e->uncounted;
+    if (e->request->is_general && !e->is_way_in[index] && segment->mode == e->facts[index].mode)
+        add_way_in(walk, index, segment->opening);
+}
+
+static void add_to_segment(const struct walk *walk, const struct op *op,
+                           const struct op_family *family, enum fit fit)
+{
+    struct emitter *e = walk->e;
+
+    if (fit == FITS_NEXT_SEGMENT || spoils_handlers(e, op))
+        segment_split(e);
+    note_op(walk, op);
     family->emit(e, op);
 }
 
 /* A segment is open before and after, unless this returns false: then the block has ended. */
-static bool emit_op(struct walk *walk, const struct op *op)
+static bool emit_op(const struct walk *walk, const struct op *op)
 {
     struct emitter *e = walk->e;
     LLVMValueRef condition = branch_condition(e, op);
@@ -188,19 +206,21 @@ static bool emit_op(struct walk *walk, const struct op *op)
     }
     if (!family && !op_only_waits(op)) {
         segment_close(e);
-        if (!call_handler(walk, op))
+        if (!call_handler(e, op))
             return false;
         segment_open(e, flow_mode_after(op, e->segment.mode));
         return true;
     }
     if (family)
-        add_to_segment(e, op, family, fit);
+        add_to_segment(walk, op, family, fit);
+    else
+        note_op(walk, op);
     e->segment.last_op = op;
-    walk->uncounted++;
+    e->uncounted++;
     return true;
 }
 
-static void emit_block(struct walk *walk, const struct op *op)
+static void emit_block(const struct walk *walk, const struct op *op)
 {
     struct emitter *e = walk->e;
 
@@ -209,60 +229,51 @@ static void emit_block(struct walk *walk, const struct op *op)
         const struct op_facts *next = &e->facts[index_of(e, op + 1)];
         if (next->starts_block || !next->is_reached) {
             segment_close(e);
-            go_to(walk, op, op + 1, count_ops(walk));
+            go_to(walk, op, op + 1, count_ops(e));
             return;
         }
     }
 }
 
-static void emit_stretch(struct emitter *e, const struct op *op)
+static void emit_stretch(const struct walk *walk, const struct op *op)
 {
+    struct emitter *e = walk->e;
     const struct op *const end = op + e->stretches[index_of(e, op)];
     const struct op_family *family;
     enum fit fit;
 
     segment_open(e, e->facts[index_of(e, op)].mode);
     for (; op < end && (family = family_of(e, op, &fit)); op++) {
-        add_to_segment(e, op, family, fit);
+        add_to_segment(walk, op, family, fit);
         e->segment.last_op = op;
     }
     segment_close(e);
     LLVMBuildRet(e->after, ir_op(e, e->after, op));
 }
 
-bool is_way_in(const struct emitter *e, uint32_t index)
+static bool is_entry(const struct emitter *e, uint32_t index)
 {
     return e->stretches ? e->stretches[index] && e->facts[index].is_reached
                         : e->facts[index].is_entry;
 }
 
-/* A wave with another MODE than was predicted is interpreted. */
 static void emit_entries(const struct walk *walk, LLVMValueRef op)
 {
-    const struct emitter *e = walk->e;
-    LLVMBasicBlockRef unexpected = ir_block(e);
-    LLVMValueRef choice = LLVMBuildSwitch(
-        e->after, LLVMBuildPtrDiff2(e->after, e->i8, op, e->ops, ""), unexpected, 0);
+    struct emitter *e = walk->e;
 
-    LLVMPositionBuilderAtEnd(e->after, unexpected);
+    e->ways_in = LLVMBuildSwitch(e->after, LLVMBuildPtrDiff2(e->after, e->i8, op, e->ops, ""),
+                                 walk->unexpected, 0);
+    LLVMPositionBuilderAtEnd(e->after, walk->unexpected);
     LLVMBuildRet(e->after, e->stretches ? op : interpret(e, op));
     for (uint32_t i = 0; i < e->code->op_count; i++) {
-        if (!is_way_in(e, i))
-            continue;
-        LLVMBasicBlockRef entry = ir_block(e);
-        LLVMAddCase(choice, ir_i64(e, i * sizeof(struct op)), entry);
-        LLVMPositionBuilderAtEnd(e->after, entry);
-        LLVMBasicBlockRef expected = ir_rarely(e, e->after, has_other_mode(e, e->facts[i].mode));
-        LLVMBuildBr(e->after, unexpected);
-        LLVMPositionBuilderAtEnd(e->after, expected);
-        LLVMBuildBr(e->after, walk->blocks[i]);
+        if (is_entry(e, i))
+            add_way_in(walk, i, walk->blocks[i]);
     }
 }
 
-void emit_function(struct emitter *e)
+void emit_function(struct arena *arena, struct emitter *e)
 {
-    struct arena arena = {0};
-    struct walk walk = {e, arena_array(&arena, LLVMBasicBlockRef, e->code->op_count)};
+    struct walk walk = {e, arena_array(arena, LLVMBasicBlockRef, e->code->op_count)};
     LLVMBuilderRef *builders[] = {&e->variables, &e->before, &e->loop, &e->after};
     LLVMValueRef op = LLVMGetParam(e->function, 1);
 
@@ -273,26 +284,26 @@ void emit_function(struct emitter *e)
     e->vgprs = ir_load(e, e->after, e->pointer, e->wave, offsetof(struct wave, vgpr));
     e->sgprs = ir_load(e, e->after, e->pointer, e->wave, offsetof(struct wave, sgpr));
     e->group = ir_load(e, e->after, e->pointer, e->wave, offsetof(struct wave, group));
-    e->ops = ir_load(e, e->after, e->pointer,
-                     ir_load(e, e->after, e->pointer, op, offsetof(struct op, code)),
-                     offsetof(struct code, ops));
+    e->own_code = ir_load(e, e->after, e->pointer, op, offsetof(struct op, code));
+    e->ops = ir_load(e, e->after, e->pointer, e->own_code, offsetof(struct code, ops));
     LLVMPositionBuilderBefore(e->variables, e->vgprs);
 
     for (uint32_t i = 0; i < e->code->op_count; i++) {
-        if (e->stretches ? is_way_in(e, i) : e->facts[i].is_reached && e->facts[i].starts_block)
+        if (e->stretches ? is_entry(e, i) : e->facts[i].is_reached && e->facts[i].starts_block)
             walk.blocks[i] = ir_block(e);
     }
+    e->is_way_in = arena_array(arena, uint8_t, e->code->op_count);
+    walk.unexpected = ir_block(e);
     emit_entries(&walk, op);
     for (uint32_t i = 0; i < e->code->op_count; i++) {
         if (!walk.blocks[i])
             continue;
         LLVMPositionBuilderAtEnd(e->after, walk.blocks[i]);
         if (e->stretches)
-            emit_stretch(e, &e->code->ops[i]);
+            emit_stretch(&walk, &e->code->ops[i]);
         else
             emit_block(&walk, &e->code->ops[i]);
     }
     for (size_t i = 0; i < COUNT_OF(builders); i++)
         LLVMDisposeBuilder(*builders[i]);
-    arena_free(&arena);
 }

@@ -115,6 +115,22 @@ LLVMValueRef ir_opaque(const struct emitter *e, LLVMBuilderRef at, LLVMValueRef 
     return LLVMBuildCall2(at, type, identity, &vector, 1, "");
 }
 
+LLVMValueRef ir_count(const struct emitter *e, LLVMBuilderRef at, int64_t ops)
+{
+    const int64_t member = offsetof(struct wave, executed);
+    LLVMValueRef sum =
+        LLVMBuildAdd(at, ir_load(e, at, e->i64, e->wave, member), ir_i64(e, (uint64_t)ops), "");
+
+    if (ops)
+        ir_store(e, at, sum, e->wave, member);
+    return sum;
+}
+
+LLVMValueRef ir_runtime(const struct emitter *e, LLVMBuilderRef at, size_t member)
+{
+    return ir_load(e, at, e->pointer, e->runtime, (int64_t)member);
+}
+
 void ir_call_runtime(const struct emitter *e, LLVMBuilderRef at, size_t member,
                      LLVMValueRef *arguments, size_t count)
 {
@@ -123,5 +139,5 @@ void ir_call_runtime(const struct emitter *e, LLVMBuilderRef at, size_t member,
     for (size_t i = 0; i < count; i++)
         types[i] = LLVMTypeOf(arguments[i]);
     LLVMBuildCall2(at, LLVMFunctionType(LLVMVoidTypeInContext(e->context), types, count, false),
-                   ir_load(e, at, e->pointer, e->runtime, (int64_t)member), arguments, count, "");
+                   ir_runtime(e, at, member), arguments, count, "");
 }

@@ -45,11 +45,10 @@ static const struct code *decode(struct gpu *gpu, const struct jit_request *requ
 static bool reply(const struct emitter *e, const struct host_code *host, struct error *error)
 {
     const struct jit_reply header = {(uint32_t)host->bytes.size, host->function,
-                                     flow_live_vgprs(e->facts)};
+                                     flow_live_vgprs(e->facts), e->has_guards};
 
     fwrite(&header, sizeof header, 1, stdout);
-    for (uint32_t i = 0; i < e->code->op_count; i++)
-        putchar(is_way_in(e, i));
+    fwrite(e->is_way_in, 1, e->code->op_count, stdout);
     fwrite(host->bytes.data, 1, host->bytes.size, stdout);
     return fflush(stdout) == 0 || fail(error, STATUS_BAD_INPUT, "cannot write the reply");
 }
@@ -73,7 +72,8 @@ static bool translate(struct arena *arena, struct error *error)
     if (!e->code)
         return false;
     e->facts = flow_analyse(arena, e->code, e->request);
-    emit_function(e);
+    e->strides = strides_predict(arena, e);
+    emit_function(arena, e);
     return (library_link(e) || fail(error, STATUS_UNSUPPORTED, "cannot link the steps")) &&
            host_code_generate(arena, e->module, &host, error) && reply(e, &host, error);
 }

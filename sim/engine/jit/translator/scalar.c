@@ -109,31 +109,49 @@ static enum fit smem_fit(const struct emitter *e, const struct op *op)
     return reads_late(e, inst) || e->segment.stored & SPACE_GLOBAL ? FITS_NEXT_SEGMENT : FITS;
 }
 
-static LLVMValueRef base_word(struct emitter *e, struct operand base, uint32_t n)
+/* Returns where the dwords are. */
+static LLVMValueRef load_by_handler(struct emitter *e, const struct op *op,
+                                    const LLVMValueRef operands[SCALAR_LOAD_OPERANDS])
 {
-    return n < base.dwords ? sgpr_read(e, base.value + n, 1) : ir_i32(e, 0);
+    LLVMValueRef row = ir_offset(e, e->before, e->vgprs, -VGPR_BYTES);
+
+    for (uint32_t n = 0; n < SCALAR_LOAD_OPERANDS; n++)
+        ir_store(e, e->before, operands[n], row, 4 * n);
+    ir_call_runtime(e, e->before, offsetof(struct jit_runtime, load_scalars),
+                    VALUES(e->wave, ir_op(e, e->before, op), row));
+    e->segment.may_fault = true;
+    return row;
+}
+
+static LLVMValueRef sgpr_or_zero(struct emitter *e, struct operand operand, uint32_t n)
+{
+    return operand.kind == OPERAND_SGPR && n < operand.dwords ? sgpr_read(e, operand.value + n, 1)
+                                                              : ir_i32(e, 0);
 }
 
 static void smem_emit(struct emitter *e, const struct op *op)
 {
     const struct inst *inst = &op->inst;
-    const struct operand base = inst->src[0], dst = inst->dst;
+    const struct operand dst = inst->dst;
     LLVMBuilderRef at = e->before;
-    LLVMValueRef in_register =
-        inst->src[1].kind == OPERAND_SGPR ? sgpr_read(e, inst->src[1].value, 1) : ir_i32(e, 0);
+    LLVMValueRef operands[SCALAR_LOAD_OPERANDS];
+
+    for (uint32_t n = 0; n < SCALAR_LOAD_OPERANDS; n++)
+        operands[n] = sgpr_or_zero(e, inst->src[n / 4], n % 4);
+    if (!e->segment.out_of_range)
+        e->segment.out_of_range = ir_load(e, at, e->i64, e->wave, offsetof(struct wave, out_of_range));
     LLVMValueRef found = library_call(
         e, at, "scalar_bytes",
         VALUES(ir_recent(e, at, op), ir_i32(e, e->code->target.gfx),
-               ir_i32(e, opcode_info(inst->opcode)->access), ir_i32(e, dst.dwords),
-               base_word(e, base, 0), base_word(e, base, 1), base_word(e, base, 2),
-               base_word(e, base, 3), in_register, ir_i64(e, (uint64_t)inst->memory.offset)));
+               ir_i32(e, opcode_info(inst->opcode)->access), ir_i32(e, dst.dwords), operands[0],
+               operands[1], operands[2], operands[3], operands[4],
+               ir_i64(e, (uint64_t)inst->memory.offset)));
     LLVMValueRef is_missed = LLVMBuildIsNotNull(at, ir_member(at, found, 1), "");
     LLVMValueRef on_host = ir_member(at, found, 0);
     LLVMBasicBlockRef from[] = {LLVMGetInsertBlock(at), NULL};
     LLVMBasicBlockRef join = ir_rarely(e, at, is_missed);
+    LLVMValueRef loaded = load_by_handler(e, op, operands);
 
-    segment_run_handler(e, at, op);
-    LLVMValueRef loaded = ir_offset(e, at, e->sgprs, 4 * dst.value);
     from[1] = LLVMGetInsertBlock(at);
     ir_continue_in(at, join);
     LLVMValueRef bytes = LLVMBuildPhi(at, e->pointer, "");

@@ -11,6 +11,8 @@ void segment_open(struct emitter *e, uint32_t mode)
 
     memset(segment, 0, sizeof *segment);
     segment->mode = mode;
+    segment->guards = affine_builder_at(e, e->before);
+    ir_continue_in(e->after, ir_block(e));
     segment->opening = LLVMGetInsertBlock(e->after);
     segment->first_before = ir_block(e);
     segment->first_after = ir_block(e);
@@ -42,6 +44,15 @@ void segment_enter_loop(struct emitter *e, const struct op *op)
 LLVMValueRef segment_first_lane(const struct emitter *e, uint32_t k)
 {
     return LLVMBuildAdd(e->loop, e->segment.first_lane, ir_i64(e, k * e->lanes), "");
+}
+
+struct slice slice_of_zeros(const struct emitter *e)
+{
+    struct slice lanes = {0};
+
+    foreach_vector_of_slice (k)
+        lanes.vectors[k] = LLVMConstNull(e->vector);
+    return lanes;
 }
 
 bool sgprs_are_late(const struct emitter *e, struct operand registers)
@@ -131,10 +142,15 @@ LLVMValueRef sgpr_read(struct emitter *e, uint32_t number, uint32_t dwords)
 void sgpr_write(struct emitter *e, uint32_t number, uint32_t dwords, LLVMValueRef value, bool late)
 {
     set_halves(e, number, dwords, value, (struct sgpr_value){.is_dirty = true, .is_late = late});
-    if (number)
+    if (number) {
         e->segment.sgprs[number - 1].lanes = (struct slice){0};
-    if (operands_overlap(sgpr_operand(number, dwords), EXEC_OPERAND))
-        e->segment.has_changed_exec = e->segment.header;
+        e->segment.sgprs[number - 1].carry = NULL;
+    }
+    if (!operands_overlap(sgpr_operand(number, dwords), EXEC_OPERAND))
+        return;
+    e->segment.has_changed_exec = e->segment.header;
+    for (uint32_t n = 0; !e->segment.header && n < VGPR_HARDWARE_COUNT; n++)
+        e->segment.vgprs[n].affine = (struct affine){0};
 }
 
 LLVMValueRef scalar_read(struct emitter *e, struct operand operand, enum operand_type type)
@@ -217,7 +233,9 @@ static void vgpr_store(const struct emitter *e, uint32_t number, bool keeps_inac
     LLVMValueRef base = slice_of_v0(e);
 
     foreach_vector_of_slice (k) {
-        LLVMValueRef value = e->segment.vgprs[number].lanes.vectors[k];
+        const struct vgpr_value *vgpr = &e->segment.vgprs[number];
+        LLVMValueRef value =
+            vgpr->lanes.vectors[k] ? vgpr->lanes.vectors[k] : affine_vector(e, vgpr->affine, k);
         if (keeps_inactive)
             value = library_call(e, e->loop, "merge",
                                  VALUES(e->segment.active.vectors[k], value, old.vectors[k]));
@@ -229,17 +247,22 @@ const struct vgpr_value *vgpr_read(struct emitter *e, uint32_t number)
 {
     struct vgpr_value *vgpr = &e->segment.vgprs[number];
 
-    if (!vgpr->lanes.vectors[0])
-        *vgpr = (struct vgpr_value){vgpr_load(e, number), .is_opaque = true};
+    if (vgpr->lanes.vectors[0])
+        return vgpr;
+    vgpr->is_opaque = !vgpr->is_dirty;
+    if (!vgpr->is_dirty)
+        vgpr->lanes = vgpr_load(e, number);
+    for (uint32_t k = 0; vgpr->is_dirty && k < SLICE_VECTORS; k++)
+        vgpr->lanes.vectors[k] = affine_vector(e, vgpr->affine, k);
     return vgpr;
 }
 
 void vgpr_write(struct emitter *e, uint32_t number, struct slice lanes, bool is_opaque)
 {
-    e->segment.vgprs[number] = (struct vgpr_value){lanes, true, is_opaque};
+    e->segment.vgprs[number] = (struct vgpr_value){lanes, .is_dirty = true, .is_opaque = is_opaque};
 }
 
-static void store_operand(struct emitter *e, LLVMBuilderRef at, struct operand operand)
+static void store_operand(struct emitter *e, struct operand operand)
 {
     struct segment *segment = &e->segment;
 
@@ -247,25 +270,24 @@ static void store_operand(struct emitter *e, LLVMBuilderRef at, struct operand o
         if (operand.kind == OPERAND_VGPR && segment->vgprs[n].is_dirty)
             vgpr_store(e, n, true);
         else if (operand.kind == OPERAND_SGPR && segment->sgprs[n].is_dirty)
-            ir_store(e, at, segment->sgprs[n].value, e->sgprs, 4 * n);
-        else if (operand.kind == OPERAND_SGPR && at == e->loop)
+            ir_store(e, e->loop, segment->sgprs[n].value, e->sgprs, 4 * n);
+        else if (operand.kind == OPERAND_SGPR)
             add_registers(&segment->read_by_handlers, n, 1);
     }
 }
 
-void segment_run_handler(struct emitter *e, LLVMBuilderRef at, const struct op *op)
+void segment_run_handler(struct emitter *e, const struct op *op)
 {
     const struct effects effects = inst_effects(&e->code->target, &op->inst);
 
     foreach_register (read, &effects.reads) {
         if (!operands_overlap(*read, EXEC_OPERAND))
-            store_operand(e, at, *read);
+            store_operand(e, *read);
     }
     foreach_register (read, &effects.may_read)
-        store_operand(e, at, *read);
-    ir_call_runtime(e, at, offsetof(struct jit_runtime, run_lanes),
-                    VALUES(e->wave, ir_op(e, at, op),
-                           at == e->loop ? mask_bits(e, e->segment.active) : ir_i64(e, 0)));
+        store_operand(e, *read);
+    ir_call_runtime(e, e->loop, offsetof(struct jit_runtime, run_lanes),
+                    VALUES(e->wave, ir_op(e, e->loop, op), mask_bits(e, e->segment.active)));
     e->segment.may_fault = true;
 }
 
@@ -352,12 +374,33 @@ static void fill_opening(struct emitter *e)
     LLVMBuildBr(at, segment->first_before);
 }
 
+/* A scalar load's handler may have counted or faulted, and will do so again. */
+static void check_guards(struct emitter *e)
+{
+    const struct segment *segment = &e->segment;
+    LLVMBuilderRef at = e->before;
+    LLVMBasicBlockRef holds = ir_rarely(e, at, LLVMBuildIsNotNull(at, segment->guards.failures, ""));
+    LLVMValueRef fallback = ir_load(e, at, e->pointer, e->own_code, offsetof(struct code, fallback));
+
+    if (segment->out_of_range) {
+        ir_store(e, at, segment->out_of_range, e->wave, offsetof(struct wave, out_of_range));
+        ir_store(e, at, ir_i32(e, WAVE_RUNNING), e->wave, offsetof(struct wave, state));
+    }
+    ir_count(e, at, segment->uncounted);
+    LLVMBuildRet(at, LLVMBuildCall2(at, e->handler, fallback,
+                                    VALUES(e->wave, ir_op(e, at, segment->first_op)), ""));
+    LLVMPositionBuilderAtEnd(at, holds);
+    e->has_guards = true;
+}
+
 void segment_close(struct emitter *e)
 {
     const struct segment *segment = &e->segment;
 
     if (segment->last_op)
         store_sgprs(e);
+    if (segment->guards.failures)
+        check_guards(e);
     if (segment->header)
         close_loop(e);
     else
@@ -370,4 +413,16 @@ void segment_close(struct emitter *e)
         LLVMBuildRet(e->after, LLVMConstNull(e->pointer));
         LLVMPositionBuilderAtEnd(e->after, running);
     }
+}
+
+void segment_split(struct emitter *e)
+{
+    struct affine known[VGPR_HARDWARE_COUNT] = {0};
+
+    for (uint32_t n = 0; !e->segment.has_changed_exec && n < VGPR_HARDWARE_COUNT; n++)
+        known[n] = e->segment.vgprs[n].affine;
+    segment_close(e);
+    segment_open(e, e->segment.mode);
+    for (uint32_t n = 0; n < VGPR_HARDWARE_COUNT; n++)
+        e->segment.vgprs[n].affine = known[n];
 }

@@ -153,22 +153,13 @@ static struct slice read_word(struct emitter *e, const struct op *op, uint32_t n
     return lanes;
 }
 
-static struct slice zeros(const struct emitter *e)
-{
-    struct slice lanes = {0};
-
-    foreach_vector_of_slice (k)
-        lanes.vectors[k] = LLVMConstNull(e->vector);
-    return lanes;
-}
-
 static struct outcome apply_meaning(struct emitter *e, const struct op *op, bool high_half)
 {
-    struct slice words[VALU_SOURCES][2], mask = zeros(e);
+    struct slice words[VALU_SOURCES][2], mask = slice_of_zeros(e);
     struct outcome outcome = {0};
 
     for (uint32_t slot = 0; slot < VALU_SOURCES; slot++)
-        words[slot][0] = words[slot][1] = zeros(e);
+        words[slot][0] = words[slot][1] = slice_of_zeros(e);
     for (uint32_t n = 0; n < COUNT_OF(op->inst.src); n++) {
         const enum operand_type type = source_type(&op->inst, n);
         if (type == TYPE_MASK)
@@ -244,7 +235,7 @@ static void write_word(struct emitter *e, const struct op *op, uint32_t dword, s
 
     if (placement.part != PART_DWORD)
         result = place(e, result,
-                       placement.unused == UNUSED_PRESERVE ? vgpr_read(e, number)->lanes : zeros(e),
+                       placement.unused == UNUSED_PRESERVE ? vgpr_read(e, number)->lanes : slice_of_zeros(e),
                        placement);
     for (uint32_t k = 0; inst->form == FORM_DPP && !inst->valu.bound_ctrl && k < SLICE_VECTORS; k++)
         result.vectors[k] = library_call(e, e->loop, "merge",
@@ -300,7 +291,7 @@ static enum fit interp_fit(const struct emitter *e, const struct op *op)
 
 static struct slice read_if_vgpr(struct emitter *e, struct operand operand)
 {
-    return operand.kind == OPERAND_VGPR ? vgpr_read(e, operand.value)->lanes : zeros(e);
+    return operand.kind == OPERAND_VGPR ? vgpr_read(e, operand.value)->lanes : slice_of_zeros(e);
 }
 
 static void interp_emit(struct emitter *e, const struct op *op)
