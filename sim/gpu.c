@@ -45,6 +45,7 @@ struct gpu *gpu_create(const struct gpu_options *options, struct error *error)
 
     struct gpu *gpu = arena_new_owner(struct gpu, arena);
     gpu->options = chosen;
+    gpu->host = host_routines(chosen.host_path);
     gpu->memory = (struct memory){.before_unmap = forget_range, .context = gpu};
     gpu->code_cache = code_cache_create(gpu);
     gpu->gds = arena_alloc(&gpu->arena, GDS_BYTES + CACHE_LINE_BYTES);
@@ -52,6 +53,7 @@ struct gpu *gpu_create(const struct gpu_options *options, struct error *error)
     gpu->image_views = image_views_create(&gpu->arena);
     gpu->checker = chosen.no_checkers ? NULL : checker_create();
     gpu->jit = jit_create(gpu);
+    gpu->threads = thread_pool_create(chosen.threads);
     if (!chosen.fast)
         gpu->accurate = accurate_create(gpu);
     return gpu;
@@ -67,6 +69,7 @@ void gpu_destroy(struct gpu *gpu)
         checker_destroy(gpu->checker);
     code_cache_destroy(gpu->code_cache);
     jit_destroy(gpu->jit);
+    thread_pool_destroy(gpu->threads);
     memory_free(&gpu->memory);
     arena_free(&gpu->arena);
 }

@@ -90,6 +90,8 @@ struct gpu {
     struct memory memory;
     struct code_cache *code_cache;
     struct jit *jit; /* NULL if nothing will be translated */
+    struct thread_pool *threads;
+    const struct host_routines *host;
     struct gpu_counts counts;
     struct launch_place place;
     struct accurate *accurate; /* NULL with the fast engine */

@@ -6,10 +6,10 @@
 #include <stdint.h>
 
 struct error;
+struct group;
 struct op;
 struct pipeline;
 struct target;
-struct wave;
 
 enum host_path { HOST_BEST, HOST_PORTABLE, HOST_AVX2, HOST_AVX512, HOST_PATH_COUNT };
 
@@ -30,7 +30,7 @@ bool host_bind(enum host_path path, struct op *op, const struct target *target);
 /* The ways into one build; sim/exec/bind.h describes them. */
 struct host_routines {
     bool (*bind)(struct op *op, const struct target *target);
-    void (*start_registers)(struct wave *wave);
+    void (*start_waves)(const struct group *group, uint64_t first_number);
     bool (*shade_pixels)(struct pipeline *pipeline, struct error *error);
 };
 

@@ -70,8 +70,12 @@ INLINE void vu32_store(void *to, vu32 value)
 /* 0, 1, 2 and so on. */
 INLINE vu32 vu32_lane_numbers(void)
 {
-    static const uint32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return vu32_load(numbers);
+    vu32 numbers = {0};
+
+#pragma GCC unroll 16
+    for (uint32_t lane = 0; lane < VECTOR_LANES; lane++)
+        numbers[lane] = lane;
+    return numbers;
 }
 
 /* Lane n is set if bit n is. Higher bits are ignored. */
@@ -266,6 +270,51 @@ INLINE vu32 vu32_shift_in(vu32 x, vu32 earlier)
 #endif
 }
 
+/* Each lane's address. It is quickest through memory, within a cache line, and two at a time. */
+INLINE void vu32_places(const uint8_t *origin, vu32 offsets, const uint8_t *places[VECTOR_LANES])
+{
+    _Alignas(64) uint64_t pairs[(VECTOR_LANES + 1) / 2];
+
+    memcpy(pairs, &offsets, sizeof offsets);
+    __asm__("" : "+m"(pairs));
+#pragma GCC unroll 16
+    for (int i = 0; i < VECTOR_LANES; i += 2) {
+        uint64_t pair = pairs[i / 2];
+        __asm__("" : "+r"(pair));
+        places[i] = origin + (uint32_t)pair;
+        if (VECTOR_LANES > 1)
+            places[i + 1] = origin + (pair >> 32);
+    }
+}
+
+/* A dword from each lane's place. On most hosts, plain loads beat the gather instructions. */
+INLINE vu32 vu32_load_dwords(const uint8_t *const places[VECTOR_LANES])
+{
+    typedef uint32_t unaligned __attribute__((aligned(1), may_alias));
+#if defined(VECTOR_AVX512) && !defined(__clang__) /* GCC's own way takes a third longer */
+    host_integers rows[4];
+
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        rows[i] = (host_integers)vu32_splat(*(const unaligned *)places[i]);
+#pragma GCC unroll 4
+        for (int quad = 4; quad < VECTOR_LANES; quad += 4)
+            __asm__("vpbroadcastd %1, %0%{%2%}"
+                    : "+v"(rows[i])
+                    : "m"(*(const unaligned *)places[quad + i]), "Yk"((__mmask16)(0xffff << quad)));
+    }
+    return (vu32)_mm512_unpacklo_epi64(_mm512_unpacklo_epi32(rows[0], rows[1]),
+                                       _mm512_unpacklo_epi32(rows[2], rows[3]));
+#else
+    vu32 dwords = {0};
+
+#pragma GCC unroll 16
+    for (int i = 0; i < VECTOR_LANES; i++)
+        dwords[i] = *(const unaligned *)places[i];
+    return dwords;
+#endif
+}
+
 #ifdef INTRINSIC
 /* Four dwords from every fourth place. */
 INLINE vf32 vf32_load_quad_row(const uint8_t *const *places)
@@ -322,6 +371,22 @@ INLINE void vu32_load_pairs(const uint8_t *const places[VECTOR_LANES], vu32 resu
     }
     results[0] = vu32_permute_two((vu32)first, (vu32)second, vu32_lane_numbers() * 2);
     results[1] = vu32_permute_two((vu32)first, (vu32)second, vu32_lane_numbers() * 2 + 1);
+}
+#endif
+
+#if VECTOR_LANES > 1
+/* Each lane's 1, 2, 4, 8, 12 or 16 bytes, zero-extended. Up to 4 more may be read. */
+INLINE void vu32_gather_data(const uint8_t *origin, vu32 offsets, uint32_t bytes, vu32 results[4])
+{
+    const uint8_t *places[VECTOR_LANES];
+
+    vu32_places(origin, offsets, places);
+    if (bytes <= 4)
+        results[0] = vu32_load_dwords(places) & (uint32_t)low_mask(8 * bytes);
+    else if (bytes == 8)
+        vu32_load_pairs(places, results);
+    else
+        vu32_load_quads(places, results);
 }
 #endif
 

@@ -47,9 +47,9 @@ bool fill_surface(struct gpu *gpu, const struct surface *surface, const struct r
     for (size_t done = bytes; done < length; done *= 2)
         memcpy(fill.rows.plain + done, fill.rows.plain, MIN(done, length - done));
     if (is_whole)
-        parallel_for(gpu->options.threads, divide_up(layout.size, BAND_BYTES), fill_bytes, &fill);
+        thread_pool_run(gpu->threads, divide_up(layout.size, BAND_BYTES), fill_bytes, &fill);
     else
-        parallel_for(gpu->options.threads, divide_up(area->bottom, BAND_ROWS), fill_rows, &fill);
+        thread_pool_run(gpu->threads, divide_up(area->bottom, BAND_ROWS), fill_rows, &fill);
     arena_free(&arena);
     return true;
 }

@@ -104,7 +104,7 @@ static void copy_band(void *context, uint64_t band)
 
 static void copy_slice(const struct runner *runner, struct slice_copy *copy)
 {
-    parallel_for(runner->device->gpu->options.threads, divide_up(copy->rows.row_count, BAND_ROWS),
+    thread_pool_run(runner->device->gpu->threads, divide_up(copy->rows.row_count, BAND_ROWS),
                  copy_band, copy);
 }
 

@@ -7,6 +7,7 @@
 
 struct grid {
     struct shader_state shader;
+    uint32_t user_sgprs;
     uint32_t first[3], groups[3];
     uint32_t size[3], last_size[3]; /* of a group, and of the last along each axis */
     _Alignas(64) uint32_t whole_group_ids[3][MAX_GROUP_SIZE];
@@ -28,35 +29,48 @@ static void number_items(const uint32_t size[3], uint32_t ids[3][MAX_GROUP_SIZE]
     }
 }
 
-/* Returns the number of SGPRs that now have values. */
-static uint32_t set_system_sgprs(struct wave *wave)
+static void set_system_sgprs(const struct grid *grid, struct group *group)
 {
-    const struct group *group = wave->group;
-    const uint32_t rsrc2 = group->shader->rsrc2;
-    uint32_t next = shader_user_sgprs(group->shader);
+    const uint32_t rsrc2 = grid->shader.rsrc2;
 
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        if (rsrc2 & RSRC2_GROUP_ID_X << axis)
-            wave->sgpr[next++] = group->id[axis];
+    for (struct wave *wave = group->waves, *end = wave + group->wave_count; wave < end; wave++) {
+        uint32_t *next = wave->sgpr + grid->user_sgprs;
+        for (uint32_t axis = 0; axis < 3; axis++) {
+            if (rsrc2 & RSRC2_GROUP_ID_X << axis)
+                *next++ = group->id[axis];
+        }
+        if (rsrc2 & RSRC2_GROUP_INFO)
+            *next++ = wave_group_info(wave);
+        if (rsrc2 & RSRC2_SCRATCH)
+            *next++ = wave_scratch_offset(wave);
+        group->defined_sgprs = (uint32_t)(next - wave->sgpr);
     }
-    if (rsrc2 & RSRC2_GROUP_INFO)
-        wave->sgpr[next++] = wave_group_info(wave);
-    if (rsrc2 & RSRC2_SCRATCH)
-        wave->sgpr[next++] = wave_scratch_offset(wave);
-    return next;
 }
 
-static void set_up_waves(struct group *group, uint32_t items, uint32_t ids[3][MAX_GROUP_SIZE])
+static void start_group(const struct grid *grid, struct group *group, uint64_t index,
+                        uint32_t items, uint32_t ids[3][MAX_GROUP_SIZE])
 {
+    const uint32_t waves = (uint32_t)divide_up(items, WAVE_LANES);
+
+    group->origin.local_ids = ids;
+    group->origin.id_vgprs = MIN(field_get(grid->shader.rsrc2, RSRC2_LOCAL_IDS) + 1, 3);
+    group_start(group, waves, index * divide_up(volume(grid->size), WAVE_LANES));
     group->defined_lds_bytes = 0;
-    group->defined_vgprs = MIN(field_get(group->shader->rsrc2, RSRC2_LOCAL_IDS) + 1, 3);
-    for (uint32_t i = 0; i < group->wave_count; i++) {
-        struct wave *wave = &group->waves[i];
-        for (uint32_t axis = 0; axis < group->defined_vgprs; axis++)
-            memcpy(wave->vgpr[axis], &ids[axis][i * WAVE_LANES], sizeof *wave->vgpr);
-        wave_set_sgpr64(wave, SGPR_EXEC, low_mask(items - i * WAVE_LANES));
-        group->defined_sgprs = set_system_sgprs(wave);
-    }
+    group->defined_vgprs = group->origin.id_vgprs;
+    wave_set_sgpr64(&group->waves[waves - 1], SGPR_EXEC, low_mask(items - (waves - 1) * WAVE_LANES));
+    set_system_sgprs(grid, group);
+}
+
+/* Apart, so that whole groups need no room for its ids. */
+__attribute__((noinline)) static void start_partial_group(const struct grid *grid,
+                                                          struct group *group, uint64_t index,
+                                                          const uint32_t size[3])
+{
+    uint32_t ids[3][MAX_GROUP_SIZE];
+
+    number_items(size, ids);
+    start_group(grid, group, index, volume(size), ids);
+    group->origin.local_ids = NULL;
 }
 
 static uint32_t group_extent(const struct grid *grid, const struct group *group, uint32_t axis)
@@ -79,16 +93,10 @@ static bool next_group(void *context, struct stream *stream, struct group *group
         rest = beyond;
         size[axis] = group_extent(grid, group, axis);
     }
-    group_start(group, (uint32_t)divide_up(volume(size), WAVE_LANES),
-                stream->index * divide_up(volume(grid->size), WAVE_LANES));
-
-    if (volume(size) == volume(grid->size)) {
-        set_up_waves(group, volume(size), grid->whole_group_ids);
-    } else {
-        uint32_t ids[3][MAX_GROUP_SIZE];
-        number_items(size, ids);
-        set_up_waves(group, volume(size), ids);
-    }
+    if (volume(size) == volume(grid->size))
+        start_group(grid, group, stream->index, volume(size), grid->whole_group_ids);
+    else
+        start_partial_group(grid, group, stream->index, size);
     return true;
 }
 
@@ -181,6 +189,7 @@ bool dispatch_execute(struct gpu *gpu, const struct register_file *registers,
         gpu_cache_action(gpu, CACHES_INVALIDATE_L1_VOLATILE);
     if (REGISTER_FIELD(registers, COMPUTE_PIPELINESTAT_ENABLE, PIPELINESTAT_ENABLE))
         query_count(&gpu->queries, STATISTIC_WORK_ITEMS, count_items(&grid));
+    grid.user_sgprs = shader_user_sgprs(&grid.shader);
     number_items(grid.size, grid.whole_group_ids);
     workload.waves_per_group = (uint32_t)divide_up(volume(grid.size), WAVE_LANES);
     workload.row_lanes = row_lanes(grid.size);

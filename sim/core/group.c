@@ -102,36 +102,13 @@ uint32_t shader_allocated_sgprs(const struct shader_state *shader, const struct 
                               target->sgpr_granule);
 }
 
-static void wave_start(const struct host_routines *host, struct wave *wave, uint64_t number)
-{
-    const struct group *group = wave->group;
-
-    host->start_registers(wave);
-    wave_set_sgpr64(wave, SGPR_EXEC, UINT64_MAX);
-    wave->scc = false;
-    wave->alu = (struct alu_state){0};
-    wave->mode = group->origin.mode;
-    wave->trap_status = wave->priority = wave->gws_ticket = 0;
-    wave->state = WAVE_RUNNING;
-    wave->op = group->code->ops;
-    wave->executed = wave->out_of_range = 0;
-    wave->number = number;
-    if (wave->exports) {
-        wave->exports->written = 0;
-        wave->exports->has_valid_mask = wave->exports->done = false;
-    }
-}
-
 void group_start(struct group *group, uint32_t wave_count, uint64_t first_wave_number)
 {
-    const struct host_routines *host = host_routines(group->gpu->options.host_path);
-
     group->wave_count = wave_count;
     group->defined_sgprs = group->defined_vgprs = group->defined_lds_bytes = UINT32_MAX;
     if (group->lds_bytes)
         memset(group->lds, 0, group->lds_bytes);
-    for (uint32_t i = 0; i < wave_count; i++)
-        wave_start(host, &group->waves[i], first_wave_number + i);
+    group->gpu->host->start_waves(group, first_wave_number);
 }
 
 void group_count(const struct group *group, struct gpu_counts *counts)

@@ -75,6 +75,9 @@ struct wave_origin {
     uint32_t user_sgprs[MAX_GFX9_USER_SGPRS];
     uint32_t mode;
     uint32_t stale_vgprs; /* how many an earlier wave may have left a value in */
+    /* A grid's local ids, for its first VGPRs: each axis has a value for each work-item. */
+    uint32_t (*local_ids)[MAX_GROUP_SIZE];
+    uint32_t id_vgprs;
 };
 
 struct group {

@@ -33,6 +33,8 @@ struct workload {
      * NULL. */
     void (*retire_group)(void *context, struct group *group);
 
+    bool uses_floats; /* those two do, and so need the host's own controls */
+
     const struct code *code; /* at the entry point; gpu_run sets it in the copy that it hands on */
 };
 

@@ -71,10 +71,10 @@ static bool rasterize_batch(struct pipeline *pipeline)
     for (uint32_t n = 0; n < batch->primitive_count; n++) {
         query_count(queries, STATISTIC_CLIPPER_OUTPUTS, setup_primitive(pipeline, n));
         if (bins_are_full(&pipeline->bins) &&
-            !pipeline->host->shade_pixels(pipeline, pipeline->error))
+            !pipeline->gpu->host->shade_pixels(pipeline, pipeline->error))
             return false;
     }
-    const bool shaded = pipeline->host->shade_pixels(pipeline, pipeline->error);
+    const bool shaded = pipeline->gpu->host->shade_pixels(pipeline, pipeline->error);
     if (pipeline->gpu->accurate)
         time_batch_end(pipeline);
     return shaded;
@@ -185,7 +185,7 @@ bool draw_execute(struct gpu *gpu, const struct register_file *registers,
                   const struct draw_packet *packet, struct error *error)
 {
     struct pipeline pipeline = {
-        .gpu = gpu, .host = host_routines(gpu->options.host_path), .error = error};
+        .gpu = gpu, .error = error};
     fenv_t callers;
 
     fegetenv(&callers);

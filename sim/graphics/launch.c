@@ -83,6 +83,7 @@ void start_stage_group(struct pipeline *pipeline, struct group *group, uint32_t 
 bool run_stage(struct pipeline *pipeline, struct workload workload)
 {
     workload.context = pipeline;
+    workload.uses_floats = true;
     workload.group_bytes = workload.waves_per_group * sizeof(struct wave_rings);
     const bool ran = gpu_run(pipeline->gpu, &workload, pipeline->error);
 

@@ -147,7 +147,6 @@ struct bins {
 
 struct pipeline {
     struct gpu *gpu;
-    const struct host_routines *host;
     struct draw_state state;
     struct rectangle bounds; /* holds every viewport's scissor */
     float stipple;           /* as in the next line's shape */

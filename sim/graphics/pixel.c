@@ -356,6 +356,7 @@ static bool run_pixel_waves(struct pixel_stage *stage, struct error *error)
         .context = stage,
         .next_group = next_pixel_wave,
         .retire_group = retire_pixel_wave,
+        .uses_floats = true,
     };
 
     shader.lds_bytes +=

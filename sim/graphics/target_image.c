@@ -61,7 +61,7 @@ bool draw_find_targets(struct gpu *gpu, const struct register_file *registers,
                        const struct draw_packet *packet, struct draw_targets *targets,
                        struct error *error)
 {
-    struct pipeline pipeline = {.gpu = gpu, .host = host_routines(gpu->options.host_path)};
+    struct pipeline pipeline = {.gpu = gpu};
     const bool found = draw_state_decode(gpu, registers, packet, &pipeline.state, error) &&
                        map_targets(&pipeline, registers, error);
 

@@ -7,14 +7,14 @@
 /* A wave gives way to the others of its group this often, in case it spins on one of them. */
 enum { STEPS_PER_TURN = 1 << 16 };
 
-/* Starting and joining a thread takes about as long as this many instructions of a simple draw. */
-enum { SHORT_LAUNCH = 1 << 13 };
+/* Waking a thread takes about as long as this many instructions of a simple draw. */
+enum { SHORT_LAUNCH = 1 << 12 };
 
 struct fast_launch {
     const struct workload *workload;
     uint64_t batch; /* streams that a worker claims at once */
-    uint64_t
-        slice; /* instructions after which a worker claims no more, for the JIT to have its turn */
+    uint64_t turn;  /* instructions */
+    uint64_t slice; /* a worker claims no more after that many, for the JIT to have its turn */
     struct worker *workers;
     /* Later streams are abandoned and earlier ones finished, so that the fault that is reported
      * does not depend on the threads' timing. */
@@ -28,53 +28,56 @@ struct worker {
     struct stream stream;
     struct gpu_counts counts;
     uint64_t interpreted; /* in this slice; exact only for translated code */
+    uint64_t host_state;
+    /* If it has any, the host's floating-point controls are as a wave of that MODE left them. */
+    bool has_controls;
+    uint32_t mode;
+    struct alu_state controls;
     struct error error;
 };
 
-/* `previous` had the last turn, if any has since the host's controls were saved. */
-static void run_turn(struct worker *worker, struct wave *wave, const struct wave *previous)
+static void run_turn(struct worker *worker, struct wave *wave)
 {
     const struct op *op = wave->op;
-    const uint64_t turn_end =
-        wave->executed + MIN(STEPS_PER_TURN, wave->group->gpu->options.step_limit);
+    const uint64_t turn_end = wave->executed + worker->launch->turn;
 
     wave->turn_end = turn_end;
-    wave_take_over(wave, previous);
+    if (worker->has_controls && worker->mode == wave->mode)
+        wave->alu = worker->controls;
+    else
+        alu_enter(wave);
     do {
         worker->interpreted += !op->translated;
         op = (op->translated ? op->translated : op->run)(wave, op);
     } while (++wave->executed < turn_end && op);
+    worker->has_controls = true;
+    worker->mode = wave->mode;
+    worker->controls = wave->alu;
     if (op)
         wave->op = op;
-    if (op || wave->state == WAVE_AT_BARRIER)
+    if (op || (wave->state == WAVE_AT_BARRIER && wave->executed > worker->launch->turn))
         wave_must_stop(wave);
 }
 
-/* Gives each running wave a turn, and opens the barrier if none is left running. Returns
- * WAVE_RUNNING while there is more to do. */
-static enum wave_state run_round(struct worker *worker, const struct wave **previous)
+/* Gives each running wave a turn, after opening the barrier if it is told to. Returns the states
+ * that the waves are left in, as bits. */
+static uint32_t run_round(struct worker *worker, bool opens_barrier)
 {
-    struct group *group = worker->group;
-    bool running = false, waiting = false;
-    struct wave *const end = group->waves + group->wave_count;
+    const struct group *group = worker->group;
+    const bool has_exits = group->code->has_exits;
+    uint32_t states = 0;
 
-    for (struct wave *wave = group->waves; wave < end; wave++) {
-        if (wave->state == WAVE_RUNNING && group->code->has_exits)
-            wave_leave_outdated_code(wave);
-        if (wave->state == WAVE_RUNNING) {
-            run_turn(worker, wave, *previous);
-            *previous = wave;
-        }
-        if (wave->state == WAVE_FAULTED)
-            return WAVE_FAULTED;
-        running |= wave->state == WAVE_RUNNING;
-        waiting |= wave->state == WAVE_AT_BARRIER;
-    }
-    for (struct wave *wave = group->waves; wave < end && !running; wave++) {
-        if (wave->state == WAVE_AT_BARRIER)
+    for (struct wave *wave = group->waves, *end = wave + group->wave_count;
+         wave < end && !get_bit(states, WAVE_FAULTED); wave++) {
+        if (opens_barrier && wave->state == WAVE_AT_BARRIER)
             wave->state = WAVE_RUNNING;
+        if (has_exits && wave->state == WAVE_RUNNING)
+            wave_leave_outdated_code(wave);
+        if (wave->state == WAVE_RUNNING)
+            run_turn(worker, wave);
+        states |= 1u << wave->state;
     }
-    return running || waiting ? WAVE_RUNNING : WAVE_ENDED;
+    return states;
 }
 
 static bool abandoned(const struct worker *worker)
@@ -82,16 +85,23 @@ static bool abandoned(const struct worker *worker)
     return worker->stream.index > worker->launch->first_faulted_stream;
 }
 
+static void restore_controls(struct worker *worker)
+{
+    if (worker->has_controls)
+        alu_restore_host_state(worker->host_state);
+    worker->has_controls = false;
+}
+
 static bool run_group(struct worker *worker)
 {
-    enum wave_state state = wave_must_stop(worker->group->waves) ? WAVE_FAULTED : WAVE_RUNNING;
-    const struct wave *previous = NULL;
-    uint64_t host_state = alu_save_host_state();
-    while (state == WAVE_RUNNING && !abandoned(worker))
-        state = run_round(worker, &previous);
-    alu_restore_host_state(host_state);
+    uint32_t states = 1u << (wave_must_stop(worker->group->waves) ? WAVE_FAULTED : WAVE_RUNNING);
+
+    while (states != 1u << WAVE_ENDED && !get_bit(states, WAVE_FAULTED) && !abandoned(worker))
+        states = run_round(worker, !get_bit(states, WAVE_RUNNING));
+    if (worker->launch->workload->uses_floats)
+        restore_controls(worker);
     group_count(worker->group, &worker->counts);
-    return state == WAVE_ENDED;
+    return states == 1u << WAVE_ENDED;
 }
 
 static bool run_stream(struct worker *worker, uint64_t index)
@@ -118,10 +128,9 @@ static void note_fault(struct fast_launch *launch, uint64_t stream)
     }
 }
 
-static void work(void *context, uint64_t number)
+static void run_streams(struct worker *worker)
 {
-    struct fast_launch *launch = context;
-    struct worker *worker = &launch->workers[number];
+    struct fast_launch *launch = worker->launch;
     const uint64_t count = launch->workload->stream_count;
     const uint64_t before = worker->counts.instructions;
 
@@ -134,6 +143,16 @@ static void work(void *context, uint64_t number)
             }
         }
     }
+}
+
+static void work(void *context, uint64_t number)
+{
+    const struct fast_launch *launch = context;
+    struct worker *worker = &launch->workers[number];
+
+    worker->host_state = alu_save_host_state();
+    run_streams(worker);
+    restore_controls(worker);
 }
 
 /* A draw that is likely to be short starts on one thread. A grid never does, as its groups may wait
@@ -150,7 +169,7 @@ static uint64_t run_slices(struct jit *jit, struct fast_launch *launch, uint32_t
         const uint32_t threads = starts_alone && !done ? 1 : workers;
         if (threads < workers)
             launch->slice = MIN(launch->slice, SHORT_LAUNCH);
-        parallel_for(threads, threads, work, launch);
+        thread_pool_run(launch->workers->group->gpu->threads, threads, work, launch);
         executed = 0;
         uint64_t interpreted = 0;
         for (struct worker *worker = launch->workers; worker < launch->workers + workers; worker++) {
@@ -175,7 +194,8 @@ bool fast_run(struct gpu *gpu, const struct workload *workload, struct error *er
         gpu->accurate ? NULL : gpu->jit; /* whose translations are not for this engine */
     struct fast_launch launch = {.workload = workload,
                                  .batch = CLAMP(workload->stream_count / count / 256, 1, 64),
-                                 .slice = jit_update(jit, workload, (struct launch_progress){0}),
+.turn = MIN(STEPS_PER_TURN, gpu->options.step_limit),
+.slice = jit_update(jit, workload, (struct launch_progress){0}),
                                  .first_faulted_stream = UINT64_MAX};
     struct arena arena = {0};
     struct worker *workers = arena_array(&arena, struct worker, count);

@@ -67,7 +67,6 @@ INLINE bool are_consecutive(vu32 distance)
     return vu32_is_zero(distance ^ vu32_lane_numbers() * 4);
 }
 
-/* Plain loads beat the hosts' gather instructions. */
 INLINE void gather(struct host_lanes host, struct pieces pieces, size_t first, vu32 *values)
 {
     const uint8_t *places[VECTOR_LANES];
@@ -75,6 +74,10 @@ INLINE void gather(struct host_lanes host, struct pieces pieces, size_t first, v
     for (size_t lane = 0; lane < VECTOR_LANES; lane++)
         places[lane] = host_lane(host, first + lane);
 
+    if (pieces.count == 1 && pieces.bytes == 4) {
+        values[0] = vu32_load_dwords(places);
+        return;
+    }
     if (pieces.count == 2 && !pieces.interleaved) {
         vu32_load_pairs(places, values);
         return;

@@ -9,20 +9,24 @@ STEP(uint64_t, lead_lane, uint64_t exec)
     return exec ? lowest_bit(exec) : WAVE_LANES;
 }
 
-/* The lanes of the VGPR that are not as those numbers say. */
-STEP(uint64_t, lanes_astray, const uint32_t *vgpr, uint32_t base, uint32_t along, uint32_t down,
+/* Zeros if the active lanes of the VGPR are as those numbers say. */
+STEP(vu32, differences, const uint32_t *vgpr, uint64_t exec, uint32_t base, uint32_t along, uint32_t down,
      uint32_t row_log2)
 {
-    uint64_t astray = 0;
+    vu32 differences = {0};
 
 #pragma GCC unroll 8
     foreach_vector (first) {
         const vu32 lanes = vu32_lane_numbers() + (uint32_t)first, rows = lanes >> row_log2;
-        astray |= lanes_of(
-            row_load(vgpr, first) != base + (lanes - (rows << row_log2)) * along + rows * down,
-            first);
+        const vu32 expected = base + ((lanes - (rows << row_log2)) * along + rows * down);
+        differences |= (row_load(vgpr, first) ^ expected) & (vu32)lanes_at(exec, first);
     }
-    return astray;
+    return differences;
+}
+
+STEP(uint64_t, any_differences, vu32 differences)
+{
+    return !vu32_is_zero(differences);
 }
 
 /* No load starts after the last lane's dword, so none passes an allocation's padding. */

@@ -118,34 +118,21 @@ INLINE void prefetch_records(const uint8_t *origin, vu32 offsets)
         __builtin_prefetch(later + at);
 }
 
-/* Plain loads beat the hosts' gather instructions. Some read into the padding after the end. */
+/* Some read into the padding after the end. */
 INLINE struct dwords gather(const uint8_t *origin, vu32 offsets, uint32_t bytes)
 {
-    uint32_t row[VECTOR_LANES], dword;
-    const uint8_t *places[VECTOR_LANES];
     vu32 values[4] = {0};
 
-    vu32_store(row, offsets);
-    __asm__("" : "+m"(row)); /* which is quicker than to extract them */
-#pragma GCC unroll 16
-    for (uint32_t lane = 0; lane < VECTOR_LANES; lane++) {
-        places[lane] = origin + row[lane];
-        values[0][lane] = *(uint32_t *)memcpy(&dword, places[lane], sizeof dword);
-    }
-    if (bytes == 8)
-        vu32_load_pairs(places, values);
-    else if (bytes > 8)
-        vu32_load_quads(places, values);
-    return (struct dwords){values[0] & (uint32_t)low_mask(8 * bytes), values[1], values[2],
-                           values[3]};
+    vu32_gather_data(origin, offsets, bytes, values);
+    return (struct dwords){values[0], values[1], values[2], values[3]};
 }
 
 /* Lanes go in order, so the last one wins where they collide. */
 INLINE void scatter(uint8_t *origin, vu32 offsets, vmask active, struct dwords data, uint32_t bytes)
 {
     const uint32_t stride = bytes == 12 ? 16 : MAX(bytes, 4);
-    uint32_t places[VECTOR_LANES];
-    uint8_t array[4 * sizeof(vu32)];
+    _Alignas(sizeof(vu32)) uint32_t places[VECTOR_LANES];
+    _Alignas(sizeof(vu32)) uint8_t array[4 * sizeof(vu32)];
 
     vu32_store(places, offsets);
     store_array(array, data, stride);

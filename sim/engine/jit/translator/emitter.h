@@ -62,6 +62,7 @@ struct segment {
     uint32_t loaded, stored; /* enum memory_space */
     bool may_fault;
     struct affine_builder guards;
+    LLVMValueRef differences; /* a vector, of VGPRs from their predictions; NULL without any */
     LLVMValueRef out_of_range; /* the wave's count before the first scalar load, if there is one */
     struct register_bits read_by_handlers; /* SGPRs that must stay as they are in the wave */
     LLVMValueRef lds, lds_limit, lds_m0;   /* the last, by which the limit was found */

@@ -103,8 +103,14 @@ static LLVMValueRef has_other_mode(const struct emitter *e, uint32_t mode)
 static bool call_handler(struct emitter *e, const struct op *op)
 {
     count_ops(e);
+    if (op->inst.opcode == OP_s_endpgm || op->inst.opcode == OP_s_barrier) {
+        const enum wave_state state = op->inst.opcode == OP_s_endpgm ? WAVE_ENDED : WAVE_AT_BARRIER;
+        LLVMBuildRet(e->after, library_call(e, e->after, "stop",
+                                            VALUES(e->wave, ir_op(e, e->after, op), ir_i32(e, state))));
+        return false;
+    }
     LLVMValueRef next = interpret(e, ir_op(e, e->after, op));
-    if (!(inst_flow(&op->inst) & FLOW_NEXT) || op->inst.opcode == OP_s_barrier) {
+    if (!(inst_flow(&op->inst) & FLOW_NEXT)) {
         LLVMBuildRet(e->after, next);
         return false;
     }

@@ -61,11 +61,11 @@ static struct affine measure(struct emitter *e, uint32_t number, struct affine v
         value.base = ir_i32(e, 0);
         value.base = LLVMBuildSub(at, in_lead, affine_in_lane(b, at, value, lead), "");
     }
-    LLVMValueRef astray =
-        library_call(e, at, "lanes_astray",
-                     VALUES(row, value.base, value.steps[ALONG_ROW], value.steps[DOWN_ROWS],
+    LLVMValueRef differences =
+        library_call(e, at, "differences",
+                     VALUES(row, e->segment.exec, value.base, value.steps[ALONG_ROW], value.steps[DOWN_ROWS],
                             ir_i32(e, lowest_bit(b->row_lanes))));
-    affine_guard(b, LLVMBuildAnd(at, astray, e->segment.exec, ""));
+    e->segment.differences = e->segment.differences ? LLVMBuildOr(at, e->segment.differences, differences, "") : differences;
     value.never_wraps = false;
     return value;
 }

@@ -399,6 +399,8 @@ void segment_close(struct emitter *e)
 
     if (segment->last_op)
         store_sgprs(e);
+    if (segment->differences)
+        affine_guard(&e->segment.guards, library_call(e, e->before, "any_differences", VALUES(segment->differences)));
     if (segment->guards.failures)
         check_guards(e);
     if (segment->header)
