@@ -89,6 +89,7 @@ struct group {
     struct wave *waves;
     uint32_t wave_count;
     uint32_t id[3];
+    bool is_alone; /* its launch has one host thread */
     /* How many registers and bytes, from the first, the launch gave a value. The checkers take the
      * rest as undefined. group_start says that all have one. */
     uint32_t defined_sgprs, defined_vgprs, defined_lds_bytes;

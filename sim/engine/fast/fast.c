@@ -204,6 +204,7 @@ bool fast_run(struct gpu *gpu, const struct workload *workload, struct error *er
         struct worker *worker = &workers[i];
         worker->launch = &launch;
         worker->group = group_create(&arena, gpu, workload, i * waves, &worker->error);
+        worker->group->is_alone = count == 1;
         worker->stream.data =
             arena_alloc(&arena, align_up(workload->stream_bytes, CACHE_LINE_BYTES));
     }

@@ -46,6 +46,7 @@ struct access {
     /* An atomic's operation and its operands, as the instruction's registers hold them. */
     enum atomic_op atomic;
     bool drops_result; /* then `data` need not be written */
+    bool is_alone;     /* no other thread runs waves */
     uint32_t (*operands[2])[WAVE_LANES];
     struct lane_pattern pattern;
     const uint32_t *low, *high; /* the halves of each lane's address; LDS and GDS have no `high` */

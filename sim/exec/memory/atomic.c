@@ -113,13 +113,13 @@ INLINE void perform(const struct access *access, enum atomic_op op, uint32_t bit
     struct atomic_values v = {bits, 0, read_operand(access->operands[0], bits, lane),
                               read_operand(access->operands[1], bits, lane)};
 
-    if (access->path == PATH_LDS)
+    if (access->is_alone)
         v.old = bits == 64 ? *(uint64_t *)bytes : *(uint32_t *)bytes;
     else
         v.old = bits == 64 ? *(_Atomic uint64_t *)bytes : *(_Atomic uint32_t *)bytes;
-    if (access->path != PATH_LDS && op == ATOMIC_ADD && bits == 32) {
+    if (!access->is_alone && op == ATOMIC_ADD && bits == 32) {
         v.old = atomic_fetch_add((_Atomic uint32_t *)bytes, (uint32_t)v.data);
-    } else if (access->path != PATH_LDS) {
+    } else if (!access->is_alone) {
         while (!commit(bytes, &v, atomic_result(op, v))) {
         }
     } else if (bits == 64) {
@@ -142,11 +142,11 @@ void atomic_perform(const struct access *access, uint32_t lane, uint8_t *bytes)
 INLINE void perform_dwords(const struct access *access, enum atomic_op op, uint8_t *base,
                            const uint32_t *offsets, uint32_t bias)
 {
-    if (access->path == PATH_LDS && access->drops_result && access->lanes == UINT64_MAX &&
+    if (access->is_alone && access->drops_result && access->lanes == UINT64_MAX &&
         access->operands[0]) {
         /* A copy with constant fields, for the compiler to fold. */
         const struct access plain = {
-            .path = PATH_LDS, .drops_result = true, .operands = {access->operands[0]}};
+            .is_alone = true, .drops_result = true, .operands = {access->operands[0]}};
 #pragma GCC unroll 8
         for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
             perform(&plain, op, 32, lane, base + (uint32_t)(offsets[lane] + bias));
@@ -156,10 +156,42 @@ INLINE void perform_dwords(const struct access *access, enum atomic_op op, uint8
         perform(access, op, 32, lane, base + (uint32_t)(offsets[lane] + bias));
 }
 
+/* Lanes that add to one dword do so at once, for threads fight over each host atomic's line. */
+static void add_together(const struct access *access, uint8_t *base, const uint32_t *offsets,
+                         uint32_t bias)
+{
+    uint32_t places[WAVE_LANES], sums[WAVE_LANES], earlier[WAVE_LANES];
+    uint8_t slots[WAVE_LANES];
+    uint64_t taken = 0, joined = 0;
+
+    foreach_lane (lane, access->lanes) {
+        const uint32_t place = offsets[lane] + bias, slot = slots[lane] = place / 4 % WAVE_LANES;
+        if (!get_bit(taken, slot)) {
+            places[slot] = place;
+            sums[slot] = 0;
+        } else if (places[slot] != place) {
+            perform(access, ATOMIC_ADD, 32, lane, base + place);
+            continue;
+        }
+        earlier[lane] = sums[slot];
+        sums[slot] += access->operands[0][0][lane];
+        taken |= UINT64_C(1) << slot;
+        joined |= UINT64_C(1) << lane;
+    }
+    foreach_bit (slot, taken)
+        sums[slot] = atomic_fetch_add((_Atomic uint32_t *)(base + places[slot]), sums[slot]);
+    foreach_lane (lane, access->drops_result ? 0 : joined)
+        access->data[0][lane] = sums[slots[lane]] + earlier[lane];
+}
+
 /* The commonest get loops of their own. */
 void atomic_perform_lanes(const struct access *access, uint8_t *base, const uint32_t *offsets,
                           uint32_t bias)
 {
+    if (access->bytes == 4 && access->atomic == ATOMIC_ADD && !access->is_alone) {
+        add_together(access, base, offsets, bias);
+        return;
+    }
     /* clang-format off */
     switch (access->bytes == 4 ? access->atomic : ATOMIC_NONE) {
     case ATOMIC_ADD:  perform_dwords(access, ATOMIC_ADD, base, offsets, bias); break;
@@ -168,6 +200,7 @@ void atomic_perform_lanes(const struct access *access, uint8_t *base, const uint
     case ATOMIC_SMAX: perform_dwords(access, ATOMIC_SMAX, base, offsets, bias); break;
     case ATOMIC_UMAX: perform_dwords(access, ATOMIC_UMAX, base, offsets, bias); break;
     case ATOMIC_OR:   perform_dwords(access, ATOMIC_OR, base, offsets, bias); break;
+    case ATOMIC_CMPSWAP: perform_dwords(access, ATOMIC_CMPSWAP, base, offsets, bias); break;
     /* clang-format on */
     default:
         foreach_lane (lane, access->lanes)

@@ -4,7 +4,7 @@
 
 #include "sim/exec/memory/access.h"
 
-/* Performs one lane's atomic on aligned host bytes, atomically unless they are LDS. */
+/* Performs one lane's atomic on aligned host bytes, atomically unless it is alone. */
 void atomic_perform(const struct access *access, uint32_t lane, uint8_t *bytes);
 
 /* The same for each of the access's lanes in turn, at base + (uint32_t)(offsets[lane] + bias). */

@@ -40,6 +40,7 @@ static void take_atomic_operands(struct memory_op *memory)
     const uint32_t dwords = access->bytes / 4;
 
     access->atomic = memory->info->atomic;
+    access->is_alone = memory->wave->group->is_alone || access->path == PATH_LDS;
     access->drops_result = inst->dst.kind == OPERAND_NONE && !inst->memory.lds;
     access->operands[0] = &vgpr[inst->src[1].value];
     if (inst->src[2].kind == OPERAND_VGPR)
