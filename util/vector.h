@@ -270,20 +270,17 @@ INLINE vu32 vu32_shift_in(vu32 x, vu32 earlier)
 #endif
 }
 
-/* Each lane's address. It is quickest through memory, within a cache line, and two at a time. */
-INLINE void vu32_places(const uint8_t *origin, vu32 offsets, const uint8_t *places[VECTOR_LANES])
+/* Each lane's address. It is quickest to load the offsets two at a time. */
+INLINE void vu32_places_from(const uint8_t *origin, const uint32_t offsets[VECTOR_LANES],
+                             const uint8_t *places[VECTOR_LANES])
 {
-    _Alignas(64) uint64_t pairs[(VECTOR_LANES + 1) / 2];
-
-    memcpy(pairs, &offsets, sizeof offsets);
-    __asm__("" : "+m"(pairs));
-#pragma GCC unroll 16
-    for (int i = 0; i < VECTOR_LANES; i += 2) {
-        uint64_t pair = pairs[i / 2];
+#pragma GCC unroll 8
+    for (int i = 0; i + 1 < VECTOR_LANES; i += 2) {
+        uint64_t pair;
+        memcpy(&pair, offsets + i, sizeof pair);
         __asm__("" : "+r"(pair));
         places[i] = origin + (uint32_t)pair;
-        if (VECTOR_LANES > 1)
-            places[i + 1] = origin + (pair >> 32);
+        places[i + 1] = origin + (pair >> 32);
     }
 }
 
@@ -296,12 +293,13 @@ INLINE vu32 vu32_load_dwords(const uint8_t *const places[VECTOR_LANES])
 
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++) {
-        rows[i] = (host_integers)vu32_splat(*(const unaligned *)places[i]);
+        host_integers row = (host_integers)vu32_splat(*(const unaligned *)places[i]);
 #pragma GCC unroll 4
         for (int quad = 4; quad < VECTOR_LANES; quad += 4)
             __asm__("vpbroadcastd %1, %0%{%2%}"
-                    : "+v"(rows[i])
+                    : "+v"(row)
                     : "m"(*(const unaligned *)places[quad + i]), "Yk"((__mmask16)(0xffff << quad)));
+        rows[i] = row;
     }
     return (vu32)_mm512_unpacklo_epi64(_mm512_unpacklo_epi32(rows[0], rows[1]),
                                        _mm512_unpacklo_epi32(rows[2], rows[3]));
@@ -376,11 +374,8 @@ INLINE void vu32_load_pairs(const uint8_t *const places[VECTOR_LANES], vu32 resu
 
 #if VECTOR_LANES > 1
 /* Each lane's 1, 2, 4, 8, 12 or 16 bytes, zero-extended. Up to 4 more may be read. */
-INLINE void vu32_gather_data(const uint8_t *origin, vu32 offsets, uint32_t bytes, vu32 results[4])
+INLINE void vu32_load_data(const uint8_t *const places[VECTOR_LANES], uint32_t bytes, vu32 results[4])
 {
-    const uint8_t *places[VECTOR_LANES];
-
-    vu32_places(origin, offsets, places);
     if (bytes <= 4)
         results[0] = vu32_load_dwords(places) & (uint32_t)low_mask(8 * bytes);
     else if (bytes == 8)
@@ -655,6 +650,21 @@ INLINE vi32 vf32_to_int(vf32 x)
 #else
     return __builtin_convertvector(vf32_select(vf32_abs(x) < 0x1p31f, x, vf32_splat(-0x1p31f)),
                                    vi32);
+#endif
+}
+
+/* Rounds down or to nearest even, within the limit on both sides, with NaN as 0. */
+INLINE vi32 vf32_to_int_within(vf32 x, float limit, bool down)
+{
+#ifdef VECTOR_AVX512
+    enum { LESSER_MAGNITUDE_WITH_FIRST_SIGN = 2 };
+    const __mmask16 numbers = _mm512_cmp_ps_mask(x, x, _CMP_ORD_Q);
+    x = _mm512_range_ps(x, vf32_splat(limit), LESSER_MAGNITUDE_WITH_FIRST_SIGN);
+    return (vi32)(down ? _mm512_maskz_cvt_roundps_epi32(numbers, x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC)
+                       : _mm512_maskz_cvt_roundps_epi32(numbers, x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC));
+#else
+    const vf32 bounded = vf32_min(vf32_max(x, vf32_splat(-limit)), vf32_splat(limit));
+    return vf32_to_int(vf32_round(bounded, down ? ROUND_DOWN : ROUND_NEAREST_EVEN)) & ~vf32_is_nan(x);
 #endif
 }
 

@@ -10,7 +10,7 @@
 enum { VGPR_BYTES = 4 * WAVE_LANES, HIDDEN_VGPRS = 2 };
 enum { NO_LANE = -1, PREFETCHED_OPS = 4 };
 /* Places in group.recent. Stores have their own, which never hold a read-only mapping. */
-enum { RECENT_LOADS = 64, RECENT_STORES = 32 };
+enum { RECENT_LOADS = 64, RECENT_STORES = 32, RECENT_PLACES = RECENT_LOADS + RECENT_STORES };
 
 enum wave_state { WAVE_RUNNING, WAVE_AT_BARRIER, WAVE_ENDED, WAVE_FAULTED };
 
@@ -96,7 +96,9 @@ struct group {
     uint8_t *lds;
     uint32_t lds_bytes;
     /* What recent instructions found in GPU memory: see wave_allocation. */
-    struct host_range recent[RECENT_LOADS + RECENT_STORES];
+    struct host_range recent[RECENT_PLACES];
+    /* By the same places, what image ops have kept in the arena. A thread's groups may share it. */
+    struct op_memo **memos;
     void *data; /* workload.group_bytes of the workload's own */
     struct arena *arena;
     struct error *error;

@@ -1,8 +1,6 @@
 /* Decodes and encodes elements field by field on host vectors, and the odd formats lane by lane. */
 #include "sim/exec/convert.h"
 
-#include "isa/srgb.h"
-
 static enum number_format channel_number(struct element_format format, uint32_t channel)
 {
     return format.number == NFMT_SRGB && channel == 3 ? NFMT_UNORM : format.number;
@@ -19,45 +17,18 @@ void HOST(converter_init)(struct converter *converter, struct element_format for
     converter->on_vectors = format_is_supported(format) && format.data <= DFMT_4_4_4_4 &&
                             format.number != NFMT_SNORM_OGL && (is_bits || layout->bits[0] < 32);
 #pragma GCC unroll 4
-    for (uint32_t c = 0; c < 4; c++) {
+    for (uint32_t c = 0, at = 0; c < 4; at += layout->bits[c++]) {
         enum number_format number = channel_number(format, c);
         bool divided = converter->on_vectors && (number == NFMT_UNORM || number == NFMT_SNORM);
         int32_t steps = divided ? 1 << layout->bits[c] >> (number == NFMT_SNORM) : 0;
-        converter->divisors[c] = (float)MAX(steps - 1, 1);
+        converter->fields[c] = (struct field){number, layout->bits[c], at / 32, at % 32, (float)MAX(steps - 1, 1)};
     }
 }
 
-/* `top` has the field in its top `bits` bits. */
-INLINE vu32 decode_field(enum number_format number, uint32_t bits, vu32 top, float divisor)
-{
-    vu32 field = top >> (32 - bits);
-    vi32 with_sign = (vi32)top >> (32 - bits);
-
-    switch (number) {
-    case NFMT_UNORM:
-    case NFMT_USCALED:
-        return (vu32)vf32_from_int((vi32)field);
-    case NFMT_SNORM:
-        return (vu32)vf32_max(vf32_from_int(with_sign), vf32_splat(-divisor));
-    case NFMT_SSCALED:
-        return (vu32)vf32_from_int(with_sign);
-    case NFMT_SINT:
-        return (vu32)with_sign;
-    case NFMT_FLOAT:
-        return bits == 32 ? field : (vu32)vf32_from_half(bits < 16 ? field << (15 - bits) : field);
-    case NFMT_SRGB:
-        return vu32_gather(srgb_linear, (vi32)field * 4, vi32_splat(-1));
-    default:
-        return field;
-    }
-}
-
-INLINE void decode_row(enum number_format number, uint32_t bits, uint32_t above, float divisor,
-                       const uint32_t *dwords, uint32_t *channel)
+INLINE void decode_row(struct field field, const uint32_t *dwords, uint32_t *channel)
 {
     foreach_vector (first)
-        row_store(channel, first,
-                  decode_field(number, bits, row_load(dwords, first) << above, divisor));
+        row_store(channel, first, decode_field(field, row_load(dwords, first)));
 }
 
 static void decode_each_lane(const struct converter *converter, const struct texels *dwords,
@@ -80,20 +51,12 @@ void HOST(convert_decode)(const struct converter *converter, uint32_t wanted,
         decode_each_lane(converter, dwords, channels);
         return;
     }
-    for (uint32_t c = 0, at = 0; c < 4; at += converter->layout->bits[c++]) {
-        uint32_t bits = converter->layout->bits[c], above = 32 - at % 32 - bits;
-        enum number_format number = channel_number(converter->format, c);
-        if (!get_bit(wanted, c))
-            continue;
-        if (!bits)
-            row_fill(channels->rows[c], c == 3 ? format_one(converter->format) : 0);
-        else if (number == NFMT_UNORM) /* the commonest get loops of their own */
-            decode_row(NFMT_UNORM, bits, above, 0, dwords->rows[at / 32], channels->rows[c]);
-        else if (number == NFMT_FLOAT && bits == 16)
-            decode_row(NFMT_FLOAT, 16, above, 0, dwords->rows[at / 32], channels->rows[c]);
+    foreach_bit (c, wanted) {
+        const struct field field = converter->fields[c];
+        if (field.bits)
+            WITH_COMMON_FIELDS(field, decode_row(known, dwords->rows[field.dword], channels->rows[c]));
         else
-            decode_row(number, bits, above, converter->divisors[c], dwords->rows[at / 32],
-                       channels->rows[c]);
+            row_fill(channels->rows[c], c == 3 ? format_one(converter->format) : 0);
     }
 }
 
@@ -101,7 +64,7 @@ void HOST(convert_divide)(const struct converter *converter, uint32_t wanted,
                           struct texels *channels)
 {
     foreach_bit (c, wanted) {
-        float divisor = converter->divisors[c];
+        float divisor = converter->fields[c].divisor;
         if (divisor == 1)
             continue;
         foreach_vector (first)
@@ -144,14 +107,13 @@ INLINE vu32 encode_field(enum number_format number, uint32_t bits, vu32 channel)
     return channel;
 }
 
-INLINE void encode_row(enum number_format number, uint32_t bits, uint32_t below,
-                       const uint32_t *channel, uint32_t *dwords)
+INLINE void encode_row(struct field field, const uint32_t *channel, uint32_t *dwords)
 {
-    uint32_t mask = low_mask(bits);
+    const uint32_t mask = low_mask(field.bits);
 
     foreach_vector (first) {
-        vu32 field = encode_field(number, bits, row_load(channel, first)) & mask;
-        row_store(dwords, first, below ? row_load(dwords, first) | field << below : field);
+        const vu32 bits = encode_field(field.number, field.bits, row_load(channel, first)) & mask;
+        row_store(dwords, first, field.shift ? row_load(dwords, first) | bits << field.shift : bits);
     }
 }
 
@@ -181,13 +143,6 @@ void HOST(convert_encode)(const struct converter *converter, const uint8_t selec
         encode_each_lane(converter, channels, dwords);
         return;
     }
-    for (uint32_t c = 0, at = 0; c < converter->layout->channels;
-         at += converter->layout->bits[c++]) {
-        enum number_format number = channel_number(converter->format, c);
-        uint32_t bits = converter->layout->bits[c];
-        if (number == NFMT_UNORM) /* the commonest gets a loop of its own */
-            encode_row(NFMT_UNORM, bits, at % 32, channels[c], dwords->rows[at / 32]);
-        else
-            encode_row(number, bits, at % 32, channels[c], dwords->rows[at / 32]);
-    }
+    for (uint32_t c = 0; c < converter->layout->channels; c++)
+        WITH_COMMON_FIELDS(converter->fields[c], encode_row(known, channels[c], dwords->rows[known.dword]));
 }

@@ -71,11 +71,20 @@ INLINE void block_copy(void *to, const void *from)
         vu32_store((uint8_t *)to + 4 * first, vu32_load((const uint8_t *)from + 4 * first));
 }
 
+INLINE uint64_t row_lanes_with(const uint32_t *row, uint32_t value)
+{
+    uint64_t same = 0;
+
+#pragma GCC unroll 8
+    foreach_vector (first)
+        same |= lanes_of(row_load(row, first) == value, first);
+    return same;
+}
+
 /* Whether each of `lanes` holds the value. */
 INLINE bool row_is_all(const uint32_t *row, uint32_t value, uint64_t lanes)
 {
     vu32 differences = {0};
-    uint64_t same = 0;
 
     if (lanes == ALL_LANES) {
 #pragma GCC unroll 8
@@ -83,10 +92,7 @@ INLINE bool row_is_all(const uint32_t *row, uint32_t value, uint64_t lanes)
             differences |= row_load(row, first) ^ value;
         return vu32_is_zero(differences);
     }
-#pragma GCC unroll 8
-    foreach_vector (first)
-        same |= lanes_of(row_load(row, first) == value, first);
-    return !(lanes & ~same);
+    return !(lanes & ~row_lanes_with(row, value));
 }
 
 /* Rewrites the other lanes with what they held. */

@@ -61,6 +61,7 @@ static struct timed_group *create_group(struct launch *launch, uint32_t first_sl
         page_pool_lend(&launch->accurate->pool, arena);
     struct timed_group *group = arena_new(arena, struct timed_group);
     group->group = group_create(arena, launch->gpu, launch->workload, first_slot, launch->error);
+    group->group->memos = launch->memos;
     group->waves = arena_array(arena, struct timed_wave, waves);
     if (launch->checks)
         check_attach(arena, group->group, waves);

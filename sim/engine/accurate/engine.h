@@ -163,6 +163,7 @@ struct launch {
     uint64_t unit_cycles[UNITS], unit_waits[UNITS];
     uint64_t wave_cycles, stalls[STALL_COUNT];
     uint64_t instructions;
+    struct op_memo *memos[RECENT_PLACES];
     struct arena arena;
 };
 

@@ -33,6 +33,8 @@ struct worker {
     bool has_controls;
     uint32_t mode;
     struct alu_state controls;
+    struct op_memo *memos[RECENT_PLACES];
+    struct arena arena;
     struct error error;
 };
 
@@ -205,6 +207,8 @@ bool fast_run(struct gpu *gpu, const struct workload *workload, struct error *er
         worker->launch = &launch;
         worker->group = group_create(&arena, gpu, workload, i * waves, &worker->error);
         worker->group->is_alone = count == 1;
+        worker->group->memos = worker->memos;
+        worker->group->arena = &worker->arena;
         worker->stream.data =
             arena_alloc(&arena, align_up(workload->stream_bytes, CACHE_LINE_BYTES));
     }
@@ -218,9 +222,10 @@ bool fast_run(struct gpu *gpu, const struct workload *workload, struct error *er
         gpu->counts.waves += worker->counts.waves;
         gpu->counts.out_of_range += worker->counts.out_of_range;
     }
-    for (const struct worker *worker = workers; worker < workers + count; worker++) {
+    for (struct worker *worker = workers; worker < workers + count; worker++) {
         if (worker->error.status != STATUS_OK && !abandoned(worker))
             *error = worker->error;
+        arena_free(&worker->arena);
     }
     arena_free(&arena);
     return launch.first_faulted_stream == UINT64_MAX;

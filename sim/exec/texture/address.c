@@ -25,10 +25,7 @@ void HOST(address_group_levels)(const struct texture *texture, const uint32_t *l
 
     do {
         uint32_t level = lanes ? levels[lowest_bit(lanes)] : 0;
-        uint64_t same = 0;
-#pragma GCC unroll 4
-        foreach_vector (first)
-            same |= lanes_of(row_load(levels, first) == level, first);
+        uint64_t same = row_lanes_with(levels, level);
         groups->levels[n] = texture->image->base_level + level;
         groups->lanes[n] = same;
         fill_group(groups, n, groups->xor_masks,
@@ -47,7 +44,6 @@ INLINE void group_terms(const struct texture *texture, const struct lane_levels 
     const struct image_view *view = texture->view;
     const struct surface_level *level = &view->layout.levels[groups->levels[group]];
     const struct surface_pattern *pattern = &view->layout.patterns[level->pattern];
-    const uint32_t(*nibbles)[16] = pattern->nibbles[axis];
     const uint32_t block_log2 = pattern->block_log2[axis], stride = level->strides[axis];
 
 #pragma GCC unroll 4
@@ -56,8 +52,7 @@ INLINE void group_terms(const struct texture *texture, const struct lane_levels 
         if (!is_plain && axis != SURFACE_SAMPLE)
             element = axis == SURFACE_Z ? element + view->image.base_layer
                                         : element >> view->surface.element_log2[axis];
-        vu32 bits = vu32_lookup(nibbles[0], element) ^ vu32_lookup(nibbles[1], element >> 4) ^
-                    vu32_lookup(nibbles[2], element >> 8);
+        vu32 bits = pattern_bits(pattern, axis, element);
         vu32 blocks = element >> block_log2, term = blocks * stride + bits;
         if (!is_plain)
             term += (bits >> PATTERN_SPLIT_BIT) * (level->split_stride - (1u << PATTERN_SPLIT_BIT));

@@ -24,6 +24,15 @@ void HOST(address_terms)(const struct texture *texture, const struct lane_levels
 void HOST(address_first_layer)(const struct texture *texture, const struct lane_levels *groups,
                                uint32_t *terms);
 
+/* The part of a term that the pattern gives. */
+INLINE vu32 pattern_bits(const struct surface_pattern *pattern, enum surface_axis axis, vu32 element)
+{
+    const uint32_t(*nibbles)[16] = pattern->nibbles[axis];
+
+    return vu32_lookup(nibbles[0], element) ^ vu32_lookup(nibbles[1], element >> 4) ^
+           vu32_lookup(nibbles[2], element >> 8);
+}
+
 INLINE void address_combine(const struct lane_levels *groups, const uint32_t *a, const uint32_t *b,
                             uint32_t *sum)
 {

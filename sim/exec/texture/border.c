@@ -58,7 +58,7 @@ static uint32_t as_texel(const struct texture *texture, uint32_t channel, uint32
         return format.number == NFMT_SNORM ? value : f32_bits(clamp_number(number, 0, INFINITY)[0]);
     if (format.number == NFMT_UNORM || format.number == NFMT_SRGB || format.number == NFMT_SNORM)
         number = clamp_number(number, format.number == NFMT_SNORM ? -1 : 0, 1);
-    return f32_bits(number[0] * texture->converter.divisors[channel]);
+    return f32_bits(number[0] * texture->converter.fields[channel].divisor);
 }
 
 bool HOST(paint_border)(const struct texture *texture, uint64_t lanes, struct texels *texels)

@@ -36,7 +36,7 @@ static inline struct face_vector cube_turn(struct face_vector vector, uint32_t f
 INLINE vi32 cube_layers(const struct texture *texture, vf32 ids)
 {
     int32_t last_cube = (int32_t)MAX(texture->layer_count / CUBE_FACES, 1) - 1;
-    vi32 id = nearest_within(ids, 0x1p20f);
+    vi32 id = vf32_to_int_within(ids, 0x1p20f, false);
 
     if (target_has(wave_target(texture->wave), QUIRK_CUBE_ARRAY_CLAMP))
         id = vi32_max(id, vi32_splat(0));

@@ -29,6 +29,13 @@ struct axis_scale {
     bool normalized, truncate;
 };
 
+/* In 1/256 texel. */
+INLINE vi32 texel_offsets(struct axis_scale scale, size_t first)
+{
+    const vu32 top = row_load(scale.offsets, first) << scale.offset_shift;
+    return ((vi32)top >> (32 - TEXEL_OFFSET_BITS)) * WEIGHT_ONE;
+}
+
 /* The position along an axis, in 1/256 texel. */
 INLINE vi32 axis_position(struct axis_scale scale, enum wrap_mode mode, size_t first, vi32 size,
                           vmask linear)
@@ -37,17 +44,11 @@ INLINE vi32 axis_position(struct axis_scale scale, enum wrap_mode mode, size_t f
 
     if (scale.normalized && mode <= WRAP_MIRROR)
         position -= 2 * vf32_round(position * 0.5f, ROUND_TO_ZERO);
-    if (scale.normalized)
-        position *= vf32_from_int(size);
-    position *= (float)WEIGHT_ONE;
-    if (scale.truncate)
-        position = vf32_floor(position);
+    position *= scale.normalized ? vf32_from_int(size * WEIGHT_ONE) : vf32_splat(WEIGHT_ONE);
 
-    vi32 fixed = nearest_within(position, POSITION_LIMIT) + scale.shift;
-    if (scale.offsets) {
-        vu32 top = row_load(scale.offsets, first) << scale.offset_shift;
-        fixed += ((vi32)top >> (32 - TEXEL_OFFSET_BITS)) * WEIGHT_ONE;
-    }
+    vi32 fixed = vf32_to_int_within(position, POSITION_LIMIT, scale.truncate) + scale.shift;
+    if (scale.offsets)
+        fixed += texel_offsets(scale, first);
     if (mode == WRAP_MIRROR_ONCE_HALF_BORDER)
         fixed = vi32_max(fixed, -fixed);
     /* Only a linear filter can reach past the edge in these modes, by half a texel. */
@@ -56,9 +57,10 @@ INLINE vi32 axis_position(struct axis_scale scale, enum wrap_mode mode, size_t f
     return fixed;
 }
 
-INLINE void repeat_pair(vi32 places[2], vi32 period)
+/* `is_binary` promises that each period is a power of two. */
+INLINE void repeat_pair(vi32 places[2], vi32 period, bool is_binary)
 {
-    if (vmask_bits((period & (period - 1)) != 0)) {
+    if (!is_binary) {
         vf32 turns = vf32_floor((vf32_from_int(places[0]) + 0.5f) / vf32_from_int(period));
         places[0] -= vf32_to_int(turns) * period;
     } else {
@@ -68,10 +70,10 @@ INLINE void repeat_pair(vi32 places[2], vi32 period)
 }
 
 /* Leaves places outside the image only for the modes with a border. */
-INLINE void wrap_pair(enum wrap_mode mode, vi32 size, vi32 places[2])
+INLINE void wrap_pair(enum wrap_mode mode, vi32 size, bool is_binary, vi32 places[2])
 {
     if (mode <= WRAP_MIRROR)
-        repeat_pair(places, mode == WRAP_MIRROR ? 2 * size : size);
+        repeat_pair(places, mode == WRAP_MIRROR ? 2 * size : size, is_binary);
 #pragma GCC unroll 2
     for (uint32_t n = 0; n < 2; n++) {
         if (mode == WRAP_MIRROR)
@@ -84,21 +86,27 @@ INLINE void wrap_pair(enum wrap_mode mode, vi32 size, vi32 places[2])
     }
 }
 
-INLINE void place_in_mode(struct axis_scale scale, enum wrap_mode mode, const uint32_t *sizes,
+/* Gives the two texels before they are wrapped, and returns the second's weight. */
+INLINE vu32 split_position(vi32 position, vmask linear, vi32 places[2])
+{
+    position -= linear & WEIGHT_ONE / 2;
+    places[0] = position >> WEIGHT_BITS;
+    places[1] = places[0] + 1;
+    return (vu32)(position & linear & (WEIGHT_ONE - 1));
+}
+
+INLINE void place_in_mode(struct axis_scale scale, enum wrap_mode mode, const struct texture *texture, uint32_t axis, const uint32_t *levels,
                           uint64_t linear_lanes, struct footprint_axis *out)
 {
     out->outside[0] = out->outside[1] = 0;
-#pragma GCC unroll 4
     foreach_vector (first) {
-        vi32 size = (vi32)row_load(sizes, first);
-        vmask linear = linear_lanes == ALL_LANES || !linear_lanes ? vi32_splat(-!!linear_lanes)
-                                                                  : lanes_at(linear_lanes, first);
-        vi32 position = axis_position(scale, mode, first, size, linear) - (linear & WEIGHT_ONE / 2);
-        vi32 places[2] = {position >> WEIGHT_BITS, (position >> WEIGHT_BITS) + 1};
+        const vi32 size = level_sizes(texture, axis, row_load(levels, first));
+        const vmask linear = lanes_at(linear_lanes, first);
+        vi32 places[2];
 
-        row_store(out->fractions, first, (vu32)(position & linear & (WEIGHT_ONE - 1)));
+        row_store(out->fractions, first, split_position(axis_position(scale, mode, first, size, linear), linear, places));
         row_store(out->places, first, (vu32)places[0]);
-        wrap_pair(mode, size, places);
+        wrap_pair(mode, size, !vmask_bits((size & (size - 1)) != 0), places);
 #pragma GCC unroll 2
         for (uint32_t n = 0; n < 2; n++) {
             if (n && !linear_lanes)
@@ -110,51 +118,153 @@ INLINE void place_in_mode(struct axis_scale scale, enum wrap_mode mode, const ui
     }
 }
 
-INLINE void place_plainly(const uint32_t *coordinates, enum wrap_mode mode, const uint32_t *sizes,
-                          uint64_t linear_lanes, struct footprint_axis *out)
+INLINE struct axis_scale scale_of(const struct texture *texture, uint32_t axis)
 {
-    const struct axis_scale scale = {.coordinates = coordinates, .normalized = true};
-
-    if (linear_lanes == ALL_LANES)
-        place_in_mode(scale, mode, sizes, ALL_LANES, out);
-    else if (!linear_lanes)
-        place_in_mode(scale, mode, sizes, 0, out);
-    else
-        place_in_mode(scale, mode, sizes, linear_lanes, out);
+    return (struct axis_scale){
+        .coordinates = texture->address.coordinates[axis],
+        .offsets = texture->address.offsets,
+        .offset_shift = 32 - TEXEL_OFFSET_BITS - 8 * axis,
+        .normalized = !texture->sampler->unnormalized,
+        .truncate = texture->sampler->truncate,
+    };
 }
 
 static void place_on_axis(const struct texture *texture, uint32_t axis, struct footprint *footprint)
 {
-    enum wrap_mode mode = is_seamless(texture) ? WRAP_HALF_BORDER : texture->sampler->wrap[axis];
-    struct footprint_axis *out = &footprint->axes[axis];
-    struct axis_scale scale = {
-        .coordinates = texture->address.coordinates[axis],
-        .offsets = texture->address.offsets,
-        .offset_shift = 32 - TEXEL_OFFSET_BITS - 8 * axis,
-        .origin = texture->image->type == IMAGE_CUBE ? 1 : 0,
-        .shift = gathers_off_centre(texture) ? WEIGHT_ONE / 2 : 0,
-        .normalized = !texture->sampler->unnormalized,
-        .truncate = texture->sampler->truncate,
-    };
-    _Alignas(64) uint32_t sizes[WAVE_LANES];
-
-#pragma GCC unroll 4
-    foreach_vector (first)
-        row_store(sizes, first,
-                  (vu32)level_sizes(texture, axis, row_load(footprint->levels, first)));
-    /* The commonest cases get loops of their own. */
+    const enum wrap_mode mode = is_seamless(texture) ? WRAP_HALF_BORDER : texture->sampler->wrap[axis];
     const uint64_t linear = footprint->linear[axis];
-    const bool is_plain = scale.normalized && !scale.truncate && !scale.offsets && !scale.shift &&
-                          texture->image->type != IMAGE_CUBE;
-    if (is_plain && mode == WRAP_REPEAT)
-        place_plainly(scale.coordinates, WRAP_REPEAT, sizes, linear, out);
-    else if (is_plain && mode == WRAP_EDGE)
-        place_plainly(scale.coordinates, WRAP_EDGE, sizes, linear, out);
+    struct footprint_axis *out = &footprint->axes[axis];
+    struct axis_scale scale = scale_of(texture, axis);
+
+    scale.origin = texture->image->type == IMAGE_CUBE ? 1 : 0;
+    scale.shift = gathers_off_centre(texture) ? WEIGHT_ONE / 2 : 0;
+    /* The commonest get loops of their own. */
+    if (mode == WRAP_REPEAT)
+        place_in_mode(scale, WRAP_REPEAT, texture, axis, footprint->levels, linear, out);
     else if (mode == WRAP_EDGE)
-        place_in_mode(scale, WRAP_EDGE, sizes, linear, out);
+        place_in_mode(scale, WRAP_EDGE, texture, axis, footprint->levels, linear, out);
     else
-        place_in_mode(scale, mode, sizes, linear, out);
+        place_in_mode(scale, mode, texture, axis, footprint->levels, linear, out);
     footprint->has_border |= !is_seamless(texture) && (out->outside[0] | out->outside[1]);
+}
+
+/* What one axis of one level gives a plain sample. */
+struct plain_axis {
+    _Alignas(64) uint32_t terms[2][WAVE_LANES];
+};
+
+/* The positions along an axis, in 1/256 texel. Each loop here and below has no branch, so that the
+ * compiler can interleave its vectors. */
+INLINE void find_positions(struct axis_scale scale, enum wrap_mode mode, bool truncates, vi32 size,
+                           uint32_t *positions)
+{
+    scale.truncate = truncates;
+    scale.normalized = true;
+    scale.offsets = NULL;
+#pragma GCC unroll 8
+    foreach_vector (first)
+        row_store(positions, first, (vu32)axis_position(scale, mode, first, size, vi32_splat(0)));
+}
+
+INLINE void find_terms(const struct texture *texture, uint32_t axis, uint32_t level, enum wrap_mode mode,
+                       bool is_binary, vi32 size, const uint32_t *positions, bool filters, uint64_t linear,
+                       uint32_t *restrict fractions, struct plain_axis *restrict out)
+{
+    const struct surface_level *own = &texture->view->layout.levels[level];
+    const struct surface_pattern *pattern = &texture->view->layout.patterns[own->pattern];
+    const vu32 block_log2 = vu32_splat(pattern->block_log2[axis]);
+    const uint32_t stride = own->strides[axis];
+
+#pragma GCC unroll 8
+    foreach_vector (first) {
+        vi32 places[2];
+        const vu32 fraction = split_position((vi32)row_load(positions, first), lanes_at(filters ? linear : 0, first), places);
+        if (filters)
+            row_store(fractions, first, fraction);
+        wrap_pair(mode, size, is_binary, places);
+#pragma GCC unroll 2
+        for (uint32_t n = 0; n < 1u + filters; n++)
+            row_store(out->terms[n], first, ((vu32)places[n] >> block_log2) * stride + pattern_bits(pattern, axis, (vu32)places[n]));
+    }
+}
+
+INLINE void place_plain_axis(const struct texture *texture, uint32_t axis, enum wrap_mode mode,
+                             uint32_t level, bool filters, uint64_t linear, uint32_t *fractions,
+                             struct plain_axis *out)
+{
+    const struct axis_scale scale = scale_of(texture, axis);
+    const uint32_t texels = level_size(texture, axis, level);
+    const vi32 size = vi32_splat((int32_t)texels);
+    _Alignas(64) uint32_t positions[WAVE_LANES];
+
+    if (scale.truncate)
+        find_positions(scale, mode, true, size, positions);
+    else
+        find_positions(scale, mode, false, size, positions);
+    for (size_t first = 0; scale.offsets && first < WAVE_LANES; first += VECTOR_LANES)
+        row_store(positions, first, row_load(positions, first) + (vu32)texel_offsets(scale, first));
+    level += texture->image->base_level;
+    if (mode != WRAP_REPEAT || is_power_of_two(texels))
+        find_terms(texture, axis, level, mode, true, size, positions, filters, linear, fractions, out);
+    else
+        find_terms(texture, axis, level, mode, false, size, positions, filters, linear, fractions, out);
+}
+
+/* Fills in the whole square as if every lane had that level. */
+INLINE void place_plain_level(const struct texture *texture, uint32_t level, bool filters, uint64_t linear,
+                              struct square *square)
+{
+    const uint32_t own_level = texture->image->base_level + level;
+    const uint32_t mask = surface_pattern(&texture->view->layout, own_level)->xor_mask;
+    const uint32_t layer = texture->view->first_layer_terms[own_level];
+    struct plain_axis axes[2];
+
+#pragma GCC unroll 2
+    for (uint32_t axis = 0; axis < 2; axis++) {
+        if (texture->sampler->wrap[axis] == WRAP_REPEAT)
+            place_plain_axis(texture, axis, WRAP_REPEAT, level, filters, linear, square->fractions[axis], &axes[axis]);
+        else
+            place_plain_axis(texture, axis, WRAP_EDGE, level, filters, linear, square->fractions[axis], &axes[axis]);
+    }
+#pragma GCC unroll 4
+    foreach_vector (first) {
+#pragma GCC unroll 4
+        for (uint32_t corner = 0; corner < CORNERS; corner++) {
+ if (corner && !filters)
+ break;
+            const vu32 across = surface_combine(row_load(axes[0].terms[corner % 2], first), layer, mask);
+            row_store(square->corners[corner].offsets, first,
+                      surface_combine(across, row_load(axes[1].terms[corner / 2], first), mask));
+        }
+    }
+}
+
+static void place_level(const struct texture *texture, uint32_t level, uint64_t linear,
+                        struct square *square)
+{
+    if (!linear)
+        place_plain_level(texture, level, false, 0, square);
+    else
+        place_plain_level(texture, level, true, linear, square);
+}
+
+void HOST(footprint_place_plainly)(const struct texture *texture, const uint32_t *levels,
+                                   uint64_t lanes, uint64_t linear, struct square *square)
+{
+    struct square other;
+
+    for (struct square *next = square; lanes; next = &other) {
+        const uint32_t level = levels[lowest_bit(lanes)];
+        const uint64_t own = texture->last_level ? row_lanes_with(levels, level) : ALL_LANES;
+
+        place_level(texture, level, linear, next);
+        for (uint32_t n = 0; next != square && n < (linear ? CORNERS : 1); n++) {
+            row_copy(square->corners[n].offsets, other.corners[n].offsets, own);
+            if (linear && n < 2)
+                row_copy(square->fractions[n], other.fractions[n], own);
+        }
+        lanes &= ~own;
+    }
 }
 
 INLINE vi32 sampled_layers(const struct texture *texture, size_t first)
@@ -163,7 +273,7 @@ INLINE vi32 sampled_layers(const struct texture *texture, size_t first)
     if (texture->sampler->truncate)
         coordinate = vf32_floor(coordinate);
     vi32 layers = texture->image->type == IMAGE_CUBE ? cube_layers(texture, coordinate)
-                                                     : nearest_within(coordinate, MAX_IMAGE_DEPTH);
+                                                     : vf32_to_int_within(coordinate, MAX_IMAGE_DEPTH, false);
 
     return vi32_clamp(layers, 0, (int32_t)texture->layer_count - 1);
 }

@@ -21,6 +21,19 @@ struct footprint {
     bool has_border;           /* whether any lane's texel lies there */
 };
 
+enum { CORNERS = 4 };
+
+/* A footprint of two axes. A corner's number has a bit for each. */
+struct square {
+    struct texel_places corners[CORNERS];
+    _Alignas(64) uint32_t fractions[2][WAVE_LANES];
+};
+
+/* The same as the two below, for a plain sample. Only the first corner is set unless some lane is
+ * `linear`. Every lane gets a place in the image. */
+void HOST(footprint_place_plainly)(const struct texture *texture, const uint32_t *levels,
+                                   uint64_t lanes, uint64_t linear, struct square *square);
+
 /* Fills in the footprint from its `levels` and `linear`. */
 void HOST(footprint_place)(const struct texture *texture, struct footprint *footprint);
 

@@ -5,6 +5,8 @@
 #include "sim/exec/texture/address.h"
 #include "sim/exec/texture/operands.h"
 
+enum { SAMPLER_DWORDS = 4 };
+
 static bool refuse(const struct texture *texture, const char *what)
 {
     wave_fault(texture->wave, texture->op, STATUS_UNSUPPORTED, NO_LANE, "unsupported: %s", what);
@@ -112,7 +114,6 @@ static bool sample(struct texture *texture)
 {
     struct texels texels;
 
-    choose_channels(texture);
     if (!HOST(sample_texture)(texture, &texels))
         return false;
     write_selected(texture, &texels);
@@ -243,7 +244,6 @@ static bool load(struct texture *texture)
         return load_packed(texture, places.offsets, lanes);
     if (texture->view->fmask.samples_log2)
         return load_fmask(texture, places.offsets, lanes);
-    choose_channels(texture);
     if (!HOST(texel_fetch)(texture, &places, lanes, &channels))
         return false;
     HOST(convert_divide)(&texture->converter, texture->channels, &channels);
@@ -307,44 +307,95 @@ static bool perform(struct texture *texture)
     return opcode_has(opcode, OPCODE_STORE) ? store(texture) : load(texture);
 }
 
-/* All zeros for an instruction that has none. */
-static struct sampler_descriptor sampler_of(const struct texture *texture)
-{
-    static const uint32_t none[4];
-    const uint32_t *words = &texture->wave->sgpr[texture->op->inst.src[3].value];
+/* All that an op works out from its descriptors, kept in case the next wave has the same. */
+struct op_memo {
+    struct texture texture; /* whose op is NULL unless the rest is valid */
+    struct sampler_descriptor sampler;
+    uint32_t sampler_words[SAMPLER_DWORDS];
+    uint32_t (*vgpr)[WAVE_LANES]; /* to which the texture's address points */
+};
 
-    return sampler_descriptor_unpack(texture->flags & ACCESS_SAMPLER ? words : none);
+/* All zeros for an instruction that has none. */
+static const uint32_t *sampler_words(const struct wave *wave, const struct op *op)
+{
+    static const uint32_t none[SAMPLER_DWORDS];
+    return op->inst.src[3].kind == OPERAND_SGPR ? &wave->sgpr[op->inst.src[3].value] : none;
+}
+
+static bool is_current(const struct op_memo *memo, const struct wave *wave, const struct op *op)
+{
+    const uint32_t *words = &wave->sgpr[op->inst.src[2].value];
+    const size_t half = IMAGE_DESCRIPTOR_DWORDS / 2;
+
+    return memo->texture.op == op &&
+           !memcmp(memo->sampler_words, sampler_words(wave, op), sizeof memo->sampler_words) &&
+           !memcmp(memo->texture.view->words, words, half * sizeof *words) &&
+           (op->inst.memory.r128 ||
+            !memcmp(memo->texture.view->words + half, words + half, half * sizeof *words));
+}
+
+static bool execute(struct op_memo *memo, struct wave *wave, bool is_new)
+{
+    struct texture *texture = &memo->texture;
+    const struct memory_fields *fields = &texture->op->inst.memory;
+    struct widened_address widened;
+    uint64_t absent_lanes = 0;
+
+    texture->wave = wave;
+    texture->lanes = wave_exec(wave);
+    texture->absent_lanes = fields->tfe ? &absent_lanes : NULL;
+    alu_need(wave, NEED_NEAREST);
+    if (is_new || memo->vgpr != wave->vgpr || fields->a16)
+        HOST(image_read_address)(texture, &widened);
+    memo->vgpr = wave->vgpr;
+    if (is_new && texture->flags & ACCESS_SAMPLER)
+        HOST(sample_classify)(texture);
+    const bool performed = perform(texture);
+    texture->absent_lanes = NULL;
+    return performed;
+}
+
+/* Apart, so that the usual way needs no room for a view. */
+__attribute__((noinline)) static bool execute_afresh(struct op_memo *memo, struct wave *wave,
+                                                     const struct op *op)
+{
+    struct op_memo fresh = {{wave, op, opcode_info(op->inst.opcode)->access, wave_exec(wave)}};
+    struct image_view spare;
+
+    if (!open_view(&fresh.texture, &spare))
+        return false;
+    /* An unbound image reads as zeros, and takes no writes. */
+    if (!fresh.texture.view->is_bound) {
+        HOST(image_write_result)(&fresh.texture, NULL, 0);
+        return true;
+    }
+    memcpy(fresh.sampler_words, sampler_words(wave, op), sizeof fresh.sampler_words);
+    fresh.sampler = sampler_descriptor_unpack(fresh.sampler_words);
+    fresh.sampler.unnormalized |= op->inst.memory.unorm;
+    fresh.texture.sampler = &fresh.sampler;
+    if (!open_image(&fresh.texture))
+        return false;
+    choose_channels(&fresh.texture);
+    const bool performed = execute(&fresh, wave, true);
+    if (memo && fresh.texture.view != &spare) {
+        *memo = fresh;
+        memo->texture.sampler = &memo->sampler;
+    }
+    return performed;
 }
 
 static const struct op *run_image(struct wave *wave, const struct op *op)
 {
-    struct widened_address widened;
-    struct image_view spare;
-    struct texture texture;
-    uint64_t absent_lanes = 0;
+    const struct group *group = wave->group;
+    struct op_memo **slot = group->memos ? &group->memos[op->recent] : &(struct op_memo *){NULL};
 
-    texture.absent_lanes = op->inst.memory.tfe ? &absent_lanes : NULL;
-    texture.wave = wave;
-    texture.op = op;
-    texture.flags = opcode_info(op->inst.opcode)->access;
-    texture.lanes = wave_exec(wave);
-    if (!texture.lanes || wave->mode & MODE_VSKIP)
+    if (!wave_exec(wave) || wave->mode & MODE_VSKIP)
         return op + 1;
-    if (!open_view(&texture, &spare))
-        return NULL;
-    /* An unbound image reads as zeros, and takes no writes. */
-    if (!texture.view->is_bound) {
-        HOST(image_write_result)(&texture, NULL, 0);
-        return op + 1;
-    }
-    struct sampler_descriptor sampler = sampler_of(&texture);
-    sampler.unnormalized |= op->inst.memory.unorm;
-    texture.sampler = &sampler;
-    if (!open_image(&texture))
-        return NULL;
-    alu_need(wave, NEED_NEAREST);
-    HOST(image_read_address)(&texture, &widened);
-    return perform(&texture) ? op + 1 : NULL;
+    if (*slot && is_current(*slot, wave, op))
+        return execute(*slot, wave, false) ? op + 1 : NULL;
+    if (!*slot && group->memos)
+        *slot = arena_new(group->arena, struct op_memo);
+    return execute_afresh(*slot, wave, op) ? op + 1 : NULL;
 }
 
 bool HOST(image_bind)(struct op *op, const struct target *target)

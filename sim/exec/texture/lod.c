@@ -15,22 +15,20 @@ struct gradients {
     _Alignas(64) float rows[2][MAX_AXES][WAVE_LANES];
 };
 
-static void fill_quad(float *row, uint32_t first, float value)
-{
-    for (uint32_t n = 0; n < QUAD_LANES; n++)
-        row[first + n] = value;
-}
-
 /* Lane 1 lies right of a quad's first lane and lane 2 below it. Their registers are read whether
  * they are active or not, which is why shaders need whole quad mode. */
 static void subtract_neighbours(const struct texture *texture, struct gradients *gradients)
 {
     for (uint32_t axis = 0; axis < texture->axes; axis++) {
         const uint32_t *row = texture->address.coordinates[axis];
-        for (uint32_t first = 0; first < WAVE_LANES; first += QUAD_LANES)
+        foreach_vector (first) {
+            const vu32 own = row_load(row, first);
+#pragma GCC unroll 2
             for (uint32_t way = 0; way < 2; way++)
-                fill_quad(gradients->rows[way][axis], first,
-                          f32_from_bits(row[first + 1 + way]) - f32_from_bits(row[first]));
+                vu32_store(&gradients->rows[way][axis][first],
+                           (vu32)((vf32)vu32_permute_quads(own, vu32_splat(1 + way)) -
+                                  (vf32)vu32_permute_quads(own, vu32_splat(0))));
+        }
     }
 }
 
@@ -142,7 +140,7 @@ static void lods_from_gradients(const struct texture *texture, uint32_t *lods, s
 {
     const float sizes[] = {(float)level_size(texture, 0, 0), (float)level_size(texture, 1, 0),
                            (float)level_size(texture, 2, 0)};
-    const bool is_anisotropic = HOST(lod_is_anisotropic)(texture);
+    const bool is_anisotropic = texture->is_anisotropic;
     struct gradients gradients;
 
     find_gradients(texture, &gradients);
@@ -158,13 +156,13 @@ static void lods_from_gradients(const struct texture *texture, uint32_t *lods, s
         if (is_anisotropic)
             longest /= spread_taps(texture, &gradients, first, squares, longest, taps);
         row_store(lods, first,
-                  (vu32)nearest_within(rough_log2(longest) * (0.5f * LOD_ONE), LOD_LIMIT));
+                  (vu32)vf32_to_int_within(rough_log2(longest) * (0.5f * LOD_ONE), LOD_LIMIT, false));
     }
 }
 
 INLINE vi32 fixed_lods(const uint32_t *row, size_t first)
 {
-    return nearest_within(row_floats(row, first) * (float)LOD_ONE, LOD_LIMIT);
+    return vf32_to_int_within(row_floats(row, first) * (float)LOD_ONE, LOD_LIMIT, false);
 }
 
 void HOST(lod_compute)(const struct texture *texture, uint32_t *lods, struct taps *taps)

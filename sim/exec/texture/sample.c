@@ -1,6 +1,6 @@
 /* Sampling and gathering: fetches the footprint's texels in one or two levels, replaces those in
  * the border, compares them if asked to, and filters. */
-#include "sim/exec/texture/footprint.h"
+#include "sim/exec/texture/bilinear.h"
 
 /* Each lane's first level, and the weight of the one after it. */
 struct mip_choice {
@@ -21,17 +21,20 @@ static void choose_levels(const struct texture *texture, struct taps *taps,
     const struct sampler_descriptor *sampler = texture->sampler;
     bool filters = !format_is_integer(texture->format);
     bool blends = filters && sampler->mip_filter == MIP_LINEAR && !(texture->flags & ACCESS_GATHER);
+    const bool has_lod = taps || texture->last_level || sampler->mag_filter != sampler->min_filter;
     uint64_t magnified = ALL_LANES;
 
-    if (taps || texture->last_level || sampler->mag_filter != sampler->min_filter) {
+    if (has_lod) {
         HOST(lod_compute)(texture, choice->levels, taps);
         magnified = HOST(lod_clamp)(texture, choice->levels);
-    } else {
-        row_fill(choice->levels, 0);
     }
     choice->linear = (filters && is_linear(sampler->mag_filter) ? magnified : 0) |
                      (filters && is_linear(sampler->min_filter) ? ~magnified : 0);
     choice->between = 0;
+    if (!has_lod) {
+        row_fill(choice->levels, 0);
+        return;
+    }
     foreach_vector (first) {
         vi32 lod = (vi32)row_load(choice->levels, first);
         vi32 fraction = lod & (blends ? LOD_ONE - 1 : 0);
@@ -46,19 +49,20 @@ static void choose_levels(const struct texture *texture, struct taps *taps,
 /* Replaces the first channel with 1 where the reference passes against it, and 0 elsewhere. */
 static void compare_texels(const struct texture *texture, struct texels *texels)
 {
-    enum compare_op op = texture->sampler->compare;
-
     HOST(convert_divide)(&texture->converter, texture->channels, texels);
-    foreach_vector (first) {
-        vf32 reference = row_floats(texture->address.reference, first);
-        vf32 depth = row_floats(texels->rows[0], first);
-        if (texture->format.number == NFMT_UNORM)
-            reference = vf32_min(vf32_max(reference, vf32_splat(0)), vf32_splat(1));
-        vi32 relation = ((reference < depth) & COMPARE_LESS) |
-                        ((reference == depth) & COMPARE_EQUAL) |
-                        (~(reference <= depth) & COMPARE_GREATER);
-        row_store(texels->rows[0], first, (vu32)((relation & (int32_t)op) != 0) & FLOAT_ONE_BITS);
-    }
+    foreach_vector (first)
+        row_store(texels->rows[0], first, (vu32)compare_depth(texture, first, row_floats(texels->rows[0], first)));
+}
+
+static bool fetch_texels(const struct texture *texture, const struct texel_places *places,
+                         uint64_t lanes, uint64_t border, struct texels *texels)
+{
+    if (!HOST(texel_fetch)(texture, places, lanes & ~border, texels) ||
+        (border && !HOST(paint_border)(texture, border, texels)))
+        return false;
+    if (texture->address.reference)
+        compare_texels(texture, texels);
+    return true;
 }
 
 static bool fetch_corner(const struct texture *texture, const struct footprint *footprint,
@@ -67,26 +71,18 @@ static bool fetch_corner(const struct texture *texture, const struct footprint *
     struct texel_places places;
     uint64_t border = HOST(footprint_corner)(texture, footprint, corner, lanes, &places);
 
-    if (!HOST(texel_fetch)(texture, &places, lanes & ~border, texels) ||
-        (border && !HOST(paint_border)(texture, border, texels)))
-        return false;
-    if (texture->address.reference)
-        compare_texels(texture, texels);
-    return true;
+    return fetch_texels(texture, &places, lanes, border, texels);
 }
 
-/* A texel of weight zero has no effect, even if it is not finite. Hosts differ in whether their
- * minimum and maximum flush denormals. */
+/* Hosts differ in whether their minimum and maximum flush denormals. */
 INLINE void reduce_row(enum reduction reduction, const uint32_t *weights, const uint32_t *texels,
                        uint32_t *sums)
 {
     foreach_vector (first) {
         vf32 weight = row_floats(weights, first), texel = row_floats(texels, first);
         vf32 sum = row_floats(sums, first);
-        vf32 next = reduction == REDUCE_MIN   ? vf32_min(vf32_flush(texel), sum)
-                    : reduction == REDUCE_MAX ? vf32_max(vf32_flush(texel), sum)
-                                              : vf32_fma(weight, texel, sum);
-        row_store(sums, first, (vu32)vf32_select(weight == 0, sum, next));
+        vf32 extreme = reduction == REDUCE_MIN ? vf32_min(vf32_flush(texel), sum) : vf32_max(vf32_flush(texel), sum);
+        row_store(sums, first, (vu32)(reduction == REDUCE_BLEND ? add_texel(sum, weight, texel) : vf32_select(weight == 0, sum, extreme)));
     }
 }
 
@@ -145,58 +141,37 @@ static bool filter_any_format(const struct texture *texture, const struct footpr
     return true;
 }
 
-/* Mixes bytes 0 and 2 of two rows of dwords into the halves of each lane. */
-INLINE vu32 mix_byte_pairs(vu32 left, vu32 right, vu32 fraction)
-{
-    typedef uint16_t halves __attribute__((vector_size(sizeof left)));
-    halves weight = (halves)(fraction | fraction << 16);
-
-    return (vu32)(((halves)left & UINT8_MAX) * (WEIGHT_ONE - weight) +
-                  ((halves)right & UINT8_MAX) * weight);
-}
-
-/* The commonest filter. Its sums are exact, so they have the bits that filter_any_format gives. */
-static bool filter_unorm8(const struct texture *texture, const struct footprint *footprint,
-                          uint64_t lanes, struct texels *sums)
-{
-    struct texel_places places;
-    struct texels corners;
-
-    for (uint32_t corner = 0; corner < 4; corner++) {
-        HOST(footprint_corner)(texture, footprint, corner, lanes, &places);
-        if (!HOST(texel_read)(texture, places.offsets,
-                              corner ? lanes & footprint->linear[0] : lanes, &corners.rows[corner]))
-            return false;
-    }
-    foreach_vector (first) {
-        vu32 across = row_load(footprint->axes[0].fractions, first);
-        vf32 down = vf32_from_int((vi32)row_load(footprint->axes[1].fractions, first));
-        vf32 lower = down * (1.0f / (WEIGHT_ONE * WEIGHT_ONE)), upper = 1.0f / WEIGHT_ONE - lower;
-#pragma GCC unroll 4
-        for (uint32_t c = 0; c < 4; c++) {
-            vu32 top = mix_byte_pairs(row_load(corners.rows[0], first) >> c % 2 * 8,
-                                      row_load(corners.rows[1], first) >> c % 2 * 8, across);
-            vu32 bottom = mix_byte_pairs(row_load(corners.rows[2], first) >> c % 2 * 8,
-                                         row_load(corners.rows[3], first) >> c % 2 * 8, across);
-            row_store(sums->rows[c], first,
-                      (vu32)(vf32_from_int((vi32)(top >> c / 2 * 16 & UINT16_MAX)) * upper +
-                             vf32_from_int((vi32)(bottom >> c / 2 * 16 & UINT16_MAX)) * lower));
-        }
-    }
-    return true;
-}
-
 static bool filter_level(const struct texture *texture, struct footprint *footprint, uint64_t lanes,
                          struct texels *sums)
 {
-    struct element_format format = texture->format;
+    const uint64_t linear = footprint->linear[0];
+    struct square square;
 
+    if (texture->is_plain && linear) {
+        HOST(footprint_place_plainly)(texture, footprint->levels, lanes, linear, &square);
+        return HOST(filter_square)(texture, &square, lanes, linear, sums);
+    }
     HOST(footprint_place)(texture, footprint);
-    if (format.data == DFMT_8_8_8_8 && format.number == NFMT_UNORM && texture->axes == 2 &&
-        texture->sampler->reduction == REDUCE_BLEND && !texture->address.reference &&
-        !footprint->has_border)
-        return filter_unorm8(texture, footprint, lanes, sums);
-    return filter_any_format(texture, footprint, lanes, sums);
+    if (!texture->is_bilinear || footprint->has_border)
+        return filter_any_format(texture, footprint, lanes, sums);
+    for (uint32_t corner = 0; corner < CORNERS; corner++)
+        HOST(footprint_corner)(texture, footprint, corner, lanes, &square.corners[corner]);
+    for (uint32_t axis = 0; axis < 2; axis++)
+        block_copy(square.fractions[axis], footprint->axes[axis].fractions);
+    return HOST(filter_square)(texture, &square, lanes, linear, sums);
+}
+
+static bool fetch_nearest(const struct texture *texture, struct footprint *footprint,
+                          struct texels *result)
+{
+    struct square square;
+
+    if (texture->is_plain) {
+        HOST(footprint_place_plainly)(texture, footprint->levels, texture->lanes, 0, &square);
+        return fetch_texels(texture, square.corners, texture->lanes, 0, result);
+    }
+    HOST(footprint_place)(texture, footprint);
+    return fetch_corner(texture, footprint, 0, texture->lanes, result);
 }
 
 static bool filter_two_levels(const struct texture *texture, struct mip_choice *choice,
@@ -257,8 +232,7 @@ static bool filter_isotropic(const struct texture *texture, struct mip_choice *c
         return filter_two_levels(texture, choice, &footprint, result);
     if ((choice->linear | footprint.linear[2]) & texture->lanes)
         return filter_level(texture, &footprint, texture->lanes, result);
-    HOST(footprint_place)(texture, &footprint);
-    return fetch_corner(texture, &footprint, 0, texture->lanes, result);
+    return fetch_nearest(texture, &footprint, result);
 }
 
 /* Moves the coordinates to tap n of N, which is n / (N + 1) along the side. Returns the lanes that
@@ -307,9 +281,27 @@ static bool filter_anisotropic(const struct texture *texture, const struct mip_c
     return true;
 }
 
+static bool repeats_or_clamps(enum wrap_mode mode)
+{
+    return mode == WRAP_REPEAT || mode == WRAP_EDGE;
+}
+
+void HOST(sample_classify)(struct texture *texture)
+{
+    const struct sampler_descriptor *sampler = texture->sampler;
+
+    texture->is_anisotropic = HOST(lod_is_anisotropic)(texture);
+    texture->is_bilinear = texture->axes == 2 && texture->converter.on_vectors &&
+                           sampler->reduction == REDUCE_BLEND && !(texture->flags & ACCESS_GATHER);
+    texture->is_plain = texture->is_bilinear && texture->layer_count == 1 &&
+                        texture->image->type != IMAGE_CUBE && !sampler->unnormalized && !texture->op->inst.memory.tfe &&
+                        !texture->view->layout.levels[0].split_stride &&
+                        repeats_or_clamps(sampler->wrap[0]) && repeats_or_clamps(sampler->wrap[1]);
+}
+
 bool HOST(sample_texture)(const struct texture *texture, struct texels *result)
 {
-    const bool is_anisotropic = HOST(lod_is_anisotropic)(texture);
+    const bool is_anisotropic = texture->is_anisotropic;
     struct mip_choice choice;
     struct taps taps;
 

@@ -37,11 +37,48 @@ bool HOST(texel_access)(const struct texture *texture, struct access *access,
         (struct addresses){texture->view->layout.address, offsets, NULL, access->lanes});
 }
 
+INLINE void gather_rows(const uint8_t *image, const uint32_t *offsets, uint64_t lanes,
+                        uint32_t bytes, uint32_t (*dwords)[WAVE_LANES])
+{
+    foreach_vector (first) {
+        const uint8_t *places[VECTOR_LANES];
+        vu32 values[MAX_ACCESS_DWORDS] = {0};
+        if (lanes >> first & low_mask(VECTOR_LANES)) {
+            vu32_places_from(image, offsets + first, places);
+            vu32_load_data(places, bytes, values);
+        }
+#pragma GCC unroll 4
+        for (uint32_t n = 0; n < MAX_ACCESS_DWORDS; n++)
+ if (!n || 4 * n < bytes)
+            row_store(dwords[n], first, values[n]);
+    }
+}
+
+/* A plain sample's idle lanes have places too. Padding follows the image. */
+static void read_directly(const struct texture *texture, const uint32_t *offsets, uint64_t lanes,
+                          uint32_t (*dwords)[WAVE_LANES])
+{
+    const uint32_t bytes = texture->converter.layout->bytes;
+
+    if (bytes == 4)
+        gather_rows(texture->flat, offsets, lanes, 4, dwords);
+    else if (bytes < 4)
+        gather_rows(texture->flat, offsets, lanes, bytes, dwords);
+    else if (bytes == 8)
+        gather_rows(texture->flat, offsets, lanes, 8, dwords);
+    else
+        gather_rows(texture->flat, offsets, lanes, MAX_ACCESS_BYTES, dwords);
+}
+
 static bool read_memory(const struct texture *texture, const uint32_t *offsets, uint64_t lanes,
                         uint32_t (*dwords)[WAVE_LANES])
 {
     struct access access;
 
+    if (texture->is_plain && texture->flat) {
+        read_directly(texture, offsets, lanes, dwords);
+        return true;
+    }
     if (texture->absent_lanes)
         note_absent_lanes(texture, offsets, lanes);
     access.bytes = texture->converter.layout->bytes;

@@ -32,28 +32,25 @@ struct texture {
     uint32_t layer_count; /* of the view */
     uint32_t channels;    /* a bit for each that the result needs */
     struct converter converter;
+    /* Of a sample. It is bilinear if bilinear.h can filter it away from a border, and plain if it
+     * is that, in one layer, and repeats or is clamped to the edge. */
+    bool is_bilinear, is_plain, is_anisotropic;
     uint64_t *absent_lanes; /* NULL, or collects those that touch a page that is not resident */
     uint8_t *flat;          /* the whole image, if it may be reached directly */
 };
 
-/* The texels along an axis, in each lane's level. */
-INLINE vi32 level_sizes(const struct texture *texture, uint32_t axis, vu32 levels)
-{
-    const struct image_descriptor *image = texture->image;
-    uint32_t size = axis == 0 ? image->width : axis == 1 ? image->height : image->depth;
-
-    return (vi32)vu32_max(vu32_splat(size >> image->base_level) >> levels, vu32_splat(1));
-}
-
+/* The texels along an axis. */
 INLINE uint32_t level_size(const struct texture *texture, uint32_t axis, uint32_t level)
 {
-    return level_sizes(texture, axis, vu32_splat(level))[0];
+    const struct image_descriptor *image = texture->image;
+    const uint32_t size = axis == 0 ? image->width : axis == 1 ? image->height : image->depth;
+
+    return MAX(size >> image->base_level >> level, 1);
 }
 
-/* The nearest integer, with NaN as 0 and within the limit on both sides. */
-INLINE vi32 nearest_within(vf32 value, float limit)
+INLINE vi32 level_sizes(const struct texture *texture, uint32_t axis, vu32 levels)
 {
-    return vf32_to_int(vf32_round(clamp_number(value, -limit, limit), ROUND_NEAREST_EVEN));
+    return (vi32)vu32_max(vu32_splat(level_size(texture, axis, 0)) >> levels, vu32_splat(1));
 }
 
 /* A texel for each lane. */
@@ -84,7 +81,7 @@ INLINE void place_in_blocks(const struct texture *texture, const uint32_t *x, co
 /* Performs an access of `kind`, `lanes` and data at byte offsets in the image. False on a fault. */
 bool HOST(texel_access)(const struct texture *texture, struct access *access,
                         const uint32_t *offsets);
-/* Reads the texels' dwords. Other lanes get zeros. */
+/* Reads the texels' dwords. Other lanes get zeros, or in a plain sample any texel. */
 bool HOST(texel_read)(const struct texture *texture, const uint32_t *offsets, uint64_t lanes,
                       uint32_t (*dwords)[WAVE_LANES]);
 /* Reads and decodes the channels that are needed, as convert_decode does. */
@@ -103,12 +100,15 @@ struct taps {
 };
 
 bool HOST(lod_is_anisotropic)(const struct texture *texture);
+
 /* With the biases, before any clamp. The taps are set only if the filter is anisotropic. */
 void HOST(lod_compute)(const struct texture *texture, uint32_t *lods, struct taps *taps);
 /* Clamps them to the levels that may be used, and returns the lanes that magnify. */
 uint64_t HOST(lod_clamp)(const struct texture *texture, uint32_t *lods);
 
 /* sample.c */
+/* Sets the texture's flags for a sample, once its address is known. */
+void HOST(sample_classify)(struct texture *texture);
 /* Gives four channels, or for a gather four texels' values of its one channel. */
 bool HOST(sample_texture)(const struct texture *texture, struct texels *result);
 

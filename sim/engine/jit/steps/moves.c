@@ -121,9 +121,14 @@ INLINE void prefetch_records(const uint8_t *origin, vu32 offsets)
 /* Some read into the padding after the end. */
 INLINE struct dwords gather(const uint8_t *origin, vu32 offsets, uint32_t bytes)
 {
+    _Alignas(sizeof offsets) uint32_t row[VECTOR_LANES]; /* or its loads would wait for its store */
+    const uint8_t *places[VECTOR_LANES];
     vu32 values[4] = {0};
 
-    vu32_gather_data(origin, offsets, bytes, values);
+    vu32_store(row, offsets);
+    __asm__("" : "+m"(row)); /* which is quicker than to extract them */
+    vu32_places_from(origin, row, places);
+    vu32_load_data(places, bytes, values);
     return (struct dwords){values[0], values[1], values[2], values[3]};
 }
 
