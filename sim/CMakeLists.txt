@@ -1,7 +1,7 @@
 # These work on host vectors, and are built once for each host path; host.c picks one at run time.
 file(GLOB vector_sources CONFIGURE_DEPENDS exec/*.c exec/valu/*.c exec/memory/*.c exec/texture/*.c
-     graphics/blend.c graphics/color.c graphics/depth.c graphics/pixel.c graphics/pixel_input.c
-     graphics/raster.c)
+     graphics/blend.c graphics/classify.c graphics/color.c graphics/depth.c graphics/pixel.c
+     graphics/pixel_input.c graphics/raster.c)
 list(FILTER vector_sources EXCLUDE REGEX "/exec/memory/(access|atomic|smem)\\.c$")
 
 find_sources(sources .)

@@ -100,6 +100,7 @@ struct gpu {
     uint8_t *gds;
     struct gws *gws;
     struct image_views *image_views;
+    struct kept_surfaces *kept_surfaces; /* the targets of recent draws; NULL before the first */
     struct query_counters queries;
     uint64_t timestamps; /* that have been read */
     /* The entry point of a shader that the driver adds to its user's. It takes no time, and no

@@ -5,11 +5,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+struct draw_state;
 struct error;
 struct group;
 struct op;
 struct pipeline;
 struct target;
+struct vertex;
 
 enum host_path { HOST_BEST, HOST_PORTABLE, HOST_AVX2, HOST_AVX512, HOST_PATH_COUNT };
 
@@ -31,6 +33,8 @@ bool host_bind(enum host_path path, struct op *op, const struct target *target);
 struct host_routines {
     bool (*bind)(struct op *op, const struct target *target);
     void (*start_waves)(const struct group *group, uint64_t first_number);
+    void (*classify_vertices)(const struct draw_state *state, struct vertex *vertices,
+                              uint32_t count);
     bool (*shade_pixels)(struct pipeline *pipeline, struct error *error);
 };
 

@@ -240,6 +240,36 @@ INLINE vu32 vu32_permute_two(vu32 first, vu32 second, vu32 choice)
 #endif
 }
 
+/* The lanes that have a bit, moved to the front. The rest are undefined. */
+INLINE vu32 vu32_compress(vu32 x, uint32_t bits)
+{
+#if defined(VECTOR_AVX512)
+    return (vu32)_mm512_mask_compress_epi32((host_integers)x, (__mmask16)bits, (host_integers)x);
+#elif defined(VECTOR_AVX2)
+    const uint32_t places = _pext_u32(0x76543210, _pdep_u32(bits, 0x11111111) * 0xf);
+    return vu32_permute(x, vu32_splat(places) >> 4 * vu32_lane_numbers());
+#else
+    uint32_t count = 0;
+    foreach_bit (lane, bits)
+        x[count++] = x[lane];
+    return x;
+#endif
+}
+
+/* `x`, but with the dword at `from` in the lanes from `first` on. */
+INLINE vu32 vu32_load_tail(vu32 x, uint32_t first, const void *from)
+{
+    typedef uint32_t unaligned __attribute__((aligned(1), may_alias));
+#if defined(VECTOR_AVX512) && !defined(__clang__) /* GCC would take three instructions */
+    __asm__("vpbroadcastd %1, %0%{%2%}"
+            : "+v"(x)
+            : "m"(*(const unaligned *)from), "Yk"((__mmask16)(0xffff << first)));
+    return x;
+#else
+    return vu32_select(vu32_lane_numbers() >= first, vu32_splat(*(const unaligned *)from), x);
+#endif
+}
+
 /* Each lane takes the lane of its own four that the low two bits of `choice` name. */
 INLINE vu32 vu32_permute_quads(vu32 x, vu32 choice)
 {
@@ -293,13 +323,11 @@ INLINE vu32 vu32_load_dwords(const uint8_t *const places[VECTOR_LANES])
 
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++) {
-        host_integers row = (host_integers)vu32_splat(*(const unaligned *)places[i]);
+        vu32 row = vu32_splat(*(const unaligned *)places[i]);
 #pragma GCC unroll 4
-        for (int quad = 4; quad < VECTOR_LANES; quad += 4)
-            __asm__("vpbroadcastd %1, %0%{%2%}"
-                    : "+v"(row)
-                    : "m"(*(const unaligned *)places[quad + i]), "Yk"((__mmask16)(0xffff << quad)));
-        rows[i] = row;
+        for (uint32_t quad = 4; quad < VECTOR_LANES; quad += 4)
+            row = vu32_load_tail(row, quad, places[quad + i]);
+        rows[i] = (host_integers)row;
     }
     return (vu32)_mm512_unpacklo_epi64(_mm512_unpacklo_epi32(rows[0], rows[1]),
                                        _mm512_unpacklo_epi32(rows[2], rows[3]));
@@ -374,7 +402,8 @@ INLINE void vu32_load_pairs(const uint8_t *const places[VECTOR_LANES], vu32 resu
 
 #if VECTOR_LANES > 1
 /* Each lane's 1, 2, 4, 8, 12 or 16 bytes, zero-extended. Up to 4 more may be read. */
-INLINE void vu32_load_data(const uint8_t *const places[VECTOR_LANES], uint32_t bytes, vu32 results[4])
+INLINE void vu32_load_data(const uint8_t *const places[VECTOR_LANES], uint32_t bytes,
+                           vu32 results[4])
 {
     if (bytes <= 4)
         results[0] = vu32_load_dwords(places) & (uint32_t)low_mask(8 * bytes);
@@ -660,11 +689,14 @@ INLINE vi32 vf32_to_int_within(vf32 x, float limit, bool down)
     enum { LESSER_MAGNITUDE_WITH_FIRST_SIGN = 2 };
     const __mmask16 numbers = _mm512_cmp_ps_mask(x, x, _CMP_ORD_Q);
     x = _mm512_range_ps(x, vf32_splat(limit), LESSER_MAGNITUDE_WITH_FIRST_SIGN);
-    return (vi32)(down ? _mm512_maskz_cvt_roundps_epi32(numbers, x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC)
-                       : _mm512_maskz_cvt_roundps_epi32(numbers, x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC));
+    return (vi32)(down ? _mm512_maskz_cvt_roundps_epi32(numbers, x,
+                                                        _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC)
+                       : _mm512_maskz_cvt_roundps_epi32(
+                             numbers, x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC));
 #else
     const vf32 bounded = vf32_min(vf32_max(x, vf32_splat(-limit)), vf32_splat(limit));
-    return vf32_to_int(vf32_round(bounded, down ? ROUND_DOWN : ROUND_NEAREST_EVEN)) & ~vf32_is_nan(x);
+    return vf32_to_int(vf32_round(bounded, down ? ROUND_DOWN : ROUND_NEAREST_EVEN)) &
+           ~vf32_is_nan(x);
 #endif
 }
 

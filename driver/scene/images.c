@@ -105,7 +105,7 @@ static void copy_band(void *context, uint64_t band)
 static void copy_slice(const struct runner *runner, struct slice_copy *copy)
 {
     thread_pool_run(runner->device->gpu->threads, divide_up(copy->rows.row_count, BAND_ROWS),
-                 copy_band, copy);
+                    copy_band, copy);
 }
 
 static struct surface_rows whole_slice(const struct runner *runner, const struct surface *surface,

@@ -89,7 +89,7 @@ struct code {
     uint64_t heat; /* instructions executed that the translation has not heard of */
     enum tier tier;
     op_handler *fallback; /* goes on where a guard of translated code fails */
-    uint32_t live_vgprs; /* those from here on are written before they are read */
+    uint32_t live_vgprs;  /* those from here on are written before they are read */
 
     /* The code cache's. */
     uint64_t start, end;

@@ -57,7 +57,8 @@ static void start_group(const struct grid *grid, struct group *group, uint64_t i
     group_start(group, waves, index * divide_up(volume(grid->size), WAVE_LANES));
     group->defined_lds_bytes = 0;
     group->defined_vgprs = group->origin.id_vgprs;
-    wave_set_sgpr64(&group->waves[waves - 1], SGPR_EXEC, low_mask(items - (waves - 1) * WAVE_LANES));
+    wave_set_sgpr64(&group->waves[waves - 1], SGPR_EXEC,
+                    low_mask(items - (waves - 1) * WAVE_LANES));
     set_system_sgprs(grid, group);
 }
 

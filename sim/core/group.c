@@ -77,8 +77,8 @@ struct group *group_create(struct arena *arena, struct gpu *gpu, const struct wo
                             .shader = shader,
                             .code = workload->code,
                             .origin = origin_of(shader, workload->code),
-.is_alone = !gpu->options.fast,
-.arena = arena,
+                            .is_alone = !gpu->options.fast,
+                            .arena = arena,
                             .error = error};
     group->lds_bytes = (uint32_t)align_up(shader->lds_bytes, gpu->options.target.lds_granule);
     group->lds = arena_alloc(arena, group->lds_bytes + CACHE_LINE_BYTES);

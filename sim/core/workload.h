@@ -19,9 +19,6 @@ struct stream {
 struct workload {
     const struct shader_state *shader;
     uint32_t waves_per_group; /* at most */
-    /* Of a grid, as a hint: the lanes after which a wave's local ids go on to the next row, if that
-     * is a power of two from MIN_ROW_LANES to the whole wave. Otherwise 0. */
-    uint32_t row_lanes;
     uint64_t stream_count;
     size_t stream_bytes, group_bytes;
     void *context;
@@ -34,6 +31,10 @@ struct workload {
     void (*retire_group)(void *context, struct group *group);
 
     bool uses_floats; /* those two do, and so need the host's own controls */
+
+    /* Of a grid, as a hint: the lanes after which a wave's local ids go on to the next row, if that
+     * is a power of two from MIN_ROW_LANES to the whole wave. Otherwise 0. */
+    uint32_t row_lanes;
 
     const struct code *code; /* at the entry point; gpu_run sets it in the copy that it hands on */
 };

@@ -63,4 +63,4 @@ static void start_waves(const struct group *group, uint64_t number)
 }
 
 const struct host_routines HOST(routines) = {HOST(vector_bind), start_waves,
-                                             HOST(shade_pixels)};
+                                             HOST(classify_vertices), HOST(shade_pixels)};

@@ -18,4 +18,8 @@ bool HOST(ds_bind)(struct op *op, const struct target *target);
 /* Draws the binned shapes, and empties the bins. */
 bool HOST(shade_pixels)(struct pipeline *pipeline, struct error *error);
 
+/* Sets `outside` and `corner` from the rest, for up to a wave's vertices. */
+void HOST(classify_vertices)(const struct draw_state *state, struct vertex *vertices,
+                             uint32_t count);
+
 #endif

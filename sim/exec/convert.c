@@ -21,7 +21,8 @@ void HOST(converter_init)(struct converter *converter, struct element_format for
         enum number_format number = channel_number(format, c);
         bool divided = converter->on_vectors && (number == NFMT_UNORM || number == NFMT_SNORM);
         int32_t steps = divided ? 1 << layout->bits[c] >> (number == NFMT_SNORM) : 0;
-        converter->fields[c] = (struct field){number, layout->bits[c], at / 32, at % 32, (float)MAX(steps - 1, 1)};
+        converter->fields[c] =
+            (struct field){number, layout->bits[c], at / 32, at % 32, (float)MAX(steps - 1, 1)};
     }
 }
 
@@ -54,7 +55,8 @@ void HOST(convert_decode)(const struct converter *converter, uint32_t wanted,
     foreach_bit (c, wanted) {
         const struct field field = converter->fields[c];
         if (field.bits)
-            WITH_COMMON_FIELDS(field, decode_row(known, dwords->rows[field.dword], channels->rows[c]));
+            WITH_COMMON_FIELDS(field,
+                               decode_row(known, dwords->rows[field.dword], channels->rows[c]));
         else
             row_fill(channels->rows[c], c == 3 ? format_one(converter->format) : 0);
     }
@@ -113,7 +115,20 @@ INLINE void encode_row(struct field field, const uint32_t *channel, uint32_t *dw
 
     foreach_vector (first) {
         const vu32 bits = encode_field(field.number, field.bits, row_load(channel, first)) & mask;
-        row_store(dwords, first, field.shift ? row_load(dwords, first) | bits << field.shift : bits);
+        row_store(dwords, first,
+                  field.shift ? row_load(dwords, first) | bits << field.shift : bits);
+    }
+}
+
+/* The commonest, in one pass. */
+static void encode_unorm8(const uint32_t *const channels[4], uint32_t *dwords)
+{
+    foreach_vector (first) {
+        vu32 dword = {0};
+#pragma GCC unroll 4
+        for (uint32_t c = 0; c < 4; c++)
+            dword |= (encode_unorm(row_floats(channels[c], first), 8) & UINT8_MAX) << 8 * c;
+        row_store(dwords, first, dword);
     }
 }
 
@@ -143,6 +158,11 @@ void HOST(convert_encode)(const struct converter *converter, const uint8_t selec
         encode_each_lane(converter, channels, dwords);
         return;
     }
+    if (converter->format.data == DFMT_8_8_8_8 && converter->format.number == NFMT_UNORM) {
+        encode_unorm8(channels, dwords->rows[0]);
+        return;
+    }
     for (uint32_t c = 0; c < converter->layout->channels; c++)
-        WITH_COMMON_FIELDS(converter->fields[c], encode_row(known, channels[c], dwords->rows[known.dword]));
+        WITH_COMMON_FIELDS(converter->fields[c],
+                           encode_row(known, channels[c], dwords->rows[known.dword]));
 }

@@ -32,21 +32,23 @@ struct converter {
 };
 
 /* Runs the statement with the field as `known`, so that the commonest get code of their own. */
-#define WITH_COMMON_FIELDS(any, statement)                   \
-    do {                                                       \
-        struct field known = (any);                          \
-        if (known.number == NFMT_UNORM) {                      \
-            known.number = NFMT_UNORM;                         \
-            statement;                                         \
+#define WITH_COMMON_FIELDS(any, statement)                           \
+    do {                                                             \
+        struct field known = (any);                                  \
+        if (known.number == NFMT_UNORM) {                            \
+            known.number = NFMT_UNORM;                               \
+            statement;                                               \
         } else if (known.number == NFMT_FLOAT && known.bits == 16) { \
-            known.number = NFMT_FLOAT; known.bits = 16;        \
-            statement;                                         \
+            known.number = NFMT_FLOAT;                               \
+            known.bits = 16;                                         \
+            statement;                                               \
         } else if (known.number == NFMT_FLOAT && known.bits == 32) { \
-            known.number = NFMT_FLOAT; known.bits = 32;        \
-            statement;                                         \
-        } else {                                               \
-            statement;                                         \
-        }                                                      \
+            known.number = NFMT_FLOAT;                               \
+            known.bits = 32;                                         \
+            statement;                                               \
+        } else {                                                     \
+            statement;                                               \
+        }                                                            \
     } while (false)
 
 void HOST(converter_init)(struct converter *converter, struct element_format format);
@@ -68,7 +70,8 @@ INLINE vf32 row_floats(const uint32_t *row, size_t first)
 
 INLINE vmask vf32_relates(enum compare_op op, vf32 a, vf32 b)
 {
-    const vi32 relation = ((a < b) & COMPARE_LESS) | ((a == b) & COMPARE_EQUAL) | (~(a <= b) & COMPARE_GREATER);
+    const vi32 relation =
+        ((a < b) & COMPARE_LESS) | ((a == b) & COMPARE_EQUAL) | (~(a <= b) & COMPARE_GREATER);
     return (relation & (int32_t)op) != 0;
 }
 

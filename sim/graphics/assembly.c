@@ -71,13 +71,18 @@ uint32_t strip_corner(uint32_t n, bool is_odd, bool last_vertex_provokes)
 
 static uint32_t read_index(const struct assembly *assembly, uint32_t element)
 {
-    uint32_t bytes = assembly->state->index_bytes, index = 0;
+    const uint32_t bytes = assembly->state->index_bytes;
+    uint16_t half;
+    uint32_t index;
 
     if (!bytes)
         return element;
-    for (uint32_t n = 0; n < bytes && element < assembly->state->packet.index_limit; n++)
-        index |= (uint32_t)assembly->indices[(size_t)element * bytes + n] << 8 * n;
-    return index;
+    if (element >= assembly->state->packet.index_limit)
+        return 0;
+    const uint8_t *place = assembly->indices + (size_t)element * bytes;
+    return bytes == 2   ? *(uint16_t *)memcpy(&half, place, sizeof half)
+           : bytes == 4 ? *(uint32_t *)memcpy(&index, place, sizeof index)
+                        : *place;
 }
 
 static void start_run(struct assembly *assembly, uint32_t start)
@@ -165,6 +170,7 @@ static void name_corners(const struct assembly *assembly, const struct topology 
     const bool is_odd = topology->flags & ALTERNATES && assembly->next % 2;
     const struct corners *part = &topology->parts[last_provokes][assembly->part];
 
+#pragma GCC unroll 3
     for (uint32_t n = 0; n < topology->vertices; n++)
         name_vertex(assembly, topology, part->offsets[strip_corner(n, is_odd, last_provokes)],
                     &primitive->vertices[n]);
@@ -202,10 +208,9 @@ static void finish_primitive(struct assembly *assembly, const struct topology *t
     assembly->next++;
 }
 
-bool assemble_primitive(struct assembly *assembly, struct named_primitive *primitive)
+static bool assemble_primitive(struct assembly *assembly, const struct topology *topology,
+                               struct named_primitive *primitive)
 {
-    const struct topology *topology = &topologies[assembly->state->type];
-
     if (!find_primitive(assembly, topology))
         return false;
     if (topology->flags & IS_ADJACENT && assembly->state->keeps_adjacency)
@@ -217,6 +222,43 @@ bool assemble_primitive(struct assembly *assembly, struct named_primitive *primi
     assembly->part = topology->flags & IS_QUAD && !assembly->part;
     if (!assembly->part)
         finish_primitive(assembly, topology);
+    return true;
+}
+
+/* With copies that the compiler can keep in registers. */
+INLINE bool fill_batches(struct pipeline *pipeline, struct assembly *shared,
+                         const struct topology *topology)
+{
+    const struct assembly_state state = *shared->state;
+    struct assembly assembly = *shared;
+    struct named_primitive primitive;
+
+    assembly.state = &state;
+    assembly.part = 0;
+    while (assemble_primitive(&assembly, topology, &primitive)) {
+        if (!batch_add(pipeline, &primitive, topology->vertices))
+            return false;
+    }
+    assembly.state = shared->state;
+    *shared = assembly;
+    return true;
+}
+
+/* The commonest get loops of their own. */
+__attribute__((flatten)) bool assemble_primitives(struct pipeline *pipeline,
+                                                  struct assembly *assembly)
+{
+    const enum primitive_type type = assembly->state->type;
+    struct named_primitive primitive;
+
+    if (!pipeline->geometry && type == PRIMITIVE_TRIANGLE_LIST)
+        return fill_batches(pipeline, assembly, &topologies[PRIMITIVE_TRIANGLE_LIST]);
+    if (!pipeline->geometry && type == PRIMITIVE_TRIANGLE_STRIP)
+        return fill_batches(pipeline, assembly, &topologies[PRIMITIVE_TRIANGLE_STRIP]);
+    while (assemble_primitive(assembly, &topologies[type], &primitive)) {
+        if (!pass_on(pipeline, &primitive))
+            return false;
+    }
     return true;
 }
 

@@ -1,9 +1,6 @@
 /* Sorts shapes into the screen tiles that their boxes touch, keeping their order. */
 #include "sim/graphics/pipeline.h"
 
-/* The bins are drawn when they pass either limit, which bounds their memory. */
-enum { SHAPE_LIMIT = 32768, ENTRY_LIMIT = 1 << 20 };
-
 void bins_create(struct pipeline *pipeline)
 {
     struct bins *bins = &pipeline->bins;
@@ -34,11 +31,6 @@ void bins_add(struct pipeline *pipeline, const struct shape *shape)
             bins->counts[y * bins->columns + x]++;
     bins->entry_count += (tiles.right - tiles.left) * (tiles.bottom - tiles.top);
     array_push(&pipeline->arena, &bins->shapes, *shape);
-}
-
-bool bins_are_full(const struct bins *bins)
-{
-    return bins->shapes.count >= SHAPE_LIMIT || bins->entry_count >= ENTRY_LIMIT;
 }
 
 /* A counting sort: each tile's count turns into the place of its next entry. */

@@ -2,7 +2,7 @@
  *
  * The side planes are those of the guard band, and the rasteriser trims the rest. As on the chip,
  * new corners get no attributes of their own, only the weights of the primitive's vertices. */
-#include "sim/graphics/pipeline.h"
+#include "sim/graphics/projection.h"
 
 struct point {
     double x, y, z, w;
@@ -11,51 +11,35 @@ struct point {
     double distances[MAX_DISTANCES];
 };
 
-/* The position, with x and y scaled so that dividing by w gives pixels. */
-INLINE void place_point(const struct draw_state *state, const struct vertex *vertex,
+static void place_point(const struct draw_state *state, const struct vertex *vertex,
                         struct point *point)
 {
     const struct viewport_transform *viewport = &state->viewports[vertex->viewport];
 
     point->z = vertex->position[2];
     point->w = vertex->position[3];
-    point->x = vertex->position[0] * viewport->scale[0] + viewport->offset[0] * point->w;
-    point->y = vertex->position[1] * viewport->scale[1] + viewport->offset[1] * point->w;
-    point->near = state->clip.near_is_minus_w ? point->z + point->w : point->z;
-    point->i = point->j = 0;
+    point->x = in_viewport(viewport, 0, vertex->position[0], point->w);
+    point->y = in_viewport(viewport, 1, vertex->position[1], point->w);
+    point->near = near_distance(&state->clip, point->z, point->w);
 }
 
 /* Negative outside. */
 static inline double plane_distance(const struct point *point, enum clip_plane plane)
 {
-    switch (plane) {
-    case CLIP_NEAR:
-        return point->near;
-    case CLIP_FAR:
-        return point->w - point->z;
-    case CLIP_LEFT:
-        return point->x - GUARD_LOW * point->w;
-    case CLIP_RIGHT:
-        return GUARD_HIGH * point->w - point->x;
-    case CLIP_TOP:
-        return point->y - GUARD_LOW * point->w;
-    case CLIP_BOTTOM:
-        return GUARD_HIGH * point->w - point->y;
-    default:
-        return point->distances[plane - CLIP_DISTANCE];
-    }
+    const double sides[] = SIDE_DISTANCES(point->x, point->y, point->z, point->w, point->near);
+
+    return plane < CLIP_DISTANCE ? sides[plane] : point->distances[plane - CLIP_DISTANCE];
 }
 
-INLINE void project(const struct viewport_transform *viewport, const struct point *point,
+static void project(const struct viewport_transform *viewport, const struct point *point,
                     struct corner *corner)
 {
     double inverse_w = 1 / point->w;
 
     corner->x = snap_to_subpixel(point->x * inverse_w);
     corner->y = snap_to_subpixel(point->y * inverse_w);
-    corner->values =
-        (float4){(float)(viewport->offset[2] + viewport->scale[2] * point->z * inverse_w),
-                 (float)inverse_w, (float)(point->i * inverse_w), (float)(point->j * inverse_w)};
+    corner->values = (float4){(float)screen_depth(viewport, point->z, inverse_w), (float)inverse_w,
+                              (float)(point->i * inverse_w), (float)(point->j * inverse_w)};
 }
 
 void clip_prepare(const struct clip_state *clip, struct vertex *vertex)
@@ -69,26 +53,6 @@ void clip_prepare(const struct clip_state *clip, struct vertex *vertex)
         const float4 products = vertex->position * clip->planes[n];
         vertex->distances[n] = products[0] + products[1] + products[2] + products[3];
     }
-}
-
-void clip_classify(const struct draw_state *state, struct vertex *vertex)
-{
-    const struct clip_state *clip = &state->clip;
-    uint32_t outside = 0;
-    struct point point;
-
-    place_point(state, vertex, &point);
-#pragma GCC unroll 6
-    for (enum clip_plane plane = CLIP_NEAR; plane < CLIP_DISTANCE; plane++)
-        outside |= (uint32_t)(plane_distance(&point, plane) < 0) << plane;
-    outside &= ~((uint32_t)!clip->clips_near << CLIP_NEAR | (uint32_t)!clip->clips_far << CLIP_FAR);
-    foreach_bit (n, clip->exported_distances | clip->plane_distances)
-        outside |= (uint32_t)(vertex->distances[n] < 0) << (CLIP_DISTANCE + n);
-    /* The eye itself is inside every plane, but has no place on the screen. */
-    if (quad_bits(vertex->position * 0 == 0) != QUAD_FULL || (!outside && point.w == 0))
-        outside |= 1u << CLIP_NOT_FINITE;
-    vertex->outside = outside;
-    project(&state->viewports[vertex->viewport], &point, &vertex->corner);
 }
 
 static double mix(double from, double to, double fraction)

@@ -13,10 +13,11 @@ static uint32_t export_channels(enum export_format format)
 /* One target's part in one wave. */
 struct color_writer {
     const struct color_buffer *buffer;
-    struct mapped_surface surface;
-    struct converter converter;
+    const struct mapped_surface *surface;
+    const struct converter *converter;
+    const uint32_t *written_bits;
     struct blend_inputs inputs;
-    uint32_t written_bits[4];      /* of each dword of a pixel, by the write mask */
+    bool is_covered;               /* every pixel of its quads is */
     struct quad quads[WAVE_QUADS]; /* covered where the wave exported */
 };
 
@@ -57,11 +58,11 @@ static void expand_export(struct export_slot *slot, enum export_format format, u
 
 /* Moves `bytes` of each covered pixel to or from a row. */
 INLINE void move_quads(struct mapped_surface surface, const struct quad *quads, uint32_t start,
-                       uint32_t end, uint32_t bytes, bool store, uint32_t *row)
+                       uint32_t end, uint32_t bytes, bool store, bool is_covered, uint32_t *row)
 {
     for (uint32_t n = start; n < end; n++) {
         if (store)
-            surface_store(&surface, quads[n], bytes, (int4)quad_get(row, n));
+            surface_store(&surface, quads[n], bytes, is_covered, (int4)quad_get(row, n));
         else
             quad_set(row, n, (float4)surface_load(&surface, quads[n], bytes));
     }
@@ -76,7 +77,7 @@ INLINE void move_wide_pixels(const struct color_writer *writer, uint32_t start, 
         lanes |= (uint64_t)writer->quads[n].covered << n * QUAD_LANES;
     foreach_lane (lane, lanes) {
         uint8_t *pixel =
-            surface_pixel(&writer->surface, writer->quads[lane / QUAD_LANES], lane % QUAD_LANES);
+            surface_pixel(writer->surface, writer->quads[lane / QUAD_LANES], lane % QUAD_LANES);
 #pragma GCC unroll 4
         for (uint32_t n = 0; n < bytes / 4; n++) {
             if (store)
@@ -90,15 +91,17 @@ INLINE void move_wide_pixels(const struct color_writer *writer, uint32_t start, 
 INLINE void move_pixels(const struct color_writer *writer, uint32_t start, uint32_t end, bool store,
                         struct texels *dwords)
 {
-    const struct mapped_surface surface = writer->surface;
-    const uint32_t bytes = writer->converter.layout->bytes;
+    const struct mapped_surface surface = *writer->surface;
+    const uint32_t bytes = writer->converter->layout->bytes;
 
     if (bytes == 1)
-        move_quads(surface, writer->quads, start, end, 1, store, dwords->rows[0]);
+        move_quads(surface, writer->quads, start, end, 1, store, false, dwords->rows[0]);
     if (bytes == 2)
-        move_quads(surface, writer->quads, start, end, 2, store, dwords->rows[0]);
-    if (bytes == 4)
-        move_quads(surface, writer->quads, start, end, 4, store, dwords->rows[0]);
+        move_quads(surface, writer->quads, start, end, 2, store, false, dwords->rows[0]);
+    if (bytes == 4 && store && writer->is_covered)
+        move_quads(surface, writer->quads, start, end, 4, true, true, dwords->rows[0]);
+    else if (bytes == 4)
+        move_quads(surface, writer->quads, start, end, 4, store, false, dwords->rows[0]);
     if (bytes == 8)
         move_wide_pixels(writer, start, end, 8, store, dwords);
     if (bytes > 8)
@@ -111,8 +114,8 @@ static void decode_destination(struct color_writer *writer, const struct texels 
 {
     const struct color_buffer *buffer = writer->buffer;
 
-    HOST(convert_decode)(&writer->converter, ALL_CHANNELS, dwords, channels);
-    HOST(convert_divide)(&writer->converter, ALL_CHANNELS, channels);
+    HOST(convert_decode)(writer->converter, ALL_CHANNELS, dwords, channels);
+    HOST(convert_divide)(writer->converter, ALL_CHANNELS, channels);
     for (uint32_t c = 0; c < 4; c++) {
         enum select select = c == 3 && buffer->hides_alpha ? SELECT_ONE : buffer->select[c];
         if (select < SELECT_X)
@@ -137,7 +140,7 @@ static void merge_pixels(struct color_writer *writer, const struct texels *old,
                          struct texels *fresh)
 {
     const struct color_buffer *buffer = writer->buffer;
-    const uint32_t dwords = divide_up(writer->converter.layout->bytes, 4);
+    const uint32_t dwords = divide_up(writer->converter->layout->bytes, 4);
     struct texels channels, constants, blended;
     const uint32_t *components[4];
 
@@ -147,7 +150,7 @@ static void merge_pixels(struct color_writer *writer, const struct texels *old,
     }
     for (uint32_t c = 0; c < 4; c++)
         components[c] = buffer->blends ? blended.rows[c] : writer->inputs.source[c];
-    HOST(convert_encode)(&writer->converter, buffer->select, components, fresh);
+    HOST(convert_encode)(writer->converter, buffer->select, components, fresh);
     for (uint32_t n = 0; n < dwords; n++) {
         foreach_vector (first) {
             const vu32 before = row_load(old->rows[n], first);
@@ -162,7 +165,7 @@ static void update_quads(struct color_writer *writer, uint32_t start, uint32_t e
 {
     struct texels old, fresh;
 
-    for (uint32_t n = 0; n < divide_up(writer->converter.layout->bytes, 4); n++)
+    for (uint32_t n = 0; n < divide_up(writer->converter->layout->bytes, 4); n++)
         row_fill(old.rows[n], 0);
     move_pixels(writer, start, end, false, &old);
     merge_pixels(writer, &old, &fresh);
@@ -200,24 +203,55 @@ static void store_fragments(const struct fragment_walk *walk, const struct texel
 }
 
 /* Returns whether the write mask leaves out a channel that the format has. */
-static bool find_written_bits(struct color_writer *writer)
+static bool find_written_bits(const struct color_buffer *buffer, struct target_plan *plan)
 {
-    const struct format_layout *layout = writer->converter.layout;
-    const struct color_buffer *buffer = writer->buffer;
+    const struct format_layout *layout = plan->converter.layout;
     bool is_partial = false;
 
-    memset(writer->written_bits, UINT8_MAX, sizeof writer->written_bits);
+    memset(plan->written_bits, UINT8_MAX, sizeof plan->written_bits);
     foreach_bit (c, ALL_CHANNELS & ~buffer->write_mask) {
         uint32_t bit = 0;
         if (buffer->select[c] < SELECT_X)
             continue;
         for (uint32_t channel = 0; channel + SELECT_X < buffer->select[c]; channel++)
             bit += layout->bits[channel];
-        writer->written_bits[bit / 32] &=
+        plan->written_bits[bit / 32] &=
             ~(low_mask(layout->bits[buffer->select[c] - SELECT_X]) << bit % 32);
         is_partial = true;
     }
     return is_partial;
+}
+
+void HOST(plan_colors)(const struct color_block *color, struct color_plan *plan)
+{
+    plan->targets = 0;
+    for (uint32_t n = 0; n < MAX_COLOR_TARGETS; n++) {
+        const struct color_buffer *buffer = &color->buffers[n];
+        struct target_plan *own = &plan->each[n];
+        if (!buffer->write_mask)
+            continue;
+        plan->targets |= 1U << n;
+        HOST(converter_init)(&own->converter, buffer->format);
+        own->keeps_old =
+            find_written_bits(buffer, own) || buffer->blends || buffer->rop3 != ROP3_COPY;
+    }
+}
+
+/* Leaves the writer's quads covered only in those lanes. */
+static void take_quads(struct color_writer *writer, const struct wave_quads *quads, uint64_t lanes)
+{
+    const vu32 numbers = vu32_lane_numbers(), field = -(numbers % 2) & QUAD_FULL;
+    vu32 gaps = {0};
+
+#pragma GCC unroll 8
+    for (uint32_t first = 0; first < WAVE_QUADS; first += PACKED_QUADS) {
+        const vu32 own =
+            vu32_splat((uint32_t)(lanes >> first * QUAD_LANES)) >> numbers / 2 * QUAD_LANES;
+        const vu32 packed = vu32_load(&quads->quads[first]) & (own | ~field);
+        vu32_store(&writer->quads[first], packed);
+        gaps |= ~packed & field;
+    }
+    writer->is_covered = vu32_is_zero(gaps);
 }
 
 /* The end of the longest run of quads that share no pixel, or with `samples` no sample. One shape's
@@ -243,7 +277,7 @@ static void write_fragments(struct color_writer *writer, struct fragment_walk *w
     struct texels old, fresh;
 
     if (!keeps_old)
-        HOST(convert_encode)(&writer->converter, writer->buffer->select, writer->inputs.source,
+        HOST(convert_encode)(writer->converter, writer->buffer->select, writer->inputs.source,
                              &fresh);
     for (uint32_t start = 0, end; start < count; start = end) {
         end = end_of_run(writer->quads, walk->left, start, count);
@@ -257,8 +291,9 @@ static void write_fragments(struct color_writer *writer, struct fragment_walk *w
     }
 }
 
-static void write_target(const struct pipeline *pipeline, const struct exports *exports,
-                         uint32_t number, const struct wave_quads *quads)
+static void write_target(const struct pipeline *pipeline, const struct target_plan *plan,
+                         const struct exports *exports, uint32_t number,
+                         const struct wave_quads *quads)
 {
     const uint32_t count = quads->count;
     const struct color_buffer *buffer = &pipeline->state.color.buffers[number];
@@ -268,29 +303,27 @@ static void write_target(const struct pipeline *pipeline, const struct exports *
     struct color_writer writer;
 
     writer.buffer = buffer;
-    writer.surface = pipeline->colors[number];
-    HOST(converter_init)(&writer.converter, buffer->format);
+    writer.surface = &pipeline->colors[number];
+    writer.converter = &plan->converter;
+    writer.written_bits = plan->written_bits;
     writer.inputs.constant = pipeline->state.color.blend_constant;
     for (uint32_t c = 0; c < 4; c++) {
         writer.inputs.source[c] = source->values[c];
         writer.inputs.second_source[c] = second->values[c];
     }
-    memcpy(writer.quads, quads->quads, sizeof writer.quads);
-    uncover_quads(writer.quads, count, source->lanes);
-
-    const bool keeps_old =
-        find_written_bits(&writer) || buffer->blends || buffer->rop3 != ROP3_COPY;
+    take_quads(&writer, quads, source->lanes);
     if (buffer->samples.samples_log2) {
         struct fragment_walk walk;
         fragments_start(&walk, pipeline, number, writer.quads, quads->coverage, count);
-        write_fragments(&writer, &walk, count, keeps_old);
+        write_fragments(&writer, &walk, count, plan->keeps_old);
         return;
     }
     for (uint32_t n = 0; pipeline->state.samples.enabled && n < count; n++)
         writer.quads[n].covered &= sample_pixels(quads->coverage[n].live, 0);
-    if (!keeps_old) {
+    writer.is_covered &= !pipeline->state.samples.enabled;
+    if (!plan->keeps_old) {
         struct texels dwords;
-        HOST(convert_encode)(&writer.converter, buffer->select, writer.inputs.source, &dwords);
+        HOST(convert_encode)(writer.converter, buffer->select, writer.inputs.source, &dwords);
         move_pixels(&writer, 0, count, true, &dwords);
         return;
     }
@@ -316,16 +349,16 @@ static void wrap_integers(struct export_slot *slot, const struct color_buffer *b
     }
 }
 
-void HOST(write_colors)(const struct pipeline *pipeline, struct exports *exports,
-                        const struct wave_quads *quads)
+void HOST(write_colors)(const struct pipeline *pipeline, const struct color_plan *plan,
+                        struct exports *exports, const struct wave_quads *quads)
 {
     const struct color_block *color = &pipeline->state.color;
     const uint64_t written = exports->written >> EXPORT_MRT0 & low_mask(MAX_COLOR_TARGETS);
     uint32_t integers = 0, targets = 0;
 
-    for (uint32_t n = 0; n < MAX_COLOR_TARGETS; n++) {
+    foreach_bit (n, plan->targets) {
         const struct color_buffer *buffer = &color->buffers[n];
-        if (buffer->write_mask && get_bit(written, buffer->export) &&
+        if (get_bit(written, buffer->export) &&
             exports->slots[EXPORT_MRT0 + buffer->export].enable) {
             targets |= 1U << n;
             integers |= (uint32_t)format_is_integer(buffer->format) << buffer->export;
@@ -339,7 +372,7 @@ void HOST(write_colors)(const struct pipeline *pipeline, struct exports *exports
         if (slot->compr && format_is_integer(color->buffers[n].format) &&
             target_has(&pipeline->gpu->options.target, QUIRK_INTEGER_EXPORTS_WRAP))
             wrap_integers(slot, &color->buffers[n]);
-        write_target(pipeline, exports, n, quads);
+        write_target(pipeline, &plan->each[n], exports, n, quads);
     }
 }
 
@@ -383,11 +416,12 @@ static void average_fragments(const struct converter *converter, struct fragment
 void HOST(resolve_colors)(const struct pipeline *pipeline, const struct quad *quads, uint32_t count)
 {
     const struct element_format format = pipeline->state.color.buffers[0].format;
-    struct color_writer writer = {.surface = pipeline->colors[1]};
+    struct converter converter;
+    struct color_writer writer = {.surface = &pipeline->colors[1], .converter = &converter};
     struct fragment_walk walk;
     struct texels dwords;
 
-    HOST(converter_init)(&writer.converter, format);
+    HOST(converter_init)(&converter, format);
     for (uint32_t first = 0; first < count; first += WAVE_QUADS) {
         const uint32_t taken = MIN(count - first, WAVE_QUADS);
         memcpy(writer.quads, quads + first, taken * sizeof *quads);
@@ -396,7 +430,7 @@ void HOST(resolve_colors)(const struct pipeline *pipeline, const struct quad *qu
             fragments_to_read(&walk, taken);
             load_fragments(&walk, &dwords);
         } else {
-            average_fragments(&writer.converter, &walk, taken, &dwords);
+            average_fragments(&converter, &walk, taken, &dwords);
         }
         move_pixels(&writer, 0, taken, true, &dwords);
     }

@@ -72,9 +72,9 @@ __attribute__((always_inline)) static inline uint32_t test_depth(const struct de
     quad.covered &=
         compare(test->compare, comparable(test->format, bits), comparable(test->format, old));
     if (test->write && test->format == DEPTH_UNORM16)
-        surface_store(&test->surface, quad, 2, bits);
+        surface_store(&test->surface, quad, 2, false, bits);
     else if (test->write)
-        surface_store(&test->surface, quad, 4,
+        surface_store(&test->surface, quad, 4, false,
                       test->format == DEPTH_UNORM24 ? (old & ~UNORM24_LARGEST) | bits : bits);
     return quad.covered;
 }
@@ -131,7 +131,7 @@ static void update_stencil(const struct pipeline *pipeline, const struct stencil
     const int4 value =
         choose_int(quad_mask(visible), passed, choose_int(quad_mask(passing), hidden, failed));
 
-    surface_store(&pipeline->stencil, quad, 1,
+    surface_store(&pipeline->stencil, quad, 1, false,
                   choose_int((int4){0} + face->write_mask, value, old));
 }
 
@@ -213,7 +213,7 @@ INLINE void lay_out_step(const struct sample_state *state, const struct planes *
                          uint32_t samples_log2, struct step_lanes *lanes)
 {
     const float step_x = planes->step_x[VALUE_DEPTH], step_y = planes->step_y[VALUE_DEPTH];
-    const bool slopes = samples_log2 && state->joined_log2 && (step_x != 0 || step_y != 0);
+    const bool slopes = state->joined_log2 && (step_x != 0 || step_y != 0);
 
     for (uint32_t first = 0; first < (uint32_t)QUAD_LANES << samples_log2; first += VECTOR_LANES) {
         const vu32 lane = vu32_lane_numbers() + first, pixel = (lane >> samples_log2) % QUAD_LANES;
@@ -247,24 +247,21 @@ INLINE vf32 depths_at(const struct planes *planes, vu32 positions)
 INLINE uint32_t test_vector(const struct depth_test *test, uint8_t *const places[VECTOR_QUADS],
                             vf32 depths, vmask alive)
 {
-    typedef double doubles __attribute__((vector_size(2 * sizeof depths)));
     const vu32 old = load_quads(places);
     vf32 fresh = vf32_min(vf32_max(depths, vf32_splat(test->low)), vf32_splat(test->high));
     vf32 stored = (vf32)old;
     vu32 bits = (vu32)fresh;
 
     if (test->format == DEPTH_UNORM24) {
-        const vi32 steps = __builtin_convertvector(
-            __builtin_convertvector(fresh, doubles) * (double)UNORM24_LARGEST + 0.5, vi32);
-        fresh = vf32_from_int(steps);
+        /* Up to a half, a sum has no bits for a fraction, and above it nor has the product. */
+        const vf32 rounder = (vf32)((vu32)(fresh <= 0.5f) & f32_bits(0x1p23f));
+        fresh = vf32_fma(fresh, vf32_splat(UNORM24_LARGEST), rounder) - rounder;
         stored = vf32_from_int((vi32)old & UNORM24_LARGEST);
-        bits = (old & ~(uint32_t)UNORM24_LARGEST) | (vu32)steps;
+        bits = (old & ~(uint32_t)UNORM24_LARGEST) | (vu32)vf32_to_int(fresh);
     }
-    const vi32 relation = ((fresh < stored) & COMPARE_LESS) | ((fresh == stored) & COMPARE_EQUAL) |
-                          (~(fresh <= stored) & COMPARE_GREATER);
-    const vmask passes = alive & ((relation & (int32_t)test->compare) != 0);
+    const vmask passes = alive & vf32_relates(test->compare, fresh, stored);
 
-    if (test->write && vmask_bits(passes))
+    if (test->write)
         store_quads(places, vu32_select(passes, bits, old));
     return vmask_bits(alive & ~passes);
 }
@@ -292,14 +289,10 @@ INLINE bool test_step(const struct depth_test *test, const struct planes *planes
         }
         vf32 depths = depths_at(planes, spread_quads(sources, offsetof(struct quad, x)) +
                                             row_load(lanes->positions, first));
-        if (samples_log2)
-            depths += row_floats(lanes->slopes, first);
+        depths += row_floats(lanes->slopes, first);
         const uint32_t failed = test_vector(
             test, places, depths, (spread_quads(lives, 0) & row_load(lanes->bits, first)) != 0);
-#pragma GCC unroll 4
-        for (uint32_t n = 0; n < VECTOR_QUADS && !samples_log2; n++)
-            live[n] &= ~(failed >> n * QUAD_LANES);
-        foreach_bit (lane, samples_log2 ? failed : 0)
+        foreach_bit (lane, failed)
             live[lane / QUAD_LANES >> samples_log2] &= ~lanes->bits[first + lane];
         has_failed |= failed != 0;
     }
@@ -314,7 +307,6 @@ INLINE uint32_t test_in_steps(const struct pipeline *pipeline, const struct shap
     const struct depth_test test = depth_test_of(pipeline, slot->shape);
     const struct planes planes = slot->planes;
     struct step_lanes lanes;
-    uint32_t kept = 0;
 
     lay_out_step(&pipeline->state.samples, &planes, samples_log2, &lanes);
     for (uint32_t first = 0; first < count; first += step) {
@@ -324,24 +316,49 @@ INLINE uint32_t test_in_steps(const struct pipeline *pipeline, const struct shap
         for (uint32_t n = 0; n < step; n++) {
             const uint32_t at = MIN(first + n, count - 1);
             taken[n] = &quads[at];
-            live[n] = (samples_log2 ? (uint32_t)coverage[at].live : quads[at].covered) &
-                      -(uint32_t)(first + n < count);
+            live[n] = (uint32_t)coverage[at].live & -(uint32_t)(first + n < count);
         }
-        if (!test_step(&test, &planes, &lanes, samples_log2, taken, live) && kept == first) {
-            kept = MIN(first + step, count);
+        if (!test_step(&test, &planes, &lanes, samples_log2, taken, live))
             continue;
-        }
-#pragma GCC unroll 4
-        for (uint32_t n = 0; n < step; n++) {
-            if (!samples_log2) {
-                quad_put(&quads[kept], taken[n]->x, taken[n]->y, live[n], *taken[n]);
-                kept += live[n] != 0;
-            } else if (first + n < count) {
-                coverage[first + n].live = live[n];
-            }
-        }
+        for (uint32_t n = 0; n < step && first + n < count; n++)
+            coverage[first + n].live = live[n];
     }
-    return samples_log2 ? keep_live_quads(quads, coverage, count) : kept;
+    return keep_live_quads(quads, coverage, count);
+}
+
+/* Without samples, a step takes two vectors' worth. It reads that much past the last quad. */
+static uint32_t test_pixels(const struct pipeline *pipeline, const struct shape_slot *slot,
+                            struct quad *quads, uint32_t count)
+{
+    const struct depth_test test = depth_test_of(pipeline, slot->shape);
+    const struct planes planes = slot->planes;
+    const uint32_t layer = surface_layer_term(&test.surface, quads->layer);
+    struct quad *next = quads;
+
+    for (uint32_t first = 0; first < count; first += PACKED_QUADS) {
+        const vu32 packed = vu32_load(quads + first);
+        uint32_t passed = 0;
+#pragma GCC unroll 2
+        for (uint32_t half = 0; half < 2; half++) {
+            const uint32_t start = first + half * VECTOR_QUADS;
+            uint8_t *places[VECTOR_QUADS];
+            if (start >= count)
+                break;
+#pragma GCC unroll 4
+            for (uint32_t n = 0; n < VECTOR_QUADS; n++) {
+                const struct quad *quad = &quads[MIN(start + n, count - 1)];
+                places[n] = surface_place(&test.surface, quad->x, quad->y, layer);
+            }
+            const vmask alive =
+                packed_coverage(packed, half) &
+                ((vi32)vu32_lane_numbers() < (int32_t)((count - start) * QUAD_LANES));
+            const uint32_t failed = test_vector(
+                &test, places, depths_at(&planes, packed_positions(packed, half)), alive);
+            passed |= (vmask_bits(alive) & ~failed) << half * VECTOR_LANES;
+        }
+        next = store_covered(next, packed, passed);
+    }
+    return next - quads;
 }
 
 static uint32_t test_each_quad(const struct pipeline *pipeline, const struct shape_slot *slot,
@@ -383,7 +400,7 @@ uint32_t HOST(test_shape)(const struct pipeline *pipeline, const struct shape_sl
         return test_each_quad(pipeline, slot, quads, coverage, count);
     switch (samples_log2) {
     case 0:
-        return test_in_steps(pipeline, slot, 0, quads, coverage, count);
+        return test_pixels(pipeline, slot, quads, count);
     case 1:
         return test_in_steps(pipeline, slot, 1, quads, coverage, count);
     case 2:

@@ -6,7 +6,7 @@
 #include "sim/graphics/front.h"
 #include "sim/graphics/timing.h"
 
-enum { BATCH_CAPACITY = 16384, CORNERS = 3 };
+enum { BATCH_CAPACITY = 16384 };
 
 static void create_batch(struct pipeline *pipeline)
 {
@@ -17,7 +17,7 @@ static void create_batch(struct pipeline *pipeline)
         state->tessellation.enabled || state->geometry.enabled
             ? UINT32_MAX
             : MIN((uint64_t)state->assembly.packet.count * state->assembly.instances, UINT32_MAX);
-    const uint32_t capacity = MIN(CORNERS * elements, BATCH_CAPACITY) + CORNERS;
+    const uint32_t capacity = MIN(TRIANGLE_CORNERS * elements, BATCH_CAPACITY) + TRIANGLE_CORNERS;
     struct arena *arena = &pipeline->arena;
 
     pipeline->batch = (struct batch){
@@ -40,25 +40,6 @@ void batch_select(struct pipeline *pipeline, enum primitive_type type, uint32_t 
     batch->named.first_reusable = pipeline->state.stream_out.buffers[stream] ? UINT32_MAX : 0;
 }
 
-bool batch_add(struct pipeline *pipeline, const struct named_primitive *named)
-{
-    struct batch *batch = &pipeline->batch;
-    const uint32_t corners = primitive_vertices(batch->type);
-
-    if (MAX(batch->primitive_count, batch->named.count) + CORNERS > batch->capacity &&
-        !batch_flush(pipeline))
-        return false;
-    struct primitive *primitive = &batch->primitives[batch->primitive_count++];
-    *primitive = (struct primitive){
-        .id = named->id, .hidden_edges = named->hidden_edges, .starts_run = named->starts_run};
-    for (uint32_t n = 0; n < CORNERS; n++)
-        primitive->vertices[n] = n < corners ? vertex_list_place(&batch->named, &named->vertices[n])
-                                             : primitive->vertices[0];
-    primitive->provoking =
-        primitive->vertices[pipeline->state.assembly.last_vertex_provokes ? corners - 1 : 0];
-    return true;
-}
-
 static bool rasterize_batch(struct pipeline *pipeline)
 {
     struct query_counters *queries = &pipeline->gpu->queries;
@@ -68,13 +49,11 @@ static bool rasterize_batch(struct pipeline *pipeline)
     array_reserve(&pipeline->arena, &pipeline->bins.shapes, batch->primitive_count);
     if (pipeline->gpu->accurate)
         time_batch_start(pipeline);
-    for (uint32_t n = 0; n < batch->primitive_count; n++) {
-        query_count(queries, STATISTIC_CLIPPER_OUTPUTS, setup_primitive(pipeline, n));
-        if (bins_are_full(&pipeline->bins) &&
-            !pipeline->gpu->host->shade_pixels(pipeline, pipeline->error))
-            return false;
+    bool shaded = true;
+    for (uint32_t next = 0; shaded && next < batch->primitive_count;) {
+        query_count(queries, STATISTIC_CLIPPER_OUTPUTS, setup_primitives(pipeline, &next));
+        shaded = pipeline->gpu->host->shade_pixels(pipeline, pipeline->error);
     }
-    const bool shaded = pipeline->gpu->host->shade_pixels(pipeline, pipeline->error);
     if (pipeline->gpu->accurate)
         time_batch_end(pipeline);
     return shaded;
@@ -108,23 +87,14 @@ bool batch_flush(struct pipeline *pipeline)
 
 bool pass_on(struct pipeline *pipeline, const struct named_primitive *primitive)
 {
-    return pipeline->geometry ? geometry_add(pipeline, primitive) : batch_add(pipeline, primitive);
+    return pipeline->geometry
+               ? geometry_add(pipeline, primitive)
+               : batch_add(pipeline, primitive, primitive_vertices(pipeline->batch.type));
 }
 
 bool flush_passed(struct pipeline *pipeline)
 {
     return pipeline->geometry ? geometry_flush(pipeline) : batch_flush(pipeline);
-}
-
-static bool draw_primitives(struct pipeline *pipeline, struct assembly *assembly)
-{
-    struct named_primitive primitive;
-
-    while (assemble_primitive(assembly, &primitive)) {
-        if (!pass_on(pipeline, &primitive))
-            return false;
-    }
-    return flush_passed(pipeline);
 }
 
 static bool draw_patches(struct pipeline *pipeline, struct assembly *assembly)
@@ -173,7 +143,9 @@ static bool run_draw(struct pipeline *pipeline)
         pipeline->geometry = geometry_create(pipeline);
 
     struct assembly assembly = assembly_start(&state->assembly, indices);
-    if (!(state->tessellation.enabled ? draw_patches : draw_primitives)(pipeline, &assembly))
+    if (state->tessellation.enabled
+            ? !draw_patches(pipeline, &assembly)
+            : !assemble_primitives(pipeline, &assembly) || !flush_passed(pipeline))
         return false;
     query_count(&pipeline->gpu->queries, STATISTIC_INPUT_VERTICES, assembly.elements);
     query_count(&pipeline->gpu->queries, STATISTIC_INPUT_PRIMITIVES, assembly.primitives);
@@ -184,8 +156,7 @@ static bool run_draw(struct pipeline *pipeline)
 bool draw_execute(struct gpu *gpu, const struct register_file *registers,
                   const struct draw_packet *packet, struct error *error)
 {
-    struct pipeline pipeline = {
-        .gpu = gpu, .error = error};
+    struct pipeline pipeline = {.gpu = gpu, .error = error};
     fenv_t callers;
 
     fegetenv(&callers);

@@ -46,7 +46,7 @@ static bool draw_strips(struct pipeline *pipeline, struct lane_strips strips, bo
         }
         primitive.starts_run = length == corners;
         ++*primitives;
-        if (is_wanted && !batch_add(pipeline, &primitive))
+        if (is_wanted && !batch_add(pipeline, &primitive, primitive_vertices(pipeline->batch.type)))
             return false;
     }
     return true;

@@ -12,7 +12,12 @@
 
 #include "sim/graphics/pipeline.h"
 
-enum { MAX_PRIMITIVE_VERTICES = 6, GEOMETRY_VGPRS = 8, MERGED_GEOMETRY_VGPRS = 5 };
+enum {
+    TRIANGLE_CORNERS = 3,
+    MAX_PRIMITIVE_VERTICES = 6,
+    GEOMETRY_VGPRS = 8,
+    MERGED_GEOMETRY_VGPRS = 5
+};
 
 /* The provoking vertex is the first or the last, as assembly_state says. */
 struct named_primitive {
@@ -40,15 +45,14 @@ struct assembly {
 /* With its adjacent vertices, if it has any. */
 uint32_t geometry_input_vertices(enum primitive_type type);
 struct assembly assembly_start(const struct assembly_state *state, const uint8_t *indices);
-/* Both return false if the draw has no more. */
-bool assemble_primitive(struct assembly *assembly, struct named_primitive *primitive);
+/* Passes on all the draw's primitives. */
+bool assemble_primitives(struct pipeline *pipeline, struct assembly *assembly);
+/* False if the draw has no more. */
 bool assemble_patch(struct assembly *assembly, struct patch *patch);
 /* Which vertex of a strip's triangle comes nth. Odd ones swap the two that do not provoke. */
 uint32_t strip_corner(uint32_t n, bool is_odd, bool last_vertex_provokes);
 
 /* launch.c */
-/* The vertex's place in the list, which is new unless it can be reused. */
-uint32_t vertex_list_place(struct vertex_list *list, const struct vertex_name *name);
 /* Sets `count` VGPRs from `first`, a lane for each name. */
 void give_vertex_inputs(struct wave *wave, uint32_t first, uint32_t count,
                         const struct vertex_name *names, uint32_t lanes);
@@ -117,11 +121,59 @@ void stream_out_allot(struct pipeline *pipeline);
 /* draw.c */
 /* What follows is of this type and stream. The batch must be empty. */
 void batch_select(struct pipeline *pipeline, enum primitive_type type, uint32_t stream);
-bool batch_add(struct pipeline *pipeline, const struct named_primitive *primitive);
 bool batch_flush(struct pipeline *pipeline);
 /* For what assembly or the tessellator makes: to the geometry shader, if there is one. */
 bool pass_on(struct pipeline *pipeline, const struct named_primitive *primitive);
 bool flush_passed(struct pipeline *pipeline);
+
+INLINE bool names_differ(const struct vertex_name *a, const struct vertex_name *b)
+{
+    return (a->key ^ b->key) | (a->hull_group ^ b->hull_group) | (a->inputs[0] ^ b->inputs[0]) |
+           (a->inputs[1] ^ b->inputs[1]) | (a->inputs[2] ^ b->inputs[2]) |
+           (a->inputs[3] ^ b->inputs[3]);
+}
+
+/* The vertex's place in the list, which is new unless it can be reused. */
+INLINE uint32_t vertex_list_place(struct vertex_list *list, const struct vertex_name *name)
+{
+    enum { REUSE_DEPTH = 30 }; /* a vertex is shaded again once this many have followed it */
+    uint16_t *recent = &list->recent[name->key % COUNT_OF(list->recent)];
+    const uint32_t place = *recent, count = list->count;
+
+    if (place >= list->first_reusable && count - place - 1 < REUSE_DEPTH &&
+        !names_differ(&list->names[place], name))
+        return place;
+    *recent = (uint16_t)count;
+    list->count = count + 1;
+    list->names[count] =
+        (struct vertex_name){{name->inputs[0], name->inputs[1], name->inputs[2], name->inputs[3]},
+                             name->key,
+                             name->hull_group};
+    return count;
+}
+
+/* `corners` is primitive_vertices of the batch's type. */
+INLINE bool batch_add(struct pipeline *pipeline, const struct named_primitive *named,
+                      uint32_t corners)
+{
+    struct batch *batch = &pipeline->batch;
+    uint16_t places[TRIANGLE_CORNERS];
+
+    if (MAX(batch->primitive_count, batch->named.count) + TRIANGLE_CORNERS > batch->capacity &&
+        !batch_flush(pipeline))
+        return false;
+#pragma GCC unroll 3
+    for (uint32_t n = 0; n < TRIANGLE_CORNERS; n++)
+        places[n] =
+            !n || n < corners ? vertex_list_place(&batch->named, &named->vertices[n]) : places[0];
+    batch->primitives[batch->primitive_count++] =
+        (struct primitive){{places[0], places[1], places[2]},
+                           places[pipeline->state.assembly.last_vertex_provokes ? corners - 1 : 0],
+                           named->id,
+                           named->hidden_edges,
+                           named->starts_run};
+    return true;
+}
 
 /* The counter of the vertices that those two name. */
 static inline enum statistic passed_statistic(const struct draw_state *state)

@@ -1,22 +1,7 @@
 /* What the stages of a draw share in starting their waves. */
 #include "sim/graphics/front.h"
 
-enum {
-    REUSE_DEPTH = 30, /* a vertex is shaded again once this many have followed it */
-    MERGED_SYSTEM_SGPRS = 8,
-};
-
-uint32_t vertex_list_place(struct vertex_list *list, const struct vertex_name *name)
-{
-    uint16_t *place = &list->recent[name->key % COUNT_OF(list->recent)];
-
-    if (*place < list->first_reusable || list->count - *place - 1 >= REUSE_DEPTH ||
-        memcmp(&list->names[*place], name, sizeof *name) != 0) {
-        *place = (uint16_t)list->count++;
-        list->names[*place] = *name;
-    }
-    return *place;
-}
+enum { MERGED_SYSTEM_SGPRS = 8 };
 
 void give_vertex_inputs(struct wave *wave, uint32_t first, uint32_t count,
                         const struct vertex_name *names, uint32_t lanes)

@@ -30,13 +30,14 @@ struct corner {
     int32_t x, y; /* in subpixels */
 };
 
+/* Adding this leaves no bits for a fraction, so the sum is rounded to nearest even. */
+#define SNAP_ROUNDER 0x1.8p52
+
 static inline int32_t snap_to_subpixel(double coordinate)
 {
-    /* Adding this leaves no bits for a fraction, so the sum is rounded to nearest even. */
-    const double rounder = 0x1.8p52;
     double bounded = coordinate > GUARD_LOW ? MIN(coordinate, GUARD_HIGH) : GUARD_LOW;
 
-    return (int32_t)(bounded * SUBPIXELS + rounder - rounder);
+    return (int32_t)(bounded * SUBPIXELS + SNAP_ROUNDER - SNAP_ROUNDER);
 }
 
 /* Positive if the corners go clockwise on the screen. */
@@ -191,8 +192,6 @@ enum { MAX_CLIPPED_CORNERS = 3 + CLIP_NOT_FINITE };
 
 /* Brings an exported position to clip space, and gives it its distances from the user's planes. */
 void clip_prepare(const struct clip_state *clip, struct vertex *vertex);
-/* Sets `outside` and `corner` from the rest. */
-void clip_classify(const struct draw_state *state, struct vertex *vertex);
 /* Returns how many corners remain of a primitive of `count` vertices, all of one viewport. */
 uint32_t clip_primitive(const struct draw_state *state, const struct vertex *const vertices[3],
                         uint32_t count, struct corner corners[MAX_CLIPPED_CORNERS]);
@@ -202,13 +201,19 @@ enum { OUTLINE_CORNERS = 4 };
 
 /* The places of the shape's corners, in order around it. A triangle ends with its first again. */
 void shape_outline(const struct shape *shape, struct corner corners[OUTLINE_CORNERS]);
-/* Returns whether clipping left anything of it. */
-bool setup_primitive(struct pipeline *pipeline, uint32_t number);
+/* Sets up the batch's primitives from *next on, until the bins are full, and moves *next past them.
+ * Returns how many of them clipping left anything of. */
+uint32_t setup_primitives(struct pipeline *pipeline, uint32_t *next);
 
 /* bin.c */
+static inline bool bins_are_full(const struct bins *bins)
+{
+    enum { SHAPE_LIMIT = 32768, ENTRY_LIMIT = 1 << 20 }; /* which bound their memory */
+    return bins->shapes.count >= SHAPE_LIMIT || bins->entry_count >= ENTRY_LIMIT;
+}
+
 void bins_create(struct pipeline *pipeline);
 void bins_add(struct pipeline *pipeline, const struct shape *shape);
-bool bins_are_full(const struct bins *bins);
 void bins_sort(struct pipeline *pipeline);
 void bins_clear(struct bins *bins);
 struct rectangle bins_tile_pixels(const struct bins *bins, uint32_t tile);
@@ -217,6 +222,7 @@ struct rectangle bins_tile_pixels(const struct bins *bins, uint32_t tile);
 struct planes {
     float4 base, step_x, step_y;
     int32_t x, y;
+    float vertex_w[2]; /* of the second and third vertices, if an input is not perspective */
 };
 
 static inline float4 planes_value(const struct planes *planes, uint32_t value, struct quad quad)

@@ -13,6 +13,8 @@ struct pixel_stage {
     const struct pipeline *pipeline;
     const struct sample_state *samples; /* NULL unless they are enabled */
     bool tests_early, tests_late, is_timed;
+    struct pixel_inputs inputs;
+    struct color_plan colors;
 };
 
 struct tile {
@@ -20,6 +22,7 @@ struct tile {
     const uint32_t *next_entry, *last_entry;
     uint32_t first, end; /* of the queue */
     uint32_t next_slot;
+    uint64_t shaded_pixels; /* that the statistics do not have yet */
     struct shape_slot slots[SHAPE_SLOTS];
     struct quad queue[QUEUE_QUADS];
     struct coverage coverage[]; /* of each quad in the queue, with samples */
@@ -86,6 +89,10 @@ static void queue_next_shape(const struct pixel_stage *stage, struct tile *tile)
     if (pipeline->gpu->barriers)
         note_target_accesses(pipeline, shape, quads, count);
     *slot = (struct shape_slot){shape, HOST(shape_planes)(shape, tile->pixels)};
+    for (uint32_t n = 1; stage->inputs.has_linear && n < 3; n++) {
+        const uint32_t vertex = pipeline->batch.primitives[shape->primitive].vertices[n];
+        slot->planes.vertex_w[n - 1] = pipeline->batch.vertices[vertex].position[3];
+    }
     const uint64_t blocks =
         stage->is_timed && stage->tests_early ? blocks_of_quads(quads, count).touched : 0;
     if (stage->tests_early)
@@ -153,6 +160,30 @@ static void take_sampled_quads(const struct sample_state *samples, struct tile *
     }
 }
 
+/* Returns a bit for each quad that is of another shape than the one before. */
+static uint32_t find_shapes(const struct tile *tile, struct pixel_wave *wave)
+{
+    struct wave_quads *own = &wave->own;
+    const struct shape_slot *slot = &tile->slots[own->quads[0].slot];
+    uint32_t changes = 0;
+
+    if (own->quads[0].slot == own->quads[WAVE_QUADS - 1].slot) {
+        const struct shape *shape = slot->shape;
+        for (uint32_t n = 0; n < WAVE_QUADS; n++) {
+            own->slots[n] = slot;
+            wave->shapes[n] = shape;
+        }
+        return 0;
+    }
+    for (uint32_t n = 0; n < WAVE_QUADS; n++) {
+        const struct shape_slot *before = slot;
+        own->slots[n] = slot = &tile->slots[own->quads[n].slot];
+        wave->shapes[n] = slot->shape;
+        changes |= (uint32_t)(slot != before) << n;
+    }
+    return changes;
+}
+
 static void take_quads(const struct pixel_stage *stage, struct tile *tile, struct pixel_wave *wave)
 {
     struct wave_quads *own = &wave->own;
@@ -168,35 +199,25 @@ static void take_quads(const struct pixel_stage *stage, struct tile *tile, struc
         own->quads[n] = own->quads[n - 1];
         own->quads[n].covered = 0;
     }
-    for (uint32_t n = 0; n < WAVE_QUADS; n++) {
-        own->slots[n] = &tile->slots[own->quads[n].slot];
-        wave->shapes[n] = own->slots[n]->shape;
-    }
-    for (uint32_t n = 0; n < own->count && stage->tests_late; n++)
-        wave->depths[n] = depth_of(&own->slots[n]->planes, own->quads[n]);
     wave->primitives = stage->pipeline->batch.primitives;
 }
 
-static void start_wave(const struct pipeline *pipeline, const struct wave_quads *quads,
-                       uint64_t number, struct group *group)
+/* Returns the lanes that are covered. */
+static uint64_t start_wave(const struct pixel_stage *stage, const struct tile *tile,
+                           uint64_t number, struct group *group)
 {
-    uint64_t covered = quads->quads[0].covered;
-    uint32_t new_primitives = 0;
-
-#pragma GCC unroll 16
-    for (uint32_t n = 1; n < WAVE_QUADS; n++) {
-        covered |= (uint64_t)quads->quads[n].covered << n * QUAD_LANES;
-        new_primitives |= (uint32_t)(quads->slots[n] != quads->slots[n - 1]) << n;
-    }
-    uint32_t m0 = new_primitives << M0_NEW_PRIMITIVE_SHIFT;
+    struct pixel_wave *data = group->data;
+    const struct wave_quads *own = &data->own;
+    const uint32_t new_primitives = find_shapes(tile, data);
+    const uint32_t m0 = new_primitives << M0_NEW_PRIMITIVE_SHIFT;
     struct wave *wave = pipeline_start_wave(group, number, &m0, 1);
+    const uint64_t covered = HOST(load_pixel_inputs)(stage->pipeline, &stage->inputs, own, wave);
 
     wave_set_sgpr64(wave, SGPR_EXEC, covered);
-    if (pipeline->gpu->queries.counts_statistics)
-        atomic_fetch_add_explicit(&pipeline->gpu->queries.statistics[STATISTIC_PIXELS],
-                                  count_bits(covered), memory_order_relaxed);
-    HOST(load_pixel_inputs)(pipeline, quads, wave);
-    load_attributes(pipeline, quads, new_primitives | 1, group->lds);
+    load_attributes(stage->pipeline, own, new_primitives | 1, group->lds);
+    for (uint32_t n = 0; n < own->count && stage->tests_late; n++)
+        data->depths[n] = depth_of(&own->slots[n]->planes, own->quads[n]);
+    return covered;
 }
 
 static bool next_pixel_wave(void *context, struct stream *stream, struct group *group)
@@ -205,16 +226,18 @@ static bool next_pixel_wave(void *context, struct stream *stream, struct group *
     const struct pipeline *pipeline = stage->pipeline;
     const struct bin *bin = &pipeline->bins.tiles.items[stream->index];
     struct tile *tile = stream->data;
-    struct pixel_wave *wave = group->data;
 
     if (!stream->groups_started)
         start_tile(pipeline, bin, tile);
     fill_queue(stage, tile);
-    if (tile->first == tile->end)
+    if (tile->first == tile->end) {
+        query_count(&pipeline->gpu->queries, STATISTIC_PIXELS, tile->shaded_pixels);
+        tile->shaded_pixels = 0;
         return false;
-    take_quads(stage, tile, wave);
-    start_wave(pipeline, &wave->own, bin->number * TILE_WAVE_NUMBERS + stream->groups_started,
-               group);
+    }
+    take_quads(stage, tile, group->data);
+    tile->shaded_pixels += count_bits(
+        start_wave(stage, tile, bin->number * TILE_WAVE_NUMBERS + stream->groups_started, group));
     return true;
 }
 
@@ -323,7 +346,7 @@ static void retire_pixel_wave(void *context, struct group *group)
         test_late(stage, exports, wave);
     if (depth->counts_samples && !depth->tests_early)
         count_passed(stage, wave->own.quads, wave->own.coverage, wave->own.count);
-    HOST(write_colors)(pipeline, exports, &wave->own);
+    HOST(write_colors)(pipeline, &stage->colors, exports, &wave->own);
     if (stage->is_timed)
         time_output(pipeline, &wave->own, wave->shapes);
 }
@@ -359,6 +382,8 @@ static bool run_pixel_waves(struct pixel_stage *stage, struct error *error)
         .uses_floats = true,
     };
 
+    HOST(plan_pixel_inputs)(&pipeline->state, &stage->inputs);
+    HOST(plan_colors)(&pipeline->state.color, &stage->colors);
     shader.lds_bytes +=
         parameter_record(pipeline->state.interpolator.attribute_count, 0, primitives);
     return gpu_run(pipeline->gpu, &workload, error);

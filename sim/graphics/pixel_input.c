@@ -46,7 +46,6 @@ static const struct {
 struct pixel_rows {
     const struct interpolator_state *interpolator;
     const struct sample_state *samples;
-    const struct batch *batch;
     const struct wave_quads *quads;
     const void *planes[WAVE_QUADS];
     bool has_one_shape;
@@ -66,25 +65,27 @@ INLINE vu32 planes_field(const struct pixel_rows *rows, size_t first, size_t off
     return spread_quads(&rows->planes[first / QUAD_LANES], offset);
 }
 
-static void place_pixels(struct pixel_rows *rows)
+/* Returns the lanes that are covered. */
+static uint64_t place_pixels(struct pixel_rows *rows)
 {
-    const vu32 lanes = vu32_lane_numbers(), within_quad = (lanes & 1) | (lanes & 2) << 15;
-    const void *quads[WAVE_QUADS];
+    const struct wave_quads *quads = rows->quads;
+    uint64_t covered = 0;
 
-    for (uint32_t n = 0; n < WAVE_QUADS; n++) {
-        quads[n] = &rows->quads->quads[n];
-        rows->planes[n] = &rows->quads->slots[n]->planes;
-    }
-    rows->has_one_shape = rows->planes[0] == rows->planes[WAVE_QUADS - 1];
+    rows->has_one_shape = quads->slots[0] == quads->slots[WAVE_QUADS - 1];
+    for (uint32_t n = 0; n < WAVE_QUADS; n++)
+        rows->planes[n] = &quads->slots[n]->planes;
     foreach_vector (first) {
-        vu32 position =
-            spread_quads(&quads[first / QUAD_LANES], offsetof(struct quad, x)) + within_quad;
-        vu32 x = planes_field(rows, first, offsetof(struct planes, x));
-        vu32 y = planes_field(rows, first, offsetof(struct planes, y));
+        const uint32_t half = first / VECTOR_LANES % 2;
+        const vu32 packed = vu32_load(&quads->quads[first / QUAD_LANES - half * VECTOR_QUADS]);
+        const vu32 position = packed_positions(packed, half);
+        const vu32 x = planes_field(rows, first, offsetof(struct planes, x));
+        const vu32 y = planes_field(rows, first, offsetof(struct planes, y));
+        covered |= lanes_of(packed_coverage(packed, half), first);
         row_store(rows->positions, first, position);
         row_store(rows->across, first, (vu32)vf32_from_int((vi32)((position & UINT16_MAX) - x)));
         row_store(rows->down, first, (vu32)vf32_from_int((vi32)((position >> 16) - y)));
     }
+    return covered;
 }
 
 static void move_to_place(struct pixel_rows *rows, enum sample_place place)
@@ -139,13 +140,11 @@ static void times_pixel_w(struct pixel_rows *rows, const uint32_t *over_w, uint3
 static void times_vertex_w(const struct pixel_rows *rows, const uint32_t *over_w, uint32_t vertex,
                            uint32_t *result)
 {
-    for (uint32_t n = 0; n < WAVE_QUADS; n++) {
-        const struct primitive *primitive =
-            &rows->batch->primitives[rows->quads->slots[n]->shape->primitive];
-        quad_set(result, n,
-                 quad_get(over_w, n) *
-                     rows->batch->vertices[primitive->vertices[vertex]].position[3]);
-    }
+    const size_t offset = offsetof(struct planes, vertex_w) + (vertex - 1) * sizeof(float);
+
+    foreach_vector (first)
+        row_store(result, first,
+                  (vu32)(row_floats(over_w, first) * (vf32)planes_field(rows, first, offset)));
 }
 
 static void pixel_positions(const struct pixel_rows *rows, uint32_t axis, uint32_t *result)
@@ -231,27 +230,42 @@ static void load_input(struct pixel_rows *rows, enum input_value input, uint32_t
     }
 }
 
-void HOST(load_pixel_inputs)(const struct pipeline *pipeline, const struct wave_quads *quads,
-                             struct wave *wave)
+void HOST(plan_pixel_inputs)(const struct draw_state *state, struct pixel_inputs *plan)
 {
-    const struct interpolator_state *pixel = &pipeline->state.interpolator;
-    uint32_t laid_out = (pixel->input_address | pixel->input_enable) & low_mask(PIXEL_INPUT_COUNT);
-    uint32_t vgpr = 0, used = wave->group->code->vgpr_count;
+    const struct interpolator_state *pixel = &state->interpolator;
+
+    plan->count = plan->vgpr_end = 0;
+    plan->has_linear = false;
+    foreach_bit (input,
+                 (pixel->input_address | pixel->input_enable) & low_mask(PIXEL_INPUT_COUNT)) {
+        for (uint32_t n = 0; n < inputs[input].vgprs; n++, plan->vgpr_end++) {
+            if (!get_bit(pixel->input_enable, input))
+                continue;
+            plan->has_linear |= inputs[input].values[n] == INPUT_LINEAR_I;
+            plan->rows[plan->count++] = (struct pixel_input_row){
+                plan->vgpr_end, inputs[input].values[n], state->samples.input_places[input]};
+        }
+    }
+}
+
+uint64_t HOST(load_pixel_inputs)(const struct pipeline *pipeline, const struct pixel_inputs *plan,
+                                 const struct wave_quads *quads, struct wave *wave)
+{
+    const uint32_t used = wave->group->code->vgpr_count;
     struct pixel_rows rows;
 
-    rows.interpolator = pixel;
-    rows.batch = &pipeline->batch;
+    rows.interpolator = &pipeline->state.interpolator;
     rows.quads = quads;
     rows.samples = &pipeline->state.samples;
     rows.place = AT_CENTRE;
     rows.evaluated = 0;
-    place_pixels(&rows);
-    foreach_bit (input, laid_out) {
-        if (get_bit(pixel->input_enable, input) && rows.samples->input_places[input] != rows.place)
-            move_to_place(&rows, rows.samples->input_places[input]);
-        for (uint32_t n = 0; n < inputs[input].vgprs && vgpr < used; n++, vgpr++)
-            if (get_bit(pixel->input_enable, input))
-                load_input(&rows, inputs[input].values[n], wave->vgpr[vgpr]);
+    const uint64_t covered = place_pixels(&rows);
+    for (const struct pixel_input_row *row = plan->rows;
+         row < plan->rows + plan->count && row->vgpr < used; row++) {
+        if (row->place != rows.place)
+            move_to_place(&rows, row->place);
+        load_input(&rows, row->value, wave->vgpr[row->vgpr]);
     }
-    wave->group->defined_vgprs = vgpr;
+    wave->group->defined_vgprs = MIN(plan->vgpr_end, used);
+    return covered;
 }

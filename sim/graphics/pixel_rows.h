@@ -10,16 +10,42 @@ enum { VECTOR_QUADS = VECTOR_LANES / QUAD_LANES };
 /* Gives each quad of a vector the dword at `offset` from its own pointer. */
 INLINE vu32 spread_quads(const void *const sources[VECTOR_QUADS], size_t offset)
 {
-    vu32 result = {0};
+    vu32 result = vu32_splat((uint32_t)load_pixel((const uint8_t *)sources[0] + offset, 4));
 
 #pragma GCC unroll 4
-    for (uint32_t n = 0; n < VECTOR_QUADS; n++) {
-        uint32_t dword;
-        memcpy(&dword, (const char *)sources[n] + offset, sizeof dword);
-        result = n ? vu32_select(vu32_lane_numbers() >= n * QUAD_LANES, vu32_splat(dword), result)
-                   : vu32_splat(dword);
-    }
+    for (uint32_t n = 1; n < VECTOR_QUADS; n++)
+        result = vu32_load_tail(result, n * QUAD_LANES, (const char *)sources[n] + offset);
     return result;
+}
+
+/* A vector holds this many of struct quad, as pairs of dwords. */
+enum { PACKED_QUADS = VECTOR_LANES / 2 };
+
+/* For each lane of one of the two vectors that packed quads fill: x, and y in the high half. */
+INLINE vu32 packed_positions(vu32 packed, uint32_t half)
+{
+    const vu32 lanes = vu32_lane_numbers();
+    return vu32_permute(packed, lanes / QUAD_LANES * 2 + half * PACKED_QUADS) +
+           ((lanes & 1) | (lanes & 2) << 15);
+}
+
+INLINE vmask packed_coverage(vu32 packed, uint32_t half)
+{
+    const vu32 lanes = vu32_lane_numbers();
+    return (vu32_permute(packed, lanes / QUAD_LANES * 2 + half * PACKED_QUADS + 1) &
+            vu32_splat(1) << lanes % QUAD_LANES) != 0;
+}
+
+/* Gives the quads those pixels, and stores the ones that have any. Returns the end of these, but
+ * may overwrite the room of all. */
+INLINE struct quad *store_covered(struct quad *next, vu32 packed, uint32_t covered)
+{
+    const vu32 lanes = vu32_lane_numbers(), field = -(lanes % 2) & QUAD_FULL;
+    const vu32 own = vu32_splat(covered) >> lanes / 2 * QUAD_LANES;
+    const uint32_t kept = vmask_bits((own & QUAD_FULL) != 0);
+
+    vu32_store(next, vu32_compress((packed & ~field) | (own & field), kept));
+    return next + count_bits(kept) / 2;
 }
 
 /* Four dwords from each place. */
@@ -67,7 +93,7 @@ INLINE uint32_t keep_live_quads(struct quad *quads, struct coverage *coverage, u
 
 /* raster.c */
 /* Writes the quads that have a covered pixel in `area`, which lies in one tile, after the clip
- * rectangles and the line stipple. Returns how many; one more may be overwritten. */
+ * rectangles and the line stipple. Returns how many; PACKED_QUADS more may be overwritten. */
 uint32_t HOST(rasterize)(const struct scan_state *scan, const struct shape *shape,
                          struct rectangle area, uint8_t slot, struct quad *quads);
 /* The same for the quads that have a live sample. */
@@ -91,14 +117,35 @@ uint32_t HOST(test_shape)(const struct pipeline *pipeline, const struct shape_sl
                           struct quad *quads, struct coverage *coverage, uint32_t count);
 
 /* pixel_input.c */
-/* Sets the VGPRs that a pixel wave starts with. */
-void HOST(load_pixel_inputs)(const struct pipeline *pipeline, const struct wave_quads *quads,
-                             struct wave *wave);
+/* The VGPRs that a draw's pixel waves start with. */
+struct pixel_inputs {
+    uint32_t count, vgpr_end;
+    bool has_linear; /* then the planes need their `vertex_w` */
+    struct pixel_input_row {
+        uint8_t vgpr, value, place;
+    } rows[2 * PIXEL_INPUT_COUNT];
+};
+
+void HOST(plan_pixel_inputs)(const struct draw_state *state, struct pixel_inputs *plan);
+/* Sets them, and returns the lanes that are covered. */
+uint64_t HOST(load_pixel_inputs)(const struct pipeline *pipeline, const struct pixel_inputs *plan,
+                                 const struct wave_quads *quads, struct wave *wave);
 
 /* color.c */
+/* What is the same for all of a draw's writes to each target. */
+struct color_plan {
+    uint32_t targets; /* that have a write mask */
+    struct target_plan {
+        struct converter converter;
+        uint32_t written_bits[4]; /* of each dword of a pixel, by that mask */
+        bool keeps_old;
+    } each[MAX_COLOR_TARGETS];
+};
+
+void HOST(plan_colors)(const struct color_block *color, struct color_plan *plan);
 /* Writes a wave's colour exports to its quads' covered pixels. The exports are overwritten. */
-void HOST(write_colors)(const struct pipeline *pipeline, struct exports *exports,
-                        const struct wave_quads *quads);
+void HOST(write_colors)(const struct pipeline *pipeline, const struct color_plan *plan,
+                        struct exports *exports, const struct wave_quads *quads);
 /* Averages the samples of the covered pixels of target 0, into target 1. */
 void HOST(resolve_colors)(const struct pipeline *pipeline, const struct quad *quads,
                           uint32_t count);

@@ -94,6 +94,19 @@ static inline int4 quad_to_unorm(float4 value, double largest)
     return __builtin_convertvector(__builtin_convertvector(value, double4) * largest + 0.5, int4);
 }
 
+static inline void quad_transpose(float4 rows[4])
+{
+    const float4 low[] = {__builtin_shufflevector(rows[0], rows[1], 0, 4, 1, 5),
+                          __builtin_shufflevector(rows[2], rows[3], 0, 4, 1, 5)};
+    const float4 high[] = {__builtin_shufflevector(rows[0], rows[1], 2, 6, 3, 7),
+                           __builtin_shufflevector(rows[2], rows[3], 2, 6, 3, 7)};
+
+    rows[0] = __builtin_shufflevector(low[0], low[1], 0, 1, 4, 5);
+    rows[1] = __builtin_shufflevector(low[0], low[1], 2, 3, 6, 7);
+    rows[2] = __builtin_shufflevector(high[0], high[1], 0, 1, 4, 5);
+    rows[3] = __builtin_shufflevector(high[0], high[1], 2, 3, 6, 7);
+}
+
 /* A quad's lanes of a vector register. */
 static inline float4 quad_get(const uint32_t *lanes, uint32_t quad)
 {

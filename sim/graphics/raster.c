@@ -7,8 +7,8 @@
 enum {
     BLOCK_SIZE = 8,
     BLOCK_QUADS = BLOCK_SIZE / 2, /* in each row */
-    EVERY_QUAD = 0x1111,
     EDGES = 3,
+    LARGE_AREA = 256,        /* in pixels; in less, empty blocks are not worth a branch */
     FAR_FROM_EDGE = 1 << 30, /* more than an edge function can change within a tile */
 };
 
@@ -63,69 +63,57 @@ INLINE void make_edges(const struct shape *shape, int32_t x, int32_t y, struct e
     edges[2] = make_edge(c, turn * (a->x - c->x), turn * (a->y - c->y), x, y);
 }
 
-/* For a row of BLOCK_QUADS quads, the pixels in the first so many columns. */
-static uint32_t first_columns(int32_t count)
+/* A block's pixels are numbered as a wave's lanes are, by quads. These give those in its first so
+ * many columns, and rows. */
+INLINE uint64_t first_columns(int32_t count)
 {
-    const uint32_t whole = (uint32_t)CLAMP(count, 0, BLOCK_SIZE) / 2 * QUAD_LANES;
-
-    return low_mask(whole) | (count % 2 == 1 && count < BLOCK_SIZE ? QUAD_LEFT << whole : 0);
+    static const uint16_t of_row[] = {0, 0x5, 0xf, 0x5f, 0xff, 0x5ff, 0xfff, 0x5fff, 0xffff};
+    return of_row[CLAMP(count, 0, BLOCK_SIZE)] * UINT64_C(0x0001000100010001);
 }
 
-/* Which of a quad's two rows, starting at `y`, lie in the area. */
-static uint32_t rows_within(int32_t y, struct rectangle area)
+INLINE uint64_t first_rows(int32_t count)
 {
-    return (y >= area.top ? QUAD_TOP : 0) | (y + 1 < area.bottom ? QUAD_FULL ^ QUAD_TOP : 0);
+    static const uint64_t rows[] = {0,          0x3333,         0xffff,         0x3333ffff,
+                                    0xffffffff, 0x3333ffffffff, 0xffffffffffff, 0x3333ffffffffffff,
+                                    UINT64_MAX};
+    return rows[CLAMP(count, 0, BLOCK_SIZE)];
 }
 
-/* The pixels of a row of BLOCK_QUADS quads that an edge excludes. `spreads` hold what each edge
- * gains from a vector's first pixel to its others. */
-INLINE uint32_t pixels_outside(const struct edge edges[EDGES], const vu32 spreads[EDGES],
+/* The pixels of a block that an edge excludes. `spreads` hold what each edge gains from a vector's
+ * first pixel to its others. */
+INLINE uint64_t pixels_outside(const struct edge edges[EDGES], const vu32 spreads[EDGES],
                                const uint32_t values[EDGES])
 {
-    uint32_t outside = 0;
+    uint64_t outside = 0;
 
-#pragma GCC unroll 4
-    for (uint32_t quad = 0; quad < BLOCK_QUADS; quad += VECTOR_QUADS) {
+#pragma GCC unroll 16
+    foreach_vector (first) {
+        const uint32_t quad = first / QUAD_LANES, x = quad % BLOCK_QUADS * 2,
+                       y = quad / BLOCK_QUADS * 2;
         vu32 signs = {0};
 #pragma GCC unroll 3
         for (uint32_t n = 0; n < EDGES; n++)
-            signs |= spreads[n] + (values[n] + 2 * quad * (uint32_t)edges[n].step_x);
-        outside |= vmask_bits((vmask)signs) << quad * QUAD_LANES;
+            signs |= spreads[n] + values[n] + x * vu32_splat((uint32_t)edges[n].step_x) +
+                     y * vu32_splat((uint32_t)edges[n].step_y);
+        outside |= lanes_of((vmask)signs, first);
     }
     return outside;
 }
 
-/* `model` is the block's first quad, whose first pixel has the `values`. */
-INLINE struct quad *scan_block(const struct edge edges[EDGES], const vu32 spreads[EDGES],
-                               uint32_t values[EDGES], struct rectangle area, struct quad model,
-                               struct quad *next)
+/* `model` is the block's first quad. */
+INLINE struct quad *store_block(struct quad model, uint64_t covered, struct quad *next)
 {
-    const uint32_t columns =
-        first_columns(area.right - model.x) & ~first_columns(area.left - model.x);
-    const int32_t bottom = MIN(area.bottom, model.y + BLOCK_SIZE);
+    const vu32 lanes = vu32_lane_numbers(), is_second = -(lanes % 2);
+    const vu32 firsts =
+        vu32_select((vmask)is_second, vu32_splat(model.slot << 8 | (uint32_t)model.layer << 16),
+                    vu32_splat(model.x | (uint32_t)model.y << 16));
 
-    for (int32_t y = model.y; y < bottom; y += 2) {
-        const uint32_t covered =
-            columns & rows_within(y, area) * EVERY_QUAD & ~pixels_outside(edges, spreads, values);
-#pragma GCC unroll 4
-        for (uint32_t n = 0; n < BLOCK_QUADS; n++) {
-            const uint32_t pixels = covered >> n * QUAD_LANES & QUAD_FULL;
-            quad_put(next, model.x + 2 * n, y, pixels, model);
-            next += pixels != 0;
-        }
-#pragma GCC unroll 3
-        for (uint32_t n = 0; n < EDGES; n++)
-            values[n] += 2 * (uint32_t)edges[n].step_y;
+#pragma GCC unroll 8
+    for (uint32_t first = 0; first < WAVE_QUADS; first += PACKED_QUADS) {
+        const vu32 quad = lanes / 2 + first;
+        const vu32 places = (quad % BLOCK_QUADS * 2 | quad / BLOCK_QUADS * 2 << 16) & ~is_second;
+        next = store_covered(next, firsts + places, (uint32_t)(covered >> first * QUAD_LANES));
     }
-    return next;
-}
-
-INLINE struct quad *cover_block(struct quad model, struct quad *next)
-{
-#pragma GCC unroll 16
-    for (uint32_t n = 0; n < BLOCK_QUADS * BLOCK_QUADS; n++)
-        quad_put(next++, model.x + n % BLOCK_QUADS * 2, model.y + n / BLOCK_QUADS * 2, QUAD_FULL,
-                 model);
     return next;
 }
 
@@ -136,34 +124,35 @@ INLINE uint32_t scan_area(const struct edge edges[EDGES], struct rectangle area,
     const vu32 lanes = vu32_lane_numbers();
     const vu32 across = lanes / QUAD_LANES * 2 + lanes % 2, down = lanes / 2 % 2;
     const int32_t origin_x = area.left & ~1, origin_y = area.top & ~1;
+    const bool is_large = (area.right - origin_x) * (area.bottom - origin_y) > LARGE_AREA;
     struct quad *next = quads;
-    uint32_t values[EDGES], gains[EDGES], losses[EDGES]; /* the most within a block */
+    uint32_t values[EDGES], gains[EDGES]; /* the most within a block */
     vu32 spreads[EDGES];
 
 #pragma GCC unroll 3
     for (uint32_t n = 0; n < EDGES; n++) {
-        spreads[n] = across * (uint32_t)edges[n].step_x + down * (uint32_t)edges[n].step_y;
+        spreads[n] = across * (uint32_t)edges[n].step_x + (-down & (uint32_t)edges[n].step_y);
         gains[n] = (BLOCK_SIZE - 1) * (MAX(edges[n].step_x, 0) + MAX(edges[n].step_y, 0));
-        losses[n] = (BLOCK_SIZE - 1) * (MAX(-edges[n].step_x, 0) + MAX(-edges[n].step_y, 0));
     }
     for (int32_t y = origin_y; y < area.bottom; y += BLOCK_SIZE) {
+        const uint64_t rows = first_rows(area.bottom - y) & ~first_rows(area.top - y);
         for (int32_t x = origin_x; x < area.right; x += BLOCK_SIZE) {
             uint32_t signs = 0;
-            uint32_t margins = (x - area.left) | (y - area.top) | (area.right - x - BLOCK_SIZE) |
-                               (area.bottom - y - BLOCK_SIZE);
 #pragma GCC unroll 3
             for (uint32_t n = 0; n < EDGES; n++) {
                 values[n] = edges[n].at_origin + edges[n].step_x * (x - origin_x) +
                             edges[n].step_y * (y - origin_y);
                 signs |= values[n] + gains[n];
-                margins |= values[n] - losses[n];
             }
+            if (is_large && (int32_t)signs < 0)
+                continue;
             model.x = x;
             model.y = y;
-            if ((int32_t)margins >= 0)
-                next = cover_block(model, next);
-            else if ((int32_t)signs >= 0)
-                next = scan_block(edges, spreads, values, area, model, next);
+            next =
+                store_block(model,
+                            rows & first_columns(area.right - x) & ~first_columns(area.left - x) &
+                                ~pixels_outside(edges, spreads, values),
+                            next);
         }
     }
     return next - quads;

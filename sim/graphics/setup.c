@@ -21,7 +21,7 @@ static int32_t first_pixel(int32_t subpixel)
 }
 
 /* The pixels whose centres are in the bounding box, or on one of these edges of it. */
-static struct rectangle box_around(const struct corner *a, const struct corner *b,
+INLINE struct rectangle box_around(const struct corner *a, const struct corner *b,
                                    const struct corner *c, uint32_t edges)
 {
     return (struct rectangle){first_pixel(MIN(MIN(a->x, b->x), c->x) + !(edges & EDGE_LEFT)),
@@ -297,6 +297,11 @@ static void outline_polygon(const struct setup *setup, const struct corner *corn
     }
 }
 
+static enum face face_of(const struct setup_state *state, int64_t area)
+{
+    return (state->front_is_clockwise ? area > 0 : area < 0) ? FACE_FRONT : FACE_BACK;
+}
+
 static void setup_polygon(struct setup *setup, struct corner *corners, uint32_t count)
 {
     const struct setup_state *state = setup->state;
@@ -304,7 +309,7 @@ static void setup_polygon(struct setup *setup, struct corner *corners, uint32_t 
 
     for (uint32_t n = 2; n < count; n++)
         area += doubled_area(corners, &corners[n - 1], &corners[n]);
-    setup->face = (state->front_is_clockwise ? area > 0 : area < 0) ? FACE_FRONT : FACE_BACK;
+    setup->face = face_of(state, area);
     if (state->culls[setup->face])
         return;
     if (state->biases[setup->face].enabled)
@@ -363,7 +368,8 @@ static bool clip_and_set_up(struct setup *setup)
     return count;
 }
 
-bool setup_primitive(struct pipeline *pipeline, uint32_t number)
+/* Returns whether clipping left anything of it. */
+static bool setup_primitive(struct pipeline *pipeline, uint32_t number)
 {
     const struct draw_state *state = &pipeline->state;
     const struct primitive *primitive = &pipeline->batch.primitives[number];
@@ -378,7 +384,7 @@ bool setup_primitive(struct pipeline *pipeline, uint32_t number)
         if (setup.vertices[n]->viewport != viewport) {
             moved[n] = *setup.vertices[n];
             moved[n].viewport = viewport;
-            clip_classify(state, &moved[n]);
+            pipeline->gpu->host->classify_vertices(state, &moved[n], 1);
             setup.vertices[n] = &moved[n];
         }
     }
@@ -388,4 +394,50 @@ bool setup_primitive(struct pipeline *pipeline, uint32_t number)
         return clip_and_set_up(&setup);
     setup_rectangle(&setup);
     return true;
+}
+
+/* A triangle that needs no clipping, and is culled or falls between the pixels' centres. Half of a
+ * mesh's are, and this finds that out with no branch. */
+static bool is_plainly_invisible(const struct pipeline *pipeline, const struct primitive *primitive)
+{
+    const struct draw_state *state = &pipeline->state;
+    const struct vertex *const vertices = pipeline->batch.vertices;
+    const struct vertex *a = &vertices[primitive->vertices[0]],
+                        *b = &vertices[primitive->vertices[1]],
+                        *c = &vertices[primitive->vertices[2]];
+    const enum face face = face_of(&state->setup, doubled_area(&a->corner, &b->corner, &c->corner));
+    const struct rectangle box =
+        box_around(&a->corner, &b->corner, &c->corner, EDGE_TOP | EDGE_LEFT);
+    const bool falls_between = (state->setup.modes[face] >= POLYGON_FILL) &
+                               !state->samples.has_outlines &
+                               ((box.left >= box.right) | (box.top >= box.bottom));
+
+    return ((a->outside | b->outside | c->outside) == 0) &
+           (state->setup.culls[face] | falls_between);
+}
+
+uint32_t setup_primitives(struct pipeline *pipeline, uint32_t *next)
+{
+    const struct batch *batch = &pipeline->batch;
+    const bool may_skip = primitive_vertices(batch->type) == 3 &&
+                          batch->type != PRIMITIVE_RECTANGLE_LIST &&
+                          !pipeline->state.clip.has_viewport && !pipeline->state.scan.stipples;
+    uint32_t outputs = 0;
+
+    while (*next < batch->primitive_count && !bins_are_full(&pipeline->bins)) {
+        const uint32_t first = *next, count = MIN(batch->primitive_count - first, 64);
+        uint64_t skipped = 0;
+        for (uint32_t n = 0; may_skip && n < count; n++)
+            skipped |= (uint64_t)is_plainly_invisible(pipeline, &batch->primitives[first + n]) << n;
+        *next = first + count;
+        foreach_bit (n, low_mask(count) & ~skipped) {
+            outputs += setup_primitive(pipeline, first + n);
+            if (bins_are_full(&pipeline->bins)) {
+                *next = first + n + 1;
+                break;
+            }
+        }
+        outputs += count_bits(skipped & low_mask(*next - first));
+    }
+    return outputs;
 }

@@ -23,11 +23,12 @@ struct mapped_surface {
 };
 
 /* Maps the pixels up to `width` and `height` of the view's level, in at most `layers` layers from
- * the view's first. Fails unless memory holds them all. `name` is for messages. */
-bool surface_map(struct arena *arena, const struct gpu *gpu, const struct surface *surface,
-                 const struct surface_layout *layout, uint32_t width, uint32_t height,
-                 uint32_t layers, const char *name, struct mapped_surface *mapped,
-                 struct error *error);
+ * the view's first. Fails, with NULL, unless memory holds them all. `name` is for messages. The GPU
+ * keeps the layout and the terms until several draws have had other targets. */
+const struct surface_layout *surface_map(struct gpu *gpu, const struct surface *surface,
+                                         uint32_t width, uint32_t height, uint32_t layers,
+                                         const char *name, struct mapped_surface *mapped,
+                                         struct error *error);
 
 /* Asks the host's cache for these pixels of the first layer, if the surface is mapped. Tiling
  * scatters them in a way that the host cannot foresee. */
@@ -43,17 +44,26 @@ static inline struct quad surface_sample(const struct mapped_surface *surface, s
     return quad;
 }
 
+static inline uint32_t surface_layer_term(const struct mapped_surface *surface, uint32_t layer)
+{
+    return surface->layers[MIN(layer, surface->last_layer)];
+}
+
+static inline uint8_t *surface_place(const struct mapped_surface *surface, uint32_t x, uint32_t y,
+                                     uint32_t layer_term)
+{
+    uint32_t offset = surface->rows[y];
+
+    if (layer_term)
+        offset = surface_combine(offset, layer_term, surface->xor_mask);
+    return surface->bytes + surface_combine(offset, surface->columns[x], surface->xor_mask);
+}
+
 static inline uint8_t *surface_pixel(const struct mapped_surface *surface, struct quad quad,
                                      uint32_t pixel)
 {
-    uint32_t offset = surface->rows[quad.y + pixel / 2];
-    uint32_t column = surface->columns[quad.x + pixel % 2];
-
-    if (quad.layer) {
-        uint32_t layer = surface->layers[MIN(quad.layer, surface->last_layer)];
-        offset = surface_combine(offset, layer, surface->xor_mask);
-    }
-    return surface->bytes + surface_combine(offset, column, surface->xor_mask);
+    return surface_place(surface, quad.x + pixel % 2, quad.y + pixel / 2,
+                         quad.layer ? surface_layer_term(surface, quad.layer) : 0);
 }
 
 /* All four, of a quad that lies wholly in the surface. */
@@ -106,18 +116,20 @@ INLINE int4 surface_load(const struct mapped_surface *surface, struct quad quad,
     return values;
 }
 
-/* Changes only the covered pixels. It reads no more than it must: a fresh page that is read first
- * faults twice, and the second time interrupts the other threads. */
+/* Changes only the covered pixels. It reads none if it is told that all are: a fresh page that is
+ * read first faults twice, and the second time interrupts the other threads. */
 INLINE void surface_store(const struct mapped_surface *surface, struct quad quad, uint32_t bytes,
-                          int4 values)
+                          bool is_covered, int4 values)
 {
+    typedef uint64_t pairs __attribute__((vector_size(16)));
+
     if (surface_has_pairs(surface, quad, bytes)) {
-        uint8_t *top = surface_pixel(surface, quad, 0), *bottom = top + surface->pair_stride;
-        if (quad.covered != QUAD_FULL)
+        uint8_t *top = surface_pixel(surface, quad, 0);
+        if (!is_covered)
             values =
                 choose_int(quad_mask(quad.covered), values, load_pairs(top, surface->pair_stride));
-        memcpy(top, &values, sizeof values / 2);
-        memcpy(bottom, (const char *)&values + sizeof values / 2, sizeof values / 2);
+        memcpy(top, &(uint64_t){((pairs)values)[0]}, sizeof(uint64_t));
+        memcpy(top + surface->pair_stride, &(uint64_t){((pairs)values)[1]}, sizeof(uint64_t));
         return;
     }
     foreach_bit (pixel, quad.covered) {

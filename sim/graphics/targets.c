@@ -200,18 +200,16 @@ static bool map_view(struct pipeline *pipeline, const struct register_file *regi
                        : view->number >= TARGET_FMASK   ? "FMASK of a colour"
                                                         : "colour";
     const struct surface *surface = &view->surface;
-    struct surface_layout layout;
+    const struct surface_layout *layout =
+        surface_map(pipeline->gpu, surface, pipeline->bounds.right, pipeline->bounds.bottom,
+                    view->last_layer - surface->view_layer + 1, name, view->mapped, error);
 
-    if (!surface_lay_out(&pipeline->gpu->options.target, surface, &layout, error))
-        return fail_in(error, "the %s target", name);
-    if (!surface_map(&pipeline->arena, pipeline->gpu, surface, &layout, pipeline->bounds.right,
-                     pipeline->bounds.bottom, view->last_layer - surface->view_layer + 1, name,
-                     view->mapped, error))
+    if (!layout)
         return false;
 
     const struct target *chip = &pipeline->gpu->options.target;
     const uint32_t color = color_target_of(view->number);
-    struct bound_target target = {view->number, surface, &layout,
+    struct bound_target target = {view->number, surface, layout,
                                   surface->view_layer +
                                       (view->mapped->last_layer >> surface->samples_log2)};
     if (color < MAX_COLOR_TARGETS) {

@@ -80,9 +80,16 @@ static void take_vectors(const struct wave *wave, uint32_t target, uint32_t coun
     const uint32_t *x = exported(wave, target, 0), *y = exported(wave, target, 1);
     const uint32_t *z = exported(wave, target, 2), *w = exported(wave, target, 3);
 
-    for (uint32_t lane = 0; lane < count; lane++) {
-        uint4 vector = {x[lane], y[lane], z[lane], w[lane]};
-        memcpy((char *)first + lane * stride, &vector, sizeof vector);
+    for (uint32_t quad = 0; quad * QUAD_LANES < count; quad++) {
+        float4 vectors[] = {quad_get(x, quad), quad_get(y, quad), quad_get(z, quad),
+                            quad_get(w, quad)};
+        quad_transpose(vectors);
+#pragma GCC unroll 4
+        for (uint32_t n = 0; n < QUAD_LANES; n++) {
+            if (quad * QUAD_LANES + n < count)
+                memcpy((char *)first + (quad * QUAD_LANES + n) * stride, &vectors[n],
+                       sizeof *vectors);
+        }
     }
 }
 
@@ -118,11 +125,9 @@ static void take_positions(const struct draw_state *state, const struct wave *wa
         take_misc_vector(clip, wave, count, vertices);
     foreach_bit (n, clip->distance_vectors)
         take_vectors(wave, target++, count, &vertices->distances[4 * n], sizeof *vertices);
-    for (uint32_t lane = 0; lane < count; lane++) {
-        if (prepares)
-            clip_prepare(clip, &vertices[lane]);
-        clip_classify(state, &vertices[lane]);
-    }
+    for (uint32_t lane = 0; prepares && lane < count; lane++)
+        clip_prepare(clip, &vertices[lane]);
+    wave->group->gpu->host->classify_vertices(state, vertices, count);
 }
 
 static void retire_vertex_wave(void *context, struct group *group)

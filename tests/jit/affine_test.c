@@ -58,8 +58,8 @@ static void add_link(struct text *text, struct random *random)
                     one_in(random, 2) ? a : PICK(random, "0xffff", "0x1ffc", "0xffffff00"), b);
         break;
     case 2:
-        text_printf(text, "v_%s %s, %s, %s\n", PICK(random, "lshlrev_b32", "lshrrev_b32", "ashrrev_i32"),
-                    result, a, b);
+        text_printf(text, "v_%s %s, %s, %s\n",
+                    PICK(random, "lshlrev_b32", "lshrrev_b32", "ashrrev_i32"), result, a, b);
         break;
     case 3:
         text_printf(text, "v_%s %s, %s, %s, %s\n",
@@ -69,11 +69,13 @@ static void add_link(struct text *text, struct random *random)
         break;
     case 4:
         text_printf(text, "v_%s_co_u32 v4, vcc, %s, %s; v_%s_co_u32 v5, vcc, %s, v5, vcc\n",
-                    PICK(random, "add", "sub", "subrev"), a, b, PICK(random, "addc", "subb", "subbrev"), c);
+                    PICK(random, "add", "sub", "subrev"), a, b,
+                    PICK(random, "addc", "subb", "subbrev"), c);
         break;
     case 5:
-        text_printf(text, "v_%s v[4:5], %s, v[%s]\n", PICK(random, "lshlrev_b64", "lshrrev_b64", "ashrrev_i64"),
-                    any_constant(random), PICK(random, "4:5", "3:4"));
+        text_printf(text, "v_%s v[4:5], %s, v[%s]\n",
+                    PICK(random, "lshlrev_b64", "lshrrev_b64", "ashrrev_i64"), any_constant(random),
+                    PICK(random, "4:5", "3:4"));
         break;
     default:
         text_printf(text, "v_mad_%s v[4:5], vcc, %s, %s, v[%s]; s_mov_b64 vcc, 0\n",
@@ -131,9 +133,9 @@ TEST(random_blocks)
 }
 
 /* A scalar load out of range is counted once, although the segment starts twice. */
-#define CLAMPED_LOAD                                                                          \
-    "s_buffer_load_dword s8, s[8:11], 0; v_add_u32 v0, vcc, s0, v0; v_max_i32 v0, 0, v0\n"    \
-    "v_ashrrev_i32 v1, 31, v0; v_lshlrev_b64 v[0:1], 2, v[0:1]; v_mov_b32 v2, s3\n"           \
+#define CLAMPED_LOAD                                                                       \
+    "s_buffer_load_dword s8, s[8:11], 0; v_add_u32 v0, vcc, s0, v0; v_max_i32 v0, 0, v0\n" \
+    "v_ashrrev_i32 v1, 31, v0; v_lshlrev_b64 v[0:1], 2, v[0:1]; v_mov_b32 v2, s3\n"        \
     "v_add_u32 v0, vcc, s2, v0; v_addc_u32 v1, vcc, v2, v1, vcc; flat_load_dword v3, v[0:1]"
 
 TEST(only_a_wave_at_the_edge_needs_the_general_translation)

@@ -11,11 +11,10 @@ TEST(every_valu_opcode)
         struct pair pair = pair_create(seed);
         struct random random = {seed};
 
-        for (enum opcode opcode = (seed + seed / PAIR_CHIPS) % PAIR_CHIPS;
-             opcode < OP_COUNT;) {
+        for (enum opcode opcode = (seed + seed / PAIR_CHIPS) % PAIR_CHIPS; opcode < OP_COUNT;) {
             pair_set_mode(&pair, random_mode(&random), CODE_DUMPED);
             pair_compare(&pair, &random,
-                    observed_opcodes(pair.target, &random, &opcode, PAIR_CHIPS));
+                         observed_opcodes(pair.target, &random, &opcode, PAIR_CHIPS));
         }
         pair_destroy(&pair);
     }

@@ -12,7 +12,7 @@ struct pair {
     uint8_t *buffers[2];
     uint64_t address;
     const struct target *target;
-    bool has_local_ids;                                    /* in v0 to v2 */
+    bool has_local_ids;                                     /* in v0 to v2 */
     void (*adjust)(struct rig *rig, struct random *random); /* NULL, or changes the random inputs */
 };
 

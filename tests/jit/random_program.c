@@ -113,7 +113,8 @@ static void add_block_offsets(struct text *text, struct random *random)
                 PICK(random, "0", "7", "32", "64"));
 }
 
-/* Leaves byte offsets in v40: a block's, an array's, one place, scattered ones, or some far out of range. */
+/* Leaves byte offsets in v40: a block's, an array's, one place, scattered ones, or some far out of
+ * range. */
 static void add_offsets(struct text *text, struct random *random)
 {
     const uint32_t vgpr = random_below(random, RANDOM_VGPRS), kind = random_below(random, 12);

@@ -19,9 +19,9 @@ struct rig {
     /* At first: compute, 256 VGPRs, graphics' MODE, 4 KiB of LDS, CODE_DUMPED. Runs fill in the
      * entry. */
     struct shader_state shader;
-    uint32_t waves;    /* 1 at first; every wave but the first has its index in s100 */
+    uint32_t waves;     /* 1 at first; every wave but the first has its index in s100 */
     uint32_t row_lanes; /* as in struct workload */
-    bool keeps_caches; /* at first they are flushed after each run */
+    bool keeps_caches;  /* at first they are flushed after each run */
     uint32_t defined_sgprs, defined_vgprs; /* all at first; with fewer, LDS is undefined too */
 
     uint32_t sgpr[SGPR_HARDWARE_COUNT]; /* at first EXEC is full, M0 is -1 and the rest are 0 */

@@ -174,7 +174,8 @@ static uint64_t run_slices(struct jit *jit, struct fast_launch *launch, uint32_t
         thread_pool_run(launch->workers->group->gpu->threads, threads, work, launch);
         executed = 0;
         uint64_t interpreted = 0;
-        for (struct worker *worker = launch->workers; worker < launch->workers + workers; worker++) {
+        for (struct worker *worker = launch->workers; worker < launch->workers + workers;
+             worker++) {
             executed += worker->counts.instructions;
             interpreted += worker->interpreted;
             worker->interpreted = 0;
@@ -196,8 +197,8 @@ bool fast_run(struct gpu *gpu, const struct workload *workload, struct error *er
         gpu->accurate ? NULL : gpu->jit; /* whose translations are not for this engine */
     struct fast_launch launch = {.workload = workload,
                                  .batch = CLAMP(workload->stream_count / count / 256, 1, 64),
-.turn = MIN(STEPS_PER_TURN, gpu->options.step_limit),
-.slice = jit_update(jit, workload, (struct launch_progress){0}),
+                                 .turn = MIN(STEPS_PER_TURN, gpu->options.step_limit),
+                                 .slice = jit_update(jit, workload, (struct launch_progress){0}),
                                  .first_faulted_stream = UINT64_MAX};
     struct arena arena = {0};
     struct worker *workers = arena_array(&arena, struct worker, count);

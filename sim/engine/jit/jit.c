@@ -200,7 +200,8 @@ uint64_t jit_update(struct jit *jit, const struct workload *workload,
     if (jit->under_way && !process_is_running(&jit->under_way->process))
         finish_translating(jit);
     for (struct code *code = NULL; (code = code_next_in_launch(jit->gpu, code));) {
-        const uint64_t wanted = update_code(jit, workload, code, progress_towards_next(code, progress));
+        const uint64_t wanted =
+            update_code(jit, workload, code, progress_towards_next(code, progress));
         slice = MIN(slice, wanted);
     }
     return slice;

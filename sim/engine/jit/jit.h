@@ -10,8 +10,8 @@ void jit_destroy(struct jit *jit);
 
 /* Of a launch, in instructions. */
 struct launch_progress {
-    uint64_t executed;  /* since the last update */
-    uint64_t remaining; /* an estimate; 0 if there is none */
+    uint64_t executed;    /* since the last update */
+    uint64_t remaining;   /* an estimate; 0 if there is none */
     uint64_t interpreted; /* those executed that translated code has left to the interpreter */
 };
 

@@ -145,8 +145,9 @@ INLINE void perform_dwords(const struct access *access, enum atomic_op op, uint8
     if (access->is_alone && access->drops_result && access->lanes == UINT64_MAX &&
         access->operands[0]) {
         /* A copy with constant fields, for the compiler to fold. */
-        const struct access plain = {
-            .is_alone = true, .drops_result = true, .operands = {access->operands[0]}};
+        const struct access plain = {.is_alone = true,
+                                     .drops_result = true,
+                                     .operands = {access->operands[0], access->operands[1]}};
 #pragma GCC unroll 8
         for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
             perform(&plain, op, 32, lane, base + (uint32_t)(offsets[lane] + bias));

@@ -25,7 +25,8 @@ void HOST(address_first_layer)(const struct texture *texture, const struct lane_
                                uint32_t *terms);
 
 /* The part of a term that the pattern gives. */
-INLINE vu32 pattern_bits(const struct surface_pattern *pattern, enum surface_axis axis, vu32 element)
+INLINE vu32 pattern_bits(const struct surface_pattern *pattern, enum surface_axis axis,
+                         vu32 element)
 {
     const uint32_t(*nibbles)[16] = pattern->nibbles[axis];
 

@@ -37,7 +37,8 @@ static void sum_unorm8(const struct square *square, const struct texels *const d
 #pragma GCC unroll 4
         for (uint32_t c = 0; c < 4; c++) {
             const vu32 top = mix_byte_pairs(texels[0] >> c % 2 * 8, texels[1] >> c % 2 * 8, across);
-            const vu32 bottom = mix_byte_pairs(texels[2] >> c % 2 * 8, texels[3] >> c % 2 * 8, across);
+            const vu32 bottom =
+                mix_byte_pairs(texels[2] >> c % 2 * 8, texels[3] >> c % 2 * 8, across);
             row_store(sums->rows[c], first,
                       (vu32)(vf32_from_int((vi32)(top >> c / 2 * 16 & UINT16_MAX)) * upper +
                              vf32_from_int((vi32)(bottom >> c / 2 * 16 & UINT16_MAX)) * lower));
@@ -48,8 +49,10 @@ static void sum_unorm8(const struct square *square, const struct texels *const d
 static void weigh_corners(const struct square *square, struct texels *weights)
 {
     foreach_vector (first) {
-        const vf32 right = vf32_from_int((vi32)row_load(square->fractions[0], first)) / (float)WEIGHT_ONE;
-        const vf32 down = vf32_from_int((vi32)row_load(square->fractions[1], first)) / (float)WEIGHT_ONE;
+        const vf32 right =
+            vf32_from_int((vi32)row_load(square->fractions[0], first)) / (float)WEIGHT_ONE;
+        const vf32 down =
+            vf32_from_int((vi32)row_load(square->fractions[1], first)) / (float)WEIGHT_ONE;
 #pragma GCC unroll 4
         for (uint32_t corner = 0; corner < CORNERS; corner++)
             row_store(weights->rows[corner], first,
@@ -65,9 +68,11 @@ INLINE void sum_channel(const struct texture *texture, struct field field, bool 
         vf32 sum = (vf32)vu32_splat(F32_SIGN);
 #pragma GCC unroll 4
         for (uint32_t corner = 0; corner < CORNERS; corner++) {
-            vf32 texel = (vf32)decode_field(field, row_load(dwords[corner]->rows[field.dword], first));
+            vf32 texel =
+                (vf32)decode_field(field, row_load(dwords[corner]->rows[field.dword], first));
             if (compares)
-                texel = compare_depth(texture, first, field.divisor == 1 ? texel : texel / field.divisor);
+                texel = compare_depth(texture, first,
+                                      field.divisor == 1 ? texel : texel / field.divisor);
             sum = add_texel(sum, row_floats(weights->rows[corner], first), texel);
         }
         row_store(sums, first, (vu32)sum);
@@ -85,9 +90,11 @@ static void sum_floats(const struct texture *texture, const struct square *squar
         if (!field.bits)
             row_fill(sums->rows[c], c == 3 ? FLOAT_ONE_BITS : 0);
         else if (texture->address.reference)
-            WITH_COMMON_FIELDS(field, sum_channel(texture, known, true, dwords, &weights, sums->rows[c]));
+            WITH_COMMON_FIELDS(field,
+                               sum_channel(texture, known, true, dwords, &weights, sums->rows[c]));
         else
-            WITH_COMMON_FIELDS(field, sum_channel(texture, known, false, dwords, &weights, sums->rows[c]));
+            WITH_COMMON_FIELDS(field,
+                               sum_channel(texture, known, false, dwords, &weights, sums->rows[c]));
     }
 }
 

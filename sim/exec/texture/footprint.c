@@ -95,7 +95,8 @@ INLINE vu32 split_position(vi32 position, vmask linear, vi32 places[2])
     return (vu32)(position & linear & (WEIGHT_ONE - 1));
 }
 
-INLINE void place_in_mode(struct axis_scale scale, enum wrap_mode mode, const struct texture *texture, uint32_t axis, const uint32_t *levels,
+INLINE void place_in_mode(struct axis_scale scale, enum wrap_mode mode,
+                          const struct texture *texture, uint32_t axis, const uint32_t *levels,
                           uint64_t linear_lanes, struct footprint_axis *out)
 {
     out->outside[0] = out->outside[1] = 0;
@@ -104,7 +105,8 @@ INLINE void place_in_mode(struct axis_scale scale, enum wrap_mode mode, const st
         const vmask linear = lanes_at(linear_lanes, first);
         vi32 places[2];
 
-        row_store(out->fractions, first, split_position(axis_position(scale, mode, first, size, linear), linear, places));
+        row_store(out->fractions, first,
+                  split_position(axis_position(scale, mode, first, size, linear), linear, places));
         row_store(out->places, first, (vu32)places[0]);
         wrap_pair(mode, size, !vmask_bits((size & (size - 1)) != 0), places);
 #pragma GCC unroll 2
@@ -131,7 +133,8 @@ INLINE struct axis_scale scale_of(const struct texture *texture, uint32_t axis)
 
 static void place_on_axis(const struct texture *texture, uint32_t axis, struct footprint *footprint)
 {
-    const enum wrap_mode mode = is_seamless(texture) ? WRAP_HALF_BORDER : texture->sampler->wrap[axis];
+    const enum wrap_mode mode =
+        is_seamless(texture) ? WRAP_HALF_BORDER : texture->sampler->wrap[axis];
     const uint64_t linear = footprint->linear[axis];
     struct footprint_axis *out = &footprint->axes[axis];
     struct axis_scale scale = scale_of(texture, axis);
@@ -166,9 +169,10 @@ INLINE void find_positions(struct axis_scale scale, enum wrap_mode mode, bool tr
         row_store(positions, first, (vu32)axis_position(scale, mode, first, size, vi32_splat(0)));
 }
 
-INLINE void find_terms(const struct texture *texture, uint32_t axis, uint32_t level, enum wrap_mode mode,
-                       bool is_binary, vi32 size, const uint32_t *positions, bool filters, uint64_t linear,
-                       uint32_t *restrict fractions, struct plain_axis *restrict out)
+INLINE void find_terms(const struct texture *texture, uint32_t axis, uint32_t level,
+                       enum wrap_mode mode, bool is_binary, vi32 size, const uint32_t *positions,
+                       bool filters, uint64_t linear, uint32_t *restrict fractions,
+                       struct plain_axis *restrict out)
 {
     const struct surface_level *own = &texture->view->layout.levels[level];
     const struct surface_pattern *pattern = &texture->view->layout.patterns[own->pattern];
@@ -178,13 +182,16 @@ INLINE void find_terms(const struct texture *texture, uint32_t axis, uint32_t le
 #pragma GCC unroll 8
     foreach_vector (first) {
         vi32 places[2];
-        const vu32 fraction = split_position((vi32)row_load(positions, first), lanes_at(filters ? linear : 0, first), places);
+        const vu32 fraction = split_position((vi32)row_load(positions, first),
+                                             lanes_at(filters ? linear : 0, first), places);
         if (filters)
             row_store(fractions, first, fraction);
         wrap_pair(mode, size, is_binary, places);
 #pragma GCC unroll 2
         for (uint32_t n = 0; n < 1u + filters; n++)
-            row_store(out->terms[n], first, ((vu32)places[n] >> block_log2) * stride + pattern_bits(pattern, axis, (vu32)places[n]));
+            row_store(out->terms[n], first,
+                      ((vu32)places[n] >> block_log2) * stride +
+                          pattern_bits(pattern, axis, (vu32)places[n]));
     }
 }
 
@@ -205,14 +212,16 @@ INLINE void place_plain_axis(const struct texture *texture, uint32_t axis, enum 
         row_store(positions, first, row_load(positions, first) + (vu32)texel_offsets(scale, first));
     level += texture->image->base_level;
     if (mode != WRAP_REPEAT || is_power_of_two(texels))
-        find_terms(texture, axis, level, mode, true, size, positions, filters, linear, fractions, out);
+        find_terms(texture, axis, level, mode, true, size, positions, filters, linear, fractions,
+                   out);
     else
-        find_terms(texture, axis, level, mode, false, size, positions, filters, linear, fractions, out);
+        find_terms(texture, axis, level, mode, false, size, positions, filters, linear, fractions,
+                   out);
 }
 
 /* Fills in the whole square as if every lane had that level. */
-INLINE void place_plain_level(const struct texture *texture, uint32_t level, bool filters, uint64_t linear,
-                              struct square *square)
+INLINE void place_plain_level(const struct texture *texture, uint32_t level, bool filters,
+                              uint64_t linear, struct square *square)
 {
     const uint32_t own_level = texture->image->base_level + level;
     const uint32_t mask = surface_pattern(&texture->view->layout, own_level)->xor_mask;
@@ -222,17 +231,20 @@ INLINE void place_plain_level(const struct texture *texture, uint32_t level, boo
 #pragma GCC unroll 2
     for (uint32_t axis = 0; axis < 2; axis++) {
         if (texture->sampler->wrap[axis] == WRAP_REPEAT)
-            place_plain_axis(texture, axis, WRAP_REPEAT, level, filters, linear, square->fractions[axis], &axes[axis]);
+            place_plain_axis(texture, axis, WRAP_REPEAT, level, filters, linear,
+                             square->fractions[axis], &axes[axis]);
         else
-            place_plain_axis(texture, axis, WRAP_EDGE, level, filters, linear, square->fractions[axis], &axes[axis]);
+            place_plain_axis(texture, axis, WRAP_EDGE, level, filters, linear,
+                             square->fractions[axis], &axes[axis]);
     }
 #pragma GCC unroll 4
     foreach_vector (first) {
 #pragma GCC unroll 4
         for (uint32_t corner = 0; corner < CORNERS; corner++) {
- if (corner && !filters)
- break;
-            const vu32 across = surface_combine(row_load(axes[0].terms[corner % 2], first), layer, mask);
+            if (corner && !filters)
+                break;
+            const vu32 across =
+                surface_combine(row_load(axes[0].terms[corner % 2], first), layer, mask);
             row_store(square->corners[corner].offsets, first,
                       surface_combine(across, row_load(axes[1].terms[corner / 2], first), mask));
         }
@@ -272,8 +284,9 @@ INLINE vi32 sampled_layers(const struct texture *texture, size_t first)
     vf32 coordinate = row_floats(texture->address.layer, first);
     if (texture->sampler->truncate)
         coordinate = vf32_floor(coordinate);
-    vi32 layers = texture->image->type == IMAGE_CUBE ? cube_layers(texture, coordinate)
-                                                     : vf32_to_int_within(coordinate, MAX_IMAGE_DEPTH, false);
+    vi32 layers = texture->image->type == IMAGE_CUBE
+                      ? cube_layers(texture, coordinate)
+                      : vf32_to_int_within(coordinate, MAX_IMAGE_DEPTH, false);
 
     return vi32_clamp(layers, 0, (int32_t)texture->layer_count - 1);
 }

@@ -155,8 +155,9 @@ static void lods_from_gradients(const struct texture *texture, uint32_t *lods, s
         vf32 longest = vf32_min(vf32_max(squares[0], squares[1]), vf32_splat(0x1p126f));
         if (is_anisotropic)
             longest /= spread_taps(texture, &gradients, first, squares, longest, taps);
-        row_store(lods, first,
-                  (vu32)vf32_to_int_within(rough_log2(longest) * (0.5f * LOD_ONE), LOD_LIMIT, false));
+        row_store(
+            lods, first,
+            (vu32)vf32_to_int_within(rough_log2(longest) * (0.5f * LOD_ONE), LOD_LIMIT, false));
     }
 }
 

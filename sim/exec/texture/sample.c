@@ -51,7 +51,8 @@ static void compare_texels(const struct texture *texture, struct texels *texels)
 {
     HOST(convert_divide)(&texture->converter, texture->channels, texels);
     foreach_vector (first)
-        row_store(texels->rows[0], first, (vu32)compare_depth(texture, first, row_floats(texels->rows[0], first)));
+        row_store(texels->rows[0], first,
+                  (vu32)compare_depth(texture, first, row_floats(texels->rows[0], first)));
 }
 
 static bool fetch_texels(const struct texture *texture, const struct texel_places *places,
@@ -81,8 +82,11 @@ INLINE void reduce_row(enum reduction reduction, const uint32_t *weights, const 
     foreach_vector (first) {
         vf32 weight = row_floats(weights, first), texel = row_floats(texels, first);
         vf32 sum = row_floats(sums, first);
-        vf32 extreme = reduction == REDUCE_MIN ? vf32_min(vf32_flush(texel), sum) : vf32_max(vf32_flush(texel), sum);
-        row_store(sums, first, (vu32)(reduction == REDUCE_BLEND ? add_texel(sum, weight, texel) : vf32_select(weight == 0, sum, extreme)));
+        vf32 extreme = reduction == REDUCE_MIN ? vf32_min(vf32_flush(texel), sum)
+                                               : vf32_max(vf32_flush(texel), sum);
+        row_store(sums, first,
+                  (vu32)(reduction == REDUCE_BLEND ? add_texel(sum, weight, texel)
+                                                   : vf32_select(weight == 0, sum, extreme)));
     }
 }
 
@@ -294,7 +298,8 @@ void HOST(sample_classify)(struct texture *texture)
     texture->is_bilinear = texture->axes == 2 && texture->converter.on_vectors &&
                            sampler->reduction == REDUCE_BLEND && !(texture->flags & ACCESS_GATHER);
     texture->is_plain = texture->is_bilinear && texture->layer_count == 1 &&
-                        texture->image->type != IMAGE_CUBE && !sampler->unnormalized && !texture->op->inst.memory.tfe &&
+                        texture->image->type != IMAGE_CUBE && !sampler->unnormalized &&
+                        !texture->op->inst.memory.tfe &&
                         !texture->view->layout.levels[0].split_stride &&
                         repeats_or_clamps(sampler->wrap[0]) && repeats_or_clamps(sampler->wrap[1]);
 }

@@ -49,8 +49,8 @@ INLINE void gather_rows(const uint8_t *image, const uint32_t *offsets, uint64_t 
         }
 #pragma GCC unroll 4
         for (uint32_t n = 0; n < MAX_ACCESS_DWORDS; n++)
- if (!n || 4 * n < bytes)
-            row_store(dwords[n], first, values[n]);
+            if (!n || 4 * n < bytes)
+                row_store(dwords[n], first, values[n]);
     }
 }
 

@@ -10,8 +10,8 @@ STEP(uint64_t, lead_lane, uint64_t exec)
 }
 
 /* Zeros if the active lanes of the VGPR are as those numbers say. */
-STEP(vu32, differences, const uint32_t *vgpr, uint64_t exec, uint32_t base, uint32_t along, uint32_t down,
-     uint32_t row_log2)
+STEP(vu32, differences, const uint32_t *vgpr, uint64_t exec, uint32_t base, uint32_t along,
+     uint32_t down, uint32_t row_log2)
 {
     vu32 differences = {0};
 
@@ -80,7 +80,8 @@ INLINE vmask first_half(void)
 INLINE vu32 join_rows(vu32 upper, vu32 lower)
 {
     const vu32 lanes = vu32_lane_numbers();
-    return vu32_permute_two(upper, lower, vu32_select(first_half(), lanes, lanes + VECTOR_LANES / 2));
+    return vu32_permute_two(upper, lower,
+                            vu32_select(first_half(), lanes, lanes + VECTOR_LANES / 2));
 }
 
 /* The stride must be a multiple of 4 if the data is a dword or more. */

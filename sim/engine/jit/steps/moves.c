@@ -204,22 +204,24 @@ INLINE uint32_t store(uint32_t bytes, struct dwords data, ADDRESS_PARAMETERS)
 }
 
 /* gather and scatter are for a block that is not dense, and is known to be in range. */
-#define GENERAL_MOVES(bytes)                                                           \
-    CALLED_STEP(struct loaded, load_##bytes, ADDRESS_PARAMETERS)                       \
-    {                                                                                  \
-        return load(bytes, recent, base, limit, misaligned, low, high, active);        \
-    }                                                                                  \
-    CALLED_STEP(uint32_t, store_##bytes, ADDRESS_PARAMETERS, struct dwords data)       \
-    {                                                                                  \
-        return store(bytes, data, recent, base, limit, misaligned, low, high, active); \
-    } \
-    CALLED_STEP(struct dwords, gather_##bytes, const uint8_t *origin, vu32 offsets, uint32_t streams) \
-    { \
-        return load_at(origin, offsets, streams, bytes); \
-    } \
-    CALLED_STEP(void, scatter_##bytes, uint8_t *origin, vu32 offsets, uint32_t streams, vmask active, struct dwords data) \
-    { \
-        store_at(origin, offsets, streams, active, data, bytes); \
+#define GENERAL_MOVES(bytes)                                                            \
+    CALLED_STEP(struct loaded, load_##bytes, ADDRESS_PARAMETERS)                        \
+    {                                                                                   \
+        return load(bytes, recent, base, limit, misaligned, low, high, active);         \
+    }                                                                                   \
+    CALLED_STEP(uint32_t, store_##bytes, ADDRESS_PARAMETERS, struct dwords data)        \
+    {                                                                                   \
+        return store(bytes, data, recent, base, limit, misaligned, low, high, active);  \
+    }                                                                                   \
+    CALLED_STEP(struct dwords, gather_##bytes, const uint8_t *origin, vu32 offsets,     \
+                uint32_t streams)                                                       \
+    {                                                                                   \
+        return load_at(origin, offsets, streams, bytes);                                \
+    }                                                                                   \
+    CALLED_STEP(void, scatter_##bytes, uint8_t *origin, vu32 offsets, uint32_t streams, \
+                vmask active, struct dwords data)                                       \
+    {                                                                                   \
+        store_at(origin, offsets, streams, active, data, bytes);                        \
     }
 GENERAL_MOVES(1)
 GENERAL_MOVES(2)

@@ -56,7 +56,8 @@ static uint32_t spaces_of(const struct opcode_info *info)
 
 bool access_expects_scratch(const struct emitter *e, const struct op *op)
 {
-    return e->request->has_scratch && !op->inst.memory.addr64 && opcode_info(op->inst.opcode)->format == FORMAT_MUBUF &&
+    return e->request->has_scratch && !op->inst.memory.addr64 &&
+           opcode_info(op->inst.opcode)->format == FORMAT_MUBUF &&
            has_register(&e->facts[op - e->code->ops].scratch_words, op->inst.src[2].value + 3);
 }
 

@@ -36,7 +36,8 @@ void affine_guard(struct affine_builder *b, LLVMValueRef failure)
 
 void affine_guard_at_most(struct affine_builder *b, LLVMValueRef value, LLVMValueRef limit)
 {
-    affine_guard(b, LLVMBuildLShr(b->at, LLVMBuildSub(b->at, limit, value, ""), like(value, 63), ""));
+    affine_guard(b,
+                 LLVMBuildLShr(b->at, LLVMBuildSub(b->at, limit, value, ""), like(value, 63), ""));
 }
 
 /* Returns the value, for the caller to go on with. */
@@ -49,8 +50,8 @@ static struct affine refute(struct affine_builder *b, struct affine value)
 static struct affine resize(const struct affine_builder *b, struct affine value, LLVMTypeRef type)
 {
     value.base = LLVMBuildIntCast2(b->at, value.base, type, false, "");
-    foreach_axis (axis)
-        value.steps[axis] = LLVMBuildIntCast2(b->at, value.steps[axis], type, false, "");
+    foreach_axis(axis) value.steps[axis] =
+        LLVMBuildIntCast2(b->at, value.steps[axis], type, false, "");
     value.never_wraps = false;
     return value;
 }
@@ -92,8 +93,8 @@ static void guard_varies_within(struct affine_builder *b, struct affine wide, LL
         return;
     if (b->predicts) { /* for the best case */
         wide.base = like(low, 0);
-        foreach_axis (axis)
-            wide.steps[axis] = LLVMIsPoison(wide.steps[axis]) ? like(low, 1) : wide.steps[axis];
+        foreach_axis(axis) wide.steps[axis] =
+            LLVMIsPoison(wide.steps[axis]) ? like(low, 1) : wide.steps[axis];
     }
     LLVMValueRef varying = LLVMBuildXor(b->at, wide.base, last_of(b, wide), "");
     affine_guard(b, LLVMBuildAnd(b->at, varying, LLVMBuildNot(b->at, low, ""), ""));
@@ -127,7 +128,8 @@ static struct affine combine(const struct affine_builder *b, binary_builder *bui
                              struct affine y)
 {
     x.base = build(b->at, x.base, y.base, "");
-    foreach_axis (axis) {
+    foreach_axis(axis)
+    {
         if (!LLVMIsNull(y.steps[axis]))
             x.steps[axis] = build(b->at, x.steps[axis], y.steps[axis], "");
     }
@@ -142,9 +144,9 @@ static struct affine sum(const struct affine_builder *b, struct affine x, struct
 
 static struct affine scale(const struct affine_builder *b, struct affine x, LLVMValueRef factor)
 {
-    return (struct affine){times(b->at, x.base, factor),
-                           {times(b->at, x.steps[ALONG_ROW], factor),
-                            times(b->at, x.steps[DOWN_ROWS], factor)}};
+    return (struct affine){
+        times(b->at, x.base, factor),
+        {times(b->at, x.steps[ALONG_ROW], factor), times(b->at, x.steps[DOWN_ROWS], factor)}};
 }
 
 /* Leaves y the uniform one. */
@@ -203,8 +205,7 @@ static struct affine shift_right(struct affine_builder *b, struct affine wide, u
         return result;
     }
     affine_guard(b, LLVMBuildAnd(b->at, steps_joined(b, wide), dropped, ""));
-    foreach_axis (axis)
-        result.steps[axis] = LLVMBuildLShr(b->at, wide.steps[axis], bits, "");
+    foreach_axis(axis) result.steps[axis] = LLVMBuildLShr(b->at, wide.steps[axis], bits, "");
     return result;
 }
 
@@ -224,7 +225,8 @@ static struct affine conjunction(struct affine_builder *b, struct affine x, stru
     x.base = LLVMBuildAnd(b->at, x.base, mask.base, "");
     if (affine_is_uniform(x))
         return x;
-    if (LLVMIsAConstantInt(below) && !LLVMIsNull(below) && !keeps_its_step(x, LLVMConstIntGetZExtValue(below))) {
+    if (LLVMIsAConstantInt(below) && !LLVMIsNull(below) &&
+        !keeps_its_step(x, LLVMConstIntGetZExtValue(below))) {
         guard_varies_within(b, wide, LLVMBuildAnd(b->at, below, like(below, UINT32_MAX), ""));
         return affine_uniform(x.base);
     }

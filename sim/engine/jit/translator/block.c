@@ -50,10 +50,11 @@ static LLVMValueRef find_on_host(struct emitter *e, const struct op *op, LLVMVal
 
     if (opcode_info(op->inst.opcode)->format == FORMAT_DS)
         return LLVMBuildIntToPtr(at, address, e->pointer, "");
-    LLVMValueRef bytes = library_call(
-        e, at, "host_bytes",
-        VALUES(ir_recent(e, at, op), address, size,
-               ir_runtime(e, at, offsetof(struct jit_runtime, find_bytes)), e->wave, ir_op(e, at, op)));
+    LLVMValueRef bytes =
+        library_call(e, at, "host_bytes",
+                     VALUES(ir_recent(e, at, op), address, size,
+                            ir_runtime(e, at, offsetof(struct jit_runtime, find_bytes)), e->wave,
+                            ir_op(e, at, op)));
     affine_guard(&e->segment.guards, ir_resize(at, LLVMBuildIsNull(at, bytes, ""), e->i64));
     return bytes;
 }
@@ -82,7 +83,8 @@ static struct block find_block(struct emitter *e, const struct op *op, uint32_t 
             bits = LLVMBuildOr(at, bits, wide.steps[axis], "");
         affine_guard(b, LLVMBuildAnd(at, bits, ir_i64(e, misaligned), ""));
     }
-    LLVMValueRef base = LLVMBuildAdd(at, window.base, LLVMBuildShl(at, high, ir_i64(e, 32), ""), "");
+    LLVMValueRef base =
+        LLVMBuildAdd(at, window.base, LLVMBuildShl(at, high, ir_i64(e, 32), ""), "");
     low.base = ir_i32(e, 0);
     return (struct block){find_on_host(e, op, LLVMBuildAdd(at, base, start, ""), size), low,
                           info->format != FORMAT_DS && !access_expects_scratch(e, op)};

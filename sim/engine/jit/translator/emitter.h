@@ -50,7 +50,7 @@ enum memory_space { SPACE_GLOBAL = 1 << 0, SPACE_LDS = 1 << 1 };
 struct segment {
     uint32_t mode;
     LLVMBasicBlockRef opening, first_before, header, first_loop, first_after;
-    LLVMValueRef first_lane;  /* of the slice */
+    LLVMValueRef first_lane;             /* of the slice */
     const struct op *first_op, *last_op; /* NULL while it is empty */
     uint32_t uncounted;                  /* the emitter's, at the first */
     const struct op *last_vector_op;
@@ -62,7 +62,7 @@ struct segment {
     uint32_t loaded, stored; /* enum memory_space */
     bool may_fault;
     struct affine_builder guards;
-    LLVMValueRef differences; /* a vector, of VGPRs from their predictions; NULL without any */
+    LLVMValueRef differences;  /* a vector, of VGPRs from their predictions; NULL without any */
     LLVMValueRef out_of_range; /* the wave's count before the first scalar load, if there is one */
     struct register_bits read_by_handlers; /* SGPRs that must stay as they are in the wave */
     LLVMValueRef lds, lds_limit, lds_m0;   /* the last, by which the limit was found */
@@ -84,10 +84,10 @@ struct emitter {
     LLVMContextRef context;
     LLVMModuleRef module, steps;
     LLVMTypeRef i1, i8, i32, i64, pointer, vector, handler;
-    LLVMValueRef function, runtime, ways_in; /* the last is a switch */
+    LLVMValueRef function, runtime, ways_in;               /* the last is a switch */
     LLVMValueRef wave, group, own_code, ops, sgprs, vgprs; /* pointers */
-    LLVMBuilderRef variables;                    /* in the first block */
-    LLVMBuilderRef before, loop, after;          /* between segments, `after` is where control is */
+    LLVMBuilderRef variables;                              /* in the first block */
+    LLVMBuilderRef before, loop, after; /* between segments, `after` is where control is */
     struct segment segment;
 };
 
@@ -210,7 +210,8 @@ struct op_family {
     void (*emit)(struct emitter *e, const struct op *op);
 };
 
-extern const struct op_family salu_family, smem_family, linear_family, valu_family, interp_family, block_family, memory_family;
+extern const struct op_family salu_family, smem_family, linear_family, valu_family, interp_family,
+    block_family, memory_family;
 
 /* Whether a vector op can join: EXEC is the same, and the SGPRs that it needs are not late. */
 bool segment_takes_vector_op(const struct emitter *e, const struct op *op, enum alu_need need);

@@ -105,8 +105,9 @@ static bool call_handler(struct emitter *e, const struct op *op)
     count_ops(e);
     if (op->inst.opcode == OP_s_endpgm || op->inst.opcode == OP_s_barrier) {
         const enum wave_state state = op->inst.opcode == OP_s_endpgm ? WAVE_ENDED : WAVE_AT_BARRIER;
-        LLVMBuildRet(e->after, library_call(e, e->after, "stop",
-                                            VALUES(e->wave, ir_op(e, e->after, op), ir_i32(e, state))));
+        LLVMBuildRet(e->after,
+                     library_call(e, e->after, "stop",
+                                  VALUES(e->wave, ir_op(e, e->after, op), ir_i32(e, state))));
         return false;
     }
     LLVMValueRef next = interpret(e, ir_op(e, e->after, op));
@@ -142,7 +143,9 @@ static bool spoils_handlers(const struct emitter *e, const struct op *op)
 static const struct op_family *family_of(const struct emitter *e, const struct op *op,
                                          enum fit *fit)
 {
-    static const struct op_family *const families[] = {&salu_family, &smem_family, &linear_family, &valu_family, &interp_family, &block_family, &memory_family};
+    static const struct op_family *const families[] = {
+        &salu_family,   &smem_family,  &linear_family, &valu_family,
+        &interp_family, &block_family, &memory_family};
     const bool is_vector = opcode_info(op->inst.opcode)->format > FORMAT_SMEM;
 
     if (!op->is_supported || (is_vector && e->segment.mode & (MODE_VSKIP | MODE_GPR_IDX_EN)))

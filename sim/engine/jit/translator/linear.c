@@ -63,9 +63,11 @@ static struct affine measure(struct emitter *e, uint32_t number, struct affine v
     }
     LLVMValueRef differences =
         library_call(e, at, "differences",
-                     VALUES(row, e->segment.exec, value.base, value.steps[ALONG_ROW], value.steps[DOWN_ROWS],
-                            ir_i32(e, lowest_bit(b->row_lanes))));
-    e->segment.differences = e->segment.differences ? LLVMBuildOr(at, e->segment.differences, differences, "") : differences;
+                     VALUES(row, e->segment.exec, value.base, value.steps[ALONG_ROW],
+                            value.steps[DOWN_ROWS], ir_i32(e, lowest_bit(b->row_lanes))));
+    e->segment.differences = e->segment.differences
+                                 ? LLVMBuildOr(at, e->segment.differences, differences, "")
+                                 : differences;
     value.never_wraps = false;
     return value;
 }

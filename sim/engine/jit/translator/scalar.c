@@ -139,13 +139,14 @@ static void smem_emit(struct emitter *e, const struct op *op)
     for (uint32_t n = 0; n < SCALAR_LOAD_OPERANDS; n++)
         operands[n] = sgpr_or_zero(e, inst->src[n / 4], n % 4);
     if (!e->segment.out_of_range)
-        e->segment.out_of_range = ir_load(e, at, e->i64, e->wave, offsetof(struct wave, out_of_range));
-    LLVMValueRef found = library_call(
-        e, at, "scalar_bytes",
-        VALUES(ir_recent(e, at, op), ir_i32(e, e->code->target.gfx),
-               ir_i32(e, opcode_info(inst->opcode)->access), ir_i32(e, dst.dwords), operands[0],
-               operands[1], operands[2], operands[3], operands[4],
-               ir_i64(e, (uint64_t)inst->memory.offset)));
+        e->segment.out_of_range =
+            ir_load(e, at, e->i64, e->wave, offsetof(struct wave, out_of_range));
+    LLVMValueRef found =
+        library_call(e, at, "scalar_bytes",
+                     VALUES(ir_recent(e, at, op), ir_i32(e, e->code->target.gfx),
+                            ir_i32(e, opcode_info(inst->opcode)->access), ir_i32(e, dst.dwords),
+                            operands[0], operands[1], operands[2], operands[3], operands[4],
+                            ir_i64(e, (uint64_t)inst->memory.offset)));
     LLVMValueRef is_missed = LLVMBuildIsNotNull(at, ir_member(at, found, 1), "");
     LLVMValueRef on_host = ir_member(at, found, 0);
     LLVMBasicBlockRef from[] = {LLVMGetInsertBlock(at), NULL};

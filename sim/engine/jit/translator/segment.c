@@ -379,8 +379,10 @@ static void check_guards(struct emitter *e)
 {
     const struct segment *segment = &e->segment;
     LLVMBuilderRef at = e->before;
-    LLVMBasicBlockRef holds = ir_rarely(e, at, LLVMBuildIsNotNull(at, segment->guards.failures, ""));
-    LLVMValueRef fallback = ir_load(e, at, e->pointer, e->own_code, offsetof(struct code, fallback));
+    LLVMBasicBlockRef holds =
+        ir_rarely(e, at, LLVMBuildIsNotNull(at, segment->guards.failures, ""));
+    LLVMValueRef fallback =
+        ir_load(e, at, e->pointer, e->own_code, offsetof(struct code, fallback));
 
     if (segment->out_of_range) {
         ir_store(e, at, segment->out_of_range, e->wave, offsetof(struct wave, out_of_range));
@@ -400,7 +402,8 @@ void segment_close(struct emitter *e)
     if (segment->last_op)
         store_sgprs(e);
     if (segment->differences)
-        affine_guard(&e->segment.guards, library_call(e, e->before, "any_differences", VALUES(segment->differences)));
+        affine_guard(&e->segment.guards,
+                     library_call(e, e->before, "any_differences", VALUES(segment->differences)));
     if (segment->guards.failures)
         check_guards(e);
     if (segment->header)

@@ -102,9 +102,10 @@ static void predict_op(struct analysis *a, struct expectation *state, const stru
     struct stride_facts *facts = &a->facts[op - a->e->code->ops];
     struct affine_results results = {0};
 
-    facts->is_affine = affine_has_rule(op) ? predict_alu(a, state, op, &facts->sources, &results)
-                                           : access_may_be_block(a->e, op) &&
-                                                 predict_access(a, state, op, facts->sources.words[0]);
+    facts->is_affine = affine_has_rule(op)
+                           ? predict_alu(a, state, op, &facts->sources, &results)
+                           : access_may_be_block(a->e, op) &&
+                                 predict_access(a, state, op, facts->sources.words[0]);
     foreach_register (written, &writes)
         forget(a, state, *written);
     for (uint32_t i = 0; facts->is_affine && results.words->base && i < inst->dst.dwords; i++)

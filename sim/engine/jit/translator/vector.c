@@ -235,7 +235,8 @@ static void write_word(struct emitter *e, const struct op *op, uint32_t dword, s
 
     if (placement.part != PART_DWORD)
         result = place(e, result,
-                       placement.unused == UNUSED_PRESERVE ? vgpr_read(e, number)->lanes : slice_of_zeros(e),
+                       placement.unused == UNUSED_PRESERVE ? vgpr_read(e, number)->lanes
+                                                           : slice_of_zeros(e),
                        placement);
     for (uint32_t k = 0; inst->form == FORM_DPP && !inst->valu.bound_ctrl && k < SLICE_VECTORS; k++)
         result.vectors[k] = library_call(e, e->loop, "merge",
