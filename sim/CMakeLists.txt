@@ -2,6 +2,13 @@
 file(GLOB vector_sources CONFIGURE_DEPENDS exec/*.c exec/valu/*.c exec/memory/*.c exec/texture/*.c
      graphics/blend.c graphics/classify.c graphics/color.c graphics/depth.c graphics/pixel.c
      graphics/pixel_input.c graphics/raster.c)
+# So are the accurate engine's inner loops.
+foreach(name banks dispatcher execute fetch issue late_effects port queues schedule)
+    list(APPEND vector_sources ${CMAKE_CURRENT_SOURCE_DIR}/engine/accurate/${name}.c)
+endforeach()
+foreach(name coalesce visit)
+    list(APPEND vector_sources ${CMAKE_CURRENT_SOURCE_DIR}/cache/${name}.c)
+endforeach()
 list(FILTER vector_sources EXCLUDE REGEX "/exec/memory/(access|atomic|smem)\\.c$")
 
 find_sources(sources .)
@@ -34,5 +41,9 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT GCNSIM_SANITIZE)
     file(GLOB unrolled CONFIGURE_DEPENDS exec/convert.c exec/texture/*.c graphics/*.c)
     set_source_files_properties(${unrolled} PROPERTIES COMPILE_OPTIONS "-funswitch-loops;-fpeel-loops")
 endif()
+
+# Packing their neighbouring scalars into vectors costs more than it saves.
+file(GLOB scalar_sources CONFIGURE_DEPENDS engine/accurate/*.c cache/*.c check/*.c graphics/timing.c)
+set_source_files_properties(${scalar_sources} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 
 add_subdirectory(engine/jit)

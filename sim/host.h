@@ -5,9 +5,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+struct dispatcher;
 struct draw_state;
 struct error;
 struct group;
+struct launch;
 struct op;
 struct pipeline;
 struct target;
@@ -36,6 +38,7 @@ struct host_routines {
     void (*classify_vertices)(const struct draw_state *state, struct vertex *vertices,
                               uint32_t count);
     bool (*shade_pixels)(struct pipeline *pipeline, struct error *error);
+    uint64_t (*run_in_time)(struct launch *launch, struct dispatcher *dispatcher, uint64_t start);
 };
 
 const struct host_routines *host_routines(enum host_path path);

@@ -1,6 +1,6 @@
 /* The host's vectors, through GCC's vector extensions. Their width follows the flags that the
  * including file is built with; every function gives the same bits at every width. Only this file
- * uses intrinsics.
+ * and tags.h use intrinsics.
  *
  * A cast between the types keeps the bits. A comparison gives a vmask, whose lanes are 0 or -1. */
 #ifndef UTIL_VECTOR_H
@@ -100,6 +100,25 @@ INLINE uint32_t vmask_bits(vmask mask)
     for (int i = 0; i < VECTOR_LANES; i++)
         bits |= (uint32_t)mask[i] >> 31 << i;
     return bits;
+#endif
+}
+
+/* vmask_bits of a comparison, for which GCC would take AVX-512's mask through a vector. */
+INLINE uint32_t vu32_equal_bits(vu32 a, vu32 b)
+{
+#ifdef VECTOR_AVX512
+    return _mm512_cmpeq_epi32_mask((host_integers)a, (host_integers)b);
+#else
+    return vmask_bits(a == b);
+#endif
+}
+
+INLINE uint32_t vu32_below_bits(vu32 a, uint32_t limit)
+{
+#ifdef VECTOR_AVX512
+    return _mm512_cmplt_epu32_mask((host_integers)a, (host_integers)vu32_splat(limit));
+#else
+    return vmask_bits(a < limit);
 #endif
 }
 

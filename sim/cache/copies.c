@@ -9,27 +9,32 @@ void copies_init(struct copies *copies, struct arena *arena, struct cache *cache
         .arena = arena,
         .caches = caches,
         .cache_count = count,
+        .l1_count = l2->target->cus,
         .l2 = l2,
-        .by_cache = arena_array(arena, struct line_copy *, count),
-        .holders = arena_array(arena, uint64_t, (size_t)MOST_CACHE_SETS *MARKS),
+        .holders = arena_array(arena, uint64_t, HOLDER_SLOTS),
     };
 }
 
-struct line_copy *copy_of(const struct copies *copies, const struct cache *cache,
-                          const struct line *line)
+struct line_copy *copy_open(const struct copies *copies, struct cache *cache, struct line *line)
 {
-    struct line_copy **all = &copies->by_cache[cache - copies->caches];
-    if (!*all)
-        *all = arena_array(copies->arena, struct line_copy, cache->set_count * cache->ways);
-    return *all + (line - cache->lines);
+    if (!cache->copies)
+        cache->copies = arena_array(copies->arena, struct line_copy, (cache->last_set + 1) * WAYS);
+    struct line_copy *copy = &cache->copies[line_index(cache, line)];
+
+    if (!line->differs)
+        copy->dirty = copy->stale = 0;
+    line->differs = true;
+    return copy;
 }
 
 void copies_read(const struct copies *copies, const struct cache *cache, const struct line *line,
                  uint8_t bytes[CACHE_LINE_BYTES])
 {
-    memcpy(bytes, l2_bytes(copies->l2, line->address), CACHE_LINE_BYTES);
-    if (line->stale | line->dirty)
-        line_merge(bytes, copy_of(copies, cache, line)->bytes, line->stale | line->dirty);
+    const struct line_copy *copy = copy_of(cache, line);
+
+    memcpy(bytes, l2_bytes(copies->l2, cache_address_of(cache, line)), CACHE_LINE_BYTES);
+    if (copy)
+        line_merge(bytes, copy->bytes, copy->stale | copy->dirty);
 }
 
 static struct writer writer_of(struct copies *copies, const struct trip *trip,
@@ -49,44 +54,74 @@ static struct writer writer_of(struct copies *copies, const struct trip *trip,
     return writer;
 }
 
-static void make_stale(struct copies *copies, struct writer writer, const struct cache *cache,
-                       struct line *line, uint64_t bytes)
+static void make_stale(struct line_copy *copy, const uint8_t *old, uint64_t bytes,
+                       struct writer writer)
 {
-    struct line_copy *copy = copy_of(copies, cache, line);
-
-    line_merge(copy->bytes, l2_bytes(copies->l2, line->address),
-               bytes & ~(line->stale | line->dirty));
-    line->stale |= bytes;
+    line_merge(copy->bytes, old, bytes & ~(copy->stale | copy->dirty));
+    copy->stale |= bytes;
     for (uint32_t dword = 0; dword < COUNT_OF(copy->writers); dword++) {
         if (bytes >> 4 * dword & 0xf)
             copy->writers[dword] = writer;
     }
 }
 
+struct write {
+    const struct trip *trip;
+    const struct cache *through;
+    uint64_t address, bytes;
+};
+
+__attribute__((noinline)) static void snoop_line(struct copies *copies, struct cache *cache,
+                                                 const struct write *write)
+{
+    struct line *line = cache == write->through ? NULL : cache_find(cache, write->address);
+
+    if (line)
+        make_stale(copy_open(copies, cache, line), l2_bytes(copies->l2, write->address),
+                   write->bytes, writer_of(copies, write->trip, write->through));
+}
+
+/* Returns whether the cache holds any line with the same slot. */
+INLINE bool snoop(struct copies *copies, struct cache *cache, const struct write *write,
+                  uint64_t slot)
+{
+    if (!cache->sets)
+        return false;
+    const uint64_t *keys = cache->sets[slot & cache->last_set].keys;
+
+#pragma GCC unroll 4
+    for (uint32_t way = 0; way < WAYS; way++) {
+        if (keys[way] % HOLDER_SLOTS == slot) {
+            snoop_line(copies, cache, write);
+            return true;
+        }
+    }
+    return false;
+}
+
 void copies_note_write(struct copies *copies, const struct trip *trip, const struct cache *through,
                        uint64_t address, uint64_t bytes)
 {
-    uint64_t *holders = holders_of(copies, address);
-    uint64_t still_holding = 0;
+    const struct write write = {trip, through, address, bytes};
+    const uint64_t slot = line_hash(address) % HOLDER_SLOTS;
+    uint64_t holders = 0, is_shared = 0;
 
-    foreach_bit (bit, *holders) {
-        for (uint64_t index = bit; index < copies->cache_count; index += 64) {
-            const struct cache *cache = &copies->caches[index];
-            if (!cache->sets || !cache_candidates(cache, address))
-                continue;
-            still_holding |= UINT64_C(1) << bit;
-            struct line *line = cache == through ? NULL : cache_find(cache, address);
-            if (line)
-                make_stale(copies, writer_of(copies, trip, through), cache, line, bytes);
-        }
+    foreach_bit (bit, copies->holders[slot]) {
+        for (uint64_t cu = bit; cu < copies->l1_count; cu += 64)
+            holders |= (uint64_t)snoop(copies, &copies->caches[cu], &write, slot) << bit;
     }
-    *holders = still_holding;
+    copies->holders[slot] = holders;
+    if (!shared_cache_may_hold(copies, address))
+        return;
+    for (uint32_t index = copies->l1_count; index < copies->cache_count; index++)
+        is_shared |= snoop(copies, &copies->caches[index], &write, slot);
+    copies->shared_holders[slot / 64] &= ~((is_shared ^ 1) << slot % 64);
 }
 
-void own_bytes_take(struct own_bytes *own, const struct line_copy *copy, const struct line *line,
+void own_bytes_take(struct own_bytes *own, const struct line_copy *copy,
                     const struct access *access, struct piece piece)
 {
-    const uint64_t differing = (line->stale | line->dirty) & piece_bytes(access, piece);
+    const uint64_t differing = (copy->stale | copy->dirty) & piece.bytes;
 
     foreach_lane (lane, differing ? piece.lanes : 0) {
         if (!get_bit(own->lanes, (uint32_t)lane))

@@ -57,7 +57,9 @@ void dram_init(struct dram *dram, struct arena *arena, const struct target *targ
         .window = MIN(MAX(target_timing(target, TIMING_DRAM_WINDOW), 1), LARGEST_WINDOW),
         .write_burst = MAX(target_timing(target, TIMING_WRITE_BURST), 1),
         .bank_mask = device->banks - 1,
-        .row_shift = highest_bit(device->row_bytes),
+        .row_shift =
+            highest_bit(device->row_bytes *
+                        (target->dram_channels == TAHITI_CHANNELS ? 1 : target->dram_channels)),
         .line = ticks_in(target, line_ns * stretch),
         .between_activations = ticks_in(target, activation_ns * stretch),
         .activation = ticks_in(target, device->activate_to_read),
@@ -74,10 +76,9 @@ void dram_init(struct dram *dram, struct arena *arena, const struct target *targ
 /* A row holds a channel's share of a run of addresses, and the next run lies in the next bank. */
 static inline uint32_t row_of(const struct dram *dram, uint64_t address)
 {
-    const uint32_t count = dram->channel_count;
     const uint64_t run = address >> dram->row_shift;
 
-    return (uint32_t)(is_power_of_two(count) ? run >> lowest_bit(count) : run / count);
+    return (uint32_t)(dram->channel_count == TAHITI_CHANNELS ? run / TAHITI_CHANNELS : run);
 }
 
 static inline uint32_t bank_of(const struct dram *dram, uint32_t row)
@@ -88,8 +89,8 @@ static inline uint32_t bank_of(const struct dram *dram, uint32_t row)
 }
 
 /* Returns the tick at which the line crosses the bus. */
-static inline uint64_t transfer(const struct dram *dram, struct dram_channel *channel,
-                                uint64_t address, uint64_t now, bool writes)
+INLINE uint64_t transfer(const struct dram *dram, struct dram_channel *channel, uint64_t address,
+                         uint64_t now, bool writes)
 {
     const uint32_t row = row_of(dram, address);
     struct bank *bank = &channel->banks[bank_of(dram, row)];
@@ -120,7 +121,7 @@ static inline uint64_t transfer(const struct dram *dram, struct dram_channel *ch
     return turn;
 }
 
-static struct dram_channel *channel_of(const struct dram *dram, uint64_t address)
+INLINE struct dram_channel *channel_of(const struct dram *dram, uint64_t address)
 {
     return &dram->channels[interleave(address, dram->channel_count, dram->is_hashed)];
 }

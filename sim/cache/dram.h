@@ -10,6 +10,9 @@
 /* Channels, and L2's slices, take turns at this grain (AMD's OpenCL optimization guide). */
 enum { INTERLEAVE_BYTES = 256 };
 
+/* Every other chip has a power of two. */
+enum { TAHITI_CHANNELS = 12 };
+
 struct dram {
     struct dram_channel *channels;
     uint32_t channel_count;
@@ -26,7 +29,6 @@ void dram_init(struct dram *dram, struct arena *arena, const struct target *targ
 /* Which of `count` slices or channels serves an address. */
 static inline uint32_t interleave(uint64_t address, uint32_t count, bool is_hashed)
 {
-    enum { TAHITI_CHANNELS = 12 };
     uint64_t chunk = address / INTERLEAVE_BYTES;
 
     if (count == TAHITI_CHANNELS) /* four triples, as that guide has it */

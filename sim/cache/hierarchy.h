@@ -12,6 +12,7 @@ struct hierarchy {
     struct cache *data_caches;
     struct cache *instruction_caches; /* shared likewise; they follow in the same array */
     uint32_t shared_count;
+    uint8_t *shared_indices; /* by CU */
     struct copies copies;
     struct line_filter filter;
     /* The launch has written to its own code, or met a stale line of it. */
@@ -32,8 +33,28 @@ void hierarchy_open_cu(struct hierarchy *hierarchy, uint32_t cu);
  * engines first, and only CUs of one engine share. */
 uint32_t hierarchy_shared_index(const struct target *target, uint32_t cu);
 
+static inline struct cache *scalar_cache_of(const struct hierarchy *hierarchy, uint32_t cu)
+{
+    return &hierarchy->data_caches[hierarchy->target->cus + hierarchy->shared_indices[cu]];
+}
+
+static inline bool is_uncached(const struct target *target, struct cache_policy policy)
+{
+    enum { MTYPE_UNCACHED = 3 };
+    return policy.mtype == MTYPE_UNCACHED && target_has(target, FEATURE_MTYPE);
+}
+
+/* Times the write in L2, and leaves the old bytes with other caches than `through`. The caller then
+ * changes the bytes. */
+void hierarchy_write_l2(struct hierarchy *hierarchy, struct trip *trip, const struct cache *through,
+                        const struct l2_request *request);
+/* Only a line of a scalar cache can be dirty. */
+void hierarchy_write_back(struct hierarchy *hierarchy, struct trip *trip, const struct cache *cache,
+                          struct line *line);
+
 /* As a memory_port's. */
-bool hierarchy_access(struct hierarchy *hierarchy, struct trip *trip, const struct access *access);
+bool HOST(hierarchy_access)(struct hierarchy *hierarchy, struct trip *trip,
+                            const struct access *access);
 void hierarchy_command(struct hierarchy *hierarchy, struct trip *trip, enum cache_command command);
 
 /* Brings a line of code into the instruction cache, as if asked `head_start` cycles ago. Returns

@@ -3,8 +3,7 @@
 #ifndef SIM_CACHE_L2_H
 #define SIM_CACHE_L2_H
 
-#include "sim/cache/cache.h"
-#include "sim/cache/dram.h"
+#include "sim/cache/l2_tags.h"
 #include "sim/core/wave.h"
 #include "sim/timing/latency.h"
 #include "sim/timing/server.h"
@@ -16,9 +15,10 @@ struct trip {
     struct wave *wave;
     const struct op *op;
     uint32_t cu;
-    uint64_t now;      /* by which all queues are ordered; no later than its issue */
-    uint64_t start;    /* when the first cache gets to it */
-    uint64_t acquired; /* copies.writes when the workgroup last tried to see other CUs' writes */
+    uint64_t now;   /* by which all queues are ordered; no later than its issue */
+    uint64_t start; /* when the first cache gets to it */
+    const uint64_t
+        *acquired; /* copies.writes when the workgroup last tried to see other CUs' writes */
 
     uint64_t ready;    /* when its slowest line is in the first cache, or acknowledged to it */
     uint32_t l2_lines; /* moved between the first cache and L2 */
@@ -28,9 +28,10 @@ struct trip {
 };
 
 struct l2 {
-    struct cache cache;
+    struct l2_tags tags;
     struct server *slices;
     struct dram dram;
+    uint32_t slice_count;
     const struct target *target;
     const struct latencies *latencies;
     const struct memory *memory;
@@ -53,6 +54,15 @@ void l2_init(struct l2 *l2, struct arena *arena, struct gpu *gpu, const struct l
 /* Returns the cycle at which the cache above has the answer. */
 uint64_t l2_access(struct l2 *l2, struct trip *trip, const struct l2_request *request);
 
+/* The same for plain reads, each of whose addresses is replaced by that cycle; and plain writes. */
+void l2_read_lines(struct l2 *l2, struct trip *trip, uint64_t *lines, uint32_t count);
+void l2_write_pieces(struct l2 *l2, struct trip *trip, const struct piece *pieces, uint32_t count);
+
+INLINE void l2_prefetch(const struct l2 *l2, uint64_t address)
+{
+    __builtin_prefetch(&l2->tags.sets[l2_set_number(&l2->tags, address)]);
+}
+
 /* For the colour and depth caches, which before gfx9 go past L2. Returns when the line has moved.
  */
 uint64_t l2_access_target(struct l2 *l2, uint64_t address, bool reads, bool writes, uint64_t now);
@@ -64,7 +74,13 @@ void l2_rewind(struct l2 *l2);
 uint8_t *l2_bytes(const struct l2 *l2, uint64_t address);
 /* What DRAM holds of it; for observers. */
 const uint8_t *l2_dram_bytes(const struct l2 *l2, uint64_t address);
-uint32_t l2_slice(const struct l2 *l2, uint64_t address);
+/* False if L2 does not hold the line. */
+bool l2_dirty_bytes(const struct l2 *l2, uint64_t address, uint64_t *bytes);
+
+static inline uint32_t l2_slice(const struct l2 *l2, uint64_t address)
+{
+    return interleave(address, l2->slice_count, l2->dram.is_hashed);
+}
 
 /* Writes back every line, and drops it if told to. Returns the cycle at which that is done. */
 uint64_t l2_flush(struct l2 *l2, bool invalidates, uint64_t now);

@@ -61,20 +61,20 @@ void stale_check_read(const struct copies *copies, const struct trip *trip,
                       const struct access *access, struct piece piece)
 {
     const struct gpu *gpu = trip->wave->group->gpu;
-    const uint64_t stale = line->stale & piece_bytes(access, piece);
+    const struct line_copy *copy = copy_of(cache, line);
+    const uint64_t stale = copy->stale & piece.bytes;
     /* Scratch passes from wave to wave, and none expects to see what the last one left. */
     if (!stale || !gpu->checker || access->policy.is_scratch)
         return;
-    const struct writer *writers = copy_of(copies, cache, line)->writers;
     const uint8_t *fresh = l2_bytes(copies->l2, piece.address);
     uint8_t cached[CACHE_LINE_BYTES];
 
     copies_read(copies, cache, line, cached);
     foreach_bit (byte, stale) {
-        const struct writer *writer = &writers[byte / 4];
+        const struct writer *writer = &copy->writers[byte / 4];
         const bool races = writer->kind == WRITER_ATOMIC &&
                            writer->launch == (uint32_t)copies->l2->statistics->launches;
-        if (writer->serial <= trip->acquired || (!races && cached[byte] != fresh[byte])) {
+        if (writer->serial <= *trip->acquired || (!races && cached[byte] != fresh[byte])) {
             char text[WRITER_TEXT_BYTES];
             report(trip, access, piece, line, (uint32_t)byte, describe_writer(copies, writer, text),
                    cached, fresh);
@@ -91,12 +91,12 @@ static const struct writer *code_writer(const struct copies *copies, const struc
         const struct line *line = cache_find(cache, line_address(at));
         const uint32_t offset = at % CACHE_LINE_BYTES;
         uint8_t cached[CACHE_LINE_BYTES];
-        if (!line || !line->stale)
+        if (!line || !line->differs)
             continue;
         copies_read(copies, cache, line, cached);
-        if (memcmp(cached + offset, l2_bytes(copies->l2, line->address) + offset,
+        if (memcmp(cached + offset, l2_bytes(copies->l2, line_address(at)) + offset,
                    CODE_WORD_BYTES) != 0)
-            return &copy_of(copies, cache, line)->writers[offset / CODE_WORD_BYTES];
+            return &copy_of(cache, line)->writers[offset / CODE_WORD_BYTES];
     }
     return NULL;
 }

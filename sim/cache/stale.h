@@ -4,7 +4,7 @@
 
 #include "sim/cache/copies.h"
 
-/* For a hit on a line that has stale bytes. */
+/* For a hit on a line that differs. */
 void stale_check_read(const struct copies *copies, const struct trip *trip,
                       const struct cache *cache, const struct line *line,
                       const struct access *access, struct piece piece);

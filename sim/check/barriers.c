@@ -307,6 +307,27 @@ static bool is_transient(enum hardware_stage stage, const struct access *access)
                                          block_of(stage) == BLOCK_GEOMETRY && stage != HW_VS);
 }
 
+/* Leaves out the lanes that lie within a line none of whose bytes it is too early to read. */
+static uint64_t lanes_near_writes(struct barriers *barriers, const struct reading *read,
+                                  const struct access *access)
+{
+    const uint64_t joined = access->pattern.same_line;
+    uint64_t lanes = access->lanes & ~access->pattern.in_one_block;
+
+    if (!barriers->log.buckets)
+        return 0;
+    foreach_lane (first, stretch_starts(access->lanes, joined)) {
+        const struct logged_write *writes =
+            write_log_find(&barriers->log, access_address(access, first));
+        for (uint32_t n = 0; writes && n < WRITES_PER_LINE; n++) {
+            if (writes[n].bytes && (missing(barriers, read, writes[n]) ||
+                                    missing_pass(barriers, read, writes[n].encoding)))
+                lanes |= stretch_lanes(access->lanes, joined, first);
+        }
+    }
+    return lanes;
+}
+
 void barriers_access(struct barriers *barriers, struct wave *wave, const struct op *op,
                      const struct access *access)
 {
@@ -323,15 +344,25 @@ void barriers_access(struct barriers *barriers, struct wave *wave, const struct 
     const struct logged_write write = {.launch = read.launch, read.block, is_atomic};
     char message[MESSAGE_BYTES];
 
-    foreach_lane (lane, access->kind != ACCESS_STORE && barriers->log.buckets ? access->lanes : 0) {
+    foreach_lane (lane,
+                  access->kind != ACCESS_STORE ? lanes_near_writes(barriers, &read, access) : 0) {
         if (find_hazard(barriers, &read, access_address(access, lane), access->bytes, message)) {
             check_report(wave, op, FINDING_MISSING_BARRIER, is_scalar ? NO_LANE : (int32_t)lane,
                          "%s", message);
             break;
         }
     }
-    foreach_lane (lane, access->kind != ACCESS_LOAD ? access->lanes : 0)
-        log_write(barriers, write, access_address(access, lane), access->bytes);
+    const uint64_t joined = access->pattern.adjoining;
+    foreach_lane (first, access->kind != ACCESS_LOAD ? stretch_starts(access->lanes, joined) : 0) {
+        const uint32_t last = highest_bit(stretch_lanes(access->lanes, joined, first));
+        log_write(barriers, write, access_address(access, first),
+                  access->low[last] - access->low[first] + access->bytes);
+    }
+}
+
+bool barriers_may_object(struct barriers *barriers, uint64_t line)
+{
+    return barriers && write_log_find(&barriers->log, line);
 }
 
 void barriers_read(struct barriers *barriers, enum block reader, uint64_t address, uint64_t size)

@@ -74,6 +74,8 @@ bool barriers_overlaps_large_groups(struct barriers *barriers, bool has_large_gr
 
 void barriers_access(struct barriers *barriers, struct wave *wave, const struct op *op,
                      const struct access *access);
+/* False if the submission has written nowhere near the line. */
+bool barriers_may_object(struct barriers *barriers, uint64_t line);
 void barriers_read(struct barriers *barriers, enum block reader, uint64_t address, uint64_t size);
 /* A packet's own write takes effect in order. */
 void barriers_write(struct barriers *barriers, uint64_t address, uint64_t size);

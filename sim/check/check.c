@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "isa/fields.h"
-#include "sim/check/shadow.h"
+#include "sim/check/check_op.h"
 #include "sim/core/shader_rings.h"
 
 void check_attach(struct arena *arena, struct group *group, uint32_t waves_per_group)
@@ -48,6 +48,7 @@ void check_group_start(struct group *group)
     for (uint32_t i = 0; i < group->check->most_waves; i++)
         start_wave(&group->waves[i]);
     group->check->transfers.count = group->check->flag_count = 0;
+    lds_watch_settle(group);
     lds_contents_start(group);
     check_launch_state(group);
 }
@@ -60,6 +61,7 @@ void check_barrier(struct group *group)
             tickets->completed = tickets->issued;
         publish_lds(wave);
     }
+    lds_watch_settle(group);
 }
 
 static void check_write_back(struct wave *wave, const struct op *op)
@@ -86,59 +88,36 @@ static void check_final_export(struct wave *wave, const struct op *op)
                      "the geometry wave ends without s_sendmsg sendmsg(MSG_GS_DONE, GS_OP_NOP)");
 }
 
-static inline bool sources_are_defined(const struct wave *wave, const struct check_summary *summary)
-{
-    uint64_t unknown = (wave_exec(wave) ^ wave->check->exec) | (wave->mode & MODE_GPR_IDX_EN);
-#pragma GCC unroll 8
-    for (uint32_t word = 0; word < REGISTER_SET_WORDS; word++)
-        unknown |= summary->reads.words[word] & ~wave->check->defined.words[word];
-    return !unknown;
-}
-
-static inline void define_results(struct wave_check *restrict check,
-                                  const struct check_summary *summary)
-{
-#pragma GCC unroll 8
-    for (uint32_t word = 0; word < REGISTER_SET_WORDS; word++)
-        check->defined.words[word] |= summary->writes.words[word];
-}
-
-/* False if the op had to be followed on its own. */
+/* False if the op had to be followed on its own. A summary that this cuts stays so: what one wave
+ * meets, most will. */
 static bool check_values(struct wave *wave, const struct op *op, struct check_summary *summary)
 {
-    const bool all_defined =
-        sources_are_defined(wave, summary) ||
-        (defined_set_extend(wave, &summary->reads) && !(wave->mode & MODE_GPR_IDX_EN));
+    struct register_set undefined = summary->reads;
+    const bool is_indexed = wave->mode & MODE_GPR_IDX_EN;
+    bool is_defined = defined_set_extend(wave, &undefined) && !is_indexed;
 
-    if (all_defined && !(summary->checkers & CHECKER_VALUES)) {
+    if (!is_defined && summary->length > 1) {
+        check_summary_cut(summary, op, is_indexed ? NULL : &undefined);
+        is_defined = sources_are_defined(wave, summary);
+    }
+    if (is_defined && !(summary->checkers & CHECKER_VALUES)) {
         define_results(wave->check, summary);
         return true;
     }
-    if (summary->length > 1) /* what one wave meets here, most will */
-        check_summary_split(summary, op, wave_target(wave));
     defined_set_flush(wave);
     check_undefined(wave, op);
-    defined_set_drop_results(wave->check, &op->inst);
+    defined_set_forget(wave->check, &summary->writes);
     return false;
 }
 
-static inline bool fits_allocation(const struct wave_check *check,
-                                   const struct check_summary *summary)
-{
-    return summary->vgpr_end <= check->allocated_vgprs &&
-           summary->sgpr_end <= check->allocated_sgprs;
-}
-
-/* Apart from check_op, which then needs no stack frame. */
-__attribute__((noinline)) static uint32_t run_checkers(struct wave *wave, const struct op *op,
-                                                       struct check_summary *summary)
+uint32_t check_op_in_full(struct wave *wave, const struct op *op, struct check_summary *summary)
 {
     const uint32_t checkers = summary->checkers | wave->check->active_checkers;
     const bool is_allocated = fits_allocation(wave->check, summary);
 
     if (!is_allocated)
         check_allocation(wave, op, summary);
-    if (checkers & CHECKER_WAITS)
+    if (checkers & (CHECKER_WAITS | CHECKER_QUEUES) || op->inst.opcode == OP_s_waitcnt)
         check_waits(wave, op, summary);
     if (checkers & CHECKER_WAIT_STATES)
         check_wait_states(wave, op, summary);
@@ -151,22 +130,15 @@ __attribute__((noinline)) static uint32_t run_checkers(struct wave *wave, const 
         check_final_export(wave, op);
         check_write_back(wave, op);
     }
-    return is_defined && is_allocated && !checkers ? summary->length : 1;
-}
-
-uint32_t check_op(struct wave *wave, const struct op *op, struct check_summary *summary)
-{
-    struct wave_check *check = wave->check;
-
-    if (summary->checkers | check->active_checkers || !fits_allocation(check, summary) ||
-        !sources_are_defined(wave, summary))
-        return run_checkers(wave, op, summary);
-    define_results(check, summary);
+    if (!is_defined || !is_allocated || checkers)
+        return 1;
+    if (summary->has_wait)
+        apply_wait(&wave->check->waits, summary->least_counts);
     return summary->length;
 }
 
 void check_global_access(struct wave *wave, const struct op *op, const struct access *access,
-                         struct access_place place)
+                         const struct check_summary *summary, struct access_place place)
 {
     if (!access->lanes)
         return;
@@ -180,7 +152,7 @@ void check_global_access(struct wave *wave, const struct op *op, const struct ac
     if (access->kind == ACCESS_STORE && access->path == PATH_SCALAR && !access->policy.glc)
         wave->check->order.scalar_store = op;
     if (op->code->rules & RULE_WAITS)
-        check_overtaking(wave, op, access);
+        check_overtaking(wave, op, access, summary->may_be_overtaken);
     if (op->code->reads_coherently)
         check_release(wave, op, access, place);
 }
@@ -193,8 +165,11 @@ void check_cache_command(struct wave *wave, enum cache_command command)
         wave->group->check->invalidates++;
 }
 
-void check_shared_access(struct wave *wave, const struct op *op, const struct access *access)
+void check_shared_access(struct wave *wave, const struct op *op, const struct access *access,
+                         const struct lds_footprint *footprint)
 {
+    const struct lds_contents *contents = &wave->group->check->contents;
+
     if (access->path != PATH_LDS)
         return;
     if (opcode_info(op->inst.opcode)->format == FORMAT_FLAT)
@@ -202,8 +177,9 @@ void check_shared_access(struct wave *wave, const struct op *op, const struct ac
     if (op->code->rules & RULE_WAITS &&
         (op->inst.memory.lds || wave->group->check->transfers.count))
         check_lds_transfers(wave, op, access);
-    if (wave->group->check->contents.is_followed)
-        follow_lds_contents(wave, op, access);
+    if (contents->is_followed &&
+        !(access->kind == ACCESS_LOAD && is_within_leading(contents, footprint)))
+        follow_lds_contents(wave, op, access, footprint);
     if (wave->group->wave_count > 1)
-        check_lds_race(wave, op, access);
+        check_lds_race(wave, op, access, footprint);
 }

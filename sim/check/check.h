@@ -65,18 +65,26 @@ void check_attach(struct arena *arena, struct group *group, uint32_t waves_per_g
 void check_group_start(struct group *group);
 /* When the group's waves leave a barrier. */
 void check_barrier(struct group *group);
-/* Just before a valid op's handler. Returns how many ops, from this one on, that has checked. */
-uint32_t check_op(struct wave *wave, const struct op *op, struct check_summary *summary);
 
 struct access_place {
     uint32_t launch, cu;
 };
 
+/* Where an access lies in LDS. */
+struct lds_footprint {
+    uint32_t start, end;
+    bool is_array; /* each lane starts where the one before ends */
+    /* Unless `offsets` is NULL, it lasts as long as the launch, and gives each lane's address. */
+    uint16_t base;
+    const uint16_t *offsets;
+};
+
 /* From the port's access, command and note_shared. */
 void check_global_access(struct wave *wave, const struct op *op, const struct access *access,
-                         struct access_place place);
+                         const struct check_summary *summary, struct access_place place);
 void check_cache_command(struct wave *wave, enum cache_command command);
-void check_shared_access(struct wave *wave, const struct op *op, const struct access *access);
+void check_shared_access(struct wave *wave, const struct op *op, const struct access *access,
+                         const struct lds_footprint *footprint);
 
 /* From handlers, if the wave has `check`, for a scalar or LDS access that is out of range. */
 void check_scalar_overfetch(struct wave *wave, const struct op *op, uint64_t address);

@@ -15,7 +15,6 @@ static bool is_in_flight(const struct wave *wave, const struct pending_access *p
 static void remember(struct pending_accesses *list, struct pending_access pending)
 {
     list->items[list->count++ % PENDING_ACCESSES] = pending;
-    list->newest = pending.ticket;
 }
 
 static void report(struct wave *wave, const struct op *op, int32_t lane, const char *memory,
@@ -56,30 +55,34 @@ static void check_against(struct wave *wave, const struct op *op, const struct a
 }
 
 /* Of a scattered store, only the first run of adjoining lanes is kept. */
-void check_overtaking(struct wave *wave, const struct op *op, const struct access *access)
+void check_overtaking(struct wave *wave, const struct op *op, const struct access *access,
+                      bool remembers)
 {
-    struct order_shadow *order = &wave->check->order;
+    struct wave_check *check = wave->check;
     const bool is_scalar = access->path == PATH_SCALAR, writes = access->kind != ACCESS_LOAD;
-    const struct pending_accesses *others = is_scalar ? &order->vector : &order->scalar;
+    const struct pending_accesses *others =
+        is_scalar ? &check->vector_accesses : &check->scalar_accesses;
     const enum queue own = is_scalar ? QUEUE_UNORDERED : QUEUE_VMEM;
     const enum queue other = is_scalar ? QUEUE_VMEM : QUEUE_UNORDERED;
-    const struct tickets *queues = wave->check->waits.queues;
+    const struct tickets *queues = check->waits.queues;
+    const bool any_in_flight = (is_scalar ? check->order.newest_vector
+                                          : check->order.newest_scalar) > queues[other].completed;
 
-    for (uint32_t i = 0;
-         others->newest > queues[other].completed && i < MIN(others->count, PENDING_ACCESSES);
-         i++) {
+    for (uint32_t i = 0; any_in_flight && i < MIN(others->count, PENDING_ACCESSES); i++) {
         const struct pending_access *pending = &others->items[i];
         if ((writes || pending->writes) && is_in_flight(wave, pending, other))
             check_against(wave, op, access, pending);
     }
-    if (!is_scalar && !writes)
+    if (!remembers)
         return;
     const uint64_t first = lowest_bit(access->lanes);
     const uint64_t last =
         highest_bit(stretch_lanes(access->lanes, access->pattern.adjoining, first));
-    struct pending_accesses *list = is_scalar ? &order->scalar : &order->vector;
-    if (list->newest <= queues[own].completed) /* so that few of the host's lines are touched */
+    struct pending_accesses *list = is_scalar ? &check->scalar_accesses : &check->vector_accesses;
+    uint32_t *newest = is_scalar ? &check->order.newest_scalar : &check->order.newest_vector;
+    if (*newest <= queues[own].completed) /* so that few of the host's lines are touched */
         list->count = 0;
+    *newest = queues[own].issued;
     remember(list, (struct pending_access){op, access_address(access, first),
                                            access_address(access, last) + access->bytes,
                                            .ticket = queues[own].issued, .writes = writes});

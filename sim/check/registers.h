@@ -8,6 +8,7 @@
 enum {
     FIRST_VGPR_NUMBER = SGPR_HARDWARE_COUNT,
     REGISTER_NUMBERS = FIRST_VGPR_NUMBER + VGPR_HARDWARE_COUNT,
+    FIRST_VGPR_WORD = FIRST_VGPR_NUMBER / 64,
     REGISTER_SET_WORDS = REGISTER_NUMBERS / 64,
 };
 
@@ -31,6 +32,14 @@ static inline uint32_t end_number(struct operand operand)
 static inline bool has_number(const struct register_set *set, uint32_t number)
 {
     return get_bit(set->words[number / 64], number % 64);
+}
+
+static inline bool sets_meet(const struct register_set *a, const struct register_set *b)
+{
+    uint64_t common = 0;
+    for (uint32_t word = 0; word < REGISTER_SET_WORDS; word++)
+        common |= a->words[word] & b->words[word];
+    return common;
 }
 
 static inline void set_number(struct register_set *set, uint32_t number, bool member)

@@ -127,7 +127,10 @@ void check_scratch_bounds(struct wave *wave, const struct op *op, const struct a
 
     if (!size || !find_scratch_base(wave, &op->inst, &base))
         return;
-    foreach_lane (lane, stretch_starts(access->lanes, access->pattern.adjoining)) {
+    const bool ends_at_lines = (base | size) % CACHE_LINE_BYTES == 0;
+    foreach_lane (
+        lane, stretch_starts(access->lanes, access->pattern.adjoining |
+                                                (ends_at_lines ? access->pattern.same_line : 0))) {
         const uint32_t offset = access->low[lane] - base;
         if (offset >= size && offset - wave_offset >= size) {
             check_report(wave, op, FINDING_UNALLOCATED_SCRATCH, (int32_t)lane,

@@ -291,8 +291,10 @@ void check_scratch_shape(struct wave *wave, const struct op *op, const struct ac
     if (applies(op, RULE_FLAT_SCRATCH_DWORD) && format_of(op) == FORMAT_FLAT && bytes > 4)
         report_quirk(wave, op, FINDING_ERRATUM, (int32_t)lowest_bit(access->lanes),
                      RULE_FLAT_SCRATCH_DWORD);
+    if (alignment == 1 || (access->pattern.is_aligned && access->bytes >= alignment))
+        return;
     foreach_lane (lane, stretch_starts(access->lanes, access->pattern.adjoining)) {
-        if (access->low[lane] % alignment) {
+        if (access->low[lane] & (alignment - 1)) {
             report_quirk(wave, op, FINDING_ERRATUM, (int32_t)lane, RULE_SCRATCH_ALIGNMENT);
             return;
         }

@@ -42,7 +42,6 @@ struct hazard_shadow {
 
 /* It is up to date only after defined_set_flush. */
 struct undefined_shadow {
-    bool is_filled;
     bool scc;
     bool came_from_lds; /* some undefined value has */
     uint64_t *vgprs;    /* a bit for each lane */
@@ -55,7 +54,7 @@ enum { PENDING_ACCESSES = 8, SEEN_FLAGS = 4 };
 
 /* The last few accesses of one kind. Each lasts until its queue has completed the ticket. */
 struct pending_accesses {
-    uint32_t count, newest; /* the last one's ticket */
+    uint32_t count;
     struct pending_access {
         const struct op *op;
         uint64_t start, end;
@@ -67,10 +66,10 @@ struct pending_accesses {
 };
 
 struct order_shadow {
-    const struct op *scalar_store; /* the last that has not been written back, or NULL */
-    uint32_t writer;               /* its number in the release log, or 0 */
-    uint32_t last_store;           /* a ticket */
-    struct pending_accesses scalar, vector;
+    const struct op *scalar_store;         /* the last that has not been written back, or NULL */
+    uint32_t writer;                       /* its number in the release log, or 0 */
+    uint32_t last_store;                   /* a ticket */
+    uint32_t newest_scalar, newest_vector; /* the last tickets in wave_check's lists */
 };
 
 struct wave_check {
@@ -79,11 +78,13 @@ struct wave_check {
     uint32_t allocated_vgprs;
     uint8_t allocated_sgprs;
     uint8_t active_checkers; /* enum checker_bit: what every instruction needs for now */
+    bool has_vgpr_shadow, has_sgpr_shadow; /* those parts of `undefined` are filled in */
 
     struct wait_shadow waits;
+    struct order_shadow order;
     struct undefined_shadow undefined;
     struct hazard_shadow hazards;
-    struct order_shadow order;
+    struct pending_accesses scalar_accesses, vector_accesses;
 };
 
 struct lds_contents {
@@ -91,6 +92,12 @@ struct lds_contents {
     bool *defined;    /* for each dword */
     uint32_t leading; /* so many, from the first, are known to be */
 };
+
+static inline bool is_within_leading(const struct lds_contents *contents,
+                                     const struct lds_footprint *footprint)
+{
+    return footprint->end <= 4 * contents->leading;
+}
 
 /* A write of another CU's that the group has read, and that may have passed a store. */
 struct seen_flag {
@@ -129,6 +136,47 @@ static inline void set_checker_active(struct wave_check *check, enum checker_bit
         (uint8_t)(on ? check->active_checkers | checker : check->active_checkers & ~checker);
 }
 
+INLINE void complete_all_but(struct wait_shadow *waits, enum queue queue, uint32_t left)
+{
+    struct tickets *tickets = &waits->queues[queue];
+
+    tickets->completed = tickets->issued - MIN(tickets->issued - tickets->completed, left);
+    waits->busy_queues &= ~((uint32_t)(tickets->completed == tickets->issued) << queue);
+}
+
+INLINE void apply_wait(struct wait_shadow *waits, const uint8_t counts[COUNTER_KINDS])
+{
+    const uint32_t common = 1 << QUEUE_VMEM | 1 << QUEUE_LDS | 1 << QUEUE_UNORDERED;
+
+    if (get_bit(waits->busy_queues, QUEUE_VMEM))
+        complete_all_but(waits, QUEUE_VMEM, counts[COUNTER_VM]);
+    if (get_bit(waits->busy_queues, QUEUE_LDS))
+        complete_all_but(waits, QUEUE_LDS, counts[COUNTER_LGKM]);
+    if (get_bit(waits->busy_queues, QUEUE_UNORDERED) && !counts[COUNTER_LGKM])
+        complete_all_but(waits, QUEUE_UNORDERED, 0);
+    foreach_bit (queue, waits->busy_queues & ~common)
+        complete_all_but(waits, queue, counts[counter_of(queue)]);
+}
+
+INLINE void issue_ticket(struct wait_shadow *waits, enum queue queue)
+{
+    waits->queues[queue].issued++;
+    waits->busy_queues |= 1u << queue;
+}
+
+enum { FEWEST_IN_FLIGHT = 7 }; /* that fill any counter */
+
+/* A wave stalls while a counter is full, so no more than that many are ever in flight. */
+INLINE void enqueue(struct wait_shadow *waits, const struct check_summary *summary,
+                    enum queue queue)
+{
+    struct tickets *tickets = &waits->queues[queue];
+
+    issue_ticket(waits, queue);
+    if (tickets->issued - tickets->completed > FEWEST_IN_FLIGHT && queue != QUEUE_UNORDERED)
+        complete_all_but(waits, queue, summary->counts[counter_of(queue)]);
+}
+
 /* rules.c */
 
 /* A number for check_rule, or 0 if the op can break none. */
@@ -149,7 +197,8 @@ void check_scratch_bounds(struct wave *wave, const struct op *op, const struct a
 
 /* overtaking.c and release.c */
 
-void check_overtaking(struct wave *wave, const struct op *op, const struct access *access);
+void check_overtaking(struct wave *wave, const struct op *op, const struct access *access,
+                      bool remembers);
 void check_lds_transfers(struct wave *wave, const struct op *op, const struct access *access);
 void check_release(struct wave *wave, const struct op *op, const struct access *access,
                    struct access_place place);
@@ -159,31 +208,39 @@ struct release_log *checker_releases(struct checker *checker);
 /* undefined_lds.c */
 
 void lds_contents_start(struct group *group);
-void follow_lds_contents(struct wave *wave, const struct op *op, const struct access *access);
+void follow_lds_contents(struct wave *wave, const struct op *op, const struct access *access,
+                         const struct lds_footprint *footprint);
 
 /* static_hazards.c */
 
 bool result_is_at_risk(const struct target *target, const struct op *op);
 bool sources_are_at_risk(const struct target *target, const struct op *op);
+bool may_be_overtaken(const struct op *op);
 enum cfg_result hazard_reach_of(const struct target *target, const struct op *op);
 
 /* lds_race.c */
 
 struct lds_watch *lds_watch_create(struct arena *arena, uint32_t lds_bytes, uint32_t waves);
-void check_lds_race(struct wave *wave, const struct op *op, const struct access *access);
+void check_lds_race(struct wave *wave, const struct op *op, const struct access *access,
+                    const struct lds_footprint *footprint);
 /* Orders the LDS accesses that the wave has waited for before whatever other waves do next. */
 void publish_lds(const struct wave *wave);
+/* After each of the group's waves has. */
+void lds_watch_settle(const struct group *group);
 
 /* defined_set.c */
 
 void defined_set_start(struct wave_check *check, const struct group *group);
-/* Takes note of EXEC, and looks up those registers that are not known. False if one of them is
- * undefined. */
-bool defined_set_extend(struct wave *wave, const struct register_set *wanted);
+void defined_set_follow_exec(struct wave *wave);
+/* Looks up those registers that are not known, for the EXEC that was last followed. Those that are
+ * undefined stay in `wanted`, and make this return false. */
+bool defined_set_extend(struct wave *wave, struct register_set *wanted);
 /* Before and after an instruction is followed through the undefined_shadow. */
 void defined_set_flush(struct wave *wave);
-void defined_set_drop_results(struct wave_check *check, const struct inst *inst);
+void defined_set_forget(struct wave_check *check, const struct register_set *registers);
 
+/* Whether propagate_valu reads any register but EXEC. */
+bool valu_looks_at_values(const struct inst *inst);
 void propagate_salu(struct wave *wave, const struct op *op);
 void propagate_valu(struct wave *wave, const struct op *op);
 

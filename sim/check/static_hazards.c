@@ -61,6 +61,35 @@ bool sources_are_at_risk(const struct target *target, const struct op *op)
                                              late_read_queue_of(target, &op->inst), NULL});
 }
 
+/* `context` is the access that is in flight. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): a cfg_visitor */
+static enum cfg_step find_other_path(const void *context, const struct op *op, uint32_t *distance)
+{
+    const struct inst *first = context, *inst = &op->inst;
+    const enum queue queue = queue_of(first);
+    const uint32_t writes = OPCODE_STORE | OPCODE_ATOMIC;
+
+    (void)distance;
+    if (inst->opcode == OP_s_waitcnt)
+        return count_for(waitcnt_unpack(inst->simm, op->code->target.gfx), counter_of(queue))
+                   ? CFG_CONTINUE
+                   : CFG_PRUNE;
+    return queue_of(inst) == (queue == QUEUE_VMEM ? QUEUE_UNORDERED : QUEUE_VMEM) &&
+                   (opcode_has(first->opcode, writes) || opcode_has(inst->opcode, writes))
+               ? CFG_MATCH
+               : CFG_CONTINUE;
+}
+
+/* Nothing is held against a scalar store that passes a vector load. */
+bool may_be_overtaken(const struct op *op)
+{
+    const enum queue queue = queue_of(&op->inst);
+
+    return (queue == QUEUE_UNORDERED ||
+            (queue == QUEUE_VMEM && opcode_has(op->inst.opcode, OPCODE_STORE | OPCODE_ATOMIC))) &&
+           cfg_search(op, MAX_VISITS, find_other_path, &op->inst) != CFG_UNREACHABLE;
+}
+
 struct hazard_source {
     const struct target *target;
     const struct inst *inst;

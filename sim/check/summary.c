@@ -42,16 +42,23 @@ static bool concerns_vccz(const struct target *target, const struct inst *inst)
             opcode_info(inst->opcode)->format == FORMAT_SMEM);
 }
 
+static void summarise_counts(struct check_summary *summary, const struct op *op)
+{
+    const enum gfx_level gfx = op->code->target.gfx;
+
+    summary->has_wait = op->inst.opcode == OP_s_waitcnt;
+    const struct waitcnt counts =
+        summary->has_wait ? waitcnt_unpack(op->inst.simm, gfx) : waitcnt_limits(gfx);
+    for (enum counter_kind kind = 0; kind < COUNTER_KINDS; kind++)
+        summary->counts[kind] = summary->least_counts[kind] = (uint8_t)count_for(counts, kind);
+}
+
 static void summarise_waits(struct check_summary *summary, const struct code *code,
                             const struct op *op)
 {
     const struct inst *inst = &op->inst;
-    const struct waitcnt counts = inst->opcode == OP_s_waitcnt
-                                      ? waitcnt_unpack(inst->simm, code->target.gfx)
-                                      : waitcnt_limits(code->target.gfx);
 
-    for (enum counter_kind kind = 0; kind < COUNTER_KINDS; kind++)
-        summary->counts[kind] = (uint8_t)count_for(counts, kind);
+    summarise_counts(summary, op);
     summary->queue = queue_of(inst);
     summary->late_read_queue = late_read_queue_of(&code->target, inst);
     if (code->rules & RULE_WAITS) {
@@ -59,8 +66,12 @@ static void summarise_waits(struct check_summary *summary, const struct code *co
         summary->sources_at_risk = sources_are_at_risk(&code->target, op);
         summary->concerns_vccz = concerns_vccz(&code->target, inst);
     }
-    if (summary->queue != QUEUE_NONE || inst->opcode == OP_s_waitcnt || summary->concerns_vccz)
+    summary->may_be_overtaken = may_be_overtaken(op);
+    if (summary->result_at_risk || summary->sources_at_risk || summary->concerns_vccz ||
+        summary->late_read_queue == QUEUE_STORE_DATA)
         summary->checkers |= CHECKER_WAITS;
+    else if (summary->queue != QUEUE_NONE)
+        summary->checkers |= CHECKER_QUEUES;
 }
 
 struct check_summary check_summarise(const struct code *code, const struct op *op)
@@ -70,6 +81,8 @@ struct check_summary check_summarise(const struct code *code, const struct op *o
     summarise_registers(&summary, op);
     summarise_values(&summary, &op->inst, &code->target);
     summarise_waits(&summary, code, op);
+    summary.looks_at_values =
+        !format_is_valu(opcode_info(op->inst.opcode)->format) || valu_looks_at_values(&op->inst);
     if (code->rules & RULE_WAIT_STATES)
         summary.hazard_reach = hazard_reach_of(&code->target, op);
     if (summary.hazard_reach != CFG_UNREACHABLE)
@@ -93,13 +106,27 @@ void check_summary_join(struct check_summary *summary, const struct check_summar
     }
     summary->vgpr_end = MAX(summary->vgpr_end, rest->vgpr_end);
     summary->sgpr_end = MAX(summary->sgpr_end, rest->sgpr_end);
+    summary->has_wait |= rest->has_wait;
+    for (enum counter_kind kind = 0; kind < COUNTER_KINDS; kind++)
+        summary->least_counts[kind] = MIN(summary->least_counts[kind], rest->least_counts[kind]);
     summary->length += rest->length;
 }
 
-void check_summary_split(struct check_summary *summary, const struct op *op,
-                         const struct target *target)
+void check_summary_cut(struct check_summary *summary, const struct op *op,
+                       const struct register_set *registers)
 {
+    const uint32_t length = summary->length;
+
     summary->reads = summary->writes = (struct register_set){0};
-    summary->length = 1;
-    summarise_values(summary, &op->inst, target);
+    summarise_counts(summary, op);
+    for (summary->length = 0; summary->length < length; op++) {
+        struct check_summary own = {.length = 1};
+        summarise_values(&own, &op->inst, &op->code->target);
+        summarise_counts(&own, op);
+        const bool meets = !registers || sets_meet(&own.reads, registers);
+        if (!meets || !summary->length)
+            check_summary_join(summary, &own);
+        if (meets)
+            break;
+    }
 }

@@ -15,6 +15,7 @@ enum checker_bit {
     CHECKER_ALIGNMENT = 1 << 3,
     CHECKER_END = 1 << 4,
     CHECKER_RULE = 1 << 5,
+    CHECKER_QUEUES = 1 << 6, /* it joins a queue, and risks nothing by that */
 };
 
 struct check_summary {
@@ -24,6 +25,8 @@ struct check_summary {
     uint32_t vgpr_end;
     uint8_t sgpr_end; /* with room after it for VCC and the like */
     uint8_t length;
+    bool has_wait;                       /* one of them is s_waitcnt */
+    uint8_t least_counts[COUNTER_KINDS]; /* that any of them waits for */
 
     uint8_t checkers;     /* enum checker_bit */
     uint8_t hazard_reach; /* enum cfg_result: whether a hazard follows in too few wait states */
@@ -31,6 +34,8 @@ struct check_summary {
      * has covered it. */
     bool result_at_risk, sources_at_risk;
     bool concerns_vccz;
+    bool looks_at_values;  /* to follow undefined ones, so the ops before it must have run */
+    bool may_be_overtaken; /* by an access on the other of the scalar and vector paths */
     /* Whether VCC or the like is used from here on. It is looked for only when it matters. */
     bool knows_special_sgprs : 1, uses_special_sgprs : 1;
     uint8_t rule;                   /* see rule_at_risk */
@@ -40,11 +45,11 @@ struct check_summary {
 
 struct check_summary check_summarise(const struct code *code, const struct op *op);
 
-/* Adds the summary of the next instruction, which is for the same ALU, unless either has checkers.
- */
+/* Adds the summary of the next instruction, unless either has checkers. */
 void check_summary_join(struct check_summary *summary, const struct check_summary *rest);
-/* Undoes the joins. */
-void check_summary_split(struct check_summary *summary, const struct op *op,
-                         const struct target *target);
+/* Undoes the joins from the first op that reads one of the registers, or all if that is this one or
+ * `registers` is NULL. */
+void check_summary_cut(struct check_summary *summary, const struct op *op,
+                       const struct register_set *registers);
 
 #endif

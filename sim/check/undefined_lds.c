@@ -17,15 +17,26 @@ void lds_contents_start(struct group *group)
     memset(contents->defined + contents->leading, false, dwords - contents->leading);
 }
 
-static bool is_within_leading(const struct lds_contents *contents, const struct access *access)
+/* A quick test that is enough for most loads: each lane's first byte of each dword. */
+static bool starts_are_defined(const struct lds_contents *contents, const struct access *access)
 {
-    const uint64_t end = 4 * (uint64_t)contents->leading;
-    uint32_t bound = 0;
+    bool all = true;
 
-    for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
-        bound |= access->low[lane];
-    return (uint64_t)bound + access->bytes <= end ||
-           (end && access_range(access, access->lanes).highest + access->bytes <= end);
+    for (uint32_t dword = 0; 4 * dword < access->bytes; dword++) {
+        foreach_lane (lane, access->lanes)
+            all &= contents->defined[access->low[lane] / 4 + dword];
+    }
+    return all;
+}
+
+static bool load_is_defined(const struct lds_contents *contents, const struct access *access,
+                            const struct lds_footprint *footprint)
+{
+    const uint32_t first = footprint->start / 4, end = (footprint->end + 3) / 4;
+
+    return is_within_leading(contents, footprint) ||
+           !memchr(contents->defined + first, false, end - first) ||
+           starts_are_defined(contents, access);
 }
 
 /* Each half of a pair is an access of its own. */
@@ -57,8 +68,10 @@ static void follow_load(struct wave *wave, const struct inst *inst, const struct
                 lanes |= UINT64_C(1) << lane;
         }
         if (lanes) {
+            struct register_set results = {0};
+            set_registers(&results, inst->dst, true);
             defined_set_flush(wave);
-            defined_set_drop_results(wave->check, inst);
+            defined_set_forget(wave->check, &results);
             wave->check->undefined.vgprs[first_data_register(wave, inst, access) + dword] |= lanes;
             wave->check->undefined.came_from_lds = true;
         }
@@ -77,35 +90,54 @@ static uint64_t undefined_data(const struct wave *wave, const struct inst *inst,
     return is_known ? 0 : wave->check->undefined.vgprs[vgpr] & access->lanes;
 }
 
-static void follow_store(struct wave *wave, const struct inst *inst, const struct access *access)
+static void store_dword(struct lds_contents *contents, const struct access *access, uint32_t dword,
+                        uint64_t undefined)
 {
-    struct lds_contents *contents = &wave->group->check->contents;
-
-    for (uint32_t dword = 0; 4 * dword < access->bytes; dword++) {
-        const uint64_t undefined = undefined_data(wave, inst, access, dword);
-        foreach_lane (lane, access->bytes >= 4 ? undefined : 0) {
-            const uint32_t index = access->low[lane] / 4 + dword;
-            contents->defined[index] &= access->low[lane] % 4 != 0;
-            contents->leading = MIN(contents->leading, index);
-        }
-        foreach_lane (lane, access->lanes & ~undefined) {
-            contents->defined[access->low[lane] / 4 + dword] = true;
-            contents->defined[last_byte(access, lane, dword) / 4] = true;
-        }
+    foreach_lane (lane, access->bytes >= 4 ? undefined : 0) {
+        const uint32_t index = access->low[lane] / 4 + dword;
+        contents->defined[index] &= access->low[lane] % 4 != 0;
+        contents->leading = MIN(contents->leading, index);
     }
-    while (contents->defined[contents->leading])
-        contents->leading++;
+    bool *restrict defined = contents->defined;
+    foreach_lane (lane, access->lanes & ~undefined) {
+        defined[access->low[lane] / 4 + dword] = true;
+        defined[last_byte(access, lane, dword) / 4] = true;
+    }
 }
 
-void follow_lds_contents(struct wave *wave, const struct op *op, const struct access *access)
+__attribute__((noinline)) static void follow_store(struct wave *wave, const struct inst *inst,
+                                                   const struct access *access,
+                                                   const struct lds_footprint *footprint)
+{
+    struct lds_contents *contents = &wave->group->check->contents;
+    const uint32_t first = footprint->start / 4, dwords = (access->bytes + 3) / 4;
+    uint64_t undefined = 0;
+
+    for (uint32_t dword = 0; dword < dwords; dword++)
+        undefined |= undefined_data(wave, inst, access, dword);
+    if (!undefined && is_within_leading(contents, footprint))
+        return;
+    if (!undefined && footprint->is_array) {
+        memset(contents->defined + first, true, (footprint->end + 3) / 4 - first);
+    } else {
+        for (uint32_t dword = 0; dword < dwords; dword++)
+            store_dword(contents, access, dword, undefined_data(wave, inst, access, dword));
+    }
+    const bool *hole = memchr(contents->defined + contents->leading, false,
+                              wave->group->lds_bytes / 4 + 1 - contents->leading);
+    contents->leading = (uint32_t)(hole - contents->defined);
+}
+
+void follow_lds_contents(struct wave *wave, const struct op *op, const struct access *access,
+                         const struct lds_footprint *footprint)
 {
     const struct lds_contents *contents = &wave->group->check->contents;
     /* These can set a dword whatever it held. */
     const bool replaces = access->atomic == ATOMIC_SWAP || access->atomic == ATOMIC_MSKOR ||
                           access->atomic == ATOMIC_AND || access->atomic == ATOMIC_OR;
 
-    if (access->kind != ACCESS_STORE && !is_within_leading(contents, access))
+    if (access->kind != ACCESS_STORE && !load_is_defined(contents, access, footprint))
         follow_load(wave, &op->inst, access);
     if (access->kind == ACCESS_STORE || replaces)
-        follow_store(wave, &op->inst, access);
+        follow_store(wave, &op->inst, access, footprint);
 }

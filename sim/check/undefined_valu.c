@@ -139,6 +139,15 @@ static void propagate_lanewise(struct wave *wave, const struct op *op)
         set_undefined_bits(wave, op, EXEC_OPERAND, undefined & exec);
 }
 
+bool valu_looks_at_values(const struct inst *inst)
+{
+    const bool selects_lane =
+        opcode_has(inst->opcode, OPCODE_SCALAR_DST) || inst->opcode == OP_v_writelane_b32;
+
+    return inst->opcode == OP_v_cndmask_b32 || opcode_has(inst->opcode, OPCODE_INDEXED) ||
+           inst_writes_exec(inst) || (selects_lane && operand_is_register(inst->src[1]));
+}
+
 void propagate_valu(struct wave *wave, const struct op *op)
 {
     const struct inst *inst = &op->inst;

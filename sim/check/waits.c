@@ -91,42 +91,6 @@ static void check_registers(struct wave *wave, const struct op *op, enum queue q
         check_write(wave, op, *item, queue);
 }
 
-static void complete_all_but(struct wait_shadow *waits, enum queue queue, uint32_t left)
-{
-    struct tickets *tickets = &waits->queues[queue];
-
-    tickets->completed = tickets->issued - MIN(tickets->issued - tickets->completed, left);
-    waits->busy_queues &= ~((uint32_t)(tickets->completed == tickets->issued) << queue);
-}
-
-static void apply_wait(struct wave_check *check, const struct check_summary *summary)
-{
-    struct wait_shadow *waits = &check->waits;
-
-    foreach_bit (queue, waits->busy_queues) {
-        const uint32_t left = summary->counts[counter_of(queue)];
-        if (queue != QUEUE_UNORDERED || left == 0)
-            complete_all_but(waits, queue, left);
-    }
-    waits->claiming_queues &= waits->busy_queues;
-    set_checker_active(check, CHECKER_WAITS, waits->claiming_queues);
-}
-
-static void issue(struct wait_shadow *waits, enum queue queue)
-{
-    waits->queues[queue].issued++;
-    waits->busy_queues |= 1u << queue;
-}
-
-/* A wave stalls while a counter is full, so no more than that many are ever in flight. */
-static void enqueue(struct wait_shadow *waits, const struct check_summary *summary,
-                    enum queue queue)
-{
-    issue(waits, queue);
-    if (queue != QUEUE_UNORDERED)
-        complete_all_but(waits, queue, summary->counts[counter_of(queue)]);
-}
-
 /* The newest comes first, and takes its lanes from the others. If there is no room, the oldest
  * passes its lanes to the next, which lasts at least as long if they share a queue. */
 static void add_claim(const struct wait_shadow *waits, struct claim *claims, struct claim newest)
@@ -205,19 +169,24 @@ static void check_vccz(struct wave *wave, const struct op *op)
 
 void check_waits(struct wave *wave, const struct op *op, const struct check_summary *summary)
 {
-    if (wave->check->waits.claiming_queues)
+    struct wait_shadow *waits = &wave->check->waits;
+
+    if (waits->claiming_queues)
         check_registers(wave, op, summary->queue);
     if (summary->concerns_vccz)
         check_vccz(wave, op);
     if (summary->queue != QUEUE_NONE)
         send(wave, op, summary);
-    else if (op->inst.opcode == OP_s_waitcnt)
-        apply_wait(wave->check, summary);
+    if (op->inst.opcode != OP_s_waitcnt)
+        return;
+    apply_wait(waits, summary->counts);
+    waits->claiming_queues &= waits->busy_queues;
+    set_checker_active(wave->check, CHECKER_WAITS, waits->claiming_queues);
 }
 
 void check_flat_reaches_lds(struct wave *wave, const struct op *op)
 {
-    issue(&wave->check->waits, QUEUE_UNORDERED);
+    issue_ticket(&wave->check->waits, QUEUE_UNORDERED);
     if (wave->group->code->rules & RULE_WAITS)
         claim(wave, op, QUEUE_UNORDERED, op->inst.dst, true);
 }

@@ -1,6 +1,7 @@
 #include "sim/exec/bind.h"
 
 #include "sim/core/wave.h"
+#include "sim/engine/accurate/schedule.h"
 #include "sim/exec/lanes.h"
 
 bool HOST(vector_bind)(struct op *op, const struct target *target)
@@ -63,4 +64,5 @@ static void start_waves(const struct group *group, uint64_t number)
 }
 
 const struct host_routines HOST(routines) = {HOST(vector_bind), start_waves,
-                                             HOST(classify_vertices), HOST(shade_pixels)};
+                                             HOST(classify_vertices), HOST(shade_pixels),
+                                             HOST(schedule_run)};

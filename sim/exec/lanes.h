@@ -40,6 +40,16 @@ INLINE uint64_t lanes_of(vmask mask, size_t first)
     return (uint64_t)vmask_bits(mask) << first;
 }
 
+INLINE uint64_t lanes_equal(vu32 a, vu32 b, size_t first)
+{
+    return (uint64_t)vu32_equal_bits(a, b) << first;
+}
+
+INLINE uint64_t lanes_below(vu32 a, uint32_t limit, size_t first)
+{
+    return (uint64_t)vu32_below_bits(a, limit) << first;
+}
+
 INLINE vu32 row_load(const uint32_t *row, size_t first)
 {
     return vu32_load(row + first);

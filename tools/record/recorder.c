@@ -90,13 +90,14 @@ struct recorder *recorder_open(struct arena *arena, const struct recorder_option
         recorder->trace = trace_create(&recorder->events[RECORD_TRACE], options->process);
     if (options->timeline_path || options->sends[RECORD_TIMELINE])
         recorder->timeline = timeline_create(&recorder->events[RECORD_TIMELINE], options->process);
+    const bool records = recorder->trace || recorder->timeline;
     recorder->observer = (struct observer){
         .context = recorder,
         .launch_start = launch_start,
         .launch_end = launch_end,
-        .wave_start = wave_start,
-        .wave_end = wave_end,
-        .before_op = recorder->trace ? before_op : NULL, /* these two slow the engine */
+        .wave_start = records ? wave_start : NULL, /* these four slow the engine */
+        .wave_end = records ? wave_end : NULL,
+        .before_op = recorder->trace ? before_op : NULL,
         .after_op = recorder->trace ? after_op : NULL,
         .progress = report_progress,
     };

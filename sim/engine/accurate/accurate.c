@@ -1,7 +1,6 @@
 /* The accurate engine from outside: launches, and what they leave for reports. */
 #include "sim/engine/accurate/accurate.h"
 
-#include "sim/engine/accurate/schedule.h"
 #include "sim/engine/accurate/usage.h"
 
 /* Assumed: the command processor writes memory at this rate. */
@@ -18,6 +17,7 @@ struct accurate *accurate_create(struct gpu *gpu)
     accurate->overlap = (struct overlap){&accurate->latencies, &accurate->statistics};
     accurate->back_end =
         (struct back_end){&accurate->hierarchy.l2, &gpu->options.target, .arena = &accurate->arena};
+    accurate->lds_shapes.arena = &accurate->arena;
     return accurate;
 }
 
@@ -35,14 +35,22 @@ static void create_cus(struct launch *launch)
     launch->cus = arena_array(&launch->arena, struct cu, target->cus);
     launch->scalar_ports =
         arena_array(&launch->arena, struct server, launch->accurate->hierarchy.shared_count);
+    uint64_t *newest_code = arena_array(&launch->arena, uint64_t,
+                                        launch->accurate->hierarchy.shared_count *MOST_CACHE_SETS);
+
     for (uint32_t index = 0; index < target->cus; index++) {
         struct cu *cu = &launch->cus[index];
         cu->index = index;
-        cu->shared_index = hierarchy_shared_index(target, index);
+        cu->shared_index = launch->accurate->hierarchy.shared_indices[index];
+        cu->newest_code = newest_code + cu->shared_index * MOST_CACHE_SETS;
+        cu->scalar_port = &launch->scalar_ports[cu->shared_index];
         cu->instruction_cache = &launch->accurate->hierarchy.instruction_caches[cu->shared_index];
+        cu->scalar_cache = scalar_cache_of(&launch->accurate->hierarchy, index);
         for (uint32_t i = 0; i < SIMDS_PER_CU; i++) {
-            cu->simds[i] = (struct simd){.cu = cu, .index = i};
-            cu->next[i] = NEVER;
+            cu->simds[i].cu = cu;
+            cu->simds[i].index = i;
+            cu->simds[i].next = &cu->next[i];
+            cu->next[i] = turn_of(NEVER, i, 0);
         }
     }
 }
@@ -55,7 +63,12 @@ static void set_up(struct launch *launch)
     launch->accurate = gpu->accurate;
     launch->observer = gpu->options.observer ? gpu->options.observer : &nobody;
     launch->watches_ops = launch->observer->before_op || launch->observer->after_op;
+    launch->latencies = gpu->accurate->latencies;
+    launch->is_detailed = observer_sees_waves(gpu->options.observer) || gpu->options.profile;
+    launch->is_compute = launch->workload->shader->stage == HW_CS;
     launch->checks = gpu->checker;
+    launch->profiles = gpu->options.profile;
+    launch->step_limit = gpu->options.step_limit;
     launch->is_exact = launch->workload->code->reads_coherently;
     launch->prefetches_code = target_has(&gpu->options.target, FEATURE_INSTRUCTION_PREFETCH);
     gpu->accurate->hierarchy.code_may_be_stale = false;
@@ -98,7 +111,7 @@ static uint64_t count_launch(struct launch *launch, const struct usage *usage)
         accurate->longest_launch = usage->end - usage->start;
         accurate->statistics.occupancy = launch->capacity.occupancy;
     }
-    if (launch->gpu->options.profile)
+    if (launch->profiles)
         profiles_collect(&accurate->profiles, launch->gpu, stage);
     accurate->statistics.launches++;
     const uint64_t end = overlap_add(&accurate->overlap, stage, usage);
@@ -118,11 +131,8 @@ bool accurate_run(struct gpu *gpu, const struct workload *workload, struct error
     if (launch.observer->launch_start)
         launch.observer->launch_start(launch.observer->context, workload, start);
 
-    dispatcher_init(&dispatcher, &launch, start);
-    const uint64_t last_wave = schedule_run(&launch, &dispatcher);
-    if (launch.failed)
-        dispatcher_abandon(&dispatcher);
-
+    const uint64_t last_wave =
+        host_routines(gpu->options.host_path)->run_in_time(&launch, &dispatcher, start);
     const struct usage usage = usage_of(&launch, &dispatcher, start, last_wave);
     const uint64_t end = count_launch(&launch, &usage);
     if (launch.observer->launch_end)
@@ -178,6 +188,34 @@ void accurate_note_write(struct accurate *accurate, uint64_t address, uint64_t s
 void accurate_forget(struct accurate *accurate, uint64_t address, uint64_t size)
 {
     hierarchy_forget(&accurate->hierarchy, address, size);
+}
+
+static const struct timed_wave *timed_of(const struct wave *wave)
+{
+    const struct launch *launch = (const struct launch *)wave->port;
+    const struct cu *end = launch->cus + launch->gpu->options.target.cus;
+
+    for (const struct cu *cu = launch->cus; cu < end; cu++) {
+        for (const struct simd *simd = cu->simds; simd < cu->simds + SIMDS_PER_CU; simd++) {
+            for (uint32_t place = 0; place < simd->count; place++) {
+                if (simd->residents[place].timed->wave == wave)
+                    return simd->residents[place].timed;
+            }
+        }
+    }
+    return NULL;
+}
+
+struct wait_counts accurate_wait_counts(const struct wave *wave)
+{
+    const struct timed_wave *timed = timed_of(wave);
+    if (!timed) /* it is just starting */
+        return (struct wait_counts){0};
+    return (struct wait_counts){
+        .vm = counter_value(&timed->counters[COUNTER_VM], timed->event.cycle),
+        .exp = counter_value(&timed->counters[COUNTER_EXP], timed->event.cycle),
+        .lgkm = counter_value(&timed->counters[COUNTER_LGKM], timed->event.cycle),
+    };
 }
 
 const struct statistics *accurate_statistics(const struct gpu *gpu)

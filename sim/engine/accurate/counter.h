@@ -9,19 +9,20 @@
 struct counter {
     uint64_t *ends; /* a ring */
     uint64_t last;  /* the latest of them, which mostly saves the host a look at the ring */
-    uint64_t added; /* since the wave started */
-    uint32_t limit; /* the most that it can count: all ones */
+    uint8_t next;   /* place in the ring */
+    uint8_t held;   /* how many of its places this wave has filled */
+    uint8_t limit;  /* the most that it can count: all ones */
 };
 
 static inline struct counter counter_create(struct arena *arena, uint32_t limit)
 {
-    return (struct counter){arena_array(arena, uint64_t, limit + 1), .limit = limit};
+    return (struct counter){arena_array(arena, uint64_t, limit + 1), .limit = (uint8_t)limit};
 }
 
 /* For a new wave. */
 static inline void counter_restart(struct counter *counter)
 {
-    counter->last = counter->added = 0;
+    counter->last = counter->held = counter->next = 0;
 }
 
 /* The cycle from which at most `count` operations are outstanding. */
@@ -29,19 +30,31 @@ static inline uint64_t counter_falls_to(const struct counter *counter, uint32_t 
 {
     if (count == 0)
         return counter->last;
-    return count < counter->added ? counter->ends[(counter->added - 1 - count) & counter->limit]
-                                  : 0;
+    return count < counter->held ? counter->ends[(counter->next - 1 - count) & counter->limit] : 0;
 }
 
-/* The counter must not be full. */
+/* For an operation that ends no sooner than any other. The counter must not be full. */
+static inline void counter_add_last(struct counter *counter, uint64_t end)
+{
+    const uint8_t next = counter->next, held = counter->held, limit = counter->limit;
+
+    counter->last = end;
+    counter->ends[next & limit] = end;
+    counter->next = next + 1;
+    counter->held = held + (held <= limit);
+}
+
 static inline void counter_add(struct counter *counter, uint64_t end)
 {
-    uint32_t newer = 0;
+    const uint64_t last = counter->last;
 
-    for (; newer < counter->limit && counter_falls_to(counter, newer) > end; newer++)
-        counter->ends[(counter->added - newer) & counter->limit] = counter_falls_to(counter, newer);
-    counter->ends[(counter->added++ - newer) & counter->limit] = end;
-    counter->last = MAX(counter->last, end);
+    counter_add_last(counter, MAX(last, end));
+    if (end >= last)
+        return;
+    uint32_t place = counter->next - 2u;
+    for (uint32_t newer = 2; counter_falls_to(counter, newer) > end; newer++, place--)
+        counter->ends[place & counter->limit] = counter_falls_to(counter, newer);
+    counter->ends[place & counter->limit] = end;
 }
 
 static inline uint32_t counter_value(const struct counter *counter, uint64_t now)

@@ -3,6 +3,7 @@
 
 #include "isa/fields.h"
 #include "sim/check/check.h"
+#include "sim/engine/accurate/prefetch.h"
 
 /* The cycles that one shader engine takes to start a wave: it sets up 16 work-items or pixels in a
  * cycle, but only one vertex. */
@@ -15,38 +16,45 @@ static const uint32_t wave_cycles[] = {
 /* One command processor hands out every compute group. */
 enum { COMPUTE_GROUP_CYCLES = 4 };
 
-/* A launch with more waves at once outgrows the host's TLB. */
+/* A launch with more waves at once outgrows the host's TLB and its nearer caches. */
 enum { FEW_WAVES = 128 };
-
-void dispatcher_init(struct dispatcher *dispatcher, struct launch *launch, uint64_t now)
-{
-    size_t stream_bytes = align_up(launch->workload->stream_bytes, CACHE_LINE_BYTES);
-    *dispatcher =
-        (struct dispatcher){.launch = launch, .next = now, .free_at = now, .first_end = NEVER};
-    dispatcher->stream.data = arena_alloc(&launch->arena, stream_bytes);
-}
 
 static bool has_work(const struct dispatcher *dispatcher)
 {
     return dispatcher->stream.index < dispatcher->launch->workload->stream_count;
 }
 
-static bool has_room(const struct launch *launch, const struct cu *cu)
-{
-    return cu->groups < launch->capacity.cu_groups &&
-           cu->waves + launch->workload->waves_per_group <=
-               launch->capacity.simd_waves * SIMDS_PER_CU;
-}
-
-static struct cu *find_room(const struct dispatcher *dispatcher)
+static void note_room(struct dispatcher *dispatcher, const struct cu *cu)
 {
     const struct launch *launch = dispatcher->launch;
-    uint32_t count = launch->gpu->options.target.cus, index = dispatcher->next_cu;
+    const bool is_full =
+        cu->groups >= launch->capacity.cu_groups ||
+        cu->waves + launch->workload->waves_per_group > launch->capacity.simd_waves * SIMDS_PER_CU;
+    uint64_t *word = &dispatcher->with_room[cu->index / 64];
 
-    for (uint32_t tried = 0; tried < count; tried++, index++) {
-        index = index == count ? 0 : index;
-        if (has_room(launch, &launch->cus[index]))
-            return &launch->cus[index];
+    *word = (*word & ~(UINT64_C(1) << cu->index % 64)) | (uint64_t)!is_full << cu->index % 64;
+}
+
+void HOST(dispatcher_init)(struct dispatcher *dispatcher, struct launch *launch, uint64_t now)
+{
+    size_t stream_bytes = align_up(launch->workload->stream_bytes, CACHE_LINE_BYTES);
+    *dispatcher =
+        (struct dispatcher){.launch = launch, .next = now, .free_at = now, .first_end = NEVER};
+    dispatcher->stream.data = arena_alloc(&launch->arena, stream_bytes);
+    for (uint32_t cu = 0; cu < launch->gpu->options.target.cus; cu++)
+        note_room(dispatcher, &launch->cus[cu]);
+}
+
+/* The first from next_cu on, round the chip. */
+static struct cu *find_room(const struct dispatcher *dispatcher)
+{
+    const uint32_t words = COUNT_OF(dispatcher->with_room), first = dispatcher->next_cu;
+
+    for (uint32_t i = 0; i <= words; i++) {
+        const uint32_t word = (first / 64 + i) % words;
+        const uint64_t cus = dispatcher->with_room[word] & UINT64_MAX << (i ? 0 : first % 64);
+        if (cus)
+            return &dispatcher->launch->cus[64 * word + lowest_bit(cus)];
     }
     return NULL;
 }
@@ -57,21 +65,26 @@ static struct timed_group *create_group(struct launch *launch, uint32_t first_sl
     const struct waitcnt limits = waitcnt_limits(launch->gpu->options.target.gfx);
     struct arena *arena = &launch->arena;
 
-    if (first_slot >= FEW_WAVES || launch->accurate->pool.blocks.count)
+    launch->is_crowded = first_slot >= FEW_WAVES;
+    if (launch->is_crowded || launch->accurate->pool.blocks.count)
         page_pool_lend(&launch->accurate->pool, arena);
     struct timed_group *group = arena_new(arena, struct timed_group);
     group->group = group_create(arena, launch->gpu, launch->workload, first_slot, launch->error);
     group->group->memos = launch->memos;
     group->waves = arena_array(arena, struct timed_wave, waves);
+    const struct exports *exports = group->group->waves->exports;
+    group->data = group->group->data;
+    group->exports = exports;
+    group->export_slots = exports ? exports->slots : NULL;
     if (launch->checks)
         check_attach(arena, group->group, waves);
     for (uint32_t i = 0; i < waves; i++) {
         struct timed_wave *timed = &group->waves[i];
-        timed->port = timed_port;
         timed->launch = launch;
         timed->group = group;
+        timed->recent = group->group->recent;
         timed->wave = &group->group->waves[i];
-        timed->wave->port = &timed->port;
+        timed->wave->port = &launch->port;
         for (enum counter_kind kind = 0; kind < COUNTER_KINDS; kind++)
             timed->counters[kind] = counter_create(arena, count_for(limits, kind));
     }
@@ -145,10 +158,11 @@ static void start_wave(struct launch *launch, struct timed_wave *timed, struct c
         simd->since = now;
     simd->used_slots |= 1u << slot;
     timed->event = (struct wave_event){timed->wave, now, cu->index, simd->index, slot, now};
+    timed->stall_cycles = 0;
     timed->wave->hardware_id = hardware_id(&launch->gpu->options.target, &timed->event);
     if (launch->observer->wave_start)
         launch->observer->wave_start(launch->observer->context, &timed->event);
-    simd_admit(simd, timed, now + launch->accurate->latencies.wave_start);
+    HOST(simd_admit)(launch, simd, timed, now + launch->latencies.wave_start);
 }
 
 static uint32_t group_cycles(const struct launch *launch, uint32_t waves)
@@ -158,7 +172,7 @@ static uint32_t group_cycles(const struct launch *launch, uint32_t waves)
     return MAX(cycles, stage == HW_CS ? COMPUTE_GROUP_CYCLES : 1);
 }
 
-struct cu *dispatcher_start_group(struct dispatcher *dispatcher)
+struct cu *HOST(dispatcher_start_group)(struct dispatcher *dispatcher)
 {
     struct launch *launch = dispatcher->launch;
     const uint64_t now = dispatcher->next;
@@ -179,6 +193,7 @@ struct cu *dispatcher_start_group(struct dispatcher *dispatcher)
     cu->waves += waves;
     cu->groups++;
     cu->used = true;
+    note_room(dispatcher, cu);
     hierarchy_open_cu(&launch->accurate->hierarchy, cu->index);
     if (launch->checks)
         check_group_start(group->group);
@@ -203,6 +218,8 @@ static void retire(struct dispatcher *dispatcher, struct timed_group *group)
     const struct workload *workload = launch->workload;
 
     for (; group && !group->resident && !group->earlier; group = group->later) {
+        if (group->later && !group->later->resident)
+            prefetch_results(group->later, workload->group_bytes);
         if (workload->retire_group)
             workload->retire_group(workload->context, group->group);
         if (group->later)
@@ -220,14 +237,19 @@ static void free_slot(struct simd *simd, struct timed_wave *timed, uint64_t now)
         simd->occupied_cycles += now - simd->since;
         simd->since = now;
     }
-    simd_dismiss(simd, timed);
+    HOST(simd_dismiss)(simd, timed);
 }
 
-void dispatcher_end_wave(struct dispatcher *dispatcher, struct timed_wave *timed, uint64_t now)
+void HOST(dispatcher_end_wave)(struct dispatcher *dispatcher, struct timed_wave *timed,
+                               uint64_t now)
 {
     struct launch *launch = dispatcher->launch;
     struct timed_group *group = timed->group;
 
+    if (launch->workload->retire_group && !group->earlier) {
+        prefetch_results(group, launch->workload->group_bytes);
+        prefetch_bytes(group->later ? group->later : group, 0, sizeof *group);
+    }
     leave_handlers(launch);
     timed->event.cycle = now;
     timed->event.stall_cycles = timed->stall_cycles;
@@ -244,11 +266,12 @@ void dispatcher_end_wave(struct dispatcher *dispatcher, struct timed_wave *timed
         group_count(group->group, &launch->gpu->counts);
         retire(dispatcher, group);
     }
+    note_room(dispatcher, group->cu);
     if (has_work(dispatcher))
         dispatcher->next = MAX(now, dispatcher->free_at);
 }
 
-void dispatcher_abandon(const struct dispatcher *dispatcher)
+void HOST(dispatcher_abandon)(const struct dispatcher *dispatcher)
 {
     array_foreach (group, &dispatcher->groups) {
         if ((*group)->resident)

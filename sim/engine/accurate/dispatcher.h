@@ -11,20 +11,22 @@ struct dispatcher {
     uint64_t busy_cycles;
     uint64_t first_end; /* of any wave */
     uint32_t next_cu;
+    uint64_t with_room[MAX_CUS / 64]; /* a bit for each CU that can take a group */
     struct stream stream;
     struct timed_group *latest; /* of the stream, unless that has retired */
     ARRAY(struct timed_group *) groups, idle;
 };
 
-void dispatcher_init(struct dispatcher *dispatcher, struct launch *launch, uint64_t now);
+void HOST(dispatcher_init)(struct dispatcher *dispatcher, struct launch *launch, uint64_t now);
 
 /* Makes the attempt that is due. Returns the CU that got a group, or NULL. */
-struct cu *dispatcher_start_group(struct dispatcher *dispatcher);
+struct cu *HOST(dispatcher_start_group)(struct dispatcher *dispatcher);
 
 /* Takes ACTION_LEAVE. */
-void dispatcher_end_wave(struct dispatcher *dispatcher, struct timed_wave *timed, uint64_t now);
+void HOST(dispatcher_end_wave)(struct dispatcher *dispatcher, struct timed_wave *timed,
+                               uint64_t now);
 
 /* After a fault, adds what the unfinished groups did to the GPU's counts. */
-void dispatcher_abandon(const struct dispatcher *dispatcher);
+void HOST(dispatcher_abandon)(const struct dispatcher *dispatcher);
 
 #endif

@@ -19,12 +19,9 @@
 #include "sim/timing/overlap.h"
 #include "util/pages.h"
 
-#define NEVER (UINT64_MAX >> 8) /* leaves room to pack a number below a cycle */
+#define NEVER (UINT64_MAX >> 9) /* leaves room to pack a number below a cycle */
 
-enum { MAX_WAVE_SLOTS = 10, MAX_SHADER_ENGINES = 4, REPLAY_ENTRIES = 27 };
-
-/* A SIMD issues to each of these at most once in a turn. */
-enum unit { UNIT_NONE, UNIT_VALU, UNIT_SCALAR, UNIT_LDS, UNIT_VMEM, UNIT_EXPORT, UNITS };
+enum { MAX_CUS = 128, MAX_WAVE_SLOTS = 10, MAX_SHADER_ENGINES = 4, REPLAY_ENTRIES = 44 };
 
 /* What lasts from launch to launch. */
 struct accurate {
@@ -37,6 +34,7 @@ struct accurate {
     struct back_end back_end;
     uint64_t back_end_start;
     struct profiles profiles;
+    struct lds_shapes lds_shapes;
     struct page_pool pool; /* for launches' waves */
     struct arena arena;
 };
@@ -49,47 +47,57 @@ struct memory_work {
     bool formats;
 };
 
-/* What a wave has executed in run-ahead, but has yet to spend the time for. */
-struct replay_log {
-    struct step *next; /* after all of it; NULL if the wave stopped */
-    uint16_t ops;
-    uint8_t read, written;
-    /* One for each branch and LDS instruction among them. A jump to other code ends the replay log.
-     */
-    union replay_entry {
-        int32_t distance; /* in steps, to the one that came next */
-        struct bank_cycles banks;
-    } entries[REPLAY_ENTRIES];
+/* Enough of the first access of an LDS pair to work out the second. */
+struct noted_access {
+    uint64_t lanes;
+    uint32_t address; /* of the first of them */
+    struct lds_footprint footprint;
 };
 
-struct timed_wave {
-    /* All that a wave with a replay log needs, kept together for prefetch.h. */
-    _Alignas(CACHE_LINE_BYTES) struct launch *launch;
-    struct simd *simd;
-    struct step *step;   /* the next to be timed */
-    uint64_t ready;      /* when nothing but its unit keeps it from acting */
-    uint64_t salu_ready; /* when the VALU's scalar results are in */
-    uint64_t fetched_line;
-    uint64_t asked[2]; /* when it asked for the line after that one, and for the next */
-    uint64_t stall_cycles;
-    uint64_t vm_end, lds_end; /* of the latest operation in each queue that keeps its order */
-    enum action action;
-    uint8_t priority;
-    struct wave *wave;
-    struct replay_log replay;
-    struct counter counters[COUNTER_KINDS];
+/* One for each branch and LDS instruction that a wave has executed in run-ahead, but has yet to
+ * spend the time for. A jump to other code ends the log. */
+union replay_entry {
+    int32_t distance; /* in steps, to the one that came next */
+    struct bank_cycles banks;
+};
 
-    struct memory_port port; /* wave->port leads here */
+/* In order of how often it is needed, for the host's caches: see prefetch.h. */
+struct timed_wave {
+    _Alignas(CACHE_LINE_BYTES) struct step *step; /* the next to be timed */
+    uint64_t ready;                               /* when nothing but its units keeps it waiting */
+    uint64_t salu_ready;                          /* when the VALU's scalar results are in */
+    uint64_t fetched_line;
+    /* When it came to that line, and to the one before; or the same again if it jumped there. */
+    uint64_t entered, entered_before;
+    struct step *after;    /* all the ops ahead; NULL if the wave stopped */
+    uint16_t ops_ahead;    /* executed, but not timed */
+    uint8_t read, written; /* places in `log` */
+    uint8_t action;        /* enum action */
+    uint8_t priority;
+    uint8_t turn;        /* its SIMD's index */
+    bool has_old_values; /* in `late` or `windows` */
+
+    struct counter counters[COUNTER_KINDS];
+    uint64_t lds_end; /* of the latest operation in that queue, which keeps its order */
+    struct wave *wave;
+    struct cu *cu;
+    struct simd *simd;
     struct timed_group *group;
+    const struct host_range *recent; /* its group's */
+    union replay_entry log[REPLAY_ENTRIES];
+
+    struct launch *launch;
+    uint64_t stall_cycles; /* only if is_detailed */
     struct windows windows;
     struct late_results late;
-    struct late_scalar_loads scalar_loads;
     uint64_t parked_at; /* its `ready`, which is NEVER while it waits at a barrier */
     struct wave_event event;
+    struct late_scalar_loads scalar_loads;
 };
 
 struct timed_group {
-    struct group *group;
+    _Alignas(CACHE_LINE_BYTES) struct group *group;
+    const void *data, *exports, *export_slots; /* the group's and its first wave's, to prefetch */
     struct timed_wave *waves;
     struct cu *cu;
     uint32_t running;      /* waves that have not ended */
@@ -106,6 +114,7 @@ struct timed_group {
 struct resident {
     _Alignas(CACHE_LINE_BYTES) struct timed_wave *timed;
     const void *wave, *sgpr, *vgpr, *check;
+    const void *recent;   /* the first host_range that it needs, or as it leaves its timed_group */
     uint64_t first_vgprs; /* as in its step */
     uint8_t action;       /* enum action */
     uint8_t priority;
@@ -114,8 +123,8 @@ struct resident {
 
 struct simd {
     _Alignas(CACHE_LINE_BYTES) struct cu *cu;
+    uint64_t *next; /* its place in cu.next */
     uint32_t index, count;
-    uint32_t chosen;     /* the place of the wave that acts next */
     uint32_t used_slots; /* a bit for each */
     uint8_t first_priority;
     /* By priority, then age. */
@@ -127,8 +136,12 @@ struct simd {
 };
 
 struct cu {
-    uint64_t next[SIMDS_PER_CU]; /* the cycle of each SIMD's next action, or NEVER */
-    struct cache *instruction_cache;
+    uint64_t next[SIMDS_PER_CU]; /* the turn of each SIMD's next action */
+    struct cache *instruction_cache, *scalar_cache;
+    /* For each set of the first, 1 + its most recently used line, if that has long since arrived.
+     */
+    uint64_t *newest_code;
+    struct server *scalar_port;
     uint32_t index, shared_index;
     uint32_t waves, groups;
     uint32_t next_simd;
@@ -138,13 +151,19 @@ struct cu {
 };
 
 struct launch {
+    struct memory_port port;    /* first, so that a wave's port leads here */
+    struct timed_wave *running; /* whose handlers were called last */
     struct gpu *gpu;
     struct accurate *accurate;
     const struct workload *workload;
     const struct observer *observer; /* never NULL */
     struct error *error;
     bool failed;
-    bool watches_ops, checks, prefetches_code;
+    bool is_detailed; /* for a profile, or an observer that sees waves */
+    bool watches_ops, checks, profiles, prefetches_code;
+    bool is_compute;
+    bool is_crowded;    /* its waves overflow the host's nearer caches */
+    bool has_transfers; /* some group has had a load to LDS */
     /* Its waves may pass data to each other, so they reach beyond their CU in exact order of time.
      */
     bool is_exact;
@@ -159,18 +178,57 @@ struct launch {
     struct server export_buses[MAX_SHADER_ENGINES], gds;
     struct trip trip; /* of the memory instruction that is running */
     struct memory_work work;
+    struct noted_access last_shared;
+    struct latencies latencies;
+    uint64_t last_scalar_arrival;    /* of any load that a store could overtake */
     struct late_stores *late_stores; /* made on demand */
     uint64_t unit_cycles[UNITS], unit_waits[UNITS];
-    uint64_t wave_cycles, stalls[STALL_COUNT];
-    uint64_t instructions;
+    uint64_t wave_cycles, stalls[STALL_COUNT]; /* but for STALL_UNIT */
+    uint64_t fetch_hits;
+    uint64_t instructions, step_limit;
+    uint64_t next_check; /* the count of instructions at which cu_run returns to the schedule */
     struct op_memo *memos[RECENT_PLACES];
     struct arena arena;
 };
 
-/* The first cycle from `cycle` on in which the SIMD has its turn. */
-static inline uint64_t simd_turn(const struct simd *simd, uint64_t cycle)
+/* The first cycle from `cycle` on in which the SIMD with that index has its turn. */
+static inline uint64_t simd_turn(uint32_t index, uint64_t cycle)
 {
-    return cycle + (simd->index - cycle) % ISSUE_CYCLES;
+    return cycle + (index - cycle) % ISSUE_CYCLES;
+}
+
+/* A turn packs an action's cycle, or NEVER, with its SIMD and its wave's place there. The least
+ * comes first. */
+enum { PLACE_BITS = 4, TURN_SHIFT = PLACE_BITS + 2 };
+
+static inline uint64_t turn_of(uint64_t cycle, uint32_t simd, uint32_t place)
+{
+    return cycle << TURN_SHIFT | simd << PLACE_BITS | place;
+}
+
+static inline uint64_t turn_cycle(uint64_t turn)
+{
+    return turn >> TURN_SHIFT;
+}
+
+static inline uint32_t turn_simd(uint64_t turn)
+{
+    return (turn >> PLACE_BITS) % SIMDS_PER_CU;
+}
+
+static inline uint32_t turn_place(uint64_t turn)
+{
+    return turn % (1 << PLACE_BITS);
+}
+
+INLINE uint64_t first_turn(const struct cu *cu)
+{
+    return MIN(MIN(cu->next[0], cu->next[1]), MIN(cu->next[2], cu->next[3]));
+}
+
+INLINE struct resident *turn_resident(struct cu *cu, uint64_t turn)
+{
+    return &cu->simds[turn_simd(turn)].residents[turn_place(turn)];
 }
 
 /* Before a call to anything but a handler that may compute with floats. */
@@ -189,28 +247,26 @@ void accurate_spend(struct accurate *accurate, uint64_t cycles);
 /* issue.c */
 
 /* Gives a started wave a slot, from which it can fetch at `cycle`. */
-void simd_admit(struct simd *simd, struct timed_wave *timed, uint64_t cycle);
-void simd_dismiss(struct simd *simd, struct timed_wave *timed);
-/* Takes the SIMD's next action, which is not ACTION_LEAVE. */
-void simd_issue(struct launch *launch, struct simd *simd);
+void HOST(simd_admit)(struct launch *launch, struct simd *simd, struct timed_wave *timed,
+                      uint64_t cycle);
+void HOST(simd_dismiss)(struct simd *simd, struct timed_wave *timed);
+/* Takes the CU's actions up to the last cycle, or only up to `horizon`, the other CUs' time, for
+ * those that need exact order. It stops early at ACTION_LEAVE, at next_check or at a fault. Returns
+ * the turn that it stopped at. */
+uint64_t HOST(cu_run)(struct launch *launch, struct cu *cu, uint64_t horizon, uint64_t last);
 
-/* execute.c */
+/* port.c */
 
-/* Executes the run at the wave's step, which issues at `now`, and perhaps some that follow. The
- * wave's replay log must be empty. */
-void execute_from_step(struct timed_wave *timed, uint64_t now);
-/* Calls an observer's hook for the wave, if it is not NULL. */
-void observe_op(struct timed_wave *timed, const struct op *op,
-                void (*hook)(void *context, const struct wave_event *event, const struct op *op));
+extern const struct memory_port HOST(timed_port);
 
 /* queues.c */
 
-extern const struct memory_port timed_port;
-
-/* Before the handler of a memory instruction that reaches beyond the CU. */
-void queues_begin(struct timed_wave *timed, uint64_t now);
-/* After that of any memory instruction. Returns the cycle from which its wave can go on. */
-uint64_t queues_finish(struct timed_wave *timed, uint64_t now);
+/* These are for the instruction at the wave's step, and return the cycle from which the wave can go
+ * on. The first two execute it as well. */
+uint64_t HOST(issue_vector)(struct launch *launch, struct timed_wave *timed, uint64_t now);
+uint64_t HOST(issue_scalar_or_gds)(struct launch *launch, struct timed_wave *timed, uint64_t now);
+uint64_t HOST(replay_lds)(struct launch *launch, struct timed_wave *timed, uint64_t now);
+uint64_t HOST(replay_export)(struct launch *launch, struct timed_wave *timed, uint64_t now);
 
 /* hang.c */
 

@@ -1,21 +1,15 @@
 /* Functional run-ahead with timing replay. Thousands of waves take turns in simulated time, and
  * their registers do not fit in the host's caches. So a wave executes as far as no other wave can
  * observe, and leaves a log from which issue.c replays the timing. */
-#include "sim/engine/accurate/engine.h"
+#include "sim/engine/accurate/execute.h"
 
 #include "sim/cache/stale.h"
-#include "sim/check/check.h"
 
-enum { MAX_REPLAY_OPS = 1024 };
+enum { MAX_OPS_AHEAD = 2048 };
 
-static void enter(struct launch *launch, struct wave *wave)
-{
-    wave_take_over(wave, launch->entered);
-    launch->entered = wave;
-}
-
-void observe_op(struct timed_wave *timed, const struct op *op,
-                void (*hook)(void *context, const struct wave_event *event, const struct op *op))
+void HOST(observe_op)(struct timed_wave *timed, const struct op *op,
+                      void (*hook)(void *context, const struct wave_event *event,
+                                   const struct op *op))
 {
     if (hook) {
         leave_handlers(timed->launch);
@@ -24,70 +18,92 @@ void observe_op(struct timed_wave *timed, const struct op *op,
     }
 }
 
-/* Adds to the replay log the steps from `first` to `last`, which have just run. Returns the next
- * step, or NULL if the wave stopped. */
-static inline struct step *record(struct timed_wave *timed, struct step *first, struct step *last,
-                                  const struct op *next)
+INLINE void start_log(struct launch *launch, struct timed_wave *timed)
 {
-    struct launch *launch = timed->launch;
-    struct replay_log *replay = &timed->replay;
+    launch->work.banks = (struct bank_cycles){0};
+    timed->read = timed->written = 0;
+}
 
-    first->entries++;
-    last[1].entries--;
-    replay->ops += last + 1 - first;
-    if (!next)
-        return NULL;
-    if (first->action == ACTION_LDS) {
-        replay->entries[replay->written++].banks = launch->work.banks;
-        launch->work.banks = (struct bank_cycles){0};
-    }
-    if (first->action != ACTION_BRANCH && last[1].op == next)
-        return last + 1;
-
+__attribute__((noinline)) static struct step *
+find_following(struct timed_wave *timed, struct step *last, const struct op *next)
+{
     struct step *following = step_at(next);
-    if (next->code != last->op->code)
-        replay->written = REPLAY_ENTRIES;
-    else if (first->action == ACTION_BRANCH)
-        replay->entries[replay->written++].distance = (int32_t)(following - last);
+
+    if (next->code != last->op->code) {
+        timed->written = REPLAY_ENTRIES;
+    } else if (last->action == ACTION_BRANCH) {
+        timed->log[timed->written++].distance = (int32_t)(following - last);
+        last->target = following;
+    }
     return following;
 }
 
-/* The steps are one, or part of a stretch. */
-static inline struct step *run_together(struct timed_wave *timed, struct step *step,
-                                        uint32_t length)
+/* Adds to the log the steps from `first` to `last`, which have just run. Returns the next step, or
+ * NULL if the wave stopped. */
+INLINE struct step *record(struct launch *launch, struct timed_wave *timed, struct step *first,
+                           struct step *last, const struct op *next)
 {
-    struct wave *wave = timed->wave;
-    const struct op *op = step->op;
-    uint32_t done = 0;
-
-    if (length > 1 && length == step->stretch && op->translated) {
-        op = op->translated(wave, op);
-        done = (uint32_t)(op - step->op);
+    if (launch->profiles) {
+        first->entries++;
+        last[1].entries--;
     }
-    for (; done < length && op; done++)
-        op = op->run(wave, op);
-    return record(timed, step, step + done - 1, op);
+    timed->ops_ahead += last + 1 - first;
+    if (!next)
+        return NULL;
+    if (last->action == ACTION_LDS) {
+        timed->log[timed->written++].banks = launch->work.banks;
+        launch->work.banks = (struct bank_cycles){0};
+    }
+    if (last->action != ACTION_BRANCH)
+        return last[1].op == next ? last + 1 : find_following(timed, last, next);
+
+    struct step *following = last[1].op == next ? last + 1 : last->target;
+    if (!following || following->op != next)
+        return find_following(timed, last, next);
+    timed->log[timed->written++].distance = (int32_t)(following - last);
+    return following;
 }
 
-static struct step *run_ahead(struct timed_wave *timed, struct step *step)
+/* As check_op, for a stretch that its summary does not cover. The more of it that is checked, the
+ * more can run as one. */
+__attribute__((noinline)) static uint32_t check_further(struct wave *wave, struct step *step,
+                                                        uint32_t checked)
+{
+    while (checked < step->stretch && can_check_early(wave, &step[checked].summary))
+        checked += check_op(wave, step[checked].op, &step[checked].summary);
+    return checked;
+}
+
+void HOST(execute_ahead)(struct launch *launch, struct timed_wave *timed)
 {
     struct wave *wave = timed->wave;
-    const struct replay_log *replay = &timed->replay;
-    const bool checks = timed->launch->checks;
-    bool inside_stretch;
+    const bool checks = launch->checks;
+    struct step *step = timed->step, *last;
 
-    enter(timed->launch, wave);
+    start_log(launch, timed);
+    enter_handlers(launch, timed);
     do {
-        uint32_t length = checks ? check_op(wave, step->op, &step->summary) : step->stretch;
-        inside_stretch = length < step->stretch;
-        step = run_together(timed, step, length);
-    } while (step && (inside_stretch || (step->run.is_private && replay->written < REPLAY_ENTRIES &&
-                                         replay->ops < MAX_REPLAY_OPS)));
-    return step;
+        const struct op *op = step->op;
+        uint32_t length = checks ? check_op(wave, op, &step->summary) : step->stretch, done = 0;
+
+        if (length < step->stretch && op->translated)
+            length = check_further(wave, step, length);
+        if (length == step->stretch && op->translated) {
+            op = op->translated(wave, op);
+            done = (uint32_t)(op - step->op);
+        }
+        for (; done < length && op; done++)
+            op = op->run(wave, op);
+        last = step + done - 1;
+        step = record(launch, timed, step, last, op);
+    } while (step &&
+             (last->run.length > 1 || (step->run.is_private && timed->written < REPLAY_ENTRIES &&
+                                       timed->ops_ahead < MAX_OPS_AHEAD)));
+    count_executed(launch, timed, step);
 }
 
 /* The op may see old values, and someone may be watching. */
-static struct step *run_on_time(struct timed_wave *timed, struct step *step, uint64_t now)
+static const struct op *run_on_time(struct timed_wave *timed, struct step *step, uint64_t now)
 {
     struct launch *launch = timed->launch;
     struct wave *wave = timed->wave;
@@ -97,12 +113,12 @@ static struct step *run_on_time(struct timed_wave *timed, struct step *step, uin
 
     timed->event.cycle = now;
     wave->op = op;
-    observe_op(timed, op, launch->observer->before_op);
+    HOST(observe_op)(timed, op, launch->observer->before_op);
     if (hierarchy->code_may_be_stale &&
-        !stale_check_fetch(&hierarchy->copies, timed->simd->cu->instruction_cache, wave, op))
+        !stale_check_fetch(&hierarchy->copies, timed->cu->instruction_cache, wave, op))
         return NULL;
     if (timed->group->transfers.count)
-        late_effects_land(timed, op, now);
+        HOST(late_effects_land)(timed, op, now);
     if (step->is_late)
         late_save(&timed->late, &launch->arena, wave, op->inst.dst, now);
     const bool hides = timed->late.any;
@@ -111,7 +127,7 @@ static struct step *run_on_time(struct timed_wave *timed, struct step *step, uin
     if (launch->checks && op->valid)
         check_op(wave, op, &step->summary);
 
-    enter(launch, wave);
+    enter_handlers(launch, timed);
     if (step->opens_window || timed->windows.open)
         next = windows_run(&timed->windows, &launch->arena, wave, op, step->opens_window);
     else
@@ -120,34 +136,26 @@ static struct step *run_on_time(struct timed_wave *timed, struct step *step, uin
     if (hides)
         late_reveal(&timed->late, wave, &op->inst, hidden);
     if (step->action < ACTION_LDS) /* the others, once they have been queued */
-        observe_op(timed, op, launch->observer->after_op);
-    return record(timed, step, step, next);
+        HOST(observe_op)(timed, op, launch->observer->after_op);
+    return next;
 }
 
-void execute_from_step(struct timed_wave *timed, uint64_t now)
+void HOST(execute_on_time)(struct launch *launch, struct timed_wave *timed, uint64_t now)
 {
-    struct launch *launch = timed->launch;
-    struct wave *wave = timed->wave;
     struct step *step = timed->step;
+    uint8_t stalls[MAX_RUN_STEPS] = {0};
+    uint32_t stalled = 0;
 
-    timed->replay.read = timed->replay.written = 0;
-    launch->work.banks = (struct bank_cycles){0};
-    if (step->run.is_private && !launch->watches_ops && !timed->late.any && !timed->windows.open &&
-        !timed->group->transfers.count && !launch->accurate->hierarchy.code_may_be_stale) {
-        step = run_ahead(timed, step);
-    } else {
-        for (uint32_t left = step->run.length; left && step; left--) {
-            uint64_t issue = now;
-            now += step->cycles;
-            step = run_on_time(timed, step, issue);
-        }
+    start_log(launch, timed);
+    for (uint32_t i = 0, length = step->run.length; i < length && step; i++) {
+        const uint64_t issue = now + stalls[i];
+        stalled += stalls[i];
+        timed->stall_cycles += stalls[i];
+        stalls[i + step->stalled] += step->stall;
+        now = issue + step->cycles;
+        step = record(launch, timed, step, step, run_on_time(timed, step, issue));
     }
-    wave->executed += timed->replay.ops;
-    launch->instructions += timed->replay.ops;
-    if (step)
-        wave->op = step->op;
-    launch->failed =
-        wave->state == WAVE_FAULTED ||
-        (step && wave->executed > launch->gpu->options.step_limit && wave_must_stop(wave));
-    timed->replay.next = step;
+    timed->stall_cycles -= stalled; /* which issue.c adds for the run */
+    timed->has_old_values = timed->late.any || timed->windows.open;
+    count_executed(launch, timed, step);
 }

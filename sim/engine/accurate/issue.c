@@ -3,8 +3,9 @@
  *
  * The winner issues a burst: it goes on, with no new arbitration, while it finds its units free.
  * Their time is booked from the burst's start without gaps, so the others lose only that much. */
-#include "sim/check/check.h"
+#include "sim/engine/accurate/execute.h"
 #include "sim/engine/accurate/prefetch.h"
+#include "sim/engine/accurate/stalls.h"
 
 /* LDS has two queues in series, which long bursts would leave with gaps. */
 enum { BURST_CYCLES = 128, LDS_BURST_CYCLES = 32 };
@@ -12,50 +13,34 @@ enum { BURST_CYCLES = 128, LDS_BURST_CYCLES = 32 };
 /* A burst may be longer if it would have won every arbitration, and left the VALU few gaps. */
 enum { LONG_BURST_CYCLES = 1024, LONG_BURST_GAP_CYCLES = 32 };
 
-/* From CLRX's GcnTimings. Other waves can use these cycles. */
-enum { TAKEN_BRANCH_CYCLES = 20, CONDITION_CYCLES = 4 };
-
-/* A wave's instruction buffer holds 12 dwords (AnandTech's RX 480 preview), so it has room for the
- * next line once four have issued. With prefetch, it is assumed to ask two lines ahead. */
-enum { BUFFER_ROOM_CYCLES = 4 * ISSUE_CYCLES };
-
-static const uint8_t units[] = {
-    [ACTION_VALU] = UNIT_VALU,
-    [ACTION_SALU] = UNIT_SCALAR,
-    [ACTION_LDS] = UNIT_LDS,
-    [ACTION_GDS] = UNIT_LDS,
-    [ACTION_SCALAR_MEMORY] = UNIT_SCALAR,
-    [ACTION_VECTOR_MEMORY] = UNIT_VMEM,
-    [ACTION_EXPORT] = UNIT_EXPORT,
-    [ACTION_LEAVE] = UNIT_NONE,
-};
-
-static const enum stall counter_stalls[] = {
-    [COUNTER_VM] = STALL_VMCNT, [COUNTER_LGKM] = STALL_LGKMCNT, [COUNTER_EXP] = STALL_EXPCNT};
-
-static inline void choose(struct simd *simd)
+INLINE void choose(struct simd *simd)
 {
-    enum { PLACES = 16 };
-    uint64_t first = NEVER * PLACES;
-    for (uint32_t i = 0; i < simd->count; i++) {
-        uint64_t cycle = MAX(simd->ready[i], simd->unit_free[simd->units[i]]);
-        first = MIN(first, cycle * PLACES + i);
+    uint64_t first = turn_of(NEVER, 0, 0);
+
+    for (uint64_t place = simd->count; place--;) {
+        const uint64_t cycle = MAX(simd->ready[place], simd->unit_free[simd->units[place]]);
+        first = MIN(first, (cycle << TURN_SHIFT) + place);
     }
-    simd->cu->next[simd->index] = first / PLACES;
-    simd->chosen = first % PLACES;
+    *simd->next = first | turn_of(0, simd->index, 0);
 }
 
 /* Tells the arbiter of a wave's next action. */
-static inline void post(struct simd *simd, uint32_t place)
+INLINE void post(struct simd *simd, uint32_t place, bool is_prefetched)
 {
     struct resident *resident = &simd->residents[place];
     const struct timed_wave *timed = resident->timed;
+    const struct step *step = timed->step;
+    const bool uses_unit = timed->action < ACTION_FETCH;
 
-    simd->ready[place] = timed->ready;
-    simd->units[place] = units[timed->action];
-    resident->action = (uint8_t)timed->action;
-    resident->executes = !timed->replay.ops;
-    resident->first_vgprs = timed->step->first_vgprs;
+    simd->ready[place] = timed->ready + (uses_unit ? step->run.uses[0].lead : 0);
+    simd->units[place] = uses_unit ? step->run.uses[0].unit : UNIT_NONE;
+    resident->action = timed->action;
+    if (!is_prefetched)
+        return;
+    resident->executes = !timed->ops_ahead;
+    resident->first_vgprs = step->first_vgprs;
+    resident->recent = timed->action == ACTION_LEAVE ? (const void *)timed->group
+                                                     : &timed->recent[step->first_recent];
 }
 
 static void move_place(struct simd *simd, uint32_t to, uint32_t from)
@@ -83,11 +68,11 @@ static void enlist(struct simd *simd, struct timed_wave *timed)
     simd->residents[place] = (struct resident){
         timed, wave, wave->sgpr, wave->vgpr, wave->check, .priority = timed->priority};
     simd->first_priority = simd->residents[0].priority;
-    post(simd, place);
+    post(simd, place, true);
     choose(simd);
 }
 
-void simd_dismiss(struct simd *simd, struct timed_wave *timed)
+void HOST(simd_dismiss)(struct simd *simd, struct timed_wave *timed)
 {
     simd->count--;
     for (uint32_t place = place_of(timed); place < simd->count; place++)
@@ -96,154 +81,43 @@ void simd_dismiss(struct simd *simd, struct timed_wave *timed)
     choose(simd);
 }
 
-/* Holds the wave until `cycle`, and blames its step. */
-INLINE void stall_until(struct timed_wave *timed, uint64_t cycle, enum stall reason)
+static void await_step_rarely(struct launch *launch, struct timed_wave *timed)
 {
-    if (cycle <= timed->ready)
-        return;
-    uint64_t cycles = simd_turn(timed->simd, cycle) - timed->ready;
-    timed->ready += cycles;
-    timed->stall_cycles += cycles;
-    timed->step->costs->stalls[reason] += cycles;
-    timed->launch->stalls[reason] += cycles;
-}
-
-static inline void wait_for_unit(struct timed_wave *timed, uint64_t cycle, enum unit unit)
-{
-    const uint64_t ready = timed->ready;
-
-    stall_until(timed, cycle, STALL_UNIT);
-    timed->launch->unit_waits[unit] += timed->ready - ready;
-}
-
-static bool fetches_in_order(const struct timed_wave *timed)
-{
-    return timed->step->fetch_line == timed->fetched_line + CACHE_LINE_BYTES;
-}
-
-static inline void enter_line(struct timed_wave *timed, uint64_t arrival)
-{
-    const uint64_t asked = fetches_in_order(timed) ? timed->asked[1] : timed->ready;
-
-    timed->fetched_line = timed->step->fetch_line;
-    stall_until(timed, arrival, STALL_FETCH);
-    timed->asked[0] = timed->launch->prefetches_code ? asked : timed->ready + BUFFER_ROOM_CYCLES;
-    timed->asked[1] = timed->ready;
-}
-
-INLINE bool is_fetched(struct timed_wave *timed)
-{
-    const struct line *line =
-        cache_use_again(timed->simd->cu->instruction_cache, timed->step->fetch_line);
-    if (!line)
-        return false;
-    timed->launch->accurate->statistics.instruction_cache.hits++;
-    if (line->stale)
-        timed->launch->accurate->hierarchy.code_may_be_stale = true;
-    enter_line(timed, line->arrival);
-    return true;
-}
-
-/* Works out the next action of a wave that has come to its step. */
-INLINE void await_step(struct timed_wave *timed)
-{
-    const struct step *step = timed->step;
-
-    if (step->fetch_line != timed->fetched_line && !is_fetched(timed)) {
-        timed->action = ACTION_FETCH;
-        return;
-    }
-    timed->action = step->action;
-    if (step->action == ACTION_SALU)
-        stall_until(timed, timed->salu_ready, STALL_DEPENDENCY);
-    foreach_bit (kind, step->waits)
-        stall_until(timed, counter_falls_to(&timed->counters[kind], step->counts[kind]),
-                    counter_stalls[kind]);
+    await_step(launch, timed, timed->cu->newest_code, launch->is_detailed);
 }
 
 /* Where a wave goes on as it starts or leaves a barrier. */
-static struct step *resume_step(const struct timed_wave *timed)
+static struct step *resume_step(struct launch *launch, const struct timed_wave *timed)
 {
-    wave_leave_outdated_code(timed->wave);
-    timed->launch->failed |= timed->wave->state == WAVE_FAULTED;
+    if (timed->wave->op->code->is_outdated) {
+        wave_leave_outdated_code(timed->wave);
+        launch->failed |= timed->wave->state == WAVE_FAULTED;
+    }
     return step_at(timed->wave->op);
 }
 
-void simd_admit(struct simd *simd, struct timed_wave *timed, uint64_t cycle)
+void HOST(simd_admit)(struct launch *launch, struct simd *simd, struct timed_wave *timed,
+                      uint64_t cycle)
 {
     timed->simd = simd;
-    timed->ready = simd_turn(simd, cycle);
+    timed->cu = simd->cu;
+    timed->turn = (uint8_t)simd->index;
+    timed->ready = simd_turn(simd->index, cycle);
     timed->fetched_line = NEVER;
-    timed->windows.open = timed->priority = 0;
-    timed->stall_cycles = 0;
+    timed->priority = 0;
+    if (timed->has_old_values)
+        timed->windows.open = 0;
     for (enum counter_kind kind = 0; kind < COUNTER_KINDS; kind++)
         counter_restart(&timed->counters[kind]);
-    timed->step = resume_step(timed);
-    await_step(timed);
+    timed->step = resume_step(launch, timed);
+    await_step_rarely(launch, timed);
     enlist(simd, timed);
-}
-
-static void fetch(struct launch *launch, struct timed_wave *timed, uint64_t now)
-{
-    if (!is_fetched(timed)) { /* another wave may have asked meanwhile */
-        const uint64_t asked = fetches_in_order(timed) ? MIN(timed->asked[0], now) : now;
-        struct trip trip = {.cu = timed->simd->cu->index, .now = launch->now, .start = now};
-        enter_line(timed, hierarchy_fetch(&launch->accurate->hierarchy, &trip,
-                                          timed->step->fetch_line, now - asked));
-    }
-    await_step(timed);
-}
-
-/* Spends the time of the run at the wave's step, which issues as the wave is ready, and leaves the
- * wave at the run's last step. */
-static inline void take_run(struct timed_wave *timed)
-{
-    const struct run *run = &timed->step->run;
-
-    if (run->salu_delay)
-        timed->salu_ready = timed->ready + run->salu_delay;
-    timed->ready += run->cycles;
-    timed->replay.ops -= run->length;
-    timed->step += run->length - 1;
-}
-
-/* Only a jump forward pays it. */
-static inline uint32_t landing_penalty(const struct step *from, const struct step *to)
-{
-    return to->landing_penalty && to->op->address > from->op->address ? to->landing_penalty : 0;
-}
-
-/* Goes from the step just taken to `next`. */
-INLINE void move_to(struct timed_wave *timed, struct step *next)
-{
-    const struct step *last = timed->step;
-    const bool jumps = last->action == ACTION_BRANCH && next != last + 1;
-
-    timed->step = next;
-    if (jumps) {
-        uint32_t extra = TAKEN_BRANCH_CYCLES - last->cycles + landing_penalty(last, next);
-        timed->ready += extra;
-        last->costs->jump_cycles += extra;
-    }
-    if (last->conditions_set & next->conditions_tested)
-        stall_until(timed, timed->ready + CONDITION_CYCLES, STALL_DEPENDENCY);
-    await_step(timed);
-}
-
-/* NULL if the wave has stopped. */
-static inline struct step *following(struct timed_wave *timed)
-{
-    struct replay_log *replay = &timed->replay;
-    if (!replay->ops)
-        return replay->next;
-    if (timed->step->action == ACTION_BRANCH)
-        return timed->step + replay->entries[replay->read++].distance;
-    return timed->step + 1;
 }
 
 static void open_barrier(struct launch *launch, struct timed_group *group)
 {
-    const uint64_t now = group->last_arrival;
+    const uint64_t opens =
+        group->last_arrival + (group->running > 1 ? launch->latencies.barrier : 0);
 
     group->at_barrier = 0;
     if (launch->checks)
@@ -254,17 +128,18 @@ static void open_barrier(struct launch *launch, struct timed_group *group)
             continue;
         timed->wave->state = WAVE_RUNNING;
         timed->ready = timed->parked_at;
-        stall_until(timed, now + (group->running > 1 ? launch->accurate->latencies.barrier : 0),
-                    STALL_BARRIER);
-        move_to(timed, resume_step(timed));
-        post(timed->simd, place_of(timed));
+        if (opens > timed->ready)
+            stall_until(launch, timed, opens, STALL_BARRIER, 0, launch->is_detailed);
+        timed->step = resume_step(launch, timed);
+        await_step_rarely(launch, timed);
+        post(timed->simd, place_of(timed), launch->is_crowded);
     }
     for (uint32_t i = 0; i < SIMDS_PER_CU; i++)
         choose(&group->cu->simds[i]);
 }
 
 /* A wave keeps its slot until its last memory operation is done. */
-static void stop(struct launch *launch, struct timed_wave *timed)
+__attribute__((noinline)) static void stop(struct launch *launch, struct timed_wave *timed)
 {
     struct timed_group *group = timed->group;
 
@@ -275,108 +150,245 @@ static void stop(struct launch *launch, struct timed_wave *timed)
         timed->ready = NEVER;
     } else {
         group->running--;
+#pragma GCC unroll 3
         for (enum counter_kind kind = 0; kind < COUNTER_KINDS; kind++)
-            stall_until(timed, counter_falls_to(&timed->counters[kind], 0), counter_stalls[kind]);
+            wait_for_counter(launch, timed, kind, 0, launch->is_detailed);
         timed->action = ACTION_LEAVE;
     }
     if (group->at_barrier && group->at_barrier == group->running)
         open_barrier(launch, group);
 }
 
-/* False if the launch has failed. */
-static inline bool take_step(struct launch *launch, struct timed_wave *timed)
+/* For a run that may be private. False if the launch has failed. */
+INLINE bool have_executed(struct launch *launch, struct timed_wave *timed)
 {
-    const struct step *step = timed->step;
-    const uint64_t now = timed->ready;
+    if (timed->ops_ahead)
+        return true;
+    if (must_be_on_time(launch, timed) || !timed->step->run.is_private)
+        HOST(execute_on_time)(launch, timed, timed->ready);
+    else
+        HOST(execute_ahead)(launch, timed);
+    return !launch->failed;
+}
 
-    if (step->action >= FIRST_SHARED_ACTION)
-        queues_begin(timed, now);
-    if (!timed->replay.ops) {
-        execute_from_step(timed, now);
-        if (launch->failed)
-            return false;
-    }
-    take_run(timed);
-    if (step->action == ACTION_INTERNAL) {
-        timed->priority = (uint8_t)timed->wave->priority;
-    } else if (step->action >= ACTION_LDS) {
-        wait_for_unit(timed, queues_finish(timed, now), units[step->action]);
-        if (launch->watches_ops)
-            observe_op(timed, step->op, launch->observer->after_op);
-    }
+/* The functions that take the run at a wave's step execute it, unless it has run ahead, and spend
+ * its time. They return false if the launch has failed. */
+
+INLINE bool take_alu(struct launch *launch, struct simd *simd, struct timed_wave *timed,
+                     bool detailed)
+{
+    const struct run *run = &timed->step->run;
+
+    if (!have_executed(launch, timed))
+        return false;
+    simd->unit_free[run->uses[0].unit] += run->uses[0].busy;
+    simd->unit_free[run->uses[1].unit] += run->uses[1].busy;
+    if (run->salu_delay)
+        timed->salu_ready = timed->ready + run->salu_delay;
+    timed->ready += run->cycles;
+    if (detailed)
+        timed->stall_cycles += run->stalls;
     return true;
 }
 
-static inline void book_unit(struct launch *launch, struct timed_wave *timed)
+__attribute__((noinline)) static bool take_internal(struct launch *launch, struct timed_wave *timed)
 {
-    const enum unit unit = units[timed->action];
-    const uint32_t busy = timed->action < ACTION_LDS ? timed->step->run.busy : ISSUE_CYCLES;
-    uint64_t *free = &timed->simd->unit_free[unit];
-
-    *free = unit == UNIT_NONE ? 0 : MAX(*free, launch->burst_start) + busy;
-    launch->unit_cycles[unit] += busy;
+    execute_alone(launch, timed, timed->ready);
+    timed->ready += timed->step->run.cycles;
+    timed->priority = (uint8_t)timed->wave->priority;
+    return !launch->failed;
 }
 
-/* `preempted` is when a wave that comes before this one can act. */
-static inline bool burst_has_time(const struct launch *launch, const struct timed_wave *timed,
-                                  uint64_t preempted)
+INLINE bool take_memory(struct launch *launch, struct simd *simd, struct timed_wave *timed,
+                        bool detailed)
 {
-    const uint64_t length = timed->ready - launch->burst_start;
+    const struct step *step = timed->step;
+    const struct unit_use *use = &step->run.uses[0];
+    const uint64_t now = timed->ready;
+    uint64_t resumes;
 
-    if (timed->action >= ACTION_LDS)
-        return length < (timed->action == ACTION_LDS ? LDS_BURST_CYCLES : BURST_CYCLES);
-    return length < BURST_CYCLES ||
-           (length < LONG_BURST_CYCLES && timed->ready < preempted &&
-            timed->ready < timed->simd->unit_free[UNIT_VALU] + LONG_BURST_GAP_CYCLES);
-}
-
-static inline bool burst_goes_on(const struct launch *launch, const struct timed_wave *timed,
-                                 uint64_t preempted)
-{
-    const struct simd *simd = timed->simd;
-
-    return timed->action < (launch->is_exact ? FIRST_SHARED_ACTION : ACTION_FETCH) &&
-           simd->unit_free[units[timed->action]] <= timed->ready &&
-           timed->priority >= simd->first_priority && burst_has_time(launch, timed, preempted);
-}
-
-static void issue_burst(struct launch *launch, struct timed_wave *timed, uint64_t now)
-{
-    uint64_t preempted = NEVER;
-
-    for (uint32_t place = 0; place < timed->simd->chosen; place++)
-        preempted = MIN(preempted, timed->simd->ready[place]);
-    launch->burst_start = now;
-    wait_for_unit(timed, now, units[timed->action]);
-    do {
-        book_unit(launch, timed);
-        if (!take_step(launch, timed))
-            return;
-        struct step *next = following(timed);
-        if (!next) {
-            stop(launch, timed);
-            return;
-        }
-        move_to(timed, next);
-    } while (burst_goes_on(launch, timed, preempted));
-}
-
-void simd_issue(struct launch *launch, struct simd *simd)
-{
-    const uint32_t place = simd->chosen;
-    const uint64_t now = simd->cu->next[simd->index];
-    struct timed_wave *timed = simd->residents[place].timed;
-
-    if (timed->action == ACTION_FETCH)
-        fetch(launch, timed, now);
+    simd->unit_free[use->unit] =
+        MAX(simd->unit_free[use->unit], launch->burst_start) + ISSUE_CYCLES;
+    if (step->action == ACTION_VECTOR_MEMORY)
+        resumes = HOST(issue_vector)(launch, timed, now);
+    else if (step->action == ACTION_SCALAR_MEMORY || step->action == ACTION_GDS)
+        resumes = HOST(issue_scalar_or_gds)(launch, timed, now);
+    else if (!have_executed(launch, timed))
+        return false;
+    else if (step->action == ACTION_LDS)
+        resumes = HOST(replay_lds)(launch, timed, now);
     else
-        issue_burst(launch, timed, now);
+        resumes = HOST(replay_export)(launch, timed, now);
+    if (launch->failed)
+        return false;
+    timed->ready = now + step->run.cycles;
+    if (resumes > timed->ready)
+        wait_for_unit(launch, timed, simd_turn(timed->turn, resumes) - timed->ready, use, detailed);
+    if (detailed)
+        HOST(observe_op)(timed, step->op, launch->observer->after_op);
+    return true;
+}
 
-    if (timed->priority != simd->residents[place].priority) {
-        simd_dismiss(simd, timed);
-        enlist(simd, timed);
+/* Only a jump forward pays a penalty for where it lands. */
+INLINE void jump(const struct launch *launch, struct timed_wave *timed, const struct step *from,
+                 const struct step *to, bool detailed)
+{
+    uint32_t extra = TAKEN_BRANCH_CYCLES - from->cycles;
+
+    if (to->landing_penalty && to->op->address > from->op->address)
+        extra += to->landing_penalty;
+    timed->ready += extra;
+    if (detailed && launch->profiles)
+        from->costs->jump_cycles += extra;
+}
+
+/* Goes on from the run that was just taken. False if the wave has stopped. */
+INLINE bool move_on(struct launch *launch, struct timed_wave *timed, const uint64_t *newest_code,
+                    bool detailed)
+{
+    const struct run *run = &timed->step->run;
+    struct step *last = timed->step + run->length - 1, *next = last + 1;
+
+    timed->step->runs++;
+    timed->ops_ahead -= run->length;
+    if (!timed->ops_ahead)
+        next = timed->after;
+    else if (run->ends_in_branch)
+        next = last + timed->log[timed->read++].distance;
+    if (next != last + 1) {
+        if (!next) {
+            timed->step = last;
+            stop(launch, timed);
+            return false;
+        }
+        if (run->ends_in_branch)
+            jump(launch, timed, last, next, detailed);
+    }
+    timed->step = next;
+    if (run->conditions_set & next->conditions_tested)
+        stall_until(launch, timed, timed->ready + CONDITION_CYCLES, STALL_DEPENDENCY, 0, detailed);
+    await_step(launch, timed, newest_code, detailed);
+    return true;
+}
+
+/* Whether a wave that comes before the chosen one can act by then. */
+INLINE bool is_preempted(const struct simd *simd, uint64_t cycle)
+{
+    for (uint32_t place = 0; place < turn_place(*simd->next); place++) {
+        if (simd->ready[place] <= cycle)
+            return true;
+    }
+    return false;
+}
+
+INLINE bool alu_burst_has_time(const struct launch *launch, const struct simd *simd, uint64_t cycle)
+{
+    const uint64_t length = cycle - launch->burst_start;
+
+    return length < BURST_CYCLES || (length < LONG_BURST_CYCLES &&
+                                     cycle < simd->unit_free[UNIT_VALU] + LONG_BURST_GAP_CYCLES &&
+                                     !is_preempted(simd, cycle));
+}
+
+INLINE bool burst_goes_on(const struct launch *launch, const struct simd *simd,
+                          const struct timed_wave *timed)
+{
+    const struct unit_use *uses = timed->step->run.uses;
+    const uint64_t ready = timed->ready;
+
+    if (simd->unit_free[uses[0].unit] > ready + uses[0].lead ||
+        timed->priority < simd->first_priority)
+        return false;
+    if (timed->action < ACTION_LDS)
+        return simd->unit_free[uses[1].unit] <= ready + uses[1].lead &&
+               alu_burst_has_time(launch, simd, ready);
+    if (timed->action == ACTION_LDS)
+        return ready < launch->burst_start + LDS_BURST_CYCLES;
+    return ready < launch->burst_start + BURST_CYCLES && timed->action < ACTION_FETCH &&
+           !launch->is_exact;
+}
+
+/* The wave has won its run's first unit for `now`, and queues for the other. */
+INLINE void issue_burst(struct launch *launch, struct simd *simd, struct timed_wave *timed,
+                        uint64_t now, bool detailed)
+{
+    const struct unit_use *uses = timed->step->run.uses;
+    const uint64_t *newest_code = timed->cu->newest_code, start = now - uses[0].lead;
+    uint64_t *free = simd->unit_free;
+    bool taken;
+
+    wait_for_unit(launch, timed, start - timed->ready, &uses[0], detailed);
+    if (free[uses[1].unit] > start + uses[1].lead)
+        wait_for_unit(launch, timed, free[uses[1].unit] - uses[1].lead - start, &uses[1], detailed);
+    launch->burst_start = start;
+    free[UNIT_VALU] = MAX(free[UNIT_VALU], start);
+    free[UNIT_SCALAR] = MAX(free[UNIT_SCALAR], start);
+    free[uses[0].unit] = now;
+    free[UNIT_NONE] = 0;
+    do {
+        if (timed->action < ACTION_INTERNAL)
+            taken = take_alu(launch, simd, timed, detailed);
+        else if (timed->action > ACTION_INTERNAL)
+            taken = take_memory(launch, simd, timed, detailed);
+        else
+            taken = take_internal(launch, timed);
+    } while (taken && move_on(launch, timed, newest_code, detailed) &&
+             burst_goes_on(launch, simd, timed));
+}
+
+__attribute__((noinline)) static void change_priority(struct simd *simd, struct timed_wave *timed)
+{
+    HOST(simd_dismiss)(simd, timed);
+    enlist(simd, timed);
+}
+
+INLINE void take_turn(struct launch *launch, struct simd *simd, uint64_t turn, bool detailed)
+{
+    const struct resident *resident = &simd->residents[turn_place(turn)];
+    struct timed_wave *timed = resident->timed;
+
+    if (timed->action == ACTION_FETCH) {
+        HOST(fetch_line)(launch, timed, turn_cycle(turn));
+        await_step_rarely(launch, timed);
     } else {
-        post(simd, place);
+        issue_burst(launch, simd, timed, turn_cycle(turn), detailed);
+    }
+    if (timed->priority != resident->priority) {
+        change_priority(simd, timed);
+    } else {
+        post(simd, turn_place(turn), launch->is_crowded);
         choose(simd);
+    }
+}
+
+__attribute__((noinline)) static void take_plain_turn(struct launch *launch, struct simd *simd,
+                                                      uint64_t turn)
+{
+    take_turn(launch, simd, turn, false);
+}
+
+__attribute__((noinline)) static void take_detailed_turn(struct launch *launch, struct simd *simd,
+                                                         uint64_t turn)
+{
+    take_turn(launch, simd, turn, true);
+}
+
+uint64_t HOST(cu_run)(struct launch *launch, struct cu *cu, uint64_t horizon, uint64_t last)
+{
+    void (*const take)(struct launch *, struct simd *, uint64_t) =
+        launch->is_detailed ? take_detailed_turn : take_plain_turn;
+
+    for (;;) {
+        const uint64_t turn = first_turn(cu), cycle = turn_cycle(turn);
+        if (cycle > last || launch->instructions >= launch->next_check || launch->failed)
+            return turn;
+        const enum action action = turn_resident(cu, turn)->action;
+        if (action == ACTION_LEAVE ||
+            (launch->is_exact && action >= FIRST_SHARED_ACTION && cycle > horizon))
+            return turn;
+        launch->now = MIN(cycle, horizon);
+        if (launch->is_crowded)
+            prefetch_runner_up(cu, turn, last);
+        take(launch, &cu->simds[turn_simd(turn)], turn);
     }
 }

@@ -5,7 +5,7 @@ enum { LINES = 256, STORES = 1024 };
 
 /* What a line held before a store. */
 struct old_line {
-    uint64_t address, bytes;
+    uint64_t address;
     uint64_t store; /* a serial number */
     const struct timed_wave *writer;
     struct line_copy copy;
@@ -34,8 +34,8 @@ static struct old_line *slot_of(struct late_stores *stores, uint64_t line)
 static bool is_in_flight(const struct late_stores *stores, const struct old_line *line,
                          uint64_t now)
 {
-    return line->bytes && stores->count - line->store < STORES &&
-           line->store >= stores->cus[line->writer->simd->cu->index].first &&
+    return line->copy.stale && stores->count - line->store < STORES &&
+           line->store >= stores->cus[line->writer->cu->index].first &&
            now < stores->ends[line->store % STORES];
 }
 
@@ -43,15 +43,11 @@ static bool is_in_flight(const struct late_stores *stores, const struct old_line
  * load that can, and one lane is enough to show that. */
 static void split(struct pieces *pieces, const struct op *op, const struct access *access)
 {
-    const uint64_t lane = lowest_bit(access->lanes);
+    struct access seen = *access;
 
-    if (op->code->reads_coherently) {
-        pieces_split(pieces, access);
-        return;
-    }
-    pieces->count = 1;
-    pieces->items[0] =
-        (struct piece){line_address(access_address(access, lane)), UINT64_C(1) << lane};
+    if (!op->code->reads_coherently)
+        seen.lanes &= -seen.lanes;
+    HOST(pieces_split)(pieces, &seen);
 }
 
 static struct late_stores *stores_of(struct launch *launch)
@@ -81,7 +77,7 @@ static void keep_old_lines(struct timed_wave *timed, const struct op *op,
     split(&pieces, op, access);
     for (const struct piece *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
         struct old_line *line = slot_of(stores, piece->address);
-        line->bytes = is_late ? piece_bytes(access, *piece) : 0;
+        line->copy.stale = is_late ? piece->bytes : 0;
         line->address = piece->address;
         line->store = stores->count;
         line->writer = timed;
@@ -101,16 +97,15 @@ static bool load_old_lines(struct timed_wave *timed, const struct op *op,
 
     own.lanes = 0;
     stores->now = MAX(stores->now, launch->trip.now);
-    pieces_split(&pieces, access);
+    HOST(pieces_split)(&pieces, access);
     for (const struct piece *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
         const struct old_line *line = slot_of(stores, piece->address);
         const uint64_t now = MAX(stores->now, timed->wave->clock);
         if (line->address != piece->address || !is_in_flight(stores, line, now))
             continue;
-        if (line->writer == timed
-                ? access->path == PATH_SCALAR
-                : op->code->reads_coherently && line->writer->simd->cu != timed->simd->cu)
-            own_bytes_take(&own, &line->copy, &(struct line){.stale = line->bytes}, access, *piece);
+        if (line->writer == timed ? access->path == PATH_SCALAR
+                                  : op->code->reads_coherently && line->writer->cu != timed->cu)
+            own_bytes_take(&own, &line->copy, access, *piece);
     }
     if (own.lanes)
         own_bytes_deliver(&own, &launch->gpu->memory, access);
@@ -160,28 +155,39 @@ static void note_scalar_load(struct timed_wave *timed, const struct op *op,
     loads->items[loads->count++ % LATE_SCALAR_LOADS] = (struct late_scalar_load){
         access_address(access, 0), trip->ready, op->inst.dst.value, op->inst.dst.dwords};
     loads->last_end = MAX(loads->last_end, trip->ready);
+    timed->launch->last_scalar_arrival = MAX(timed->launch->last_scalar_arrival, trip->ready);
 }
 
 /* Draws are left out: the hardware orders what one stage's waves leave to the next's. */
-bool late_effects_access(struct timed_wave *timed, const struct op *op, const struct access *access)
+bool HOST(late_effects_access)(struct timed_wave *timed, const struct op *op,
+                               const struct access *access)
 {
     struct launch *launch = timed->launch;
-    const bool is_followed = timed->wave->group->shader->stage == HW_CS && access->lanes &&
-                             !access->policy.is_scratch &&
+    const bool is_followed = launch->is_compute && access->lanes && !access->policy.is_scratch &&
                              access_address(access, lowest_bit(access->lanes)) < ADDRESS_LIMIT;
     const bool is_scalar = access->path == PATH_SCALAR;
+    const bool may_be_seen = op->code->reads_coherently || timed->step->summary.may_be_overtaken ||
+                             (is_scalar && access->kind != ACCESS_LOAD);
 
-    if (is_followed && access->kind != ACCESS_LOAD)
+    if (is_followed && access->kind != ACCESS_LOAD && may_be_seen)
         keep_old_lines(timed, op, access);
-    if (is_followed && access->kind == ACCESS_STORE && !is_scalar)
+    if (is_followed && access->kind == ACCESS_STORE && !is_scalar &&
+        launch->last_scalar_arrival > timed->wave->clock)
         overtake_scalar_loads(timed, access);
-    const bool has_moved = hierarchy_access(&launch->accurate->hierarchy, &launch->trip, access);
+    const bool has_moved =
+        HOST(hierarchy_access)(&launch->accurate->hierarchy, &launch->trip, access);
     if (!is_followed || access->kind != ACCESS_LOAD)
         return has_moved;
-    if (is_scalar)
+    if (is_scalar && may_be_seen)
         note_scalar_load(timed, op, access);
     return has_moved || (launch->late_stores && (is_scalar || op->code->reads_coherently) &&
                          load_old_lines(timed, op, access));
+}
+
+bool HOST(late_effects_touch_line)(struct late_stores *stores, uint64_t line, uint64_t now)
+{
+    stores->now = MAX(stores->now, now);
+    return slot_of(stores, line)->address == line;
 }
 
 static void exchange_with_lds(struct lds_transfer *transfer, uint8_t *lds)
@@ -193,7 +199,7 @@ static void exchange_with_lds(struct lds_transfer *transfer, uint8_t *lds)
     }
 }
 
-void late_effects_hold_lds(struct timed_wave *timed, const struct access *access)
+void HOST(late_effects_hold_lds)(struct timed_wave *timed, const struct access *access)
 {
     struct lds_transfer transfer = {timed, access->lanes, NEVER};
 
@@ -202,10 +208,11 @@ void late_effects_hold_lds(struct timed_wave *timed, const struct access *access
         memcpy(&transfer.dwords[lane], timed->wave->group->lds + access->low[lane],
                sizeof *transfer.dwords);
     }
+    timed->launch->has_transfers = true;
     array_push(&timed->launch->arena, &timed->group->transfers, transfer);
 }
 
-void late_effects_schedule(struct timed_wave *timed, uint64_t end)
+void HOST(late_effects_schedule)(struct timed_wave *timed, uint64_t end)
 {
     struct late_stores *stores = timed->launch->late_stores;
     struct timed_group *group = timed->group;
@@ -220,7 +227,7 @@ void late_effects_schedule(struct timed_wave *timed, uint64_t end)
     }
 }
 
-void late_effects_land(struct timed_wave *timed, const struct op *op, uint64_t now)
+void HOST(late_effects_land)(struct timed_wave *timed, const struct op *op, uint64_t now)
 {
     struct timed_group *group = timed->group;
     uint32_t kept = 0;

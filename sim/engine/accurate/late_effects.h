@@ -7,6 +7,7 @@
 #include "sim/exec/memory/access.h"
 #include "util/array.h"
 
+struct late_stores;
 struct timed_wave;
 
 enum { LATE_SCALAR_LOADS = 4 };
@@ -29,16 +30,19 @@ struct lds_transfer {
 };
 
 /* As hierarchy_access, for the memory instruction that is running. */
-bool late_effects_access(struct timed_wave *timed, const struct op *op,
-                         const struct access *access);
+bool HOST(late_effects_access)(struct timed_wave *timed, const struct op *op,
+                               const struct access *access);
+
+/* For a scalar load at `now`. False if no store to the line can be in flight. */
+bool HOST(late_effects_touch_line)(struct late_stores *stores, uint64_t line, uint64_t now);
 
 /* Before the handler of a load writes to LDS. */
-void late_effects_hold_lds(struct timed_wave *timed, const struct access *access);
+void HOST(late_effects_hold_lds)(struct timed_wave *timed, const struct access *access);
 
 /* After the handler, with the cycle in which the instruction's counter falls. */
-void late_effects_schedule(struct timed_wave *timed, uint64_t end);
+void HOST(late_effects_schedule)(struct timed_wave *timed, uint64_t end);
 
 /* Before each op, while the wave's group has transfers. */
-void late_effects_land(struct timed_wave *timed, const struct op *op, uint64_t now);
+void HOST(late_effects_land)(struct timed_wave *timed, const struct op *op, uint64_t now);
 
 #endif

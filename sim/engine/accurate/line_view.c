@@ -9,11 +9,10 @@ static struct line_view *view_cache(struct line_view *view, const struct hierarc
     const struct line *line = cache->sets ? cache_find(cache, address) : NULL;
     if (!line)
         return view;
-    *view = (struct line_view){level, unit, line->is_volatile, line->dirty};
-    if (level == LEVEL_L2)
-        memcpy(view->bytes, l2_bytes(&hierarchy->l2, address), CACHE_LINE_BYTES);
-    else
-        copies_read(&hierarchy->copies, cache, line, view->bytes);
+    const struct line_copy *copy = copy_of(cache, line);
+
+    *view = (struct line_view){level, unit, line->is_volatile, copy ? copy->dirty : 0};
+    copies_read(&hierarchy->copies, cache, line, view->bytes);
     return view + 1;
 }
 
@@ -21,17 +20,19 @@ static struct line_view *view_caches(struct line_view *view, const struct hierar
                                      uint64_t address)
 {
     const struct target *target = hierarchy->target;
-    const struct cache *scalar_caches = hierarchy->data_caches + target->cus;
+    uint64_t dirty;
 
-    view = view_cache(view, hierarchy, &hierarchy->l2.cache, address, LEVEL_L2,
-                      l2_slice(&hierarchy->l2, address));
+    if (l2_dirty_bytes(&hierarchy->l2, address, &dirty)) {
+        *view = (struct line_view){LEVEL_L2, l2_slice(&hierarchy->l2, address), false, dirty};
+        memcpy(view++->bytes, l2_bytes(&hierarchy->l2, address), CACHE_LINE_BYTES);
+    }
     for (uint32_t cu = 0; cu < target->cus; cu++)
         view =
             view_cache(view, hierarchy, &hierarchy->data_caches[cu], address, LEVEL_VECTOR_L1, cu);
     for (uint32_t cu = 0; cu < target->cus; cu++) {
         if (cu / target->shader_engines % target->cus_per_scalar_cache == 0)
-            view = view_cache(view, hierarchy, &scalar_caches[hierarchy_shared_index(target, cu)],
-                              address, LEVEL_SCALAR_CACHE, cu);
+            view = view_cache(view, hierarchy, scalar_cache_of(hierarchy, cu), address,
+                              LEVEL_SCALAR_CACHE, cu);
     }
     return view;
 }

@@ -45,4 +45,11 @@ struct observer {
     void (*before_copy)(void *context, uint64_t to, uint64_t from, uint64_t size);
 };
 
+/* False for one that only follows launches and their progress, which then costs nothing. */
+static inline bool observer_sees_waves(const struct observer *observer)
+{
+    return observer && (observer->wave_start || observer->wave_end || observer->before_op ||
+                        observer->after_op || observer->before_access);
+}
+
 #endif

@@ -5,11 +5,15 @@
 #include "isa/hazard.h"
 #include "sim/cache/cache.h"
 #include "sim/engine/accurate/accurate.h"
+#include "sim/engine/accurate/banks.h"
 
 enum {
     SLEEP_CYCLES = 64,
-    STRETCH_BYTES = 256, /* a stretch lies in an aligned block of code */
+    STRETCH_BYTES = 512, /* a stretch lies in an aligned block of code */
     VALU_TO_SALU_CYCLES = 16,
+    /* A wave takes this long to send an instruction's addresses, or those and its data. */
+    LOAD_SEND_CYCLES = 8,
+    STORE_SEND_CYCLES = 16,
     /* gfx6 and gfx7 fetch in blocks, and are slow with what lies late in one. */
     FETCH_BLOCK_DWORDS = 8,
     LAST_FREE_DWORD = 2,
@@ -106,11 +110,11 @@ static void add_conditions(struct step *step)
     const struct inst *inst = &step->op->inst;
 
     if (inst_writes(inst, SCC_OPERAND))
-        step->conditions_set |= CONDITION_SCC;
+        step->run.conditions_set |= CONDITION_SCC;
     if (inst_writes(inst, VCC_OPERAND))
-        step->conditions_set |= CONDITION_VCC;
+        step->run.conditions_set |= CONDITION_VCC;
     if (inst_writes_exec(inst))
-        step->conditions_set |= CONDITION_EXEC;
+        step->run.conditions_set |= CONDITION_EXEC;
 
     if (step->action != ACTION_BRANCH)
         return;
@@ -153,34 +157,77 @@ static uint64_t fetch_line_of(const struct op *op)
     return line_address(op->address + MAX(op->inst.size, 1) - 1);
 }
 
-/* Waves that do not race in LDS cannot tell in which order their plain accesses happen. */
+/* Waves that do not race in LDS cannot tell in which order their plain accesses happen. Exports
+ * gather in the wave. */
 static bool is_private(const struct step *step)
 {
     if (step->action == ACTION_LDS)
         return !step->is_late && !opcode_has(step->op->inst.opcode, OPCODE_ATOMIC);
-    return step->action <= ACTION_PAUSE && !step->opens_window;
+    return (step->action <= ACTION_PAUSE || step->action == ACTION_EXPORT) && !step->opens_window;
 }
 
-/* Looks no further than a wave could run ahead, or than the host would prefetch. */
-static uint64_t first_vgprs(const struct op *op)
+/* Looks no further than a burst is likely to go, or than the host would prefetch. */
+static void find_first_needs(struct step *step)
 {
-    enum { MOST_OPS = 32, MOST_VGPRS = 8 };
+    enum { MOST_OPS = 32, MOST_VGPRS = 10 };
     struct register_set named = {0};
-    const uint64_t *vgprs = &named.words[FIRST_VGPR_NUMBER / 64];
+    const uint64_t *vgprs = &named.words[FIRST_VGPR_WORD];
+    bool has_loaded = false;
 
-    for (const struct op *next = op; next < op + MOST_OPS && count_bits(*vgprs) < MOST_VGPRS;
-         next++) {
-        const enum action action = action_of(next);
-        const bool is_alone = action == ACTION_INTERNAL || action >= FIRST_SHARED_ACTION;
-        if (is_alone && next != op)
-            break;
-        for (size_t i = 0; i < COUNT_OF(next->inst.src); i++)
-            set_registers(&named, next->inst.src[i], true);
-        set_registers(&named, next->inst.dst, true);
-        if (is_alone)
-            break;
+    for (const struct op *op = step->op;
+         op < step->op + MOST_OPS && action_of(op) != ACTION_INTERNAL &&
+         count_bits(*vgprs) < MOST_VGPRS && !(has_loaded && op->inst.opcode == OP_s_waitcnt);
+         op++) {
+        for (size_t i = 0; i < COUNT_OF(op->inst.src); i++)
+            set_registers(&named, op->inst.src[i], true);
+        set_registers(&named, op->inst.dst, true);
+        if (!has_loaded)
+            step->first_recent = op->recent;
+        has_loaded |=
+            action_of(op) == ACTION_SCALAR_MEMORY || action_of(op) == ACTION_VECTOR_MEMORY;
     }
-    return *vgprs;
+    step->first_vgprs = *vgprs;
+}
+
+static struct run run_of(const struct step *step, uint16_t busy)
+{
+    static const uint8_t units[] = {
+        [ACTION_VALU] = UNIT_VALU,
+        [ACTION_SALU] = UNIT_SCALAR,
+        [ACTION_LDS] = UNIT_LDS,
+        [ACTION_GDS] = UNIT_LDS,
+        [ACTION_SCALAR_MEMORY] = UNIT_SCALAR,
+        [ACTION_VECTOR_MEMORY] = UNIT_VMEM,
+        [ACTION_EXPORT] = UNIT_EXPORT,
+    };
+    struct run run = {.cycles = step->cycles,
+                      .salu_lead = step->action == ACTION_SALU ? 0 : NO_SALU,
+                      .length = 1,
+                      .ends_in_branch = step->action == ACTION_BRANCH,
+                      .is_plain = !step->is_late && !step->opens_window,
+                      .is_private = is_private(step)};
+
+    if (units[step->action])
+        run.uses[0] = (struct unit_use){units[step->action],
+                                        .busy = step->action < ACTION_LDS ? busy : ISSUE_CYCLES};
+    if (step->action == ACTION_VALU && delays_salu(&step->op->inst))
+        run.salu_delay = step->cycles + VALU_TO_SALU_CYCLES;
+    return run;
+}
+
+/* Lanes that are idle or out of range still take their turn. */
+static struct vector_timing vector_timing_of(const struct inst *inst)
+{
+    const struct opcode_info *info = opcode_info(inst->opcode);
+
+    return (struct vector_timing){
+        .least_cycles = info->bytes > 4 || info->format == FORMAT_MIMG ? QUAD_CYCLES : ISSUE_CYCLES,
+        .send_cycles = info->flags & OPCODE_STORE ? STORE_SEND_CYCLES : LOAD_SEND_CYCLES,
+        .is_image = info->format == FORMAT_MIMG,
+        .is_sample = info->cost == COST_SAMPLE,
+        .is_flat = info->format == FORMAT_FLAT,
+        .is_counted = !inst_is_invalidate(inst),
+    };
 }
 
 /* As a run of its own. */
@@ -191,56 +238,102 @@ static void prepare(struct step *step, const struct code *code)
     const uint16_t busy = (uint16_t)(ISSUE_CYCLES * turns_of(&code->target, &op->inst));
 
     step->cycles = busy;
-    step->first_vgprs = first_vgprs(op);
+    find_first_needs(step);
     step->summary = check_summarise(code, op);
     step->opens_window = step->summary.hazard_reach == CFG_REACHABLE &&
                          (format_is_valu(format) || format_is_salu(format));
     step->is_late = step->summary.result_at_risk && code->rules & RULE_ALLOCATED;
     if (target_has(&code->target, QUIRK_FETCH_BLOCKS))
         add_block_penalties(step);
-    add_conditions(step);
     add_waits(step, code->target.gfx);
-    step->run = (struct run){1, busy, step->cycles, .is_private = is_private(step)};
-    if (step->action == ACTION_VALU && delays_salu(&op->inst))
-        step->run.salu_delay = step->cycles + VALU_TO_SALU_CYCLES;
+    step->vector = vector_timing_of(&op->inst);
+    step->run = run_of(step, busy);
+    add_conditions(step);
+}
+
+static struct unit_use use_of(const struct run *run, enum unit unit)
+{
+    for (size_t i = 0; i < COUNT_OF(run->uses); i++) {
+        if (run->uses[i].unit == unit)
+            return run->uses[i];
+    }
+    return (struct unit_use){0};
+}
+
+/* Of a run of one step, and the run that starts `lead` cycles after it. */
+static struct unit_use joined_use(const struct run *first, const struct run *rest, enum unit unit,
+                                  uint16_t lead)
+{
+    const struct unit_use own = use_of(first, unit), later = use_of(rest, unit);
+
+    if (own.unit || !later.unit)
+        return (struct unit_use){own.unit, .busy = own.busy + later.busy};
+    return (struct unit_use){unit, later.step + 1, later.lead + lead, later.busy};
+}
+
+static void find_stall(struct step *step, const struct step *next)
+{
+    const struct unit_use scalar = use_of(&next->run, UNIT_SCALAR);
+
+    if (step->run.conditions_set & next->conditions_tested) {
+        step->stall = CONDITION_CYCLES;
+        step->stalled = 1;
+    } else if (step->run.salu_delay && scalar.unit && scalar.lead < VALU_TO_SALU_CYCLES) {
+        step->stall = (uint8_t)(VALU_TO_SALU_CYCLES - scalar.lead);
+        step->stalled = 1 + scalar.step;
+    }
 }
 
 static void join(struct step *step, const struct step *next)
 {
-    struct run *run = &step->run;
-    const struct run *rest = &next->run;
+    const struct run own = step->run, *rest = &next->run;
 
-    if (rest->salu_delay)
-        run->salu_delay = run->cycles + rest->salu_delay;
-    run->length += rest->length;
-    run->busy += rest->busy;
-    run->cycles += rest->cycles;
-    run->is_private &= rest->is_private;
+    find_stall(step, next);
+    const uint16_t lead = own.cycles + step->stall;
+    const struct unit_use vector = joined_use(&own, rest, UNIT_VALU, lead);
+    const struct unit_use scalar = joined_use(&own, rest, UNIT_SCALAR, lead);
+    const bool is_scalar = scalar.busy > vector.busy;
+
+    step->run = (struct run){
+        .uses = {is_scalar ? scalar : vector, is_scalar ? vector : scalar},
+        .cycles = lead + rest->cycles,
+        .stalls = step->stall + rest->stalls,
+        .salu_lead = scalar.unit ? scalar.lead : NO_SALU,
+        .salu_delay = rest->salu_delay ? lead + rest->salu_delay : own.salu_delay,
+        .length = 1 + rest->length,
+        .conditions_set = rest->conditions_set,
+        .ends_in_branch = rest->ends_in_branch,
+        .is_plain = own.is_plain && rest->is_plain,
+        .is_private = own.is_private && rest->is_private,
+    };
 }
 
-static bool is_alu(enum action action)
+/* Whether more can follow it in a run or a stretch. */
+static bool is_straight(const struct op *op)
 {
-    return action == ACTION_VALU || action == ACTION_SALU;
+    const enum action action = action_of(op);
+    return action == ACTION_VALU || action == ACTION_SALU ||
+           (action == ACTION_PAUSE && op->inst.opcode != OP_s_sleep);
 }
 
-/* The checkers take a stretch to have one EXEC and one MODE, unless it is all scalar. */
-static bool starts_stretch(const struct step *step, const struct step *next)
+static bool changes_lanes(const struct op *op)
 {
-    const struct inst *inst = &step->op->inst;
-
-    return step->run.is_private && next->run.is_private && !inst_writes_exec(inst) &&
-           !opcode_has(inst->opcode, OPCODE_WRITES_MODE);
+    return inst_writes_exec(&op->inst) || opcode_has(op->inst.opcode, OPCODE_WRITES_MODE);
 }
 
+/* The checkers take a stretch's vector instructions to have one EXEC and one MODE. */
 static void link_to_next(struct step *step, const struct step *next)
 {
-    if (next->action == step->action && next->fetch_line == step->fetch_line)
-        join(step, next);
-    const bool stretches = starts_stretch(step, next);
+    const bool keeps_lanes = !changes_lanes(step->op);
 
-    step->stretch = stretches ? 1 + next->stretch : step->run.length;
-    if (step->stretch == 1 + next->stretch)
-        check_summary_join(&step->summary, &next->summary);
+    if (!next->waits && next->fetch_line == step->fetch_line)
+        join(step, next);
+    if (!step->run.is_private || !next->run.is_private ||
+        !(keeps_lanes || (step->action == ACTION_SALU && !next->has_valu)))
+        return;
+    step->stretch = 1 + next->stretch;
+    step->has_valu |= next->has_valu;
+    check_summary_join(&step->summary, &next->summary);
 }
 
 static struct steps *steps_create(struct code *code)
@@ -266,31 +359,47 @@ struct step *step_prepare(const struct op *op)
     struct steps *steps = code->steps;
     struct step *step = &steps->items[index];
 
-    *step = (struct step){
-        op,           &steps->costs[index],   fetch_line_of(op), step->entries, .run.length = 1,
-        .stretch = 1, .action = action_of(op)};
+    *step = (struct step){.fetch_line = fetch_line_of(op),
+                          .run = {.salu_lead = NO_SALU, .length = 1},
+                          .action = action_of(op),
+                          .fetch_set = line_hash(fetch_line_of(op)) % MOST_CACHE_SETS,
+                          .stretch = 1,
+                          .op = op,
+                          .has_valu = action_of(op) == ACTION_VALU,
+                          .costs = &steps->costs[index],
+                          .entries = step->entries};
     steps->first = MIN(steps->first, index);
     steps->end = MAX(steps->end, index + 1);
     if (!op->valid)
         return step;
     prepare(step, code);
-    if (is_alu(step->action) && is_alu(action_of(op + 1)) &&
+    if (is_straight(op) && (is_straight(op + 1) || action_of(op + 1) == ACTION_BRANCH) &&
         fetch_line_of(op + 1) / STRETCH_BYTES == step->fetch_line / STRETCH_BYTES)
         link_to_next(step, step_at(op + 1));
     return step;
 }
 
+/* Its branch, if it has one, is left to the interpreter, as are a few ops. */
+static uint8_t length_to_translate(const struct step *step)
+{
+    enum { FEWEST_ALU_OPS = 3 };
+    uint32_t alu_ops = 0;
+
+    for (uint32_t i = 0; i < step->stretch; i++)
+        alu_ops += step[i].action == ACTION_VALU || step[i].action == ACTION_SALU;
+    return alu_ops < FEWEST_ALU_OPS
+               ? 0
+               : step->stretch - (step[step->stretch - 1].action == ACTION_BRANCH);
+}
+
 void steps_list_stretches(const struct code *code, uint8_t *lengths)
 {
-    enum { LEAST_LENGTH = 3 };
-
     for (const struct op *op = code->ops; op < code->ops + code->op_count;
          op += step_at(op)->stretch)
-        lengths[op - code->ops] = step_at(op)->stretch;
+        lengths[op - code->ops] = length_to_translate(step_at(op));
     for (const struct op *op = code->ops; op < code->ops + code->op_count; op++) {
         if (op->branch_target)
-            lengths[op->branch_target - code->ops] = step_at(op->branch_target)->stretch;
+            lengths[op->branch_target - code->ops] =
+                length_to_translate(step_at(op->branch_target));
     }
-    for (uint32_t i = 0; i < code->op_count; i++)
-        lengths[i] = lengths[i] >= LEAST_LENGTH ? lengths[i] : 0;
 }

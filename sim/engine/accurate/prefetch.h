@@ -23,22 +23,49 @@ INLINE void prefetch_wave(const struct resident *resident)
     const uint32_t *sgpr = resident->sgpr;
     const struct wave_check *check = resident->check;
 
-    prefetch_bytes(resident->timed, 0, offsetof(struct timed_wave, port));
+    prefetch_bytes(resident->timed, 0, offsetof(struct timed_wave, log) + CACHE_LINE_BYTES);
     if (!resident->executes)
         return;
-    prefetch_bytes(resident->timed, align_up(offsetof(struct timed_wave, port), CACHE_LINE_BYTES),
-                   sizeof(struct timed_wave));
+    __builtin_prefetch(resident->recent);
+    if (resident->action == ACTION_LEAVE) {
+        prefetch_bytes(resident->recent, CACHE_LINE_BYTES, sizeof(struct timed_group));
+        prefetch_bytes(&resident->timed->event, 0, 2 * CACHE_LINE_BYTES);
+        return;
+    }
     prefetch_bytes(resident->wave, 0, offsetof(struct wave, exec_row));
     if (check) {
         prefetch_bytes(check, 0, BUSY_CHECK_BYTES);
-        __builtin_prefetch(&check->order.scalar);
-        __builtin_prefetch(&check->order.vector);
     }
     prefetch_bytes(sgpr, 0, BUSY_SGPR_BYTES);
     __builtin_prefetch(sgpr + SGPR_VCC);
     __builtin_prefetch(sgpr + SGPR_EXEC);
     foreach_bit (vgpr, resident->first_vgprs)
-        prefetch_bytes(resident->vgpr, vgpr * VGPR_BYTES, (vgpr + 1) * VGPR_BYTES);
+        prefetch_bytes((const char *)resident->vgpr + vgpr * VGPR_BYTES, 0, VGPR_BYTES);
+}
+
+/* The wave that is likely to act after this SIMD's. */
+INLINE void prefetch_runner_up(struct cu *cu, uint64_t first, uint64_t limit)
+{
+    uint64_t key = UINT64_MAX;
+#pragma GCC unroll 4
+    for (uint32_t i = 1; i < SIMDS_PER_CU; i++)
+        key = MIN(key, cu->next[turn_simd(first) ^ i]);
+    if (turn_cycle(key) <= limit)
+        prefetch_wave(turn_resident(cu, key));
+}
+
+/* What retiring it reads. */
+INLINE void prefetch_results(const struct timed_group *group, size_t data_bytes)
+{
+    enum { BUSY_DATA_BYTES = 768 };
+
+    prefetch_bytes(group->group, 0, offsetof(struct group, recent));
+    prefetch_bytes(group->group, offsetof(struct group, data), sizeof(struct group));
+    prefetch_bytes(group->data, 0, MIN(data_bytes, BUSY_DATA_BYTES));
+    if (group->exports) {
+        __builtin_prefetch(group->exports);
+        prefetch_bytes(group->export_slots, 0, sizeof(struct export_slot));
+    }
 }
 
 INLINE void prefetch_cu(const struct cu *cu)

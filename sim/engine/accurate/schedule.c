@@ -8,7 +8,6 @@
 #include "sim/engine/jit/jit.h"
 
 enum {
-    MAX_CUS = 256,
     QUANTUM_CYCLES = 128,
     /* These count the instructions of all waves. */
     CHECK_INTERVAL = 1 << 16,
@@ -26,31 +25,16 @@ struct schedule {
     uint32_t leaves;
     const struct resident **firsts; /* who acts next in each CU */
     uint64_t prefetched;            /* a leaf */
-    uint64_t next_check, next_progress, last_update;
+    uint64_t next_progress, last_update;
     uint64_t last_end, probe_after; /* instructions until a wave last ended, and from then on */
 };
 
-/* The CU's next action: its cycle, or NEVER, and who takes it. */
-struct turn {
-    uint64_t cycle;
-    struct simd *simd;
-};
-
-static inline struct turn first_turn(struct cu *cu)
-{
-    uint64_t key = UINT64_MAX;
-#pragma GCC unroll 4
-    for (uint32_t i = 0; i < SIMDS_PER_CU; i++)
-        key = MIN(key, cu->next[i] * SIMDS_PER_CU + i);
-    return (struct turn){key / SIMDS_PER_CU, &cu->simds[key % SIMDS_PER_CU]};
-}
-
 static void reschedule(struct schedule *schedule, struct cu *cu)
 {
-    const struct turn turn = first_turn(cu);
-    uint64_t *tree = schedule->tree, key = turn.cycle * MAX_CUS + cu->index;
+    const uint64_t turn = first_turn(cu);
+    uint64_t *tree = schedule->tree, key = turn_cycle(turn) * MAX_CUS + cu->index;
 
-    schedule->firsts[cu->index] = &turn.simd->residents[turn.simd->chosen];
+    schedule->firsts[cu->index] = turn_resident(cu, turn);
     for (uint32_t node = schedule->leaves + cu->index; node; node /= 2) {
         tree[node] = key;
         key = MIN(key, tree[node ^ 1]);
@@ -63,7 +47,7 @@ INLINE uint64_t others_cycle(struct schedule *schedule, uint32_t cu)
     uint64_t key = UINT64_MAX;
     for (uint32_t node = schedule->leaves + cu; node > 1; node /= 2)
         key = MIN(key, schedule->tree[node ^ 1]);
-    if (key / MAX_CUS != NEVER && key != schedule->prefetched) {
+    if (schedule->launch->is_crowded && key / MAX_CUS != NEVER && key != schedule->prefetched) {
         schedule->prefetched = key;
         prefetch_cu(&schedule->launch->cus[key % MAX_CUS]);
         prefetch_wave(schedule->firsts[key % MAX_CUS]);
@@ -114,7 +98,7 @@ static void check_in(struct schedule *schedule, struct wave *wave, uint64_t cycl
 
     leave_handlers(launch);
     update_jit(schedule);
-    schedule->next_check = launch->instructions + CHECK_INTERVAL;
+    launch->next_check = launch->instructions + CHECK_INTERVAL;
     if (observer->progress && launch->instructions >= schedule->next_progress) {
         schedule->next_progress = launch->instructions + PROGRESS_INTERVAL;
         observer->progress(observer->context, &(struct progress){cycle, launch->instructions,
@@ -126,55 +110,42 @@ static void check_in(struct schedule *schedule, struct wave *wave, uint64_t cycl
 
 static void end_wave(struct schedule *schedule, struct timed_wave *timed, uint64_t now)
 {
-    dispatcher_end_wave(schedule->dispatcher, timed, now);
+    HOST(dispatcher_end_wave)(schedule->dispatcher, timed, now);
     schedule->now = now;
     schedule->last_end = schedule->launch->instructions;
-}
-
-/* The wave that is likely to act after this SIMD's. */
-INLINE void prefetch_runner_up(const struct cu *cu, const struct simd *first, uint64_t limit)
-{
-    uint64_t key = UINT64_MAX;
-#pragma GCC unroll 4
-    for (uint32_t i = 1; i < SIMDS_PER_CU; i++) {
-        const uint32_t other = (first->index + i) % SIMDS_PER_CU;
-        key = MIN(key, cu->next[other] * SIMDS_PER_CU + other);
-    }
-    const struct simd *simd = &cu->simds[key % SIMDS_PER_CU];
-    if (key / SIMDS_PER_CU <= MIN(limit, NEVER - 1))
-        prefetch_wave(&simd->residents[simd->chosen]);
 }
 
 static void run_cu(struct schedule *schedule, struct cu *cu)
 {
     struct launch *launch = schedule->launch;
-    const uint64_t horizon = MIN(others_cycle(schedule, cu->index), schedule->dispatcher->next);
-    const enum action first_exact = launch->is_exact ? FIRST_SHARED_ACTION : ACTION_LEAVE;
-    struct turn turn;
+    const uint64_t others = others_cycle(schedule, cu->index);
+    const uint64_t horizon = MIN(MIN(others, schedule->dispatcher->next), NEVER - 1);
+    uint64_t cycle;
 
-    while ((turn = first_turn(cu)).cycle != NEVER && !launch->failed) {
-        struct simd *simd = turn.simd;
-        const struct resident *first = &simd->residents[simd->chosen];
-        if (turn.cycle > horizon + (first->action < first_exact ? QUANTUM_CYCLES : 0))
+    for (bool goes_on = true; goes_on;) {
+        const uint64_t turn =
+            HOST(cu_run)(launch, cu, horizon, MIN(horizon + QUANTUM_CYCLES, NEVER - 1));
+        cycle = turn_cycle(turn);
+        if (launch->failed || cycle == NEVER)
             break;
-        if (first->action == ACTION_LEAVE) {
-            end_wave(schedule, first->timed, turn.cycle);
-            break; /* the dispatcher may have room now */
-        }
-        launch->now = MIN(turn.cycle, horizon);
-        prefetch_runner_up(cu, simd, horizon + QUANTUM_CYCLES);
-        if (launch->instructions >= schedule->next_check)
-            check_in(schedule, first->timed->wave, turn.cycle);
-        else
-            simd_issue(launch, simd);
+        struct timed_wave *timed = turn_resident(cu, turn)->timed;
+        goes_on = timed->action != ACTION_LEAVE && launch->instructions >= launch->next_check;
+        if (goes_on) /* which must not change the order of anything */
+            check_in(schedule, timed->wave, cycle);
+        else if (timed->action == ACTION_LEAVE && cycle <= horizon)
+            end_wave(schedule, timed, cycle); /* the dispatcher may have room now */
     }
-    if (launch->failed && turn.cycle != NEVER)
-        schedule->now = MAX(schedule->now, turn.cycle);
+    if (launch->failed && cycle != NEVER)
+        schedule->now = MAX(schedule->now, cycle);
     reschedule(schedule, cu);
 }
 
-uint64_t schedule_run(struct launch *launch, struct dispatcher *dispatcher)
+uint64_t HOST(schedule_run)(struct launch *launch, struct dispatcher *dispatcher, uint64_t start)
 {
+    launch->port = HOST(timed_port);
+    HOST(lds_shapes_trim)(&launch->accurate->lds_shapes);
+    HOST(dispatcher_init)(dispatcher, launch, start);
+
     struct schedule schedule = {launch,
                                 dispatcher,
                                 dispatcher->next,
@@ -194,12 +165,14 @@ uint64_t schedule_run(struct launch *launch, struct dispatcher *dispatcher)
         } else if (dispatcher->next == NEVER) {
             break;
         } else {
-            struct cu *cu = dispatcher_start_group(dispatcher);
+            struct cu *cu = HOST(dispatcher_start_group)(dispatcher);
             if (cu)
                 reschedule(&schedule, cu);
         }
     }
     leave_handlers(launch);
     update_jit(&schedule);
+    if (launch->failed)
+        HOST(dispatcher_abandon)(dispatcher);
     return schedule.now;
 }

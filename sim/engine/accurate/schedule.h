@@ -5,6 +5,6 @@
 #include "sim/engine/accurate/dispatcher.h"
 
 /* Runs until every wave has left or the launch has failed, and returns that cycle. */
-uint64_t schedule_run(struct launch *launch, struct dispatcher *dispatcher);
+uint64_t HOST(schedule_run)(struct launch *launch, struct dispatcher *dispatcher, uint64_t start);
 
 #endif

@@ -1,6 +1,22 @@
 /* Sums up what a launch did with each resource. */
 #include "sim/engine/accurate/usage.h"
 
+#include "sim/core/code_cache.h"
+
+/* What is the same each time that a run issues is added up only here. */
+static void collect_runs(struct launch *launch, const struct steps *steps)
+{
+    for (struct step *step = &steps->items[steps->first]; step < &steps->items[steps->end];
+         step++) {
+        if (!step->runs)
+            continue;
+        for (size_t i = 0; i < COUNT_OF(step->run.uses); i++)
+            launch->unit_cycles[step->run.uses[i].unit] += step->runs * step->run.uses[i].busy;
+        launch->stalls[STALL_DEPENDENCY] += step->runs * step->run.stalls;
+        step->runs = 0;
+    }
+}
+
 static double busiest(struct server *servers, uint32_t count)
 {
     double most = 0;
@@ -65,14 +81,16 @@ static void collect_waits(const struct launch *launch, struct usage *usage)
         [UNIT_NONE] = CAUSE_FEW_WAVES,      [UNIT_VALU] = CAUSE_VALU,
         [UNIT_SCALAR] = CAUSE_SALU,         [UNIT_LDS] = CAUSE_LDS,
         [UNIT_VMEM] = CAUSE_MEMORY_LATENCY, [UNIT_EXPORT] = CAUSE_EXPORT};
-    double issuing = (double)launch->wave_cycles - (double)launch->stalls[STALL_UNIT];
+    double issuing = (double)launch->wave_cycles;
 
     for (enum stall stall = STALL_VMCNT; stall < STALL_COUNT; stall++) {
         usage->waits[by_stall[stall]] += (double)launch->stalls[stall];
         issuing -= (double)launch->stalls[stall];
     }
-    for (enum unit unit = 0; unit < UNITS; unit++)
+    for (enum unit unit = 0; unit < UNITS; unit++) {
         usage->waits[by_unit[unit]] += (double)launch->unit_waits[unit];
+        issuing -= (double)launch->unit_waits[unit];
+    }
     usage->waits[CAUSE_VALU] += (double)launch->unit_cycles[UNIT_VALU];
     usage->waits[CAUSE_FEW_WAVES] += MAX(issuing - (double)launch->unit_cycles[UNIT_VALU], 0);
 }
@@ -87,6 +105,11 @@ struct usage usage_of(struct launch *launch, const struct dispatcher *dispatcher
     struct usage usage = {start, end, MIN(dispatcher->first_end, end), dispatcher->free_at,
                           .slots = (double)launch->wave_cycles / slots};
 
+    for (const struct code *code = NULL; (code = code_next_in_launch(launch->gpu, code));) {
+        if (code->steps)
+            collect_runs(launch, code->steps);
+    }
+    accurate->statistics.instruction_cache.hits += launch->fetch_hits;
     collect_simds(launch, &usage);
     collect_cus(launch, &usage);
     collect_waits(launch, &usage);

@@ -31,6 +31,7 @@ struct lane_pattern {
     uint64_t adjoining;    /* it is that of the lane before, or where that one's bytes end */
     uint64_t same_line;    /* it is in the same cache line as that of the lane before */
     uint64_t in_one_block; /* its bytes lie in an aligned block of MAX_ACCESS_BYTES */
+    bool is_aligned;       /* every lane's is a multiple of its size, which is a power of two */
 };
 
 /* One instruction makes any number of these. */
@@ -71,6 +72,10 @@ struct memory_port {
     void (*command)(struct wave *wave, enum cache_command command);
     /* Hears of an LDS or GDS access, just before the handler performs it. */
     void (*note_shared)(struct wave *wave, const struct op *op, const struct access *access);
+    /* A short cut for `access`, for a scalar load that is in range and mapped. If it returns false
+     * the caller goes on to `access`; otherwise the caller reads flat memory. May be NULL. */
+    bool (*scalar_hit)(struct wave *wave, const struct op *op, struct cache_policy policy,
+                       uint64_t address);
 };
 
 static inline enum access_kind access_kind_of(const struct opcode_info *info)
@@ -115,23 +120,6 @@ static inline uint64_t stretch_lanes(uint64_t lanes, uint64_t joined, uint64_t f
 {
     const uint64_t bit = UINT64_C(1) << first, ones = (lanes & joined) | bit;
     return ones & ~(ones + bit); /* the carry runs along them */
-}
-
-struct address_range {
-    uint32_t lowest, highest;
-};
-
-/* The extremes of some lanes' addresses in LDS or GDS. */
-static inline struct address_range access_range(const struct access *access, uint64_t lanes)
-{
-    const uint64_t starts = stretch_starts(lanes, access->pattern.adjoining);
-    struct address_range range = {UINT32_MAX, 0};
-
-    foreach_lane (first, starts)
-        range.lowest = MIN(range.lowest, access->low[first]);
-    foreach_lane (last, lanes & ~((lanes & ~starts) >> 1))
-        range.highest = MAX(range.highest, access->low[last]);
-    return range;
 }
 
 /* Checks every lane's address and performs the access. On false the wave has faulted, and the

@@ -72,6 +72,7 @@ INLINE struct addresses addresses_within(uint32_t base, uint32_t limit, const ui
 /* A dword for each lane, from `start` on. */
 INLINE const uint32_t *offsets_by_lane(uint32_t start, struct address_rows *rows)
 {
+#pragma GCC unroll 8
     foreach_vector (first)
         row_store(rows->low, first, start + (vu32_lane_numbers() + (uint32_t)first) * 4);
     return rows->low;
@@ -93,6 +94,7 @@ INLINE struct addresses addresses_fold_high(struct addresses addresses)
 /* Writes each lane's whole address to `rows`, less the low bits that `mask` lacks. */
 INLINE void addresses_expand(struct addresses addresses, uint32_t mask, struct address_rows *rows)
 {
+#pragma GCC unroll 8
     foreach_vector (first) {
         const vu32 offset = row_load(addresses.offsets, first);
         const vu32 high = addresses.high ? row_load(addresses.high, first) : vu32_splat(0);

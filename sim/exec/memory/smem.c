@@ -13,9 +13,10 @@ INLINE struct scalar_place place_of(const struct wave *wave, const struct inst *
                         inst->memory.offset);
 }
 
-static struct cache_policy policy_of(const struct wave *wave, const struct inst *inst)
+INLINE struct cache_policy policy_of(const struct wave *wave, const struct inst *inst,
+                                     uint32_t access)
 {
-    if (!(opcode_info(inst->opcode)->access & ACCESS_BUFFER))
+    if (!(access & ACCESS_BUFFER))
         return (struct cache_policy){.glc = inst->memory.glc,
                                      .nv = inst->memory.nv,
                                      .mtype = (uint8_t)wave->group->shader->default_mtype};
@@ -47,15 +48,16 @@ static bool move_dwords(struct wave *wave, const struct op *op, enum access_kind
                         struct scalar_place place, uint32_t *sgprs)
 {
     uint32_t low[MAX_SCALAR_DWORDS], high[MAX_SCALAR_DWORDS];
-    const struct access access = {.kind = kind,
-                                  .path = PATH_SCALAR,
-                                  .policy = policy_of(wave, &op->inst),
-                                  .bytes = 4,
-                                  .lanes = low_mask(place.in_range),
-                                  .data = (uint32_t(*)[WAVE_LANES])sgprs,
-                                  .low = low,
-                                  .high = high,
-                                  .pattern = scalar_pattern(place.address)};
+    const struct access access = {
+        .kind = kind,
+        .path = PATH_SCALAR,
+        .policy = policy_of(wave, &op->inst, opcode_info(op->inst.opcode)->access),
+        .bytes = 4,
+        .lanes = low_mask(place.in_range),
+        .data = (uint32_t(*)[WAVE_LANES])sgprs,
+        .low = low,
+        .high = high,
+        .pattern = scalar_pattern(place.address)};
 
     for (uint32_t i = 0; i < place.in_range; i++) {
         low[i] = (uint32_t)(place.address + 4 * i);
@@ -83,6 +85,20 @@ __attribute__((noinline)) static const struct op *run_load(struct wave *wave, co
     return op + 1;
 }
 
+__attribute__((noinline)) static const struct op *
+load_through_port(struct wave *wave, const struct op *op, const uint8_t *block, uint64_t address)
+{
+    const struct cache_policy policy =
+        policy_of(wave, &op->inst, opcode_info(op->inst.opcode)->access);
+    uint32_t *sgprs = &wave->sgpr[op->inst.dst.value];
+
+    if (!wave->port->scalar_hit || !wave->port->scalar_hit(wave, op, policy, address))
+        return run_load(wave, op);
+    for (uint32_t i = 0, count = op->inst.dst.dwords; i < count; i++)
+        memcpy(&sgprs[i], block + 4 * i, 4);
+    return op + 1;
+}
+
 /* On flat memory, a load that is in range and in the allocation that it last found is one copy. */
 INLINE const struct op *load_block(struct wave *wave, const struct op *op, uint32_t access,
                                    uint32_t dwords)
@@ -90,8 +106,10 @@ INLINE const struct op *load_block(struct wave *wave, const struct op *op, uint3
     const struct scalar_place place = place_of(wave, &op->inst, access, dwords);
     const uint8_t *block = wave_recent_bytes(wave, op, place.address, 4 * dwords);
 
-    if (wave->port || place.in_range < dwords || !block)
+    if (place.in_range < dwords || !block)
         return run_load(wave, op);
+    if (wave->port)
+        return load_through_port(wave, op, block, place.address);
     memcpy(&wave->sgpr[op->inst.dst.value], block, 4 * dwords);
     return op_continue(wave, op);
 }
@@ -139,7 +157,7 @@ static const struct op *run_atomic(struct wave *wave, const struct op *op)
     struct access access;
 
     access_prepare(&access, ACCESS_ATOMIC, PATH_SCALAR, info->bytes, place.in_range == dwords);
-    access.policy = policy_of(wave, &op->inst);
+    access.policy = policy_of(wave, &op->inst, info->access);
     access.data = old;
     access.atomic = info->atomic;
     access.operands[0] = operands;

@@ -252,8 +252,9 @@ static void emit_stretch(const struct walk *walk, const struct op *op)
     enum fit fit;
 
     segment_open(e, e->facts[index_of(e, op)].mode);
-    for (; op < end && (family = family_of(e, op, &fit)); op++) {
-        add_to_segment(walk, op, family, fit);
+    for (; op < end && ((family = family_of(e, op, &fit)) || op_only_waits(op)); op++) {
+        if (family)
+            add_to_segment(walk, op, family, fit);
         e->segment.last_op = op;
     }
     segment_close(e);
