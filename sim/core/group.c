@@ -68,7 +68,6 @@ static struct wave_origin origin_of(const struct shader_state *shader, const str
 struct group *group_create(struct arena *arena, struct gpu *gpu, const struct workload *workload,
                            uint32_t first_slot, struct error *error)
 {
-    /* Whole cache lines, for other threads' groups come from the same arena. */
     struct group *group = arena_alloc(arena, align_up(sizeof *group, CACHE_LINE_BYTES));
     const struct shader_state *shader = workload->shader;
 

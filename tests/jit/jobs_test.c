@@ -16,15 +16,13 @@ struct outcome {
     uint64_t cycles;
 };
 
-static struct outcome run(struct arena *arena, const char *path, bool fast, enum jit_use jit)
+static struct outcome run(struct job_run run, struct settings settings, const char *path,
+                          enum jit_use jit)
 {
-    const struct job_options options = {.width = 96, .height = 54};
-    struct settings settings = {.gpu = {.fast = fast, .threads = 1, .jit = jit}};
+    const bool fast = settings.gpu.fast;
     struct error error;
-    struct job_run run = {arena, job_open(arena, path, &options, &settings, &error), options};
 
-    REQUIRE(run.job, "%s", error.message);
-    settings.gpu.fast = fast;
+    settings.gpu.jit = jit;
     run.device = device_create(&settings, &error);
     REQUIRE(run.device && job_execute(&run, &error), "%s", error.message);
 
@@ -40,8 +38,15 @@ static struct outcome run(struct arena *arena, const char *path, bool fast, enum
 static void compare(const char *path, bool fast)
 {
     struct arena arena = {0};
-    const struct outcome wanted = run(&arena, path, fast, JIT_NEVER);
-    const struct outcome got = run(&arena, path, fast, JIT_ALWAYS);
+    const struct job_options options = {.width = 96, .height = 54};
+    struct settings settings = {.gpu = {.fast = fast, .threads = 1}};
+    struct error error;
+    const struct job_run job = {&arena, job_open(&arena, path, &options, &settings, &error), options};
+
+    REQUIRE(job.job, "%s", error.message);
+    settings.gpu.fast = fast;
+    const struct outcome wanted = run(job, settings, path, JIT_NEVER);
+    const struct outcome got = run(job, settings, path, JIT_ALWAYS);
     bool same = got.cycles == wanted.cycles && wanted.result.outputs.count &&
                 memcmp(&got.counts, &wanted.counts, sizeof got.counts) == 0;
 

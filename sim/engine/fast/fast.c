@@ -7,12 +7,13 @@
 /* A wave gives way to the others of its group this often, in case it spins on one of them. */
 enum { STEPS_PER_TURN = 1 << 16 };
 
-/* Waking a thread takes about as long as this many instructions of a simple draw. */
-enum { SHORT_LAUNCH = 1 << 12 };
+/* Sharing a launch costs about as much as this many instructions, and starting a wave as that. */
+enum { SHORT_LAUNCH = 1 << 12, WAVE_WEIGHT = 40 };
 
 struct fast_launch {
+    struct gpu *gpu;
     const struct workload *workload;
-    uint64_t batch; /* streams that a worker claims at once */
+    uint32_t threads; /* of this slice */
     uint64_t turn;  /* instructions */
     uint64_t slice; /* a worker claims no more after that many, for the JIT to have its turn */
     struct worker *workers;
@@ -26,14 +27,13 @@ struct worker {
     _Alignas(CACHE_LINE_BYTES) struct fast_launch *launch;
     struct group *group;
     struct stream stream;
-    struct gpu_counts counts;
-    uint64_t interpreted; /* in this slice; exact only for translated code */
+    struct gpu_counts counts; /* of this slice, like the next */
+    uint64_t interpreted; /* exact only for translated code */
     uint64_t host_state;
     /* If it has any, the host's floating-point controls are as a wave of that MODE left them. */
     bool has_controls;
     uint32_t mode;
     struct alu_state controls;
-    struct op_memo *memos[RECENT_PLACES];
     struct arena arena;
     struct error error;
 };
@@ -130,100 +130,118 @@ static void note_fault(struct fast_launch *launch, uint64_t stream)
     }
 }
 
+/* A worker claims enough streams at once to make light of the others' claims, but few towards the
+ * end, and never so many that a group that waits for an earlier one would seem hung. */
 static void run_streams(struct worker *worker)
 {
+    enum { BATCH_INSTRUCTIONS = 1 << 14, MAX_BATCH = 64 };
     struct fast_launch *launch = worker->launch;
     const uint64_t count = launch->workload->stream_count;
-    const uint64_t before = worker->counts.instructions;
+    uint64_t streams = 0, executed = 0;
 
-    for (uint64_t first; worker->counts.instructions - before < launch->slice &&
-                         (first = atomic_fetch_add(&launch->next_stream, launch->batch)) < count;) {
-        for (uint64_t index = first; index < MIN(first + launch->batch, count); index++) {
+    for (uint64_t first, batch = 1; executed < launch->slice &&
+                                    (first = atomic_fetch_add(&launch->next_stream, batch)) < count;) {
+        const uint64_t end = MIN(first + batch, count);
+        for (uint64_t index = first; index < end; index++) {
             if (!run_stream(worker, index)) {
                 note_fault(launch, index);
                 return;
             }
         }
+        streams += batch;
+        executed = worker->counts.instructions;
+        batch = MIN(BATCH_INSTRUCTIONS * streams / (executed + streams), (count - end) / launch->threads / 4);
+        batch = CLAMP(batch, 1, MAX_BATCH);
     }
+}
+
+static void prepare_worker(struct fast_launch *launch, uint32_t number)
+{
+    const struct workload *workload = launch->workload;
+    struct worker *worker = &launch->workers[number];
+
+    worker->launch = launch;
+    worker->group = group_create(&worker->arena, launch->gpu, workload,
+                                 number * workload->waves_per_group, &worker->error);
+    worker->group->memos = arena_array(&worker->arena, struct op_memo *, RECENT_PLACES);
+    worker->stream.data = arena_alloc(&worker->arena, align_up(workload->stream_bytes, CACHE_LINE_BYTES));
 }
 
 static void work(void *context, uint64_t number)
 {
-    const struct fast_launch *launch = context;
+    struct fast_launch *launch = context;
     struct worker *worker = &launch->workers[number];
 
+    if (launch->next_stream >= launch->workload->stream_count)
+        return;
+    if (!worker->group)
+        prepare_worker(launch, (uint32_t)number);
+    worker->group->is_alone = launch->threads == 1;
     worker->host_state = alu_save_host_state();
     run_streams(worker);
     restore_controls(worker);
 }
 
+/* Moves the workers' counts to the total, and returns the slice's progress. */
+static struct launch_progress collect(struct fast_launch *launch, struct gpu_counts *total)
+{
+    const uint64_t streams = launch->workload->stream_count;
+    const uint64_t done = MIN(launch->next_stream, streams);
+    struct launch_progress progress = {0};
+
+    for (struct worker *worker = launch->workers; worker < launch->workers + launch->threads; worker++) {
+        progress.executed += worker->counts.instructions;
+        progress.interpreted += worker->interpreted;
+        total->waves += worker->counts.waves;
+        total->out_of_range += worker->counts.out_of_range;
+        worker->counts = (struct gpu_counts){0};
+        worker->interpreted = 0;
+    }
+    total->instructions += progress.executed;
+    progress.remaining = (streams - done) * (total->instructions / done);
+    return progress;
+}
+
 /* A draw that is likely to be short starts on one thread. A grid never does, as its groups may wait
- * for each other. Returns the count of instructions. */
-static uint64_t run_slices(struct jit *jit, struct fast_launch *launch, uint32_t workers)
+ * for each other. */
+static struct gpu_counts run_slices(struct fast_launch *launch, uint32_t workers)
 {
     const struct workload *workload = launch->workload;
-    const uint64_t streams = workload->stream_count;
-    const bool starts_alone = workload->code->was_short && workload->shader->stage != HW_CS;
-    uint64_t executed = 0;
+    struct gpu *gpu = launch->gpu;
+    struct jit *jit = gpu->accurate ? NULL : gpu->jit; /* whose translations are not for this engine */
+    struct gpu_counts total = {0};
 
-    for (uint64_t done = 0; done < streams && launch->first_faulted_stream == UINT64_MAX;) {
-        const uint64_t before = executed;
-        const uint32_t threads = starts_alone && !done ? 1 : workers;
-        if (threads < workers)
-            launch->slice = MIN(launch->slice, SHORT_LAUNCH);
-        thread_pool_run(launch->workers->group->gpu->threads, threads, work, launch);
-        executed = 0;
-        uint64_t interpreted = 0;
-        for (struct worker *worker = launch->workers; worker < launch->workers + workers;
-             worker++) {
-            executed += worker->counts.instructions;
-            interpreted += worker->interpreted;
-            worker->interpreted = 0;
-        }
-        done = MIN(launch->next_stream, streams);
-        const struct launch_progress progress = {executed - before,
-                                                 (streams - done) * (executed / done), interpreted};
-        launch->slice = jit_update(jit, workload, progress);
+    launch->slice = jit_update(jit, workload, (struct launch_progress){0});
+    launch->threads = workload->code->was_short && workload->shader->stage != HW_CS ? 1 : workers;
+    if (launch->threads < workers)
+        launch->slice = MIN(launch->slice, SHORT_LAUNCH);
+    while (launch->next_stream < workload->stream_count && launch->first_faulted_stream == UINT64_MAX) {
+        thread_pool_run(gpu->threads, launch->threads, work, launch);
+        launch->slice = jit_update(jit, workload, collect(launch, &total));
+        launch->threads = workers;
     }
-    return executed;
+    return total;
 }
 
 bool fast_run(struct gpu *gpu, const struct workload *workload, struct error *error)
 {
-    const uint32_t waves = workload->waves_per_group;
-    const uint32_t threads = MIN(gpu->options.threads, workload_wave_slots(gpu, workload) / waves);
+    const uint32_t threads =
+        MIN(gpu->options.threads, workload_wave_slots(gpu, workload) / workload->waves_per_group);
     const uint32_t count = (uint32_t)CLAMP(workload->stream_count, 1, threads);
-    struct jit *jit =
-        gpu->accurate ? NULL : gpu->jit; /* whose translations are not for this engine */
-    struct fast_launch launch = {.workload = workload,
-                                 .batch = CLAMP(workload->stream_count / count / 256, 1, 64),
-                                 .turn = MIN(STEPS_PER_TURN, gpu->options.step_limit),
-                                 .slice = jit_update(jit, workload, (struct launch_progress){0}),
-                                 .first_faulted_stream = UINT64_MAX};
     struct arena arena = {0};
-    struct worker *workers = arena_array(&arena, struct worker, count);
+    struct fast_launch launch = {.gpu = gpu,
+                                 .workload = workload,
+                                 .turn = MIN(STEPS_PER_TURN, gpu->options.step_limit),
+                                 .workers = arena_array(&arena, struct worker, count),
+                                 .first_faulted_stream = UINT64_MAX};
+    const struct gpu_counts total = run_slices(&launch, count);
 
-    for (uint32_t i = 0; i < count; i++) {
-        struct worker *worker = &workers[i];
-        worker->launch = &launch;
-        worker->group = group_create(&arena, gpu, workload, i * waves, &worker->error);
-        worker->group->is_alone = count == 1;
-        worker->group->memos = worker->memos;
-        worker->group->arena = &worker->arena;
-        worker->stream.data =
-            arena_alloc(&arena, align_up(workload->stream_bytes, CACHE_LINE_BYTES));
-    }
-    launch.workers = workers;
-    const bool is_short = run_slices(jit, &launch, count) < SHORT_LAUNCH;
     for (struct code *code = NULL; (code = code_next_in_launch(gpu, code));)
-        code->was_short = is_short;
-
-    for (struct worker *worker = workers; worker < workers + count; worker++) {
-        gpu->counts.instructions += worker->counts.instructions;
-        gpu->counts.waves += worker->counts.waves;
-        gpu->counts.out_of_range += worker->counts.out_of_range;
-    }
-    for (struct worker *worker = workers; worker < workers + count; worker++) {
+        code->was_short = total.instructions + WAVE_WEIGHT * total.waves < SHORT_LAUNCH;
+    gpu->counts.instructions += total.instructions;
+    gpu->counts.waves += total.waves;
+    gpu->counts.out_of_range += total.out_of_range;
+    for (struct worker *worker = launch.workers; worker < launch.workers + count; worker++) {
         if (worker->error.status != STATUS_OK && !abandoned(worker))
             *error = worker->error;
         arena_free(&worker->arena);

@@ -96,13 +96,22 @@ STEP(struct dwords, load_block, const uint8_t *first, uint32_t stride, uint64_t 
                            join_rows(upper.z, lower.z), join_rows(upper.w, lower.w)};
 }
 
-/* Of dwords with no gaps. */
-STEP(void, store_block, uint8_t *first, uint64_t pitch, uint32_t row_lanes, vmask active, vu32 data)
+/* Stores a row with no gaps, or two. Returns 1 instead unless that is simple. */
+STEP(uint32_t, store_block, uint8_t *first, uint64_t pitch, uint32_t row_lanes, uint32_t bytes,
+     vmask active, struct dwords data)
 {
-    if (row_lanes >= VECTOR_LANES) {
-        store_active(first, active, data);
-        return;
+    _Alignas(sizeof(vu32)) uint8_t array[4 * sizeof(vu32)];
+
+    if (bytes == 4 && row_lanes >= VECTOR_LANES) {
+        store_active(first, active, data.x);
+        return 0;
     }
-    vu32_store_masked(first, active & first_half(), data);
-    vu32_store_masked(first + pitch - sizeof data / 2, active & ~first_half(), data);
+    if (!are_all(active))
+        return 1;
+    store_array(row_lanes >= VECTOR_LANES ? first : array, data, bytes);
+    if (row_lanes < VECTOR_LANES) {
+        memcpy(first, array, VECTOR_LANES / 2 * bytes);
+        memcpy(first + pitch, array + VECTOR_LANES / 2 * bytes, VECTOR_LANES / 2 * bytes);
+    }
+    return 0;
 }

@@ -161,19 +161,14 @@ struct loaded {
     const struct host_range *recent, uint64_t base, uint64_t limit, uint32_t misaligned, vu32 low, \
         vu32 high, vmask active
 
-INLINE struct dwords load_at(const uint8_t *origin, vu32 offsets, uint32_t streams, uint32_t bytes)
+INLINE struct dwords load_at(const uint8_t *origin, vu32 offsets, uint32_t bytes)
 {
-    if (streams)
-        prefetch_records(origin, offsets);
     return bytes >= 4 && is_array(offsets, bytes) ? load_array(origin + offsets[0], bytes)
                                                   : gather(origin, offsets, bytes);
 }
 
-INLINE void store_at(uint8_t *origin, vu32 offsets, uint32_t streams, vmask active,
-                     struct dwords data, uint32_t bytes)
+INLINE void store_at(uint8_t *origin, vu32 offsets, vmask active, struct dwords data, uint32_t bytes)
 {
-    if (streams)
-        prefetch_records(origin, offsets);
     if (are_all(active) && is_array(offsets, bytes))
         store_array(origin + offsets[0], data, bytes);
     else
@@ -187,7 +182,9 @@ INLINE struct loaded load(uint32_t bytes, ADDRESS_PARAMETERS)
 
     if (!locate(recent, base, limit, misaligned, bytes, low, high, active, &origin, &offsets))
         return (struct loaded){.is_missed = active};
-    const struct dwords data = load_at(origin, offsets, recent != NULL, bytes);
+    if (recent)
+        prefetch_records(origin, offsets);
+    const struct dwords data = load_at(origin, offsets, bytes);
     return (struct loaded){data.x, data.y, data.z, data.w};
 }
 
@@ -199,7 +196,9 @@ INLINE uint32_t store(uint32_t bytes, struct dwords data, ADDRESS_PARAMETERS)
 
     if (!locate(recent, base, limit, misaligned, bytes, low, high, active, &origin, &offsets))
         return vmask_bits(active) != 0;
-    store_at(origin, offsets, recent != NULL, active, data, bytes);
+    if (recent)
+        prefetch_records(origin, offsets);
+    store_at(origin, offsets, active, data, bytes);
     return 0;
 }
 
@@ -213,15 +212,14 @@ INLINE uint32_t store(uint32_t bytes, struct dwords data, ADDRESS_PARAMETERS)
     {                                                                                   \
         return store(bytes, data, recent, base, limit, misaligned, low, high, active);  \
     }                                                                                   \
-    CALLED_STEP(struct dwords, gather_##bytes, const uint8_t *origin, vu32 offsets,     \
-                uint32_t streams)                                                       \
+    CALLED_STEP(struct dwords, gather_##bytes, const uint8_t *origin, vu32 offsets)                                                       \
     {                                                                                   \
-        return load_at(origin, offsets, streams, bytes);                                \
+        return load_at(origin, offsets, bytes);                                \
     }                                                                                   \
-    CALLED_STEP(void, scatter_##bytes, uint8_t *origin, vu32 offsets, uint32_t streams, \
+    CALLED_STEP(void, scatter_##bytes, uint8_t *origin, vu32 offsets, \
                 vmask active, struct dwords data)                                       \
     {                                                                                   \
-        store_at(origin, offsets, streams, active, data, bytes);                        \
+        store_at(origin, offsets, active, data, bytes);                        \
     }
 GENERAL_MOVES(1)
 GENERAL_MOVES(2)

@@ -3,7 +3,7 @@
 
 #include "sim/engine/jit/translator/access.h"
 
-enum { MAX_DENSE_STRIDE = 16 };
+enum { MAX_DENSE_STRIDE = 16, MAX_PREFETCHED_STRIDE = 64 };
 
 struct block {
     LLVMValueRef first;    /* lane 0's place on the host */
@@ -90,30 +90,24 @@ static struct block find_block(struct emitter *e, const struct op *op, uint32_t 
                           info->format != FORMAT_DS && !access_expects_scratch(e, op)};
 }
 
-/* UINT32_MAX unless the block is dense. */
-static uint32_t dense_stride(const struct block *block, uint32_t bytes)
+/* UINT32_MAX unless it is a constant. */
+static uint32_t stride_of(const struct block *block)
 {
     LLVMValueRef step = block->offsets.steps[ALONG_ROW];
-    const uint64_t stride = LLVMIsAConstantInt(step) ? LLVMConstIntGetZExtValue(step) : UINT32_MAX;
-
-    return stride <= MAX_DENSE_STRIDE && (bytes < 4 || stride % 4 == 0) ? (uint32_t)stride
-                                                                        : UINT32_MAX;
+    return LLVMIsAConstantInt(step) ? (uint32_t)LLVMConstIntGetZExtValue(step) : UINT32_MAX;
 }
 
 static LLVMValueRef place_of_vector(const struct emitter *e, const struct block *block, uint32_t k)
 {
     LLVMValueRef offset =
         affine_in_lane(&e->segment.guards, e->loop, block->offsets, segment_first_lane(e, k));
+    LLVMValueRef first =
+        LLVMBuildGEP2(e->loop, e->i8, block->first, VALUES(ir_resize(e->loop, offset, e->i64)), "");
+    const uint32_t stride = block->streams && stride_of(block) <= MAX_PREFETCHED_STRIDE ? stride_of(block) : 0;
 
-    return LLVMBuildGEP2(e->loop, e->i8, block->first, VALUES(ir_resize(e->loop, offset, e->i64)),
-                         "");
-}
-
-static void prefetch(const struct emitter *e, const struct block *block, LLVMValueRef first,
-                     uint32_t stride)
-{
-    for (uint32_t at = 0; block->streams && at < stride * e->lanes; at += CACHE_LINE_BYTES)
-        library_call(e, e->loop, "prefetch", VALUES(ir_offset(e, e->loop, first, at)));
+    for (uint32_t at = 0; at < stride * e->lanes; at += CACHE_LINE_BYTES)
+        library_call(e, e->loop, "prefetch", VALUES(ir_offset(e, e->loop, first, at + stride * WAVE_LANES)));
+    return first;
 }
 
 static LLVMValueRef move_apart(const struct emitter *e, const char *verb, uint32_t bytes,
@@ -128,14 +122,13 @@ static LLVMValueRef move_apart(const struct emitter *e, const char *verb, uint32
 static LLVMValueRef load_vector(const struct emitter *e, const struct block *block, uint32_t bytes,
                                 uint32_t k)
 {
-    const uint32_t stride = dense_stride(block, bytes);
+    const uint32_t stride = stride_of(block);
     LLVMValueRef first = place_of_vector(e, block, k);
 
-    if (stride == UINT32_MAX)
+    if (stride > MAX_DENSE_STRIDE || (bytes >= 4 && stride % 4))
         return move_apart(
             e, "gather", bytes,
-            VALUES(first, affine_distances(e, block->offsets), ir_i32(e, block->streams)));
-    prefetch(e, block, first, stride);
+            VALUES(first, affine_distances(e, block->offsets)));
     return library_call(e, e->loop, "load_block",
                         VALUES(first, ir_i32(e, stride), block->offsets.steps[DOWN_ROWS],
                                ir_i32(e, e->segment.guards.row_lanes), ir_i32(e, bytes)));
@@ -145,18 +138,21 @@ static void store_vector(const struct emitter *e, const struct block *block, uin
                          const struct slice data[MAX_ACCESS_DWORDS], uint32_t k)
 {
     LLVMValueRef first = place_of_vector(e, block, k), active = e->segment.active.vectors[k];
+    LLVMBasicBlockRef stored = NULL;
 
-    if (bytes != 4 || dense_stride(block, bytes) != bytes) {
-        move_apart(e, "scatter", bytes,
-                   VALUES(first, affine_distances(e, block->offsets), ir_i32(e, block->streams),
-                          active, data[0].vectors[k], data[1].vectors[k], data[2].vectors[k],
-                          data[3].vectors[k]));
-        return;
+    if (bytes != 12 && stride_of(block) == bytes) {
+        LLVMValueRef is_left = library_call(
+            e, e->loop, "store_block",
+            VALUES(first, block->offsets.steps[DOWN_ROWS], ir_i32(e, e->segment.guards.row_lanes),
+                   ir_i32(e, bytes), active, data[0].vectors[k], data[1].vectors[k],
+                   data[2].vectors[k], data[3].vectors[k]));
+        stored = ir_seldom(e, e->loop, LLVMBuildIsNotNull(e->loop, is_left, ""));
     }
-    prefetch(e, block, first, bytes);
-    library_call(e, e->loop, "store_block",
-                 VALUES(first, block->offsets.steps[DOWN_ROWS],
-                        ir_i32(e, e->segment.guards.row_lanes), active, data->vectors[k]));
+    move_apart(e, "scatter", bytes,
+               VALUES(first, affine_distances(e, block->offsets), active, data[0].vectors[k],
+                      data[1].vectors[k], data[2].vectors[k], data[3].vectors[k]));
+    if (stored)
+        ir_continue_in(e->loop, stored);
 }
 
 static void emit_store(struct emitter *e, const struct op *op)
