@@ -61,6 +61,18 @@ struct code_image {
     struct arena arena;
 };
 
+enum { MIN_ROW_LANES = 8 };
+
+/* What translated code may expect of a grid's workgroups. Other launches have zeros. */
+struct grid_shape {
+    uint32_t id_vgprs; /* that start with a local id */
+    /* The lanes after which a wave goes on to the next row of work-items, if that is a power of two
+     * from MIN_ROW_LANES to the whole wave. Otherwise 0. */
+    uint32_t row_lanes;
+    /* Of a flat group of such rows and of whole waves, which all start with the same SGPRs. */
+    uint32_t size[2];
+};
+
 /* How far the JIT has got with some code. */
 enum tier { TIER_INTERPRETED, TIER_GUARDED, TIER_FINAL };
 
@@ -89,7 +101,11 @@ struct code {
     uint64_t heat; /* instructions executed that the translation has not heard of */
     enum tier tier;
     op_handler *fallback; /* goes on where a guard of translated code fails */
-    uint32_t live_vgprs;  /* those from here on are written before they are read */
+    /* May be NULL. Given only the first wave of a group of that shape, it does the work of all and
+     * returns NULL, or else does nothing. */
+    op_handler *run_group;
+    struct grid_shape group_shape;
+    uint32_t live_vgprs; /* those from here on are written before they are read */
 
     /* The code cache's. */
     uint64_t start, end;

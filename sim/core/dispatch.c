@@ -7,7 +7,7 @@
 
 struct grid {
     struct shader_state shader;
-    uint32_t user_sgprs;
+    uint32_t user_sgprs, id_vgprs;
     uint32_t first[3], groups[3];
     uint32_t size[3], last_size[3]; /* of a group, and of the last along each axis */
     _Alignas(64) uint32_t whole_group_ids[3][MAX_GROUP_SIZE];
@@ -53,7 +53,7 @@ static void start_group(const struct grid *grid, struct group *group, uint64_t i
     const uint32_t waves = (uint32_t)divide_up(items, WAVE_LANES);
 
     group->origin.local_ids = ids;
-    group->origin.id_vgprs = MIN(field_get(grid->shader.rsrc2, RSRC2_LOCAL_IDS) + 1, 3);
+    group->origin.id_vgprs = grid->id_vgprs;
     group_start(group, waves, index * divide_up(volume(grid->size), WAVE_LANES));
     group->defined_lds_bytes = 0;
     group->defined_vgprs = group->origin.id_vgprs;
@@ -80,24 +80,41 @@ static uint32_t group_extent(const struct grid *grid, const struct group *group,
     return is_last ? grid->last_size[axis] : grid->size[axis];
 }
 
+/* Sets the group's id, and returns whether it is whole. */
+INLINE bool place_group(const struct grid *grid, uint64_t index, struct group *group,
+                        uint32_t size[3])
+{
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        const uint64_t beyond = index < grid->groups[axis] ? 0 : index / grid->groups[axis];
+        group->id[axis] = grid->first[axis] + (uint32_t)(index - beyond * grid->groups[axis]);
+        index = beyond;
+        size[axis] = group_extent(grid, group, axis);
+    }
+    return volume(size) == volume(grid->size);
+}
+
 static bool next_group(void *context, struct stream *stream, struct group *group)
 {
     struct grid *grid = context;
-    uint64_t rest = stream->index;
     uint32_t size[3];
 
     if (stream->groups_started)
         return false;
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        const uint64_t beyond = rest < grid->groups[axis] ? 0 : rest / grid->groups[axis];
-        group->id[axis] = grid->first[axis] + (uint32_t)(rest - beyond * grid->groups[axis]);
-        rest = beyond;
-        size[axis] = group_extent(grid, group, axis);
-    }
-    if (volume(size) == volume(grid->size))
+    if (place_group(grid, stream->index, group, size))
         start_group(grid, group, stream->index, volume(size), grid->whole_group_ids);
     else
         start_partial_group(grid, group, stream->index, size);
+    return true;
+}
+
+static bool start_first_wave(void *context, uint64_t stream, struct group *group)
+{
+    struct grid *grid = context;
+    uint32_t size[3];
+
+    if (!place_group(grid, stream, group, size))
+        return false;
+    start_group(grid, group, stream, WAVE_LANES, grid->whole_group_ids);
     return true;
 }
 
@@ -172,6 +189,17 @@ static uint32_t row_lanes(const uint32_t size[3])
     return fills_rows && (size[2] == 1 || size[0] * size[1] % WAVE_LANES == 0) ? size[0] : 0;
 }
 
+static struct grid_shape shape_of(const struct grid *grid)
+{
+    const uint32_t *size = grid->size;
+    struct grid_shape shape = {grid->id_vgprs, row_lanes(size)};
+
+    if (shape.row_lanes && size[2] == 1 && volume(size) % WAVE_LANES == 0 &&
+        !(grid->shader.rsrc2 & (RSRC2_GROUP_INFO | RSRC2_SCRATCH)))
+        memcpy(shape.size, size, sizeof shape.size);
+    return shape;
+}
+
 bool dispatch_execute(struct gpu *gpu, const struct register_file *registers,
                       const uint32_t size[3], struct error *error)
 {
@@ -191,8 +219,10 @@ bool dispatch_execute(struct gpu *gpu, const struct register_file *registers,
     if (REGISTER_FIELD(registers, COMPUTE_PIPELINESTAT_ENABLE, PIPELINESTAT_ENABLE))
         query_count(&gpu->queries, STATISTIC_WORK_ITEMS, count_items(&grid));
     grid.user_sgprs = shader_user_sgprs(&grid.shader);
+    grid.id_vgprs = MIN(field_get(grid.shader.rsrc2, RSRC2_LOCAL_IDS) + 1, 3);
     number_items(grid.size, grid.whole_group_ids);
     workload.waves_per_group = (uint32_t)divide_up(volume(grid.size), WAVE_LANES);
-    workload.row_lanes = row_lanes(grid.size);
+    workload.shape = shape_of(&grid);
+    workload.start_first_wave = start_first_wave;
     return gpu_run(gpu, &workload, error);
 }

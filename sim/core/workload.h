@@ -8,8 +8,6 @@
 
 #include "sim/core/wave.h"
 
-enum { MIN_ROW_LANES = 8 };
-
 struct stream {
     uint64_t index;
     uint64_t groups_started;
@@ -32,9 +30,10 @@ struct workload {
 
     bool uses_floats; /* those two do, and so need the host's own controls */
 
-    /* Of a grid, as a hint: the lanes after which a wave's local ids go on to the next row, if that
-     * is a power of two from MIN_ROW_LANES to the whole wave. Otherwise 0. */
-    uint32_t row_lanes;
+    struct grid_shape shape;
+    /* If that has a size: starts only the first wave of a stream's one group, unless it is partial.
+     */
+    bool (*start_first_wave)(void *context, uint64_t stream, struct group *group);
 
     const struct code *code; /* at the entry point; gpu_run sets it in the copy that it hands on */
 };

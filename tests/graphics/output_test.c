@@ -56,6 +56,32 @@ TEST(unorm_depth_is_rounded_and_leaves_the_top_byte_alone)
     canvas_destroy(canvas);
 }
 
+/* The vector test is for tiled targets. Doubles hold each product exactly. */
+TEST(unorm24_depth_is_rounded_alike_in_a_tiled_target)
+{
+    struct canvas *canvas = canvas_create(8, 8);
+    struct surface *surface = &canvas->draw.depth.surface;
+    struct surface_layout layout;
+
+    canvas->draw.depth = (struct depth_state){
+        {.width = 8, .height = 8, .depth = 1, .element_bytes = 4, .tiling = TILING_DEPTH_1D},
+        DEPTH_UNORM24,
+        .test = true,
+        .write = true,
+        .compare = COMPARE_ALWAYS};
+    const uint32_t *stored = rig_memory(canvas->rig, 4096, &surface->address);
+    const struct target *target = &canvas->rig->gpu->options.target;
+    REQUIRE(surface_lay_out(target, surface, &layout, &canvas->rig->error), "no layout");
+    *surface = surface_level_view(target, surface, &layout, 0);
+    for (uint32_t n = 0; n < 7 * 26; n++) {
+        const float depth =
+            f32_from_bits(f32_bits(ldexpf(1, -(int)(n / 7))) + n % 7 - 3 - 3 * (n < 7));
+        canvas_fill(canvas, depth, red);
+        CHECK_EQUAL(stored[9], (uint32_t)((double)depth * 0xffffff + 0.5));
+    }
+    canvas_destroy(canvas);
+}
+
 TEST(a_tiled_target_takes_its_pixels_in_the_views_layer)
 {
     struct canvas *canvas = canvas_create(21, 11);

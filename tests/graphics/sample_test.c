@@ -583,9 +583,19 @@ TEST(gfx9_takes_addresses_and_gives_data_in_halves)
 }
 
 /* Any descriptors, at wild coordinates, on an image whose allocation is no larger than it. */
-static void sample_at_random(struct rig *rig, struct random *random)
+static void randomize_address(struct rig *rig, struct random *random)
 {
     static const float wild[] = {NAN, INFINITY, -INFINITY, 1e30f, -3e9f, 0};
+
+    for (uint32_t n = 0; n < 6 * WAVE_LANES; n++) {
+        float tame = (float)random_below(random, 4000) / 1000 - 1;
+        rig->vgpr[n / WAVE_LANES][n % WAVE_LANES] =
+            f32_bits(random_below(random, 16) ? tame : wild[random_below(random, COUNT_OF(wild))]);
+    }
+}
+
+static void sample_at_random(struct rig *rig, struct random *random)
+{
     struct image_descriptor image = {.type = IMAGE_1D + random_below(random, 6),
                                      .width = 1 + random_below(random, 9),
                                      .height = 1 + random_below(random, 9),
@@ -605,11 +615,7 @@ static void sample_at_random(struct rig *rig, struct random *random)
         bytes[n] = random_next(random);
     for (uint32_t n = 8; n < 12; n++)
         rig->sgpr[n] = random_next(random) & (n == 11 ? INT32_MAX : n == 9 ? 0xfff000 : UINT32_MAX);
-    for (uint32_t n = 0; n < 6 * WAVE_LANES; n++) {
-        float tame = (float)random_below(random, 4000) / 1000 - 1;
-        rig->vgpr[n / WAVE_LANES][n % WAVE_LANES] =
-            f32_bits(random_below(random, 16) ? tame : wild[random_below(random, COUNT_OF(wild))]);
-    }
+    randomize_address(rig, random);
     uint64_t half_of_lanes = random_next(random);
     rig_set_sgpr64(rig, SGPR_EXEC, half_of_lanes | random_next(random));
     result_of(rig, "image_sample_b_o v[20:23], v[0:5], s[0:7], s[8:11] dmask:0xf da;"
@@ -627,6 +633,64 @@ static void check_same_results(const struct rig *one, const struct rig *other, u
               other->vgpr[vgpr][lane]);
         return;
     }
+}
+
+/* TFE makes a sample take the general way. */
+TEST(plain_samples_agree_with_general_ones)
+{
+    static const struct element_format formats[] = {
+        {DFMT_8_8_8_8, NFMT_UNORM}, {DFMT_8_8_8_8, NFMT_SRGB},      {DFMT_8, NFMT_SNORM},
+        {DFMT_5_6_5, NFMT_UNORM},   {DFMT_16_16_16_16, NFMT_FLOAT}, {DFMT_32_32_32_32, NFMT_FLOAT}};
+    struct rig *rig = rig_create("fiji", RIG_FAST);
+
+    for (uint64_t seed = 0; seed < 300; seed++) {
+        struct random *random = &(struct random){seed};
+        struct image_descriptor image = {.type = IMAGE_2D,
+                                         .width = 1 + random_below(random, 40),
+                                         .height = 1 << random_below(random, 6),
+                                         .last_level = random_below(random, 4),
+                                         .format = formats[seed % COUNT_OF(formats)],
+                                         .tiling = random_below(random, 2) * TILING_THIN_1D};
+        uint8_t *bytes = bind_image(rig, &image);
+        for (uint64_t n = 0, size = image_layout(rig, &image).size; n < size; n++)
+            bytes[n] = random_next(random);
+        bind_sampler(rig, (struct sampler_descriptor){.wrap = {random_below(random, 2) * WRAP_EDGE,
+                                                               random_below(random, 2) * WRAP_EDGE},
+                                                      .mag_filter = random_below(random, 2),
+                                                      .min_filter = random_below(random, 2),
+                                                      .mip_filter = random_below(random, 3),
+                                                      .max_lod = 4 * LOD_ONE,
+                                                      .truncate = random_below(random, 2)});
+        randomize_address(rig, random);
+        for (uint32_t lane = 0; seed % 4 == 0 && lane < WAVE_LANES; lane++)
+            rig->vgpr[2][lane] = f32_bits(((float)lane + 0.5f) / (float)image.height);
+        rig_set_sgpr64(rig, SGPR_EXEC, random_next(random) | 1);
+        result_of(rig, "image_sample_l_o v[20:23], v[0:3], s[0:7], s[8:11] dmask:0xf;"
+                       "image_sample_l_o v[24:28], v[0:3], s[0:7], s[8:11] dmask:0xf tfe");
+        for (uint32_t n = 0; n < 4; n++)
+            CHECK(memcmp(rig->vgpr[20 + n], rig->vgpr[24 + n], sizeof *rig->vgpr) == 0,
+                  "seed %u differs in channel %u", (uint32_t)seed, n);
+    }
+    rig_destroy(rig);
+}
+
+TEST(one_instruction_follows_its_descriptors_as_they_change)
+{
+    struct rig *rig = rig_create("fiji", RIG_FAST);
+    struct image_descriptor image = {.type = IMAGE_2D, .width = 4, .height = 4, .last_level = 1};
+
+    bind_numbered_image(rig, &image);
+    bind_sampler(rig, (struct sampler_descriptor){.wrap = {WRAP_EDGE, WRAP_EDGE}});
+    SET_FLOATS(rig, 1.3f, 0.1f);
+    /* The second turn repeats, and the third starts at level 1. */
+    rig_run(rig, "s_mov_b32 s20, 2; again: v_mov_b32 v22, v21; v_mov_b32 v21, v20\n"
+                 "image_sample_lz v20, v[0:1], s[0:7], s[8:11] dmask:1; s_waitcnt 0\n"
+                 "s_and_b32 s8, s8, -8; s_cmp_eq_u32 s20, 1; s_cselect_b32 s21, 0x1000, 0\n"
+                 "s_or_b32 s3, s3, s21; s_sub_u32 s20, s20, 1; s_cbranch_scc0 again");
+    CHECK_EQUAL(rig->vgpr[22][0], f32_bits(texel_number(3, 0, 0, 0)));
+    CHECK_EQUAL(rig->vgpr[21][0], f32_bits(texel_number(1, 0, 0, 0)));
+    CHECK_EQUAL(rig->vgpr[20][0], f32_bits(texel_number(0, 0, 0, 1)));
+    rig_destroy(rig);
 }
 
 TEST(engines_and_host_paths_agree_on_random_descriptors)

@@ -8,7 +8,7 @@
 #include "tests/support/test.h"
 #include "tools/fuzz/fuzz.h"
 
-enum { PROGRAMS_PER_ROUND = 20 };
+enum { PROGRAMS_IN_ONE_ROUND = 20, PROGRAMS_PER_ROUND = 500 };
 
 struct outcome {
     struct job_result result;
@@ -41,7 +41,8 @@ static void compare(const char *path, bool fast)
     const struct job_options options = {.width = 96, .height = 54};
     struct settings settings = {.gpu = {.fast = fast, .threads = 1}};
     struct error error;
-    const struct job_run job = {&arena, job_open(&arena, path, &options, &settings, &error), options};
+    const struct job_run job = {&arena, job_open(&arena, path, &options, &settings, &error),
+                                options};
 
     REQUIRE(job.job, "%s", error.message);
     settings.gpu.fast = fast;
@@ -73,8 +74,11 @@ TEST(the_gallery)
 /* One in eight has the accurate engine. */
 TEST(fuzzed_programs)
 {
+    const uint64_t count =
+        test_rounds() == 1 ? PROGRAMS_IN_ONE_ROUND : test_rounds() * PROGRAMS_PER_ROUND;
+
     setenv("GCNSIM_CACHE", "", true);
-    for (uint64_t seed = 1; seed <= test_rounds() * PROGRAMS_PER_ROUND; seed++) {
+    for (uint64_t seed = 1; seed <= count; seed++) {
         struct arena arena = {0};
         const char *name = arena_printf(&arena, "fuzz-%ju.amber", (uintmax_t)seed);
 

@@ -1,5 +1,6 @@
 /* Translated code leaves the registers, the memory, the count of instructions and the faults that
  * the interpreter does. */
+#include "isa/descriptor.h"
 #include "tests/jit/pair.h"
 #include "tests/jit/random_program.h"
 #include "tests/jit/rounds.h"
@@ -67,6 +68,29 @@ TEST(a_wild_address_is_reported_with_its_pc_and_lane)
     CHECK(!rig_try(rig, "s_nop 0; flat_load_dword v4, v[0:1]; flat_load_dword v5, v[2:3]"),
           "no fault");
     CHECK_CONTAINS(rig->error.message, "at PC 0x4 (flat_load_dword v4, v[0:1]), wave 0, lane 60");
+    pair_destroy(&pair);
+}
+
+/* Lane 40's first dword is beyond the buffer, and so is lane 2's second. */
+TEST(a_fault_in_pieces_names_the_first_lane)
+{
+    struct pair pair = pair_create(3);
+
+    for (uint32_t side = 0; side < 2; side++) {
+        struct rig *rig = pair.rigs[side];
+        buffer_descriptor_pack(GFX9,
+                               &(struct buffer_descriptor){.address = pair.address,
+                                                           .num_records = UINT32_MAX,
+                                                           .swizzle = true,
+                                                           .add_tid = true,
+                                                           .element_bytes = 4,
+                                                           .index_stride = WAVE_LANES},
+                               rig->sgpr);
+        rig->vgpr[0][2] = PAIR_BUFFER_BYTES / WAVE_LANES - 4;
+        rig->vgpr[0][40] = PAIR_BUFFER_BYTES / WAVE_LANES;
+        CHECK(!rig_try(rig, "buffer_load_dwordx2 v[2:3], v0, s[0:3], 0 offen"), "no fault");
+        CHECK_CONTAINS(rig->error.message, "wave 0, lane 2");
+    }
     pair_destroy(&pair);
 }
 

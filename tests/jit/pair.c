@@ -8,7 +8,7 @@
 #include "sim/engine/jit/jit.h"
 #include "tests/jit/random_program.h"
 
-enum { BUFFER_BYTES = 1 << 16, LDS_BYTES = 4096, RUNS_PER_PROGRAM = 6 };
+enum { LDS_BYTES = 4096, RUNS_PER_PROGRAM = 6 };
 
 static const char *const chips[PAIR_CHIPS] = {"tahiti", "hawaii", "fiji", "vega10", "vega20"};
 
@@ -26,7 +26,7 @@ struct pair pair_create_on(enum rig_engine engine, uint32_t seed)
                                                             .step_limit = 1 << 20,
                                                             .host_path = path,
                                                             .jit = i ? JIT_ALWAYS : JIT_NEVER});
-        pair.buffers[i] = rig_memory(pair.rigs[i], BUFFER_BYTES, &pair.address);
+        pair.buffers[i] = rig_memory(pair.rigs[i], PAIR_BUFFER_BYTES, &pair.address);
         pair.rigs[i]->shader.scratch = (struct scratch_ring){seed % 3 ? 1024 : 0, 16};
         pair.rigs[i]->row_lanes = WAVE_LANES >> seed / 2 % 4;
     }
@@ -63,7 +63,8 @@ static void set_descriptors(struct rig *rig, uint64_t address, struct random *ra
 {
     const enum gfx_level gfx = rig->gpu->options.target.gfx;
     struct buffer_descriptor buffer = {.address = address + (one_in(random, 8) ? 2 : 256),
-                                       .num_records = one_in(random, 2) ? BUFFER_BYTES - 512 : 700,
+                                       .num_records =
+                                           one_in(random, 2) ? PAIR_BUFFER_BYTES - 512 : 700,
                                        .format = {DFMT_32, NFMT_UINT},
                                        .element_bytes = 4,
                                        .index_stride = WAVE_LANES};
@@ -102,7 +103,7 @@ static void randomize(struct pair *pair, uint32_t side, struct random random)
     }
     for (uint32_t sgpr = 0; sgpr < SGPR_VCC + 2; sgpr++)
         rig->sgpr[sgpr] = ordinary ? ordinary_dword(&random, 0) : random_dword(&random);
-    for (uint32_t i = 0; i < BUFFER_BYTES; i++)
+    for (uint32_t i = 0; i < PAIR_BUFFER_BYTES; i++)
         pair->buffers[side][i] = rig->lds[i] = (uint8_t)(i * 7 + i / 256);
     if (pair->has_local_ids)
         set_local_ids(rig, &random);
@@ -142,7 +143,7 @@ static const char *first_difference(const struct pair *pair, bool ran, bool also
     if (a->gpu->accurate &&
         accurate_statistics(a->gpu)->cycles != accurate_statistics(b->gpu)->cycles)
         return "other cycles";
-    if (memcmp(pair->buffers[0], pair->buffers[1], BUFFER_BYTES) != 0)
+    if (memcmp(pair->buffers[0], pair->buffers[1], PAIR_BUFFER_BYTES) != 0)
         return "other memory";
     if (memcmp(a->lds, b->lds, LDS_BYTES) != 0)
         return "other LDS";

@@ -1,4 +1,4 @@
-/* A wave starts with clean registers, although it takes the place of an earlier one. */
+/* Grids of several workgroups on the fast engine. */
 #include "driver/submit.h"
 #include "isa/fields.h"
 #include "tests/sim/rig.h"
@@ -17,6 +17,7 @@ static const char *const probes[] = {
      "v_mov_b32 v2, -1; s_set_gpr_idx_off"),
 };
 
+/* A wave takes the place of one that has ended. */
 TEST(no_register_is_left_from_an_earlier_wave)
 {
     for (uint32_t i = 0; i < COUNT_OF(probes); i++) {
@@ -40,4 +41,35 @@ TEST(no_register_is_left_from_an_earlier_wave)
         memory_release(&rig->gpu->memory, code);
         rig_destroy(rig);
     }
+}
+
+/* Of a wave's lanes, some share a counter and some only a place in the table that joins them. */
+TEST(atomic_adds_on_several_threads_give_each_ticket_once)
+{
+    enum { ITEMS = 64 * 256, COUNTERS = 8, SPACING = 96, EACH = ITEMS / COUNTERS };
+    struct rig *rig = rig_create_with("vega10", (struct gpu_options){.fast = true, .threads = 2});
+    struct dispatch_call dispatch = {rig->shader, {ITEMS, 1, 1}, {WAVE_LANES, 1, 1}};
+    uint64_t addresses[2];
+    const uint32_t *counters = rig_memory(rig, 4 * SPACING * COUNTERS, &addresses[0]);
+    const uint32_t *tickets = rig_memory(rig, 4 * ITEMS, &addresses[1]);
+    bool *is_given = arena_array(test_arena(), bool, ITEMS);
+    uint32_t given = 0;
+
+    dispatch.shader.entry = rig_load(
+        rig, "v_and_b32 v1, 7, v0; v_mul_u32_u24 v1, 384, v1; v_mov_b32 v2, 3\n"
+             "global_atomic_add v2, v1, v2, s[0:1] glc; v_lshl_add_u32 v0, s4, 6, v0\n"
+             "v_lshlrev_b32 v0, 2, v0; s_waitcnt 0; global_store_dword v0, v2, s[2:3]; s_endpgm");
+    dispatch.shader.rsrc2 = field_put(4, RSRC2_USER_SGPRS) | RSRC2_GROUP_ID_X;
+    memcpy(dispatch.shader.user_sgprs, addresses, sizeof addresses);
+    REQUIRE(submit_dispatch(rig->submitter, &dispatch, &rig->error), "%s", rig->error.message);
+    for (uint32_t n = 0; n < ITEMS; n++) {
+        if (tickets[n] % 3 == 0 && tickets[n] / 3 < EACH)
+            is_given[n % COUNTERS * EACH + tickets[n] / 3] = true;
+    }
+    for (uint32_t n = 0; n < ITEMS; n++)
+        given += is_given[n];
+    CHECK_EQUAL(given, ITEMS);
+    for (uint32_t n = 0; n < COUNTERS; n++)
+        CHECK_EQUAL(counters[n * SPACING], 3 * EACH);
+    rig_destroy(rig);
 }

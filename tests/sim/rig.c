@@ -123,7 +123,7 @@ static bool run_formatted(struct rig *rig, const char *format, va_list args)
     struct text source = {.arena = &arena};
     const struct workload workload = {.shader = &rig->shader,
                                       .waves_per_group = rig->waves,
-                                      .row_lanes = rig->row_lanes,
+                                      .shape = {3, rig->row_lanes},
                                       .stream_count = 1,
                                       .context = rig,
                                       .next_group = start_group,

@@ -20,7 +20,7 @@ struct rig {
      * entry. */
     struct shader_state shader;
     uint32_t waves;     /* 1 at first; every wave but the first has its index in s100 */
-    uint32_t row_lanes; /* as in struct workload */
+    uint32_t row_lanes; /* as in struct grid_shape */
     bool keeps_caches;  /* at first they are flushed after each run */
     uint32_t defined_sgprs, defined_vgprs; /* all at first; with fewer, LDS is undefined too */
 

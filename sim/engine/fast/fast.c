@@ -13,9 +13,10 @@ enum { SHORT_LAUNCH = 1 << 12, WAVE_WEIGHT = 40 };
 struct fast_launch {
     struct gpu *gpu;
     const struct workload *workload;
-    uint32_t threads; /* of this slice */
-    uint64_t turn;  /* instructions */
-    uint64_t slice; /* a worker claims no more after that many, for the JIT to have its turn */
+    uint32_t threads;    /* of this slice, like the next */
+    bool has_group_code; /* that suits the launch */
+    uint64_t turn;       /* instructions */
+    uint64_t slice;      /* a worker claims no more after that many, for the JIT to have its turn */
     struct worker *workers;
     /* Later streams are abandoned and earlier ones finished, so that the fault that is reported
      * does not depend on the threads' timing. */
@@ -28,7 +29,8 @@ struct worker {
     struct group *group;
     struct stream stream;
     struct gpu_counts counts; /* of this slice, like the next */
-    uint64_t interpreted; /* exact only for translated code */
+    struct launch_progress progress;
+    uint32_t failed_groups, groups_to_skip;
     uint64_t host_state;
     /* If it has any, the host's floating-point controls are as a wave of that MODE left them. */
     bool has_controls;
@@ -38,23 +40,33 @@ struct worker {
     struct error error;
 };
 
+static void take_controls(const struct worker *worker, struct wave *wave)
+{
+    if (worker->has_controls && worker->mode == wave->mode)
+        wave->alu = worker->controls;
+    else
+        alu_enter(wave);
+}
+
+static void leave_controls(struct worker *worker, const struct wave *wave)
+{
+    worker->has_controls = true;
+    worker->mode = wave->mode;
+    worker->controls = wave->alu;
+}
+
 static void run_turn(struct worker *worker, struct wave *wave)
 {
     const struct op *op = wave->op;
     const uint64_t turn_end = wave->executed + worker->launch->turn;
 
     wave->turn_end = turn_end;
-    if (worker->has_controls && worker->mode == wave->mode)
-        wave->alu = worker->controls;
-    else
-        alu_enter(wave);
+    take_controls(worker, wave);
     do {
-        worker->interpreted += !op->translated;
+        worker->progress.interpreted += !op->translated;
         op = (op->translated ? op->translated : op->run)(wave, op);
     } while (++wave->executed < turn_end && op);
-    worker->has_controls = true;
-    worker->mode = wave->mode;
-    worker->controls = wave->alu;
+    leave_controls(worker, wave);
     if (op)
         wave->op = op;
     if (op || (wave->state == WAVE_AT_BARRIER && wave->executed > worker->launch->turn))
@@ -106,12 +118,39 @@ static bool run_group(struct worker *worker)
     return states == 1u << WAVE_ENDED;
 }
 
+/* Where a group's guards keep failing, it is tried less often. */
+static bool run_group_at_once(struct worker *worker)
+{
+    enum { MOST_SKIPPED = 32 };
+    const struct workload *workload = worker->launch->workload;
+    struct wave *wave = worker->group->waves;
+
+    if (worker->groups_to_skip) {
+        worker->groups_to_skip--;
+        return false;
+    }
+    if (!workload->start_first_wave(workload->context, worker->stream.index, worker->group) ||
+        wave_must_stop(wave))
+        return false;
+    take_controls(worker, wave);
+    const bool has_run = !workload->code->run_group(wave, wave->op);
+    leave_controls(worker, wave);
+    worker->failed_groups = has_run ? 0 : worker->failed_groups + 1;
+    worker->groups_to_skip = MIN(worker->failed_groups / 8, MOST_SKIPPED);
+    worker->progress.groups_at_once += has_run;
+    worker->counts.waves += has_run * workload->waves_per_group;
+    worker->counts.instructions += wave->executed * workload->waves_per_group;
+    return has_run;
+}
+
 static bool run_stream(struct worker *worker, uint64_t index)
 {
     const struct workload *workload = worker->launch->workload;
 
     worker->stream.index = index;
     worker->stream.groups_started = 0;
+    if (worker->launch->has_group_code && run_group_at_once(worker))
+        return true;
     while (workload->next_group(workload->context, &worker->stream, worker->group)) {
         worker->stream.groups_started++;
         if (!run_group(worker))
@@ -139,8 +178,9 @@ static void run_streams(struct worker *worker)
     const uint64_t count = launch->workload->stream_count;
     uint64_t streams = 0, executed = 0;
 
-    for (uint64_t first, batch = 1; executed < launch->slice &&
-                                    (first = atomic_fetch_add(&launch->next_stream, batch)) < count;) {
+    for (uint64_t first, batch = 1;
+         executed < launch->slice &&
+         (first = atomic_fetch_add(&launch->next_stream, batch)) < count;) {
         const uint64_t end = MIN(first + batch, count);
         for (uint64_t index = first; index < end; index++) {
             if (!run_stream(worker, index)) {
@@ -150,7 +190,8 @@ static void run_streams(struct worker *worker)
         }
         streams += batch;
         executed = worker->counts.instructions;
-        batch = MIN(BATCH_INSTRUCTIONS * streams / (executed + streams), (count - end) / launch->threads / 4);
+        batch = MIN(BATCH_INSTRUCTIONS * streams / (executed + streams),
+                    (count - end) / launch->threads / 4);
         batch = CLAMP(batch, 1, MAX_BATCH);
     }
 }
@@ -164,7 +205,8 @@ static void prepare_worker(struct fast_launch *launch, uint32_t number)
     worker->group = group_create(&worker->arena, launch->gpu, workload,
                                  number * workload->waves_per_group, &worker->error);
     worker->group->memos = arena_array(&worker->arena, struct op_memo *, RECENT_PLACES);
-    worker->stream.data = arena_alloc(&worker->arena, align_up(workload->stream_bytes, CACHE_LINE_BYTES));
+    worker->stream.data =
+        arena_alloc(&worker->arena, align_up(workload->stream_bytes, CACHE_LINE_BYTES));
 }
 
 static void work(void *context, uint64_t number)
@@ -189,17 +231,27 @@ static struct launch_progress collect(struct fast_launch *launch, struct gpu_cou
     const uint64_t done = MIN(launch->next_stream, streams);
     struct launch_progress progress = {0};
 
-    for (struct worker *worker = launch->workers; worker < launch->workers + launch->threads; worker++) {
+    for (struct worker *worker = launch->workers; worker < launch->workers + launch->threads;
+         worker++) {
         progress.executed += worker->counts.instructions;
-        progress.interpreted += worker->interpreted;
+        progress.interpreted += worker->progress.interpreted;
+        progress.groups_at_once += worker->progress.groups_at_once;
         total->waves += worker->counts.waves;
         total->out_of_range += worker->counts.out_of_range;
         worker->counts = (struct gpu_counts){0};
-        worker->interpreted = 0;
+        worker->progress = (struct launch_progress){0};
     }
     total->instructions += progress.executed;
     progress.remaining = (streams - done) * (total->instructions / done);
     return progress;
+}
+
+static bool has_group_code(const struct gpu *gpu, const struct workload *workload)
+{
+    const struct code *code = workload->code;
+
+    return code->run_group && code->op_count <= gpu->options.step_limit &&
+           !memcmp(&code->group_shape, &workload->shape, sizeof workload->shape);
 }
 
 /* A draw that is likely to be short starts on one thread. A grid never does, as its groups may wait
@@ -208,14 +260,17 @@ static struct gpu_counts run_slices(struct fast_launch *launch, uint32_t workers
 {
     const struct workload *workload = launch->workload;
     struct gpu *gpu = launch->gpu;
-    struct jit *jit = gpu->accurate ? NULL : gpu->jit; /* whose translations are not for this engine */
+    struct jit *jit =
+        gpu->accurate ? NULL : gpu->jit; /* whose translations are not for this engine */
     struct gpu_counts total = {0};
 
     launch->slice = jit_update(jit, workload, (struct launch_progress){0});
     launch->threads = workload->code->was_short && workload->shader->stage != HW_CS ? 1 : workers;
     if (launch->threads < workers)
         launch->slice = MIN(launch->slice, SHORT_LAUNCH);
-    while (launch->next_stream < workload->stream_count && launch->first_faulted_stream == UINT64_MAX) {
+    while (launch->next_stream < workload->stream_count &&
+           launch->first_faulted_stream == UINT64_MAX) {
+        launch->has_group_code = has_group_code(gpu, workload);
         thread_pool_run(gpu->threads, launch->threads, work, launch);
         launch->slice = jit_update(jit, workload, collect(launch, &total));
         launch->threads = workers;
@@ -242,7 +297,7 @@ bool fast_run(struct gpu *gpu, const struct workload *workload, struct error *er
     gpu->counts.waves += total.waves;
     gpu->counts.out_of_range += total.out_of_range;
     for (struct worker *worker = launch.workers; worker < launch.workers + count; worker++) {
-        if (worker->error.status != STATUS_OK && !abandoned(worker))
+        if (worker->group && worker->stream.index == launch.first_faulted_stream)
             *error = worker->error;
         arena_free(&worker->arena);
     }

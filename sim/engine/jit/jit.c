@@ -26,6 +26,7 @@ struct jit {
     ARRAY(struct translation *) translations;
     struct translation *under_way; /* there is one at a time */
     uint64_t kept_bytes;
+    uint64_t groups_at_once;
     double speculated; /* in CPU seconds */
 };
 
@@ -46,7 +47,7 @@ void jit_destroy(struct jit *jit)
 
 struct jit_counts jit_counts(const struct jit *jit)
 {
-    struct jit_counts counts = {0};
+    struct jit_counts counts = {.groups_at_once = jit ? jit->groups_at_once : 0};
 
     for (uint32_t i = 0; jit && i < jit->translations.count; i++) {
         counts.ready += jit->translations.items[i]->state == TRANSLATION_READY;
@@ -197,6 +198,7 @@ uint64_t jit_update(struct jit *jit, const struct workload *workload,
                      : progress.executed        ? MAX_SLICE
                                                 : LOOKUP_HEAT;
 
+    jit->groups_at_once += progress.groups_at_once;
     if (jit->under_way && !process_is_running(&jit->under_way->process))
         finish_translating(jit);
     for (struct code *code = NULL; (code = code_next_in_launch(jit->gpu, code));) {

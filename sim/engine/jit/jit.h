@@ -10,9 +10,10 @@ void jit_destroy(struct jit *jit);
 
 /* Of a launch, in instructions. */
 struct launch_progress {
-    uint64_t executed;    /* since the last update */
-    uint64_t remaining;   /* an estimate; 0 if there is none */
-    uint64_t interpreted; /* those executed that translated code has left to the interpreter */
+    uint64_t executed;       /* since the last update */
+    uint64_t remaining;      /* an estimate; 0 if there is none */
+    uint64_t interpreted;    /* those executed that translated code has left to the interpreter */
+    uint64_t groups_at_once; /* that code.run_group has run */
 };
 
 /* For an engine to call before, between and after the slices of a launch, while no handler runs.
@@ -24,6 +25,7 @@ uint64_t jit_update(struct jit *jit, const struct workload *workload,
 /* How many pieces of code have been translated or found on disk, and for how many that failed. */
 struct jit_counts {
     uint32_t ready, failed;
+    uint64_t groups_at_once;
 };
 
 struct jit_counts jit_counts(const struct jit *jit);

@@ -21,7 +21,7 @@ struct jit_request {
     char target[TARGET_SPEC_BYTES];
     uint32_t host_path, approximation, use; /* the enums of those names, and enum code_use */
     uint32_t mode;                          /* with which waves start */
-    uint32_t row_lanes;                     /* as in struct workload */
+    struct grid_shape shape;
     uint32_t has_scratch, has_stretches, is_general;
     uint32_t op_count;
     uint32_t wave_bytes, op_bytes; /* the sizes of those structures, as a check of the build */
@@ -31,7 +31,8 @@ struct jit_request {
  * aligned address, and starts with room for a struct jit_runtime. */
 struct jit_reply {
     uint32_t code_bytes;
-    uint32_t function; /* the offset of an op_handler that takes each way in */
+    uint32_t function;       /* the offset of an op_handler that takes each way in */
+    uint32_t group_function; /* that of code.run_group, or 0 */
     uint32_t live_vgprs, has_guards;
 };
 

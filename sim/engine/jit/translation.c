@@ -38,18 +38,20 @@ struct bytes translation_request(struct arena *arena, const struct gpu *gpu,
     struct jit_request *request = arena_alloc(arena, size);
     uint8_t *const stretches = (uint8_t *)(request + 1);
 
-    *request = (struct jit_request){
-        .host_path = gpu->options.host_path,
-        .approximation = code->approximation,
-        .use = code->use,
-        .mode = mode_from_rsrc1(shader->rsrc1),
-        .row_lanes = code == workload->code && !gpu->accurate ? workload->row_lanes : 0,
-        .is_general = code->tier == TIER_GUARDED,
-        .has_scratch = shader->scratch.wave_bytes != 0,
-        .has_stretches = stretch_bytes != 0,
-        .op_count = code->op_count,
-        .wave_bytes = sizeof(struct wave),
-        .op_bytes = sizeof(struct op)};
+    *request = (struct jit_request){.host_path = gpu->options.host_path,
+                                    .approximation = code->approximation,
+                                    .use = code->use,
+                                    .mode = mode_from_rsrc1(shader->rsrc1),
+                                    .shape = code == workload->code && !gpu->accurate &&
+                                                     code->tier == TIER_INTERPRETED
+                                                 ? workload->shape
+                                                 : (struct grid_shape){0},
+                                    .is_general = code->tier == TIER_GUARDED,
+                                    .has_scratch = shader->scratch.wave_bytes != 0,
+                                    .has_stretches = stretch_bytes != 0,
+                                    .op_count = code->op_count,
+                                    .wave_bytes = sizeof(struct wave),
+                                    .op_bytes = sizeof(struct op)};
     target_write_spec(&code->target, request->target);
     if (stretch_bytes)
         steps_list_stretches(code, stretches);
@@ -168,12 +170,23 @@ static const struct op *interpret(struct wave *wave, const struct op *op)
     return op->run(wave, op);
 }
 
-void translation_install(const struct translation *translation, struct code *code)
+static op_handler *function_at(const struct translation *translation, uint32_t offset)
 {
-    const uint8_t *address = translation->host_code + translation->reply.function;
+    const uint8_t *address = translation->host_code + offset;
     op_handler *function;
 
     memcpy(&function, &address, sizeof function);
+    return function;
+}
+
+void translation_install(const struct translation *translation, struct code *code)
+{
+    op_handler *function = function_at(translation, translation->reply.function);
+
+    if (translation->reply.group_function) {
+        code->run_group = function_at(translation, translation->reply.group_function);
+        code->group_shape = ((const struct jit_request *)translation->request.data)->shape;
+    }
     code_unchain(code);
     for (uint32_t i = 0; i < code->op_count; i++) {
         if (translation->is_entry[i] && !code->ops[i].translated)

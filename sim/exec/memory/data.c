@@ -90,8 +90,8 @@ static bool move_byte(const struct memory_op *memory, struct access *piece, uint
     return moved;
 }
 
-bool HOST(memory_op_move_pieces)(struct memory_op *memory, uint32_t piece_bytes,
-                                 address_function *addresses_of)
+static bool move_pieces(struct memory_op *memory, uint32_t piece_bytes,
+                        address_function *addresses_of)
 {
     struct access piece = memory->access;
     struct address_rows rows;
@@ -108,6 +108,20 @@ bool HOST(memory_op_move_pieces)(struct memory_op *memory, uint32_t piece_bytes,
     }
     memory->wave->out_of_range += count_bits(outside);
     return moved;
+}
+
+/* A fault names the first lane that has one, in whichever piece. */
+bool HOST(memory_op_move_pieces)(struct memory_op *memory, uint32_t piece_bytes,
+                                 address_function *addresses_of)
+{
+    if (move_pieces(memory, piece_bytes, addresses_of))
+        return true;
+    foreach_lane (lane, memory->access.lanes) {
+        memory->access.lanes = UINT64_C(1) << lane;
+        if (!move_pieces(memory, piece_bytes, addresses_of))
+            break;
+    }
+    return false;
 }
 
 void HOST(memory_op_deliver)(struct memory_op *memory)

@@ -167,7 +167,8 @@ INLINE struct dwords load_at(const uint8_t *origin, vu32 offsets, uint32_t bytes
                                                   : gather(origin, offsets, bytes);
 }
 
-INLINE void store_at(uint8_t *origin, vu32 offsets, vmask active, struct dwords data, uint32_t bytes)
+INLINE void store_at(uint8_t *origin, vu32 offsets, vmask active, struct dwords data,
+                     uint32_t bytes)
 {
     if (are_all(active) && is_array(offsets, bytes))
         store_array(origin + offsets[0], data, bytes);
@@ -203,23 +204,23 @@ INLINE uint32_t store(uint32_t bytes, struct dwords data, ADDRESS_PARAMETERS)
 }
 
 /* gather and scatter are for a block that is not dense, and is known to be in range. */
-#define GENERAL_MOVES(bytes)                                                            \
-    CALLED_STEP(struct loaded, load_##bytes, ADDRESS_PARAMETERS)                        \
-    {                                                                                   \
-        return load(bytes, recent, base, limit, misaligned, low, high, active);         \
-    }                                                                                   \
-    CALLED_STEP(uint32_t, store_##bytes, ADDRESS_PARAMETERS, struct dwords data)        \
-    {                                                                                   \
-        return store(bytes, data, recent, base, limit, misaligned, low, high, active);  \
-    }                                                                                   \
-    CALLED_STEP(struct dwords, gather_##bytes, const uint8_t *origin, vu32 offsets)                                                       \
-    {                                                                                   \
-        return load_at(origin, offsets, bytes);                                \
-    }                                                                                   \
-    CALLED_STEP(void, scatter_##bytes, uint8_t *origin, vu32 offsets, \
-                vmask active, struct dwords data)                                       \
-    {                                                                                   \
-        store_at(origin, offsets, active, data, bytes);                        \
+#define GENERAL_MOVES(bytes)                                                           \
+    CALLED_STEP(struct loaded, load_##bytes, ADDRESS_PARAMETERS)                       \
+    {                                                                                  \
+        return load(bytes, recent, base, limit, misaligned, low, high, active);        \
+    }                                                                                  \
+    CALLED_STEP(uint32_t, store_##bytes, ADDRESS_PARAMETERS, struct dwords data)       \
+    {                                                                                  \
+        return store(bytes, data, recent, base, limit, misaligned, low, high, active); \
+    }                                                                                  \
+    CALLED_STEP(struct dwords, gather_##bytes, const uint8_t *origin, vu32 offsets)    \
+    {                                                                                  \
+        return load_at(origin, offsets, bytes);                                        \
+    }                                                                                  \
+    CALLED_STEP(void, scatter_##bytes, uint8_t *origin, vu32 offsets, vmask active,    \
+                struct dwords data)                                                    \
+    {                                                                                  \
+        store_at(origin, offsets, active, data, bytes);                                \
     }
 GENERAL_MOVES(1)
 GENERAL_MOVES(2)

@@ -82,14 +82,16 @@ bool access_may_be_scattered(const struct emitter *e, const struct op *op)
              !op->inst.memory.addr64);
 }
 
-/* Slices run one after another, so no lane may be able to see another's store. */
+/* Slices run one after another, so no lane may be able to see another's store. A workgroup's guards
+ * see to that. */
 enum fit access_fit(const struct emitter *e, const struct op *op)
 {
     const struct segment *segment = &e->segment;
     const struct opcode_info *info = opcode_info(op->inst.opcode);
     const uint32_t earlier = segment->stored | (info->flags & OPCODE_STORE ? segment->loaded : 0);
 
-    return segment_takes_vector_op(e, op, NEED_NOTHING) && !(earlier & spaces_of(info))
+    return segment_takes_vector_op(e, op, NEED_NOTHING) &&
+                   (e->is_group || !(earlier & spaces_of(info)))
                ? FITS
                : FITS_NEXT_SEGMENT;
 }

@@ -23,7 +23,7 @@ struct affine affine_uniform(LLVMValueRef value)
 
 bool affine_is_uniform(struct affine value)
 {
-    return LLVMIsNull(value.steps[ALONG_ROW]) && LLVMIsNull(value.steps[DOWN_ROWS]);
+    return LLVMIsNull(value.steps[ALONG_ROW]) && LLVMIsNull(value.steps[DOWN_ROWS]) && !value.width;
 }
 
 void affine_guard(struct affine_builder *b, LLVMValueRef failure)
@@ -40,10 +40,15 @@ void affine_guard_at_most(struct affine_builder *b, LLVMValueRef value, LLVMValu
                  LLVMBuildLShr(b->at, LLVMBuildSub(b->at, limit, value, ""), like(value, 63), ""));
 }
 
+void affine_refute(struct affine_builder *b)
+{
+    affine_guard(b, LLVMConstAllOnes(b->i64));
+}
+
 /* Returns the value, for the caller to go on with. */
 static struct affine refute(struct affine_builder *b, struct affine value)
 {
-    affine_guard(b, LLVMConstAllOnes(b->i64));
+    affine_refute(b);
     return value;
 }
 
@@ -52,6 +57,8 @@ static struct affine resize(const struct affine_builder *b, struct affine value,
     value.base = LLVMBuildIntCast2(b->at, value.base, type, false, "");
     foreach_axis(axis) value.steps[axis] =
         LLVMBuildIntCast2(b->at, value.steps[axis], type, false, "");
+    if (value.width)
+        value.width = LLVMBuildIntCast2(b->at, value.width, type, false, "");
     value.never_wraps = false;
     return value;
 }
@@ -65,8 +72,10 @@ static LLVMValueRef offset_of(LLVMBuilderRef at, struct affine value, LLVMValueR
 
 LLVMValueRef affine_spread(const struct affine_builder *b, struct affine value)
 {
+    if (value.width)
+        return value.width;
     return offset_of(b->at, value, like(value.base, b->row_lanes - 1),
-                     like(value.base, WAVE_LANES / b->row_lanes - 1));
+                     like(value.base, b->rows - 1));
 }
 
 LLVMValueRef affine_in_lane(const struct affine_builder *b, LLVMBuilderRef at, struct affine value,
@@ -74,10 +83,9 @@ LLVMValueRef affine_in_lane(const struct affine_builder *b, LLVMBuilderRef at, s
 {
     lane = LLVMBuildIntCast2(at, lane, LLVMTypeOf(value.base), false, "");
     LLVMValueRef width = like(lane, b->row_lanes);
-    LLVMValueRef offset = b->row_lanes == WAVE_LANES
-                              ? times(at, value.steps[ALONG_ROW], lane)
-                              : offset_of(at, value, LLVMBuildURem(at, lane, width, ""),
-                                          LLVMBuildUDiv(at, lane, width, ""));
+    LLVMValueRef offset = b->rows == 1 ? times(at, value.steps[ALONG_ROW], lane)
+                                       : offset_of(at, value, LLVMBuildURem(at, lane, width, ""),
+                                                   LLVMBuildUDiv(at, lane, width, ""));
     return LLVMBuildAdd(at, value.base, offset, "");
 }
 
@@ -181,7 +189,7 @@ static uint32_t count_of(struct affine_builder *b, struct affine count)
     if (affine_is_uniform(count) && LLVMIsAConstantInt(count.base) &&
         LLVMConstIntGetZExtValue(count.base) < 32)
         return (uint32_t)LLVMConstIntGetZExtValue(count.base);
-    refute(b, count);
+    affine_refute(b);
     return 0;
 }
 
@@ -256,22 +264,32 @@ static struct affine disjunction(struct affine_builder *b, struct affine x, stru
     return sum(b, x, y);
 }
 
-/* The greater or the less. One that varies must win in every lane, as it does away from the edges
- * of an image. */
-static struct affine choice(struct affine_builder *b, struct affine x, struct affine bound,
+static LLVMValueRef choose(const struct affine_builder *b, LLVMValueRef x, LLVMValueRef y,
+                           bool wants_greater)
+{
+    return LLVMBuildSelect(
+        b->at, LLVMBuildICmp(b->at, wants_greater ? LLVMIntSGT : LLVMIntSLT, x, y, ""), x, y, "");
+}
+
+/* The greater or the less. If one alone varies, it must win in every lane, as it does away from the
+ * edges of an image. Compilers join the tests of two coordinates by choosing between them. */
+static struct affine choice(struct affine_builder *b, struct affine x, struct affine y,
                             bool wants_greater, bool is_signed)
 {
-    put_uniform_last(b, &x, &bound);
-    const struct affine wide = extend(b, x, 32, is_signed);
-    LLVMValueRef limit = extend(b, bound, 32, is_signed).base;
+    if (affine_is_uniform(x))
+        put_uniform_last(b, &x, &y);
+    const struct affine wide = extend(b, x, 32, is_signed), other = extend(b, y, 32, is_signed);
 
-    if (affine_is_uniform(x)) {
-        LLVMValueRef wins =
-            LLVMBuildICmp(b->at, wants_greater ? LLVMIntSGT : LLVMIntSLT, wide.base, limit, "");
-        return affine_uniform(LLVMBuildSelect(b->at, wins, x.base, bound.base, ""));
+    if (affine_is_uniform(x) || !affine_is_uniform(y)) {
+        struct affine result = affine_uniform(choose(b, wide.base, other.base, wants_greater));
+        if (!affine_is_uniform(y))
+            result.width =
+                LLVMBuildSub(b->at, choose(b, last_of(b, wide), last_of(b, other), wants_greater),
+                             result.base, "");
+        return resize(b, result, b->i32);
     }
-    affine_guard_at_most(b, wants_greater ? limit : last_of(b, wide),
-                         wants_greater ? wide.base : limit);
+    affine_guard_at_most(b, wants_greater ? other.base : last_of(b, wide),
+                         wants_greater ? wide.base : other.base);
     x.never_wraps = true;
     return x;
 }
@@ -385,7 +403,7 @@ static struct affine_results multiply_24(const struct application *a)
 static struct affine_results multiply_64(const struct application *a)
 {
     if (a->wants_carry)
-        refute(a->b, a->s0);
+        affine_refute(a->b);
     return split(a->b, sum(a->b, wide_product(a, 32), join(a->b, a->words[2])));
 }
 
@@ -449,6 +467,46 @@ static struct affine_results middle(const struct application *a)
     return word(median(a->b, a->s0, a->s1, a->s2, a->is_signed));
 }
 
+static struct affine compared(const struct application *a, uint32_t slot)
+{
+    return a->words[slot][1].base ? join(a->b, a->words[slot])
+                                  : extend(a->b, a->words[slot][0], 32, a->is_signed);
+}
+
+/* An order that holds in the first lane and in the last holds in all. */
+static LLVMValueRef order(const struct application *a, LLVMIntPredicate predicate)
+{
+    struct affine_builder *b = a->b;
+    const struct affine x = compared(a, 0), y = compared(a, 1);
+    LLVMValueRef first = LLVMBuildICmp(b->at, predicate, x.base, y.base, "");
+    LLVMValueRef last = LLVMBuildICmp(b->at, predicate, last_of(b, x), last_of(b, y), "");
+
+    if (!affine_is_uniform(x) && !affine_is_uniform(y))
+        affine_refute(b);
+    affine_guard(b, LLVMBuildZExt(b->at, LLVMBuildXor(b->at, first, last, ""), b->i64, ""));
+    return LLVMBuildZExt(b->at, first, b->i32, "");
+}
+
+static struct affine_results truth(LLVMValueRef bit)
+{
+    return (struct affine_results){.carry = affine_uniform(bit)};
+}
+
+static struct affine_results less(const struct application *a)
+{
+    return truth(order(a, a->is_signed ? LLVMIntSLT : LLVMIntULT));
+}
+
+static struct affine_results at_most(const struct application *a)
+{
+    return truth(order(a, LLVMIntULE));
+}
+
+static struct affine_results equal(const struct application *a)
+{
+    return truth(LLVMBuildXor(a->b->at, order(a, LLVMIntULE), order(a, LLVMIntULT), ""));
+}
+
 static const struct rule {
     const char *meaning;
     struct affine_results (*apply)(const struct application *a);
@@ -486,6 +544,12 @@ static const struct rule {
     {"v_max_i32", maximum, true},
     {"v_med3_u32", middle},
     {"v_med3_i32", middle, true},
+    {"v_cmp_lt_i32", less, true},
+    {"v_cmp_lt_i64", less, true},
+    {"v_cmp_lt_u64", less},
+    {"v_cmp_le_u32", at_most},
+    {"v_cmp_eq_u32", equal},
+    {"v_cmp_eq_u64", equal},
 };
 
 static const struct rule *rule_of(const struct op *op)
@@ -520,8 +584,18 @@ struct affine_results affine_apply(struct affine_builder *b, const struct op *op
                                    const struct affine_sources *sources, bool wants_carry)
 {
     const struct rule *rule = rule_of(op);
+    struct affine_results results = rule->apply(
+        &(struct application){b, sources->words, sources->words[0][0], sources->words[1][0],
+                              sources->words[2][0], wants_carry, rule->is_signed});
+    const bool takes_ranges =
+        rule->apply == minimum || rule->apply == maximum || !results.words->base;
 
-    return rule->apply(&(struct application){b, sources->words, sources->words[0][0],
-                                             sources->words[1][0], sources->words[2][0],
-                                             wants_carry, rule->is_signed});
+    for (uint32_t slot = 0; slot < VALU_SOURCES; slot++) {
+        if ((sources->words[slot][0].width && !takes_ranges) || sources->words[slot][1].width)
+            affine_refute(b);
+    }
+    if (op->alu.inverted)
+        results.carry.base =
+            LLVMBuildXor(b->at, results.carry.base, like(results.carry.base, 1), "");
+    return results;
 }

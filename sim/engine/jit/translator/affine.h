@@ -18,12 +18,15 @@ struct affine {
     LLVMValueRef base; /* NULL if the value is not affine */
     LLVMValueRef steps[WAVE_AXES];
     bool never_wraps;
+    /* Not NULL if only this is known, which will do for a comparison: that it lies from the base to
+     * this much more. */
+    LLVMValueRef width;
 };
 
 struct affine_builder {
     LLVMBuilderRef at;
     LLVMTypeRef i32, i64;
-    uint32_t row_lanes;
+    uint32_t row_lanes, rows; /* of the wave, or of the workgroup that stands for one */
     bool predicts;
     bool is_refuted;       /* a guard is known to fail */
     LLVMValueRef failures; /* an i64 that is 0 if the guards hold; NULL without any */
@@ -35,7 +38,7 @@ struct affine_sources {
 };
 
 struct affine_results {
-    struct affine words[2], carry;
+    struct affine words[2], carry; /* a comparison has only the last */
 };
 
 struct affine affine_uniform(LLVMValueRef value);
@@ -44,6 +47,7 @@ bool affine_is_uniform(struct affine value);
 /* Guards that the i64 is 0, or that one below 2^63 is at most another. */
 void affine_guard(struct affine_builder *b, LLVMValueRef failure);
 void affine_guard_at_most(struct affine_builder *b, LLVMValueRef value, LLVMValueRef limit);
+void affine_refute(struct affine_builder *b); /* a guard that fails */
 
 /* From i32 to i64, guarding that it does not wrap. */
 struct affine affine_widen(struct affine_builder *b, struct affine value);

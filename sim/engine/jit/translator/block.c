@@ -85,9 +85,14 @@ static struct block find_block(struct emitter *e, const struct op *op, uint32_t 
     }
     LLVMValueRef base =
         LLVMBuildAdd(at, window.base, LLVMBuildShl(at, high, ir_i64(e, 32), ""), "");
+    LLVMValueRef first = find_on_host(e, op, LLVMBuildAdd(at, base, start, ""), size);
+    if (e->is_group)
+        group_note_reach(e, (struct reach){{LLVMBuildPtrToInt(at, first, e->i64, ""),
+                                            {wide.steps[ALONG_ROW], wide.steps[DOWN_ROWS]}},
+                                           info->bytes,
+                                           info->flags & OPCODE_STORE});
     low.base = ir_i32(e, 0);
-    return (struct block){find_on_host(e, op, LLVMBuildAdd(at, base, start, ""), size), low,
-                          info->format != FORMAT_DS && !access_expects_scratch(e, op)};
+    return (struct block){first, low, info->format != FORMAT_DS && !access_expects_scratch(e, op)};
 }
 
 /* UINT32_MAX unless it is a constant. */
@@ -100,13 +105,15 @@ static uint32_t stride_of(const struct block *block)
 static LLVMValueRef place_of_vector(const struct emitter *e, const struct block *block, uint32_t k)
 {
     LLVMValueRef offset =
-        affine_in_lane(&e->segment.guards, e->loop, block->offsets, segment_first_lane(e, k));
+        affine_in_lane(&e->segment.guards, e->loop, block->offsets, segment_first_item(e, k));
     LLVMValueRef first =
         LLVMBuildGEP2(e->loop, e->i8, block->first, VALUES(ir_resize(e->loop, offset, e->i64)), "");
-    const uint32_t stride = block->streams && stride_of(block) <= MAX_PREFETCHED_STRIDE ? stride_of(block) : 0;
+    const uint32_t stride =
+        block->streams && stride_of(block) <= MAX_PREFETCHED_STRIDE ? stride_of(block) : 0;
 
     for (uint32_t at = 0; at < stride * e->lanes; at += CACHE_LINE_BYTES)
-        library_call(e, e->loop, "prefetch", VALUES(ir_offset(e, e->loop, first, at + stride * WAVE_LANES)));
+        library_call(e, e->loop, "prefetch",
+                     VALUES(ir_offset(e, e->loop, first, at + stride * WAVE_LANES)));
     return first;
 }
 
@@ -126,9 +133,7 @@ static LLVMValueRef load_vector(const struct emitter *e, const struct block *blo
     LLVMValueRef first = place_of_vector(e, block, k);
 
     if (stride > MAX_DENSE_STRIDE || (bytes >= 4 && stride % 4))
-        return move_apart(
-            e, "gather", bytes,
-            VALUES(first, affine_distances(e, block->offsets)));
+        return move_apart(e, "gather", bytes, VALUES(first, affine_distances(e, block->offsets)));
     return library_call(e, e->loop, "load_block",
                         VALUES(first, ir_i32(e, stride), block->offsets.steps[DOWN_ROWS],
                                ir_i32(e, e->segment.guards.row_lanes), ir_i32(e, bytes)));

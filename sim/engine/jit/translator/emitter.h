@@ -20,6 +20,7 @@
 #include "sim/engine/jit/translator/strides.h"
 
 #define FUNCTION_SYMBOL "translation"
+#define GROUP_FUNCTION_SYMBOL "group_translation"
 #define RUNTIME_SYMBOL "runtime"
 
 /* Two hide the latency of each other. More would need more registers, and take longer to compile.
@@ -50,7 +51,7 @@ enum memory_space { SPACE_GLOBAL = 1 << 0, SPACE_LDS = 1 << 1 };
 struct segment {
     uint32_t mode;
     LLVMBasicBlockRef opening, first_before, header, first_loop, first_after;
-    LLVMValueRef first_lane;             /* of the slice */
+    LLVMValueRef first_item, first_lane; /* of the slice */
     const struct op *first_op, *last_op; /* NULL while it is empty */
     uint32_t uncounted;                  /* the emitter's, at the first */
     const struct op *last_vector_op;
@@ -70,7 +71,15 @@ struct segment {
     struct vgpr_value vgprs[VGPR_HARDWARE_COUNT];
 };
 
+/* The bytes that an access reaches on the host. */
+struct reach {
+    struct affine places; /* i64 */
+    uint32_t bytes;
+    bool stores;
+};
+
 struct emitter {
+    struct arena *arena;
     const struct jit_request *request;
     const struct code *code;
     const struct op_facts *facts;
@@ -80,6 +89,8 @@ struct emitter {
     uint32_t uncounted; /* ops that wave->executed does not have yet */
     uint8_t *is_way_in; /* by op */
     bool has_guards;
+    bool is_group; /* see group.c */
+    ARRAY(struct reach) reaches;
 
     LLVMContextRef context;
     LLVMModuleRef module, steps;
@@ -134,6 +145,10 @@ void ir_call_runtime(const struct emitter *e, LLVMBuilderRef at, size_t member,
 
 /* False if the host path was not built. */
 bool library_open(struct emitter *e);
+
+/* For the same CPU as the steps. */
+LLVMValueRef library_add_function(const struct emitter *e, const char *name);
+
 bool library_has(const struct emitter *e, const char *name);
 
 /* Integers are resized to fit, and a structure stands for its members. */
@@ -156,7 +171,9 @@ void segment_split(struct emitter *e);
 void segment_enter_loop(struct emitter *e, const struct op *op);
 
 #define foreach_vector_of_slice(k) for (uint32_t k = 0; k < SLICE_VECTORS; k++)
+/* Of vector k, within its wave and within all that the loop goes over. */
 LLVMValueRef segment_first_lane(const struct emitter *e, uint32_t k);
+LLVMValueRef segment_first_item(const struct emitter *e, uint32_t k);
 
 struct slice slice_of_zeros(const struct emitter *e);
 
@@ -188,6 +205,10 @@ void segment_run_handler(struct emitter *e, const struct op *op);
 /* linear.c: affine values in registers. */
 
 struct affine_builder affine_builder_at(const struct emitter *e, LLVMBuilderRef at);
+
+/* What a VGPR starts with, if the first lane has that. It is not affine if that is not known. */
+struct affine affine_local_id(const struct emitter *e, uint32_t vgpr, LLVMValueRef first);
+
 bool carry_is_live(const struct emitter *e, const struct op *op);
 
 /* Whether affine_read can give each VGPR of the operand, or the mask, before the loop. */
@@ -217,6 +238,25 @@ extern const struct op_family salu_family, smem_family, linear_family, valu_fami
 bool segment_takes_vector_op(const struct emitter *e, const struct op *op, enum alu_need need);
 
 /* function.c */
-void emit_function(struct arena *arena, struct emitter *e);
+
+/* Adds a function, and leaves `after` in it. */
+void function_begin(struct emitter *e, const char *name);
+void emit_function(struct emitter *e);
+
+/* NULL if the op is left to its handler. */
+const struct op_family *family_of(const struct emitter *e, const struct op *op, enum fit *fit);
+
+/* NULL unless the op is a branch that stays in this code. */
+LLVMValueRef branch_condition(struct emitter *e, LLVMBuilderRef at, const struct op *op);
+LLVMValueRef has_other_mode(const struct emitter *e, uint32_t mode);
+
+/* group.c */
+
+/* Adds it if the code suits. It returns NULL, or the first op if a guard fails. */
+void emit_group_function(struct emitter *e);
+
+/* The next op if no conditional branch is taken, or NULL. */
+const struct op *group_path_next(const struct op *op);
+void group_note_reach(struct emitter *e, struct reach reach);
 
 #endif

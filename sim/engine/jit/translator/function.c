@@ -50,8 +50,7 @@ static void go_to(const struct walk *walk, const struct op *from, const struct o
     LLVMBuildBr(e->after, walk->blocks[index_of(e, to)]);
 }
 
-/* NULL unless the op is a branch that stays in this code. */
-static LLVMValueRef branch_condition(struct emitter *e, const struct op *op)
+LLVMValueRef branch_condition(struct emitter *e, LLVMBuilderRef at, const struct op *op)
 {
     static const struct {
         enum opcode if_zero, otherwise;
@@ -64,7 +63,7 @@ static LLVMValueRef branch_condition(struct emitter *e, const struct op *op)
     for (size_t i = 0; op->branch_target && i < COUNT_OF(tests); i++) {
         if (opcode == tests[i].if_zero || opcode == tests[i].otherwise)
             return (opcode == tests[i].if_zero ? LLVMBuildIsNull : LLVMBuildIsNotNull)(
-                e->after, sgpr_read(e, tests[i].sgpr, tests[i].dwords), "");
+                at, sgpr_read(e, tests[i].sgpr, tests[i].dwords), "");
     }
     return op->branch_target && opcode == OP_s_branch ? LLVMConstAllOnes(e->i1) : NULL;
 }
@@ -92,7 +91,7 @@ static LLVMValueRef interpret(const struct emitter *e, LLVMValueRef op)
                           VALUES(e->wave, op), "");
 }
 
-static LLVMValueRef has_other_mode(const struct emitter *e, uint32_t mode)
+LLVMValueRef has_other_mode(const struct emitter *e, uint32_t mode)
 {
     return LLVMBuildICmp(e->after, LLVMIntNE,
                          ir_load(e, e->after, e->i32, e->wave, offsetof(struct wave, mode)),
@@ -140,8 +139,7 @@ static bool spoils_handlers(const struct emitter *e, const struct op *op)
     return false;
 }
 
-static const struct op_family *family_of(const struct emitter *e, const struct op *op,
-                                         enum fit *fit)
+const struct op_family *family_of(const struct emitter *e, const struct op *op, enum fit *fit)
 {
     static const struct op_family *const families[] = {
         &salu_family,   &smem_family,  &linear_family, &valu_family,
@@ -205,7 +203,7 @@ static void add_to_segment(const struct walk *walk, const struct op *op,
 static bool emit_op(const struct walk *walk, const struct op *op)
 {
     struct emitter *e = walk->e;
-    LLVMValueRef condition = branch_condition(e, op);
+    LLVMValueRef condition = branch_condition(e, e->after, op);
     enum fit fit = FITS;
     const struct op_family *family = family_of(e, op, &fit);
 
@@ -281,30 +279,33 @@ static void emit_entries(const struct walk *walk, LLVMValueRef op)
     }
 }
 
-void emit_function(struct arena *arena, struct emitter *e)
+void function_begin(struct emitter *e, const char *name)
 {
-    struct walk walk = {e, arena_array(arena, LLVMBasicBlockRef, e->code->op_count)};
-    LLVMBuilderRef *builders[] = {&e->variables, &e->before, &e->loop, &e->after};
-    LLVMValueRef op = LLVMGetParam(e->function, 1);
-
-    for (size_t i = 0; i < COUNT_OF(builders); i++)
-        *builders[i] = LLVMCreateBuilderInContext(e->context);
+    e->function = library_add_function(e, name);
     LLVMPositionBuilderAtEnd(e->after, ir_block(e));
     e->wave = LLVMGetParam(e->function, 0);
     e->vgprs = ir_load(e, e->after, e->pointer, e->wave, offsetof(struct wave, vgpr));
     e->sgprs = ir_load(e, e->after, e->pointer, e->wave, offsetof(struct wave, sgpr));
     e->group = ir_load(e, e->after, e->pointer, e->wave, offsetof(struct wave, group));
-    e->own_code = ir_load(e, e->after, e->pointer, op, offsetof(struct op, code));
+    e->own_code =
+        ir_load(e, e->after, e->pointer, LLVMGetParam(e->function, 1), offsetof(struct op, code));
     e->ops = ir_load(e, e->after, e->pointer, e->own_code, offsetof(struct code, ops));
     LLVMPositionBuilderBefore(e->variables, e->vgprs);
+}
 
+void emit_function(struct emitter *e)
+{
+    struct walk walk = {e, arena_array(e->arena, LLVMBasicBlockRef, e->code->op_count)};
+
+    e->strides = strides_predict(e->arena, e);
+    function_begin(e, FUNCTION_SYMBOL);
     for (uint32_t i = 0; i < e->code->op_count; i++) {
         if (e->stretches ? is_entry(e, i) : e->facts[i].is_reached && e->facts[i].starts_block)
             walk.blocks[i] = ir_block(e);
     }
-    e->is_way_in = arena_array(arena, uint8_t, e->code->op_count);
+    e->is_way_in = arena_array(e->arena, uint8_t, e->code->op_count);
     walk.unexpected = ir_block(e);
-    emit_entries(&walk, op);
+    emit_entries(&walk, LLVMGetParam(e->function, 1));
     for (uint32_t i = 0; i < e->code->op_count; i++) {
         if (!walk.blocks[i])
             continue;
@@ -314,6 +315,4 @@ void emit_function(struct arena *arena, struct emitter *e)
         else
             emit_block(&walk, &e->code->ops[i]);
     }
-    for (size_t i = 0; i < COUNT_OF(builders); i++)
-        LLVMDisposeBuilder(*builders[i]);
 }

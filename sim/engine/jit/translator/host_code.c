@@ -85,13 +85,16 @@ static bool relocate(const struct image *image, Elf_Scn *section, struct error *
     return true;
 }
 
-static uint32_t find_function(const struct image *image, Elf_Scn *table)
+/* 0 if there is none. */
+static uint32_t find_function(const struct image *image, Elf_Scn *table, const char *name)
 {
-    uint64_t index = 0;
+    const GElf_Shdr header = header_of(table);
 
-    while (strcmp(symbol_at(image, table, index).name, FUNCTION_SYMBOL) != 0)
-        index++;
-    return (uint32_t)symbol_at(image, table, index).offset;
+    for (uint64_t index = 0; index < header.sh_size / header.sh_entsize; index++) {
+        if (strcmp(symbol_at(image, table, index).name, name) == 0)
+            return (uint32_t)symbol_at(image, table, index).offset;
+    }
+    return 0;
 }
 
 static bool link_object(struct arena *arena, LLVMMemoryBufferRef object, struct host_code *code,
@@ -106,8 +109,10 @@ static bool link_object(struct arena *arena, LLVMMemoryBufferRef object, struct 
     for (Elf_Scn *section = NULL; linked && (section = elf_nextscn(image.elf, section));) {
         if (header_of(section).sh_type == SHT_RELA)
             linked = relocate(&image, section, error);
-        else if (header_of(section).sh_type == SHT_SYMTAB)
-            code->function = find_function(&image, section);
+        if (header_of(section).sh_type != SHT_SYMTAB)
+            continue;
+        code->function = find_function(&image, section, FUNCTION_SYMBOL);
+        code->group_function = find_function(&image, section, GROUP_FUNCTION_SYMBOL);
     }
     code->bytes = (struct bytes){image.bytes, image.size};
     elf_end(image.elf);

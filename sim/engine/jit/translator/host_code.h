@@ -8,7 +8,7 @@
 
 struct host_code {
     struct bytes bytes; /* as protocol.h describes */
-    uint32_t function;
+    uint32_t function, group_function;
 };
 
 bool host_code_generate(struct arena *arena, LLVMModuleRef module, struct host_code *code,

@@ -41,25 +41,24 @@ static LLVMValueRef find_step(const struct emitter *e, const char *name)
     return LLVMGetNamedFunction(e->steps, symbol);
 }
 
-/* The function is for the same CPU as the steps, and assumes as little of denormals. */
-static void add_function(struct emitter *e)
+/* It assumes as little of denormals as they do. */
+LLVMValueRef library_add_function(const struct emitter *e, const char *name)
 {
     static const char *const shared[] = {"target-cpu", "target-features", "tune-cpu",
                                          "denormal-fp-math"};
     static const char nounwind[] = "nounwind";
+    LLVMValueRef function = LLVMAddFunction(e->module, name, e->handler);
 
-    e->function = LLVMAddFunction(e->module, FUNCTION_SYMBOL, e->handler);
     for (size_t i = 0; i < COUNT_OF(shared); i++)
-        LLVMAddAttributeAtIndex(e->function, LLVMAttributeFunctionIndex,
+        LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
                                 LLVMGetStringAttributeAtIndex(find_step(e, "select"),
                                                               LLVMAttributeFunctionIndex, shared[i],
                                                               strlen(shared[i])));
     LLVMAddAttributeAtIndex(
-        e->function, LLVMAttributeFunctionIndex,
+        function, LLVMAttributeFunctionIndex,
         LLVMCreateEnumAttribute(e->context,
                                 LLVMGetEnumAttributeKindForName(nounwind, sizeof nounwind - 1), 0));
-    e->runtime = LLVMAddGlobal(e->module, e->i8, RUNTIME_SYMBOL);
-    LLVMSetVisibility(e->runtime, LLVMHiddenVisibility);
+    return function;
 }
 
 static void make_types(struct emitter *e)
@@ -93,7 +92,12 @@ bool library_open(struct emitter *e)
     LLVMSetTarget(e->module, LLVMGetTarget(e->steps));
     LLVMSetDataLayout(e->module, LLVMGetDataLayoutStr(e->steps));
     make_types(e);
-    add_function(e);
+    e->variables = LLVMCreateBuilderInContext(e->context);
+    e->before = LLVMCreateBuilderInContext(e->context);
+    e->loop = LLVMCreateBuilderInContext(e->context);
+    e->after = LLVMCreateBuilderInContext(e->context);
+    e->runtime = LLVMAddGlobal(e->module, e->i8, RUNTIME_SYMBOL);
+    LLVMSetVisibility(e->runtime, LLVMHiddenVisibility);
     return true;
 }
 
@@ -158,7 +162,7 @@ bool library_link(struct emitter *e)
         return false;
     for (LLVMValueRef each = LLVMGetFirstFunction(e->module); each;
          each = LLVMGetNextFunction(each)) {
-        if (!LLVMIsDeclaration(each) && each != e->function)
+        if (LLVMGetLinkage(each) == LLVMLinkOnceODRLinkage)
             LLVMSetLinkage(each, LLVMInternalLinkage);
     }
     return true;

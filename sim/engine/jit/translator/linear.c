@@ -3,8 +3,24 @@
 
 struct affine_builder affine_builder_at(const struct emitter *e, LLVMBuilderRef at)
 {
-    return (struct affine_builder){at, e->i32, e->i64,
-                                   e->request->row_lanes ? e->request->row_lanes : WAVE_LANES};
+    const struct grid_shape *shape = &e->request->shape;
+    const uint32_t row_lanes = shape->row_lanes ? shape->row_lanes : WAVE_LANES;
+
+    if (e->is_group)
+        return (struct affine_builder){at, e->i32, e->i64, shape->size[0], shape->size[1]};
+    return (struct affine_builder){at, e->i32, e->i64, row_lanes, WAVE_LANES / row_lanes};
+}
+
+struct affine affine_local_id(const struct emitter *e, uint32_t vgpr, LLVMValueRef first)
+{
+    const struct grid_shape *shape = &e->request->shape;
+    struct affine id = affine_uniform(first);
+
+    if (vgpr >= shape->id_vgprs || !(e->is_group || shape->row_lanes))
+        return e->is_group ? id : (struct affine){0};
+    if (vgpr == ALONG_ROW || (vgpr == DOWN_ROWS && affine_builder_at(e, NULL).rows > 1))
+        id.steps[vgpr] = ir_i32(e, 1);
+    return id;
 }
 
 bool carry_is_live(const struct emitter *e, const struct op *op)
@@ -78,6 +94,8 @@ struct affine affine_read(struct emitter *e, uint32_t number, struct affine pred
 
     if (!value->base)
         *value = measure(e, number, predicted);
+    if (value->width && !predicted.width)
+        affine_refute(&e->segment.guards);
     value->base = as_predicted(e, value->base, predicted.base);
     for (uint32_t axis = 0; axis < WAVE_AXES; axis++)
         value->steps[axis] = as_predicted(e, value->steps[axis], predicted.steps[axis]);
@@ -104,7 +122,7 @@ LLVMValueRef affine_vector(const struct emitter *e, struct affine value, uint32_
     if (affine_is_uniform(value))
         return ir_splat(e, e->before, value.base);
     LLVMValueRef first =
-        affine_in_lane(&e->segment.guards, e->loop, value, segment_first_lane(e, k));
+        affine_in_lane(&e->segment.guards, e->loop, value, segment_first_item(e, k));
     return LLVMBuildAdd(e->loop, ir_splat(e, e->loop, first), affine_distances(e, value), "");
 }
 
@@ -168,6 +186,8 @@ static void linear_emit(struct emitter *e, const struct op *op)
     }
     const struct affine_results results =
         affine_apply(&e->segment.guards, op, &sources, carry_is_live(e, op));
+    if (results.words->width && !e->is_group)
+        affine_refute(&e->segment.guards);
     for (uint32_t i = 0; i < inst->dst.dwords; i++)
         e->segment.vgprs[inst->dst.value + i] =
             (struct vgpr_value){.affine = results.words[i], .is_dirty = true};

@@ -45,7 +45,8 @@ static const struct code *decode(struct gpu *gpu, const struct jit_request *requ
 static bool reply(const struct emitter *e, const struct host_code *host, struct error *error)
 {
     const struct jit_reply header = {(uint32_t)host->bytes.size, host->function,
-                                     flow_live_vgprs(e->facts), e->has_guards};
+                                     host->group_function, flow_live_vgprs(e->facts),
+                                     e->has_guards};
 
     fwrite(&header, sizeof header, 1, stdout);
     fwrite(e->is_way_in, 1, e->code->op_count, stdout);
@@ -72,8 +73,9 @@ static bool translate(struct arena *arena, struct error *error)
     if (!e->code)
         return false;
     e->facts = flow_analyse(arena, e->code, e->request);
-    e->strides = strides_predict(arena, e);
-    emit_function(arena, e);
+    e->arena = arena;
+    emit_function(e);
+    emit_group_function(e);
     return (library_link(e) || fail(error, STATUS_UNSUPPORTED, "cannot link the steps")) &&
            host_code_generate(arena, e->module, &host, error) && reply(e, &host, error);
 }

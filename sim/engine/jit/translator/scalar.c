@@ -106,21 +106,45 @@ static enum fit smem_fit(const struct emitter *e, const struct op *op)
         info->access & ~ACCESS_BUFFER || inst_writes_exec(inst) ||
         inst_reads(&e->code->target, inst, EXEC_OPERAND))
         return FITS_NOWHERE;
-    return reads_late(e, inst) || e->segment.stored & SPACE_GLOBAL ? FITS_NEXT_SEGMENT : FITS;
+    return reads_late(e, inst) || (e->segment.stored & SPACE_GLOBAL && !e->is_group)
+               ? FITS_NEXT_SEGMENT
+               : FITS;
 }
 
-/* Returns where the dwords are. */
+/* These two return where the dwords are. */
 static LLVMValueRef load_by_handler(struct emitter *e, const struct op *op,
-                                    const LLVMValueRef operands[SCALAR_LOAD_OPERANDS])
+                                    const LLVMValueRef operands[SCALAR_LOAD_OPERANDS],
+                                    LLVMValueRef is_missed, LLVMValueRef on_host)
 {
-    LLVMValueRef row = ir_offset(e, e->before, e->vgprs, -VGPR_BYTES);
+    LLVMBuilderRef at = e->before;
 
+    if (!e->segment.out_of_range)
+        e->segment.out_of_range =
+            ir_load(e, at, e->i64, e->wave, offsetof(struct wave, out_of_range));
+    LLVMBasicBlockRef from[] = {LLVMGetInsertBlock(at), NULL};
+    LLVMBasicBlockRef join = ir_rarely(e, at, is_missed);
+    LLVMValueRef row = ir_offset(e, at, e->vgprs, -VGPR_BYTES);
     for (uint32_t n = 0; n < SCALAR_LOAD_OPERANDS; n++)
-        ir_store(e, e->before, operands[n], row, 4 * n);
-    ir_call_runtime(e, e->before, offsetof(struct jit_runtime, load_scalars),
-                    VALUES(e->wave, ir_op(e, e->before, op), row));
+        ir_store(e, at, operands[n], row, 4 * n);
+    ir_call_runtime(e, at, offsetof(struct jit_runtime, load_scalars),
+                    VALUES(e->wave, ir_op(e, at, op), row));
     e->segment.may_fault = true;
-    return row;
+    from[1] = LLVMGetInsertBlock(at);
+    ir_continue_in(at, join);
+    LLVMValueRef bytes = LLVMBuildPhi(at, e->pointer, "");
+    LLVMAddIncoming(bytes, (LLVMValueRef[]){on_host, row}, from, 2);
+    return bytes;
+}
+
+/* After a miss, any bytes will do. The waves that then run find the allocation. */
+static LLVMValueRef load_for_group(struct emitter *e, const struct op *op, LLVMValueRef is_missed,
+                                   LLVMValueRef on_host)
+{
+    affine_guard(&e->segment.guards, ir_resize(e->before, is_missed, e->i64));
+    group_note_reach(
+        e, (struct reach){affine_uniform(LLVMBuildPtrToInt(e->before, on_host, e->i64, "")),
+                          4u * op->inst.dst.dwords});
+    return LLVMBuildSelect(e->before, is_missed, e->sgprs, on_host, "");
 }
 
 static LLVMValueRef sgpr_or_zero(struct emitter *e, struct operand operand, uint32_t n)
@@ -138,9 +162,6 @@ static void smem_emit(struct emitter *e, const struct op *op)
 
     for (uint32_t n = 0; n < SCALAR_LOAD_OPERANDS; n++)
         operands[n] = sgpr_or_zero(e, inst->src[n / 4], n % 4);
-    if (!e->segment.out_of_range)
-        e->segment.out_of_range =
-            ir_load(e, at, e->i64, e->wave, offsetof(struct wave, out_of_range));
     LLVMValueRef found =
         library_call(e, at, "scalar_bytes",
                      VALUES(ir_recent(e, at, op), ir_i32(e, e->code->target.gfx),
@@ -149,14 +170,8 @@ static void smem_emit(struct emitter *e, const struct op *op)
                             ir_i64(e, (uint64_t)inst->memory.offset)));
     LLVMValueRef is_missed = LLVMBuildIsNotNull(at, ir_member(at, found, 1), "");
     LLVMValueRef on_host = ir_member(at, found, 0);
-    LLVMBasicBlockRef from[] = {LLVMGetInsertBlock(at), NULL};
-    LLVMBasicBlockRef join = ir_rarely(e, at, is_missed);
-    LLVMValueRef loaded = load_by_handler(e, op, operands);
-
-    from[1] = LLVMGetInsertBlock(at);
-    ir_continue_in(at, join);
-    LLVMValueRef bytes = LLVMBuildPhi(at, e->pointer, "");
-    LLVMAddIncoming(bytes, (LLVMValueRef[]){on_host, loaded}, from, 2);
+    LLVMValueRef bytes = e->is_group ? load_for_group(e, op, is_missed, on_host)
+                                     : load_by_handler(e, op, operands, is_missed, on_host);
     for (uint32_t n = 0; n < dst.dwords; n += 2) {
         const uint32_t dwords = MIN(dst.dwords, 2);
         sgpr_write(e, dst.value + n, dwords,

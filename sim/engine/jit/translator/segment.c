@@ -27,7 +27,10 @@ static void start_loop(struct emitter *e)
     segment->header = ir_block(e);
     segment->first_loop = ir_block(e);
     LLVMPositionBuilderAtEnd(e->loop, segment->header);
-    segment->first_lane = LLVMBuildPhi(e->loop, e->i64, "");
+    segment->first_item = segment->first_lane = LLVMBuildPhi(e->loop, e->i64, "");
+    if (e->is_group)
+        segment->first_lane =
+            LLVMBuildURem(e->loop, segment->first_item, ir_i64(e, WAVE_LANES), "");
     LLVMPositionBuilderAtEnd(e->loop, segment->first_loop);
     segment->exec = sgpr_read(e, SGPR_EXEC, 2);
     segment->active = mask_read(e, EXEC_OPERAND);
@@ -44,6 +47,11 @@ void segment_enter_loop(struct emitter *e, const struct op *op)
 LLVMValueRef segment_first_lane(const struct emitter *e, uint32_t k)
 {
     return LLVMBuildAdd(e->loop, e->segment.first_lane, ir_i64(e, k * e->lanes), "");
+}
+
+LLVMValueRef segment_first_item(const struct emitter *e, uint32_t k)
+{
+    return LLVMBuildAdd(e->loop, e->segment.first_item, ir_i64(e, k * e->lanes), "");
 }
 
 struct slice slice_of_zeros(const struct emitter *e)
@@ -141,6 +149,13 @@ LLVMValueRef sgpr_read(struct emitter *e, uint32_t number, uint32_t dwords)
 
 void sgpr_write(struct emitter *e, uint32_t number, uint32_t dwords, LLVMValueRef value, bool late)
 {
+    if (e->is_group && !late && operands_overlap(sgpr_operand(number, dwords), EXEC_OPERAND)) {
+        LLVMValueRef bits =
+            ir_resize(e->before, value, LLVMIntTypeInContext(e->context, 32 * dwords));
+        affine_guard(&e->segment.guards,
+                     ir_resize(e->before, LLVMBuildNot(e->before, bits, ""), e->i64));
+        return;
+    }
     set_halves(e, number, dwords, value, (struct sgpr_value){.is_dirty = true, .is_late = late});
     if (number) {
         e->segment.sgprs[number - 1].lanes = (struct slice){0};
@@ -249,6 +264,8 @@ const struct vgpr_value *vgpr_read(struct emitter *e, uint32_t number)
 
     if (vgpr->lanes.vectors[0])
         return vgpr;
+    if (vgpr->affine.width)
+        affine_refute(&e->segment.guards);
     vgpr->is_opaque = !vgpr->is_dirty;
     if (!vgpr->is_dirty)
         vgpr->lanes = vgpr_load(e, number);
@@ -336,17 +353,20 @@ static void close_loop(struct emitter *e)
     const struct segment *segment = &e->segment;
     LLVMBasicBlockRef latch = ir_block(e), entry = LLVMGetInsertBlock(e->before);
 
-    store_vgprs(e);
+    if (!e->is_group)
+        store_vgprs(e);
     LLVMBuildBr(e->before, segment->header);
     ir_continue_in(e->loop, latch);
-    LLVMValueRef next = segment_first_lane(e, SLICE_VECTORS);
-    LLVMAddIncoming(segment->first_lane, (LLVMValueRef[]){ir_i64(e, 0), next},
+    LLVMValueRef next = segment_first_item(e, SLICE_VECTORS);
+    LLVMAddIncoming(segment->first_item, (LLVMValueRef[]){ir_i64(e, 0), next},
                     (LLVMBasicBlockRef[]){entry, latch}, 2);
-    LLVMBuildCondBr(e->loop, LLVMBuildICmp(e->loop, LLVMIntNE, next, ir_i64(e, WAVE_LANES), ""),
+    LLVMBuildCondBr(e->loop,
+                    LLVMBuildICmp(e->loop, LLVMIntNE, next,
+                                  ir_i64(e, segment->guards.row_lanes * segment->guards.rows), ""),
                     segment->header, segment->first_after);
 
     LLVMPositionBuilderAtEnd(e->loop, segment->header);
-    if (segment->vector_ops < OPS_WORTH_SKIPPING) {
+    if (e->is_group || segment->vector_ops < OPS_WORTH_SKIPPING) {
         LLVMBuildBr(e->loop, segment->first_loop);
         return;
     }
@@ -375,12 +395,10 @@ static void fill_opening(struct emitter *e)
 }
 
 /* A scalar load's handler may have counted or faulted, and will do so again. */
-static void check_guards(struct emitter *e)
+static void fall_back(struct emitter *e)
 {
     const struct segment *segment = &e->segment;
     LLVMBuilderRef at = e->before;
-    LLVMBasicBlockRef holds =
-        ir_rarely(e, at, LLVMBuildIsNotNull(at, segment->guards.failures, ""));
     LLVMValueRef fallback =
         ir_load(e, at, e->pointer, e->own_code, offsetof(struct code, fallback));
 
@@ -391,8 +409,19 @@ static void check_guards(struct emitter *e)
     ir_count(e, at, segment->uncounted);
     LLVMBuildRet(at, LLVMBuildCall2(at, e->handler, fallback,
                                     VALUES(e->wave, ir_op(e, at, segment->first_op)), ""));
-    LLVMPositionBuilderAtEnd(at, holds);
     e->has_guards = true;
+}
+
+static void check_guards(struct emitter *e)
+{
+    LLVMBasicBlockRef holds =
+        ir_rarely(e, e->before, LLVMBuildIsNotNull(e->before, e->segment.guards.failures, ""));
+
+    if (e->is_group)
+        LLVMBuildRet(e->before, e->ops);
+    else
+        fall_back(e);
+    LLVMPositionBuilderAtEnd(e->before, holds);
 }
 
 void segment_close(struct emitter *e)

@@ -36,6 +36,12 @@ static struct affine expected_word(const struct analysis *a, const struct expect
             : ir_i32(a->e, (uint32_t)(alu_read_special(NULL, source, type) >> 32 * dword)));
 }
 
+/* Only a workgroup needs those of affine values to be scalar. */
+static bool is_comparison(const struct inst *inst)
+{
+    return opcode_info(inst->opcode)->format == FORMAT_VOPC;
+}
+
 static bool predict_alu(struct analysis *a, const struct expectation *state, const struct op *op,
                         struct affine_sources *sources, struct affine_results *results)
 {
@@ -48,9 +54,11 @@ static bool predict_alu(struct analysis *a, const struct expectation *state, con
                 return false;
         }
     }
+    if (is_comparison(&op->inst) && !a->e->is_group)
+        return false;
     a->builder.is_refuted = false;
     *results = affine_apply(&a->builder, op, sources, carry_is_live(a->e, op));
-    return !a->builder.is_refuted;
+    return !a->builder.is_refuted && (a->e->is_group || !results->words->width);
 }
 
 static bool predict_access(struct analysis *a, const struct expectation *state, const struct op *op,
@@ -62,7 +70,7 @@ static bool predict_access(struct analysis *a, const struct expectation *state, 
         words[dword] = address.kind == OPERAND_VGPR && dword < address.dwords
                            ? state->vgprs[address.value + dword]
                            : affine_uniform(ir_i32(a->e, 0));
-        if (!words[dword].base)
+        if (!words[dword].base || words[dword].width)
             return false;
     }
     a->builder.is_refuted = false;
@@ -115,7 +123,7 @@ static void predict_op(struct analysis *a, struct expectation *state, const stru
     if ((inst->opcode == OP_s_mov_b32 || inst->opcode == OP_s_movk_i32) &&
         inst->dst.kind == OPERAND_SGPR && inst->src[0].kind != OPERAND_SGPR)
         state->sgprs[inst->dst.value] = ir_i32(a->e, op->alu.low[0].flip);
-    if (inst_writes_exec(inst))
+    if (inst_writes_exec(inst) && !a->e->is_group)
         follow_exec(state, inst);
 }
 
@@ -135,6 +143,10 @@ static bool meet(const struct analysis *a, struct expectation *known,
 
     for (uint32_t n = 0; n < VGPR_HARDWARE_COUNT; n++) {
         changed |= meet_values(a, &known->vgprs[n].base, other->vgprs[n].base);
+        if (!known->vgprs[n].width != !other->vgprs[n].width && known->vgprs[n].base) {
+            known->vgprs[n] = (struct affine){0};
+            changed = true;
+        }
         for (uint32_t axis = 0; axis < WAVE_AXES; axis++)
             changed |= meet_values(a, &known->vgprs[n].steps[axis], other->vgprs[n].steps[axis]);
     }
@@ -161,13 +173,22 @@ static void reach(struct analysis *a, const struct op *op, const struct expectat
     }
 }
 
+static struct cfg_edges edges_of(const struct analysis *a, const struct op *op)
+{
+    struct cfg_edges edges = cfg_successors(op);
+
+    if (a->e->is_group && edges.branch != group_path_next(op))
+        edges.branch = NULL;
+    return edges;
+}
+
 static void predict_block(struct analysis *a, uint32_t index)
 {
     struct expectation state = *a->at_blocks[index];
 
     for (a->is_stale[index] = false;; index++) {
         const struct op *op = &a->e->code->ops[index];
-        const struct cfg_edges edges = cfg_successors(op);
+        const struct cfg_edges edges = edges_of(a, op);
         const struct op_facts *next = &a->e->facts[index + 1];
 
         predict_op(a, &state, op);
@@ -188,11 +209,8 @@ static void predict_all(struct analysis *a)
 
     for (uint32_t n = 0; n < SGPR_HARDWARE_COUNT; n++)
         first.sgprs[n] = a->unknown;
-    for (uint32_t axis = 0; e->request->row_lanes && axis < 3; axis++) {
-        first.vgprs[axis] = affine_uniform(a->unknown);
-        if (axis < (e->request->row_lanes < WAVE_LANES ? WAVE_AXES : 1))
-            first.vgprs[axis].steps[axis] = ir_i32(e, 1);
-    }
+    for (uint32_t n = 0; n < VGPR_HARDWARE_COUNT; n++)
+        first.vgprs[n] = affine_local_id(e, n, e->is_group ? ir_i32(e, 0) : a->unknown);
     reach(a, e->code->ops, &first);
     for (bool changed = true; changed;) {
         changed = false;
@@ -215,7 +233,7 @@ static bool step_back(const struct stride_facts *facts, const struct inst *inst,
 {
     const struct register_list writes = inst_written_registers(inst);
     const bool is_alu = format_is_valu(opcode_info(inst->opcode)->format);
-    bool is_wanted = !is_alu;
+    bool is_wanted = !is_alu || is_comparison(inst);
 
     foreach_register (written, &writes) {
         struct register_bits *set = written->kind == OPERAND_VGPR ? &demand->vgprs : &demand->masks;
@@ -245,7 +263,7 @@ static void keep_those_in_demand(const struct analysis *a)
         for (uint32_t i = code->op_count; i-- > 0;) {
             if (!a->e->facts[i].is_reached)
                 continue;
-            const struct cfg_edges edges = cfg_successors(&code->ops[i]);
+            const struct cfg_edges edges = edges_of(a, &code->ops[i]);
             struct demand demand = edges.next ? before[i + 1] : (struct demand){0};
             if (edges.branch) {
                 unite_registers(&demand.vgprs, &before[edges.branch - code->ops].vgprs);
