@@ -73,7 +73,7 @@ struct block_masks blocks_of_quads(const struct quad *quads, uint32_t count)
 
 /* A target is timed as if tiled, whatever its layout: a driver for the card would tile it. `quad`
  * gives the tile and the layer. */
-static void access_block(const struct pipeline *pipeline, const struct mapped_surface *surface,
+INLINE void access_block(const struct pipeline *pipeline, const struct mapped_surface *surface,
                          struct quad quad, uint32_t block, struct block_access access)
 {
     const struct bins *bins = &pipeline->bins;
@@ -156,6 +156,25 @@ static uint32_t color_cycles(const struct color_buffer *buffer, uint32_t bytes)
     return (uint32_t)divide_up(bytes, FULL_RATE_BYTES) << blends_slowly;
 }
 
+/* A bit for each covered quad whose block or shape is not that of the covered one before. */
+static uint32_t block_starts(const struct wave_quads *quads, const struct shape *const *shapes,
+                             uint32_t *covered_quads)
+{
+    uint64_t previous = 0;
+    uint32_t starts = 0, count = 0;
+
+    for (uint32_t n = 0; n < quads->count; n++) {
+        const struct quad *quad = &quads->quads[n];
+        const bool is_covered = quad->covered;
+        const uint64_t key = (uintptr_t)shapes[n] * TILE_BLOCKS * TILE_BLOCKS + block_in_tile(*quad);
+        starts |= (uint32_t)(is_covered & (key != previous)) << n;
+        previous = is_covered ? key : previous;
+        count += is_covered;
+    }
+    *covered_quads = count;
+    return starts;
+}
+
 /* With several samples, a block holds one colour for each pixel, or two where an edge crosses. */
 static void write_target(const struct pipeline *pipeline, uint32_t target,
                          const struct wave_quads *quads, const struct shape *const *shapes,
@@ -164,22 +183,17 @@ static void write_target(const struct pipeline *pipeline, uint32_t target,
     const struct mapped_surface *surface = &pipeline->colors[target];
     const struct color_buffer *buffer = &pipeline->state.color.buffers[target];
     const uint32_t bytes = surface->element_bytes;
-    uint32_t written = 0, previous = UINT32_MAX;
+    uint32_t written = 0;
 
-    for (uint32_t n = 0; n < quads->count; n++) {
+    foreach_bit (n, block_starts(quads, shapes, &written)) {
         const struct quad quad = quads->quads[n];
-        const uint32_t shape = shape_number(pipeline, shapes[n]), block = block_in_tile(quad);
-        const uint32_t key = shape * TILE_BLOCKS * TILE_BLOCKS + block;
-        written += quad.covered != 0;
-        if (!quad.covered || key == previous)
-            continue;
-        previous = key;
         const uint32_t lines = buffer->is_compressed && is_flat(surface, quad)
                                    ? (uint32_t)divide_up(bytes, COMPRESSION)
                                    : bytes << (surface->samples_log2 && quad.covered != QUAD_FULL);
-        access_block(pipeline, surface, quad, block,
-                     (struct block_access){CAUSE_COLOR, shape, pixel_bytes, .lines = lines,
-                                           .reads = buffer->blends, .writes = true});
+        access_block(pipeline, surface, quad, block_in_tile(quad),
+                     (struct block_access){CAUSE_COLOR, shape_number(pipeline, shapes[n]),
+                                           pixel_bytes, .lines = lines, .reads = buffer->blends,
+                                           .writes = true});
     }
     back_end_work(back_end_of(pipeline), CAUSE_COLOR,
                   (uint64_t)CYCLE * written * color_cycles(buffer, bytes));

@@ -75,7 +75,8 @@ struct timed_wave {
     uint8_t action;        /* enum action */
     uint8_t priority;
     uint8_t turn;        /* its SIMD's index */
-    bool has_old_values; /* in `late` or `windows` */
+    bool is_at_barrier : 1; /* if it has stopped */
+    bool has_old_values : 1; /* in `late` or `windows` */
 
     struct counter counters[COUNTER_KINDS];
     uint64_t lds_end; /* of the latest operation in that queue, which keeps its order */

@@ -42,8 +42,10 @@ INLINE void count_executed(struct launch *launch, struct timed_wave *timed, stru
     timed->after = after;
     if (after)
         wave->op = after->op;
-    if (after ? wave->executed > launch->step_limit && wave_must_stop(wave)
-              : wave->state == WAVE_FAULTED)
+    else
+        timed->is_at_barrier = wave->state == WAVE_AT_BARRIER;
+    if (after || timed->is_at_barrier ? wave->executed > launch->step_limit && wave_must_stop(wave)
+                                      : wave->state == WAVE_FAULTED)
         launch->failed = true;
 }
 

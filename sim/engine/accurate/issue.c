@@ -144,7 +144,7 @@ __attribute__((noinline)) static void stop(struct launch *launch, struct timed_w
     struct timed_group *group = timed->group;
 
     group->last_arrival = MAX(group->last_arrival, timed->ready - ISSUE_CYCLES);
-    if (timed->wave->state == WAVE_AT_BARRIER) {
+    if (timed->is_at_barrier) {
         group->at_barrier++;
         timed->parked_at = timed->ready;
         timed->ready = NEVER;
@@ -193,9 +193,13 @@ INLINE bool take_alu(struct launch *launch, struct simd *simd, struct timed_wave
 
 __attribute__((noinline)) static bool take_internal(struct launch *launch, struct timed_wave *timed)
 {
-    execute_alone(launch, timed, timed->ready);
+    if (timed->step->run.is_private) {
+        have_executed(launch, timed);
+    } else {
+        execute_alone(launch, timed, timed->ready);
+        timed->priority = (uint8_t)timed->wave->priority;
+    }
     timed->ready += timed->step->run.cycles;
-    timed->priority = (uint8_t)timed->wave->priority;
     return !launch->failed;
 }
 

@@ -158,11 +158,13 @@ static uint64_t fetch_line_of(const struct op *op)
 }
 
 /* Waves that do not race in LDS cannot tell in which order their plain accesses happen. Exports
- * gather in the wave. */
+ * gather in the wave, and its group hears that it has stopped only when that is replayed. */
 static bool is_private(const struct step *step)
 {
     if (step->action == ACTION_LDS)
         return !step->is_late && !opcode_has(step->op->inst.opcode, OPCODE_ATOMIC);
+    if (step->action == ACTION_INTERNAL)
+        return step->op->inst.opcode == OP_s_endpgm || step->op->inst.opcode == OP_s_barrier;
     return (step->action <= ACTION_PAUSE || step->action == ACTION_EXPORT) && !step->opens_window;
 }
 
@@ -402,4 +404,13 @@ void steps_list_stretches(const struct code *code, uint8_t *lengths)
             lengths[op->branch_target - code->ops] =
                 length_to_translate(step_at(op->branch_target));
     }
+}
+
+bool steps_show_old_values(const struct code *code)
+{
+    bool any = false;
+
+    for (const struct op *op = code->ops; op < code->ops + code->op_count; op++)
+        any |= step_at(op)->is_late || step_at(op)->opens_window;
+    return any;
 }

@@ -112,6 +112,9 @@ struct step *step_prepare(const struct op *op);
 /* For the JIT: gives each op the length of the stretch that waves start there, or 0. */
 void steps_list_stretches(const struct code *code, uint8_t *lengths);
 
+/* Whether an op of the code may read what a register held before an earlier one wrote it. */
+bool steps_show_old_values(const struct code *code);
+
 static inline struct step *step_at(const struct op *op)
 {
     const struct code *code = op->code;

@@ -29,6 +29,7 @@ INLINE void prefetch_wave(const struct resident *resident)
     __builtin_prefetch(resident->recent);
     if (resident->action == ACTION_LEAVE) {
         prefetch_bytes(resident->recent, CACHE_LINE_BYTES, sizeof(struct timed_group));
+        __builtin_prefetch(resident->wave);
         prefetch_bytes(&resident->timed->event, 0, 2 * CACHE_LINE_BYTES);
         return;
     }

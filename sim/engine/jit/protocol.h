@@ -15,14 +15,14 @@ enum { SCALAR_LOAD_OPERANDS = 5 }; /* four words of the base, and the offset */
  *
  * The accurate engine asks for stretches instead of the whole: then a byte for each op comes before
  * the code, and gives the length of the stretch of ALU ops that starts there, or 0. Translated code
- * runs as many of those as it can, even none, and returns the next. It counts nothing, and leaves
- * every register as the interpreter would. */
+ * runs as many of those as it can, even none, and returns the next. It counts nothing. */
 struct jit_request {
     char target[TARGET_SPEC_BYTES];
     uint32_t host_path, approximation, use; /* the enums of those names, and enum code_use */
     uint32_t mode;                          /* with which waves start */
     struct grid_shape shape;
     uint32_t has_scratch, has_stretches, is_general;
+    uint32_t keeps_dead_registers; /* as code that lacks a wait may see their old values */
     uint32_t op_count;
     uint32_t wave_bytes, op_bytes; /* the sizes of those structures, as a check of the build */
 };

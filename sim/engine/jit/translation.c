@@ -49,7 +49,8 @@ struct bytes translation_request(struct arena *arena, const struct gpu *gpu,
                                     .is_general = code->tier == TIER_GUARDED,
                                     .has_scratch = shader->scratch.wave_bytes != 0,
                                     .has_stretches = stretch_bytes != 0,
-                                    .op_count = code->op_count,
+                                    .keeps_dead_registers = stretch_bytes && steps_show_old_values(code),
+.op_count = code->op_count,
                                     .wave_bytes = sizeof(struct wave),
                                     .op_bytes = sizeof(struct op)};
     target_write_spec(&code->target, request->target);

@@ -243,9 +243,9 @@ struct op_facts *flow_analyse(struct arena *arena, const struct code *code,
         if (facts[i].is_reached)
             mark_blocks(code, facts, i);
     }
-    for (uint32_t i = 0; request->has_stretches && i < code->op_count; i++)
+    for (uint32_t i = 0; request->keeps_dead_registers && i < code->op_count; i++)
         facts[i].live_before = facts[i].live_after = everything();
-    if (!request->has_stretches)
+    if (!request->keeps_dead_registers)
         find_liveness(code, facts);
     return facts;
 }

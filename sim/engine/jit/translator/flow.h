@@ -35,7 +35,7 @@ struct op_facts {
     struct live_registers live_before, live_after;
 };
 
-/* One for each op. For stretches, every register is always live. */
+/* One for each op. If the request keeps dead registers, all are always live. */
 struct op_facts *flow_analyse(struct arena *arena, const struct code *code,
                               const struct jit_request *request);
 
