@@ -7,7 +7,7 @@
 
 enum { PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20, BLOCK_BYTES = 4 * HUGE_PAGE_BYTES };
 
-enum { SLICE_BYTES = 256 * 1024 };
+enum { SLICE_BYTES = 64 * 1024 };
 
 static void add_block(struct page_pool *pool)
 {
@@ -18,10 +18,8 @@ static void add_block(struct page_pool *pool)
     array_push(&pool->arena, &pool->blocks, block);
 }
 
-void page_pool_lend(struct page_pool *pool, struct arena *arena)
+static void lend_slice(struct page_pool *pool, struct arena *arena)
 {
-    if (arena->left >= SLICE_BYTES)
-        return;
     if (pool->lent / BLOCK_BYTES == pool->blocks.count)
         add_block(pool);
     char *slice = pool->blocks.items[pool->lent / BLOCK_BYTES] + pool->lent % BLOCK_BYTES;
@@ -32,6 +30,12 @@ void page_pool_lend(struct page_pool *pool, struct arena *arena)
         *arena = (struct arena){arena->chunks, slice};
     arena->left += SLICE_BYTES;
     pool->lent += SLICE_BYTES;
+}
+
+void page_pool_lend(struct page_pool *pool, struct arena *arena, size_t size)
+{
+    while (arena->left <= MIN(size, BLOCK_BYTES / 2))
+        lend_slice(pool, arena);
 }
 
 void page_pool_take_back(struct page_pool *pool)

@@ -12,8 +12,8 @@ struct page_pool {
     struct arena arena;
 };
 
-/* Makes sure that the arena's next few hundred KiB come from the pool. */
-void page_pool_lend(struct page_pool *pool, struct arena *arena);
+/* Makes sure that the arena's next `size` bytes, or a few MiB of them, come from the pool. */
+void page_pool_lend(struct page_pool *pool, struct arena *arena, size_t size);
 /* After that arena is freed. */
 void page_pool_take_back(struct page_pool *pool);
 

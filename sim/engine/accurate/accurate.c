@@ -6,6 +6,44 @@
 /* Assumed: the command processor writes memory at this rate. */
 enum { WRITTEN_BYTES_PER_CYCLE = 32 };
 
+/* What a launch finds, apart from the SIMDs' places. */
+static void reset_cu(struct accurate *accurate, uint32_t index)
+{
+    const uint32_t shared = accurate->hierarchy.shared_indices[index];
+    struct cu *cu = &accurate->cus[index];
+
+    memset(cu, 0, offsetof(struct cu, simds));
+    cu->index = index;
+    cu->shared_index = shared;
+    cu->instruction_cache = &accurate->hierarchy.instruction_caches[shared];
+    cu->scalar_cache = scalar_cache_of(&accurate->hierarchy, index);
+    cu->newest_code = accurate->shared[shared].newest_code;
+    cu->scalar_port = &accurate->shared[shared].scalar_port;
+    for (uint32_t i = 0; i < SIMDS_PER_CU; i++) {
+        struct simd *simd = &cu->simds[i];
+        memset(simd, 0, offsetof(struct simd, residents));
+        simd->cu = cu;
+        simd->index = i;
+        simd->next = &cu->next[i];
+        cu->next[i] = turn_of(NEVER, i, 0);
+    }
+}
+
+static void reset_used_cus(struct accurate *accurate)
+{
+    bool is_reset[MAX_CUS] = {0};
+
+    for (uint32_t index = 0; index < accurate->gpu->options.target.cus; index++) {
+        const struct cu *cu = &accurate->cus[index];
+        if (!cu->used)
+            continue;
+        if (!is_reset[cu->shared_index])
+            accurate->shared[cu->shared_index] = (struct shared_by_cus){0};
+        is_reset[cu->shared_index] = true;
+        reset_cu(accurate, index);
+    }
+}
+
 struct accurate *accurate_create(struct gpu *gpu)
 {
     struct accurate *accurate = arena_new_owner(struct accurate, arena);
@@ -18,6 +56,11 @@ struct accurate *accurate_create(struct gpu *gpu)
     accurate->back_end =
         (struct back_end){&accurate->hierarchy.l2, &gpu->options.target, .arena = &accurate->arena};
     accurate->lds_shapes.arena = &accurate->arena;
+    accurate->cus = arena_array(&accurate->arena, struct cu, gpu->options.target.cus);
+    accurate->shared =
+        arena_array(&accurate->arena, struct shared_by_cus, accurate->hierarchy.shared_count);
+    for (uint32_t index = 0; index < gpu->options.target.cus; index++)
+        reset_cu(accurate, index);
     return accurate;
 }
 
@@ -26,33 +69,6 @@ void accurate_destroy(struct accurate *accurate)
     arena_free(&accurate->profiles.arena);
     arena_free(&accurate->pool.arena);
     arena_free(&accurate->arena);
-}
-
-static void create_cus(struct launch *launch)
-{
-    const struct target *target = &launch->gpu->options.target;
-
-    launch->cus = arena_array(&launch->arena, struct cu, target->cus);
-    launch->scalar_ports =
-        arena_array(&launch->arena, struct server, launch->accurate->hierarchy.shared_count);
-    uint64_t *newest_code = arena_array(&launch->arena, uint64_t,
-                                        launch->accurate->hierarchy.shared_count *MOST_CACHE_SETS);
-
-    for (uint32_t index = 0; index < target->cus; index++) {
-        struct cu *cu = &launch->cus[index];
-        cu->index = index;
-        cu->shared_index = launch->accurate->hierarchy.shared_indices[index];
-        cu->newest_code = newest_code + cu->shared_index * MOST_CACHE_SETS;
-        cu->scalar_port = &launch->scalar_ports[cu->shared_index];
-        cu->instruction_cache = &launch->accurate->hierarchy.instruction_caches[cu->shared_index];
-        cu->scalar_cache = scalar_cache_of(&launch->accurate->hierarchy, index);
-        for (uint32_t i = 0; i < SIMDS_PER_CU; i++) {
-            cu->simds[i].cu = cu;
-            cu->simds[i].index = i;
-            cu->simds[i].next = &cu->next[i];
-            cu->next[i] = turn_of(NEVER, i, 0);
-        }
-    }
 }
 
 static void set_up(struct launch *launch)
@@ -73,9 +89,7 @@ static void set_up(struct launch *launch)
     launch->prefetches_code = target_has(&gpu->options.target, FEATURE_INSTRUCTION_PREFETCH);
     gpu->accurate->hierarchy.code_may_be_stale = false;
     launch->host_state = alu_save_host_state();
-    if (gpu->accurate->pool.blocks.count)
-        page_pool_lend(&gpu->accurate->pool, &launch->arena);
-    create_cus(launch);
+    launch->cus = gpu->accurate->cus;
 }
 
 static void update_seconds(struct accurate *accurate)
@@ -137,6 +151,7 @@ bool accurate_run(struct gpu *gpu, const struct workload *workload, struct error
     const uint64_t end = count_launch(&launch, &usage);
     if (launch.observer->launch_end)
         launch.observer->launch_end(launch.observer->context, workload, end);
+    reset_used_cus(gpu->accurate);
     arena_free(&launch.arena);
     page_pool_take_back(&gpu->accurate->pool);
     return !launch.failed;

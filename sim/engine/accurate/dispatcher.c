@@ -59,6 +59,15 @@ static struct cu *find_room(const struct dispatcher *dispatcher)
     return NULL;
 }
 
+static size_t rough_group_bytes(const struct workload *workload)
+{
+    enum { OTHER_WAVE_BYTES = 16 * 1024 };
+    const size_t vgprs = shader_allocated_vgprs(workload->shader, workload->code);
+
+    return workload->waves_per_group * (vgprs * VGPR_BYTES + OTHER_WAVE_BYTES) +
+           workload->shader->lds_bytes;
+}
+
 static struct timed_group *create_group(struct launch *launch, uint32_t first_slot)
 {
     const uint32_t waves = launch->workload->waves_per_group;
@@ -67,7 +76,7 @@ static struct timed_group *create_group(struct launch *launch, uint32_t first_sl
 
     launch->is_crowded = first_slot >= FEW_WAVES;
     if (launch->is_crowded || launch->accurate->pool.blocks.count)
-        page_pool_lend(&launch->accurate->pool, arena);
+        page_pool_lend(&launch->accurate->pool, arena, rough_group_bytes(launch->workload));
     struct timed_group *group = arena_new(arena, struct timed_group);
     group->group = group_create(arena, launch->gpu, launch->workload, first_slot, launch->error);
     group->group->memos = launch->memos;

@@ -23,6 +23,14 @@
 
 enum { MAX_CUS = 128, MAX_WAVE_SLOTS = 10, MAX_SHADER_ENGINES = 4, REPLAY_ENTRIES = 44 };
 
+/* What the CUs of one scalar cache and one instruction cache have in common. */
+struct shared_by_cus {
+    struct server scalar_port;
+    /* For each set of the instruction cache: 1 + its most recently used line, if that has long
+     * since arrived. */
+    uint64_t newest_code[MOST_CACHE_SETS];
+};
+
 /* What lasts from launch to launch. */
 struct accurate {
     struct gpu *gpu;
@@ -35,6 +43,8 @@ struct accurate {
     uint64_t back_end_start;
     struct profiles profiles;
     struct lds_shapes lds_shapes;
+    struct cu *cus; /* all are idle between launches */
+    struct shared_by_cus *shared;
     struct page_pool pool; /* for launches' waves */
     struct arena arena;
 };
@@ -132,15 +142,13 @@ struct simd {
     uint8_t units[MAX_WAVE_SLOTS];
     uint64_t unit_free[UNITS];
     uint64_t ready[MAX_WAVE_SLOTS];
-    struct resident residents[MAX_WAVE_SLOTS];
     uint64_t since, occupied_cycles; /* when it last became empty or occupied; and in all */
+    struct resident residents[MAX_WAVE_SLOTS];
 };
 
 struct cu {
     uint64_t next[SIMDS_PER_CU]; /* the turn of each SIMD's next action */
     struct cache *instruction_cache, *scalar_cache;
-    /* For each set of the first, 1 + its most recently used line, if that has long since arrived.
-     */
     uint64_t *newest_code;
     struct server *scalar_port;
     uint32_t index, shared_index;
@@ -175,7 +183,6 @@ struct launch {
     const struct wave *entered; /* whose MODE the host's floating-point state has */
 
     struct cu *cus;
-    struct server *scalar_ports; /* one for each scalar cache */
     struct server export_buses[MAX_SHADER_ENGINES], gds;
     struct trip trip; /* of the memory instruction that is running */
     struct memory_work work;

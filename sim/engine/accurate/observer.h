@@ -29,7 +29,8 @@ struct observer {
     void *context;
     void (*launch_start)(void *context, const struct workload *workload, uint64_t cycle);
     void (*launch_end)(void *context, const struct workload *workload, uint64_t cycle);
-    /* The wave's registers and its group's data are set, and still there at the end. */
+    /* The wave's registers and its group's data are set. At the end, registers that no
+     * instruction read since they were written are right only with `before_op` or `after_op`. */
     void (*wave_start)(void *context, const struct wave_event *event);
     void (*wave_end)(void *context, const struct wave_event *event);
     /* Both have the cycle at which the op issued. The checkers see the op between the two. A load's

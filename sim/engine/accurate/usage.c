@@ -39,7 +39,7 @@ static void collect_simds(const struct launch *launch, struct usage *usage)
     double simds = 0, occupied = 0, tail = 0;
 
     for (const struct cu *cu = launch->cus; cu < end; cu++) {
-        for (const struct simd *simd = cu->simds; simd < cu->simds + SIMDS_PER_CU; simd++) {
+        for (const struct simd *simd = cu->simds; cu->used && simd < cu->simds + SIMDS_PER_CU; simd++) {
             if (!simd->occupied_cycles)
                 continue;
             simds++;
@@ -60,9 +60,13 @@ static void collect_cus(struct launch *launch, struct usage *usage)
     double cus = 0, lds = 0, l1 = 0;
 
     for (struct cu *cu = launch->cus; cu < launch->cus + launch->gpu->options.target.cus; cu++) {
+        if (!cu->used)
+            continue;
+        const double scalar = server_collect(cu->scalar_port);
         double ports = busiest(cu->lds_ports, COUNT_OF(cu->lds_ports));
         double banks = server_collect(&cu->lds_banks);
-        cus += cu->used;
+        usage->busy[CAUSE_SCALAR_CACHE] = MAX(usage->busy[CAUSE_SCALAR_CACHE], scalar);
+        cus++;
         lds += MAX(ports, banks);
         l1 += server_collect(&cu->l1);
     }
@@ -113,8 +117,6 @@ struct usage usage_of(struct launch *launch, const struct dispatcher *dispatcher
     collect_simds(launch, &usage);
     collect_cus(launch, &usage);
     collect_waits(launch, &usage);
-    usage.busy[CAUSE_SCALAR_CACHE] =
-        busiest(launch->scalar_ports, accurate->hierarchy.shared_count);
     usage.busy[CAUSE_EXPORT] = busiest(launch->export_buses, target->shader_engines);
     if (launch->workload->shader->stage == HW_PS)
         back_end_collect(&accurate->back_end, &usage);
