@@ -63,6 +63,27 @@ INLINE uint64_t stretch_bytes(const struct access *access, uint64_t lanes)
     return bytes;
 }
 
+/* Whether every lane's bytes start where those of the one before end, and fill whole lines. */
+INLINE bool is_array_of_lines(const struct access *access)
+{
+    const uint32_t *low = access->low;
+
+    return (access->lanes & (access->pattern.adjoining | 1)) == ALL_LANES &&
+           access->pattern.is_aligned && low[0] % CACHE_LINE_BYTES == 0 &&
+           low[WAVE_LANES - 1] - low[0] == (WAVE_LANES - 1) * access->bytes;
+}
+
+INLINE void split_array(struct pieces *pieces, const struct access *access)
+{
+    const uint32_t lines = access->bytes, line_lanes = CACHE_LINE_BYTES >> lowest_bit(lines);
+    const uint64_t address = access_address(access, 0), lanes = low_mask(line_lanes);
+
+    pieces->count = lines;
+    for (uint32_t i = 0; i < lines; i++)
+        pieces->items[i] =
+            (struct piece){address + i * CACHE_LINE_BYTES, lanes << i * line_lanes, WHOLE_LINE};
+}
+
 void HOST(pieces_split)(struct pieces *pieces, const struct access *access)
 {
     struct piece_index index;
@@ -71,6 +92,10 @@ void HOST(pieces_split)(struct pieces *pieces, const struct access *access)
     index.is_built = false;
     pieces->count = 0;
     pieces->straddlers = 0;
+    if (is_array_of_lines(access)) {
+        split_array(pieces, access);
+        return;
+    }
     foreach_bit (first, stretch_starts(access->lanes, access->pattern.same_line)) {
         const uint64_t lanes = stretch_lanes(access->lanes, access->pattern.same_line, first);
         const uint64_t address = line_address(access_address(access, first));

@@ -88,23 +88,37 @@ static inline uint32_t bank_of(const struct dram *dram, uint32_t row)
     return row & dram->bank_mask;
 }
 
-/* Returns the tick at which the line crosses the bus. */
-INLINE uint64_t transfer(const struct dram *dram, struct dram_channel *channel, uint64_t address,
-                         uint64_t now, bool writes)
+INLINE const struct dram_route *route_of(struct dram *dram, uint64_t address, bool writes)
 {
-    const uint32_t row = row_of(dram, address);
-    struct bank *bank = &channel->banks[bank_of(dram, row)];
+    struct dram_route *route = &dram->routes[writes];
+
+    if (route->chunk != 1 + address / INTERLEAVE_BYTES) {
+        const uint32_t row = row_of(dram, address);
+        struct dram_channel *channel =
+            &dram->channels[interleave(address, dram->channel_count, dram->is_hashed)];
+        *route = (struct dram_route){1 + address / INTERLEAVE_BYTES, channel,
+                                     &channel->banks[bank_of(dram, row)], 1 + row};
+    }
+    return route;
+}
+
+/* Returns the tick at which the line crosses the bus. */
+INLINE uint64_t transfer(const struct dram *dram, const struct dram_route *route, uint64_t now,
+                         bool writes)
+{
+    struct dram_channel *channel = route->channel;
+    struct bank *bank = route->bank;
     const uint64_t arrival = now * TICKS_PER_CYCLE;
     const uint64_t admitted = MAX(MAX(arrival, channel->admitted), channel->ends[channel->oldest]);
     uint64_t turn = MAX(admitted, channel->bus_free);
 
     channel->bus_free = turn + dram->line;
-    if (bank->rows[writes] != row + 1) {
+    if (bank->rows[writes] != route->row) {
         const uint64_t slot = MAX(admitted, channel->activation_free);
         const uint64_t activated = MAX(slot, bank->next_activation);
         channel->activation_free = slot + dram->between_activations;
         channel->bus_free += writes ? dram->write_gap : 0;
-        bank->rows[writes] = row + 1;
+        bank->rows[writes] = route->row;
         bank->next_activation = activated + dram->row_cycle;
         turn = MAX(turn, activated + dram->activation);
     }
@@ -121,26 +135,22 @@ INLINE uint64_t transfer(const struct dram *dram, struct dram_channel *channel, 
     return turn;
 }
 
-INLINE struct dram_channel *channel_of(const struct dram *dram, uint64_t address)
-{
-    return &dram->channels[interleave(address, dram->channel_count, dram->is_hashed)];
-}
-
 uint64_t dram_read(struct dram *dram, uint64_t address, uint64_t now)
 {
-    return transfer(dram, channel_of(dram, address), address, now, false) / TICKS_PER_CYCLE;
+    return transfer(dram, route_of(dram, address, false), now, false) / TICKS_PER_CYCLE;
 }
 
 uint64_t dram_write(struct dram *dram, uint64_t address, uint64_t now)
 {
-    struct dram_channel *channel = channel_of(dram, address);
+    const struct dram_route *route = route_of(dram, address, true);
+    struct dram_channel *channel = route->channel;
 
     if (!channel->writes_left) {
         channel->writes_left = dram->write_burst;
         channel->bus_free = MAX(channel->bus_free, now * TICKS_PER_CYCLE) + dram->turnaround;
     }
     channel->writes_left--;
-    transfer(dram, channel, address, now, true);
+    transfer(dram, route, now, true);
     return channel->admitted / TICKS_PER_CYCLE;
 }
 

@@ -13,7 +13,16 @@ enum { INTERLEAVE_BYTES = 256 };
 /* Every other chip has a power of two. */
 enum { TAHITI_CHANNELS = 12 };
 
+/* Where a chunk of INTERLEAVE_BYTES lies. */
+struct dram_route {
+    uint64_t chunk; /* 1 + its number */
+    struct dram_channel *channel;
+    struct bank *bank;
+    uint32_t row; /* 1 + its number */
+};
+
 struct dram {
+    struct dram_route routes[2]; /* of the last read, and the last write */
     struct dram_channel *channels;
     uint32_t channel_count;
     bool is_hashed;

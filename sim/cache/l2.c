@@ -74,14 +74,32 @@ INLINE void make_dirty(struct l2 *l2, struct l2_place place, struct l2_request r
 struct tally {
     uint64_t now, start, ready;
     uint32_t misses;
+    /* The lines of a chunk of INTERLEAVE_BYTES share a slice and a mark, and have adjacent sets. */
+    uint64_t chunk; /* 1 + the number of the last */
+    struct server *slice;
+    uint32_t first_set;
+    uint8_t mark;
 };
+
+INLINE struct l2_place find_in_chunk(struct l2 *l2, struct tally *tally, uint64_t address)
+{
+    const uint64_t offset = address % INTERLEAVE_BYTES;
+
+    if (tally->chunk != 1 + address / INTERLEAVE_BYTES) {
+        tally->chunk = 1 + address / INTERLEAVE_BYTES;
+        tally->slice = &l2->slices[l2_slice(l2, address)];
+        tally->first_set = l2_set_number(&l2->tags, address - offset);
+        tally->mark = l2_mark(&l2->tags, address);
+    }
+    return l2_find_in(&l2->tags, tally->first_set + (uint32_t)offset / CACHE_LINE_BYTES,
+                      tally->mark, address);
+}
 
 INLINE uint64_t serve(struct l2 *l2, struct tally *tally, struct l2_request request)
 {
-    struct l2_place place = l2_find(&l2->tags, request.address);
+    struct l2_place place = find_in_chunk(l2, tally, request.address);
     struct l2_set *set = &l2->tags.sets[place.set];
-    struct server *slice = &l2->slices[l2_slice(l2, request.address)];
-    uint64_t turn = server_take_cycles(slice, tally->now, request.cycles) + request.cycles - 1;
+    uint64_t turn = server_take_cycles(tally->slice, tally->now, request.cycles) + request.cycles - 1;
     bool misses = request.bypass;
 
     turn = MAX(turn, tally->start);
@@ -89,7 +107,7 @@ INLINE uint64_t serve(struct l2 *l2, struct tally *tally, struct l2_request requ
         place.way = l2_victim(set);
         const uint64_t vacated = write_back(l2, place, tally->now);
         turn = MAX(turn, vacated);
-        l2_claim(&l2->tags, place.set, request.address);
+        l2_claim(&l2->tags, place.set, tally->mark, request.address);
         misses = true;
     } else {
         l2_promote(set, place.way);

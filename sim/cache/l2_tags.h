@@ -58,17 +58,22 @@ INLINE uint32_t l2_index(const struct l2_tags *tags, struct l2_place place)
 }
 
 /* The way is L2_WAYS on a miss. */
-INLINE struct l2_place l2_find(const struct l2_tags *tags, uint64_t address)
+INLINE struct l2_place l2_find_in(const struct l2_tags *tags, uint32_t number, uint8_t mark,
+                                  uint64_t address)
 {
-    const uint32_t number = l2_set_number(tags, address);
     const struct l2_set *set = &tags->sets[number];
 
-    foreach_bit (way, match_16_bytes(set->marks, l2_mark(tags, address)) & set->valid) {
+    foreach_bit (way, match_16_bytes(set->marks, mark) & set->valid) {
         const struct l2_place place = {number, (uint32_t)way};
         if (tags->lines[l2_index(tags, place)].address == address)
             return place;
     }
     return (struct l2_place){number, L2_WAYS};
+}
+
+INLINE struct l2_place l2_find(const struct l2_tags *tags, uint64_t address)
+{
+    return l2_find_in(tags, l2_set_number(tags, address), l2_mark(tags, address), address);
 }
 
 /* Makes the way the most recently used. */
@@ -89,7 +94,7 @@ INLINE uint32_t l2_victim(const struct l2_set *set)
 }
 
 /* Puts the address in place of its set's victim, which must not be dirty. */
-INLINE void l2_claim(const struct l2_tags *tags, uint32_t number, uint64_t address)
+INLINE void l2_claim(const struct l2_tags *tags, uint32_t number, uint8_t mark, uint64_t address)
 {
     struct l2_set *set = &tags->sets[number];
     const uint32_t way = l2_victim(set);
@@ -99,7 +104,7 @@ INLINE void l2_claim(const struct l2_tags *tags, uint32_t number, uint64_t addre
     set->order = set->order << WAY_BITS | way;
     set->valid |= 1u << way;
     set->fetched &= ~(1u << way);
-    set->marks[way] = l2_mark(tags, address);
+    set->marks[way] = mark;
     tags->lines[l2_index(tags, (struct l2_place){number, way})] = (struct l2_line){address};
     /* The next victim's has had the longest time to leave the host's caches. */
     __builtin_prefetch(&tags->lines[l2_index(tags, (struct l2_place){number, l2_victim(set)})], 0,

@@ -37,6 +37,7 @@ static inline bool has_number(const struct register_set *set, uint32_t number)
 static inline bool sets_meet(const struct register_set *a, const struct register_set *b)
 {
     uint64_t common = 0;
+#pragma GCC unroll 8
     for (uint32_t word = 0; word < REGISTER_SET_WORDS; word++)
         common |= a->words[word] & b->words[word];
     return common;

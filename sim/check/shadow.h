@@ -83,6 +83,7 @@ struct wave_check {
     struct wait_shadow waits;
     struct order_shadow order;
     struct undefined_shadow undefined;
+    struct register_set claimed; /* at least those on which a claim stands */
     struct hazard_shadow hazards;
     struct pending_accesses scalar_accesses, vector_accesses;
 };

@@ -43,6 +43,13 @@ struct check_summary {
     uint8_t counts[COUNTER_KINDS];  /* the most operations that can be in flight after it */
 };
 
+/* False if none of its instructions reads or writes any of the registers. */
+static inline bool may_touch(const struct check_summary *summary, const struct register_set *set)
+{
+    return summary->checkers & CHECKER_VALUES || sets_meet(&summary->reads, set) ||
+           sets_meet(&summary->writes, set);
+}
+
 struct check_summary check_summarise(const struct code *code, const struct op *op);
 
 /* Adds the summary of the next instruction, unless either has checkers. */

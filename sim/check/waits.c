@@ -123,6 +123,9 @@ static void claim(struct wave *wave, const struct op *op, enum queue queue, stru
         waits->vgprs = arena_array(arena, struct register_claims, code->vgpr_count);
         waits->sgprs = arena_array(arena, struct register_claims, code->sgpr_count);
     }
+    if (!waits->claiming_queues)
+        wave->check->claimed = (struct register_set){0};
+    set_registers(&wave->check->claimed, operand, true);
     for (uint32_t i = 0; i < register_count(operand); i++) {
         struct register_claims *claims = &claims_of(waits, operand)[i];
         add_claim(waits, writes ? claims->writers : claims->readers,
@@ -171,7 +174,7 @@ void check_waits(struct wave *wave, const struct op *op, const struct check_summ
 {
     struct wait_shadow *waits = &wave->check->waits;
 
-    if (waits->claiming_queues)
+    if (waits->claiming_queues && may_touch(summary, &wave->check->claimed))
         check_registers(wave, op, summary->queue);
     if (summary->concerns_vccz)
         check_vccz(wave, op);

@@ -102,7 +102,7 @@ static void compare_l2_with_lists(uint32_t sets)
         if (place.way < L2_WAYS)
             l2_promote(&tags.sets[place.set], place.way);
         else
-            l2_claim(&tags, place.set, address);
+            l2_claim(&tags, place.set, l2_mark(&tags, address), address);
     }
 }
 

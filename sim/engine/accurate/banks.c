@@ -64,12 +64,13 @@ static uint32_t near_conflict_degree(const struct access *access, uint64_t lanes
 /* Atomics on one word take turns too. */
 static uint32_t atomic_degree(const struct access *access, uint64_t lanes, uint32_t shift)
 {
-    uint32_t counts[LDS_BANKS] = {0}, degree = 0;
+    const uint32_t *low = access->low;
+    uint8_t counts[LDS_BANKS] = {0}, degree = 0;
 
-    foreach_lane (lane, lanes) {
-        const uint32_t count = ++counts[access->low[lane] % LDS_ROW_BYTES >> shift];
-        degree = MAX(degree, count);
-    }
+    foreach_lane (lane, lanes)
+        counts[low[lane] % LDS_ROW_BYTES >> shift]++;
+    for (uint32_t bank = 0; bank < LDS_BANKS; bank++)
+        degree = MAX(degree, counts[bank]);
     return degree;
 }
 

@@ -121,9 +121,9 @@ static const struct op *run_on_time(struct timed_wave *timed, struct step *step,
         HOST(late_effects_land)(timed, op, now);
     if (step->is_late)
         late_save(&timed->late, &launch->arena, wave, op->inst.dst, now);
-    const bool hides = timed->late.any;
+    const bool hides = timed->late.any && late_may_show(&timed->late, &step->summary, now);
     if (hides)
-        hidden = late_hide(&timed->late, wave, &op->inst, now);
+        hidden = late_hide(&timed->late, wave, &op->inst);
     if (launch->checks && op->valid)
         check_op(wave, op, &step->summary);
 

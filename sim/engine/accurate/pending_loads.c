@@ -93,8 +93,13 @@ static void exchange_all(struct late_store *store, struct wave *wave, struct reg
     }
 }
 
-struct register_set late_hide(struct late_results *late, struct wave *wave, const struct inst *inst,
-                              uint64_t now)
+bool late_may_show(struct late_results *late, const struct check_summary *summary, uint64_t now)
+{
+    settle(late, now);
+    return late->any && may_touch(summary, &late->store->pending);
+}
+
+struct register_set late_hide(struct late_results *late, struct wave *wave, const struct inst *inst)
 {
     const struct effects effects = inst_effects(wave_target(wave), inst);
     struct register_set touched = {0};
@@ -105,7 +110,6 @@ struct register_set late_hide(struct late_results *late, struct wave *wave, cons
         foreach_register (item, &effects.writes)
             set_registers(&touched, *item, true);
     }
-    settle(late, now);
     exchange_all(late->store, wave, touched, UINT64_MAX);
     return touched;
 }

@@ -4,7 +4,7 @@
 #ifndef SIM_ENGINE_ACCURATE_PENDING_LOADS_H
 #define SIM_ENGINE_ACCURATE_PENDING_LOADS_H
 
-#include "sim/check/registers.h"
+#include "sim/check/summary.h"
 #include "sim/core/wave.h"
 
 /* Zeroed, it has nothing pending. */
@@ -18,9 +18,11 @@ void late_save(struct late_results *late, struct arena *arena, const struct wave
                struct operand dst, uint64_t now);
 void late_schedule(struct late_results *late, struct operand dst, uint64_t arrival);
 
-/* Around the handler of an instruction that issues while any result is pending. */
-struct register_set late_hide(struct late_results *late, struct wave *wave, const struct inst *inst,
-                              uint64_t now);
+/* For an instruction that issues while any result is pending: whether its handler needs the next two
+ * around it. */
+bool late_may_show(struct late_results *late, const struct check_summary *summary, uint64_t now);
+struct register_set late_hide(struct late_results *late, struct wave *wave,
+                              const struct inst *inst);
 void late_reveal(struct late_results *late, struct wave *wave, const struct inst *inst,
                  struct register_set hidden);
 
