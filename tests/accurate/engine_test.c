@@ -121,6 +121,45 @@ TEST(cycles_depend_on_neither_the_run_nor_checkers_nor_observers)
     CHECK_EQUAL(tally.after, first->instructions);
 }
 
+static uint64_t cycles_of_long_launch(const struct observer *observer)
+{
+    struct rig *rig = rig_create_with("fiji,cus=6", (struct gpu_options){.observer = observer});
+
+    use_few_registers(rig);
+    bind_buffer(rig, 0, 1 << 22, (struct memory_type){0});
+    rig->waves = 4;
+    rig_ramp(rig, 0, 0, 64);
+    run_groups(rig, 96,
+               "s_lshl_b32 s9, s99, 15; s_mov_b32 s8, 6; again: %s"
+               "buffer_load_dword v1, v0, s[4:7], s9 offen; s_add_u32 s9, s9, 4096;"
+               "s_waitcnt vmcnt(0); s_barrier; s_sub_u32 s8, s8, 1; s_cbranch_scc0 again",
+               repeated("v_add_f32 v2, v1, v1; s_add_u32 s10, s8, 1;", 50));
+    const uint64_t cycles = accurate_statistics(rig->gpu)->cycles;
+    rig_destroy(rig);
+    return cycles;
+}
+
+/* The engine looks up from its work after so many instructions, which run-ahead counts early. */
+TEST(nor_do_those_of_a_long_launch)
+{
+    struct tally tally = {0};
+    const struct observer observer = {&tally, .before_op = count_before};
+
+    CHECK_EQUAL(cycles_of_long_launch(&observer), cycles_of_long_launch(NULL));
+}
+
+TEST(the_step_limit_holds_where_each_run_ahead_ends_at_a_barrier)
+{
+    struct rig *rig = rig_create_with("fiji", (struct gpu_options){.step_limit = 100});
+
+    rig->waves = 2;
+    CHECK(!rig_try(rig, "s_mov_b32 s0, 50; again: s_barrier; s_sub_u32 s0, s0, 1;"
+                        "s_cbranch_scc0 again"),
+          "the waves ended");
+    CHECK_CONTAINS(rig->error.message, "step limit");
+    rig_destroy(rig);
+}
+
 struct look {
     uint64_t address;
     struct line_view *views;
