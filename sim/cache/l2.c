@@ -99,7 +99,8 @@ INLINE uint64_t serve(struct l2 *l2, struct tally *tally, struct l2_request requ
 {
     struct l2_place place = find_in_chunk(l2, tally, request.address);
     struct l2_set *set = &l2->tags.sets[place.set];
-    uint64_t turn = server_take_cycles(tally->slice, tally->now, request.cycles) + request.cycles - 1;
+    uint64_t turn =
+        server_take_cycles(tally->slice, tally->now, request.cycles) + request.cycles - 1;
     bool misses = request.bypass;
 
     turn = MAX(turn, tally->start);

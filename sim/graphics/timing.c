@@ -166,7 +166,8 @@ static uint32_t block_starts(const struct wave_quads *quads, const struct shape 
     for (uint32_t n = 0; n < quads->count; n++) {
         const struct quad *quad = &quads->quads[n];
         const bool is_covered = quad->covered;
-        const uint64_t key = (uintptr_t)shapes[n] * TILE_BLOCKS * TILE_BLOCKS + block_in_tile(*quad);
+        const uint64_t key =
+            (uintptr_t)shapes[n] * TILE_BLOCKS * TILE_BLOCKS + block_in_tile(*quad);
         starts |= (uint32_t)(is_covered & (key != previous)) << n;
         previous = is_covered ? key : previous;
         count += is_covered;

@@ -84,8 +84,8 @@ struct timed_wave {
     uint8_t read, written; /* places in `log` */
     uint8_t action;        /* enum action */
     uint8_t priority;
-    uint8_t turn;        /* its SIMD's index */
-    bool is_at_barrier : 1; /* if it has stopped */
+    uint8_t turn;            /* its SIMD's index */
+    bool is_at_barrier : 1;  /* if it has stopped */
     bool has_old_values : 1; /* in `late` or `windows` */
 
     struct counter counters[COUNTER_KINDS];

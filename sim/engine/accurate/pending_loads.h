@@ -18,8 +18,8 @@ void late_save(struct late_results *late, struct arena *arena, const struct wave
                struct operand dst, uint64_t now);
 void late_schedule(struct late_results *late, struct operand dst, uint64_t arrival);
 
-/* For an instruction that issues while any result is pending: whether its handler needs the next two
- * around it. */
+/* For an instruction that issues while any result is pending: whether its handler needs the next
+ * two around it. */
 bool late_may_show(struct late_results *late, const struct check_summary *summary, uint64_t now);
 struct register_set late_hide(struct late_results *late, struct wave *wave,
                               const struct inst *inst);

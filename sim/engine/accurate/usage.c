@@ -39,7 +39,8 @@ static void collect_simds(const struct launch *launch, struct usage *usage)
     double simds = 0, occupied = 0, tail = 0;
 
     for (const struct cu *cu = launch->cus; cu < end; cu++) {
-        for (const struct simd *simd = cu->simds; cu->used && simd < cu->simds + SIMDS_PER_CU; simd++) {
+        for (const struct simd *simd = cu->simds; cu->used && simd < cu->simds + SIMDS_PER_CU;
+             simd++) {
             if (!simd->occupied_cycles)
                 continue;
             simds++;

@@ -38,21 +38,21 @@ struct bytes translation_request(struct arena *arena, const struct gpu *gpu,
     struct jit_request *request = arena_alloc(arena, size);
     uint8_t *const stretches = (uint8_t *)(request + 1);
 
-    *request = (struct jit_request){.host_path = gpu->options.host_path,
-                                    .approximation = code->approximation,
-                                    .use = code->use,
-                                    .mode = mode_from_rsrc1(shader->rsrc1),
-                                    .shape = code == workload->code && !gpu->accurate &&
-                                                     code->tier == TIER_INTERPRETED
-                                                 ? workload->shape
-                                                 : (struct grid_shape){0},
-                                    .is_general = code->tier == TIER_GUARDED,
-                                    .has_scratch = shader->scratch.wave_bytes != 0,
-                                    .has_stretches = stretch_bytes != 0,
-                                    .keeps_dead_registers = stretch_bytes && steps_show_old_values(code),
-.op_count = code->op_count,
-                                    .wave_bytes = sizeof(struct wave),
-                                    .op_bytes = sizeof(struct op)};
+    *request = (struct jit_request){
+        .host_path = gpu->options.host_path,
+        .approximation = code->approximation,
+        .use = code->use,
+        .mode = mode_from_rsrc1(shader->rsrc1),
+        .shape = code == workload->code && !gpu->accurate && code->tier == TIER_INTERPRETED
+                     ? workload->shape
+                     : (struct grid_shape){0},
+        .is_general = code->tier == TIER_GUARDED,
+        .has_scratch = shader->scratch.wave_bytes != 0,
+        .has_stretches = stretch_bytes != 0,
+        .keeps_dead_registers = stretch_bytes && steps_show_old_values(code),
+        .op_count = code->op_count,
+        .wave_bytes = sizeof(struct wave),
+        .op_bytes = sizeof(struct op)};
     target_write_spec(&code->target, request->target);
     if (stretch_bytes)
         steps_list_stretches(code, stretches);

@@ -99,7 +99,7 @@ load_through_port(struct wave *wave, const struct op *op, const uint8_t *block, 
     return op + 1;
 }
 
-/* On flat memory, a load that is in range and in the allocation that it last found is one copy. */
+/* A load that is in range and in the allocation that it last found is one copy. */
 INLINE const struct op *load_block(struct wave *wave, const struct op *op, uint32_t access,
                                    uint32_t dwords)
 {
