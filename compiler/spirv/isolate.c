@@ -73,8 +73,8 @@ static bool fail_for_death(const char *path, const struct process_result *child,
                 path);
 }
 
-bool spirv_from_source(struct arena *arena, const struct shader_source *source,
-                       struct spirv_module *module, struct error *error)
+static bool translate_in_fork(struct arena *arena, const struct shader_source *source,
+                              struct spirv_module *module, struct error *error)
 {
     const struct isolated_call call = {translate_in_child, (void *)source, &khronos_lock};
     struct process_result child;
@@ -94,4 +94,13 @@ bool spirv_from_source(struct arena *arena, const struct shader_source *source,
         *error = verdict.error;
     *module = (struct spirv_module){(const uint32_t *)child.output.data, verdict.word_count};
     return size;
+}
+
+bool spirv_from_source(struct arena *arena, const struct shader_source *source,
+                       struct spirv_module *module, struct error *error)
+{
+    if (source->language != LANGUAGE_SPIRV)
+        return translate_in_fork(arena, source, module, error);
+    return spirv_from_binary(arena, source, module, error) &&
+           (spirv_precheck(*module) || translate_in_fork(arena, source, module, error));
 }

@@ -21,6 +21,11 @@ static const char *forget_source_language(struct arena *arena, const char *text)
                         language + strcspn(language, " \t\n"));
 }
 
+static struct spirv_module simplified(struct arena *arena, struct spirv_module module)
+{
+    return spirv_expand_mixed_dots(arena, spirv_strip(arena, module));
+}
+
 static bool assemble(struct arena *arena, spv_context context, const struct shader_source *source,
                      struct spirv_module *module, struct error *error)
 {
@@ -35,15 +40,15 @@ static bool assemble(struct arena *arena, spv_context context, const struct shad
         return false;
     }
     uint32_t *words = arena_copy(arena, binary->code, 4 * binary->wordCount);
-    *module = (struct spirv_module){words, binary->wordCount};
     if (source->spirv_version)
         words[SPIRV_VERSION_WORD] = source->spirv_version;
+    *module = simplified(arena, (struct spirv_module){words, binary->wordCount});
     spvBinaryDestroy(binary);
     spvDiagnosticDestroy(problem); /* some are only warnings */
     return true;
 }
 
-static bool copy_binary(struct arena *arena, const struct shader_source *source,
+bool spirv_from_binary(struct arena *arena, const struct shader_source *source,
                         struct spirv_module *module, struct error *error)
 {
     size_t count = source->code.size / 4;
@@ -56,7 +61,7 @@ static bool copy_binary(struct arena *arena, const struct shader_source *source,
         return fail(error, STATUS_BAD_INPUT, "%s: not a SPIR-V module", source->path);
     if (source->code.size % 4)
         return fail(error, STATUS_BAD_INPUT, "%s: the SPIR-V ends within a word", source->path);
-    *module = (struct spirv_module){words, count};
+    *module = simplified(arena, (struct spirv_module){words, count});
     return true;
 }
 
@@ -116,13 +121,11 @@ static bool read_spirv(struct arena *arena, const struct shader_source *source,
     spv_context context = spvContextCreate(SPV_ENV_VULKAN_1_3);
     const bool is_text = source->language == LANGUAGE_SPIRV_TEXT;
     bool ok = is_text ? assemble(arena, context, source, module, error)
-                      : copy_binary(arena, source, module, error);
+                      : spirv_from_binary(arena, source, module, error);
 
-    if (ok) {
-        *module = spirv_expand_mixed_dots(arena, spirv_strip(arena, *module));
+    if (ok)
         ok = (is_text && !source->spirv_version ? validate_any_version
                                                 : is_valid)(context, source->path, *module, error);
-    }
     spvContextDestroy(context);
     return ok;
 }
@@ -137,6 +140,7 @@ static bool compile_as(struct arena *arena, const struct shader_source *source,
     spv_context context =
         spvContextCreate(dialect == GLSL_OPENGL ? SPV_ENV_UNIVERSAL_1_6 : SPV_ENV_VULKAN_1_3);
     const bool ok = count_blocks(*module) > MAX_CHECKED_GLSLANG_BLOCKS ||
+                    spirv_precheck(spirv_strip(arena, *module)) ||
                     is_valid(context, source->path, *module, error);
     spvContextDestroy(context);
     if (ok)

@@ -9,7 +9,7 @@
 /* The places of words in a module's header, and its length. */
 enum { SPIRV_VERSION_WORD = 1, SPIRV_BOUND_WORD = 3, SPIRV_HEADER_WORDS = 5 };
 
-enum { SPIRV_1_3 = 0x10300, SPIRV_1_5 = 0x10500, SPIRV_1_6 = 0x10600 };
+enum { SPIRV_1_0 = 0x10000, SPIRV_1_3 = 0x10300, SPIRV_1_4 = 0x10400, SPIRV_1_5 = 0x10500, SPIRV_1_6 = 0x10600 };
 
 struct spirv_module {
     const uint32_t *words;
@@ -35,6 +35,13 @@ bool spirv_translate(struct arena *arena, const struct shader_source *source,
 uint32_t spirv_length_at(struct spirv_module module, size_t at);
 struct spirv_module spirv_expand_mixed_dots(struct arena *arena, struct spirv_module module);
 struct spirv_module spirv_strip(struct arena *arena, struct spirv_module module);
+
+/* Whether a stripped module is certainly valid, in linear time. If not, SPIRV-Tools must decide. */
+bool spirv_precheck(struct spirv_module module);
+
+/* Copies a binary source, and strips and expands it. Nothing is validated. */
+bool spirv_from_binary(struct arena *arena, const struct shader_source *source,
+                       struct spirv_module *module, struct error *error);
 
 /* One instruction in assembly syntax, or just its opcode's name if it needs its context. */
 const char *spirv_describe(struct arena *arena, const uint32_t *instruction);

@@ -5,7 +5,8 @@
  *
  * RADV compiles whole pipelines, so a vertex or fragment shader gets a partner that keeps all its
  * varyings alive. Both compilers are timed on both stages, from the same valid SPIR-V to machine
- * code. RADV trusts its input; the time in which SPIRV-Tools validates ours has its own column. */
+ * code. RADV trusts its input. Our time is given without and with the checks that a user gets, and a
+ * fork's time counts. */
 #include <math.h>
 #include <stdio.h>
 
@@ -52,7 +53,7 @@ static bool prepare_stage(struct bench *bench, struct arena *arena, struct shade
     return true;
 }
 
-/* Both have worked before. The validator runs in this process, without its usual fork. */
+/* Both have worked before. */
 static void time_stage(struct bench *bench, const struct pipeline_stage *stage, double *compiling,
                        double *validating)
 {
@@ -60,7 +61,7 @@ static void time_stage(struct bench *bench, const struct pipeline_stage *stage, 
     struct arena arena = {0};
     struct spirv_module module;
     const double start = cpu_seconds();
-    spirv_translate(&arena, &source, &module, &bench->error);
+    spirv_from_source(&arena, &source, &module, &bench->error);
     const double validated = cpu_seconds();
     compile_steps(&arena, &source, &module, &bench->options, UINT32_MAX, &bench->error);
     arena_free(&arena);

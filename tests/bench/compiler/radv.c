@@ -2,6 +2,7 @@
 #include "tests/bench/compiler/radv.h"
 
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #include "util/bits.h"
@@ -28,7 +29,10 @@ double cpu_seconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    struct rusage forks;
+    getrusage(RUSAGE_CHILDREN, &forks);
+    return (double)(now.tv_sec + forks.ru_utime.tv_sec + forks.ru_stime.tv_sec) + (double)now.tv_nsec * 1e-9 +
+           (double)(forks.ru_utime.tv_usec + forks.ru_stime.tv_usec) * 1e-6;
 }
 
 static bool succeeded(VkResult result, const char *action, struct error *error)
