@@ -33,9 +33,10 @@ static void count_use(struct mir *mir, struct operand operand)
 void mir_count_uses(struct mir *mir)
 {
     for (enum bank bank = 0; bank < BANK_COUNT; bank++) {
-        array_foreach (reg, &mir->registers[bank]) {
-            reg->uses = 0;
-            reg->def = NULL;
+        struct mir_register *registers = mir->registers[bank].items;
+        for (uint32_t i = 0, count = mir->registers[bank].count; i < count; i++) {
+            registers[i].uses = 0;
+            registers[i].def = NULL;
         }
     }
     mir_foreach_block (block, mir) {

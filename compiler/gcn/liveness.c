@@ -174,16 +174,17 @@ struct liveness mir_liveness(struct arena *arena, struct mir *mir, enum bank ban
 uint32_t *mir_pressure(struct arena *arena, const struct mir *mir, enum bank bank,
                        const struct liveness *live)
 {
-    uint32_t *pressure = arena_array(arena, uint32_t, live->positions + 1);
+    uint32_t *pressure = arena_array(arena, uint32_t, live->positions + 1), reserved = 0;
     for (uint32_t reg = 0; reg < live->registers; reg++) {
         if (bank == BANK_SGPR && reg >= SGPR_VCC && reg < SGPR_HARDWARE_COUNT)
             continue;
-        pressure[0] += mir->registers[bank].items[reg].reserved;
+        reserved += mir->registers[bank].items[reg].reserved;
         array_foreach (range, &live->of[reg]) {
             pressure[range->start]++;
             pressure[range->end]--;
         }
     }
+    pressure[0] += reserved;
     for (uint32_t position = 1; position <= live->positions; position++)
         pressure[position] += pressure[position - 1];
     return pressure;

@@ -3,12 +3,6 @@
 
 #include "compiler/ir/evaluate.h"
 
-struct ir_builder ir_builder_before(struct ir_shader *shader, struct ir_inst *inst)
-{
-    return (struct ir_builder){
-        shader, inst->block, inst, inst->line, inst->flags & (IR_EXACT | IR_NSZ), .fold = true};
-}
-
 struct ir_builder ir_builder_at_start(struct ir_shader *shader)
 {
     struct ir_block *body = ir_entry_block(shader);

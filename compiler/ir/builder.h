@@ -17,7 +17,11 @@ struct ir_builder {
 };
 
 /* Builds before `inst`, with its line and flags, folding constants. */
-struct ir_builder ir_builder_before(struct ir_shader *shader, struct ir_inst *inst);
+static inline struct ir_builder ir_builder_before(struct ir_shader *shader, struct ir_inst *inst)
+{
+    return (struct ir_builder){
+        shader, inst->block, inst, inst->line, inst->flags & (IR_EXACT | IR_NSZ), .fold = true};
+}
 
 /* Builds first in the entry point. */
 struct ir_builder ir_builder_at_start(struct ir_shader *shader);

@@ -225,9 +225,8 @@ void ir_replace(struct ir_inst *old, struct ir_inst *value)
     ir_remove(old);
 }
 
-struct ir_inst *ir_next_in_tree(const struct ir_inst *inst)
+struct ir_inst *ir_next_in_other_block(const struct ir_inst *inst)
 {
-    fetch_ahead(inst, 1);
     for (uint32_t i = 0; i < ir_child_count(inst); i++) {
         if (ir_child(inst, i)->first)
             return ir_child(inst, i)->first;

@@ -322,7 +322,12 @@ static inline struct ir_block *ir_child(const struct ir_inst *inst, uint32_t ind
 }
 
 /* Walks a whole function in source order, entering each `if` and loop. NULL at the end. */
-struct ir_inst *ir_next_in_tree(const struct ir_inst *inst);
+struct ir_inst *ir_next_in_other_block(const struct ir_inst *inst);
+static inline struct ir_inst *ir_next_in_tree(const struct ir_inst *inst)
+{
+    fetch_ahead(inst, 1);
+    return inst->next && !ir_child_count(inst) ? inst->next : ir_next_in_other_block(inst);
+}
 
 /* The innermost loop around a block, or NULL. */
 struct ir_inst *ir_enclosing_loop(const struct ir_block *block);

@@ -350,9 +350,11 @@ static struct ir_inst *apply_rules(struct ir_builder *b, struct ir_inst *inst, s
 {
     if (!set->is_parsed[inst->op])
         parse_rules(set, inst->op);
-    const uint64_t shape = pattern_shape_of(inst);
+    if (!set->rules[is_exact][inst->op].count)
+        return NULL;
+    const uint64_t shape = pattern_shape_of(inst), below = pattern_ops_below(inst);
     array_foreach (rule, &set->rules[is_exact][inst->op]) {
-        if (!pattern_may_match(rule->pattern, shape))
+        if (rule->pattern->ops_below & ~below || !pattern_may_match(rule->pattern, shape))
             continue;
         struct match match = {b->shader, rule->text->test, is_exact ? 0 : IR_NSZ, inst};
         if (!pattern_match(rule->pattern, &match))

@@ -3,20 +3,23 @@
 #include "compiler/ir/clone.h"
 #include "compiler/passes/rewrite.h"
 
+enum state { UNSEEN, PASSED, LIVE };
+
 struct liveness {
     struct arena *arena;
-    bool *is_live; /* by id */
-    uint32_t count;
-    ARRAY(struct ir_inst *) pending;
+    uint8_t *states; /* by id */
+    uint32_t size, count;
+    ARRAY(struct ir_inst *) pending; /* found to be live after the walk had passed them */
 };
 
 static void keep(struct liveness *liveness, struct ir_inst *inst)
 {
-    if (inst && inst->block && !liveness->is_live[inst->id]) {
-        liveness->is_live[inst->id] = true;
-        liveness->count++;
+    if (!inst || !inst->block || liveness->states[inst->id] == LIVE)
+        return;
+    if (liveness->states[inst->id] == PASSED)
         array_push(liveness->arena, &liveness->pending, inst);
-    }
+    liveness->states[inst->id] = LIVE;
+    liveness->count++;
 }
 
 static void keep_needs(struct liveness *liveness, const struct ir_inst *inst)
@@ -39,41 +42,53 @@ static bool is_root(const struct ir_inst *inst)
     return ir_has(inst, IR_HAS_EFFECT) && inst->op != IR_BREAK;
 }
 
-/* Backwards, so that phis go before their construct. */
-static bool sweep(struct ir_block *block, const bool *is_live)
+/* Backwards, which meets most users before their sources and reads memory in order. */
+static void mark(struct liveness *liveness, const struct ir_block *block)
 {
-    bool progress = false;
     ir_foreach_inst_reverse (inst, block) {
-        if (!is_live[inst->id]) {
+        for (uint32_t i = ir_child_count(inst); i--;)
+            mark(liveness, ir_child(inst, i));
+        if (is_root(inst))
+            keep(liveness, inst);
+        if (liveness->states[inst->id] == LIVE)
+            keep_needs(liveness, inst);
+        else
+            liveness->states[inst->id] = PASSED;
+        while (liveness->pending.count)
+            keep_needs(liveness, array_pop(&liveness->pending));
+        liveness->size++;
+    }
+}
+
+/* Backwards, so that phis go before their construct. */
+static void sweep(struct ir_block *block, const uint8_t *states)
+{
+    ir_foreach_inst_reverse (inst, block) {
+        if (states[inst->id] != LIVE) {
             ir_remove(inst);
-            progress = true;
             continue;
         }
         for (uint32_t i = 0; i < ir_child_count(inst); i++)
-            progress |= sweep(ir_child(inst, i), is_live);
+            sweep(ir_child(inst, i), states);
     }
-    return progress;
 }
 
 /* A walk over a long function that lies among its dead instructions misses every host cache. */
 static bool is_scattered(const struct ir_shader *shader, uint32_t size)
 {
     enum { LONG = 4096 };
-    return size >= LONG && shader->id_count > 2 * (size + shader->constant_count);
+    return size >= LONG && 2 * shader->id_count > 3 * (size + shader->constant_count);
 }
 
 bool pass_dead_code(struct compilation *compilation)
 {
-    struct liveness liveness = {compilation->scratch, ir_table(compilation, bool)};
+    struct liveness liveness = {compilation->scratch, ir_table(compilation, uint8_t)};
     struct ir_block *body = ir_entry_block(compilation->shader);
-    ir_foreach_node (inst, body) {
-        if (is_root(inst))
-            keep(&liveness, inst);
-    }
-    while (liveness.pending.count)
-        keep_needs(&liveness, array_pop(&liveness.pending));
-    const bool progress = sweep(body, liveness.is_live);
-    if (progress && is_scattered(compilation->shader, liveness.count))
+    mark(&liveness, body);
+    if (liveness.count == liveness.size)
+        return false;
+    sweep(body, liveness.states);
+    if (is_scattered(compilation->shader, liveness.count))
         ir_compact(compilation->shader);
-    return progress;
+    return true;
 }

@@ -88,8 +88,22 @@ static struct ir_inst *read_uniform(struct ir_builder *b, struct ir_inst *inst, 
     return ir_permutes(inst) && !ir_src(inst, 0)->divergent ? ir_src(inst, 0) : NULL;
 }
 
+static bool may_have_work(const struct ir_block *body)
+{
+    ir_foreach_node (inst, body) {
+        if (inst->op == IR_SHUFFLE || ir_permutes(inst) ||
+            (inst->op == IR_EXTRACT && ir_src(inst, 0)->op == IR_VEC) ||
+            (inst->op == IR_LOAD && inst->memory.space == IR_SPACE_TABLE &&
+             !ir_is_const(ir_src(inst, 1))))
+            return true;
+    }
+    return false;
+}
+
 bool pass_lower_non_uniform(struct compilation *compilation)
 {
+    if (!may_have_work(ir_entry_block(compilation->shader)))
+        return false;
     ir_find_divergence(compilation->shader);
     bool progress = ir_rewrite(compilation->shader, read_uniform, NULL);
     return ir_rewrite(compilation->shader, lower, compilation) || progress;

@@ -341,7 +341,10 @@ static void merge_block(struct merger *m, struct ir_block *block)
 bool pass_merge_narrow(struct compilation *compilation)
 {
     struct merger merger = {compilation->scratch, compilation->shader};
-    for (merger.bytes = 1; merger.bytes < 4; merger.bytes *= 2)
+    bool has_any = false;
+    ir_foreach_node (inst, ir_entry_block(merger.shader))
+        has_any |= (inst->op == IR_LOAD || inst->op == IR_STORE) && inst->memory.bytes < 4;
+    for (merger.bytes = 1; has_any && merger.bytes < 4; merger.bytes *= 2)
         merge_block(&merger, ir_entry_block(merger.shader));
     return merger.progress;
 }

@@ -26,7 +26,10 @@ static void note_shape(struct pattern *pattern, uint32_t index)
     const struct pattern *src = pattern->srcs[index];
     if (src->kind == PATTERN_VARIABLE && !src->needs_constant)
         return;
-    pattern->shape |= (uint64_t)(src->kind == PATTERN_OP ? src->op : IR_CONST) << 8 * index;
+    const enum ir_op op = src->kind == PATTERN_OP ? src->op : IR_CONST;
+    pattern->ops |= pattern_op_bit(op);
+    pattern->ops_below |= src->ops;
+    pattern->shape |= (uint64_t)op << 8 * index;
     pattern->shape_mask |= (uint64_t)UINT8_MAX << 8 * index;
 }
 

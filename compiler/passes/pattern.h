@@ -14,6 +14,7 @@ struct pattern {
     double number;
     const struct pattern *srcs[IR_MAX_ALU_SRCS];
     uint64_t shape, shape_mask; /* the ops that its sources must have, a byte for each */
+    uint64_t ops, ops_below;    /* those of its sources and of theirs, as sets of pattern_op_bit */
 };
 
 struct match {
@@ -52,6 +53,23 @@ static inline uint64_t pattern_shape_of(const struct ir_inst *inst)
         shape |= op << 8 * i | op << (32 + 8 * (i < 2 ? i ^ swap : i));
     }
     return shape;
+}
+
+static inline uint64_t pattern_op_bit(enum ir_op op)
+{
+    return UINT64_C(1) << op % 64;
+}
+
+/* An instruction can match only if this includes the pattern's ops_below. */
+static inline uint64_t pattern_ops_below(const struct ir_inst *inst)
+{
+    uint64_t ops = 0;
+    for (uint32_t i = 0; i < inst->src_count; i++) {
+        const struct ir_inst *src = ir_src(inst, i);
+        for (uint32_t j = 0; j < MIN(src->src_count, IR_MAX_ALU_SRCS); j++)
+            ops |= pattern_op_bit(ir_src(src, j)->op);
+    }
+    return ops;
 }
 
 /* A look one level down, which is all that most attempts need to fail. */

@@ -40,11 +40,23 @@ static void expand(struct writer *writer, const uint32_t *dot)
     array_last(&writer->words)[-2] = dot[RESULT];
 }
 
+static bool declares_them(struct spirv_module module)
+{
+    bool found = false;
+    for (size_t at = SPIRV_HEADER_WORDS;
+         spirv_length_at(module, at) == 2 && (module.words[at] & SpvOpCodeMask) == SpvOpCapability;
+         at += 2)
+        found |= module.words[at + 1] == CAPABILITY_DOT2_INTO_FLOAT;
+    return found;
+}
+
 struct spirv_module spirv_expand_mixed_dots(struct arena *arena, struct spirv_module module)
 {
     struct writer writer = {arena, .bound = module.words[SPIRV_BOUND_WORD]};
     size_t at = 0;
 
+    if (!declares_them(module))
+        return module;
     for (uint32_t length = SPIRV_HEADER_WORDS; length;
          length = spirv_length_at(module, at += length)) {
         const uint32_t *words = module.words + at, op = at ? words[0] & SpvOpCodeMask : SpvOpNop;

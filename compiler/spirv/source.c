@@ -49,7 +49,7 @@ static bool assemble(struct arena *arena, spv_context context, const struct shad
 }
 
 bool spirv_from_binary(struct arena *arena, const struct shader_source *source,
-                        struct spirv_module *module, struct error *error)
+                       struct spirv_module *module, struct error *error)
 {
     size_t count = source->code.size / 4;
     uint32_t *words = arena_copy(arena, source->code.data, source->code.size);

@@ -9,7 +9,13 @@
 /* The places of words in a module's header, and its length. */
 enum { SPIRV_VERSION_WORD = 1, SPIRV_BOUND_WORD = 3, SPIRV_HEADER_WORDS = 5 };
 
-enum { SPIRV_1_0 = 0x10000, SPIRV_1_3 = 0x10300, SPIRV_1_4 = 0x10400, SPIRV_1_5 = 0x10500, SPIRV_1_6 = 0x10600 };
+enum {
+    SPIRV_1_0 = 0x10000,
+    SPIRV_1_3 = 0x10300,
+    SPIRV_1_4 = 0x10400,
+    SPIRV_1_5 = 0x10500,
+    SPIRV_1_6 = 0x10600
+};
 
 struct spirv_module {
     const uint32_t *words;

@@ -18,7 +18,8 @@ static size_t random_instruction(struct spirv_module module, struct random *rand
 }
 
 /* Changes an operand or an opcode, or drops an instruction. */
-static struct spirv_module mutant_of(struct arena *arena, struct spirv_module module, struct random *random)
+static struct spirv_module mutant_of(struct arena *arena, struct spirv_module module,
+                                     struct random *random)
 {
     uint32_t *words = arena_copy(arena, module.words, module.count * sizeof *words);
     const size_t at = random_instruction(module, random);
@@ -42,7 +43,8 @@ static struct spirv_module mutant_of(struct arena *arena, struct spirv_module mo
 
 static struct shader_source binary_source(struct spirv_module module, const char *path)
 {
-    return (struct shader_source){LANGUAGE_SPIRV, {(const uint8_t *)module.words, 4 * module.count}, path};
+    return (struct shader_source){
+        LANGUAGE_SPIRV, {(const uint8_t *)module.words, 4 * module.count}, path};
 }
 
 static void check_mutants(const char *path, struct spirv_module module, struct random *random)
@@ -60,7 +62,8 @@ static void check_mutants(const char *path, struct spirv_module module, struct r
 
 static struct spirv_module translated(const char *path, const char *glsl, enum stage stage)
 {
-    const struct shader_source source = {LANGUAGE_GLSL, {(const uint8_t *)glsl, strlen(glsl)}, path, .stage = stage};
+    const struct shader_source source = {
+        LANGUAGE_GLSL, {(const uint8_t *)glsl, strlen(glsl)}, path, .stage = stage};
     struct spirv_module module;
     struct error error;
     REQUIRE(spirv_from_source(test_arena(), &source, &module, &error), "%s", error.message);
@@ -78,10 +81,11 @@ TEST(passes_most_shaders_and_nothing_that_spirv_tools_refuses)
         struct error error;
         const char *glsl = file_read_text(test_arena(), path, &error);
         REQUIRE(glsl, "%s", error.message);
-        const struct spirv_module module = translated(path, glsl,
-                                                      path_has_extension(path, ".vert")   ? STAGE_VERTEX
-                                                      : path_has_extension(path, ".frag") ? STAGE_FRAGMENT
-                                                                                          : STAGE_COMPUTE);
+        const struct spirv_module module =
+            translated(path, glsl,
+                       path_has_extension(path, ".vert")   ? STAGE_VERTEX
+                       : path_has_extension(path, ".frag") ? STAGE_FRAGMENT
+                                                           : STAGE_COMPUTE);
         passed += spirv_precheck(module);
         check_mutants(path, module, &random);
     }

@@ -9,7 +9,8 @@ static void check_argument(struct precheck *p)
         return;
     require(p, op_of(argument) == SpvOpVariable || op_of(argument) == SpvOpFunctionParameter);
     require(p, storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate ||
-                   storage == SpvStorageClassWorkgroup || storage == SpvStorageClassUniformConstant);
+                   storage == SpvStorageClassWorkgroup ||
+                   storage == SpvStorageClassUniformConstant);
 }
 
 void precheck_call(struct precheck *p, struct seen_function *caller)

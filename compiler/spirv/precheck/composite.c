@@ -3,7 +3,8 @@
 
 enum { MAX_COPIED_LEAVES = 4096 };
 
-static const struct seen_type *part_of(struct precheck *p, const struct seen_type *type, uint32_t index)
+static const struct seen_type *part_of(struct precheck *p, const struct seen_type *type,
+                                       uint32_t index)
 {
     require(p, type->op != type->scalar && index < type->length);
     return type->op == SpvOpTypeStruct ? type->members[index] : type->element;
@@ -29,7 +30,8 @@ static void check_vector_parts(struct precheck *p, const struct seen_type *vecto
     uint32_t filled = 0;
     while (has_more(p)) {
         const struct seen_type *part = precheck_operand(p);
-        require(p, part->scalar && part->element == vector->element && part->length < vector->length);
+        require(p,
+                part->scalar && part->element == vector->element && part->length < vector->length);
         filled += part->length;
     }
     require(p, filled == vector->length);
@@ -38,8 +40,9 @@ static void check_vector_parts(struct precheck *p, const struct seen_type *vecto
 static void check_shuffle(struct precheck *p, const struct seen_type *result)
 {
     const struct seen_type *x = precheck_operand(p), *y = precheck_operand(p);
-    require(p, result->op == SpvOpTypeVector && x->op == SpvOpTypeVector && y->op == SpvOpTypeVector &&
-                   x->element == result->element && y->element == result->element);
+    require(p, result->op == SpvOpTypeVector && x->op == SpvOpTypeVector &&
+                   y->op == SpvOpTypeVector && x->element == result->element &&
+                   y->element == result->element);
     for (uint32_t i = 0; i < result->length; i++)
         require(p, take(p) < x->length + y->length);
 }

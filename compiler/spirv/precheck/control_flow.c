@@ -1,7 +1,7 @@
-/* Functions, their blocks and branches. It knows the order in which compilers write blocks: those of a
- * construct stand together between its header and its merge block, with a loop's continue construct
- * last. Paths join only at merge blocks and continue targets, so no case falls through. One pass then
- * finds the nesting and the dominators. */
+/* Functions, their blocks and branches. It knows the order in which compilers write blocks: each
+ * after all that branch to it, but for a loop's back edge. Paths join only at merge blocks and
+ * continue targets, so no case falls through. One pass then finds the nesting and the dominators.
+ */
 #include "compiler/spirv/precheck/precheck.h"
 
 enum { MAX_NESTING = 1000, MAX_CASES = 16000 };
@@ -11,7 +11,7 @@ struct construct {
     struct construct *loop, *breakable; /* the innermost loop, and the innermost loop or switch */
     struct seen_block *header, *merge, *continuing;
     uint32_t depth;
-    bool is_continuing, has_back_edge;
+    bool has_back_edge;
 };
 
 struct seen_block {
@@ -19,8 +19,10 @@ struct seen_block {
     /* `jump` is a farther dominator, spaced as in Myers' skew-binary lists. */
     struct seen_block *dominator, *jump;
     uint32_t depth;
-    struct construct *construct; /* whose merge block or continue target it is, or in which it lies */
+    struct construct
+        *construct; /* whose merge block or continue target it is, or in which it lies */
     bool is_join, has_begun;
+    bool is_continuing; /* it lies in a continue construct, which holds no loop */
     const uint32_t *awaiting_phi;
 };
 
@@ -86,22 +88,24 @@ static void open_construct(struct walk *w)
 {
     struct precheck *p = w->p;
     struct construct *c = arena_new(p->arena, struct construct), *outer = w->top;
-    *c = (struct construct){outer, outer->loop, outer->breakable, p->block, .depth = outer->depth + 1};
+    *c = (struct construct){outer, outer->loop, outer->breakable, p->block,
+                            .depth = outer->depth + 1};
     c->merge = take_join(w, c);
     if (p->op == SpvOpLoopMerge) {
-        require(p, !(outer->loop && outer->loop->is_continuing) && p->block->predecessors.count);
+        require(p, !p->block->is_continuing && p->block->predecessors.count);
         c->continuing = take_join(w, c);
         c->loop = c->breakable = c;
     }
-    require(p, take(p) <= SpvSelectionControlDontFlattenMask && c->depth < MAX_NESTING); /* or DontUnroll */
+    require(p, take(p) <= SpvSelectionControlDontFlattenMask &&
+                   c->depth < MAX_NESTING); /* or DontUnroll */
     w->top = c;
 }
 
-static bool leaves_properly(const struct construct *top, const struct seen_block *target)
+static bool leaves_properly(const struct walk *w, const struct seen_block *target)
 {
-    const struct construct *c = target->construct, *loop = top->loop;
+    const struct construct *top = w->top, *c = target->construct, *loop = top->loop;
     if (loop && c == loop)
-        return !loop->is_continuing || (top == loop && loop->has_back_edge);
+        return !w->p->block->is_continuing || (top == loop && loop->has_back_edge);
     return c == top || c == top->breakable;
 }
 
@@ -112,12 +116,14 @@ static bool add_edge(struct walk *w, struct seen_block *target)
     struct construct *top = w->top;
     const bool is_new = !target->construct;
     if (target->has_begun) {
-        require(p, target == top->header && top->is_continuing && !top->has_back_edge);
+        require(p, target == top->header && top == top->loop && p->block->is_continuing &&
+                       !top->has_back_edge);
         top->has_back_edge = true;
     } else {
-        require(p, is_new || (target->is_join && leaves_properly(top, target)));
+        require(p, is_new || (target->is_join && leaves_properly(w, target)));
         target->construct = is_new ? top : target->construct;
-        target->dominator = target->dominator ? common_dominator(p->block, target->dominator) : p->block;
+        target->dominator =
+            target->dominator ? common_dominator(p->block, target->dominator) : p->block;
     }
     array_push(p->arena, &target->predecessors, p->block);
     return is_new;
@@ -159,13 +165,14 @@ static void check_exit(struct walk *w)
 {
     struct precheck *p = w->p;
     const struct seen_type *result = w->function->type->element;
-    require(p, !w->top->loop || !w->top->loop->is_continuing);
+    require(p, !p->block->is_continuing);
     if (p->op == SpvOpReturn)
         require(p, result->op == SpvOpTypeVoid);
     else if (p->op == SpvOpReturnValue)
         require(p, precheck_operand(p) == result);
     else if (p->op != SpvOpUnreachable)
-        require(p, p->model == SpvExecutionModelFragment && (p->op == SpvOpKill || p->version >= SPIRV_1_6));
+        require(p, p->model == SpvExecutionModelFragment &&
+                       (p->op == SpvOpKill || p->version >= SPIRV_1_6));
 }
 
 static void check_end_of_block(struct walk *w)
@@ -196,17 +203,15 @@ static bool ends_block(SpvOp op)
 
 static void begin_block(struct walk *w, struct seen_block *block)
 {
-    struct construct *top = w->top;
-    require(w->p, block->construct == top);
-    if (block == top->merge) {
-        require(w->p, top->has_back_edge || top->loop != top);
-        w->top = top->outer;
-    } else {
-        require(w->p, !top->has_back_edge);
-        top->is_continuing |= block == top->continuing;
-    }
-    struct seen_block *up = block->dominator = block->dominator ? block->dominator : top->header;
-    const bool spans_are_equal = up->depth - up->jump->depth == up->jump->depth - up->jump->jump->depth;
+    struct construct *c = block->construct;
+    require(w->p, c);
+    const bool ends_loop = block == c->merge && c->loop == c;
+    require(w->p, !ends_loop || c->has_back_edge);
+    w->top = block == c->merge ? c->outer : c;
+    struct seen_block *up = block->dominator = block->dominator ? block->dominator : c->header;
+    block->is_continuing = block == c->continuing || (up->is_continuing && !ends_loop);
+    const bool spans_are_equal =
+        up->depth - up->jump->depth == up->jump->depth - up->jump->jump->depth;
     block->jump = spans_are_equal ? up->jump->jump : up;
     block->depth = up->depth + 1;
     block->has_begun = true;
@@ -219,7 +224,8 @@ static void check_instruction(struct walk *w)
     if (p->op == SpvOpFunctionCall) {
         precheck_call(p, w->function);
     } else if (p->op == SpvOpDemoteToHelperInvocation) {
-        require(p, p->model == SpvExecutionModelFragment && precheck_has(p, SpvCapabilityDemoteToHelperInvocation));
+        require(p, p->model == SpvExecutionModelFragment &&
+                       precheck_has(p, SpvCapabilityDemoteToHelperInvocation));
     } else if (!precheck_memory(p) && !precheck_image(p)) {
         precheck_operation(p, p->op, precheck_result_type(p));
         precheck_result(p, MARK(NoContraction));
@@ -235,7 +241,8 @@ static void check_block(struct walk *w, bool is_first)
     precheck_define(p, &p->ids[p->words[1]], 0);
     block->construct = is_first ? w->top : block->construct;
     begin_block(w, block);
-    for (advance_past_lines(w); p->op == (is_first ? SpvOpVariable : SpvOpPhi); advance_past_lines(w)) {
+    for (advance_past_lines(w); p->op == (is_first ? SpvOpVariable : SpvOpPhi);
+         advance_past_lines(w)) {
         if (is_first) {
             precheck_variable(p);
             continue;
@@ -292,8 +299,8 @@ static void check_heading(struct walk *w)
 
 const uint32_t *precheck_function(struct precheck *p, const uint32_t *module_end)
 {
-    struct walk w = {p, arena_new(p->arena, struct seen_function), arena_new(p->arena, struct construct),
-                     .module_end = module_end};
+    struct walk w = {p, arena_new(p->arena, struct seen_function),
+                     arena_new(p->arena, struct construct), .module_end = module_end};
     array_push(p->arena, &p->functions, w.function);
     check_heading(&w);
     for (bool is_first = true; is_first || p->op != SpvOpFunctionEnd; is_first = false) {

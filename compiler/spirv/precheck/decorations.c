@@ -1,5 +1,5 @@
-/* Gathers decorations, and checks those of a struct's members, with the scalar block layout. What else
- * may have which is checked where it is defined. */
+/* Gathers decorations, and checks those of a struct's members, with the scalar block layout. What
+ * else may have which is checked where it is defined. */
 #include "compiler/spirv/precheck/precheck.h"
 
 enum { MAX_BYTES = 1 << 30 };
@@ -22,7 +22,8 @@ void precheck_decorate(struct precheck *p, struct marks *marks)
     }
     require(p, kind <= SpvDecorationInputAttachmentIndex);
     const uint64_t mark = UINT64_C(1) << kind;
-    require(p, !(marks->set & mark & ~(ACCESS_MARKS | MARK(RelaxedPrecision) | MARK(NoContraction))));
+    require(p,
+            !(marks->set & mark & ~(ACCESS_MARKS | MARK(RelaxedPrecision) | MARK(NoContraction))));
     marks->set |= mark;
     if (kind == SpvDecorationBuiltIn)
         marks->builtin = take(p);
@@ -32,7 +33,8 @@ void precheck_decorate(struct precheck *p, struct marks *marks)
         marks->offset = take(p);
     else if (mark & (MARK(ArrayStride) | MARK(MatrixStride)))
         marks->stride = take(p);
-    else if (mark & (MARK(SpecId) | MARK(Binding) | MARK(DescriptorSet) | MARK(InputAttachmentIndex)))
+    else if (mark &
+             (MARK(SpecId) | MARK(Binding) | MARK(DescriptorSet) | MARK(InputAttachmentIndex)))
         take(p);
 }
 
@@ -68,8 +70,8 @@ static uint32_t struct_size(const struct seen_type *type, const struct marks *me
     uint64_t end = 0;
     for (uint32_t i = 0; i < type->length; i++) {
         const uint64_t size = size_in_buffer(type->members[i], &members[i]);
-        if (!size || size > MAX_BYTES || !(members[i].set & MARK(Offset)) || members[i].offset < end ||
-            members[i].offset % type->members[i]->alignment)
+        if (!size || size > MAX_BYTES || !(members[i].set & MARK(Offset)) ||
+            members[i].offset < end || members[i].offset % type->members[i]->alignment)
             return 0;
         end = members[i].offset + size;
     }
@@ -78,11 +80,13 @@ static uint32_t struct_size(const struct seen_type *type, const struct marks *me
 
 static uint64_t allowed_on_member(const struct seen_type *type)
 {
-    const uint64_t always = MARK(Offset) | MARK(RelaxedPrecision) | MARK(BuiltIn) |
-                            ACCESS_MARKS | INTERPOLATION_MARKS;
+    const uint64_t always =
+        MARK(Offset) | MARK(RelaxedPrecision) | MARK(BuiltIn) | ACCESS_MARKS | INTERPOLATION_MARKS;
     while (type->op == SpvOpTypeArray || type->op == SpvOpTypeRuntimeArray)
         type = type->element;
-    return type->op == SpvOpTypeMatrix ? always | MARK(RowMajor) | MARK(ColMajor) | MARK(MatrixStride) : always;
+    return type->op == SpvOpTypeMatrix
+               ? always | MARK(RowMajor) | MARK(ColMajor) | MARK(MatrixStride)
+               : always;
 }
 
 static struct marks *marks_by_member(struct precheck *p, uint32_t count, const struct marks *marks)
@@ -112,13 +116,16 @@ void precheck_members(struct precheck *p, struct seen_type *type, const struct m
     const bool are_builtins = members[0].set & MARK(BuiltIn);
     for (uint32_t i = 0; i < type->length; i++) {
         const uint64_t set = members[i].set;
-        require(p, !(set & ~allowed_on_member(type->members[i]) & ~(are_builtins ? MARK(Invariant) : 0)) &&
-                       are_builtins == !!(set & MARK(BuiltIn)) &&
-                       (set & (MARK(RowMajor) | MARK(ColMajor))) != (MARK(RowMajor) | MARK(ColMajor)));
+        require(
+            p,
+            !(set & ~allowed_on_member(type->members[i]) & ~(are_builtins ? MARK(Invariant) : 0)) &&
+                are_builtins == !!(set & MARK(BuiltIn)) &&
+                (set & (MARK(RowMajor) | MARK(ColMajor))) != (MARK(RowMajor) | MARK(ColMajor)));
         if (are_builtins)
             precheck_builtin(p, members[i].builtin, type->members[i], SpvStorageClassOutput);
     }
-    require(p, !are_builtins || (p->model == SpvExecutionModelVertex && type->marks == MARK(Block)));
+    require(p,
+            !are_builtins || (p->model == SpvExecutionModelVertex && type->marks == MARK(Block)));
     type->holds |= are_builtins ? HOLDS_BUILTIN : 0;
     type->size = struct_size(type, members);
 }

@@ -19,18 +19,26 @@ static const struct feature {
     {SpvCapabilityStorageImageExtendedFormats, SpvCapabilityInterpolationFunction},
     {SpvCapabilityStorageImageReadWithoutFormat, SpvCapabilityStorageImageWriteWithoutFormat},
     {SpvCapabilityGroupNonUniform, SpvCapabilityGroupNonUniformQuad, SPIRV_1_3},
-    {SpvCapabilityDrawParameters, SpvCapabilityDrawParameters, SPIRV_1_3, "SPV_KHR_shader_draw_parameters"},
-    {SpvCapabilityStorageBuffer16BitAccess, SpvCapabilityStoragePushConstant16, SPIRV_1_3, "SPV_KHR_16bit_storage"},
-    {SpvCapabilityStorageBuffer8BitAccess, SpvCapabilityStoragePushConstant8, SPIRV_1_5, "SPV_KHR_8bit_storage"},
-    {SpvCapabilityShaderNonUniform, SpvCapabilityStorageTexelBufferArrayNonUniformIndexing, SPIRV_1_5, "SPV_EXT_descriptor_indexing"},
-    {SpvCapabilityDemoteToHelperInvocation, SpvCapabilityDemoteToHelperInvocation, SPIRV_1_6, "SPV_EXT_demote_to_helper_invocation"},
-    {SpvCapabilityDotProductInputAll, SpvCapabilityDotProduct, SPIRV_1_6, "SPV_KHR_integer_dot_product"},
+    {SpvCapabilityDrawParameters, SpvCapabilityDrawParameters, SPIRV_1_3,
+     "SPV_KHR_shader_draw_parameters"},
+    {SpvCapabilityStorageBuffer16BitAccess, SpvCapabilityStoragePushConstant16, SPIRV_1_3,
+     "SPV_KHR_16bit_storage"},
+    {SpvCapabilityStorageBuffer8BitAccess, SpvCapabilityStoragePushConstant8, SPIRV_1_5,
+     "SPV_KHR_8bit_storage"},
+    {SpvCapabilityShaderNonUniform, SpvCapabilityStorageTexelBufferArrayNonUniformIndexing,
+     SPIRV_1_5, "SPV_EXT_descriptor_indexing"},
+    {SpvCapabilityDemoteToHelperInvocation, SpvCapabilityDemoteToHelperInvocation, SPIRV_1_6,
+     "SPV_EXT_demote_to_helper_invocation"},
+    {SpvCapabilityDotProductInputAll, SpvCapabilityDotProduct, SPIRV_1_6,
+     "SPV_KHR_integer_dot_product"},
 };
 
 /* Those that need no capability. */
 static const char *const other_extensions[] = {
-    "SPV_KHR_storage_buffer_storage_class", "SPV_KHR_non_semantic_info",
-    "SPV_GOOGLE_hlsl_functionality1",       "SPV_GOOGLE_user_type",
+    "SPV_KHR_storage_buffer_storage_class",
+    "SPV_KHR_non_semantic_info",
+    "SPV_GOOGLE_hlsl_functionality1",
+    "SPV_GOOGLE_user_type",
 };
 
 bool precheck_has(const struct precheck *p, SpvCapability capability)
@@ -53,7 +61,8 @@ static bool is_allowed(const struct precheck *p, uint32_t capability)
 {
     for (const struct feature *f = features; f < features + COUNT_OF(features); f++) {
         if (capability >= f->first && capability <= f->last)
-            return p->version >= f->version || (f->extension && precheck_has_extension(p, f->extension));
+            return p->version >= f->version ||
+                   (f->extension && precheck_has_extension(p, f->extension));
     }
     return false;
 }
@@ -105,7 +114,8 @@ void precheck_execution_mode(struct precheck *p)
     const bool by_id = mode == SpvExecutionModeLocalSizeId;
     const bool is_size = by_id || mode == SpvExecutionModeLocalSize;
     require(p, is_size || mode == SpvExecutionModeOriginUpperLeft ||
-                   mode == SpvExecutionModeEarlyFragmentTests || mode == SpvExecutionModeDepthReplacing);
+                   mode == SpvExecutionModeEarlyFragmentTests ||
+                   mode == SpvExecutionModeDepthReplacing);
     require(p, p->model == (is_size ? SpvExecutionModelGLCompute : SpvExecutionModelFragment));
     require(p, by_id == (p->op == SpvOpExecutionModeId) && (!by_id || p->version >= SPIRV_1_3));
     require(p, !get_bit(p->modes, mode) && !(is_size && p->modes));
@@ -121,5 +131,6 @@ void precheck_execution_mode(struct precheck *p)
 void precheck_required_modes(struct precheck *p)
 {
     require(p, p->model != SpvExecutionModelGLCompute || p->modes);
-    require(p, p->model != SpvExecutionModelFragment || get_bit(p->modes, SpvExecutionModeOriginUpperLeft));
+    require(p, p->model != SpvExecutionModelFragment ||
+                   get_bit(p->modes, SpvExecutionModeOriginUpperLeft));
 }

@@ -66,8 +66,9 @@ const struct seen_type *precheck_result_type(struct precheck *p)
 const struct seen_id *precheck_value(struct precheck *p)
 {
     const struct seen_id *id = take_id(p);
-    require(p, id->type && !id->is_unlisted &&
-                   (!id->block || id->block == p->block || precheck_is_visible(id->block, p->block)));
+    require(p,
+            id->type && !id->is_unlisted &&
+                (!id->block || id->block == p->block || precheck_is_visible(id->block, p->block)));
     /* Outside functions, only constants are operands. */
     require(p, p->block || (op_of(id) >= SpvOpConstantTrue && op_of(id) <= SpvOpSpecConstantOp));
     return id;

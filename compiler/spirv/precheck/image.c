@@ -16,7 +16,8 @@ static struct image image_of(const struct seen_type *type)
 
 static bool needs_no_capability(SpvImageFormat format)
 {
-    return format <= SpvImageFormatRgba8Snorm || (format >= SpvImageFormatRgba32i && format <= SpvImageFormatR32i) ||
+    return format <= SpvImageFormatRgba8Snorm ||
+           (format >= SpvImageFormatRgba32i && format <= SpvImageFormatR32i) ||
            (format >= SpvImageFormatRgba32ui && format <= SpvImageFormatR32ui);
 }
 
@@ -33,10 +34,12 @@ static bool has_dimension(const struct precheck *p, struct image image)
     case SpvDimCube:
         return !stores;
     case SpvDimBuffer:
-        return !image.arrayed && precheck_has(p, stores ? SpvCapabilityImageBuffer : SpvCapabilitySampledBuffer);
+        return !image.arrayed &&
+               precheck_has(p, stores ? SpvCapabilityImageBuffer : SpvCapabilitySampledBuffer);
     default:
         return image.dim == SpvDimSubpassData && stores && !image.arrayed && !image.format &&
-               p->model == SpvExecutionModelFragment && precheck_has(p, SpvCapabilityInputAttachment);
+               p->model == SpvExecutionModelFragment &&
+               precheck_has(p, SpvCapabilityInputAttachment);
     }
 }
 
@@ -50,12 +53,14 @@ void precheck_image_type(struct precheck *p, struct seen_type *type)
     require(p, image.depth <= 2 && image.arrayed <= 1 && !image.multisampled &&
                    (image.use == SAMPLED || image.use == STORAGE) && has_dimension(p, image));
     require(p, needs_no_capability(image.format) ||
-                   (image.format <= SpvImageFormatR8ui && precheck_has(p, SpvCapabilityStorageImageExtendedFormats)));
+                   (image.format <= SpvImageFormatR8ui &&
+                    precheck_has(p, SpvCapabilityStorageImageExtendedFormats)));
 }
 
 bool precheck_can_sample(const struct seen_type *type)
 {
-    return type->op == SpvOpTypeImage && image_of(type).use == SAMPLED && image_of(type).dim != SpvDimBuffer;
+    return type->op == SpvOpTypeImage && image_of(type).use == SAMPLED &&
+           image_of(type).dim != SpvDimBuffer;
 }
 
 uint64_t precheck_image_marks(const struct seen_type *type)
@@ -67,7 +72,9 @@ uint64_t precheck_image_marks(const struct seen_type *type)
 
 static uint32_t axes(struct image image)
 {
-    return image.dim == SpvDim1D || image.dim == SpvDimBuffer ? 1 : image.dim == SpvDim3D || image.dim == SpvDimCube ? 3 : 2;
+    return image.dim == SpvDim1D || image.dim == SpvDimBuffer ? 1
+           : image.dim == SpvDim3D || image.dim == SpvDimCube ? 3
+                                                              : 2;
 }
 
 /* An OpSampledImage must be used in its own block. */
@@ -91,7 +98,8 @@ static void take_coordinates(struct precheck *p, SpvOp scalar, uint32_t least)
 }
 
 /* Returns the mask of those that are there. */
-static uint32_t check_image_operands(struct precheck *p, struct image image, uint32_t allowed, SpvOp lod)
+static uint32_t check_image_operands(struct precheck *p, struct image image, uint32_t allowed,
+                                     SpvOp lod)
 {
     const uint32_t mask = has_more(p) ? take(p) : 0;
     const uint32_t extends = SpvImageOperandsSignExtendMask | SpvImageOperandsZeroExtendMask;
@@ -103,7 +111,8 @@ static uint32_t check_image_operands(struct precheck *p, struct image image, uin
     for (uint32_t i = 0; mask & SpvImageOperandsGradMask && i < 2; i++)
         take_shape(p, SpvOpTypeFloat, axes(image));
     if (mask & SpvImageOperandsConstOffsetMask)
-        require(p, image.dim != SpvDimCube && has_shape(precheck_constant(p), SpvOpTypeInt, axes(image)));
+        require(p, image.dim != SpvDimCube &&
+                       has_shape(precheck_constant(p), SpvOpTypeInt, axes(image)));
     return mask;
 }
 
@@ -120,14 +129,17 @@ static void check_sample(struct precheck *p, const struct seen_type *result)
     const uint32_t levels = SpvImageOperandsLodMask | SpvImageOperandsGradMask;
     const struct seen_type *type = take_image(p, true);
     const struct image image = image_of(type);
-    require(p, compares ? result == type->element && image.dim != SpvDim3D : is_texel(result, type));
+    require(p,
+            compares ? result == type->element && image.dim != SpvDim3D : is_texel(result, type));
     require(p, !projects || (!image.arrayed && image.dim != SpvDimCube));
     take_coordinates(p, SpvOpTypeFloat, axes(image) + image.arrayed + projects);
     if (compares)
         take_shape(p, SpvOpTypeFloat, 1);
-    const uint32_t allowed = (is_explicit ? levels : SpvImageOperandsBiasMask) | SpvImageOperandsConstOffsetMask;
+    const uint32_t allowed =
+        (is_explicit ? levels : SpvImageOperandsBiasMask) | SpvImageOperandsConstOffsetMask;
     const uint32_t mask = check_image_operands(p, image, allowed, SpvOpTypeFloat);
-    require(p, is_explicit ? count_bits(mask & levels) == 1 : p->model == SpvExecutionModelFragment);
+    require(p,
+            is_explicit ? count_bits(mask & levels) == 1 : p->model == SpvExecutionModelFragment);
 }
 
 static void check_gather(struct precheck *p, const struct seen_type *result)
@@ -158,7 +170,8 @@ static void check_texel_access(struct precheck *p, const struct seen_type *resul
         require(p, precheck_has(p, result ? SpvCapabilityStorageImageReadWithoutFormat
                                           : SpvCapabilityStorageImageWriteWithoutFormat));
     const uint32_t allowed = SpvImageOperandsLodMask | SpvImageOperandsConstOffsetMask;
-    check_image_operands(p, image, fetches && image.dim != SpvDimBuffer ? allowed : 0, SpvOpTypeInt);
+    check_image_operands(p, image, fetches && image.dim != SpvDimBuffer ? allowed : 0,
+                         SpvOpTypeInt);
 }
 
 static void check_query(struct precheck *p, const struct seen_type *result)

@@ -24,7 +24,8 @@ static void check_load(struct precheck *p)
 {
     const struct seen_type *type = precheck_result_type(p);
     require(p, take_pointer(p)->type->element == type &&
-                   (is_movable(type) || (type->op >= SpvOpTypeImage && type->op <= SpvOpTypeSampledImage)));
+                   (is_movable(type) ||
+                    (type->op >= SpvOpTypeImage && type->op <= SpvOpTypeSampledImage)));
     check_access(p);
     precheck_result(p, MARK(NoContraction));
 }
@@ -71,19 +72,22 @@ static void check_chain(struct precheck *p)
 
 static void check_array_length(struct precheck *p)
 {
-    const struct seen_type *result = precheck_result_type(p), *block = take_pointer(p)->type->element;
-    require(p, has_shape(result, SpvOpTypeInt, 1) && !result->is_signed && block->op == SpvOpTypeStruct &&
-                   block->holds & HOLDS_UNSIZED && take(p) == block->length - 1);
+    const struct seen_type *result = precheck_result_type(p),
+                           *block = take_pointer(p)->type->element;
+    require(p, has_shape(result, SpvOpTypeInt, 1) && !result->is_signed &&
+                   block->op == SpvOpTypeStruct && block->holds & HOLDS_UNSIZED &&
+                   take(p) == block->length - 1);
     precheck_result(p, 0);
 }
 
 static void check_memory_scope(struct precheck *p)
 {
     const uint32_t scope = precheck_number(p);
-    require(p, scope == SpvScopeDevice ||
-                   (p->model == SpvExecutionModelGLCompute &&
-                    (scope == SpvScopeWorkgroup ||
-                     (scope == SpvScopeSubgroup && precheck_has(p, SpvCapabilityGroupNonUniform)))));
+    require(p,
+            scope == SpvScopeDevice ||
+                (p->model == SpvExecutionModelGLCompute &&
+                 (scope == SpvScopeWorkgroup ||
+                  (scope == SpvScopeSubgroup && precheck_has(p, SpvCapabilityGroupNonUniform)))));
 }
 
 /* Only relaxed ones, on 32-bit integers. */
@@ -93,9 +97,9 @@ static void check_atomic(struct precheck *p)
     const struct seen_id *pointer = take_pointer(p);
     const SpvStorageClass storage = pointer->type->storage;
     const uint32_t operands = p->op == SpvOpAtomicCompareExchange ? 2 : 1;
-    require(p, has_shape(type, SpvOpTypeInt, 1) && pointer->type->element == type && is_writable(pointer) &&
-                   storage != SpvStorageClassOutput && storage != SpvStorageClassPrivate &&
-                   storage != SpvStorageClassFunction);
+    require(p, has_shape(type, SpvOpTypeInt, 1) && pointer->type->element == type &&
+                   is_writable(pointer) && storage != SpvStorageClassOutput &&
+                   storage != SpvStorageClassPrivate && storage != SpvStorageClassFunction);
     check_memory_scope(p);
     for (uint32_t i = 0; i < operands; i++)
         require(p, precheck_number(p) == SpvMemorySemanticsMaskNone);
@@ -106,14 +110,17 @@ static void check_atomic(struct precheck *p)
 
 static void check_barrier(struct precheck *p)
 {
-    const uint32_t kinds = SpvMemorySemanticsUniformMemoryMask | SpvMemorySemanticsWorkgroupMemoryMask |
+    const uint32_t kinds = SpvMemorySemanticsUniformMemoryMask |
+                           SpvMemorySemanticsWorkgroupMemoryMask |
                            SpvMemorySemanticsImageMemoryMask;
     if (p->op == SpvOpControlBarrier) {
         const uint32_t scope = precheck_number(p);
-        require(p, p->model == SpvExecutionModelGLCompute && (scope == SpvScopeWorkgroup || scope == SpvScopeSubgroup));
+        require(p, p->model == SpvExecutionModelGLCompute &&
+                       (scope == SpvScopeWorkgroup || scope == SpvScopeSubgroup));
     }
     check_memory_scope(p);
-    const uint32_t semantics = precheck_number(p) & ~(uint32_t)SpvMemorySemanticsAtomicCounterMemoryMask;
+    const uint32_t semantics =
+        precheck_number(p) & ~(uint32_t)SpvMemorySemanticsAtomicCounterMemoryMask;
     require(p, semantics & kinds && (semantics & ~kinds) == SpvMemorySemanticsAcquireReleaseMask);
 }
 

@@ -57,7 +57,18 @@ static void check_declaration(struct precheck *p)
         require(p, precheck_type_declaration(p) || precheck_constant_declaration(p));
 }
 
-enum part { CAPABILITIES, EXTENSIONS, IMPORTS, MODEL, ENTRY, MODES, STRINGS, NAMES, DECORATIONS, DECLARATIONS };
+enum part {
+    CAPABILITIES,
+    EXTENSIONS,
+    IMPORTS,
+    MODEL,
+    ENTRY,
+    MODES,
+    STRINGS,
+    NAMES,
+    DECORATIONS,
+    DECLARATIONS
+};
 
 /* The last row takes all that no other does. */
 static const struct heading {
@@ -120,12 +131,13 @@ static void check_module(struct precheck *p, struct spirv_module module)
 
 static bool has_sound_frame(struct spirv_module module)
 {
-    const uint32_t version = module.words[SPIRV_VERSION_WORD], bound = module.words[SPIRV_BOUND_WORD];
+    const uint32_t version = module.words[SPIRV_VERSION_WORD],
+                   bound = module.words[SPIRV_BOUND_WORD];
     size_t at = SPIRV_HEADER_WORDS;
     for (uint32_t length; (length = spirv_length_at(module, at));)
         at += length;
-    return at == module.count && version >= SPIRV_1_0 && version <= SPIRV_1_6 && !(uint8_t)version &&
-           bound <= MIN(MAX_BOUND, MAX_IDS_PER_WORD * module.count);
+    return at == module.count && version >= SPIRV_1_0 && version <= SPIRV_1_6 &&
+           !(uint8_t)version && bound <= MIN(MAX_BOUND, MAX_IDS_PER_WORD * module.count);
 }
 
 static bool passes(struct precheck *p, struct spirv_module module)

@@ -1,8 +1,7 @@
-/* Instructions on plain values, by their signatures. A signature has a letter for the result, and then
- * one for each operand:
- *   B, I, U, F, V   bools, integers, unsigned ones, floats or any of them, as many as the result has
- *   N, D, H         likewise 32-bit integers, 32-bit floats, and floats of up to 32 bits
- *   b, i, f         one bool, integer or float; with a digit, that many of 32 bits
+/* Instructions on plain values, by their signatures. A signature has a letter for the result, and
+ * then one for each operand: B, I, U, F, V   bools, integers, unsigned ones, floats or any of them,
+ * as many as the result has N, D, H         likewise 32-bit integers, 32-bit floats, and floats of
+ * up to 32 bits b, i, u, f      one of those kinds; with a digit, that many of 32 bits
  *   =, ^            the type of the result, and of the operand before
  *   W, w            integers in the shape of the result, and of the operand before
  *   e, v            a component of the result, and a vector of results
@@ -58,9 +57,18 @@ static const struct signature core[] = {
     {SpvOpUndef, SpvOpUndef, "*"},
     {SpvOpGroupNonUniformElect, SpvOpGroupNonUniformElect, "bs", SpvCapabilityGroupNonUniform},
     {SpvOpGroupNonUniformAll, SpvOpGroupNonUniformAny, "bsb", SpvCapabilityGroupNonUniformVote},
-    {SpvOpGroupNonUniformBroadcastFirst, SpvOpGroupNonUniformBroadcastFirst, "Vs=", SpvCapabilityGroupNonUniformBallot},
-    {SpvOpGroupNonUniformShuffle, SpvOpGroupNonUniformShuffleXor, "Vs=i", SpvCapabilityGroupNonUniformShuffle},
-    {SpvOpGroupNonUniformIAdd, SpvOpGroupNonUniformLogicalXor, "Vsg=", SpvCapabilityGroupNonUniformArithmetic},
+    {SpvOpGroupNonUniformBroadcastFirst, SpvOpGroupNonUniformBroadcastFirst,
+     "Vs=", SpvCapabilityGroupNonUniformBallot},
+    {SpvOpGroupNonUniformBallot, SpvOpGroupNonUniformBallot, "u4sb",
+     SpvCapabilityGroupNonUniformBallot},
+    {SpvOpGroupNonUniformBallotBitCount, SpvOpGroupNonUniformBallotBitCount, "u1sgu4",
+     SpvCapabilityGroupNonUniformBallot},
+    {SpvOpGroupNonUniformBallotFindLSB, SpvOpGroupNonUniformBallotFindMSB, "u1su4",
+     SpvCapabilityGroupNonUniformBallot},
+    {SpvOpGroupNonUniformShuffle, SpvOpGroupNonUniformShuffleXor, "Vs=i",
+     SpvCapabilityGroupNonUniformShuffle},
+    {SpvOpGroupNonUniformIAdd, SpvOpGroupNonUniformLogicalXor,
+     "Vsg=", SpvCapabilityGroupNonUniformArithmetic},
     {SpvOpSDot, SpvOpSDot, "i1i1^k", SpvCapabilityDotProduct},
     {0},
 };
@@ -111,6 +119,7 @@ static bool has_kind(char letter, const struct seen_type *type)
     case 'b':
         return type->scalar == SpvOpTypeBool;
     case 'U':
+    case 'u':
         return is_integer && !type->is_signed;
     case 'N':
         return is_integer && type->width == 32;
@@ -144,7 +153,8 @@ static bool fits(const char *letter, const struct seen_type *type, const struct 
         return type == result->element;
     case 'v':
     case 'X':
-        return (type->op == SpvOpTypeVector || (*letter == 'X' && type->scalar)) && type->element == result;
+        return (type->op == SpvOpTypeVector || (*letter == 'X' && type->scalar)) &&
+               type->element == result;
     case 'R':
         return type->op == SpvOpTypeVector && type->scalar == SpvOpTypeFloat;
     case 'M':
@@ -155,9 +165,11 @@ static bool fits(const char *letter, const struct seen_type *type, const struct 
         return has_kind('I', type) && type->length == model->length && type->width == model->width;
     case 'b':
     case 'i':
+    case 'u':
     case 'f':
         return has_kind(*letter, type) &&
-               (isdigit(letter[1]) ? has_shape(type, type->scalar, (uint32_t)(letter[1] - '0')) : type->length == 1);
+               (isdigit(letter[1]) ? has_shape(type, type->scalar, (uint32_t)(letter[1] - '0'))
+                                   : type->length == 1);
     default:
         return has_kind(*letter, type) && type->length == result->length;
     }

@@ -1,6 +1,6 @@
 /* What the parts of the precheck share. It knows only the SPIR-V that compilers commonly emit, and
- * gives up on anything else, valid or not. So each rule here may be stricter than the specification's,
- * but none may be laxer than SPIRV-Tools'. */
+ * gives up on anything else, valid or not. So each rule here may be stricter than the
+ * specification's, but none may be laxer than SPIRV-Tools'. */
 #ifndef COMPILER_SPIRV_PRECHECK_PRECHECK_H
 #define COMPILER_SPIRV_PRECHECK_PRECHECK_H
 

@@ -47,9 +47,10 @@ static void check_vector_or_matrix(struct precheck *p, struct seen_type *type)
     const struct seen_type *element = type->element = precheck_type(p);
     const bool is_vector = p->op == SpvOpTypeVector;
     type->length = take(p);
-    require(p, type->length >= 2 && type->length <= 4 &&
-                   (is_vector ? element->op == element->scalar
-                              : element->op == SpvOpTypeVector && element->scalar == SpvOpTypeFloat));
+    require(p,
+            type->length >= 2 && type->length <= 4 &&
+                (is_vector ? element->op == element->scalar
+                           : element->op == SpvOpTypeVector && element->scalar == SpvOpTypeFloat));
     add_parts(p, type, element, is_vector ? 1 : type->length);
     if (!is_vector)
         return;
@@ -63,9 +64,10 @@ static uint32_t array_length(struct precheck *p)
 {
     const struct seen_id *id = precheck_value(p);
     const SpvOp op = op_of(id);
-    require(p, has_shape(id->type, SpvOpTypeInt, 1) &&
-                   (op == SpvOpSpecConstantOp ||
-                    ((op == SpvOpConstant || op == SpvOpSpecConstant) && (int32_t)id->words[3] > 0)));
+    require(p,
+            has_shape(id->type, SpvOpTypeInt, 1) &&
+                (op == SpvOpSpecConstantOp ||
+                 ((op == SpvOpConstant || op == SpvOpSpecConstant) && (int32_t)id->words[3] > 0)));
     return op == SpvOpConstant ? id->words[3] : 0;
 }
 
@@ -76,7 +78,8 @@ static void check_array(struct precheck *p, struct seen_type *type, const struct
     if (p->op == SpvOpTypeArray)
         type->length = array_length(p);
     if (element->holds & (HOLDS_BLOCK | HOLDS_OPAQUE))
-        require(p, !marks->set && element->op != SpvOpTypeArray && element->op != SpvOpTypeRuntimeArray);
+        require(p, !marks->set && element->op != SpvOpTypeArray &&
+                       element->op != SpvOpTypeRuntimeArray);
     else
         require(p, !(element->holds & HOLDS_UNSIZED) && (marks->stride || !marks->set));
     add_parts(p, type, element, type->length ? type->length : MANY_LEAVES);
@@ -100,7 +103,8 @@ static void check_struct(struct precheck *p, struct seen_type *type, const struc
                    (marks->set != MARK(BufferBlock) || p->version <= SPIRV_1_3));
     for (uint32_t i = 0; i < type->length; i++) {
         const bool may_be_unsized = marks->set && i + 1 == type->length;
-        require(p, !(type->members[i]->holds & (HOLDS_BLOCK | HOLDS_OPAQUE | (may_be_unsized ? 0 : HOLDS_UNSIZED))));
+        require(p, !(type->members[i]->holds &
+                     (HOLDS_BLOCK | HOLDS_OPAQUE | (may_be_unsized ? 0 : HOLDS_UNSIZED))));
         add_parts(p, type, type->members[i], 1);
     }
     type->holds |= marks->set ? HOLDS_BLOCK : 0;
@@ -120,15 +124,19 @@ static void check_pointer(struct precheck *p, struct seen_type *type)
 {
     type->storage = take(p);
     type->element = precheck_type(p);
-    require(p, !(type->element->holds & HOLDS_NO_DATA) &&
-                   (!(type->element->holds & HOLDS_BUILTIN) || type->storage == SpvStorageClassOutput));
-    require(p, type->storage <= SpvStorageClassStorageBuffer && type->storage != SpvStorageClassCrossWorkgroup &&
-                   type->storage != SpvStorageClassGeneric && type->storage != SpvStorageClassAtomicCounter);
+    require(
+        p, !(type->element->holds & HOLDS_NO_DATA) &&
+               (!(type->element->holds & HOLDS_BUILTIN) || type->storage == SpvStorageClassOutput));
+    require(p, type->storage <= SpvStorageClassStorageBuffer &&
+                   type->storage != SpvStorageClassCrossWorkgroup &&
+                   type->storage != SpvStorageClassGeneric &&
+                   type->storage != SpvStorageClassAtomicCounter);
     require(p, type->storage != SpvStorageClassStorageBuffer || p->version >= SPIRV_1_3 ||
                    precheck_has_extension(p, "SPV_KHR_storage_buffer_storage_class"));
 }
 
-static void check_operands_of_type(struct precheck *p, struct seen_type *type, const struct marks *marks)
+static void check_operands_of_type(struct precheck *p, struct seen_type *type,
+                                   const struct marks *marks)
 {
     switch (p->op) {
     case SpvOpTypeInt:
@@ -204,7 +212,10 @@ bool precheck_type_declaration(struct precheck *p)
     const bool may_repeat = op >= SpvOpTypeArray && op <= SpvOpTypePointer;
     if (!may_repeat)
         require_unique(p);
-    precheck_define(p, id, op == SpvOpTypeStruct ? MARK(Block) | MARK(BufferBlock) : may_repeat ? MARK(ArrayStride) : 0);
+    precheck_define(p, id,
+                    op == SpvOpTypeStruct ? MARK(Block) | MARK(BufferBlock)
+                    : may_repeat          ? MARK(ArrayStride)
+                                          : 0);
     id->as_type = type;
     return true;
 }
@@ -217,7 +228,8 @@ static void check_literal(struct precheck *p, const struct seen_type *type)
     if (type->width == 64)
         take(p);
     else
-        require(p, word == (type->is_signed ? (uint32_t)sign_extend(word, type->width) : word & low_mask(type->width)));
+        require(p, word == (type->is_signed ? (uint32_t)sign_extend(word, type->width)
+                                            : word & low_mask(type->width)));
 }
 
 static bool folds(SpvOp op)
@@ -269,8 +281,10 @@ bool precheck_constant_declaration(struct precheck *p)
     uint64_t allowed = op >= SpvOpSpecConstantTrue && op <= SpvOpSpecConstant ? MARK(SpecId) : 0;
     if (op != SpvOpUndef && has_shape(type, SpvOpTypeInt, 1))
         allowed |= MARK_GROUP_SIZE;
-    if (marks && marks->builtin == SpvBuiltInWorkgroupSize && p->model == SpvExecutionModelGLCompute &&
-        (op == SpvOpConstantComposite || op == SpvOpSpecConstantComposite) && has_shape(type, SpvOpTypeInt, 3))
+    if (marks && marks->builtin == SpvBuiltInWorkgroupSize &&
+        p->model == SpvExecutionModelGLCompute &&
+        (op == SpvOpConstantComposite || op == SpvOpSpecConstantComposite) &&
+        has_shape(type, SpvOpTypeInt, 3))
         allowed |= MARK(BuiltIn);
     precheck_result(p, allowed);
     return true;

@@ -5,8 +5,8 @@
  *
  * RADV compiles whole pipelines, so a vertex or fragment shader gets a partner that keeps all its
  * varyings alive. Both compilers are timed on both stages, from the same valid SPIR-V to machine
- * code. RADV trusts its input. Our time is given without and with the checks that a user gets, and a
- * fork's time counts. */
+ * code. RADV trusts its input. Our time is given without and with the checks that a user gets, and
+ * a fork's time counts. */
 #include <math.h>
 #include <stdio.h>
 

@@ -31,7 +31,8 @@ double cpu_seconds(void)
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
     struct rusage forks;
     getrusage(RUSAGE_CHILDREN, &forks);
-    return (double)(now.tv_sec + forks.ru_utime.tv_sec + forks.ru_stime.tv_sec) + (double)now.tv_nsec * 1e-9 +
+    return (double)(now.tv_sec + forks.ru_utime.tv_sec + forks.ru_stime.tv_sec) +
+           (double)now.tv_nsec * 1e-9 +
            (double)(forks.ru_utime.tv_usec + forks.ru_stime.tv_usec) * 1e-6;
 }
 

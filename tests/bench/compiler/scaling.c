@@ -13,10 +13,8 @@ static const struct shape {
     uint32_t branch_every; /* so many statements, or 0 */
     uint32_t loop_depth;   /* of nests that follow each other */
 } shapes[] = {
-    {"straight line", 24},
-    {"mixed", 24, 16},
-    {"many blocks", 24, 2},
-    {"deep loops", 24, 0, 24},
+    {"straight line", 24},         {"mixed", 24, 16},
+    {"many blocks", 24, 2},        {"deep loops", 24, 0, 24},
     {"many live values", 600, 16},
 };
 
@@ -33,7 +31,9 @@ static void write_statement(struct text *text, const struct shape *shape, uint32
         "while (v%1$u < %4$u) v%1$u += exp2(v%2$u) * v%3$u;\n",
     };
     const uint32_t every = shape->branch_every, values = shape->values;
-    text_printf(text, every && i % every == 0 ? branches[i / every % COUNT_OF(branches)] : plain[i % COUNT_OF(plain)],
+    text_printf(text,
+                every && i % every == 0 ? branches[i / every % COUNT_OF(branches)]
+                                        : plain[i % COUNT_OF(plain)],
                 i % values, (i + 7) % values, (i + 13) % values, i % CONSTANTS);
 }
 
@@ -82,7 +82,8 @@ static bool time_long_shader(struct arena *arena, struct compile_options options
                              const struct shape *shape, uint32_t statements, struct error *error)
 {
     const char *glsl = long_shader(arena, shape, statements);
-    struct shader_source source = {LANGUAGE_GLSL, {(const uint8_t *)glsl, strlen(glsl)}, shape->name};
+    struct shader_source source = {
+        LANGUAGE_GLSL, {(const uint8_t *)glsl, strlen(glsl)}, shape->name};
     struct phases phases;
     struct spirv_module module;
     struct compile_stats stats;
@@ -105,8 +106,8 @@ bool show_scaling(const struct compile_options *options, struct error *error)
 {
     enum { FEWEST = 400, MOST = 25600 };
     bool done = true;
-    printf("Microseconds of CPU time for each instruction\n%-18s %12s %10s %10s %10s %10s\n", "shape",
-           "instructions", "reading", "IR passes", "back end", "all");
+    printf("Microseconds of CPU time for each instruction\n%-18s %12s %10s %10s %10s %10s\n",
+           "shape", "instructions", "reading", "IR passes", "back end", "all");
     for (uint32_t i = 0; i < COUNT_OF(shapes); i++) {
         for (uint32_t statements = FEWEST; done && statements <= MOST; statements *= 4) {
             struct arena arena = {0};
