@@ -68,22 +68,30 @@ INLINE void move_quads(struct mapped_surface surface, const struct quad *quads, 
     }
 }
 
-INLINE void move_wide_pixels(const struct color_writer *writer, uint32_t start, uint32_t end,
-                             uint32_t bytes, bool store, struct texels *dwords)
+/* Of 8, 12 or 16 bytes. The pixels that are not covered go to and from a spare place. */
+INLINE void move_wide_quads(struct mapped_surface surface, const struct quad *quads, uint32_t start,
+                            uint32_t end, uint32_t bytes, bool store, struct texels *dwords)
 {
-    uint64_t lanes = 0;
+    uint8_t spare[MAX_ELEMENT_BYTES] = {0};
 
-    for (uint32_t n = start; n < end; n++)
-        lanes |= (uint64_t)writer->quads[n].covered << n * QUAD_LANES;
-    foreach_lane (lane, lanes) {
-        uint8_t *pixel =
-            surface_pixel(writer->surface, writer->quads[lane / QUAD_LANES], lane % QUAD_LANES);
+    for (uint32_t n = start; n < end; n++) {
+        uint8_t *places[QUAD_LANES];
+        float4 vectors[4] = {0};
+        surface_covered_pixels(&surface, quads[n], spare, places);
 #pragma GCC unroll 4
-        for (uint32_t n = 0; n < bytes / 4; n++) {
+        for (uint32_t i = 0; i < 4; i++) {
+            if (!store)
+                memcpy(&vectors[i], places[i], bytes);
+            else if (4 * i < bytes)
+                vectors[i] = quad_get(dwords->rows[i], n);
+        }
+        quad_transpose(vectors);
+#pragma GCC unroll 4
+        for (uint32_t i = 0; i < 4; i++) {
             if (store)
-                memcpy(pixel + 4 * n, &dwords->rows[n][lane], 4);
-            else
-                memcpy(&dwords->rows[n][lane], pixel + 4 * n, 4);
+                memcpy(places[i], &vectors[i], bytes);
+            else if (4 * i < bytes)
+                quad_set(dwords->rows[i], n, vectors[i]);
         }
     }
 }
@@ -103,9 +111,11 @@ INLINE void move_pixels(const struct color_writer *writer, uint32_t start, uint3
     else if (bytes == 4)
         move_quads(surface, writer->quads, start, end, 4, store, false, dwords->rows[0]);
     if (bytes == 8)
-        move_wide_pixels(writer, start, end, 8, store, dwords);
-    if (bytes > 8)
-        move_wide_pixels(writer, start, end, bytes, store, dwords);
+        move_wide_quads(surface, writer->quads, start, end, 8, store, dwords);
+    if (bytes == 12)
+        move_wide_quads(surface, writer->quads, start, end, 12, store, dwords);
+    if (bytes == 16)
+        move_wide_quads(surface, writer->quads, start, end, 16, store, dwords);
 }
 
 /* Gives the components that the target holds, as a T# with its dst_sel would. */

@@ -66,13 +66,25 @@ static inline uint8_t *surface_pixel(const struct mapped_surface *surface, struc
                          quad.layer ? surface_layer_term(surface, quad.layer) : 0);
 }
 
-/* All four, of a quad that lies wholly in the surface. */
+/* All four. The terms go on past an odd size, but the surface may not. */
 INLINE void surface_pixels(const struct mapped_surface *surface, struct quad quad,
                            uint8_t *pixels[QUAD_LANES])
 {
 #pragma GCC unroll 4
     for (uint32_t pixel = 0; pixel < QUAD_LANES; pixel++)
         pixels[pixel] = surface_pixel(surface, quad, pixel);
+}
+
+/* Each covered pixel's place, and `spare` for the others. */
+INLINE void surface_covered_pixels(const struct mapped_surface *surface, struct quad quad,
+                                   uint8_t *spare, uint8_t *pixels[QUAD_LANES])
+{
+    surface_pixels(surface, quad, pixels);
+#pragma GCC unroll 4
+    for (uint32_t pixel = 0; pixel < QUAD_LANES; pixel++) {
+        const uintptr_t keep = -(uintptr_t)get_bit(quad.covered, pixel);
+        pixels[pixel] = (uint8_t *)(((uintptr_t)pixels[pixel] & keep) | ((uintptr_t)spare & ~keep));
+    }
 }
 
 INLINE int32_t load_pixel(const uint8_t *pixel, uint32_t bytes)
@@ -104,16 +116,10 @@ INLINE int4 surface_load(const struct mapped_surface *surface, struct quad quad,
     if (surface_has_pairs(surface, quad, bytes))
         return load_pairs(surface_pixel(surface, quad, 0), surface->pair_stride);
 
-    if (quad.covered == QUAD_FULL) {
-        uint8_t *at[QUAD_LANES];
-        surface_pixels(surface, quad, at);
-        return (int4){load_pixel(at[0], bytes), load_pixel(at[1], bytes), load_pixel(at[2], bytes),
-                      load_pixel(at[3], bytes)};
-    }
-    int4 values = {0};
-    foreach_bit (pixel, quad.covered)
-        values |= quad_mask(1U << pixel) & load_pixel(surface_pixel(surface, quad, pixel), bytes);
-    return values;
+    uint8_t spare[sizeof(int32_t)] = {0}, *at[QUAD_LANES];
+    surface_covered_pixels(surface, quad, spare, at);
+    return (int4){load_pixel(at[0], bytes), load_pixel(at[1], bytes), load_pixel(at[2], bytes),
+                  load_pixel(at[3], bytes)};
 }
 
 /* Changes only the covered pixels. It reads none if it is told that all are: a fresh page that is
@@ -132,10 +138,11 @@ INLINE void surface_store(const struct mapped_surface *surface, struct quad quad
         memcpy(top + surface->pair_stride, &(uint64_t){((pairs)values)[1]}, sizeof(uint64_t));
         return;
     }
-    foreach_bit (pixel, quad.covered) {
-        int32_t value = values[pixel];
-        memcpy(surface_pixel(surface, quad, pixel), &value, bytes);
-    }
+    uint8_t spare[sizeof(int32_t)], *at[QUAD_LANES];
+    surface_covered_pixels(surface, quad, spare, at);
+#pragma GCC unroll 4
+    for (uint32_t pixel = 0; pixel < QUAD_LANES; pixel++)
+        memcpy(at[pixel], &(int32_t){values[pixel]}, bytes);
 }
 
 #endif

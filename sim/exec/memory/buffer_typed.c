@@ -34,28 +34,23 @@ static struct conversion conversion_of(const struct wave *wave, const struct ins
     return conversion;
 }
 
-static uint32_t read_component(const struct conversion *conversion, uint32_t (*rows)[WAVE_LANES],
-                               uint32_t c, uint32_t lane)
-{
-    if (!conversion->d16)
-        return rows[c][lane];
-    uint32_t half =
-        conversion->packed ? rows[c / 2][lane] >> 16 * (c % 2 + conversion->high) : rows[c][lane];
-    return format_widen(conversion->format, (uint16_t)half);
-}
-
 static void encode_elements(struct memory_op *memory, const struct conversion *conversion)
 {
     uint32_t(*rows)[WAVE_LANES] = &memory->wave->vgpr[memory->op->inst.src[1].value];
+    const uint32_t *components[] = {zero_row(), zero_row(), zero_row(), zero_row()};
+    struct converter converter;
+    struct texels widened, dwords;
 
-    foreach_lane (lane, memory->access.lanes) {
-        uint32_t components[4] = {0}, element[MAX_ACCESS_DWORDS] = {0};
-        for (uint32_t c = 0; c < conversion->components; c++)
-            components[c] = read_component(conversion, rows, c, lane);
-        format_write(conversion->format, conversion->select, components, element);
-        for (uint32_t i = 0; i < MAX_ACCESS_DWORDS; i++)
-            memory->staging[i][lane] = element[i];
+    for (uint32_t c = 0; c < conversion->components; c++) {
+        const uint32_t *own = rows[conversion->packed ? c / 2 : c];
+        const uint32_t shift = conversion->packed ? 16 * (c % 2 + conversion->high) : 0;
+        for (uint32_t lane = 0; conversion->d16 && lane < WAVE_LANES; lane++)
+            widened.rows[c][lane] = format_widen(conversion->format, (uint16_t)(own[lane] >> shift));
+        components[c] = conversion->d16 ? widened.rows[c] : own;
     }
+    HOST(converter_init)(&converter, conversion->format);
+    HOST(convert_encode)(&converter, conversion->select, components, &dwords);
+    memcpy(memory->staging, dwords.rows, divide_up(memory->access.bytes, 4) * sizeof *dwords.rows);
 }
 
 static void decode_channels(const struct memory_op *memory, struct element_format format,
