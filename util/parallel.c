@@ -148,6 +148,10 @@ static bool run_tasks(struct thread_pool *pool, uint64_t count, parallel_task *t
         pool->state = wanted * VACANT;
         announce_change(pool);
     }
+    if (wanted && pool->owner != getpid()) {
+        pool->owner = getpid();
+        pool->started = 0;
+    }
     if (pool->started < wanted)
         start_helpers(pool, wanted);
     work(pool);

@@ -52,7 +52,7 @@ TEST(sleeping_helpers_wake_for_tasks_that_wait_for_each_other)
     thread_pool_destroy(pool);
 }
 
-TEST(the_child_of_a_fork_does_without_the_helpers)
+TEST(the_child_of_a_fork_does_not_wait_for_its_parents_helpers)
 {
     struct thread_pool *pool = thread_pool_create(THREADS);
     uint32_t calls[MOST_TASKS] = {0};
