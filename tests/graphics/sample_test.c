@@ -674,6 +674,23 @@ TEST(plain_samples_agree_with_general_ones)
     rig_destroy(rig);
 }
 
+TEST(idle_lanes_stay_in_the_image_whatever_their_level)
+{
+    struct rig *rig = rig_create("fiji", RIG_FAST);
+    struct image_descriptor image = {.type = IMAGE_2D, .width = 4096, .height = 4096, .last_level = 12,
+                                     .format = {DFMT_8_8_8_8, NFMT_UNORM}};
+
+    bind_image(rig, &image);
+    bind_sampler(rig, (struct sampler_descriptor){.mip_filter = MIP_LINEAR, .max_lod = 12 * LOD_ONE});
+    SET_FLOATS(rig, 0.996f, 0.996f, 0);
+    rig->vgpr[2][0] = f32_bits(1.5f);
+    rig->vgpr[20][0] = 77;
+    rig_set_sgpr64(rig, SGPR_EXEC, 1);
+    rig_run(rig, "image_sample_l v20, v[0:2], s[0:7], s[8:11] dmask:1; s_waitcnt 0");
+    CHECK_EQUAL(rig->vgpr[20][0], 0);
+    rig_destroy(rig);
+}
+
 TEST(one_instruction_follows_its_descriptors_as_they_change)
 {
     struct rig *rig = rig_create("fiji", RIG_FAST);

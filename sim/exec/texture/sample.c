@@ -151,7 +151,9 @@ static bool filter_level(const struct texture *texture, struct footprint *footpr
     const uint64_t linear = footprint->linear[0];
     struct square square;
 
-    if (texture->is_plain && linear) {
+    if (texture->is_plain) {
+        if (!linear)
+            memset(square.fractions, 0, sizeof square.fractions);
         HOST(footprint_place_plainly)(texture, footprint->levels, lanes, linear, &square);
         return HOST(filter_square)(texture, &square, lanes, linear, sums);
     }
