@@ -677,11 +677,15 @@ TEST(plain_samples_agree_with_general_ones)
 TEST(idle_lanes_stay_in_the_image_whatever_their_level)
 {
     struct rig *rig = rig_create("fiji", RIG_FAST);
-    struct image_descriptor image = {.type = IMAGE_2D, .width = 4096, .height = 4096, .last_level = 12,
+    struct image_descriptor image = {.type = IMAGE_2D,
+                                     .width = 4096,
+                                     .height = 4096,
+                                     .last_level = 12,
                                      .format = {DFMT_8_8_8_8, NFMT_UNORM}};
 
     bind_image(rig, &image);
-    bind_sampler(rig, (struct sampler_descriptor){.mip_filter = MIP_LINEAR, .max_lod = 12 * LOD_ONE});
+    bind_sampler(rig,
+                 (struct sampler_descriptor){.mip_filter = MIP_LINEAR, .max_lod = 12 * LOD_ONE});
     SET_FLOATS(rig, 0.996f, 0.996f, 0);
     rig->vgpr[2][0] = f32_bits(1.5f);
     rig->vgpr[20][0] = 77;

@@ -127,3 +127,34 @@ TEST(random_streams_and_stencils)
     CHECK(at_once >= test_rounds() * KERNELS / 3, "only %u kernels had a group run at once",
           at_once);
 }
+
+/* Only the first group's store is wild. The grid would take hours. */
+TEST(groups_that_run_at_once_stop_after_a_fault)
+{
+    struct rig *rig = rig_create_with(
+        "vega10", (struct gpu_options){.fast = true, .threads = 2, .jit = JIT_ALWAYS});
+    struct dispatch_call dispatch = {rig->shader, {WAVE_LANES / 2, 1, 1}, {WAVE_LANES, 1, 1}};
+    uint64_t address;
+
+    setenv("GCNSIM_CACHE", "", true);
+    rig_memory(rig, WAVE_LANES * 2, &address);
+    dispatch.shader.entry =
+        rig_load(rig, "s_or_b32 s3, s3, s4; s_cselect_b32 s1, s1, s2; v_lshlrev_b32 v0, 2, v0\n"
+                      "global_store_dword v0, v0, s[0:1]; s_endpgm");
+    dispatch.shader.use = CODE_LAUNCHED;
+    dispatch.shader.rsrc2 =
+        field_put(3, RSRC2_USER_SGPRS) | RSRC2_GROUP_ID_X | RSRC2_GROUP_ID_X << 1;
+    memcpy(dispatch.shader.user_sgprs, &address, sizeof address);
+    dispatch.shader.user_sgprs[2] = dispatch.shader.user_sgprs[1];
+    REQUIRE(submit_dispatch(rig->submitter, &dispatch, &rig->error), "%s", rig->error.message);
+    CHECK(!rig->gpu->jit || jit_counts(rig->gpu->jit).ready == 2, "no general translation");
+
+    rig_memory(rig, VGPR_BYTES, &address);
+    memcpy(dispatch.shader.user_sgprs, &address, sizeof address);
+    dispatch.shader.user_sgprs[2] = 77;
+    dispatch.grid[0] = 1 << 30;
+    dispatch.grid[1] = 1 << 15;
+    CHECK(!submit_dispatch(rig->submitter, &dispatch, &rig->error), "no fault");
+    CHECK_CONTAINS(rig->error.message, "memory fault");
+    rig_destroy(rig);
+}

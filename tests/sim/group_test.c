@@ -73,3 +73,22 @@ TEST(atomic_adds_on_several_threads_give_each_ticket_once)
         CHECK_EQUAL(counters[n * SPACING], 3 * EACH);
     rig_destroy(rig);
 }
+
+/* Some threads come too late for any group. */
+TEST(a_fault_in_the_first_group_is_reported_whatever_the_threads_do)
+{
+    struct rig *rig = rig_create_with("vega10", (struct gpu_options){.fast = true, .threads = 8});
+    struct dispatch_call dispatch = {rig->shader, {8 * WAVE_LANES, 1, 1}, {WAVE_LANES, 1, 1}};
+    uint32_t reports = 0;
+
+    dispatch.shader.entry = rig_load(rig, "s_cmp_eq_u32 s0, 0; s_cbranch_scc0 end\n"
+                                          "global_store_dword v[2:3], v0, off; end: s_endpgm");
+    dispatch.shader.rsrc2 = RSRC2_GROUP_ID_X;
+    for (uint32_t n = 0; n < 1000; n++) {
+        struct error error = {0};
+        reports +=
+            !submit_dispatch(rig->submitter, &dispatch, &error) && error.status == STATUS_FAULT;
+    }
+    CHECK_EQUAL(reports, 1000);
+    rig_destroy(rig);
+}

@@ -149,6 +149,8 @@ static bool run_stream(struct worker *worker, uint64_t index)
 
     worker->stream.index = index;
     worker->stream.groups_started = 0;
+    if (abandoned(worker))
+        return false;
     if (worker->launch->has_group_code && run_group_at_once(worker))
         return true;
     while (workload->next_group(workload->context, &worker->stream, worker->group)) {
@@ -297,7 +299,8 @@ bool fast_run(struct gpu *gpu, const struct workload *workload, struct error *er
     gpu->counts.waves += total.waves;
     gpu->counts.out_of_range += total.out_of_range;
     for (struct worker *worker = launch.workers; worker < launch.workers + count; worker++) {
-        if (worker->group && worker->stream.index == launch.first_faulted_stream)
+        if (worker->error.status != STATUS_OK &&
+            worker->stream.index == launch.first_faulted_stream)
             *error = worker->error;
         arena_free(&worker->arena);
     }

@@ -45,7 +45,8 @@ static void encode_elements(struct memory_op *memory, const struct conversion *c
         const uint32_t *own = rows[conversion->packed ? c / 2 : c];
         const uint32_t shift = conversion->packed ? 16 * (c % 2 + conversion->high) : 0;
         for (uint32_t lane = 0; conversion->d16 && lane < WAVE_LANES; lane++)
-            widened.rows[c][lane] = format_widen(conversion->format, (uint16_t)(own[lane] >> shift));
+            widened.rows[c][lane] =
+                format_widen(conversion->format, (uint16_t)(own[lane] >> shift));
         components[c] = conversion->d16 ? widened.rows[c] : own;
     }
     HOST(converter_init)(&converter, conversion->format);

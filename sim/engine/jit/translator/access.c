@@ -114,7 +114,7 @@ static struct window buffer_window(struct emitter *e, const struct op *op)
 {
     const struct inst *inst = &op->inst;
     const bool addr64 = inst->memory.addr64, scratch = access_expects_scratch(e, op);
-    const uint32_t first = inst->src[2].value;
+    const uint32_t first = inst->src[2].value, offset = (uint32_t)inst->memory.offset;
     LLVMValueRef extent = library_call(
         e, e->before, "buffer_extent",
         VALUES(e->wave, ir_i32(e, e->code->target.chip), ir_i32(e, e->code->target.gfx),
@@ -124,7 +124,11 @@ static struct window buffer_window(struct emitter *e, const struct op *op)
 
     return (struct window){
         plus_offset(e, ir_member(e->before, extent, 0), addr64 ? inst->memory.offset : 0),
-        ir_member(e->before, extent, 1), addr64 ? 0 : (uint32_t)inst->memory.offset, !scratch};
+        ir_member(e->before, extent, 1),
+        addr64    ? 0
+        : scratch ? offset / 4 * VGPR_BYTES
+                  : offset,
+        !scratch};
 }
 
 static struct window lds_window(struct emitter *e, const struct op *op, uint32_t place)
@@ -157,6 +161,14 @@ struct window access_window(struct emitter *e, const struct op *op, uint32_t pla
     return (struct window){
         plus_offset(e, scalar_read(e, inst->src[2], TYPE_B64), inst->memory.offset),
         ir_i64(e, UINT32_MAX)};
+}
+
+LLVMValueRef access_swizzle(const struct emitter *e, LLVMBuilderRef at, const struct op *op,
+                            LLVMValueRef offsets)
+{
+    return library_call(e, at, "swizzle",
+                        VALUES(offsets, ir_i32(e, (uint32_t)op->inst.memory.offset % 4),
+                               ir_i32(e, opcode_info(op->inst.opcode)->bytes)));
 }
 
 struct slice access_read(struct emitter *e, struct operand registers, uint32_t n)

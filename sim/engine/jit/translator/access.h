@@ -33,6 +33,11 @@ void access_enter_loop(struct emitter *e, const struct op *op);
 
 struct window access_window(struct emitter *e, const struct op *op, uint32_t place);
 
+/* For scratch: where a wave's first vector has the data at these offsets. The window's immediate
+ * has only the whole rows. */
+LLVMValueRef access_swizzle(const struct emitter *e, LLVMBuilderRef at, const struct op *op,
+                            LLVMValueRef offsets);
+
 /* The VGPR, or zeros beyond the operand. */
 struct slice access_read(struct emitter *e, struct operand registers, uint32_t n);
 

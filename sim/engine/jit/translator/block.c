@@ -29,16 +29,11 @@ static struct affine address_word(struct emitter *e, const struct op *op, uint32
 }
 
 /* An offset in scratch that is the same for all lanes is a row of dwords. */
-static struct affine swizzle(const struct emitter *e, const struct op *op, LLVMValueRef offset,
-                             uint32_t *immediate)
+static struct affine swizzle(const struct emitter *e, const struct op *op, LLVMValueRef offset)
 {
-    LLVMValueRef places =
-        library_call(e, e->before, "swizzle",
-                     VALUES(ir_splat(e, e->before, offset), ir_i32(e, *immediate % 4),
-                            ir_i32(e, opcode_info(op->inst.opcode)->bytes)));
+    LLVMValueRef places = access_swizzle(e, e->before, op, ir_splat(e, e->before, offset));
     const uint32_t row_bytes = 4 * e->segment.guards.row_lanes;
 
-    *immediate = *immediate / 4 * VGPR_BYTES;
     return (struct affine){LLVMBuildExtractElement(e->before, places, ir_i32(e, 0), ""),
                            {ir_i32(e, 4), ir_i32(e, row_bytes % VGPR_BYTES)}};
 }
@@ -64,12 +59,12 @@ static struct block find_block(struct emitter *e, const struct op *op, uint32_t 
     const struct opcode_info *info = opcode_info(op->inst.opcode);
     struct affine_builder *b = &e->segment.guards;
     LLVMBuilderRef at = e->before;
-    struct window window = access_window(e, op, place);
+    const struct window window = access_window(e, op, place);
     struct affine low = address_word(e, op, 0);
     LLVMValueRef high = ir_resize(at, address_word(e, op, 1).base, e->i64);
 
     if (access_expects_scratch(e, op))
-        low = swizzle(e, op, low.base, &window.immediate);
+        low = swizzle(e, op, low.base);
     const struct affine wide = affine_widen(b, low);
     LLVMValueRef start = LLVMBuildAdd(at, wide.base, ir_i64(e, window.immediate), "");
     LLVMValueRef size = LLVMBuildAdd(at, affine_spread(b, wide), ir_i64(e, info->bytes), "");

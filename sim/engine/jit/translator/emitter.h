@@ -59,6 +59,7 @@ struct segment {
     LLVMValueRef exec;     /* that its vector ops run under */
     struct slice active;   /* the same */
     bool has_changed_exec; /* since then */
+    bool widens_exec;      /* since then */
     enum alu_need need;
     uint32_t loaded, stored; /* enum memory_space */
     bool may_fault;
@@ -76,6 +77,11 @@ struct reach {
     struct affine places; /* i64 */
     uint32_t bytes;
     bool stores;
+};
+
+/* Variables, or NULL for a VGPR that is never wanted as affine. */
+struct carried {
+    LLVMValueRef holds, parts[1 + WAVE_AXES];
 };
 
 struct emitter {
@@ -99,6 +105,7 @@ struct emitter {
     LLVMValueRef wave, group, own_code, ops, sgprs, vgprs; /* pointers */
     LLVMBuilderRef variables;                              /* in the first block */
     LLVMBuilderRef before, loop, after; /* between segments, `after` is where control is */
+    struct carried carried[VGPR_HARDWARE_COUNT];
     struct segment segment;
 };
 
@@ -164,9 +171,6 @@ bool library_link(struct emitter *e);
 void segment_open(struct emitter *e, uint32_t mode);
 void segment_close(struct emitter *e);
 
-/* Both at once. Affine values are carried over, and so need no guard again. */
-void segment_split(struct emitter *e);
-
 /* Each vector op starts with this. */
 void segment_enter_loop(struct emitter *e, const struct op *op);
 
@@ -214,12 +218,24 @@ bool carry_is_live(const struct emitter *e, const struct op *op);
 /* Whether affine_read can give each VGPR of the operand, or the mask, before the loop. */
 bool affine_is_at_hand(const struct emitter *e, struct operand operand);
 
+/* From the wave. `differences` is a vector, of zeros if the VGPR is like that. */
+struct affine affine_measure(const struct emitter *e, uint32_t number, struct affine value,
+                             LLVMValueRef *differences);
+
 /* Guards that the VGPR is as predicted. */
 struct affine affine_read(struct emitter *e, uint32_t number, struct affine predicted);
 
 /* Of an i32 value: how far each lane of a vector is from its first, and the lanes of vector k. */
 LLVMValueRef affine_distances(const struct emitter *e, struct affine value);
 LLVMValueRef affine_vector(const struct emitter *e, struct affine value, uint32_t k);
+
+/* carried.c */
+
+void carried_declare(struct emitter *e);    /* at the start of a function */
+void carried_keep(const struct emitter *e); /* at the end of a segment */
+void carried_forget(const struct emitter *e, LLVMBuilderRef at, struct operand registers);
+void carried_forget_all(const struct emitter *e, LLVMBuilderRef at);
+struct affine carried_or_measured(struct emitter *e, uint32_t number, struct affine predicted);
 
 /* The families of ops: scalar.c, linear.c, vector.c, block.c and memory.c. */
 

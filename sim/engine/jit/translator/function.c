@@ -114,6 +114,12 @@ static bool call_handler(struct emitter *e, const struct op *op)
         LLVMBuildRet(e->after, next);
         return false;
     }
+    const struct effects effects = inst_effects(&e->code->target, &op->inst);
+    const bool is_altered = e->facts[index_of(e, op)].mode & (MODE_VSKIP | MODE_GPR_IDX_EN);
+    foreach_register (written, &effects.writes)
+        carried_forget(e, e->after, *written);
+    if (effects.is_indexed || is_altered || flow_widens_exec(&op->inst))
+        carried_forget_all(e, e->after);
     LLVMValueRef leaves = LLVMBuildICmp(e->after, LLVMIntNE, next, ir_op(e, e->after, op + 1), "");
     if (opcode_has(op->inst.opcode, OPCODE_WRITES_MODE))
         leaves =
@@ -193,9 +199,14 @@ static void add_to_segment(const struct walk *walk, const struct op *op,
 {
     struct emitter *e = walk->e;
 
-    if (fit == FITS_NEXT_SEGMENT || spoils_handlers(e, op))
-        segment_split(e);
+    if (fit == FITS_NEXT_SEGMENT || spoils_handlers(e, op)) {
+        segment_close(e);
+        segment_open(e, e->segment.mode);
+    }
     note_op(walk, op);
+    if (flow_widens_exec(&op->inst) && !e->segment.header)
+        carried_forget_all(e, e->before);
+    e->segment.widens_exec |= flow_widens_exec(&op->inst) && e->segment.header;
     family->emit(e, op);
 }
 
@@ -291,6 +302,7 @@ void function_begin(struct emitter *e, const char *name)
         ir_load(e, e->after, e->pointer, LLVMGetParam(e->function, 1), offsetof(struct op, code));
     e->ops = ir_load(e, e->after, e->pointer, e->own_code, offsetof(struct code, ops));
     LLVMPositionBuilderBefore(e->variables, e->vgprs);
+    carried_declare(e);
 }
 
 void emit_function(struct emitter *e)

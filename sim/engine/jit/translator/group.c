@@ -55,13 +55,14 @@ static LLVMValueRef are_interleaved(const struct emitter *e, const struct reach 
     LLVMValueRef holds = at_most(e, row, a->places.steps[DOWN_ROWS]);
     const struct reach *const pair[] = {a, b};
 
-    for (uint32_t n = 0; n < 2; n++) {
-        LLVMValueRef end = plus(e, pair[n]->places.base, ir_i64(e, pair[n]->bytes));
-        LLVMValueRef fits = at_most(e, end, plus(e, pair[!n]->places.base, stride));
-        LLVMValueRef same =
-            LLVMBuildICmp(at, LLVMIntEQ, a->places.steps[n], b->places.steps[n], "");
-        holds = LLVMBuildAnd(at, holds, at_most(e, ir_i64(e, pair[n]->bytes), stride), "");
-        holds = LLVMBuildAnd(at, holds, LLVMBuildAnd(at, fits, same, ""), "");
+    for (uint32_t axis = 0; axis < WAVE_AXES; axis++)
+        holds = LLVMBuildAnd(
+            at, holds,
+            LLVMBuildICmp(at, LLVMIntEQ, a->places.steps[axis], b->places.steps[axis], ""), "");
+    for (uint32_t n = 0; n < 4; n++) { /* each ends within a stride of each one's start */
+        LLVMValueRef end = plus(e, pair[n / 2]->places.base, ir_i64(e, pair[n / 2]->bytes));
+        holds =
+            LLVMBuildAnd(at, holds, at_most(e, end, plus(e, pair[n % 2]->places.base, stride)), "");
     }
     return holds;
 }

@@ -60,9 +60,10 @@ static LLVMValueRef load_lane(const struct emitter *e, LLVMValueRef row, LLVMVal
 }
 
 /* What is not predicted comes from the first active lane and its neighbours. */
-static struct affine measure(struct emitter *e, uint32_t number, struct affine value)
+struct affine affine_measure(const struct emitter *e, uint32_t number, struct affine value,
+                             LLVMValueRef *differences)
 {
-    struct affine_builder *b = &e->segment.guards;
+    const struct affine_builder *b = &e->segment.guards;
     LLVMBuilderRef at = e->before;
     LLVMValueRef row = ir_offset(e, at, e->vgprs, number * VGPR_BYTES);
     LLVMValueRef lead = library_call(e, at, "lead_lane", VALUES(e->segment.exec));
@@ -77,14 +78,10 @@ static struct affine measure(struct emitter *e, uint32_t number, struct affine v
         value.base = ir_i32(e, 0);
         value.base = LLVMBuildSub(at, in_lead, affine_in_lane(b, at, value, lead), "");
     }
-    LLVMValueRef differences =
+    *differences =
         library_call(e, at, "differences",
                      VALUES(row, e->segment.exec, value.base, value.steps[ALONG_ROW],
                             value.steps[DOWN_ROWS], ir_i32(e, lowest_bit(b->row_lanes))));
-    e->segment.differences = e->segment.differences
-                                 ? LLVMBuildOr(at, e->segment.differences, differences, "")
-                                 : differences;
-    value.never_wraps = false;
     return value;
 }
 
@@ -93,7 +90,7 @@ struct affine affine_read(struct emitter *e, uint32_t number, struct affine pred
     struct affine *value = &e->segment.vgprs[number].affine;
 
     if (!value->base)
-        *value = measure(e, number, predicted);
+        *value = carried_or_measured(e, number, predicted);
     if (value->width && !predicted.width)
         affine_refute(&e->segment.guards);
     value->base = as_predicted(e, value->base, predicted.base);

@@ -42,18 +42,14 @@ static LLVMValueRef less_or_zero(const struct emitter *e, LLVMBuilderRef at, LLV
 }
 
 /* A vector's place in its row of scratch goes into the base, so that the rest may be a constant. */
-static void swizzle(const struct emitter *e, const struct inst *inst, struct place *place)
+static void swizzle(const struct emitter *e, const struct op *op, struct place *place)
 {
     foreach_vector_of_slice (k) {
         LLVMValueRef in_row = LLVMBuildShl(e->loop, segment_first_lane(e, k), ir_i64(e, 2), "");
         place->base.vectors[k] = LLVMBuildAdd(e->loop, place->base.vectors[k], in_row, "");
-        place->low.vectors[k] =
-            library_call(e, e->loop, "swizzle",
-                         VALUES(place->low.vectors[k], ir_i32(e, (uint32_t)inst->memory.offset % 4),
-                                ir_i32(e, opcode_info(inst->opcode)->bytes)));
+        place->low.vectors[k] = access_swizzle(e, e->loop, op, place->low.vectors[k]);
     }
     place->limit = less_or_zero(e, e->before, place->limit, VGPR_BYTES);
-    place->immediate = (uint32_t)inst->memory.offset / 4 * VGPR_BYTES;
 }
 
 static struct place find_place(struct emitter *e, const struct op *op, uint32_t n)
@@ -68,7 +64,7 @@ static struct place find_place(struct emitter *e, const struct op *op, uint32_t 
     foreach_vector_of_slice (k)
         place.base.vectors[k] = window.base;
     if (access_expects_scratch(e, op))
-        swizzle(e, &op->inst, &place);
+        swizzle(e, op, &place);
     return place;
 }
 

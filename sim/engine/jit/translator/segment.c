@@ -161,11 +161,8 @@ void sgpr_write(struct emitter *e, uint32_t number, uint32_t dwords, LLVMValueRe
         e->segment.sgprs[number - 1].lanes = (struct slice){0};
         e->segment.sgprs[number - 1].carry = NULL;
     }
-    if (!operands_overlap(sgpr_operand(number, dwords), EXEC_OPERAND))
-        return;
-    e->segment.has_changed_exec = e->segment.header;
-    for (uint32_t n = 0; !e->segment.header && n < VGPR_HARDWARE_COUNT; n++)
-        e->segment.vgprs[n].affine = (struct affine){0};
+    if (operands_overlap(sgpr_operand(number, dwords), EXEC_OPERAND))
+        e->segment.has_changed_exec = e->segment.header;
 }
 
 LLVMValueRef scalar_read(struct emitter *e, struct operand operand, enum operand_type type)
@@ -430,6 +427,7 @@ void segment_close(struct emitter *e)
 
     if (segment->last_op)
         store_sgprs(e);
+    carried_keep(e);
     if (segment->differences)
         affine_guard(&e->segment.guards,
                      library_call(e, e->before, "any_differences", VALUES(segment->differences)));
@@ -447,16 +445,4 @@ void segment_close(struct emitter *e)
         LLVMBuildRet(e->after, LLVMConstNull(e->pointer));
         LLVMPositionBuilderAtEnd(e->after, running);
     }
-}
-
-void segment_split(struct emitter *e)
-{
-    struct affine known[VGPR_HARDWARE_COUNT] = {0};
-
-    for (uint32_t n = 0; !e->segment.has_changed_exec && n < VGPR_HARDWARE_COUNT; n++)
-        known[n] = e->segment.vgprs[n].affine;
-    segment_close(e);
-    segment_open(e, e->segment.mode);
-    for (uint32_t n = 0; n < VGPR_HARDWARE_COUNT; n++)
-        e->segment.vgprs[n].affine = known[n];
 }

@@ -242,7 +242,7 @@ static bool step_back(const struct stride_facts *facts, const struct inst *inst,
         remove_registers(set, *written);
     }
     is_wanted &= facts->is_affine;
-    for (uint32_t n = 0; is_wanted && n < (is_alu ? VALU_SOURCES : 1); n++) {
+    for (uint32_t n = 0; is_wanted && n < affine_source_count(inst); n++) {
         if (inst->src[n].kind == OPERAND_VGPR)
             add_registers(&demand->vgprs, inst->src[n].value, inst->src[n].dwords);
         else if (is_alu && source_type(inst, n) == TYPE_MASK)

@@ -13,6 +13,12 @@ struct stride_facts {
     struct affine_sources sources;
 };
 
+/* How many of such an op's sources count. */
+static inline uint32_t affine_source_count(const struct inst *inst)
+{
+    return format_is_valu(opcode_info(inst->opcode)->format) ? VALU_SOURCES : 1;
+}
+
 /* One for each op. */
 const struct stride_facts *strides_predict(struct arena *arena, const struct emitter *e);
 
