@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -118,6 +119,13 @@ void process_kill(const struct process *process)
 {
     if (process_is_running(process))
         kill(process->id, SIGKILL);
+}
+
+/* The hard limit leaves a handler the time to say where it was. */
+void process_limit(const struct process *process, uint32_t seconds)
+{
+    if (process_is_running(process))
+        prlimit(process->id, RLIMIT_CPU, &(struct rlimit){seconds, 2 * (rlim_t)seconds}, NULL);
 }
 
 bool process_finish(struct arena *arena, struct process *process, struct process_result *result,

@@ -1,10 +1,13 @@
 #include "driver/llvm/llc.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "util/process.h"
 #include "util/shell.h"
+
+enum { LLC_SECONDS = 120 }; /* and as many again for each MiB of input */
 
 static const char *newest_llc(struct arena *arena)
 {
@@ -19,11 +22,15 @@ static const char *newest_llc(struct arena *arena)
 static bool start(struct arena *arena, struct llc llc, const char *input,
                   struct process_result *result, struct error *error)
 {
+    const struct bytes text = {(const uint8_t *)input, strlen(input)};
+    struct process process;
+
     llc = llc_with(arena, &llc, (const char *[]){NULL});
     array_push(arena, &llc.words, NULL);
-    return process_run(arena, llc.words.items,
-                       (struct bytes){(const uint8_t *)input, strlen(input)}, result, error) ||
-           fail_in(error, "LLVM IR needs an llc, which --llc can name");
+    if (!process_start(&process, llc.words.items, text, error))
+        return fail_in(error, "LLVM IR needs an llc, which --llc can name");
+    process_limit(&process, LLC_SECONDS * (1 + (uint32_t)(text.size >> 20)));
+    return process_finish(arena, &process, result, error);
 }
 
 bool llc_open(struct arena *arena, const char *command, struct llc *llc, struct error *error)
@@ -126,7 +133,10 @@ static bool refuse(struct arena *arena, const struct llc *llc, const char *path,
     if (place)
         return fail(error, STATUS_BAD_INPUT, "%s%s", path, place + strlen(stream));
     return fail(error, STATUS_BAD_INPUT, "%s: %s %s%s%s", path, llc->words.items[0],
-                result->signal ? "crashed" : "failed", *line ? ": " : "", line);
+                result->signal == SIGXCPU ? "ran out of time"
+                : result->signal          ? "crashed"
+                                          : "failed",
+                *line ? ": " : "", line);
 }
 
 static void add_default(struct arena *arena, struct llc *llc, const char *name, const char *value)

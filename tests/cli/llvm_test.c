@@ -39,6 +39,17 @@ TEST(kernels_of_every_triple)
     }
 }
 
+/* This llc reports its own limit once it has one, and then acts as if that had run out. */
+TEST(an_llc_that_loops_runs_out_of_time)
+{
+    test_file("a.ll", through_scratch);
+    test_file("loop.sh", "ulimit -c 0\nfor i in 1 2 3 4 5; do\n"
+                         "  [ \"$(ulimit -t)\" = 120 ] || sleep 1\ndone\n"
+                         "echo \"Running pass $(ulimit -t)\" >&2\nkill -XCPU $$\n");
+    expect_output(STATUS_BAD_INPUT, "gcnsim diff a.ll --llc 'sh loop.sh'",
+                  "sh ran out of time: Running pass 120");
+}
+
 TEST(pal_describes_one_kernel_and_the_ir_the_others)
 {
     test_file("a.ll",

@@ -1,6 +1,7 @@
 #include "util/process.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "tests/support/test.h"
@@ -22,4 +23,17 @@ TEST(a_child_that_blocks_is_started_again)
 
     REQUIRE(process_call(test_arena(), &call, &result, &error), "%s", error.message);
     CHECK_STRING((const char *)result.output.data, "done");
+}
+
+TEST(a_child_that_loops_ends_at_its_limit)
+{
+    const char *const argv[] = {"sh", "-c", "ulimit -c 0; while :; do :; done", NULL};
+    struct process process;
+    struct process_result result;
+    struct error error = {0};
+
+    REQUIRE(process_start(&process, argv, (struct bytes){0}, &error), "%s", error.message);
+    process_limit(&process, 1);
+    REQUIRE(process_finish(test_arena(), &process, &result, &error), "%s", error.message);
+    CHECK(result.signal == SIGXCPU, "signal %d", result.signal);
 }
