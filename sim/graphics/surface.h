@@ -77,7 +77,7 @@ INLINE void surface_pixels(const struct mapped_surface *surface, struct quad qua
 
 /* Each covered pixel's place, and `spare` for the others. */
 INLINE void surface_covered_pixels(const struct mapped_surface *surface, struct quad quad,
-                                   uint8_t *spare, uint8_t *pixels[QUAD_LANES])
+                                   void *spare, uint8_t *pixels[QUAD_LANES])
 {
     surface_pixels(surface, quad, pixels);
 #pragma GCC unroll 4

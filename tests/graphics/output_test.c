@@ -77,7 +77,7 @@ TEST(unorm24_depth_is_rounded_alike_in_a_tiled_target)
         const float depth =
             f32_from_bits(f32_bits(ldexpf(1, -(int)(n / 7))) + n % 7 - 3 - 3 * (n < 7));
         canvas_fill(canvas, depth, red);
-        CHECK_EQUAL(stored[9], (uint32_t)((double)depth * 0xffffff + 0.5));
+        CHECK_EQUAL(stored[9], lround((double)depth * 0xffffff));
     }
     canvas_destroy(canvas);
 }
