@@ -215,16 +215,17 @@ const uint8_t *l2_dram_bytes(const struct l2 *l2, uint64_t address)
                : l2_bytes(l2, address);
 }
 
-/* Way by way, so that neighbours in memory leave together. */
+/* Way by way, so that neighbours in memory leave together. The order of the ways is assumed. */
 static void write_back_sets(struct l2 *l2, uint32_t first, uint64_t sets, uint64_t now)
 {
     uint32_t ways = 0;
 
     foreach_bit (set, sets)
         ways |= l2->tags.sets[first + set].dirty;
-    foreach_bit (way, ways) {
-        foreach_bit (set, sets)
-            write_back(l2, (struct l2_place){first + (uint32_t)set, (uint32_t)way}, now);
+    for (uint32_t turn = 0; ways && turn < L2_WAYS; turn++) {
+        const uint32_t way = turn / 2 + turn % 2 * (L2_WAYS / 2);
+        foreach_bit (set, get_bit(ways, way) ? sets : 0)
+            write_back(l2, (struct l2_place){first + (uint32_t)set, way}, now);
     }
 }
 

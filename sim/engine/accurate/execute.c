@@ -143,19 +143,13 @@ static const struct op *run_on_time(struct timed_wave *timed, struct step *step,
 void HOST(execute_on_time)(struct launch *launch, struct timed_wave *timed, uint64_t now)
 {
     struct step *step = timed->step;
-    uint8_t stalls[MAX_RUN_STEPS] = {0};
-    uint32_t stalled = 0;
 
     start_log(launch, timed);
-    for (uint32_t i = 0, length = step->run.length; i < length && step; i++) {
-        const uint64_t issue = now + stalls[i];
-        stalled += stalls[i];
-        timed->stall_cycles += stalls[i];
-        stalls[i + step->stalled] += step->stall;
-        now = issue + step->cycles;
+    for (uint32_t left = step->run.length; left && step; left--) {
+        const uint64_t issue = now;
+        now += step->cycles;
         step = record(launch, timed, step, step, run_on_time(timed, step, issue));
     }
-    timed->stall_cycles -= stalled; /* which issue.c adds for the run */
     timed->has_old_values = timed->late.any || timed->windows.open;
     count_executed(launch, timed, step);
 }

@@ -16,7 +16,7 @@ static void wait_for_line(struct launch *launch, struct timed_wave *timed, uint6
     timed->cu->newest_code[step->fetch_set] = is_settled ? step->fetch_line + 1 : 0;
     enter_line(timed);
     if (arrival > timed->ready)
-        stall_until(launch, timed, arrival, STALL_FETCH, 0, launch->is_detailed);
+        stall_until(launch, timed, arrival, STALL_FETCH, launch->is_detailed);
     timed->entered = timed->ready;
 }
 

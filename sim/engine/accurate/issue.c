@@ -13,6 +13,9 @@ enum { BURST_CYCLES = 128, LDS_BURST_CYCLES = 32 };
 /* A burst may be longer if it would have won every arbitration, and left the VALU few gaps. */
 enum { LONG_BURST_CYCLES = 1024, LONG_BURST_GAP_CYCLES = 32 };
 
+/* From CLRX's GcnTimings. Other waves can use these cycles. */
+enum { TAKEN_BRANCH_CYCLES = 20, CONDITION_CYCLES = 4 };
+
 INLINE void choose(struct simd *simd)
 {
     uint64_t first = turn_of(NEVER, 0, 0);
@@ -30,10 +33,9 @@ INLINE void post(struct simd *simd, uint32_t place, bool is_prefetched)
     struct resident *resident = &simd->residents[place];
     const struct timed_wave *timed = resident->timed;
     const struct step *step = timed->step;
-    const bool uses_unit = timed->action < ACTION_FETCH;
 
-    simd->ready[place] = timed->ready + (uses_unit ? step->run.uses[0].lead : 0);
-    simd->units[place] = uses_unit ? step->run.uses[0].unit : UNIT_NONE;
+    simd->ready[place] = timed->ready;
+    simd->units[place] = timed->action < ACTION_FETCH ? step->run.unit : UNIT_NONE;
     resident->action = timed->action;
     if (!is_prefetched)
         return;
@@ -129,7 +131,7 @@ static void open_barrier(struct launch *launch, struct timed_group *group)
         timed->wave->state = WAVE_RUNNING;
         timed->ready = timed->parked_at;
         if (opens > timed->ready)
-            stall_until(launch, timed, opens, STALL_BARRIER, 0, launch->is_detailed);
+            stall_until(launch, timed, opens, STALL_BARRIER, launch->is_detailed);
         timed->step = resume_step(launch, timed);
         await_step_rarely(launch, timed);
         post(timed->simd, place_of(timed), launch->is_crowded);
@@ -171,23 +173,24 @@ INLINE bool have_executed(struct launch *launch, struct timed_wave *timed)
     return !launch->failed;
 }
 
+INLINE void book_unit(const struct launch *launch, struct simd *simd, const struct run *run)
+{
+    simd->unit_free[run->unit] = MAX(simd->unit_free[run->unit], launch->burst_start) + run->busy;
+    simd->unit_free[UNIT_NONE] = 0;
+}
+
 /* The functions that take the run at a wave's step execute it, unless it has run ahead, and spend
  * its time. They return false if the launch has failed. */
 
-INLINE bool take_alu(struct launch *launch, struct simd *simd, struct timed_wave *timed,
-                     bool detailed)
+INLINE bool take_alu(struct launch *launch, struct timed_wave *timed)
 {
     const struct run *run = &timed->step->run;
 
     if (!have_executed(launch, timed))
         return false;
-    simd->unit_free[run->uses[0].unit] += run->uses[0].busy;
-    simd->unit_free[run->uses[1].unit] += run->uses[1].busy;
     if (run->salu_delay)
         timed->salu_ready = timed->ready + run->salu_delay;
     timed->ready += run->cycles;
-    if (detailed)
-        timed->stall_cycles += run->stalls;
     return true;
 }
 
@@ -203,16 +206,12 @@ __attribute__((noinline)) static bool take_internal(struct launch *launch, struc
     return !launch->failed;
 }
 
-INLINE bool take_memory(struct launch *launch, struct simd *simd, struct timed_wave *timed,
-                        bool detailed)
+INLINE bool take_memory(struct launch *launch, struct timed_wave *timed, bool detailed)
 {
     const struct step *step = timed->step;
-    const struct unit_use *use = &step->run.uses[0];
     const uint64_t now = timed->ready;
     uint64_t resumes;
 
-    simd->unit_free[use->unit] =
-        MAX(simd->unit_free[use->unit], launch->burst_start) + ISSUE_CYCLES;
     if (step->action == ACTION_VECTOR_MEMORY)
         resumes = HOST(issue_vector)(launch, timed, now);
     else if (step->action == ACTION_SCALAR_MEMORY || step->action == ACTION_GDS)
@@ -227,7 +226,7 @@ INLINE bool take_memory(struct launch *launch, struct simd *simd, struct timed_w
         return false;
     timed->ready = now + step->run.cycles;
     if (resumes > timed->ready)
-        wait_for_unit(launch, timed, simd_turn(timed->turn, resumes) - timed->ready, use, detailed);
+        wait_for_unit(launch, timed, simd_turn(timed->turn, resumes) - timed->ready, detailed);
     if (detailed)
         HOST(observe_op)(timed, step->op, launch->observer->after_op);
     return true;
@@ -251,13 +250,14 @@ INLINE bool move_on(struct launch *launch, struct timed_wave *timed, const uint6
                     bool detailed)
 {
     const struct run *run = &timed->step->run;
+    const bool branches = timed->step->action == ACTION_BRANCH;
     struct step *last = timed->step + run->length - 1, *next = last + 1;
 
     timed->step->runs++;
     timed->ops_ahead -= run->length;
     if (!timed->ops_ahead)
         next = timed->after;
-    else if (run->ends_in_branch)
+    else if (branches)
         next = last + timed->log[timed->read++].distance;
     if (next != last + 1) {
         if (!next) {
@@ -265,12 +265,12 @@ INLINE bool move_on(struct launch *launch, struct timed_wave *timed, const uint6
             stop(launch, timed);
             return false;
         }
-        if (run->ends_in_branch)
+        if (branches)
             jump(launch, timed, last, next, detailed);
     }
     timed->step = next;
     if (run->conditions_set & next->conditions_tested)
-        stall_until(launch, timed, timed->ready + CONDITION_CYCLES, STALL_DEPENDENCY, 0, detailed);
+        stall_until(launch, timed, timed->ready + CONDITION_CYCLES, STALL_DEPENDENCY, detailed);
     await_step(launch, timed, newest_code, detailed);
     return true;
 }
@@ -297,43 +297,32 @@ INLINE bool alu_burst_has_time(const struct launch *launch, const struct simd *s
 INLINE bool burst_goes_on(const struct launch *launch, const struct simd *simd,
                           const struct timed_wave *timed)
 {
-    const struct unit_use *uses = timed->step->run.uses;
     const uint64_t ready = timed->ready;
 
-    if (simd->unit_free[uses[0].unit] > ready + uses[0].lead ||
-        timed->priority < simd->first_priority)
+    if (simd->unit_free[timed->step->run.unit] > ready || timed->priority < simd->first_priority ||
+        timed->action >= ACTION_FETCH)
         return false;
     if (timed->action < ACTION_LDS)
-        return simd->unit_free[uses[1].unit] <= ready + uses[1].lead &&
-               alu_burst_has_time(launch, simd, ready);
+        return alu_burst_has_time(launch, simd, ready);
     if (timed->action == ACTION_LDS)
         return ready < launch->burst_start + LDS_BURST_CYCLES;
-    return ready < launch->burst_start + BURST_CYCLES && timed->action < ACTION_FETCH &&
-           !launch->is_exact;
+    return ready < launch->burst_start + BURST_CYCLES && !launch->is_exact;
 }
 
-/* The wave has won its run's first unit for `now`, and queues for the other. */
 INLINE void issue_burst(struct launch *launch, struct simd *simd, struct timed_wave *timed,
                         uint64_t now, bool detailed)
 {
-    const struct unit_use *uses = timed->step->run.uses;
-    const uint64_t *newest_code = timed->cu->newest_code, start = now - uses[0].lead;
-    uint64_t *free = simd->unit_free;
+    const uint64_t *newest_code = timed->cu->newest_code;
     bool taken;
 
-    wait_for_unit(launch, timed, start - timed->ready, &uses[0], detailed);
-    if (free[uses[1].unit] > start + uses[1].lead)
-        wait_for_unit(launch, timed, free[uses[1].unit] - uses[1].lead - start, &uses[1], detailed);
-    launch->burst_start = start;
-    free[UNIT_VALU] = MAX(free[UNIT_VALU], start);
-    free[UNIT_SCALAR] = MAX(free[UNIT_SCALAR], start);
-    free[uses[0].unit] = now;
-    free[UNIT_NONE] = 0;
+    wait_for_unit(launch, timed, now - timed->ready, detailed);
+    launch->burst_start = now;
     do {
+        book_unit(launch, simd, &timed->step->run);
         if (timed->action < ACTION_INTERNAL)
-            taken = take_alu(launch, simd, timed, detailed);
+            taken = take_alu(launch, timed);
         else if (timed->action > ACTION_INTERNAL)
-            taken = take_memory(launch, simd, timed, detailed);
+            taken = take_memory(launch, timed, detailed);
         else
             taken = take_internal(launch, timed);
     } while (taken && move_on(launch, timed, newest_code, detailed) &&

@@ -202,16 +202,13 @@ static struct run run_of(const struct step *step, uint16_t busy)
         [ACTION_VECTOR_MEMORY] = UNIT_VMEM,
         [ACTION_EXPORT] = UNIT_EXPORT,
     };
-    struct run run = {.cycles = step->cycles,
-                      .salu_lead = step->action == ACTION_SALU ? 0 : NO_SALU,
+    struct run run = {.busy = step->action < ACTION_LDS ? busy : ISSUE_CYCLES,
+                      .cycles = step->cycles,
+                      .unit = units[step->action],
                       .length = 1,
-                      .ends_in_branch = step->action == ACTION_BRANCH,
                       .is_plain = !step->is_late && !step->opens_window,
                       .is_private = is_private(step)};
 
-    if (units[step->action])
-        run.uses[0] = (struct unit_use){units[step->action],
-                                        .busy = step->action < ACTION_LDS ? busy : ISSUE_CYCLES};
     if (step->action == ACTION_VALU && delays_salu(&step->op->inst))
         run.salu_delay = step->cycles + VALU_TO_SALU_CYCLES;
     return run;
@@ -253,64 +250,19 @@ static void prepare(struct step *step, const struct code *code)
     add_conditions(step);
 }
 
-static struct unit_use use_of(const struct run *run, enum unit unit)
+static void join(struct run *run, const struct run *rest)
 {
-    for (size_t i = 0; i < COUNT_OF(run->uses); i++) {
-        if (run->uses[i].unit == unit)
-            return run->uses[i];
-    }
-    return (struct unit_use){0};
+    if (rest->salu_delay)
+        run->salu_delay = run->cycles + rest->salu_delay;
+    run->busy += rest->busy;
+    run->cycles += rest->cycles;
+    run->length += rest->length;
+    run->conditions_set = rest->conditions_set;
+    run->is_plain &= rest->is_plain;
+    run->is_private &= rest->is_private;
 }
 
-/* Of a run of one step, and the run that starts `lead` cycles after it. */
-static struct unit_use joined_use(const struct run *first, const struct run *rest, enum unit unit,
-                                  uint16_t lead)
-{
-    const struct unit_use own = use_of(first, unit), later = use_of(rest, unit);
-
-    if (own.unit || !later.unit)
-        return (struct unit_use){own.unit, .busy = own.busy + later.busy};
-    return (struct unit_use){unit, later.step + 1, later.lead + lead, later.busy};
-}
-
-static void find_stall(struct step *step, const struct step *next)
-{
-    const struct unit_use scalar = use_of(&next->run, UNIT_SCALAR);
-
-    if (step->run.conditions_set & next->conditions_tested) {
-        step->stall = CONDITION_CYCLES;
-        step->stalled = 1;
-    } else if (step->run.salu_delay && scalar.unit && scalar.lead < VALU_TO_SALU_CYCLES) {
-        step->stall = (uint8_t)(VALU_TO_SALU_CYCLES - scalar.lead);
-        step->stalled = 1 + scalar.step;
-    }
-}
-
-static void join(struct step *step, const struct step *next)
-{
-    const struct run own = step->run, *rest = &next->run;
-
-    find_stall(step, next);
-    const uint16_t lead = own.cycles + step->stall;
-    const struct unit_use vector = joined_use(&own, rest, UNIT_VALU, lead);
-    const struct unit_use scalar = joined_use(&own, rest, UNIT_SCALAR, lead);
-    const bool is_scalar = scalar.busy > vector.busy;
-
-    step->run = (struct run){
-        .uses = {is_scalar ? scalar : vector, is_scalar ? vector : scalar},
-        .cycles = lead + rest->cycles,
-        .stalls = step->stall + rest->stalls,
-        .salu_lead = scalar.unit ? scalar.lead : NO_SALU,
-        .salu_delay = rest->salu_delay ? lead + rest->salu_delay : own.salu_delay,
-        .length = 1 + rest->length,
-        .conditions_set = rest->conditions_set,
-        .ends_in_branch = rest->ends_in_branch,
-        .is_plain = own.is_plain && rest->is_plain,
-        .is_private = own.is_private && rest->is_private,
-    };
-}
-
-/* Whether more can follow it in a run or a stretch. */
+/* Whether more can follow it in a stretch. */
 static bool is_straight(const struct op *op)
 {
     const enum action action = action_of(op);
@@ -328,8 +280,9 @@ static void link_to_next(struct step *step, const struct step *next)
 {
     const bool keeps_lanes = !changes_lanes(step->op);
 
-    if (!next->waits && next->fetch_line == step->fetch_line)
-        join(step, next);
+    if (step->action <= ACTION_SALU && next->action == step->action &&
+        next->fetch_line == step->fetch_line)
+        join(&step->run, &next->run);
     if (!step->run.is_private || !next->run.is_private ||
         !(keeps_lanes || (step->action == ACTION_SALU && !next->has_valu)))
         return;
@@ -362,7 +315,7 @@ struct step *step_prepare(const struct op *op)
     struct step *step = &steps->items[index];
 
     *step = (struct step){.fetch_line = fetch_line_of(op),
-                          .run = {.salu_lead = NO_SALU, .length = 1},
+                          .run = {.length = 1},
                           .action = action_of(op),
                           .fetch_set = line_hash(fetch_line_of(op)) % MOST_CACHE_SETS,
                           .stretch = 1,

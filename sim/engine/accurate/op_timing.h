@@ -27,37 +27,23 @@ enum action {
     FIRST_SHARED_ACTION = ACTION_GDS,
 };
 
-/* From CLRX's GcnTimings. Other waves can use these cycles. */
-enum { TAKEN_BRANCH_CYCLES = 20, CONDITION_CYCLES = 4 };
-
 enum condition { CONDITION_SCC = 1 << 0, CONDITION_VCC = 1 << 1, CONDITION_EXEC = 1 << 2 };
 
 /* A SIMD issues to each of these at most once in a turn. */
 enum unit { UNIT_NONE, UNIT_VALU, UNIT_SCALAR, UNIT_LDS, UNIT_VMEM, UNIT_EXPORT, UNITS };
 
-struct unit_use {
-    uint8_t unit;  /* enum unit */
-    uint8_t step;  /* the first in the run that uses it */
-    uint16_t lead; /* cycles from the run's start until then */
-    uint16_t busy; /* cycles for which it is kept from the SIMD's other waves */
-};
-
-/* A run is timed as a block. It has ALU instructions and s_nop, may start with s_waitcnt and end
- * with a branch, and lies in one line of code. Any other instruction is a run of its own. */
+/* A run is timed as a block. It has the instructions for one ALU that follow each other in a line
+ * of code. Any other instruction is a run of its own. */
 struct run {
-    struct unit_use uses[2]; /* the SIMD arbitrates for the first, which is the busier */
-    uint16_t cycles;         /* for which it keeps its own wave, if it does not jump */
-    uint16_t stalls;         /* those of them in which one of its steps waits for another */
-    uint16_t salu_lead;      /* until its first scalar ALU step, or NO_SALU */
-    uint16_t salu_delay;     /* until the SALU has its results; 0 if that is no issue */
+    uint16_t busy;       /* cycles for which it keeps its unit from the SIMD's other waves */
+    uint16_t cycles;     /* for which it keeps its own wave, if it does not jump */
+    uint16_t salu_delay; /* until the SALU has its results; 0 if that is no issue */
+    uint8_t unit;        /* enum unit */
     uint8_t length;
     uint8_t conditions_set; /* by its last step: enum condition */
-    bool ends_in_branch : 1;
-    bool is_plain : 1;   /* its ops are valid, and leave no old values */
-    bool is_private : 1; /* what it does depends on no time, and shows to no other wave */
+    bool is_plain;          /* its ops are valid, and leave no old values */
+    bool is_private;        /* what it does depends on no time, and shows to no other wave */
 };
-
-enum { NO_SALU = UINT16_MAX, MAX_RUN_STEPS = CACHE_LINE_BYTES / CODE_WORD_BYTES };
 
 struct vector_timing {
     uint8_t least_cycles; /* in L1 */
@@ -92,8 +78,7 @@ struct step {
     struct check_summary summary; /* for the stretch, or a start of it */
     struct step *target;          /* of its last jump within the code */
     struct vector_timing vector;
-    bool has_valu;          /* in the stretch */
-    uint8_t stall, stalled; /* its part of run.stalls, and how many steps later that falls */
+    bool has_valu; /* in the stretch */
     bool opens_window, is_late;
     struct op_costs *costs;
     int64_t entries; /* how many more times it has issued than the step before */

@@ -84,7 +84,6 @@ static void add_step(struct op_profile *row, const struct step *step, uint64_t i
 {
     struct op_costs *costs = step->costs;
 
-    step[step->stalled].costs->stalls[STALL_DEPENDENCY] += issues * step->stall;
     row->issues += issues;
     row->cycles += issues * step->cycles + costs->jump_cycles;
     for (enum stall stall = 0; stall < STALL_COUNT; stall++)

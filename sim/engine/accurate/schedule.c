@@ -8,7 +8,7 @@
 #include "sim/engine/jit/jit.h"
 
 enum {
-    QUANTUM_CYCLES = 320,
+    QUANTUM_CYCLES = 128,
     /* These count the instructions of all waves. */
     CHECK_INTERVAL = 1 << 16,
     PROGRESS_INTERVAL = 1 << 20,

@@ -5,35 +5,34 @@
 
 #include "sim/engine/accurate/engine.h"
 
-/* Blames a step of the wave's run. */
 INLINE void blame_stall(const struct launch *launch, struct timed_wave *timed, uint64_t cycles,
-                        enum stall reason, uint32_t step)
+                        enum stall reason)
 {
     timed->stall_cycles += cycles;
     if (launch->profiles)
-        timed->step[step].costs->stalls[reason] += cycles;
+        timed->step->costs->stalls[reason] += cycles;
 }
 
 /* `cycle` is after the wave's `ready`. */
 INLINE void stall_until(struct launch *launch, struct timed_wave *timed, uint64_t cycle,
-                        enum stall reason, uint32_t step, bool detailed)
+                        enum stall reason, bool detailed)
 {
     const uint64_t cycles = simd_turn(timed->turn, cycle) - timed->ready;
 
     timed->ready += cycles;
     launch->stalls[reason] += cycles;
     if (detailed)
-        blame_stall(launch, timed, cycles, reason, step);
+        blame_stall(launch, timed, cycles, reason);
 }
 
 /* `cycles` are whole turns. */
 INLINE void wait_for_unit(struct launch *launch, struct timed_wave *timed, uint64_t cycles,
-                          const struct unit_use *use, bool detailed)
+                          bool detailed)
 {
     timed->ready += cycles;
-    launch->unit_waits[use->unit] += cycles;
+    launch->unit_waits[timed->step->run.unit] += cycles;
     if (detailed)
-        blame_stall(launch, timed, cycles, STALL_UNIT, use->step);
+        blame_stall(launch, timed, cycles, STALL_UNIT);
 }
 
 INLINE void wait_for_counter(struct launch *launch, struct timed_wave *timed,
@@ -44,7 +43,7 @@ INLINE void wait_for_counter(struct launch *launch, struct timed_wave *timed,
     const uint64_t cycle = counter_falls_to(&timed->counters[kind], count);
 
     if (cycle > timed->ready)
-        stall_until(launch, timed, cycle, stalls[kind], 0, detailed);
+        stall_until(launch, timed, cycle, stalls[kind], detailed);
 }
 
 static inline bool fetches_in_order(const struct timed_wave *timed)
@@ -78,7 +77,6 @@ INLINE void await_step(struct launch *launch, struct timed_wave *timed, const ui
                        bool detailed)
 {
     const struct step *step = timed->step;
-    const struct run *run = &step->run;
 
     if (step->fetch_line != timed->fetched_line && !is_fetched(launch, timed, newest_code)) {
         timed->action = ACTION_FETCH;
@@ -92,9 +90,8 @@ INLINE void await_step(struct launch *launch, struct timed_wave *timed, const ui
                 wait_for_counter(launch, timed, kind, step->counts[kind], detailed);
         }
     }
-    if (timed->salu_ready > timed->ready + run->salu_lead)
-        stall_until(launch, timed, timed->salu_ready - run->salu_lead, STALL_DEPENDENCY,
-                    run->uses[run->uses[0].unit != UNIT_SCALAR].step, detailed);
+    if ((timed->salu_ready > timed->ready) & (step->action == ACTION_SALU))
+        stall_until(launch, timed, timed->salu_ready, STALL_DEPENDENCY, detailed);
 }
 
 #endif

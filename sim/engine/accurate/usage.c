@@ -8,11 +8,7 @@ static void collect_runs(struct launch *launch, const struct steps *steps)
 {
     for (struct step *step = &steps->items[steps->first]; step < &steps->items[steps->end];
          step++) {
-        if (!step->runs)
-            continue;
-        for (size_t i = 0; i < COUNT_OF(step->run.uses); i++)
-            launch->unit_cycles[step->run.uses[i].unit] += step->runs * step->run.uses[i].busy;
-        launch->stalls[STALL_DEPENDENCY] += step->runs * step->run.stalls;
+        launch->unit_cycles[step->run.unit] += step->runs * step->run.busy;
         step->runs = 0;
     }
 }
