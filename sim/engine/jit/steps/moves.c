@@ -3,7 +3,7 @@
  * There are three ways, each for what the one before has missed:
  *
  *   near      the lanes lie within a host vector's bytes or two from the first. Inlined
- *   general   all are in range, aligned and in the allocation that the op last found. A call
+ *   general   all are in range, aligned and in the allocation that the op last found
  *   handler   the op's own, which alone knows what else may happen, and finds the allocation */
 #include "sim/engine/jit/steps/arrays.h"
 #include "sim/engine/jit/steps/step.h"
@@ -14,11 +14,11 @@ INLINE bool steps_by(vu32 offsets, uint32_t stride, vmask lanes)
     return !vmask_bits((offsets - vu32_lane_numbers() * stride != offsets[0]) & lanes);
 }
 
-struct near {
-    uint8_t *lead;
+struct found {
+    uint8_t *origin;
     int64_t room; /* negative for a miss */
     vmask strays; /* which miss too */
-    vu32 distances;
+    vu32 offsets; /* of each lane from the origin */
 };
 
 /* The bytes from the lead within which a near access's lanes start. */
@@ -30,7 +30,7 @@ INLINE uint32_t near_span(uint32_t bytes)
 /* The lead is the first active lane's address, or for a store, which must be of consecutive dwords,
  * where lane 0's would be. `immediate` is added to low. It comes last, so that ops which differ in
  * nothing else share the rest. With `on_host`, the base is a pointer and `recent` is NULL. */
-STEP(struct near, near, const struct host_range *recent, uint32_t on_host, uint64_t base,
+STEP(struct found, near, const struct host_range *recent, uint32_t on_host, uint64_t base,
      uint64_t limit, uint32_t immediate, uint32_t misaligned, uint32_t bytes, uint32_t stores,
      vu32 low, vu32 high, uint32_t has_high, vmask active)
 {
@@ -49,8 +49,9 @@ STEP(struct near, near, const struct host_range *recent, uint32_t on_host, uint6
     uint8_t *const lead = on_host ? (uint8_t *)address + immediate : recent->bytes + position;
     const bool is_idle = has_high && !vmask_bits(active); /* then any bytes will do */
 
-    return (struct near){is_idle ? (uint8_t *)recent : lead, is_idle ? 0 : (int64_t)room,
-                         active & (((distances & ~allowed) != 0) | (high != lead_high)), distances};
+    return (struct found){is_idle ? (uint8_t *)recent : lead, is_idle ? 0 : (int64_t)room,
+                          active & (((distances & ~allowed) != 0) | (high != lead_high)),
+                          distances};
 }
 
 /* The waves that follow are likely to want the bytes that follow, and the host's own prefetcher is
@@ -82,21 +83,20 @@ STEP(void, store_near, uint8_t *lead, vmask active, vu32 data)
     store_active(lead, active, data);
 }
 
-/* Gives each lane's place from *origin, or 0 if it is inactive. False if any has missed. */
-INLINE bool locate(const struct host_range *recent, uint64_t base, uint64_t limit,
-                   uint32_t misaligned, uint32_t bytes, vu32 low, vu32 high, vmask active,
-                   uint8_t **origin, vu32 *offsets)
+/* An inactive lane's offset is 0. */
+STEP(struct found, locate, const struct host_range *recent, uint32_t on_host, uint64_t base,
+     uint64_t limit, uint32_t misaligned, uint32_t bytes, vu32 low, vu32 high, vmask active)
 {
-    const uint64_t shift = recent ? base - recent->address : 0,
-                   size = recent ? recent->size : limit;
+    const uint64_t shift = on_host ? 0 : base - recent->address,
+                   size = on_host ? limit : recent->size;
     const vu32 sum = low + (uint32_t)shift;
     const vu32 sum_high = high + (uint32_t)(shift >> 32) - (vu32)(sum < low);
     const vmask outside = (sum_high != 0) | (sum > (uint32_t)MIN(size - bytes, INT32_MAX)) |
                           (low > (uint32_t)(limit - bytes)) | ((low & misaligned) != 0);
 
-    *origin = recent ? recent->bytes : (uint8_t *)base;
-    *offsets = sum & (vu32)active;
-    return MIN(size, limit) >= bytes && !vmask_bits(outside & active);
+    return (struct found){on_host ? (uint8_t *)base : recent->bytes,
+                          (int64_t)(MIN(size, limit) - bytes), outside & active,
+                          sum & (vu32)active};
 }
 
 /* Whether every lane, active or not, follows the one before. Three dwords are not worth it. */
@@ -152,15 +152,6 @@ INLINE void scatter(uint8_t *origin, vu32 offsets, vmask active, struct dwords d
         memcpy(origin + places[lane], array + lane * stride, bytes);
 }
 
-struct loaded {
-    vu32 x, y, z, w;
-    vmask is_missed; /* in the active lanes, or none */
-};
-
-#define ADDRESS_PARAMETERS                                                                         \
-    const struct host_range *recent, uint64_t base, uint64_t limit, uint32_t misaligned, vu32 low, \
-        vu32 high, vmask active
-
 INLINE struct dwords load_at(const uint8_t *origin, vu32 offsets, uint32_t bytes)
 {
     return bytes >= 4 && is_array(offsets, bytes) ? load_array(origin + offsets[0], bytes)
@@ -176,51 +167,21 @@ INLINE void store_at(uint8_t *origin, vu32 offsets, vmask active, struct dwords 
         scatter(origin, offsets, active, data, bytes);
 }
 
-INLINE struct loaded load(uint32_t bytes, ADDRESS_PARAMETERS)
-{
-    uint8_t *origin;
-    vu32 offsets;
-
-    if (!locate(recent, base, limit, misaligned, bytes, low, high, active, &origin, &offsets))
-        return (struct loaded){.is_missed = active};
-    if (recent)
-        prefetch_records(origin, offsets);
-    const struct dwords data = load_at(origin, offsets, bytes);
-    return (struct loaded){data.x, data.y, data.z, data.w};
-}
-
-/* Returns 1 if it has missed. */
-INLINE uint32_t store(uint32_t bytes, struct dwords data, ADDRESS_PARAMETERS)
-{
-    uint8_t *origin;
-    vu32 offsets;
-
-    if (!locate(recent, base, limit, misaligned, bytes, low, high, active, &origin, &offsets))
-        return vmask_bits(active) != 0;
-    if (recent)
-        prefetch_records(origin, offsets);
-    store_at(origin, offsets, active, data, bytes);
-    return 0;
-}
-
-/* gather and scatter are for a block that is not dense, and is known to be in range. */
-#define GENERAL_MOVES(bytes)                                                           \
-    CALLED_STEP(struct loaded, load_##bytes, ADDRESS_PARAMETERS)                       \
-    {                                                                                  \
-        return load(bytes, recent, base, limit, misaligned, low, high, active);        \
-    }                                                                                  \
-    CALLED_STEP(uint32_t, store_##bytes, ADDRESS_PARAMETERS, struct dwords data)       \
-    {                                                                                  \
-        return store(bytes, data, recent, base, limit, misaligned, low, high, active); \
-    }                                                                                  \
-    CALLED_STEP(struct dwords, gather_##bytes, const uint8_t *origin, vu32 offsets)    \
-    {                                                                                  \
-        return load_at(origin, offsets, bytes);                                        \
-    }                                                                                  \
-    CALLED_STEP(void, scatter_##bytes, uint8_t *origin, vu32 offsets, vmask active,    \
-                struct dwords data)                                                    \
-    {                                                                                  \
-        store_at(origin, offsets, active, data, bytes);                                \
+/* Every lane's offset must be in range. With `streams`, later waves may want what follows. */
+#define GENERAL_MOVES(bytes)                                                            \
+    CALLED_STEP(struct dwords, gather_##bytes, const uint8_t *origin, vu32 offsets,     \
+                uint32_t streams)                                                       \
+    {                                                                                   \
+        if (streams)                                                                    \
+            prefetch_records(origin, offsets);                                          \
+        return load_at(origin, offsets, bytes);                                         \
+    }                                                                                   \
+    CALLED_STEP(void, scatter_##bytes, uint8_t *origin, vu32 offsets, uint32_t streams, \
+                vmask active, struct dwords data)                                       \
+    {                                                                                   \
+        if (streams)                                                                    \
+            prefetch_records(origin, offsets);                                          \
+        store_at(origin, offsets, active, data, bytes);                                 \
     }
 GENERAL_MOVES(1)
 GENERAL_MOVES(2)

@@ -178,6 +178,23 @@ struct slice access_read(struct emitter *e, struct operand registers, uint32_t n
                : slice_of_zeros(e);
 }
 
+LLVMValueRef access_gather(const struct emitter *e, LLVMValueRef origin, LLVMValueRef offsets,
+                           uint32_t bytes, bool streams)
+{
+    return library_call(e, e->loop, arena_printf(e->arena, "gather_%u", bytes),
+                        VALUES(origin, offsets, ir_i32(e, streams)));
+}
+
+void access_scatter(const struct emitter *e, LLVMValueRef origin, LLVMValueRef offsets,
+                    uint32_t bytes, bool streams, const struct slice data[MAX_ACCESS_DWORDS],
+                    uint32_t k)
+{
+    library_call(e, e->loop, arena_printf(e->arena, "scatter_%u", bytes),
+                 VALUES(origin, offsets, ir_i32(e, streams), e->segment.active.vectors[k],
+                        data[0].vectors[k], data[1].vectors[k], data[2].vectors[k],
+                        data[3].vectors[k]));
+}
+
 LLVMValueRef access_result(const struct emitter *e, const struct opcode_info *info,
                            LLVMValueRef dwords, uint32_t n)
 {

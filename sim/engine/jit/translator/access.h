@@ -41,6 +41,14 @@ LLVMValueRef access_swizzle(const struct emitter *e, LLVMBuilderRef at, const st
 /* The VGPR, or zeros beyond the operand. */
 struct slice access_read(struct emitter *e, struct operand registers, uint32_t n);
 
+/* Moves vector k of the slice, whose lanes are in range at these offsets from a host pointer. With
+ * `streams`, it prefetches for later waves. */
+LLVMValueRef access_gather(const struct emitter *e, LLVMValueRef origin, LLVMValueRef offsets,
+                           uint32_t bytes, bool streams);
+void access_scatter(const struct emitter *e, LLVMValueRef origin, LLVMValueRef offsets,
+                    uint32_t bytes, bool streams, const struct slice data[MAX_ACCESS_DWORDS],
+                    uint32_t k);
+
 /* Dword n of what a step has loaded, with its sign extended if the op asks for that. */
 LLVMValueRef access_result(const struct emitter *e, const struct opcode_info *info,
                            LLVMValueRef dwords, uint32_t n);

@@ -1,6 +1,4 @@
 /* Loads and stores with affine addresses. The whole wave's block is checked before the loop. */
-#include <stdio.h>
-
 #include "sim/engine/jit/translator/access.h"
 
 enum { MAX_DENSE_STRIDE = 16, MAX_PREFETCHED_STRIDE = 64 };
@@ -112,15 +110,6 @@ static LLVMValueRef place_of_vector(const struct emitter *e, const struct block 
     return first;
 }
 
-static LLVMValueRef move_apart(const struct emitter *e, const char *verb, uint32_t bytes,
-                               const LLVMValueRef *arguments, size_t count)
-{
-    char name[16];
-
-    snprintf(name, sizeof name, "%s_%u", verb, bytes);
-    return library_call(e, e->loop, name, arguments, count);
-}
-
 static LLVMValueRef load_vector(const struct emitter *e, const struct block *block, uint32_t bytes,
                                 uint32_t k)
 {
@@ -128,7 +117,7 @@ static LLVMValueRef load_vector(const struct emitter *e, const struct block *blo
     LLVMValueRef first = place_of_vector(e, block, k);
 
     if (stride > MAX_DENSE_STRIDE || (bytes >= 4 && stride % 4))
-        return move_apart(e, "gather", bytes, VALUES(first, affine_distances(e, block->offsets)));
+        return access_gather(e, first, affine_distances(e, block->offsets), bytes, false);
     return library_call(e, e->loop, "load_block",
                         VALUES(first, ir_i32(e, stride), block->offsets.steps[DOWN_ROWS],
                                ir_i32(e, e->segment.guards.row_lanes), ir_i32(e, bytes)));
@@ -148,9 +137,7 @@ static void store_vector(const struct emitter *e, const struct block *block, uin
                    data[2].vectors[k], data[3].vectors[k]));
         stored = ir_seldom(e, e->loop, LLVMBuildIsNotNull(e->loop, is_left, ""));
     }
-    move_apart(e, "scatter", bytes,
-               VALUES(first, affine_distances(e, block->offsets), active, data[0].vectors[k],
-                      data[1].vectors[k], data[2].vectors[k], data[3].vectors[k]));
+    access_scatter(e, first, affine_distances(e, block->offsets), bytes, false, data, k);
     if (stored)
         ir_continue_in(e->loop, stored);
 }

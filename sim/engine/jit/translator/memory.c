@@ -1,9 +1,7 @@
 /* Loads and stores whose lanes may be anywhere, in the three ways of steps/moves.c. */
-#include <stdio.h>
-
 #include "sim/engine/jit/translator/access.h"
 
-enum { NEAR_LEAD, NEAR_ROOM, NEAR_STRAYS, NEAR_DISTANCES, LOADED_IS_MISSED = 4 };
+enum { FOUND_ORIGIN, FOUND_ROOM, FOUND_STRAYS, FOUND_OFFSETS }; /* the members of struct found */
 enum way { WAY_NEAR, WAY_GENERAL, WAY_HANDLER, WAY_COUNT };
 
 /* A window, with the slice's VGPRs. */
@@ -89,18 +87,33 @@ static void end_way(const struct emitter *e, struct transfer *transfer, enum way
     LLVMBuildBr(e->loop, transfer->join);
 }
 
-/* This and the next leave the builder where the way has missed. */
+static LLVMValueRef has_missed(const struct emitter *e, const struct slice *found, uint32_t places)
+{
+    LLVMValueRef room = ir_i64(e, 0), strays = LLVMConstNull(e->vector);
+
+    for (uint32_t n = 0; n < places; n++) {
+        foreach_vector_of_slice (k) {
+            room =
+                LLVMBuildOr(e->loop, ir_member(e->loop, found[n].vectors[k], FOUND_ROOM), room, "");
+            strays = LLVMBuildOr(e->loop, ir_member(e->loop, found[n].vectors[k], FOUND_STRAYS),
+                                 strays, "");
+        }
+    }
+    return LLVMBuildOr(e->loop, LLVMBuildICmp(e->loop, LLVMIntSLT, room, ir_i64(e, 0), ""),
+                       any_lane(e, strays), "");
+}
+
+/* This and go_generally leave the builder where the way has missed. */
 static void go_near(const struct emitter *e, struct transfer *transfer)
 {
     const uint32_t places = access_places(transfer->info);
     LLVMValueRef bytes = ir_i32(e, transfer->info->bytes);
-    LLVMValueRef room = ir_i64(e, 0), strays = LLVMConstNull(e->vector);
-    struct slice nears[MAX_PLACES];
+    struct slice found[MAX_PLACES] = {0};
 
     for (uint32_t n = 0; n < places; n++) {
         const struct place *place = &transfer->places[n];
-        foreach_vector_of_slice (k) {
-            LLVMValueRef near = nears[n].vectors[k] = library_call(
+        foreach_vector_of_slice (k)
+            found[n].vectors[k] = library_call(
                 e, e->loop, "near",
                 VALUES(transfer->recent, ir_i32(e, LLVMIsNull(transfer->recent)),
                        place->base.vectors[k], place->limit, ir_i32(e, place->immediate),
@@ -108,20 +121,14 @@ static void go_near(const struct emitter *e, struct transfer *transfer)
                        place->low.vectors[k], place->high.vectors[k],
                        ir_i32(e, transfer->op->inst.src[0].dwords == 2),
                        e->segment.active.vectors[k]));
-            room = LLVMBuildOr(e->loop, ir_member(e->loop, near, NEAR_ROOM), room, "");
-            strays = LLVMBuildOr(e->loop, ir_member(e->loop, near, NEAR_STRAYS), strays, "");
-        }
     }
-    LLVMBasicBlockRef hit =
-        ir_seldom(e, e->loop,
-                  LLVMBuildOr(e->loop, LLVMBuildICmp(e->loop, LLVMIntSLT, room, ir_i64(e, 0), ""),
-                              any_lane(e, strays), ""));
+    LLVMBasicBlockRef hit = ir_seldom(e, e->loop, has_missed(e, found, places));
     LLVMBasicBlockRef missed = LLVMGetInsertBlock(e->loop);
     LLVMPositionBuilderAtEnd(e->loop, hit);
     for (uint32_t n = 0; n < places; n++) {
         foreach_vector_of_slice (k) {
-            LLVMValueRef lead = ir_member(e->loop, nears[n].vectors[k], NEAR_LEAD);
-            LLVMValueRef distances = ir_member(e->loop, nears[n].vectors[k], NEAR_DISTANCES);
+            LLVMValueRef lead = ir_member(e->loop, found[n].vectors[k], FOUND_ORIGIN);
+            LLVMValueRef distances = ir_member(e->loop, found[n].vectors[k], FOUND_OFFSETS);
             if (transfer->streams)
                 library_call(e, e->loop, "prefetch", VALUES(lead));
             if (transfer->stores)
@@ -150,44 +157,34 @@ static struct place with_immediate_added(const struct emitter *e, struct place p
     return place;
 }
 
-/* If a store misses in one vector, the handler repeats those that did not. */
 static void go_generally(const struct emitter *e, struct transfer *transfer)
 {
-    const struct slice *data = transfer->data;
-    LLVMValueRef is_missed = LLVMConstNull(transfer->stores ? e->i32 : e->vector);
-    char name[16];
+    const uint32_t places = access_places(transfer->info), bytes = transfer->info->bytes;
+    struct slice found[MAX_PLACES] = {0};
 
-    snprintf(name, sizeof name, "%s_%u", transfer->stores ? "store" : "load",
-             transfer->info->bytes);
-    for (uint32_t n = 0; n < access_places(transfer->info); n++) {
+    for (uint32_t n = 0; n < places; n++) {
         const struct place place = with_immediate_added(e, transfer->places[n]);
-        foreach_vector_of_slice (k) {
-            const LLVMValueRef arguments[] = {transfer->recent,
-                                              place.base.vectors[k],
-                                              place.limit,
-                                              transfer->misaligned,
-                                              place.low.vectors[k],
-                                              place.high.vectors[k],
-                                              e->segment.active.vectors[k],
-                                              data[0].vectors[k],
-                                              data[1].vectors[k],
-                                              data[2].vectors[k],
-                                              data[3].vectors[k]};
-            LLVMValueRef result =
-                library_call(e, e->loop, name, arguments,
-                             COUNT_OF(arguments) - (transfer->stores ? 0 : MAX_ACCESS_DWORDS));
-            if (!transfer->stores) {
-                take_dwords(e, transfer, WAY_GENERAL, n, k, result);
-                result = ir_member(e->loop, result, LOADED_IS_MISSED);
-            }
-            is_missed = LLVMBuildOr(e->loop, result, is_missed, "");
-        }
+        foreach_vector_of_slice (k)
+            found[n].vectors[k] = library_call(
+                e, e->loop, "locate",
+                VALUES(transfer->recent, ir_i32(e, LLVMIsNull(transfer->recent)),
+                       place.base.vectors[k], place.limit, transfer->misaligned, ir_i32(e, bytes),
+                       place.low.vectors[k], place.high.vectors[k], e->segment.active.vectors[k]));
     }
-    LLVMBasicBlockRef hit = ir_rarely(e, e->loop,
-                                      transfer->stores ? LLVMBuildIsNotNull(e->loop, is_missed, "")
-                                                       : any_lane(e, is_missed));
+    LLVMBasicBlockRef hit = ir_rarely(e, e->loop, has_missed(e, found, places));
     LLVMBasicBlockRef missed = LLVMGetInsertBlock(e->loop);
     LLVMPositionBuilderAtEnd(e->loop, hit);
+    for (uint32_t n = 0; n < places; n++) {
+        foreach_vector_of_slice (k) {
+            LLVMValueRef origin = ir_member(e->loop, found[n].vectors[k], FOUND_ORIGIN);
+            LLVMValueRef offsets = ir_member(e->loop, found[n].vectors[k], FOUND_OFFSETS);
+            if (transfer->stores)
+                access_scatter(e, origin, offsets, bytes, transfer->streams, transfer->data, k);
+            else
+                take_dwords(e, transfer, WAY_GENERAL, n, k,
+                            access_gather(e, origin, offsets, bytes, transfer->streams));
+        }
+    }
     end_way(e, transfer, WAY_GENERAL);
     LLVMPositionBuilderAtEnd(e->loop, missed);
 }
