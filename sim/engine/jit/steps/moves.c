@@ -118,6 +118,18 @@ INLINE void prefetch_records(const uint8_t *origin, vu32 offsets)
         __builtin_prefetch(later + at);
 }
 
+/* The loads are volatile to keep them in pairs, or LLVM would hold all the offsets at once. */
+INLINE vu32 gather_dwords(const uint8_t *origin, const volatile uint32_t *offsets)
+{
+    typedef uint32_t unaligned __attribute__((aligned(1), may_alias));
+    vu32 dwords = {0};
+
+#pragma GCC unroll 16
+    for (int lane = 0; lane < VECTOR_LANES; lane++)
+        dwords[lane] = *(const volatile unaligned *)(origin + offsets[lane]);
+    return dwords;
+}
+
 /* Some read into the padding after the end. */
 INLINE struct dwords gather(const uint8_t *origin, vu32 offsets, uint32_t bytes)
 {
@@ -127,6 +139,8 @@ INLINE struct dwords gather(const uint8_t *origin, vu32 offsets, uint32_t bytes)
 
     vu32_store(row, offsets);
     __asm__("" : "+m"(row)); /* which is quicker than to extract them */
+    if (bytes <= 4)
+        return (struct dwords){gather_dwords(origin, row) & (uint32_t)low_mask(8 * bytes)};
     vu32_places_from(origin, row, places);
     vu32_load_data(places, bytes, values);
     return (struct dwords){values[0], values[1], values[2], values[3]};
