@@ -75,6 +75,7 @@ static uint64_t unlimited_bound(const struct ir_shader *shader, const struct ir_
     case IR_BIT_COUNT:
         return ir_src(value, 0)->bit_size;
     case IR_TO_HALF:
+    case IR_HALF_FMA:
         return UINT16_MAX;
     case IR_F2I:
     case IR_F2U:

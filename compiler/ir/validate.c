@@ -38,7 +38,7 @@ static const char *check_alu_sources(const struct ir_inst *inst)
         return "floats have 16, 32 or 64 bits";
     bool wants_64 = inst->op == IR_LOW32 || inst->op == IR_HIGH32 || inst->op == IR_COUNT_BELOW;
     bool wants_32 = inst->op == IR_PACK64 || inst->op == IR_UBFE || inst->op == IR_IBFE ||
-                    inst->op == IR_TO_HALF || inst->op == IR_FROM_HALF || inst->op == IR_UMUL24;
+                    (inst->op >= IR_TO_HALF && inst->op <= IR_HALF_FMA) || inst->op == IR_UMUL24;
     return (wants_64 && size != 64) || (wants_32 && size != 32) ? "a source has the wrong size"
                                                                 : NULL;
 }

@@ -2,6 +2,7 @@
  * after lower-narrow, and makes 64-bit logic and selects for lower-wide to split. */
 #include <math.h>
 
+#include "compiler/ir/evaluate.h"
 #include "compiler/passes/rewrite.h"
 #include "isa/opcode.h"
 
@@ -118,6 +119,32 @@ static struct ir_inst *fraction64(struct ir_builder *b, struct ir_inst *x)
     return ir_select(b, ir_op_float(b, IR_FGE, rest, 1), ir_float(b, 64, 1 - 0x1p-53), rest);
 }
 
+/* The half that a float was widened from, or NULL. */
+static struct ir_inst *half_of(struct ir_builder *b, const struct ir_inst *wide)
+{
+    if (!ir_is_const(wide))
+        return wide->op == IR_FROM_HALF ? ir_src(wide, 0) : NULL;
+    const double value = ir_float_value(32, wide->bits);
+    const uint64_t bits = ir_float_bits(16, value);
+    return ir_float_value(16, bits) == value ? ir_u32(b, (uint32_t)bits) : NULL;
+}
+
+/* It rounds once, where the float and its conversion rounded twice. */
+static struct ir_inst *fuse_halves(struct ir_builder *b, const struct ir_inst *wide, const struct target *target)
+{
+    const struct ir_float_mode *mode = &b->shader->float_mode;
+    struct ir_inst *halves[3];
+    if (!ir_is_fast(wide, IR_FFMA) || !opcode_exists(OP_v_fma_legacy_f16, target) ||
+        mode->flush_denormals16_64 || mode->round_to_zero16_64)
+        return NULL;
+    for (uint32_t i = 0; i < COUNT_OF(halves); i++) {
+        halves[i] = half_of(b, ir_src(wide, i));
+        if (!halves[i])
+            return NULL;
+    }
+    return ir_op(b, IR_HALF_FMA, halves);
+}
+
 static struct ir_inst *lower(struct ir_builder *b, struct ir_inst *inst, void *context)
 {
     struct lowering *lowering = context;
@@ -127,6 +154,8 @@ static struct ir_inst *lower(struct ir_builder *b, struct ir_inst *inst, void *c
     if ((inst->op == IR_FREXP_MANT || inst->op == IR_FREXP_EXP) && inst != lowering->guarded &&
         target_has(&compilation->options->target, QUIRK_FREXP_OF_INFINITY))
         return guard_frexp(b, lowering, inst->op, ir_src(inst, 0));
+    if (inst->op == IR_TO_HALF)
+        return fuse_halves(b, ir_src(inst, 0), &compilation->options->target);
     if (inst->bit_size != 64)
         return NULL;
     b->flags = IR_EXACT;

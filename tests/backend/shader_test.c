@@ -265,6 +265,25 @@ TEST(halves_round_at_each_step)
         .wanted = halves_in_c});
 }
 
+/* Five bits of each significand, so that a float holds each step exactly. */
+static void half_fma_in_c(uint32_t *dst)
+{
+    foreach_lane (i) {
+        uint32_t word = (input_word(i) & 0x87c087c0) | 0x38003800;
+        double a = half_to_float((uint16_t)word), b = half_to_float((uint16_t)(word >> 16));
+        dst[i] = f32_bits((float)to_half(to_half(a * b + 0.5) * 1.25 + b));
+    }
+}
+
+TEST(halves_multiply_and_add_in_one_step)
+{
+    check_everywhere(&(struct shader_case){
+        "#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require",
+        "f16vec2 h = unpackFloat2x16(src[i] & 0x87c087c0u | 0x38003800u);"
+        "dst[i] = floatBitsToUint(float(fma(fma(h.x, h.y, 0.5hf), 1.25hf, h.y)));",
+        .wanted = half_fma_in_c});
+}
+
 static void pointers_in_c(uint32_t *dst)
 {
     foreach_lane (i)

@@ -327,6 +327,7 @@ const struct fuzz_rule fuzz_rules[] = {
     /* H: two halves, which are multiples of 1/16 below 128. G: two multiples of 1/4 up to 8. */
     {'H',  1, ANY,       "f16vec2(0.5, 3.0)"},
     {'H',  3, ANY,       "($G * $G + $G)"},
+    {'H',  2, ANY,       "fma($G, $G, $G)"},
     {'H',  2, ANY,       "($G - $G.yx)"},
     {'H',  2, ANY,       "max($G * $G, -$G)"},
     {'G',  1, ANY,       "f16vec2(f0, f1)"},

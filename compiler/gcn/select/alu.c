@@ -84,6 +84,7 @@ static const struct alu_row rows[IR_OP_COUNT] = {
     [IR_I2F] = {OP_v_cvt_f32_i32, NONE, OP_v_cvt_f64_i32, NONE}, /* these two: by their result */
     [IR_U2F] = {OP_v_cvt_f32_u32, NONE, OP_v_cvt_f64_u32, NONE},
     [IR_TO_HALF] = {OP_v_cvt_f16_f32, NONE, NONE, NONE},
+    [IR_HALF_FMA] = {OP_v_fma_legacy_f16, NONE, NONE, NONE},
     [IR_FROM_HALF] = {OP_v_cvt_f32_f16, NONE, NONE, NONE},
     [IR_PACK64] = {NONE, OP_s_mov_b32, NONE, NONE},
     [IR_LOW32] = {NONE, NONE, NONE, OP_s_mov_b32},
@@ -261,8 +262,10 @@ static struct mir_inst *select_vector_row(struct selector *s, const struct ir_in
         src[0] = is_wide(inst) ? mir_inline64(s->mir, f64_bits(1)) : mir_u32(s->mir, f32_bits(1));
     } else if (inst->op == IR_FSUB && is_wide(inst)) {
         src[1].neg = true;
-    } else if (inst->op == IR_FROM_HALF && is_constant(src[0])) { /* would be read as a half */
-        src[0] = mir_copy_to_bank(&s->b, BANK_VGPR, src[0]);
+    } else if (inst->op == IR_FROM_HALF || inst->op == IR_HALF_FMA) {
+        for (uint32_t i = 0; i < inst->src_count; i++)
+            if (is_constant(src[i])) /* would be read as a half */
+                src[i] = mir_copy_to_bank(&s->b, BANK_VGPR, src[i]);
     }
     if (row->reversed && op == listed)
         return mir_op_to(&s->b, op, NO_OPERAND, src[1], src[0]);
