@@ -55,8 +55,9 @@ static bool run_pass(struct compilation *c, const struct pass *pass)
 /* A pass's number, for pass_at(). */
 static uint32_t index_of(bool (*function)(struct compilation *))
 {
+    const struct pass *passes = pass_at(0);
     uint32_t index = 0;
-    while (pass_at(index)->run != function)
+    while (passes[index].run != function)
         index++;
     return index;
 }

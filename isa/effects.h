@@ -72,7 +72,8 @@ bool inst_writes(const struct inst *inst, struct operand registers);
 
 static inline bool inst_writes_exec(const struct inst *inst)
 {
-    return inst_writes(inst, EXEC_OPERAND);
+    return opcode_has(inst->opcode, OPCODE_WRITES_EXEC) ||
+           operands_overlap(inst->dst, EXEC_OPERAND) || operands_overlap(inst->sdst, EXEC_OPERAND);
 }
 
 static inline bool export_is_dropped(const struct target *target, const struct inst *inst)

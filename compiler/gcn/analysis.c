@@ -30,15 +30,22 @@ static void count_use(struct mir *mir, struct operand operand)
         mir_register(mir, operand)[i].uses++;
 }
 
+static void forget_uses(struct mir *mir, enum bank bank, uint32_t first, uint32_t end)
+{
+    struct mir_register *registers = mir->registers[bank].items;
+    for (uint32_t i = first; i < end; i++) {
+        registers[i].uses = 0;
+        registers[i].def = NULL;
+    }
+}
+
+/* Before allocation, no hardware register but the fixed ones and the special SGPRs is in use. */
 void mir_count_uses(struct mir *mir)
 {
-    for (enum bank bank = 0; bank < BANK_COUNT; bank++) {
-        struct mir_register *registers = mir->registers[bank].items;
-        for (uint32_t i = 0, count = mir->registers[bank].count; i < count; i++) {
-            registers[i].uses = 0;
-            registers[i].def = NULL;
-        }
-    }
+    forget_uses(mir, BANK_SGPR, 0, mir->fixed[BANK_SGPR]);
+    forget_uses(mir, BANK_SGPR, SGPR_VCC, mir->registers[BANK_SGPR].count);
+    forget_uses(mir, BANK_VGPR, 0, mir->fixed[BANK_VGPR]);
+    forget_uses(mir, BANK_VGPR, first_virtual(BANK_VGPR), mir->registers[BANK_VGPR].count);
     mir_foreach_block (block, mir) {
         array_foreach (phi, &block->phis)
             array_foreach (source, &phi->sources)

@@ -385,8 +385,9 @@ uint64_t ir_evaluate(const struct ir_operation *operation, const uint64_t srcs[3
 {
     uint32_t properties = ir_ops[operation->op].properties;
     if (operation->op == IR_HALF_FMA)
-        return evaluate_float(&(struct ir_operation){IR_FFMA, 16, 16, operation->mode},
-                              (uint64_t[]){(uint16_t)srcs[0], (uint16_t)srcs[1], (uint16_t)srcs[2]});
+        return evaluate_float(
+            &(struct ir_operation){IR_FFMA, 16, 16, operation->mode},
+            (uint64_t[]){(uint16_t)srcs[0], (uint16_t)srcs[1], (uint16_t)srcs[2]});
     uint64_t result =
         properties & IR_READS_FLOAT ? evaluate_float(operation, srcs)
         : properties & IR_MAKES_FLOAT

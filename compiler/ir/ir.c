@@ -282,10 +282,16 @@ void ir_renumber(struct ir_shader *shader)
 
 enum ir_op ir_find_op(const char *name, size_t length)
 {
+    enum { ROOM = 24, HEAD = 8 };
+    static const char names[][ROOM] = {
+#define OP(NAME, name, ...) #name,
+#include "compiler/ir/ops.def"
+#undef OP
+    };
+    char padded[ROOM] = {0};
+    memcpy(padded, name, MIN(length, ROOM));
     for (enum ir_op op = 0; op < IR_OP_COUNT; op++) {
-        const char *known = ir_ops[op].name;
-        if (known[0] == name[0] && known[1] == name[length > 1] && !strncmp(known, name, length) &&
-            !known[length])
+        if (!memcmp(names[op], padded, HEAD) && !memcmp(names[op], padded, ROOM))
             return op;
     }
     return IR_OP_COUNT;

@@ -130,7 +130,8 @@ static struct ir_inst *half_of(struct ir_builder *b, const struct ir_inst *wide)
 }
 
 /* It rounds once, where the float and its conversion rounded twice. */
-static struct ir_inst *fuse_halves(struct ir_builder *b, const struct ir_inst *wide, const struct target *target)
+static struct ir_inst *fuse_halves(struct ir_builder *b, const struct ir_inst *wide,
+                                   const struct target *target)
 {
     const struct ir_float_mode *mode = &b->shader->float_mode;
     struct ir_inst *halves[3];

@@ -171,14 +171,14 @@ static const struct state *find_entry_states(struct waiter *w, struct arena *are
     memset(entries, NO_WAIT, mir->blocks.count * sizeof *entries);
     for (uint32_t index = 0; index < mir->blocks.count;) {
         struct mir_block *block = mir->blocks.items[index++];
-        if (settled[block->index])
+        const struct mir_block *target = mir_branch_target(block);
+        if (settled[block->index] || (!target && !mir_falls_through(block)))
             continue;
         settled[block->index] = true;
         w->state = entries[block->index];
         run_block(w, block, false);
         if (mir_falls_through(block) && merge_state(&entries[index], &w->state))
             settled[index] = false;
-        const struct mir_block *target = mir_branch_target(block);
         if (target && merge_state(&entries[target->index], &w->state)) {
             settled[target->index] = false;
             index = MIN(index, target->index);
