@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-static _Thread_local struct trap *innermost;
+/* Not in dynamic TLS, which can crash LeakSanitizer in a host that ends with our threads parked. */
+static _Thread_local struct trap *innermost __attribute__((tls_model("initial-exec")));
 
 void trap_set(struct trap *trap)
 {
