@@ -152,7 +152,7 @@ INLINE uint32_t serve_hits(struct cache *cache, struct trip *trip, struct hit_co
     return (uint32_t)(miss - lines);
 }
 
-/* As load_own_bytes. */
+/* As load_own_bytes. The hits are read first, as a fill may evict them. */
 static bool load(const struct visit *visit)
 {
     uint64_t lines[MOST_LINES + 1];
@@ -160,6 +160,9 @@ static bool load(const struct visit *visit)
     const uint32_t misses =
         visit->skips_l1 ? count
                         : serve_hits(visit->cache, visit->trip, visit->counts, lines, count);
+    const bool has_moved =
+        visit->trip->has_own_bytes &&
+        load_own_bytes(visit->hierarchy, visit->trip, visit->cache, visit->access);
 
     for (uint32_t i = 0; i < misses; i++) {
         if (visit->skips_l1)
@@ -169,8 +172,7 @@ static bool load(const struct visit *visit)
         else if (!cache_find(visit->cache, lines[i]))
             fill(visit, lines[i]);
     }
-    return visit->trip->has_own_bytes &&
-           load_own_bytes(visit->hierarchy, visit->trip, visit->cache, visit->access);
+    return has_moved;
 }
 
 /* The same for a vector load whose policy is the plain one. */
@@ -181,10 +183,11 @@ INLINE bool load_through_l1(struct hierarchy *hierarchy, struct trip *trip,
     uint64_t lines[MOST_LINES + 1];
     const uint32_t misses = serve_hits(cache, trip, &hierarchy->statistics->l1, lines,
                                        list_new_lines(hierarchy, trip, access, lines));
+    const bool has_moved = trip->has_own_bytes && load_own_bytes(hierarchy, trip, cache, access);
 
     if (misses)
         fill_l1(hierarchy, trip, access->policy, lines, misses);
-    return trip->has_own_bytes && load_own_bytes(hierarchy, trip, cache, access);
+    return has_moved;
 }
 
 static void refresh(const struct cache *cache, struct line *line, uint64_t bytes)

@@ -79,6 +79,23 @@ TEST(a_write_by_the_command_processor_leaves_stale_lines)
     }
 }
 
+/* The other lanes miss, and at some of these strides they all fall in the first lane's set. */
+TEST(a_stale_line_is_read_before_the_same_load_evicts_it)
+{
+    const uint32_t seven = 7;
+
+    for (uint32_t stride = 4096; stride <= 4096 + 128; stride += 64) {
+        struct rig *rig = rig_create("fiji", RIG_ACCURATE);
+        rig->keeps_caches = true;
+        bind_buffer(rig, 0, WAVE_LANES * stride, (struct memory_type){0});
+        rig_run(rig, "%s", vector_load);
+        CU_ASSERT_TRUE(gpu_write(rig->gpu, buffer_of(rig), &seven, sizeof seven));
+        rig_ramp(rig, 2, 0, stride);
+        expect_load(rig, "buffer_load_dword v1, v2, s[4:7], 0 offen; s_waitcnt 0",
+                    "the command processor");
+    }
+}
+
 TEST(stale_and_dirty_lines_go_with_their_mapping)
 {
     struct rig *rig = create((struct memory_type){0});
