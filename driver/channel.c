@@ -94,8 +94,8 @@ static bool read_directive(const struct loader *loader, struct shader_pass *pass
 
     while (!end->starts_line)
         end++;
-    const char *value = open < end - 1 && token_is(open, "\"") && token_is(end - 1, "\"")
-                            ? tokens_print(loader->arena, open + 1, end - 1)
+    const char *value = open == end - 1 && *open->text == '"' && open->text[1]
+                            ? arena_strndup(loader->arena, open->text + 1, strlen(open->text) - 2)
                             : NULL;
     struct channel *channel = channel_named(loader->arena, pass, hash[1].text);
     if (value && open == hash + 2) {

@@ -32,6 +32,17 @@ static const char *skip_space(const char *at, bool skips_directives, bool *start
     }
 }
 
+static const char *end_of_token(const char *start)
+{
+    const char *end = start + (*start != '\0');
+
+    if (*start == '"' && end[strcspn(end, "\"\n")] == '"')
+        return strchr(end, '"') + 1;
+    while (is_name_character(*start) && is_name_character(*end))
+        end++;
+    return end;
+}
+
 struct tokens tokens_read(struct arena *arena, const char *text, bool skips_directives)
 {
     struct tokens tokens = {0};
@@ -39,9 +50,7 @@ struct tokens tokens_read(struct arena *arena, const char *text, bool skips_dire
     array_push(arena, &tokens, (struct token){"", ""});
     for (bool starts_line = true;; starts_line = false) {
         const char *start = skip_space(text, skips_directives, &starts_line);
-        const char *end = start + (*start != '\0');
-        while (is_name_character(*start) && is_name_character(*end))
-            end++;
+        const char *end = end_of_token(start);
         array_push(arena, &tokens,
                    (struct token){arena_strndup(arena, text, start - text),
                                   arena_strndup(arena, start, end - start),

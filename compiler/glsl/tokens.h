@@ -7,7 +7,7 @@
 #include "util/array.h"
 #include "util/text.h"
 
-/* A name, a run of digits and letters, or any other one character. */
+/* A name, a run of digits and letters, a string with its quotes, or any other one character. */
 struct token {
     const char *space; /* the blanks and comments before it */
     const char *text;
