@@ -34,12 +34,13 @@ TEST(a_draw_is_whole_only_if_what_is_compared_reads_it)
 {
     static const struct {
         const char *output;
-        bool prepass, first, second;
+        enum demand prepass, first, second;
     } cases[] = {
-        {"a", true, true, true},
-        {"b", true, true, true},
-        {"c", false, false, true},
-        {"d", false, false, false},
+        {"a", DEMAND_PIXELS, DEMAND_PIXELS, DEMAND_NONE},
+        {"b", DEMAND_PIXELS, DEMAND_PIXELS, DEMAND_NONE},
+        {"c", DEMAND_WHOLE, DEMAND_WHOLE, DEMAND_PIXELS},
+        {"d", DEMAND_WHOLE, DEMAND_WHOLE, DEMAND_WHOLE},
+        {"unknown", DEMAND_WHOLE, DEMAND_WHOLE, DEMAND_WHOLE},
     };
     const struct diff_subject subject = open_subject(test_file("a.amber", scene), "");
     struct error error = {0};
@@ -49,8 +50,25 @@ TEST(a_draw_is_whole_only_if_what_is_compared_reads_it)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct pixel_set pixels = {0};
         array_push(test_arena(), &pixels.outputs, cases[i].output);
-        CHECK_EQUAL(may_skip_pixels(walk, &pixels, "prepass"), cases[i].prepass);
-        CHECK_EQUAL(may_skip_pixels(walk, &pixels, "first"), cases[i].first);
-        CHECK_EQUAL(may_skip_pixels(walk, &pixels, "second"), cases[i].second);
+        CHECK_EQUAL(shader_demand(walk, &pixels, "prepass"), cases[i].prepass);
+        CHECK_EQUAL(shader_demand(walk, &pixels, "first"), cases[i].first);
+        CHECK_EQUAL(shader_demand(walk, &pixels, "second"), cases[i].second);
+        CHECK_EQUAL(shader_demand(walk, &pixels, "unknown"), DEMAND_WHOLE);
     }
+}
+
+/* Only a corner is wrong, and it reads the opposite corner of a buffer. */
+TEST(a_miscompile_is_not_excused_by_texels_that_were_skipped)
+{
+    test_file("buffer.frag",
+              "void mainImage(out vec4 c, vec2 p) { c = vec4(3.0 + p.x / 64.0, 0.5, 0, 1); }\n");
+    const char *image = test_file(
+        "image.frag", "#iChannel0 \"file://buffer.frag\"\n"
+                      "void mainImage(out vec4 c, vec2 p) {\n"
+                      "    vec4 t = texelFetch(iChannel0, ivec2(iResolution.xy - p), 0);\n"
+                      "    float v = clamp(t.x * t.y + p.x * 0.001, 0.0, 1.0);\n"
+                      "    c = vec4(max(p.x, p.y) < 8.0 ? v * 0.3 : 0.0, 0, 0, 1);\n}\n");
+    const struct diff_result result = hunt_file(image, "--inject lost-clamp", EFFORT_FITTED);
+
+    CHECK_STRING(result.first_bad_pass, "mac-to-mad");
 }

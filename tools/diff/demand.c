@@ -2,9 +2,8 @@
  * is needed whole if something reads it and may write a buffer that is needed at all. */
 #include "tools/diff/demand.h"
 
+#include "driver/channel.h"
 #include "driver/scene/scene.h"
-
-enum demand { DEMAND_NONE, DEMAND_PIXELS, DEMAND_WHOLE };
 
 struct analysis {
     const struct scene *scene;
@@ -71,16 +70,21 @@ static void follow_pipeline(struct analysis *analysis, const struct pipeline *pi
     }
 }
 
-/* The names of a buffer's outputs start with its own. */
-static void find_demands(struct analysis *analysis, const struct pixel_set *pixels)
+/* The names of a buffer's outputs start with its own. False if an output is no buffer's. */
+static bool find_demands(struct analysis *analysis, const struct pixel_set *pixels)
 {
     const struct scene *scene = analysis->scene;
 
-    array_foreach (buffer, &scene->buffers) {
-        array_foreach (output, &pixels->outputs) {
-            if ((*buffer)->name && !strncmp(*output, (*buffer)->name, strlen((*buffer)->name)))
-                raise_demand(analysis, *buffer, DEMAND_PIXELS);
+    array_foreach (output, &pixels->outputs) {
+        bool is_known = false;
+        array_foreach (buffer, &scene->buffers) {
+            if (!(*buffer)->name || strncmp(*output, (*buffer)->name, strlen((*buffer)->name)) != 0)
+                continue;
+            raise_demand(analysis, *buffer, DEMAND_PIXELS);
+            is_known = true;
         }
+        if (!is_known)
+            return false;
     }
     while (analysis->has_changed) {
         analysis->has_changed = false;
@@ -91,6 +95,7 @@ static void find_demands(struct analysis *analysis, const struct pixel_set *pixe
                 raise_demand(analysis, command->copy.from, DEMAND_WHOLE);
         }
     }
+    return true;
 }
 
 static bool binds_storage(const struct kernel *kernel)
@@ -103,29 +108,43 @@ static bool binds_storage(const struct kernel *kernel)
     return false;
 }
 
-/* Any fragment shader's stores could depend on the depth that this one leaves. */
-bool may_skip_pixels(const struct diff_walk *walk, const struct pixel_set *pixels,
-                     const char *shader)
+static enum demand demand_in_scene(const struct analysis *analysis, const char *shader)
 {
+    enum demand demand = DEMAND_NONE;
+    bool is_known = false;
+
+    array_foreach (pipeline, &analysis->scene->pipelines) {
+        const struct scene_shader *fragment = (*pipeline)->stages[STAGE_FRAGMENT].shader;
+        if (is_machine_code(fragment))
+            return DEMAND_WHOLE;
+        if (fragment && !strcmp(fragment->name, shader)) {
+            demand = MAX(demand, attachments_demand(analysis, *pipeline));
+            is_known = true;
+        }
+    }
+    return is_known ? demand : DEMAND_WHOLE;
+}
+
+/* Any fragment shader's stores could depend on the depth that this one leaves. */
+enum demand shader_demand(const struct diff_walk *walk, const struct pixel_set *pixels,
+                          const char *shader)
+{
+    const struct shader_passes *passes = walk->subject.job->passes;
     struct analysis analysis = {walk->subject.job->scene};
     struct arena arena = {0};
-    bool may_skip = true;
 
     array_foreach (walked, &walk->shaders) {
         const struct kernel *kernel = (*walked)->finished->kernel;
-        may_skip &= !kernel->pixel.has_side_effects;
+        if (kernel->pixel.has_side_effects)
+            return DEMAND_WHOLE;
         analysis.vertices_may_store |= kernel->stage == STAGE_VERTEX && binds_storage(kernel);
     }
     if (!analysis.scene)
-        return may_skip;
+        return passes && (passes->buffers.count || passes->has_feedback) ? DEMAND_WHOLE
+                                                                         : DEMAND_PIXELS;
     analysis.demands = arena_array(&arena, enum demand, analysis.scene->buffers.count);
-    find_demands(&analysis, pixels);
-    array_foreach (pipeline, &analysis.scene->pipelines) {
-        const struct scene_shader *fragment = (*pipeline)->stages[STAGE_FRAGMENT].shader;
-        if (is_machine_code(fragment) || (fragment && !strcmp(fragment->name, shader) &&
-                                          attachments_demand(&analysis, *pipeline) == DEMAND_WHOLE))
-            may_skip = false;
-    }
+    const enum demand demand =
+        find_demands(&analysis, pixels) ? demand_in_scene(&analysis, shader) : DEMAND_WHOLE;
     arena_free(&arena);
-    return may_skip;
+    return demand;
 }

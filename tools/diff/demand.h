@@ -4,9 +4,11 @@
 
 #include "tools/diff/stages.h"
 
-/* Whether the waves of the fragment shader with that name that cover none of the pixels can have no
- * effect on them. */
-bool may_skip_pixels(const struct diff_walk *walk, const struct pixel_set *pixels,
-                     const char *shader);
+enum demand { DEMAND_NONE, DEMAND_PIXELS, DEMAND_WHOLE };
+
+/* Which waves of the fragment shader with that name can have an effect on the pixels: none, those
+ * that cover one, or any. In doubt it is any. */
+enum demand shader_demand(const struct diff_walk *walk, const struct pixel_set *pixels,
+                          const char *shader);
 
 #endif

@@ -112,10 +112,13 @@ static bool execute(void *context, struct gpu *gpu, const struct workload *whole
     const struct shader_state *shader = whole->shader;
     struct altered_workload altered = {whole, .order_seed = staging->variation.order_seed};
 
-    if (staging->variation.pixels && shader->stage == HW_PS &&
-        may_skip_pixels(staging->walk, staging->variation.pixels,
-                        shader_name_of(staging, whole->code->base)))
-        altered.pixels = staging->variation.pixels;
+    if (staging->variation.pixels && shader->stage == HW_PS) {
+        const enum demand demand = shader_demand(staging->walk, staging->variation.pixels,
+                                                 shader_name_of(staging, whole->code->base));
+        if (demand == DEMAND_NONE)
+            return true;
+        altered.pixels = demand == DEMAND_PIXELS ? staging->variation.pixels : NULL;
+    }
     const struct workload workload = workload_alter(&altered);
     array_foreach (stand_in, &staging->stand_ins) {
         if ((*stand_in)->code == whole->code->base)
