@@ -15,7 +15,7 @@ import subprocess
 import sys
 import tempfile
 
-SUFFIXES = {".amber", ".frag"}
+SUFFIXES = {".amber", ".frag", ".spv"}
 EXCUSES = ["ill_conditioned", "unspecified", "order_dependent", "own_findings"]
 NOT_JUDGED = {2: "bad input or no source", 3: "unsupported", 4: "faults as written"}
 FAILURES = {"alarm", "crash", "timeout"}
