@@ -6,7 +6,8 @@
 
 #include "util/transcendental_vector.h"
 
-#ifdef __x86_64__
+/* ThreadSanitizer would instrument the resolver, which runs before it has started. */
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
 #define VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
 #define VECTORISED
