@@ -18,6 +18,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "util/bits.h"
 #include "util/text.h"
 #include "util/trap.h"
 
@@ -124,8 +125,13 @@ void process_kill(const struct process *process)
 /* The hard limit leaves a handler the time to say where it was. */
 void process_limit(const struct process *process, uint32_t seconds)
 {
-    if (process_is_running(process))
-        prlimit(process->id, RLIMIT_CPU, &(struct rlimit){seconds, 2 * (rlim_t)seconds}, NULL);
+    struct rlimit limit;
+
+    if (!process_is_running(process) || prlimit(process->id, RLIMIT_CPU, NULL, &limit) != 0)
+        return;
+    limit.rlim_cur = MIN(limit.rlim_cur, seconds);
+    limit.rlim_max = MIN(limit.rlim_max, 2 * (rlim_t)seconds);
+    prlimit(process->id, RLIMIT_CPU, &limit, NULL);
 }
 
 bool process_finish(struct arena *arena, struct process *process, struct process_result *result,

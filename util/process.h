@@ -31,7 +31,7 @@ bool process_start(struct process *process, const char *const *argv, struct byte
                    struct error *error);
 bool process_is_running(const struct process *process);
 void process_kill(const struct process *process);
-/* Ends it with SIGXCPU once it has had this much CPU time. */
+/* Ends it with SIGXCPU once it has had this much CPU time. A lower limit stays. */
 void process_limit(const struct process *process, uint32_t seconds);
 bool process_finish(struct arena *arena, struct process *process, struct process_result *result,
                     struct error *error);
