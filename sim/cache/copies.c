@@ -103,7 +103,7 @@ void copies_note_write(struct copies *copies, const struct trip *trip, const str
                        uint64_t address, uint64_t bytes)
 {
     const struct write write = {trip, through, address, bytes};
-    const uint64_t slot = line_hash(address) % HOLDER_SLOTS;
+    const uint64_t slot = holder_slot(address);
     uint64_t holders = 0, is_shared = 0;
 
     foreach_bit (bit, copies->holders[slot]) {

@@ -33,6 +33,11 @@ struct line_copy {
 
 enum { HOLDER_SLOTS = 1 << 15 };
 
+static inline uint64_t holder_slot(uint64_t address)
+{
+    return line_hash(address) % HOLDER_SLOTS;
+}
+
 struct copies {
     struct arena *arena;
     struct cache *caches;
@@ -51,7 +56,7 @@ void copies_init(struct copies *copies, struct arena *arena, struct cache *cache
 
 static inline uint64_t *holders_of(const struct copies *copies, uint64_t address)
 {
-    return &copies->holders[line_hash(address) % HOLDER_SLOTS];
+    return &copies->holders[holder_slot(address)];
 }
 
 static inline void copies_note_l1_fill(struct copies *copies, uint32_t cu, uint64_t address)
@@ -61,13 +66,13 @@ static inline void copies_note_l1_fill(struct copies *copies, uint32_t cu, uint6
 
 static inline void copies_note_shared_fill(struct copies *copies, uint64_t address)
 {
-    const uint64_t slot = line_hash(address) % HOLDER_SLOTS;
+    const uint64_t slot = holder_slot(address);
     copies->shared_holders[slot / 64] |= UINT64_C(1) << slot % 64;
 }
 
 static inline bool shared_cache_may_hold(const struct copies *copies, uint64_t address)
 {
-    const uint64_t slot = line_hash(address) % HOLDER_SLOTS;
+    const uint64_t slot = holder_slot(address);
     return get_bit(copies->shared_holders[slot / 64], slot % 64);
 }
 

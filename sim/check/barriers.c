@@ -362,7 +362,7 @@ void barriers_access(struct barriers *barriers, struct wave *wave, const struct 
 
 bool barriers_may_object(struct barriers *barriers, uint64_t line)
 {
-    return barriers && write_log_find(&barriers->log, line);
+    return write_log_find(&barriers->log, line);
 }
 
 void barriers_read(struct barriers *barriers, enum block reader, uint64_t address, uint64_t size)

@@ -87,7 +87,7 @@ INLINE uint64_t row_lanes_with(const uint32_t *row, uint32_t value)
 
 #pragma GCC unroll 8
     foreach_vector (first)
-        same |= lanes_of(row_load(row, first) == value, first);
+        same |= lanes_equal(row_load(row, first), vu32_splat(value), first);
     return same;
 }
 

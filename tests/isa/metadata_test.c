@@ -77,13 +77,11 @@ static void check_layer(const struct sample *sample, uint32_t layer, char *text,
 
 TEST(each_key_belongs_to_the_layer_that_addrlib_gives_it)
 {
-    struct bytes file;
     struct error error;
     uint32_t line = 0;
 
-    REQUIRE(file_read(test_arena(), "tests/isa/addrlib_metadata.txt", &file, &error), "%s",
-            error.message);
-    char *rest = arena_printf(test_arena(), "%.*s", (int)file.size, file.data);
+    char *rest = file_read_text(test_arena(), "tests/isa/addrlib_metadata.txt", &error);
+    REQUIRE(rest, "%s", error.message);
     for (char *text; (text = strsep(&rest, "\n")) && *text;) {
         line++;
         if (*text == '#')

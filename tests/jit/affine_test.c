@@ -6,7 +6,7 @@
 #include "tests/jit/rounds.h"
 #include "util/text.h"
 
-enum { VEGA10_SEED = 3, CHAINS = 40, FIRST_KEPT = 16 };
+enum { CHAINS = 40, FIRST_KEPT = 16 };
 
 /* Near where the lanes of a wave start to wrap, to carry or to cross a bound. */
 static uint32_t near_an_edge(struct random *random)

@@ -9,7 +9,7 @@
 #include "tests/jit/rounds.h"
 #include "util/text.h"
 
-enum { VEGA10_SEED = 3, USER_SGPRS = 8, MIDDLE = 1 << 12, ARRAY_BYTES = 20000 };
+enum { USER_SGPRS = 8, MIDDLE = 1 << 12, ARRAY_BYTES = 20000 };
 
 static const uint32_t shapes[][2] = {{256, 1}, {16, 16}, {8, 8}, {64, 2}, {32, 4}, {192, 1}};
 

@@ -5,7 +5,7 @@
 #include "tests/sim/rig.h"
 #include "util/random.h"
 
-enum { PAIR_CHIPS = 5, PAIR_BUFFER_BYTES = 1 << 16 };
+enum { PAIR_CHIPS = 5, VEGA10_SEED = 3, PAIR_BUFFER_BYTES = 1 << 16 };
 
 struct pair {
     struct rig *rigs[2];

@@ -1,7 +1,9 @@
 /* Instructions on plain values, by their signatures. A signature has a letter for the result, and
- * then one for each operand: B, I, U, F, V   bools, integers, unsigned ones, floats or any of them,
- * as many as the result has N, D, H         likewise 32-bit integers, 32-bit floats, and floats of
- * up to 32 bits b, i, u, f      one of those kinds; with a digit, that many of 32 bits
+ * then one for each operand:
+ *
+ *   B, I, U, F, V   bools, integers, unsigned ones, floats or any, as many as the result has
+ *   N, D, H         likewise 32-bit integers, 32-bit floats, and floats of up to 32 bits
+ *   b, i, u, f      one of those kinds; with a digit, that many of 32 bits
  *   =, ^            the type of the result, and of the operand before
  *   W, w            integers in the shape of the result, and of the operand before
  *   e, v            a component of the result, and a vector of results

@@ -61,6 +61,11 @@ bool access_expects_scratch(const struct emitter *e, const struct op *op)
            has_register(&e->facts[op - e->code->ops].scratch_words, op->inst.src[2].value + 3);
 }
 
+bool access_streams(const struct emitter *e, const struct op *op)
+{
+    return opcode_info(op->inst.opcode)->format != FORMAT_DS && !access_expects_scratch(e, op);
+}
+
 /* Where lanes collide, it matters that a pair's first is stored for the whole wave before its
  * second. */
 bool access_may_be_block(const struct emitter *e, const struct op *op)

@@ -22,6 +22,9 @@ uint32_t access_misalignment(const struct target *target, const struct opcode_in
 
 bool access_expects_scratch(const struct emitter *e, const struct op *op);
 
+/* Whether it may be one of many that go through an array, and so is worth a prefetch. */
+bool access_streams(const struct emitter *e, const struct op *op);
+
 /* Whether the op can be translated if its address is affine, and whether it can with any. */
 bool access_may_be_block(const struct emitter *e, const struct op *op);
 bool access_may_be_scattered(const struct emitter *e, const struct op *op);

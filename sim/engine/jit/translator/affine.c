@@ -55,8 +55,8 @@ static struct affine refute(struct affine_builder *b, struct affine value)
 static struct affine resize(const struct affine_builder *b, struct affine value, LLVMTypeRef type)
 {
     value.base = LLVMBuildIntCast2(b->at, value.base, type, false, "");
-    foreach_axis(axis) value.steps[axis] =
-        LLVMBuildIntCast2(b->at, value.steps[axis], type, false, "");
+    foreach_axis (axis)
+        value.steps[axis] = LLVMBuildIntCast2(b->at, value.steps[axis], type, false, "");
     if (value.width)
         value.width = LLVMBuildIntCast2(b->at, value.width, type, false, "");
     value.never_wraps = false;
@@ -101,8 +101,8 @@ static void guard_varies_within(struct affine_builder *b, struct affine wide, LL
         return;
     if (b->predicts) { /* for the best case */
         wide.base = like(low, 0);
-        foreach_axis(axis) wide.steps[axis] =
-            LLVMIsPoison(wide.steps[axis]) ? like(low, 1) : wide.steps[axis];
+        foreach_axis (axis)
+            wide.steps[axis] = LLVMIsPoison(wide.steps[axis]) ? like(low, 1) : wide.steps[axis];
     }
     LLVMValueRef varying = LLVMBuildXor(b->at, wide.base, last_of(b, wide), "");
     affine_guard(b, LLVMBuildAnd(b->at, varying, LLVMBuildNot(b->at, low, ""), ""));
@@ -136,8 +136,7 @@ static struct affine combine(const struct affine_builder *b, binary_builder *bui
                              struct affine y)
 {
     x.base = build(b->at, x.base, y.base, "");
-    foreach_axis(axis)
-    {
+    foreach_axis (axis) {
         if (!LLVMIsNull(y.steps[axis]))
             x.steps[axis] = build(b->at, x.steps[axis], y.steps[axis], "");
     }
@@ -213,7 +212,8 @@ static struct affine shift_right(struct affine_builder *b, struct affine wide, u
         return result;
     }
     affine_guard(b, LLVMBuildAnd(b->at, steps_joined(b, wide), dropped, ""));
-    foreach_axis(axis) result.steps[axis] = LLVMBuildLShr(b->at, wide.steps[axis], bits, "");
+    foreach_axis (axis)
+        result.steps[axis] = LLVMBuildLShr(b->at, wide.steps[axis], bits, "");
     return result;
 }
 

@@ -6,7 +6,7 @@ enum { MAX_DENSE_STRIDE = 16, MAX_PREFETCHED_STRIDE = 64 };
 struct block {
     LLVMValueRef first;    /* lane 0's place on the host */
     struct affine offsets; /* from there, as i32 */
-    bool streams;          /* it may be one of many that go through an array */
+    bool streams;
 };
 
 static enum fit block_fit(const struct emitter *e, const struct op *op)
@@ -85,7 +85,7 @@ static struct block find_block(struct emitter *e, const struct op *op, uint32_t 
                                            info->bytes,
                                            info->flags & OPCODE_STORE});
     low.base = ir_i32(e, 0);
-    return (struct block){first, low, info->format != FORMAT_DS && !access_expects_scratch(e, op)};
+    return (struct block){first, low, access_streams(e, op)};
 }
 
 /* UINT32_MAX unless it is a constant. */

@@ -17,7 +17,7 @@ struct transfer {
     const struct opcode_info *info;
     bool stores;
     LLVMValueRef recent, misaligned;
-    bool streams; /* it may be one of many that go through an array */
+    bool streams;
     struct place places[MAX_PLACES];
     struct slice data[MAX_ACCESS_DWORDS];
     /* The ways meet in `join`, each with its results. */
@@ -215,7 +215,7 @@ static void memory_emit(struct emitter *e, const struct op *op)
                                 info->format == FORMAT_DS ? LLVMConstNull(e->pointer)
                                                           : ir_recent(e, e->before, op),
                                 ir_i32(e, access_misalignment(&e->code->target, info)),
-                                info->format != FORMAT_DS && !access_expects_scratch(e, op),
+                                access_streams(e, op),
                                 .join = ir_block(e)};
 
     access_enter_loop(e, op);
